@@ -39,6 +39,28 @@ TARGET_FLAGS := -std=c99 -pedantic -ffreestanding -Itarget/include
 LANGUAGE = $(HOST_FLAGS)
 LIBS = $(OTF2_LIBS) -lz -lm -ldl -pthread -lrt -Wl,--dynamic-list=sim/native/exports.list
 
+# $(call record,FILE,VARIABLE): the file holds the variable's value, and is rewritten only when that
+# changes. What depends on the file is then made again.
+define record
+ifneq ($$(file <$(1)),$$(strip $$($(2))))
+.PHONY: $(1)
+endif
+$(1): export VALUE := $$(strip $$($(2)))
+$(1):
+	@mkdir -p $$(@D)
+	@printf '%s\n' "$$$$VALUE" >$$@
+endef
+
+# Every object depends on the tools, the flags, the libraries that were found and the makefiles.
+SETTINGS := $(shell $(CC) --version 2>/dev/null | head -n 1) $(foreach name,CC AR CPPFLAGS CFLAGS \
+	LDFLAGS SIM_LTO OTF2_CFLAGS OTF2_LIBS SDL_CFLAGS SDL_LIBS,$(name)=$($(name)))
+CONFIGURATION := $(BUILD)/settings Makefile $(call find,sim target tests,*.mk)
+$(eval $(call record,$(BUILD)/settings,SETTINGS))
+
+# Every archive depends on the list of sources, so that a file that is removed leaves it.
+ALL_SOURCES := $(SOURCES) $(call find,tests/support tests/fuzz,*.c)
+$(eval $(call record,$(BUILD)/sources,ALL_SOURCES))
+
 .PHONY: all demo clean help
 all: $(PROGRAMS) $(HEADERS) $(RULES) ## build the programs into build/bin; installs nothing
 	$(if $(SDL_LIBS),,@echo "vpmt-view was left out: it needs $(SDL_PACKAGES). 'make demo' installs them.")
@@ -47,14 +69,14 @@ all: $(PROGRAMS) $(HEADERS) $(RULES) ## build the programs into build/bin; insta
 compile = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 $(BUILD)/obj/target/%.o: LANGUAGE = $(TARGET_FLAGS)
 $(BUILD)/obj/host/view/sdl/%.o: LANGUAGE = $(HOST_FLAGS) $(SDL_CFLAGS)
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c $(CONFIGURATION)
 	@mkdir -p $(@D)
 	@echo "cc $<"
 	@$(compile)
 
-$(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
-	@rm -f $@
-	@$(AR) qcs $@ $^
+archive = rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
+$(LIBRARY): $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/sources
+	@$(archive)
 
 $(foreach main,$(MAINS),$(eval $(BUILD)/bin/$(basename $(notdir $(main))): $(call objects,$(main))))
 $(BUILD)/bin/vpmt-view: $(call objects,$(SDL_SOURCES))

@@ -7,6 +7,6 @@ SIM_LTO ?= -flto=auto
 $(BUILD)/bin/vpmt-sim: $(patsubst %.c,$(BUILD)/obj/%.lto.o,$(SIM_HOT_SOURCES))
 $(BUILD)/bin/vpmt-sim: LIBS += $(SIM_LTO)
 
-$(BUILD)/obj/%.lto.o: %.c
+$(BUILD)/obj/%.lto.o: %.c $(CONFIGURATION)
 	@mkdir -p $(@D)
 	@$(compile) $(SIM_LTO)

@@ -25,9 +25,8 @@ check-traces: all ## check other tools' traces against tables of known answers; 
 
 $(BUILD)/obj/tests/%.o: WARNINGS = -Wall -Wextra
 
-$(SUPPORT): $(call objects,$(SUPPORT_SOURCES))
-	@rm -f $@
-	@$(AR) qcs $@ $^
+$(SUPPORT): $(call objects,$(SUPPORT_SOURCES)) $(BUILD)/sources
+	@$(archive)
 
 $(TESTS): LIBS += -lcmocka
 $(TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(SUPPORT) $(LIBRARY)
@@ -43,7 +42,7 @@ lint: $(TIDY_STAMPS) ## check all code with clang-format and clang-tidy, and the
 
 $(BUILD)/tidy/target/%: LANGUAGE = $(TARGET_FLAGS)
 $(BUILD)/tidy/host/view/sdl/%: LANGUAGE = $(HOST_FLAGS) $(SDL_CFLAGS)
-$(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(ALL_CODE))
+$(BUILD)/tidy/%.ok: % .clang-tidy $(CONFIGURATION) $(filter %.h,$(ALL_CODE))
 	@mkdir -p $(@D)
 	@echo "tidy $<"
 	@clang-tidy --quiet $< -- $(LANGUAGE) >$@.log 2>&1 || { cat $@.log; exit 1; }

@@ -27,7 +27,7 @@ size: ## install what is missing, then print the monitor's flash and RAM on a Co
 
 $(BUILD)/bench/hooks-%.elf: tests/bench/firmware/hooks.c tests/bench/firmware/console.c \
 		target/ports/cortex-m/startup.c $(BENCH_MONITOR) \
-		$(call find,target tests/bench,*.h) $(call find,target/ports,*.ld)
+		$(call find,target tests/bench,*.h) $(call find,target/ports,*.ld) $(CONFIGURATION)
 	@mkdir -p $(@D)
 	@$(BENCH_CC) -mcpu=cortex-$(subst -O, -O,$*) -DBUILD_NAME='"cortex-$(subst -O, -O,$*)"' \
 		$(filter %.c,$^) -lgcc -o $@
