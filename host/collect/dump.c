@@ -113,13 +113,29 @@ static bool read_description(struct harvest *harvest, const char *folder, struct
     return true;
 }
 
+static bool read_notes(struct harvest *harvest, const char *folder, struct error *error)
+{
+    enum { MOST_BYTES = 1 << 20 };
+    char *path = string_printf("%s/" VPMT_FOLDER_NOTES, folder);
+    struct buffer notes = {0};
+    struct error why;
+    bool ok = path || fail_memory(error);
+    if (ok && access(path, F_OK) == 0 && !file_read(path, MOST_BYTES, &notes, &why))
+        warn(harvest->warnings, "%s", why.text);
+    for (char *rest = notes.data, *line; ok && (line = strsep(&rest, "\r\n"));)
+        ok = !*line || harvest_note(harvest, line, error);
+    buffer_free(&notes);
+    free(path);
+    return ok;
+}
+
 bool dump_collect_folder(struct harvest *harvest, const char *folder, struct error *error)
 {
     struct dirent **entries;
     const int count = scandir(folder, &entries, is_visible, alphasort);
     if (count < 0)
         return fail_errno(error, "cannot read the folder %s", folder);
-    bool ok = read_description(harvest, folder, error);
+    bool ok = read_description(harvest, folder, error) && read_notes(harvest, folder, error);
     for (int i = 0; i < count; i++) {
         ok = ok && scan_entry(harvest, folder, entries[i]->d_name, error);
         free(entries[i]);

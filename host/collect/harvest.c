@@ -31,6 +31,7 @@ void harvest_free(struct harvest *harvest)
     free(harvest->mappings.items);
     free(harvest->regions.items);
     free(harvest->losses.items);
+    free(harvest->notes.items);
     net_free(&harvest->net);
     names_free(&harvest->texts);
 }
@@ -48,6 +49,13 @@ bool harvest_lose(struct harvest *harvest, uint32_t id, const char *reason, stru
 {
     const struct loss loss = {id, names_keep(&harvest->texts, reason)};
     return (array_push(&harvest->losses, loss) && !harvest->texts.failed) || fail_memory(error);
+}
+
+bool harvest_note(struct harvest *harvest, const char *note, struct error *error)
+{
+    return (array_push(&harvest->notes, names_keep(&harvest->texts, note)) &&
+            !harvest->texts.failed) ||
+           fail_memory(error);
 }
 
 /* Sets *taken to the bytes that the scan can skip. */

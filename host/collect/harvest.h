@@ -24,6 +24,7 @@ struct harvest {
     ARRAY(struct mapping) mappings; /* what the regions' bytes lie in */
     ARRAY(void *) copies;           /* or these, from malloc() */
     ARRAY(struct sequel) sequels;
+    ARRAY(const char *) notes;  /* for whoever reads the trace later */
     size_t unreadable_count;    /* regions that were found, and warned of */
     struct net_options reading; /* for harvest_describe() */
     struct net net;
@@ -48,6 +49,9 @@ bool harvest_scan(struct harvest *harvest, const uint8_t *bytes, size_t size, co
                   struct error *error);
 
 bool harvest_lose(struct harvest *harvest, uint32_t id, const char *reason, struct error *error);
+
+/* Keeps a sentence for the trace's notes. It prints nothing. */
+bool harvest_note(struct harvest *harvest, const char *note, struct error *error);
 
 /* Does nothing if the harvest already has a description. */
 bool harvest_describe(struct harvest *harvest, const char *path, struct error *error);

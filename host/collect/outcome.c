@@ -171,6 +171,7 @@ bool outcome_describe(struct run *run, const struct roster *roster, struct error
     const int64_t first_freeze = sampled_first_freeze(roster);
     uint32_t options = 0;
     bool is_sampled = false;
+    run->is_reproducible = true;
     for (uint32_t node = 0; node < roster->members.count; node++) {
         const struct member *member = &roster->members.items[node];
         struct run_node *result = &run->nodes.items[node];
@@ -185,6 +186,8 @@ bool outcome_describe(struct run *run, const struct roster *roster, struct error
             return fail_memory(error);
         describe_clock(result, member);
         options |= member->region->header.config.options;
+        run->is_reproducible &=
+            member->region->mapped && member->region->header.config.options & VPMT_SIMULATED;
         is_sampled |= result->sample_period > 0;
         result->resets = member->region->header.reset_count;
         result->sent = traffic(member, VPMT_SENT);

@@ -140,7 +140,8 @@ static bool copy_run(struct cutter *cutter)
 {
     const struct run *old = cutter->old;
     struct run *run = &cutter->run;
-    *run = (struct run){cutter->cut.to - cutter->cut.from, .origin = old->origin};
+    *run = (struct run){cutter->cut.to - cutter->cut.from, .origin = old->origin,
+                        .declares_servers = old->declares_servers};
     for (size_t i = 0; i < old->texts.texts.count; i++) /* so that their numbers hold */
         names_add(&run->texts, old->texts.texts.items[i]);
     bool ok = copy_network(cutter);

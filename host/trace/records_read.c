@@ -42,6 +42,12 @@ static bool get_flag(struct input *fields)
     return get_varint(fields) & 1;
 }
 
+/* A flag that earlier releases did not write. */
+static bool get_added_flag(struct input *fields, bool otherwise)
+{
+    return input_left(fields) > 0 ? get_flag(fields) : otherwise;
+}
+
 static uint32_t get_link(struct input *fields)
 {
     const uint32_t link = get_id(fields);
@@ -198,6 +204,9 @@ static size_t read_run(struct reading *reading, const struct chunk_list *chunks)
         reading->state_count = get_bounded(&fields, UINT32_MAX);
         run->host = get_end(&fields);
         run->origin = get_text(reading, &fields);
+        run->is_reproducible =
+            get_added_flag(&fields, strcmp(run->origin, RUN_ORIGIN_SIMULATED) == 0);
+        run->declares_servers = get_added_flag(&fields, false);
         if (run->host.node >= node_count)
             run->host = (struct net_end){NET_NONE, NET_NONE};
         if (!fields.failed)

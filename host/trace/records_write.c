@@ -19,6 +19,8 @@ static void put_run(struct buffer *fields, const struct run *run, size_t index)
     put_varint(fields, run->states.count);
     put_end(fields, run->host);
     put_text(fields, run->origin);
+    put_varint(fields, run->is_reproducible);
+    put_varint(fields, run->declares_servers);
 }
 
 static void put_wait(struct buffer *fields, const struct run_wait *wait)

@@ -70,7 +70,9 @@ struct run_state {
 
 struct run {
     int64_t duration;
-    const char *origin; /* "simulated", "observed", "measured", "sampled", or the writing tool */
+    const char *origin;    /* "simulated", "observed", "measured", "sampled", or the writing tool */
+    bool is_reproducible;  /* it was made from a simulator's memory, so it can be made again */
+    bool declares_servers; /* its programs could call vpmt_server() */
     ARRAY(struct run_node) nodes;
     ARRAY(struct net_wire) wires; /* a speed of 0 is not known */
     struct net_end host;

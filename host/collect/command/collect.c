@@ -82,6 +82,14 @@ static bool note_unaligned(struct run *run, const struct harvest *harvest)
     return array_push(&run->notes, names_keep(&run->texts, note.text));
 }
 
+static bool copy_notes(struct run *run, const struct harvest *harvest)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < harvest->notes.count; i++)
+        ok = array_push(&run->notes, names_keep(&run->texts, harvest->notes.items[i]));
+    return ok;
+}
+
 static bool fail_no_region(const struct roster *roster, struct error *error)
 {
     for (uint32_t node = 0; node < roster->members.count; node++)
@@ -167,7 +175,7 @@ bool collect_trace(struct harvest *harvest, FILE *stream, struct progress *progr
         align_clocks(&roster, error) && outcome_describe(&run, &roster, error) &&
         job_describe(&job, &run, harvest, error) &&
         (report_trouble(&run, &roster, harvest->warnings, collection) || fail_memory(error)) &&
-        (note_unaligned(&run, harvest) || fail_memory(error)) &&
+        ((note_unaligned(&run, harvest) && copy_notes(&run, harvest)) || fail_memory(error)) &&
         (collection->with_status[NODE_MISSING] < run.nodes.count ||
          fail_no_region(&roster, error)) &&
         write_trace(&run, &roster, &job, stream, progress, error);
