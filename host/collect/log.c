@@ -2,10 +2,34 @@
 
 #include <string.h>
 
-uint64_t region_start(const struct vpmt_region *header)
+#define WRAP (UINT64_C(1) << 32)
+
+uint64_t region_start(const struct region *region)
 {
-    const bool has_started = header->status != VPMT_BOOTING || header->reset_count > 0;
-    return MAX(vpmt_wide_get(&header->opened), has_started ? vpmt_wide_get(&header->started) : 0);
+    const struct vpmt_region *header = &region->header;
+    const uint64_t opened = vpmt_wide_get(&header->opened);
+    if (header->status == VPMT_BOOTING && header->reset_count == 0)
+        return opened;
+    struct log_reader reader;
+    const bool has_first_word = region_is_of_runtime(header) &&
+                                log_open(&reader, region, VPMT_PROCESSOR_LOG) &&
+                                reader.time == opened && log_next(&reader);
+    return has_first_word ? reader.time : MAX(opened, vpmt_wide_get(&header->started));
+}
+
+uint64_t region_now(const struct region *region, uint64_t link_time)
+{
+    const uint64_t now = vpmt_wide_get(&region->header.now), slack = 1U << VPMT_LINK_CLOCK_BITS;
+    const bool is_torn = !region->header.frozen && link_time + slack - (now + WRAP) < 2 * slack;
+    return is_torn ? now + WRAP : now;
+}
+
+bool log_cursor_is_lost(const struct region *region, enum vpmt_log_index log)
+{
+    const struct vpmt_checkpoint *cursor =
+        (const void *)(region->bytes + region->header.logs[log].cursor);
+    return log == VPMT_PROCESSOR_LOG && region_can_miss_ticks(&region->header) &&
+           vpmt_wide_get(&cursor->time) / WRAP > region_clock(&region->header) / WRAP + 1;
 }
 
 static struct checkpoint read_checkpoint(const struct region *region, uint32_t offset,
@@ -58,13 +82,16 @@ bool log_read_overview(const struct region *region, enum vpmt_log_index log, ove
     }
     array_qsort(items + 1, count - 1, sizeof *items, by_time);
     items[count++] = cursor;
+    if (log_cursor_is_lost(region, log))
+        while (count > 1 && items[count - 1].time > region_clock(&region->header))
+            count--;
     for (size_t i = 1; i < count; i++)
         if (!follows(&items[i - 1], &items[i]))
             return fail(error, "its overview is damaged");
 
     /* Nothing ran before the start, unless the firmware called its hooks early. */
-    const struct checkpoint start = {.time = region_start(&region->header)};
-    if (follows(&start, &items[1]))
+    const struct checkpoint start = {.time = region_start(region)};
+    if (count > 1 && follows(&start, &items[1]))
         items[0] = start;
     checkpoints->count = count;
     return true;
@@ -81,10 +108,20 @@ bool log_open(struct log_reader *reader, const struct region *region, enum vpmt_
                                   .offset = cursor.tail,
                                   .start = layout->start,
                                   .end = layout->end,
-                                  .is_link = log == VPMT_LINK_LOG};
+                                  .is_link = log == VPMT_LINK_LOG,
+                                  .is_in_marker =
+                                      cursor.state != 0}; /* else a block ends between pairs */
     if (cursor.tail < layout->start || cursor.tail >= layout->end ||
         cursor.tail % VPMT_BLOCK_BYTES != 0 || cursor.state >> log_lanes(log) != 0)
         return false;
     reader->left = vpmt_log_used(layout, cursor.tail);
+    if (log_cursor_is_lost(region, log)) {
+        reader->time %= WRAP;
+        struct log_reader last = *reader;
+        while (log_next(&last))
+            continue;
+        const uint64_t latest = region_clock(&region->header) + VPMT_TICK_LIMIT;
+        reader->time += (latest - MIN(last.time, latest)) / WRAP * WRAP;
+    }
     return true;
 }

@@ -30,6 +30,8 @@ struct log_reader {
     const uint8_t *bytes;
     uint32_t offset, left, start, end;
     bool is_link;
+    bool is_in_marker;   /* the next processor word may be the second of a pair of markers */
+    bool has_long_pause; /* a processor word came over half a wrap after the one before */
 };
 
 /* False if the cursor is damaged. */
@@ -41,14 +43,33 @@ static inline bool log_next(struct log_reader *reader)
     const uint32_t old = reader->state;
     while (reader->left > 0 && reader->state == old && reader->time <= LOG_LATEST_TIME) {
         const uint32_t word = *(const uint32_t *)(reader->bytes + reader->offset);
-        reader->state = vpmt_read_word(reader->is_link, reader->offset, word, old, &reader->time);
+        const uint32_t step = word - (uint32_t)reader->time;
+        if (!reader->is_link && __builtin_expect(step > VPMT_STEP_BACK, 0) &&
+            !reader->is_in_marker) {
+            /* A pair of markers begins with an empty one, so no tick came to mark this time. */
+            reader->time += step;
+            reader->state = !(reader->offset & VPMT_HEAD_RUNNING);
+            reader->has_long_pause = true;
+        } else {
+            reader->state =
+                vpmt_read_word(reader->is_link, reader->offset, word, old, &reader->time);
+        }
+        reader->is_in_marker = step == VPMT_STEP_BACK;
         reader->offset = reader->offset + 4 == reader->end ? reader->start : reader->offset + 4;
         reader->left -= 4;
     }
     return reader->state != old;
 }
 
+/* The monitor folded such a long pause into the processor's cursor as if it were a marker. Then the
+ * ring is placed by the header's clock, and the overview ends before that pause. */
+bool log_cursor_is_lost(const struct region *region, enum vpmt_log_index log);
+
 /* When the program began, or the log if it never did. */
-uint64_t region_start(const struct vpmt_region *header);
+uint64_t region_start(const struct region *region);
+
+/* The time of the last tick, even if the node stopped with only its low word stored. `link_time`
+ * is what the link words add up to. */
+uint64_t region_now(const struct region *region, uint64_t link_time);
 
 #endif

@@ -1,5 +1,6 @@
 #include "host/collect/outcome.h"
 
+#include "base/units.h"
 #include "host/collect/events.h"
 #include "host/collect/sampled.h"
 
@@ -15,6 +16,24 @@ static const char *place_text(struct run *run, const struct vpmt_place *place)
     return names_keep(&run->texts, source.text);
 }
 
+/* A slot that stands for several processes has the role of the least idle. */
+static enum wait_role role_of(uint32_t what)
+{
+    if (what & VPMT_WAIT_CLIENT)
+        return ROLE_CLIENT;
+    if (what & VPMT_WAIT_LISTENER)
+        return ROLE_LISTENER;
+    return what & VPMT_WAIT_SERVER ? ROLE_SERVER : ROLE_UNKNOWN;
+}
+
+/* With no description, only a clock sample makes a wire. A link that was used has one anyway. */
+static bool has_unknown_peer(const struct roster *roster, uint32_t node, uint32_t link)
+{
+    const struct transfers *transfers = roster->members.items[node].survey.transfers;
+    return !roster->is_described && roster_link_peer(roster, node, link) == NET_NONE &&
+           transfers[link].count + transfers[VPMT_LINKS + link].count > 0;
+}
+
 static bool add_wait(struct run *run, const struct roster *roster, uint32_t node, uint32_t process,
                      const struct vpmt_wait *stored)
 {
@@ -28,13 +47,16 @@ static bool add_wait(struct run *run, const struct roster *roster, uint32_t node
         {VPMT_WAIT_COLLECTIVE, WAIT_UNKNOWN, false}, {VPMT_WAIT_ARRIVING, WAIT_ARRIVAL, false}};
     struct run_wait wait = {.process = process,
                             .is_any = stored->what & (VPMT_WAIT_ANY | VPMT_WAIT_ARRIVING),
-                            .source = place_text(run, &stored->place)};
+                            .source = place_text(run, &stored->place),
+                            .role = role_of(stored->what)};
     bool ok = true;
     for (uint32_t lane = 0; lane < LOG_MOST_LANES; lane++) {
         if (stored->what >> VPMT_LINK_CLOCK_BITS >> lane & 1) {
             wait.kind = lane < VPMT_LINKS ? WAIT_SEND : WAIT_RECEIVE;
             wait.link = lane % VPMT_LINKS;
             wait.peer = roster_link_peer(roster, node, wait.link);
+            if (has_unknown_peer(roster, node, wait.link))
+                wait.kind = WAIT_UNKNOWN;
             ok = ok && array_push(&run->waits, wait);
         }
     }
@@ -65,12 +87,37 @@ static bool add_waits(struct run *run, const struct roster *roster, uint32_t nod
         ok = ok && add_wait(run, roster, node, i, &header->waits[i]);
     if (ok && is_in_doubt)
         ok = array_push(&run->waits,
-                        (struct run_wait){WAIT_UNKNOWN, 0, true, NET_NONE, NET_NONE, ""});
+                        (struct run_wait){WAIT_UNKNOWN, 0, true, NET_NONE, NET_NONE, .source = ""});
     if (ok && header->wait_count > 0 && run->waits.count == result->first_wait)
-        ok = array_push(&run->waits, (struct run_wait){WAIT_FOREVER, 0, false, NET_NONE, NET_NONE,
-                                                       place_text(run, &header->waits[0].place)});
+        ok = array_push(&run->waits,
+                        (struct run_wait){WAIT_FOREVER, 0, false, NET_NONE, NET_NONE,
+                                          .source = place_text(run, &header->waits[0].place)});
     result->wait_count = run->waits.count - result->first_wait;
     return ok;
+}
+
+/* What it was reset out of is often the fault. */
+static const char *reset_reason(struct run *run, const struct member *member)
+{
+    const struct survey *survey = &member->survey;
+    if (!survey->link_lanes || !survey->last_link_change || member->boot_count == 0)
+        return names_keep(&run->texts, "it was reset");
+    const unsigned lane = (unsigned)__builtin_ctz(survey->link_lanes);
+    char reason[96];
+    snprintf(reason, sizeof reason, "it was reset, and had waited to %s on link %u since %s",
+             lane < VPMT_LINKS ? "send" : "receive", lane % VPMT_LINKS,
+             format_time(MAX(0, member_time(member, survey->last_link_change))).text);
+    return names_keep(&run->texts, reason);
+}
+
+/* Firmware that declares no waits may wake for other things while it waits on a link. */
+static uint64_t ending_ticks(const struct member *member, enum node_status status)
+{
+    const struct survey *survey = &member->survey;
+    const struct vpmt_region *header = &member->region->header;
+    const bool is_by_links = status == NODE_BLOCKED && header->wait_count == 0 &&
+                             survey->last_link_change && !header->logs[VPMT_LINK_LOG].full;
+    return is_by_links ? survey->last_link_change : survey->last_event;
 }
 
 static bool describe_status(struct run *run, const struct roster *roster, uint32_t node,
@@ -87,7 +134,7 @@ static bool describe_status(struct run *run, const struct roster *roster, uint32
         result->status = NODE_HALTED;
         result->source = place_text(run, &header->halt);
         if (header->frozen == VPMT_FROZEN_BY_RESET)
-            result->reason = names_keep(&run->texts, "it was reset");
+            result->reason = reset_reason(run, member);
     } else {
         if (!member->survey.is_running && !add_waits(run, roster, node, is_in_doubt))
             return false;
@@ -96,9 +143,12 @@ static bool describe_status(struct run *run, const struct roster *roster, uint32
             result->source = place_text(run, &header->halt);
     }
     if (result->status != NODE_RUNNING && member->boot_count > 0)
-        result->since = MAX(0, member_time(member, member->survey.last_event));
+        result->since = MAX(0, member_time(member, ending_ticks(member, result->status)));
     else if (header->frozen == VPMT_FROZEN_BY_PROGRAM && member->boot_count > 0)
         result->since = MAX(0, member_time(member, member->survey.end));
+    if (member->boot_count > 0)
+        result->log_end = MAX(0, member_time(member, member->survey.end));
+    result->has_lost_tick = member->survey.gaps.at_end && !member_has_stopped(member);
     return true;
 }
 
@@ -145,7 +195,7 @@ static bool is_transferring(const struct roster *roster, uint32_t node, uint32_t
 static bool is_live(const struct run *run, const struct roster *roster, uint32_t node)
 {
     const struct run_node *result = &run->nodes.items[node];
-    bool live = result->status == NODE_RUNNING;
+    bool live = result->status == NODE_RUNNING || result->has_lost_tick;
     for (size_t i = 0; i < result->wait_count; i++) {
         const struct run_wait *wait = &run->waits.items[result->first_wait + i];
         live |= wait->kind == WAIT_TIMER || wait->kind == WAIT_ARRIVAL ||
@@ -176,9 +226,9 @@ bool outcome_describe(struct run *run, const struct roster *roster, struct error
         const struct member *member = &roster->members.items[node];
         struct run_node *result = &run->nodes.items[node];
         if (!member->region) {
-            result->reason = names_keep(&run->texts, roster_is_unmonitored(roster, node)
-                                                         ? "it is not monitored (reserve=0)"
-                                                         : member->problem);
+            result->reason =
+                names_keep(&run->texts, roster_is_unmonitored(roster, node) ? RUN_NOT_MONITORED
+                                                                            : member->problem);
             continue;
         }
         const bool is_in_doubt = sampled_wait_is_in_doubt(member, first_freeze);
@@ -200,5 +250,6 @@ bool outcome_describe(struct run *run, const struct roster *roster, struct error
     for (uint32_t node = 0; node < roster->members.count; node++)
         events_find_range(&run->nodes.items[node], &roster->members.items[node], run->duration);
     run->origin = names_keep(&run->texts, origin(options, is_sampled));
+    run->freezes_in_turn = !is_sampled && !(options & (VPMT_SIMULATED | VPMT_MPI_RANK));
     return !run->texts.failed || fail_memory(error);
 }

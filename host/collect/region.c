@@ -71,13 +71,35 @@ static bool events_fit(const struct vpmt_region *header)
            fits(header, log->sites, (uint64_t)log->site_count * sizeof(struct vpmt_site));
 }
 
+/* A tick notes the head in `seen`, and the end of a block clears that. */
+static bool head_agrees(const struct vpmt_log *log)
+{
+    return log->seen == 0 || (log->head & ~VPMT_HEAD_FROZEN) - log->seen <= VPMT_BLOCK_BYTES;
+}
+
+/* The header has no checksum, but a monitor leaves only some combinations of its fields. */
+static bool fields_agree(const struct vpmt_region *header)
+{
+    if (header->config.sample_period) /* a sampler is a monitor of its own */
+        return true;
+    const bool was_reset = header->reset_count > 0;
+    return head_agrees(&header->logs[VPMT_PROCESSOR_LOG]) &&
+           head_agrees(&header->logs[VPMT_LINK_LOG]) &&
+           (header->status != VPMT_HALTED || header->frozen == VPMT_FROZEN_BY_PROGRAM) &&
+           (header->status != VPMT_BOOTING || was_reset || !vpmt_wide_get(&header->finished)) &&
+           (header->frozen != VPMT_FROZEN_BY_RESET || was_reset) &&
+           (!was_reset || header->config.options & VPMT_CONTINUE_ON_RESET ||
+            (header->frozen && !(header->config.options & VPMT_SIMULATED)));
+}
+
 bool region_check_layout(const struct vpmt_region *header, struct error *error)
 {
     if (header->config.clock_hz == 0)
         return fail(error, "its clock_hz is 0; set it in the firmware's vpmt_config");
     if (!log_fits(header, VPMT_PROCESSOR_LOG) || !log_fits(header, VPMT_LINK_LOG) ||
         !events_fit(header) || header->status > VPMT_HALTED ||
-        header->frozen > VPMT_FROZEN_BY_RESET || header->wait_count > VPMT_WAITS)
+        header->frozen > VPMT_FROZEN_BY_RESET || header->wait_count > VPMT_WAITS ||
+        !fields_agree(header))
         return fail(error, "its region's header is damaged; check that the program does not write "
                            "into the reserve");
     return true;

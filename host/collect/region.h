@@ -35,6 +35,37 @@ uint32_t log_lanes(enum vpmt_log_index log);
 /* How many of the overview's slots, from the first, have been written. */
 uint32_t log_slots_used(const struct vpmt_log *log);
 
+/* When its logs were frozen, or else its last tick. */
+static inline uint64_t region_clock(const struct vpmt_region *header)
+{
+    return vpmt_wide_get(header->frozen ? &header->frozen_at : &header->now);
+}
+
+/* No word is later than region_clock(). */
+static inline bool region_is_stamped(const struct vpmt_region *header)
+{
+    return header->frozen && header->frozen != VPMT_FROZEN_BY_RESET;
+}
+
+/* The program froze its log, went on, and halted at `finished`. */
+static inline bool region_halted_late(const struct vpmt_region *header)
+{
+    return header->status == VPMT_HALTED && vpmt_wide_get(&header->finished) > region_clock(header);
+}
+
+/* The simulator and MPI bring the clock up to date before each hook, and a sampler is its tick. */
+static inline bool region_can_miss_ticks(const struct vpmt_region *header)
+{
+    return !(header->config.options & (VPMT_SIMULATED | VPMT_MPI_RANK)) &&
+           !header->config.sample_period;
+}
+
+/* The node runtime starts and finishes with a switch, so its words also tell when it did. */
+static inline bool region_is_of_runtime(const struct vpmt_region *header)
+{
+    return (header->config.options & (VPMT_COUNTS_TRAFFIC | VPMT_MPI_RANK)) == VPMT_COUNTS_TRAFFIC;
+}
+
 static inline bool neighbour_was_met(const struct vpmt_neighbour *neighbour)
 {
     return neighbour->samples[0].round_trip || neighbour->samples[1].round_trip;

@@ -164,7 +164,7 @@ static bool describe_from_regions(const struct roster *roster, struct net *net, 
 
 bool roster_make(struct roster *roster, struct harvest *harvest, struct error *error)
 {
-    *roster = (struct roster){.net = &harvest->net};
+    *roster = (struct roster){.net = &harvest->net, .is_described = harvest->has_net};
     if (!add_members(roster, harvest))
         return fail_memory(error);
     for (size_t i = 0; i < harvest->losses.count; i++) {

@@ -27,6 +27,7 @@ struct member {
 struct roster {
     ARRAY(struct member) members;
     const struct net *net;
+    bool is_described; /* else the net is only what the nodes recorded */
 };
 
 /* If the harvest has no description, this makes one from what the nodes recorded.

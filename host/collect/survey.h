@@ -2,7 +2,7 @@
 #ifndef HOST_COLLECT_SURVEY_H
 #define HOST_COLLECT_SURVEY_H
 
-#include "host/collect/log.h"
+#include "host/collect/tick_gaps.h"
 
 struct transfer_end {
     uint32_t number; /* transfers on this lane, this one included */
@@ -19,9 +19,11 @@ struct transfers {
 /* Times are ticks of the node's clock. */
 struct survey {
     uint64_t start;
-    uint64_t last_event; /* the last thing that the program did */
-    uint64_t end;        /* the freeze, or the last sign of life */
+    uint64_t last_event;       /* the last thing that the program did */
+    uint64_t end;              /* the freeze, or the last sign of life */
+    uint64_t last_link_change; /* 0 if the ring has none */
     bool is_running;
+    struct tick_gaps gaps;
     uint32_t link_lanes; /* which were on at the end */
     struct transfers transfers[LOG_MOST_LANES];
 };

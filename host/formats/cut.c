@@ -41,7 +41,10 @@ static bool copy_node(struct cutter *cutter, struct run_node node)
         node.reason = "the trace was cut here";
         node.source = "";
         node.wait_count = 0;
+        node.has_lost_tick = false;
     }
+    if (node.log_end != RUN_UNKNOWN)
+        node.log_end = MAX(node.log_end - cutter->cut.from, 0);
     if (node.since != RUN_UNKNOWN)
         node.since = new_time(cutter, node.since);
     node.events_from = new_time(cutter, node.events_from);
@@ -141,7 +144,8 @@ static bool copy_run(struct cutter *cutter)
     const struct run *old = cutter->old;
     struct run *run = &cutter->run;
     *run = (struct run){cutter->cut.to - cutter->cut.from, .origin = old->origin,
-                        .declares_servers = old->declares_servers};
+                        .freezes_in_turn = old->freezes_in_turn,
+                        .is_partial = old->is_partial || trace_is_damaged(cutter->trace)};
     for (size_t i = 0; i < old->texts.texts.count; i++) /* so that their numbers hold */
         names_add(&run->texts, old->texts.texts.items[i]);
     bool ok = copy_network(cutter);

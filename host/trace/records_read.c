@@ -87,6 +87,8 @@ static void get_wait(struct reading *reading, struct input *fields)
     wait.link = get_link(fields);
     wait.peer = get_id(fields);
     wait.source = get_text(reading, fields);
+    const uint64_t role = input_left(fields) > 0 ? get_varint(fields) : ROLE_UNKNOWN;
+    wait.role = role > ROLE_CLIENT ? ROLE_UNKNOWN : (enum wait_role)role;
     require(fields, wait.peer < reading->run->nodes.count || wait.peer >= NET_HOST);
     reading->lacks_memory |= !array_push(&reading->run->waits, wait);
 }
@@ -128,6 +130,8 @@ static void get_node(struct reading *reading, struct input *fields, size_t index
     node.sent = get_traffic(fields);
     node.received = get_traffic(fields);
     get_waits(reading, fields, &node);
+    node.log_end = input_left(fields) > 0 ? get_amount(fields) : RUN_UNKNOWN;
+    node.has_lost_tick = get_added_flag(fields, false);
     if (!fields->failed)
         run->nodes.items[index] = node;
 }
@@ -206,7 +210,9 @@ static size_t read_run(struct reading *reading, const struct chunk_list *chunks)
         run->origin = get_text(reading, &fields);
         run->is_reproducible =
             get_added_flag(&fields, strcmp(run->origin, RUN_ORIGIN_SIMULATED) == 0);
-        run->declares_servers = get_added_flag(&fields, false);
+        run->freezes_in_turn =
+            get_added_flag(&fields, strcmp(run->origin, RUN_ORIGIN_MEASURED) == 0);
+        run->is_partial = get_added_flag(&fields, false);
         if (run->host.node >= node_count)
             run->host = (struct net_end){NET_NONE, NET_NONE};
         if (!fields.failed)

@@ -20,7 +20,8 @@ static void put_run(struct buffer *fields, const struct run *run, size_t index)
     put_end(fields, run->host);
     put_text(fields, run->origin);
     put_varint(fields, run->is_reproducible);
-    put_varint(fields, run->declares_servers);
+    put_varint(fields, run->freezes_in_turn);
+    put_varint(fields, run->is_partial);
 }
 
 static void put_wait(struct buffer *fields, const struct run_wait *wait)
@@ -31,6 +32,7 @@ static void put_wait(struct buffer *fields, const struct run_wait *wait)
     put_id(fields, wait->link);
     put_id(fields, wait->peer);
     put_text(fields, wait->source);
+    put_varint(fields, wait->role);
 }
 
 static void put_waits(struct buffer *fields, const struct run *run, const struct run_node *node)
@@ -41,7 +43,8 @@ static void put_waits(struct buffer *fields, const struct run *run, const struct
         struct run_wait wait = run->waits.items[node->first_wait + i];
         is_full = list.size >= WAITS_MAX_SIZE;
         if (is_full)
-            wait = (struct run_wait){WAIT_UNKNOWN, UINT32_MAX, false, NET_NONE, NET_NONE, ""};
+            wait = (struct run_wait){WAIT_UNKNOWN, UINT32_MAX, false,
+                                     NET_NONE,     NET_NONE,   .source = ""};
         put_wait(&wait_fields, &wait);
         put_record(&list, &wait_fields);
     }
@@ -69,6 +72,8 @@ static void put_node(struct buffer *fields, const struct run *run, size_t index)
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         put_signed(fields, numbers[i]);
     put_waits(fields, run, node);
+    put_signed(fields, node->log_end);
+    put_varint(fields, node->has_lost_tick);
 }
 
 static void put_wire(struct buffer *fields, const struct run *run, size_t index)

@@ -18,6 +18,7 @@ struct run_node run_missing_node(const char *name)
         .tick = RUN_UNKNOWN,
         .sent = {RUN_UNKNOWN, RUN_UNKNOWN},
         .received = {RUN_UNKNOWN, RUN_UNKNOWN},
+        .log_end = RUN_UNKNOWN,
     };
 }
 
@@ -78,6 +79,11 @@ bool run_choose_nodes(const struct run *run, const char *pattern, bool *is_chose
 bool run_node_is_frozen(const struct run_node *node)
 {
     return node->status == NODE_RUNNING && node->since != RUN_UNKNOWN;
+}
+
+bool run_node_is_monitored(const struct run_node *node)
+{
+    return node->status != NODE_MISSING || strcmp(node->reason, RUN_NOT_MONITORED) != 0;
 }
 
 bool run_node_is_unaligned(const struct run_node *node)

@@ -16,6 +16,9 @@
 /* The origin of an MPI job. Its waits for a send or a receive are all known to be unanswered. */
 #define RUN_ORIGIN_MPI "MPI"
 
+/* The reason of a node that is missing by the user's choice. */
+#define RUN_NOT_MONITORED "it is not monitored (reserve=0)"
+
 /* The values of every enum here are stored in files. */
 enum node_status { NODE_MISSING, NODE_FINISHED, NODE_RUNNING, NODE_BLOCKED, NODE_HALTED };
 
@@ -30,6 +33,14 @@ enum wait_kind {
     WAIT_ARRIVAL,    /* for data that is on its way over a buffered link */
 };
 
+/* What the waiting process is, where its source could have declared it a server. */
+enum wait_role {
+    ROLE_UNKNOWN,
+    ROLE_SERVER,   /* it called vpmt_server() */
+    ROLE_LISTENER, /* it did not, but it was spawned and only waits for input, as a server would */
+    ROLE_CLIENT,   /* any other */
+};
+
 /* One thing that a blocked process waited for at the end. The node would have run again once any
  * one process could: when all of that process's waits ended or, with `is_any`, one of them. */
 struct run_wait {
@@ -39,6 +50,7 @@ struct run_wait {
     uint32_t link; /* or NET_NONE */
     uint32_t peer; /* a node; NET_HOST; NET_NONE for an unwired link or, with no link, any node */
     const char *source; /* "file.c:12", "0x1a2c" or empty */
+    enum wait_role role;
 };
 
 struct run_traffic {
@@ -59,6 +71,8 @@ struct run_node {
     int64_t sample_period; /* 0 if its port has hooks */
     int64_t events_from, events_to; /* its events are complete between these; equal if none is */
     struct run_traffic sent, received;
+    int64_t log_end;    /* may lie after the run's end, if nothing happened then; or RUN_UNKNOWN */
+    bool has_lost_tick; /* its periodic tick had stopped when its log ended */
 };
 
 /* A named state of the processor, such as an MPI call. */
@@ -70,9 +84,10 @@ struct run_state {
 
 struct run {
     int64_t duration;
-    const char *origin;    /* "simulated", "observed", "measured", "sampled", or the writing tool */
-    bool is_reproducible;  /* it was made from a simulator's memory, so it can be made again */
-    bool declares_servers; /* its programs could call vpmt_server() */
+    const char *origin;   /* "simulated", "observed", "measured", "sampled", or the writing tool */
+    bool is_reproducible; /* it was made from a simulator's memory, so it can be made again */
+    bool freezes_in_turn; /* its nodes went on running while their logs were frozen one by one */
+    bool is_partial;      /* something that was recorded is not in it, or cannot be used */
     ARRAY(struct run_node) nodes;
     ARRAY(struct net_wire) wires; /* a speed of 0 is not known */
     struct net_end host;
@@ -107,6 +122,7 @@ static inline bool run_node_has_stopped(const struct run_node *node)
 /* It froze its own log while it ran, so how it ended is not known. */
 bool run_node_is_frozen(const struct run_node *node);
 
+bool run_node_is_monitored(const struct run_node *node);
 bool run_node_is_unaligned(const struct run_node *node);
 
 bool run_waits_for(const struct run *run, const struct run_node *node, enum wait_kind kind);

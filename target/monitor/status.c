@@ -72,8 +72,13 @@ void vpmt_monitor_freeze(vpmt_monitor *monitor, enum vpmt_freeze_cause cause, co
 void vpmt_monitor_halt(vpmt_monitor *monitor, const char *reason, uint32_t address)
 {
     const uint32_t saved = vpmt_port_lock();
-    if (!monitor->frozen) {
-        vpmt_monitor_freeze(monitor, VPMT_FROZEN_BY_PROGRAM, reason);
+    const uint32_t frozen = monitor->frozen;
+    /* After a reset, a frozen log is that of the program's earlier life. */
+    if (!frozen || (frozen == VPMT_FROZEN_BY_PROGRAM && monitor->status == VPMT_STARTED &&
+                    !monitor->reset_count)) {
+        vpmt_stamp(monitor, frozen ? &monitor->finished : &monitor->frozen_at);
+        vpmt_copy_text(monitor->reason, sizeof monitor->reason, reason);
+        vpmt_close_logs(monitor, VPMT_FROZEN_BY_PROGRAM);
         monitor->halt.address = address;
         monitor->status = VPMT_HALTED;
     }

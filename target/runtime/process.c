@@ -19,6 +19,7 @@ static void assign(struct vpmt_runtime *runtime, struct vpmt_process *process, v
     process->body = body;
     process->argument = argument;
     process->tag = 0;
+    process->role = body == run_main ? VPMT_WAIT_CLIENT : VPMT_WAIT_LISTENER;
     process->state = VPMT_PROCESS_READY;
     runtime->process_count++;
 }
@@ -104,6 +105,11 @@ void vpmt_spawn(void (*process)(void *argument), void *argument)
 void vpmt_yield(void)
 {
     vpmt_block(VPMT_ENTER(), VPMT_PROCESS_READY);
+}
+
+void vpmt_server(void)
+{
+    VPMT_ENTER()->current->role = VPMT_WAIT_SERVER;
 }
 
 void vpmt_work(uint32_t us)

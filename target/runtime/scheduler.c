@@ -86,6 +86,12 @@ static uint32_t wait_of(const struct vpmt_process *process)
     return what;
 }
 
+static uint32_t role_of(const struct vpmt_process *process)
+{
+    const int sends = process->state != VPMT_PROCESS_CHOOSING && process->direction == VPMT_SENT;
+    return process->role == VPMT_WAIT_LISTENER && sends ? VPMT_WAIT_CLIENT : process->role;
+}
+
 /* Returns the first deadline. */
 static uint64_t go_idle(struct vpmt_runtime *runtime)
 {
@@ -96,7 +102,8 @@ static uint64_t go_idle(struct vpmt_runtime *runtime)
         if (process->state == VPMT_PROCESS_CHOOSING && process->deadline < deadline)
             deadline = process->deadline;
         if (monitor && process->state != VPMT_PROCESS_SPARE)
-            vpmt_monitor_wait(monitor, wait_of(process), VPMT_NO_PEER, process->address);
+            vpmt_monitor_wait(monitor, wait_of(process) | role_of(process), VPMT_NO_PEER,
+                              process->address);
         process = process->next;
     } while (process != runtime->current);
     if (monitor)

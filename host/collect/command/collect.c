@@ -28,40 +28,79 @@ static bool check_not_empty(const struct harvest *harvest, struct error *error)
                 "no MPI call; see what it printed.");
 }
 
-/* False if there is nothing to say about the node. */
-static bool find_trouble(const struct member *member, const char *name, struct error *trouble)
+static struct quantity format_ticks(const struct member *member, uint64_t ticks)
 {
-    if (!member->region)
-        error_format(trouble, "%s is missing: %s", name, member->problem);
-    else if (member->boot_count == 0)
-        error_format(trouble,
-                     "the clock of %s is stuck: it counted %s of the time, so the node's times are "
-                     "unknown; use a timer that is started and runs in sleep, and check clock_hz",
-                     name, format_percent(survey_clock_share(&member->region->header)).text);
-    return member->boot_count == 0;
+    return format_time((int64_t)MIN((double)ticks * member->boots->rate, 0x1p61));
 }
 
-/* The trace tells of missing nodes by itself, so only a stuck clock needs a note in it. */
+static void word_tick_gaps(struct buffer *text, const struct member *member, const char *name)
+{
+    const struct tick_gaps *gaps = &member->survey.gaps;
+    const bool has_lost_cursor = log_cursor_is_lost(member->region, VPMT_PROCESSOR_LOG);
+    if (!gaps->missed && !gaps->at_end && !gaps->link_shift && !has_lost_cursor)
+        return;
+    buffer_printf(text, "the tick of %s stopped: there was no tick for ", name);
+    if (gaps->missed)
+        buffer_printf(text, "%s%s", format_ticks(member, gaps->missed).text,
+                      gaps->missed_count == 1 ? "" : " in all");
+    if (gaps->missed_count > 0)
+        buffer_printf(text, ", from about %s",
+                      format_time(MAX(member_time(member, gaps->list.items->from), 0)).text);
+    if (gaps->at_end)
+        buffer_printf(text, "%s%s at the end of its log", gaps->missed ? ", and for " : "",
+                      format_ticks(member, gaps->at_end).text);
+    if (!gaps->missed && !gaps->at_end)
+        buffer_add_text(text, "longer than its log allows");
+    const bool is_placed = gaps->missed_count > 0 || (!gaps->missed && !gaps->link_shift);
+    buffer_add_text(text, is_placed ? ". That time is unknown"
+                                    : ". The log does not show when, so its figures include it");
+    if (gaps->link_shift && !is_placed)
+        buffer_add_text(text, ", and its links' times are unknown");
+    buffer_add_text(text, ". Masked interrupts, deep sleep and a debugger's halt do this");
+}
+
+/* Adds nothing if all is well with the node. */
+static void word_trouble(struct buffer *text, const struct member *member, const char *name)
+{
+    if (!member->region)
+        buffer_printf(text, "%s is missing: %s", name, member->problem);
+    else if (member->boot_count == 0)
+        buffer_printf(
+            text,
+            "the clock of %s is stuck: it counted %s of the time, so the node's times are "
+            "unknown; use a timer that is started and runs in sleep, and check clock_hz",
+            name, format_percent(survey_clock_share(&member->region->header)).text);
+    else
+        word_tick_gaps(text, member, name);
+}
+
+/* The trace tells of missing nodes by itself, so only the others need a note in it. */
 static bool report_trouble(struct run *run, const struct roster *roster,
-                           const struct warnings *warnings, struct collection *collection)
+                           const struct harvest *harvest, struct collection *collection)
 {
     size_t count = 0;
-    for (uint32_t node = 0; node < roster->members.count; node++) {
+    struct buffer trouble = {0};
+    bool ok = true;
+    run->is_partial = harvest->is_partial;
+    for (uint32_t node = 0; ok && node < roster->members.count; node++) {
         const struct member *member = &roster->members.items[node];
-        struct error trouble;
         collection->with_status[run->nodes.items[node].status]++;
-        if (roster_is_unmonitored(roster, node) ||
-            !find_trouble(member, run->nodes.items[node].name, &trouble) ||
-            count++ >= MOST_NODE_WARNINGS)
+        if (roster_is_unmonitored(roster, node))
             continue;
-        warn(warnings, "%s", trouble.text);
-        if (member->region && !array_push(&run->notes, names_keep(&run->texts, trouble.text)))
-            return false;
+        run->is_partial |= member->boot_count == 0;
+        buffer_clear(&trouble);
+        word_trouble(&trouble, member, run->nodes.items[node].name);
+        if (trouble.size > 0 && count++ < MOST_NODE_WARNINGS)
+            warn(harvest->warnings, "%s", trouble.data);
+        if (trouble.size > 0 && member->region)
+            ok = array_push(&run->notes, names_keep(&run->texts, trouble.data));
     }
     if (count > MOST_NODE_WARNINGS)
-        warn(warnings, "and %zu more; 'vpmt-report --all' lists them", count - MOST_NODE_WARNINGS);
-    collection->is_partial |= count > 0;
-    return true;
+        warn(harvest->warnings, "and %zu more; 'vpmt-report --all' lists them",
+             count - MOST_NODE_WARNINGS);
+    ok &= !trouble.failed;
+    buffer_free(&trouble);
+    return ok;
 }
 
 static bool note_unaligned(struct run *run, const struct harvest *harvest)
@@ -174,14 +213,14 @@ bool collect_trace(struct harvest *harvest, FILE *stream, struct progress *progr
         roster_make(&roster, harvest, error) && job_settle(&job, &roster, error) &&
         align_clocks(&roster, error) && outcome_describe(&run, &roster, error) &&
         job_describe(&job, &run, harvest, error) &&
-        (report_trouble(&run, &roster, harvest->warnings, collection) || fail_memory(error)) &&
+        (report_trouble(&run, &roster, harvest, collection) || fail_memory(error)) &&
         ((note_unaligned(&run, harvest) && copy_notes(&run, harvest)) || fail_memory(error)) &&
         (collection->with_status[NODE_MISSING] < run.nodes.count ||
          fail_no_region(&roster, error)) &&
         write_trace(&run, &roster, &job, stream, progress, error);
     collection->duration = run.duration;
     collection->node_count = run.nodes.count;
-    collection->is_partial |= harvest->is_partial;
+    collection->is_partial = run.is_partial;
     job_free(&job);
     run_free(&run);
     roster_free(&roster);

@@ -41,7 +41,6 @@ void vpmt_monitor_link_begin(vpmt_monitor *monitor, uint32_t bits);
 void vpmt_monitor_link_end(vpmt_monitor *monitor, uint32_t bits);
 
 /* Call at least once in VPMT_TICK_LIMIT clock ticks, frozen or not, so that no wrap is missed. */
-#define VPMT_TICK_LIMIT 0x800000U
 void vpmt_monitor_tick(vpmt_monitor *monitor);
 
 /* For a port with a 64-bit clock and no periodic call: call this before any other hook, if the
@@ -57,7 +56,8 @@ void vpmt_monitor_clear_waits(vpmt_monitor *monitor);
 /* Stops the logs, the status and the waits. Only the first call counts. `reason` may be NULL. */
 void vpmt_monitor_freeze(vpmt_monitor *monitor, enum vpmt_freeze_cause cause, const char *reason);
 
-/* The node will never run again: a fault, or a failed assertion. Freezes. */
+/* The node will never run again: a fault, or a failed assertion. Freezes. It is recorded even
+ * after the program has frozen the logs. */
 void vpmt_monitor_halt(vpmt_monitor *monitor, const char *reason, uint32_t address);
 
 /* Puts "file.c:12" beside the address of the halt or of a wait. Works while frozen. A long text

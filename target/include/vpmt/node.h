@@ -44,6 +44,9 @@ uint64_t vpmt_time(void); /* microseconds on this node's clock since its program
 void vpmt_spawn(void (*process)(void *argument), void *argument);
 void vpmt_yield(void);
 
+/* The calling process may be left waiting once the others have finished. */
+void vpmt_server(void);
+
 /* A new unbuffered channel between two processes of this node, for use in place of a link. */
 int vpmt_channel(void);
 

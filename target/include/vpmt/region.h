@@ -27,6 +27,9 @@
 #define VPMT_LINK_STEP_BITS 22
 #define VPMT_STEP_BACK 0x80000000U
 
+/* The most clock ticks that may pass between two periodic calls. */
+#define VPMT_TICK_LIMIT 0x800000U
+
 /* Rings start and end on a multiple of this, and are folded a block at a time. */
 #define VPMT_BLOCK_BYTES 64U
 
@@ -114,7 +117,11 @@ enum vpmt_wait_flag {
     VPMT_WAIT_RECEIVE = 16,    /* from node `peer`, or from any if that is VPMT_NO_PEER */
     VPMT_WAIT_COLLECTIVE = 32, /* for the rest of group `peer` */
     VPMT_WAIT_MERGED = 64,     /* stands for several waits that had no slot of their own */
-    VPMT_WAIT_ARRIVING = 128   /* at the freeze, its input was on the way over a buffered link */
+    VPMT_WAIT_ARRIVING = 128,  /* at the freeze, its input was on the way over a buffered link */
+    /* The node runtime gives each wait one of these. */
+    VPMT_WAIT_SERVER = 256,   /* the process called vpmt_server() */
+    VPMT_WAIT_LISTENER = 512, /* it did not, but it was spawned and only waits for input */
+    VPMT_WAIT_CLIENT = 1024   /* any other */
 };
 
 struct vpmt_place {
@@ -199,7 +206,7 @@ struct vpmt_region {
     uint32_t check; /* vpmt_config_check() of `config` */
     /* The most used fields come first, where short instructions reach them. */
     struct vpmt_wide now; /* at the last tick */
-    uint32_t ticks;       /* calls of vpmt_monitor_tick() since `opened` */
+    uint32_t ticks;       /* periods of vpmt_monitor_tick() since `opened` */
     uint32_t status;      /* enum vpmt_status */
     uint32_t frozen;      /* enum vpmt_freeze_cause */
     uint32_t collected;   /* the host has it all, so the next reset may start afresh */

@@ -52,6 +52,7 @@ struct vpmt_process {
     const int *choices;
     size_t choice_count;
     uint64_t deadline;
+    uint32_t role; /* VPMT_WAIT_SERVER, _LISTENER or _CLIENT, while it waits for input */
 };
 
 /* A port sets the first two fields, clears the rest, and may read them. */

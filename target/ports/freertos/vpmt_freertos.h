@@ -72,10 +72,15 @@ static inline void vpmt_freertos_switch(int is_idle)
     vpmt_port_unlock(saved);
 }
 
-static inline void vpmt_freertos_tick(int has_time_passed)
+/* Every period is counted, slept through or not. That shows up a clock that stops in sleep. */
+static inline void vpmt_freertos_tick(uint32_t periods)
 {
-    if (has_time_passed)
+    if (periods > 0) {
+        const uint32_t saved = vpmt_port_lock();
         vpmt_monitor_tick(vpmt_freertos.monitor);
+        vpmt_freertos.monitor->ticks += periods - 1;
+        vpmt_port_unlock(saved);
+    }
 }
 
 /* Cuts a tickless sleep, in the kernel's ticks, to half of what the monitor can go without one. */
@@ -97,7 +102,7 @@ static inline uint32_t vpmt_freertos_limit_sleep(uint64_t ticks, uint32_t tick_h
  * counting them twice would make the clock look slow. */
 #define traceTASK_SWITCHED_IN() vpmt_freertos_switch(pxCurrentTCB == xTaskGetIdleTaskHandle())
 #define traceTASK_INCREMENT_TICK(count) vpmt_freertos_tick(uxSchedulerSuspended || !xPendedTicks)
-#define traceINCREASE_TICK_COUNT(ticks) vpmt_freertos_tick((ticks) > 0)
+#define traceINCREASE_TICK_COUNT(ticks) vpmt_freertos_tick((uint32_t)(ticks))
 #define configPRE_SUPPRESS_TICKS_AND_SLEEP_PROCESSING(ticks)                                       \
     ((ticks) = (TickType_t)vpmt_freertos_limit_sleep(ticks, configTICK_RATE_HZ))
 

@@ -110,12 +110,29 @@ TEST(replayed_ticks_and_cut_sleeps_do_not_make_the_clock_look_slow)
     assert_totals(0, 0);
 }
 
+TEST(a_clock_that_stops_in_tickless_sleep_is_noticed)
+{
+    for (int round = 0; round < 20; round++) {
+        switch_to(FIRST_TASK);
+        for (int tick = 0; tick < 30; tick++)
+            tick_interrupt(1000);
+        switch_to(IDLE_TASK);
+        traceINCREASE_TICK_COUNT(70);
+    }
+    struct buffer said = {0};
+    trace_close(fake_node_collect(node, &said));
+    assert_contains(buffer_text(&said), "is stuck: it counted 30.0% of the time");
+    buffer_free(&said);
+    fake_node_free(node);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(tasks_and_the_interrupt_that_woke_them_count_as_running, start),
         cmocka_unit_test_setup(ticks_that_wake_no_task_write_nothing, start),
         cmocka_unit_test_setup(tickless_sleep_is_idle_and_loses_no_wrap, start),
+        cmocka_unit_test_setup(a_clock_that_stops_in_tickless_sleep_is_noticed, start),
         cmocka_unit_test_setup(replayed_ticks_and_cut_sleeps_do_not_make_the_clock_look_slow,
                                start),
     };
