@@ -24,6 +24,7 @@ static void settle(struct blame *blame, const struct activity *activity, double 
     const uint32_t peer = activity->stretches.items[wait.stretch].peer;
     const double weight = 1 + passed[wait.stretch] / (double)(wait.end - wait.start);
     passed[wait.stretch] = SETTLED;
+    blame->total += (double)(wait.end - wait.start);
     size_t i = wait.peer_stretch;
     for (int64_t time = wait.start; time < wait.end; i++) {
         const struct stretch *stretch = &activity->stretches.items[i];

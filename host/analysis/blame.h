@@ -4,8 +4,9 @@
 
 #include "host/analysis/activity.h"
 
-/* In nanoseconds of other nodes' waiting. The parts add up to all the waiting in the window. */
+/* In nanoseconds of other nodes' waiting. */
 struct blame {
+    double total;     /* the sum of the rest */
     double *nodes;    /* the node at the chain's end worked, slept or had stopped */
     double transfers; /* it was busy with a transfer */
     double unseen;    /* there is no record of what it did */

@@ -9,6 +9,12 @@ static bool is_stateless(const struct trace *trace, uint32_t node)
            run->duration > 0 && trace_usage(trace, node, 0, run->duration).known == 0;
 }
 
+bool coverage_is_expected(const struct trace *trace, uint32_t node)
+{
+    return run_node_is_monitored(&trace_run(trace)->nodes.items[node]) &&
+           !is_stateless(trace, node);
+}
+
 size_t coverage_count_stateless(const struct trace *trace)
 {
     size_t count = 0;

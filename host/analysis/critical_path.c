@@ -1,9 +1,7 @@
 #include "host/analysis/critical_path.h"
 
-#include <math.h>
 #include <stdlib.h>
-
-#define LEAST_CLEAR_GAIN 0.05
+#include <string.h>
 
 /* When the node last did something of its own. */
 static int64_t last_act(const struct activity *activity, uint32_t node)
@@ -45,34 +43,80 @@ static bool add_step(struct critical_path *path, uint32_t node, int64_t start, e
     return true;
 }
 
-bool critical_path_find(struct critical_path *path, const struct activity *activity,
-                        struct error *error)
+/* A node and a time, on the way back through the window. */
+struct walker {
+    const struct activity *activity;
+    int64_t *crossed_at; /* by node */
+    uint32_t node;
+    int64_t time;
+};
+
+/* Goes back as far as there is detail, and adds the steps to `path` unless that is NULL. */
+static bool walk(struct walker *walker, struct critical_path *path)
 {
-    *path = (struct critical_path){activity->from, activity->from,
-                                   .work = calloc(activity->node_count + 1, sizeof(int64_t))};
-    int64_t *crossed_at = calloc(activity->node_count + 1, sizeof *crossed_at);
-    uint32_t node = 0;
-    for (uint32_t other = 0; other < activity->node_count; other++) {
-        const int64_t end = last_act(activity, other);
-        if (end > path->to)
-            path->from = path->to = end, node = other;
-    }
-    path->quiet = quiet_after(activity, path->to);
-    bool ok = path->work && crossed_at;
-    while (ok && path->from > activity->from) {
-        const size_t i = activity_find(activity, node, path->from - 1);
+    const struct activity *activity = walker->activity;
+    for (int64_t start = activity->from; walker->time > activity->from;) {
+        const size_t i = activity_find(activity, walker->node, walker->time - 1);
         const struct stretch *stretch = &activity->stretches.items[i];
         if (stretch->doing == DOING_UNSEEN)
             break;
-        /* Clock errors can make nodes seem to wait for each other. Then it stays where it is. */
-        if (stretch->doing == DOING_WAIT && crossed_at[node] != path->from) {
-            crossed_at[node] = path->from;
-            node = stretch->peer;
-        } else {
-            ok = add_step(path, node, activity_start(activity, node, i), stretch->doing);
+        /* Clock errors can make nodes seem to wait for each other. Then it stays where it is, but
+         * only back to the latest start among those waits. */
+        const int64_t own_start = activity_start(activity, walker->node, i);
+        start = stretch->doing == DOING_WAIT ? MAX(start, own_start) : own_start;
+        if (stretch->doing == DOING_WAIT && walker->crossed_at[walker->node] != walker->time) {
+            walker->crossed_at[walker->node] = walker->time;
+            walker->node = stretch->peer;
+            continue;
         }
+        walker->time = start;
+        start = activity->from;
+        if (path && !add_step(path, walker->node, walker->time, stretch->doing))
+            return false;
     }
-    free(crossed_at);
+    return true;
+}
+
+/* Where a piece begins that is longer than `length`; at the window's start if none is. */
+static struct walker find_longer_piece(struct walker walker, int64_t length)
+{
+    const struct activity *activity = walker.activity;
+    struct walker best = {activity, walker.crossed_at, 0, activity->from};
+    while (walker.time - activity->from > length) {
+        const size_t hole = activity_find(activity, walker.node, walker.time - 1);
+        walker.time = activity_start(activity, walker.node, hole);
+        const struct walker start = walker;
+        walk(&walker, NULL);
+        if (start.time - walker.time > length)
+            best = start, length = start.time - walker.time;
+    }
+    return best;
+}
+
+bool critical_path_find(struct critical_path *path, const struct activity *activity,
+                        struct error *error)
+{
+    const size_t size = (activity->node_count + 1) * sizeof(int64_t);
+    struct walker walker = {activity, calloc(1, size), 0, activity->from};
+    for (uint32_t node = 0; node < activity->node_count; node++) {
+        const int64_t end = last_act(activity, node);
+        if (end > walker.time)
+            walker.node = node, walker.time = end;
+    }
+    *path = (struct critical_path){walker.time, walker.time, walker.time,
+                                   quiet_after(activity, walker.time), .work = calloc(1, size)};
+    bool ok = path->work && walker.crossed_at && walk(&walker, path);
+    if (ok)
+        walker = find_longer_piece(walker, path->to - path->from);
+    if (ok && walker.time > activity->from) {
+        path->from = path->to = walker.time;
+        path->legs.count = 0;
+        memset(path->totals, 0, sizeof path->totals);
+        memset(path->work, 0, size);
+        memset(walker.crossed_at, 0, size);
+        ok = walk(&walker, path);
+    }
+    free(walker.crossed_at);
     return ok || fail_memory(error);
 }
 
@@ -81,41 +125,4 @@ void critical_path_free(struct critical_path *path)
     free(path->legs.items);
     free(path->work);
     *path = (struct critical_path){0};
-}
-
-/* The part of the window that the node would need even if it never waited. */
-static double own_share(const struct activity *activity, const struct trace *trace, uint32_t node)
-{
-    int64_t totals[DOING_COUNT] = {0};
-    activity_sum(activity, node, totals);
-    const int64_t seen = activity->to - activity->from - totals[DOING_UNSEEN];
-    const double work = usage_efficiency(trace_usage(trace, node, activity->from, activity->to));
-    return seen > 0 ? work + (double)totals[DOING_TRANSFER] / (double)seen : work;
-}
-
-struct bottleneck bottleneck_find(const struct critical_path *path, const struct activity *activity,
-                                  const struct trace *trace)
-{
-    struct bottleneck found = {.node = NET_NONE, .next_node = NET_NONE};
-    int64_t most = 0;
-    for (uint32_t node = 0; node < activity->node_count; node++)
-        if (path->work[node] > most)
-            most = path->work[node], found.node = node;
-    if (found.node == NET_NONE)
-        return found;
-    double next_share = 0;
-    for (uint32_t node = 0; node < activity->node_count; node++) {
-        const double share = node == found.node ? 0 : own_share(activity, trace, node);
-        if (share > next_share)
-            next_share = share, found.next_node = node;
-    }
-    const double length = (double)(activity->to - activity->from);
-    const double active = length - (double)path->quiet;
-    const double room = fmax(active - next_share * length, 0);
-    found.share = (double)most / (double)(path->to - path->from);
-    found.gain = llround(fmin(active * found.share * (1 - 1.0 / BOTTLENECK_SPEEDUP), room));
-    found.utmost_gain = llround(fmin(active * found.share, room));
-    found.is_limited = found.next_node != NET_NONE && room + 1 < active * found.share;
-    found.is_clear = (double)found.gain >= LEAST_CLEAR_GAIN * length;
-    return found;
 }

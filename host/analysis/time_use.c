@@ -56,9 +56,9 @@ bool time_use_measure(struct time_use *use, const struct trace *trace,
               (sum_up(use, trace, lanes, &activity) || fail_memory(error));
     lanes_free(lanes, trace_run(trace)->nodes.count);
     ok = ok && blame_charge(&use->blame, &activity, error) &&
-         critical_path_find(&use->path, &activity, error);
-    if (ok)
-        use->bottleneck = bottleneck_find(&use->path, &activity, trace);
+         critical_path_find(&use->path, &activity, error) &&
+         (bottleneck_find(&use->bottleneck, &use->blame, &use->path, &activity, trace) ||
+          fail_memory(error));
     activity_free(&activity);
     return ok;
 }

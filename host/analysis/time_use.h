@@ -2,8 +2,7 @@
 #ifndef HOST_ANALYSIS_TIME_USE_H
 #define HOST_ANALYSIS_TIME_USE_H
 
-#include "host/analysis/blame.h"
-#include "host/analysis/critical_path.h"
+#include "host/analysis/bottleneck.h"
 
 /* One direction of a wire, in parts of the time that is known; each is NaN if none is. */
 struct link_use {

@@ -71,7 +71,7 @@ static void fill_blame(struct sheet *sheet, const struct report *report)
         const int64_t *own = use->nodes[node].totals;
         if (own[DOING_UNSEEN] < report->to - report->from)
             sheet_add(sheet, caused, {report_name(report, node)}, {.amount = whole_ns(caused)},
-                      {.real = caused / use->all.totals[DOING_WAIT]}, {.amount = own[DOING_WORK]},
+                      {.real = caused / use->blame.total}, {.amount = own[DOING_WORK]},
                       {.amount = own[DOING_TRANSFER]}, {.amount = own[DOING_WAIT]},
                       {.amount = own[DOING_SLEEP]});
     }
@@ -79,7 +79,10 @@ static void fill_blame(struct sheet *sheet, const struct report *report)
         buffer_printf(&sheet->remarks, "Transfers caused another %s. ",
                       format_time(whole_ns(use->blame.transfers)).text);
     if (use->all.totals[DOING_UNSEEN] > 0)
-        remark(sheet, "Only the time with detail is counted.");
+        remark(sheet, use->blame.total > use->all.totals[DOING_WAIT]
+                          ? "Where there is no detail, the waiting caused is estimated from the "
+                            "totals, and own time is left out."
+                          : "Only the time with detail is counted.");
 }
 
 static const struct column path_columns[] = {

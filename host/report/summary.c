@@ -103,7 +103,7 @@ static void print_blame(const struct report *report, struct prose *prose)
 {
     const struct time_use *use = &report->diagnosis.time_use;
     const struct blame *blame = &use->blame;
-    const double waiting = use->all.totals[DOING_WAIT];
+    const double waiting = blame->total;
     if (waiting == 0)
         return;
     double rest = waiting - blame->transfers - blame->unseen;
@@ -116,6 +116,8 @@ static void print_blame(const struct report *report, struct prose *prose)
     add_cause(&prose->text, "other nodes", rest / waiting);
     add_cause(&prose->text, "transfers", blame->transfers / waiting);
     add_cause(&prose->text, "unknown", blame->unseen / waiting);
+    if (use->bottleneck.uses_totals && waiting > use->all.totals[DOING_WAIT])
+        buffer_add_text(&prose->text, "; partly estimated from the totals");
     prose_flush(prose, "waiting for");
 }
 

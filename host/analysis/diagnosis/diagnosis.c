@@ -53,10 +53,13 @@ static void word_no_gain(struct buffer *text, const struct run *run, const struc
                          int64_t length)
 {
     const int64_t *totals = use->path.totals, path_length = use->path.to - use->path.from;
-    buffer_printf(text, "no single node: the critical path is %s work, %s transfer and %s sleep.",
-                  percent_of(totals[DOING_WORK], path_length).text,
-                  percent_of(totals[DOING_TRANSFER], path_length).text,
-                  percent_of(totals[DOING_SLEEP], path_length).text);
+    buffer_add_text(text, "no single node");
+    if (path_length > 0)
+        buffer_printf(text, ": the critical path is %s work, %s transfer and %s sleep",
+                      percent_of(totals[DOING_WORK], path_length).text,
+                      percent_of(totals[DOING_TRANSFER], path_length).text,
+                      percent_of(totals[DOING_SLEEP], path_length).text);
+    buffer_add_text(text, ".");
     if (use->bottleneck.node != NET_NONE)
         buffer_printf(text, " %s works most on it, but tuning it alone would save %s at most.",
                       run->nodes.items[use->bottleneck.node].name,
@@ -76,18 +79,27 @@ bool diagnosis_word_bottleneck(struct buffer *text, const struct diagnosis *diag
     const struct time_use *use = &diagnosis->time_use;
     const int64_t length = diagnosis->to - diagnosis->from;
     const int64_t active = length - use->path.quiet;
-    if (use->path.from == use->path.to)
+    if (use->bottleneck.is_in_doubt) {
+        buffer_add_text(text,
+                        "not known: too much of the time has no detail, or no record at all. "
+                        "A larger reserve= keeps more, and a window with detail can be judged.");
+        return true;
+    }
+    if (use->path.from == use->path.to && use->bottleneck.node == NET_NONE)
         return false;
     if (use->bottleneck.is_clear)
         word_gain(text, diagnosis->run, &use->bottleneck, length);
     else
         word_no_gain(text, diagnosis->run, use, length);
-    if ((double)(use->path.to - use->path.from) < NEARLY_ALL * (double)active)
-        buffer_printf(text, " The path covers only %s to %s, which is taken to stand for the rest.",
-                      format_time(use->path.from).text, format_time(use->path.to).text);
+    if (use->bottleneck.uses_totals && use->path.from == use->path.to)
+        buffer_add_text(text, " There is no detail, so this is judged by the nodes' totals.");
+    else if (use->bottleneck.uses_totals)
+        buffer_printf(
+            text, " The path covers only %s to %s, and the rest is judged by the nodes' totals.",
+            format_time(use->path.from).text, format_time(use->path.to).text);
     if ((double)active < NEARLY_ALL * (double)length)
         buffer_printf(text, " No node did anything for %s after %s.",
-                      format_time(use->path.quiet).text, format_time(use->path.to).text);
+                      format_time(use->path.quiet).text, format_time(use->path.last_act).text);
     if (has_unaligned_clocks(diagnosis->run))
         buffer_add_text(text, " The clocks are not aligned, so this and the blame may be wrong.");
     return true;

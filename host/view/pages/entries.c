@@ -103,7 +103,7 @@ static void add_bottleneck(struct findings_page *page)
 static void add_blame(struct findings_page *page, const struct run *run)
 {
     const struct blame *blame = &page->diagnosis.time_use.blame;
-    const double total = page->diagnosis.time_use.all.totals[DOING_WAIT];
+    const double total = blame->total;
     uint32_t node = NET_NONE;
     for (size_t rank = 0; total > 0 && rank < FINDINGS_MOST_BLAMED; rank++) {
         node = page->blamed[rank] = blame_next(blame, run->nodes.count, node);
