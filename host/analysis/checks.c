@@ -66,11 +66,24 @@ static bool is_lone(const struct checker *checker, const struct channel *channel
     return channel->is_whole && reached > other.done + other.open && !checker->is_live[lone->peer];
 }
 
+/* Whether a declared server on the node was left waiting to send to the peer. */
+static bool is_server(const struct run *run, uint32_t node, uint32_t peer)
+{
+    const struct run_node *ended = &run->nodes.items[node];
+    for (size_t i = 0; i < ended->wait_count; i++) {
+        const struct run_wait *wait = &run->waits.items[ended->first_wait + i];
+        if (wait->kind == WAIT_SEND && wait->peer == peer)
+            return wait->role == ROLE_SERVER;
+    }
+    return false;
+}
+
 static bool is_fault(const struct checker *checker, const struct channel *channel,
                      const struct lone_call *lone)
 {
     const bool is_partly_filled = channel->is_whole && channel->sent.done > channel->received.done;
-    return lone->is_send || !(lone->call.flags & EVENT_UNFINISHED) ||
+    const bool is_offer = lone->is_send && is_server(checker->run, lone->node, lone->peer);
+    return (lone->is_send && !is_offer) || !(lone->call.flags & EVENT_UNFINISHED) ||
            checker->is_stalled[lone->node] || is_partly_filled;
 }
 
@@ -106,10 +119,19 @@ static void add_finding(const struct run *run, const struct channel *channel,
                       run->nodes.items[lone->peer].name);
     if (lone->call.source)
         buffer_printf(&text, " at %s", names_text(&run->texts, lone->call.source));
-    buffer_printf(&text, " was never %s", lone->is_send ? "received" : "sent");
+    /* A link is a stream, so the other end may have met the start of a call that never returned. */
+    const struct flow own = lone->is_send ? channel->sent : channel->received;
+    const struct flow other = lone->is_send ? channel->received : channel->sent;
+    const char *const verb = lone->is_send ? "received" : "sent";
+    const bool is_part = channel->is_whole && count == 1 && lone->call.flags & EVENT_UNFINISHED &&
+                         other.done > own.done;
+    buffer_printf(&text, " was never %s", verb);
+    if (is_part)
+        buffer_printf(&text, " in full: only %.0f of the %.0f bytes were %s", other.done - own.done,
+                      own.open, verb);
     if (count > 1)
         buffer_printf(&text, ", like %s more", format_count((int64_t)count - 1).text);
-    if (channel->is_whole && channel->sent.done != channel->received.done)
+    if (!is_part && channel->is_whole && own.done != other.done)
         buffer_printf(&text, "; %.0f bytes were sent and %.0f received", channel->sent.done,
                       channel->received.done);
     findings_add(findings, FINDING_UNMATCHED, (uint32_t[]){lone->node, lone->peer},
@@ -164,12 +186,13 @@ bool checks_make(struct checks *checks, const struct trace *trace, const struct 
     for (size_t i = 0; i < run->nodes.count; i++)
         traffic_add(&checks->received, run->nodes.items[i].received);
 
-    struct checker checker = {checks, trace, run, liveness_find(run),
+    struct checker checker = {checks, trace, run, liveness_find(trace),
                               calloc(run->nodes.count + 1, sizeof(bool))};
     bool ok = checker.is_live && checker.is_stalled;
     for (size_t i = 0; ok && i < stalls->list.count; i++)
         for (size_t j = 0; j < stalls->list.items[i].node_count; j++)
-            checker.is_stalled[stalls->list.items[i].nodes[j]] = true;
+            checker.is_stalled[stalls->list.items[i].nodes[j]] |=
+                stalls->list.items[i].id != FINDING_LEFT_WAITING;
     ok = ok && check_channels(&checker, messages, findings);
     free(checker.is_live);
     free(checker.is_stalled);

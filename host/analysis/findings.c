@@ -5,16 +5,18 @@
 #include <string.h>
 
 const struct finding_kind finding_kinds[FINDING_OF_RULE + 1] = {
-    [FINDING_DEADLOCK] = {"deadlock", NEEDS_NOTHING},
-    [FINDING_HALTED] = {"halted", NEEDS_NOTHING},
-    [FINDING_STARVED] = {"starved", NEEDS_NOTHING},
-    [FINDING_UNWIRED] = {"unwired", NEEDS_NOTHING},
-    [FINDING_SPINNING] = {"spinning", NEEDS_NOTHING},
-    [FINDING_UNKNOWN] = {"unknown", NEEDS_NOTHING},
-    [FINDING_UNMATCHED] = {"unmatched", NEEDS_EVENTS},
-    [FINDING_UNEXPECTED_PAIR] = {"unexpected_pair", NEEDS_EXPECT},
-    [FINDING_SILENT_PAIR] = {"silent_pair", NEEDS_EXPECT},
-    [FINDING_OF_RULE] = {"rule", NEEDS_EVENTS},
+    [FINDING_DEADLOCK] = {"deadlock", NEEDS_NOTHING, true},
+    [FINDING_HALTED] = {"halted", NEEDS_NOTHING, true},
+    [FINDING_STARVED] = {"starved", NEEDS_NOTHING, true},
+    [FINDING_UNWIRED] = {"unwired", NEEDS_NOTHING, true},
+    [FINDING_SPINNING] = {"spinning", NEEDS_NOTHING, true},
+    [FINDING_LEFT_WAITING] = {"left_waiting", NEEDS_NOTHING, true},
+    [FINDING_UNKNOWN] = {"unknown", NEEDS_NOTHING, true},
+    [FINDING_INCOMPLETE] = {"incomplete", NEEDS_NOTHING, false},
+    [FINDING_UNMATCHED] = {"unmatched", NEEDS_EVENTS, false},
+    [FINDING_UNEXPECTED_PAIR] = {"unexpected_pair", NEEDS_EXPECT, false},
+    [FINDING_SILENT_PAIR] = {"silent_pair", NEEDS_EXPECT, false},
+    [FINDING_OF_RULE] = {"rule", NEEDS_EVENTS, false},
 };
 
 enum finding_id finding_id_of(const char *kind)
@@ -37,13 +39,20 @@ void findings_add(struct findings *findings, enum finding_id id, const uint32_t 
                                     NAN,
                                     FINDING_NO_CAUSE};
     if (finding.nodes && !text->failed && array_push(&findings->list, finding)) {
-        memcpy(finding.nodes, nodes, node_count * sizeof *nodes);
+        for (size_t i = 0; i < node_count; i++)
+            finding.nodes[i] = nodes[i];
     } else {
         free(finding.nodes);
         free(finding.text);
         findings->failed = true;
     }
     *text = (struct buffer){0};
+}
+
+bool finding_is_cause(const struct finding *finding)
+{
+    return finding->cause == FINDING_NO_CAUSE && finding->id != FINDING_LEFT_WAITING &&
+           finding->id != FINDING_UNKNOWN && finding->id != FINDING_INCOMPLETE;
 }
 
 bool findings_have(const struct findings *findings, enum finding_id id)

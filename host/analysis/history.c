@@ -98,7 +98,8 @@ uint32_t history_silent_peer(const struct trace *trace, uint32_t node)
     const struct run_node *waiter = &run->nodes.items[node];
     for (size_t i = 0; i < waiter->wait_count; i++) {
         const struct run_wait *wait = &run->waits.items[waiter->first_wait + i];
-        if (wait->kind != WAIT_RECEIVE || wait->is_any || wait->peer >= run->nodes.count)
+        if (wait->kind != WAIT_RECEIVE || wait->is_any || wait->role == ROLE_SERVER ||
+            wait->peer >= run->nodes.count)
             continue;
         const struct run_node *peer = &run->nodes.items[wait->peer];
         if (peer->status == NODE_FINISHED &&

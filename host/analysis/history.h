@@ -20,7 +20,7 @@ bool stretch_is_suspect(struct last_stretch stretch);
 int64_t history_last_reset(const struct trace *trace, uint32_t node);
 
 /* A node that has finished with no send on record, on a link where this one waits in a plain
- * receive; or NET_NONE. */
+ * receive and is no declared server; or NET_NONE. */
 uint32_t history_silent_peer(const struct trace *trace, uint32_t node);
 
 #endif

@@ -16,6 +16,7 @@ static bool read_node(struct node_lanes *lanes, const struct trace *trace, uint3
     struct span_cursor cursor = trace_seek(trace, node, TRACK_LINKS, from);
     lanes->detail = (struct interval){to, to};
     for (struct span span; trace_next_span(&cursor, &span) && span.start < to;) {
+        lanes->has_overview |= span.value == SPAN_OVERVIEW;
         if (span.value == SPAN_UNKNOWN || span.value == SPAN_OVERVIEW)
             continue;
         const int64_t start = MAX(span.start, from), end = MIN(span.end, to);

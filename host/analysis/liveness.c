@@ -6,16 +6,17 @@
 
 static bool needs_nobody(const struct run *run, const struct run_node *node)
 {
-    if (node->status == NODE_BLOCKED)
+    if (node->status == NODE_BLOCKED && !node->has_lost_tick)
         return node->wait_count == 0 || run_waits_for(run, node, WAIT_UNKNOWN);
-    return node->status == NODE_RUNNING || node->status == NODE_MISSING;
+    return !run_node_has_stopped(node);
 }
 
-bool *liveness_find(const struct run *run)
+bool *liveness_find(const struct trace *trace)
 {
+    const struct run *run = trace_run(trace);
     struct wait_graph graph;
     bool *is_live =
-        wait_graph_build(&graph, run) ? calloc(run->nodes.count + 1, sizeof *is_live) : NULL;
+        wait_graph_build(&graph, trace) ? calloc(run->nodes.count + 1, sizeof *is_live) : NULL;
     if (is_live) {
         for (uint32_t node = 0; node < run->nodes.count; node++)
             if (needs_nobody(run, &run->nodes.items[node]))

@@ -2,9 +2,9 @@
 #ifndef HOST_ANALYSIS_LIVENESS_H
 #define HOST_ANALYSIS_LIVENESS_H
 
-#include "host/trace/run.h"
+#include "host/trace/trace.h"
 
 /* By node; true also where we cannot tell. The caller frees it; NULL if memory runs out. */
-bool *liveness_find(const struct run *run);
+bool *liveness_find(const struct trace *trace);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "host/analysis/history.h"
+#include "host/analysis/incomplete.h"
 #include "host/analysis/knots.h"
 #include "host/analysis/wording.h"
 
@@ -83,7 +84,7 @@ static bool is_awaited(const struct search *search, uint32_t node, int64_t since
 
 static bool is_running(const struct run_node *node)
 {
-    return node->status == NODE_RUNNING && !run_node_is_frozen(node);
+    return node->status == NODE_RUNNING && !run_node_is_frozen(node) && !node->has_lost_tick;
 }
 
 static bool may_be_spinning(const struct search *search, uint32_t node)
@@ -109,7 +110,7 @@ static void release_running(struct search *search)
 
 static bool is_unknown(const struct run *run, const struct run_node *node)
 {
-    return node->status == NODE_MISSING || run_node_is_frozen(node) ||
+    return node->status == NODE_MISSING || run_node_is_frozen(node) || node->has_lost_tick ||
            (node->status == NODE_BLOCKED &&
             (node->wait_count == 0 || run_waits_for(run, node, WAIT_UNKNOWN)));
 }
@@ -117,13 +118,21 @@ static bool is_unknown(const struct run *run, const struct run_node *node)
 static void find_unknown(struct search *search, uint32_t node)
 {
     const struct run *run = search->run;
-    if (search->graph.vertices[node].is_released || !is_unknown(run, &run->nodes.items[node]))
+    const struct run_node *ended = &run->nodes.items[node];
+    if (ended->has_lost_tick) {
+        buffer_printf(&search->text,
+                      "cannot tell whether %s could go on: its tick had stopped, "
+                      "so it may hang with interrupts masked",
+                      ended->name);
+        findings_add(search->findings, FINDING_UNKNOWN, &node, 1, ended->since, &search->text);
+    }
+    if (search->graph.vertices[node].is_released || !is_unknown(run, ended))
         return;
     const size_t first = search->graph.released_count;
     wait_graph_release(&search->graph, node);
     const size_t count = spread_from(&search->graph, first);
     const uint32_t *nodes = search->graph.released + first;
-    const size_t skipped = run->nodes.items[node].status != NODE_BLOCKED;
+    const size_t skipped = ended->status != NODE_BLOCKED || ended->has_lost_tick;
     if (count == skipped)
         return;
     buffer_add_text(&search->text, "cannot tell whether ");
@@ -202,19 +211,64 @@ static void find_halted(struct search *search)
 
 /* ---- Blocked nodes ---- */
 
+/* All its processes wait on its own channels. That is a deadlock if there are several and one of
+ * them needs an answer; otherwise those that they served have returned. */
+static bool has_only_local_servers(const struct run *run, const struct run_node *node)
+{
+    bool has_client = false;
+    for (size_t i = 0; i < node->wait_count; i++) {
+        const struct run_wait *wait = &run->waits.items[node->first_wait + i];
+        if (wait->kind != WAIT_LOCAL ||
+            !*wait->source) /* with no place, it stands for any number */
+            return false;
+        has_client |= wait->role == ROLE_CLIENT || wait->role == ROLE_UNKNOWN;
+    }
+    return node->wait_count == 1 || (node->wait_count > 1 && !has_client);
+}
+
 /* Sleeping for ever is a way of finishing. */
 static bool is_done(const struct run *run, uint32_t node)
 {
     const struct run_node *ended = &run->nodes.items[node];
-    return ended->status == NODE_FINISHED || run_waits_for(run, ended, WAIT_FOREVER);
+    return ended->status == NODE_FINISHED || run_waits_for(run, ended, WAIT_FOREVER) ||
+           has_only_local_servers(run, ended);
+}
+
+/* It has a process that could have been declared a server, and was not. */
+static bool has_undeclared_wait(const struct run *run, const struct run_node *node)
+{
+    for (size_t i = 0; i < node->wait_count; i++)
+        if (run->waits.items[node->first_wait + i].role > ROLE_SERVER)
+            return true;
+    return false;
+}
+
+/* Releases the nodes that only wait to serve those released from `first` on. */
+static void excuse_from(struct search *search, size_t first)
+{
+    struct wait_graph *graph = &search->graph;
+    wait_graph_spread(graph, true);
+    for (size_t i = first; i < graph->released_count; i++) {
+        const uint32_t node = graph->released[i];
+        if (node == graph->anyone ||
+            !has_undeclared_wait(search->run, &search->run->nodes.items[node]))
+            continue;
+        word_ending(&search->text, search->run, node);
+        buffer_add_text(
+            &search->text,
+            "; either a message is missing, or it is a server and should call vpmt_server()");
+        findings_add(search->findings, FINDING_LEFT_WAITING, &node, 1,
+                     search->run->nodes.items[node].since, &search->text);
+    }
 }
 
 static void excuse_servers(struct search *search)
 {
+    const size_t first = search->graph.released_count;
     for (uint32_t node = 0; node < search->run->nodes.count; node++)
         if (is_done(search->run, node))
             wait_graph_release(&search->graph, node);
-    wait_graph_spread(&search->graph, true);
+    excuse_from(search, first);
 }
 
 static bool is_unwired(const struct run_wait *wait)
@@ -309,6 +363,20 @@ static unsigned wait_kinds(const struct run *run, uint32_t node, uint32_t peer)
     return kinds;
 }
 
+/* Declared servers that listen to each other are at rest. */
+static bool is_at_rest(const struct run *run, struct knot knot)
+{
+    for (size_t i = 0; i < knot.count; i++) {
+        const struct run_node *node = &run->nodes.items[knot.nodes[i]];
+        for (size_t j = 0; j < node->wait_count; j++) {
+            const struct run_wait *wait = &run->waits.items[node->first_wait + j];
+            if (wait->role != ROLE_SERVER || wait->kind == WAIT_SEND)
+                return false;
+        }
+    }
+    return true;
+}
+
 static void add_knot(void *context, struct knot knot)
 {
     enum { SENDS = 1 << WAIT_SEND, RECEIVES = 1 << WAIT_RECEIVE };
@@ -317,6 +385,10 @@ static void add_knot(void *context, struct knot knot)
     const uint32_t *nodes = knot.nodes;
     if (knot.cycle_length == 0) {
         add_dead_end(search, nodes[0]);
+        return;
+    }
+    if (is_at_rest(run, knot)) {
+        excuse_from(search, search->graph.released_count);
         return;
     }
     const unsigned a = knot.cycle_length == 2 ? wait_kinds(run, nodes[0], nodes[1]) : 0;
@@ -345,7 +417,9 @@ static int64_t rank_of(const struct finding *cause)
 {
     if (cause->id == FINDING_UNKNOWN)
         return INT64_MAX;
-    return cause->time == RUN_UNKNOWN ? INT64_MAX - 1 : cause->time;
+    if (cause->id == FINDING_LEFT_WAITING) /* it must not push a hang out of sight */
+        return INT64_MAX - 1;
+    return cause->time == RUN_UNKNOWN ? INT64_MAX - 2 : cause->time;
 }
 
 /* Sorts the findings from `first` on. Those behind a cause stay just after it. */
@@ -384,7 +458,7 @@ bool stalls_find(const struct trace *trace, struct findings *findings, struct er
 {
     struct search search = {.trace = trace, .run = trace_run(trace), .findings = findings};
     const size_t first = findings->list.count;
-    bool ok = wait_graph_build(&search.graph, search.run);
+    bool ok = wait_graph_build(&search.graph, trace);
     if (ok) {
         findings->has_transfer = search.graph.has_transfer;
         release_running(&search);
@@ -396,7 +470,8 @@ bool stalls_find(const struct trace *trace, struct findings *findings, struct er
         excuse_servers(&search);
         ok = knots_find(&search.graph, search.run, add_knot, &search) && !findings->failed &&
              sort_causes(findings, first);
+        incomplete_find(trace, findings);
     }
     wait_graph_free(&search.graph);
-    return ok || fail_memory(error);
+    return (ok && !findings->failed) || fail_memory(error);
 }

@@ -7,9 +7,8 @@
 
 /* Adds the causes, the earliest first: `halted`, `deadlock`, `unwired`, `spinning`, and `starved`
  * for a wait that nobody will serve. Each is followed by the nodes `starved` behind it, if any.
- * What is `unknown` comes last. A deadlock's nodes begin with a cycle, in its order.
- * There is no finding for a node that may yet go on, or for a server whose clients have finished.
- */
+ * Then come `left_waiting`, `unknown` and `incomplete`. A deadlock's nodes begin with a cycle, in
+ * its order. There is no finding for a node that may yet go on, or for a server at rest. */
 bool stalls_find(const struct trace *trace, struct findings *findings, struct error *error);
 
 #endif

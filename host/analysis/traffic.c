@@ -13,6 +13,16 @@ void traffic_add(struct run_traffic *sum, struct run_traffic more)
     sum->bytes = add_amounts(sum->bytes, more.bytes);
 }
 
+bool traffic_is_balanced(const struct run *run)
+{
+    struct run_traffic sent = {0, 0}, received = {0, 0};
+    for (size_t i = 0; i < run->nodes.count; i++) {
+        traffic_add(&sent, run->nodes.items[i].sent);
+        traffic_add(&received, run->nodes.items[i].received);
+    }
+    return sent.bytes != RUN_UNKNOWN && sent.bytes == received.bytes;
+}
+
 struct tally {
     int64_t from, to;
     struct run_traffic sent;

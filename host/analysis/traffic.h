@@ -8,6 +8,9 @@
  * The window must lie within the run. */
 struct run_traffic traffic_measure(const struct trace *trace, int64_t from, int64_t to);
 
+/* All that the nodes sent in the whole run is known to have been received. */
+bool traffic_is_balanced(const struct run *run);
+
 /* Unknown if either is. */
 void traffic_add(struct run_traffic *sum, struct run_traffic more);
 

@@ -1,5 +1,8 @@
 #include "host/analysis/wait_graph.h"
 
+#include "host/analysis/live_waits.h"
+#include "host/analysis/traffic.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,14 +21,14 @@ static void end_wait(struct wait_graph *graph, struct wait_edge *edge)
     edge->has_ended = true;
 }
 
-void wait_graph_spread(struct wait_graph *graph, bool only_to_receivers)
+void wait_graph_spread(struct wait_graph *graph, bool only_to_servers)
 {
     while (graph->spread_count < graph->released_count) {
         const uint32_t vertex = graph->released[graph->spread_count++];
         for (size_t i = graph->vertices[vertex].first_to_it; i;
              i = graph->edges[i - 1].next_to_same) {
             struct wait_edge *edge = &graph->edges[i - 1];
-            if (!only_to_receivers || graph->vertices[edge->from].only_receives)
+            if (!only_to_servers || graph->vertices[edge->from].only_serves)
                 end_wait(graph, edge);
         }
     }
@@ -63,16 +66,17 @@ static void add_waits(struct wait_graph *graph, const struct run *run, uint32_t 
 {
     const struct run_node *node = &run->nodes.items[index];
     size_t process = 0;
-    bool only_receives = true;
+    bool only_serves = true;
     for (size_t i = 0; i < node->wait_count; i++) {
         const struct run_wait *wait = &run->waits.items[node->first_wait + i];
         if (i == 0 || wait->process != wait[-1].process)
             process = graph->edge_count;
-        only_receives &= wait->kind == WAIT_RECEIVE || wait->kind == WAIT_LOCAL;
+        only_serves &=
+            wait->kind == WAIT_RECEIVE || wait->kind == WAIT_LOCAL || wait->role == ROLE_SERVER;
         add_edge(graph, (struct wait_edge){index, waited_for(graph, wait), wait, process, 0, false},
                  wait->is_any);
     }
-    graph->vertices[index].only_receives = only_receives;
+    graph->vertices[index].only_serves = only_serves;
 }
 
 /* One bit for each direction of each link, and of a port that is no link. */
@@ -127,8 +131,31 @@ static bool end_transfers(struct wait_graph *graph, const struct run *run)
     return true;
 }
 
-bool wait_graph_build(struct wait_graph *graph, const struct run *run)
+static bool end_live_waits(struct wait_graph *graph, const struct trace *trace)
 {
+    struct node_lanes *lanes = lanes_read(trace, 0, trace_run(trace)->duration);
+    if (!lanes)
+        return false;
+    const bool may_have_flights = !traffic_is_balanced(trace_run(trace));
+    for (uint32_t node = 0; node < graph->anyone; node++) {
+        const struct wait_vertex *vertex = &graph->vertices[node];
+        const bool wakes_itself = live_node_wakes_itself(trace, lanes, node);
+        for (size_t i = 0; i < vertex->edge_count; i++) {
+            struct wait_edge *edge = &graph->edges[vertex->first_edge + i];
+            if (wakes_itself ||
+                (may_have_flights && live_wait_was_answered(trace, lanes, node, edge->wait))) {
+                graph->has_transfer = true;
+                end_wait(graph, edge);
+            }
+        }
+    }
+    lanes_free(lanes, graph->anyone);
+    return true;
+}
+
+bool wait_graph_build(struct wait_graph *graph, const struct trace *trace)
+{
+    const struct run *run = trace_run(trace);
     const uint32_t count = (uint32_t)run->nodes.count;
     const size_t most_edges = run->waits.count + count + 1;
     *graph = (struct wait_graph){.anyone = count,
@@ -139,7 +166,7 @@ bool wait_graph_build(struct wait_graph *graph, const struct run *run)
     if (!graph->vertices || !graph->edges || !graph->waits_needed || !graph->released)
         return false;
 
-    graph->vertices[graph->anyone].only_receives = true;
+    graph->vertices[graph->anyone].only_serves = true;
     for (uint32_t i = 0; i < count; i++)
         add_edge(graph, (struct wait_edge){.from = graph->anyone, .to = i}, true);
     for (uint32_t i = 0; i < count; i++) {
@@ -151,6 +178,8 @@ bool wait_graph_build(struct wait_graph *graph, const struct run *run)
         if (graph->edges[i].wait && ends_by_itself(graph->edges[i].wait))
             end_wait(graph, &graph->edges[i]);
     if (strcmp(run->origin, RUN_ORIGIN_MPI) != 0 && !end_transfers(graph, run))
+        return false;
+    if (run->freezes_in_turn && run->waits.count > 0 && !end_live_waits(graph, trace))
         return false;
     wait_graph_spread(graph, false);
     return true;

@@ -3,7 +3,7 @@
 #ifndef HOST_ANALYSIS_WAIT_GRAPH_H
 #define HOST_ANALYSIS_WAIT_GRAPH_H
 
-#include "host/trace/run.h"
+#include "host/trace/trace.h"
 
 struct wait_edge {
     uint32_t from, to;           /* `to` is NET_NONE if no other vertex can end the wait */
@@ -17,7 +17,8 @@ struct wait_vertex {
     size_t first_edge, edge_count;
     size_t first_to_it;            /* like next_to_same */
     uint32_t far_links[NET_LINKS]; /* the number of each wired link at its other end */
-    bool only_receives, is_released;
+    bool only_serves;              /* each of its waits is a receive, or a declared server's */
+    bool is_released;
 };
 
 struct wait_graph {
@@ -31,15 +32,16 @@ struct wait_graph {
     bool has_transfer; /* one is under way */
 };
 
-/* Releases those that a timer, the host or a transfer will wake. False if memory ran out;
+/* Releases those that a timer, the host or a transfer will wake, and boards that were only caught
+ * in passing. False if memory ran out;
  * free the graph either way. */
-bool wait_graph_build(struct wait_graph *graph, const struct run *run);
+bool wait_graph_build(struct wait_graph *graph, const struct trace *trace);
 void wait_graph_free(struct wait_graph *graph);
 
 /* Supposes that the vertex goes on. */
 void wait_graph_release(struct wait_graph *graph, uint32_t vertex);
 
 /* Releases whoever could go on because of those released since the last call, and so on. */
-void wait_graph_spread(struct wait_graph *graph, bool only_to_receivers);
+void wait_graph_spread(struct wait_graph *graph, bool only_to_servers);
 
 #endif

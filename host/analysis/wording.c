@@ -36,7 +36,10 @@ static void word_wait(struct buffer *text, const struct run *run, const struct r
         [WAIT_ARRIVAL] = {"with the data on its way", NULL},
         [WAIT_FOREVER] = {"for ever", NULL},
     };
-    buffer_add_text(text, kinds[wait->kind].words);
+    if (wait->kind == WAIT_UNKNOWN && wait->link != NET_NONE)
+        buffer_printf(text, "on link %u, whose far end is not known", wait->link);
+    else
+        buffer_add_text(text, kinds[wait->kind].words);
     if (!kinds[wait->kind].before_peer)
         return;
     if (wait->peer == NET_NONE && wait->link != NET_NONE) {
@@ -62,6 +65,8 @@ static void word_waits(struct buffer *text, const struct run *run, const struct 
             buffer_add_text(text, " ");
         else
             buffer_add_text(text, wait->is_any ? " or " : " and ");
+        if (wait->role == ROLE_SERVER && (i == 0 || wait->process != wait[-1].process))
+            buffer_add_text(text, "as a server ");
         word_wait(text, run, wait);
         if (*wait->source && (i + 1 == shown || strcmp(wait->source, wait[1].source) != 0))
             buffer_printf(text, " at %s", wait->source);
@@ -109,7 +114,11 @@ void word_names(struct buffer *text, const struct run *run, const uint32_t *node
 void word_cycle(struct buffer *text, const struct run *run, const uint32_t *nodes, size_t count,
                 int64_t time, const char *remark)
 {
-    if (remark) {
+    if (count == 1 && run_waits_for(run, &run->nodes.items[nodes[0]], WAIT_LOCAL)) {
+        buffer_printf(text, "the processes of %s wait for each other",
+                      run->nodes.items[nodes[0]].name);
+        remark = "";
+    } else if (remark) {
         word_names(text, run, nodes, count, count);
         buffer_printf(text, " wait for each other, %s,", remark);
     } else {

@@ -39,16 +39,15 @@ static const struct column change_columns[] = {
 static bool has_finished(const struct report *report, bool *failed)
 {
     const struct run *run = report->run;
-    bool *is_live = liveness_find(run);
+    bool *is_live = liveness_find(report->trace);
     *failed |= !is_live;
-    bool is_over = is_live, has_end = false;
-    for (size_t i = 0; is_over && i < run->nodes.count; i++) {
-        const enum node_status status = run->nodes.items[i].status;
-        has_end |= status == NODE_FINISHED;
-        is_over = status != NODE_HALTED && !is_live[i];
-    }
+    bool is_over = is_live;
+    for (size_t i = 0; is_over && i < run->nodes.count; i++)
+        is_over = !is_live[i];
     free(is_live);
-    return is_over && has_end && report->findings.list.count == 0;
+    for (size_t i = 0; i < report->findings.list.count; i++)
+        is_over &= report->findings.list.items[i].id == FINDING_LEFT_WAITING;
+    return is_over;
 }
 
 /* NaN if more than a little of the time is unknown. */

@@ -8,18 +8,27 @@
 #include <math.h>
 #include <string.h>
 
+#define ANY "any"
+#define FAULTS "faults"
+#define UNFINISHED "unfinished"
+
+static const char *const groups[] = {FAULTS, UNFINISHED, ANY};
+
 static enum finding_need need_of(const char *kind)
 {
     return finding_kinds[finding_id_of(kind)].need;
 }
 
-/* NULL after the last. */
-static const char *known_kind(const struct rules *rules, size_t index)
+/* What --fail-on takes; NULL after the last. */
+static const char *known_word(const struct rules *rules, size_t index)
 {
     if (index < FINDING_OF_RULE)
         return finding_kinds[index].name;
     index -= FINDING_OF_RULE;
-    return index < rules->list.count ? rules->list.items[index].kind : NULL;
+    if (index < rules->list.count)
+        return rules->list.items[index].kind;
+    index -= rules->list.count;
+    return index < COUNT_OF(groups) ? groups[index] : NULL;
 }
 
 static bool fail_unknown(const char *typed, const struct rules *rules, struct error *error)
@@ -27,16 +36,15 @@ static bool fail_unknown(const char *typed, const struct rules *rules, struct er
     struct suggestion suggestion = {.typed = typed};
     struct buffer all = {0};
     const char *kind;
-    for (size_t i = 0; (kind = known_kind(rules, i)); i++) {
+    for (size_t i = 0; (kind = known_word(rules, i)); i++) {
         suggestion_offer(&suggestion, kind);
-        buffer_printf(&all, "%s, ", kind);
+        buffer_printf(&all, known_word(rules, i + 1) ? "%s, " : "or %s", kind);
     }
     if (suggestion.best)
         error_format(error, "--fail-on: there is no kind '%s'; did you mean '%s'?", typed,
                      suggestion.best);
     else
-        error_format(error, "--fail-on: there is no kind '%s'; give %sor any", typed,
-                     buffer_text(&all));
+        error_format(error, "--fail-on: there is no kind '%s'; give %s", typed, buffer_text(&all));
     buffer_free(&all);
     return false;
 }
@@ -44,17 +52,13 @@ static bool fail_unknown(const char *typed, const struct rules *rules, struct er
 static bool add_kind(struct gates *gates, const char *typed, const struct inquiry *inquiry,
                      struct error *error)
 {
-    if (any_case_equal(typed, "any")) {
-        gates->fails_on_any = true;
-        return true;
-    }
     const char *kind;
-    for (size_t i = 0; (kind = known_kind(&inquiry->rules, i)); i++) {
+    for (size_t i = 0; (kind = known_word(&inquiry->rules, i)); i++) {
         if (!any_case_equal(typed, kind))
             continue;
         if (need_of(kind) == NEEDS_EXPECT && !inquiry->expected_path)
             return fail(error, "--fail-on %s needs the pairs to expect; add --expect FILE", kind);
-        return names_add(&gates->kinds, kind) || fail_memory(error);
+        return names_add(&gates->words, kind) || fail_memory(error);
     }
     return fail_unknown(typed, &inquiry->rules, error);
 }
@@ -96,51 +100,94 @@ bool gates_parse(struct gates *gates, const char *percent, const struct option_l
 
 void gates_free(struct gates *gates)
 {
-    names_free(&gates->kinds);
+    names_free(&gates->words);
 }
 
-/* Why the kind's gate fails, or NULL. */
-static const char *objection(const struct report *report, const char *kind)
+static bool covers(const char *word, const struct finding *finding)
+{
+    return strcmp(word, finding->kind) == 0 || strcmp(word, ANY) == 0 ||
+           (strcmp(word, FAULTS) == 0 && finding->id != FINDING_OF_RULE);
+}
+
+static const struct finding *first_of(const struct report *report, enum finding_id id)
+{
+    const struct finding *finding;
+    for (size_t i = 0; (finding = report_finding(report, i)) && finding->id != id; i++)
+        continue;
+    return finding;
+}
+
+/* Why the run may have a finding of that word which it does not show; or NULL. */
+static const char *doubt(const struct report *report, const char *word)
+{
+    const bool is_any = strcmp(word, ANY) == 0, is_group = is_any || strcmp(word, FAULTS) == 0;
+    const bool asks_for_end = strcmp(word, UNFINISHED) == 0;
+    const enum finding_id id = finding_id_of(word);
+    if (is_group || asks_for_end || finding_kinds[id].is_of_ending) {
+        if (first_of(report, FINDING_UNKNOWN) && id != FINDING_HALTED)
+            return first_of(report, FINDING_UNKNOWN)->text;
+        if (report_first_frozen(report) && id != FINDING_HALTED)
+            return "cannot tell how it ended, for a node froze its log and went on";
+    }
+    /* Boards are collected as they run, but a simulation that was stopped had more to do. */
+    if ((asks_for_end || (is_any && report->run->is_reproducible)) &&
+        report_is_still_running(report))
+        return "it was stopped before its end";
+    if (asks_for_end)
+        return NULL;
+    /* With no event log there is nothing to check, however large the run is. */
+    if (need_of(word) != NEEDS_NOTHING && report->is_too_large &&
+        (strcmp(word, FAULTS) != 0 || report->has_events || report->has_expected))
+        return "cannot tell without a larger --memory";
+    if (!is_group && need_of(word) == NEEDS_EVENTS && !report->has_events)
+        return "cannot tell without events=on (vpmt-run --events)";
+    if ((is_group || id == FINDING_SILENT_PAIR) && report->untold_pairs > 0)
+        return "cannot tell, for part of the record is missing";
+    return NULL;
+}
+
+static bool passes_word(const struct report *report, const char *word,
+                        const struct command *command)
 {
     const struct finding *finding;
     for (size_t i = 0; (finding = report_finding(report, i)); i++)
-        if (strcmp(finding->kind, kind) == 0)
-            return finding->text;
-    if (need_of(kind) != NEEDS_NOTHING && report->is_too_large)
-        return "cannot tell without a larger --memory";
-    if (need_of(kind) == NEEDS_EVENTS && !report->has_events)
-        return "cannot tell without events=on (vpmt-run --events)";
-    if (finding_id_of(kind) == FINDING_SILENT_PAIR && report->untold_pairs > 0)
-        return "cannot tell, for part of the record is missing";
-    return NULL;
+        if (covers(word, finding) || (strcmp(word, UNFINISHED) == 0 &&
+                                      i < report->findings.list.count && finding_is_cause(finding)))
+            break;
+    finding = finding ? finding : first_of(report, FINDING_INCOMPLETE);
+    const char *reason = finding ? finding->text : doubt(report, word);
+    const bool names_kind = finding && strcmp(word, finding->kind) != 0;
+    if (reason)
+        command_say(command, "%s fails --fail-on %s: %s%s%s", report->path, word,
+                    names_kind ? finding->kind : "", names_kind ? ": " : "", reason);
+    return !reason;
+}
+
+static bool passes_efficiency(const struct report *report, double least,
+                              const struct command *command)
+{
+    const double rounding = 1e-9, percent = 100 * report->efficiency.mean;
+    const struct finding *incomplete = first_of(report, FINDING_INCOMPLETE);
+    if (isnan(percent))
+        command_say(command, "%s fails --fail-under %g: its efficiency is unknown", report->path,
+                    least);
+    else if (percent + rounding < least)
+        command_say(command, "%s fails --fail-under %g: its efficiency is %g%%", report->path,
+                    least, percent);
+    else if (incomplete)
+        command_say(command, "%s fails --fail-under %g: %s: %s", report->path, least,
+                    incomplete->kind, incomplete->text);
+    else
+        return true;
+    return false;
 }
 
 bool gates_pass(const struct gates *gates, const struct report *report,
                 const struct command *command)
 {
-    const double rounding = 1e-9, percent = 100 * report->efficiency.mean;
-    bool passes = !gates->has_least_efficiency || percent + rounding >= gates->least_percent;
-    if (!passes && isnan(percent))
-        command_say(command, "%s fails --fail-under %g: its efficiency is unknown", report->path,
-                    gates->least_percent);
-    else if (!passes)
-        command_say(command, "%s fails --fail-under %g: its efficiency is %g%%", report->path,
-                    gates->least_percent, percent);
-    const struct finding *first = report_finding(report, 0);
-    if (gates->fails_on_any && first) {
-        command_say(command, "%s fails --fail-on any: %s: %s", report->path, first->kind,
-                    first->text);
-        passes = false;
-    } else if (gates->fails_on_any && report->is_too_large) {
-        command_say(command, "%s fails --fail-on any: cannot tell without a larger --memory",
-                    report->path);
-        passes = false;
-    }
-    for (uint32_t number = 1; number <= gates->kinds.texts.count; number++) {
-        const char *kind = names_text(&gates->kinds, number), *reason = objection(report, kind);
-        if (reason)
-            command_say(command, "%s fails --fail-on %s: %s", report->path, kind, reason);
-        passes &= !reason;
-    }
+    bool passes =
+        !gates->has_least_efficiency || passes_efficiency(report, gates->least_percent, command);
+    for (uint32_t number = 1; number <= gates->words.texts.count; number++)
+        passes &= passes_word(report, names_text(&gates->words, number), command);
     return passes;
 }

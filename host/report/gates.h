@@ -5,9 +5,9 @@
 #include "host/report/report.h"
 
 struct gates {
-    bool has_least_efficiency, fails_on_any;
+    bool has_least_efficiency;
     double least_percent;
-    struct names kinds;
+    struct names words; /* each is a kind of finding, or names a group of them */
 };
 
 /* Into gates that start as zeros. `percent` may be NULL. Call gates_free() whatever the result. */
@@ -15,7 +15,7 @@ bool gates_parse(struct gates *gates, const char *percent, const struct option_l
                  const struct inquiry *inquiry, struct error *error);
 void gates_free(struct gates *gates);
 
-/* Says which gates fail. What cannot be told does not pass. */
+/* Says which gates fail. What cannot be told does not pass, and an incomplete run passes none. */
 bool gates_pass(const struct gates *gates, const struct report *report,
                 const struct command *command);
 

@@ -87,6 +87,7 @@ bool report_open(struct report *report, const char *path, const struct inquiry *
     if (!report->trace)
         return false;
     report->run = trace_run(report->trace);
+    report->has_expected = inquiry->expected_path;
     if (!make_filter(report, inquiry, error) || !measure(report, error))
         return false;
     report->is_too_large = !analyse_in_memory(report, inquiry->memory_limit);
@@ -125,4 +126,24 @@ const char *report_name(const struct report *report, uint32_t node)
 bool report_is_whole_run(const struct report *report)
 {
     return report->to - report->from == report->run->duration;
+}
+
+bool report_is_still_running(const struct report *report)
+{
+    const struct run *run = report->run;
+    for (size_t i = 0; i < run->nodes.count; i++) {
+        const struct run_node *node = &run->nodes.items[i];
+        if (!node->has_lost_tick && ((node->status == NODE_RUNNING && !run_node_is_frozen(node)) ||
+                                     run_waits_for(run, node, WAIT_TIMER)))
+            return true;
+    }
+    return report->findings.has_transfer;
+}
+
+const struct run_node *report_first_frozen(const struct report *report)
+{
+    for (size_t i = 0; i < report->run->nodes.count; i++)
+        if (run_node_is_frozen(&report->run->nodes.items[i]))
+            return &report->run->nodes.items[i];
+    return NULL;
 }

@@ -32,7 +32,7 @@ struct report {
     struct efficiency efficiency;
     struct run_traffic traffic;
     struct findings findings; /* why the run stopped, whatever the window */
-    bool has_events;
+    bool has_events, has_expected;
 
     bool is_too_large; /* for the memory limit, so what follows is empty */
     struct messages messages;
@@ -54,6 +54,12 @@ const struct finding *report_finding(const struct report *report, size_t index);
 const char *report_name(const struct report *report, uint32_t node);
 
 bool report_is_whole_run(const struct report *report);
+
+/* Something would have gone on, had the run been longer. */
+bool report_is_still_running(const struct report *report);
+
+/* A node that froze its own log and went on, so that its end is not known; or NULL. */
+const struct run_node *report_first_frozen(const struct report *report);
 
 /* How the run ended. Like the table, it fails only for lack of memory. */
 bool report_print_verdict(const struct report *report, bool shows_all, struct prose *prose,

@@ -23,9 +23,9 @@ struct verdict {
     const struct run *run;
     bool shows_all;
     struct prose *prose;
-    struct buffer *line; /* the prose's */
-    bool *is_in_finding; /* for each node */
-    uint32_t *chosen;    /* room for every node */
+    struct buffer *line;               /* the prose's */
+    const struct finding **finding_of; /* for each node, one that says how it ended; or NULL */
+    uint32_t *chosen;                  /* room for every node */
 };
 
 /* A single item is shown in place of the line that would say that it is left out. */
@@ -44,17 +44,6 @@ static void print_left_out(struct verdict *verdict, size_t count, const char *th
     prose_flush(verdict->prose, "");
 }
 
-static bool has_live_node(const struct run *run)
-{
-    for (size_t i = 0; i < run->nodes.count; i++) {
-        const struct run_node *node = &run->nodes.items[i];
-        if ((node->status == NODE_RUNNING && !run_node_is_frozen(node)) ||
-            run_waits_for(run, node, WAIT_TIMER))
-            return true;
-    }
-    return false;
-}
-
 static const char *headline(const struct report *report, const size_t *counts)
 {
     const struct findings *findings = &report->findings;
@@ -66,15 +55,17 @@ static const char *headline(const struct report *report, const size_t *counts)
         return "Possibly spinning";
     if (findings_have(findings, FINDING_STARVED) || findings_have(findings, FINDING_UNWIRED))
         return "Stuck";
-    if (findings->has_transfer || has_live_node(report->run))
+    if (report_is_still_running(report))
         return "Still running";
-    if (counts[NODE_RUNNING] > 0)
+    if (report_first_frozen(report))
         return "Frozen";
     if (findings_have(findings, FINDING_UNKNOWN))
         return "Cannot tell";
-    if (counts[NODE_BLOCKED] > 0)
-        return "Left waiting";
-    return counts[NODE_MISSING] > 0 ? "Incomplete" : "Finished";
+    for (size_t i = 0; i < report->run->waits.count; i++)
+        if (report->run->waits.items[i].role != ROLE_SERVER)
+            return "Left waiting";
+    return counts[NODE_MISSING] > 0 || findings_have(findings, FINDING_INCOMPLETE) ? "Incomplete"
+                                                                                   : "Finished";
 }
 
 static void print_headline(const struct verdict *verdict)
@@ -105,9 +96,9 @@ static void print_headline(const struct verdict *verdict)
     prose_flush(verdict->prose, NULL);
 }
 
-static bool is_cause(const struct finding *finding)
+static bool leads_group(const struct finding *finding)
 {
-    return finding->cause == FINDING_NO_CAUSE;
+    return finding->cause == FINDING_NO_CAUSE && finding->id != FINDING_INCOMPLETE;
 }
 
 static const char *place_of(const struct run *run, const struct run_node *node)
@@ -143,7 +134,7 @@ static size_t print_group(struct verdict *verdict, const struct findings *findin
     for (size_t i = index + 1; i < findings->list.count; i++) {
         if (items[i].cause == index)
             print_finding(verdict, &items[i]);
-        else if (is_cause(&items[i]) && are_alike(verdict->run, &items[index], &items[i]) &&
+        else if (leads_group(&items[i]) && are_alike(verdict->run, &items[index], &items[i]) &&
                  count < verdict->run->nodes.count)
             verdict->chosen[count++] = items[i].nodes[0];
     }
@@ -161,7 +152,7 @@ static void print_groups(struct verdict *verdict, const struct findings *finding
     size_t shown_count = 0, cause_count = 0, covered_count = 0;
     for (size_t i = 0; i < findings->list.count; i++) {
         const struct finding *finding = &findings->list.items[i];
-        if (!is_cause(finding))
+        if (!leads_group(finding))
             continue;
         cause_count++;
         bool is_due = shown_count < MOST_GROUPS && verdict->prose->line_count < ROOMY_LINES;
@@ -180,11 +171,15 @@ static void print_findings(struct verdict *verdict)
     const struct findings *findings = &verdict->report->findings;
     for (size_t i = 0; i < findings->list.count; i++) {
         const struct finding *finding = &findings->list.items[i];
+        if (finding->id == FINDING_INCOMPLETE) { /* its nodes are listed as missing */
+            prose_say(verdict->prose, finding->kind, finding->text);
+            continue;
+        }
         if (verdict->shows_all)
             print_finding(verdict, finding);
         /* The finding of a reset does not say how the node ended. */
         for (size_t j = 0; finding->id != FINDING_HALTED && j < finding->node_count; j++)
-            verdict->is_in_finding[finding->nodes[j]] = true;
+            verdict->finding_of[finding->nodes[j]] = finding;
     }
     if (!verdict->shows_all)
         print_groups(verdict, findings);
@@ -195,7 +190,8 @@ static void print_doubts(struct verdict *verdict)
 {
     const struct run *run = verdict->run;
     for (uint32_t node = 0; node < run->nodes.count; node++) {
-        const uint32_t peer = verdict->is_in_finding[node]
+        const struct finding *finding = verdict->finding_of[node];
+        const uint32_t peer = finding && finding->id != FINDING_LEFT_WAITING
                                   ? NET_NONE
                                   : history_silent_peer(verdict->report->trace, node);
         if (peer == NET_NONE)
@@ -217,7 +213,7 @@ static void print_endings(struct verdict *verdict, enum node_status status)
     size_t count = 0;
     for (int has_timer = 1; has_timer >= 0; has_timer--)
         for (uint32_t i = 0; i < run->nodes.count; i++)
-            if (run->nodes.items[i].status == status && !verdict->is_in_finding[i] &&
+            if (run->nodes.items[i].status == status && !verdict->finding_of[i] &&
                 run_waits_for(run, &run->nodes.items[i], WAIT_TIMER) == has_timer)
                 verdict->chosen[count++] = i;
     const size_t shown = shown_of(verdict, count);
@@ -284,9 +280,9 @@ bool report_print_verdict(const struct report *report, bool shows_all, struct pr
                               shows_all,
                               prose,
                               &prose->text,
-                              .is_in_finding = calloc(count, sizeof *verdict.is_in_finding),
+                              .finding_of = calloc(count, sizeof(void *)),
                               .chosen = calloc(count, sizeof *verdict.chosen)};
-    const bool ok = verdict.is_in_finding && verdict.chosen;
+    const bool ok = verdict.finding_of && verdict.chosen;
     prose->label_width = LABEL_WIDTH;
     if (ok) {
         print_headline(&verdict);
@@ -298,7 +294,7 @@ bool report_print_verdict(const struct report *report, bool shows_all, struct pr
         print_notes(&verdict);
         print_clocks(&verdict);
     }
-    free(verdict.is_in_finding);
+    free((void *)verdict.finding_of);
     free(verdict.chosen);
     return ok || fail_memory(error);
 }

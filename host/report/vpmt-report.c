@@ -148,7 +148,7 @@ int main(int argc, char **argv)
         {0, "fail-under", "PERCENT", OPTION_TEXT, (void *)&request.least_percent,
          "exit 1 if the efficiency is lower"},
         {0, "fail-on", "KIND", OPTION_LIST, &request.failing_kinds,
-         "exit 1 on such a finding: deadlock, halted,... or any"},
+         "exit 1 on such a finding: deadlock, halted,..., faults or any"},
         {0, "memory", "SIZE", OPTION_SIZE, &inquiry->memory_limit,
          "skip the analyses that need more (default 1G)"},
         READ_OPTION_ROWS(inquiry->reading),
@@ -167,7 +167,7 @@ int main(int argc, char **argv)
         .examples = "  vpmt-report run.vpmt\n"
                     "  vpmt-report run.vpmt --from 1.5s --to 2s --blame --path\n"
                     "  vpmt-report run.vpmt --matrix --node 'w[*]' --csv\n"
-                    "  vpmt-report run.vpmt --fail-under 80 --fail-on deadlock,halted\n"
+                    "  vpmt-report run.vpmt --fail-under 80 --fail-on faults\n"
                     "  vpmt-report before.vpmt after.vpmt\n",
         .usage = "RUN... [OPTION...]",
         .options = options,

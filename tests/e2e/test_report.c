@@ -27,7 +27,8 @@ static void save_troubled_run(const char *path, uint32_t node_count)
     nodes[0].source = "main.c:9";
     nodes[2] = run_missing_node("gone");
     nodes[3].clock_error = RUN_UNKNOWN;
-    builder_wait(&builder, 1, (struct run_wait){WAIT_RECEIVE, 0, false, 3, 0, "work.c:4"});
+    builder_wait(&builder, 1,
+                 (struct run_wait){WAIT_RECEIVE, 0, false, 3, 0, .source = "work.c:4"});
     builder_add(&builder, 0, TRACK_PROCESSOR, (struct span){0, 600, SPAN_OVERVIEW, {150}});
     for (uint32_t node = 3; node < node_count; node++) {
         builder_load(&builder, node, 1000, node == 500 ? 999 : 100 + node % 700);
@@ -97,8 +98,10 @@ TEST(of_many_blocked_nodes_the_one_that_will_wake_comes_first)
     struct trace_builder builder;
     builder_begin(&builder, "pipe p 5", 1000);
     for (uint32_t node = 0; node < 4; node++)
-        builder_wait(&builder, node, (struct run_wait){WAIT_SEND, 0, false, 1, node + 1, ""});
-    builder_wait(&builder, 4, (struct run_wait){WAIT_TIMER, 0, false, NET_NONE, NET_NONE, ""});
+        builder_wait(&builder, node,
+                     (struct run_wait){WAIT_SEND, 0, false, 1, node + 1, .source = ""});
+    builder_wait(&builder, 4,
+                 (struct run_wait){WAIT_TIMER, 0, false, NET_NONE, NET_NONE, .source = ""});
     builder_save(&builder, "asleep.vpmt");
     assert_contains(run_expecting(0, "vpmt-report", "asleep.vpmt"),
                     "5 nodes blocked.\n  blocked   p[4] waits for a timer\n  blocked   p[0] ");

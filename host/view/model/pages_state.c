@@ -4,11 +4,6 @@
 
 #include <stdlib.h>
 
-bool finding_is_cause(const struct finding *finding)
-{
-    return finding->cause == FINDING_NO_CAUSE && finding->id != FINDING_UNKNOWN;
-}
-
 bool pages_init(struct pages *pages, const struct trace *trace, struct error *error)
 {
     *pages = (struct pages){0};

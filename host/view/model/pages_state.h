@@ -123,9 +123,6 @@ struct pages {
 bool pages_init(struct pages *pages, const struct trace *trace, struct error *error);
 void pages_free(struct pages *pages);
 
-/* Not a finding behind another, nor one that only says what cannot be told. */
-bool finding_is_cause(const struct finding *finding);
-
 void findings_page_clear_entries(struct findings_page *page);
 void matrix_page_clear(struct matrix_page *page);
 

@@ -75,6 +75,8 @@ void vpmt_main(void)
         vpmt_sleep(60);
         exchange(round, habits);
     }
-    if (habits & SERVER)
+    if (habits & SERVER) {
+        vpmt_server();
         vpmt_alt(all_links, 4, VPMT_FOREVER);
+    }
 }

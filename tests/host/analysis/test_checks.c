@@ -27,7 +27,7 @@ static void add_call(struct trace_builder *builder, uint32_t node, uint32_t seri
 static void leave_receiving(struct trace_builder *builder, int64_t bytes, uint32_t serial)
 {
     add_call(builder, 1, serial, bytes, EVENT_UNFINISHED);
-    builder_wait(builder, 1, (struct run_wait){WAIT_RECEIVE, 0, false, 3, 0, NULL});
+    builder_wait(builder, 1, (struct run_wait){WAIT_RECEIVE, 0, false, 3, 0, .source = NULL});
 }
 
 /* `fault` is NULL if there should be none. */
@@ -69,7 +69,9 @@ TEST(a_receive_that_is_half_filled_is_a_fault)
     begin(&builder);
     add_call(&builder, 0, 0, 4, 0);
     leave_receiving(&builder, 8, 0);
-    expect(&builder, 1, "p[1]'s receive of 8 B from p[0] at p.c:7 was never sent");
+    expect(
+        &builder, 1,
+        "p[1]'s receive of 8 B from p[0] at p.c:7 was never sent in full: only 4 of the 8 bytes");
 }
 
 TEST(a_lost_send_is_a_fault_unless_the_log_lost_its_receive_or_it_may_yet_come)

@@ -6,7 +6,8 @@
 /* Each case is a run's end, with a word for each node: F finished, H halted, R running, M missing,
  * or its waits. ">2" sends to node 2, "<2" receives from it and "c2" is a collective; "*" in place
  * of the node is any node, "h" the host and "x" an unwired link. "t" is a timer, "l" is local and
- * "?" is unknown. Waits are joined by "&" (all) or "|" (any), and processes by ",". */
+ * "?" is unknown. Waits are joined by "&" (all) or "|" (any), and processes by ",". "S", "L" or "C"
+ * before a wait is its role: server, listener or client. */
 static const char *const cases[][2] = {
     {"F F", ""},
     {">1 >2 >0", "deadlock 0 1 2;"},
@@ -19,7 +20,7 @@ static const char *const cases[][2] = {
     {"<1|<2 <0 <3 <2", "deadlock 2 3;starved 0 1;"},
     {"<1|<2 <0 <0", "deadlock 0 1 2;"},
     {"<1|<2 <0 R", ""},
-    {"<1|<2 <0 M", "unknown 2 0 1;"},
+    {"<1|<2 <0 M", "unknown 2 0 1;incomplete 2;"},
     {"<1&<2 <0 R", "deadlock 0 1;"},
     {"<1,<2 <0 R", ""},
     {"<1|t <0", ""},
@@ -42,16 +43,36 @@ static const char *const cases[][2] = {
     {"<x,<1 F", ""},
     {">2 >0 >1", "deadlock 0 2 1;"},
     {"<1|<3 <2 <0 <0", "deadlock 0 3 1 2;"},
-    {"M F", ""},
-    {"M <0 H <2", "halted 2;starved 3;unknown 0 1;"},
+    {"M F", "incomplete 0;"},
+    {"M <0 H <2", "halted 2;starved 3;unknown 0 1;incomplete 0;"},
     {"<x|<1 <0", "deadlock 0 1;"},
     {"l,l >0", "deadlock 0;starved 1;"},
     {"c3 c3 c3 <0", "deadlock 0 3;starved 2 1;"},
+    {"F C<0", "left_waiting 1;"},
+    {"F S<0", ""},
+    {"F S<0 C<1", "left_waiting 2;"},
+    {"F S<0,L<0", "left_waiting 1;"},
+    {"F S>0", ""},
+    {"F C>0", "starved 1;"},
+    {"S<1 S<0", ""},
+    {"S<1 S<0 C<1", "left_waiting 2;"},
+    {"S<1 C<0", "deadlock 0 1;"},
+    {"S>1 S>0", "deadlock 0 1;"},
+    {"F C<0 C<3 C<2", "deadlock 2 3;left_waiting 1;"},
+    {"l", ""},
+    {"Sl", ""},
+    {"Ll,Ll", "left_waiting 0;"},
+    {"Cl", "left_waiting 0;"},
+    {"Cl,Sl", "deadlock 0;"},
 };
 
 static const char *parse_wait(const char *text, struct run_wait *wait)
 {
     static const char kinds[] = "><tlc?";
+    static const char roles[] = "SLC";
+    if (strchr(roles, *text))
+        wait->role = (enum wait_role)(ROLE_SERVER + (strchr(roles, *text++) - roles));
+    wait->source = "a.c:1";
     wait->kind = (enum wait_kind)(strchr(kinds, *text) - kinds);
     wait->link = wait->peer = NET_NONE;
     if (strchr("tl?", *text))
@@ -141,7 +162,7 @@ TEST(a_long_cycle_has_a_short_text_and_the_time_it_closed)
     builder_begin_unwired(&builder, NODES, 9000);
     for (uint32_t i = 0; i < NODES; i++) {
         builder_wait(&builder, i,
-                     (struct run_wait){WAIT_SEND, 0, false, 1, (i + 1) % NODES, "a.c:7"});
+                     (struct run_wait){WAIT_SEND, 0, false, 1, (i + 1) % NODES, .source = "a.c:7"});
         builder.run.nodes.items[i].since = i == 77 ? 5000 : 10;
     }
     struct findings findings = findings_of(&builder);
