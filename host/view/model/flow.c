@@ -56,9 +56,9 @@ static double share_of(struct moment *moment, uint32_t node, uint32_t lane, int6
 }
 
 /* The share of the stretch in which both ends were at the link, judged by its first spans.
- * `guess` if they hold no detail. */
+ * NaN if they hold no detail. */
 static double share_together(const struct moment *moment, struct net_end sender,
-                             struct net_end receiver, int64_t stretch, double guess)
+                             struct net_end receiver, int64_t stretch)
 {
     const int64_t from = MAX(moment->time - stretch, 0);
     struct span_cursor outs = trace_seek(moment->trace, sender.node, TRACK_LINKS, from);
@@ -69,13 +69,13 @@ static double share_together(const struct moment *moment, struct net_end sender,
         if ((out.end <= time && !trace_next_span(&outs, &out)) ||
             (in.end <= time && !trace_next_span(&ins, &in)) ||
             MAX(out.value, in.value) >= SPAN_OVERVIEW)
-            return guess;
+            return NAN;
         const int64_t end = MIN(MIN(out.end, in.end), moment->time);
         if (out.value >> LANE_OUTPUT(sender.link) & in.value >> LANE_INPUT(receiver.link) & 1)
             together += end - time;
         time = end;
     }
-    return time > from ? MIN((double)together / (double)(time - from), guess) : guess;
+    return time > from ? (double)together / (double)(time - from) : NAN;
 }
 
 static enum flow prevailing(double sends, double receives, double transfers)
@@ -98,12 +98,13 @@ static enum flow flow_between(struct moment *moment, struct net_end sender, stru
     /* A buffered sender waits for nobody, unless it never gets away. */
     if (is_buffered && moment->readings[sender.node].condition != CONDITION_BLOCKED)
         return prevailing(sends, receives, sends);
-    /* The ends may have waited in turn; totals cannot tell that from a transfer. */
-    const double most = MIN(sends, receives);
+    /* The ends may have waited in turn, so totals only bound the time that they were together. */
+    const double most = MIN(sends, receives), least = sends + receives - 1;
     const enum flow flow = prevailing(sends, receives, most);
-    if (flow != FLOW_TRANSFERRING || stretch == 0)
+    if (flow == prevailing(sends, receives, least))
         return flow;
-    return prevailing(sends, receives, share_together(moment, sender, receiver, stretch, most));
+    const double together = share_together(moment, sender, receiver, stretch);
+    return isnan(together) ? FLOW_UNKNOWN : prevailing(sends, receives, MIN(together, most));
 }
 
 void flow_read(struct moment *moment, const struct net_wire *wire, int64_t stretch,

@@ -228,17 +228,24 @@ TEST(links_hold_steady_on_what_prevails)
 
 TEST(links_show_where_only_the_overview_survives)
 {
-    struct trace_builder builder;
-    begin_busy(&builder, "pipe p 2");
-    builder_add(&builder, 0, TRACK_LINKS,
-                (struct span){0, 1000, SPAN_OVERVIEW, {[LANE_OUTPUT(1)] = 100}});
-    builder_add(&builder, 1, TRACK_LINKS,
-                (struct span){0, 1000, SPAN_OVERVIEW, {[LANE_INPUT(3)] = 700}});
-    struct view_rig rig;
-    rig_open(&rig, &builder);
-    assert_int_equal(flow_at(&rig, 500, 0), FLOW_RECEIVING);
-    assert_int_equal(flow_at(&rig, 500, 100), FLOW_RECEIVING);
-    rig_close(&rig);
+    static const struct {
+        int64_t sending, receiving;
+        enum flow flow;
+    } cases[] = {
+        {100, 700, FLOW_RECEIVING}, {900, 900, FLOW_TRANSFERRING}, {450, 450, FLOW_UNKNOWN}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct trace_builder builder;
+        begin_busy(&builder, "pipe p 2");
+        builder_add(&builder, 0, TRACK_LINKS,
+                    (struct span){0, 1000, SPAN_OVERVIEW, {[LANE_OUTPUT(1)] = cases[i].sending}});
+        builder_add(&builder, 1, TRACK_LINKS,
+                    (struct span){0, 1000, SPAN_OVERVIEW, {[LANE_INPUT(3)] = cases[i].receiving}});
+        struct view_rig rig;
+        rig_open(&rig, &builder);
+        assert_int_equal(flow_at(&rig, 500, 0), cases[i].flow);
+        assert_int_equal(flow_at(&rig, 500, 100), cases[i].flow);
+        rig_close(&rig);
+    }
 }
 
 TEST(hovering_gives_exact_values)
