@@ -1,14 +1,18 @@
 #include "base/command.h"
 
 #include "base/array.h"
+#include "base/mapping.h"
+#include "base/stamp.h"
 #include "base/text.h"
 #include "base/units.h"
 
 #include <ctype.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Messages that begin "file:line:column:" keep the form that editors jump to. */
 static bool has_position(const char *text)
@@ -191,10 +195,27 @@ static void let_write_fail(int signal_number)
     (void)signal_number;
 }
 
+static const char *command_name;
+
+/* Nothing right can come of going on, and an output that is not committed has replaced nothing. */
+static void exit_on_loss(const char *path)
+{
+    static atomic_flag is_said = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&is_said)) /* by another thread */
+        pause();
+    const char *const words[] = {command_name, ": error: ", path, STAMP_CHANGED, "\n"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (write(STDERR_FILENO, words[i], strlen(words[i])) < 0)
+            break;
+    _exit(EXIT_FAILURE);
+}
+
 bool command_parse(const struct command *command, int argc, char **argv, struct operands *operands,
                    int *exit_code)
 {
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = let_write_fail}, NULL);
+    command_name = command->name;
+    mapping_catch_losses(exit_on_loss);
     *operands = (struct operands){argv + 1, 0};
     *exit_code = EXIT_SUCCESS;
     bool options_ended = false;

@@ -52,7 +52,8 @@ struct operands {
     size_t count;
 };
 
-/* False if the program has nothing more to do, after help or bad usage: exit with *exit_code. */
+/* False if the program has nothing more to do, after help or bad usage: exit with *exit_code.
+ * From then on, reading what a mapped file has lost ends the program with an error. */
 bool command_parse(const struct command *command, int argc, char **argv, struct operands *operands,
                    int *exit_code);
 

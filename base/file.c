@@ -1,103 +1,20 @@
 #include "base/file.h"
 
-#include <fcntl.h>
-#include <signal.h>
+#include "base/stamp.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* A compressed file has few blocks too, but no hole. */
-static bool is_mostly_holes(int file, const struct stat *status)
-{
-    return status->st_blocks * S_BLKSIZE < status->st_size / 4 &&
-           lseek(file, 0, SEEK_HOLE) < status->st_size;
-}
-
-static bool map_open_file(int file, const char *path, struct mapping *mapping, struct error *error)
-{
-    struct stat status;
-    if (fstat(file, &status) != 0)
-        return fail_errno(error, "cannot read %s", path);
-    if (!S_ISREG(status.st_mode))
-        return fail(error, "%s is %s; name an ordinary file", path,
-                    S_ISDIR(status.st_mode) ? "a folder" : "a pipe or a device");
-    if (status.st_size == 0)
-        return true;
-    void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
-    if (data == MAP_FAILED)
-        return fail_errno(error, "cannot map %s", path);
-    /* Reading ahead would fill the page cache with zeros. */
-    if (is_mostly_holes(file, &status))
-        madvise(data, (size_t)status.st_size, MADV_RANDOM);
-    *mapping = (struct mapping){data, (size_t)status.st_size};
-    return true;
-}
-
-bool file_map(const char *path, struct mapping *mapping, struct error *error)
-{
-    *mapping = (struct mapping){0};
-    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return fail_errno(error, "cannot open %s", path);
-    const bool ok = map_open_file(file, path, mapping, error);
-    close(file);
-    return ok;
-}
-
-void file_unmap(struct mapping *mapping)
-{
-    if (mapping->data)
-        munmap((void *)mapping->data, mapping->size);
-    *mapping = (struct mapping){0};
-}
-
-void file_set_aside(const uint8_t *bytes, size_t size)
-{
-    const size_t before = (uintptr_t)bytes % (size_t)getpagesize();
-    madvise((void *)(bytes - before), before + size, MADV_DONTNEED);
-}
-
-void file_detach(const struct mapping *mapping)
-{
-    const size_t size = mapping->size;
-    void *copy = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (copy == MAP_FAILED)
-        return;
-    memcpy(copy, mapping->data, size);
-    if (mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, mapping->data) == MAP_FAILED)
-        munmap(copy, size);
-}
-
-static void supply_zeros(int number, siginfo_t *fault, void *context)
-{
-    (void)context;
-    const size_t size = (size_t)sysconf(_SC_PAGESIZE);
-    char *page = (char *)fault->si_addr - (uintptr_t)fault->si_addr % size;
-    if (fault->si_code != BUS_ADRERR ||
-        mmap(page, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED) {
-        signal(number, SIG_DFL);
-        raise(number);
-    }
-}
-
-void file_survive_truncation(void)
-{
-    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = supply_zeros, .sa_flags = SA_SIGINFO},
-              NULL);
-}
 
 static bool read_stream(FILE *stream, const char *path, size_t limit, struct buffer *content,
                         struct error *error)
 {
     char piece[1 << 16];
-    struct stat status;
-    /* A file that is too large is refused unread. */
-    const bool is_too_large = fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode) &&
-                              (uint64_t)status.st_size > limit;
+    const struct stamp before = stamp_of_open_file(fileno(stream));
+    const bool is_too_large = (uint64_t)before.size > limit; /* then it is refused unread */
     size_t total = 0, size;
     do {
         size = fread(piece, 1, sizeof piece, stream);
@@ -109,7 +26,8 @@ static bool read_stream(FILE *stream, const char *path, size_t limit, struct buf
                         path, limit >> 20);
         buffer_add(content, piece, size);
     } while (size == sizeof piece);
-    return !content->failed || fail_memory(error);
+    return stamp_check(before, stamp_of_open_file(fileno(stream)), path, error) &&
+           (!content->failed || fail_memory(error));
 }
 
 bool file_read(const char *path, size_t limit, struct buffer *content, struct error *error)

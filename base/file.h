@@ -3,26 +3,7 @@
 #define BASE_FILE_H
 
 #include "base/buffer.h"
-
-#include <stdint.h>
-
-struct mapping {
-    const uint8_t *data; /* NULL for an empty file */
-    size_t size;
-};
-
-bool file_map(const char *path, struct mapping *mapping, struct error *error);
-void file_unmap(struct mapping *mapping);
-
-/* Those bytes of a mapped file will not be read for a while, and need not stay in our memory. */
-void file_set_aside(const uint8_t *bytes, size_t size);
-
-/* Puts a copy at the same address, so that writing to the file no longer shows. Without the
- * memory for that, the mapping stays as it is. */
-void file_detach(const struct mapping *mapping);
-
-/* From now on, in this process, the part that a mapped file has lost reads as zeros. */
-void file_survive_truncation(void);
+#include "base/mapping.h"
 
 /* Appends the file, or standard input for "-". More than `limit` bytes is an error. */
 bool file_read(const char *path, size_t limit, struct buffer *content, struct error *error);

@@ -90,7 +90,7 @@ static bool publish(const struct output *output)
 bool output_commit(struct output *output, struct error *error)
 {
     const bool ok =
-        output_flush(output, error) &&
+        mapping_check_all(error) && output_flush(output, error) &&
         (!output->draft || publish(output) || fail_errno(error, "cannot write %s", output->path));
     output_abandon(output);
     return ok;

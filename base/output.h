@@ -21,7 +21,8 @@ const char *output_place(const struct output *output);
 /* For files that go together: once each is flushed, no commit can run out of room. */
 bool output_flush(const struct output *output, struct error *error);
 
-/* Each closes the output. A failed commit leaves the old file as it was. */
+/* Each closes the output. A failed commit leaves the old file as it was. It also fails if a file
+ * that we have mapped has changed, since the output may stem from that. */
 bool output_commit(struct output *output, struct error *error);
 void output_abandon(struct output *output);
 

@@ -230,7 +230,11 @@ struct trace *cut_trace(const struct trace *trace, const struct cut *cut,
                         const struct warnings *warnings, struct error *error)
 {
     struct cutter cutter = {trace, .cut = *cut, .warnings = warnings};
-    return trace_make(write_cut, &cutter, "the cut", error);
+    struct trace *part = trace_make(write_cut, &cutter, "the cut", error);
+    if (trace_check_file(trace, error))
+        return part;
+    trace_close(part);
+    return NULL;
 }
 
 bool cut_write_whole(const struct trace *trace, FILE *stream, struct error *error)

@@ -5,6 +5,7 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define SPAN_MAX_SIZE (3 * VARINT_MAX_SIZE)
 
@@ -21,8 +22,30 @@ void draft_free(struct draft *draft)
         free(draft->nodes.items[i]);
     }
     free(draft->nodes.items);
+    for (size_t i = 0; i < draft->inputs.count; i++)
+        free(draft->inputs.items[i].path);
+    free(draft->inputs.items);
     free(draft->partners.table.items);
     run_free(&draft->run);
+}
+
+void draft_add_input(struct draft *draft, const char *path)
+{
+    char *copy = path ? strdup(path) : NULL;
+    if (copy && array_push(&draft->inputs, ((struct draft_input){copy, stamp_of_path(path)})))
+        return;
+    free(copy);
+    draft->failed = true;
+}
+
+bool draft_check_inputs(const struct draft *draft, struct error *error)
+{
+    for (size_t i = 0; i < draft->inputs.count; i++) {
+        const struct draft_input *input = &draft->inputs.items[i];
+        if (!stamp_check(input->stamp, stamp_of_path(input->path), input->path, error))
+            return false;
+    }
+    return true;
 }
 
 uint32_t draft_add_node(struct draft *draft, const char *name, struct error *error)

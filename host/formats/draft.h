@@ -3,6 +3,7 @@
 #ifndef HOST_FORMATS_DRAFT_H
 #define HOST_FORMATS_DRAFT_H
 
+#include "base/stamp.h"
 #include "host/trace/partners.h"
 #include "host/trace/trace.h"
 
@@ -10,9 +11,15 @@
 
 struct draft_node;
 
+struct draft_input {
+    char *path;
+    struct stamp stamp;
+};
+
 struct draft {
     struct run run; /* change it freely; its duration grows to cover what is added */
     ARRAY(struct draft_node *) nodes;
+    ARRAY(struct draft_input) inputs;
     struct partners partners;
     const struct warnings *warnings;
     bool infers_nonblocking; /* a send or receive during which its node runs is marked so */
@@ -22,6 +29,10 @@ struct draft {
 
 void draft_init(struct draft *draft, const char *origin, const struct warnings *warnings);
 void draft_free(struct draft *draft);
+
+/* Call it before reading each file. draft_check_inputs() fails if one has changed since. */
+void draft_add_input(struct draft *draft, const char *path);
+bool draft_check_inputs(const struct draft *draft, struct error *error);
 
 /* The new node's id. It finishes with the run, unless its status or `since` is changed; and its
  * traffic is counted from its events. Fails past the limit of nodes, with NET_NONE. */

@@ -55,11 +55,14 @@ struct trace *formats_open(const char *path, const struct read_options *options,
         return trace_open(path, options->warnings, error);
     struct draft draft;
     draft_init(&draft, reader->name, options->warnings);
+    draft_add_input(&draft, path);
     progress_begin(options->progress, "reading");
     const bool is_read = reader->read(&draft, path, options, error);
     progress_end(options->progress);
     progress_begin(options->progress, "indexing");
-    struct trace *trace = is_read ? draft_finish(&draft, path, error) : NULL;
+    /* A change to a file also explains why reading it failed. */
+    struct trace *trace =
+        draft_check_inputs(&draft, error) && is_read ? draft_finish(&draft, path, error) : NULL;
     draft_free(&draft);
     return trace;
 }

@@ -91,6 +91,8 @@ static bool read_contents(struct trace *trace, const uint8_t *bytes, size_t size
                     records_read(&trace->records, &chunks, size, name, error) &&
                     list_pieces(trace, &chunks, error);
     free(chunks.whole.items);
+    if (!trace_check_file(trace, error))
+        return false;
     trace->records.is_damaged |= chunks.is_damaged || !chunks.has_end;
     if (ok && trace->records.is_damaged)
         warn(warnings, "%s is %s, and what is lost shows as unknown; copy or collect it again",
@@ -135,7 +137,7 @@ struct trace *trace_open(const char *path, const struct warnings *warnings, stru
         buffer_free(&contents.owned);
         return NULL;
     }
-    return file_map(path, &contents.mapping, error) ? open_contents(contents, path, warnings, error)
+    return file_load(path, &contents.mapping, error) ? open_contents(contents, path, warnings, error)
                                                     : NULL;
 }
 
@@ -182,10 +184,9 @@ void trace_close(struct trace *trace)
     free(trace);
 }
 
-void trace_detach(const struct trace *trace, size_t most_bytes)
+bool trace_check_file(const struct trace *trace, struct error *error)
 {
-    if (trace->mapping.data && trace->mapping.size <= most_bytes)
-        file_detach(&trace->mapping);
+    return mapping_check(&trace->mapping, error);
 }
 
 const uint8_t *trace_bytes(const struct trace *trace, size_t *size)

@@ -11,7 +11,7 @@
 
 struct trace;
 
-/* Maps a .vpmt file. What is damaged or cut off in it reads as unknown, with a warning.
+/* Opens a .vpmt file. What is damaged or cut off in it reads as unknown, with a warning.
  * "-" is standard input. NULL on failure. */
 struct trace *trace_open(const char *path, const struct warnings *warnings, struct error *error);
 
@@ -25,8 +25,9 @@ struct trace *trace_make(bool (*write)(FILE *stream, void *context, struct error
 
 void trace_close(struct trace *trace);
 
-/* Copies a mapped file of up to that size into memory, safe from being overwritten. */
-void trace_detach(const struct trace *trace, size_t most_bytes);
+/* A large file is only mapped. This fails if it has changed since: no answer can then be trusted.
+ */
+bool trace_check_file(const struct trace *trace, struct error *error);
 
 /* The .vpmt file as it was opened. */
 const uint8_t *trace_bytes(const struct trace *trace, size_t *size);

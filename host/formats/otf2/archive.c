@@ -37,9 +37,16 @@ static void note_damage(struct archive *archive, const char *path)
         buffer_add_text(&archive->first_damaged, path);
 }
 
+static struct extent measure(struct archive *archive, const char *path, bool holds_events)
+{
+    draft_add_input(archive->definitions.draft, path);
+    return otf2_extent(path, holds_events ? archive->event_chunk : archive->definition_chunk,
+                       holds_events);
+}
+
 static bool read_definitions(struct archive *archive, const char *path, struct error *error)
 {
-    const struct extent extent = otf2_extent(path, archive->definition_chunk, false);
+    const struct extent extent = measure(archive, path, false);
     OTF2_GlobalDefReader *reader =
         extent.records ? OTF2_Reader_GetGlobalDefReader(archive->reader) : NULL;
     if (!reader)
@@ -68,7 +75,7 @@ static char *path_of(const struct archive *archive, uint64_t location, const cha
 static void read_own_definitions(struct archive *archive, uint64_t location)
 {
     char *path = path_of(archive, location, ".def");
-    const struct extent extent = otf2_extent(path, archive->definition_chunk, false);
+    const struct extent extent = measure(archive, path, false);
     OTF2_DefReader *reader =
         extent.records ? OTF2_Reader_GetDefReader(archive->reader, location) : NULL;
     uint64_t count;
@@ -85,7 +92,7 @@ static void read_location(struct archive *archive, size_t index,
 {
     const struct location *location = &archive->definitions.locations.items[index];
     char *path = path_of(archive, location->id, ".evt");
-    const struct extent extent = otf2_extent(path, archive->event_chunk, true);
+    const struct extent extent = measure(archive, path, true);
     read_own_definitions(archive, location->id);
     OTF2_EvtReader *reader =
         extent.records ? OTF2_Reader_GetEvtReader(archive->reader, location->id) : NULL;

@@ -162,6 +162,7 @@ static bool read_task(struct folder *folder, uint32_t id, struct error *error)
     char *path = string_printf("%s/%" PRIu32 ".veft", folder->path, id);
     struct mapping file;
     bool ok = path || fail_memory(error);
+    draft_add_input(folder->draft, path);
     if (ok && file_map(path, &file, error)) {
         ok = read_calls(folder, id, path, file, error);
         file_unmap(&file);

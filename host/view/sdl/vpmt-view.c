@@ -229,7 +229,7 @@ static int view_files(const struct command *command, struct operands paths,
     desk.reading.progress = &progress;
     desk.blank.choices.rules = &rules;
     desk.blank.scale = request->scale;
-    file_survive_truncation();
+    mapping_catch_losses(NULL); /* the window stays, and closes that run */
     const bool is_done = show(command, &desk, paths, request, &error);
     desk_free(&desk);
     rules_free(&rules);

@@ -190,7 +190,8 @@ static bool run_frames(struct window *window, struct error *error)
         const int64_t now = monotonic_ns();
         desk_advance(desk, (double)(now - MAX(before, window->last_wait)) / NS_PER_S);
         before = now;
-        if ((handle_events(window) || moves) && !draw_frame(window, error))
+        const bool has_events = handle_events(window);
+        if ((desk_close_overwritten(desk) || has_events || moves) && !draw_frame(window, error))
             return false;
     }
     return true;

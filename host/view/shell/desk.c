@@ -136,6 +136,33 @@ bool desk_open(struct desk *desk, const char *path, bool is_beside, struct error
     return true;
 }
 
+static void close_run(struct desk *desk, size_t index)
+{
+    struct open_run *old = desk->runs[index];
+    const bool was_zoomed = view_is_zoomed(&old->view, old->view.range);
+    if (desk->count == DESK_MOST_RUNS && index == 0)
+        desk->runs[0] = desk->runs[1];
+    desk->count = desk->count == DESK_MOST_RUNS ? 1 : 0;
+    desk->active = 0;
+    share_settings(&old->view, desk_view(desk));
+    introduce_partners(desk);
+    carry_time(desk, &old->view, was_zoomed);
+    open_run_free(old);
+}
+
+bool desk_close_overwritten(struct desk *desk)
+{
+    const size_t before = desk->count;
+    for (size_t i = desk->count; i-- > 0;) {
+        struct error error;
+        if (!trace_check_file(desk->runs[i]->trace, &error)) {
+            notice_show(&desk->notice, NOTICE_TROUBLE, "%s", error.text);
+            close_run(desk, i);
+        }
+    }
+    return desk->count < before;
+}
+
 bool desk_refresh(struct desk *desk)
 {
     bool has_changed = false;
@@ -146,21 +173,7 @@ bool desk_refresh(struct desk *desk)
             has_changed = true;
         }
     }
-    return has_changed;
-}
-
-static void close_active(struct desk *desk)
-{
-    struct open_run *old = desk->runs[desk->active];
-    const bool was_zoomed = view_is_zoomed(&old->view, old->view.range);
-    if (desk->count == DESK_MOST_RUNS && desk->active == 0)
-        desk->runs[0] = desk->runs[1];
-    desk->count = desk->count == DESK_MOST_RUNS ? 1 : 0;
-    desk->active = 0;
-    share_settings(&old->view, desk_view(desk));
-    introduce_partners(desk);
-    carry_time(desk, &old->view, was_zoomed);
-    open_run_free(old);
+    return desk_close_overwritten(desk) || has_changed;
 }
 
 static void browse(struct desk *desk, bool is_beside)
@@ -187,7 +200,7 @@ static void do_errand(struct desk *desk, const struct errand *errand)
         break;
     case ERRAND_CLOSE:
         if (desk->count > 0)
-            close_active(desk);
+            close_run(desk, desk->active);
         break;
     case ERRAND_SAVE_PICTURE:
         desk->wants_picture = true;

@@ -41,6 +41,9 @@ bool desk_open(struct desk *desk, const char *path, bool is_beside, struct error
 /* Reloads each run whose file has changed. False if none has. */
 bool desk_refresh(struct desk *desk);
 
+/* Closes each run that was too large to copy, and whose file has been written to. True if any. */
+bool desk_close_overwritten(struct desk *desk);
+
 /* Lets real time pass. */
 void desk_advance(struct desk *desk, double seconds);
 

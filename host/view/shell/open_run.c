@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Up to this size a run is held in memory, where overwriting its file cannot change it. */
-#define MOST_COPIED ((size_t)256 << 20)
-
 const char *open_run_title(const char *path)
 {
     return strcmp(path, "-") == 0 ? "standard input" : path_name(path);
@@ -20,7 +17,6 @@ static bool load(struct open_run *run, const struct read_options *options, struc
     run->trace = formats_open(run->path, options, error);
     if (!run->trace)
         return false;
-    trace_detach(run->trace, MOST_COPIED);
     const bool is_ready = view_init(&run->view, run->trace, open_run_title(run->path), error);
     run->first_window_length = run->view.window_length;
     return is_ready;

@@ -66,11 +66,26 @@ TEST(draws_a_grid_of_partners_as_a_grid)
     trace_close(trace);
 }
 
+TEST(an_input_that_changes_during_the_reading_is_an_error)
+{
+    struct draft draft;
+    struct error error;
+    begin(&draft, 1, NULL);
+    write_text("events", "1 2 3");
+    draft_add_input(&draft, "events");
+    assert_ok(draft_check_inputs(&draft, &error));
+    write_text("events", "4 5");
+    assert_false(draft_check_inputs(&draft, &error));
+    assert_contains(error.text, "events changed while it was being read");
+    draft_free(&draft);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sorts_spans_and_fills_gaps_with_idle_time),
         cmocka_unit_test(draws_a_grid_of_partners_as_a_grid),
+        cmocka_unit_test(an_input_that_changes_during_the_reading_is_an_error),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

@@ -193,15 +193,16 @@ TEST(a_file_that_is_spoiled_in_place_leaves_the_run_as_it_was)
     assert_ptr_equal(desk_view(&desk), view);
 }
 
-TEST(a_mapping_that_loses_its_file_reads_as_zeros)
+TEST(a_large_run_is_closed_once_its_file_is_written_to)
 {
-    struct mapping mapping;
-    write_text("mapped", "text");
-    assert_ok(file_map("mapped", &mapping, &error));
-    file_survive_truncation();
-    assert_int_equal(truncate("mapped", 0), 0);
-    assert_int_equal(mapping.data[0], 0);
-    file_unmap(&mapping);
+    save_run("large.vpmt", "mesh g 2x2", 5000);
+    assert_int_equal(truncate("large.vpmt", 257 << 20), 0);
+    assert_ok(desk_open(&desk, "large.vpmt", false, &error));
+    assert_false(desk_close_overwritten(&desk));
+    assert_int_equal(truncate("large.vpmt", 0), 0);
+    assert_true(desk_refresh(&desk));
+    assert_int_equal(desk.count, 0);
+    assert_contains(desk.notice.message.text, "large.vpmt changed while it was being read");
 }
 
 TEST(two_runs_share_one_playhead_and_the_shorter_rests_at_its_end)
@@ -330,7 +331,7 @@ int main(void)
         DESK_TEST(a_reload_keeps_what_still_fits),
         DESK_TEST(a_reload_keeps_the_networks_zoom_unless_its_shape_changed),
         DESK_TEST(a_file_that_is_spoiled_in_place_leaves_the_run_as_it_was),
-        DESK_TEST(a_mapping_that_loses_its_file_reads_as_zeros),
+        DESK_TEST(a_large_run_is_closed_once_its_file_is_written_to),
         DESK_TEST(two_runs_share_one_playhead_and_the_shorter_rests_at_its_end),
         DESK_TEST(each_run_has_its_half_and_the_selection_goes_by_name),
         DESK_TEST(a_slow_load_calls_the_waiter_and_keeps_its_options_and_warnings),
