@@ -1,4 +1,5 @@
 #include "base/command.h"
+#include "base/mapping.h"
 #include "base/units.h"
 #include "host/report/gates.h"
 #include "host/report/print.h"
@@ -82,12 +83,32 @@ static int open_report(const struct command *command, const struct inquiry *inqu
     return EXIT_SUCCESS;
 }
 
+static ssize_t pass_on_if_unchanged(void *unused, const char *text, size_t size)
+{
+    (void)unused;
+    if (mapping_check_all(&(struct error){0}))
+        fwrite(text, 1, size, stdout);
+    return (ssize_t)size;
+}
+
+/* Text goes out only once it is known that no trace changed while it was worked out. */
+static bool print_checked(const struct layout *layout, const struct report *reports, size_t count,
+                          struct error *error)
+{
+    FILE *stream = fopencookie(NULL, "w", (cookie_io_functions_t){.write = pass_on_if_unchanged});
+    if (!stream)
+        return fail_memory(error);
+    const bool ok = count == 1 ? print_report(reports, layout, stream, error)
+                               : print_comparison(reports, count, layout, stream, error);
+    fclose(stream);
+    return mapping_check_all(error) && ok;
+}
+
 static int print_and_judge(const struct command *command, const struct request *request,
                            const struct report *reports, size_t count)
 {
     struct error error;
-    if (count == 1 ? !print_report(reports, &request->layout, stdout, &error)
-                   : !print_comparison(reports, count, &request->layout, stdout, &error))
+    if (!print_checked(&request->layout, reports, count, &error))
         return command_failed(command, &error);
     bool passes = true;
     for (size_t i = 0; i < count; i++)
