@@ -2,6 +2,8 @@
 
 #include "base/stamp.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +57,18 @@ bool file_is_same(const char *path, const char *other)
            a.st_ino == b.st_ino;
 }
 
+/* Some file systems, such as NFS, lack the flag, and some others lack links. */
+bool file_rename_new(const char *from, const char *to)
+{
+    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
+        return true;
+    if (errno != EINVAL && errno != ENOSYS)
+        return false;
+    if (link(from, to) == 0)
+        return unlink(from) == 0;
+    return (errno == EPERM || errno == EOPNOTSUPP) && rename(from, to) == 0;
+}
+
 bool file_make_folder(const char *path, struct error *error)
 {
     char *parent = strdup(path);
@@ -96,6 +110,12 @@ bool path_has_extension(const char *path, const char *extension)
 {
     const size_t length = strlen(path), wanted = strlen(extension);
     return length >= wanted && strcasecmp(path + length - wanted, extension) == 0;
+}
+
+char *path_numbered(const char *path, const char *extension, unsigned number)
+{
+    const size_t stem = strlen(path) - (path_has_extension(path, extension) ? strlen(extension) : 0);
+    return string_printf("%.*s.%u%s", (int)stem, path, number, path + stem);
 }
 
 char *path_beside(const char *file, const char *relative)

@@ -11,6 +11,9 @@ bool file_read(const char *path, size_t limit, struct buffer *content, struct er
 bool file_is_folder(const char *path);
 bool file_is_same(const char *path, const char *other);
 
+/* rename(), but it fails with EEXIST instead of replacing a file. */
+bool file_rename_new(const char *from, const char *to);
+
 /* Makes the folder and its parents. */
 bool file_make_folder(const char *path, struct error *error);
 
@@ -26,6 +29,10 @@ const char *path_guard(const char *path);
 
 /* Ignores letter case. `extension` includes the dot. */
 bool path_has_extension(const char *path, const char *extension);
+
+/* "night.3.vpmt" for "night.vpmt"; the number goes last if the path lacks that extension. The
+ * caller frees it; NULL on failure. */
+char *path_numbered(const char *path, const char *extension, unsigned number);
 
 /* `relative` as seen from the folder that holds `file`. The caller frees it; NULL on failure. */
 char *path_beside(const char *file, const char *relative);

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/file.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,9 +51,10 @@ bool output_open(struct output *output, const char *path, struct error *error)
 {
     *output = (struct output){0};
     struct stat old;
+    const bool is_link = lstat(path, &old) == 0 && S_ISLNK(old.st_mode);
     const bool exists = stat(path, &old) == 0;
     /* Replace the file that a symbolic link names, and not the link. */
-    output->path = exists && S_ISREG(old.st_mode) ? realpath(path, NULL) : strdup(path);
+    output->path = is_link && exists && S_ISREG(old.st_mode) ? realpath(path, NULL) : strdup(path);
     if (!output->path)
         return fail_errno(error, "cannot write %s", path);
     if (strcmp(path, "-") == 0)
@@ -80,18 +82,60 @@ bool output_flush(const struct output *output, struct error *error)
            fail_errno(error, "cannot write %s", output->path);
 }
 
-static bool publish(const struct output *output)
+/* After this, the draft is whole and has its name. */
+static bool finish_draft(const struct output *output, struct error *error)
 {
-    return (!output->handle ||
-            linkat(AT_FDCWD, output->handle, AT_FDCWD, output->draft, AT_SYMLINK_FOLLOW) == 0) &&
-           rename(output->draft, output->path) == 0;
+    return mapping_check_all(error) && output_flush(output, error) &&
+           (!output->handle ||
+            linkat(AT_FDCWD, output->handle, AT_FDCWD, output->draft, AT_SYMLINK_FOLLOW) == 0 ||
+            fail_errno(error, "cannot write %s", output->path));
 }
 
 bool output_commit(struct output *output, struct error *error)
 {
-    const bool ok =
-        mapping_check_all(error) && output_flush(output, error) &&
-        (!output->draft || publish(output) || fail_errno(error, "cannot write %s", output->path));
+    const bool ok = finish_draft(output, error) &&
+                    (!output->draft || rename(output->draft, output->path) == 0 ||
+                     fail_errno(error, "cannot write %s", output->path));
+    output_abandon(output);
+    return ok;
+}
+
+/* Gives the file's new path, or NULL with errno set. */
+static char *rename_to_free_number(const char *path, const char *extension)
+{
+    for (unsigned number = 1;; number++) {
+        char *numbered = path_numbered(path, extension, number);
+        if (!numbered || file_rename_new(path, numbered))
+            return numbered;
+        free(numbered);
+        if (errno != EEXIST)
+            return NULL;
+    }
+}
+
+/* No step replaces a file, so commands that write to one name at once lose nothing either. */
+static bool publish_keeping(const struct output *output, const char *extension, char **kept,
+                            struct error *error)
+{
+    while (!file_rename_new(output->draft, output->path)) {
+        if (errno != EEXIST)
+            return fail_errno(error, "cannot write %s", output->path);
+        free(*kept);
+        *kept = rename_to_free_number(output->path, extension);
+        if (!*kept && errno != ENOENT)
+            return fail_errno(error, "cannot rename the earlier %s", output->path);
+    }
+    return true;
+}
+
+bool output_commit_keeping(struct output *output, const char *extension,
+                           const struct warnings *warnings, struct error *error)
+{
+    char *kept = NULL;
+    const bool ok = finish_draft(output, error) && publish_keeping(output, extension, &kept, error);
+    if (kept && (ok || !file_rename_new(kept, output->path)))
+        warn(warnings, OUTPUT_KEPT, output->path, kept);
+    free(kept);
     output_abandon(output);
     return ok;
 }
@@ -116,6 +160,17 @@ bool output_write_file(const char *path, const void *data, size_t size, struct e
     if (size > 0)
         fwrite(data, 1, size, output.stream);
     return output_commit(&output, error);
+}
+
+bool output_is_kind(const char *path, const struct output_kind *kind)
+{
+    struct mapping file;
+    struct error not_a_file;
+    const size_t size = strlen(kind->signature);
+    const bool is_kind = file_map(path, &file, &not_a_file) && file.size >= size &&
+                         memcmp(file.data, kind->signature, size) == 0;
+    file_unmap(&file);
+    return is_kind;
 }
 
 static bool could_be(const char *path, const char *signature)

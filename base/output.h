@@ -26,6 +26,13 @@ bool output_flush(const struct output *output, struct error *error);
 bool output_commit(struct output *output, struct error *error);
 void output_abandon(struct output *output);
 
+#define OUTPUT_KEPT "the earlier %s may be the only copy of its run, so it is kept as %s"
+
+/* Commits an output that has a draft. The old file is renamed beside itself with the first free
+ * number, as in night.1.vpmt, and a warning says so. */
+bool output_commit_keeping(struct output *output, const char *extension,
+                           const struct warnings *warnings, struct error *error);
+
 bool output_write_file(const char *path, const void *data, size_t size, struct error *error);
 
 struct output_kind {
@@ -34,6 +41,9 @@ struct output_kind {
 
 #define OUTPUT_TRACE (&(const struct output_kind){".vpmt", "\x89VPMT"})
 #define OUTPUT_PICTURE (&(const struct output_kind){".png", "\x89PNG"})
+
+/* By its first bytes. */
+bool output_is_kind(const char *path, const struct output_kind *kind);
 
 /* Fails if the path holds something else, by both its name and its first bytes. That spares every
  * input, even one that only a compiler reads, from a slip such as `-o worker.c`. */

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "host/formats/cut.h"
+#include "host/trace/commit.h"
 
 static const struct writer own_writer = {
     "VPMT's own, which keeps everything and opens at once", {".vpmt"}, .write = cut_write_whole};
@@ -36,15 +37,21 @@ const struct writer *save_find_writer(const struct destination *destination, str
 bool save_trace(const struct writer *writer, const struct trace *trace,
                 const struct destination *destination, struct error *error)
 {
+    if (writer != &own_writer && output_is_kind(destination->path, OUTPUT_TRACE))
+        return fail(error, "%s holds a .vpmt trace, which would be lost; choose another name",
+                    destination->path);
     if (writer->write_files)
         return writer->write_files(trace, destination, error);
     struct output output;
     if (!output_open(&output, destination->path, error))
         return false;
-    if (writer->write(trace, output.stream, error))
-        return output_commit(&output, error);
-    output_abandon(&output);
-    return false;
+    if (!writer->write(trace, output.stream, error)) {
+        output_abandon(&output);
+        return false;
+    }
+    return writer == &own_writer
+               ? trace_commit(&output, destination->source_path, destination->warnings, error)
+               : output_commit(&output, error);
 }
 
 void save_print_writable(FILE *stream)

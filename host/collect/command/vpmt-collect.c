@@ -9,6 +9,7 @@
 #include "host/collect/probe/append.h"
 #include "host/collect/probe/elf.h"
 #include "host/collect/probe/naming.h"
+#include "host/trace/commit.h"
 
 #include <stdlib.h>
 #include <vpmt/memory.h>
@@ -87,6 +88,16 @@ static bool gather(struct harvest *harvest, const struct request *request, struc
     return ok && (!request->appends || append_regions(harvest, request->options.output, error));
 }
 
+/* With --append, the folder that the trace is rebuilt from holds all of it. */
+static bool commit(struct output *output, const struct request *request,
+                   const struct warnings *warnings, struct error *error)
+{
+    char *folder = request->appends ? string_printf("%s.memory", request->options.output) : NULL;
+    const bool ok = trace_commit(output, folder, warnings, error);
+    free(folder);
+    return ok;
+}
+
 static bool collect(const struct request *request, const struct warnings *warnings,
                     struct collection *collection, struct error *error)
 {
@@ -98,7 +109,7 @@ static bool collect(const struct request *request, const struct warnings *warnin
     const bool ok =
         gather(&harvest, request, error) &&
         collect_trace(&harvest, output.stream, request->options.progress, collection, error) &&
-        output_commit(&output, error);
+        commit(&output, request, warnings, error);
     output_abandon(&output);
     harvest_conclude(&harvest, ok);
     harvest_free(&harvest);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "host/formats/export.h"
+#include "host/formats/paraver/keep.h"
 #include "host/formats/paraver/paraver.h"
 #include "host/formats/paraver/plan.h"
 
@@ -142,6 +143,8 @@ static bool put_all(const struct prv_plan *plan, const struct destination *desti
                   : prv_plan_write_records(plan, outputs[FILE_PRV].stream, &overviews, error);
     for (size_t i = 0; ok && i < FILE_COUNT; i++)
         ok = output_flush(&outputs[i], error);
+    ok = ok && mapping_check_all(error) &&
+         paraver_keep_foreign(destination->path, destination->warnings, error);
     for (size_t i = 0; ok && i < FILE_COUNT; i++)
         ok = output_commit(&outputs[i], error);
     if (ok && overviews > 0)
