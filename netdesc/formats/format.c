@@ -107,6 +107,12 @@ static bool spares_source_code(const char *input, const char *output, struct err
     return true;
 }
 
+static bool spares_trace(const char *output, struct error *error)
+{
+    return !output_is_kind(output, OUTPUT_TRACE) ||
+           fail(error, "%s is a trace, and would be lost; choose another output", output);
+}
+
 bool net_instrument(const char *input, const char *output, const struct net_request *request,
                     const struct net_options *options, bool *has_changed, struct error *error)
 {
@@ -117,7 +123,7 @@ bool net_instrument(const char *input, const char *output, const struct net_requ
     struct source_editor editor = {.source = &source, .copy = &copy};
     const struct net_format *format = find_format(&source);
     bool ok = check_request(format, input, request, error) &&
-              spares_source_code(input, output, error) &&
+              spares_source_code(input, output, error) && spares_trace(output, error) &&
               format->instrument(&editor, output, request, options ? options : &no_options, error);
     source_finish(&editor);
     if (request->wants_lf)
