@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,6 +24,34 @@ bool process_start(const char *const *arguments, const int streams[3], pid_t *pr
     if (cause == ENOENT)
         return fail(error, "cannot find the program %s; install it, or add it to PATH",
                     arguments[0]);
+    errno = cause;
+    return cause == 0 || fail_errno(error, "cannot run %s", arguments[0]);
+}
+
+static void become_dependent(const char *const *arguments, pid_t parent, int failure)
+{
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent)
+        execvp(arguments[0], (char *const *)arguments);
+    const int cause = errno;
+    _exit(write(failure, &cause, sizeof cause) < 0 ? 126 : 127);
+}
+
+/* posix_spawn() cannot ask for a signal at the parent's death. */
+bool process_start_dependent(const char *const *arguments, pid_t *process, struct error *error)
+{
+    int failure[2];
+    if (pipe2(failure, O_CLOEXEC) != 0)
+        return fail_errno(error, "cannot run %s", arguments[0]);
+    const pid_t parent = getpid();
+    fflush(stdout);
+    *process = fork();
+    if (*process == 0)
+        become_dependent(arguments, parent, failure[1]);
+    int cause = *process < 0 ? errno : 0;
+    close(failure[1]);
+    if (TEMP_FAILURE_RETRY(read(failure[0], &cause, sizeof cause)) > 0)
+        process_wait(*process);
+    close(failure[0]);
     errno = cause;
     return cause == 0 || fail_errno(error, "cannot run %s", arguments[0]);
 }

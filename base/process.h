@@ -11,6 +11,9 @@
 bool process_start(const char *const *arguments, const int streams[3], pid_t *process,
                    struct error *error);
 
+/* The same with our streams, for a program that is killed when we end, however that comes. */
+bool process_start_dependent(const char *const *arguments, pid_t *process, struct error *error);
+
 /* Its exit code, or 128 plus the signal that ended it. */
 int process_wait(pid_t process);
 

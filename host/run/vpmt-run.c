@@ -3,10 +3,10 @@
 #include "base/command.h"
 #include "base/file.h"
 #include "base/output.h"
-#include "base/process.h"
+#include "base/text.h"
+#include "host/run/stage.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -33,30 +33,6 @@ static void add(struct arguments *arguments, const char *option, const char *val
     arguments->items[arguments->count++] = value;
 }
 
-static volatile sig_atomic_t stage, fatal_signal;
-
-/* arguments[0] is a path below our prefix. Returns the program's exit code. */
-static int run_stage(const struct command *command, const char **arguments)
-{
-    struct error error;
-    int exit_code = EXIT_FAILURE;
-    char *program = path_in_prefix(arguments[0]);
-    arguments[0] = program;
-    pid_t process;
-    if (program ? process_start(arguments, (int[]){-1, -1, -1}, &process, &error)
-                : fail_memory(&error)) {
-        stage = process;
-        if (fatal_signal)
-            kill(process, fatal_signal);
-        exit_code = process_wait(process);
-        stage = 0;
-    } else {
-        command_failed(command, &error);
-    }
-    free(program);
-    return exit_code <= EXIT_PARTIAL && !fatal_signal ? exit_code : EXIT_FAILURE;
-}
-
 static int simulate(const struct command *command, const struct request *request,
                     const char *folder)
 {
@@ -74,12 +50,12 @@ static int simulate(const struct command *command, const struct request *request
     for (size_t i = 0; i < request->include_folders.count; i++)
         add(&sim, "-I", request->include_folders.items[i]);
     add(&sim, "--", request->net);
-    return run_stage(command, sim.items);
+    return stage_run(command, sim.items);
 }
 
 static void remove_memory(const char *folder)
 {
-    static const char *const names[] = {VPMT_FOLDER_DUMP, VPMT_FOLDER_NETWORK};
+    static const char *const names[] = {VPMT_FOLDER_DUMP, VPMT_FOLDER_NETWORK, VPMT_FOLDER_NOTES};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         char *path = string_printf("%s/%s", folder, names[i]);
         if (path)
@@ -89,6 +65,29 @@ static void remove_memory(const char *folder)
     rmdir(folder);
 }
 
+static bool has_memory(const char *folder)
+{
+    char *path = string_printf("%s/" VPMT_FOLDER_DUMP, folder);
+    const bool has = !path || access(path, F_OK) == 0;
+    free(path);
+    return has;
+}
+
+static bool has_trace(int exit_code)
+{
+    return exit_code == EXIT_SUCCESS || exit_code == EXIT_PARTIAL;
+}
+
+static void say_where_memory_is(const struct command *command, const char *folder)
+{
+    struct buffer word = {0};
+    text_add_shell_word(&word, folder);
+    command_say(command, "the nodes' memory is kept; to make the trace, run: vpmt-collect %s",
+                buffer_text(&word));
+    buffer_free(&word);
+}
+
+/* A simulation that could not print, as when its terminal is gone, fails but leaves its memory. */
 static int make_trace(const struct command *command, const struct request *request)
 {
     char *folder = file_make_temporary_folder();
@@ -97,29 +96,33 @@ static int make_trace(const struct command *command, const struct request *reque
         error_format_errno(&error, "cannot make a folder for the nodes' memory in TMPDIR");
         return command_failed(command, &error);
     }
-    int exit_code = simulate(command, request, folder);
-    if (exit_code == EXIT_SUCCESS)
-        exit_code = run_stage(command, (const char *[]){"bin/vpmt-collect", "-q", "-o",
-                                                        request->output, "--", folder, NULL});
-    remove_memory(folder);
+    const int simulated = simulate(command, request, folder);
+    int collected = EXIT_FAILURE;
+    if (simulated == EXIT_SUCCESS || has_memory(folder))
+        collected = stage_run_to_end(command, (const char *[]){"bin/vpmt-collect", "-q", "-o",
+                                                               request->output, "--", folder, NULL});
+    if (has_trace(collected) || !has_memory(folder))
+        remove_memory(folder);
+    else
+        say_where_memory_is(command, folder);
     free(folder);
-    return exit_code;
+    return simulated == EXIT_SUCCESS ? collected : simulated;
 }
 
 static int show(const struct command *command, const struct request *request)
 {
     const int exit_code =
-        run_stage(command, (const char *[]){"bin/vpmt-report", "--", request->output, NULL});
+        stage_run(command, (const char *[]){"bin/vpmt-report", "--", request->output, NULL});
     if (exit_code != EXIT_SUCCESS)
         return exit_code;
-    if (request->opens_viewer)
-        return run_stage(command, (const char *[]){"bin/vpmt-view", "--", request->output, NULL});
+    if (request->opens_viewer && !stage_fatal_signal())
+        return stage_run(command, (const char *[]){"bin/vpmt-view", "--", request->output, NULL});
     if (!request->is_quiet)
         command_say(command, "wrote %s; vpmt-view replays it", request->output);
     return EXIT_SUCCESS;
 }
 
-/* The nodes' memory is not kept, so a run whose trace cannot be written would be lost. */
+/* Better now than after a long run. */
 static int check_request(const struct command *command, const struct request *request)
 {
     if (request->until == 0)
@@ -144,25 +147,6 @@ static int check_request(const struct command *command, const struct request *re
     return EXIT_SUCCESS;
 }
 
-/* Ctrl+C reaches the simulation too, which is still to be collected. The others end the stage,
- * and then us, once the nodes' memory is removed. */
-static void note_signal(int signal_number)
-{
-    if (signal_number == SIGINT)
-        return;
-    fatal_signal = signal_number;
-    if (stage)
-        kill(stage, signal_number);
-}
-
-static void catch_signals(void)
-{
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
-        if (signal(signals[i], note_signal) == SIG_IGN && signals[i] == SIGHUP) /* under nohup */
-            signal(SIGHUP, SIG_IGN);
-}
-
 int main(int argc, char **argv)
 {
     struct request request = {.output = "run.vpmt", .until = -1};
@@ -183,7 +167,7 @@ int main(int argc, char **argv)
     const struct command command = {
         .name = "vpmt-run",
         .summary = "Instruments, simulates and collects a network, then prints the verdict.\n"
-                   "The description is not changed. Ctrl+C ends the run and still collects it.",
+                   "The description is not changed. Ctrl+C or kill ends the run and still collects it.",
         .examples = "  vpmt-run app.net\n"
                     "  vpmt-run app.net -D N=16 --until 2s -o wide.vpmt --view\n",
         .usage = "NET [OPTION...]",
@@ -200,11 +184,11 @@ int main(int argc, char **argv)
     if (exit_code != EXIT_SUCCESS)
         return exit_code;
 
-    catch_signals();
+    stage_catch_signals();
     exit_code = make_trace(&command, &request);
-    if (exit_code == EXIT_SUCCESS || exit_code == EXIT_PARTIAL) {
+    if (has_trace(exit_code)) {
         const int shown = show(&command, &request);
         exit_code = shown == EXIT_SUCCESS ? exit_code : shown;
     }
-    return fatal_signal ? 128 + fatal_signal : exit_code;
+    return stage_fatal_signal() ? 128 + stage_fatal_signal() : exit_code;
 }

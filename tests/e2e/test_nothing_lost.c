@@ -10,6 +10,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,8 +18,7 @@
 #define AWKWARD_NODE "\"=a\\\"b\\\\ $(touch hit) */ ?\?/ %s\""
 
 static const char program[] = "#include <vpmt/node.h>\n#include \"work.h\"\n"
-                              "void vpmt_main(void) { do vpmt_work(WORK); "
-                              "while (vpmt_param(\"endless\", 0)); }\n";
+                              "void vpmt_main(void) { vpmt_work(WORK); }\n";
 
 static int set_up(void **state)
 {
@@ -26,7 +26,7 @@ static int set_up(void **state)
         return -1;
     setenv("TMPDIR", "tmp", true);
     char *description =
-        string_printf("# %2000s\nlet E = 0\npipe p 9 program=p.c endless=E\nmonitor\n", "long");
+        string_printf("# %2000s\npipe p 9 program=p.c\nmonitor\n", "long");
     write_text("a.net", description);
     free(description);
     write_text("p.c", program);
@@ -120,6 +120,7 @@ TEST(no_output_replaces_an_input)
         {"vpmt-collect memory --net a.net -o ./a.net", 1},
         {"vpmt-collect memory --elf image.vpmt -o tmp/../image.vpmt", 1},
         {"vpmt-collect dumps -o dumps/board.bin", 1},
+        {"vpmt-collect dumps -o dumps/vpmt-notes.txt", 1},
         {"vpmt-sim memory/vpmt-network.net -o memory/.", 1},
         {"vpmt-sim a.net --boot memory/vpmt-memory.bin -o memory", 1},
         {"vpmt-net instrument a.net -o program.vpmt", 1},
@@ -139,6 +140,7 @@ TEST(no_output_replaces_an_input)
     write_text("nodes.net", "node n program=vpmt-nodes.c\n");
     run_expecting(0, "sh", "-ec",
                   "ln -s p.c program.vpmt; mkdir dumps; cp memory/vpmt-memory.bin dumps/board.bin; "
+                  "touch dumps/vpmt-notes.txt; "
                   "for name in image.vpmt vpmt-nodes.c vpmt.c vpmt.ld; do cp p.c $name; done");
     for (size_t i = 0; i < COUNT_OF(slips); i++) {
         char *before = list_files();
@@ -177,12 +179,13 @@ TEST(a_kill_during_a_write_leaves_nothing)
     assert_files_are(before);
 }
 
-TEST(a_terminated_run_leaves_nothing)
+TEST(a_run_that_is_terminated_before_it_begins_leaves_nothing)
 {
+    assert_int_equal(mkfifo("unwritten.net", 0600), 0);
     char *before = list_files();
     struct error error;
     pid_t run;
-    assert_ok(process_start((const char *[]){"vpmt-run", "a.net", "-D", "E=1", NULL},
+    assert_ok(process_start((const char *[]){"vpmt-run", "unwritten.net", NULL},
                             (int[]){-1, -1, -1}, &run, &error));
     wait_until(*run_expecting(0, "ls", "tmp"));
     kill(run, SIGTERM);
@@ -252,7 +255,7 @@ int main(void)
         cmocka_unit_test(no_output_replaces_an_input),
         cmocka_unit_test(a_trace_of_any_name_replaces_a_trace),
         cmocka_unit_test(a_kill_during_a_write_leaves_nothing),
-        cmocka_unit_test(a_terminated_run_leaves_nothing),
+        cmocka_unit_test(a_run_that_is_terminated_before_it_begins_leaves_nothing),
         cmocka_unit_test(awkward_names_stay_text),
         cmocka_unit_test(a_folder_is_not_taken_for_the_system_root),
     };

@@ -24,24 +24,34 @@ struct request {
 
 static volatile sig_atomic_t interrupted;
 
+/* A message that nobody reads any more must not cost the trace. SIG_IGN would be inherited. */
+static void let_write_fail(int signal_number)
+{
+    (void)signal_number;
+}
+
 static void note_interruption(int signal_number)
 {
     (void)signal_number;
     interrupted = 1;
 }
 
-/* The first signal lets us keep what has arrived. The second ends the program as usual. */
+/* A signal lets us keep what has arrived, and a second Ctrl+C ends the program as usual. The others
+ * often come in pairs: timeout and a shell that hangs up signal both the process and its group. */
 static void catch_interruptions(void)
 {
-    const struct sigaction action = {.sa_handler = note_interruption,
-                                     .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-    sigaction(SIGINT, &action, NULL);
+    struct sigaction action = {.sa_handler = note_interruption, .sa_flags = SA_RESTART}, old;
     sigaction(SIGTERM, &action, NULL);
+    if (sigaction(SIGHUP, NULL, &old) == 0 && old.sa_handler != SIG_IGN) /* as under nohup */
+        sigaction(SIGHUP, &action, NULL);
+    action.sa_flags |= (int)SA_RESETHAND;
+    sigaction(SIGINT, &action, NULL);
+    signal(SIGPIPE, let_write_fail);
 }
 
 static bool is_in_source(const char *output, const char *source)
 {
-    static const char *const names[] = {VPMT_FOLDER_DUMP, VPMT_FOLDER_NETWORK};
+    static const char *const names[] = {VPMT_FOLDER_DUMP, VPMT_FOLDER_NETWORK, VPMT_FOLDER_NOTES};
     bool found = file_is_same(output, source);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         char *path = string_printf("%s/%s", source, names[i]);
