@@ -4,42 +4,43 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <search.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/queue.h>
 #include <unistd.h>
 
 #define MOST_COPIED (256 << 20)
 
 struct mapped_file {
-    TAILQ_ENTRY(mapped_file) others;
-    struct mapping mapping;
+    struct mapping mapping; /* first, since it is the key */
     struct stamp stamp;
     bool allows_writes;
     volatile sig_atomic_t has_lost_page;
     char path[];
 };
 
-/* A signal handler has only an address to go by, so the process keeps one list. */
-static TAILQ_HEAD(, mapped_file) files = TAILQ_HEAD_INITIALIZER(files);
+/* A signal handler has only an address to go by, so the process keeps one tree of them. */
+static void *files;
 static pthread_mutex_t files_lock = PTHREAD_MUTEX_INITIALIZER;
 static void (*report_loss)(const char *path);
 
-static struct mapped_file *find(const void *address)
+/* Those that overlap are equal. */
+static int by_address(const void *first, const void *second)
 {
-    struct mapped_file *file = TAILQ_FIRST(&files);
-    while (file && (uintptr_t)address - (uintptr_t)file->mapping.data >= file->mapping.size)
-        file = TAILQ_NEXT(file, others);
-    return file;
+    const struct mapping *a = first, *b = second;
+    if ((uintptr_t)a->data + a->size <= (uintptr_t)b->data)
+        return -1;
+    return (uintptr_t)b->data + b->size <= (uintptr_t)a->data;
 }
 
 /* NULL for a copy or an empty file. */
-static struct mapped_file *file_of(const struct mapping *mapping)
+static struct mapped_file *file_of(const struct mapping *part)
 {
     pthread_mutex_lock(&files_lock);
-    struct mapped_file *file = find(mapping->data);
+    struct mapped_file **found = (struct mapped_file **)tfind(part, &files, by_address);
+    struct mapped_file *file = found && part->data ? *found : NULL;
     pthread_mutex_unlock(&files_lock);
     return file;
 }
@@ -68,9 +69,13 @@ static bool map(int file, const struct stat *status, const char *path, struct ma
     entry->stamp = stamp_of_status(status);
     memcpy(entry->path, path, path_size);
     pthread_mutex_lock(&files_lock);
-    TAILQ_INSERT_TAIL(&files, entry, others);
+    const bool is_listed = tsearch(entry, &files, by_address);
     pthread_mutex_unlock(&files_lock);
-    return true;
+    if (is_listed)
+        return true;
+    free(entry);
+    file_unmap(mapping);
+    return fail_memory(error);
 }
 
 static bool copy(int file, const struct stat *status, const char *path, struct mapping *mapping,
@@ -131,10 +136,9 @@ void file_unmap(struct mapping *mapping)
 {
     if (!mapping->data)
         return;
+    struct mapped_file *file = file_of(mapping);
     pthread_mutex_lock(&files_lock);
-    struct mapped_file *file = find(mapping->data);
-    if (file)
-        TAILQ_REMOVE(&files, file, others);
+    tdelete(mapping, &files, by_address);
     pthread_mutex_unlock(&files_lock);
     free(file);
     munmap((void *)mapping->data, mapping->size);
@@ -176,14 +180,25 @@ bool mapping_check(const struct mapping *mapping, struct error *error)
     return !file || check(file, error);
 }
 
+struct checking {
+    bool ok;
+    struct error *error;
+};
+
+static void check_once(const void *node, VISIT visit, void *context)
+{
+    struct checking *checking = context;
+    if (checking->ok && (visit == postorder || visit == leaf))
+        checking->ok = check(*(const struct mapped_file *const *)node, checking->error);
+}
+
 bool mapping_check_all(struct error *error)
 {
+    struct checking checking = {true, error};
     pthread_mutex_lock(&files_lock);
-    const struct mapped_file *file = TAILQ_FIRST(&files);
-    while (file && check(file, error))
-        file = TAILQ_NEXT(file, others);
+    twalk_r(files, check_once, &checking);
     pthread_mutex_unlock(&files_lock);
-    return !file;
+    return checking.ok;
 }
 
 static bool supply_zeros(char *address)

@@ -4,38 +4,29 @@
 #include "base/units.h"
 #include "target/ports/mpi/launch.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <vpmt/memory.h>
 #include <vpmt/region.h>
 
 #define LIBRARY "lib/vpmt/libvpmt-mpi.so"
 
-static bool is_from_a_run(const char *name)
+/* As execvp() would look for it, so that a slip of the finger makes no folder. */
+static bool can_be_found(const char *program)
 {
-    return fnmatch(VPMT_FOLDER_RANK "[0-9]*" VPMT_DUMP_EXTENSION, name, 0) == 0 ||
-           fnmatch(VPMT_FOLDER_RANK "[0-9]*" VPMT_DUMP_EXTENSION ".new", name, 0) == 0 ||
-           strcmp(name, VPMT_FOLDER_DUMP) == 0 || strcmp(name, VPMT_FOLDER_NETWORK) == 0;
-}
-
-/* Every rank does this, and none writes before all have. */
-static bool remove_earlier_run(const char *path, struct error *error)
-{
-    DIR *folder = access(path, W_OK) == 0 ? opendir(path) : NULL;
-    if (!folder)
-        return fail_errno(error, "cannot write in the folder %s", path);
-    bool ok = true;
-    for (const struct dirent *entry; ok && (entry = readdir(folder));)
-        if (is_from_a_run(entry->d_name) && unlinkat(dirfd(folder), entry->d_name, 0) != 0 &&
-            errno != ENOENT)
-            ok = fail_errno(error, "cannot remove %s/%s", path, entry->d_name);
-    closedir(folder);
-    return ok;
+    const char *folders = getenv("PATH");
+    if (strchr(program, '/') || !folders)
+        return !strchr(program, '/') || access(program, X_OK) == 0;
+    for (const char *end;; folders = end + 1) {
+        end = strchrnul(folders, ':');
+        char *path = string_printf("%.*s%s%s", (int)(end - folders), folders,
+                                   end > folders ? "/" : "", program);
+        const bool is_found = !path || access(path, X_OK) == 0;
+        free(path);
+        if (is_found || !*end)
+            return is_found;
+    }
 }
 
 /* Takes over the value, which is NULL if making it failed. */
@@ -62,14 +53,17 @@ static bool preload(const char *library, struct error *error)
                         error);
 }
 
-static bool prepare(const char *folder, int64_t reserve, struct error *error)
+/* What the folder holds is left alone until the program has reached MPI_Init(). */
+static bool prepare(const char *program, const char *folder, int64_t reserve, struct error *error)
 {
     char *library = path_in_prefix(LIBRARY);
     const bool ok =
         ((library && access(library, R_OK) == 0) ||
          fail(error, "VPMT was built without MPI, so " LIBRARY " is missing; install MPI and build "
                      "VPMT again, with MPICC= if its mpicc is not on the PATH")) &&
-        file_make_folder(folder, error) && remove_earlier_run(folder, error) &&
+        (can_be_found(program) || fail_errno(error, "cannot run %s", program)) &&
+        file_make_folder(folder, error) &&
+        (access(folder, W_OK | X_OK) == 0 || fail_errno(error, "cannot write in the folder %s", folder)) &&
         set_variable(LAUNCH_FOLDER, realpath(folder, NULL), error) &&
         set_variable(LAUNCH_RESERVE, string_printf("%" PRId64, reserve), error) &&
         set_variable(LAUNCH_PROCESS, string_printf("%ld", (long)getpid()), error) &&
@@ -103,7 +97,7 @@ int main(int argc, char **argv)
     int64_t reserve = 64 << 20;
     const struct option_row options[] = {
         {'o', "output", "DIR", OPTION_TEXT, &folder,
-         "the folder for the ranks' logs; an earlier run in it is replaced"},
+         "the folder for the ranks' logs; uncollected ones in it are set aside"},
         {0, "reserve", "SIZE", OPTION_SIZE, &reserve, "of each rank's log; 64M by default"},
         {0},
     };
@@ -131,7 +125,7 @@ int main(int argc, char **argv)
                                format_size(LAUNCH_LEAST_RESERVE).text,
                                format_size(VPMT_MAX_RESERVE).text);
     struct error error;
-    if (prepare(folder, reserve, &error)) {
+    if (prepare(*program, folder, reserve, &error)) {
         execvp(*program, program);
         error_format_errno(&error, "cannot run %s", *program);
     }

@@ -47,8 +47,10 @@ static const char *report(void)
     return unwrapped(run_expecting(0, "vpmt-report", "run.vpmt"));
 }
 
+/* The earlier trace would be kept, with a warning. */
 static const char *collect(void)
 {
+    unlink("run.vpmt");
     assert_string_equal(run_expecting(0, "vpmt-collect", "-q", "logs"), "");
     return report();
 }
@@ -179,6 +181,14 @@ TEST(a_long_run_keeps_its_end_and_its_totals)
     }
 }
 
+TEST(messages_that_a_wrapped_log_cannot_number_are_not_paired)
+{
+    run_expecting(0, "mpirun", "-np", "2", "vpmt-mpi", "--reserve=64K", "-ologs", "./jobs", "tags");
+    collect();
+    assert_int_equal(run->nodes.items[0].sent.messages, (1 << 19) + 2000);
+    assert_int_equal(count_pairs(), 0);
+}
+
 /* Lets the job hang, and kills every rank; `first` well before the others, if it is a rank. */
 static const char *hang(const char *name, int first)
 {
@@ -282,6 +292,7 @@ TEST(a_log_that_cannot_be_written_does_not_stop_the_job)
                     "rank 1 goes unrecorded");
     run_job(0, "lose");
     assert_contains(run_expecting(3, "vpmt-collect", "logs"), "rank1 is missing");
+    run_expecting(0, "rm", "-r", "logs"); /* the next job would keep them, and say so */
 }
 
 TEST(what_is_not_recorded_gets_a_warning)
@@ -361,6 +372,7 @@ int main(void)
         cmocka_unit_test(every_kind_of_message_finds_its_partner),
         cmocka_unit_test(threads_share_a_log),
         cmocka_unit_test(a_long_run_keeps_its_end_and_its_totals),
+        cmocka_unit_test(messages_that_a_wrapped_log_cannot_number_are_not_paired),
         cmocka_unit_test(a_killed_cycle_of_receives_is_a_deadlock),
         cmocka_unit_test(three_in_a_collective_wait_for_a_fourth_in_a_receive),
         cmocka_unit_test(a_wrong_tag_is_no_transfer),

@@ -6,6 +6,7 @@
 #include "host/collect/command/source.h"
 #include "host/collect/link/check.h"
 #include "host/collect/link/link.h"
+#include "host/collect/mpi/folder.h"
 #include "host/collect/probe/append.h"
 #include "host/collect/probe/elf.h"
 #include "host/collect/probe/naming.h"
@@ -92,7 +93,8 @@ static bool gather(struct harvest *harvest, const struct request *request, struc
     bool ok = (!elf || elf_check_path(elf, error)) &&
               (!request->net || harvest_describe(harvest, request->net, error));
     for (size_t i = 0; ok && i < request->sources.count; i++)
-        ok = source_collect(harvest, request->sources.items[i], &request->options, error);
+        ok = folder_check(request->sources.items[i], harvest->warnings, error) &&
+             source_collect(harvest, request->sources.items[i], &request->options, error);
     if (ok && elf)
         naming_name_places(harvest, elf);
     return ok && (!request->appends || append_regions(harvest, request->options.output, error));
@@ -114,6 +116,7 @@ static bool collect(const struct request *request, const struct warnings *warnin
     struct output output;
     if (!check_output(request, error) || !output_open(&output, request->options.output, error))
         return false;
+    const bool is_stored = output.draft; /* and not piped away */
     struct harvest harvest;
     harvest_init(&harvest, warnings);
     const bool ok =
@@ -121,6 +124,8 @@ static bool collect(const struct request *request, const struct warnings *warnin
         collect_trace(&harvest, output.stream, request->options.progress, collection, error) &&
         commit(&output, request, warnings, error);
     output_abandon(&output);
+    if (ok && is_stored && !collection->is_partial)
+        folder_write_receipts(&harvest);
     harvest_conclude(&harvest, ok);
     harvest_free(&harvest);
     return ok;

@@ -107,6 +107,16 @@ static struct event translate(const struct job *job, const struct run_node *rang
         .value = (int64_t)MIN(vpmt_wide_get(&call->event.value), LOG_LATEST_TIME)};
 }
 
+/* Once the ring has lost calls, a message's place in its stream is not known if it went uncounted,
+ * or if it began before the oldest record and so may have been overtaken by a lost one. */
+static bool is_in_doubt(const struct entry *entry, const struct event *event,
+                        const struct run_node *range)
+{
+    return range->events_from > 0 &&
+           (entry->call.event.what & VPMT_CALL_UNCOUNTED ||
+            (event->flags == EVENT_NONBLOCKING && event->start < range->events_from));
+}
+
 bool calls_write(struct trace_writer *writer, struct job *job, const struct run *run, uint32_t node,
                  struct error *error)
 {
@@ -118,10 +128,7 @@ bool calls_write(struct trace_writer *writer, struct job *job, const struct run 
     const bool ok = list_calls(&list, rank) && number_messages(job, &list);
     for (size_t i = 0; ok && i < list.count; i++) {
         const struct event event = translate(job, range, node, &list.items[i]);
-        /* One that began before the ring's oldest record may have been overtaken by a lost one. */
-        const bool is_in_doubt = event.flags == EVENT_NONBLOCKING && range->events_from > 0 &&
-                                 event.start < range->events_from;
-        if (!is_in_doubt)
+        if (!is_in_doubt(&list.items[i], &event, range))
             trace_write_event(writer, node, &event);
     }
     free(list.items);

@@ -1,6 +1,7 @@
 #include "host/collect/mpi/job.h"
 
 #include "base/units.h"
+#include "host/collect/mpi/folder.h"
 #include "host/collect/mpi/sites.h"
 #include "host/collect/mpi/waits.h"
 #include "host/trace/partners.h"
@@ -46,6 +47,7 @@ static bool read_ranks(struct job *job, struct harvest *harvest, struct error *e
         struct rank rank = {0};
         struct error why;
         bool ok = true;
+        folder_allow_live_log(region);
         if (!is_rank(region)) {
             kept++;
         } else if (newest && region->header.config.build != newest) {
@@ -64,8 +66,13 @@ static bool read_ranks(struct job *job, struct harvest *harvest, struct error *e
     }
     harvest->regions.count = kept;
     if (stale > 0)
-        warn(harvest->warnings, "left out %zu log%s of an earlier MPI job", stale, plural(stale));
-    return true;
+        warn(harvest->warnings,
+             "left out %zu log%s of an earlier MPI job, and took the newest; name each job's "
+             "folders in a command of its own",
+             stale, plural(stale));
+    return job->ranks.count == 0 || job->ranks.count == kept ||
+           fail(error, "the sources hold both an MPI job and other nodes, which are two runs; "
+                       "collect each with a command of its own");
 }
 
 /* The roster drops the loss of a rank whose region it has. */

@@ -10,5 +10,8 @@
 #define VPMT_FOLDER_NETWORK "vpmt-network.net"
 #define VPMT_FOLDER_NOTES "vpmt-notes.txt" /* optional; each line becomes a note in the trace */
 #define VPMT_FOLDER_RANK "vpmt-rank-"      /* then an MPI rank's number, and the extension */
+#define VPMT_FOLDER_RANKS VPMT_FOLDER_RANK "[0-9]*" VPMT_DUMP_EXTENSION /* for fnmatch() */
+#define VPMT_FOLDER_RECEIPTS "vpmt-collected" /* a struct vpmt_receipt for each rank, by number */
+#define VPMT_FOLDER_JOB "vpmt-job-"           /* begins a subfolder with another job's logs */
 
 #endif

@@ -18,6 +18,7 @@ enum vpmt_call_kind {
 };
 
 #define VPMT_CALL_NONBLOCKING 0x100U /* in `what` */
+#define VPMT_CALL_UNCOUNTED 0x200U   /* likewise: the rank had no room to keep its serial */
 
 /* A record of the event log. Its channel is a communicator. A message's serial counts those
  * completed before it with this kind, peer, channel and tag; a collective's, those begun before it
@@ -61,5 +62,19 @@ struct vpmt_rank {
     struct vpmt_wide ending_time;
     char ending[64];
 };
+
+/* How far a rank's log had got when the collector stored it in a trace. */
+struct vpmt_receipt {
+    uint32_t build, now, words, events, has_ending;
+};
+
+static inline struct vpmt_receipt vpmt_receipt_of(const struct vpmt_region *region,
+                                                  const struct vpmt_rank *rank)
+{
+    const struct vpmt_receipt receipt = {region->config.build, region->now.low,
+                                         region->logs[VPMT_PROCESSOR_LOG].head,
+                                         region->events.head, rank->has_ending};
+    return receipt;
+}
 
 #endif

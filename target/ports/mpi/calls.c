@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* A program that never uses a tag twice must not use up the memory. Further counts stay at 0. */
+/* A program that never uses a tag twice must not use up the memory. Further streams go uncounted. */
 #define MOST_COUNTS (1U << 19)
 
 static _Thread_local struct {
@@ -159,6 +159,7 @@ static void begin(struct operation *operation, uint32_t flags)
     if (operation->kind != VPMT_CALL_COLLECTIVE) {
         operation->count = find_count(operation->kind, &call->event);
         call->event.serial = operation->count ? *operation->count : 0;
+        flags |= !operation->count && counts.count == MOST_COUNTS ? VPMT_CALL_UNCOUNTED : 0;
     }
     operation->slot->waiter = 0;
     atomic_signal_fence(memory_order_seq_cst);
@@ -226,6 +227,7 @@ static void count_message(const struct operation *operation, struct vpmt_event *
     const enum vpmt_call_kind kind = operation->kind;
     uint32_t *count = operation->count ? operation->count : find_count(kind, event);
     event->serial = count ? (*count)++ : 0;
+    event->what = count ? event->what & ~VPMT_CALL_UNCOUNTED : event->what | VPMT_CALL_UNCOUNTED;
     volatile struct vpmt_traffic *traffic =
         &own_log.monitor->traffic[kind == VPMT_CALL_SEND ? VPMT_SENT : VPMT_RECEIVED];
     traffic->messages = wide(vpmt_wide_get(&traffic->messages) + 1);

@@ -2,8 +2,10 @@
  * moments, and no others, the ranks talk among themselves, on a communicator of their own. */
 #include "calls.h"
 #include "endings.h"
+#include "folder.h"
 #include "launch.h"
 #include "map.h"
+#include "say.h"
 #include "sites.h"
 
 #include <stdio.h>
@@ -11,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SYNC_ROUNDS = 16 };
+enum { SYNC_ROUNDS = 16, PATIENCE_SECONDS = 10 };
 
 static MPI_Comm everyone, leaders; /* the second has each host's lowest rank */
 static struct operation *finalizing;
@@ -37,13 +39,12 @@ static uint64_t identify_clock(void)
     return hash_text(hash_text(hash_text(0, boot), space), getenv(LAUNCH_FAKE_HOST));
 }
 
-/* The lowest rank with our clock. A colour has 31 bits, so it takes two splits to use 62. */
-static int find_leader(int rank)
+/* The lowest rank with our key. A colour has 31 bits, so it takes two splits to use 62. */
+static int find_lowest(int rank, uint64_t key)
 {
-    const uint64_t clock = identify_clock();
     MPI_Comm similar, same;
-    PMPI_Comm_split(everyone, (int)(clock >> 33), rank, &similar);
-    PMPI_Comm_split(similar, (int)(clock & INT32_MAX), rank, &same);
+    PMPI_Comm_split(everyone, (int)(key >> 33), rank, &similar);
+    PMPI_Comm_split(similar, (int)(key & INT32_MAX), rank, &same);
     PMPI_Bcast(&rank, 1, MPI_INT, 0, same);
     PMPI_Comm_free(&same);
     PMPI_Comm_free(&similar);
@@ -91,6 +92,22 @@ static int end_job(MPI_Comm self, int key, void *value, void *context)
     return PMPI_Comm_free(&everyone);
 }
 
+/* A rank that did not start through vpmt-mpi never joins, and MPI cannot call the meeting off. */
+static void meet_everyone(void)
+{
+    MPI_Request meeting;
+    int rank, has_met = false;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    PMPI_Comm_idup(MPI_COMM_WORLD, &everyone, &meeting);
+    for (const double end = PMPI_Wtime() + PATIENCE_SECONDS; !has_met && PMPI_Wtime() < end;)
+        PMPI_Test(&meeting, &has_met, MPI_STATUS_IGNORE);
+    if (!has_met)
+        say("rank %d has waited %d s in MPI_Init for the others; every rank must start through "
+            "vpmt-mpi",
+            rank, PATIENCE_SECONDS);
+    PMPI_Wait(&meeting, MPI_STATUS_IGNORE);
+}
+
 static int begin_job(int result)
 {
     MPI_Comm parent;
@@ -98,15 +115,18 @@ static int begin_job(int result)
         PMPI_Comm_get_parent(&parent) != MPI_SUCCESS || parent != MPI_COMM_NULL)
         return result;
     int rank, size, key;
-    PMPI_Comm_dup(MPI_COMM_WORLD, &everyone);
+    meet_everyone();
     PMPI_Comm_rank(everyone, &rank);
     PMPI_Comm_size(everyone, &size);
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     uint64_t began = (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
     PMPI_Bcast(&began, 1, MPI_UINT64_T, 0, everyone);
-    const int leader = find_leader(rank);
-    /* After this, every rank's vpmt-mpi has cleared its folder. */
+    const uint64_t clock = identify_clock();
+    const int leader = find_lowest(rank, clock);
+    if (find_lowest(rank, hash_text(clock, getenv(LAUNCH_FOLDER))) == rank)
+        folder_clear(began);
+    /* After this, every folder has been cleared. */
     PMPI_Comm_split(everyone, leader == rank ? 0 : MPI_UNDEFINED, rank, &leaders);
 
     log_open((uint32_t)rank, (uint32_t)size, (uint32_t)leader, began);

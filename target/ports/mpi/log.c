@@ -1,20 +1,19 @@
 #include "log.h"
 
 #include "clock.h"
+#include "folder.h"
 #include "launch.h"
+#include "say.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <sched.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
-#include <vpmt/memory.h>
 
 #define NS_PER_S 1000000000U
 #define CATCH_UP_NS 1000000U  /* far below the 2^22 ticks after which a quiet log needs a marker */
@@ -24,43 +23,34 @@
 struct log own_log;
 uint64_t log_now;
 
-void say(const char *format, ...)
-{
-    char text[2 * PATH_MAX];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    dprintf(STDERR_FILENO, "vpmt-mpi: %s\n", text);
-}
-
 static long long number_from(const char *variable)
 {
     const char *text = getenv(variable);
     return text ? strtoll(text, NULL, 10) : 0;
 }
 
-/* Every block is claimed now, since a store into a hole on a full disk raises SIGBUS. */
-static void *map_file(const char *path, uint32_t size)
+/* Every block is claimed now, since a store into a hole on a full disk raises SIGBUS. The file
+ * stays open, for its lock. */
+static void *map_file(uint32_t rank, uint64_t began, uint32_t size)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size) {
         errno = EFBIG; /* trying would raise SIGXFSZ */
         return MAP_FAILED;
     }
-    unlink(path);
-    const int file = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    const int file = folder_open_draft(rank, began);
     if (file < 0)
         return MAP_FAILED;
     errno = posix_fallocate(file, 0, size);
     void *memory =
         errno ? MAP_FAILED : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     const int cause = errno;
-    close(file);
-    if (memory == MAP_FAILED)
-        unlink(path);
-    else /* where the file system can, one fault then brings 2 MB */
+    if (memory == MAP_FAILED) {
+        folder_remove_draft(rank, began);
+        close(file);
+    } else { /* where the file system can, one fault then brings 2 MB */
         madvise(memory, size, MADV_HUGEPAGE);
+    }
     errno = cause;
     return memory;
 }
@@ -94,15 +84,12 @@ void log_open(uint32_t rank, uint32_t job_size, uint32_t host, uint64_t began)
     own_log.size = reserve < LAUNCH_LEAST_RESERVE || reserve > VPMT_MAX_RESERVE
                        ? LAUNCH_LEAST_RESERVE
                        : (uint32_t)reserve;
-    char path[PATH_MAX], draft[PATH_MAX + 8];
-    snprintf(path, sizeof path, "%s/" VPMT_FOLDER_RANK "%u" VPMT_DUMP_EXTENSION,
-             getenv(LAUNCH_FOLDER), rank);
-    snprintf(draft, sizeof draft, "%s.new", path);
-    void *memory = map_file(draft, own_log.size);
+    const char *folder = getenv(LAUNCH_FOLDER);
+    void *memory = map_file(rank, began, own_log.size);
     if (memory == MAP_FAILED) {
-        say("rank %u goes unrecorded, because %s cannot be made: %s; free some space, or give a "
-            "smaller --reserve or another folder",
-            rank, path, strerror(errno));
+        say("rank %u goes unrecorded, because its log cannot be made in %s: %s; free some space, "
+            "or give a smaller --reserve or another folder",
+            rank, folder, strerror(errno));
         memory = nowhere;
         own_log.size = sizeof nowhere;
     }
@@ -121,8 +108,8 @@ void log_open(uint32_t rank, uint32_t job_size, uint32_t host, uint64_t began)
     own_log.rank->job_size = job_size;
     own_log.rank->host = host;
     log_warm();
-    if (memory != nowhere && rename(draft, path) != 0)
-        say("rank %u cannot name its log %s: %s", rank, path, strerror(errno));
+    if (memory != nowhere && !folder_publish(rank, began))
+        say("rank %u cannot name its log in %s: %s", rank, folder, strerror(errno));
 }
 
 /* `ready` is how far the pages are writable. It falls back when the ring comes round. */

@@ -21,9 +21,6 @@ struct log {
 
 extern struct log own_log;
 
-/* Prints a line for the user. */
-void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
 /* Without room for the file it says so, and makes a log that nobody will read. */
 void log_open(uint32_t rank, uint32_t job_size, uint32_t host, uint64_t began);
 

@@ -1,16 +1,21 @@
 /* Tells the user when the library was loaded into a program that it cannot record. */
 #include "launch.h"
 #include "log.h"
+#include "say.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 #include <vpmt/memory.h>
 
 static bool has_spoken;
+static struct timespec started; /* by the clock that dates files */
 
 /* So that a job says each thing once. Where the launcher gives no rank, every process speaks. */
 static bool is_first_rank(void)
@@ -48,6 +53,7 @@ __attribute__((constructor)) static void check_program(int argc, char **argv)
     (void)argc;
     if (!getenv(LAUNCH_FOLDER))
         return;
+    clock_gettime(CLOCK_REALTIME_COARSE, &started);
     leave_other_mpi(argv);
 #ifdef OPEN_MPI
     has_spoken = dlsym(RTLD_DEFAULT, "pmpi_init_") || dlsym(RTLD_DEFAULT, "pmpi_init_f08_");
@@ -58,12 +64,21 @@ __attribute__((constructor)) static void check_program(int argc, char **argv)
     dlerror(); /* the program must not find ours */
 }
 
-static bool has_a_log(const char *path)
+static bool is_new_log(DIR *folder, const char *name)
+{
+    struct stat status;
+    return fnmatch(VPMT_FOLDER_RANKS, name, 0) == 0 &&
+           fstatat(dirfd(folder), name, &status, 0) == 0 &&
+           (status.st_ctim.tv_sec != started.tv_sec ? status.st_ctim.tv_sec > started.tv_sec
+                                                    : status.st_ctim.tv_nsec > started.tv_nsec);
+}
+
+static bool has_a_new_log(const char *path)
 {
     DIR *folder = opendir(path);
     bool found = false;
     for (const struct dirent *entry; folder && !found && (entry = readdir(folder));)
-        found = strncmp(entry->d_name, VPMT_FOLDER_RANK, strlen(VPMT_FOLDER_RANK)) == 0;
+        found = is_new_log(folder, entry->d_name);
     if (folder)
         closedir(folder);
     return found;
@@ -74,7 +89,7 @@ __attribute__((destructor)) static void check_for_log(void)
 {
     const char *process = getenv(LAUNCH_PROCESS), *folder = getenv(LAUNCH_FOLDER);
     if (!own_log.monitor && !has_spoken && process && folder &&
-        strtol(process, NULL, 10) == getpid() && is_first_rank() && !has_a_log(folder))
+        strtol(process, NULL, 10) == getpid() && is_first_rank() && !has_a_new_log(folder))
         say("nothing was recorded, because the program made no MPI call that VPMT could see; it "
             "must call MPI_Init, and link MPI as a shared library");
 }

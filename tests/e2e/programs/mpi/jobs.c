@@ -224,6 +224,19 @@ static void long_run(void)
         vpmt_mark("filler");
 }
 
+/* Rank 0 uses up the counts, and then sends more than the ring holds with one further tag. */
+static void many_tags(void)
+{
+    enum { COUNTED = 1 << 19 };
+    for (int i = 0; i < COUNTED + 2000; i++) {
+        const int tag = i < COUNTED ? i : COUNTED;
+        if (rank == 0)
+            send(i % 50, 1, tag, WORLD);
+        else
+            receive(0, tag, WORLD);
+    }
+}
+
 static void *stream_in_thread(void *tag)
 {
     stream((int)(size_t)tag, 200);
@@ -335,6 +348,7 @@ int main(int argc, char **argv)
         {"crash", NULL, crash},         {"exit", NULL, leave},
         {"lose", lose_log, NULL},       {"nothing", nothing, NULL},
         {"wait", late_for_wait, NULL},  {"exchange", late_for_exchange, NULL},
+        {"tags", many_tags, NULL},
     };
     int provided, size;
     const int wanted = strcmp(argv[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;

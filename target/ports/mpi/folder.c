@@ -1,0 +1,208 @@
+#include "folder.h"
+
+#include "launch.h"
+#include "say.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+#include <vpmt/memory.h>
+#include <vpmt/rank.h>
+
+#define NS_PER_S 1000000000U
+#define LOG_NAME VPMT_FOLDER_RANK "%u" VPMT_DUMP_EXTENSION
+
+struct path {
+    char text[PATH_MAX];
+};
+
+struct old_log {
+    int file;
+    bool is_live, is_readable;
+    uint64_t began;
+    struct vpmt_region header;
+    struct vpmt_rank rank;
+};
+
+static struct path path_in(const char *folder, const char *name)
+{
+    struct path path;
+    if (snprintf(path.text, sizeof path.text, "%s/%s", folder, name) >= (int)sizeof path.text)
+        path.text[0] = '\0';
+    return path;
+}
+
+static struct path path_of(const char *name)
+{
+    return path_in(getenv(LAUNCH_FOLDER), name);
+}
+
+static struct path draft_path(uint32_t rank, uint64_t began)
+{
+    char name[64];
+    snprintf(name, sizeof name, LOG_NAME ".%08x.new", rank, (uint32_t)began);
+    return path_of(name);
+}
+
+/* In UTC, so that every host finds the same name. */
+static struct path job_folder(uint64_t began)
+{
+    char date[32] = "", name[64];
+    struct tm parts;
+    if (gmtime_r(&(time_t){(time_t)(began / NS_PER_S)}, &parts))
+        strftime(date, sizeof date, "%Y%m%d-%H%M%S", &parts);
+    snprintf(name, sizeof name, VPMT_FOLDER_JOB "%s-%08x", date, (uint32_t)began);
+    return path_of(name);
+}
+
+/* It never replaces a file, except on a file system that has no links. */
+static bool move(const char *from, const char *to)
+{
+    if (link(from, to) == 0)
+        return unlink(from) == 0;
+    return (errno == EPERM || errno == EOPNOTSUPP) && rename(from, to) == 0;
+}
+
+static bool read_at(int file, void *bytes, size_t size, uint64_t offset)
+{
+    return pread(file, bytes, size, (off_t)offset) == (ssize_t)size;
+}
+
+/* Where locks do not work, every log counts as live. */
+static struct old_log open_log(const char *path)
+{
+    struct old_log log = {.file = open(path, O_RDWR | O_CLOEXEC)};
+    if (log.file < 0)
+        log.file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    log.is_live = flock(log.file, LOCK_SH | LOCK_NB) != 0;
+    log.is_readable =
+        read_at(log.file, &log.header, sizeof log.header, 0) && log.header.magic == VPMT_MAGIC &&
+        log.header.version == VPMT_REGION_VERSION &&
+        log.header.check == vpmt_config_check(&log.header.config) &&
+        read_at(log.file, &log.rank, sizeof log.rank, log.header.logs[VPMT_LINK_LOG].end);
+    struct stat status;
+    if (log.is_readable)
+        log.began = vpmt_wide_get(&log.rank.began);
+    else if (lstat(path, &status) == 0)
+        log.began = (uint64_t)status.st_mtime * NS_PER_S;
+    return log;
+}
+
+static bool is_collected(const struct old_log *log)
+{
+    const struct vpmt_receipt wanted = vpmt_receipt_of(&log->header, &log->rank);
+    struct vpmt_receipt found;
+    const int file = open(path_of(VPMT_FOLDER_RECEIPTS).text, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    const bool is_found =
+        read_at(file, &found, sizeof found, (uint64_t)log->header.config.id * sizeof found);
+    close(file);
+    return is_found && memcmp(&found, &wanted, sizeof found) == 0;
+}
+
+static void free_space(const struct old_log *log, uint32_t head, uint32_t end)
+{
+    const off_t from = (off_t)head + (off_t)sizeof(struct vpmt_call);
+    if (from < end)
+        fallocate(log->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, from, end - from);
+}
+
+/* Gives back the part of each ring that the job never reached. */
+static void shrink(const struct old_log *log)
+{
+    const struct vpmt_log *words = &log->header.logs[VPMT_PROCESSOR_LOG];
+    const struct vpmt_event_log *events = &log->header.events;
+    if (words->blocks == 0)
+        free_space(log, words->head, words->end);
+    if (!events->full)
+        free_space(log, events->head, events->end);
+}
+
+/* Whoever makes the subfolder speaks for the job. */
+static void set_aside(const struct old_log *log, const char *name)
+{
+    const struct path folder = job_folder(log->began);
+    if (mkdir(folder.text, 0777) == 0)
+        say("the logs of a job that %s are kept in %s",
+            log->is_live ? "is still running" : "was not collected", folder.text);
+    if (move(path_of(name).text, path_in(folder.text, name).text) && log->is_readable &&
+        !log->is_live)
+        shrink(log);
+}
+
+static void make_way(const char *name, uint64_t began)
+{
+    const struct path path = path_of(name);
+    const struct old_log log = open_log(path.text);
+    if (log.file < 0 && errno == ENOENT)
+        return;
+    if (!log.is_live && log.is_readable && is_collected(&log))
+        unlink(path.text);
+    else if (!log.is_live || log.began < began)
+        set_aside(&log, name);
+    if (log.file >= 0)
+        close(log.file);
+}
+
+static void remove_if_abandoned(const char *draft)
+{
+    const int file = open(draft, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return;
+    if (flock(file, LOCK_SH | LOCK_NB) == 0)
+        unlink(draft);
+    close(file);
+}
+
+void folder_clear(uint64_t began)
+{
+    DIR *folder = opendir(getenv(LAUNCH_FOLDER));
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        if (fnmatch(VPMT_FOLDER_RANKS, entry->d_name, 0) == 0)
+            make_way(entry->d_name, began);
+        else if (fnmatch(VPMT_FOLDER_RANKS "*.new", entry->d_name, 0) == 0)
+            remove_if_abandoned(path_of(entry->d_name).text);
+    }
+    if (folder)
+        closedir(folder);
+}
+
+int folder_open_draft(uint32_t rank, uint64_t began)
+{
+    const int file =
+        open(draft_path(rank, began).text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file >= 0)
+        flock(file, LOCK_EX);
+    return file;
+}
+
+void folder_remove_draft(uint32_t rank, uint64_t began)
+{
+    unlink(draft_path(rank, began).text);
+}
+
+/* A job that began at almost the same time may have taken the name since the folder was cleared. */
+bool folder_publish(uint32_t rank, uint64_t began)
+{
+    const struct path draft = draft_path(rank, began), own_folder = job_folder(began);
+    char name[64];
+    snprintf(name, sizeof name, LOG_NAME, rank);
+    if (move(draft.text, path_of(name).text))
+        return true;
+    make_way(name, began);
+    if (move(draft.text, path_of(name).text))
+        return true;
+    if (mkdir(own_folder.text, 0777) == 0)
+        say("another job has the folder, so this one's logs are in %s", own_folder.text);
+    return move(draft.text, path_in(own_folder.text, name).text);
+}

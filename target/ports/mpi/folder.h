@@ -1,0 +1,20 @@
+/* The folder of logs, which other jobs may have used or be using. The newest job's logs lie at its
+ * top. Another's are removed once they have ended and been collected, and are otherwise moved into
+ * a subfolder. A rank holds a lock on its log for as long as it lives. */
+#ifndef VPMT_MPI_FOLDER_H
+#define VPMT_MPI_FOLDER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Makes way for the job that began then, in ns since 1970. */
+void folder_clear(uint64_t began);
+
+/* A new, locked file for the rank's log, under a name that no collector reads; or -1. */
+int folder_open_draft(uint32_t rank, uint64_t began);
+void folder_remove_draft(uint32_t rank, uint64_t began);
+
+/* Gives the draft its name. False, with errno set, on failure. */
+bool folder_publish(uint32_t rank, uint64_t began);
+
+#endif

@@ -1,0 +1,7 @@
+#ifndef VPMT_MPI_SAY_H
+#define VPMT_MPI_SAY_H
+
+/* Prints a line for the user. */
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif
