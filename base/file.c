@@ -114,7 +114,8 @@ bool path_has_extension(const char *path, const char *extension)
 
 char *path_numbered(const char *path, const char *extension, unsigned number)
 {
-    const size_t stem = strlen(path) - (path_has_extension(path, extension) ? strlen(extension) : 0);
+    const size_t stem =
+        strlen(path) - (path_has_extension(path, extension) ? strlen(extension) : 0);
     return string_printf("%.*s.%u%s", (int)stem, path, number, path + stem);
 }
 

@@ -63,7 +63,8 @@ static bool prepare(const char *program, const char *folder, int64_t reserve, st
                      "VPMT again, with MPICC= if its mpicc is not on the PATH")) &&
         (can_be_found(program) || fail_errno(error, "cannot run %s", program)) &&
         file_make_folder(folder, error) &&
-        (access(folder, W_OK | X_OK) == 0 || fail_errno(error, "cannot write in the folder %s", folder)) &&
+        (access(folder, W_OK | X_OK) == 0 ||
+         fail_errno(error, "cannot write in the folder %s", folder)) &&
         set_variable(LAUNCH_FOLDER, realpath(folder, NULL), error) &&
         set_variable(LAUNCH_RESERVE, string_printf("%" PRId64, reserve), error) &&
         set_variable(LAUNCH_PROCESS, string_printf("%ld", (long)getpid()), error) &&

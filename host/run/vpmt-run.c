@@ -99,8 +99,9 @@ static int make_trace(const struct command *command, const struct request *reque
     const int simulated = simulate(command, request, folder);
     int collected = EXIT_FAILURE;
     if (simulated == EXIT_SUCCESS || has_memory(folder))
-        collected = stage_run_to_end(command, (const char *[]){"bin/vpmt-collect", "-q", "-o",
-                                                               request->output, "--", folder, NULL});
+        collected =
+            stage_run_to_end(command, (const char *[]){"bin/vpmt-collect", "-q", "-o",
+                                                       request->output, "--", folder, NULL});
     if (has_trace(collected) || !has_memory(folder))
         remove_memory(folder);
     else
@@ -166,8 +167,9 @@ int main(int argc, char **argv)
     };
     const struct command command = {
         .name = "vpmt-run",
-        .summary = "Instruments, simulates and collects a network, then prints the verdict.\n"
-                   "The description is not changed. Ctrl+C or kill ends the run and still collects it.",
+        .summary =
+            "Instruments, simulates and collects a network, then prints the verdict.\n"
+            "The description is not changed. Ctrl+C or kill ends the run and still collects it.",
         .examples = "  vpmt-run app.net\n"
                     "  vpmt-run app.net -D N=16 --until 2s -o wide.vpmt --view\n",
         .usage = "NET [OPTION...]",

@@ -12,10 +12,10 @@ static bool adds_nothing(const char *old_path, const char *new_path)
 {
     struct mapping old = {0}, fresh = {0};
     struct error unread;
-    const bool result = file_map(old_path, &old, &unread) &&
-                        (!old.size || (file_map(new_path, &fresh, &unread) &&
-                                       fresh.size == old.size &&
-                                       memcmp(fresh.data, old.data, old.size) == 0));
+    const bool result =
+        file_map(old_path, &old, &unread) &&
+        (!old.size || (file_map(new_path, &fresh, &unread) && fresh.size == old.size &&
+                       memcmp(fresh.data, old.data, old.size) == 0));
     file_unmap(&old);
     file_unmap(&fresh);
     return result;

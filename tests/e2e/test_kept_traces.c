@@ -77,7 +77,8 @@ TEST(each_command_keeps_a_measured_trace_under_the_next_free_number)
 
 TEST(a_second_rearm_keeps_the_first_run)
 {
-    pid_t server = start_logged((const char *[]){"vpmt-sim", "a.net", "--serve", "port", NULL}, "log");
+    pid_t server =
+        start_logged((const char *[]){"vpmt-sim", "a.net", "--serve", "port", NULL}, "log");
     wait_for_logged(PATIENCE_SECONDS, "log", "serving on");
     run_expecting(0, "vpmt-collect", "port", "--baud", "921600", "--rearm", "-o", "out/run.vpmt");
     run_expecting(0, "cp", "out/run.vpmt", "first.vpmt");
@@ -161,7 +162,8 @@ TEST(a_failure_or_a_slip_leaves_the_trace_in_its_place)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup(each_command_keeps_a_measured_trace_under_the_next_free_number, empty_out),
+        cmocka_unit_test_setup(each_command_keeps_a_measured_trace_under_the_next_free_number,
+                               empty_out),
         cmocka_unit_test_setup(a_second_rearm_keeps_the_first_run, empty_out),
         cmocka_unit_test_setup(simulations_empty_files_and_equal_bytes_leave_no_copy, empty_out),
         cmocka_unit_test_setup(what_cannot_be_read_whole_is_kept, empty_out),

@@ -25,8 +25,7 @@ static int set_up(void **state)
     if (scratch_enter(state) != 0 || !file_make_folder("tmp", &(struct error){0}))
         return -1;
     setenv("TMPDIR", "tmp", true);
-    char *description =
-        string_printf("# %2000s\npipe p 9 program=p.c\nmonitor\n", "long");
+    char *description = string_printf("# %2000s\npipe p 9 program=p.c\nmonitor\n", "long");
     write_text("a.net", description);
     free(description);
     write_text("p.c", program);

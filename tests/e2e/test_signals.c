@@ -47,7 +47,8 @@ static pid_t start_run(const char *command)
 
 static void assert_collected(void)
 {
-    assert_true(json_figure(run_expecting(0, "vpmt-report", "out/run.vpmt", "--json"), "busy_ns") > 0);
+    assert_true(json_figure(run_expecting(0, "vpmt-report", "out/run.vpmt", "--json"), "busy_ns") >
+                0);
     assert_string_equal(run_expecting(0, "ls", "-A", "tmp"), "");
 }
 
@@ -104,7 +105,8 @@ TEST(the_collector_outlives_a_hangup_that_comes_twice)
     run_expecting(0, "vpmt-sim", "a.net", "--monitor", "--until", "1ms", "-o", "memory");
     assert_int_equal(mkfifo("late.net", 0600), 0);
     const pid_t collector = start_logged(
-        (const char *[]){"vpmt-collect", "memory", "--net", "late.net", "-o", "late.vpmt", NULL}, "log");
+        (const char *[]){"vpmt-collect", "memory", "--net", "late.net", "-o", "late.vpmt", NULL},
+        "log");
     const int description = open("late.net", O_WRONLY | O_CLOEXEC);
     for (int time = 0; time < 2; time++) {
         kill(collector, SIGHUP);

@@ -73,7 +73,8 @@ static struct mapping mapping_of(const struct region *region)
 static const char *log_path(const struct region *region)
 {
     const struct mapping mapping = mapping_of(region);
-    const char *path = region->header.config.options & VPMT_MPI_RANK ? mapping_path(&mapping) : NULL;
+    const char *path =
+        region->header.config.options & VPMT_MPI_RANK ? mapping_path(&mapping) : NULL;
     return path && fnmatch(VPMT_FOLDER_RANKS, path_name(path), 0) == 0 ? path : NULL;
 }
 

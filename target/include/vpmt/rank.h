@@ -72,8 +72,8 @@ static inline struct vpmt_receipt vpmt_receipt_of(const struct vpmt_region *regi
                                                   const struct vpmt_rank *rank)
 {
     const struct vpmt_receipt receipt = {region->config.build, region->now.low,
-                                         region->logs[VPMT_PROCESSOR_LOG].head,
-                                         region->events.head, rank->has_ending};
+                                         region->logs[VPMT_PROCESSOR_LOG].head, region->events.head,
+                                         rank->has_ending};
     return receipt;
 }
 

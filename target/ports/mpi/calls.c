@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-/* A program that never uses a tag twice must not use up the memory. Further streams go uncounted. */
+/* A program that never uses a tag twice must not use up the memory. Further streams go uncounted.
+ */
 #define MOST_COUNTS (1U << 19)
 
 static _Thread_local struct {
