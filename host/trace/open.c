@@ -200,6 +200,11 @@ const struct run *trace_run(const struct trace *trace)
     return &trace->records.run;
 }
 
+void trace_mark_damaged(struct trace *trace)
+{
+    trace->records.is_damaged = true;
+}
+
 bool trace_is_damaged(const struct trace *trace)
 {
     return trace->records.is_damaged;

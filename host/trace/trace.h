@@ -37,6 +37,9 @@ const struct run *trace_run(const struct trace *trace);
 /* Part of the file is lost, so events and wires may be missing too. */
 bool trace_is_damaged(const struct trace *trace);
 
+/* For a trace that was made from another tool's damaged file, before it is shared. */
+void trace_mark_damaged(struct trace *trace);
+
 /* The window is cut to the run. Both cost O(log n) and are exact, except that a window's edge
  * inside an overview span takes its share of that span's totals. */
 struct usage {
