@@ -38,6 +38,42 @@ static struct envelope envelope_of(struct letter *letter)
                              letter};
 }
 
+/* Where a stream has sends to spare, a receive request with no recorded end may have taken one.
+ * Receives that were posted after it are then left out, since their partners are not known. */
+static size_t leave_out_doubtful(struct envelope *sorted, size_t count,
+                                 const int64_t *first_requests)
+{
+    size_t kept = 0;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        size_t receives = 0;
+        for (; end < count && by_address(&sorted[first], &sorted[end]) == 0; end++)
+            receives += sorted[end].is_receive;
+        const bool has_spare_sends = end - first > 2 * receives;
+        for (size_t i = first; i < end; i++) {
+            if (has_spare_sends && sorted[i].is_receive &&
+                sorted[i].posted >= first_requests[sorted[i].to])
+                sorted[i].letter->event.peer = NET_NONE;
+            else
+                sorted[kept++] = sorted[i];
+        }
+    }
+    return kept;
+}
+
+/* When each process first posted such a request. */
+static int64_t *find_first_requests(const mail *letters, size_t node_count)
+{
+    int64_t *times = calloc(node_count + 1, sizeof *times);
+    for (size_t i = 0; times && i < node_count; i++)
+        times[i] = INT64_MAX;
+    for (size_t i = 0; times && i < letters->count; i++) {
+        const struct letter *letter = &letters->items[i];
+        if (letter->event.flags & EVENT_UNFINISHED)
+            times[letter->process] = MIN(times[letter->process], letter->event.start);
+    }
+    return times;
+}
+
 static size_t pair_up(const struct envelope *sorted, size_t count)
 {
     size_t pairs = 0;
@@ -64,7 +100,12 @@ size_t mail_deliver(mail *letters, struct draft *draft)
             draft->failed |= !array_push(&envelopes, envelope_of(&letters->items[i]));
     }
     array_sort(&envelopes, by_address_side_and_time);
-    const size_t lone = envelopes.count - 2 * pair_up(envelopes.items, envelopes.count);
+    int64_t *first_requests = find_first_requests(letters, draft->nodes.count);
+    draft->failed |= !first_requests;
+    const size_t certain =
+        first_requests ? leave_out_doubtful(envelopes.items, envelopes.count, first_requests) : 0;
+    const size_t lone = envelopes.count - 2 * pair_up(envelopes.items, certain);
+    free(first_requests);
     free(envelopes.items);
     for (size_t i = 0; i < letters->count; i++)
         if (letters->items[i].event.peer != NET_NONE)
