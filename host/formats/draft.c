@@ -141,7 +141,7 @@ void draft_message(struct draft *draft, uint32_t from, uint32_t to, struct event
 
 void draft_cut_short(struct draft *draft)
 {
-    draft->is_cut_short = true;
+    draft->is_cut_short = draft->is_damaged = true;
     for (size_t id = 0; id < draft->nodes.count; id++) {
         struct run_node *node = &draft->run.nodes.items[id];
         node->status = NODE_RUNNING;

@@ -24,6 +24,7 @@ struct draft {
     const struct warnings *warnings;
     bool infers_nonblocking; /* a send or receive during which its node runs is marked so */
     size_t overlap_line;     /* where spans first overlap, if the reader knows */
+    bool is_damaged;         /* a part of the input is lost */
     bool is_cut_short, failed;
 };
 

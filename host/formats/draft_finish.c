@@ -173,5 +173,8 @@ struct trace *draft_finish(struct draft *draft, const char *name, struct error *
                      fail(error, "%s has no process in it, so there is nothing to show", name)) &&
                     (!(draft->failed || draft->run.texts.failed) || fail_memory(error)) &&
                     partners_place(&draft->partners, &draft->run, error);
-    return ok ? trace_make(write_draft, draft, name, error) : NULL;
+    struct trace *trace = ok ? trace_make(write_draft, draft, name, error) : NULL;
+    if (trace && draft->is_damaged)
+        trace_mark_damaged(trace);
+    return trace;
 }

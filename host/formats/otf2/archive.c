@@ -160,6 +160,7 @@ static void finish(struct archive *archive, struct draft *draft)
         if (node->status != NODE_FINISHED)
             node->sent = node->received = (struct run_traffic){RUN_UNKNOWN, RUN_UNKNOWN};
     }
+    draft->is_damaged = archive->damaged_count > 0;
     if (archive->damaged_count)
         draft_note(draft,
                    "%s is cut short, damaged or missing (%zu such file%s); what is lost "

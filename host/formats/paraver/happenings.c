@@ -37,7 +37,7 @@ static const struct {
     {TYPE_USER_FUNCTION, TYPE_USER_FUNCTION, ROLE_NESTED},
     {30000000, 30000000, ROLE_MARK},    /* the sampled function */
     {30000001, 30000199, ROLE_COUNTER}, /* its callers and lines */
-    {40000001, 40000001, ROLE_MARK},    /* the application begins or ends */
+    {TYPE_APPLICATION, TYPE_APPLICATION, ROLE_MARK},
     {40000018, 40000018, ROLE_MARK},    /* the tracing mode */
     {41999999, 41999999, ROLE_COUNTER}, /* the set of hardware counters */
     {60000119, 60000119, ROLE_COUNTER}, /* a user function's line */

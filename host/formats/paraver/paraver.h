@@ -8,6 +8,7 @@ enum { STATE_IDLE, STATE_RUNNING };
 
 /* Extrae's event types. */
 enum {
+    TYPE_APPLICATION = 40000001, /* 1 as a thread begins, and 0 as it ends */
     TYPE_POINT_TO_POINT = 50000001,
     TYPE_COLLECTIVE,
     TYPE_OTHER_MPI,

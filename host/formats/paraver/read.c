@@ -80,6 +80,7 @@ static bool skip_line(struct prv *prv, const char *line)
 {
     const char *at = skip_blanks(line);
     prv->happenings.is_own |= strncmp(at, OWN_COMMENT, strlen(OWN_COMMENT) - 1) == 0;
+    prv->is_excerpt |= *at == '#' && memmem(at, strcspn(at, "\n"), ":CUTTER:", strlen(":CUTTER:"));
     return *at == '\n' || *at == '#' || (*at && strchr("ciCI", *at) && at[1] == ':');
 }
 
@@ -102,6 +103,7 @@ static bool read_block(struct prv *prv, const struct blocks *blocks, struct erro
         }
         if (end && !prv_take_record(prv, error))
             return refuse_line(prv, error);
+        prv->ends_in_blank_line = !end && *skip_blanks(at) == '\n';
         at = (end ? end : (const char *)rawmemchr(at, '\n')) + 1;
     }
     return true;
@@ -132,16 +134,37 @@ static bool read_records(struct prv *prv, struct blocks *blocks, bool *is_cut, s
     return true;
 }
 
-static void finish(struct prv *prv, bool is_cut)
+/* A file that is cut at a line end has only good lines, so it shows by what they leave undone. */
+static bool stops_early(const struct prv *prv)
+{
+    const int64_t announced = prv->header.end;
+    bool has_ended = false, has_unfinished = false;
+    for (uint32_t node = 0; node < prv->header.thread_count; node++) {
+        const struct thread *thread = &prv->threads[node];
+        has_ended |= thread->life == LIFE_ENDED;
+        const bool should_go_on =
+            prv->happenings.is_own ? thread->reach > 0 : thread->life == LIFE_BEGUN;
+        has_unfinished |= should_go_on && thread->reach < announced;
+    }
+    if (prv->ends_in_blank_line && prv->latest > 0) /* no tracer's record is followed by one */
+        return false;
+    if (prv->is_excerpt) /* the cutter's header ends with its last record */
+        return prv->latest < announced;
+    return has_unfinished || (!has_ended && prv->latest < announced - announced / 100);
+}
+
+static void finish(struct prv *prv, bool is_cut_in_line)
 {
     struct draft *draft = prv->draft;
+    const bool is_cut = is_cut_in_line || stops_early(prv);
     const int64_t announced = prv->header.end;
     const int64_t end = is_cut ? prv->latest : MAX(prv->latest, announced);
     draft->run.duration = end;
     draft->infers_nonblocking = true;
     if (is_cut) {
-        draft_note(draft, "%s:%zu: the file is cut short in this line; the rest is unknown",
-                   prv->path, prv->line);
+        draft_note(draft, "%s:%zu: the file is cut short %s this line; the rest is unknown",
+                   prv->path, is_cut_in_line ? prv->line : prv->line - 1,
+                   is_cut_in_line ? "in" : "after");
         draft_cut_short(draft);
     } else if (prv->latest > announced + announced / 100) {
         draft_note(draft,

@@ -5,11 +5,15 @@
 #include "host/formats/paraver/happenings.h"
 #include "host/formats/paraver/header.h"
 
+enum life { LIFE_UNTOLD, LIFE_BEGUN, LIFE_ENDED };
+
 struct thread {
     int64_t state_start, state_end; /* of its last state */
     uint64_t running_in, overview_busy;
     int64_t call_time; /* of its last point-to-point call */
     uint64_t call, call_line;
+    enum life life;
+    int64_t life_time, reach; /* of the event that told it; the latest end of any state */
     struct thread_pairs pairs;
 };
 
@@ -32,9 +36,10 @@ struct prv {
     struct labels labels;
     struct happenings happenings;
     struct thread *threads;
-    ARRAY(uint64_t) fields;      /* of this line */
-    uint32_t common_states[128]; /* span values, once known */
-    int64_t latest;              /* of all times so far */
+    ARRAY(uint64_t) fields;              /* of this line */
+    uint32_t common_states[128];         /* span values, once known */
+    int64_t latest;                      /* of all times so far */
+    bool ends_in_blank_line, is_excerpt; /* so far; the second, if Paraver's cutter made it */
     struct {
         size_t count, first_line;
     } flaws[FLAW_COUNT];

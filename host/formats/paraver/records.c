@@ -118,6 +118,7 @@ static bool take_state(struct prv *prv, const uint64_t *fields, struct error *er
         prv->draft->overlap_line = prv->line;
     thread->state_start = start;
     thread->state_end = end;
+    thread->reach = MAX(thread->reach, end);
     const uint32_t value = span_value(prv, thread, fields[STATE]);
     if (value == SPAN_OVERVIEW)
         draft_overview(prv->draft, node, start, end, (int64_t)thread->overview_busy);
@@ -136,6 +137,9 @@ static bool follow_pair(const struct prv *prv, struct thread *thread, int64_t ti
         thread->call_line = 0;
     } else if (type == TYPE_CALLER_LINE && time == thread->call_time) {
         thread->call_line = value;
+    } else if (type == TYPE_APPLICATION && time >= thread->life_time) {
+        thread->life_time = time;
+        thread->life = value ? LIFE_BEGUN : LIFE_ENDED;
     } else if (prv->happenings.is_own && (type == TYPE_RUNNING_IN || type == TYPE_OVERVIEW_BUSY)) {
         *(type == TYPE_RUNNING_IN ? &thread->running_in : &thread->overview_busy) = value;
         return false;

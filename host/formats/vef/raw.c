@@ -142,6 +142,7 @@ static bool read_calls(struct folder *folder, uint32_t id, const char *path, str
     if (file.size % size || file.size == 0) {
         draft_note(draft, "%s is cut short after %zu calls; the rest shows as unknown", path,
                    file.size / size);
+        draft->is_damaged = true;
         node->status = NODE_RUNNING;
         node->reason = "its file is cut short";
     } else if (life) {

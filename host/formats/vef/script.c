@@ -243,6 +243,7 @@ bool vef_script_read(struct script *script, const char *path, struct draft *draf
                      fail(error, "%s is empty; a VEF trace begins with the word VEF3", path));
     progress_end(progress);
     progress_begin(progress, "replaying");
+    draft->is_damaged = script->is_cut;
     if (ok && script->is_cut)
         draft_note(draft,
                    "%s is cut short at line %" PRIu32 ": its header announces %s messages and %s "

@@ -231,6 +231,27 @@ TEST(what_is_not_shown_is_counted_and_no_sender_is_blamed_for_a_lost_request)
     assert_false(message_is_unmatched(&messages.list.items[0], run));
 }
 
+TEST(no_receive_is_paired_with_a_send_that_a_lost_request_may_have_taken)
+{
+    begin();
+    for (uint32_t i = 0; i < 3; i++)
+        call(0, SEND, 10 + 10 * i, 12 + 10 * i, 1, WORLD, 0, 1 + i);
+    call(0, SEND, 40, 42, 1, WORLD, 7, 4);
+    call(1, RECV, 10, 14, 0, WORLD, 0, 1);
+    OTF2_EvtWriter_MpiIrecvRequest(thread[1], AT(15), 5);
+    call(1, RECV, 30, 34, 0, WORLD, 0, 3);
+    call(1, RECV, 40, 44, 0, WORLD, 7, 4);
+    save(100);
+    const struct run *run = load("out");
+    assert_int_equal(messages.list.count, 4);
+    assert_message(0, NODE_0, NODE_1, 1);
+    assert_message(3, NODE_0, NODE_1, 4);
+    for (size_t i = 1; i < 3; i++) {
+        assert_false(messages.list.items[i].receive.exists);
+        assert_false(message_is_unmatched(&messages.list.items[i], run));
+    }
+}
+
 static bool keep_last(void *last, const struct event *event)
 {
     *(struct event *)last = *event;
@@ -306,6 +327,7 @@ static void assert_cuts_keep_a_true_start(uint64_t calls, off_t step)
         assert_int_equal(truncate("out/my run/0.evt", size), 0);
         const struct run *run = load("out");
         assert_contains(buffer_text(&said), "out/my run/0.evt is cut short");
+        assert_true(trace_is_damaged(trace));
         const struct usage usage = trace_usage(trace, NODE_0, 0, run->duration);
         assert_int_equal(usage.busy, usage.known / 20 * 12 + MIN(usage.known % 20, 12));
         assert_in_range(before - usage.known, 0, MAX(step, 12));
@@ -353,6 +375,7 @@ int main(void)
         cmocka_unit_test(requests_pair_in_the_order_of_posting),
         cmocka_unit_test(what_is_not_shown_is_counted_and_no_sender_is_blamed_for_a_lost_request),
         cmocka_unit_test(waiting_in_a_collective_is_charged_to_the_last_to_join),
+        cmocka_unit_test(no_receive_is_paired_with_a_send_that_a_lost_request_may_have_taken),
         cmocka_unit_test(collectives_metrics_and_pauses_are_kept),
         cmocka_unit_test(a_file_cut_anywhere_loads_up_to_the_cut),
         cmocka_unit_test_teardown(a_broken_archive_gets_our_words_alone, forget),

@@ -260,6 +260,7 @@ TEST(a_cut_line_is_never_believed)
         struct trace *trace = open_texts(text, NULL, NULL);
         assert_contains(buffer_text(&said), "t.prv:6: the file is cut short");
         assert_usage(trace, 0, 60, 60);
+        assert_true(trace_is_damaged(trace));
         assert_int_not_equal(trace_run(trace)->nodes.items[0].status, NODE_FINISHED);
         trace_close(trace);
         free(text);
@@ -268,6 +269,45 @@ TEST(a_cut_line_is_never_believed)
     assert_string_equal(buffer_text(&said), "");
     assert_usage(trace, 0, 70, 100);
     trace_close(trace);
+}
+
+#define BEGIN "2:1:1:1:1:0:40000001:1\n2:2:1:2:1:0:40000001:1\n"
+
+TEST(a_cut_at_a_line_end_leaves_the_rest_unknown)
+{
+    static const struct {
+        const char *records;
+        int64_t known; /* of thread 1, which runs until 60 */
+        bool is_cut;
+    } cases[] = {
+        {"1:1:1:1:1:0:60:1\n1:2:1:2:1:0:70:1\n", 60, true},
+        {"1:1:1:1:1:0:60:1\n1:2:1:2:1:0:70:1\n\n", 100, false},
+        {BEGIN STATES, 60, true},
+        {BEGIN STATES "2:1:1:1:1:60:40000001:0\n", 100, false},
+        {BEGIN "1:1:1:1:1:0:60:1\n2:1:1:1:1:60:40000001:0\n2:2:1:2:1:70:40000001:0\n", 100, false},
+        {"#Written by VPMT\n" STATES, 60, true},
+        {"#1:CUTTER:ORIGINAL\n1:1:1:1:1:0:60:1\n1:2:1:2:1:0:99:1\n", 60, true},
+        {"#1:CUTTER:ORIGINAL\n" STATES, 100, false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *text = string_printf(HEADER "%s", cases[i].records);
+        struct trace *trace = open_texts(text, NULL, NULL);
+        assert_usage(trace, 0, 60, cases[i].known);
+        assert_int_equal(trace_is_damaged(trace), cases[i].is_cut);
+        for (size_t node = 0; node < 2; node++)
+            assert_int_equal(trace_run(trace)->nodes.items[node].status != NODE_FINISHED,
+                             cases[i].is_cut);
+        trace_close(trace);
+        free(text);
+    }
+}
+
+TEST(a_conversion_of_a_cut_file_is_incomplete_too)
+{
+    write_text("t.prv", HEADER "1:1:1:1:1:0:60:1\n");
+    run_expecting(0, "vpmt-convert", "t.prv", "t.vpmt");
+    run_expecting(0, "vpmt-convert", "t.vpmt", "part.vpmt", "--from", "5ns");
+    assert_contains(run_expecting(0, "vpmt-report", "part.vpmt", "--json"), "\"incomplete\"");
 }
 
 TEST(reads_many_compressed_blocks_whole_or_cut)
@@ -319,6 +359,8 @@ int main(void)
         cmocka_unit_test(names_each_flaw_and_goes_on),
         cmocka_unit_test(refuses_what_it_cannot_read_by_line),
         cmocka_unit_test(a_cut_line_is_never_believed),
+        cmocka_unit_test(a_cut_at_a_line_end_leaves_the_rest_unknown),
+        cmocka_unit_test(a_conversion_of_a_cut_file_is_incomplete_too),
         cmocka_unit_test(reads_many_compressed_blocks_whole_or_cut),
         cmocka_unit_test(threads_without_states_are_no_fault),
     };

@@ -126,6 +126,7 @@ TEST(a_file_cut_anywhere_warns_and_blames_no_task)
         const struct run *run = replayed(text);
         free(text);
         assert_contains(buffer_text(&said), "cut short");
+        assert_true(trace_is_damaged(trace));
         assert_int_equal(run->waits.count, 0);
         assert_true(busy(0) == 0 || busy(0) == 1000 || busy(0) == 1100);
     }
