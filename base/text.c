@@ -57,6 +57,28 @@ static size_t columns(uint32_t code)
     return 1;
 }
 
+static bool is_continuation(char byte)
+{
+    return ((uint8_t)byte & 0xC0) == 0x80;
+}
+
+size_t text_whole_size(const char *text, size_t size)
+{
+    size_t have = 1;
+    while (have < 4 && have < size && is_continuation(text[size - have]))
+        have++;
+    const uint8_t first = size > 0 ? (uint8_t)text[size - have] : 0;
+    const size_t needed = first >= 0xF0 ? 4 : first >= 0xE0 ? 3 : first >= 0xC0 ? 2 : 1;
+    return have < needed ? size - have : size;
+}
+
+const char *text_skip_cut(const char *text)
+{
+    for (int i = 0; i < 3 && is_continuation(*text); i++)
+        text++;
+    return text;
+}
+
 size_t text_width(const char *text, size_t size)
 {
     size_t width = 0;
@@ -101,10 +123,22 @@ void text_print_lines(FILE *stream, const char *text)
     print(stream, text, text + strlen(text), true);
 }
 
+/* Text that only looks guarded is guarded too, so that reading it back is never in doubt. */
+static bool needs_csv_guard(const char *text)
+{
+    text += strspn(text, "'");
+    const char first = text[strspn(text, " ")];
+    return first && strchr("=+-@\t\r", first);
+}
+
+const char *text_skip_csv_guard(const char *text)
+{
+    return text + (*text == '\'' && needs_csv_guard(text));
+}
+
 void text_print_csv(FILE *stream, const char *text)
 {
-    const char first = text[strspn(text, " ")];
-    fputs(first && strchr("=+-@\t\r", first) ? "\"'" : "\"", stream);
+    fputs(needs_csv_guard(text) ? "\"'" : "\"", stream);
     for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {
         text_print_part(stream, text, (size_t)(quote - text));
         fputs("\"\"", stream);

@@ -8,10 +8,17 @@
 #include <stdio.h>
 
 #define TEXT_REPLACEMENT 0xFFFDU
+#define TEXT_ELLIPSIS "…"
 
 /* The code point at *text, which moves past it. A malformed byte gives TEXT_REPLACEMENT. */
 uint32_t text_next(const char **text);
 void text_add_code_point(struct buffer *buffer, uint32_t code_point);
+
+/* `size`, less the bytes of a last character that it would cut. */
+size_t text_whole_size(const char *text, size_t size);
+
+/* Past what is left of a character whose start was cut off. */
+const char *text_skip_cut(const char *text);
 
 /* Terminal columns taken by the first `size` bytes, as text_print() shows them. */
 size_t text_width(const char *text, size_t size);
@@ -25,6 +32,9 @@ void text_print_lines(FILE *stream, const char *text);
 
 /* Prints a quoted cell. An apostrophe keeps a spreadsheet from taking the text for a formula. */
 void text_print_csv(FILE *stream, const char *text);
+
+/* Past the apostrophe that text_print_csv() would have added, if the text has one. */
+const char *text_skip_csv_guard(const char *text);
 
 /* Appends a path as one word of a shell command, quoted if it has to be. */
 void text_add_shell_word(struct buffer *buffer, const char *word);

@@ -87,14 +87,34 @@ static const char *read_word(struct reader *reader)
     return buffer_text(&reader->word);
 }
 
+/* Our own CSV puts an apostrophe before a name that looks like a formula. */
+static uint32_t find_written_name(struct reader *reader, const char *word)
+{
+    const uint32_t node = find_name(reader, text_skip_csv_guard(word));
+    return node != NET_NONE ? node : find_name(reader, word);
+}
+
+/* A spreadsheet does not quote a name for its spaces. */
+static bool read_plain_cell(struct reader *reader, uint32_t *node)
+{
+    const size_t size = strcspn(reader->at, DELIMITERS "\n");
+    buffer_clear(&reader->word);
+    buffer_add(&reader->word, reader->at, size);
+    *node = find_written_name(reader, buffer_text(&reader->word));
+    reader->at += *node != NET_NONE ? size : 0;
+    return *node != NET_NONE;
+}
+
 static bool read_node(struct reader *reader, uint32_t *node)
 {
     const bool is_absent = is_at_line_end(reader);
+    if (reader->has_header && !is_absent && *reader->at != '"' && read_plain_cell(reader, node))
+        return true;
     const char *start = reader->at, *word = read_word(reader);
     if (is_absent || !*word)
         return source_fail(&reader->source, start, reader->error,
                            "a node is missing; write a pair as 'a b', 'a,b' or 'a -> b'");
-    *node = find_name(reader, word);
+    *node = find_written_name(reader, word);
     int64_t id;
     if (*node == NET_NONE && parse_integer(word, &id, reader->error) && id >= 0 &&
         (uint64_t)id < reader->run->nodes.count)
