@@ -192,6 +192,17 @@ struct vpmt_site {
     char file[24];
 };
 
+#define VPMT_SITE_PROBES 64U
+
+static inline uint32_t vpmt_site_slot(uint32_t hash, uint32_t line, uint32_t probe, uint32_t count)
+{
+    return ((hash >> 8) + line + probe) % count;
+}
+
+/* A site's hash is odd. A name that fills its field may go on in sites whose hash is 1 less, and
+ * whose lines count its further parts from 1. */
+#define VPMT_NAME_PARTS 8U
+
 struct vpmt_event_log {
     uint32_t head, start, end; /* all 0 without VPMT_EVENTS */
     uint32_t record_bytes;
