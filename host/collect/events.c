@@ -1,23 +1,18 @@
 #include "host/collect/events.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* More calls than this open at once is damage, and would make pairing them slow. */
 enum { MOST_OPEN_CALLS = 4096 };
 
-struct site_texts {
-    uint32_t name, source;
-};
-
 struct translator {
     struct trace_writer *writer;
     const struct roster *roster;
     uint32_t node;
     const struct run_node *range;
-    struct site_texts *sites;  /* from site 0, which has no texts */
+    struct site_reader *reader;
+    struct site_texts *sites;  /* from site 1; each is read when an event first names it */
     ARRAY(struct event) calls; /* begun and not yet ended */
     struct event phase;        /* open, if it has a name */
 };
@@ -85,22 +80,15 @@ void events_find_range(struct run_node *node, const struct member *member, int64
     }
 }
 
-static struct site_texts *read_sites(const struct region *region, struct names *texts)
+static struct site_texts texts_of(struct translator *translator, const struct region *region,
+                                  uint32_t site)
 {
-    const struct vpmt_event_log *log = &region->header.events;
-    const struct vpmt_site *stored = (const void *)(region->bytes + log->sites);
-    struct site_texts *sites = calloc((size_t)log->site_count + 1, sizeof *sites);
-    for (uint32_t i = 0; sites && i < log->site_count; i++) {
-        if (!stored[i].hash)
-            continue;
-        char source[sizeof(struct region_text) + 16] = "";
-        if (stored[i].file[0])
-            snprintf(source, sizeof source, stored[i].line ? "%s:%" PRIu32 : "%s",
-                     region_text(stored[i].file).text, stored[i].line);
-        sites[i + 1].name = names_add(texts, region_text(stored[i].name).text);
-        sites[i + 1].source = names_add(texts, source);
-    }
-    return sites;
+    if (site == 0 || site > region->header.events.site_count)
+        return (struct site_texts){0, 0};
+    struct site_texts *texts = &translator->sites[site - 1];
+    if (!texts->name && !texts->source)
+        *texts = site_reader_get(translator->reader, region, site);
+    return *texts;
 }
 
 static void address_message(const struct translator *translator, const struct vpmt_event *record,
@@ -147,9 +135,10 @@ static void end_phase(struct translator *translator, int64_t time)
 static bool translate(struct translator *translator, const struct vpmt_event *record)
 {
     const struct member *member = &translator->roster->members.items[translator->node];
-    const uint32_t kind = record->what & 0xFF, site = record->what >> 16;
-    const struct site_texts texts =
-        translator->sites[site <= member->region->header.events.site_count ? site : 0];
+    const uint32_t kind = record->what & 0xFF;
+    if (kind > VPMT_EVENT_MARK) /* an MPI rank's, or from a later monitor */
+        return true;
+    const struct site_texts texts = texts_of(translator, member->region, record->what >> 16);
     const int64_t time = record_time(member, record, translator->range->events_to);
     struct event event = {.start = time,
                           .end = time,
@@ -178,7 +167,7 @@ static bool translate(struct translator *translator, const struct vpmt_event *re
         event.kind = kind == VPMT_EVENT_MARK ? EVENT_MARK : EVENT_COUNTER;
         trace_write_event(translator->writer, translator->node, &event);
         return true;
-    default: /* an MPI rank's, or from a later monitor */
+    default:
         return true;
     }
 }
@@ -197,19 +186,22 @@ static void end_record(struct translator *translator)
     }
 }
 
-bool events_write(struct trace_writer *writer, struct run *run, const struct roster *roster,
+bool events_write(struct trace_writer *writer, const struct run *run, struct site_reader *reader,
                   uint32_t node, struct error *error)
 {
+    const struct roster *roster = reader->roster;
     const struct member *member = &roster->members.items[node];
     const uint32_t count = record_count(member);
     if (count == 0)
         return true;
+    const size_t site_count = member->region->header.events.site_count;
     struct translator translator = {.writer = writer,
                                     .roster = roster,
                                     .node = node,
                                     .range = &run->nodes.items[node],
-                                    .sites = read_sites(member->region, &run->texts)};
-    bool ok = translator.sites && !run->texts.failed;
+                                    .reader = reader,
+                                    .sites = calloc(site_count + 1, sizeof *translator.sites)};
+    bool ok = translator.sites;
     for (uint32_t i = 0; ok && i < count; i++) {
         const struct vpmt_event record = read_record(member->region, i);
         ok = translate(&translator, &record);
@@ -217,5 +209,5 @@ bool events_write(struct trace_writer *writer, struct run *run, const struct ros
     end_record(&translator);
     free(translator.calls.items);
     free(translator.sites);
-    return ok || fail_memory(error);
+    return (ok && !run->texts.failed) || fail_memory(error);
 }

@@ -2,7 +2,7 @@
 #ifndef HOST_COLLECT_EVENTS_H
 #define HOST_COLLECT_EVENTS_H
 
-#include "host/collect/roster.h"
+#include "host/collect/site_texts.h"
 #include "host/trace/writer.h"
 
 /* The records of a checked region. The oldest is number 0. */
@@ -12,8 +12,8 @@ const uint8_t *events_record(const struct region *region, uint32_t number);
 /* Sets the node's `events_from` and `events_to`. */
 void events_find_range(struct run_node *node, const struct member *member, int64_t duration);
 
-/* Adds the events' names and places to the run's texts. */
-bool events_write(struct trace_writer *writer, struct run *run, const struct roster *roster,
+/* The reader adds the events' names and places to the run's texts. */
+bool events_write(struct trace_writer *writer, const struct run *run, struct site_reader *reader,
                   uint32_t node, struct error *error);
 
 #endif

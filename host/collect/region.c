@@ -1,6 +1,7 @@
 #include "host/collect/region.h"
 
 #include "base/file.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -121,6 +122,19 @@ uint32_t region_word(const struct region *region, uint32_t offset)
 struct region_text region_text_of(const char *field, size_t size)
 {
     struct region_text copy;
-    snprintf(copy.text, sizeof copy.text, "%.*s", (int)size, field);
+    const bool is_full = !memchr(field, '\0', size);
+    snprintf(copy.text, sizeof copy.text, "%.*s%s",
+             (int)(is_full ? text_whole_size(field, size) : size), field,
+             is_full ? TEXT_ELLIPSIS : "");
+    return copy;
+}
+
+struct region_text region_text_end_of(const char *field, size_t size)
+{
+    struct region_text copy;
+    const bool is_full = !memchr(field, '\0', size);
+    const char *start = is_full ? text_skip_cut(field) : field;
+    snprintf(copy.text, sizeof copy.text, "%s%.*s", is_full ? TEXT_ELLIPSIS : "",
+             (int)(field + size - start), start);
     return copy;
 }

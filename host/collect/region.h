@@ -71,12 +71,17 @@ static inline bool neighbour_was_met(const struct vpmt_neighbour *neighbour)
     return neighbour->samples[0].round_trip || neighbour->samples[1].round_trip;
 }
 
-/* A text field with its NUL. */
+/* A text field with its NUL. One that is full counts as cut: an ellipsis shows where, and no part
+ * of a character is left. */
 struct region_text {
     char text[80];
 };
 
 #define region_text(field) region_text_of(field, sizeof(field))
 struct region_text region_text_of(const char *field, size_t size);
+
+/* For a field that keeps the end of its text. */
+#define region_text_end(field) region_text_end_of(field, sizeof(field))
+struct region_text region_text_end_of(const char *field, size_t size);
 
 #endif

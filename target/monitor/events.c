@@ -1,7 +1,7 @@
 /* The optional event log: a ring of fixed records, and a table of the texts that they name. */
 #include "internal.h"
 
-#define MOST_PROBES 64U
+#define PART_SIZE ((uint32_t)sizeof(((struct vpmt_site *)0)->name))
 
 static uint32_t hash_text(uint32_t hash, const char *text)
 {
@@ -10,24 +10,44 @@ static uint32_t hash_text(uint32_t hash, const char *text)
     return vpmt_hash_step(hash, 0);
 }
 
+/* With no free slot, a site takes that of a name's further part, which matters less. */
 static uint32_t find_site(vpmt_monitor *monitor, uint32_t hash, const char *name, const char *file,
                           uint32_t line)
 {
     volatile struct vpmt_site *sites = vpmt_at(monitor, monitor->events.sites);
     const uint32_t count = monitor->events.site_count;
-    for (uint32_t probe = 0; probe < count && probe < MOST_PROBES; probe++) {
-        const uint32_t index = ((hash >> 8) + line + probe) % count;
-        volatile struct vpmt_site *site = &sites[index];
-        if (!site->hash) {
-            site->line = line;
-            vpmt_copy_text(site->name, sizeof site->name, name);
-            vpmt_copy_text_end(site->file, sizeof site->file, file);
-            site->hash = hash;
-        }
-        if (site->hash == hash && site->line == line)
+    uint32_t number = 0;
+    for (uint32_t probe = 0; probe < count && probe < VPMT_SITE_PROBES; probe++) {
+        const uint32_t index = vpmt_site_slot(hash, line, probe, count);
+        const uint32_t found = sites[index].hash;
+        if (found == hash && sites[index].line == line)
             return index + 1;
+        if (!found || hash & ~found & 1)
+            number = index + 1;
+        if (!found)
+            break;
     }
-    return 0;
+    if (number) {
+        volatile struct vpmt_site *site = &sites[number - 1];
+        site->hash = 0;
+        site->line = line;
+        vpmt_copy_text(site->name, sizeof site->name, name);
+        vpmt_copy_text_end(site->file, sizeof site->file, file);
+        site->hash = hash;
+    }
+    return number;
+}
+
+/* Each part has a file, since the simulator takes the line of a site with none for an address. */
+static void keep_rest(vpmt_monitor *monitor, uint32_t hash, const char *name)
+{
+    for (uint32_t size = 1; *name++ && size < VPMT_NAME_PARTS * PART_SIZE; size++) {
+        if (size % PART_SIZE == 0) {
+            const uint32_t saved = vpmt_port_lock();
+            find_site(monitor, hash, name, "+", size / PART_SIZE);
+            vpmt_port_unlock(saved);
+        }
+    }
 }
 
 uint32_t vpmt_monitor_site(vpmt_monitor *monitor, const char *name, const char *file, uint32_t line)
@@ -38,6 +58,8 @@ uint32_t vpmt_monitor_site(vpmt_monitor *monitor, const char *name, const char *
     const uint32_t saved = vpmt_port_lock();
     const uint32_t site = find_site(monitor, hash, name, file, line);
     vpmt_port_unlock(saved);
+    if (site && name)
+        keep_rest(monitor, hash - 1, name);
     return site;
 }
 

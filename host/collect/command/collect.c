@@ -148,6 +148,7 @@ struct writing {
     int64_t slack;
     atomic_bool has_failed;
     struct error *error;
+    struct site_reader sites;
 };
 
 static void write_tracks(void *context, uint32_t node)
@@ -169,7 +170,7 @@ static bool write_batch(struct writing *writing, uint32_t first, uint32_t count)
     for (uint32_t node = first; ok && node < first + count; node++) {
         const struct member *member = &writing->roster->members.items[node];
         ok = member->boot_count == 0 ||
-             (events_write(writing->writer, writing->run, writing->roster, node, writing->error) &&
+             (events_write(writing->writer, writing->run, &writing->sites, node, writing->error) &&
               calls_write(writing->writer, writing->job, writing->run, node, writing->error));
         trace_writer_end_node(writing->writer, node);
         if (member->region)
@@ -187,7 +188,8 @@ static bool write_trace(struct run *run, const struct roster *roster, struct job
         worst_error =
             MAX(worst_error, MAX(run->nodes.items[node].clock_error, run->nodes.items[node].tick));
     struct writing writing = {
-        trace_writer_begin(stream, run, error), run, roster, job, 2 * worst_error, false, error};
+        trace_writer_begin(stream, run, error),  run, roster, job, 2 * worst_error, false, error,
+        {.roster = roster, .texts = &run->texts}};
     if (!writing.writer)
         return false;
     bool ok = true;
@@ -197,6 +199,7 @@ static bool write_trace(struct run *run, const struct roster *roster, struct job
         progress_update(progress, first, count);
     }
     progress_end(progress);
+    site_reader_free(&writing.sites);
     struct error unused;
     return trace_writer_finish(writing.writer, ok ? error : &unused) && ok;
 }

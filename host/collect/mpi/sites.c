@@ -55,7 +55,7 @@ static void visit_sites(struct namer *namer, struct rank *rank, bool is_resolved
     const struct vpmt_site *stored = (const void *)(rank->region->bytes + log->sites);
     for (uint32_t i = 0; i < log->site_count; i++) {
         const bool has_module = stored[i].file[0] == VPMT_MODULE_SIGN;
-        if (!stored[i].hash || (!has_module && strncmp(stored[i].name, "MPI_", 4) != 0))
+        if (!(stored[i].hash & 1) || (!has_module && strncmp(stored[i].name, "MPI_", 4) != 0))
             continue;
         const uint32_t module = has_module ? find_module(namer, rank->region, &stored[i]) : 0;
         const char *line =

@@ -2,11 +2,15 @@
 
 #include "log.h"
 
+#include <string.h>
+
 static void note(enum vpmt_event_kind kind, const char *name, const char *file, unsigned line,
                  long value)
 {
     if (!own_log.is_on)
         return;
+    if (file && strrchr(file, '/'))
+        file = strrchr(file, '/') + 1;
     log_lock();
     log_update_time();
     const uint32_t site = name ? vpmt_monitor_site(own_log.monitor, name, file, line) : 0;
