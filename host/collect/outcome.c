@@ -10,7 +10,7 @@
 
 static const char *place_text(struct run *run, const struct vpmt_place *place)
 {
-    struct region_text source = region_text(place->text);
+    struct region_text source = region_text_end(place->text);
     if (!source.text[0] && place->address)
         snprintf(source.text, sizeof source.text, "0x%" PRIx32, place->address);
     return names_keep(&run->texts, source.text);
@@ -127,7 +127,9 @@ static bool describe_status(struct run *run, const struct roster *roster, uint32
     const struct vpmt_region *header = &member->region->header;
     struct run_node *result = &run->nodes.items[node];
     if (header->frozen || header->status == VPMT_HALTED)
-        result->reason = names_keep(&run->texts, region_text(header->reason).text);
+        /* The runtime cuts a reason one byte short of the field. */
+        result->reason =
+            names_keep(&run->texts, region_text_of(header->reason, sizeof header->reason - 1).text);
     if (header->status == VPMT_FINISHED) {
         result->status = NODE_FINISHED;
     } else if (member_has_stopped(member)) {
