@@ -13,7 +13,15 @@ struct probe {
 };
 
 /* The steps of reading a region. Each needs the one before to know what to ask for. */
-enum stage { STAGE_HEADER, STAGE_CURSORS, STAGE_LOGS, STAGE_SITES, STAGE_CHECK, STAGE_WHOLE };
+enum stage {
+    STAGE_HEADER,
+    STAGE_CURSORS,
+    STAGE_LOGS,
+    STAGE_SITES,
+    STAGE_NAMES,
+    STAGE_CHECK,
+    STAGE_WHOLE
+};
 
 struct peer {
     struct network *network;

@@ -112,6 +112,20 @@ static void want_sites(struct puller *puller)
     }
 }
 
+/* A name that fills its field may go on in sites that no event names. */
+static void want_long_names(struct puller *puller)
+{
+    const struct copy *copy = &puller->peer->copy;
+    const struct vpmt_event_log *log = &copy->header.events;
+    bool has_long_name = false;
+    for (uint32_t i = 0; log->head && i < log->site_count; i++) {
+        const struct vpmt_site *site = (const struct vpmt_site *)(copy->bytes + log->sites) + i;
+        has_long_name |= !memchr(site->name, '\0', sizeof site->name);
+    }
+    if (has_long_name)
+        want(puller, log->sites, log->site_count * (uint32_t)sizeof(struct vpmt_site));
+}
+
 static void begin_stage(struct puller *puller)
 {
     const struct vpmt_region *header = &puller->peer->copy.header;
@@ -127,6 +141,9 @@ static void begin_stage(struct puller *puller)
         break;
     case STAGE_SITES:
         want_sites(puller);
+        break;
+    case STAGE_NAMES:
+        want_long_names(puller);
         break;
     case STAGE_CHECK:
         puller->recheck = *header;
