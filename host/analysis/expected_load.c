@@ -97,7 +97,9 @@ static uint32_t find_written_name(struct reader *reader, const char *word)
 /* A spreadsheet does not quote a name for its spaces. */
 static bool read_plain_cell(struct reader *reader, uint32_t *node)
 {
-    const size_t size = strcspn(reader->at, DELIMITERS "\n");
+    size_t size = strcspn(reader->at, DELIMITERS "\n");
+    while (size > 0 && reader->at[size - 1] == ' ')
+        size--;
     buffer_clear(&reader->word);
     buffer_add(&reader->word, reader->at, size);
     *node = find_written_name(reader, buffer_text(&reader->word));

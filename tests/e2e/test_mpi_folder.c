@@ -71,7 +71,8 @@ TEST(logs_that_no_file_holds_are_kept_and_take_little_room)
     assert_int_equal(glob("logs/vpmt-job-*/vpmt-rank-2.bin", 0, NULL, &kept), 0);
     assert_int_equal(stat(kept.gl_pathv[0], &status), 0);
     globfree(&kept);
-    assert_true(status.st_blocks * S_BLKSIZE < status.st_size / 4);
+    assert_true(status.st_blocks * S_BLKSIZE <
+                status.st_size / 8); /* the sites take half of that */
 }
 
 TEST(a_live_job_keeps_its_logs_though_they_were_collected)

@@ -110,22 +110,27 @@ static bool is_collected(const struct old_log *log)
     return is_found && memcmp(&found, &wanted, sizeof found) == 0;
 }
 
-static void free_space(const struct old_log *log, uint32_t head, uint32_t end)
+static void free_space(const struct old_log *log, uint64_t from, uint64_t to)
 {
-    const off_t from = (off_t)head + (off_t)sizeof(struct vpmt_call);
-    if (from < end)
-        fallocate(log->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, from, end - from);
+    if (from < to)
+        fallocate(log->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)from,
+                  (off_t)(to - from));
 }
 
-/* Gives back the part of each ring that the job never reached. */
+/* Gives back what the job never reached: the rest of a ring that is not full, and its overview. */
 static void shrink(const struct old_log *log)
 {
-    const struct vpmt_log *words = &log->header.logs[VPMT_PROCESSOR_LOG];
+    for (int i = VPMT_PROCESSOR_LOG; i <= VPMT_LINK_LOG; i++) {
+        const struct vpmt_log *words = &log->header.logs[i];
+        const uint64_t slot_size = VPMT_CHECKPOINT_BYTES(i == VPMT_LINK_LOG ? 2 * VPMT_LINKS : 1);
+        if (words->blocks > 0)
+            continue;
+        free_space(log, (uint64_t)words->head + VPMT_BLOCK_BYTES, words->end);
+        free_space(log, words->overview + slot_size, words->overview + words->slots * slot_size);
+    }
     const struct vpmt_event_log *events = &log->header.events;
-    if (words->blocks == 0)
-        free_space(log, words->head, words->end);
     if (!events->full)
-        free_space(log, events->head, events->end);
+        free_space(log, (uint64_t)events->head + events->record_bytes, events->end);
 }
 
 /* Whoever makes the subfolder speaks for the job. */
