@@ -9,6 +9,8 @@ struct envelope {
     struct letter *letter;
 };
 
+typedef ARRAY(struct envelope) envelope_list;
+
 static int by_address(const struct envelope *a, const struct envelope *b)
 {
     if (a->from != b->from || a->to != b->to)
@@ -38,29 +40,7 @@ static struct envelope envelope_of(struct letter *letter)
                              letter};
 }
 
-/* Where a stream has sends to spare, a receive request with no recorded end may have taken one.
- * Receives that were posted after it are then left out, since their partners are not known. */
-static size_t leave_out_doubtful(struct envelope *sorted, size_t count,
-                                 const int64_t *first_requests)
-{
-    size_t kept = 0;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        size_t receives = 0;
-        for (; end < count && by_address(&sorted[first], &sorted[end]) == 0; end++)
-            receives += sorted[end].is_receive;
-        const bool has_spare_sends = end - first > 2 * receives;
-        for (size_t i = first; i < end; i++) {
-            if (has_spare_sends && sorted[i].is_receive &&
-                sorted[i].posted >= first_requests[sorted[i].to])
-                sorted[i].letter->event.peer = NET_NONE;
-            else
-                sorted[kept++] = sorted[i];
-        }
-    }
-    return kept;
-}
-
-/* When each process first posted such a request. */
+/* When each process first posted a receive request with no recorded end. */
 static int64_t *find_first_requests(const mail *letters, size_t node_count)
 {
     int64_t *times = calloc(node_count + 1, sizeof *times);
@@ -72,6 +52,33 @@ static int64_t *find_first_requests(const mail *letters, size_t node_count)
             times[letter->process] = MIN(times[letter->process], letter->event.start);
     }
     return times;
+}
+
+/* Where a stream has sends to spare, such a request may have taken one. Receives that were posted
+ * after it are then left out, since their partners are not known. */
+static bool leave_out_doubtful(envelope_list *sorted, const mail *letters, size_t node_count)
+{
+    int64_t *first_requests = find_first_requests(letters, node_count);
+    if (!first_requests)
+        return false;
+    struct envelope *items = sorted->items;
+    size_t kept = 0;
+    for (size_t first = 0, end = 0; first < sorted->count; first = end) {
+        size_t receives = 0;
+        for (; end < sorted->count && by_address(&items[first], &items[end]) == 0; end++)
+            receives += items[end].is_receive;
+        const bool has_spare_sends = end - first > 2 * receives;
+        for (size_t i = first; i < end; i++) {
+            if (has_spare_sends && items[i].is_receive &&
+                items[i].posted >= first_requests[items[i].to])
+                items[i].letter->event.peer = NET_NONE;
+            else
+                items[kept++] = items[i];
+        }
+    }
+    sorted->count = kept;
+    free(first_requests);
+    return true;
 }
 
 static size_t pair_up(const struct envelope *sorted, size_t count)
@@ -93,19 +100,16 @@ static size_t pair_up(const struct envelope *sorted, size_t count)
 
 size_t mail_deliver(mail *letters, struct draft *draft)
 {
-    ARRAY(struct envelope) envelopes = {0};
+    envelope_list envelopes = {0};
     for (size_t i = 0; i < letters->count; i++) {
         letters->items[i].event.serial = (uint32_t)i;
         if (letters->items[i].event.peer != NET_NONE)
             draft->failed |= !array_push(&envelopes, envelope_of(&letters->items[i]));
     }
     array_sort(&envelopes, by_address_side_and_time);
-    int64_t *first_requests = find_first_requests(letters, draft->nodes.count);
-    draft->failed |= !first_requests;
-    const size_t certain =
-        first_requests ? leave_out_doubtful(envelopes.items, envelopes.count, first_requests) : 0;
-    const size_t lone = envelopes.count - 2 * pair_up(envelopes.items, certain);
-    free(first_requests);
+    const size_t posted = envelopes.count;
+    draft->failed |= !leave_out_doubtful(&envelopes, letters, draft->nodes.count);
+    const size_t lone = posted - 2 * pair_up(envelopes.items, envelopes.count);
     free(envelopes.items);
     for (size_t i = 0; i < letters->count; i++)
         if (letters->items[i].event.peer != NET_NONE)

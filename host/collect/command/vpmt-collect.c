@@ -124,6 +124,8 @@ static bool collect(const struct request *request, const struct warnings *warnin
         collect_trace(&harvest, output.stream, request->options.progress, collection, error) &&
         commit(&output, request, warnings, error);
     output_abandon(&output);
+    if (!ok) /* a dump that changed is then the real cause */
+        mapping_check_all(error);
     if (ok && is_stored && !collection->is_partial)
         folder_write_receipts(&harvest);
     harvest_conclude(&harvest, ok);

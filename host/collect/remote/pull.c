@@ -120,7 +120,7 @@ static void want_long_names(struct puller *puller)
     bool has_long_name = false;
     for (uint32_t i = 0; log->head && i < log->site_count; i++) {
         const struct vpmt_site *site = (const struct vpmt_site *)(copy->bytes + log->sites) + i;
-        has_long_name |= !memchr(site->name, '\0', sizeof site->name);
+        has_long_name |= site->name[sizeof site->name - 1] != '\0';
     }
     if (has_long_name)
         want(puller, log->sites, log->site_count * (uint32_t)sizeof(struct vpmt_site));

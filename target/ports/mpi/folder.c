@@ -171,7 +171,7 @@ static void remove_if_abandoned(const char *draft)
 
 void folder_clear(uint64_t began)
 {
-    DIR *folder = opendir(getenv(LAUNCH_FOLDER));
+    DIR *folder = opendir(path_of(".").text);
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
         if (fnmatch(VPMT_FOLDER_RANKS, entry->d_name, 0) == 0)
             make_way(entry->d_name, began);
