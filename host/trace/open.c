@@ -137,8 +137,9 @@ struct trace *trace_open(const char *path, const struct warnings *warnings, stru
         buffer_free(&contents.owned);
         return NULL;
     }
-    return file_load(path, &contents.mapping, error) ? open_contents(contents, path, warnings, error)
-                                                    : NULL;
+    return file_load(path, &contents.mapping, error)
+               ? open_contents(contents, path, warnings, error)
+               : NULL;
 }
 
 struct trace *trace_open_bytes(struct buffer *bytes, const char *name,
