@@ -62,9 +62,9 @@ void events_find_range(struct run_node *node, const struct member *member, int64
     if (member->boot_count == 0 || !member->region->header.events.head)
         return;
     const struct vpmt_region *header = &member->region->header;
-    const bool froze_early =
-        header->frozen == VPMT_FROZEN_BY_PROGRAM && !member_has_stopped(member);
-    const int64_t end = froze_early ? member_time(member, member->survey.end) : duration;
+    const bool froze_early = header->frozen == VPMT_FROZEN_BY_PROGRAM &&
+                             (!member_has_stopped(member) || region_halted_late(header));
+    const int64_t end = froze_early ? member_time(member, region_clock(header)) : duration;
     node->events_to = CLAMP(end, 0, duration);
     const uint32_t count = record_count(member);
     if (!header->events.full)
