@@ -2,8 +2,10 @@
 #include "tests/support/test.h"
 
 #include "base/output.h"
+#include "base/process.h"
 #include "base/random.h"
 #include "base/units.h"
+#include "tests/support/background.h"
 #include "tests/support/fake_node.h"
 #include "tests/support/gdb_server.h"
 
@@ -71,6 +73,68 @@ TEST(a_probe_gives_what_a_dump_gives_and_the_target_runs_on)
         probe(0, AT_BASE);
         assert_false(servers[0].is_halted || servers[0].has_read_while_running);
         assert_same_as_dumps("0.bin", NULL);
+    }
+}
+
+TEST(a_running_target_runs_on_with_every_server_even_after_a_failure)
+{
+    for (int i = 0; i < 2 * HABIT_COUNT; i++) {
+        run_board(0, 0, 0, 100);
+        servers[0].habits = i / 2;
+        probe(i % 2, "--address", i % 2 ? "0x20000004" : "0x20000000");
+        assert_false(servers[0].is_halted || servers[0].has_read_while_running);
+        assert_false(servers[0].is_stuck);
+    }
+}
+
+TEST(a_halted_target_stays_halted_where_the_server_shows_it)
+{
+    static const enum gdb_habits showing[] = {LIKE_OPENOCD, LIKE_QEMU_7, LIKE_PYOCD};
+    for (size_t i = 0; i < 2 * COUNT_OF(showing); i++) {
+        run_board(0, 0, 0, 100);
+        servers[0].habits = showing[i / 2];
+        servers[0].is_halted = servers[0].is_at_breakpoint = true;
+        probe(i % 2, "--address", i % 2 ? "0x20000004" : "0x20000000");
+        assert_true(servers[0].is_halted && servers[0].is_at_breakpoint);
+    }
+}
+
+TEST(pyocd_is_read_in_the_pieces_that_it_offers)
+{
+    unsigned reads[2];
+    for (int i = 0; i < 2; i++) {
+        run_board(0, 0, 0, 5000);
+        servers[0].habits = i ? LIKE_PYOCD : LIKE_OPENOCD;
+        probe(0, AT_BASE);
+        reads[i] = servers[0].reads;
+    }
+    assert_int_equal(reads[1], reads[0]);
+}
+
+static _Atomic pid_t collector;
+
+static void press_ctrl_c(void)
+{
+    while (!collector)
+        usleep(1000);
+    kill(collector, SIGINT);
+}
+
+TEST(ctrl_c_ends_a_reading_or_a_search_and_the_target_runs_on)
+{
+    for (int is_search = 0; is_search <= 1; is_search++) {
+        run_board(0, 0, 0, 5000);
+        servers[0].habits = LIKE_OPENOCD;
+        servers[0].slow_read = 3;
+        servers[0].stall = press_ctrl_c;
+        collector = 0;
+        collector = start_logged((const char *[]){"vpmt-collect", gdb_server_start(&servers[0]),
+                                                  is_search ? NULL : AT_BASE, NULL},
+                                 "said");
+        assert_int_equal(process_wait(collector), 1);
+        assert_contains(finish(read_text("said")), "interrupted");
+        assert_int_equal(servers[0].reads, is_search ? 3 : 4);
+        assert_false(servers[0].is_halted);
     }
 }
 
@@ -229,6 +293,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_probe_gives_what_a_dump_gives_and_the_target_runs_on),
+        cmocka_unit_test(a_running_target_runs_on_with_every_server_even_after_a_failure),
+        cmocka_unit_test(a_halted_target_stays_halted_where_the_server_shows_it),
+        cmocka_unit_test(pyocd_is_read_in_the_pieces_that_it_offers),
+        cmocka_unit_test(ctrl_c_ends_a_reading_or_a_search_and_the_target_runs_on),
         cmocka_unit_test(every_kind_of_log_is_read_whole),
         cmocka_unit_test(only_what_is_in_use_is_read),
         cmocka_unit_test(wrong_data_from_a_sleeping_chip_is_read_again),

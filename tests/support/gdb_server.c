@@ -14,6 +14,16 @@ struct session {
     int socket;
     unsigned requests;
     struct buffer reply;
+    bool has_interrupt; /* Ctrl+C has come, and was not obeyed yet */
+    bool awaits_stop, is_non_stop;
+};
+
+static const char *const features[HABIT_COUNT] = {
+    [LIKE_A_STUB] = "swbreak+",
+    [LIKE_OPENOCD] = "qXfer:features:read+;qXfer:threads:read+;QStartNoAckMode+;vContSupported+",
+    [LIKE_QEMU_7] = "qXfer:features:read+;vContSupported+;multiprocess+",
+    [LIKE_QEMU_8] = "qXfer:features:read+;vContSupported+;multiprocess+",
+    [LIKE_PYOCD] = "qXfer:features:read+;QStartNoAckMode+;qXfer:threads:read+;QNonStop+",
 };
 
 static void put(const struct session *session, const char *text)
@@ -57,12 +67,73 @@ static void access_memory(struct gdb_server *server, const char *request, struct
     } else {
         count = server->is_awkward ? MIN(count, 100) : count;
         server->reads++;
+        if (server->reads == server->slow_read)
+            server->stall();
         server->bytes_read += count;
         server->has_read_while_running |= !server->is_halted;
         const bool is_wrong = server->wrong_every && server->reads % server->wrong_every == 0;
         for (size_t i = 0; i < count; i++)
             buffer_printf(reply, "%02x",
                           server->memory[at + i] ^ (is_wrong && i == 0) << server->reads % 8);
+    }
+}
+
+static const char *stop_packet(const struct gdb_server *server)
+{
+    if (!server->is_halted)
+        return "S00";
+    return server->habits == LIKE_OPENOCD && !server->is_at_breakpoint ? "S02" : "T05thread:01;";
+}
+
+/* Only OpenOCD keeps a Ctrl+C that finds the target halted. */
+static void obey_interrupt(struct session *session)
+{
+    struct gdb_server *server = session->server;
+    if (session->has_interrupt && !server->is_halted) {
+        server->is_halted = true;
+        if (session->awaits_stop) {
+            buffer_clear(&session->reply);
+            buffer_add_text(&session->reply, "T02");
+            put_packet(session, "T02", 0);
+        }
+        session->has_interrupt = session->awaits_stop = false;
+    }
+    session->has_interrupt &= server->habits == LIKE_OPENOCD;
+}
+
+static void resume(struct gdb_server *server)
+{
+    server->is_halted = server->is_at_breakpoint = false;
+    if (server->tick_count)
+        ++*server->tick_count;
+}
+
+/* An empty reply means that the request is not known. */
+static void write_reply(struct session *session, const char *request)
+{
+    struct gdb_server *server = session->server;
+    struct buffer *reply = &session->reply;
+    const bool is_pyocd = server->habits == LIKE_PYOCD;
+    const bool is_qemu = server->habits == LIKE_QEMU_7 || server->habits == LIKE_QEMU_8;
+    if (is_pyocd && strcmp(request, "me000ed30,4") == 0) {
+        buffer_add_text(reply, server->is_at_breakpoint ? "03000000" : "01000000");
+    } else if (request[0] == 'm' || request[0] == 'M') {
+        access_memory(server, request, reply);
+    } else if (request[0] == '?') {
+        buffer_add_text(reply, stop_packet(server));
+    } else if (strncmp(request, "qSupported:", is_pyocd ? 11 : 10) == 0) {
+        buffer_add_text(reply, features[server->habits]);
+        if (server->packet_size)
+            buffer_printf(reply, ";PacketSize=%zx", server->packet_size);
+    } else if (is_qemu && strcmp(request, "qRcmd,696e666f2076657273696f6e") == 0) {
+        put_packet(session, server->habits == LIKE_QEMU_7 ? "O372e322e30" : "O382e322e30", 0);
+        buffer_add_text(reply, "OK");
+    } else if (is_pyocd && strcmp(request, "QNonStop:1") == 0) {
+        session->is_non_stop = true;
+        buffer_add_text(reply, "OK");
+    } else if (session->is_non_stop && strcmp(request, "vCont;c") == 0) {
+        resume(server);
+        buffer_add_text(reply, "OK");
     }
 }
 
@@ -74,15 +145,13 @@ static void answer(struct session *session, const char *request)
     if (turn == 2)
         return;
     if (request[0] == 'c') {
-        server->is_halted = false;
+        resume(server);
+        session->awaits_stop = true;
         return;
     }
     buffer_clear(&session->reply);
-    if (request[0] == 'm' || request[0] == 'M')
-        access_memory(server, request, &session->reply);
-    else if (server->packet_size)
-        buffer_printf(&session->reply, "swbreak+;PacketSize=%zx", server->packet_size);
-    if (turn == 1)
+    write_reply(session, request);
+    if (turn == 1 && server->is_halted)
         put_packet(session, "T02thread:01;", 0);
     if (turn == 3)
         put_packet(session, "O68616c7465640a", 0);
@@ -98,16 +167,21 @@ static void *serve(void *context)
     if (!input)
         return NULL;
     setsockopt(session.socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    if (server->habits == LIKE_QEMU_7 && !server->is_halted)
+        put_packet(&session, "T02thread:01;", 0);
+    server->is_halted |= server->habits != LIKE_A_STUB;
     char request[256], check[3];
     for (int byte; (!server->most_reads || server->reads < server->most_reads) &&
                    (byte = getc(input)) >= 0;) {
         if (byte == '\003')
-            server->is_halted = true;
+            session.has_interrupt = true;
         else if (byte == '-')
             put_packet(&session, buffer_text(&session.reply), 0);
         else if (byte == '$' && fscanf(input, "%255[^#]#%2s", request, check) == 2)
             answer(&session, request);
+        obey_interrupt(&session);
     }
+    server->is_stuck = server->habits == LIKE_PYOCD && session.awaits_stop;
     fclose(input);
     buffer_free(&session.reply);
     return NULL;

@@ -9,7 +9,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Whose habits it has. All but the first halt the target as a client connects. */
+enum gdb_habits { LIKE_A_STUB, LIKE_OPENOCD, LIKE_QEMU_7, LIKE_QEMU_8, LIKE_PYOCD, HABIT_COUNT };
+
 struct gdb_server {
+    enum gdb_habits habits;
     uint8_t *memory;
     uint64_t base;
     size_t size;
@@ -19,9 +23,15 @@ struct gdb_server {
     bool is_awkward;
     unsigned wrong_every; /* every nth read has a wrong bit, never the same as the last */
     unsigned most_reads;  /* then it hangs up; 0 for no limit */
+    unsigned slow_read;   /* the reply to this one is held until `stall` has returned */
+    void (*stall)(void);
 
-    /* What happened; valid after gdb_server_finish(). */
+    uint32_t *tick_count; /* rises whenever the target is resumed; may be NULL */
+    bool is_at_breakpoint;
+
+    /* What happened; valid after gdb_server_finish(). A test may set the first beforehand. */
     bool is_halted, has_read_while_running;
+    bool is_stuck; /* it would serve no other client */
     unsigned reads;
     size_t bytes_read;
 

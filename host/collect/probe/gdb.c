@@ -81,48 +81,88 @@ static bool read_packet(struct gdb *gdb, int64_t deadline, bool *is_sound, struc
            send_text(gdb, *is_sound ? "+" : "-", error);
 }
 
-/* A stop packet or console output, which may come at any time. */
-static bool is_unasked(const char *packet)
+int gdb_stop_signal(const struct gdb *gdb)
 {
-    return packet[0] && strchr("STO", packet[0]) && hex_byte(packet + 1) >= 0;
+    const char *packet = buffer_text(&gdb->reply);
+    return packet[0] == 'S' || packet[0] == 'T' ? hex_byte(packet + 1) : -1;
 }
 
-static bool send_request(struct gdb *gdb, const char *request, struct error *error)
+/* False if the packet is not console output. */
+static bool take_console(struct gdb *gdb)
 {
-    uint8_t sum = 0;
-    for (const char *at = request; *at; at++)
-        sum += (uint8_t)*at;
-    buffer_clear(&gdb->request);
-    buffer_printf(&gdb->request, "$%s#%02x", request, sum);
-    return (!gdb->request.failed || fail_memory(error)) && send_text(gdb, gdb->request.data, error);
+    const char *packet = buffer_text(&gdb->reply);
+    if (packet[0] != 'O' || hex_byte(packet + 1) < 0)
+        return false;
+    size_t size = strlen(gdb->console);
+    for (const char *at = packet + 1; hex_byte(at) > 0 && size + 1 < sizeof gdb->console; at += 2)
+        gdb->console[size++] = (char)hex_byte(at);
+    gdb->console[size] = '\0';
+    return true;
 }
 
-/* One deadline covers it all, so a server that chatters cannot hold us. */
-static bool exchange(struct gdb *gdb, const char *request, bool has_reply, struct error *error)
+/* Stop packets and console output may come at any time. */
+static bool is_awaited(struct gdb *gdb)
 {
-    const int64_t deadline = gdb->line->now(gdb->line) + MIN(gdb->timeout, INT64_MAX / 2);
-    bool ok = send_request(gdb, request, error), is_done = false;
+    if (take_console(gdb))
+        return false;
+    const bool is_stop = gdb_stop_signal(gdb) >= 0;
+    gdb->was_stop_announced |= is_stop && gdb->awaited != GDB_STOP;
+    return gdb->awaited == GDB_STOP || (gdb->awaited == GDB_REPLY && !is_stop);
+}
+
+bool gdb_await(struct gdb *gdb, int64_t patience, struct error *error)
+{
+    /* One deadline covers it all, so a server that chatters cannot hold us. */
+    const int64_t deadline = gdb->line->now(gdb->line) + MIN(patience, INT64_MAX / 2);
+    bool ok = true, is_done = false;
     for (char byte; ok && !is_done && (ok = next_byte(gdb, deadline, &byte, error));) {
+        gdb->has_answered |= byte == '+';
         if (byte == '+') {
-            is_done = !has_reply;
+            is_done = gdb->awaited == GDB_ACK;
         } else if (byte == '-') {
-            ok = send_request(gdb, request, error);
+            ok = send_text(gdb, buffer_text(&gdb->request), error);
         } else if (byte == '$') {
             ok = read_packet(gdb, deadline, &is_done, error);
-            is_done = is_done && !is_unasked(buffer_text(&gdb->reply));
+            is_done = is_done && is_awaited(gdb);
         }
     }
     gdb->is_lost = !ok;
     return ok;
 }
 
+bool gdb_send(struct gdb *gdb, const char *request, enum gdb_answer awaited, struct error *error)
+{
+    uint8_t sum = 0;
+    for (const char *at = request; *at; at++)
+        sum += (uint8_t)*at;
+    buffer_clear(&gdb->request);
+    buffer_printf(&gdb->request, "$%s#%02x", request, sum);
+    gdb->awaited = awaited;
+    gdb->console[0] = '\0';
+    gdb->is_lost =
+        gdb->request.failed ? !fail_memory(error) : !send_text(gdb, gdb->request.data, error);
+    return !gdb->is_lost;
+}
+
+bool gdb_ask(struct gdb *gdb, const char *request, enum gdb_answer awaited, struct error *error)
+{
+    return gdb_send(gdb, request, awaited, error) && gdb_await(gdb, gdb->timeout, error);
+}
+
+bool gdb_interrupt(struct gdb *gdb, struct error *error)
+{
+    gdb->is_lost = !send_text(gdb, "\003", error);
+    return !gdb->is_lost;
+}
+
 bool gdb_open(struct gdb *gdb, struct byte_line *line, int64_t timeout, struct error *error)
 {
     static const char key[] = "PacketSize=";
     *gdb = (struct gdb){.line = line, .timeout = timeout, .is_lost = true};
-    /* Most servers halt the target when we connect. Ctrl+C asks the others to. */
-    if (!send_text(gdb, "+\003", error) || !exchange(gdb, "qSupported", true, error))
+    /* pyOCD does not know the request unless it names a feature. */
+    if (!send_text(gdb, "+", error) || !gdb_ask(gdb, "qSupported:hwbreak+", GDB_REPLY, error))
         return false;
+    snprintf(gdb->features, sizeof gdb->features, "%s", buffer_text(&gdb->reply));
     const char *stated = strstr(buffer_text(&gdb->reply), key);
     const size_t packet = stated ? strtoul(stated + strlen(key), NULL, 16) : USUAL_PACKET;
     const size_t fitting = (MAX(packet, PACKET_OVERHEAD) - PACKET_OVERHEAD) / 2;
@@ -130,15 +170,8 @@ bool gdb_open(struct gdb *gdb, struct byte_line *line, int64_t timeout, struct e
     return true;
 }
 
-/* To detach would not do: a server need not resume the target then. A server that was only slow
- * is asked too, but not waited for. */
 void gdb_close(struct gdb *gdb)
 {
-    struct error ignored;
-    if (gdb->is_lost)
-        send_request(gdb, "c", &ignored);
-    else
-        exchange(gdb, "c", false, &ignored);
     gdb->line->close(gdb->line);
     buffer_free(&gdb->request);
     buffer_free(&gdb->reply);
@@ -164,7 +197,7 @@ bool gdb_read(struct gdb *gdb, uint64_t address, void *bytes, size_t size, struc
         const size_t count = MIN(size - done, gdb->most_read);
         char request[40];
         snprintf(request, sizeof request, "m%" PRIx64 ",%zx", address + done, count);
-        if (!exchange(gdb, request, true, error))
+        if (!gdb_ask(gdb, request, GDB_REPLY, error))
             return false;
         taken = take_bytes(&gdb->reply, (uint8_t *)bytes + done, count);
         if (taken == 0)
@@ -181,7 +214,7 @@ bool gdb_write_word(struct gdb *gdb, uint64_t address, uint32_t word, struct err
     char request[40];
     snprintf(request, sizeof request, "M%" PRIx64 ",4:%08" PRIx32, address,
              __builtin_bswap32(word));
-    return exchange(gdb, request, true, error) &&
+    return gdb_ask(gdb, request, GDB_REPLY, error) &&
            (strcmp(buffer_text(&gdb->reply), "OK") == 0 ||
             fail(error, "%s cannot write the memory at 0x%" PRIx64, gdb->line->name, address));
 }

@@ -2,6 +2,7 @@
 
 #include "host/collect/parts.h"
 #include "host/collect/probe/elf.h"
+#include "host/collect/probe/halt.h"
 #include "host/collect/probe/search.h"
 
 #include <inttypes.h>
@@ -83,6 +84,16 @@ static bool read_header(struct probe *probe, struct vpmt_region *header, struct 
                 why.text);
 }
 
+static void leave(struct probe *probe)
+{
+    if (!halt_release(&probe->gdb))
+        warn(
+            probe->harvest->warnings,
+            "%s did not confirm that the target runs again; resume it from the server, or reset it",
+            probe->gdb.line->name);
+    gdb_close(&probe->gdb);
+}
+
 /* A frozen log outlives every reset until the node is told that we have it. */
 static void conclude(void *context, bool is_written)
 {
@@ -92,7 +103,7 @@ static void conclude(void *context, bool is_written)
     if (is_written && !gdb_write_word(&probe->gdb, address, probe->mark, &why))
         warn(probe->harvest->warnings, "%s\nThe node will keep this log until its power is cut.",
              why.text);
-    gdb_close(&probe->gdb);
+    leave(probe);
     free(probe);
 }
 
@@ -134,11 +145,12 @@ static bool visit(struct probe *probe, const char *source, bool is_located, stru
         return false;
     progress_begin(options->progress, source);
     const bool ok =
-        gdb_open(&probe->gdb, line, options->timeout, error) &&
-        (is_located || search_region(&probe->gdb, &probe->harvest->net, &probe->address, error)) &&
+        gdb_open(&probe->gdb, line, options->timeout, error) && halt_target(&probe->gdb, error) &&
+        (is_located ||
+         search_region(&probe->gdb, &probe->harvest->net, options, &probe->address, error)) &&
         read_region(probe, error) && (!probe->mark || defer_mark(probe, error));
     if (!ok || !probe->mark)
-        gdb_close(&probe->gdb);
+        leave(probe);
     progress_end(options->progress);
     return ok;
 }

@@ -10,6 +10,7 @@ enum { LARGEST_RAM = 256 << 20, SCANNED_BYTES = 256 << 10 };
 /* Where there is no memory, a read is refused and the search goes on. */
 struct search {
     struct gdb *gdb;
+    const volatile sig_atomic_t *interrupted;
     struct error *error;
     uint64_t address;
     bool is_found;
@@ -17,7 +18,7 @@ struct search {
 
 static bool look(struct search *search, uint64_t address, void *bytes, size_t size)
 {
-    return !search->is_found && !search->gdb->is_lost &&
+    return !search->is_found && !search->gdb->is_lost && !*search->interrupted &&
            gdb_read(search->gdb, address, bytes, size, search->error);
 }
 
@@ -74,9 +75,10 @@ static void scan(struct search *search, uint64_t base)
                 try_address(search, at + 4 * i);
 }
 
-bool search_region(struct gdb *gdb, const struct net *net, uint64_t *address, struct error *error)
+bool search_region(struct gdb *gdb, const struct net *net, const struct source_options *options,
+                   uint64_t *address, struct error *error)
 {
-    struct search search = {.gdb = gdb, .error = error};
+    struct search search = {.gdb = gdb, .interrupted = options->interrupted, .error = error};
     try_described_tops(&search, net);
     try_above_stack(&search);
     try_usual_tops(&search);
@@ -85,6 +87,8 @@ bool search_region(struct gdb *gdb, const struct net *net, uint64_t *address, st
     *address = search.address;
     if (gdb->is_lost)
         return false;
+    if (*options->interrupted)
+        return fail(error, "%s: interrupted", gdb->line->name);
     return search.is_found ||
            fail(error,
                 "%s: found no region in the usual places; give --elf with the firmware's ELF "
