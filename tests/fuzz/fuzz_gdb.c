@@ -58,6 +58,8 @@ static void answer(struct bytes request)
         buffer_add(&reply, slice.data, slice.size);
     else if (request.data[1] == 'm')
         add_memory(&reply, (const char *)request.data + 2);
+    else if (request.data[1] == '?')
+        buffer_add_text(&reply, "S02");
     else
         buffer_add_text(&reply, request.data[1] == 'q' ? "PacketSize=800" : "OK");
     if (fate == IS_CHANGED && reply.size > 0) {

@@ -21,6 +21,7 @@ struct session {
 static const char *const features[HABIT_COUNT] = {
     [LIKE_A_STUB] = "swbreak+",
     [LIKE_OPENOCD] = "qXfer:features:read+;qXfer:threads:read+;QStartNoAckMode+;vContSupported+",
+    [LIKE_OPENOCD_THAT_LETS_RUN] = "qXfer:threads:read+;QStartNoAckMode+;vContSupported+",
     [LIKE_QEMU_7] = "qXfer:features:read+;vContSupported+;multiprocess+",
     [LIKE_QEMU_8] = "qXfer:features:read+;vContSupported+;multiprocess+",
     [LIKE_PYOCD] = "qXfer:features:read+;QStartNoAckMode+;qXfer:threads:read+;QNonStop+",
@@ -78,11 +79,16 @@ static void access_memory(struct gdb_server *server, const char *request, struct
     }
 }
 
+static bool is_openocd(const struct gdb_server *server)
+{
+    return server->habits == LIKE_OPENOCD || server->habits == LIKE_OPENOCD_THAT_LETS_RUN;
+}
+
 static const char *stop_packet(const struct gdb_server *server)
 {
-    if (!server->is_halted)
-        return "S00";
-    return server->habits == LIKE_OPENOCD && !server->is_at_breakpoint ? "S02" : "T05thread:01;";
+    if (is_openocd(server))
+        return server->is_at_breakpoint ? "S05" : "S02";
+    return server->is_halted ? "T05thread:01;" : "S00";
 }
 
 /* Only OpenOCD keeps a Ctrl+C that finds the target halted. */
@@ -98,7 +104,7 @@ static void obey_interrupt(struct session *session)
         }
         session->has_interrupt = session->awaits_stop = false;
     }
-    session->has_interrupt &= server->habits == LIKE_OPENOCD;
+    session->has_interrupt &= is_openocd(server);
 }
 
 static void resume(struct gdb_server *server)
@@ -127,6 +133,11 @@ static void write_reply(struct session *session, const char *request)
             buffer_printf(reply, ";PacketSize=%zx", server->packet_size);
     } else if (is_qemu && strcmp(request, "qRcmd,696e666f2076657273696f6e") == 0) {
         put_packet(session, server->habits == LIKE_QEMU_7 ? "O372e322e30" : "O382e322e30", 0);
+        buffer_add_text(reply, "OK");
+    } else if (is_openocd(server) && strstr(request, "6375727374617465")) { /* curstate */
+        buffer_add_text(reply, server->is_halted ? "68616c7465640a" : "72756e6e696e670a");
+    } else if (is_openocd(server) && strcmp(request, "qRcmd,68616c74") == 0) { /* halt */
+        server->is_halted = true;
         buffer_add_text(reply, "OK");
     } else if (is_pyocd && strcmp(request, "QNonStop:1") == 0) {
         session->is_non_stop = true;
@@ -169,7 +180,8 @@ static void *serve(void *context)
     setsockopt(session.socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     if (server->habits == LIKE_QEMU_7 && !server->is_halted)
         put_packet(&session, "T02thread:01;", 0);
-    server->is_halted |= server->habits != LIKE_A_STUB;
+    server->is_halted |=
+        server->habits != LIKE_A_STUB && server->habits != LIKE_OPENOCD_THAT_LETS_RUN;
     char request[256], check[3];
     for (int byte; (!server->most_reads || server->reads < server->most_reads) &&
                    (byte = getc(input)) >= 0;) {

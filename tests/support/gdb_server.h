@@ -9,8 +9,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Whose habits it has. All but the first halt the target as a client connects. */
-enum gdb_habits { LIKE_A_STUB, LIKE_OPENOCD, LIKE_QEMU_7, LIKE_QEMU_8, LIKE_PYOCD, HABIT_COUNT };
+/* Whose habits it has. A stub does not halt the target as a client connects. */
+enum gdb_habits {
+    LIKE_A_STUB,
+    LIKE_OPENOCD,
+    LIKE_OPENOCD_THAT_LETS_RUN,
+    LIKE_QEMU_7,
+    LIKE_QEMU_8,
+    LIKE_PYOCD,
+    HABIT_COUNT
+};
 
 struct gdb_server {
     enum gdb_habits habits;

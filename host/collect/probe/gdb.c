@@ -87,24 +87,22 @@ int gdb_stop_signal(const struct gdb *gdb)
     return packet[0] == 'S' || packet[0] == 'T' ? hex_byte(packet + 1) : -1;
 }
 
-/* False if the packet is not console output. */
-static bool take_console(struct gdb *gdb)
+static void add_to_console(struct gdb *gdb, const char *hex)
 {
-    const char *packet = buffer_text(&gdb->reply);
-    if (packet[0] != 'O' || hex_byte(packet + 1) < 0)
-        return false;
     size_t size = strlen(gdb->console);
-    for (const char *at = packet + 1; hex_byte(at) > 0 && size + 1 < sizeof gdb->console; at += 2)
-        gdb->console[size++] = (char)hex_byte(at);
+    for (; hex_byte(hex) > 0 && size + 1 < sizeof gdb->console; hex += 2)
+        gdb->console[size++] = (char)hex_byte(hex);
     gdb->console[size] = '\0';
-    return true;
 }
 
 /* Stop packets and console output may come at any time. */
 static bool is_awaited(struct gdb *gdb)
 {
-    if (take_console(gdb))
+    const char *packet = buffer_text(&gdb->reply);
+    if (packet[0] == 'O' && hex_byte(packet + 1) >= 0) {
+        add_to_console(gdb, packet + 1);
         return false;
+    }
     const bool is_stop = gdb_stop_signal(gdb) >= 0;
     gdb->was_stop_announced |= is_stop && gdb->awaited != GDB_STOP;
     return gdb->awaited == GDB_STOP || (gdb->awaited == GDB_REPLY && !is_stop);
@@ -149,10 +147,28 @@ bool gdb_ask(struct gdb *gdb, const char *request, enum gdb_answer awaited, stru
     return gdb_send(gdb, request, awaited, error) && gdb_await(gdb, gdb->timeout, error);
 }
 
+const char *gdb_monitor(struct gdb *gdb, const char *command)
+{
+    char request[96] = "qRcmd,";
+    struct error ignored;
+    for (size_t at = strlen(request); *command && at + 2 < sizeof request; at += 2)
+        snprintf(request + at, sizeof request - at, "%02x", (unsigned char)*command++);
+    if (!gdb_ask(gdb, request, GDB_REPLY, &ignored))
+        return "";
+    add_to_console(gdb, buffer_text(&gdb->reply));
+    return gdb->console;
+}
+
 bool gdb_interrupt(struct gdb *gdb, struct error *error)
 {
     gdb->is_lost = !send_text(gdb, "\003", error);
     return !gdb->is_lost;
+}
+
+bool gdb_fail_lost(const struct gdb *gdb, struct error *error)
+{
+    return fail(error, "%s stopped answering; check its server, or raise --timeout",
+                gdb->line->name);
 }
 
 bool gdb_open(struct gdb *gdb, struct byte_line *line, int64_t timeout, struct error *error)

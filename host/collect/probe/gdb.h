@@ -38,8 +38,14 @@ bool gdb_ask(struct gdb *gdb, const char *request, enum gdb_answer awaited, stru
 bool gdb_send(struct gdb *gdb, const char *request, enum gdb_answer awaited, struct error *error);
 bool gdb_await(struct gdb *gdb, int64_t patience, struct error *error);
 
+/* Runs one of the server's own commands, and gives the start of what that printed. */
+const char *gdb_monitor(struct gdb *gdb, const char *command);
+
 /* Sends Ctrl+C. Only for a target that runs: OpenOCD keeps it until the target does. */
 bool gdb_interrupt(struct gdb *gdb, struct error *error);
+
+/* For a caller that has passed over the error of a request, and then finds `is_lost`. */
+bool gdb_fail_lost(const struct gdb *gdb, struct error *error);
 
 /* The signal in the reply, or -1 if that is no stop packet. */
 int gdb_stop_signal(const struct gdb *gdb);

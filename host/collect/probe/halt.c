@@ -12,6 +12,8 @@
 
 enum { SIGNAL_INTERRUPT = 2 };
 
+#define OPENOCD_FEATURES "qXfer:threads:read+;QStartNoAckMode+;vContSupported+"
+
 /* Its own halt reads as an interrupt. So does a user's, but not a breakpoint or a step. */
 static bool openocd_found_halted(struct gdb *gdb)
 {
@@ -22,11 +24,8 @@ static bool openocd_found_halted(struct gdb *gdb)
 /* Before version 8, it sends a stop packet unasked if our coming stopped the machine. */
 static bool qemu_found_halted(struct gdb *gdb)
 {
-    static const char info_version[] = "qRcmd,696e666f2076657273696f6e";
-    struct error ignored;
-    if (gdb->was_stop_announced || !gdb_ask(gdb, info_version, GDB_REPLY, &ignored))
-        return false;
-    const long major = strtol(gdb->console, NULL, 10);
+    const long major =
+        gdb->was_stop_announced ? 0 : strtol(gdb_monitor(gdb, "info version"), NULL, 10);
     return major > 0 && major < 8;
 }
 
@@ -45,24 +44,37 @@ static const struct {
     const char *features; /* a server is known by these, in this order */
     bool (*found_halted)(struct gdb *gdb);
 } servers[] = {
-    {"qXfer:threads:read+;QStartNoAckMode+;vContSupported+", openocd_found_halted},
+    {OPENOCD_FEATURES, openocd_found_halted},
     {"vContSupported+;multiprocess+", qemu_found_halted},
     {"QStartNoAckMode+;qXfer:threads:read+;QNonStop+", pyocd_found_halted},
 };
 
+/* It can be set not to halt the target as we connect. False if it did, or is another server. */
+static bool halt_through_openocd(struct gdb *gdb)
+{
+    if (!strstr(gdb->features, OPENOCD_FEATURES))
+        return false;
+    const char *state = gdb_monitor(gdb, "[target current] curstate");
+    const bool runs = strstr(state, "running") || strstr(state, "unknown");
+    if (runs)
+        gdb_monitor(gdb, "halt");
+    return runs;
+}
+
 bool halt_target(struct gdb *gdb, struct error *error)
 {
+    if (halt_through_openocd(gdb) || gdb->is_lost)
+        return !gdb->is_lost || gdb_fail_lost(gdb, error);
     if (!gdb_ask(gdb, "?", GDB_STOP, error))
         return false;
     /* With no signal, either it runs or the server does not know why it stopped. */
-    if (gdb_stop_signal(gdb) <= 0) {
-        if (!gdb_interrupt(gdb, error) || !gdb_ask(gdb, "?", GDB_STOP, error))
-            return false;
-    }
+    if (gdb_stop_signal(gdb) <= 0 &&
+        !(gdb_interrupt(gdb, error) && gdb_ask(gdb, "?", GDB_STOP, error)))
+        return false;
     for (size_t i = 0; i < COUNT_OF(servers); i++)
         if (strstr(gdb->features, servers[i].features))
             gdb->was_halted = servers[i].found_halted(gdb);
-    return !gdb->is_lost || fail(error, "%s stopped answering; collect again", gdb->line->name);
+    return !gdb->is_lost || gdb_fail_lost(gdb, error);
 }
 
 bool halt_run_for(struct gdb *gdb, int64_t ns, struct error *error)
