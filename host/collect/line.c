@@ -100,9 +100,10 @@ static struct byte_line *make_line(int descriptor, const char *name, int64_t bau
         (void)fail_memory(error);
         return NULL;
     }
-    *own = (struct system_line){{system_read, system_write, system_now, system_close, name, baud},
-                                descriptor,
-                                !isatty(descriptor)};
+    *own = (struct system_line){
+        {system_read, system_write, system_now, system_close, name, baud, false},
+        descriptor,
+        !isatty(descriptor)};
     return &own->line;
 }
 
@@ -231,16 +232,22 @@ static bool take_alone(int descriptor)
            (is_pty(descriptor) || ioctl(descriptor, TIOCEXCL) == 0);
 }
 
-static bool set_up_port(int descriptor, const char *path, speed_t speed, struct error *error)
+static bool set_up_port(int descriptor, const char *path, speed_t speed, bool *was_hung_up,
+                        struct error *error)
 {
     struct termios mode;
     if (tcgetattr(descriptor, &mode) != 0)
         return fail(error, "%s is not a serial port; name one such as /dev/ttyUSB0", path);
     if (!take_alone(descriptor))
         return fail_open(path, error);
+    /* The kernel raises DTR and RTS at each open, and with HUPCL lowers them at the last close.
+     * Without it they stay up, so no later open resets a board. This must hold if the rest fails.
+     */
+    *was_hung_up = mode.c_cflag & HUPCL;
+    mode.c_cflag &= ~(tcflag_t)HUPCL;
+    tcsetattr(descriptor, TCSANOW, &mode);
     cfmakeraw(&mode);
-    /* Without HUPCL, DTR stays up, so the next open does not reset a board that is wired to it. */
-    mode.c_cflag = (mode.c_cflag | CLOCAL | CREAD) & ~(tcflag_t)(CSTOPB | CRTSCTS | HUPCL);
+    mode.c_cflag = (mode.c_cflag | CLOCAL | CREAD) & ~(tcflag_t)(CSTOPB | CRTSCTS);
     mode.c_iflag &= ~(tcflag_t)(IXOFF | IXANY);
     if (cfsetspeed(&mode, speed) != 0 || tcsetattr(descriptor, TCSANOW, &mode) != 0 ||
         tcgetattr(descriptor, &mode) != 0 || cfgetospeed(&mode) != speed)
@@ -259,10 +266,15 @@ struct byte_line *line_open_serial(const char *path, int64_t baud, struct error 
         fail_open(path, error);
         return NULL;
     }
-    if (set_up_port(descriptor, path, speed, error))
-        return make_line(descriptor, path, is_pty(descriptor) ? 0 : baud, error);
-    close(descriptor);
-    return NULL;
+    bool was_hung_up = false;
+    if (!set_up_port(descriptor, path, speed, &was_hung_up, error)) {
+        close(descriptor);
+        return NULL;
+    }
+    struct byte_line *line = make_line(descriptor, path, is_pty(descriptor) ? 0 : baud, error);
+    if (line)
+        line->has_raised_dtr = was_hung_up;
+    return line;
 }
 
 bool line_is_device(const char *path)

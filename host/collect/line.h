@@ -15,8 +15,9 @@ struct byte_line {
     bool (*write)(struct byte_line *line, const void *bytes, size_t size, struct error *error);
     int64_t (*now)(struct byte_line *line);
     void (*close)(struct byte_line *line);
-    const char *name; /* for messages */
-    int64_t baud;     /* 0 if the line has no rate that we know */
+    const char *name;    /* for messages */
+    int64_t baud;        /* 0 if the line has no rate that we know */
+    bool has_raised_dtr; /* opening it probably did, which resets some boards */
 };
 
 /* Each gives NULL on failure. `name` and `path` must outlive the line.

@@ -173,6 +173,20 @@ TEST(each_trouble_with_a_port_is_named)
     close(listener.socket);
 }
 
+TEST(closing_a_port_leaves_dtr_up)
+{
+    struct error error;
+    serve("-q");
+    run_expecting(0, "stty", "-F", "port", "hupcl");
+    for (int time = 0; time < 2; time++) {
+        struct byte_line *line = line_open_serial("port", 9600, &error);
+        assert_ok(line);
+        assert_int_equal(line->has_raised_dtr, time == 0);
+        line->close(line);
+        assert_contains(run_expecting(0, "stty", "-F", "port", "-a"), "-hupcl");
+    }
+}
+
 /* Sends every byte back with those bits flipped, as if the far end ran at another rate or echoed.
  */
 static const char *collect_from_mirror(uint8_t flipped)
@@ -206,6 +220,7 @@ int main(void)
         served(tcp_resumes_after_ctrl_c),
         served(tcp_resumes_after_a_lost_connection),
         served(each_trouble_with_a_port_is_named),
+        served(closing_a_port_leaves_dtr_up),
         cmocka_unit_test(garbage_and_echoes_are_told_apart),
     };
     return cmocka_run_group_tests(tests, write_app, scratch_leave);

@@ -51,6 +51,6 @@ static void hang_up(struct byte_line *line)
 
 struct byte_line *peer_line(void)
 {
-    static struct byte_line line = {hear, tell, now, hang_up, "the peer", 0};
+    static struct byte_line line = {hear, tell, now, hang_up, "the peer", 0, false};
     return &line;
 }

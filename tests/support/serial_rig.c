@@ -83,7 +83,7 @@ void serial_rig_open(struct serial_rig *rig, const char *description)
 {
     struct error error;
     *rig = (struct serial_rig){
-        .line = {rig_read, rig_write, rig_now, rig_hang_up, "the rig", LINES_DEFAULT_BAUD},
+        .line = {rig_read, rig_write, rig_now, rig_hang_up, "the rig", LINES_DEFAULT_BAUD, false},
         .wires = {.baud = LINES_DEFAULT_BAUD, .seed = 1},
         .options = {
             .timeout = 3 * NS_PER_S, .output = "run.vpmt", .interrupted = &rig->interrupted}};

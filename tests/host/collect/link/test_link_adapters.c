@@ -55,7 +55,8 @@ static void close_script(struct byte_line *line)
     script.taken = 0;
 }
 
-static struct byte_line line = {read_script, write_script, script_now, close_script, "box", 0};
+static struct byte_line line = {read_script, write_script, script_now, close_script, "box",
+                                0,           false};
 
 #define reply(bytes) buffer_add(&script.replies, bytes, sizeof(bytes) - 1)
 #define assert_sent(bytes)                                                                         \
