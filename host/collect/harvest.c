@@ -2,6 +2,9 @@
 
 #include "netdesc/formats/load.h"
 
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <vpmt/memory.h>
@@ -58,44 +61,25 @@ bool harvest_note(struct harvest *harvest, const char *note, struct error *error
            fail_memory(error);
 }
 
-/* Sets *taken to the bytes that the scan can skip. */
-static bool take_region(struct harvest *harvest, const uint8_t *bytes, size_t size, size_t *taken,
-                        struct error *error)
+void harvest_warn(struct harvest *harvest, const char *format, ...)
 {
-    struct region region = {.bytes = bytes};
-    memcpy(&region.header, bytes, sizeof region.header);
-    const struct vpmt_config *config = &region.header.config;
-    if (config->size > size)
-        return harvest_lose(harvest, config->id,
-                            "its dump is cut short; dump the whole reserve again", error);
-    *taken = config->size & ~3U;
-    const size_t count = harvest->mappings.count;
-    const struct mapping *file = count ? &harvest->mappings.items[count - 1] : NULL;
-    if (file && (uintptr_t)bytes - (uintptr_t)file->data < file->size)
-        region.mapped = bytes;
-    region_set_aside(&region);
-    return array_push(&harvest->regions, region) || fail_memory(error);
+    struct error note;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note.text, sizeof note.text, format, arguments);
+    va_end(arguments);
+    warn(harvest->warnings, "%s", note.text);
+    harvest_note(harvest, note.text, &(struct error){0});
 }
 
-bool harvest_scan(struct harvest *harvest, const uint8_t *bytes, size_t size, const char *name,
-                  struct error *error)
+struct region_text harvest_name(const struct harvest *harvest, const struct vpmt_config *config)
 {
-    for (size_t at = 0, taken; at + 4 <= size; at += taken) {
-        taken = 4;
-        if (*(const uint32_t *)(bytes + at) != VPMT_MAGIC)
-            continue;
-        struct error why;
-        const enum region_kind kind = region_identify(bytes + at, size - at, &why);
-        if (kind == REGION_FOUND && !take_region(harvest, bytes + at, size - at, &taken, error))
-            return false;
-        if (kind == REGION_UNREADABLE) {
-            warn(harvest->warnings, "%s: cannot use the region at byte %zu: %s", name, at,
-                 why.text);
-            harvest->unreadable_count++;
-            harvest->is_partial = true;
-        }
-    }
-    return true;
+    struct region_text name = region_text(config->name);
+    if (config->id < harvest->net.nodes.count)
+        snprintf(name.text, sizeof name.text, "%s", harvest->net.nodes.items[config->id].name);
+    else if (!name.text[0])
+        snprintf(name.text, sizeof name.text, "node#%" PRIu32, config->id);
+    return name;
 }
 
 bool harvest_describe(struct harvest *harvest, const char *path, struct error *error)

@@ -44,7 +44,8 @@ void harvest_conclude(struct harvest *harvest, bool is_written);
 /* Zeroed bytes that last as long as the harvest, or NULL. */
 uint8_t *harvest_allocate(struct harvest *harvest, size_t size);
 
-/* Takes every region in the bytes, which must be aligned to 4 and outlive the harvest. */
+/* Takes the regions in the bytes, which must be aligned to 4 and outlive the harvest. Of those that
+ * overlap or share an id, it takes the one that is shown to be current, or else none. */
 bool harvest_scan(struct harvest *harvest, const uint8_t *bytes, size_t size, const char *name,
                   struct error *error);
 
@@ -52,6 +53,13 @@ bool harvest_lose(struct harvest *harvest, uint32_t id, const char *reason, stru
 
 /* Keeps a sentence for the trace's notes. It prints nothing. */
 bool harvest_note(struct harvest *harvest, const char *note, struct error *error);
+
+/* Warns, and keeps the same sentence as a note. */
+void harvest_warn(struct harvest *harvest, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* What to call the node with that config. */
+struct region_text harvest_name(const struct harvest *harvest, const struct vpmt_config *config);
 
 /* Does nothing if the harvest already has a description. */
 bool harvest_describe(struct harvest *harvest, const char *path, struct error *error);

@@ -7,11 +7,17 @@
 #include <stddef.h>
 #include <vpmt/region.h>
 
+/* Whether the node's program is the file that --elf names. */
+enum image_match { IMAGE_UNKNOWN, IMAGE_SAME, IMAGE_OTHER, IMAGE_DOUBTFUL };
+
 struct region {
     struct vpmt_region header; /* a copy, so that a node that still runs cannot change it */
     const uint8_t *bytes;      /* the whole region, aligned to 4 */
     const uint8_t *mapped;     /* the same, if they lie in a mapped file */
     bool has_exact_waits;      /* they were read from the processor, with the network stopped */
+    bool is_live;              /* it came through the agents, from a network that is wired so */
+    bool was_kept;             /* by an earlier command with --append */
+    enum image_match image;
 };
 
 enum region_kind {

@@ -2,6 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "host/collect/probe/elf.h"
+#include "host/collect/probe/image.h"
 
 #include <elf.h>
 
@@ -13,8 +14,12 @@
             Elf##bits##_Shdr sections[2];                                                          \
             Elf##bits##_Sym symbol;                                                                \
             char name[sizeof ELF_REGION_SYMBOL];                                                   \
+            Elf##bits##_Phdr segment;                                                              \
+            struct vpmt_config config;                                                             \
         } program = {{{ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS##bits, ELFDATA2LSB},           \
                       .e_shoff = offsetof(struct program, sections),                               \
+                      .e_phoff = offsetof(struct program, segment),                                \
+                      .e_phnum = 1,                                                                \
                       .e_shentsize = sizeof *program.sections,                                     \
                       .e_shnum = COUNT_OF(program.sections)},                                      \
                      {{.sh_type = SHT_STRTAB, .sh_offset = offsetof(struct program, name)},        \
@@ -22,7 +27,11 @@
                        .sh_offset = offsetof(struct program, symbol),                              \
                        .sh_size = sizeof program.symbol}},                                         \
                      {.st_shndx = SHN_ABS, .st_value = 0x20000000},                                \
-                     ELF_REGION_SYMBOL};                                                           \
+                     ELF_REGION_SYMBOL,                                                            \
+                     {.p_type = PT_LOAD,                                                           \
+                      .p_offset = offsetof(struct program, config),                                \
+                      .p_filesz = sizeof program.config},                                          \
+                     {.size = VPMT_MIN_RESERVE, .build = 1, .name = "b"}};                         \
         sow(&program, sizeof program);                                                             \
     } while (0)
 
@@ -35,6 +44,13 @@ void fuzz_sow(void)
 void fuzz_try(struct bytes input)
 {
     uint64_t address;
-    is_accepted(
-        elf_find_region(&(struct mapping){input.data, input.size}, "app.elf", &address, &why));
+    struct image image = {.file = {input.data, input.size}};
+    if (image_examine(&image, "app.elf", &why)) {
+        image_match(&image, &(struct vpmt_config){.size = VPMT_MIN_RESERVE, .name = "a"});
+        struct elf_part part;
+        for (size_t next = 0; elf_next_code(&image.file, &next, &part);)
+            (void)*(const volatile uint8_t *)&part.bytes[part.size - 1];
+    }
+    free(image.configs.items);
+    is_accepted(elf_find_region(&image.file, "app.elf", &address, &why));
 }

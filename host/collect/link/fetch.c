@@ -2,8 +2,10 @@
 
 #include "base/units.h"
 #include "host/collect/parts.h"
+#include "host/collect/stale.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <vpmt/transputer.h>
 
@@ -17,6 +19,9 @@ enum {
 struct fetch {
     struct worm *worm;
     uint32_t node;
+    candidate_list candidates;
+    bool is_settled; /* the region that the monitor writes to is among them */
+    bool is_out_of_memory;
     uint32_t base; /* the region's address */
     struct vpmt_region header;
     struct error why; /* there is none */
@@ -27,41 +32,54 @@ static bool can_go_on(const struct fetch *fetch)
     return !fetch->worm->tree.is_lost && !worm_is_interrupted(fetch->worm);
 }
 
-static bool has_header_at(struct fetch *fetch, int64_t offset)
+static const struct remains *remains_of(const struct fetch *fetch)
 {
-    if (offset < AGENT_END)
-        return false;
-    fetch->base = AGENT_BASE + ((uint32_t)offset & ~3U);
-    uint8_t *bytes = (uint8_t *)&fetch->header;
-    if (!tree_read(&fetch->worm->tree, fetch->node, fetch->base, bytes, sizeof fetch->header))
-        return false;
+    return &fetch->worm->visits[fetch->node].remains;
+}
+
+/* Gives the size of the region that is there, or 0. */
+static uint32_t try_offset(struct fetch *fetch, int64_t offset)
+{
+    const uint32_t address = AGENT_BASE + ((uint32_t)offset & ~3U);
+    struct vpmt_region header;
+    if (offset < AGENT_END ||
+        !tree_read(&fetch->worm->tree, fetch->node, address, &header, sizeof header))
+        return 0;
     struct error why;
-    const enum region_kind kind = region_identify(bytes, sizeof fetch->header, &why);
+    const enum region_kind kind = region_identify((uint8_t *)&header, sizeof header, &why);
     if (kind == REGION_UNREADABLE)
         error_format(&fetch->why, "cannot use its region: %s", why.text);
-    return kind == REGION_FOUND;
+    if (kind != REGION_FOUND)
+        return 0;
+    fetch->is_out_of_memory |= !stale_add(&fetch->candidates, address, &header);
+    fetch->is_settled = remains_show_monitor(remains_of(fetch), &header);
+    return header.config.size;
 }
 
-static bool search(struct fetch *fetch, int64_t memory)
+/* Every reserve ends at the top of memory. So if that is not known, the first region shows it. */
+static void search(struct fetch *fetch, int64_t memory, bool is_declared)
 {
-    const uint32_t end = AGENT_BASE + ((uint32_t)MAX(memory - VPMT_MIN_RESERVE + 4, 0) & ~3U);
-    for (uint32_t at = AGENT_BASE + AGENT_END; at < end && can_go_on(fetch);) {
-        const uint32_t stop = at + MIN(end - at, SEARCH_STEP);
-        if (!tree_search(&fetch->worm->tree, fetch->node, &at, stop, VPMT_MAGIC) || at == stop)
+    uint32_t end = (uint32_t)MAX(memory - VPMT_MIN_RESERVE + 4, 0) & ~3U;
+    for (uint32_t at = AGENT_END; at < end && can_go_on(fetch) && !fetch->is_settled;) {
+        const uint32_t stop = AGENT_BASE + at + MIN(end - at, SEARCH_STEP);
+        uint32_t address = AGENT_BASE + at;
+        tree_search(&fetch->worm->tree, fetch->node, &address, stop, VPMT_MAGIC);
+        at = address - AGENT_BASE;
+        if (address == stop)
             continue;
-        if (has_header_at(fetch, at - AGENT_BASE))
-            return true;
+        const uint32_t size = try_offset(fetch, at);
+        if (size && !is_declared)
+            end = MIN(end, at + ((size - VPMT_MIN_RESERVE + 4) & ~3U));
         at += 4;
     }
-    return false;
 }
 
-static bool find_header(struct fetch *fetch)
+static void find_candidates(struct fetch *fetch)
 {
     const struct net *net = fetch->worm->tree.net;
     int64_t memory = MIN(net_settings_of(net, fetch->node)->memory, INT32_MAX);
-    const int64_t likely =
-        memory - (net->monitor.is_on ? net_reserve(net, fetch->node) : VPMT_DEFAULT_RESERVE);
+    const int64_t reserve =
+        net->monitor.is_on ? net_reserve(net, fetch->node) : VPMT_DEFAULT_RESERVE;
     /* A map gives no sizes. */
     const bool is_declared = !net->is_renumbered || memory != net_default_settings().memory;
     memory = is_declared ? memory : UNDECLARED_MEMORY;
@@ -69,7 +87,33 @@ static bool find_header(struct fetch *fetch)
                  "no region was found in its first %s; check that the instrumented program ran, "
                  "and the description's memory",
                  format_size(memory).text);
-    return (is_declared && has_header_at(fetch, likely)) || search(fetch, memory);
+    const bool is_there = is_declared && try_offset(fetch, memory - reserve) == reserve;
+    /* With no monitor asleep, nothing could speak against the description. */
+    if (!is_there || !net->monitor.is_on || remains_of(fetch)->high_sleepers)
+        search(fetch, memory, is_declared);
+    for (size_t i = 0; i < fetch->candidates.count; i++) {
+        struct candidate *candidate = &fetch->candidates.items[i];
+        candidate->is_in_use = remains_show_monitor(remains_of(fetch), &candidate->header);
+    }
+}
+
+static bool find_header(struct fetch *fetch)
+{
+    find_candidates(fetch);
+    const struct candidate *chosen = NULL;
+    struct error why;
+    if (fetch->candidates.count > 0 && can_go_on(fetch)) {
+        chosen = stale_choose(&fetch->candidates, fetch->worm->tree.net, &why);
+        if (chosen) {
+            fetch->base = (uint32_t)chosen->address;
+            fetch->header = chosen->header;
+        } else {
+            error_format(&fetch->why,
+                         "its memory holds %s; give --net the instrumented description", why.text);
+        }
+    }
+    free(fetch->candidates.items);
+    return chosen;
 }
 
 static bool read_part(void *context, uint8_t *bytes, struct part part)
@@ -89,7 +133,10 @@ static bool read_part(void *context, uint8_t *bytes, struct part part)
 bool fetch_region(struct harvest *harvest, struct worm *worm, uint32_t node, struct error *error)
 {
     struct fetch fetch = {.worm = worm, .node = node};
-    if (!find_header(&fetch) || !region_check_layout(&fetch.header, &fetch.why))
+    const bool is_found = find_header(&fetch);
+    if (fetch.is_out_of_memory)
+        return fail_memory(error);
+    if (!is_found || !region_check_layout(&fetch.header, &fetch.why))
         return harvest_lose(harvest, node,
                             can_go_on(&fetch) ? fetch.why.text : worm_excuse(worm, node), error);
     uint8_t *bytes = harvest_allocate(harvest, fetch.header.config.size);
@@ -107,6 +154,12 @@ bool fetch_region(struct harvest *harvest, struct worm *worm, uint32_t node, str
              "the node that is wired as %s has id %" PRIu32 ", not %" PRIu32
              "; check the cables, and that the description is this run's",
              harvest->net.nodes.items[node].name, region.header.config.id, node);
-    remains_apply(&worm->visits[node].remains, &region);
+    if (remains_lack_monitor(remains_of(&fetch), &region.header))
+        harvest_warn(
+            harvest,
+            "no monitor was running on %s, so its log is left from an earlier run; boot the "
+            "instrumented program, and collect before booting another",
+            harvest->net.nodes.items[node].name);
+    remains_apply(remains_of(&fetch), &region);
     return array_push(&harvest->regions, region) || fail_memory(error);
 }

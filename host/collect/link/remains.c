@@ -83,8 +83,10 @@ static void find_other_processes(struct remains *remains, const struct examinati
     if (is_process(registers->high_front))
         remains->high_ready += registers->high_front == registers->high_back ? 1 : 2;
     const uint32_t sleeper = word_at(exam, VPMT_T_TIMER_QUEUES);
-    if (is_process(sleeper))
+    if (is_process(sleeper)) {
         remains->high_sleepers = is_process(slot(exam, sleeper, VPMT_T_SLOT_TIMER_NEXT)) ? 2 : 1;
+        remains->high_alarm = slot(exam, sleeper, VPMT_T_SLOT_TIME);
+    }
     remains->has_low_sleeper = is_process(word_at(exam, VPMT_T_TIMER_QUEUES + 4));
     remains->awaits_event = is_process(word_at(exam, VPMT_T_EVENT));
 }
@@ -115,9 +117,27 @@ bool remains_examine(struct remains *remains, struct tree *tree, uint32_t node,
 }
 
 /* A monitor that samples is one high-priority process, which is either ready or asleep. */
+static bool has_process(const struct vpmt_config *config)
+{
+    return config->sample_period && !(config->options & VPMT_OBSERVED);
+}
+
+/* It stores the time of each sample, and sleeps until just after the next is due. */
+bool remains_show_monitor(const struct remains *remains, const struct vpmt_region *header)
+{
+    return remains->high_sleepers && has_process(&header->config) && !header->frozen &&
+           remains->high_alarm - header->now.low <= header->config.sample_period + 1;
+}
+
+bool remains_lack_monitor(const struct remains *remains, const struct vpmt_region *header)
+{
+    return remains->is_known && has_process(&header->config) && !header->frozen &&
+           !remains->high_sleepers && !remains->high_ready;
+}
+
 static uint32_t other_wait(const struct remains *remains, const struct vpmt_config *config)
 {
-    const uint32_t monitors = config->sample_period && !(config->options & VPMT_OBSERVED);
+    const uint32_t monitors = has_process(config);
     const uint32_t asleep = remains->high_ready ? 0 : monitors;
     uint32_t what = 0;
     if (remains->has_low_sleeper || remains->high_sleepers > asleep)

@@ -24,11 +24,18 @@ struct remains {
     struct {
         uint32_t what, address;
     } waits[VPMT_WAITS];
+    uint32_t high_alarm; /* when the first of the high sleepers was to wake */
 };
 
 /* The node's agent must have started. False if the tree is lost. */
 bool remains_examine(struct remains *remains, struct tree *tree, uint32_t node,
                      const struct snapshot *snapshot);
+
+/* Whether a monitor that writes to this region was asleep between two samples. */
+bool remains_show_monitor(const struct remains *remains, const struct vpmt_region *header);
+
+/* Whether this region's monitor should have been running, and was not. */
+bool remains_lack_monitor(const struct remains *remains, const struct vpmt_region *header);
 
 /* Puts the halt or the waits into the collector's copy of the header. */
 void remains_apply(const struct remains *remains, struct region *region);

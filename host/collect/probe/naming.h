@@ -4,7 +4,7 @@
 
 #include "host/collect/harvest.h"
 
-/* If addr2line is absent or fails, this warns and the addresses stay. */
+/* The addresses stay, with a warning, on a node that runs another image, or if addr2line fails. */
 void naming_name_places(struct harvest *harvest, const char *elf);
 
 #endif

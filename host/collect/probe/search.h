@@ -5,8 +5,8 @@
 #include "host/collect/options.h"
 #include "host/collect/probe/gdb.h"
 
-/* `net` may have no nodes. */
-bool search_region(struct gdb *gdb, const struct net *net, const struct source_options *options,
+/* *address comes as one more place to try, or 0. The target may be let run for a moment. */
+bool search_region(struct gdb *gdb, struct harvest *harvest, const struct source_options *options,
                    uint64_t *address, struct error *error);
 
 #endif

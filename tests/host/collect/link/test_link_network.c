@@ -256,6 +256,35 @@ TEST(the_region_is_found_without_a_monitor_line)
     assert_contains(said.data, "b is missing: no region was found in its first 64 KB");
 }
 
+/* Copies the region to 32 KB below the top, and makes the copy that of a run that finished. */
+#define LEAVE_OLD_REGION                                                                           \
+    "ldc 0x8000E000; ldc 0x80008000; ldc 8192; move; ldc 2; ldc 0x80008000; stnl 7\n"
+#define KEEP_TIME                                                                                  \
+    "keep: ldtimer; ldc 0x8000E000; stnl 4; ldc 0x8000E000; ldnl 4; ldc 0x8000E000; ldnl 221; "    \
+    "sum; tin; j keep"
+
+TEST(of_two_regions_only_the_one_that_a_monitor_keeps_is_taken)
+{
+    static const char plain[] =
+        "node a memory=64K\nnode b memory=64K\nlink host a.0\nlink a.1 b.0\n";
+    boot_pair(RECEIVE(1), LEAVE_OLD_REGION RECEIVE(0));
+    collect(plain);
+    assert_contains(said.data, "b is missing: its memory holds 2 regions");
+
+    boot_pair(RECEIVE(1), LEAVE_OLD_REGION START_OTHER(keep, 0) RECEIVE(0) KEEP_TIME);
+    for (int time = 0; time < 2; time++) {
+        collect(plain);
+        assert_string_equal(statuses(), "bb");
+    }
+}
+
+TEST(a_log_whose_monitor_has_gone_is_said_to_be_old)
+{
+    boot_pair(RECEIVE(1), "mint; ldc 0x80000024; stnl 0\n" RECEIVE(0));
+    collect(PAIR);
+    assert_contains(buffer_text(&said), "no monitor was running on b");
+}
+
 TEST(a_map_names_the_nodes_by_their_wires)
 {
     boot_board("node b memory=2M\nnode a memory=64K\nlink host a.0\nlink a.1 b.0\n" RIG_MONITOR,
@@ -365,6 +394,8 @@ int main(void)
         cmocka_unit_test(an_error_is_a_halt_only_if_it_stopped_the_processor),
         cmocka_unit_test(each_kind_of_wait_is_told_apart),
         cmocka_unit_test(the_region_is_found_without_a_monitor_line),
+        cmocka_unit_test(of_two_regions_only_the_one_that_a_monitor_keeps_is_taken),
+        cmocka_unit_test(a_log_whose_monitor_has_gone_is_said_to_be_old),
         cmocka_unit_test(a_map_names_the_nodes_by_their_wires),
         cmocka_unit_test(a_region_in_the_way_of_the_agent_is_not_overwritten),
         cmocka_unit_test(what_arrived_is_kept_and_the_rest_can_be_had_later),
