@@ -28,7 +28,8 @@ struct peer {
     uint32_t id;
     uint32_t version, ports, status, frozen; /* from its last reply */
     uint32_t reset_count;
-    bool is_found, is_reached; /* by the last discovery: it answered, and it has a route */
+    bool is_watched, was_reset; /* by --wait, and meanwhile */
+    bool is_found, is_reached;  /* by the last discovery: it answered, and it has a route */
     struct route route;
     struct probe probes[VPMT_LINKS];
 

@@ -95,6 +95,19 @@ static bool pull_all(struct session *session)
     return !network->exchange.is_stopped;
 }
 
+/* Otherwise the reset would pass for the program's own end. */
+static void warn_of_dtr(const struct network *network)
+{
+    const struct byte_line *line = network->exchange.line;
+    const struct peer *root = network->peers.items[0];
+    if (line->has_raised_dtr && root->stage == STAGE_WHOLE && root->copy.header.reset_count > 0)
+        harvest_warn(
+            network->harvest,
+            "opening %s raised DTR, which may be what reset %s; DTR now stays up until the "
+            "cable is pulled, and 'stty -F %s -hupcl' before a run does the same",
+            line->name, harvest_name(network->harvest, &root->copy.header.config).text, line->name);
+}
+
 static bool hand_over(struct session *session, struct error *error)
 {
     const struct network *network = &session->network;
@@ -104,7 +117,8 @@ static bool hand_over(struct session *session, struct error *error)
     for (size_t i = 0; ok && i < network->peers.count; i++) {
         const struct peer *peer = network->peers.items[i];
         if (peer->stage == STAGE_WHOLE) {
-            const struct region region = {.header = peer->copy.header, .bytes = peer->copy.bytes};
+            const struct region region = {
+                .header = peer->copy.header, .bytes = peer->copy.bytes, .is_live = true};
             ok = array_push(&harvest->regions, region) || fail_memory(error);
             continue;
         }
@@ -138,6 +152,7 @@ static bool run_session(struct session *session, struct error *error)
     } else {
         wiring_check(network);
     }
+    warn_of_dtr(network);
     return hand_over(session, error);
 }
 

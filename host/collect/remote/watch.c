@@ -4,16 +4,23 @@
 
 #define POLL_PERIOD (NS_PER_S / 2)
 
+/* A silent port holds up the polls for a whole timeout, so searches get rarer, down to this. */
+enum { MOST_POLLS_BETWEEN_SEARCHES = 120 };
+
+enum run_state { RUN_GOES_ON, RUN_FINISHED, RUN_STOPPED };
+
 /* A node with on_reset=continue shows a reset only in this count. */
 static void take_reset_count(const struct request *request, const uint8_t *bytes)
 {
     struct peer *peer = request->context;
-    if (bytes)
-        peer->reset_count = vpmt_get32(bytes);
+    if (!bytes)
+        return;
+    peer->was_reset = peer->is_watched && peer->reset_count != vpmt_get32(bytes);
+    peer->reset_count = vpmt_get32(bytes);
+    peer->is_watched = true;
 }
 
-/* True if the run has ended. *resets becomes the number of resets so far. */
-static bool poll_nodes(struct network *network, uint64_t *resets)
+static enum run_state poll_nodes(struct network *network)
 {
     for (size_t i = 0; i < network->reached.count; i++) {
         struct peer *peer = network->reached.items[i];
@@ -27,22 +34,38 @@ static bool poll_nodes(struct network *network, uint64_t *resets)
                                       .context = peer});
     }
     bool has_stopped = !exchange_run(&network->exchange, SILENCE_ENDS_ALL), all_finished = true;
-    *resets = 0;
     for (size_t i = 0; i < network->reached.count; i++) {
         const struct peer *peer = network->reached.items[i];
-        has_stopped |= peer->frozen || peer->status == VPMT_HALTED;
+        has_stopped |= peer->frozen || peer->status == VPMT_HALTED || peer->was_reset;
         all_finished &= peer->status == VPMT_FINISHED;
-        *resets += peer->reset_count;
     }
-    return has_stopped || all_finished;
+    if (has_stopped)
+        return RUN_STOPPED;
+    return all_finished ? RUN_FINISHED : RUN_GOES_ON;
+}
+
+/* Looks for nodes that have started late. False if one that was watched no longer answers. */
+static bool search_again(struct network *network)
+{
+    const struct harvest *harvest = network->harvest;
+    if (harvest->has_net && network->reached.count >= harvest->net.nodes.count)
+        return true;
+    bool ok = network_discover(network);
+    for (size_t i = 0; i < network->peers.count; i++)
+        ok &= network->peers.items[i]->is_reached || !network->peers.items[i]->is_watched;
+    return ok;
 }
 
 void watch_network(struct network *network)
 {
-    uint64_t at_first, resets;
-    if (poll_nodes(network, &at_first))
-        return;
-    do
+    enum run_state state = poll_nodes(network);
+    for (unsigned polls = 0, between = 2; state == RUN_GOES_ON;) {
         exchange_pause(&network->exchange, POLL_PERIOD);
-    while (!poll_nodes(network, &resets) && resets == at_first);
+        state = poll_nodes(network);
+        if (state == RUN_FINISHED || (state == RUN_GOES_ON && ++polls == between)) {
+            state = search_again(network) ? poll_nodes(network) : RUN_STOPPED;
+            between = MIN(2 * between, MOST_POLLS_BETWEEN_SEARCHES);
+            polls = 0;
+        }
+    }
 }

@@ -381,6 +381,53 @@ TEST(waiting_freezes_nothing_until_the_run_ends)
     }
 }
 
+static void halt_late_node(struct serial_rig *own)
+{
+    vpmt_monitor_halt(serial_rig_monitor(own, 2), "fault", 0);
+}
+
+/* Until now it had the root's id, and so was not reached. */
+static void start_late_node(struct serial_rig *own)
+{
+    serial_rig_monitor(own, 2)->config.id = 2;
+    own->act = halt_late_node;
+    own->act_at_time = 200 * NS_PER_S;
+}
+
+static void start_late_node_as_the_rest_finish(struct serial_rig *own)
+{
+    vpmt_monitor_finish(serial_rig_monitor(own, 0));
+    vpmt_monitor_finish(serial_rig_monitor(own, 1));
+    start_late_node(own);
+}
+
+TEST(waiting_watches_a_node_that_starts_late)
+{
+    for (int i = 0; i < 2; i++) {
+        begin(SMALL_PIPE, 10);
+        serial_rig_monitor(&rig, 2)->config.id = 0;
+        rig.options.waits = true;
+        rig.act = i ? start_late_node : start_late_node_as_the_rest_finish;
+        rig.act_at_time = 100 * NS_PER_S;
+        assert_collects(3);
+        assert_int_equal(serial_rig_monitor(&rig, 2)->status, VPMT_HALTED);
+        assert_in_range(rig.took, 200 * NS_PER_S, 210 * NS_PER_S);
+        serial_rig_close(&rig);
+    }
+}
+
+TEST(a_reset_is_not_blamed_on_the_program_if_dtr_was_raised)
+{
+    for (int i = 0; i < 4; i++) {
+        begin(SMALL_PIPE, 10);
+        rig.line.has_raised_dtr = i & 1;
+        serial_rig_monitor(&rig, 0)->reset_count = i >> 1;
+        assert_collects(3);
+        assert_int_equal(strstr(buffer_text(&rig.said), "raised DTR") != NULL, i == 3);
+        serial_rig_close(&rig);
+    }
+}
+
 TEST(an_interrupted_wait_leaves_the_run_alone)
 {
     begin(SMALL_PIPE, 100);
@@ -443,6 +490,8 @@ int main(void)
         with_rig(wiring_that_differs_is_reported),
         with_rig(a_repeated_id_is_reported),
         cmocka_unit_test(waiting_freezes_nothing_until_the_run_ends),
+        cmocka_unit_test(waiting_watches_a_node_that_starts_late),
+        cmocka_unit_test(a_reset_is_not_blamed_on_the_program_if_dtr_was_raised),
         with_rig(an_interrupted_wait_leaves_the_run_alone),
         with_rig(a_root_that_gives_no_frame_is_diagnosed),
     };
