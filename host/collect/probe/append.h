@@ -6,7 +6,7 @@
 #include "host/collect/harvest.h"
 
 /* Keeps the harvest's sound regions in the folder, each in the place of any with its id, and then
- * makes the folder's regions the harvest's. */
+ * makes the folder's regions the harvest's. A folder of an earlier run is renamed first. */
 bool append_regions(struct harvest *harvest, const char *output, struct error *error);
 
 #endif
