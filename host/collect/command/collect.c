@@ -5,6 +5,7 @@
 #include "host/collect/command/tracks.h"
 #include "host/collect/events.h"
 #include "host/collect/mpi/calls.h"
+#include "host/collect/one_run.h"
 #include "host/collect/outcome.h"
 
 #include <stdatomic.h>
@@ -213,9 +214,9 @@ bool collect_trace(struct harvest *harvest, FILE *stream, struct progress *progr
     *collection = (struct collection){0};
     const bool ok =
         check_not_empty(harvest, error) && job_gather(&job, harvest, error) &&
-        roster_make(&roster, harvest, error) && job_settle(&job, &roster, error) &&
-        align_clocks(&roster, error) && outcome_describe(&run, &roster, error) &&
-        job_describe(&job, &run, harvest, error) &&
+        roster_make(&roster, harvest, error) && one_run_keep(&roster, harvest, error) &&
+        job_settle(&job, &roster, error) && align_clocks(&roster, error) &&
+        outcome_describe(&run, &roster, error) && job_describe(&job, &run, harvest, error) &&
         (report_trouble(&run, &roster, harvest, collection) || fail_memory(error)) &&
         ((note_unaligned(&run, harvest) && copy_notes(&run, harvest)) || fail_memory(error)) &&
         (collection->with_status[NODE_MISSING] < run.nodes.count ||
