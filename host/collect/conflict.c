@@ -125,8 +125,9 @@ static bool has_all_transfers(const struct member *member)
     const struct vpmt_region *header = header_of(member);
     const bool has_finished = header->status == VPMT_FINISHED &&
                               member->survey.last_event <= vpmt_wide_get(&header->finished);
+    const bool has_halted = header->status == VPMT_HALTED && !region_halted_late(header);
     return !header->logs[VPMT_LINK_LOG].full &&
-           (has_finished || header->status == VPMT_HALTED || conflict_saw_simulation_end(member));
+           (has_finished || has_halted || conflict_saw_simulation_end(member));
 }
 
 static const struct transfers *transfers_of(struct end end, enum vpmt_direction direction)

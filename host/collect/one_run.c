@@ -201,10 +201,11 @@ static bool outweighs(const struct check *check, uint32_t a, uint32_t b)
         return standings[one].conflicts < standings[other].conflicts;
     if (one != other)
         return one < other;
-    return weight_of(check, a) != weight_of(check, b) ? weight_of(check, a) > weight_of(check, b)
-           : standings[a].conflicts != standings[b].conflicts
-               ? standings[a].conflicts < standings[b].conflicts
-               : a < b;
+    if (weight_of(check, a) != weight_of(check, b))
+        return weight_of(check, a) > weight_of(check, b);
+    if (standings[a].conflicts != standings[b].conflicts)
+        return standings[a].conflicts < standings[b].conflicts;
+    return a < b;
 }
 
 struct dispute {
@@ -245,7 +246,7 @@ static bool find_disputes(const struct check *check, dispute_list *disputes)
 static bool compare_neighbours(const struct check *check)
 {
     dispute_list disputes = {0};
-    const char **verdicts = calloc(check->count, sizeof *verdicts); /* by group */
+    const char **verdicts = calloc(check->count + 1, sizeof *verdicts); /* by group */
     const bool ok = verdicts && find_disputes(check, &disputes);
     for (size_t i = 0; ok && i < disputes.count; i++) {
         const struct dispute *dispute = &disputes.items[i];

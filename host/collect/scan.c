@@ -129,7 +129,7 @@ static bool leave_out_stale(const struct scan *scan, size_t first,
     struct region *regions = scan->harvest->regions.items;
     const size_t end = scan->harvest->regions.count;
     size_t kept = first;
-    for (size_t at = first, count; at < end; at += count) {
+    for (size_t at = first, count; regions && at < end; at += count) {
         const struct region *current = &regions[at];
         count = count_rivals(current, end - at);
         if (count > 1 && !choose(scan, current, count, &current))

@@ -100,6 +100,7 @@ TEST(one_simulation_is_never_in_doubt)
         "\nset p[1] drift=100000 offset=4000s\nset p[2] drift=-100000 clock=32768Hz\nmonitor\n",
         PIPE "\nset p[1] halt=3\nmonitor\n",
         PIPE "\nset p[2] freeze=3\nmonitor\n",
+        PIPE "\nset p[2] freeze=2 halt=8\nmonitor\n",
         PIPE "count=20000\nmonitor\n",
         PIPE "count=20000\nmonitor mode=stop\n",
     };
