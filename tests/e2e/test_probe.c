@@ -224,7 +224,10 @@ TEST(several_cores_make_one_trace_and_a_lost_one_costs_only_itself)
         assert_contains(probe(3 * is_lost, gdb_server_start(&servers[1]), AT_BASE),
                         is_lost ? "closed the connection" : "2 finished");
         gdb_server_finish(&servers[1]);
-        assert_same_as_dumps("1.bin", is_lost ? NULL : "0.bin");
+        write_text("blank.bin", "no region"); /* which makes the trace as partial */
+        run_expecting(3 * is_lost, "vpmt-collect", "-o", "dumped.vpmt", "1.bin",
+                      is_lost ? "blank.bin" : "0.bin");
+        run_expecting(0, "cmp", "dumped.vpmt", "run.vpmt");
     }
 }
 

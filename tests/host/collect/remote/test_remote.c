@@ -368,7 +368,7 @@ TEST(waiting_freezes_nothing_until_the_run_ends)
     void (*const endings[])(struct serial_rig *) = {halt_one, freeze_one, reset_one_that_continues,
                                                     finish_the_rest, kill_node_1};
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        begin("ring r 3\nmonitor reserve=4K\n", 100);
+        begin("ring r 3\nmonitor reserve=4K on_reset=continue\n", 100);
         vpmt_monitor_finish(serial_rig_monitor(&rig, 1));
         rig.options.waits = true;
         rig.act = endings[i];
@@ -419,7 +419,7 @@ TEST(waiting_watches_a_node_that_starts_late)
 TEST(a_reset_is_not_blamed_on_the_program_if_dtr_was_raised)
 {
     for (int i = 0; i < 4; i++) {
-        begin(SMALL_PIPE, 10);
+        begin("pipe p 3\nmonitor reserve=8K on_reset=continue\n", 10);
         rig.line.has_raised_dtr = i & 1;
         serial_rig_monitor(&rig, 0)->reset_count = i >> 1;
         assert_collects(3);
