@@ -80,15 +80,19 @@ static void list_candidates(const candidate_list *candidates, struct error *why)
 const struct candidate *stale_choose(const candidate_list *candidates, const struct net *net,
                                      struct error *why)
 {
-    const struct candidate *best = NULL;
+    size_t best = 0;
+    bool is_tied = false;
     int most = -1;
     for (size_t i = 0; i < candidates->count; i++) {
         const int weight = weigh(candidates, &candidates->items[i], net);
-        if (weight >= most)
-            best = weight > most ? &candidates->items[i] : NULL;
-        most = MAX(most, weight);
+        if (weight < most)
+            continue;
+        is_tied = weight == most;
+        most = weight;
+        best = i;
     }
-    if (!best)
-        list_candidates(candidates, why);
-    return best;
+    if (!is_tied)
+        return &candidates->items[best];
+    list_candidates(candidates, why);
+    return NULL;
 }
