@@ -101,10 +101,9 @@ static bool allows(uint32_t stored, uint32_t value)
 static bool allows_name(const struct image *image, const struct vpmt_config *stored,
                         const struct vpmt_config *config)
 {
-    const struct region_text name = region_text(config->name);
-    return !stored->name[0] || strncmp(stored->name, name.text, LEAST_STEM) == 0 ||
-           (name.text[0] &&
-            memmem(image->file.data, image->file.size, name.text, strlen(name.text) + 1));
+    const size_t size = MIN(strnlen(config->name, sizeof config->name) + 1, sizeof config->name);
+    return !stored->name[0] || strncmp(stored->name, config->name, LEAST_STEM) == 0 ||
+           (config->name[0] && memmem(image->file.data, image->file.size, config->name, size));
 }
 
 static bool could_become(const struct image *image, const struct vpmt_config *stored,
