@@ -59,7 +59,8 @@ static const char *statuses(void)
     return letters;
 }
 
-#define collect(exit_code, ...) run_expecting(exit_code, "vpmt-collect", "-q", __VA_ARGS__)
+#define collect(exit_code, ...)                                                                    \
+    (unlink("run.vpmt"), run_expecting(exit_code, "vpmt-collect", "-q", __VA_ARGS__))
 
 TEST(a_node_of_another_simulation_is_missing_and_the_rest_stay)
 {

@@ -6,6 +6,8 @@
 #include "tests/support/fake_node.h"
 #include "tests/support/gdb_server.h"
 
+#include <unistd.h>
+
 enum {
     RAM_BYTES = 512 << 10,
     LARGE = VPMT_DEFAULT_RESERVE,
@@ -59,6 +61,7 @@ static void assert_is_new_run(void)
 
 static const char *probe(int exit_code, const char *description)
 {
+    unlink("run.vpmt");
     const char *said = run_expecting(exit_code, "vpmt-collect", "-q", gdb_server_start(&server),
                                      description ? "--net" : NULL, description);
     gdb_server_finish(&server);
@@ -69,6 +72,7 @@ static const char *probe(int exit_code, const char *description)
 static const char *dump(int exit_code, const char *description)
 {
     struct error error;
+    unlink("run.vpmt");
     assert_ok(output_write_file("ram.bin", ram, sizeof ram, &error));
     return run_expecting(exit_code, "vpmt-collect", "-q", "ram.bin", description ? "--net" : NULL,
                          description);

@@ -70,13 +70,15 @@ static const char *probe(int exit_code, const char *image)
 {
     struct gdb_server server = {
         .memory = (uint8_t *)ram, .base = FLASH, .size = sizeof ram, .packet_size = 4096};
+    unlink("run.vpmt");
     const char *said =
         run_expecting(exit_code, "vpmt-collect", "-q", gdb_server_start(&server), "--elf", image);
     gdb_server_finish(&server);
     return said;
 }
 
-#define collect(...) run_expecting(0, "vpmt-collect", "-q", "--elf", __VA_ARGS__)
+#define collect(...)                                                                               \
+    (unlink("run.vpmt"), run_expecting(0, "vpmt-collect", "-q", "--elf", __VA_ARGS__))
 
 TEST(a_config_in_the_image_tells_whose_it_is)
 {
