@@ -104,6 +104,18 @@ TEST(a_signal_ends_an_endless_run_and_keeps_the_memory)
     check_interruption("int ends[2]; while (!pipe(ends) && read(ends[0], ends, 1));", SIGINT);
 }
 
+TEST(the_simulator_lends_a_program_none_of_its_own_names)
+{
+    write_ring("#include <err.h>\n#include <errno.h>\n"
+               "void vpmt_main(void) { errno = EDOM; warn(\"sensor %d\", 7); }");
+    assert_contains(SIM(0, "out"), "r[1]: vpmt-sim: sensor 7: Numerical argument out of domain\n");
+    /* A name with a version is a library's own variable, such as stdout. */
+    assert_string_equal(run_expecting(1, "sh", "-c",
+                                      "nm -D --defined-only \"$(command -v vpmt-sim)\" | "
+                                      "cut -d' ' -f3 | grep -Ev '^vpmt_|^__wrap_|^__asan_|@'"),
+                        "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +124,7 @@ int main(void)
         cmocka_unit_test(the_cache_notices_headers_and_flags),
         cmocka_unit_test(a_program_that_cannot_run_is_explained),
         cmocka_unit_test(a_signal_ends_an_endless_run_and_keeps_the_memory),
+        cmocka_unit_test(the_simulator_lends_a_program_none_of_its_own_names),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }
