@@ -14,6 +14,7 @@
 #endif
 
 #define NET_LINKS 4U
+#define NET_MAX_MEMORY (INT64_C(1) << 40)
 #define NET_DEFAULT_SPEED 10000000
 #define NET_NONE UINT32_MAX
 #define NET_HOST (UINT32_MAX - 1) /* in a node's `wires`: this link leads to the host */
@@ -34,6 +35,7 @@ struct net_settings {
     ARRAY(const char *) cflags;   /* one argument each */
     const char *type;             /* "T800", or empty */
     int64_t memory;               /* bytes; 1M by default */
+    bool is_memory_given;         /* by memory=; only then does it limit a simulated program */
     int64_t reserve;              /* bytes, or -1 for the monitor line's; see net_reserve() */
     int64_t stack;                /* bytes for each simulated process, or 0 for the default */
     int64_t clock_hz;             /* the monitor's clock; 1 MHz by default */

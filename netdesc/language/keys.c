@@ -136,8 +136,8 @@ static bool read_type(struct reader *reader, struct keys *keys)
 
 static bool read_memory(struct reader *reader, struct keys *keys)
 {
-    keys->changes_fit = true;
-    return read_whole(reader, VALUE_SIZE, 1, INT64_C(1) << 40, "a size from 1 byte to 1024G",
+    keys->changes_fit = reader->given.is_memory_given = true;
+    return read_whole(reader, VALUE_SIZE, 1, NET_MAX_MEMORY, "a size from 1 byte to 1024G",
                       &reader->given.memory);
 }
 
@@ -411,6 +411,7 @@ bool reader_apply_keys(struct reader *reader, const struct keys *keys,
     draft->cflags = from[CFLAGS]->cflags;
     draft->type = from[TYPE]->type;
     draft->memory = from[MEMORY]->memory;
+    draft->is_memory_given = from[MEMORY]->is_memory_given;
     draft->reserve = from[RESERVE]->reserve;
     draft->stack = from[STACK]->stack;
     draft->clock_hz = from[CLOCK]->clock_hz;

@@ -103,7 +103,7 @@ static void add_settings(struct buffer *line, const struct net_settings *setting
     add_paths(line, settings, here);
     if (*settings->type)
         buffer_printf(line, " type=%s", settings->type);
-    if (settings->memory != usual.memory)
+    if (settings->is_memory_given || settings->memory != usual.memory)
         add_amount(line, "memory", settings->memory, 1024, "");
     if (settings->reserve != usual.reserve)
         add_amount(line, "reserve", settings->reserve, 1024, "");

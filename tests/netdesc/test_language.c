@@ -176,6 +176,15 @@ TEST(a_near_miss_is_warned_of_once)
     buffer_free(&said);
 }
 
+TEST(a_memory_that_was_written_differs_from_the_same_default)
+{
+    write_text("once.net",
+               net_as_description(described("node n[3]\nset n[1] memory=1M\nset n x=1")));
+    const struct net *net = described(read_text("once.net"));
+    for (uint32_t id = 0; id < 3; id++)
+        assert_int_equal(net_settings_of(net, id)->is_memory_given, id == 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +198,7 @@ int main(void)
         cmocka_unit_test(a_written_description_loads_as_the_same_network),
         cmocka_unit_test(errors_name_the_place_the_cause_and_the_remedy),
         cmocka_unit_test(a_near_miss_is_warned_of_once),
+        cmocka_unit_test(a_memory_that_was_written_differs_from_the_same_default),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }
