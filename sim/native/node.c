@@ -15,6 +15,7 @@
 #define MOST_HANDOVERS 256              /* in a row, so that the engine gets to show progress */
 #define MOST_AHEAD_NS (100 * NS_PER_US) /* what Ctrl+C may have to run to the end */
 #define PS_PER_NS 1000U
+#define GOLDEN_RATIO 0x9E3779B9U /* its fraction: the step that spreads points most evenly */
 
 #define DEFAULT_STACK ((size_t)1 << 20)
 #define MOST_PROCESSES 1024U
@@ -347,14 +348,30 @@ void vpmt_port_switch(struct vpmt_process *from, struct vpmt_process *to)
     deliver_input((struct node_process *)from);
 }
 
+/* If every burst began on a tick of the monitor's clock, every one would be rounded down. So the
+ * timer fires at points that are spread evenly over the microsecond. */
+static void sleep_until(struct node *node, uint64_t us)
+{
+    struct engine *engine = node->world->engine;
+    const int64_t due = MIN(crystal_when(&node->board->crystal, us), ENGINE_END_OF_TIME);
+    const int64_t wake = MAX(due + (node->dither * NS_PER_US >> 32), engine->now);
+    engine_set(engine, &node->timer, wake - engine->now);
+    leave(node);
+    if (engine->now == wake) {
+        node->lag_ns = wake - due;
+        node->dither += GOLDEN_RATIO;
+    }
+}
+
 void vpmt_port_idle(struct vpmt_runtime *runtime, uint64_t until)
 {
     struct node *node = node_of(runtime);
-    struct engine *engine = node->world->engine;
-    if (until != VPMT_NEVER)
-        engine_set(engine, &node->timer, crystal_when(&node->board->crystal, until) - engine->now);
     node->is_asleep = true;
-    leave(node);
+    node->lag_ns = 0;
+    if (until == VPMT_NEVER)
+        leave(node);
+    else
+        sleep_until(node, until);
     deliver_input(process_of(node));
 }
 
@@ -388,7 +405,7 @@ int vpmt_port_has_input(struct vpmt_runtime *runtime, uint32_t link)
 uint64_t vpmt_port_time(struct vpmt_runtime *runtime)
 {
     const struct node *node = node_of(runtime);
-    return crystal_us(&node->board->crystal, node->world->engine->now);
+    return crystal_us(&node->board->crystal, node->world->engine->now - node->lag_ns);
 }
 
 void vpmt_port_work(uint32_t us, const void *return_address)

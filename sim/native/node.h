@@ -45,6 +45,8 @@ struct node {
     const char *crash; /* why it will halt when its timer fires */
     uint32_t crash_address;
     int64_t ahead_to; /* when it began its latest transfer, if it ran ahead to do so */
+    int64_t lag_ns;   /* how late its timer woke it, which its own time does not show */
+    uint32_t dither;  /* the next such lag, in 2^-32 of a microsecond */
     bool is_asleep;
     bool is_choosing;  /* it has asked in this turn whether a link has input */
     bool seen_running; /* by the observer */

@@ -242,6 +242,26 @@ TEST(a_hundred_overflows_then_two_wraps_leave_exact_totals_and_a_whole_graph)
     free(description);
 }
 
+TEST(short_bursts_on_a_timer_are_not_all_rounded_down)
+{
+    write_text("loop.c", "#include <vpmt/node.h>\n"
+                         "void vpmt_main(void) { const long steps = vpmt_param(\"steps\", 0);\n"
+                         "  for (unsigned due = 10; due <= 10000; due += 10) {\n"
+                         "    for (volatile int i = 0; i < steps; i++);\n"
+                         "    vpmt_sleep(due - vpmt_time()); vpmt_assert(vpmt_time() == due); } }");
+    struct trial trial;
+    run_trial(&trial,
+              "monitor\npipe p 3 program=loop.c\n"
+              "set p[0] steps=15\nset p[1] steps=40 drift=70\nset p[2] steps=66 offset=300ns",
+              0);
+    const int64_t duration = trace_run(trial.trace)->duration;
+    for (uint32_t node = 0; node < 3; node++)
+        assert_near(trace_usage(trial.trace, node, 0, duration).busy,
+                    truth_between(&trial.truths[node], TRUTH_RUNNING_BIT, 0, duration).time,
+                    duration / 500);
+    free_trial(&trial);
+}
+
 static int set_up(void **state)
 {
     const int result = scratch_enter(state);
@@ -258,6 +278,7 @@ int main(void)
         cmocka_unit_test(rounding_does_not_add_up_along_a_chain),
         cmocka_unit_test(loads_of_50_and_51_percent_come_back_as_such),
         cmocka_unit_test(a_hundred_overflows_then_two_wraps_leave_exact_totals_and_a_whole_graph),
+        cmocka_unit_test(short_bursts_on_a_timer_are_not_all_rounded_down),
     };
     return cmocka_run_group_tests(tests, set_up, scratch_leave);
 }
