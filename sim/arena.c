@@ -32,8 +32,13 @@ void *arena_take(struct arena *arena, size_t size, size_t alignment)
 {
     const size_t count = arena->chunks.count;
     void *memory = count ? take_from(&arena->chunks.items[count - 1], size, alignment) : NULL;
-    if (memory || !add_chunk(arena, MAX(size, FIRST_CHUNK << MIN(count, 12))))
+    if (memory)
         return memory;
+    /* Under a limit on address space, a smaller chunk may still fit. */
+    for (size_t wanted = FIRST_CHUNK << MIN(count, 12); !add_chunk(arena, MAX(size, wanted));
+         wanted /= 2)
+        if (wanted <= MAX(size, FIRST_CHUNK))
+            return NULL;
     return take_from(&arena->chunks.items[count], size, alignment);
 }
 

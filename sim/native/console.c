@@ -13,7 +13,9 @@ static ssize_t catch_text(void *cookie, const char *text, size_t size)
     struct console_stream *stream = cookie;
     struct console *console = stream->console;
     if (stream->destination && console->text) {
-        buffer_add(&console->text->unshown[stream - console->streams], text, size);
+        struct buffer *unshown = &console->text->unshown[stream - console->streams];
+        buffer_add(unshown, text, size);
+        console->has_failed |= unshown->failed;
         console->has_news = true;
     }
     return (ssize_t)size;

@@ -23,6 +23,7 @@ struct console {
     struct console_stream streams[CONSOLE_STREAMS];
     struct console_text *text; /* of the node that has entered, or NULL */
     bool has_news;
+    bool has_failed; /* text was lost for lack of memory */
     struct progress *progress;
 };
 

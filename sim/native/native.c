@@ -178,6 +178,11 @@ bool natives_remain(const struct natives *natives)
     return natives->world.stopped_count < natives->net->nodes.count;
 }
 
+bool natives_lack_memory(const struct natives *natives)
+{
+    return natives->world.is_out_of_memory || natives->world.console.has_failed;
+}
+
 const char *natives_spinner(const struct natives *natives)
 {
     return natives->world.spinner ? natives->world.spinner->config.name : NULL;

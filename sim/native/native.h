@@ -22,6 +22,9 @@ int64_t natives_horizon(const struct natives *natives);
 /* Whether any node has neither finished nor halted. */
 bool natives_remain(const struct natives *natives);
 
+/* Whether the host has run out of memory. The run cannot go on, and says nothing of the nodes. */
+bool natives_lack_memory(const struct natives *natives);
+
 /* The name of a node that is in an empty endless loop, and so needs no more events; or NULL. */
 const char *natives_spinner(const struct natives *natives);
 

@@ -274,6 +274,12 @@ void node_spin(uint32_t address)
     leave_for_good(node);
 }
 
+void node_run_out_of_memory(void)
+{
+    running.node->world->is_out_of_memory = true;
+    leave_for_good(running.node);
+}
+
 struct vpmt_runtime *vpmt_port_runtime(void)
 {
     struct node *node = running.node;
@@ -322,8 +328,10 @@ struct vpmt_process *vpmt_port_new_process(struct vpmt_runtime *runtime)
                    runtime->current->address);
     struct node_process *process = arena_take(&world->memory, sizeof *process, 16);
     char *guard = arena_take(&world->stacks, STACK_GUARD + size, page);
-    if (!process || !guard)
+    if (!process || !guard) {
+        world->is_out_of_memory = true;
         return NULL;
+    }
     if (world->guard_count++ < MOST_GUARDS)
         mprotect(guard, STACK_GUARD, PROT_NONE);
     fiber_make(&process->fiber, guard + STACK_GUARD, size - stagger(world->guard_count),
@@ -380,8 +388,11 @@ void vpmt_port_output(struct vpmt_runtime *runtime, uint32_t link, const void *d
     const struct node *node = node_of(runtime);
     struct link *output = node->board->links[VPMT_SENT][link];
     output->ends[VPMT_SENT].from = node->ahead_to;
-    if (!link_send(output, data, size))
+    if (link_send(output, data, size))
+        return;
+    if (size > NET_MAX_MEMORY) /* a mistake on any host */
         node_crash("vpmt_out: the message is too large for memory", runtime->current->address);
+    node_run_out_of_memory();
 }
 
 void vpmt_port_input(struct vpmt_runtime *runtime, uint32_t link, void *data, size_t size)

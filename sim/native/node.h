@@ -22,6 +22,7 @@ struct node_world {
     int64_t horizon; /* the furthest that any node has run ahead */
     size_t guard_count;
     size_t stopped_count;
+    bool is_out_of_memory;      /* the host is, which ends the run */
     const struct node *spinner; /* the first that was found in an empty loop */
 };
 
@@ -68,6 +69,7 @@ bool node_is_beyond_stack(const void *address);
 /* Each leaves the node for good, and may be called from a signal handler. */
 _Noreturn void node_crash(const char *reason, uint32_t address);
 _Noreturn void node_spin(uint32_t address);
+_Noreturn void node_run_out_of_memory(void);
 
 #define NODE_STACK_OVERRUN "stack overrun; raise stack= or use less"
 

@@ -33,6 +33,13 @@ static bool explain_load_failure(const struct program *program, struct error *er
 {
     static const char undefined[] = "undefined symbol: ";
     const char *cause = dlerror(), *symbol = strstr(cause, undefined);
+    if (strstr(cause, "zero-fill pages") || strstr(cause, "allocate"))
+        return fail_memory(error);
+    if (strstr(cause, "failed to map segment"))
+        return fail(error,
+                    "cannot load the program %s: out of memory, or its cache is on a disk that "
+                    "runs no programs (set XDG_CACHE_HOME): %s",
+                    program->source, cause);
     if (!symbol)
         return fail(error, "cannot load the program %s: %s", program->source, cause);
     return fail(error,

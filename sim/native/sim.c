@@ -58,7 +58,8 @@ static void reach_horizon(struct sim *sim)
 {
     struct engine *engine = &sim->mesh.engine;
     const int64_t horizon = natives_horizon(sim->natives);
-    while (engine->now < horizon && engine_step(engine, horizon)) {
+    while (engine->now < horizon && !natives_lack_memory(sim->natives) &&
+           engine_step(engine, horizon)) {
     }
     engine->now = MAX(engine->now, horizon);
 }
@@ -68,6 +69,8 @@ static enum sim_ending run_programs(struct sim *sim)
     struct engine *engine = &sim->mesh.engine;
     const int64_t until = sim->options.until_ns, limit = engine_limit(until);
     for (unsigned steps = 1; natives_remain(sim->natives) && engine_step(engine, limit); steps++) {
+        if (natives_lack_memory(sim->natives))
+            return SIM_INTERRUPTED;
         if (is_interrupted(sim) && engine->now > 0) /* by then, every program has started */
             return SIM_INTERRUPTED;
         if (steps % STEPS_BETWEEN_REPORTS == 0)
@@ -98,6 +101,8 @@ bool sim_run(struct sim *sim, struct sim_outcome *outcome, struct error *error)
     outcome->end_ns = mesh->engine.now;
     progress_end(sim->options.progress);
     natives_stop(sim->natives);
+    if (natives_lack_memory(sim->natives))
+        return fail_memory(error);
     mesh_freeze(mesh);
     struct fate *fates = calloc(mesh->net->nodes.count + 1, sizeof *fates);
     if (!fates)

@@ -116,6 +116,40 @@ TEST(the_simulator_lends_a_program_none_of_its_own_names)
                         "");
 }
 
+/* The limit comes once the run has begun, since a sanitizer could not start under it. */
+static void check_out_of_memory(const char *statement)
+{
+    char *source = string_printf(
+        "#include <sys/resource.h>\nvoid nap(void *unused) { vpmt_sleep(9); }\nvoid *volatile "
+        "kept;\n"
+        "void vpmt_main(void) { unsigned long pages;\n"
+        "  vpmt_assert(fscanf(fopen(\"/proc/self/statm\", \"r\"), \"%%lu\", &pages) == 1);\n"
+        "  const rlim_t most = pages * getpagesize() + (64 << 20);\n"
+        "  if (vpmt_id() == 0) setrlimit(RLIMIT_AS, &(struct rlimit){most, most});\n"
+        "  %s; }",
+        statement);
+    write_ring(source);
+    free(source);
+    const char *text =
+        run_expecting(1, "env", "ASAN_OPTIONS=allocator_may_return_null=1:detect_leaks=0",
+                      "vpmt-sim", "a.net", "-o", "short", "-DN=200");
+    assert_contains(text, "error: out of memory");
+    assert_null(strstr(text, "halted"));
+    assert_int_equal(access("short/vpmt-memory.bin", F_OK), -1);
+}
+
+TEST(a_host_that_runs_out_of_memory_blames_no_node)
+{
+    check_out_of_memory("for (int i = 0; i < 999; i++) vpmt_spawn(nap, NULL)");
+    check_out_of_memory("vpmt_out(1, &pages, 1 << 30)");
+#ifndef __SANITIZE_ADDRESS__
+    write_ring("void vpmt_main(void) {}");
+    assert_contains(
+        run_expecting(1, "sh", "-c", "ulimit -v 500000; vpmt-sim a.net -o short -DN=999"),
+        "error: out of memory");
+#endif
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -125,6 +159,7 @@ int main(void)
         cmocka_unit_test(a_program_that_cannot_run_is_explained),
         cmocka_unit_test(a_signal_ends_an_endless_run_and_keeps_the_memory),
         cmocka_unit_test(the_simulator_lends_a_program_none_of_its_own_names),
+        cmocka_unit_test(a_host_that_runs_out_of_memory_blames_no_node),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }
