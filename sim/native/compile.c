@@ -1,5 +1,6 @@
-/* An object is cached under a hash of the command and of the preprocessor's output, so a change in
- * any header or flag, or in the compiler's version, is noticed without looking at dates. */
+/* An object is cached under a hash of the command, the preprocessor's output and the files that the
+ * linker reads, so a change in any of them, or in the compiler's version, is noticed without
+ * looking at dates. */
 #include "sim/native/compile.h"
 
 #include "base/file.h"
@@ -38,6 +39,14 @@ static bool add_words(struct compiler *compiler, const char *const *words, size_
         if (!array_push(&compiler->command, words[i]))
             return false;
     return true;
+}
+
+static bool add_source(struct compiler *compiler, const char *path)
+{
+    char *guarded = string_printf("%s%s", path_guard(path), path);
+    const char *word = guarded ? names_keep(&compiler->sources, guarded) : NULL;
+    free(guarded);
+    return word && !compiler->sources.failed && add_words(compiler, &word, 1);
 }
 
 static char *cache_folder(void)
@@ -116,15 +125,30 @@ static uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
     return hash;
 }
 
-/* A word that names a file, such as an archive, stands for its content too. */
-static uint64_t hash_word(uint64_t hash, const char *word)
+/* What is not a file adds nothing. */
+static uint64_t hash_file(uint64_t hash, const char *path)
 {
     struct mapping file;
     struct error not_a_file;
-    if (file_map(word, &file, &not_a_file))
+    if (file_map(path, &file, &not_a_file))
         hash = hash_bytes(hash, file.data, file.size);
     file_unmap(&file);
-    return hash_bytes(hash, word, strlen(word) + 1);
+    return hash;
+}
+
+/* A word that names a file, such as an archive, stands for its content too. */
+static uint64_t hash_word(uint64_t hash, const char *word)
+{
+    return hash_bytes(hash_file(hash, word), word, strlen(word) + 1);
+}
+
+/* GNU ld lists an archive by its path, and other linkers list each "path(member)". */
+static uint64_t hash_listed(uint64_t hash, char *line)
+{
+    char *member = strrchr(line, '(');
+    if (member && access(line, F_OK) != 0)
+        *member = '\0';
+    return hash_file(hash, line);
 }
 
 /* If the preprocessor fails, so will the compiler, and that is where it is reported. */
@@ -133,13 +157,54 @@ static bool hash_input(struct compiler *compiler, uint64_t *hash, struct error *
     struct buffer text = {0};
     int exit_code;
     const bool ok = run(compiler, (const char *[]){"-E", "-dD"}, 2, &text, &exit_code, error);
-    *hash = hash_bytes(0xCBF29CE484222325U, text.data, text.size);
+    *hash = hash_bytes(*hash, text.data, text.size);
     buffer_free(&text);
     for (size_t i = 0; i < compiler->command.count; i++)
         *hash = hash_word(*hash, compiler->command.items[i]);
     for (size_t i = 0; i < COUNT_OF(link_flags); i++)
         *hash = hash_word(*hash, link_flags[i]);
     *hash = hash_word(*hash, libc_link_flag);
+    return ok;
+}
+
+bool compiler_links_more(const struct net_settings *settings)
+{
+    for (size_t i = 0; i < settings->programs.count; i++)
+        if (!path_has_extension(settings->programs.items[i], ".c"))
+            return true;
+    for (size_t i = 0; i < settings->cflags.count; i++) {
+        const char *flag = settings->cflags.items[i];
+        if (flag[0] != '-' || (flag[1] == 'l' && strcmp(flag, "-lm") != 0) ||
+            strncmp(flag, "-Wl,", 4) == 0 || strcmp(flag, "-Xlinker") == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Only the linker knows which files the flags lead to, so it links them alone, and lists what it
+ * reads. With whole archives, it lists a thin one's members too. That link may well fail. */
+static bool hash_libraries(struct compiler *compiler, const struct net_settings *settings,
+                           uint64_t *hash, struct error *error)
+{
+    static const char *const flags[] = {"-shared", "-nostdlib", "-Wl,--trace,--whole-archive"};
+    const size_t length = compiler->command.count;
+    char *draft = string_printf("%s/%ld.part", compiler->cache, (long)getpid());
+    bool ok = draft && add_words(compiler, flags, COUNT_OF(flags));
+    for (size_t i = 0; ok && i < settings->programs.count; i++)
+        if (path_has_extension(settings->programs.items[i], ".a"))
+            ok = add_source(compiler, settings->programs.items[i]);
+    ok = (ok && add_words(compiler, settings->cflags.items, settings->cflags.count)) ||
+         fail_memory(error);
+    struct buffer list = {0};
+    int exit_code;
+    ok = ok && run(compiler, (const char *[]){"-o", draft}, 2, &list, &exit_code, error);
+    compiler->command.count = length;
+    for (char *rest = list.data, *path; ok && (path = strsep(&rest, "\n"));)
+        *hash = hash_listed(*hash, path);
+    if (draft)
+        unlink(draft);
+    free(draft);
+    buffer_free(&list);
     return ok;
 }
 
@@ -181,10 +246,7 @@ static bool add_sources(struct compiler *compiler, const struct net_settings *se
         const char *path = settings->programs.items[i];
         if (access(path, R_OK) != 0)
             return fail_errno(error, "cannot read the program %s", path);
-        char *guarded = string_printf("%s%s", path_guard(path), path);
-        const char *word = guarded ? names_keep(&compiler->sources, guarded) : NULL;
-        free(guarded);
-        if (!word || compiler->sources.failed || !add_words(compiler, &word, 1))
+        if (!add_source(compiler, path))
             return fail_memory(error);
     }
     return (add_words(compiler, settings->cflags.items, settings->cflags.count) &&
@@ -192,10 +254,9 @@ static bool add_sources(struct compiler *compiler, const struct net_settings *se
            fail_memory(error);
 }
 
-static const char *find_or_compile(struct compiler *compiler, const char *source,
+static const char *find_or_compile(struct compiler *compiler, const char *source, uint64_t hash,
                                    struct error *error)
 {
-    uint64_t hash;
     if (!hash_input(compiler, &hash, error))
         return NULL;
     char *path = string_printf("%s/%016" PRIx64 ".so", compiler->cache, hash);
@@ -210,9 +271,12 @@ const char *compiler_build(struct compiler *compiler, const struct net_settings 
                            struct error *error)
 {
     const size_t length = compiler->command.count;
-    const char *object = add_sources(compiler, settings, error)
-                             ? find_or_compile(compiler, settings->programs.items[0], error)
-                             : NULL;
+    uint64_t hash = 0xCBF29CE484222325U;
+    const bool ok =
+        (!compiler_links_more(settings) || hash_libraries(compiler, settings, &hash, error)) &&
+        add_sources(compiler, settings, error);
+    const char *object =
+        ok ? find_or_compile(compiler, settings->programs.items[0], hash, error) : NULL;
     compiler->command.count = length;
     return object;
 }

@@ -19,6 +19,9 @@ bool compiler_open(struct compiler *compiler, const char *headers, const struct 
                    struct error *error);
 void compiler_close(struct compiler *compiler);
 
+/* Whether the link may take in more than the C sources and the C library. */
+bool compiler_links_more(const struct net_settings *settings);
+
 /* The object's path, which lasts as long as the compiler; NULL on failure. */
 const char *compiler_build(struct compiler *compiler, const struct net_settings *settings,
                            struct error *error);

@@ -150,6 +150,34 @@ TEST(a_host_that_runs_out_of_memory_blames_no_node)
 #endif
 }
 
+static void check_rebuilt(const char *keys, const char *archiver)
+{
+    char *net = string_printf("node a program=p.c%s\n", keys);
+    write_text("a.net", net);
+    for (int version = 1; version <= 2; version++) {
+        char *build = string_printf("mkdir -p lib && cd lib && rm -f libv.a && "
+                                    "echo 'int version(void) { return %d; }' > v.c && "
+                                    "cc -fPIC -c v.c && %s libv.a v.o",
+                                    version, archiver);
+        run_expecting(0, "sh", "-c", build);
+        assert_contains(SIM(0, "out"), version == 1 ? "a: version 1\n" : "a: version 2\n");
+        free(build);
+    }
+    assert_null(strstr(SIM(0, "out"), "compiled"));
+    free(net);
+}
+
+TEST(the_cache_notices_whatever_is_linked)
+{
+    setenv("XDG_CACHE_HOME", "cache", 1);
+    write_program("p.c", "#warning compiled\nint version(void);\n"
+                         "void vpmt_main(void) { printf(\"version %d\\n\", version()); }");
+    check_rebuilt(" cflags=\"-Llib -lv\"", "ar rcs");
+    check_rebuilt(" cflags=\"-L lib -l:libv.a\"", "ar rcsT");
+    check_rebuilt(" cflags=-Wl,lib/v.o", "true");
+    check_rebuilt(",lib/libv.a", "ar rcsT");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +188,7 @@ int main(void)
         cmocka_unit_test(a_signal_ends_an_endless_run_and_keeps_the_memory),
         cmocka_unit_test(the_simulator_lends_a_program_none_of_its_own_names),
         cmocka_unit_test(a_host_that_runs_out_of_memory_blames_no_node),
+        cmocka_unit_test(the_cache_notices_whatever_is_linked),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }
