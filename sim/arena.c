@@ -2,6 +2,7 @@
 
 #include "sim/sanitizer.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -40,6 +41,16 @@ void *arena_take(struct arena *arena, size_t size, size_t alignment)
         if (wanted <= MAX(size, FIRST_CHUNK))
             return NULL;
     return take_from(&arena->chunks.items[count], size, alignment);
+}
+
+bool arena_holds(const struct arena *arena, const void *address)
+{
+    for (size_t i = arena->chunks.count; i-- > 0;) {
+        const struct arena_chunk *chunk = &arena->chunks.items[i];
+        if ((uintptr_t)address - (uintptr_t)chunk->memory < chunk->used)
+            return true;
+    }
+    return false;
 }
 
 void arena_free(struct arena *arena)

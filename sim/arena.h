@@ -18,6 +18,9 @@ struct arena {
 /* NULL if there is no room. `alignment` is a power of two, and at most a page. */
 void *arena_take(struct arena *arena, size_t size, size_t alignment);
 
+/* Whether the address lies in what it has given out. */
+bool arena_holds(const struct arena *arena, const void *address);
+
 void arena_free(struct arena *arena);
 
 /* Blocks that are used alike, such as stacks, fight over a few sets of the host's caches unless

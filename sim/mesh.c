@@ -97,6 +97,7 @@ void mesh_free(struct mesh *mesh)
     free(mesh->boards);
     engine_free(&mesh->engine);
     arena_free(&mesh->memory);
+    buffer_free(&mesh->notes);
 }
 
 /* The sender has long gone on, so nothing else in the regions shows that these waits will end. */

@@ -25,6 +25,7 @@ struct mesh {
     struct link *links;
     size_t link_count;
     struct arena memory;
+    struct buffer notes; /* on the run, a line each, for the report */
 };
 
 /* Who calls the monitors: the nodes' runtime, if the description has a monitor line; the simulator,

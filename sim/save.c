@@ -39,10 +39,21 @@ static bool write_regions(const struct mesh *mesh, FILE *stream)
     return !hole || (fseeko(stream, hole - 1, SEEK_CUR) == 0 && fputc(0, stream) == 0);
 }
 
+static bool remove_file(const char *path, struct error *error)
+{
+    return unlink(path) == 0 || errno == ENOENT || fail_errno(error, "cannot remove %s", path);
+}
+
+static bool save_notes(const struct mesh *mesh, const char *path, struct error *error)
+{
+    return mesh->notes.size ? output_write_file(path, mesh->notes.data, mesh->notes.size, error)
+                            : remove_file(path, error);
+}
+
 static bool save_dump(const struct mesh *mesh, const char *path, struct error *error)
 {
     if (!mesh_has_logs(mesh))
-        return unlink(path) == 0 || errno == ENOENT || fail_errno(error, "cannot remove %s", path);
+        return remove_file(path, error);
     struct output output;
     if (!output_open(&output, path, error))
         return false;
@@ -71,8 +82,11 @@ bool mesh_save(const struct mesh *mesh, const char *folder, struct error *error)
 {
     char *network = string_printf("%s/%s", folder, VPMT_FOLDER_NETWORK);
     char *dump = string_printf("%s/%s", folder, VPMT_FOLDER_DUMP);
-    const bool ok = ((network && dump) || fail_memory(error)) && file_make_folder(folder, error) &&
-                    save_files(mesh, network, dump, error);
+    char *notes = string_printf("%s/%s", folder, VPMT_FOLDER_NOTES);
+    const bool ok = ((network && dump && notes) || fail_memory(error)) &&
+                    file_make_folder(folder, error) && save_files(mesh, network, dump, error) &&
+                    save_notes(mesh, notes, error);
+    free(notes);
     free(network);
     free(dump);
     return ok;

@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
-#include "sim/native/libc.h"
+#include "sim/native/object.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -31,7 +31,18 @@ static const char *const flags_after[] = {
     "-fasynchronous-unwind-tables",
 };
 
-static const char *const link_flags[] = {"-shared", "-Wl,-Bsymbolic,-z,relro,-z,now", "-lm"};
+/* A copy that is made in place takes no simulated time. With these, GCC on x86-64 calls the library
+ * for all that are over 64 bytes, which is the limit in its tuning for that processor. */
+static const char *const copy_flags[] = {"-mstringop-strategy=libcall", "-mtune=k8"};
+
+/* With a shared libgcc, the compiler's calls of it can be costed like any others. */
+static const char *const link_flags[] = {
+    "-shared",
+    "-shared-libgcc",
+    "-Wl,-Bsymbolic,-z,relro,-z,now",
+    "-Wl,--wrap=__sanitizer_cov_trace_pc",
+    "-lm",
+};
 
 static bool add_words(struct compiler *compiler, const char *const *words, size_t count)
 {
@@ -151,19 +162,23 @@ static uint64_t hash_listed(uint64_t hash, char *line)
     return hash_file(hash, line);
 }
 
-/* If the preprocessor fails, so will the compiler, and that is where it is reported. */
+/* If the preprocessor fails, so will the compiler, and that is where it is reported. Its macros
+ * also tell which compiler this is, and so whether the command needs `copy_flags`. */
 static bool hash_input(struct compiler *compiler, uint64_t *hash, struct error *error)
 {
     struct buffer text = {0};
     int exit_code;
     const bool ok = run(compiler, (const char *[]){"-E", "-dD"}, 2, &text, &exit_code, error);
     *hash = hash_bytes(*hash, text.data, text.size);
+    const bool is_gcc_on_x86 = strstr(buffer_text(&text), "#define __x86_64__ ") &&
+                               !strstr(buffer_text(&text), "#define __clang__ ");
     buffer_free(&text);
+    if (is_gcc_on_x86 && !add_words(compiler, copy_flags, COUNT_OF(copy_flags)))
+        return fail_memory(error);
     for (size_t i = 0; i < compiler->command.count; i++)
         *hash = hash_word(*hash, compiler->command.items[i]);
     for (size_t i = 0; i < COUNT_OF(link_flags); i++)
         *hash = hash_word(*hash, link_flags[i]);
-    *hash = hash_word(*hash, libc_link_flag);
     return ok;
 }
 
@@ -228,11 +243,17 @@ static bool compile(struct compiler *compiler, const char *source, const char *o
         return fail_memory(error);
     struct buffer messages = {0};
     int exit_code;
-    const bool ok = (add_words(compiler, link_flags, COUNT_OF(link_flags)) || fail_memory(error)) &&
-                    run(compiler, (const char *[]){libc_link_flag, "-o", draft}, 3, &messages,
-                        &exit_code, error) &&
-                    report(compiler, source, &messages, exit_code, error) &&
-                    (rename(draft, object) == 0 || fail_errno(error, "cannot write %s", object));
+    const char *const ending[] = {"-o", draft, "-fno-builtin-sqrt", "-fno-builtin-sqrtf"};
+    bool ok = (add_words(compiler, link_flags, COUNT_OF(link_flags)) || fail_memory(error)) &&
+              run(compiler, ending, COUNT_OF(ending), &messages, &exit_code, error);
+    /* sqrt is made a call, to be costed; but GCC lets the built-in one initialise a static. */
+    if (ok && exit_code != 0) {
+        buffer_clear(&messages);
+        ok = run(compiler, ending, 2, &messages, &exit_code, error);
+    }
+    ok = ok && report(compiler, source, &messages, exit_code, error) &&
+         object_defer_constructors(draft, error) &&
+         (rename(draft, object) == 0 || fail_errno(error, "cannot write %s", object));
     unlink(draft);
     free(draft);
     buffer_free(&messages);

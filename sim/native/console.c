@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/text.h"
 
+#include <errno.h>
 #include <stdio_ext.h>
 #include <string.h>
 
@@ -99,8 +100,10 @@ void console_pass(struct console *console, struct console_text *text)
 {
     if (console->has_news || __fpending(console->streams[0].catcher) ||
         __fpending(console->streams[1].catcher)) {
+        const int nodes_errno = errno;
         console_leave(console);
         console_enter(console, text);
+        errno = nodes_errno;
     }
     console->text = text;
 }

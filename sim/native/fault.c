@@ -92,6 +92,11 @@ static _Noreturn void halt(struct node *node, const char *reason, const void *co
     node_crash(reason, address ? address : node_last_block());
 }
 
+void fault_halt_caller(const char *reason)
+{
+    halt(node_running(), reason, NULL);
+}
+
 static const char *reason_for(size_t cause, const siginfo_t *details)
 {
     const bool has_address = details->si_signo == SIGSEGV && details->si_code != SI_KERNEL;
@@ -99,6 +104,8 @@ static const char *reason_for(size_t cause, const siginfo_t *details)
         return NODE_STACK_OVERRUN;
     if (has_address && (uintptr_t)details->si_addr < NULL_PAGES)
         return "segmentation fault: NULL pointer";
+    if (has_address && heap_holds(details->si_addr))
+        return "segmentation fault: beyond a block from malloc";
     return causes[cause].reason;
 }
 

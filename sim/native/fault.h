@@ -6,6 +6,9 @@
 
 bool faults_catch(struct error *error);
 
+/* Halts the running node at the call by which its program entered a library. */
+_Noreturn void fault_halt_caller(const char *reason);
+
 /* Puts back the handlers that were there before. */
 void faults_release(void);
 

@@ -3,8 +3,12 @@
 #include "base/places.h"
 #include "base/random.h"
 #include "sim/native/compile.h"
+#include "sim/native/costs.h"
 #include "sim/native/fault.h"
-#include "sim/native/node.h"
+#include "sim/native/imports.h"
+#include "sim/native/libc.h"
+#include "sim/native/notes.h"
+#include "sim/native/uncounted.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +18,9 @@
 /* One list of sources and flags. */
 struct build {
     struct program program;
+    struct imports imports;
+    bool links_more;        /* than its sources and the C library */
+    struct names uncounted; /* functions */
     struct places places;
 };
 
@@ -72,32 +79,59 @@ static bool declare(struct natives *natives, uint32_t id, struct error *error)
     if (number <= natives->build_count)
         return true;
     struct program *program = &natives->builds[natives->build_count++].program;
+    declaration->build->links_more = compiler_links_more(settings);
     program->source = settings->programs.items[0];
     program->object = compiler_build(&natives->compiler, settings, error);
     return program->object;
 }
 
+static bool uses_libc_globals(const struct imports *imports)
+{
+    for (uint32_t i = 1; i <= imports->list.count; i++)
+        if (name_is_among(names_text(&imports->names, i), LIBC_GLOBALS_USERS))
+            return true;
+    return false;
+}
+
+static bool load_build(struct natives *natives, struct build *build, struct error *error)
+{
+    struct node_world *world = &natives->world;
+    struct program *program = &build->program;
+    const size_t share = MOST_IMAGES * program->node_count / natives->net->nodes.count;
+    if (!program_load(program, share, error) || !imports_bind(&build->imports, program, error))
+        return false;
+    if (uses_libc_globals(&build->imports)) {
+        world->live_globals = &world->host_globals;
+        libc_globals_save(world->live_globals);
+    }
+    return (program_keep_first_values(program, &world->memory) || fail_memory(error)) &&
+           (!build->links_more || uncounted_find(program, &build->uncounted, error));
+}
+
 static bool load_programs(struct natives *natives, struct error *error)
 {
-    const size_t node_count = natives->net->nodes.count;
-    for (uint32_t id = 0; id < node_count; id++) {
+    for (uint32_t id = 0; id < natives->net->nodes.count; id++) {
         if (!declaration_of(natives, id)->build && !declare(natives, id, error))
             return false;
         declaration_of(natives, id)->build->program.node_count++;
     }
-    for (size_t i = 0; i < natives->build_count; i++) {
-        struct program *program = &natives->builds[i].program;
-        const size_t share = MOST_IMAGES * program->node_count / MAX(node_count, 1);
-        if (!program_load(program, share, &natives->world.memory, error))
+    for (size_t i = 0; i < natives->build_count; i++)
+        if (!load_build(natives, &natives->builds[i], error))
             return false;
-    }
     return true;
+}
+
+static void run_program(void)
+{
+    const struct node *node = node_running();
+    instance_run(&node->instance);
+    if (node->runtime.process_count == 1)
+        libc_run_exit_functions();
 }
 
 static bool open_node(struct natives *natives, struct board *board, uint32_t id)
 {
     const struct net *net = natives->net;
-    const struct net_settings *settings = net_settings_of(net, id);
     const struct declaration *declaration = declaration_of(natives, id);
     struct node *node = &natives->nodes[id];
     node->world = &natives->world;
@@ -105,17 +139,17 @@ static bool open_node(struct natives *natives, struct board *board, uint32_t id)
     if (!instance_make(&node->instance, &declaration->build->program, &natives->world.memory))
         return false;
     node->config = (struct vpmt_node_config){
-        .main = node->instance.image->main,
+        .main = run_program,
         .name = net->nodes.items[id].name,
         .id = id,
         .node_count = (uint32_t)net->nodes.count,
         .parameters = declaration->parameters,
-        .parameter_count = settings->parameters.count,
+        .parameter_count = net_settings_of(net, id)->parameters.count,
     };
     for (uint32_t i = 0; i < VPMT_LINKS; i++)
         node->config.peers[i] =
             board->links[VPMT_SENT][i] ? net_peer(net, id, i).node : VPMT_NO_PEER;
-    return node_open(node, settings);
+    return node_open(node, net);
 }
 
 static bool set_up(struct natives *natives, struct mesh *mesh, const struct sim_options *options,
@@ -124,6 +158,7 @@ static bool set_up(struct natives *natives, struct mesh *mesh, const struct sim_
     const struct net *net = natives->net = mesh->net;
     uint64_t seed = options->seed;
     natives->options = options;
+    heap_pool_open(&natives->world.heaps);
     natives->world.engine = &mesh->engine;
     natives->world.observer = options->observer;
     natives->world.interrupted = options->interrupted;
@@ -186,6 +221,19 @@ bool natives_lack_memory(const struct natives *natives)
 const char *natives_spinner(const struct natives *natives)
 {
     return natives->world.spinner ? natives->world.spinner->config.name : NULL;
+}
+
+void natives_write_notes(const struct natives *natives, struct buffer *notes)
+{
+    struct names called = {0};
+    for (size_t i = 0; i < natives->build_count; i++)
+        imports_name_uncosted(&natives->builds[i].imports, &called);
+    notes_on_calls(notes, &called);
+    notes->failed |= called.failed;
+    names_free(&called);
+    for (size_t i = 0; i < natives->build_count; i++)
+        notes_on_uncounted(notes, natives->builds[i].program.source, &natives->builds[i].uncounted);
+    notes_on_nodes(notes, natives->net, natives->nodes);
 }
 
 static void name_place(struct places *places, volatile struct vpmt_place *place)
@@ -269,13 +317,17 @@ void natives_free(struct natives *natives)
     if (!natives)
         return;
     console_close(&natives->world.console);
+    fflush(NULL); /* a file that a program left open may have a buffer in its memory */
     for (size_t i = 0; i < natives->build_count; i++) {
         program_unload(&natives->builds[i].program);
+        imports_free(&natives->builds[i].imports);
+        names_free(&natives->builds[i].uncounted);
         places_free(&natives->builds[i].places);
     }
     compiler_close(&natives->compiler);
     arena_free(&natives->world.memory);
     arena_free(&natives->world.stacks);
+    heap_pool_close(&natives->world.heaps);
     names_free(&natives->recipes);
     free(natives->builds);
     free(natives->declarations);

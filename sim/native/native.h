@@ -28,6 +28,9 @@ bool natives_lack_memory(const struct natives *natives);
 /* The name of a node that is in an empty endless loop, and so needs no more events; or NULL. */
 const char *natives_spinner(const struct natives *natives);
 
+/* After the run: adds a line for each way in which it may differ from one on real nodes. */
+void natives_write_notes(const struct natives *natives, struct buffer *notes);
+
 /* After the freeze: gives each node's fate, and puts files and lines in the regions. */
 void natives_examine(struct natives *natives, struct fate *fates);
 

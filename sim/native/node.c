@@ -5,12 +5,12 @@
 #include "sim/native/node.h"
 
 #include "base/units.h"
+#include "sim/native/costs.h"
 #include "sim/sanitizer.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define CYCLES_PER_BLOCK 4
 #define SLICE_BLOCKS 8192
 #define MOST_HANDOVERS 256              /* in a row, so that the engine gets to show progress */
 #define MOST_AHEAD_NS (100 * NS_PER_US) /* what Ctrl+C may have to run to the end */
@@ -27,13 +27,16 @@
  * needs a guard. Each costs two of the 65,530 mappings that Linux allows by default. */
 #define MOST_GUARDS 16384U
 
-/* The hook and the signal handlers take no argument, so this cannot be passed to them. */
-static struct {
+/* The hook and the signal handlers take no argument, so this cannot be passed to them. A thread
+ * that a program or a library starts has its own, and so runs as no node. */
+static _Thread_local struct {
     struct node *node;
-    int32_t blocks_left, handovers_left;
+    int32_t handovers_left;
     uintptr_t stack_floor;
     const void *block;
 } running;
+
+__attribute__((used)) _Thread_local int64_t node_blocks_left; /* the stubs use it too */
 
 struct node *node_running(void)
 {
@@ -101,11 +104,21 @@ static void attend(struct node *node)
     board_attend(node->board, node->world->engine->now);
 }
 
+static __attribute__((noinline)) void swap_globals(struct node_world *world,
+                                                   struct libc_globals *globals)
+{
+    libc_globals_save(world->live_globals);
+    libc_globals_load(globals);
+    world->live_globals = globals;
+}
+
 static inline void begin_turn(struct node *node)
 {
+    if (node->globals)
+        swap_globals(node->world, node->globals);
     instance_enter(&node->instance);
     running.node = node;
-    running.blocks_left = SLICE_BLOCKS;
+    node_blocks_left = SLICE_BLOCKS;
     running.block = NULL;
     watch_stack(node);
 }
@@ -122,6 +135,8 @@ static struct node *run_code(struct node *node)
     node = running.node;
     running.node = NULL;
     running.stack_floor = 0;
+    if (node->globals)
+        swap_globals(node->world, &node->world->host_globals);
     if (__lsan_enable)
         __lsan_enable();
     console_leave(&node->world->console);
@@ -168,15 +183,33 @@ static void hear_link(void *context, enum vpmt_direction direction, uint32_t num
     }
 }
 
-bool node_open(struct node *node, const struct net_settings *settings)
+int64_t node_heap_room(const struct net *net, uint32_t id, const struct program *program)
 {
+    const struct net_settings *settings = net_settings_of(net, id);
+    if (!settings->is_memory_given)
+        return NET_MAX_MEMORY;
+    return settings->memory - net_reserve(net, id) - (int64_t)program->globals_size;
+}
+
+bool node_open(struct node *node, const struct net *net)
+{
+    const struct net_settings *settings = net_settings_of(net, node->config.id);
+    const int64_t room = node_heap_room(net, node->config.id, node->instance.program);
+    node->heap = (struct heap){.pool = &node->world->heaps, .limit = (size_t)MAX(room, 0)};
+    if (node->world->live_globals) {
+        node->globals = arena_take(&node->world->memory, sizeof *node->globals, 16);
+        if (!node->globals)
+            return false;
+        *node->globals = node->world->host_globals;
+    }
     node->runtime.config = &node->config;
     node->runtime.monitor = node->board->monitor;
     node->board->user = (struct link_user){hear_link, node};
     node->text.name = node->config.name;
     node->random = node->world->seed ^ (uint64_t)(node->config.id + 1) << 40;
     node->stack_size = settings->stack ? (size_t)settings->stack : DEFAULT_STACK;
-    node->block_ps = (uint64_t)MAX(1, CYCLES_PER_BLOCK * PS_PER_NS * NS_PER_S / settings->cpu_hz);
+    node->block_ps =
+        (uint64_t)MAX(1, (int64_t)NODE_CYCLES_PER_BLOCK * PS_PER_NS * NS_PER_S / settings->cpu_hz);
     return engine_add(node->world->engine, &node->timer, go_on);
 }
 
@@ -221,37 +254,56 @@ static _Noreturn void leave_for_good(struct node *node)
     fiber_exit(&process_of(node)->fiber, &node->world->engine_fiber);
 }
 
-/* The time that the blocks since the last call took. */
+/* The time that the blocks since the last take_time() took. */
+static inline int64_t time_owed(const struct node *node, uint64_t *unspent_ps)
+{
+    const uint64_t blocks = (uint64_t)(SLICE_BLOCKS - node_blocks_left);
+    const uint64_t ps = node->unspent_ps + blocks % PS_PER_NS * node->block_ps;
+    *unspent_ps = ps % PS_PER_NS;
+    return (int64_t)(blocks / PS_PER_NS * node->block_ps + ps / PS_PER_NS);
+}
+
 static int64_t take_time(struct node *node)
 {
-    const uint64_t blocks = (uint64_t)(SLICE_BLOCKS - running.blocks_left);
-    const uint64_t ps = node->unspent_ps + blocks % PS_PER_NS * node->block_ps;
-    running.blocks_left = SLICE_BLOCKS;
-    node->unspent_ps = ps % PS_PER_NS;
-    return (int64_t)(blocks / PS_PER_NS * node->block_ps + ps / PS_PER_NS);
+    const int64_t ns = time_owed(node, &node->unspent_ps);
+    node_blocks_left = SLICE_BLOCKS;
+    return ns;
+}
+
+uint64_t node_clock_us(void)
+{
+    const struct node *node = running.node;
+    const int64_t ns = node->world->engine->now + time_owed(node, &(uint64_t){0});
+    return crystal_us(&node->board->crystal, ns - node->lag_ns);
+}
+
+uint64_t node_running_us(void)
+{
+    const struct node *node = running.node;
+    return (uint64_t)((node->running_ns + time_owed(node, &(uint64_t){0})) / NS_PER_US);
 }
 
 static void pass_time(struct node *node, int64_t ns)
 {
     if (ns == 0)
         return;
+    node->running_ns += ns;
     engine_set(node->world->engine, &node->timer, ns);
     leave(node);
 }
 
-void __wrap___sanitizer_cov_trace_pc(void);
 void __wrap___sanitizer_cov_trace_pc(void)
 {
     running.block = __builtin_return_address(0);
     if ((uintptr_t)__builtin_frame_address(0) < running.stack_floor)
         node_crash(NODE_STACK_OVERRUN, node_last_block());
-    if (--running.blocks_left > 0)
+    if (--node_blocks_left > 0)
         return;
     if (running.node) {
         running.node->runtime.current->address = node_last_block();
         vpmt_port_runtime();
     } else { /* in a constructor or a destructor */
-        running.blocks_left = SLICE_BLOCKS;
+        node_blocks_left = SLICE_BLOCKS;
     }
 }
 
@@ -280,6 +332,14 @@ void node_run_out_of_memory(void)
     leave_for_good(running.node);
 }
 
+void *node_take_memory(size_t size, size_t alignment)
+{
+    void *memory = arena_take(&running.node->world->memory, size, alignment);
+    if (!memory)
+        node_run_out_of_memory();
+    return memory;
+}
+
 struct vpmt_runtime *vpmt_port_runtime(void)
 {
     struct node *node = running.node;
@@ -305,6 +365,7 @@ struct vpmt_runtime *vpmt_port_runtime_to_transfer(int link)
         pass_time(node, ns);
     } else {
         observe(node);
+        node->running_ns += ns;
         node->ahead_to = then;
         world->horizon = MAX(world->horizon, then);
         board_attend(node->board, then);
@@ -429,12 +490,18 @@ void vpmt_port_work(uint32_t us, const void *return_address)
 void vpmt_port_print(struct vpmt_runtime *runtime, const char *format, va_list arguments)
 {
     (void)runtime;
-    vfprintf(stdout, format, arguments);
+    node_charge(cost_of_printing(vfprintf(stdout, format, arguments)));
 }
 
 uint32_t vpmt_port_address(struct vpmt_runtime *runtime, const void *return_address)
 {
-    return instance_address(&node_of(runtime)->instance, (const char *)return_address - 1);
+    struct node *node = node_of(runtime);
+    const uint32_t address = instance_address(&node->instance, (const char *)return_address - 1);
+    if (__builtin_expect(address || !node->caller, true))
+        return address;
+    const char *caller = node->caller;
+    node->caller = NULL;
+    return instance_address(&node->instance, caller - 1);
 }
 
 /* Until the run is over, a site with no file holds the address in place of the line. */

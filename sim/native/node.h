@@ -5,6 +5,8 @@
 #include "sim/mesh.h"
 #include "sim/native/console.h"
 #include "sim/native/fiber.h"
+#include "sim/native/heap.h"
+#include "sim/native/libc_globals.h"
 #include "sim/native/program.h"
 
 #include <vpmt/runtime.h>
@@ -19,7 +21,9 @@ struct node_world {
     struct fiber engine_fiber;
     struct console console;
     struct arena memory, stacks;
-    int64_t horizon; /* the furthest that any node has run ahead */
+    struct heap_pool heaps;
+    struct libc_globals host_globals, *live_globals; /* NULL unless they are swapped */
+    int64_t horizon;                                 /* the furthest that any node has run ahead */
     size_t guard_count;
     size_t stopped_count;
     bool is_out_of_memory;      /* the host is, which ends the run */
@@ -42,8 +46,9 @@ struct node {
     struct console_text text;
     size_t stack_size, stack_count;
     uint64_t block_ps, unspent_ps;
-    uint64_t random;
-    const char *crash; /* why it will halt when its timer fires */
+    int64_t running_ns;
+    struct libc_globals *globals; /* NULL unless they are swapped */
+    const char *crash;            /* why it will halt when its timer fires */
     uint32_t crash_address;
     int64_t ahead_to; /* when it began its latest transfer, if it ran ahead to do so */
     int64_t lag_ns;   /* how late its timer woke it, which its own time does not show */
@@ -52,13 +57,52 @@ struct node {
     bool is_choosing;  /* it has asked in this turn whether a link has input */
     bool seen_running; /* by the observer */
     uint32_t seen_bits;
+
+    /* Its share of the C library. */
+    struct heap heap;
+    struct libc_state *libc_state; /* NULL until it is needed */
+    uint64_t random;
+    const void *caller; /* of the library function that is about to call the runtime */
+    struct exit_function *exit_functions; /* from atexit(), the latest first */
 };
 
 /* Once `config`, `world`, `board` and `instance` are set. False if memory runs out. */
-bool node_open(struct node *node, const struct net_settings *settings);
+bool node_open(struct node *node, const struct net *net);
+
+/* What memory= leaves for the node's heap, which may be less than nothing. */
+int64_t node_heap_room(const struct net *net, uint32_t id, const struct program *program);
+
+#define NODE_CYCLES_PER_BLOCK 4U
+
+/* The compiler's hook, called on entering each basic block. */
+void __wrap___sanitizer_cov_trace_pc(void);
+
+/* How many more it may count before the engine must catch up. */
+extern _Thread_local int64_t node_blocks_left;
 
 /* The node whose code is running, or NULL. The calls below act on it. */
 struct node *node_running(void);
+
+static inline int64_t node_blocks_for(uint64_t cycles)
+{
+    return (int64_t)((cycles + NODE_CYCLES_PER_BLOCK - 1) / NODE_CYCLES_PER_BLOCK);
+}
+
+/* Adds to the time that its code has taken. */
+static inline void node_charge(uint64_t cycles)
+{
+    node_blocks_left -= node_blocks_for(cycles);
+}
+
+/* What vpmt_time() would give, and how much of it the node has run for. No other gets a turn. */
+uint64_t node_clock_us(void);
+uint64_t node_running_us(void);
+
+/* In a function that a program has called: where from. */
+#define NODE_CALLER __builtin_return_address(0)
+
+/* Cleared memory for the simulator's own use. If there is none, this does not return. */
+void *node_take_memory(size_t size, size_t alignment);
 
 /* The offset of the block of its program that it entered last. */
 uint32_t node_last_block(void);

@@ -1,9 +1,9 @@
 #include "sim/native/program.h"
 
 #include "base/file.h"
+#include "sim/native/object.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,8 +58,10 @@ static bool add_image(struct program *program, const char *path, struct error *e
     struct link_map *map;
     dlinfo(handle, RTLD_DI_LINKMAP, (void *)&map);
     void (*main)(void) = (void (*)(void))dlsym(handle, "vpmt_main");
-    program->images.items[program->images.count++] =
-        (struct image){.handle = handle, .base = (char *)map->l_addr, .main = main};
+    struct image *image = &program->images.items[program->images.count++];
+    *image =
+        (struct image){.handle = handle, .object = map, .base = (char *)map->l_addr, .main = main};
+    dlinfo(handle, RTLD_DI_TLS_MODID, &image->thread_local_module);
     return main || fail(error,
                         "%s has no vpmt_main; a node's program starts at "
                         "'void vpmt_main(void)', which must not be static",
@@ -123,31 +125,47 @@ static bool add_images(struct program *program, const struct mapping *object, si
     return true;
 }
 
-bool program_load(struct program *program, size_t most_images, struct arena *arena,
-                  struct error *error)
+bool program_load(struct program *program, size_t most_images, struct error *error)
 {
     struct mapping object;
     const bool ok = file_map(program->object, &object, error) &&
                     add_images(program, &object, most_images, error);
     file_unmap(&object);
-    if (!ok || program->images.count == program->node_count)
-        return ok;
+    return ok;
+}
+
+bool program_keep_first_values(struct program *program, struct arena *arena)
+{
+    if (program->images.count == program->node_count)
+        return true;
     /* Each image has its own first values, since they may point into it. */
     for (size_t i = 0; i < program->images.count; i++) {
         struct image *image = &program->images.items[i];
         image->first_values = arena_take(arena, program->globals_size, 16);
         if (!image->first_values)
-            return fail_memory(error);
+            return false;
         copy_changes(image->first_values, image->base + program->globals_offset,
                      program->globals_size);
     }
     return true;
 }
 
+static void run_destructors(const struct link_map *object)
+{
+    void (**destructors)(void) = object_address(object, OBJECT_DESTRUCTORS);
+    for (size_t i = object_number(object, DT_FINI_ARRAYSZ) / sizeof *destructors;
+         destructors && i-- > 0;)
+        destructors[i]();
+}
+
 void program_unload(struct program *program)
 {
-    while (program->images.count > 0)
-        dlclose(program->images.items[--program->images.count].handle);
+    while (program->images.count > 0) {
+        const struct image *image = &program->images.items[--program->images.count];
+        if (image->resident) /* so the constructors have run */
+            run_destructors(image->object);
+        dlclose(image->handle);
+    }
     free(program->images.items);
 }
 
@@ -174,6 +192,16 @@ void instance_enter(struct instance *instance)
     }
     image->resident = instance->globals;
     instance->has_run = true;
+}
+
+void instance_run(const struct instance *instance)
+{
+    const struct link_map *object = instance->image->object;
+    void (**constructors)(int, char **, char **) = object_address(object, OBJECT_CONSTRUCTORS);
+    const size_t count = object_number(object, DT_INIT_ARRAYSZ) / sizeof *constructors;
+    for (size_t i = 0; constructors && i < count; i++)
+        constructors[i](0, (char *[]){NULL}, environ);
+    instance->image->main();
 }
 
 uint32_t instance_address(const struct instance *instance, const void *code)

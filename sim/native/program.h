@@ -12,7 +12,9 @@
 
 struct image {
     void *handle;
+    const struct link_map *object;
     char *base;
+    size_t thread_local_module;
     void (*main)(void);
     char *first_values; /* of its globals, if nodes share it */
     char *resident;     /* the saved globals of the node that ran here last */
@@ -35,15 +37,20 @@ struct instance {
 };
 
 /* The caller sets the first three fields, and clears the rest. Unload it even after a failure. */
-bool program_load(struct program *program, size_t most_images, struct arena *arena,
-                  struct error *error);
+bool program_load(struct program *program, size_t most_images, struct error *error);
 void program_unload(struct program *program);
+
+/* Its globals, as they are now, are what each node begins with. False if memory runs out. */
+bool program_keep_first_values(struct program *program, struct arena *arena);
 
 /* False if memory runs out. */
 bool instance_make(struct instance *instance, struct program *program, struct arena *arena);
 
 /* Puts its globals in place. */
 void instance_enter(struct instance *instance);
+
+/* Runs its constructors, and then vpmt_main. */
+void instance_run(const struct instance *instance);
 
 /* The offset of that code in the program, or 0 if it lies outside. */
 uint32_t instance_address(const struct instance *instance, const void *code);

@@ -101,7 +101,8 @@ bool sim_run(struct sim *sim, struct sim_outcome *outcome, struct error *error)
     outcome->end_ns = mesh->engine.now;
     progress_end(sim->options.progress);
     natives_stop(sim->natives);
-    if (natives_lack_memory(sim->natives))
+    natives_write_notes(sim->natives, &mesh->notes);
+    if (natives_lack_memory(sim->natives) || mesh->notes.failed)
         return fail_memory(error);
     mesh_freeze(mesh);
     struct fate *fates = calloc(mesh->net->nodes.count + 1, sizeof *fates);

@@ -33,7 +33,8 @@ bool plan_prepare_folder(const struct plan *plan, struct error *error)
     const char *folder = plan->folder;
     return !folder ||
            (spares_inputs(plan, VPMT_FOLDER_NETWORK, error) &&
-            spares_inputs(plan, VPMT_FOLDER_DUMP, error) && file_make_folder(folder, error) &&
+            spares_inputs(plan, VPMT_FOLDER_DUMP, error) &&
+            spares_inputs(plan, VPMT_FOLDER_NOTES, error) && file_make_folder(folder, error) &&
             (access(folder, W_OK | X_OK) == 0 || fail_errno(error, "cannot write in %s", folder)));
 }
 

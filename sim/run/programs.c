@@ -1,7 +1,17 @@
 #include "sim/run/programs.h"
 
+#include "sim/mesh.h"
 #include "sim/run/interrupt.h"
 #include "sim/serial/serve.h"
+
+#include <string.h>
+
+static void say_notes(const struct plan *plan, const struct sim *sim)
+{
+    const char *line = buffer_text(&sim_mesh(sim)->notes);
+    for (const char *end; (end = strchr(line, '\n')); line = end + 1)
+        warn(&plan->warnings, "%.*s", (int)(end - line), line);
+}
 
 static bool serve_logs(const struct plan *plan, const struct sim *sim, const struct net *net,
                        struct error *error)
@@ -51,6 +61,8 @@ bool run_programs(const struct plan *plan, const struct net *net, struct error *
     struct sim_outcome outcome;
     bool ok = plan_prepare_folder(plan, error) && sim_run(sim, &outcome, error) &&
               (!plan->folder || sim_save(sim, plan->folder, error));
+    if (ok && (plan->port_path || !net->monitor.is_on)) /* no report will have them */
+        say_notes(plan, sim);
     if (ok)
         plan_say_outcome(plan, &outcome);
     ok = ok && (!plan->port_path || serve_logs(plan, sim, net, error));

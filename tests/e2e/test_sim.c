@@ -110,10 +110,10 @@ TEST(the_simulator_lends_a_program_none_of_its_own_names)
                "void vpmt_main(void) { errno = EDOM; warn(\"sensor %d\", 7); }");
     assert_contains(SIM(0, "out"), "r[1]: vpmt-sim: sensor 7: Numerical argument out of domain\n");
     /* A name with a version is a library's own variable, such as stdout. */
-    assert_string_equal(run_expecting(1, "sh", "-c",
+    assert_string_equal(run_expecting(0, "sh", "-c",
                                       "nm -D --defined-only \"$(command -v vpmt-sim)\" | "
-                                      "cut -d' ' -f3 | grep -Ev '^vpmt_|^__wrap_|^__asan_|@'"),
-                        "");
+                                      "cut -d' ' -f3 | grep -Ev '^vpmt_|^__asan_|@'"),
+                        "__wrap___sanitizer_cov_trace_pc\n");
 }
 
 /* The limit comes once the run has begun, since a sanitizer could not start under it. */
@@ -142,6 +142,7 @@ TEST(a_host_that_runs_out_of_memory_blames_no_node)
 {
     check_out_of_memory("for (int i = 0; i < 999; i++) vpmt_spawn(nap, NULL)");
     check_out_of_memory("vpmt_out(1, &pages, 1 << 30)");
+    check_out_of_memory("vpmt_assert(kept = malloc(1 << 30))");
 #ifndef __SANITIZE_ADDRESS__
     write_ring("void vpmt_main(void) {}");
     assert_contains(
@@ -178,6 +179,22 @@ TEST(the_cache_notices_whatever_is_linked)
     check_rebuilt(",lib/libv.a", "ar rcsT");
 }
 
+TEST(the_report_names_what_could_not_be_costed_and_the_examples_have_none)
+{
+    write_ring("volatile int sink; void vpmt_main(void) { sink = getpid(); }");
+    assert_contains(unwrapped(run_expecting(0, "vpmt-run", "a.net")), "no simulated time: getpid.");
+    write_text("a.net", "node a program=p.c\n");
+    assert_contains(SIM(0, "out"), "no simulated time: getpid.");
+
+    static const char *const examples[] = {"deadlock", "mandelbrot", "pipeline", "stencil"};
+    for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        char *net = string_printf("examples/%s/%s.net", examples[i], examples[i]);
+        run_expecting(0, "vpmt-sim", source_path(net), "-o", "out", "-q");
+        assert_int_equal(access("out/vpmt-notes.txt", F_OK), -1);
+        free(net);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +206,7 @@ int main(void)
         cmocka_unit_test(the_simulator_lends_a_program_none_of_its_own_names),
         cmocka_unit_test(a_host_that_runs_out_of_memory_blames_no_node),
         cmocka_unit_test(the_cache_notices_whatever_is_linked),
+        cmocka_unit_test(the_report_names_what_could_not_be_costed_and_the_examples_have_none),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

@@ -4,6 +4,7 @@
 
 #include "netdesc/formats/load.h"
 
+#include <unistd.h>
 #include <vpmt/memory.h>
 
 void write_program(const char *path, const char *source)
@@ -42,6 +43,12 @@ struct simulation simulate_program(const char *description, const char *source)
 {
     write_program("p.c", source);
     return simulate_with(description, (struct sim_options){0});
+}
+
+const char *saved_notes(void)
+{
+    static const char path[] = "memory/" VPMT_FOLDER_NOTES;
+    return access(path, F_OK) == 0 ? read_text(path) : "";
 }
 
 const struct vpmt_region *saved_region(uint32_t node)

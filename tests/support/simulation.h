@@ -21,6 +21,9 @@ struct simulation simulate_with(const char *description, struct sim_options opti
 /* The same for a single program, p.c, and no options. */
 struct simulation simulate_program(const char *description, const char *source);
 
+/* The notes that the last simulation left, or an empty text. */
+const char *saved_notes(void);
+
 /* A node's region from the last simulation, if all the nodes have the default reserve. */
 const struct vpmt_region *saved_region(uint32_t node);
 

@@ -1,0 +1,42 @@
+/* What library calls cost, in cycles. The figures are round ones for a small 32-bit processor with
+ * floating point: they repeat exactly and rank loads, but measure no real library. */
+#ifndef SIM_NATIVE_COSTS_H
+#define SIM_NATIVE_COSTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define COST_OF_A_CALL 8U
+
+/* Copied, filled or compared, a word at a time. */
+static inline uint64_t cost_of_bytes(size_t count)
+{
+    return count / 4;
+}
+
+/* Gone through a character at a time. */
+static inline uint64_t cost_of_text(size_t count)
+{
+    return count;
+}
+
+/* Read from a stream or written to one, as they are. */
+static inline uint64_t cost_of_stream(size_t count)
+{
+    return 32 + cost_of_text(count);
+}
+
+/* `count` is what printf gave. */
+static inline uint64_t cost_of_printing(int count)
+{
+    return 100 + 20 * (uint64_t)(count > 0 ? count : 0);
+}
+
+/* For a function that always does much the same work. False if its cost is not known. */
+bool cost_by_name(const char *name, uint32_t *cycles);
+
+/* Whether the name is one of those in a list that spaces divide. */
+bool name_is_among(const char *name, const char *list);
+
+#endif

@@ -1,0 +1,148 @@
+/* The loader has put each imported function's address in the slots that the object's relocations
+ * name. Writing over those catches every call, from an archive's code and by a pointer too. */
+#include "sim/native/imports.h"
+
+#include "sim/native/costs.h"
+#include "sim/native/libc.h"
+#include "sim/native/object.h"
+#include "sim/native/stubs.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const struct replacement *const for_programs[] = {
+    libc_endings, libc_random, libc_time, libc_heap, libc_atexit, libc_state, libc_work, NULL};
+static const struct replacement *const for_libraries[] = {libc_endings, libc_random, libc_time,
+                                                          libc_heap_for_libraries, NULL};
+
+static void *find_replacement(const struct replacement *const *tables, const char *name)
+{
+    for (; *tables; tables++) {
+        const struct replacement *row = *tables;
+        while (row->name && strcmp(row->name, name) != 0)
+            row++;
+        if (row->name &&
+            (!row->original || (*row->original = dlsym(RTLD_DEFAULT, row->original_name))))
+            return (void *)row->function;
+    }
+    return NULL;
+}
+
+static struct import make_import(const char *name, void *target)
+{
+    void *replacement = find_replacement(for_programs, name);
+    uint32_t cycles = 0;
+    const bool is_known = replacement || cost_by_name(name, &cycles);
+    if (is_known && cycles == 0)
+        return (struct import){replacement ? replacement : target, NULL, true};
+    struct stub *stub = stub_take(target, cycles);
+    return (struct import){stub ? stub_code(stub) : target, stub, is_known && stub};
+}
+
+/* `imports` is NULL for a library, which gets no stubs: the call of it is what will be named. */
+static bool bind_slot(struct imports *imports, const char *name, void **slot)
+{
+    if (!imports) {
+        void *replacement = find_replacement(for_libraries, name);
+        *slot = replacement ? replacement : *slot;
+        return true;
+    }
+    if (!array_reserve(&imports->list, imports->list.count + 1))
+        return false;
+    const uint32_t number = names_add(&imports->names, name);
+    if (number > imports->list.count)
+        imports->list.items[imports->list.count++] = make_import(name, *slot);
+    if (number)
+        *slot = imports->list.items[number - 1].function;
+    return number;
+}
+
+/* The linker knows the type of what it found in a library, and not of what the simulator has. */
+static bool is_library_function(const ElfW(Sym) * symbol, const char *name, const void *address)
+{
+    if (symbol->st_shndx != SHN_UNDEF || !*name || !address)
+        return false;
+    if (ELF64_ST_TYPE(symbol->st_info) != STT_NOTYPE)
+        return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
+    Dl_info details;
+    return strncmp(name, "vpmt_", 5) != 0 && strncmp(name, "__wrap_", 7) != 0 &&
+           dladdr1(address, &details, (void **)&symbol, RTLD_DL_SYMENT) &&
+           (!symbol || ELF64_ST_TYPE(symbol->st_info) == STT_FUNC);
+}
+
+static bool bind_relocations(struct imports *imports, const struct link_map *object,
+                             ElfW(Sxword) table_tag, ElfW(Sxword) size_tag)
+{
+    const ElfW(Rela) *table = object_address(object, table_tag);
+    const ElfW(Sym) *symbols = object_address(object, DT_SYMTAB);
+    const char *names = object_address(object, DT_STRTAB);
+    const ElfW(Phdr) *writable = object_segment((const void *)object->l_addr, PT_LOAD, PF_W);
+    const size_t count = object_number(object, size_tag) / sizeof *table;
+    for (size_t i = 0; i < count; i++) {
+        if (table[i].r_addend || table[i].r_offset < writable->p_vaddr)
+            continue;
+        const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
+        const char *name = names + symbol->st_name;
+        void *slot = (void *)(object->l_addr + table[i].r_offset), *address;
+        memcpy(&address, slot, sizeof address); /* it may lie in a packed struct */
+        if (!is_library_function(symbol, name, address))
+            continue;
+        if (!bind_slot(imports, name, &address))
+            return false;
+        memcpy(slot, &address, sizeof address);
+    }
+    return true;
+}
+
+/* The pages that the loader protects once it has relocated them. */
+static bool protect(const struct link_map *object, int access)
+{
+    const ElfW(Phdr) *segment = object_segment((const void *)object->l_addr, PT_GNU_RELRO, 0);
+    if (!segment)
+        return true;
+    const size_t page = (size_t)getpagesize(), start = segment->p_vaddr / page * page,
+                 end = (segment->p_vaddr + segment->p_memsz) / page * page;
+    return mprotect((void *)(object->l_addr + start), end - start, access) == 0;
+}
+
+static bool bind_object(struct imports *imports, const struct link_map *object)
+{
+    return protect(object, PROT_READ | PROT_WRITE) &&
+           bind_relocations(imports, object, DT_RELA, DT_RELASZ) &&
+           bind_relocations(imports, object, DT_JMPREL, DT_PLTRELSZ) && protect(object, PROT_READ);
+}
+
+/* The loader lists objects as they came: the first image, its libraries, then the other images. */
+bool imports_bind(struct imports *imports, const struct program *program, struct error *error)
+{
+    size_t image = 0;
+    for (const struct link_map *object = program->images.items[0].object; object;
+         object = object->l_next) {
+        const bool is_image =
+            image < program->images.count && object == program->images.items[image].object;
+        image += is_image;
+        if (!bind_object(is_image ? imports : NULL, object))
+            return fail_memory(error);
+    }
+    return true;
+}
+
+void imports_free(struct imports *imports)
+{
+    for (size_t i = 0; i < imports->list.count; i++)
+        stub_give_back(imports->list.items[i].stub);
+    free(imports->list.items);
+    names_free(&imports->names);
+}
+
+void imports_name_uncosted(const struct imports *imports, struct names *names)
+{
+    for (uint32_t i = 0; i < imports->list.count; i++) {
+        const struct import *import = &imports->list.items[i];
+        if (!import->is_costed && (!import->stub || import->stub->was_called))
+            names_add(names, names_text(&imports->names, i + 1));
+    }
+}

@@ -1,0 +1,65 @@
+#include "sim/native/stubs.h"
+
+#include "sim/native/node.h"
+
+#ifdef __x86_64__
+
+#define STUBS 4096
+#define CODE_BYTES 16
+#define QUOTED(number) #number
+#define TEXT(number) QUOTED(number)
+
+__attribute__((used)) struct stub stub_table[STUBS];
+extern char stub_entries[STUBS][CODE_BYTES];
+
+_Static_assert(sizeof(struct stub) == 24 && offsetof(struct stub, blocks) == 8 &&
+                   offsetof(struct stub, was_called) == 16,
+               "the code below knows this layout");
+
+/* No call passes anything in r10 or r11. */
+/* clang-format off */
+__asm__(".pushsection .text\n.balign " TEXT(CODE_BYTES) "\n.globl stub_entries\nstub_entries:\n"
+        ".set .Loffset, 0\n.rept " TEXT(STUBS) "\n"
+        "lea stub_table + .Loffset(%rip), %r11; jmp .Lenter\n"
+        ".balign " TEXT(CODE_BYTES) "\n.set .Loffset, .Loffset + 24\n.endr\n"
+        ".Lenter: movb $1, 16(%r11)\n"
+        "mov 8(%r11), %r10; sub %r10, %fs:node_blocks_left@tpoff\n"
+        "jmp *(%r11)\n.popsection");
+/* clang-format on */
+
+struct stub *stub_take(void *target, uint32_t cycles)
+{
+    for (struct stub *stub = stub_table; stub < stub_table + STUBS; stub++) {
+        if (!stub->target) {
+            *stub = (struct stub){.target = target, .blocks = node_blocks_for(cycles)};
+            return stub;
+        }
+    }
+    return NULL;
+}
+
+void *stub_code(const struct stub *stub)
+{
+    return stub_entries[stub - stub_table];
+}
+
+#else
+
+struct stub *stub_take(void *target, uint32_t cycles)
+{
+    (void)target, (void)cycles;
+    return NULL;
+}
+
+void *stub_code(const struct stub *stub)
+{
+    return stub->target;
+}
+
+#endif
+
+void stub_give_back(struct stub *stub)
+{
+    if (stub)
+        stub->target = NULL;
+}

@@ -1,0 +1,22 @@
+/* A stub stands before a library function of any type. It notes the call, charges the running node
+ * a fixed cost, and jumps on. */
+#ifndef SIM_NATIVE_STUBS_H
+#define SIM_NATIVE_STUBS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct stub {
+    void *target; /* NULL while the stub is free */
+    int64_t blocks;
+    bool was_called;
+};
+
+/* NULL if all are taken, or if this kind of host has none. */
+struct stub *stub_take(void *target, uint32_t cycles);
+void stub_give_back(struct stub *stub);
+
+/* What to call in place of the target. */
+void *stub_code(const struct stub *stub);
+
+#endif

@@ -1,0 +1,161 @@
+/* In x86-64 code, a call or a reference ends in four bytes that give the distance to its target.
+ * Trying every four bytes finds them all without decoding, and hardly ever one that is not there.
+ */
+#include "sim/native/uncounted.h"
+
+#include "base/file.h"
+#include "sim/native/costs.h"
+#include "sim/native/node.h"
+#include "sim/native/object.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define DISTANCE_BYTES 4U
+#define PLT_ENTRY_BYTES 11U /* up to the end of its jump, at most */
+#define CALL 0xE8
+
+struct function {
+    const char *name;
+    size_t start, end; /* from the image's base */
+    bool is_counted;
+};
+
+struct survey {
+    const uint8_t *base;
+    const ElfW(Phdr) * code, *data;
+    ARRAY(struct function) functions; /* by start */
+};
+
+static bool holds(const ElfW(Phdr) * segment, size_t at, size_t size)
+{
+    return size <= segment->p_memsz && at - segment->p_vaddr <= segment->p_memsz - size;
+}
+
+static size_t target_at(const struct survey *survey, size_t at)
+{
+    int32_t distance;
+    memcpy(&distance, survey->base + at, sizeof distance);
+    return at + DISTANCE_BYTES + (size_t)distance;
+}
+
+/* By way of a slot that holds its address. */
+static bool refers_to_hook(const struct survey *survey, size_t start, size_t end)
+{
+    void (*const hook)(void) = __wrap___sanitizer_cov_trace_pc;
+    for (size_t at = start; at + DISTANCE_BYTES <= end; at++) {
+        const size_t slot = target_at(survey, at);
+        if (holds(survey->data, slot, sizeof hook) &&
+            memcmp(survey->base + slot, &hook, sizeof hook) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_plt_entry(const struct survey *survey, size_t at)
+{
+    return at < survey->functions.items[0].start ||
+           at >= survey->functions.items[survey->functions.count - 1].end;
+}
+
+static bool calls_hook(const struct survey *survey, const struct function *function)
+{
+    for (size_t at = function->start + 1; at + DISTANCE_BYTES <= function->end; at++) {
+        const size_t target = target_at(survey, at);
+        if (survey->base[at - 1] == CALL && holds(survey->code, target, PLT_ENTRY_BYTES) &&
+            is_plt_entry(survey, target) &&
+            refers_to_hook(survey, target, target + PLT_ENTRY_BYTES))
+            return true;
+    }
+    return refers_to_hook(survey, function->start, function->end);
+}
+
+static int by_start(const void *a, const void *b)
+{
+    return ORDER(((const struct function *)a)->start, ((const struct function *)b)->start);
+}
+
+/* A stripped file has only the symbols that it exports. */
+static const ElfW(Shdr) * find_symbols(const ElfW(Shdr) * sections, size_t count)
+{
+    const ElfW(Shdr) *found = NULL;
+    for (size_t i = 0; i < count; i++)
+        if (sections[i].sh_type == SHT_SYMTAB || (sections[i].sh_type == SHT_DYNSYM && !found))
+            found = &sections[i];
+    return found;
+}
+
+/* Those that the compiler brings in, or splits off as "name.cold", are not the user's to mend. */
+static bool is_users(const char *name)
+{
+    return strncmp(name, "__", 2) != 0 && !strstr(name, ".cold") &&
+           !name_is_among(name, "atexit at_quick_exit");
+}
+
+static bool list_functions(struct survey *survey, const uint8_t *file)
+{
+    const ElfW(Ehdr) *header = (const void *)file;
+    const ElfW(Shdr) *sections = (const void *)(file + header->e_shoff);
+    const ElfW(Shdr) *table = find_symbols(sections, header->e_shnum);
+    for (size_t i = 0; table && i < table->sh_size / sizeof(ElfW(Sym)); i++) {
+        const ElfW(Sym) *symbol = (const ElfW(Sym) *)(file + table->sh_offset) + i;
+        const char *name =
+            (const char *)file + sections[table->sh_link].sh_offset + symbol->st_name;
+        if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_size > 0 && is_users(name) &&
+            holds(survey->code, symbol->st_value, symbol->st_size) &&
+            !array_push(&survey->functions,
+                        (struct function){name, symbol->st_value,
+                                          symbol->st_value + symbol->st_size, false}))
+            return false;
+    }
+    array_sort(&survey->functions, by_start);
+    return true;
+}
+
+static void name_callees(const struct survey *survey, const struct function *caller,
+                         struct names *names)
+{
+    for (size_t at = caller->start; at + DISTANCE_BYTES <= caller->end; at++) {
+        const struct function *callee =
+            bsearch(&(struct function){.start = target_at(survey, at)}, survey->functions.items,
+                    survey->functions.count, sizeof *callee, by_start);
+        if (callee && !callee->is_counted)
+            names_add(names, callee->name);
+    }
+}
+
+static void name_functions(const struct survey *survey, struct names *names)
+{
+    struct function *functions = survey->functions.items;
+    const size_t count = survey->functions.count;
+    for (size_t i = 0; i < count; i++)
+        functions[i].is_counted = calls_hook(survey, &functions[i]);
+    for (size_t i = 0; i < count; i++)
+        if (functions[i].is_counted)
+            name_callees(survey, &functions[i], names);
+    const bool names_all = !*names_text(names, 1);
+    for (size_t i = 0; names_all && i < count; i++)
+        if (!functions[i].is_counted)
+            names_add(names, functions[i].name);
+}
+
+bool uncounted_find(const struct program *program, struct names *names, struct error *error)
+{
+    const char *base = program->images.items[0].base;
+    if (((const ElfW(Ehdr) *)base)->e_machine != EM_X86_64)
+        return true;
+    struct survey survey = {
+        .base = (const uint8_t *)base,
+        .code = object_segment(base, PT_LOAD, PF_X),
+        .data = object_segment(base, PT_LOAD, PF_W),
+    };
+    struct mapping file;
+    if (!file_map(program->object, &file, error))
+        return false;
+    const bool ok = list_functions(&survey, file.data);
+    if (ok)
+        name_functions(&survey, names);
+    free(survey.functions.items);
+    file_unmap(&file);
+    return (ok && !names->failed) || fail_memory(error);
+}
