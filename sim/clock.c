@@ -31,11 +31,15 @@ uint64_t crystal_divide(const struct crystal *crystal, uint64_t elapsed_ns)
 
 uint64_t crystal_us(const struct crystal *crystal, int64_t ns)
 {
+    if (crystal->pace == NS_PER_S)
+        return (uint64_t)ns / NS_PER_US;
     return (uint64_t)((__uint128_t)ns * crystal->pace / MICROSECOND);
 }
 
 int64_t crystal_when(const struct crystal *crystal, uint64_t us)
 {
+    if (crystal->pace == NS_PER_S && us <= INT64_MAX / NS_PER_US)
+        return (int64_t)us * NS_PER_US;
     const __uint128_t ns = ((__uint128_t)us * MICROSECOND + crystal->pace - 1) / crystal->pace;
     return (int64_t)MIN(ns, INT64_MAX);
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #define SIZE_BITS 42
+#define CHECK_SHIFT (SIZE_BITS + 2)
 #define CLASSES (4 * SIZE_BITS)
 #define FIRST_STRETCH ((size_t)64 << 10)
 #define LONGEST_STRETCH ((size_t)64 << 20) /* but for one that holds a single block */
@@ -27,7 +28,7 @@ enum state {
 
 struct heap_block {
     struct heap *heap;
-    uint64_t size : SIZE_BITS, state : 2, check : 62 - SIZE_BITS;
+    uint64_t label;            /* its state, then its size, then a check on the whole header */
     struct heap_block *link[]; /* the data; in a free block, its first word leads to the next */
 };
 
@@ -76,27 +77,36 @@ static size_t share_of(size_t size)
     return round_up(size, 8) + 8;
 }
 
-static uint64_t check_of(const struct heap_block *block, const struct heap *heap, size_t size,
-                         enum state state)
+static uint64_t label_for(const struct heap_block *block, const struct heap *heap, uint64_t content)
 {
-    const uint64_t sum = (uintptr_t)block + 3 * (uintptr_t)heap + (size << 2 | state);
-    return sum * 0x9E3779B97F4A7C15U >> (SIZE_BITS + 2);
+    const uint64_t sum = (uintptr_t)block + (uintptr_t)heap + content + 1;
+    return content | sum * 0x9E3779B97F4A7C15U >> CHECK_SHIFT << CHECK_SHIFT;
 }
 
-static inline void label(struct heap_block *block, struct heap *heap, size_t size, enum state state)
+static void label(struct heap_block *block, struct heap *heap, size_t size, enum state state)
 {
-    const uint64_t one = 1;
-    *block = (struct heap_block){
-        .heap = heap,
-        .size = size & ((one << SIZE_BITS) - 1),
-        .state = state & 3,
-        .check = check_of(block, heap, size, state) & ((one << (62 - SIZE_BITS)) - 1),
-    };
+    block->heap = heap;
+    block->label = label_for(block, heap, size << 2 | state);
 }
 
-static inline bool is_whole(const struct heap_block *block)
+static uint64_t content_of(const struct heap_block *block)
 {
-    return block->heap && block->check == check_of(block, block->heap, block->size, block->state);
+    return block->label & (((uint64_t)1 << CHECK_SHIFT) - 1);
+}
+
+static size_t size_of(const struct heap_block *block)
+{
+    return content_of(block) >> 2;
+}
+
+static enum state state_of(const struct heap_block *block)
+{
+    return block->label & 3;
+}
+
+static bool is_whole(const struct heap_block *block)
+{
+    return block->heap && block->label == label_for(block, block->heap, content_of(block));
 }
 
 /* NULL unless the data is that of a block in use. */
@@ -105,12 +115,12 @@ static inline struct heap_block *block_of(const void *data)
     struct heap_block *block = (struct heap_block *)data - 1;
     if ((uintptr_t)data % HEAP_ALIGNMENT || !is_whole(block))
         return NULL;
-    if (block->state == IN_USE)
+    if (state_of(block) == IN_USE)
         return block;
-    if (block->state != ALIGNED)
+    if (state_of(block) != ALIGNED)
         return NULL;
-    block = (struct heap_block *)((char *)block - block->size);
-    return is_whole(block) && block->state == IN_USE ? block : NULL;
+    block = (struct heap_block *)((char *)block - size_of(block));
+    return is_whole(block) && state_of(block) == IN_USE ? block : NULL;
 }
 
 /* The kernel would promise even this much, and kill the simulator once it was used. */
@@ -121,7 +131,7 @@ static bool exceeds_host(size_t bytes)
            bytes / host.mem_unit > host.totalram + host.totalswap;
 }
 
-static bool add_stretch(struct heap *heap, size_t bytes)
+static __attribute__((noinline)) bool add_stretch(struct heap *heap, size_t bytes)
 {
     struct heap_pool *pool = heap->pool;
     const size_t page = (size_t)getpagesize();
@@ -152,11 +162,11 @@ static inline enum heap_status take(struct heap *heap, size_t size, void **data,
     const struct size_class class = class_of(size);
     struct heap_block *block = heap->free_lists ? heap->free_lists[class.number] : NULL;
     if (block) {
-        if (!is_whole(block) || block->heap != heap || block->state < FREE)
+        if (!is_whole(block) || block->heap != heap || state_of(block) < FREE)
             return HEAP_DAMAGED;
         heap->free_lists[class.number] = block->link[0];
         block->link[0] = NULL;
-        *is_clear = block->state == CLEARED;
+        *is_clear = state_of(block) == CLEARED;
         if (class.bytes >= LARGE_BLOCK && !*is_clear)
             heap->pool->kept_bytes -= class.bytes;
     } else {
@@ -198,7 +208,7 @@ enum heap_status heap_take_cleared(struct heap *heap, size_t size, void **data)
 }
 
 /* Whole pages go back to the host, which clears them. */
-static void clear_large(char *start, char *end)
+static __attribute__((noinline)) void clear_large(char *start, char *end)
 {
     const size_t page = (size_t)getpagesize();
     char *first = start + (-(uintptr_t)start & (page - 1)), *last = end - (uintptr_t)end % page;
@@ -218,7 +228,7 @@ enum heap_status heap_give_back(void *data)
     if (!heap->free_lists &&
         !(heap->free_lists = arena_take(&pool->lists, CLASSES * sizeof(void *), sizeof(void *))))
         return HEAP_HOST_FULL;
-    const struct size_class class = class_of(block->size);
+    const struct size_class class = class_of(size_of(block));
     enum state state = FREE;
     if (class.bytes >= LARGE_BLOCK && pool->kept_bytes + class.bytes > MOST_KEPT_BYTES) {
         clear_large((char *)block->link, (char *)block + class.bytes);
@@ -226,8 +236,8 @@ enum heap_status heap_give_back(void *data)
     } else if (class.bytes >= LARGE_BLOCK) {
         pool->kept_bytes += class.bytes;
     }
-    heap->used -= share_of(block->size);
-    label(block, heap, block->size, state);
+    heap->used -= share_of(size_of(block));
+    label(block, heap, size_of(block), state);
     block->link[0] = heap->free_lists[class.number];
     heap->free_lists[class.number] = block;
     return HEAP_OK;
@@ -236,7 +246,7 @@ enum heap_status heap_give_back(void *data)
 size_t heap_size_of(const void *data)
 {
     const struct heap_block *block = block_of(data);
-    return block ? block->size - (size_t)((const char *)data - (const char *)block->link) : 0;
+    return block ? size_of(block) - (size_t)((const char *)data - (const char *)block->link) : 0;
 }
 
 enum heap_status heap_resize(struct heap *heap, size_t size, void **data)
@@ -245,11 +255,11 @@ enum heap_status heap_resize(struct heap *heap, size_t size, void **data)
     struct heap_block *block = block_of(old);
     if (!block)
         return HEAP_DAMAGED;
-    if (!has_room(heap, size, block->heap == heap ? share_of(block->size) : 0))
+    if (!has_room(heap, size, block->heap == heap ? share_of(size_of(block)) : 0))
         return HEAP_FULL;
     if (block->heap == heap && old == block->link &&
-        class_of(size).number == class_of(block->size).number) {
-        heap->used += share_of(size) - share_of(block->size);
+        class_of(size).number == class_of(size_of(block)).number) {
+        heap->used += share_of(size) - share_of(size_of(block));
         label(block, heap, size, IN_USE);
         return HEAP_OK;
     }

@@ -45,7 +45,7 @@ static void *own_aligned_alloc(size_t alignment, size_t size)
     return data;
 }
 
-static void *own_malloc(size_t size)
+static __attribute__((flatten)) void *own_malloc(size_t size)
 {
     return node_running() ? own_aligned_alloc(HEAP_ALIGNMENT, size) : malloc(size);
 }
@@ -96,7 +96,7 @@ static void *own_calloc(size_t count, size_t size)
     return data;
 }
 
-static void own_free(void *data)
+static __attribute__((flatten)) void own_free(void *data)
 {
     if (!data || !heap_holds(data))
         free(data);

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "sim/native/libc.h"
 #include "sim/native/node.h"
+#include "target/runtime/internal.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -13,7 +14,6 @@
 #include <sys/times.h>
 #include <time.h>
 #include <unistd.h>
-#include <vpmt/node.h>
 
 #define US_PER_MS 1000U
 #define US_PER_S 1000000U
@@ -71,8 +71,7 @@ static void sleep_for(uint64_t us, const void *caller)
     }
     do {
         const uint32_t part = us == FOREVER ? VPMT_FOREVER : (uint32_t)MIN(us, VPMT_FOREVER - 1);
-        node_running()->caller = caller;
-        vpmt_sleep(part);
+        vpmt_await(vpmt_enter(caller), NULL, 0, part); /* vpmt_sleep(), at the program's line */
         us -= part;
     } while (us > 0);
 }

@@ -42,23 +42,24 @@ static size_t same_bytes(word a, word b, size_t size)
     return count;
 }
 
-static size_t same_letters(word a, word b, size_t most, unsigned char ignored_bits)
+static uint64_t comparing(word a, word b, size_t most, word order)
 {
-    const unsigned char *x = (const void *)a, *y = (const void *)b;
+    const char *x = (const char *)a, *y = (const char *)b;
+    if ((int)order == 0)
+        return cost_of_text(strnlen(x, most));
     size_t count = 0;
-    while (count < most && x[count] && y[count] && !((x[count] ^ y[count]) & ~ignored_bits))
+    while (x[count] == y[count]) /* they differ somewhere */
         count++;
-    return count;
-}
-
-static uint64_t comparing(word a, word b, size_t most)
-{
-    return cost_of_text(same_letters(a, b, most, 0));
+    return cost_of_text(count);
 }
 
 static uint64_t comparing_any_case(word a, word b, size_t most)
 {
-    return cost_of_text(2 * same_letters(a, b, most, 'a' ^ 'A'));
+    const unsigned char *x = (const void *)a, *y = (const void *)b;
+    size_t count = 0;
+    while (count < most && x[count] && tolower(x[count]) == tolower(y[count]))
+        count++;
+    return cost_of_text(2 * count);
 }
 
 /* `end` is where the call was told to store the end of the number, or 0. */
@@ -123,10 +124,10 @@ static uint64_t sorting(size_t count, size_t size)
     CHECKED(X, strncat, cost_of_text(length(a))) \
     CHECKED(X, strlcat, cost_of_text(r)) \
     X(word, strxfrm, cost_of_text(r)) \
-    X(word, strcmp, comparing(a, b, ALL)) \
-    X(word, strcoll, comparing(a, b, ALL)) \
-    X(word, strverscmp, comparing(a, b, ALL)) \
-    X(word, strncmp, comparing(a, b, c)) \
+    X(word, strcmp, comparing(a, b, ALL, r)) \
+    X(word, strcoll, comparing(a, b, ALL, r)) \
+    X(word, strverscmp, comparing(a, b, ALL, r)) \
+    X(word, strncmp, comparing(a, b, c, r)) \
     X(word, strcasecmp, comparing_any_case(a, b, ALL)) \
     X(word, strncasecmp, comparing_any_case(a, b, c)) \
     X(word, strchr, cost_of_text(searched(a, r))) \

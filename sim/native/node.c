@@ -208,8 +208,10 @@ bool node_open(struct node *node, const struct net *net)
     node->text.name = node->config.name;
     node->random = node->world->seed ^ (uint64_t)(node->config.id + 1) << 40;
     node->stack_size = settings->stack ? (size_t)settings->stack : DEFAULT_STACK;
-    node->block_ps =
-        (uint64_t)MAX(1, (int64_t)NODE_CYCLES_PER_BLOCK * PS_PER_NS * NS_PER_S / settings->cpu_hz);
+    const uint64_t ps =
+        (uint64_t)MAX(1, NODE_CYCLES_PER_BLOCK * NS_PER_S * PS_PER_NS / settings->cpu_hz);
+    node->block_ns = ps / PS_PER_NS;
+    node->block_ps = ps % PS_PER_NS;
     return engine_add(node->world->engine, &node->timer, go_on);
 }
 
@@ -258,9 +260,11 @@ static _Noreturn void leave_for_good(struct node *node)
 static inline int64_t time_owed(const struct node *node, uint64_t *unspent_ps)
 {
     const uint64_t blocks = (uint64_t)(SLICE_BLOCKS - node_blocks_left);
-    const uint64_t ps = node->unspent_ps + blocks % PS_PER_NS * node->block_ps;
+    if (!node->block_ps)
+        return (int64_t)(blocks * node->block_ns);
+    const uint64_t ps = node->unspent_ps + blocks * node->block_ps;
     *unspent_ps = ps % PS_PER_NS;
-    return (int64_t)(blocks / PS_PER_NS * node->block_ps + ps / PS_PER_NS);
+    return (int64_t)(blocks * node->block_ns + ps / PS_PER_NS);
 }
 
 static int64_t take_time(struct node *node)
@@ -292,19 +296,29 @@ static void pass_time(struct node *node, int64_t ns)
     leave(node);
 }
 
-void __wrap___sanitizer_cov_trace_pc(void)
+/* These two are apart, so that the hook needs no frame. */
+static __attribute__((noinline)) void end_slice(void)
 {
-    running.block = __builtin_return_address(0);
-    if ((uintptr_t)__builtin_frame_address(0) < running.stack_floor)
-        node_crash(NODE_STACK_OVERRUN, node_last_block());
-    if (--node_blocks_left > 0)
-        return;
     if (running.node) {
         running.node->runtime.current->address = node_last_block();
         vpmt_port_runtime();
-    } else { /* in a constructor or a destructor */
+    } else { /* in a destructor, or in another thread */
         node_blocks_left = SLICE_BLOCKS;
     }
+}
+
+static __attribute__((noinline, cold)) void overrun_stack(void)
+{
+    node_crash(NODE_STACK_OVERRUN, node_last_block());
+}
+
+void __wrap___sanitizer_cov_trace_pc(void)
+{
+    running.block = __builtin_return_address(0);
+    if ((uintptr_t)__builtin_dwarf_cfa() < running.stack_floor)
+        overrun_stack();
+    else if (__builtin_expect(--node_blocks_left < 0, false))
+        end_slice();
 }
 
 void node_crash(const char *reason, uint32_t address)
@@ -495,13 +509,7 @@ void vpmt_port_print(struct vpmt_runtime *runtime, const char *format, va_list a
 
 uint32_t vpmt_port_address(struct vpmt_runtime *runtime, const void *return_address)
 {
-    struct node *node = node_of(runtime);
-    const uint32_t address = instance_address(&node->instance, (const char *)return_address - 1);
-    if (__builtin_expect(address || !node->caller, true))
-        return address;
-    const char *caller = node->caller;
-    node->caller = NULL;
-    return instance_address(&node->instance, caller - 1);
+    return instance_address(&node_of(runtime)->instance, (const char *)return_address - 1);
 }
 
 /* Until the run is over, a site with no file holds the address in place of the line. */

@@ -45,7 +45,8 @@ struct node {
     struct instance instance;
     struct console_text text;
     size_t stack_size, stack_count;
-    uint64_t block_ps, unspent_ps;
+    uint64_t block_ns, block_ps; /* a block takes both */
+    uint64_t unspent_ps;
     int64_t running_ns;
     struct libc_globals *globals; /* NULL unless they are swapped */
     const char *crash;            /* why it will halt when its timer fires */
@@ -62,7 +63,6 @@ struct node {
     struct heap heap;
     struct libc_state *libc_state; /* NULL until it is needed */
     uint64_t random;
-    const void *caller; /* of the library function that is about to call the runtime */
     struct exit_function *exit_functions; /* from atexit(), the latest first */
 };
 
