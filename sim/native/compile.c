@@ -243,7 +243,8 @@ static bool compile(struct compiler *compiler, const char *source, const char *o
         return fail_memory(error);
     struct buffer messages = {0};
     int exit_code;
-    const char *const ending[] = {"-o", draft, "-fno-builtin-sqrt", "-fno-builtin-sqrtf"};
+    const char *const ending[] = {"-o", draft, "-fno-builtin-sqrt", "-fno-builtin-sqrtf",
+                                  "-fno-builtin-sqrtl"};
     bool ok = (add_words(compiler, link_flags, COUNT_OF(link_flags)) || fail_memory(error)) &&
               run(compiler, ending, COUNT_OF(ending), &messages, &exit_code, error);
     /* sqrt is made a call, to be costed; but GCC lets the built-in one initialise a static. */

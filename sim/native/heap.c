@@ -50,7 +50,6 @@ void heap_pool_close(struct heap_pool *pool)
         }
     }
     arena_free(&pool->blocks);
-    arena_free(&pool->lists);
 }
 
 bool heap_holds(const void *address)
@@ -135,14 +134,17 @@ static __attribute__((noinline)) bool add_stretch(struct heap *heap, size_t byte
 {
     struct heap_pool *pool = heap->pool;
     const size_t page = (size_t)getpagesize();
+    const size_t lists = heap->free_lists ? 0 : CLASSES * sizeof(void *);
     const size_t size =
-        odd_pages(MAX(bytes, CLAMP(heap->extent, FIRST_STRETCH, LONGEST_STRETCH)), page);
+        odd_pages(MAX(lists + bytes, CLAMP(heap->extent, FIRST_STRETCH, LONGEST_STRETCH)), page);
     char *stretch = exceeds_host(size) ? NULL : arena_take(&pool->blocks, size + GAP, page);
     if (!stretch)
         return false;
     if (pool->guard_count++ < MOST_GUARDS)
         mprotect(stretch + size, GAP, PROT_NONE);
-    heap->next = stretch;
+    if (lists) /* here they cost no page of their own, and no overrun reaches them */
+        heap->free_lists = (struct heap_block **)stretch;
+    heap->next = stretch + lists;
     heap->end = stretch + size;
     heap->extent += size;
     return true;
@@ -225,9 +227,6 @@ enum heap_status heap_give_back(void *data)
         return HEAP_DAMAGED;
     struct heap *heap = block->heap;
     struct heap_pool *pool = heap->pool;
-    if (!heap->free_lists &&
-        !(heap->free_lists = arena_take(&pool->lists, CLASSES * sizeof(void *), sizeof(void *))))
-        return HEAP_HOST_FULL;
     const struct size_class class = class_of(size_of(block));
     enum state state = FREE;
     if (class.bytes >= LARGE_BLOCK && pool->kept_bytes + class.bytes > MOST_KEPT_BYTES) {

@@ -11,7 +11,7 @@
 
 /* Where the heaps of one simulator get their memory. */
 struct heap_pool {
-    struct arena blocks, lists;
+    struct arena blocks;
     size_t guard_count;
     size_t kept_bytes; /* in large free blocks that the host has not had back */
     struct heap_pool *next;
@@ -23,7 +23,7 @@ struct heap {
     size_t limit, used; /* a block uses its size, rounded up to 8, and 8 more */
     char *next, *end;   /* of what has never been given out */
     size_t extent;
-    struct heap_block **free_lists; /* by class of size; NULL until a block is freed */
+    struct heap_block **free_lists; /* by class of size; NULL until the first block */
     bool has_refused;               /* a request, because of the limit */
 };
 

@@ -13,12 +13,13 @@
 
 #define DISTANCE_BYTES 4U
 #define PLT_ENTRY_BYTES 11U /* up to the end of its jump, at most */
-#define CALL 0xE8
+
+enum { CALL = 0xE8, CALL_BY_SLOT = 0x15, RETURN = 0xC3 }; /* the last bytes of these opcodes */
 
 struct function {
     const char *name;
     size_t start, end; /* from the image's base */
-    bool is_counted;
+    bool is_global, is_counted;
 };
 
 struct survey {
@@ -105,38 +106,47 @@ static bool list_functions(struct survey *survey, const uint8_t *file)
             holds(survey->code, symbol->st_value, symbol->st_size) &&
             !array_push(&survey->functions,
                         (struct function){name, symbol->st_value,
-                                          symbol->st_value + symbol->st_size, false}))
+                                          symbol->st_value + symbol->st_size,
+                                          ELF64_ST_BIND(symbol->st_info) != STB_LOCAL, false}))
             return false;
     }
     array_sort(&survey->functions, by_start);
     return true;
 }
 
-static void name_callees(const struct survey *survey, const struct function *caller,
-                         struct names *names)
+/* Clang puts no hook in a function that only makes a call and never comes back from it. */
+static bool only_ends(const struct survey *survey, const struct function *function)
 {
-    for (size_t at = caller->start; at + DISTANCE_BYTES <= caller->end; at++) {
-        const struct function *callee =
-            bsearch(&(struct function){.start = target_at(survey, at)}, survey->functions.items,
-                    survey->functions.count, sizeof *callee, by_start);
-        if (callee && !callee->is_counted)
-            names_add(names, callee->name);
-    }
+    const uint8_t *code = survey->base + function->start;
+    const size_t size = function->end - function->start, call = 1 + DISTANCE_BYTES;
+    return size >= call && (code[size - call] == CALL || code[size - call] == CALL_BY_SLOT) &&
+           !memchr(code, RETURN, size - call);
+}
+
+static const struct function *uncounted_at(const struct survey *survey, size_t start)
+{
+    const struct function *function =
+        bsearch(&(struct function){.start = start}, survey->functions.items,
+                survey->functions.count, sizeof *function, by_start);
+    return function && !function->is_counted && !only_ends(survey, function) ? function : NULL;
 }
 
 static void name_functions(const struct survey *survey, struct names *names)
 {
-    struct function *functions = survey->functions.items;
-    const size_t count = survey->functions.count;
-    for (size_t i = 0; i < count; i++)
-        functions[i].is_counted = calls_hook(survey, &functions[i]);
-    for (size_t i = 0; i < count; i++)
-        if (functions[i].is_counted)
-            name_callees(survey, &functions[i], names);
-    const bool names_all = !*names_text(names, 1);
-    for (size_t i = 0; names_all && i < count; i++)
-        if (!functions[i].is_counted)
-            names_add(names, functions[i].name);
+    struct function *first = survey->functions.items, *end = first + survey->functions.count;
+    const struct function *callee;
+    for (struct function *function = first; function < end; function++)
+        function->is_counted = calls_hook(survey, function);
+    for (const struct function *caller = first; caller < end; caller++)
+        for (size_t at = caller->start; caller->is_counted && at + DISTANCE_BYTES <= caller->end;
+             at++)
+            if ((callee = uncounted_at(survey, target_at(survey, at))))
+                names_add(names, callee->name);
+    const uintptr_t *words = (const void *)(survey->base + round_up(survey->data->p_vaddr, 8));
+    for (size_t i = 0; i < survey->data->p_filesz / sizeof *words; i++)
+        if ((callee = uncounted_at(survey, words[i] - (uintptr_t)survey->base)) &&
+            callee->is_global)
+            names_add(names, callee->name);
 }
 
 bool uncounted_find(const struct program *program, struct names *names, struct error *error)
@@ -153,7 +163,7 @@ bool uncounted_find(const struct program *program, struct names *names, struct e
     if (!file_map(program->object, &file, error))
         return false;
     const bool ok = list_functions(&survey, file.data);
-    if (ok)
+    if (ok && survey.functions.count > 0)
         name_functions(&survey, names);
     free(survey.functions.items);
     file_unmap(&file);

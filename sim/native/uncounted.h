@@ -5,8 +5,8 @@
 #include "base/names.h"
 #include "sim/native/program.h"
 
-/* Adds the names of such functions: those that counted code refers to or, if it reaches them only
- * through tables, all. Finds none on a host other than x86-64. */
+/* Adds the names of those such functions that counted code, or a table, refers to. Finds none on a
+ * host other than x86-64. */
 bool uncounted_find(const struct program *program, struct names *names, struct error *error);
 
 #endif

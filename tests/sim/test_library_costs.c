@@ -141,6 +141,7 @@ TEST(a_library_without_block_counting_is_named)
 {
     write_text("filter.c",
                "#include <stdlib.h>\n#include <time.h>\nint unused(void) { return 1; }\n"
+               "int spare(void) { return 2; }\n"
                "long filter(char *block) { struct timespec t = {2, 0};\n"
                "  free(realloc(block, 999)); nanosleep(&t, NULL); return time(NULL); }\n");
     run_expecting(
@@ -148,7 +149,7 @@ TEST(a_library_without_block_counting_is_named)
         "cc -fPIC -c filter.c && ar rcs libplain.a filter.o && "
         "cc -shared filter.o -o libshared.so && "
         "cc -fPIC -fsanitize-coverage=trace-pc -c filter.c && ar rcs libhooked.a filter.o");
-    write_program("p.c", "long filter(char *);\n"
+    write_program("p.c", "long filter(char *); int spare(void); int (*table[])(void) = {spare};\n"
                          "void vpmt_main(void) { printf(\"%ld\", filter(malloc(9))); }");
     static const char *const nets[] = {"node a program=p.c cflags=\"-L. -lplain\"\n",
                                        "node a program=p.c cflags=./libshared.so\n",
@@ -158,7 +159,8 @@ TEST(a_library_without_block_counting_is_named)
         if (strstr(nets[i], "hooked"))
             assert_string_equal(saved_notes(), "");
         else
-            assert_contains(saved_notes(), "took no simulated time: filter. ");
+            assert_contains(saved_notes(),
+                            strstr(nets[i], "shared") ? "time: filter. " : "time: filter, spare. ");
     }
 }
 
