@@ -97,7 +97,7 @@ static bool load_build(struct natives *natives, struct build *build, struct erro
 {
     struct node_world *world = &natives->world;
     struct program *program = &build->program;
-    const size_t share = MOST_IMAGES * program->node_count / natives->net->nodes.count;
+    const size_t share = MOST_IMAGES * program->node_count / MAX(natives->net->nodes.count, 1);
     if (!program_load(program, share, error) || !imports_bind(&build->imports, program, error))
         return false;
     if (uses_libc_globals(&build->imports)) {

@@ -258,7 +258,7 @@ TEST(short_bursts_on_a_timer_are_not_all_rounded_down)
     for (uint32_t node = 0; node < 3; node++)
         assert_near(trace_usage(trial.trace, node, 0, duration).busy,
                     truth_between(&trial.truths[node], TRUTH_RUNNING_BIT, 0, duration).time,
-                    duration / 500);
+                    0.002 * (double)duration);
     free_trial(&trial);
 }
 
