@@ -73,9 +73,9 @@ TEST(waiting_and_rearming_work)
     assert_contains(run_expecting(0, "vpmt-collect", "port", "--baud", FAST, "--wait", "--rearm"),
                     "4 nodes (4 finished)");
     assert_same_as_from_memory();
-    assert_contains(run_expecting(0, "vpmt-report", "run.vpmt"), " 15 ms");
+    assert_contains(run_expecting(0, "vpmt-report", "run.vpmt"), " 15.06 ms");
     run_expecting(0, "vpmt-collect", "port", "--baud", FAST);
-    assert_null(strstr(run_expecting(0, "vpmt-report", "run.vpmt"), " 15 ms"));
+    assert_null(strstr(run_expecting(0, "vpmt-report", "run.vpmt"), " 15.06 ms"));
 }
 
 TEST(a_dead_node_makes_the_trace_partial)
