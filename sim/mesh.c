@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #define MOST_SMALL_BYTES (128 << 20)
 
@@ -121,6 +122,22 @@ bool mesh_has_logs(const struct mesh *mesh)
     return false;
 }
 
+/* A region has no number for its run, so `build` serves: it becomes a checksum of how all ended. */
+static void number_run(const struct mesh *mesh)
+{
+    uLong sum = 0;
+    for (size_t id = 0; id < mesh->net->nodes.count; id++)
+        if (mesh->boards[id].monitor)
+            sum = crc32(sum, (const Bytef *)mesh->boards[id].monitor, sizeof(struct vpmt_region));
+    for (size_t id = 0; id < mesh->net->nodes.count; id++) {
+        struct vpmt_region *region = (struct vpmt_region *)mesh->boards[id].monitor;
+        if (region) {
+            region->config.build = (uint32_t)sum;
+            region->check = vpmt_config_check(&region->config);
+        }
+    }
+}
+
 void mesh_freeze(const struct mesh *mesh)
 {
     for (size_t id = 0; id < mesh->net->nodes.count; id++) {
@@ -131,4 +148,5 @@ void mesh_freeze(const struct mesh *mesh)
         mark_arrivals(board);
         vpmt_monitor_freeze(board->monitor, VPMT_FROZEN_BY_HOST, NULL);
     }
+    number_run(mesh);
 }

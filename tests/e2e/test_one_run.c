@@ -20,7 +20,7 @@ static void save(const char *run, uint32_t node, const volatile struct vpmt_regi
 }
 
 /* Leaves a dump of each of the four nodes, such as a0.bin. */
-static void simulate(const char *run, const char *description, const char *until)
+static void simulate_numbered(const char *run, const char *description, const char *until)
 {
     write_text("p.c", "#include <vpmt/node.h>\n"
                       "void vpmt_main(void) {"
@@ -43,6 +43,22 @@ static void simulate(const char *run, const char *description, const char *until
     for (uint32_t node = 0; node < 4; node++)
         save(run, node, (const void *)(memory.data + (size_t)node * VPMT_DEFAULT_RESERVE));
     file_unmap(&memory);
+}
+
+/* The same as VPMT 0.1.0 did it, with no number for the run. */
+static void simulate(const char *run, const char *description, const char *until)
+{
+    simulate_numbered(run, description, until);
+    struct buffer memory = {0};
+    struct error error;
+    assert_ok(file_read("memory/vpmt-memory.bin", SIZE_MAX, &memory, &error));
+    for (uint32_t node = 0; node < 4; node++) {
+        struct vpmt_region *region = (void *)(memory.data + (size_t)node * VPMT_DEFAULT_RESERVE);
+        region->config.build = 0;
+        region->check = vpmt_config_check(&region->config);
+        save(run, node, region);
+    }
+    buffer_free(&memory);
 }
 
 /* A letter for each node's status. */
@@ -84,6 +100,14 @@ TEST(runs_of_one_length_differ_in_their_transfers)
     simulate("b", PIPE "stay=1 us=200\nmonitor\n", "5ms");
     assert_contains(collect(3, "a0.bin", "a1.bin", "a2.bin", "b3.bin"), "when their transfers");
     assert_string_equal(statuses(), "bbbm");
+}
+
+TEST(runs_that_no_neighbour_can_tell_apart_differ_in_their_number)
+{
+    simulate_numbered("a", "node n[4] program=p.c alone=1 stay=1\nmonitor\n", "5ms");
+    simulate_numbered("b", "node n[4] program=p.c alone=1 stay=1 us=200\nmonitor\n", "5ms");
+    assert_contains(collect(3, "a0.bin", "b1.bin", "a2.bin", "a3.bin"), "different simulations");
+    assert_string_equal(statuses(), "bmbb");
 }
 
 TEST(nodes_with_no_wires_differ_in_length)
@@ -265,6 +289,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_node_of_another_simulation_is_missing_and_the_rest_stay),
         cmocka_unit_test(runs_of_one_length_differ_in_their_transfers),
+        cmocka_unit_test(runs_that_no_neighbour_can_tell_apart_differ_in_their_number),
         cmocka_unit_test(nodes_with_no_wires_differ_in_length),
         cmocka_unit_test(one_simulation_is_never_in_doubt),
         cmocka_unit_test(another_network_is_told_by_its_wires_or_its_names),

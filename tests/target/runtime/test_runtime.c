@@ -122,9 +122,10 @@ TEST(each_final_wait_has_its_line)
     assert_int_equal(run.outcome.ending, SIM_DEADLOCK);
     const struct vpmt_region *region = saved_region(0);
     assert_int_equal(region->wait_count, 2);
-    assert_int_equal(region->waits[0].what, VPMT_WAIT_ANY | VPMT_WAIT_LOCAL | VPMT_INPUT(1));
+    assert_int_equal(region->waits[0].what,
+                     VPMT_WAIT_ANY | VPMT_WAIT_LOCAL | VPMT_INPUT(1) | VPMT_WAIT_LISTENER);
     assert_string_equal(region->waits[0].place.text, "p.c:2");
-    assert_int_equal(region->waits[1].what, VPMT_OUTPUT(2));
+    assert_int_equal(region->waits[1].what, VPMT_OUTPUT(2) | VPMT_WAIT_CLIENT);
     assert_string_equal(region->waits[1].place.text, "p.c:4");
     assert_int_equal(region->logs[VPMT_LINK_LOG].state, VPMT_OUTPUT(2));
 }
