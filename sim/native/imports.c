@@ -8,6 +8,7 @@
 #include "sim/native/stubs.h"
 
 #include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -17,6 +18,8 @@ static const struct replacement *const for_programs[] = {
     libc_endings, libc_random, libc_time, libc_heap, libc_atexit, libc_state, libc_work, NULL};
 static const struct replacement *const for_libraries[] = {libc_endings, libc_random, libc_time,
                                                           libc_heap_for_libraries, NULL};
+
+static const struct replacement *const for_libc[] = {libc_heap_for_libc, NULL};
 
 static void *find_replacement(const struct replacement *const *tables, const char *name)
 {
@@ -42,11 +45,18 @@ static struct import make_import(const char *name, void *target)
     return (struct import){stub ? stub_code(stub) : target, stub, is_known && stub};
 }
 
-/* `imports` is NULL for a library, which gets no stubs: the call of it is what will be named. */
-static bool bind_slot(struct imports *imports, const char *name, void **slot)
+/* A program has imports. A library has only replacements, and gets no stubs: the call of it is what
+ * will be named. */
+struct binding {
+    struct imports *imports;
+    const struct replacement *const *tables;
+};
+
+static bool bind_slot(struct binding binding, const char *name, void **slot)
 {
+    struct imports *imports = binding.imports;
     if (!imports) {
-        void *replacement = find_replacement(for_libraries, name);
+        void *replacement = find_replacement(binding.tables, name);
         *slot = replacement ? replacement : *slot;
         return true;
     }
@@ -73,7 +83,7 @@ static bool is_library_function(const ElfW(Sym) * symbol, const char *name, cons
            (!symbol || ELF64_ST_TYPE(symbol->st_info) == STT_FUNC);
 }
 
-static bool bind_relocations(struct imports *imports, const struct link_map *object,
+static bool bind_relocations(struct binding binding, const struct link_map *object,
                              ElfW(Sxword) table_tag, ElfW(Sxword) size_tag)
 {
     const ElfW(Rela) *table = object_address(object, table_tag);
@@ -88,9 +98,9 @@ static bool bind_relocations(struct imports *imports, const struct link_map *obj
         const char *name = names + symbol->st_name;
         void *slot = (void *)(object->l_addr + table[i].r_offset), *address;
         memcpy(&address, slot, sizeof address); /* it may lie in a packed struct */
-        if (!is_library_function(symbol, name, address))
+        if (binding.tables != for_libc && !is_library_function(symbol, name, address))
             continue;
-        if (!bind_slot(imports, name, &address))
+        if (!bind_slot(binding, name, &address))
             return false;
         memcpy(slot, &address, sizeof address);
     }
@@ -108,11 +118,11 @@ static bool protect(const struct link_map *object, int access)
     return mprotect((void *)(object->l_addr + start), end - start, access) == 0;
 }
 
-static bool bind_object(struct imports *imports, const struct link_map *object)
+static bool bind_object(struct binding binding, const struct link_map *object)
 {
     return protect(object, PROT_READ | PROT_WRITE) &&
-           bind_relocations(imports, object, DT_RELA, DT_RELASZ) &&
-           bind_relocations(imports, object, DT_JMPREL, DT_PLTRELSZ) && protect(object, PROT_READ);
+           bind_relocations(binding, object, DT_RELA, DT_RELASZ) &&
+           bind_relocations(binding, object, DT_JMPREL, DT_PLTRELSZ) && protect(object, PROT_READ);
 }
 
 /* The loader lists objects as they came: the first image, its libraries, then the other images. */
@@ -124,10 +134,13 @@ bool imports_bind(struct imports *imports, const struct program *program, struct
         const bool is_image =
             image < program->images.count && object == program->images.items[image].object;
         image += is_image;
-        if (!bind_object(is_image ? imports : NULL, object))
+        if (!bind_object((struct binding){is_image ? imports : NULL, for_libraries}, object))
             return fail_memory(error);
     }
-    return true;
+    Dl_info details;
+    const struct link_map *libc;
+    return !dladdr1((void *)gnu_get_libc_version, &details, (void **)&libc, RTLD_DL_LINKMAP) ||
+           bind_object((struct binding){NULL, for_libc}, libc) || fail_memory(error);
 }
 
 void imports_free(struct imports *imports)

@@ -272,23 +272,17 @@ static void *library_reallocarray(void *old, size_t count, size_t size)
     return library_realloc(old, product(count, size));
 }
 
-static ssize_t library_getdelim(char **line, size_t *size, int delimiter, FILE *stream)
-{
-    return (heap_holds(*line) ? own_getdelim : getdelim)(line, size, delimiter, stream);
-}
-
-static ssize_t library_getline(char **line, size_t *size, FILE *stream)
-{
-    return library_getdelim(line, size, '\n', stream);
-}
+/* It may grow or free a node's block too, as in argz_add() or a library's getline(). */
+const struct replacement libc_heap_for_libc[] = {
+    REPLACE(free, own_free),
+    REPLACE(realloc, library_realloc),
+    {0},
+};
 
 const struct replacement libc_heap_for_libraries[] = {
     REPLACE(free, own_free),
     REPLACE(realloc, library_realloc),
     REPLACE(reallocarray, library_reallocarray),
     REPLACE(malloc_usable_size, own_malloc_usable_size),
-    REPLACE(getline, library_getline),
-    REPLACE(getdelim, library_getdelim),
-    REPLACE(__getdelim, library_getdelim),
     {0},
 };

@@ -135,10 +135,24 @@ TEST(there_are_more_heaps_than_the_host_has_guards_for)
                      SIM_FINISHED);
 }
 
+TEST(the_c_library_may_grow_and_free_a_nodes_block)
+{
+    const struct simulation run =
+        simulate_program("node a program=p.c cflags=\"-w -D_GNU_SOURCE\"\n",
+                         "#include <argz.h>\n"
+                         "void vpmt_main(void) { char *list = strdup(\"one\"); size_t size = 4;\n"
+                         "  for (int i = 0; i < 50; i++) argz_add(&list, &size, \"more\");\n"
+                         "  printf(\"%s %zu\\n\", list, argz_count(list, size));\n"
+                         "  while (list) argz_delete(&list, &size, list); }");
+    assert_int_equal(run.outcome.ending, SIM_FINISHED);
+    assert_contains(run.output, "one 51");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(blocks_keep_their_bytes_and_all_come_back),
+        cmocka_unit_test(the_c_library_may_grow_and_free_a_nodes_block),
         cmocka_unit_test(an_overrun_stays_with_its_node),
         cmocka_unit_test(every_way_to_allocate_works_with_every_way_to_free),
         cmocka_unit_test(a_memory_that_was_written_limits_the_heap),
