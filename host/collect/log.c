@@ -10,11 +10,17 @@ uint64_t region_start(const struct region *region)
     const uint64_t opened = vpmt_wide_get(&header->opened);
     if (header->status == VPMT_BOOTING && header->reset_count == 0)
         return opened;
+    /* It began when it first ran, so no word is earlier. The runtime's first word is that moment.
+     */
+    const uint64_t started = MAX(opened, vpmt_wide_get(&header->started));
     struct log_reader reader;
-    const bool has_first_word = region_is_of_runtime(header) &&
-                                log_open(&reader, region, VPMT_PROCESSOR_LOG) &&
-                                reader.time == opened && log_next(&reader);
-    return has_first_word ? reader.time : MAX(opened, vpmt_wide_get(&header->started));
+    if (!log_open(&reader, region, VPMT_PROCESSOR_LOG))
+        return started;
+    if (reader.time != opened)
+        return started <= reader.time ? started : opened;
+    if (!log_next(&reader))
+        return started;
+    return region_is_of_runtime(header) ? reader.time : MIN(started, reader.time);
 }
 
 uint64_t region_now(const struct region *region, uint64_t link_time)
@@ -26,10 +32,8 @@ uint64_t region_now(const struct region *region, uint64_t link_time)
 
 bool log_cursor_is_lost(const struct region *region, enum vpmt_log_index log)
 {
-    const struct vpmt_checkpoint *cursor =
-        (const void *)(region->bytes + region->header.logs[log].cursor);
     return log == VPMT_PROCESSOR_LOG && region_can_miss_ticks(&region->header) &&
-           vpmt_wide_get(&cursor->time) / WRAP > region_clock(&region->header) / WRAP + 1;
+           log_read_cursor(region, log).time / WRAP > region_clock(&region->header) / WRAP + 1;
 }
 
 static struct checkpoint read_checkpoint(const struct region *region, uint32_t offset,
@@ -44,6 +48,11 @@ static struct checkpoint read_checkpoint(const struct region *region, uint32_t o
         checkpoint.falls[lane] = lanes[lane].edges / 2;
     }
     return checkpoint;
+}
+
+struct checkpoint log_read_cursor(const struct region *region, enum vpmt_log_index log)
+{
+    return read_checkpoint(region, region->header.logs[log].cursor, log_lanes(log));
 }
 
 static int by_time(const void *a, const void *b)
@@ -64,7 +73,7 @@ bool log_read_overview(const struct region *region, enum vpmt_log_index log, ove
 {
     const struct vpmt_log *layout = &region->header.logs[log];
     const uint32_t lanes = log_lanes(log), used = log_slots_used(layout);
-    const struct checkpoint cursor = read_checkpoint(region, layout->cursor, lanes);
+    const struct checkpoint cursor = log_read_cursor(region, log);
     const uint64_t opened = vpmt_wide_get(&region->header.opened);
     checkpoints->count = 0;
     if (cursor.time == opened && used == 0)

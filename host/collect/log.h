@@ -20,6 +20,9 @@ struct checkpoint {
  * Empty if the ring still holds the whole log. */
 typedef ARRAY(struct checkpoint) overview;
 
+/* All that the log has folded away. */
+struct checkpoint log_read_cursor(const struct region *region, enum vpmt_log_index log);
+
 /* Replaces the contents of `checkpoints`. False if they contradict each other. */
 bool log_read_overview(const struct region *region, enum vpmt_log_index log, overview *checkpoints,
                        struct error *error);

@@ -100,7 +100,9 @@ static bool add_waits(struct run *run, const struct roster *roster, uint32_t nod
 static const char *reset_reason(struct run *run, const struct member *member)
 {
     const struct survey *survey = &member->survey;
-    if (!survey->link_lanes || !survey->last_link_change || member->boot_count == 0)
+    const uint64_t long_wait = member->region->header.config.clock_hz / 4;
+    if (!survey->link_lanes || !survey->last_link_change || member->boot_count == 0 ||
+        survey->end - survey->last_link_change < long_wait)
         return names_keep(&run->texts, "it was reset");
     const unsigned lane = (unsigned)__builtin_ctz(survey->link_lanes);
     char reason[96];
@@ -158,6 +160,10 @@ static struct run_traffic traffic(const struct member *member, enum vpmt_directi
 {
     const struct vpmt_region *header = &member->region->header;
     const struct vpmt_traffic *counted = &header->traffic[direction];
+    /* The runtime sends no empty message, so one of the two is then damaged. */
+    if (region_is_of_runtime(header) && vpmt_wide_get(&counted->bytes) > 0 &&
+        vpmt_wide_get(&counted->messages) > vpmt_wide_get(&counted->bytes))
+        return (struct run_traffic){RUN_UNKNOWN, RUN_UNKNOWN};
     if (header->config.options & VPMT_COUNTS_TRAFFIC)
         return (struct run_traffic){
             (int64_t)MIN(vpmt_wide_get(&counted->messages), LOG_LATEST_TIME),

@@ -46,7 +46,11 @@ static void read_stretches(struct finder *finder, int64_t last_tick)
     struct log_reader reader;
     log_open(&reader, finder->region, VPMT_PROCESSOR_LOG);
     int64_t start = (int64_t)reader.time;
-    finder->skippable = MAX(start - (int64_t)vpmt_wide_get(&header->opened), 0); /* the overview */
+    const struct checkpoint cursor = log_read_cursor(finder->region, VPMT_PROCESSOR_LOG);
+    const double folded_idle =
+        (double)cursor.time - (double)vpmt_wide_get(&header->opened) - (double)cursor.totals[0];
+    finder->skippable = (int64_t)CLAMP(folded_idle - 2.0 * cursor.falls[0] * (double)finder->period,
+                                       0, (double)LOG_LATEST_TIME);
     for (bool has_more = true; has_more;) {
         const bool is_running = reader.state;
         has_more = log_next(&reader);
@@ -70,10 +74,12 @@ static size_t count_matching(const struct finder *finder, int64_t missed)
             return 0;
         sum += last.length;
         skippable += skippable_in(finder, last);
-        /* Idle time with no tick is no fault, unless the rest of it had ticks. */
+        /* Idle time with few ticks is no fault, unless the rest of it had them all. */
         const int64_t other_idle = finder->skippable - skippable;
+        const int64_t fewest_ticked = sum / VPMT_TICK_LIMIT * finder->period;
         const bool may_be_tickless =
-            skippable > 0 && (other_idle < 4 * (usual + rounding) || missed > sum + other_idle / 2);
+            skippable > 0 && missed <= sum + other_idle - fewest_ticked + rounding &&
+            (other_idle < 4 * (usual + rounding) || missed > sum + other_idle / 2);
         if (last.length > usual + rounding && missed <= sum + missed / 10 + rounding &&
             sum <= missed + MIN((int64_t)count * usual, missed / 2) + rounding && !may_be_tickless)
             return count;
@@ -125,13 +131,15 @@ bool tick_gaps_find(struct tick_gaps *gaps, const struct region *region, uint64_
     const struct vpmt_region *header = &region->header;
     const struct vpmt_config *config = &header->config;
     const struct vpmt_log *links = &header->logs[VPMT_LINK_LOG];
-    struct finder finder = {region, config->tick_hz ? config->clock_hz / config->tick_hz : 0,
+    /* Where the tick's rate does not divide the clock's, its period may well be rounded up. */
+    struct finder finder = {region,
+                            config->tick_hz ? (config->clock_hz - 1) / config->tick_hz + 1 : 0,
                             .least = VPMT_TICK_LIMIT};
     if (finder.period)
         finder.least = MAX(MIN(finder.least, config->clock_hz / 2), 4 * finder.period);
     gaps->period = (uint64_t)finder.period;
     const bool counts_ticks = finder.period && !header->reset_count;
-    const uint64_t ticked = (uint64_t)header->ticks * config->clock_hz / MAX(config->tick_hz, 1);
+    const uint64_t ticked = MIN(header->ticks * gaps->period, LOG_LATEST_TIME);
     const int64_t counted =
         counts_ticks ? (int64_t)MIN(vpmt_wide_get(&header->opened) + ticked, LOG_LATEST_TIME) : 0;
 

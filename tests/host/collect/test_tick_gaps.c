@@ -154,6 +154,37 @@ TEST(a_tickless_kernel_that_counts_only_its_wakings_has_no_gap)
     }
 }
 
+TEST(a_gap_shows_among_pauses_that_are_too_short_to_sleep_through)
+{
+    for (uint64_t seed = 7, is_folded = 0; is_folded < 2; is_folded++) {
+        struct fake_node *node = start(VPMT_MIN_RESERVE, TICK_HZ, 0, &seed);
+        for (int round = 0; round < (is_folded ? 9000 : 40); round++) {
+            fake_node_become(node, round % 2 ? 0 : RUNNING);
+            node->time += round == 21 ? 40 * US_PER_S : 0;
+            pass_with_ticks(node, 1);
+        }
+        struct trace *trace = fake_node_collect(node, &said);
+        assert_contains(buffer_text(&said),
+                        is_folded ? "no tick for 40 s in all" : "no tick for 40 s,");
+        finish_with(node, trace);
+    }
+}
+
+TEST(a_tick_whose_period_is_rounded_up_misses_nothing)
+{
+    buffer_clear(&said);
+    struct fake_node *node =
+        fake_node_start((struct vpmt_config){.clock_hz = 32768, .tick_hz = 1000}, 0);
+    for (int tick = 0; tick < 300000; tick++) {
+        fake_node_become(node, tick < 2000 || tick % 100 < 30 ? RUNNING : 0);
+        node->time += 33;
+        vpmt_monitor_tick(node->monitor);
+    }
+    trace_close(fake_node_collect(node, &said));
+    assert_string_equal(buffer_text(&said), "");
+    fake_node_free(node);
+}
+
 TEST(a_reset_names_the_wait_that_it_ended)
 {
     uint64_t seed = 5;
@@ -210,6 +241,8 @@ int main(void)
         cmocka_unit_test(comparing_clocks_after_the_freeze_does_not_hide_the_gap),
         cmocka_unit_test(a_gap_that_has_left_the_ring_costs_only_what_it_spoiled),
         cmocka_unit_test(a_tickless_kernel_that_counts_only_its_wakings_has_no_gap),
+        cmocka_unit_test(a_gap_shows_among_pauses_that_are_too_short_to_sleep_through),
+        cmocka_unit_test(a_tick_whose_period_is_rounded_up_misses_nothing),
         cmocka_unit_test(a_reset_names_the_wait_that_it_ended),
         cmocka_unit_test(no_wrong_bit_in_the_times_of_the_header_changes_the_length_in_silence),
     };
