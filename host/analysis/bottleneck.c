@@ -1,5 +1,5 @@
 /* The critical path needs detail. The rest of the window is cut into slices, whose exact totals say
- * whether the path can stand for them, or one node held them up, or neither. */
+ * whether the path can stand for them, or who held them up, or neither. */
 #include "host/analysis/bottleneck.h"
 
 #include "host/analysis/coverage.h"
@@ -29,28 +29,36 @@ struct estimate {
     const struct activity *activity;
     struct blame *blame;
     struct account *accounts;
-    double limiting_load;
+    bool has_timers, takes_turns;   /* along the path: much sleep; no two nodes working at once */
     double like_time, like_waiting; /* in the slices that the path stands for */
     double other_waiting;           /* charged to the busiest node of a slice, or to nobody */
     double *charged;                /* to each node */
 };
 
-/* Idle time that has no detail, for as long as a link was in use. */
-static int64_t unseen_waiting(const struct estimate *estimate, uint32_t node, struct interval slice,
-                              struct usage usage)
+/* A node's totals in a slice. */
+struct load {
+    struct usage usage;
+    int64_t own_work; /* not counting what it must have done while it waited on a link */
+    int64_t waiting;  /* idle time that has no detail, for as long as a link was in use */
+};
+
+static struct load measure_load(const struct estimate *estimate, uint32_t node,
+                                struct interval slice)
 {
     const struct activity *activity = estimate->activity;
-    int64_t unseen = 0, on_links = 0;
+    int64_t unseen = 0, on_links = 0, longest = 0;
     size_t i = activity_find(activity, node, slice.start);
     for (int64_t time = slice.start; time < slice.end; time = activity->stretches.items[i++].end)
         if (activity->stretches.items[i].doing == DOING_UNSEEN)
             unseen += MIN(activity->stretches.items[i].end, slice.end) - time;
-    if (unseen == 0)
-        return 0;
     const struct link_usage links = trace_link_usage(estimate->trace, node, slice.start, slice.end);
-    for (uint32_t lane = 0; lane < TRACK_LANES; lane++)
+    for (uint32_t lane = 0; lane < TRACK_LANES; lane++) {
         on_links += MIN(links.busy[lane], unseen - on_links);
-    return MIN(on_links, usage.known - usage.busy);
+        longest = MAX(longest, links.busy[lane]);
+    }
+    const struct usage usage = trace_usage(estimate->trace, node, slice.start, slice.end);
+    return (struct load){usage, CLAMP(usage.known - longest, 0, usage.busy),
+                         MIN(on_links, usage.known - usage.busy)};
 }
 
 /* The most that it may have worked. */
@@ -59,53 +67,74 @@ static double most_work(struct usage usage, struct interval slice)
     return (double)(usage.busy + (slice.end - slice.start - usage.known));
 }
 
-static void judge_slice(struct estimate *estimate, struct interval slice, struct usage *usages)
+static void add_work(struct account *account, double work, double room)
 {
-    const size_t count = estimate->activity->node_count;
+    account->work += work;
+    account->gain += fmin(work * SAVED, room);
+    account->utmost_gain += fmin(work, room);
+}
+
+/* The nodes took turns, so each one's work held all the others up. */
+static void add_turns(struct estimate *estimate, const struct load *loads, double work,
+                      double waiting)
+{
+    for (size_t node = 0; node < estimate->activity->node_count; node++) {
+        add_work(&estimate->accounts[node], (double)loads[node].own_work, INFINITY);
+        estimate->charged[node] += waiting * (double)loads[node].own_work / work;
+    }
+}
+
+static void add_busiest(struct estimate *estimate, struct interval slice, const struct load *loads,
+                        uint32_t busiest, double waiting)
+{
+    const double length = (double)(slice.end - slice.start), work = (double)loads[busiest].own_work;
+    const bool is_held_up =
+        work >= (estimate->has_timers ? LIMITING_LOAD_WITH_TIMERS : LIMITING_LOAD) * length;
+    double next_work = 0;
+    for (uint32_t node = 0; node < estimate->activity->node_count; node++) {
+        const double most = most_work(loads[node].usage, slice);
+        next_work = fmax(next_work, node == busiest ? 0 : most);
+        if (!is_held_up || loads[node].usage.known == 0)
+            estimate->accounts[node].possible_gain += SAVED * most;
+    }
+    if (is_held_up)
+        add_work(&estimate->accounts[busiest], work, length - next_work);
+    if (is_held_up && next_work < work - NEGLIGIBLE * length) /* else others were awaited as much */
+        estimate->charged[busiest] += waiting - (double)loads[busiest].waiting;
+}
+
+static void judge_slice(struct estimate *estimate, struct interval slice, struct load *loads)
+{
     const double length = (double)(slice.end - slice.start);
-    bool is_like = true;
+    bool is_like = estimate->like_time > 0;
     uint32_t busiest = 0;
-    double waiting = 0, next_work = 0;
-    for (uint32_t node = 0; node < count; node++) {
-        usages[node] = trace_usage(estimate->trace, node, slice.start, slice.end);
-        const double load = usage_efficiency(usages[node]);
+    double work = 0, waiting = 0;
+    for (uint32_t node = 0; node < estimate->activity->node_count; node++) {
+        loads[node] = measure_load(estimate, node, slice);
+        const double load = usage_efficiency(loads[node].usage);
         const double path_load = estimate->accounts[node].path_load;
         is_like &= fabs(load - path_load) <= NEGLIGIBLE || (isnan(load) && isnan(path_load));
-        busiest = usages[node].busy > usages[busiest].busy ? node : busiest;
-        waiting += (double)unseen_waiting(estimate, node, slice, usages[node]);
+        busiest = loads[node].own_work > loads[busiest].own_work ? node : busiest;
+        work += (double)loads[node].own_work;
+        waiting += (double)loads[node].waiting;
     }
-    if (is_like && estimate->like_time > 0) {
+    *(is_like ? &estimate->like_waiting : &estimate->other_waiting) += waiting;
+    if (is_like)
         estimate->like_time += length;
-        estimate->like_waiting += waiting;
-        return;
-    }
-    const double work = (double)usages[busiest].busy;
-    const bool is_held_up = work >= estimate->limiting_load * length;
-    for (uint32_t node = 0; node < count; node++) {
-        next_work = fmax(next_work, node == busiest ? 0 : most_work(usages[node], slice));
-        if (!is_held_up || usages[node].known == 0)
-            estimate->accounts[node].possible_gain += SAVED * most_work(usages[node], slice);
-    }
-    estimate->other_waiting += waiting;
-    if (!is_held_up)
-        return;
-    struct account *account = &estimate->accounts[busiest];
-    account->work += work;
-    account->gain += fmin(work * SAVED, length - next_work);
-    account->utmost_gain += fmin(work, length - next_work);
-    if (next_work < work - NEGLIGIBLE * length) /* else others were waited for just as much */
-        estimate->charged[busiest] +=
-            waiting - (double)unseen_waiting(estimate, busiest, slice, usages[busiest]);
+    else if (estimate->takes_turns && fabs(work / length - 1) <= 2 * NEGLIGIBLE)
+        add_turns(estimate, loads, work, waiting);
+    else
+        add_busiest(estimate, slice, loads, busiest, waiting);
 }
 
 static void judge_range(struct estimate *estimate, struct interval range, int64_t slice_length,
-                        struct usage *usages)
+                        struct load *loads)
 {
     const int64_t length = range.end - range.start, count = length / slice_length + (length > 0);
     for (int64_t i = 0, start = range.start; i < count; i++) {
         const int64_t end = start + (range.end - start) / (count - i);
         if (end > start)
-            judge_slice(estimate, (struct interval){start, end}, usages);
+            judge_slice(estimate, (struct interval){start, end}, loads);
         start = end;
     }
 }
@@ -126,19 +155,25 @@ static void add_to_blame(const struct estimate *estimate)
 static bool judge_by_totals(struct estimate *estimate, const struct critical_path *path)
 {
     const struct activity *activity = estimate->activity;
-    struct usage *usages = calloc(activity->node_count + 1, sizeof *usages);
+    struct load *loads = calloc(activity->node_count + 1, sizeof *loads);
     estimate->charged = calloc(activity->node_count + 1, sizeof *estimate->charged);
-    const bool ok = usages && estimate->charged;
+    const bool ok = loads && estimate->charged;
     if (ok) {
-        const bool has_timers =
-            (double)path->totals[DOING_SLEEP] >= 2 * NEGLIGIBLE * (double)(path->to - path->from);
-        estimate->limiting_load = has_timers ? LIMITING_LOAD_WITH_TIMERS : LIMITING_LOAD;
+        const double length = (double)(path->to - path->from);
+        double own_work = 0;
+        for (uint32_t node = 0; length > 0 && node < activity->node_count; node++)
+            own_work +=
+                (double)measure_load(estimate, node, (struct interval){path->from, path->to})
+                    .own_work;
+        estimate->has_timers = (double)path->totals[DOING_SLEEP] >= 2 * NEGLIGIBLE * length;
+        estimate->takes_turns = !estimate->has_timers &&
+                                own_work <= (1 + NEGLIGIBLE) * (double)path->totals[DOING_WORK];
         const int64_t end = activity->to - path->quiet, slice = (end - activity->from) / SLICES + 1;
-        judge_range(estimate, (struct interval){activity->from, path->from}, slice, usages);
-        judge_range(estimate, (struct interval){path->to, end}, slice, usages);
+        judge_range(estimate, (struct interval){activity->from, path->from}, slice, loads);
+        judge_range(estimate, (struct interval){path->to, end}, slice, loads);
         add_to_blame(estimate);
     }
-    free(usages);
+    free(loads);
     free(estimate->charged);
     return ok;
 }
@@ -184,10 +219,7 @@ static void add_path(struct estimate *estimate, const struct critical_path *path
             estimate->like_time * (double)path->work[node] / (double)(path->to - path->from);
         const double next_share = busiest->shares[busiest->nodes[0] == node];
         const double room = fmax(estimate->like_time - next_share * loaded_time, 0);
-        struct account *account = &estimate->accounts[node];
-        account->work += work;
-        account->gain += fmin(work * SAVED, room);
-        account->utmost_gain += fmin(work, room);
+        add_work(&estimate->accounts[node], work, room);
     }
 }
 
@@ -214,11 +246,8 @@ static bool is_in_doubt(const struct estimate *estimate, uint32_t chosen, double
                                    account->gain + account->possible_gain > fmax(best, least_gain);
         if (may_be_better && (node != chosen || best < least_gain))
             return true;
-        if (trace_usage(estimate->trace, node, activity->from, activity->to).known < active / 2 &&
-            coverage_is_expected(estimate->trace, node))
-            return true;
     }
-    return false;
+    return coverage_find_unknown(estimate->trace, activity->from, activity->to, active) != NET_NONE;
 }
 
 bool bottleneck_find(struct bottleneck *found, struct blame *blame,

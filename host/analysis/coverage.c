@@ -9,10 +9,14 @@ static bool is_stateless(const struct trace *trace, uint32_t node)
            run->duration > 0 && trace_usage(trace, node, 0, run->duration).known == 0;
 }
 
-bool coverage_is_expected(const struct trace *trace, uint32_t node)
+uint32_t coverage_find_unknown(const struct trace *trace, int64_t from, int64_t to, int64_t length)
 {
-    return run_node_is_monitored(&trace_run(trace)->nodes.items[node]) &&
-           !is_stateless(trace, node);
+    const struct run *run = trace_run(trace);
+    for (uint32_t node = 0; node < run->nodes.count; node++)
+        if (trace_usage(trace, node, from, to).known < length / 2 &&
+            run_node_is_monitored(&run->nodes.items[node]) && !is_stateless(trace, node))
+            return node;
+    return NET_NONE;
 }
 
 size_t coverage_count_stateless(const struct trace *trace)

@@ -16,8 +16,9 @@ struct coverage {
 /* Nodes that finished with no state on record, such as another tool's rows of counters. */
 size_t coverage_count_stateless(const struct trace *trace);
 
-/* Whether the node should have a record: it is monitored, and not stateless. */
-bool coverage_is_expected(const struct trace *trace, uint32_t node);
+/* A monitored node of which less than half of `length` is known in the window; or NET_NONE.
+ * Stateless nodes do not count. */
+uint32_t coverage_find_unknown(const struct trace *trace, int64_t from, int64_t to, int64_t length);
 
 /* Reads every processor span in the window. Stateless nodes are no shortfall. */
 struct coverage coverage_measure(const struct trace *trace, int64_t from, int64_t to);

@@ -31,7 +31,9 @@ static bool waits_for_itself(const struct wait_graph *graph, uint32_t node)
             return true;
         local_count += edge->wait->kind == WAIT_LOCAL;
     }
-    return local_count == vertex->edge_count;
+    /* A wait with no place stands for any number of processes. */
+    return local_count == vertex->edge_count &&
+           (local_count != 1 || !*graph->edges[vertex->first_edge].wait->source);
 }
 
 /* Searches breadth first, and gives the node that waits for `start` in its turn. */

@@ -15,6 +15,7 @@ static bool read_node(struct node_lanes *lanes, const struct trace *trace, uint3
 {
     struct span_cursor cursor = trace_seek(trace, node, TRACK_LINKS, from);
     lanes->detail = (struct interval){to, to};
+    lanes->still_on = run_final_lanes(trace_run(trace), &trace_run(trace)->nodes.items[node]);
     for (struct span span; trace_next_span(&cursor, &span) && span.start < to;) {
         lanes->has_overview |= span.value == SPAN_OVERVIEW;
         if (span.value == SPAN_UNKNOWN || span.value == SPAN_OVERVIEW)

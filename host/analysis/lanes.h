@@ -13,6 +13,7 @@ typedef ARRAY(struct interval) interval_list;
 struct node_lanes {
     interval_list on[TRACK_LANES];
     struct interval detail; /* the link track has every change in here */
+    uint32_t still_on;      /* a bit for each lane on which it was blocked at the end of the run */
     bool has_overview;      /* so the lists lack some uses */
     struct net_end far[NET_LINKS];
 };

@@ -22,7 +22,8 @@ static int64_t log_end(const struct run *run, const struct node_lanes *lanes, ui
 static size_t count_ended(const struct node_lanes *lanes, uint32_t lane)
 {
     const interval_list *list = &lanes->on[lane];
-    return list->count - (list->count > 0 && list->items[list->count - 1].end == lanes->detail.end);
+    return list->count - (lanes->still_on >> lane & 1 && list->count > 0 &&
+                          list->items[list->count - 1].end == lanes->detail.end);
 }
 
 /* From 0 to 0 if there is none. */
@@ -79,22 +80,27 @@ bool live_wait_was_answered(const struct trace *trace, const struct node_lanes *
            (is_known_to_be_recent && run->nodes.items[far.node].status == NODE_BLOCKED);
 }
 
+enum { RECENT_ACTS = 8 };
+
 /* The times at which a node acted with no message to wake it. */
 struct own_acts {
-    int64_t last, longest_pause;
-    bool has_any;
+    int64_t last;
+    int64_t pauses[RECENT_ACTS]; /* before the latest ones */
+    size_t count;
 };
 
 static void add_act(struct own_acts *acts, int64_t time)
 {
-    acts->longest_pause = MAX(acts->longest_pause, time - acts->last);
+    acts->pauses[acts->count++ % RECENT_ACTS] = time - acts->last;
     acts->last = time;
-    acts->has_any = true;
 }
 
 static bool goes_on_until(const struct own_acts *acts, int64_t end)
 {
-    return acts->has_any && (end - acts->last) / 2 <= MAX(acts->longest_pause, USUAL_LATENCY);
+    int64_t longest = USUAL_LATENCY;
+    for (size_t i = 0; i < RECENT_ACTS; i++)
+        longest = MAX(longest, acts->pauses[i]);
+    return acts->count > 0 && (end - acts->last) / 2 <= longest;
 }
 
 /* Its uses of one lane that began while it waited on another. */

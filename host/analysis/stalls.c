@@ -211,19 +211,18 @@ static void find_halted(struct search *search)
 
 /* ---- Blocked nodes ---- */
 
-/* All its processes wait on its own channels. That is a deadlock if there are several and one of
- * them needs an answer; otherwise those that they served have returned. */
+/* All its processes wait on its own channels, and none needs an answer: those that they served have
+ * returned. Where roles are not known, that is taken to be so if all wait at one known place. */
 static bool has_only_local_servers(const struct run *run, const struct run_node *node)
 {
-    bool has_client = false;
     for (size_t i = 0; i < node->wait_count; i++) {
-        const struct run_wait *wait = &run->waits.items[node->first_wait + i];
-        if (wait->kind != WAIT_LOCAL ||
-            !*wait->source) /* with no place, it stands for any number */
+        const struct run_wait *first = &run->waits.items[node->first_wait], *wait = first + i;
+        if (wait->kind != WAIT_LOCAL || wait->role == ROLE_CLIENT ||
+            (wait->role == ROLE_UNKNOWN &&
+             (!*wait->source || strcmp(wait->source, first->source) != 0)))
             return false;
-        has_client |= wait->role == ROLE_CLIENT || wait->role == ROLE_UNKNOWN;
     }
-    return node->wait_count == 1 || (node->wait_count > 1 && !has_client);
+    return node->wait_count > 0;
 }
 
 /* Sleeping for ever is a way of finishing. */
@@ -341,6 +340,8 @@ static void add_dead_end(struct search *search, uint32_t node)
         return;
     }
     word_ending(&search->text, run, node);
+    if (ended->wait_count == 1 && run_waits_for(run, ended, WAIT_LOCAL))
+        buffer_add_text(&search->text, ", but it has no other");
     for (size_t i = 0; i < ended->wait_count; i++) {
         const struct run_wait *wait = &run->waits.items[ended->first_wait + i];
         if (wait->kind != WAIT_RECEIVE && wait->peer < run->nodes.count) {

@@ -168,12 +168,18 @@ static bool passes_efficiency(const struct report *report, double least,
 {
     const double rounding = 1e-9, percent = 100 * report->efficiency.mean;
     const struct finding *incomplete = first_of(report, FINDING_INCOMPLETE);
+    const uint32_t unseen =
+        coverage_find_unknown(report->trace, report->from, report->to, report->to - report->from);
     if (isnan(percent))
         command_say(command, "%s fails --fail-under %g: its efficiency is unknown", report->path,
                     least);
     else if (percent + rounding < least)
         command_say(command, "%s fails --fail-under %g: its efficiency is %g%%", report->path,
                     least, percent);
+    else if (!incomplete && unseen != NET_NONE)
+        command_say(command,
+                    "%s fails --fail-under %g: cannot tell, for over half of %s's time is unknown",
+                    report->path, least, report_name(report, unseen));
     else if (incomplete)
         command_say(command, "%s fails --fail-under %g: %s: %s", report->path, least,
                     incomplete->kind, incomplete->text);

@@ -2,6 +2,7 @@
 
 #include "base/any_case.h"
 #include "base/text.h"
+#include "host/trace/span.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -97,6 +98,19 @@ bool run_waits_for(const struct run *run, const struct run_node *node, enum wait
         if (run->waits.items[node->first_wait + i].kind == kind)
             return true;
     return false;
+}
+
+uint32_t run_final_lanes(const struct run *run, const struct run_node *node)
+{
+    uint32_t lanes = 0;
+    for (size_t i = 0; i < node->wait_count; i++) {
+        const struct run_wait *wait = &run->waits.items[node->first_wait + i];
+        if (wait->link < NET_LINKS && wait->kind == WAIT_SEND)
+            lanes |= 1U << LANE_OUTPUT(wait->link);
+        if (wait->link < NET_LINKS && wait->kind == WAIT_RECEIVE)
+            lanes |= 1U << LANE_INPUT(wait->link);
+    }
+    return lanes;
 }
 
 const char *node_status_name(enum node_status status)

@@ -37,7 +37,7 @@ enum wait_kind {
 enum wait_role {
     ROLE_UNKNOWN,
     ROLE_SERVER,   /* it called vpmt_server() */
-    ROLE_LISTENER, /* it did not, but it was spawned and only waits for input, as a server would */
+    ROLE_LISTENER, /* it did not, but it only waits for more input, as a server would */
     ROLE_CLIENT,   /* any other */
 };
 
@@ -126,6 +126,10 @@ bool run_node_is_monitored(const struct run_node *node);
 bool run_node_is_unaligned(const struct run_node *node);
 
 bool run_waits_for(const struct run *run, const struct run_node *node, enum wait_kind kind);
+
+/* A bit for each lane on which the node waited at the end. The wait that closes a deadlock begins
+ * as the run ends, so no span holds it. */
+uint32_t run_final_lanes(const struct run *run, const struct run_node *node);
 
 const char *node_status_name(enum node_status status);
 

@@ -86,10 +86,30 @@ static uint32_t wait_of(const struct vpmt_process *process)
     return what;
 }
 
+/* Which process it waits for, if it waits on a local channel that has brought it something before.
+ */
+static const struct vpmt_process *awaited_by(const struct vpmt_process *process)
+{
+    const int receives =
+        process->state == VPMT_PROCESS_TRANSFERRING && process->direction == VPMT_RECEIVED;
+    return receives && process->link == process->source_channel ? process->source : NULL;
+}
+
+#define LONGEST_CYCLE 16
+
+/* A process is a client if it sends, or waits for an answer from those that wait for it. */
 static uint32_t role_of(const struct vpmt_process *process)
 {
-    const int sends = process->state != VPMT_PROCESS_CHOOSING && process->direction == VPMT_SENT;
-    return process->role == VPMT_WAIT_LISTENER && sends ? VPMT_WAIT_CLIENT : process->role;
+    if (process->role == VPMT_WAIT_SERVER || process->state == VPMT_PROCESS_CHOOSING)
+        return process->role;
+    if (process->direction == VPMT_SENT)
+        return VPMT_WAIT_CLIENT;
+    const struct vpmt_process *other = awaited_by(process);
+    if (!other)
+        return process->role;
+    for (int i = 1; other && other != process && i < LONGEST_CYCLE; i++)
+        other = awaited_by(other);
+    return other == process ? VPMT_WAIT_CLIENT : VPMT_WAIT_LISTENER;
 }
 
 /* Returns the first deadline. */

@@ -82,6 +82,10 @@ static void start_on_channel(struct vpmt_runtime *runtime, struct vpmt_process *
     struct vpmt_process *sender = vpmt_holder(runtime, self->link, VPMT_SENT);
     struct vpmt_process *receiver = vpmt_holder(runtime, self->link, VPMT_RECEIVED);
     self->turn = ++runtime->turn;
+    if (sender && receiver) {
+        receiver->source = sender;
+        receiver->source_channel = self->link;
+    }
     for (; sender && receiver && sender->left && receiver->left; sender->left--, receiver->left--)
         *receiver->data++ = *sender->data++;
 }

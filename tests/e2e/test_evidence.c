@@ -8,7 +8,7 @@
     unwrapped(run_expecting(exit_code, "vpmt-report", "run.vpmt", __VA_ARGS__))
 #define RUN(...) unwrapped(run_expecting(0, "vpmt-run", "app.net", __VA_ARGS__))
 
-/* `body` is that of vpmt_main(), and may use x, id and listen(). */
+/* `body` is that of vpmt_main(), and may use x, id, channel and the processes above it. */
 static void write_app(const char *description, const char *body)
 {
     struct buffer text = {0};
@@ -19,6 +19,12 @@ static void write_app(const char *description, const char *body)
                   "    if (is_server) vpmt_server();\n"
                   "    for (int y;;) vpmt_in(channel, &y, 4);\n"
                   "}\n"
+                  "void feed(void *unused) { vpmt_out(channel, &x, 4); } "
+                  "void echo(void *asks) { int y; if (asks) vpmt_out(channel, &y, 4); "
+                  "    for (int i = 0;; i++) { vpmt_in(channel + !!asks, &y, 4); "
+                  "        if (i < 3) vpmt_out(channel + !asks, &y, 4); } } "
+                  "void toil(void *unused) { for (int i = 0; i < 70000; i++) { vpmt_work(10); "
+                  "vpmt_yield(); } } "
                   "void vpmt_main(void) { const unsigned id = vpmt_id(); (void)id; %s }\n",
                   body);
     write_text("app.c", buffer_text(&text));
@@ -158,14 +164,52 @@ TEST(the_bottleneck_is_that_of_the_whole_run_and_not_of_its_last_detail)
     assert_near(caused, figure("caused_ns"), caused / 20);
 }
 
-/* Only the last node works in the detail, and for most of the run each takes its turn. */
-TEST(totals_that_single_out_no_node_name_nobody)
+#define RING(work)                                                                                 \
+    "for (int i = 0; i < 2000; i++) { if (!id) vpmt_out(1, &x, 4); vpmt_in(3, &x, 4);" work        \
+    "; if (id) vpmt_out(1, &x, 4); }"
+
+TEST(nodes_that_take_turns_are_judged_by_their_own_work)
 {
     write_app("ring r 4 program=app.c\nmonitor reserve=4K\n",
-              "for (int i = 0; i < 2000; i++) { if (!id) vpmt_out(1, &x, 4); vpmt_in(3, &x, 4);"
-              "vpmt_work(i < 1800 || id == 3 ? 100 : 0); if (id) vpmt_out(1, &x, 4); }");
+              RING("vpmt_work(id == (i < 1800 ? 1 : 2) ? 250 : 100)"));
+    assert_contains(RUN("-q"), "bottleneck  r[1]:");
+    assert_near(figure("gain_ns"), (1800 * 125 + 200 * 50) * 1e3, 10e6);
+    /* A job that runs while its node waits makes that node the busiest, and holds nobody up. */
+    write_app(
+        "ring r 4 program=app.c\nmonitor reserve=4K\n",
+        "if (id == 3) vpmt_spawn(toil, 0);" RING("vpmt_work(id == (i < 1800 ? 1 : 2) ? 400 : 20)"));
+    assert_null(strstr(RUN("-q"), "bottleneck  r[3]:"));
+}
+
+/* A timer sets the pace, and the loads of most of the run are not those of the detail. */
+TEST(totals_that_single_out_no_node_name_nobody)
+{
+    write_app("pipe p 4 program=app.c\nmonitor reserve=4K\n",
+              PIPELINE("if (!id) vpmt_sleep(1000); else vpmt_work(i < 1800 ? 600 : 10)"));
     assert_contains(RUN("-q"), "bottleneck  not known");
     assert_contains(REPORT(0, "--json"), "\"bottleneck\": null");
+}
+
+TEST(an_efficiency_of_the_start_alone_passes_no_gate)
+{
+    write_app("pipe p 2 program=app.c\nmonitor reserve=4K mode=stop\n", PIPELINE("vpmt_work(100)"));
+    RUN("-q");
+    assert_contains(REPORT(1, "--fail-under", "50"), "time is unknown");
+    REPORT(0, "--fail-under", "50", "--to", "5ms");
+}
+
+TEST(processes_that_need_an_answer_on_a_local_channel_are_stuck)
+{
+    write_app("node a program=app.c\n", "vpmt_out(vpmt_channel(), &x, 4);");
+    assert_contains(RUN("-q"), "but it has no other");
+    REPORT(1, "--fail-on", "starved");
+    write_app(
+        "node a program=app.c\n",
+        "channel = vpmt_channel(); vpmt_channel(); vpmt_spawn(echo, 0); vpmt_spawn(echo, &x);");
+    assert_contains(RUN("-q"), "Deadlock");
+    write_app("node a program=app.c\n",
+              "channel = vpmt_channel(); vpmt_spawn(feed, 0); for (;;) vpmt_in(channel, &x, 4);");
+    assert_contains(RUN("-q"), "left_waiting a waits");
 }
 
 TEST(an_alt_under_another_clock_does_not_break_the_critical_path)
@@ -193,6 +237,9 @@ int main(void)
             a_node_that_waits_for_a_finished_one_is_left_waiting_unless_it_is_a_server),
         cmocka_unit_test(a_server_on_a_local_channel_is_no_deadlock),
         cmocka_unit_test(the_bottleneck_is_that_of_the_whole_run_and_not_of_its_last_detail),
+        cmocka_unit_test(nodes_that_take_turns_are_judged_by_their_own_work),
+        cmocka_unit_test(an_efficiency_of_the_start_alone_passes_no_gate),
+        cmocka_unit_test(processes_that_need_an_answer_on_a_local_channel_are_stuck),
         cmocka_unit_test(totals_that_single_out_no_node_name_nobody),
         cmocka_unit_test(an_alt_under_another_clock_does_not_break_the_critical_path),
     };

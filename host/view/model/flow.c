@@ -5,20 +5,6 @@
 
 enum { MOST_SPANS = 64 };
 
-/* The wait that closes a deadlock begins as the run ends, so no span holds it. */
-static uint32_t final_lanes(const struct run *run, const struct run_node *node)
-{
-    uint32_t lanes = 0;
-    for (size_t i = 0; i < node->wait_count; i++) {
-        const struct run_wait *wait = &run->waits.items[node->first_wait + i];
-        if (wait->link < NET_LINKS && wait->kind == WAIT_SEND)
-            lanes |= 1U << LANE_OUTPUT(wait->link);
-        if (wait->link < NET_LINKS && wait->kind == WAIT_RECEIVE)
-            lanes |= 1U << LANE_INPUT(wait->link);
-    }
-    return lanes;
-}
-
 static struct link_usage usage_of_span(struct span span)
 {
     const bool is_overview = span.value == SPAN_OVERVIEW;
@@ -36,7 +22,7 @@ static struct link_usage read_usage(const struct moment *moment, uint32_t node, 
     if (condition == CONDITION_FINISHED || condition == CONDITION_HALTED)
         return (struct link_usage){.known = 1};
     if (condition == CONDITION_BLOCKED && run->nodes.items[node].wait_count > 0)
-        return usage_of_span((struct span){.value = final_lanes(run, &run->nodes.items[node])});
+        return usage_of_span((struct span){.value = run_final_lanes(run, &run->nodes.items[node])});
     if (stretch > 0 && moment->time > 0)
         return trace_link_usage(moment->trace, node, MAX(moment->time - stretch, 0), moment->time);
     return usage_of_span(moment_span(moment->trace, node, TRACK_LINKS, moment->time));

@@ -120,7 +120,7 @@ enum vpmt_wait_flag {
     VPMT_WAIT_ARRIVING = 128,  /* at the freeze, its input was on the way over a buffered link */
     /* The node runtime gives each wait one of these. */
     VPMT_WAIT_SERVER = 256,   /* the process called vpmt_server() */
-    VPMT_WAIT_LISTENER = 512, /* it did not, but it was spawned and only waits for input */
+    VPMT_WAIT_LISTENER = 512, /* it did not, but it only waits for more input */
     VPMT_WAIT_CLIENT = 1024   /* any other */
 };
 

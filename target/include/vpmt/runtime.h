@@ -52,7 +52,9 @@ struct vpmt_process {
     const int *choices;
     size_t choice_count;
     uint64_t deadline;
-    uint32_t role; /* VPMT_WAIT_SERVER, _LISTENER or _CLIENT, while it waits for input */
+    uint32_t role; /* VPMT_WAIT_SERVER, _LISTENER or _CLIENT, as far as its start tells */
+    const struct vpmt_process *source; /* which last sent to it on a local channel; or NULL */
+    int source_channel;
 };
 
 /* A port sets the first two fields, clears the rest, and may read them. */

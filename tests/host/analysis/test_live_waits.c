@@ -91,6 +91,27 @@ TEST(a_board_that_sends_while_it_listens_is_not_stuck_until_it_stops)
     assert_true(is_deadlock(5000));
 }
 
+TEST(a_long_pause_that_is_long_past_excuses_no_silence)
+{
+    begin(31000);
+    for (int64_t ms = 30000; ms < 31000; ms += 10) {
+        until(A, ms, LISTENS);
+        until(A, ms + 1, LISTENS | SENDS);
+        take_and_never_answer(ms + 2);
+    }
+    assert_true(is_deadlock(60000));
+}
+
+TEST(an_answer_that_was_sent_after_the_askers_log_ended_is_no_cycle)
+{
+    begin(3000);
+    ask_and_answer();
+    take_and_never_answer(1002);
+    until(B, 2999, 0);
+    until(B, 3000, SENDS);
+    assert_false(is_deadlock(NOT_STORED));
+}
+
 TEST(a_board_that_times_out_and_asks_again_is_not_stuck)
 {
     begin(3300);
@@ -129,6 +150,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_board_that_sends_while_it_listens_is_not_stuck_until_it_stops),
+        cmocka_unit_test(a_long_pause_that_is_long_past_excuses_no_silence),
+        cmocka_unit_test(an_answer_that_was_sent_after_the_askers_log_ended_is_no_cycle),
         cmocka_unit_test(a_board_that_times_out_and_asks_again_is_not_stuck),
         cmocka_unit_test(a_byte_in_flight_is_no_cycle_but_one_that_never_came_is),
         cmocka_unit_test(a_request_that_was_taken_and_never_answered_is_a_deadlock_at_once),

@@ -62,7 +62,8 @@ static const char *const cases[][2] = {
     {"l", ""},
     {"Sl", ""},
     {"Ll,Ll", "left_waiting 0;"},
-    {"Cl", "left_waiting 0;"},
+    {"Ll", "left_waiting 0;"},
+    {"Cl C<0", "starved 0;starved 1;"},
     {"Cl,Sl", "deadlock 0;"},
 };
 
@@ -72,7 +73,7 @@ static const char *parse_wait(const char *text, struct run_wait *wait)
     static const char roles[] = "SLC";
     if (strchr(roles, *text))
         wait->role = (enum wait_role)(ROLE_SERVER + (strchr(roles, *text++) - roles));
-    wait->source = "a.c:1";
+    wait->source = wait->process % 2 ? "a.c:1" : "a.c:2";
     wait->kind = (enum wait_kind)(strchr(kinds, *text) - kinds);
     wait->link = wait->peer = NET_NONE;
     if (strchr("tl?", *text))
