@@ -7,7 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SLICES = 32 };
+/* Each slice reads every node, so a large network gets fewer. */
+enum { MOST_SLICES = 32, FEWEST_SLICES = 4, MOST_READINGS = 1 << 18 };
 
 #define LEAST_CLEAR_GAIN 0.05
 #define NEGLIGIBLE 0.05 /* of the window, or of a node's load */
@@ -168,7 +169,9 @@ static bool judge_by_totals(struct estimate *estimate, const struct critical_pat
         estimate->has_timers = (double)path->totals[DOING_SLEEP] >= 2 * NEGLIGIBLE * length;
         estimate->takes_turns = !estimate->has_timers &&
                                 own_work <= (1 + NEGLIGIBLE) * (double)path->totals[DOING_WORK];
-        const int64_t end = activity->to - path->quiet, slice = (end - activity->from) / SLICES + 1;
+        const int64_t count =
+            CLAMP(MOST_READINGS / (int64_t)activity->node_count, FEWEST_SLICES, MOST_SLICES);
+        const int64_t end = activity->to - path->quiet, slice = (end - activity->from) / count + 1;
         judge_range(estimate, (struct interval){activity->from, path->from}, slice, loads);
         judge_range(estimate, (struct interval){path->to, end}, slice, loads);
         add_to_blame(estimate);
