@@ -71,7 +71,8 @@ static void add_ending(struct trace_builder *builder, uint64_t *seed, uint32_t i
     for (uint32_t i = 0; i < index; i++)
         builder_wait(builder, index,
                      (struct run_wait){random_below(seed, WAIT_ARRIVAL + 1), i + 7, i & 1,
-                                       i ? NET_NONE : 3, i ? NET_HOST : 0, .source = "main.c:12"});
+                                       i ? NET_NONE : 3, i ? NET_HOST : 0, "main.c:12",
+                                       ROLE_SERVER + i});
     struct run_node *node = &run->nodes.items[index];
     node->place = (struct net_place){(float)index / 3, -2.5F};
     node->status = random_below(seed, NODE_HALTED + 1);
@@ -86,6 +87,8 @@ static void add_ending(struct trace_builder *builder, uint64_t *seed, uint32_t i
     node->events_to = run->duration / 3;
     node->sent = (struct run_traffic){5, INT64_MAX};
     node->received = (struct run_traffic){6, RUN_UNKNOWN};
+    node->log_end = run->duration + index;
+    node->has_lost_tick = index & 1;
 }
 
 void builder_begin_random(struct trace_builder *builder, uint64_t seed, size_t span_count,

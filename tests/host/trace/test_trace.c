@@ -131,7 +131,10 @@ static void check_node(const struct run *run, const struct run *expected, size_t
     assert_same(a, b, since);
     assert_same(a, b, resets);
     assert_memory_equal(&a->clock_error, &b->clock_error,
-                        sizeof *a - offsetof(struct run_node, clock_error));
+                        offsetof(struct run_node, log_end) -
+                            offsetof(struct run_node, clock_error));
+    assert_same(a, b, log_end);
+    assert_same(a, b, has_lost_tick);
     assert_same(a, b, wait_count);
     for (size_t i = 0; i < a->wait_count; i++) {
         const struct run_wait *wait = &run->waits.items[a->first_wait + i];
@@ -142,6 +145,7 @@ static void check_node(const struct run *run, const struct run *expected, size_t
         assert_same(wait, written, link);
         assert_same(wait, written, peer);
         assert_same_text(wait, written, source);
+        assert_same(wait, written, role);
     }
 }
 
