@@ -169,8 +169,8 @@ static bool judge_by_totals(struct estimate *estimate, const struct critical_pat
         estimate->has_timers = (double)path->totals[DOING_SLEEP] >= 2 * NEGLIGIBLE * length;
         estimate->takes_turns = !estimate->has_timers &&
                                 own_work <= (1 + NEGLIGIBLE) * (double)path->totals[DOING_WORK];
-        const int64_t count =
-            CLAMP(MOST_READINGS / (int64_t)activity->node_count, FEWEST_SLICES, MOST_SLICES);
+        const int64_t affordable = MOST_READINGS / (int64_t)MAX(activity->node_count, 1);
+        const int64_t count = CLAMP(affordable, FEWEST_SLICES, MOST_SLICES);
         const int64_t end = activity->to - path->quiet, slice = (end - activity->from) / count + 1;
         judge_range(estimate, (struct interval){activity->from, path->from}, slice, loads);
         judge_range(estimate, (struct interval){path->to, end}, slice, loads);
