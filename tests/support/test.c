@@ -1,6 +1,5 @@
 #include "tests/support/test.h"
 
-#include "base/file.h"
 #include "base/output.h"
 #include "base/process.h"
 
@@ -28,12 +27,19 @@ void write_text(const char *path, const char *text)
     assert_ok(output_write_file(path, text, strlen(text), &error));
 }
 
+/* Tests watch logs that are still growing, which file_read() refuses. */
 const char *read_text(const char *path)
 {
     static struct buffer content;
-    struct error error;
     buffer_clear(&content);
-    assert_ok(file_read(path, SIZE_MAX, &content, &error));
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
+        fail_msg("cannot open %s", path);
+    char piece[4096];
+    for (size_t size; (size = fread(piece, 1, sizeof piece, stream));)
+        buffer_add(&content, piece, size);
+    assert_false(ferror(stream));
+    fclose(stream);
     return buffer_text(&content);
 }
 
