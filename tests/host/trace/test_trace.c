@@ -130,9 +130,13 @@ static void check_node(const struct run *run, const struct run *expected, size_t
     assert_same(a, b, status);
     assert_same(a, b, since);
     assert_same(a, b, resets);
-    assert_memory_equal(&a->clock_error, &b->clock_error,
-                        offsetof(struct run_node, log_end) -
-                            offsetof(struct run_node, clock_error));
+    assert_same(a, b, clock_error);
+    assert_same(a, b, tick);
+    assert_same(a, b, sample_period);
+    assert_same(a, b, events_from);
+    assert_same(a, b, events_to);
+    assert_memory_equal(&a->sent, &b->sent, sizeof a->sent);
+    assert_memory_equal(&a->received, &b->received, sizeof a->received);
     assert_same(a, b, log_end);
     assert_same(a, b, has_lost_tick);
     assert_same(a, b, wait_count);
