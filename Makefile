@@ -13,10 +13,10 @@ find = $(sort $(shell find $(wildcard $(1)) /dev/null -name '$(2)'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 package = $(shell $(PKG_CONFIG) $(1) 2>/dev/null)
 
-# A file vpmt-NAME.c is a program's main. Only host/view/sdl/ needs SDL; the rest is one library.
+# Each vpmt-NAME.c in host/cmd/ is a program's main. All else that needs no SDL is one library.
 SOURCES := $(call find,base netdesc sim host target/monitor target/runtime,*.c)
-MAINS := $(call find,netdesc sim host,vpmt-*.c)
-SDL_SOURCES := $(filter host/view/sdl/%,$(SOURCES))
+MAINS := $(call find,host/cmd,vpmt-*.c)
+SDL_SOURCES := $(filter host/view/sdl/% %/vpmt-view.c,$(SOURCES))
 LIBRARY := $(BUILD)/libvpmt.a
 OTF2_CFLAGS := $(patsubst -I%,-isystem %,$(call package,--cflags 'otf2 >= 3'))
 OTF2_LIBS := $(call package,--libs 'otf2 >= 3')
@@ -68,7 +68,7 @@ all: $(PROGRAMS) $(HEADERS) $(RULES) ## build the programs into build/bin; insta
 
 compile = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 $(BUILD)/obj/target/%.o: LANGUAGE = $(TARGET_FLAGS)
-$(BUILD)/obj/host/view/sdl/%.o: LANGUAGE = $(HOST_FLAGS) $(SDL_CFLAGS)
+$(call objects,$(SDL_SOURCES)): LANGUAGE = $(HOST_FLAGS) $(SDL_CFLAGS)
 $(BUILD)/obj/%.o: %.c $(CONFIGURATION)
 	@mkdir -p $(@D)
 	@echo "cc $<"

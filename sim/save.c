@@ -1,5 +1,5 @@
 /* Leaves the nodes' memory in a folder. */
-#include "sim/mesh.h"
+#include "sim/network.h"
 
 #include "base/file.h"
 #include "base/output.h"

@@ -1,6 +1,6 @@
 /* Clock sync between neighbours. It has an engine of its own, since the programs' timers must not
  * fire meanwhile; its messages take as long as any others on those wires. */
-#include "sim/mesh.h"
+#include "sim/network.h"
 
 #include <stdlib.h>
 

@@ -41,7 +41,7 @@ lint: $(TIDY_STAMPS) ## check all code with clang-format and clang-tidy, and the
 	@clang-format --dry-run --Werror $(ALL_CODE)
 
 $(BUILD)/tidy/target/%: LANGUAGE = $(TARGET_FLAGS)
-$(BUILD)/tidy/host/view/sdl/%: LANGUAGE = $(HOST_FLAGS) $(SDL_CFLAGS)
+$(SDL_SOURCES:%=$(BUILD)/tidy/%.ok): LANGUAGE = $(HOST_FLAGS) $(SDL_CFLAGS)
 $(BUILD)/tidy/%.ok: % .clang-tidy $(CONFIGURATION) $(filter %.h,$(ALL_CODE))
 	@mkdir -p $(@D)
 	@echo "tidy $<"

@@ -2,8 +2,8 @@
 #ifndef HOST_COLLECT_EVENTS_H
 #define HOST_COLLECT_EVENTS_H
 
-#include "host/collect/site_texts.h"
-#include "host/trace/writer.h"
+#include "host/collect/decode/site_texts.h"
+#include "host/trace/file/writer.h"
 
 /* The records of a checked region. The oldest is number 0. */
 uint32_t events_count(const struct region *region);

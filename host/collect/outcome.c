@@ -1,8 +1,8 @@
 #include "host/collect/outcome.h"
 
 #include "base/units.h"
+#include "host/collect/clocks/sampled.h"
 #include "host/collect/events.h"
-#include "host/collect/sampled.h"
 
 #include <inttypes.h>
 #include <math.h>

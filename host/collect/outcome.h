@@ -2,8 +2,8 @@
 #ifndef HOST_COLLECT_OUTCOME_H
 #define HOST_COLLECT_OUTCOME_H
 
-#include "host/collect/roster.h"
-#include "host/trace/run.h"
+#include "host/collect/decode/node_table.h"
+#include "host/trace/model/run.h"
 
 /* The clocks must be aligned. Call run_free() whatever the result. */
 bool outcome_describe(struct run *run, const struct roster *roster, struct error *error);

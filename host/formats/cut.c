@@ -1,8 +1,8 @@
 #include "host/formats/cut.h"
 
 #include "base/units.h"
+#include "host/trace/file/writer.h"
 #include "host/trace/messages.h"
-#include "host/trace/writer.h"
 
 #include <stdlib.h>
 

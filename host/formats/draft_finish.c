@@ -3,8 +3,8 @@
 
 #include "base/units.h"
 #include "host/formats/draft_node.h"
-#include "host/trace/steps.h"
-#include "host/trace/track.h"
+#include "host/trace/file/steps.h"
+#include "host/trace/file/track.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef HOST_FORMATS_DRAFT_NODE_H
 #define HOST_FORMATS_DRAFT_NODE_H
 
-#include "host/trace/events.h"
+#include "host/trace/file/events.h"
 
 /* A stored span is twice its value, plus 1 if a gap since the one before follows; that gap; its
  * length; and for an overview, its running time. */

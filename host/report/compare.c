@@ -1,8 +1,8 @@
 /* Several runs, each against the first. */
 #include "host/report/print.h"
 
-#include "host/analysis/coverage.h"
-#include "host/analysis/liveness.h"
+#include "host/analysis/hangs/liveness.h"
+#include "host/trace/coverage.h"
 
 #include <math.h>
 #include <stdlib.h>

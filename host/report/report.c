@@ -1,9 +1,9 @@
 #include "host/report/report.h"
 
-#include "host/analysis/expected.h"
-#include "host/analysis/footprint.h"
-#include "host/analysis/stalls.h"
-#include "host/analysis/traffic.h"
+#include "host/analysis/hangs/hangs.h"
+#include "host/analysis/messages/expected.h"
+#include "host/trace/footprint.h"
+#include "host/trace/traffic.h"
 
 #include <stdlib.h>
 

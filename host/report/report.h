@@ -3,9 +3,9 @@
 #define HOST_REPORT_REPORT_H
 
 #include "base/command.h"
-#include "host/analysis/diagnosis/diagnosis.h"
-#include "host/analysis/efficiency.h"
-#include "host/analysis/matrix.h"
+#include "host/analysis/diagnosis.h"
+#include "host/analysis/messages/matrix.h"
+#include "host/analysis/time/efficiency.h"
 #include "host/formats/formats.h"
 #include "host/report/prose.h"
 

@@ -1,8 +1,8 @@
 #include "host/report/sections.h"
 
 #include "base/units.h"
-#include "host/analysis/histogram.h"
-#include "host/analysis/states.h"
+#include "host/analysis/time/histogram.h"
+#include "host/analysis/time/states.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #include "host/report/report.h"
 
 #include "base/units.h"
-#include "host/analysis/history.h"
-#include "host/analysis/wording.h"
+#include "host/analysis/findings/wording.h"
+#include "host/analysis/hangs/history.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "host/trace/commit.h"
 
 #include "base/file.h"
-#include "host/trace/provenance.h"
+#include "host/trace/file/provenance.h"
 #include "host/trace/trace.h"
 
 #include <stdlib.h>

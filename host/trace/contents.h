@@ -3,9 +3,9 @@
 #define HOST_TRACE_CONTENTS_H
 
 #include "base/file.h"
-#include "host/trace/records.h"
+#include "host/trace/file/records.h"
+#include "host/trace/file/track.h"
 #include "host/trace/trace.h"
-#include "host/trace/track.h"
 
 /* A node's series are its tracks, and then its events. */
 enum { SERIES_EVENTS = TRACK_COUNT, SERIES_COUNT };

@@ -2,7 +2,7 @@
 #ifndef HOST_TRACE_PARTNERS_H
 #define HOST_TRACE_PARTNERS_H
 
-#include "host/trace/run.h"
+#include "host/trace/model/run.h"
 
 #define PARTNERS_KEPT 8
 

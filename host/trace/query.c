@@ -1,6 +1,6 @@
 /* Questions to an open trace. Indexes, spans and events are checked here, as they are read. */
 #include "host/trace/decode.h"
-#include "host/trace/events.h"
+#include "host/trace/file/events.h"
 
 /* Inlined, so that each track gets a loop of its own. */
 HOT_INLINE struct totals totals_until(const struct trace *trace, uint32_t node, enum track track,

@@ -3,8 +3,8 @@
 #ifndef HOST_TRACE_TALLY_H
 #define HOST_TRACE_TALLY_H
 
+#include "host/trace/file/track.h"
 #include "host/trace/trace.h"
-#include "host/trace/track.h"
 
 /* It starts as zeros, and keeps to one node's processor track. */
 struct tally {

@@ -3,8 +3,8 @@
 #define HOST_TRACE_TRACE_H
 
 #include "base/buffer.h"
-#include "host/trace/run.h"
-#include "host/trace/span.h"
+#include "host/trace/model/run.h"
+#include "host/trace/model/span.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "host/view/network_tips.h"
 
 #include "base/units.h"
-#include "host/analysis/wording.h"
+#include "host/analysis/findings/wording.h"
 #include "host/view/model/flow.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
  *        | ("ring" | "pipe" | "tree" | "hypercube") name expression keys  */
 #include "netdesc/language/reader.h"
 #include "netdesc/layout/crowd.h"
-#include "netdesc/layout/places.h"
+#include "netdesc/layout/positions.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "netdesc/layout/crowd.h"
 
 #include "base/random.h"
-#include "netdesc/layout/places.h"
+#include "netdesc/layout/positions.h"
 
 #include <math.h>
 #include <stdlib.h>

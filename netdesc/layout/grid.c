@@ -1,7 +1,7 @@
 /* Recognises a mesh, a cylinder or a torus. Its first two rows are a ladder, followed square by
  * square from a corner; after those, each node has one neighbour left, which is the one below. */
 #include "netdesc/layout/drawing.h"
-#include "netdesc/layout/places.h"
+#include "netdesc/layout/positions.h"
 
 #include <math.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include "netdesc/layout/crowd.h"
 #include "netdesc/layout/drawing.h"
-#include "netdesc/layout/places.h"
+#include "netdesc/layout/positions.h"
 
 #include <stdlib.h>
 

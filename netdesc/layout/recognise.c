@@ -1,6 +1,6 @@
 /* Finds a known shape in plain wiring, whatever the link numbers and the order of the nodes. */
 #include "netdesc/layout/drawing.h"
-#include "netdesc/layout/places.h"
+#include "netdesc/layout/positions.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "netdesc/layout/crowd.h"
 #include "netdesc/layout/drawing.h"
-#include "netdesc/layout/places.h"
+#include "netdesc/layout/positions.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* A small tree hangs from its root in layers. A large one would be a thin line that way, so it
  * becomes an H-tree if that is compact, and otherwise follows a curve that fills the screen. */
-#include "netdesc/layout/places.h"
+#include "netdesc/layout/positions.h"
 
 #include <math.h>
 #include <stdlib.h>

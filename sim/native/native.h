@@ -3,8 +3,8 @@
 #define SIM_NATIVE_NATIVE_H
 
 #include "sim/fate.h"
-#include "sim/mesh.h"
 #include "sim/native/options.h"
+#include "sim/network.h"
 
 struct natives;
 

@@ -2,12 +2,12 @@
 #ifndef SIM_NATIVE_NODE_H
 #define SIM_NATIVE_NODE_H
 
-#include "sim/mesh.h"
 #include "sim/native/console.h"
 #include "sim/native/fiber.h"
 #include "sim/native/heap.h"
 #include "sim/native/libc_globals.h"
 #include "sim/native/program.h"
+#include "sim/network.h"
 
 #include <vpmt/runtime.h>
 

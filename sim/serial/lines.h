@@ -3,7 +3,7 @@
 #ifndef SIM_SERIAL_LINES_H
 #define SIM_SERIAL_LINES_H
 
-#include "sim/mesh.h"
+#include "sim/network.h"
 
 #define LINES_DEFAULT_BAUD 115200
 

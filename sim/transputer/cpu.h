@@ -3,7 +3,7 @@
 #ifndef SIM_TRANSPUTER_CPU_H
 #define SIM_TRANSPUTER_CPU_H
 
-#include "sim/mesh.h"
+#include "sim/network.h"
 
 #include <stdio.h>
 #include <vpmt/transputer.h>

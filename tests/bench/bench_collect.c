@@ -4,7 +4,7 @@
 #include "base/random.h"
 #include "base/units.h"
 #include "host/trace/trace.h"
-#include "sim/mesh.h"
+#include "sim/network.h"
 #include "tests/support/bench.h"
 #include "tests/support/description.h"
 

@@ -5,7 +5,7 @@
 #include "base/progress.h"
 #include "base/random.h"
 #include "base/units.h"
-#include "host/trace/writer.h"
+#include "host/trace/file/writer.h"
 #include "host/view/sdl/fonts.h"
 #include "host/view/shell/desk_screen.h"
 #include "host/view/time_range.h"

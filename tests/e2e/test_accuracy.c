@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "base/units.h"
-#include "host/collect/dump.h"
+#include "host/collect/sources/dump/dump.h"
 #include "netdesc/formats/load.h"
 #include "sim/native/sim.h"
 #include "tests/support/collected.h"

@@ -5,8 +5,8 @@
 #include "base/array.h"
 #include "base/random.h"
 #include "base/units.h"
-#include "host/analysis/stalls.h"
-#include "host/collect/dump.h"
+#include "host/analysis/hangs/hangs.h"
+#include "host/collect/sources/dump/dump.h"
 #include "tests/support/collected.h"
 #include "tests/support/simulation.h"
 

@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "base/output.h"
-#include "host/trace/chunk.h"
+#include "host/trace/file/chunk.h"
 #include "sim/sanitizer.h"
 #include "tests/support/trace_builder.h"
 

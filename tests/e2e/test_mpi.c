@@ -3,7 +3,7 @@
 
 #include "base/process.h"
 #include "base/units.h"
-#include "host/analysis/states.h"
+#include "host/analysis/time/states.h"
 #include "host/trace/messages.h"
 #include "tests/support/background.h"
 #include "tests/support/mpi.h"

@@ -3,7 +3,7 @@
 
 #include "base/process.h"
 #include "base/units.h"
-#include "host/collect/line.h"
+#include "host/collect/sources/line.h"
 #include "tests/support/background.h"
 #include "tests/support/loopback.h"
 #include "tests/support/simulation.h"

@@ -1,8 +1,8 @@
 /* The file that --elf names. */
 #include "tests/fuzz/fuzz.h"
 
-#include "host/collect/probe/elf.h"
-#include "host/collect/probe/image.h"
+#include "host/collect/symbols/elf.h"
+#include "host/collect/symbols/image.h"
 
 #include <elf.h>
 

@@ -1,7 +1,7 @@
 /* The lists of pairs that --expect takes, set against a small run. */
 #include "tests/fuzz/fuzz.h"
 
-#include "host/analysis/expected.h"
+#include "host/analysis/messages/expected.h"
 
 static struct trace *trace;
 static struct matrix matrix;

@@ -4,7 +4,7 @@
 #include "tests/fuzz/peer.h"
 #include "tests/fuzz/steps.h"
 
-#include "host/collect/link/agent.h"
+#include "host/collect/sources/transputer/agent.h"
 
 #include <vpmt/linkops.h>
 #include <vpmt/wire.h>

@@ -1,12 +1,12 @@
 /* A .vpmt file. The input is its chunks, each as a kind, a number, a 16-bit size and a body, so
  * that the checksums come out right. A kind from RAW on puts its body in the file as it is. */
-#include "host/trace/chunk.h"
+#include "host/trace/file/chunk.h"
 #include "tests/fuzz/mutate.h"
 #include "tests/fuzz/nodes.h"
 #include "tests/fuzz/steps.h"
 
 #include "host/formats/formats.h"
-#include "host/trace/writer.h"
+#include "host/trace/file/writer.h"
 
 enum { RAW = 0xF0 };
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_PEER_H
 #define TESTS_FUZZ_PEER_H
 
-#include "host/collect/line.h"
+#include "host/collect/sources/line.h"
 #include "tests/fuzz/fuzz.h"
 
 /* `answer` gets each of the collector's writes, and calls peer_say(). */

@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_STEPS_H
 #define TESTS_FUZZ_STEPS_H
 
-#include "host/collect/command/source.h"
+#include "host/collect/source.h"
 #include "host/trace/trace.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,6 +1,6 @@
 #include "tests/support/test.h"
 
-#include "host/collect/link/assembler.h"
+#include "host/collect/sources/transputer/assembler.h"
 #include "tests/support/booted.h"
 #include "tests/support/description.h"
 

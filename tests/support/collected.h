@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_COLLECTED_H
 #define TESTS_SUPPORT_COLLECTED_H
 
-#include "host/collect/command/collect.h"
+#include "host/collect/collect.h"
 #include "host/trace/trace.h"
 
 /* Frees the harvest. NULL, with the reason, if the collector refuses it. */

@@ -3,7 +3,7 @@
 #include "tests/support/link_rig.h"
 
 #include "base/units.h"
-#include "host/collect/link/assembler.h"
+#include "host/collect/sources/transputer/assembler.h"
 #include "tests/support/transputer.h"
 
 #include <vpmt/transputer.h>

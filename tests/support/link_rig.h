@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_LINK_RIG_H
 #define TESTS_SUPPORT_LINK_RIG_H
 
-#include "host/collect/link/adapter.h"
+#include "host/collect/sources/transputer/adapter.h"
 #include "sim/transputer/machine.h"
 
 /* A body may use `out0` to `in3` for the links' channels, `body` for its own start, and `spare`

@@ -1,7 +1,7 @@
 #ifndef TESTS_SUPPORT_MATRIX_H
 #define TESTS_SUPPORT_MATRIX_H
 
-#include "host/analysis/matrix.h"
+#include "host/analysis/messages/matrix.h"
 
 /* NULL if they did not talk. */
 static inline const struct matrix_cell *matrix_find(const struct matrix *matrix, uint32_t from,

@@ -4,8 +4,8 @@
 
 #include "base/random.h"
 #include "base/units.h"
-#include "host/collect/command/collect.h"
-#include "host/collect/remote/copy.h"
+#include "host/collect/collect.h"
+#include "host/collect/sources/serial/copy.h"
 #include "tests/support/description.h"
 
 #define FULL_LOG_CHANGES 13000 /* more than a ring of the default reserve holds */

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_SERIAL_RIG_H
 #define TESTS_SUPPORT_SERIAL_RIG_H
 
-#include "host/collect/remote/remote.h"
+#include "host/collect/sources/serial/serial.h"
 #include "sim/serial/lines.h"
 
 #include <vpmt/wire.h>

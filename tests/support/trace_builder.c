@@ -3,7 +3,7 @@
 #include "tests/support/trace_builder.h"
 
 #include "base/output.h"
-#include "host/trace/writer.h"
+#include "host/trace/file/writer.h"
 
 void builder_add_node(struct trace_builder *builder, const char *name)
 {

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_TRANSPUTER_H
 #define TESTS_SUPPORT_TRANSPUTER_H
 
-#include "host/collect/harvest.h"
+#include "host/collect/sources/raw_regions.h"
 
 /* The bits below it are the link words, in the order of a link log's lanes. */
 #define TRANSPUTER_RUNNING 0x100U

@@ -2,7 +2,7 @@
 #ifndef HOST_ANALYSIS_RULES_RULES_H
 #define HOST_ANALYSIS_RULES_RULES_H
 
-#include "host/analysis/findings.h"
+#include "host/analysis/findings/findings.h"
 #include "host/trace/messages.h"
 
 struct rules {

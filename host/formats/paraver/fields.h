@@ -2,7 +2,7 @@
 #ifndef HOST_FORMATS_PARAVER_FIELDS_H
 #define HOST_FORMATS_PARAVER_FIELDS_H
 
-#include "host/trace/bytes.h"
+#include "host/trace/file/bytes.h"
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 

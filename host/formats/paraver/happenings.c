@@ -2,7 +2,7 @@
 
 #include "host/formats/id_table.h"
 #include "host/formats/paraver/paraver.h"
-#include "host/trace/bytes.h"
+#include "host/trace/file/bytes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

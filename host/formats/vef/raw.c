@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "host/formats/id_table.h"
 #include "host/formats/readers.h"
-#include "host/trace/bytes.h"
+#include "host/trace/file/bytes.h"
 
 #include <dirent.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef HOST_VIEW_MODEL_MAP_H
 #define HOST_VIEW_MODEL_MAP_H
 
-#include "host/trace/run.h"
+#include "host/trace/model/run.h"
 #include "host/view/draw/geometry.h"
 
 enum route {

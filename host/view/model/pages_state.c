@@ -1,6 +1,6 @@
 #include "host/view/model/pages_state.h"
 
-#include "host/analysis/stalls.h"
+#include "host/analysis/hangs/hangs.h"
 
 #include <stdlib.h>
 

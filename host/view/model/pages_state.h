@@ -2,9 +2,9 @@
 #ifndef HOST_VIEW_MODEL_PAGES_STATE_H
 #define HOST_VIEW_MODEL_PAGES_STATE_H
 
-#include "host/analysis/diagnosis/diagnosis.h"
-#include "host/analysis/histogram.h"
-#include "host/analysis/matrix.h"
+#include "host/analysis/diagnosis.h"
+#include "host/analysis/messages/matrix.h"
+#include "host/analysis/time/histogram.h"
 #include "host/view/draw/axis.h"
 #include "host/view/model/job.h"
 

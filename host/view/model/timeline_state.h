@@ -2,7 +2,7 @@
 #ifndef HOST_VIEW_MODEL_TIMELINE_STATE_H
 #define HOST_VIEW_MODEL_TIMELINE_STATE_H
 
-#include "host/analysis/efficiency.h"
+#include "host/analysis/time/efficiency.h"
 #include "host/view/model/job.h"
 #include "host/view/model/timeline_band.h"
 #include "host/view/model/timeline_notes.h"

@@ -19,7 +19,7 @@ int keyboard_byte(struct keyboard *keyboard);
 int keyboard_key(struct keyboard *keyboard, bool waits);
 
 /* Puts the terminal back as it was. A signal that stops or ends the process does so too, except
- * those of sim/run/interrupt.h, which the caller should catch. */
+ * those of host/cmd/sim/interrupt.h, which the caller should catch. */
 void keyboard_restore(void);
 
 #endif

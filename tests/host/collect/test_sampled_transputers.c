@@ -1,6 +1,6 @@
 #include "tests/support/test.h"
 
-#include "host/analysis/stalls.h"
+#include "host/analysis/hangs/hangs.h"
 #include "tests/support/collected.h"
 #include "tests/support/matrix.h"
 #include "tests/support/transputer.h"

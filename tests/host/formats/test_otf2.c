@@ -1,7 +1,7 @@
 #include "tests/support/test.h"
 
 #include "base/file.h"
-#include "host/analysis/time_use.h"
+#include "host/analysis/time/time_use.h"
 #include "host/formats/formats.h"
 #include "host/trace/messages.h"
 #include "tests/support/collected.h"

@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "base/units.h"
-#include "host/trace/writer.h"
+#include "host/trace/file/writer.h"
 #include "tests/support/random_trace.h"
 
 #define assert_same(a, b, field) assert_int_equal((a)->field, (b)->field)

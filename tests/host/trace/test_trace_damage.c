@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "base/units.h"
-#include "host/trace/chunk.h"
+#include "host/trace/file/chunk.h"
 #include "tests/support/random_trace.h"
 
 #include <zlib.h>

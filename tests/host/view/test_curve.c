@@ -1,7 +1,7 @@
 #include "tests/support/test.h"
 
 #include "base/random.h"
-#include "host/analysis/efficiency.h"
+#include "host/analysis/time/efficiency.h"
 #include "host/view/graph_model.h"
 #include "host/view/model/plot.h"
 #include "tests/support/view_rig.h"

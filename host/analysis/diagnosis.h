@@ -1,0 +1,39 @@
+/* All that the analyses have to say about a window of a run, for the report and the viewer. */
+#ifndef HOST_ANALYSIS_DIAGNOSIS_H
+#define HOST_ANALYSIS_DIAGNOSIS_H
+
+#include "host/analysis/messages/checks.h"
+#include "host/analysis/rules/rules.h"
+#include "host/analysis/time/time_use.h"
+#include "host/trace/coverage.h"
+
+struct diagnosis {
+    const struct trace *trace;
+    const struct run *run;
+    const struct messages *messages;
+    int64_t from, to;
+    struct time_use time_use;
+    struct checks checks;     /* of the whole run */
+    struct findings problems; /* from the checks, and then from the rules, the worst first */
+};
+
+/* The window must lie within the run, and `stalls` are those of stalls_find(). It fails only for
+ * lack of memory. Call diagnosis_free() whatever the result. */
+bool diagnosis_make(struct diagnosis *diagnosis, const struct trace *trace,
+                    const struct messages *messages, const struct findings *stalls, int64_t from,
+                    int64_t to, struct error *error);
+void diagnosis_free(struct diagnosis *diagnosis);
+
+/* A step of its own, since the rest is worth having if a rule is refused. The rules must outlive
+ * the diagnosis. */
+bool diagnosis_apply_rules(struct diagnosis *diagnosis, const struct rules *rules,
+                           struct error *error);
+
+/* Appends which node is the bottleneck and what tuning it would gain, or that none is.
+ * False, with nothing appended, if there is no critical path to judge by. */
+bool diagnosis_word_bottleneck(struct buffer *text, const struct diagnosis *diagnosis);
+
+/* What the checks and the rules could not see, as a sentence; or NULL. */
+const char *diagnosis_caveat(const struct diagnosis *diagnosis);
+
+#endif

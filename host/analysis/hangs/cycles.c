@@ -1,0 +1,169 @@
+#include "host/analysis/hangs/cycles.h"
+
+#include <stdlib.h>
+
+struct visit {
+    uint32_t order, lowest; /* from 1; 0 until it is visited */
+    uint32_t parent, place; /* its place on the stack */
+    size_t edges_done;
+    bool is_unreached; /* in the knot in hand, by the search for its cycle */
+    uint32_t reached_from;
+    bool is_in_cycle;
+};
+
+struct search {
+    const struct run *run;
+    struct wait_graph *graph;
+    struct visit *visits;
+    uint32_t *stack, *queue;
+    uint32_t visit_count, stack_size;
+    void (*take)(void *context, struct knot knot);
+    void *context;
+};
+
+static bool waits_for_itself(const struct wait_graph *graph, uint32_t node)
+{
+    const struct wait_vertex *vertex = &graph->vertices[node];
+    size_t local_count = 0;
+    for (size_t i = 0; i < vertex->edge_count; i++) {
+        const struct wait_edge *edge = &graph->edges[vertex->first_edge + i];
+        if (edge->to == node && !edge->has_ended)
+            return true;
+        local_count += edge->wait->kind == WAIT_LOCAL;
+    }
+    /* A wait with no place stands for any number of processes. */
+    return local_count == vertex->edge_count &&
+           (local_count != 1 || !*graph->edges[vertex->first_edge].wait->source);
+}
+
+/* Searches breadth first, and gives the node that waits for `start` in its turn. */
+static uint32_t find_way_back(struct search *search, uint32_t start)
+{
+    const struct wait_graph *graph = search->graph;
+    size_t count = 0;
+    search->queue[count++] = start;
+    search->visits[start].is_unreached = false;
+    for (size_t next = 0; next < count; next++) {
+        const uint32_t at = search->queue[next];
+        const struct wait_vertex *vertex = &graph->vertices[at];
+        for (size_t i = 0; i < vertex->edge_count; i++) {
+            const struct wait_edge *edge = &graph->edges[vertex->first_edge + i];
+            if (edge->has_ended || edge->to == NET_NONE)
+                continue;
+            if (at != start && at != graph->anyone &&
+                (edge->to == start || edge->to == graph->anyone))
+                return at;
+            if (search->visits[edge->to].is_unreached) {
+                search->visits[edge->to].is_unreached = false;
+                search->visits[edge->to].reached_from =
+                    at == graph->anyone ? search->visits[at].reached_from : at;
+                search->queue[count++] = edge->to;
+            }
+        }
+    }
+    return start;
+}
+
+/* Puts the knot in the queue, with its cycle first. */
+static size_t order_knot(struct search *search, const uint32_t *nodes, size_t count)
+{
+    struct visit *visits = search->visits;
+    uint32_t start = nodes[0];
+    for (size_t i = 0; i < count; i++)
+        if (search->run->nodes.items[nodes[i]].since > search->run->nodes.items[start].since)
+            start = nodes[i];
+    const uint32_t last = find_way_back(search, start);
+    visits[start].reached_from = last;
+    size_t length = 0;
+    uint32_t lowest = start;
+    for (uint32_t at = start; !visits[at].is_in_cycle; at = visits[at].reached_from, length++) {
+        visits[at].is_in_cycle = true;
+        lowest = MIN(lowest, at);
+    }
+    uint32_t at = lowest;
+    for (size_t i = length; i > 0; i--, at = visits[at].reached_from)
+        search->queue[i % length] = at;
+    for (size_t i = 0, next = length; i < count; i++)
+        if (!visits[nodes[i]].is_in_cycle)
+            search->queue[next++] = nodes[i];
+    return length;
+}
+
+/* The stack from `place` on holds vertices that all wait for each other. */
+static void take_component(struct search *search, uint32_t place)
+{
+    struct wait_graph *graph = search->graph;
+    uint32_t *nodes = search->stack + place;
+    size_t count = 0;
+    for (uint32_t i = place; i < search->stack_size; i++) {
+        const uint32_t vertex = search->stack[i];
+        search->visits[vertex].is_unreached = !graph->vertices[vertex].is_released;
+        if (vertex != graph->anyone && !graph->vertices[vertex].is_released) {
+            nodes[count++] = vertex;
+            wait_graph_release(graph, vertex);
+        }
+    }
+    search->stack_size = place;
+    if (count == 0)
+        return;
+    const size_t length = order_knot(search, nodes, count);
+    for (size_t i = 0; i < count; i++)
+        search->visits[nodes[i]].is_unreached = false;
+    const bool is_cycle = count > 1 || waits_for_itself(graph, nodes[0]);
+    search->take(search->context, (struct knot){search->queue, count, is_cycle ? length : 0});
+}
+
+static uint32_t enter(struct search *search, uint32_t vertex, uint32_t parent)
+{
+    const uint32_t order = ++search->visit_count;
+    search->visits[vertex] = (struct visit){
+        .order = order, .lowest = order, .parent = parent, .place = search->stack_size};
+    search->stack[search->stack_size++] = vertex;
+    return vertex;
+}
+
+/* Takes one step of a depth-first search, and gives the vertex to go on from. */
+static uint32_t step(struct search *search, uint32_t at)
+{
+    const struct wait_graph *graph = search->graph;
+    struct visit *visit = &search->visits[at];
+    if (visit->edges_done == graph->vertices[at].edge_count) {
+        if (visit->lowest == visit->order)
+            take_component(search, visit->place);
+        else
+            search->visits[visit->parent].lowest =
+                MIN(search->visits[visit->parent].lowest, visit->lowest);
+        return visit->parent;
+    }
+    const struct wait_edge *edge =
+        &graph->edges[graph->vertices[at].first_edge + visit->edges_done++];
+    /* Whatever has left the stack is released. */
+    if (edge->has_ended || edge->to == NET_NONE || graph->vertices[edge->to].is_released)
+        return at;
+    if (search->visits[edge->to].order == 0)
+        return enter(search, edge->to, at);
+    visit->lowest = MIN(visit->lowest, search->visits[edge->to].order);
+    return at;
+}
+
+bool knots_find(struct wait_graph *graph, const struct run *run,
+                void (*take)(void *context, struct knot knot), void *context)
+{
+    const size_t room = run->nodes.count + 1;
+    struct search search = {.run = run,
+                            .graph = graph,
+                            .visits = calloc(room, sizeof *search.visits),
+                            .stack = calloc(room, sizeof *search.stack),
+                            .queue = calloc(room, sizeof *search.queue),
+                            .take = take,
+                            .context = context};
+    const bool ok = search.visits && search.stack && search.queue;
+    for (uint32_t node = 0; ok && node < run->nodes.count; node++)
+        if (!graph->vertices[node].is_released)
+            for (uint32_t at = enter(&search, node, NET_NONE); at != NET_NONE;)
+                at = step(&search, at);
+    free(search.visits);
+    free(search.stack);
+    free(search.queue);
+    return ok;
+}

@@ -1,0 +1,14 @@
+/* Which nodes stopped and why, from how each ended and what it waited for. */
+#ifndef HOST_ANALYSIS_HANGS_HANGS_H
+#define HOST_ANALYSIS_HANGS_HANGS_H
+
+#include "host/analysis/findings/findings.h"
+#include "host/trace/trace.h"
+
+/* Adds the causes, the earliest first: `halted`, `deadlock`, `unwired`, `spinning`, and `starved`
+ * for a wait that nobody will serve. Each is followed by the nodes `starved` behind it, if any.
+ * Then come `left_waiting`, `unknown` and `incomplete`. A deadlock's nodes begin with a cycle, in
+ * its order. There is no finding for a node that may yet go on, or for a server at rest. */
+bool stalls_find(const struct trace *trace, struct findings *findings, struct error *error);
+
+#endif

@@ -1,0 +1,111 @@
+#include "host/analysis/hangs/history.h"
+
+#include "base/units.h"
+
+#define FEWEST_FOR_A_HABIT 4
+#define TIMES_THE_HABIT 20
+#define RECENT_NS (10 * NS_PER_S)
+
+static bool is_detailed(const struct span *span)
+{
+    return span->value < SPAN_OVERVIEW;
+}
+
+static int64_t last_link_change(const struct trace *trace, uint32_t node, int64_t from)
+{
+    struct span_cursor cursor = trace_seek(trace, node, TRACK_LINKS, from);
+    for (struct span span; trace_next_span(&cursor, &span);)
+        if (span.value != SPAN_UNKNOWN)
+            from = MAX(from, is_detailed(&span) ? span.start : span.end);
+    return from;
+}
+
+struct last_stretch history_last_stretch(const struct trace *trace, uint32_t node)
+{
+    const struct run_node *ended = &trace_run(trace)->nodes.items[node];
+    struct last_stretch stretch = {0};
+    if (ended->status != NODE_RUNNING || run_node_is_frozen(ended))
+        return stretch;
+    int64_t start = 0, end = 0, most_in_overview = 0;
+    size_t count = 0;
+    struct span_cursor cursor = trace_seek(trace, node, TRACK_PROCESSOR, 0);
+    for (struct span span; trace_next_span(&cursor, &span);) {
+        if (span.value == SPAN_OVERVIEW)
+            most_in_overview = MAX(most_in_overview, span.totals[0]);
+        if (!is_detailed(&span) || !trace_is_running(trace, span.value))
+            continue;
+        if (span.start > end) {
+            count += end > start;
+            stretch.longest_before = MAX(stretch.longest_before, end - start);
+            start = span.start;
+        }
+        end = span.end;
+    }
+    /* A small log may keep few stretches, but only many make an overview, which bounds them. */
+    stretch.has_habit = count >= FEWEST_FOR_A_HABIT || most_in_overview > 0;
+    if (count < FEWEST_FOR_A_HABIT)
+        stretch.longest_before = MAX(stretch.longest_before, most_in_overview);
+    /* Nodes are frozen one by one, so its record may end early; a full log ends far earlier. */
+    stretch.start = last_link_change(trace, node, start);
+    if (end - stretch.start > trace_run(trace)->duration - end)
+        stretch.length = end - stretch.start;
+    return stretch;
+}
+
+bool stretch_is_suspect(struct last_stretch stretch)
+{
+    return stretch.has_habit && stretch.length / TIMES_THE_HABIT > stretch.longest_before &&
+           stretch.length > MIN(stretch.start, RECENT_NS / 2);
+}
+
+/* A reset leaves a gap in the record. */
+int64_t history_last_reset(const struct trace *trace, uint32_t node)
+{
+    int64_t reset = RUN_UNKNOWN, known_until = RUN_UNKNOWN;
+    struct span_cursor cursor = trace_seek(trace, node, TRACK_PROCESSOR, 0);
+    for (struct span span; trace_next_span(&cursor, &span);) {
+        if (span.value == SPAN_UNKNOWN)
+            continue;
+        if (span.start > known_until)
+            reset = known_until;
+        known_until = span.end;
+    }
+    return reset;
+}
+
+/* A buffered send takes no time, so only the counts of messages can speak for it. */
+static bool was_never_used(const struct trace *trace, uint32_t node, uint32_t link)
+{
+    const struct run *run = trace_run(trace);
+    for (size_t i = 0; i < run->wires.count; i++) {
+        const struct net_wire *wire = &run->wires.items[i];
+        const bool is_a = wire->a.node == node && wire->a.link == link;
+        if (!is_a && (wire->b.node != node || wire->b.link != link))
+            continue;
+        const struct net_end far = is_a ? wire->b : wire->a;
+        const int64_t since = run->nodes.items[node].since;
+        const struct link_usage sent = trace_link_usage(trace, far.node, 0, run->duration);
+        return !wire->is_buffered && far.link < NET_LINKS && sent.known > 0 &&
+               sent.busy[LANE_OUTPUT(far.link)] == 0 &&
+               trace_link_usage(trace, node, 0, since).busy[LANE_INPUT(link)] == 0;
+    }
+    return false;
+}
+
+uint32_t history_silent_peer(const struct trace *trace, uint32_t node)
+{
+    const struct run *run = trace_run(trace);
+    const struct run_node *waiter = &run->nodes.items[node];
+    for (size_t i = 0; i < waiter->wait_count; i++) {
+        const struct run_wait *wait = &run->waits.items[waiter->first_wait + i];
+        if (wait->kind != WAIT_RECEIVE || wait->is_any || wait->role == ROLE_SERVER ||
+            wait->peer >= run->nodes.count)
+            continue;
+        const struct run_node *peer = &run->nodes.items[wait->peer];
+        if (peer->status == NODE_FINISHED &&
+            (peer->sent.messages == 0 || waiter->received.messages == 0 ||
+             (wait->link < NET_LINKS && was_never_used(trace, node, wait->link))))
+            return wait->peer;
+    }
+    return NET_NONE;
+}

@@ -1,0 +1,47 @@
+/* Who waits for whom at the end of a run, and who could go on if certain others did.
+ * Its vertices are the nodes and one more, "anyone", which can go on once any node can. */
+#ifndef HOST_ANALYSIS_HANGS_WAIT_GRAPH_H
+#define HOST_ANALYSIS_HANGS_WAIT_GRAPH_H
+
+#include "host/trace/trace.h"
+
+struct wait_edge {
+    uint32_t from, to;           /* `to` is NET_NONE if no other vertex can end the wait */
+    const struct run_wait *wait; /* NULL from "anyone" */
+    size_t process;
+    size_t next_to_same; /* 1 + the index of another edge with this `to`, or 0 */
+    bool has_ended;
+};
+
+struct wait_vertex {
+    size_t first_edge, edge_count;
+    size_t first_to_it;            /* like next_to_same */
+    uint32_t far_links[NET_LINKS]; /* the number of each wired link at its other end */
+    bool only_serves;              /* each of its waits is a receive, or a declared server's */
+    bool is_released;
+};
+
+struct wait_graph {
+    uint32_t anyone; /* the last vertex */
+    struct wait_vertex *vertices;
+    struct wait_edge *edges;
+    size_t edge_count;
+    size_t *waits_needed; /* by each process, before it can go on */
+    uint32_t *released;   /* in order of release */
+    size_t released_count, spread_count;
+    bool has_transfer; /* one is under way */
+};
+
+/* Releases those that a timer, the host or a transfer will wake, and boards that were only caught
+ * in passing. False if memory ran out;
+ * free the graph either way. */
+bool wait_graph_build(struct wait_graph *graph, const struct trace *trace);
+void wait_graph_free(struct wait_graph *graph);
+
+/* Supposes that the vertex goes on. */
+void wait_graph_release(struct wait_graph *graph, uint32_t vertex);
+
+/* Releases whoever could go on because of those released since the last call, and so on. */
+void wait_graph_spread(struct wait_graph *graph, bool only_to_servers);
+
+#endif

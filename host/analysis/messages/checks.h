@@ -1,0 +1,31 @@
+/* Sends against receives, over the whole run. A link is a stream, so they are set against each
+ * other by their bytes, and not one by one. */
+#ifndef HOST_ANALYSIS_MESSAGES_CHECKS_H
+#define HOST_ANALYSIS_MESSAGES_CHECKS_H
+
+#include "host/analysis/findings/findings.h"
+#include "host/trace/messages.h"
+
+/* A call that the other side has not answered in full, and never will. */
+struct lone_call {
+    uint32_t node, peer; /* the peer may be NET_NONE */
+    bool is_send;
+    bool is_fault; /* a server's open receive is none */
+    struct call call;
+};
+
+struct checks {
+    struct run_traffic sent, received; /* by all nodes */
+    ARRAY(struct lone_call) lone_calls;
+};
+
+/* Adds an `unmatched` finding for each channel with a fault. `stalls` are those of stalls_find().
+ * Call checks_free() whatever the result. */
+bool checks_make(struct checks *checks, const struct trace *trace, const struct messages *messages,
+                 const struct findings *stalls, struct findings *findings, struct error *error);
+void checks_free(struct checks *checks);
+
+/* Whether the node's event log holds every call that it made. */
+bool checks_has_all_calls(const struct trace *trace, uint32_t node);
+
+#endif

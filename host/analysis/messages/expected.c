@@ -1,0 +1,124 @@
+#include "host/analysis/messages/expected.h"
+
+#include "host/analysis/messages/checks.h"
+
+#include <stdlib.h>
+
+static int by_ends(const void *first, const void *second)
+{
+    const struct pair *a = first, *b = second;
+    return a->from != b->from ? ORDER(a->from, b->from) : ORDER(a->to, b->to);
+}
+
+static int by_ends_then_ways(const void *first, const void *second)
+{
+    const struct pair *a = first, *b = second;
+    return by_ends(a, b) ? by_ends(a, b) : ORDER(a->is_two_way, b->is_two_way);
+}
+
+static void sort_without_repeats(pair_list *pairs)
+{
+    array_sort(pairs, by_ends_then_ways);
+    size_t kept = 0;
+    for (size_t i = 0; i < pairs->count; i++)
+        if (kept == 0 || by_ends_then_ways(&pairs->items[kept - 1], &pairs->items[i]) != 0)
+            pairs->items[kept++] = pairs->items[i];
+    pairs->count = kept;
+}
+
+static bool holds(const pair_list *pairs, uint32_t from, uint32_t to)
+{
+    const struct pair key = {from, to, false};
+    return pairs->count > 0 && bsearch(&key, pairs->items, pairs->count, sizeof key, by_ends);
+}
+
+/* The links' totals cover the start of a run whose detail is gone. */
+static bool add_if_used(pair_list *talked, const struct trace *trace, struct net_end from,
+                        struct net_end to)
+{
+    const int64_t end = trace_run(trace)->duration;
+    return from.link >= NET_LINKS || to.link >= NET_LINKS ||
+           trace_link_usage(trace, from.node, 0, end).busy[LANE_OUTPUT(from.link)] == 0 ||
+           array_push(talked, (struct pair){from.node, to.node, false});
+}
+
+static bool list_talkers(pair_list *talked, const struct trace *trace, const struct matrix *matrix)
+{
+    const struct run *run = trace_run(trace);
+    bool ok = true;
+    for (size_t i = 0; ok && i < matrix->cells.count; i++) {
+        const struct matrix_cell *cell = &matrix->cells.items[i];
+        ok = array_push(talked, (struct pair){cell->from, cell->to, false});
+    }
+    for (size_t i = 0; ok && i < run->wires.count; i++) {
+        const struct net_wire *wire = &run->wires.items[i];
+        ok = add_if_used(talked, trace, wire->a, wire->b) &&
+             add_if_used(talked, trace, wire->b, wire->a);
+    }
+    sort_without_repeats(talked);
+    return ok;
+}
+
+/* `wanted` gets each expectation once, and `allowed` each direction. */
+static bool spell_out(const pair_list *expected, pair_list *wanted, pair_list *allowed)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < expected->count; i++) {
+        const struct pair pair = expected->items[i], back = {pair.to, pair.from, true};
+        ok = array_push(wanted, pair.is_two_way && back.from < pair.from ? back : pair) &&
+             array_push(allowed, pair) && (!pair.is_two_way || array_push(allowed, back));
+    }
+    sort_without_repeats(wanted);
+    sort_without_repeats(allowed);
+    return ok;
+}
+
+static bool shows_every_send(const struct trace *trace, uint32_t node)
+{
+    const struct run *run = trace_run(trace);
+    return checks_has_all_calls(trace, node) || run->nodes.items[node].sent.messages == 0 ||
+           trace_link_usage(trace, node, 0, run->duration).known == run->duration;
+}
+
+static void add_finding(struct findings *findings, const struct run *run, enum finding_id kind,
+                        struct pair pair, const char *between, const char *after)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "%s %s %s%s", run->nodes.items[pair.from].name, between,
+                  run->nodes.items[pair.to].name, after);
+    findings_add(findings, kind, (uint32_t[]){pair.from, pair.to}, pair.from == pair.to ? 1 : 2,
+                 RUN_UNKNOWN, &text);
+}
+
+bool expected_compare(const pair_list *expected, const struct trace *trace,
+                      const struct matrix *matrix, struct findings *findings, size_t *untold,
+                      struct error *error)
+{
+    const struct run *run = trace_run(trace);
+    pair_list talked = {0}, wanted = {0}, allowed = {0};
+    const bool ok = list_talkers(&talked, trace, matrix) && spell_out(expected, &wanted, &allowed);
+    *untold = 0;
+    for (size_t i = 0; ok && i < talked.count; i++)
+        if (!holds(&allowed, talked.items[i].from, talked.items[i].to))
+            add_finding(findings, run, FINDING_UNEXPECTED_PAIR, talked.items[i], "sent to",
+                        ", which was not expected");
+    for (size_t i = 0; ok && i < wanted.count; i++) {
+        const struct pair pair = wanted.items[i];
+        if (holds(&talked, pair.from, pair.to) ||
+            (pair.is_two_way && holds(&talked, pair.to, pair.from)))
+            continue;
+        if (!shows_every_send(trace, pair.from) ||
+            (pair.is_two_way && !shows_every_send(trace, pair.to)))
+            ++*untold;
+        else if (pair.is_two_way)
+            add_finding(findings, run, FINDING_SILENT_PAIR, pair, "and",
+                        " were expected to talk, and never did");
+        else
+            add_finding(findings, run, FINDING_SILENT_PAIR, pair, "was expected to send to",
+                        ", and never did");
+    }
+    free(talked.items);
+    free(wanted.items);
+    free(allowed.items);
+    return (ok && !findings->failed) || fail_memory(error);
+}

@@ -1,0 +1,119 @@
+#include "host/analysis/messages/matrix.h"
+
+#include "host/trace/lanes.h"
+#include "host/trace/traffic.h"
+
+#include <stdlib.h>
+
+static int by_pair(const void *first, const void *second)
+{
+    const struct matrix_cell *a = first, *b = second;
+    return a->from != b->from ? ORDER(a->from, b->from) : ORDER(a->to, b->to);
+}
+
+static void merge_cells(struct matrix *matrix)
+{
+    struct matrix_cell *cells = matrix->cells.items;
+    size_t kept = 0;
+    array_sort(&matrix->cells, by_pair);
+    for (size_t i = 0; i < matrix->cells.count; i++) {
+        if (kept == 0 || by_pair(&cells[kept - 1], &cells[i]) != 0) {
+            cells[kept++] = cells[i];
+            continue;
+        }
+        traffic_add(&cells[kept - 1].sent, cells[i].sent);
+        traffic_add(&cells[kept - 1].received, cells[i].received);
+    }
+    matrix->cells.count = kept;
+}
+
+static bool add_cell(struct matrix *matrix, const struct filter *filter, struct matrix_cell cell)
+{
+    return cell.sent.messages + cell.received.messages == 0 ||
+           !(filter_takes_node(filter, cell.from) || filter_takes_node(filter, cell.to)) ||
+           array_push(&matrix->cells, cell);
+}
+
+static struct run_traffic count_call(const struct call *call, int64_t tag,
+                                     const struct filter *filter)
+{
+    const bool passes = call->exists && !(call->flags & EVENT_UNFINISHED) &&
+                        call->end >= filter->from && call->end <= filter->to &&
+                        (!filter->has_tag || tag == filter->tag) &&
+                        (!filter->has_sizes ||
+                         (call->bytes >= filter->least_bytes && call->bytes <= filter->most_bytes));
+    return (struct run_traffic){passes, passes ? MAX(call->bytes, 0) : 0};
+}
+
+static bool count_messages(struct matrix *matrix, const struct run *run,
+                           const struct messages *messages, const struct filter *filter)
+{
+    for (size_t i = messages_first_after(messages, filter->from); i < messages->list.count; i++) {
+        const struct message *message = &messages->list.items[i];
+        const int64_t tag = message->send.exists ? message->send.tag : message->receive.tag;
+        if (message_start(message) > filter->to)
+            break;
+        if (message->from < run->nodes.count && message->to < run->nodes.count &&
+            !add_cell(matrix, filter,
+                      (struct matrix_cell){message->from, message->to,
+                                           count_call(&message->send, tag, filter),
+                                           count_call(&message->receive, tag, filter)}))
+            return false;
+    }
+    return true;
+}
+
+/* One that the window's end cuts off has not returned, unless the node went on from there. */
+static struct run_traffic count_lane(const interval_list *list, int64_t end)
+{
+    const bool is_cut = list->count > 0 && list->items[list->count - 1].end >= end;
+    return (struct run_traffic){(int64_t)list->count - is_cut, RUN_UNKNOWN};
+}
+
+static bool count_links(struct matrix *matrix, const struct trace *trace,
+                        const struct filter *filter)
+{
+    const struct run *run = trace_run(trace);
+    struct node_lanes *lanes = lanes_read(trace, filter->from, filter->to);
+    bool ok = lanes;
+    for (uint32_t node = 0; ok && node < run->nodes.count; node++) {
+        for (uint32_t link = 0; ok && link < NET_LINKS; link++) {
+            const uint32_t peer = lanes[node].far[link].node;
+            if (peer == NET_NONE)
+                continue;
+            const bool is_over = filter->to >= run->duration &&
+                                 run->nodes.items[node].status == NODE_FINISHED &&
+                                 run->nodes.items[peer].status == NODE_FINISHED;
+            const int64_t end = is_over ? INT64_MAX : MIN(filter->to, run->duration);
+            struct matrix_cell cell = {
+                node, peer, count_lane(&lanes[node].on[LANE_OUTPUT(link)], end),
+                count_lane(lanes_opposite(lanes, node, LANE_OUTPUT(link)), end)};
+            /* Sampling often sees only the end that had to wait. */
+            if (run->nodes.items[node].sample_period > 0 ||
+                run->nodes.items[peer].sample_period > 0)
+                cell.sent.messages = cell.received.messages =
+                    MAX(cell.sent.messages, cell.received.messages);
+            ok = add_cell(matrix, filter, cell);
+        }
+    }
+    lanes_free(lanes, run->nodes.count);
+    return ok;
+}
+
+bool matrix_count(struct matrix *matrix, const struct trace *trace, const struct messages *messages,
+                  const struct filter *filter, struct error *error)
+{
+    *matrix =
+        (struct matrix){.events = coverage_of_events(trace_run(trace), filter->from, filter->to)};
+    const bool ok = matrix->events == EVENTS_NONE
+                        ? count_links(matrix, trace, filter)
+                        : count_messages(matrix, trace_run(trace), messages, filter);
+    merge_cells(matrix);
+    return ok || fail_memory(error);
+}
+
+void matrix_free(struct matrix *matrix)
+{
+    free(matrix->cells.items);
+    *matrix = (struct matrix){0};
+}

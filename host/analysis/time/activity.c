@@ -1,0 +1,269 @@
+/* A node waits while its end of a wire is ready and the other is not, and transfers while both
+ * are. That needs no pairing of transfers, so it also holds where a log has lost some. */
+#include "host/analysis/time/activity.h"
+
+#include "host/analysis/time/collectives.h"
+
+#include <stdlib.h>
+
+/* One side of a message, or one member's part in a collective. */
+struct errand {
+    uint32_t node, peer;
+    int64_t start, end, peer_start;
+};
+
+struct reader {
+    struct activity *activity;
+    const struct trace *trace;
+    const struct node_lanes *lanes;
+    ARRAY(struct errand) errands; /* by node, then by end */
+    size_t next_errand;
+    uint32_t node;
+    int64_t time; /* up to which the node has stretches */
+    bool failed;
+};
+
+static inline void add(struct reader *reader, int64_t end, enum doing doing, uint32_t peer)
+{
+    struct activity *activity = reader->activity;
+    if (end <= reader->time)
+        return;
+    struct stretch *last = reader->time > activity->from
+                               ? &activity->stretches.items[activity->stretches.count - 1]
+                               : NULL;
+    if (last && last->doing == doing && last->peer == peer)
+        last->end = end;
+    else if (reader->failed ||
+             !array_push(&activity->stretches, (struct stretch){end, peer, doing}))
+        reader->failed = true;
+    reader->time = reader->failed ? activity->to : end;
+}
+
+/* The node's own end is ready throughout `own`. */
+static void add_on_lane(struct reader *reader, uint32_t lane, struct interval own, int64_t end)
+{
+    const interval_list *opposite = lanes_opposite(reader->lanes, reader->node, lane);
+    const uint32_t peer = reader->lanes[reader->node].far[lane % NET_LINKS].node;
+    if (!opposite) {
+        add(reader, end, DOING_SLEEP, NET_NONE);
+        return;
+    }
+    const struct interval seen = reader->lanes[peer].detail;
+    add(reader, MIN(end, seen.start), DOING_UNSEEN, NET_NONE);
+    while (reader->time < MIN(end, seen.end)) {
+        const struct interval *ready = intervals_after(opposite, reader->time);
+        const struct interval *first = intervals_after(opposite, own.start);
+        if (ready && ready->start < own.end) {
+            add(reader, MIN(end, ready->start), DOING_WAIT, peer);
+            add(reader, MIN(end, ready->end), DOING_TRANSFER, peer);
+        } else {
+            /* What follows the peer's last turn is latency, unless the wait never ended. */
+            const bool is_tail = first && first->start < own.end &&
+                                 own.end < reader->activity->to &&
+                                 (ready ? ready[-1] : opposite->items[opposite->count - 1]).end >
+                                     own.start + (own.end - own.start) / 2;
+            add(reader, MIN(end, seen.end), is_tail ? DOING_TRANSFER : DOING_WAIT, peer);
+        }
+    }
+    add(reader, end, DOING_UNSEEN, NET_NONE);
+}
+
+/* An ALT sets no link bit. It shows as an input whose sender got ready as the node woke. */
+static uint32_t chosen_peer(const struct reader *reader, uint32_t lane, int64_t woke)
+{
+    const struct run_node *nodes = trace_run(reader->trace)->nodes.items;
+    const interval_list *opposite = lanes_opposite(reader->lanes, reader->node, lane);
+    const uint32_t peer = reader->lanes[reader->node].far[lane % NET_LINKS].node;
+    if (lane < NET_LINKS || !opposite)
+        return NET_NONE;
+    const double slack =
+        (double)MAX(nodes[reader->node].clock_error, 0) + (double)MAX(nodes[peer].clock_error, 0);
+    const struct interval *ready = intervals_after(opposite, woke);
+    const int64_t latency = (woke - reader->time) / 4; /* more, and a timer must have woken it */
+    const double lateness = ready ? (double)(ready->start - woke) : INFINITY;
+    return lateness >= -(double)latency - slack && lateness <= slack ? peer : NET_NONE;
+}
+
+/* False if the link track has no reason for the idle time. */
+static bool add_by_links(struct reader *reader, int64_t end)
+{
+    const struct interval *on = NULL, *next = NULL;
+    uint32_t on_lane = 0, next_lane = 0;
+    for (uint32_t lane = 0; lane < TRACK_LANES; lane++) {
+        const struct interval *own =
+            intervals_after(&reader->lanes[reader->node].on[lane], reader->time);
+        /* Of several waits, the one that ends first is the one that held the node up. */
+        if (own && own->start <= reader->time && (!on || own->end < on->end))
+            on = own, on_lane = lane;
+        if (own && own->start > reader->time && (!next || own->start < next->start))
+            next = own, next_lane = lane;
+    }
+    const int64_t until = next ? MIN(end, next->start) : end;
+    const uint32_t chosen = next && !on ? chosen_peer(reader, next_lane, until) : NET_NONE;
+    if (on)
+        add_on_lane(reader, on_lane, *on, MIN(until, on->end));
+    else if (chosen != NET_NONE || until < end)
+        add(reader, until, chosen != NET_NONE ? DOING_WAIT : DOING_SLEEP, chosen);
+    return on || chosen != NET_NONE || until < end;
+}
+
+static bool add_by_messages(struct reader *reader, int64_t end)
+{
+    for (; reader->next_errand < reader->errands.count; reader->next_errand++) {
+        const struct errand *errand = &reader->errands.items[reader->next_errand];
+        if (errand->node < reader->node ||
+            (errand->node == reader->node && errand->end <= reader->time))
+            continue;
+        if (errand->node > reader->node || errand->start >= end)
+            return false;
+        add(reader, errand->start, DOING_SLEEP, NET_NONE);
+        add(reader, MIN(end, MIN(errand->peer_start, errand->end)), DOING_WAIT, errand->peer);
+        add(reader, MIN(end, errand->end), DOING_TRANSFER, errand->peer);
+        return true;
+    }
+    return false;
+}
+
+/* A node that never woke again waited for whoever its header names, if only one can wake it. */
+static uint32_t final_peer(const struct run *run, const struct run_node *node)
+{
+    const uint32_t peer =
+        node->wait_count == 1 ? run->waits.items[node->first_wait].peer : NET_NONE;
+    return peer < run->nodes.count ? peer : NET_NONE;
+}
+
+static void add_idle(struct reader *reader, int64_t end)
+{
+    const struct run *run = trace_run(reader->trace);
+    const struct run_node *node = &run->nodes.items[reader->node];
+    const bool has_stopped = run_node_has_stopped(node);
+    const int64_t stop = node->since == RUN_UNKNOWN ? end : MIN(end, node->since);
+    const int64_t live_until = has_stopped ? stop : end;
+    const struct interval seen = reader->lanes[reader->node].detail;
+    if (seen.start < seen.end)
+        add(reader, MIN(live_until, seen.start), DOING_UNSEEN, NET_NONE);
+    while (reader->time < live_until &&
+           ((seen.start < seen.end && add_by_links(reader, live_until)) ||
+            add_by_messages(reader, live_until)))
+        continue;
+    add(reader, stop, DOING_SLEEP, NET_NONE);
+    const uint32_t peer = final_peer(run, node);
+    add(reader, end,
+        has_stopped        ? DOING_NOTHING
+        : peer != NET_NONE ? DOING_WAIT
+                           : DOING_SLEEP,
+        peer);
+}
+
+static void read_node(struct reader *reader)
+{
+    const struct activity *activity = reader->activity;
+    struct span_cursor cursor =
+        trace_seek(reader->trace, reader->node, TRACK_PROCESSOR, activity->from);
+    reader->time = activity->from;
+    for (struct span span; reader->time < activity->to && trace_next_span(&cursor, &span);) {
+        const int64_t end = MIN(span.end, activity->to);
+        if (span.value == SPAN_UNKNOWN || span.value == SPAN_OVERVIEW)
+            add(reader, end, DOING_UNSEEN, NET_NONE);
+        else if (trace_is_running(reader->trace, span.value))
+            add(reader, end, DOING_WORK, NET_NONE);
+        else
+            add_idle(reader, end);
+    }
+    add(reader, activity->to, DOING_UNSEEN, NET_NONE);
+}
+
+static int by_node_then_end(const void *first, const void *second)
+{
+    const struct errand *a = first, *b = second;
+    if (a->node != b->node)
+        return ORDER(a->node, b->node);
+    /* Of those that end together, the one whose peer came last held the node up. */
+    return a->end != b->end ? ORDER(a->end, b->end) : ORDER(b->peer_start, a->peer_start);
+}
+
+static bool list_collectives(struct reader *reader)
+{
+    joinings list = {0};
+    bool ok = collectives_list(&list, reader->trace);
+    for (size_t i = 0; ok && i < list.count; i++) {
+        const struct joining *own = &list.items[i], *last = &list.items[own->awaited];
+        ok = array_push(&reader->errands,
+                        (struct errand){own->node, last->node, own->start, own->end, last->start});
+    }
+    free(list.items);
+    return ok;
+}
+
+static bool list_errands(struct reader *reader, const struct messages *messages)
+{
+    for (size_t i = messages_first_after(messages, reader->activity->from);
+         i < messages->list.count; i++) {
+        const struct message *message = &messages->list.items[i];
+        const struct call *send = &message->send, *receive = &message->receive;
+        if (send->exists && receive->exists &&
+            !(array_push(&reader->errands,
+                         (struct errand){message->from, message->to, send->start, send->end,
+                                         receive->start < send->end ? receive->start : 0}) &&
+              array_push(&reader->errands,
+                         (struct errand){message->to, message->from, receive->start, receive->end,
+                                         send->start})))
+            return false;
+    }
+    if (!list_collectives(reader))
+        return false;
+    array_sort(&reader->errands, by_node_then_end);
+    return true;
+}
+
+bool activity_read(struct activity *activity, const struct trace *trace,
+                   const struct node_lanes *lanes, const struct messages *messages, int64_t from,
+                   int64_t to, struct error *error)
+{
+    const size_t count = trace_run(trace)->nodes.count;
+    *activity = (struct activity){from, to, count, .first = calloc(count + 1, sizeof(size_t))};
+    struct reader reader = {.activity = activity, .trace = trace, .lanes = lanes};
+    reader.failed = !activity->first || !list_errands(&reader, messages);
+    for (; !reader.failed && reader.node < count; reader.node++) {
+        read_node(&reader);
+        activity->first[reader.node + 1] = activity->stretches.count;
+    }
+    free(reader.errands.items);
+    return !reader.failed || fail_memory(error);
+}
+
+void activity_free(struct activity *activity)
+{
+    free(activity->stretches.items);
+    free(activity->first);
+    *activity = (struct activity){0};
+}
+
+size_t activity_find(const struct activity *activity, uint32_t node, int64_t time)
+{
+    size_t low = activity->first[node], high = activity->first[node + 1] - 1;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (activity->stretches.items[middle].end <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+int64_t activity_start(const struct activity *activity, uint32_t node, size_t stretch)
+{
+    return stretch == activity->first[node] ? activity->from
+                                            : activity->stretches.items[stretch - 1].end;
+}
+
+void activity_sum(const struct activity *activity, uint32_t node, int64_t totals[DOING_COUNT])
+{
+    int64_t start = activity->from;
+    for (size_t i = activity->first[node], end = activity->first[node + 1]; i < end; i++) {
+        const struct stretch stretch = activity->stretches.items[i];
+        totals[stretch.doing] += stretch.end - start;
+        start = stretch.end;
+    }
+}

@@ -1,0 +1,47 @@
+/* What each node was doing, and for whom it waited: from the two basic logs, and from messages
+ * where the link track does not tell. */
+#ifndef HOST_ANALYSIS_TIME_ACTIVITY_H
+#define HOST_ANALYSIS_TIME_ACTIVITY_H
+
+#include "host/trace/lanes.h"
+#include "host/trace/messages.h"
+
+enum doing {
+    DOING_WORK,
+    DOING_TRANSFER, /* both ends are ready, and bytes cross */
+    DOING_WAIT,     /* for `peer` to get ready */
+    DOING_SLEEP,    /* idle, and no other node is the reason */
+    DOING_NOTHING,  /* it has finished or halted */
+    DOING_UNSEEN,   /* there is no record, or only totals */
+    DOING_COUNT
+};
+
+/* It begins where the one before it ends. */
+struct stretch {
+    int64_t end;
+    uint32_t peer;
+    enum doing doing;
+};
+
+/* Each node's stretches cover the window. */
+struct activity {
+    int64_t from, to;
+    size_t node_count;
+    ARRAY(struct stretch) stretches;
+    size_t *first; /* each node's first stretch, and then the count */
+};
+
+/* `lanes` must be of the same window. Call activity_free() whatever the result. */
+bool activity_read(struct activity *activity, const struct trace *trace,
+                   const struct node_lanes *lanes, const struct messages *messages, int64_t from,
+                   int64_t to, struct error *error);
+void activity_free(struct activity *activity);
+
+/* The index of the node's stretch that holds `time`, which must lie in the window. */
+size_t activity_find(const struct activity *activity, uint32_t node, int64_t time);
+int64_t activity_start(const struct activity *activity, uint32_t node, size_t stretch);
+
+/* Adds the node's time to `totals`, by what it was doing. */
+void activity_sum(const struct activity *activity, uint32_t node, int64_t totals[DOING_COUNT]);
+
+#endif

@@ -1,0 +1,22 @@
+/* Waiting, charged back along the chain to the node that caused it. */
+#ifndef HOST_ANALYSIS_TIME_BLAME_H
+#define HOST_ANALYSIS_TIME_BLAME_H
+
+#include "host/analysis/time/activity.h"
+
+/* In nanoseconds of other nodes' waiting. */
+struct blame {
+    double total;     /* the sum of the rest */
+    double *nodes;    /* the node at the chain's end worked, slept or had stopped */
+    double transfers; /* it was busy with a transfer */
+    double unseen;    /* there is no record of what it did */
+};
+
+/* Call blame_free() whatever the result. */
+bool blame_charge(struct blame *blame, const struct activity *activity, struct error *error);
+void blame_free(struct blame *blame);
+
+/* The node that comes after `last` by blame; the first after NET_NONE, and NET_NONE at the end. */
+uint32_t blame_next(const struct blame *blame, size_t node_count, uint32_t last);
+
+#endif

@@ -1,0 +1,294 @@
+/* The critical path needs detail. The rest of the window is cut into slices, whose exact totals say
+ * whether the path can stand for them, or who held them up, or neither. */
+#include "host/analysis/time/bottleneck.h"
+
+#include "host/trace/coverage.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Each slice reads every node, so a large network gets fewer. */
+enum { MOST_SLICES = 32, FEWEST_SLICES = 4, MOST_READINGS = 1 << 18 };
+
+#define LEAST_CLEAR_GAIN 0.05
+#define NEGLIGIBLE 0.05 /* of the window, or of a node's load */
+#define SAVED (1 - 1.0 / BOTTLENECK_SPEEDUP)
+
+/* The load from which the busiest node is taken to hold a slice up. Where timers set the pace, one
+ * with time to spare holds up nothing. */
+#define LIMITING_LOAD 0.5
+#define LIMITING_LOAD_WITH_TIMERS 0.9
+
+struct account {
+    double path_load; /* its efficiency while the path lasts */
+    double work, gain, utmost_gain;
+    double possible_gain; /* in slices that nothing explains */
+};
+
+struct estimate {
+    const struct trace *trace;
+    const struct activity *activity;
+    struct blame *blame;
+    struct account *accounts;
+    bool has_timers, takes_turns;   /* along the path: much sleep; no two nodes working at once */
+    double like_time, like_waiting; /* in the slices that the path stands for */
+    double other_waiting;           /* charged to the busiest node of a slice, or to nobody */
+    double *charged;                /* to each node */
+};
+
+/* A node's totals in a slice. */
+struct load {
+    struct usage usage;
+    int64_t own_work; /* not counting what it must have done while it waited on a link */
+    int64_t waiting;  /* idle time that has no detail, for as long as a link was in use */
+};
+
+static struct load measure_load(const struct estimate *estimate, uint32_t node,
+                                struct interval slice)
+{
+    const struct activity *activity = estimate->activity;
+    int64_t unseen = 0, on_links = 0, longest = 0;
+    size_t i = activity_find(activity, node, slice.start);
+    for (int64_t time = slice.start; time < slice.end; time = activity->stretches.items[i++].end)
+        if (activity->stretches.items[i].doing == DOING_UNSEEN)
+            unseen += MIN(activity->stretches.items[i].end, slice.end) - time;
+    const struct link_usage links = trace_link_usage(estimate->trace, node, slice.start, slice.end);
+    for (uint32_t lane = 0; lane < TRACK_LANES; lane++) {
+        on_links += MIN(links.busy[lane], unseen - on_links);
+        longest = MAX(longest, links.busy[lane]);
+    }
+    const struct usage usage = trace_usage(estimate->trace, node, slice.start, slice.end);
+    return (struct load){usage, CLAMP(usage.known - longest, 0, usage.busy),
+                         MIN(on_links, usage.known - usage.busy)};
+}
+
+/* The most that it may have worked. */
+static double most_work(struct usage usage, struct interval slice)
+{
+    return (double)(usage.busy + (slice.end - slice.start - usage.known));
+}
+
+static void add_work(struct account *account, double work, double room)
+{
+    account->work += work;
+    account->gain += fmin(work * SAVED, room);
+    account->utmost_gain += fmin(work, room);
+}
+
+/* The nodes took turns, so each one's work held all the others up. */
+static void add_turns(struct estimate *estimate, const struct load *loads, double work,
+                      double waiting)
+{
+    for (size_t node = 0; node < estimate->activity->node_count; node++) {
+        add_work(&estimate->accounts[node], (double)loads[node].own_work, INFINITY);
+        estimate->charged[node] += waiting * (double)loads[node].own_work / work;
+    }
+}
+
+static void add_busiest(struct estimate *estimate, struct interval slice, const struct load *loads,
+                        uint32_t busiest, double waiting)
+{
+    const double length = (double)(slice.end - slice.start), work = (double)loads[busiest].own_work;
+    const bool is_held_up =
+        work >= (estimate->has_timers ? LIMITING_LOAD_WITH_TIMERS : LIMITING_LOAD) * length;
+    double next_work = 0;
+    for (uint32_t node = 0; node < estimate->activity->node_count; node++) {
+        const double most = most_work(loads[node].usage, slice);
+        next_work = fmax(next_work, node == busiest ? 0 : most);
+        if (!is_held_up || loads[node].usage.known == 0)
+            estimate->accounts[node].possible_gain += SAVED * most;
+    }
+    if (is_held_up)
+        add_work(&estimate->accounts[busiest], work, length - next_work);
+    if (is_held_up && next_work < work - NEGLIGIBLE * length) /* else others were awaited as much */
+        estimate->charged[busiest] += waiting - (double)loads[busiest].waiting;
+}
+
+static void judge_slice(struct estimate *estimate, struct interval slice, struct load *loads)
+{
+    const double length = (double)(slice.end - slice.start);
+    bool is_like = estimate->like_time > 0;
+    uint32_t busiest = 0;
+    double work = 0, waiting = 0;
+    for (uint32_t node = 0; node < estimate->activity->node_count; node++) {
+        loads[node] = measure_load(estimate, node, slice);
+        const double load = usage_efficiency(loads[node].usage);
+        const double path_load = estimate->accounts[node].path_load;
+        is_like &= fabs(load - path_load) <= NEGLIGIBLE || (isnan(load) && isnan(path_load));
+        busiest = loads[node].own_work > loads[busiest].own_work ? node : busiest;
+        work += (double)loads[node].own_work;
+        waiting += (double)loads[node].waiting;
+    }
+    *(is_like ? &estimate->like_waiting : &estimate->other_waiting) += waiting;
+    if (is_like)
+        estimate->like_time += length;
+    else if (estimate->takes_turns && fabs(work / length - 1) <= 2 * NEGLIGIBLE)
+        add_turns(estimate, loads, work, waiting);
+    else
+        add_busiest(estimate, slice, loads, busiest, waiting);
+}
+
+static void judge_range(struct estimate *estimate, struct interval range, int64_t slice_length,
+                        struct load *loads)
+{
+    const int64_t length = range.end - range.start, count = length / slice_length + (length > 0);
+    for (int64_t i = 0, start = range.start; i < count; i++) {
+        const int64_t end = start + (range.end - start) / (count - i);
+        if (end > start)
+            judge_slice(estimate, (struct interval){start, end}, loads);
+        start = end;
+    }
+}
+
+static void add_to_blame(const struct estimate *estimate)
+{
+    struct blame *blame = estimate->blame;
+    const double scale = blame->total > 0 ? 1 + estimate->like_waiting / blame->total : 1;
+    blame->transfers *= scale;
+    blame->unseen = blame->unseen * scale + estimate->other_waiting;
+    blame->total = blame->total * scale + estimate->other_waiting;
+    for (size_t node = 0; node < estimate->activity->node_count; node++) {
+        blame->nodes[node] = blame->nodes[node] * scale + estimate->charged[node];
+        blame->unseen -= estimate->charged[node];
+    }
+}
+
+static bool judge_by_totals(struct estimate *estimate, const struct critical_path *path)
+{
+    const struct activity *activity = estimate->activity;
+    struct load *loads = calloc(activity->node_count + 1, sizeof *loads);
+    estimate->charged = calloc(activity->node_count + 1, sizeof *estimate->charged);
+    const bool ok = loads && estimate->charged;
+    if (ok) {
+        const double length = (double)(path->to - path->from);
+        double own_work = 0;
+        for (uint32_t node = 0; length > 0 && node < activity->node_count; node++)
+            own_work +=
+                (double)measure_load(estimate, node, (struct interval){path->from, path->to})
+                    .own_work;
+        estimate->has_timers = (double)path->totals[DOING_SLEEP] >= 2 * NEGLIGIBLE * length;
+        estimate->takes_turns = !estimate->has_timers &&
+                                own_work <= (1 + NEGLIGIBLE) * (double)path->totals[DOING_WORK];
+        const int64_t affordable = MOST_READINGS / (int64_t)MAX(activity->node_count, 1);
+        const int64_t count = CLAMP(affordable, FEWEST_SLICES, MOST_SLICES);
+        const int64_t end = activity->to - path->quiet, slice = (end - activity->from) / count + 1;
+        judge_range(estimate, (struct interval){activity->from, path->from}, slice, loads);
+        judge_range(estimate, (struct interval){path->to, end}, slice, loads);
+        add_to_blame(estimate);
+    }
+    free(loads);
+    free(estimate->charged);
+    return ok;
+}
+
+/* The part of its time with detail in which the node's transfers were under way. */
+static double transfer_share(const struct activity *activity, uint32_t node)
+{
+    int64_t totals[DOING_COUNT] = {0};
+    activity_sum(activity, node, totals);
+    const int64_t seen = activity->to - activity->from - totals[DOING_UNSEEN];
+    return seen > 0 ? (double)totals[DOING_TRANSFER] / (double)seen : 0;
+}
+
+/* The two nodes that would need the most of that time even if they never waited. */
+struct busiest {
+    uint32_t nodes[2];
+    double shares[2];
+};
+
+static struct busiest find_busiest(const struct estimate *estimate, struct interval time)
+{
+    struct busiest busiest = {{NET_NONE, NET_NONE}, {0, 0}};
+    for (uint32_t node = 0; node < estimate->activity->node_count; node++) {
+        const double share =
+            usage_efficiency(trace_usage(estimate->trace, node, time.start, time.end)) +
+            transfer_share(estimate->activity, node);
+        if (share > busiest.shares[0])
+            busiest = (struct busiest){{node, busiest.nodes[0]}, {share, busiest.shares[0]}};
+        else if (share > busiest.shares[1])
+            busiest.nodes[1] = node, busiest.shares[1] = share;
+    }
+    return busiest;
+}
+
+/* Adds the time that the path stands for. No gain leaves another node with more work than time. */
+static void add_path(struct estimate *estimate, const struct critical_path *path,
+                     const struct busiest *busiest, double loaded_time)
+{
+    for (uint32_t node = 0; node < estimate->activity->node_count; node++) {
+        if (path->work[node] == 0)
+            continue;
+        const double work =
+            estimate->like_time * (double)path->work[node] / (double)(path->to - path->from);
+        const double next_share = busiest->shares[busiest->nodes[0] == node];
+        const double room = fmax(estimate->like_time - next_share * loaded_time, 0);
+        add_work(&estimate->accounts[node], work, room);
+    }
+}
+
+static uint32_t choose_node(const struct estimate *estimate, bool uses_totals, double least_gain)
+{
+    const struct account *accounts = estimate->accounts;
+    uint32_t most_work = 0, most_gain = 0;
+    for (uint32_t node = 0; node < estimate->activity->node_count; node++) {
+        most_work = accounts[node].work > accounts[most_work].work ? node : most_work;
+        most_gain = accounts[node].gain > accounts[most_gain].gain ? node : most_gain;
+    }
+    /* By the totals alone, the busiest of equals has much work and nothing to gain. */
+    return uses_totals && accounts[most_gain].gain >= least_gain ? most_gain : most_work;
+}
+
+static bool is_in_doubt(const struct estimate *estimate, uint32_t chosen, double least_gain,
+                        int64_t active)
+{
+    const struct activity *activity = estimate->activity;
+    const double best = estimate->accounts[chosen].gain;
+    for (uint32_t node = 0; node < activity->node_count; node++) {
+        const struct account *account = &estimate->accounts[node];
+        const bool may_be_better = account->possible_gain > least_gain / 2 &&
+                                   account->gain + account->possible_gain > fmax(best, least_gain);
+        if (may_be_better && (node != chosen || best < least_gain))
+            return true;
+    }
+    return coverage_find_unknown(estimate->trace, activity->from, activity->to, active) != NET_NONE;
+}
+
+bool bottleneck_find(struct bottleneck *found, struct blame *blame,
+                     const struct critical_path *path, const struct activity *activity,
+                     const struct trace *trace)
+{
+    const struct interval window = {activity->from, activity->to}, covered = {path->from, path->to};
+    const double length = (double)(window.end - window.start);
+    const int64_t active = window.end - window.start - path->quiet;
+    const bool uses_totals = (double)(path->to - path->from) < (1 - NEGLIGIBLE) * (double)active;
+    *found =
+        (struct bottleneck){.node = NET_NONE, .next_node = NET_NONE, .uses_totals = uses_totals};
+    struct estimate estimate = {
+        trace, activity, blame, calloc(activity->node_count + 1, sizeof *estimate.accounts),
+        .like_time = (double)(uses_totals ? path->to - path->from : active)};
+    for (uint32_t node = 0; estimate.accounts && uses_totals && node < activity->node_count; node++)
+        estimate.accounts[node].path_load =
+            usage_efficiency(trace_usage(trace, node, path->from, path->to));
+    if (!estimate.accounts || (uses_totals && !judge_by_totals(&estimate, path))) {
+        free(estimate.accounts);
+        return false;
+    }
+    struct busiest busiest = find_busiest(&estimate, uses_totals ? covered : window);
+    add_path(&estimate, path, &busiest, uses_totals ? estimate.like_time : length);
+
+    const uint32_t node = choose_node(&estimate, uses_totals, LEAST_CLEAR_GAIN * length);
+    const struct account account = estimate.accounts[node];
+    found->is_in_doubt = is_in_doubt(&estimate, node, LEAST_CLEAR_GAIN * length, active);
+    if (account.work > 0 && !found->is_in_doubt) {
+        busiest = uses_totals ? find_busiest(&estimate, window) : busiest;
+        found->node = node;
+        found->share = account.work / (double)active;
+        found->gain = llround(account.gain);
+        found->utmost_gain = llround(account.utmost_gain);
+        found->next_node = busiest.nodes[busiest.nodes[0] == node];
+        found->is_limited = found->next_node != NET_NONE && account.utmost_gain + 1 < account.work;
+        found->is_clear = (double)found->gain >= LEAST_CLEAR_GAIN * length;
+    }
+    free(estimate.accounts);
+    return true;
+}

@@ -1,0 +1,128 @@
+#include "host/analysis/time/critical_path.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* When the node last did something of its own. */
+static int64_t last_act(const struct activity *activity, uint32_t node)
+{
+    for (size_t i = activity->first[node + 1]; i-- > activity->first[node];) {
+        const struct stretch *stretch = &activity->stretches.items[i];
+        if (stretch->doing == DOING_WORK || stretch->doing == DOING_TRANSFER ||
+            (stretch->doing == DOING_SLEEP && stretch->end < activity->to))
+            return stretch->end;
+    }
+    return activity->from;
+}
+
+/* Nodes with no detail at all have no say. */
+static int64_t quiet_after(const struct activity *activity, int64_t time)
+{
+    int64_t seen_until = activity->to;
+    for (uint32_t node = 0; node < activity->node_count; node++) {
+        size_t end = activity->first[node + 1];
+        while (end > activity->first[node] &&
+               activity->stretches.items[end - 1].doing == DOING_UNSEEN)
+            end--;
+        if (end > activity->first[node])
+            seen_until = MIN(seen_until, activity->stretches.items[end - 1].end);
+    }
+    return MAX(seen_until - time, 0);
+}
+
+static bool add_step(struct critical_path *path, uint32_t node, int64_t start, enum doing doing)
+{
+    path->totals[doing] += path->from - start;
+    if (doing == DOING_WORK)
+        path->work[node] += path->from - start;
+    const bool is_new_leg =
+        path->legs.count == 0 || path->legs.items[path->legs.count - 1].node != node;
+    if (is_new_leg && !array_push(&path->legs, (struct leg){node, start, path->from}))
+        return false;
+    path->legs.items[path->legs.count - 1].start = path->from = start;
+    return true;
+}
+
+/* A node and a time, on the way back through the window. */
+struct walker {
+    const struct activity *activity;
+    int64_t *crossed_at; /* by node */
+    uint32_t node;
+    int64_t time;
+};
+
+/* Goes back as far as there is detail, and adds the steps to `path` unless that is NULL. */
+static bool walk(struct walker *walker, struct critical_path *path)
+{
+    const struct activity *activity = walker->activity;
+    for (int64_t start = activity->from; walker->time > activity->from;) {
+        const size_t i = activity_find(activity, walker->node, walker->time - 1);
+        const struct stretch *stretch = &activity->stretches.items[i];
+        if (stretch->doing == DOING_UNSEEN)
+            break;
+        /* Clock errors can make nodes seem to wait for each other. Then it stays where it is, but
+         * only back to the latest start among those waits. */
+        const int64_t own_start = activity_start(activity, walker->node, i);
+        start = stretch->doing == DOING_WAIT ? MAX(start, own_start) : own_start;
+        if (stretch->doing == DOING_WAIT && walker->crossed_at[walker->node] != walker->time) {
+            walker->crossed_at[walker->node] = walker->time;
+            walker->node = stretch->peer;
+            continue;
+        }
+        walker->time = start;
+        start = activity->from;
+        if (path && !add_step(path, walker->node, walker->time, stretch->doing))
+            return false;
+    }
+    return true;
+}
+
+/* Where a piece begins that is longer than `length`; at the window's start if none is. */
+static struct walker find_longer_piece(struct walker walker, int64_t length)
+{
+    const struct activity *activity = walker.activity;
+    struct walker best = {activity, walker.crossed_at, 0, activity->from};
+    while (walker.time - activity->from > length) {
+        const size_t hole = activity_find(activity, walker.node, walker.time - 1);
+        walker.time = activity_start(activity, walker.node, hole);
+        const struct walker start = walker;
+        walk(&walker, NULL);
+        if (start.time - walker.time > length)
+            best = start, length = start.time - walker.time;
+    }
+    return best;
+}
+
+bool critical_path_find(struct critical_path *path, const struct activity *activity,
+                        struct error *error)
+{
+    const size_t size = (activity->node_count + 1) * sizeof(int64_t);
+    struct walker walker = {activity, calloc(1, size), 0, activity->from};
+    for (uint32_t node = 0; node < activity->node_count; node++) {
+        const int64_t end = last_act(activity, node);
+        if (end > walker.time)
+            walker.node = node, walker.time = end;
+    }
+    *path = (struct critical_path){walker.time, walker.time, walker.time,
+                                   quiet_after(activity, walker.time), .work = calloc(1, size)};
+    bool ok = path->work && walker.crossed_at && walk(&walker, path);
+    if (ok)
+        walker = find_longer_piece(walker, path->to - path->from);
+    if (ok && walker.time > activity->from) {
+        path->from = path->to = walker.time;
+        path->legs.count = 0;
+        memset(path->totals, 0, sizeof path->totals);
+        memset(path->work, 0, size);
+        memset(walker.crossed_at, 0, size);
+        ok = walk(&walker, path);
+    }
+    free(walker.crossed_at);
+    return ok || fail_memory(error);
+}
+
+void critical_path_free(struct critical_path *path)
+{
+    free(path->legs.items);
+    free(path->work);
+    *path = (struct critical_path){0};
+}

@@ -1,0 +1,20 @@
+/* How well a network used its processors in a window of time. */
+#ifndef HOST_ANALYSIS_TIME_EFFICIENCY_H
+#define HOST_ANALYSIS_TIME_EFFICIENCY_H
+
+#include "host/trace/trace.h"
+
+/* A node's efficiency is its running time over its known time, and nodes with no known time are
+ * left out. Each fraction is NaN if that leaves none. */
+struct efficiency {
+    double mean;          /* the product of the next two */
+    double load_balance;  /* the mean over the best node's; also NaN if no node ran */
+    double communication; /* the best node's */
+    size_t known_nodes;
+};
+
+/* `usages` is NULL, or gets the usage of every node. */
+struct efficiency efficiency_measure(const struct trace *trace, int64_t from, int64_t to,
+                                     struct usage *usages);
+
+#endif

@@ -1,0 +1,39 @@
+/* What vpmt-sim was asked to do, and the steps that both kinds of run share. */
+#ifndef HOST_CMD_SIM_PLAN_H
+#define HOST_CMD_SIM_PLAN_H
+
+#include "base/command.h"
+#include "sim/native/sim.h"
+#include "sim/serial/lines.h"
+
+/* Text is NULL, and a number that may be 0 is -1, where the user gave none. */
+struct plan {
+    const struct command *command;
+    struct warnings warnings;
+    const char *net_path, *folder;
+    int64_t until_ns, seed;
+    struct option_list dead_nodes;
+    bool is_quiet;
+
+    /* For C programs. */
+    const char *port_path;
+    struct line_options lines;
+
+    /* For transputers. */
+    const char *boot_path;
+    struct operands arguments;
+    struct option_list folders, read_folders, variables;
+    int64_t linkops_port;
+    bool is_observed, has_subsystem;
+};
+
+/* Better to find out before a long run than after it. */
+bool plan_check_dead_nodes(const struct plan *plan, const struct net *net, struct error *error);
+bool plan_prepare_folder(const struct plan *plan, struct error *error);
+
+/* Warns: `text`, then the command that instruments the description. */
+void plan_suggest_instrumenting(const struct plan *plan, const char *text);
+
+void plan_say_outcome(const struct plan *plan, const struct sim_outcome *outcome);
+
+#endif

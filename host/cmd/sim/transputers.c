@@ -1,0 +1,158 @@
+#include "host/cmd/sim/transputers.h"
+
+#include "base/file.h"
+#include "base/units.h"
+#include "host/cmd/sim/interrupt.h"
+#include "sim/transputer/host/adapter.h"
+#include "sim/transputer/host/boot.h"
+
+#include <unistd.h>
+
+enum { MOST_BOOT_BYTES = 1 << 30 };
+
+static const struct progress no_bar = {.next_draw_ns = INT64_MAX};
+
+struct run {
+    const struct plan *plan;
+    const struct net *net;
+    struct machine *machine;
+    struct buffer boot_file;
+    struct progress progress;
+    bool has_failed; /* the program, rather than we */
+    struct error failure;
+};
+
+static void kill_dead_nodes(const struct run *run)
+{
+    for (size_t i = 0; i < run->plan->dead_nodes.count; i++)
+        machine_kill(run->machine, net_find_node(run->net, run->plan->dead_nodes.items[i]));
+}
+
+static struct iserver_words words_of(const struct option_list *list)
+{
+    return (struct iserver_words){list->items, list->count};
+}
+
+static struct iserver *create_server(const struct run *run, struct error *error)
+{
+    const struct plan *plan = run->plan;
+    const struct iserver_options options = {
+        .boot_path = plan->boot_path,
+        .arguments = {(const char *const *)plan->arguments.items, plan->arguments.count},
+        .folders = words_of(&plan->folders),
+        .read_folders = words_of(&plan->read_folders),
+        .variables = words_of(&plan->variables),
+        .board_bytes = net_settings_of(run->net, run->net->host.node)->memory,
+        .input = STDIN_FILENO,
+        .output = plan->is_quiet ? NULL : stdout,
+        .messages = stderr,
+        .interrupted = interrupt_flag(),
+        .warnings = &plan->warnings,
+    };
+    return iserver_create(&options, error);
+}
+
+/* What was left on the host link. If the user ended the run, that is nobody's fault. */
+static void judge_link(struct run *run, const struct boot_result *result, enum sim_ending ending)
+{
+    const struct plan *plan = run->plan;
+    const bool was_stopped = ending == SIM_UNTIL || ending == SIM_INTERRUPTED;
+    if (result->stray && !was_stopped)
+        warn(&plan->warnings,
+             "the last %zu byte%s from the root made no whole iserver request; a program that "
+             "needs another server can reach it through --linkops",
+             result->stray, plural(result->stray));
+    if (result->taken == run->boot_file.size)
+        return;
+    error_format(&run->failure, "the network took only %s of the %s bytes of %s%s",
+                 format_count((int64_t)result->taken).text,
+                 format_count((int64_t)run->boot_file.size).text, plan->boot_path,
+                 was_stopped ? " before the run was stopped"
+                             : "; check that it was built for these nodes, memory sizes and links");
+    run->has_failed = !was_stopped;
+    if (was_stopped)
+        warn(&plan->warnings, "%s", run->failure.text);
+}
+
+static bool save(const struct run *run, struct error *error)
+{
+    const struct plan *plan = run->plan;
+    if (plan->folder && !machine_has_logs(run->machine))
+        plan_suggest_instrumenting(plan, "no node kept a log; add --observe, or build the program "
+                                         "again with the monitor in its configuration");
+    return !plan->folder || machine_save(run->machine, plan->folder, error);
+}
+
+static bool boot(struct run *run, struct error *error)
+{
+    const struct plan *plan = run->plan;
+    struct iserver *server = create_server(run, error);
+    struct boot_result result;
+    struct sim_outcome outcome;
+    if (!plan->is_quiet && !isatty(STDOUT_FILENO)) /* a bar would write over prompts */
+        progress_begin(&run->progress, "simulating");
+    const bool ok =
+        server && plan_prepare_folder(plan, error) &&
+        boot_and_serve(run->machine, &run->boot_file, server, &run->progress, &result, error);
+    run->has_failed = ok && !iserver_check(server, &run->failure);
+    iserver_free(server);
+    run->progress = no_bar;
+    if (!ok || !machine_conclude(run->machine, result.has_exited, &outcome, error))
+        return false;
+    plan_say_outcome(plan, &outcome);
+    judge_link(run, &result, outcome.ending);
+    return save(run, error);
+}
+
+static bool boot_then_serve(struct run *run, struct error *error)
+{
+    const struct plan *plan = run->plan;
+    struct adapter adapter;
+    if (!adapter_open(&adapter, (uint16_t)plan->linkops_port, error))
+        return false;
+    const bool ok = (!plan->boot_path || boot(run, error)) && adapter_listen(&adapter, error);
+    if (ok) {
+        if (run->has_failed)
+            warn(&plan->warnings, "%s", run->failure.text);
+        kill_dead_nodes(run);
+        interrupt_forget_ctrl_c();
+        command_say(plan->command,
+                    "serving on linkops:127.0.0.1:%u until Ctrl+C; give that to vpmt-collect",
+                    adapter.port);
+        adapter_serve(&adapter, run->machine, interrupt_flag(), &plan->warnings);
+    }
+    adapter_close(&adapter);
+    return ok;
+}
+
+static bool read_boot_file(const char *path, struct buffer *file, struct error *error)
+{
+    return file_read(path, MOST_BOOT_BYTES, file, error) &&
+           (file->size > 0 || fail(error, "%s is empty; make it again with icollect", path));
+}
+
+bool run_transputers(const struct plan *plan, const struct net *net, struct error *error)
+{
+    struct run run = {.plan = plan, .net = net, .progress = no_bar};
+    const struct machine_options options = {
+        .until_ns = MAX(plan->until_ns, 0),
+        .is_observed = plan->is_observed,
+        .has_subsystem = plan->has_subsystem,
+        .interrupted = interrupt_flag(),
+        .warnings = &plan->warnings,
+        .progress = &run.progress,
+    };
+    bool ok = plan_check_dead_nodes(plan, net, error) &&
+              (!plan->boot_path || read_boot_file(plan->boot_path, &run.boot_file, error));
+    run.machine = ok ? machine_create(net, &options, error) : NULL;
+    ok = run.machine != NULL;
+    if (ok) {
+        interrupt_catch();
+        if (plan->linkops_port < 0)
+            kill_dead_nodes(&run);
+        ok = plan->linkops_port < 0 ? boot(&run, error) : boot_then_serve(&run, error);
+        machine_destroy(run.machine);
+    }
+    buffer_free(&run.boot_file);
+    return ok && (!run.has_failed || fail(error, "%s", run.failure.text));
+}

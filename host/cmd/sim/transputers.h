@@ -1,0 +1,10 @@
+/* A run on transputers: boot, serve the program, save, then serve linkops. */
+#ifndef HOST_CMD_SIM_TRANSPUTERS_H
+#define HOST_CMD_SIM_TRANSPUTERS_H
+
+#include "host/cmd/sim/plan.h"
+
+/* A program that fails, or does not load, fails the run, but only after all of those steps. */
+bool run_transputers(const struct plan *plan, const struct net *net, struct error *error);
+
+#endif

@@ -1,0 +1,254 @@
+#include "base/command.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "host/collect/append.h"
+#include "host/collect/collect.h"
+#include "host/collect/source.h"
+#include "host/collect/sources/mpi/folder.h"
+#include "host/collect/sources/transputer/check.h"
+#include "host/collect/sources/transputer/transputers.h"
+#include "host/collect/symbols/elf.h"
+#include "host/collect/symbols/naming.h"
+#include "host/trace/commit.h"
+
+#include <stdlib.h>
+#include <vpmt/memory.h>
+
+struct request {
+    const char *net;
+    struct option_list folders;
+    bool is_quiet, appends, only_checks;
+    struct operands sources;
+    struct source_options options;
+};
+
+static volatile sig_atomic_t interrupted;
+
+/* A message that nobody reads any more must not cost the trace. SIG_IGN would be inherited. */
+static void let_write_fail(int signal_number)
+{
+    (void)signal_number;
+}
+
+static void note_interruption(int signal_number)
+{
+    (void)signal_number;
+    interrupted = 1;
+}
+
+/* A signal lets us keep what has arrived, and a second Ctrl+C ends the program as usual. The others
+ * often come in pairs: timeout and a shell that hangs up signal both the process and its group. */
+static void catch_interruptions(void)
+{
+    struct sigaction action = {.sa_handler = note_interruption, .sa_flags = SA_RESTART}, old;
+    sigaction(SIGTERM, &action, NULL);
+    if (sigaction(SIGHUP, NULL, &old) == 0 && old.sa_handler != SIG_IGN) /* as under nohup */
+        sigaction(SIGHUP, &action, NULL);
+    action.sa_flags |= (int)SA_RESETHAND;
+    sigaction(SIGINT, &action, NULL);
+    signal(SIGPIPE, let_write_fail);
+}
+
+static bool is_in_source(const char *output, const char *source)
+{
+    static const char *const names[] = {VPMT_FOLDER_DUMP, VPMT_FOLDER_NETWORK, VPMT_FOLDER_NOTES};
+    bool found = file_is_same(output, source);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char *path = string_printf("%s/%s", source, names[i]);
+        found |= path && file_is_same(output, path);
+        free(path);
+    }
+    return found;
+}
+
+static bool check_output(const struct request *request, struct error *error)
+{
+    bool is_input = request->net && file_is_same(request->options.output, request->net);
+    is_input |= request->options.elf && file_is_same(request->options.output, request->options.elf);
+    for (size_t i = 0; i < request->sources.count; i++)
+        is_input |= is_in_source(request->options.output, request->sources.items[i]);
+    if (is_input)
+        return fail(error, "%s is an input; give -o another name, such as run.vpmt",
+                    request->options.output);
+    return output_check_kind(request->options.output, OUTPUT_TRACE, error);
+}
+
+static struct net_options reading_of(const struct request *request)
+{
+    return (struct net_options){.include_folders = request->folders.items,
+                                .include_folder_count = request->folders.count};
+}
+
+static bool has_only_a_link(const struct request *request)
+{
+    return request->sources.count == 1 && link_is_source(request->sources.items[0]);
+}
+
+static bool gather(struct harvest *harvest, const struct request *request, struct error *error)
+{
+    const char *elf = request->options.elf;
+    harvest->reading = reading_of(request);
+    harvest->follows_wires = has_only_a_link(request);
+    bool ok = (!elf || elf_check_path(elf, error)) &&
+              (!request->net || harvest_describe(harvest, request->net, error));
+    for (size_t i = 0; ok && i < request->sources.count; i++)
+        ok = folder_check(request->sources.items[i], harvest->warnings, error) &&
+             source_collect(harvest, request->sources.items[i], &request->options, error);
+    if (ok && elf)
+        naming_name_places(harvest, elf);
+    return ok && (!request->appends || append_regions(harvest, request->options.output, error));
+}
+
+/* With --append, the folder that the trace is rebuilt from holds all of it. */
+static bool commit(struct output *output, const struct request *request,
+                   const struct warnings *warnings, struct error *error)
+{
+    char *folder = request->appends ? string_printf("%s.memory", request->options.output) : NULL;
+    const bool ok = trace_commit(output, folder, warnings, error);
+    free(folder);
+    return ok;
+}
+
+static bool collect(const struct request *request, const struct warnings *warnings,
+                    struct collection *collection, struct error *error)
+{
+    struct output output;
+    if (!check_output(request, error) || !output_open(&output, request->options.output, error))
+        return false;
+    const bool is_stored = output.draft; /* and not piped away */
+    struct harvest harvest;
+    harvest_init(&harvest, warnings);
+    const bool ok =
+        gather(&harvest, request, error) &&
+        collect_trace(&harvest, output.stream, request->options.progress, collection, error) &&
+        commit(&output, request, warnings, error);
+    output_abandon(&output);
+    if (!ok) /* a dump that changed is then the real cause */
+        mapping_check_all(error);
+    if (ok && is_stored && !collection->is_partial)
+        folder_write_receipts(&harvest);
+    harvest_conclude(&harvest, ok);
+    harvest_free(&harvest);
+    return ok;
+}
+
+static void say_result(const struct command *command, const char *path,
+                       const struct collection *collection)
+{
+    struct buffer statuses = {0};
+    for (enum node_status status = NODE_MISSING; status <= NODE_HALTED; status++)
+        if (collection->with_status[status] > 0)
+            buffer_printf(&statuses, "%s%s %s", statuses.size ? ", " : "",
+                          format_count((int64_t)collection->with_status[status]).text,
+                          node_status_name(status));
+    command_say(command, "wrote %s: %s of %s node%s (%s)", path,
+                format_time(collection->duration).text,
+                format_count((int64_t)collection->node_count).text, plural(collection->node_count),
+                buffer_text(&statuses));
+    buffer_free(&statuses);
+}
+
+static int check_links(const struct command *command, const struct request *request)
+{
+    const struct net_options reading = reading_of(request);
+    struct net net;
+    struct error error;
+    if (!request->net)
+        return command_misused(command, "--check tests the declared wires; add --net FILE");
+    if (!net_load(&net, request->net, &reading, &error))
+        return command_failed(command, &error);
+    struct adapter *adapter =
+        link_connect(request->sources.items[0], request->options.timeout, &error);
+    struct buffer report = {0};
+    size_t faults = 0;
+    if (adapter)
+        command_say(command, "resetting the network, which ends any program on it");
+    const bool ok =
+        adapter && link_check(adapter, &net, &request->options, &report, &faults, &error);
+    if (ok)
+        text_print_lines(stdout, buffer_text(&report));
+    if (adapter)
+        adapter->close(adapter);
+    buffer_free(&report);
+    net_free(&net);
+    return ok ? command_finish(command, faults ? EXIT_FAILURE : EXIT_SUCCESS)
+              : command_failed(command, &error);
+}
+
+static int run(const struct command *command, const struct request *request)
+{
+    if ((request->only_checks || request->options.has_subsystem) && !has_only_a_link(request))
+        return command_misused(command,
+                               "--check and --subsystem go with one source, linkops: or link:");
+    catch_interruptions();
+    if (request->only_checks)
+        return check_links(command, request);
+    const struct warnings warnings = command_warnings(command);
+    struct collection collection;
+    struct error error;
+    if (!collect(request, &warnings, &collection, &error))
+        return command_failed(command, &error);
+    if (!request->is_quiet)
+        say_result(command, request->options.output, &collection);
+    return collection.is_partial ? EXIT_PARTIAL : EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+    struct progress progress = {0};
+    struct request request = {.options = {.baud = 115200,
+                                          .timeout = 3 * NS_PER_S,
+                                          .address = -1,
+                                          .output = "run.vpmt",
+                                          .progress = &progress,
+                                          .interrupted = &interrupted}};
+    const struct option_row options[] = {
+        {'o', "output", "RUN.vpmt", OPTION_TEXT, &request.options.output,
+         "where to write; run.vpmt by default"},
+        {0, "net", "FILE", OPTION_TEXT, &request.net,
+         "take names, wiring and places from this description"},
+        {'I', "include", "DIR", OPTION_LIST, &request.folders,
+         "look here for the files that it includes"},
+        {0, "baud", "RATE", OPTION_RATE, &request.options.baud,
+         "of a serial port; 115200 by default"},
+        {0, "timeout", "TIME", OPTION_TIME, &request.options.timeout,
+         "give up on a node that is silent for this long; 3s by default"},
+        {0, "wait", NULL, OPTION_FLAG, &request.options.waits,
+         "collect once a node freezes, halts or resets, or all have finished"},
+        {0, "rearm", NULL, OPTION_FLAG, &request.options.rearms,
+         "once the trace is written, have the nodes start new logs"},
+        {0, "elf", "FILE", OPTION_TEXT, &request.options.elf,
+         "the firmware: locates the region for gdb:, and names files and lines"},
+        {0, "address", "ADDRESS", OPTION_INTEGER, &request.options.address,
+         "where the region is, for gdb:"},
+        {0, "append", NULL, OPTION_FLAG, &request.appends,
+         "add to the nodes read so far, which are kept in RUN.vpmt.memory"},
+        {0, "subsystem", NULL, OPTION_FLAG, &request.options.has_subsystem,
+         "the root transputer drives the others' Reset and Analyse"},
+        {0, "check", NULL, OPTION_FLAG, &request.only_checks,
+         "only test a link adapter and the wires; this resets the network"},
+        {'q', "quiet", NULL, OPTION_FLAG, &request.is_quiet, "print only warnings and errors"},
+        {0},
+    };
+    const struct command command = {
+        .name = "vpmt-collect",
+        .summary = "Pulls the nodes' logs, aligns their clocks and writes one trace.\n"
+                   "Exits with 3 if the trace was written but some node is missing from it.",
+        .examples = "  vpmt-collect memory -o run.vpmt\n"
+                    "  vpmt-collect /dev/ttyUSB0 --baud 921600 --net app.net -o run.vpmt\n"
+                    "  vpmt-collect linkops:b300 --net app.pgm -o run.vpmt\n"
+                    "  vpmt-collect board0.bin board1.bin --net app.net -o run.vpmt\n",
+        .usage = "SOURCE... [-o RUN.vpmt] [OPTION...]",
+        .options = options,
+        .print_more_help = source_print_help,
+        .min_operands = 1,
+        .max_operands = SIZE_MAX,
+    };
+    int exit_code;
+    if (!command_parse(&command, argc, argv, &request.sources, &exit_code))
+        return exit_code;
+
+    request.options.source_count = request.sources.count;
+    return run(&command, &request);
+}

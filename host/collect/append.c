@@ -1,0 +1,155 @@
+#include "host/collect/append.h"
+
+#include "base/output.h"
+#include "host/collect/decode/summary.h"
+#include "host/collect/sources/dump/dump.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <vpmt/memory.h>
+
+/* The header is our copy, which has the places that --elf named. */
+static bool write_region(const struct region *region, const char *folder, struct error *error)
+{
+    const struct vpmt_region *header = &region->header;
+    char *path = string_printf("%s/node-%" PRIu32 VPMT_DUMP_EXTENSION, folder, header->config.id);
+    struct output output;
+    const bool is_open = path ? output_open(&output, path, error) : fail_memory(error);
+    free(path);
+    if (!is_open)
+        return false;
+    fwrite(header, sizeof *header, 1, output.stream);
+    fwrite(region->bytes + sizeof *header, header->config.size - sizeof *header, 1, output.stream);
+    return output_commit(&output, error);
+}
+
+static int by_id(const void *a, const void *b)
+{
+    return ORDER(((const struct region *)a)->header.config.id,
+                 ((const struct region *)b)->header.config.id);
+}
+
+/* A bad reading must not replace a good one. Those that stay are sorted by id. */
+static bool keep_sound_regions(struct harvest *harvest, struct error *error)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < harvest->regions.count; i++) {
+        const struct region region = harvest->regions.items[i];
+        struct survey survey;
+        struct error why;
+        if (survey_region(&survey, &region, &why)) {
+            harvest->regions.items[kept++] = region;
+        } else {
+            warn(harvest->warnings, "node %" PRIu32 " was not appended: %s",
+                 region.header.config.id, why.text);
+            harvest->is_partial = true;
+        }
+        survey_free(&survey);
+    }
+    harvest->regions.count = kept;
+    array_sort(&harvest->regions, by_id);
+    return kept > 0 || fail(error, "there is no sound region to append, so nothing was changed");
+}
+
+static const struct region *find_id(const struct region *sorted, size_t count,
+                                    const struct region *region)
+{
+    return bsearch(region, sorted, count, sizeof *sorted, by_id);
+}
+
+static bool is_same_time(const struct vpmt_wide *one, const struct vpmt_wide *other)
+{
+    return vpmt_wide_get(one) == vpmt_wide_get(other);
+}
+
+/* Whether a later reading may be of the same log. */
+static bool goes_on_from(const struct vpmt_region *new, const struct vpmt_region *old)
+{
+    const bool stays_frozen = old->frozen && !(old->config.options & VPMT_CONTINUE_ON_RESET);
+    const bool has_started = old->status != VPMT_BOOTING && !old->reset_count;
+    return new->check == old->check &&is_same_time(&new->opened, &old->opened) &&
+           (!has_started || is_same_time(&new->started, &old->started)) &&
+           (!stays_frozen || (new->frozen &&is_same_time(&new->frozen_at, &old->frozen_at))) &&
+           new->reset_count >= old->reset_count &&
+           (new->reset_count > old->reset_count || new->ticks >= old->ticks);
+}
+
+/* Renames the folder to the first free name of the form RUN.vpmt.1.memory. NULL on failure. */
+static char *set_aside(const char *folder, const char *output, struct error *error)
+{
+    for (unsigned number = 1;; number++) {
+        char *path = string_printf("%s.%u.memory", output, number);
+        if (!path) {
+            (void)fail_memory(error);
+            return NULL;
+        }
+        const bool is_free = access(path, F_OK) != 0;
+        if (is_free && rename(folder, path) == 0)
+            return path;
+        if (is_free)
+            (void)fail_errno(error, "cannot keep the earlier run's %s as %s", folder, path);
+        free(path);
+        if (is_free)
+            return NULL;
+    }
+}
+
+/* A node that has begun another log shows that the whole folder is of an earlier run. */
+static bool start_anew_if_old(struct harvest *harvest, const char *folder, const char *output,
+                              struct error *error)
+{
+    struct harvest old;
+    harvest_init(&old, NULL);
+    bool ok = !file_is_folder(folder) || dump_collect_folder(&old, folder, error);
+    const struct region *restarted = NULL;
+    for (size_t i = 0; ok && !restarted && i < old.regions.count; i++) {
+        const struct region *new =
+            find_id(harvest->regions.items, harvest->regions.count, &old.regions.items[i]);
+        if (new && !goes_on_from(&new->header, &old.regions.items[i].header))
+            restarted = new;
+    }
+    char *aside = restarted ? set_aside(folder, output, error) : NULL;
+    ok = ok && (!restarted || aside);
+    if (aside)
+        warn(harvest->warnings,
+             "%s has begun a new run, so the nodes that were read before are now in %s",
+             harvest_name(harvest, &restarted->header.config).text, aside);
+    for (size_t i = 0; aside && ok && i < old.regions.count; i++)
+        if (!find_id(harvest->regions.items, harvest->regions.count, &old.regions.items[i]))
+            ok = harvest_lose(harvest, old.regions.items[i].header.config.id,
+                              "it was last read in an earlier run; read it again with --append",
+                              error);
+    free(aside);
+    harvest_free(&old);
+    return ok;
+}
+
+/* The new readings are replaced by all that the folder holds. */
+static bool read_folder(struct harvest *harvest, const char *folder, struct error *error)
+{
+    const size_t count = harvest->regions.count;
+    if (!dump_collect_folder(harvest, folder, error))
+        return false;
+    struct region *regions = harvest->regions.items;
+    for (size_t i = count; i < harvest->regions.count; i++)
+        regions[i].was_kept = !find_id(regions, count, &regions[i]);
+    harvest->regions.count -= count;
+    memmove(regions, regions + count, harvest->regions.count * sizeof *regions);
+    return true;
+}
+
+bool append_regions(struct harvest *harvest, const char *output, struct error *error)
+{
+    if (strcmp(output, "-") == 0)
+        return fail(error, "--append keeps regions beside the trace; give -o a file's name");
+    char *folder = string_printf("%s.memory", output);
+    bool ok = (folder || fail_memory(error)) && keep_sound_regions(harvest, error) &&
+              start_anew_if_old(harvest, folder, output, error) && file_make_folder(folder, error);
+    for (size_t i = 0; ok && i < harvest->regions.count; i++)
+        ok = write_region(&harvest->regions.items[i], folder, error);
+    ok = ok && read_folder(harvest, folder, error);
+    free(folder);
+    return ok;
+}

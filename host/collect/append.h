@@ -1,0 +1,12 @@
+/* --append: regions gather in a memory folder beside the trace, as a probe goes round the boards.
+ */
+#ifndef HOST_COLLECT_APPEND_H
+#define HOST_COLLECT_APPEND_H
+
+#include "host/collect/sources/raw_regions.h"
+
+/* Keeps the harvest's sound regions in the folder, each in the place of any with its id, and then
+ * makes the folder's regions the harvest's. A folder of an earlier run is renamed first. */
+bool append_regions(struct harvest *harvest, const char *output, struct error *error);
+
+#endif

@@ -1,0 +1,287 @@
+#include "host/collect/clocks/align.h"
+
+#include "host/collect/clocks/fit.h"
+#include "host/collect/clocks/sampled.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { BOOTS = VPMT_RESETS + 1, MOST_READINGS = 96 };
+
+/* The tree's vertices are boots, numbered node * BOOTS + boot. */
+struct side {
+    uint32_t vertex, link;
+    double ticks; /* since the boot began */
+};
+
+/* A sample, as seen from `near`. Each is listed from both sides. */
+struct tie {
+    struct side near, far;
+    double error;
+};
+
+struct aligner {
+    struct roster *roster;
+    ARRAY(struct tie) ties;
+    size_t *first_tie; /* for each vertex, and one more */
+    uint32_t *queue;
+    bool *is_placed;
+};
+
+struct readings {
+    struct reading items[MOST_READINGS];
+    size_t count;
+};
+
+static struct member *member_of(const struct aligner *aligner, uint32_t vertex)
+{
+    return &aligner->roster->members.items[vertex / BOOTS];
+}
+
+static struct boot *boot_of(const struct aligner *aligner, uint32_t vertex)
+{
+    return &member_of(aligner, vertex)->boots[vertex % BOOTS];
+}
+
+/* False if the clock was reset between the log and that time. */
+static bool locate(const struct aligner *aligner, uint32_t node, uint64_t ticks, struct side *side)
+{
+    const struct member *member = &aligner->roster->members.items[node];
+    for (uint32_t i = 0; i < member->boot_count; i++) {
+        const struct vpmt_region *header = &member->region->header;
+        const struct boot *boot = &member->boots[i];
+        const bool was_held =
+            header->reset_count && !(header->config.options & VPMT_CONTINUE_ON_RESET);
+        const uint64_t last = i + 1 < member->boot_count ? boot->to
+                              : was_held                 ? vpmt_wide_get(&header->frozen_at)
+                                                         : LOG_LATEST_TIME;
+        /* A re-armed log begins after its first samples, on the same clock. */
+        if (ticks <= last &&
+            (ticks >= boot->from || (i == 0 && header->reset_count <= VPMT_RESETS))) {
+            side->vertex = node * BOOTS + i;
+            side->ticks = (double)(int64_t)(ticks - boot->from);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool add_tie(struct aligner *aligner, struct side near, struct side far, double error)
+{
+    return array_push(&aligner->ties, (struct tie){near, far, error}) &&
+           array_push(&aligner->ties, (struct tie){far, near, error});
+}
+
+static bool add_sampled_wire(struct aligner *aligner, const struct net_wire *wire)
+{
+    struct sampled_ties ties;
+    bool ok = sampled_tie_wire(aligner->roster, wire, &ties);
+    for (const struct reading *at = ties.items; ok && at < ties.items + ties.count; at++) {
+        const uint32_t a = wire->a.node * BOOTS, b = wire->b.node * BOOTS;
+        ok = add_tie(aligner, (struct side){a, wire->a.link, at->ticks},
+                     (struct side){b, wire->b.link, at->ns / boot_of(aligner, b)->rate}, at->error);
+    }
+    return ok;
+}
+
+static bool add_sample(struct aligner *aligner, uint32_t node, uint32_t link,
+                       const struct vpmt_neighbour *neighbour, const struct vpmt_sample *sample)
+{
+    const uint32_t peer = roster_find(aligner->roster, neighbour->id);
+    struct side near = {.link = link}, far = {.link = neighbour->link};
+    if (!sample->round_trip || peer == NET_NONE || peer == node ||
+        !locate(aligner, node, vpmt_wide_get(&sample->local), &near) ||
+        !locate(aligner, peer, vpmt_wide_get(&sample->remote), &far))
+        return true;
+    near.ticks += sample->round_trip / 2.0;
+    far.ticks += 0.5;
+    const double error = sample->round_trip / 2.0 * boot_of(aligner, near.vertex)->rate +
+                         0.5 * boot_of(aligner, far.vertex)->rate;
+    return add_tie(aligner, near, far, error);
+}
+
+static int by_vertices(const void *first, const void *second)
+{
+    const struct tie *a = first, *b = second;
+    if (a->near.vertex != b->near.vertex)
+        return ORDER(a->near.vertex, b->near.vertex);
+    if (a->far.vertex != b->far.vertex)
+        return ORDER(a->far.vertex, b->far.vertex);
+    return a->near.link != b->near.link ? ORDER(a->near.link, b->near.link)
+                                        : ORDER(a->near.ticks, b->near.ticks);
+}
+
+static bool list_ties(struct aligner *aligner, size_t vertex_count)
+{
+    for (uint32_t node = 0; node < aligner->roster->members.count; node++) {
+        const struct region *region = aligner->roster->members.items[node].region;
+        for (uint32_t link = 0; region && link < VPMT_LINKS; link++) {
+            const struct vpmt_neighbour *neighbour = &region->header.neighbours[link];
+            if (!add_sample(aligner, node, link, neighbour,
+                            &neighbour->samples[VPMT_SYNC_BEFORE]) ||
+                !add_sample(aligner, node, link, neighbour, &neighbour->samples[VPMT_SYNC_AFTER]))
+                return false;
+        }
+    }
+    for (size_t i = 0; i < aligner->roster->net->wires.count; i++)
+        if (!add_sampled_wire(aligner, &aligner->roster->net->wires.items[i]))
+            return false;
+    array_sort(&aligner->ties, by_vertices);
+    for (size_t i = 0; i < aligner->ties.count; i++)
+        aligner->first_tie[aligner->ties.items[i].near.vertex + 1]++;
+    for (size_t vertex = 0; vertex < vertex_count; vertex++)
+        aligner->first_tie[vertex + 1] += aligner->first_tie[vertex];
+    return true;
+}
+
+static void add_reading(struct readings *readings, const struct boot *parent, double parent_ticks,
+                        double child_ticks, double error)
+{
+    if (readings->count < MOST_READINGS)
+        readings->items[readings->count++] =
+            (struct reading){child_ticks, parent->origin + parent_ticks * parent->rate, error};
+}
+
+/* The nth transfer ends at one moment on both sides, if they agree on how many there were. */
+static void add_transfers(struct readings *readings, const struct member *parent,
+                          uint32_t parent_lane, const struct member *child, uint32_t child_lane)
+{
+    const struct transfers *a = &parent->survey.transfers[parent_lane];
+    const struct transfers *b = &child->survey.transfers[child_lane];
+    const double error = (parent->region->header.config.skew + 0.5) * parent->boots->rate +
+                         (child->region->header.config.skew + 0.5) * child->boots->rate;
+    for (size_t i = 0, j = 0; a->count == b->count && i < a->ends.count && j < b->ends.count;) {
+        const struct transfer_end *near = &a->ends.items[i], *far = &b->ends.items[j];
+        if (near->number == far->number)
+            add_reading(readings, parent->boots, (double)(near->time - parent->boots->from) + 0.5,
+                        (double)(far->time - child->boots->from) + 0.5, error);
+        i += near->number <= far->number;
+        j += far->number <= near->number;
+    }
+}
+
+static bool has_paired_transfers(const struct aligner *aligner, const struct side *side)
+{
+    const struct net *net = aligner->roster->net;
+    const struct vpmt_region *header = &member_of(aligner, side->vertex)->region->header;
+    if (side->link >= NET_LINKS || header->reset_count || header->config.sample_period)
+        return false;
+    const uint32_t wire = net->nodes.items[side->vertex / BOOTS].wires[side->link];
+    return header->config.options & VPMT_PAIRED_TRANSFERS && wire < net->wires.count &&
+           !net->wires.items[wire].is_buffered;
+}
+
+/* `ties` all lead from one placed boot to the same unplaced one. */
+static void place_child(const struct aligner *aligner, const struct tie *ties, size_t count)
+{
+    const struct boot *parent = boot_of(aligner, ties->near.vertex);
+    struct boot *child = boot_of(aligner, ties->far.vertex);
+    const double last_tick = (double)(child->to - child->from);
+    struct readings readings = {.count = 0};
+    for (const struct tie *tie = ties; tie < ties + count; tie++)
+        add_reading(&readings, parent, tie->near.ticks, tie->far.ticks, tie->error);
+    struct line line = fit_line(readings.items, readings.count, last_tick, child->rate);
+
+    if (has_paired_transfers(aligner, &ties->near) && has_paired_transfers(aligner, &ties->far)) {
+        const struct member *a = member_of(aligner, ties->near.vertex);
+        const struct member *b = member_of(aligner, ties->far.vertex);
+        add_transfers(&readings, a, ties->near.link, b, VPMT_LINKS + ties->far.link);
+        add_transfers(&readings, a, VPMT_LINKS + ties->near.link, b, ties->far.link);
+        const struct line refined =
+            fit_line(readings.items, readings.count, last_tick, child->rate);
+        if (line_agrees(&refined, readings.items, readings.count, last_tick))
+            line = refined;
+    }
+    child->origin = line.origin;
+    child->rate = line.rate;
+    child->error = parent->error + line.error;
+    child->is_aligned = parent->is_aligned;
+}
+
+/* Breadth first, which keeps the chains short. Returns how many boots are in the queue. */
+static size_t grow_tree(struct aligner *aligner, uint32_t root)
+{
+    size_t count = 0;
+    aligner->queue[count++] = root;
+    aligner->is_placed[root] = true;
+    for (size_t next = 0; next < count; next++) {
+        const uint32_t parent = aligner->queue[next];
+        const size_t end = aligner->first_tie[parent + 1];
+        for (size_t i = aligner->first_tie[parent], same; i < end; i += same) {
+            const struct tie *ties = &aligner->ties.items[i];
+            for (same = 1; i + same < end && ties[same].far.vertex == ties->far.vertex;)
+                same++;
+            if (aligner->is_placed[ties->far.vertex])
+                continue;
+            place_child(aligner, ties, same);
+            aligner->is_placed[ties->far.vertex] = true;
+            aligner->queue[count++] = ties->far.vertex;
+        }
+    }
+    return count;
+}
+
+static void place_tree(struct aligner *aligner, uint32_t root, bool is_global)
+{
+    struct boot *first = boot_of(aligner, root);
+    first->is_aligned = is_global;
+    if (root % BOOTS > 0) /* all we know is that it came after the boot before */
+        first->origin = (double)boot_time(first - 1, first[-1].to);
+    const size_t count = grow_tree(aligner, root);
+    if (root % BOOTS > 0)
+        return;
+    double zero = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        const struct boot *boot = boot_of(aligner, aligner->queue[i]);
+        const uint64_t start = MAX(member_of(aligner, aligner->queue[i])->survey.start, boot->from);
+        zero = fmin(zero, boot->origin + (double)(start - boot->from) * boot->rate);
+    }
+    for (size_t i = 0; i < count; i++)
+        boot_of(aligner, aligner->queue[i])->origin -= zero;
+}
+
+/* The host's node if it is tied to anything; else the first that is; else the first at all. */
+static uint32_t choose_root(const struct aligner *aligner)
+{
+    const size_t count = aligner->roster->members.count;
+    uint32_t lone = NET_NONE;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t vertex = (uint32_t)((aligner->roster->net->host.node + i) % count) * BOOTS;
+        if (aligner->first_tie[vertex + 1] > aligner->first_tie[vertex])
+            return vertex;
+        if (lone == NET_NONE && member_of(aligner, vertex)->boot_count)
+            lone = vertex;
+    }
+    return lone;
+}
+
+/* A sampled node that nothing ties to the others is no more aligned than they are. */
+static bool is_adrift(const struct aligner *aligner, uint32_t vertex)
+{
+    return aligner->ties.count == 0 && aligner->roster->members.count > 1 &&
+           member_of(aligner, vertex)->region->header.config.sample_period;
+}
+
+bool align_clocks(struct roster *roster, struct error *error)
+{
+    const size_t count = roster->members.count * BOOTS;
+    struct aligner aligner = {.roster = roster,
+                              .first_tie = calloc(count + 1, sizeof(size_t)),
+                              .queue = calloc(count + 1, sizeof(uint32_t)),
+                              .is_placed = calloc(count + 1, sizeof(bool))};
+    const bool ok =
+        aligner.first_tie && aligner.queue && aligner.is_placed && list_ties(&aligner, count);
+    const uint32_t root = ok ? choose_root(&aligner) : NET_NONE;
+    if (root != NET_NONE) {
+        place_tree(&aligner, root, !is_adrift(&aligner, root));
+        for (uint32_t vertex = 0; vertex < count; vertex++)
+            if (vertex % BOOTS < member_of(&aligner, vertex)->boot_count &&
+                !aligner.is_placed[vertex])
+                place_tree(&aligner, vertex, false);
+    }
+    free(aligner.ties.items);
+    free(aligner.first_tie);
+    free(aligner.queue);
+    free(aligner.is_placed);
+    return ok || fail_memory(error);
+}

@@ -1,0 +1,114 @@
+#include "host/collect/clocks/sampled.h"
+
+#include "host/collect/clocks/match.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* How far apart unaligned nodes are taken to have started, in ns. */
+#define ASSUMED_START_SKEW 500e6
+
+#define PERIODS_TO_SETTLE 64
+
+static bool can_be_matched(const struct member *member, uint32_t link)
+{
+    if (member->boot_count == 0 || link >= VPMT_LINKS)
+        return false;
+    const struct vpmt_region *header = &member->region->header;
+    return header->config.sample_period && header->config.options & VPMT_PAIRED_TRANSFERS &&
+           !header->reset_count && !header->neighbours[link].samples[VPMT_SYNC_BEFORE].round_trip;
+}
+
+static double skew_of(const struct member *member)
+{
+    return (member->region->header.config.skew + 1.0) * member->boots->rate;
+}
+
+static bool list_ends(const struct member *member, uint32_t lane, moment_list *ends)
+{
+    struct log_reader reader;
+    log_open(&reader, member->region, VPMT_LINK_LOG);
+    for (uint32_t old = reader.state; log_next(&reader); old = reader.state)
+        if ((old & ~reader.state) >> lane & 1 &&
+            !array_push(ends, (double)(reader.time - member->boots->from) * member->boots->rate))
+            return false;
+    return true;
+}
+
+static bool tie_channel(const struct member *a, uint32_t a_lane, const struct member *b,
+                        uint32_t b_lane, struct sampled_ties *ties)
+{
+    moment_list near = {0}, far = {0};
+    struct match match;
+    const bool ok = list_ends(a, a_lane, &near) && list_ends(b, b_lane, &far) &&
+                    match_ends(&near, &far, fmax(skew_of(a), skew_of(b)), &match);
+    for (size_t i = 0; ok && match.is_found && i < COUNT_OF(match.points); i++)
+        ties->items[ties->count++] = (struct reading){match.points[i].near / a->boots->rate,
+                                                      match.points[i].far, match.points[i].error};
+    free(near.items);
+    free(far.items);
+    return ok;
+}
+
+/* Whether two steady clocks could have given all the readings. */
+static bool is_consistent(const struct sampled_ties *ties, double rate)
+{
+    const struct reading *const end = ties->items + ties->count;
+    for (const struct reading *a = ties->items; a < end; a++) {
+        for (const struct reading *b = a + 1; b < end; b++) {
+            const double apart = (b->ticks - a->ticks) * rate;
+            if (fabs(b->ns - a->ns - apart) > a->error + b->error + fabs(apart) * FIT_ASSUMED_DRIFT)
+                return false;
+        }
+    }
+    return true;
+}
+
+bool sampled_tie_wire(const struct roster *roster, const struct net_wire *wire,
+                      struct sampled_ties *ties)
+{
+    const struct member *a = &roster->members.items[wire->a.node];
+    const struct member *b = &roster->members.items[wire->b.node];
+    ties->count = 0;
+    if (a == b || wire->is_buffered || !can_be_matched(a, wire->a.link) ||
+        !can_be_matched(b, wire->b.link))
+        return true;
+    if (!tie_channel(a, wire->a.link, b, VPMT_LINKS + wire->b.link, ties) ||
+        !tie_channel(a, VPMT_LINKS + wire->a.link, b, wire->b.link, ties))
+        return false;
+    if (!is_consistent(ties, a->boots->rate))
+        ties->count = 0;
+    return true;
+}
+
+static bool is_sampled(const struct member *member)
+{
+    return member->boot_count > 0 && member->region->header.config.sample_period;
+}
+
+static int64_t doubt_of(const struct member *member)
+{
+    const struct boot *boot = &member->boots[member->boot_count - 1];
+    return (int64_t)(boot->is_aligned ? fmin(boot->error, 0x1p60) : ASSUMED_START_SKEW / 2);
+}
+
+int64_t sampled_first_freeze(const struct roster *roster)
+{
+    int64_t first = INT64_MAX;
+    for (size_t i = 0; i < roster->members.count; i++) {
+        const struct member *member = &roster->members.items[i];
+        if (is_sampled(member) && member->region->header.frozen)
+            first = MIN(first, member_time(member, member->survey.end) - doubt_of(member));
+    }
+    return first;
+}
+
+bool sampled_wait_is_in_doubt(const struct member *member, int64_t first_freeze)
+{
+    if (!is_sampled(member) || member->region->has_exact_waits)
+        return false;
+    const uint64_t period = member->region->header.config.sample_period;
+    const uint64_t settled = member->survey.last_event + PERIODS_TO_SETTLE * period;
+    return settled > member->survey.end ||
+           member_time(member, settled) + doubt_of(member) > first_freeze;
+}

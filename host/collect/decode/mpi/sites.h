@@ -1,0 +1,10 @@
+/* Gives the ranks' call sites their names, their lines, and a state for each MPI function. */
+#ifndef HOST_COLLECT_DECODE_MPI_SITES_H
+#define HOST_COLLECT_DECODE_MPI_SITES_H
+
+#include "host/collect/decode/mpi/ranks.h"
+
+/* A site with no line to be had is "module+0x1a2c". False if memory ran out. */
+bool sites_name(const struct job *job, struct run *run, const struct warnings *warnings);
+
+#endif

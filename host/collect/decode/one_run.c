@@ -1,0 +1,346 @@
+#include "host/collect/decode/one_run.h"
+
+#include "host/collect/decode/conflict.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Nodes are in one group if wires with no conflict join them. */
+struct standing {
+    const char *problem; /* why it is left out, or NULL */
+    uint32_t group;      /* a node that is nearer to the group's first */
+    uint32_t conflicts;
+    uint64_t weight; /* of the group, in its first node */
+};
+
+struct check {
+    const struct roster *roster;
+    struct harvest *harvest;
+    struct standing *standings;
+    uint32_t count;
+};
+
+typedef const char *conflict_finder(const struct member *a, const struct member *b);
+
+static const struct member *member_at(const struct check *check, uint32_t node)
+{
+    return &check->roster->members.items[node];
+}
+
+static const char *name_of(const struct check *check, uint32_t node)
+{
+    return check->roster->net->nodes.items[node].name;
+}
+
+static bool is_in(const struct check *check, uint32_t node)
+{
+    return node < check->count && member_at(check, node)->region && !check->standings[node].problem;
+}
+
+/* What was read just now outweighs all that --append kept from before. */
+static uint64_t weight_of(const struct check *check, uint32_t node)
+{
+    return member_at(check, node)->region->was_kept ? 1 : UINT64_C(1) << 32;
+}
+
+static void leave_out(const struct check *check, uint32_t node, uint32_t other,
+                      const char *conflict)
+{
+    struct error reason;
+    error_format(&reason,
+                 "its log is of another run than that of %s: %s; collect every node from one run",
+                 name_of(check, other), conflict);
+    check->standings[node].problem = names_keep(&check->harvest->texts, reason.text);
+}
+
+/* A real node may have more wires than its description, and need not record all. */
+static bool is_wired_as_described(const struct check *check, uint32_t node, uint32_t link)
+{
+    const struct member *member = member_at(check, node);
+    const struct vpmt_neighbour *met = &member->region->header.neighbours[link];
+    const struct net_end far = net_peer(check->roster->net, node, link);
+    if (far.node == NET_NONE)
+        return !neighbour_was_met(met) || !(member->region->header.config.options & VPMT_SIMULATED);
+    if (neighbour_was_met(met))
+        return met->id == far.node && MIN(met->link, VPMT_LINKS) == MIN(far.link, VPMT_LINKS);
+    return !conflict_saw_simulation_end(member) || far.link >= VPMT_LINKS ||
+           !member_at(check, far.node)->region;
+}
+
+/* A collection from a live network reports its wiring by itself. */
+static void compare_with_description(const struct check *check)
+{
+    for (uint32_t node = 0; node < check->count; node++) {
+        for (uint32_t link = 0; link < VPMT_LINKS && is_in(check, node); link++) {
+            if (member_at(check, node)->region->is_live || is_wired_as_described(check, node, link))
+                continue;
+            struct error reason;
+            error_format(&reason,
+                         "its link %" PRIu32
+                         " was not wired as in the description; give this run's "
+                         "description, or none",
+                         link);
+            check->standings[node].problem = names_keep(&check->harvest->texts, reason.text);
+        }
+    }
+}
+
+/* The simulator and generated firmware take their names from the description. */
+static void compare_names(const struct check *check)
+{
+    for (uint32_t node = 0; node < check->count; node++) {
+        const struct member *member = member_at(check, node);
+        if (!is_in(check, node) ||
+            !(conflict_saw_simulation_end(member) || conflict_is_generated(member)))
+            continue;
+        const struct vpmt_config *config = &member->region->header.config;
+        if (strncmp(config->name, name_of(check, node), sizeof config->name) != 0) {
+            harvest_warn(check->harvest,
+                         "%s ran under the name %s; check that the description is this run's",
+                         name_of(check, node), region_text(config->name).text);
+            return;
+        }
+    }
+}
+
+static bool is_any(const struct member *member)
+{
+    (void)member;
+    return true;
+}
+
+/* A node that agrees with most of those that can be compared, if any does (Boyer and Moore). */
+static uint32_t find_majority(const struct check *check, bool (*can_compare)(const struct member *),
+                              conflict_finder *find_conflict)
+{
+    uint32_t leader = NET_NONE;
+    uint64_t lead = 0;
+    for (uint32_t node = 0; node < check->count; node++) {
+        if (!is_in(check, node) || !can_compare(member_at(check, node)))
+            continue;
+        const uint64_t weight = weight_of(check, node);
+        if (leader != NET_NONE &&
+            !find_conflict(member_at(check, leader), member_at(check, node))) {
+            lead += weight;
+        } else if (lead >= weight) {
+            lead -= weight;
+        } else {
+            leader = node;
+            lead = weight - lead;
+        }
+    }
+    return leader;
+}
+
+static void compare_with_majority(const struct check *check,
+                                  bool (*can_compare)(const struct member *),
+                                  conflict_finder *find_conflict)
+{
+    const uint32_t leader = find_majority(check, can_compare, find_conflict);
+    for (uint32_t node = 0; node < check->count; node++) {
+        if (!is_in(check, node) || !can_compare(member_at(check, node)))
+            continue;
+        const char *conflict = find_conflict(member_at(check, leader), member_at(check, node));
+        if (conflict)
+            leave_out(check, node, leader, conflict);
+    }
+}
+
+static const char *conflict_of_build(const struct member *a, const struct member *b)
+{
+    return a->region->header.config.build != b->region->header.config.build ? "builds" : NULL;
+}
+
+/* An image that two nodes share was made for all. But one board may have been flashed later. */
+static void compare_builds(const struct check *check)
+{
+    const uint32_t leader = find_majority(check, conflict_is_generated, conflict_of_build);
+    uint32_t sharing = 0, odd = NET_NONE;
+    for (uint32_t node = 0; node < check->count; node++) {
+        if (!is_in(check, node) || !conflict_is_generated(member_at(check, node)))
+            continue;
+        if (conflict_of_build(member_at(check, leader), member_at(check, node)))
+            odd = MIN(odd, node);
+        else
+            sharing++;
+    }
+    if (sharing > 1 && odd != NET_NONE)
+        harvest_warn(
+            check->harvest,
+            "%s ran another build than the one that %s shares with others, so its log may be "
+            "of another run; flash every board with one image",
+            name_of(check, odd), name_of(check, leader));
+}
+
+static uint32_t group_of(const struct check *check, uint32_t node)
+{
+    struct standing *standings = check->standings;
+    while (standings[node].group != node)
+        node = standings[node].group = standings[standings[node].group].group;
+    return node;
+}
+
+static void join(const struct check *check, uint32_t a, uint32_t b)
+{
+    const uint32_t one = group_of(check, a), other = group_of(check, b);
+    if (one == other)
+        return;
+    check->standings[MAX(one, other)].group = MIN(one, other);
+    check->standings[MIN(one, other)].weight += check->standings[MAX(one, other)].weight;
+}
+
+/* Whether `a` has the better claim to stay. */
+static bool outweighs(const struct check *check, uint32_t a, uint32_t b)
+{
+    const struct standing *standings = check->standings;
+    const uint32_t one = group_of(check, a), other = group_of(check, b);
+    if (standings[one].weight != standings[other].weight)
+        return standings[one].weight > standings[other].weight;
+    if (standings[one].conflicts != standings[other].conflicts)
+        return standings[one].conflicts < standings[other].conflicts;
+    if (one != other)
+        return one < other;
+    if (weight_of(check, a) != weight_of(check, b))
+        return weight_of(check, a) > weight_of(check, b);
+    if (standings[a].conflicts != standings[b].conflicts)
+        return standings[a].conflicts < standings[b].conflicts;
+    return a < b;
+}
+
+struct dispute {
+    uint32_t a, b;
+    const char *conflict;
+};
+
+typedef ARRAY(struct dispute) dispute_list;
+
+static bool find_disputes(const struct check *check, dispute_list *disputes)
+{
+    for (uint32_t node = 0; node < check->count; node++) {
+        for (uint32_t link = 0; link < VPMT_LINKS && is_in(check, node); link++) {
+            const struct member *member = member_at(check, node);
+            const struct vpmt_neighbour *met = &member->region->header.neighbours[link];
+            const uint32_t far = roster_find(check->roster, met->id);
+            if (!neighbour_was_met(met) || met->link >= VPMT_LINKS || far == node ||
+                !is_in(check, far))
+                continue;
+            const struct member *other = member_at(check, far);
+            const struct vpmt_neighbour *back = &other->region->header.neighbours[met->link];
+            const char *conflict = conflict_on_link(member, link, other);
+            if (conflict) {
+                check->standings[node].conflicts++;
+                check->standings[far].conflicts++;
+                if (!array_push(disputes, (struct dispute){node, far, conflict}))
+                    return false;
+            } else if (far < node && neighbour_was_met(back) &&
+                       !conflict_on_link(other, met->link, member)) {
+                join(check, node, far);
+            }
+        }
+    }
+    return true;
+}
+
+/* Of two groups that conflict, the lighter goes whole. Within a group, only one node goes. */
+static bool compare_neighbours(const struct check *check)
+{
+    dispute_list disputes = {0};
+    const char **verdicts = calloc(check->count + 1, sizeof *verdicts); /* by group */
+    const bool ok = verdicts && find_disputes(check, &disputes);
+    for (size_t i = 0; ok && i < disputes.count; i++) {
+        const struct dispute *dispute = &disputes.items[i];
+        const bool a_stays = outweighs(check, dispute->a, dispute->b);
+        const uint32_t loser = a_stays ? dispute->b : dispute->a,
+                       winner = a_stays ? dispute->a : dispute->b;
+        leave_out(check, loser, winner, dispute->conflict);
+        if (group_of(check, loser) != group_of(check, winner))
+            verdicts[group_of(check, loser)] = check->standings[loser].problem;
+    }
+    for (uint32_t node = 0; ok && node < check->count; node++)
+        if (is_in(check, node))
+            check->standings[node].problem = verdicts[group_of(check, node)];
+    free(verdicts);
+    free(disputes.items);
+    return ok;
+}
+
+/* Sets *count to the nodes that were lost. */
+static bool lose_nodes(const struct check *check, size_t *count, struct error *error)
+{
+    bool has_warned = false;
+    for (uint32_t node = 0; node < check->count; node++) {
+        const struct member *member = member_at(check, node);
+        const char **problem = &check->standings[node].problem;
+        if (*problem && member->region->is_live) {
+            if (!has_warned)
+                harvest_warn(check->harvest, "%s is in doubt: %s", name_of(check, node), *problem);
+            has_warned = true;
+            *problem = NULL;
+        } else if (*problem) {
+            ++*count;
+            if (!harvest_lose(check->harvest, member->id, *problem, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* The regions that the roster left out go too, since it has warned of them. */
+static void drop_regions(const struct check *check)
+{
+    struct harvest *harvest = check->harvest;
+    size_t kept = 0;
+    for (size_t i = 0; i < harvest->regions.count; i++) {
+        const struct region *region = &harvest->regions.items[i];
+        const uint32_t node = roster_find(check->roster, region->header.config.id);
+        if (node == NET_NONE || check->standings[node].problem)
+            continue;
+        const struct region *enrolled = member_at(check, node)->region;
+        if (!enrolled || enrolled == region)
+            memmove(&harvest->regions.items[kept++], region, sizeof *region);
+    }
+    harvest->regions.count = kept;
+}
+
+static bool find_problems(const struct check *check)
+{
+    for (uint32_t node = 0; node < check->count; node++)
+        check->standings[node] = (struct standing){
+            .group = node, .weight = member_at(check, node)->region ? weight_of(check, node) : 0};
+    const bool has_ids = check->harvest->has_net && !check->harvest->net.is_renumbered;
+    if (has_ids)
+        compare_with_description(check);
+    compare_with_majority(check, is_any, conflict_of_origin);
+    if (!compare_neighbours(check))
+        return false;
+    compare_with_majority(check, conflict_saw_simulation_end, conflict_of_length);
+    compare_builds(check);
+    if (has_ids)
+        compare_names(check);
+    return !check->harvest->texts.failed;
+}
+
+bool one_run_keep(struct roster *roster, struct harvest *harvest, struct error *error)
+{
+    /* The ranks of two MPI jobs have been told apart already. */
+    for (size_t i = 0; i < harvest->regions.count; i++)
+        if (harvest->regions.items[i].header.config.options & VPMT_MPI_RANK)
+            return true;
+    const uint32_t count = (uint32_t)roster->members.count;
+    const struct check check = {roster, harvest, calloc(count + 1, sizeof *check.standings), count};
+    size_t lost = 0;
+    const bool ok = ((check.standings && find_problems(&check)) || fail_memory(error)) &&
+                    lose_nodes(&check, &lost, error);
+    if (ok && lost > 0)
+        drop_regions(&check);
+    free(check.standings);
+    if (!ok || lost == 0)
+        return ok;
+    roster_free(roster);
+    if (!harvest->has_net) { /* it was made from the regions */
+        net_free(&harvest->net);
+        net_init(&harvest->net);
+    }
+    return roster_make(roster, harvest, error);
+}

@@ -1,0 +1,38 @@
+/* A first pass over a region: is it sound, how far does it reach, and how did it end? */
+#ifndef HOST_COLLECT_DECODE_SUMMARY_H
+#define HOST_COLLECT_DECODE_SUMMARY_H
+
+#include "host/collect/decode/tick_gaps.h"
+
+struct transfer_end {
+    uint32_t number; /* transfers on this lane, this one included */
+    uint64_t time;
+};
+
+/* A lane's transfers, with the ends of a few spread over the ring. They are those whose number is
+ * a multiple of a power of two, so the two ends of a wire keep the same ones. */
+struct transfers {
+    uint32_t count;
+    ARRAY(struct transfer_end) ends;
+};
+
+/* Times are ticks of the node's clock. */
+struct survey {
+    uint64_t start;
+    uint64_t last_event;       /* the last thing that the program did */
+    uint64_t end;              /* the freeze, or the last sign of life */
+    uint64_t last_link_change; /* 0 if the ring has none */
+    bool is_running;
+    struct tick_gaps gaps;
+    uint32_t link_lanes; /* which were on at the end */
+    struct transfers transfers[LOG_MOST_LANES];
+};
+
+/* False, with the reason, if the region is damaged. Call survey_free() whatever the result. */
+bool survey_region(struct survey *survey, const struct region *region, struct error *error);
+void survey_free(struct survey *survey);
+
+/* The part of real time that the node's clock counted: near 1, or near 0 if it is stuck. */
+double survey_clock_share(const struct vpmt_region *header);
+
+#endif

@@ -1,0 +1,42 @@
+/* Where a node's periodic tick stopped while its clock ran on: masked interrupts, deep sleep or a
+ * debugger's halt. A region does not record that, so it is worked out from the count of ticks, the
+ * time of the last one, and the stretches in which the processor did not switch. */
+#ifndef HOST_COLLECT_DECODE_TICK_GAPS_H
+#define HOST_COLLECT_DECODE_TICK_GAPS_H
+
+#include "host/collect/decode/log.h"
+
+/* What the node did from `from` to `to` is not known. */
+struct tick_gap {
+    uint64_t from, to;
+    uint64_t ticked; /* but for this much of it, the processor was in the state that it logged */
+};
+
+/* Times are ticks of the node's clock. */
+struct tick_gaps {
+    ARRAY(struct tick_gap) list; /* in order of time; only those that could be placed */
+    uint64_t missed;             /* before the tick came back, placed or not */
+    size_t missed_count;         /* so many of the list were placed in that time */
+    uint64_t at_end;             /* how long it had been away when the log ended */
+    /* Link words that were written in a gap can gain or lose wraps of their 24 clock bits. This
+     * must be added to the times of all later ones. */
+    int64_t link_shift;
+    uint64_t period; /* of the tick, or 0 */
+};
+
+/* `end` is when the log ends, and `link_time` what its link words add up to. False, with the
+ * reason, if no gap explains them. Free `list` whatever the result. */
+bool tick_gaps_find(struct tick_gaps *gaps, const struct region *region, uint64_t end,
+                    uint64_t link_time, struct error *error);
+
+/* From `from` to `to`, a log's times hold once `shift` is added to them. */
+struct known_part {
+    uint64_t from, to;
+    int64_t shift;
+};
+
+/* The parts of a log between its gaps, in order, from index 0. False after the last. */
+bool tick_gaps_known_part(const struct tick_gaps *gaps, enum vpmt_log_index log, size_t index,
+                          struct known_part *part);
+
+#endif

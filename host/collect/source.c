@@ -1,0 +1,89 @@
+#include "host/collect/source.h"
+
+#include "host/collect/sources/dump/dump.h"
+#include "host/collect/sources/gdb/probe.h"
+#include "host/collect/sources/serial/serial.h"
+#include "host/collect/sources/transputer/transputers.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define TCP_PREFIX "tcp:"
+
+static bool collect_folder(struct harvest *harvest, const char *source,
+                           const struct source_options *options, struct error *error)
+{
+    (void)options;
+    return dump_collect_folder(harvest, source, error);
+}
+
+static bool collect_file(struct harvest *harvest, const char *source,
+                         const struct source_options *options, struct error *error)
+{
+    (void)options;
+    return dump_collect_file(harvest, source, error);
+}
+
+static bool collect_serial(struct harvest *harvest, const char *source,
+                           const struct source_options *options, struct error *error)
+{
+    struct byte_line *line = line_open_serial(source, options->baud, error);
+    return line && remote_collect(harvest, line, options, error);
+}
+
+static bool is_tcp(const char *source)
+{
+    return strncmp(source, TCP_PREFIX, strlen(TCP_PREFIX)) == 0;
+}
+
+static bool collect_tcp(struct harvest *harvest, const char *source,
+                        const struct source_options *options, struct error *error)
+{
+    struct byte_line *line =
+        line_open_tcp(source, source + strlen(TCP_PREFIX), options->timeout, error);
+    return line && remote_collect(harvest, line, options, error);
+}
+
+static const struct source_kind {
+    const char *form, *help;
+    bool (*matches)(const char *source); /* NULL takes whatever is left */
+    bool (*collect)(struct harvest *harvest, const char *source,
+                    const struct source_options *options, struct error *error);
+    bool has_agent;
+} kinds[] = {
+    {"DEVICE", "a serial port that leads to the root, such as /dev/ttyUSB0", line_is_device,
+     collect_serial, true},
+    {TCP_PREFIX "HOST:PORT", "the same, through a serial server", is_tcp, collect_tcp, true},
+    {"gdb:HOST:PORT", "one node, through the GDB server of OpenOCD, pyOCD or QEMU", probe_is_source,
+     probe_collect, false},
+    {LINKOPS_PREFIX "HOST[:PORT]", "transputers, through a link adapter on the network",
+     link_is_linkops, link_collect, false},
+    {LINK_DEVICE_PREFIX "DEVICE", "the same, through a board's driver, as in link:/dev/link0",
+     link_is_device, link_collect, false},
+    {"DIR", "a folder from vpmt-sim or vpmt-mpi, or of .bin or t4 dumps", file_is_folder,
+     collect_folder, false},
+    {"FILE", "a memory dump; the regions in it are found by their headers", NULL, collect_file,
+     false},
+};
+
+bool source_collect(struct harvest *harvest, const char *source,
+                    const struct source_options *options, struct error *error)
+{
+    const struct source_kind *kind = kinds;
+    while (kind->matches && !kind->matches(source))
+        kind++;
+    if ((options->waits || options->rearms) && !kind->has_agent &&
+        (kind->matches || access(source, F_OK) == 0))
+        return fail(error,
+                    "--wait and --rearm need the agent, on a serial port or tcp:, and %s is "
+                    "neither; leave them out",
+                    source);
+    return kind->collect(harvest, source, options, error);
+}
+
+void source_print_help(FILE *stream)
+{
+    fputs("Sources:\n", stream);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        fprintf(stream, "  %-26s%s\n", kinds[i].form, kinds[i].help);
+}

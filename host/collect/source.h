@@ -1,0 +1,15 @@
+/* The places that regions can come from. */
+#ifndef HOST_COLLECT_SOURCE_H
+#define HOST_COLLECT_SOURCE_H
+
+#include "host/collect/sources/options.h"
+
+#include <stdio.h>
+
+/* `source` is as the user typed it. It and the options must outlive the harvest. */
+bool source_collect(struct harvest *harvest, const char *source,
+                    const struct source_options *options, struct error *error);
+
+void source_print_help(FILE *stream);
+
+#endif

@@ -1,0 +1,145 @@
+#include "host/collect/sources/dump/dump.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <vpmt/memory.h>
+
+/* The t4 emulator leaves this in the folder where each node ran. */
+#define T4_DUMP "dump"
+
+static bool scan_file(struct harvest *harvest, const char *path, struct error *error)
+{
+    struct mapping mapping;
+    if (!array_reserve(&harvest->mappings, harvest->mappings.count + 1))
+        return fail_memory(error);
+    if (!file_map(path, &mapping, error))
+        return false;
+    harvest->mappings.items[harvest->mappings.count++] = mapping;
+    return harvest_scan(harvest, mapping.data, mapping.size, path, error);
+}
+
+/* objcopy's name for a format that holds memory as text, or NULL. */
+static const char *text_format(const struct mapping *file)
+{
+    enum { SHORTEST_RECORD = 10 };
+    if (file->size < SHORTEST_RECORD)
+        return NULL;
+    for (size_t i = 1; i < SHORTEST_RECORD; i++)
+        if (!isxdigit(file->data[i]))
+            return NULL;
+    if (file->data[0] == ':')
+        return "ihex";
+    return file->data[0] == 'S' ? "srec" : NULL;
+}
+
+static bool fail_text(const char *path, const char *format, struct error *error)
+{
+    struct buffer word = {0};
+    text_add_shell_word(&word, path);
+    error_format(error,
+                 "%s holds memory as text, and a dump must be raw bytes. Convert it with:\n"
+                 "  objcopy -I %s -O binary %s %s" VPMT_DUMP_EXTENSION,
+                 path, format, buffer_text(&word), buffer_text(&word));
+    buffer_free(&word);
+    return false;
+}
+
+static size_t count_found(const struct harvest *harvest)
+{
+    return harvest->regions.count + harvest->losses.count + harvest->unreadable_count;
+}
+
+bool dump_collect_file(struct harvest *harvest, const char *path, struct error *error)
+{
+    const size_t before = count_found(harvest);
+    if (!scan_file(harvest, path, error))
+        return false;
+    if (count_found(harvest) == before) {
+        const char *format = text_format(&harvest->mappings.items[harvest->mappings.count - 1]);
+        if (format)
+            return fail_text(path, format, error);
+        warn(harvest->warnings,
+             "%s holds no readable region; a dump must include the whole reserve", path);
+        harvest->is_partial = true;
+    }
+    return true;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+/* One file that cannot be read costs only its own nodes. */
+static bool scan_entry(struct harvest *harvest, const char *folder, const char *name,
+                       struct error *error)
+{
+    const bool is_dump = path_has_extension(name, VPMT_DUMP_EXTENSION);
+    char *path = string_printf("%s/%s", folder, name);
+    const bool is_folder = path && !is_dump && file_is_folder(path);
+    if (is_folder) {
+        free(path);
+        path = string_printf("%s/%s/" T4_DUMP, folder, name);
+    }
+    if (!path)
+        return fail_memory(error);
+    const bool is_from_t4 = (is_folder || strcmp(name, T4_DUMP) == 0) && access(path, F_OK) == 0 &&
+                            !file_is_folder(path);
+    struct error why;
+    if ((is_dump || is_from_t4) && !scan_file(harvest, path, &why)) {
+        warn(harvest->warnings, "%s", why.text);
+        harvest->is_partial = true;
+    }
+    free(path);
+    return true;
+}
+
+static bool read_description(struct harvest *harvest, const char *folder, struct error *error)
+{
+    char *path = string_printf("%s/" VPMT_FOLDER_NETWORK, folder);
+    if (!path)
+        return fail_memory(error);
+    struct error why;
+    if (access(path, F_OK) == 0 && !harvest_describe(harvest, path, &why)) {
+        warn(harvest->warnings, "%s\nGoing on with the names and wiring that the nodes recorded.",
+             why.text);
+    }
+    free(path);
+    return true;
+}
+
+static bool read_notes(struct harvest *harvest, const char *folder, struct error *error)
+{
+    enum { MOST_BYTES = 1 << 20 };
+    char *path = string_printf("%s/" VPMT_FOLDER_NOTES, folder);
+    struct buffer notes = {0};
+    struct error why;
+    bool ok = path || fail_memory(error);
+    if (ok && access(path, F_OK) == 0 && !file_read(path, MOST_BYTES, &notes, &why))
+        warn(harvest->warnings, "%s", why.text);
+    for (char *rest = notes.data, *line; ok && (line = strsep(&rest, "\r\n"));)
+        ok = !*line || harvest_note(harvest, line, error);
+    buffer_free(&notes);
+    free(path);
+    return ok;
+}
+
+bool dump_collect_folder(struct harvest *harvest, const char *folder, struct error *error)
+{
+    struct dirent **entries;
+    const int count = scandir(folder, &entries, is_visible, alphasort);
+    if (count < 0)
+        return fail_errno(error, "cannot read the folder %s", folder);
+    bool ok = read_description(harvest, folder, error) && read_notes(harvest, folder, error);
+    for (int i = 0; i < count; i++) {
+        ok = ok && scan_entry(harvest, folder, entries[i]->d_name, error);
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}

@@ -1,0 +1,10 @@
+/* Sources on the disk: a memory dump, and a memory folder. */
+#ifndef HOST_COLLECT_SOURCES_DUMP_DUMP_H
+#define HOST_COLLECT_SOURCES_DUMP_DUMP_H
+
+#include "host/collect/sources/raw_regions.h"
+
+bool dump_collect_file(struct harvest *harvest, const char *path, struct error *error);
+bool dump_collect_folder(struct harvest *harvest, const char *folder, struct error *error);
+
+#endif

@@ -1,0 +1,11 @@
+/* The gdb: source: one node's region, through a debug probe's server. */
+#ifndef HOST_COLLECT_SOURCES_GDB_PROBE_H
+#define HOST_COLLECT_SOURCES_GDB_PROBE_H
+
+#include "host/collect/sources/options.h"
+
+bool probe_is_source(const char *source);
+bool probe_collect(struct harvest *harvest, const char *source,
+                   const struct source_options *options, struct error *error);
+
+#endif

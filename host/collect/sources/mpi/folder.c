@@ -1,0 +1,117 @@
+#include "host/collect/sources/mpi/folder.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+#include <vpmt/memory.h>
+#include <vpmt/rank.h>
+
+static bool has_entry(DIR *folder, const char *name)
+{
+    return faccessat(dirfd(folder), name, F_OK, 0) == 0;
+}
+
+static bool is_uncollected_job(DIR *folder, const char *name)
+{
+    char *receipts = fnmatch(VPMT_FOLDER_JOB "*", name, 0) == 0
+                         ? string_printf("%s/" VPMT_FOLDER_RECEIPTS, name)
+                         : NULL;
+    const bool result = receipts && !has_entry(folder, receipts);
+    free(receipts);
+    return result;
+}
+
+static bool fail_mixed(const char *source, struct error *error)
+{
+    struct buffer word = {0};
+    text_add_shell_word(&word, source);
+    const char *folder = buffer_text(&word);
+    error_format(error,
+                 "%s holds both an MPI job and a simulation, which are two runs. Collect one:\n"
+                 "  vpmt-collect %s/" VPMT_FOLDER_RANK "*" VPMT_DUMP_EXTENSION "\n"
+                 "  vpmt-collect %s/" VPMT_FOLDER_DUMP " --net %s/" VPMT_FOLDER_NETWORK,
+                 source, folder, folder, folder);
+    buffer_free(&word);
+    return false;
+}
+
+bool folder_check(const char *source, const struct warnings *warnings, struct error *error)
+{
+    DIR *folder = opendir(source);
+    if (!folder)
+        return true;
+    bool has_ranks = false;
+    size_t uncollected = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        has_ranks |= fnmatch(VPMT_FOLDER_RANKS, entry->d_name, 0) == 0;
+        uncollected += is_uncollected_job(folder, entry->d_name);
+    }
+    const bool is_mixed = has_ranks && (has_entry(folder, VPMT_FOLDER_DUMP) ||
+                                        has_entry(folder, VPMT_FOLDER_NETWORK));
+    closedir(folder);
+    if (uncollected > 0)
+        warn(warnings,
+             "this is the newest job in %s, which also holds %zu uncollected job%s; collect or "
+             "delete each folder named " VPMT_FOLDER_JOB "* there",
+             source, uncollected, plural(uncollected));
+    return !is_mixed || fail_mixed(source, error);
+}
+
+static struct mapping mapping_of(const struct region *region)
+{
+    return (struct mapping){region->mapped, region->header.config.size};
+}
+
+/* NULL unless the region is a rank's, in a file that vpmt-mpi named. */
+static const char *log_path(const struct region *region)
+{
+    const struct mapping mapping = mapping_of(region);
+    const char *path =
+        region->header.config.options & VPMT_MPI_RANK ? mapping_path(&mapping) : NULL;
+    return path && fnmatch(VPMT_FOLDER_RANKS, path_name(path), 0) == 0 ? path : NULL;
+}
+
+/* A rank holds a lock on its log. Where locks do not work, every log counts as live. */
+void folder_allow_live_log(const struct region *region)
+{
+    const struct mapping mapping = mapping_of(region);
+    const char *path = log_path(region);
+    const int file = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0)
+        return;
+    if (flock(file, LOCK_SH | LOCK_NB) != 0)
+        mapping_allow_writes(&mapping);
+    close(file);
+}
+
+static void write_receipt(const struct region *region, const char *log)
+{
+    const struct vpmt_region *header = &region->header;
+    struct vpmt_rank rank;
+    memcpy(&rank, region->bytes + header->logs[VPMT_LINK_LOG].end, sizeof rank);
+    const struct vpmt_receipt receipt = vpmt_receipt_of(header, &rank);
+    char *path = path_beside(log, VPMT_FOLDER_RECEIPTS);
+    const int file = path ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666) : -1;
+    free(path);
+    if (file < 0)
+        return;
+    (void)!pwrite(file, &receipt, sizeof receipt, (off_t)(header->config.id * sizeof receipt));
+    close(file);
+}
+
+/* A failure, as in a read-only folder, only means that the next job keeps the logs. */
+void folder_write_receipts(const struct harvest *harvest)
+{
+    for (size_t i = 0; i < harvest->regions.count; i++) {
+        const char *log = log_path(&harvest->regions.items[i]);
+        if (log)
+            write_receipt(&harvest->regions.items[i], log);
+    }
+}

@@ -1,0 +1,86 @@
+#include "host/collect/sources/mpi/rank.h"
+
+#include "host/collect/events.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool copy_facts(struct rank *rank)
+{
+    const struct vpmt_region *header = &rank->region->header;
+    const struct vpmt_rank *facts = &rank->facts;
+    const uint64_t offset = header->logs[VPMT_LINK_LOG].end;
+    if (offset + sizeof *facts > header->config.size ||
+        header->events.record_bytes < sizeof(struct vpmt_call) ||
+        !(header->config.options & VPMT_EVENTS))
+        return false;
+    memcpy(&rank->facts, rank->region->bytes + offset, sizeof *facts);
+    return header->config.id < facts->job_size && facts->job_size <= NET_MAX_NODES &&
+           facts->host < facts->job_size && vpmt_wide_get(&facts->alive) <= LOG_LATEST_TIME &&
+           vpmt_wide_get(&facts->ending_time) <= LOG_LATEST_TIME &&
+           facts->open + (uint64_t)facts->open_used * sizeof(struct vpmt_open_call) <=
+               header->config.size;
+}
+
+bool rank_read(struct rank *rank, struct region *region, struct error *error)
+{
+    *rank = (struct rank){.region = region};
+    if (!region_check_layout(&region->header, error))
+        return false;
+    if (!copy_facts(rank))
+        return fail(error, "its record of the MPI job is damaged; run the job again");
+    /* A call is logged before its slot is freed, and a kill may come between. */
+    const uint32_t count = rank_call_count(rank);
+    const struct vpmt_call newest = count ? rank_call(rank, count - 1) : (struct vpmt_call){0};
+    for (size_t i = 0; i < rank->facts.open_used; i++) {
+        struct vpmt_open_call open;
+        memcpy(&open, region->bytes + rank->facts.open + i * sizeof open, sizeof open);
+        const bool is_open =
+            (call_is_message(&open.call) || call_kind(&open.call) == VPMT_CALL_COLLECTIVE) &&
+            call_compare_beginnings(&open.call, &newest) != 0;
+        if (is_open && !array_push(&rank->open, open))
+            return fail_memory(error);
+    }
+    return true;
+}
+
+void rank_free(struct rank *rank)
+{
+    free(rank->open.items);
+    free(rank->sites);
+}
+
+struct call_site rank_site(const struct rank *rank, uint32_t site)
+{
+    return rank->sites[site <= rank->region->header.events.site_count ? site : 0];
+}
+
+uint32_t rank_call_count(const struct rank *rank)
+{
+    return events_count(rank->region);
+}
+
+struct vpmt_call rank_call(const struct rank *rank, uint32_t number)
+{
+    struct vpmt_call call;
+    memcpy(&call, events_record(rank->region, number), sizeof call);
+    return call;
+}
+
+int call_compare_streams(const struct vpmt_call *a, const struct vpmt_call *b)
+{
+    if (call_kind(a) != call_kind(b))
+        return ORDER(call_kind(a), call_kind(b));
+    if (a->event.peer != b->event.peer)
+        return ORDER(a->event.peer, b->event.peer);
+    if (a->event.channel != b->event.channel)
+        return ORDER(a->event.channel, b->event.channel);
+    return ORDER(a->event.tag, b->event.tag);
+}
+
+/* `order` may have wrapped in a long run, so it only breaks ties. */
+int call_compare_beginnings(const struct vpmt_call *a, const struct vpmt_call *b)
+{
+    const uint64_t first = vpmt_wide_get(&a->start), second = vpmt_wide_get(&b->start);
+    return first != second ? ORDER(first, second) : ORDER((int32_t)(a->order - b->order), 0);
+}

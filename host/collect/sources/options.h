@@ -1,0 +1,25 @@
+/* What the user asks of a source of regions. */
+#ifndef HOST_COLLECT_SOURCES_OPTIONS_H
+#define HOST_COLLECT_SOURCES_OPTIONS_H
+
+#include "base/progress.h"
+#include "host/collect/sources/raw_regions.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+struct source_options {
+    int64_t baud;
+    int64_t timeout; /* ns for which a node or a server may stay silent */
+    bool waits;      /* for a node to stop, before anything is frozen */
+    bool rearms;
+    bool has_subsystem; /* the root transputer drives the others' Reset and Analyse */
+    const char *elf;    /* the firmware, or NULL */
+    int64_t address;    /* of the region, for a probe; -1 if it was not given */
+    size_t source_count;
+    const char *output;                       /* the trace's path */
+    struct progress *progress;                /* may be NULL */
+    const volatile sig_atomic_t *interrupted; /* set by Ctrl+C: keep what has come, and return */
+};
+
+#endif

@@ -1,0 +1,172 @@
+/* Finds the regions in a dump by their headers. */
+#include "host/collect/sources/raw_regions.h"
+#include "host/collect/sources/stale.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <vpmt/memory.h>
+
+enum { LARGE_DUMP = 16 << 20 };
+
+struct scan {
+    struct harvest *harvest;
+    const uint8_t *bytes;
+    size_t size;
+    const char *name;
+    struct error *error;
+};
+
+/* The offset of the next magic word, or `end`. */
+static size_t find_magic(const struct scan *scan, size_t at, size_t end)
+{
+    while (at + 4 <= end && *(const uint32_t *)(scan->bytes + at) != VPMT_MAGIC)
+        at += 4;
+    return at + 4 <= end ? at : end;
+}
+
+/* A rank's file and the simulator's are made anew for each run, and may be huge. */
+static bool may_hide_another(const struct scan *scan, const struct vpmt_config *config)
+{
+    return !(config->options & VPMT_MPI_RANK) &&
+           (scan->size < LARGE_DUMP || strcmp(path_name(scan->name), VPMT_FOLDER_DUMP) != 0);
+}
+
+/* Moves *at to where the scan goes on, and *covered to the end of the region. */
+static bool take_region(const struct scan *scan, size_t *at, size_t *covered)
+{
+    struct harvest *harvest = scan->harvest;
+    struct region region = {.bytes = scan->bytes + *at};
+    memcpy(&region.header, region.bytes, sizeof region.header);
+    const struct vpmt_config *config = &region.header.config;
+    const size_t end = *at + (config->size & ~3U);
+    *at += 4;
+    if (config->size > scan->size - (size_t)(region.bytes - scan->bytes))
+        return harvest_lose(harvest, config->id,
+                            "its dump is cut short; dump the whole reserve again", scan->error);
+    *at = may_hide_another(scan, config) ? find_magic(scan, *at, end) : end;
+    *covered = MAX(*covered, end);
+    const size_t count = harvest->mappings.count;
+    const struct mapping *file = count ? &harvest->mappings.items[count - 1] : NULL;
+    if (file && (uintptr_t)region.bytes - (uintptr_t)file->data < file->size)
+        region.mapped = region.bytes;
+    region_set_aside(&region);
+    return array_push(&harvest->regions, region) || fail_memory(scan->error);
+}
+
+static bool take_regions(const struct scan *scan)
+{
+    for (size_t at = 0, covered = 0; (at = find_magic(scan, at, scan->size)) < scan->size;) {
+        struct error why;
+        const enum region_kind kind = region_identify(scan->bytes + at, scan->size - at, &why);
+        if (kind == REGION_FOUND) {
+            if (!take_region(scan, &at, &covered))
+                return false;
+            continue;
+        }
+        if (kind == REGION_UNREADABLE && at >= covered) {
+            warn(scan->harvest->warnings, "%s: cannot use the region at byte %zu: %s", scan->name,
+                 at, why.text);
+            scan->harvest->unreadable_count++;
+            scan->harvest->is_partial = true;
+        }
+        at += 4;
+    }
+    return true;
+}
+
+/* Sets *current to the one of several that is this run's, or to NULL. */
+static bool choose(const struct scan *scan, const struct region *regions, size_t count,
+                   const struct region **current)
+{
+    candidate_list candidates = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = stale_add(&candidates, (uint64_t)(regions[i].bytes - scan->bytes),
+                       &regions[i].header) ||
+             fail_memory(scan->error);
+    struct error why, reason;
+    const struct candidate *chosen =
+        ok ? stale_choose(&candidates, &scan->harvest->net, &why) : NULL;
+    if (ok && !chosen)
+        error_format(&reason,
+                     "%s holds %s; give --net the instrumented description, or dump only the "
+                     "present reserve",
+                     scan->name, why.text);
+    *current = NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        if (!chosen)
+            ok = harvest_lose(scan->harvest, regions[i].header.config.id, reason.text, scan->error);
+        else if (regions[i].bytes == scan->bytes + chosen->address)
+            *current = &regions[i];
+    }
+    free(candidates.items);
+    return ok;
+}
+
+/* Each of these two gives how many regions, from the first on, cannot be of one run. */
+static size_t count_overlapping(const struct region *regions, size_t count)
+{
+    const uint8_t *end = regions->bytes + 1;
+    size_t same = 0;
+    for (; same < count && regions[same].bytes < end; same++)
+        end = MAX(end, regions[same].bytes + (regions[same].header.config.size & ~3U));
+    return same;
+}
+
+/* The ranks of two MPI jobs are told apart later, by when each job began. */
+static size_t count_with_one_id(const struct region *regions, size_t count)
+{
+    size_t same = 1;
+    while (same < count && regions[same].header.config.id == regions->header.config.id &&
+           !(regions->header.config.options & VPMT_MPI_RANK))
+        same++;
+    return same;
+}
+
+static bool leave_out_stale(const struct scan *scan, size_t first,
+                            size_t (*count_rivals)(const struct region *regions, size_t count))
+{
+    struct region *regions = scan->harvest->regions.items;
+    const size_t end = scan->harvest->regions.count;
+    size_t kept = first;
+    for (size_t at = first, count; regions && at < end; at += count) {
+        const struct region *current = &regions[at];
+        count = count_rivals(current, end - at);
+        if (count > 1 && !choose(scan, current, count, &current))
+            return false;
+        if (current)
+            memmove(&regions[kept++], current, sizeof *current);
+    }
+    scan->harvest->regions.count = kept;
+    return true;
+}
+
+static int by_id(const void *first, const void *second)
+{
+    const struct region *a = first, *b = second;
+    return a->header.config.id != b->header.config.id
+               ? ORDER(a->header.config.id, b->header.config.id)
+               : ORDER(a->bytes, b->bytes);
+}
+
+static void sort_by_id(struct harvest *harvest, size_t first)
+{
+    struct region *regions = harvest->regions.items;
+    for (size_t i = first + 1; i < harvest->regions.count; i++) {
+        if (by_id(&regions[i - 1], &regions[i]) > 0) {
+            qsort(regions + first, harvest->regions.count - first, sizeof *regions, by_id);
+            return;
+        }
+    }
+}
+
+bool harvest_scan(struct harvest *harvest, const uint8_t *bytes, size_t size, const char *name,
+                  struct error *error)
+{
+    const struct scan scan = {harvest, bytes, size, name, error};
+    const size_t first = harvest->regions.count;
+    if (!take_regions(&scan) || !leave_out_stale(&scan, first, count_overlapping))
+        return false;
+    sort_by_id(harvest, first);
+    return leave_out_stale(&scan, first, count_with_one_id);
+}

@@ -1,0 +1,30 @@
+/* The parts of a region that have arrived so far. Offsets and sizes are multiples of 4. */
+#ifndef HOST_COLLECT_SOURCES_SERIAL_COPY_H
+#define HOST_COLLECT_SOURCES_SERIAL_COPY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <vpmt/region.h>
+
+struct copy {
+    struct vpmt_region header;
+    uint8_t *bytes;   /* the whole region, or NULL until the header has been checked */
+    uint8_t *present; /* a bit for each word */
+};
+
+static inline size_t copy_map_size(const struct vpmt_region *header)
+{
+    return header->config.size / 32 + 1;
+}
+
+static inline bool copy_has(const struct copy *copy, uint32_t offset)
+{
+    return copy->present[offset / 32] >> offset / 4 % 8 & 1;
+}
+
+void copy_store(struct copy *copy, uint32_t offset, const uint8_t *bytes, uint32_t size);
+
+/* Whether the headers belong to the same frozen logs. */
+bool copy_is_of_same_logs(const struct vpmt_region *one, const struct vpmt_region *other);
+
+#endif

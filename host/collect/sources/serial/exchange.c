@@ -1,0 +1,298 @@
+#include "host/collect/sources/serial/exchange.h"
+
+#include "base/random.h"
+#include "base/units.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define LONGEST_NAP (100 * NS_PER_MS)
+#define LONGEST_BACKOFF (400 * NS_PER_MS)
+#define LONG_READ (8 * VPMT_MOST_DATA)
+
+void exchange_init(struct exchange *exchange, struct byte_line *line,
+                   const struct source_options *options)
+{
+    /* Nodes remember tags, and replies to an earlier collector may still be on their way. */
+    uint64_t seed = (uint64_t)line->now(line) ^ (uint64_t)getpid() << 32;
+    *exchange =
+        (struct exchange){.line = line, .options = options, .tag = (uint32_t)random_next(&seed)};
+    pace_init(&exchange->pace, line->baud);
+}
+
+void exchange_free(struct exchange *exchange)
+{
+    free(exchange->waiting.items);
+    free(exchange->flights.items);
+}
+
+bool exchange_check_memory(struct exchange *exchange, bool is_allocated)
+{
+    if (!is_allocated)
+        exchange->is_stopped = !fail_memory(&exchange->why);
+    return is_allocated;
+}
+
+static int64_t now(const struct exchange *exchange)
+{
+    return exchange->line->now(exchange->line);
+}
+
+static void add_flight(struct exchange *exchange, struct request request)
+{
+    exchange->tag = exchange->tag % UINT32_MAX + 1; /* never 0, which a new agent remembers */
+    const struct flight flight = {.request = request, .tag = exchange->tag};
+    exchange_check_memory(exchange, array_push(&exchange->flights, flight));
+}
+
+void exchange_add(struct exchange *exchange, struct request request)
+{
+    if (request.is_urgent)
+        add_flight(exchange, request);
+    else
+        exchange_check_memory(exchange, array_push(&exchange->waiting, request));
+}
+
+static uint32_t reply_length(const struct request *request)
+{
+    return VPMT_FRAME_OVERHEAD +
+           (request->kind == VPMT_ASK_READ ? VPMT_AT_DATA + request->size : VPMT_STATUS_BYTES);
+}
+
+static void land(struct exchange *exchange, struct flight *flight)
+{
+    exchange->load -= flight->load;
+    flight->load = 0;
+}
+
+static void remove_flight(struct exchange *exchange, size_t index)
+{
+    struct flight *flight = &exchange->flights.items[index];
+    land(exchange, flight);
+    memmove(flight, flight + 1, (--exchange->flights.count - index) * sizeof *flight);
+}
+
+static void note_miss(struct exchange *exchange, struct flight *flight)
+{
+    struct route *route = flight->request.route;
+    land(exchange, flight);
+    if (route->misses++ == 0)
+        route->missed_since = now(exchange);
+    if (route->misses >= pace_most_misses(&exchange->pace, route, reply_length(&flight->request)) &&
+        now(exchange) - route->missed_since >= exchange->options->timeout)
+        route->is_silent = exchange->met_silence = true;
+}
+
+/* Returns the next deadline. */
+static int64_t expire_flights(struct exchange *exchange)
+{
+    const int64_t time = now(exchange);
+    int64_t next = time + LONGEST_NAP;
+    for (size_t i = exchange->flights.count; i-- > 0;) {
+        struct flight *flight = &exchange->flights.items[i];
+        if (flight->load && flight->deadline <= time)
+            note_miss(exchange, flight);
+        if (flight->request.route->is_silent)
+            remove_flight(exchange, i);
+        else if (flight->load)
+            next = MIN(next, flight->deadline);
+    }
+    return next;
+}
+
+/* Makes a flight of the next piece that waits. False if there is none, or it must wait on. */
+static bool admit(struct exchange *exchange)
+{
+    while (exchange->next_waiting < exchange->waiting.count &&
+           exchange->waiting.items[exchange->next_waiting].route->is_silent)
+        exchange->next_waiting++;
+    if (exchange->next_waiting == exchange->waiting.count)
+        return false;
+    struct request *rest = &exchange->waiting.items[exchange->next_waiting];
+    if (rest->size > LONG_READ && rest->route != exchange->streaming) {
+        /* Let a standing queue drain, or we would take it for the length of the new route. */
+        if (exchange->pace.is_queueing && exchange->load > 0)
+            return false;
+        exchange->streaming = rest->route;
+    }
+    struct request piece = *rest;
+    piece.size = MIN(rest->size, pace_piece(&exchange->pace, rest->route));
+    rest->offset += piece.size;
+    rest->size -= piece.size;
+    exchange->next_waiting += rest->size == 0;
+    add_flight(exchange, piece);
+    return !exchange->is_stopped;
+}
+
+/* Cuts a flight down to what is likely to get through. The rest becomes a flight of its own. */
+static void shorten(struct exchange *exchange, size_t index)
+{
+    struct flight *flight = &exchange->flights.items[index];
+    struct request rest = flight->request;
+    const uint32_t best = pace_piece(&exchange->pace, rest.route);
+    const uint32_t most = MIN(best, VPMT_FRAME_BYTES >> MIN(flight->tries / 2, 4));
+    flight->is_full_piece = rest.size >= best;
+    if (rest.size <= most + most / 4 && rest.size <= VPMT_MOST_DATA)
+        return;
+    flight->request.size = most;
+    rest.offset += most;
+    rest.size -= most;
+    add_flight(exchange, rest);
+}
+
+static void transmit(struct exchange *exchange, const struct flight *flight)
+{
+    struct vpmt_frame frame;
+    uint8_t *message = VPMT_MESSAGE(&frame);
+    message[0] = (uint8_t)flight->request.kind;
+    vpmt_put32(message + VPMT_AT_TAG, flight->tag);
+    vpmt_put32(message + VPMT_AT_OFFSET, flight->request.offset);
+    message[VPMT_AT_COUNT] = (uint8_t)flight->request.size;
+    size_t size = VPMT_AT_ROUTE;
+    for (const struct route *hop = flight->request.route; hop->via; hop = hop->via)
+        message[size++] = (uint8_t)hop->link;
+    exchange->is_stopped |= !exchange->line->write(exchange->line, frame.bytes,
+                                                   vpmt_frame_seal(&frame, size), &exchange->why);
+}
+
+/* A short or near request may be held up by those in the air, and must not stall the ones after
+ * it. So it gets their window and their deadline, where those are greater than its own. */
+static void set_limits(const struct exchange *exchange, struct flight *flight, int64_t time,
+                       double *window)
+{
+    const struct route *route = flight->request.route;
+    const uint32_t reply = reply_length(&flight->request);
+    /* Backing off keeps repeats from clogging a link that is far slower than we thought. */
+    const int64_t backoff = MIN((time - flight->first_sent) / 2, LONGEST_BACKOFF);
+    flight->deadline = time + MAX(pace_patience(&exchange->pace, route, reply), backoff);
+    *window = flight->window = pace_window(&exchange->pace, route, reply);
+    for (size_t i = 0; i < exchange->flights.count; i++) {
+        const struct flight *other = &exchange->flights.items[i];
+        if (other->load) {
+            *window = MAX(*window, other->window);
+            flight->deadline = MAX(flight->deadline, other->deadline);
+        }
+    }
+}
+
+/* Sends one request if it may. Returns when to try again, if no reply comes before. */
+static int64_t send_next(struct exchange *exchange)
+{
+    size_t index = 0;
+    while (index < exchange->flights.count && exchange->flights.items[index].load)
+        index++;
+    if (index == exchange->flights.count && !admit(exchange))
+        return INT64_MAX;
+    const int64_t time = now(exchange);
+    if (time < exchange->next_sending)
+        return exchange->next_sending;
+    shorten(exchange, index);
+    struct flight *flight = &exchange->flights.items[index];
+    const struct route *route = flight->request.route;
+    const uint32_t reply = reply_length(&flight->request), load = pace_load(route, reply);
+    if (flight->tries == 0)
+        flight->first_sent = time;
+    double window;
+    set_limits(exchange, flight, time, &window);
+    if (exchange->load + load > window)
+        return INT64_MAX;
+
+    flight->tries++;
+    flight->number = ++exchange->sendings;
+    flight->load = load;
+    flight->load_in_all = exchange->load += load;
+    const int64_t gap = pace_gap(&exchange->pace, route, reply);
+    exchange->next_sending = MAX(exchange->next_sending, time - gap / 2) + gap;
+    transmit(exchange, flight);
+    return exchange->next_sending;
+}
+
+static bool answers(const struct request *request, const uint8_t *message, size_t size)
+{
+    if (request->kind != VPMT_ASK_READ)
+        return message[0] == VPMT_REPLY_STATUS && size >= VPMT_STATUS_BYTES;
+    /* It is longer than asked if it answers a try from before the piece was shortened. */
+    return message[0] == VPMT_REPLY_DATA &&
+           (size == VPMT_AT_DATA || size >= VPMT_AT_DATA + request->size);
+}
+
+static void learn_from(struct exchange *exchange, const struct flight *answered)
+{
+    struct route *route = answered->request.route;
+    const uint32_t reply = reply_length(&answered->request);
+    const int64_t round_trip = now(exchange) - answered->first_sent;
+    /* Frames on one route keep their order, so those sent earlier are lost. */
+    for (size_t i = 0; answered->tries == 1 && i < exchange->flights.count; i++) {
+        struct flight *flight = &exchange->flights.items[i];
+        if (flight->load && flight->request.route == route && flight->number < answered->number) {
+            land(exchange, flight);
+            route->misses++;
+        }
+    }
+    pace_note_reply(&exchange->pace, route, reply, round_trip, answered->tries == 1);
+    if (answered->tries == 1 && answered->is_full_piece && route == exchange->streaming)
+        pace_note_piece(&exchange->pace, route, reply, round_trip, answered->load_in_all);
+}
+
+static void take_message(struct exchange *exchange, const uint8_t *message, size_t size)
+{
+    exchange->heard.frames++;
+    exchange->heard.echoes += VPMT_KIND_CLASS(message[0]) == VPMT_CLASS_REQUEST;
+    for (size_t i = 0; size >= VPMT_AT_DATA && i < exchange->flights.count; i++) {
+        const struct flight flight = exchange->flights.items[i];
+        if (flight.tag != vpmt_get32(message + VPMT_AT_TAG) || flight.tries == 0 ||
+            !answers(&flight.request, message, size))
+            continue;
+        remove_flight(exchange, i);
+        learn_from(exchange, &flight);
+        const uint8_t *data = size > VPMT_AT_DATA ? message + VPMT_AT_DATA : NULL;
+        flight.request.take(&flight.request, flight.request.kind == VPMT_ASK_READ ? data : message);
+        return;
+    }
+}
+
+/* Until a frame or the deadline has come. */
+static void receive(struct exchange *exchange, int64_t deadline)
+{
+    const uint64_t frames = exchange->heard.frames;
+    do {
+        uint8_t bytes[1024];
+        size_t size = 0;
+        if (*exchange->options->interrupted)
+            exchange->is_stopped = !fail(&exchange->why, "interrupted");
+        if (exchange->is_stopped || !exchange->line->read(exchange->line, bytes, sizeof bytes,
+                                                          deadline, &size, &exchange->why))
+            exchange->is_stopped = true;
+        exchange->heard.bytes += size;
+        for (size_t i = 0; i < size; i++) {
+            exchange->heard.text_bytes += isprint(bytes[i]) || isspace(bytes[i]);
+            const size_t message_size = vpmt_frame_feed(&exchange->incoming, bytes[i]);
+            if (message_size > 0)
+                take_message(exchange, VPMT_MESSAGE(&exchange->incoming), message_size);
+        }
+    } while (!exchange->is_stopped && exchange->heard.frames == frames && now(exchange) < deadline);
+    progress_update(exchange->options->progress, exchange->done, exchange->total);
+}
+
+bool exchange_run(struct exchange *exchange, enum on_silence on_silence)
+{
+    exchange->met_silence = false;
+    while (!exchange->is_stopped && !(exchange->met_silence && on_silence == SILENCE_ENDS_ALL)) {
+        const int64_t deadline = expire_flights(exchange), next = send_next(exchange);
+        if (exchange->flights.count == 0)
+            break;
+        receive(exchange, MIN(deadline, next));
+    }
+    exchange->flights.count = exchange->waiting.count = exchange->next_waiting = 0;
+    exchange->load = 0;
+    return !exchange->is_stopped && !exchange->met_silence;
+}
+
+void exchange_pause(struct exchange *exchange, int64_t ns)
+{
+    const int64_t end = now(exchange) + ns;
+    for (int64_t time; !exchange->is_stopped && (time = now(exchange)) < end;)
+        receive(exchange, MIN(end, time + LONGEST_NAP));
+}

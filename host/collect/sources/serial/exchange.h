@@ -1,0 +1,74 @@
+/* Requests and their replies over one line: many in flight, and each repeated until answered. */
+#ifndef HOST_COLLECT_SOURCES_SERIAL_EXCHANGE_H
+#define HOST_COLLECT_SOURCES_SERIAL_EXCHANGE_H
+
+#include "host/collect/sources/line.h"
+#include "host/collect/sources/options.h"
+#include "host/collect/sources/serial/pace.h"
+
+#include <vpmt/wire.h>
+
+struct request {
+    struct route *route;
+    enum vpmt_message_kind kind;
+    uint32_t offset, size; /* what VPMT_ASK_READ reads, in as many pieces as it takes */
+    bool is_urgent;        /* it goes before those that wait */
+
+    /* Takes each reply: a status, or the piece that `request` now describes. `bytes` is NULL if
+     * the node refused that piece. It may add requests. */
+    void (*take)(const struct request *request, const uint8_t *bytes);
+    void *context;
+};
+
+struct flight {
+    struct request request;
+    uint32_t tag, tries;
+    uint32_t load, load_in_all; /* its own while in the air, or 0; and with those before it */
+    uint64_t number;            /* rises with each sending */
+    int64_t first_sent, deadline;
+    double window;
+    bool is_full_piece;
+};
+
+/* What the line has brought, to tell why the root does not answer. */
+struct heard {
+    uint64_t bytes, text_bytes, frames, echoes;
+};
+
+struct exchange {
+    struct byte_line *line;
+    const struct source_options *options;
+    struct pace pace;
+    ARRAY(struct request) waiting;
+    size_t next_waiting;
+    ARRAY(struct flight) flights;
+    const struct route *streaming; /* the route of the last long read */
+    uint32_t load, tag;
+    uint64_t sendings;
+    int64_t next_sending;
+    bool met_silence;
+    struct vpmt_frame incoming;
+    struct heard heard;
+    uint64_t done, total; /* for the progress bar; the caller's to set */
+    bool is_stopped;      /* for good: by Ctrl+C, a lost line or a lack of memory */
+    struct error why;
+};
+
+void exchange_init(struct exchange *exchange, struct byte_line *line,
+                   const struct source_options *options);
+void exchange_free(struct exchange *exchange);
+
+void exchange_add(struct exchange *exchange, struct request request);
+
+enum on_silence { SILENCE_IS_SKIPPED, SILENCE_ENDS_ALL };
+
+/* Returns when no request is left. A route that stays silent is marked, and its requests are
+ * dropped. False if there was such a route, or the exchange has stopped. */
+bool exchange_run(struct exchange *exchange, enum on_silence on_silence);
+
+void exchange_pause(struct exchange *exchange, int64_t ns);
+
+/* Stops the exchange unless `is_allocated`, which it returns. */
+bool exchange_check_memory(struct exchange *exchange, bool is_allocated);
+
+#endif

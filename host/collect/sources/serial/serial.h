@@ -1,0 +1,13 @@
+/* Collects from the agents behind a line. docs/collecting.md tells the steps. */
+#ifndef HOST_COLLECT_SOURCES_SERIAL_SERIAL_H
+#define HOST_COLLECT_SOURCES_SERIAL_SERIAL_H
+
+#include "host/collect/sources/line.h"
+#include "host/collect/sources/options.h"
+
+/* Takes over the line. It stays open until harvest_conclude(), which tells the nodes that they are
+ * collected, or keeps the pieces of an unfinished collection. */
+bool remote_collect(struct harvest *harvest, struct byte_line *line,
+                    const struct source_options *options, struct error *error);
+
+#endif

@@ -1,0 +1,11 @@
+/* Waiting, without disturbing the run, for the moment to collect. */
+#ifndef HOST_COLLECT_SOURCES_SERIAL_WATCH_H
+#define HOST_COLLECT_SOURCES_SERIAL_WATCH_H
+
+#include "host/collect/sources/serial/network.h"
+
+/* Returns once a reached node has frozen, halted, reset or fallen silent, or all have finished, or
+ * the exchange has stopped. */
+void watch_network(struct network *network);
+
+#endif

@@ -1,0 +1,98 @@
+#include "host/collect/sources/stale.h"
+
+#include "base/buffer.h"
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_CANDIDATES = 16, MOST_LISTED = 4 };
+
+bool stale_add(candidate_list *candidates, uint64_t address, const struct vpmt_region *header)
+{
+    for (size_t i = 0; i < candidates->count; i++)
+        if (memcmp(&candidates->items[i].header, header, sizeof *header) == 0)
+            return true;
+    return candidates->count == MOST_CANDIDATES ||
+           array_push(candidates, (struct candidate){address, *header, false});
+}
+
+bool stale_is_described(const struct net *net, const struct vpmt_config *config)
+{
+    return net->monitor.is_on && config->id < net->nodes.count &&
+           net_reserve(net, config->id) == config->size;
+}
+
+static bool is_within(uint64_t offset, uint64_t from, uint64_t to)
+{
+    return offset >= from && offset < to;
+}
+
+/* Whether the monitor has ever stored a word of its logs there. */
+static bool has_written(const struct vpmt_region *header, uint64_t offset)
+{
+    const struct vpmt_event_log *events = &header->events;
+    bool found = is_within(offset, events->start, events->full ? events->end : events->head) ||
+                 is_within(offset, events->sites,
+                           events->sites + events->site_count * sizeof(struct vpmt_site));
+    for (enum vpmt_log_index index = VPMT_PROCESSOR_LOG; index <= VPMT_LINK_LOG; index++) {
+        const struct vpmt_log *log = &header->logs[index];
+        const uint64_t slots = log_slots_used(log);
+        const uint32_t end = log->full || slots ? log->end : log->head & ~VPMT_HEAD_FROZEN;
+        found |= is_within(offset, log->start, end) ||
+                 is_within(offset, log->overview,
+                           log->overview + slots * VPMT_CHECKPOINT_BYTES(log_lanes(index)));
+    }
+    return found;
+}
+
+/* A header that is whole, where this region has written, was made later. */
+static bool is_overwritten(const candidate_list *candidates, const struct candidate *old)
+{
+    for (size_t i = 0; i < candidates->count; i++)
+        if (candidates->items[i].address > old->address &&
+            has_written(&old->header, candidates->items[i].address - old->address))
+            return true;
+    return false;
+}
+
+/* The stronger the evidence that it is current, the greater. */
+static int weigh(const candidate_list *candidates, const struct candidate *candidate,
+                 const struct net *net)
+{
+    if (is_overwritten(candidates, candidate))
+        return 0;
+    return candidate->is_in_use ? 3 : 1 + stale_is_described(net, &candidate->header.config);
+}
+
+static void list_candidates(const candidate_list *candidates, struct error *why)
+{
+    struct buffer list = {0};
+    for (size_t i = 0; i < MIN(candidates->count, MOST_LISTED); i++)
+        buffer_printf(&list, "%s%s at 0x%" PRIx64, i ? ", " : "",
+                      format_size(candidates->items[i].header.config.size).text,
+                      candidates->items[i].address);
+    error_format(why, "%zu regions (%s), and nothing shows which is this run's", candidates->count,
+                 buffer_text(&list));
+    buffer_free(&list);
+}
+
+const struct candidate *stale_choose(const candidate_list *candidates, const struct net *net,
+                                     struct error *why)
+{
+    size_t best = 0;
+    bool is_tied = false;
+    int most = -1;
+    for (size_t i = 0; i < candidates->count; i++) {
+        const int weight = weigh(candidates, &candidates->items[i], net);
+        if (weight < most)
+            continue;
+        is_tied = weight == most;
+        most = weight;
+        best = i;
+    }
+    if (!is_tied)
+        return &candidates->items[best];
+    list_candidates(candidates, why);
+    return NULL;
+}

@@ -1,0 +1,165 @@
+#include "host/collect/sources/transputer/fetch.h"
+
+#include "base/units.h"
+#include "host/collect/sources/parts.h"
+#include "host/collect/sources/stale.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <vpmt/transputer.h>
+
+enum {
+    UNDECLARED_MEMORY = 32 << 20,
+    /* Ctrl+C is noticed after each of these. */
+    SEARCH_STEP = 128 << 10,
+    READ_STEP = 8 << 10
+};
+
+struct fetch {
+    struct worm *worm;
+    uint32_t node;
+    candidate_list candidates;
+    bool is_settled; /* the region that the monitor writes to is among them */
+    bool is_out_of_memory;
+    uint32_t base; /* the region's address */
+    struct vpmt_region header;
+    struct error why; /* there is none */
+};
+
+static bool can_go_on(const struct fetch *fetch)
+{
+    return !fetch->worm->tree.is_lost && !worm_is_interrupted(fetch->worm);
+}
+
+static const struct remains *remains_of(const struct fetch *fetch)
+{
+    return &fetch->worm->visits[fetch->node].remains;
+}
+
+/* Gives the size of the region that is there, or 0. */
+static uint32_t try_offset(struct fetch *fetch, int64_t offset)
+{
+    const uint32_t address = AGENT_BASE + ((uint32_t)offset & ~3U);
+    struct vpmt_region header;
+    if (offset < AGENT_END ||
+        !tree_read(&fetch->worm->tree, fetch->node, address, &header, sizeof header))
+        return 0;
+    struct error why;
+    const enum region_kind kind = region_identify((uint8_t *)&header, sizeof header, &why);
+    if (kind == REGION_UNREADABLE)
+        error_format(&fetch->why, "cannot use its region: %s", why.text);
+    if (kind != REGION_FOUND)
+        return 0;
+    fetch->is_out_of_memory |= !stale_add(&fetch->candidates, address, &header);
+    fetch->is_settled = remains_show_monitor(remains_of(fetch), &header);
+    return header.config.size;
+}
+
+/* Every reserve ends at the top of memory. So if that is not known, the first region shows it. */
+static void search(struct fetch *fetch, int64_t memory, bool is_declared)
+{
+    uint32_t end = (uint32_t)MAX(memory - VPMT_MIN_RESERVE + 4, 0) & ~3U;
+    for (uint32_t at = AGENT_END; at < end && can_go_on(fetch) && !fetch->is_settled;) {
+        const uint32_t stop = AGENT_BASE + at + MIN(end - at, SEARCH_STEP);
+        uint32_t address = AGENT_BASE + at;
+        tree_search(&fetch->worm->tree, fetch->node, &address, stop, VPMT_MAGIC);
+        at = address - AGENT_BASE;
+        if (address == stop)
+            continue;
+        const uint32_t size = try_offset(fetch, at);
+        if (size && !is_declared)
+            end = MIN(end, at + ((size - VPMT_MIN_RESERVE + 4) & ~3U));
+        at += 4;
+    }
+}
+
+static void find_candidates(struct fetch *fetch)
+{
+    const struct net *net = fetch->worm->tree.net;
+    int64_t memory = MIN(net_settings_of(net, fetch->node)->memory, INT32_MAX);
+    const int64_t reserve =
+        net->monitor.is_on ? net_reserve(net, fetch->node) : VPMT_DEFAULT_RESERVE;
+    /* A map gives no sizes. */
+    const bool is_declared = !net->is_renumbered || memory != net_default_settings().memory;
+    memory = is_declared ? memory : UNDECLARED_MEMORY;
+    error_format(&fetch->why,
+                 "no region was found in its first %s; check that the instrumented program ran, "
+                 "and the description's memory",
+                 format_size(memory).text);
+    const bool is_there = is_declared && try_offset(fetch, memory - reserve) == reserve;
+    /* With no monitor asleep, nothing could speak against the description. */
+    if (!is_there || !net->monitor.is_on || remains_of(fetch)->high_sleepers)
+        search(fetch, memory, is_declared);
+    for (size_t i = 0; i < fetch->candidates.count; i++) {
+        struct candidate *candidate = &fetch->candidates.items[i];
+        candidate->is_in_use = remains_show_monitor(remains_of(fetch), &candidate->header);
+    }
+}
+
+static bool find_header(struct fetch *fetch)
+{
+    find_candidates(fetch);
+    const struct candidate *chosen = NULL;
+    struct error why;
+    if (fetch->candidates.count > 0 && can_go_on(fetch)) {
+        chosen = stale_choose(&fetch->candidates, fetch->worm->tree.net, &why);
+        if (chosen) {
+            fetch->base = (uint32_t)chosen->address;
+            fetch->header = chosen->header;
+        } else {
+            error_format(&fetch->why,
+                         "its memory holds %s; give --net the instrumented description", why.text);
+        }
+    }
+    free(fetch->candidates.items);
+    return chosen;
+}
+
+static bool read_part(void *context, uint8_t *bytes, struct part part)
+{
+    const struct fetch *fetch = context;
+    struct worm *worm = fetch->worm;
+    for (uint32_t at = part.offset, end = at + part.size; at < end; at += READ_STEP) {
+        if (!can_go_on(fetch) || !tree_read(&worm->tree, fetch->node, fetch->base + at, bytes + at,
+                                            MIN(end - at, READ_STEP)))
+            return false;
+        progress_update(worm->options->progress, worm->order.count - 1,
+                        worm->tree.net->nodes.count);
+    }
+    return true;
+}
+
+bool fetch_region(struct harvest *harvest, struct worm *worm, uint32_t node, struct error *error)
+{
+    struct fetch fetch = {.worm = worm, .node = node};
+    const bool is_found = find_header(&fetch);
+    if (fetch.is_out_of_memory)
+        return fail_memory(error);
+    if (!is_found || !region_check_layout(&fetch.header, &fetch.why))
+        return harvest_lose(harvest, node,
+                            can_go_on(&fetch) ? fetch.why.text : worm_excuse(worm, node), error);
+    uint8_t *bytes = harvest_allocate(harvest, fetch.header.config.size);
+    if (!bytes)
+        return fail_memory(error);
+    memcpy(bytes, &fetch.header, sizeof fetch.header);
+    if (!parts_read_all(&fetch.header, bytes, read_part, &fetch))
+        return harvest_lose(harvest, node, worm_excuse(worm, node), error);
+
+    struct region region = {.header = fetch.header, .bytes = bytes};
+    if (harvest->net.is_renumbered)
+        region.header.config.id = node;
+    if (region.header.config.id != node)
+        warn(harvest->warnings,
+             "the node that is wired as %s has id %" PRIu32 ", not %" PRIu32
+             "; check the cables, and that the description is this run's",
+             harvest->net.nodes.items[node].name, region.header.config.id, node);
+    if (remains_lack_monitor(remains_of(&fetch), &region.header))
+        harvest_warn(
+            harvest,
+            "no monitor was running on %s, so its log is left from an earlier run; boot the "
+            "instrumented program, and collect before booting another",
+            harvest->net.nodes.items[node].name);
+    remains_apply(remains_of(&fetch), &region);
+    return array_push(&harvest->regions, region) || fail_memory(error);
+}

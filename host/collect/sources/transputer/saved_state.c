@@ -1,0 +1,175 @@
+#include "host/collect/sources/transputer/saved_state.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <vpmt/transputer.h>
+#include <vpmt/wire.h>
+
+#define LOW_PRIORITY 1U
+#define SOMETHING_ELSE (VPMT_WAIT_RECEIVE | VPMT_WAIT_MERGED)
+
+/* A processor that halts on an error has fetched this far beyond the instruction's last byte. */
+#define ERROR_OVERRUN 2
+
+enum { NOTE_WORDS = sizeof(struct remains) / 4 };
+_Static_assert(sizeof(struct remains) <= AGENT_NOTES_END - AGENT_NOTES, "the notes must fit");
+
+struct examination {
+    struct tree *tree;
+    uint32_t node;
+    const struct snapshot *snapshot;
+};
+
+/* As it was before the agent came. */
+static uint32_t word_at(const struct examination *exam, uint32_t address)
+{
+    uint8_t bytes[4];
+    if (address - AGENT_BASE < AGENT_END)
+        return vpmt_get32(exam->snapshot->low + (address - AGENT_BASE));
+    return tree_read(exam->tree, exam->node, address, bytes, 4) ? vpmt_get32(bytes) : AGENT_BASE;
+}
+
+static uint32_t slot(const struct examination *exam, uint32_t descriptor, int offset)
+{
+    return word_at(exam, (descriptor & ~3U) + (uint32_t)offset);
+}
+
+/* Channel words that a program never set may hold anything. */
+static bool is_process(uint32_t descriptor)
+{
+    return descriptor >= VPMT_T414_MEMSTART && descriptor - AGENT_BASE < VPMT_MAX_RESERVE &&
+           !(descriptor & 2);
+}
+
+/* A node wakes when any process does, so those that have no slot share the last. */
+static void add_wait(struct remains *remains, uint32_t what, uint32_t address)
+{
+    if (remains->wait_count == VPMT_WAITS) {
+        remains->waits[VPMT_WAITS - 1].what |= what | VPMT_WAIT_ANY;
+        return;
+    }
+    remains->waits[remains->wait_count].what = what;
+    remains->waits[remains->wait_count++].address = address;
+}
+
+static void find_link_waits(struct remains *remains, const struct examination *exam)
+{
+    uint32_t seen = 0;
+    for (uint32_t lane = 0; lane < 2 * VPMT_LINKS; lane++) {
+        const uint32_t process = word_at(exam, VPMT_T_LINK_WORDS + 4 * lane);
+        const uint32_t own = VPMT_OUTPUT(lane);
+        if (!is_process(process) || seen & own)
+            continue;
+        uint32_t what = own;
+        for (uint32_t other = lane + 1; other < 2 * VPMT_LINKS; other++)
+            if (word_at(exam, VPMT_T_LINK_WORDS + 4 * other) == process)
+                what |= VPMT_OUTPUT(other) | VPMT_WAIT_ANY;
+        const uint32_t state = slot(exam, process, VPMT_T_SLOT_STATE);
+        if (state >= VPMT_T_ENABLING && state <= VPMT_T_READY)
+            what |= VPMT_WAIT_ANY;
+        seen |= what;
+        add_wait(remains, what, slot(exam, process, VPMT_T_SLOT_IPTR));
+    }
+}
+
+static void find_other_processes(struct remains *remains, const struct examination *exam)
+{
+    const struct agent_greeting *registers = &exam->snapshot->registers;
+    const bool was_running = is_process(registers->descriptor);
+    const bool was_high = was_running && !(registers->descriptor & LOW_PRIORITY);
+    remains->is_low_busy = (was_running && !was_high) || is_process(registers->low_front) ||
+                           (was_high && is_process(word_at(exam, VPMT_T_INTERRUPTED)));
+    remains->high_ready = was_high;
+    if (is_process(registers->high_front))
+        remains->high_ready += registers->high_front == registers->high_back ? 1 : 2;
+    const uint32_t sleeper = word_at(exam, VPMT_T_TIMER_QUEUES);
+    if (is_process(sleeper)) {
+        remains->high_sleepers = is_process(slot(exam, sleeper, VPMT_T_SLOT_TIMER_NEXT)) ? 2 : 1;
+        remains->high_alarm = slot(exam, sleeper, VPMT_T_SLOT_TIME);
+    }
+    remains->has_low_sleeper = is_process(word_at(exam, VPMT_T_TIMER_QUEUES + 4));
+    remains->awaits_event = is_process(word_at(exam, VPMT_T_EVENT));
+}
+
+bool remains_examine(struct remains *remains, struct tree *tree, uint32_t node,
+                     const struct snapshot *snapshot)
+{
+    const struct examination exam = {tree, node, snapshot};
+    const struct agent_greeting *registers = &snapshot->registers;
+    uint32_t notes[NOTE_WORDS];
+    *remains = (struct remains){0};
+    if (snapshot->held_agent) {
+        for (uint32_t i = 0; i < NOTE_WORDS; i++)
+            notes[i] = word_at(&exam, AGENT_BASE + AGENT_NOTES + 4 * i);
+        if (notes[0])
+            memcpy(remains, notes, sizeof notes);
+        remains->wait_count = MIN(remains->wait_count, VPMT_WAITS);
+    } else if (registers->was_analysed) {
+        remains->is_known = true;
+        remains->has_error = !registers->has_no_error;
+        remains->is_halted = remains->has_error && registers->halts_on_error;
+        remains->iptr = registers->iptr - (remains->is_halted ? ERROR_OVERRUN : 0);
+        find_link_waits(remains, &exam);
+        find_other_processes(remains, &exam);
+    }
+    memcpy(notes, remains, sizeof notes);
+    return tree_store(tree, node, AGENT_BASE + AGENT_NOTES, notes, NOTE_WORDS);
+}
+
+/* A monitor that samples is one high-priority process, which is either ready or asleep. */
+static bool has_process(const struct vpmt_config *config)
+{
+    return config->sample_period && !(config->options & VPMT_OBSERVED);
+}
+
+/* It stores the time of each sample, and sleeps until just after the next is due. */
+bool remains_show_monitor(const struct remains *remains, const struct vpmt_region *header)
+{
+    return remains->high_sleepers && has_process(&header->config) && !header->frozen &&
+           remains->high_alarm - header->now.low <= header->config.sample_period + 1;
+}
+
+bool remains_lack_monitor(const struct remains *remains, const struct vpmt_region *header)
+{
+    return remains->is_known && has_process(&header->config) && !header->frozen &&
+           !remains->high_sleepers && !remains->high_ready;
+}
+
+static uint32_t other_wait(const struct remains *remains, const struct vpmt_config *config)
+{
+    const uint32_t monitors = has_process(config);
+    const uint32_t asleep = remains->high_ready ? 0 : monitors;
+    uint32_t what = 0;
+    if (remains->has_low_sleeper || remains->high_sleepers > asleep)
+        what |= VPMT_WAIT_TIMER;
+    if (remains->is_low_busy || remains->high_ready > monitors || remains->awaits_event)
+        what |= SOMETHING_ELSE;
+    return what;
+}
+
+void remains_apply(const struct remains *remains, struct region *region)
+{
+    struct vpmt_region *header = &region->header;
+    /* A monitor that has frozen its log knows best how things stood, and halts the node itself. */
+    if (!remains->is_known || header->frozen || header->status >= VPMT_FINISHED)
+        return;
+    if (remains->is_halted) {
+        header->status = VPMT_HALTED;
+        header->halt = (struct vpmt_place){.address = remains->iptr};
+        snprintf(header->reason, sizeof header->reason, "its error flag is set");
+        return;
+    }
+    if (remains->is_low_busy)
+        header->halt = (struct vpmt_place){.address = remains->iptr};
+    struct remains all = *remains;
+    const uint32_t other = other_wait(remains, &header->config);
+    if (other || all.wait_count == 0)
+        add_wait(&all, other | VPMT_WAIT_ANY, 0);
+    if (header->wait_count == 0)
+        header->waiting_since = header->opened;
+    region->has_exact_waits = true;
+    header->wait_count = all.wait_count;
+    for (uint32_t i = 0; i < all.wait_count; i++)
+        header->waits[i] =
+            (struct vpmt_wait){all.waits[i].what, VPMT_NO_PEER, {all.waits[i].address, ""}};
+}

@@ -1,0 +1,93 @@
+#include "host/collect/sources/transputer/transputers.h"
+
+#include "host/collect/sources/transputer/device.h"
+#include "host/collect/sources/transputer/fetch.h"
+#include "host/collect/sources/transputer/linkops.h"
+
+#include <string.h>
+
+bool link_is_linkops(const char *source)
+{
+    return strncmp(source, LINKOPS_PREFIX, strlen(LINKOPS_PREFIX)) == 0;
+}
+
+bool link_is_device(const char *source)
+{
+    return strncmp(source, LINK_DEVICE_PREFIX, strlen(LINK_DEVICE_PREFIX)) == 0;
+}
+
+bool link_is_source(const char *source)
+{
+    return link_is_linkops(source) || link_is_device(source);
+}
+
+struct adapter *link_connect(const char *source, int64_t timeout, struct error *error)
+{
+    if (link_is_linkops(source))
+        return linkops_connect(source, source + strlen(LINKOPS_PREFIX), timeout, error);
+    return device_open(source + strlen(LINK_DEVICE_PREFIX), &device_system_calls, error);
+}
+
+static bool fetch_all(struct harvest *harvest, struct worm *worm, struct error *error)
+{
+    const struct net *net = &harvest->net;
+    bool ok = true;
+    for (uint32_t node = net->host.node; ok && node != NET_NONE; node = worm_advance(worm))
+        if (!net->monitor.is_on || net_reserve(net, node) > 0)
+            ok = fetch_region(harvest, worm, node, error);
+    for (uint32_t node = 0; ok && node < net->nodes.count; node++)
+        if (worm->visits[node].contact != BOOTED)
+            ok = harvest_lose(harvest, node, worm_excuse(worm, node), error);
+    return ok;
+}
+
+/* What the trace cannot say, because it has no region to say it in. */
+static void warn_of_errors(const struct harvest *harvest, const struct worm *worm, bool has_error)
+{
+    const struct net *net = &harvest->net;
+    for (uint32_t node = 0; node < net->nodes.count; node++) {
+        const struct remains *remains = &worm->visits[node].remains;
+        bool has_region = false;
+        for (size_t i = 0; remains->is_halted && i < harvest->regions.count; i++)
+            has_region |= harvest->regions.items[i].header.config.id == node;
+        if (remains->is_halted && !has_region)
+            warn(harvest->warnings, "%s halted on an error at 0x%x", net->nodes.items[node].name,
+                 remains->iptr);
+        has_error &= !remains->has_error;
+    }
+    if (has_error && worm->order.count < net->nodes.count)
+        warn(harvest->warnings, "the Error line was set, and by no node that could be read");
+}
+
+bool link_harvest(struct harvest *harvest, struct adapter *adapter,
+                  const struct source_options *options, struct error *error)
+{
+    bool has_error;
+    if (!adapter->test_error(adapter, &has_error, error))
+        return false;
+    struct worm worm;
+    progress_begin(options->progress, "reading the nodes");
+    const bool ok = worm_start(&worm, adapter, &harvest->net, true, options, error) &&
+                    fetch_all(harvest, &worm, error);
+    progress_end(options->progress);
+    if (ok)
+        warn_of_errors(harvest, &worm, has_error);
+    worm_free(&worm);
+    return ok;
+}
+
+bool link_collect(struct harvest *harvest, const char *source, const struct source_options *options,
+                  struct error *error)
+{
+    if (!harvest->has_net)
+        return fail(error,
+                    "%s follows only declared wires; add --net with the network's description or "
+                    "its map",
+                    source);
+    struct adapter *adapter = link_connect(source, options->timeout, error);
+    if (!adapter)
+        return false;
+    const bool ok = link_harvest(harvest, adapter, options, error);
+    adapter->close(adapter);
+    return ok;
+}

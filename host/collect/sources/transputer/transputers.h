@@ -1,0 +1,26 @@
+/* Collects from a network of transputers, through a link adapter. */
+#ifndef HOST_COLLECT_SOURCES_TRANSPUTER_TRANSPUTERS_H
+#define HOST_COLLECT_SOURCES_TRANSPUTER_TRANSPUTERS_H
+
+#include "host/collect/sources/options.h"
+#include "host/collect/sources/transputer/adapter.h"
+
+#define LINKOPS_PREFIX "linkops:"
+#define LINK_DEVICE_PREFIX "link:"
+
+bool link_is_linkops(const char *source);
+bool link_is_device(const char *source);
+bool link_is_source(const char *source); /* of either kind */
+
+/* NULL on failure. `source` must outlive the adapter. */
+struct adapter *link_connect(const char *source, int64_t timeout, struct error *error);
+
+/* The harvest must have its description. */
+bool link_harvest(struct harvest *harvest, struct adapter *adapter,
+                  const struct source_options *options, struct error *error);
+
+/* Both of those. */
+bool link_collect(struct harvest *harvest, const char *source, const struct source_options *options,
+                  struct error *error);
+
+#endif

@@ -1,0 +1,200 @@
+#include "host/collect/sources/transputer/worm.h"
+
+#include "base/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <vpmt/transputer.h>
+#include <vpmt/wire.h>
+
+#define SUBSYSTEM_PAUSE (100 * NS_PER_MS)
+
+/* A peek of the lowest word, in two parts. A 16-bit transputer answers after the first. */
+static enum contact knock(struct tree *tree, struct net_end way)
+{
+    static const uint8_t peek[] = {VPMT_T_PEEK, 0x00, 0x00, 0x00, 0x80};
+    uint8_t word[4];
+    if (tree_talk(tree, way, (struct talk){peek, 3, word, 2, .is_brief = true}))
+        return NARROW;
+    return tree_talk(tree, way, (struct talk){peek + 3, 2, word, .heard_size = 4}) ? BOOTED
+                                                                                   : SILENT;
+}
+
+static bool peek_low_memory(struct tree *tree, struct net_end way, uint8_t *low)
+{
+    for (uint32_t at = 0; at < AGENT_END; at += AGENT_CHUNK) {
+        uint8_t peek[5] = {VPMT_T_PEEK};
+        vpmt_put32(peek + 1, AGENT_BASE + at);
+        const uint32_t words = MIN(AGENT_END - at, AGENT_CHUNK) / 4;
+        if (!tree_talk(tree, way, (struct talk){peek, 5, low + at, 4, .repeats = words - 1}))
+            return false;
+    }
+    return true;
+}
+
+/* Whatever is booted lands on MemStart, so the loader is there only if nothing has run since. */
+static bool holds_loader(const uint8_t *low, const struct buffer *loader)
+{
+    return memcmp(low + (VPMT_T414_MEMSTART - AGENT_BASE), loader->data, loader->size) == 0 ||
+           memcmp(low + (VPMT_T800_MEMSTART - AGENT_BASE), loader->data, loader->size) == 0;
+}
+
+static bool holds_region(const uint8_t *low)
+{
+    struct error unused;
+    for (size_t at = 0; at < AGENT_END; at += 4)
+        if (region_identify(low + at, AGENT_END - at, &unused) != REGION_NONE)
+            return true;
+    return false;
+}
+
+static bool load(struct worm *worm, struct net_end way, struct agent_greeting *registers)
+{
+    const struct buffer *loader = &worm->code.loader, *agent = &worm->code.agent;
+    uint8_t boot[AGENT_CHUNK] = {(uint8_t)loader->size}, heard[sizeof *registers];
+    memcpy(boot + 1, loader->data, loader->size);
+    if (!tree_talk(&worm->tree, way,
+                   (struct talk){boot, 1U + boot[0], heard, .heard_size = sizeof heard}))
+        return false;
+    for (size_t at = 0; at < sizeof heard; at += 4)
+        memcpy((char *)registers + at, &(uint32_t){vpmt_get32(heard + at)}, 4);
+    for (uint32_t at = 0, size; at < agent->size; at += size) {
+        size = MIN((uint32_t)agent->size - at, AGENT_CHUNK);
+        const uint32_t ready = at + size == agent->size ? 4 : 0;
+        if (!tree_talk(&worm->tree, way,
+                       (struct talk){agent->data + at, size, heard, .heard_size = ready}))
+            return false;
+    }
+    return true;
+}
+
+static enum contact boot(struct worm *worm, uint32_t node, struct net_end way)
+{
+    struct snapshot snapshot;
+    const enum contact answer = knock(&worm->tree, way);
+    if (answer != BOOTED)
+        return answer;
+    if (!peek_low_memory(&worm->tree, way, snapshot.low))
+        return UNBOOTABLE;
+    snapshot.held_agent = holds_loader(snapshot.low, &worm->code.loader);
+    if (!snapshot.held_agent && holds_region(snapshot.low))
+        return CROWDED;
+    if (!load(worm, way, &snapshot.registers))
+        return UNBOOTABLE;
+    tree_add(&worm->tree, node, way);
+    struct visit *visit = &worm->visits[node];
+    visit->boot_link = (snapshot.registers.boot_channel - VPMT_T_LINK_WORDS) / 4 % NET_LINKS;
+    remains_examine(&visit->remains, &worm->tree, node, &snapshot);
+    worm->order.items[worm->order.count++] = node;
+    return BOOTED;
+}
+
+/* Only silence may be the wire's fault, and so worth a try through another. */
+static bool try_node(struct worm *worm, uint32_t node, struct net_end way)
+{
+    enum contact *contact = &worm->visits[node].contact;
+    if (*contact > SILENT)
+        return false;
+    const enum contact found = boot(worm, node, way);
+    if (!worm->tree.is_lost)
+        *contact = found;
+    return *contact == BOOTED;
+}
+
+static bool drive_subsystem(struct worm *worm, uint32_t root)
+{
+    const struct {
+        uint32_t port, level;
+    } steps[] = {{VPMT_T_SUBSYSTEM_ANALYSE, 0},
+                 {VPMT_T_SUBSYSTEM_RESET, 0},
+                 {VPMT_T_SUBSYSTEM_ANALYSE, worm->analyses},
+                 {VPMT_T_SUBSYSTEM_RESET, 1},
+                 {VPMT_T_SUBSYSTEM_RESET, 0},
+                 {VPMT_T_SUBSYSTEM_ANALYSE, 0}};
+    for (size_t i = 0; i < COUNT_OF(steps); i++)
+        if (!tree_poke(&worm->tree, root, steps[i].port, steps[i].level, SUBSYSTEM_PAUSE))
+            return false;
+    return true;
+}
+
+static bool fail_root(const struct worm *worm, uint32_t root, struct error *error)
+{
+    const struct tree *tree = &worm->tree;
+    if (tree->is_lost)
+        return fail(error, "%s", tree->loss.text);
+    return fail(error, "cannot use the root, %s, through %s: %s", tree->net->nodes.items[root].name,
+                tree->adapter->name, worm_excuse(worm, root));
+}
+
+bool worm_start(struct worm *worm, struct adapter *adapter, const struct net *net, bool analyses,
+                const struct source_options *options, struct error *error)
+{
+    const size_t count = net->nodes.count;
+    *worm = (struct worm){
+        .options = options, .analyses = analyses, .visits = calloc(count, sizeof *worm->visits)};
+    if (!worm->visits || !array_reserve(&worm->order, count))
+        return fail_memory(error);
+    if (!tree_init(&worm->tree, adapter, net, options->timeout, error) ||
+        !agent_assemble(&worm->code, error) ||
+        !(analyses ? adapter->analyse : adapter->reset)(adapter, error))
+        return false;
+    for (uint32_t node = 0; node < count; node++)
+        if (net_is_16_bit(net_settings_of(net, node)->type))
+            worm->visits[node].contact = NARROW;
+    const uint32_t root = net->host.node;
+    return (try_node(worm, root, (struct net_end){NET_HOST, NET_NONE}) &&
+            (!options->has_subsystem || drive_subsystem(worm, root))) ||
+           fail_root(worm, root, error);
+}
+
+void worm_free(struct worm *worm)
+{
+    tree_free(&worm->tree);
+    agent_free(&worm->code);
+    free(worm->visits);
+    free(worm->order.items);
+}
+
+bool worm_is_interrupted(const struct worm *worm)
+{
+    return worm->options->interrupted && *worm->options->interrupted;
+}
+
+uint32_t worm_advance(struct worm *worm)
+{
+    while (worm->tried < NET_LINKS * worm->order.count && !worm->tree.is_lost &&
+           !worm_is_interrupted(worm)) {
+        const struct net_end way = {worm->order.items[worm->tried / NET_LINKS],
+                                    worm->tried % NET_LINKS};
+        const uint32_t node = net_peer(worm->tree.net, way.node, way.link).node;
+        worm->tried++;
+        if (node != NET_NONE && way.link != worm->visits[way.node].boot_link &&
+            try_node(worm, node, way))
+            return node;
+    }
+    return NET_NONE;
+}
+
+const char *worm_excuse(const struct worm *worm, uint32_t node)
+{
+    const bool may_need_subsystem = !worm->options->has_subsystem && worm->order.count == 1;
+    switch (worm->visits[node].contact) {
+    case SILENT:
+        return may_need_subsystem
+                   ? "it does not answer; if the root drives its Reset and Analyse, add --subsystem"
+                   : "it does not answer; check its power, its links' cables and speed, and its "
+                     "Reset and Analyse";
+    case NARROW:
+        return "it is a 16-bit transputer, which the agent cannot run on or pass through";
+    case CROWDED:
+        return "its region is so low in memory that the agent would overwrite it; give it a "
+               "smaller reserve";
+    case UNBOOTABLE:
+        return "it answered, but the agent did not start on it; collect again";
+    default:
+        if (worm->tree.is_lost)
+            return worm->tree.loss.text;
+        return worm_is_interrupted(worm) ? "the collection was interrupted"
+                                         : "no declared wire leads to it from a node that answers";
+    }
+}

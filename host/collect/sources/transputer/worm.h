@@ -1,0 +1,39 @@
+/* Boots an agent into every node that the declared wires lead to, nearest first. */
+#ifndef HOST_COLLECT_SOURCES_TRANSPUTER_WORM_H
+#define HOST_COLLECT_SOURCES_TRANSPUTER_WORM_H
+
+#include "host/collect/sources/options.h"
+#include "host/collect/sources/transputer/saved_state.h"
+
+enum contact { NOT_TRIED, SILENT, NARROW, CROWDED, UNBOOTABLE, BOOTED };
+
+struct visit {
+    enum contact contact;
+    uint32_t boot_link; /* as the node itself saw it */
+    struct remains remains;
+};
+
+struct worm {
+    struct tree tree;
+    const struct source_options *options;
+    struct agent_code code;
+    bool analyses;
+    struct visit *visits;  /* one for each node */
+    ARRAY(uint32_t) order; /* the nodes with agents */
+    size_t tried;          /* links of those, in order */
+};
+
+/* Analyses or resets the network, and boots the root. Call worm_free() whatever the result. */
+bool worm_start(struct worm *worm, struct adapter *adapter, const struct net *net, bool analyses,
+                const struct source_options *options, struct error *error);
+void worm_free(struct worm *worm);
+
+/* Boots one more node and gives it. NET_NONE at the end, on Ctrl+C, or once the tree is lost. */
+uint32_t worm_advance(struct worm *worm);
+
+bool worm_is_interrupted(const struct worm *worm);
+
+/* Why a node has no agent, or why the work on it was cut short. */
+const char *worm_excuse(const struct worm *worm, uint32_t node);
+
+#endif

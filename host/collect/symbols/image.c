@@ -1,0 +1,151 @@
+#include "host/collect/symbols/image.h"
+
+#include "host/collect/symbols/elf.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A smaller build number may be a constant that nobody changes, as in the template. */
+#define LEAST_TELLING_BUILD 0x10000U
+
+enum { MOST_GAPS = 4096, LEAST_STEM = 3 };
+
+/* As build_number() does on the node. */
+static bool hash_image(struct image *image, uint64_t start, size_t size)
+{
+    uint8_t *flash = malloc(size);
+    for (size_t i = 0; flash && i < COUNT_OF(image->hashes); i++) {
+        memset(flash, i ? 0xFF : 0, size);
+        struct elf_part part;
+        for (size_t next = 0; elf_next_loaded(&image->file, &next, &part);)
+            if (part.address - start < size)
+                memcpy(flash + (part.address - start), part.bytes,
+                       MIN(part.size, size - (part.address - start)));
+        image->hashes[i] = VPMT_MAGIC;
+        for (size_t at = 0; at < size; at++)
+            image->hashes[i] = vpmt_hash_step(image->hashes[i], flash[at]);
+    }
+    image->is_generated = flash;
+    free(flash);
+    return image->is_generated;
+}
+
+/* Firmware may leave any field but the size at 0, to fill it in as it starts. */
+static bool looks_like_config(const struct vpmt_config *config)
+{
+    if (config->size < VPMT_MIN_RESERVE || config->size > VPMT_MAX_RESERVE ||
+        config->options > UINT16_MAX || config->sample_period ||
+        (!config->build && !config->clock_hz))
+        return false;
+    for (size_t i = strnlen(config->name, sizeof config->name); i < sizeof config->name; i++)
+        if (config->name[i])
+            return false;
+    return true;
+}
+
+static bool find_configs(struct image *image)
+{
+    struct elf_part part;
+    struct vpmt_config config;
+    for (size_t next = 0; elf_next_loaded(&image->file, &next, &part);) {
+        for (size_t at = -part.address % 4; at + sizeof config <= part.size; at += 4) {
+            memcpy(&config, part.bytes + at, sizeof config);
+            if (looks_like_config(&config) && !array_push(&image->configs, config))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool image_examine(struct image *image, const char *path, struct error *error)
+{
+    const struct mapping *file = &image->file;
+    struct elf_symbol symbol, start, end;
+    if (!elf_check(file, path, error))
+        return false;
+    if (elf_find_symbol(file, "vpmt_firmware", &symbol) &&
+        elf_find_symbol(file, "vpmt_image_start", &start) &&
+        elf_find_symbol(file, "vpmt_image_end", &end) && end.address > start.address &&
+        end.address - start.address < file->size + MOST_GAPS)
+        return hash_image(image, start.address, end.address - start.address) || fail_memory(error);
+    if (elf_find_symbol(file, ELF_REGION_SYMBOL, &symbol))
+        image->region_size = symbol.size;
+    return find_configs(image) || fail_memory(error);
+}
+
+bool image_open(struct image *image, const char *path, struct error *error)
+{
+    *image = (struct image){0};
+    return file_map(path, &image->file, error) && image_examine(image, path, error);
+}
+
+void image_close(struct image *image)
+{
+    file_unmap(&image->file);
+    free(image->configs.items);
+}
+
+/* Other constants can look like a config, but hardly with the right size too. */
+static bool is_config(const struct image *image, const struct vpmt_config *stored,
+                      const struct vpmt_config *config)
+{
+    return stored->size == config->size || stored->size == image->region_size;
+}
+
+static bool allows(uint32_t stored, uint32_t value)
+{
+    return stored == 0 || stored == value;
+}
+
+/* An image for many nodes may put a digit into the name, or take it from a table. */
+static bool allows_name(const struct image *image, const struct vpmt_config *stored,
+                        const struct vpmt_config *config)
+{
+    const size_t size = MIN(strnlen(config->name, sizeof config->name) + 1, sizeof config->name);
+    return !stored->name[0] || strncmp(stored->name, config->name, LEAST_STEM) == 0 ||
+           (config->name[0] && memmem(image->file.data, image->file.size, config->name, size));
+}
+
+static bool could_become(const struct image *image, const struct vpmt_config *stored,
+                         const struct vpmt_config *config)
+{
+    return stored->size == config->size && allows(stored->build, config->build) &&
+           (allows(stored->id, config->id) || stored->id == UINT32_MAX) &&
+           allows(stored->clock_hz, config->clock_hz) && allows(stored->options, config->options) &&
+           allows(stored->tick_hz, config->tick_hz) && allows_name(image, stored, config);
+}
+
+enum image_match image_match(const struct image *image, const struct vpmt_config *config)
+{
+    if (image->is_generated)
+        return image_has_other_build(image, config) ? IMAGE_OTHER : IMAGE_SAME;
+    bool has_config = false, is_possible = false;
+    for (size_t i = 0; i < image->configs.count; i++) {
+        const struct vpmt_config *stored = &image->configs.items[i];
+        has_config |= is_config(image, stored, config);
+        if (!could_become(image, stored, config))
+            continue;
+        if (stored->build >= LEAST_TELLING_BUILD)
+            return IMAGE_SAME;
+        is_possible = true;
+    }
+    const bool is_too_small =
+        image->region_size >= VPMT_MIN_RESERVE && image->region_size < config->size;
+    return (has_config && !is_possible) || is_too_small ? IMAGE_OTHER : IMAGE_UNKNOWN;
+}
+
+bool image_has_other_build(const struct image *image, const struct vpmt_config *config)
+{
+    if (image->is_generated)
+        return config->build != image->hashes[0] && config->build != image->hashes[1];
+    bool has_other = false;
+    for (size_t i = 0; i < image->configs.count; i++) {
+        const struct vpmt_config *stored = &image->configs.items[i];
+        if (!is_config(image, stored, config))
+            continue;
+        if (stored->build < LEAST_TELLING_BUILD || stored->build == config->build)
+            return false;
+        has_other = true;
+    }
+    return has_other;
+}

@@ -1,0 +1,12 @@
+/* Turns a node's two logs into the spans of a trace. */
+#ifndef HOST_COLLECT_TRACKS_H
+#define HOST_COLLECT_TRACKS_H
+
+#include "host/collect/sources/mpi/rank.h"
+#include "host/trace/file/writer.h"
+
+/* A record that ends within `slack` of the run's end reaches it: clocks can tell no better. */
+bool tracks_write(struct trace_writer *writer, uint32_t node, const struct member *member,
+                  const struct rank *rank, int64_t duration, int64_t slack, struct error *error);
+
+#endif

@@ -1,0 +1,287 @@
+#include "host/trace/file/records.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A whole file spends over 20 bytes on a node, so a claim far beyond that is not worth memory. */
+#define NODES_IN_ANY_FILE 4096
+#define LEAST_BYTES_FOR_NODE 4
+
+struct reading {
+    struct records *records;
+    struct run *run;
+    size_t file_size, state_count;
+    struct buffer text;
+    bool lacks_memory;
+};
+
+/* Each of these leaves `fields` failed, and the run as it was, if the record is not valid. */
+typedef void get_fields(struct reading *reading, struct input *fields, size_t index);
+
+static void require(struct input *fields, bool condition)
+{
+    if (!condition)
+        input_fail(fields);
+}
+
+static uint32_t get_text_number(struct reading *reading, struct input *fields)
+{
+    const struct input text = get_sized(fields);
+    buffer_clear(&reading->text);
+    buffer_add(&reading->text, text.next, input_left(&text));
+    return names_add(&reading->run->texts, buffer_text(&reading->text));
+}
+
+static const char *get_text(struct reading *reading, struct input *fields)
+{
+    return names_text(&reading->run->texts, get_text_number(reading, fields));
+}
+
+static bool get_flag(struct input *fields)
+{
+    return get_varint(fields) & 1;
+}
+
+/* A flag that earlier releases did not write. */
+static bool get_added_flag(struct input *fields, bool otherwise)
+{
+    return input_left(fields) > 0 ? get_flag(fields) : otherwise;
+}
+
+static uint32_t get_link(struct input *fields)
+{
+    const uint32_t link = get_id(fields);
+    return link < NET_LINKS ? link : NET_NONE;
+}
+
+static struct net_end get_end(struct input *fields)
+{
+    const uint32_t node = get_id(fields);
+    return (struct net_end){node, get_link(fields)};
+}
+
+static int64_t get_within(struct input *fields, int64_t least, int64_t most)
+{
+    const int64_t value = get_signed(fields);
+    return CLAMP(value, least, most);
+}
+
+static int64_t get_amount(struct input *fields)
+{
+    return get_within(fields, RUN_UNKNOWN, INT64_MAX);
+}
+
+static struct run_traffic get_traffic(struct input *fields)
+{
+    const int64_t messages = get_amount(fields);
+    return (struct run_traffic){messages, get_amount(fields)};
+}
+
+static void get_wait(struct reading *reading, struct input *fields)
+{
+    struct run_wait wait;
+    const uint64_t kind = get_varint(fields);
+    wait.kind = kind > WAIT_ARRIVAL ? WAIT_UNKNOWN : (enum wait_kind)kind;
+    wait.process = (uint32_t)get_bounded(fields, UINT32_MAX);
+    wait.is_any = get_flag(fields);
+    wait.link = get_link(fields);
+    wait.peer = get_id(fields);
+    wait.source = get_text(reading, fields);
+    const uint64_t role = input_left(fields) > 0 ? get_varint(fields) : ROLE_UNKNOWN;
+    wait.role = role > ROLE_CLIENT ? ROLE_UNKNOWN : (enum wait_role)role;
+    require(fields, wait.peer < reading->run->nodes.count || wait.peer >= NET_HOST);
+    reading->lacks_memory |= !array_push(&reading->run->waits, wait);
+}
+
+static void get_waits(struct reading *reading, struct input *fields, struct run_node *node)
+{
+    node->first_wait = reading->run->waits.count;
+    struct input list = get_sized(fields);
+    while (input_left(&list) > 0 && !fields->failed) {
+        struct input wait_fields = get_sized(&list);
+        get_wait(reading, &wait_fields);
+        require(fields, !wait_fields.failed);
+    }
+    if (fields->failed)
+        reading->run->waits.count = node->first_wait;
+    node->wait_count = reading->run->waits.count - node->first_wait;
+}
+
+static void get_node(struct reading *reading, struct input *fields, size_t index)
+{
+    struct run *run = reading->run;
+    require(fields, index < run->nodes.count && !run->nodes.items[index].name);
+    struct run_node node;
+    node.name = get_text(reading, fields);
+    node.place.x = get_float(fields);
+    node.place.y = get_float(fields);
+    require(fields, isfinite(node.place.x) && isfinite(node.place.y));
+    const uint64_t status = get_varint(fields);
+    node.status = status <= NODE_HALTED ? (enum node_status)status : NODE_MISSING;
+    node.reason = get_text(reading, fields);
+    node.source = get_text(reading, fields);
+    node.resets = (uint32_t)get_bounded(fields, UINT32_MAX);
+    node.since = get_within(fields, RUN_UNKNOWN, run->duration);
+    node.clock_error = get_amount(fields);
+    node.tick = get_amount(fields);
+    node.sample_period = get_amount(fields);
+    node.events_from = get_within(fields, 0, run->duration);
+    node.events_to = get_within(fields, node.events_from, run->duration);
+    node.sent = get_traffic(fields);
+    node.received = get_traffic(fields);
+    get_waits(reading, fields, &node);
+    node.log_end = input_left(fields) > 0 ? get_amount(fields) : RUN_UNKNOWN;
+    node.has_lost_tick = get_added_flag(fields, false);
+    if (!fields->failed)
+        run->nodes.items[index] = node;
+}
+
+static void get_wire(struct reading *reading, struct input *fields, size_t index)
+{
+    (void)index;
+    struct run *run = reading->run;
+    struct net_wire wire;
+    wire.a = get_end(fields);
+    wire.b = get_end(fields);
+    wire.bits_per_second = (int64_t)get_bounded(fields, INT64_MAX);
+    wire.is_buffered = get_flag(fields);
+    require(fields, wire.a.node < run->nodes.count && wire.b.node < run->nodes.count);
+    reading->lacks_memory |= !fields->failed && !array_push(&run->wires, wire);
+}
+
+/* The states are stored twice, and whichever copy of the next one comes first is taken. */
+static void get_state(struct reading *reading, struct input *fields, size_t index)
+{
+    if (index != reading->run->states.count || index >= reading->state_count)
+        return;
+    struct run_state state;
+    state.name = get_text(reading, fields);
+    state.is_running = get_flag(fields);
+    const uint32_t colour = get_id(fields);
+    state.colour = colour <= 0xFFFFFF ? colour : NET_NONE;
+    reading->lacks_memory |= !fields->failed && !array_push(&reading->run->states, state);
+}
+
+static void get_note(struct reading *reading, struct input *fields, size_t index)
+{
+    (void)index;
+    const char *note = get_text(reading, fields);
+    reading->lacks_memory |= !fields->failed && !array_push(&reading->run->notes, note);
+}
+
+static void get_event_text(struct reading *reading, struct input *fields, size_t index)
+{
+    struct text_numbers *texts = &reading->records->texts;
+    require(fields, index >= texts->in_run.count && index < reading->file_size);
+    const uint32_t number = get_text_number(reading, fields);
+    while (!fields->failed && !reading->lacks_memory && texts->in_run.count <= index)
+        reading->lacks_memory =
+            !array_push(&texts->in_run, texts->in_run.count == index ? number : 0);
+}
+
+static void read_chunk(struct reading *reading, struct chunk chunk)
+{
+    static get_fields *const getters[] = {
+        [CHUNK_NODES] = get_node, [CHUNK_WIRES] = get_wire,       [CHUNK_STATES] = get_state,
+        [CHUNK_NOTES] = get_note, [CHUNK_TEXTS] = get_event_text,
+    };
+    if (chunk.kind >= COUNT_OF(getters) || !getters[chunk.kind])
+        return;
+    for (size_t index = chunk.number; input_left(&chunk.body) > 0; index++) {
+        struct input fields = get_sized(&chunk.body);
+        getters[chunk.kind](reading, &fields, index);
+        reading->records->is_damaged |= fields.failed;
+    }
+}
+
+/* The number of nodes, from the first valid run record; 0 if there is none. */
+static size_t read_run(struct reading *reading, const struct chunk_list *chunks)
+{
+    struct run *run = reading->run;
+    for (size_t i = 0; i < chunks->whole.count; i++) {
+        struct chunk chunk = chunks->whole.items[i];
+        if (chunk.kind != CHUNK_RUN)
+            continue;
+        struct input fields = get_sized(&chunk.body);
+        run->duration = (int64_t)get_bounded(&fields, INT64_MAX);
+        const size_t node_count = get_bounded(&fields, UINT32_MAX);
+        reading->state_count = get_bounded(&fields, UINT32_MAX);
+        run->host = get_end(&fields);
+        run->origin = get_text(reading, &fields);
+        run->is_reproducible =
+            get_added_flag(&fields, strcmp(run->origin, RUN_ORIGIN_SIMULATED) == 0);
+        run->freezes_in_turn =
+            get_added_flag(&fields, strcmp(run->origin, RUN_ORIGIN_MEASURED) == 0);
+        run->is_partial = get_added_flag(&fields, false);
+        if (run->host.node >= node_count)
+            run->host = (struct net_end){NET_NONE, NET_NONE};
+        if (!fields.failed)
+            return node_count;
+        reading->records->is_damaged = true;
+    }
+    return 0;
+}
+
+/* Nodes whose records are lost get a name, and a place in a square below the others. */
+static void stand_in_for_lost_nodes(struct records *records)
+{
+    struct run *run = &records->run;
+    size_t lost = 0, placed = 0;
+    float bottom = 0;
+    for (size_t i = 0; i < run->nodes.count; i++) {
+        lost += !run->nodes.items[i].name;
+        bottom = MAX(bottom, run->nodes.items[i].place.y);
+    }
+    records->is_damaged |= lost > 0;
+    const size_t side = (size_t)sqrt((double)lost) + 1;
+    for (size_t i = 0; i < run->nodes.count; i++) {
+        struct run_node *node = &run->nodes.items[i];
+        if (node->name)
+            continue;
+        char name[32];
+        snprintf(name, sizeof name, "#%zu", i);
+        *node = run_missing_node(names_keep(&run->texts, name));
+        node->reason = "its record in the file is lost";
+        const size_t row = placed / side, column = placed % side;
+        node->place = (struct net_place){(float)column, bottom + 2 + (float)row};
+        placed++;
+    }
+}
+
+static bool read_all(struct reading *reading, const struct chunk_list *chunks, const char *name,
+                     struct error *error)
+{
+    struct run *run = reading->run;
+    const size_t node_count = read_run(reading, chunks);
+    if (node_count > NET_MAX_NODES)
+        return fail(error,
+                    "%s has %zu nodes, over the limit of 1,048,576; record a smaller network", name,
+                    node_count);
+    if (node_count == 0 ||
+        node_count > NODES_IN_ANY_FILE + reading->file_size / LEAST_BYTES_FOR_NODE)
+        return fail(error,
+                    "%s is damaged or cut short, and too little is left to open; "
+                    "copy or collect it again",
+                    name);
+    if (!array_reserve(&run->nodes, node_count))
+        return fail_memory(error);
+    memset(run->nodes.items, 0, node_count * sizeof *run->nodes.items);
+    run->nodes.count = node_count;
+
+    for (size_t i = 0; i < chunks->whole.count; i++)
+        read_chunk(reading, chunks->whole.items[i]);
+    stand_in_for_lost_nodes(reading->records);
+    reading->records->lacks_states = run->states.count < reading->state_count;
+    reading->records->is_damaged |= reading->records->lacks_states;
+    return !(reading->lacks_memory || reading->text.failed || run->texts.failed) ||
+           fail_memory(error);
+}
+
+bool records_read(struct records *records, const struct chunk_list *chunks, size_t file_size,
+                  const char *name, struct error *error)
+{
+    struct reading reading = {.records = records, .run = &records->run, .file_size = file_size};
+    const bool ok = read_all(&reading, chunks, name, error);
+    buffer_free(&reading.text);
+    return ok;
+}

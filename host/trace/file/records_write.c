@@ -1,0 +1,123 @@
+#include "host/trace/file/records.h"
+
+/* Keeps a node's record far below the 16 MB that a chunk can hold. */
+#define WAITS_MAX_SIZE (8 << 20)
+
+typedef void put_fields(struct buffer *fields, const struct run *run, size_t index);
+
+static void put_end(struct buffer *fields, struct net_end end)
+{
+    put_id(fields, end.node);
+    put_id(fields, end.link);
+}
+
+static void put_run(struct buffer *fields, const struct run *run, size_t index)
+{
+    (void)index;
+    put_varint(fields, (uint64_t)run->duration);
+    put_varint(fields, run->nodes.count);
+    put_varint(fields, run->states.count);
+    put_end(fields, run->host);
+    put_text(fields, run->origin);
+    put_varint(fields, run->is_reproducible);
+    put_varint(fields, run->freezes_in_turn);
+    put_varint(fields, run->is_partial);
+}
+
+static void put_wait(struct buffer *fields, const struct run_wait *wait)
+{
+    put_varint(fields, wait->kind);
+    put_varint(fields, wait->process);
+    put_varint(fields, wait->is_any);
+    put_id(fields, wait->link);
+    put_id(fields, wait->peer);
+    put_text(fields, wait->source);
+    put_varint(fields, wait->role);
+}
+
+static void put_waits(struct buffer *fields, const struct run *run, const struct run_node *node)
+{
+    struct buffer list = {0}, wait_fields = {0};
+    bool is_full = false;
+    for (size_t i = 0; i < node->wait_count && !is_full; i++) {
+        struct run_wait wait = run->waits.items[node->first_wait + i];
+        is_full = list.size >= WAITS_MAX_SIZE;
+        if (is_full)
+            wait = (struct run_wait){WAIT_UNKNOWN, UINT32_MAX, false,
+                                     NET_NONE,     NET_NONE,   .source = ""};
+        put_wait(&wait_fields, &wait);
+        put_record(&list, &wait_fields);
+    }
+    put_record(fields, &list);
+    buffer_free(&wait_fields);
+    buffer_free(&list);
+}
+
+static void put_node(struct buffer *fields, const struct run *run, size_t index)
+{
+    const struct run_node *node = &run->nodes.items[index];
+    put_text(fields, node->name);
+    put_float(fields, node->place.x);
+    put_float(fields, node->place.y);
+    put_varint(fields, node->status);
+    put_text(fields, node->reason);
+    put_text(fields, node->source);
+    put_varint(fields, node->resets);
+    const int64_t numbers[] = {
+        node->since,          node->clock_error, node->tick,
+        node->sample_period,  node->events_from, node->events_to,
+        node->sent.messages,  node->sent.bytes,  node->received.messages,
+        node->received.bytes,
+    };
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        put_signed(fields, numbers[i]);
+    put_waits(fields, run, node);
+    put_signed(fields, node->log_end);
+    put_varint(fields, node->has_lost_tick);
+}
+
+static void put_wire(struct buffer *fields, const struct run *run, size_t index)
+{
+    const struct net_wire *wire = &run->wires.items[index];
+    put_end(fields, wire->a);
+    put_end(fields, wire->b);
+    put_varint(fields, (uint64_t)wire->bits_per_second);
+    put_varint(fields, wire->is_buffered);
+}
+
+static void put_state(struct buffer *fields, const struct run *run, size_t index)
+{
+    const struct run_state *state = &run->states.items[index];
+    put_text(fields, state->name);
+    put_varint(fields, state->is_running);
+    put_id(fields, state->colour);
+}
+
+static void put_note(struct buffer *fields, const struct run *run, size_t index)
+{
+    put_text(fields, run->notes.items[index]);
+}
+
+static void write_all(struct chunk_output *output, enum chunk_kind kind, const struct run *run,
+                      size_t count, put_fields *put)
+{
+    struct buffer fields = {0};
+    for (size_t i = 0; i < count; i++) {
+        put(&fields, run, i);
+        chunk_write_record(output, kind, &fields, i, i + 1 == count);
+    }
+    buffer_free(&fields);
+}
+
+void records_write_essentials(struct chunk_output *output, const struct run *run)
+{
+    write_all(output, CHUNK_RUN, run, 1, put_run);
+    write_all(output, CHUNK_STATES, run, run->states.count, put_state);
+}
+
+void records_write_network(struct chunk_output *output, const struct run *run)
+{
+    write_all(output, CHUNK_NODES, run, run->nodes.count, put_node);
+    write_all(output, CHUNK_WIRES, run, run->wires.count, put_wire);
+    write_all(output, CHUNK_NOTES, run, run->notes.count, put_note);
+}

@@ -1,0 +1,95 @@
+/* What the writer and the reader of a track chunk agree on. See docs/file-format.md. */
+#ifndef HOST_TRACE_FILE_TRACK_H
+#define HOST_TRACE_FILE_TRACK_H
+
+#include "host/trace/file/bytes.h"
+#include "host/trace/model/run.h"
+#include "host/trace/model/span.h"
+
+/* The low bits of a stored span. */
+enum {
+    CODE_UNKNOWN,
+    CODE_OVERVIEW,
+    CODE_STATE,                             /* processor: + the span's value */
+    CODE_TOGGLE = CODE_STATE,               /* links: + the one lane that changed */
+    CODE_LANES = CODE_TOGGLE + TRACK_LANES, /* links: the value follows */
+};
+
+#define INDEX_OFFSET_SIZE 2
+
+/* Totals have a column for the known time, and then one for each lane. */
+enum { COLUMN_KNOWN, COLUMN_FIRST_LANE, COLUMN_COUNT = COLUMN_FIRST_LANE + TRACK_LANES };
+
+/* Unsigned, so that no file can make them overflow. */
+struct totals {
+    uint64_t columns[COLUMN_COUNT];
+};
+
+static inline unsigned track_lane_count(enum track track)
+{
+    return track == TRACK_PROCESSOR ? 1 : TRACK_LANES;
+}
+
+/* The first value that is not valid, apart from unknown and overview. */
+static inline uint32_t track_value_limit(const struct run *run, enum track track)
+{
+    return track == TRACK_PROCESSOR ? SPAN_FIRST_STATE + (uint32_t)run->states.count
+                                    : 1U << TRACK_LANES;
+}
+
+/* A bit for each lane that is on during a span with a valid value. */
+static inline uint32_t track_lanes_on(const struct run *run, enum track track, uint32_t value)
+{
+    if (track == TRACK_LINKS || value < SPAN_FIRST_STATE)
+        return value;
+    return run->states.items[value - SPAN_FIRST_STATE].is_running;
+}
+
+/* What falls to `part` of an overview span. Neither it nor `total` exceeds `length`. */
+static inline int64_t overview_share(int64_t total, uint64_t part, uint64_t length)
+{
+    if (part == length)
+        return total;
+    const long double share = (long double)total * (long double)part / (long double)length;
+    return share < (long double)total ? (int64_t)share : total;
+}
+
+/* Adds the span's first `part` nanoseconds. */
+HOT_INLINE void totals_add(struct totals *totals, const struct run *run, enum track track,
+                           const struct span *span, uint64_t part)
+{
+    if (span->value == SPAN_UNKNOWN)
+        return;
+    totals->columns[COLUMN_KNOWN] += part;
+    uint64_t *lanes = totals->columns + COLUMN_FIRST_LANE;
+    if (span->value == SPAN_OVERVIEW) {
+        const uint64_t length = (uint64_t)(span->end - span->start);
+        for (unsigned lane = 0; lane < track_lane_count(track); lane++)
+            lanes[lane] += (uint64_t)overview_share(span->totals[lane], part, length);
+    } else if (track == TRACK_PROCESSOR) {
+        lanes[0] += part * track_lanes_on(run, track, span->value);
+    } else {
+        for (uint32_t on = span->value; on; on &= on - 1)
+            lanes[__builtin_ctz(on)] += part;
+    }
+}
+
+/* Between two totals, which a faulty file may have put in any order. */
+static inline int64_t difference_within(uint64_t later, uint64_t earlier, int64_t most)
+{
+    const int64_t difference = (int64_t)(later - earlier);
+    return CLAMP(difference, 0, most);
+}
+
+static inline unsigned bits_for(uint64_t largest)
+{
+    return 64 - (unsigned)__builtin_clzll(largest | 1);
+}
+
+/* The size of each time in the index of a chunk that covers this long. */
+static inline unsigned index_time_size(uint64_t length)
+{
+    return (bits_for(length) + 7) / 8;
+}
+
+#endif

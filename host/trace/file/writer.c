@@ -1,0 +1,249 @@
+#include "host/trace/file/writer.h"
+
+#include "base/parallel.h"
+#include "host/trace/file/events.h"
+#include "host/trace/file/records.h"
+#include "host/trace/file/track_write.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* Events have no index, so their chunks are small: a reader decodes whole ones. */
+#define EVENTS_FULL_SIZE 8192
+
+struct node_writer {
+    struct track_writer tracks[TRACK_COUNT];
+    struct buffer events;
+    struct event_history history;
+    int64_t first_start, last_end; /* of those events */
+};
+
+struct node_slot {
+    struct node_writer *open;
+    bool has_ended;
+};
+
+struct trace_writer {
+    struct chunk_output output;
+    const struct run *run;
+    struct node_slot *nodes;
+    struct names texts; /* those that events use */
+    size_t texts_written;
+    ARRAY(uint32_t) text_numbers; /* for each of the run's, the number in `texts` or 0 */
+    struct chunk_output batch[TRACE_BATCH];
+    const char *_Atomic misuse;
+};
+
+static void note_lack_of_memory(struct trace_writer *writer)
+{
+    if (!writer->output.cause)
+        writer->output.cause = ENOMEM;
+}
+
+struct trace_writer *trace_writer_begin(FILE *stream, const struct run *run, struct error *error)
+{
+    if (run->nodes.count == 0 || run->nodes.count > NET_MAX_NODES || run->duration < 0) {
+        error_format(error,
+                     "cannot write a run of %zu nodes and %lld ns; it needs 1 to %u nodes "
+                     "and a duration",
+                     run->nodes.count, (long long)run->duration, NET_MAX_NODES);
+        return NULL;
+    }
+    struct trace_writer *writer = malloc(sizeof *writer);
+    struct node_slot *nodes = calloc(run->nodes.count, sizeof *nodes);
+    if (!writer || !nodes) {
+        free(writer);
+        free(nodes);
+        (void)fail_memory(error);
+        return NULL;
+    }
+    *writer = (struct trace_writer){.output.stream = stream, .run = run, .nodes = nodes};
+    chunk_begin_file(&writer->output);
+    records_write_essentials(&writer->output, run);
+    records_write_network(&writer->output, run);
+    return writer;
+}
+
+static struct node_writer *begin_node(struct trace_writer *writer, uint32_t node)
+{
+    if (node >= writer->run->nodes.count || writer->nodes[node].has_ended) {
+        writer->misuse = "data for a node that is not in the run, or has ended";
+        return NULL;
+    }
+    struct node_writer *open = calloc(1, sizeof *open);
+    if (!open) {
+        note_lack_of_memory(writer);
+        return NULL;
+    }
+    for (enum track track = 0; track < TRACK_COUNT; track++)
+        open->tracks[track] = track_writer_begin(&writer->output, writer->run, node, track);
+    return writer->nodes[node].open = open;
+}
+
+static inline struct node_writer *open_node(struct trace_writer *writer, uint32_t node)
+{
+    if (node < writer->run->nodes.count && writer->nodes[node].open)
+        return writer->nodes[node].open;
+    return begin_node(writer, node);
+}
+
+void trace_write_span(struct trace_writer *writer, uint32_t node, enum track track,
+                      const struct span *span)
+{
+    struct node_writer *open = open_node(writer, node);
+    if (span->value >= track_value_limit(writer->run, track) && span->value < SPAN_OVERVIEW)
+        writer->misuse = "a span whose value is no state of the run";
+    else if (open)
+        track_write(&open->tracks[track], span);
+}
+
+void trace_write_steps(struct trace_writer *writer, uint32_t node, enum track track,
+                       const int64_t *times, const uint32_t *values, size_t count)
+{
+    struct node_writer *open = open_node(writer, node);
+    uint32_t greatest = 0;
+    for (size_t i = 0; i < count; i++)
+        greatest = MAX(greatest, values[i]);
+    if (greatest >= track_value_limit(writer->run, track))
+        writer->misuse = "a span whose value is no state of the run";
+    else if (open)
+        track_write_steps(&open->tracks[track], times, values, count);
+}
+
+struct batch {
+    struct trace_writer *writer;
+    uint32_t first;
+    void (*write)(void *context, uint32_t node);
+    void *context;
+};
+
+static void write_aside(void *context, size_t index)
+{
+    const struct batch *batch = context;
+    const uint32_t node = batch->first + (uint32_t)index;
+    struct node_writer *open = batch->writer->nodes[node].open;
+    for (enum track track = 0; track < TRACK_COUNT; track++)
+        open->tracks[track].output = &batch->writer->batch[index];
+    batch->write(batch->context, node);
+    for (enum track track = 0; track < TRACK_COUNT; track++) {
+        track_writer_end(&open->tracks[track]);
+        open->tracks[track] =
+            track_writer_begin(&batch->writer->output, batch->writer->run, node, track);
+    }
+}
+
+void trace_write_tracks(struct trace_writer *writer, uint32_t first, uint32_t count,
+                        void (*write)(void *context, uint32_t node), void *context)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (!open_node(writer, first + i))
+            return;
+    parallel_for(count, write_aside, &(struct batch){writer, first, write, context});
+    for (uint32_t i = 0; i < count; i++)
+        chunk_write_held(&writer->output, &writer->batch[i]);
+}
+
+static uint32_t number_in_file(struct trace_writer *writer, uint32_t number)
+{
+    const char *text = names_text(&writer->run->texts, number);
+    if (!*text)
+        return 0;
+    while (writer->text_numbers.count <= number) {
+        if (!array_push(&writer->text_numbers, 0)) {
+            note_lack_of_memory(writer);
+            return 0;
+        }
+    }
+    uint32_t *in_file = &writer->text_numbers.items[number];
+    if (!*in_file)
+        *in_file = names_add(&writer->texts, text);
+    return *in_file;
+}
+
+static void write_new_texts(struct trace_writer *writer)
+{
+    struct buffer fields = {0};
+    const size_t count = writer->texts.texts.count;
+    for (size_t i = writer->texts_written; i < count; i++) {
+        put_text(&fields, writer->texts.texts.items[i]);
+        chunk_write_record(&writer->output, CHUNK_TEXTS, &fields, i, i + 1 == count);
+    }
+    writer->texts_written = count;
+    buffer_free(&fields);
+}
+
+static void write_events(struct trace_writer *writer, uint32_t node)
+{
+    write_new_texts(writer);
+    struct node_writer *open = writer->nodes[node].open;
+    struct buffer *body = &writer->output.body;
+    put_varint(body, (uint64_t)open->first_start);
+    put_varint(body, (uint64_t)(open->last_end - open->first_start));
+    buffer_add(body, open->events.data, open->events.size);
+    chunk_write(&writer->output, CHUNK_EVENTS, node);
+    buffer_clear(&open->events);
+    open->history = (struct event_history){0};
+}
+
+void trace_write_event(struct trace_writer *writer, uint32_t node, const struct event *event)
+{
+    struct node_writer *open = open_node(writer, node);
+    if (!open)
+        return;
+    struct event stored = *event;
+    stored.start = CLAMP(event->start, 0, writer->run->duration);
+    stored.end = CLAMP(event->end, stored.start, writer->run->duration);
+    stored.name = number_in_file(writer, event->name);
+    stored.source = number_in_file(writer, event->source);
+
+    const bool is_first = open->events.size == 0;
+    open->first_start = is_first ? stored.start : MIN(open->first_start, stored.start);
+    open->last_end = is_first ? stored.end : MAX(open->last_end, stored.end);
+    put_event(&open->events, &open->history, &stored);
+    if (open->events.failed || writer->texts.failed)
+        note_lack_of_memory(writer);
+    else if (open->events.size >= EVENTS_FULL_SIZE)
+        write_events(writer, node);
+}
+
+void trace_writer_end_node(struct trace_writer *writer, uint32_t node)
+{
+    if (node >= writer->run->nodes.count)
+        return;
+    struct node_writer *open = writer->nodes[node].open;
+    if (open) {
+        for (enum track track = 0; track < TRACK_COUNT; track++)
+            track_writer_end(&open->tracks[track]);
+        if (open->events.size > 0)
+            write_events(writer, node);
+        buffer_free(&open->events);
+        free(open);
+    }
+    writer->nodes[node] = (struct node_slot){.has_ended = true};
+}
+
+bool trace_writer_finish(struct trace_writer *writer, struct error *error)
+{
+    for (uint32_t node = 0; node < writer->run->nodes.count; node++)
+        trace_writer_end_node(writer, node);
+    /* A second copy, since the loss of these few bytes would cost every span. */
+    records_write_essentials(&writer->output, writer->run);
+    chunk_end_file(&writer->output);
+
+    const char *misuse = writer->misuse;
+    const int cause = writer->output.cause;
+    buffer_free(&writer->output.body);
+    for (size_t i = 0; i < TRACE_BATCH; i++) {
+        buffer_free(&writer->batch[i].body);
+        buffer_free(&writer->batch[i].held);
+    }
+    names_free(&writer->texts);
+    free(writer->text_numbers.items);
+    free(writer->nodes);
+    free(writer);
+
+    if (misuse)
+        return fail(error, "cannot write %s; this is a fault in VPMT, so please report it", misuse);
+    errno = cause;
+    return !cause || fail_errno(error, "cannot write the trace");
+}

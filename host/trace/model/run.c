@@ -1,0 +1,123 @@
+#include "host/trace/model/run.h"
+
+#include "base/any_case.h"
+#include "base/text.h"
+#include "host/trace/model/span.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct run_node run_missing_node(const char *name)
+{
+    return (struct run_node){
+        .name = name,
+        .status = NODE_MISSING,
+        .since = RUN_UNKNOWN,
+        .reason = "",
+        .source = "",
+        .clock_error = RUN_UNKNOWN,
+        .tick = RUN_UNKNOWN,
+        .sent = {RUN_UNKNOWN, RUN_UNKNOWN},
+        .received = {RUN_UNKNOWN, RUN_UNKNOWN},
+        .log_end = RUN_UNKNOWN,
+    };
+}
+
+bool run_from_net(struct run *run, const struct net *net, struct error *error)
+{
+    *run = (struct run){.origin = "", .host = net->host};
+    if (!array_reserve(&run->nodes, net->nodes.count) ||
+        !array_reserve(&run->wires, net->wires.count))
+        return fail_memory(error);
+    for (size_t i = 0; i < net->nodes.count; i++) {
+        run->nodes.items[i] = run_missing_node(names_keep(&run->texts, net->nodes.items[i].name));
+        run->nodes.items[i].place = net->nodes.items[i].place;
+    }
+    for (size_t i = 0; i < net->wires.count; i++)
+        run->wires.items[i] = net->wires.items[i];
+    run->nodes.count = net->nodes.count;
+    run->wires.count = net->wires.count;
+    return !run->texts.failed || fail_memory(error);
+}
+
+void run_free(struct run *run)
+{
+    free(run->nodes.items);
+    free(run->wires.items);
+    free(run->waits.items);
+    free(run->states.items);
+    free(run->notes.items);
+    names_free(&run->texts);
+    *run = (struct run){0};
+}
+
+uint32_t run_find_node(const struct run *run, const char *name)
+{
+    for (uint32_t i = 0; i < run->nodes.count; i++)
+        if (strcmp(run->nodes.items[i].name, name) == 0)
+            return i;
+    return NET_NONE;
+}
+
+bool run_choose_nodes(const struct run *run, const char *pattern, bool *is_chosen,
+                      struct error *error)
+{
+    const struct run_node *nodes = run->nodes.items;
+    const uint32_t named = run_find_node(run, pattern);
+    bool has_match = false;
+    for (uint32_t node = 0; node < run->nodes.count; node++)
+        if (named == NET_NONE ? any_case_matches(pattern, nodes[node].name) : node == named)
+            has_match = is_chosen[node] = true;
+    if (has_match)
+        return true;
+    struct suggestion suggestion = {.typed = pattern};
+    for (uint32_t node = 0; node < run->nodes.count; node++)
+        suggestion_offer(&suggestion, nodes[node].name);
+    return fail(error, "has no node '%s'; try a name like '%s'", pattern,
+                suggestion.best ? suggestion.best : nodes[0].name);
+}
+
+bool run_node_is_frozen(const struct run_node *node)
+{
+    return node->status == NODE_RUNNING && node->since != RUN_UNKNOWN;
+}
+
+bool run_node_is_monitored(const struct run_node *node)
+{
+    return node->status != NODE_MISSING || strcmp(node->reason, RUN_NOT_MONITORED) != 0;
+}
+
+bool run_node_is_unaligned(const struct run_node *node)
+{
+    return node->status != NODE_MISSING && node->clock_error == RUN_UNKNOWN;
+}
+
+bool run_waits_for(const struct run *run, const struct run_node *node, enum wait_kind kind)
+{
+    for (size_t i = 0; i < node->wait_count; i++)
+        if (run->waits.items[node->first_wait + i].kind == kind)
+            return true;
+    return false;
+}
+
+uint32_t run_final_lanes(const struct run *run, const struct run_node *node)
+{
+    uint32_t lanes = 0;
+    for (size_t i = 0; i < node->wait_count; i++) {
+        const struct run_wait *wait = &run->waits.items[node->first_wait + i];
+        if (wait->link < NET_LINKS && wait->kind == WAIT_SEND)
+            lanes |= 1U << LANE_OUTPUT(wait->link);
+        if (wait->link < NET_LINKS && wait->kind == WAIT_RECEIVE)
+            lanes |= 1U << LANE_INPUT(wait->link);
+    }
+    return lanes;
+}
+
+const char *node_status_name(enum node_status status)
+{
+    static const char *const names[] = {
+        [NODE_MISSING] = "missing", [NODE_FINISHED] = "finished", [NODE_RUNNING] = "running",
+        [NODE_BLOCKED] = "blocked", [NODE_HALTED] = "halted",
+    };
+    return names[status];
+}

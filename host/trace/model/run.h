@@ -1,0 +1,136 @@
+/* What is known about a run apart from its course in time: nodes, wires, and how each ended.
+ * Times are nanoseconds from the first program's start. Text is never NULL, and lives in `texts`.
+ */
+#ifndef HOST_TRACE_MODEL_RUN_H
+#define HOST_TRACE_MODEL_RUN_H
+
+#include "netdesc/net.h"
+
+/* For a time, a count or a bound that is not known. */
+#define RUN_UNKNOWN (-1)
+
+/* The origins of runs whose nodes call the monitor's hooks. */
+#define RUN_ORIGIN_SIMULATED "simulated"
+#define RUN_ORIGIN_MEASURED "measured"
+
+/* The origin of an MPI job. Its waits for a send or a receive are all known to be unanswered. */
+#define RUN_ORIGIN_MPI "MPI"
+
+/* The reason of a node that is missing by the user's choice. */
+#define RUN_NOT_MONITORED "it is not monitored (reserve=0)"
+
+/* The values of every enum here are stored in files. */
+enum node_status { NODE_MISSING, NODE_FINISHED, NODE_RUNNING, NODE_BLOCKED, NODE_HALTED };
+
+enum wait_kind {
+    WAIT_SEND,
+    WAIT_RECEIVE,
+    WAIT_TIMER,
+    WAIT_LOCAL,      /* for another process on the node */
+    WAIT_COLLECTIVE, /* for `peer` to join */
+    WAIT_UNKNOWN,    /* there was more than could be recorded */
+    WAIT_FOREVER,    /* nothing can end it: the node has parked itself */
+    WAIT_ARRIVAL,    /* for data that is on its way over a buffered link */
+};
+
+/* What the waiting process is, where its source could have declared it a server. */
+enum wait_role {
+    ROLE_UNKNOWN,
+    ROLE_SERVER,   /* it called vpmt_server() */
+    ROLE_LISTENER, /* it did not, but it only waits for more input, as a server would */
+    ROLE_CLIENT,   /* any other */
+};
+
+/* One thing that a blocked process waited for at the end. The node would have run again once any
+ * one process could: when all of that process's waits ended or, with `is_any`, one of them. */
+struct run_wait {
+    enum wait_kind kind;
+    uint32_t process; /* a process's waits are adjacent */
+    bool is_any;
+    uint32_t link; /* or NET_NONE */
+    uint32_t peer; /* a node; NET_HOST; NET_NONE for an unwired link or, with no link, any node */
+    const char *source; /* "file.c:12", "0x1a2c" or empty */
+    enum wait_role role;
+};
+
+struct run_traffic {
+    int64_t messages, bytes; /* completed in the whole run; each may be RUN_UNKNOWN */
+};
+
+struct run_node {
+    const char *name;
+    struct net_place place;
+    enum node_status status;
+    int64_t since;      /* when it finished, halted, blocked or froze its log; else RUN_UNKNOWN */
+    const char *reason; /* why it halted, is missing, or froze its log */
+    const char *source; /* where it halted, or was running at the end */
+    size_t first_wait, wait_count;
+    uint32_t resets;
+    int64_t clock_error;   /* its times are within this of the global clock; unknown: unaligned */
+    int64_t tick;          /* its clock's resolution, rounded up */
+    int64_t sample_period; /* 0 if its port has hooks */
+    int64_t events_from, events_to; /* its events are complete between these; equal if none is */
+    struct run_traffic sent, received;
+    int64_t log_end;    /* may lie after the run's end, if nothing happened then; or RUN_UNKNOWN */
+    bool has_lost_tick; /* its periodic tick had stopped when its log ended */
+};
+
+/* A named state of the processor, such as an MPI call. */
+struct run_state {
+    const char *name;
+    bool is_running;
+    uint32_t colour; /* 0xRRGGBB, or NET_NONE to let the viewer choose */
+};
+
+struct run {
+    int64_t duration;
+    const char *origin;   /* "simulated", "observed", "measured", "sampled", or the writing tool */
+    bool is_reproducible; /* it was made from a simulator's memory, so it can be made again */
+    bool freezes_in_turn; /* its nodes went on running while their logs were frozen one by one */
+    bool is_partial;      /* something that was recorded is not in it, or cannot be used */
+    ARRAY(struct run_node) nodes;
+    ARRAY(struct net_wire) wires; /* a speed of 0 is not known */
+    struct net_end host;
+    ARRAY(struct run_wait) waits;
+    ARRAY(struct run_state) states;
+    ARRAY(const char *) notes; /* warnings from the collection, for whoever reads the run later */
+    struct names texts;        /* events refer to these by number */
+};
+
+/* Begins a run with the net's nodes, places and wires. Each node is missing, with all unknown.
+ * Call run_free() whatever the result. */
+bool run_from_net(struct run *run, const struct net *net, struct error *error);
+void run_free(struct run *run);
+
+/* A node of which nothing but the name is known. */
+struct run_node run_missing_node(const char *name);
+
+/* NET_NONE if there is no such node. */
+uint32_t run_find_node(const struct run *run, const char *name);
+
+/* Marks the node of that name, or else those that match, with * and ?. If there are none, the
+ * error is a sentence that lacks only its subject: the run. */
+bool run_choose_nodes(const struct run *run, const char *pattern, bool *is_chosen,
+                      struct error *error);
+
+/* Finished or halted: the time after `since` is known, and not running. */
+static inline bool run_node_has_stopped(const struct run_node *node)
+{
+    return node->status == NODE_FINISHED || node->status == NODE_HALTED;
+}
+
+/* It froze its own log while it ran, so how it ended is not known. */
+bool run_node_is_frozen(const struct run_node *node);
+
+bool run_node_is_monitored(const struct run_node *node);
+bool run_node_is_unaligned(const struct run_node *node);
+
+bool run_waits_for(const struct run *run, const struct run_node *node, enum wait_kind kind);
+
+/* A bit for each lane on which the node waited at the end. The wait that closes a deadlock begins
+ * as the run ends, so no span holds it. */
+uint32_t run_final_lanes(const struct run *run, const struct run_node *node);
+
+const char *node_status_name(enum node_status status);
+
+#endif

@@ -1,0 +1,61 @@
+/* The hardware that every kind of node shares: time, wires, clocks and monitors. */
+#ifndef SIM_NETWORK_H
+#define SIM_NETWORK_H
+
+#include "sim/arena.h"
+#include "sim/clock.h"
+#include "sim/link.h"
+#include "sim/port.h"
+
+#include <vpmt/monitor.h>
+
+#define MESH_PAGE 4096U
+
+struct board {
+    struct crystal crystal;
+    vpmt_monitor *monitor;             /* NULL if it is not monitored; is padded to whole pages */
+    struct link *links[2][VPMT_LINKS]; /* by enum vpmt_direction; NULL if unwired */
+    struct link_user user;             /* set by whatever runs on the board */
+};
+
+struct mesh {
+    const struct net *net;
+    struct engine engine;
+    struct board *boards;
+    struct link *links;
+    size_t link_count;
+    struct arena memory;
+    struct buffer notes; /* on the run, a line each, for the report */
+};
+
+/* Who calls the monitors: the nodes' runtime, if the description has a monitor line; the simulator,
+ * from outside; or nobody, as the nodes bring their own. */
+enum mesh_watch { MESH_HOOKED, MESH_OBSERVED, MESH_UNWATCHED };
+
+/* Powers up early enough for one mesh_sync() before time 0. Free it even after a failure. */
+bool mesh_open(struct mesh *mesh, const struct net *net, enum mesh_watch watch,
+               struct error *error);
+void mesh_free(struct mesh *mesh);
+
+/* Brings the board's monitor up to that time. Do so before calling any of its hooks. */
+static inline void board_attend(const struct board *board, int64_t ns)
+{
+    if (!board->monitor)
+        return;
+    const uint64_t ticks = crystal_ticks(&board->crystal, ns);
+    port_set_clock((uint32_t)ticks);
+    if (ticks - vpmt_wide_get(&board->monitor->now) >= VPMT_TICK_LIMIT)
+        vpmt_monitor_catch_up(board->monitor, ticks);
+}
+
+/* Every node compares clocks with each neighbour, which takes some of the engine's time. */
+bool mesh_sync(struct mesh *mesh, enum vpmt_sync_phase phase, struct error *error);
+
+void mesh_freeze(const struct mesh *mesh);
+
+bool mesh_has_logs(const struct mesh *mesh);
+
+/* Writes the folder that <vpmt/memory.h> describes. */
+bool mesh_save(const struct mesh *mesh, const char *folder, struct error *error);
+
+#endif
