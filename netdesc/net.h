@@ -20,7 +20,7 @@
 #define NET_HOST (UINT32_MAX - 1) /* in a node's `wires`: this link leads to the host */
 
 /* In the picture, x runs right and y down, and neighbours are about 1 apart. */
-struct net_place {
+struct net_position {
     float x, y;
 };
 
@@ -49,7 +49,7 @@ struct net_node {
     const char *name;
     uint32_t settings;         /* index into the net's */
     uint32_t wires[NET_LINKS]; /* index into the net's, NET_NONE or NET_HOST */
-    struct net_place place;
+    struct net_position position;
     bool is_placed; /* by at= or by its shape; net_lay_out() places the rest */
 };
 

@@ -9,7 +9,7 @@
 
 #include <vpmt/monitor.h>
 
-#define MESH_PAGE 4096U
+#define NETWORK_PAGE 4096U
 
 struct board {
     struct crystal crystal;
@@ -18,7 +18,7 @@ struct board {
     struct link_user user;             /* set by whatever runs on the board */
 };
 
-struct mesh {
+struct network {
     const struct net *net;
     struct engine engine;
     struct board *boards;
@@ -30,12 +30,12 @@ struct mesh {
 
 /* Who calls the monitors: the nodes' runtime, if the description has a monitor line; the simulator,
  * from outside; or nobody, as the nodes bring their own. */
-enum mesh_watch { MESH_HOOKED, MESH_OBSERVED, MESH_UNWATCHED };
+enum network_watch { NETWORK_HOOKED, NETWORK_OBSERVED, NETWORK_UNWATCHED };
 
-/* Powers up early enough for one mesh_sync() before time 0. Free it even after a failure. */
-bool mesh_open(struct mesh *mesh, const struct net *net, enum mesh_watch watch,
-               struct error *error);
-void mesh_free(struct mesh *mesh);
+/* Powers up early enough for one network_sync() before time 0. Free it even after a failure. */
+bool network_open(struct network *network, const struct net *net, enum network_watch watch,
+                  struct error *error);
+void network_free(struct network *network);
 
 /* Brings the board's monitor up to that time. Do so before calling any of its hooks. */
 static inline void board_attend(const struct board *board, int64_t ns)
@@ -49,13 +49,13 @@ static inline void board_attend(const struct board *board, int64_t ns)
 }
 
 /* Every node compares clocks with each neighbour, which takes some of the engine's time. */
-bool mesh_sync(struct mesh *mesh, enum vpmt_sync_phase phase, struct error *error);
+bool network_sync(struct network *network, enum vpmt_sync_phase phase, struct error *error);
 
-void mesh_freeze(const struct mesh *mesh);
+void network_freeze(const struct network *network);
 
-bool mesh_has_logs(const struct mesh *mesh);
+bool network_has_logs(const struct network *network);
 
 /* Writes the folder that <vpmt/memory.h> describes. */
-bool mesh_save(const struct mesh *mesh, const char *folder, struct error *error);
+bool network_save(const struct network *network, const char *folder, struct error *error);
 
 #endif

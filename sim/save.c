@@ -14,27 +14,27 @@
 /* Blank pages become holes in the file. *hole counts the bytes of the one that is open. */
 static bool write_region(FILE *stream, const vpmt_monitor *monitor, off_t *hole)
 {
-    static const char blank[MESH_PAGE];
-    for (size_t at = 0; monitor && at < monitor->config.size; at += MESH_PAGE) {
+    static const char blank[NETWORK_PAGE];
+    for (size_t at = 0; monitor && at < monitor->config.size; at += NETWORK_PAGE) {
         const char *page = (const char *)monitor + at;
-        if (memcmp(page, blank, MESH_PAGE) == 0) {
-            *hole += MESH_PAGE;
+        if (memcmp(page, blank, NETWORK_PAGE) == 0) {
+            *hole += NETWORK_PAGE;
             continue;
         }
         if (*hole && fseeko(stream, *hole, SEEK_CUR) != 0)
             return false;
         *hole = 0;
-        if (fwrite(page, MESH_PAGE, 1, stream) != 1)
+        if (fwrite(page, NETWORK_PAGE, 1, stream) != 1)
             return false;
     }
     return true;
 }
 
-static bool write_regions(const struct mesh *mesh, FILE *stream)
+static bool write_regions(const struct network *network, FILE *stream)
 {
     off_t hole = 0;
-    for (uint32_t id = 0; id < mesh->net->nodes.count; id++)
-        if (!write_region(stream, mesh->boards[id].monitor, &hole))
+    for (uint32_t id = 0; id < network->net->nodes.count; id++)
+        if (!write_region(stream, network->boards[id].monitor, &hole))
             return false;
     return !hole || (fseeko(stream, hole - 1, SEEK_CUR) == 0 && fputc(0, stream) == 0);
 }
@@ -44,20 +44,21 @@ static bool remove_file(const char *path, struct error *error)
     return unlink(path) == 0 || errno == ENOENT || fail_errno(error, "cannot remove %s", path);
 }
 
-static bool save_notes(const struct mesh *mesh, const char *path, struct error *error)
+static bool save_notes(const struct network *network, const char *path, struct error *error)
 {
-    return mesh->notes.size ? output_write_file(path, mesh->notes.data, mesh->notes.size, error)
-                            : remove_file(path, error);
+    return network->notes.size
+               ? output_write_file(path, network->notes.data, network->notes.size, error)
+               : remove_file(path, error);
 }
 
-static bool save_dump(const struct mesh *mesh, const char *path, struct error *error)
+static bool save_dump(const struct network *network, const char *path, struct error *error)
 {
-    if (!mesh_has_logs(mesh))
+    if (!network_has_logs(network))
         return remove_file(path, error);
     struct output output;
     if (!output_open(&output, path, error))
         return false;
-    if (write_regions(mesh, output.stream))
+    if (write_regions(network, output.stream))
         return output_commit(&output, error);
     error_format_errno(error, "cannot write %s", path);
     output_abandon(&output);
@@ -65,29 +66,29 @@ static bool save_dump(const struct mesh *mesh, const char *path, struct error *e
 }
 
 /* The description is committed last, so a disk that fills up leaves the earlier run whole. */
-static bool save_files(const struct mesh *mesh, const char *network, const char *dump,
+static bool save_files(const struct network *network, const char *description, const char *dump,
                        struct error *error)
 {
     struct output output;
-    if (!output_open(&output, network, error))
+    if (!output_open(&output, description, error))
         return false;
-    net_write_description(mesh->net, output.stream);
-    if (output_flush(&output, error) && save_dump(mesh, dump, error))
+    net_write_description(network->net, output.stream);
+    if (output_flush(&output, error) && save_dump(network, dump, error))
         return output_commit(&output, error);
     output_abandon(&output);
     return false;
 }
 
-bool mesh_save(const struct mesh *mesh, const char *folder, struct error *error)
+bool network_save(const struct network *network, const char *folder, struct error *error)
 {
-    char *network = string_printf("%s/%s", folder, VPMT_FOLDER_NETWORK);
+    char *description = string_printf("%s/%s", folder, VPMT_FOLDER_NETWORK);
     char *dump = string_printf("%s/%s", folder, VPMT_FOLDER_DUMP);
     char *notes = string_printf("%s/%s", folder, VPMT_FOLDER_NOTES);
-    const bool ok = ((network && dump && notes) || fail_memory(error)) &&
-                    file_make_folder(folder, error) && save_files(mesh, network, dump, error) &&
-                    save_notes(mesh, notes, error);
+    const bool ok =
+        ((description && dump && notes) || fail_memory(error)) && file_make_folder(folder, error) &&
+        save_files(network, description, dump, error) && save_notes(network, notes, error);
     free(notes);
-    free(network);
+    free(description);
     free(dump);
     return ok;
 }

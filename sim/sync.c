@@ -49,22 +49,22 @@ static bool ask(struct exchange *exchange)
     return true;
 }
 
-bool mesh_sync(struct mesh *mesh, enum vpmt_sync_phase phase, struct error *error)
+bool network_sync(struct network *network, enum vpmt_sync_phase phase, struct error *error)
 {
-    struct engine engine = {.now = mesh->engine.now};
-    struct exchange *exchanges = calloc(mesh->link_count + 1, sizeof *exchanges);
+    struct engine engine = {.now = network->engine.now};
+    struct exchange *exchanges = calloc(network->link_count + 1, sizeof *exchanges);
     struct exchange *next = exchanges;
     bool ok = exchanges;
-    for (uint32_t id = 0; ok && id < mesh->net->nodes.count; id++) {
+    for (uint32_t id = 0; ok && id < network->net->nodes.count; id++) {
         for (uint32_t number = 0; ok && number < VPMT_LINKS; number++) {
-            const struct board *asker = &mesh->boards[id];
+            const struct board *asker = &network->boards[id];
             if (!asker->links[VPMT_SENT][number] ||
-                net_peer(mesh->net, id, number).node == NET_NONE)
+                net_peer(network->net, id, number).node == NET_NONE)
                 continue;
             *next = (struct exchange){
                 .engine = &engine,
                 .asker = asker,
-                .answerer = &mesh->boards[net_peer(mesh->net, id, number).node],
+                .answerer = &network->boards[net_peer(network->net, id, number).node],
                 .link = asker->links[VPMT_SENT][number],
                 .phase = phase,
             };
@@ -73,7 +73,7 @@ bool mesh_sync(struct mesh *mesh, enum vpmt_sync_phase phase, struct error *erro
     }
     while (ok && engine_step(&engine, INT64_MAX))
         continue;
-    mesh->engine.now = engine.now;
+    network->engine.now = engine.now;
     engine_free(&engine);
     free(exchanges);
     return ok || fail_memory(error);

@@ -56,9 +56,9 @@ static void word_no_gain(struct buffer *text, const struct run *run, const struc
     buffer_add_text(text, "no single node");
     if (path_length > 0)
         buffer_printf(text, ": the critical path is %s work, %s transfer and %s sleep",
-                      percent_of(totals[DOING_WORK], path_length).text,
-                      percent_of(totals[DOING_TRANSFER], path_length).text,
-                      percent_of(totals[DOING_SLEEP], path_length).text);
+                      percent_of(totals[TIME_WORK], path_length).text,
+                      percent_of(totals[TIME_TRANSFER], path_length).text,
+                      percent_of(totals[TIME_SLEEP], path_length).text);
     buffer_add_text(text, ".");
     if (use->bottleneck.node != NET_NONE)
         buffer_printf(text, " %s works most on it, but tuning it alone would save %s at most.",

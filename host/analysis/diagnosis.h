@@ -17,7 +17,7 @@ struct diagnosis {
     struct findings problems; /* from the checks, and then from the rules, the worst first */
 };
 
-/* The window must lie within the run, and `stalls` are those of stalls_find(). It fails only for
+/* The window must lie within the run, and `stalls` are those of hangs_find(). It fails only for
  * lack of memory. Call diagnosis_free() whatever the result. */
 bool diagnosis_make(struct diagnosis *diagnosis, const struct trace *trace,
                     const struct messages *messages, const struct findings *stalls, int64_t from,

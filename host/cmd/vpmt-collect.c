@@ -85,19 +85,19 @@ static bool has_only_a_link(const struct request *request)
     return request->sources.count == 1 && link_is_source(request->sources.items[0]);
 }
 
-static bool gather(struct harvest *harvest, const struct request *request, struct error *error)
+static bool gather(struct raw_regions *raw, const struct request *request, struct error *error)
 {
     const char *elf = request->options.elf;
-    harvest->reading = reading_of(request);
-    harvest->follows_wires = has_only_a_link(request);
+    raw->reading = reading_of(request);
+    raw->follows_wires = has_only_a_link(request);
     bool ok = (!elf || elf_check_path(elf, error)) &&
-              (!request->net || harvest_describe(harvest, request->net, error));
+              (!request->net || raw_regions_describe(raw, request->net, error));
     for (size_t i = 0; ok && i < request->sources.count; i++)
-        ok = folder_check(request->sources.items[i], harvest->warnings, error) &&
-             source_collect(harvest, request->sources.items[i], &request->options, error);
+        ok = folder_check(request->sources.items[i], raw->warnings, error) &&
+             source_collect(raw, request->sources.items[i], &request->options, error);
     if (ok && elf)
-        naming_name_places(harvest, elf);
-    return ok && (!request->appends || append_regions(harvest, request->options.output, error));
+        naming_name_places(raw, elf);
+    return ok && (!request->appends || append_regions(raw, request->options.output, error));
 }
 
 /* With --append, the folder that the trace is rebuilt from holds all of it. */
@@ -117,19 +117,19 @@ static bool collect(const struct request *request, const struct warnings *warnin
     if (!check_output(request, error) || !output_open(&output, request->options.output, error))
         return false;
     const bool is_stored = output.draft; /* and not piped away */
-    struct harvest harvest;
-    harvest_init(&harvest, warnings);
+    struct raw_regions raw;
+    raw_regions_init(&raw, warnings);
     const bool ok =
-        gather(&harvest, request, error) &&
-        collect_trace(&harvest, output.stream, request->options.progress, collection, error) &&
+        gather(&raw, request, error) &&
+        collect_trace(&raw, output.stream, request->options.progress, collection, error) &&
         commit(&output, request, warnings, error);
     output_abandon(&output);
     if (!ok) /* a dump that changed is then the real cause */
         mapping_check_all(error);
     if (ok && is_stored && !collection->is_partial)
-        folder_write_receipts(&harvest);
-    harvest_conclude(&harvest, ok);
-    harvest_free(&harvest);
+        folder_write_receipts(&raw);
+    raw_regions_conclude(&raw, ok);
+    raw_regions_free(&raw);
     return ok;
 }
 

@@ -32,24 +32,24 @@ static int by_id(const void *a, const void *b)
 }
 
 /* A bad reading must not replace a good one. Those that stay are sorted by id. */
-static bool keep_sound_regions(struct harvest *harvest, struct error *error)
+static bool keep_sound_regions(struct raw_regions *raw, struct error *error)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < harvest->regions.count; i++) {
-        const struct region region = harvest->regions.items[i];
-        struct survey survey;
+    for (size_t i = 0; i < raw->regions.count; i++) {
+        const struct region region = raw->regions.items[i];
+        struct summary summary;
         struct error why;
-        if (survey_region(&survey, &region, &why)) {
-            harvest->regions.items[kept++] = region;
+        if (summary_make(&summary, &region, &why)) {
+            raw->regions.items[kept++] = region;
         } else {
-            warn(harvest->warnings, "node %" PRIu32 " was not appended: %s",
-                 region.header.config.id, why.text);
-            harvest->is_partial = true;
+            warn(raw->warnings, "node %" PRIu32 " was not appended: %s", region.header.config.id,
+                 why.text);
+            raw->is_partial = true;
         }
-        survey_free(&survey);
+        summary_free(&summary);
     }
-    harvest->regions.count = kept;
-    array_sort(&harvest->regions, by_id);
+    raw->regions.count = kept;
+    array_sort(&raw->regions, by_id);
     return kept > 0 || fail(error, "there is no sound region to append, so nothing was changed");
 }
 
@@ -97,59 +97,59 @@ static char *set_aside(const char *folder, const char *output, struct error *err
 }
 
 /* A node that has begun another log shows that the whole folder is of an earlier run. */
-static bool start_anew_if_old(struct harvest *harvest, const char *folder, const char *output,
+static bool start_anew_if_old(struct raw_regions *raw, const char *folder, const char *output,
                               struct error *error)
 {
-    struct harvest old;
-    harvest_init(&old, NULL);
+    struct raw_regions old;
+    raw_regions_init(&old, NULL);
     bool ok = !file_is_folder(folder) || dump_collect_folder(&old, folder, error);
     const struct region *restarted = NULL;
     for (size_t i = 0; ok && !restarted && i < old.regions.count; i++) {
         const struct region *new =
-            find_id(harvest->regions.items, harvest->regions.count, &old.regions.items[i]);
+            find_id(raw->regions.items, raw->regions.count, &old.regions.items[i]);
         if (new && !goes_on_from(&new->header, &old.regions.items[i].header))
             restarted = new;
     }
     char *aside = restarted ? set_aside(folder, output, error) : NULL;
     ok = ok && (!restarted || aside);
     if (aside)
-        warn(harvest->warnings,
+        warn(raw->warnings,
              "%s has begun a new run, so the nodes that were read before are now in %s",
-             harvest_name(harvest, &restarted->header.config).text, aside);
+             raw_regions_name(raw, &restarted->header.config).text, aside);
     for (size_t i = 0; aside && ok && i < old.regions.count; i++)
-        if (!find_id(harvest->regions.items, harvest->regions.count, &old.regions.items[i]))
-            ok = harvest_lose(harvest, old.regions.items[i].header.config.id,
-                              "it was last read in an earlier run; read it again with --append",
-                              error);
+        if (!find_id(raw->regions.items, raw->regions.count, &old.regions.items[i]))
+            ok = raw_regions_lose(raw, old.regions.items[i].header.config.id,
+                                  "it was last read in an earlier run; read it again with --append",
+                                  error);
     free(aside);
-    harvest_free(&old);
+    raw_regions_free(&old);
     return ok;
 }
 
 /* The new readings are replaced by all that the folder holds. */
-static bool read_folder(struct harvest *harvest, const char *folder, struct error *error)
+static bool read_folder(struct raw_regions *raw, const char *folder, struct error *error)
 {
-    const size_t count = harvest->regions.count;
-    if (!dump_collect_folder(harvest, folder, error))
+    const size_t count = raw->regions.count;
+    if (!dump_collect_folder(raw, folder, error))
         return false;
-    struct region *regions = harvest->regions.items;
-    for (size_t i = count; i < harvest->regions.count; i++)
+    struct region *regions = raw->regions.items;
+    for (size_t i = count; i < raw->regions.count; i++)
         regions[i].was_kept = !find_id(regions, count, &regions[i]);
-    harvest->regions.count -= count;
-    memmove(regions, regions + count, harvest->regions.count * sizeof *regions);
+    raw->regions.count -= count;
+    memmove(regions, regions + count, raw->regions.count * sizeof *regions);
     return true;
 }
 
-bool append_regions(struct harvest *harvest, const char *output, struct error *error)
+bool append_regions(struct raw_regions *raw, const char *output, struct error *error)
 {
     if (strcmp(output, "-") == 0)
         return fail(error, "--append keeps regions beside the trace; give -o a file's name");
     char *folder = string_printf("%s.memory", output);
-    bool ok = (folder || fail_memory(error)) && keep_sound_regions(harvest, error) &&
-              start_anew_if_old(harvest, folder, output, error) && file_make_folder(folder, error);
-    for (size_t i = 0; ok && i < harvest->regions.count; i++)
-        ok = write_region(&harvest->regions.items[i], folder, error);
-    ok = ok && read_folder(harvest, folder, error);
+    bool ok = (folder || fail_memory(error)) && keep_sound_regions(raw, error) &&
+              start_anew_if_old(raw, folder, output, error) && file_make_folder(folder, error);
+    for (size_t i = 0; ok && i < raw->regions.count; i++)
+        ok = write_region(&raw->regions.items[i], folder, error);
+    ok = ok && read_folder(raw, folder, error);
     free(folder);
     return ok;
 }

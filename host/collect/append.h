@@ -5,8 +5,8 @@
 
 #include "host/collect/sources/raw_regions.h"
 
-/* Keeps the harvest's sound regions in the folder, each in the place of any with its id, and then
- * makes the folder's regions the harvest's. A folder of an earlier run is renamed first. */
-bool append_regions(struct harvest *harvest, const char *output, struct error *error);
+/* Keeps the raw regions' sound regions in the folder, each in the place of any with its id, and
+ * then makes the folder's regions the raw regions'. A folder of an earlier run is renamed first. */
+bool append_regions(struct raw_regions *raw, const char *output, struct error *error);
 
 #endif

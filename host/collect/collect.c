@@ -12,12 +12,12 @@
 
 enum { MOST_NODE_WARNINGS = 10 };
 
-static bool check_not_empty(const struct harvest *harvest, struct error *error)
+static bool check_not_empty(const struct raw_regions *raw, struct error *error)
 {
-    if (harvest->regions.count + harvest->losses.count == 0 && harvest->unreadable_count > 0)
+    if (raw->regions.count + raw->losses.count == 0 && raw->unreadable_count > 0)
         return fail(error, "no region that was found can be used; the warnings say why");
-    const bool is_unmonitored = harvest->has_net && !harvest->net.monitor.is_on;
-    if (harvest->regions.count + harvest->losses.count > 0 || (harvest->has_net && !is_unmonitored))
+    const bool is_unmonitored = raw->has_net && !raw->net.monitor.is_on;
+    if (raw->regions.count + raw->losses.count > 0 || (raw->has_net && !is_unmonitored))
         return true;
     if (is_unmonitored)
         return fail(error, "nothing was monitored, because the description has no 'monitor' line.\n"
@@ -36,7 +36,7 @@ static struct quantity format_ticks(const struct member *member, uint64_t ticks)
 
 static void word_tick_gaps(struct buffer *text, const struct member *member, const char *name)
 {
-    const struct tick_gaps *gaps = &member->survey.gaps;
+    const struct tick_gaps *gaps = &member->summary.gaps;
     const bool has_lost_cursor = log_cursor_is_lost(member->region, VPMT_PROCESSOR_LOG);
     if (!gaps->missed && !gaps->at_end && !gaps->link_shift && !has_lost_cursor)
         return;
@@ -70,41 +70,41 @@ static void word_trouble(struct buffer *text, const struct member *member, const
             text,
             "the clock of %s is stuck: it counted %s of the time, so the node's times are "
             "unknown; use a timer that is started and runs in sleep, and check clock_hz",
-            name, format_percent(survey_clock_share(&member->region->header)).text);
+            name, format_percent(summary_clock_share(&member->region->header)).text);
     else
         word_tick_gaps(text, member, name);
 }
 
 /* The trace tells of missing nodes by itself, so only the others need a note in it. */
-static bool report_trouble(struct run *run, const struct roster *roster,
-                           const struct harvest *harvest, struct collection *collection)
+static bool report_trouble(struct run *run, const struct node_table *table,
+                           const struct raw_regions *raw, struct collection *collection)
 {
     size_t count = 0;
     struct buffer trouble = {0};
     bool ok = true;
-    run->is_partial = harvest->is_partial;
-    for (uint32_t node = 0; ok && node < roster->members.count; node++) {
-        const struct member *member = &roster->members.items[node];
+    run->is_partial = raw->is_partial;
+    for (uint32_t node = 0; ok && node < table->members.count; node++) {
+        const struct member *member = &table->members.items[node];
         collection->with_status[run->nodes.items[node].status]++;
-        if (roster_is_unmonitored(roster, node))
+        if (node_table_is_unmonitored(table, node))
             continue;
         run->is_partial |= member->boot_count == 0;
         buffer_clear(&trouble);
         word_trouble(&trouble, member, run->nodes.items[node].name);
         if (trouble.size > 0 && count++ < MOST_NODE_WARNINGS)
-            warn(harvest->warnings, "%s", trouble.data);
+            warn(raw->warnings, "%s", trouble.data);
         if (trouble.size > 0 && member->region)
             ok = array_push(&run->notes, names_keep(&run->texts, trouble.data));
     }
     if (count > MOST_NODE_WARNINGS)
-        warn(harvest->warnings, "and %zu more; 'vpmt-report --all' lists them",
+        warn(raw->warnings, "and %zu more; 'vpmt-report --all' lists them",
              count - MOST_NODE_WARNINGS);
     ok &= !trouble.failed;
     buffer_free(&trouble);
     return ok;
 }
 
-static bool note_unaligned(struct run *run, const struct harvest *harvest)
+static bool note_unaligned(struct run *run, const struct raw_regions *raw)
 {
     size_t count = 0;
     for (size_t i = 0; i < run->nodes.count; i++)
@@ -114,26 +114,26 @@ static bool note_unaligned(struct run *run, const struct harvest *harvest)
         return true;
     struct error note;
     error_format(&note, "%zu sampled node%s not aligned: %s", count, count == 1 ? " is" : "s are",
-                 harvest->has_net
+                 raw->has_net
                      ? "sampling left too little to align on; that takes transfers at uneven "
                        "times, each longer than the sampling period"
                      : "the wiring is not known; collect again with --net and the description");
-    warn(harvest->warnings, "%s", note.text);
+    warn(raw->warnings, "%s", note.text);
     return array_push(&run->notes, names_keep(&run->texts, note.text));
 }
 
-static bool copy_notes(struct run *run, const struct harvest *harvest)
+static bool copy_notes(struct run *run, const struct raw_regions *raw)
 {
     bool ok = true;
-    for (size_t i = 0; ok && i < harvest->notes.count; i++)
-        ok = array_push(&run->notes, names_keep(&run->texts, harvest->notes.items[i]));
+    for (size_t i = 0; ok && i < raw->notes.count; i++)
+        ok = array_push(&run->notes, names_keep(&run->texts, raw->notes.items[i]));
     return ok;
 }
 
-static bool fail_no_region(const struct roster *roster, struct error *error)
+static bool fail_no_region(const struct node_table *table, struct error *error)
 {
-    for (uint32_t node = 0; node < roster->members.count; node++)
-        if (!roster_is_unmonitored(roster, node))
+    for (uint32_t node = 0; node < table->members.count; node++)
+        if (!node_table_is_unmonitored(table, node))
             return fail(
                 error,
                 "no node's region could be read, so there is no trace; run and collect again");
@@ -144,7 +144,7 @@ static bool fail_no_region(const struct roster *roster, struct error *error)
 struct writing {
     struct trace_writer *writer;
     struct run *run;
-    const struct roster *roster;
+    const struct node_table *table;
     struct job *job;
     int64_t slack;
     atomic_bool has_failed;
@@ -155,7 +155,7 @@ struct writing {
 static void write_tracks(void *context, uint32_t node)
 {
     struct writing *writing = context;
-    const struct member *member = &writing->roster->members.items[node];
+    const struct member *member = &writing->table->members.items[node];
     struct error why;
     if (member->boot_count > 0 &&
         !tracks_write(writing->writer, node, member, job_rank(writing->job, node),
@@ -169,7 +169,7 @@ static bool write_batch(struct writing *writing, uint32_t first, uint32_t count)
     trace_write_tracks(writing->writer, first, count, write_tracks, writing);
     bool ok = !writing->has_failed;
     for (uint32_t node = first; ok && node < first + count; node++) {
-        const struct member *member = &writing->roster->members.items[node];
+        const struct member *member = &writing->table->members.items[node];
         ok = member->boot_count == 0 ||
              (events_write(writing->writer, writing->run, &writing->sites, node, writing->error) &&
               calls_write(writing->writer, writing->job, writing->run, node, writing->error));
@@ -180,8 +180,8 @@ static bool write_batch(struct writing *writing, uint32_t first, uint32_t count)
     return ok;
 }
 
-static bool write_trace(struct run *run, const struct roster *roster, struct job *job, FILE *stream,
-                        struct progress *progress, struct error *error)
+static bool write_trace(struct run *run, const struct node_table *table, struct job *job,
+                        FILE *stream, struct progress *progress, struct error *error)
 {
     const uint32_t count = (uint32_t)run->nodes.count;
     int64_t worst_error = 0;
@@ -189,8 +189,8 @@ static bool write_trace(struct run *run, const struct roster *roster, struct job
         worst_error =
             MAX(worst_error, MAX(run->nodes.items[node].clock_error, run->nodes.items[node].tick));
     struct writing writing = {
-        trace_writer_begin(stream, run, error),  run, roster, job, 2 * worst_error, false, error,
-        {.roster = roster, .texts = &run->texts}};
+        trace_writer_begin(stream, run, error), run, table, job, 2 * worst_error, false, error,
+        {.table = table, .texts = &run->texts}};
     if (!writing.writer)
         return false;
     bool ok = true;
@@ -205,28 +205,27 @@ static bool write_trace(struct run *run, const struct roster *roster, struct job
     return trace_writer_finish(writing.writer, ok ? error : &unused) && ok;
 }
 
-bool collect_trace(struct harvest *harvest, FILE *stream, struct progress *progress,
+bool collect_trace(struct raw_regions *raw, FILE *stream, struct progress *progress,
                    struct collection *collection, struct error *error)
 {
-    struct roster roster = {0};
+    struct node_table table = {0};
     struct run run = {0};
     struct job job = {0};
     *collection = (struct collection){0};
-    const bool ok =
-        check_not_empty(harvest, error) && job_gather(&job, harvest, error) &&
-        roster_make(&roster, harvest, error) && one_run_keep(&roster, harvest, error) &&
-        job_settle(&job, &roster, error) && align_clocks(&roster, error) &&
-        outcome_describe(&run, &roster, error) && job_describe(&job, &run, harvest, error) &&
-        (report_trouble(&run, &roster, harvest, collection) || fail_memory(error)) &&
-        ((note_unaligned(&run, harvest) && copy_notes(&run, harvest)) || fail_memory(error)) &&
-        (collection->with_status[NODE_MISSING] < run.nodes.count ||
-         fail_no_region(&roster, error)) &&
-        write_trace(&run, &roster, &job, stream, progress, error);
+    const bool ok = check_not_empty(raw, error) && job_gather(&job, raw, error) &&
+                    node_table_make(&table, raw, error) && one_run_keep(&table, raw, error) &&
+                    job_settle(&job, &table, error) && align_clocks(&table, error) &&
+                    outcome_describe(&run, &table, error) && job_describe(&job, &run, raw, error) &&
+                    (report_trouble(&run, &table, raw, collection) || fail_memory(error)) &&
+                    ((note_unaligned(&run, raw) && copy_notes(&run, raw)) || fail_memory(error)) &&
+                    (collection->with_status[NODE_MISSING] < run.nodes.count ||
+                     fail_no_region(&table, error)) &&
+                    write_trace(&run, &table, &job, stream, progress, error);
     collection->duration = run.duration;
     collection->node_count = run.nodes.count;
     collection->is_partial = run.is_partial;
     job_free(&job);
     run_free(&run);
-    roster_free(&roster);
+    node_table_free(&table);
     return ok;
 }

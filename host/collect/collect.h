@@ -1,4 +1,4 @@
-/* From a harvest of regions to a trace. */
+/* From a raw of regions to a trace. */
 #ifndef HOST_COLLECT_COLLECT_H
 #define HOST_COLLECT_COLLECT_H
 
@@ -17,7 +17,7 @@ struct collection {
 
 /* Writes the .vpmt file. A damaged or absent region costs only its node, with a warning. It is
  * an error if there is no region at all. `progress` may be NULL. */
-bool collect_trace(struct harvest *harvest, FILE *stream, struct progress *progress,
+bool collect_trace(struct raw_regions *raw, FILE *stream, struct progress *progress,
                    struct collection *collection, struct error *error);
 
 #endif

@@ -8,7 +8,7 @@ enum { MOST_OPEN_CALLS = 4096 };
 
 struct translator {
     struct trace_writer *writer;
-    const struct roster *roster;
+    const struct node_table *table;
     uint32_t node;
     const struct run_node *range;
     struct site_reader *reader;
@@ -94,17 +94,17 @@ static struct site_texts texts_of(struct translator *translator, const struct re
 static void address_message(const struct translator *translator, const struct vpmt_event *record,
                             struct event *event)
 {
-    const struct roster *roster = translator->roster;
+    const struct node_table *table = translator->table;
     event->channel = record->channel;
     event->serial = record->serial;
     event->tag = record->tag;
     if (record->peer != VPMT_NO_PEER || record->channel >= VPMT_LINKS) {
-        event->peer = roster_find(roster, record->peer);
+        event->peer = node_table_find(table, record->peer);
         return;
     }
-    event->peer = roster_link_peer(roster, translator->node, record->channel);
+    event->peer = node_table_link_peer(table, translator->node, record->channel);
     if (event->kind == EVENT_RECEIVE && event->peer < NET_HOST)
-        event->channel = net_peer(roster->net, translator->node, record->channel).link;
+        event->channel = net_peer(table->net, translator->node, record->channel).link;
 }
 
 static void end_call(struct translator *translator, struct event *event)
@@ -134,7 +134,7 @@ static void end_phase(struct translator *translator, int64_t time)
 
 static bool translate(struct translator *translator, const struct vpmt_event *record)
 {
-    const struct member *member = &translator->roster->members.items[translator->node];
+    const struct member *member = &translator->table->members.items[translator->node];
     const uint32_t kind = record->what & 0xFF;
     if (kind > VPMT_EVENT_MARK) /* an MPI rank's, or from a later monitor */
         return true;
@@ -189,14 +189,14 @@ static void end_record(struct translator *translator)
 bool events_write(struct trace_writer *writer, const struct run *run, struct site_reader *reader,
                   uint32_t node, struct error *error)
 {
-    const struct roster *roster = reader->roster;
-    const struct member *member = &roster->members.items[node];
+    const struct node_table *table = reader->table;
+    const struct member *member = &table->members.items[node];
     const uint32_t count = record_count(member);
     if (count == 0)
         return true;
     const size_t site_count = member->region->header.events.site_count;
     struct translator translator = {.writer = writer,
-                                    .roster = roster,
+                                    .table = table,
                                     .node = node,
                                     .range = &run->nodes.items[node],
                                     .reader = reader,

@@ -6,6 +6,6 @@
 #include "host/trace/model/run.h"
 
 /* The clocks must be aligned. Call run_free() whatever the result. */
-bool outcome_describe(struct run *run, const struct roster *roster, struct error *error);
+bool outcome_describe(struct run *run, const struct node_table *table, struct error *error);
 
 #endif

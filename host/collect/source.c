@@ -10,25 +10,25 @@
 
 #define TCP_PREFIX "tcp:"
 
-static bool collect_folder(struct harvest *harvest, const char *source,
+static bool collect_folder(struct raw_regions *raw, const char *source,
                            const struct source_options *options, struct error *error)
 {
     (void)options;
-    return dump_collect_folder(harvest, source, error);
+    return dump_collect_folder(raw, source, error);
 }
 
-static bool collect_file(struct harvest *harvest, const char *source,
+static bool collect_file(struct raw_regions *raw, const char *source,
                          const struct source_options *options, struct error *error)
 {
     (void)options;
-    return dump_collect_file(harvest, source, error);
+    return dump_collect_file(raw, source, error);
 }
 
-static bool collect_serial(struct harvest *harvest, const char *source,
+static bool collect_serial(struct raw_regions *raw, const char *source,
                            const struct source_options *options, struct error *error)
 {
     struct byte_line *line = line_open_serial(source, options->baud, error);
-    return line && remote_collect(harvest, line, options, error);
+    return line && remote_collect(raw, line, options, error);
 }
 
 static bool is_tcp(const char *source)
@@ -36,18 +36,18 @@ static bool is_tcp(const char *source)
     return strncmp(source, TCP_PREFIX, strlen(TCP_PREFIX)) == 0;
 }
 
-static bool collect_tcp(struct harvest *harvest, const char *source,
+static bool collect_tcp(struct raw_regions *raw, const char *source,
                         const struct source_options *options, struct error *error)
 {
     struct byte_line *line =
         line_open_tcp(source, source + strlen(TCP_PREFIX), options->timeout, error);
-    return line && remote_collect(harvest, line, options, error);
+    return line && remote_collect(raw, line, options, error);
 }
 
 static const struct source_kind {
     const char *form, *help;
     bool (*matches)(const char *source); /* NULL takes whatever is left */
-    bool (*collect)(struct harvest *harvest, const char *source,
+    bool (*collect)(struct raw_regions *raw, const char *source,
                     const struct source_options *options, struct error *error);
     bool has_agent;
 } kinds[] = {
@@ -66,7 +66,7 @@ static const struct source_kind {
      false},
 };
 
-bool source_collect(struct harvest *harvest, const char *source,
+bool source_collect(struct raw_regions *raw, const char *source,
                     const struct source_options *options, struct error *error)
 {
     const struct source_kind *kind = kinds;
@@ -78,7 +78,7 @@ bool source_collect(struct harvest *harvest, const char *source,
                     "--wait and --rearm need the agent, on a serial port or tcp:, and %s is "
                     "neither; leave them out",
                     source);
-    return kind->collect(harvest, source, options, error);
+    return kind->collect(raw, source, options, error);
 }
 
 void source_print_help(FILE *stream)

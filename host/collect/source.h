@@ -6,8 +6,8 @@
 
 #include <stdio.h>
 
-/* `source` is as the user typed it. It and the options must outlive the harvest. */
-bool source_collect(struct harvest *harvest, const char *source,
+/* `source` is as the user typed it. It and the options must outlive the raw regions. */
+bool source_collect(struct raw_regions *raw, const char *source,
                     const struct source_options *options, struct error *error);
 
 void source_print_help(FILE *stream);

@@ -132,12 +132,12 @@ static bool draw_log(struct pen *pen, enum vpmt_log_index log, int64_t duration,
 {
     const struct member *member = pen->member;
     const bool has_stopped = member_has_stopped(member);
-    const uint64_t end = has_stopped ? member->survey.last_event : member->survey.end;
+    const uint64_t end = has_stopped ? member->summary.last_event : member->summary.end;
     overview checkpoints = {0};
     const bool ok = log_read_overview(member->region, log, &checkpoints, error);
     struct known_part part;
     uint32_t state = SPAN_UNKNOWN;
-    for (size_t i = 0; tick_gaps_known_part(&member->survey.gaps, log, i, &part); i++) {
+    for (size_t i = 0; tick_gaps_known_part(&member->summary.gaps, log, i, &part); i++) {
         const bool has_length = part.from < MIN(part.to, end) || part.from == 0;
         state = has_length && choose_part(pen, part.from, part.to, part.shift)
                     ? draw_part(pen, log, &checkpoints, end - (uint64_t)part.shift)

@@ -33,7 +33,7 @@ static bool measure(struct report *report, struct error *error)
         efficiency_measure(report->trace, report->from, report->to, report->usages);
     report->traffic = traffic_measure(report->trace, report->from, report->to);
     report->has_events = coverage_of_events(run, 0, run->duration) != EVENTS_NONE;
-    return stalls_find(report->trace, &report->findings, error);
+    return hangs_find(report->trace, &report->findings, error);
 }
 
 /* These fail only for lack of memory, which leaves the rest of the report worth having. */

@@ -73,13 +73,13 @@ static void write_finding(struct json *json, const struct run *run, const struct
 
 static void write_time_split(struct json *json, const char *key, const double *totals)
 {
-    static const char *const keys[DOING_COUNT] = {
-        [DOING_WORK] = "work_ns",     [DOING_TRANSFER] = "transfer_ns",
-        [DOING_WAIT] = "waiting_ns",  [DOING_SLEEP] = "sleep_ns",
-        [DOING_NOTHING] = "ended_ns", [DOING_UNSEEN] = "no_detail_ns",
+    static const char *const keys[TIME_KIND_COUNT] = {
+        [TIME_WORK] = "work_ns",    [TIME_TRANSFER] = "transfer_ns",
+        [TIME_WAIT] = "waiting_ns", [TIME_SLEEP] = "sleep_ns",
+        [TIME_ENDED] = "ended_ns",  [TIME_NO_DETAIL] = "no_detail_ns",
     };
     json_begin_object(json, key);
-    for (size_t i = 0; i < DOING_COUNT; i++)
+    for (size_t i = 0; i < TIME_KIND_COUNT; i++)
         if (totals[i] < (double)INT64_MAX)
             json_integer(json, keys[i], (int64_t)totals[i]);
         else

@@ -69,17 +69,17 @@ static void fill_blame(struct sheet *sheet, const struct report *report)
     for (uint32_t node = 0; node < report->run->nodes.count; node++) {
         const double caused = use->blame.nodes[node];
         const int64_t *own = use->nodes[node].totals;
-        if (own[DOING_UNSEEN] < report->to - report->from)
+        if (own[TIME_NO_DETAIL] < report->to - report->from)
             sheet_add(sheet, caused, {report_name(report, node)}, {.amount = whole_ns(caused)},
-                      {.real = caused / use->blame.total}, {.amount = own[DOING_WORK]},
-                      {.amount = own[DOING_TRANSFER]}, {.amount = own[DOING_WAIT]},
-                      {.amount = own[DOING_SLEEP]});
+                      {.real = caused / use->blame.total}, {.amount = own[TIME_WORK]},
+                      {.amount = own[TIME_TRANSFER]}, {.amount = own[TIME_WAIT]},
+                      {.amount = own[TIME_SLEEP]});
     }
     if (use->blame.transfers > 0)
         buffer_printf(&sheet->remarks, "Transfers caused another %s. ",
                       format_time(whole_ns(use->blame.transfers)).text);
-    if (use->all.totals[DOING_UNSEEN] > 0)
-        remark(sheet, use->blame.total > use->all.totals[DOING_WAIT]
+    if (use->all.totals[TIME_NO_DETAIL] > 0)
+        remark(sheet, use->blame.total > use->all.totals[TIME_WAIT]
                           ? "Where there is no detail, the waiting caused is estimated from the "
                             "totals, and own time is left out."
                           : "Only the time with detail is counted.");

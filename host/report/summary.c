@@ -52,7 +52,7 @@ void report_print_efficiency(const struct report *report, struct prose *prose)
         prose_flush(prose, NULL);
     }
     const bool is_all_seen =
-        !report->is_too_large && report->diagnosis.time_use.all.totals[DOING_UNSEEN] == 0;
+        !report->is_too_large && report->diagnosis.time_use.all.totals[TIME_NO_DETAIL] == 0;
     const struct coverage coverage =
         is_all_seen ? (struct coverage){0}
                     : coverage_measure(report->trace, report->from, report->to);
@@ -69,25 +69,25 @@ void report_print_efficiency(const struct report *report, struct prose *prose)
 
 static void print_split(const struct report *report, struct prose *prose)
 {
-    static const char *const words[DOING_UNSEEN] = {
-        [DOING_WORK] = "work",   [DOING_TRANSFER] = "transfer", [DOING_WAIT] = "waiting",
-        [DOING_SLEEP] = "sleep", [DOING_NOTHING] = "ended",
+    static const char *const words[TIME_NO_DETAIL] = {
+        [TIME_WORK] = "work",   [TIME_TRANSFER] = "transfer", [TIME_WAIT] = "waiting",
+        [TIME_SLEEP] = "sleep", [TIME_ENDED] = "ended",
     };
     const double *totals = report->diagnosis.time_use.all.totals;
     double seen = 0;
-    for (size_t i = 0; i < DOING_UNSEEN; i++)
+    for (size_t i = 0; i < TIME_NO_DETAIL; i++)
         seen += totals[i];
     if (seen == 0) {
         prose_say(prose, "time", "cannot tell: the logs have no detail here");
         return;
     }
-    for (size_t i = 0; i < DOING_UNSEEN; i++)
-        if (i != DOING_NOTHING || totals[i] / seen >= LEAST_SHARE)
+    for (size_t i = 0; i < TIME_NO_DETAIL; i++)
+        if (i != TIME_ENDED || totals[i] / seen >= LEAST_SHARE)
             buffer_printf(&prose->text, "%s%s %s", i > 0 ? ", " : "",
                           format_percent(totals[i] / seen).text, words[i]);
     const double stateless =
         (double)coverage_count_stateless(report->trace) * (double)(report->to - report->from);
-    const double detail = seen / (seen + totals[DOING_UNSEEN] - stateless);
+    const double detail = seen / (seen + totals[TIME_NO_DETAIL] - stateless);
     if (detail < 1 - LEAST_SHARE)
         buffer_printf(&prose->text, ", in the %s that has detail", format_percent(detail).text);
     prose_flush(prose, "time");
@@ -116,7 +116,7 @@ static void print_blame(const struct report *report, struct prose *prose)
     add_cause(&prose->text, "other nodes", rest / waiting);
     add_cause(&prose->text, "transfers", blame->transfers / waiting);
     add_cause(&prose->text, "unknown", blame->unseen / waiting);
-    if (use->bottleneck.uses_totals && waiting > use->all.totals[DOING_WAIT])
+    if (use->bottleneck.uses_totals && waiting > use->all.totals[TIME_WAIT])
         buffer_add_text(&prose->text, "; partly estimated from the totals");
     prose_flush(prose, "waiting for");
 }

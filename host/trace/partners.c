@@ -89,7 +89,7 @@ bool partners_place(struct partners *partners, struct run *run, struct error *er
     array_sort(&partners->table, heaviest_first);
     ok = ok && wire_up(&net, partners, error) && net_lay_out(&net, error);
     for (size_t id = 0; ok && id < run->nodes.count; id++)
-        run->nodes.items[id].place = net.nodes.items[id].place;
+        run->nodes.items[id].position = net.nodes.items[id].position;
     net_free(&net);
     return ok;
 }

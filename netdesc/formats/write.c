@@ -130,8 +130,8 @@ static void write_node(struct json *json, const struct net *net, uint32_t id)
         json_integer(json, settings->parameters.items[i].key, settings->parameters.items[i].value);
     json_end_object(json);
     if (node->is_placed) {
-        json_real(json, "x", round(node->place.x * 1e4) / 1e4);
-        json_real(json, "y", round(node->place.y * 1e4) / 1e4);
+        json_real(json, "x", round(node->position.x * 1e4) / 1e4);
+        json_real(json, "y", round(node->position.y * 1e4) / 1e4);
     }
     json_end_object(json);
 }
@@ -204,8 +204,8 @@ void net_write_dot(const struct net *net, FILE *stream)
         fprintf(stream, "  n%" PRIu32 " [label=\"", id);
         print_dot_label(stream, node->name);
         if (node->is_placed)
-            fprintf(stream, "\", pos=\"%g,%g!", node->place.x * INCHES_A_STEP,
-                    0 - node->place.y * INCHES_A_STEP);
+            fprintf(stream, "\", pos=\"%g,%g!", node->position.x * INCHES_A_STEP,
+                    0 - node->position.y * INCHES_A_STEP);
         fputs("\"];\n", stream);
     }
     fprintf(stream, "  host -- n%" PRIu32 " [style=dashed, ", net->host.node);

@@ -201,7 +201,7 @@ static bool edit(struct rewrite *rewrite)
 {
     struct scanner *scanner = &rewrite->reader->scanner;
     const struct source *source = rewrite->editor->source;
-    const struct position *line = &rewrite->reader->monitor_line;
+    const struct source_position *line = &rewrite->reader->monitor_line;
     bool is_monitor_met = false;
     scanner->at = source->text;
     do {

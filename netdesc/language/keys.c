@@ -204,7 +204,7 @@ static bool read_at(struct reader *reader, struct keys *keys)
         return scan_expected(&reader->scanner, "a comma, as in at=2,0.5");
     if (!read_between(reader, VALUE_REAL, -1e7, 1e7, range, &y))
         return false;
-    keys->place = (struct net_place){(float)x.real, (float)y.real};
+    keys->place = (struct net_position){(float)x.real, (float)y.real};
     return keys->has_place = true;
 }
 

@@ -45,13 +45,13 @@ static bool take_host(struct scanner *scanner)
 static bool attach_host(struct reader *reader, const char *at, struct net_end end)
 {
     struct scanner *scanner = &reader->scanner;
-    const struct position *earlier = &reader->host_line;
+    const struct source_position *earlier = &reader->host_line;
     if (earlier->source)
         return scan_fail(scanner, at, "the host is already attached, at %s:%zu; remove one of them",
                          earlier->source->path, source_line(earlier->source, earlier->at));
     if (!scan_is_at_end(scanner))
         return scan_expected(scanner, "the end of the line, since the host's link takes no keys");
-    reader->host_line = (struct position){scanner->source, at};
+    reader->host_line = (struct source_position){scanner->source, at};
     return net_set_host(reader->net, end, scanner->error) || scan_blame(scanner, at);
 }
 

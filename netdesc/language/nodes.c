@@ -144,7 +144,7 @@ static bool add_element(struct reader *reader, const char *at, const struct exte
     }
     uint32_t settings;
     if (reader->name.failed || !pool_take(&reader->pool, reader->net, &reader->draft, &settings) ||
-        !array_push(&reader->origins, (struct position){reader->scanner.source, at}))
+        !array_push(&reader->origins, (struct source_position){reader->scanner.source, at}))
         return fail_memory(error);
     return net_add_node(reader->net, reader->name.data, settings, error) ||
            scan_blame(&reader->scanner, at);
@@ -171,8 +171,8 @@ bool reader_declare(struct reader *reader, const char *at, const struct extent *
         const uint32_t row = i / columns, column = i % columns;
         node->is_placed = keys->has_place;
         if (keys->has_place)
-            node->place =
-                (struct net_place){keys->place.x + (float)column, keys->place.y + (float)row};
+            node->position =
+                (struct net_position){keys->place.x + (float)column, keys->place.y + (float)row};
     }
     return true;
 }
@@ -197,9 +197,9 @@ static bool change_node(struct reader *reader, const char *at, const struct keys
                       (draft->programs.count + draft->cflags.count + draft->parameters.count) / 8))
         return false;
     if (keys->changes_fit)
-        reader->origins.items[id] = (struct position){reader->scanner.source, at};
+        reader->origins.items[id] = (struct source_position){reader->scanner.source, at};
     if (keys->has_place) {
-        node->place = keys->place;
+        node->position = keys->place;
         node->is_placed = true;
     }
     return (pool_take(&reader->pool, net, draft, &node->settings) &&
@@ -238,7 +238,7 @@ bool reader_check_reserves(struct reader *reader)
 {
     struct error *error = reader->scanner.error;
     for (uint32_t id = 0; id < reader->net->nodes.count; id++) {
-        const struct position *origin = &reader->origins.items[id];
+        const struct source_position *origin = &reader->origins.items[id];
         if (!net_check_reserve(reader->net, id, error))
             return source_fail(origin->source, origin->at, error, "%s", error->text);
     }

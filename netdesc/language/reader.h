@@ -7,7 +7,7 @@
 #include "netdesc/options.h"
 #include "netdesc/pool.h"
 
-struct position {
+struct source_position {
     const struct source *source; /* NULL for none */
     const char *at;
 };
@@ -39,8 +39,8 @@ struct reader {
     struct names group_names;
     ARRAY(struct group) groups; /* group name n is groups[n - 1] */
     struct any_case_index node_spellings, group_spellings;
-    ARRAY(struct position) origins; /* where each node got its memory and reserve */
-    struct position host_line, monitor_line;
+    ARRAY(struct source_position) origins; /* where each node got its memory and reserve */
+    struct source_position host_line, monitor_line;
     struct pool pool;
     struct net_settings given; /* by the present statement's keys */
     struct net_settings draft; /* a node's, with those keys; it owns only its parameters */
@@ -61,7 +61,7 @@ enum key_place { ON_NODE = 1, ON_LINK = 2, ON_SHAPE = ON_NODE | ON_LINK, ON_MONI
 struct keys {
     unsigned given; /* a bit for each row of the table; a node's values are in reader->given */
     bool has_place, changes_fit;
-    struct net_place place;
+    struct net_position place;
     struct net_wire wire;
     struct net_monitor monitor;
 };

@@ -15,7 +15,7 @@ struct figure {
     struct net_wire wire;
     uint32_t first, count, columns, fanout;
     bool wraps;
-    struct net_place *places;
+    struct net_position *places;
     struct error *error;
 };
 
@@ -38,7 +38,7 @@ static bool join(const struct figure *figure, uint32_t a, uint32_t a_link, uint3
 static bool build_grid(const struct figure *figure)
 {
     const uint32_t columns = figure->columns, count = figure->count;
-    places_grid(figure->places, count, columns);
+    positions_grid(figure->places, count, columns);
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t east = i - i % columns + (i + 1) % columns, south = (i + columns) % count;
         if (((east > i || figure->wraps) && !join(figure, i, EAST, east, WEST)) ||
@@ -50,7 +50,7 @@ static bool build_grid(const struct figure *figure)
 
 static bool build_chain(const struct figure *figure)
 {
-    (figure->wraps ? places_ring : places_pipe)(figure->places, figure->count);
+    (figure->wraps ? positions_ring : positions_pipe)(figure->places, figure->count);
     for (uint32_t i = 0; i + !figure->wraps < figure->count; i++)
         if (!join(figure, i, EAST, (i + 1) % figure->count, WEST))
             return false;
@@ -65,7 +65,8 @@ static bool build_tree(const struct figure *figure)
         parents[i] = (i - 1) / figure->fanout;
         ok = join(figure, parents[i], 1 + (i - 1) % figure->fanout, i, 0);
     }
-    ok = ok && (places_tree(figure->places, figure->count, parents) || fail_memory(figure->error));
+    ok = ok &&
+         (positions_tree(figure->places, figure->count, parents) || fail_memory(figure->error));
     free(parents);
     return ok;
 }
@@ -73,7 +74,7 @@ static bool build_tree(const struct figure *figure)
 static bool build_hypercube(const struct figure *figure)
 {
     for (uint32_t i = 0; i < figure->count; i++) {
-        figure->places[i] = places_cube_corner(i, figure->count);
+        figure->places[i] = positions_cube_corner(i, figure->count);
         for (uint32_t link = 0; 1U << link < figure->count; link++)
             if (!(i >> link & 1) && !join(figure, i, link, i | 1U << link, link))
                 return false;
@@ -153,11 +154,12 @@ static bool find_fanout(struct reader *reader, const char *at, uint32_t *fanout)
                      "a tree's fanout is 1, 2 or 3, since link 0 leads to the parent");
 }
 
-static void put_figure(const struct figure *figure, struct net_place corner)
+static void put_figure(const struct figure *figure, struct net_position corner)
 {
-    places_to_origin(figure->places, figure->count);
+    positions_to_origin(figure->places, figure->count);
     for (uint32_t i = 0; i < figure->count; i++)
-        figure->net->nodes.items[figure->first + i].place = places_sum(corner, figure->places[i]);
+        figure->net->nodes.items[figure->first + i].position =
+            positions_sum(corner, figure->places[i]);
 }
 
 bool reader_shape(struct reader *reader, const struct shape *shape)
@@ -187,17 +189,17 @@ bool reader_shape(struct reader *reader, const struct shape *shape)
 }
 
 /* Moves a floating shape, except for its nodes that `set` has put somewhere. */
-static void move_shape(struct net *net, const struct group *group, struct net_place shift)
+static void move_shape(struct net *net, const struct group *group, struct net_position shift)
 {
     for (uint32_t i = group->first; group->is_floating && i < group->first + group->count; i++)
         if (!net->nodes.items[i].is_placed)
-            net->nodes.items[i].place = places_sum(net->nodes.items[i].place, shift);
+            net->nodes.items[i].position = positions_sum(net->nodes.items[i].position, shift);
 }
 
 static bool pack_shapes(struct reader *reader)
 {
     struct net *net = reader->net;
-    struct net_place *blocks = calloc(reader->groups.count + 1, sizeof *blocks);
+    struct net_position *blocks = calloc(reader->groups.count + 1, sizeof *blocks);
     size_t count = 0;
     if (!blocks)
         return false;
@@ -205,10 +207,10 @@ static bool pack_shapes(struct reader *reader)
         const struct group *group = &reader->groups.items[g];
         for (uint32_t i = group->first; group->is_floating && i < group->first + group->count; i++)
             if (!net->nodes.items[i].is_placed)
-                blocks[count] = places_furthest(blocks[count], net->nodes.items[i].place);
+                blocks[count] = positions_furthest(blocks[count], net->nodes.items[i].position);
         count += group->is_floating;
     }
-    places_pack(blocks, count);
+    positions_pack(blocks, count);
     count = 0;
     for (size_t g = 0; g < reader->groups.count; g++)
         if (reader->groups.items[g].is_floating)
@@ -224,14 +226,14 @@ static bool find_clearance(const struct reader *reader, float *shift)
     struct crowd fixed = {0};
     bool ok = true, collides = false;
     for (size_t i = 0; ok && i < net->nodes.count; i++)
-        ok = !net->nodes.items[i].is_placed || crowd_add(&fixed, net->nodes.items[i].place);
+        ok = !net->nodes.items[i].is_placed || crowd_add(&fixed, net->nodes.items[i].position);
     for (size_t g = 0; g < reader->groups.count; g++) {
         const struct group *group = &reader->groups.items[g];
         bool is_adjusted = false, is_touched = false;
         for (uint32_t i = group->first; group->is_floating && i < group->first + group->count;
              i++) {
             is_adjusted |= net->nodes.items[i].is_placed;
-            is_touched |= !crowd_has_room(&fixed, net->nodes.items[i].place);
+            is_touched |= !crowd_has_room(&fixed, net->nodes.items[i].position);
         }
         collides |= is_touched && !is_adjusted;
     }
@@ -247,7 +249,7 @@ bool reader_part_shapes(struct reader *reader)
         return fail_memory(reader->scanner.error);
     for (size_t g = 0; g < reader->groups.count; g++) {
         const struct group *group = &reader->groups.items[g];
-        move_shape(reader->net, group, (struct net_place){shift, 0});
+        move_shape(reader->net, group, (struct net_position){shift, 0});
         for (uint32_t i = 0; group->is_floating && i < group->count; i++)
             reader->net->nodes.items[group->first + i].is_placed = true;
     }

@@ -145,8 +145,8 @@ static bool write_nodes(const struct net *net, struct buffer *line, FILE *stream
         add_name(line, node->name, false);
         buffer_add_text(line, buffer_text(&keys));
         if (node->is_placed) {
-            add_real(line, " at=", node->place.x, true);
-            add_real(line, ",", node->place.y, true);
+            add_real(line, " at=", node->position.x, true);
+            add_real(line, ",", node->position.y, true);
         }
         end_line(line, stream);
     }

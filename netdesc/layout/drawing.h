@@ -6,11 +6,11 @@
 
 struct drawing {
     const struct graph *graph;
-    struct net_place *places; /* the result */
-    uint32_t net_size;        /* a part of a large net must take less time */
-    uint32_t *order, *marks;  /* scratch, for each node */
-    struct net_place *spare;  /* likewise */
-    bool failed;              /* memory ran out */
+    struct net_position *positions; /* the result */
+    uint32_t net_size;              /* a part of a large net must take less time */
+    uint32_t *order, *marks;        /* scratch, for each node */
+    struct net_position *spare;     /* likewise */
+    bool failed;                    /* memory ran out */
 };
 
 /* False if it is not a pipe, ring, tree, hypercube, mesh, cylinder or torus. */

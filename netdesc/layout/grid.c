@@ -9,7 +9,7 @@
 static void put(struct drawing *drawing, uint32_t node, uint32_t column, uint32_t row)
 {
     drawing->marks[node] = true;
-    drawing->places[node] = places_cell(column, row);
+    drawing->positions[node] = positions_cell(column, row);
 }
 
 /* The free neighbour of `node` that is also joined to `other`, if there is one of those. */
@@ -61,8 +61,8 @@ static bool has_only_grid_wires(const struct drawing *drawing, uint32_t columns,
     const struct graph *graph = drawing->graph;
     for (uint32_t node = 0; node < graph->count; node++) {
         for (uint32_t n = 0; n < graph_degree(graph, node); n++) {
-            const struct net_place step = places_difference(
-                drawing->places[node], drawing->places[graph_neighbour(graph, node, n)]);
+            const struct net_position step = positions_difference(
+                drawing->positions[node], drawing->positions[graph_neighbour(graph, node, n)]);
             const uint32_t across = (uint32_t)fabsf(step.x), down = (uint32_t)fabsf(step.y);
             if (across + down != 1 && (down != 0 || across != columns - 1) &&
                 (across != 0 || down != rows - 1))
@@ -75,16 +75,16 @@ static bool has_only_grid_wires(const struct drawing *drawing, uint32_t columns,
 /* Wide rather than tall, unless the nodes were declared row by row. */
 static void turn_to_fit(struct drawing *drawing, uint32_t columns, uint32_t rows)
 {
-    struct net_place *places = drawing->places;
+    struct net_position *positions = drawing->positions;
     bool is_by_rows = true, is_by_columns = true;
     for (uint32_t node = 0; node < drawing->graph->count; node++) {
-        const uint32_t x = (uint32_t)places[node].x, y = (uint32_t)places[node].y;
+        const uint32_t x = (uint32_t)positions[node].x, y = (uint32_t)positions[node].y;
         is_by_rows &= node == y * columns + x;
         is_by_columns &= node == x * rows + y;
     }
     if (is_by_columns || (rows > columns && !is_by_rows))
         for (uint32_t node = 0; node < drawing->graph->count; node++)
-            places[node] = (struct net_place){places[node].y, places[node].x};
+            positions[node] = (struct net_position){positions[node].y, positions[node].x};
 }
 
 static bool try_corner(struct drawing *drawing, uint32_t corner, uint32_t east, uint32_t south)

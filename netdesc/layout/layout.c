@@ -1,5 +1,5 @@
-/* Each connected set of nodes that have no place yet either goes beside the placed nodes that it is
- * wired to, or is drawn by itself and set down next to the rest. */
+/* Each connected set of nodes that have no position yet either goes beside the placed nodes that it
+ * is wired to, or is drawn by itself and set down next to the rest. */
 #include "netdesc/layout/layout.h"
 
 #include "netdesc/layout/crowd.h"
@@ -17,16 +17,16 @@ static bool drawing_open(struct drawing *drawing, const struct graph *graph, uin
 {
     *drawing = (struct drawing){.graph = graph,
                                 .net_size = net_size,
-                                .places = calloc(graph->count, sizeof(struct net_place)),
-                                .spare = calloc(graph->count, sizeof(struct net_place)),
+                                .positions = calloc(graph->count, sizeof(struct net_position)),
+                                .spare = calloc(graph->count, sizeof(struct net_position)),
                                 .order = calloc(graph->count, sizeof(uint32_t)),
                                 .marks = calloc(graph->count, sizeof(uint32_t))};
-    return drawing->places && drawing->spare && drawing->order && drawing->marks;
+    return drawing->positions && drawing->spare && drawing->order && drawing->marks;
 }
 
 static void drawing_close(struct drawing *drawing)
 {
-    free(drawing->places);
+    free(drawing->positions);
     free(drawing->spare);
     free(drawing->order);
     free(drawing->marks);
@@ -34,7 +34,7 @@ static void drawing_close(struct drawing *drawing)
 
 /* Draws some of the nodes as a graph of their own, with its corner at 0,0. */
 static bool draw_part(struct drawing *whole, uint32_t *members, uint32_t count,
-                      bool (*draw)(struct drawing *), struct net_place *size)
+                      bool (*draw)(struct drawing *), struct net_position *size)
 {
     struct graph graph;
     struct drawing part = {0};
@@ -42,9 +42,9 @@ static bool draw_part(struct drawing *whole, uint32_t *members, uint32_t count,
                   !drawing_open(&part, &graph, whole->net_size);
     const bool is_drawn = !part.failed && draw(&part) && !part.failed;
     if (is_drawn)
-        *size = places_to_origin(part.places, count);
+        *size = positions_to_origin(part.positions, count);
     for (uint32_t i = 0; is_drawn && i < count; i++)
-        whole->places[members[i]] = part.places[i];
+        whole->positions[members[i]] = part.positions[i];
     whole->failed |= part.failed;
     drawing_close(&part);
     graph_free(&graph);
@@ -63,18 +63,18 @@ static uint32_t queue_neighbours(struct drawing *drawing, uint32_t node, uint32_
     return queued;
 }
 
-static struct net_place among_placed_neighbours(const struct drawing *drawing, uint32_t node)
+static struct net_position among_placed_neighbours(const struct drawing *drawing, uint32_t node)
 {
-    struct net_place sum = {0, 0};
+    struct net_position sum = {0, 0};
     float count = 0;
     for (uint32_t n = 0; n < graph_degree(drawing->graph, node); n++) {
         const uint32_t next = graph_neighbour(drawing->graph, node, n);
         if (drawing->marks[next] == PLACED) {
-            sum = places_sum(sum, drawing->places[next]);
+            sum = positions_sum(sum, drawing->positions[next]);
             count++;
         }
     }
-    return (struct net_place){sum.x / count, sum.y / count};
+    return (struct net_position){sum.x / count, sum.y / count};
 }
 
 /* Puts each LOOSE node beside the PLACED ones that it is wired to, working outwards. */
@@ -87,12 +87,12 @@ static void settle(struct drawing *drawing)
             queued = queue_neighbours(drawing, node, queued);
     for (uint32_t node = 0; queued > 0 && node < drawing->graph->count; node++)
         if (drawing->marks[node] == PLACED)
-            drawing->failed |= !crowd_add(&crowd, drawing->places[node]);
+            drawing->failed |= !crowd_add(&crowd, drawing->positions[node]);
     for (uint32_t i = 0; i < queued; i++) {
         const uint32_t node = drawing->order[i];
-        drawing->places[node] = crowd_find_room(&crowd, among_placed_neighbours(drawing, node));
+        drawing->positions[node] = crowd_find_room(&crowd, among_placed_neighbours(drawing, node));
         drawing->marks[node] = PLACED;
-        drawing->failed |= !crowd_add(&crowd, drawing->places[node]);
+        drawing->failed |= !crowd_add(&crowd, drawing->positions[node]);
         queued = queue_neighbours(drawing, node, queued);
     }
     crowd_free(&crowd);
@@ -121,7 +121,7 @@ static bool try_core(struct drawing *drawing)
         if (drawing->marks[node] == PLACED)
             order[kept++] = node;
     }
-    if (!draw_part(drawing, order, kept, drawing_recognise, &(struct net_place){0}))
+    if (!draw_part(drawing, order, kept, drawing_recognise, &(struct net_position){0}))
         return false;
     settle(drawing);
     return true;
@@ -140,7 +140,7 @@ enum { FIXED_BLOCK, UNWIRED_BLOCK };
 struct picture {
     struct drawing drawing;
     uint32_t *blocks; /* each node's; NET_NONE if it goes beside a placed node */
-    ARRAY(struct net_place) sizes;
+    ARRAY(struct net_position) sizes;
     uint32_t unwired;
 };
 
@@ -163,7 +163,7 @@ static void draw_blocks(struct picture *picture, const struct net *net)
             continue;
         const uint32_t count = graph_search(graph, node, drawing->order, drawing->marks);
         uint32_t block = (uint32_t)picture->sizes.count;
-        struct net_place size;
+        struct net_position size;
         if (graph_degree(graph, node) == 0) {
             block = UNWIRED_BLOCK;
             picture->unwired++;
@@ -179,19 +179,19 @@ static void draw_blocks(struct picture *picture, const struct net *net)
 
 static void draw_unwired(struct picture *picture)
 {
-    const uint32_t columns = places_columns(picture->unwired);
-    struct net_place *size = &picture->sizes.items[UNWIRED_BLOCK];
+    const uint32_t columns = positions_columns(picture->unwired);
+    struct net_position *size = &picture->sizes.items[UNWIRED_BLOCK];
     for (uint32_t node = 0, i = 0; i < picture->unwired; node++) {
         if (picture->blocks[node] != UNWIRED_BLOCK)
             continue;
-        picture->drawing.places[node] = places_cell(i % columns, i / columns);
-        *size = places_furthest(*size, picture->drawing.places[node]);
+        picture->drawing.positions[node] = positions_cell(i % columns, i / columns);
+        *size = positions_furthest(*size, picture->drawing.positions[node]);
         i++;
     }
 }
 
 /* Gives the corner of the fixed block, which the others must make way for. */
-static struct net_place settle_fixed(struct picture *picture)
+static struct net_position settle_fixed(struct picture *picture)
 {
     struct drawing *drawing = &picture->drawing;
     for (uint32_t node = 0; node < drawing->graph->count; node++) {
@@ -199,40 +199,43 @@ static struct net_place settle_fixed(struct picture *picture)
         drawing->marks[node] = block == FIXED_BLOCK ? PLACED : block == NET_NONE ? LOOSE : QUEUED;
     }
     settle(drawing);
-    struct net_place least = {0, 0}, most = {-PLACES_GAP, -PLACES_GAP};
+    struct net_position least = {0, 0}, most = {-PLACES_GAP, -PLACES_GAP};
     for (uint32_t node = 0, seen = 0; node < drawing->graph->count; node++) {
         if (drawing->marks[node] != PLACED)
             continue;
         picture->blocks[node] = FIXED_BLOCK;
-        least = seen ? places_nearest(least, drawing->places[node]) : drawing->places[node];
-        most = seen++ ? places_furthest(most, drawing->places[node]) : drawing->places[node];
+        least =
+            seen ? positions_nearest(least, drawing->positions[node]) : drawing->positions[node];
+        most =
+            seen++ ? positions_furthest(most, drawing->positions[node]) : drawing->positions[node];
     }
-    picture->sizes.items[FIXED_BLOCK] = places_difference(most, least);
+    picture->sizes.items[FIXED_BLOCK] = positions_difference(most, least);
     return least;
 }
 
 static bool compose(struct picture *picture, struct net *net)
 {
-    const struct net_place no_size = {-PLACES_GAP, -PLACES_GAP};
+    const struct net_position no_size = {-PLACES_GAP, -PLACES_GAP};
     struct drawing *drawing = &picture->drawing;
     struct net_node *nodes = net->nodes.items;
     if (!array_push(&picture->sizes, no_size) || !array_push(&picture->sizes, no_size))
         return false;
     for (size_t i = 0; i < net->nodes.count; i++) {
         drawing->marks[i] = nodes[i].is_placed ? 0 : NET_NONE;
-        drawing->places[i] = nodes[i].place;
+        drawing->positions[i] = nodes[i].position;
     }
     draw_blocks(picture, net);
     if (drawing->failed)
         return false;
     draw_unwired(picture);
-    const struct net_place origin = settle_fixed(picture);
-    places_pack(picture->sizes.items, picture->sizes.count);
+    const struct net_position origin = settle_fixed(picture);
+    positions_pack(picture->sizes.items, picture->sizes.count);
     for (size_t i = 0; i < net->nodes.count; i++) {
-        const struct net_place corner =
-            places_sum(origin, picture->sizes.items[picture->blocks[i]]);
-        nodes[i].place = picture->blocks[i] == FIXED_BLOCK ? drawing->places[i]
-                                                           : places_sum(corner, drawing->places[i]);
+        const struct net_position corner =
+            positions_sum(origin, picture->sizes.items[picture->blocks[i]]);
+        nodes[i].position = picture->blocks[i] == FIXED_BLOCK
+                                ? drawing->positions[i]
+                                : positions_sum(corner, drawing->positions[i]);
         nodes[i].is_placed = true;
     }
     return !drawing->failed;

@@ -4,7 +4,7 @@
 
 #include "netdesc/net.h"
 
-/* Places every node that has no place yet, the same way each time and in about linear time. */
+/* Places every node that has no position yet, the same way each time and in about linear time. */
 bool net_lay_out(struct net *net, struct error *error);
 
 #endif

@@ -4,56 +4,57 @@
 
 enum { LONGEST_LINE = 12, LARGEST_CIRCLE = 48 };
 
-void places_grid(struct net_place *places, uint32_t count, uint32_t columns)
+void positions_grid(struct net_position *positions, uint32_t count, uint32_t columns)
 {
     for (uint32_t i = 0; i < count; i++)
-        places[i] = places_cell(i % columns, i / columns);
+        positions[i] = positions_cell(i % columns, i / columns);
 }
 
-uint32_t places_columns(uint32_t count)
+uint32_t positions_columns(uint32_t count)
 {
     const uint32_t side = (uint32_t)lroundf(sqrtf((float)count));
     return side * side == count ? MAX(side, 1)
                                 : (uint32_t)ceilf(sqrtf((float)count * PLACES_ASPECT));
 }
 
-void places_pipe(struct net_place *places, uint32_t count)
+void positions_pipe(struct net_position *positions, uint32_t count)
 {
-    const uint32_t columns = count <= LONGEST_LINE ? LONGEST_LINE : places_columns(count);
+    const uint32_t columns = count <= LONGEST_LINE ? LONGEST_LINE : positions_columns(count);
     for (uint32_t i = 0; i < count; i++)
-        places[i] =
-            places_cell(i / columns % 2 ? columns - 1 - i % columns : i % columns, i / columns);
+        positions[i] =
+            positions_cell(i / columns % 2 ? columns - 1 - i % columns : i % columns, i / columns);
 }
 
 /* Along the top, and back through the teeth of a comb. An odd node tips the last tooth. */
-static void fold_ring(struct net_place *places, uint32_t count)
+static void fold_ring(struct net_position *positions, uint32_t count)
 {
-    const uint32_t teeth = (places_columns(count) + 1) / 2, rungs = count / 2 - teeth;
+    const uint32_t teeth = (positions_columns(count) + 1) / 2, rungs = count / 2 - teeth;
     for (uint32_t x = 0; x < 2 * teeth; x++)
-        *places++ = places_cell(x, 0);
+        *positions++ = positions_cell(x, 0);
     for (uint32_t tooth = teeth; tooth-- > 0;) {
         const uint32_t length = rungs / teeth + (tooth < rungs % teeth);
         for (uint32_t y = 1; y <= length; y++)
-            *places++ = places_cell(2 * tooth + 1, y);
+            *positions++ = positions_cell(2 * tooth + 1, y);
         if (tooth == 0 && count % 2)
-            *places++ = (struct net_place){0.5F, (float)length + 0.875F};
+            *positions++ = (struct net_position){0.5F, (float)length + 0.875F};
         for (uint32_t y = length; y > 0; y--)
-            *places++ = places_cell(2 * tooth, y);
+            *positions++ = positions_cell(2 * tooth, y);
     }
 }
 
-void places_ring(struct net_place *places, uint32_t count)
+void positions_ring(struct net_position *positions, uint32_t count)
 {
     if (count < 3) {
-        places_pipe(places, count);
+        positions_pipe(positions, count);
     } else if (count > LARGEST_CIRCLE) {
-        fold_ring(places, count);
+        fold_ring(positions, count);
     } else {
         const double step = 2 * M_PI / count, radius = 0.5 / sin(step / 2);
         for (uint32_t i = 0; i < count; i++) {
             const double angle = step * (i - 0.5); /* clockwise, with the first wire on top */
-            places[i] = (struct net_place){(float)(round(radius * sin(angle) * 1024) / 1024),
-                                           (float)(round(-radius * cos(angle) * 1024) / 1024)};
+            positions[i] =
+                (struct net_position){(float)(round(radius * sin(angle) * 1024) / 1024),
+                                      (float)(round(-radius * cos(angle) * 1024) / 1024)};
         }
     }
 }
@@ -65,31 +66,31 @@ static uint32_t from_gray_code(uint32_t code)
     return code;
 }
 
-struct net_place places_flat_corner(uint32_t label, uint32_t count)
+struct net_position positions_flat_corner(uint32_t label, uint32_t count)
 {
     uint32_t columns = 1;
     while (columns * columns < count)
         columns *= 2;
-    return places_cell(from_gray_code(label % columns), from_gray_code(label / columns));
+    return positions_cell(from_gray_code(label % columns), from_gray_code(label / columns));
 }
 
-struct net_place places_cube_corner(uint32_t label, uint32_t count)
+struct net_position positions_cube_corner(uint32_t label, uint32_t count)
 {
-    static const struct net_place axes[3][4] = {
+    static const struct net_position axes[3][4] = {
         {{1, 0}, {0, 1}},
         {{2, 0}, {0, 2}, {0.875F, -0.625F}},
         {{2.5F, 0}, {0, 2.5F}, {1.75F, 1.75F}, {-1.75F, 1.75F}}};
     if (count > 16)
-        return places_flat_corner(label, count);
-    struct net_place place = {0, 0};
+        return positions_flat_corner(label, count);
+    struct net_position position = {0, 0};
     for (uint32_t bit = 0; bit < 4; bit++)
         if (label >> bit & 1)
-            place = places_sum(place, axes[count / 8][bit]);
-    return place;
+            position = positions_sum(position, axes[count / 8][bit]);
+    return position;
 }
 
 /* Hilbert's curve, turned so that a half-filled square is wide and not tall. */
-struct net_place places_on_curve(uint32_t index, uint32_t count)
+struct net_position positions_on_curve(uint32_t index, uint32_t count)
 {
     uint32_t x = 0, y = 0;
     for (uint32_t side = 1; side * side < count; side *= 2, index /= 4) {
@@ -97,30 +98,31 @@ struct net_place places_on_curve(uint32_t index, uint32_t count)
         x = quarter == 0 ? old_y : quarter == 3 ? 2 * side - 1 - old_y : old_x + quarter / 2 * side;
         y = quarter == 0 ? old_x : quarter == 3 ? side - 1 - old_x : old_y + side;
     }
-    return places_cell(y, x);
+    return positions_cell(y, x);
 }
 
-struct net_place places_to_origin(struct net_place *places, uint32_t count)
+struct net_position positions_to_origin(struct net_position *positions, uint32_t count)
 {
-    struct net_place least = places[0], most = {0, 0};
+    struct net_position least = positions[0], most = {0, 0};
     for (uint32_t i = 0; i < count; i++)
-        least = places_nearest(least, places[i]);
+        least = positions_nearest(least, positions[i]);
     for (uint32_t i = 0; i < count; i++) {
-        places[i] = places_difference(places[i], least);
-        most = places_furthest(most, places[i]);
+        positions[i] = positions_difference(positions[i], least);
+        most = positions_furthest(most, positions[i]);
     }
     return most;
 }
 
 /* The size of the whole, in rows of that width. */
-static struct net_place shelve(struct net_place *blocks, size_t count, float width, bool moves)
+static struct net_position shelve(struct net_position *blocks, size_t count, float width,
+                                  bool moves)
 {
-    struct net_place next = {0, 0}, whole = {0, 0};
+    struct net_position next = {0, 0}, whole = {0, 0};
     for (size_t i = 0; i < count; i++) {
-        const struct net_place size = {ceilf(blocks[i].x), ceilf(blocks[i].y)};
+        const struct net_position size = {ceilf(blocks[i].x), ceilf(blocks[i].y)};
         if (next.x > 0 && next.x + size.x > width)
-            next = (struct net_place){0, whole.y + PLACES_GAP};
-        whole = places_furthest(whole, places_sum(next, size));
+            next = (struct net_position){0, whole.y + PLACES_GAP};
+        whole = positions_furthest(whole, positions_sum(next, size));
         if (moves)
             blocks[i] = next;
         next.x += size.x + PLACES_GAP;
@@ -128,13 +130,13 @@ static struct net_place shelve(struct net_place *blocks, size_t count, float wid
     return whole;
 }
 
-void places_pack(struct net_place *blocks, size_t count)
+void positions_pack(struct net_position *blocks, size_t count)
 {
     const float longest = shelve(blocks, count, INFINITY, false).x;
     float best_width = longest, best_span = INFINITY;
     for (int step = 0; step < 128 && longest >= powf(1.125F, (float)step); step++) {
         const float width = longest / powf(1.125F, (float)step);
-        const struct net_place whole = shelve(blocks, count, width, false);
+        const struct net_position whole = shelve(blocks, count, width, false);
         const float span = MAX(whole.x + 1, (whole.y + 1) * PLACES_ASPECT);
         if (span < best_span) {
             best_span = span;

@@ -1,4 +1,4 @@
-/* The natural picture of each shape. No two places are less than 1 apart. */
+/* The natural picture of each shape. No two positions are less than 1 apart. */
 #ifndef NETDESC_LAYOUT_POSITIONS_H
 #define NETDESC_LAYOUT_POSITIONS_H
 
@@ -7,54 +7,54 @@
 #define PLACES_GAP 2.0F    /* between separate parts of a picture */
 #define PLACES_ASPECT 1.6F /* width over height of a screen */
 
-void places_grid(struct net_place *places, uint32_t count, uint32_t columns);
+void positions_grid(struct net_position *positions, uint32_t count, uint32_t columns);
 
 /* The columns of a screen-shaped grid. */
-uint32_t places_columns(uint32_t count);
+uint32_t positions_columns(uint32_t count);
 
 /* A line and a circle, or folded to fill a screen if they are long. */
-void places_pipe(struct net_place *places, uint32_t count);
-void places_ring(struct net_place *places, uint32_t count);
+void positions_pipe(struct net_position *positions, uint32_t count);
+void positions_ring(struct net_position *positions, uint32_t count);
 
 /* A corner of a hypercube: neighbours' labels differ in one bit. The second is as on a torus. */
-struct net_place places_cube_corner(uint32_t label, uint32_t count);
-struct net_place places_flat_corner(uint32_t label, uint32_t count);
+struct net_position positions_cube_corner(uint32_t label, uint32_t count);
+struct net_position positions_flat_corner(uint32_t label, uint32_t count);
 
 /* Step `index` of a curve through a grid, which keeps any run of steps close together. */
-struct net_place places_on_curve(uint32_t index, uint32_t count);
+struct net_position positions_on_curve(uint32_t index, uint32_t count);
 
 /* Node 0 is the root, and the rest are in breadth-first order. False if memory runs out. */
-bool places_tree(struct net_place *places, uint32_t count, const uint32_t *parents);
+bool positions_tree(struct net_position *positions, uint32_t count, const uint32_t *parents);
 
-/* Moves the places so that the least x and y are 0, and gives the greatest. */
-struct net_place places_to_origin(struct net_place *places, uint32_t count);
+/* Moves the positions so that the least x and y are 0, and gives the greatest. */
+struct net_position positions_to_origin(struct net_position *positions, uint32_t count);
 
 /* Turns the size of each block into where its corner goes, in rows that fill a screen. */
-void places_pack(struct net_place *blocks, size_t count);
+void positions_pack(struct net_position *blocks, size_t count);
 
-static inline struct net_place places_cell(uint32_t column, uint32_t row)
+static inline struct net_position positions_cell(uint32_t column, uint32_t row)
 {
-    return (struct net_place){(float)column, (float)row};
+    return (struct net_position){(float)column, (float)row};
 }
 
-static inline struct net_place places_sum(struct net_place a, struct net_place b)
+static inline struct net_position positions_sum(struct net_position a, struct net_position b)
 {
-    return (struct net_place){a.x + b.x, a.y + b.y};
+    return (struct net_position){a.x + b.x, a.y + b.y};
 }
 
-static inline struct net_place places_difference(struct net_place a, struct net_place b)
+static inline struct net_position positions_difference(struct net_position a, struct net_position b)
 {
-    return (struct net_place){a.x - b.x, a.y - b.y};
+    return (struct net_position){a.x - b.x, a.y - b.y};
 }
 
-static inline struct net_place places_nearest(struct net_place a, struct net_place b)
+static inline struct net_position positions_nearest(struct net_position a, struct net_position b)
 {
-    return (struct net_place){MIN(a.x, b.x), MIN(a.y, b.y)};
+    return (struct net_position){MIN(a.x, b.x), MIN(a.y, b.y)};
 }
 
-static inline struct net_place places_furthest(struct net_place a, struct net_place b)
+static inline struct net_position positions_furthest(struct net_position a, struct net_position b)
 {
-    return (struct net_place){MAX(a.x, b.x), MAX(a.y, b.y)};
+    return (struct net_position){MAX(a.x, b.x), MAX(a.y, b.y)};
 }
 
 #endif

@@ -11,14 +11,15 @@ static bool try_chain(struct drawing *drawing)
     if (graph_degree(graph, graph_extreme_node(graph, 1)) > 2)
         return false;
     uint32_t node = graph_extreme_node(graph, -1), previous = NET_NONE;
-    (graph_degree(graph, node) == 2 ? places_ring : places_pipe)(drawing->spare, graph->count);
-    drawing->places[node] = drawing->spare[0];
+    (graph_degree(graph, node) == 2 ? positions_ring : positions_pipe)(drawing->spare,
+                                                                       graph->count);
+    drawing->positions[node] = drawing->spare[0];
     for (uint32_t i = 1; i < graph->count; i++) {
         const uint32_t next =
             graph_neighbour(graph, node, graph_neighbour(graph, node, 0) == previous);
         previous = node;
         node = next;
-        drawing->places[node] = drawing->spare[i];
+        drawing->positions[node] = drawing->spare[i];
     }
     return true;
 }
@@ -65,9 +66,9 @@ static bool try_tree(struct drawing *drawing)
             parent++;
         parents[i] = parent;
     }
-    drawing->failed |= !parents || !places_tree(drawing->spare, count, parents);
+    drawing->failed |= !parents || !positions_tree(drawing->spare, count, parents);
     for (uint32_t i = 0; i < count; i++)
-        drawing->places[order[i]] = drawing->spare[i];
+        drawing->positions[order[i]] = drawing->spare[i];
     free(parents);
     return true;
 }
@@ -110,8 +111,8 @@ static bool try_hypercube(struct drawing *drawing)
     const bool is_flat = count == 16 && !graph->has_cube_links;
     /* On a torus, node 0's first two neighbours are in its row, and the others in its column. */
     for (uint32_t node = 0; is_cube && node < count; node++)
-        drawing->places[node] =
-            (is_flat ? places_flat_corner : places_cube_corner)(labels[node], count);
+        drawing->positions[node] =
+            (is_flat ? positions_flat_corner : positions_cube_corner)(labels[node], count);
     free(labels);
     return is_cube;
 }

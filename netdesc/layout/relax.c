@@ -91,7 +91,7 @@ static bool sketch(const struct drawing *drawing)
             x += table[i * PIVOTS + k] * across[k];
             y += table[i * PIVOTS + k] * down[k];
         }
-        drawing->places[i] = (struct net_place){(float)x, (float)y};
+        drawing->positions[i] = (struct net_position){(float)x, (float)y};
     }
     free(table);
     return true;
@@ -101,12 +101,12 @@ static bool sketch(const struct drawing *drawing)
 static void straighten(const struct drawing *drawing)
 {
     const struct graph *graph = drawing->graph;
-    struct net_place *places = drawing->places;
+    struct net_position *positions = drawing->positions;
     double total = 0, sines = 0, cosines = 0;
     for (uint32_t i = 0; i < graph->count; i++) {
         for (uint32_t n = 0; n < graph_degree(graph, i); n++) {
-            const struct net_place wire =
-                places_difference(places[graph_neighbour(graph, i, n)], places[i]);
+            const struct net_position wire =
+                positions_difference(positions[graph_neighbour(graph, i, n)], positions[i]);
             const float angle = 4 * atan2f(wire.y, wire.x);
             total += hypotf(wire.x, wire.y);
             sines += sinf(angle);
@@ -117,27 +117,27 @@ static void straighten(const struct drawing *drawing)
     const double turn = hypot(sines, cosines) > ends / 10 ? atan2(sines, cosines) / 4 : 0;
     const float c = (float)(scale * cos(turn)), s = (float)(scale * sin(turn));
     for (uint32_t i = 0; i < graph->count; i++)
-        places[i] = (struct net_place){c * places[i].x + s * places[i].y,
-                                       c * places[i].y - s * places[i].x};
+        positions[i] = (struct net_position){c * positions[i].x + s * positions[i].y,
+                                             c * positions[i].y - s * positions[i].x};
 }
 
 /* Where the others would have this node, with most weight for those fewest wires away. */
-static struct net_place wished_place(const struct net_place *places, uint32_t count, uint32_t node,
-                                     const uint32_t *distances)
+static struct net_position wished_place(const struct net_position *positions, uint32_t count,
+                                        uint32_t node, const uint32_t *distances)
 {
-    struct net_place sum = {0, 0};
+    struct net_position sum = {0, 0};
     float weights = 0;
     for (uint32_t other = 0; other < count; other++) {
         if (other == node)
             continue;
-        const struct net_place gap = places_difference(places[node], places[other]);
+        const struct net_position gap = positions_difference(positions[node], positions[other]);
         const float wanted = (float)distances[other] * WIRE_LENGTH, weight = 1 / (wanted * wanted);
         const float stretch = wanted / MAX(sqrtf(gap.x * gap.x + gap.y * gap.y), 1e-6F);
-        sum.x += weight * (places[other].x + stretch * gap.x);
-        sum.y += weight * (places[other].y + stretch * gap.y);
+        sum.x += weight * (positions[other].x + stretch * gap.x);
+        sum.y += weight * (positions[other].y + stretch * gap.y);
         weights += weight;
     }
-    return (struct net_place){sum.x / weights, sum.y / weights};
+    return (struct net_position){sum.x / weights, sum.y / weights};
 }
 
 static bool refine(const struct drawing *drawing, uint32_t rounds)
@@ -150,7 +150,8 @@ static bool refine(const struct drawing *drawing, uint32_t rounds)
         graph_search_all(drawing->graph, i, drawing->order, &distances[i * count]);
     for (uint32_t round = 0; round < rounds; round++)
         for (uint32_t i = 0; i < count; i++)
-            drawing->places[i] = wished_place(drawing->places, count, i, &distances[i * count]);
+            drawing->positions[i] =
+                wished_place(drawing->positions, count, i, &distances[i * count]);
     free(distances);
     straighten(drawing);
     return true;
@@ -160,18 +161,19 @@ static bool refine(const struct drawing *drawing, uint32_t rounds)
 static bool make_room(const struct drawing *drawing)
 {
     const uint32_t count = drawing->graph->count;
-    struct net_place *places = drawing->places;
+    struct net_position *positions = drawing->positions;
     float closest = 1;
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t j = 0; j < i; j++)
-            closest = fminf(closest, hypotf(places[i].x - places[j].x, places[i].y - places[j].y));
+            closest = fminf(
+                closest, hypotf(positions[i].x - positions[j].x, positions[i].y - positions[j].y));
     closest = MAX(closest, 0.5F);
     struct crowd crowd = {0};
     bool ok = true;
     for (uint32_t i = 0; ok && i < count; i++) {
-        places[i] = crowd_find_room(
-            &crowd, (struct net_place){places[i].x / closest, places[i].y / closest});
-        ok = crowd_add(&crowd, places[i]);
+        positions[i] = crowd_find_room(
+            &crowd, (struct net_position){positions[i].x / closest, positions[i].y / closest});
+        ok = crowd_add(&crowd, positions[i]);
     }
     crowd_free(&crowd);
     return ok;
@@ -192,24 +194,24 @@ static int compare_ranked(const void *first, const void *second)
 static bool spread_on_grid(const struct drawing *drawing)
 {
     const uint32_t count = drawing->graph->count;
-    struct net_place *places = drawing->places;
+    struct net_position *positions = drawing->positions;
     struct ranked *ranks = calloc(count, sizeof *ranks);
     if (!ranks)
         return false;
-    const struct net_place size = places_to_origin(places, count);
+    const struct net_position size = positions_to_origin(positions, count);
     const float aspect = (size.x + 1) / (size.y + 1);
     const uint32_t rows = (uint32_t)ceilf(sqrtf((float)count / aspect));
     const bool is_thin = aspect > 5 || aspect < 0.2F;
     for (uint32_t i = 0; i < count; i++)
-        ranks[i] = (struct ranked){is_thin && aspect < 1 ? places[i].y : places[i].x, i};
+        ranks[i] = (struct ranked){is_thin && aspect < 1 ? positions[i].y : positions[i].x, i};
     array_qsort(ranks, count, sizeof *ranks, compare_ranked);
     for (uint32_t i = 0; i < count; i++)
-        ranks[i].key = places[ranks[i].node].y;
+        ranks[i].key = positions[ranks[i].node].y;
     for (uint32_t i = 0; !is_thin && i < count; i += rows)
         array_qsort(&ranks[i], MIN(rows, count - i), sizeof *ranks, compare_ranked);
     for (uint32_t i = 0; i < count; i++)
-        places[ranks[i].node] =
-            is_thin ? places_on_curve(i, count) : places_cell(i / rows, i % rows);
+        positions[ranks[i].node] =
+            is_thin ? positions_on_curve(i, count) : positions_cell(i / rows, i % rows);
     free(ranks);
     return true;
 }

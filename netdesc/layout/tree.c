@@ -35,7 +35,7 @@ static void measure(struct branch *tree, uint32_t count, const uint32_t *parents
     }
 }
 
-static void hang_in_layers(struct branch *tree, uint32_t count, struct net_place *places)
+static void hang_in_layers(struct branch *tree, uint32_t count, struct net_position *positions)
 {
     const float layers = (float)tree[count - 1].depth;
     const float height = MAX(1, floorf((float)tree->leaves / MAX(layers, 1)) / 2);
@@ -45,23 +45,23 @@ static void hang_in_layers(struct branch *tree, uint32_t count, struct net_place
             start += tree[tree[i].first_child + c].leaves;
         }
     for (uint32_t i = count; i-- > 0;) {
-        const struct net_place *child = &places[tree[i].first_child];
-        places[i].x = tree[i].children ? (child->x + child[tree[i].children - 1].x) / 2
-                                       : (float)tree[i].start;
-        places[i].y = (float)tree[i].depth * height;
+        const struct net_position *child = &positions[tree[i].first_child];
+        positions[i].x = tree[i].children ? (child->x + child[tree[i].children - 1].x) / 2
+                                          : (float)tree[i].start;
+        positions[i].y = (float)tree[i].depth * height;
     }
 }
 
 /* The hub is in the middle of as many circles as its leaves need. */
-static void draw_star(uint32_t count, struct net_place *places)
+static void draw_star(uint32_t count, struct net_position *positions)
 {
     float radius = count <= 64 ? MAX(1.5F, (float)count / 6) : 2;
-    places[0] = (struct net_place){0, 0};
+    positions[0] = (struct net_position){0, 0};
     for (uint32_t done = 1; done < count;) {
         const uint32_t room = (uint32_t)(radius * 6), seats = MIN(room, count - done);
         for (uint32_t i = 0; i < seats; i++) {
             const float angle = 2 * (float)M_PI * (float)i / (float)seats;
-            places[done++] = (struct net_place){radius * sinf(angle), -radius * cosf(angle)};
+            positions[done++] = (struct net_position){radius * sinf(angle), -radius * cosf(angle)};
         }
         radius++;
     }
@@ -83,9 +83,9 @@ static void fit_children(struct branch *tree, struct branch *parent)
 }
 
 static bool draw_h_tree(struct branch *tree, uint32_t count, const uint32_t *parents,
-                        struct net_place *places)
+                        struct net_position *positions)
 {
-    static const struct net_place headings[] = {{0, 1}, {-1, 0}, {0, -1}, {1, 0}};
+    static const struct net_position headings[] = {{0, 1}, {-1, 0}, {0, -1}, {1, 0}};
     for (uint32_t i = count; i-- > 0;) {
         if (tree[i].children > 3)
             return false;
@@ -97,19 +97,20 @@ static bool draw_h_tree(struct branch *tree, uint32_t count, const uint32_t *par
     if (height * height * PLACES_ASPECT > (float)count * MOST_CELLS_A_NODE)
         return false;
     tree->turn = along > across ? LEFT : AHEAD;
-    places[0] = (struct net_place){0, 0};
+    positions[0] = (struct net_position){0, 0};
     for (uint32_t i = 1; i < count; i++) {
         tree[i].turn = (tree[i].turn + tree[parents[i]].turn) % 4;
-        const struct net_place heading = headings[tree[i].turn];
+        const struct net_position heading = headings[tree[i].turn];
         const float distance = (float)tree[i].distance;
-        places[i] = places_sum(places[parents[i]],
-                               (struct net_place){heading.x * distance, heading.y * distance});
+        positions[i] =
+            positions_sum(positions[parents[i]],
+                          (struct net_position){heading.x * distance, heading.y * distance});
     }
     return true;
 }
 
 /* Each node comes between its largest branch and the others, which keeps most wires short. */
-static void follow_curve(struct branch *tree, uint32_t count, struct net_place *places)
+static void follow_curve(struct branch *tree, uint32_t count, struct net_position *positions)
 {
     for (uint32_t i = 0; i < count; i++) {
         struct branch *children = &tree[tree[i].first_child], *largest = children;
@@ -122,26 +123,26 @@ static void follow_curve(struct branch *tree, uint32_t count, struct net_place *
             children[c].start = next;
             next += children[c].size;
         }
-        places[i] = places_on_curve(next, count);
+        positions[i] = positions_on_curve(next, count);
         if (tree[i].children > 0)
             largest->start = next + 1;
     }
 }
 
-bool places_tree(struct net_place *places, uint32_t count, const uint32_t *parents)
+bool positions_tree(struct net_position *positions, uint32_t count, const uint32_t *parents)
 {
     struct branch *tree = calloc(count, sizeof *tree);
     if (!tree)
         return false;
     measure(tree, count, parents);
     if (tree->leaves == 1)
-        places_pipe(places, count);
+        positions_pipe(positions, count);
     else if (tree->children == count - 1 && tree->children > 3)
-        draw_star(count, places);
+        draw_star(count, positions);
     else if (tree->leaves <= MOST_LAYERED_LEAVES && tree[count - 1].depth < MOST_LAYERS)
-        hang_in_layers(tree, count, places);
-    else if (!draw_h_tree(tree, count, parents, places))
-        follow_curve(tree, count, places);
+        hang_in_layers(tree, count, positions);
+    else if (!draw_h_tree(tree, count, parents, positions))
+        follow_curve(tree, count, positions);
     free(tree);
     return true;
 }

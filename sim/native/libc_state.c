@@ -134,7 +134,7 @@ static void *own_tls_get_addr(const struct thread_local_index *index)
     if (!own->thread_locals) {
         const ElfW(Phdr) *segment = object_segment(node->instance.image->base, PT_TLS, 0);
         own->thread_locals =
-            node_take_memory(segment->p_memsz, CLAMP(segment->p_align, 1, MESH_PAGE));
+            node_take_memory(segment->p_memsz, CLAMP(segment->p_align, 1, NETWORK_PAGE));
         memcpy(own->thread_locals, node->instance.image->base + segment->p_vaddr,
                segment->p_filesz);
     }

@@ -152,14 +152,14 @@ static bool open_node(struct natives *natives, struct board *board, uint32_t id)
     return node_open(node, net);
 }
 
-static bool set_up(struct natives *natives, struct mesh *mesh, const struct sim_options *options,
-                   struct error *error)
+static bool set_up(struct natives *natives, struct network *network,
+                   const struct sim_options *options, struct error *error)
 {
-    const struct net *net = natives->net = mesh->net;
+    const struct net *net = natives->net = network->net;
     uint64_t seed = options->seed;
     natives->options = options;
     heap_pool_open(&natives->world.heaps);
-    natives->world.engine = &mesh->engine;
+    natives->world.engine = &network->engine;
     natives->world.observer = options->observer;
     natives->world.interrupted = options->interrupted;
     natives->world.limit = engine_limit(options->until_ns);
@@ -174,16 +174,16 @@ static bool set_up(struct natives *natives, struct mesh *mesh, const struct sim_
         !load_programs(natives, error))
         return false;
     for (uint32_t id = 0; id < net->nodes.count; id++)
-        if (!open_node(natives, &mesh->boards[id], id))
+        if (!open_node(natives, &network->boards[id], id))
             return fail_memory(error);
     return true;
 }
 
-struct natives *natives_create(struct mesh *mesh, const struct sim_options *options,
+struct natives *natives_create(struct network *network, const struct sim_options *options,
                                struct error *error)
 {
     struct natives *natives = calloc(1, sizeof *natives);
-    if ((natives || fail_memory(error)) && set_up(natives, mesh, options, error))
+    if ((natives || fail_memory(error)) && set_up(natives, network, options, error))
         return natives;
     natives_free(natives);
     return NULL;

@@ -9,7 +9,7 @@
 struct natives;
 
 /* Compiles and loads a program for every board. NULL on failure. */
-struct natives *natives_create(struct mesh *mesh, const struct sim_options *options,
+struct natives *natives_create(struct network *network, const struct sim_options *options,
                                struct error *error);
 
 /* Between these two the engine runs the programs, and the process's fault signals are ours. */

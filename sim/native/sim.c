@@ -11,7 +11,7 @@
 
 struct sim {
     struct sim_options options;
-    struct mesh mesh;
+    struct network network;
     struct natives *natives;
 };
 
@@ -24,8 +24,8 @@ struct sim *sim_create(const struct net *net, const struct sim_options *options,
         return NULL;
     }
     sim->options = *options;
-    if (mesh_open(&sim->mesh, net, MESH_HOOKED, error))
-        sim->natives = natives_create(&sim->mesh, &sim->options, error);
+    if (network_open(&sim->network, net, NETWORK_HOOKED, error))
+        sim->natives = natives_create(&sim->network, &sim->options, error);
     if (sim->natives)
         return sim;
     sim_free(sim);
@@ -50,13 +50,13 @@ static void wait_for_interruption(struct sim *sim)
     while (!is_interrupted(sim)) {
         const int64_t before = monotonic_ns();
         nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
-        sim->mesh.engine.now += monotonic_ns() - before;
+        sim->network.engine.now += monotonic_ns() - before;
     }
 }
 
 static void reach_horizon(struct sim *sim)
 {
-    struct engine *engine = &sim->mesh.engine;
+    struct engine *engine = &sim->network.engine;
     const int64_t horizon = natives_horizon(sim->natives);
     while (engine->now < horizon && !natives_lack_memory(sim->natives) &&
            engine_step(engine, horizon)) {
@@ -66,7 +66,7 @@ static void reach_horizon(struct sim *sim)
 
 static enum sim_ending run_programs(struct sim *sim)
 {
-    struct engine *engine = &sim->mesh.engine;
+    struct engine *engine = &sim->network.engine;
     const int64_t until = sim->options.until_ns, limit = engine_limit(until);
     for (unsigned steps = 1; natives_remain(sim->natives) && engine_step(engine, limit); steps++) {
         if (natives_lack_memory(sim->natives))
@@ -89,39 +89,39 @@ static enum sim_ending run_programs(struct sim *sim)
 
 bool sim_run(struct sim *sim, struct sim_outcome *outcome, struct error *error)
 {
-    struct mesh *mesh = &sim->mesh;
-    if (!mesh_sync(mesh, VPMT_SYNC_BEFORE, error))
+    struct network *network = &sim->network;
+    if (!network_sync(network, VPMT_SYNC_BEFORE, error))
         return false;
-    mesh->engine.now = 0;
+    network->engine.now = 0;
     if (!natives_start(sim->natives, error))
         return false;
     progress_begin(sim->options.progress, "simulating");
     outcome->ending = run_programs(sim);
     reach_horizon(sim);
-    outcome->end_ns = mesh->engine.now;
+    outcome->end_ns = network->engine.now;
     progress_end(sim->options.progress);
     natives_stop(sim->natives);
-    natives_write_notes(sim->natives, &mesh->notes);
-    if (natives_lack_memory(sim->natives) || mesh->notes.failed)
+    natives_write_notes(sim->natives, &network->notes);
+    if (natives_lack_memory(sim->natives) || network->notes.failed)
         return fail_memory(error);
-    mesh_freeze(mesh);
-    struct fate *fates = calloc(mesh->net->nodes.count + 1, sizeof *fates);
+    network_freeze(network);
+    struct fate *fates = calloc(network->net->nodes.count + 1, sizeof *fates);
     if (!fates)
         return fail_memory(error);
     natives_examine(sim->natives, fates);
-    fate_sum_up(mesh->net, fates, outcome);
+    fate_sum_up(network->net, fates, outcome);
     free(fates);
-    return mesh_sync(mesh, VPMT_SYNC_AFTER, error);
+    return network_sync(network, VPMT_SYNC_AFTER, error);
 }
 
 bool sim_save(const struct sim *sim, const char *folder, struct error *error)
 {
-    return mesh_save(&sim->mesh, folder, error);
+    return network_save(&sim->network, folder, error);
 }
 
-const struct mesh *sim_mesh(const struct sim *sim)
+const struct network *sim_network(const struct sim *sim)
 {
-    return &sim->mesh;
+    return &sim->network;
 }
 
 void sim_free(struct sim *sim)
@@ -129,6 +129,6 @@ void sim_free(struct sim *sim)
     if (!sim)
         return;
     natives_free(sim->natives);
-    mesh_free(&sim->mesh);
+    network_free(&sim->network);
     free(sim);
 }

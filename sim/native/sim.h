@@ -1,4 +1,4 @@
-/* The simulated mesh: compiles a network's programs and runs them with the real monitor.
+/* The simulated network: compiles a network's programs and runs them with the real monitor.
  * Times are true nanoseconds from the instant at which all the programs start. */
 #ifndef SIM_NATIVE_SIM_H
 #define SIM_NATIVE_SIM_H
@@ -7,7 +7,7 @@
 #include "sim/fate.h"
 #include "sim/native/options.h"
 
-struct mesh;
+struct network;
 struct sim;
 
 /* NULL on failure. The net must outlive the simulator. */
@@ -21,7 +21,7 @@ bool sim_run(struct sim *sim, struct sim_outcome *outcome, struct error *error);
 bool sim_save(const struct sim *sim, const char *folder, struct error *error);
 
 /* The hardware, for sim/serial/ to collect from after the run. */
-const struct mesh *sim_mesh(const struct sim *sim);
+const struct network *sim_network(const struct sim *sim);
 
 void sim_free(struct sim *sim);
 

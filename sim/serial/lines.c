@@ -121,12 +121,12 @@ static bool add_uart(struct lines *lines, struct station *from, uint32_t from_po
     return engine_add(&lines->engine, &uart->timer, arrive);
 }
 
-static bool wire_up(struct lines *lines, const struct mesh *mesh)
+static bool wire_up(struct lines *lines, const struct network *network)
 {
-    const struct net *net = mesh->net;
+    const struct net *net = network->net;
     for (uint32_t node = 0; node < net->nodes.count; node++) {
         struct station *station = &lines->stations[node];
-        station->board = &mesh->boards[node];
+        station->board = &network->boards[node];
         station->agent.monitor = station->board->monitor;
         for (uint32_t link = 0; link < VPMT_LINKS; link++) {
             const struct net_end far = net_peer(net, node, link);
@@ -140,18 +140,19 @@ static bool wire_up(struct lines *lines, const struct mesh *mesh)
     return add_uart(lines, root, port, NULL, 0) && add_uart(lines, NULL, 0, root, port);
 }
 
-struct lines *lines_create(const struct mesh *mesh, const struct line_options *options,
+struct lines *lines_create(const struct network *network, const struct line_options *options,
                            struct error *error)
 {
     struct lines *lines = calloc(1, sizeof *lines);
     if (lines) {
-        *lines = (struct lines){.options = options,
-                                .engine = {.now = MAX(mesh->engine.now, 0)},
-                                .stations = calloc(mesh->net->nodes.count, sizeof(struct station)),
-                                .station_count = mesh->net->nodes.count,
-                                .console_text = "",
-                                .seed = options->seed};
-        if (lines->stations && wire_up(lines, mesh))
+        *lines =
+            (struct lines){.options = options,
+                           .engine = {.now = MAX(network->engine.now, 0)},
+                           .stations = calloc(network->net->nodes.count, sizeof(struct station)),
+                           .station_count = network->net->nodes.count,
+                           .console_text = "",
+                           .seed = options->seed};
+        if (lines->stations && wire_up(lines, network))
             return lines;
     }
     lines_free(lines);

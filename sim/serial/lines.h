@@ -1,4 +1,4 @@
-/* After the run, the mesh's wires as serial lines, with the real agent on every monitored node.
+/* After the run, the network's wires as serial lines, with the real agent on every monitored node.
  * The caller is the host. All of it is in simulated time, and repeats exactly. */
 #ifndef SIM_SERIAL_LINES_H
 #define SIM_SERIAL_LINES_H
@@ -18,9 +18,9 @@ struct line_options {
 
 struct lines;
 
-/* Time goes on from the mesh's. The mesh and the options must outlive the lines; the options may
- * change meanwhile. NULL on failure. */
-struct lines *lines_create(const struct mesh *mesh, const struct line_options *options,
+/* Time goes on from the network's. The network and the options must outlive the lines; the options
+ * may change meanwhile. NULL on failure. */
+struct lines *lines_create(const struct network *network, const struct line_options *options,
                            struct error *error);
 void lines_free(struct lines *lines);
 

@@ -95,10 +95,10 @@ static void hear_link(void *context, enum vpmt_direction direction, uint32_t num
     observe_links(context);
 }
 
-bool chip_open(struct cpu *cpu, struct mesh *mesh, uint32_t id, const struct warnings *warnings,
-               struct error *error)
+bool chip_open(struct cpu *cpu, struct network *network, uint32_t id,
+               const struct warnings *warnings, struct error *error)
 {
-    const struct net_settings *settings = net_settings_of(mesh->net, id);
+    const struct net_settings *settings = net_settings_of(network->net, id);
     const bool has_own_speed = settings->cpu_hz != net_default_settings().cpu_hz;
     *cpu = (struct cpu){
         .r = {.w = NOT_PROCESS},
@@ -109,11 +109,11 @@ bool chip_open(struct cpu *cpu, struct mesh *mesh, uint32_t id, const struct war
         .front = {NOT_PROCESS, NOT_PROCESS},
         .timer_due = NEVER,
         .is_asleep = true,
-        .engine = &mesh->engine,
-        .board = &mesh->boards[id],
-        .name = mesh->net->nodes.items[id].name,
+        .engine = &network->engine,
+        .board = &network->boards[id],
+        .name = network->net->nodes.items[id].name,
         .warnings = warnings,
-        .is_observed = mesh->boards[id].monitor,
+        .is_observed = network->boards[id].monitor,
     };
     cpu->board->user = (struct link_user){hear_link, cpu};
     for (size_t i = 0; i < COUNT_OF(models); i++) {
@@ -129,7 +129,7 @@ bool chip_open(struct cpu *cpu, struct mesh *mesh, uint32_t id, const struct war
         return fail(error, "%s has %s of memory; give a transputer %s to %s", cpu->name,
                     format_size(settings->memory).text, format_size(LEAST_MEMORY).text,
                     format_size(MOST_MEMORY).text);
-    cpu->memory = arena_take(&mesh->memory, cpu->size, MESH_PAGE);
+    cpu->memory = arena_take(&network->memory, cpu->size, NETWORK_PAGE);
     return (cpu->memory && engine_add(cpu->engine, &cpu->timer, go_on)) || fail_memory(error);
 }
 

@@ -1,12 +1,12 @@
-/* A transputer on a board of the mesh. */
+/* A transputer on a board of the network. */
 #ifndef SIM_TRANSPUTER_CHIP_H
 #define SIM_TRANSPUTER_CHIP_H
 
 #include "sim/transputer/cpu.h"
 
 /* Clears `cpu`, and leaves it waiting to be booted. A 16-bit part is left dead, with a warning. */
-bool chip_open(struct cpu *cpu, struct mesh *mesh, uint32_t id, const struct warnings *warnings,
-               struct error *error);
+bool chip_open(struct cpu *cpu, struct network *network, uint32_t id,
+               const struct warnings *warnings, struct error *error);
 
 /* The region that a monitor on the chip keeps, or NULL. */
 const struct vpmt_region *chip_find_region(const struct cpu *cpu);

@@ -23,7 +23,7 @@ struct machine {
     struct timer timeout;
     struct machine_options options;
     struct net net; /* shares the caller's arrays, but has the host on a link */
-    struct mesh mesh;
+    struct network network;
     struct cpu *cpus;
     struct subsystem top, below; /* what the host resets, and what the root does */
     struct bus port;
@@ -79,17 +79,18 @@ static bool choose_host_link(struct net *net, struct error *error)
 
 static bool connect_host(struct machine *machine)
 {
-    struct board *root = &machine->mesh.boards[machine->net.host.node];
+    struct board *root = &machine->network.boards[machine->net.host.node];
     machine->host = (struct link_user){hear_link, machine};
     for (enum vpmt_direction way = VPMT_SENT; way <= VPMT_RECEIVED; way++) {
         struct link *link = root->links[way][machine->net.host.link] = &machine->host_links[way];
-        *link = (struct link){.engine = &machine->mesh.engine, .bits_per_second = HOST_LINK_SPEED};
+        *link =
+            (struct link){.engine = &machine->network.engine, .bits_per_second = HOST_LINK_SPEED};
         link->ends[way] = (struct link_end){.user = &root->user, .number = machine->net.host.link};
         link->ends[!way] = (struct link_end){.user = &machine->host};
         if (!link_open(link))
             return false;
     }
-    return engine_add(&machine->mesh.engine, &machine->timeout, time_out);
+    return engine_add(&machine->network.engine, &machine->timeout, time_out);
 }
 
 /* The receiver's acknowledgements set the pace. */
@@ -98,7 +99,7 @@ static void slow_links(struct machine *machine, uint32_t id)
     const bool is_t414 = !(machine->cpus[id].model.sets & VPMT_T_EXTRA);
     const int64_t half_bits = is_t414 ? T414_HALF_BITS_PER_BYTE : HALF_BITS_PER_BYTE;
     for (uint32_t number = 0; number < VPMT_LINKS; number++) {
-        struct link *link = machine->mesh.boards[id].links[VPMT_RECEIVED][number];
+        struct link *link = machine->network.boards[id].links[VPMT_RECEIVED][number];
         if (link)
             link->bits_per_second = link->bits_per_second * 16 / half_bits;
     }
@@ -119,17 +120,19 @@ static void wire_resets(struct machine *machine)
 
 static bool build(struct machine *machine, struct error *error)
 {
-    struct mesh *mesh = &machine->mesh;
-    const enum mesh_watch watch = machine->options.is_observed ? MESH_OBSERVED : MESH_UNWATCHED;
+    struct network *network = &machine->network;
+    const enum network_watch watch =
+        machine->options.is_observed ? NETWORK_OBSERVED : NETWORK_UNWATCHED;
     if (!check_wires(&machine->net, error) || !choose_host_link(&machine->net, error) ||
-        !mesh_open(mesh, &machine->net, watch, error) || !mesh_sync(mesh, VPMT_SYNC_BEFORE, error))
+        !network_open(network, &machine->net, watch, error) ||
+        !network_sync(network, VPMT_SYNC_BEFORE, error))
         return false;
-    mesh->engine.now = 0;
+    network->engine.now = 0;
     machine->cpus = calloc(machine->net.nodes.count, sizeof *machine->cpus);
     if (!machine->cpus || !connect_host(machine))
         return fail_memory(error);
     for (uint32_t id = 0; id < machine->net.nodes.count; id++) {
-        if (!chip_open(&machine->cpus[id], mesh, id, machine->options.warnings, error))
+        if (!chip_open(&machine->cpus[id], network, id, machine->options.warnings, error))
             return false;
         slow_links(machine, id);
     }
@@ -159,7 +162,7 @@ void machine_destroy(struct machine *machine)
         return;
     link_free(&machine->host_links[VPMT_SENT]);
     link_free(&machine->host_links[VPMT_RECEIVED]);
-    mesh_free(&machine->mesh);
+    network_free(&machine->network);
     free(machine->cpus);
     free(machine);
 }
@@ -195,14 +198,14 @@ bool machine_has_error(const struct machine *machine)
 
 int64_t machine_now(const struct machine *machine)
 {
-    return machine->mesh.engine.now;
+    return machine->network.engine.now;
 }
 
 /* Monitors sample for ever, so an empty engine is not the only standstill. */
 static bool is_quiet(struct machine *machine)
 {
-    for (size_t i = 0; i < machine->mesh.link_count; i++)
-        if (machine->mesh.links[i].crossing)
+    for (size_t i = 0; i < machine->network.link_count; i++)
+        if (machine->network.links[i].crossing)
             return false;
     for (size_t id = 0; id < machine->net.nodes.count; id++)
         if (!chip_is_quiet(&machine->cpus[id]))
@@ -221,7 +224,7 @@ static bool has_fallen_quiet(struct machine *machine)
 /* False if the run has ended, which it can only if the host would wait for it to. */
 static bool step(struct machine *machine, bool may_end)
 {
-    struct engine *engine = &machine->mesh.engine;
+    struct engine *engine = &machine->network.engine;
     const struct machine_options *options = &machine->options;
     const int64_t until = options->until_ns, limit = engine_limit(may_end ? until : 0);
     if (options->interrupted && *options->interrupted) {
@@ -245,11 +248,11 @@ static size_t await(struct machine *machine, size_t size, int64_t timeout_ns, bo
 {
     machine->left = size;
     if (timeout_ns != MACHINE_PATIENT)
-        engine_set(&machine->mesh.engine, &machine->timeout, timeout_ns);
+        engine_set(&machine->network.engine, &machine->timeout, timeout_ns);
     while (machine->left && (timeout_ns == MACHINE_PATIENT || machine->timeout.position) &&
            step(machine, may_end))
         continue;
-    engine_cancel(&machine->mesh.engine, &machine->timeout);
+    engine_cancel(&machine->network.engine, &machine->timeout);
     return size - machine->left;
 }
 
@@ -302,8 +305,8 @@ static bool take_region(struct machine *machine, uint32_t id, bool is_done)
              "the monitor on %s calls itself node %u, not %u; give the description that the "
              "program was built from",
              cpu->name, region->config.id, id);
-    void *copy =
-        arena_take(&machine->mesh.memory, round_up(region->config.size, MESH_PAGE), MESH_PAGE);
+    void *copy = arena_take(&machine->network.memory, round_up(region->config.size, NETWORK_PAGE),
+                            NETWORK_PAGE);
     if (!copy)
         return false;
     cpu->board->monitor = memcpy(copy, region, region->config.size);
@@ -344,7 +347,7 @@ static struct fate fate_of(struct cpu *cpu, bool is_done)
 bool machine_conclude(struct machine *machine, bool has_exited, struct sim_outcome *outcome,
                       struct error *error)
 {
-    struct mesh *mesh = &machine->mesh;
+    struct network *network = &machine->network;
     const size_t count = machine->net.nodes.count;
     struct fate *fates = calloc(count, sizeof *fates);
     if (!fates)
@@ -355,23 +358,23 @@ bool machine_conclude(struct machine *machine, bool has_exited, struct sim_outco
         observe_end(&machine->cpus[id], id == exited);
     }
     *outcome = (struct sim_outcome){.ending = has_exited ? SIM_EXITED : machine->ending,
-                                    .end_ns = mesh->engine.now};
+                                    .end_ns = network->engine.now};
     fate_sum_up(&machine->net, fates, outcome);
     free(fates);
     machine->options.until_ns = 0; /* it bounds the run, and not what the host does next */
-    mesh_freeze(mesh);
-    const bool ok = mesh_sync(mesh, VPMT_SYNC_AFTER, error);
-    mesh->engine.now = outcome->end_ns;
+    network_freeze(network);
+    const bool ok = network_sync(network, VPMT_SYNC_AFTER, error);
+    network->engine.now = outcome->end_ns;
     return ok &&
            (machine->options.is_observed || take_regions(machine, exited) || fail_memory(error));
 }
 
 bool machine_has_logs(const struct machine *machine)
 {
-    return mesh_has_logs(&machine->mesh);
+    return network_has_logs(&machine->network);
 }
 
 bool machine_save(const struct machine *machine, const char *folder, struct error *error)
 {
-    return mesh_save(&machine->mesh, folder, error);
+    return network_save(&machine->network, folder, error);
 }

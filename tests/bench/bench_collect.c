@@ -39,18 +39,18 @@ static int64_t fill_logs(const struct board *board, uint32_t id)
 
 static int64_t make_folder(void)
 {
-    struct mesh mesh;
+    struct network network;
     struct error error;
     int64_t busy = 0;
-    assert_ok(mesh_open(&mesh, described("torus t 64x64\nmonitor"), MESH_HOOKED, &error));
-    assert_ok(mesh_sync(&mesh, VPMT_SYNC_BEFORE, &error));
-    for (uint32_t id = 0; id < mesh.net->nodes.count; id++)
-        busy += fill_logs(&mesh.boards[id], id);
-    mesh.engine.now = ROUNDS * ROUND_US * NS_PER_US;
-    mesh_freeze(&mesh);
-    assert_ok(mesh_sync(&mesh, VPMT_SYNC_AFTER, &error));
-    assert_ok(mesh_save(&mesh, "memory", &error));
-    mesh_free(&mesh);
+    assert_ok(network_open(&network, described("torus t 64x64\nmonitor"), NETWORK_HOOKED, &error));
+    assert_ok(network_sync(&network, VPMT_SYNC_BEFORE, &error));
+    for (uint32_t id = 0; id < network.net->nodes.count; id++)
+        busy += fill_logs(&network.boards[id], id);
+    network.engine.now = ROUNDS * ROUND_US * NS_PER_US;
+    network_freeze(&network);
+    assert_ok(network_sync(&network, VPMT_SYNC_AFTER, &error));
+    assert_ok(network_save(&network, "memory", &error));
+    network_free(&network);
     return busy;
 }
 

@@ -40,11 +40,11 @@ static void run_trial(struct trial *trial, const char *description, uint64_t see
     sim_free(sim);
     net_free(&net);
 
-    struct harvest harvest;
+    struct raw_regions raw;
     struct collection collection;
-    harvest_init(&harvest, NULL);
-    assert_ok(dump_collect_folder(&harvest, "memory", &error));
-    assert_ok(trial->trace = collected(&harvest, &collection, &error));
+    raw_regions_init(&raw, NULL);
+    assert_ok(dump_collect_folder(&raw, "memory", &error));
+    assert_ok(trial->trace = collected(&raw, &collection, &error));
     assert_false(collection.is_partial);
 }
 

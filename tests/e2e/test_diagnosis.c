@@ -123,14 +123,14 @@ static struct trace *diagnose(const struct network *network, int64_t until,
 {
     simulate_with(buffer_text(&network->text), (struct sim_options){.until_ns = until});
     struct error error;
-    struct harvest harvest;
+    struct raw_regions raw;
     struct collection collection;
     struct trace *trace;
-    harvest_init(&harvest, NULL);
-    assert_ok(dump_collect_folder(&harvest, "memory", &error));
-    assert_ok(trace = collected(&harvest, &collection, &error));
+    raw_regions_init(&raw, NULL);
+    assert_ok(dump_collect_folder(&raw, "memory", &error));
+    assert_ok(trace = collected(&raw, &collection, &error));
     *findings = (struct findings){0};
-    assert_ok(stalls_find(trace, findings, &error));
+    assert_ok(hangs_find(trace, findings, &error));
     return trace;
 }
 

@@ -335,7 +335,7 @@ TEST(the_example_runs_alike_with_and_without_and_is_drawn_as_its_grid)
     collect();
     assert_int_equal(run->host.node, NET_NONE);
     for (uint32_t rank = 0; rank < 6; rank++) {
-        const struct net_place place = run->nodes.items[rank].place;
+        const struct net_position place = run->nodes.items[rank].position;
         assert_int_equal(place.x + 2 * place.y, rank);
     }
     unlink("heat");

@@ -3,34 +3,34 @@
 #include "base/units.h"
 #include "host/collect/collect.h"
 
-static bool write_trace(FILE *stream, void *harvest, struct error *error)
+static bool write_trace(FILE *stream, void *raw, struct error *error)
 {
-    return collect_trace(harvest, stream, NULL, &(struct collection){0}, error);
+    return collect_trace(raw, stream, NULL, &(struct collection){0}, error);
 }
 
-static void begin(struct harvest *harvest, const char *description)
+static void begin(struct raw_regions *raw, const char *description)
 {
-    harvest_init(harvest, &unheard);
+    raw_regions_init(raw, &unheard);
     if (description) {
         save_text("app.net", description);
-        require(harvest_describe(harvest, "app.net", &why));
+        require(raw_regions_describe(raw, "app.net", &why));
     }
 }
 
-static struct trace *finish(struct harvest *harvest, bool ok)
+static struct trace *finish(struct raw_regions *raw, bool ok)
 {
-    struct trace *trace = ok ? trace_make(write_trace, harvest, "the trace", &why) : NULL;
+    struct trace *trace = ok ? trace_make(write_trace, raw, "the trace", &why) : NULL;
     require(!trace || !trace_is_damaged(trace));
-    harvest_conclude(harvest, trace);
-    harvest_free(harvest);
+    raw_regions_conclude(raw, trace);
+    raw_regions_free(raw);
     return trace;
 }
 
 struct trace *collect_dump(struct bytes dump, const char *description)
 {
-    struct harvest harvest;
-    begin(&harvest, description);
-    uint8_t *bytes = harvest_allocate(&harvest, MAX(dump.size, 1));
+    struct raw_regions raw;
+    begin(&raw, description);
+    uint8_t *bytes = raw_regions_allocate(&raw, MAX(dump.size, 1));
     require(bytes);
     memcpy(bytes, dump.data, dump.size);
     for (size_t at = 0; at + sizeof(struct vpmt_region) <= dump.size; at += 4) {
@@ -38,7 +38,7 @@ struct trace *collect_dump(struct bytes dump, const char *description)
         if (header->magic == VPMT_MAGIC)
             header->check = vpmt_config_check(&header->config);
     }
-    return finish(&harvest, harvest_scan(&harvest, bytes, dump.size, "the dump", &why));
+    return finish(&raw, raw_regions_scan(&raw, bytes, dump.size, "the dump", &why));
 }
 
 struct trace *collect_peer(const char *source, struct source_options options,
@@ -49,7 +49,7 @@ struct trace *collect_peer(const char *source, struct source_options options,
     options.source_count = 1;
     options.output = options.output ? options.output : "-";
     options.interrupted = &never;
-    struct harvest harvest;
-    begin(&harvest, description);
-    return finish(&harvest, source_collect(&harvest, source, &options, &why));
+    struct raw_regions raw;
+    begin(&raw, description);
+    return finish(&raw, source_collect(&raw, source, &options, &why));
 }

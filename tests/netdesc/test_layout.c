@@ -6,7 +6,7 @@
 
 static double distance(const struct net *net, size_t a, size_t b)
 {
-    const struct net_place p = net->nodes.items[a].place, q = net->nodes.items[b].place;
+    const struct net_position p = net->nodes.items[a].position, q = net->nodes.items[b].position;
     return hypotf(p.x - q.x, p.y - q.y);
 }
 
@@ -78,12 +78,12 @@ TEST(shapes_are_recognised_from_plain_links)
     assert_int_equal(count_long_wires(shuffled("tree t 7", 1), 1.5), 0);
 }
 
-static struct net_place size_of(const struct net *net)
+static struct net_position size_of(const struct net *net)
 {
-    struct net_place most = {1, 1};
+    struct net_position most = {1, 1};
     for (size_t i = 0; i < net->nodes.count; i++)
-        most = (struct net_place){fmaxf(most.x, net->nodes.items[i].place.x + 1),
-                                  fmaxf(most.y, net->nodes.items[i].place.y + 1)};
+        most = (struct net_position){fmaxf(most.x, net->nodes.items[i].position.x + 1),
+                                     fmaxf(most.y, net->nodes.items[i].position.y + 1)};
     return most;
 }
 
@@ -99,7 +99,7 @@ TEST(long_things_fill_a_screen)
         "ring r 2000\nfor i in 0..1999 link r[i].0 r[(i*7+3)%2000].2",
         "node n[2000]\nfor i in 1..1999 link n[0].port n[i].0"};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const struct net_place size = size_of(shuffled(cases[i], 1));
+        const struct net_position size = size_of(shuffled(cases[i], 1));
         assert_near(size.x / size.y, 1.5, 0.8);
         assert_true(size.x * size.y < 10 * 2000);
     }
@@ -111,12 +111,12 @@ TEST(given_places_stay_and_the_rest_make_way)
         described("node fixed at=1,1\nnode root\nmesh g 3x3\nring r 6\ntree t 9\nhypercube h 4\n"
                   "node loose[5]\nnode w[30]\nfor i in 0..28 link w[i].1 w[i+1].0\n"
                   "link root.0 g[2][1].2\nlink w[0].0 r[0].0"));
-    assert_near(net->nodes.items[0].place.x, 1, 0);
-    assert_near(net->nodes.items[0].place.y, 1, 0);
+    assert_near(net->nodes.items[0].position.x, 1, 0);
+    assert_near(net->nodes.items[0].position.y, 1, 0);
     assert_near(distance(net, 1, net_find_node(net, "g[2][1]")), 1, 0);
     net = laid_out(described("mesh g 2x2 at=10,20"));
-    assert_near(net->nodes.items[3].place.x, 11, 0);
-    assert_near(net->nodes.items[3].place.y, 21, 0);
+    assert_near(net->nodes.items[3].position.x, 11, 0);
+    assert_near(net->nodes.items[3].position.y, 21, 0);
 }
 
 TEST(any_wiring_gets_room_and_the_same_picture_each_time)

@@ -2,14 +2,14 @@
 
 #include "tests/support/collected.h"
 
-struct trace *collected(struct harvest *harvest, struct collection *collection, struct error *error)
+struct trace *collected(struct raw_regions *raw, struct collection *collection, struct error *error)
 {
     struct buffer file = {0};
     FILE *stream = open_memstream(&file.data, &file.size);
     assert_non_null(stream);
-    const bool ok = collect_trace(harvest, stream, NULL, collection, error);
+    const bool ok = collect_trace(raw, stream, NULL, collection, error);
     fclose(stream);
-    harvest_free(harvest);
+    raw_regions_free(raw);
     if (!ok) {
         buffer_free(&file);
         return NULL;

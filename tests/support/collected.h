@@ -5,8 +5,8 @@
 #include "host/collect/collect.h"
 #include "host/trace/trace.h"
 
-/* Frees the harvest. NULL, with the reason, if the collector refuses it. */
-struct trace *collected(struct harvest *harvest, struct collection *collection,
+/* Frees the raw regions. NULL, with the reason, if the collector refuses it. */
+struct trace *collected(struct raw_regions *raw, struct collection *collection,
                         struct error *error);
 
 struct span span_at(const struct trace *trace, uint32_t node, enum track track, int64_t time);

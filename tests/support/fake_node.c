@@ -81,13 +81,13 @@ void fake_node_churn(struct fake_node *node, uint64_t *seed, int count, int64_t 
 struct trace *fake_node_collect(const struct fake_node *node, struct buffer *said)
 {
     const struct warnings warnings = {keep_warning, said};
-    struct harvest harvest;
+    struct raw_regions raw;
     struct collection collection;
     struct error error;
-    harvest_init(&harvest, said ? &warnings : NULL);
+    raw_regions_init(&raw, said ? &warnings : NULL);
     assert_ok(
-        harvest_scan(&harvest, (const uint8_t *)node->memory, node->config.size, "fake", &error));
-    struct trace *trace = collected(&harvest, &collection, &error);
+        raw_regions_scan(&raw, (const uint8_t *)node->memory, node->config.size, "fake", &error));
+    struct trace *trace = collected(&raw, &collection, &error);
     assert_ok(trace);
     return trace;
 }

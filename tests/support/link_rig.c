@@ -62,16 +62,16 @@ static void add_region(struct buffer *stream, const struct net *net, uint32_t no
 {
     const uint32_t size = net_reserve(net, node);
     const uint32_t base = BOTTOM + net_settings_of(net, node)->memory - size;
-    struct harvest harvest;
-    harvest_init(&harvest, NULL);
+    struct raw_regions raw;
+    raw_regions_init(&raw, NULL);
     transputer_run(&(struct transputer){node, size, 0, PERIOD, LOG_MS, 0, busy_at_first, &node},
-                   &harvest);
-    const struct region *region = harvest.regions.items;
+                   &raw);
+    const struct region *region = raw.regions.items;
     for (uint32_t at = 0; at < size; at += 4)
         if (is_in_use(region, at))
             add_poke(stream, base + at, region_word(region, at));
     add_poke(stream, base + offsetof(struct vpmt_region, frozen), VPMT_NOT_FROZEN);
-    harvest_free(&harvest);
+    raw_regions_free(&raw);
 }
 
 static void add_node(const struct net *net, const char *const *bodies, struct net_end entry,

@@ -74,7 +74,7 @@ static void add_ending(struct trace_builder *builder, uint64_t *seed, uint32_t i
                                        i ? NET_NONE : 3, i ? NET_HOST : 0, "main.c:12",
                                        ROLE_SERVER + i});
     struct run_node *node = &run->nodes.items[index];
-    node->place = (struct net_place){(float)index / 3, -2.5F};
+    node->position = (struct net_position){(float)index / 3, -2.5F};
     node->status = random_below(seed, NODE_HALTED + 1);
     node->since = run->duration / 2;
     node->reason = numbered(run, "reason", index);

@@ -18,10 +18,10 @@ static int64_t rig_now(struct byte_line *line)
 static void watch_request(struct serial_rig *rig, uint8_t byte)
 {
     const uint8_t *message = VPMT_MESSAGE(&rig->request);
-    const uint32_t cursors_end = rig->mesh.boards[0].monitor->logs[VPMT_LINK_LOG].cursors +
+    const uint32_t cursors_end = rig->network.boards[0].monitor->logs[VPMT_LINK_LOG].cursors +
                                  2 * VPMT_CHECKPOINT_BYTES(log_lanes(VPMT_LINK_LOG));
     const size_t size = vpmt_frame_feed(&rig->request, byte);
-    if (size < VPMT_AT_ROUTE + rig->mesh.net->nodes.count - 1 ||
+    if (size < VPMT_AT_ROUTE + rig->network.net->nodes.count - 1 ||
         vpmt_get32(message + VPMT_AT_OFFSET) < cursors_end)
         return;
     rig->last_log_tag = vpmt_get32(message + VPMT_AT_TAG);
@@ -75,8 +75,8 @@ static void rig_hang_up(struct byte_line *line)
 
 vpmt_monitor *serial_rig_monitor(struct serial_rig *rig, uint32_t node)
 {
-    board_attend(&rig->mesh.boards[node], lines_now(rig->lines));
-    return rig->mesh.boards[node].monitor;
+    board_attend(&rig->network.boards[node], lines_now(rig->lines));
+    return rig->network.boards[node].monitor;
 }
 
 void serial_rig_open(struct serial_rig *rig, const char *description)
@@ -87,18 +87,18 @@ void serial_rig_open(struct serial_rig *rig, const char *description)
         .wires = {.baud = LINES_DEFAULT_BAUD, .seed = 1},
         .options = {
             .timeout = 3 * NS_PER_S, .output = "run.vpmt", .interrupted = &rig->interrupted}};
-    assert_ok(mesh_open(&rig->mesh, described(description), MESH_HOOKED, &error));
-    assert_ok(mesh_sync(&rig->mesh, VPMT_SYNC_BEFORE, &error));
-    rig->lines = lines_create(&rig->mesh, &rig->wires, &error);
+    assert_ok(network_open(&rig->network, described(description), NETWORK_HOOKED, &error));
+    assert_ok(network_sync(&rig->network, VPMT_SYNC_BEFORE, &error));
+    rig->lines = lines_create(&rig->network, &rig->wires, &error);
     assert_non_null(rig->lines);
-    for (uint32_t node = 0; node < rig->mesh.net->nodes.count; node++)
+    for (uint32_t node = 0; node < rig->network.net->nodes.count; node++)
         vpmt_monitor_start(serial_rig_monitor(rig, node));
 }
 
 void serial_rig_close(struct serial_rig *rig)
 {
     lines_free(rig->lines);
-    mesh_free(&rig->mesh);
+    network_free(&rig->network);
     buffer_free(&rig->said);
 }
 
@@ -123,38 +123,38 @@ void serial_rig_fill(struct serial_rig *rig, uint32_t first, int changes)
             lines_now(rig->lines) + (5 + (int64_t)random_below(&seed, 50)) * NS_PER_US;
         for (uint8_t stale; lines_read(rig->lines, &stale, 1, until);)
             continue;
-        for (uint32_t node = first; node < rig->mesh.net->nodes.count; node++)
+        for (uint32_t node = first; node < rig->network.net->nodes.count; node++)
             change(serial_rig_monitor(rig, node), i);
     }
 }
 
-static struct buffer trace_of(const struct harvest *from, const struct mesh *memory)
+static struct buffer trace_of(const struct raw_regions *from, const struct network *memory)
 {
-    struct harvest harvest;
-    harvest_init(&harvest, NULL);
+    struct raw_regions raw;
+    raw_regions_init(&raw, NULL);
     for (size_t i = 0; i < from->regions.count; i++) {
         struct region region = from->regions.items[i];
         if (memory) {
             region.bytes = (const uint8_t *)memory->boards[region.header.config.id].monitor;
             assert_true(copy_is_of_same_logs(&region.header, (const void *)region.bytes));
         }
-        assert_true(array_push(&harvest.regions, region));
+        assert_true(array_push(&raw.regions, region));
     }
     struct buffer file = {0};
     struct collection collection;
     struct error error;
     FILE *stream = open_memstream(&file.data, &file.size);
-    assert_ok(collect_trace(&harvest, stream, NULL, &collection, &error));
+    assert_ok(collect_trace(&raw, stream, NULL, &collection, &error));
     fclose(stream);
     assert_int_equal(collection.node_count - collection.with_status[NODE_MISSING],
                      from->regions.count);
-    harvest_free(&harvest);
+    raw_regions_free(&raw);
     return file;
 }
 
-static void assert_true_to_memory(const struct harvest *harvest, const struct mesh *mesh)
+static void assert_true_to_memory(const struct raw_regions *raw, const struct network *network)
 {
-    struct buffer collected = trace_of(harvest, NULL), direct = trace_of(harvest, mesh);
+    struct buffer collected = trace_of(raw, NULL), direct = trace_of(raw, network);
     assert_int_equal(collected.size, direct.size);
     assert_true(memcmp(collected.data, direct.data, direct.size) == 0);
     buffer_free(&collected);
@@ -165,24 +165,24 @@ bool serial_rig_collect(struct serial_rig *rig)
 {
     const struct warnings warnings = {keep_warning, &rig->said};
     const int64_t began = lines_now(rig->lines);
-    struct harvest harvest;
+    struct raw_regions raw;
     struct error error;
-    harvest_init(&harvest, &warnings);
+    raw_regions_init(&raw, &warnings);
     buffer_clear(&rig->said);
     rig->received = rig->first_log_tag = 0;
-    assert_ok(!rig->description || harvest_describe(&harvest, rig->description, &error));
-    const bool ok = remote_collect(&harvest, &rig->line, &rig->options, &error);
+    assert_ok(!rig->description || raw_regions_describe(&raw, rig->description, &error));
+    const bool ok = remote_collect(&raw, &rig->line, &rig->options, &error);
     if (!ok)
         buffer_printf(&rig->said, "%s\n", error.text);
-    for (size_t i = 0; i < harvest.losses.count; i++)
-        buffer_printf(&rig->said, "lost %u: %s\n", harvest.losses.items[i].id,
-                      harvest.losses.items[i].reason);
-    rig->region_count = harvest.regions.count;
-    rig->is_partial = harvest.is_partial || harvest.losses.count > 0;
+    for (size_t i = 0; i < raw.losses.count; i++)
+        buffer_printf(&rig->said, "lost %u: %s\n", raw.losses.items[i].id,
+                      raw.losses.items[i].reason);
+    rig->region_count = raw.regions.count;
+    rig->is_partial = raw.is_partial || raw.losses.count > 0;
     if (rig->region_count > 0)
-        assert_true_to_memory(&harvest, &rig->mesh);
-    harvest_conclude(&harvest, rig->region_count > 0 && !rig->fails_to_write);
-    harvest_free(&harvest);
+        assert_true_to_memory(&raw, &rig->network);
+    raw_regions_conclude(&raw, rig->region_count > 0 && !rig->fails_to_write);
+    raw_regions_free(&raw);
     rig->took = lines_now(rig->lines) - began;
     return ok;
 }
@@ -200,7 +200,7 @@ static double share_of_pipeline(uint32_t depth, bool is_rate_known, bool is_whol
     const int64_t ns = is_whole ? rig.took : rig.last_log_at - rig.first_log_at;
     double log_bytes = is_whole ? 0 : -(double)VPMT_MOST_DATA; /* the first piece is not timed */
     for (uint32_t node = 0; node <= depth; node++) {
-        const uint8_t *bytes = (const uint8_t *)rig.mesh.boards[node].monitor;
+        const uint8_t *bytes = (const uint8_t *)rig.network.boards[node].monitor;
         for (enum vpmt_log_index index = VPMT_PROCESSOR_LOG; index <= VPMT_LINK_LOG; index++) {
             const struct vpmt_log *log = &((const struct vpmt_region *)bytes)->logs[index];
             log_bytes += vpmt_log_used(log, *(const uint32_t *)(bytes + log->cursor)) +

@@ -9,7 +9,7 @@
 
 struct serial_rig {
     struct byte_line line;
-    struct mesh mesh;
+    struct network network;
     struct lines *lines;
     struct line_options wires;
     struct source_options options;

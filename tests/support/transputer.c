@@ -49,10 +49,10 @@ void ProcAfter(int time)
     chip.memory[0x2C / 4] = state & TRANSPUTER_RUNNING ? descriptor : 0x80000001;
 }
 
-void transputer_run(const struct transputer *node, struct harvest *harvest)
+void transputer_run(const struct transputer *node, struct raw_regions *raw)
 {
     struct error error;
-    uint8_t *memory = harvest_allocate(harvest, BASE + node->size);
+    uint8_t *memory = raw_regions_allocate(raw, BASE + node->size);
     assert_non_null(memory);
     memset(memory, 0xA5, BASE + node->size);
     chip = (struct processor){node, (uint32_t *)memory,
@@ -60,5 +60,5 @@ void transputer_run(const struct transputer *node, struct harvest *harvest)
                                              node->period, node->halt_after_ms}};
     monitor_main();
     assert_true(chip.has_halted);
-    assert_ok(harvest_scan(harvest, memory, BASE + node->size, "dump", &error));
+    assert_ok(raw_regions_scan(raw, memory, BASE + node->size, "dump", &error));
 }

@@ -65,12 +65,12 @@ TEST(an_interrupt_between_stamp_and_store_is_not_taken_for_a_wrap)
     vpmt_monitor_finish(watched);
     assert_int_equal(interrupts, 4 * ROUNDS);
 
-    struct harvest harvest;
+    struct raw_regions raw;
     struct collection collection;
     struct error error;
-    harvest_init(&harvest, NULL);
-    assert_ok(harvest_scan(&harvest, (const uint8_t *)memory, sizeof memory, "node", &error));
-    struct trace *trace = collected(&harvest, &collection, &error);
+    raw_regions_init(&raw, NULL);
+    assert_ok(raw_regions_scan(&raw, (const uint8_t *)memory, sizeof memory, "node", &error));
+    struct trace *trace = collected(&raw, &collection, &error);
     assert_ok(trace);
     const struct link_usage links = trace_link_usage(trace, 0, 0, INT64_MAX);
     assert_int_equal(collection.duration, ROUNDS * (WORK_US + 4 * HANDLER_US) * NS_PER_US);

@@ -455,7 +455,7 @@ static void for_each_node(struct search *search, void (*find)(struct search *, u
         find(search, node);
 }
 
-bool stalls_find(const struct trace *trace, struct findings *findings, struct error *error)
+bool hangs_find(const struct trace *trace, struct findings *findings, struct error *error)
 {
     struct search search = {.trace = trace, .run = trace_run(trace), .findings = findings};
     const size_t first = findings->list.count;

@@ -9,6 +9,6 @@
  * for a wait that nobody will serve. Each is followed by the nodes `starved` behind it, if any.
  * Then come `left_waiting`, `unknown` and `incomplete`. A deadlock's nodes begin with a cycle, in
  * its order. There is no finding for a node that may yet go on, or for a server at rest. */
-bool stalls_find(const struct trace *trace, struct findings *findings, struct error *error);
+bool hangs_find(const struct trace *trace, struct findings *findings, struct error *error);
 
 #endif

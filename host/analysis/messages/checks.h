@@ -19,7 +19,7 @@ struct checks {
     ARRAY(struct lone_call) lone_calls;
 };
 
-/* Adds an `unmatched` finding for each channel with a fault. `stalls` are those of stalls_find().
+/* Adds an `unmatched` finding for each channel with a fault. `stalls` are those of hangs_find().
  * Call checks_free() whatever the result. */
 bool checks_make(struct checks *checks, const struct trace *trace, const struct messages *messages,
                  const struct findings *stalls, struct findings *findings, struct error *error);

@@ -23,7 +23,7 @@ struct reader {
     bool failed;
 };
 
-static inline void add(struct reader *reader, int64_t end, enum doing doing, uint32_t peer)
+static inline void add(struct reader *reader, int64_t end, enum time_kind kind, uint32_t peer)
 {
     struct activity *activity = reader->activity;
     if (end <= reader->time)
@@ -31,10 +31,9 @@ static inline void add(struct reader *reader, int64_t end, enum doing doing, uin
     struct stretch *last = reader->time > activity->from
                                ? &activity->stretches.items[activity->stretches.count - 1]
                                : NULL;
-    if (last && last->doing == doing && last->peer == peer)
+    if (last && last->kind == kind && last->peer == peer)
         last->end = end;
-    else if (reader->failed ||
-             !array_push(&activity->stretches, (struct stretch){end, peer, doing}))
+    else if (reader->failed || !array_push(&activity->stretches, (struct stretch){end, peer, kind}))
         reader->failed = true;
     reader->time = reader->failed ? activity->to : end;
 }
@@ -45,27 +44,27 @@ static void add_on_lane(struct reader *reader, uint32_t lane, struct interval ow
     const interval_list *opposite = lanes_opposite(reader->lanes, reader->node, lane);
     const uint32_t peer = reader->lanes[reader->node].far[lane % NET_LINKS].node;
     if (!opposite) {
-        add(reader, end, DOING_SLEEP, NET_NONE);
+        add(reader, end, TIME_SLEEP, NET_NONE);
         return;
     }
     const struct interval seen = reader->lanes[peer].detail;
-    add(reader, MIN(end, seen.start), DOING_UNSEEN, NET_NONE);
+    add(reader, MIN(end, seen.start), TIME_NO_DETAIL, NET_NONE);
     while (reader->time < MIN(end, seen.end)) {
         const struct interval *ready = intervals_after(opposite, reader->time);
         const struct interval *first = intervals_after(opposite, own.start);
         if (ready && ready->start < own.end) {
-            add(reader, MIN(end, ready->start), DOING_WAIT, peer);
-            add(reader, MIN(end, ready->end), DOING_TRANSFER, peer);
+            add(reader, MIN(end, ready->start), TIME_WAIT, peer);
+            add(reader, MIN(end, ready->end), TIME_TRANSFER, peer);
         } else {
             /* What follows the peer's last turn is latency, unless the wait never ended. */
             const bool is_tail = first && first->start < own.end &&
                                  own.end < reader->activity->to &&
                                  (ready ? ready[-1] : opposite->items[opposite->count - 1]).end >
                                      own.start + (own.end - own.start) / 2;
-            add(reader, MIN(end, seen.end), is_tail ? DOING_TRANSFER : DOING_WAIT, peer);
+            add(reader, MIN(end, seen.end), is_tail ? TIME_TRANSFER : TIME_WAIT, peer);
         }
     }
-    add(reader, end, DOING_UNSEEN, NET_NONE);
+    add(reader, end, TIME_NO_DETAIL, NET_NONE);
 }
 
 /* An ALT sets no link bit. It shows as an input whose sender got ready as the node woke. */
@@ -103,7 +102,7 @@ static bool add_by_links(struct reader *reader, int64_t end)
     if (on)
         add_on_lane(reader, on_lane, *on, MIN(until, on->end));
     else if (chosen != NET_NONE || until < end)
-        add(reader, until, chosen != NET_NONE ? DOING_WAIT : DOING_SLEEP, chosen);
+        add(reader, until, chosen != NET_NONE ? TIME_WAIT : TIME_SLEEP, chosen);
     return on || chosen != NET_NONE || until < end;
 }
 
@@ -116,9 +115,9 @@ static bool add_by_messages(struct reader *reader, int64_t end)
             continue;
         if (errand->node > reader->node || errand->start >= end)
             return false;
-        add(reader, errand->start, DOING_SLEEP, NET_NONE);
-        add(reader, MIN(end, MIN(errand->peer_start, errand->end)), DOING_WAIT, errand->peer);
-        add(reader, MIN(end, errand->end), DOING_TRANSFER, errand->peer);
+        add(reader, errand->start, TIME_SLEEP, NET_NONE);
+        add(reader, MIN(end, MIN(errand->peer_start, errand->end)), TIME_WAIT, errand->peer);
+        add(reader, MIN(end, errand->end), TIME_TRANSFER, errand->peer);
         return true;
     }
     return false;
@@ -141,18 +140,14 @@ static void add_idle(struct reader *reader, int64_t end)
     const int64_t live_until = has_stopped ? stop : end;
     const struct interval seen = reader->lanes[reader->node].detail;
     if (seen.start < seen.end)
-        add(reader, MIN(live_until, seen.start), DOING_UNSEEN, NET_NONE);
+        add(reader, MIN(live_until, seen.start), TIME_NO_DETAIL, NET_NONE);
     while (reader->time < live_until &&
            ((seen.start < seen.end && add_by_links(reader, live_until)) ||
             add_by_messages(reader, live_until)))
         continue;
-    add(reader, stop, DOING_SLEEP, NET_NONE);
+    add(reader, stop, TIME_SLEEP, NET_NONE);
     const uint32_t peer = final_peer(run, node);
-    add(reader, end,
-        has_stopped        ? DOING_NOTHING
-        : peer != NET_NONE ? DOING_WAIT
-                           : DOING_SLEEP,
-        peer);
+    add(reader, end, has_stopped ? TIME_ENDED : peer != NET_NONE ? TIME_WAIT : TIME_SLEEP, peer);
 }
 
 static void read_node(struct reader *reader)
@@ -164,13 +159,13 @@ static void read_node(struct reader *reader)
     for (struct span span; reader->time < activity->to && trace_next_span(&cursor, &span);) {
         const int64_t end = MIN(span.end, activity->to);
         if (span.value == SPAN_UNKNOWN || span.value == SPAN_OVERVIEW)
-            add(reader, end, DOING_UNSEEN, NET_NONE);
+            add(reader, end, TIME_NO_DETAIL, NET_NONE);
         else if (trace_is_running(reader->trace, span.value))
-            add(reader, end, DOING_WORK, NET_NONE);
+            add(reader, end, TIME_WORK, NET_NONE);
         else
             add_idle(reader, end);
     }
-    add(reader, activity->to, DOING_UNSEEN, NET_NONE);
+    add(reader, activity->to, TIME_NO_DETAIL, NET_NONE);
 }
 
 static int by_node_then_end(const void *first, const void *second)
@@ -258,12 +253,12 @@ int64_t activity_start(const struct activity *activity, uint32_t node, size_t st
                                             : activity->stretches.items[stretch - 1].end;
 }
 
-void activity_sum(const struct activity *activity, uint32_t node, int64_t totals[DOING_COUNT])
+void activity_sum(const struct activity *activity, uint32_t node, int64_t totals[TIME_KIND_COUNT])
 {
     int64_t start = activity->from;
     for (size_t i = activity->first[node], end = activity->first[node + 1]; i < end; i++) {
         const struct stretch stretch = activity->stretches.items[i];
-        totals[stretch.doing] += stretch.end - start;
+        totals[stretch.kind] += stretch.end - start;
         start = stretch.end;
     }
 }

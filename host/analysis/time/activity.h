@@ -6,21 +6,21 @@
 #include "host/trace/lanes.h"
 #include "host/trace/messages.h"
 
-enum doing {
-    DOING_WORK,
-    DOING_TRANSFER, /* both ends are ready, and bytes cross */
-    DOING_WAIT,     /* for `peer` to get ready */
-    DOING_SLEEP,    /* idle, and no other node is the reason */
-    DOING_NOTHING,  /* it has finished or halted */
-    DOING_UNSEEN,   /* there is no record, or only totals */
-    DOING_COUNT
+enum time_kind {
+    TIME_WORK,
+    TIME_TRANSFER,  /* both ends are ready, and bytes cross */
+    TIME_WAIT,      /* for `peer` to get ready */
+    TIME_SLEEP,     /* idle, and no other node is the reason */
+    TIME_ENDED,     /* it has finished or halted */
+    TIME_NO_DETAIL, /* there is no record, or only totals */
+    TIME_KIND_COUNT
 };
 
 /* It begins where the one before it ends. */
 struct stretch {
     int64_t end;
     uint32_t peer;
-    enum doing doing;
+    enum time_kind kind;
 };
 
 /* Each node's stretches cover the window. */
@@ -42,6 +42,6 @@ size_t activity_find(const struct activity *activity, uint32_t node, int64_t tim
 int64_t activity_start(const struct activity *activity, uint32_t node, size_t stretch);
 
 /* Adds the node's time to `totals`, by what it was doing. */
-void activity_sum(const struct activity *activity, uint32_t node, int64_t totals[DOING_COUNT]);
+void activity_sum(const struct activity *activity, uint32_t node, int64_t totals[TIME_KIND_COUNT]);
 
 #endif

@@ -29,11 +29,11 @@ static void settle(struct blame *blame, const struct activity *activity, double 
     for (int64_t time = wait.start; time < wait.end; i++) {
         const struct stretch *stretch = &activity->stretches.items[i];
         const double cost = weight * (double)(MIN(stretch->end, wait.end) - time);
-        if (stretch->doing == DOING_WAIT && passed[i] != SETTLED)
+        if (stretch->kind == TIME_WAIT && passed[i] != SETTLED)
             passed[i] += cost;
-        else if (stretch->doing == DOING_TRANSFER)
+        else if (stretch->kind == TIME_TRANSFER)
             blame->transfers += cost;
-        else if (stretch->doing == DOING_UNSEEN)
+        else if (stretch->kind == TIME_NO_DETAIL)
             blame->unseen += cost;
         else
             blame->nodes[peer] += cost;
@@ -62,7 +62,7 @@ prefetch(const struct activity *activity, const double *passed, const struct wai
 static uint32_t last_peer(const struct activity *activity, uint32_t node)
 {
     const struct stretch *last = &activity->stretches.items[activity->first[node + 1] - 1];
-    return last->doing == DOING_WAIT ? last->peer : NET_NONE;
+    return last->kind == TIME_WAIT ? last->peer : NET_NONE;
 }
 
 /* The waits that the window cuts off end together, so they are settled from the chains' far ends.
@@ -96,7 +96,7 @@ bool blame_charge(struct blame *blame, const struct activity *activity, struct e
               (activity->from == activity->to || settle_cut_waits(blame, activity, passed));
     for (uint32_t node = 0; ok && node < activity->node_count; node++)
         for (size_t i = activity->first[node]; ok && i < activity->first[node + 1]; i++)
-            if (activity->stretches.items[i].doing == DOING_WAIT && passed[i] != SETTLED)
+            if (activity->stretches.items[i].kind == TIME_WAIT && passed[i] != SETTLED)
                 ok = array_push(&waits, wait_at(activity, node, i));
     array_sort(&waits, latest_first);
     for (size_t i = 0; ok && i < waits.count; i++) {

@@ -50,7 +50,7 @@ static struct load measure_load(const struct estimate *estimate, uint32_t node,
     int64_t unseen = 0, on_links = 0, longest = 0;
     size_t i = activity_find(activity, node, slice.start);
     for (int64_t time = slice.start; time < slice.end; time = activity->stretches.items[i++].end)
-        if (activity->stretches.items[i].doing == DOING_UNSEEN)
+        if (activity->stretches.items[i].kind == TIME_NO_DETAIL)
             unseen += MIN(activity->stretches.items[i].end, slice.end) - time;
     const struct link_usage links = trace_link_usage(estimate->trace, node, slice.start, slice.end);
     for (uint32_t lane = 0; lane < TRACK_LANES; lane++) {
@@ -166,9 +166,9 @@ static bool judge_by_totals(struct estimate *estimate, const struct critical_pat
             own_work +=
                 (double)measure_load(estimate, node, (struct interval){path->from, path->to})
                     .own_work;
-        estimate->has_timers = (double)path->totals[DOING_SLEEP] >= 2 * NEGLIGIBLE * length;
-        estimate->takes_turns = !estimate->has_timers &&
-                                own_work <= (1 + NEGLIGIBLE) * (double)path->totals[DOING_WORK];
+        estimate->has_timers = (double)path->totals[TIME_SLEEP] >= 2 * NEGLIGIBLE * length;
+        estimate->takes_turns =
+            !estimate->has_timers && own_work <= (1 + NEGLIGIBLE) * (double)path->totals[TIME_WORK];
         const int64_t affordable = MOST_READINGS / (int64_t)MAX(activity->node_count, 1);
         const int64_t count = CLAMP(affordable, FEWEST_SLICES, MOST_SLICES);
         const int64_t end = activity->to - path->quiet, slice = (end - activity->from) / count + 1;
@@ -184,10 +184,10 @@ static bool judge_by_totals(struct estimate *estimate, const struct critical_pat
 /* The part of its time with detail in which the node's transfers were under way. */
 static double transfer_share(const struct activity *activity, uint32_t node)
 {
-    int64_t totals[DOING_COUNT] = {0};
+    int64_t totals[TIME_KIND_COUNT] = {0};
     activity_sum(activity, node, totals);
-    const int64_t seen = activity->to - activity->from - totals[DOING_UNSEEN];
-    return seen > 0 ? (double)totals[DOING_TRANSFER] / (double)seen : 0;
+    const int64_t seen = activity->to - activity->from - totals[TIME_NO_DETAIL];
+    return seen > 0 ? (double)totals[TIME_TRANSFER] / (double)seen : 0;
 }
 
 /* The two nodes that would need the most of that time even if they never waited. */

@@ -8,8 +8,8 @@ static int64_t last_act(const struct activity *activity, uint32_t node)
 {
     for (size_t i = activity->first[node + 1]; i-- > activity->first[node];) {
         const struct stretch *stretch = &activity->stretches.items[i];
-        if (stretch->doing == DOING_WORK || stretch->doing == DOING_TRANSFER ||
-            (stretch->doing == DOING_SLEEP && stretch->end < activity->to))
+        if (stretch->kind == TIME_WORK || stretch->kind == TIME_TRANSFER ||
+            (stretch->kind == TIME_SLEEP && stretch->end < activity->to))
             return stretch->end;
     }
     return activity->from;
@@ -22,7 +22,7 @@ static int64_t quiet_after(const struct activity *activity, int64_t time)
     for (uint32_t node = 0; node < activity->node_count; node++) {
         size_t end = activity->first[node + 1];
         while (end > activity->first[node] &&
-               activity->stretches.items[end - 1].doing == DOING_UNSEEN)
+               activity->stretches.items[end - 1].kind == TIME_NO_DETAIL)
             end--;
         if (end > activity->first[node])
             seen_until = MIN(seen_until, activity->stretches.items[end - 1].end);
@@ -30,10 +30,10 @@ static int64_t quiet_after(const struct activity *activity, int64_t time)
     return MAX(seen_until - time, 0);
 }
 
-static bool add_step(struct critical_path *path, uint32_t node, int64_t start, enum doing doing)
+static bool add_step(struct critical_path *path, uint32_t node, int64_t start, enum time_kind kind)
 {
-    path->totals[doing] += path->from - start;
-    if (doing == DOING_WORK)
+    path->totals[kind] += path->from - start;
+    if (kind == TIME_WORK)
         path->work[node] += path->from - start;
     const bool is_new_leg =
         path->legs.count == 0 || path->legs.items[path->legs.count - 1].node != node;
@@ -58,20 +58,20 @@ static bool walk(struct walker *walker, struct critical_path *path)
     for (int64_t start = activity->from; walker->time > activity->from;) {
         const size_t i = activity_find(activity, walker->node, walker->time - 1);
         const struct stretch *stretch = &activity->stretches.items[i];
-        if (stretch->doing == DOING_UNSEEN)
+        if (stretch->kind == TIME_NO_DETAIL)
             break;
         /* Clock errors can make nodes seem to wait for each other. Then it stays where it is, but
          * only back to the latest start among those waits. */
         const int64_t own_start = activity_start(activity, walker->node, i);
-        start = stretch->doing == DOING_WAIT ? MAX(start, own_start) : own_start;
-        if (stretch->doing == DOING_WAIT && walker->crossed_at[walker->node] != walker->time) {
+        start = stretch->kind == TIME_WAIT ? MAX(start, own_start) : own_start;
+        if (stretch->kind == TIME_WAIT && walker->crossed_at[walker->node] != walker->time) {
             walker->crossed_at[walker->node] = walker->time;
             walker->node = stretch->peer;
             continue;
         }
         walker->time = start;
         start = activity->from;
-        if (path && !add_step(path, walker->node, walker->time, stretch->doing))
+        if (path && !add_step(path, walker->node, walker->time, stretch->kind))
             return false;
     }
     return true;

@@ -15,7 +15,7 @@ struct critical_path {
     int64_t from, to;
     int64_t last_act, quiet; /* the logs show that no node did anything for so long after then */
     ARRAY(struct leg) legs;  /* latest first */
-    int64_t totals[DOING_COUNT];
+    int64_t totals[TIME_KIND_COUNT];
     int64_t *work; /* by node */
 };
 

@@ -31,8 +31,8 @@ static bool sum_up(struct time_use *use, const struct trace *trace, const struct
     use->nodes = calloc(activity->node_count + 1, sizeof *use->nodes);
     for (uint32_t node = 0; use->nodes && node < activity->node_count; node++) {
         activity_sum(activity, node, use->nodes[node].totals);
-        for (size_t doing = 0; doing < DOING_COUNT; doing++)
-            use->all.totals[doing] += (double)use->nodes[node].totals[doing];
+        for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++)
+            use->all.totals[kind] += (double)use->nodes[node].totals[kind];
         for (uint32_t link = 0; link < NET_LINKS; link++) {
             const struct net_end far = lanes[node].far[link];
             if (far.node != NET_NONE &&

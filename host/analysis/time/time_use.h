@@ -12,13 +12,13 @@ struct link_use {
 };
 
 struct node_time {
-    int64_t totals[DOING_COUNT];
+    int64_t totals[TIME_KIND_COUNT];
 };
 
 struct time_use {
     struct node_time *nodes;
     struct {
-        double totals[DOING_COUNT]; /* a million nodes pass 2^63 ns within three hours */
+        double totals[TIME_KIND_COUNT]; /* a million nodes pass 2^63 ns within three hours */
     } all;
     ARRAY(struct link_use) links;
     struct blame blame;

@@ -8,7 +8,7 @@
 
 static void say_notes(const struct plan *plan, const struct sim *sim)
 {
-    const char *line = buffer_text(&sim_mesh(sim)->notes);
+    const char *line = buffer_text(&sim_network(sim)->notes);
     for (const char *end; (end = strchr(line, '\n')); line = end + 1)
         warn(&plan->warnings, "%.*s", (int)(end - line), line);
 }
@@ -18,7 +18,7 @@ static bool serve_logs(const struct plan *plan, const struct sim *sim, const str
 {
     struct line_options options = plan->lines;
     options.seed = (uint64_t)plan->seed;
-    struct lines *lines = lines_create(sim_mesh(sim), &options, error);
+    struct lines *lines = lines_create(sim_network(sim), &options, error);
     struct pty pty;
     bool ok = lines && pty_open(&pty, plan->port_path,
                                 options.baud ? options.baud : LINES_DEFAULT_BAUD, error);

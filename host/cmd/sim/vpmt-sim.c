@@ -47,7 +47,7 @@ static const struct option_row option_rows[] = {
 static const struct command command = {
     .name = "vpmt-sim",
     .summary =
-        "Compiles a network's programs, runs them on a simulated mesh, and leaves the nodes'\n"
+        "Compiles a network's programs, runs them on a simulated network, and leaves the nodes'\n"
         "memory for vpmt-collect, even after a deadlock, a crash or Ctrl+C. With --boot, the "
         "nodes\n"
         "are transputers, and run a real binary.",

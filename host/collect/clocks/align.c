@@ -21,7 +21,7 @@ struct tie {
 };
 
 struct aligner {
-    struct roster *roster;
+    struct node_table *table;
     ARRAY(struct tie) ties;
     size_t *first_tie; /* for each vertex, and one more */
     uint32_t *queue;
@@ -35,7 +35,7 @@ struct readings {
 
 static struct member *member_of(const struct aligner *aligner, uint32_t vertex)
 {
-    return &aligner->roster->members.items[vertex / BOOTS];
+    return &aligner->table->members.items[vertex / BOOTS];
 }
 
 static struct boot *boot_of(const struct aligner *aligner, uint32_t vertex)
@@ -46,7 +46,7 @@ static struct boot *boot_of(const struct aligner *aligner, uint32_t vertex)
 /* False if the clock was reset between the log and that time. */
 static bool locate(const struct aligner *aligner, uint32_t node, uint64_t ticks, struct side *side)
 {
-    const struct member *member = &aligner->roster->members.items[node];
+    const struct member *member = &aligner->table->members.items[node];
     for (uint32_t i = 0; i < member->boot_count; i++) {
         const struct vpmt_region *header = &member->region->header;
         const struct boot *boot = &member->boots[i];
@@ -75,7 +75,7 @@ static bool add_tie(struct aligner *aligner, struct side near, struct side far, 
 static bool add_sampled_wire(struct aligner *aligner, const struct net_wire *wire)
 {
     struct sampled_ties ties;
-    bool ok = sampled_tie_wire(aligner->roster, wire, &ties);
+    bool ok = sampled_tie_wire(aligner->table, wire, &ties);
     for (const struct reading *at = ties.items; ok && at < ties.items + ties.count; at++) {
         const uint32_t a = wire->a.node * BOOTS, b = wire->b.node * BOOTS;
         ok = add_tie(aligner, (struct side){a, wire->a.link, at->ticks},
@@ -87,7 +87,7 @@ static bool add_sampled_wire(struct aligner *aligner, const struct net_wire *wir
 static bool add_sample(struct aligner *aligner, uint32_t node, uint32_t link,
                        const struct vpmt_neighbour *neighbour, const struct vpmt_sample *sample)
 {
-    const uint32_t peer = roster_find(aligner->roster, neighbour->id);
+    const uint32_t peer = node_table_find(aligner->table, neighbour->id);
     struct side near = {.link = link}, far = {.link = neighbour->link};
     if (!sample->round_trip || peer == NET_NONE || peer == node ||
         !locate(aligner, node, vpmt_wide_get(&sample->local), &near) ||
@@ -113,8 +113,8 @@ static int by_vertices(const void *first, const void *second)
 
 static bool list_ties(struct aligner *aligner, size_t vertex_count)
 {
-    for (uint32_t node = 0; node < aligner->roster->members.count; node++) {
-        const struct region *region = aligner->roster->members.items[node].region;
+    for (uint32_t node = 0; node < aligner->table->members.count; node++) {
+        const struct region *region = aligner->table->members.items[node].region;
         for (uint32_t link = 0; region && link < VPMT_LINKS; link++) {
             const struct vpmt_neighbour *neighbour = &region->header.neighbours[link];
             if (!add_sample(aligner, node, link, neighbour,
@@ -123,8 +123,8 @@ static bool list_ties(struct aligner *aligner, size_t vertex_count)
                 return false;
         }
     }
-    for (size_t i = 0; i < aligner->roster->net->wires.count; i++)
-        if (!add_sampled_wire(aligner, &aligner->roster->net->wires.items[i]))
+    for (size_t i = 0; i < aligner->table->net->wires.count; i++)
+        if (!add_sampled_wire(aligner, &aligner->table->net->wires.items[i]))
             return false;
     array_sort(&aligner->ties, by_vertices);
     for (size_t i = 0; i < aligner->ties.count; i++)
@@ -146,8 +146,8 @@ static void add_reading(struct readings *readings, const struct boot *parent, do
 static void add_transfers(struct readings *readings, const struct member *parent,
                           uint32_t parent_lane, const struct member *child, uint32_t child_lane)
 {
-    const struct transfers *a = &parent->survey.transfers[parent_lane];
-    const struct transfers *b = &child->survey.transfers[child_lane];
+    const struct transfers *a = &parent->summary.transfers[parent_lane];
+    const struct transfers *b = &child->summary.transfers[child_lane];
     const double error = (parent->region->header.config.skew + 0.5) * parent->boots->rate +
                          (child->region->header.config.skew + 0.5) * child->boots->rate;
     for (size_t i = 0, j = 0; a->count == b->count && i < a->ends.count && j < b->ends.count;) {
@@ -162,7 +162,7 @@ static void add_transfers(struct readings *readings, const struct member *parent
 
 static bool has_paired_transfers(const struct aligner *aligner, const struct side *side)
 {
-    const struct net *net = aligner->roster->net;
+    const struct net *net = aligner->table->net;
     const struct vpmt_region *header = &member_of(aligner, side->vertex)->region->header;
     if (side->link >= NET_LINKS || header->reset_count || header->config.sample_period)
         return false;
@@ -233,7 +233,8 @@ static void place_tree(struct aligner *aligner, uint32_t root, bool is_global)
     double zero = INFINITY;
     for (size_t i = 0; i < count; i++) {
         const struct boot *boot = boot_of(aligner, aligner->queue[i]);
-        const uint64_t start = MAX(member_of(aligner, aligner->queue[i])->survey.start, boot->from);
+        const uint64_t start =
+            MAX(member_of(aligner, aligner->queue[i])->summary.start, boot->from);
         zero = fmin(zero, boot->origin + (double)(start - boot->from) * boot->rate);
     }
     for (size_t i = 0; i < count; i++)
@@ -243,10 +244,10 @@ static void place_tree(struct aligner *aligner, uint32_t root, bool is_global)
 /* The host's node if it is tied to anything; else the first that is; else the first at all. */
 static uint32_t choose_root(const struct aligner *aligner)
 {
-    const size_t count = aligner->roster->members.count;
+    const size_t count = aligner->table->members.count;
     uint32_t lone = NET_NONE;
     for (size_t i = 0; i < count; i++) {
-        const uint32_t vertex = (uint32_t)((aligner->roster->net->host.node + i) % count) * BOOTS;
+        const uint32_t vertex = (uint32_t)((aligner->table->net->host.node + i) % count) * BOOTS;
         if (aligner->first_tie[vertex + 1] > aligner->first_tie[vertex])
             return vertex;
         if (lone == NET_NONE && member_of(aligner, vertex)->boot_count)
@@ -258,14 +259,14 @@ static uint32_t choose_root(const struct aligner *aligner)
 /* A sampled node that nothing ties to the others is no more aligned than they are. */
 static bool is_adrift(const struct aligner *aligner, uint32_t vertex)
 {
-    return aligner->ties.count == 0 && aligner->roster->members.count > 1 &&
+    return aligner->ties.count == 0 && aligner->table->members.count > 1 &&
            member_of(aligner, vertex)->region->header.config.sample_period;
 }
 
-bool align_clocks(struct roster *roster, struct error *error)
+bool align_clocks(struct node_table *table, struct error *error)
 {
-    const size_t count = roster->members.count * BOOTS;
-    struct aligner aligner = {.roster = roster,
+    const size_t count = table->members.count * BOOTS;
+    struct aligner aligner = {.table = table,
                               .first_tie = calloc(count + 1, sizeof(size_t)),
                               .queue = calloc(count + 1, sizeof(uint32_t)),
                               .is_placed = calloc(count + 1, sizeof(bool))};

@@ -7,6 +7,6 @@
 
 /* Fills in each boot. Time 0 is the first program's start. Nodes that no sample ties to the root
  * are aligned among themselves, placed to start at 0, and marked unaligned. */
-bool align_clocks(struct roster *roster, struct error *error);
+bool align_clocks(struct node_table *table, struct error *error);
 
 #endif

@@ -64,11 +64,11 @@ static bool is_consistent(const struct sampled_ties *ties, double rate)
     return true;
 }
 
-bool sampled_tie_wire(const struct roster *roster, const struct net_wire *wire,
+bool sampled_tie_wire(const struct node_table *table, const struct net_wire *wire,
                       struct sampled_ties *ties)
 {
-    const struct member *a = &roster->members.items[wire->a.node];
-    const struct member *b = &roster->members.items[wire->b.node];
+    const struct member *a = &table->members.items[wire->a.node];
+    const struct member *b = &table->members.items[wire->b.node];
     ties->count = 0;
     if (a == b || wire->is_buffered || !can_be_matched(a, wire->a.link) ||
         !can_be_matched(b, wire->b.link))
@@ -92,13 +92,13 @@ static int64_t doubt_of(const struct member *member)
     return (int64_t)(boot->is_aligned ? fmin(boot->error, 0x1p60) : ASSUMED_START_SKEW / 2);
 }
 
-int64_t sampled_first_freeze(const struct roster *roster)
+int64_t sampled_first_freeze(const struct node_table *table)
 {
     int64_t first = INT64_MAX;
-    for (size_t i = 0; i < roster->members.count; i++) {
-        const struct member *member = &roster->members.items[i];
+    for (size_t i = 0; i < table->members.count; i++) {
+        const struct member *member = &table->members.items[i];
         if (is_sampled(member) && member->region->header.frozen)
-            first = MIN(first, member_time(member, member->survey.end) - doubt_of(member));
+            first = MIN(first, member_time(member, member->summary.end) - doubt_of(member));
     }
     return first;
 }
@@ -108,7 +108,7 @@ bool sampled_wait_is_in_doubt(const struct member *member, int64_t first_freeze)
     if (!is_sampled(member) || member->region->has_exact_waits)
         return false;
     const uint64_t period = member->region->header.config.sample_period;
-    const uint64_t settled = member->survey.last_event + PERIODS_TO_SETTLE * period;
-    return settled > member->survey.end ||
+    const uint64_t settled = member->summary.last_event + PERIODS_TO_SETTLE * period;
+    return settled > member->summary.end ||
            member_time(member, settled) + doubt_of(member) > first_freeze;
 }

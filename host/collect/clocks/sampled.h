@@ -12,11 +12,11 @@ struct sampled_ties {
 };
 
 /* False if memory runs out. */
-bool sampled_tie_wire(const struct roster *roster, const struct net_wire *wire,
+bool sampled_tie_wire(const struct node_table *table, const struct net_wire *wire,
                       struct sampled_ties *ties);
 
 /* These two need the clocks aligned. The earliest that a sampled log may have been frozen. */
-int64_t sampled_first_freeze(const struct roster *roster);
+int64_t sampled_first_freeze(const struct node_table *table);
 
 /* Each log ends at its own moment, so last waits can form a cycle that never was. A sampled node's
  * wait is in doubt unless it had lasted a while when the first log ended. */

@@ -101,8 +101,8 @@ static bool samples_conflict(struct end a, struct end b, enum vpmt_sync_phase ph
     if (conflict_saw_simulation_end(a.member) && is_simulators(b.member) &&
         fabs(on_a) > (has_option(a.member, VPMT_OBSERVED) ? error_a : seconds(a.member, 2)))
         return true;
-    const bool knows_rates = survey_clock_share(header_of(a.member)) < 1 + MOST_DRIFT &&
-                             survey_clock_share(header_of(b.member)) < 1 + MOST_DRIFT;
+    const bool knows_rates = summary_clock_share(header_of(a.member)) < 1 + MOST_DRIFT &&
+                             summary_clock_share(header_of(b.member)) < 1 + MOST_DRIFT;
     if (knows_rates && fmin(fabs(on_a), fabs(on_b)) < UNBROKEN_TIME)
         return fabs(on_a - on_b) > error_a + error_b + MOST_DRIFT * fmax(fabs(on_a), fabs(on_b));
     /* A later sample may be from after a reset that the other dump came too early to show. */
@@ -124,7 +124,7 @@ static bool has_all_transfers(const struct member *member)
 {
     const struct vpmt_region *header = header_of(member);
     const bool has_finished = header->status == VPMT_FINISHED &&
-                              member->survey.last_event <= vpmt_wide_get(&header->finished);
+                              member->summary.last_event <= vpmt_wide_get(&header->finished);
     const bool has_halted = header->status == VPMT_HALTED && !region_halted_late(header);
     return !header->logs[VPMT_LINK_LOG].full &&
            (has_finished || has_halted || conflict_saw_simulation_end(member));
@@ -132,7 +132,7 @@ static bool has_all_transfers(const struct member *member)
 
 static const struct transfers *transfers_of(struct end end, enum vpmt_direction direction)
 {
-    return &end.member->survey.transfers[direction * VPMT_LINKS + end.link];
+    return &end.member->summary.transfers[direction * VPMT_LINKS + end.link];
 }
 
 static enum vpmt_direction opposite(enum vpmt_direction direction)

@@ -18,17 +18,17 @@ static int by_value(const void *a, const void *b)
     return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-static bool list_ids(const struct harvest *harvest, id_list *ids)
+static bool list_ids(const struct raw_regions *raw, id_list *ids)
 {
     bool ok = true;
-    for (uint32_t id = 0; id < harvest->net.nodes.count; id++)
+    for (uint32_t id = 0; id < raw->net.nodes.count; id++)
         ok = ok && array_push(ids, id);
-    if (harvest->has_net)
+    if (raw->has_net)
         return ok;
-    for (size_t i = 0; i < harvest->losses.count; i++)
-        ok = ok && array_push(ids, harvest->losses.items[i].id);
-    for (size_t i = 0; i < harvest->regions.count; i++) {
-        const struct vpmt_region *header = &harvest->regions.items[i].header;
+    for (size_t i = 0; i < raw->losses.count; i++)
+        ok = ok && array_push(ids, raw->losses.items[i].id);
+    for (size_t i = 0; i < raw->regions.count; i++) {
+        const struct vpmt_region *header = &raw->regions.items[i].header;
         ok = ok && array_push(ids, header->config.id);
         for (uint32_t link = 0; link < VPMT_LINKS; link++)
             if (neighbour_was_met(&header->neighbours[link]))
@@ -38,26 +38,26 @@ static bool list_ids(const struct harvest *harvest, id_list *ids)
     return ok;
 }
 
-static bool add_members(struct roster *roster, const struct harvest *harvest)
+static bool add_members(struct node_table *table, const struct raw_regions *raw)
 {
     id_list ids = {0};
-    bool ok = list_ids(harvest, &ids);
+    bool ok = list_ids(raw, &ids);
     for (size_t i = 0; ok && i < ids.count; i++)
         if (i == 0 || ids.items[i] != ids.items[i - 1])
-            ok = array_push(
-                &roster->members,
-                (struct member){.id = ids.items[i], .problem = "its region was not found"});
+            ok =
+                array_push(&table->members, (struct member){.id = ids.items[i],
+                                                            .problem = "its region was not found"});
     free(ids.items);
     return ok;
 }
 
-uint32_t roster_find(const struct roster *roster, uint32_t id)
+uint32_t node_table_find(const struct node_table *table, uint32_t id)
 {
-    const struct member *members = roster->members.items;
-    if (id < roster->members.count && members[id].id == id)
+    const struct member *members = table->members.items;
+    if (id < table->members.count && members[id].id == id)
         return id;
     const struct member *member =
-        members ? bsearch(&id, members, roster->members.count, sizeof *members, by_value) : NULL;
+        members ? bsearch(&id, members, table->members.count, sizeof *members, by_value) : NULL;
     return member ? (uint32_t)(member - members) : NET_NONE;
 }
 
@@ -72,7 +72,7 @@ static void find_boots(struct member *member)
     const struct vpmt_region *header = &member->region->header;
     const uint32_t count =
         header->config.options & VPMT_CONTINUE_ON_RESET ? header->reset_count : 0;
-    const uint64_t end = member->survey.end;
+    const uint64_t end = member->summary.end;
     uint64_t from = MIN(vpmt_wide_get(&header->opened), end);
     bool is_one_boot = count <= VPMT_RESETS; /* else older resets lie in the first stretch */
     for (uint32_t i = count - MIN(count, VPMT_RESETS); i < count; i++) {
@@ -88,19 +88,19 @@ static void find_boots(struct member *member)
     add_boot(member, from, end);
 }
 
-static void enrol(struct roster *roster, struct harvest *harvest, const struct region *region)
+static void enrol(struct node_table *table, struct raw_regions *raw, const struct region *region)
 {
     const struct vpmt_config *config = &region->header.config;
-    const uint32_t node = roster_find(roster, config->id);
-    if (node == NET_NONE || roster->members.items[node].region) {
-        warn(harvest->warnings, "left out a region with id %" PRIu32 ": %s", config->id,
+    const uint32_t node = node_table_find(table, config->id);
+    if (node == NET_NONE || table->members.items[node].region) {
+        warn(raw->warnings, "left out a region with id %" PRIu32 ": %s", config->id,
              node == NET_NONE ? "the description has no such node; check that it is this run's"
                               : "another has that id; give each node its own, and each dump once");
-        harvest->is_partial = true;
+        raw->is_partial = true;
         return;
     }
-    roster->members.items[node].region = region;
-    roster->members.items[node].problem = "";
+    table->members.items[node].region = region;
+    table->members.items[node].problem = "";
 }
 
 struct examination {
@@ -117,13 +117,13 @@ static void examine(void *context, size_t node)
     struct error why;
     if (!region)
         return;
-    if (!survey_region(&member->survey, region, &why)) {
-        survey_free(&member->survey);
+    if (!summary_make(&member->summary, region, &why)) {
+        summary_free(&member->summary);
         member->region = NULL;
         pthread_mutex_lock(&examination->texts_lock);
         member->problem = names_keep(examination->texts, why.text);
         pthread_mutex_unlock(&examination->texts_lock);
-    } else if (survey_clock_share(&region->header) >= LEAST_CLOCK_SHARE) {
+    } else if (summary_clock_share(&region->header) >= LEAST_CLOCK_SHARE) {
         find_boots(member);
     }
     region_set_aside(region);
@@ -141,17 +141,18 @@ static bool add_recorded_node(struct net *net, const struct member *member, stru
     return net_add_node(net, name, 0, error);
 }
 
-static bool describe_from_regions(const struct roster *roster, struct net *net, struct error *error)
+static bool describe_from_regions(const struct node_table *table, struct net *net,
+                                  struct error *error)
 {
-    for (size_t node = 0; node < roster->members.count; node++)
-        if (!add_recorded_node(net, &roster->members.items[node], error))
+    for (size_t node = 0; node < table->members.count; node++)
+        if (!add_recorded_node(net, &table->members.items[node], error))
             return false;
-    for (uint32_t node = 0; node < roster->members.count; node++) {
-        const struct region *region = roster->members.items[node].region;
+    for (uint32_t node = 0; node < table->members.count; node++) {
+        const struct region *region = table->members.items[node].region;
         for (uint32_t link = 0; region && link < VPMT_LINKS; link++) {
             const struct vpmt_neighbour *far = &region->header.neighbours[link];
             const struct net_wire wire = {.a = {node, link},
-                                          .b = {roster_find(roster, far->id), far->link}};
+                                          .b = {node_table_find(table, far->id), far->link}};
             if (neighbour_was_met(far) && far->link < VPMT_LINKS &&
                 net->nodes.items[node].wires[link] == NET_NONE &&
                 net->nodes.items[wire.b.node].wires[far->link] == NET_NONE &&
@@ -162,37 +163,37 @@ static bool describe_from_regions(const struct roster *roster, struct net *net, 
     return true;
 }
 
-bool roster_make(struct roster *roster, struct harvest *harvest, struct error *error)
+bool node_table_make(struct node_table *table, struct raw_regions *raw, struct error *error)
 {
-    *roster = (struct roster){.net = &harvest->net, .is_described = harvest->has_net};
-    if (!add_members(roster, harvest))
+    *table = (struct node_table){.net = &raw->net, .is_described = raw->has_net};
+    if (!add_members(table, raw))
         return fail_memory(error);
-    for (size_t i = 0; i < harvest->losses.count; i++) {
-        const uint32_t node = roster_find(roster, harvest->losses.items[i].id);
+    for (size_t i = 0; i < raw->losses.count; i++) {
+        const uint32_t node = node_table_find(table, raw->losses.items[i].id);
         if (node != NET_NONE)
-            roster->members.items[node].problem = harvest->losses.items[i].reason;
+            table->members.items[node].problem = raw->losses.items[i].reason;
     }
-    for (size_t i = 0; i < harvest->regions.count; i++)
-        enrol(roster, harvest, &harvest->regions.items[i]);
+    for (size_t i = 0; i < raw->regions.count; i++)
+        enrol(table, raw, &raw->regions.items[i]);
     parallel_for(
-        roster->members.count, examine,
-        &(struct examination){roster->members.items, &harvest->texts, PTHREAD_MUTEX_INITIALIZER});
-    return (harvest->has_net || describe_from_regions(roster, &harvest->net, error)) &&
-           net_lay_out(&harvest->net, error);
+        table->members.count, examine,
+        &(struct examination){table->members.items, &raw->texts, PTHREAD_MUTEX_INITIALIZER});
+    return (raw->has_net || describe_from_regions(table, &raw->net, error)) &&
+           net_lay_out(&raw->net, error);
 }
 
-void roster_free(struct roster *roster)
+void node_table_free(struct node_table *table)
 {
-    for (size_t i = 0; i < roster->members.count; i++)
-        survey_free(&roster->members.items[i].survey);
-    free(roster->members.items);
-    *roster = (struct roster){0};
+    for (size_t i = 0; i < table->members.count; i++)
+        summary_free(&table->members.items[i].summary);
+    free(table->members.items);
+    *table = (struct node_table){0};
 }
 
-uint32_t roster_link_peer(const struct roster *roster, uint32_t node, uint32_t link)
+uint32_t node_table_link_peer(const struct node_table *table, uint32_t node, uint32_t link)
 {
-    const bool is_host = roster->net->nodes.items[node].wires[link] == NET_HOST;
-    return is_host ? NET_HOST : net_peer(roster->net, node, link).node;
+    const bool is_host = table->net->nodes.items[node].wires[link] == NET_HOST;
+    return is_host ? NET_HOST : net_peer(table->net, node, link).node;
 }
 
 int64_t member_time(const struct member *member, uint64_t ticks)
@@ -203,10 +204,10 @@ int64_t member_time(const struct member *member, uint64_t ticks)
     return boot_time(boot, CLAMP(ticks, boot->from, boot->to));
 }
 
-bool roster_is_unmonitored(const struct roster *roster, uint32_t node)
+bool node_table_is_unmonitored(const struct node_table *table, uint32_t node)
 {
-    return !roster->members.items[node].region && roster->net->monitor.is_on &&
-           net_reserve(roster->net, node) == 0;
+    return !table->members.items[node].region && table->net->monitor.is_on &&
+           net_reserve(table->net, node) == 0;
 }
 
 bool member_has_stopped(const struct member *member)

@@ -18,28 +18,28 @@ struct member {
     uint32_t id;
     const struct region *region; /* NULL if the node is missing */
     const char *problem;         /* why it is */
-    struct survey survey;
+    struct summary summary;
     struct boot boots[VPMT_RESETS + 1];
     uint32_t boot_count; /* 0 if its clock is of no use */
 };
 
 /* Member n is node n of the net. Ids rise, but without a description they may have gaps. */
-struct roster {
+struct node_table {
     ARRAY(struct member) members;
     const struct net *net;
     bool is_described; /* else the net is only what the nodes recorded */
 };
 
-/* If the harvest has no description, this makes one from what the nodes recorded.
- * Call roster_free() whatever the result. */
-bool roster_make(struct roster *roster, struct harvest *harvest, struct error *error);
-void roster_free(struct roster *roster);
+/* If the raw regions has no description, this makes one from what the nodes recorded.
+ * Call node_table_free() whatever the result. */
+bool node_table_make(struct node_table *table, struct raw_regions *raw, struct error *error);
+void node_table_free(struct node_table *table);
 
 /* NET_NONE if no node has the id. */
-uint32_t roster_find(const struct roster *roster, uint32_t id);
+uint32_t node_table_find(const struct node_table *table, uint32_t id);
 
 /* The node on the far end of a link, NET_HOST or NET_NONE. */
-uint32_t roster_link_peer(const struct roster *roster, uint32_t node, uint32_t link);
+uint32_t node_table_link_peer(const struct node_table *table, uint32_t node, uint32_t link);
 
 static inline int64_t boot_time(const struct boot *boot, uint64_t ticks)
 {
@@ -52,7 +52,7 @@ static inline int64_t boot_time(const struct boot *boot, uint64_t ticks)
 int64_t member_time(const struct member *member, uint64_t ticks);
 
 /* It has no region because its description gives it no reserve. That is no loss. */
-bool roster_is_unmonitored(const struct roster *roster, uint32_t node);
+bool node_table_is_unmonitored(const struct node_table *table, uint32_t node);
 
 /* Finished, halted or reset for good: the time after `last_event` is known, and not running. */
 bool member_has_stopped(const struct member *member);

@@ -15,8 +15,8 @@ struct standing {
 };
 
 struct check {
-    const struct roster *roster;
-    struct harvest *harvest;
+    const struct node_table *table;
+    struct raw_regions *raw;
     struct standing *standings;
     uint32_t count;
 };
@@ -25,12 +25,12 @@ typedef const char *conflict_finder(const struct member *a, const struct member 
 
 static const struct member *member_at(const struct check *check, uint32_t node)
 {
-    return &check->roster->members.items[node];
+    return &check->table->members.items[node];
 }
 
 static const char *name_of(const struct check *check, uint32_t node)
 {
-    return check->roster->net->nodes.items[node].name;
+    return check->table->net->nodes.items[node].name;
 }
 
 static bool is_in(const struct check *check, uint32_t node)
@@ -51,7 +51,7 @@ static void leave_out(const struct check *check, uint32_t node, uint32_t other,
     error_format(&reason,
                  "its log is of another run than that of %s: %s; collect every node from one run",
                  name_of(check, other), conflict);
-    check->standings[node].problem = names_keep(&check->harvest->texts, reason.text);
+    check->standings[node].problem = names_keep(&check->raw->texts, reason.text);
 }
 
 /* A real node may have more wires than its description, and need not record all. */
@@ -59,7 +59,7 @@ static bool is_wired_as_described(const struct check *check, uint32_t node, uint
 {
     const struct member *member = member_at(check, node);
     const struct vpmt_neighbour *met = &member->region->header.neighbours[link];
-    const struct net_end far = net_peer(check->roster->net, node, link);
+    const struct net_end far = net_peer(check->table->net, node, link);
     if (far.node == NET_NONE)
         return !neighbour_was_met(met) || !(member->region->header.config.options & VPMT_SIMULATED);
     if (neighbour_was_met(met))
@@ -81,7 +81,7 @@ static void compare_with_description(const struct check *check)
                          " was not wired as in the description; give this run's "
                          "description, or none",
                          link);
-            check->standings[node].problem = names_keep(&check->harvest->texts, reason.text);
+            check->standings[node].problem = names_keep(&check->raw->texts, reason.text);
         }
     }
 }
@@ -96,9 +96,9 @@ static void compare_names(const struct check *check)
             continue;
         const struct vpmt_config *config = &member->region->header.config;
         if (strncmp(config->name, name_of(check, node), sizeof config->name) != 0) {
-            harvest_warn(check->harvest,
-                         "%s ran under the name %s; check that the description is this run's",
-                         name_of(check, node), region_text(config->name).text);
+            raw_regions_warn(check->raw,
+                             "%s ran under the name %s; check that the description is this run's",
+                             name_of(check, node), region_text(config->name).text);
             return;
         }
     }
@@ -166,8 +166,8 @@ static void compare_builds(const struct check *check)
             sharing++;
     }
     if (sharing > 1 && odd != NET_NONE)
-        harvest_warn(
-            check->harvest,
+        raw_regions_warn(
+            check->raw,
             "%s ran another build than the one that %s shares with others, so its log may be "
             "of another run; flash every board with one image",
             name_of(check, odd), name_of(check, leader));
@@ -221,7 +221,7 @@ static bool find_disputes(const struct check *check, dispute_list *disputes)
         for (uint32_t link = 0; link < VPMT_LINKS && is_in(check, node); link++) {
             const struct member *member = member_at(check, node);
             const struct vpmt_neighbour *met = &member->region->header.neighbours[link];
-            const uint32_t far = roster_find(check->roster, met->id);
+            const uint32_t far = node_table_find(check->table, met->id);
             if (!neighbour_was_met(met) || met->link >= VPMT_LINKS || far == node ||
                 !is_in(check, far))
                 continue;
@@ -274,33 +274,33 @@ static bool lose_nodes(const struct check *check, size_t *count, struct error *e
         const char **problem = &check->standings[node].problem;
         if (*problem && member->region->is_live) {
             if (!has_warned)
-                harvest_warn(check->harvest, "%s is in doubt: %s", name_of(check, node), *problem);
+                raw_regions_warn(check->raw, "%s is in doubt: %s", name_of(check, node), *problem);
             has_warned = true;
             *problem = NULL;
         } else if (*problem) {
             ++*count;
-            if (!harvest_lose(check->harvest, member->id, *problem, error))
+            if (!raw_regions_lose(check->raw, member->id, *problem, error))
                 return false;
         }
     }
     return true;
 }
 
-/* The regions that the roster left out go too, since it has warned of them. */
+/* The regions that the node table left out go too, since it has warned of them. */
 static void drop_regions(const struct check *check)
 {
-    struct harvest *harvest = check->harvest;
+    struct raw_regions *raw = check->raw;
     size_t kept = 0;
-    for (size_t i = 0; i < harvest->regions.count; i++) {
-        const struct region *region = &harvest->regions.items[i];
-        const uint32_t node = roster_find(check->roster, region->header.config.id);
+    for (size_t i = 0; i < raw->regions.count; i++) {
+        const struct region *region = &raw->regions.items[i];
+        const uint32_t node = node_table_find(check->table, region->header.config.id);
         if (node == NET_NONE || check->standings[node].problem)
             continue;
         const struct region *enrolled = member_at(check, node)->region;
         if (!enrolled || enrolled == region)
-            memmove(&harvest->regions.items[kept++], region, sizeof *region);
+            memmove(&raw->regions.items[kept++], region, sizeof *region);
     }
-    harvest->regions.count = kept;
+    raw->regions.count = kept;
 }
 
 static bool find_problems(const struct check *check)
@@ -308,7 +308,7 @@ static bool find_problems(const struct check *check)
     for (uint32_t node = 0; node < check->count; node++)
         check->standings[node] = (struct standing){
             .group = node, .weight = member_at(check, node)->region ? weight_of(check, node) : 0};
-    const bool has_ids = check->harvest->has_net && !check->harvest->net.is_renumbered;
+    const bool has_ids = check->raw->has_net && !check->raw->net.is_renumbered;
     if (has_ids)
         compare_with_description(check);
     compare_with_majority(check, is_any, conflict_of_origin);
@@ -318,17 +318,17 @@ static bool find_problems(const struct check *check)
     compare_builds(check);
     if (has_ids)
         compare_names(check);
-    return !check->harvest->texts.failed;
+    return !check->raw->texts.failed;
 }
 
-bool one_run_keep(struct roster *roster, struct harvest *harvest, struct error *error)
+bool one_run_keep(struct node_table *table, struct raw_regions *raw, struct error *error)
 {
     /* The ranks of two MPI jobs have been told apart already. */
-    for (size_t i = 0; i < harvest->regions.count; i++)
-        if (harvest->regions.items[i].header.config.options & VPMT_MPI_RANK)
+    for (size_t i = 0; i < raw->regions.count; i++)
+        if (raw->regions.items[i].header.config.options & VPMT_MPI_RANK)
             return true;
-    const uint32_t count = (uint32_t)roster->members.count;
-    const struct check check = {roster, harvest, calloc(count + 1, sizeof *check.standings), count};
+    const uint32_t count = (uint32_t)table->members.count;
+    const struct check check = {table, raw, calloc(count + 1, sizeof *check.standings), count};
     size_t lost = 0;
     const bool ok = ((check.standings && find_problems(&check)) || fail_memory(error)) &&
                     lose_nodes(&check, &lost, error);
@@ -337,10 +337,10 @@ bool one_run_keep(struct roster *roster, struct harvest *harvest, struct error *
     free(check.standings);
     if (!ok || lost == 0)
         return ok;
-    roster_free(roster);
-    if (!harvest->has_net) { /* it was made from the regions */
-        net_free(&harvest->net);
-        net_init(&harvest->net);
+    node_table_free(table);
+    if (!raw->has_net) { /* it was made from the regions */
+        net_free(&raw->net);
+        net_init(&raw->net);
     }
-    return roster_make(roster, harvest, error);
+    return node_table_make(table, raw, error);
 }

@@ -118,8 +118,8 @@ static uint32_t recall(struct site_reader *reader, const struct vpmt_site *site)
 /* What one node has cut, another may have kept. */
 static void learn_whole_names(struct site_reader *reader)
 {
-    for (size_t node = 0; node < reader->roster->members.count; node++) {
-        const struct region *region = reader->roster->members.items[node].region;
+    for (size_t node = 0; node < reader->table->members.count; node++) {
+        const struct region *region = reader->table->members.items[node].region;
         if (!region || !region->header.events.head)
             continue;
         for (uint32_t i = 0; i < region->header.events.site_count; i++) {

@@ -8,7 +8,7 @@
 
 /* Set the first two. Running out of memory sets `texts->failed`. */
 struct site_reader {
-    const struct roster *roster;
+    const struct node_table *table;
     struct names *texts;
     struct names keys;      /* that stand for long names, or for what is shown of them */
     ARRAY(uint32_t) values; /* by key, less 1: the name's number, or how many look alike */

@@ -24,7 +24,7 @@ static bool note_transfer(struct transfers *transfers, uint32_t *stride, uint64_
 
 /* It is inlined for each log, and reads a copy, so that the loop stays in registers. */
 static inline __attribute__((always_inline)) bool
-read_words(struct survey *survey, struct log_reader *shared, bool is_link)
+read_words(struct summary *summary, struct log_reader *shared, bool is_link)
 {
     struct log_reader reader = *shared;
     uint32_t strides[LOG_MOST_LANES] = {1, 1, 1, 1, 1, 1, 1, 1};
@@ -34,12 +34,12 @@ read_words(struct survey *survey, struct log_reader *shared, bool is_link)
         last_change = reader.time;
         for (uint32_t fell = is_link ? old & ~reader.state : 0; fell; fell &= fell - 1) {
             const int lane = __builtin_ctz(fell);
-            if (!(++survey->transfers[lane].count & (strides[lane] - 1)) &&
-                !note_transfer(&survey->transfers[lane], &strides[lane], reader.time))
+            if (!(++summary->transfers[lane].count & (strides[lane] - 1)) &&
+                !note_transfer(&summary->transfers[lane], &strides[lane], reader.time))
                 return false;
         }
     }
-    *(is_link ? &survey->last_link_change : &survey->last_event) = last_change;
+    *(is_link ? &summary->last_link_change : &summary->last_event) = last_change;
     *shared = reader;
     return true;
 }
@@ -69,26 +69,26 @@ static bool check_sum(const struct vpmt_region *header, const struct log_reader 
 }
 
 /* The link words alone have too few bits of the clock to outlast a tick that stops. */
-static bool allow_for_gaps(struct survey *survey, const struct region *region, uint64_t link_time,
+static bool allow_for_gaps(struct summary *summary, const struct region *region, uint64_t link_time,
                            struct error *error)
 {
-    survey->end = MAX(survey->end, region_clock(&region->header));
+    summary->end = MAX(summary->end, region_clock(&region->header));
     if (!region->header.frozen)
-        survey->end = MAX(survey->end, MIN(region_now(region, link_time), LOG_LATEST_TIME));
-    if (!region_is_stamped(&region->header) && link_time <= survey->end + VPMT_TICK_LIMIT)
-        survey->end = MAX(survey->end, link_time);
-    if (!tick_gaps_find(&survey->gaps, region, survey->end, link_time, error))
+        summary->end = MAX(summary->end, MIN(region_now(region, link_time), LOG_LATEST_TIME));
+    if (!region_is_stamped(&region->header) && link_time <= summary->end + VPMT_TICK_LIMIT)
+        summary->end = MAX(summary->end, link_time);
+    if (!tick_gaps_find(&summary->gaps, region, summary->end, link_time, error))
         return false;
-    if (survey->gaps.link_shift == 0)
+    if (summary->gaps.link_shift == 0)
         return true;
     for (uint32_t lane = 0; lane < LOG_MOST_LANES; lane++)
-        survey->transfers[lane].ends.count = 0;
-    survey->last_link_change = 0;
+        summary->transfers[lane].ends.count = 0;
+    summary->last_link_change = 0;
     return true;
 }
 
-static bool survey_log(struct survey *survey, const struct region *region, enum vpmt_log_index log,
-                       struct error *error)
+static bool summary_log(struct summary *summary, const struct region *region,
+                        enum vpmt_log_index log, struct error *error)
 {
     const char *name = log == VPMT_LINK_LOG ? "link" : "processor";
     const struct vpmt_log *layout = &region->header.logs[log];
@@ -99,25 +99,26 @@ static bool survey_log(struct survey *survey, const struct region *region, enum 
     overview checkpoints = {0};
     const bool is_sound = log_read_overview(region, log, &checkpoints, error);
     for (uint32_t lane = 0; reader.is_link && checkpoints.count && lane < LOG_MOST_LANES; lane++)
-        survey->transfers[lane].count = checkpoints.items[checkpoints.count - 1].falls[lane];
+        summary->transfers[lane].count = checkpoints.items[checkpoints.count - 1].falls[lane];
     free(checkpoints.items);
     if (!is_sound)
         return false;
 
-    if (!(reader.is_link ? read_words(survey, &reader, true) : read_words(survey, &reader, false)))
+    if (!(reader.is_link ? read_words(summary, &reader, true)
+                         : read_words(summary, &reader, false)))
         return fail_memory(error);
     if (reader.is_link && region_can_miss_ticks(&region->header)) {
-        if (!allow_for_gaps(survey, region, reader.time, error))
+        if (!allow_for_gaps(summary, region, reader.time, error))
             return false;
     } else if (check_sum(&region->header, &reader, error)) {
-        survey->end = MAX(survey->end, reader.time);
+        summary->end = MAX(summary->end, reader.time);
     } else {
         return false;
     }
     if (reader.is_link)
-        survey->link_lanes = layout->full ? layout->state >> VPMT_LINK_CLOCK_BITS : reader.state;
+        summary->link_lanes = layout->full ? layout->state >> VPMT_LINK_CLOCK_BITS : reader.state;
     else
-        survey->is_running = layout->full ? layout->head & VPMT_HEAD_RUNNING : reader.state;
+        summary->is_running = layout->full ? layout->head & VPMT_HEAD_RUNNING : reader.state;
     return true;
 }
 
@@ -134,46 +135,46 @@ static uint64_t stated_last_event(const struct vpmt_region *header)
 }
 
 /* Its log was frozen before then, so the time between is one more gap. */
-static bool add_late_halt(struct survey *survey, const struct vpmt_region *header)
+static bool add_late_halt(struct summary *summary, const struct vpmt_region *header)
 {
     const uint64_t time = vpmt_wide_get(&header->finished);
     const uint64_t now = MIN(vpmt_wide_get(&header->now), LOG_LATEST_TIME);
     if (!region_halted_late(header) || time > now + UINT32_MAX)
         return true;
-    const struct tick_gap gap = {survey->end, time, 0};
-    survey->last_event = survey->end = time;
-    return array_push(&survey->gaps.list, gap);
+    const struct tick_gap gap = {summary->end, time, 0};
+    summary->last_event = summary->end = time;
+    return array_push(&summary->gaps.list, gap);
 }
 
-bool survey_region(struct survey *survey, const struct region *region, struct error *error)
+bool summary_make(struct summary *summary, const struct region *region, struct error *error)
 {
     const struct vpmt_region *header = &region->header;
-    *survey = (struct survey){0};
+    *summary = (struct summary){0};
     if (!region_check_layout(header, error) ||
-        !survey_log(survey, region, VPMT_PROCESSOR_LOG, error) ||
-        !survey_log(survey, region, VPMT_LINK_LOG, error))
+        !summary_log(summary, region, VPMT_PROCESSOR_LOG, error) ||
+        !summary_log(summary, region, VPMT_LINK_LOG, error))
         return false;
 
-    survey->start = region_start(region);
-    survey->end = MAX(survey->end, region_clock(header));
-    const uint64_t stated = MAX(survey->start, stated_last_event(header));
+    summary->start = region_start(region);
+    summary->end = MAX(summary->end, region_clock(header));
+    const uint64_t stated = MAX(summary->start, stated_last_event(header));
     const uint64_t slack = region_can_miss_ticks(header) ? VPMT_TICK_LIMIT : TORN_TICK;
-    if (stated > survey->end + (region_is_stamped(header) ? 0 : slack))
+    if (stated > summary->end + (region_is_stamped(header) ? 0 : slack))
         return fail(error, "the times in its header are damaged");
-    survey->last_event = MAX(MAX(survey->last_event, survey->last_link_change), stated);
-    survey->end = MAX(survey->end, survey->last_event);
-    return add_late_halt(survey, header) || fail_memory(error);
+    summary->last_event = MAX(MAX(summary->last_event, summary->last_link_change), stated);
+    summary->end = MAX(summary->end, summary->last_event);
+    return add_late_halt(summary, header) || fail_memory(error);
 }
 
-void survey_free(struct survey *survey)
+void summary_free(struct summary *summary)
 {
     for (uint32_t lane = 0; lane < LOG_MOST_LANES; lane++)
-        free(survey->transfers[lane].ends.items);
-    free(survey->gaps.list.items);
-    *survey = (struct survey){0};
+        free(summary->transfers[lane].ends.items);
+    free(summary->gaps.list.items);
+    *summary = (struct summary){0};
 }
 
-double survey_clock_share(const struct vpmt_region *header)
+double summary_clock_share(const struct vpmt_region *header)
 {
     enum { ENOUGH_TICKS = 4 };
     const uint64_t counted = vpmt_wide_get(&header->now) - vpmt_wide_get(&header->opened);

@@ -17,7 +17,7 @@ struct transfers {
 };
 
 /* Times are ticks of the node's clock. */
-struct survey {
+struct summary {
     uint64_t start;
     uint64_t last_event;       /* the last thing that the program did */
     uint64_t end;              /* the freeze, or the last sign of life */
@@ -28,11 +28,11 @@ struct survey {
     struct transfers transfers[LOG_MOST_LANES];
 };
 
-/* False, with the reason, if the region is damaged. Call survey_free() whatever the result. */
-bool survey_region(struct survey *survey, const struct region *region, struct error *error);
-void survey_free(struct survey *survey);
+/* False, with the reason, if the region is damaged. Call summary_free() whatever the result. */
+bool summary_make(struct summary *summary, const struct region *region, struct error *error);
+void summary_free(struct summary *summary);
 
 /* The part of real time that the node's clock counted: near 1, or near 0 if it is stuck. */
-double survey_clock_share(const struct vpmt_region *header);
+double summary_clock_share(const struct vpmt_region *header);
 
 #endif

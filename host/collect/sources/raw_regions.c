@@ -9,95 +9,94 @@
 #include <string.h>
 #include <vpmt/memory.h>
 
-void harvest_init(struct harvest *harvest, const struct warnings *warnings)
+void raw_regions_init(struct raw_regions *raw, const struct warnings *warnings)
 {
-    *harvest = (struct harvest){.warnings = warnings};
-    net_init(&harvest->net);
+    *raw = (struct raw_regions){.warnings = warnings};
+    net_init(&raw->net);
 }
 
-void harvest_conclude(struct harvest *harvest, bool is_written)
+void raw_regions_conclude(struct raw_regions *raw, bool is_written)
 {
-    for (size_t i = 0; i < harvest->sequels.count; i++)
-        harvest->sequels.items[i].run(harvest->sequels.items[i].context, is_written);
-    harvest->sequels.count = 0;
+    for (size_t i = 0; i < raw->followups.count; i++)
+        raw->followups.items[i].run(raw->followups.items[i].context, is_written);
+    raw->followups.count = 0;
 }
 
-void harvest_free(struct harvest *harvest)
+void raw_regions_free(struct raw_regions *raw)
 {
-    harvest_conclude(harvest, false);
-    free(harvest->sequels.items);
-    for (size_t i = 0; i < harvest->copies.count; i++)
-        free(harvest->copies.items[i]);
-    free(harvest->copies.items);
-    for (size_t i = 0; i < harvest->mappings.count; i++)
-        file_unmap(&harvest->mappings.items[i]);
-    free(harvest->mappings.items);
-    free(harvest->regions.items);
-    free(harvest->losses.items);
-    free(harvest->notes.items);
-    net_free(&harvest->net);
-    names_free(&harvest->texts);
+    raw_regions_conclude(raw, false);
+    free(raw->followups.items);
+    for (size_t i = 0; i < raw->copies.count; i++)
+        free(raw->copies.items[i]);
+    free(raw->copies.items);
+    for (size_t i = 0; i < raw->mappings.count; i++)
+        file_unmap(&raw->mappings.items[i]);
+    free(raw->mappings.items);
+    free(raw->regions.items);
+    free(raw->losses.items);
+    free(raw->notes.items);
+    net_free(&raw->net);
+    names_free(&raw->texts);
 }
 
-uint8_t *harvest_allocate(struct harvest *harvest, size_t size)
+uint8_t *raw_regions_allocate(struct raw_regions *raw, size_t size)
 {
     uint8_t *bytes = calloc(1, size);
-    if (bytes && array_push(&harvest->copies, bytes))
+    if (bytes && array_push(&raw->copies, bytes))
         return bytes;
     free(bytes);
     return NULL;
 }
 
-bool harvest_lose(struct harvest *harvest, uint32_t id, const char *reason, struct error *error)
+bool raw_regions_lose(struct raw_regions *raw, uint32_t id, const char *reason, struct error *error)
 {
-    const struct loss loss = {id, names_keep(&harvest->texts, reason)};
-    return (array_push(&harvest->losses, loss) && !harvest->texts.failed) || fail_memory(error);
+    const struct loss loss = {id, names_keep(&raw->texts, reason)};
+    return (array_push(&raw->losses, loss) && !raw->texts.failed) || fail_memory(error);
 }
 
-bool harvest_note(struct harvest *harvest, const char *note, struct error *error)
+bool raw_regions_note(struct raw_regions *raw, const char *note, struct error *error)
 {
-    return (array_push(&harvest->notes, names_keep(&harvest->texts, note)) &&
-            !harvest->texts.failed) ||
+    return (array_push(&raw->notes, names_keep(&raw->texts, note)) && !raw->texts.failed) ||
            fail_memory(error);
 }
 
-void harvest_warn(struct harvest *harvest, const char *format, ...)
+void raw_regions_warn(struct raw_regions *raw, const char *format, ...)
 {
     struct error note;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(note.text, sizeof note.text, format, arguments);
     va_end(arguments);
-    warn(harvest->warnings, "%s", note.text);
-    harvest_note(harvest, note.text, &(struct error){0});
+    warn(raw->warnings, "%s", note.text);
+    raw_regions_note(raw, note.text, &(struct error){0});
 }
 
-struct region_text harvest_name(const struct harvest *harvest, const struct vpmt_config *config)
+struct region_text raw_regions_name(const struct raw_regions *raw, const struct vpmt_config *config)
 {
     struct region_text name = region_text(config->name);
-    if (config->id < harvest->net.nodes.count)
-        snprintf(name.text, sizeof name.text, "%s", harvest->net.nodes.items[config->id].name);
+    if (config->id < raw->net.nodes.count)
+        snprintf(name.text, sizeof name.text, "%s", raw->net.nodes.items[config->id].name);
     else if (!name.text[0])
         snprintf(name.text, sizeof name.text, "node#%" PRIu32, config->id);
     return name;
 }
 
-bool harvest_describe(struct harvest *harvest, const char *path, struct error *error)
+bool raw_regions_describe(struct raw_regions *raw, const char *path, struct error *error)
 {
-    if (harvest->has_net)
+    if (raw->has_net)
         return true;
     struct net net;
-    struct net_options options = harvest->reading;
+    struct net_options options = raw->reading;
     options.is_generated = strcmp(path_name(path), VPMT_FOLDER_NETWORK) == 0;
     if (!net_load(&net, path, &options, error))
         return false;
-    if (net.is_renumbered && !harvest->follows_wires)
-        warn(harvest->warnings,
+    if (net.is_renumbered && !raw->follows_wires)
+        warn(raw->warnings,
              "%s lists the processors in a tool's own order, so logs may get the wrong names and "
              "wires; give the description that was instrumented",
              path);
-    net_free(&harvest->net);
-    harvest->net = net;
-    harvest->has_net = true;
+    net_free(&raw->net);
+    raw->net = net;
+    raw->has_net = true;
     return true;
 }

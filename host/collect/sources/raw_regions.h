@@ -13,20 +13,20 @@ struct loss {
 };
 
 /* What a source still has to do once it is known whether the trace is safely written. */
-struct sequel {
+struct followup {
     void (*run)(void *context, bool is_written);
     void *context;
 };
 
-struct harvest {
+struct raw_regions {
     ARRAY(struct region) regions;
     ARRAY(struct loss) losses;
     ARRAY(struct mapping) mappings; /* what the regions' bytes lie in */
     ARRAY(void *) copies;           /* or these, from malloc() */
-    ARRAY(struct sequel) sequels;
+    ARRAY(struct followup) followups;
     ARRAY(const char *) notes;  /* for whoever reads the trace later */
     size_t unreadable_count;    /* regions that were found, and warned of */
-    struct net_options reading; /* for harvest_describe() */
+    struct net_options reading; /* for raw_regions_describe() */
     struct net net;
     bool has_net;
     bool follows_wires; /* the sources know each node by its place, and need no ids */
@@ -35,33 +35,35 @@ struct harvest {
     struct names texts;
 };
 
-void harvest_init(struct harvest *harvest, const struct warnings *warnings);
-void harvest_free(struct harvest *harvest);
+void raw_regions_init(struct raw_regions *raw, const struct warnings *warnings);
+void raw_regions_free(struct raw_regions *raw);
 
-/* Runs the sequels, once. harvest_free() runs any that are left, with `is_written` false. */
-void harvest_conclude(struct harvest *harvest, bool is_written);
+/* Runs the followups, once. raw_regions_free() runs any that are left, with `is_written` false. */
+void raw_regions_conclude(struct raw_regions *raw, bool is_written);
 
-/* Zeroed bytes that last as long as the harvest, or NULL. */
-uint8_t *harvest_allocate(struct harvest *harvest, size_t size);
+/* Zeroed bytes that last as long as the raw regions, or NULL. */
+uint8_t *raw_regions_allocate(struct raw_regions *raw, size_t size);
 
-/* Takes the regions in the bytes, which must be aligned to 4 and outlive the harvest. Of those that
- * overlap or share an id, it takes the one that is shown to be current, or else none. */
-bool harvest_scan(struct harvest *harvest, const uint8_t *bytes, size_t size, const char *name,
-                  struct error *error);
+/* Takes the regions in the bytes, which must be aligned to 4 and outlive the raw regions. Of those
+ * that overlap or share an id, it takes the one that is shown to be current, or else none. */
+bool raw_regions_scan(struct raw_regions *raw, const uint8_t *bytes, size_t size, const char *name,
+                      struct error *error);
 
-bool harvest_lose(struct harvest *harvest, uint32_t id, const char *reason, struct error *error);
+bool raw_regions_lose(struct raw_regions *raw, uint32_t id, const char *reason,
+                      struct error *error);
 
 /* Keeps a sentence for the trace's notes. It prints nothing. */
-bool harvest_note(struct harvest *harvest, const char *note, struct error *error);
+bool raw_regions_note(struct raw_regions *raw, const char *note, struct error *error);
 
 /* Warns, and keeps the same sentence as a note. */
-void harvest_warn(struct harvest *harvest, const char *format, ...)
+void raw_regions_warn(struct raw_regions *raw, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* What to call the node with that config. */
-struct region_text harvest_name(const struct harvest *harvest, const struct vpmt_config *config);
+struct region_text raw_regions_name(const struct raw_regions *raw,
+                                    const struct vpmt_config *config);
 
-/* Does nothing if the harvest already has a description. */
-bool harvest_describe(struct harvest *harvest, const char *path, struct error *error);
+/* Does nothing if the raw regions already has a description. */
+bool raw_regions_describe(struct raw_regions *raw, const char *path, struct error *error);
 
 #endif

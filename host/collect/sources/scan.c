@@ -9,7 +9,7 @@
 enum { LARGE_DUMP = 16 << 20 };
 
 struct scan {
-    struct harvest *harvest;
+    struct raw_regions *raw;
     const uint8_t *bytes;
     size_t size;
     const char *name;
@@ -34,23 +34,23 @@ static bool may_hide_another(const struct scan *scan, const struct vpmt_config *
 /* Moves *at to where the scan goes on, and *covered to the end of the region. */
 static bool take_region(const struct scan *scan, size_t *at, size_t *covered)
 {
-    struct harvest *harvest = scan->harvest;
+    struct raw_regions *raw = scan->raw;
     struct region region = {.bytes = scan->bytes + *at};
     memcpy(&region.header, region.bytes, sizeof region.header);
     const struct vpmt_config *config = &region.header.config;
     const size_t end = *at + (config->size & ~3U);
     *at += 4;
     if (config->size > scan->size - (size_t)(region.bytes - scan->bytes))
-        return harvest_lose(harvest, config->id,
-                            "its dump is cut short; dump the whole reserve again", scan->error);
+        return raw_regions_lose(raw, config->id,
+                                "its dump is cut short; dump the whole reserve again", scan->error);
     *at = may_hide_another(scan, config) ? find_magic(scan, *at, end) : end;
     *covered = MAX(*covered, end);
-    const size_t count = harvest->mappings.count;
-    const struct mapping *file = count ? &harvest->mappings.items[count - 1] : NULL;
+    const size_t count = raw->mappings.count;
+    const struct mapping *file = count ? &raw->mappings.items[count - 1] : NULL;
     if (file && (uintptr_t)region.bytes - (uintptr_t)file->data < file->size)
         region.mapped = region.bytes;
     region_set_aside(&region);
-    return array_push(&harvest->regions, region) || fail_memory(scan->error);
+    return array_push(&raw->regions, region) || fail_memory(scan->error);
 }
 
 static bool take_regions(const struct scan *scan)
@@ -64,10 +64,10 @@ static bool take_regions(const struct scan *scan)
             continue;
         }
         if (kind == REGION_UNREADABLE && at >= covered) {
-            warn(scan->harvest->warnings, "%s: cannot use the region at byte %zu: %s", scan->name,
-                 at, why.text);
-            scan->harvest->unreadable_count++;
-            scan->harvest->is_partial = true;
+            warn(scan->raw->warnings, "%s: cannot use the region at byte %zu: %s", scan->name, at,
+                 why.text);
+            scan->raw->unreadable_count++;
+            scan->raw->is_partial = true;
         }
         at += 4;
     }
@@ -85,8 +85,7 @@ static bool choose(const struct scan *scan, const struct region *regions, size_t
                        &regions[i].header) ||
              fail_memory(scan->error);
     struct error why, reason;
-    const struct candidate *chosen =
-        ok ? stale_choose(&candidates, &scan->harvest->net, &why) : NULL;
+    const struct candidate *chosen = ok ? stale_choose(&candidates, &scan->raw->net, &why) : NULL;
     if (ok && !chosen)
         error_format(&reason,
                      "%s holds %s; give --net the instrumented description, or dump only the "
@@ -95,7 +94,7 @@ static bool choose(const struct scan *scan, const struct region *regions, size_t
     *current = NULL;
     for (size_t i = 0; ok && i < count; i++) {
         if (!chosen)
-            ok = harvest_lose(scan->harvest, regions[i].header.config.id, reason.text, scan->error);
+            ok = raw_regions_lose(scan->raw, regions[i].header.config.id, reason.text, scan->error);
         else if (regions[i].bytes == scan->bytes + chosen->address)
             *current = &regions[i];
     }
@@ -126,8 +125,8 @@ static size_t count_with_one_id(const struct region *regions, size_t count)
 static bool leave_out_stale(const struct scan *scan, size_t first,
                             size_t (*count_rivals)(const struct region *regions, size_t count))
 {
-    struct region *regions = scan->harvest->regions.items;
-    const size_t end = scan->harvest->regions.count;
+    struct region *regions = scan->raw->regions.items;
+    const size_t end = scan->raw->regions.count;
     size_t kept = first;
     for (size_t at = first, count; regions && at < end; at += count) {
         const struct region *current = &regions[at];
@@ -137,7 +136,7 @@ static bool leave_out_stale(const struct scan *scan, size_t first,
         if (current)
             memmove(&regions[kept++], current, sizeof *current);
     }
-    scan->harvest->regions.count = kept;
+    scan->raw->regions.count = kept;
     return true;
 }
 
@@ -149,24 +148,24 @@ static int by_id(const void *first, const void *second)
                : ORDER(a->bytes, b->bytes);
 }
 
-static void sort_by_id(struct harvest *harvest, size_t first)
+static void sort_by_id(struct raw_regions *raw, size_t first)
 {
-    struct region *regions = harvest->regions.items;
-    for (size_t i = first + 1; i < harvest->regions.count; i++) {
+    struct region *regions = raw->regions.items;
+    for (size_t i = first + 1; i < raw->regions.count; i++) {
         if (by_id(&regions[i - 1], &regions[i]) > 0) {
-            qsort(regions + first, harvest->regions.count - first, sizeof *regions, by_id);
+            qsort(regions + first, raw->regions.count - first, sizeof *regions, by_id);
             return;
         }
     }
 }
 
-bool harvest_scan(struct harvest *harvest, const uint8_t *bytes, size_t size, const char *name,
-                  struct error *error)
+bool raw_regions_scan(struct raw_regions *raw, const uint8_t *bytes, size_t size, const char *name,
+                      struct error *error)
 {
-    const struct scan scan = {harvest, bytes, size, name, error};
-    const size_t first = harvest->regions.count;
+    const struct scan scan = {raw, bytes, size, name, error};
+    const size_t first = raw->regions.count;
     if (!take_regions(&scan) || !leave_out_stale(&scan, first, count_overlapping))
         return false;
-    sort_by_id(harvest, first);
+    sort_by_id(raw, first);
     return leave_out_stale(&scan, first, count_with_one_id);
 }

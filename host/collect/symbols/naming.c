@@ -19,12 +19,12 @@ static bool has_addresses(const struct vpmt_region *header)
 }
 
 /* Generated firmware hashed its image as it started, so that holds even if it then overwrote it. */
-static void match_regions(struct harvest *harvest, const struct image *image)
+static void match_regions(struct raw_regions *raw, const struct image *image)
 {
     const struct vpmt_config *unchecked = NULL;
     bool has_several_builds = false;
-    for (size_t i = 0; i < harvest->regions.count; i++) {
-        struct region *region = &harvest->regions.items[i];
+    for (size_t i = 0; i < raw->regions.count; i++) {
+        struct region *region = &raw->regions.items[i];
         const struct vpmt_config *config = &region->header.config;
         if (image->is_generated || region->image == IMAGE_UNKNOWN)
             region->image = image_match(image, config);
@@ -34,9 +34,9 @@ static void match_regions(struct harvest *harvest, const struct image *image)
         }
     }
     /* One image cannot be that of them all, and nothing says whose it is. */
-    for (size_t i = 0; has_several_builds && i < harvest->regions.count; i++)
-        if (harvest->regions.items[i].image == IMAGE_UNKNOWN)
-            harvest->regions.items[i].image = IMAGE_DOUBTFUL;
+    for (size_t i = 0; has_several_builds && i < raw->regions.count; i++)
+        if (raw->regions.items[i].image == IMAGE_UNKNOWN)
+            raw->regions.items[i].image = IMAGE_DOUBTFUL;
 }
 
 static void name_place(struct places *places, struct vpmt_place *place)
@@ -49,10 +49,10 @@ static void name_place(struct places *places, struct vpmt_place *place)
     memcpy(place->text, text + length - kept, kept);
 }
 
-static void name_all(struct places *places, struct harvest *harvest)
+static void name_all(struct places *places, struct raw_regions *raw)
 {
-    for (size_t i = 0; i < harvest->regions.count; i++) {
-        struct region *region = &harvest->regions.items[i];
+    for (size_t i = 0; i < raw->regions.count; i++) {
+        struct region *region = &raw->regions.items[i];
         if (region->image == IMAGE_OTHER || region->image == IMAGE_DOUBTFUL)
             continue;
         name_place(places, &region->header.halt);
@@ -62,13 +62,13 @@ static void name_all(struct places *places, struct harvest *harvest)
 }
 
 /* Names the nodes with that match which have addresses. False if there are none. */
-static bool list_nodes(const struct harvest *harvest, enum image_match match, struct error *nodes)
+static bool list_nodes(const struct raw_regions *raw, enum image_match match, struct error *nodes)
 {
     size_t count = 0;
-    for (size_t i = 0; i < harvest->regions.count; i++) {
-        const struct region *region = &harvest->regions.items[i];
+    for (size_t i = 0; i < raw->regions.count; i++) {
+        const struct region *region = &raw->regions.items[i];
         if (region->image == match && has_addresses(&region->header) && count++ == 0)
-            error_format(nodes, "%s", harvest_name(harvest, &region->header.config).text);
+            error_format(nodes, "%s", raw_regions_name(raw, &region->header.config).text);
     }
     if (count > 1) {
         const struct error first = *nodes;
@@ -77,45 +77,47 @@ static bool list_nodes(const struct harvest *harvest, enum image_match match, st
     return count > 0;
 }
 
-static void tell_of_matches(struct harvest *harvest, const char *elf)
+static void tell_of_matches(struct raw_regions *raw, const char *elf)
 {
     struct error nodes, note, ignored;
-    if (list_nodes(harvest, IMAGE_OTHER, &nodes))
-        harvest_warn(harvest,
-                     "the places of %s stay addresses, because %s is another image or another "
-                     "build; give --elf the file that was flashed, with --append for each image",
-                     nodes.text, elf);
-    if (list_nodes(harvest, IMAGE_DOUBTFUL, &nodes))
-        harvest_warn(harvest,
-                     "the places of %s stay addresses, because the nodes run several builds and "
-                     "nothing shows which is %s; collect each with its own --elf and --append",
-                     nodes.text, elf);
-    if (list_nodes(harvest, IMAGE_UNKNOWN, &nodes)) {
+    if (list_nodes(raw, IMAGE_OTHER, &nodes))
+        raw_regions_warn(
+            raw,
+            "the places of %s stay addresses, because %s is another image or another "
+            "build; give --elf the file that was flashed, with --append for each image",
+            nodes.text, elf);
+    if (list_nodes(raw, IMAGE_DOUBTFUL, &nodes))
+        raw_regions_warn(
+            raw,
+            "the places of %s stay addresses, because the nodes run several builds and "
+            "nothing shows which is %s; collect each with its own --elf and --append",
+            nodes.text, elf);
+    if (list_nodes(raw, IMAGE_UNKNOWN, &nodes)) {
         error_format(
             &note,
             "the places of %s are right only if %s is what was flashed, which could not be "
             "checked; put a hash or the build's time into vpmt_config's build",
             nodes.text, elf);
-        harvest_note(harvest, note.text, &ignored);
+        raw_regions_note(raw, note.text, &ignored);
     }
 }
 
-void naming_name_places(struct harvest *harvest, const char *elf)
+void naming_name_places(struct raw_regions *raw, const char *elf)
 {
     struct image image;
     struct places places = {0};
     struct error why;
     bool ok = image_open(&image, elf, &why);
     if (ok) {
-        match_regions(harvest, &image);
-        tell_of_matches(harvest, elf);
-        name_all(&places, harvest); /* notes the addresses */
+        match_regions(raw, &image);
+        tell_of_matches(raw, elf);
+        name_all(&places, raw); /* notes the addresses */
         ok = places_resolve(&places, elf, &why);
     }
     if (ok)
-        name_all(&places, harvest);
+        name_all(&places, raw);
     else
-        warn(harvest->warnings, "places in the code stay addresses: %s", why.text);
+        warn(raw->warnings, "places in the code stay addresses: %s", why.text);
     places_free(&places);
     image_close(&image);
 }

@@ -5,6 +5,6 @@
 #include "host/collect/sources/raw_regions.h"
 
 /* The addresses stay, with a warning, on a node that runs another image, or if addr2line fails. */
-void naming_name_places(struct harvest *harvest, const char *elf);
+void naming_name_places(struct raw_regions *raw, const char *elf);
 
 #endif

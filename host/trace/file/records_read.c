@@ -113,9 +113,9 @@ static void get_node(struct reading *reading, struct input *fields, size_t index
     require(fields, index < run->nodes.count && !run->nodes.items[index].name);
     struct run_node node;
     node.name = get_text(reading, fields);
-    node.place.x = get_float(fields);
-    node.place.y = get_float(fields);
-    require(fields, isfinite(node.place.x) && isfinite(node.place.y));
+    node.position.x = get_float(fields);
+    node.position.y = get_float(fields);
+    require(fields, isfinite(node.position.x) && isfinite(node.position.y));
     const uint64_t status = get_varint(fields);
     node.status = status <= NODE_HALTED ? (enum node_status)status : NODE_MISSING;
     node.reason = get_text(reading, fields);
@@ -230,7 +230,7 @@ static void stand_in_for_lost_nodes(struct records *records)
     float bottom = 0;
     for (size_t i = 0; i < run->nodes.count; i++) {
         lost += !run->nodes.items[i].name;
-        bottom = MAX(bottom, run->nodes.items[i].place.y);
+        bottom = MAX(bottom, run->nodes.items[i].position.y);
     }
     records->is_damaged |= lost > 0;
     const size_t side = (size_t)sqrt((double)lost) + 1;
@@ -243,7 +243,7 @@ static void stand_in_for_lost_nodes(struct records *records)
         *node = run_missing_node(names_keep(&run->texts, name));
         node->reason = "its record in the file is lost";
         const size_t row = placed / side, column = placed % side;
-        node->place = (struct net_place){(float)column, bottom + 2 + (float)row};
+        node->position = (struct net_position){(float)column, bottom + 2 + (float)row};
         placed++;
     }
 }

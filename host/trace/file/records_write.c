@@ -57,8 +57,8 @@ static void put_node(struct buffer *fields, const struct run *run, size_t index)
 {
     const struct run_node *node = &run->nodes.items[index];
     put_text(fields, node->name);
-    put_float(fields, node->place.x);
-    put_float(fields, node->place.y);
+    put_float(fields, node->position.x);
+    put_float(fields, node->position.y);
     put_varint(fields, node->status);
     put_text(fields, node->reason);
     put_text(fields, node->source);

@@ -31,7 +31,7 @@ bool run_from_net(struct run *run, const struct net *net, struct error *error)
         return fail_memory(error);
     for (size_t i = 0; i < net->nodes.count; i++) {
         run->nodes.items[i] = run_missing_node(names_keep(&run->texts, net->nodes.items[i].name));
-        run->nodes.items[i].place = net->nodes.items[i].place;
+        run->nodes.items[i].position = net->nodes.items[i].position;
     }
     for (size_t i = 0; i < net->wires.count; i++)
         run->wires.items[i] = net->wires.items[i];

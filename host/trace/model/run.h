@@ -59,7 +59,7 @@ struct run_traffic {
 
 struct run_node {
     const char *name;
-    struct net_place place;
+    struct net_position position;
     enum node_status status;
     int64_t since;      /* when it finished, halted, blocked or froze its log; else RUN_UNKNOWN */
     const char *reason; /* why it halted, is missing, or froze its log */

@@ -14,7 +14,7 @@ enum {
 
 static struct point place_of(const struct map *map, uint32_t node)
 {
-    return map->places[node];
+    return map->positions[node];
 }
 
 /* Nodes are squares, so a diagonal neighbour is as close as its larger offset. */
@@ -28,7 +28,8 @@ bool map_is_alike(const struct map *map, const struct map *other)
     const size_t count = map->run->nodes.count;
     bool is_alike = count == other->run->nodes.count;
     for (size_t i = 0; is_alike && i < count; i++)
-        is_alike = map->places[i].x == other->places[i].x && map->places[i].y == other->places[i].y;
+        is_alike = map->positions[i].x == other->positions[i].x &&
+                   map->positions[i].y == other->positions[i].y;
     return is_alike;
 }
 
@@ -36,9 +37,9 @@ struct box map_bounds_of(const struct map *map, const uint32_t *nodes, size_t co
 {
     struct point low = place_of(map, nodes ? nodes[0] : 0), high = low;
     for (uint32_t i = 1; i < count; i++) {
-        const struct point place = place_of(map, nodes ? nodes[i] : i);
-        low = (struct point){MIN(low.x, place.x), MIN(low.y, place.y)};
-        high = (struct point){MAX(high.x, place.x), MAX(high.y, place.y)};
+        const struct point position = place_of(map, nodes ? nodes[i] : i);
+        low = (struct point){MIN(low.x, position.x), MIN(low.y, position.y)};
+        high = (struct point){MAX(high.x, position.x), MAX(high.y, position.y)};
     }
     return box_between(low, high);
 }
@@ -142,17 +143,17 @@ static struct point find_host_side(const struct map *map)
 bool map_init(struct map *map, const struct run *run, struct error *error)
 {
     *map = (struct map){.run = run,
-                        .places = calloc(run->nodes.count, sizeof *map->places),
+                        .positions = calloc(run->nodes.count, sizeof *map->positions),
                         .routes = malloc(run->wires.count + 1)};
     uint32_t(*peers)[NET_LINKS] = calloc(run->nodes.count, sizeof *peers);
-    if (!map->places || !map->routes || !peers) {
+    if (!map->positions || !map->routes || !peers) {
         free(peers);
         return fail_memory(error);
     }
     for (size_t i = 0; i < run->nodes.count; i++) {
-        const struct net_place place = run->nodes.items[i].place;
-        if (isfinite(place.x) && isfinite(place.y))
-            map->places[i] = (struct point){place.x, place.y};
+        const struct net_position position = run->nodes.items[i].position;
+        if (isfinite(position.x) && isfinite(position.y))
+            map->positions[i] = (struct point){position.x, position.y};
     }
     map->bounds = map_bounds_of(map, NULL, run->nodes.count);
     map->spacing = find_spacing(map);
@@ -170,17 +171,17 @@ bool map_init(struct map *map, const struct run *run, struct error *error)
 
 void map_free(struct map *map)
 {
-    free(map->places);
+    free(map->positions);
     free(map->routes);
 }
 
-struct camera map_camera(const struct map *map, double pitch, struct point place,
+struct camera map_camera(const struct map *map, double pitch, struct point position,
                          struct point point)
 {
     const double zoom = pitch / map->spacing;
     const bool is_heat_map = pitch < HEAT_MAP_PITCH && map->run->nodes.count > MOST_TINY_NODES;
     return (struct camera){
-        .origin = point_step(point, place, -zoom),
+        .origin = point_step(point, position, -zoom),
         .zoom = zoom,
         .pitch = pitch,
         .node_size = MAX(round(is_heat_map ? pitch : pitch * 0.64), SMALLEST_NODE),

@@ -11,14 +11,14 @@ enum route {
     ROUTE_BENT,    /* passes beside nodes or another wire */
 };
 
-/* Lengths are in the units of the run's places. */
+/* Lengths are in the units of the run's positions. */
 struct map {
     const struct run *run;
-    struct point *places;   /* by node; side by side, since a frame reads them all */
-    struct box bounds;      /* of the nodes' centres */
-    double spacing;         /* between the closest nodes */
-    uint8_t *routes;        /* by wire */
-    struct point host_side; /* of its node, where there is most room; x and y are -1, 0 or 1 */
+    struct point *positions; /* by node; side by side, since a frame reads them all */
+    struct box bounds;       /* of the nodes' centres */
+    double spacing;          /* between the closest nodes */
+    uint8_t *routes;         /* by wire */
+    struct point host_side;  /* of its node, where there is most room; x and y are -1, 0 or 1 */
 };
 
 /* How a map lies on the screen. */
@@ -44,8 +44,8 @@ bool map_is_alike(const struct map *map, const struct map *other);
 /* Of the centres of one or more nodes; of the first `count` if `nodes` is NULL. */
 struct box map_bounds_of(const struct map *map, const uint32_t *nodes, size_t count);
 
-/* Shows the map's `place` at the screen's `point`. */
-struct camera map_camera(const struct map *map, double pitch, struct point place,
+/* Shows the map's `position` at the screen's `point`. */
+struct camera map_camera(const struct map *map, double pitch, struct point position,
                          struct point point);
 struct camera map_fit(const struct map *map, struct box box);
 double map_pitch_to_fit(const struct map *map, struct box part, struct box box);
@@ -55,7 +55,7 @@ struct box map_screen_box(const struct camera *camera, struct box part);
 static inline struct point map_node_point(const struct map *map, const struct camera *camera,
                                           uint32_t node)
 {
-    return point_step(camera->origin, map->places[node], camera->zoom);
+    return point_step(camera->origin, map->positions[node], camera->zoom);
 }
 
 /* Each gives NET_NONE if there is none. A heat map has no wires. */

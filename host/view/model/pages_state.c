@@ -8,7 +8,7 @@ bool pages_init(struct pages *pages, const struct trace *trace, struct error *er
 {
     *pages = (struct pages){0};
     struct findings_page *page = &pages->findings;
-    if (!stalls_find(trace, &page->stalls, error))
+    if (!hangs_find(trace, &page->stalls, error))
         return false;
     for (size_t i = 0; i < page->stalls.list.count; i++)
         page->cause_count += finding_is_cause(&page->stalls.list.items[i]);

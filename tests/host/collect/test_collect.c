@@ -79,10 +79,10 @@ static struct vpmt_region *header(int node)
 static struct trace *collect(size_t size, struct collection *collection, struct error *error)
 {
     static const struct warnings warnings = {keep_warning, &said};
-    struct harvest harvest;
-    harvest_init(&harvest, &warnings);
-    assert_true(harvest_scan(&harvest, (const uint8_t *)dump, size, "dump", error));
-    return collected(&harvest, collection, error);
+    struct raw_regions raw;
+    raw_regions_init(&raw, &warnings);
+    assert_true(raw_regions_scan(&raw, (const uint8_t *)dump, size, "dump", error));
+    return collected(&raw, collection, error);
 }
 
 static void assert_costs_only(uint32_t lost, size_t size, const char *message)

@@ -56,15 +56,15 @@ static bool list_mark(void *context, const struct event *event)
 /* Frees the nodes. */
 static void assert_marks(struct fake_node **nodes, uint32_t count, const char *expected)
 {
-    struct harvest harvest;
+    struct raw_regions raw;
     struct error error;
-    harvest_init(&harvest, NULL);
+    raw_regions_init(&raw, NULL);
     for (uint32_t i = 0; i < count; i++) {
         vpmt_monitor_freeze(nodes[i]->monitor, VPMT_FROZEN_BY_HOST, NULL);
-        assert_ok(harvest_scan(&harvest, (const uint8_t *)nodes[i]->memory, sizeof nodes[i]->memory,
-                               "dump", &error));
+        assert_ok(raw_regions_scan(&raw, (const uint8_t *)nodes[i]->memory, sizeof nodes[i]->memory,
+                                   "dump", &error));
     }
-    struct trace *trace = collected(&harvest, &(struct collection){0}, &error);
+    struct trace *trace = collected(&raw, &(struct collection){0}, &error);
     assert_ok(trace);
     struct listing listing = {trace_run(trace), {0}};
     for (uint32_t i = 0; i < count; i++) {

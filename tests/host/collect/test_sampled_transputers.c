@@ -66,28 +66,28 @@ static uint32_t state_at(void *context, uint64_t ticks)
     return time < from + 0.8 * (to - from) ? TRANSPUTER_RUNNING : OUTPUT_1;
 }
 
-static void run_node(const struct ring *ring, uint32_t id, struct harvest *harvest)
+static void run_node(const struct ring *ring, uint32_t id, struct raw_regions *raw)
 {
     struct holder holder = {ring, id, 0};
     transputer_run(&(struct transputer){id, ring->size ? ring->size : 102400, 0, PERIOD,
                                         ring->halt_after_ms, 0xFFF00000 * id, state_at, &holder},
-                   harvest);
+                   raw);
 }
 
 static struct trace *run_ring(struct ring *ring)
 {
     struct error error;
-    struct harvest harvest;
+    struct raw_regions raw;
     struct collection collection;
     struct buffer said = {0};
     const struct warnings warnings = {keep_warning, &said};
     plan(ring);
-    harvest_init(&harvest, &warnings);
+    raw_regions_init(&raw, &warnings);
     write_text("ring.net", "ring r 4\nmonitor\n");
-    assert_ok(harvest_describe(&harvest, "ring.net", &error));
+    assert_ok(raw_regions_describe(&raw, "ring.net", &error));
     for (uint32_t id = 0; id < NODES; id++)
-        run_node(ring, id, &harvest);
-    struct trace *trace = collected(&harvest, &collection, &error);
+        run_node(ring, id, &raw);
+    struct trace *trace = collected(&raw, &collection, &error);
     assert_ok(trace);
     buffer_free(&said);
     return trace;
@@ -168,7 +168,7 @@ static bool is_called_deadlock(struct ring ring)
     struct error error;
     struct findings findings = {0};
     struct trace *trace = run_ring(&ring);
-    assert_ok(stalls_find(trace, &findings, &error));
+    assert_ok(hangs_find(trace, &findings, &error));
     const bool is_deadlock = findings_have(&findings, FINDING_DEADLOCK);
     findings_free(&findings);
     finish(trace, &ring);
@@ -231,18 +231,18 @@ TEST(a_send_that_only_the_receiver_saw_is_counted)
 static void write_dump(const struct ring *ring, uint32_t id)
 {
     char path[32];
-    struct harvest harvest;
-    harvest_init(&harvest, NULL);
-    run_node(ring, id, &harvest);
+    struct raw_regions raw;
+    raw_regions_init(&raw, NULL);
+    run_node(ring, id, &raw);
     snprintf(path, sizeof path, "t4/%u", NODES - id);
     assert_int_equal(mkdir(path, 0777), 0);
     snprintf(path, sizeof path, "t4/%u/dump", NODES - id);
     FILE *file = fopen(path, "wb");
     assert_non_null(file);
     assert_int_equal(fseek(file, 0x7000, SEEK_SET), 0);
-    assert_int_equal(fwrite(harvest.regions.items->bytes, ring->size, 1, file), 1);
+    assert_int_equal(fwrite(raw.regions.items->bytes, ring->size, 1, file), 1);
     assert_int_equal(fclose(file), 0);
-    harvest_free(&harvest);
+    raw_regions_free(&raw);
 }
 
 TEST(folders_of_t4_dumps_are_collected_and_reported_as_sampled)

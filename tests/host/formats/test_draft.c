@@ -58,8 +58,8 @@ TEST(draws_a_grid_of_partners_as_a_grid)
     struct trace *trace = finish(&draft);
     const struct run_node *nodes = trace_run(trace)->nodes.items;
     for (uint32_t node = 4; node < 16; node++)
-        assert_near(hypotf(nodes[node].place.x - nodes[node - 4].place.x,
-                           nodes[node].place.y - nodes[node - 4].place.y),
+        assert_near(hypotf(nodes[node].position.x - nodes[node - 4].position.x,
+                           nodes[node].position.y - nodes[node - 4].position.y),
                     1, 0.01);
     assert_int_equal(nodes[5].sent.bytes, 10004);
     assert_int_equal(nodes[3].received.messages, 17);

@@ -126,7 +126,7 @@ static void check_node(const struct run *run, const struct run *expected, size_t
     assert_same_text(a, b, name);
     assert_same_text(a, b, reason);
     assert_same_text(a, b, source);
-    assert_memory_equal(&a->place, &b->place, sizeof a->place);
+    assert_memory_equal(&a->position, &b->position, sizeof a->position);
     assert_same(a, b, status);
     assert_same(a, b, since);
     assert_same(a, b, resets);

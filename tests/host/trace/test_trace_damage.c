@@ -105,7 +105,7 @@ static void check_node(const struct trace *trace, const struct trace *whole, uin
     const struct run *run = trace_run(trace);
     const struct run_node *node = &run->nodes.items[index];
     assert_true(node->name && node->status <= NODE_HALTED && node->since <= run->duration);
-    assert_true(isfinite(node->place.x) && isfinite(node->place.y));
+    assert_true(isfinite(node->position.x) && isfinite(node->position.y));
     assert_true(node->first_wait + node->wait_count <= run->waits.count);
     trace_visit_events(trace, index, INT64_MIN, INT64_MAX, check_event, (void *)run);
 

@@ -241,11 +241,11 @@ static struct machine *just_stopped_with_a_monitor(void)
                                     "ldc sample - s; ldpi; s: stl 19; ldlp 20; runp; stopp\n"
                                     "sample: ldtimer; adc 999; tin\n"
                                     "ldc region; ldnl 4; adc 1000; ldc region; stnl 4; j sample");
-    struct harvest harvest;
-    harvest_init(&harvest, NULL);
-    transputer_run(&(struct transputer){0, 8192, 0, 1000, 20, 0, busy_for_15_ms, NULL}, &harvest);
-    machine_write(machine, harvest.regions.items->bytes, 8192, MACHINE_PATIENT);
-    harvest_free(&harvest);
+    struct raw_regions raw;
+    raw_regions_init(&raw, NULL);
+    transputer_run(&(struct transputer){0, 8192, 0, 1000, 20, 0, busy_for_15_ms, NULL}, &raw);
+    machine_write(machine, raw.regions.items->bytes, 8192, MACHINE_PATIENT);
+    raw_regions_free(&raw);
     return machine;
 }
 

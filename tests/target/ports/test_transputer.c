@@ -36,15 +36,15 @@ static uint32_t load_at(void *context, uint64_t ticks)
 static struct trace *run_load(struct transputer node, struct load *load)
 {
     struct error error;
-    struct harvest harvest;
+    struct raw_regions raw;
     struct collection collection;
     struct buffer said = {0};
     const struct warnings warnings = {keep_warning, &said};
     node.state_at = load_at;
     node.context = load;
-    harvest_init(&harvest, &warnings);
-    transputer_run(&node, &harvest);
-    struct trace *trace = collected(&harvest, &collection, &error);
+    raw_regions_init(&raw, &warnings);
+    transputer_run(&node, &raw);
+    struct trace *trace = collected(&raw, &collection, &error);
     assert_ok(trace);
     assert_string_equal(buffer_text(&said), "");
     return trace;

@@ -86,7 +86,7 @@ static bool number_messages(struct job *job, const entries *list)
 static struct event translate(const struct job *job, const struct run_node *range, uint32_t node,
                               const struct entry *entry)
 {
-    const struct member *member = &job->roster->members.items[node];
+    const struct member *member = &job->table->members.items[node];
     const struct vpmt_call *call = &entry->call;
     const struct call_site site = rank_site(job_rank(job, node), call_site(call));
     const int64_t last = member_has_stopped(member) ? range->since : range->events_to;
@@ -100,7 +100,7 @@ static struct event translate(const struct job *job, const struct run_node *rang
         .end = entry->is_open ? last : member_time(member, vpmt_wide_get(&call->event.time)),
         .name = site.name,
         .source = site.source,
-        .peer = call_is_message(call) ? roster_find(job->roster, call->event.peer) : 0,
+        .peer = call_is_message(call) ? node_table_find(job->table, call->event.peer) : 0,
         .channel = entry->channel,
         .serial = call->event.serial,
         .tag = (int32_t)call->event.tag,

@@ -23,27 +23,26 @@ static bool is_rank(const struct region *region)
     return region->header.config.options & VPMT_MPI_RANK;
 }
 
-static uint32_t newest_job(struct harvest *harvest)
+static uint32_t newest_job(struct raw_regions *raw)
 {
     uint64_t newest = 0;
-    for (size_t i = 0; i < harvest->regions.count; i++) {
+    for (size_t i = 0; i < raw->regions.count; i++) {
         struct rank rank = {0};
         struct error unused;
-        if (is_rank(&harvest->regions.items[i]) &&
-            rank_read(&rank, &harvest->regions.items[i], &unused))
+        if (is_rank(&raw->regions.items[i]) && rank_read(&rank, &raw->regions.items[i], &unused))
             newest = MAX(newest, vpmt_wide_get(&rank.facts.began));
         rank_free(&rank);
     }
     return (uint32_t)newest;
 }
 
-static bool read_ranks(struct job *job, struct harvest *harvest, struct error *error)
+static bool read_ranks(struct job *job, struct raw_regions *raw, struct error *error)
 {
-    const uint32_t newest = newest_job(harvest);
+    const uint32_t newest = newest_job(raw);
     size_t kept = 0, stale = 0;
-    for (size_t i = 0; i < harvest->regions.count; i++) {
-        struct region *region = &harvest->regions.items[kept];
-        *region = harvest->regions.items[i];
+    for (size_t i = 0; i < raw->regions.count; i++) {
+        struct region *region = &raw->regions.items[kept];
+        *region = raw->regions.items[i];
         struct rank rank = {0};
         struct error why;
         bool ok = true;
@@ -53,7 +52,7 @@ static bool read_ranks(struct job *job, struct harvest *harvest, struct error *e
         } else if (newest && region->header.config.build != newest) {
             stale++;
         } else if (!rank_read(&rank, region, &why)) {
-            ok = harvest_lose(harvest, region->header.config.id, why.text, error);
+            ok = raw_regions_lose(raw, region->header.config.id, why.text, error);
         } else if (array_push(&job->ranks, rank)) {
             kept++;
             continue;
@@ -64,9 +63,9 @@ static bool read_ranks(struct job *job, struct harvest *harvest, struct error *e
         if (!ok)
             return false;
     }
-    harvest->regions.count = kept;
+    raw->regions.count = kept;
     if (stale > 0)
-        warn(harvest->warnings,
+        warn(raw->warnings,
              "left out %zu log%s of an earlier MPI job, and took the newest; name each job's "
              "folders in a command of its own",
              stale, plural(stale));
@@ -75,20 +74,21 @@ static bool read_ranks(struct job *job, struct harvest *harvest, struct error *e
                        "collect each with a command of its own");
 }
 
-/* The roster drops the loss of a rank whose region it has. */
-static bool expect_all_ranks(struct harvest *harvest, uint32_t size, struct error *error)
+/* The node table drops the loss of a rank whose region it has. */
+static bool expect_all_ranks(struct raw_regions *raw, uint32_t size, struct error *error)
 {
     bool *is_lost = calloc(size, sizeof *is_lost);
     bool ok = is_lost || fail_memory(error);
-    for (size_t i = 0; ok && i < harvest->losses.count; i++)
-        if (harvest->losses.items[i].id < size)
-            is_lost[harvest->losses.items[i].id] = true;
+    for (size_t i = 0; ok && i < raw->losses.count; i++)
+        if (raw->losses.items[i].id < size)
+            is_lost[raw->losses.items[i].id] = true;
     for (uint32_t id = 0; ok && id < size; id++)
-        ok = is_lost[id] ||
-             harvest_lose(harvest, id,
-                          "its log was not found; if it wrote to another host's disk, copy that "
-                          "folder here and name it too",
-                          error);
+        ok =
+            is_lost[id] ||
+            raw_regions_lose(raw, id,
+                             "its log was not found; if it wrote to another host's disk, copy that "
+                             "folder here and name it too",
+                             error);
     free(is_lost);
     return ok;
 }
@@ -121,10 +121,10 @@ static void tie_to_host(struct rank *rank, const struct rank *first)
     }
 }
 
-bool job_gather(struct job *job, struct harvest *harvest, struct error *error)
+bool job_gather(struct job *job, struct raw_regions *raw, struct error *error)
 {
     *job = (struct job){0};
-    if (!read_ranks(job, harvest, error))
+    if (!read_ranks(job, raw, error))
         return false;
     array_sort(&job->ranks, by_host_then_id);
     for (size_t i = 1, first = 0; i < job->ranks.count; i++) {
@@ -133,8 +133,7 @@ bool job_gather(struct job *job, struct harvest *harvest, struct error *error)
         else
             tie_to_host(&job->ranks.items[i], &job->ranks.items[first]);
     }
-    return job->ranks.count == 0 ||
-           expect_all_ranks(harvest, job->ranks.items->facts.job_size, error);
+    return job->ranks.count == 0 || expect_all_ranks(raw, job->ranks.items->facts.job_size, error);
 }
 
 void job_free(struct job *job)
@@ -152,41 +151,41 @@ static uint64_t last_heartbeat(const struct rank *rank)
     return vpmt_wide_get(&rank->facts.epoch) + vpmt_wide_get(&rank->facts.alive);
 }
 
-static void halt(struct rank *rank, struct survey *survey, uint64_t time, const char *reason)
+static void halt(struct rank *rank, struct summary *summary, uint64_t time, const char *reason)
 {
     struct vpmt_region *header = &rank->region->header;
     header->status = VPMT_HALTED;
     snprintf(header->reason, sizeof header->reason, "%.*s", (int)sizeof header->reason - 1, reason);
-    survey->last_event = MAX(survey->last_event, time);
-    survey->end = MAX(survey->end, time);
+    summary->last_event = MAX(summary->last_event, time);
+    summary->end = MAX(summary->end, time);
 }
 
 static void settle(struct rank *rank, struct member *member, uint64_t host_heartbeat)
 {
-    struct survey *survey = &member->survey;
+    struct summary *summary = &member->summary;
     const struct vpmt_rank *facts = &rank->facts;
     if (member_has_stopped(member))
         return;
-    survey->end = MAX(survey->end, vpmt_wide_get(&facts->alive));
-    if (facts->has_ending && vpmt_wide_get(&facts->ending_time) + DYING_NS >= survey->last_event) {
-        halt(rank, survey, vpmt_wide_get(&facts->ending_time), facts->ending);
+    summary->end = MAX(summary->end, vpmt_wide_get(&facts->alive));
+    if (facts->has_ending && vpmt_wide_get(&facts->ending_time) + DYING_NS >= summary->last_event) {
+        halt(rank, summary, vpmt_wide_get(&facts->ending_time), facts->ending);
         rank->last_site = facts->ending_site;
-    } else if (vpmt_wide_get(&facts->epoch) + survey->end + SILENCE_NS < host_heartbeat) {
-        halt(rank, survey, survey->end,
-             survey->is_running ? "it was killed" : "it was killed, or an error in MPI ended it");
-        rank->last_site = survey->is_running ? 0 : facts->last_site;
-    } else if (!survey->is_running) {
+    } else if (vpmt_wide_get(&facts->epoch) + summary->end + SILENCE_NS < host_heartbeat) {
+        halt(rank, summary, summary->end,
+             summary->is_running ? "it was killed" : "it was killed, or an error in MPI ended it");
+        rank->last_site = summary->is_running ? 0 : facts->last_site;
+    } else if (!summary->is_running) {
         rank->region->header.wait_count = 1; /* it is blocked; waits_describe() says on what */
     }
-    member->boots[member->boot_count - 1].to = survey->end;
+    member->boots[member->boot_count - 1].to = summary->end;
 }
 
-bool job_settle(struct job *job, struct roster *roster, struct error *error)
+bool job_settle(struct job *job, struct node_table *table, struct error *error)
 {
     if (job->ranks.count == 0)
         return true;
-    job->roster = roster;
-    job->by_node = calloc(roster->members.count, sizeof(void *));
+    job->table = table;
+    job->by_node = calloc(table->members.count, sizeof(void *));
     if (!job->by_node)
         return fail_memory(error);
     struct rank *const end = job->ranks.items + job->ranks.count;
@@ -195,8 +194,8 @@ bool job_settle(struct job *job, struct roster *roster, struct error *error)
         for (; next_host < end && next_host->facts.host == rank->facts.host; next_host++)
             heartbeat = MAX(heartbeat, last_heartbeat(next_host));
         for (; rank < next_host; rank++) {
-            const uint32_t node = roster_find(roster, rank->region->header.config.id);
-            struct member *member = node == NET_NONE ? NULL : &roster->members.items[node];
+            const uint32_t node = node_table_find(table, rank->region->header.config.id);
+            struct member *member = node == NET_NONE ? NULL : &table->members.items[node];
             if (member && member->region == rank->region && member->boot_count > 0) {
                 job->by_node[node] = rank;
                 settle(rank, member, heartbeat);
@@ -215,7 +214,7 @@ static bool place_by_traffic(const struct job *job, struct run *run, struct erro
         for (uint32_t i = 0; ok && rank && i < rank_call_count(rank); i++) {
             const struct vpmt_call call = rank_call(rank, i);
             if (call_kind(&call) == VPMT_CALL_SEND)
-                ok = partners_add(&partners, node, roster_find(job->roster, call.event.peer),
+                ok = partners_add(&partners, node, node_table_find(job->table, call.event.peer),
                                   (int64_t)vpmt_wide_get(&call.event.value));
         }
     }
@@ -230,8 +229,8 @@ static bool place(const struct job *job, struct run *run, struct error *error)
         const struct rank *rank = job_rank(job, node);
         if (!rank || !rank->facts.has_place)
             return place_by_traffic(job, run, error);
-        run->nodes.items[node].place =
-            (struct net_place){(float)rank->facts.x, (float)rank->facts.y};
+        run->nodes.items[node].position =
+            (struct net_position){(float)rank->facts.x, (float)rank->facts.y};
     }
     return true;
 }
@@ -244,12 +243,12 @@ static bool add_notes(const struct job *job, struct run *run, const struct warni
         const struct rank *rank = job_rank(job, node);
         if (!rank)
             continue;
-        const struct member *member = &job->roster->members.items[node];
+        const struct member *member = &job->table->members.items[node];
         const bool has_finished = run->nodes.items[node].status == NODE_FINISHED;
         has_calls |= !has_finished || rank_call_count(rank) > 1;
         has_halt |= run->nodes.items[node].status == NODE_HALTED;
         if (!member_has_stopped(member))
-            cut = MAX(cut, member_time(member, member->survey.end));
+            cut = MAX(cut, member_time(member, member->summary.end));
     }
     struct error note;
     if (cut != RUN_UNKNOWN && !has_halt) {
@@ -265,26 +264,25 @@ static bool add_notes(const struct job *job, struct run *run, const struct warni
     return array_push(&run->notes, names_keep(&run->texts, note.text));
 }
 
-bool job_describe(const struct job *job, struct run *run, const struct harvest *harvest,
+bool job_describe(const struct job *job, struct run *run, const struct raw_regions *raw,
                   struct error *error)
 {
     if (job->ranks.count == 0)
         return true;
-    if (!sites_name(job, run, harvest->warnings) || !waits_describe(job, run) ||
-        !add_notes(job, run, harvest->warnings))
+    if (!sites_name(job, run, raw->warnings) || !waits_describe(job, run) ||
+        !add_notes(job, run, raw->warnings))
         return fail_memory(error);
     for (uint32_t node = 0; node < run->nodes.count; node++) {
         const struct rank *rank = job_rank(job, node);
         struct run_node *result = &run->nodes.items[node];
         char name[24];
-        snprintf(name, sizeof name, "rank%" PRIu32, job->roster->members.items[node].id);
+        snprintf(name, sizeof name, "rank%" PRIu32, job->table->members.items[node].id);
         if (rank && result->status == NODE_HALTED)
             result->source = names_text(&run->texts, rank_site(rank, rank->last_site).source);
-        else if (result->status == NODE_MISSING && !harvest->has_net)
+        else if (result->status == NODE_MISSING && !raw->has_net)
             result->name = names_keep(&run->texts, name);
     }
     run->origin = names_keep(&run->texts, RUN_ORIGIN_MPI);
     run->host = (struct net_end){NET_NONE, NET_NONE};
-    return (!run->texts.failed || fail_memory(error)) &&
-           (harvest->has_net || place(job, run, error));
+    return (!run->texts.failed || fail_memory(error)) && (raw->has_net || place(job, run, error));
 }

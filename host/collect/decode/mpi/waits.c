@@ -128,7 +128,7 @@ static void add_absent_members(struct judge *judge, uint32_t node,
     const uint32_t name = rank_site(rank, call_site(&open->call)).name;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t member =
-            roster_find(judge->job->roster, region_word(rank->region, (uint32_t)first + 4 * i));
+            node_table_find(judge->job->table, region_word(rank->region, (uint32_t)first + 4 * i));
         if (member == NET_NONE)
             add(judge, wait, WAIT_UNKNOWN, NET_NONE);
         else if (!has_joined(judge, member, &open->call, name))
@@ -140,7 +140,7 @@ static void add_absent_members(struct judge *judge, uint32_t node,
 static void add_message(struct judge *judge, uint32_t node, const struct vpmt_call *call,
                         struct run_wait wait)
 {
-    const uint32_t peer = roster_find(judge->job->roster, call->event.peer);
+    const uint32_t peer = node_table_find(judge->job->table, call->event.peer);
     bool is_met = peer != NET_NONE && judge->run->nodes.items[peer].status != NODE_HALTED &&
                   is_answered(judge, node, call, peer);
     for (uint32_t any = 0; peer == NET_NONE && any < judge->run->nodes.count; any++)
@@ -184,7 +184,7 @@ static int by_waiter(const void *first, const void *second)
 static void describe(struct judge *judge, uint32_t node)
 {
     struct rank *rank = judge->job->by_node[node];
-    const struct survey *survey = &judge->job->roster->members.items[node].survey;
+    const struct summary *summary = &judge->job->table->members.items[node].summary;
     struct run_node *result = &judge->run->nodes.items[node];
     result->first_wait = judge->run->waits.count;
     array_sort(&rank->open, by_waiter);
@@ -194,7 +194,7 @@ static void describe(struct judge *judge, uint32_t node)
         i += is_awaited ? add_thread(judge, node, &rank->open.items[i], rank->open.count - i) : 1;
         threads += is_awaited;
     }
-    const bool is_young = !judge->has_halt && survey->end - survey->last_event < YOUNG_NS;
+    const bool is_young = !judge->has_halt && summary->end - summary->last_event < YOUNG_NS;
     const uint32_t source = threads ? 0 : rank_site(rank, rank->facts.last_site).source;
     if (threads == 0 || threads < rank->facts.threads || is_young)
         add(judge,

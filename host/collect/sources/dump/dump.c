@@ -12,15 +12,15 @@
 /* The t4 emulator leaves this in the folder where each node ran. */
 #define T4_DUMP "dump"
 
-static bool scan_file(struct harvest *harvest, const char *path, struct error *error)
+static bool scan_file(struct raw_regions *raw, const char *path, struct error *error)
 {
     struct mapping mapping;
-    if (!array_reserve(&harvest->mappings, harvest->mappings.count + 1))
+    if (!array_reserve(&raw->mappings, raw->mappings.count + 1))
         return fail_memory(error);
     if (!file_map(path, &mapping, error))
         return false;
-    harvest->mappings.items[harvest->mappings.count++] = mapping;
-    return harvest_scan(harvest, mapping.data, mapping.size, path, error);
+    raw->mappings.items[raw->mappings.count++] = mapping;
+    return raw_regions_scan(raw, mapping.data, mapping.size, path, error);
 }
 
 /* objcopy's name for a format that holds memory as text, or NULL. */
@@ -49,23 +49,23 @@ static bool fail_text(const char *path, const char *format, struct error *error)
     return false;
 }
 
-static size_t count_found(const struct harvest *harvest)
+static size_t count_found(const struct raw_regions *raw)
 {
-    return harvest->regions.count + harvest->losses.count + harvest->unreadable_count;
+    return raw->regions.count + raw->losses.count + raw->unreadable_count;
 }
 
-bool dump_collect_file(struct harvest *harvest, const char *path, struct error *error)
+bool dump_collect_file(struct raw_regions *raw, const char *path, struct error *error)
 {
-    const size_t before = count_found(harvest);
-    if (!scan_file(harvest, path, error))
+    const size_t before = count_found(raw);
+    if (!scan_file(raw, path, error))
         return false;
-    if (count_found(harvest) == before) {
-        const char *format = text_format(&harvest->mappings.items[harvest->mappings.count - 1]);
+    if (count_found(raw) == before) {
+        const char *format = text_format(&raw->mappings.items[raw->mappings.count - 1]);
         if (format)
             return fail_text(path, format, error);
-        warn(harvest->warnings,
-             "%s holds no readable region; a dump must include the whole reserve", path);
-        harvest->is_partial = true;
+        warn(raw->warnings, "%s holds no readable region; a dump must include the whole reserve",
+             path);
+        raw->is_partial = true;
     }
     return true;
 }
@@ -76,7 +76,7 @@ static int is_visible(const struct dirent *entry)
 }
 
 /* One file that cannot be read costs only its own nodes. */
-static bool scan_entry(struct harvest *harvest, const char *folder, const char *name,
+static bool scan_entry(struct raw_regions *raw, const char *folder, const char *name,
                        struct error *error)
 {
     const bool is_dump = path_has_extension(name, VPMT_DUMP_EXTENSION);
@@ -91,29 +91,29 @@ static bool scan_entry(struct harvest *harvest, const char *folder, const char *
     const bool is_from_t4 = (is_folder || strcmp(name, T4_DUMP) == 0) && access(path, F_OK) == 0 &&
                             !file_is_folder(path);
     struct error why;
-    if ((is_dump || is_from_t4) && !scan_file(harvest, path, &why)) {
-        warn(harvest->warnings, "%s", why.text);
-        harvest->is_partial = true;
+    if ((is_dump || is_from_t4) && !scan_file(raw, path, &why)) {
+        warn(raw->warnings, "%s", why.text);
+        raw->is_partial = true;
     }
     free(path);
     return true;
 }
 
-static bool read_description(struct harvest *harvest, const char *folder, struct error *error)
+static bool read_description(struct raw_regions *raw, const char *folder, struct error *error)
 {
     char *path = string_printf("%s/" VPMT_FOLDER_NETWORK, folder);
     if (!path)
         return fail_memory(error);
     struct error why;
-    if (access(path, F_OK) == 0 && !harvest_describe(harvest, path, &why)) {
-        warn(harvest->warnings, "%s\nGoing on with the names and wiring that the nodes recorded.",
+    if (access(path, F_OK) == 0 && !raw_regions_describe(raw, path, &why)) {
+        warn(raw->warnings, "%s\nGoing on with the names and wiring that the nodes recorded.",
              why.text);
     }
     free(path);
     return true;
 }
 
-static bool read_notes(struct harvest *harvest, const char *folder, struct error *error)
+static bool read_notes(struct raw_regions *raw, const char *folder, struct error *error)
 {
     enum { MOST_BYTES = 1 << 20 };
     char *path = string_printf("%s/" VPMT_FOLDER_NOTES, folder);
@@ -121,23 +121,23 @@ static bool read_notes(struct harvest *harvest, const char *folder, struct error
     struct error why;
     bool ok = path || fail_memory(error);
     if (ok && access(path, F_OK) == 0 && !file_read(path, MOST_BYTES, &notes, &why))
-        warn(harvest->warnings, "%s", why.text);
+        warn(raw->warnings, "%s", why.text);
     for (char *rest = notes.data, *line; ok && (line = strsep(&rest, "\r\n"));)
-        ok = !*line || harvest_note(harvest, line, error);
+        ok = !*line || raw_regions_note(raw, line, error);
     buffer_free(&notes);
     free(path);
     return ok;
 }
 
-bool dump_collect_folder(struct harvest *harvest, const char *folder, struct error *error)
+bool dump_collect_folder(struct raw_regions *raw, const char *folder, struct error *error)
 {
     struct dirent **entries;
     const int count = scandir(folder, &entries, is_visible, alphasort);
     if (count < 0)
         return fail_errno(error, "cannot read the folder %s", folder);
-    bool ok = read_description(harvest, folder, error) && read_notes(harvest, folder, error);
+    bool ok = read_description(raw, folder, error) && read_notes(raw, folder, error);
     for (int i = 0; i < count; i++) {
-        ok = ok && scan_entry(harvest, folder, entries[i]->d_name, error);
+        ok = ok && scan_entry(raw, folder, entries[i]->d_name, error);
         free(entries[i]);
     }
     free(entries);

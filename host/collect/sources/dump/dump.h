@@ -4,7 +4,7 @@
 
 #include "host/collect/sources/raw_regions.h"
 
-bool dump_collect_file(struct harvest *harvest, const char *path, struct error *error);
-bool dump_collect_folder(struct harvest *harvest, const char *folder, struct error *error);
+bool dump_collect_file(struct raw_regions *raw, const char *path, struct error *error);
+bool dump_collect_folder(struct raw_regions *raw, const char *folder, struct error *error);
 
 #endif

@@ -21,7 +21,7 @@ enum {
 
 struct probe {
     struct gdb gdb;
-    struct harvest *harvest;
+    struct raw_regions *raw;
     const struct source_options *options;
     struct image image; /* open if there is an --elf, and only until the region has been read */
     enum image_match code;
@@ -117,7 +117,7 @@ static bool locate(struct probe *probe, struct error *error)
     if (probe->gdb.is_lost)
         return gdb_fail_lost(&probe->gdb, error);
     return options->address >= 0 || (options->elf && probe->code != IMAGE_OTHER) ||
-           search_region(&probe->gdb, probe->harvest, options, &probe->address, error);
+           search_region(&probe->gdb, probe->raw, options, &probe->address, error);
 }
 
 static bool read_header(struct probe *probe, struct vpmt_region *header, struct error *error)
@@ -142,7 +142,7 @@ static void leave(struct probe *probe)
 {
     if (!halt_release(&probe->gdb))
         warn(
-            probe->harvest->warnings,
+            probe->raw->warnings,
             "%s did not confirm that the target runs again; resume it from the server, or reset it",
             probe->gdb.line->name);
     gdb_close(&probe->gdb);
@@ -150,8 +150,8 @@ static void leave(struct probe *probe)
 
 static bool was_left_out(const struct probe *probe)
 {
-    for (size_t i = 0; i < probe->harvest->losses.count; i++)
-        if (probe->harvest->losses.items[i].id == probe->id)
+    for (size_t i = 0; i < probe->raw->losses.count; i++)
+        if (probe->raw->losses.items[i].id == probe->id)
             return true;
     return false;
 }
@@ -164,17 +164,17 @@ static void conclude(void *context, bool is_written)
     struct error why;
     if (is_written && !was_left_out(probe) &&
         !gdb_write_word(&probe->gdb, address, probe->mark, &why))
-        warn(probe->harvest->warnings, "%s\nThe node will keep this log until its power is cut.",
+        warn(probe->raw->warnings, "%s\nThe node will keep this log until its power is cut.",
              why.text);
     leave(probe);
     free(probe);
 }
 
-/* Hands the connection to a sequel, so the target stays halted until the trace is written. */
+/* Hands the connection to a followup, so the target stays halted until the trace is written. */
 static bool defer_mark(const struct probe *probe, struct error *error)
 {
     struct probe *kept = malloc(sizeof *kept);
-    if (!kept || !array_push(&probe->harvest->sequels, (struct sequel){conclude, kept})) {
+    if (!kept || !array_push(&probe->raw->followups, (struct followup){conclude, kept})) {
         free(kept);
         return fail_memory(error);
     }
@@ -193,13 +193,13 @@ static bool read_region(struct probe *probe, struct error *error)
                     "firmware first, or to read that older log give --address 0x%" PRIx64
                     " and no --elf",
                     probe->gdb.line->name, probe->options->elf, probe->address);
-    uint8_t *bytes = harvest_allocate(probe->harvest, region.header.config.size);
+    uint8_t *bytes = raw_regions_allocate(probe->raw, region.header.config.size);
     if (!bytes)
         return fail_memory(error);
     region.bytes = memcpy(bytes, &region.header, sizeof region.header);
     if (!parts_read_all(&region.header, bytes, read_part, &(struct errand){probe, error}))
         return false;
-    if (!array_push(&probe->harvest->regions, region))
+    if (!array_push(&probe->raw->regions, region))
         return fail_memory(error);
     probe->id = region.header.config.id;
     probe->mark = region.header.collected ? 0 : region.header.frozen;
@@ -234,11 +234,11 @@ static bool visit(struct probe *probe, const char *source, struct error *error)
     return ok;
 }
 
-bool probe_collect(struct harvest *harvest, const char *source,
+bool probe_collect(struct raw_regions *raw, const char *source,
                    const struct source_options *options, struct error *error)
 {
     struct probe probe = {
-        .harvest = harvest, .options = options, .address = (uint64_t)MAX(options->address, 0)};
+        .raw = raw, .options = options, .address = (uint64_t)MAX(options->address, 0)};
     const bool is_ready =
         !options->elf || (image_open(&probe.image, options->elf, error) &&
                           (options->address >= 0 || elf_find_region(&probe.image.file, options->elf,
@@ -249,7 +249,7 @@ bool probe_collect(struct harvest *harvest, const char *source,
         return ok;
     if (options->source_count == 1)
         return false;
-    warn(harvest->warnings, "%s", error->text);
-    harvest->is_partial = true;
+    warn(raw->warnings, "%s", error->text);
+    raw->is_partial = true;
     return true;
 }

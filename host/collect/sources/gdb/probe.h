@@ -5,7 +5,7 @@
 #include "host/collect/sources/options.h"
 
 bool probe_is_source(const char *source);
-bool probe_collect(struct harvest *harvest, const char *source,
+bool probe_collect(struct raw_regions *raw, const char *source,
                    const struct source_options *options, struct error *error);
 
 #endif

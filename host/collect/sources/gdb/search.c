@@ -146,7 +146,7 @@ static void find_candidates(struct search *search, const struct net *net, uint64
         search->candidates.items[i].is_in_use = search->candidates.items[i].address == above_stack;
 }
 
-static bool choose(const struct search *search, struct harvest *harvest, uint64_t *address)
+static bool choose(const struct search *search, struct raw_regions *raw, uint64_t *address)
 {
     static const char remedy[] =
         "give --elf with the firmware's ELF file, or --address with the region's address";
@@ -157,26 +157,27 @@ static bool choose(const struct search *search, struct harvest *harvest, uint64_
         return *address ||
                fail(search->error, "%s: found no region in the usual places; %s", name, remedy);
     }
-    const struct candidate *chosen = stale_choose(&search->candidates, &harvest->net, &why);
+    const struct candidate *chosen = stale_choose(&search->candidates, &raw->net, &why);
     if (!chosen)
         return fail(search->error, "%s: found %s; %s", name, why.text, remedy);
     *address = chosen->address;
     if (!chosen->is_in_use && (chosen->header.config.tick_hz || search->unreadable))
-        harvest_warn(harvest,
-                     "the region at 0x%" PRIx64 " of %s was not seen to tick, so it may be left "
-                     "from earlier firmware; to be sure, give --elf with the file that was flashed",
-                     *address, harvest_name(harvest, &chosen->header.config).text);
+        raw_regions_warn(
+            raw,
+            "the region at 0x%" PRIx64 " of %s was not seen to tick, so it may be left "
+            "from earlier firmware; to be sure, give --elf with the file that was flashed",
+            *address, raw_regions_name(raw, &chosen->header.config).text);
     return true;
 }
 
-bool search_region(struct gdb *gdb, struct harvest *harvest, const struct source_options *options,
+bool search_region(struct gdb *gdb, struct raw_regions *raw, const struct source_options *options,
                    uint64_t *address, struct error *error)
 {
     struct search search = {.gdb = gdb, .interrupted = options->interrupted, .error = error};
-    find_candidates(&search, &harvest->net, *address);
+    find_candidates(&search, &raw->net, *address);
     const bool ok = !gdb->is_lost && (!search.is_out_of_memory || fail_memory(error)) &&
                     (!*options->interrupted || fail(error, "%s: interrupted", gdb->line->name)) &&
-                    choose(&search, harvest, address);
+                    choose(&search, raw, address);
     free(search.candidates.items);
     return ok;
 }

@@ -6,7 +6,7 @@
 #include "host/collect/sources/options.h"
 
 /* *address comes as one more place to try, or 0. The target may be let run for a moment. */
-bool search_region(struct gdb *gdb, struct harvest *harvest, const struct source_options *options,
+bool search_region(struct gdb *gdb, struct raw_regions *raw, const struct source_options *options,
                    uint64_t *address, struct error *error);
 
 #endif

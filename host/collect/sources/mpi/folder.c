@@ -107,11 +107,11 @@ static void write_receipt(const struct region *region, const char *log)
 }
 
 /* A failure, as in a read-only folder, only means that the next job keeps the logs. */
-void folder_write_receipts(const struct harvest *harvest)
+void folder_write_receipts(const struct raw_regions *raw)
 {
-    for (size_t i = 0; i < harvest->regions.count; i++) {
-        const char *log = log_path(&harvest->regions.items[i]);
+    for (size_t i = 0; i < raw->regions.count; i++) {
+        const char *log = log_path(&raw->regions.items[i]);
         if (log)
-            write_receipt(&harvest->regions.items[i], log);
+            write_receipt(&raw->regions.items[i], log);
     }
 }

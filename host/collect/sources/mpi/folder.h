@@ -11,7 +11,7 @@ bool folder_check(const char *source, const struct warnings *warnings, struct er
 /* If the rank still runs, writes to its log are no reason to refuse it. */
 void folder_allow_live_log(const struct region *region);
 
-/* The harvest's ranks are all in a stored trace, so the next job may remove their logs. */
-void folder_write_receipts(const struct harvest *harvest);
+/* The raw regions' ranks are all in a stored trace, so the next job may remove their logs. */
+void folder_write_receipts(const struct raw_regions *raw);
 
 #endif

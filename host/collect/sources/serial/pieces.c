@@ -43,19 +43,18 @@ static bool list_records(struct pieces *pieces)
     return true;
 }
 
-void pieces_open(struct pieces *pieces, struct network *network)
+void pieces_open(struct pieces *pieces, struct remote_net *remote)
 {
-    const char *output = network->exchange.options->output;
+    const char *output = remote->exchange.options->output;
     struct stat status;
     if (strcmp(output, "-") == 0 || (stat(output, &status) == 0 && !S_ISREG(status.st_mode)))
         return;
-    pieces->path = string_printf("%s.%" PRIu32 ".pieces", output, network->reached.items[0]->id);
-    if (!exchange_check_memory(&network->exchange, pieces->path) ||
-        stat(pieces->path, &status) != 0)
+    pieces->path = string_printf("%s.%" PRIu32 ".pieces", output, remote->reached.items[0]->id);
+    if (!exchange_check_memory(&remote->exchange, pieces->path) || stat(pieces->path, &status) != 0)
         return;
     struct error why = {"it is damaged"};
     if (!file_map(pieces->path, &pieces->file, &why) || !list_records(pieces)) {
-        warn(network->harvest->warnings, "cannot resume from %s, so everything is read afresh: %s",
+        warn(remote->raw->warnings, "cannot resume from %s, so everything is read afresh: %s",
              pieces->path, why.text);
         pieces->records.count = 0;
     }
@@ -89,12 +88,13 @@ static void put(FILE *stream, const void *bytes, size_t size, uLong *crc)
 }
 
 /* Returns how many. Those of nodes that we did not get to this time are carried over. */
-static size_t put_records(FILE *stream, const struct pieces *pieces, const struct network *network)
+static size_t put_records(FILE *stream, const struct pieces *pieces,
+                          const struct remote_net *remote)
 {
     uLong crc = 0;
     size_t count = 0;
-    for (size_t i = 0; i < network->peers.count; i++) {
-        const struct peer *peer = network->peers.items[i];
+    for (size_t i = 0; i < remote->peers.count; i++) {
+        const struct peer *peer = remote->peers.items[i];
         if (!peer->copy.bytes || peer->problem)
             continue;
         put(stream, peer->copy.bytes, peer->copy.header.config.size, &crc);
@@ -103,7 +103,7 @@ static size_t put_records(FILE *stream, const struct pieces *pieces, const struc
     }
     for (size_t i = 0; i < pieces->records.count; i++) {
         const struct vpmt_region *kept = pieces->records.items[i];
-        const struct peer *peer = network_find(network, kept->config.id);
+        const struct peer *peer = remote_net_find(remote, kept->config.id);
         if (!peer || !peer->copy.bytes)
             put(stream, kept, record_size(kept), &crc);
     }
@@ -113,7 +113,7 @@ static size_t put_records(FILE *stream, const struct pieces *pieces, const struc
     return count;
 }
 
-void pieces_save(const struct pieces *pieces, const struct network *network)
+void pieces_save(const struct pieces *pieces, const struct remote_net *remote)
 {
     struct output output;
     struct error why;
@@ -122,18 +122,18 @@ void pieces_save(const struct pieces *pieces, const struct network *network)
     bool ok = output_open(&output, pieces->path, &why);
     if (ok) {
         fwrite(signature, 1, sizeof signature, output.stream);
-        if (put_records(output.stream, pieces, network) == 0) {
+        if (put_records(output.stream, pieces, remote) == 0) {
             output_abandon(&output);
             return;
         }
         ok = output_commit(&output, &why);
     }
     if (ok)
-        warn(network->harvest->warnings,
+        warn(remote->raw->warnings,
              "what has arrived is kept in %s; run the same command again to go on from there",
              pieces->path);
     else
-        warn(network->harvest->warnings, "%s; the logs are still on the nodes", why.text);
+        warn(remote->raw->warnings, "%s; the logs are still on the nodes", why.text);
 }
 
 void pieces_remove(const struct pieces *pieces)

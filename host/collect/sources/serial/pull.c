@@ -19,7 +19,7 @@ static void take_piece(const struct request *request, const uint8_t *bytes);
 static void ask_for(struct puller *puller, uint32_t from, uint32_t to)
 {
     struct peer *peer = puller->peer;
-    struct exchange *exchange = &peer->network->exchange;
+    struct exchange *exchange = &peer->remote->exchange;
     peer->awaited += to - from;
     if (peer->stage == STAGE_LOGS)
         exchange->total += to - from;
@@ -48,9 +48,9 @@ static void want(struct puller *puller, uint32_t offset, uint32_t size)
 
 static void give_up(struct peer *peer, const char *problem)
 {
-    struct names *texts = &peer->network->harvest->texts;
+    struct names *texts = &peer->remote->raw->texts;
     peer->problem = names_keep(texts, problem);
-    exchange_check_memory(&peer->network->exchange, !texts->failed);
+    exchange_check_memory(&peer->remote->exchange, !texts->failed);
 }
 
 static void accept_header(struct puller *puller)
@@ -68,8 +68,8 @@ static void accept_header(struct puller *puller)
     } else {
         copy->present = calloc(1, copy_map_size(&copy->header));
         if (copy->present)
-            copy->bytes = harvest_allocate(peer->network->harvest, copy->header.config.size);
-        if (!exchange_check_memory(&peer->network->exchange, copy->bytes))
+            copy->bytes = raw_regions_allocate(peer->remote->raw, copy->header.config.size);
+        if (!exchange_check_memory(&peer->remote->exchange, copy->bytes))
             return;
         pieces_restore(puller->kept, copy);
         copy_store(copy, 0, (const uint8_t *)&copy->header, sizeof copy->header);
@@ -169,7 +169,7 @@ static void end_stage(struct puller *puller)
 static void proceed(struct puller *puller)
 {
     struct peer *peer = puller->peer;
-    while (peer->stage != STAGE_WHOLE && !peer->problem && !peer->network->exchange.is_stopped) {
+    while (peer->stage != STAGE_WHOLE && !peer->problem && !peer->remote->exchange.is_stopped) {
         begin_stage(puller);
         if (peer->awaited > 0)
             return;
@@ -182,7 +182,7 @@ static void take_piece(const struct request *request, const uint8_t *bytes)
     struct puller *puller = request->context;
     struct peer *peer = puller->peer;
     if (peer->stage == STAGE_LOGS)
-        peer->network->exchange.done += request->size;
+        peer->remote->exchange.done += request->size;
     if (!bytes)
         give_up(peer, CHANGED);
     if (!bytes || peer->problem)
@@ -199,14 +199,14 @@ static void take_piece(const struct request *request, const uint8_t *bytes)
     }
 }
 
-bool pull_regions(struct network *network, const struct pieces *kept)
+bool pull_regions(struct remote_net *remote, const struct pieces *kept)
 {
-    struct exchange *exchange = &network->exchange;
-    struct puller *pullers = calloc(network->reached.count, sizeof *pullers);
+    struct exchange *exchange = &remote->exchange;
+    struct puller *pullers = calloc(remote->reached.count, sizeof *pullers);
     exchange_check_memory(exchange, pullers);
     exchange->total = exchange->done;
-    for (size_t i = 0; pullers && i < network->reached.count; i++) {
-        struct peer *peer = network->reached.items[i];
+    for (size_t i = 0; pullers && i < remote->reached.count; i++) {
+        struct peer *peer = remote->reached.items[i];
         pullers[i] = (struct puller){.peer = peer, .kept = kept};
         peer->awaited = 0;
         if (peer->version > VPMT_WIRE_VERSION)

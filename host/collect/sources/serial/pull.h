@@ -6,6 +6,6 @@
 
 /* Brings each reached peer to STAGE_WHOLE, or gives it a problem. False if a route fell silent or
  * the exchange stopped first; calling it again asks only for what is still lacking. */
-bool pull_regions(struct network *network, const struct pieces *kept);
+bool pull_regions(struct remote_net *remote, const struct pieces *kept);
 
 #endif

@@ -11,15 +11,15 @@
 #define SYNC_TRAFFIC_BYTES 768 /* what passes on a link until both ends have their samples */
 
 struct session {
-    struct network network;
+    struct remote_net remote;
     struct pieces pieces;
     bool is_cut_off;    /* the line, the root or the user ended it early */
     bool is_unfinished; /* running again could bring more */
 };
 
-static void begin_task(struct network *network, const char *task)
+static void begin_task(struct remote_net *remote, const char *task)
 {
-    struct progress *progress = network->exchange.options->progress;
+    struct progress *progress = remote->exchange.options->progress;
     progress_end(progress);
     progress_begin(progress, task);
 }
@@ -54,25 +54,25 @@ static bool fail_unanswered(const struct exchange *exchange, struct error *error
 }
 
 /* Freezes the nodes that the spreading missed, and has all compare clocks. */
-static bool prepare(struct network *network)
+static bool prepare(struct remote_net *remote)
 {
-    struct exchange *exchange = &network->exchange;
-    for (size_t i = 0; i < network->reached.count; i++)
-        if (!network->reached.items[i]->frozen)
-            network_ask(network->reached.items[i], VPMT_ASK_FREEZE);
+    struct exchange *exchange = &remote->exchange;
+    for (size_t i = 0; i < remote->reached.count; i++)
+        if (!remote->reached.items[i]->frozen)
+            remote_net_ask(remote->reached.items[i], VPMT_ASK_FREEZE);
     if (!exchange_run(exchange, SILENCE_ENDS_ALL))
         return false;
     /* One lost frame ends a link's comparisons, so a noisy network gets more chances. */
     const int rounds = exchange->pace.tries > exchange->pace.replies ? 3 : 1;
-    for (int round = 0; network->reached.count > 1 && round < rounds; round++) {
+    for (int round = 0; remote->reached.count > 1 && round < rounds; round++) {
         double byte_ns = 0;
-        for (size_t i = 0; i < network->reached.count; i++)
-            if (network->reached.items[i]->stage == STAGE_HEADER)
-                network_ask(network->reached.items[i], VPMT_ASK_SYNC);
+        for (size_t i = 0; i < remote->reached.count; i++)
+            if (remote->reached.items[i]->stage == STAGE_HEADER)
+                remote_net_ask(remote->reached.items[i], VPMT_ASK_SYNC);
         if (!exchange_run(exchange, SILENCE_ENDS_ALL))
             return false;
-        for (size_t i = 0; i < network->reached.count; i++)
-            byte_ns = MAX(byte_ns, network->reached.items[i]->route.byte_ns);
+        for (size_t i = 0; i < remote->reached.count; i++)
+            byte_ns = MAX(byte_ns, remote->reached.items[i]->route.byte_ns);
         exchange_pause(exchange, (int64_t)(SYNC_TRAFFIC_BYTES * byte_ns));
     }
     return true;
@@ -81,49 +81,49 @@ static bool prepare(struct network *network)
 /* When a route falls silent, the wiring is found afresh. False if we are cut off. */
 static bool pull_all(struct session *session)
 {
-    struct network *network = &session->network;
+    struct remote_net *remote = &session->remote;
     for (int fruitless = 0; fruitless < MOST_FRUITLESS_ROUNDS;) {
-        const uint64_t before = network->exchange.done;
-        begin_task(network, "finding the nodes");
-        if (!network_discover(network))
+        const uint64_t before = remote->exchange.done;
+        begin_task(remote, "finding the nodes");
+        if (!remote_net_discover(remote))
             return false;
-        begin_task(network, "reading the logs");
-        if (prepare(network) && pull_regions(network, &session->pieces))
+        begin_task(remote, "reading the logs");
+        if (prepare(remote) && pull_regions(remote, &session->pieces))
             break;
-        fruitless += network->exchange.done == before;
+        fruitless += remote->exchange.done == before;
     }
-    return !network->exchange.is_stopped;
+    return !remote->exchange.is_stopped;
 }
 
 /* Otherwise the reset would pass for the program's own end. */
-static void warn_of_dtr(const struct network *network)
+static void warn_of_dtr(const struct remote_net *remote)
 {
-    const struct byte_line *line = network->exchange.line;
-    const struct peer *root = network->peers.items[0];
+    const struct byte_line *line = remote->exchange.line;
+    const struct peer *root = remote->peers.items[0];
     if (line->has_raised_dtr && root->stage == STAGE_WHOLE && root->copy.header.reset_count > 0)
-        harvest_warn(
-            network->harvest,
+        raw_regions_warn(
+            remote->raw,
             "opening %s raised DTR, which may be what reset %s; DTR now stays up until the "
             "cable is pulled, and 'stty -F %s -hupcl' before a run does the same",
-            line->name, harvest_name(network->harvest, &root->copy.header.config).text, line->name);
+            line->name, raw_regions_name(remote->raw, &root->copy.header.config).text, line->name);
 }
 
 static bool hand_over(struct session *session, struct error *error)
 {
-    const struct network *network = &session->network;
-    struct harvest *harvest = network->harvest;
+    const struct remote_net *remote = &session->remote;
+    struct raw_regions *raw = remote->raw;
     const char *cut_off = session->is_cut_off ? "the collection ended before it was read" : NULL;
-    bool ok = wiring_explain_absent(network, cut_off, error);
-    for (size_t i = 0; ok && i < network->peers.count; i++) {
-        const struct peer *peer = network->peers.items[i];
+    bool ok = wiring_explain_absent(remote, cut_off, error);
+    for (size_t i = 0; ok && i < remote->peers.count; i++) {
+        const struct peer *peer = remote->peers.items[i];
         if (peer->stage == STAGE_WHOLE) {
             const struct region region = {
                 .header = peer->copy.header, .bytes = peer->copy.bytes, .is_live = true};
-            ok = array_push(&harvest->regions, region) || fail_memory(error);
+            ok = array_push(&raw->regions, region) || fail_memory(error);
             continue;
         }
         const char *unread = cut_off ? cut_off : "it, or the only way to it, stopped answering";
-        ok = harvest_lose(harvest, peer->id, peer->problem ? peer->problem : unread, error);
+        ok = raw_regions_lose(raw, peer->id, peer->problem ? peer->problem : unread, error);
         session->is_unfinished |= !peer->problem;
     }
     return ok;
@@ -131,63 +131,62 @@ static bool hand_over(struct session *session, struct error *error)
 
 static bool run_session(struct session *session, struct error *error)
 {
-    struct network *network = &session->network;
-    const struct exchange *exchange = &network->exchange;
+    struct remote_net *remote = &session->remote;
+    const struct exchange *exchange = &remote->exchange;
     if (exchange->options->waits) {
-        begin_task(network, "waiting for a node to stop");
-        if (!network_discover(network))
+        begin_task(remote, "waiting for a node to stop");
+        if (!remote_net_discover(remote))
             return fail_unanswered(exchange, error);
-        watch_network(network);
+        watch_network(remote);
     }
-    begin_task(network, "calling the root");
-    if (!network_greet(network, VPMT_ASK_FREEZE))
+    begin_task(remote, "calling the root");
+    if (!remote_net_greet(remote, VPMT_ASK_FREEZE))
         return fail_unanswered(exchange, error);
-    pieces_open(&session->pieces, network);
+    pieces_open(&session->pieces, remote);
     session->is_unfinished = session->is_cut_off = !pull_all(session);
     progress_end(exchange->options->progress);
     if (session->is_cut_off) {
-        warn(network->harvest->warnings, "%s",
+        warn(remote->raw->warnings, "%s",
              exchange->is_stopped ? exchange->why.text : "the root stopped answering");
-        network->harvest->is_partial = true;
+        remote->raw->is_partial = true;
     } else {
-        wiring_check(network);
+        wiring_check(remote);
     }
-    warn_of_dtr(network);
+    warn_of_dtr(remote);
     return hand_over(session, error);
 }
 
 static bool is_in_trace(const struct peer *peer)
 {
-    const struct harvest *harvest = peer->network->harvest;
-    return peer->stage == STAGE_WHOLE && (!harvest->has_net || peer->id < harvest->net.nodes.count);
+    const struct raw_regions *raw = peer->remote->raw;
+    return peer->stage == STAGE_WHOLE && (!raw->has_net || peer->id < raw->net.nodes.count);
 }
 
 /* Deepest first, a level at a time: a node that starts again may stop forwarding for a while. */
-static bool rearm(struct network *network)
+static bool rearm(struct remote_net *remote)
 {
     bool ok = true;
-    struct peer **peers = network->reached.items;
-    for (size_t i = network->reached.count; i-- > 0;) {
+    struct peer **peers = remote->reached.items;
+    for (size_t i = remote->reached.count; i-- > 0;) {
         if (is_in_trace(peers[i]))
-            network_ask(peers[i], VPMT_ASK_REARM);
+            remote_net_ask(peers[i], VPMT_ASK_REARM);
         if (i == 0 || peers[i - 1]->route.depth != peers[i]->route.depth)
-            ok &= exchange_run(&network->exchange, SILENCE_IS_SKIPPED);
+            ok &= exchange_run(&remote->exchange, SILENCE_IS_SKIPPED);
     }
     return ok;
 }
 
-static void release_nodes(struct network *network)
+static void release_nodes(struct remote_net *remote)
 {
-    for (size_t i = 0; i < network->reached.count; i++)
-        if (is_in_trace(network->reached.items[i]))
-            network_ask(network->reached.items[i], VPMT_ASK_COLLECTED);
-    const bool are_told = exchange_run(&network->exchange, SILENCE_IS_SKIPPED);
-    const bool rearms = network->exchange.options->rearms;
-    const bool ok = rearms ? rearm(network) : are_told;
-    progress_end(network->exchange.options->progress);
+    for (size_t i = 0; i < remote->reached.count; i++)
+        if (is_in_trace(remote->reached.items[i]))
+            remote_net_ask(remote->reached.items[i], VPMT_ASK_COLLECTED);
+    const bool are_told = exchange_run(&remote->exchange, SILENCE_IS_SKIPPED);
+    const bool rearms = remote->exchange.options->rearms;
+    const bool ok = rearms ? rearm(remote) : are_told;
+    progress_end(remote->exchange.options->progress);
     if (!ok)
-        warn(network->harvest->warnings,
-             "the trace is written, but not every node confirmed that %s",
+        warn(remote->raw->warnings, "the trace is written, but not every node confirmed that %s",
              rearms ? "it is re-armed; reset those that are not"
                     : "it may drop its log; to make sure, collect again");
 }
@@ -195,31 +194,31 @@ static void release_nodes(struct network *network)
 static void conclude(void *context, bool is_written)
 {
     struct session *session = context;
-    struct network *network = &session->network;
-    struct byte_line *line = network->exchange.line;
+    struct remote_net *remote = &session->remote;
+    struct byte_line *line = remote->exchange.line;
     if (is_written && !session->is_unfinished) {
         pieces_remove(&session->pieces);
-        begin_task(network, "telling the nodes");
-        release_nodes(network);
+        begin_task(remote, "telling the nodes");
+        release_nodes(remote);
     } else {
-        pieces_save(&session->pieces, network);
+        pieces_save(&session->pieces, remote);
     }
     pieces_close(&session->pieces);
-    network_free(network);
+    remote_net_free(remote);
     line->close(line);
     free(session);
 }
 
-bool remote_collect(struct harvest *harvest, struct byte_line *line,
+bool remote_collect(struct raw_regions *raw, struct byte_line *line,
                     const struct source_options *options, struct error *error)
 {
     struct session *session = calloc(1, sizeof *session);
-    if (!session || !array_push(&harvest->sequels, (struct sequel){conclude, session})) {
+    if (!session || !array_push(&raw->followups, (struct followup){conclude, session})) {
         free(session);
         line->close(line);
         return fail_memory(error);
     }
-    network_init(&session->network, harvest, line, options);
+    remote_net_init(&session->remote, raw, line, options);
     const bool ok = run_session(session, error);
     progress_end(options->progress);
     return ok;

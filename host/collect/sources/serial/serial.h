@@ -5,9 +5,9 @@
 #include "host/collect/sources/line.h"
 #include "host/collect/sources/options.h"
 
-/* Takes over the line. It stays open until harvest_conclude(), which tells the nodes that they are
- * collected, or keeps the pieces of an unfinished collection. */
-bool remote_collect(struct harvest *harvest, struct byte_line *line,
+/* Takes over the line. It stays open until raw_regions_conclude(), which tells the nodes that they
+ * are collected, or keeps the pieces of an unfinished collection. */
+bool remote_collect(struct raw_regions *raw, struct byte_line *line,
                     const struct source_options *options, struct error *error);
 
 #endif

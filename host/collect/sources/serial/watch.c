@@ -20,12 +20,12 @@ static void take_reset_count(const struct request *request, const uint8_t *bytes
     peer->is_watched = true;
 }
 
-static enum run_state poll_nodes(struct network *network)
+static enum run_state poll_nodes(struct remote_net *remote)
 {
-    for (size_t i = 0; i < network->reached.count; i++) {
-        struct peer *peer = network->reached.items[i];
-        network_ask(peer, VPMT_ASK_STATUS);
-        exchange_add(&network->exchange,
+    for (size_t i = 0; i < remote->reached.count; i++) {
+        struct peer *peer = remote->reached.items[i];
+        remote_net_ask(peer, VPMT_ASK_STATUS);
+        exchange_add(&remote->exchange,
                      (struct request){.route = &peer->route,
                                       .kind = VPMT_ASK_READ,
                                       .offset = offsetof(struct vpmt_region, reset_count),
@@ -33,9 +33,9 @@ static enum run_state poll_nodes(struct network *network)
                                       .take = take_reset_count,
                                       .context = peer});
     }
-    bool has_stopped = !exchange_run(&network->exchange, SILENCE_ENDS_ALL), all_finished = true;
-    for (size_t i = 0; i < network->reached.count; i++) {
-        const struct peer *peer = network->reached.items[i];
+    bool has_stopped = !exchange_run(&remote->exchange, SILENCE_ENDS_ALL), all_finished = true;
+    for (size_t i = 0; i < remote->reached.count; i++) {
+        const struct peer *peer = remote->reached.items[i];
         has_stopped |= peer->frozen || peer->status == VPMT_HALTED || peer->was_reset;
         all_finished &= peer->status == VPMT_FINISHED;
     }
@@ -45,25 +45,25 @@ static enum run_state poll_nodes(struct network *network)
 }
 
 /* Looks for nodes that have started late. False if one that was watched no longer answers. */
-static bool search_again(struct network *network)
+static bool search_again(struct remote_net *remote)
 {
-    const struct harvest *harvest = network->harvest;
-    if (harvest->has_net && network->reached.count >= harvest->net.nodes.count)
+    const struct raw_regions *raw = remote->raw;
+    if (raw->has_net && remote->reached.count >= raw->net.nodes.count)
         return true;
-    bool ok = network_discover(network);
-    for (size_t i = 0; i < network->peers.count; i++)
-        ok &= network->peers.items[i]->is_reached || !network->peers.items[i]->is_watched;
+    bool ok = remote_net_discover(remote);
+    for (size_t i = 0; i < remote->peers.count; i++)
+        ok &= remote->peers.items[i]->is_reached || !remote->peers.items[i]->is_watched;
     return ok;
 }
 
-void watch_network(struct network *network)
+void watch_network(struct remote_net *remote)
 {
-    enum run_state state = poll_nodes(network);
+    enum run_state state = poll_nodes(remote);
     for (unsigned polls = 0, between = 2; state == RUN_GOES_ON;) {
-        exchange_pause(&network->exchange, POLL_PERIOD);
-        state = poll_nodes(network);
+        exchange_pause(&remote->exchange, POLL_PERIOD);
+        state = poll_nodes(remote);
         if (state == RUN_FINISHED || (state == RUN_GOES_ON && ++polls == between)) {
-            state = search_again(network) ? poll_nodes(network) : RUN_STOPPED;
+            state = search_again(remote) ? poll_nodes(remote) : RUN_STOPPED;
             between = MIN(2 * between, MOST_POLLS_BETWEEN_SEARCHES);
             polls = 0;
         }

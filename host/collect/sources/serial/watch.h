@@ -2,10 +2,10 @@
 #ifndef HOST_COLLECT_SOURCES_SERIAL_WATCH_H
 #define HOST_COLLECT_SOURCES_SERIAL_WATCH_H
 
-#include "host/collect/sources/serial/network.h"
+#include "host/collect/sources/serial/remote_net.h"
 
 /* Returns once a reached node has frozen, halted, reset or fallen silent, or all have finished, or
  * the exchange has stopped. */
-void watch_network(struct network *network);
+void watch_network(struct remote_net *remote);
 
 #endif

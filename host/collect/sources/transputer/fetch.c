@@ -32,9 +32,9 @@ static bool can_go_on(const struct fetch *fetch)
     return !fetch->worm->tree.is_lost && !worm_is_interrupted(fetch->worm);
 }
 
-static const struct remains *remains_of(const struct fetch *fetch)
+static const struct saved_state *saved_state_of(const struct fetch *fetch)
 {
-    return &fetch->worm->visits[fetch->node].remains;
+    return &fetch->worm->visits[fetch->node].saved;
 }
 
 /* Gives the size of the region that is there, or 0. */
@@ -52,7 +52,7 @@ static uint32_t try_offset(struct fetch *fetch, int64_t offset)
     if (kind != REGION_FOUND)
         return 0;
     fetch->is_out_of_memory |= !stale_add(&fetch->candidates, address, &header);
-    fetch->is_settled = remains_show_monitor(remains_of(fetch), &header);
+    fetch->is_settled = saved_state_show_monitor(saved_state_of(fetch), &header);
     return header.config.size;
 }
 
@@ -89,11 +89,11 @@ static void find_candidates(struct fetch *fetch)
                  format_size(memory).text);
     const bool is_there = is_declared && try_offset(fetch, memory - reserve) == reserve;
     /* With no monitor asleep, nothing could speak against the description. */
-    if (!is_there || !net->monitor.is_on || remains_of(fetch)->high_sleepers)
+    if (!is_there || !net->monitor.is_on || saved_state_of(fetch)->high_sleepers)
         search(fetch, memory, is_declared);
     for (size_t i = 0; i < fetch->candidates.count; i++) {
         struct candidate *candidate = &fetch->candidates.items[i];
-        candidate->is_in_use = remains_show_monitor(remains_of(fetch), &candidate->header);
+        candidate->is_in_use = saved_state_show_monitor(saved_state_of(fetch), &candidate->header);
     }
 }
 
@@ -130,36 +130,36 @@ static bool read_part(void *context, uint8_t *bytes, struct part part)
     return true;
 }
 
-bool fetch_region(struct harvest *harvest, struct worm *worm, uint32_t node, struct error *error)
+bool fetch_region(struct raw_regions *raw, struct worm *worm, uint32_t node, struct error *error)
 {
     struct fetch fetch = {.worm = worm, .node = node};
     const bool is_found = find_header(&fetch);
     if (fetch.is_out_of_memory)
         return fail_memory(error);
     if (!is_found || !region_check_layout(&fetch.header, &fetch.why))
-        return harvest_lose(harvest, node,
-                            can_go_on(&fetch) ? fetch.why.text : worm_excuse(worm, node), error);
-    uint8_t *bytes = harvest_allocate(harvest, fetch.header.config.size);
+        return raw_regions_lose(
+            raw, node, can_go_on(&fetch) ? fetch.why.text : worm_excuse(worm, node), error);
+    uint8_t *bytes = raw_regions_allocate(raw, fetch.header.config.size);
     if (!bytes)
         return fail_memory(error);
     memcpy(bytes, &fetch.header, sizeof fetch.header);
     if (!parts_read_all(&fetch.header, bytes, read_part, &fetch))
-        return harvest_lose(harvest, node, worm_excuse(worm, node), error);
+        return raw_regions_lose(raw, node, worm_excuse(worm, node), error);
 
     struct region region = {.header = fetch.header, .bytes = bytes};
-    if (harvest->net.is_renumbered)
+    if (raw->net.is_renumbered)
         region.header.config.id = node;
     if (region.header.config.id != node)
-        warn(harvest->warnings,
+        warn(raw->warnings,
              "the node that is wired as %s has id %" PRIu32 ", not %" PRIu32
              "; check the cables, and that the description is this run's",
-             harvest->net.nodes.items[node].name, region.header.config.id, node);
-    if (remains_lack_monitor(remains_of(&fetch), &region.header))
-        harvest_warn(
-            harvest,
+             raw->net.nodes.items[node].name, region.header.config.id, node);
+    if (saved_state_lack_monitor(saved_state_of(&fetch), &region.header))
+        raw_regions_warn(
+            raw,
             "no monitor was running on %s, so its log is left from an earlier run; boot the "
             "instrumented program, and collect before booting another",
-            harvest->net.nodes.items[node].name);
-    remains_apply(remains_of(&fetch), &region);
-    return array_push(&harvest->regions, region) || fail_memory(error);
+            raw->net.nodes.items[node].name);
+    saved_state_apply(saved_state_of(&fetch), &region);
+    return array_push(&raw->regions, region) || fail_memory(error);
 }

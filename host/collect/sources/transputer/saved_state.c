@@ -11,8 +11,8 @@
 /* A processor that halts on an error has fetched this far beyond the instruction's last byte. */
 #define ERROR_OVERRUN 2
 
-enum { NOTE_WORDS = sizeof(struct remains) / 4 };
-_Static_assert(sizeof(struct remains) <= AGENT_NOTES_END - AGENT_NOTES, "the notes must fit");
+enum { NOTE_WORDS = sizeof(struct saved_state) / 4 };
+_Static_assert(sizeof(struct saved_state) <= AGENT_NOTES_END - AGENT_NOTES, "the notes must fit");
 
 struct examination {
     struct tree *tree;
@@ -42,17 +42,17 @@ static bool is_process(uint32_t descriptor)
 }
 
 /* A node wakes when any process does, so those that have no slot share the last. */
-static void add_wait(struct remains *remains, uint32_t what, uint32_t address)
+static void add_wait(struct saved_state *saved, uint32_t what, uint32_t address)
 {
-    if (remains->wait_count == VPMT_WAITS) {
-        remains->waits[VPMT_WAITS - 1].what |= what | VPMT_WAIT_ANY;
+    if (saved->wait_count == VPMT_WAITS) {
+        saved->waits[VPMT_WAITS - 1].what |= what | VPMT_WAIT_ANY;
         return;
     }
-    remains->waits[remains->wait_count].what = what;
-    remains->waits[remains->wait_count++].address = address;
+    saved->waits[saved->wait_count].what = what;
+    saved->waits[saved->wait_count++].address = address;
 }
 
-static void find_link_waits(struct remains *remains, const struct examination *exam)
+static void find_link_waits(struct saved_state *saved, const struct examination *exam)
 {
     uint32_t seen = 0;
     for (uint32_t lane = 0; lane < 2 * VPMT_LINKS; lane++) {
@@ -68,51 +68,51 @@ static void find_link_waits(struct remains *remains, const struct examination *e
         if (state >= VPMT_T_ENABLING && state <= VPMT_T_READY)
             what |= VPMT_WAIT_ANY;
         seen |= what;
-        add_wait(remains, what, slot(exam, process, VPMT_T_SLOT_IPTR));
+        add_wait(saved, what, slot(exam, process, VPMT_T_SLOT_IPTR));
     }
 }
 
-static void find_other_processes(struct remains *remains, const struct examination *exam)
+static void find_other_processes(struct saved_state *saved, const struct examination *exam)
 {
     const struct agent_greeting *registers = &exam->snapshot->registers;
     const bool was_running = is_process(registers->descriptor);
     const bool was_high = was_running && !(registers->descriptor & LOW_PRIORITY);
-    remains->is_low_busy = (was_running && !was_high) || is_process(registers->low_front) ||
-                           (was_high && is_process(word_at(exam, VPMT_T_INTERRUPTED)));
-    remains->high_ready = was_high;
+    saved->is_low_busy = (was_running && !was_high) || is_process(registers->low_front) ||
+                         (was_high && is_process(word_at(exam, VPMT_T_INTERRUPTED)));
+    saved->high_ready = was_high;
     if (is_process(registers->high_front))
-        remains->high_ready += registers->high_front == registers->high_back ? 1 : 2;
+        saved->high_ready += registers->high_front == registers->high_back ? 1 : 2;
     const uint32_t sleeper = word_at(exam, VPMT_T_TIMER_QUEUES);
     if (is_process(sleeper)) {
-        remains->high_sleepers = is_process(slot(exam, sleeper, VPMT_T_SLOT_TIMER_NEXT)) ? 2 : 1;
-        remains->high_alarm = slot(exam, sleeper, VPMT_T_SLOT_TIME);
+        saved->high_sleepers = is_process(slot(exam, sleeper, VPMT_T_SLOT_TIMER_NEXT)) ? 2 : 1;
+        saved->high_alarm = slot(exam, sleeper, VPMT_T_SLOT_TIME);
     }
-    remains->has_low_sleeper = is_process(word_at(exam, VPMT_T_TIMER_QUEUES + 4));
-    remains->awaits_event = is_process(word_at(exam, VPMT_T_EVENT));
+    saved->has_low_sleeper = is_process(word_at(exam, VPMT_T_TIMER_QUEUES + 4));
+    saved->awaits_event = is_process(word_at(exam, VPMT_T_EVENT));
 }
 
-bool remains_examine(struct remains *remains, struct tree *tree, uint32_t node,
-                     const struct snapshot *snapshot)
+bool saved_state_examine(struct saved_state *saved, struct tree *tree, uint32_t node,
+                         const struct snapshot *snapshot)
 {
     const struct examination exam = {tree, node, snapshot};
     const struct agent_greeting *registers = &snapshot->registers;
     uint32_t notes[NOTE_WORDS];
-    *remains = (struct remains){0};
+    *saved = (struct saved_state){0};
     if (snapshot->held_agent) {
         for (uint32_t i = 0; i < NOTE_WORDS; i++)
             notes[i] = word_at(&exam, AGENT_BASE + AGENT_NOTES + 4 * i);
         if (notes[0])
-            memcpy(remains, notes, sizeof notes);
-        remains->wait_count = MIN(remains->wait_count, VPMT_WAITS);
+            memcpy(saved, notes, sizeof notes);
+        saved->wait_count = MIN(saved->wait_count, VPMT_WAITS);
     } else if (registers->was_analysed) {
-        remains->is_known = true;
-        remains->has_error = !registers->has_no_error;
-        remains->is_halted = remains->has_error && registers->halts_on_error;
-        remains->iptr = registers->iptr - (remains->is_halted ? ERROR_OVERRUN : 0);
-        find_link_waits(remains, &exam);
-        find_other_processes(remains, &exam);
+        saved->is_known = true;
+        saved->has_error = !registers->has_no_error;
+        saved->is_halted = saved->has_error && registers->halts_on_error;
+        saved->iptr = registers->iptr - (saved->is_halted ? ERROR_OVERRUN : 0);
+        find_link_waits(saved, &exam);
+        find_other_processes(saved, &exam);
     }
-    memcpy(notes, remains, sizeof notes);
+    memcpy(notes, saved, sizeof notes);
     return tree_store(tree, node, AGENT_BASE + AGENT_NOTES, notes, NOTE_WORDS);
 }
 
@@ -123,46 +123,46 @@ static bool has_process(const struct vpmt_config *config)
 }
 
 /* It stores the time of each sample, and sleeps until just after the next is due. */
-bool remains_show_monitor(const struct remains *remains, const struct vpmt_region *header)
+bool saved_state_show_monitor(const struct saved_state *saved, const struct vpmt_region *header)
 {
-    return remains->high_sleepers && has_process(&header->config) && !header->frozen &&
-           remains->high_alarm - header->now.low <= header->config.sample_period + 1;
+    return saved->high_sleepers && has_process(&header->config) && !header->frozen &&
+           saved->high_alarm - header->now.low <= header->config.sample_period + 1;
 }
 
-bool remains_lack_monitor(const struct remains *remains, const struct vpmt_region *header)
+bool saved_state_lack_monitor(const struct saved_state *saved, const struct vpmt_region *header)
 {
-    return remains->is_known && has_process(&header->config) && !header->frozen &&
-           !remains->high_sleepers && !remains->high_ready;
+    return saved->is_known && has_process(&header->config) && !header->frozen &&
+           !saved->high_sleepers && !saved->high_ready;
 }
 
-static uint32_t other_wait(const struct remains *remains, const struct vpmt_config *config)
+static uint32_t other_wait(const struct saved_state *saved, const struct vpmt_config *config)
 {
     const uint32_t monitors = has_process(config);
-    const uint32_t asleep = remains->high_ready ? 0 : monitors;
+    const uint32_t asleep = saved->high_ready ? 0 : monitors;
     uint32_t what = 0;
-    if (remains->has_low_sleeper || remains->high_sleepers > asleep)
+    if (saved->has_low_sleeper || saved->high_sleepers > asleep)
         what |= VPMT_WAIT_TIMER;
-    if (remains->is_low_busy || remains->high_ready > monitors || remains->awaits_event)
+    if (saved->is_low_busy || saved->high_ready > monitors || saved->awaits_event)
         what |= SOMETHING_ELSE;
     return what;
 }
 
-void remains_apply(const struct remains *remains, struct region *region)
+void saved_state_apply(const struct saved_state *saved, struct region *region)
 {
     struct vpmt_region *header = &region->header;
     /* A monitor that has frozen its log knows best how things stood, and halts the node itself. */
-    if (!remains->is_known || header->frozen || header->status >= VPMT_FINISHED)
+    if (!saved->is_known || header->frozen || header->status >= VPMT_FINISHED)
         return;
-    if (remains->is_halted) {
+    if (saved->is_halted) {
         header->status = VPMT_HALTED;
-        header->halt = (struct vpmt_place){.address = remains->iptr};
+        header->halt = (struct vpmt_place){.address = saved->iptr};
         snprintf(header->reason, sizeof header->reason, "its error flag is set");
         return;
     }
-    if (remains->is_low_busy)
-        header->halt = (struct vpmt_place){.address = remains->iptr};
-    struct remains all = *remains;
-    const uint32_t other = other_wait(remains, &header->config);
+    if (saved->is_low_busy)
+        header->halt = (struct vpmt_place){.address = saved->iptr};
+    struct saved_state all = *saved;
+    const uint32_t other = other_wait(saved, &header->config);
     if (other || all.wait_count == 0)
         add_wait(&all, other | VPMT_WAIT_ANY, 0);
     if (header->wait_count == 0)

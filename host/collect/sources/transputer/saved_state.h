@@ -13,7 +13,7 @@ struct snapshot {
 };
 
 /* Nothing but words, because the agent keeps them for the next collection. */
-struct remains {
+struct saved_state {
     uint32_t is_known; /* else the node was reset, and the rest is 0 */
     uint32_t has_error, is_halted;
     uint32_t iptr; /* of the error, or else where the last process was */
@@ -28,16 +28,16 @@ struct remains {
 };
 
 /* The node's agent must have started. False if the tree is lost. */
-bool remains_examine(struct remains *remains, struct tree *tree, uint32_t node,
-                     const struct snapshot *snapshot);
+bool saved_state_examine(struct saved_state *saved, struct tree *tree, uint32_t node,
+                         const struct snapshot *snapshot);
 
 /* Whether a monitor that writes to this region was asleep between two samples. */
-bool remains_show_monitor(const struct remains *remains, const struct vpmt_region *header);
+bool saved_state_show_monitor(const struct saved_state *saved, const struct vpmt_region *header);
 
 /* Whether this region's monitor should have been running, and was not. */
-bool remains_lack_monitor(const struct remains *remains, const struct vpmt_region *header);
+bool saved_state_lack_monitor(const struct saved_state *saved, const struct vpmt_region *header);
 
 /* Puts the halt or the waits into the collector's copy of the header. */
-void remains_apply(const struct remains *remains, struct region *region);
+void saved_state_apply(const struct saved_state *saved, struct region *region);
 
 #endif

@@ -28,58 +28,58 @@ struct adapter *link_connect(const char *source, int64_t timeout, struct error *
     return device_open(source + strlen(LINK_DEVICE_PREFIX), &device_system_calls, error);
 }
 
-static bool fetch_all(struct harvest *harvest, struct worm *worm, struct error *error)
+static bool fetch_all(struct raw_regions *raw, struct worm *worm, struct error *error)
 {
-    const struct net *net = &harvest->net;
+    const struct net *net = &raw->net;
     bool ok = true;
     for (uint32_t node = net->host.node; ok && node != NET_NONE; node = worm_advance(worm))
         if (!net->monitor.is_on || net_reserve(net, node) > 0)
-            ok = fetch_region(harvest, worm, node, error);
+            ok = fetch_region(raw, worm, node, error);
     for (uint32_t node = 0; ok && node < net->nodes.count; node++)
         if (worm->visits[node].contact != BOOTED)
-            ok = harvest_lose(harvest, node, worm_excuse(worm, node), error);
+            ok = raw_regions_lose(raw, node, worm_excuse(worm, node), error);
     return ok;
 }
 
 /* What the trace cannot say, because it has no region to say it in. */
-static void warn_of_errors(const struct harvest *harvest, const struct worm *worm, bool has_error)
+static void warn_of_errors(const struct raw_regions *raw, const struct worm *worm, bool has_error)
 {
-    const struct net *net = &harvest->net;
+    const struct net *net = &raw->net;
     for (uint32_t node = 0; node < net->nodes.count; node++) {
-        const struct remains *remains = &worm->visits[node].remains;
+        const struct saved_state *saved = &worm->visits[node].saved;
         bool has_region = false;
-        for (size_t i = 0; remains->is_halted && i < harvest->regions.count; i++)
-            has_region |= harvest->regions.items[i].header.config.id == node;
-        if (remains->is_halted && !has_region)
-            warn(harvest->warnings, "%s halted on an error at 0x%x", net->nodes.items[node].name,
-                 remains->iptr);
-        has_error &= !remains->has_error;
+        for (size_t i = 0; saved->is_halted && i < raw->regions.count; i++)
+            has_region |= raw->regions.items[i].header.config.id == node;
+        if (saved->is_halted && !has_region)
+            warn(raw->warnings, "%s halted on an error at 0x%x", net->nodes.items[node].name,
+                 saved->iptr);
+        has_error &= !saved->has_error;
     }
     if (has_error && worm->order.count < net->nodes.count)
-        warn(harvest->warnings, "the Error line was set, and by no node that could be read");
+        warn(raw->warnings, "the Error line was set, and by no node that could be read");
 }
 
-bool link_harvest(struct harvest *harvest, struct adapter *adapter,
-                  const struct source_options *options, struct error *error)
+bool link_read_regions(struct raw_regions *raw, struct adapter *adapter,
+                       const struct source_options *options, struct error *error)
 {
     bool has_error;
     if (!adapter->test_error(adapter, &has_error, error))
         return false;
     struct worm worm;
     progress_begin(options->progress, "reading the nodes");
-    const bool ok = worm_start(&worm, adapter, &harvest->net, true, options, error) &&
-                    fetch_all(harvest, &worm, error);
+    const bool ok =
+        worm_start(&worm, adapter, &raw->net, true, options, error) && fetch_all(raw, &worm, error);
     progress_end(options->progress);
     if (ok)
-        warn_of_errors(harvest, &worm, has_error);
+        warn_of_errors(raw, &worm, has_error);
     worm_free(&worm);
     return ok;
 }
 
-bool link_collect(struct harvest *harvest, const char *source, const struct source_options *options,
+bool link_collect(struct raw_regions *raw, const char *source, const struct source_options *options,
                   struct error *error)
 {
-    if (!harvest->has_net)
+    if (!raw->has_net)
         return fail(error,
                     "%s follows only declared wires; add --net with the network's description or "
                     "its map",
@@ -87,7 +87,7 @@ bool link_collect(struct harvest *harvest, const char *source, const struct sour
     struct adapter *adapter = link_connect(source, options->timeout, error);
     if (!adapter)
         return false;
-    const bool ok = link_harvest(harvest, adapter, options, error);
+    const bool ok = link_read_regions(raw, adapter, options, error);
     adapter->close(adapter);
     return ok;
 }

@@ -15,12 +15,12 @@ bool link_is_source(const char *source); /* of either kind */
 /* NULL on failure. `source` must outlive the adapter. */
 struct adapter *link_connect(const char *source, int64_t timeout, struct error *error);
 
-/* The harvest must have its description. */
-bool link_harvest(struct harvest *harvest, struct adapter *adapter,
-                  const struct source_options *options, struct error *error);
+/* The raw regions must have its description. */
+bool link_read_regions(struct raw_regions *raw, struct adapter *adapter,
+                       const struct source_options *options, struct error *error);
 
 /* Both of those. */
-bool link_collect(struct harvest *harvest, const char *source, const struct source_options *options,
+bool link_collect(struct raw_regions *raw, const char *source, const struct source_options *options,
                   struct error *error);
 
 #endif

@@ -84,7 +84,7 @@ static enum contact boot(struct worm *worm, uint32_t node, struct net_end way)
     tree_add(&worm->tree, node, way);
     struct visit *visit = &worm->visits[node];
     visit->boot_link = (snapshot.registers.boot_channel - VPMT_T_LINK_WORDS) / 4 % NET_LINKS;
-    remains_examine(&visit->remains, &worm->tree, node, &snapshot);
+    saved_state_examine(&visit->saved, &worm->tree, node, &snapshot);
     worm->order.items[worm->order.count++] = node;
     return BOOTED;
 }

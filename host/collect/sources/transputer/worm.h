@@ -10,7 +10,7 @@ enum contact { NOT_TRIED, SILENT, NARROW, CROWDED, UNBOOTABLE, BOOTED };
 struct visit {
     enum contact contact;
     uint32_t boot_link; /* as the node itself saw it */
-    struct remains remains;
+    struct saved_state saved;
 };
 
 struct worm {

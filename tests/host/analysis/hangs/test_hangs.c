@@ -115,7 +115,7 @@ static struct findings findings_of(struct trace_builder *builder)
     struct findings findings = {0};
     struct error error;
     struct trace *trace = builder_open(builder);
-    assert_ok(stalls_find(trace, &findings, &error));
+    assert_ok(hangs_find(trace, &findings, &error));
     trace_close(trace);
     return findings;
 }

@@ -39,7 +39,7 @@ static bool is_deadlock(int64_t log_end_ms)
     struct findings findings = {0};
     struct error error;
     struct trace *trace = builder_open(&builder);
-    assert_ok(stalls_find(trace, &findings, &error));
+    assert_ok(hangs_find(trace, &findings, &error));
     const bool found = findings_have(&findings, FINDING_DEADLOCK);
     assert_int_equal(findings.list.count, found);
     findings_free(&findings);

@@ -39,7 +39,7 @@ static void expect(struct trace_builder *builder, size_t lone_count, const char 
     struct checks checks;
     struct error error;
     assert_ok(messages_pair(&messages, trace, &error));
-    assert_ok(stalls_find(trace, &stalls, &error));
+    assert_ok(hangs_find(trace, &stalls, &error));
     assert_ok(checks_make(&checks, trace, &messages, &stalls, &findings, &error));
     assert_int_equal(checks.lone_calls.count, lone_count);
     assert_int_equal(findings.list.count, fault != NULL);

@@ -64,9 +64,9 @@ TEST(waiting_goes_back_along_the_chain_to_its_cause)
 {
     build_chain();
     measure(0, 170);
-    assert_int_equal(use.nodes[2].totals[DOING_WAIT], 130);
-    assert_int_equal(use.nodes[2].totals[DOING_TRANSFER], 10);
-    assert_int_equal(use.nodes[0].totals[DOING_NOTHING], 60);
+    assert_int_equal(use.nodes[2].totals[TIME_WAIT], 130);
+    assert_int_equal(use.nodes[2].totals[TIME_TRANSFER], 10);
+    assert_int_equal(use.nodes[0].totals[TIME_ENDED], 60);
     assert_near(use.blame.nodes[0], 200, 1e-9);
     assert_near(use.blame.nodes[1], 20, 1e-9);
     assert_near(use.blame.transfers, 10, 1e-9);
@@ -80,8 +80,8 @@ TEST(the_critical_path_crosses_at_each_wait)
     measure(0, 170);
     assert_int_equal(use.path.legs.count, 3);
     assert_true(use.path.legs.items[1].node == 1 && use.path.legs.items[1].start == 100);
-    assert_int_equal(use.path.totals[DOING_WORK], 150);
-    assert_int_equal(use.path.totals[DOING_TRANSFER], 20);
+    assert_int_equal(use.path.totals[TIME_WORK], 150);
+    assert_int_equal(use.path.totals[TIME_TRANSFER], 20);
     assert_int_equal(use.bottleneck.node, 0);
     assert_int_equal(use.bottleneck.gain, 50);
 }
@@ -100,8 +100,8 @@ TEST(an_alt_waits_for_the_sender_that_ends_it_and_a_sleep_for_nobody)
     SCRIPT(0, {50, WORK}, {60, OUT}, {70, WORK}, {160, OUT});
     SCRIPT(1, {50, IDLE}, {52, WORK}, {60, IN}, {61, WORK}, {150, IDLE}, {152, WORK}, {160, IN});
     measure(0, 200);
-    assert_int_equal(use.nodes[1].totals[DOING_WAIT], 50);
-    assert_int_equal(use.nodes[1].totals[DOING_SLEEP], 89);
+    assert_int_equal(use.nodes[1].totals[TIME_WAIT], 50);
+    assert_int_equal(use.nodes[1].totals[TIME_SLEEP], 89);
 }
 
 TEST(the_largest_times_and_clock_errors_do_not_overflow)
@@ -114,9 +114,9 @@ TEST(the_largest_times_and_clock_errors_do_not_overflow)
     for (uint32_t node = 0; node < 3; node++)
         builder.run.nodes.items[node].clock_error = builder.run.nodes.items[node].tick = INT64_MAX;
     measure(0, INT64_MAX);
-    assert_near(use.all.totals[DOING_WORK] / (double)INT64_MAX, 3, 1e-9);
-    assert_int_equal(use.nodes[1].totals[DOING_TRANSFER], 20);
-    assert_int_equal(use.nodes[1].totals[DOING_WAIT], 50);
+    assert_near(use.all.totals[TIME_WORK] / (double)INT64_MAX, 3, 1e-9);
+    assert_int_equal(use.nodes[1].totals[TIME_TRANSFER], 20);
+    assert_int_equal(use.nodes[1].totals[TIME_WAIT], 50);
 
     /* The last node's wait is within a tick of its end, and so is none. */
     const struct filter last = {0, INT64_MAX, .nodes = (bool[]){false, false, true}};
@@ -128,7 +128,7 @@ TEST(what_a_missing_peer_did_is_unseen)
     builder_begin(&builder, "pipe p 2", 100);
     SCRIPT(1, {90, IN}, {100, WORK});
     measure(0, 100);
-    assert_int_equal(use.nodes[1].totals[DOING_UNSEEN], 90);
+    assert_int_equal(use.nodes[1].totals[TIME_NO_DETAIL], 90);
     assert_near(use.blame.nodes[0], 0, 0);
     assert_int_equal(use.path.from, 90);
 }

@@ -35,7 +35,7 @@ static void assert_collects(size_t region_count)
 
 static void assert_collects_all(void)
 {
-    assert_collects(rig.mesh.net->nodes.count);
+    assert_collects(rig.network.net->nodes.count);
     assert_string_equal(buffer_text(&rig.said), "");
     assert_false(rig.is_partial);
     assert_int_not_equal(access(PIECES, F_OK), 0);

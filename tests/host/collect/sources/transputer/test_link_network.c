@@ -63,17 +63,17 @@ static void boot_mesh(void)
 static bool try_collecting(const char *description)
 {
     const struct warnings warnings = {keep_warning, &said};
-    struct harvest harvest;
-    harvest_init(&harvest, &warnings);
+    struct raw_regions raw;
+    raw_regions_init(&raw, &warnings);
     buffer_clear(&said);
     write_text("app.net", description);
-    assert_ok(harvest_describe(&harvest, "app.net", &error));
-    if (!link_harvest(&harvest, &rig->adapter, &options, &error)) {
-        harvest_free(&harvest);
+    assert_ok(raw_regions_describe(&raw, "app.net", &error));
+    if (!link_read_regions(&raw, &rig->adapter, &options, &error)) {
+        raw_regions_free(&raw);
         return false;
     }
     trace_close(trace);
-    trace = collected(&harvest, &collection, &error);
+    trace = collected(&raw, &collection, &error);
     run = trace ? trace_run(trace) : NULL;
     return trace;
 }

@@ -1,6 +1,6 @@
 /* The nodes behind a line, as they answer: who they are, their wires, and a route to each. */
-#ifndef HOST_COLLECT_SOURCES_SERIAL_NETWORK_H
-#define HOST_COLLECT_SOURCES_SERIAL_NETWORK_H
+#ifndef HOST_COLLECT_SOURCES_SERIAL_REMOTE_NET_H
+#define HOST_COLLECT_SOURCES_SERIAL_REMOTE_NET_H
 
 #include "host/collect/sources/serial/copy.h"
 #include "host/collect/sources/serial/exchange.h"
@@ -24,7 +24,7 @@ enum stage {
 };
 
 struct peer {
-    struct network *network;
+    struct remote_net *remote;
     uint32_t id;
     uint32_t version, ports, status, frozen; /* from its last reply */
     uint32_t reset_count;
@@ -41,32 +41,32 @@ struct peer {
 
 typedef ARRAY(struct peer *) peer_list;
 
-struct network {
+struct remote_net {
     struct exchange exchange;
-    struct harvest *harvest;
+    struct raw_regions *raw;
     peer_list peers;   /* all that ever answered */
     peer_list reached; /* the root, and then by depth */
     struct names ids;  /* in decimal; number n is peer n - 1 */
     uint32_t host_port;
 };
 
-void network_init(struct network *network, struct harvest *harvest, struct byte_line *line,
-                  const struct source_options *options);
-void network_free(struct network *network);
+void remote_net_init(struct remote_net *remote, struct raw_regions *raw, struct byte_line *line,
+                     const struct source_options *options);
+void remote_net_free(struct remote_net *remote);
 
 /* Sends the root a request, which need not be found yet. False if it does not answer. */
-bool network_greet(struct network *network, enum vpmt_message_kind kind);
+bool remote_net_greet(struct remote_net *remote, enum vpmt_message_kind kind);
 
 /* Finds the wiring afresh. False if not even the root answers. */
-bool network_discover(struct network *network);
+bool remote_net_discover(struct remote_net *remote);
 
 /* NULL if no node with the id has ever answered. */
-struct peer *network_find(const struct network *network, uint32_t id);
+struct peer *remote_net_find(const struct remote_net *remote, uint32_t id);
 
 /* Adds a request whose reply updates the peer's status. */
-void network_ask(struct peer *peer, enum vpmt_message_kind kind);
+void remote_net_ask(struct peer *peer, enum vpmt_message_kind kind);
 
 /* Whether the far end of the link leads back here. If not, two nodes share the far end's id. */
-bool network_wire_is_mutual(const struct peer *peer, uint32_t link);
+bool remote_net_wire_is_mutual(const struct peer *peer, uint32_t link);
 
 #endif

@@ -1,26 +1,26 @@
-#include "host/collect/sources/serial/network.h"
+#include "host/collect/sources/serial/remote_net.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-void network_init(struct network *network, struct harvest *harvest, struct byte_line *line,
-                  const struct source_options *options)
+void remote_net_init(struct remote_net *remote, struct raw_regions *raw, struct byte_line *line,
+                     const struct source_options *options)
 {
-    *network = (struct network){.harvest = harvest};
-    exchange_init(&network->exchange, line, options);
+    *remote = (struct remote_net){.raw = raw};
+    exchange_init(&remote->exchange, line, options);
 }
 
-void network_free(struct network *network)
+void remote_net_free(struct remote_net *remote)
 {
-    for (size_t i = 0; i < network->peers.count; i++) {
-        free(network->peers.items[i]->copy.present);
-        free(network->peers.items[i]);
+    for (size_t i = 0; i < remote->peers.count; i++) {
+        free(remote->peers.items[i]->copy.present);
+        free(remote->peers.items[i]);
     }
-    free(network->peers.items);
-    free(network->reached.items);
-    names_free(&network->ids);
-    exchange_free(&network->exchange);
+    free(remote->peers.items);
+    free(remote->reached.items);
+    names_free(&remote->ids);
+    exchange_free(&remote->exchange);
 }
 
 struct id_text {
@@ -34,27 +34,27 @@ static struct id_text format_id(uint32_t id)
     return decimal;
 }
 
-struct peer *network_find(const struct network *network, uint32_t id)
+struct peer *remote_net_find(const struct remote_net *remote, uint32_t id)
 {
-    const uint32_t number = names_find(&network->ids, format_id(id).text);
-    return number ? network->peers.items[number - 1] : NULL;
+    const uint32_t number = names_find(&remote->ids, format_id(id).text);
+    return number ? remote->peers.items[number - 1] : NULL;
 }
 
-static struct peer *find_or_add(struct network *network, uint32_t id)
+static struct peer *find_or_add(struct remote_net *remote, uint32_t id)
 {
-    struct peer *peer = network_find(network, id);
+    struct peer *peer = remote_net_find(remote, id);
     if (peer)
         return peer;
     peer = calloc(1, sizeof *peer);
-    if (!peer || !array_reserve(&network->peers, network->peers.count + 1) ||
-        !names_add(&network->ids, format_id(id).text)) {
+    if (!peer || !array_reserve(&remote->peers, remote->peers.count + 1) ||
+        !names_add(&remote->ids, format_id(id).text)) {
         free(peer);
-        exchange_check_memory(&network->exchange, false);
+        exchange_check_memory(&remote->exchange, false);
         return NULL;
     }
-    peer->network = network;
+    peer->remote = remote;
     peer->id = id;
-    network->peers.items[network->peers.count++] = peer;
+    remote->peers.items[remote->peers.count++] = peer;
     return peer;
 }
 
@@ -71,38 +71,38 @@ static void take_status(const struct request *request, const uint8_t *reply)
     note_status(request->context, reply);
 }
 
-void network_ask(struct peer *peer, enum vpmt_message_kind kind)
+void remote_net_ask(struct peer *peer, enum vpmt_message_kind kind)
 {
-    exchange_add(&peer->network->exchange,
+    exchange_add(&peer->remote->exchange,
                  (struct request){
                      .route = &peer->route, .kind = kind, .take = take_status, .context = peer});
 }
 
 static void take_greeting(const struct request *request, const uint8_t *reply)
 {
-    struct network *network = request->context;
-    struct peer *root = find_or_add(network, vpmt_get32(reply + VPMT_AT_ID));
-    if (!root || !exchange_check_memory(&network->exchange, array_push(&network->reached, root)))
+    struct remote_net *remote = request->context;
+    struct peer *root = find_or_add(remote, vpmt_get32(reply + VPMT_AT_ID));
+    if (!root || !exchange_check_memory(&remote->exchange, array_push(&remote->reached, root)))
         return;
     note_status(root, reply);
     root->is_found = root->is_reached = true;
     root->route = *request->route;
-    network->host_port = reply[VPMT_AT_PORT];
+    remote->host_port = reply[VPMT_AT_PORT];
 }
 
-bool network_greet(struct network *network, enum vpmt_message_kind kind)
+bool remote_net_greet(struct remote_net *remote, enum vpmt_message_kind kind)
 {
-    network->reached.count = 0;
-    for (size_t i = 0; i < network->peers.count; i++) {
-        struct peer *peer = network->peers.items[i];
+    remote->reached.count = 0;
+    for (size_t i = 0; i < remote->peers.count; i++) {
+        struct peer *peer = remote->peers.items[i];
         peer->is_found = peer->is_reached = false;
         memset(peer->probes, 0, sizeof peer->probes);
     }
     struct route route = {0};
     exchange_add(
-        &network->exchange,
-        (struct request){.route = &route, .kind = kind, .take = take_greeting, .context = network});
-    return exchange_run(&network->exchange, SILENCE_ENDS_ALL);
+        &remote->exchange,
+        (struct request){.route = &route, .kind = kind, .take = take_greeting, .context = remote});
+    return exchange_run(&remote->exchange, SILENCE_ENDS_ALL);
 }
 
 static void take_probe(const struct request *request, const uint8_t *reply);
@@ -113,10 +113,10 @@ static void probe_links(struct peer *peer, uint32_t entry_port)
         struct route *route = &peer->probes[link].route;
         *route = (struct route){.via = &peer->route, .link = link, .depth = peer->route.depth + 1};
         if (link != entry_port && peer->ports >> link & 1)
-            exchange_add(&peer->network->exchange, (struct request){.route = route,
-                                                                    .kind = VPMT_ASK_STATUS,
-                                                                    .take = take_probe,
-                                                                    .context = peer});
+            exchange_add(&peer->remote->exchange, (struct request){.route = route,
+                                                                   .kind = VPMT_ASK_STATUS,
+                                                                   .take = take_probe,
+                                                                   .context = peer});
     }
 }
 
@@ -125,7 +125,7 @@ static void probe_links(struct peer *peer, uint32_t entry_port)
 static void take_probe(const struct request *request, const uint8_t *reply)
 {
     struct peer *near = request->context;
-    struct peer *far = find_or_add(near->network, vpmt_get32(reply + VPMT_AT_ID));
+    struct peer *far = find_or_add(near->remote, vpmt_get32(reply + VPMT_AT_ID));
     struct probe *probe = &near->probes[request->route->link];
     probe->far = far;
     probe->far_port = reply[VPMT_AT_PORT];
@@ -143,7 +143,7 @@ static void take_probe(const struct request *request, const uint8_t *reply)
     }
 }
 
-bool network_wire_is_mutual(const struct peer *peer, uint32_t link)
+bool remote_net_wire_is_mutual(const struct peer *peer, uint32_t link)
 {
     const struct probe *probe = &peer->probes[link];
     if (probe->far_port >= VPMT_LINKS) /* a port that cannot be probed from the other side */
@@ -153,14 +153,14 @@ bool network_wire_is_mutual(const struct peer *peer, uint32_t link)
 }
 
 /* Breadth first, since on a noisy line the first way found need not be the shortest. */
-static void choose_routes(struct network *network)
+static void choose_routes(struct remote_net *remote)
 {
-    for (size_t i = 0; i < network->reached.count; i++) {
-        const struct peer *near = network->reached.items[i];
+    for (size_t i = 0; i < remote->reached.count; i++) {
+        const struct peer *near = remote->reached.items[i];
         for (uint32_t link = 0; link < VPMT_LINKS; link++) {
             struct peer *far = near->probes[link].far;
-            if (!far || far->is_reached || !network_wire_is_mutual(near, link) ||
-                !exchange_check_memory(&network->exchange, array_push(&network->reached, far)))
+            if (!far || far->is_reached || !remote_net_wire_is_mutual(near, link) ||
+                !exchange_check_memory(&remote->exchange, array_push(&remote->reached, far)))
                 continue;
             far->is_reached = true;
             far->route = near->probes[link].route;
@@ -169,12 +169,12 @@ static void choose_routes(struct network *network)
     }
 }
 
-bool network_discover(struct network *network)
+bool remote_net_discover(struct remote_net *remote)
 {
-    if (!network_greet(network, VPMT_ASK_STATUS))
+    if (!remote_net_greet(remote, VPMT_ASK_STATUS))
         return false;
-    probe_links(network->reached.items[0], network->host_port);
-    exchange_run(&network->exchange, SILENCE_IS_SKIPPED);
-    choose_routes(network);
-    return !network->exchange.is_stopped;
+    probe_links(remote->reached.items[0], remote->host_port);
+    exchange_run(&remote->exchange, SILENCE_IS_SKIPPED);
+    choose_routes(remote);
+    return !remote->exchange.is_stopped;
 }
