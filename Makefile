@@ -37,7 +37,8 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 HOST_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Itarget/include $(OTF2_CFLAGS)
 TARGET_FLAGS := -std=c99 -pedantic -ffreestanding -Itarget/include
 LANGUAGE = $(HOST_FLAGS)
-LIBS = $(OTF2_LIBS) -lz -lm -ldl -pthread -lrt -Wl,-E,--version-script=sim/native/exports.map
+REQUIRED_LIBS := -ldw -lelf -lutf8proc -lz -lm
+LIBS = $(OTF2_LIBS) $(REQUIRED_LIBS) -ldl -pthread -lrt -Wl,-E,--version-script=sim/native/exports.map
 
 # $(call record,FILE,VARIABLE): the file holds the variable's value, and is rewritten only when that
 # changes. What depends on the file is then made again.

@@ -24,7 +24,7 @@ $(BUILD)/libfuzzed.a: $(call objects,$(filter $(FUZZED),$(LIBRARY_SOURCES)) \
 		$(filter-out $(FUZZ_MAINS),$(call find,tests/fuzz,*.c))) $(BUILD)/sources
 	@$(archive)
 
-$(FUZZERS): LIBS = -fsanitize=fuzzer -u LLVMFuzzerCustomMutator -lz -lm \
+$(FUZZERS): LIBS = -fsanitize=fuzzer -u LLVMFuzzerCustomMutator $(REQUIRED_LIBS) \
 	$(FUZZ_WRAPPED:%=-Wl,--wrap=%)
 $(FUZZERS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/libfuzzed.a
 	@mkdir -p $(@D)
