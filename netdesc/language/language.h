@@ -1,4 +1,4 @@
-/* The .net language, as a row of the table of formats. docs/description-language.md defines it. */
+/* The .net language, as a row of the formats table. See docs/reference/description-language.md. */
 #ifndef NETDESC_LANGUAGE_LANGUAGE_H
 #define NETDESC_LANGUAGE_LANGUAGE_H
 

@@ -177,7 +177,7 @@ TEST(the_deb_holds_everything_and_names_what_it_needs)
         "share/vpmt/problems.rules",
         "share/vpmt/target/ports/transputer/vpmtmon.occ",
         "share/vpmt/examples/own-loop/Makefile",
-        "share/doc/vpmt/docs/installing.md",
+        "share/doc/vpmt/docs/guide/install.md",
         "share/man/man1/vpmt-net-show.1.gz",
         "share/bash-completion/completions/vpmt-run",
         "share/applications/vpmt-view.desktop",

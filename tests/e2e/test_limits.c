@@ -1,4 +1,4 @@
-/* Each limit in docs/limits.md is refused by name, in little memory. */
+/* Each limit in docs/reference/limits.md is refused by name, in little memory. */
 #include "tests/support/test.h"
 
 #include "base/array.h"

@@ -1,4 +1,4 @@
-/* Problems as rules in a small language; docs/rules.md describes it. */
+/* Problems as rules in a small language; docs/reference/rules.md describes it. */
 #ifndef HOST_ANALYSIS_RULES_RULES_H
 #define HOST_ANALYSIS_RULES_RULES_H
 

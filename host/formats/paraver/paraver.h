@@ -1,4 +1,4 @@
-/* Paraver's traces: what our reader and our writer agree on. See docs/other-traces.md. */
+/* Paraver's traces: what our reader and our writer agree on. See docs/reference/other-traces.md. */
 #ifndef HOST_FORMATS_PARAVER_PARAVER_H
 #define HOST_FORMATS_PARAVER_PARAVER_H
 

@@ -1,4 +1,4 @@
-/* The numbers, texts and records that a .vpmt file is made of. See docs/file-format.md. */
+/* The numbers, texts and records of a .vpmt file. See docs/internals/file-format.md. */
 #ifndef HOST_TRACE_FILE_BYTES_H
 #define HOST_TRACE_FILE_BYTES_H
 

@@ -1,4 +1,4 @@
-/* What the writer and the reader of a track chunk agree on. See docs/file-format.md. */
+/* What the writer and the reader of a track chunk agree on. See docs/internals/file-format.md. */
 #ifndef HOST_TRACE_FILE_TRACK_H
 #define HOST_TRACE_FILE_TRACK_H
 

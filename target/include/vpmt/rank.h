@@ -1,5 +1,5 @@
-/* What an MPI rank adds to its region. docs/region-format.md explains it. A tick is a nanosecond,
- * a peer is a rank of MPI_COMM_WORLD, and `config.build` tells one job from another. */
+/* What an MPI rank adds to its region. docs/internals/region-format.md explains it. A tick is a
+ * nanosecond, a peer is a rank of MPI_COMM_WORLD, and `config.build` tells one job from another. */
 #ifndef VPMT_RANK_H
 #define VPMT_RANK_H
 

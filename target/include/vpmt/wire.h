@@ -1,4 +1,4 @@
-/* The frames that travel between the host and the nodes. docs/wire-protocol.md explains them. */
+/* The frames that travel between the host and the nodes. See docs/internals/wire-protocol.md. */
 #ifndef VPMT_WIRE_H
 #define VPMT_WIRE_H
 

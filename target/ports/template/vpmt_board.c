@@ -1,6 +1,6 @@
 /* A port for any board. Copy this file into your firmware, compile it with every C file in
  * target/monitor/ and with target/include on the include path, and follow the five steps.
- * docs/porting.md has more. */
+ * docs/guide/monitor-your-firmware.md has more. */
 #include <vpmt/agent.h>
 #include <vpmt/port.h>
 

@@ -1,5 +1,5 @@
 /* Counts the instructions of each hook. Under -icount shift=10 an instruction takes 1,024 ns,
- * which is 25.6 ticks of the board's timers. docs/performance.md explains the table. */
+ * which is 25.6 ticks of the board's timers. docs/reference/performance.md explains the table. */
 #include "target/ports/common/image.h"
 #include "target/ports/cortex-m/startup.h"
 #include "tests/bench/firmware/console.h"

@@ -290,7 +290,7 @@ static bool add_value(void *sum, const struct event *event)
     return true;
 }
 
-/* These bytes follow docs/file-format.md, and owe nothing to the writer. Each 99 is an addition. */
+/* These bytes follow docs/internals/file-format.md, not the writer. Each 99 is an addition. */
 TEST(what_a_later_version_adds_is_skipped)
 {
     struct chunk_output output;

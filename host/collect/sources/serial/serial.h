@@ -1,4 +1,4 @@
-/* Collects from the agents behind a line. docs/collecting.md tells the steps. */
+/* Collects from the agents behind a line. docs/reference/collecting.md tells the steps. */
 #ifndef HOST_COLLECT_SOURCES_SERIAL_SERIAL_H
 #define HOST_COLLECT_SOURCES_SERIAL_SERIAL_H
 
