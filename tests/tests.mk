@@ -7,7 +7,7 @@ chosen = $(if $(ONLY),$(foreach path,$(1),$(if $(findstring $(ONLY),$(path:$(BUI
 CHOSEN_TESTS := $(strip $(call chosen,$(TESTS)))
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: test check check-inmos check-traces check-layers lint format strict strict-clang
+.PHONY: test check check-inmos check-traces check-layers check-links lint format strict strict-clang
 test: ## install what is missing, then run every test, plain and under ASan and UBSan
 	@scripts/need build viewer test arm riscv
 	@$(MAKE) $(PARALLEL) check
@@ -36,11 +36,14 @@ $(TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(SUPPORT) $(LIBRARY)
 ALL_CODE := $(call find,base examples host netdesc sim target tests,*.[ch])
 TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(ALL_CODE)))
 
-lint: check-layers $(TIDY_STAMPS) ## check all code with clang-format and clang-tidy, and its layers
+lint: check-layers check-links $(TIDY_STAMPS) ## run clang-format and clang-tidy; check the layers and the manual's links
 	@clang-format --dry-run --Werror $(ALL_CODE)
 
 check-layers: $(call objects,$(filter-out $(OTF2_UNUSED),$(SOURCES)))
 	@scripts/check-layers $^
+
+check-links:
+	@scripts/check-links README.md CHANGELOG.md $(call find,docs,*.md)
 
 $(BUILD)/tidy/target/%: LANGUAGE = $(TARGET_FLAGS)
 $(SDL_SOURCES:%=$(BUILD)/tidy/%.ok): LANGUAGE = $(HOST_FLAGS) $(SDL_CFLAGS)
