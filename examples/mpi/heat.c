@@ -1,5 +1,5 @@
 /* Heat spreads over a plate, with one tile to a rank. The first rank's tile is of a material that
- * takes three times the work, so the others wait for it. See docs/reference/mpi.md. */
+ * takes three times the work, so the others wait for it. See docs/guide/watch-an-mpi-job.md. */
 #include <mpi.h>
 #include <stdio.h>
 #include <vpmt/node.h>
