@@ -1,6 +1,6 @@
 #include "host/view/view.h"
 
-#include "host/view/model/window_length.h"
+#include "host/view/window_length.h"
 
 #define FASTEST 64.0
 #define SLOWEST (1.0 / (1 << 20))

@@ -2,16 +2,16 @@
 #ifndef HOST_VIEW_VIEW_H
 #define HOST_VIEW_VIEW_H
 
-#include "host/view/draw/input.h"
+#include "host/view/app/errand.h"
 #include "host/view/draw/tooltip.h"
-#include "host/view/model/curve.h"
-#include "host/view/model/errand.h"
-#include "host/view/model/graph_state.h"
-#include "host/view/model/lens.h"
-#include "host/view/model/pages_state.h"
-#include "host/view/model/prompt_state.h"
-#include "host/view/model/selection.h"
+#include "host/view/graph/curve.h"
+#include "host/view/graph/graph_state.h"
 #include "host/view/model/timeline_state.h"
+#include "host/view/network/network.h"
+#include "host/view/pages/pages_state.h"
+#include "host/view/pointer.h"
+#include "host/view/selection.h"
+#include "host/view/widgets/prompt_state.h"
 
 /* At speed 1, the view's range takes this long to play. */
 #define VIEW_PLAY_SECONDS 20.0

@@ -6,9 +6,9 @@
 #include "base/random.h"
 #include "base/units.h"
 #include "host/trace/file/writer.h"
+#include "host/view/app/dispatch.h"
 #include "host/view/sdl/fonts.h"
-#include "host/view/shell/desk_screen.h"
-#include "host/view/time_range.h"
+#include "host/view/widgets/time_axis.h"
 #include "tests/support/bench.h"
 #include "tests/support/trace_builder.h"
 

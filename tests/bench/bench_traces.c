@@ -2,8 +2,8 @@
 #include "tests/support/test.h"
 
 #include "base/random.h"
+#include "host/view/app/dispatch.h"
 #include "host/view/sdl/fonts.h"
-#include "host/view/shell/desk_screen.h"
 #include "tests/support/bench.h"
 
 #include <inttypes.h>

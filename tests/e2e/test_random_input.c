@@ -2,8 +2,8 @@
 #include "tests/support/test.h"
 
 #include "base/random.h"
-#include "host/view/keys.h"
-#include "host/view/shell/desk_screen.h"
+#include "host/view/app/dispatch.h"
+#include "host/view/app/keys.h"
 #include "tests/support/view_rig.h"
 
 static void press_any_key(struct desk *desk, uint64_t *seed)

@@ -2,8 +2,8 @@
 #ifndef TESTS_SUPPORT_VIEW_RIG_H
 #define TESTS_SUPPORT_VIEW_RIG_H
 
+#include "host/view/app/layout.h"
 #include "host/view/draw/glyphs.h"
-#include "host/view/shell/screen.h"
 #include "tests/support/trace_builder.h"
 
 struct view_rig {

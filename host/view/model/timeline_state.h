@@ -3,10 +3,10 @@
 #define HOST_VIEW_MODEL_TIMELINE_STATE_H
 
 #include "host/analysis/time/efficiency.h"
-#include "host/view/model/job.h"
-#include "host/view/model/timeline_band.h"
-#include "host/view/model/timeline_notes.h"
-#include "host/view/model/timeline_rows.h"
+#include "host/view/event_index.h"
+#include "host/view/job.h"
+#include "host/view/timeline/band.h"
+#include "host/view/timeline/rows.h"
 
 enum timeline_wish { TIMELINE_IF_ROOM, TIMELINE_SHOWN, TIMELINE_HIDDEN };
 

@@ -1,7 +1,7 @@
 /* The keys that choose what the matrix and the histogram count. */
 #include "base/units.h"
 #include "host/view/pages/pages.h"
-#include "host/view/prompt.h"
+#include "host/view/widgets/prompt.h"
 
 #include <string.h>
 

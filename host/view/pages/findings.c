@@ -1,8 +1,8 @@
 /* Why the run stopped and where its time went, as a list that scrolls. */
 #include "base/units.h"
-#include "host/view/pages/entries.h"
+#include "host/view/draw/paragraph.h"
+#include "host/view/pages/findings_text.h"
 #include "host/view/pages/pages.h"
-#include "host/view/pages/paragraph.h"
 #include "host/view/pages/scope.h"
 
 #define PADDING 5.0

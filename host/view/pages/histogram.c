@@ -1,9 +1,9 @@
 /* How long the nodes ran, and waited, at a stretch. */
 #include "base/units.h"
-#include "host/view/button.h"
-#include "host/view/model/timeline_band.h"
 #include "host/view/pages/pages.h"
 #include "host/view/pages/scope.h"
+#include "host/view/timeline/band.h"
+#include "host/view/widgets/button.h"
 
 #define BUTTONS_HEIGHT 24.0
 #define LINE 18.0

@@ -1,10 +1,10 @@
 /* Who sent how much to whom: a row for each sender, and a column for each receiver. */
 #include "base/units.h"
-#include "host/view/button.h"
+#include "host/view/draw/paragraph.h"
 #include "host/view/pages/matrix_bins.h"
 #include "host/view/pages/pages.h"
-#include "host/view/pages/paragraph.h"
 #include "host/view/pages/scope.h"
+#include "host/view/widgets/button.h"
 
 #define BUTTONS_HEIGHT 24.0
 #define LINE 16.0

@@ -2,7 +2,7 @@
 #ifndef HOST_VIEW_PAGES_PAGES_H
 #define HOST_VIEW_PAGES_PAGES_H
 
-#include "host/view/panel.h"
+#include "host/view/widgets/panel.h"
 
 void findings_page_draw(struct view *view, struct canvas *canvas, struct box box);
 void findings_page_point(struct view *view, struct box box, struct pointer_event event);

@@ -2,8 +2,8 @@
 
 #include "base/progress.h"
 #include "base/units.h"
-#include "host/view/pages/paragraph.h"
-#include "host/view/share.h"
+#include "host/view/app/screen.h"
+#include "host/view/draw/paragraph.h"
 
 #include <stdlib.h>
 #include <string.h>

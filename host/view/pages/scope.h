@@ -2,7 +2,7 @@
 #ifndef HOST_VIEW_PAGES_SCOPE_H
 #define HOST_VIEW_PAGES_SCOPE_H
 
-#include "host/view/panel.h"
+#include "host/view/widgets/panel.h"
 
 #define SCOPE_WAIT_TEXT "Working it out\u2026"
 #define SCOPE_ENDED_TEXT "This run had ended by then."

@@ -1,7 +1,7 @@
 #include "host/view/sdl/events.h"
 
+#include "host/view/app/dispatch.h"
 #include "host/view/sdl/watcher.h"
-#include "host/view/shell/desk_screen.h"
 
 static void on_pointer(struct events *events, struct pointer_event event)
 {

@@ -2,7 +2,7 @@
 #ifndef HOST_VIEW_SDL_EVENTS_H
 #define HOST_VIEW_SDL_EVENTS_H
 
-#include "host/view/shell/desk.h"
+#include "host/view/app/app.h"
 
 #include <SDL.h>
 

@@ -2,11 +2,11 @@
 
 #include "base/progress.h"
 #include "base/units.h"
+#include "host/view/app/dispatch.h"
+#include "host/view/app/layout.h"
 #include "host/view/sdl/events.h"
 #include "host/view/sdl/picture.h"
 #include "host/view/sdl/watcher.h"
-#include "host/view/shell/desk_screen.h"
-#include "host/view/shell/screen.h"
 
 enum { FRAME_MS = 16 };
 

@@ -2,7 +2,7 @@
 #ifndef HOST_VIEW_SDL_WINDOW_H
 #define HOST_VIEW_SDL_WINDOW_H
 
-#include "host/view/shell/desk.h"
+#include "host/view/app/app.h"
 
 /* Fails if there is no display. Call window_disconnect() whatever the result. */
 bool window_connect(struct error *error);

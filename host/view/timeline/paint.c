@@ -1,6 +1,6 @@
 #include "host/view/timeline/paint.h"
 
-#include "host/view/model/symbols.h"
+#include "host/view/network/symbols.h"
 #include "host/view/timeline/details.h"
 #include "host/view/timeline/shapes.h"
 

@@ -2,7 +2,7 @@
 #ifndef HOST_VIEW_TIMELINE_SCENE_H
 #define HOST_VIEW_TIMELINE_SCENE_H
 
-#include "host/view/button.h"
+#include "host/view/widgets/button.h"
 
 extern const struct button timeline_buttons[];
 

@@ -2,7 +2,7 @@
 #ifndef HOST_VIEW_TIMELINE_SWATCHES_H
 #define HOST_VIEW_TIMELINE_SWATCHES_H
 
-#include "host/view/model/moment.h"
+#include "host/view/moment.h"
 
 /* In the legend's order. */
 enum look {

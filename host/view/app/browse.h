@@ -1,0 +1,9 @@
+/* The prompt that finds a run to open. Its answer becomes the view's errand. */
+#ifndef HOST_VIEW_APP_BROWSE_H
+#define HOST_VIEW_APP_BROWSE_H
+
+#include "host/view/view.h"
+
+void browse_open(struct view *view, const char *text, bool is_beside);
+
+#endif

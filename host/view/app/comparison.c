@@ -1,0 +1,55 @@
+/* Above two runs: which is faster, and the buttons that they share. */
+#include "host/view/app/comparison.h"
+
+#include "host/view/app/toolbar.h"
+
+static struct box claim(const struct view *view, struct box *rest)
+{
+    return box_inset(box_cut_top(rest, view->partner ? 40 : 0), PANEL_MARGIN, 0);
+}
+
+static struct phrase speed_up(int64_t left, int64_t right)
+{
+    if (left == right)
+        return phrase("Both runs take the same time");
+    if (MIN(left, right) == 0)
+        return phrase("The %s run takes no time", right < left ? "right" : "left");
+    return phrase("Speed-up %.2f\u00d7: the right run takes %s %s", (double)left / (double)right,
+                  axis_length_text(MAX(left, right) - MIN(left, right)).text,
+                  right < left ? "less" : "more");
+}
+
+/* Nodes that have no record say nothing either way. */
+static bool has_finished(const struct run *run)
+{
+    size_t finished = 0, missing = 0;
+    for (size_t i = 0; i < run->nodes.count; i++) {
+        finished += run->nodes.items[i].status == NODE_FINISHED;
+        missing += run->nodes.items[i].status == NODE_MISSING;
+    }
+    return finished > 0 && finished + missing == run->nodes.count;
+}
+
+struct phrase comparison_verdict(const struct run *left, const struct run *right)
+{
+    if (has_finished(left) && has_finished(right))
+        return speed_up(left->duration, right->duration);
+    return phrase("Times not compared: %s", has_finished(left)    ? "the right run did not finish"
+                                            : has_finished(right) ? "the left run did not finish"
+                                                                  : "neither run finished");
+}
+
+static void draw(struct view *view, struct canvas *canvas, struct box box)
+{
+    const struct view *left = view->is_on_right ? view->partner : view;
+    toolbar_draw(view, canvas, toolbar_cut(&box));
+    label_draw(canvas, box, STYLE(TEXT_NORMAL, view->theme->text, .is_bold = true),
+               comparison_verdict(left->replay.run, left->partner->replay.run).text);
+}
+
+static void point(struct view *view, struct box box, struct pointer_event event)
+{
+    toolbar_point(view, toolbar_cut(&box), event);
+}
+
+const struct panel comparison_panel = {.claim = claim, .draw = draw, .point = point};

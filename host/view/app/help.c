@@ -1,0 +1,102 @@
+/* The keys and the mouse's gestures, in columns over everything else. */
+#include "host/view/app/keys.h"
+#include "host/view/widgets/panel.h"
+
+#define MOST_LINE_HEIGHT 24.0
+#define MOST_COLUMN_WIDTH 440.0
+#define LEAST_COLUMN_WIDTH 370.0
+#define PADDING 12.0
+
+static const struct binding gestures[] = {
+    KEY_GROUP("Mouse"),
+    {.key = "Click", .help = "Select a node; seek in the graph or the strip"},
+    {.key = "Ctrl+click", .help = "Select one more node"},
+    {.key = "Drag", .help = "Select a box of nodes; mark time in the timeline"},
+    {.key = "Wheel", .help = "Zoom the network, time, or the graph's % axis"},
+    {.key = "Right-drag", .help = "Pan"},
+    {.key = "Shift+drag"},
+    {.key = "Drag", .help = "Move or resize the strip's window"},
+    {.key = "Double-click", .help = "Fit the strip's window or the % axis"},
+    {0},
+};
+
+static const struct binding *const lists[] = {key_bindings, gestures};
+
+/* Lines fill one column after another. */
+struct flow_of_lines {
+    struct box box;
+    int columns, rows, next;
+};
+
+static struct box claim(const struct view *view, struct box *rest)
+{
+    return box_cut_top(rest, view->shows_help ? rest->height : 0);
+}
+
+/* No column ends with a group's title. */
+static struct box next_line(struct flow_of_lines *flow, const struct binding *binding)
+{
+    flow->next += !*binding->key && flow->next % flow->rows == flow->rows - 1;
+    const int column = flow->next / flow->rows, row = flow->next++ % flow->rows;
+    const double width = flow->box.width / flow->columns, height = flow->box.height / flow->rows;
+    return box_inset(
+        (struct box){flow->box.x + column * width, flow->box.y + row * height, width, height}, 10,
+        0);
+}
+
+static void draw_key(const struct theme *theme, struct canvas *canvas, struct box *row,
+                     const char *key, double size)
+{
+    const struct style style = STYLE(size, theme->text, .align = ALIGN_CENTRE);
+    const double width = MAX(label_width(canvas, style, key) + 8, 20);
+    const struct box cap = box_inset(box_cut_right(row, width + 3), 1.5, 1);
+    canvas_round(canvas, cap, 4, theme->hover);
+    label_draw(canvas, cap, style, key);
+}
+
+static void draw_line(const struct theme *theme, struct canvas *canvas, struct box row,
+                      const struct binding *first)
+{
+    const double size = row.width < 400 || row.height < 20 ? TEXT_SMALL : TEXT_SMALL + 1;
+    if (!*first->key) {
+        label_flow(canvas, &row, STYLE(size + 1, theme->accent, .is_bold = true), 8, first->help);
+        canvas_fill(canvas, box_around(box_centre(row), row.width, 1), theme->border);
+        return;
+    }
+    const struct binding *last = first;
+    while (last[1].key && !last[1].help)
+        last++;
+    for (const struct binding *after = last + 1; after > first; after--)
+        draw_key(theme, canvas, &row, after[-1].key, size);
+    label_draw(canvas, row, STYLE(size, theme->muted), first->help);
+}
+
+static void draw(struct view *view, struct canvas *canvas, struct box box)
+{
+    int lines = 0;
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const struct binding *binding = lists[i]; binding->key; binding++)
+            lines += binding->help != NULL;
+    struct flow_of_lines flow = {.columns = (int)CLAMP(box.width / LEAST_COLUMN_WIDTH, 2, 3)};
+    flow.rows = (lines + 2 * (flow.columns - 1)) / flow.columns;
+    const struct box card =
+        box_around(box_centre(box), MIN(flow.columns * MOST_COLUMN_WIDTH, box.width - 8),
+                   MIN(flow.rows * MOST_LINE_HEIGHT + 2 * PADDING, box.height - 8));
+    flow.box = box_inset(card, PADDING / 2, PADDING);
+    canvas_fill(canvas, box, colour_fade(view->theme->background, 0.75));
+    draw_popup(canvas, view->theme, card);
+    view->tooltip.count = 0; /* it belongs to what the list hides */
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const struct binding *binding = lists[i]; binding->key; binding++)
+            if (binding->help)
+                draw_line(view->theme, canvas, next_line(&flow, binding), binding);
+}
+
+static void point(struct view *view, struct box box, struct pointer_event event)
+{
+    (void)box;
+    if (event.action == POINTER_PRESS)
+        view->shows_help = false;
+}
+
+const struct panel help_panel = {.claim = claim, .draw = draw, .point = point, .is_overlay = true};

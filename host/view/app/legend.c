@@ -1,0 +1,73 @@
+/* What the colours and symbols mean. */
+#include "host/view/app/layout.h"
+#include "host/view/graph/graph.h"
+#include "host/view/network/symbols.h"
+
+#define ROW_HEIGHT 22.0
+#define ONE_ROW_WIDTH 1240.0
+#define GAP 16.0
+
+static struct box claim(const struct view *view, struct box *rest)
+{
+    (void)view;
+    const double rows = rest->width < ONE_ROW_WIDTH ? 2 : 1;
+    return box_inset(box_cut_bottom(rest, rows * ROW_HEIGHT + 12), PANEL_MARGIN, 6);
+}
+
+static void caption(const struct theme *theme, struct canvas *canvas, struct box *row,
+                    const char *text)
+{
+    box_cut_left(row, 6);
+    label_flow(canvas, row, STYLE(TEXT_SMALL, theme->muted), GAP, text);
+}
+
+static void draw_ramp(const struct theme *theme, struct canvas *canvas, struct box *row)
+{
+    uint32_t colours[101];
+    for (size_t i = 0; i < COUNT_OF(colours); i++)
+        colours[i] = theme_efficiency(theme, (double)i / 100);
+    label_flow(canvas, row, STYLE(TEXT_SMALL, theme->muted), 6, "idle 0%");
+    canvas_image(canvas, box_around(box_centre(box_cut_left(row, 120)), 120, 10),
+                 (struct image){colours, COUNT_OF(colours), 1});
+    caption(theme, canvas, row, "100% running");
+}
+
+static void draw_conditions(const struct theme *theme, struct canvas *canvas, struct box *row)
+{
+    for (enum condition condition = CONDITION_BLOCKED; condition < CONDITION_COUNT; condition++) {
+        const struct reading reading = {condition == CONDITION_UNKNOWN ? NAN : 0, condition};
+        symbol_node(canvas, theme, box_around(box_centre(box_cut_left(row, 16)), 16, 16), reading,
+                    NULL);
+        caption(theme, canvas, row, condition_name(condition));
+    }
+}
+
+static void draw_flows(const struct theme *theme, struct canvas *canvas, struct box *row)
+{
+    for (enum flow flow = FLOW_SENDING; flow <= FLOW_UNKNOWN; flow++) {
+        const struct point middle = box_centre(box_cut_left(row, 28));
+        const struct half_wire halves[2] = {{{middle.x - 12, middle.y}, middle},
+                                            {{middle.x + 12, middle.y}, middle}};
+        symbol_wire(canvas, theme, halves, (enum flow[]){flow, FLOW_QUIET}, 8);
+        caption(theme, canvas, row, flow_name(flow));
+    }
+}
+
+static void draw(struct view *view, struct canvas *canvas, struct box box)
+{
+    const struct theme *theme = view->theme;
+    struct box row = box_cut_top(&box, ROW_HEIGHT);
+    draw_ramp(theme, canvas, &row);
+    draw_conditions(theme, canvas, &row);
+    if (box.height > ROW_HEIGHT / 2)
+        row = box;
+    const struct box network = screen_panel_box(view, canvas_box(canvas), &network_panel);
+    if (view->replay.run->wires.count > 0 && !network_camera(view, network).is_heat_map)
+        draw_flows(theme, canvas, &row);
+    if (curve_has_overview(graph_whole_mean(view))) {
+        canvas_fill(canvas, box_around(box_centre(box_cut_left(&row, 16)), 16, 3), theme->overview);
+        caption(theme, canvas, &row, "overview only");
+    }
+}
+
+const struct panel legend_panel = {.claim = claim, .draw = draw};

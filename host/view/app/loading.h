@@ -1,0 +1,28 @@
+/* Loads a run on a thread of its own, so that a window can go on answering. */
+#ifndef HOST_VIEW_APP_LOADING_H
+#define HOST_VIEW_APP_LOADING_H
+
+#include "host/view/app/open_run.h"
+
+struct load_status {
+    const char *path; /* NULL while nothing is loading */
+    const char *task;
+    double part; /* from 0 to 1; negative if it is not known */
+    double seconds;
+};
+
+/* Called many times a second during a load that is slow enough to notice. False gives it up. */
+struct waiter {
+    bool (*wait)(void *context, const struct load_status *status);
+    void *context;
+};
+
+/* As open_run_load(). The waiter and the warnings are called on the caller's thread. A load that
+ * was given up runs on unheard, and frees itself. */
+struct open_run *loading_run(const char *path, const struct read_options *options,
+                             struct waiter waiter, struct error *error);
+
+void loading_draw(const struct load_status *status, struct canvas *canvas,
+                  const struct theme *theme);
+
+#endif

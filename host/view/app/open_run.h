@@ -1,0 +1,28 @@
+/* A run's file, its trace and its view, which come and go together. */
+#ifndef HOST_VIEW_APP_OPEN_RUN_H
+#define HOST_VIEW_APP_OPEN_RUN_H
+
+#include "host/formats/formats.h"
+#include "host/view/view.h"
+
+#include <sys/stat.h>
+
+struct open_run {
+    char *path;
+    struct stat seen; /* the file when it was last looked at */
+    struct trace *trace;
+    struct view view;
+    int64_t first_window_length; /* before the user changed it */
+};
+
+/* NULL on failure. */
+struct open_run *open_run_load(const char *path, const struct read_options *options,
+                               struct error *error);
+void open_run_free(struct open_run *run);
+
+const char *open_run_title(const char *path);
+
+/* True once for each new version of the file or, for a folder, of the newest trace in it. */
+bool open_run_notice_change(struct open_run *run);
+
+#endif

@@ -1,0 +1,52 @@
+#include "host/view/draw/paragraph.h"
+
+#include "host/view/draw/accents.h"
+
+/* *text moves to the next line's start. */
+static struct phrase take_line(const struct canvas *canvas, double width, struct style style,
+                               const char **text)
+{
+    const char *start = *text, *end = start, *space = NULL;
+    struct phrase line;
+    while (*end) {
+        const char *next = end;
+        accents_next(&next);
+        space = *end == ' ' ? end : space;
+        width -= label_width(canvas, style, phrase("%.*s", (int)(next - end), end).text);
+        if (end > start && (width < 0 || (size_t)(next - start) >= sizeof line.text))
+            break;
+        end = next;
+    }
+    if (*end && space)
+        end = space;
+    line = phrase("%.*s", (int)(end - start), start);
+    while (*end == ' ')
+        end++;
+    *text = end;
+    return line;
+}
+
+double paragraph_line_height(struct style style)
+{
+    return style.size + 5;
+}
+
+double paragraph_height(const struct canvas *canvas, double width, struct style style,
+                        const char *text)
+{
+    double height = 0;
+    while (*text) {
+        take_line(canvas, width, style, &text);
+        height += paragraph_line_height(style);
+    }
+    return height;
+}
+
+void paragraph_flow(struct canvas *canvas, struct box *rest, struct style style, const char *text)
+{
+    const double height = paragraph_line_height(style);
+    while (*text && rest->height > height - 1) {
+        const struct phrase line = take_line(canvas, rest->width, style, &text);
+        label_draw(canvas, box_cut_top(rest, height), style, line.text);
+    }
+}

@@ -1,0 +1,108 @@
+#include "host/view/graph/counters.h"
+
+struct name_search {
+    uint32_t after, best;
+};
+
+static bool offer_name(void *context, const struct event *event)
+{
+    struct name_search *search = context;
+    if (event->kind == EVENT_COUNTER && event->name > search->after &&
+        (!search->best || event->name < search->best))
+        search->best = event->name;
+    return search->best != search->after + 1;
+}
+
+uint32_t counters_next_name(const struct trace *trace, struct node_set set, uint32_t after)
+{
+    struct name_search search = {after, 0};
+    for (size_t i = 0; i < set.count; i++)
+        if (!trace_visit_events(trace, node_set_at(set, i), 0, INT64_MAX, offer_name, &search))
+            break;
+    return search.best;
+}
+
+static void find_nodes(struct counters *counters, const struct trace *trace, struct node_set set)
+{
+    counters->count = 0;
+    counters->has_more = false;
+    for (size_t i = 0; counters->name && !counters->has_more && i < set.count; i++) {
+        const uint32_t node = node_set_at(set, i);
+        if (counters_next_name(trace, (struct node_set){&node, 1}, counters->name - 1) !=
+            counters->name)
+            continue;
+        counters->has_more = counters->count == COUNTERS_MOST_NODES;
+        if (!counters->has_more)
+            counters->items[counters->count++].node = node;
+    }
+}
+
+size_t counters_column(const struct counters *counters, int64_t time)
+{
+    const double x = axis_x(counters->range, (struct box){.width = COUNTER_COLUMNS}, time);
+    return (size_t)CLAMP(x, 0, COUNTER_COLUMNS - 1);
+}
+
+struct walk {
+    struct counters *counters;
+    struct counter *counter;
+    size_t filled;
+    double value;
+};
+
+static void hold_until(struct walk *walk, size_t end)
+{
+    for (; walk->filled < end; walk->filled++) {
+        walk->counter->spans[walk->filled] = (struct scale){walk->value, walk->value};
+        walk->counter->lasts[walk->filled] = walk->value;
+    }
+}
+
+static bool add_value(void *context, const struct event *event)
+{
+    struct walk *walk = context;
+    if (event->kind != EVENT_COUNTER || event->name != walk->counters->name)
+        return true;
+    if (event->start > walk->counters->range.from) {
+        const size_t column = counters_column(walk->counters, event->start);
+        struct scale *span = &walk->counter->spans[column];
+        hold_until(walk, column + 1);
+        *span = scale_include(*span, (double)event->value);
+        walk->counter->lasts[column] = (double)event->value;
+    }
+    walk->value = (double)event->value;
+    return true;
+}
+
+/* The last value holds only as far as the node's events are complete. */
+static void read_counter(struct counters *counters, const struct trace *trace,
+                         struct counter *counter)
+{
+    const int64_t known_until = trace_run(trace)->nodes.items[counter->node].events_to;
+    struct walk walk = {counters, counter, 0, NAN};
+    trace_visit_events(trace, counter->node, 0, counters->range.to, add_value, &walk);
+    if (known_until > counters->range.from)
+        hold_until(&walk, counters_column(counters, known_until) + 1);
+    walk.value = NAN;
+    hold_until(&walk, COUNTER_COLUMNS);
+    for (size_t i = 0; i < COUNTER_COLUMNS; i++)
+        counters->values = scale_include(scale_include(counters->values, counter->spans[i].low),
+                                         counter->spans[i].high);
+}
+
+void counters_update(struct counters *counters, const struct trace *trace, struct node_set set,
+                     uint32_t name, struct range range)
+{
+    const uint64_t stamp = node_set_stamp(set);
+    if (counters->stamp != stamp || counters->name != name) {
+        counters->stamp = stamp;
+        counters->name = name;
+        find_nodes(counters, trace, set);
+    } else if (counters->range.from == range.from && counters->range.to == range.to) {
+        return;
+    }
+    counters->range = range;
+    counters->values = (struct scale){NAN, NAN};
+    for (size_t i = 0; i < counters->count; i++)
+        read_counter(counters, trace, &counters->items[i]);
+}

@@ -1,0 +1,353 @@
+/* The chosen nodes' efficiency and counters over time, against the network's mean. */
+#include "base/units.h"
+#include "host/view/app/card.h"
+#include "host/view/app/layout.h"
+#include "host/view/graph/graph.h"
+#include "host/view/graph/plot.h"
+#include "host/view/timeline/panel.h"
+#include "host/view/timeline/scene.h"
+#include "host/view/widgets/button.h"
+#include "host/view/widgets/time_axis.h"
+
+#define LINE 20.0
+#define LEGEND_ENTRY 140.0
+
+enum { MOST_SERIES = GRAPH_MOST_LINES + 1 + COUNTERS_MOST_NODES };
+
+static bool shows_counter(const struct view *view)
+{
+    return *view->graph.counter.text;
+}
+
+static const struct button buttons[] = {
+    {.key = "c", .width = 68, .text = "Counter", .is_on = shows_counter},
+    {.key = "Down", .width = 28, .text = "\u2212", .tip = "Show more of the % axis"},
+    {.key = "Up", .width = 28, .text = "+", .tip = "Magnify the % axis"},
+    {.key = "0", .width = 36, .text = "Fit", .is_on = graph_is_fitted},
+    {0},
+};
+
+static const struct button *buttons_of(const struct view *view)
+{
+    return view->replay.has_counters ? buttons : buttons + 1;
+}
+
+/* Something in the legend: a curve, or else a counter. */
+struct series {
+    const char *name;
+    uint32_t colour;
+    const struct curve *curve;
+    const struct counter *counter;
+};
+
+struct chart {
+    struct series series[MOST_SERIES];
+    size_t count;
+    const struct counters *counters;
+    struct plot plot, counts;
+};
+
+static const struct run_node *lone_node(const struct view *view)
+{
+    return view->selection.count == 1 ? &view->replay.run->nodes.items[view->selection.nodes[0]]
+                                      : NULL;
+}
+
+static size_t legend_columns(double width)
+{
+    return (size_t)MAX(width / LEGEND_ENTRY, 1);
+}
+
+/* Above the timeline and as wide, the graph takes its time axis. */
+static void cut_margins(const struct view *view, struct graph_parts *parts, struct box *page,
+                        bool has_counts)
+{
+    const struct box timeline = screen_panel_box(view, view->screen, &timeline_panel);
+    const struct box times = scene_plot_box(view, timeline);
+    const bool is_above = timeline.height > 0 && page->x < times.x;
+    parts->levels = box_cut_left(page, is_above ? times.x - page->x : 48);
+    parts->counts = box_cut_right(page, is_above ? page->width - times.width : has_counts ? 62 : 0);
+}
+
+struct graph_parts graph_parts_of(struct view *view, struct box page)
+{
+    const struct run_node *node = lone_node(view);
+    const size_t counters = graph_counters(view)->count, columns = legend_columns(page.width);
+    const size_t legend_rows = (graph_line_count(view) + counters + columns) / columns;
+    struct graph_parts parts;
+    view_look_for_counters(view);
+    parts.title = box_cut_top(&page, 24);
+    parts.buttons = box_cut_right(&parts.title, buttons_width(buttons_of(view)));
+    parts.summary = box_cut_top(&page, LINE);
+    parts.source = box_cut_top(&page, node && *node->source ? LINE : 0);
+    parts.reason = box_cut_top(&page, node && *node->reason ? LINE : 0);
+    parts.legend = box_cut_top(&page, LINE * (double)legend_rows);
+    box_cut_top(&page, 8);
+    parts.key = box_cut_bottom(&page, 12);
+    parts.key.height += 6; /* from the card's margin */
+    cut_margins(view, &parts, &page, counters > 0);
+    parts.ruler = box_cut_bottom(&page, 18);
+    parts.plot = page;
+    return parts;
+}
+
+static struct phrase time_text(const struct view *view, int64_t time)
+{
+    const int64_t end = view_whole_run(view).to;
+    return axis_time_text(time, end, (double)(view->range.to - view->range.from) / 1000);
+}
+
+static struct phrase fate_text(const struct view *view, const struct run_node *node)
+{
+    const bool has_time = node->since != RUN_UNKNOWN;
+    return phrase("%s%s%s",
+                  run_node_is_frozen(node)       ? "froze its log"
+                  : node->status == NODE_RUNNING ? "still running at the end"
+                                                 : node_status_name(node->status),
+                  has_time ? " at " : "", has_time ? time_text(view, node->since).text : "");
+}
+
+static struct phrase counter_summary(const struct view *view, const struct counters *counters)
+{
+    const char *name = view->graph.counter.text;
+    if (counters->count == 0)
+        return phrase("No selected node logs '%s'", name);
+    return phrase("Right axis: %s%s", name, counters->has_more ? " (the first nodes only)" : "");
+}
+
+static struct phrase summary(const struct view *view, const struct chart *chart)
+{
+    const struct run_node *node = lone_node(view);
+    for (size_t i = 0; i < chart->count; i++) {
+        const struct curve *curve = chart->series[i].curve;
+        if (curve && curve->nodes_done < curve->source.set.count)
+            return phrase("An estimate so far, from %s nodes",
+                          format_count((int64_t)curve->nodes_done).text);
+    }
+    if (view->graph.found_no_counter)
+        return phrase("No counters here; they need --events");
+    if (shows_counter(view))
+        return counter_summary(view, chart->counters);
+    if (!node)
+        return phrase("%s", graph_is_group(view)    ? "Their mean, in a band from lowest to highest"
+                            : view->selection.count ? "Efficiency: the share of time spent running"
+                                                    : "Click a node to see its efficiency");
+    const double whole = usage_efficiency(
+        trace_usage(view->replay.trace, view->selection.nodes[0], 0, view_whole_run(view).to));
+    return isnan(whole) ? fate_text(view, node)
+                        : phrase("%s overall  \u00b7  %s", format_percent(whole).text,
+                                 fate_text(view, node).text);
+}
+
+/* With no node chosen, the summary says it. It takes the first of two places that has room. */
+static void draw_hint(const struct view *view, struct canvas *canvas,
+                      const struct graph_parts *parts)
+{
+    static const char hint[] = "Click another node for its graph";
+    const struct style style = STYLE(TEXT_SMALL + 1, view->theme->accent);
+    const double width = label_width(canvas, style, hint) + 8;
+    const struct box room = parts->title.width >= width ? parts->title : parts->key;
+    if (lone_node(view) && view->replay.run->nodes.count > 1 && room.width >= width)
+        label_draw(canvas, room, style, hint);
+}
+
+/* Leaves in the title what it did not use. */
+static void draw_heading(const struct view *view, const struct chart *chart,
+                         struct graph_parts *parts)
+{
+    struct canvas *canvas = chart->plot.canvas;
+    const struct theme *theme = view->theme;
+    const struct run_node *node = lone_node(view);
+    const size_t count = view->selection.count;
+    label_flow(canvas, &parts->title, STYLE(TEXT_LARGE, theme->text, .is_bold = true), 14,
+               node    ? node->name
+               : count ? phrase("%s nodes", format_count((int64_t)count).text).text
+                       : "Network");
+    label_draw(canvas, parts->summary, STYLE(TEXT_SMALL + 1, theme->muted),
+               summary(view, chart).text);
+    if (node) {
+        const struct style cause =
+            STYLE(TEXT_SMALL + 1, node->status == NODE_HALTED ? theme->halted : theme->text);
+        label_draw(canvas, parts->source, cause, node->source);
+        label_draw(canvas, parts->reason, cause, node->reason);
+    }
+}
+
+static uint32_t series_colour(const struct theme *theme, size_t index)
+{
+    return index == 0 ? theme->node_curve : theme->series[(index - 1) % THEME_SERIES];
+}
+
+/* The lines, the network's mean, and then the counters. */
+static struct chart chart_of(struct view *view, struct canvas *canvas, struct box box)
+{
+    const struct theme *theme = view->theme;
+    const struct run_node *nodes = view->replay.run->nodes.items;
+    const size_t lines = graph_line_count(view);
+    struct chart chart = {.counters = graph_counters(view),
+                          .plot = {canvas, theme, box, graph_scale(view)}};
+    for (size_t i = 0; i < lines; i++)
+        chart.series[chart.count++] = (struct series){
+            graph_is_group(view) ? "selected" : nodes[view->selection.nodes[i]].name,
+            series_colour(theme, i), graph_line(view, i), NULL};
+    chart.series[chart.count++] =
+        (struct series){"network", theme->mean_curve, graph_range_mean(view), NULL};
+    for (size_t i = 0; i < chart.counters->count; i++) {
+        const struct counter *counter = &chart.counters->items[i];
+        chart.series[chart.count++] = (struct series){
+            nodes[counter->node].name, series_colour(theme, MAX(lines, 1) + i), NULL, counter};
+    }
+    struct scale values = chart.counters->values;
+    if (values.low == values.high) /* in the middle, it would hide behind a flat curve */
+        values = scale_include(values, 0);
+    const double margin =
+        MAX((values.high - values.low) * 0.04, MAX(fabs(values.high) * 1e-12, 0.5));
+    chart.counts = (struct plot){canvas, theme, box, {values.low - margin, values.high + margin}};
+    return chart;
+}
+
+static void draw_series(const struct view *view, const struct chart *chart, struct box *key)
+{
+    const struct plot *plot = &chart->plot;
+    const struct series *first = chart->series, *mean = first + graph_line_count(view);
+    unsigned shading = plot_doubts(plot, first->curve);
+    if (graph_is_group(view))
+        plot_spread(plot, first->curve, first->colour);
+    for (const struct series *series = first; series == first || series < mean; series++)
+        shading |=
+            plot_extremes(plot, series->curve, series->colour, view->selection.count > 1 ? 0.3 : 1);
+    plot_key(plot, key, shading, first->colour);
+    for (size_t i = chart->count; i-- > 0;)
+        if (first[i].curve)
+            plot_line(plot, first[i].curve, first + i == mean ? 1.6 : 2, first[i].colour);
+        else
+            plot_counter(&chart->counts, first[i].counter, first[i].colour);
+}
+
+static double value_at(const struct chart *chart, const struct series *series, int64_t time)
+{
+    if (series->counter)
+        return series->counter->lasts[counters_column(chart->counters, time)];
+    return curve_nearest(series->curve, time)->window.value;
+}
+
+static struct phrase value_text(const struct series *series, double value)
+{
+    if (series->curve || isnan(value))
+        return phrase("%s", format_percent(value).text);
+    return fabs(value) < 1e15 ? phrase("%s", format_count(llround(value)).text)
+                              : phrase("%.6g", value);
+}
+
+/* The legend is the readout too. Out of the plot's range, a time has no values to give. */
+static void draw_legend(const struct view *view, const struct chart *chart, struct box box,
+                        int64_t time)
+{
+    struct canvas *canvas = chart->plot.canvas;
+    const struct theme *theme = view->theme;
+    const size_t columns = legend_columns(box.width);
+    const bool is_shown = time >= view->range.from && time <= view->range.to;
+    struct box row = {0};
+    for (size_t i = 0; i < chart->count; i++) {
+        const struct series *series = &chart->series[i];
+        const struct plot *plot = series->curve ? &chart->plot : &chart->counts;
+        const double value = value_at(chart, series, time);
+        if (i % columns == 0)
+            row = box_cut_top(&box, LINE);
+        struct box entry = box_cut_left(
+            &row, MIN(box.width / (double)MIN(columns, chart->count), 1.4 * LEGEND_ENTRY));
+        const struct style name = STYLE(TEXT_SMALL + 1, theme->muted);
+        canvas_round(canvas,
+                     box_around(box_centre(box_cut_left(&entry, 10)), 10, series->curve ? 4 : 10),
+                     2, series->colour);
+        box_cut_left(&entry, 5);
+        label_draw(canvas,
+                   box_cut_left(&entry, MIN(label_width(canvas, name, series->name) + 5,
+                                            MAX(entry.width - 52, 0))),
+                   name, series->name);
+        if (!is_shown)
+            continue;
+        label_draw(canvas, entry, STYLE(name.size, theme->text, .is_bold = true),
+                   value_text(series, value).text);
+        if (value >= plot->scale.low && value <= plot->scale.high) {
+            const struct point at = {axis_x(view->range, plot->box, time), plot_y(plot, value)};
+            canvas_line(canvas, at, at, 11, theme->card);
+            canvas_line(canvas, at, at, 8, series->colour);
+        }
+    }
+}
+
+static struct phrase range_text(struct scale scale)
+{
+    if (scale.low == scale.high)
+        return phrase("%s", format_percent(scale.low).text);
+    return phrase("%s to %s", format_percent(scale.low).text, format_percent(scale.high).text);
+}
+
+static void explain(struct view *view, const struct chart *chart, int64_t time)
+{
+    struct tooltip *tooltip = &view->tooltip;
+    const struct curve *first = chart->series[0].curve;
+    const struct curve_point *point = curve_nearest(first, time);
+    tooltip_add(tooltip, time_text(view, time).text,
+                time < view->window_length ? "shows the first window" : "");
+    for (const struct series *series = chart->series; series < chart->series + chart->count;
+         series++)
+        tooltip_add(tooltip,
+                    series->curve ? series->name
+                                  : phrase("%s: %s", series->name, view->graph.counter.text).text,
+                    value_text(series, value_at(chart, series, time)).text);
+    if (graph_is_group(view) && !isnan(point->spread.low))
+        tooltip_add(tooltip, "lowest to highest", range_text(point->spread).text);
+    if (lone_node(view) && !isnan(point->extremes.low))
+        tooltip_add(tooltip, "briefly", range_text(point->extremes).text);
+}
+
+void graph_draw(struct view *view, struct canvas *canvas, struct box page)
+{
+    struct graph_parts parts = graph_parts_of(view, page);
+    const struct chart chart = chart_of(view, canvas, parts.plot);
+    const bool is_pointed_at = view->hovered_time != RUN_UNKNOWN;
+    draw_heading(view, &chart, &parts);
+    buttons_draw(view, canvas, buttons_of(view), parts.buttons);
+    plot_levels(&chart.plot, parts.levels);
+    if (!isnan(chart.counters->values.low))
+        plot_counter_levels(&chart.counts, parts.counts,
+                            chart.counters->count == 1 ? chart.series[chart.count - 1].colour
+                                                       : view->theme->muted);
+    axis_draw_time(canvas, view->theme, view->range, parts.ruler, parts.plot);
+    draw_series(view, &chart, &parts.key);
+    draw_hint(view, canvas, &parts);
+    time_range_draw_cursors(view, canvas, parts.plot);
+    draw_legend(view, &chart, parts.legend, is_pointed_at ? view->hovered_time : view->playhead);
+    if (is_pointed_at && view->hovered == &graph_panel && !view->grabbed)
+        explain(view, &chart, view->hovered_time);
+}
+
+static void point_at_levels(struct view *view, struct box plot, struct pointer_event event)
+{
+    if (event.action != POINTER_WHEEL && !view->grabbed)
+        return;
+    const struct scale scale = graph_scale(view);
+    const double span = scale.high - scale.low, unit = span / MAX(plot.height, 1);
+    if (event.action == POINTER_WHEEL)
+        graph_zoom_about(view, scale.high - (event.at.y - plot.y) * unit, pow(1.3, event.wheel.y));
+    else if (event.is_double)
+        graph_zoom(view, 0);
+    else if (event.action == POINTER_MOVE && view->is_dragging)
+        view->graph.scale = scale_around(scale.low + span / 2 + event.moved.y * unit, span);
+}
+
+void graph_point(struct view *view, struct box page, struct pointer_event event)
+{
+    const struct graph_parts parts = graph_parts_of(view, page);
+    const struct point origin = view->grabbed ? view->press.at : event.at;
+    struct box times = parts.plot;
+    times.height += parts.ruler.height;
+    if (box_holds(parts.levels, origin))
+        point_at_levels(view, parts.plot, event);
+    else if (!box_holds(times, origin))
+        buttons_point(view, buttons_of(view), parts.buttons, event);
+    else if (!time_range_point(view, parts.plot, event) && view->grabbed)
+        view_seek(view, axis_time(view->range, parts.plot, event.at.x));
+}

@@ -1,0 +1,32 @@
+/* Work that grows with the trace. A window has it done on another thread, and draws on. */
+#ifndef HOST_VIEW_JOB_H
+#define HOST_VIEW_JOB_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* It starts as zeros, and must not move while it runs. */
+struct job {
+    bool is_running; /* as last seen; until it is false, what the work writes is not to be read */
+    atomic_bool is_done;
+    pthread_t thread;
+    void (*work)(void *context);
+    void *context;
+};
+
+/* Unless gradual, or if no thread is to be had, the work is done before this returns. Otherwise it
+ * waits only so long that quick work need not show as missing. */
+void job_run(struct job *job, void (*work)(void *context), void *context, bool is_gradual);
+
+/* Looks again. Unless gradual, it waits for the end. */
+bool job_is_running(struct job *job, bool is_gradual);
+void job_finish(struct job *job);
+
+/* Does items 0 to `count` now, on two threads if there are several batches. Each takes the next
+ * batch, so neither waits long for a slower one. */
+void job_share(void (*work)(void *context, size_t first, size_t end), void *context, size_t count,
+               size_t batch);
+
+#endif

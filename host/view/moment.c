@@ -1,0 +1,161 @@
+#include "host/view/moment.h"
+
+#include "host/view/job.h"
+
+#include <stdlib.h>
+
+enum { NODES_A_BATCH = 4096, NODES_AHEAD = 8 };
+
+static int64_t live_until(const struct run *run, uint32_t node)
+{
+    const int64_t since = run->nodes.items[node].since;
+    return since == RUN_UNKNOWN ? run->duration : MIN(since, run->duration);
+}
+
+bool moment_init(struct moment *moment, const struct trace *trace, struct error *error)
+{
+    const size_t count = trace_run(trace)->nodes.count;
+    *moment = (struct moment){.trace = trace,
+                              .time = RUN_UNKNOWN,
+                              .readings = calloc(count, sizeof *moment->readings),
+                              .lanes = calloc(count, sizeof *moment->lanes),
+                              .edges = calloc(count, sizeof *moment->edges)};
+    for (uint32_t node = 0; moment->edges && node < count; node++)
+        moment->edges[node].live_until = live_until(trace_run(trace), node);
+    return (moment->readings && moment->lanes && moment->edges) || fail_memory(error);
+}
+
+void moment_free(struct moment *moment)
+{
+    free(moment->readings);
+    free(moment->lanes);
+    free(moment->edges);
+}
+
+struct range moment_window(int64_t time, int64_t window_length)
+{
+    return (struct range){MAX(time - window_length, 0), MAX(time, window_length)};
+}
+
+struct span moment_span(const struct trace *trace, uint32_t node, enum track track, int64_t time)
+{
+    const int64_t last = MAX(trace_run(trace)->duration - 1, 0);
+    struct span_cursor cursor = trace_seek(trace, node, track, MIN(time, last));
+    struct span span;
+    return trace_next_span(&cursor, &span) ? span : (struct span){.value = SPAN_UNKNOWN};
+}
+
+uint32_t moment_span_value(const struct trace *trace, uint32_t node, enum track track, int64_t time)
+{
+    return moment_span(trace, node, track, time).value;
+}
+
+enum condition moment_fate(const struct run *run, uint32_t node, int64_t time)
+{
+    const struct run_node *facts = &run->nodes.items[node];
+    if (time < live_until(run, node) || run_waits_for(run, facts, WAIT_TIMER))
+        return CONDITION_LIVE;
+    return facts->status == NODE_FINISHED  ? CONDITION_FINISHED
+           : facts->status == NODE_HALTED  ? CONDITION_HALTED
+           : facts->status == NODE_BLOCKED ? CONDITION_BLOCKED
+                                           : CONDITION_LIVE;
+}
+
+static struct reading read_node(const struct moment *moment, const struct run *run, uint32_t node)
+{
+    const struct trace *trace = moment->trace;
+    const struct range window = moment_window(moment->time, moment->window_length);
+    struct edges *edges = &moment->edges[node];
+    tally_move(&edges->tail, trace, node, window.from);
+    tally_move(&edges->head, trace, node, window.to);
+    const struct usage usage =
+        tally_between(tally_until(&edges->tail, window.from), tally_until(&edges->head, window.to),
+                      window.to - window.from);
+    const enum condition fate =
+        moment->time < edges->live_until ? CONDITION_LIVE : moment_fate(run, node, moment->time);
+    const bool is_known = usage.known == window.to - window.from ||
+                          (usage.known > 0 && moment_span_value(trace, node, TRACK_PROCESSOR,
+                                                                moment->time) != SPAN_UNKNOWN);
+    if (!is_known)
+        return (struct reading){NAN, fate == CONDITION_LIVE ? CONDITION_UNKNOWN : fate};
+    return (struct reading){(float)usage_efficiency(usage), fate};
+}
+
+static void read_nodes(void *context, size_t first, size_t end)
+{
+    const struct moment *moment = context;
+    const struct run *run = trace_run(moment->trace);
+    for (size_t node = first; node < end; node++) {
+        const struct edges *soon = &moment->edges[MIN(node + NODES_AHEAD, end - 1)];
+        tally_prepare(&soon->tail);
+        tally_prepare(&soon->head);
+        moment->readings[node] = read_node(moment, run, (uint32_t)node);
+    }
+}
+
+void moment_move(struct moment *moment, int64_t time, int64_t window_length)
+{
+    if (time == moment->time && window_length == moment->window_length)
+        return;
+    *moment = (struct moment){.trace = moment->trace,
+                              .time = time,
+                              .window_length = window_length,
+                              .readings = moment->readings,
+                              .lanes = moment->lanes,
+                              .edges = moment->edges};
+    const size_t count = trace_run(moment->trace)->nodes.count;
+    job_share(read_nodes, moment, count, NODES_A_BATCH);
+    double sum = 0, known = 0;
+    for (uint32_t node = 0; node < count; node++) {
+        const struct reading reading = moment->readings[node];
+        moment->counts[reading.condition]++;
+        if (!isnan(reading.efficiency))
+            sum += reading.efficiency, known++;
+    }
+    moment->mean = known > 0 ? sum / known : NAN;
+}
+
+/* Each node at work counts, and the more the further it lies from the mean. */
+static double contrast(const struct moment *moment)
+{
+    double sum = 0;
+    for (size_t i = 0; i < trace_run(moment->trace)->nodes.count; i++)
+        if (moment->readings[i].condition == CONDITION_LIVE)
+            sum += fabs(moment->readings[i].efficiency - moment->mean) + 0.5;
+    return sum;
+}
+
+/* For a record that covers only the start, as with mode=stop. */
+static int64_t known_time_before(struct moment *moment, int64_t from, int64_t window_length)
+{
+    for (int64_t time = from; time > 0; time /= 2) {
+        moment_move(moment, time, window_length);
+        if (!isnan(moment->mean))
+            return time;
+    }
+    return from;
+}
+
+void moment_find_telling(struct moment *moment, int64_t window_length)
+{
+    static const int tenths[] = {5, 6, 4, 7, 3, 8, 2}; /* the middle wins a tie */
+    const int64_t duration = trace_run(moment->trace)->duration;
+    moment_move(moment, duration, window_length);
+    const size_t *counts = moment->counts;
+    if (counts[CONDITION_HALTED] > 0 || (counts[CONDITION_BLOCKED] > 0 && !counts[CONDITION_LIVE]))
+        return;
+    int64_t best_time = duration / 2;
+    double best = 0;
+    for (size_t i = 0; i < COUNT_OF(tenths); i++) {
+        moment_move(moment, duration / 10 * tenths[i], window_length);
+        if (contrast(moment) > best * 1.02)
+            best = contrast(moment), best_time = moment->time;
+    }
+    moment_move(moment, known_time_before(moment, best_time, window_length), window_length);
+}
+
+const char *condition_name(enum condition condition)
+{
+    static const char *const names[] = {"live", "blocked", "finished", "halted", "no record"};
+    return names[condition];
+}

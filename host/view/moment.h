@@ -1,0 +1,68 @@
+/* What every node and link was doing at one time. */
+#ifndef HOST_VIEW_MOMENT_H
+#define HOST_VIEW_MOMENT_H
+
+#include "host/trace/tally.h"
+#include "host/view/draw/axis.h"
+
+enum condition {
+    CONDITION_LIVE,
+    CONDITION_BLOCKED, /* and never woke again */
+    CONDITION_FINISHED,
+    CONDITION_HALTED,
+    CONDITION_UNKNOWN,
+    CONDITION_COUNT,
+};
+
+struct reading {
+    float efficiency; /* NaN if unknown */
+    enum condition condition;
+};
+
+/* For how much of a stretch of time each of a node's lanes was on: flow.c's cache. */
+struct lanes {
+    int64_t time, stretch;
+    float shares[TRACK_LANES];
+    bool is_read;
+};
+
+/* Where a node's window began and ended last time. In playback, that is close by. */
+struct edges {
+    struct tally tail, head;
+    int64_t live_until; /* a frame need not look up its fate before this */
+};
+
+struct moment {
+    const struct trace *trace;
+    int64_t time, window_length;
+    struct reading *readings; /* by node */
+    double mean;              /* NaN if unknown */
+    size_t counts[CONDITION_COUNT];
+    struct lanes *lanes; /* by node */
+    struct edges *edges; /* by node */
+};
+
+bool moment_init(struct moment *moment, const struct trace *trace, struct error *error);
+void moment_free(struct moment *moment);
+
+/* The window that ends at `time`. Until a whole one has passed, it is the run's first. */
+struct range moment_window(int64_t time, int64_t window_length);
+
+/* Costs nothing if the moment is there already. */
+void moment_move(struct moment *moment, int64_t time, int64_t window_length);
+
+/* The span at `time`, or its value. At the run's end, that is the last span. */
+struct span moment_span(const struct trace *trace, uint32_t node, enum track track, int64_t time);
+uint32_t moment_span_value(const struct trace *trace, uint32_t node, enum track track,
+                           int64_t time);
+
+/* Moves to a time worth a picture: the end of a run that went wrong, or else where the nodes
+ * differ most. */
+void moment_find_telling(struct moment *moment, int64_t window_length);
+
+/* CONDITION_LIVE until the node finishes, halts or blocks for good. */
+enum condition moment_fate(const struct run *run, uint32_t node, int64_t time);
+
+const char *condition_name(enum condition condition);
+
+#endif

@@ -1,0 +1,270 @@
+#include "host/view/network/map.h"
+
+#include <stdlib.h>
+
+enum {
+    SPACING_BUDGET = 1 << 22, /* distances measured; up to 2,048 nodes, that is all of them */
+    MOST_TINY_NODES = 1024,
+};
+
+#define LARGEST_PITCH 170.0
+#define HEAT_MAP_PITCH 16.0
+#define WIRE_REACH 6.0
+#define SMALLEST_NODE 4.0
+
+static struct point place_of(const struct map *map, uint32_t node)
+{
+    return map->positions[node];
+}
+
+/* Nodes are squares, so a diagonal neighbour is as close as its larger offset. */
+static double square_distance(struct point a, struct point b)
+{
+    return MAX(fabs(a.x - b.x), fabs(a.y - b.y));
+}
+
+bool map_is_alike(const struct map *map, const struct map *other)
+{
+    const size_t count = map->run->nodes.count;
+    bool is_alike = count == other->run->nodes.count;
+    for (size_t i = 0; is_alike && i < count; i++)
+        is_alike = map->positions[i].x == other->positions[i].x &&
+                   map->positions[i].y == other->positions[i].y;
+    return is_alike;
+}
+
+struct box map_bounds_of(const struct map *map, const uint32_t *nodes, size_t count)
+{
+    struct point low = place_of(map, nodes ? nodes[0] : 0), high = low;
+    for (uint32_t i = 1; i < count; i++) {
+        const struct point position = place_of(map, nodes ? nodes[i] : i);
+        low = (struct point){MIN(low.x, position.x), MIN(low.y, position.y)};
+        high = (struct point){MAX(high.x, position.x), MAX(high.y, position.y)};
+    }
+    return box_between(low, high);
+}
+
+static double find_spacing(const struct map *map)
+{
+    const size_t count = map->run->nodes.count, stride = MAX(count * count / SPACING_BUDGET, 1);
+    double least = INFINITY;
+    for (size_t sample = 0; sample < count; sample += stride) {
+        const struct point from = place_of(map, (uint32_t)sample);
+        for (uint32_t node = 0; node < count; node++) {
+            const double distance = square_distance(from, place_of(map, node));
+            if (distance > 0 && distance < least)
+                least = distance;
+        }
+    }
+    return isinf(least) ? 1 : least;
+}
+
+static bool is_filled_grid(const struct map *map)
+{
+    const double cells =
+        (map->bounds.width / map->spacing + 1) * (map->bounds.height / map->spacing + 1);
+    return (double)map->run->nodes.count >= 0.9 * cells;
+}
+
+static enum route choose_route(const struct map *map, const struct net_wire *wire)
+{
+    const struct point a = place_of(map, wire->a.node), b = place_of(map, wire->b.node);
+    const double across = fabs(a.x - b.x), down = fabs(a.y - b.y), slack = map->spacing / 100;
+    if (wire->a.node == wire->b.node)
+        return ROUTE_WRAPPED;
+    if (MIN(across, down) > slack || MAX(across, down) < 1.5 * map->spacing || !is_filled_grid(map))
+        return ROUTE_STRAIGHT;
+    const bool spans_all =
+        across > down ? across > map->bounds.width - slack : down > map->bounds.height - slack;
+    return spans_all ? ROUTE_WRAPPED : ROUTE_BENT;
+}
+
+/* Notes that the wire joins its two nodes, and tells whether another did already. */
+static bool joins_again(uint32_t (*peers)[NET_LINKS], const struct net_wire *wire)
+{
+    const bool a_is_first = wire->a.node < wire->b.node;
+    const struct net_end first = a_is_first ? wire->a : wire->b;
+    const uint32_t second = a_is_first ? wire->b.node : wire->a.node;
+    bool is_joined = false;
+    for (uint32_t link = 0; link < NET_LINKS; link++)
+        is_joined |= peers[first.node][link] == second;
+    if (first.link < NET_LINKS)
+        peers[first.node][first.link] = second;
+    return is_joined;
+}
+
+static double distance_from_half(struct half_wire half, struct point point)
+{
+    const struct point along = point_direction(half.start, half.end);
+    const double ahead = (point.x - half.start.x) * along.x + (point.y - half.start.y) * along.y;
+    const double length = point_distance(half.start, half.end);
+    return point_distance(point, point_step(half.start, along, CLAMP(ahead, 0, length)));
+}
+
+/* To the closest wire, which goes to *wire, unless none is within `reach`. */
+static double distance_from_wires(const struct map *map, const struct camera *camera,
+                                  struct point point, double reach, size_t *wire)
+{
+    const double side = 2 * (camera->pitch + reach);
+    for (size_t i = 0; i < map->run->wires.count; i++) {
+        if (!map_wire_may_touch(map, camera, i, box_around(point, side, side)))
+            continue;
+        struct half_wire halves[2];
+        map_wire_halves(map, camera, i, halves);
+        const double distance =
+            fmin(distance_from_half(halves[0], point), distance_from_half(halves[1], point));
+        if (distance < reach)
+            reach = distance, *wire = i;
+    }
+    return reach;
+}
+
+static struct point find_host_side(const struct map *map)
+{
+    static const struct point sides[] = {{0, -1},  {-1, 0}, {0, 1},  {1, 0},
+                                         {-1, -1}, {1, -1}, {-1, 1}, {1, 1}};
+    const uint32_t host = map->run->host.node;
+    const struct camera camera = map_camera(map, 100, place_of(map, host), (struct point){0, 0});
+    struct point best = sides[0];
+    double most = 0;
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        const struct point tag = point_step((struct point){0, 0}, sides[i], 60);
+        size_t wire;
+        double room = distance_from_wires(map, &camera, tag, 40, &wire);
+        for (uint32_t node = 0; node < map->run->nodes.count; node++)
+            if (node != host)
+                room = fmin(room, square_distance(map_node_point(map, &camera, node), tag) - 32);
+        if (room > most)
+            most = room, best = sides[i];
+    }
+    return best;
+}
+
+bool map_init(struct map *map, const struct run *run, struct error *error)
+{
+    *map = (struct map){.run = run,
+                        .positions = calloc(run->nodes.count, sizeof *map->positions),
+                        .routes = malloc(run->wires.count + 1)};
+    uint32_t(*peers)[NET_LINKS] = calloc(run->nodes.count, sizeof *peers);
+    if (!map->positions || !map->routes || !peers) {
+        free(peers);
+        return fail_memory(error);
+    }
+    for (size_t i = 0; i < run->nodes.count; i++) {
+        const struct net_position position = run->nodes.items[i].position;
+        if (isfinite(position.x) && isfinite(position.y))
+            map->positions[i] = (struct point){position.x, position.y};
+    }
+    map->bounds = map_bounds_of(map, NULL, run->nodes.count);
+    map->spacing = find_spacing(map);
+    for (size_t i = 0; i < run->wires.count; i++) {
+        const struct net_wire *wire = &run->wires.items[i];
+        const enum route route = choose_route(map, wire);
+        const bool is_hidden = route == ROUTE_STRAIGHT && joins_again(peers, wire);
+        map->routes[i] = (uint8_t)(is_hidden ? ROUTE_BENT : route);
+    }
+    free(peers);
+    if (run->host.node < run->nodes.count)
+        map->host_side = find_host_side(map);
+    return true;
+}
+
+void map_free(struct map *map)
+{
+    free(map->positions);
+    free(map->routes);
+}
+
+struct camera map_camera(const struct map *map, double pitch, struct point position,
+                         struct point point)
+{
+    const double zoom = pitch / map->spacing;
+    const bool is_heat_map = pitch < HEAT_MAP_PITCH && map->run->nodes.count > MOST_TINY_NODES;
+    return (struct camera){
+        .origin = point_step(point, position, -zoom),
+        .zoom = zoom,
+        .pitch = pitch,
+        .node_size = MAX(round(is_heat_map ? pitch : pitch * 0.64), SMALLEST_NODE),
+        .is_heat_map = is_heat_map,
+    };
+}
+
+double map_pitch_to_fit(const struct map *map, struct box part, struct box box)
+{
+    const double across = box.width / (part.width / map->spacing + 1.2);
+    const double down = box.height / (part.height / map->spacing + 1.2);
+    return CLAMP(MIN(across, down), 1e-9, LARGEST_PITCH);
+}
+
+struct camera map_fit(const struct map *map, struct box box)
+{
+    return map_camera(map, map_pitch_to_fit(map, map->bounds, box), box_centre(map->bounds),
+                      box_centre(box));
+}
+
+struct box map_screen_box(const struct camera *camera, struct box part)
+{
+    return box_around(point_step(camera->origin, box_centre(part), camera->zoom),
+                      part.width * camera->zoom, part.height * camera->zoom);
+}
+
+uint32_t map_node_at(const struct map *map, const struct camera *camera, struct point point)
+{
+    uint32_t nearest = NET_NONE;
+    double least = camera->node_size / 2 + 3;
+    for (uint32_t node = 0; node < map->run->nodes.count; node++) {
+        const double distance = square_distance(map_node_point(map, camera, node), point);
+        if (distance <= least)
+            least = distance, nearest = node;
+    }
+    return nearest;
+}
+
+size_t map_wire_at(const struct map *map, const struct camera *camera, struct point point)
+{
+    size_t wire = NET_NONE;
+    if (!camera->is_heat_map)
+        distance_from_wires(map, camera, point, WIRE_REACH, &wire);
+    return wire;
+}
+
+bool map_wire_may_touch(const struct map *map, const struct camera *camera, size_t wire,
+                        struct box box)
+{
+    const struct point a = map_node_point(map, camera, map->run->wires.items[wire].a.node);
+    const struct point b = map_node_point(map, camera, map->run->wires.items[wire].b.node);
+    if (map->routes[wire] == ROUTE_WRAPPED)
+        return box_holds(box, a) || box_holds(box, b);
+    return MAX(a.x, b.x) >= box.x && MIN(a.x, b.x) <= box.x + box.width && MAX(a.y, b.y) >= box.y &&
+           MIN(a.y, b.y) <= box.y + box.height;
+}
+
+static struct half_wire half_towards(const struct camera *camera, struct point centre,
+                                     struct point end)
+{
+    const struct point direction = point_direction(centre, end);
+    const double edge = camera->node_size / 2 / MAX(fabs(direction.x), fabs(direction.y));
+    return (struct half_wire){point_step(centre, direction, MIN(edge, point_distance(centre, end))),
+                              end};
+}
+
+void map_wire_halves(const struct map *map, const struct camera *camera, size_t wire,
+                     struct half_wire halves[2])
+{
+    static const struct point compass[NET_LINKS] = {{0, -1}, {1, 0}, {0, 1}, {-1, 0}};
+    const struct net_end ends[2] = {map->run->wires.items[wire].a, map->run->wires.items[wire].b};
+    const struct point centres[2] = {map_node_point(map, camera, ends[0].node),
+                                     map_node_point(map, camera, ends[1].node)};
+    const struct point along = point_direction(centres[0], centres[1]);
+    struct point middle = point_step(centres[0], along, point_distance(centres[0], centres[1]) / 2);
+    if (map->routes[wire] == ROUTE_BENT)
+        middle = point_step(middle, point_turn(along), camera->pitch * 0.42);
+    for (int i = 0; i < 2; i++) {
+        const struct point outward = ends[0].node == ends[1].node
+                                         ? compass[ends[i].link % NET_LINKS]
+                                         : point_direction(centres[1 - i], centres[i]);
+        const struct point stub = point_step(centres[i], outward, camera->pitch * 0.58);
+        halves[i] =
+            half_towards(camera, centres[i], map->routes[wire] == ROUTE_WRAPPED ? stub : middle);
+    }
+}

@@ -1,0 +1,73 @@
+/* The network's shape: where its nodes lie, how its wires run, and how it fits the screen. */
+#ifndef HOST_VIEW_NETWORK_MAP_H
+#define HOST_VIEW_NETWORK_MAP_H
+
+#include "host/trace/model/run.h"
+#include "host/view/draw/geometry.h"
+
+enum route {
+    ROUTE_STRAIGHT,
+    ROUTE_WRAPPED, /* leaves at one edge and comes back at the other, as on a torus */
+    ROUTE_BENT,    /* passes beside nodes or another wire */
+};
+
+/* Lengths are in the units of the run's positions. */
+struct map {
+    const struct run *run;
+    struct point *positions; /* by node; side by side, since a frame reads them all */
+    struct box bounds;       /* of the nodes' centres */
+    double spacing;          /* between the closest nodes */
+    uint8_t *routes;         /* by wire */
+    struct point host_side;  /* of its node, where there is most room; x and y are -1, 0 or 1 */
+};
+
+/* How a map lies on the screen. */
+struct camera {
+    struct point origin;
+    double zoom;
+    double pitch;     /* the map's spacing */
+    double node_size; /* the side of a node's square */
+    bool is_heat_map; /* the nodes are too many and too small to draw one by one */
+};
+
+/* The part of a wire that belongs to one end: from the node's edge to where the parts meet. */
+struct half_wire {
+    struct point start, end;
+};
+
+bool map_init(struct map *map, const struct run *run, struct error *error);
+void map_free(struct map *map);
+
+/* Whether a zoom into one shows the same part of the other. */
+bool map_is_alike(const struct map *map, const struct map *other);
+
+/* Of the centres of one or more nodes; of the first `count` if `nodes` is NULL. */
+struct box map_bounds_of(const struct map *map, const uint32_t *nodes, size_t count);
+
+/* Shows the map's `position` at the screen's `point`. */
+struct camera map_camera(const struct map *map, double pitch, struct point position,
+                         struct point point);
+struct camera map_fit(const struct map *map, struct box box);
+double map_pitch_to_fit(const struct map *map, struct box part, struct box box);
+
+struct box map_screen_box(const struct camera *camera, struct box part);
+
+static inline struct point map_node_point(const struct map *map, const struct camera *camera,
+                                          uint32_t node)
+{
+    return point_step(camera->origin, map->positions[node], camera->zoom);
+}
+
+/* Each gives NET_NONE if there is none. A heat map has no wires. */
+uint32_t map_node_at(const struct map *map, const struct camera *camera, struct point point);
+size_t map_wire_at(const struct map *map, const struct camera *camera, struct point point);
+
+/* A quick test. A wire strays less than a pitch from where this looks for it. */
+bool map_wire_may_touch(const struct map *map, const struct camera *camera, size_t wire,
+                        struct box box);
+
+/* For the wire's ends a and b. */
+void map_wire_halves(const struct map *map, const struct camera *camera, size_t wire,
+                     struct half_wire halves[2]);
+
+#endif

@@ -1,0 +1,318 @@
+/* The network in its own shape, at the playhead. */
+#include "host/view/network/heat_map.h"
+#include "host/view/network/symbols.h"
+#include "host/view/network/tooltips.h"
+#include "host/view/widgets/button.h"
+
+/* Where nodes are too small to stand out, this many of a kind are ringed. */
+enum { MOST_RINGS = 64 };
+
+#define SMALL_NODE 9.0
+#define BUTTON_SIDE 28.0
+#define WHEEL_ZOOM 1.25
+
+/* In playback, links show what prevailed over this much of it. Less would flicker. */
+#define STEADY_SECONDS 0.2
+
+static void draw_fit_icon(const struct view *view, struct canvas *canvas, struct point centre)
+{
+    const uint32_t colour = lens_is_fitted(&view->lens) ? view->theme->muted : view->theme->accent;
+    for (int i = 0; i < 4; i++) {
+        const struct point way = {i % 2 ? 1 : -1, i / 2 ? 1 : -1};
+        const struct point corner = point_step(centre, way, 5.5);
+        canvas_line(canvas, corner, (struct point){corner.x - 3 * way.x, corner.y}, 1.2, colour);
+        canvas_line(canvas, corner, (struct point){corner.x, corner.y - 3 * way.y}, 1.2, colour);
+    }
+}
+
+/* A column: each is a row of its own. */
+static const struct button buttons[][2] = {
+    {{.key = "+", .width = BUTTON_SIDE, .text = "+"}},
+    {{.key = "-", .width = BUTTON_SIDE, .text = "\u2212"}},
+    {{.key = "z", .width = BUTTON_SIDE, .draw_icon = draw_fit_icon}},
+};
+
+static struct box button_box(struct box box, size_t index)
+{
+    return (struct box){box.x + box.width - BUTTON_SIDE - 6,
+                        box.y + 4 + BUTTON_SIDE * (double)index, BUTTON_SIDE, BUTTON_SIDE - 4};
+}
+
+static struct box claim(const struct view *view, struct box *rest)
+{
+    (void)view;
+    return box_inset(box_cut_top(rest, rest->height), PANEL_MARGIN - 8, 0);
+}
+
+/* What is left for the map, beside the buttons. */
+static struct box stage_of(struct box box)
+{
+    box_cut_right(&box, BUTTON_SIDE + 10);
+    return box;
+}
+
+/* Leaves room for the host's tag. */
+static struct box room_of(const struct view *view, struct box box)
+{
+    const struct point side = view->replay.map.host_side;
+    box = box_inset(stage_of(box), 8, 8);
+    if (side.y != 0)
+        (side.y < 0 ? box_cut_top : box_cut_bottom)(&box, SYMBOL_HOST_HEIGHT);
+    if (side.x != 0)
+        (side.x < 0 ? box_cut_left : box_cut_right)(&box, SYMBOL_HOST_WIDTH);
+    return box;
+}
+
+struct camera network_camera(const struct view *view, struct box box)
+{
+    return lens_camera(&view->lens, &view->replay.map, room_of(view, box));
+}
+
+static int64_t stretch_of(const struct view *view)
+{
+    const double stretch = ceil(fabs(view_pace(view)) * STEADY_SECONDS);
+    return view->is_playing ? (int64_t)MIN(stretch, (double)view->replay.run->duration) : 0;
+}
+
+static bool pans(struct pointer_event press)
+{
+    return press.is_other_button || press.has_shift;
+}
+
+/* One frame's drawing. */
+struct scene {
+    struct view *view;
+    struct canvas *canvas;
+    const struct map *map;
+    struct camera camera;
+    struct box stage;
+    struct box sight; /* a node outside this does not show */
+};
+
+/* On whole pixels, so that all nodes come out the same size. */
+static struct box node_box(const struct scene *scene, uint32_t node)
+{
+    const double scale = scene->canvas->scale;
+    const double size = round(scene->camera.node_size * scale) / scale;
+    return box_around(map_node_point(scene->map, &scene->camera, node), size, size);
+}
+
+static bool is_in_sight(const struct scene *scene, uint32_t node)
+{
+    return box_holds(scene->sight, map_node_point(scene->map, &scene->camera, node));
+}
+
+static void draw_wires(const struct scene *scene)
+{
+    const struct run *run = scene->map->run;
+    const double arrow = MIN(scene->camera.pitch * 0.17, 7 + scene->camera.pitch * 0.035);
+    struct moment *moment = view_moment(scene->view);
+    for (size_t i = 0; i < run->wires.count; i++) {
+        if (!map_wire_may_touch(scene->map, &scene->camera, i, scene->sight))
+            continue;
+        enum flow flows[2];
+        struct half_wire halves[2];
+        flow_read(moment, &run->wires.items[i], stretch_of(scene->view), flows);
+        map_wire_halves(scene->map, &scene->camera, i, halves);
+        symbol_wire(scene->canvas, scene->view->theme, halves, flows, arrow);
+    }
+}
+
+/* All the nodes in sight are named, or none is. */
+static void draw_nodes(const struct scene *scene)
+{
+    const struct run *run = scene->map->run;
+    const struct reading *readings = view_moment(scene->view)->readings;
+    bool has_names = true;
+    for (uint32_t node = 0; has_names && node < run->nodes.count; node++)
+        has_names =
+            !is_in_sight(scene, node) || symbol_has_room_for(scene->canvas, scene->camera.node_size,
+                                                             run->nodes.items[node].name);
+    for (uint32_t node = 0; node < run->nodes.count; node++)
+        if (is_in_sight(scene, node))
+            symbol_node(scene->canvas, scene->view->theme, node_box(scene, node), readings[node],
+                        has_names ? run->nodes.items[node].name : NULL);
+}
+
+static bool hides_a_node(const struct scene *scene, struct box tag, uint32_t host)
+{
+    tag = box_inset(tag, -scene->camera.node_size * 0.4, -scene->camera.node_size * 0.4);
+    const struct box all = box_inset(map_screen_box(&scene->camera, scene->map->bounds), -1, -1);
+    if (!box_holds(box_inset(all, -tag.width / 2, -tag.height / 2), box_centre(tag)))
+        return false;
+    for (uint32_t node = 0; node < scene->map->run->nodes.count; node++)
+        if (node != host && box_holds(tag, map_node_point(scene->map, &scene->camera, node)))
+            return true;
+    return false;
+}
+
+/* The tag moves out until it hides no node, if that leaves it in sight. */
+static void draw_host(const struct scene *scene, uint32_t host)
+{
+    const struct box node = node_box(scene, host);
+    const struct point side = scene->map->host_side;
+    const struct box nearest = symbol_host_box(node, side, 0);
+    struct box tag = nearest;
+    for (int i = 1; box_contains(scene->stage, tag) && hides_a_node(scene, tag, host); i++)
+        tag = symbol_host_box(node, side, i * SYMBOL_HOST_HEIGHT / 2);
+    symbol_host(scene->canvas, scene->view->theme, node, side,
+                box_contains(scene->stage, tag) ? tag : nearest);
+}
+
+static void draw_ring(const struct scene *scene, uint32_t node, double thickness, uint32_t colour)
+{
+    if (is_in_sight(scene, node))
+        symbol_ring(scene->canvas, scene->view->theme, node_box(scene, node), thickness, colour);
+}
+
+static void ring_the_rare(const struct scene *scene, enum condition condition, uint32_t colour)
+{
+    const struct moment *moment = view_moment(scene->view);
+    if (moment->counts[condition] == 0 || moment->counts[condition] > MOST_RINGS)
+        return;
+    for (uint32_t node = 0; node < scene->map->run->nodes.count; node++)
+        if (moment->readings[node].condition == condition)
+            draw_ring(scene, node, 3, colour);
+}
+
+static void draw_frame_round(const struct scene *scene, struct node_list list, uint32_t colour)
+{
+    const struct box bounds = map_bounds_of(scene->map, list.nodes, list.count);
+    const double gap = scene->camera.node_size / 2 + 2;
+    canvas_outline(scene->canvas, box_inset(map_screen_box(&scene->camera, bounds), -gap, -gap), 3,
+                   1.5, colour);
+}
+
+static void draw_network(const struct scene *scene)
+{
+    const struct theme *theme = scene->view->theme;
+    const struct selection *selection = &scene->view->selection;
+    const bool is_crowd = scene->camera.is_heat_map && selection->count > MOST_RINGS;
+    if (scene->camera.is_heat_map) {
+        heat_map_draw(scene->canvas, theme, scene->map, &scene->camera,
+                      view_moment(scene->view)->readings, is_crowd ? selection->has : NULL);
+    } else {
+        draw_wires(scene);
+        draw_nodes(scene);
+    }
+    if (scene->map->run->host.node < scene->map->run->nodes.count)
+        draw_host(scene, scene->map->run->host.node);
+    if (scene->camera.is_heat_map || scene->camera.node_size < SMALL_NODE) {
+        ring_the_rare(scene, CONDITION_UNKNOWN, theme->muted);
+        ring_the_rare(scene, CONDITION_BLOCKED, theme->blocked);
+        ring_the_rare(scene, CONDITION_HALTED, theme->halted);
+    }
+    if (is_crowd)
+        draw_frame_round(scene, (struct node_list){selection->nodes, selection->count},
+                         theme->text);
+    for (size_t i = 0; !is_crowd && i < selection->count; i++)
+        draw_ring(scene, selection->nodes[i], scene->camera.pitch < 24 ? 1.2 : 2, theme->text);
+}
+
+/* What the pointer is over in the card. */
+static void ring_the_mentioned(const struct scene *scene)
+{
+    const struct node_list list = scene->view->replay.pages.ringed;
+    const uint32_t colour = scene->view->theme->accent;
+    if (scene->camera.is_heat_map && list.count > MOST_RINGS)
+        draw_frame_round(scene, list, colour);
+    else
+        for (size_t i = 0; i < list.count; i++)
+            draw_ring(scene, list.nodes[i], 3, colour);
+}
+
+static void draw_hover(const struct scene *scene)
+{
+    struct view *view = scene->view;
+    const uint32_t node = map_node_at(scene->map, &scene->camera, view->pointer);
+    if (node != NET_NONE) {
+        if (!view->selection.has[node])
+            draw_ring(scene, node, 1.5, view->theme->muted);
+        network_tip_node(view, node, stretch_of(view));
+        return;
+    }
+    const size_t wire = map_wire_at(scene->map, &scene->camera, view->pointer);
+    if (wire == NET_NONE)
+        return;
+    struct half_wire halves[2];
+    map_wire_halves(scene->map, &scene->camera, wire, halves);
+    for (int i = 0; i < 2; i++)
+        canvas_line(scene->canvas, halves[i].start, halves[i].end, 9,
+                    colour_fade(view->theme->text, 0.2));
+    network_tip_wire(view, &scene->map->run->wires.items[wire], stretch_of(view));
+}
+
+static void draw(struct view *view, struct canvas *canvas, struct box box)
+{
+    const struct box stage = stage_of(box);
+    lens_place(&view->lens, &view->replay.map, &view->selection, room_of(view, box));
+    const struct camera camera = network_camera(view, box);
+    const double reach = camera.pitch + 8;
+    const struct scene scene = {view,   canvas, &view->replay.map,
+                                camera, stage,  box_inset(stage, -reach, -reach)};
+    for (size_t i = 0; i < COUNT_OF(buttons); i++)
+        buttons_draw(view, canvas, buttons[i], button_box(box, i));
+    const struct pixel_box clip = canvas_clip(canvas, stage);
+    draw_network(&scene);
+    if (view->hovered == &graph_panel)
+        ring_the_mentioned(&scene);
+    view->replay.pages.ringed.count = 0;
+    if (view->grabbed == &network_panel && view->is_dragging && !pans(view->press) &&
+        box_holds(stage, view->press.at)) {
+        const struct box band = box_between(view->press.at, view->pointer);
+        canvas_fill(canvas, band, colour_fade(view->theme->accent, 0.2));
+        canvas_outline(canvas, band, 0, 1, view->theme->accent);
+    } else if (view->hovered == &network_panel && !view->is_dragging && !view->prompt.question &&
+               box_holds(stage, view->pointer)) {
+        draw_hover(&scene);
+    }
+    canvas->clip = clip;
+}
+
+/* Takes the nodes that the band touches, if they are in sight. */
+static void select_band(struct view *view, struct box box, struct box band)
+{
+    const struct camera camera = network_camera(view, box);
+    const double reach = MIN(camera.node_size, camera.pitch) / 2;
+    const struct box sight = box_inset(stage_of(box), -reach, -reach);
+    band = box_inset(band, -reach, -reach);
+    if (!view->press.has_control)
+        selection_clear(&view->selection);
+    for (uint32_t node = 0; node < view->replay.run->nodes.count; node++) {
+        const struct point at = map_node_point(&view->replay.map, &camera, node);
+        if (box_holds(band, at) && box_holds(sight, at))
+            selection_add(&view->selection, node);
+    }
+}
+
+static void select_clicked(struct view *view, struct box box)
+{
+    const struct camera camera = network_camera(view, box);
+    const uint32_t node = map_node_at(&view->replay.map, &camera, view->press.at);
+    if (!view->press.has_control)
+        selection_set(&view->selection, node);
+    else if (node != NET_NONE)
+        selection_toggle(&view->selection, node);
+}
+
+static void point(struct view *view, struct box box, struct pointer_event event)
+{
+    const struct map *map = &view->replay.map;
+    lens_place(&view->lens, map, &view->selection, room_of(view, box));
+    for (size_t i = 0; i < COUNT_OF(buttons); i++)
+        buttons_point(view, buttons[i], button_box(box, i), event);
+    if (event.action == POINTER_WHEEL)
+        lens_zoom(&view->lens, map, event.at, pow(WHEEL_ZOOM, event.wheel.y));
+    if (view->grabbed != &network_panel || !box_holds(stage_of(box), view->press.at))
+        return;
+    if (pans(view->press)) {
+        if (event.action == POINTER_MOVE)
+            lens_pan(&view->lens, map, event.moved);
+    } else if (event.action == POINTER_RELEASE && view->is_dragging) {
+        select_band(view, box, box_between(view->press.at, event.at));
+    } else if (event.action == POINTER_RELEASE) {
+        select_clicked(view, box);
+    }
+}
+
+const struct panel network_panel = {.claim = claim, .draw = draw, .point = point};

@@ -1,0 +1,22 @@
+/* What the user does with the mouse, in no window system's terms. */
+#ifndef HOST_VIEW_POINTER_H
+#define HOST_VIEW_POINTER_H
+
+#include "host/view/draw/geometry.h"
+
+enum pointer_action { POINTER_MOVE, POINTER_PRESS, POINTER_RELEASE, POINTER_LEAVE, POINTER_WHEEL };
+
+struct pointer_event {
+    enum pointer_action action;
+    struct point at;
+    struct point wheel; /* in notches; y is positive away from the user */
+    bool has_control, has_shift;
+    bool is_other_button; /* the right or the middle one */
+    bool is_double;       /* the second press of a double click */
+    struct point moved;   /* since the last event; screen_point() fills it in */
+};
+
+/* A press that moves less than this is a click. */
+#define LEAST_DRAG 4.0
+
+#endif

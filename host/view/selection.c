@@ -1,0 +1,57 @@
+#include "host/view/selection.h"
+
+#include "netdesc/net.h"
+
+#include <stdlib.h>
+
+bool selection_init(struct selection *selection, size_t node_count, struct error *error)
+{
+    *selection = (struct selection){.nodes = calloc(node_count, sizeof *selection->nodes),
+                                    .has = calloc(node_count, sizeof *selection->has)};
+    return (selection->nodes && selection->has) || fail_memory(error);
+}
+
+void selection_free(struct selection *selection)
+{
+    free(selection->nodes);
+    free(selection->has);
+}
+
+void selection_add(struct selection *selection, uint32_t node)
+{
+    if (!selection->has[node])
+        selection->nodes[selection->count++] = node;
+    selection->has[node] = true;
+}
+
+void selection_toggle(struct selection *selection, uint32_t node)
+{
+    if (!selection->has[node]) {
+        selection_add(selection, node);
+        return;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < selection->count; i++)
+        if (selection->nodes[i] != node)
+            selection->nodes[kept++] = selection->nodes[i];
+    selection->count = kept;
+    selection->has[node] = false;
+}
+
+void selection_clear(struct selection *selection)
+{
+    while (selection->count > 0)
+        selection->has[selection->nodes[--selection->count]] = false;
+}
+
+uint32_t selection_latest(const struct selection *selection)
+{
+    return selection->count > 0 ? selection->nodes[selection->count - 1] : NET_NONE;
+}
+
+void selection_set(struct selection *selection, uint32_t node)
+{
+    selection_clear(selection);
+    if (node != NET_NONE)
+        selection_add(selection, node);
+}

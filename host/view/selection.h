@@ -1,0 +1,30 @@
+/* The set of chosen nodes, in the order of choosing. */
+#ifndef HOST_VIEW_SELECTION_H
+#define HOST_VIEW_SELECTION_H
+
+#include "base/array.h"
+#include "base/error.h"
+
+#include <stdint.h>
+
+struct selection {
+    uint32_t *nodes;
+    size_t count;
+    bool *has; /* by node */
+};
+
+/* Takes all the room that it can need, so that choosing cannot fail. */
+bool selection_init(struct selection *selection, size_t node_count, struct error *error);
+void selection_free(struct selection *selection);
+
+void selection_add(struct selection *selection, uint32_t node);
+void selection_toggle(struct selection *selection, uint32_t node);
+void selection_clear(struct selection *selection);
+
+/* The node chosen last, or NET_NONE. */
+uint32_t selection_latest(const struct selection *selection);
+
+/* Chooses this node alone, or nothing for NET_NONE. */
+void selection_set(struct selection *selection, uint32_t node);
+
+#endif

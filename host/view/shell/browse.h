@@ -1,9 +1,0 @@
-/* The prompt that finds a run to open. Its answer becomes the view's errand. */
-#ifndef HOST_VIEW_SHELL_BROWSE_H
-#define HOST_VIEW_SHELL_BROWSE_H
-
-#include "host/view/view.h"
-
-void browse_open(struct view *view, const char *text, bool is_beside);
-
-#endif

@@ -1,0 +1,141 @@
+#include "host/view/timeline/mouse.h"
+
+#include "host/view/timeline/shapes.h"
+#include "host/view/widgets/time_axis.h"
+
+#define ROWS_A_NOTCH 3.0
+#define END_REACH 5.0
+
+static double distance_to(const struct scene *scene, int64_t time, struct point at)
+{
+    return fabs(scene_x(scene, time) - at.x);
+}
+
+enum grip control_grip_at(const struct scene *scene, struct point at)
+{
+    const struct range marked = scene->view->marked;
+    if (box_holds(box_inset(scene->edge, 0, -5), at))
+        return GRIP_EDGE;
+    if (box_holds(scene->scrollbar, at))
+        return GRIP_SCROLLBAR;
+    if (!box_holds(scene->ruler, at) && !box_holds(scene->plot, at))
+        return GRIP_NONE;
+    if (marked.from < marked.to &&
+        MIN(distance_to(scene, marked.from, at), distance_to(scene, marked.to, at)) <= END_REACH)
+        return GRIP_MARKED_END;
+    return box_holds(scene->ruler, at) ? GRIP_RULER : GRIP_ROWS;
+}
+
+/* The row is under the pointer, so it must not be scrolled to. */
+static void select_node(const struct scene *scene, uint32_t node, bool adds)
+{
+    struct selection *selection = &scene->view->selection;
+    if (adds)
+        selection_toggle(selection, node);
+    else
+        selection_set(selection, node);
+    scene->state->followed = selection_latest(selection);
+}
+
+/* With no more digits than the pointer can tell apart. */
+static int64_t round_time(const struct scene *scene, double x)
+{
+    const struct range range = scene->view->range;
+    const int64_t time = scene_time(scene, x);
+    const double pixel = (double)(range.to - range.from) / MAX(scene->plot.width, 1);
+    const int64_t step = llround(axis_round_step(MAX(pixel / 2, 1)));
+    const int64_t rounded = time - time % step + (time % step > step / 2 ? step : 0);
+    return time == range.to ? time : CLAMP(rounded, range.from, range.to);
+}
+
+static void press_name(const struct scene *scene, struct pointer_event event)
+{
+    const size_t row = scene_row_at(scene, event.at.y);
+    if (row == scene->end_row)
+        return;
+    const struct row item = scene->state->rows.items[row];
+    if (item.link == NET_NONE &&
+        (box_holds(scene_opener(scene, row), event.at) || (event.is_double && !event.has_control)))
+        rows_toggle(&scene->state->rows, &item.node, 1);
+    else
+        select_node(scene, item.node, event.has_control);
+}
+
+static void press(const struct scene *scene, struct pointer_event event)
+{
+    struct timeline *timeline = &scene->view->timeline;
+    const struct range marked = scene->view->marked;
+    const struct box thumb = scene_thumb(scene);
+    timeline->grip = control_grip_at(scene, event.at);
+    timeline->anchor = round_time(scene, event.at.x);
+    if (timeline->grip == GRIP_MARKED_END)
+        timeline->anchor =
+            distance_to(scene, marked.from, event.at) < distance_to(scene, marked.to, event.at)
+                ? marked.to
+                : marked.from;
+    else if (timeline->grip == GRIP_SCROLLBAR && !box_holds(thumb, event.at))
+        scene->state->scroll = (event.at.y - thumb.height / 2 - scene->scrollbar.y) *
+                               ((double)scene->state->rows.count - scene->state->page) /
+                               MAX(scene->scrollbar.height - thumb.height, 1);
+    else if (timeline->grip == GRIP_EDGE && event.is_double)
+        timeline->height = 0;
+    else if (box_holds(scene->names, event.at))
+        press_name(scene, event);
+}
+
+static void drag(const struct scene *scene, struct box box, struct pointer_event event)
+{
+    struct view *view = scene->view;
+    struct timeline *timeline = &view->timeline;
+    const int64_t time = round_time(scene, event.at.x);
+    if (timeline->grip == GRIP_SCROLLBAR) {
+        scene->state->scroll += event.moved.y *
+                                ((double)scene->state->rows.count - scene->state->page) /
+                                MAX(scene->scrollbar.height - scene_thumb(scene).height, 1);
+    } else if (timeline->grip == GRIP_EDGE && view->is_dragging) {
+        timeline->wish = TIMELINE_SHOWN;
+        timeline->height = MAX(box.y + box.height - event.at.y + scene->edge.height / 2, 1);
+    } else if (timeline->grip >= GRIP_ROWS && view->is_dragging) {
+        view->marked = (struct range){MIN(timeline->anchor, time), MAX(timeline->anchor, time)};
+        scene->state->pinned.kind = ITEM_NONE;
+    }
+}
+
+static void click(const struct scene *scene, struct pointer_event event)
+{
+    const struct item item = shapes_pick(scene, event.at);
+    scene->state->pinned = item;
+    if (item.kind != ITEM_NONE)
+        select_node(scene, item.lane.node, event.has_control);
+    else if (box_holds(scene->plot, event.at))
+        scene->view->marked = (struct range){0, 0};
+}
+
+void control_point(struct view *view, struct box box, struct pointer_event event)
+{
+    const struct scene scene = scene_of(view, box);
+    const struct box axis = {scene.plot.x, scene.ruler.y, scene.plot.width,
+                             scene.ruler.height + scene.plot.height};
+    if (event.action == POINTER_WHEEL && !box_holds(axis, event.at)) {
+        scene.state->scroll -= event.wheel.y * ROWS_A_NOTCH;
+        return;
+    }
+    if (time_range_point(view, axis, event)) {
+        view->timeline.grip = GRIP_NONE;
+        if (view->grabbed && event.action == POINTER_MOVE)
+            scene.state->scroll -= event.moved.y / scene.row_height;
+        return;
+    }
+    if (event.action == POINTER_PRESS)
+        press(&scene, event);
+    if (view->grabbed && view->timeline.grip == GRIP_RULER)
+        view_seek(view, scene_time(&scene, event.at.x));
+    else if (view->grabbed && event.action == POINTER_MOVE)
+        drag(&scene, box, event);
+    else if (event.action == POINTER_RELEASE && view->timeline.grip >= GRIP_ROWS &&
+             !view->is_dragging)
+        click(&scene, event);
+    if (event.action == POINTER_RELEASE)
+        view->timeline.grip = GRIP_NONE;
+    buttons_point(view, timeline_buttons, scene.buttons, event);
+}

@@ -1,0 +1,12 @@
+/* What the pointer does in the timeline. */
+#ifndef HOST_VIEW_TIMELINE_MOUSE_H
+#define HOST_VIEW_TIMELINE_MOUSE_H
+
+#include "host/view/timeline/scene.h"
+
+/* What a press there would take hold of. */
+enum grip control_grip_at(const struct scene *scene, struct point at);
+
+void control_point(struct view *view, struct box box, struct pointer_event event);
+
+#endif

@@ -1,0 +1,90 @@
+#include "host/view/timeline/rows.h"
+
+#include <stdlib.h>
+
+static void list_rows(struct rows *rows)
+{
+    rows->count = 0;
+    for (size_t i = 0; i < rows->node_count; i++) {
+        const uint32_t id = rows->order[i].node;
+        struct row_node *node = &rows->nodes[id];
+        node->row = (uint32_t)rows->count;
+        rows->items[rows->count++] = (struct row){id, NET_NONE};
+        for (uint32_t link = 0; node->is_open && link < NET_LINKS; link++)
+            if (node->peers[link] != NET_NONE)
+                rows->items[rows->count++] = (struct row){id, link};
+    }
+}
+
+static void set_peer(struct rows *rows, struct net_end end, uint32_t peer)
+{
+    if (end.node < rows->node_count && end.link < NET_LINKS)
+        rows->nodes[end.node].peers[end.link] = peer;
+}
+
+bool rows_init(struct rows *rows, const struct run *run, struct error *error)
+{
+    const size_t count = run->nodes.count;
+    *rows = (struct rows){.items = calloc(count * (1 + NET_LINKS), sizeof *rows->items),
+                          .node_count = count,
+                          .nodes = calloc(count, sizeof *rows->nodes),
+                          .order = calloc(count, sizeof *rows->order)};
+    if (!rows->items || !rows->nodes || !rows->order)
+        return fail_memory(error);
+    for (uint32_t node = 0; node < count; node++) {
+        rows->order[node].node = node;
+        for (uint32_t link = 0; link < NET_LINKS; link++)
+            rows->nodes[node].peers[link] = NET_NONE;
+    }
+    for (size_t i = 0; i < run->wires.count; i++) {
+        const struct net_wire *wire = &run->wires.items[i];
+        set_peer(rows, wire->a, wire->b.node);
+        set_peer(rows, wire->b, wire->a.node);
+    }
+    set_peer(rows, run->host, NET_HOST);
+    list_rows(rows);
+    return true;
+}
+
+void rows_free(struct rows *rows)
+{
+    free(rows->items);
+    free(rows->nodes);
+    free(rows->order);
+    *rows = (struct rows){0};
+}
+
+bool rows_can_open(const struct rows *rows, uint32_t node)
+{
+    for (uint32_t link = 0; link < NET_LINKS; link++)
+        if (rows->nodes[node].peers[link] != NET_NONE)
+            return true;
+    return false;
+}
+
+void rows_toggle(struct rows *rows, const uint32_t *nodes, size_t count)
+{
+    const bool opens = count > 0 && !rows->nodes[nodes[0]].is_open;
+    for (size_t i = 0; i < count; i++)
+        rows->nodes[nodes[i]].is_open = opens;
+    list_rows(rows);
+}
+
+static int by_rank(const void *first, const void *second)
+{
+    const struct ranked_node *a = first, *b = second;
+    return a->rank != b->rank ? ORDER(b->rank, a->rank) : ORDER(a->node, b->node);
+}
+
+void rows_sort(struct rows *rows, const struct trace *trace, struct range range)
+{
+    if (range.from == rows->sorted_over.from && range.to == rows->sorted_over.to)
+        return;
+    rows->sorted_over = range;
+    for (uint32_t node = 0; node < rows->node_count; node++) {
+        const double efficiency = usage_efficiency(trace_usage(trace, node, range.from, range.to));
+        rows->order[node] = (struct ranked_node){node, isnan(efficiency) ? -1 : (float)efficiency};
+    }
+    array_qsort(rows->order, rows->node_count, sizeof *rows->order, by_rank);
+    list_rows(rows);
+}

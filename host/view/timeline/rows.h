@@ -1,0 +1,45 @@
+/* The timeline's rows: one for each node, followed by its wired links if it is open. */
+#ifndef HOST_VIEW_TIMELINE_ROWS_H
+#define HOST_VIEW_TIMELINE_ROWS_H
+
+#include "host/trace/trace.h"
+#include "host/view/draw/axis.h"
+
+struct row {
+    uint32_t node;
+    uint32_t link; /* NET_NONE in the node's own row */
+};
+
+struct row_node {
+    uint32_t peers[NET_LINKS]; /* a node, NET_HOST or NET_NONE */
+    uint32_t row;
+    bool is_open;
+};
+
+struct ranked_node {
+    uint32_t node;
+    float rank;
+};
+
+struct rows {
+    struct row *items;
+    size_t count, node_count;
+    struct row_node *nodes;
+    struct ranked_node *order;
+    struct range sorted_over;
+};
+
+/* Takes all the room that it can need. Call rows_free() whatever the result. */
+bool rows_init(struct rows *rows, const struct run *run, struct error *error);
+void rows_free(struct rows *rows);
+
+bool rows_can_open(const struct rows *rows, uint32_t node);
+
+/* Opens all of these nodes, or closes them if the first is open. */
+void rows_toggle(struct rows *rows, const uint32_t *nodes, size_t count);
+
+/* The busiest in that range first and the unknown last, or by id if it is empty. Costs nothing if
+ * they are in that order already. */
+void rows_sort(struct rows *rows, const struct trace *trace, struct range range);
+
+#endif
