@@ -6,11 +6,11 @@
 #include "host/view/draw/tooltip.h"
 #include "host/view/graph/curve.h"
 #include "host/view/graph/graph_state.h"
-#include "host/view/model/timeline_state.h"
 #include "host/view/network/network.h"
 #include "host/view/pages/pages_state.h"
 #include "host/view/pointer.h"
 #include "host/view/selection.h"
+#include "host/view/timeline/timeline.h"
 #include "host/view/widgets/prompt_state.h"
 
 /* At speed 1, the view's range takes this long to play. */

@@ -1,4 +1,4 @@
-#include "host/view/model/timeline_state.h"
+#include "host/view/timeline/timeline.h"
 
 #include <stdlib.h>
 

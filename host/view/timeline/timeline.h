@@ -1,6 +1,6 @@
 /* What the timeline remembers: of the user's wishes, and of one run. */
-#ifndef HOST_VIEW_MODEL_TIMELINE_STATE_H
-#define HOST_VIEW_MODEL_TIMELINE_STATE_H
+#ifndef HOST_VIEW_TIMELINE_TIMELINE_H
+#define HOST_VIEW_TIMELINE_TIMELINE_H
 
 #include "host/analysis/time/efficiency.h"
 #include "host/view/event_index.h"
