@@ -74,13 +74,13 @@ static void on_interrupt(int number)
     is_interrupted = true;
 }
 
-static bool save_movie(struct desk *desk, struct canvas *canvas, const struct request *request,
+static bool save_movie(struct app *app, struct canvas *canvas, const struct request *request,
                        struct error *error)
 {
     const double frames = (double)request->length / NS_PER_S * (double)request->fps;
     const struct movie movie = {request->movie, request->fps, MAX(llround(frames), 1),
                                 &is_interrupted};
-    struct view *view = desk_view(desk);
+    struct view *view = app_view(app);
     view_set_speed(view, (double)(view_whole_run(view).to - view->playhead) /
                              (double)MAX(view_whole_run(view).to, 1) * VIEW_PLAY_SECONDS *
                              NS_PER_S / (double)request->length);
@@ -88,31 +88,31 @@ static bool save_movie(struct desk *desk, struct canvas *canvas, const struct re
     signal(SIGPIPE, SIG_IGN);
     signal(SIGINT, on_interrupt);
     signal(SIGTERM, on_interrupt);
-    return movie_save(&movie, desk, canvas, error);
+    return movie_save(&movie, app, canvas, error);
 }
 
-static bool save_screenshot(struct desk *desk, struct canvas *canvas, const struct request *request,
+static bool save_screenshot(struct app *app, struct canvas *canvas, const struct request *request,
                             struct error *error)
 {
-    struct view *view = desk_view(desk);
-    if (request->at == RUN_UNKNOWN && desk->count > 0) {
-        moment_find_telling(&view->replay.moment, view->window_length);
+    struct view *view = app_view(app);
+    if (request->at == RUN_UNKNOWN && app->count > 0) {
+        moment_find_interesting(&view->replay.moment, view->window_length);
         view_seek(view, CLAMP(view->replay.moment.time, view->range.from, view->range.to));
-        desk_settle(desk, view);
+        app_sync(app, view);
     }
-    desk_draw(desk, canvas);
+    app_draw(app, canvas);
     return picture_save(canvas, request->screenshot, error);
 }
 
-static bool export(struct desk *desk, struct canvas *canvas, const struct request *request,
+static bool export(struct app *app, struct canvas *canvas, const struct request *request,
                    struct error *error)
 {
     const int width = request->size ? request->width : (int)(PICTURE_WIDTH * request->scale);
     const int height = request->size ? request->height : (int)(PICTURE_HEIGHT * request->scale);
-    desk->notice.kind = NOTICE_NONE; /* it has gone to standard error */
+    app->notice.kind = NOTICE_NONE; /* it has gone to standard error */
     return canvas_resize(canvas, width, height, screen_fit_scale(request->scale, width, height),
                          error) &&
-           (request->movie ? save_movie : save_screenshot)(desk, canvas, request, error);
+           (request->movie ? save_movie : save_screenshot)(app, canvas, request, error);
 }
 
 static bool has_window(const struct request *request)
@@ -121,22 +121,22 @@ static bool has_window(const struct request *request)
 }
 
 /* A name may be in only one of two runs. */
-static bool select_all(struct desk *desk, const struct option_list *patterns, struct error *error)
+static bool select_all(struct app *app, const struct option_list *patterns, struct error *error)
 {
     for (size_t i = 0; i < patterns->count; i++) {
         bool is_found = false;
-        for (size_t run = 0; run < desk->count; run++)
-            is_found |= view_select_named(&desk->runs[run]->view, patterns->items[i], error);
+        for (size_t run = 0; run < app->count; run++)
+            is_found |= view_select_named(&app->runs[run]->view, patterns->items[i], error);
         if (!is_found)
             return false;
     }
     return true;
 }
 
-static bool apply_options(const struct command *command, struct desk *desk,
+static bool apply_options(const struct command *command, struct app *app,
                           const struct request *request, struct error *error)
 {
-    struct view *view = desk_view(desk);
+    struct view *view = app_view(app);
     const int64_t end = view_whole_run(view).to;
     if (request->at > end)
         command_say(command, "the run ends at %s, before %s; showing its end",
@@ -150,37 +150,37 @@ static bool apply_options(const struct command *command, struct desk *desk,
         return fail(error, "the run ends at %s, before --range %s; choose an earlier range",
                     format_time(end).text, request->range_text);
     if (request->range_text)
-        time_range_show(view, (struct range){request->range.from, MIN(request->range.to, end)});
+        time_axis_show(view, (struct range){request->range.from, MIN(request->range.to, end)});
     if (request->shows_timeline || request->hides_timeline)
-        view->timeline.wish = request->shows_timeline ? TIMELINE_SHOWN : TIMELINE_HIDDEN;
+        view->timeline.visibility = request->shows_timeline ? TIMELINE_SHOWN : TIMELINE_HIDDEN;
     if (request->page_name || request->select.count > 0 || request->counter)
         view->graph.page = request->page;
-    desk_settle(desk, view);
-    for (size_t i = 0; request->counter && i < desk->count; i++)
-        if (!graph_choose_counter(&desk->runs[i]->view, request->counter, error))
+    app_sync(app, view);
+    for (size_t i = 0; request->counter && i < app->count; i++)
+        if (!graph_choose_counter(&app->runs[i]->view, request->counter, error))
             return false;
-    return select_all(desk, &request->select, error);
+    return select_all(app, &request->select, error);
 }
 
 /* A window says for itself which file would not open. */
-static bool open_runs(const struct command *command, struct desk *desk, struct operands paths,
+static bool open_runs(const struct command *command, struct app *app, struct operands paths,
                       bool is_in_window, struct error *error)
 {
-    struct notice trouble = {0};
-    for (size_t i = 0; i < paths.count && !desk_view(desk)->wants_to_quit; i++) {
-        if (!desk_open(desk, paths.items[i], true, error)) {
+    struct notice last_error = {0};
+    for (size_t i = 0; i < paths.count && !app_view(app)->wants_to_quit; i++) {
+        if (!app_open(app, paths.items[i], true, error)) {
             if (!is_in_window)
                 return false;
             command_say(command, "%s", error->text);
         }
-        if (desk->notice.kind == NOTICE_TROUBLE)
-            trouble = desk->notice;
+        if (app->notice.kind == NOTICE_ERROR)
+            last_error = app->notice;
     }
-    desk->notice = trouble;
+    app->notice = last_error;
     return true;
 }
 
-static bool show(const struct command *command, struct desk *desk, struct operands paths,
+static bool show(const struct command *command, struct app *app, struct operands paths,
                  const struct request *request, struct error *error)
 {
     struct glyphs glyphs = {.draw = fonts_draw_glyph, .context = fonts_open(error)};
@@ -188,12 +188,12 @@ static bool show(const struct command *command, struct desk *desk, struct operan
     if (!glyphs.context)
         return false;
     struct window *window = has_window(request) && window_connect(error)
-                                ? window_new(desk, &canvas, request->width, request->height, error)
+                                ? window_new(app, &canvas, request->width, request->height, error)
                                 : NULL;
     const bool is_shown =
-        open_runs(command, desk, paths, window, error) && (window || !has_window(request)) &&
-        (desk->count == 0 || apply_options(command, desk, request, error)) &&
-        (window ? window_run(window, error) : export(desk, &canvas, request, error));
+        open_runs(command, app, paths, window, error) && (window || !has_window(request)) &&
+        (app->count == 0 || apply_options(command, app, request, error)) &&
+        (window ? window_run(window, error) : export(app, &canvas, request, error));
     window_free(window);
     window_disconnect();
     canvas_free(&canvas);
@@ -220,18 +220,17 @@ static int view_files(const struct command *command, struct operands paths,
         rules_free(&rules);
         return command_failed(command, &error);
     }
-    struct desk desk;
-    desk_init(&desk, strcmp(request->theme, "light") == 0,
-              strcmp(request->colours, "cividis") == 0);
+    struct app app;
+    app_init(&app, strcmp(request->theme, "light") == 0, strcmp(request->colours, "cividis") == 0);
     struct progress progress = {0};
-    desk.warnings = &warnings;
-    desk.reading = request->reading;
-    desk.reading.progress = &progress;
-    desk.blank.choices.rules = &rules;
-    desk.blank.scale = request->scale;
+    app.warnings = &warnings;
+    app.reading = request->reading;
+    app.reading.progress = &progress;
+    app.blank.choices.rules = &rules;
+    app.blank.scale = request->scale;
     mapping_catch_losses(NULL); /* the window stays, and closes that run */
-    const bool is_done = show(command, &desk, paths, request, &error);
-    desk_free(&desk);
+    const bool is_done = show(command, &app, paths, request, &error);
+    app_free(&app);
     rules_free(&rules);
     return is_done ? command_finish(command, EXIT_SUCCESS) : command_failed(command, &error);
 }
@@ -311,7 +310,7 @@ int main(int argc, char **argv)
         .usage = "[RUN [OTHER_RUN]] [OPTION]...",
         .options = options,
         .print_more_help = print_formats_and_keys,
-        .max_operands = DESK_MOST_RUNS,
+        .max_operands = APP_MOST_RUNS,
     };
     struct operands operands;
     int exit_code;
@@ -331,7 +330,7 @@ int main(int argc, char **argv)
     if (request.shows_timeline && request.hides_timeline)
         return command_misused(&command,
                                "--timeline and --no-timeline do not go together; choose one");
-    if (request.range_text && !time_range_parse(request.range_text, &request.range, &error))
+    if (request.range_text && !range_parse(request.range_text, &request.range, &error))
         return command_misused(&command, "--range: %s", error.text);
     if (!check_export(&request, operands, &error) ||
         (request.page_name && !card_find_page(request.page_name, &request.page, &error)) ||

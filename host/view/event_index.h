@@ -5,49 +5,49 @@
 #include "host/trace/messages.h"
 #include "host/view/draw/axis.h"
 
-enum note_kind {
-    NOTE_PHASE,
-    NOTE_MARK,    /* or a collective call */
-    NOTE_SEND,    /* when the call began */
-    NOTE_RECEIVE, /* when it returned */
-    NOTE_TROUBLE, /* the start of a call that has no partner, or never returned */
+enum ref_kind {
+    REF_PHASE,
+    REF_MARK,       /* or a collective call */
+    REF_SEND,       /* when the call began */
+    REF_RECEIVE,    /* when it returned */
+    REF_UNANSWERED, /* the start of a call that has no partner, or never returned */
 };
 
-struct note {
+struct event_ref {
     uint32_t node;
-    enum note_kind kind;
+    enum ref_kind kind;
     int64_t time;
     size_t index; /* into `events` for the first two kinds, and otherwise into `messages` */
 };
 
-struct notes {
-    ARRAY(struct note) list;
-    ARRAY(struct event) events;
+struct event_index {
+    ARRAY(struct event_ref) list;
+    ARRAY(struct event) copies;
     struct messages messages;
     uint32_t *phase_numbers; /* by text; counts from 1, in order of first appearance */
 };
 
 /* Indices into the list; `end` lies just outside. */
-struct note_slice {
+struct ref_slice {
     size_t first, end;
 };
 
-/* Call notes_free() whatever the result. */
-bool notes_gather(struct notes *notes, const struct trace *trace, struct error *error);
-void notes_free(struct notes *notes);
+/* Call event_index_free() whatever the result. */
+bool event_index_build(struct event_index *events, const struct trace *trace, struct error *error);
+void event_index_free(struct event_index *events);
 
 /* Those with a time in the range, ends included. */
-struct note_slice notes_within(const struct notes *notes, uint32_t node, enum note_kind kind,
+struct ref_slice events_within(const struct event_index *events, uint32_t node, enum ref_kind kind,
                                struct range range);
 
 /* The same, and up to `slack` more of that node and kind at each end. */
-struct note_slice notes_around(const struct notes *notes, uint32_t node, enum note_kind kind,
+struct ref_slice events_around(const struct event_index *events, uint32_t node, enum ref_kind kind,
                                struct range range, size_t slack);
 
-const struct event *note_event(const struct notes *notes, const struct note *note);
-const struct message *note_message(const struct notes *notes, const struct note *note);
+const struct event *ref_event(const struct event_index *events, const struct event_ref *ref);
+const struct message *ref_message(const struct event_index *events, const struct event_ref *ref);
 
-/* The end of the message that belongs to the note's node. */
-const struct call *note_call(const struct notes *notes, const struct note *note);
+/* The end of the message that belongs to the ref's node. */
+const struct call *ref_call(const struct event_index *events, const struct event_ref *ref);
 
 #endif

@@ -6,8 +6,8 @@
 
 #include <unistd.h>
 
-#define UNNOTICED_NS (2 * NS_PER_MS)
-#define GLANCE_US 100
+#define GRACE_NS (2 * NS_PER_MS)
+#define POLL_US 100
 
 static void *do_work(void *context)
 {
@@ -40,10 +40,10 @@ void job_run(struct job *job, void (*work)(void *context), void *context, bool i
         work(context);
         return;
     }
-    const int64_t end = monotonic_ns() + UNNOTICED_NS;
+    const int64_t end = monotonic_ns() + GRACE_NS;
     job_start(job, work, context);
     while (job_is_running(job, true) && monotonic_ns() < end)
-        usleep(GLANCE_US);
+        usleep(POLL_US);
 }
 
 bool job_is_running(struct job *job, bool is_gradual)
@@ -67,8 +67,8 @@ static void take_batches(void *context)
         batches->work(batches->context, first, MIN(first + batches->size, batches->count));
 }
 
-void job_share(void (*work)(void *context, size_t first, size_t end), void *context, size_t count,
-               size_t batch)
+void job_parallel_for(void (*work)(void *context, size_t first, size_t end), void *context,
+                      size_t count, size_t batch)
 {
     struct batches batches = {work, context, count, batch, 0};
     struct job job = {0};

@@ -26,7 +26,7 @@ void job_finish(struct job *job);
 
 /* Does items 0 to `count` now, on two threads if there are several batches. Each takes the next
  * batch, so neither waits long for a slower one. */
-void job_share(void (*work)(void *context, size_t first, size_t end), void *context, size_t count,
-               size_t batch);
+void job_parallel_for(void (*work)(void *context, size_t first, size_t end), void *context,
+                      size_t count, size_t batch);
 
 #endif

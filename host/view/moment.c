@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { NODES_A_BATCH = 4096, NODES_AHEAD = 8 };
+enum { NODES_PER_BATCH = 4096, NODES_AHEAD = 8 };
 
 static int64_t live_until(const struct run *run, uint32_t node)
 {
@@ -19,17 +19,17 @@ bool moment_init(struct moment *moment, const struct trace *trace, struct error 
                               .time = RUN_UNKNOWN,
                               .readings = calloc(count, sizeof *moment->readings),
                               .lanes = calloc(count, sizeof *moment->lanes),
-                              .edges = calloc(count, sizeof *moment->edges)};
-    for (uint32_t node = 0; moment->edges && node < count; node++)
-        moment->edges[node].live_until = live_until(trace_run(trace), node);
-    return (moment->readings && moment->lanes && moment->edges) || fail_memory(error);
+                              .ends = calloc(count, sizeof *moment->ends)};
+    for (uint32_t node = 0; moment->ends && node < count; node++)
+        moment->ends[node].live_until = live_until(trace_run(trace), node);
+    return (moment->readings && moment->lanes && moment->ends) || fail_memory(error);
 }
 
 void moment_free(struct moment *moment)
 {
     free(moment->readings);
     free(moment->lanes);
-    free(moment->edges);
+    free(moment->ends);
 }
 
 struct range moment_window(int64_t time, int64_t window_length)
@@ -50,35 +50,35 @@ uint32_t moment_span_value(const struct trace *trace, uint32_t node, enum track 
     return moment_span(trace, node, track, time).value;
 }
 
-enum condition moment_fate(const struct run *run, uint32_t node, int64_t time)
+enum condition node_condition(const struct run *run, uint32_t node, int64_t time)
 {
-    const struct run_node *facts = &run->nodes.items[node];
-    if (time < live_until(run, node) || run_waits_for(run, facts, WAIT_TIMER))
+    const struct run_node *record = &run->nodes.items[node];
+    if (time < live_until(run, node) || run_waits_for(run, record, WAIT_TIMER))
         return CONDITION_LIVE;
-    return facts->status == NODE_FINISHED  ? CONDITION_FINISHED
-           : facts->status == NODE_HALTED  ? CONDITION_HALTED
-           : facts->status == NODE_BLOCKED ? CONDITION_BLOCKED
-                                           : CONDITION_LIVE;
+    return record->status == NODE_FINISHED  ? CONDITION_FINISHED
+           : record->status == NODE_HALTED  ? CONDITION_HALTED
+           : record->status == NODE_BLOCKED ? CONDITION_BLOCKED
+                                            : CONDITION_LIVE;
 }
 
 static struct reading read_node(const struct moment *moment, const struct run *run, uint32_t node)
 {
     const struct trace *trace = moment->trace;
     const struct range window = moment_window(moment->time, moment->window_length);
-    struct edges *edges = &moment->edges[node];
-    tally_move(&edges->tail, trace, node, window.from);
-    tally_move(&edges->head, trace, node, window.to);
+    struct window_ends *ends = &moment->ends[node];
+    tally_move(&ends->tail, trace, node, window.from);
+    tally_move(&ends->head, trace, node, window.to);
     const struct usage usage =
-        tally_between(tally_until(&edges->tail, window.from), tally_until(&edges->head, window.to),
+        tally_between(tally_until(&ends->tail, window.from), tally_until(&ends->head, window.to),
                       window.to - window.from);
-    const enum condition fate =
-        moment->time < edges->live_until ? CONDITION_LIVE : moment_fate(run, node, moment->time);
+    const enum condition condition =
+        moment->time < ends->live_until ? CONDITION_LIVE : node_condition(run, node, moment->time);
     const bool is_known = usage.known == window.to - window.from ||
                           (usage.known > 0 && moment_span_value(trace, node, TRACK_PROCESSOR,
                                                                 moment->time) != SPAN_UNKNOWN);
     if (!is_known)
-        return (struct reading){NAN, fate == CONDITION_LIVE ? CONDITION_UNKNOWN : fate};
-    return (struct reading){(float)usage_efficiency(usage), fate};
+        return (struct reading){NAN, condition == CONDITION_LIVE ? CONDITION_UNKNOWN : condition};
+    return (struct reading){(float)usage_efficiency(usage), condition};
 }
 
 static void read_nodes(void *context, size_t first, size_t end)
@@ -86,7 +86,7 @@ static void read_nodes(void *context, size_t first, size_t end)
     const struct moment *moment = context;
     const struct run *run = trace_run(moment->trace);
     for (size_t node = first; node < end; node++) {
-        const struct edges *soon = &moment->edges[MIN(node + NODES_AHEAD, end - 1)];
+        const struct window_ends *soon = &moment->ends[MIN(node + NODES_AHEAD, end - 1)];
         tally_prepare(&soon->tail);
         tally_prepare(&soon->head);
         moment->readings[node] = read_node(moment, run, (uint32_t)node);
@@ -102,9 +102,9 @@ void moment_move(struct moment *moment, int64_t time, int64_t window_length)
                               .window_length = window_length,
                               .readings = moment->readings,
                               .lanes = moment->lanes,
-                              .edges = moment->edges};
+                              .ends = moment->ends};
     const size_t count = trace_run(moment->trace)->nodes.count;
-    job_share(read_nodes, moment, count, NODES_A_BATCH);
+    job_parallel_for(read_nodes, moment, count, NODES_PER_BATCH);
     double sum = 0, known = 0;
     for (uint32_t node = 0; node < count; node++) {
         const struct reading reading = moment->readings[node];
@@ -136,7 +136,7 @@ static int64_t known_time_before(struct moment *moment, int64_t from, int64_t wi
     return from;
 }
 
-void moment_find_telling(struct moment *moment, int64_t window_length)
+void moment_find_interesting(struct moment *moment, int64_t window_length)
 {
     static const int tenths[] = {5, 6, 4, 7, 3, 8, 2}; /* the middle wins a tie */
     const int64_t duration = trace_run(moment->trace)->duration;

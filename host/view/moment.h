@@ -27,9 +27,9 @@ struct lanes {
 };
 
 /* Where a node's window began and ended last time. In playback, that is close by. */
-struct edges {
+struct window_ends {
     struct tally tail, head;
-    int64_t live_until; /* a frame need not look up its fate before this */
+    int64_t live_until; /* a frame need not look up its condition before this */
 };
 
 struct moment {
@@ -38,8 +38,8 @@ struct moment {
     struct reading *readings; /* by node */
     double mean;              /* NaN if unknown */
     size_t counts[CONDITION_COUNT];
-    struct lanes *lanes; /* by node */
-    struct edges *edges; /* by node */
+    struct lanes *lanes;      /* by node */
+    struct window_ends *ends; /* by node */
 };
 
 bool moment_init(struct moment *moment, const struct trace *trace, struct error *error);
@@ -58,10 +58,10 @@ uint32_t moment_span_value(const struct trace *trace, uint32_t node, enum track 
 
 /* Moves to a time worth a picture: the end of a run that went wrong, or else where the nodes
  * differ most. */
-void moment_find_telling(struct moment *moment, int64_t window_length);
+void moment_find_interesting(struct moment *moment, int64_t window_length);
 
 /* CONDITION_LIVE until the node finishes, halts or blocks for good. */
-enum condition moment_fate(const struct run *run, uint32_t node, int64_t time);
+enum condition node_condition(const struct run *run, uint32_t node, int64_t time);
 
 const char *condition_name(enum condition condition);
 

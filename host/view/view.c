@@ -33,7 +33,7 @@ void view_free(struct view *view)
     job_finish(&view->replay.counter_search.job);
     map_free(&view->replay.map);
     moment_free(&view->replay.moment);
-    pages_free(&view->replay.pages); /* first, as they may still be reading the timeline's notes */
+    pages_free(&view->replay.pages); /* first, as they may still be reading the timeline's events */
     timeline_run_free(&view->replay.timeline);
     selection_free(&view->selection);
 }
@@ -71,10 +71,10 @@ struct moment *view_moment(struct view *view)
     return &view->replay.moment;
 }
 
-bool view_read_notes(struct view *view)
+bool view_read_events(struct view *view)
 {
     const bool is_read =
-        timeline_read_notes(&view->replay.timeline, view->replay.trace, view->graph.is_gradual);
+        timeline_read_events(&view->replay.timeline, view->replay.trace, view->graph.is_gradual);
     view->graph.is_unfinished |= !is_read;
     return is_read;
 }

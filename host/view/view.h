@@ -50,7 +50,7 @@ struct view {
     const struct theme *theme;
     const struct view *partner; /* the run beside this one, or NULL */
     bool is_on_right;           /* of its partner */
-    struct errand errand;
+    struct app_request request;
 
     int64_t playhead;
     struct range range;    /* the stretch of time that graphs show */
@@ -58,7 +58,7 @@ struct view {
     int64_t hovered_time;  /* under the pointer, or RUN_UNKNOWN */
     int64_t window_length; /* efficiency is measured over this much, up to the playhead */
     struct selection selection;
-    struct lens lens;
+    struct zoom zoom;
 
     bool is_playing, loops;
     double speed;
@@ -101,9 +101,9 @@ struct phrase view_window_text(const struct view *view);
 /* The nodes and links at the playhead, or at the run's end if that is sooner. */
 struct moment *view_moment(struct view *view);
 
-/* Both read all the run's events, once. A gradual view draws on meanwhile, and until its notes are
+/* Both read all the run's events, once. A gradual view draws on meanwhile, and until its events are
  * there the first is false. */
-bool view_read_notes(struct view *view);
+bool view_read_events(struct view *view);
 void view_look_for_counters(struct view *view);
 
 /* Both stop at the ends of the run, and turn the page if the playhead leaves `range`. */

@@ -25,7 +25,7 @@ struct mesh {
     bool has_messages;    /* and link states */
     uint32_t *ends;       /* of each node's spans in turn; the even ones run */
     struct phrase path;
-    struct desk desk;
+    struct app app;
 };
 
 struct scenario {
@@ -146,23 +146,23 @@ static void blit(void)
 }
 
 /* As the window does. False if it left work for later frames. */
-static bool draw_frame(struct desk *desk)
+static bool draw_frame(struct app *app)
 {
-    struct view *view = desk_view(desk);
+    struct view *view = app_view(app);
     view->graph.is_gradual = true;
     view->graph.is_unfinished = false;
-    desk_draw(desk, &canvas);
+    app_draw(app, &canvas);
     blit();
     return !view->graph.is_unfinished;
 }
 
 /* Returns the longest frame. */
-static double finish(struct desk *desk)
+static double finish(struct app *app)
 {
     double longest = 0;
     for (bool is_finished = false; !is_finished;) {
         const struct stopwatch start = start_watch();
-        is_finished = draw_frame(desk);
+        is_finished = draw_frame(app);
         longest = fmax(longest, ms_since(start));
     }
     return longest;
@@ -176,16 +176,16 @@ struct opening {
 static void open_mesh(struct mesh *mesh, struct opening *best)
 {
     struct error error;
-    desk_free(&mesh->desk);
-    desk_init(&mesh->desk, false, false);
+    app_free(&mesh->app);
+    app_init(&mesh->app, false, false);
     struct stopwatch start = start_watch();
-    assert_ok(desk_open(&mesh->desk, mesh->path.text, false, &error));
+    assert_ok(app_open(&mesh->app, mesh->path.text, false, &error));
     best->file = fmin(best->file, ms_since(start));
-    desk_view(&mesh->desk)->timeline.wish = TIMELINE_SHOWN;
+    app_view(&mesh->app)->timeline.visibility = TIMELINE_SHOWN;
     start = start_watch();
-    draw_frame(&mesh->desk);
+    draw_frame(&mesh->app);
     best->frame = fmin(best->frame, ms_since(start));
-    best->longest = fmin(best->longest, finish(&mesh->desk));
+    best->longest = fmin(best->longest, finish(&mesh->app));
 }
 
 static void compare_opening(struct mesh meshes[2], int rounds)
@@ -200,28 +200,28 @@ static void compare_opening(struct mesh meshes[2], int rounds)
                   "%.1f with few events", best[0].longest);
 }
 
-static void set_scene(struct desk *desk, struct scenario scenario)
+static void set_scene(struct app *app, struct scenario scenario)
 {
-    struct view *view = desk_view(desk);
+    struct view *view = app_view(app);
     const int64_t length = (int64_t)(DURATION / scenario.zoom), from = (DURATION - length) / 2;
-    time_range_show(view, (struct range){from, from + length});
+    time_axis_show(view, (struct range){from, from + length});
     view_seek(view, from + length / 3);
     selection_set(&view->selection, scenario.has_selection ? 5 : NET_NONE);
     view->is_playing = !scenario.pans;
     if (scenario.pans)
-        draw_frame(desk);
+        draw_frame(app);
     else
-        finish(desk);
+        finish(app);
 }
 
-static double time_frames(struct desk *desk, struct scenario scenario)
+static double time_frames(struct app *app, struct scenario scenario)
 {
     const struct stopwatch start = start_watch();
     for (int i = 0; i < FRAMES; i++) {
         if (scenario.pans)
-            time_range_pan(desk_view(desk), 0.001);
-        desk_advance(desk, FRAME_SECONDS);
-        draw_frame(desk);
+            time_axis_pan(app_view(app), 0.001);
+        app_advance(app, FRAME_SECONDS);
+        draw_frame(app);
     }
     return ms_since(start) / FRAMES;
 }
@@ -230,9 +230,9 @@ static void compare_frames(struct mesh meshes[2], struct scenario scenario)
 {
     double best[2] = {INFINITY, INFINITY};
     for (int i = 0; i < 2; i++)
-        set_scene(&meshes[i].desk, scenario);
+        set_scene(&meshes[i].app, scenario);
     for (int i = 0; i < 2 * ROUNDS; i++)
-        best[i % 2] = fmin(best[i % 2], time_frames(&meshes[i % 2].desk, scenario));
+        best[i % 2] = fmin(best[i % 2], time_frames(&meshes[i % 2].app, scenario));
     bench_at_most(phrase("%s at zoom %g%s", scenario.pans ? "panning" : "playing", scenario.zoom,
                          scenario.has_selection ? ", a node selected" : "")
                       .text,
@@ -262,15 +262,15 @@ static void draw_bare_frame(const struct mesh *mesh, int64_t time)
 
 static void compare_with_bare_loop(struct mesh *mesh, struct scenario scenario)
 {
-    const struct view *view = desk_view(&mesh->desk);
+    const struct view *view = app_view(&mesh->app);
     double ours = INFINITY, bare = INFINITY;
-    set_scene(&mesh->desk, scenario);
+    set_scene(&mesh->app, scenario);
     for (int round = 0; round < ROUNDS; round++) {
         const struct stopwatch start = start_watch();
         for (int i = 0; i < FRAMES; i++)
             draw_bare_frame(mesh, view->playhead + (int64_t)(i * FRAME_SECONDS * view_pace(view)));
         bare = fmin(bare, ms_since(start) / FRAMES);
-        ours = fmin(ours, time_frames(&mesh->desk, scenario));
+        ours = fmin(ours, time_frames(&mesh->app, scenario));
     }
     bench_at_most(phrase("playing %u changes a node, over a bare loop", mesh->spans).text,
                   ours / bare, 2, "%.1f and %.1f ms", ours, bare);
@@ -291,7 +291,7 @@ static void compare_sizes(struct mesh few, const struct scenario *scenarios, int
     for (int i = 0; i < 2; i++) {
         if (!few.has_messages)
             compare_with_bare_loop(&meshes[i], (struct scenario){.zoom = 1});
-        desk_free(&meshes[i].desk);
+        app_free(&meshes[i].app);
         free(meshes[i].ends);
     }
 }

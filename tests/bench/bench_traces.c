@@ -135,19 +135,19 @@ static void check_answer(void)
 /* CPU seconds for what the viewer does before it shows its first frame. */
 static double first_frame(void)
 {
-    static struct desk desk;
+    static struct app app;
     struct canvas canvas = {0};
     struct error error;
     const clock_t start = clock();
     struct glyphs glyphs = {.draw = fonts_draw_glyph, .context = fonts_open(&error)};
-    desk_init(&desk, false, false);
+    app_init(&app, false, false);
     assert_ok(glyphs.context && canvas_resize(&canvas, 1600, 1000, 1, &error) &&
-              desk_open(&desk, "run.vpmt", false, &error));
+              app_open(&app, "run.vpmt", false, &error));
     canvas.glyphs = &glyphs;
-    desk_view(&desk)->graph.is_gradual = true;
-    desk_draw(&desk, &canvas);
+    app_view(&app)->graph.is_gradual = true;
+    app_draw(&app, &canvas);
     const clock_t end = clock();
-    desk_free(&desk);
+    app_free(&app);
     canvas_free(&canvas);
     glyphs_free(&glyphs);
     fonts_close(glyphs.context);

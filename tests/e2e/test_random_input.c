@@ -6,23 +6,23 @@
 #include "host/view/app/keys.h"
 #include "tests/support/view_rig.h"
 
-static void press_any_key(struct desk *desk, uint64_t *seed)
+static void press_any_key(struct app *app, uint64_t *seed)
 {
     static const char *const texts[] = {"*", "2ms", "r[1]", "64..1K", "\u00e9"};
     size_t count = 0;
     while (key_bindings[count].key)
         count++;
     const char *key = key_bindings[random_below(seed, count + !count)].key;
-    if (desk_view(desk)->prompt.question) {
-        desk_type(desk, texts[random_below(seed, COUNT_OF(texts))]);
-        desk_press(desk, "Return");
-        desk_press(desk, "Escape");
+    if (app_view(app)->prompt.question) {
+        app_type(app, texts[random_below(seed, COUNT_OF(texts))]);
+        app_press(app, "Return");
+        app_press(app, "Escape");
     } else if (key && strcmp(key, "Ctrl+W") != 0) {
-        desk_press(desk, key);
+        app_press(app, key);
     }
 }
 
-static void point_anywhere(struct desk *desk, struct box screen, uint64_t *seed)
+static void point_anywhere(struct app *app, struct box screen, uint64_t *seed)
 {
     static const enum pointer_action actions[] = {POINTER_MOVE,    POINTER_MOVE,    POINTER_PRESS,
                                                   POINTER_RELEASE, POINTER_RELEASE, POINTER_WHEEL};
@@ -35,7 +35,7 @@ static void point_anywhere(struct desk *desk, struct box screen, uint64_t *seed)
         .has_shift = random_below(seed, 6) == 0,
         .is_other_button = random_below(seed, 6) == 0,
         .is_double = random_below(seed, 6) == 0};
-    desk_point(desk, screen, event);
+    app_point(app, screen, event);
 }
 
 static void assert_sound(const struct view *view)
@@ -50,28 +50,28 @@ static void assert_sound(const struct view *view)
 
 static void use_at_random(const char *path, const char *other, uint64_t seed)
 {
-    static struct desk desk;
+    static struct app app;
     struct glyphs glyphs = {.draw = draw_block_glyph};
     struct canvas canvas = {.glyphs = &glyphs};
     struct error error;
-    desk_init(&desk, false, false);
-    assert_ok(desk_open(&desk, path, false, &error) &&
-              (!other || desk_open(&desk, other, true, &error)));
+    app_init(&app, false, false);
+    assert_ok(app_open(&app, path, false, &error) &&
+              (!other || app_open(&app, other, true, &error)));
     for (int step = 0; step < 1500; step++) {
         if (step % 150 == 0)
             assert_ok(canvas_resize(&canvas, 200 + (int)random_below(&seed, 700),
                                     200 + (int)random_below(&seed, 400),
                                     0.5 + 0.25 * (double)random_below(&seed, 3), &error));
         if (random_below(&seed, 3) == 0)
-            press_any_key(&desk, &seed);
+            press_any_key(&app, &seed);
         else
-            point_anywhere(&desk, canvas_box(&canvas), &seed);
-        desk_advance(&desk, 0.2);
+            point_anywhere(&app, canvas_box(&canvas), &seed);
+        app_advance(&app, 0.2);
         if (step % 5 == 0)
-            desk_draw(&desk, &canvas);
-        assert_sound(desk_view(&desk));
+            app_draw(&app, &canvas);
+        assert_sound(app_view(&app));
     }
-    desk_free(&desk);
+    app_free(&app);
     canvas_free(&canvas);
     glyphs_free(&glyphs);
 }

@@ -165,10 +165,10 @@ TEST(click_play_seek_reload_and_quit)
 {
     start_viewer("run.vpmt");
     wait_until(first_node_shows(1));
-    assert_int_equal(shown(rig_box(&rig, &graph_panel), theme_dark.node_curve), 0);
+    assert_int_equal(shown(rig_box(&rig, &card_panel), theme_dark.node_curve), 0);
     click(rig_node_point(&rig, 1));
     selection_set(&rig.view.selection, 1);
-    wait_until(shown(rig_box(&rig, &graph_panel), theme_dark.node_curve) > 100);
+    wait_until(shown(rig_box(&rig, &card_panel), theme_dark.node_curve) > 100);
 
     const struct box strip = rig_box(&rig, &strip_panel);
     click((struct point){strip.x + strip.width * 0.8, box_centre(strip).y});
@@ -183,7 +183,7 @@ TEST(click_play_seek_reload_and_quit)
     wait_until(rests());
     collect(DURATION - 1000);
     wait_until(first_node_shows(1));
-    wait_until(shown(rig_box(&rig, &graph_panel), theme_dark.node_curve) > 100);
+    wait_until(shown(rig_box(&rig, &card_panel), theme_dark.node_curve) > 100);
     quit();
 }
 

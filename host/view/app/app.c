@@ -8,73 +8,73 @@
 #include <stdlib.h>
 #include <string.h>
 
-void desk_init(struct desk *desk, bool is_light, bool is_cividis)
+void app_init(struct app *app, bool is_light, bool is_cividis)
 {
-    *desk = (struct desk){.blank = {.theme = &desk->theme, .scale = 1},
-                          .theme = theme_choose(is_light, is_cividis),
-                          .is_light = is_light,
-                          .is_cividis = is_cividis};
+    *app = (struct app){.blank = {.theme = &app->theme, .scale = 1},
+                        .theme = theme_choose(is_light, is_cividis),
+                        .is_light = is_light,
+                        .is_cividis = is_cividis};
 }
 
-void desk_free(struct desk *desk)
+void app_free(struct app *app)
 {
-    while (desk->count > 0)
-        open_run_free(desk->runs[--desk->count]);
+    while (app->count > 0)
+        open_run_free(app->runs[--app->count]);
 }
 
-struct view *desk_view(struct desk *desk)
+struct view *app_view(struct app *app)
 {
-    return desk->count > 0 ? &desk->runs[desk->active]->view : &desk->blank;
+    return app->count > 0 ? &app->runs[app->active]->view : &app->blank;
 }
 
-static void introduce_partners(struct desk *desk)
+static void link_partners(struct app *app)
 {
-    for (size_t i = 0; i < desk->count; i++) {
-        struct view *view = &desk->runs[i]->view;
-        view->partner = desk->count == DESK_MOST_RUNS ? &desk->runs[1 - i]->view : NULL;
+    for (size_t i = 0; i < app->count; i++) {
+        struct view *view = &app->runs[i]->view;
+        view->partner = app->count == APP_MOST_RUNS ? &app->runs[1 - i]->view : NULL;
         view->is_on_right = i == 1;
-        desk->selection_stamps[i] = share_selection_stamp(view);
+        app->selection_hashs[i] = share_selection_hash(view);
     }
 }
 
 /* After a run has come or gone, which may have changed how long the whole is. */
-static void carry_time(struct desk *desk, const struct view *before, bool was_zoomed)
+static void restore_time(struct app *app, const struct view *before, bool was_zoomed)
 {
-    for (size_t i = 0; i < desk->count; i++) {
-        struct view *view = &desk->runs[i]->view;
+    for (size_t i = 0; i < app->count; i++) {
+        struct view *view = &app->runs[i]->view;
         share_time(before, view);
         if (!was_zoomed)
             view->range = view_whole_run(view);
     }
 }
 
-/* The new run takes up where the desk was, if it is a reload or has a partner. */
-static void place(struct desk *desk, size_t index, struct open_run *run, bool is_reload)
+/* The new run takes up where the app was, if it is a reload or has a partner. */
+static void install_run(struct app *app, size_t index, struct open_run *run, bool is_reload)
 {
-    struct open_run *old = index < desk->count ? desk->runs[index] : NULL;
-    const struct view *before = old ? &old->view : desk_view(desk);
-    const bool was_zoomed = desk->count > 0 && view_is_zoomed(before, before->range);
+    struct open_run *old = index < app->count ? app->runs[index] : NULL;
+    const struct view *before = old ? &old->view : app_view(app);
+    const bool was_zoomed = app->count > 0 && view_is_zoomed(before, before->range);
     share_settings(before, &run->view);
-    desk->runs[index] = run;
-    desk->count += !old;
-    const bool has_partner = desk->count == DESK_MOST_RUNS;
+    app->runs[index] = run;
+    app->count += !old;
+    const bool has_partner = app->count == APP_MOST_RUNS;
     if (is_reload || has_partner)
         share_selection(before, &run->view);
     if (has_partner || (is_reload && old && before->window_length != old->first_window_length &&
                         before->window_length <= view_whole_run(&run->view).to))
         run->view.window_length = before->window_length;
-    for (size_t i = 0; i < desk->count; i++)
+    for (size_t i = 0; i < app->count; i++)
         if (!is_reload && run->view.replay.pages.findings.cause_count > 0)
-            desk->runs[i]->view.graph.page = PAGE_FINDINGS;
-    introduce_partners(desk);
+            app->runs[i]->view.graph.page = PAGE_FINDINGS;
+    link_partners(app);
     if (is_reload || has_partner)
-        carry_time(desk, before, was_zoomed);
+        restore_time(app, before, was_zoomed);
     else
         run->view.is_playing = true;
     if (is_reload)
         run->view.graph.counter = before->graph.counter;
     if (is_reload && map_is_alike(&before->replay.map, &run->view.replay.map))
-        run->view.lens = before->lens;
+        run->view.zoom = before->zoom;
     if (is_reload && before->prompt.question)
         prompt_open(&run->view, before->prompt.question, before->prompt.text.text);
     open_run_free(old);
@@ -82,33 +82,33 @@ static void place(struct desk *desk, size_t index, struct open_run *run, bool is
 
 static void show_warning(void *context, const char *text)
 {
-    struct desk *desk = context;
-    notice_show(&desk->notice, NOTICE_TROUBLE, "%s", text);
-    warn(desk->warnings, "%s", text);
+    struct app *app = context;
+    notice_show(&app->notice, NOTICE_ERROR, "%s", text);
+    warn(app->warnings, "%s", text);
 }
 
 /* A shell completes a folder's name with a slash, which would leave the run no title. */
-static struct open_run *read_run(struct desk *desk, const char *path, struct error *error)
+static struct open_run *read_run(struct app *app, const char *path, struct error *error)
 {
     size_t length = strlen(path);
     while (length > 1 && path[length - 1] == '/')
         length--;
     char *trimmed = strndup(path, length);
-    struct read_options options = desk->reading;
-    options.warnings = &(struct warnings){show_warning, desk};
+    struct read_options options = app->reading;
+    options.warnings = &(struct warnings){show_warning, app};
     path = trimmed ? trimmed : path;
-    struct open_run *run = desk->waiter.wait ? loading_run(path, &options, desk->waiter, error)
-                                             : open_run_load(path, &options, error);
+    struct open_run *run = app->observer.update ? loading_run(path, &options, app->observer, error)
+                                                : open_run_load(path, &options, error);
     free(trimmed);
     return run;
 }
 
-static bool load(struct desk *desk, size_t index, const char *path, bool is_reload,
+static bool load(struct app *app, size_t index, const char *path, bool is_reload,
                  struct error *error)
 {
-    desk->notice.kind = NOTICE_NONE;
-    struct open_run *run = read_run(desk, path, error);
-    if (run && index < desk->count && trace_is_damaged(run->trace)) {
+    app->notice.kind = NOTICE_NONE;
+    struct open_run *run = read_run(app, path, error);
+    if (run && index < app->count && trace_is_damaged(run->trace)) {
         error_format(error,
                      "%s is damaged or cut short; to see what is left of it, close this run with "
                      "Ctrl+W and then open it",
@@ -117,140 +117,140 @@ static bool load(struct desk *desk, size_t index, const char *path, bool is_relo
         run = NULL;
     }
     if (!run) {
-        notice_show(&desk->notice, NOTICE_TROUBLE, "%s%s", error->text,
+        notice_show(&app->notice, NOTICE_ERROR, "%s%s", error->text,
                     is_reload ? ". This is still the earlier run." : "");
         return false;
     }
-    if (is_reload && desk->notice.kind == NOTICE_NONE)
-        notice_show(&desk->notice, NOTICE_NEWS, "Reloaded %s", run->view.replay.title);
-    place(desk, index, run, is_reload);
+    if (is_reload && app->notice.kind == NOTICE_NONE)
+        notice_show(&app->notice, NOTICE_INFO, "Reloaded %s", run->view.replay.title);
+    install_run(app, index, run, is_reload);
     return true;
 }
 
-bool desk_open(struct desk *desk, const char *path, bool is_beside, struct error *error)
+bool app_open(struct app *app, const char *path, bool is_beside, struct error *error)
 {
-    const size_t index = is_beside && desk->count > 0 ? 1 - desk->active : desk->active;
-    if (!load(desk, index, path, false, error))
+    const size_t index = is_beside && app->count > 0 ? 1 - app->active : app->active;
+    if (!load(app, index, path, false, error))
         return false;
-    desk->active = index;
+    app->active = index;
     return true;
 }
 
-static void close_run(struct desk *desk, size_t index)
+static void close_run(struct app *app, size_t index)
 {
-    struct open_run *old = desk->runs[index];
+    struct open_run *old = app->runs[index];
     const bool was_zoomed = view_is_zoomed(&old->view, old->view.range);
-    if (desk->count == DESK_MOST_RUNS && index == 0)
-        desk->runs[0] = desk->runs[1];
-    desk->count = desk->count == DESK_MOST_RUNS ? 1 : 0;
-    desk->active = 0;
-    share_settings(&old->view, desk_view(desk));
-    introduce_partners(desk);
-    carry_time(desk, &old->view, was_zoomed);
+    if (app->count == APP_MOST_RUNS && index == 0)
+        app->runs[0] = app->runs[1];
+    app->count = app->count == APP_MOST_RUNS ? 1 : 0;
+    app->active = 0;
+    share_settings(&old->view, app_view(app));
+    link_partners(app);
+    restore_time(app, &old->view, was_zoomed);
     open_run_free(old);
 }
 
-bool desk_close_overwritten(struct desk *desk)
+bool app_close_overwritten(struct app *app)
 {
-    const size_t before = desk->count;
-    for (size_t i = desk->count; i-- > 0;) {
+    const size_t before = app->count;
+    for (size_t i = app->count; i-- > 0;) {
         struct error error;
-        if (!trace_check_file(desk->runs[i]->trace, &error)) {
-            notice_show(&desk->notice, NOTICE_TROUBLE, "%s", error.text);
-            close_run(desk, i);
+        if (!trace_check_file(app->runs[i]->trace, &error)) {
+            notice_show(&app->notice, NOTICE_ERROR, "%s", error.text);
+            close_run(app, i);
         }
     }
-    return desk->count < before;
+    return app->count < before;
 }
 
-bool desk_refresh(struct desk *desk)
+bool app_refresh(struct app *app)
 {
     bool has_changed = false;
-    for (size_t i = 0; i < desk->count; i++) {
+    for (size_t i = 0; i < app->count; i++) {
         struct error error;
-        if (open_run_notice_change(desk->runs[i])) {
-            load(desk, i, desk->runs[i]->path, true, &error);
+        if (open_run_has_changed(app->runs[i])) {
+            load(app, i, app->runs[i]->path, true, &error);
             has_changed = true;
         }
     }
-    return desk_close_overwritten(desk) || has_changed;
+    return app_close_overwritten(app) || has_changed;
 }
 
-static void browse(struct desk *desk, bool is_beside)
+static void browse(struct app *app, bool is_beside)
 {
-    const char *path = desk->count > 0 ? desk->runs[desk->active]->path : "";
-    browse_open(desk_view(desk), phrase("%.*s", (int)(path_name(path) - path), path).text,
-                is_beside && desk->count > 0);
+    const char *path = app->count > 0 ? app->runs[app->active]->path : "";
+    browse_open(app_view(app), phrase("%.*s", (int)(path_name(path) - path), path).text,
+                is_beside && app->count > 0);
 }
 
-static void do_errand(struct desk *desk, const struct errand *errand)
+static void do_request(struct app *app, const struct app_request *request)
 {
     struct error error;
-    switch (errand->kind) {
-    case ERRAND_NONE:
+    switch (request->kind) {
+    case REQUEST_NONE:
         break;
-    case ERRAND_BROWSE:
-    case ERRAND_BROWSE_BESIDE:
-        browse(desk, errand->kind == ERRAND_BROWSE_BESIDE);
+    case REQUEST_BROWSE:
+    case REQUEST_BROWSE_BESIDE:
+        browse(app, request->kind == REQUEST_BROWSE_BESIDE);
         break;
-    case ERRAND_OPEN:
-    case ERRAND_OPEN_BESIDE:
-        if (!desk_open(desk, errand->path.text, errand->kind == ERRAND_OPEN_BESIDE, &error))
-            browse_open(desk_view(desk), errand->path.text, errand->kind == ERRAND_OPEN_BESIDE);
+    case REQUEST_OPEN:
+    case REQUEST_OPEN_BESIDE:
+        if (!app_open(app, request->path.text, request->kind == REQUEST_OPEN_BESIDE, &error))
+            browse_open(app_view(app), request->path.text, request->kind == REQUEST_OPEN_BESIDE);
         break;
-    case ERRAND_CLOSE:
-        if (desk->count > 0)
-            close_run(desk, desk->active);
+    case REQUEST_CLOSE:
+        if (app->count > 0)
+            close_run(app, app->active);
         break;
-    case ERRAND_SAVE_PICTURE:
-        desk->wants_picture = true;
+    case REQUEST_SAVE_PICTURE:
+        app->wants_picture = true;
         break;
-    case ERRAND_SWITCH_THEME:
-    case ERRAND_SWITCH_RAMP:
-        desk->is_light ^= errand->kind == ERRAND_SWITCH_THEME;
-        desk->is_cividis ^= errand->kind == ERRAND_SWITCH_RAMP;
-        desk->theme = theme_choose(desk->is_light, desk->is_cividis);
+    case REQUEST_SWITCH_THEME:
+    case REQUEST_SWITCH_RAMP:
+        app->is_light ^= request->kind == REQUEST_SWITCH_THEME;
+        app->is_cividis ^= request->kind == REQUEST_SWITCH_RAMP;
+        app->theme = theme_choose(app->is_light, app->is_cividis);
         break;
     }
 }
 
-static void keep_in_step(struct desk *desk, const struct view *changed)
+static void sync_partner(struct app *app, const struct view *changed)
 {
-    struct view *other = &desk->runs[!changed->is_on_right]->view;
+    struct view *other = &app->runs[!changed->is_on_right]->view;
     share_settings(changed, other);
     share_time(changed, other);
     other->window_length = changed->window_length;
     other->hovered_time = changed->hovered_time;
-    if (share_selection_stamp(changed) != desk->selection_stamps[changed->is_on_right]) {
+    if (share_selection_hash(changed) != app->selection_hashs[changed->is_on_right]) {
         share_selection(changed, other);
-        introduce_partners(desk);
+        link_partners(app);
     }
     if (changed->prompt.question)
-        desk->active = changed->is_on_right;
+        app->active = changed->is_on_right;
 }
 
-void desk_settle(struct desk *desk, struct view *changed)
+void app_sync(struct app *app, struct view *changed)
 {
-    const struct errand errand = changed->errand;
-    changed->errand.kind = ERRAND_NONE;
+    const struct app_request request = changed->request;
+    changed->request.kind = REQUEST_NONE;
     if (changed->partner)
-        keep_in_step(desk, changed);
-    do_errand(desk, &errand);
+        sync_partner(app, changed);
+    do_request(app, &request);
 }
 
-void desk_advance(struct desk *desk, double seconds)
+void app_advance(struct app *app, double seconds)
 {
-    struct view *view = desk_view(desk);
-    notice_age(&desk->notice, seconds);
+    struct view *view = app_view(app);
+    notice_age(&app->notice, seconds);
     if (!view->is_playing || view->grabbed || (view->partner && view->partner->grabbed))
         return;
     view_advance(view, seconds);
-    desk_settle(desk, view);
+    app_sync(app, view);
 }
 
-struct phrase desk_picture_name(const struct desk *desk)
+struct phrase app_picture_name(const struct app *app)
 {
-    const char *title = desk->count > 0 ? desk->runs[0]->view.replay.title : "vpmt";
+    const char *title = app->count > 0 ? app->runs[0]->view.replay.title : "vpmt";
     const char *dot = strrchr(title, '.');
     const int length = (int)MIN(dot && dot > title ? (size_t)(dot - title) : strlen(title), 200);
     for (unsigned number = 1;; number++) {
@@ -261,11 +261,11 @@ struct phrase desk_picture_name(const struct desk *desk)
     }
 }
 
-struct phrase desk_title(const struct desk *desk)
+struct phrase app_title(const struct app *app)
 {
-    if (desk->count == 0)
+    if (app->count == 0)
         return phrase("VPMT");
-    const struct view *view = &desk->runs[0]->view;
+    const struct view *view = &app->runs[0]->view;
     return phrase("%s%s%s - VPMT", view->replay.title, view->partner ? " and " : "",
                   view->partner ? view->partner->replay.title : "");
 }

@@ -49,7 +49,7 @@ static bool choose(struct view *view, const char *answer, bool is_beside, struct
     if (file_is_folder(path.text))
         browse_open(view, phrase("%s%s", answer, *path_name(answer) ? "/" : "").text, is_beside);
     else
-        view->errand = (struct errand){is_beside ? ERRAND_OPEN_BESIDE : ERRAND_OPEN, path};
+        view->request = (struct app_request){is_beside ? REQUEST_OPEN_BESIDE : REQUEST_OPEN, path};
     return true;
 }
 

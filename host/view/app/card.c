@@ -5,10 +5,10 @@
 #include <strings.h>
 
 static const struct page pages[] = {
-    [PAGE_GRAPH] = {"Graph", 64, graph_draw, graph_point},
-    [PAGE_FINDINGS] = {"Findings", 112, findings_page_draw, findings_page_point},
-    [PAGE_MATRIX] = {"Matrix", 66, matrix_page_draw, matrix_page_point},
-    [PAGE_HISTOGRAM] = {"Histogram", 98, histogram_page_draw, histogram_page_point},
+    [PAGE_GRAPH] = {"Graph", 64, graph_draw, graph_on_pointer},
+    [PAGE_FINDINGS] = {"Findings", 112, findings_page_draw, findings_page_on_pointer},
+    [PAGE_MATRIX] = {"Matrix", 66, matrix_page_draw, matrix_page_on_pointer},
+    [PAGE_HISTOGRAM] = {"Histogram", 98, histogram_page_draw, histogram_page_on_pointer},
 };
 
 void card_turn_to(struct view *view, double page)
@@ -98,13 +98,13 @@ static void draw(struct view *view, struct canvas *canvas, struct box box)
     pages[view->graph.page].draw(view, canvas, box);
 }
 
-static void point(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(struct view *view, struct box box, struct pointer_event event)
 {
     const struct box tabs = cut_tabs(&box);
     for (size_t i = 0; event.action == POINTER_PRESS && i < COUNT_OF(pages); i++)
         if (box_holds(tab_box(tabs, i), event.at))
             view->graph.page = i;
-    pages[view->graph.page].point(view, box, event);
+    pages[view->graph.page].on_pointer(view, box, event);
 }
 
-const struct panel graph_panel = {.claim = claim, .draw = draw, .point = point};
+const struct panel card_panel = {.claim = claim, .draw = draw, .on_pointer = on_pointer};

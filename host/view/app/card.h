@@ -8,7 +8,7 @@ struct page {
     const char *name;
     double tab_width; /* where there is room */
     void (*draw)(struct view *view, struct canvas *canvas, struct box box);
-    void (*point)(struct view *view, struct box box, struct pointer_event event);
+    void (*on_pointer)(struct view *view, struct box box, struct pointer_event event);
 };
 
 /* An `act` of keys.h, for an enum page_number. */
@@ -26,6 +26,6 @@ struct graph_parts {
 
 struct graph_parts graph_parts_of(struct view *view, struct box page);
 void graph_draw(struct view *view, struct canvas *canvas, struct box page);
-void graph_point(struct view *view, struct box page, struct pointer_event event);
+void graph_on_pointer(struct view *view, struct box page, struct pointer_event event);
 
 #endif

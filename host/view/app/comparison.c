@@ -47,9 +47,9 @@ static void draw(struct view *view, struct canvas *canvas, struct box box)
                comparison_verdict(left->replay.run, left->partner->replay.run).text);
 }
 
-static void point(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(struct view *view, struct box box, struct pointer_event event)
 {
-    toolbar_point(view, toolbar_cut(&box), event);
+    toolbar_on_pointer(view, toolbar_cut(&box), event);
 }
 
-const struct panel comparison_panel = {.claim = claim, .draw = draw, .point = point};
+const struct panel comparison_panel = {.claim = claim, .draw = draw, .on_pointer = on_pointer};

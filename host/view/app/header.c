@@ -60,10 +60,10 @@ static void draw_facts(struct view *view, struct canvas *canvas, struct box box)
                      format_time(run->duration).text)
                   .text);
     const size_t *counts = view_moment(view)->counts;
-    static const enum condition gravest_first[] = {CONDITION_HALTED, CONDITION_BLOCKED,
-                                                   CONDITION_UNKNOWN, CONDITION_FINISHED};
-    for (size_t i = 0; i < COUNT_OF(gravest_first); i++) {
-        const enum condition condition = gravest_first[i];
+    static const enum condition worst_first[] = {CONDITION_HALTED, CONDITION_BLOCKED,
+                                                 CONDITION_UNKNOWN, CONDITION_FINISHED};
+    for (size_t i = 0; i < COUNT_OF(worst_first); i++) {
+        const enum condition condition = worst_first[i];
         if (counts[condition] > 0)
             draw_fact(view, canvas, &box,
                       phrase("%s %s%s", format_count((int64_t)counts[condition]).text,
@@ -84,11 +84,11 @@ static void draw(struct view *view, struct canvas *canvas, struct box box)
     draw_facts(view, canvas, box);
 }
 
-static void point(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(struct view *view, struct box box, struct pointer_event event)
 {
     cut_mean(&box);
     if (!view->partner)
-        toolbar_point(view, toolbar_cut(&box), event);
+        toolbar_on_pointer(view, toolbar_cut(&box), event);
 }
 
-const struct panel header_panel = {.claim = claim, .draw = draw, .point = point};
+const struct panel header_panel = {.claim = claim, .draw = draw, .on_pointer = on_pointer};

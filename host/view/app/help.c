@@ -23,7 +23,7 @@ static const struct binding gestures[] = {
 static const struct binding *const lists[] = {key_bindings, gestures};
 
 /* Lines fill one column after another. */
-struct flow_of_lines {
+struct columns {
     struct box box;
     int columns, rows, next;
 };
@@ -34,7 +34,7 @@ static struct box claim(const struct view *view, struct box *rest)
 }
 
 /* No column ends with a group's title. */
-static struct box next_line(struct flow_of_lines *flow, const struct binding *binding)
+static struct box next_line(struct columns *flow, const struct binding *binding)
 {
     flow->next += !*binding->key && flow->next % flow->rows == flow->rows - 1;
     const int column = flow->next / flow->rows, row = flow->next++ % flow->rows;
@@ -77,7 +77,7 @@ static void draw(struct view *view, struct canvas *canvas, struct box box)
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (const struct binding *binding = lists[i]; binding->key; binding++)
             lines += binding->help != NULL;
-    struct flow_of_lines flow = {.columns = (int)CLAMP(box.width / LEAST_COLUMN_WIDTH, 2, 3)};
+    struct columns flow = {.columns = (int)CLAMP(box.width / LEAST_COLUMN_WIDTH, 2, 3)};
     flow.rows = (lines + 2 * (flow.columns - 1)) / flow.columns;
     const struct box card =
         box_around(box_centre(box), MIN(flow.columns * MOST_COLUMN_WIDTH, box.width - 8),
@@ -92,11 +92,12 @@ static void draw(struct view *view, struct canvas *canvas, struct box box)
                 draw_line(view->theme, canvas, next_line(&flow, binding), binding);
 }
 
-static void point(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(struct view *view, struct box box, struct pointer_event event)
 {
     (void)box;
     if (event.action == POINTER_PRESS)
         view->shows_help = false;
 }
 
-const struct panel help_panel = {.claim = claim, .draw = draw, .point = point, .is_overlay = true};
+const struct panel help_panel = {
+    .claim = claim, .draw = draw, .on_pointer = on_pointer, .is_overlay = true};

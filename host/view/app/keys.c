@@ -54,15 +54,15 @@ ACTION(ask_for_time)
 ACTION(zoom_time)
 {
     const int64_t about = view->hovered_time != RUN_UNKNOWN ? view->hovered_time : view->playhead;
-    time_range_zoom(view, CLAMP(about, view->range.from, view->range.to), amount);
+    time_axis_zoom(view, CLAMP(about, view->range.from, view->range.to), amount);
 }
 
 ACTION(fit_time)
 {
     const bool shows_marked =
         view->range.from == view->marked.from && view->range.to == view->marked.to;
-    time_range_show(view,
-                    view_has_marked(view) && !shows_marked ? view->marked : view_whole_run(view));
+    time_axis_show(view,
+                   view_has_marked(view) && !shows_marked ? view->marked : view_whole_run(view));
 }
 
 ACTION(change_speed)
@@ -102,9 +102,9 @@ ACTION(dismiss)
         selection_clear(&view->selection);
 }
 
-ACTION(ask_desk)
+ACTION(ask_app)
 {
-    view->errand.kind = (enum errand_kind)amount;
+    view->request.kind = (enum request_kind)amount;
 }
 
 ACTION(quit)
@@ -115,7 +115,7 @@ ACTION(quit)
 ACTION(toggle_timeline)
 {
     const bool is_shown = screen_panel_box(view, view->screen, &timeline_panel).height > 0;
-    view->timeline.wish = is_shown ? TIMELINE_HIDDEN : TIMELINE_SHOWN;
+    view->timeline.visibility = is_shown ? TIMELINE_HIDDEN : TIMELINE_SHOWN;
 }
 
 const struct binding key_bindings[] = {
@@ -141,8 +141,8 @@ const struct binding key_bindings[] = {
     KEY_GROUP("Time axis"),
     {"w", zoom_time, 1.5, "Zoom the time axis in or out"},
     {"s", zoom_time, 1 / 1.5, NULL},
-    {"a", time_range_pan, -0.2, "Pan it"},
-    {"d", time_range_pan, 0.2, NULL},
+    {"a", time_axis_pan, -0.2, "Pan it"},
+    {"d", time_axis_pan, 0.2, NULL},
     {"f", fit_time, 0, "Fit the marked range, or the whole run"},
     KEY_GROUP("Graph"),
     {"Up", graph_zoom, 2, "Zoom the % axis in or out"},
@@ -180,12 +180,12 @@ const struct binding key_bindings[] = {
     {">", timeline_go_to_change, 1, NULL},
     KEY_GROUP("General"),
     {"Escape", dismiss, 0, "Close this list; clear the range or the selection"},
-    {"Ctrl+O", ask_desk, ERRAND_BROWSE, "Open a run"},
-    {"Ctrl+Shift+O", ask_desk, ERRAND_BROWSE_BESIDE, "Open a run beside this one"},
-    {"Ctrl+W", ask_desk, ERRAND_CLOSE, "Close the run under the pointer"},
-    {"Ctrl+S", ask_desk, ERRAND_SAVE_PICTURE, "Save a picture"},
-    {"Ctrl+T", ask_desk, ERRAND_SWITCH_THEME, "Light or dark"},
-    {"Ctrl+M", ask_desk, ERRAND_SWITCH_RAMP, "Colour by viridis or cividis"},
+    {"Ctrl+O", ask_app, REQUEST_BROWSE, "Open a run"},
+    {"Ctrl+Shift+O", ask_app, REQUEST_BROWSE_BESIDE, "Open a run beside this one"},
+    {"Ctrl+W", ask_app, REQUEST_CLOSE, "Close the run under the pointer"},
+    {"Ctrl+S", ask_app, REQUEST_SAVE_PICTURE, "Save a picture"},
+    {"Ctrl+T", ask_app, REQUEST_SWITCH_THEME, "Light or dark"},
+    {"Ctrl+M", ask_app, REQUEST_SWITCH_RAMP, "Colour by viridis or cividis"},
     {"Ctrl+-", change_scale, -0.25, "Make everything smaller or larger"},
     {"Ctrl++", change_scale, 0.25, NULL},
     {"Ctrl+=", change_scale, 0.25, NULL},

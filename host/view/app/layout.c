@@ -5,7 +5,7 @@
 /* In order of claiming space and of drawing. */
 static const struct panel *const panels[] = {
     &welcome_panel, &comparison_panel, &header_panel, &transport_panel,
-    &strip_panel,   &timeline_panel,   &legend_panel, &graph_panel,
+    &strip_panel,   &timeline_panel,   &legend_panel, &card_panel,
     &network_panel, &help_panel,       &prompt_panel,
 };
 
@@ -92,8 +92,8 @@ void screen_point(struct view *view, struct box screen, struct pointer_event eve
         view->is_dragging = false;
     }
     view->is_dragging |= view->grabbed && point_distance(event.at, view->press.at) >= LEAST_DRAG;
-    if (panel && panel->point)
-        panel->point(view, screen_panel_box(view, screen, panel), event);
+    if (panel && panel->on_pointer)
+        panel->on_pointer(view, screen_panel_box(view, screen, panel), event);
     if (event.action == POINTER_RELEASE) {
         view->grabbed = NULL;
         view->is_dragging = false;

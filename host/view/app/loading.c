@@ -9,66 +9,66 @@
 #include <string.h>
 #include <unistd.h>
 
-#define UNNOTICED_NS (200 * NS_PER_MS)
-#define GLANCE_US 2000
-#define WAITER_PERIOD_NS (40 * NS_PER_MS)
+#define GRACE_NS (200 * NS_PER_MS)
+#define POLL_US 2000
+#define UPDATE_PERIOD_NS (40 * NS_PER_MS)
 
 struct loading {
-    atomic_int holders; /* the loader and the caller; the last to let go frees it */
+    atomic_int references; /* the loader and the caller; the last to let go frees it */
     char *path;
     struct read_options options;
     struct progress progress;
-    struct buffer said; /* warnings, each with its NUL */
+    struct buffer warnings; /* warnings, each with its NUL */
     struct error error;
     struct open_run *run;
 };
 
-static void let_go(struct loading *loading)
+static void release(struct loading *loading)
 {
-    if (atomic_fetch_sub(&loading->holders, 1) > 1)
+    if (atomic_fetch_sub(&loading->references, 1) > 1)
         return;
     open_run_free(loading->run);
-    buffer_free(&loading->said);
+    buffer_free(&loading->warnings);
     free(loading->path);
     free(loading);
 }
 
-static void keep_for_later(void *said, const char *text)
+static void queue_warning(void *warnings, const char *text)
 {
-    buffer_add(said, text, strlen(text) + 1);
+    buffer_add(warnings, text, strlen(text) + 1);
 }
 
 static void *load(void *context)
 {
     struct loading *loading = context;
     struct read_options options = loading->options;
-    options.warnings = &(struct warnings){keep_for_later, &loading->said};
+    options.warnings = &(struct warnings){queue_warning, &loading->warnings};
     options.progress = &loading->progress;
     loading->run = open_run_load(loading->path, &options, &loading->error);
-    let_go(loading);
+    release(loading);
     return NULL;
 }
 
-/* False if the waiter gave up. */
-static bool wait_for(const struct loading *loading, struct waiter waiter)
+/* False if the observer gave up. */
+static bool wait_for(const struct loading *loading, struct load_observer observer)
 {
     const int64_t start = monotonic_ns();
-    for (int64_t next = start + UNNOTICED_NS; loading->holders > 1; usleep(GLANCE_US)) {
+    for (int64_t next = start + GRACE_NS; loading->references > 1; usleep(POLL_US)) {
         if (monotonic_ns() < next)
             continue;
         const char *task = loading->progress.task;
         const struct load_status status = {loading->path, task ? task : "opening",
                                            task ? loading->progress.thousandths / 1000.0 : -1,
                                            (double)(monotonic_ns() - start) / NS_PER_S};
-        if (!waiter.wait(waiter.context, &status))
+        if (!observer.update(observer.context, &status))
             return false;
-        next = monotonic_ns() + WAITER_PERIOD_NS;
+        next = monotonic_ns() + UPDATE_PERIOD_NS;
     }
     return true;
 }
 
 struct open_run *loading_run(const char *path, const struct read_options *options,
-                             struct waiter waiter, struct error *error)
+                             struct load_observer observer, struct error *error)
 {
     struct loading *loading = malloc(sizeof *loading);
     char *own_path = strdup(path);
@@ -81,10 +81,11 @@ struct open_run *loading_run(const char *path, const struct read_options *option
         return open_run_load(path, options, error);
     }
     struct open_run *run = NULL;
-    if (wait_for(loading, waiter)) {
+    if (wait_for(loading, observer)) {
         pthread_join(thread, NULL);
-        for (size_t at = 0; at < loading->said.size; at += strlen(loading->said.data + at) + 1)
-            warn(options->warnings, "%s", loading->said.data + at);
+        for (size_t at = 0; at < loading->warnings.size;
+             at += strlen(loading->warnings.data + at) + 1)
+            warn(options->warnings, "%s", loading->warnings.data + at);
         *error = loading->error;
         run = loading->run;
         loading->run = NULL;
@@ -92,7 +93,7 @@ struct open_run *loading_run(const char *path, const struct read_options *option
         pthread_detach(thread);
         error_format(error, "%s was not opened to the end", path);
     }
-    let_go(loading);
+    release(loading);
     return run;
 }
 

@@ -12,15 +12,15 @@ struct load_status {
 };
 
 /* Called many times a second during a load that is slow enough to notice. False gives it up. */
-struct waiter {
-    bool (*wait)(void *context, const struct load_status *status);
+struct load_observer {
+    bool (*update)(void *context, const struct load_status *status);
     void *context;
 };
 
-/* As open_run_load(). The waiter and the warnings are called on the caller's thread. A load that
+/* As open_run_load(). The observer and the warnings are called on the caller's thread. A load that
  * was given up runs on unheard, and frees itself. */
 struct open_run *loading_run(const char *path, const struct read_options *options,
-                             struct waiter waiter, struct error *error);
+                             struct load_observer observer, struct error *error);
 
 void loading_draw(const struct load_status *status, struct canvas *canvas,
                   const struct theme *theme);

@@ -25,13 +25,13 @@ static const struct container {
 /* "file:" keeps a name with a dash or a colon from being an option or a protocol. Without
  * -xerror, a disk that fills up at the movie's end counts as success. */
 static bool start_ffmpeg(const struct movie *movie, const struct container *container,
-                         const struct canvas *canvas, const char *draft, int input, pid_t *process,
-                         struct error *error)
+                         const struct canvas *canvas, const char *temporary, int input,
+                         pid_t *process, struct error *error)
 {
     const struct phrase size = phrase("%dx%d", canvas->width, canvas->height);
-    const struct phrase rate = phrase("%" PRId64, movie->frames_a_second);
+    const struct phrase rate = phrase("%" PRId64, movie->fps);
     const char *pixel = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? "bgr0" : "0rgb";
-    char *target = string_printf("file:%s", draft);
+    char *target = string_printf("file:%s", temporary);
     /* clang-format off */
     const char *const arguments[] = {
         "ffmpeg", "-loglevel", "error", "-xerror", "-y",
@@ -45,10 +45,10 @@ static bool start_ffmpeg(const struct movie *movie, const struct container *cont
     return is_started;
 }
 
-static bool send_frames(const struct movie *movie, struct desk *desk, struct canvas *canvas,
+static bool send_frames(const struct movie *movie, struct app *app, struct canvas *canvas,
                         FILE *stream)
 {
-    struct view *view = desk_view(desk);
+    struct view *view = app_view(app);
     const int64_t start = view->playhead, end = view_whole_run(view).to;
     const size_t pixels = (size_t)canvas->width * (size_t)canvas->height;
     struct progress progress = {0};
@@ -58,8 +58,8 @@ static bool send_frames(const struct movie *movie, struct desk *desk, struct can
         const int64_t frames_left = movie->frame_count - 1 - frame;
         const double part_left = (double)frames_left / (double)MAX(movie->frame_count - 1, 1);
         view_seek(view, end - (int64_t)((double)(end - start) * part_left));
-        desk_settle(desk, view);
-        desk_draw(desk, canvas);
+        app_sync(app, view);
+        app_draw(app, canvas);
         is_sent = !*movie->is_interrupted &&
                   fwrite(canvas->pixels, sizeof *canvas->pixels, pixels, stream) == pixels;
         progress_update(&progress, (uint64_t)frame + 1, (uint64_t)movie->frame_count);
@@ -68,17 +68,18 @@ static bool send_frames(const struct movie *movie, struct desk *desk, struct can
     return is_sent;
 }
 
-static bool encode(const struct movie *movie, const struct container *container, struct desk *desk,
-                   struct canvas *canvas, const char *draft, struct error *error)
+static bool encode(const struct movie *movie, const struct container *container, struct app *app,
+                   struct canvas *canvas, const char *temporary, struct error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return fail_errno(error, "cannot run ffmpeg");
     pid_t process = 0;
-    const bool is_started = start_ffmpeg(movie, container, canvas, draft, ends[0], &process, error);
+    const bool is_started =
+        start_ffmpeg(movie, container, canvas, temporary, ends[0], &process, error);
     close(ends[0]);
     FILE *stream = is_started ? fdopen(ends[1], "w") : NULL;
-    bool is_sent = stream && send_frames(movie, desk, canvas, stream);
+    bool is_sent = stream && send_frames(movie, app, canvas, stream);
     if (is_started && *movie->is_interrupted)
         kill(process, SIGKILL);
     is_sent &= (stream ? fclose(stream) : close(ends[1])) == 0;
@@ -93,7 +94,7 @@ static bool encode(const struct movie *movie, const struct container *container,
                                                movie->path);
 }
 
-bool movie_save(const struct movie *movie, struct desk *desk, struct canvas *canvas,
+bool movie_save(const struct movie *movie, struct app *app, struct canvas *canvas,
                 struct error *error)
 {
     const struct container *container = NULL;
@@ -108,7 +109,7 @@ bool movie_save(const struct movie *movie, struct desk *desk, struct canvas *can
     struct output output;
     if (!output_open(&output, movie->path, error))
         return false;
-    if (encode(movie, container, desk, canvas, output_place(&output), error))
+    if (encode(movie, container, app, canvas, output_place(&output), error))
         return output_commit(&output, error);
     output_abandon(&output);
     return false;

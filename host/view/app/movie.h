@@ -1,4 +1,4 @@
-/* The desk's whole run as a film, encoded by ffmpeg. */
+/* The app's whole run as a film, encoded by ffmpeg. */
 #ifndef HOST_VIEW_APP_MOVIE_H
 #define HOST_VIEW_APP_MOVIE_H
 
@@ -8,13 +8,13 @@
 
 struct movie {
     const char *path; /* its extension chooses the format */
-    int64_t frames_a_second, frame_count;
+    int64_t fps, frame_count;
     const volatile sig_atomic_t *is_interrupted;
 };
 
 /* From the playhead to the end, at the canvas's size. The file appears whole or not at all.
  * The caller ignores SIGPIPE. */
-bool movie_save(const struct movie *movie, struct desk *desk, struct canvas *canvas,
+bool movie_save(const struct movie *movie, struct app *app, struct canvas *canvas,
                 struct error *error);
 
 #endif

@@ -13,7 +13,7 @@ const char *open_run_title(const char *path)
 
 static bool load(struct open_run *run, const struct read_options *options, struct error *error)
 {
-    open_run_notice_change(run);
+    open_run_has_changed(run);
     run->trace = formats_open(run->path, options, error);
     if (!run->trace)
         return false;
@@ -66,7 +66,7 @@ static bool look_at(const char *path, struct stat *newest)
     return S_ISREG(newest->st_mode);
 }
 
-bool open_run_notice_change(struct open_run *run)
+bool open_run_has_changed(struct open_run *run)
 {
     const struct stat before = run->seen;
     struct stat now;

@@ -23,6 +23,6 @@ void open_run_free(struct open_run *run);
 const char *open_run_title(const char *path);
 
 /* True once for each new version of the file or, for a folder, of the newest trace in it. */
-bool open_run_notice_change(struct open_run *run);
+bool open_run_has_changed(struct open_run *run);
 
 #endif

@@ -14,7 +14,7 @@ void share_settings(const struct view *from, struct view *to)
     to->loops = from->loops;
     to->shows_help = from->shows_help;
     to->is_fullscreen = from->is_fullscreen;
-    to->timeline.wish = from->timeline.wish;
+    to->timeline.visibility = from->timeline.visibility;
     to->timeline.height = from->timeline.height;
     to->timeline.sorts_by_efficiency = from->timeline.sorts_by_efficiency;
     to->timeline.hides_messages = from->timeline.hides_messages;
@@ -53,12 +53,12 @@ void share_selection(const struct view *from, struct view *to)
     free(nodes.items);
 }
 
-uint64_t share_selection_stamp(const struct view *view)
+uint64_t share_selection_hash(const struct view *view)
 {
-    uint64_t stamp = 0;
+    uint64_t hash = 0;
     for (size_t i = 0; i < view->selection.count; i++) {
-        uint64_t state = stamp + view->selection.nodes[i];
-        stamp = random_next(&state);
+        uint64_t state = hash + view->selection.nodes[i];
+        hash = random_next(&state);
     }
-    return stamp;
+    return hash;
 }

@@ -14,6 +14,6 @@ void share_time(const struct view *from, struct view *to);
 void share_selection(const struct view *from, struct view *to);
 
 /* Changes when the selection does. */
-uint64_t share_selection_stamp(const struct view *view);
+uint64_t share_selection_hash(const struct view *view);
 
 #endif

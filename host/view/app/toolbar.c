@@ -27,7 +27,7 @@ static void draw_folder(struct pen pen)
     canvas_round(pen.canvas, part(pen, -8, -7, 8, 4), 1, pen.colour);
 }
 
-static void draw_lens(struct pen pen)
+static void draw_magnifier(struct pen pen)
 {
     canvas_outline(pen.canvas, part(pen, -7, -7, 12, 12), 6, 1.5, pen.colour);
     stroke(pen, 3, 3, 7, 7);
@@ -72,7 +72,7 @@ static const struct {
     void (*draw)(struct pen pen);
 } tools[] = {
     {"Ctrl+O", "Open a run", draw_folder},
-    {"/", "Find nodes by name", draw_lens},
+    {"/", "Find nodes by name", draw_magnifier},
     {"t", "Show or hide the timeline", draw_rows},
     {"Ctrl+T", "Light or dark", draw_half_moon},
     {"(", "Measure efficiency over less time", draw_shorter},
@@ -107,7 +107,7 @@ void toolbar_draw(struct view *view, struct canvas *canvas, struct box box)
     }
 }
 
-void toolbar_point(struct view *view, struct box box, struct pointer_event event)
+void toolbar_on_pointer(struct view *view, struct box box, struct pointer_event event)
 {
     for (size_t i = 0; event.action == POINTER_PRESS && i < COUNT_OF(tools); i++)
         if (box_holds(face_of(box, i), event.at))

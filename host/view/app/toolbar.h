@@ -8,6 +8,6 @@
 struct box toolbar_cut(struct box *rest);
 
 void toolbar_draw(struct view *view, struct canvas *canvas, struct box box);
-void toolbar_point(struct view *view, struct box box, struct pointer_event event);
+void toolbar_on_pointer(struct view *view, struct box box, struct pointer_event event);
 
 #endif

@@ -135,10 +135,11 @@ static void draw(struct view *view, struct canvas *canvas, struct box box)
     label_if_room(canvas, &box, small, meaning.text);
 }
 
-static void point(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(struct view *view, struct box box, struct pointer_event event)
 {
-    buttons_point(view, left_buttons, box_cut_left(&box, buttons_width(left_buttons)), event);
-    buttons_point(view, right_buttons, box_cut_right(&box, buttons_width(right_buttons)), event);
+    buttons_on_pointer(view, left_buttons, box_cut_left(&box, buttons_width(left_buttons)), event);
+    buttons_on_pointer(view, right_buttons, box_cut_right(&box, buttons_width(right_buttons)),
+                       event);
 }
 
-const struct panel transport_panel = {.claim = claim, .draw = draw, .point = point};
+const struct panel transport_panel = {.claim = claim, .draw = draw, .on_pointer = on_pointer};

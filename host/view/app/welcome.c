@@ -42,9 +42,9 @@ static void draw(struct view *view, struct canvas *canvas, struct box box)
                "A run is a Paraver, OTF2 or VEF trace, or a .vpmt file:");
 }
 
-static void point(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(struct view *view, struct box box, struct pointer_event event)
 {
-    buttons_point(view, buttons, button_box(box), event);
+    buttons_on_pointer(view, buttons, button_box(box), event);
 }
 
-const struct panel welcome_panel = {.claim = claim, .draw = draw, .point = point};
+const struct panel welcome_panel = {.claim = claim, .draw = draw, .on_pointer = on_pointer};

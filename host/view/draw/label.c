@@ -37,8 +37,8 @@ double label_width(const struct canvas *canvas, struct style style, const char *
     return measure(canvas, style, &text, INT_MAX) / canvas->scale;
 }
 
-static int stamp(struct canvas *canvas, int pen, int baseline, struct style style,
-                 uint32_t code_point)
+static int draw_glyph(struct canvas *canvas, int pen, int baseline, struct style style,
+                      uint32_t code_point)
 {
     const struct glyph glyph = glyph_for(canvas, style, code_point);
     canvas_mask(canvas, pen + glyph.left, baseline + glyph.top, glyph.mask, style.colour);
@@ -61,9 +61,9 @@ void label_draw(struct canvas *canvas, struct box box, struct style style, const
     const int baseline = (int)lround(middle * canvas->scale);
     int pen = (int)lround(box.x * canvas->scale) + (room - width) * (int)style.align / ALIGN_RIGHT;
     while (text < end)
-        pen = stamp(canvas, pen, baseline, style, accents_next(&text));
+        pen = draw_glyph(canvas, pen, baseline, style, accents_next(&text));
     if (*end)
-        stamp(canvas, pen, baseline, style, ELLIPSIS);
+        draw_glyph(canvas, pen, baseline, style, ELLIPSIS);
 }
 
 void label_flow(struct canvas *canvas, struct box *rest, struct style style, double gap,

@@ -93,9 +93,9 @@ static void read_counter(struct counters *counters, const struct trace *trace,
 void counters_update(struct counters *counters, const struct trace *trace, struct node_set set,
                      uint32_t name, struct range range)
 {
-    const uint64_t stamp = node_set_stamp(set);
-    if (counters->stamp != stamp || counters->name != name) {
-        counters->stamp = stamp;
+    const uint64_t hash = node_set_hash(set);
+    if (counters->hash != hash || counters->name != name) {
+        counters->hash = hash;
         counters->name = name;
         find_nodes(counters, trace, set);
     } else if (counters->range.from == range.from && counters->range.to == range.to) {

@@ -13,7 +13,7 @@ struct counter {
 };
 
 struct counters {
-    uint64_t stamp;
+    uint64_t hash;
     uint32_t name;
     struct range range;
     struct counter items[COUNTERS_MOST_NODES]; /* the set's first nodes that log it */

@@ -25,12 +25,12 @@ uint32_t node_set_at(struct node_set set, size_t index)
     return set.nodes ? set.nodes[index] : (uint32_t)index;
 }
 
-uint64_t node_set_stamp(struct node_set set)
+uint64_t node_set_hash(struct node_set set)
 {
-    uint64_t stamp = set.count;
+    uint64_t hash = set.count;
     for (size_t i = 0; set.nodes && i < set.count; i++)
-        stamp = stamp * SCATTER + set.nodes[i] + 1;
-    return stamp;
+        hash = hash * SCATTER + set.nodes[i] + 1;
+    return hash;
 }
 
 /* One node's totals at the two ends of a sliding stretch, and what reading them has cost. */
@@ -60,7 +60,7 @@ static inline void mean_add(struct curve_mean *mean, double value)
         mean->sum += value, mean->count++;
 }
 
-static void settle_means(struct curve *curve)
+static void compute_means(struct curve *curve)
 {
     for (struct curve_point *point = curve->points; point < curve->points + curve->count; point++) {
         point->window.value = point->window.count ? point->window.sum / point->window.count : NAN;
@@ -126,7 +126,7 @@ static void restart(struct curve *curve, struct curve_source source)
     const bool is_whole = source.range.to - source.range.from >= trace_run(source.trace)->duration;
     const size_t affordable = is_whole ? WHOLE_RUN_BUDGET / source.set.count : CURVE_MOST_POINTS;
     curve->source = source;
-    curve->stamp = node_set_stamp(source.set);
+    curve->hash = node_set_hash(source.set);
     curve->nodes_done = 0;
     curve->count = CLAMP(affordable, FEWEST_POINTS, CURVE_MOST_POINTS);
     curve->points_done = source.set.count == 1 ? 1 : curve->count;
@@ -142,7 +142,7 @@ static bool is_done(const struct curve *curve)
 bool curve_has_source(const struct curve *curve, struct curve_source source)
 {
     const struct curve_source old = curve->source;
-    return old.trace == source.trace && curve->stamp == node_set_stamp(source.set) &&
+    return old.trace == source.trace && curve->hash == node_set_hash(source.set) &&
            old.range.from == source.range.from && old.range.to == source.range.to &&
            old.window_length == source.window_length;
 }
@@ -162,7 +162,7 @@ bool curve_update(struct curve *curve, struct curve_source source, bool is_gradu
         for (size_t cost = 0; curve->nodes_done < total && cost < budget; curve->nodes_done++)
             cost += add_node(curve, node_set_at(source.set, curve->nodes_done * SCATTER % total),
                              times);
-        settle_means(curve);
+        compute_means(curve);
     }
     /* Several such curves may be drawn at once. */
     if (total == 1)

@@ -14,7 +14,7 @@ struct node_set {
 uint32_t node_set_at(struct node_set set, size_t index);
 
 /* Changes when the set does. */
-uint64_t node_set_stamp(struct node_set set);
+uint64_t node_set_hash(struct node_set set);
 
 struct curve_source {
     const struct trace *trace;
@@ -48,7 +48,7 @@ struct curve_point {
 
 struct curve {
     struct curve_source source;
-    uint64_t stamp;
+    uint64_t hash;
     size_t nodes_done, count;
     size_t points_done; /* those that have their extremes */
     struct curve_point points[CURVE_MOST_POINTS];

@@ -7,7 +7,7 @@ static struct node_set all_nodes(const struct view *view)
     return (struct node_set){NULL, view->replay.run->nodes.count};
 }
 
-static struct node_set chosen_nodes(const struct view *view)
+static struct node_set plotted_nodes(const struct view *view)
 {
     const struct selection *selection = &view->selection;
     return selection->count > 0 ? (struct node_set){selection->nodes, selection->count}
@@ -59,7 +59,7 @@ const struct curve *graph_line(struct view *view, size_t line)
 {
     const struct node_set one = {&view->selection.nodes[line], 1};
     return updated(view, &view->replay.curves.lines[line],
-                   graph_is_group(view) ? chosen_nodes(view) : one, view->range);
+                   graph_is_group(view) ? plotted_nodes(view) : one, view->range);
 }
 
 static uint32_t counter_name(const struct view *view)
@@ -70,7 +70,7 @@ static uint32_t counter_name(const struct view *view)
 const struct counters *graph_counters(struct view *view)
 {
     struct counters *counters = &view->replay.curves.counters;
-    counters_update(counters, view->replay.trace, chosen_nodes(view), counter_name(view),
+    counters_update(counters, view->replay.trace, plotted_nodes(view), counter_name(view),
                     view->range);
     return counters;
 }
@@ -120,7 +120,7 @@ void graph_next_counter(struct view *view, double unused)
 {
     (void)unused;
     const uint32_t shown = counter_name(view);
-    const uint32_t next = counters_next_name(view->replay.trace, chosen_nodes(view), shown);
+    const uint32_t next = counters_next_name(view->replay.trace, plotted_nodes(view), shown);
     view->graph.found_no_counter = !shown && !next && !view->graph.found_no_counter;
     view->graph.counter = phrase("%s", names_text(&view->replay.run->texts, next));
 }

@@ -97,7 +97,7 @@ static struct phrase time_text(const struct view *view, int64_t time)
     return axis_time_text(time, end, (double)(view->range.to - view->range.from) / 1000);
 }
 
-static struct phrase fate_text(const struct view *view, const struct run_node *node)
+static struct phrase ending_text(const struct view *view, const struct run_node *node)
 {
     const bool has_time = node->since != RUN_UNKNOWN;
     return phrase("%s%s%s",
@@ -134,9 +134,9 @@ static struct phrase summary(const struct view *view, const struct chart *chart)
                                                     : "Click a node to see its efficiency");
     const double whole = usage_efficiency(
         trace_usage(view->replay.trace, view->selection.nodes[0], 0, view_whole_run(view).to));
-    return isnan(whole) ? fate_text(view, node)
+    return isnan(whole) ? ending_text(view, node)
                         : phrase("%s overall  \u00b7  %s", format_percent(whole).text,
-                                 fate_text(view, node).text);
+                                 ending_text(view, node).text);
 }
 
 /* With no node chosen, the summary says it. It takes the first of two places that has room. */
@@ -210,7 +210,7 @@ static void draw_series(const struct view *view, const struct chart *chart, stru
 {
     const struct plot *plot = &chart->plot;
     const struct series *first = chart->series, *mean = first + graph_line_count(view);
-    unsigned shading = plot_doubts(plot, first->curve);
+    unsigned shading = plot_coverage(plot, first->curve);
     if (graph_is_group(view))
         plot_spread(plot, first->curve, first->colour);
     for (const struct series *series = first; series == first || series < mean; series++)
@@ -284,7 +284,7 @@ static struct phrase range_text(struct scale scale)
     return phrase("%s to %s", format_percent(scale.low).text, format_percent(scale.high).text);
 }
 
-static void explain(struct view *view, const struct chart *chart, int64_t time)
+static void add_tooltip(struct view *view, const struct chart *chart, int64_t time)
 {
     struct tooltip *tooltip = &view->tooltip;
     const struct curve *first = chart->series[0].curve;
@@ -318,13 +318,13 @@ void graph_draw(struct view *view, struct canvas *canvas, struct box page)
     axis_draw_time(canvas, view->theme, view->range, parts.ruler, parts.plot);
     draw_series(view, &chart, &parts.key);
     draw_hint(view, canvas, &parts);
-    time_range_draw_cursors(view, canvas, parts.plot);
+    time_axis_draw_cursors(view, canvas, parts.plot);
     draw_legend(view, &chart, parts.legend, is_pointed_at ? view->hovered_time : view->playhead);
-    if (is_pointed_at && view->hovered == &graph_panel && !view->grabbed)
-        explain(view, &chart, view->hovered_time);
+    if (is_pointed_at && view->hovered == &card_panel && !view->grabbed)
+        add_tooltip(view, &chart, view->hovered_time);
 }
 
-static void point_at_levels(struct view *view, struct box plot, struct pointer_event event)
+static void drag_levels(struct view *view, struct box plot, struct pointer_event event)
 {
     if (event.action != POINTER_WHEEL && !view->grabbed)
         return;
@@ -338,16 +338,16 @@ static void point_at_levels(struct view *view, struct box plot, struct pointer_e
         view->graph.scale = scale_around(scale.low + span / 2 + event.moved.y * unit, span);
 }
 
-void graph_point(struct view *view, struct box page, struct pointer_event event)
+void graph_on_pointer(struct view *view, struct box page, struct pointer_event event)
 {
     const struct graph_parts parts = graph_parts_of(view, page);
     const struct point origin = view->grabbed ? view->press.at : event.at;
     struct box times = parts.plot;
     times.height += parts.ruler.height;
     if (box_holds(parts.levels, origin))
-        point_at_levels(view, parts.plot, event);
+        drag_levels(view, parts.plot, event);
     else if (!box_holds(times, origin))
-        buttons_point(view, buttons_of(view), parts.buttons, event);
-    else if (!time_range_point(view, parts.plot, event) && view->grabbed)
+        buttons_on_pointer(view, buttons_of(view), parts.buttons, event);
+    else if (!time_axis_on_pointer(view, parts.plot, event) && view->grabbed)
         view_seek(view, axis_time(view->range, parts.plot, event.at.x));
 }

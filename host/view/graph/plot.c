@@ -43,17 +43,17 @@ void plot_levels(const struct plot *plot, struct box margin)
     }
 }
 
-static unsigned doubt_at(const struct curve *curve, size_t i)
+static unsigned coverage_at(const struct curve *curve, size_t i)
 {
     return isnan(curve->points[i].window.value) ? SHADING_UNKNOWN
            : curve->points[i].is_overview       ? SHADING_OVERVIEW
                                                 : 0;
 }
 
-static void draw_doubt(const struct plot *plot, struct box box, unsigned doubt)
+static void draw_coverage(const struct plot *plot, struct box box, unsigned coverage)
 {
     const struct theme *theme = plot->theme;
-    if (doubt == SHADING_UNKNOWN) {
+    if (coverage == SHADING_UNKNOWN) {
         canvas_hatch(plot->canvas, box, colour_fade(theme->hatch, 0.6));
     } else {
         canvas_fill(plot->canvas, box, colour_fade(theme->overview, 0.13));
@@ -77,27 +77,27 @@ void plot_key(const struct plot *plot, struct box *line, unsigned shading, uint3
         if (rows[i].shading == SHADING_BRIEF)
             canvas_fill(plot->canvas, swatch, colour_fade(colour, 0.35));
         else
-            draw_doubt(plot, swatch, rows[i].shading);
+            draw_coverage(plot, swatch, rows[i].shading);
         box_cut_left(line, 5);
         label_flow(plot->canvas, line, STYLE(TEXT_SMALL, plot->theme->muted), 12, rows[i].meaning);
     }
 }
 
-unsigned plot_doubts(const struct plot *plot, const struct curve *curve)
+unsigned plot_coverage(const struct plot *plot, const struct curve *curve)
 {
     unsigned shading = 0;
     for (size_t first = 0, end = 0; first < curve->count; first = end) {
-        const unsigned doubt = doubt_at(curve, first);
-        while (end < curve->count && doubt_at(curve, end) == doubt)
+        const unsigned coverage = coverage_at(curve, first);
+        while (end < curve->count && coverage_at(curve, end) == coverage)
             end++;
         struct box box = plot->box;
         box.x = point_of(plot, curve, first).x;
         box.width = point_of(plot, curve, MIN(end, curve->count - 1)).x - box.x;
-        if (doubt != 0)
-            draw_doubt(plot, box, doubt);
+        if (coverage != 0)
+            draw_coverage(plot, box, coverage);
         /* Beside a longer run, the time after this one's end is painted over. */
         if (curve_time(curve, first) <= trace_run(curve->source.trace)->duration)
-            shading |= doubt;
+            shading |= coverage;
     }
     return shading;
 }

@@ -24,7 +24,7 @@ void plot_key(const struct plot *plot, struct box *line, unsigned shading, uint3
 
 /* Hatches the time with no record, and tints the time of which only totals survive.
  * Like plot_extremes(), it gives the shading that it drew. */
-unsigned plot_doubts(const struct plot *plot, const struct curve *curve);
+unsigned plot_coverage(const struct plot *plot, const struct curve *curve);
 
 /* Behind a line: each column's extremes, which show what is too brief for the window, and the band
  * from the lowest node to the highest. A weight below 1 leaves room for other shading. */

@@ -8,7 +8,7 @@
 #define REACH 5.0         /* of a handle or a mark */
 #define LEAST_WINDOW 12.0 /* so that there is always something to hold */
 
-enum hold { HOLD_PLAYHEAD, HOLD_WINDOW, HOLD_START, HOLD_END };
+enum handle { HANDLE_PLAYHEAD, HANDLE_WINDOW, HANDLE_START, HANDLE_END };
 
 static struct box claim(const struct view *view, struct box *rest)
 {
@@ -38,18 +38,18 @@ static struct box box_of(const struct view *view, struct box track, struct range
 }
 
 /* The ruler below the track always moves the playhead. */
-static enum hold hold_at(const struct view *view, struct box track, struct range range,
-                         struct point at)
+static enum handle handle_at(const struct view *view, struct box track, struct range range,
+                             struct point at)
 {
     const struct box window = box_of(view, track, range, LEAST_WINDOW);
     const double inside = MIN(REACH, window.width / 6);
     if (!box_holds(box_inset(window, -REACH, 0), at))
-        return HOLD_PLAYHEAD;
+        return HANDLE_PLAYHEAD;
     if (at.x < window.x + inside)
-        return HOLD_START;
+        return HANDLE_START;
     if (at.x > window.x + window.width - inside)
-        return HOLD_END;
-    return view_is_zoomed(view, range) ? HOLD_WINDOW : HOLD_PLAYHEAD;
+        return HANDLE_END;
+    return view_is_zoomed(view, range) ? HANDLE_WINDOW : HANDLE_PLAYHEAD;
 }
 
 static void draw_window(const struct view *view, struct canvas *canvas, struct box track)
@@ -70,7 +70,7 @@ static void draw_window(const struct view *view, struct canvas *canvas, struct b
 }
 
 /* Marks that would hide each other are drawn once. */
-static void draw_halts(struct view *view, struct canvas *canvas, struct box track, bool explains)
+static void draw_halts(struct view *view, struct canvas *canvas, struct box track, bool has_tooltip)
 {
     const struct run *run = view->replay.run;
     double drawn = -INFINITY;
@@ -79,7 +79,7 @@ static void draw_halts(struct view *view, struct canvas *canvas, struct box trac
         if (node->status != NODE_HALTED || node->since == RUN_UNKNOWN)
             continue;
         const double x = x_of(view, track, MIN(node->since, run->duration));
-        if (explains && fabs(x - view->pointer.x) <= REACH && view->tooltip.count < 8)
+        if (has_tooltip && fabs(x - view->pointer.x) <= REACH && view->tooltip.count < 8)
             tooltip_add(&view->tooltip, phrase("%s halted", node->name).text,
                         format_time(node->since).text);
         if (fabs(x - drawn) < 1)
@@ -108,8 +108,8 @@ static void draw_marked(const struct view *view, struct canvas *canvas, struct b
     }
 }
 
-static void explain(struct view *view, struct canvas *canvas, struct box track,
-                    const struct curve *mean)
+static void add_tooltip(struct view *view, struct canvas *canvas, struct box track,
+                        const struct curve *mean)
 {
     static const char *const hints[] = {"Drag to seek", "Drag to pan; click to seek",
                                         "Drag to zoom", "Drag to zoom"};
@@ -120,7 +120,7 @@ static void explain(struct view *view, struct canvas *canvas, struct box track,
     tooltip_add(&view->tooltip, axis_time_text(time, whole.to, (double)whole.to / 1000).text, "");
     tooltip_add(&view->tooltip, "network mean",
                 format_percent(curve_nearest(mean, time)->window.value).text);
-    tooltip_add(&view->tooltip, hints[hold_at(view, track, view->range, view->pointer)], "");
+    tooltip_add(&view->tooltip, hints[handle_at(view, track, view->range, view->pointer)], "");
 }
 
 static void draw(struct view *view, struct canvas *canvas, struct box box)
@@ -130,55 +130,55 @@ static void draw(struct view *view, struct canvas *canvas, struct box box)
     const struct box track = track_of(box);
     const struct box ruler = {track.x, track.y + track.height, track.width, 19};
     const struct plot plot = {canvas, theme, track, {0, 1}};
-    const bool explains = view->hovered == &strip_panel && !view->grabbed;
+    const bool has_tooltip = view->hovered == &strip_panel && !view->grabbed;
     canvas_fill(canvas, track, theme->card);
     axis_draw_time(canvas, theme, view_whole_run(view), ruler, track);
     plot_area(&plot, mean);
-    plot_doubts(&plot, mean);
+    plot_coverage(&plot, mean);
     plot_line(&plot, mean, 1.3, theme->mean_curve);
     draw_window(view, canvas, track);
     draw_marked(view, canvas, track);
-    if (explains)
-        explain(view, canvas, track, mean);
+    if (has_tooltip)
+        add_tooltip(view, canvas, track, mean);
     const double x = x_of(view, track, view->playhead);
     canvas_fill(canvas, (struct box){x - 1, track.y, 2, track.height}, theme->text);
     canvas_round(canvas, box_around((struct point){x, track.y}, 10, 10), 5, theme->text);
     if (view->replay.has_halts)
-        draw_halts(view, canvas, track, explains);
+        draw_halts(view, canvas, track, has_tooltip);
 }
 
-static void drag_window(struct view *view, enum hold hold, int64_t shift)
+static void drag_window(struct view *view, enum handle handle, int64_t shift)
 {
     struct range range = view->graph.strip_held;
     const int64_t end = view_whole_run(view).to, least = MIN(end / 1000, range.to - range.from);
-    if (hold == HOLD_START)
+    if (handle == HANDLE_START)
         range.from = CLAMP(range.from + shift, 0, range.to - least);
-    else if (hold == HOLD_END)
+    else if (handle == HANDLE_END)
         range.to = CLAMP(range.to + shift, range.from + least, end);
     else
         range = (struct range){range.from + shift, range.to + shift};
-    time_range_show(view, range);
+    time_axis_show(view, range);
 }
 
-static void point(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(struct view *view, struct box box, struct pointer_event event)
 {
     const struct box track = track_of(box);
     const struct range whole = view_whole_run(view);
     const int64_t time = axis_time(whole, track, event.at.x);
     if (event.action == POINTER_WHEEL)
-        time_range_zoom(view, CLAMP(time, view->range.from, view->range.to),
-                        pow(1.3, event.wheel.y));
+        time_axis_zoom(view, CLAMP(time, view->range.from, view->range.to),
+                       pow(1.3, event.wheel.y));
     if (event.action == POINTER_PRESS)
         view->graph.strip_held = view->range;
     if (!view->grabbed || event.action == POINTER_WHEEL)
         return;
-    const enum hold hold = hold_at(view, track, view->graph.strip_held, view->press.at);
+    const enum handle handle = handle_at(view, track, view->graph.strip_held, view->press.at);
     if (view->press.is_double)
-        time_range_show(view, whole);
-    else if (hold == HOLD_PLAYHEAD || (event.action == POINTER_RELEASE && !view->is_dragging))
+        time_axis_show(view, whole);
+    else if (handle == HANDLE_PLAYHEAD || (event.action == POINTER_RELEASE && !view->is_dragging))
         view_seek(view, time);
     else if (view->is_dragging)
-        drag_window(view, hold, time - axis_time(whole, track, view->press.at.x));
+        drag_window(view, handle, time - axis_time(whole, track, view->press.at.x));
 }
 
-const struct panel strip_panel = {.claim = claim, .draw = draw, .point = point};
+const struct panel strip_panel = {.claim = claim, .draw = draw, .on_pointer = on_pointer};

@@ -8,17 +8,17 @@
 void network_zoom(struct view *view, double factor)
 {
     const struct map *map = &view->replay.map;
-    const struct camera camera = lens_camera(&view->lens, map, view->lens.box);
+    const struct camera camera = zoom_camera(&view->zoom, map, view->zoom.box);
     const uint32_t node = selection_latest(&view->selection);
-    const struct point middle = box_centre(view->lens.box);
+    const struct point middle = box_centre(view->zoom.box);
     const struct point at = node == NET_NONE ? middle : map_node_point(map, &camera, node);
-    lens_zoom(&view->lens, map, box_holds(view->lens.box, at) ? at : middle, factor);
+    zoom_by(&view->zoom, map, box_holds(view->zoom.box, at) ? at : middle, factor);
 }
 
 void network_fit(struct view *view, double unused)
 {
     (void)unused;
-    lens_fit(&view->lens);
+    zoom_fit(&view->zoom);
 }
 
 void network_select_all(struct view *view, double unused)

@@ -12,7 +12,7 @@ enum {
 #define WIRE_REACH 6.0
 #define SMALLEST_NODE 4.0
 
-static struct point place_of(const struct map *map, uint32_t node)
+static struct point position_of(const struct map *map, uint32_t node)
 {
     return map->positions[node];
 }
@@ -35,9 +35,9 @@ bool map_is_alike(const struct map *map, const struct map *other)
 
 struct box map_bounds_of(const struct map *map, const uint32_t *nodes, size_t count)
 {
-    struct point low = place_of(map, nodes ? nodes[0] : 0), high = low;
+    struct point low = position_of(map, nodes ? nodes[0] : 0), high = low;
     for (uint32_t i = 1; i < count; i++) {
-        const struct point position = place_of(map, nodes ? nodes[i] : i);
+        const struct point position = position_of(map, nodes ? nodes[i] : i);
         low = (struct point){MIN(low.x, position.x), MIN(low.y, position.y)};
         high = (struct point){MAX(high.x, position.x), MAX(high.y, position.y)};
     }
@@ -49,9 +49,9 @@ static double find_spacing(const struct map *map)
     const size_t count = map->run->nodes.count, stride = MAX(count * count / SPACING_BUDGET, 1);
     double least = INFINITY;
     for (size_t sample = 0; sample < count; sample += stride) {
-        const struct point from = place_of(map, (uint32_t)sample);
+        const struct point from = position_of(map, (uint32_t)sample);
         for (uint32_t node = 0; node < count; node++) {
-            const double distance = square_distance(from, place_of(map, node));
+            const double distance = square_distance(from, position_of(map, node));
             if (distance > 0 && distance < least)
                 least = distance;
         }
@@ -68,7 +68,7 @@ static bool is_filled_grid(const struct map *map)
 
 static enum route choose_route(const struct map *map, const struct net_wire *wire)
 {
-    const struct point a = place_of(map, wire->a.node), b = place_of(map, wire->b.node);
+    const struct point a = position_of(map, wire->a.node), b = position_of(map, wire->b.node);
     const double across = fabs(a.x - b.x), down = fabs(a.y - b.y), slack = map->spacing / 100;
     if (wire->a.node == wire->b.node)
         return ROUTE_WRAPPED;
@@ -124,7 +124,7 @@ static struct point find_host_side(const struct map *map)
     static const struct point sides[] = {{0, -1},  {-1, 0}, {0, 1},  {1, 0},
                                          {-1, -1}, {1, -1}, {-1, 1}, {1, 1}};
     const uint32_t host = map->run->host.node;
-    const struct camera camera = map_camera(map, 100, place_of(map, host), (struct point){0, 0});
+    const struct camera camera = map_camera(map, 100, position_of(map, host), (struct point){0, 0});
     struct point best = sides[0];
     double most = 0;
     for (size_t i = 0; i < COUNT_OF(sides); i++) {

@@ -16,7 +16,7 @@ enum { MOST_RINGS = 64 };
 
 static void draw_fit_icon(const struct view *view, struct canvas *canvas, struct point centre)
 {
-    const uint32_t colour = lens_is_fitted(&view->lens) ? view->theme->muted : view->theme->accent;
+    const uint32_t colour = zoom_is_fitted(&view->zoom) ? view->theme->muted : view->theme->accent;
     for (int i = 0; i < 4; i++) {
         const struct point way = {i % 2 ? 1 : -1, i / 2 ? 1 : -1};
         const struct point corner = point_step(centre, way, 5.5);
@@ -45,17 +45,17 @@ static struct box claim(const struct view *view, struct box *rest)
 }
 
 /* What is left for the map, beside the buttons. */
-static struct box stage_of(struct box box)
+static struct box viewport_of(struct box box)
 {
     box_cut_right(&box, BUTTON_SIDE + 10);
     return box;
 }
 
 /* Leaves room for the host's tag. */
-static struct box room_of(const struct view *view, struct box box)
+static struct box map_box_of(const struct view *view, struct box box)
 {
     const struct point side = view->replay.map.host_side;
-    box = box_inset(stage_of(box), 8, 8);
+    box = box_inset(viewport_of(box), 8, 8);
     if (side.y != 0)
         (side.y < 0 ? box_cut_top : box_cut_bottom)(&box, SYMBOL_HOST_HEIGHT);
     if (side.x != 0)
@@ -65,7 +65,7 @@ static struct box room_of(const struct view *view, struct box box)
 
 struct camera network_camera(const struct view *view, struct box box)
 {
-    return lens_camera(&view->lens, &view->replay.map, room_of(view, box));
+    return zoom_camera(&view->zoom, &view->replay.map, map_box_of(view, box));
 }
 
 static int64_t stretch_of(const struct view *view)
@@ -85,8 +85,8 @@ struct scene {
     struct canvas *canvas;
     const struct map *map;
     struct camera camera;
-    struct box stage;
-    struct box sight; /* a node outside this does not show */
+    struct box viewport;
+    struct box visible; /* a node outside this does not show */
 };
 
 /* On whole pixels, so that all nodes come out the same size. */
@@ -97,9 +97,9 @@ static struct box node_box(const struct scene *scene, uint32_t node)
     return box_around(map_node_point(scene->map, &scene->camera, node), size, size);
 }
 
-static bool is_in_sight(const struct scene *scene, uint32_t node)
+static bool is_visible(const struct scene *scene, uint32_t node)
 {
-    return box_holds(scene->sight, map_node_point(scene->map, &scene->camera, node));
+    return box_holds(scene->visible, map_node_point(scene->map, &scene->camera, node));
 }
 
 static void draw_wires(const struct scene *scene)
@@ -108,7 +108,7 @@ static void draw_wires(const struct scene *scene)
     const double arrow = MIN(scene->camera.pitch * 0.17, 7 + scene->camera.pitch * 0.035);
     struct moment *moment = view_moment(scene->view);
     for (size_t i = 0; i < run->wires.count; i++) {
-        if (!map_wire_may_touch(scene->map, &scene->camera, i, scene->sight))
+        if (!map_wire_may_touch(scene->map, &scene->camera, i, scene->visible))
             continue;
         enum flow flows[2];
         struct half_wire halves[2];
@@ -126,10 +126,10 @@ static void draw_nodes(const struct scene *scene)
     bool has_names = true;
     for (uint32_t node = 0; has_names && node < run->nodes.count; node++)
         has_names =
-            !is_in_sight(scene, node) || symbol_has_room_for(scene->canvas, scene->camera.node_size,
-                                                             run->nodes.items[node].name);
+            !is_visible(scene, node) || symbol_has_room_for(scene->canvas, scene->camera.node_size,
+                                                            run->nodes.items[node].name);
     for (uint32_t node = 0; node < run->nodes.count; node++)
-        if (is_in_sight(scene, node))
+        if (is_visible(scene, node))
             symbol_node(scene->canvas, scene->view->theme, node_box(scene, node), readings[node],
                         has_names ? run->nodes.items[node].name : NULL);
 }
@@ -153,19 +153,19 @@ static void draw_host(const struct scene *scene, uint32_t host)
     const struct point side = scene->map->host_side;
     const struct box nearest = symbol_host_box(node, side, 0);
     struct box tag = nearest;
-    for (int i = 1; box_contains(scene->stage, tag) && hides_a_node(scene, tag, host); i++)
+    for (int i = 1; box_contains(scene->viewport, tag) && hides_a_node(scene, tag, host); i++)
         tag = symbol_host_box(node, side, i * SYMBOL_HOST_HEIGHT / 2);
     symbol_host(scene->canvas, scene->view->theme, node, side,
-                box_contains(scene->stage, tag) ? tag : nearest);
+                box_contains(scene->viewport, tag) ? tag : nearest);
 }
 
 static void draw_ring(const struct scene *scene, uint32_t node, double thickness, uint32_t colour)
 {
-    if (is_in_sight(scene, node))
+    if (is_visible(scene, node))
         symbol_ring(scene->canvas, scene->view->theme, node_box(scene, node), thickness, colour);
 }
 
-static void ring_the_rare(const struct scene *scene, enum condition condition, uint32_t colour)
+static void ring_if_few(const struct scene *scene, enum condition condition, uint32_t colour)
 {
     const struct moment *moment = view_moment(scene->view);
     if (moment->counts[condition] == 0 || moment->counts[condition] > MOST_RINGS)
@@ -175,7 +175,7 @@ static void ring_the_rare(const struct scene *scene, enum condition condition, u
             draw_ring(scene, node, 3, colour);
 }
 
-static void draw_frame_round(const struct scene *scene, struct node_list list, uint32_t colour)
+static void draw_bounds(const struct scene *scene, struct node_list list, uint32_t colour)
 {
     const struct box bounds = map_bounds_of(scene->map, list.nodes, list.count);
     const double gap = scene->camera.node_size / 2 + 2;
@@ -187,10 +187,10 @@ static void draw_network(const struct scene *scene)
 {
     const struct theme *theme = scene->view->theme;
     const struct selection *selection = &scene->view->selection;
-    const bool is_crowd = scene->camera.is_heat_map && selection->count > MOST_RINGS;
+    const bool is_many = scene->camera.is_heat_map && selection->count > MOST_RINGS;
     if (scene->camera.is_heat_map) {
         heat_map_draw(scene->canvas, theme, scene->map, &scene->camera,
-                      view_moment(scene->view)->readings, is_crowd ? selection->has : NULL);
+                      view_moment(scene->view)->readings, is_many ? selection->has : NULL);
     } else {
         draw_wires(scene);
         draw_nodes(scene);
@@ -198,24 +198,23 @@ static void draw_network(const struct scene *scene)
     if (scene->map->run->host.node < scene->map->run->nodes.count)
         draw_host(scene, scene->map->run->host.node);
     if (scene->camera.is_heat_map || scene->camera.node_size < SMALL_NODE) {
-        ring_the_rare(scene, CONDITION_UNKNOWN, theme->muted);
-        ring_the_rare(scene, CONDITION_BLOCKED, theme->blocked);
-        ring_the_rare(scene, CONDITION_HALTED, theme->halted);
+        ring_if_few(scene, CONDITION_UNKNOWN, theme->muted);
+        ring_if_few(scene, CONDITION_BLOCKED, theme->blocked);
+        ring_if_few(scene, CONDITION_HALTED, theme->halted);
     }
-    if (is_crowd)
-        draw_frame_round(scene, (struct node_list){selection->nodes, selection->count},
-                         theme->text);
-    for (size_t i = 0; !is_crowd && i < selection->count; i++)
+    if (is_many)
+        draw_bounds(scene, (struct node_list){selection->nodes, selection->count}, theme->text);
+    for (size_t i = 0; !is_many && i < selection->count; i++)
         draw_ring(scene, selection->nodes[i], scene->camera.pitch < 24 ? 1.2 : 2, theme->text);
 }
 
 /* What the pointer is over in the card. */
-static void ring_the_mentioned(const struct scene *scene)
+static void ring_highlighted(const struct scene *scene)
 {
-    const struct node_list list = scene->view->replay.pages.ringed;
+    const struct node_list list = scene->view->replay.pages.highlighted;
     const uint32_t colour = scene->view->theme->accent;
     if (scene->camera.is_heat_map && list.count > MOST_RINGS)
-        draw_frame_round(scene, list, colour);
+        draw_bounds(scene, list, colour);
     else
         for (size_t i = 0; i < list.count; i++)
             draw_ring(scene, list.nodes[i], 3, colour);
@@ -244,26 +243,26 @@ static void draw_hover(const struct scene *scene)
 
 static void draw(struct view *view, struct canvas *canvas, struct box box)
 {
-    const struct box stage = stage_of(box);
-    lens_place(&view->lens, &view->replay.map, &view->selection, room_of(view, box));
+    const struct box viewport = viewport_of(box);
+    zoom_set_box(&view->zoom, &view->replay.map, &view->selection, map_box_of(view, box));
     const struct camera camera = network_camera(view, box);
     const double reach = camera.pitch + 8;
-    const struct scene scene = {view,   canvas, &view->replay.map,
-                                camera, stage,  box_inset(stage, -reach, -reach)};
+    const struct scene scene = {view,   canvas,   &view->replay.map,
+                                camera, viewport, box_inset(viewport, -reach, -reach)};
     for (size_t i = 0; i < COUNT_OF(buttons); i++)
         buttons_draw(view, canvas, buttons[i], button_box(box, i));
-    const struct pixel_box clip = canvas_clip(canvas, stage);
+    const struct pixel_box clip = canvas_clip(canvas, viewport);
     draw_network(&scene);
-    if (view->hovered == &graph_panel)
-        ring_the_mentioned(&scene);
-    view->replay.pages.ringed.count = 0;
+    if (view->hovered == &card_panel)
+        ring_highlighted(&scene);
+    view->replay.pages.highlighted.count = 0;
     if (view->grabbed == &network_panel && view->is_dragging && !pans(view->press) &&
-        box_holds(stage, view->press.at)) {
+        box_holds(viewport, view->press.at)) {
         const struct box band = box_between(view->press.at, view->pointer);
         canvas_fill(canvas, band, colour_fade(view->theme->accent, 0.2));
         canvas_outline(canvas, band, 0, 1, view->theme->accent);
     } else if (view->hovered == &network_panel && !view->is_dragging && !view->prompt.question &&
-               box_holds(stage, view->pointer)) {
+               box_holds(viewport, view->pointer)) {
         draw_hover(&scene);
     }
     canvas->clip = clip;
@@ -274,13 +273,13 @@ static void select_band(struct view *view, struct box box, struct box band)
 {
     const struct camera camera = network_camera(view, box);
     const double reach = MIN(camera.node_size, camera.pitch) / 2;
-    const struct box sight = box_inset(stage_of(box), -reach, -reach);
+    const struct box visible = box_inset(viewport_of(box), -reach, -reach);
     band = box_inset(band, -reach, -reach);
     if (!view->press.has_control)
         selection_clear(&view->selection);
     for (uint32_t node = 0; node < view->replay.run->nodes.count; node++) {
         const struct point at = map_node_point(&view->replay.map, &camera, node);
-        if (box_holds(band, at) && box_holds(sight, at))
+        if (box_holds(band, at) && box_holds(visible, at))
             selection_add(&view->selection, node);
     }
 }
@@ -295,19 +294,19 @@ static void select_clicked(struct view *view, struct box box)
         selection_toggle(&view->selection, node);
 }
 
-static void point(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(struct view *view, struct box box, struct pointer_event event)
 {
     const struct map *map = &view->replay.map;
-    lens_place(&view->lens, map, &view->selection, room_of(view, box));
+    zoom_set_box(&view->zoom, map, &view->selection, map_box_of(view, box));
     for (size_t i = 0; i < COUNT_OF(buttons); i++)
-        buttons_point(view, buttons[i], button_box(box, i), event);
+        buttons_on_pointer(view, buttons[i], button_box(box, i), event);
     if (event.action == POINTER_WHEEL)
-        lens_zoom(&view->lens, map, event.at, pow(WHEEL_ZOOM, event.wheel.y));
-    if (view->grabbed != &network_panel || !box_holds(stage_of(box), view->press.at))
+        zoom_by(&view->zoom, map, event.at, pow(WHEEL_ZOOM, event.wheel.y));
+    if (view->grabbed != &network_panel || !box_holds(viewport_of(box), view->press.at))
         return;
     if (pans(view->press)) {
         if (event.action == POINTER_MOVE)
-            lens_pan(&view->lens, map, event.moved);
+            zoom_pan(&view->zoom, map, event.moved);
     } else if (event.action == POINTER_RELEASE && view->is_dragging) {
         select_band(view, box, box_between(view->press.at, event.at));
     } else if (event.action == POINTER_RELEASE) {
@@ -315,4 +314,4 @@ static void point(struct view *view, struct box box, struct pointer_event event)
     }
 }
 
-const struct panel network_panel = {.claim = claim, .draw = draw, .point = point};
+const struct panel network_panel = {.claim = claim, .draw = draw, .on_pointer = on_pointer};

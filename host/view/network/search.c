@@ -67,7 +67,7 @@ static bool accept(struct view *view, const char *answer, struct error *error)
     if (next_match(run, pattern.text, 0) == NET_NONE)
         return fail_to_find(view, answer, error);
     selection_clear(&view->selection);
-    view->lens.seeks_selection = true;
+    view->zoom.reveals_selection = true;
     return view_select_named(view, pattern.text, error);
 }
 

@@ -23,7 +23,7 @@ void pages_switch_measure(struct view *view, double unused)
 void pages_toggle_selected(struct view *view, double unused)
 {
     (void)unused;
-    view->choices.keeps_to_selection = !view->choices.keeps_to_selection;
+    view->choices.only_selected = !view->choices.only_selected;
     show_counting_page(view);
 }
 
@@ -79,6 +79,6 @@ void pages_ask_for_sizes(struct view *view, double unused)
 void pages_clear_filters(struct view *view, double unused)
 {
     (void)unused;
-    view->choices.keeps_to_selection = false;
+    view->choices.only_selected = false;
     view->choices.filter = (struct filter){0};
 }

@@ -10,11 +10,12 @@
 #define LABEL_HEIGHT 17.0
 #define BAR_HEIGHT 7.0
 #define SCROLLBAR_WIDTH 12.0
-#define SCROLL_A_NOTCH 54.0
+#define SCROLL_PER_NOTCH 54.0
 
 static bool has_label(const struct entry *entry)
 {
-    return entry->kind == ENTRY_CAUSE || entry->kind == ENTRY_EFFECT || entry->kind == ENTRY_DOUBT;
+    return entry->kind == ENTRY_CAUSE || entry->kind == ENTRY_EFFECT ||
+           entry->kind == ENTRY_WARNING;
 }
 
 static struct style style_of(const struct theme *theme, const struct entry *entry)
@@ -125,7 +126,7 @@ void findings_page_draw(struct view *view, struct canvas *canvas, struct box box
         page_is_pointed_at(view, box) ? entry_at(page, box, view->pointer) : NULL;
     if (hovered) {
         canvas_round(canvas, box_of(page, box, hovered), 6, view->theme->hover);
-        view->replay.pages.ringed = hovered->about;
+        view->replay.pages.highlighted = hovered->about;
     }
     for (size_t i = 0; i < page->entries.count; i++) {
         const struct entry *entry = &page->entries.items[i];
@@ -135,13 +136,13 @@ void findings_page_draw(struct view *view, struct canvas *canvas, struct box box
     canvas->clip = clip;
 }
 
-void findings_page_point(struct view *view, struct box box, struct pointer_event event)
+void findings_page_on_pointer(struct view *view, struct box box, struct pointer_event event)
 {
     struct findings_page *page = &view->replay.pages.findings;
     const struct box bar = box_cut_right(&box, SCROLLBAR_WIDTH);
     const struct entry *entry = entry_at(page, box, event.at);
     if (event.action == POINTER_WHEEL) {
-        scroll_to(page, box, page->scroll - event.wheel.y * SCROLL_A_NOTCH);
+        scroll_to(page, box, page->scroll - event.wheel.y * SCROLL_PER_NOTCH);
     } else if (view->grabbed && box_holds(bar, view->press.at) && page->height > bar.height) {
         const double thumb = thumb_height(page, bar);
         scroll_to(page, box,

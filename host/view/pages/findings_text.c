@@ -66,7 +66,7 @@ static void add_findings(struct findings_page *page, const struct findings *find
         const struct finding *finding = &findings->list.items[i];
         add_finding(page,
                     finding_is_cause(finding)            ? ENTRY_CAUSE
-                    : finding->cause == FINDING_NO_CAUSE ? ENTRY_DOUBT
+                    : finding->cause == FINDING_NO_CAUSE ? ENTRY_WARNING
                                                          : ENTRY_EFFECT,
                     finding);
     }
@@ -182,19 +182,19 @@ static void add_performance(struct findings_page *page, const struct run *run)
 void entries_refresh(struct view *view)
 {
     struct findings_page *page = &view->replay.pages.findings;
-    struct settling *settling = &page->settling;
+    struct query *query = &page->query;
     struct scope scope = scope_of_time(view, view_whole_run(view));
     scope.needs_messages = true;
-    if (scope_is_due(view, settling, scope)) {
+    if (scope_is_due(view, query, scope)) {
         findings_page_clear_entries(page); /* they point into the old diagnosis */
-        scope_count(view, settling, diagnose);
+        scope_count(view, query, diagnose);
     }
-    if (page->entries.count > 0 && page->is_worded == scope_is_counted(settling))
+    if (page->entries.count > 0 && page->is_worded == scope_is_counted(query))
         return;
-    page->is_worded = scope_is_counted(settling);
+    page->is_worded = scope_is_counted(query);
     findings_page_clear_entries(page);
     add_stalls(page, view->replay.run);
-    const struct filter *window = page->is_worded ? &settling->counted.filter : &scope.filter;
+    const struct filter *window = page->is_worded ? &query->counted.filter : &scope.filter;
     say(page, ENTRY_HEADING,
         phrase("Where the time went: %s", scope_time_text(view, window).text).text);
     if (page->is_worded)

@@ -11,7 +11,7 @@
 #define LEVEL_SPACING 36.0
 #define DECADE_LABEL 48.0
 
-enum { BINS_A_DECADE = 3 };
+enum { BINS_PER_DECADE = 3 };
 
 struct buttons {
     struct button items[4];
@@ -90,9 +90,9 @@ static void draw_ruler(const struct bars *bars)
 {
     const struct theme *theme = bars->view->theme;
     const struct box plot = bars->plot;
-    const double decade = edge_x(bars, bars->first + BINS_A_DECADE) - plot.x;
+    const double decade = edge_x(bars, bars->first + BINS_PER_DECADE) - plot.x;
     const size_t stride =
-        decade > 4 * DECADE_LABEL ? 1 : BINS_A_DECADE * (size_t)ceil(DECADE_LABEL / decade);
+        decade > 4 * DECADE_LABEL ? 1 : BINS_PER_DECADE * (size_t)ceil(DECADE_LABEL / decade);
     for (size_t bin = bars->first; bin <= bars->end; bin += stride) {
         const double x = edge_x(bars, bin), bottom = plot.y + plot.height;
         canvas_fill(bars->canvas, (struct box){x, plot.y, 1, plot.height + 3}, theme->grid);
@@ -146,8 +146,8 @@ static void draw_bars(struct view *view, struct canvas *canvas, struct box box)
                         canvas,
                         histogram,
                         box,
-                        histogram->first / BINS_A_DECADE * BINS_A_DECADE,
-                        (histogram->end + BINS_A_DECADE - 1) / BINS_A_DECADE * BINS_A_DECADE,
+                        histogram->first / BINS_PER_DECADE * BINS_PER_DECADE,
+                        (histogram->end + BINS_PER_DECADE - 1) / BINS_PER_DECADE * BINS_PER_DECADE,
                         1};
     for (size_t bin = bars.first; bin < bars.end; bin++)
         bars.top = fmax(bars.top, fmax(amount_of(view, histogram->running[bin]),
@@ -180,22 +180,22 @@ static void count(void *context)
 void histogram_page_draw(struct view *view, struct canvas *canvas, struct box box)
 {
     struct histogram_page *page = &view->replay.pages.histogram;
-    const struct filter *filter = &page->settling.counted.filter;
-    if (scope_is_due(view, &page->settling, scope_of_nodes(view)))
-        scope_count(view, &page->settling, count);
+    const struct filter *filter = &page->query.counted.filter;
+    if (scope_is_due(view, &page->query, scope_of_nodes(view)))
+        scope_count(view, &page->query, count);
     buttons_draw(view, canvas, buttons_of(view).items, box_cut_top(&box, BUTTONS_HEIGHT));
-    scope_draw(view, canvas, &box, &page->settling.wanted.filter);
-    if (!scope_is_counted(&page->settling))
-        page_draw_excuse(view, canvas, box, SCOPE_WAIT_TEXT);
+    scope_draw(view, canvas, &box, &page->query.wanted.filter);
+    if (!scope_is_counted(&page->query))
+        page_draw_placeholder(view, canvas, box, SCOPE_WAIT_TEXT);
     else if (filter->from == filter->to)
-        page_draw_excuse(view, canvas, box, SCOPE_ENDED_TEXT);
+        page_draw_placeholder(view, canvas, box, SCOPE_ENDED_TEXT);
     else if (page->histogram.end == 0)
-        page_draw_excuse(view, canvas, box, "No stretch on record begins in this time.");
+        page_draw_placeholder(view, canvas, box, "No stretch on record begins in this time.");
     else
         draw_bars(view, canvas, box);
 }
 
-void histogram_page_point(struct view *view, struct box box, struct pointer_event event)
+void histogram_page_on_pointer(struct view *view, struct box box, struct pointer_event event)
 {
-    buttons_point(view, buttons_of(view).items, box_cut_top(&box, BUTTONS_HEIGHT), event);
+    buttons_on_pointer(view, buttons_of(view).items, box_cut_top(&box, BUTTONS_HEIGHT), event);
 }

@@ -48,8 +48,8 @@ static struct buttons buttons_of(const struct view *view)
 
 static const char *caveat_of(const struct matrix_page *page)
 {
-    const struct filter *filter = &page->settling.counted.filter;
-    if (!scope_is_counted(&page->settling))
+    const struct filter *filter = &page->query.counted.filter;
+    if (!scope_is_counted(&page->query))
         return "";
     if (page->matrix.events == EVENTS_PARTIAL)
         return "Incomplete event log: may be too low.";
@@ -60,10 +60,10 @@ static const char *caveat_of(const struct matrix_page *page)
 }
 
 /* NULL if there is a matrix to draw. */
-static const char *excuse_of(const struct matrix_page *page)
+static const char *placeholder_of(const struct matrix_page *page)
 {
-    const struct filter *filter = &page->settling.counted.filter;
-    if (!scope_is_counted(&page->settling))
+    const struct filter *filter = &page->query.counted.filter;
+    if (!scope_is_counted(&page->query))
         return SCOPE_WAIT_TEXT;
     if (page->lacks_memory)
         return "Out of memory.";
@@ -168,10 +168,10 @@ static void draw_legend(const struct view *view, struct canvas *canvas, struct b
     label_flow(canvas, &box, right, 8, "0");
     const struct style left = STYLE(TEXT_SMALL, view->theme->muted);
     const struct phrase binned =
-        phrase("%s nodes a row", format_count((int64_t)page->nodes_a_bin).text);
+        phrase("%s nodes a row", format_count((int64_t)page->nodes_per_bin).text);
     const struct phrase both = phrase("Rows send to columns; %s", binned.text);
     label_draw(canvas, box, left,
-               page->nodes_a_bin == 1                             ? "Rows send to columns"
+               page->nodes_per_bin == 1                           ? "Rows send to columns"
                : label_width(canvas, left, both.text) < box.width ? both.text
                                                                   : binned.text);
 }
@@ -196,7 +196,7 @@ static struct phrase line_text(const struct view *view, struct node_list list)
                                     nodes[list.nodes[list.count - 1]].name);
 }
 
-static void explain(struct view *view, struct canvas *canvas, size_t index)
+static void add_tooltip(struct view *view, struct canvas *canvas, size_t index)
 {
     struct matrix_page *page = &view->replay.pages.matrix;
     const size_t row = index / page->side, column = index % page->side;
@@ -215,13 +215,13 @@ static void explain(struct view *view, struct canvas *canvas, size_t index)
     if (bin->pairs > 0)
         tooltip_add(tooltip, "bytes sent",
                     isnan(bin->bytes) ? "unknown" : format_count(whole(bin->bytes)).text);
-    if (page->nodes_a_bin > 1) {
+    if (page->nodes_per_bin > 1) {
         tooltip_add(tooltip, "pairs that talked", format_count((int64_t)bin->pairs).text);
         return;
     }
     page->pair[0] = from.nodes[0];
     page->pair[1] = to.nodes[0];
-    view->replay.pages.ringed = (struct node_list){page->pair, 2};
+    view->replay.pages.highlighted = (struct node_list){page->pair, 2};
 }
 
 static void draw_matrix(struct view *view, struct canvas *canvas, struct box box)
@@ -245,7 +245,7 @@ static void draw_matrix(struct view *view, struct canvas *canvas, struct box box
     draw_names(view, canvas, names);
     draw_legend(view, canvas, (struct box){box.x, plot.y + plot.height + 5, box.width, LINE});
     if (page->side > 0 && page_is_pointed_at(view, plot))
-        explain(view, canvas, bin_at(page, view->pointer));
+        add_tooltip(view, canvas, bin_at(page, view->pointer));
 }
 
 void matrix_page_draw(struct view *view, struct canvas *canvas, struct box box)
@@ -254,11 +254,11 @@ void matrix_page_draw(struct view *view, struct canvas *canvas, struct box box)
     matrix_bins_refresh(view);
     page->plot = (struct box){0};
     buttons_draw(view, canvas, buttons_of(view).items, box_cut_top(&box, BUTTONS_HEIGHT));
-    scope_draw(view, canvas, &box, &page->settling.wanted.filter);
+    scope_draw(view, canvas, &box, &page->query.wanted.filter);
     paragraph_flow(canvas, &box, STYLE(TEXT_SMALL + 1, view->theme->sending), caveat_of(page));
-    const char *excuse = excuse_of(page);
-    if (excuse)
-        page_draw_excuse(view, canvas, box, excuse);
+    const char *placeholder = placeholder_of(page);
+    if (placeholder)
+        page_draw_placeholder(view, canvas, box, placeholder);
     else
         draw_matrix(view, canvas, box);
 }
@@ -268,7 +268,7 @@ static void select_bin(struct view *view, size_t index)
 {
     const struct matrix_page *page = &view->replay.pages.matrix;
     const size_t row = index / page->side, column = index % page->side;
-    if (page->nodes_a_bin == 1) {
+    if (page->nodes_per_bin == 1) {
         const uint32_t pair[] = {page->axis.items[row], page->axis.items[column]};
         page_select(view, (struct node_list){pair, 2});
         return;
@@ -276,18 +276,18 @@ static void select_bin(struct view *view, size_t index)
     page_select(view, (struct node_list){0});
     for (size_t i = 0; i < page->matrix.cells.count; i++) {
         const struct matrix_cell *cell = &page->matrix.cells.items[i];
-        if (page->places[cell->from] / page->nodes_a_bin == row &&
-            page->places[cell->to] / page->nodes_a_bin == column) {
+        if (page->axis_index[cell->from] / page->nodes_per_bin == row &&
+            page->axis_index[cell->to] / page->nodes_per_bin == column) {
             selection_add(&view->selection, cell->from);
             selection_add(&view->selection, cell->to);
         }
     }
 }
 
-void matrix_page_point(struct view *view, struct box box, struct pointer_event event)
+void matrix_page_on_pointer(struct view *view, struct box box, struct pointer_event event)
 {
     const struct matrix_page *page = &view->replay.pages.matrix;
-    buttons_point(view, buttons_of(view).items, box_cut_top(&box, BUTTONS_HEIGHT), event);
+    buttons_on_pointer(view, buttons_of(view).items, box_cut_top(&box, BUTTONS_HEIGHT), event);
     if (event.action == POINTER_PRESS && box_holds(page->plot, event.at))
         select_bin(view, bin_at(page, event.at));
 }

@@ -5,13 +5,13 @@
 #include "host/view/widgets/panel.h"
 
 void findings_page_draw(struct view *view, struct canvas *canvas, struct box box);
-void findings_page_point(struct view *view, struct box box, struct pointer_event event);
+void findings_page_on_pointer(struct view *view, struct box box, struct pointer_event event);
 
 void matrix_page_draw(struct view *view, struct canvas *canvas, struct box box);
-void matrix_page_point(struct view *view, struct box box, struct pointer_event event);
+void matrix_page_on_pointer(struct view *view, struct box box, struct pointer_event event);
 
 void histogram_page_draw(struct view *view, struct canvas *canvas, struct box box);
-void histogram_page_point(struct view *view, struct box box, struct pointer_event event);
+void histogram_page_on_pointer(struct view *view, struct box box, struct pointer_event event);
 
 /* Each is an `act` of keys.h. */
 void pages_switch_measure(struct view *view, double unused);

@@ -26,9 +26,9 @@ void matrix_page_clear(struct matrix_page *page)
 {
     matrix_free(&page->matrix);
     free(page->axis.items);
-    free(page->places);
+    free(page->axis_index);
     free(page->bins);
-    *page = (struct matrix_page){.settling = page->settling};
+    *page = (struct matrix_page){.query = page->query};
 }
 
 static void finish_counting(struct counting *counting)
@@ -39,9 +39,9 @@ static void finish_counting(struct counting *counting)
 
 void pages_free(struct pages *pages)
 {
-    finish_counting(&pages->findings.settling.counting);
-    finish_counting(&pages->matrix.settling.counting);
-    finish_counting(&pages->histogram.settling.counting);
+    finish_counting(&pages->findings.query.counting);
+    finish_counting(&pages->matrix.query.counting);
+    finish_counting(&pages->histogram.query.counting);
     findings_page_clear_entries(&pages->findings);
     free(pages->findings.entries.items);
     findings_free(&pages->findings.stalls);

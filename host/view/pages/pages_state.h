@@ -15,14 +15,14 @@ struct page_choices {
     const struct rules *rules; /* not owned; may be NULL */
     bool counts_messages;      /* the matrix; otherwise bytes */
     bool counts_time;          /* the histogram; otherwise stretches */
-    bool keeps_to_selection;
+    bool only_selected;
     struct filter filter; /* only its tag and sizes */
 };
 
 /* What a page counts, in a form that can be compared. */
 struct scope {
     struct filter filter;
-    uint64_t selection_stamp;
+    uint64_t selection_hash;
     bool needs_messages;
 };
 
@@ -38,7 +38,7 @@ struct counting {
 };
 
 /* Keeps a page from counting again while its scope still changes. */
-struct settling {
+struct query {
     struct scope counted, wanted;
     bool has_counted, has_wanted;
     int64_t wanted_since; /* by the host's clock */
@@ -55,7 +55,7 @@ enum entry_kind {
     ENTRY_REMARK,
     ENTRY_CAUSE,
     ENTRY_EFFECT,
-    ENTRY_DOUBT,
+    ENTRY_WARNING,
     ENTRY_SHARE
 };
 
@@ -75,7 +75,7 @@ enum { FINDINGS_MOST_BLAMED = 3 };
 struct findings_page {
     struct findings stalls;
     size_t cause_count; /* 0 unless the run stopped badly */
-    struct settling settling;
+    struct query query;
     struct diagnosis diagnosis;
     size_t unmatched_count; /* the first of its problems; the rest are the rules' */
     bool is_diagnosed, has_applied_rules;
@@ -93,21 +93,21 @@ struct matrix_bin {
 };
 
 struct matrix_page {
-    struct settling settling;
+    struct query query;
     struct matrix matrix;
     bool lacks_memory;
     ARRAY(uint32_t) axis; /* the nodes along either side */
-    uint32_t *places;     /* on the axis, by node */
+    uint32_t *axis_index; /* on the axis, by node */
 
     struct matrix_bin *bins; /* row by row; NULL until drawn */
-    size_t side, nodes_a_bin;
+    size_t side, nodes_per_bin;
     struct matrix_bin most;
     struct box plot; /* as last drawn */
     uint32_t pair[2];
 };
 
 struct histogram_page {
-    struct settling settling;
+    struct query query;
     struct histogram histogram;
 };
 
@@ -115,7 +115,7 @@ struct pages {
     struct findings_page findings;
     struct matrix_page matrix;
     struct histogram_page histogram;
-    struct node_list ringed; /* in the network, while the pointer is over the card */
+    struct node_list highlighted; /* in the network, while the pointer is over the card */
 };
 
 /* Finds only why the run stopped; the rest waits until it is shown. Call pages_free() whatever

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SETTLING_TIME (150 * NS_PER_MS)
+#define DEBOUNCE_NS (150 * NS_PER_MS)
 
 struct scope scope_of_time(const struct view *view, struct range otherwise)
 {
@@ -20,9 +20,9 @@ struct scope scope_of_time(const struct view *view, struct range otherwise)
 struct scope scope_of_nodes(const struct view *view)
 {
     struct scope scope = scope_of_time(view, view->range);
-    if (view->choices.keeps_to_selection && view->selection.count > 0) {
+    if (view->choices.only_selected && view->selection.count > 0) {
         scope.filter.nodes = view->selection.has;
-        scope.selection_stamp = share_selection_stamp(view);
+        scope.selection_hash = share_selection_hash(view);
     }
     return scope;
 }
@@ -30,52 +30,51 @@ struct scope scope_of_nodes(const struct view *view)
 static bool is_same(const struct scope *one, const struct scope *other)
 {
     const struct filter *a = &one->filter, *b = &other->filter;
-    return one->selection_stamp == other->selection_stamp && a->from == b->from && a->to == b->to &&
+    return one->selection_hash == other->selection_hash && a->from == b->from && a->to == b->to &&
            a->nodes == b->nodes && a->has_tag == b->has_tag && a->tag == b->tag &&
            a->has_sizes == b->has_sizes && a->least_bytes == b->least_bytes &&
            a->most_bytes == b->most_bytes;
 }
 
-bool scope_is_due(struct view *view, struct settling *settling, struct scope scope)
+bool scope_is_due(struct view *view, struct query *query, struct scope scope)
 {
-    const bool is_new = !settling->has_wanted || !is_same(&scope, &settling->wanted);
+    const bool is_new = !query->has_wanted || !is_same(&scope, &query->wanted);
     if (is_new) {
-        settling->wanted = scope;
-        settling->has_wanted = true;
-        settling->wanted_since = monotonic_ns();
+        query->wanted = scope;
+        query->has_wanted = true;
+        query->wanted_since = monotonic_ns();
     }
-    if (job_is_running(&settling->counting.job, view->graph.is_gradual)) {
+    if (job_is_running(&query->counting.job, view->graph.is_gradual)) {
         view->graph.is_unfinished = true;
         return false;
     }
-    if ((settling->has_counted && is_same(&scope, &settling->counted)) ||
-        (scope.needs_messages && !view_read_notes(view)))
+    if ((query->has_counted && is_same(&scope, &query->counted)) ||
+        (scope.needs_messages && !view_read_events(view)))
         return false;
     if (view->graph.is_gradual) {
         if (view->is_dragging || (view->partner && view->partner->is_dragging))
             return false;
-        if (is_new ||
-            (settling->has_counted && monotonic_ns() - settling->wanted_since < SETTLING_TIME)) {
+        if (is_new || (query->has_counted && monotonic_ns() - query->wanted_since < DEBOUNCE_NS)) {
             view->graph.is_unfinished = true;
             return false;
         }
     }
-    settling->counted = scope;
-    settling->has_counted = true;
+    query->counted = scope;
+    query->has_counted = true;
     return true;
 }
 
-void scope_count(struct view *view, struct settling *settling, void (*count)(void *counting))
+void scope_count(struct view *view, struct query *query, void (*count)(void *counting))
 {
     struct replay *replay = &view->replay;
-    struct counting *counting = &settling->counting;
+    struct counting *counting = &query->counting;
     const size_t size = replay->run->nodes.count * sizeof *counting->nodes;
     counting->pages = &replay->pages;
     counting->trace = replay->trace;
     counting->messages =
-        replay->timeline.notes_state == NOTES_READ ? &replay->timeline.notes.messages : NULL;
+        replay->timeline.events_state == INDEX_READY ? &replay->timeline.events.messages : NULL;
     counting->rules = view->choices.rules;
-    counting->filter = settling->counted.filter;
+    counting->filter = query->counted.filter;
     if (counting->filter.nodes && !counting->nodes)
         counting->nodes = malloc(size);
     if (counting->filter.nodes && counting->nodes)
@@ -86,9 +85,9 @@ void scope_count(struct view *view, struct settling *settling, void (*count)(voi
     view->graph.is_unfinished |= counting->job.is_running;
 }
 
-bool scope_is_counted(const struct settling *settling)
+bool scope_is_counted(const struct query *query)
 {
-    return settling->has_counted && !settling->counting.job.is_running;
+    return query->has_counted && !query->counting.job.is_running;
 }
 
 struct phrase scope_time_text(const struct view *view, const struct filter *filter)
@@ -127,7 +126,7 @@ void scope_draw(const struct view *view, struct canvas *canvas, struct box *rest
                 const struct filter *filter)
 {
     struct phrase text = phrase("Time: %s", scope_time_text(view, filter).text);
-    if (view->choices.keeps_to_selection)
+    if (view->choices.only_selected)
         text = phrase("%s \u00b7 %s", text.text, nodes_text(view).text);
     if (filter->has_tag)
         text = phrase("%s \u00b7 tag %lld", text.text, (long long)filter->tag);
@@ -142,7 +141,7 @@ void scope_draw(const struct view *view, struct canvas *canvas, struct box *rest
 
 bool page_is_pointed_at(const struct view *view, struct box box)
 {
-    return view->hovered == &graph_panel && !view->is_dragging && !view->prompt.question &&
+    return view->hovered == &card_panel && !view->is_dragging && !view->prompt.question &&
            box_holds(box, view->pointer);
 }
 
@@ -151,16 +150,16 @@ void page_select(struct view *view, struct node_list list)
     selection_clear(&view->selection);
     for (size_t i = 0; i < list.count; i++)
         selection_add(&view->selection, list.nodes[i]);
-    view->lens.seeks_selection = true;
+    view->zoom.reveals_selection = true;
 }
 
 bool page_keeps_to_selection(const struct view *view)
 {
-    return view->choices.keeps_to_selection;
+    return view->choices.only_selected;
 }
 
-void page_draw_excuse(const struct view *view, struct canvas *canvas, struct box box,
-                      const char *text)
+void page_draw_placeholder(const struct view *view, struct canvas *canvas, struct box box,
+                           const char *text)
 {
     box_cut_top(&box, box.height / 3);
     paragraph_flow(canvas, &box, STYLE(TEXT_NORMAL, view->theme->muted, .align = ALIGN_CENTRE),

@@ -8,7 +8,7 @@ static void on_pointer(struct events *events, struct pointer_event event)
     event.at = (struct point){event.at.x * events->units, event.at.y * events->units};
     event.has_control = SDL_GetModState() & KMOD_CTRL;
     event.has_shift = SDL_GetModState() & KMOD_SHIFT;
-    desk_point(events->desk, events->screen, event);
+    app_point(events->app, events->screen, event);
 }
 
 static void on_button(struct events *events, const SDL_MouseButtonEvent *button)
@@ -28,7 +28,7 @@ static void on_wheel(struct events *events, const SDL_MouseWheelEvent *wheel)
 }
 
 /* These four go by their place on the keyboard, whatever its layout. NULL for any other. */
-static const char *key_by_place(SDL_Keysym key)
+static const char *key_by_position(SDL_Keysym key)
 {
     static const struct {
         SDL_Scancode place;
@@ -41,11 +41,11 @@ static const char *key_by_place(SDL_Keysym key)
     return NULL;
 }
 
-static void paste(struct desk *desk)
+static void paste(struct app *app)
 {
     char *text = SDL_GetClipboardText();
     if (text)
-        desk_paste(desk, text);
+        app_paste(app, text);
     SDL_free(text);
 }
 
@@ -57,25 +57,25 @@ static void on_key(struct events *events, SDL_Keysym key)
     const bool is_modifier =
         key.scancode >= SDL_SCANCODE_LCTRL && key.scancode <= SDL_SCANCODE_RGUI;
     const bool has_control = key.mod & KMOD_CTRL, has_shift = key.mod & KMOD_SHIFT;
-    const bool is_prompting = desk_view(events->desk)->prompt.question;
-    const char *placed = is_prompting ? NULL : key_by_place(key);
+    const bool is_prompting = app_view(events->app)->prompt.question;
+    const char *placed = is_prompting ? NULL : key_by_position(key);
     events->skips_text = placed || has_control;
     if (placed)
-        desk_press(events->desk, placed);
+        app_press(events->app, placed);
     else if (is_prompting && has_control && key.sym == 'v')
-        paste(events->desk);
+        paste(events->app);
     else if (!is_modifier && (has_control || !is_character))
-        desk_press(events->desk,
-                   phrase("%s%s%s", has_control ? "Ctrl+" : "",
-                          has_shift && !is_symbol ? "Shift+" : "", SDL_GetKeyName(key.sym))
-                       .text);
+        app_press(events->app,
+                  phrase("%s%s%s", has_control ? "Ctrl+" : "",
+                         has_shift && !is_symbol ? "Shift+" : "", SDL_GetKeyName(key.sym))
+                      .text);
 }
 
 static void on_drop(struct events *events, char *path)
 {
-    struct error error; /* the desk shows it */
+    struct error error; /* the app shows it */
     const bool is_beside = events->dropped > 0 || SDL_GetModState() & KMOD_SHIFT;
-    if (events->dropped < DESK_MOST_RUNS && desk_open(events->desk, path, is_beside, &error))
+    if (events->dropped < APP_MOST_RUNS && app_open(events->app, path, is_beside, &error))
         events->dropped++;
     SDL_free(path);
 }
@@ -86,16 +86,16 @@ static void on_window(struct events *events, const SDL_WindowEvent *window)
         on_pointer(events, (struct pointer_event){.action = POINTER_LEAVE});
     /* A file that another machine wrote wakes no watcher. */
     if (window->event == SDL_WINDOWEVENT_FOCUS_GAINED)
-        desk_refresh(events->desk);
+        app_refresh(events->app);
 }
 
 bool events_handle(struct events *events, const SDL_Event *event)
 {
     switch (event->type) {
     case WATCHER_EVENT:
-        return desk_refresh(events->desk);
+        return app_refresh(events->app);
     case SDL_QUIT:
-        desk_press(events->desk, "Ctrl+Q");
+        app_press(events->app, "Ctrl+Q");
         break;
     case SDL_KEYDOWN:
         on_key(events, event->key.keysym);
@@ -105,7 +105,7 @@ bool events_handle(struct events *events, const SDL_Event *event)
         return false;
     case SDL_TEXTINPUT:
         if (!events->skips_text)
-            desk_type(events->desk, event->text.text);
+            app_type(events->app, event->text.text);
         break;
     case SDL_MOUSEMOTION:
         on_pointer(events,
@@ -126,7 +126,7 @@ bool events_handle(struct events *events, const SDL_Event *event)
         on_drop(events, event->drop.file);
         break;
     case SDL_DROPTEXT:
-        desk_paste(events->desk, event->drop.file);
+        app_paste(events->app, event->drop.file);
         SDL_free(event->drop.file);
         break;
     case SDL_WINDOWEVENT:

@@ -1,4 +1,4 @@
-/* SDL's events, in the desk's terms. */
+/* SDL's events, in the app's terms. */
 #ifndef HOST_VIEW_SDL_EVENTS_H
 #define HOST_VIEW_SDL_EVENTS_H
 
@@ -7,7 +7,7 @@
 #include <SDL.h>
 
 struct events {
-    struct desk *desk;
+    struct app *app;
     struct box screen;
     double units;    /* the canvas's, to one of the window system's */
     bool skips_text; /* the key that typed it has acted already */

@@ -14,7 +14,7 @@ struct window {
     SDL_Window *handle;
     SDL_Renderer *renderer;
     SDL_Texture *texture;
-    struct desk *desk;
+    struct app *app;
     struct canvas *canvas;
     struct events events;
     struct watcher watcher;
@@ -59,10 +59,10 @@ static bool open_window(struct window *window, struct error *error)
     if (width == 0) {
         SDL_Rect desktop = {0, 0, 1920, 1080};
         SDL_GetDisplayUsableBounds(0, &desktop);
-        width = (int)MIN(1400 * desk_view(window->desk)->scale, desktop.w * 0.9);
-        height = (int)MIN(900 * desk_view(window->desk)->scale, desktop.h * 0.9);
+        width = (int)MIN(1400 * app_view(window->app)->scale, desktop.w * 0.9);
+        height = (int)MIN(900 * app_view(window->app)->scale, desktop.h * 0.9);
     }
-    window->handle = SDL_CreateWindow(desk_title(window->desk).text, SDL_WINDOWPOS_CENTERED,
+    window->handle = SDL_CreateWindow(app_title(window->app).text, SDL_WINDOWPOS_CENTERED,
                                       SDL_WINDOWPOS_CENTERED, width, height,
                                       SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
     if (!window->handle)
@@ -73,39 +73,39 @@ static bool open_window(struct window *window, struct error *error)
 }
 
 /* If gradual, a large network's curves arrive over several frames. False until they all have. */
-static bool draw_desk(struct desk *desk, struct canvas *canvas, bool is_gradual)
+static bool draw_app(struct app *app, struct canvas *canvas, bool is_gradual)
 {
     bool is_finished = true;
-    for (size_t i = 0; i < desk->count; i++) {
-        desk->runs[i]->view.graph.is_gradual = is_gradual;
-        desk->runs[i]->view.graph.is_unfinished = false;
+    for (size_t i = 0; i < app->count; i++) {
+        app->runs[i]->view.graph.is_gradual = is_gradual;
+        app->runs[i]->view.graph.is_unfinished = false;
     }
-    desk_draw(desk, canvas);
-    for (size_t i = 0; i < desk->count; i++)
-        is_finished &= !desk->runs[i]->view.graph.is_unfinished;
+    app_draw(app, canvas);
+    for (size_t i = 0; i < app->count; i++)
+        is_finished &= !app->runs[i]->view.graph.is_unfinished;
     return is_finished;
 }
 
-static void save_picture(struct desk *desk, struct canvas *canvas)
+static void save_picture(struct app *app, struct canvas *canvas)
 {
-    const struct phrase name = desk_picture_name(desk);
+    const struct phrase name = app_picture_name(app);
     struct error error;
-    desk->wants_picture = false;
-    draw_desk(desk, canvas, false);
+    app->wants_picture = false;
+    draw_app(app, canvas, false);
     if (!picture_save(canvas, name.text, &error)) {
-        notice_show(&desk->notice, NOTICE_TROUBLE, "%s", error.text);
+        notice_show(&app->notice, NOTICE_ERROR, "%s", error.text);
         return;
     }
     char *whole = realpath(name.text, NULL);
-    notice_show(&desk->notice, NOTICE_NEWS, "Saved %s", whole ? whole : name.text);
+    notice_show(&app->notice, NOTICE_INFO, "Saved %s", whole ? whole : name.text);
     free(whole);
 }
 
 static bool draw_frame(struct window *window, struct error *error)
 {
     struct canvas *canvas = window->canvas;
-    if (window->is_fullscreen != desk_view(window->desk)->is_fullscreen) {
-        window->is_fullscreen = desk_view(window->desk)->is_fullscreen;
+    if (window->is_fullscreen != app_view(window->app)->is_fullscreen) {
+        window->is_fullscreen = app_view(window->app)->is_fullscreen;
         SDL_SetWindowFullscreen(window->handle,
                                 window->is_fullscreen ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0);
     }
@@ -123,14 +123,14 @@ static bool draw_frame(struct window *window, struct error *error)
     if (!window->texture)
         window->texture = SDL_CreateTexture(window->renderer, SDL_PIXELFORMAT_RGB888,
                                             SDL_TEXTUREACCESS_STREAMING, width, height);
-    const double scale = screen_fit_scale(desk_view(window->desk)->scale, units, height / density);
+    const double scale = screen_fit_scale(app_view(window->app)->scale, units, height / density);
     if (!canvas_resize(canvas, width, height, density * scale, error))
         return false;
     window->events.screen = canvas_box(canvas);
     window->events.units = density / canvas->scale;
-    if (window->desk->wants_picture)
-        save_picture(window->desk, canvas);
-    window->is_unfinished = !draw_desk(window->desk, canvas, true);
+    if (window->app->wants_picture)
+        save_picture(window->app, canvas);
+    window->is_unfinished = !draw_app(window->app, canvas, true);
     if (SDL_UpdateTexture(window->texture, NULL, canvas->pixels, width * 4) != 0 ||
         SDL_RenderCopy(window->renderer, window->texture, NULL, NULL) != 0)
         return fail_window(error);
@@ -141,11 +141,11 @@ static bool draw_frame(struct window *window, struct error *error)
 /* The title and the watched folders follow the open runs. */
 static void follow_runs(struct window *window)
 {
-    const struct phrase title = desk_title(window->desk);
+    const struct phrase title = app_title(window->app);
     if (strcmp(title.text, SDL_GetWindowTitle(window->handle)) != 0)
         SDL_SetWindowTitle(window->handle, title.text);
-    for (size_t i = 0; i < window->desk->count; i++)
-        watcher_add(&window->watcher, window->desk->runs[i]->path);
+    for (size_t i = 0; i < window->app->count; i++)
+        watcher_add(&window->watcher, window->app->runs[i]->path);
 }
 
 /* False if the picture cannot have changed. */
@@ -165,33 +165,33 @@ static bool handle_events(struct window *window)
 }
 
 /* Paused, this sleeps until something happens. True if time alone may change the picture. */
-static bool wait_for_frame(struct desk *desk, int64_t last_frame)
+static bool wait_for_frame(struct app *app, int64_t last_frame)
 {
     const int64_t spent_ms = (monotonic_ns() - last_frame) / NS_PER_MS;
-    if (desk_view(desk)->is_playing) {
+    if (app_view(app)->is_playing) {
         SDL_Delay((Uint32)MAX(FRAME_MS - spent_ms, 0));
         return true;
     }
-    const bool fades = desk->notice.kind == NOTICE_NEWS;
-    SDL_WaitEventTimeout(NULL, fades ? (int)(desk->notice.seconds_left * 1000) + 1 : -1);
+    const bool fades = app->notice.kind == NOTICE_INFO;
+    SDL_WaitEventTimeout(NULL, fades ? (int)(app->notice.seconds_left * 1000) + 1 : -1);
     return fades;
 }
 
 static bool run_frames(struct window *window, struct error *error)
 {
-    struct desk *desk = window->desk;
+    struct app *app = window->app;
     follow_runs(window);
-    desk_refresh(desk); /* it may have changed before the watch began */
+    app_refresh(app); /* it may have changed before the watch began */
     /* The first frame fills the caches, and playback should not pay for that. */
     if (!draw_frame(window, error))
         return false;
-    for (int64_t before = monotonic_ns(); !desk_view(desk)->wants_to_quit;) {
-        const bool moves = window->is_unfinished || wait_for_frame(desk, before);
+    for (int64_t before = monotonic_ns(); !app_view(app)->wants_to_quit;) {
+        const bool moves = window->is_unfinished || wait_for_frame(app, before);
         const int64_t now = monotonic_ns();
-        desk_advance(desk, (double)(now - MAX(before, window->last_wait)) / NS_PER_S);
+        app_advance(app, (double)(now - MAX(before, window->last_wait)) / NS_PER_S);
         before = now;
         const bool has_events = handle_events(window);
-        if ((desk_close_overwritten(desk) || has_events || moves) && !draw_frame(window, error))
+        if ((app_close_overwritten(app) || has_events || moves) && !draw_frame(window, error))
             return false;
     }
     return true;
@@ -202,16 +202,16 @@ static bool show_loading(void *context, const struct load_status *status)
 {
     struct window *window = context;
     struct error error;
-    window->desk->loading = *status;
+    window->app->loading = *status;
     if (open_window(window, &error))
         draw_frame(window, &error);
-    window->desk->loading.path = NULL;
+    window->app->loading.path = NULL;
     window->last_wait = monotonic_ns();
-    desk_view(window->desk)->wants_to_quit |= events_ask_to_quit();
-    return !desk_view(window->desk)->wants_to_quit;
+    app_view(window->app)->wants_to_quit |= events_ask_to_quit();
+    return !app_view(window->app)->wants_to_quit;
 }
 
-struct window *window_new(struct desk *desk, struct canvas *canvas, int width, int height,
+struct window *window_new(struct app *app, struct canvas *canvas, int width, int height,
                           struct error *error)
 {
     struct window *window = malloc(sizeof *window);
@@ -219,12 +219,12 @@ struct window *window_new(struct desk *desk, struct canvas *canvas, int width, i
         (void)fail_memory(error);
         return NULL;
     }
-    *window = (struct window){.desk = desk,
+    *window = (struct window){.app = app,
                               .canvas = canvas,
-                              .events.desk = desk,
+                              .events.app = app,
                               .first_width = width,
                               .first_height = height};
-    desk->waiter = (struct waiter){show_loading, window};
+    app->observer = (struct load_observer){show_loading, window};
     return window;
 }
 
@@ -232,7 +232,7 @@ void window_free(struct window *window)
 {
     if (!window)
         return;
-    window->desk->waiter = (struct waiter){0};
+    window->app->observer = (struct load_observer){0};
     if (window->renderer)
         SDL_DestroyRenderer(window->renderer);
     if (window->handle)
@@ -243,7 +243,7 @@ void window_free(struct window *window)
 bool window_run(struct window *window, struct error *error)
 {
     if (!watcher_start(&window->watcher, error))
-        notice_show(&window->desk->notice, NOTICE_TROUBLE, "%s", error->text);
+        notice_show(&window->app->notice, NOTICE_ERROR, "%s", error->text);
     const bool is_done = open_window(window, error) && run_frames(window, error);
     watcher_stop(&window->watcher);
     return is_done;

@@ -1,4 +1,4 @@
-/* The window: it shows the canvas, and hands keys and the pointer to the desk. */
+/* The window: it shows the canvas, and hands keys and the pointer to the app. */
 #ifndef HOST_VIEW_SDL_WINDOW_H
 #define HOST_VIEW_SDL_WINDOW_H
 
@@ -8,9 +8,9 @@
 bool window_connect(struct error *error);
 void window_disconnect(void);
 
-/* It appears when it runs, or sooner if the desk is slow to load a run. A size of 0 suits the
+/* It appears when it runs, or sooner if the app is slow to load a run. A size of 0 suits the
  * display. NULL on failure. */
-struct window *window_new(struct desk *desk, struct canvas *canvas, int width, int height,
+struct window *window_new(struct app *app, struct canvas *canvas, int width, int height,
                           struct error *error);
 void window_free(struct window *window);
 

@@ -32,8 +32,8 @@ static struct span span_at(const struct trace *trace, struct lane lane, int64_t 
 
 /* How far a link's lane keeps the span's value, going from `sure` towards `limit`. The other lanes
  * may change millions of times meanwhile, so this halves the distance instead of reading on. */
-static int64_t reach(const struct trace *trace, struct lane lane, uint32_t value, int64_t sure,
-                     int64_t limit)
+static int64_t extend(const struct trace *trace, struct lane lane, uint32_t value, int64_t sure,
+                      int64_t limit)
 {
     const bool goes_on = limit > sure;
     while (sure != limit) {
@@ -56,8 +56,8 @@ struct span lane_span(const struct trace *trace, struct lane lane, int64_t time)
     if (span.value == SPAN_OVERVIEW)
         return span;
     if (lane.track == TRACK_LINKS && span.value != SPAN_UNKNOWN) {
-        span.start = reach(trace, lane, span.value, span.start, 0);
-        span.end = reach(trace, lane, span.value, span.end, end);
+        span.start = extend(trace, lane, span.value, span.start, 0);
+        span.end = extend(trace, lane, span.value, span.end, end);
         return span;
     }
     while (span.start > 0 && span_at(trace, lane, span.start - 1).value == span.value)

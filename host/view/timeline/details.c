@@ -64,8 +64,9 @@ static void describe_span(struct tooltip *lines, const struct replay *replay, st
     const struct span span = details_span(replay, item);
     const bool is_link = lane.track == TRACK_LINKS, is_output = lane.number < LANE_INPUT(0);
     const bool has_stopped = !is_link && span.start >= scene_stop_time(replay->run, lane.node);
-    const char *name = has_stopped ? condition_name(moment_fate(replay->run, lane.node, span.end))
-                                   : value_name(replay->run, lane, span.value);
+    const char *name = has_stopped
+                           ? condition_name(node_condition(replay->run, lane.node, span.end))
+                           : value_name(replay->run, lane, span.value);
     const unsigned link = lane.number % NET_LINKS;
     tooltip_add(lines, phrase("%s: %s", node->name, name).text, "");
     if (is_link)
@@ -135,14 +136,14 @@ static void describe_message(struct tooltip *lines, const struct run *run,
 
 void details_of_item(struct tooltip *lines, const struct replay *replay, struct item item)
 {
-    const struct notes *notes = &replay->timeline.notes;
+    const struct event_index *events = &replay->timeline.events;
     if (item.kind == ITEM_SPAN)
         describe_span(lines, replay, item);
-    else if (item.kind == ITEM_NOTE && item.note->kind <= NOTE_MARK)
-        describe_event(lines, replay->run, item.note->node, note_event(notes, item.note));
-    else if (item.kind == ITEM_NOTE)
-        describe_message(lines, replay->run, note_message(notes, item.note),
-                         note_call(notes, item.note));
+    else if (item.kind == ITEM_EVENT && item.ref->kind <= REF_MARK)
+        describe_event(lines, replay->run, item.ref->node, ref_event(events, item.ref));
+    else if (item.kind == ITEM_EVENT)
+        describe_message(lines, replay->run, ref_message(events, item.ref),
+                         ref_call(events, item.ref));
 }
 
 static double selection_efficiency(const struct selection *selection, const struct usage *usages)
@@ -160,7 +161,7 @@ void details_of_marked(struct tooltip *lines, struct view *view)
 {
     const struct run *run = view->replay.run;
     const struct selection *selection = &view->selection;
-    const bool has_notes = view_read_notes(view);
+    const bool has_events = view_read_events(view);
     const struct statistics *statistics =
         timeline_statistics(&view->replay.timeline, view->replay.trace, view->marked);
     const bool is_all_logged = statistics->logged_nodes == run->nodes.count;
@@ -175,7 +176,7 @@ void details_of_marked(struct tooltip *lines, struct view *view)
                     format_percent(selection_efficiency(selection, statistics->usages)).text);
     tooltip_add(lines, "load balance", format_percent(statistics->efficiency.load_balance).text);
     tooltip_add(lines, "messages sent",
-                !has_notes ? "not counted yet"
+                !has_events ? "not counted yet"
                 : !is_all_logged && statistics->sent == 0
                     ? "not logged"
                     : phrase("%s%s", is_all_logged ? "" : "at least ",

@@ -16,7 +16,7 @@ void timeline_toggle_messages(struct view *view, double amount)
 }
 
 /* With nothing selected, a key that needs a node takes the top row's. */
-static uint32_t subject(struct view *view)
+static uint32_t target_node(struct view *view)
 {
     const struct timeline_run *state = &view->replay.timeline;
     const double row = CLAMP(ceil(state->scroll), 0, (double)state->rows.count - 1);
@@ -29,7 +29,7 @@ void timeline_toggle_links(struct view *view, double amount)
 {
     (void)amount;
     struct timeline_run *state = &view->replay.timeline;
-    const uint32_t node = subject(view);
+    const uint32_t node = target_node(view);
     rows_toggle(&state->rows, view->selection.nodes, view->selection.count);
     const double row = state->rows.nodes[node].row;
     if (state->rows.nodes[node].is_open && state->page > 0)
@@ -45,7 +45,7 @@ void timeline_scroll(struct view *view, double pages)
 void timeline_go_to_change(struct view *view, double direction)
 {
     struct item item = {ITEM_SPAN,
-                        {subject(view), TRACK_PROCESSOR, 0},
+                        {target_node(view), TRACK_PROCESSOR, 0},
                         direction < 0 ? view->playhead - 1 : view->playhead,
                         NULL};
     const struct span span = details_span(&view->replay, item);

@@ -3,7 +3,7 @@
 #include "host/view/timeline/shapes.h"
 #include "host/view/widgets/time_axis.h"
 
-#define ROWS_A_NOTCH 3.0
+#define ROWS_PER_NOTCH 3.0
 #define END_REACH 5.0
 
 static double distance_to(const struct scene *scene, int64_t time, struct point at)
@@ -11,7 +11,7 @@ static double distance_to(const struct scene *scene, int64_t time, struct point 
     return fabs(scene_x(scene, time) - at.x);
 }
 
-enum grip control_grip_at(const struct scene *scene, struct point at)
+enum grip mouse_grip_at(const struct scene *scene, struct point at)
 {
     const struct range marked = scene->view->marked;
     if (box_holds(box_inset(scene->edge, 0, -5), at))
@@ -54,8 +54,8 @@ static void press_name(const struct scene *scene, struct pointer_event event)
     if (row == scene->end_row)
         return;
     const struct row item = scene->state->rows.items[row];
-    if (item.link == NET_NONE &&
-        (box_holds(scene_opener(scene, row), event.at) || (event.is_double && !event.has_control)))
+    if (item.link == NET_NONE && (box_holds(scene_expander(scene, row), event.at) ||
+                                  (event.is_double && !event.has_control)))
         rows_toggle(&scene->state->rows, &item.node, 1);
     else
         select_node(scene, item.node, event.has_control);
@@ -66,7 +66,7 @@ static void press(const struct scene *scene, struct pointer_event event)
     struct timeline *timeline = &scene->view->timeline;
     const struct range marked = scene->view->marked;
     const struct box thumb = scene_thumb(scene);
-    timeline->grip = control_grip_at(scene, event.at);
+    timeline->grip = mouse_grip_at(scene, event.at);
     timeline->anchor = round_time(scene, event.at.x);
     if (timeline->grip == GRIP_MARKED_END)
         timeline->anchor =
@@ -93,7 +93,7 @@ static void drag(const struct scene *scene, struct box box, struct pointer_event
                                 ((double)scene->state->rows.count - scene->state->page) /
                                 MAX(scene->scrollbar.height - scene_thumb(scene).height, 1);
     } else if (timeline->grip == GRIP_EDGE && view->is_dragging) {
-        timeline->wish = TIMELINE_SHOWN;
+        timeline->visibility = TIMELINE_SHOWN;
         timeline->height = MAX(box.y + box.height - event.at.y + scene->edge.height / 2, 1);
     } else if (timeline->grip >= GRIP_ROWS && view->is_dragging) {
         view->marked = (struct range){MIN(timeline->anchor, time), MAX(timeline->anchor, time)};
@@ -111,16 +111,16 @@ static void click(const struct scene *scene, struct pointer_event event)
         scene->view->marked = (struct range){0, 0};
 }
 
-void control_point(struct view *view, struct box box, struct pointer_event event)
+void mouse_handle(struct view *view, struct box box, struct pointer_event event)
 {
     const struct scene scene = scene_of(view, box);
     const struct box axis = {scene.plot.x, scene.ruler.y, scene.plot.width,
                              scene.ruler.height + scene.plot.height};
     if (event.action == POINTER_WHEEL && !box_holds(axis, event.at)) {
-        scene.state->scroll -= event.wheel.y * ROWS_A_NOTCH;
+        scene.state->scroll -= event.wheel.y * ROWS_PER_NOTCH;
         return;
     }
-    if (time_range_point(view, axis, event)) {
+    if (time_axis_on_pointer(view, axis, event)) {
         view->timeline.grip = GRIP_NONE;
         if (view->grabbed && event.action == POINTER_MOVE)
             scene.state->scroll -= event.moved.y / scene.row_height;
@@ -137,5 +137,5 @@ void control_point(struct view *view, struct box box, struct pointer_event event
         click(&scene, event);
     if (event.action == POINTER_RELEASE)
         view->timeline.grip = GRIP_NONE;
-    buttons_point(view, timeline_buttons, scene.buttons, event);
+    buttons_on_pointer(view, timeline_buttons, scene.buttons, event);
 }

@@ -5,8 +5,8 @@
 #include "host/view/timeline/scene.h"
 
 /* What a press there would take hold of. */
-enum grip control_grip_at(const struct scene *scene, struct point at);
+enum grip mouse_grip_at(const struct scene *scene, struct point at);
 
-void control_point(struct view *view, struct box box, struct pointer_event event);
+void mouse_handle(struct view *view, struct box box, struct pointer_event event);
 
 #endif

@@ -78,7 +78,7 @@ static void update_bands(struct painter *painter)
         return;
     const struct band_source source = source_of(painter, scene->first_row, false);
     if (!band_has_source(band_of(scene, scene->first_row, false), &source))
-        job_share(update_rows, painter, count, 1);
+        job_parallel_for(update_rows, painter, count, 1);
 }
 
 static void paint_lane(struct painter *painter, size_t row, bool is_second, int64_t until)
@@ -106,7 +106,7 @@ static void paint_stop(struct painter *painter, uint32_t node)
 {
     const struct scene *scene = painter->scene;
     const int64_t stop = scene_stop_time(scene->run, node);
-    const struct reading reading = {0, moment_fate(scene->run, node, scene->run->duration)};
+    const struct reading reading = {0, node_condition(scene->run, node, scene->run->duration)};
     const struct theme *theme = painter->theme;
     const struct box box =
         scene_stretch(scene, scene_lane_box(scene, (struct lane){node, TRACK_PROCESSOR, 0}),
@@ -131,8 +131,9 @@ static void paint_stop(struct painter *painter, uint32_t node)
 static void paint_lost_events(struct painter *painter, uint32_t node)
 {
     const struct scene *scene = painter->scene;
-    const struct run_node *facts = &scene->run->nodes.items[node];
-    const struct range gaps[] = {{0, facts->events_from}, {facts->events_to, scene->run->duration}};
+    const struct run_node *record = &scene->run->nodes.items[node];
+    const struct range gaps[] = {{0, record->events_from},
+                                 {record->events_to, scene->run->duration}};
     for (size_t i = 0; scene_has_lost_events(scene->run, node) && i < COUNT_OF(gaps); i++) {
         const struct box box = scene_stretch(scene, scene_phase_box(scene, node), gaps[i]);
         if (box.width > 0)
@@ -166,7 +167,7 @@ void paint_spans(struct painter *painter)
 }
 
 /* Zoomed far in, an end may lie too far off for pixel arithmetic. */
-static struct point pulled_near(struct point end, struct point other, struct box plot)
+static struct point clipped_end(struct point end, struct point other, struct box plot)
 {
     const double x = CLAMP(end.x, plot.x - 20, plot.x + plot.width + 20);
     if (x == end.x || other.x == end.x)
@@ -177,8 +178,8 @@ static struct point pulled_near(struct point end, struct point other, struct box
 static void paint_arrow(const struct painter *painter, struct shape shape, double thickness,
                         uint32_t colour)
 {
-    const struct point from = pulled_near(shape.from, shape.to, painter->scene->plot);
-    const struct point to = pulled_near(shape.to, shape.from, painter->scene->plot);
+    const struct point from = clipped_end(shape.from, shape.to, painter->scene->plot);
+    const struct point to = clipped_end(shape.to, shape.from, painter->scene->plot);
     const struct point along = point_direction(from, to);
     const double size = thickness * 2 + (shape.is_stub ? 3 : 4.5);
     const struct point head = point_step(to, along, -size / 2);
@@ -195,15 +196,15 @@ static struct box box_of(const struct scene *scene, struct shape shape)
     const struct box plot = scene->plot;
     const double left = MAX(shape.from.x, plot.x), right = MIN(shape.to.x, plot.x + plot.width);
     const double height =
-        shape.note->kind == NOTE_PHASE ? scene_phase_box(scene, shape.note->node).height : 12;
+        shape.ref->kind == REF_PHASE ? scene_phase_box(scene, shape.ref->node).height : 12;
     return (struct box){left, shape.from.y - height / 2, right - left, height};
 }
 
 static void paint_phase(struct painter *painter, struct shape shape)
 {
     const struct scene *scene = painter->scene;
-    const uint32_t name = note_event(scene->notes, shape.note)->name;
-    const size_t number = scene->run->states.count + scene->notes->phase_numbers[name] - 1;
+    const uint32_t name = ref_event(scene->events, shape.ref)->name;
+    const size_t number = scene->run->states.count + scene->events->phase_numbers[name] - 1;
     const struct swatch swatch = {LOOK_PHASE, band_category_colour(painter->theme, number),
                                   names_text(&scene->run->texts, name)};
     const struct box box = box_of(scene, shape);
@@ -215,14 +216,14 @@ static void paint_shape(void *context, struct shape shape)
 {
     struct painter *painter = context;
     const struct theme *theme = painter->theme;
-    if (shape.note->kind == NOTE_PHASE)
+    if (shape.ref->kind == REF_PHASE)
         paint_phase(painter, shape);
-    else if (shape.note->kind == NOTE_MARK)
+    else if (shape.ref->kind == REF_MARK)
         paint_swatch(painter, box_of(painter->scene, shape),
                      (struct swatch){LOOK_MARK, theme->text, "mark"});
-    else if (shape.note->kind == NOTE_TROUBLE)
+    else if (shape.ref->kind == REF_UNANSWERED)
         paint_swatch(painter, box_of(painter->scene, shape),
-                     (struct swatch){LOOK_TROUBLE, theme->halted, "unanswered call"});
+                     (struct swatch){LOOK_UNANSWERED, theme->halted, "unanswered call"});
     else
         paint_arrow(painter, shape, 1, theme->text);
 }
@@ -253,12 +254,12 @@ void paint_emphasis(struct painter *painter, struct item item, uint32_t colour)
         if (box.width > 0 && (item.lane.track == TRACK_PROCESSOR ||
                               scene->state->rows.nodes[item.lane.node].is_open))
             paint_frame(painter, box, colour);
-    } else if (item.kind == ITEM_NOTE && scene_shows_node(scene, item.note->node)) {
-        const struct shape shape = shape_of(scene, item.note);
+    } else if (item.kind == ITEM_EVENT && scene_shows_node(scene, item.ref->node)) {
+        const struct shape shape = shape_of(scene, item.ref);
         const struct box box = box_of(scene, shape);
-        if (item.note->kind == NOTE_SEND || item.note->kind == NOTE_RECEIVE)
+        if (item.ref->kind == REF_SEND || item.ref->kind == REF_RECEIVE)
             paint_arrow(painter, shape, 2.2, colour);
         else if (box.width >= 0)
-            paint_frame(painter, box_inset(box, item.note->kind == NOTE_MARK ? -5 : 0, 0), colour);
+            paint_frame(painter, box_inset(box, item.ref->kind == REF_MARK ? -5 : 0, 0), colour);
     }
 }

@@ -19,8 +19,8 @@
 static struct box claim(const struct view *view, struct box *rest)
 {
     const struct timeline *timeline = &view->timeline;
-    if (timeline->wish == TIMELINE_HIDDEN ||
-        (timeline->wish == TIMELINE_IF_ROOM && rest->height < ROOMY_HEIGHT))
+    if (timeline->visibility == TIMELINE_HIDDEN ||
+        (timeline->visibility == TIMELINE_IF_ROOM && rest->height < ROOMY_HEIGHT))
         return (struct box){0};
     const double usual =
         MIN(MAX(rest->height * 0.4, 236), scene_full_height(view->replay.run->nodes.count));
@@ -30,7 +30,7 @@ static struct box claim(const struct view *view, struct box *rest)
 
 bool timeline_displaces_graph(const struct view *view, struct box rest)
 {
-    return view->timeline.wish == TIMELINE_SHOWN &&
+    return view->timeline.visibility == TIMELINE_SHOWN &&
            rest.height <
                (rest.width < NARROW_WIDTH ? LEAST_FOR_GRAPH_BELOW : LEAST_FOR_GRAPH_BESIDE);
 }
@@ -46,10 +46,10 @@ static void draw_name(const struct scene *scene, struct canvas *canvas, size_t i
     const struct theme *theme = view->theme;
     const struct rows *rows = &scene->state->rows;
     const struct row row = rows->items[index];
-    const struct box opener = scene_opener(scene, index),
+    const struct box expander = scene_expander(scene, index),
                      whole = scene_row(scene, scene->names, index);
     struct box box = whole;
-    box_cut_left(&box, opener.width);
+    box_cut_left(&box, expander.width);
     box_cut_right(&box, 8);
     if (row.link != NET_NONE) {
         const struct style style = STYLE(TEXT_SMALL, theme->muted);
@@ -59,10 +59,10 @@ static void draw_name(const struct scene *scene, struct canvas *canvas, size_t i
         return;
     }
     if (rows_can_open(rows, row.node))
-        canvas_arrowhead(canvas, box_centre(opener),
+        canvas_arrowhead(canvas, box_centre(expander),
                          rows->nodes[row.node].is_open ? (struct point){0, 1}
                                                        : (struct point){1, 0},
-                         7, is_pointed_at(view, opener) ? theme->text : theme->muted);
+                         7, is_pointed_at(view, expander) ? theme->text : theme->muted);
     const char *name = scene->run->nodes.items[row.node].name;
     const struct quantity efficiency = format_percent(usage_efficiency(
         trace_usage(view->replay.trace, row.node, view->range.from, view->range.to)));
@@ -120,7 +120,7 @@ static void draw_grips(const struct scene *scene, struct canvas *canvas)
     const struct theme *theme = view->theme;
     const enum grip grip = view->hovered != &timeline_panel ? GRIP_NONE
                            : view->grabbed                  ? view->timeline.grip
-                                                            : control_grip_at(scene, view->pointer);
+                                                            : mouse_grip_at(scene, view->pointer);
     canvas_round(canvas, box_around(box_centre(scene->edge), 44, 4), 2,
                  grip == GRIP_EDGE ? theme->accent : theme->wire);
     canvas_round(canvas, box_inset(scene_thumb(scene), 4, 0), 3,
@@ -159,16 +159,16 @@ static struct box draw_footer(const struct scene *scene, struct canvas *canvas, 
         return (struct box){0};
     struct box rest = scene->footer, row = box_cut_bottom(&rest, LINE);
     const struct style style = STYLE(TEXT_SMALL, view->theme->muted, .align = ALIGN_RIGHT);
-    if (scene->state->notes_state == NOTES_TOO_MANY)
+    if (scene->state->events_state == INDEX_TOO_LARGE)
         label_flow(canvas, &row, style, 16, "The events do not fit in memory");
-    else if (scene->state->notes_state == NOTES_UNDER_WAY)
+    else if (scene->state->events_state == INDEX_READING)
         label_flow(canvas, &row, style, 16, "Reading the events\u2026");
     else if (stride > 1)
         label_flow(
             canvas, &row, style, 16,
             phrase("1 message in %s is drawn; zoom in for all", format_count((int64_t)stride).text)
                 .text);
-    else if (scene->notes->list.count == 0)
+    else if (scene->events->list.count == 0)
         label_flow(canvas, &row, style, 16, "This run logged no messages");
     label_draw(canvas, row, STYLE(TEXT_SMALL, style.colour),
                "Wheel to zoom  \u00b7  click for details  \u00b7  drag to measure");
@@ -206,7 +206,7 @@ static void draw(struct view *view, struct canvas *canvas, struct box box)
     const struct pixel_box clip = canvas_clip(canvas, scene.plot);
     paint_spans(&painter);
     const size_t stride = paint_events(&painter);
-    time_range_draw_cursors(view, canvas, scene.plot);
+    time_axis_draw_cursors(view, canvas, scene.plot);
     if (is_pointed_at(view, scene.plot))
         draw_hover(&painter);
     paint_emphasis(&painter, scene.state->pinned, view->theme->accent);
@@ -220,4 +220,4 @@ static void draw(struct view *view, struct canvas *canvas, struct box box)
     draw_grips(&scene, canvas);
 }
 
-const struct panel timeline_panel = {.claim = claim, .draw = draw, .point = control_point};
+const struct panel timeline_panel = {.claim = claim, .draw = draw, .on_pointer = mouse_handle};

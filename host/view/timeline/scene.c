@@ -75,8 +75,8 @@ struct scene scene_of(struct view *view, struct box box)
 {
     struct timeline_run *state = &view->replay.timeline;
     struct scene scene = {
-        .view = view, .state = state, .run = view->replay.run, .notes = &state->notes};
-    view_read_notes(view);
+        .view = view, .state = state, .run = view->replay.run, .events = &state->events};
+    view_read_events(view);
     cut_parts(&scene, view, box);
     /* Rows must not change places under a drag. */
     if (!view->is_dragging)
@@ -128,14 +128,14 @@ static struct box inside_row(const struct scene *scene, size_t row)
 
 bool scene_has_lost_events(const struct run *run, uint32_t node)
 {
-    const struct run_node *facts = &run->nodes.items[node];
-    return facts->events_to > 0 && (facts->events_from > 0 || facts->events_to < run->duration);
+    const struct run_node *record = &run->nodes.items[node];
+    return record->events_to > 0 && (record->events_from > 0 || record->events_to < run->duration);
 }
 
 struct box scene_phase_box(const struct scene *scene, uint32_t node)
 {
-    const struct note_slice phases =
-        notes_within(scene->notes, node, NOTE_PHASE, view_whole_run(scene->view));
+    const struct ref_slice phases =
+        events_within(scene->events, node, REF_PHASE, view_whole_run(scene->view));
     struct box box = inside_row(scene, scene->state->rows.nodes[node].row);
     if (phases.first == phases.end)
         return box_cut_bottom(&box, scene_has_lost_events(scene->run, node) ? 3 : 0);
@@ -159,7 +159,7 @@ struct box scene_lane_box(const struct scene *scene, struct lane lane)
     return lane.number < LANE_INPUT(0) ? box_cut_top(&box, height) : box_cut_bottom(&box, height);
 }
 
-struct box scene_opener(const struct scene *scene, size_t row)
+struct box scene_expander(const struct scene *scene, size_t row)
 {
     struct box box = scene_row(scene, scene->names, row);
     return box_cut_left(&box, 20);
@@ -197,7 +197,7 @@ struct box scene_stretch(const struct scene *scene, struct box box, struct range
 int64_t scene_stop_time(const struct run *run, uint32_t node)
 {
     const int64_t since = run->nodes.items[node].since;
-    return since == RUN_UNKNOWN || moment_fate(run, node, run->duration) == CONDITION_LIVE
+    return since == RUN_UNKNOWN || node_condition(run, node, run->duration) == CONDITION_LIVE
                ? run->duration
                : MIN(since, run->duration);
 }

@@ -10,7 +10,7 @@ struct scene {
     struct view *view;
     struct timeline_run *state;
     const struct run *run;
-    const struct notes *notes;
+    const struct event_index *events;
     struct box edge, card, legend, buttons, corner, ruler, names, plot, scrollbar, footer;
     double row_height;
     size_t first_row, end_row; /* in sight, if only in part; the last lies just outside */
@@ -40,7 +40,7 @@ struct box scene_lane_box(const struct scene *scene, struct lane lane);
 struct box scene_phase_box(const struct scene *scene, uint32_t node);
 
 /* The triangle that opens a node's row. */
-struct box scene_opener(const struct scene *scene, size_t row);
+struct box scene_expander(const struct scene *scene, size_t row);
 
 /* Empty if all the rows fit. */
 struct box scene_thumb(const struct scene *scene);

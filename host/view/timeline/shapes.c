@@ -1,6 +1,6 @@
 #include "host/view/timeline/shapes.h"
 
-/* An arrow or a long call may cross the picture from a note that lies outside it. */
+/* An arrow or a long call may cross the picture from a ref that lies outside it. */
 enum { SLACK = 8 };
 
 #define AREA_FOR_ARROW 1800.0
@@ -14,40 +14,40 @@ static struct point point_on(const struct scene *scene, uint32_t node, int64_t t
     return (struct point){scene_x(scene, time), box_centre(lane).y};
 }
 
-static bool is_whole_in_sight(const struct scene *scene, const struct message *message)
+static bool shows_both_ends(const struct scene *scene, const struct message *message)
 {
     return message_is_complete(message) && scene_shows_node(scene, message->from) &&
            scene_shows_node(scene, message->to);
 }
 
-static struct shape stub_of(const struct scene *scene, const struct note *note, uint32_t peer)
+static struct shape stub_of(const struct scene *scene, const struct event_ref *ref, uint32_t peer)
 {
     const struct rows *rows = &scene->state->rows;
     const bool is_below =
-        peer < rows->node_count && rows->nodes[peer].row > rows->nodes[note->node].row;
-    const struct point here = point_on(scene, note->node, note->time);
-    const struct point there = {here.x + (note->kind == NOTE_SEND ? 4 : -4),
+        peer < rows->node_count && rows->nodes[peer].row > rows->nodes[ref->node].row;
+    const struct point here = point_on(scene, ref->node, ref->time);
+    const struct point there = {here.x + (ref->kind == REF_SEND ? 4 : -4),
                                 here.y + (is_below ? 0.6 : -0.6) * scene->row_height};
-    return note->kind == NOTE_SEND ? (struct shape){note, here, there, true}
-                                   : (struct shape){note, there, here, true};
+    return ref->kind == REF_SEND ? (struct shape){ref, here, there, true}
+                                 : (struct shape){ref, there, here, true};
 }
 
-struct shape shape_of(const struct scene *scene, const struct note *note)
+struct shape shape_of(const struct scene *scene, const struct event_ref *ref)
 {
-    struct shape shape = {.note = note, .from = point_on(scene, note->node, note->time)};
+    struct shape shape = {.ref = ref, .from = point_on(scene, ref->node, ref->time)};
     shape.to = shape.from;
-    if (note->kind == NOTE_PHASE) {
-        shape.from.y = shape.to.y = box_centre(scene_phase_box(scene, note->node)).y;
-        shape.to.x = scene_x(scene, note_event(scene->notes, note)->end);
-    } else if (note->kind == NOTE_TROUBLE) {
+    if (ref->kind == REF_PHASE) {
+        shape.from.y = shape.to.y = box_centre(scene_phase_box(scene, ref->node)).y;
+        shape.to.x = scene_x(scene, ref_event(scene->events, ref)->end);
+    } else if (ref->kind == REF_UNANSWERED) {
         /* Its badge lies just before it, clear of the symbol for how the node ended. */
-        if (note->time <= scene->view->range.to)
+        if (ref->time <= scene->view->range.to)
             shape.from.x = MIN(shape.from.x, scene->plot.x + scene->plot.width - BADGE) - BADGE;
-        shape.to.x = scene_x(scene, note_call(scene->notes, note)->end);
-    } else if (note->kind != NOTE_MARK) {
-        const struct message *message = note_message(scene->notes, note);
-        if (!is_whole_in_sight(scene, message))
-            return stub_of(scene, note, note->kind == NOTE_SEND ? message->to : message->from);
+        shape.to.x = scene_x(scene, ref_call(scene->events, ref)->end);
+    } else if (ref->kind != REF_MARK) {
+        const struct message *message = ref_message(scene->events, ref);
+        if (!shows_both_ends(scene, message))
+            return stub_of(scene, ref, ref->kind == REF_SEND ? message->to : message->from);
         shape.from = point_on(scene, message->from, message->send.start);
         shape.to = point_on(scene, message->to, message->receive.end);
     }
@@ -60,70 +60,69 @@ struct visitor {
     void *context;
 };
 
-static void offer(const struct visitor *visitor, const struct note *note)
+static void visit_if_visible(const struct visitor *visitor, const struct event_ref *ref)
 {
-    const struct shape shape = shape_of(visitor->scene, note);
+    const struct shape shape = shape_of(visitor->scene, ref);
     const struct box plot = visitor->scene->plot;
     if (MAX(shape.from.x, shape.to.x) >= plot.x &&
         MIN(shape.from.x, shape.to.x) <= plot.x + plot.width)
         visitor->visit(visitor->context, shape);
 }
 
-/* Of the notes that start within `gap` of each other, only the first and the last are offered. */
-static void offer_apart(const struct visitor *visitor, uint32_t node, enum note_kind kind,
-                        double gap)
+/* Of the events that start within `gap` of each other, only the first and the last are offered. */
+static void visit_thinned(const struct visitor *visitor, uint32_t node, enum ref_kind kind,
+                          double gap)
 {
     const struct scene *scene = visitor->scene;
     const struct range range = scene->view->range;
     const int64_t step =
         (int64_t)((double)(range.to - range.from) * gap / MAX(scene->plot.width, 1));
-    const struct note_slice slice = notes_around(scene->notes, node, kind, range, SLACK);
+    const struct ref_slice slice = events_around(scene->events, node, kind, range, SLACK);
     for (size_t i = slice.first; i < slice.end;) {
-        const struct note *note = &scene->notes->list.items[i];
-        const struct range near = {note->time, note->time + MIN(step, INT64_MAX - note->time)};
-        const size_t last = notes_within(scene->notes, node, kind, near).end - 1;
-        offer(visitor, note);
-        if (last > i && kind == NOTE_PHASE)
-            offer(visitor, &scene->notes->list.items[last]);
+        const struct event_ref *ref = &scene->events->list.items[i];
+        const struct range near = {ref->time, ref->time + MIN(step, INT64_MAX - ref->time)};
+        const size_t last = events_within(scene->events, node, kind, near).end - 1;
+        visit_if_visible(visitor, ref);
+        if (last > i && kind == REF_PHASE)
+            visit_if_visible(visitor, &scene->events->list.items[last]);
         i = last + 1;
     }
 }
 
-/* A whole arrow has a note at each end. It belongs to the sender, unless it began out of sight. */
-static bool owns_arrow(const struct scene *scene, const struct note *note)
+/* A whole arrow has a ref at each end. It belongs to the sender, unless it began out of sight. */
+static bool owns_arrow(const struct scene *scene, const struct event_ref *ref)
 {
-    const struct message *message = note_message(scene->notes, note);
-    return !is_whole_in_sight(scene, message) ||
-           (note->kind == NOTE_SEND) == (message->send.start >= scene->view->range.from);
+    const struct message *message = ref_message(scene->events, ref);
+    return !shows_both_ends(scene, message) ||
+           (ref->kind == REF_SEND) == (message->send.start >= scene->view->range.from);
 }
 
-static void offer_arrows(const struct visitor *visitor, uint32_t node, enum note_kind kind,
+static void visit_arrows(const struct visitor *visitor, uint32_t node, enum ref_kind kind,
                          size_t stride)
 {
     const struct scene *scene = visitor->scene;
-    const struct note_slice slice =
-        notes_around(scene->notes, node, kind, scene->view->range, SLACK);
+    const struct ref_slice slice =
+        events_around(scene->events, node, kind, scene->view->range, SLACK);
     for (size_t i = (slice.first + stride - 1) / stride * stride; i < slice.end; i += stride)
-        if (owns_arrow(scene, &scene->notes->list.items[i]))
-            offer(visitor, &scene->notes->list.items[i]);
+        if (owns_arrow(scene, &scene->events->list.items[i]))
+            visit_if_visible(visitor, &scene->events->list.items[i]);
 }
 
 /* It is odd, so that a node that serves two or four neighbours in turn shows arrows to each. */
 static size_t arrow_stride(const struct scene *scene)
 {
-    const struct note *notes = scene->notes->list.items;
+    const struct event_ref *refs = scene->events->list.items;
     size_t ends = 0;
     struct range used = {scene->view->range.to, scene->view->range.from};
     for (size_t i = scene->first_row; i < scene->end_row; i++) {
         const struct row row = scene->state->rows.items[i];
-        for (enum note_kind kind = NOTE_SEND; row.link == NET_NONE && kind <= NOTE_RECEIVE;
-             kind++) {
-            const struct note_slice slice =
-                notes_within(scene->notes, row.node, kind, scene->view->range);
+        for (enum ref_kind kind = REF_SEND; row.link == NET_NONE && kind <= REF_RECEIVE; kind++) {
+            const struct ref_slice slice =
+                events_within(scene->events, row.node, kind, scene->view->range);
             ends += slice.end - slice.first;
             if (slice.first < slice.end)
-                used = (struct range){MIN(used.from, notes[slice.first].time),
-                                      MAX(used.to, notes[slice.end - 1].time)};
+                used = (struct range){MIN(used.from, refs[slice.first].time),
+                                      MAX(used.to, refs[slice.end - 1].time)};
         }
     }
     const double width = MAX(scene_stretch(scene, scene->plot, used).width, scene->plot.width / 8);
@@ -136,21 +135,21 @@ static size_t arrow_stride(const struct scene *scene)
 size_t shapes_visit(const struct scene *scene, void (*visit)(void *context, struct shape shape),
                     void *context)
 {
-    static const enum note_kind layers[] = {NOTE_PHASE, NOTE_SEND, NOTE_RECEIVE, NOTE_MARK,
-                                            NOTE_TROUBLE};
+    static const enum ref_kind layers[] = {REF_PHASE, REF_SEND, REF_RECEIVE, REF_MARK,
+                                           REF_UNANSWERED};
     const struct visitor visitor = {scene, visit, context};
     const bool shows_arrows = !scene->view->timeline.hides_messages;
     const size_t stride = shows_arrows ? arrow_stride(scene) : 1;
     for (size_t layer = 0; layer < COUNT_OF(layers); layer++)
         for (size_t i = scene->first_row; i < scene->end_row; i++) {
             const struct row row = scene->state->rows.items[i];
-            const enum note_kind kind = layers[layer];
+            const enum ref_kind kind = layers[layer];
             if (row.link != NET_NONE)
                 continue;
-            if (kind != NOTE_SEND && kind != NOTE_RECEIVE)
-                offer_apart(&visitor, row.node, kind, kind == NOTE_PHASE ? 1 : SYMBOL_GAP);
+            if (kind != REF_SEND && kind != REF_RECEIVE)
+                visit_thinned(&visitor, row.node, kind, kind == REF_PHASE ? 1 : SYMBOL_GAP);
             else if (shows_arrows)
-                offer_arrows(&visitor, row.node, kind, stride);
+                visit_arrows(&visitor, row.node, kind, stride);
         }
     return stride;
 }
@@ -158,7 +157,7 @@ size_t shapes_visit(const struct scene *scene, void (*visit)(void *context, stru
 struct picker {
     const struct scene *scene;
     struct point at;
-    const struct note *phase, *nearest;
+    const struct event_ref *phase, *nearest;
     double distance;
 };
 
@@ -173,20 +172,20 @@ static double distance_to(struct shape shape, struct point at)
 static void consider(void *context, struct shape shape)
 {
     struct picker *picker = context;
-    const enum note_kind kind = shape.note->kind;
-    if (kind == NOTE_PHASE) {
+    const enum ref_kind kind = shape.ref->kind;
+    if (kind == REF_PHASE) {
         if (picker->at.x >= shape.from.x && picker->at.x < shape.to.x &&
-            box_holds(box_inset(scene_phase_box(picker->scene, shape.note->node), 0, -1),
+            box_holds(box_inset(scene_phase_box(picker->scene, shape.ref->node), 0, -1),
                       picker->at))
-            picker->phase = shape.note;
+            picker->phase = shape.ref;
         return;
     }
     /* A symbol is wider than a line, and lies on top. */
     const double distance =
-        distance_to(shape, picker->at) - (kind == NOTE_MARK || kind == NOTE_TROUBLE ? 2 : 0);
+        distance_to(shape, picker->at) - (kind == REF_MARK || kind == REF_UNANSWERED ? 2 : 0);
     if (distance <= picker->distance) {
         picker->distance = distance;
-        picker->nearest = shape.note;
+        picker->nearest = shape.ref;
     }
 }
 
@@ -198,9 +197,9 @@ struct item shapes_pick(const struct scene *scene, struct point at)
         return (struct item){.kind = ITEM_NONE};
     struct picker picker = {.scene = scene, .at = at, .distance = REACH};
     shapes_visit(scene, consider, &picker);
-    const struct note *note = picker.nearest ? picker.nearest : picker.phase;
-    if (note)
-        return (struct item){ITEM_NOTE, {.node = note->node}, note->time, note};
+    const struct event_ref *ref = picker.nearest ? picker.nearest : picker.phase;
+    if (ref)
+        return (struct item){ITEM_EVENT, {.node = ref->node}, ref->time, ref};
     const bool is_second = at.y >= box_centre(scene_row(scene, scene->plot, row)).y;
     return (struct item){ITEM_SPAN, scene_lane(scene, row, is_second), scene_time(scene, at.x),
                          NULL};

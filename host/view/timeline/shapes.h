@@ -6,12 +6,12 @@
 
 /* A line. A message's runs the way the data goes, and a mark's has no length. */
 struct shape {
-    const struct note *note;
+    const struct event_ref *ref;
     struct point from, to;
     bool is_stub; /* of a message whose other end is out of sight or was not logged */
 };
 
-struct shape shape_of(const struct scene *scene, const struct note *note);
+struct shape shape_of(const struct scene *scene, const struct event_ref *ref);
 
 /* Visits the lowest first. Returns n, where one message in n was visited. */
 size_t shapes_visit(const struct scene *scene, void (*visit)(void *context, struct shape shape),

@@ -15,7 +15,7 @@ static void draw_diamond(struct canvas *canvas, struct point centre, double size
     }
 }
 
-static void draw_trouble(struct canvas *canvas, const struct theme *theme, struct box box)
+static void draw_unanswered(struct canvas *canvas, const struct theme *theme, struct box box)
 {
     const struct point start = {box.x + 7, box_centre(box).y};
     const struct box line = {start.x, start.y - 1.5, box.width - 7, 3};
@@ -36,8 +36,8 @@ void swatch_draw(struct canvas *canvas, const struct theme *theme, struct box bo
         draw_diamond(canvas, box_centre(box), 8, theme->card);
         draw_diamond(canvas, box_centre(box), 5.5, swatch.colour);
         break;
-    case LOOK_TROUBLE:
-        draw_trouble(canvas, theme, box);
+    case LOOK_UNANSWERED:
+        draw_unanswered(canvas, theme, box);
         break;
     case LOOK_STOPPED:
         canvas_fill(canvas, box_around(box_centre(box), box.width, 3), swatch.colour);

@@ -7,7 +7,7 @@
 /* In the legend's order. */
 enum look {
     LOOK_PLAIN,
-    LOOK_TROUBLE,
+    LOOK_UNANSWERED,
     LOOK_STOPPED,
     LOOK_UNKNOWN,
     LOOK_OVERVIEW,

@@ -16,13 +16,13 @@ bool timeline_run_init(struct timeline_run *timeline, const struct run *run, str
 void timeline_run_free(struct timeline_run *timeline)
 {
     job_finish(&timeline->gathering.job);
-    notes_free(&timeline->gathering.notes);
+    event_index_free(&timeline->gathering.events);
     for (size_t i = 0; timeline->bands && i < TIMELINE_BANDS; i++)
         band_free(&timeline->bands[i]);
     free(timeline->bands);
     free(timeline->statistics.usages);
     rows_free(&timeline->rows);
-    notes_free(&timeline->notes);
+    event_index_free(&timeline->events);
     *timeline = (struct timeline_run){0};
 }
 
@@ -30,26 +30,26 @@ static void gather(void *context)
 {
     struct gathering *gathering = context;
     struct error error;
-    gathering->has_room = notes_gather(&gathering->notes, gathering->trace, &error);
+    gathering->has_room = event_index_build(&gathering->events, gathering->trace, &error);
     if (!gathering->has_room)
-        notes_free(&gathering->notes);
+        event_index_free(&gathering->events);
 }
 
-bool timeline_read_notes(struct timeline_run *timeline, const struct trace *trace, bool is_gradual)
+bool timeline_read_events(struct timeline_run *timeline, const struct trace *trace, bool is_gradual)
 {
     struct gathering *gathering = &timeline->gathering;
-    if (timeline->notes_state == NOTES_UNREAD) {
-        timeline->notes_state = NOTES_UNDER_WAY;
+    if (timeline->events_state == INDEX_UNREAD) {
+        timeline->events_state = INDEX_READING;
         gathering->trace = trace;
         job_run(&gathering->job, gather, gathering, is_gradual);
     }
-    if (timeline->notes_state == NOTES_UNDER_WAY && !job_is_running(&gathering->job, is_gradual)) {
-        timeline->notes_state = gathering->has_room ? NOTES_READ : NOTES_TOO_MANY;
-        timeline->notes = gathering->notes;
-        gathering->notes = (struct notes){0};
+    if (timeline->events_state == INDEX_READING && !job_is_running(&gathering->job, is_gradual)) {
+        timeline->events_state = gathering->has_room ? INDEX_READY : INDEX_TOO_LARGE;
+        timeline->events = gathering->events;
+        gathering->events = (struct event_index){0};
         timeline->statistics.range = (struct range){0, 0};
     }
-    return timeline->notes_state != NOTES_UNDER_WAY;
+    return timeline->events_state != INDEX_READING;
 }
 
 static size_t count_sent(const struct messages *messages, struct range range)
@@ -72,9 +72,9 @@ const struct statistics *timeline_statistics(struct timeline_run *timeline,
     const struct run *run = trace_run(trace);
     statistics->range = range;
     statistics->efficiency = efficiency_measure(trace, range.from, range.to, statistics->usages);
-    statistics->sent = count_sent(&timeline->notes.messages, range);
+    statistics->sent = count_sent(&timeline->events.messages, range);
     statistics->logged_nodes = 0;
-    for (size_t i = 0; timeline->notes_state == NOTES_READ && i < run->nodes.count; i++)
+    for (size_t i = 0; timeline->events_state == INDEX_READY && i < run->nodes.count; i++)
         statistics->logged_nodes += run->nodes.items[i].events_from <= range.from &&
                                     run->nodes.items[i].events_to >= range.to;
     return statistics;

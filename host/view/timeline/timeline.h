@@ -8,14 +8,14 @@
 #include "host/view/timeline/band.h"
 #include "host/view/timeline/rows.h"
 
-enum timeline_wish { TIMELINE_IF_ROOM, TIMELINE_SHOWN, TIMELINE_HIDDEN };
+enum timeline_visibility { TIMELINE_IF_ROOM, TIMELINE_SHOWN, TIMELINE_HIDDEN };
 
 /* What a press took hold of. */
 enum grip { GRIP_NONE, GRIP_EDGE, GRIP_RULER, GRIP_SCROLLBAR, GRIP_ROWS, GRIP_MARKED_END };
 
 /* Starts as zeros. */
 struct timeline {
-    enum timeline_wish wish;
+    enum timeline_visibility visibility;
     double height; /* as dragged; 0 if it never was */
     bool sorts_by_efficiency, hides_messages;
     enum grip grip;
@@ -24,10 +24,10 @@ struct timeline {
 
 /* Something that can be pointed at. */
 struct item {
-    enum { ITEM_NONE, ITEM_SPAN, ITEM_NOTE } kind;
+    enum { ITEM_NONE, ITEM_SPAN, ITEM_EVENT } kind;
     struct lane lane;
-    int64_t time;            /* in the span */
-    const struct note *note; /* or NULL */
+    int64_t time;                /* in the span */
+    const struct event_ref *ref; /* or NULL */
 };
 
 struct statistics {
@@ -41,7 +41,7 @@ struct statistics {
 struct gathering {
     struct job job;
     const struct trace *trace;
-    struct notes notes;
+    struct event_index events;
     bool has_room;
 };
 
@@ -54,8 +54,8 @@ struct timeline_run {
     uint32_t followed; /* the selected node that was last brought into sight */
     struct item pinned;
 
-    enum { NOTES_UNREAD, NOTES_UNDER_WAY, NOTES_READ, NOTES_TOO_MANY } notes_state;
-    struct notes notes; /* empty until they are read */
+    enum { INDEX_UNREAD, INDEX_READING, INDEX_READY, INDEX_TOO_LARGE } events_state;
+    struct event_index events; /* empty until they are read */
     struct gathering gathering;
     struct statistics statistics;
     struct band *bands;
@@ -67,9 +67,11 @@ void timeline_run_free(struct timeline_run *timeline);
 
 /* Reads the events when first asked, so that a hidden timeline costs nothing. If gradual, that may
  * take several frames, and it is false until then. */
-bool timeline_read_notes(struct timeline_run *timeline, const struct trace *trace, bool is_gradual);
+bool timeline_read_events(struct timeline_run *timeline, const struct trace *trace,
+                          bool is_gradual);
 
-/* Costs nothing if the range is the one asked for last. It counts the notes that have been read. */
+/* Costs nothing if the range is the one asked for last. It counts the events that have been read.
+ */
 const struct statistics *timeline_statistics(struct timeline_run *timeline,
                                              const struct trace *trace, struct range range);
 

@@ -19,7 +19,7 @@ static struct box buttons_box(const struct button *buttons, struct box box, size
     return box_inset(box_cut_left(&box, buttons[index].width), 2, 0);
 }
 
-static void explain(struct view *view, const struct button *button)
+static void add_tooltip(struct view *view, const struct button *button)
 {
     const char *help = NULL;
     for (const struct binding *binding = key_bindings; binding->key; binding++) {
@@ -44,7 +44,7 @@ void buttons_draw(struct view *view, struct canvas *canvas, const struct button 
         const bool is_hovered =
             view->hovered && !view->hovered->is_overlay && box_holds(face, view->pointer);
         if (is_hovered && !view->grabbed)
-            explain(view, button);
+            add_tooltip(view, button);
         const bool is_on = button->is_on && button->is_on(view);
         canvas_round(canvas, face, 6, is_hovered ? theme->hover : theme->card);
         canvas_outline(canvas, face, 6, 1, is_on ? theme->accent : theme->border);
@@ -58,8 +58,8 @@ void buttons_draw(struct view *view, struct canvas *canvas, const struct button 
     }
 }
 
-void buttons_point(struct view *view, const struct button *buttons, struct box box,
-                   struct pointer_event event)
+void buttons_on_pointer(struct view *view, const struct button *buttons, struct box box,
+                        struct pointer_event event)
 {
     for (size_t i = 0; event.action == POINTER_PRESS && buttons[i].width > 0; i++)
         if (buttons[i].key && box_holds(buttons_box(buttons, box, i), event.at))

@@ -17,7 +17,7 @@ struct button {
 double buttons_width(const struct button *buttons);
 void buttons_draw(struct view *view, struct canvas *canvas, const struct button *buttons,
                   struct box box);
-void buttons_point(struct view *view, const struct button *buttons, struct box box,
-                   struct pointer_event event);
+void buttons_on_pointer(struct view *view, const struct button *buttons, struct box box,
+                        struct pointer_event event);
 
 #endif

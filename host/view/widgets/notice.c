@@ -5,7 +5,7 @@
 
 #include <stdarg.h>
 
-#define NEWS_SECONDS 4.0
+#define INFO_SECONDS 4.0
 #define LINE 20.0
 #define PADDING 12.0
 
@@ -18,13 +18,13 @@ void notice_show(struct notice *notice, enum notice_kind kind, const char *forma
     vsnprintf(notice->message.text, sizeof notice->message.text, format, arguments);
     va_end(arguments);
     notice->kind = kind;
-    notice->seconds_left = NEWS_SECONDS;
+    notice->seconds_left = INFO_SECONDS;
 }
 
 void notice_age(struct notice *notice, double seconds)
 {
     notice->seconds_left -= seconds;
-    if (notice->kind == NOTICE_NEWS && notice->seconds_left <= 0)
+    if (notice->kind == NOTICE_INFO && notice->seconds_left <= 0)
         notice->kind = NOTICE_NONE;
 }
 
@@ -65,7 +65,7 @@ void notice_draw(const struct notice *notice, struct canvas *canvas, const struc
     draw_popup(canvas, theme, box);
     box = box_inset(box, PADDING, PADDING);
     canvas_round(canvas, box_cut_left(&box, 4), 2,
-                 notice->kind == NOTICE_TROUBLE ? theme->halted : theme->accent);
+                 notice->kind == NOTICE_ERROR ? theme->halted : theme->accent);
     box_cut_left(&box, PADDING - 4);
     for (size_t i = 0; i < count; i++)
         label_draw(canvas, box_cut_top(&box, LINE), style, lines[i].text);

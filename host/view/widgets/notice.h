@@ -5,7 +5,7 @@
 #include "host/view/draw/label.h"
 #include "host/view/draw/theme.h"
 
-enum notice_kind { NOTICE_NONE, NOTICE_NEWS, NOTICE_TROUBLE };
+enum notice_kind { NOTICE_NONE, NOTICE_INFO, NOTICE_ERROR };
 
 struct notice {
     enum notice_kind kind;

@@ -14,13 +14,13 @@ struct panel {
     void (*draw)(struct view *view, struct canvas *canvas, struct box box);
 
     /* May be NULL. From a press to its release, the view's `grabbed` is this panel. */
-    void (*point)(struct view *view, struct box box, struct pointer_event event);
+    void (*on_pointer)(struct view *view, struct box box, struct pointer_event event);
 
     bool is_overlay; /* its `rest` is the whole screen */
 };
 
 extern const struct panel comparison_panel, welcome_panel;
-extern const struct panel header_panel, transport_panel, strip_panel, legend_panel, graph_panel,
+extern const struct panel header_panel, transport_panel, strip_panel, legend_panel, card_panel,
     network_panel, help_panel, prompt_panel;
 
 /* How the network panel shows the map, given its box. */

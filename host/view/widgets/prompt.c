@@ -48,7 +48,7 @@ static void accept(struct view *view)
     view->prompt.question = NULL;
     if (!prompt.question->accept(view, answer->text, &error)) {
         view->prompt = prompt;
-        view->prompt.complaint = phrase("%s", error.text);
+        view->prompt.error = phrase("%s", error.text);
     }
 }
 

@@ -64,13 +64,13 @@ static void draw(struct view *view, struct canvas *canvas, struct box box)
         label_draw(canvas, box_inset(row, 8, 0), STYLE(TEXT_NORMAL, theme->text),
                    prompt->choices[i].text);
     }
-    const bool complains = prompt->complaint.text[0];
+    const bool has_error = prompt->error.text[0];
     label_draw(canvas, row_of(card, 2 + kept),
-               STYLE(TEXT_SMALL, complains ? theme->sending : theme->muted),
-               complains ? prompt->complaint.text : prompt->question->hint);
+               STYLE(TEXT_SMALL, has_error ? theme->sending : theme->muted),
+               has_error ? prompt->error.text : prompt->question->hint);
 }
 
-static void point(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(struct view *view, struct box box, struct pointer_event event)
 {
     if (event.action != POINTER_PRESS)
         return;
@@ -87,4 +87,4 @@ static void point(struct view *view, struct box box, struct pointer_event event)
 }
 
 const struct panel prompt_panel = {
-    .claim = claim, .draw = draw, .point = point, .is_overlay = true};
+    .claim = claim, .draw = draw, .on_pointer = on_pointer, .is_overlay = true};

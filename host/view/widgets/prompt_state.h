@@ -21,7 +21,7 @@ struct question {
 
 struct prompt {
     const struct question *question; /* NULL while it is closed */
-    struct phrase text, complaint;
+    struct phrase text, error;
     struct phrase choices[PROMPT_MOST_CHOICES];
     size_t choice_count; /* offered; only the first few are kept */
     int picked;          /* with Up and Down, or -1 */

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #define SHORTEST_RANGE 100
-#define ZOOM_A_NOTCH 1.3
-#define PAN_A_NOTCH 0.1
+#define ZOOM_PER_NOTCH 1.3
+#define PAN_PER_NOTCH 0.1
 
-void time_range_show(struct view *view, struct range range)
+void time_axis_show(struct view *view, struct range range)
 {
     const int64_t end = view_whole_run(view).to;
     const int64_t length = MIN(MAX(range.to - range.from, SHORTEST_RANGE), end);
@@ -16,7 +16,7 @@ void time_range_show(struct view *view, struct range range)
     view->range = (struct range){from, from + length};
 }
 
-bool time_range_parse(const char *text, struct range *range, struct error *error)
+bool range_parse(const char *text, struct range *range, struct error *error)
 {
     const char *dots = strstr(text, "..");
     *range = (struct range){0, INT64_MAX};
@@ -30,36 +30,36 @@ bool time_range_parse(const char *text, struct range *range, struct error *error
            fail(error, "the range '%s' must start at 0 or later, and end after its start", text);
 }
 
-void time_range_zoom(struct view *view, int64_t about, double factor)
+void time_axis_zoom(struct view *view, int64_t about, double factor)
 {
     const double length = (double)(view->range.to - view->range.from);
     const double zoomed =
         MIN(MAX(length / factor, SHORTEST_RANGE), (double)view_whole_run(view).to);
     const int64_t from =
         about - llround((double)(about - view->range.from) * zoomed / MAX(length, 1));
-    time_range_show(view, (struct range){from, from + llround(zoomed)});
+    time_axis_show(view, (struct range){from, from + llround(zoomed)});
 }
 
-void time_range_pan(struct view *view, double part)
+void time_axis_pan(struct view *view, double part)
 {
     const int64_t step = llround(CLAMP(part, -1, 1) * (double)(view->range.to - view->range.from));
-    time_range_show(view, (struct range){view->range.from + step, view->range.to + step});
+    time_axis_show(view, (struct range){view->range.from + step, view->range.to + step});
 }
 
-bool time_range_point(struct view *view, struct box plot, struct pointer_event event)
+bool time_axis_on_pointer(struct view *view, struct box plot, struct pointer_event event)
 {
     const int64_t time = axis_time(view->range, plot, event.at.x);
     if (event.action != POINTER_LEAVE && box_holds(plot, event.at))
         view->hovered_time = time;
     if (event.action == POINTER_WHEEL) {
-        time_range_zoom(view, time, pow(ZOOM_A_NOTCH, event.wheel.y));
-        time_range_pan(view, event.wheel.x * PAN_A_NOTCH);
+        time_axis_zoom(view, time, pow(ZOOM_PER_NOTCH, event.wheel.y));
+        time_axis_pan(view, event.wheel.x * PAN_PER_NOTCH);
         return true;
     }
     if (!view->grabbed || !(view->press.is_other_button || view->press.has_shift))
         return false;
     if (event.action == POINTER_MOVE)
-        time_range_pan(view, -event.moved.x / MAX(plot.width, 1));
+        time_axis_pan(view, -event.moved.x / MAX(plot.width, 1));
     return true;
 }
 
@@ -83,7 +83,7 @@ static void draw_time_after_end(const struct view *view, struct canvas *canvas, 
     label_draw(canvas, plot, STYLE(TEXT_SMALL, view->theme->muted, .align = ALIGN_CENTRE), "ended");
 }
 
-void time_range_draw_cursors(const struct view *view, struct canvas *canvas, struct box plot)
+void time_axis_draw_cursors(const struct view *view, struct canvas *canvas, struct box plot)
 {
     const struct theme *theme = view->theme;
     draw_time_after_end(view, canvas, plot);

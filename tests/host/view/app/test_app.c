@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static struct desk desk;
+static struct app app;
 static struct glyphs glyphs = {.draw = draw_block_glyph};
 static struct canvas canvas;
 static struct error error;
@@ -29,14 +29,14 @@ static int begin(__attribute__((unused)) void **state)
 {
     save_run("long.vpmt", "pipe w 3", 2000000);
     save_run("short.vpmt", "node extra\npipe w 2\nlink extra.0 w[0].0", 1000000);
-    desk_init(&desk, false, false);
+    app_init(&app, false, false);
     canvas.glyphs = &glyphs;
     return canvas_resize(&canvas, 1200, 700, 1, &error) ? 0 : -1;
 }
 
 static int end(__attribute__((unused)) void **state)
 {
-    desk_free(&desk);
+    app_free(&app);
     canvas_free(&canvas);
     glyphs_free(&glyphs);
     return 0;
@@ -44,15 +44,15 @@ static int end(__attribute__((unused)) void **state)
 
 static void open_both(void)
 {
-    assert_ok(desk_open(&desk, "long.vpmt", true, &error));
-    assert_ok(desk_open(&desk, "short.vpmt", true, &error));
+    assert_ok(app_open(&app, "long.vpmt", true, &error));
+    assert_ok(app_open(&app, "short.vpmt", true, &error));
 }
 
 static void click(struct point at)
 {
-    desk_draw(&desk, &canvas);
-    desk_point(&desk, canvas_box(&canvas), (struct pointer_event){POINTER_PRESS, .at = at});
-    desk_point(&desk, canvas_box(&canvas), (struct pointer_event){POINTER_RELEASE, .at = at});
+    app_draw(&app, &canvas);
+    app_point(&app, canvas_box(&canvas), (struct pointer_event){POINTER_PRESS, .at = at});
+    app_point(&app, canvas_box(&canvas), (struct pointer_event){POINTER_RELEASE, .at = at});
 }
 
 static struct box box_of(const struct view *view, const struct panel *panel)
@@ -69,12 +69,12 @@ static const char *selected_name(const struct view *view)
 /* Finds the button by its tooltip, as a user would. */
 static void click_tool(const char *name)
 {
-    const struct box header = box_of(desk_view(&desk), &header_panel);
+    const struct box header = box_of(app_view(&app), &header_panel);
     for (int x = 0; x < canvas.width; x += 10) {
         const struct point at = {x, box_centre(header).y};
-        desk_point(&desk, canvas_box(&canvas), (struct pointer_event){POINTER_MOVE, .at = at});
-        desk_draw(&desk, &canvas);
-        const struct tooltip *tooltip = &desk_view(&desk)->tooltip;
+        app_point(&app, canvas_box(&canvas), (struct pointer_event){POINTER_MOVE, .at = at});
+        app_draw(&app, &canvas);
+        const struct tooltip *tooltip = &app_view(&app)->tooltip;
         if (tooltip->count > 0 && strstr(tooltip->names[0].text, name)) {
             click(at);
             return;
@@ -85,30 +85,30 @@ static void click_tool(const char *name)
 
 TEST(the_toolbar_changes_the_efficiency_window)
 {
-    assert_ok(desk_open(&desk, "long.vpmt", false, &error));
-    const int64_t first = desk_view(&desk)->window_length;
+    assert_ok(app_open(&app, "long.vpmt", false, &error));
+    const int64_t first = app_view(&app)->window_length;
     click_tool("less time");
-    const int64_t shorter = desk_view(&desk)->window_length;
+    const int64_t shorter = app_view(&app)->window_length;
     assert_true(shorter < first);
     click_tool("more time");
-    assert_true(desk_view(&desk)->window_length > shorter);
+    assert_true(app_view(&app)->window_length > shorter);
 }
 
-TEST(an_empty_desk_offers_to_open_and_ignores_the_keys_of_a_run)
+TEST(an_empty_app_offers_to_open_and_ignores_the_keys_of_a_run)
 {
-    desk_press(&desk, "Space");
-    desk_type(&desk, "/");
-    desk_press(&desk, "Ctrl+W");
-    assert_null(desk_view(&desk)->prompt.question);
+    app_press(&app, "Space");
+    app_type(&app, "/");
+    app_press(&app, "Ctrl+W");
+    assert_null(app_view(&app)->prompt.question);
     click(box_centre(canvas_box(&canvas)));
-    desk_draw(&desk, &canvas);
-    assert_int_equal(desk_view(&desk)->prompt.choice_count, 2);
-    desk_paste(&desk, "short.vpmt\nmore");
-    desk_press(&desk, "Return");
-    assert_string_equal(desk_title(&desk).text, "short.vpmt - VPMT");
-    assert_true(desk_view(&desk)->is_playing);
-    desk_press(&desk, "Ctrl+W");
-    assert_string_equal(desk_title(&desk).text, "VPMT");
+    app_draw(&app, &canvas);
+    assert_int_equal(app_view(&app)->prompt.choice_count, 2);
+    app_paste(&app, "short.vpmt\nmore");
+    app_press(&app, "Return");
+    assert_string_equal(app_title(&app).text, "short.vpmt - VPMT");
+    assert_true(app_view(&app)->is_playing);
+    app_press(&app, "Ctrl+W");
+    assert_string_equal(app_title(&app).text, "VPMT");
 }
 
 TEST(the_prompt_completes_folders_and_runs)
@@ -116,30 +116,30 @@ TEST(the_prompt_completes_folders_and_runs)
     assert_ok(file_make_folder("old runs", &error));
     save_run("old runs/first.vpmt", "pipe w 2", 1000);
     write_text("old runs/first.txt", "");
-    assert_ok(desk_open(&desk, "long.vpmt", false, &error));
-    desk_press(&desk, "Ctrl+Shift+O");
-    desk_type(&desk, "O");
-    desk_press(&desk, "Tab");
-    assert_string_equal(desk_view(&desk)->prompt.text.text, "old runs/");
-    assert_int_equal(desk_view(&desk)->prompt.choice_count, 1);
-    desk_press(&desk, "Down");
-    desk_press(&desk, "Return");
-    assert_string_equal(desk_title(&desk).text, "long.vpmt and first.vpmt - VPMT");
+    assert_ok(app_open(&app, "long.vpmt", false, &error));
+    app_press(&app, "Ctrl+Shift+O");
+    app_type(&app, "O");
+    app_press(&app, "Tab");
+    assert_string_equal(app_view(&app)->prompt.text.text, "old runs/");
+    assert_int_equal(app_view(&app)->prompt.choice_count, 1);
+    app_press(&app, "Down");
+    app_press(&app, "Return");
+    assert_string_equal(app_title(&app).text, "long.vpmt and first.vpmt - VPMT");
 }
 
 TEST(a_reload_keeps_what_still_fits)
 {
-    assert_ok(desk_open(&desk, "long.vpmt", false, &error));
-    assert_ok(view_select_named(desk_view(&desk), "w[1]", &error));
-    desk_press(&desk, "Space");
-    desk_press(&desk, "Ctrl+T");
-    view_seek(desk_view(&desk), 700000);
-    time_range_show(desk_view(&desk), (struct range){600000, 800000});
-    assert_false(desk_refresh(&desk));
+    assert_ok(app_open(&app, "long.vpmt", false, &error));
+    assert_ok(view_select_named(app_view(&app), "w[1]", &error));
+    app_press(&app, "Space");
+    app_press(&app, "Ctrl+T");
+    view_seek(app_view(&app), 700000);
+    time_axis_show(app_view(&app), (struct range){600000, 800000});
+    assert_false(app_refresh(&app));
 
     assert_int_equal(rename("short.vpmt", "long.vpmt"), 0);
-    assert_true(desk_refresh(&desk));
-    const struct view *view = desk_view(&desk);
+    assert_true(app_refresh(&app));
+    const struct view *view = app_view(&app);
     assert_int_equal(view->replay.run->duration, 1000000);
     assert_string_equal(selected_name(view), "w[1]");
     assert_int_equal(view->playhead, 700000);
@@ -148,74 +148,74 @@ TEST(a_reload_keeps_what_still_fits)
     assert_int_equal(view->theme->background, theme_choose(true, false).background);
 
     save_run("long.vpmt", "pipe other 2", 5000);
-    assert_true(desk_refresh(&desk));
-    view = desk_view(&desk);
+    assert_true(app_refresh(&app));
+    view = app_view(&app);
     assert_int_equal(view->selection.count, 0);
     assert_int_equal(view->playhead, 5000);
     assert_int_equal(view->range.to - view->range.from, 5000);
-    assert_int_equal(desk.notice.kind, NOTICE_NEWS);
-    desk_advance(&desk, 60);
-    assert_int_equal(desk.notice.kind, NOTICE_NONE);
+    assert_int_equal(app.notice.kind, NOTICE_INFO);
+    app_advance(&app, 60);
+    assert_int_equal(app.notice.kind, NOTICE_NONE);
 }
 
 TEST(a_reload_keeps_the_networks_zoom_unless_its_shape_changed)
 {
     save_run("app.vpmt", "mesh g 8x8", 5000);
-    assert_ok(desk_open(&desk, "app.vpmt", false, &error));
-    desk_view(&desk)->lens = (struct lens){.pitch = 400, .shift = {1, 2}};
+    assert_ok(app_open(&app, "app.vpmt", false, &error));
+    app_view(&app)->zoom = (struct zoom){.pitch = 400, .shift = {1, 2}};
     save_run("app.vpmt", "mesh g 8x8", 900000);
-    assert_true(desk_refresh(&desk));
-    assert_near(desk_view(&desk)->lens.pitch, 400, 0);
-    assert_near(desk_view(&desk)->lens.shift.y, 2, 0);
+    assert_true(app_refresh(&app));
+    assert_near(app_view(&app)->zoom.pitch, 400, 0);
+    assert_near(app_view(&app)->zoom.shift.y, 2, 0);
     save_run("app.vpmt", "mesh g 2x2", 5000);
-    assert_true(desk_refresh(&desk));
-    assert_near(desk_view(&desk)->lens.pitch, 0, 0);
+    assert_true(app_refresh(&app));
+    assert_near(app_view(&app)->zoom.pitch, 0, 0);
 }
 
 TEST(a_file_that_is_spoiled_in_place_leaves_the_run_as_it_was)
 {
-    assert_ok(desk_open(&desk, "long.vpmt", false, &error));
-    const struct view *view = desk_view(&desk);
-    for (off_t size = desk.runs[0]->seen.st_size; size > 0;) {
+    assert_ok(app_open(&app, "long.vpmt", false, &error));
+    const struct view *view = app_view(&app);
+    for (off_t size = app.runs[0]->seen.st_size; size > 0;) {
         size = size > 100 ? size / 2 : 0;
         assert_int_equal(truncate("long.vpmt", size), 0);
-        assert_true(desk_refresh(&desk));
-        assert_ptr_equal(desk_view(&desk), view);
-        assert_int_equal(desk.notice.kind, NOTICE_TROUBLE);
-        assert_contains(desk.notice.message.text, "still the earlier run");
+        assert_true(app_refresh(&app));
+        assert_ptr_equal(app_view(&app), view);
+        assert_int_equal(app.notice.kind, NOTICE_ERROR);
+        assert_contains(app.notice.message.text, "still the earlier run");
         assert_int_equal(trace_usage(view->replay.trace, 2, 0, 2000000).busy, 1000000);
     }
-    desk_advance(&desk, 60);
-    desk_draw(&desk, &canvas);
+    app_advance(&app, 60);
+    app_draw(&app, &canvas);
     const struct box bottom_middle = {0, 560, 1200, 80};
-    assert_true(pixels_with(&canvas, bottom_middle, desk.theme.halted) > 0);
-    assert_false(desk_open(&desk, "absent.vpmt", false, &error));
-    assert_ptr_equal(desk_view(&desk), view);
+    assert_true(pixels_with(&canvas, bottom_middle, app.theme.halted) > 0);
+    assert_false(app_open(&app, "absent.vpmt", false, &error));
+    assert_ptr_equal(app_view(&app), view);
 }
 
 TEST(a_large_run_is_closed_once_its_file_is_written_to)
 {
     save_run("large.vpmt", "mesh g 2x2", 5000);
     assert_int_equal(truncate("large.vpmt", 257 << 20), 0);
-    assert_ok(desk_open(&desk, "large.vpmt", false, &error));
-    assert_false(desk_close_overwritten(&desk));
+    assert_ok(app_open(&app, "large.vpmt", false, &error));
+    assert_false(app_close_overwritten(&app));
     assert_int_equal(truncate("large.vpmt", 0), 0);
-    assert_true(desk_refresh(&desk));
-    assert_int_equal(desk.count, 0);
-    assert_contains(desk.notice.message.text, "large.vpmt changed while it was being read");
+    assert_true(app_refresh(&app));
+    assert_int_equal(app.count, 0);
+    assert_contains(app.notice.message.text, "large.vpmt changed while it was being read");
 }
 
 TEST(two_runs_share_one_playhead_and_the_shorter_rests_at_its_end)
 {
     open_both();
-    struct view *left = &desk.runs[0]->view, *right = &desk.runs[1]->view;
-    assert_ptr_equal(desk_view(&desk), right);
-    desk_advance(&desk, VIEW_PLAY_SECONDS * 0.75);
+    struct view *left = &app.runs[0]->view, *right = &app.runs[1]->view;
+    assert_ptr_equal(app_view(&app), right);
+    app_advance(&app, VIEW_PLAY_SECONDS * 0.75);
     assert_int_equal(left->playhead, 1500000);
     assert_int_equal(view_moment(right)->time, 1000000);
     assert_true(left->is_playing);
-    desk_type(&desk, "w");
-    desk_type(&desk, ">");
+    app_type(&app, "w");
+    app_type(&app, ">");
     assert_true(left->range.from > 0);
     assert_memory_equal(&left->range, &right->range, sizeof left->range);
     assert_int_equal(left->window_length, right->window_length);
@@ -226,8 +226,8 @@ TEST(two_runs_share_one_playhead_and_the_shorter_rests_at_its_end)
 TEST(each_run_has_its_half_and_the_selection_goes_by_name)
 {
     open_both();
-    struct view *left = &desk.runs[0]->view, *right = &desk.runs[1]->view;
-    desk_draw(&desk, &canvas);
+    struct view *left = &app.runs[0]->view, *right = &app.runs[1]->view;
+    app_draw(&app, &canvas);
     const struct box network = box_of(left, &network_panel);
     assert_true(network.x + network.width <= 600 && box_of(right, &network_panel).x >= 600);
     const struct camera camera = network_camera(left, network);
@@ -235,9 +235,9 @@ TEST(each_run_has_its_half_and_the_selection_goes_by_name)
     assert_string_equal(selected_name(right), "w[1]");
     assert_int_equal(right->selection.nodes[0], 2);
 
-    desk_press(&desk, "End");
-    desk_press(&desk, "Ctrl+W");
-    assert_string_equal(desk_title(&desk).text, "short.vpmt - VPMT");
+    app_press(&app, "End");
+    app_press(&app, "Ctrl+W");
+    assert_string_equal(app_title(&app).text, "short.vpmt - VPMT");
     assert_null(right->partner);
     assert_int_equal(right->playhead, 1000000);
     assert_int_equal(right->range.to, 1000000);
@@ -251,18 +251,18 @@ static bool feed_the_pipe(void *calls, const struct load_status *status)
     return true;
 }
 
-TEST(a_slow_load_calls_the_waiter_and_keeps_its_options_and_warnings)
+TEST(a_slow_load_calls_the_observer_and_keeps_its_options_and_warnings)
 {
     int calls = 0;
     assert_int_equal(mkfifo("slow.vef", 0600), 0);
-    desk.waiter = (struct waiter){feed_the_pipe, &calls};
-    desk.reading = (struct read_options){.latency_ns = 70, .bits_per_second = 8000000000};
-    assert_ok(desk_open(&desk, "slow.vef", false, &error));
+    app.observer = (struct load_observer){feed_the_pipe, &calls};
+    app.reading = (struct read_options){.latency_ns = 70, .bits_per_second = 8000000000};
+    assert_ok(app_open(&app, "slow.vef", false, &error));
     assert_true(calls > 0);
-    assert_int_equal(desk_view(&desk)->replay.run->duration, 578);
-    assert_contains(desk.notice.message.text, "cut short");
-    assert_false(desk_refresh(&desk));
-    assert_false(desk_open(&desk, "absent.vef", false, &error));
+    assert_int_equal(app_view(&app)->replay.run->duration, 578);
+    assert_contains(app.notice.message.text, "cut short");
+    assert_false(app_refresh(&app));
+    assert_false(app_open(&app, "absent.vef", false, &error));
     assert_contains(error.text, "absent.vef");
 }
 
@@ -270,9 +270,9 @@ TEST(the_bar_is_as_long_as_the_part_that_is_done)
 {
     size_t pixels[2];
     for (int i = 0; i < 2; i++) {
-        desk.loading = (struct load_status){"big.prv", "reading", i ? 1 : 0.25, 0};
-        desk_draw(&desk, &canvas);
-        pixels[i] = pixels_with(&canvas, canvas_box(&canvas), desk.theme.accent);
+        app.loading = (struct load_status){"big.prv", "reading", i ? 1 : 0.25, 0};
+        app_draw(&app, &canvas);
+        pixels[i] = pixels_with(&canvas, canvas_box(&canvas), app.theme.accent);
     }
     assert_near((double)pixels[0] / (double)pixels[1], 0.25, 0.02);
 }
@@ -281,21 +281,21 @@ TEST(a_folder_reloads_when_its_trace_changes)
 {
     assert_ok(file_make_folder("raw", &error));
     write_text("raw/0.veft", "aaaaaaaabaaaaaaa0123456789abcdefgh");
-    assert_ok(desk_open(&desk, "raw/", false, &error));
-    assert_string_equal(desk_title(&desk).text, "raw - VPMT");
+    assert_ok(app_open(&app, "raw/", false, &error));
+    assert_string_equal(app_title(&app).text, "raw - VPMT");
     write_text("raw/notes.txt", "");
-    assert_false(desk_refresh(&desk));
+    assert_false(app_refresh(&app));
     write_text("raw/0.veft", "aaaaaaaadaaaaaaa0123456789abcdefghij");
-    assert_true(desk_refresh(&desk));
-    assert_int_equal(desk_view(&desk)->replay.run->duration, 3);
+    assert_true(app_refresh(&app));
+    assert_int_equal(app_view(&app)->replay.run->duration, 3);
 }
 
 TEST(a_picture_never_replaces_a_file)
 {
     open_both();
-    assert_string_equal(desk_picture_name(&desk).text, "long-1.png");
+    assert_string_equal(app_picture_name(&app).text, "long-1.png");
     write_text("long-1.png", "");
-    assert_string_equal(desk_picture_name(&desk).text, "long-2.png");
+    assert_string_equal(app_picture_name(&app).text, "long-2.png");
 }
 
 TEST(accents_join_their_letters)
@@ -320,24 +320,24 @@ TEST(only_finished_runs_have_a_speed_up)
     }
 }
 
-#define DESK_TEST(name) cmocka_unit_test_setup_teardown(name, begin, end)
+#define APP_TEST(name) cmocka_unit_test_setup_teardown(name, begin, end)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(the_toolbar_changes_the_efficiency_window, begin, end),
-        DESK_TEST(an_empty_desk_offers_to_open_and_ignores_the_keys_of_a_run),
-        DESK_TEST(the_prompt_completes_folders_and_runs),
-        DESK_TEST(a_reload_keeps_what_still_fits),
-        DESK_TEST(a_reload_keeps_the_networks_zoom_unless_its_shape_changed),
-        DESK_TEST(a_file_that_is_spoiled_in_place_leaves_the_run_as_it_was),
-        DESK_TEST(a_large_run_is_closed_once_its_file_is_written_to),
-        DESK_TEST(two_runs_share_one_playhead_and_the_shorter_rests_at_its_end),
-        DESK_TEST(each_run_has_its_half_and_the_selection_goes_by_name),
-        DESK_TEST(a_slow_load_calls_the_waiter_and_keeps_its_options_and_warnings),
-        DESK_TEST(the_bar_is_as_long_as_the_part_that_is_done),
-        DESK_TEST(a_folder_reloads_when_its_trace_changes),
-        DESK_TEST(a_picture_never_replaces_a_file),
+        APP_TEST(an_empty_app_offers_to_open_and_ignores_the_keys_of_a_run),
+        APP_TEST(the_prompt_completes_folders_and_runs),
+        APP_TEST(a_reload_keeps_what_still_fits),
+        APP_TEST(a_reload_keeps_the_networks_zoom_unless_its_shape_changed),
+        APP_TEST(a_file_that_is_spoiled_in_place_leaves_the_run_as_it_was),
+        APP_TEST(a_large_run_is_closed_once_its_file_is_written_to),
+        APP_TEST(two_runs_share_one_playhead_and_the_shorter_rests_at_its_end),
+        APP_TEST(each_run_has_its_half_and_the_selection_goes_by_name),
+        APP_TEST(a_slow_load_calls_the_observer_and_keeps_its_options_and_warnings),
+        APP_TEST(the_bar_is_as_long_as_the_part_that_is_done),
+        APP_TEST(a_folder_reloads_when_its_trace_changes),
+        APP_TEST(a_picture_never_replaces_a_file),
         cmocka_unit_test(only_finished_runs_have_a_speed_up),
         cmocka_unit_test(accents_join_their_letters),
     };

@@ -22,10 +22,10 @@ static void open_busy_pair(struct view_rig *rig)
                                          .peer = 1 - node, .channel = 1, .serial = i, .value = 8});
     }
     rig_open(rig, &builder);
-    rig->view.timeline.wish = TIMELINE_SHOWN;
-    rig->view.choices.keeps_to_selection = true;
+    rig->view.timeline.visibility = TIMELINE_SHOWN;
+    rig->view.choices.only_selected = true;
     selection_set(&rig->view.selection, 1);
-    time_range_show(&rig->view, (struct range){PERIOD, END});
+    time_axis_show(&rig->view, (struct range){PERIOD, END});
 }
 
 static void draw_until_finished(struct view_rig *rig)
@@ -64,7 +64,7 @@ TEST(a_picture_waits_for_the_work_that_a_window_began)
     rig.view.graph.is_gradual = rig.view.graph.is_unfinished = false;
     screen_draw(&rig.view, &rig.canvas);
     assert_false(rig.view.graph.is_unfinished);
-    assert_int_equal(rig.view.replay.timeline.notes.messages.list.count, ROUNDS / 3);
+    assert_int_equal(rig.view.replay.timeline.events.messages.list.count, ROUNDS / 3);
     rig_close(&rig);
 }
 

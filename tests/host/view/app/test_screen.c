@@ -64,7 +64,7 @@ TEST(a_click_selects_the_node_under_it)
             rig_click(&rig, rig_node_point(&rig, node));
             assert_int_equal(selection_latest(&rig.view.selection), node);
         }
-        const struct box graph = rig_box(&rig, &graph_panel), box = rig_box(&rig, &network_panel);
+        const struct box graph = rig_box(&rig, &card_panel), box = rig_box(&rig, &network_panel);
         screen_draw(&rig.view, &rig.canvas);
         assert_true(pixels_with(&rig.canvas, graph, theme_dark.node_curve) > 200);
         rig_click(&rig, (struct point){box.x, box.y});
@@ -163,7 +163,7 @@ TEST(links_show_who_waits_for_whom)
         screen_draw(&rig.view, &rig.canvas);
         assert_true(pixels_with(&rig.canvas, gap, steps[i].colour) > 0);
     }
-    moment_find_telling(&rig.view.replay.moment, rig.view.window_length);
+    moment_find_interesting(&rig.view.replay.moment, rig.view.window_length);
     assert_int_equal(rig.view.replay.moment.time, 1000);
     rig_close(&rig);
 }
@@ -189,7 +189,7 @@ TEST(only_the_wires_round_the_back_are_wrapped)
 TEST(panels_share_a_screen_of_any_size)
 {
     static const struct panel *const panels[] = {&header_panel, &transport_panel, &strip_panel,
-                                                 &legend_panel, &graph_panel,     &network_panel};
+                                                 &legend_panel, &card_panel,      &network_panel};
     static const int sizes[][2] = {{1, 1}, {50, 700}, {700, 50}, {800, 600}, {1920, 1080}};
     struct view_rig rig;
     struct error error;
@@ -230,7 +230,7 @@ TEST(a_picture_shows_a_time_that_has_a_record)
     builder_span(&builder, 0, TRACK_PROCESSOR, 0, 1000, 1);
     struct view_rig rig;
     rig_open(&rig, &builder);
-    moment_find_telling(&rig.view.replay.moment, rig.view.window_length);
+    moment_find_interesting(&rig.view.replay.moment, rig.view.window_length);
     assert_near(rig.view.replay.moment.mean, 1, 0);
     rig_close(&rig);
 }
@@ -254,7 +254,7 @@ TEST(the_reason_and_place_of_a_halt_are_not_cut_off)
         rig_open(&rig, &builder);
         selection_set(&rig.view.selection, 0);
         screen_draw(&rig.view, &rig.canvas);
-        const size_t ink = pixels_with(&rig.canvas, rig_box(&rig, &graph_panel), theme_dark.halted);
+        const size_t ink = pixels_with(&rig.canvas, rig_box(&rig, &card_panel), theme_dark.halted);
         assert_true(ink > before);
         before = ink;
         rig_close(&rig);

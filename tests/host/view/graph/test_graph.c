@@ -33,7 +33,7 @@ static void open_ramp(struct view_rig *rig)
 
 static struct graph_parts parts_of(struct view_rig *rig)
 {
-    return graph_parts_of(&rig->view, card_page_box(rig_box(rig, &graph_panel)));
+    return graph_parts_of(&rig->view, card_page_box(rig_box(rig, &card_panel)));
 }
 
 static void drag_by(struct view_rig *rig, struct point from, double x, double y)
@@ -164,7 +164,7 @@ TEST(a_counter_keeps_its_spikes_and_is_unknown_outside_its_log)
     assert_true(isnan(counter->lasts[200]) && isnan(counter->lasts[1000]));
     assert_true(counter->lasts[599] == 5 && counter->spans[600].high == 900 &&
                 counter->lasts[600] == 7);
-    time_range_show(&rig.view, (struct range){70000, 71000});
+    time_axis_show(&rig.view, (struct range){70000, 71000});
     assert_near(graph_counters(&rig.view)->items[0].lasts[0], 7, 0);
     screen_draw(&rig.view, &rig.canvas);
     assert_true(pixels_with(&rig.canvas, parts_of(&rig).plot, theme_dark.series[0]) > 100);
@@ -216,7 +216,7 @@ TEST(playback_reverses_loops_from_a_to_b_and_suits_the_range)
     view_advance(view, 1);
     assert_int_equal(view->playhead, 66000);
     keys_press(view, "l");
-    time_range_show(view, (struct range){65000, 67000});
+    time_axis_show(view, (struct range){65000, 67000});
     view_advance(view, 1);
     assert_int_equal(view->playhead, 66100);
     keys_press(view, "r");

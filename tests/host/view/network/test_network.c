@@ -85,9 +85,9 @@ TEST(the_wheel_zooms_about_the_pointer_and_drags_pan)
     keys_press(&rig.view, "z");
     assert_near(point_distance(rig_node_point(&rig, 2030), at), 0, 1e-6);
     keys_press(&rig.view, "+");
-    assert_false(lens_is_fitted(&rig.view.lens));
+    assert_false(zoom_is_fitted(&rig.view.zoom));
     keys_press(&rig.view, "-");
-    assert_true(lens_is_fitted(&rig.view.lens));
+    assert_true(zoom_is_fitted(&rig.view.zoom));
     rig_close(&rig);
 }
 
@@ -156,7 +156,7 @@ TEST(a_search_selects_and_brings_into_sight)
     assert_ok(view_select_named(&rig.view, "g[1][?]", &error));
     assert_int_equal(selection->count, 11);
     search(&rig, "h[0][0]");
-    assert_non_null(strstr(rig.view.prompt.complaint.text, "did you mean 'g[0][0]'"));
+    assert_non_null(strstr(rig.view.prompt.error.text, "did you mean 'g[0][0]'"));
     assert_int_equal(selection->count, 11);
     rig_close(&rig);
 }

@@ -30,7 +30,7 @@ static void answer(struct view_rig *rig, const char *key, const char *text)
 
 static struct box page_box(const struct view_rig *rig)
 {
-    return card_page_box(rig_box(rig, &graph_panel));
+    return card_page_box(rig_box(rig, &card_panel));
 }
 
 /* Node 0 sends node 1 messages of 1, 2, 4 and 8 bytes, at 0, 200, 400 and 600, with tags 0 and 1
@@ -74,7 +74,7 @@ TEST(a_finding_rings_its_nodes_and_a_click_goes_there)
     open_crash(&rig, "pipe p 4");
     assert_int_equal(rig.view.replay.pages.findings.cause_count, 1);
     draw(&rig);
-    assert_false(rig.view.replay.pages.findings.settling.has_counted);
+    assert_false(rig.view.replay.pages.findings.query.has_counted);
     press(&rig, "2");
     const struct entry *cause = entry_of(&rig, ENTRY_CAUSE);
     assert_ptr_equal(entry_of(&rig, ENTRY_EFFECT), cause + 1);
@@ -89,7 +89,7 @@ TEST(a_finding_rings_its_nodes_and_a_click_goes_there)
     assert_false(rig.view.is_playing);
     assert_int_equal(rig.view.playhead, 700);
     assert_int_equal(rig.view.selection.count, 1);
-    assert_true(rig.view.selection.has[2] && rig.view.lens.seeks_selection);
+    assert_true(rig.view.selection.has[2] && rig.view.zoom.reveals_selection);
     rig_close(&rig);
 }
 
@@ -215,21 +215,21 @@ TEST(a_window_counts_again_only_when_the_range_has_settled)
     struct view_rig rig;
     open_crash(&rig, "pipe p 4");
     press(&rig, "2");
-    struct settling *settling = &rig.view.replay.pages.findings.settling;
+    struct query *query = &rig.view.replay.pages.findings.query;
     rig.view.graph.is_gradual = rig.view.is_dragging = true;
     rig.view.marked = (struct range){100, 300};
     draw(&rig);
-    settling->wanted_since -= NS_PER_S;
+    query->wanted_since -= NS_PER_S;
     draw(&rig);
-    assert_int_equal(settling->counted.filter.to, 1000);
+    assert_int_equal(query->counted.filter.to, 1000);
     rig.view.is_dragging = false;
     draw(&rig);
-    assert_int_equal(settling->counted.filter.to, 300);
+    assert_int_equal(query->counted.filter.to, 300);
     rig.view.range = (struct range){0, 500};
     press(&rig, "Escape");
     assert_true(rig.view.graph.is_unfinished);
-    assert_int_equal(settling->counted.filter.to, 300);
-    assert_int_equal(settling->wanted.filter.to, 1000);
+    assert_int_equal(query->counted.filter.to, 300);
+    assert_int_equal(query->wanted.filter.to, 1000);
     rig_close(&rig);
 }
 
@@ -252,7 +252,7 @@ TEST(the_matrix_follows_the_range_and_the_filters)
     answer(&rig, "#", "");
     assert_int_equal(bytes_counted(&rig), 4 + 8);
     answer(&rig, "B", "1K..4");
-    assert_contains(rig.view.prompt.complaint.text, "smaller size first");
+    assert_contains(rig.view.prompt.error.text, "smaller size first");
     press(&rig, "Escape");
     assert_int_equal(bytes_counted(&rig), 4 + 8);
     answer(&rig, "B", "2");
@@ -277,7 +277,7 @@ TEST(a_cell_tells_its_values_and_selects_its_pair_even_in_a_bin)
         open_crash(&rig, networks[i]);
         press(&rig, "3");
         const struct matrix_page *page = &rig.view.replay.pages.matrix;
-        assert_int_equal(page->nodes_a_bin > 1, i);
+        assert_int_equal(page->nodes_per_bin > 1, i);
         const struct point at = {page->plot.x + (i ? 1 : page->plot.width * 0.3), page->plot.y + 1};
         rig_click(&rig, at);
         draw(&rig);

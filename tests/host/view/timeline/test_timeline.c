@@ -22,7 +22,7 @@ static struct scene scene(struct view_rig *rig)
 static void open_shown(struct view_rig *rig, struct trace_builder *builder)
 {
     rig_open(rig, builder);
-    rig->view.timeline.wish = TIMELINE_SHOWN;
+    rig->view.timeline.visibility = TIMELINE_SHOWN;
     redraw(rig);
 }
 
@@ -95,7 +95,7 @@ TEST(it_shows_in_a_tall_window_and_takes_the_graphs_place_in_a_small_one)
     rig_open(&rig, &builder);
     resize(&rig, 1280, 800);
     const struct box box = rig_box(&rig, &timeline_panel);
-    assert_true(box.height > 0 && rig_box(&rig, &graph_panel).height > 0);
+    assert_true(box.height > 0 && rig_box(&rig, &card_panel).height > 0);
     drag(&rig, (struct point){300, box.y + 4}, (struct point){300, box.y - 26});
     assert_near(rig_box(&rig, &timeline_panel).height, box.height + 30, 0.5);
     keys_press(&rig.view, "t");
@@ -103,7 +103,7 @@ TEST(it_shows_in_a_tall_window_and_takes_the_graphs_place_in_a_small_one)
     assert_true(rig_box(&rig, &timeline_panel).height == 0);
     keys_press(&rig.view, "t");
     assert_true(rig_box(&rig, &timeline_panel).height > 0);
-    assert_true(rig_box(&rig, &graph_panel).height == 0);
+    assert_true(rig_box(&rig, &card_panel).height == 0);
     resize(&rig, 200, 200);
     rig_close(&rig);
 }
@@ -116,7 +116,7 @@ TEST(rows_open_sort_scroll_and_follow_the_selection)
     open_shown(&rig, &builder);
     struct scene now = scene(&rig);
     const struct rows *rows = &now.state->rows;
-    rig_click(&rig, box_centre(scene_opener(&now, 1)));
+    rig_click(&rig, box_centre(scene_expander(&now, 1)));
     assert_int_equal(rows->count, 102);
     assert_int_equal(rows->nodes[2].row, 4);
     assert_int_equal(rig.view.selection.count, 0);
@@ -137,7 +137,7 @@ TEST(rows_open_sort_scroll_and_follow_the_selection)
 
     keys_press(&rig.view, "o");
     assert_int_equal(scene(&rig).state->rows.items[0].node, 8);
-    time_range_show(&rig.view, (struct range){0, 300});
+    time_axis_show(&rig.view, (struct range){0, 300});
     assert_int_equal(scene(&rig).state->rows.items[0].node, 2);
     keys_press(&rig.view, "o");
     assert_int_equal(scene(&rig).state->rows.items[0].node, 0);
@@ -250,13 +250,13 @@ TEST(a_click_pins_a_span_an_arrow_a_mark_or_an_unanswered_call)
 
 static void count_shape(void *count, struct shape shape)
 {
-    *(size_t *)count += shape.note->kind == NOTE_SEND || shape.note->kind == NOTE_RECEIVE;
+    *(size_t *)count += shape.ref->kind == REF_SEND || shape.ref->kind == REF_RECEIVE;
 }
 
 static size_t arrows_within(struct view_rig *rig, struct range range)
 {
     size_t count = 0;
-    time_range_show(&rig->view, range);
+    time_axis_show(&rig->view, range);
     const struct scene now = scene(rig);
     shapes_visit(&now, count_shape, &count);
     return count;
@@ -324,12 +324,12 @@ TEST(a_range_is_read_from_text)
     static const char *const wrong[] = {"2ms", "3ms..2ms", "1..2", "-1ms..2ms", "1ms..2ms..3ms"};
     struct range range;
     struct error error;
-    assert_true(time_range_parse("1.5us..2ms", &range, &error));
+    assert_true(range_parse("1.5us..2ms", &range, &error));
     assert_true(range.from == 1500 && range.to == 2000000);
-    assert_true(time_range_parse("..1us", &range, &error) && range.from == 0);
-    assert_true(time_range_parse("1us..", &range, &error) && range.to == INT64_MAX);
+    assert_true(range_parse("..1us", &range, &error) && range.from == 0);
+    assert_true(range_parse("1us..", &range, &error) && range.to == INT64_MAX);
     for (size_t i = 0; i < COUNT_OF(wrong); i++)
-        assert_false(time_range_parse(wrong[i], &range, &error));
+        assert_false(range_parse(wrong[i], &range, &error));
 }
 
 int main(void)

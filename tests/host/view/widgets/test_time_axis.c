@@ -29,7 +29,7 @@ static int close_run(void **state)
 TEST(the_wheel_keeps_the_time_under_the_pointer)
 {
     const struct pointer_event in = {POINTER_WHEEL, {350, 50}, .wheel = {0, 5}};
-    assert_true(time_range_point(view, plot, in));
+    assert_true(time_axis_on_pointer(view, plot, in));
     assert_true(view->range.to - view->range.from < 300000);
     assert_near(axis_time(view->range, plot, 350), 250000, 1);
     for (int i = 0; i < 100; i++)
@@ -42,7 +42,7 @@ TEST(the_wheel_keeps_the_time_under_the_pointer)
 
 TEST(panning_stops_at_the_ends_and_the_range_follows_the_playhead)
 {
-    time_range_show(view, (struct range){900000, 950000});
+    time_axis_show(view, (struct range){900000, 950000});
     for (int i = 0; i < 10; i++)
         keys_press(view, "d");
     assert_true(view->range.from == 950000 && view->range.to == 1000000);
@@ -65,7 +65,7 @@ TEST(a_typed_time_moves_the_playhead_and_a_bad_one_says_why)
     keys_type(view, "g");
     keys_type(view, "250");
     keys_press(view, "Return");
-    assert_contains(view->prompt.complaint.text, "needs a unit");
+    assert_contains(view->prompt.error.text, "needs a unit");
     keys_type(view, "\u00b5");
     keys_press(view, "Backspace");
     keys_type(view, "us");
