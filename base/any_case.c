@@ -6,86 +6,124 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <utf8proc.h>
 
-/* Not towlower(): that depends on the user's locale being installed. */
-static uint32_t lower(uint32_t code)
+#define FOLDED (UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD)
+
+/* A copy in that form, for the caller to free. NULL for ASCII and for malformed text, which are
+ * compared as they are. */
+static char *normalise(const char *text, utf8proc_option_t form)
 {
-    /* Where the step is 1, capitals and small letters take turns. */
-    static const struct {
-        uint32_t first, last, step;
-    } capitals[] = {{'A', 'Z', 32},     {0xC0, 0xD6, 32},   {0xD8, 0xDE, 32},  {0x100, 0x12E, 1},
-                    {0x132, 0x136, 1},  {0x139, 0x147, 1},  {0x14A, 0x176, 1}, {0x179, 0x17D, 1},
-                    {0x391, 0x3AB, 32}, {0x400, 0x40F, 80}, {0x410, 0x42F, 32}};
-    for (size_t i = 0; i < COUNT_OF(capitals) && code >= capitals[i].first; i++)
-        if (code <= capitals[i].last &&
-            (capitals[i].step > 1 || (code - capitals[i].first) % 2 == 0))
-            return code + capitals[i].step;
-    return code;
+    const char *at = text;
+    while (*at && !(*at & 0x80))
+        at++;
+    uint8_t *copy = NULL;
+    if (*at)
+        utf8proc_map((const uint8_t *)text, 0, &copy, form | UTF8PROC_NULLTERM);
+    return (char *)copy;
+}
+
+/* Whether `compare` gives 0 for the two texts in that form. */
+static bool agree(const char *a, const char *b, utf8proc_option_t form,
+                  int (*compare)(const char *, const char *))
+{
+    char *normal_a = normalise(a, form), *normal_b = normalise(b, form);
+    const int order = compare(normal_a ? normal_a : a, normal_b ? normal_b : b);
+    free(normal_a);
+    free(normal_b);
+    return order == 0;
+}
+
+static uint32_t next_lower(const char **text)
+{
+    return (uint32_t)utf8proc_tolower((int32_t)text_next(text));
 }
 
 void any_case_add_lower(struct buffer *buffer, const char *text)
 {
     while (*text)
-        text_add_code_point(buffer, lower(text_next(&text)));
+        text_add_code_point(buffer, next_lower(&text));
+}
+
+bool any_form_equal(const char *a, const char *b)
+{
+    return agree(a, b, UTF8PROC_COMPOSE, strcmp);
 }
 
 bool any_case_equal(const char *a, const char *b)
 {
-    while (*a && *b)
-        if (lower(text_next(&a)) != lower(text_next(&b)))
-            return false;
-    return *a == *b;
+    return agree(a, b, FOLDED, strcasecmp);
 }
 
-bool any_case_matches(const char *pattern, const char *text)
+/* 0 if the text matches. */
+static int compare_with_pattern(const char *pattern, const char *text)
 {
     const char *after_star = NULL, *retry = NULL;
     while (*text) {
-        const uint32_t wanted = *pattern ? lower(text_next(&pattern)) : 0;
+        const uint32_t wanted = *pattern ? next_lower(&pattern) : 0;
         if (wanted == '*') {
             after_star = pattern;
             retry = text;
-        } else if (lower(text_next(&text)) != wanted && wanted != '?') {
+        } else if (next_lower(&text) != wanted && wanted != '?') {
             if (!after_star)
-                return false;
+                return 1;
             text_next(&retry);
             pattern = after_star;
             text = retry;
         }
     }
-    return pattern[strspn(pattern, "*")] == '\0';
+    return pattern[strspn(pattern, "*")] != '\0';
 }
 
-static const char *lowered(struct buffer *scratch, const char *text)
+bool any_case_matches(const char *pattern, const char *text)
 {
+    return agree(pattern, text, FOLDED, compare_with_pattern);
+}
+
+uint32_t any_form_find(const struct names *names, const char *text)
+{
+    static const utf8proc_option_t forms[] = {UTF8PROC_COMPOSE, UTF8PROC_DECOMPOSE};
+    uint32_t number = names_find(names, text);
+    for (size_t i = 0; !number && i < COUNT_OF(forms); i++) {
+        char *normal = normalise(text, forms[i]);
+        number = normal ? names_find(names, normal) : 0;
+        free(normal);
+    }
+    return number;
+}
+
+static const char *fold(struct buffer *scratch, const char *text)
+{
+    char *folded = normalise(text, FOLDED);
     buffer_clear(scratch);
-    any_case_add_lower(scratch, text);
+    any_case_add_lower(scratch, folded ? folded : text);
+    free(folded);
     return buffer_text(scratch);
 }
 
 uint32_t any_case_find(struct any_case_index *index, const struct names *names, const char *text)
 {
-    const uint32_t exact = names_find(names, text);
+    const uint32_t exact = any_form_find(names, text);
     if (exact)
         return exact;
     struct buffer scratch = {0};
     while (index->seen < names->texts.count &&
            array_reserve(&index->numbers, index->numbers.count + 1)) {
         const char *name = names->texts.items[index->seen++];
-        const uint32_t number = names_add(&index->lowered, lowered(&scratch, name));
+        const uint32_t number = names_add(&index->folded, fold(&scratch, name));
         if (number > index->numbers.count)
             index->numbers.items[index->numbers.count++] = (uint32_t)index->seen;
         else if (number)
             index->numbers.items[number - 1] = 0;
     }
-    const uint32_t number = names_find(&index->lowered, lowered(&scratch, text));
+    const uint32_t number = names_find(&index->folded, fold(&scratch, text));
     buffer_free(&scratch);
     return number ? index->numbers.items[number - 1] : 0;
 }
 
 void any_case_free(struct any_case_index *index)
 {
-    names_free(&index->lowered);
+    names_free(&index->folded);
     free(index->numbers.items);
     *index = (struct any_case_index){0};
 }

@@ -5,56 +5,28 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <utf8proc.h>
 
 uint32_t text_next(const char **text)
 {
-    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)(*text)++;
-    if (bytes[0] < 0x80)
-        return bytes[0];
-    if (bytes[0] < 0xC0 || bytes[0] > 0xF4)
-        return TEXT_REPLACEMENT;
-    const int extra = bytes[0] < 0xE0 ? 1 : bytes[0] < 0xF0 ? 2 : 3;
-    uint32_t code = bytes[0] & (0x3FU >> extra);
-    for (int i = 1; i <= extra; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
-            return TEXT_REPLACEMENT;
-        code = code << 6 | (bytes[i] & 0x3FU);
-    }
-    if (code < smallest[extra] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000))
-        return TEXT_REPLACEMENT;
-    *text += extra;
-    return code;
+    int32_t code = (uint8_t) * *text;
+    const ssize_t size = code < 0x80 ? 1 : utf8proc_iterate((const uint8_t *)*text, -1, &code);
+    *text += MAX(size, 1);
+    return size > 0 ? (uint32_t)code : TEXT_REPLACEMENT;
 }
 
 void text_add_code_point(struct buffer *buffer, uint32_t code_point)
 {
-    static const unsigned char leads[] = {0, 0xC0, 0xE0, 0xF0};
-    const size_t extra = code_point < 0x80      ? 0
-                         : code_point < 0x800   ? 1
-                         : code_point < 0x10000 ? 2
-                                                : 3;
-    unsigned char bytes[4];
-    for (size_t i = extra; i > 0; i--, code_point >>= 6)
-        bytes[i] = (unsigned char)(0x80 | (code_point & 0x3F));
-    bytes[0] = (unsigned char)(leads[extra] | code_point);
-    buffer_add(buffer, bytes, extra + 1);
+    uint8_t bytes[4];
+    buffer_add(buffer, bytes, (size_t)utf8proc_encode_char((int32_t)code_point, bytes));
 }
 
-/* Not wcwidth(): that depends on the user's locale being installed. */
-static size_t columns(uint32_t code)
+const char *text_find_malformed(const char *text, size_t size)
 {
-    static const struct {
-        uint32_t first, last;
-        size_t columns;
-    } ranges[] = {{0x0300, 0x036F, 0}, {0x1100, 0x115F, 2},   {0x200B, 0x200D, 0},
-                  {0x3099, 0x309A, 0}, {0x2E80, 0xA4CF, 2},   {0xAC00, 0xD7A3, 2},
-                  {0xF900, 0xFAFF, 2}, {0xFE00, 0xFE0F, 0},   {0xFF01, 0xFF60, 2},
-                  {0xFFE0, 0xFFE6, 2}, {0x1F300, 0x1FAFF, 2}, {0x20000, 0x3FFFD, 2}};
-    for (size_t i = 0; i < COUNT_OF(ranges) && code >= ranges[0].first; i++)
-        if (code >= ranges[i].first && code <= ranges[i].last)
-            return ranges[i].columns;
-    return 1;
+    for (const char *at = text, *next = text; at < text + size; at = next)
+        if (text_next(&next) == TEXT_REPLACEMENT && next == at + 1)
+            return at;
+    return NULL;
 }
 
 static bool is_continuation(char byte)
@@ -68,8 +40,7 @@ size_t text_whole_size(const char *text, size_t size)
     while (have < 4 && have < size && is_continuation(text[size - have]))
         have++;
     const uint8_t first = size > 0 ? (uint8_t)text[size - have] : 0;
-    const size_t needed = first >= 0xF0 ? 4 : first >= 0xE0 ? 3 : first >= 0xC0 ? 2 : 1;
-    return have < needed ? size - have : size;
+    return have < (size_t)utf8proc_utf8class[first] ? size - have : size;
 }
 
 const char *text_skip_cut(const char *text)
@@ -79,19 +50,21 @@ const char *text_skip_cut(const char *text)
     return text;
 }
 
-size_t text_width(const char *text, size_t size)
-{
-    size_t width = 0;
-    for (const char *at = text; (size_t)(at - text) < size && *at;)
-        width += columns(text_next(&at));
-    return width;
-}
-
 static bool is_printable(uint32_t code)
 {
     const bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);
     const bool reorders = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
     return !is_control && !reorders && code != TEXT_REPLACEMENT;
+}
+
+size_t text_width(const char *text, size_t size)
+{
+    size_t width = 0;
+    for (const char *at = text; (size_t)(at - text) < size && *at;) {
+        const uint32_t code = text_next(&at);
+        width += code >= 0x80 && is_printable(code) ? (size_t)utf8proc_charwidth((int32_t)code) : 1;
+    }
+    return width;
 }
 
 static void print(FILE *stream, const char *text, const char *end, bool keep_layout)
@@ -123,7 +96,7 @@ void text_print_lines(FILE *stream, const char *text)
     print(stream, text, text + strlen(text), true);
 }
 
-/* Text that only looks guarded is guarded too, so that reading it back is never in doubt. */
+/* A formula that already starts with apostrophes gets one more, so reading back is unambiguous. */
 static bool needs_csv_guard(const char *text)
 {
     text += strspn(text, "'");

@@ -1,4 +1,4 @@
-/* UTF-8 text from users: measuring it, and printing it so that it stays text. */
+/* UTF-8 text from users: decoding, measuring, safe printing, and suggestions for typos. */
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
@@ -13,6 +13,9 @@
 /* The code point at *text, which moves past it. A malformed byte gives TEXT_REPLACEMENT. */
 uint32_t text_next(const char **text);
 void text_add_code_point(struct buffer *buffer, uint32_t code_point);
+
+/* The first byte that is not part of a UTF-8 character, or NULL. */
+const char *text_find_malformed(const char *text, size_t size);
 
 /* `size`, less the bytes of a last character that it would cut. */
 size_t text_whole_size(const char *text, size_t size);

@@ -1,5 +1,6 @@
 #include "netdesc/net.h"
 
+#include "base/any_case.h"
 #include "base/file.h"
 #include "base/units.h"
 
@@ -141,7 +142,7 @@ bool net_set_host(struct net *net, struct net_end end, struct error *error)
 
 uint32_t net_find_node(const struct net *net, const char *name)
 {
-    const uint32_t number = names_find(&net->node_names, name);
+    const uint32_t number = any_form_find(&net->node_names, name);
     return number ? number - 1 : NET_NONE;
 }
 

@@ -3,6 +3,7 @@
 #include "base/any_case.h"
 #include "base/output.h"
 #include "base/source.h"
+#include "base/text.h"
 
 #define BYTES(literal) literal, sizeof(literal) - 1
 
@@ -104,6 +105,35 @@ TEST(names_and_paths_match_in_any_case)
     assert_null(any_case_path("src/other.c"));
 }
 
+TEST(names_match_in_any_script_and_normal_form)
+{
+    assert_true(any_case_equal("CAF\u00C9", "cafe\u0301"));
+    assert_true(any_case_equal("ΟΔΟΣ_STRASSE_VIỆT", "οδος_straße_việt"));
+    assert_true(any_case_equal("A\xE9", "a\xE9"));
+    assert_false(any_case_equal("a\xE9", "a\xE8"));
+    assert_true(any_case_matches("\u30AB\u3099*", "\u30AC[1]"));
+    assert_true(any_case_matches("caf?", "cafe\u0301"));
+    assert_false(any_case_matches("cafe*", "cafe\u0301"));
+    assert_false(any_form_equal("\u00C9", "e\u0301"));
+
+    struct names names = {0};
+    struct any_case_index index = {0};
+    names_add(&names, "\u00C9");
+    names_add(&names, "\u00E9");
+    names_add(&names, "u\u0308");
+    assert_int_equal(any_case_find(&index, &names, "e\u0301"), 2);
+    assert_int_equal(any_form_find(&names, "\u00FC"), 3);
+    assert_int_equal(any_case_find(&index, &names, "\u00DC"), 3);
+    any_case_free(&index);
+    names_free(&names);
+}
+
+TEST(widths_are_those_of_what_is_printed)
+{
+    assert_int_equal(text_width("親e\u0301\u0E01\u0E34\u231A", SIZE_MAX), 6);
+    assert_int_equal(text_width("\033\xFF\u202E", SIZE_MAX), 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -114,6 +144,8 @@ int main(void)
         cmocka_unit_test(the_caret_stays_under_wide_characters_and_tabs),
         cmocka_unit_test(edits_keep_the_encoding_and_the_line_ends),
         cmocka_unit_test(names_and_paths_match_in_any_case),
+        cmocka_unit_test(names_match_in_any_script_and_normal_form),
+        cmocka_unit_test(widths_are_those_of_what_is_printed),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

@@ -56,6 +56,9 @@ uint32_t run_find_node(const struct run *run, const char *name)
     for (uint32_t i = 0; i < run->nodes.count; i++)
         if (strcmp(run->nodes.items[i].name, name) == 0)
             return i;
+    for (uint32_t i = 0; i < run->nodes.count; i++)
+        if (any_form_equal(run->nodes.items[i].name, name))
+            return i;
     return NET_NONE;
 }
 
