@@ -4,92 +4,53 @@
 #include "base/file.h"
 #include "base/text.h"
 
+#include <iconv.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CTRL_Z = 0x1A, DROPPED = 0xFEFF };
+enum { CTRL_Z = 0x1A, DROPPED = 0xFEFF, MOST_BYTES_EACH_SIDE = 120 };
 enum quoting { UNQUOTED, STRAIGHT, CURLY, ESCAPED };
 
-/* Windows-1252 differs from Latin-1 in the bytes from 0x80 to 0x9F. */
-static const uint16_t windows_1252[32] = {
-    0x20AC, 0x81,   0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021, 0x02C6, 0x2030, 0x0160,
-    0x2039, 0x0152, 0x8D,   0x017D, 0x8F,   0x90,   0x2018, 0x2019, 0x201C, 0x201D, 0x2022,
-    0x2013, 0x2014, 0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0x9D,   0x017E, 0x0178};
-
-static bool is_utf16(const struct source *source)
+/* What the byte order mark names, or NULL for UTF-8. */
+static const char *find_encoding(const struct buffer *saved)
 {
-    return source->encoding >= SOURCE_UTF16_LE;
+    static const struct {
+        const char *mark, *name;
+        size_t size;
+    } marks[] = {{"\xFF\xFE\0\0", "UTF-32LE", 4},
+                 {"\0\0\xFE\xFF", "UTF-32BE", 4},
+                 {"\xFF\xFE", "UTF-16LE", 2},
+                 {"\xFE\xFF", "UTF-16BE", 2}};
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (saved->size >= marks[i].size && memcmp(saved->data, marks[i].mark, marks[i].size) == 0)
+            return marks[i].name;
+    return NULL;
 }
 
-/* Read by bytes, the text ends at a Ctrl+Z or at padding. DOS left any rubbish after that. */
-static bool has_zero_in_text(const struct buffer *saved)
+/* Converts the bytes in place, as far as they are valid. `rest`, unless NULL, gets the others. */
+static void convert(struct buffer *bytes, const char *from, const char *to, struct buffer *rest)
 {
-    const char *bytes = buffer_text(saved), *end = bytes + strcspn(bytes, "\x1A");
-    while (end < bytes + saved->size && !*end)
-        end++;
-    return end < bytes + saved->size && *end != CTRL_Z;
-}
-
-static enum source_encoding find_encoding(const struct buffer *saved)
-{
-    const char *bytes = buffer_text(saved);
-    if (strncmp(bytes, "\xFF\xFE", 2) == 0)
-        return SOURCE_UTF16_LE;
-    if (strncmp(bytes, "\xFE\xFF", 2) == 0)
-        return SOURCE_UTF16_BE;
-    /* With no byte order mark, UTF-16 shows by the zero that goes with each ASCII character. */
-    size_t ascii[2] = {0, 0};
-    const size_t size = has_zero_in_text(saved) ? MIN(saved->size, 4096) : 0;
-    for (size_t i = 0; i + 1 < size; i += 2) {
-        if (bytes[i] && bytes[i + 1])
-            continue;
-        if (bytes[i] + bytes[i + 1] == CTRL_Z)
-            break;
-        ascii[0] += bytes[i] != 0;
-        ascii[1] += bytes[i + 1] != 0;
+    struct buffer result = {0};
+    size_t left = bytes->size, room = 4 * left;
+    char *in = bytes->data, *out = buffer_room(&result, room);
+    iconv_t converter = iconv_open(to, from);
+    const bool is_open = (intptr_t)converter != -1;
+    if (is_open && out) {
+        iconv(converter, &in, &left, &out, &room);
+        result.size = (size_t)(out - result.data);
+        *out = '\0';
+        if (rest)
+            buffer_add(rest, in, left);
     }
-    if (ascii[0] + ascii[1] > 1)
-        return ascii[0] >= ascii[1] ? SOURCE_UTF16_LE : SOURCE_UTF16_BE;
-    while (*bytes && *bytes != CTRL_Z) {
-        const char *start = bytes;
-        if (text_next(&bytes) == TEXT_REPLACEMENT && bytes == start + 1)
-            return SOURCE_WINDOWS_1252;
-    }
-    return SOURCE_UTF8;
+    if (is_open)
+        iconv_close(converter);
+    result.failed |= bytes->failed || !is_open;
+    buffer_free(bytes);
+    *bytes = result;
 }
 
-static uint32_t next_utf16_unit(const struct source *source, size_t *offset)
-{
-    const unsigned char *bytes = (const unsigned char *)source->saved.data + *offset;
-    const size_t high = source->encoding == SOURCE_UTF16_LE;
-    *offset = MIN(*offset + 2, source->saved.size);
-    return (uint32_t)bytes[high] << 8 | bytes[1 - high];
-}
-
-static uint32_t next_saved(const struct source *source, size_t *offset)
-{
-    if (*offset >= source->saved.size)
-        return CTRL_Z;
-    if (is_utf16(source)) {
-        const uint32_t unit = next_utf16_unit(source, offset);
-        if (unit < 0xD800 || unit >= 0xE000)
-            return unit;
-        size_t after = *offset;
-        const uint32_t low = after < source->saved.size ? next_utf16_unit(source, &after) : 0;
-        if (unit >= 0xDC00 || low < 0xDC00 || low >= 0xE000)
-            return TEXT_REPLACEMENT;
-        *offset = after;
-        return 0x10000 + ((unit - 0xD800) << 10 | (low - 0xDC00));
-    }
-    /* Deciding by the character also reads a file that two editors have worked on. */
-    const char *start = source->saved.data + *offset, *end = start;
-    const uint32_t code = text_next(&end), byte = (unsigned char)*start;
-    *offset += (size_t)(end - start);
-    if (end > start + 1 || byte < 0x80)
-        return code;
-    return byte < 0xA0 ? windows_1252[byte - 0x80] : byte;
-}
-
+/* The ASCII for what a word processor or a Japanese keyboard puts in its place. */
 static uint32_t plain_form(uint32_t code)
 {
     static const struct {
@@ -109,17 +70,9 @@ static uint32_t plain_form(uint32_t code)
     return code;
 }
 
-/* The next character of the text, DROPPED, or CTRL_Z at its end. */
-static uint32_t next_typed(const struct source *source, size_t *offset, unsigned *quoting)
+/* Text in double quotes stays as it is. */
+static uint32_t plain_unless_quoted(uint32_t code, unsigned *quoting)
 {
-    const uint32_t code = next_saved(source, offset);
-    if (code == '\r' || code == '\n') {
-        size_t after = *offset;
-        if (code == '\r' && next_saved(source, &after) == '\n')
-            *offset = after;
-        *quoting = UNQUOTED;
-        return '\n';
-    }
     const uint32_t plain = plain_form(code);
     switch (*quoting) {
     case UNQUOTED:
@@ -137,39 +90,75 @@ static uint32_t next_typed(const struct source *source, size_t *offset, unsigned
     }
 }
 
+static bool is_at_end(const struct source *source, const struct source_cursor *cursor)
+{
+    const char byte = buffer_text(&source->saved)[cursor->saved];
+    return byte == '\0' || byte == CTRL_Z;
+}
+
+/* Passes one saved character, and puts what it becomes in the text, if anything, at `out`. */
+static void step(const struct source *source, struct source_cursor *cursor, char *out)
+{
+    const char *start = source->saved.data + cursor->saved, *end = start;
+    const uint32_t code = text_next(&end);
+    const uint32_t plain = code == '\r' ? '\n' : plain_unless_quoted(code, &cursor->quoting);
+    cursor->saved += (size_t)(end - start) + (code == '\r' && *end == '\n');
+    if (plain == '\n')
+        cursor->quoting = UNQUOTED;
+    if (plain < 0x80) {
+        *out = (char)plain;
+        cursor->text++;
+    } else if (plain != DROPPED) {
+        memcpy(out, start, (size_t)(end - start));
+        cursor->text += (size_t)(end - start);
+    }
+}
+
+/* The text ends at a Ctrl+Z, after which DOS left any rubbish, or at a padding of zeros. */
+static bool check_end(const struct source *source, size_t offset, struct error *error)
+{
+    const char *saved = buffer_text(&source->saved), *end = source->text + source->size;
+    const struct buffer *rest = &source->undecoded;
+    while (offset < source->saved.size && !saved[offset])
+        offset++;
+    if (offset == source->saved.size && rest->size > 0 &&
+        (rest->size > 1 || (*rest->data && *rest->data != CTRL_Z)))
+        return source_fail(source, end, error,
+                           "this is not %s, as the byte order mark says; save the file again, as "
+                           "UTF-8",
+                           source->encoding);
+    /* A .vpmt or a PNG has a Ctrl+Z in its signature, before its first zero. */
+    const bool is_binary = *saved == '\x89' || (source->size == 0 && offset > 4);
+    return (!is_binary && (offset == source->saved.size || saved[offset] == CTRL_Z)) ||
+           fail(error,
+                "%s has a NUL byte, so it is not text, or is UTF-16 with no byte order mark; check "
+                "the path, or save it as UTF-8: iconv -f UTF-16LE -t UTF-8 OLD >NEW",
+                source->path);
+}
+
 static bool decode(struct source *source, struct error *error)
 {
-    struct buffer text = {0};
-    size_t offset = 0;
-    unsigned quoting = UNQUOTED;
-    uint32_t code;
-    buffer_add_text(&text, "");
-    while ((code = next_typed(source, &offset, &quoting)) != CTRL_Z && code != 0)
-        if (code != DROPPED)
-            text_add_code_point(&text, code);
-    source->text = text.data;
-    source->size = text.size;
-    if (text.failed)
+    source->encoding = find_encoding(&source->saved);
+    if (source->encoding)
+        convert(&source->saved, source->encoding, "UTF-8", &source->undecoded);
+    char *text = source->saved.failed ? NULL : malloc(source->saved.size + 1);
+    if (!text)
         return fail_memory(error);
-    while (code == 0) /* zeros at the very end are only padding */
-        code = next_saved(source, &offset);
-    /* A .vpmt or a PNG has a Ctrl+Z in its signature, before its first zero. */
-    const bool has_signature = *buffer_text(&source->saved) == '\x89';
-    if (code != CTRL_Z || (text.size == 0 && offset > 4) || has_signature)
-        return fail(error,
-                    "%s has a NUL byte, so it is not text; check the path, or save it as UTF-8",
-                    source->path);
-    return true;
+    struct source_cursor cursor = {0};
+    while (!is_at_end(source, &cursor))
+        step(source, &cursor, text + cursor.text);
+    text[cursor.text] = '\0';
+    source->text = text;
+    source->size = cursor.text;
+    source->needs_check = text_find_malformed(text, cursor.text) != NULL;
+    return check_end(source, cursor.saved, error);
 }
 
 bool source_read(struct source *source, const char *path, size_t limit, struct error *error)
 {
     *source = (struct source){.path = strdup(path)};
-    bool ok = (source->path || fail_memory(error)) && file_read(path, limit, &source->saved, error);
-    if (ok) {
-        source->encoding = find_encoding(&source->saved);
-        ok = decode(source, error);
-    }
+    const bool ok = (source->path || fail_memory(error)) &&
+                    file_read(path, limit, &source->saved, error) && decode(source, error);
     if (!ok)
         source_free(source);
     return ok;
@@ -180,84 +169,146 @@ void source_free(struct source *source)
     free(source->path);
     free((void *)source->text);
     buffer_free(&source->saved);
+    buffer_free(&source->undecoded);
     *source = (struct source){0};
 }
 
-static void add_utf16_unit(const struct source_editor *editor, uint32_t unit)
+bool source_check(const struct source *source, const char *from, size_t size, struct error *error)
 {
-    const bool is_little = editor->source->encoding == SOURCE_UTF16_LE;
-    const uint8_t bytes[2] = {(uint8_t)(is_little ? unit : unit >> 8),
-                              (uint8_t)(is_little ? unit >> 8 : unit)};
-    buffer_add(editor->copy, bytes, 2);
+    const char *bad = source->needs_check ? text_find_malformed(from, size) : NULL;
+    return !bad || source_fail(source, bad, error, SOURCE_NOT_UTF8);
 }
 
-static void add_encoded(const struct source_editor *editor, uint32_t code)
+size_t source_line(const struct source *source, const char *at)
 {
-    const struct source *source = editor->source;
-    if (is_utf16(source) && code >= 0x10000) {
-        add_utf16_unit(editor, 0xD800 + ((code - 0x10000) >> 10));
-        add_utf16_unit(editor, 0xDC00 + (code & 0x3FF));
-    } else if (is_utf16(source)) {
-        add_utf16_unit(editor, code);
-    } else if (source->encoding == SOURCE_WINDOWS_1252 && code >= 0xA0 && code <= 0xFF) {
-        buffer_add(editor->copy, &(uint8_t){(uint8_t)code}, 1);
-    } else {
-        text_add_code_point(editor->copy, code);
+    size_t line = 1;
+    for (const char *c = source->text; c < at; c++)
+        line += *c == '\n';
+    return line;
+}
+
+/* Shows only the part of a long line that lies round the caret. */
+static void add_excerpt(struct buffer *message, const char *line, const char *at)
+{
+    const char *end = at + strcspn(at, "\n");
+    const char *from = line, *to = end;
+    if (at - line > MOST_BYTES_EACH_SIDE)
+        from = text_skip_cut(at - MOST_BYTES_EACH_SIDE);
+    if (end - at > MOST_BYTES_EACH_SIDE)
+        to = at + text_whole_size(at, MOST_BYTES_EACH_SIDE);
+    buffer_printf(message, "\n  %s%.*s%s\n  %s", from > line ? "..." : "", (int)(to - from), from,
+                  to < end ? "..." : "", from > line ? "   " : "");
+    while (from < at) {
+        const char *start = from;
+        if (text_next(&from) == '\t')
+            buffer_add_text(message, "\t");
+        else
+            buffer_printf(message, "%*s", (int)text_width(start, (size_t)(from - start)), "");
     }
+    buffer_add_text(message, "^");
 }
 
-/* The same as the file's first. */
-static void add_line_end(const struct source_editor *editor)
+static void compose(const struct source *source, const char *at, const char *kind,
+                    struct error *result, const char *format, va_list arguments)
 {
-    size_t offset = 0;
-    uint32_t code;
-    do
-        code = next_saved(editor->source, &offset);
-    while (code != '\r' && code != '\n' && code != CTRL_Z);
-    if (code == '\r')
-        add_encoded(editor, '\r');
-    if (code != '\r' || next_saved(editor->source, &offset) == '\n')
-        add_encoded(editor, '\n');
+    char sentence[1024];
+    vsnprintf(sentence, sizeof sentence, format, arguments);
+    const char *line = at;
+    while (line > source->text && line[-1] != '\n')
+        line--;
+    size_t column = 1;
+    for (const char *character = line; character < at; text_next(&character))
+        column++;
+    struct buffer excerpt = {0};
+    add_excerpt(&excerpt, line, at);
+    error_format(result, "%s:%zu:%zu: %s: %s%s",
+                 strcmp(source->path, "-") == 0 ? "<stdin>" : source->path, source_line(source, at),
+                 column, kind, sentence, buffer_text(&excerpt));
+    buffer_free(&excerpt);
 }
 
+void source_error(const struct source *source, const char *at, struct error *error,
+                  const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    compose(source, at, "error", error, format, arguments);
+    va_end(arguments);
+}
+
+void source_warn(const struct source *source, const char *at, const struct warnings *warnings,
+                 const char *format, ...)
+{
+    struct error warning;
+    va_list arguments;
+    va_start(arguments, format);
+    compose(source, at, "warning", &warning, format, arguments);
+    va_end(arguments);
+    warn(warnings, "%s", warning.text);
+}
+
+static const char *first_line_end(const struct source *source)
+{
+    const char *saved = buffer_text(&source->saved), *at = saved + strcspn(saved, "\r\n\x1A");
+    return *at != '\r' ? "\n" : at[1] == '\n' ? "\r\n" : "\r";
+}
+
+/* Moves to that point of the text, and past any dropped characters there. */
 static void advance(struct source_editor *editor, const char *to)
 {
     const struct source *source = editor->source;
-    const char *at = source->text + editor->text_offset;
-    for (;;) {
-        size_t offset = editor->saved_offset;
-        unsigned quoting = editor->quoting;
-        if (next_typed(source, &offset, &quoting) != DROPPED) {
-            if (at >= to)
-                break;
-            text_next(&at);
-        }
-        editor->saved_offset = offset;
-        editor->quoting = quoting;
+    char unused[4];
+    for (struct source_cursor next = editor->cursor; !is_at_end(source, &next);) {
+        step(source, &next, unused);
+        if (source->text + next.text > to)
+            return;
+        editor->cursor = next;
     }
-    editor->text_offset = (size_t)(at - source->text);
 }
 
 void source_replace(struct source_editor *editor, const char *from, const char *to,
                     const char *text)
 {
-    const size_t start = editor->saved_offset;
+    const struct source *source = editor->source;
+    const size_t start = editor->cursor.saved;
     advance(editor, from);
-    buffer_add(editor->copy, buffer_text(&editor->source->saved) + start,
-               editor->saved_offset - start);
+    buffer_add(&editor->copy, buffer_text(&source->saved) + start, editor->cursor.saved - start);
     advance(editor, to);
     while (*text) {
+        const char *character = text;
         const uint32_t code = text_next(&text);
         if (code == '\n')
-            add_line_end(editor);
+            buffer_add_text(&editor->copy, first_line_end(source));
+        else if (source->encoding) /* which cannot hold a malformed byte */
+            text_add_code_point(&editor->copy, code);
         else
-            add_encoded(editor, code);
+            buffer_add(&editor->copy, character, (size_t)(text - character));
     }
 }
 
-void source_finish(struct source_editor *editor)
+static void make_line_ends_lf(struct buffer *text)
 {
-    const struct buffer *saved = &editor->source->saved;
-    buffer_add(editor->copy, buffer_text(saved) + editor->saved_offset,
-               saved->size - editor->saved_offset);
+    size_t kept = 0;
+    for (size_t i = 0; i < text->size; i++)
+        if (text->data[i] != '\r')
+            text->data[kept++] = text->data[i];
+        else if (text->data[i + 1] != '\n')
+            text->data[kept++] = '\n';
+    text->size = kept;
+}
+
+bool source_finish(struct source_editor *editor, bool wants_lf)
+{
+    const struct source *source = editor->source;
+    const char *saved = buffer_text(&source->saved);
+    struct buffer *copy = &editor->copy;
+    buffer_add(copy, saved + editor->cursor.saved, source->saved.size - editor->cursor.saved);
+    if (wants_lf)
+        make_line_ends_lf(copy);
+    const bool has_changed =
+        copy->size != source->saved.size || memcmp(buffer_text(copy), saved, copy->size) != 0;
+    if (source->encoding)
+        convert(copy, "UTF-8", source->encoding, NULL);
+    buffer_add(copy, source->undecoded.data, source->undecoded.size);
+    return has_changed;
 }

@@ -12,8 +12,7 @@ struct net_options {
     size_t define_count;
     const char *const *include_folders; /* from -I */
     size_t include_folder_count;
-    bool add_monitor;  /* read it as if `vpmt-net instrument` had been run on it */
-    bool is_generated; /* by net_write_description(), so it may be over the limit of bytes */
+    bool add_monitor; /* read it as if `vpmt-net instrument` had been run on it */
     const struct warnings *warnings;
 };
 

@@ -10,6 +10,7 @@
 
 #include <string.h>
 #include <unistd.h>
+#include <vpmt/memory.h>
 
 /* The first row also takes whatever neither its name nor its content gives away. */
 static const struct net_format formats[] = {
@@ -50,8 +51,11 @@ bool net_load(struct net *net, const char *path, const struct net_options *optio
     struct source source;
     net_init(net);
     options = options ? options : &no_options;
-    if (!source_read(&source, path, options->is_generated ? SIZE_MAX : NET_MAX_DESCRIPTION, error))
+    /* A memory folder's description is our own: it may be huge, and its paths hold any bytes. */
+    const bool is_own = strcmp(path_name(path), VPMT_FOLDER_NETWORK) == 0;
+    if (!source_read(&source, path, is_own ? SIZE_MAX : NET_MAX_DESCRIPTION, error))
         return false;
+    source.needs_check &= !is_own;
     const bool ok = find_format(&source)->load(net, &source, options, error);
     source_free(&source);
     if (!ok)
@@ -74,25 +78,6 @@ static bool check_request(const struct net_format *format, const char *input,
     if (!is_for_transputers && (request->period_ns || request->halt_after_ns))
         return fail(error, "--period and --halt-after are for .pgm and .cfs files; leave them out");
     return true;
-}
-
-static void make_line_ends_lf(struct buffer *text, enum source_encoding encoding)
-{
-    const bool is_big = encoding == SOURCE_UTF16_BE;
-    const size_t unit = is_big || encoding == SOURCE_UTF16_LE ? 2 : 1;
-    const char *cr = is_big ? "\0\r" : "\r", *lf = is_big ? "\0\n" : "\n";
-    size_t kept = 0;
-    bool follows_cr = false;
-    for (size_t i = 0; i + unit <= text->size; i += unit) {
-        const bool is_cr = memcmp(text->data + i, cr, unit) == 0;
-        if (!follows_cr || memcmp(text->data + i, lf, unit) != 0) {
-            memmove(text->data + kept, is_cr ? lf : text->data + i, unit);
-            kept += unit;
-        }
-        follows_cr = is_cr;
-    }
-    if (text->data)
-        text->data[text->size = kept] = '\0';
 }
 
 /* A program's headers are known only to its compiler, so they go by their names. */
@@ -119,21 +104,16 @@ bool net_instrument(const char *input, const char *output, const struct net_requ
     struct source source;
     if (!source_read(&source, input, NET_MAX_DESCRIPTION, error))
         return false;
-    struct buffer copy = {0};
-    struct source_editor editor = {.source = &source, .copy = &copy};
+    struct source_editor editor = {.source = &source};
     const struct net_format *format = find_format(&source);
     bool ok = check_request(format, input, request, error) &&
               spares_source_code(input, output, error) && spares_trace(output, error) &&
               format->instrument(&editor, output, request, options ? options : &no_options, error);
-    source_finish(&editor);
-    if (request->wants_lf)
-        make_line_ends_lf(&copy, source.encoding);
-    ok = ok && (!copy.failed || fail_memory(error));
-    *has_changed = copy.size != source.saved.size ||
-                   memcmp(buffer_text(&copy), buffer_text(&source.saved), copy.size) != 0;
+    *has_changed = source_finish(&editor, request->wants_lf);
+    ok = ok && (!editor.copy.failed || fail_memory(error));
     if (ok && (*has_changed || !file_is_same(input, output)))
-        ok = output_write_file(output, copy.data, copy.size, error);
-    buffer_free(&copy);
+        ok = output_write_file(output, editor.copy.data, editor.copy.size, error);
+    buffer_free(&editor.copy);
     source_free(&source);
     return ok;
 }

@@ -84,7 +84,7 @@ bool ispy_load(struct net *net, const struct source *source, const struct net_op
     struct rows rows = {.source = source, .net = net, .error = error};
     bool ok = true;
     for (int pass = 0; pass < 2; pass++) {
-        while (ok && rows_next(&rows)) {
+        while (ok && rows_next(&rows) && (ok = rows_check_encoding(&rows, "["))) {
             unsigned long number;
             char *part = find_part(&rows, &number);
             ok = !part ||

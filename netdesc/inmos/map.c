@@ -107,7 +107,7 @@ bool icollect_load(struct net *net, const struct source *source, const struct ne
     (void)options;
     struct rows rows = {.source = source, .net = net, .error = error};
     bool ok = true, has_connections = false;
-    while (ok && rows_next(&rows)) {
+    while (ok && rows_next(&rows) && (ok = rows_check_encoding(&rows, "processor"))) {
         const struct words words = split(rows.lower);
         if (is_heading(&words))
             ok = read_node(&rows, &words);

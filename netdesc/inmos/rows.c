@@ -23,6 +23,12 @@ bool rows_next(struct rows *rows)
     return length > 0;
 }
 
+bool rows_check_encoding(const struct rows *rows, const char *clue)
+{
+    return !strstr(rows->lower, clue) ||
+           source_check(rows->source, rows->at, strlen(rows->line), rows->error);
+}
+
 struct number_text {
     char text[24];
 };

@@ -18,6 +18,9 @@ struct rows {
 /* Set the first three fields. False after the last line; the next call begins again. */
 bool rows_next(struct rows *rows);
 
+/* Fails if the line is not UTF-8 and holds `clue`, in lower case. Other lines are only skipped. */
+bool rows_check_encoding(const struct rows *rows, const char *clue);
+
 /* `type` is as listed, such as "t805d-30". A `memory` of 0 is not known. */
 bool rows_add_node(struct rows *rows, unsigned long number, const char *name, const char *type,
                    int64_t memory);

@@ -20,7 +20,7 @@ struct rewrite {
 static void replace_up_to_here(struct rewrite *rewrite, const char *from)
 {
     source_replace(rewrite->editor, from, rewrite->reader->scanner.at, buffer_text(&rewrite->text));
-    rewrite->editor->copy->failed |= rewrite->text.failed;
+    rewrite->editor->copy.failed |= rewrite->text.failed;
     buffer_clear(&rewrite->text);
 }
 
@@ -172,8 +172,11 @@ static bool change_monitor_line(struct rewrite *rewrite)
 static bool ends_continued(const struct source *source)
 {
     const char *end = source->text + source->size;
-    const char *last_line = memrchr(source->text, '\n', source->size - 1);
-    for (const char *at = last_line ? last_line : source->text; (at = strchr(at, '\\')); at++)
+    const char *line_end = memrchr(source->text, '\n', source->size - 1);
+    const char *last_line = line_end ? line_end + 1 : source->text;
+    struct scanner statement = {.at = last_line};
+    scan_skip_statement(&statement); /* a backslash in a comment may be half a character */
+    for (const char *at = last_line; statement.at == end && (at = strchr(at, '\\')); at++)
         if (scan_blanks(&(struct scanner){.at = at}) == end)
             return true;
     return false;

@@ -53,12 +53,30 @@ static const char *find_closing(const char *opening)
     return at;
 }
 
+/* After the quoted text, or else the one byte, that starts here. */
+static const char *skip_piece(const char *at)
+{
+    const char *closing = scan_is_quote(*at) ? find_closing(at) : at;
+    return (*closing == *at ? closing : at) + 1;
+}
+
 void scan_skip_statement(struct scanner *scanner)
 {
-    while (!scan_is_at_end(scanner)) {
-        const char *closing = scan_is_quote(*scanner->at) ? find_closing(scanner->at) : scanner->at;
-        scanner->at = (*closing == *scanner->at ? closing : scanner->at) + 1;
+    while (!scan_is_at_end(scanner))
+        scanner->at = skip_piece(scanner->at);
+}
+
+bool scan_check_encoding(struct scanner scanner)
+{
+    while (scanner.source->needs_check && !scan_is_at_end(&scanner)) {
+        const char *start = scanner.at;
+        scanner.at = skip_piece(start);
+        while (*scanner.at & 0x80)
+            scanner.at++;
+        if (!source_check(scanner.source, start, (size_t)(scanner.at - start), scanner.error))
+            return false;
     }
+    return true;
 }
 
 bool scan_next_line(struct scanner *scanner)

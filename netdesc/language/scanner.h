@@ -34,6 +34,9 @@ const char *scan_blanks(struct scanner *scanner);
 bool scan_is_at_end(struct scanner *scanner); /* of the statement */
 void scan_skip_statement(struct scanner *scanner);
 
+/* Fails if the statement, outside its comments, is not UTF-8. */
+bool scan_check_encoding(struct scanner scanner);
+
 /* From the end of a statement to the next line. False at the end of the file. */
 bool scan_next_line(struct scanner *scanner);
 

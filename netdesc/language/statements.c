@@ -238,7 +238,8 @@ static bool read_file(struct reader *reader, const struct source *source)
     reader->scanner.source = source;
     reader->scanner.at = source->text;
     do
-        if (!scan_is_at_end(&reader->scanner) && !read_statement(reader))
+        if (!scan_is_at_end(&reader->scanner) &&
+            !(scan_check_encoding(reader->scanner) && read_statement(reader)))
             return false;
     while (scan_next_line(&reader->scanner));
     return true;

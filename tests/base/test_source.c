@@ -23,43 +23,61 @@ static void assert_reads(const char *bytes, size_t size, const char *text)
     source_free(&source);
 }
 
+static void assert_refused(const char *bytes, size_t size, const char *words)
+{
+    struct source source;
+    struct error error;
+    assert_ok(output_write_file("typed", bytes, size, &error));
+    assert_false(source_read(&source, "typed", 1 << 20, &error) &&
+                 source_check(&source, source.text, source.size, &error));
+    assert_contains(error.text, words);
+    source_free(&source);
+}
+
 TEST(every_way_of_saving_gives_the_same_text)
 {
     assert_reads(BYTES("\xEF\xBB\xBFz é\r\n"), "z é\n");
-    assert_reads(BYTES("z \xE9\r"), "z é\n");
+    assert_reads(BYTES("z é\r"), "z é\n");
     assert_reads(BYTES("\xFF\xFEz\0 \0\xE9\0\r\0\n\0"), "z é\n");
-    assert_reads(BYTES("z\0 \0\xE9\0\n\0"), "z é\n");
-    assert_reads(BYTES("\0z\0 \0\xE9\0\n"), "z é\n");
+    assert_reads(BYTES("\xFF\xFE\0\0\xE9\0\0\0\n\0\0\0"), "é\n");
+    assert_reads(BYTES("\0\0\xFE\xFF\0\0\0\xE9\0\0\0\n"), "é\n");
+    assert_reads(BYTES("\xFF\xFEz\0\x1A"), "z");
     assert_reads(BYTES("\xFE\xFF\xD8\x3D\xDE\x00"), "\U0001F600");
     assert_reads(BYTES("z\u00A0é\n\x1Ajunk"), "z é\n");
     assert_reads(BYTES("z\n\0\0\0"), "z\n");
 }
 
-TEST(what_follows_ctrl_z_does_not_choose_the_encoding)
+TEST(no_encoding_is_guessed)
+{
+    assert_reads(BYTES("z \xE9\r"), "z \xE9\n");
+    assert_refused(BYTES("\né \xE9\r"), "typed:2:3: error: this is not UTF-8; save the file as");
+    assert_refused(BYTES("\x93z\x94"), "iconv -f CP1252 -t UTF-8");
+    assert_refused(BYTES("z\0 \0\xE9\0\n\0"), "UTF-16 with no byte order mark");
+    assert_refused(BYTES("\0z\0 \0\xE9\0\n"), "iconv -f UTF-16");
+    assert_refused(BYTES("\xFF\xFEz\0\0\xD8z\0"), "typed:1:2: error: this is not UTF-16LE");
+    assert_refused(BYTES("\xFE\xFF\0z\1"), "typed:1:2: error: this is not UTF-16BE");
+}
+
+TEST(what_follows_ctrl_z_is_ignored)
 {
     assert_reads(BYTES("z\n\x1Aj\0u\0n\0k\0"), "z\n");
     assert_reads(BYTES("z \n\0\0\x1A\0j\0u\0n\0k"), "z \n");
-    assert_reads(BYTES("z\0\n\0\x1A\0\0j\0u\0n\0k"), "z\n");
-    assert_reads(BYTES("#\0\x2A\x59\x1A\xFFz\0\n\0"), "#太:z\n"); /* half a character is none */
+    assert_reads(BYTES("\xFF\xFEz\0\n\0\x1A\0\0j\0u\0n\0k"), "z\n");
+    assert_reads(BYTES("\xFF\xFE#\0\x2A\x59\x1A\xFFz\0\n\0"),
+                 "#太:z\n"); /* half a character is none */
 }
 
 TEST(word_processors_are_undone_except_within_quotes)
 {
     assert_reads(BYTES("ｎ＝\u22121\u3000\u201Ca\u2019s\u201D"), "n=-1 \"a\u2019s\"");
-    assert_reads(BYTES("\x93z\x94"), "\"z\"");
+
     assert_reads(BYTES("\"\\\"\u3000\u201C\"\u3000"), "\"\\\"\u3000\u201C\" ");
 }
 
 TEST(a_binary_file_is_refused)
 {
-    struct source source;
-    struct error error;
-    assert_ok(output_write_file("typed", BYTES("ELF\0\0\0\0\0xyz"), &error));
-    assert_false(source_read(&source, "typed", 1 << 20, &error));
-    assert_contains(error.text, "not text");
-    assert_ok(output_write_file("typed", BYTES("\x89VPMT\r\n\x1A\1\0\0\0"), &error));
-    assert_false(source_read(&source, "typed", 1 << 20, &error));
-    assert_contains(error.text, "not text");
+    assert_refused(BYTES("ELF\0\0\0\0\0xyz"), "not text");
+    assert_refused(BYTES("\x89VPMT\r\n\x1A\1\0\0\0"), "not text");
 }
 
 TEST(the_caret_stays_under_wide_characters_and_tabs)
@@ -74,20 +92,21 @@ TEST(the_caret_stays_under_wide_characters_and_tabs)
 static void assert_edited(const char *bytes, size_t size, const char *result, size_t result_size)
 {
     struct source source = saved_as(bytes, size);
-    struct buffer copy = {0};
-    struct source_editor editor = {.source = &source, .copy = &copy};
+    struct source_editor editor = {.source = &source};
     const char *x = strchr(source.text, 'x');
     source_replace(&editor, x, x + 1, "é\n");
-    source_finish(&editor);
-    assert_int_equal(copy.size, result_size);
-    assert_memory_equal(copy.data, result, result_size);
-    buffer_free(&copy);
+    assert_true(source_finish(&editor, false));
+    assert_int_equal(editor.copy.size, result_size);
+    assert_memory_equal(editor.copy.data, result, result_size);
+    buffer_free(&editor.copy);
     source_free(&source);
 }
 
 TEST(edits_keep_the_encoding_and_the_line_ends)
 {
-    assert_edited(BYTES("\xA0x\r\x1A"), BYTES("\xA0\xE9\r\r\x1A"));
+    assert_edited(BYTES("\xA0x\r\x1A"), BYTES("\xA0é\r\r\x1A"));
+    assert_edited(BYTES("\0\0\xFE\xFF\0\0\0x"), BYTES("\0\0\xFE\xFF\0\0\0\xE9\0\0\0\n"));
+    assert_edited(BYTES("\xFF\xFEx\0\x1A"), BYTES("\xFF\xFE\xE9\0\n\0\x1A"));
     assert_edited(BYTES("\xFF\xFEx\0\r\0\n\0"), BYTES("\xFF\xFE\xE9\0\r\0\n\0\r\0\n\0"));
     assert_edited(BYTES("x\x1A\xA0"), BYTES("é\n\x1A\xA0"));
     assert_edited(BYTES("\uFEFF\u3000x"), BYTES("\uFEFF\u3000é\n"));
@@ -138,7 +157,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_way_of_saving_gives_the_same_text),
-        cmocka_unit_test(what_follows_ctrl_z_does_not_choose_the_encoding),
+        cmocka_unit_test(no_encoding_is_guessed),
+        cmocka_unit_test(what_follows_ctrl_z_is_ignored),
         cmocka_unit_test(word_processors_are_undone_except_within_quotes),
         cmocka_unit_test(a_binary_file_is_refused),
         cmocka_unit_test(the_caret_stays_under_wide_characters_and_tabs),

@@ -116,6 +116,8 @@ static bool read_node(struct reader *reader, uint32_t *node)
     if (is_absent || !*word)
         return source_fail(&reader->source, start, reader->error,
                            "a node is missing; write a pair as 'a b', 'a,b' or 'a -> b'");
+    if (!source_check(&reader->source, start, (size_t)(reader->at - start), reader->error))
+        return false;
     *node = find_written_name(reader, word);
     int64_t id;
     if (*node == NET_NONE && parse_integer(word, &id, reader->error) && id >= 0 &&
@@ -212,7 +214,8 @@ static bool read_line(struct reader *reader)
     if (!read_node(reader, &second))
         return false;
     if (!is_at_line_end(reader) && !reader->has_header)
-        return source_fail(&reader->source, reader->at, reader->error,
+        return source_check(&reader->source, reader->at, 1, reader->error) &&
+               source_fail(&reader->source, reader->at, reader->error,
                            "there is more after the pair; give each pair its own line");
     return add_pair(reader, arrow == ARROW_LEFT
                                 ? (struct pair){second, first, false}

@@ -23,6 +23,8 @@ static const char *skip_word(const char *at)
 
 static bool keep(struct tokens *tokens, enum token_kind kind, const char *from, const char *to)
 {
+    if (!source_check(tokens->source, from, (size_t)(to - from), tokens->error))
+        return false;
     if ((size_t)(to - from) >= sizeof tokens->text)
         return tokens_fail(tokens, tokens->at, "this is over %zu bytes long; shorten it",
                            sizeof tokens->text - 1);

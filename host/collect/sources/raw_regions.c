@@ -86,9 +86,7 @@ bool raw_regions_describe(struct raw_regions *raw, const char *path, struct erro
     if (raw->has_net)
         return true;
     struct net net;
-    struct net_options options = raw->reading;
-    options.is_generated = strcmp(path_name(path), VPMT_FOLDER_NETWORK) == 0;
-    if (!net_load(&net, path, &options, error))
+    if (!net_load(&net, path, &raw->reading, error))
         return false;
     if (net.is_renumbered && !raw->follows_wires)
         warn(raw->warnings,

@@ -3,6 +3,7 @@
 #include "base/any_case.h"
 #include "base/file.h"
 #include "base/source.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "host/formats/paraver/paraver.h"
 #include "netdesc/net.h"
@@ -185,18 +186,23 @@ static void read_lines(struct parser *parser, const struct source *source,
                        const struct warnings *warnings)
 {
     struct buffer line = {0};
+    const char *malformed = NULL;
     size_t bad_count = 0, first_bad = 0, number = 1;
     parser->section = IN_NOTHING;
     for (const char *at = source->text; *at; number++) {
         const char *const end = strchrnul(at, '\n'), *last = end;
         for (at += strspn(at, BLANKS); last > at && isblank((unsigned char)last[-1]);)
             last--;
+        if (!malformed && *at != '#')
+            malformed = text_find_malformed(at, (size_t)(last - at));
         buffer_clear(&line);
         buffer_add(&line, at, (size_t)(last - at));
         if (!read_line(parser, buffer_text(&line)) && bad_count++ == 0)
             first_bad = number;
         at = *end ? end + 1 : end;
     }
+    if (malformed)
+        source_warn(source, malformed, warnings, "names will show a '?' where " SOURCE_NOT_UTF8);
     if (bad_count)
         warn(warnings, "%s:%zu: cannot read this line (%zu in all), so names may be missing",
              source->path, first_bad, bad_count);

@@ -215,6 +215,8 @@ static bool records(struct parser *parser, struct progress *progress)
     for (parser->line = 1;; parser->line++) {
         const char *end = strchrnul(parser->at, '\n');
         const bool may_be_cut = !*end && script->task_count > 0;
+        if (!source_check(&parser->source, parser->at, strcspn(parser->at, "#\n"), parser->error))
+            return false;
         const size_t steps_before = script->steps.count;
         const bool ok = is_at_line_end(parser) || (record(parser) && line_end(parser));
         if (!ok && !(may_be_cut && parser->at + (*parser->at == '-') == end))

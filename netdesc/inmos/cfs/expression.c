@@ -3,6 +3,7 @@
  *  primary    = number | character | string | element | "(" expression ")"
  *             | "{" expression { "," expression } "}" | "size" "(" expression ")"
  *  element    = name { "[" expression "]" | "." name } */
+#include "base/text.h"
 #include "netdesc/inmos/cfs/reader.h"
 
 #include <stdlib.h>
@@ -69,6 +70,10 @@ static bool make_string(struct cfs_reader *reader, const struct cfs_token *at, c
 static bool read_quoted(struct cfs_reader *reader, struct cfs_value *value)
 {
     const struct cfs_token *token = cfs_take(reader);
+    if (text_find_malformed(token->text, strlen(token->text))) {
+        *value = cfs_unknown(token, SOURCE_NOT_UTF8);
+        return true;
+    }
     if (!make_string(reader, token, token->text + 1, value))
         return false;
     if (*token->text == '"')

@@ -181,7 +181,8 @@ static bool read_directive(struct lexer *lexer, const struct source *source, con
         return source_fail(source, name.at, lexer->error,
                            "expected a file's name in double quotes");
     *at = name.at + length + 1;
-    return spell(lexer, &name, name.at + 1, length - 1) && add(lexer, brace, "{", 1) &&
+    return source_check(source, name.at, length, lexer->error) &&
+           spell(lexer, &name, name.at + 1, length - 1) && add(lexer, brace, "{", 1) &&
            include(lexer, &name) && add(lexer, brace, "}", 1);
 }
 
@@ -194,7 +195,8 @@ static bool read_token(struct lexer *lexer, const struct source *source, const c
         token.kind = CFS_QUOTED;
         length = quoted_length(at, true);
         if (at[length] != *at)
-            return source_fail(source, at, lexer->error, "this quote never ends; close it");
+            return source_check(source, at, length, lexer->error) &&
+                   source_fail(source, at, lexer->error, "this quote never ends; close it");
     } else if (isdigit((unsigned char)at[*at == '.'])) {
         token.kind = CFS_NUMBER;
         length = number_length(at);
@@ -205,7 +207,8 @@ static bool read_token(struct lexer *lexer, const struct source *source, const c
         length = sign_length(at);
     }
     if (length == 0)
-        return source_fail(source, at, lexer->error,
+        return source_check(source, at, 1, lexer->error) &&
+               source_fail(source, at, lexer->error,
                            "this character has no meaning in a configuration; remove it");
     if (length > MOST_NAME && token.kind != CFS_QUOTED)
         return source_fail(source, at, lexer->error,

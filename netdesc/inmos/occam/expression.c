@@ -101,6 +101,8 @@ static bool read_quoted(struct machine *machine, struct occam_value *value)
 {
     const struct occam_token *token = machine->token++;
     const size_t length = strlen(token->text);
+    if (text_find_malformed(token->text, length))
+        return machine_fail(machine, token, SOURCE_NOT_UTF8);
     if (!machine_new_array(machine, length, value))
         return false;
     value->count = 0;

@@ -116,7 +116,9 @@ static bool read_line(struct lexer *lexer, struct occam_line *line)
         }
         enum lexeme kind;
         last_end = skip_token(at, line->count == 0, &kind);
-        if (!add_token(lexer, kind, at, last_end, line->file))
+        const struct source *source = script->files.items[line->file].source;
+        if ((kind == LEXEME_SIGN && !source_check(source, at, 1, lexer->error)) ||
+            !add_token(lexer, kind, at, last_end, line->file))
             return false;
         const struct occam_token *tokens = &script->tokens.items[line->first];
         goes_on = tokens->kind != LEXEME_DIRECTIVE && asks_for_more(&tokens[line->count]);
@@ -154,6 +156,8 @@ static bool read_include(struct lexer *lexer, const struct source *source, unsig
     if (name->kind != LEXEME_QUOTED)
         return source_fail(source, name->at, lexer->error,
                            "expected a file's name, in double quotes");
+    if (!source_check(source, name->at, strlen(name->text), lexer->error))
+        return false;
     if (depth == OCCAM_MAX_DEPTH)
         return source_fail(source, name->at, lexer->error,
                            "this is over the limit of 64 levels of inclusion; check that no file "
