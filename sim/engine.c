@@ -2,31 +2,31 @@
 
 #include <stdlib.h>
 
-static bool is_before(const struct alarm *a, const struct alarm *b)
+static bool is_before(const struct heap_entry *a, const struct heap_entry *b)
 {
     return (a->at < b->at) | ((a->at == b->at) & (a->order < b->order));
 }
 
-static void put(struct engine *engine, size_t index, struct alarm alarm)
+static void put(struct engine *engine, size_t index, struct heap_entry entry)
 {
-    engine->heap.items[index] = alarm;
-    alarm.timer->position = index + 1;
+    engine->heap.items[index] = entry;
+    entry.timer->position = index + 1;
 }
 
 /* Fills the hole at `index`, from which the alarm sinks or rises. */
-static inline void fill(struct engine *engine, size_t index, struct alarm alarm)
+static inline void sift(struct engine *engine, size_t index, struct heap_entry entry)
 {
-    const struct alarm *heap = engine->heap.items;
+    const struct heap_entry *heap = engine->heap.items;
     const size_t count = engine->heap.count;
     for (size_t child; (child = 2 * index + 1) < count; index = child) {
         child += child + 1 < count && is_before(&heap[child + 1], &heap[child]);
-        if (is_before(&alarm, &heap[child]))
+        if (is_before(&entry, &heap[child]))
             break;
         put(engine, index, heap[child]);
     }
-    for (; index > 0 && is_before(&alarm, &heap[(index - 1) / 2]); index = (index - 1) / 2)
+    for (; index > 0 && is_before(&entry, &heap[(index - 1) / 2]); index = (index - 1) / 2)
         put(engine, index, heap[(index - 1) / 2]);
-    put(engine, index, alarm);
+    put(engine, index, entry);
 }
 
 bool engine_add(struct engine *engine, struct timer *timer, void (*fire)(struct timer *timer))
@@ -35,9 +35,9 @@ bool engine_add(struct engine *engine, struct timer *timer, void (*fire)(struct 
     return array_reserve(&engine->heap, ++engine->timer_count);
 }
 
-static struct alarm alarm_of(struct timer *timer)
+static struct heap_entry entry_of(struct timer *timer)
 {
-    return (struct alarm){timer->at, timer->order, timer};
+    return (struct heap_entry){timer->at, timer->order, timer};
 }
 
 void engine_set(struct engine *engine, struct timer *timer, int64_t delay_ns)
@@ -45,10 +45,10 @@ void engine_set(struct engine *engine, struct timer *timer, int64_t delay_ns)
     if (timer->position)
         engine_cancel(engine, timer);
     timer->at = engine->now + MIN(delay_ns, ENGINE_END_OF_TIME / 2);
-    timer->order = engine->settings++;
+    timer->order = engine->next_order++;
     engine->set_count++;
     struct timer **latest =
-        &engine->latest[(uint64_t)delay_ns * 0x9E3779B97F4A7C15U >> (64 - ENGINE_CONVOY_BITS)];
+        &engine->latest[(uint64_t)delay_ns * 0x9E3779B97F4A7C15U >> (64 - ENGINE_CHAIN_BITS)];
     struct timer *leader = *latest;
     *latest = timer;
     if (leader && leader->position && !leader->follower && leader->at <= timer->at) {
@@ -56,7 +56,7 @@ void engine_set(struct engine *engine, struct timer *timer, int64_t delay_ns)
         timer->leader = leader;
         timer->position = SIZE_MAX;
     } else {
-        fill(engine, engine->heap.count++, alarm_of(timer));
+        sift(engine, engine->heap.count++, entry_of(timer));
     }
 }
 
@@ -74,14 +74,14 @@ void engine_cancel(struct engine *engine, struct timer *timer)
     if (leader)
         leader->follower = follower;
     else if (follower)
-        fill(engine, index, alarm_of(follower));
+        sift(engine, index, entry_of(follower));
     else if (index < --engine->heap.count)
-        fill(engine, index, engine->heap.items[engine->heap.count]);
+        sift(engine, index, engine->heap.items[engine->heap.count]);
 }
 
 void engine_take(struct engine *engine, struct timer *first)
 {
-    const struct alarm *heap = engine->heap.items;
+    const struct heap_entry *heap = engine->heap.items;
     const size_t count = engine->heap.count;
     struct timer *follower = first->follower;
     engine->now = first->at;
@@ -94,7 +94,7 @@ void engine_take(struct engine *engine, struct timer *first)
     first->position = 0;
     first->follower = follower->leader = NULL;
     engine->set_count--;
-    put(engine, 0, alarm_of(follower));
+    put(engine, 0, entry_of(follower));
 }
 
 bool engine_step(struct engine *engine, int64_t limit)

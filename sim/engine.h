@@ -24,22 +24,22 @@ struct timer {
     struct timer *leader, *follower;
 };
 
-struct alarm {
+struct heap_entry {
     int64_t at;
     uint64_t order;
     struct timer *timer;
 };
 
-#define ENGINE_CONVOY_BITS 5
+#define ENGINE_CHAIN_BITS 5
 
 /* Timers set with the same delay are in order already. So they form a convoy, of which only the
  * first is in the heap, and the heap stays small when many nodes do the same thing. */
 struct engine {
     int64_t now; /* ns */
-    uint64_t settings;
+    uint64_t next_order;
     size_t timer_count, set_count;
-    ARRAY(struct alarm) heap;
-    struct timer *latest[1 << ENGINE_CONVOY_BITS]; /* to be set, by a hash of the delay */
+    ARRAY(struct heap_entry) heap;
+    struct timer *latest[1 << ENGINE_CHAIN_BITS]; /* to be set, by a hash of the delay */
 };
 
 /* Makes room for the timer, so that setting it cannot fail. False if memory runs out. */

@@ -29,7 +29,7 @@ int64_t link_time(const struct link *link, size_t bytes)
     return (int64_t)MIN(ns, ENGINE_END_OF_TIME / 16);
 }
 
-static void tell(struct link *link, enum vpmt_direction direction, size_t bytes)
+static void notify(struct link *link, enum vpmt_direction direction, size_t bytes)
 {
     struct link_end *end = &link->ends[direction];
     if (bytes > end->left)
@@ -43,10 +43,10 @@ static void serve_buffer(struct link *link)
     const size_t offered = link->ends[VPMT_SENT].left, wanted = link->ends[VPMT_RECEIVED].left;
     if (offered &&
         queue_size(&link->data) - MIN(wanted, queue_size(&link->data)) <= LINK_BUFFER_BYTES)
-        tell(link, VPMT_SENT, offered);
+        notify(link, VPMT_SENT, offered);
     if (wanted && link->arrived >= wanted) {
         link->arrived -= wanted;
-        tell(link, VPMT_RECEIVED, wanted);
+        notify(link, VPMT_RECEIVED, wanted);
     }
 }
 
@@ -73,13 +73,13 @@ static void advance(struct link *link)
                    time_to_start(link) + link_time(link, link->crossing));
 }
 
-static void announce(struct link *link)
+static void notify_of_input(struct link *link)
 {
     const struct link_end *sender = &link->ends[VPMT_SENT];
     if (link->ends[VPMT_RECEIVED].left)
         return;
     if (link_has_input(link))
-        tell(link, VPMT_RECEIVED, 0);
+        notify(link, VPMT_RECEIVED, 0);
     else if (sender->left && !link->is_buffered) /* nothing crosses; this only brings us back */
         engine_set(link->engine, &link->timer, sender->from - link->engine->now);
 }
@@ -92,11 +92,11 @@ static void arrive(struct timer *timer)
     if (link->is_buffered) {
         link->arrived += bytes;
     } else if (bytes > 0) {
-        tell(link, VPMT_SENT, bytes);
-        tell(link, VPMT_RECEIVED, bytes);
+        notify(link, VPMT_SENT, bytes);
+        notify(link, VPMT_RECEIVED, bytes);
     }
     advance(link);
-    announce(link);
+    notify_of_input(link);
 }
 
 bool link_open(struct link *link)
@@ -119,7 +119,7 @@ bool link_send(struct link *link, const void *data, size_t size)
         return false;
     link->ends[VPMT_SENT].left = size;
     advance(link);
-    announce(link);
+    notify_of_input(link);
     return true;
 }
 

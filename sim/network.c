@@ -145,7 +145,7 @@ void network_freeze(const struct network *network)
 {
     for (size_t id = 0; id < network->net->nodes.count; id++) {
         const struct board *board = &network->boards[id];
-        board_attend(board, network->engine.now);
+        board_catch_up(board, network->engine.now);
         if (!board->monitor || board->monitor->frozen)
             continue;
         mark_arrivals(board);

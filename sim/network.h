@@ -3,7 +3,7 @@
 #define SIM_NETWORK_H
 
 #include "sim/arena.h"
-#include "sim/clock.h"
+#include "sim/crystal.h"
 #include "sim/link.h"
 #include "sim/port.h"
 
@@ -38,7 +38,7 @@ bool network_open(struct network *network, const struct net *net, enum network_w
 void network_free(struct network *network);
 
 /* Brings the board's monitor up to that time. Do so before calling any of its hooks. */
-static inline void board_attend(const struct board *board, int64_t ns)
+static inline void board_catch_up(const struct board *board, int64_t ns)
 {
     if (!board->monitor)
         return;

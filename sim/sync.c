@@ -22,7 +22,7 @@ static void send_message(struct exchange *exchange)
 static void take(struct timer *timer)
 {
     const struct exchange *exchange = (struct exchange *)timer;
-    board_attend(exchange->asker, exchange->engine->now);
+    board_catch_up(exchange->asker, exchange->engine->now);
     vpmt_sync_take(exchange->asker->monitor, exchange->link->ends[VPMT_SENT].number,
                    exchange->phase, &exchange->message);
 }
@@ -30,7 +30,7 @@ static void take(struct timer *timer)
 static void answer(struct timer *timer)
 {
     struct exchange *exchange = (struct exchange *)timer;
-    board_attend(exchange->answerer, exchange->engine->now);
+    board_catch_up(exchange->answerer, exchange->engine->now);
     vpmt_sync_answer(exchange->answerer->monitor, exchange->link->ends[VPMT_RECEIVED].number,
                      &exchange->message);
     timer->fire = take;
@@ -43,7 +43,7 @@ static bool ask(struct exchange *exchange)
         return true;
     if (!engine_add(exchange->engine, &exchange->timer, answer))
         return false;
-    board_attend(exchange->asker, exchange->engine->now);
+    board_catch_up(exchange->asker, exchange->engine->now);
     vpmt_sync_ask(exchange->asker->monitor, &exchange->message);
     send_message(exchange);
     return true;

@@ -82,7 +82,7 @@ static struct net_options reading_of(const struct request *request)
 
 static bool has_only_a_link(const struct request *request)
 {
-    return request->sources.count == 1 && link_is_source(request->sources.items[0]);
+    return request->sources.count == 1 && transputers_is_source(request->sources.items[0]);
 }
 
 static bool gather(struct raw_regions *raw, const struct request *request, struct error *error)
@@ -159,13 +159,13 @@ static int check_links(const struct command *command, const struct request *requ
     if (!net_load(&net, request->net, &reading, &error))
         return command_failed(command, &error);
     struct adapter *adapter =
-        link_connect(request->sources.items[0], request->options.timeout, &error);
+        transputers_connect(request->sources.items[0], request->options.timeout, &error);
     struct buffer report = {0};
     size_t faults = 0;
     if (adapter)
         command_say(command, "resetting the network, which ends any program on it");
     const bool ok =
-        adapter && link_check(adapter, &net, &request->options, &report, &faults, &error);
+        adapter && check_network(adapter, &net, &request->options, &report, &faults, &error);
     if (ok)
         text_print_lines(stdout, buffer_text(&report));
     if (adapter)

@@ -28,7 +28,7 @@ static bool collect_serial(struct raw_regions *raw, const char *source,
                            const struct source_options *options, struct error *error)
 {
     struct byte_line *line = line_open_serial(source, options->baud, error);
-    return line && remote_collect(raw, line, options, error);
+    return line && serial_collect(raw, line, options, error);
 }
 
 static bool is_tcp(const char *source)
@@ -41,7 +41,7 @@ static bool collect_tcp(struct raw_regions *raw, const char *source,
 {
     struct byte_line *line =
         line_open_tcp(source, source + strlen(TCP_PREFIX), options->timeout, error);
-    return line && remote_collect(raw, line, options, error);
+    return line && serial_collect(raw, line, options, error);
 }
 
 static const struct source_kind {
@@ -57,9 +57,9 @@ static const struct source_kind {
     {"gdb:HOST:PORT", "one node, through the GDB server of OpenOCD, pyOCD or QEMU", probe_is_source,
      probe_collect, false},
     {LINKOPS_PREFIX "HOST[:PORT]", "transputers, through a link adapter on the network",
-     link_is_linkops, link_collect, false},
+     transputers_is_linkops, transputers_collect, false},
     {LINK_DEVICE_PREFIX "DEVICE", "the same, through a board's driver, as in link:/dev/link0",
-     link_is_device, link_collect, false},
+     transputers_is_device, transputers_collect, false},
     {"DIR", "a folder from vpmt-sim or vpmt-mpi, or of .bin or t4 dumps", file_is_folder,
      collect_folder, false},
     {"FILE", "a memory dump; the regions in it are found by their headers", NULL, collect_file,

@@ -98,10 +98,10 @@ static void fill_path(struct sheet *sheet, const struct report *report)
         int64_t time, visits;
     } *sums = calloc(report->run->nodes.count, sizeof *sums);
     sheet->failed |= !sums;
-    for (size_t i = 0; sums && i < path->legs.count; i++) {
-        const struct leg leg = path->legs.items[i];
-        sums[leg.node].time += leg.end - leg.start;
-        sums[leg.node].visits++;
+    for (size_t i = 0; sums && i < path->segments.count; i++) {
+        const struct path_segment segment = path->segments.items[i];
+        sums[segment.node].time += segment.end - segment.start;
+        sums[segment.node].visits++;
     }
     for (uint32_t node = 0; sums && node < report->run->nodes.count; node++)
         if (sums[node].time > 0)

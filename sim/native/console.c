@@ -9,15 +9,15 @@
 
 #define LONGEST_LINE 65536U
 
-static ssize_t catch_text(void *cookie, const char *text, size_t size)
+static ssize_t capture_text(void *cookie, const char *text, size_t size)
 {
     struct console_stream *stream = cookie;
     struct console *console = stream->console;
     if (stream->destination && console->text) {
-        struct buffer *unshown = &console->text->unshown[stream - console->streams];
-        buffer_add(unshown, text, size);
-        console->has_failed |= unshown->failed;
-        console->has_news = true;
+        struct buffer *pending = &console->text->pending[stream - console->streams];
+        buffer_add(pending, text, size);
+        console->has_failed |= pending->failed;
+        console->has_new_text = true;
     }
     return (ssize_t)size;
 }
@@ -27,8 +27,8 @@ static bool open_stream(struct console *console, int index, FILE **standard, FIL
     struct console_stream *stream = &console->streams[index];
     *stream = (struct console_stream){
         .standard = standard, .destination = destination, .console = console};
-    stream->catcher = fopencookie(stream, "w", (cookie_io_functions_t){.write = catch_text});
-    return stream->catcher;
+    stream->capture = fopencookie(stream, "w", (cookie_io_functions_t){.write = capture_text});
+    return stream->capture;
 }
 
 bool console_open(struct console *console, const struct sim_options *options)
@@ -41,21 +41,21 @@ bool console_open(struct console *console, const struct sim_options *options)
 void console_close(struct console *console)
 {
     for (int i = 0; i < CONSOLE_STREAMS; i++)
-        if (console->streams[i].catcher)
-            fclose(console->streams[i].catcher);
+        if (console->streams[i].capture)
+            fclose(console->streams[i].capture);
 }
 
 /* Keeps back a line that has not ended, unless it is the last or too long. */
 static void show(const struct console *console, FILE *destination, const char *name,
-                 struct buffer *unshown, bool is_last)
+                 struct buffer *pending, bool is_last)
 {
     size_t start = 0;
-    while (start < unshown->size) {
-        char *line = unshown->data + start, *end = memchr(line, '\n', unshown->size - start);
-        if (!end && !is_last && unshown->size - start < LONGEST_LINE)
+    while (start < pending->size) {
+        char *line = pending->data + start, *end = memchr(line, '\n', pending->size - start);
+        if (!end && !is_last && pending->size - start < LONGEST_LINE)
             break;
-        end = end ? end : unshown->data + unshown->size;
-        start = MIN((size_t)(end + 1 - unshown->data), unshown->size);
+        end = end ? end : pending->data + pending->size;
+        start = MIN((size_t)(end + 1 - pending->data), pending->size);
         end[end > line && end[-1] == '\r' ? -1 : 0] = '\0';
         progress_end(console->progress);
         text_print(destination, name);
@@ -64,9 +64,9 @@ static void show(const struct console *console, FILE *destination, const char *n
         fputc('\n', destination);
     }
     if (start > 0) {
-        unshown->size -= start;
-        memmove(unshown->data, unshown->data + start, unshown->size);
-        unshown->data[unshown->size] = '\0';
+        pending->size -= start;
+        memmove(pending->data, pending->data + start, pending->size);
+        pending->data[pending->size] = '\0';
     }
 }
 
@@ -76,7 +76,7 @@ void console_enter(struct console *console, struct console_text *text)
     for (int i = 0; i < CONSOLE_STREAMS; i++) {
         struct console_stream *stream = &console->streams[i];
         stream->real = *stream->standard;
-        *stream->standard = stream->catcher;
+        *stream->standard = stream->capture;
     }
 }
 
@@ -87,19 +87,19 @@ void console_leave(struct console *console)
         *console->streams[i].standard = console->streams[i].real;
     for (int i = 0; i < CONSOLE_STREAMS; i++) {
         struct console_stream *stream = &console->streams[i];
-        if (__fpending(stream->catcher))
-            fflush(stream->catcher);
-        if (console->has_news)
-            show(console, stream->destination, text->name, &text->unshown[i], false);
+        if (__fpending(stream->capture))
+            fflush(stream->capture);
+        if (console->has_new_text)
+            show(console, stream->destination, text->name, &text->pending[i], false);
     }
-    console->has_news = false;
+    console->has_new_text = false;
     console->text = NULL;
 }
 
 void console_pass(struct console *console, struct console_text *text)
 {
-    if (console->has_news || __fpending(console->streams[0].catcher) ||
-        __fpending(console->streams[1].catcher)) {
+    if (console->has_new_text || __fpending(console->streams[0].capture) ||
+        __fpending(console->streams[1].capture)) {
         const int nodes_errno = errno;
         console_leave(console);
         console_enter(console, text);
@@ -111,7 +111,7 @@ void console_pass(struct console *console, struct console_text *text)
 void console_finish(struct console *console, struct console_text *text)
 {
     for (int i = 0; i < CONSOLE_STREAMS; i++) {
-        show(console, console->streams[i].destination, text->name, &text->unshown[i], true);
-        buffer_free(&text->unshown[i]);
+        show(console, console->streams[i].destination, text->name, &text->pending[i], true);
+        buffer_free(&text->pending[i]);
     }
 }

@@ -10,19 +10,19 @@ enum { CONSOLE_STREAMS = 2 };
 /* What a node has written and that has yet to be shown. */
 struct console_text {
     const char *name;
-    struct buffer unshown[CONSOLE_STREAMS];
+    struct buffer pending[CONSOLE_STREAMS];
 };
 
 struct console_stream {
     FILE **standard; /* &stdout or &stderr */
-    FILE *real, *catcher, *destination;
+    FILE *real, *capture, *destination;
     struct console *console;
 };
 
 struct console {
     struct console_stream streams[CONSOLE_STREAMS];
     struct console_text *text; /* of the node that has entered, or NULL */
-    bool has_news;
+    bool has_new_text;
     bool has_failed; /* text was lost for lack of memory */
     struct progress *progress;
 };

@@ -12,10 +12,10 @@
 
 /* The compiler puts no hook in `for (;;);`, so a timer looks for that. Where one node has been
  * found in it, thousands may follow: the next look comes sooner. */
-#define LOOK_NS (10 * NS_PER_MS)
-#define SECOND_LOOK_NS (50 * NS_PER_US)
-#define MOST_LATE_LOOKS 30
-#define LOOK_SIGNAL SIGVTALRM /* gdb passes it on in silence */
+#define WATCHDOG_NS (10 * NS_PER_MS)
+#define QUICK_WATCHDOG_NS (50 * NS_PER_US)
+#define MOST_STUCK_CHECKS 30
+#define WATCHDOG_SIGNAL SIGVTALRM /* gdb passes it on in silence */
 
 static const struct {
     int signal;
@@ -27,7 +27,7 @@ static const struct {
     {SIGILL, "illegal instruction"},
     {SIGTRAP, "trap instruction"},
     {SIGABRT, "aborted by the C library"},
-    {LOOK_SIGNAL, NULL},
+    {WATCHDOG_SIGNAL, NULL},
 };
 
 /* Handlers belong to the whole process. */
@@ -35,15 +35,15 @@ static struct {
     struct sigaction old_actions[COUNT_OF(causes)];
     stack_t old_stack;
     timer_t timer;
-    const struct node *late_node;
-    int late_looks;
+    const struct node *stuck_node;
+    int stuck_checks;
     const char *volatile unwinding_for;
     char stack[1 << 17];
 } handlers;
 
-static void look_in(int64_t ns)
+static void set_watchdog(int64_t ns)
 {
-    const struct itimerspec times = {{.tv_nsec = LOOK_NS}, {.tv_nsec = ns}};
+    const struct itimerspec times = {{.tv_nsec = WATCHDOG_NS}, {.tv_nsec = ns}};
     timer_settime(handlers.timer, 0, &times, NULL);
 }
 
@@ -52,15 +52,15 @@ static bool is_stuck(const struct node *node)
 {
     if (!node->world->interrupted || !*node->world->interrupted)
         return false;
-    handlers.late_looks = node == handlers.late_node ? handlers.late_looks + 1 : 0;
-    handlers.late_node = node;
-    return handlers.late_looks > MOST_LATE_LOOKS;
+    handlers.stuck_checks = node == handlers.stuck_node ? handlers.stuck_checks + 1 : 0;
+    handlers.stuck_node = node;
+    return handlers.stuck_checks > MOST_STUCK_CHECKS;
 }
 
-static void look_at(const struct node *node, const void *code)
+static void check_node(const struct node *node, const void *code)
 {
     if (instance_address(&node->instance, code) && fiber_is_empty_loop(code)) {
-        look_in(SECOND_LOOK_NS);
+        set_watchdog(QUICK_WATCHDOG_NS);
         node_spin(instance_address(&node->instance, code));
     }
     if (is_stuck(node))
@@ -115,20 +115,20 @@ static void handle(int signal, siginfo_t *details, void *context)
     size_t cause = 0;
     while (causes[cause].signal != signal)
         cause++;
-    if (node && signal == LOOK_SIGNAL) {
-        look_at(node, fiber_interrupted_at(context));
+    if (node && signal == WATCHDOG_SIGNAL) {
+        check_node(node, fiber_interrupted_at(context));
     } else if (node) {
         halt(node, reason_for(cause, details), fiber_interrupted_at(context));
-    } else if (signal != LOOK_SIGNAL) { /* the simulator's own */
+    } else if (signal != WATCHDOG_SIGNAL) { /* the simulator's own */
         sigaction(signal, &handlers.old_actions[cause], NULL);
         raise(signal);
     }
 }
 
-bool faults_catch(struct error *error)
+bool fault_catch_signals(struct error *error)
 {
-    struct sigevent look = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = LOOK_SIGNAL};
-    if (timer_create(CLOCK_MONOTONIC, &look, &handlers.timer) != 0)
+    struct sigevent watchdog = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = WATCHDOG_SIGNAL};
+    if (timer_create(CLOCK_MONOTONIC, &watchdog, &handlers.timer) != 0)
         return fail_errno(error, "cannot make a timer");
     void *frame;
     backtrace(&frame, 1); /* the first call loads a library, which a handler must not */
@@ -139,12 +139,12 @@ bool faults_catch(struct error *error)
                                      .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
     for (size_t i = 0; i < COUNT_OF(causes); i++)
         sigaction(causes[i].signal, &action, &handlers.old_actions[i]);
-    handlers.late_node = NULL;
-    look_in(LOOK_NS);
+    handlers.stuck_node = NULL;
+    set_watchdog(WATCHDOG_NS);
     return true;
 }
 
-void faults_release(void)
+void fault_release_signals(void)
 {
     timer_delete(handlers.timer);
     for (size_t i = 0; i < COUNT_OF(causes); i++)

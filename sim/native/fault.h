@@ -4,12 +4,12 @@
 
 #include "base/error.h"
 
-bool faults_catch(struct error *error);
+bool fault_catch_signals(struct error *error);
 
 /* Halts the running node at the call by which its program entered a library. */
 _Noreturn void fault_halt_caller(const char *reason);
 
 /* Puts back the handlers that were there before. */
-void faults_release(void);
+void fault_release_signals(void);
 
 #endif

@@ -12,7 +12,7 @@
 /* The switch that is under way. */
 static struct fiber *leaving, *entering;
 
-static void arrive(void *sanitizer_state)
+static void finish_switch(void *sanitizer_state)
 {
     if (__sanitizer_finish_switch_fiber) {
         const bool is_known = leaving->stack;
@@ -23,7 +23,7 @@ static void arrive(void *sanitizer_state)
 
 static void begin(void)
 {
-    arrive(NULL);
+    finish_switch(NULL);
     errno = 0;
     entering->entry();
 }
@@ -83,7 +83,7 @@ void fiber_make(struct fiber *fiber, void *stack, size_t size, void (*entry)(voi
     prepare(&fiber->registers, stack, size);
 }
 
-static void depart(struct fiber *from, struct fiber *to, void **sanitizer_state)
+static void start_switch(struct fiber *from, struct fiber *to, void **sanitizer_state)
 {
     leaving = from;
     entering = to;
@@ -95,15 +95,15 @@ void fiber_switch(struct fiber *from, struct fiber *to)
 {
     const int saved_errno = errno;
     void *sanitizer_state = NULL;
-    depart(from, to, &sanitizer_state);
+    start_switch(from, to, &sanitizer_state);
     fiber_swap(&from->registers, &to->registers);
-    arrive(sanitizer_state);
+    finish_switch(sanitizer_state);
     errno = saved_errno;
 }
 
 void fiber_exit(struct fiber *from, struct fiber *to)
 {
-    depart(from, to, NULL);
+    start_switch(from, to, NULL);
     fiber_swap(&from->registers, &to->registers);
     abort();
 }

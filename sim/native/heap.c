@@ -10,8 +10,8 @@
 #define SIZE_BITS 42
 #define CHECK_SHIFT (SIZE_BITS + 2)
 #define CLASSES (4 * SIZE_BITS)
-#define FIRST_STRETCH ((size_t)64 << 10)
-#define LONGEST_STRETCH ((size_t)64 << 20) /* but for one that holds a single block */
+#define FIRST_SEGMENT ((size_t)64 << 10)
+#define LONGEST_SEGMENT ((size_t)64 << 20) /* but for one that holds a single block */
 #define GAP ((size_t)64 << 10)
 #define LARGE_BLOCK ((size_t)128 << 10)
 #define MOST_KEPT_BYTES ((size_t)64 << 20)
@@ -103,7 +103,7 @@ static enum state state_of(const struct heap_block *block)
     return block->label & 3;
 }
 
-static bool is_whole(const struct heap_block *block)
+static bool is_intact(const struct heap_block *block)
 {
     return block->heap && block->label == label_for(block, block->heap, content_of(block));
 }
@@ -112,40 +112,40 @@ static bool is_whole(const struct heap_block *block)
 static inline struct heap_block *block_of(const void *data)
 {
     struct heap_block *block = (struct heap_block *)data - 1;
-    if ((uintptr_t)data % HEAP_ALIGNMENT || !is_whole(block))
+    if ((uintptr_t)data % HEAP_ALIGNMENT || !is_intact(block))
         return NULL;
     if (state_of(block) == IN_USE)
         return block;
     if (state_of(block) != ALIGNED)
         return NULL;
     block = (struct heap_block *)((char *)block - size_of(block));
-    return is_whole(block) && state_of(block) == IN_USE ? block : NULL;
+    return is_intact(block) && state_of(block) == IN_USE ? block : NULL;
 }
 
 /* The kernel would promise even this much, and kill the simulator once it was used. */
 static bool exceeds_host(size_t bytes)
 {
     struct sysinfo host;
-    return bytes > LONGEST_STRETCH && sysinfo(&host) == 0 &&
+    return bytes > LONGEST_SEGMENT && sysinfo(&host) == 0 &&
            bytes / host.mem_unit > host.totalram + host.totalswap;
 }
 
-static __attribute__((noinline)) bool add_stretch(struct heap *heap, size_t bytes)
+static __attribute__((noinline)) bool add_segment(struct heap *heap, size_t bytes)
 {
     struct heap_pool *pool = heap->pool;
     const size_t page = (size_t)getpagesize();
     const size_t lists = heap->free_lists ? 0 : CLASSES * sizeof(void *);
     const size_t size =
-        odd_pages(MAX(lists + bytes, CLAMP(heap->extent, FIRST_STRETCH, LONGEST_STRETCH)), page);
-    char *stretch = exceeds_host(size) ? NULL : arena_take(&pool->blocks, size + GAP, page);
-    if (!stretch)
+        odd_pages(MAX(lists + bytes, CLAMP(heap->extent, FIRST_SEGMENT, LONGEST_SEGMENT)), page);
+    char *segment = exceeds_host(size) ? NULL : arena_take(&pool->blocks, size + GAP, page);
+    if (!segment)
         return false;
     if (pool->guard_count++ < MOST_GUARDS)
-        mprotect(stretch + size, GAP, PROT_NONE);
+        mprotect(segment + size, GAP, PROT_NONE);
     if (lists) /* here they cost no page of their own, and no overrun reaches them */
-        heap->free_lists = (struct heap_block **)stretch;
-    heap->next = stretch + lists;
-    heap->end = stretch + size;
+        heap->free_lists = (struct heap_block **)segment;
+    heap->next = segment + lists;
+    heap->end = segment + size;
     heap->extent += size;
     return true;
 }
@@ -164,7 +164,7 @@ static inline enum heap_status take(struct heap *heap, size_t size, void **data,
     const struct size_class class = class_of(size);
     struct heap_block *block = heap->free_lists ? heap->free_lists[class.number] : NULL;
     if (block) {
-        if (!is_whole(block) || block->heap != heap || state_of(block) < FREE)
+        if (!is_intact(block) || block->heap != heap || state_of(block) < FREE)
             return HEAP_DAMAGED;
         heap->free_lists[class.number] = block->link[0];
         block->link[0] = NULL;
@@ -173,7 +173,7 @@ static inline enum heap_status take(struct heap *heap, size_t size, void **data,
             heap->pool->kept_bytes -= class.bytes;
     } else {
         if (class.bytes > (uintptr_t)heap->end - (uintptr_t)heap->next &&
-            !add_stretch(heap, class.bytes))
+            !add_segment(heap, class.bytes))
             return HEAP_HOST_FULL;
         block = (struct heap_block *)heap->next;
         heap->next += class.bytes;
@@ -185,7 +185,7 @@ static inline enum heap_status take(struct heap *heap, size_t size, void **data,
     return HEAP_OK;
 }
 
-enum heap_status heap_take(struct heap *heap, size_t size, size_t alignment, void **data)
+enum heap_status heap_allocate(struct heap *heap, size_t size, size_t alignment, void **data)
 {
     const size_t padded = size + MAX(alignment, HEAP_ALIGNMENT) - HEAP_ALIGNMENT;
     if (!has_room(heap, MAX(size, padded), 0))
@@ -199,7 +199,7 @@ enum heap_status heap_take(struct heap *heap, size_t size, size_t alignment, voi
     return status;
 }
 
-enum heap_status heap_take_cleared(struct heap *heap, size_t size, void **data)
+enum heap_status heap_allocate_cleared(struct heap *heap, size_t size, void **data)
 {
     bool is_clear = false;
     const enum heap_status status =
@@ -220,7 +220,7 @@ static __attribute__((noinline)) void clear_large(char *start, char *end)
     memset(last, 0, (size_t)(end - last));
 }
 
-enum heap_status heap_give_back(void *data)
+enum heap_status heap_release(void *data)
 {
     struct heap_block *block = block_of(data);
     if (!block)
@@ -266,5 +266,5 @@ enum heap_status heap_resize(struct heap *heap, size_t size, void **data)
     if (status != HEAP_OK)
         return status;
     memcpy(*data, old, MIN(size, heap_size_of(old)));
-    return heap_give_back(old);
+    return heap_release(old);
 }

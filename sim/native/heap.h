@@ -41,12 +41,12 @@ void heap_pool_close(struct heap_pool *pool);
 bool heap_holds(const void *address);
 
 /* `alignment` is a power of two. *data is set only on success. */
-enum heap_status heap_take(struct heap *heap, size_t size, size_t alignment, void **data);
-enum heap_status heap_take_cleared(struct heap *heap, size_t size, void **data);
+enum heap_status heap_allocate(struct heap *heap, size_t size, size_t alignment, void **data);
+enum heap_status heap_allocate_cleared(struct heap *heap, size_t size, void **data);
 
 /* For these, heap_holds(data) must be true. A block goes back to the heap that it came from. */
 enum heap_status heap_resize(struct heap *heap, size_t size, void **data);
-enum heap_status heap_give_back(void *data);
+enum heap_status heap_release(void *data);
 size_t heap_size_of(const void *data); /* 0 if it is damaged */
 
 #endif

@@ -15,8 +15,8 @@
 #include <unistd.h>
 
 static const struct replacement *const for_programs[] = {
-    libc_endings, libc_random, libc_time, libc_heap, libc_atexit, libc_state, libc_work, NULL};
-static const struct replacement *const for_libraries[] = {libc_endings, libc_random, libc_time,
+    libc_exit, libc_random, libc_time, libc_heap, libc_atexit, libc_state, libc_costed, NULL};
+static const struct replacement *const for_libraries[] = {libc_exit, libc_random, libc_time,
                                                           libc_heap_for_libraries, NULL};
 
 static const struct replacement *const for_libc[] = {libc_heap_for_libc, NULL};
@@ -41,7 +41,7 @@ static struct import make_import(const char *name, void *target)
     const bool is_known = replacement || cost_by_name(name, &cycles);
     if (is_known && cycles == 0)
         return (struct import){replacement ? replacement : target, NULL, true};
-    struct stub *stub = stub_take(target, cycles);
+    struct stub *stub = stub_allocate(target, cycles);
     return (struct import){stub ? stub_code(stub) : target, stub, is_known && stub};
 }
 
@@ -146,7 +146,7 @@ bool imports_bind(struct imports *imports, const struct program *program, struct
 void imports_free(struct imports *imports)
 {
     for (size_t i = 0; i < imports->list.count; i++)
-        stub_give_back(imports->list.items[i].stub);
+        stub_release(imports->list.items[i].stub);
     free(imports->list.items);
     names_free(&imports->names);
 }

@@ -18,8 +18,8 @@ struct replacement {
     }
 
 /* Each table ends with a row that has no name. */
-extern const struct replacement libc_atexit[], libc_endings[], libc_heap[], libc_random[],
-    libc_state[], libc_time[], libc_work[];
+extern const struct replacement libc_atexit[], libc_exit[], libc_heap[], libc_random[],
+    libc_state[], libc_time[], libc_costed[];
 
 /* A shared library has one set of globals for all nodes, so what it allocates belongs to none. But
  * it may free what a node has allocated. */

@@ -39,7 +39,7 @@ static void *own_aligned_alloc(size_t alignment, size_t size)
     if (!node)
         return aligned_alloc(alignment, size);
     if (is_power_of_two(alignment))
-        succeeded(heap_take(&node->heap, size, alignment, &data));
+        succeeded(heap_allocate(&node->heap, size, alignment, &data));
     else
         errno = EINVAL;
     return data;
@@ -91,7 +91,7 @@ static void *own_calloc(size_t count, size_t size)
     void *data = NULL;
     if (!node)
         return calloc(count, size);
-    if (succeeded(heap_take_cleared(&node->heap, product(count, size), &data)))
+    if (succeeded(heap_allocate_cleared(&node->heap, product(count, size), &data)))
         node_charge(cost_of_bytes(count * size));
     return data;
 }
@@ -101,7 +101,7 @@ static __attribute__((flatten)) void own_free(void *data)
     if (!data || !heap_holds(data))
         free(data);
     else if (node_running())
-        succeeded(heap_give_back(data));
+        succeeded(heap_release(data));
 }
 
 static size_t own_malloc_usable_size(void *data)
@@ -168,7 +168,7 @@ static wchar_t *own_wcsdup(const wchar_t *text)
 }
 
 /* Moves text that the C library has made into a block of the node's, which grows if it must. */
-static ssize_t adopt(char *text, ssize_t length, char **block, size_t *size)
+static ssize_t move_to_node_heap(char *text, ssize_t length, char **block, size_t *size)
 {
     if (length < 0 && errno == ENOMEM && node_running())
         node_run_out_of_memory();
@@ -193,7 +193,7 @@ static int own_vasprintf(char **result, const char *format, va_list arguments)
     const int length = vasprintf(&text, format, arguments);
     node_charge(cost_of_printing(length));
     *result = NULL;
-    return (int)adopt(length < 0 ? NULL : text, length, result, &(size_t){0});
+    return (int)move_to_node_heap(length < 0 ? NULL : text, length, result, &(size_t){0});
 }
 
 static int own_asprintf(char **result, const char *format, ...)
@@ -227,7 +227,7 @@ static ssize_t own_getdelim(char **line, size_t *size, int delimiter, FILE *stre
     errno = 0; /* the end of the file sets none */
     ssize_t length = getdelim(&text, &(size_t){0}, delimiter, stream);
     node_charge(cost_of_stream((size_t)MAX(length, 0)));
-    length = adopt(text, length, line, size);
+    length = move_to_node_heap(text, length, line, size);
     errno = errno ? errno : saved_errno;
     return length;
 }

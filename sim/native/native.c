@@ -2,7 +2,7 @@
 
 #include "base/places.h"
 #include "base/random.h"
-#include "sim/native/compile.h"
+#include "sim/native/compiler.h"
 #include "sim/native/costs.h"
 #include "sim/native/fault.h"
 #include "sim/native/imports.h"
@@ -193,12 +193,12 @@ bool natives_start(struct natives *natives, struct error *error)
 {
     for (size_t id = 0; id < natives->net->nodes.count; id++)
         engine_set(natives->world.engine, &natives->nodes[id].timer, 0);
-    return faults_catch(error);
+    return fault_catch_signals(error);
 }
 
 void natives_stop(struct natives *natives)
 {
-    faults_release();
+    fault_release_signals();
     for (size_t id = 0; id < natives->net->nodes.count; id++)
         console_finish(&natives->world.console, &natives->nodes[id].text);
 }

@@ -53,7 +53,7 @@ static struct node_process *process_of(const struct node *node)
     return (struct node_process *)node->runtime.current;
 }
 
-static void watch_stack(const struct node *node)
+static void set_stack_floor(const struct node *node)
 {
     running.stack_floor = (uintptr_t)process_of(node)->fiber.stack + STACK_MARGIN;
 }
@@ -80,7 +80,7 @@ static bool is_interrupted(const struct node_world *world)
 
 /* ---- On the engine's side ---- */
 
-static void tell_observer(struct node *node)
+static void notify_observer(struct node *node)
 {
     const struct sim_observer *observer = &node->world->observer;
     const bool is_running = node->runtime.is_running;
@@ -95,13 +95,13 @@ static void tell_observer(struct node *node)
 static inline void observe(struct node *node)
 {
     if (node->world->observer.changed)
-        tell_observer(node);
+        notify_observer(node);
 }
 
-static void attend(struct node *node)
+static void prepare_turn(struct node *node)
 {
-    node->is_asleep = node->is_choosing = false;
-    board_attend(node->board, node->world->engine->now);
+    node->is_asleep = node->is_in_alt = false;
+    board_catch_up(node->board, node->world->engine->now);
 }
 
 static __attribute__((noinline)) void swap_globals(struct node_world *world,
@@ -120,7 +120,7 @@ static inline void begin_turn(struct node *node)
     running.node = node;
     node_blocks_left = SLICE_BLOCKS;
     running.block = NULL;
-    watch_stack(node);
+    set_stack_floor(node);
 }
 
 /* Gives the node that came back, which may be one that this one handed over to. */
@@ -143,7 +143,7 @@ static struct node *run_code(struct node *node)
     return node;
 }
 
-static void retire(struct node *node)
+static void disconnect(struct node *node)
 {
     node->world->stopped_count++;
     console_finish(&node->world->console, &node->text);
@@ -153,31 +153,32 @@ static void retire(struct node *node)
                 link_withdraw(node->board->links[direction][i], direction);
 }
 
-static void go_on(struct timer *timer)
+static void resume(struct timer *timer)
 {
     struct node *node = (struct node *)timer;
-    attend(node);
+    prepare_turn(node);
     if (node->crash)
         vpmt_runtime_stop(&node->runtime, node->crash, node->crash_address);
     else if (node->runtime.current || vpmt_runtime_start(&node->runtime))
         node = run_code(node);
     if (node->runtime.status != VPMT_STARTED)
-        retire(node);
+        disconnect(node);
     observe(node);
 }
 
-static void hear_link(void *context, enum vpmt_direction direction, uint32_t number, size_t bytes)
+static void on_link_progress(void *context, enum vpmt_direction direction, uint32_t number,
+                             size_t bytes)
 {
     struct node *node = context;
     if (bytes > 0) {
-        board_attend(node->board, node->world->engine->now);
+        board_catch_up(node->board, node->world->engine->now);
         vpmt_runtime_moved(&node->runtime, direction, number, bytes);
         if (running.node && running.node != node)
-            board_attend(running.node->board, node->world->engine->now);
+            board_catch_up(running.node->board, node->world->engine->now);
         if (running.node != node)
             observe(node);
     }
-    if (node->is_asleep && (bytes > 0 || node->is_choosing)) {
+    if (node->is_asleep && (bytes > 0 || node->is_in_alt)) {
         engine_set(node->world->engine, &node->timer, 0);
         node->is_asleep = false;
     }
@@ -204,7 +205,7 @@ bool node_open(struct node *node, const struct net *net)
     }
     node->runtime.config = &node->config;
     node->runtime.monitor = node->board->monitor;
-    node->board->user = (struct link_user){hear_link, node};
+    node->board->user = (struct link_user){on_link_progress, node};
     node->text.name = node->config.name;
     node->random = node->world->seed ^ (uint64_t)(node->config.id + 1) << 40;
     node->stack_size = settings->stack ? (size_t)settings->stack : DEFAULT_STACK;
@@ -212,7 +213,7 @@ bool node_open(struct node *node, const struct net *net)
         (uint64_t)MAX(1, NODE_CYCLES_PER_BLOCK * NS_PER_S * PS_PER_NS / settings->cpu_hz);
     node->block_ns = ps / PS_PER_NS;
     node->block_ps = ps % PS_PER_NS;
-    return engine_add(node->world->engine, &node->timer, go_on);
+    return engine_add(node->world->engine, &node->timer, resume);
 }
 
 /* ---- On the node's side ---- */
@@ -229,11 +230,11 @@ static inline __attribute__((always_inline)) void prefetch(const struct node *no
 
 /* If a node is next anyway, going straight to it is far quicker than by way of the engine: its
  * stack holds much the same calls as this one's, so the host predicts their returns. */
-static void leave(struct node *node)
+static void end_turn(struct node *node)
 {
     struct node_world *world = node->world;
     struct timer *first = engine_first(world->engine, world->limit);
-    struct node *next = first && first->fire == go_on ? (struct node *)first : NULL;
+    struct node *next = first && first->fire == resume ? (struct node *)first : NULL;
     if (!next || next->crash || !next->runtime.current || is_interrupted(world) ||
         running.handovers_left-- == 0) {
         fiber_switch(&process_of(node)->fiber, &world->engine_fiber);
@@ -242,16 +243,16 @@ static void leave(struct node *node)
     running.node = NULL;
     observe(node);
     console_pass(&world->console, &next->text);
-    if (first->follower && first->follower->fire == go_on)
+    if (first->follower && first->follower->fire == resume)
         prefetch((struct node *)first->follower);
     engine_take(world->engine, first);
-    attend(next);
+    prepare_turn(next);
     begin_turn(next);
     if (next != node)
         fiber_switch(&process_of(node)->fiber, &process_of(next)->fiber);
 }
 
-static _Noreturn void leave_for_good(struct node *node)
+static _Noreturn void exit_to_engine(struct node *node)
 {
     fiber_exit(&process_of(node)->fiber, &node->world->engine_fiber);
 }
@@ -293,7 +294,7 @@ static void pass_time(struct node *node, int64_t ns)
         return;
     node->running_ns += ns;
     engine_set(node->world->engine, &node->timer, ns);
-    leave(node);
+    end_turn(node);
 }
 
 /* These two are apart, so that the hook needs no frame. */
@@ -328,7 +329,7 @@ void node_crash(const char *reason, uint32_t address)
     node->crash_address = address;
     struct engine *engine = node->world->engine;
     engine_set(engine, &node->timer, time_of(node) - engine->now + take_time(node));
-    leave_for_good(node);
+    exit_to_engine(node);
 }
 
 void node_spin(uint32_t address)
@@ -337,13 +338,13 @@ void node_spin(uint32_t address)
     node->runtime.current->address = address;
     if (!node->world->spinner)
         node->world->spinner = node;
-    leave_for_good(node);
+    exit_to_engine(node);
 }
 
 void node_run_out_of_memory(void)
 {
     running.node->world->is_out_of_memory = true;
-    leave_for_good(running.node);
+    exit_to_engine(running.node);
 }
 
 void *node_take_memory(size_t size, size_t alignment)
@@ -382,7 +383,7 @@ struct vpmt_runtime *vpmt_port_runtime_to_transfer(int link)
         node->running_ns += ns;
         node->ahead_to = then;
         world->horizon = MAX(world->horizon, then);
-        board_attend(node->board, then);
+        board_catch_up(node->board, then);
     }
     return &node->runtime;
 }
@@ -426,7 +427,7 @@ static void deliver_input(struct node_process *self)
 
 void vpmt_port_switch(struct vpmt_process *from, struct vpmt_process *to)
 {
-    watch_stack(running.node);
+    set_stack_floor(running.node);
     fiber_switch(&((struct node_process *)from)->fiber, &((struct node_process *)to)->fiber);
     deliver_input((struct node_process *)from);
 }
@@ -439,7 +440,7 @@ static void sleep_until(struct node *node, uint64_t us)
     const int64_t due = MIN(crystal_when(&node->board->crystal, us), ENGINE_END_OF_TIME);
     const int64_t wake = MAX(due + (node->dither * NS_PER_US >> 32), engine->now);
     engine_set(engine, &node->timer, wake - engine->now);
-    leave(node);
+    end_turn(node);
     if (engine->now == wake) {
         node->lag_ns = wake - due;
         node->dither += GOLDEN_RATIO;
@@ -452,7 +453,7 @@ void vpmt_port_idle(struct vpmt_runtime *runtime, uint64_t until)
     node->is_asleep = true;
     node->lag_ns = 0;
     if (until == VPMT_NEVER)
-        leave(node);
+        end_turn(node);
     else
         sleep_until(node, until);
     deliver_input(process_of(node));
@@ -484,7 +485,7 @@ void vpmt_port_input(struct vpmt_runtime *runtime, uint32_t link, void *data, si
 int vpmt_port_has_input(struct vpmt_runtime *runtime, uint32_t link)
 {
     struct node *node = node_of(runtime);
-    node->is_choosing = true;
+    node->is_in_alt = true;
     return link_has_input(node->board->links[VPMT_RECEIVED][link]);
 }
 
@@ -520,5 +521,5 @@ uint32_t vpmt_port_site(struct vpmt_runtime *runtime, const char *name, uint32_t
 
 void vpmt_port_stop(struct vpmt_runtime *runtime)
 {
-    leave_for_good(node_of(runtime));
+    exit_to_engine(node_of(runtime));
 }

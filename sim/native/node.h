@@ -55,7 +55,7 @@ struct node {
     int64_t lag_ns;   /* how late its timer woke it, which its own time does not show */
     uint32_t dither;  /* the next such lag, in 2^-32 of a microsecond */
     bool is_asleep;
-    bool is_choosing;  /* it has asked in this turn whether a link has input */
+    bool is_in_alt;    /* it has asked in this turn whether a link has input */
     bool seen_running; /* by the observer */
     uint32_t seen_bits;
 

@@ -27,7 +27,7 @@ __asm__(".pushsection .text\n.balign " TEXT(CODE_BYTES) "\n.globl stub_entries\n
         "jmp *(%r11)\n.popsection");
 /* clang-format on */
 
-struct stub *stub_take(void *target, uint32_t cycles)
+struct stub *stub_allocate(void *target, uint32_t cycles)
 {
     for (struct stub *stub = stub_table; stub < stub_table + STUBS; stub++) {
         if (!stub->target) {
@@ -45,7 +45,7 @@ void *stub_code(const struct stub *stub)
 
 #else
 
-struct stub *stub_take(void *target, uint32_t cycles)
+struct stub *stub_allocate(void *target, uint32_t cycles)
 {
     (void)target, (void)cycles;
     return NULL;
@@ -58,7 +58,7 @@ void *stub_code(const struct stub *stub)
 
 #endif
 
-void stub_give_back(struct stub *stub)
+void stub_release(struct stub *stub)
 {
     if (stub)
         stub->target = NULL;

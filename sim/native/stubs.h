@@ -13,8 +13,8 @@ struct stub {
 };
 
 /* NULL if all are taken, or if this kind of host has none. */
-struct stub *stub_take(void *target, uint32_t cycles);
-void stub_give_back(struct stub *stub);
+struct stub *stub_allocate(void *target, uint32_t cycles);
+void stub_release(struct stub *stub);
 
 /* What to call in place of the target. */
 void *stub_code(const struct stub *stub);

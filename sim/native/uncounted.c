@@ -22,7 +22,7 @@ struct function {
     bool is_global, is_counted;
 };
 
-struct survey {
+struct scan {
     const uint8_t *base;
     const ElfW(Phdr) * code, *data;
     ARRAY(struct function) functions; /* by start */
@@ -33,42 +33,41 @@ static bool holds(const ElfW(Phdr) * segment, size_t at, size_t size)
     return size <= segment->p_memsz && at - segment->p_vaddr <= segment->p_memsz - size;
 }
 
-static size_t target_at(const struct survey *survey, size_t at)
+static size_t target_at(const struct scan *scan, size_t at)
 {
     int32_t distance;
-    memcpy(&distance, survey->base + at, sizeof distance);
+    memcpy(&distance, scan->base + at, sizeof distance);
     return at + DISTANCE_BYTES + (size_t)distance;
 }
 
 /* By way of a slot that holds its address. */
-static bool refers_to_hook(const struct survey *survey, size_t start, size_t end)
+static bool refers_to_hook(const struct scan *scan, size_t start, size_t end)
 {
     void (*const hook)(void) = __wrap___sanitizer_cov_trace_pc;
     for (size_t at = start; at + DISTANCE_BYTES <= end; at++) {
-        const size_t slot = target_at(survey, at);
-        if (holds(survey->data, slot, sizeof hook) &&
-            memcmp(survey->base + slot, &hook, sizeof hook) == 0)
+        const size_t slot = target_at(scan, at);
+        if (holds(scan->data, slot, sizeof hook) &&
+            memcmp(scan->base + slot, &hook, sizeof hook) == 0)
             return true;
     }
     return false;
 }
 
-static bool is_plt_entry(const struct survey *survey, size_t at)
+static bool is_plt_entry(const struct scan *scan, size_t at)
 {
-    return at < survey->functions.items[0].start ||
-           at >= survey->functions.items[survey->functions.count - 1].end;
+    return at < scan->functions.items[0].start ||
+           at >= scan->functions.items[scan->functions.count - 1].end;
 }
 
-static bool calls_hook(const struct survey *survey, const struct function *function)
+static bool calls_hook(const struct scan *scan, const struct function *function)
 {
     for (size_t at = function->start + 1; at + DISTANCE_BYTES <= function->end; at++) {
-        const size_t target = target_at(survey, at);
-        if (survey->base[at - 1] == CALL && holds(survey->code, target, PLT_ENTRY_BYTES) &&
-            is_plt_entry(survey, target) &&
-            refers_to_hook(survey, target, target + PLT_ENTRY_BYTES))
+        const size_t target = target_at(scan, at);
+        if (scan->base[at - 1] == CALL && holds(scan->code, target, PLT_ENTRY_BYTES) &&
+            is_plt_entry(scan, target) && refers_to_hook(scan, target, target + PLT_ENTRY_BYTES))
             return true;
     }
-    return refers_to_hook(survey, function->start, function->end);
+    return refers_to_hook(scan, function->start, function->end);
 }
 
 static int by_start(const void *a, const void *b)
@@ -93,7 +92,7 @@ static bool is_users(const char *name)
            !name_is_among(name, "atexit at_quick_exit");
 }
 
-static bool list_functions(struct survey *survey, const uint8_t *file)
+static bool list_functions(struct scan *scan, const uint8_t *file)
 {
     const ElfW(Ehdr) *header = (const void *)file;
     const ElfW(Shdr) *sections = (const void *)(file + header->e_shoff);
@@ -103,49 +102,48 @@ static bool list_functions(struct survey *survey, const uint8_t *file)
         const char *name =
             (const char *)file + sections[table->sh_link].sh_offset + symbol->st_name;
         if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_size > 0 && is_users(name) &&
-            holds(survey->code, symbol->st_value, symbol->st_size) &&
-            !array_push(&survey->functions,
+            holds(scan->code, symbol->st_value, symbol->st_size) &&
+            !array_push(&scan->functions,
                         (struct function){name, symbol->st_value,
                                           symbol->st_value + symbol->st_size,
                                           ELF64_ST_BIND(symbol->st_info) != STB_LOCAL, false}))
             return false;
     }
-    array_sort(&survey->functions, by_start);
+    array_sort(&scan->functions, by_start);
     return true;
 }
 
 /* Clang puts no hook in a function that only makes a call and never comes back from it. */
-static bool only_ends(const struct survey *survey, const struct function *function)
+static bool is_noreturn_call(const struct scan *scan, const struct function *function)
 {
-    const uint8_t *code = survey->base + function->start;
+    const uint8_t *code = scan->base + function->start;
     const size_t size = function->end - function->start, call = 1 + DISTANCE_BYTES;
     return size >= call && (code[size - call] == CALL || code[size - call] == CALL_BY_SLOT) &&
            !memchr(code, RETURN, size - call);
 }
 
-static const struct function *uncounted_at(const struct survey *survey, size_t start)
+static const struct function *uncounted_at(const struct scan *scan, size_t start)
 {
     const struct function *function =
-        bsearch(&(struct function){.start = start}, survey->functions.items,
-                survey->functions.count, sizeof *function, by_start);
-    return function && !function->is_counted && !only_ends(survey, function) ? function : NULL;
+        bsearch(&(struct function){.start = start}, scan->functions.items, scan->functions.count,
+                sizeof *function, by_start);
+    return function && !function->is_counted && !is_noreturn_call(scan, function) ? function : NULL;
 }
 
-static void name_functions(const struct survey *survey, struct names *names)
+static void name_functions(const struct scan *scan, struct names *names)
 {
-    struct function *first = survey->functions.items, *end = first + survey->functions.count;
+    struct function *first = scan->functions.items, *end = first + scan->functions.count;
     const struct function *callee;
     for (struct function *function = first; function < end; function++)
-        function->is_counted = calls_hook(survey, function);
+        function->is_counted = calls_hook(scan, function);
     for (const struct function *caller = first; caller < end; caller++)
         for (size_t at = caller->start; caller->is_counted && at + DISTANCE_BYTES <= caller->end;
              at++)
-            if ((callee = uncounted_at(survey, target_at(survey, at))))
+            if ((callee = uncounted_at(scan, target_at(scan, at))))
                 names_add(names, callee->name);
-    const uintptr_t *words = (const void *)(survey->base + round_up(survey->data->p_vaddr, 8));
-    for (size_t i = 0; i < survey->data->p_filesz / sizeof *words; i++)
-        if ((callee = uncounted_at(survey, words[i] - (uintptr_t)survey->base)) &&
-            callee->is_global)
+    const uintptr_t *words = (const void *)(scan->base + round_up(scan->data->p_vaddr, 8));
+    for (size_t i = 0; i < scan->data->p_filesz / sizeof *words; i++)
+        if ((callee = uncounted_at(scan, words[i] - (uintptr_t)scan->base)) && callee->is_global)
             names_add(names, callee->name);
 }
 
@@ -154,7 +152,7 @@ bool uncounted_find(const struct program *program, struct names *names, struct e
     const char *base = program->images.items[0].base;
     if (((const ElfW(Ehdr) *)base)->e_machine != EM_X86_64)
         return true;
-    struct survey survey = {
+    struct scan scan = {
         .base = (const uint8_t *)base,
         .code = object_segment(base, PT_LOAD, PF_X),
         .data = object_segment(base, PT_LOAD, PF_W),
@@ -162,10 +160,10 @@ bool uncounted_find(const struct program *program, struct names *names, struct e
     struct mapping file;
     if (!file_map(program->object, &file, error))
         return false;
-    const bool ok = list_functions(&survey, file.data);
-    if (ok && survey.functions.count > 0)
-        name_functions(&survey, names);
-    free(survey.functions.items);
+    const bool ok = list_functions(&scan, file.data);
+    if (ok && scan.functions.count > 0)
+        name_functions(&scan, names);
+    free(scan.functions.items);
     file_unmap(&file);
     return (ok && !names->failed) || fail_memory(error);
 }

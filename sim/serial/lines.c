@@ -82,7 +82,7 @@ static void receive(struct lines *lines, struct station *station, uint32_t port,
         return;
     const bool ends_frame = byte == 0; /* no other byte makes the agent act */
     if (ends_frame)
-        board_attend(station->board, lines->engine.now);
+        board_catch_up(station->board, lines->engine.now);
     vpmt_agent_feed(&station->agent, port, &byte, 1);
     if (station->agent.was_rearmed) { /* the simulator does not run the program again */
         station->agent.was_rearmed = 0;

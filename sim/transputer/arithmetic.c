@@ -14,7 +14,7 @@ static uint64_t joined(uint32_t high, uint32_t low)
     return (uint64_t)high << 32 | low;
 }
 
-static void give_long(struct registers *r, uint64_t result)
+static void set_long_result(struct registers *r, uint64_t result)
 {
     r->a = (uint32_t)result;
     r->b = (uint32_t)(result >> 32);
@@ -23,9 +23,9 @@ static void give_long(struct registers *r, uint64_t result)
 /* A real chip is deaf for minutes after a shift by billions; that is not simulated. */
 static uint64_t shift(struct cpu *cpu, uint64_t value, bool is_left)
 {
-    const uint32_t places = cpu->r.a;
-    cpu->cycles += places < 32 ? places : MIN(places, 64) - 31;
-    return places >= 64 ? 0 : is_left ? value << places : value >> places;
+    const uint32_t count = cpu->r.a;
+    cpu->cycles += count < 32 ? count : MIN(count, 64) - 31;
+    return count >= 64 ? 0 : is_left ? value << count : value >> count;
 }
 
 static void divide(struct cpu *cpu, bool wants_remainder)
@@ -33,7 +33,7 @@ static void divide(struct cpu *cpu, bool wants_remainder)
     const int32_t a = (int32_t)cpu->r.a, b = (int32_t)cpu->r.b;
     const bool overflows = a == -1 && b == INT32_MIN;
     cpu_check(cpu, a == 0 || overflows, overflows ? "arithmetic overflow" : "division by zero");
-    give(&cpu->r, a == 0 || overflows ? 0 : (uint32_t)(wants_remainder ? b % a : b / a));
+    set_result(&cpu->r, a == 0 || overflows ? 0 : (uint32_t)(wants_remainder ? b % a : b / a));
 }
 
 static void multiply_fractions(struct cpu *cpu)
@@ -41,7 +41,7 @@ static void multiply_fractions(struct cpu *cpu)
     const int64_t product = (int64_t)(int32_t)cpu->r.a * (int32_t)cpu->r.b;
     const int64_t rounded = (product + 0x3FFFFFFF + (product >> 31 & 1)) >> 31; /* ties to even */
     cpu_check(cpu, rounded > INT32_MAX, "arithmetic overflow");
-    give(&cpu->r, (uint32_t)rounded);
+    set_result(&cpu->r, (uint32_t)rounded);
 }
 
 static bool operate_on_words(struct cpu *cpu, uint32_t operation)
@@ -51,7 +51,7 @@ static bool operate_on_words(struct cpu *cpu, uint32_t operation)
     switch (operation) {
     case VPMT_T_PROD:
         cpu->cycles += top_bit((int32_t)a < 0 && cpu->model.sets & VPMT_T_EXTRA ? -a : a);
-        give(r, a * b);
+        set_result(r, a * b);
         return true;
     case VPMT_T_DIV:
     case VPMT_T_REM:
@@ -62,13 +62,13 @@ static bool operate_on_words(struct cpu *cpu, uint32_t operation)
         return true;
     case VPMT_T_SHL:
     case VPMT_T_SHR:
-        give(r, (uint32_t)shift(cpu, b, operation == VPMT_T_SHL));
+        set_result(r, (uint32_t)shift(cpu, b, operation == VPMT_T_SHL));
         return true;
     case VPMT_T_WCNT:
         *r = (struct registers){(uint32_t)((int32_t)a >> 2), a & 3, b, r->w, r->i};
         return true;
     case VPMT_T_XWORD:
-        give(r, b < a ? b : b - 2 * a);
+        set_result(r, b < a ? b : b - 2 * a);
         return true;
     case VPMT_T_CWORD:
         cpu_check(cpu, (int32_t)b >= (int64_t)a || (int32_t)b < -(int64_t)a,
@@ -88,7 +88,7 @@ static void normalise(struct cpu *cpu)
     const uint64_t value = joined(cpu->r.b, cpu->r.a);
     cpu->r.c = value ? (uint32_t)__builtin_clzll(value) : 64;
     cpu->cycles += value ? cpu->r.c % 32 + 2 : 0;
-    give_long(&cpu->r, value << cpu->r.c % 64);
+    set_long_result(&cpu->r, value << cpu->r.c % 64);
 }
 
 static bool operate_on_pairs(struct cpu *cpu, uint32_t operation)
@@ -101,26 +101,26 @@ static bool operate_on_pairs(struct cpu *cpu, uint32_t operation)
         const int64_t term = (int64_t)(int32_t)a + (c & 1);
         const int64_t result = (int32_t)b + (operation == VPMT_T_LADD ? term : -term);
         cpu_check(cpu, result != (int32_t)result, "arithmetic overflow");
-        give(r, (uint32_t)result);
+        set_result(r, (uint32_t)result);
         return true;
     }
     case VPMT_T_LSUM:
-        give_long(r, (uint64_t)b + a + (c & 1));
+        set_long_result(r, (uint64_t)b + a + (c & 1));
         return true;
     case VPMT_T_LDIFF:
-        give_long(r, ((uint64_t)b - a - (c & 1)) & joined(1, UINT32_MAX));
+        set_long_result(r, ((uint64_t)b - a - (c & 1)) & joined(1, UINT32_MAX));
         return true;
     case VPMT_T_LMUL:
-        give_long(r, (uint64_t)b * a + c);
+        set_long_result(r, (uint64_t)b * a + c);
         return true;
     case VPMT_T_LDIV:
         cpu_check(cpu, c >= a, a ? "arithmetic overflow" : "division by zero");
         if (c < a)
-            give_long(r, joined((uint32_t)(joined(c, b) % a), (uint32_t)(joined(c, b) / a)));
+            set_long_result(r, joined((uint32_t)(joined(c, b) % a), (uint32_t)(joined(c, b) / a)));
         return true;
     case VPMT_T_LSHL:
     case VPMT_T_LSHR:
-        give_long(r, shift(cpu, joined(c, b), operation == VPMT_T_LSHL));
+        set_long_result(r, shift(cpu, joined(c, b), operation == VPMT_T_LSHL));
         return true;
     case VPMT_T_NORM:
         normalise(cpu);
@@ -160,18 +160,18 @@ static bool operate_on_bits(struct cpu *cpu, uint32_t operation)
     switch (operation) {
     case VPMT_T_CRCWORD:
     case VPMT_T_CRCBYTE:
-        give(r, crc(r, operation == VPMT_T_CRCWORD ? 32 : 8));
+        set_result(r, crc(r, operation == VPMT_T_CRCWORD ? 32 : 8));
         return true;
     case VPMT_T_BITCNT:
         cpu->cycles += top_bit(r->a);
-        give(r, r->b + (uint32_t)__builtin_popcount(r->a));
+        set_result(r, r->b + (uint32_t)__builtin_popcount(r->a));
         return true;
     case VPMT_T_BITREVWORD:
         r->a = reversed(r->a, 32);
         return true;
     case VPMT_T_BITREVNBITS:
         cpu->cycles += MIN(r->a, 64);
-        give(r, reversed(r->b, r->a));
+        set_result(r, reversed(r->b, r->a));
         return true;
     default:
         return false;
@@ -198,9 +198,9 @@ static void correct_exponent(struct cpu *cpu)
     const int32_t exponent = (int32_t)(load(cpu, r->w) - r->c);
     r->c = (uint32_t)CLAMP(exponent, 0, MOST_EXPONENT);
     if (exponent <= -32)
-        give_long(r, 0);
+        set_long_result(r, 0);
     else if (exponent <= 0)
-        give_long(r, joined(r->b, r->a) >> (1 - exponent) | r->a);
+        set_long_result(r, joined(r->b, r->a) >> (1 - exponent) | r->a);
 }
 
 static uint32_t round_and_pack(const struct registers *r)

@@ -29,7 +29,7 @@ void boot_release(struct cpu *cpu, bool is_analysed)
             link_abort(cpu->board->links[VPMT_RECEIVED][number], VPMT_SENT);
     cpu->boot = (struct boot){.was_analysed = is_analysed};
     cpu->has_interrupted = false;
-    cpu->waiting = cpu->offerer = 0;
+    cpu->waiting = cpu->alt_sender = 0;
     cpu->state = CPU_UNBOOTED;
 }
 
@@ -63,10 +63,10 @@ static void start_code(struct cpu *cpu)
     };
     cpu->priority = LOW;
     cpu->state = CPU_RUNNING;
-    cpu->has_strayed = false;
+    cpu->has_bad_address = false;
 }
 
-void boot_attend(struct cpu *cpu)
+void boot_advance(struct cpu *cpu)
 {
     struct boot *boot = &cpu->boot;
     if (cpu->channels[boot->link].left || cpu->channels[VPMT_LINKS + boot->link].left)

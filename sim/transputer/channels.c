@@ -49,8 +49,8 @@ static void transfer(struct cpu *cpu, bool is_output, uint32_t message, uint32_t
     if (other == NOT_PROCESS || is_alt_state(theirs)) {
         wait_on(cpu, channel, message);
         if (other != NOT_PROCESS) {
-            cpu->offerer = cpu->r.w;
-            scheduler_alert(cpu, other);
+            cpu->alt_sender = cpu->r.w;
+            scheduler_guard_ready(cpu, other);
         }
         return;
     }
@@ -79,7 +79,7 @@ static void enable(struct cpu *cpu)
     const uint32_t channel = cpu->r.b;
     cpu->r.b = cpu->r.c;
     if (cpu->r.a && is_ready(cpu, channel))
-        scheduler_alert(cpu, cpu_process(cpu));
+        scheduler_guard_ready(cpu, cpu_process(cpu));
     else if (cpu->r.a)
         set_guard(cpu, channel, true);
 }
@@ -119,7 +119,7 @@ void alt_select(struct cpu *cpu, bool is_ready)
     const bool is_chosen = is_ready && load(cpu, cpu->r.w) == NONE_SELECTED;
     if (is_chosen)
         store(cpu, cpu->r.w, cpu->r.a);
-    give(&cpu->r, is_chosen);
+    set_result(&cpu->r, is_chosen);
 }
 
 static bool carry_out(struct cpu *cpu, uint32_t operation)
@@ -134,7 +134,7 @@ static bool carry_out(struct cpu *cpu, uint32_t operation)
     case VPMT_T_RESETCH: reset_channel(cpu); break;
     case VPMT_T_ALT: store(cpu, slot(r->w, VPMT_T_SLOT_STATE), VPMT_T_ENABLING); break;
     case VPMT_T_ENBC: enable(cpu); break;
-    case VPMT_T_ENBS: if (r->a) scheduler_alert(cpu, cpu_process(cpu)); break;
+    case VPMT_T_ENBS: if (r->a) scheduler_guard_ready(cpu, cpu_process(cpu)); break;
     case VPMT_T_ALTWT: alt_wait(cpu); break;
     case VPMT_T_DISC: disable(cpu); break;
     case VPMT_T_DISS: alt_select(cpu, r->b); break;

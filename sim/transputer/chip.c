@@ -40,19 +40,19 @@ static void choose(struct cpu *cpu)
 {
     if (!is_booted(cpu))
         return;
-    timers_attend(cpu);
+    timers_expire(cpu);
     scheduler_choose(cpu);
 }
 
 static void run_until(struct cpu *cpu, int64_t end)
 {
-    const bool takes_turns = cpu->priority == LOW && cpu->clocks_run;
-    cpu->is_overdue = takes_turns && cpu_now(cpu) >= cpu->turn_end;
+    const bool is_timesliced = cpu->priority == LOW && cpu->clocks_run;
+    cpu->is_timeslice_over = is_timesliced && cpu_now(cpu) >= cpu->timeslice_end;
     end = MIN(end, cpu->timer_due);
-    if (takes_turns && !cpu->is_overdue)
-        end = MIN(end, cpu->turn_end);
+    if (is_timesliced && !cpu->is_timeslice_over)
+        end = MIN(end, cpu->timeslice_end);
     cpu->deadline = ((end - cpu->slice_start) * 1000 + cpu->cycle_ps - 1) / cpu->cycle_ps;
-    cpu_execute(cpu);
+    execute_process(cpu);
 }
 
 static void run_slice(struct cpu *cpu)
@@ -68,14 +68,14 @@ static void run_slice(struct cpu *cpu)
     }
 }
 
-static void go_on(struct timer *timer)
+static void resume(struct timer *timer)
 {
     struct cpu *cpu = (struct cpu *)timer;
     cpu->is_asleep = false;
     cpu->slice_start = cpu->engine->now;
     cpu->cycles = 0;
     if (cpu->state == CPU_UNBOOTED)
-        boot_attend(cpu);
+        boot_advance(cpu);
     channels_resume(cpu);
     choose(cpu);
     observe_state(cpu);
@@ -89,9 +89,10 @@ static void go_on(struct timer *timer)
         engine_set(cpu->engine, timer, MAX(cpu->timer_due - cpu->slice_start, 0));
 }
 
-static void hear_link(void *context, enum vpmt_direction direction, uint32_t number, size_t bytes)
+static void on_link_progress(void *context, enum vpmt_direction direction, uint32_t number,
+                             size_t bytes)
 {
-    links_hear(context, direction, number, bytes);
+    links_note_progress(context, direction, number, bytes);
     observe_links(context);
 }
 
@@ -115,7 +116,7 @@ bool chip_open(struct cpu *cpu, struct network *network, uint32_t id,
         .warnings = warnings,
         .is_observed = network->boards[id].monitor,
     };
-    cpu->board->user = (struct link_user){hear_link, cpu};
+    cpu->board->user = (struct link_user){on_link_progress, cpu};
     for (size_t i = 0; i < COUNT_OF(models); i++) {
         if (strcmp(models[i].name, settings->type) == 0) {
             cpu->model = models[i];
@@ -130,7 +131,7 @@ bool chip_open(struct cpu *cpu, struct network *network, uint32_t id,
                     format_size(settings->memory).text, format_size(LEAST_MEMORY).text,
                     format_size(MOST_MEMORY).text);
     cpu->memory = arena_take(&network->memory, cpu->size, NETWORK_PAGE);
-    return (cpu->memory && engine_add(cpu->engine, &cpu->timer, go_on)) || fail_memory(error);
+    return (cpu->memory && engine_add(cpu->engine, &cpu->timer, resume)) || fail_memory(error);
 }
 
 const struct vpmt_region *chip_find_region(const struct cpu *cpu)

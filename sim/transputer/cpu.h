@@ -77,18 +77,19 @@ struct cpu {
     struct registers r;
     uint8_t *memory;
     uint32_t size;
-    int64_t cycles, deadline; /* from the start of the slice; cpu_execute() stops at the latter */
+    int64_t cycles,
+        deadline; /* from the start of the slice; execute_process() stops at the latter */
     int64_t slice_start, cycle_ps;
     struct model model;
     enum cpu_state state;
     enum priority priority;
     struct flags flags, interrupted_flags;
     bool has_interrupted;
-    bool is_overdue; /* its turn is over, at the next j or lend */
-    int64_t turn_end;
+    bool is_timeslice_over; /* its turn is over, at the next j or lend */
+    int64_t timeslice_end;
     uint32_t front[2], back[2];
-    uint32_t waiting; /* processes that a channel or a timer could wake */
-    uint32_t offerer; /* the workspace of the last of them to offer output to an ALT, or 0 */
+    uint32_t waiting;    /* processes that a channel or a timer could wake */
+    uint32_t alt_sender; /* the workspace of the last of them to offer output to an ALT, or 0 */
 
     bool clocks_run;
     uint32_t clock_base[2];
@@ -98,7 +99,7 @@ struct cpu {
     struct boot boot;
     uint32_t deferred; /* an operation that waits for the engine, or 0 */
     bool is_asleep;    /* its timer is set for nothing but the timer queues */
-    bool has_strayed, is_observed;
+    bool has_bad_address, is_observed;
     char halt_reason[64];
 
     struct engine *engine;
@@ -107,9 +108,9 @@ struct cpu {
     const char *name;
     const struct warnings *warnings;
 
-    int64_t seen_at;
-    enum cpu_state seen_state;
-    uint32_t seen_bits;
+    int64_t logged_at;
+    enum cpu_state logged_state;
+    uint32_t logged_bits;
 };
 
 static inline void push(struct registers *r, uint32_t value)
@@ -128,7 +129,7 @@ static inline uint32_t pop(struct registers *r)
 }
 
 /* In place of A and B. */
-static inline void give(struct registers *r, uint32_t result)
+static inline void set_result(struct registers *r, uint32_t result)
 {
     r->a = result;
     r->b = r->c;
@@ -151,7 +152,7 @@ static inline uint32_t slot(uint32_t process, int offset)
 }
 
 /* Has an idle or unbooted processor look at its queues and links. */
-static inline void cpu_rouse(struct cpu *cpu)
+static inline void cpu_wake(struct cpu *cpu)
 {
     if (cpu->is_asleep)
         engine_set(cpu->engine, &cpu->timer, 0);

@@ -51,17 +51,17 @@ static inline bool combine(struct cpu *cpu, struct registers *r, uint32_t operat
     case VPMT_T_LB: r->a = load_byte(cpu, a); break;
     case VPMT_T_SB: store_byte(cpu, a, (uint8_t)b), r->a = r->c; break;
     case VPMT_T_BSUB:
-    case VPMT_T_SUM: give(r, a + b); break;
-    case VPMT_T_DIFF: give(r, b - a); break;
-    case VPMT_T_ADD: give(r, checked(cpu, (int64_t)(int32_t)b + (int32_t)a)); break;
-    case VPMT_T_SUB: give(r, checked(cpu, (int64_t)(int32_t)b - (int32_t)a)); break;
-    case VPMT_T_MUL: give(r, checked(cpu, (int64_t)(int32_t)b * (int32_t)a)); break;
-    case VPMT_T_GT: give(r, (int32_t)b > (int32_t)a); break;
-    case VPMT_T_WSUB: give(r, a + 4 * b); break;
-    case VPMT_T_WSUBDB: give(r, a + 8 * b); break;
-    case VPMT_T_AND: give(r, a & b); break;
-    case VPMT_T_OR: give(r, a | b); break;
-    case VPMT_T_XOR: give(r, a ^ b); break;
+    case VPMT_T_SUM: set_result(r, a + b); break;
+    case VPMT_T_DIFF: set_result(r, b - a); break;
+    case VPMT_T_ADD: set_result(r, checked(cpu, (int64_t)(int32_t)b + (int32_t)a)); break;
+    case VPMT_T_SUB: set_result(r, checked(cpu, (int64_t)(int32_t)b - (int32_t)a)); break;
+    case VPMT_T_MUL: set_result(r, checked(cpu, (int64_t)(int32_t)b * (int32_t)a)); break;
+    case VPMT_T_GT: set_result(r, (int32_t)b > (int32_t)a); break;
+    case VPMT_T_WSUB: set_result(r, a + 4 * b); break;
+    case VPMT_T_WSUBDB: set_result(r, a + 8 * b); break;
+    case VPMT_T_AND: set_result(r, a & b); break;
+    case VPMT_T_OR: set_result(r, a | b); break;
+    case VPMT_T_XOR: set_result(r, a ^ b); break;
     case VPMT_T_NOT: r->a = ~a; break;
     case VPMT_T_BCNT: r->a = 4 * a; break;
     case VPMT_T_MINT: push(r, VPMT_T_MOST_NEGATIVE); break;
@@ -154,7 +154,7 @@ static inline bool run_function(struct cpu *cpu, struct registers *r, int64_t *c
     return false;
 }
 
-void cpu_execute(struct cpu *cpu)
+void execute_process(struct cpu *cpu)
 {
     struct registers r = cpu->r;
     int64_t cycles = cpu->cycles;
@@ -174,7 +174,7 @@ void cpu_execute(struct cpu *cpu)
             cycles++;
             continue;
         }
-        yields = run_function(cpu, &r, &cycles, function, operand) && cpu->is_overdue;
+        yields = run_function(cpu, &r, &cycles, function, operand) && cpu->is_timeslice_over;
         operand = 0;
         if (cycles >= cpu->deadline)
             break;

@@ -236,8 +236,8 @@ bool fpu_operate(struct cpu *cpu, uint32_t operation)
     case VPMT_T_FPENTRY: fpu->rounding = enter(cpu, pop(r)); return true;
     case VPMT_T_FPLDNLSN: load_real(cpu, false); break;
     case VPMT_T_FPLDNLDB: load_real(cpu, true); break;
-    case VPMT_T_FPLDNLSNI: give(r, r->a + 4 * r->b), load_real(cpu, false); break;
-    case VPMT_T_FPLDNLDBI: give(r, r->a + 8 * r->b), load_real(cpu, true); break;
+    case VPMT_T_FPLDNLSNI: set_result(r, r->a + 4 * r->b), load_real(cpu, false); break;
+    case VPMT_T_FPLDNLDBI: set_result(r, r->a + 8 * r->b), load_real(cpu, true); break;
     case VPMT_T_FPLDZEROSN: push_real(fpu, 0, false); break;
     case VPMT_T_FPLDZERODB: push_real(fpu, 0, true); break;
     case VPMT_T_FPSTNLSN: store_real(cpu, false); break;

@@ -29,7 +29,8 @@ bool links_have_input(const struct cpu *cpu, uint32_t channel)
     return channel >= VPMT_LINKS && wire_of(cpu, channel) && link_has_input(wire_of(cpu, channel));
 }
 
-void links_hear(struct cpu *cpu, enum vpmt_direction direction, uint32_t number, size_t bytes)
+void links_note_progress(struct cpu *cpu, enum vpmt_direction direction, uint32_t number,
+                         size_t bytes)
 {
     const uint32_t index = direction * VPMT_LINKS + number;
     struct channel *channel = &cpu->channels[index];
@@ -40,15 +41,15 @@ void links_hear(struct cpu *cpu, enum vpmt_direction direction, uint32_t number,
     channel->left -= bytes;
     const bool is_done = bytes && !channel->left;
     if (cpu->state == CPU_UNBOOTED) {
-        cpu_rouse(cpu);
+        cpu_wake(cpu);
     } else if (is_done || channel->is_guard) {
         const uint32_t process = load(cpu, channel_word(index));
         if (is_done) {
             store(cpu, channel_word(index), NOT_PROCESS);
             scheduler_wake(cpu, process);
         } else {
-            scheduler_alert(cpu, process);
+            scheduler_guard_ready(cpu, process);
         }
-        cpu_rouse(cpu);
+        cpu_wake(cpu);
     }
 }

@@ -5,28 +5,28 @@
 #define CYCLES_PER_WORD 2
 #define CYCLES_PER_ROW 23
 
-static void stray(struct cpu *cpu, uint32_t address)
+static void warn_of_address(struct cpu *cpu, uint32_t address)
 {
-    if (!cpu->has_strayed && cpu->state == CPU_RUNNING)
+    if (!cpu->has_bad_address && cpu->state == CPU_RUNNING)
         warn(cpu->warnings,
              "%s used address #%08X, which is outside its %s; unless that is a device, give the "
              "node more memory in the description",
              cpu->name, address, format_size(cpu->size).text);
-    cpu->has_strayed |= cpu->state == CPU_RUNNING;
+    cpu->has_bad_address |= cpu->state == CPU_RUNNING;
 }
 
 uint32_t load_outside(struct cpu *cpu, uint32_t address)
 {
     uint32_t word = 0;
     if (!cpu->bus || !cpu->bus->read(cpu->bus->context, address, &word))
-        stray(cpu, address);
+        warn_of_address(cpu, address);
     return word;
 }
 
 void store_outside(struct cpu *cpu, uint32_t address, uint32_t word)
 {
     if (!cpu->bus || !cpu->bus->write(cpu->bus->context, address, word))
-        stray(cpu, address);
+        warn_of_address(cpu, address);
 }
 
 static bool fits(struct cpu *cpu, uint64_t size)

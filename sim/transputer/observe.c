@@ -2,10 +2,10 @@
 
 #include "sim/transputer/units.h"
 
-static vpmt_monitor *attend(struct cpu *cpu)
+static vpmt_monitor *monitor_now(struct cpu *cpu)
 {
-    cpu->seen_at = cpu->engine->now;
-    board_attend(cpu->board, cpu->seen_at);
+    cpu->logged_at = cpu->engine->now;
+    board_catch_up(cpu->board, cpu->logged_at);
     return cpu->board->monitor;
 }
 
@@ -16,30 +16,30 @@ void observe_links(struct cpu *cpu)
     uint32_t bits = 0;
     for (uint32_t channel = 0; channel < LINK_CHANNELS; channel++)
         bits |= cpu->channels[channel].left ? VPMT_OUTPUT(channel) : 0;
-    if (cpu->seen_bits & ~bits)
-        vpmt_monitor_link_end(attend(cpu), cpu->seen_bits & ~bits);
-    if (bits & ~cpu->seen_bits)
-        vpmt_monitor_link_begin(attend(cpu), bits & ~cpu->seen_bits);
-    cpu->seen_bits = bits;
+    if (cpu->logged_bits & ~bits)
+        vpmt_monitor_link_end(monitor_now(cpu), cpu->logged_bits & ~bits);
+    if (bits & ~cpu->logged_bits)
+        vpmt_monitor_link_begin(monitor_now(cpu), bits & ~cpu->logged_bits);
+    cpu->logged_bits = bits;
 }
 
 void observe_state(struct cpu *cpu)
 {
     observe_links(cpu);
-    if (!cpu->is_observed || cpu->state == cpu->seen_state)
+    if (!cpu->is_observed || cpu->state == cpu->logged_state)
         return;
-    cpu->seen_state = cpu->state;
+    cpu->logged_state = cpu->state;
     if (cpu->state == CPU_RUNNING)
-        vpmt_monitor_start(attend(cpu));
+        vpmt_monitor_start(monitor_now(cpu));
     else if (cpu->state == CPU_HALTED)
-        vpmt_monitor_halt(attend(cpu), cpu->halt_reason, cpu->r.i - 1);
+        vpmt_monitor_halt(monitor_now(cpu), cpu->halt_reason, cpu->r.i - 1);
     else if (cpu->state == CPU_IDLE && cpu->waiting == 0)
-        vpmt_monitor_finish(attend(cpu));
+        vpmt_monitor_finish(monitor_now(cpu));
     else
-        vpmt_monitor_idle(attend(cpu));
+        vpmt_monitor_idle(monitor_now(cpu));
 }
 
-static void tell_wait(struct cpu *cpu, uint32_t process, uint32_t what)
+static void log_wait(struct cpu *cpu, uint32_t process, uint32_t what)
 {
     vpmt_monitor_wait(cpu->board->monitor, what, VPMT_NO_PEER,
                       load(cpu, slot(process, VPMT_T_SLOT_IPTR)));
@@ -55,20 +55,20 @@ static uint32_t guards_of(struct cpu *cpu, uint32_t process)
     return bits;
 }
 
-static void tell_waits(struct cpu *cpu)
+static void log_waits(struct cpu *cpu)
 {
     for (enum priority priority = HIGH; priority <= LOW; priority++)
         if (timers_next(cpu, priority, NOT_PROCESS) != NOT_PROCESS)
-            tell_wait(cpu, timers_next(cpu, priority, NOT_PROCESS), VPMT_WAIT_TIMER);
-    uint32_t told = 0;
+            log_wait(cpu, timers_next(cpu, priority, NOT_PROCESS), VPMT_WAIT_TIMER);
+    uint32_t logged = 0;
     for (uint32_t channel = 0; channel < LINK_CHANNELS; channel++) {
         const uint32_t process = load(cpu, channel_word(channel));
         const uint32_t guards = guards_of(cpu, process);
         if (cpu->channels[channel].left)
-            tell_wait(cpu, process, VPMT_OUTPUT(channel));
-        else if (guards & ~told)
-            tell_wait(cpu, process, guards | VPMT_WAIT_ANY);
-        told |= guards;
+            log_wait(cpu, process, VPMT_OUTPUT(channel));
+        else if (guards & ~logged)
+            log_wait(cpu, process, guards | VPMT_WAIT_ANY);
+        logged |= guards;
     }
     if (cpu->board->monitor->wait_count == 0)
         vpmt_monitor_wait(cpu->board->monitor, VPMT_WAIT_LOCAL, VPMT_NO_PEER, 0);
@@ -76,14 +76,14 @@ static void tell_waits(struct cpu *cpu)
 
 void observe_end(struct cpu *cpu, bool is_done)
 {
-    if (cpu->is_observed && cpu->seen_state == CPU_IDLE && cpu->waiting > 0) {
-        board_attend(cpu->board, cpu->seen_at);
+    if (cpu->is_observed && cpu->logged_state == CPU_IDLE && cpu->waiting > 0) {
+        board_catch_up(cpu->board, cpu->logged_at);
         if (is_done)
             vpmt_monitor_finish(cpu->board->monitor);
         else
-            tell_waits(cpu);
-    } else if (cpu->is_observed && cpu->seen_state == CPU_RUNNING && is_done) {
-        vpmt_monitor_finish(attend(cpu));
+            log_waits(cpu);
+    } else if (cpu->is_observed && cpu->logged_state == CPU_RUNNING && is_done) {
+        vpmt_monitor_finish(monitor_now(cpu));
     }
     cpu->is_observed = false;
 }

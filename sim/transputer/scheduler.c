@@ -32,7 +32,7 @@ static void start_next(struct cpu *cpu, enum priority priority)
     cpu->priority = priority;
     cpu->state = CPU_RUNNING;
     if (priority == LOW)
-        cpu->turn_end = (cpu_now(cpu) / TIMESLICE_NS + 2) * TIMESLICE_NS;
+        cpu->timeslice_end = (cpu_now(cpu) / TIMESLICE_NS + 2) * TIMESLICE_NS;
 }
 
 static void enter_high(struct cpu *cpu)
@@ -113,8 +113,8 @@ void scheduler_block(struct cpu *cpu)
 static void end_wait(struct cpu *cpu, uint32_t process)
 {
     cpu->waiting -= cpu->waiting > 0;
-    if (cpu->offerer == (process & ~3U))
-        cpu->offerer = 0;
+    if (cpu->alt_sender == (process & ~3U))
+        cpu->alt_sender = 0;
 }
 
 void scheduler_wake(struct cpu *cpu, uint32_t process)
@@ -127,12 +127,12 @@ void scheduler_wake(struct cpu *cpu, uint32_t process)
  * its workspace instead. That wait is never answered, and is no deadlock. */
 static void stop_process(struct cpu *cpu)
 {
-    if (cpu->r.w == cpu->offerer)
+    if (cpu->r.w == cpu->alt_sender)
         end_wait(cpu, cpu->r.w);
     stop(cpu);
 }
 
-void scheduler_alert(struct cpu *cpu, uint32_t process)
+void scheduler_guard_ready(struct cpu *cpu, uint32_t process)
 {
     const uint32_t state = slot(process, VPMT_T_SLOT_STATE);
     const bool is_waiting = load(cpu, state) == VPMT_T_WAITING;

@@ -29,8 +29,8 @@ static uint32_t link_after(enum priority priority, uint32_t process)
 uint32_t timers_next(struct cpu *cpu, enum priority priority, uint32_t process)
 {
     const uint32_t next = load(cpu, link_after(priority, process));
-    const bool is_sound = next % 4 == 0 && is_memory(cpu, slot(next, VPMT_T_SLOT_TIME), 20);
-    return is_sound && cpu->clocks_run ? next : NOT_PROCESS;
+    const bool is_valid = next % 4 == 0 && is_memory(cpu, slot(next, VPMT_T_SLOT_TIME), 20);
+    return is_valid && cpu->clocks_run ? next : NOT_PROCESS;
 }
 
 static uint32_t time_of(struct cpu *cpu, uint32_t process)
@@ -44,7 +44,7 @@ static uint32_t most_queued(const struct cpu *cpu)
     return cpu->size / 20;
 }
 
-static int64_t expire(struct cpu *cpu, enum priority priority)
+static int64_t expire_queue(struct cpu *cpu, enum priority priority)
 {
     for (uint32_t count = most_queued(cpu); count > 0; count--) {
         const uint32_t first = timers_next(cpu, priority, NOT_PROCESS);
@@ -56,21 +56,21 @@ static int64_t expire(struct cpu *cpu, enum priority priority)
                                                           << (priority == LOW ? LOW_TICK_BITS : 0));
         store(cpu, link_after(priority, NOT_PROCESS), timers_next(cpu, priority, first));
         store(cpu, slot(first, VPMT_T_SLOT_TIMER_NEXT), VPMT_T_TIME_SET);
-        scheduler_alert(cpu, first | priority);
+        scheduler_guard_ready(cpu, first | priority);
     }
     return NEVER;
 }
 
-void timers_attend(struct cpu *cpu)
+void timers_expire(struct cpu *cpu)
 {
     if (cpu_now(cpu) < cpu->timer_due)
         return;
-    const int64_t high = expire(cpu, HIGH), low = expire(cpu, LOW);
+    const int64_t high = expire_queue(cpu, HIGH), low = expire_queue(cpu, LOW);
     cpu->timer_due = MIN(high, low);
 }
 
 /* The process before the current one, or before where it belongs. */
-static uint32_t find_place(struct cpu *cpu)
+static uint32_t find_predecessor(struct cpu *cpu)
 {
     const uint32_t time = time_of(cpu, cpu->r.w);
     uint32_t before = NOT_PROCESS;
@@ -88,7 +88,7 @@ static void wait_until_after(struct cpu *cpu, uint32_t time)
     const uint32_t w = cpu->r.w;
     store(cpu, slot(w, VPMT_T_SLOT_TIME), time + 1);
     store(cpu, slot(w, VPMT_T_SLOT_STATE), VPMT_T_WAITING);
-    const uint32_t before = find_place(cpu);
+    const uint32_t before = find_predecessor(cpu);
     store(cpu, slot(w, VPMT_T_SLOT_TIMER_NEXT), timers_next(cpu, cpu->priority, before));
     store(cpu, link_after(cpu->priority, before), w);
     cpu->cycles += QUEUEING_CYCLES;
@@ -125,7 +125,7 @@ static void disable(struct cpu *cpu)
 {
     const uint32_t own_link = slot(cpu->r.w, VPMT_T_SLOT_TIMER_NEXT), next = load(cpu, own_link);
     if (next != VPMT_T_TIME_SET && next != VPMT_T_TIME_NOT_SET) {
-        const uint32_t before = find_place(cpu);
+        const uint32_t before = find_predecessor(cpu);
         if (timers_next(cpu, cpu->priority, before) == cpu->r.w)
             store(cpu, link_after(cpu->priority, before), next);
         store(cpu, own_link, VPMT_T_TIME_NOT_SET);

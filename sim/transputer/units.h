@@ -5,7 +5,7 @@
 #include "sim/transputer/memory.h"
 
 /* execute.c: runs the current process until the deadline. */
-void cpu_execute(struct cpu *cpu);
+void execute_process(struct cpu *cpu);
 
 bool arithmetic_operate(struct cpu *cpu, uint32_t operation);
 bool fpu_operate(struct cpu *cpu, uint32_t operation);
@@ -23,13 +23,13 @@ void scheduler_block(struct cpu *cpu);
 void scheduler_wake(struct cpu *cpu, uint32_t process);
 
 /* One of the guards of that process's ALT has become ready. */
-void scheduler_alert(struct cpu *cpu, uint32_t process);
+void scheduler_guard_ready(struct cpu *cpu, uint32_t process);
 
 /* timers.c */
 bool timers_operate(struct cpu *cpu, uint32_t operation);
 
 /* Wakes the processes whose time has come, and sets `timer_due`. */
-void timers_attend(struct cpu *cpu);
+void timers_expire(struct cpu *cpu);
 
 void timers_stop(struct cpu *cpu);
 
@@ -52,7 +52,8 @@ void alt_select(struct cpu *cpu, bool is_ready);
 void links_start(struct cpu *cpu, uint32_t channel, uint8_t *bytes, uint32_t size);
 void links_abort(struct cpu *cpu, uint32_t channel);
 bool links_have_input(const struct cpu *cpu, uint32_t channel);
-void links_hear(struct cpu *cpu, enum vpmt_direction direction, uint32_t number, size_t bytes);
+void links_note_progress(struct cpu *cpu, enum vpmt_direction direction, uint32_t number,
+                         size_t bytes);
 
 static inline uint32_t channel_word(uint32_t channel)
 {
@@ -60,7 +61,7 @@ static inline uint32_t channel_word(uint32_t channel)
 }
 
 /* boot.c: takes the next step of a boot, peek or poke, if it can. */
-void boot_attend(struct cpu *cpu);
+void boot_advance(struct cpu *cpu);
 
 /* Reset or Analyse is raised; and Reset falls again. */
 void boot_hold(struct cpu *cpu);

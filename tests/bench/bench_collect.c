@@ -19,15 +19,15 @@ static int64_t fill_logs(const struct board *board, uint32_t id)
 {
     uint64_t seed = id;
     int64_t busy = 0;
-    board_attend(board, 0);
+    board_catch_up(board, 0);
     vpmt_monitor_start(board->monitor);
     for (uint32_t round = 0; round < ROUNDS; round++) {
         const int64_t work = (100 + (int64_t)random_below(&seed, 800)) * NS_PER_US;
         const uint32_t bit = (id + round) % 2 ? VPMT_OUTPUT(1) : VPMT_INPUT(3);
-        board_attend(board, round * ROUND_US * NS_PER_US + work);
+        board_catch_up(board, round * ROUND_US * NS_PER_US + work);
         vpmt_monitor_link_begin(board->monitor, bit);
         vpmt_monitor_idle(board->monitor);
-        board_attend(board, (round + 1) * ROUND_US * NS_PER_US);
+        board_catch_up(board, (round + 1) * ROUND_US * NS_PER_US);
         vpmt_monitor_link_end(board->monitor, bit);
         vpmt_monitor_running(board->monitor);
         busy += work;

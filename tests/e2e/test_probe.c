@@ -78,9 +78,9 @@ TEST(a_probe_gives_what_a_dump_gives_and_the_target_runs_on)
 
 TEST(a_running_target_runs_on_with_every_server_even_after_a_failure)
 {
-    for (int i = 0; i < 2 * HABIT_COUNT; i++) {
+    for (int i = 0; i < 2 * SERVER_KIND_COUNT; i++) {
         run_board(0, 0, 0, 100);
-        servers[0].habits = i / 2;
+        servers[0].kind = i / 2;
         probe(i % 2, "--address", i % 2 ? "0x20000004" : "0x20000000");
         assert_false(servers[0].is_halted || servers[0].has_read_while_running);
         assert_false(servers[0].is_stuck);
@@ -89,10 +89,10 @@ TEST(a_running_target_runs_on_with_every_server_even_after_a_failure)
 
 TEST(a_halted_target_stays_halted_where_the_server_shows_it)
 {
-    static const enum gdb_habits showing[] = {LIKE_OPENOCD, LIKE_QEMU_7, LIKE_PYOCD};
+    static const enum gdb_server_kind showing[] = {LIKE_OPENOCD, LIKE_QEMU_7, LIKE_PYOCD};
     for (size_t i = 0; i < 2 * COUNT_OF(showing); i++) {
         run_board(0, 0, 0, 100);
-        servers[0].habits = showing[i / 2];
+        servers[0].kind = showing[i / 2];
         servers[0].is_halted = servers[0].is_at_breakpoint = true;
         probe(i % 2, "--address", i % 2 ? "0x20000004" : "0x20000000");
         assert_true(servers[0].is_halted && servers[0].is_at_breakpoint);
@@ -104,7 +104,7 @@ TEST(pyocd_is_read_in_the_pieces_that_it_offers)
     unsigned reads[2];
     for (int i = 0; i < 2; i++) {
         run_board(0, 0, 0, 5000);
-        servers[0].habits = i ? LIKE_PYOCD : LIKE_OPENOCD;
+        servers[0].kind = i ? LIKE_PYOCD : LIKE_OPENOCD;
         probe(0, AT_BASE);
         reads[i] = servers[0].reads;
     }
@@ -124,7 +124,7 @@ TEST(ctrl_c_ends_a_reading_or_a_search_and_the_target_runs_on)
 {
     for (int is_search = 0; is_search <= 1; is_search++) {
         run_board(0, 0, 0, 5000);
-        servers[0].habits = LIKE_OPENOCD;
+        servers[0].kind = LIKE_OPENOCD;
         servers[0].slow_read = 3;
         servers[0].stall = press_ctrl_c;
         collector = 0;

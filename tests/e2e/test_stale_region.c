@@ -23,7 +23,7 @@ static int clear_ram(void **state)
 {
     (void)state;
     memset(ram, 0, sizeof ram);
-    server = (struct gdb_server){.habits = LIKE_OPENOCD,
+    server = (struct gdb_server){.kind = LIKE_OPENOCD,
                                  .memory = (uint8_t *)ram,
                                  .base = 0x20000000,
                                  .size = RAM_BYTES,

@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "base/units.h"
-#include "sim/clock.h"
+#include "sim/crystal.h"
 #include "sim/engine.h"
 
 struct probe {

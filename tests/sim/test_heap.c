@@ -25,15 +25,15 @@ static void replace_at_random(struct heap *heap, struct held *block, int mark, u
     const uint64_t choice = random_below(seed, 3);
     assert_filled(block, block->size, mark);
     if (block->data && choice > 0)
-        assert_int_equal(heap_give_back(block->data), HEAP_OK);
+        assert_int_equal(heap_release(block->data), HEAP_OK);
     if (block->data && choice == 0) {
         assert_int_equal(heap_resize(heap, size, &block->data), HEAP_OK);
         assert_filled(block, MIN(size, block->size), mark);
     } else if (choice == 1) {
-        assert_int_equal(heap_take_cleared(heap, size, &block->data), HEAP_OK);
+        assert_int_equal(heap_allocate_cleared(heap, size, &block->data), HEAP_OK);
         assert_filled(block, size, 0);
     } else {
-        assert_int_equal(heap_take(heap, size, alignment, &block->data), HEAP_OK);
+        assert_int_equal(heap_allocate(heap, size, alignment, &block->data), HEAP_OK);
         assert_int_equal((uintptr_t)block->data % MAX(alignment, HEAP_ALIGNMENT), 0);
     }
     assert_true(heap_size_of(block->data) >= size);
@@ -52,18 +52,18 @@ TEST(blocks_keep_their_bytes_and_all_come_back)
         replace_at_random(&heap, &blocks[index], index + 1, &seed);
     }
     for (size_t i = 0; i < COUNT_OF(blocks); i++) {
-        assert_int_equal(heap_give_back(blocks[i].data), HEAP_OK);
-        assert_int_equal(heap_give_back(blocks[i].data), HEAP_DAMAGED);
+        assert_int_equal(heap_release(blocks[i].data), HEAP_OK);
+        assert_int_equal(heap_release(blocks[i].data), HEAP_DAMAGED);
     }
     assert_int_equal(heap.used, 0);
 
     /* One so large that its pages go back to the host. */
     struct held large = {.size = 100 << 20};
     for (int round = 0; round < 2; round++) {
-        assert_int_equal(heap_take_cleared(&heap, large.size, &large.data), HEAP_OK);
+        assert_int_equal(heap_allocate_cleared(&heap, large.size, &large.data), HEAP_OK);
         for (size_t at = 0; at < large.size; at += at < 9000 ? 1 : 1 << 20)
             assert_int_equal(((char *)large.data)[at]++, 0);
-        assert_int_equal(heap_give_back(large.data), HEAP_OK);
+        assert_int_equal(heap_release(large.data), HEAP_OK);
     }
     heap_pool_close(&pool);
 }

@@ -33,10 +33,10 @@ void add_bootable(struct buffer *bytes, const char *program)
     struct buffer source = {0}, code = {0}, first = {0};
     struct error error;
     buffer_printf(&source, "%s%s", links, program);
-    assert_ok(transputer_assemble(source.data, &code, &error));
+    assert_ok(assembler_run(source.data, &code, &error));
     buffer_clear(&source);
     buffer_printf(&source, loader, code.size);
-    assert_ok(transputer_assemble(source.data, &first, &error));
+    assert_ok(assembler_run(source.data, &first, &error));
     buffer_add(bytes, &(uint8_t){(uint8_t)first.size}, 1);
     buffer_add(bytes, first.data, first.size);
     buffer_add(bytes, code.data, code.size);

@@ -18,7 +18,7 @@ struct session {
     bool awaits_stop, is_non_stop;
 };
 
-static const char *const features[HABIT_COUNT] = {
+static const char *const features[SERVER_KIND_COUNT] = {
     [LIKE_A_STUB] = "swbreak+",
     [LIKE_OPENOCD] = "qXfer:features:read+;qXfer:threads:read+;QStartNoAckMode+;vContSupported+",
     [LIKE_OPENOCD_THAT_LETS_RUN] = "qXfer:threads:read+;QStartNoAckMode+;vContSupported+",
@@ -81,7 +81,7 @@ static void access_memory(struct gdb_server *server, const char *request, struct
 
 static bool is_openocd(const struct gdb_server *server)
 {
-    return server->habits == LIKE_OPENOCD || server->habits == LIKE_OPENOCD_THAT_LETS_RUN;
+    return server->kind == LIKE_OPENOCD || server->kind == LIKE_OPENOCD_THAT_LETS_RUN;
 }
 
 static const char *stop_packet(const struct gdb_server *server)
@@ -119,8 +119,8 @@ static void write_reply(struct session *session, const char *request)
 {
     struct gdb_server *server = session->server;
     struct buffer *reply = &session->reply;
-    const bool is_pyocd = server->habits == LIKE_PYOCD;
-    const bool is_qemu = server->habits == LIKE_QEMU_7 || server->habits == LIKE_QEMU_8;
+    const bool is_pyocd = server->kind == LIKE_PYOCD;
+    const bool is_qemu = server->kind == LIKE_QEMU_7 || server->kind == LIKE_QEMU_8;
     if (is_pyocd && strcmp(request, "me000ed30,4") == 0) {
         buffer_add_text(reply, server->is_at_breakpoint ? "03000000" : "01000000");
     } else if (request[0] == 'm' || request[0] == 'M') {
@@ -128,11 +128,11 @@ static void write_reply(struct session *session, const char *request)
     } else if (request[0] == '?') {
         buffer_add_text(reply, stop_packet(server));
     } else if (strncmp(request, "qSupported:", is_pyocd ? 11 : 10) == 0) {
-        buffer_add_text(reply, features[server->habits]);
+        buffer_add_text(reply, features[server->kind]);
         if (server->packet_size)
             buffer_printf(reply, ";PacketSize=%zx", server->packet_size);
     } else if (is_qemu && strcmp(request, "qRcmd,696e666f2076657273696f6e") == 0) {
-        put_packet(session, server->habits == LIKE_QEMU_7 ? "O372e322e30" : "O382e322e30", 0);
+        put_packet(session, server->kind == LIKE_QEMU_7 ? "O372e322e30" : "O382e322e30", 0);
         buffer_add_text(reply, "OK");
     } else if (is_openocd(server) && strstr(request, "6375727374617465")) { /* curstate */
         buffer_add_text(reply, server->is_halted ? "68616c7465640a" : "72756e6e696e670a");
@@ -178,10 +178,9 @@ static void *serve(void *context)
     if (!input)
         return NULL;
     setsockopt(session.socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    if (server->habits == LIKE_QEMU_7 && !server->is_halted)
+    if (server->kind == LIKE_QEMU_7 && !server->is_halted)
         put_packet(&session, "T02thread:01;", 0);
-    server->is_halted |=
-        server->habits != LIKE_A_STUB && server->habits != LIKE_OPENOCD_THAT_LETS_RUN;
+    server->is_halted |= server->kind != LIKE_A_STUB && server->kind != LIKE_OPENOCD_THAT_LETS_RUN;
     char request[256], check[3];
     for (int byte; (!server->most_reads || server->reads < server->most_reads) &&
                    (byte = getc(input)) >= 0;) {
@@ -193,7 +192,7 @@ static void *serve(void *context)
             answer(&session, request);
         obey_interrupt(&session);
     }
-    server->is_stuck = server->habits == LIKE_PYOCD && session.awaits_stop;
+    server->is_stuck = server->kind == LIKE_PYOCD && session.awaits_stop;
     fclose(input);
     buffer_free(&session.reply);
     return NULL;

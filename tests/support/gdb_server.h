@@ -10,18 +10,18 @@
 #include <stdint.h>
 
 /* Whose habits it has. A stub does not halt the target as a client connects. */
-enum gdb_habits {
+enum gdb_server_kind {
     LIKE_A_STUB,
     LIKE_OPENOCD,
     LIKE_OPENOCD_THAT_LETS_RUN,
     LIKE_QEMU_7,
     LIKE_QEMU_8,
     LIKE_PYOCD,
-    HABIT_COUNT
+    SERVER_KIND_COUNT
 };
 
 struct gdb_server {
-    enum gdb_habits habits;
+    enum gdb_server_kind kind;
     uint8_t *memory;
     uint64_t base;
     size_t size;

@@ -38,7 +38,7 @@ static void add_code(struct buffer *stream, uint32_t address, const char *source
     struct buffer text = {0}, code = {0};
     struct error error;
     buffer_printf(&text, "%sbody: %s\nalign", names, source);
-    assert_ok(transputer_assemble(text.data, &code, &error));
+    assert_ok(assembler_run(text.data, &code, &error));
     for (size_t at = 0; at < code.size; at += 4)
         add_poke(stream, address + at, vpmt_get32((uint8_t *)code.data + at));
     buffer_free(&text);
@@ -112,7 +112,7 @@ static void add_node(const struct net *net, const char *const *bodies, struct ne
     struct error error;
     buffer_clear(&source);
     buffer_printf(&source, "byte 8; mint; adc %d; gcall; word 0", START);
-    assert_ok(transputer_assemble(source.data, &jump, &error));
+    assert_ok(assembler_run(source.data, &jump, &error));
     buffer_add(stream, jump.data, 9);
     buffer_add(stream, buffer_text(&beyond), beyond.size);
     buffer_free(&jump);

@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "base/units.h"
 #include "host/collect/collect.h"
-#include "host/collect/sources/serial/copy.h"
+#include "host/collect/sources/serial/region_copy.h"
 #include "tests/support/description.h"
 
 #define FULL_LOG_CHANGES 13000 /* more than a ring of the default reserve holds */
@@ -75,7 +75,7 @@ static void rig_hang_up(struct byte_line *line)
 
 vpmt_monitor *serial_rig_monitor(struct serial_rig *rig, uint32_t node)
 {
-    board_attend(&rig->network.boards[node], lines_now(rig->lines));
+    board_catch_up(&rig->network.boards[node], lines_now(rig->lines));
     return rig->network.boards[node].monitor;
 }
 
@@ -136,7 +136,7 @@ static struct buffer trace_of(const struct raw_regions *from, const struct netwo
         struct region region = from->regions.items[i];
         if (memory) {
             region.bytes = (const uint8_t *)memory->boards[region.header.config.id].monitor;
-            assert_true(copy_is_of_same_logs(&region.header, (const void *)region.bytes));
+            assert_true(region_copy_matches(&region.header, (const void *)region.bytes));
         }
         assert_true(array_push(&raw.regions, region));
     }
@@ -171,7 +171,7 @@ bool serial_rig_collect(struct serial_rig *rig)
     buffer_clear(&rig->said);
     rig->received = rig->first_log_tag = 0;
     assert_ok(!rig->description || raw_regions_describe(&raw, rig->description, &error));
-    const bool ok = remote_collect(&raw, &rig->line, &rig->options, &error);
+    const bool ok = serial_collect(&raw, &rig->line, &rig->options, &error);
     if (!ok)
         buffer_printf(&rig->said, "%s\n", error.text);
     for (size_t i = 0; i < raw.losses.count; i++)

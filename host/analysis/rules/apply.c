@@ -50,19 +50,19 @@ bool rules_apply(const struct rules *rules, const struct trace *trace,
                  const struct messages *messages, int64_t from, int64_t to,
                  struct findings *findings, struct error *error)
 {
-    struct subject subject;
+    struct evaluator evaluator;
     ARRAY(struct result) results = {0};
-    bool ok = subject_init(&subject, rules, trace, messages, from, to) || fail_memory(error);
+    bool ok = evaluator_init(&evaluator, rules, trace, messages, from, to) || fail_memory(error);
     for (size_t i = 0; ok && i < rules->list.count; i++) {
         struct result result = {.rule = &rules->list.items[i]};
-        ok = search_rule(&subject, result.rule, &result.matches, error);
+        ok = search_rule(&evaluator, result.rule, &result.matches, error);
         if (ok && result.matches.count > 0 && result.matches.severity >= result.rule->threshold)
             ok = array_push(&results, result) || fail_memory(error);
     }
     array_sort(&results, most_severe_first);
     for (size_t i = 0; ok && i < results.count; i++)
-        add_finding(findings, subject.run, &results.items[i]);
+        add_finding(findings, evaluator.run, &results.items[i]);
     free(results.items);
-    subject_free(&subject);
+    evaluator_free(&evaluator);
     return ok && (!findings->failed || fail_memory(error));
 }

@@ -4,7 +4,7 @@
 #include "host/analysis/rules/expression.h"
 
 #include "base/text.h"
-#include "host/analysis/rules/fields.h"
+#include "host/analysis/rules/evaluator.h"
 
 enum { MOST_DEPTH = 64, MOST_TERMS = 1000 };
 enum { OR, AND, COMPARISON, SUM, PRODUCT, OPERAND };

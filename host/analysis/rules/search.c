@@ -11,11 +11,11 @@
 
 #define MOST_KEYS 3
 #define MOST_TRIES 100000000
-#define NOBODY SIZE_MAX
+#define NO_PARTNER SIZE_MAX
 
 /* A condition with the partner on one side only. A comparison is turned, by `sign`, so that it
  * holds for the partners with low values. */
-struct tie {
+struct join {
     uint32_t own, partner;
     double sign;
     bool is_strict;
@@ -29,18 +29,18 @@ struct partner {
 };
 
 struct search {
-    const struct subject *subject;
+    const struct evaluator *evaluator;
     const struct rule *rule;
     unsigned own, other; /* the rule's operations: the one that is counted, and its partner */
-    struct tie keys[MOST_KEYS], orders[2];
+    struct join keys[MOST_KEYS], orders[2];
     size_t key_count, order_count;
-    bool needs_every_try;
+    bool tries_every_pair;
     ARRAY(struct partner) partners;
 };
 
 static const struct term *term_at(const struct search *search, uint32_t term)
 {
-    return &search->subject->rules->terms.items[term];
+    return &search->evaluator->rules->terms.items[term];
 }
 
 static void plan_condition(struct search *search, const struct term *condition)
@@ -50,15 +50,15 @@ static void plan_condition(struct search *search, const struct term *condition)
     const bool is_split = (left ^ right) == 3 && left && right,
                partner_is_left = left == 1U << search->other;
     const bool is_order = condition->kind == TERM_LESS || condition->kind == TERM_AT_MOST;
-    const struct tie tie = {partner_is_left ? condition->right : condition->left,
-                            partner_is_left ? condition->left : condition->right,
-                            partner_is_left || !is_order ? 1 : -1, condition->kind == TERM_LESS};
+    const struct join join = {partner_is_left ? condition->right : condition->left,
+                              partner_is_left ? condition->left : condition->right,
+                              partner_is_left || !is_order ? 1 : -1, condition->kind == TERM_LESS};
     if (is_split && condition->kind == TERM_EQUAL && search->key_count < MOST_KEYS)
-        search->keys[search->key_count++] = tie;
+        search->keys[search->key_count++] = join;
     else if (is_split && is_order && search->order_count < COUNT_OF(search->orders))
-        search->orders[search->order_count++] = tie;
+        search->orders[search->order_count++] = join;
     else
-        search->needs_every_try = true;
+        search->tries_every_pair = true;
 }
 
 static void plan(struct search *search)
@@ -66,7 +66,7 @@ static void plan(struct search *search)
     const unsigned severity_uses = term_at(search, search->rule->severity)->uses;
     search->own = severity_uses == 2;
     search->other = !search->own;
-    search->needs_every_try = severity_uses == 3;
+    search->tries_every_pair = severity_uses == 3;
     for (size_t i = 0; i < search->rule->condition_count; i++)
         if (term_at(search, search->rule->conditions[i])->uses == 3)
             plan_condition(search, term_at(search, search->rule->conditions[i]));
@@ -78,18 +78,18 @@ static bool holds(const struct search *search, unsigned uses, const size_t *chos
     for (size_t i = 0; i < search->rule->condition_count; i++) {
         const uint32_t condition = search->rule->conditions[i];
         if (!(term_at(search, condition)->uses & ~uses) &&
-            subject_evaluate(search->subject, condition, chosen) == 0)
+            evaluator_value(search->evaluator, condition, chosen) == 0)
             return false;
     }
     return true;
 }
 
-static double side_value(const struct search *search, const struct tie *tie, bool is_partner,
+static double side_value(const struct search *search, const struct join *join, bool is_partner,
                          size_t operation)
 {
-    const double value = subject_evaluate(search->subject, is_partner ? tie->partner : tie->own,
-                                          (size_t[]){operation, operation});
-    return isnan(value) ? INFINITY : tie->sign * value;
+    const double value = evaluator_value(search->evaluator, is_partner ? join->partner : join->own,
+                                         (size_t[]){operation, operation});
+    return isnan(value) ? INFINITY : join->sign * value;
 }
 
 static struct partner describe(const struct search *search, bool is_partner, size_t operation)
@@ -119,7 +119,7 @@ static int by_keys(const void *a, const void *b)
 
 static bool list_partners(struct search *search)
 {
-    for (size_t i = 0; i < search->subject->operations.count; i++)
+    for (size_t i = 0; i < search->evaluator->operations.count; i++)
         if (holds(search, 1U << search->other, (size_t[]){i, i}) &&
             !array_push(&search->partners, describe(search, true, i)))
             return false;
@@ -127,13 +127,13 @@ static bool list_partners(struct search *search)
     struct partner *items = search->partners.items;
     for (size_t i = 0; i < search->partners.count; i++) {
         const bool is_first = i == 0 || compare_keys(&items[i - 1], &items[i], MOST_KEYS) != 0;
-        const size_t best = is_first ? NOBODY : items[i - 1].best[0],
-                     next = is_first ? NOBODY : items[i - 1].best[1];
-        const bool is_best = best == NOBODY || items[i].second < items[best].second;
+        const size_t best = is_first ? NO_PARTNER : items[i - 1].best[0],
+                     next = is_first ? NO_PARTNER : items[i - 1].best[1];
+        const bool is_best = best == NO_PARTNER || items[i].second < items[best].second;
         items[i].best[0] = is_best ? i : best;
-        items[i].best[1] = is_best                                                  ? best
-                           : next == NOBODY || items[i].second < items[next].second ? i
-                                                                                    : next;
+        items[i].best[1] = is_best                                                      ? best
+                           : next == NO_PARTNER || items[i].second < items[next].second ? i
+                                                                                        : next;
     }
     return true;
 }
@@ -170,13 +170,13 @@ static struct candidates find_candidates(const struct search *search, size_t ope
 /* NaN if the rule does not hold. */
 static double try_partner(const struct search *search, size_t operation, size_t partner)
 {
-    if (partner == NOBODY || search->partners.items[partner].operation == operation)
+    if (partner == NO_PARTNER || search->partners.items[partner].operation == operation)
         return NAN;
     size_t chosen[RULE_OPERATIONS];
     chosen[search->own] = operation;
     chosen[search->other] = search->partners.items[partner].operation;
     return holds(search, 3, chosen)
-               ? subject_evaluate(search->subject, search->rule->severity, chosen)
+               ? evaluator_value(search->evaluator, search->rule->severity, chosen)
                : NAN;
 }
 
@@ -184,11 +184,11 @@ static double severity_of(const struct search *search, size_t operation)
 {
     if (search->rule->operation_count == 1)
         return holds(search, 1, &operation)
-                   ? subject_evaluate(search->subject, search->rule->severity, &operation)
+                   ? evaluator_value(search->evaluator, search->rule->severity, &operation)
                    : NAN;
     const struct candidates run = find_candidates(search, operation);
     double severity = NAN;
-    if (run.first < run.end && !search->needs_every_try) {
+    if (run.first < run.end && !search->tries_every_pair) {
         const size_t *best = search->partners.items[run.end - 1].best;
         return fmax(try_partner(search, operation, best[0]),
                     try_partner(search, operation, best[1]));
@@ -201,7 +201,7 @@ static double severity_of(const struct search *search, size_t operation)
 static bool check_cost(const struct search *search, struct error *error)
 {
     int64_t tries = 0;
-    for (size_t i = 0; search->needs_every_try && i < search->subject->operations.count; i++) {
+    for (size_t i = 0; search->tries_every_pair && i < search->evaluator->operations.count; i++) {
         const struct candidates run = find_candidates(search, i);
         tries += (int64_t)(run.end - run.first);
     }
@@ -216,24 +216,24 @@ static bool check_cost(const struct search *search, struct error *error)
                                        format_count(tries).text, format_count(MOST_TRIES).text);
 }
 
-bool search_rule(const struct subject *subject, const struct rule *rule, struct matches *matches,
-                 struct error *error)
+bool search_rule(const struct evaluator *evaluator, const struct rule *rule,
+                 struct matches *matches, struct error *error)
 {
-    struct search search = {.subject = subject, .rule = rule};
+    struct search search = {.evaluator = evaluator, .rule = rule};
     *matches = (struct matches){0};
     bool ok = true;
     if (rule->operation_count > 1) {
         plan(&search);
         ok = (list_partners(&search) || fail_memory(error)) && check_cost(&search, error);
     }
-    for (size_t i = 0; ok && i < subject->operations.count; i++) {
+    for (size_t i = 0; ok && i < evaluator->operations.count; i++) {
         const double severity = severity_of(&search, i);
         if (!isfinite(severity))
             continue;
         matches->severity += severity;
         if (matches->count++ == 0 || severity > matches->worst_severity) {
             matches->worst_severity = severity;
-            matches->worst = subject->operations.items[i].message;
+            matches->worst = evaluator->operations.items[i].message;
         }
     }
     free(search.partners.items);

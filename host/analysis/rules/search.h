@@ -2,7 +2,7 @@
 #ifndef HOST_ANALYSIS_RULES_SEARCH_H
 #define HOST_ANALYSIS_RULES_SEARCH_H
 
-#include "host/analysis/rules/fields.h"
+#include "host/analysis/rules/evaluator.h"
 
 /* An operation counts once, with the partner that makes it most severe. */
 struct matches {
@@ -11,7 +11,7 @@ struct matches {
     const struct message *worst;
 };
 
-bool search_rule(const struct subject *subject, const struct rule *rule, struct matches *matches,
-                 struct error *error);
+bool search_rule(const struct evaluator *evaluator, const struct rule *rule,
+                 struct matches *matches, struct error *error);
 
 #endif

@@ -68,7 +68,7 @@ static void add_on_lane(struct reader *reader, uint32_t lane, struct interval ow
 }
 
 /* An ALT sets no link bit. It shows as an input whose sender got ready as the node woke. */
-static uint32_t chosen_peer(const struct reader *reader, uint32_t lane, int64_t woke)
+static uint32_t alt_sender(const struct reader *reader, uint32_t lane, int64_t woke)
 {
     const struct run_node *nodes = trace_run(reader->trace)->nodes.items;
     const interval_list *opposite = lanes_opposite(reader->lanes, reader->node, lane);
@@ -98,12 +98,12 @@ static bool add_by_links(struct reader *reader, int64_t end)
             next = own, next_lane = lane;
     }
     const int64_t until = next ? MIN(end, next->start) : end;
-    const uint32_t chosen = next && !on ? chosen_peer(reader, next_lane, until) : NET_NONE;
+    const uint32_t sender = next && !on ? alt_sender(reader, next_lane, until) : NET_NONE;
     if (on)
         add_on_lane(reader, on_lane, *on, MIN(until, on->end));
-    else if (chosen != NET_NONE || until < end)
-        add(reader, until, chosen != NET_NONE ? TIME_WAIT : TIME_SLEEP, chosen);
-    return on || chosen != NET_NONE || until < end;
+    else if (sender != NET_NONE || until < end)
+        add(reader, until, sender != NET_NONE ? TIME_WAIT : TIME_SLEEP, sender);
+    return on || sender != NET_NONE || until < end;
 }
 
 static bool add_by_messages(struct reader *reader, int64_t end)

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#define SETTLED (-1.0)
+#define CHARGED (-1.0)
 #define LOOKAHEAD 8
 
 struct wait {
@@ -18,18 +18,18 @@ static int latest_first(const void *first, const void *second)
     return a->end != b->end ? ORDER(b->end, a->end) : ORDER(a->stretch, b->stretch);
 }
 
-static void settle(struct blame *blame, const struct activity *activity, double *passed,
-                   struct wait wait)
+static void charge_wait(struct blame *blame, const struct activity *activity, double *passed,
+                        struct wait wait)
 {
     const uint32_t peer = activity->stretches.items[wait.stretch].peer;
     const double weight = 1 + passed[wait.stretch] / (double)(wait.end - wait.start);
-    passed[wait.stretch] = SETTLED;
+    passed[wait.stretch] = CHARGED;
     blame->total += (double)(wait.end - wait.start);
     size_t i = wait.peer_stretch;
     for (int64_t time = wait.start; time < wait.end; i++) {
         const struct stretch *stretch = &activity->stretches.items[i];
         const double cost = weight * (double)(MIN(stretch->end, wait.end) - time);
-        if (stretch->kind == TIME_WAIT && passed[i] != SETTLED)
+        if (stretch->kind == TIME_WAIT && passed[i] != CHARGED)
             passed[i] += cost;
         else if (stretch->kind == TIME_TRANSFER)
             blame->transfers += cost;
@@ -67,7 +67,7 @@ static uint32_t last_peer(const struct activity *activity, uint32_t node)
 
 /* The waits that the window cuts off end together, so they are settled from the chains' far ends.
  * Only cycles remain. */
-static bool settle_cut_waits(struct blame *blame, const struct activity *activity, double *passed)
+static bool charge_cut_waits(struct blame *blame, const struct activity *activity, double *passed)
 {
     uint32_t *waiters = calloc(activity->node_count + 1, sizeof *waiters);
     if (!waiters)
@@ -78,7 +78,8 @@ static bool settle_cut_waits(struct blame *blame, const struct activity *activit
     for (uint32_t first = 0; first < activity->node_count; first++) {
         for (uint32_t node = first, peer;
              waiters[node] == 0 && (peer = last_peer(activity, node)) != NET_NONE; node = peer) {
-            settle(blame, activity, passed, wait_at(activity, node, activity->first[node + 1] - 1));
+            charge_wait(blame, activity, passed,
+                        wait_at(activity, node, activity->first[node + 1] - 1));
             waiters[node] = UINT32_MAX;
             waiters[peer]--;
         }
@@ -93,15 +94,15 @@ bool blame_charge(struct blame *blame, const struct activity *activity, struct e
     double *passed = calloc(activity->stretches.count + 1, sizeof *passed);
     ARRAY(struct wait) waits = {0};
     bool ok = blame->nodes && passed &&
-              (activity->from == activity->to || settle_cut_waits(blame, activity, passed));
+              (activity->from == activity->to || charge_cut_waits(blame, activity, passed));
     for (uint32_t node = 0; ok && node < activity->node_count; node++)
         for (size_t i = activity->first[node]; ok && i < activity->first[node + 1]; i++)
-            if (activity->stretches.items[i].kind == TIME_WAIT && passed[i] != SETTLED)
+            if (activity->stretches.items[i].kind == TIME_WAIT && passed[i] != CHARGED)
                 ok = array_push(&waits, wait_at(activity, node, i));
     array_sort(&waits, latest_first);
     for (size_t i = 0; ok && i < waits.count; i++) {
         prefetch(activity, passed, &waits.items[MIN(i + LOOKAHEAD, waits.count - 1)]);
-        settle(blame, activity, passed, waits.items[i]);
+        charge_wait(blame, activity, passed, waits.items[i]);
     }
     free(waits.items);
     free(passed);

@@ -19,7 +19,7 @@ enum { MOST_SLICES = 32, FEWEST_SLICES = 4, MOST_READINGS = 1 << 18 };
 #define LIMITING_LOAD 0.5
 #define LIMITING_LOAD_WITH_TIMERS 0.9
 
-struct account {
+struct node_estimate {
     double path_load; /* its efficiency while the path lasts */
     double work, gain, utmost_gain;
     double possible_gain; /* in slices that nothing explains */
@@ -29,7 +29,7 @@ struct estimate {
     const struct trace *trace;
     const struct activity *activity;
     struct blame *blame;
-    struct account *accounts;
+    struct node_estimate *nodes;
     bool has_timers, takes_turns;   /* along the path: much sleep; no two nodes working at once */
     double like_time, like_waiting; /* in the slices that the path stands for */
     double other_waiting;           /* charged to the busiest node of a slice, or to nobody */
@@ -68,11 +68,11 @@ static double most_work(struct usage usage, struct interval slice)
     return (double)(usage.busy + (slice.end - slice.start - usage.known));
 }
 
-static void add_work(struct account *account, double work, double room)
+static void add_work(struct node_estimate *own, double work, double room)
 {
-    account->work += work;
-    account->gain += fmin(work * SAVED, room);
-    account->utmost_gain += fmin(work, room);
+    own->work += work;
+    own->gain += fmin(work * SAVED, room);
+    own->utmost_gain += fmin(work, room);
 }
 
 /* The nodes took turns, so each one's work held all the others up. */
@@ -80,7 +80,7 @@ static void add_turns(struct estimate *estimate, const struct load *loads, doubl
                       double waiting)
 {
     for (size_t node = 0; node < estimate->activity->node_count; node++) {
-        add_work(&estimate->accounts[node], (double)loads[node].own_work, INFINITY);
+        add_work(&estimate->nodes[node], (double)loads[node].own_work, INFINITY);
         estimate->charged[node] += waiting * (double)loads[node].own_work / work;
     }
 }
@@ -96,31 +96,31 @@ static void add_busiest(struct estimate *estimate, struct interval slice, const 
         const double most = most_work(loads[node].usage, slice);
         next_work = fmax(next_work, node == busiest ? 0 : most);
         if (!is_held_up || loads[node].usage.known == 0)
-            estimate->accounts[node].possible_gain += SAVED * most;
+            estimate->nodes[node].possible_gain += SAVED * most;
     }
     if (is_held_up)
-        add_work(&estimate->accounts[busiest], work, length - next_work);
+        add_work(&estimate->nodes[busiest], work, length - next_work);
     if (is_held_up && next_work < work - NEGLIGIBLE * length) /* else others were awaited as much */
         estimate->charged[busiest] += waiting - (double)loads[busiest].waiting;
 }
 
-static void judge_slice(struct estimate *estimate, struct interval slice, struct load *loads)
+static void attribute_slice(struct estimate *estimate, struct interval slice, struct load *loads)
 {
     const double length = (double)(slice.end - slice.start);
-    bool is_like = estimate->like_time > 0;
+    bool is_like_path = estimate->like_time > 0;
     uint32_t busiest = 0;
     double work = 0, waiting = 0;
     for (uint32_t node = 0; node < estimate->activity->node_count; node++) {
         loads[node] = measure_load(estimate, node, slice);
         const double load = usage_efficiency(loads[node].usage);
-        const double path_load = estimate->accounts[node].path_load;
-        is_like &= fabs(load - path_load) <= NEGLIGIBLE || (isnan(load) && isnan(path_load));
+        const double path_load = estimate->nodes[node].path_load;
+        is_like_path &= fabs(load - path_load) <= NEGLIGIBLE || (isnan(load) && isnan(path_load));
         busiest = loads[node].own_work > loads[busiest].own_work ? node : busiest;
         work += (double)loads[node].own_work;
         waiting += (double)loads[node].waiting;
     }
-    *(is_like ? &estimate->like_waiting : &estimate->other_waiting) += waiting;
-    if (is_like)
+    *(is_like_path ? &estimate->like_waiting : &estimate->other_waiting) += waiting;
+    if (is_like_path)
         estimate->like_time += length;
     else if (estimate->takes_turns && fabs(work / length - 1) <= 2 * NEGLIGIBLE)
         add_turns(estimate, loads, work, waiting);
@@ -128,14 +128,14 @@ static void judge_slice(struct estimate *estimate, struct interval slice, struct
         add_busiest(estimate, slice, loads, busiest, waiting);
 }
 
-static void judge_range(struct estimate *estimate, struct interval range, int64_t slice_length,
-                        struct load *loads)
+static void attribute_range(struct estimate *estimate, struct interval range, int64_t slice_length,
+                            struct load *loads)
 {
     const int64_t length = range.end - range.start, count = length / slice_length + (length > 0);
     for (int64_t i = 0, start = range.start; i < count; i++) {
         const int64_t end = start + (range.end - start) / (count - i);
         if (end > start)
-            judge_slice(estimate, (struct interval){start, end}, loads);
+            attribute_slice(estimate, (struct interval){start, end}, loads);
         start = end;
     }
 }
@@ -153,7 +153,7 @@ static void add_to_blame(const struct estimate *estimate)
     }
 }
 
-static bool judge_by_totals(struct estimate *estimate, const struct critical_path *path)
+static bool attribute_by_totals(struct estimate *estimate, const struct critical_path *path)
 {
     const struct activity *activity = estimate->activity;
     struct load *loads = calloc(activity->node_count + 1, sizeof *loads);
@@ -172,8 +172,8 @@ static bool judge_by_totals(struct estimate *estimate, const struct critical_pat
         const int64_t affordable = MOST_READINGS / (int64_t)MAX(activity->node_count, 1);
         const int64_t count = CLAMP(affordable, FEWEST_SLICES, MOST_SLICES);
         const int64_t end = activity->to - path->quiet, slice = (end - activity->from) / count + 1;
-        judge_range(estimate, (struct interval){activity->from, path->from}, slice, loads);
-        judge_range(estimate, (struct interval){path->to, end}, slice, loads);
+        attribute_range(estimate, (struct interval){activity->from, path->from}, slice, loads);
+        attribute_range(estimate, (struct interval){path->to, end}, slice, loads);
         add_to_blame(estimate);
     }
     free(loads);
@@ -222,31 +222,31 @@ static void add_path(struct estimate *estimate, const struct critical_path *path
             estimate->like_time * (double)path->work[node] / (double)(path->to - path->from);
         const double next_share = busiest->shares[busiest->nodes[0] == node];
         const double room = fmax(estimate->like_time - next_share * loaded_time, 0);
-        add_work(&estimate->accounts[node], work, room);
+        add_work(&estimate->nodes[node], work, room);
     }
 }
 
 static uint32_t choose_node(const struct estimate *estimate, bool uses_totals, double least_gain)
 {
-    const struct account *accounts = estimate->accounts;
+    const struct node_estimate *nodes = estimate->nodes;
     uint32_t most_work = 0, most_gain = 0;
     for (uint32_t node = 0; node < estimate->activity->node_count; node++) {
-        most_work = accounts[node].work > accounts[most_work].work ? node : most_work;
-        most_gain = accounts[node].gain > accounts[most_gain].gain ? node : most_gain;
+        most_work = nodes[node].work > nodes[most_work].work ? node : most_work;
+        most_gain = nodes[node].gain > nodes[most_gain].gain ? node : most_gain;
     }
     /* By the totals alone, the busiest of equals has much work and nothing to gain. */
-    return uses_totals && accounts[most_gain].gain >= least_gain ? most_gain : most_work;
+    return uses_totals && nodes[most_gain].gain >= least_gain ? most_gain : most_work;
 }
 
 static bool is_in_doubt(const struct estimate *estimate, uint32_t chosen, double least_gain,
                         int64_t active)
 {
     const struct activity *activity = estimate->activity;
-    const double best = estimate->accounts[chosen].gain;
+    const double best = estimate->nodes[chosen].gain;
     for (uint32_t node = 0; node < activity->node_count; node++) {
-        const struct account *account = &estimate->accounts[node];
-        const bool may_be_better = account->possible_gain > least_gain / 2 &&
-                                   account->gain + account->possible_gain > fmax(best, least_gain);
+        const struct node_estimate *own = &estimate->nodes[node];
+        const bool may_be_better = own->possible_gain > least_gain / 2 &&
+                                   own->gain + own->possible_gain > fmax(best, least_gain);
         if (may_be_better && (node != chosen || best < least_gain))
             return true;
     }
@@ -264,31 +264,31 @@ bool bottleneck_find(struct bottleneck *found, struct blame *blame,
     *found =
         (struct bottleneck){.node = NET_NONE, .next_node = NET_NONE, .uses_totals = uses_totals};
     struct estimate estimate = {
-        trace, activity, blame, calloc(activity->node_count + 1, sizeof *estimate.accounts),
+        trace, activity, blame, calloc(activity->node_count + 1, sizeof *estimate.nodes),
         .like_time = (double)(uses_totals ? path->to - path->from : active)};
-    for (uint32_t node = 0; estimate.accounts && uses_totals && node < activity->node_count; node++)
-        estimate.accounts[node].path_load =
+    for (uint32_t node = 0; estimate.nodes && uses_totals && node < activity->node_count; node++)
+        estimate.nodes[node].path_load =
             usage_efficiency(trace_usage(trace, node, path->from, path->to));
-    if (!estimate.accounts || (uses_totals && !judge_by_totals(&estimate, path))) {
-        free(estimate.accounts);
+    if (!estimate.nodes || (uses_totals && !attribute_by_totals(&estimate, path))) {
+        free(estimate.nodes);
         return false;
     }
     struct busiest busiest = find_busiest(&estimate, uses_totals ? covered : window);
     add_path(&estimate, path, &busiest, uses_totals ? estimate.like_time : length);
 
     const uint32_t node = choose_node(&estimate, uses_totals, LEAST_CLEAR_GAIN * length);
-    const struct account account = estimate.accounts[node];
+    const struct node_estimate own = estimate.nodes[node];
     found->is_in_doubt = is_in_doubt(&estimate, node, LEAST_CLEAR_GAIN * length, active);
-    if (account.work > 0 && !found->is_in_doubt) {
+    if (own.work > 0 && !found->is_in_doubt) {
         busiest = uses_totals ? find_busiest(&estimate, window) : busiest;
         found->node = node;
-        found->share = account.work / (double)active;
-        found->gain = llround(account.gain);
-        found->utmost_gain = llround(account.utmost_gain);
+        found->share = own.work / (double)active;
+        found->gain = llround(own.gain);
+        found->utmost_gain = llround(own.utmost_gain);
         found->next_node = busiest.nodes[busiest.nodes[0] == node];
-        found->is_limited = found->next_node != NET_NONE && account.utmost_gain + 1 < account.work;
+        found->is_limited = found->next_node != NET_NONE && own.utmost_gain + 1 < own.work;
         found->is_clear = (double)found->gain >= LEAST_CLEAR_GAIN * length;
     }
-    free(estimate.accounts);
+    free(estimate.nodes);
     return true;
 }

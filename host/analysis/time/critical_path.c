@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* When the node last did something of its own. */
-static int64_t last_act(const struct activity *activity, uint32_t node)
+static int64_t last_active_time(const struct activity *activity, uint32_t node)
 {
     for (size_t i = activity->first[node + 1]; i-- > activity->first[node];) {
         const struct stretch *stretch = &activity->stretches.items[i];
@@ -35,11 +35,12 @@ static bool add_step(struct critical_path *path, uint32_t node, int64_t start, e
     path->totals[kind] += path->from - start;
     if (kind == TIME_WORK)
         path->work[node] += path->from - start;
-    const bool is_new_leg =
-        path->legs.count == 0 || path->legs.items[path->legs.count - 1].node != node;
-    if (is_new_leg && !array_push(&path->legs, (struct leg){node, start, path->from}))
+    const bool is_new_segment =
+        path->segments.count == 0 || path->segments.items[path->segments.count - 1].node != node;
+    if (is_new_segment &&
+        !array_push(&path->segments, (struct path_segment){node, start, path->from}))
         return false;
-    path->legs.items[path->legs.count - 1].start = path->from = start;
+    path->segments.items[path->segments.count - 1].start = path->from = start;
     return true;
 }
 
@@ -99,7 +100,7 @@ bool critical_path_find(struct critical_path *path, const struct activity *activ
     const size_t size = (activity->node_count + 1) * sizeof(int64_t);
     struct walker walker = {activity, calloc(1, size), 0, activity->from};
     for (uint32_t node = 0; node < activity->node_count; node++) {
-        const int64_t end = last_act(activity, node);
+        const int64_t end = last_active_time(activity, node);
         if (end > walker.time)
             walker.node = node, walker.time = end;
     }
@@ -110,7 +111,7 @@ bool critical_path_find(struct critical_path *path, const struct activity *activ
         walker = find_longer_piece(walker, path->to - path->from);
     if (ok && walker.time > activity->from) {
         path->from = path->to = walker.time;
-        path->legs.count = 0;
+        path->segments.count = 0;
         memset(path->totals, 0, sizeof path->totals);
         memset(path->work, 0, size);
         memset(walker.crossed_at, 0, size);
@@ -122,7 +123,7 @@ bool critical_path_find(struct critical_path *path, const struct activity *activ
 
 void critical_path_free(struct critical_path *path)
 {
-    free(path->legs.items);
+    free(path->segments.items);
     free(path->work);
     *path = (struct critical_path){0};
 }

@@ -4,7 +4,7 @@
 
 #include "host/analysis/time/activity.h"
 
-struct leg {
+struct path_segment {
     uint32_t node;
     int64_t start, end;
 };
@@ -14,7 +14,7 @@ struct leg {
 struct critical_path {
     int64_t from, to;
     int64_t last_act, quiet; /* the logs show that no node did anything for so long after then */
-    ARRAY(struct leg) legs;  /* latest first */
+    ARRAY(struct path_segment) segments; /* latest first */
     int64_t totals[TIME_KIND_COUNT];
     int64_t *work; /* by node */
 };

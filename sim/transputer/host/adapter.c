@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <vpmt/linkops.h>
 
-enum { GLANCE_MS = 100 };
+enum { POLL_MS = 100 };
 
 static bool fail_port(uint16_t port, struct error *error)
 {
@@ -49,7 +49,7 @@ void adapter_close(const struct adapter *adapter)
 static bool await(int socket, short event, const volatile sig_atomic_t *interrupted)
 {
     while (!*interrupted)
-        if (poll(&(struct pollfd){socket, event, 0}, 1, GLANCE_MS) > 0)
+        if (poll(&(struct pollfd){socket, event, 0}, 1, POLL_MS) > 0)
             return true;
     return false;
 }
@@ -101,7 +101,7 @@ void adapter_serve(const struct adapter *adapter, struct machine *machine,
         setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
         struct linkops linkops = {.machine = machine};
         serve_client(client, &linkops, interrupted);
-        if (linkops.state == LINKOPS_CONFUSED)
+        if (linkops.state == LINKOPS_BAD_PACKET)
             warn(warnings, "a client sent something other than the linkops packets 1 to 7, and "
                            "was dropped");
         close(client);

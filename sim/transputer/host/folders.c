@@ -77,17 +77,17 @@ static char *locate(const char *name, enum use use)
 
 static bool is_allowed(const struct folders *folders, const char *path, enum use use)
 {
-    bool verdict = false;
+    bool is_permitted = false;
     size_t deepest = 0;
     for (size_t i = 0; i < folders->allowed.count; i++) {
         const struct folder *folder = &folders->allowed.items[i];
         const size_t size = folder->path[1] ? strlen(folder->path) : 0;
         if (size < deepest || strncmp(path, folder->path, size) != 0 || path[size] != '/')
             continue;
-        verdict = use == USE_READ || folder->is_writable || (verdict && size == deepest);
+        is_permitted = use == USE_READ || folder->is_writable || (is_permitted && size == deepest);
         deepest = size;
     }
-    return verdict;
+    return is_permitted;
 }
 
 static void say_refused(struct folders *folders, const char *name, const char *path, enum use use)

@@ -97,7 +97,7 @@ static bool give_key(struct iserver *server, bool waits, struct buffer *reply)
     const int key = keyboard_key(&server->streams.keyboard, waits);
     if (key == EOF) {
         if (waits && ++server->missed_keys == MOST_MISSED_KEYS)
-            server->state = ISERVER_STARVED;
+            server->state = ISERVER_OUT_OF_KEYS;
         return false;
     }
     server->missed_keys = 0;
@@ -230,7 +230,7 @@ enum iserver_state iserver_answer(struct iserver *server, const uint8_t *request
 
 bool iserver_check(const struct iserver *server, struct error *error)
 {
-    if (server->state == ISERVER_STARVED)
+    if (server->state == ISERVER_OUT_OF_KEYS)
         return fail(error, "the program keeps asking for a key, but its input has ended; "
                            "give it more, or run it from a terminal");
     if (server->status == STATUS_FAILURE)

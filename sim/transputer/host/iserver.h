@@ -29,7 +29,7 @@ struct iserver_options {
 enum iserver_state {
     ISERVER_SERVING,
     ISERVER_EXITED,
-    ISERVER_STARVED /* the guest keeps asking for a key, though the input has ended */
+    ISERVER_OUT_OF_KEYS /* the guest keeps asking for a key, though the input has ended */
 };
 
 struct iserver;

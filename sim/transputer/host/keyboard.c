@@ -7,7 +7,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-enum { GLANCE_MS = 100 };
+enum { POLL_MS = 100 };
 
 static const int abrupt_signals[] = {SIGQUIT, SIGTSTP, SIGABRT, SIGSEGV, SIGBUS,  SIGFPE,
                                      SIGILL,  SIGXCPU, SIGXFSZ, SIGALRM, SIGUSR1, SIGUSR2};
@@ -55,7 +55,7 @@ static int take(struct keyboard *keyboard, bool is_raw, bool waits)
     do {
         if (is_raw) /* each time round, since Ctrl+Z undoes it */
             make_raw(keyboard->file);
-        if (poll(&(struct pollfd){keyboard->file, POLLIN, 0}, 1, waits ? GLANCE_MS : 0) > 0) {
+        if (poll(&(struct pollfd){keyboard->file, POLLIN, 0}, 1, waits ? POLL_MS : 0) > 0) {
             unsigned char byte;
             keyboard->has_ended = read(keyboard->file, &byte, 1) != 1;
             return keyboard->has_ended ? EOF : byte;

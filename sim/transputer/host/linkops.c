@@ -29,7 +29,7 @@ static void add_reply(struct buffer *reply, uint8_t tag, uint8_t status, const u
 
 static size_t refuse(struct linkops *linkops)
 {
-    linkops->state = LINKOPS_CONFUSED;
+    linkops->state = LINKOPS_BAD_PACKET;
     return 0;
 }
 

@@ -4,7 +4,7 @@
 
 #include "sim/transputer/machine.h"
 
-enum linkops_state { LINKOPS_NEW, LINKOPS_OPEN, LINKOPS_CLOSED, LINKOPS_CONFUSED };
+enum linkops_state { LINKOPS_NEW, LINKOPS_OPEN, LINKOPS_CLOSED, LINKOPS_BAD_PACKET };
 
 /* One client's connection. Set `machine`. Hang up once it is closed or confused. */
 struct linkops {

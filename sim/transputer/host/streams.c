@@ -91,7 +91,7 @@ static bool close_stream(const struct streams *streams, struct stream *stream)
 }
 
 /* C wants a seek between reading and writing; a guest's library may not know. */
-static void turn(struct stream *stream, bool writes)
+static void set_direction(struct stream *stream, bool writes)
 {
     if (stream->name && stream->was_written != writes)
         note_fault(stream, fseek(stream->file, 0, SEEK_CUR) == 0);
@@ -116,7 +116,7 @@ static bool read_slice(struct streams *streams, struct stream *stream, size_t mo
     char data[PACKET_MOST_BYTES - 3];
     size_t size = 0;
     int byte = 0;
-    turn(stream, false);
+    set_direction(stream, false);
     while (size < MIN(most, sizeof data) && (byte = next_byte(streams, stream)) != EOF &&
            !(is_line && byte == '\n'))
         data[size++] = (char)byte;
@@ -131,7 +131,7 @@ static size_t write_bytes(const struct streams *streams, struct stream *stream, 
 {
     if (!stream->file)
         return stream == &streams->items[STREAM_INPUT] ? 0 : size;
-    turn(stream, true);
+    set_direction(stream, true);
     const size_t done = fwrite(data, 1, size, stream->file);
     note_fault(stream, done == size);
     if (stream < streams->items + STREAM_FIRST_FILE)

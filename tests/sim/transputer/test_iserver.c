@@ -288,7 +288,7 @@ TEST(keys_and_lines_come_from_a_pipe)
     assert_ok(iserver_check(server, &error));
     for (int i = 0; i < 100; i++)
         ask(SP_GETKEY, "");
-    assert_int_equal(server_state, ISERVER_STARVED);
+    assert_int_equal(server_state, ISERVER_OUT_OF_KEYS);
     assert_false(iserver_check(server, &error));
     close(ends[0]);
 }

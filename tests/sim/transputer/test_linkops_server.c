@@ -101,11 +101,11 @@ TEST(what_is_no_packet_ends_the_connection)
     struct machine *machine = one_node(0);
     linkops = (struct linkops){.machine = machine};
     assert_int_equal(linkops_answer(&linkops, (const uint8_t *)"GET", 3, &reply), 0);
-    assert_int_equal(linkops.state, LINKOPS_CONFUSED);
+    assert_int_equal(linkops.state, LINKOPS_BAD_PACKET);
     for (size_t i = 0; i < COUNT_OF(packets); i++) {
         connect_to(machine);
         assert_int_equal(linkops_answer(&linkops, (const uint8_t *)packets[i], 8, &reply), 0);
-        assert_int_equal(linkops.state, LINKOPS_CONFUSED);
+        assert_int_equal(linkops.state, LINKOPS_BAD_PACKET);
     }
 }
 
@@ -123,7 +123,7 @@ TEST(random_packets_get_well_formed_replies)
         connect_to(machine);
         buffer_clear(&reply);
         const size_t used = linkops_answer(&linkops, bytes, size, &reply);
-        assert_int_equal(used, linkops.state == LINKOPS_CONFUSED ? 0 : size);
+        assert_int_equal(used, linkops.state == LINKOPS_BAD_PACKET ? 0 : size);
         if (reply.size) {
             assert_int_equal(reply.data[1], reply.size);
             assert_int_equal(reply.data[2], bytes[2] + VPMT_LINKOPS_REPLY);

@@ -61,7 +61,7 @@ static char decode(struct buffer *reply, char mode, char byte)
 }
 
 /* Reads what follows a '$'. The server sends a packet again if we say that it was damaged. */
-static bool read_packet(struct gdb *gdb, int64_t deadline, bool *is_sound, struct error *error)
+static bool read_packet(struct gdb *gdb, int64_t deadline, bool *is_valid, struct error *error)
 {
     char byte, mode = 0, check[2];
     uint8_t sum = 0;
@@ -76,9 +76,9 @@ static bool read_packet(struct gdb *gdb, int64_t deadline, bool *is_sound, struc
     }
     if (!next_byte(gdb, deadline, &check[0], error) || !next_byte(gdb, deadline, &check[1], error))
         return false;
-    *is_sound = hex_byte(check) == sum;
+    *is_valid = hex_byte(check) == sum;
     return (!gdb->reply.failed || fail_memory(error)) &&
-           send_text(gdb, *is_sound ? "+" : "-", error);
+           send_text(gdb, *is_valid ? "+" : "-", error);
 }
 
 int gdb_stop_signal(const struct gdb *gdb)
@@ -108,10 +108,10 @@ static bool is_awaited(struct gdb *gdb)
     return gdb->awaited == GDB_STOP || (gdb->awaited == GDB_REPLY && !is_stop);
 }
 
-bool gdb_await(struct gdb *gdb, int64_t patience, struct error *error)
+bool gdb_await(struct gdb *gdb, int64_t timeout, struct error *error)
 {
     /* One deadline covers it all, so a server that chatters cannot hold us. */
-    const int64_t deadline = gdb->line->now(gdb->line) + MIN(patience, INT64_MAX / 2);
+    const int64_t deadline = gdb->line->now(gdb->line) + MIN(timeout, INT64_MAX / 2);
     bool ok = true, is_done = false;
     for (char byte; ok && !is_done && (ok = next_byte(gdb, deadline, &byte, error));) {
         gdb->has_answered |= byte == '+';

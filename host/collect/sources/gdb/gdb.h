@@ -36,7 +36,7 @@ void gdb_close(struct gdb *gdb);
 /* To ask is to send, and then to wait for the answer. A packet that comes is left in `reply`. */
 bool gdb_ask(struct gdb *gdb, const char *request, enum gdb_answer awaited, struct error *error);
 bool gdb_send(struct gdb *gdb, const char *request, enum gdb_answer awaited, struct error *error);
-bool gdb_await(struct gdb *gdb, int64_t patience, struct error *error);
+bool gdb_await(struct gdb *gdb, int64_t timeout, struct error *error);
 
 /* Runs one of the server's own commands, and gives the start of what that printed. */
 const char *gdb_monitor(struct gdb *gdb, const char *command);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LEAST_LAST_PATIENCE (3 * NS_PER_S)
+#define LEAST_LAST_TIMEOUT (3 * NS_PER_S)
 
 enum { SIGNAL_INTERRUPT = 2 };
 
@@ -102,7 +102,7 @@ bool halt_release(struct gdb *gdb)
         return true;
     /* A server that is only slow would drop the request, if we hung up before it had caught up. */
     if (gdb->is_lost && gdb->has_answered) {
-        gdb->timeout = MAX(gdb->timeout, LEAST_LAST_PATIENCE);
+        gdb->timeout = MAX(gdb->timeout, LEAST_LAST_TIMEOUT);
         gdb_await(gdb, gdb->timeout, &ignored);
     }
     if (!gdb->is_lost)

@@ -138,7 +138,7 @@ static bool read_header(struct probe *probe, struct vpmt_region *header, struct 
                 why.text);
 }
 
-static void leave(struct probe *probe)
+static void disconnect(struct probe *probe)
 {
     if (!halt_release(&probe->gdb))
         warn(
@@ -157,7 +157,7 @@ static bool was_left_out(const struct probe *probe)
 }
 
 /* A frozen log outlives every reset until the node is told that we have it. */
-static void conclude(void *context, bool is_written)
+static void mark_collected(void *context, bool is_written)
 {
     struct probe *probe = context;
     const uint64_t address = probe->address + offsetof(struct vpmt_region, collected);
@@ -166,7 +166,7 @@ static void conclude(void *context, bool is_written)
         !gdb_write_word(&probe->gdb, address, probe->mark, &why))
         warn(probe->raw->warnings, "%s\nThe node will keep this log until its power is cut.",
              why.text);
-    leave(probe);
+    disconnect(probe);
     free(probe);
 }
 
@@ -174,7 +174,7 @@ static void conclude(void *context, bool is_written)
 static bool defer_mark(const struct probe *probe, struct error *error)
 {
     struct probe *kept = malloc(sizeof *kept);
-    if (!kept || !array_push(&probe->raw->followups, (struct followup){conclude, kept})) {
+    if (!kept || !array_push(&probe->raw->followups, (struct followup){mark_collected, kept})) {
         free(kept);
         return fail_memory(error);
     }
@@ -207,7 +207,7 @@ static bool read_region(struct probe *probe, struct error *error)
 }
 
 /* A second Ctrl+C would end the program with the target halted. Every wait here has a limit. */
-static void outlast_second_ctrl_c(void)
+static void keep_catching_ctrl_c(void)
 {
     struct sigaction action;
     if (sigaction(SIGINT, NULL, &action) == 0) {
@@ -216,10 +216,10 @@ static void outlast_second_ctrl_c(void)
     }
 }
 
-static bool visit(struct probe *probe, const char *source, struct error *error)
+static bool read_target(struct probe *probe, const char *source, struct error *error)
 {
     const struct source_options *options = probe->options;
-    outlast_second_ctrl_c();
+    keep_catching_ctrl_c();
     struct byte_line *line =
         line_open_tcp(source, source + strlen(SCHEME), options->timeout, error);
     if (!line)
@@ -229,7 +229,7 @@ static bool visit(struct probe *probe, const char *source, struct error *error)
                     halt_target(&probe->gdb, error) && locate(probe, error) &&
                     read_region(probe, error) && (!probe->mark || defer_mark(probe, error));
     if (!ok || !probe->mark)
-        leave(probe);
+        disconnect(probe);
     progress_end(options->progress);
     return ok;
 }
@@ -243,7 +243,7 @@ bool probe_collect(struct raw_regions *raw, const char *source,
         !options->elf || (image_open(&probe.image, options->elf, error) &&
                           (options->address >= 0 || elf_find_region(&probe.image.file, options->elf,
                                                                     &probe.address, error)));
-    const bool ok = is_ready && visit(&probe, source, error);
+    const bool ok = is_ready && read_target(&probe, source, error);
     image_close(&probe.image);
     if (ok || !is_ready)
         return ok;

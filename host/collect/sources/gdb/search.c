@@ -32,7 +32,7 @@ static bool can_go_on(const struct search *search)
     return !search->gdb->is_lost && !*search->interrupted;
 }
 
-static bool look(struct search *search, uint64_t address, void *bytes, size_t size)
+static bool try_read(struct search *search, uint64_t address, void *bytes, size_t size)
 {
     return can_go_on(search) && gdb_read(search->gdb, address, bytes, size, search->error);
 }
@@ -41,8 +41,8 @@ static void try_address(struct search *search, uint64_t address)
 {
     struct vpmt_region header;
     struct error why;
-    if (address % 4 != 0 || !look(search, address, &header.magic, sizeof header.magic) ||
-        header.magic != VPMT_MAGIC || !look(search, address, &header, sizeof header))
+    if (address % 4 != 0 || !try_read(search, address, &header.magic, sizeof header.magic) ||
+        header.magic != VPMT_MAGIC || !try_read(search, address, &header, sizeof header))
         return;
     const enum region_kind kind = region_identify((uint8_t *)&header, sizeof header, &why);
     if (kind == REGION_FOUND)
@@ -73,7 +73,7 @@ static void try_described_tops(struct search *search, const struct net *net)
 static uint64_t try_above_stack(struct search *search)
 {
     uint32_t top;
-    if (!look(search, 0, &top, sizeof top) || top >> 28 != ram_bases[0] >> 28)
+    if (!try_read(search, 0, &top, sizeof top) || top >> 28 != ram_bases[0] >> 28)
         return 0;
     try_address(search, top);
     return top;
@@ -89,7 +89,8 @@ static void try_usual_tops(struct search *search)
 static void scan(struct search *search, uint64_t from, uint64_t to)
 {
     uint32_t words[GDB_MOST_READ / 4];
-    for (uint64_t at = from; at < to && look(search, at, words, sizeof words); at += sizeof words)
+    for (uint64_t at = from; at < to && try_read(search, at, words, sizeof words);
+         at += sizeof words)
         for (size_t i = 0; i < COUNT_OF(words); i++)
             if (words[i] == VPMT_MAGIC)
                 try_address(search, at + 4 * i);
@@ -122,8 +123,8 @@ static void watch_for_tick(struct search *search)
             struct candidate *candidate = &search->candidates.items[i];
             uint32_t ticks;
             candidate->is_in_use =
-                look(search, candidate->address + offsetof(struct vpmt_region, ticks), &ticks,
-                     sizeof ticks) &&
+                try_read(search, candidate->address + offsetof(struct vpmt_region, ticks), &ticks,
+                         sizeof ticks) &&
                 ticks > candidate->header.ticks;
             search->has_tick |= candidate->is_in_use;
         }

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define LONGEST_NAP (100 * NS_PER_MS)
+#define LONGEST_WAIT (100 * NS_PER_MS)
 #define LONGEST_BACKOFF (400 * NS_PER_MS)
 #define LONG_READ (8 * VPMT_MOST_DATA)
 
@@ -61,7 +61,7 @@ static uint32_t reply_length(const struct request *request)
            (request->kind == VPMT_ASK_READ ? VPMT_AT_DATA + request->size : VPMT_STATUS_BYTES);
 }
 
-static void land(struct exchange *exchange, struct flight *flight)
+static void release_load(struct exchange *exchange, struct flight *flight)
 {
     exchange->load -= flight->load;
     flight->load = 0;
@@ -70,14 +70,14 @@ static void land(struct exchange *exchange, struct flight *flight)
 static void remove_flight(struct exchange *exchange, size_t index)
 {
     struct flight *flight = &exchange->flights.items[index];
-    land(exchange, flight);
+    release_load(exchange, flight);
     memmove(flight, flight + 1, (--exchange->flights.count - index) * sizeof *flight);
 }
 
 static void note_miss(struct exchange *exchange, struct flight *flight)
 {
     struct route *route = flight->request.route;
-    land(exchange, flight);
+    release_load(exchange, flight);
     if (route->misses++ == 0)
         route->missed_since = now(exchange);
     if (route->misses >= pace_most_misses(&exchange->pace, route, reply_length(&flight->request)) &&
@@ -89,7 +89,7 @@ static void note_miss(struct exchange *exchange, struct flight *flight)
 static int64_t expire_flights(struct exchange *exchange)
 {
     const int64_t time = now(exchange);
-    int64_t next = time + LONGEST_NAP;
+    int64_t next = time + LONGEST_WAIT;
     for (size_t i = exchange->flights.count; i-- > 0;) {
         struct flight *flight = &exchange->flights.items[i];
         if (flight->load && flight->deadline <= time)
@@ -103,7 +103,7 @@ static int64_t expire_flights(struct exchange *exchange)
 }
 
 /* Makes a flight of the next piece that waits. False if there is none, or it must wait on. */
-static bool admit(struct exchange *exchange)
+static bool start_next_piece(struct exchange *exchange)
 {
     while (exchange->next_waiting < exchange->waiting.count &&
            exchange->waiting.items[exchange->next_waiting].route->is_silent)
@@ -166,7 +166,7 @@ static void set_limits(const struct exchange *exchange, struct flight *flight, i
     const uint32_t reply = reply_length(&flight->request);
     /* Backing off keeps repeats from clogging a link that is far slower than we thought. */
     const int64_t backoff = MIN((time - flight->first_sent) / 2, LONGEST_BACKOFF);
-    flight->deadline = time + MAX(pace_patience(&exchange->pace, route, reply), backoff);
+    flight->deadline = time + MAX(pace_timeout(&exchange->pace, route, reply), backoff);
     *window = flight->window = pace_window(&exchange->pace, route, reply);
     for (size_t i = 0; i < exchange->flights.count; i++) {
         const struct flight *other = &exchange->flights.items[i];
@@ -183,11 +183,11 @@ static int64_t send_next(struct exchange *exchange)
     size_t index = 0;
     while (index < exchange->flights.count && exchange->flights.items[index].load)
         index++;
-    if (index == exchange->flights.count && !admit(exchange))
+    if (index == exchange->flights.count && !start_next_piece(exchange))
         return INT64_MAX;
     const int64_t time = now(exchange);
-    if (time < exchange->next_sending)
-        return exchange->next_sending;
+    if (time < exchange->next_send_time)
+        return exchange->next_send_time;
     shorten(exchange, index);
     struct flight *flight = &exchange->flights.items[index];
     const struct route *route = flight->request.route;
@@ -200,13 +200,13 @@ static int64_t send_next(struct exchange *exchange)
         return INT64_MAX;
 
     flight->tries++;
-    flight->number = ++exchange->sendings;
+    flight->number = ++exchange->send_count;
     flight->load = load;
     flight->load_in_all = exchange->load += load;
     const int64_t gap = pace_gap(&exchange->pace, route, reply);
-    exchange->next_sending = MAX(exchange->next_sending, time - gap / 2) + gap;
+    exchange->next_send_time = MAX(exchange->next_send_time, time - gap / 2) + gap;
     transmit(exchange, flight);
-    return exchange->next_sending;
+    return exchange->next_send_time;
 }
 
 static bool answers(const struct request *request, const uint8_t *message, size_t size)
@@ -218,7 +218,7 @@ static bool answers(const struct request *request, const uint8_t *message, size_
            (size == VPMT_AT_DATA || size >= VPMT_AT_DATA + request->size);
 }
 
-static void learn_from(struct exchange *exchange, const struct flight *answered)
+static void update_pace(struct exchange *exchange, const struct flight *answered)
 {
     struct route *route = answered->request.route;
     const uint32_t reply = reply_length(&answered->request);
@@ -227,7 +227,7 @@ static void learn_from(struct exchange *exchange, const struct flight *answered)
     for (size_t i = 0; answered->tries == 1 && i < exchange->flights.count; i++) {
         struct flight *flight = &exchange->flights.items[i];
         if (flight->load && flight->request.route == route && flight->number < answered->number) {
-            land(exchange, flight);
+            release_load(exchange, flight);
             route->misses++;
         }
     }
@@ -238,15 +238,15 @@ static void learn_from(struct exchange *exchange, const struct flight *answered)
 
 static void take_message(struct exchange *exchange, const uint8_t *message, size_t size)
 {
-    exchange->heard.frames++;
-    exchange->heard.echoes += VPMT_KIND_CLASS(message[0]) == VPMT_CLASS_REQUEST;
+    exchange->input_counts.frames++;
+    exchange->input_counts.echoes += VPMT_KIND_CLASS(message[0]) == VPMT_CLASS_REQUEST;
     for (size_t i = 0; size >= VPMT_AT_DATA && i < exchange->flights.count; i++) {
         const struct flight flight = exchange->flights.items[i];
         if (flight.tag != vpmt_get32(message + VPMT_AT_TAG) || flight.tries == 0 ||
             !answers(&flight.request, message, size))
             continue;
         remove_flight(exchange, i);
-        learn_from(exchange, &flight);
+        update_pace(exchange, &flight);
         const uint8_t *data = size > VPMT_AT_DATA ? message + VPMT_AT_DATA : NULL;
         flight.request.take(&flight.request, flight.request.kind == VPMT_ASK_READ ? data : message);
         return;
@@ -256,7 +256,7 @@ static void take_message(struct exchange *exchange, const uint8_t *message, size
 /* Until a frame or the deadline has come. */
 static void receive(struct exchange *exchange, int64_t deadline)
 {
-    const uint64_t frames = exchange->heard.frames;
+    const uint64_t frames = exchange->input_counts.frames;
     do {
         uint8_t bytes[1024];
         size_t size = 0;
@@ -265,14 +265,15 @@ static void receive(struct exchange *exchange, int64_t deadline)
         if (exchange->is_stopped || !exchange->line->read(exchange->line, bytes, sizeof bytes,
                                                           deadline, &size, &exchange->why))
             exchange->is_stopped = true;
-        exchange->heard.bytes += size;
+        exchange->input_counts.bytes += size;
         for (size_t i = 0; i < size; i++) {
-            exchange->heard.text_bytes += isprint(bytes[i]) || isspace(bytes[i]);
+            exchange->input_counts.text_bytes += isprint(bytes[i]) || isspace(bytes[i]);
             const size_t message_size = vpmt_frame_feed(&exchange->incoming, bytes[i]);
             if (message_size > 0)
                 take_message(exchange, VPMT_MESSAGE(&exchange->incoming), message_size);
         }
-    } while (!exchange->is_stopped && exchange->heard.frames == frames && now(exchange) < deadline);
+    } while (!exchange->is_stopped && exchange->input_counts.frames == frames &&
+             now(exchange) < deadline);
     progress_update(exchange->options->progress, exchange->done, exchange->total);
 }
 
@@ -294,5 +295,5 @@ void exchange_pause(struct exchange *exchange, int64_t ns)
 {
     const int64_t end = now(exchange) + ns;
     for (int64_t time; !exchange->is_stopped && (time = now(exchange)) < end;)
-        receive(exchange, MIN(end, time + LONGEST_NAP));
+        receive(exchange, MIN(end, time + LONGEST_WAIT));
 }

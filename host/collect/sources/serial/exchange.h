@@ -31,7 +31,7 @@ struct flight {
 };
 
 /* What the line has brought, to tell why the root does not answer. */
-struct heard {
+struct input_counts {
     uint64_t bytes, text_bytes, frames, echoes;
 };
 
@@ -44,11 +44,11 @@ struct exchange {
     ARRAY(struct flight) flights;
     const struct route *streaming; /* the route of the last long read */
     uint32_t load, tag;
-    uint64_t sendings;
-    int64_t next_sending;
+    uint64_t send_count;
+    int64_t next_send_time;
     bool met_silence;
     struct vpmt_frame incoming;
-    struct heard heard;
+    struct input_counts input_counts;
     uint64_t done, total; /* for the progress bar; the caller's to set */
     bool is_stopped;      /* for good: by Ctrl+C, a lost line or a lack of memory */
     struct error why;

@@ -12,9 +12,9 @@
 #define LEAST_PIECE 16
 #define SAFE_WINDOW (3 * VPMT_FRAME_BYTES) /* one agent's queue holds it all */
 #define HOST_DELAY_NS (50 * NS_PER_MS)     /* allows for USB adapters and schedulers */
-#define FIRST_PATIENCE_NS (400 * NS_PER_MS)
-#define BOLDEST_GUESS 4
-#define FADING 0.99
+#define FIRST_TIMEOUT_NS (400 * NS_PER_MS)
+#define MOST_GUESS_RATIO 4
+#define DECAY 0.99
 #define CHANCE_OF_FALSE_ALARM 1e-6
 
 void pace_init(struct pace *pace, int64_t baud)
@@ -52,10 +52,10 @@ int64_t pace_gap(const struct pace *pace, const struct route *route, uint32_t re
     return (int64_t)(fmax(even, pace->line_ns) * pace_load(route, reply));
 }
 
-int64_t pace_patience(const struct pace *pace, const struct route *route, uint32_t reply)
+int64_t pace_timeout(const struct pace *pace, const struct route *route, uint32_t reply)
 {
     if (pace->slowest_ns <= 0)
-        return FIRST_PATIENCE_NS;
+        return FIRST_TIMEOUT_NS;
     return HOST_DELAY_NS +
            (int64_t)(2 * idle_round_trip(pace, route, reply) + SAFE_WINDOW * pace->slowest_ns);
 }
@@ -98,7 +98,7 @@ static void note_bound(struct pace *pace, struct route *route, double byte_ns)
     if (pace->slowest_ns <= 0)
         pace->slowest_ns = fmax(byte_ns, pace->line_ns);
     if (!route->is_timed)
-        route->byte_ns = fmin(byte_ns, BOLDEST_GUESS * pace->slowest_ns);
+        route->byte_ns = fmin(byte_ns, MOST_GUESS_RATIO * pace->slowest_ns);
 }
 
 void pace_note_reply(struct pace *pace, struct route *route, uint32_t reply, int64_t round_trip,
@@ -110,9 +110,9 @@ void pace_note_reply(struct pace *pace, struct route *route, uint32_t reply, int
     else
         note_bound(pace, route, byte_ns);
     /* Misses count only now, because those of a dead route say nothing about noise. */
-    pace->tries = pace->tries * FADING + 1 + route->misses;
-    pace->replies = pace->replies * FADING + 1;
-    pace->bytes_at_risk = pace->bytes_at_risk * FADING + bytes_sent(route, reply);
+    pace->tries = pace->tries * DECAY + 1 + route->misses;
+    pace->replies = pace->replies * DECAY + 1;
+    pace->bytes_at_risk = pace->bytes_at_risk * DECAY + bytes_sent(route, reply);
     route->misses = 0;
 }
 

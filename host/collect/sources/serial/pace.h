@@ -40,7 +40,7 @@ double pace_window(const struct pace *pace, const struct route *route, uint32_t 
 int64_t pace_gap(const struct pace *pace, const struct route *route, uint32_t reply);
 
 /* How long to wait for the reply before asking again. */
-int64_t pace_patience(const struct pace *pace, const struct route *route, uint32_t reply);
+int64_t pace_timeout(const struct pace *pace, const struct route *route, uint32_t reply);
 
 /* The size of piece that gets the most data through. */
 uint32_t pace_piece(const struct pace *pace, const struct route *route);

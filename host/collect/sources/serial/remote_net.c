@@ -126,7 +126,7 @@ static void take_probe(const struct request *request, const uint8_t *reply)
 {
     struct peer *near = request->context;
     struct peer *far = find_or_add(near->remote, vpmt_get32(reply + VPMT_AT_ID));
-    struct probe *probe = &near->probes[request->route->link];
+    struct link_probe *probe = &near->probes[request->route->link];
     probe->far = far;
     probe->far_port = reply[VPMT_AT_PORT];
     if (!far || far->is_found)
@@ -136,7 +136,7 @@ static void take_probe(const struct request *request, const uint8_t *reply)
     far->route = probe->route;
     probe_links(far, probe->far_port);
     if (probe->far_port < VPMT_LINKS) {
-        struct probe *back = &far->probes[probe->far_port];
+        struct link_probe *back = &far->probes[probe->far_port];
         back->far = near;
         back->far_port = probe->route.link;
         back->route.byte_ns = probe->route.byte_ns;
@@ -145,10 +145,10 @@ static void take_probe(const struct request *request, const uint8_t *reply)
 
 bool remote_net_wire_is_mutual(const struct peer *peer, uint32_t link)
 {
-    const struct probe *probe = &peer->probes[link];
+    const struct link_probe *probe = &peer->probes[link];
     if (probe->far_port >= VPMT_LINKS) /* a port that cannot be probed from the other side */
         return probe->far->route.via == &peer->route && probe->far->route.link == link;
-    const struct probe *back = &probe->far->probes[probe->far_port];
+    const struct link_probe *back = &probe->far->probes[probe->far_port];
     return back->far == peer && back->far_port == link;
 }
 

@@ -2,11 +2,11 @@
 #ifndef HOST_COLLECT_SOURCES_SERIAL_REMOTE_NET_H
 #define HOST_COLLECT_SOURCES_SERIAL_REMOTE_NET_H
 
-#include "host/collect/sources/serial/copy.h"
 #include "host/collect/sources/serial/exchange.h"
+#include "host/collect/sources/serial/region_copy.h"
 
 /* What one link leads to. */
-struct probe {
+struct link_probe {
     struct route route;
     struct peer *far; /* NULL if nothing answered */
     uint32_t far_port;
@@ -31,9 +31,9 @@ struct peer {
     bool is_watched, was_reset; /* by --wait, and meanwhile */
     bool is_found, is_reached;  /* by the last discovery: it answered, and it has a route */
     struct route route;
-    struct probe probes[VPMT_LINKS];
+    struct link_probe probes[VPMT_LINKS];
 
-    struct copy copy;
+    struct region_copy copy;
     enum stage stage;
     uint32_t awaited;    /* bytes of this stage */
     const char *problem; /* why it cannot be read, or NULL */

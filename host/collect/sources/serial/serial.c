@@ -1,18 +1,18 @@
 #include "host/collect/sources/serial/serial.h"
 
 #include "base/units.h"
-#include "host/collect/sources/serial/pull.h"
+#include "host/collect/sources/serial/download.h"
 #include "host/collect/sources/serial/watch.h"
 #include "host/collect/sources/serial/wiring.h"
 
 #include <stdlib.h>
 
-#define MOST_FRUITLESS_ROUNDS 3
+#define MOST_IDLE_ROUNDS 3
 #define SYNC_TRAFFIC_BYTES 768 /* what passes on a link until both ends have their samples */
 
 struct session {
     struct remote_net remote;
-    struct pieces pieces;
+    struct resume_file resume;
     bool is_cut_off;    /* the line, the root or the user ended it early */
     bool is_unfinished; /* running again could bring more */
 };
@@ -27,21 +27,21 @@ static void begin_task(struct remote_net *remote, const char *task)
 static bool fail_unanswered(const struct exchange *exchange, struct error *error)
 {
     const char *name = exchange->line->name;
-    const struct heard *heard = &exchange->heard;
+    const struct input_counts *input_counts = &exchange->input_counts;
     if (exchange->is_stopped)
         return fail(error, "%s; nothing was collected", exchange->why.text);
-    if (heard->echoes > 0)
+    if (input_counts->echoes > 0)
         return fail(error,
                     "%s only sends our requests back; check that it leads to the agent, and not to "
                     "a console or a loopback plug",
                     name);
-    if (heard->bytes == 0 || heard->frames > 0)
+    if (input_counts->bytes == 0 || input_counts->frames > 0)
         return fail(error,
                     "the root does not answer on %s; check its power, the cable and the baud rate "
                     "(--baud, or the serial server's), and that its firmware feeds and polls the "
                     "agent on this port",
                     name);
-    if (heard->text_bytes >= heard->bytes - heard->bytes / 10)
+    if (input_counts->text_bytes >= input_counts->bytes - input_counts->bytes / 10)
         return fail(
             error,
             "%s sends console text but no frames, so the baud rate is right; check that the "
@@ -54,7 +54,7 @@ static bool fail_unanswered(const struct exchange *exchange, struct error *error
 }
 
 /* Freezes the nodes that the spreading missed, and has all compare clocks. */
-static bool prepare(struct remote_net *remote)
+static bool freeze_and_sync(struct remote_net *remote)
 {
     struct exchange *exchange = &remote->exchange;
     for (size_t i = 0; i < remote->reached.count; i++)
@@ -79,18 +79,18 @@ static bool prepare(struct remote_net *remote)
 }
 
 /* When a route falls silent, the wiring is found afresh. False if we are cut off. */
-static bool pull_all(struct session *session)
+static bool download_all(struct session *session)
 {
     struct remote_net *remote = &session->remote;
-    for (int fruitless = 0; fruitless < MOST_FRUITLESS_ROUNDS;) {
+    for (int idle_rounds = 0; idle_rounds < MOST_IDLE_ROUNDS;) {
         const uint64_t before = remote->exchange.done;
         begin_task(remote, "finding the nodes");
         if (!remote_net_discover(remote))
             return false;
         begin_task(remote, "reading the logs");
-        if (prepare(remote) && pull_regions(remote, &session->pieces))
+        if (freeze_and_sync(remote) && download_regions(remote, &session->resume))
             break;
-        fruitless += remote->exchange.done == before;
+        idle_rounds += remote->exchange.done == before;
     }
     return !remote->exchange.is_stopped;
 }
@@ -108,7 +108,7 @@ static void warn_of_dtr(const struct remote_net *remote)
             line->name, raw_regions_name(remote->raw, &root->copy.header.config).text, line->name);
 }
 
-static bool hand_over(struct session *session, struct error *error)
+static bool deliver_regions(struct session *session, struct error *error)
 {
     const struct remote_net *remote = &session->remote;
     struct raw_regions *raw = remote->raw;
@@ -142,8 +142,8 @@ static bool run_session(struct session *session, struct error *error)
     begin_task(remote, "calling the root");
     if (!remote_net_greet(remote, VPMT_ASK_FREEZE))
         return fail_unanswered(exchange, error);
-    pieces_open(&session->pieces, remote);
-    session->is_unfinished = session->is_cut_off = !pull_all(session);
+    resume_open(&session->resume, remote);
+    session->is_unfinished = session->is_cut_off = !download_all(session);
     progress_end(exchange->options->progress);
     if (session->is_cut_off) {
         warn(remote->raw->warnings, "%s",
@@ -153,7 +153,7 @@ static bool run_session(struct session *session, struct error *error)
         wiring_check(remote);
     }
     warn_of_dtr(remote);
-    return hand_over(session, error);
+    return deliver_regions(session, error);
 }
 
 static bool is_in_trace(const struct peer *peer)
@@ -197,19 +197,19 @@ static void conclude(void *context, bool is_written)
     struct remote_net *remote = &session->remote;
     struct byte_line *line = remote->exchange.line;
     if (is_written && !session->is_unfinished) {
-        pieces_remove(&session->pieces);
+        resume_remove(&session->resume);
         begin_task(remote, "telling the nodes");
         release_nodes(remote);
     } else {
-        pieces_save(&session->pieces, remote);
+        resume_save(&session->resume, remote);
     }
-    pieces_close(&session->pieces);
+    resume_close(&session->resume);
     remote_net_free(remote);
     line->close(line);
     free(session);
 }
 
-bool remote_collect(struct raw_regions *raw, struct byte_line *line,
+bool serial_collect(struct raw_regions *raw, struct byte_line *line,
                     const struct source_options *options, struct error *error)
 {
     struct session *session = calloc(1, sizeof *session);

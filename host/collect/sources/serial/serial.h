@@ -7,7 +7,7 @@
 
 /* Takes over the line. It stays open until raw_regions_conclude(), which tells the nodes that they
  * are collected, or keeps the pieces of an unfinished collection. */
-bool remote_collect(struct raw_regions *raw, struct byte_line *line,
+bool serial_collect(struct raw_regions *raw, struct byte_line *line,
                     const struct source_options *options, struct error *error);
 
 #endif

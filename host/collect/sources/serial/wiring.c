@@ -22,7 +22,7 @@ static struct phrase name_end(const struct remote_net *remote, uint32_t id, uint
 
 static void compare_link(const struct remote_net *remote, const struct peer *peer, uint32_t link)
 {
-    const struct probe *probe = &peer->probes[link];
+    const struct link_probe *probe = &peer->probes[link];
     const struct net_end described = net_peer(&remote->raw->net, peer->id, link);
     const struct phrase here = name_end(remote, peer->id, link);
     const struct phrase there = described.node == NET_NONE
@@ -69,8 +69,8 @@ void wiring_check(const struct remote_net *remote)
 }
 
 /* For a node that should lie on the link of a peer. */
-static bool lose_beside(const struct remote_net *remote, uint32_t id, const struct peer *peer,
-                        uint32_t link, struct error *error)
+static bool lose_neighbour(const struct remote_net *remote, uint32_t id, const struct peer *peer,
+                           uint32_t link, struct error *error)
 {
     struct error reason;
     const struct phrase end = name_end(remote, peer->id, link);
@@ -110,7 +110,7 @@ bool wiring_explain_absent(const struct remote_net *remote, const char *reason, 
         for (uint32_t link = 0; ok && link < VPMT_LINKS; link++) {
             const uint32_t id = expected_on(peer, link);
             if (id != NET_NONE && !remote_net_find(remote, id))
-                ok = lose_beside(remote, id, peer, link, error);
+                ok = lose_neighbour(remote, id, peer, link, error);
         }
     }
     return ok;

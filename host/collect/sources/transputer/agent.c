@@ -120,7 +120,7 @@ static bool assemble(const char *source, size_t code_bytes, struct buffer *code,
     for (size_t i = 0; i < COUNT_OF(constants); i++)
         buffer_printf(&text, "%s = %zu\n", constants[i].name, constants[i].value);
     buffer_add_text(&text, source);
-    const bool ok = text.failed ? fail_memory(error) : transputer_assemble(text.data, code, error);
+    const bool ok = text.failed ? fail_memory(error) : assembler_run(text.data, code, error);
     buffer_free(&text);
     return ok;
 }

@@ -199,7 +199,7 @@ static bool run_pass(struct assembler *as, const char *source)
     return !as->code->failed || fail_memory(as->error);
 }
 
-bool transputer_assemble(const char *source, struct buffer *code, struct error *error)
+bool assembler_run(const char *source, struct buffer *code, struct error *error)
 {
     struct assembler as = {.code = code, .is_first_pass = true, .error = error};
     bool ok = run_pass(&as, source);

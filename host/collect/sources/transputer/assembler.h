@@ -12,6 +12,6 @@
 #include "base/buffer.h"
 
 /* Replaces what `code` held. */
-bool transputer_assemble(const char *source, struct buffer *code, struct error *error);
+bool assembler_run(const char *source, struct buffer *code, struct error *error);
 
 #endif

@@ -7,21 +7,21 @@ struct check {
     struct worm worm;
     const struct net *net;
     struct buffer *report;
-    size_t faults, sound_wires;
+    size_t faults, good_wires;
 };
 
 static void check_node(struct check *check, uint32_t node)
 {
     const struct net *net = check->net;
-    const struct visit *visit = &check->worm.visits[node];
+    const struct worm_node *own = &check->worm.nodes[node];
     const char *name = net->nodes.items[node].name;
-    if (visit->contact != BOOTED) {
-        buffer_printf(check->report, "%s: %s\n", name, worm_excuse(&check->worm, node));
+    if (own->contact != BOOTED) {
+        buffer_printf(check->report, "%s: %s\n", name, worm_failure(&check->worm, node));
         check->faults += !net_is_16_bit(net_settings_of(net, node)->type);
     } else if (node == net->host.node && net->host.link != NET_NONE &&
-               net->host.link != visit->boot_link) {
+               net->host.link != own->boot_link) {
         buffer_printf(check->report, "%s: the host is on its link %u, not %u\n", name,
-                      visit->boot_link, net->host.link);
+                      own->boot_link, net->host.link);
         check->faults++;
     }
 }
@@ -35,29 +35,29 @@ static bool was_booted_from(const struct check *check, uint32_t node, struct net
 /* An agent listens to its boot link, so no test word may be sent or awaited there. */
 static bool is_in_use(const struct check *check, struct net_end end)
 {
-    return check->worm.visits[end.node].boot_link == end.link;
+    return check->worm.nodes[end.node].boot_link == end.link;
 }
 
 static void check_wire(struct check *check, const struct net_wire *wire)
 {
-    const struct visit *visits = check->worm.visits;
+    const struct worm_node *nodes = check->worm.nodes;
     const struct net_end a = wire->a, b = wire->b;
     const bool is_testable =
-        visits[a.node].contact == BOOTED && visits[b.node].contact == BOOTED && a.node != b.node;
-    const char *verdict = "not tested";
+        nodes[a.node].contact == BOOTED && nodes[b.node].contact == BOOTED && a.node != b.node;
+    const char *problem = "not tested";
     if (is_testable && (was_booted_from(check, b.node, a) || was_booted_from(check, a.node, b)))
-        verdict = is_in_use(check, was_booted_from(check, b.node, a) ? b : a)
+        problem = is_in_use(check, was_booted_from(check, b.node, a) ? b : a)
                       ? NULL
                       : "the cable ends at another link";
     else if (is_testable && (is_in_use(check, a) || is_in_use(check, b)))
-        verdict = "another cable is on one of these links";
+        problem = "another cable is on one of these links";
     else if (is_testable)
-        verdict = tree_test_wire(&check->worm.tree, a, b) ? NULL : "nothing gets through";
-    check->sound_wires += !verdict;
-    check->faults += verdict && is_testable;
-    if (verdict)
+        problem = tree_test_wire(&check->worm.tree, a, b) ? NULL : "nothing gets through";
+    check->good_wires += !problem;
+    check->faults += problem && is_testable;
+    if (problem)
         buffer_printf(check->report, "link %s.%u %s.%u: %s\n", check->net->nodes.items[a.node].name,
-                      a.link, check->net->nodes.items[b.node].name, b.link, verdict);
+                      a.link, check->net->nodes.items[b.node].name, b.link, problem);
 }
 
 static bool check_all(struct check *check, struct error *error)
@@ -80,14 +80,14 @@ static bool check_all(struct check *check, struct error *error)
                                        "holds it, or it is not connected\n");
     buffer_printf(check->report,
                   "the adapter works, and so do %zu of %zu node%s and %zu of %zu wire%s\n",
-                  worm->order.count, net->nodes.count, plural(net->nodes.count), check->sound_wires,
+                  worm->order.count, net->nodes.count, plural(net->nodes.count), check->good_wires,
                   net->wires.count, plural(net->wires.count));
     return !check->report->failed || fail_memory(error);
 }
 
-bool link_check(struct adapter *adapter, const struct net *net,
-                const struct source_options *options, struct buffer *report, size_t *faults,
-                struct error *error)
+bool check_network(struct adapter *adapter, const struct net *net,
+                   const struct source_options *options, struct buffer *report, size_t *faults,
+                   struct error *error)
 {
     struct check check = {.net = net, .report = report};
     progress_begin(options->progress, "checking the network");

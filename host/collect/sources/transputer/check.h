@@ -7,8 +7,8 @@
 
 /* Appends a line for each thing that is wrong or untested, and one that sums up.
  * False if the check itself could not be completed. */
-bool link_check(struct adapter *adapter, const struct net *net,
-                const struct source_options *options, struct buffer *report, size_t *faults,
-                struct error *error);
+bool check_network(struct adapter *adapter, const struct net *net,
+                   const struct source_options *options, struct buffer *report, size_t *faults,
+                   struct error *error);
 
 #endif

@@ -20,7 +20,7 @@ struct fetch {
     struct worm *worm;
     uint32_t node;
     candidate_list candidates;
-    bool is_settled; /* the region that the monitor writes to is among them */
+    bool has_live_region; /* the region that the monitor writes to is among them */
     bool is_out_of_memory;
     uint32_t base; /* the region's address */
     struct vpmt_region header;
@@ -34,7 +34,7 @@ static bool can_go_on(const struct fetch *fetch)
 
 static const struct saved_state *saved_state_of(const struct fetch *fetch)
 {
-    return &fetch->worm->visits[fetch->node].saved;
+    return &fetch->worm->nodes[fetch->node].saved;
 }
 
 /* Gives the size of the region that is there, or 0. */
@@ -52,7 +52,7 @@ static uint32_t try_offset(struct fetch *fetch, int64_t offset)
     if (kind != REGION_FOUND)
         return 0;
     fetch->is_out_of_memory |= !stale_add(&fetch->candidates, address, &header);
-    fetch->is_settled = saved_state_show_monitor(saved_state_of(fetch), &header);
+    fetch->has_live_region = saved_state_shows_monitor(saved_state_of(fetch), &header);
     return header.config.size;
 }
 
@@ -60,7 +60,7 @@ static uint32_t try_offset(struct fetch *fetch, int64_t offset)
 static void search(struct fetch *fetch, int64_t memory, bool is_declared)
 {
     uint32_t end = (uint32_t)MAX(memory - VPMT_MIN_RESERVE + 4, 0) & ~3U;
-    for (uint32_t at = AGENT_END; at < end && can_go_on(fetch) && !fetch->is_settled;) {
+    for (uint32_t at = AGENT_END; at < end && can_go_on(fetch) && !fetch->has_live_region;) {
         const uint32_t stop = AGENT_BASE + at + MIN(end - at, SEARCH_STEP);
         uint32_t address = AGENT_BASE + at;
         tree_search(&fetch->worm->tree, fetch->node, &address, stop, VPMT_MAGIC);
@@ -93,7 +93,7 @@ static void find_candidates(struct fetch *fetch)
         search(fetch, memory, is_declared);
     for (size_t i = 0; i < fetch->candidates.count; i++) {
         struct candidate *candidate = &fetch->candidates.items[i];
-        candidate->is_in_use = saved_state_show_monitor(saved_state_of(fetch), &candidate->header);
+        candidate->is_in_use = saved_state_shows_monitor(saved_state_of(fetch), &candidate->header);
     }
 }
 
@@ -138,13 +138,13 @@ bool fetch_region(struct raw_regions *raw, struct worm *worm, uint32_t node, str
         return fail_memory(error);
     if (!is_found || !region_check_layout(&fetch.header, &fetch.why))
         return raw_regions_lose(
-            raw, node, can_go_on(&fetch) ? fetch.why.text : worm_excuse(worm, node), error);
+            raw, node, can_go_on(&fetch) ? fetch.why.text : worm_failure(worm, node), error);
     uint8_t *bytes = raw_regions_allocate(raw, fetch.header.config.size);
     if (!bytes)
         return fail_memory(error);
     memcpy(bytes, &fetch.header, sizeof fetch.header);
     if (!parts_read_all(&fetch.header, bytes, read_part, &fetch))
-        return raw_regions_lose(raw, node, worm_excuse(worm, node), error);
+        return raw_regions_lose(raw, node, worm_failure(worm, node), error);
 
     struct region region = {.header = fetch.header, .bytes = bytes};
     if (raw->net.is_renumbered)
@@ -154,7 +154,7 @@ bool fetch_region(struct raw_regions *raw, struct worm *worm, uint32_t node, str
              "the node that is wired as %s has id %" PRIu32 ", not %" PRIu32
              "; check the cables, and that the description is this run's",
              raw->net.nodes.items[node].name, region.header.config.id, node);
-    if (saved_state_lack_monitor(saved_state_of(&fetch), &region.header))
+    if (saved_state_lacks_monitor(saved_state_of(&fetch), &region.header))
         raw_regions_warn(
             raw,
             "no monitor was running on %s, so its log is left from an earlier run; boot the "

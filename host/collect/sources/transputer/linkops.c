@@ -22,7 +22,7 @@ enum {
 struct linkops {
     struct adapter adapter;
     struct byte_line *line;
-    int64_t patience;
+    int64_t reply_timeout;
     bool is_in_step; /* every request so far has had its reply */
     uint8_t reply[VPMT_LINKOPS_MOST_BYTES];
     size_t reply_size;
@@ -34,7 +34,7 @@ static void put16(uint8_t *bytes, size_t value)
     bytes[1] = (uint8_t)value;
 }
 
-static bool fail_foreign(const struct linkops *own, struct error *error)
+static bool fail_protocol(const struct linkops *own, struct error *error)
 {
     return fail(error, "%s does not speak linkops; check the host and the port", own->line->name);
 }
@@ -77,7 +77,7 @@ static bool send_packet(struct linkops *own, uint8_t tag, const uint8_t *fields,
 static bool ask(struct linkops *own, uint8_t tag, const uint8_t *fields, size_t size,
                 int64_t timeout, struct error *error)
 {
-    const int64_t deadline = own->line->now(own->line) + timeout + own->patience;
+    const int64_t deadline = own->line->now(own->line) + timeout + own->reply_timeout;
     own->is_in_step = false;
     if (!send_packet(own, tag, fields, size, error))
         return false;
@@ -86,12 +86,12 @@ static bool ask(struct linkops *own, uint8_t tag, const uint8_t *fields, size_t 
             return false;
         own->reply_size = vpmt_linkops_get(own->reply);
         if (own->reply_size < FIELDS || own->reply_size > sizeof own->reply)
-            return fail_foreign(own, error);
+            return fail_protocol(own, error);
         if (!receive(own, FIELDS, own->reply_size, deadline, error))
             return false;
     } while (own->reply[TAG] >= VPMT_LINKOPS_EVENT);
     own->is_in_step = own->reply[TAG] == tag + VPMT_LINKOPS_REPLY && own->reply_size >= RESULT;
-    return own->is_in_step || fail_foreign(own, error);
+    return own->is_in_step || fail_protocol(own, error);
 }
 
 /* Fills in the timeout, which is the first field. */
@@ -116,7 +116,7 @@ static bool write_link(struct adapter *adapter, const uint8_t *bytes, size_t siz
         if (!ask_timed(own, VPMT_LINKOPS_WRITE, fields, 2 + count, timeout, error))
             return false;
         if (own->reply_size < RESULT + 2 || vpmt_linkops_get(own->reply + RESULT) > count)
-            return fail_foreign(own, error);
+            return fail_protocol(own, error);
         *done += vpmt_linkops_get(own->reply + RESULT);
         if (vpmt_linkops_get(own->reply + RESULT) < count)
             break;
@@ -136,7 +136,7 @@ static bool read_link(struct adapter *adapter, uint8_t *bytes, size_t size, int6
             return false;
         const size_t got = own->reply_size - RESULT;
         if (got > count)
-            return fail_foreign(own, error);
+            return fail_protocol(own, error);
         memcpy(bytes + *done, own->reply + RESULT, got);
         *done += got;
         if (got == 0 || own->reply[STATUS] == VPMT_LINKOPS_TIMED_OUT)
@@ -193,15 +193,15 @@ static bool greet(struct linkops *own, struct error *error)
     uint8_t request[VPMT_LINKOPS_OPEN_BYTES] = VPMT_LINKOPS_GREETING;
     request[TAG_AT] = VPMT_LINKOPS_OPEN;
     if (!own->line->write(own->line, request, sizeof request, error) ||
-        !receive(own, 0, VPMT_LINKOPS_OPENED_BYTES, own->line->now(own->line) + own->patience,
+        !receive(own, 0, VPMT_LINKOPS_OPENED_BYTES, own->line->now(own->line) + own->reply_timeout,
                  error))
         return false;
     if (own->reply[TAG_AT] != VPMT_LINKOPS_OPEN + VPMT_LINKOPS_REPLY)
-        return fail_foreign(own, error);
+        return fail_protocol(own, error);
     return check_status(own, own->reply[TAG_AT + 1], error);
 }
 
-struct adapter *linkops_open(struct byte_line *line, int64_t patience, struct error *error)
+struct adapter *linkops_open(struct byte_line *line, int64_t reply_timeout, struct error *error)
 {
     struct linkops *own = malloc(sizeof *own);
     if (!own) {
@@ -212,7 +212,7 @@ struct adapter *linkops_open(struct byte_line *line, int64_t patience, struct er
     *own = (struct linkops){
         .adapter = {reset, analyse, test_error, write_link, read_link, close_link, line->name},
         .line = line,
-        .patience = MIN(patience, INT64_MAX / 4)};
+        .reply_timeout = MIN(reply_timeout, INT64_MAX / 4)};
     own->is_in_step = greet(own, error);
     if (own->is_in_step)
         return &own->adapter;
@@ -220,7 +220,7 @@ struct adapter *linkops_open(struct byte_line *line, int64_t patience, struct er
     return NULL;
 }
 
-struct adapter *linkops_connect(const char *name, const char *address, int64_t patience,
+struct adapter *linkops_connect(const char *name, const char *address, int64_t reply_timeout,
                                 struct error *error)
 {
     const char *colon = strrchr(address, ':');
@@ -228,7 +228,7 @@ struct adapter *linkops_connect(const char *name, const char *address, int64_t p
     buffer_add_text(&whole, address);
     if (!colon || strchr(colon, ']'))
         buffer_printf(&whole, ":%d", VPMT_LINKOPS_PORT);
-    struct byte_line *line = line_open_tcp(name, buffer_text(&whole), patience, error);
+    struct byte_line *line = line_open_tcp(name, buffer_text(&whole), reply_timeout, error);
     buffer_free(&whole);
-    return line ? linkops_open(line, patience, error) : NULL;
+    return line ? linkops_open(line, reply_timeout, error) : NULL;
 }

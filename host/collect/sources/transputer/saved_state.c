@@ -14,24 +14,25 @@
 enum { NOTE_WORDS = sizeof(struct saved_state) / 4 };
 _Static_assert(sizeof(struct saved_state) <= AGENT_NOTES_END - AGENT_NOTES, "the notes must fit");
 
-struct examination {
+struct state_reader {
     struct tree *tree;
     uint32_t node;
     const struct snapshot *snapshot;
 };
 
 /* As it was before the agent came. */
-static uint32_t word_at(const struct examination *exam, uint32_t address)
+static uint32_t word_at(const struct state_reader *reader, uint32_t address)
 {
     uint8_t bytes[4];
     if (address - AGENT_BASE < AGENT_END)
-        return vpmt_get32(exam->snapshot->low + (address - AGENT_BASE));
-    return tree_read(exam->tree, exam->node, address, bytes, 4) ? vpmt_get32(bytes) : AGENT_BASE;
+        return vpmt_get32(reader->snapshot->low + (address - AGENT_BASE));
+    return tree_read(reader->tree, reader->node, address, bytes, 4) ? vpmt_get32(bytes)
+                                                                    : AGENT_BASE;
 }
 
-static uint32_t slot(const struct examination *exam, uint32_t descriptor, int offset)
+static uint32_t slot(const struct state_reader *reader, uint32_t descriptor, int offset)
 {
-    return word_at(exam, (descriptor & ~3U) + (uint32_t)offset);
+    return word_at(reader, (descriptor & ~3U) + (uint32_t)offset);
 }
 
 /* Channel words that a program never set may hold anything. */
@@ -52,55 +53,55 @@ static void add_wait(struct saved_state *saved, uint32_t what, uint32_t address)
     saved->waits[saved->wait_count++].address = address;
 }
 
-static void find_link_waits(struct saved_state *saved, const struct examination *exam)
+static void find_link_waits(struct saved_state *saved, const struct state_reader *reader)
 {
     uint32_t seen = 0;
     for (uint32_t lane = 0; lane < 2 * VPMT_LINKS; lane++) {
-        const uint32_t process = word_at(exam, VPMT_T_LINK_WORDS + 4 * lane);
+        const uint32_t process = word_at(reader, VPMT_T_LINK_WORDS + 4 * lane);
         const uint32_t own = VPMT_OUTPUT(lane);
         if (!is_process(process) || seen & own)
             continue;
         uint32_t what = own;
         for (uint32_t other = lane + 1; other < 2 * VPMT_LINKS; other++)
-            if (word_at(exam, VPMT_T_LINK_WORDS + 4 * other) == process)
+            if (word_at(reader, VPMT_T_LINK_WORDS + 4 * other) == process)
                 what |= VPMT_OUTPUT(other) | VPMT_WAIT_ANY;
-        const uint32_t state = slot(exam, process, VPMT_T_SLOT_STATE);
+        const uint32_t state = slot(reader, process, VPMT_T_SLOT_STATE);
         if (state >= VPMT_T_ENABLING && state <= VPMT_T_READY)
             what |= VPMT_WAIT_ANY;
         seen |= what;
-        add_wait(saved, what, slot(exam, process, VPMT_T_SLOT_IPTR));
+        add_wait(saved, what, slot(reader, process, VPMT_T_SLOT_IPTR));
     }
 }
 
-static void find_other_processes(struct saved_state *saved, const struct examination *exam)
+static void find_other_processes(struct saved_state *saved, const struct state_reader *reader)
 {
-    const struct agent_greeting *registers = &exam->snapshot->registers;
+    const struct agent_greeting *registers = &reader->snapshot->registers;
     const bool was_running = is_process(registers->descriptor);
     const bool was_high = was_running && !(registers->descriptor & LOW_PRIORITY);
     saved->is_low_busy = (was_running && !was_high) || is_process(registers->low_front) ||
-                         (was_high && is_process(word_at(exam, VPMT_T_INTERRUPTED)));
+                         (was_high && is_process(word_at(reader, VPMT_T_INTERRUPTED)));
     saved->high_ready = was_high;
     if (is_process(registers->high_front))
         saved->high_ready += registers->high_front == registers->high_back ? 1 : 2;
-    const uint32_t sleeper = word_at(exam, VPMT_T_TIMER_QUEUES);
+    const uint32_t sleeper = word_at(reader, VPMT_T_TIMER_QUEUES);
     if (is_process(sleeper)) {
-        saved->high_sleepers = is_process(slot(exam, sleeper, VPMT_T_SLOT_TIMER_NEXT)) ? 2 : 1;
-        saved->high_alarm = slot(exam, sleeper, VPMT_T_SLOT_TIME);
+        saved->high_sleepers = is_process(slot(reader, sleeper, VPMT_T_SLOT_TIMER_NEXT)) ? 2 : 1;
+        saved->high_alarm = slot(reader, sleeper, VPMT_T_SLOT_TIME);
     }
-    saved->has_low_sleeper = is_process(word_at(exam, VPMT_T_TIMER_QUEUES + 4));
-    saved->awaits_event = is_process(word_at(exam, VPMT_T_EVENT));
+    saved->has_low_sleeper = is_process(word_at(reader, VPMT_T_TIMER_QUEUES + 4));
+    saved->awaits_event = is_process(word_at(reader, VPMT_T_EVENT));
 }
 
-bool saved_state_examine(struct saved_state *saved, struct tree *tree, uint32_t node,
-                         const struct snapshot *snapshot)
+bool saved_state_read(struct saved_state *saved, struct tree *tree, uint32_t node,
+                      const struct snapshot *snapshot)
 {
-    const struct examination exam = {tree, node, snapshot};
+    const struct state_reader reader = {tree, node, snapshot};
     const struct agent_greeting *registers = &snapshot->registers;
     uint32_t notes[NOTE_WORDS];
     *saved = (struct saved_state){0};
     if (snapshot->held_agent) {
         for (uint32_t i = 0; i < NOTE_WORDS; i++)
-            notes[i] = word_at(&exam, AGENT_BASE + AGENT_NOTES + 4 * i);
+            notes[i] = word_at(&reader, AGENT_BASE + AGENT_NOTES + 4 * i);
         if (notes[0])
             memcpy(saved, notes, sizeof notes);
         saved->wait_count = MIN(saved->wait_count, VPMT_WAITS);
@@ -109,8 +110,8 @@ bool saved_state_examine(struct saved_state *saved, struct tree *tree, uint32_t 
         saved->has_error = !registers->has_no_error;
         saved->is_halted = saved->has_error && registers->halts_on_error;
         saved->iptr = registers->iptr - (saved->is_halted ? ERROR_OVERRUN : 0);
-        find_link_waits(saved, &exam);
-        find_other_processes(saved, &exam);
+        find_link_waits(saved, &reader);
+        find_other_processes(saved, &reader);
     }
     memcpy(notes, saved, sizeof notes);
     return tree_store(tree, node, AGENT_BASE + AGENT_NOTES, notes, NOTE_WORDS);
@@ -123,13 +124,13 @@ static bool has_process(const struct vpmt_config *config)
 }
 
 /* It stores the time of each sample, and sleeps until just after the next is due. */
-bool saved_state_show_monitor(const struct saved_state *saved, const struct vpmt_region *header)
+bool saved_state_shows_monitor(const struct saved_state *saved, const struct vpmt_region *header)
 {
     return saved->high_sleepers && has_process(&header->config) && !header->frozen &&
            saved->high_alarm - header->now.low <= header->config.sample_period + 1;
 }
 
-bool saved_state_lack_monitor(const struct saved_state *saved, const struct vpmt_region *header)
+bool saved_state_lacks_monitor(const struct saved_state *saved, const struct vpmt_region *header)
 {
     return saved->is_known && has_process(&header->config) && !header->frozen &&
            !saved->high_sleepers && !saved->high_ready;

@@ -28,14 +28,14 @@ struct saved_state {
 };
 
 /* The node's agent must have started. False if the tree is lost. */
-bool saved_state_examine(struct saved_state *saved, struct tree *tree, uint32_t node,
-                         const struct snapshot *snapshot);
+bool saved_state_read(struct saved_state *saved, struct tree *tree, uint32_t node,
+                      const struct snapshot *snapshot);
 
 /* Whether a monitor that writes to this region was asleep between two samples. */
-bool saved_state_show_monitor(const struct saved_state *saved, const struct vpmt_region *header);
+bool saved_state_shows_monitor(const struct saved_state *saved, const struct vpmt_region *header);
 
 /* Whether this region's monitor should have been running, and was not. */
-bool saved_state_lack_monitor(const struct saved_state *saved, const struct vpmt_region *header);
+bool saved_state_lacks_monitor(const struct saved_state *saved, const struct vpmt_region *header);
 
 /* Puts the halt or the waits into the collector's copy of the header. */
 void saved_state_apply(const struct saved_state *saved, struct region *region);

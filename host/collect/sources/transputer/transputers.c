@@ -6,24 +6,24 @@
 
 #include <string.h>
 
-bool link_is_linkops(const char *source)
+bool transputers_is_linkops(const char *source)
 {
     return strncmp(source, LINKOPS_PREFIX, strlen(LINKOPS_PREFIX)) == 0;
 }
 
-bool link_is_device(const char *source)
+bool transputers_is_device(const char *source)
 {
     return strncmp(source, LINK_DEVICE_PREFIX, strlen(LINK_DEVICE_PREFIX)) == 0;
 }
 
-bool link_is_source(const char *source)
+bool transputers_is_source(const char *source)
 {
-    return link_is_linkops(source) || link_is_device(source);
+    return transputers_is_linkops(source) || transputers_is_device(source);
 }
 
-struct adapter *link_connect(const char *source, int64_t timeout, struct error *error)
+struct adapter *transputers_connect(const char *source, int64_t timeout, struct error *error)
 {
-    if (link_is_linkops(source))
+    if (transputers_is_linkops(source))
         return linkops_connect(source, source + strlen(LINKOPS_PREFIX), timeout, error);
     return device_open(source + strlen(LINK_DEVICE_PREFIX), &device_system_calls, error);
 }
@@ -36,8 +36,8 @@ static bool fetch_all(struct raw_regions *raw, struct worm *worm, struct error *
         if (!net->monitor.is_on || net_reserve(net, node) > 0)
             ok = fetch_region(raw, worm, node, error);
     for (uint32_t node = 0; ok && node < net->nodes.count; node++)
-        if (worm->visits[node].contact != BOOTED)
-            ok = raw_regions_lose(raw, node, worm_excuse(worm, node), error);
+        if (worm->nodes[node].contact != BOOTED)
+            ok = raw_regions_lose(raw, node, worm_failure(worm, node), error);
     return ok;
 }
 
@@ -46,7 +46,7 @@ static void warn_of_errors(const struct raw_regions *raw, const struct worm *wor
 {
     const struct net *net = &raw->net;
     for (uint32_t node = 0; node < net->nodes.count; node++) {
-        const struct saved_state *saved = &worm->visits[node].saved;
+        const struct saved_state *saved = &worm->nodes[node].saved;
         bool has_region = false;
         for (size_t i = 0; saved->is_halted && i < raw->regions.count; i++)
             has_region |= raw->regions.items[i].header.config.id == node;
@@ -59,8 +59,8 @@ static void warn_of_errors(const struct raw_regions *raw, const struct worm *wor
         warn(raw->warnings, "the Error line was set, and by no node that could be read");
 }
 
-bool link_read_regions(struct raw_regions *raw, struct adapter *adapter,
-                       const struct source_options *options, struct error *error)
+bool transputers_read_regions(struct raw_regions *raw, struct adapter *adapter,
+                              const struct source_options *options, struct error *error)
 {
     bool has_error;
     if (!adapter->test_error(adapter, &has_error, error))
@@ -76,18 +76,18 @@ bool link_read_regions(struct raw_regions *raw, struct adapter *adapter,
     return ok;
 }
 
-bool link_collect(struct raw_regions *raw, const char *source, const struct source_options *options,
-                  struct error *error)
+bool transputers_collect(struct raw_regions *raw, const char *source,
+                         const struct source_options *options, struct error *error)
 {
     if (!raw->has_net)
         return fail(error,
                     "%s follows only declared wires; add --net with the network's description or "
                     "its map",
                     source);
-    struct adapter *adapter = link_connect(source, options->timeout, error);
+    struct adapter *adapter = transputers_connect(source, options->timeout, error);
     if (!adapter)
         return false;
-    const bool ok = link_read_regions(raw, adapter, options, error);
+    const bool ok = transputers_read_regions(raw, adapter, options, error);
     adapter->close(adapter);
     return ok;
 }

@@ -8,19 +8,19 @@
 #define LINKOPS_PREFIX "linkops:"
 #define LINK_DEVICE_PREFIX "link:"
 
-bool link_is_linkops(const char *source);
-bool link_is_device(const char *source);
-bool link_is_source(const char *source); /* of either kind */
+bool transputers_is_linkops(const char *source);
+bool transputers_is_device(const char *source);
+bool transputers_is_source(const char *source); /* of either kind */
 
 /* NULL on failure. `source` must outlive the adapter. */
-struct adapter *link_connect(const char *source, int64_t timeout, struct error *error);
+struct adapter *transputers_connect(const char *source, int64_t timeout, struct error *error);
 
 /* The raw regions must have its description. */
-bool link_read_regions(struct raw_regions *raw, struct adapter *adapter,
-                       const struct source_options *options, struct error *error);
+bool transputers_read_regions(struct raw_regions *raw, struct adapter *adapter,
+                              const struct source_options *options, struct error *error);
 
 /* Both of those. */
-bool link_collect(struct raw_regions *raw, const char *source, const struct source_options *options,
-                  struct error *error);
+bool transputers_collect(struct raw_regions *raw, const char *source,
+                         const struct source_options *options, struct error *error);
 
 #endif

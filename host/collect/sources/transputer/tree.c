@@ -37,16 +37,17 @@ void tree_add(struct tree *tree, uint32_t node, struct net_end way)
     tree->branches[node] = (struct branch){true, way, depth, NET_NONE};
 }
 
-static bool exchange(struct tree *tree, const void *said, size_t said_size, void *heard,
-                     size_t heard_size, int64_t wait)
+static bool exchange(struct tree *tree, const void *output, size_t output_size, void *input,
+                     size_t input_size, int64_t wait)
 {
     struct adapter *adapter = tree->adapter;
     size_t put = 0, got = 0;
     tree->is_lost =
         tree->is_lost ||
-        !adapter->write(adapter, said, said_size, MAX(wait, tree->timeout), &put, &tree->loss) ||
-        (put == said_size && !adapter->read(adapter, heard, heard_size, wait, &got, &tree->loss));
-    return !tree->is_lost && put == said_size && got == heard_size;
+        !adapter->write(adapter, output, output_size, MAX(wait, tree->timeout), &put,
+                        &tree->loss) ||
+        (put == output_size && !adapter->read(adapter, input, input_size, wait, &got, &tree->loss));
+    return !tree->is_lost && put == output_size && got == input_size;
 }
 
 static void put_words(uint8_t *bytes, const void *words, size_t size)
@@ -83,7 +84,7 @@ static uint32_t output_channel(uint32_t link)
     return VPMT_T_LINK_WORDS + 4 * link;
 }
 
-static bool point_to(struct tree *tree, uint32_t node)
+static bool route_to(struct tree *tree, uint32_t node)
 {
     const uint32_t depth = tree->branches[node].depth;
     for (uint32_t i = depth; i-- > 0; node = tree->branches[node].way.node)
@@ -103,7 +104,7 @@ static bool point_to(struct tree *tree, uint32_t node)
 static bool ask(struct tree *tree, uint32_t node, struct agent_request request, const void *payload,
                 void *reply)
 {
-    return point_to(tree, node) && send_request(tree, node, request, payload, reply);
+    return route_to(tree, node) && send_request(tree, node, request, payload, reply);
 }
 
 bool tree_read(struct tree *tree, uint32_t node, uint32_t address, void *bytes, uint32_t size)
@@ -146,33 +147,34 @@ bool tree_search(struct tree *tree, uint32_t node, uint32_t *address, uint32_t e
 
 static bool talk_to_root(struct tree *tree, struct talk talk)
 {
-    uint8_t said[AGENT_CHUNK] = {0}, *heard = talk.heard;
-    memcpy(said, talk.said, talk.said_size);
+    uint8_t output[AGENT_CHUNK] = {0}, *input = talk.input;
+    memcpy(output, talk.output, talk.output_size);
     for (uint32_t round = 0; round <= talk.repeats; round++) {
-        if (!exchange(tree, said, talk.said_size, heard ? heard + round * talk.heard_size : NULL,
-                      talk.heard_size, talk.is_brief ? FULL_WAIT : tree->timeout))
+        if (!exchange(tree, output, talk.output_size,
+                      input ? input + round * talk.input_size : NULL, talk.input_size,
+                      talk.is_brief ? FULL_WAIT : tree->timeout))
             return false;
-        vpmt_put32(said + 1, vpmt_get32(said + 1) + 4);
+        vpmt_put32(output + 1, vpmt_get32(output + 1) + 4);
     }
     return true;
 }
 
 static bool talk_within(struct tree *tree, struct net_end way, struct talk talk, int64_t wait)
 {
-    const uint32_t rounds = talk.repeats + 1, size = rounds * talk.heard_size;
+    const uint32_t rounds = talk.repeats + 1, size = rounds * talk.input_size;
     const struct agent_request request = {.action = AGENT_TALK,
-                                          .payload_size = talk.said_size,
+                                          .payload_size = talk.output_size,
                                           .reply_from = AGENT_BASE + AGENT_DONE,
                                           .reply_size = 4 + size,
                                           .a = output_channel(way.link),
-                                          .b = talk.heard_size,
+                                          .b = talk.input_size,
                                           .c = rounds,
                                           .ticks = (uint32_t)(wait / AGENT_TICK_NS)};
     uint8_t reply[4 + AGENT_CHUNK];
-    if (!ask(tree, way.node, request, talk.said, reply))
+    if (!ask(tree, way.node, request, talk.output, reply))
         return false;
-    if (talk.heard)
-        memcpy(talk.heard, reply + 4, size);
+    if (talk.input)
+        memcpy(talk.input, reply + 4, size);
     return vpmt_get32(reply) != 0;
 }
 
@@ -186,9 +188,9 @@ bool tree_talk(struct tree *tree, struct net_end way, struct talk talk)
 bool tree_test_wire(struct tree *tree, struct net_end from, struct net_end to)
 {
     static const uint8_t word[] = {0x55, 0xAA, 0x00, 0xFF};
-    uint8_t heard[4 + sizeof word];
-    talk_within(tree, to, (struct talk){.heard_size = sizeof word}, 0);
-    return tree_talk(tree, from, (struct talk){.said = word, .said_size = sizeof word}) &&
-           tree_read(tree, to.node, AGENT_BASE + AGENT_DONE, heard, sizeof heard) &&
-           vpmt_get32(heard) && memcmp(heard + 4, word, sizeof word) == 0;
+    uint8_t input[4 + sizeof word];
+    talk_within(tree, to, (struct talk){.input_size = sizeof word}, 0);
+    return tree_talk(tree, from, (struct talk){.output = word, .output_size = sizeof word}) &&
+           tree_read(tree, to.node, AGENT_BASE + AGENT_DONE, input, sizeof input) &&
+           vpmt_get32(input) && memcmp(input + 4, word, sizeof word) == 0;
 }

@@ -42,10 +42,10 @@ bool tree_search(struct tree *tree, uint32_t node, uint32_t *address, uint32_t e
 
 /* An exchange with whatever is on a link, which may be nothing. See AGENT_TALK. */
 struct talk {
-    const void *said;
-    uint32_t said_size;
-    void *heard;
-    uint32_t heard_size; /* in each round */
+    const void *output;
+    uint32_t output_size;
+    void *input;
+    uint32_t input_size; /* in each round */
     uint32_t repeats;    /* rounds after the first */
     bool is_brief;       /* silence is the likely answer, so do not wait long */
 };

@@ -10,13 +10,13 @@
 #define SUBSYSTEM_PAUSE (100 * NS_PER_MS)
 
 /* A peek of the lowest word, in two parts. A 16-bit transputer answers after the first. */
-static enum contact knock(struct tree *tree, struct net_end way)
+static enum contact probe_word_size(struct tree *tree, struct net_end way)
 {
     static const uint8_t peek[] = {VPMT_T_PEEK, 0x00, 0x00, 0x00, 0x80};
     uint8_t word[4];
     if (tree_talk(tree, way, (struct talk){peek, 3, word, 2, .is_brief = true}))
-        return NARROW;
-    return tree_talk(tree, way, (struct talk){peek + 3, 2, word, .heard_size = 4}) ? BOOTED
+        return IS_16_BIT;
+    return tree_talk(tree, way, (struct talk){peek + 3, 2, word, .input_size = 4}) ? BOOTED
                                                                                    : SILENT;
 }
 
@@ -51,18 +51,18 @@ static bool holds_region(const uint8_t *low)
 static bool load(struct worm *worm, struct net_end way, struct agent_greeting *registers)
 {
     const struct buffer *loader = &worm->code.loader, *agent = &worm->code.agent;
-    uint8_t boot[AGENT_CHUNK] = {(uint8_t)loader->size}, heard[sizeof *registers];
+    uint8_t boot[AGENT_CHUNK] = {(uint8_t)loader->size}, input[sizeof *registers];
     memcpy(boot + 1, loader->data, loader->size);
     if (!tree_talk(&worm->tree, way,
-                   (struct talk){boot, 1U + boot[0], heard, .heard_size = sizeof heard}))
+                   (struct talk){boot, 1U + boot[0], input, .input_size = sizeof input}))
         return false;
-    for (size_t at = 0; at < sizeof heard; at += 4)
-        memcpy((char *)registers + at, &(uint32_t){vpmt_get32(heard + at)}, 4);
+    for (size_t at = 0; at < sizeof input; at += 4)
+        memcpy((char *)registers + at, &(uint32_t){vpmt_get32(input + at)}, 4);
     for (uint32_t at = 0, size; at < agent->size; at += size) {
         size = MIN((uint32_t)agent->size - at, AGENT_CHUNK);
         const uint32_t ready = at + size == agent->size ? 4 : 0;
         if (!tree_talk(&worm->tree, way,
-                       (struct talk){agent->data + at, size, heard, .heard_size = ready}))
+                       (struct talk){agent->data + at, size, input, .input_size = ready}))
             return false;
     }
     return true;
@@ -71,20 +71,20 @@ static bool load(struct worm *worm, struct net_end way, struct agent_greeting *r
 static enum contact boot(struct worm *worm, uint32_t node, struct net_end way)
 {
     struct snapshot snapshot;
-    const enum contact answer = knock(&worm->tree, way);
+    const enum contact answer = probe_word_size(&worm->tree, way);
     if (answer != BOOTED)
         return answer;
     if (!peek_low_memory(&worm->tree, way, snapshot.low))
         return UNBOOTABLE;
     snapshot.held_agent = holds_loader(snapshot.low, &worm->code.loader);
     if (!snapshot.held_agent && holds_region(snapshot.low))
-        return CROWDED;
+        return REGION_TOO_LOW;
     if (!load(worm, way, &snapshot.registers))
         return UNBOOTABLE;
     tree_add(&worm->tree, node, way);
-    struct visit *visit = &worm->visits[node];
-    visit->boot_link = (snapshot.registers.boot_channel - VPMT_T_LINK_WORDS) / 4 % NET_LINKS;
-    saved_state_examine(&visit->saved, &worm->tree, node, &snapshot);
+    struct worm_node *own = &worm->nodes[node];
+    own->boot_link = (snapshot.registers.boot_channel - VPMT_T_LINK_WORDS) / 4 % NET_LINKS;
+    saved_state_read(&own->saved, &worm->tree, node, &snapshot);
     worm->order.items[worm->order.count++] = node;
     return BOOTED;
 }
@@ -92,7 +92,7 @@ static enum contact boot(struct worm *worm, uint32_t node, struct net_end way)
 /* Only silence may be the wire's fault, and so worth a try through another. */
 static bool try_node(struct worm *worm, uint32_t node, struct net_end way)
 {
-    enum contact *contact = &worm->visits[node].contact;
+    enum contact *contact = &worm->nodes[node].contact;
     if (*contact > SILENT)
         return false;
     const enum contact found = boot(worm, node, way);
@@ -123,7 +123,7 @@ static bool fail_root(const struct worm *worm, uint32_t root, struct error *erro
     if (tree->is_lost)
         return fail(error, "%s", tree->loss.text);
     return fail(error, "cannot use the root, %s, through %s: %s", tree->net->nodes.items[root].name,
-                tree->adapter->name, worm_excuse(worm, root));
+                tree->adapter->name, worm_failure(worm, root));
 }
 
 bool worm_start(struct worm *worm, struct adapter *adapter, const struct net *net, bool analyses,
@@ -131,8 +131,8 @@ bool worm_start(struct worm *worm, struct adapter *adapter, const struct net *ne
 {
     const size_t count = net->nodes.count;
     *worm = (struct worm){
-        .options = options, .analyses = analyses, .visits = calloc(count, sizeof *worm->visits)};
-    if (!worm->visits || !array_reserve(&worm->order, count))
+        .options = options, .analyses = analyses, .nodes = calloc(count, sizeof *worm->nodes)};
+    if (!worm->nodes || !array_reserve(&worm->order, count))
         return fail_memory(error);
     if (!tree_init(&worm->tree, adapter, net, options->timeout, error) ||
         !agent_assemble(&worm->code, error) ||
@@ -140,7 +140,7 @@ bool worm_start(struct worm *worm, struct adapter *adapter, const struct net *ne
         return false;
     for (uint32_t node = 0; node < count; node++)
         if (net_is_16_bit(net_settings_of(net, node)->type))
-            worm->visits[node].contact = NARROW;
+            worm->nodes[node].contact = IS_16_BIT;
     const uint32_t root = net->host.node;
     return (try_node(worm, root, (struct net_end){NET_HOST, NET_NONE}) &&
             (!options->has_subsystem || drive_subsystem(worm, root))) ||
@@ -151,7 +151,7 @@ void worm_free(struct worm *worm)
 {
     tree_free(&worm->tree);
     agent_free(&worm->code);
-    free(worm->visits);
+    free(worm->nodes);
     free(worm->order.items);
 }
 
@@ -168,25 +168,25 @@ uint32_t worm_advance(struct worm *worm)
                                     worm->tried % NET_LINKS};
         const uint32_t node = net_peer(worm->tree.net, way.node, way.link).node;
         worm->tried++;
-        if (node != NET_NONE && way.link != worm->visits[way.node].boot_link &&
+        if (node != NET_NONE && way.link != worm->nodes[way.node].boot_link &&
             try_node(worm, node, way))
             return node;
     }
     return NET_NONE;
 }
 
-const char *worm_excuse(const struct worm *worm, uint32_t node)
+const char *worm_failure(const struct worm *worm, uint32_t node)
 {
     const bool may_need_subsystem = !worm->options->has_subsystem && worm->order.count == 1;
-    switch (worm->visits[node].contact) {
+    switch (worm->nodes[node].contact) {
     case SILENT:
         return may_need_subsystem
                    ? "it does not answer; if the root drives its Reset and Analyse, add --subsystem"
                    : "it does not answer; check its power, its links' cables and speed, and its "
                      "Reset and Analyse";
-    case NARROW:
+    case IS_16_BIT:
         return "it is a 16-bit transputer, which the agent cannot run on or pass through";
-    case CROWDED:
+    case REGION_TOO_LOW:
         return "its region is so low in memory that the agent would overwrite it; give it a "
                "smaller reserve";
     case UNBOOTABLE:

@@ -5,9 +5,9 @@
 #include "host/collect/sources/options.h"
 #include "host/collect/sources/transputer/saved_state.h"
 
-enum contact { NOT_TRIED, SILENT, NARROW, CROWDED, UNBOOTABLE, BOOTED };
+enum contact { NOT_TRIED, SILENT, IS_16_BIT, REGION_TOO_LOW, UNBOOTABLE, BOOTED };
 
-struct visit {
+struct worm_node {
     enum contact contact;
     uint32_t boot_link; /* as the node itself saw it */
     struct saved_state saved;
@@ -18,9 +18,9 @@ struct worm {
     const struct source_options *options;
     struct agent_code code;
     bool analyses;
-    struct visit *visits;  /* one for each node */
-    ARRAY(uint32_t) order; /* the nodes with agents */
-    size_t tried;          /* links of those, in order */
+    struct worm_node *nodes; /* one for each node */
+    ARRAY(uint32_t) order;   /* the nodes with agents */
+    size_t tried;            /* links of those, in order */
 };
 
 /* Analyses or resets the network, and boots the root. Call worm_free() whatever the result. */
@@ -34,6 +34,6 @@ uint32_t worm_advance(struct worm *worm);
 bool worm_is_interrupted(const struct worm *worm);
 
 /* Why a node has no agent, or why the work on it was cut short. */
-const char *worm_excuse(const struct worm *worm, uint32_t node);
+const char *worm_failure(const struct worm *worm, uint32_t node);
 
 #endif

@@ -78,8 +78,8 @@ TEST(the_critical_path_crosses_at_each_wait)
 {
     build_chain();
     measure(0, 170);
-    assert_int_equal(use.path.legs.count, 3);
-    assert_true(use.path.legs.items[1].node == 1 && use.path.legs.items[1].start == 100);
+    assert_int_equal(use.path.segments.count, 3);
+    assert_true(use.path.segments.items[1].node == 1 && use.path.segments.items[1].start == 100);
     assert_int_equal(use.path.totals[TIME_WORK], 150);
     assert_int_equal(use.path.totals[TIME_TRANSFER], 20);
     assert_int_equal(use.bottleneck.node, 0);

@@ -1,11 +1,11 @@
 /* Reads the parts of frozen regions that are in use. */
-#ifndef HOST_COLLECT_SOURCES_SERIAL_PULL_H
-#define HOST_COLLECT_SOURCES_SERIAL_PULL_H
+#ifndef HOST_COLLECT_SOURCES_SERIAL_DOWNLOAD_H
+#define HOST_COLLECT_SOURCES_SERIAL_DOWNLOAD_H
 
-#include "host/collect/sources/serial/pieces.h"
+#include "host/collect/sources/serial/resume.h"
 
 /* Brings each reached peer to STAGE_WHOLE, or gives it a problem. False if a route fell silent or
  * the exchange stopped first; calling it again asks only for what is still lacking. */
-bool pull_regions(struct remote_net *remote, const struct pieces *kept);
+bool download_regions(struct remote_net *remote, const struct resume_file *saved);
 
 #endif

@@ -1,6 +1,6 @@
 /* A node's crystal. The arithmetic is in integers, so it is exact however long the run. */
-#ifndef SIM_CLOCK_H
-#define SIM_CLOCK_H
+#ifndef SIM_CRYSTAL_H
+#define SIM_CRYSTAL_H
 
 #include "netdesc/net.h"
 

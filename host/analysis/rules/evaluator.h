@@ -1,6 +1,6 @@
 /* What a rule can read, and the value of a term. Times are in seconds. */
-#ifndef HOST_ANALYSIS_RULES_FIELDS_H
-#define HOST_ANALYSIS_RULES_FIELDS_H
+#ifndef HOST_ANALYSIS_RULES_EVALUATOR_H
+#define HOST_ANALYSIS_RULES_EVALUATOR_H
 
 #include "host/analysis/rules/delays.h"
 #include "host/analysis/rules/rule.h"
@@ -36,7 +36,7 @@ extern const char *const field_names[FIELD_COUNT], *const global_names[GLOBAL_CO
 enum value_type field_type(enum field field);
 
 /* What rules are applied to. */
-struct subject {
+struct evaluator {
     const struct rules *rules;
     const struct run *run;
     ARRAY(struct operation) operations;
@@ -44,12 +44,13 @@ struct subject {
     double *texts; /* the value of each of the rules' texts */
 };
 
-/* Call subject_free() whatever the result. False if memory runs out. */
-bool subject_init(struct subject *subject, const struct rules *rules, const struct trace *trace,
-                  const struct messages *messages, int64_t from, int64_t to);
-void subject_free(struct subject *subject);
+/* Call evaluator_free() whatever the result. False if memory runs out. */
+bool evaluator_init(struct evaluator *evaluator, const struct rules *rules,
+                    const struct trace *trace, const struct messages *messages, int64_t from,
+                    int64_t to);
+void evaluator_free(struct evaluator *evaluator);
 
 /* `chosen` has an index for each of the rule's operations. Truth is 1 or 0. */
-double subject_evaluate(const struct subject *subject, uint32_t term, const size_t *chosen);
+double evaluator_value(const struct evaluator *evaluator, uint32_t term, const size_t *chosen);
 
 #endif

@@ -151,7 +151,7 @@ static void own_setbuf(FILE *stream, char *buffer)
     own_setvbuf(stream, buffer, buffer ? _IOFBF : _IONBF, BUFSIZ);
 }
 
-const struct replacement libc_endings[] = {
+const struct replacement libc_exit[] = {
     REPLACE(exit, own_exit),
     REPLACE(_exit, own_quick_exit),
     REPLACE(_Exit, own_quick_exit),

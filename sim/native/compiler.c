@@ -1,7 +1,7 @@
 /* An object is cached under a hash of the command, the preprocessor's output and the files that the
  * linker reads, so a change in any of them, or in the compiler's version, is noticed without
  * looking at dates. */
-#include "sim/native/compile.h"
+#include "sim/native/compiler.h"
 
 #include "base/file.h"
 #include "base/process.h"
@@ -203,8 +203,8 @@ static bool hash_libraries(struct compiler *compiler, const struct net_settings 
 {
     static const char *const flags[] = {"-shared", "-nostdlib", "-Wl,--trace,--whole-archive"};
     const size_t length = compiler->command.count;
-    char *draft = string_printf("%s/%ld.part", compiler->cache, (long)getpid());
-    bool ok = draft && add_words(compiler, flags, COUNT_OF(flags));
+    char *temporary = string_printf("%s/%ld.part", compiler->cache, (long)getpid());
+    bool ok = temporary && add_words(compiler, flags, COUNT_OF(flags));
     for (size_t i = 0; ok && i < settings->programs.count; i++)
         if (path_has_extension(settings->programs.items[i], ".a"))
             ok = add_source(compiler, settings->programs.items[i]);
@@ -212,13 +212,13 @@ static bool hash_libraries(struct compiler *compiler, const struct net_settings 
          fail_memory(error);
     struct buffer list = {0};
     int exit_code;
-    ok = ok && run(compiler, (const char *[]){"-o", draft}, 2, &list, &exit_code, error);
+    ok = ok && run(compiler, (const char *[]){"-o", temporary}, 2, &list, &exit_code, error);
     compiler->command.count = length;
     for (char *rest = list.data, *path; ok && (path = strsep(&rest, "\n"));)
         *hash = hash_listed(*hash, path);
-    if (draft)
-        unlink(draft);
-    free(draft);
+    if (temporary)
+        unlink(temporary);
+    free(temporary);
     buffer_free(&list);
     return ok;
 }
@@ -238,12 +238,12 @@ static bool report(const struct compiler *compiler, const char *source, struct b
 static bool compile(struct compiler *compiler, const char *source, const char *object,
                     struct error *error)
 {
-    char *draft = string_printf("%s.%ld.part", object, (long)getpid());
-    if (!draft)
+    char *temporary = string_printf("%s.%ld.part", object, (long)getpid());
+    if (!temporary)
         return fail_memory(error);
     struct buffer messages = {0};
     int exit_code;
-    const char *const ending[] = {"-o", draft, "-fno-builtin-sqrt", "-fno-builtin-sqrtf",
+    const char *const ending[] = {"-o", temporary, "-fno-builtin-sqrt", "-fno-builtin-sqrtf",
                                   "-fno-builtin-sqrtl"};
     bool ok = (add_words(compiler, link_flags, COUNT_OF(link_flags)) || fail_memory(error)) &&
               run(compiler, ending, COUNT_OF(ending), &messages, &exit_code, error);
@@ -253,10 +253,10 @@ static bool compile(struct compiler *compiler, const char *source, const char *o
         ok = run(compiler, ending, 2, &messages, &exit_code, error);
     }
     ok = ok && report(compiler, source, &messages, exit_code, error) &&
-         object_defer_constructors(draft, error) &&
-         (rename(draft, object) == 0 || fail_errno(error, "cannot write %s", object));
-    unlink(draft);
-    free(draft);
+         object_defer_constructors(temporary, error) &&
+         (rename(temporary, object) == 0 || fail_errno(error, "cannot write %s", object));
+    unlink(temporary);
+    free(temporary);
     buffer_free(&messages);
     return ok;
 }

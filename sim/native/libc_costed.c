@@ -250,6 +250,6 @@ static uint64_t sorting(size_t count, size_t size)
 CALLS(DEFINE)
 FORMATTED_CALLS(DEFINE_FORMATTED)
 
-const struct replacement libc_work[] = {CALLS(ROW) FORMATTED_CALLS(FORMATTED_ROWS) {0}};
+const struct replacement libc_costed[] = {CALLS(ROW) FORMATTED_CALLS(FORMATTED_ROWS) {0}};
 
 /* clang-format on */

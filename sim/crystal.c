@@ -1,4 +1,4 @@
-#include "sim/clock.h"
+#include "sim/crystal.h"
 
 #include "base/units.h"
 

@@ -1,6 +1,6 @@
 /* Compiles a node's sources into a shared object, or finds it in the cache. */
-#ifndef SIM_NATIVE_COMPILE_H
-#define SIM_NATIVE_COMPILE_H
+#ifndef SIM_NATIVE_COMPILER_H
+#define SIM_NATIVE_COMPILER_H
 
 #include "netdesc/net.h"
 

@@ -68,7 +68,7 @@ static bool try_collecting(const char *description)
     buffer_clear(&said);
     write_text("app.net", description);
     assert_ok(raw_regions_describe(&raw, "app.net", &error));
-    if (!link_read_regions(&raw, &rig->adapter, &options, &error)) {
+    if (!transputers_read_regions(&raw, &rig->adapter, &options, &error)) {
         raw_regions_free(&raw);
         return false;
     }
@@ -357,7 +357,7 @@ static size_t check(const char *description)
     size_t faults;
     load(&net, description);
     buffer_clear(&said);
-    assert_ok(link_check(&rig->adapter, &net, &options, &said, &faults, &error));
+    assert_ok(check_network(&rig->adapter, &net, &options, &said, &faults, &error));
     net_free(&net);
     return faults;
 }

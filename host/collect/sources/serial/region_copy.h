@@ -1,30 +1,31 @@
 /* The parts of a region that have arrived so far. Offsets and sizes are multiples of 4. */
-#ifndef HOST_COLLECT_SOURCES_SERIAL_COPY_H
-#define HOST_COLLECT_SOURCES_SERIAL_COPY_H
+#ifndef HOST_COLLECT_SOURCES_SERIAL_REGION_COPY_H
+#define HOST_COLLECT_SOURCES_SERIAL_REGION_COPY_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <vpmt/region.h>
 
-struct copy {
+struct region_copy {
     struct vpmt_region header;
     uint8_t *bytes;   /* the whole region, or NULL until the header has been checked */
     uint8_t *present; /* a bit for each word */
 };
 
-static inline size_t copy_map_size(const struct vpmt_region *header)
+static inline size_t region_copy_map_size(const struct vpmt_region *header)
 {
     return header->config.size / 32 + 1;
 }
 
-static inline bool copy_has(const struct copy *copy, uint32_t offset)
+static inline bool region_copy_has(const struct region_copy *copy, uint32_t offset)
 {
     return copy->present[offset / 32] >> offset / 4 % 8 & 1;
 }
 
-void copy_store(struct copy *copy, uint32_t offset, const uint8_t *bytes, uint32_t size);
+void region_copy_store(struct region_copy *copy, uint32_t offset, const uint8_t *bytes,
+                       uint32_t size);
 
 /* Whether the headers belong to the same frozen logs. */
-bool copy_is_of_same_logs(const struct vpmt_region *one, const struct vpmt_region *other);
+bool region_copy_matches(const struct vpmt_region *one, const struct vpmt_region *other);
 
 #endif

@@ -1,10 +1,11 @@
-#include "host/collect/sources/serial/copy.h"
+#include "host/collect/sources/serial/region_copy.h"
 
 #include "base/array.h"
 
 #include <string.h>
 
-void copy_store(struct copy *copy, uint32_t offset, const uint8_t *bytes, uint32_t size)
+void region_copy_store(struct region_copy *copy, uint32_t offset, const uint8_t *bytes,
+                       uint32_t size)
 {
     memcpy(copy->bytes + offset, bytes, size);
     for (uint32_t at = offset; at < offset + size; at += 4)
@@ -12,7 +13,7 @@ void copy_store(struct copy *copy, uint32_t offset, const uint8_t *bytes, uint32
 }
 
 /* Without the fields that go on changing while the logs are frozen. */
-static struct vpmt_region lasting_part(const struct vpmt_region *header)
+static struct vpmt_region frozen_fields(const struct vpmt_region *header)
 {
     struct vpmt_region part = *header;
     part.ticks = part.collected = part.reset_count = 0;
@@ -24,8 +25,8 @@ static struct vpmt_region lasting_part(const struct vpmt_region *header)
     return part;
 }
 
-bool copy_is_of_same_logs(const struct vpmt_region *one, const struct vpmt_region *other)
+bool region_copy_matches(const struct vpmt_region *one, const struct vpmt_region *other)
 {
-    const struct vpmt_region a = lasting_part(one), b = lasting_part(other);
+    const struct vpmt_region a = frozen_fields(one), b = frozen_fields(other);
     return memcmp(&a, &b, sizeof a) == 0;
 }

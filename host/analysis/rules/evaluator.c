@@ -1,4 +1,4 @@
-#include "host/analysis/rules/fields.h"
+#include "host/analysis/rules/evaluator.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -106,27 +106,27 @@ static double combine(enum term_kind kind, double left, double right)
     }
 }
 
-double subject_evaluate(const struct subject *subject, uint32_t term, const size_t *chosen)
+double evaluator_value(const struct evaluator *evaluator, uint32_t term, const size_t *chosen)
 {
-    const struct term *at = &subject->rules->terms.items[term];
+    const struct term *at = &evaluator->rules->terms.items[term];
     switch (at->kind) {
     case TERM_NUMBER:
         return at->number;
     case TERM_TEXT:
-        return subject->texts[at->index];
+        return evaluator->texts[at->index];
     case TERM_FIELD:
-        return read_field(&subject->operations.items[chosen[at->uses >> 1]], at->index);
+        return read_field(&evaluator->operations.items[chosen[at->uses >> 1]], at->index);
     case TERM_GLOBAL:
-        return subject->globals[at->index];
+        return evaluator->globals[at->index];
     case TERM_NEGATE:
-        return -subject_evaluate(subject, at->left, chosen);
+        return -evaluator_value(evaluator, at->left, chosen);
     case TERM_NOT:
-        return subject_evaluate(subject, at->left, chosen) == 0;
+        return evaluator_value(evaluator, at->left, chosen) == 0;
     case TERM_ABS:
-        return fabs(subject_evaluate(subject, at->left, chosen));
+        return fabs(evaluator_value(evaluator, at->left, chosen));
     default:
-        return combine(at->kind, subject_evaluate(subject, at->left, chosen),
-                       subject_evaluate(subject, at->right, chosen));
+        return combine(at->kind, evaluator_value(evaluator, at->left, chosen),
+                       evaluator_value(evaluator, at->right, chosen));
     }
 }
 
@@ -152,12 +152,12 @@ static int by_pair_then_time(const void *first, const void *second)
     return by_pair(a, b) ? by_pair(a, b) : ORDER(a, b);
 }
 
-static void count_pairs(struct subject *subject)
+static void count_pairs(struct evaluator *evaluator)
 {
-    struct operation *items = subject->operations.items;
-    array_sort(&subject->operations, by_pair_then_time);
-    for (size_t first = 0, end = 0; first < subject->operations.count; first = end) {
-        while (end < subject->operations.count &&
+    struct operation *items = evaluator->operations.items;
+    array_sort(&evaluator->operations, by_pair_then_time);
+    for (size_t first = 0, end = 0; first < evaluator->operations.count; first = end) {
+        while (end < evaluator->operations.count &&
                by_pair(items[first].message, items[end].message) == 0)
             end++;
         for (size_t i = first; i < end; i++)
@@ -165,41 +165,42 @@ static void count_pairs(struct subject *subject)
     }
 }
 
-bool subject_init(struct subject *subject, const struct rules *rules, const struct trace *trace,
-                  const struct messages *messages, int64_t from, int64_t to)
+bool evaluator_init(struct evaluator *evaluator, const struct rules *rules,
+                    const struct trace *trace, const struct messages *messages, int64_t from,
+                    int64_t to)
 {
     const struct run *run = trace_run(trace);
-    *subject =
-        (struct subject){rules, run, .texts = calloc(rules->texts.texts.count + 1, sizeof(double))};
-    if (!subject->texts)
+    *evaluator = (struct evaluator){rules, run,
+                                    .texts = calloc(rules->texts.texts.count + 1, sizeof(double))};
+    if (!evaluator->texts)
         return false;
     for (uint32_t i = 0; i <= rules->texts.texts.count; i++)
-        subject->texts[i] = text_value(run, names_text(&rules->texts, i), i);
+        evaluator->texts[i] = text_value(run, names_text(&rules->texts, i), i);
     for (size_t i = messages_first_after(messages, from); i < messages->list.count; i++) {
         const struct message *message = &messages->list.items[i];
         if (!message_is_complete(message) || message_end(message) < from ||
             message_end(message) > to)
             continue;
-        if (!array_push(&subject->operations, (struct operation){.message = message}))
+        if (!array_push(&evaluator->operations, (struct operation){.message = message}))
             return false;
     }
-    if (!delays_measure(subject->operations.items, subject->operations.count, trace))
+    if (!delays_measure(evaluator->operations.items, evaluator->operations.count, trace))
         return false;
-    for (size_t i = 0; i < subject->operations.count; i++) {
-        const struct operation *at = &subject->operations.items[i];
-        subject->globals[GLOBAL_COMMUNICATION_TIME] +=
+    for (size_t i = 0; i < evaluator->operations.count; i++) {
+        const struct operation *at = &evaluator->operations.items[i];
+        evaluator->globals[GLOBAL_COMMUNICATION_TIME] +=
             seconds(at->send.wait + at->send.transfer) +
             seconds(at->receive.wait + at->receive.transfer);
     }
-    count_pairs(subject);
-    subject->globals[GLOBAL_TIME] = seconds(to - from);
-    subject->globals[GLOBAL_MESSAGES] = (double)subject->operations.count;
-    subject->globals[GLOBAL_PROCESSES] = (double)run->nodes.count;
+    count_pairs(evaluator);
+    evaluator->globals[GLOBAL_TIME] = seconds(to - from);
+    evaluator->globals[GLOBAL_MESSAGES] = (double)evaluator->operations.count;
+    evaluator->globals[GLOBAL_PROCESSES] = (double)run->nodes.count;
     return true;
 }
 
-void subject_free(struct subject *subject)
+void evaluator_free(struct evaluator *evaluator)
 {
-    free(subject->operations.items);
-    free(subject->texts);
+    free(evaluator->operations.items);
+    free(evaluator->texts);
 }
