@@ -1,5 +1,6 @@
-/* Division, shifts, double words, bits, and the T414's help for floating point. */
-#include "sim/transputer/units.h"
+#include "sim/transputer/arithmetic.h"
+
+#include "sim/transputer/memory.h"
 
 #define INFINITY_BITS 0x7F800000U
 #define MOST_EXPONENT 255

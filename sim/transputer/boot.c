@@ -1,5 +1,8 @@
-/* Reset and Analyse, and what a transputer does until it is booted. */
-#include "sim/transputer/units.h"
+#include "sim/transputer/boot.h"
+
+#include "sim/transputer/links.h"
+#include "sim/transputer/memory.h"
+#include "sim/transputer/timers.h"
 
 void boot_hold(struct cpu *cpu)
 {
@@ -88,4 +91,30 @@ void boot_advance(struct cpu *cpu)
             store(cpu, word_of(boot->words), word_of(boot->words + 4));
         listen(cpu);
     }
+}
+
+/* The older parts take it for another instruction, by which programs tell them apart. */
+static void load_device(struct cpu *cpu)
+{
+    if (cpu->model.sets & VPMT_T_LATE)
+        push(&cpu->r, cpu->model.device);
+    else if (!(cpu->model.sets & VPMT_T_FLOAT))
+        cpu->r.a = cpu->r.c;
+}
+
+bool boot_operate(struct cpu *cpu, uint32_t operation)
+{
+    struct registers *r = &cpu->r;
+    /* clang-format off */
+    switch (operation) {
+    case VPMT_T_TESTPRANAL: push(r, cpu->boot.was_analysed); break;
+    case VPMT_T_LDMEMSTARTVAL: push(r, cpu->model.memory_start); break;
+    case VPMT_T_LDDEVID: load_device(cpu); break;
+    case VPMT_T_CLRJ0BREAK: break;
+    case VPMT_T_TESTJ0BREAK: push(r, false); break;
+    case VPMT_T_START: boot_hold(cpu), boot_release(cpu, false); break;
+    default: return false;
+    }
+    /* clang-format on */
+    return true;
 }

@@ -1,7 +1,8 @@
-/* Input, output and ALT. A channel is a word that holds the process that came first. */
-#include "sim/transputer/units.h"
+#include "sim/transputer/channels.h"
 
-#define ALT_WAITING_CYCLES 12 /* more than if a guard is ready */
+#include "sim/transputer/links.h"
+#include "sim/transputer/memory.h"
+#include "sim/transputer/scheduler.h"
 
 static uint32_t number_of(uint32_t address)
 {
@@ -90,7 +91,7 @@ static void disable(struct cpu *cpu)
     const bool has_input = cpu->r.b && is_ready(cpu, channel);
     if (cpu->r.b && (is_link(channel) || !has_input))
         set_guard(cpu, channel, false);
-    alt_select(cpu, has_input);
+    scheduler_select_guard(cpu, has_input);
 }
 
 static void reset_channel(struct cpu *cpu)
@@ -101,25 +102,6 @@ static void reset_channel(struct cpu *cpu)
     cpu->waiting -= cpu->r.a != NOT_PROCESS && cpu->waiting > 0;
     if (is_link(channel))
         links_abort(cpu, number_of(channel));
-}
-
-void alt_wait(struct cpu *cpu)
-{
-    const uint32_t state = slot(cpu->r.w, VPMT_T_SLOT_STATE);
-    store(cpu, cpu->r.w, NONE_SELECTED);
-    if (load(cpu, state) == VPMT_T_READY)
-        return;
-    store(cpu, state, VPMT_T_WAITING);
-    cpu->cycles += ALT_WAITING_CYCLES;
-    scheduler_block(cpu);
-}
-
-void alt_select(struct cpu *cpu, bool is_ready)
-{
-    const bool is_chosen = is_ready && load(cpu, cpu->r.w) == NONE_SELECTED;
-    if (is_chosen)
-        store(cpu, cpu->r.w, cpu->r.a);
-    set_result(&cpu->r, is_chosen);
 }
 
 static bool carry_out(struct cpu *cpu, uint32_t operation)
@@ -135,9 +117,9 @@ static bool carry_out(struct cpu *cpu, uint32_t operation)
     case VPMT_T_ALT: store(cpu, slot(r->w, VPMT_T_SLOT_STATE), VPMT_T_ENABLING); break;
     case VPMT_T_ENBC: enable(cpu); break;
     case VPMT_T_ENBS: if (r->a) scheduler_guard_ready(cpu, cpu_process(cpu)); break;
-    case VPMT_T_ALTWT: alt_wait(cpu); break;
+    case VPMT_T_ALTWT: scheduler_await_guard(cpu); break;
     case VPMT_T_DISC: disable(cpu); break;
-    case VPMT_T_DISS: alt_select(cpu, r->b); break;
+    case VPMT_T_DISS: scheduler_select_guard(cpu, r->b); break;
     case VPMT_T_ALTEND: r->i += load(cpu, r->w); break;
     default: return false;
     }

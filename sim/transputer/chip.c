@@ -1,8 +1,15 @@
 #include "sim/transputer/chip.h"
 
 #include "base/units.h"
+#include "sim/transputer/boot.h"
+#include "sim/transputer/channels.h"
+#include "sim/transputer/execute.h"
+#include "sim/transputer/links.h"
 #include "sim/transputer/observe.h"
-#include "sim/transputer/units.h"
+#include "sim/transputer/scheduler.h"
+#include "sim/transputer/timers.h"
+
+#include <string.h>
 
 /* A slice lasts until the engine's next event, within these bounds. The first is thus how late
  * a busy processor may hear of a transfer's end. */

@@ -1,5 +1,8 @@
-/* One transputer. It runs ahead of the engine for a slice of time, and waits for the engine before
- * it touches a link. For the files of this folder only. */
+/* The state of one transputer, which the files of this folder share. They call each other in one
+ * direction: chip, execute, then boot and channels, timers and links, scheduler, memory.
+ *
+ * A transputer runs ahead of the engine for a slice of time, and waits for the engine before it
+ * touches a link. */
 #ifndef SIM_TRANSPUTER_CPU_H
 #define SIM_TRANSPUTER_CPU_H
 

@@ -1,5 +1,12 @@
-/* The fetch loop, with the instructions that are common enough to want the registers at hand. */
-#include "sim/transputer/units.h"
+#include "sim/transputer/execute.h"
+
+#include "sim/transputer/arithmetic.h"
+#include "sim/transputer/boot.h"
+#include "sim/transputer/channels.h"
+#include "sim/transputer/fpu.h"
+#include "sim/transputer/memory.h"
+#include "sim/transputer/scheduler.h"
+#include "sim/transputer/timers.h"
 
 #define TAKEN_CJ_CYCLES 2
 #define LOOPING_LEND_CYCLES 5
@@ -30,10 +37,11 @@ static void refuse(struct cpu *cpu, uint32_t operation)
 static void operate(struct cpu *cpu, uint32_t operation)
 {
     if (operations[operation].set == VPMT_T_FLOAT)
-        (void)fpu_operate(cpu, operation);
+        fpu_operate(cpu, operation);
     else if (!arithmetic_operate(cpu, operation) && !channels_operate(cpu, operation) &&
-             !memory_operate(cpu, operation) && !scheduler_operate(cpu, operation))
-        (void)timers_operate(cpu, operation);
+             !memory_operate(cpu, operation) && !scheduler_operate(cpu, operation) &&
+             !timers_operate(cpu, operation))
+        (void)boot_operate(cpu, operation);
 }
 
 static inline uint32_t checked(struct cpu *cpu, int64_t result)

@@ -1,5 +1,6 @@
-/* The T800's floating-point unit, on the host's IEEE arithmetic. */
-#include "sim/transputer/units.h"
+#include "sim/transputer/fpu.h"
+
+#include "sim/transputer/memory.h"
 
 #include <fenv.h>
 #include <math.h>
@@ -226,14 +227,14 @@ static void load_integer(struct cpu *cpu, bool is_signed)
     push_real(&cpu->flags, is_signed ? (double)(int32_t)word : (double)word, true);
 }
 
-bool fpu_operate(struct cpu *cpu, uint32_t operation)
+void fpu_operate(struct cpu *cpu, uint32_t operation)
 {
     struct flags *fpu = &cpu->flags;
     struct registers *r = &cpu->r;
     const struct real top = fpu->fa;
     /* clang-format off */
     switch (operation) {
-    case VPMT_T_FPENTRY: fpu->rounding = enter(cpu, pop(r)); return true;
+    case VPMT_T_FPENTRY: fpu->rounding = enter(cpu, pop(r)); return;
     case VPMT_T_FPLDNLSN: load_real(cpu, false); break;
     case VPMT_T_FPLDNLDB: load_real(cpu, true); break;
     case VPMT_T_FPLDNLSNI: set_result(r, r->a + 4 * r->b), load_real(cpu, false); break;
@@ -267,9 +268,8 @@ bool fpu_operate(struct cpu *cpu, uint32_t operation)
     case VPMT_T_FPREV: fpu->fa = fpu->fb, fpu->fb = top; break;
     case VPMT_T_FPCHKERR: cpu_check(cpu, fpu->fp_error, "a floating-point error"); break;
     case VPMT_T_FPTESTERR: push(r, !fpu->fp_error), fpu->fp_error = false; break;
-    default: return false;
+    default: return;
     }
     /* clang-format on */
     fpu->rounding = FE_TONEAREST;
-    return true;
 }

@@ -1,5 +1,7 @@
-/* The link engines, which move bytes between memory and the wires while the processor runs. */
-#include "sim/transputer/units.h"
+#include "sim/transputer/links.h"
+
+#include "sim/transputer/memory.h"
+#include "sim/transputer/scheduler.h"
 
 static struct link *wire_of(const struct cpu *cpu, uint32_t channel)
 {

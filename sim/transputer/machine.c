@@ -3,12 +3,14 @@
 #include "base/units.h"
 #include "sim/fate.h"
 #include "sim/port.h"
+#include "sim/transputer/boot.h"
 #include "sim/transputer/chip.h"
 #include "sim/transputer/observe.h"
 #include "sim/transputer/subsystem.h"
-#include "sim/transputer/units.h"
+#include "sim/transputer/timers.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define HOST_LINK_SPEED 20000000
 #define QUIET_CHECK_NS (5 * NS_PER_MS)

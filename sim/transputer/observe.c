@@ -1,6 +1,8 @@
 #include "sim/transputer/observe.h"
 
-#include "sim/transputer/units.h"
+#include "sim/transputer/links.h"
+#include "sim/transputer/memory.h"
+#include "sim/transputer/timers.h"
 
 static vpmt_monitor *monitor_now(struct cpu *cpu)
 {

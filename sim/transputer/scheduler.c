@@ -1,10 +1,11 @@
-/* The two queues of processes, interrupts, and the instructions that control the processor. */
-#include "sim/transputer/units.h"
+#include "sim/transputer/scheduler.h"
 
 #include "base/units.h"
+#include "sim/transputer/memory.h"
 
 #define TIMESLICE_NS (1024 * NS_PER_US)
 #define INTERRUPT_CYCLES 19
+#define ALT_WAITING_CYCLES 12 /* more than if a guard is ready */
 #define SAVED_WORDS 5
 #define STATUS_ERROR SIGN_BIT
 #define STATUS_HALTS_ON_ERROR 0x80U
@@ -141,6 +142,25 @@ void scheduler_guard_ready(struct cpu *cpu, uint32_t process)
         scheduler_wake(cpu, process);
 }
 
+void scheduler_await_guard(struct cpu *cpu)
+{
+    const uint32_t state = slot(cpu->r.w, VPMT_T_SLOT_STATE);
+    store(cpu, cpu->r.w, NONE_SELECTED);
+    if (load(cpu, state) == VPMT_T_READY)
+        return;
+    store(cpu, state, VPMT_T_WAITING);
+    cpu->cycles += ALT_WAITING_CYCLES;
+    scheduler_block(cpu);
+}
+
+void scheduler_select_guard(struct cpu *cpu, bool is_ready)
+{
+    const bool is_chosen = is_ready && load(cpu, cpu->r.w) == NONE_SELECTED;
+    if (is_chosen)
+        store(cpu, cpu->r.w, cpu->r.a);
+    set_result(&cpu->r, is_chosen);
+}
+
 /* The last of a PAR's processes goes on as the one that started them. */
 static void end_process(struct cpu *cpu)
 {
@@ -159,15 +179,6 @@ static void save_queue(struct cpu *cpu, enum priority priority)
     const uint32_t address = pop(&cpu->r);
     store(cpu, address, cpu->front[priority]);
     store(cpu, address + 4, cpu->back[priority]);
-}
-
-/* The older parts take it for another instruction, by which programs tell them apart. */
-static void load_device(struct cpu *cpu)
-{
-    if (cpu->model.sets & VPMT_T_LATE)
-        push(&cpu->r, cpu->model.device);
-    else if (!(cpu->model.sets & VPMT_T_FLOAT))
-        cpu->r.a = cpu->r.c;
 }
 
 bool scheduler_operate(struct cpu *cpu, uint32_t operation)
@@ -196,12 +207,6 @@ bool scheduler_operate(struct cpu *cpu, uint32_t operation)
     case VPMT_T_SETHALTERR: flags->halts_on_error = true; break;
     case VPMT_T_CLRHALTERR: flags->halts_on_error = false; break;
     case VPMT_T_TESTHALTERR: push(r, flags->halts_on_error); break;
-    case VPMT_T_TESTPRANAL: push(r, cpu->boot.was_analysed); break;
-    case VPMT_T_LDMEMSTARTVAL: push(r, cpu->model.memory_start); break;
-    case VPMT_T_LDDEVID: load_device(cpu); break;
-    case VPMT_T_CLRJ0BREAK: break;
-    case VPMT_T_TESTJ0BREAK: push(r, false); break;
-    case VPMT_T_START: boot_hold(cpu), boot_release(cpu, false); break;
     default: return false;
     }
     /* clang-format on */

@@ -1,6 +1,6 @@
 #include "sim/transputer/subsystem.h"
 
-#include "sim/transputer/units.h"
+#include "sim/transputer/boot.h"
 
 void subsystem_drive(struct subsystem *subsystem, bool is_reset, bool is_analysed)
 {

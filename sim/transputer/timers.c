@@ -1,5 +1,7 @@
-/* The two clocks, and the queues of processes that wait for them, which are sorted by time. */
-#include "sim/transputer/units.h"
+#include "sim/transputer/timers.h"
+
+#include "sim/transputer/memory.h"
+#include "sim/transputer/scheduler.h"
 
 #define LOW_TICK_BITS 6
 #define QUEUEING_CYCLES 26 /* more than if the time has passed */
@@ -117,7 +119,7 @@ static void wait_for_guards(struct cpu *cpu)
         store(cpu, w, NONE_SELECTED);
         wait_until_after(cpu, time_of(cpu, w));
     } else {
-        alt_wait(cpu);
+        scheduler_await_guard(cpu);
     }
 }
 
@@ -132,8 +134,8 @@ static void disable(struct cpu *cpu)
         cpu->timer_due = 0;
         cpu->deadline = 0;
     }
-    alt_select(cpu, next == VPMT_T_TIME_SET && cpu->r.b &&
-                        is_after(read_clock(cpu, cpu->priority), cpu->r.c));
+    scheduler_select_guard(cpu, next == VPMT_T_TIME_SET && cpu->r.b &&
+                                    is_after(read_clock(cpu, cpu->priority), cpu->r.c));
 }
 
 static void start_clocks(struct cpu *cpu, uint32_t time)
