@@ -3,13 +3,11 @@
 #define BASE_NAMES_H
 
 #include "base/array.h"
-
-#include <stdint.h>
+#include "base/hash.h"
 
 struct names {
     ARRAY(char *) texts;
-    uint32_t *slots;
-    size_t slot_count;
+    struct hash_table index;
     bool failed; /* memory ran out; it sticks */
 };
 

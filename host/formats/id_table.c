@@ -1,57 +1,34 @@
 #include "host/formats/id_table.h"
 
-#include "base/random.h"
-
 #include <stdlib.h>
 
-struct id_slot {
-    uint64_t id;
-    uint32_t number;
-    bool is_used;
-};
-
-static struct id_slot *slot_for(const struct id_table *table, uint64_t id)
+static struct id_entry *find(const struct id_table *table, uint64_t id)
 {
-    uint64_t seed = id;
-    for (size_t i = (size_t)random_next(&seed);; i++) {
-        struct id_slot *slot = &table->slots[i & (table->capacity - 1)];
-        if (!slot->is_used || slot->id == id)
-            return slot;
-    }
-}
-
-static bool grow(struct id_table *table)
-{
-    struct id_table larger = {NULL, table->count, table->capacity ? 2 * table->capacity : 8};
-    larger.slots = calloc(larger.capacity, sizeof *larger.slots);
-    if (!larger.slots)
-        return false;
-    for (size_t i = 0; i < table->capacity; i++)
-        if (table->slots[i].is_used)
-            *slot_for(&larger, table->slots[i].id) = table->slots[i];
-    free(table->slots);
-    *table = larger;
-    return true;
+    struct hash_search search = {.hash = hash_of_number(id)};
+    for (uint32_t number; (number = hash_next(&table->index, &search));)
+        if (table->entries.items[number - 1].id == id)
+            return &table->entries.items[number - 1];
+    return NULL;
 }
 
 bool id_table_set(struct id_table *table, uint64_t id, uint32_t number)
 {
-    if (2 * table->count >= table->capacity && !grow(table))
-        return false;
-    struct id_slot *slot = slot_for(table, id);
-    table->count += !slot->is_used;
-    *slot = (struct id_slot){id, number, true};
-    return true;
+    struct id_entry *entry = find(table, id);
+    if (entry)
+        entry->number = number;
+    return entry || (array_reserve(&table->entries, table->entries.count + 1) &&
+                     hash_add(&table->index, hash_of_number(id)) &&
+                     array_push(&table->entries, (struct id_entry){id, number}));
 }
 
 uint32_t id_table_get(const struct id_table *table, uint64_t id)
 {
-    const struct id_slot *slot = table->capacity ? slot_for(table, id) : NULL;
-    return slot && slot->is_used ? slot->number : ID_ABSENT;
+    const struct id_entry *entry = find(table, id);
+    return entry ? entry->number : ID_ABSENT;
 }
 
 void id_table_free(struct id_table *table)
 {
-    free(table->slots);
-    *table = (struct id_table){0};
+    free(table->entries.items);
+    hash_free(&table->index);
 }

@@ -2,22 +2,24 @@
 #ifndef HOST_FORMATS_ID_TABLE_H
 #define HOST_FORMATS_ID_TABLE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/array.h"
+#include "base/hash.h"
 
 #define ID_ABSENT UINT32_MAX
 
+struct id_entry {
+    uint64_t id;
+    uint32_t number;
+};
+
 struct id_table {
-    struct id_slot *slots;
-    size_t count, capacity;
+    ARRAY(struct id_entry) entries;
+    struct hash_table index;
 };
 
 /* Replaces what the id had. False if memory runs out. */
 bool id_table_set(struct id_table *table, uint64_t id, uint32_t number);
 uint32_t id_table_get(const struct id_table *table, uint64_t id);
-
-/* Leaves it empty and usable. */
 void id_table_free(struct id_table *table);
 
 #endif

@@ -1,6 +1,5 @@
 #include "netdesc/layout/crowd.h"
 
-#include "base/random.h"
 #include "netdesc/layout/positions.h"
 
 #include <math.h>
@@ -11,66 +10,42 @@
 
 enum { FURTHEST_BESIDE = 2 };
 
-static size_t first_slot(const struct crowd *crowd, struct net_position position, int right,
-                         int down)
+static uint32_t hash_of_square(struct net_position position, int right, int down)
 {
-    uint64_t square = (uint64_t)((int64_t)floorf(position.x) + right) * 0x100000001U +
-                      (uint64_t)((int64_t)floorf(position.y) + down) * 0x10001U;
-    return (size_t)random_next(&square) & (crowd->slot_count - 1);
+    return hash_of_number(((uint64_t)((int64_t)floorf(position.x) + right) << 32) +
+                          (uint64_t)((int64_t)floorf(position.y) + down));
 }
 
-static bool is_within(struct net_position a, struct net_position b, float distance)
+static bool is_near_any(const struct crowd *crowd, uint32_t square, struct net_position position,
+                        float distance)
 {
-    const struct net_position gap = positions_difference(a, b);
-    return gap.x * gap.x + gap.y * gap.y < distance * distance;
+    struct hash_search search = {.hash = square};
+    for (uint32_t number; (number = hash_next(&crowd->squares, &search));) {
+        const struct net_position gap =
+            positions_difference(crowd->taken.items[number - 1], position);
+        if (gap.x * gap.x + gap.y * gap.y < distance * distance)
+            return true;
+    }
+    return false;
 }
 
-/* A heap of nodes in one position is kept as one, or each would have to pass all the others. */
-static void insert(struct crowd *crowd, struct net_position position)
-{
-    size_t slot = first_slot(crowd, position, 0, 0);
-    for (; !isnan(crowd->slots[slot].x); slot = (slot + 1) & (crowd->slot_count - 1))
-        if (is_within(crowd->slots[slot], position, SAME_PLACE))
-            return;
-    crowd->slots[slot] = position;
-    crowd->count++;
-}
-
-static bool grow(struct crowd *crowd)
-{
-    const struct crowd old = *crowd;
-    const size_t slot_count = MAX(16, 2 * old.slot_count);
-    struct net_position *slots = calloc(slot_count, sizeof *slots);
-    if (!slots)
-        return false;
-    for (size_t i = 0; i < slot_count; i++)
-        slots[i].x = NAN;
-    *crowd = (struct crowd){slots, 0, slot_count, old.least, old.most};
-    for (size_t i = 0; i < old.slot_count; i++)
-        if (!isnan(old.slots[i].x))
-            insert(crowd, old.slots[i]);
-    free(old.slots);
-    return true;
-}
-
+/* Nodes in one position are kept as one, or a pile of them would take quadratic time. */
 bool crowd_add(struct crowd *crowd, struct net_position position)
 {
-    if (2 * crowd->count >= crowd->slot_count && !grow(crowd))
-        return false;
-    crowd->least = crowd->count ? positions_nearest(crowd->least, position) : position;
-    crowd->most = crowd->count ? positions_furthest(crowd->most, position) : position;
-    insert(crowd, position);
-    return true;
+    const uint32_t square = hash_of_square(position, 0, 0);
+    crowd->least = crowd->taken.count ? positions_nearest(crowd->least, position) : position;
+    crowd->most = crowd->taken.count ? positions_furthest(crowd->most, position) : position;
+    return is_near_any(crowd, square, position, SAME_PLACE) ||
+           (array_push(&crowd->taken, position) && hash_add(&crowd->squares, square));
 }
 
 bool crowd_has_room(const struct crowd *crowd, struct net_position position)
 {
     static const int steps[] = {0, -1, 1};
-    for (int i = 0; i < 9 && crowd->count > 0; i++)
-        for (size_t slot = first_slot(crowd, position, steps[i % 3], steps[i / 3]);
-             !isnan(crowd->slots[slot].x); slot = (slot + 1) & (crowd->slot_count - 1))
-            if (is_within(crowd->slots[slot], position, ROOM))
-                return false;
+    for (int i = 0; i < 9 && crowd->taken.count > 0; i++)
+        if (is_near_any(crowd, hash_of_square(position, steps[i % 3], steps[i / 3]), position,
+                        ROOM))
+            return false;
     return true;
 }
 
@@ -125,6 +100,6 @@ struct net_position crowd_find_room(const struct crowd *crowd, struct net_positi
 
 void crowd_free(struct crowd *crowd)
 {
-    free(crowd->slots);
-    *crowd = (struct crowd){0};
+    free(crowd->taken.items);
+    hash_free(&crowd->squares);
 }

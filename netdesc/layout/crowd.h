@@ -5,8 +5,8 @@
 #include "netdesc/net.h"
 
 struct crowd {
-    struct net_position *slots; /* hashed by the unit square; NaN if free */
-    size_t count, slot_count;
+    ARRAY(struct net_position) taken;
+    struct hash_table squares; /* by the unit square that each lies in */
     struct net_position least, most;
 };
 

@@ -17,45 +17,26 @@
 #define LARGEST_FILE (256U << 20)
 #define BLANKS " \t"
 
-static struct label *slot_for(const struct labels *labels, uint64_t list, uint64_t number)
-{
-    for (size_t i = (number + (list << 40)) * 0x9E3779B97F4A7C15U >> 36;; i++) {
-        struct label *slot = &labels->slots[i & (labels->slot_count - 1)];
-        if (!slot->list || (slot->list == list && slot->number == number))
-            return slot;
-    }
-}
-
-static bool grow(struct labels *labels)
-{
-    struct labels grown = {.slot_count = MAX(256, 2 * labels->slot_count)};
-    grown.slots = calloc(grown.slot_count, sizeof *grown.slots);
-    if (!grown.slots)
-        return false;
-    for (size_t i = 0; i < labels->slot_count; i++)
-        if (labels->slots[i].list)
-            *slot_for(&grown, labels->slots[i].list, labels->slots[i].number) = labels->slots[i];
-    free(labels->slots);
-    labels->slots = grown.slots;
-    labels->slot_count = grown.slot_count;
-    return true;
-}
-
 struct label *labels_at(struct labels *labels, uint64_t list, uint64_t number)
 {
-    const bool has_room = 2 * labels->count < labels->slot_count || grow(labels);
-    struct label *label = has_room ? slot_for(labels, list, number) : &labels->spare;
-    labels->failed |= !has_room;
-    if (!has_room || !label->list) {
-        *label = (struct label){list, number, "", .colour = NET_NONE};
-        labels->count++;
+    struct hash_search search = {.hash = hash_of_number(number + (list << 40))};
+    for (uint32_t found; (found = hash_next(&labels->index, &search));) {
+        struct label *label = &labels->all.items[found - 1];
+        if (label->list == list && label->number == number)
+            return label;
     }
+    const bool has_room =
+        array_reserve(&labels->all, labels->all.count + 1) && hash_add(&labels->index, search.hash);
+    struct label *label = has_room ? &labels->all.items[labels->all.count++] : &labels->spare;
+    *label = (struct label){list, number, "", .colour = NET_NONE};
+    labels->failed |= !has_room;
     return label;
 }
 
 void labels_free(struct labels *labels)
 {
-    free(labels->slots);
+    free(labels->all.items);
+    hash_free(&labels->index);
     names_free(&labels->texts);
 }
 

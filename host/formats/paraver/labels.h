@@ -18,8 +18,8 @@ struct label {
 };
 
 struct labels {
-    struct label *slots;
-    size_t count, slot_count;
+    ARRAY(struct label) all;
+    struct hash_table index;
     struct names texts;
     struct label spare;
     bool failed; /* memory ran out; it sticks */

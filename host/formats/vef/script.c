@@ -204,8 +204,8 @@ static bool record(struct parser *parser)
 
 static bool lacks_records(const struct parser *parser)
 {
-    return (int64_t)parser->script->messages.count < parser->message_count ||
-           (int64_t)parser->script->parts.count < parser->collective_count;
+    return (int64_t)parser->script->messages.entries.count < parser->message_count ||
+           (int64_t)parser->script->parts.entries.count < parser->collective_count;
 }
 
 /* A last line with no end is left out if the file seems cut, since its last number may be. */
@@ -252,9 +252,9 @@ bool vef_script_read(struct script *script, const char *path, struct draft *draf
                    "collective records. What would have followed shows as unknown",
                    path, parser.line, format_count(parser.message_count).text,
                    format_count(parser.collective_count).text);
-    else if (ok && (int64_t)script->messages.count > parser.message_count)
+    else if (ok && (int64_t)script->messages.entries.count > parser.message_count)
         draft_note(draft, "%s has %zu messages, more than its header announces; all are replayed",
-                   path, script->messages.count);
+                   path, script->messages.entries.count);
     id_table_free(&parser.teams);
     id_table_free(&parser.memberships);
     id_table_free(&parser.meetings);
