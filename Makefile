@@ -20,7 +20,7 @@ SDL_SOURCES := $(filter host/view/sdl/% %/vpmt-view.c,$(SOURCES))
 LIBRARY := $(BUILD)/libvpmt.a
 OTF2_CFLAGS := $(patsubst -I%,-isystem %,$(call package,--cflags 'otf2 >= 3'))
 OTF2_LIBS := $(call package,--libs 'otf2 >= 3')
-OTF2_UNUSED := $(patsubst %,host/formats/otf2/%.c,$(if $(OTF2_LIBS),absent,archive definitions events))
+OTF2_UNUSED := $(patsubst %,host/formats/import/otf2/%.c,$(if $(OTF2_LIBS),no_libotf2,archive definitions events))
 LIBRARY_SOURCES := $(filter-out $(MAINS) $(SDL_SOURCES) $(OTF2_UNUSED),$(SOURCES))
 
 SDL_PACKAGES := sdl2 SDL2_ttf fontconfig libpng

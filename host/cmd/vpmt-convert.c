@@ -1,8 +1,8 @@
 #include "base/command.h"
 #include "base/units.h"
 #include "host/formats/cut.h"
-#include "host/formats/formats.h"
-#include "host/formats/save.h"
+#include "host/formats/export.h"
+#include "host/formats/import.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -6,7 +6,7 @@
 #include "host/analysis/diagnosis.h"
 #include "host/analysis/messages/matrix.h"
 #include "host/analysis/time/efficiency.h"
-#include "host/formats/formats.h"
+#include "host/formats/import.h"
 #include "host/report/prose.h"
 
 #include <stdio.h>

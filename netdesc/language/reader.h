@@ -5,7 +5,7 @@
 #include "base/any_case.h"
 #include "netdesc/language/expression.h"
 #include "netdesc/options.h"
-#include "netdesc/pool.h"
+#include "netdesc/settings_pool.h"
 
 struct source_position {
     const struct source *source; /* NULL for none */

@@ -1,7 +1,7 @@
 /*  shape = ("mesh" | "torus") name expression "x" expression keys
  *        | ("ring" | "pipe" | "tree" | "hypercube") name expression keys  */
 #include "netdesc/language/reader.h"
-#include "netdesc/layout/crowd.h"
+#include "netdesc/layout/occupancy.h"
 #include "netdesc/layout/positions.h"
 
 #include <inttypes.h>

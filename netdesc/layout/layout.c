@@ -2,8 +2,8 @@
  * is wired to, or is drawn by itself and set down next to the rest. */
 #include "netdesc/layout/layout.h"
 
-#include "netdesc/layout/crowd.h"
 #include "netdesc/layout/drawing.h"
+#include "netdesc/layout/occupancy.h"
 #include "netdesc/layout/positions.h"
 
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "tests/fuzz/nodes.h"
 #include "tests/fuzz/steps.h"
 
-#include "host/formats/formats.h"
+#include "host/formats/import.h"
 #include "host/trace/file/writer.h"
 
 enum { RAW = 0xF0 };

@@ -1,7 +1,7 @@
 #include "tests/fuzz/steps.h"
 
 #include "host/formats/cut.h"
-#include "host/formats/writers.h"
+#include "host/formats/export/writer.h"
 #include "host/report/print.h"
 
 enum { MOST_QUERIED = 16, MOST_REPORTED = 200 };

@@ -1,7 +1,7 @@
 #include "host/view/app/browse.h"
 
 #include "base/file.h"
-#include "host/formats/formats.h"
+#include "host/formats/import.h"
 #include "host/view/widgets/prompt.h"
 
 #include <dirent.h>

@@ -2,7 +2,7 @@
 #ifndef HOST_VIEW_APP_OPEN_RUN_H
 #define HOST_VIEW_APP_OPEN_RUN_H
 
-#include "host/formats/formats.h"
+#include "host/formats/import.h"
 #include "host/view/view.h"
 
 #include <sys/stat.h>

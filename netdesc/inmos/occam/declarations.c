@@ -2,7 +2,7 @@
  *             | [ VAL ] [ type ] name IS expression ":"
  * Any other kind is the software's, and only hides the names that it declares. */
 #include "base/file.h"
-#include "netdesc/inmos/occam/machine.h"
+#include "netdesc/inmos/occam/interpreter.h"
 
 #include <stdio.h>
 #include <strings.h>

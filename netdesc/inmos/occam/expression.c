@@ -3,7 +3,7 @@
  * operand    = (name | literal | "(" expression ")" | table | segment) { "[" expression "]" }
  * No operator comes before another, so brackets must say what is meant. */
 #include "base/text.h"
-#include "netdesc/inmos/occam/machine.h"
+#include "netdesc/inmos/occam/interpreter.h"
 
 #include <ctype.h>
 #include <errno.h>

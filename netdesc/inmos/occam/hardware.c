@@ -2,7 +2,7 @@
  * CONNECT edge TO edge [ WITH arc ]
  * MAP element { "," element } ONTO element [ PRI expression ] */
 #include "base/text.h"
-#include "netdesc/inmos/occam/machine.h"
+#include "netdesc/inmos/occam/interpreter.h"
 
 /* All but the first two leave the network as it is. */
 static const char *const attributes[] = {

@@ -1,8 +1,8 @@
 /* From what the machine found to the model of a network. */
 #include "netdesc/inmos/monitors.h"
-#include "netdesc/inmos/occam/machine.h"
+#include "netdesc/inmos/occam/interpreter.h"
 #include "netdesc/inmos/occam/occam.h"
-#include "netdesc/pool.h"
+#include "netdesc/settings_pool.h"
 
 #include <stdlib.h>
 

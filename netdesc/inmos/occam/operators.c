@@ -1,5 +1,5 @@
 /* occam's arithmetic. + - * and / may not overflow their type; PLUS, MINUS and TIMES wrap. */
-#include "netdesc/inmos/occam/machine.h"
+#include "netdesc/inmos/occam/interpreter.h"
 
 enum operation {
     ADD,

@@ -5,7 +5,7 @@
 
 #include "netdesc/inmos/monitors.h"
 #include "netdesc/inmos/occam/edits.h"
-#include "netdesc/inmos/occam/machine.h"
+#include "netdesc/inmos/occam/interpreter.h"
 
 struct occam_rewrite {
     struct machine machine;

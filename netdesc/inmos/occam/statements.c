@@ -2,7 +2,7 @@
  * statement = { declaration } (DO [ replicator ] block | IF [ replicator ] choices | SET ... | ...)
  * choice    = { declaration } (expression block | IF [ replicator ] choices)
  * A block is the lines that are indented under one. */
-#include "netdesc/inmos/occam/machine.h"
+#include "netdesc/inmos/occam/interpreter.h"
 
 /* `is_chosen` is NULL in a block of statements. Among choices, it tells when one has been taken. */
 static bool run_block(struct machine *machine, size_t parent, bool *is_chosen);

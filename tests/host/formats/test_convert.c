@@ -3,8 +3,8 @@
 #include "base/random.h"
 #include "host/formats/cut.h"
 #include "host/formats/export.h"
-#include "host/formats/formats.h"
-#include "host/formats/save.h"
+#include "host/formats/export/shared.h"
+#include "host/formats/import.h"
 #include "host/trace/messages.h"
 #include "tests/support/random_trace.h"
 

@@ -1,0 +1,25 @@
+/* From the sparse ids in a file to small numbers of our own. It starts as zeros. */
+#ifndef BASE_ID_MAP_H
+#define BASE_ID_MAP_H
+
+#include "base/array.h"
+#include "base/hash.h"
+
+#define ID_ABSENT UINT32_MAX
+
+struct id_entry {
+    uint64_t id;
+    uint32_t number;
+};
+
+struct id_table {
+    ARRAY(struct id_entry) entries;
+    struct hash_table index;
+};
+
+/* Replaces what the id had. False if memory runs out. */
+bool id_table_set(struct id_table *table, uint64_t id, uint32_t number);
+uint32_t id_table_get(const struct id_table *table, uint64_t id);
+void id_table_free(struct id_table *table);
+
+#endif

@@ -1,0 +1,10 @@
+/* A .prv that another tool recorded cannot be made again, so a conversion does not replace it. */
+#ifndef HOST_FORMATS_EXPORT_PARAVER_BACKUP_H
+#define HOST_FORMATS_EXPORT_PARAVER_BACKUP_H
+
+#include "base/error.h"
+
+/* If the path holds one, renames it with its .pcf and .row, as in app.1.prv, and warns. */
+bool paraver_keep_foreign(const char *path, const struct warnings *warnings, struct error *error);
+
+#endif

@@ -1,0 +1,35 @@
+/* A trace's events in Paraver's terms: typed values in order of time, and complete messages. */
+#ifndef HOST_FORMATS_EXPORT_PARAVER_PLAN_H
+#define HOST_FORMATS_EXPORT_PARAVER_PLAN_H
+
+#include "host/trace/messages.h"
+
+struct point {
+    int64_t time, value;
+    size_t order;
+    uint32_t node, type;
+};
+
+/* The values of TYPE_LINKS are the links' bits, and these. */
+enum { LINKS_UNKNOWN = 1 << TRACK_LANES, LINKS_OVERVIEW };
+
+struct prv_plan {
+    const struct trace *trace;
+    ARRAY(struct point) points;
+    struct messages messages; /* in order of the send's end */
+    struct names phases;      /* a name's number is its value */
+    struct names marks;
+    struct names counters; /* a name's number leads to its type */
+    uint32_t phase_lanes;
+    size_t lone_calls; /* which became marks */
+};
+
+/* Call prv_plan_free() whatever the result. */
+bool prv_plan_make(struct prv_plan *plan, const struct trace *trace, struct error *error);
+void prv_plan_free(struct prv_plan *plan);
+
+/* The .prv's text. Counts the overview states. */
+bool prv_plan_write_records(const struct prv_plan *plan, FILE *stream, size_t *overviews,
+                            struct error *error);
+
+#endif

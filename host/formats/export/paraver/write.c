@@ -1,0 +1,204 @@
+/* A .prv with its .pcf and .row. None replaces an old file until all three are written. */
+#include "host/formats/export/writer.h"
+
+#include "base/file.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "host/formats/export/paraver/backup.h"
+#include "host/formats/export/paraver/plan.h"
+#include "host/formats/export/shared.h"
+#include "host/formats/import/paraver/paraver.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { FILE_PCF, FILE_ROW, FILE_PRV, FILE_COUNT };
+
+static const struct {
+    uint32_t number, colour;
+    const char *name;
+} plain_states[] = {
+    {STATE_IDLE, 0x75C3FF, "Idle"},
+    {STATE_RUNNING, 0x0000FF, "Running"},
+    {STATE_UNKNOWN, 0x808080, "Unknown: no record"},
+    {STATE_OVERVIEW, 0x9070C0, "Overview: partly running, see event 77000002"},
+};
+
+static void put_label(FILE *stream, uint64_t number, const char *text)
+{
+    fprintf(stream, "%" PRIu64 "    ", number);
+    text_print(stream, text);
+    fputc('\n', stream);
+}
+
+static void put_colour(FILE *stream, size_t state, uint32_t colour)
+{
+    if (colour != NET_NONE)
+        fprintf(stream, "%zu    {%u,%u,%u}\n", state, colour >> 16 & 0xFF, colour >> 8 & 0xFF,
+                colour & 0xFF);
+}
+
+static void put_type(FILE *stream, uint64_t type, const char *name)
+{
+    fputs("\n\nEVENT_TYPE\n0    ", stream);
+    put_label(stream, type, name);
+}
+
+static void put_values(FILE *stream, const struct names *names)
+{
+    fputs("VALUES\n0    End\n", stream);
+    for (size_t i = 0; i < names->texts.count; i++)
+        put_label(stream, i + 1, names->texts.items[i]);
+}
+
+static void put_states(const struct run *run, FILE *stream)
+{
+    fputs("STATES\n", stream);
+    for (size_t i = 0; i < COUNT_OF(plain_states); i++)
+        put_label(stream, plain_states[i].number, plain_states[i].name);
+    for (size_t i = 0; i < run->states.count; i++)
+        put_label(stream, STATE_FIRST_NAMED + i, run->states.items[i].name);
+    fputs("\n\nSTATES_COLOR\n", stream);
+    for (size_t i = 0; i < COUNT_OF(plain_states); i++)
+        put_colour(stream, plain_states[i].number, plain_states[i].colour);
+    for (size_t i = 0; i < run->states.count; i++)
+        put_colour(stream, STATE_FIRST_NAMED + i, run->states.items[i].colour);
+    put_type(stream, TYPE_RUNNING_IN, "Running in");
+    fputs("VALUES\n0    Running\n", stream);
+    for (size_t i = 0; i < run->states.count; i++)
+        if (run->states.items[i].is_running)
+            put_label(stream, STATE_FIRST_NAMED + i, run->states.items[i].name);
+    put_type(stream, TYPE_OVERVIEW_BUSY, "Running time in this overview state (ns)");
+}
+
+static void put_pcf(const struct prv_plan *plan, FILE *stream)
+{
+    const struct run *run = trace_run(plan->trace);
+    fprintf(stream,
+            "DEFAULT_OPTIONS\n\nLEVEL               THREAD\nUNITS               NANOSEC\n\n\n"
+            "DEFAULT_SEMANTIC\n\nTHREAD_FUNC         State As Is\n\n\n");
+    put_states(run, stream);
+    put_type(stream, TYPE_LINKS, "Links waiting or in use");
+    fputs("VALUES\n", stream);
+    struct span_name room;
+    for (uint32_t bits = 0; bits < LINKS_UNKNOWN; bits++)
+        put_label(stream, bits, export_span_name(run, TRACK_LINKS, bits, &room));
+    put_label(stream, LINKS_UNKNOWN, "links unknown");
+    put_label(stream, LINKS_OVERVIEW, "links in overview");
+    put_type(stream, TYPE_MARK, "Mark");
+    put_values(stream, &plan->marks);
+    put_type(stream, TYPE_FIRST_PHASE, "Phase");
+    for (uint32_t lane = 1; lane < plan->phase_lanes; lane++)
+        fprintf(stream, "0    %u    Phase, level %u\n", TYPE_FIRST_PHASE + lane, lane + 1);
+    put_values(stream, &plan->phases);
+    for (size_t i = 0; i < plan->counters.texts.count; i++)
+        put_type(stream, TYPE_FIRST_COUNTER + i + 1, plan->counters.texts.items[i]);
+    fputc('\n', stream);
+}
+
+static void put_row(const struct run *run, FILE *stream)
+{
+    static const char *const levels[] = {"TASK", "THREAD"};
+    for (size_t level = 0; level < COUNT_OF(levels); level++) {
+        fprintf(stream, "%sLEVEL %s SIZE %zu\n", level ? "\n" : "", levels[level],
+                run->nodes.count);
+        for (size_t i = 0; i < run->nodes.count; i++) {
+            text_print(stream, run->nodes.items[i].name);
+            fputc('\n', stream);
+        }
+    }
+}
+
+static ssize_t write_compressed(void *file, const char *data, size_t size)
+{
+    return (ssize_t)gzfwrite(data, 1, size, file);
+}
+
+static bool put_compressed(const struct prv_plan *plan, const struct output *output,
+                           size_t *overviews, struct error *error)
+{
+    const int descriptor = dup(fileno(output->stream));
+    gzFile file = gzdopen(descriptor, "wb3");
+    FILE *stream =
+        file ? fopencookie(file, "w", (cookie_io_functions_t){.write = write_compressed}) : NULL;
+    const bool ok = stream && prv_plan_write_records(plan, stream, overviews, error);
+    bool is_written = stream && !ferror(stream);
+    is_written &= stream && fclose(stream) == 0;
+    is_written &= (file ? gzclose(file) : close(descriptor)) == 0;
+    return is_written ? ok : fail_errno(error, "cannot write %s", output->path);
+}
+
+static bool put_all(const struct prv_plan *plan, const struct destination *destination,
+                    struct output *outputs, struct error *error)
+{
+    size_t overviews = 0;
+    put_pcf(plan, outputs[FILE_PCF].stream);
+    put_row(trace_run(plan->trace), outputs[FILE_ROW].stream);
+    bool ok = path_has_extension(destination->path, ".gz")
+                  ? put_compressed(plan, &outputs[FILE_PRV], &overviews, error)
+                  : prv_plan_write_records(plan, outputs[FILE_PRV].stream, &overviews, error);
+    for (size_t i = 0; ok && i < FILE_COUNT; i++)
+        ok = output_flush(&outputs[i], error);
+    ok = ok && mapping_check_all(error) &&
+         paraver_keep_foreign(destination->path, destination->warnings, error);
+    for (size_t i = 0; ok && i < FILE_COUNT; i++)
+        ok = output_commit(&outputs[i], error);
+    if (ok && overviews > 0)
+        warn(destination->warnings,
+             "only totals survive for %zu span%s; Paraver shows that time as state %d, and counts "
+             "none of it as running",
+             overviews, plural(overviews), STATE_OVERVIEW);
+    if (ok && plan->lone_calls > 0)
+        warn(destination->warnings,
+             "Paraver has only whole messages between nodes, so %zu call%s became marks",
+             plan->lone_calls, plural(plan->lone_calls));
+    return ok;
+}
+
+/* NAME.prv and NAME.prv.gz have the same .pcf and .row. */
+static bool spares_others(const struct trace *trace, const struct destination *destination,
+                          const char *pcf, struct error *error)
+{
+    const char *path = destination->path;
+    char *twin = paraver_companion(path, path_has_extension(path, ".gz") ? ".prv" : ".prv.gz");
+    char *source_pcf = paraver_companion(destination->source_path, ".pcf");
+    bool ok = (twin && source_pcf) || fail_memory(error);
+    const char *owner = ok && access(twin, F_OK) == 0 ? twin : NULL;
+    if (ok && strcmp(trace_run(trace)->origin, "Paraver") == 0 && file_is_same(pcf, source_pcf) &&
+        !path_has_extension(destination->source_path, ".vpmt"))
+        owner = destination->source_path;
+    if (owner)
+        ok = fail(error, "%s would replace the .pcf and .row of %s; give the output another name",
+                  path, owner);
+    free(twin);
+    free(source_pcf);
+    return ok;
+}
+
+static bool write_paraver(const struct trace *trace, const struct destination *destination,
+                          struct error *error)
+{
+    char *pcf = paraver_companion(destination->path, ".pcf");
+    char *row = paraver_companion(destination->path, ".row");
+    const char *paths[FILE_COUNT] = {pcf, row, destination->path};
+    struct output outputs[FILE_COUNT] = {0};
+    struct prv_plan plan = {0};
+    bool ok = ((pcf && row) || fail_memory(error)) && spares_others(trace, destination, pcf, error);
+    for (size_t i = FILE_COUNT; ok && i-- > 0;)
+        ok = output_open(&outputs[i], paths[i], error);
+    ok = ok && prv_plan_make(&plan, trace, error) && put_all(&plan, destination, outputs, error);
+    for (size_t i = 0; i < FILE_COUNT; i++)
+        output_abandon(&outputs[i]);
+    prv_plan_free(&plan);
+    free(pcf);
+    free(row);
+    return ok;
+}
+
+const struct writer paraver_writer = {"Paraver, with a .pcf and a .row; .prv.gz is compressed",
+                                      {".prv", ".prv.gz"},
+                                      .write_files = write_paraver};

@@ -1,0 +1,82 @@
+#include "host/formats/export/shared.h"
+
+#include <stdlib.h>
+
+const char *export_span_name(const struct run *run, enum track track, uint32_t value,
+                             struct span_name *room)
+{
+    if (value >= SPAN_OVERVIEW)
+        return value == SPAN_UNKNOWN ? "unknown" : "overview";
+    if (value == SPAN_IDLE)
+        return "idle";
+    if (track == TRACK_PROCESSOR)
+        return value == SPAN_RUNNING ? "running" : run->states.items[value - SPAN_FIRST_STATE].name;
+    int length = 0;
+    for (unsigned lane = 0; lane < TRACK_LANES; lane++)
+        if (value >> lane & 1)
+            length +=
+                snprintf(room->links + length, sizeof room->links - (size_t)length, "%s%s %u",
+                         length ? ", " : "", lane < NET_LINKS ? "out" : "in", lane % NET_LINKS);
+    return room->links;
+}
+
+const char *export_kind_name(enum event_kind kind)
+{
+    static const char *const names[] = {
+        [EVENT_SEND] = "send",       [EVENT_RECEIVE] = "receive", [EVENT_PHASE] = "phase",
+        [EVENT_COUNTER] = "counter", [EVENT_MARK] = "mark",       [EVENT_COLLECTIVE] = "collective",
+    };
+    return names[kind];
+}
+
+const char *export_peer_name(const struct run *run, uint32_t peer)
+{
+    return peer < run->nodes.count ? run->nodes.items[peer].name : peer == NET_HOST ? "host" : "";
+}
+
+bool export_has_links(const struct trace *trace, uint32_t node)
+{
+    return trace_link_usage(trace, node, 0, trace_run(trace)->duration).known > 0;
+}
+
+struct gatherer {
+    laid_events *events;
+    unsigned kinds;
+};
+
+static bool gather(void *context, const struct event *event)
+{
+    const struct gatherer *gatherer = context;
+    const struct laid_event laid = {*event, gatherer->events->count, 0};
+    return !(gatherer->kinds & KIND_BIT(event->kind)) || array_push(gatherer->events, laid);
+}
+
+static int outermost_first(const void *left, const void *right)
+{
+    const struct laid_event *a = left, *b = right;
+    if (a->event.start != b->event.start)
+        return ORDER(a->event.start, b->event.start);
+    return a->event.end != b->event.end ? ORDER(b->event.end, a->event.end)
+                                        : ORDER(a->order, b->order);
+}
+
+bool export_lay_events(laid_events *events, const struct trace *trace, uint32_t node,
+                       unsigned kinds)
+{
+    events->count = 0;
+    bool ok =
+        trace_visit_events(trace, node, 0, INT64_MAX, gather, &(struct gatherer){events, kinds});
+    array_sort(events, outermost_first);
+    ARRAY(int64_t) ends = {0}; /* by lane */
+    for (size_t i = 0; ok && i < events->count; i++) {
+        struct laid_event *laid = &events->items[i];
+        while (laid->lane < ends.count && ends.items[laid->lane] > laid->event.start)
+            laid->lane++;
+        if (laid->lane < ends.count)
+            ends.items[laid->lane] = laid->event.end;
+        else
+            ok = array_push(&ends, laid->event.end);
+    }
+    free(ends.items);
+    return ok;
+}

@@ -1,0 +1,19 @@
+/* Opens a run in any format that we know. */
+#ifndef HOST_FORMATS_IMPORT_H
+#define HOST_FORMATS_IMPORT_H
+
+#include "host/formats/import/options.h"
+#include "host/trace/trace.h"
+
+#include <stdio.h>
+
+/* By the file's name, and else by its first bytes. NULL on failure. */
+struct trace *formats_open(const char *path, const struct read_options *options,
+                           struct error *error);
+
+/* Whether a file of this name would be taken for a run. */
+bool formats_know_name(const char *path);
+
+void formats_print_readable(FILE *stream);
+
+#endif

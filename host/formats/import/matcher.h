@@ -1,0 +1,20 @@
+/* Pairs sends with receives as MPI does: in order, for each sender, receiver, channel and tag. */
+#ifndef HOST_FORMATS_IMPORT_MATCHER_H
+#define HOST_FORMATS_IMPORT_MATCHER_H
+
+#include "host/formats/import/builder.h"
+
+/* One side of a message. */
+struct letter {
+    struct event event; /* its peer is the other side's process; NET_NONE leaves the letter out */
+    uint32_t node;
+    uint32_t process; /* the node that stands for all the threads of this one's rank */
+};
+
+/* In the order in which each node posted them. */
+typedef ARRAY(struct letter) mail;
+
+/* Adds the letters to the draft, and gives the number that found no partner. */
+size_t mail_deliver(mail *letters, struct draft *draft);
+
+#endif

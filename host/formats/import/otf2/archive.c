@@ -1,0 +1,216 @@
+#include "host/formats/import/otf2/archive.h"
+
+#include "base/units.h"
+#include "host/formats/import/otf2/events.h"
+#include "host/formats/import/otf2/record_count.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define RECORDS_AT_A_TIME 65536
+
+struct archive {
+    const char *anchor;
+    int stem; /* the anchor's length without its extension */
+    OTF2_Reader *reader;
+    uint64_t event_chunk, definition_chunk;
+    struct definitions definitions;
+    struct listener listener;
+    struct progress *progress;
+    size_t damaged_count;
+    struct buffer first_damaged;
+};
+
+static OTF2_ErrorCode keep_quiet(void *context, const char *file, uint64_t line,
+                                 const char *function, OTF2_ErrorCode code, const char *format,
+                                 va_list arguments)
+{
+    (void)context, (void)file, (void)line, (void)function, (void)format, (void)arguments;
+    return code;
+}
+
+static void note_damage(struct archive *archive, const char *path)
+{
+    if (archive->damaged_count++ == 0 && path)
+        buffer_add_text(&archive->first_damaged, path);
+}
+
+static struct extent measure(struct archive *archive, const char *path, bool holds_events)
+{
+    draft_add_input(archive->definitions.draft, path);
+    return otf2_extent(path, holds_events ? archive->event_chunk : archive->definition_chunk,
+                       holds_events);
+}
+
+static bool read_definitions(struct archive *archive, const char *path, struct error *error)
+{
+    const struct extent extent = measure(archive, path, false);
+    OTF2_GlobalDefReader *reader =
+        extent.records ? OTF2_Reader_GetGlobalDefReader(archive->reader) : NULL;
+    if (!reader)
+        return fail(error, "%s is missing or unreadable; copy the archive's whole folder", path);
+    OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
+    if (!callbacks)
+        return fail_memory(error);
+    definitions_listen(callbacks);
+    OTF2_GlobalDefReader_SetCallbacks(reader, callbacks, &archive->definitions);
+    OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
+    uint64_t count;
+    if (OTF2_GlobalDefReader_ReadDefinitions(reader, extent.records, &count) || !extent.is_whole)
+        note_damage(archive, path);
+    if (archive->definitions.ticks_per_second == 0 || archive->definitions.locations.count == 0)
+        return fail(error, "%s %s no clock or no location; copy or record the archive again", path,
+                    archive->damaged_count ? "is cut short, and has" : "defines");
+    return definitions_add_nodes(&archive->definitions, error);
+}
+
+static char *path_of(const struct archive *archive, uint64_t location, const char *extension)
+{
+    return string_printf("%.*s/%" PRIu64 "%s", archive->stem, archive->anchor, location, extension);
+}
+
+/* From these libotf2 learns to translate the location's ids and to correct its clock. */
+static void read_own_definitions(struct archive *archive, uint64_t location)
+{
+    char *path = path_of(archive, location, ".def");
+    const struct extent extent = measure(archive, path, false);
+    OTF2_DefReader *reader =
+        extent.records ? OTF2_Reader_GetDefReader(archive->reader, location) : NULL;
+    uint64_t count;
+    if ((reader && OTF2_DefReader_ReadDefinitions(reader, extent.records, &count)) ||
+        (extent.exists && !extent.is_whole))
+        note_damage(archive, path);
+    if (reader)
+        OTF2_Reader_CloseDefReader(archive->reader, reader);
+    free(path);
+}
+
+static void read_location(struct archive *archive, size_t index,
+                          const OTF2_EvtReaderCallbacks *callbacks)
+{
+    const struct location *location = &archive->definitions.locations.items[index];
+    char *path = path_of(archive, location->id, ".evt");
+    const struct extent extent = measure(archive, path, true);
+    read_own_definitions(archive, location->id);
+    OTF2_EvtReader *reader =
+        extent.records ? OTF2_Reader_GetEvtReader(archive->reader, location->id) : NULL;
+    bool ok = reader && !OTF2_EvtReader_SetCallbacks(reader, callbacks, &archive->listener);
+    events_begin_location(&archive->listener, location);
+    uint64_t done = 0;
+    while (ok && done < extent.records) {
+        progress_update(archive->progress, index * 1000 + done * 1000 / extent.records,
+                        archive->definitions.locations.count * 1000);
+        uint64_t count = 0;
+        ok = !OTF2_EvtReader_ReadEvents(reader, MIN(extent.records - done, RECORDS_AT_A_TIME),
+                                        &count) &&
+             count > 0;
+        done += count;
+    }
+    const bool is_whole = extent.is_whole && done == extent.records;
+    events_end_location(&archive->listener, done, is_whole);
+    if (!is_whole)
+        note_damage(archive, path);
+    if (reader)
+        OTF2_Reader_CloseEvtReader(archive->reader, reader);
+    free(path);
+}
+
+static bool read_events(struct archive *archive, struct error *error)
+{
+    OTF2_EvtReaderCallbacks *callbacks = OTF2_EvtReaderCallbacks_New();
+    if (!callbacks)
+        return fail_memory(error);
+    events_listen(callbacks);
+    for (size_t i = 0; i < archive->definitions.locations.count; i++)
+        OTF2_Reader_SelectLocation(archive->reader, archive->definitions.locations.items[i].id);
+    OTF2_Reader_OpenDefFiles(archive->reader);
+    OTF2_Reader_OpenEvtFiles(archive->reader);
+    for (size_t i = 0; i < archive->definitions.locations.count; i++)
+        read_location(archive, i, callbacks);
+    OTF2_EvtReaderCallbacks_Delete(callbacks);
+    return archive->listener.draft->run.duration > 0 || archive->damaged_count == 0 ||
+           fail(error,
+                "%s has no events: %s is missing or cut short. Copy the archive's whole folder",
+                archive->anchor, buffer_text(&archive->first_damaged));
+}
+
+static void finish(struct archive *archive, struct draft *draft)
+{
+    static const char *const oddities[ODDITY_COUNT] = {
+        [ODD_KIND] = "records that are not shown, such as forks, locks, RMA and file I/O",
+        [ODD_TIME] = "records with an impossible time, moved to the record before",
+        [ODD_LEAVE] = "exits from a region that was not entered, left out",
+        [ODD_PEER] = "sends and receives whose rank or communicator is not defined, left out",
+        [ODD_REQUEST] = "receive requests with no recorded end, and so with no known sender",
+        [ODD_LONE] = "sends and receives whose other side is not recorded",
+        [ODD_FRACTION] = "metric values rounded to whole numbers",
+    };
+    uint64_t *counts = archive->listener.oddities;
+    progress_end(archive->progress);
+    progress_begin(archive->progress, "pairing messages");
+    counts[ODD_LONE] = mail_deliver(&archive->listener.letters, draft);
+    for (uint32_t id = 0; id < draft->run.nodes.count; id++) {
+        struct run_node *node = &draft->run.nodes.items[id];
+        if (node->status == NODE_RUNNING)
+            draft_span(draft, id, node->since, draft->run.duration, SPAN_UNKNOWN);
+        if (node->status == NODE_MISSING)
+            node->events_from = node->events_to = draft->run.duration;
+        if (node->status != NODE_FINISHED)
+            node->sent = node->received = (struct run_traffic){RUN_UNKNOWN, RUN_UNKNOWN};
+    }
+    draft->is_damaged = archive->damaged_count > 0;
+    if (archive->damaged_count)
+        draft_note(draft,
+                   "%s is cut short, damaged or missing (%zu such file%s); what is lost "
+                   "shows as unknown",
+                   buffer_text(&archive->first_damaged), archive->damaged_count,
+                   plural(archive->damaged_count));
+    for (size_t i = 0; i < ODDITY_COUNT; i++)
+        if (counts[i])
+            draft_note(draft, "%s: %s", oddities[i], format_count((int64_t)counts[i]).text);
+}
+
+static bool open_anchor(struct archive *archive, struct error *error)
+{
+    if (access(archive->anchor, R_OK) != 0)
+        return fail_errno(error, "cannot read %s", archive->anchor);
+    if (strcmp(archive->anchor + archive->stem, OTF2_ANCHOR_EXTENSION) != 0)
+        return fail(error, "libotf2 needs the name %s to end in .otf2, in lower case; rename it",
+                    archive->anchor);
+    OTF2_Error_RegisterCallback(keep_quiet, NULL);
+    archive->reader = OTF2_Reader_Open(archive->anchor);
+    OTF2_FileSubstrate substrate;
+    if (!archive->reader || OTF2_Reader_SetSerialCollectiveCallbacks(archive->reader) ||
+        OTF2_Reader_GetFileSubstrate(archive->reader, &substrate) ||
+        substrate != OTF2_SUBSTRATE_POSIX ||
+        OTF2_Reader_GetChunkSize(archive->reader, &archive->event_chunk,
+                                 &archive->definition_chunk))
+        return fail(error,
+                    "%s is not the anchor of an OTF2 archive in plain files that libotf2 %s can "
+                    "read; copy it again, or record without SIONlib",
+                    archive->anchor, OTF2_VERSION);
+    return true;
+}
+
+bool otf2_read_archive(struct draft *draft, const char *anchor, struct progress *progress,
+                       struct error *error)
+{
+    struct archive archive = {anchor, (int)(strlen(anchor) - strlen(OTF2_ANCHOR_EXTENSION)),
+                              .definitions.draft = draft, .progress = progress};
+    archive.listener = (struct listener){.definitions = &archive.definitions, .draft = draft};
+    char *definitions = string_printf("%.*s.def", archive.stem, anchor);
+    const bool ok = (definitions || fail_memory(error)) && open_anchor(&archive, error) &&
+                    read_definitions(&archive, definitions, error) && read_events(&archive, error);
+    if (ok)
+        finish(&archive, draft);
+    draft->failed |= archive.definitions.texts.failed;
+    if (archive.reader)
+        OTF2_Reader_Close(archive.reader);
+    definitions_free(&archive.definitions);
+    buffer_free(&archive.first_damaged);
+    free(archive.listener.letters.items);
+    free(definitions);
+    return ok;
+}

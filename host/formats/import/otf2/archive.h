@@ -1,0 +1,14 @@
+/* Reads an OTF2 archive. The build takes this from archive.c or, without libotf2, absent.c. */
+#ifndef HOST_FORMATS_IMPORT_OTF2_ARCHIVE_H
+#define HOST_FORMATS_IMPORT_OTF2_ARCHIVE_H
+
+#include "host/formats/import/builder.h"
+
+#include "base/progress.h"
+
+#define OTF2_ANCHOR_EXTENSION ".otf2"
+
+bool otf2_read_archive(struct draft *draft, const char *anchor, struct progress *progress,
+                       struct error *error);
+
+#endif

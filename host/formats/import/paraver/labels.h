@@ -1,0 +1,36 @@
+/* The names and colours in the .pcf and .row files beside a Paraver trace. */
+#ifndef HOST_FORMATS_IMPORT_PARAVER_LABELS_H
+#define HOST_FORMATS_IMPORT_PARAVER_LABELS_H
+
+#include "base/error.h"
+#include "base/names.h"
+
+/* Numbers to look up by. Higher ones each stand for one list of VALUES. */
+enum { LIST_STATES = 1, LIST_TYPES, LIST_THREADS, LIST_FIRST_VALUES };
+
+struct label {
+    uint64_t list, number;
+    const char *text;   /* empty if there is none */
+    uint32_t colour;    /* of a state, or NET_NONE */
+    uint32_t values;    /* a type's list, or 0 */
+    uint32_t precision; /* a type's decimal places */
+    uint32_t use;       /* 0, until the caller stores what it made of the label */
+};
+
+struct labels {
+    ARRAY(struct label) all;
+    struct hash_table index;
+    struct names texts;
+    struct label spare;
+    bool failed; /* memory ran out; it sticks */
+};
+
+/* Both files may be absent, and a defect in either is only a warning. */
+void labels_load(struct labels *labels, const char *trace_path, size_t thread_count,
+                 const struct warnings *warnings);
+void labels_free(struct labels *labels);
+
+/* Adds the label if it is new. Never NULL, and valid until the next call. */
+struct label *labels_at(struct labels *labels, uint64_t list, uint64_t number);
+
+#endif

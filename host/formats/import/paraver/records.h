@@ -1,0 +1,56 @@
+/* A .prv file while it is read: read.c cuts it into records, and records.c drafts them. */
+#ifndef HOST_FORMATS_IMPORT_PARAVER_RECORDS_H
+#define HOST_FORMATS_IMPORT_PARAVER_RECORDS_H
+
+#include "host/formats/import/paraver/events.h"
+#include "host/formats/import/paraver/header.h"
+
+enum life { LIFE_UNTOLD, LIFE_BEGUN, LIFE_ENDED };
+
+struct thread {
+    int64_t state_start, state_end; /* of its last state */
+    uint64_t running_in, overview_busy;
+    int64_t call_time; /* of its last point-to-point call */
+    uint64_t call, call_line;
+    enum life life;
+    int64_t life_time, reach; /* of the event that told it; the latest end of any state */
+    struct thread_pairs pairs;
+};
+
+/* What is wrong with a record that does not stop the load. */
+enum flaw {
+    FLAW_BACKWARD_STATE,
+    FLAW_BACKWARD_CALL,
+    FLAW_EARLY_ARRIVAL,
+    FLAW_NEGATIVE_SIZE,
+    FLAW_HUGE_VALUE,
+    FLAW_GLOBAL,
+    FLAW_COUNT,
+};
+
+struct prv {
+    const char *path;
+    size_t line;
+    struct draft *draft;
+    struct header header;
+    struct labels labels;
+    struct happenings happenings;
+    struct thread *threads;
+    ARRAY(uint64_t) fields;              /* of this line */
+    uint32_t common_states[128];         /* span values, once known */
+    int64_t latest;                      /* of all times so far */
+    bool ends_in_blank_line, is_excerpt; /* so far; the second, if Paraver's cutter made it */
+    struct {
+        size_t count, first_line;
+    } flaws[FLAW_COUNT];
+};
+
+/* Takes the record in `fields`. */
+bool prv_take_record(struct prv *prv, struct error *error);
+
+/* Whether those fields make a whole record, which reaches the header's end. */
+bool prv_is_final_record(const struct prv *prv);
+
+void prv_note_flaws(const struct prv *prv);
+
+#endif

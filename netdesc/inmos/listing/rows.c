@@ -1,0 +1,87 @@
+#include "netdesc/inmos/listing/rows.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool place_error(const struct rows *rows)
+{
+    return source_fail(rows->source, rows->at, rows->error, "%s", rows->error->text);
+}
+
+bool rows_next(struct rows *rows)
+{
+    const char *start = rows->next ? rows->next : rows->source->text;
+    rows->at = start + strspn(start, " \t\n");
+    const size_t length = strcspn(rows->at, "\n");
+    rows->next = length ? rows->at + length : NULL;
+    const size_t kept = MIN(length, sizeof rows->line - 1);
+    memcpy(rows->line, rows->at, kept);
+    rows->line[kept] = '\0';
+    for (size_t i = 0; i <= kept; i++)
+        rows->lower[i] = (char)tolower((unsigned char)rows->line[i]);
+    return length > 0;
+}
+
+bool rows_check_encoding(const struct rows *rows, const char *clue)
+{
+    return !strstr(rows->lower, clue) ||
+           source_check(rows->source, rows->at, strlen(rows->line), rows->error);
+}
+
+struct number_text {
+    char text[24];
+};
+
+static struct number_text number_text(unsigned long number)
+{
+    struct number_text result;
+    snprintf(result.text, sizeof result.text, "%lu", number);
+    return result;
+}
+
+bool rows_add_node(struct rows *rows, unsigned long number, const char *name, const char *type,
+                   int64_t memory)
+{
+    struct net *net = rows->net;
+    if (names_find(&rows->numbers, number_text(number).text))
+        return source_fail(rows->source, rows->at, rows->error,
+                           "processor %lu is listed twice; keep one listing in the file", number);
+    char part[5];
+    snprintf(part, sizeof part, "%.4s", type);
+    struct net_settings settings = net_default_settings();
+    settings.type = net_known_type(part);
+    settings.memory = memory ? memory : settings.memory;
+    if (!names_add(&rows->numbers, number_text(number).text) ||
+        !array_push(&net->settings, settings))
+        return fail_memory(rows->error);
+    return net_add_node(net, name, (uint32_t)net->settings.count - 1, rows->error) ||
+           place_error(rows);
+}
+
+bool rows_find_end(struct rows *rows, unsigned long number, unsigned long link, struct net_end *end)
+{
+    const uint32_t found = names_find(&rows->numbers, number_text(number).text);
+    *end = (struct net_end){found - 1, (uint32_t)link};
+    if (!found)
+        return source_fail(rows->source, rows->at, rows->error,
+                           "processor %lu is not listed; check that the listing is whole", number);
+    return link < NET_LINKS || source_fail(rows->source, rows->at, rows->error,
+                                           "there is no link %lu; links are 0 to 3", link);
+}
+
+bool rows_connect(struct rows *rows, struct net_end a, struct net_end b)
+{
+    const struct net_end known = net_peer(rows->net, a.node, a.link);
+    return (known.node == b.node && known.link == b.link) ||
+           net_add_wire(rows->net, (struct net_wire){.a = a, .b = b}, rows->error) ||
+           place_error(rows);
+}
+
+bool rows_connect_host(struct rows *rows, struct net_end end)
+{
+    if (rows->net->host.link != NET_NONE)
+        return source_fail(rows->source, rows->at, rows->error,
+                           "the host is connected already; keep one listing in the file");
+    return net_set_host(rows->net, end, rows->error) || place_error(rows);
+}

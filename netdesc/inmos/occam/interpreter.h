@@ -1,0 +1,176 @@
+/* Runs a script, as the configurer does, to find the hardware that it describes.
+ * A declaration that cannot be worked out gives its names an unknown value, which holds the reason.
+ * So a mistake, a missing file or something unsupported matters only if the network needs it. */
+#ifndef NETDESC_INMOS_OCCAM_INTERPRETER_H
+#define NETDESC_INMOS_OCCAM_INTERPRETER_H
+
+#include "netdesc/inmos/occam/script.h"
+
+#define NO_LINE SIZE_MAX
+
+/* The table that an instrumented memsize subtracts from. */
+#define OCCAM_RESERVES "vpmt.reserves"
+
+enum sort { SORT_UNKNOWN, SORT_NUMBER, SORT_BOOL, SORT_ARRAY, SORT_NODE, SORT_EDGE, SORT_ARC };
+
+struct occam_value {
+    int64_t number; /* or a part; an array's first cell; the token that an unknown blames */
+    uint32_t
+        count; /* of an array; an edge's link in its part; the spelling of an unknown's reason */
+    uint8_t sort;
+    uint8_t bits; /* of a number */
+    uint8_t rank; /* of an array */
+};
+
+struct occam_binding {
+    uint32_t spelling;
+    size_t hidden; /* the binding that this one hides, plus 1 */
+    struct occam_value value;
+};
+
+/* A declared NODE, EDGE or ARC. A node is physical if the NETWORK sets or connects it. */
+struct occam_part {
+    const struct occam_token *declared;
+    struct occam_value whole; /* all that was declared under that name */
+    uint32_t place;           /* in the whole, counting along the last subscript first */
+    uint32_t id;              /* in the net, or NET_NONE */
+    const char *type;
+    const struct occam_token *memsize; /* where its expression begins */
+    int64_t memory, reserve;
+    uint8_t links_in_use; /* a bit for each */
+    bool is_physical;
+};
+
+struct occam_scope {
+    size_t bindings, cells;
+};
+
+struct machine {
+    struct script script;
+    const struct warnings *warnings;
+
+    const struct occam_token *token; /* the next to read */
+    unsigned depth;
+    uint64_t steps;
+    uint64_t repeats; /* the product of the counts of the replicators round this, up to any IF */
+
+    ARRAY(struct occam_binding) bindings;
+    size_t *visible; /* by spelling: a binding, plus 1 */
+    ARRAY(struct occam_value) cells;
+    size_t kept_cells; /* these outlast their scope */
+
+    ARRAY(struct occam_part) parts; /* HOST is the first */
+    ARRAY(struct net_wire) wires;   /* between parts */
+    struct net_end host;
+
+    size_t network, config;                /* lines, or NO_LINE */
+    size_t process;                        /* the line of CONFIG's outermost process, or NO_LINE */
+    ARRAY(struct occam_binding) in_config; /* the names that this process sees, innermost first */
+    const struct occam_token *missing;     /* the name of the first missing file ... */
+    size_t missing_count;                  /* ... of so many */
+    const struct occam_token *location;    /* an attribute that fixes an address */
+    bool is_mapping;
+
+    struct {
+        const struct occam_token *at;
+        char text[512];
+        bool is_fatal; /* a limit, which holds whether or not the network needs the rest */
+    } fault;
+};
+
+/* machine.c: faults, tokens and names. */
+void machine_note(struct machine *machine, const struct occam_token *at, const char *format, ...)
+    PRINTF_LIKE(3);
+void machine_note_expected(struct machine *machine, const char *what);
+#define machine_fail(machine, at, ...) (machine_note(machine, at, __VA_ARGS__), false)
+#define machine_expected(machine, what) (machine_note_expected(machine, what), false)
+#define machine_stop(machine, ...)                                                                 \
+    ((machine)->fault.is_fatal = true, machine_fail(machine, (machine)->token, __VA_ARGS__))
+#define machine_no_memory(machine)                                                                 \
+    machine_stop(machine, "out of memory; close other programs or use a smaller input")
+
+const struct source *machine_source(const struct machine *machine, const struct occam_token *token);
+void machine_report(const struct machine *machine, struct error *error);
+void machine_free(struct machine *machine);
+
+bool machine_spend(struct machine *machine, uint64_t steps);
+bool machine_go_to(struct machine *machine, size_t line);
+
+/* Goes a level deeper. If that succeeds, the caller comes back with `depth--`. */
+bool machine_nest(struct machine *machine);
+
+bool machine_take(struct machine *machine, const char *text);
+bool machine_expect(struct machine *machine, const char *text);
+bool machine_expect_end(struct machine *machine);
+
+/* The next token outside brackets that is in `stops`, closes a bracket, or ends the line. */
+const struct occam_token *occam_skip_to(const struct occam_token *token, const char *const *stops);
+
+bool machine_bind(struct machine *machine, uint32_t spelling, struct occam_value value);
+const struct occam_value *machine_find(const struct machine *machine, uint32_t spelling);
+struct occam_scope machine_scope(const struct machine *machine);
+void machine_leave(struct machine *machine, struct occam_scope scope);
+
+/* Adds `count` cells, for the caller to fill. */
+bool machine_new_array(struct machine *machine, size_t count, struct occam_value *array);
+
+static inline struct occam_value *machine_cell(const struct machine *machine,
+                                               struct occam_value array, size_t index)
+{
+    return &machine->cells.items[(size_t)array.number + index];
+}
+
+static inline struct occam_value occam_int(int64_t number)
+{
+    return (struct occam_value){.number = number, .sort = SORT_NUMBER, .bits = 32};
+}
+
+/* operators.c. Each of the last three changes `value`. */
+unsigned occam_type_bits(const struct occam_token *token); /* 1 for BOOL; 0 if it is no such type */
+bool occam_is_dyadic(const struct occam_token *token);
+int64_t occam_wrap(uint64_t number, unsigned bits);
+bool occam_convert(struct machine *machine, const struct occam_token *type,
+                   struct occam_value *value);
+bool occam_monadic(struct machine *machine, const struct occam_token *sign,
+                   struct occam_value *value);
+bool occam_dyadic(struct machine *machine, const struct occam_token *sign,
+                  struct occam_value *value, struct occam_value right);
+
+/* expression.c */
+bool occam_expression(struct machine *machine, struct occam_value *value);
+bool occam_expression_of(struct machine *machine, enum sort sort, struct occam_value *value);
+
+/* declarations.c */
+bool occam_predefine(struct machine *machine);
+bool occam_is_declaration(const struct machine *machine, size_t line);
+bool occam_declare(struct machine *machine, size_t line);
+
+/* Its name with subscripts, such as "grid[1][2]". */
+struct occam_name {
+    char text[256];
+};
+struct occam_name occam_part_name(const struct machine *machine, size_t index);
+
+/* hardware.c. Each starts after its keyword. */
+bool occam_set(struct machine *machine);
+bool occam_connect(struct machine *machine);
+bool occam_map(struct machine *machine);
+
+/* In a memsize that reads "(size) - vpmt.reserves[...]", the minus sign; otherwise NULL. */
+const struct occam_token *occam_find_reserve(const struct occam_token *memsize);
+
+/* statements.c */
+bool occam_run(struct machine *machine);
+
+/* load.c. Fills a zeroed machine, and an empty net that gets whole memories and no monitor. */
+bool occam_read(struct machine *machine, struct net *net, const struct source *source,
+                const struct net_options *options, struct error *error);
+
+/* What a file was instrumented with, under the names below; `fallback` if it was not. */
+int64_t occam_setting(const struct machine *machine, const char *name, int64_t fallback);
+#define OCCAM_WANTED "vpmt.wanted"
+#define OCCAM_STOP_MODE "vpmt.stop.mode"
+#define OCCAM_PERIOD "vpmt.period.us"
+#define OCCAM_HALT_AFTER "vpmt.halt.after.ms"
+
+#endif

@@ -1,0 +1,24 @@
+/* The positions that are taken, kept so that finding room for another takes constant time. */
+#ifndef NETDESC_LAYOUT_OCCUPANCY_H
+#define NETDESC_LAYOUT_OCCUPANCY_H
+
+#include "netdesc/net.h"
+
+struct crowd {
+    ARRAY(struct net_position) taken;
+    struct hash_table squares; /* by the unit square that each lies in */
+    struct net_position least, most;
+};
+
+/* False if memory runs out. */
+bool crowd_add(struct crowd *crowd, struct net_position position);
+
+/* Whether the position is about 1 or more from all the others. */
+bool crowd_has_room(const struct crowd *crowd, struct net_position position);
+
+/* A free position at or near `wanted`, leaning away from the middle of the crowd. */
+struct net_position crowd_find_room(const struct crowd *crowd, struct net_position wanted);
+
+void crowd_free(struct crowd *crowd);
+
+#endif
