@@ -178,7 +178,7 @@ static bool take_option(const struct command *command, char ***next, struct erro
     return store(row, value, error) || fail(error, "--%s: %s", row->name, error->text);
 }
 
-static bool answers_itself(const struct command *command, const char *word)
+static bool prints_help_or_version(const struct command *command, const char *word)
 {
     if (strcmp(word, "-h") == 0 || strcmp(word, "--help") == 0)
         print_help(command);
@@ -190,7 +190,7 @@ static bool answers_itself(const struct command *command, const char *word)
 }
 
 /* A limit on file size is then an error like a full disk. SIG_IGN would be inherited. */
-static void let_write_fail(int signal_number)
+static void ignore_signal(int signal_number)
 {
     (void)signal_number;
 }
@@ -213,7 +213,7 @@ static void exit_on_loss(const char *path)
 bool command_parse(const struct command *command, int argc, char **argv, struct operands *operands,
                    int *exit_code)
 {
-    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = let_write_fail}, NULL);
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = ignore_signal}, NULL);
     command_name = command->name;
     mapping_catch_losses(exit_on_loss);
     *operands = (struct operands){argv + 1, 0};
@@ -225,7 +225,7 @@ bool command_parse(const struct command *command, int argc, char **argv, struct 
             operands->items[operands->count++] = *next;
         } else if (strcmp(*next, "--") == 0) {
             options_ended = true;
-        } else if (answers_itself(command, *next)) {
+        } else if (prints_help_or_version(command, *next)) {
             return false;
         } else if (!take_option(command, &next, &error)) {
             *exit_code = command_misused(command, "%s", error.text);

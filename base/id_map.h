@@ -12,14 +12,14 @@ struct id_entry {
     uint32_t number;
 };
 
-struct id_table {
+struct id_map {
     ARRAY(struct id_entry) entries;
     struct hash_table index;
 };
 
 /* Replaces what the id had. False if memory runs out. */
-bool id_table_set(struct id_table *table, uint64_t id, uint32_t number);
-uint32_t id_table_get(const struct id_table *table, uint64_t id);
-void id_table_free(struct id_table *table);
+bool id_map_set(struct id_map *map, uint64_t id, uint32_t number);
+uint32_t id_map_get(const struct id_map *map, uint64_t id);
+void id_map_free(struct id_map *map);
 
 #endif

@@ -28,18 +28,18 @@ static int open_nameless(struct output *output)
     return -1;
 }
 
-static FILE *open_draft(struct output *output, const struct stat *old)
+static FILE *open_temporary(struct output *output, const struct stat *old)
 {
     const char *name = path_name(output->path);
     if (old && access(output->path, W_OK) != 0) /* a rename would not ask */
         return NULL;
-    output->draft = string_printf("%.*s.%.200s.%ld.part", (int)(name - output->path), output->path,
-                                  name, (long)getpid());
-    if (!output->draft)
+    output->temporary = string_printf("%.*s.%.200s.%ld.part", (int)(name - output->path),
+                                      output->path, name, (long)getpid());
+    if (!output->temporary)
         return NULL;
-    unlink(output->draft); /* left by a killed process that had our number */
+    unlink(output->temporary); /* left by a killed process that had our number */
     const int file = open_nameless(output);
-    FILE *stream = file >= 0 ? fdopen(file, "wb") : fopen(output->draft, "wbxe");
+    FILE *stream = file >= 0 ? fdopen(file, "wb") : fopen(output->temporary, "wbxe");
     if (!stream && file >= 0)
         close(file);
     if (stream && old)
@@ -62,7 +62,7 @@ bool output_open(struct output *output, const char *path, struct error *error)
     else if (exists && !S_ISREG(old.st_mode))
         output->stream = fopen(path, "wbe");
     else
-        output->stream = open_draft(output, exists ? &old : NULL);
+        output->stream = open_temporary(output, exists ? &old : NULL);
     if (output->stream)
         return true;
     error_format_errno(error, "cannot write %s", path);
@@ -70,31 +70,31 @@ bool output_open(struct output *output, const char *path, struct error *error)
     return false;
 }
 
-const char *output_place(const struct output *output)
+const char *output_writable_path(const struct output *output)
 {
-    return output->handle ? output->handle : output->draft ? output->draft : output->path;
+    return output->handle ? output->handle : output->temporary ? output->temporary : output->path;
 }
 
 bool output_flush(const struct output *output, struct error *error)
 {
     return (fflush(output->stream) == 0 && !ferror(output->stream) &&
-            (!output->draft || fsync(fileno(output->stream)) == 0)) ||
+            (!output->temporary || fsync(fileno(output->stream)) == 0)) ||
            fail_errno(error, "cannot write %s", output->path);
 }
 
 /* After this, the draft is whole and has its name. */
-static bool finish_draft(const struct output *output, struct error *error)
+static bool finish_temporary(const struct output *output, struct error *error)
 {
     return mapping_check_all(error) && output_flush(output, error) &&
            (!output->handle ||
-            linkat(AT_FDCWD, output->handle, AT_FDCWD, output->draft, AT_SYMLINK_FOLLOW) == 0 ||
+            linkat(AT_FDCWD, output->handle, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW) == 0 ||
             fail_errno(error, "cannot write %s", output->path));
 }
 
 bool output_commit(struct output *output, struct error *error)
 {
-    const bool ok = finish_draft(output, error) &&
-                    (!output->draft || rename(output->draft, output->path) == 0 ||
+    const bool ok = finish_temporary(output, error) &&
+                    (!output->temporary || rename(output->temporary, output->path) == 0 ||
                      fail_errno(error, "cannot write %s", output->path));
     output_abandon(output);
     return ok;
@@ -117,7 +117,7 @@ static char *rename_to_free_number(const char *path, const char *extension)
 static bool publish_keeping(const struct output *output, const char *extension, char **kept,
                             struct error *error)
 {
-    while (!file_rename_new(output->draft, output->path)) {
+    while (!file_rename_new(output->temporary, output->path)) {
         if (errno != EEXIST)
             return fail_errno(error, "cannot write %s", output->path);
         free(*kept);
@@ -132,7 +132,8 @@ bool output_commit_keeping(struct output *output, const char *extension,
                            const struct warnings *warnings, struct error *error)
 {
     char *kept = NULL;
-    const bool ok = finish_draft(output, error) && publish_keeping(output, extension, &kept, error);
+    const bool ok =
+        finish_temporary(output, error) && publish_keeping(output, extension, &kept, error);
     if (kept && (ok || !file_rename_new(kept, output->path)))
         warn(warnings, OUTPUT_KEPT, output->path, kept);
     free(kept);
@@ -144,10 +145,10 @@ void output_abandon(struct output *output)
 {
     if (output->stream && output->stream != stdout)
         fclose(output->stream);
-    if (output->draft)
-        unlink(output->draft);
+    if (output->temporary)
+        unlink(output->temporary);
     free(output->path);
-    free(output->draft);
+    free(output->temporary);
     free(output->handle);
     *output = (struct output){0};
 }

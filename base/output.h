@@ -8,7 +8,7 @@
 
 struct output {
     FILE *stream; /* write here; output_commit() notices any failed write */
-    char *path, *draft;
+    char *path, *temporary;
     char *handle; /* the way to a draft that has no name yet */
 };
 
@@ -16,7 +16,7 @@ struct output {
 bool output_open(struct output *output, const char *path, struct error *error);
 
 /* Where another program can write in place of `stream`. */
-const char *output_place(const struct output *output);
+const char *output_writable_path(const struct output *output);
 
 /* For files that go together: once each is flushed, no commit can run out of room. */
 bool output_flush(const struct output *output, struct error *error);

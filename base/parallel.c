@@ -15,7 +15,7 @@ struct shared_work {
     void *context;
 };
 
-static void *take_part(void *argument)
+static void *run_worker(void *argument)
 {
     struct shared_work *shared = argument;
     for (size_t index; (index = atomic_fetch_add(&shared->next, 1)) < shared->count;)
@@ -35,9 +35,9 @@ void parallel_for(size_t count, void (*work)(void *context, size_t index), void 
     const size_t processors = processor_count(), wanted = MIN(MIN(processors, count), MOST_THREADS);
     pthread_t others[MOST_THREADS];
     size_t started = 0;
-    while (started + 1 < wanted && pthread_create(&others[started], NULL, take_part, &shared) == 0)
+    while (started + 1 < wanted && pthread_create(&others[started], NULL, run_worker, &shared) == 0)
         started++;
-    take_part(&shared);
+    run_worker(&shared);
     while (started > 0)
         pthread_join(others[--started], NULL);
 }

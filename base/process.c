@@ -28,7 +28,7 @@ bool process_start(const char *const *arguments, const int streams[3], pid_t *pr
     return cause == 0 || fail_errno(error, "cannot run %s", arguments[0]);
 }
 
-static void become_dependent(const char *const *arguments, pid_t parent, int failure)
+static void exec_dependent(const char *const *arguments, pid_t parent, int failure)
 {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent)
         execvp(arguments[0], (char *const *)arguments);
@@ -46,7 +46,7 @@ bool process_start_dependent(const char *const *arguments, pid_t *process, struc
     fflush(stdout);
     *process = fork();
     if (*process == 0)
-        become_dependent(arguments, parent, failure[1]);
+        exec_dependent(arguments, parent, failure[1]);
     int cause = *process < 0 ? errno : 0;
     close(failure[1]);
     if (TEMP_FAILURE_RETRY(read(failure[0], &cause, sizeof cause)) > 0)

@@ -116,7 +116,7 @@ static bool collect(const struct request *request, const struct warnings *warnin
     struct output output;
     if (!check_output(request, error) || !output_open(&output, request->options.output, error))
         return false;
-    const bool is_stored = output.draft; /* and not piped away */
+    const bool is_stored = output.temporary; /* and not piped away */
     struct raw_regions raw;
     raw_regions_init(&raw, warnings);
     const bool ok =

@@ -50,13 +50,13 @@ static int convert(const struct command *command, const struct request *request)
     const struct destination *destination = &request->destination;
     const struct cut *cut = &request->cut;
     struct error error;
-    const struct writer *writer = save_find_writer(destination, &error);
+    const struct writer *writer = export_find_writer(destination, &error);
     if (!writer)
         return command_misused(command, "%s", error.text);
     if (cut->from >= cut->to)
         return command_misused(command, "the range is empty; give a --to later than %s",
                                format_time(cut->from).text);
-    struct trace *trace = formats_open(destination->source_path, &request->options, &error);
+    struct trace *trace = import_open(destination->source_path, &request->options, &error);
     if (!trace)
         return command_failed(command, &error);
     const int64_t duration = trace_run(trace)->duration;
@@ -70,15 +70,15 @@ static int convert(const struct command *command, const struct request *request)
         trace = cut_as_asked(whole, request, &error);
         trace_close(whole);
     }
-    const bool ok = trace && save_trace(writer, trace, destination, &error);
+    const bool ok = trace && export_trace(writer, trace, destination, &error);
     trace_close(trace);
     return ok ? command_finish(command, EXIT_SUCCESS) : command_failed(command, &error);
 }
 
 static void print_formats(FILE *stream)
 {
-    formats_print_readable(stream);
-    save_print_writable(stream);
+    import_print_formats(stream);
+    export_print_formats(stream);
 }
 
 int main(int argc, char **argv)

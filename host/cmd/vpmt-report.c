@@ -192,7 +192,7 @@ int main(int argc, char **argv)
                     "  vpmt-report before.vpmt after.vpmt\n",
         .usage = "RUN... [OPTION...]",
         .options = options,
-        .print_more_help = formats_print_readable,
+        .print_more_help = import_print_formats,
         .min_operands = 1,
         .max_operands = SIZE_MAX,
     };

@@ -40,7 +40,7 @@ struct request {
 
 static void print_formats_and_keys(FILE *stream)
 {
-    formats_print_readable(stream);
+    import_print_formats(stream);
     fputs("\nKeys:\n", stream);
     for (const struct binding *binding = key_bindings; binding->key;) {
         const char *help = binding->help;

@@ -186,7 +186,7 @@ static void copy_call(const struct cutter *cutter, const struct message *message
                                    message->serial, call->tag, call->bytes});
 }
 
-static void copy_course(struct cutter *cutter, uint32_t node)
+static void copy_timeline(struct cutter *cutter, uint32_t node)
 {
     const struct cut *cut = &cutter->cut;
     cutter->node = cutter->ids[node];
@@ -214,7 +214,7 @@ static bool write_cut(FILE *stream, void *context, struct error *error)
     cutter->writer = ok ? trace_writer_begin(stream, &cutter->run, error) : NULL;
     for (uint32_t node = 0; cutter->writer && node < old->nodes.count; node++)
         if (cutter->ids[node] != NET_HOST)
-            copy_course(cutter, node);
+            copy_timeline(cutter, node);
     for (size_t i = 0; cutter->writer && i < cutter->messages.list.count; i++) {
         copy_call(cutter, &cutter->messages.list.items[i], true);
         copy_call(cutter, &cutter->messages.list.items[i], false);

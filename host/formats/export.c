@@ -11,7 +11,7 @@ static const struct writer own_writer = {
 static const struct writer *const writers[] = {&own_writer, &paraver_writer, &chrome_writer,
                                                &csv_writer};
 
-const struct writer *save_find_writer(const struct destination *destination, struct error *error)
+const struct writer *export_find_writer(const struct destination *destination, struct error *error)
 {
     const char *path = destination->path;
     if (file_is_same(path, destination->source_path)) {
@@ -34,8 +34,8 @@ const struct writer *save_find_writer(const struct destination *destination, str
     return found;
 }
 
-bool save_trace(const struct writer *writer, const struct trace *trace,
-                const struct destination *destination, struct error *error)
+bool export_trace(const struct writer *writer, const struct trace *trace,
+                  const struct destination *destination, struct error *error)
 {
     if (writer != &own_writer && output_is_kind(destination->path, OUTPUT_TRACE))
         return fail(error, "%s holds a .vpmt trace, which would be lost; choose another name",
@@ -54,7 +54,7 @@ bool save_trace(const struct writer *writer, const struct trace *trace,
                : output_commit(&output, error);
 }
 
-void save_print_writable(FILE *stream)
+void export_print_formats(FILE *stream)
 {
     fprintf(stream, "\nThe output's extension chooses its format:\n");
     for (size_t i = 0; i < COUNT_OF(writers); i++)

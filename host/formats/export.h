@@ -5,12 +5,12 @@
 #include "host/formats/export/writer.h"
 
 /* By the path's extension. NULL if it has none of ours, or is the source itself. */
-const struct writer *save_find_writer(const struct destination *destination, struct error *error);
+const struct writer *export_find_writer(const struct destination *destination, struct error *error);
 
 /* A failure leaves what was there as it was. */
-bool save_trace(const struct writer *writer, const struct trace *trace,
-                const struct destination *destination, struct error *error);
+bool export_trace(const struct writer *writer, const struct trace *trace,
+                  const struct destination *destination, struct error *error);
 
-void save_print_writable(FILE *stream);
+void export_print_formats(FILE *stream);
 
 #endif

@@ -30,7 +30,7 @@ static const struct reader *find_by_name(const char *path)
     return NULL;
 }
 
-bool formats_know_name(const char *path)
+bool import_knows_name(const char *path)
 {
     return path_has_extension(path, ".vpmt") || find_by_name(path);
 }
@@ -47,27 +47,26 @@ static const struct reader *find_reader(const char *path)
     return NULL;
 }
 
-struct trace *formats_open(const char *path, const struct read_options *options,
-                           struct error *error)
+struct trace *import_open(const char *path, const struct read_options *options, struct error *error)
 {
     const struct reader *reader = find_reader(path);
     if (!reader)
         return trace_open(path, options->warnings, error);
-    struct draft draft;
-    draft_init(&draft, reader->name, options->warnings);
-    draft_add_input(&draft, path);
+    struct trace_builder builder;
+    build_init(&builder, reader->name, options->warnings);
+    build_add_input(&builder, path);
     progress_begin(options->progress, "reading");
-    const bool is_read = reader->read(&draft, path, options, error);
+    const bool is_read = reader->read(&builder, path, options, error);
     progress_end(options->progress);
     progress_begin(options->progress, "indexing");
     /* A change to a file also explains why reading it failed. */
     struct trace *trace =
-        draft_check_inputs(&draft, error) && is_read ? draft_finish(&draft, path, error) : NULL;
-    draft_free(&draft);
+        build_check_inputs(&builder, error) && is_read ? build_finish(&builder, path, error) : NULL;
+    build_free(&builder);
     return trace;
 }
 
-void formats_print_readable(FILE *stream)
+void import_print_formats(FILE *stream)
 {
     fprintf(stream, "\nA run is a .vpmt file, or another tool's trace:\n");
     for (const struct reader *const *reader = readers; *reader; reader++)

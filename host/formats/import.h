@@ -8,12 +8,12 @@
 #include <stdio.h>
 
 /* By the file's name, and else by its first bytes. NULL on failure. */
-struct trace *formats_open(const char *path, const struct read_options *options,
-                           struct error *error);
+struct trace *import_open(const char *path, const struct read_options *options,
+                          struct error *error);
 
 /* Whether a file of this name would be taken for a run. */
-bool formats_know_name(const char *path);
+bool import_knows_name(const char *path);
 
-void formats_print_readable(FILE *stream);
+void import_print_formats(FILE *stream);
 
 #endif

@@ -83,7 +83,7 @@ bool report_open(struct report *report, const char *path, const struct inquiry *
     struct read_options options = inquiry->reading;
     options.warnings = warnings;
     options.progress = &progress;
-    *report = (struct report){.path = path, .trace = formats_open(path, &options, error)};
+    *report = (struct report){.path = path, .trace = import_open(path, &options, error)};
     if (!report->trace)
         return false;
     report->run = trace_run(report->trace);

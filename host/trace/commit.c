@@ -33,7 +33,7 @@ static bool is_reproducible(const char *path)
 bool trace_commit(struct output *output, const char *source, const struct warnings *warnings,
                   struct error *error)
 {
-    if (!output->draft)
+    if (!output->temporary)
         return output_commit(output, error);
     if (!output_flush(output, error)) {
         output_abandon(output);
@@ -41,8 +41,8 @@ bool trace_commit(struct output *output, const char *source, const struct warnin
     }
     if (source)
         provenance_record(fileno(output->stream), source);
-    if (provenance_holds(output->path) || adds_nothing(output->path, output_place(output)) ||
-        is_reproducible(output->path))
+    if (provenance_holds(output->path) ||
+        adds_nothing(output->path, output_writable_path(output)) || is_reproducible(output->path))
         return output_commit(output, error);
     return output_commit_keeping(output, OUTPUT_TRACE->extension, warnings, error);
 }

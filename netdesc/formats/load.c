@@ -81,7 +81,7 @@ static bool check_request(const struct net_format *format, const char *input,
 }
 
 /* A program's headers are known only to its compiler, so they go by their names. */
-static bool spares_source_code(const char *input, const char *output, struct error *error)
+static bool check_not_source_code(const char *input, const char *output, struct error *error)
 {
     static const char *const extensions[] = {".c", ".h", ".occ"};
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
@@ -92,7 +92,7 @@ static bool spares_source_code(const char *input, const char *output, struct err
     return true;
 }
 
-static bool spares_trace(const char *output, struct error *error)
+static bool check_not_trace(const char *output, struct error *error)
 {
     return !output_is_kind(output, OUTPUT_TRACE) ||
            fail(error, "%s is a trace, and would be lost; choose another output", output);
@@ -107,7 +107,7 @@ bool net_instrument(const char *input, const char *output, const struct net_requ
     struct source_editor editor = {.source = &source};
     const struct net_format *format = find_format(&source);
     bool ok = check_request(format, input, request, error) &&
-              spares_source_code(input, output, error) && spares_trace(output, error) &&
+              check_not_source_code(input, output, error) && check_not_trace(output, error) &&
               format->instrument(&editor, output, request, options ? options : &no_options, error);
     *has_changed = source_finish(&editor, request->wants_lf);
     ok = ok && (!editor.copy.failed || fail_memory(error));

@@ -129,7 +129,7 @@ static void write_node(struct json *json, const struct net *net, uint32_t id)
     for (size_t i = 0; i < settings->parameters.count; i++)
         json_integer(json, settings->parameters.items[i].key, settings->parameters.items[i].value);
     json_end_object(json);
-    if (node->is_placed) {
+    if (node->has_position) {
         json_real(json, "x", round(node->position.x * 1e4) / 1e4);
         json_real(json, "y", round(node->position.y * 1e4) / 1e4);
     }
@@ -203,7 +203,7 @@ void net_write_dot(const struct net *net, FILE *stream)
         const struct net_node *node = &net->nodes.items[id];
         fprintf(stream, "  n%" PRIu32 " [label=\"", id);
         print_dot_label(stream, node->name);
-        if (node->is_placed)
+        if (node->has_position)
             fprintf(stream, "\", pos=\"%g,%g!", node->position.x * INCHES_A_STEP,
                     0 - node->position.y * INCHES_A_STEP);
         fputs("\"];\n", stream);

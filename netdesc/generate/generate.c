@@ -182,7 +182,8 @@ static bool is_input(const struct plan *plan, const char *path)
 }
 
 /* After the files of the table comes one for each program. */
-static bool draft(const struct plan *plan, size_t index, struct output *output, struct error *error)
+static bool write_file(const struct plan *plan, size_t index, struct output *output,
+                       struct error *error)
 {
     struct buffer text = {0};
     char *path;
@@ -213,7 +214,7 @@ static bool save_together(const struct plan *plan, size_t first, size_t count, s
     struct output outputs[MOST_OPEN] = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
-        ok = draft(plan, first + i, &outputs[i], error);
+        ok = write_file(plan, first + i, &outputs[i], error);
     for (size_t i = 0; i < count; i++) {
         ok = ok && output_commit(&outputs[i], error);
         output_abandon(&outputs[i]);

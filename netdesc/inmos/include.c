@@ -48,8 +48,8 @@ char *inmos_find_include(const char *including, const char *name, const struct n
     return found || !list ? found : find_in_list(list, SEPARATORS, name);
 }
 
-bool inmos_spare_includes(struct source *const *included, size_t count, const char *output,
-                          struct error *error)
+bool inmos_check_output(struct source *const *included, size_t count, const char *output,
+                        struct error *error)
 {
     for (size_t i = 0; i < count; i++)
         if (file_is_same(included[i]->path, output))

@@ -11,7 +11,7 @@ char *inmos_find_include(const char *including, const char *name,
                          const struct net_options *options);
 
 /* Fails if writing `output` would replace one of these files. */
-bool inmos_spare_includes(struct source *const *included, size_t count, const char *output,
-                          struct error *error);
+bool inmos_check_output(struct source *const *included, size_t count, const char *output,
+                        struct error *error);
 
 #endif

@@ -173,7 +173,7 @@ static bool read_number(struct evaluation *evaluation, long double *result)
     scanner->at = end;
     const bool takes_unit = evaluation->kind != VALUE_ROWS && evaluation->kind != VALUE_LINK;
     if (takes_unit && scan_is_letter(*end))
-        return apply_unit(evaluation, start, end, result) || scan_blame(scanner, start);
+        return apply_unit(evaluation, start, end, result) || scan_locate_error(scanner, start);
 
     /* After a space, a word is a unit only if it is a good one and not the next key. */
     const char *unit = end + strspn(end, " \t"), *after = end_of_unit(unit);

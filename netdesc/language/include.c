@@ -61,7 +61,7 @@ bool reader_open_include(struct reader *reader, const struct source **source)
                          "cannot find %s beside this file; check the path, or name its folder "
                          "with -I",
                          reader->text.data);
-    const bool ok = read_once(reader, path, source) || scan_blame(scanner, at);
+    const bool ok = read_once(reader, path, source) || scan_locate_error(scanner, at);
     free(path);
     return ok;
 }

@@ -150,7 +150,7 @@ static bool read_reserve(struct reader *reader, struct keys *keys)
     keys->changes_fit = true;
     keys->monitor.reserve = reader->given.reserve = value.whole;
     return net_check_reserve_size(value.whole, reader->scanner.error) ||
-           scan_blame(&reader->scanner, at);
+           scan_locate_error(&reader->scanner, at);
 }
 
 static bool read_stack(struct reader *reader, struct keys *keys)
@@ -204,8 +204,8 @@ static bool read_at(struct reader *reader, struct keys *keys)
         return scan_expected(&reader->scanner, "a comma, as in at=2,0.5");
     if (!read_between(reader, VALUE_REAL, -1e7, 1e7, range, &y))
         return false;
-    keys->place = (struct net_position){(float)x.real, (float)y.real};
-    return keys->has_place = true;
+    keys->position = (struct net_position){(float)x.real, (float)y.real};
+    return keys->has_position = true;
 }
 
 static bool read_speed(struct reader *reader, struct keys *keys)
@@ -237,7 +237,7 @@ static bool read_on_reset(struct reader *reader, struct keys *keys)
 
 static const struct key {
     const char *name;
-    unsigned places;
+    unsigned contexts;
     bool (*read)(struct reader *reader, struct keys *keys);
 } table[] = {[PROGRAM] = {"program", ON_NODE, read_program},
              [CFLAGS] = {"cflags", ON_NODE, read_cflags},
@@ -257,13 +257,13 @@ static const struct key {
              {"on_reset", ON_MONITOR, read_on_reset}};
 
 /* Stricter than other suggestions, since block=, stage=, seed= and dt= are good parameters. */
-static const char *near_miss(const char *typed, enum key_place place)
+static const char *near_miss(const char *typed, enum key_context context)
 {
     const size_t length = strlen(typed);
-    if ((place & ON_NODE) && strcmp(typed, "ram") == 0)
+    if ((context & ON_NODE) && strcmp(typed, "ram") == 0)
         return "memory";
     for (const struct key *key = table; key < table + COUNT_OF(table); key++) {
-        if (!(key->places & place) || length < 3 || strlen(key->name) < 3 ||
+        if (!(key->contexts & context) || length < 3 || strlen(key->name) < 3 ||
             strcmp(typed, "seed") == 0)
             continue;
         struct suggestion suggestion = {.typed = typed};
@@ -289,20 +289,20 @@ static bool fail_repeated(struct reader *reader, const char *at, const char *key
     return scan_fail(&reader->scanner, at, "%s is given twice on this line; remove one", key);
 }
 
-static bool read_parameter(struct reader *reader, enum key_place place, const char *at,
+static bool read_parameter(struct reader *reader, enum key_context context, const char *at,
                            const char *key)
 {
     struct scanner *scanner = &reader->scanner;
     const bool is_new = !names_find(&reader->warned, key);
     struct value value;
     if (!reader_value(reader, VALUE_WHOLE, &value)) {
-        const char *meant = near_miss(key, place);
+        const char *meant = near_miss(key, context);
         return meant
                    ? scan_fail(scanner, at, "there is no key '%s'; did you mean '%s'?", key, meant)
                    : fail(scanner->error, "%s\nnote: %s= goes to vpmt_param(), as a whole number",
                           scanner->error->text, key);
     }
-    const char *meant = is_new ? near_miss(key, place) : NULL;
+    const char *meant = is_new ? near_miss(key, context) : NULL;
     if (meant)
         source_warn(scanner->source, at, reader->options->warnings,
                     "'%s' only goes to vpmt_param(); did you mean '%s'?", key, meant);
@@ -328,19 +328,19 @@ static bool read_node_speed(struct reader *reader, const char *at, struct keys *
                       "put speed= on its 'link' line or on the shape"));
 }
 
-static bool fail_unknown(struct reader *reader, enum key_place place, const char *at,
+static bool fail_unknown(struct reader *reader, enum key_context context, const char *at,
                          const char *key)
 {
-    const char *advice = place == ON_LINK      ? "a link takes speed= and buffered"
-                         : place == ON_MONITOR ? "the monitor takes reserve=, mode=, events= and "
-                                                 "on_reset="
-                                               : "write KEY=VALUE, and put quotes round a path "
-                                                 "that has spaces";
+    const char *advice = context == ON_LINK      ? "a link takes speed= and buffered"
+                         : context == ON_MONITOR ? "the monitor takes reserve=, mode=, events= and "
+                                                   "on_reset="
+                                                 : "write KEY=VALUE, and put quotes round a path "
+                                                   "that has spaces";
     return scan_fail(&reader->scanner, at, "'%s' has no meaning here%s", key,
-                     scan_hint(near_miss(key, place), advice).text);
+                     scan_hint(near_miss(key, context), advice).text);
 }
 
-static bool read_key(struct reader *reader, enum key_place place, struct keys *keys)
+static bool read_key(struct reader *reader, enum key_context context, struct keys *keys)
 {
     struct scanner *scanner = &reader->scanner;
     const char *at = scanner->at;
@@ -352,7 +352,7 @@ static bool read_key(struct reader *reader, enum key_place place, struct keys *k
     snprintf(word.text, sizeof word.text, "%s", buffer_text(&reader->text));
     const bool has_value = scan_sign(scanner, "=");
     for (unsigned i = 0; i < COUNT_OF(table); i++) {
-        if (!(table[i].places & place) || strcmp(table[i].name, word.text) != 0)
+        if (!(table[i].contexts & context) || strcmp(table[i].name, word.text) != 0)
             continue;
         if (keys->given & 1U << i)
             return fail_repeated(reader, at, word.text);
@@ -361,20 +361,20 @@ static bool read_key(struct reader *reader, enum key_place place, struct keys *k
             return keys->wire.is_buffered = true;
         return has_value ? table[i].read(reader, keys) : scan_expected(scanner, "'=' and a value");
     }
-    if (!has_value || !(place & ON_NODE))
-        return fail_unknown(reader, place, at, word.text);
+    if (!has_value || !(context & ON_NODE))
+        return fail_unknown(reader, context, at, word.text);
     return strcmp(word.text, "speed") == 0 ? read_node_speed(reader, at, keys)
-                                           : read_parameter(reader, place, at, word.text);
+                                           : read_parameter(reader, context, at, word.text);
 }
 
-bool reader_keys(struct reader *reader, enum key_place place, struct keys *keys)
+bool reader_keys(struct reader *reader, enum key_context context, struct keys *keys)
 {
     struct net_settings *given = &reader->given;
     given->programs.count = given->cflags.count = given->parameters.count = 0;
     *keys = (struct keys){.wire.bits_per_second = NET_DEFAULT_SPEED,
                           .monitor = {.is_on = true, .reserve = VPMT_DEFAULT_RESERVE}};
     while (!scan_is_at_end(&reader->scanner))
-        if (!read_key(reader, place, keys))
+        if (!read_key(reader, context, keys))
             return false;
     return !(reader->net->texts.failed || reader->text.failed) ||
            fail_memory(reader->scanner.error);
@@ -382,19 +382,19 @@ bool reader_keys(struct reader *reader, enum key_place place, struct keys *keys)
 
 static bool merge_parameters(struct reader *reader, const struct net_settings *old)
 {
-    struct net_settings *draft = &reader->draft;
+    struct net_settings *merged = &reader->merged;
     const struct net_settings *given = &reader->given;
-    if (!array_reserve(&draft->parameters, 2 * MAX_ITEMS))
+    if (!array_reserve(&merged->parameters, 2 * MAX_ITEMS))
         return fail_memory(reader->scanner.error);
-    for (draft->parameters.count = 0; draft->parameters.count < old->parameters.count;
-         draft->parameters.count++)
-        draft->parameters.items[draft->parameters.count] =
-            old->parameters.items[draft->parameters.count];
+    for (merged->parameters.count = 0; merged->parameters.count < old->parameters.count;
+         merged->parameters.count++)
+        merged->parameters.items[merged->parameters.count] =
+            old->parameters.items[merged->parameters.count];
     for (size_t i = 0; i < given->parameters.count; i++) {
-        struct net_parameter *slot = find_parameter(draft, given->parameters.items[i].key);
-        if (!slot && !check_room(reader, draft->parameters.count, "parameters"))
+        struct net_parameter *slot = find_parameter(merged, given->parameters.items[i].key);
+        if (!slot && !check_room(reader, merged->parameters.count, "parameters"))
             return false;
-        *(slot ? slot : &draft->parameters.items[draft->parameters.count++]) =
+        *(slot ? slot : &merged->parameters.items[merged->parameters.count++]) =
             given->parameters.items[i];
     }
     return true;
@@ -406,17 +406,17 @@ bool reader_apply_keys(struct reader *reader, const struct keys *keys,
     const struct net_settings *from[DRIFT + 1];
     for (unsigned i = 0; i < COUNT_OF(from); i++)
         from[i] = keys->given & 1U << i ? &reader->given : old;
-    struct net_settings *draft = &reader->draft;
-    draft->programs = from[PROGRAM]->programs;
-    draft->cflags = from[CFLAGS]->cflags;
-    draft->type = from[TYPE]->type;
-    draft->memory = from[MEMORY]->memory;
-    draft->is_memory_given = from[MEMORY]->is_memory_given;
-    draft->reserve = from[RESERVE]->reserve;
-    draft->stack = from[STACK]->stack;
-    draft->clock_hz = from[CLOCK]->clock_hz;
-    draft->cpu_hz = from[CPU]->cpu_hz;
-    draft->offset_ns = from[OFFSET]->offset_ns;
-    draft->drift_ppm = from[DRIFT]->drift_ppm;
+    struct net_settings *merged = &reader->merged;
+    merged->programs = from[PROGRAM]->programs;
+    merged->cflags = from[CFLAGS]->cflags;
+    merged->type = from[TYPE]->type;
+    merged->memory = from[MEMORY]->memory;
+    merged->is_memory_given = from[MEMORY]->is_memory_given;
+    merged->reserve = from[RESERVE]->reserve;
+    merged->stack = from[STACK]->stack;
+    merged->clock_hz = from[CLOCK]->clock_hz;
+    merged->cpu_hz = from[CPU]->cpu_hz;
+    merged->offset_ns = from[OFFSET]->offset_ns;
+    merged->drift_ppm = from[DRIFT]->drift_ppm;
     return merge_parameters(reader, old);
 }

@@ -29,7 +29,7 @@ static bool read_end(struct reader *reader, bool is_optional, struct net_end *en
                          "link number %" PRId64 " is out of range; %s has links 0 to 3", link.whole,
                          name);
     end->link = (uint32_t)link.whole;
-    return net_check_end(reader->net, *end, scanner->error) || scan_blame(scanner, at);
+    return net_check_end(reader->net, *end, scanner->error) || scan_locate_error(scanner, at);
 }
 
 /* A node may be named host-a or host[1]. */
@@ -52,7 +52,7 @@ static bool attach_host(struct reader *reader, const char *at, struct net_end en
     if (!scan_is_at_end(scanner))
         return scan_expected(scanner, "the end of the line, since the host's link takes no keys");
     reader->host_line = (struct source_position){scanner->source, at};
-    return net_set_host(reader->net, end, scanner->error) || scan_blame(scanner, at);
+    return net_set_host(reader->net, end, scanner->error) || scan_locate_error(scanner, at);
 }
 
 bool reader_host(struct reader *reader)
@@ -79,5 +79,5 @@ bool reader_link(struct reader *reader)
         return false;
     keys.wire.a = a;
     keys.wire.b = b;
-    return net_add_wire(reader->net, keys.wire, scanner->error) || scan_blame(scanner, at);
+    return net_add_wire(reader->net, keys.wire, scanner->error) || scan_locate_error(scanner, at);
 }

@@ -143,11 +143,11 @@ static bool add_element(struct reader *reader, const char *at, const struct exte
         add_subscript(&reader->name, index / count % extent->sizes[i]);
     }
     uint32_t settings;
-    if (reader->name.failed || !pool_take(&reader->pool, reader->net, &reader->draft, &settings) ||
+    if (reader->name.failed || !pool_take(&reader->pool, reader->net, &reader->merged, &settings) ||
         !array_push(&reader->origins, (struct source_position){reader->scanner.source, at}))
         return fail_memory(error);
     return net_add_node(reader->net, reader->name.data, settings, error) ||
-           scan_blame(&reader->scanner, at);
+           scan_locate_error(&reader->scanner, at);
 }
 
 bool reader_declare(struct reader *reader, const char *at, const struct extent *extent,
@@ -169,10 +169,10 @@ bool reader_declare(struct reader *reader, const char *at, const struct extent *
             return false;
         struct net_node *node = &reader->net->nodes.items[reader->net->nodes.count - 1];
         const uint32_t row = i / columns, column = i % columns;
-        node->is_placed = keys->has_place;
-        if (keys->has_place)
-            node->position =
-                (struct net_position){keys->place.x + (float)column, keys->place.y + (float)row};
+        node->has_position = keys->has_position;
+        if (keys->has_position)
+            node->position = (struct net_position){keys->position.x + (float)column,
+                                                   keys->position.y + (float)row};
     }
     return true;
 }
@@ -190,19 +190,20 @@ static bool change_node(struct reader *reader, const char *at, const struct keys
 {
     struct net *net = reader->net;
     struct net_node *node = &net->nodes.items[id];
-    const struct net_settings *draft = &reader->draft;
+    const struct net_settings *merged = &reader->merged;
     const uint32_t old = node->settings;
     if (!reader_apply_keys(reader, keys, &net->settings.items[old]) ||
         !reader_spend(reader, at,
-                      (draft->programs.count + draft->cflags.count + draft->parameters.count) / 8))
+                      (merged->programs.count + merged->cflags.count + merged->parameters.count) /
+                          8))
         return false;
     if (keys->changes_fit)
         reader->origins.items[id] = (struct source_position){reader->scanner.source, at};
-    if (keys->has_place) {
-        node->position = keys->place;
-        node->is_placed = true;
+    if (keys->has_position) {
+        node->position = keys->position;
+        node->has_position = true;
     }
-    return (pool_take(&reader->pool, net, draft, &node->settings) &&
+    return (pool_take(&reader->pool, net, merged, &node->settings) &&
             pool_release(&reader->pool, net, old)) ||
            fail_memory(reader->scanner.error);
 }
@@ -224,7 +225,7 @@ bool reader_set(struct reader *reader)
         return scan_expected(scanner, "the keys to change, as in load=5");
     if (!reader_keys(reader, ON_NODE, &keys) || !reader_spend(reader, at, chosen.count - 1))
         return false;
-    if (keys.has_place && chosen.count > 1)
+    if (keys.has_position && chosen.count > 1)
         return scan_fail(scanner, at,
                          "at= would put all of '%s' in one place; give it where '%s' is declared",
                          name, name);

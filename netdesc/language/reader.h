@@ -42,8 +42,8 @@ struct reader {
     ARRAY(struct source_position) origins; /* where each node got its memory and reserve */
     struct source_position host_line, monitor_line;
     struct pool pool;
-    struct net_settings given; /* by the present statement's keys */
-    struct net_settings draft; /* a node's, with those keys; it owns only its parameters */
+    struct net_settings given;  /* by the present statement's keys */
+    struct net_settings merged; /* a node's, with those keys; it owns only its parameters */
     struct buffer name, text;
 };
 
@@ -56,17 +56,17 @@ void reader_free(struct reader *reader);
 bool reader_open_include(struct reader *reader, const struct source **source);
 
 /* keys.c */
-enum key_place { ON_NODE = 1, ON_LINK = 2, ON_SHAPE = ON_NODE | ON_LINK, ON_MONITOR = 4 };
+enum key_context { ON_NODE = 1, ON_LINK = 2, ON_SHAPE = ON_NODE | ON_LINK, ON_MONITOR = 4 };
 
 struct keys {
     unsigned given; /* a bit for each row of the table; a node's values are in reader->given */
-    bool has_place, changes_fit;
-    struct net_position place;
+    bool has_position, changes_fit;
+    struct net_position position;
     struct net_wire wire;
     struct net_monitor monitor;
 };
 
-bool reader_keys(struct reader *reader, enum key_place place, struct keys *keys);
+bool reader_keys(struct reader *reader, enum key_context context, struct keys *keys);
 
 /* Makes reader->draft from the old settings and the keys. */
 bool reader_apply_keys(struct reader *reader, const struct keys *keys,
@@ -99,7 +99,7 @@ struct shape;
 const struct shape *reader_take_shape_keyword(struct reader *reader);
 const char *reader_shape_keyword(size_t index); /* NULL past the last */
 bool reader_shape(struct reader *reader, const struct shape *shape);
-bool reader_part_shapes(struct reader *reader);
+bool reader_arrange_shapes(struct reader *reader);
 
 static inline bool reader_value(struct reader *reader, enum value_kind kind, struct value *value)
 {

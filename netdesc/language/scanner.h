@@ -22,7 +22,7 @@ struct word {
     source_fail((scanner)->source, at, (scanner)->error, __VA_ARGS__)
 
 /* Gives a position to the error that a callee has set. */
-#define scan_blame(scanner, at) scan_fail(scanner, at, "%s", (scanner)->error->text)
+#define scan_locate_error(scanner, at) scan_fail(scanner, at, "%s", (scanner)->error->text)
 
 /* Fails with "expected ...", and says what is there instead. */
 #define scan_expected(scanner, what) (scan_report_expected(scanner, what), false)

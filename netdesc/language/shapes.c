@@ -10,73 +10,73 @@
 
 enum { NORTH, EAST, SOUTH, WEST };
 
-struct figure {
+struct wiring {
     struct net *net;
     struct net_wire wire;
     uint32_t first, count, columns, fanout;
     bool wraps;
-    struct net_position *places;
+    struct net_position *positions;
     struct error *error;
 };
 
 struct shape {
     const char *keyword;
     bool (*read_size)(struct reader *reader, struct extent *extent);
-    bool (*build)(const struct figure *figure);
+    bool (*build)(const struct wiring *wiring);
     bool wraps;
 };
 
-static bool join(const struct figure *figure, uint32_t a, uint32_t a_link, uint32_t b,
+static bool join(const struct wiring *wiring, uint32_t a, uint32_t a_link, uint32_t b,
                  uint32_t b_link)
 {
-    struct net_wire wire = figure->wire;
-    wire.a = (struct net_end){figure->first + a, a_link};
-    wire.b = (struct net_end){figure->first + b, b_link};
-    return net_add_wire(figure->net, wire, figure->error);
+    struct net_wire wire = wiring->wire;
+    wire.a = (struct net_end){wiring->first + a, a_link};
+    wire.b = (struct net_end){wiring->first + b, b_link};
+    return net_add_wire(wiring->net, wire, wiring->error);
 }
 
-static bool build_grid(const struct figure *figure)
+static bool build_grid(const struct wiring *wiring)
 {
-    const uint32_t columns = figure->columns, count = figure->count;
-    positions_grid(figure->places, count, columns);
+    const uint32_t columns = wiring->columns, count = wiring->count;
+    positions_grid(wiring->positions, count, columns);
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t east = i - i % columns + (i + 1) % columns, south = (i + columns) % count;
-        if (((east > i || figure->wraps) && !join(figure, i, EAST, east, WEST)) ||
-            ((south > i || figure->wraps) && !join(figure, i, SOUTH, south, NORTH)))
+        if (((east > i || wiring->wraps) && !join(wiring, i, EAST, east, WEST)) ||
+            ((south > i || wiring->wraps) && !join(wiring, i, SOUTH, south, NORTH)))
             return false;
     }
     return true;
 }
 
-static bool build_chain(const struct figure *figure)
+static bool build_chain(const struct wiring *wiring)
 {
-    (figure->wraps ? positions_ring : positions_pipe)(figure->places, figure->count);
-    for (uint32_t i = 0; i + !figure->wraps < figure->count; i++)
-        if (!join(figure, i, EAST, (i + 1) % figure->count, WEST))
+    (wiring->wraps ? positions_ring : positions_pipe)(wiring->positions, wiring->count);
+    for (uint32_t i = 0; i + !wiring->wraps < wiring->count; i++)
+        if (!join(wiring, i, EAST, (i + 1) % wiring->count, WEST))
             return false;
     return true;
 }
 
-static bool build_tree(const struct figure *figure)
+static bool build_tree(const struct wiring *wiring)
 {
-    uint32_t *parents = calloc(figure->count, sizeof *parents);
-    bool ok = parents || fail_memory(figure->error);
-    for (uint32_t i = 1; ok && i < figure->count; i++) {
-        parents[i] = (i - 1) / figure->fanout;
-        ok = join(figure, parents[i], 1 + (i - 1) % figure->fanout, i, 0);
+    uint32_t *parents = calloc(wiring->count, sizeof *parents);
+    bool ok = parents || fail_memory(wiring->error);
+    for (uint32_t i = 1; ok && i < wiring->count; i++) {
+        parents[i] = (i - 1) / wiring->fanout;
+        ok = join(wiring, parents[i], 1 + (i - 1) % wiring->fanout, i, 0);
     }
     ok = ok &&
-         (positions_tree(figure->places, figure->count, parents) || fail_memory(figure->error));
+         (positions_tree(wiring->positions, wiring->count, parents) || fail_memory(wiring->error));
     free(parents);
     return ok;
 }
 
-static bool build_hypercube(const struct figure *figure)
+static bool build_hypercube(const struct wiring *wiring)
 {
-    for (uint32_t i = 0; i < figure->count; i++) {
-        figure->places[i] = positions_cube_corner(i, figure->count);
-        for (uint32_t link = 0; 1U << link < figure->count; link++)
-            if (!(i >> link & 1) && !join(figure, i, link, i | 1U << link, link))
+    for (uint32_t i = 0; i < wiring->count; i++) {
+        wiring->positions[i] = positions_cube_corner(i, wiring->count);
+        for (uint32_t link = 0; 1U << link < wiring->count; link++)
+            if (!(i >> link & 1) && !join(wiring, i, link, i | 1U << link, link))
                 return false;
     }
     return true;
@@ -154,37 +154,37 @@ static bool find_fanout(struct reader *reader, const char *at, uint32_t *fanout)
                      "a tree's fanout is 1, 2 or 3, since link 0 leads to the parent");
 }
 
-static void put_figure(const struct figure *figure, struct net_position corner)
+static void position_nodes(const struct wiring *wiring, struct net_position corner)
 {
-    positions_to_origin(figure->places, figure->count);
-    for (uint32_t i = 0; i < figure->count; i++)
-        figure->net->nodes.items[figure->first + i].position =
-            positions_sum(corner, figure->places[i]);
+    positions_to_origin(wiring->positions, wiring->count);
+    for (uint32_t i = 0; i < wiring->count; i++)
+        wiring->net->nodes.items[wiring->first + i].position =
+            positions_sum(corner, wiring->positions[i]);
 }
 
 bool reader_shape(struct reader *reader, const struct shape *shape)
 {
     const char *at = scan_blanks(&reader->scanner);
-    struct figure figure = {.net = reader->net, .error = reader->scanner.error};
+    struct wiring wiring = {.net = reader->net, .error = reader->scanner.error};
     struct extent extent = {0};
     struct keys keys;
     if (!reader_name(reader, NULL) || !shape->read_size(reader, &extent) ||
         !reader_keys(reader, ON_SHAPE, &keys) ||
-        (shape->build == build_tree && !find_fanout(reader, at, &figure.fanout)) ||
+        (shape->build == build_tree && !find_fanout(reader, at, &wiring.fanout)) ||
         !reader_declare(reader, at, &extent, &keys))
         return false;
     struct group *group = &reader->groups.items[reader->groups.count - 1];
-    group->is_floating = !keys.has_place;
-    figure.first = group->first;
-    figure.count = group->count;
-    figure.columns = (uint32_t)extent.sizes[extent.count - 1];
-    figure.wire = keys.wire;
-    figure.wraps = shape->wraps;
-    figure.places = calloc(figure.count, sizeof *figure.places);
-    const bool ok = figure.places ? shape->build(&figure) : fail_memory(figure.error);
+    group->is_floating = !keys.has_position;
+    wiring.first = group->first;
+    wiring.count = group->count;
+    wiring.columns = (uint32_t)extent.sizes[extent.count - 1];
+    wiring.wire = keys.wire;
+    wiring.wraps = shape->wraps;
+    wiring.positions = calloc(wiring.count, sizeof *wiring.positions);
+    const bool ok = wiring.positions ? shape->build(&wiring) : fail_memory(wiring.error);
     if (ok)
-        put_figure(&figure, keys.place);
-    free(figure.places);
+        position_nodes(&wiring, keys.position);
+    free(wiring.positions);
     return ok;
 }
 
@@ -192,7 +192,7 @@ bool reader_shape(struct reader *reader, const struct shape *shape)
 static void move_shape(struct net *net, const struct group *group, struct net_position shift)
 {
     for (uint32_t i = group->first; group->is_floating && i < group->first + group->count; i++)
-        if (!net->nodes.items[i].is_placed)
+        if (!net->nodes.items[i].has_position)
             net->nodes.items[i].position = positions_sum(net->nodes.items[i].position, shift);
 }
 
@@ -206,8 +206,8 @@ static bool pack_shapes(struct reader *reader)
     for (size_t g = 0; g < reader->groups.count; g++) {
         const struct group *group = &reader->groups.items[g];
         for (uint32_t i = group->first; group->is_floating && i < group->first + group->count; i++)
-            if (!net->nodes.items[i].is_placed)
-                blocks[count] = positions_furthest(blocks[count], net->nodes.items[i].position);
+            if (!net->nodes.items[i].has_position)
+                blocks[count] = positions_max(blocks[count], net->nodes.items[i].position);
         count += group->is_floating;
     }
     positions_pack(blocks, count);
@@ -223,26 +223,27 @@ static bool pack_shapes(struct reader *reader)
 static bool find_clearance(const struct reader *reader, float *shift)
 {
     const struct net *net = reader->net;
-    struct crowd fixed = {0};
+    struct occupancy fixed = {0};
     bool ok = true, collides = false;
     for (size_t i = 0; ok && i < net->nodes.count; i++)
-        ok = !net->nodes.items[i].is_placed || crowd_add(&fixed, net->nodes.items[i].position);
+        ok = !net->nodes.items[i].has_position ||
+             occupancy_add(&fixed, net->nodes.items[i].position);
     for (size_t g = 0; g < reader->groups.count; g++) {
         const struct group *group = &reader->groups.items[g];
         bool is_adjusted = false, is_touched = false;
         for (uint32_t i = group->first; group->is_floating && i < group->first + group->count;
              i++) {
-            is_adjusted |= net->nodes.items[i].is_placed;
-            is_touched |= !crowd_has_room(&fixed, net->nodes.items[i].position);
+            is_adjusted |= net->nodes.items[i].has_position;
+            is_touched |= !occupancy_has_room(&fixed, net->nodes.items[i].position);
         }
         collides |= is_touched && !is_adjusted;
     }
-    *shift = collides ? fixed.most.x + PLACES_GAP : 0;
-    crowd_free(&fixed);
+    *shift = collides ? fixed.most.x + LAYOUT_GAP : 0;
+    occupancy_free(&fixed);
     return ok;
 }
 
-bool reader_part_shapes(struct reader *reader)
+bool reader_arrange_shapes(struct reader *reader)
 {
     float shift;
     if (!pack_shapes(reader) || !find_clearance(reader, &shift))
@@ -251,7 +252,7 @@ bool reader_part_shapes(struct reader *reader)
         const struct group *group = &reader->groups.items[g];
         move_shape(reader->net, group, (struct net_position){shift, 0});
         for (uint32_t i = 0; group->is_floating && i < group->count; i++)
-            reader->net->nodes.items[group->first + i].is_placed = true;
+            reader->net->nodes.items[group->first + i].has_position = true;
     }
     return true;
 }

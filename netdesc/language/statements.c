@@ -261,7 +261,7 @@ bool reader_run(struct reader *reader, struct net *net, const struct source *sou
         return source_fail(source, source->text, error,
                            "there are no nodes; declare one, as in: node root program=main.c");
     pool_finish(&reader->pool, net);
-    return reader_part_shapes(reader);
+    return reader_arrange_shapes(reader);
 }
 
 void reader_free(struct reader *reader)
@@ -275,7 +275,7 @@ void reader_free(struct reader *reader)
     free(reader->programs.items);
     free(reader->groups.items);
     free(reader->origins.items);
-    free(reader->draft.parameters.items);
+    free(reader->merged.parameters.items);
     names_free(&reader->included_paths);
     names_free(&reader->declared);
     names_free(&reader->warned);

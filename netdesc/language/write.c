@@ -144,7 +144,7 @@ static bool write_nodes(const struct net *net, struct buffer *line, FILE *stream
         buffer_add_text(line, "node ");
         add_name(line, node->name, false);
         buffer_add_text(line, buffer_text(&keys));
-        if (node->is_placed) {
+        if (node->has_position) {
             add_real(line, " at=", node->position.x, true);
             add_real(line, ",", node->position.y, true);
         }

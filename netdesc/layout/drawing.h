@@ -18,6 +18,6 @@ bool drawing_recognise(struct drawing *drawing);
 bool drawing_try_grid(struct drawing *drawing);
 
 /* For any graph of three or more nodes: distances in the picture follow those along the wires. */
-void drawing_relax(struct drawing *drawing);
+void drawing_minimise_stress(struct drawing *drawing);
 
 #endif

@@ -11,7 +11,7 @@
 enum { FEW = 3 };
 
 /* In `marks`, for settle(). */
-enum { PLACED, QUEUED, LOOSE };
+enum { POSITIONED, QUEUED, LOOSE };
 
 static bool drawing_open(struct drawing *drawing, const struct graph *graph, uint32_t net_size)
 {
@@ -63,13 +63,13 @@ static uint32_t queue_neighbours(struct drawing *drawing, uint32_t node, uint32_
     return queued;
 }
 
-static struct net_position among_placed_neighbours(const struct drawing *drawing, uint32_t node)
+static struct net_position mean_of_neighbours(const struct drawing *drawing, uint32_t node)
 {
     struct net_position sum = {0, 0};
     float count = 0;
     for (uint32_t n = 0; n < graph_degree(drawing->graph, node); n++) {
         const uint32_t next = graph_neighbour(drawing->graph, node, n);
-        if (drawing->marks[next] == PLACED) {
+        if (drawing->marks[next] == POSITIONED) {
             sum = positions_sum(sum, drawing->positions[next]);
             count++;
         }
@@ -78,24 +78,24 @@ static struct net_position among_placed_neighbours(const struct drawing *drawing
 }
 
 /* Puts each LOOSE node beside the PLACED ones that it is wired to, working outwards. */
-static void settle(struct drawing *drawing)
+static void position_loose_nodes(struct drawing *drawing)
 {
-    struct crowd crowd = {0};
+    struct occupancy grid = {0};
     uint32_t queued = 0;
     for (uint32_t node = 0; node < drawing->graph->count; node++)
-        if (drawing->marks[node] == PLACED)
+        if (drawing->marks[node] == POSITIONED)
             queued = queue_neighbours(drawing, node, queued);
     for (uint32_t node = 0; queued > 0 && node < drawing->graph->count; node++)
-        if (drawing->marks[node] == PLACED)
-            drawing->failed |= !crowd_add(&crowd, drawing->positions[node]);
+        if (drawing->marks[node] == POSITIONED)
+            drawing->failed |= !occupancy_add(&grid, drawing->positions[node]);
     for (uint32_t i = 0; i < queued; i++) {
         const uint32_t node = drawing->order[i];
-        drawing->positions[node] = crowd_find_room(&crowd, among_placed_neighbours(drawing, node));
-        drawing->marks[node] = PLACED;
-        drawing->failed |= !crowd_add(&crowd, drawing->positions[node]);
+        drawing->positions[node] = occupancy_find_room(&grid, mean_of_neighbours(drawing, node));
+        drawing->marks[node] = POSITIONED;
+        drawing->failed |= !occupancy_add(&grid, drawing->positions[node]);
         queued = queue_neighbours(drawing, node, queued);
     }
-    crowd_free(&crowd);
+    occupancy_free(&grid);
 }
 
 /* A known shape with a few nodes hanging from it, such as a mesh and its root. */
@@ -117,20 +117,20 @@ static bool try_core(struct drawing *drawing)
     if (peeled == 0 || peeled > MAX(FEW, graph->count / 2))
         return false;
     for (uint32_t node = 0; node < graph->count; node++) {
-        drawing->marks[node] = degrees[node] > 1 ? PLACED : LOOSE;
-        if (drawing->marks[node] == PLACED)
+        drawing->marks[node] = degrees[node] > 1 ? POSITIONED : LOOSE;
+        if (drawing->marks[node] == POSITIONED)
             order[kept++] = node;
     }
     if (!draw_part(drawing, order, kept, drawing_recognise, &(struct net_position){0}))
         return false;
-    settle(drawing);
+    position_loose_nodes(drawing);
     return true;
 }
 
 static bool draw_connected(struct drawing *drawing)
 {
     if (!drawing_recognise(drawing) && !try_core(drawing))
-        drawing_relax(drawing);
+        drawing_minimise_stress(drawing);
     return true;
 }
 
@@ -150,7 +150,7 @@ static bool goes_beside(const struct net *net, const struct graph *graph, const 
     uint32_t anchors = 0;
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t n = 0; n < graph_degree(graph, members[i]); n++)
-            anchors += net->nodes.items[graph_neighbour(graph, members[i], n)].is_placed;
+            anchors += net->nodes.items[graph_neighbour(graph, members[i], n)].has_position;
     return anchors > 0 && count <= (uint64_t)FEW * FEW * anchors;
 }
 
@@ -185,29 +185,29 @@ static void draw_unwired(struct picture *picture)
         if (picture->blocks[node] != UNWIRED_BLOCK)
             continue;
         picture->drawing.positions[node] = positions_cell(i % columns, i / columns);
-        *size = positions_furthest(*size, picture->drawing.positions[node]);
+        *size = positions_max(*size, picture->drawing.positions[node]);
         i++;
     }
 }
 
 /* Gives the corner of the fixed block, which the others must make way for. */
-static struct net_position settle_fixed(struct picture *picture)
+static struct net_position finish_fixed_block(struct picture *picture)
 {
     struct drawing *drawing = &picture->drawing;
     for (uint32_t node = 0; node < drawing->graph->count; node++) {
         const uint32_t block = picture->blocks[node];
-        drawing->marks[node] = block == FIXED_BLOCK ? PLACED : block == NET_NONE ? LOOSE : QUEUED;
+        drawing->marks[node] = block == FIXED_BLOCK ? POSITIONED
+                               : block == NET_NONE  ? LOOSE
+                                                    : QUEUED;
     }
-    settle(drawing);
-    struct net_position least = {0, 0}, most = {-PLACES_GAP, -PLACES_GAP};
+    position_loose_nodes(drawing);
+    struct net_position least = {0, 0}, most = {-LAYOUT_GAP, -LAYOUT_GAP};
     for (uint32_t node = 0, seen = 0; node < drawing->graph->count; node++) {
-        if (drawing->marks[node] != PLACED)
+        if (drawing->marks[node] != POSITIONED)
             continue;
         picture->blocks[node] = FIXED_BLOCK;
-        least =
-            seen ? positions_nearest(least, drawing->positions[node]) : drawing->positions[node];
-        most =
-            seen++ ? positions_furthest(most, drawing->positions[node]) : drawing->positions[node];
+        least = seen ? positions_min(least, drawing->positions[node]) : drawing->positions[node];
+        most = seen++ ? positions_max(most, drawing->positions[node]) : drawing->positions[node];
     }
     picture->sizes.items[FIXED_BLOCK] = positions_difference(most, least);
     return least;
@@ -215,20 +215,20 @@ static struct net_position settle_fixed(struct picture *picture)
 
 static bool compose(struct picture *picture, struct net *net)
 {
-    const struct net_position no_size = {-PLACES_GAP, -PLACES_GAP};
+    const struct net_position no_size = {-LAYOUT_GAP, -LAYOUT_GAP};
     struct drawing *drawing = &picture->drawing;
     struct net_node *nodes = net->nodes.items;
     if (!array_push(&picture->sizes, no_size) || !array_push(&picture->sizes, no_size))
         return false;
     for (size_t i = 0; i < net->nodes.count; i++) {
-        drawing->marks[i] = nodes[i].is_placed ? 0 : NET_NONE;
+        drawing->marks[i] = nodes[i].has_position ? 0 : NET_NONE;
         drawing->positions[i] = nodes[i].position;
     }
     draw_blocks(picture, net);
     if (drawing->failed)
         return false;
     draw_unwired(picture);
-    const struct net_position origin = settle_fixed(picture);
+    const struct net_position origin = finish_fixed_block(picture);
     positions_pack(picture->sizes.items, picture->sizes.count);
     for (size_t i = 0; i < net->nodes.count; i++) {
         const struct net_position corner =
@@ -236,17 +236,17 @@ static bool compose(struct picture *picture, struct net *net)
         nodes[i].position = picture->blocks[i] == FIXED_BLOCK
                                 ? drawing->positions[i]
                                 : positions_sum(corner, drawing->positions[i]);
-        nodes[i].is_placed = true;
+        nodes[i].has_position = true;
     }
     return !drawing->failed;
 }
 
 bool net_lay_out(struct net *net, struct error *error)
 {
-    size_t placed = 0;
-    while (placed < net->nodes.count && net->nodes.items[placed].is_placed)
-        placed++;
-    if (placed >= net->nodes.count)
+    size_t positioned = 0;
+    while (positioned < net->nodes.count && net->nodes.items[positioned].has_position)
+        positioned++;
+    if (positioned >= net->nodes.count)
         return true;
     struct graph graph;
     struct picture picture = {.blocks = calloc(net->nodes.count, sizeof(uint32_t))};

@@ -4,21 +4,21 @@
 
 #include "netdesc/net.h"
 
-struct crowd {
+struct occupancy {
     ARRAY(struct net_position) taken;
     struct hash_table squares; /* by the unit square that each lies in */
     struct net_position least, most;
 };
 
 /* False if memory runs out. */
-bool crowd_add(struct crowd *crowd, struct net_position position);
+bool occupancy_add(struct occupancy *grid, struct net_position position);
 
 /* Whether the position is about 1 or more from all the others. */
-bool crowd_has_room(const struct crowd *crowd, struct net_position position);
+bool occupancy_has_room(const struct occupancy *grid, struct net_position position);
 
 /* A free position at or near `wanted`, leaning away from the middle of the crowd. */
-struct net_position crowd_find_room(const struct crowd *crowd, struct net_position wanted);
+struct net_position occupancy_find_room(const struct occupancy *grid, struct net_position wanted);
 
-void crowd_free(struct crowd *crowd);
+void occupancy_free(struct occupancy *grid);
 
 #endif

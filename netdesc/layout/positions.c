@@ -14,7 +14,7 @@ uint32_t positions_columns(uint32_t count)
 {
     const uint32_t side = (uint32_t)lroundf(sqrtf((float)count));
     return side * side == count ? MAX(side, 1)
-                                : (uint32_t)ceilf(sqrtf((float)count * PLACES_ASPECT));
+                                : (uint32_t)ceilf(sqrtf((float)count * LAYOUT_ASPECT));
 }
 
 void positions_pipe(struct net_position *positions, uint32_t count)
@@ -105,10 +105,10 @@ struct net_position positions_to_origin(struct net_position *positions, uint32_t
 {
     struct net_position least = positions[0], most = {0, 0};
     for (uint32_t i = 0; i < count; i++)
-        least = positions_nearest(least, positions[i]);
+        least = positions_min(least, positions[i]);
     for (uint32_t i = 0; i < count; i++) {
         positions[i] = positions_difference(positions[i], least);
-        most = positions_furthest(most, positions[i]);
+        most = positions_max(most, positions[i]);
     }
     return most;
 }
@@ -121,11 +121,11 @@ static struct net_position shelve(struct net_position *blocks, size_t count, flo
     for (size_t i = 0; i < count; i++) {
         const struct net_position size = {ceilf(blocks[i].x), ceilf(blocks[i].y)};
         if (next.x > 0 && next.x + size.x > width)
-            next = (struct net_position){0, whole.y + PLACES_GAP};
-        whole = positions_furthest(whole, positions_sum(next, size));
+            next = (struct net_position){0, whole.y + LAYOUT_GAP};
+        whole = positions_max(whole, positions_sum(next, size));
         if (moves)
             blocks[i] = next;
-        next.x += size.x + PLACES_GAP;
+        next.x += size.x + LAYOUT_GAP;
     }
     return whole;
 }
@@ -137,7 +137,7 @@ void positions_pack(struct net_position *blocks, size_t count)
     for (int step = 0; step < 128 && longest >= powf(1.125F, (float)step); step++) {
         const float width = longest / powf(1.125F, (float)step);
         const struct net_position whole = shelve(blocks, count, width, false);
-        const float span = MAX(whole.x + 1, (whole.y + 1) * PLACES_ASPECT);
+        const float span = MAX(whole.x + 1, (whole.y + 1) * LAYOUT_ASPECT);
         if (span < best_span) {
             best_span = span;
             best_width = width;

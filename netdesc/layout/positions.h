@@ -4,8 +4,8 @@
 
 #include "netdesc/net.h"
 
-#define PLACES_GAP 2.0F    /* between separate parts of a picture */
-#define PLACES_ASPECT 1.6F /* width over height of a screen */
+#define LAYOUT_GAP 2.0F    /* between separate parts of a picture */
+#define LAYOUT_ASPECT 1.6F /* width over height of a screen */
 
 void positions_grid(struct net_position *positions, uint32_t count, uint32_t columns);
 
@@ -47,12 +47,12 @@ static inline struct net_position positions_difference(struct net_position a, st
     return (struct net_position){a.x - b.x, a.y - b.y};
 }
 
-static inline struct net_position positions_nearest(struct net_position a, struct net_position b)
+static inline struct net_position positions_min(struct net_position a, struct net_position b)
 {
     return (struct net_position){MIN(a.x, b.x), MIN(a.y, b.y)};
 }
 
-static inline struct net_position positions_furthest(struct net_position a, struct net_position b)
+static inline struct net_position positions_max(struct net_position a, struct net_position b)
 {
     return (struct net_position){MAX(a.x, b.x), MAX(a.y, b.y)};
 }

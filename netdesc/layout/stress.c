@@ -50,7 +50,7 @@ static void centre(float *table, uint32_t count, double products[PIVOTS][PIVOTS]
 }
 
 /* Finds the main eigenvector, and takes it out of the matrix so that the next can be found. */
-static void take_axis(double products[PIVOTS][PIVOTS], double axis[PIVOTS], uint64_t *seed)
+static void take_eigenvector(double products[PIVOTS][PIVOTS], double axis[PIVOTS], uint64_t *seed)
 {
     double length = 0;
     for (int k = 0; k < PIVOTS; k++)
@@ -71,7 +71,7 @@ static void take_axis(double products[PIVOTS][PIVOTS], double axis[PIVOTS], uint
             products[j][k] -= length * axis[j] * axis[k];
 }
 
-static bool sketch(const struct drawing *drawing)
+static bool project_by_pivots(const struct drawing *drawing)
 {
     const uint32_t count = drawing->graph->count;
     float *table = calloc(count, PIVOTS * sizeof *table);
@@ -81,8 +81,8 @@ static bool sketch(const struct drawing *drawing)
         return false;
     measure(drawing, table);
     centre(table, count, products);
-    take_axis(products, across, &seed);
-    take_axis(products, down, &seed);
+    take_eigenvector(products, across, &seed);
+    take_eigenvector(products, down, &seed);
     for (uint32_t i = 0; i < count; i++) {
         /* The nudge parts nodes that have the same distances to every pivot. */
         double x = (double)random_below(&seed, 1000) / 1e4,
@@ -122,8 +122,8 @@ static void straighten(const struct drawing *drawing)
 }
 
 /* Where the others would have this node, with most weight for those fewest wires away. */
-static struct net_position wished_place(const struct net_position *positions, uint32_t count,
-                                        uint32_t node, const uint32_t *distances)
+static struct net_position best_position(const struct net_position *positions, uint32_t count,
+                                         uint32_t node, const uint32_t *distances)
 {
     struct net_position sum = {0, 0};
     float weights = 0;
@@ -140,7 +140,7 @@ static struct net_position wished_place(const struct net_position *positions, ui
     return (struct net_position){sum.x / weights, sum.y / weights};
 }
 
-static bool refine(const struct drawing *drawing, uint32_t rounds)
+static bool majorise(const struct drawing *drawing, uint32_t rounds)
 {
     const uint32_t count = drawing->graph->count;
     uint32_t *distances = calloc(count, count * sizeof *distances);
@@ -151,7 +151,7 @@ static bool refine(const struct drawing *drawing, uint32_t rounds)
     for (uint32_t round = 0; round < rounds; round++)
         for (uint32_t i = 0; i < count; i++)
             drawing->positions[i] =
-                wished_place(drawing->positions, count, i, &distances[i * count]);
+                best_position(drawing->positions, count, i, &distances[i * count]);
     free(distances);
     straighten(drawing);
     return true;
@@ -168,14 +168,14 @@ static bool make_room(const struct drawing *drawing)
             closest = fminf(
                 closest, hypotf(positions[i].x - positions[j].x, positions[i].y - positions[j].y));
     closest = MAX(closest, 0.5F);
-    struct crowd crowd = {0};
+    struct occupancy grid = {0};
     bool ok = true;
     for (uint32_t i = 0; ok && i < count; i++) {
-        positions[i] = crowd_find_room(
-            &crowd, (struct net_position){positions[i].x / closest, positions[i].y / closest});
-        ok = crowd_add(&crowd, positions[i]);
+        positions[i] = occupancy_find_room(
+            &grid, (struct net_position){positions[i].x / closest, positions[i].y / closest});
+        ok = occupancy_add(&grid, positions[i]);
     }
-    crowd_free(&crowd);
+    occupancy_free(&grid);
     return ok;
 }
 
@@ -216,10 +216,10 @@ static bool spread_on_grid(const struct drawing *drawing)
     return true;
 }
 
-void drawing_relax(struct drawing *drawing)
+void drawing_minimise_stress(struct drawing *drawing)
 {
     const double rounds = PAIRS_TO_SPEND / drawing->net_size / drawing->graph->count;
-    if (!sketch(drawing)) {
+    if (!project_by_pivots(drawing)) {
         drawing->failed = true;
         return;
     }
@@ -228,5 +228,5 @@ void drawing_relax(struct drawing *drawing)
         drawing->failed |= !spread_on_grid(drawing);
     else
         drawing->failed |=
-            !refine(drawing, (uint32_t)MIN(rounds, MOST_ROUNDS)) || !make_room(drawing);
+            !majorise(drawing, (uint32_t)MIN(rounds, MOST_ROUNDS)) || !make_room(drawing);
 }

@@ -58,9 +58,9 @@ static void draw_star(uint32_t count, struct net_position *positions)
     float radius = count <= 64 ? MAX(1.5F, (float)count / 6) : 2;
     positions[0] = (struct net_position){0, 0};
     for (uint32_t done = 1; done < count;) {
-        const uint32_t room = (uint32_t)(radius * 6), seats = MIN(room, count - done);
-        for (uint32_t i = 0; i < seats; i++) {
-            const float angle = 2 * (float)M_PI * (float)i / (float)seats;
+        const uint32_t room = (uint32_t)(radius * 6), on_circle = MIN(room, count - done);
+        for (uint32_t i = 0; i < on_circle; i++) {
+            const float angle = 2 * (float)M_PI * (float)i / (float)on_circle;
             positions[done++] = (struct net_position){radius * sinf(angle), -radius * cosf(angle)};
         }
         radius++;
@@ -93,8 +93,8 @@ static bool draw_h_tree(struct branch *tree, uint32_t count, const uint32_t *par
     }
     const float along = (float)(tree->reach[AHEAD] + tree->reach[BEHIND] + 1);
     const float across = (float)(tree->reach[LEFT] + tree->reach[RIGHT] + 1);
-    const float height = MAX(MIN(along, across), MAX(along, across) / PLACES_ASPECT);
-    if (height * height * PLACES_ASPECT > (float)count * MOST_CELLS_A_NODE)
+    const float height = MAX(MIN(along, across), MAX(along, across) / LAYOUT_ASPECT);
+    if (height * height * LAYOUT_ASPECT > (float)count * MOST_CELLS_A_NODE)
         return false;
     tree->turn = along > across ? LEFT : AHEAD;
     positions[0] = (struct net_position){0, 0};

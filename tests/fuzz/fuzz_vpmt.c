@@ -131,7 +131,7 @@ void fuzz_sow(void)
     sow_run(VPMT_PAIRED_TRANSFERS, 200);
     save_text("app.vef", "VEF3 3 2 1 1 2 0 1000\nC0 0 1\n0 0 1 8 0 5 -1\n1 2 0 8 2 5 9\n"
                          "G0 0 0 0 8 8 1 9 0\nG0 0 0 1 8 8 0 9 -1\n");
-    sow_trace(formats_open("app.vef", &(struct read_options){0}, &why));
+    sow_trace(import_open("app.vef", &(struct read_options){0}, &why));
     sow_trace(trace_make(write_extreme, NULL, "a seed", &why));
 }
 

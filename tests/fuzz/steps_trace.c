@@ -75,5 +75,5 @@ void try_run(const char *path)
 {
     struct read_options options = READ_DEFAULTS;
     options.warnings = &unheard;
-    try_trace(formats_open(path, &options, &why));
+    try_trace(import_open(path, &options, &why));
 }

@@ -122,7 +122,7 @@ TEST(expressions_follow_c)
     }
 }
 
-TEST(mistakes_are_named_with_their_place)
+TEST(mistakes_are_named_with_their_position)
 {
     assert_refused(ROOT "T9000 big;",
                    "app.cfs:2:1: error: 'T9000' is not defined; did you mean 'T800'?\n"
@@ -169,7 +169,7 @@ TEST(limits_are_named)
     assert_int_equal(net_settings_of(&net, 0)->memory, 5);
 }
 
-TEST(every_cut_of_a_file_loads_or_is_refused_with_a_place)
+TEST(every_cut_of_a_file_loads_or_is_refused_with_a_position)
 {
     char text[sizeof farm];
     for (size_t size = 0; size < sizeof farm; size++) {
@@ -340,9 +340,9 @@ int main(void)
         cmocka_unit_test(hardware_becomes_the_network_and_software_is_passed_over),
         cmocka_unit_test(it_is_told_by_content_however_it_was_saved),
         cmocka_unit_test(expressions_follow_c),
-        cmocka_unit_test(mistakes_are_named_with_their_place),
+        cmocka_unit_test(mistakes_are_named_with_their_position),
         cmocka_unit_test(limits_are_named),
-        cmocka_unit_test(every_cut_of_a_file_loads_or_is_refused_with_a_place),
+        cmocka_unit_test(every_cut_of_a_file_loads_or_is_refused_with_a_position),
         cmocka_unit_test(a_missing_include_matters_only_if_the_network_needs_it),
         cmocka_unit_test(includes_are_found_through_options_and_isearch_in_any_case),
         cmocka_unit_test(the_other_commands_take_include_folders),

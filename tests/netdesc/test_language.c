@@ -129,7 +129,7 @@ TEST(a_written_description_loads_as_the_same_network)
     free(expected);
 }
 
-TEST(errors_name_the_place_the_cause_and_the_remedy)
+TEST(errors_name_the_position_the_cause_and_the_remedy)
 {
     static const char *const cases[][2] = {
         {"ring r 3\nnode a\nlink a.0 r[1].1", "app.net:3:10: error: link r[1].1 is already used"},
@@ -196,7 +196,7 @@ int main(void)
         cmocka_unit_test(capitals_mean_the_same_network),
         cmocka_unit_test(flags_split_as_users_expect),
         cmocka_unit_test(a_written_description_loads_as_the_same_network),
-        cmocka_unit_test(errors_name_the_place_the_cause_and_the_remedy),
+        cmocka_unit_test(errors_name_the_position_the_cause_and_the_remedy),
         cmocka_unit_test(a_near_miss_is_warned_of_once),
         cmocka_unit_test(a_memory_that_was_written_differs_from_the_same_default),
     };

@@ -105,7 +105,7 @@ TEST(long_things_fill_a_screen)
     }
 }
 
-TEST(given_places_stay_and_the_rest_make_way)
+TEST(given_positions_stay_and_the_rest_make_way)
 {
     const struct net *net = laid_out(
         described("node fixed at=1,1\nnode root\nmesh g 3x3\nring r 6\ntree t 9\nhypercube h 4\n"
@@ -141,7 +141,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shapes_are_recognised_from_plain_links),
         cmocka_unit_test(long_things_fill_a_screen),
-        cmocka_unit_test(given_places_stay_and_the_rest_make_way),
+        cmocka_unit_test(given_positions_stay_and_the_rest_make_way),
         cmocka_unit_test(any_wiring_gets_room_and_the_same_picture_each_time),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);

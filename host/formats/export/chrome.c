@@ -16,7 +16,7 @@ struct chrome {
     struct json json;
     uint32_t node;
     uint64_t row_count; /* a row's id is unique in the file, as a real thread's is */
-    laid_events events;
+    lane_events events;
 };
 
 /* In microseconds, with more digits than a double has. */
@@ -142,14 +142,14 @@ static void put_slice(struct chrome *chrome, const struct event *event, uint64_t
 
 static bool put_rows(struct chrome *chrome, const char *name, unsigned kinds)
 {
-    if (!export_lay_events(&chrome->events, chrome->trace, chrome->node, kinds))
+    if (!export_assign_lanes(&chrome->events, chrome->trace, chrome->node, kinds))
         return false;
     const uint64_t first_row = chrome->row_count;
     for (size_t i = 0; i < chrome->events.count; i++) {
-        const struct laid_event *laid = &chrome->events.items[i];
-        if (first_row + laid->lane == chrome->row_count)
+        const struct lane_event *item = &chrome->events.items[i];
+        if (first_row + item->lane == chrome->row_count)
             add_row(chrome, name);
-        put_slice(chrome, &laid->event, first_row + laid->lane);
+        put_slice(chrome, &item->event, first_row + item->lane);
     }
     return true;
 }

@@ -20,19 +20,19 @@ const char *export_peer_name(const struct run *run, uint32_t peer);
 /* Whether anything is known of the node's links. */
 bool export_has_links(const struct trace *trace, uint32_t node);
 
-struct laid_event {
+struct lane_event {
     struct event event;
     size_t order;
     uint32_t lane;
 };
 
-typedef ARRAY(struct laid_event) laid_events;
+typedef ARRAY(struct lane_event) lane_events;
 
 #define KIND_BIT(kind) (1U << (kind))
 
 /* Fills `events` with a node's events of those kinds, by start, each in the first lane that is
  * free then. False if memory runs out. */
-bool export_lay_events(laid_events *events, const struct trace *trace, uint32_t node,
-                       unsigned kinds);
+bool export_assign_lanes(lane_events *events, const struct trace *trace, uint32_t node,
+                         unsigned kinds);
 
 #endif

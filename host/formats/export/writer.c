@@ -40,28 +40,28 @@ bool export_has_links(const struct trace *trace, uint32_t node)
 }
 
 struct gatherer {
-    laid_events *events;
+    lane_events *events;
     unsigned kinds;
 };
 
 static bool gather(void *context, const struct event *event)
 {
     const struct gatherer *gatherer = context;
-    const struct laid_event laid = {*event, gatherer->events->count, 0};
-    return !(gatherer->kinds & KIND_BIT(event->kind)) || array_push(gatherer->events, laid);
+    const struct lane_event item = {*event, gatherer->events->count, 0};
+    return !(gatherer->kinds & KIND_BIT(event->kind)) || array_push(gatherer->events, item);
 }
 
 static int outermost_first(const void *left, const void *right)
 {
-    const struct laid_event *a = left, *b = right;
+    const struct lane_event *a = left, *b = right;
     if (a->event.start != b->event.start)
         return ORDER(a->event.start, b->event.start);
     return a->event.end != b->event.end ? ORDER(b->event.end, a->event.end)
                                         : ORDER(a->order, b->order);
 }
 
-bool export_lay_events(laid_events *events, const struct trace *trace, uint32_t node,
-                       unsigned kinds)
+bool export_assign_lanes(lane_events *events, const struct trace *trace, uint32_t node,
+                         unsigned kinds)
 {
     events->count = 0;
     bool ok =
@@ -69,13 +69,13 @@ bool export_lay_events(laid_events *events, const struct trace *trace, uint32_t 
     array_sort(events, outermost_first);
     ARRAY(int64_t) ends = {0}; /* by lane */
     for (size_t i = 0; ok && i < events->count; i++) {
-        struct laid_event *laid = &events->items[i];
-        while (laid->lane < ends.count && ends.items[laid->lane] > laid->event.start)
-            laid->lane++;
-        if (laid->lane < ends.count)
-            ends.items[laid->lane] = laid->event.end;
+        struct lane_event *item = &events->items[i];
+        while (item->lane < ends.count && ends.items[item->lane] > item->event.start)
+            item->lane++;
+        if (item->lane < ends.count)
+            ends.items[item->lane] = item->event.end;
         else
-            ok = array_push(&ends, laid->event.end);
+            ok = array_push(&ends, item->event.end);
     }
     free(ends.items);
     return ok;

@@ -1,5 +1,5 @@
 /* A trace in the making, for readers that learn of nodes, states and the run's length as they go.
- * It holds a few bytes for each record. Failure sticks, and draft_finish() reports it. */
+ * It holds a few bytes for each record. Failure sticks, and build_finish() reports it. */
 #ifndef HOST_FORMATS_IMPORT_BUILDER_H
 #define HOST_FORMATS_IMPORT_BUILDER_H
 
@@ -7,19 +7,19 @@
 #include "host/trace/partners.h"
 #include "host/trace/trace.h"
 
-#define DRAFT_LATEST_TIME (INT64_C(1) << 61)
+#define BUILDER_LATEST_TIME (INT64_C(1) << 61)
 
-struct draft_node;
+struct builder_node;
 
-struct draft_input {
+struct builder_input {
     char *path;
     struct stamp stamp;
 };
 
-struct draft {
+struct trace_builder {
     struct run run; /* change it freely; its duration grows to cover what is added */
-    ARRAY(struct draft_node *) nodes;
-    ARRAY(struct draft_input) inputs;
+    ARRAY(struct builder_node *) nodes;
+    ARRAY(struct builder_input) inputs;
     struct partners partners;
     const struct warnings *warnings;
     bool infers_nonblocking; /* a send or receive during which its node runs is marked so */
@@ -28,41 +28,44 @@ struct draft {
     bool is_cut_short, failed;
 };
 
-void draft_init(struct draft *draft, const char *origin, const struct warnings *warnings);
-void draft_free(struct draft *draft);
+void build_init(struct trace_builder *builder, const char *origin, const struct warnings *warnings);
+void build_free(struct trace_builder *builder);
 
-/* Call it before reading each file. draft_check_inputs() fails if one has changed since. */
-void draft_add_input(struct draft *draft, const char *path);
-bool draft_check_inputs(const struct draft *draft, struct error *error);
+/* Call it before reading each file. build_check_inputs() fails if one has changed since. */
+void build_add_input(struct trace_builder *builder, const char *path);
+bool build_check_inputs(const struct trace_builder *builder, struct error *error);
 
 /* The new node's id. It finishes with the run, unless its status or `since` is changed; and its
  * traffic is counted from its events. Fails past the limit of nodes, with NET_NONE. */
-uint32_t draft_add_node(struct draft *draft, const char *name, struct error *error);
+uint32_t build_add_node(struct trace_builder *builder, const char *name, struct error *error);
 
 /* The value of spans in a new state. `colour` may be NET_NONE. */
-uint32_t draft_add_state(struct draft *draft, const char *name, bool is_running, uint32_t colour);
+uint32_t build_add_state(struct trace_builder *builder, const char *name, bool is_running,
+                         uint32_t colour);
 
-/* Processor spans may come in any order, with 0 <= start <= end <= DRAFT_LATEST_TIME. Time that
+/* Processor spans may come in any order, with 0 <= start <= end <= BUILDER_LATEST_TIME. Time that
  * none covers is idle, unless the node has no span at all: then it is unknown. Where spans
  * overlap the earlier wins, with a warning. */
-void draft_span(struct draft *draft, uint32_t id, int64_t start, int64_t end, uint32_t value);
+void build_span(struct trace_builder *builder, uint32_t id, int64_t start, int64_t end,
+                uint32_t value);
 
 /* A span of which only the running time is known. */
-void draft_overview(struct draft *draft, uint32_t id, int64_t start, int64_t end, int64_t busy);
+void build_overview(struct trace_builder *builder, uint32_t id, int64_t start, int64_t end,
+                    int64_t busy);
 
-void draft_event(struct draft *draft, uint32_t id, const struct event *event);
+void build_event(struct trace_builder *builder, uint32_t id, const struct event *event);
 
 /* A message whose two ends are known. This fills in the events' kinds, peers and serials. */
-void draft_message(struct draft *draft, uint32_t from, uint32_t to, struct event send,
+void build_message(struct trace_builder *builder, uint32_t from, uint32_t to, struct event send,
                    struct event receive);
 
 /* The rest of the file is lost: no node has finished, and after its last span each is unknown. */
-void draft_cut_short(struct draft *draft);
+void build_cut_short(struct trace_builder *builder);
 
 /* A warning that also stays in the trace. */
-void draft_note(struct draft *draft, const char *format, ...) PRINTF_LIKE(2);
+void build_note(struct trace_builder *builder, const char *format, ...) PRINTF_LIKE(2);
 
 /* Places the nodes by their traffic. NULL on failure. The draft can then only be freed. */
-struct trace *draft_finish(struct draft *draft, const char *name, struct error *error);
+struct trace *build_finish(struct trace_builder *builder, const char *name, struct error *error);
 
 #endif

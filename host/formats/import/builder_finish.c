@@ -8,80 +8,80 @@
 
 #include <stdlib.h>
 
-struct piece_of_time {
+struct stored_span {
     int64_t start, end, busy;
     uint32_t value;
 };
 
 /* `piece` holds the one before. */
-HOT_INLINE bool next_piece(struct input *input, struct piece_of_time *piece)
+HOT_INLINE bool next_span(struct input *input, struct stored_span *span)
 {
     if (!input_left(input))
         return false;
     const uint64_t head = *input->next < 0x80 ? *input->next++ : get_varint(input);
-    piece->start = piece->end + (head & 1 ? (int64_t)get_varint(input) : 0);
-    piece->end = piece->start + (int64_t)get_varint(input);
-    piece->value = (uint32_t)(head >> 1);
-    piece->busy = piece->value == SPAN_OVERVIEW ? (int64_t)get_varint(input) : 0;
+    span->start = span->end + (head & 1 ? (int64_t)get_varint(input) : 0);
+    span->end = span->start + (int64_t)get_varint(input);
+    span->value = (uint32_t)(head >> 1);
+    span->busy = span->value == SPAN_OVERVIEW ? (int64_t)get_varint(input) : 0;
     return true;
 }
 
 static int earliest_first(const void *left, const void *right)
 {
-    const struct piece_of_time *a = left, *b = right;
+    const struct stored_span *a = left, *b = right;
     if (a->start != b->start)
         return ORDER(a->start, b->start);
     return a->end != b->end ? ORDER(a->end, b->end) : ORDER(a->value, b->value);
 }
 
 /* Gives the number of spans that lost time to an earlier one. */
-static size_t sort_spans(struct draft *draft, uint32_t id)
+static size_t sort_spans(struct trace_builder *builder, uint32_t id)
 {
-    struct draft_node *node = draft->nodes.items[id];
-    ARRAY(struct piece_of_time) pieces = {0};
+    struct builder_node *node = builder->nodes.items[id];
+    ARRAY(struct stored_span) spans = {0};
     struct input input = input_of(&node->spans);
-    for (struct piece_of_time piece = {0}; next_piece(&input, &piece);)
-        draft->failed |= !array_push(&pieces, piece);
-    array_sort(&pieces, earliest_first);
+    for (struct stored_span span = {0}; next_span(&input, &span);)
+        builder->failed |= !array_push(&spans, span);
+    array_sort(&spans, earliest_first);
     node->spans.size = 0;
     node->end = 0;
     size_t overlaps = 0;
-    for (const struct piece_of_time *piece = pieces.items; piece < pieces.items + pieces.count;
-         piece++) {
-        overlaps += piece->start < MIN(node->end, piece->end);
-        if (piece->end >= node->end && piece->value == SPAN_OVERVIEW)
-            draft_overview(draft, id, MAX(piece->start, node->end), piece->end, piece->busy);
-        else if (piece->end >= node->end)
-            draft_span(draft, id, MAX(piece->start, node->end), piece->end, piece->value);
+    for (const struct stored_span *span = spans.items; span < spans.items + spans.count; span++) {
+        overlaps += span->start < MIN(node->end, span->end);
+        if (span->end >= node->end && span->value == SPAN_OVERVIEW)
+            build_overview(builder, id, MAX(span->start, node->end), span->end, span->busy);
+        else if (span->end >= node->end)
+            build_span(builder, id, MAX(span->start, node->end), span->end, span->value);
     }
-    store_fresh(node);
-    free(pieces.items);
+    store_recent(node);
+    free(spans.items);
     return overlaps;
 }
 
-static void settle(struct draft *draft)
+static void complete_run(struct trace_builder *builder)
 {
     size_t overlaps = 0;
     bool has_events = false;
-    for (uint32_t id = 0; id < draft->nodes.count; id++) {
-        struct draft_node *node = draft->nodes.items[id];
-        store_fresh(node);
-        overlaps += node->is_unsorted ? sort_spans(draft, id) : 0;
-        draft->failed |= node->spans.failed || node->events.failed;
+    for (uint32_t id = 0; id < builder->nodes.count; id++) {
+        struct builder_node *node = builder->nodes.items[id];
+        store_recent(node);
+        overlaps += node->is_unsorted ? sort_spans(builder, id) : 0;
+        builder->failed |= node->spans.failed || node->events.failed;
         has_events |= node->events.size > 0;
     }
-    for (uint32_t id = 0; id < draft->nodes.count; id++) {
-        struct run_node *node = &draft->run.nodes.items[id];
+    for (uint32_t id = 0; id < builder->nodes.count; id++) {
+        struct run_node *node = &builder->run.nodes.items[id];
         if (node->status == NODE_FINISHED && node->since == RUN_UNKNOWN)
-            node->since = draft->run.duration;
+            node->since = builder->run.duration;
         if (has_events && node->events_to == 0)
-            node->events_to = draft->run.duration;
+            node->events_to = builder->run.duration;
     }
     char where[40] = "";
-    if (draft->overlap_line)
-        snprintf(where, sizeof where, ", as in line %zu", draft->overlap_line);
+    if (builder->overlap_line)
+        snprintf(where, sizeof where, ", as in line %zu", builder->overlap_line);
     if (overlaps)
-        draft_note(draft, "%zu state%s began before the one before had ended%s; the earlier counts",
+        build_note(builder,
+                   "%zu state%s began before the one before had ended%s; the earlier counts",
                    overlaps, plural(overlaps), where);
 }
 
@@ -101,18 +101,19 @@ static bool has_time_within(const time_list *times, const struct event *event)
     return low < times->count && times->items[low] < event->end;
 }
 
-static bool write_events(struct trace_writer *writer, const struct draft *draft, uint32_t id)
+static bool write_events(struct trace_writer *writer, const struct trace_builder *builder,
+                         uint32_t id)
 {
-    const struct draft_node *node = draft->nodes.items[id];
-    const struct run_node *described = &draft->run.nodes.items[id];
+    const struct builder_node *node = builder->nodes.items[id];
+    const struct run_node *described = &builder->run.nodes.items[id];
     time_list resumptions = {0};
     bool ok = true;
     struct input input = input_of(&node->spans);
-    if (draft->infers_nonblocking && (described->sent.messages || described->received.messages))
-        for (struct piece_of_time piece = {0}; ok && next_piece(&input, &piece);)
-            if (piece.value < SPAN_OVERVIEW &&
-                track_lanes_on(&draft->run, TRACK_PROCESSOR, piece.value))
-                ok = array_push(&resumptions, piece.start);
+    if (builder->infers_nonblocking && (described->sent.messages || described->received.messages))
+        for (struct stored_span span = {0}; ok && next_span(&input, &span);)
+            if (span.value < SPAN_OVERVIEW &&
+                track_lanes_on(&builder->run, TRACK_PROCESSOR, span.value))
+                ok = array_push(&resumptions, span.start);
     struct event_history history = {0};
     struct event event;
     input = input_of(&node->events);
@@ -125,56 +126,58 @@ static bool write_events(struct trace_writer *writer, const struct draft *draft,
     return ok;
 }
 
-static void write_spans(struct trace_writer *writer, const struct draft *draft, uint32_t id)
+static void write_spans(struct trace_writer *writer, const struct trace_builder *builder,
+                        uint32_t id)
 {
-    struct input input = input_of(&draft->nodes.items[id]->spans);
+    struct input input = input_of(&builder->nodes.items[id]->spans);
     struct steps steps = {.writer = writer, .node = id, .track = TRACK_PROCESSOR};
-    for (struct piece_of_time piece = {0}; next_piece(&input, &piece);) {
-        if (piece.start > steps.times[steps.count])
-            steps_add(&steps, piece.start, SPAN_IDLE);
-        if (piece.value < SPAN_OVERVIEW) {
-            steps_add(&steps, piece.end, piece.value);
+    for (struct stored_span span = {0}; next_span(&input, &span);) {
+        if (span.start > steps.times[steps.count])
+            steps_add(&steps, span.start, SPAN_IDLE);
+        if (span.value < SPAN_OVERVIEW) {
+            steps_add(&steps, span.end, span.value);
             continue;
         }
         steps_write(&steps);
         trace_write_span(writer, id, TRACK_PROCESSOR,
-                         &(struct span){piece.start, piece.end, piece.value, {piece.busy}});
-        steps.times[0] = piece.end;
+                         &(struct span){span.start, span.end, span.value, {span.busy}});
+        steps.times[0] = span.end;
     }
-    if (draft->nodes.items[id]->spans.size && !draft->is_cut_short)
-        steps_add(&steps, draft->run.duration, SPAN_IDLE);
+    if (builder->nodes.items[id]->spans.size && !builder->is_cut_short)
+        steps_add(&steps, builder->run.duration, SPAN_IDLE);
     steps_write(&steps);
 }
 
-static bool write_node(struct trace_writer *writer, const struct draft *draft, uint32_t id)
+static bool write_node(struct trace_writer *writer, const struct trace_builder *builder,
+                       uint32_t id)
 {
-    struct draft_node *node = draft->nodes.items[id];
-    write_spans(writer, draft, id);
-    const bool ok = write_events(writer, draft, id);
+    struct builder_node *node = builder->nodes.items[id];
+    write_spans(writer, builder, id);
+    const bool ok = write_events(writer, builder, id);
     trace_writer_end_node(writer, id);
-    empty_node(node);
+    free_records(node);
     return ok;
 }
 
-static bool write_draft(FILE *stream, void *context, struct error *error)
+static bool write_trace(FILE *stream, void *context, struct error *error)
 {
-    const struct draft *draft = context;
-    struct trace_writer *writer = trace_writer_begin(stream, &draft->run, error);
+    const struct trace_builder *builder = context;
+    struct trace_writer *writer = trace_writer_begin(stream, &builder->run, error);
     bool has_room = true;
-    for (uint32_t id = 0; writer && has_room && id < draft->nodes.count; id++)
-        has_room = write_node(writer, draft, id);
+    for (uint32_t id = 0; writer && has_room && id < builder->nodes.count; id++)
+        has_room = write_node(writer, builder, id);
     return writer && trace_writer_finish(writer, error) && (has_room || fail_memory(error));
 }
 
-struct trace *draft_finish(struct draft *draft, const char *name, struct error *error)
+struct trace *build_finish(struct trace_builder *builder, const char *name, struct error *error)
 {
-    settle(draft);
-    const bool ok = (draft->nodes.count > 0 ||
+    complete_run(builder);
+    const bool ok = (builder->nodes.count > 0 ||
                      fail(error, "%s has no process in it, so there is nothing to show", name)) &&
-                    (!(draft->failed || draft->run.texts.failed) || fail_memory(error)) &&
-                    partners_place(&draft->partners, &draft->run, error);
-    struct trace *trace = ok ? trace_make(write_draft, draft, name, error) : NULL;
-    if (trace && draft->is_damaged)
+                    (!(builder->failed || builder->run.texts.failed) || fail_memory(error)) &&
+                    partners_place(&builder->partners, &builder->run, error);
+    struct trace *trace = ok ? trace_make(write_trace, builder, name, error) : NULL;
+    if (trace && builder->is_damaged)
         trace_mark_damaged(trace);
     return trace;
 }

@@ -6,7 +6,7 @@ struct envelope {
     uint32_t from, to, channel;
     bool is_receive;
     int64_t tag, posted;
-    struct letter *letter;
+    struct message_side *side;
 };
 
 typedef ARRAY(struct envelope) envelope_list;
@@ -24,41 +24,41 @@ static int by_address_side_and_time(const void *left, const void *right)
     const int order = by_address(a, b);
     if (order || a->is_receive != b->is_receive)
         return order ? order : ORDER(a->is_receive, b->is_receive);
-    return a->posted != b->posted ? ORDER(a->posted, b->posted) : ORDER(a->letter, b->letter);
+    return a->posted != b->posted ? ORDER(a->posted, b->posted) : ORDER(a->side, b->side);
 }
 
-static struct envelope envelope_of(struct letter *letter)
+static struct envelope envelope_of(struct message_side *side)
 {
-    const struct event *event = &letter->event;
+    const struct event *event = &side->event;
     const bool is_receive = event->kind == EVENT_RECEIVE;
-    return (struct envelope){is_receive ? event->peer : letter->process,
-                             is_receive ? letter->process : event->peer,
+    return (struct envelope){is_receive ? event->peer : side->process,
+                             is_receive ? side->process : event->peer,
                              event->channel,
                              is_receive,
                              event->tag,
                              event->start,
-                             letter};
+                             side};
 }
 
 /* When each process first posted a receive request with no recorded end. */
-static int64_t *find_first_requests(const mail *letters, size_t node_count)
+static int64_t *find_first_requests(const side_list *sides, size_t node_count)
 {
     int64_t *times = calloc(node_count + 1, sizeof *times);
     for (size_t i = 0; times && i < node_count; i++)
         times[i] = INT64_MAX;
-    for (size_t i = 0; times && i < letters->count; i++) {
-        const struct letter *letter = &letters->items[i];
-        if (letter->event.flags & EVENT_UNFINISHED)
-            times[letter->process] = MIN(times[letter->process], letter->event.start);
+    for (size_t i = 0; times && i < sides->count; i++) {
+        const struct message_side *side = &sides->items[i];
+        if (side->event.flags & EVENT_UNFINISHED)
+            times[side->process] = MIN(times[side->process], side->event.start);
     }
     return times;
 }
 
 /* Where a stream has sends to spare, such a request may have taken one. Receives that were posted
  * after it are then left out, since their partners are not known. */
-static bool leave_out_doubtful(envelope_list *sorted, const mail *letters, size_t node_count)
+static bool leave_out_doubtful(envelope_list *sorted, const side_list *sides, size_t node_count)
 {
-    int64_t *first_requests = find_first_requests(letters, node_count);
+    int64_t *first_requests = find_first_requests(sides, node_count);
     if (!first_requests)
         return false;
     struct envelope *items = sorted->items;
@@ -71,7 +71,7 @@ static bool leave_out_doubtful(envelope_list *sorted, const mail *letters, size_
         for (size_t i = first; i < end; i++) {
             if (has_spare_sends && items[i].is_receive &&
                 items[i].posted >= first_requests[items[i].to])
-                items[i].letter->event.peer = NET_NONE;
+                items[i].side->event.peer = NET_NONE;
             else
                 items[kept++] = items[i];
         }
@@ -89,7 +89,7 @@ static size_t pair_up(const struct envelope *sorted, size_t count)
             oldest = i;
         if (!sorted[i].is_receive || sorted[oldest].is_receive)
             continue;
-        struct letter *send = sorted[oldest++].letter, *receive = sorted[i].letter;
+        struct message_side *send = sorted[oldest++].side, *receive = sorted[i].side;
         send->event.peer = receive->node;
         receive->event.peer = send->node;
         receive->event.serial = send->event.serial;
@@ -98,21 +98,21 @@ static size_t pair_up(const struct envelope *sorted, size_t count)
     return pairs;
 }
 
-size_t mail_deliver(mail *letters, struct draft *draft)
+size_t matcher_pair(side_list *sides, struct trace_builder *builder)
 {
     envelope_list envelopes = {0};
-    for (size_t i = 0; i < letters->count; i++) {
-        letters->items[i].event.serial = (uint32_t)i;
-        if (letters->items[i].event.peer != NET_NONE)
-            draft->failed |= !array_push(&envelopes, envelope_of(&letters->items[i]));
+    for (size_t i = 0; i < sides->count; i++) {
+        sides->items[i].event.serial = (uint32_t)i;
+        if (sides->items[i].event.peer != NET_NONE)
+            builder->failed |= !array_push(&envelopes, envelope_of(&sides->items[i]));
     }
     array_sort(&envelopes, by_address_side_and_time);
     const size_t posted = envelopes.count;
-    draft->failed |= !leave_out_doubtful(&envelopes, letters, draft->nodes.count);
+    builder->failed |= !leave_out_doubtful(&envelopes, sides, builder->nodes.count);
     const size_t lone = posted - 2 * pair_up(envelopes.items, envelopes.count);
     free(envelopes.items);
-    for (size_t i = 0; i < letters->count; i++)
-        if (letters->items[i].event.peer != NET_NONE)
-            draft_event(draft, letters->items[i].node, &letters->items[i].event);
+    for (size_t i = 0; i < sides->count; i++)
+        if (sides->items[i].event.peer != NET_NONE)
+            build_event(builder, sides->items[i].node, &sides->items[i].event);
     return lone;
 }

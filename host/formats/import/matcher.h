@@ -5,16 +5,16 @@
 #include "host/formats/import/builder.h"
 
 /* One side of a message. */
-struct letter {
+struct message_side {
     struct event event; /* its peer is the other side's process; NET_NONE leaves the letter out */
     uint32_t node;
     uint32_t process; /* the node that stands for all the threads of this one's rank */
 };
 
 /* In the order in which each node posted them. */
-typedef ARRAY(struct letter) mail;
+typedef ARRAY(struct message_side) side_list;
 
 /* Adds the letters to the draft, and gives the number that found no partner. */
-size_t mail_deliver(mail *letters, struct draft *draft);
+size_t matcher_pair(side_list *sides, struct trace_builder *builder);
 
 #endif

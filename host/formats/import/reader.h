@@ -13,8 +13,8 @@ struct reader {
     bool (*recognises)(const char *path, const char *head);
 
     /* Into an empty draft, which the caller finishes and frees. */
-    bool (*read)(struct draft *draft, const char *path, const struct read_options *options,
-                 struct error *error);
+    bool (*read)(struct trace_builder *builder, const char *path,
+                 const struct read_options *options, struct error *error);
 };
 
 extern const struct reader paraver_reader, otf2_reader, vef_reader, veft_reader;

@@ -32,7 +32,7 @@ static void suggest(struct view *view, const char *text)
                 continue;
             const struct phrase path = phrase("%s%s", folder.text, name);
             const bool is_folder = file_is_folder(with_home(path.text).text);
-            if (wants_folders ? is_folder : !is_folder && formats_know_name(name))
+            if (wants_folders ? is_folder : !is_folder && import_knows_name(name))
                 prompt_offer(&view->prompt, phrase("%s%s", path.text, is_folder ? "/" : "").text);
         }
     }

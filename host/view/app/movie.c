@@ -109,7 +109,7 @@ bool movie_save(const struct movie *movie, struct app *app, struct canvas *canva
     struct output output;
     if (!output_open(&output, movie->path, error))
         return false;
-    if (encode(movie, container, app, canvas, output_place(&output), error))
+    if (encode(movie, container, app, canvas, output_writable_path(&output), error))
         return output_commit(&output, error);
     output_abandon(&output);
     return false;

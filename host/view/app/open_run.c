@@ -14,7 +14,7 @@ const char *open_run_title(const char *path)
 static bool load(struct open_run *run, const struct read_options *options, struct error *error)
 {
     open_run_has_changed(run);
-    run->trace = formats_open(run->path, options, error);
+    run->trace = import_open(run->path, options, error);
     if (!run->trace)
         return false;
     const bool is_ready = view_init(&run->view, run->trace, open_run_title(run->path), error);
@@ -57,7 +57,7 @@ static bool look_at(const char *path, struct stat *newest)
     DIR *folder = S_ISDIR(newest->st_mode) ? opendir(path) : NULL;
     struct stat status;
     for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        if (formats_know_name(entry->d_name) &&
+        if (import_knows_name(entry->d_name) &&
             fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 &&
             (S_ISDIR(newest->st_mode) || is_newer(status.st_mtim, newest->st_mtim)))
             *newest = status;

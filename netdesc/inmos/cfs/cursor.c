@@ -34,7 +34,7 @@ bool cfs_descend(struct cfs_reader *reader, unsigned *depth)
                     "this goes over the limit of 64 levels of nesting; make it flatter");
 }
 
-static bool blame_name(struct cfs_reader *reader, const struct cfs_token *name)
+static bool fail_undefined(struct cfs_reader *reader, const struct cfs_token *name)
 {
     const struct cfs_tokens *tokens = &reader->tokens;
     if (tokens->missing.count)
@@ -53,9 +53,10 @@ static bool blame_name(struct cfs_reader *reader, const struct cfs_token *name)
     return cfs_fail(reader, name, "'%s' is not defined; declare it before this", name->text);
 }
 
-bool cfs_blame(struct cfs_reader *reader, struct cfs_value value)
+bool cfs_fail_unknown(struct cfs_reader *reader, struct cfs_value value)
 {
-    return value.why ? cfs_fail(reader, value.at, "%s", value.why) : blame_name(reader, value.at);
+    return value.why ? cfs_fail(reader, value.at, "%s", value.why)
+                     : fail_undefined(reader, value.at);
 }
 
 bool cfs_need_whole(struct cfs_reader *reader, struct cfs_value value, int64_t *whole)
@@ -64,5 +65,5 @@ bool cfs_need_whole(struct cfs_reader *reader, struct cfs_value value, int64_t *
     *whole = value.kind == CFS_WHOLE ? (int64_t)value.number : 0;
     if (value.kind == CFS_REAL)
         return cfs_fail(reader, value.at, "a whole number is needed here; cast with (int)");
-    return value.kind == CFS_WHOLE || cfs_blame(reader, value);
+    return value.kind == CFS_WHOLE || cfs_fail_unknown(reader, value);
 }

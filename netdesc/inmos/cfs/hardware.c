@@ -3,11 +3,11 @@
 
 static bool is_certain(struct cfs_reader *reader)
 {
-    return !reader->doubt || cfs_blame(reader, *reader->doubt);
+    return !reader->unknown_guard || cfs_fail_unknown(reader, *reader->unknown_guard);
 }
 
 /* Gives the net's own message a position. */
-static bool blame_token(struct cfs_reader *reader, const struct cfs_token *token)
+static bool locate_error(struct cfs_reader *reader, const struct cfs_token *token)
 {
     const struct error why = *reader->error;
     return cfs_fail(reader, token, "%s", why.text);
@@ -18,7 +18,7 @@ enum { MOST_TEXT = 16 };
 static bool need_text(struct cfs_reader *reader, struct cfs_value value, char *text)
 {
     if (value.kind == CFS_UNKNOWN)
-        return cfs_blame(reader, value);
+        return cfs_fail_unknown(reader, value);
     if (value.kind != CFS_ARRAY)
         return cfs_fail(reader, value.at, "a string is needed here; put it in double quotes");
     for (uint32_t i = 0; i < MIN(value.count, MOST_TEXT); i++) {
@@ -75,7 +75,7 @@ static bool add_processor(struct cfs_reader *reader, const struct cfs_symbol *sy
                      fail_memory(reader->error)) &&
                     net_add_node(reader->net, name.data, 0, reader->error);
     buffer_free(&name);
-    return ok || blame_token(reader, symbol->name);
+    return ok || locate_error(reader, symbol->name);
 }
 
 bool cfs_add_processors(struct cfs_reader *reader, struct cfs_symbol *symbol)
@@ -109,12 +109,12 @@ bool cfs_need_role(struct cfs_reader *reader, const struct cfs_element *element)
 {
     const struct cfs_symbol *symbol = element->symbol;
     if (symbol->is.role == CFS_UNDEFINED)
-        return cfs_blame(reader, cfs_unknown(element->name, NULL));
+        return cfs_fail_unknown(reader, cfs_unknown(element->name, NULL));
     if (symbol->is.role != CFS_NODE)
         return true;
     if (reader->symbols[symbol->type_name->number].is.role == CFS_UNDEFINED &&
         symbol->type_name->kind == CFS_NAME)
-        return cfs_blame(reader, cfs_unknown(symbol->type_name, NULL));
+        return cfs_fail_unknown(reader, cfs_unknown(symbol->type_name, NULL));
     return cfs_fail(reader, symbol->name,
                     "a node that is declared with no 'element' is not supported; declare it as a "
                     "processor or a process");
@@ -159,7 +159,7 @@ static bool find_end(struct cfs_reader *reader, const struct cfs_element *elemen
         return cfs_fail(reader, element->name,
                         "link %s.%u is already used: it leads to an edge; choose another", name,
                         end->link);
-    return net_check_end(reader->net, *end, reader->error) || blame_token(reader, element->name);
+    return net_check_end(reader->net, *end, reader->error) || locate_error(reader, element->name);
 }
 
 static bool connect_edge(struct cfs_reader *reader, const struct cfs_element *link,
@@ -194,5 +194,5 @@ bool cfs_connect(struct cfs_reader *reader, const struct cfs_element *a,
         return connect_edge(reader, a, b);
     struct net_wire wire = {0};
     return find_end(reader, a, &wire.a) && find_end(reader, b, &wire.b) &&
-           (net_add_wire(reader->net, wire, reader->error) || blame_token(reader, b->name));
+           (net_add_wire(reader->net, wire, reader->error) || locate_error(reader, b->name));
 }

@@ -26,7 +26,8 @@ static bool check_room(struct cfs_reader *reader, const struct source *source)
 }
 
 /* What is not asked for stays as an earlier fold has it. */
-static struct net_request complete(const struct cfs_reader *reader, struct net_request request)
+static struct net_request with_earlier_settings(const struct cfs_reader *reader,
+                                                struct net_request request)
 {
     if (request.reserve < 0)
         request.reserve = cfs_fold_constant(reader, "vpmt_reserve", -1);
@@ -40,7 +41,7 @@ static struct net_request complete(const struct cfs_reader *reader, struct net_r
 }
 
 /* icconf refuses a process on a processor that it cannot boot. */
-static bool spare_unbooted(const struct cfs_reader *reader, struct inmos_monitor *plan)
+static bool skip_unbooted(const struct cfs_reader *reader, struct inmos_monitor *plan)
 {
     const struct net *net = reader->net;
     bool *is_booted = cfs_find_booted(net, reader->error);
@@ -164,11 +165,11 @@ static bool write_fold(struct source_editor *editor, const struct cfs_reader *re
 static bool instrument(struct source_editor *editor, const struct cfs_reader *reader,
                        const struct net_request *asked)
 {
-    const struct net_request request = complete(reader, *asked);
+    const struct net_request request = with_earlier_settings(reader, *asked);
     struct inmos_monitor *plan =
         inmos_plan_monitors(reader->net, &request, reader->options->warnings, reader->error);
     const bool ok =
-        plan && spare_unbooted(reader, plan) && write_fold(editor, reader, request.reserve, plan);
+        plan && skip_unbooted(reader, plan) && write_fold(editor, reader, request.reserve, plan);
     free(plan);
     return ok;
 }
@@ -182,8 +183,8 @@ bool cfs_instrument(struct source_editor *editor, const char *output,
     struct cfs_reader reader = {
         .net = &net, .options = options, .error = error, .ignores_fold = true};
     const bool ok = cfs_read(&reader, editor->source) && check_room(&reader, editor->source) &&
-                    inmos_spare_includes(reader.tokens.included.items, reader.tokens.included.count,
-                                         output, error) &&
+                    inmos_check_output(reader.tokens.included.items, reader.tokens.included.count,
+                                       output, error) &&
                     instrument(editor, &reader, request) &&
                     inmos_provide_monitor(INMOS_C, output, request, error);
     if (ok && request->advice)

@@ -67,7 +67,7 @@ bool *cfs_find_booted(const struct net *net, struct error *error)
 }
 
 /* What the network lacks, as a remark on a missing include; NULL if it looks whole. */
-static const char *find_lack(const struct cfs_reader *reader, const bool *is_booted)
+static const char *find_defect(const struct cfs_reader *reader, const bool *is_booted)
 {
     for (size_t i = 0; i < reader->processors.count; i++) {
         const struct cfs_attributes *node = &reader->processors.items[i].is;
@@ -84,18 +84,18 @@ static bool check_includes(struct cfs_reader *reader)
     const struct cfs_token *missing = reader->tokens.missing.items;
     if (reader->tokens.missing.count == 0)
         return true;
-    const char *lack = "there is no processor";
+    const char *defect = "there is no processor";
     if (reader->processors.count) {
         bool *is_booted = cfs_find_booted(reader->net, reader->error);
         if (!is_booted)
             return false;
-        lack = find_lack(reader, is_booted);
+        defect = find_defect(reader, is_booted);
         free(is_booted);
     }
-    if (lack)
+    if (defect)
         return cfs_fail(reader, missing,
                         "cannot find %s, and without it %s; name its folder with -I or in ISEARCH",
-                        missing->text, lack);
+                        missing->text, defect);
     warn(reader->options->warnings,
          "cannot find %s%s; the network is whole without it, but if it adds hardware, name its "
          "folder with -I",

@@ -63,9 +63,10 @@ struct cfs_reader {
     uint64_t tokens_spent;
     double repeats; /* the product of the counts of the replicators round this, up to any `if` */
     unsigned depth, expression_depth;
-    bool is_skipping;              /* only parsing, as in a branch that is not taken */
-    const struct cfs_value *doubt; /* an unknown value that decides whether this is carried out */
-    bool ignores_fold;             /* but for its constants */
+    bool is_skipping; /* only parsing, as in a branch that is not taken */
+    const struct cfs_value
+        *unknown_guard; /* an unknown value that decides whether this is carried out */
+    bool ignores_fold;  /* but for its constants */
 };
 
 #define cfs_fail(reader, token, ...)                                                               \
@@ -96,7 +97,7 @@ bool cfs_name(struct cfs_reader *reader, const struct cfs_token **name);
 bool cfs_descend(struct cfs_reader *reader, unsigned *depth);
 
 /* Fails with the cause of an unknown value. */
-bool cfs_blame(struct cfs_reader *reader, struct cfs_value value);
+bool cfs_fail_unknown(struct cfs_reader *reader, struct cfs_value value);
 bool cfs_need_whole(struct cfs_reader *reader, struct cfs_value value, int64_t *whole);
 
 /* expression.c */

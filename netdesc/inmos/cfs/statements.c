@@ -53,12 +53,12 @@ static bool declare(struct cfs_reader *reader, struct cfs_symbol symbol)
                         "'%s' is already defined, at %s:%zu; choose another name",
                         symbol.name->text, slot->name->source->path,
                         source_line(slot->name->source, slot->name->at));
-    symbol.may_be_redefined = reader->doubt != NULL;
+    symbol.may_be_redefined = reader->unknown_guard != NULL;
     *slot = symbol;
     reader->items_kept = reader->items.count;
     if (symbol.is_type)
-        return symbol.is.role != CFS_PROCESSOR || !reader->doubt ||
-               cfs_blame(reader, *reader->doubt);
+        return symbol.is.role != CFS_PROCESSOR || !reader->unknown_guard ||
+               cfs_fail_unknown(reader, *reader->unknown_guard);
     return cfs_add_processors(reader, slot);
 }
 
@@ -67,8 +67,8 @@ static bool read_val(struct cfs_reader *reader)
     struct cfs_symbol symbol = {.is.role = CFS_CONSTANT};
     if (!cfs_name(reader, &symbol.name) || !cfs_expression(reader, &symbol.value))
         return false;
-    if (reader->doubt)
-        symbol.value = *reader->doubt;
+    if (reader->unknown_guard)
+        symbol.value = *reader->unknown_guard;
     return declare(reader, symbol);
 }
 
@@ -87,7 +87,7 @@ static bool read_type(struct cfs_reader *reader, struct cfs_symbol *symbol)
         symbol->is.role = CFS_OTHER;
     } else if (name->kind == CFS_NAME && type->is.role == CFS_UNDEFINED) {
         if (!reader->is_skipping && reader->tokens.missing.count == 0)
-            return cfs_blame(reader, cfs_unknown(name, NULL));
+            return cfs_fail_unknown(reader, cfs_unknown(name, NULL));
     } else if (!cfs_is(name, "node")) {
         return cfs_expected(reader, "a statement or a type");
     }
@@ -202,16 +202,16 @@ static bool read_simple(struct cfs_reader *reader)
 static bool read_under(struct cfs_reader *reader, struct cfs_value condition)
 {
     const bool was_skipping = reader->is_skipping;
-    const struct cfs_value *doubt = reader->doubt;
+    const struct cfs_value *unknown_guard = reader->unknown_guard;
     const double repeats = reader->repeats;
     reader->repeats = 1; /* the condition may seldom hold */
     if (condition.kind == CFS_UNKNOWN)
-        reader->doubt = doubt ? doubt : &condition;
+        reader->unknown_guard = unknown_guard ? unknown_guard : &condition;
     else if (condition.number == 0)
         reader->is_skipping = true;
     const bool ok = cfs_statement(reader);
     reader->is_skipping = was_skipping;
-    reader->doubt = doubt;
+    reader->unknown_guard = unknown_guard;
     reader->repeats = repeats;
     return ok;
 }
@@ -248,8 +248,8 @@ static bool spend(struct cfs_reader *reader, const struct cfs_token *at, int64_t
 }
 
 /* Replicators that multiply to too much are refused now, and not after seconds of work. */
-static bool foresee(struct cfs_reader *reader, const struct cfs_token *at,
-                    const struct cfs_token *body)
+static bool check_repeats(struct cfs_reader *reader, const struct cfs_token *at,
+                          const struct cfs_token *body)
 {
     const double steps = 1 + (double)(reader->next - body) / CFS_TOKENS_PER_STEP;
     return reader->repeats * steps <= NET_MAX_STEPS || spend(reader, at, NET_MAX_STEPS + 1);
@@ -276,7 +276,7 @@ static bool replicate(struct cfs_reader *reader, struct cfs_symbol *counter, str
     for (int64_t i = 0; ok && i < count; i++) {
         counter->value = cfs_whole(name, (double)(first + i));
         reader->next = body;
-        ok = cfs_statement(reader) && spend(reader, name, 0) && foresee(reader, name, body);
+        ok = cfs_statement(reader) && spend(reader, name, 0) && check_repeats(reader, name, body);
     }
     reader->repeats = outer_repeats;
     return ok;

@@ -88,7 +88,7 @@ bool cfs_recognises(const struct source *source)
                                is_among(at, length, openers, COUNT_OF(openers)));
 }
 
-static bool spell(struct lexer *lexer, struct cfs_token *token, const char *text, size_t length)
+static bool intern(struct lexer *lexer, struct cfs_token *token, const char *text, size_t length)
 {
     buffer_clear(&lexer->text);
     buffer_add(&lexer->text, text, length);
@@ -100,7 +100,7 @@ static bool spell(struct lexer *lexer, struct cfs_token *token, const char *text
 
 static bool add(struct lexer *lexer, struct cfs_token token, const char *text, size_t length)
 {
-    return spell(lexer, &token, text, length) &&
+    return intern(lexer, &token, text, length) &&
            (array_push(&lexer->tokens->list, token) || fail_memory(lexer->error));
 }
 
@@ -182,7 +182,7 @@ static bool read_directive(struct lexer *lexer, const struct source *source, con
                            "expected a file's name in double quotes");
     *at = name.at + length + 1;
     return source_check(source, name.at, length, lexer->error) &&
-           spell(lexer, &name, name.at + 1, length - 1) && add(lexer, brace, "{", 1) &&
+           intern(lexer, &name, name.at + 1, length - 1) && add(lexer, brace, "{", 1) &&
            include(lexer, &name) && add(lexer, brace, "}", 1);
 }
 

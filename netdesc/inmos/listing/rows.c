@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool place_error(const struct rows *rows)
+static bool locate_error(const struct rows *rows)
 {
     return source_fail(rows->source, rows->at, rows->error, "%s", rows->error->text);
 }
@@ -56,7 +56,7 @@ bool rows_add_node(struct rows *rows, unsigned long number, const char *name, co
         !array_push(&net->settings, settings))
         return fail_memory(rows->error);
     return net_add_node(net, name, (uint32_t)net->settings.count - 1, rows->error) ||
-           place_error(rows);
+           locate_error(rows);
 }
 
 bool rows_find_end(struct rows *rows, unsigned long number, unsigned long link, struct net_end *end)
@@ -75,7 +75,7 @@ bool rows_connect(struct rows *rows, struct net_end a, struct net_end b)
     const struct net_end known = net_peer(rows->net, a.node, a.link);
     return (known.node == b.node && known.link == b.link) ||
            net_add_wire(rows->net, (struct net_wire){.a = a, .b = b}, rows->error) ||
-           place_error(rows);
+           locate_error(rows);
 }
 
 bool rows_connect_host(struct rows *rows, struct net_end end)
@@ -83,5 +83,5 @@ bool rows_connect_host(struct rows *rows, struct net_end end)
     if (rows->net->host.link != NET_NONE)
         return source_fail(rows->source, rows->at, rows->error,
                            "the host is connected already; keep one listing in the file");
-    return net_set_host(rows->net, end, rows->error) || place_error(rows);
+    return net_set_host(rows->net, end, rows->error) || locate_error(rows);
 }

@@ -8,7 +8,7 @@
 #define UNIT "\"vpmtmon.cah\""
 
 struct block {
-    struct machine *machine;
+    struct interpreter *interp;
     const struct inmos_monitor *plan;
     bool *is_named; /* by part */
     struct buffer text, name;
@@ -20,9 +20,9 @@ struct block {
 static const struct inmos_monitor *wanted_monitor(const struct block *block,
                                                   struct occam_value node)
 {
-    if (node.sort != SORT_NODE || block->is_named[node.number])
+    if (node.kind != OCCAM_NODE || block->is_named[node.number])
         return NULL;
-    const struct occam_part *part = &block->machine->parts.items[node.number];
+    const struct occam_part *part = &block->interp->parts.items[node.number];
     return part->is_physical && block->plan[part->id].size ? &block->plan[part->id] : NULL;
 }
 
@@ -40,7 +40,7 @@ static void add_processor(struct block *block, const struct inmos_monitor *monit
 /* Adds one replicator for the nodes from `first` on that are alike, and gives their number. */
 static uint32_t add_run(struct block *block, struct occam_value array, uint32_t first)
 {
-    const struct occam_value *nodes = machine_cell(block->machine, array, first);
+    const struct occam_value *nodes = interp_cell(block->interp, array, first);
     const struct inmos_monitor *monitor = wanted_monitor(block, nodes[0]);
     uint32_t count = 1;
     while (monitor && first + count < array.count &&
@@ -69,12 +69,12 @@ static bool add_monitors(struct block *block, struct occam_value value)
         block->is_named[value.number] = true;
     }
     const size_t length = block->name.size;
-    for (uint32_t i = 0; value.sort == SORT_ARRAY && i < value.count;) {
+    for (uint32_t i = 0; value.kind == OCCAM_ARRAY && i < value.count;) {
         const uint32_t count = add_run(block, value, i);
         if (count == 0) {
             buffer_printf(&block->name, "[%u]", i);
-            if (!machine_spend(block->machine, 1) ||
-                !add_monitors(block, *machine_cell(block->machine, value, i)))
+            if (!interp_spend(block->interp, 1) ||
+                !add_monitors(block, *interp_cell(block->interp, value, i)))
                 return false;
             block->name.data[block->name.size = length] = '\0';
         }
@@ -83,37 +83,37 @@ static bool add_monitors(struct block *block, struct occam_value value)
     return true;
 }
 
-static bool holds_nodes(const struct machine *machine, struct occam_value value)
+static bool holds_nodes(const struct interpreter *interp, struct occam_value value)
 {
-    while (value.sort == SORT_ARRAY && value.count > 0)
-        value = *machine_cell(machine, value, 0);
-    return value.sort == SORT_NODE;
+    while (value.kind == OCCAM_ARRAY && value.count > 0)
+        value = *interp_cell(interp, value, 0);
+    return value.kind == OCCAM_NODE;
 }
 
 /* Without a line end before or after. */
 static bool write_block(struct block *block, int indent)
 {
-    struct machine *machine = block->machine;
+    struct interpreter *interp = block->interp;
     buffer_printf(&block->text,
                   "%*s#USE " UNIT "  -- vpmt-net instrument rewrites this PAR\n%*sPAR", indent, "",
                   indent, "");
     block->indent = indent + 2;
-    machine->steps = 0;
-    for (size_t i = 0; i < machine->in_config.count; i++) {
-        const struct occam_binding *binding = &machine->in_config.items[i];
+    interp->steps = 0;
+    for (size_t i = 0; i < interp->in_config.count; i++) {
+        const struct occam_binding *binding = &interp->in_config.items[i];
         buffer_clear(&block->name);
-        buffer_add_text(&block->name, names_text(&machine->script.spellings, binding->spelling));
+        buffer_add_text(&block->name, names_text(&interp->script.spellings, binding->spelling));
         if (block->name.failed)
-            return machine_no_memory(machine);
-        if (holds_nodes(machine, binding->value) && !add_monitors(block, binding->value))
+            return interp_no_memory(interp);
+        if (holds_nodes(interp, binding->value) && !add_monitors(block, binding->value))
             return false;
     }
-    for (size_t i = 0; i < machine->parts.count; i++)
-        if (wanted_monitor(block, (struct occam_value){.number = (int64_t)i, .sort = SORT_NODE}))
-            return machine_fail(machine, machine->parts.items[i].declared,
-                                "CONFIG cannot name %s, which its monitor needs; declare it before "
-                                "the NETWORK, and use its name for nothing else",
-                                occam_part_name(machine, i).text);
+    for (size_t i = 0; i < interp->parts.count; i++)
+        if (wanted_monitor(block, (struct occam_value){.number = (int64_t)i, .kind = OCCAM_NODE}))
+            return interp_fail(interp, interp->parts.items[i].declared,
+                               "CONFIG cannot name %s, which its monitor needs; declare it before "
+                               "the NETWORK, and use its name for nothing else",
+                               occam_part_name(interp, i).text);
     if (block->monitors == 0)
         buffer_printf(&block->text, "\n%*sSKIP", block->indent, "");
     return true;
@@ -123,16 +123,16 @@ static bool write_block(struct block *block, int indent)
 static bool replace_block(struct occam_rewrite *rewrite, struct block *block, size_t use)
 {
     static const char *const ours[] = {"PAR", "PROCESSOR", "vpmt.monitor", "SKIP", NULL};
-    struct machine *machine = &rewrite->machine;
-    const struct script *script = &machine->script;
+    struct interpreter *interp = &rewrite->interp;
+    const struct script *script = &interp->script;
     const struct occam_line *lines = script->lines.items;
     const size_t end = lines[use + 1].next;
     for (size_t line = use + 1; line < end; line++)
-        if (!spells_one_of(script_tokens(script, line), ours) ||
+        if (!token_is_one_of(script_tokens(script, line), ours) ||
             lines[line].file != lines[use].file || lines[line].indent < lines[use].indent)
-            return machine_fail(machine, script_tokens(script, line),
-                                "this is in the monitors' PAR, which is about to be rewritten; "
-                                "move it out");
+            return interp_fail(interp, script_tokens(script, line),
+                               "this is in the monitors' PAR, which is about to be rewritten; "
+                               "move it out");
     if (!write_block(block, occam_own_indent(script, use)))
         return false;
     occam_edit(&rewrite->edits, lines[use].file, lines[use].start, lines[end - 1].end,
@@ -142,11 +142,11 @@ static bool replace_block(struct occam_rewrite *rewrite, struct block *block, si
 
 static bool add_to_par(struct occam_rewrite *rewrite, struct block *block, size_t par)
 {
-    const struct script *script = &rewrite->machine.script;
+    const struct script *script = &rewrite->interp.script;
     const struct occam_line *lines = script->lines.items;
     for (size_t line = par + 1; line < lines[par].next; line++) {
         const struct occam_token *tokens = script_tokens(script, line);
-        if (spells(tokens, "#USE") && spells(tokens + 1, UNIT))
+        if (token_is(tokens, "#USE") && token_is(tokens + 1, UNIT))
             return replace_block(rewrite, block, line);
     }
     const size_t step = lines[par].next > par + 1 ? lines[par + 1].indent - lines[par].indent : 2;
@@ -160,7 +160,7 @@ static bool add_to_par(struct occam_rewrite *rewrite, struct block *block, size_
 
 static bool wrap_in_par(struct occam_rewrite *rewrite, struct block *block, size_t process)
 {
-    const struct script *script = &rewrite->machine.script;
+    const struct script *script = &rewrite->interp.script;
     const struct occam_line *lines = script->lines.items, *first = &lines[process];
     const int indent = occam_own_indent(script, process);
     size_t last = first->next - 1;
@@ -177,26 +177,26 @@ static bool wrap_in_par(struct occam_rewrite *rewrite, struct block *block, size
 
 bool occam_rewrite_config(struct occam_rewrite *rewrite)
 {
-    struct machine *machine = &rewrite->machine;
-    if (machine->process == NO_LINE && machine->missing_count)
-        return machine_fail(machine, machine->missing,
-                            "cannot find %.200s, and there is no CONFIG with a process without it; "
-                            "name its folder with -I or in ISEARCH",
-                            machine->missing->text);
-    if (machine->process == NO_LINE)
-        return machine_fail(machine, NULL,
-                            "there is no CONFIG with a process, beside which the monitors would "
-                            "run; give the .pgm that you build from");
-    struct block block = {.machine = machine,
+    struct interpreter *interp = &rewrite->interp;
+    if (interp->process == NO_LINE && interp->missing_count)
+        return interp_fail(interp, interp->missing,
+                           "cannot find %.200s, and there is no CONFIG with a process without it; "
+                           "name its folder with -I or in ISEARCH",
+                           interp->missing->text);
+    if (interp->process == NO_LINE)
+        return interp_fail(interp, NULL,
+                           "there is no CONFIG with a process, beside which the monitors would "
+                           "run; give the .pgm that you build from");
+    struct block block = {.interp = interp,
                           .plan = rewrite->plan,
-                          .is_named = calloc(machine->parts.count, sizeof(bool))};
+                          .is_named = calloc(interp->parts.count, sizeof(bool))};
     if (!block.is_named)
-        return machine_no_memory(machine);
-    machine->token = script_tokens(&machine->script, machine->process);
-    (void)machine_take(machine, "PLACED");
-    const bool is_par = spells(machine->token, "PAR") && machine->token[1].kind == LEXEME_END;
-    const bool ok = is_par ? add_to_par(rewrite, &block, machine->process)
-                           : wrap_in_par(rewrite, &block, machine->process);
+        return interp_no_memory(interp);
+    interp->token = script_tokens(&interp->script, interp->process);
+    (void)interp_take(interp, "PLACED");
+    const bool is_par = token_is(interp->token, "PAR") && interp->token[1].kind == LEXEME_END;
+    const bool ok = is_par ? add_to_par(rewrite, &block, interp->process)
+                           : wrap_in_par(rewrite, &block, interp->process);
     rewrite->edits.failed |= block.text.failed || block.name.failed;
     buffer_free(&block.text);
     buffer_free(&block.name);

@@ -12,170 +12,170 @@ static const char *const attributes[] = {
 
 static const char *const comma[] = {",", NULL};
 
-static bool check_attribute(struct machine *machine, const struct occam_token *name)
+static bool check_attribute(struct interpreter *interp, const struct occam_token *name)
 {
     if (name->kind != LEXEME_WORD)
-        return machine_expected(machine, "an attribute, such as memsize");
-    if (spells_one_of(name, attributes))
+        return interp_expected(interp, "an attribute, such as memsize");
+    if (token_is_one_of(name, attributes))
         return true;
     struct suggestion suggestion = {.typed = name->text};
     for (const char *const *known = attributes; *known; known++)
         suggestion_offer(&suggestion, *known);
     if (suggestion.best)
-        return machine_fail(machine, name, "there is no attribute '%.60s'; did you mean '%s'?",
-                            name->text, suggestion.best);
-    return machine_fail(machine, name, "the attribute '%.60s' is not supported; leave it out",
-                        name->text);
+        return interp_fail(interp, name, "there is no attribute '%.60s'; did you mean '%s'?",
+                           name->text, suggestion.best);
+    return interp_fail(interp, name, "the attribute '%.60s' is not supported; leave it out",
+                       name->text);
 }
 
-static bool read_type(struct machine *machine, struct occam_part *part)
+static bool read_type(struct interpreter *interp, struct occam_part *part)
 {
-    const struct occam_token *at = machine->token;
+    const struct occam_token *at = interp->token;
     struct occam_value string;
     char name[16] = "";
-    if (!occam_expression_of(machine, SORT_ARRAY, &string))
+    if (!occam_expression_of(interp, OCCAM_ARRAY, &string))
         return false;
     for (size_t i = 0; i < MIN(string.count, sizeof name - 1); i++)
-        name[i] = (char)machine_cell(machine, string, i)->number;
+        name[i] = (char)interp_cell(interp, string, i)->number;
     part->type = net_known_type(name);
     return *part->type ||
-           machine_fail(machine, at,
-                        "the processor type \"%s\" is not supported; use a T2, T4 or T8 part, "
-                        "such as \"T222\", \"T425\" or \"T800\"",
-                        name);
+           interp_fail(interp, at,
+                       "the processor type \"%s\" is not supported; use a T2, T4 or T8 part, "
+                       "such as \"T222\", \"T425\" or \"T800\"",
+                       name);
 }
 
 const struct occam_token *occam_find_reserve(const struct occam_token *memsize)
 {
-    if (!spells(memsize, "("))
+    if (!token_is(memsize, "("))
         return NULL;
     const struct occam_token *close = occam_skip_to(memsize + 1, (const char *[]){NULL});
-    return spells(close, ")") && spells(close + 1, "-") && spells(close + 2, OCCAM_RESERVES)
+    return token_is(close, ")") && token_is(close + 1, "-") && token_is(close + 2, OCCAM_RESERVES)
                ? close + 1
                : NULL;
 }
 
-static bool read_memsize(struct machine *machine, struct occam_part *part)
+static bool read_memsize(struct interpreter *interp, struct occam_part *part)
 {
-    const struct occam_token *at = machine->token;
+    const struct occam_token *at = interp->token;
     const bool has_reserve = occam_find_reserve(at) != NULL;
     struct occam_value size, reserve = occam_int(0);
-    machine->token += has_reserve;
-    if (!occam_expression_of(machine, SORT_NUMBER, &size))
+    interp->token += has_reserve;
+    if (!occam_expression_of(interp, OCCAM_NUMBER, &size))
         return false;
-    if (has_reserve && !(machine_expect(machine, ")") && machine_expect(machine, "-") &&
-                         occam_expression_of(machine, SORT_NUMBER, &reserve)))
+    if (has_reserve && !(interp_expect(interp, ")") && interp_expect(interp, "-") &&
+                         occam_expression_of(interp, OCCAM_NUMBER, &reserve)))
         return false;
     part->memsize = at;
     part->memory = size.number;
     part->reserve = reserve.number;
     return (size.number > 0 && size.number <= INT32_MAX) ||
-           machine_fail(machine, at, "this memsize is %lld; give the node's bytes, such as 2 * M",
-                        (long long)size.number);
+           interp_fail(interp, at, "this memsize is %lld; give the node's bytes, such as 2 * M",
+                       (long long)size.number);
 }
 
-static bool read_attribute(struct machine *machine, size_t node, const struct occam_token *name)
+static bool read_attribute(struct interpreter *interp, size_t node, const struct occam_token *name)
 {
-    struct occam_part *part = &machine->parts.items[node];
-    const bool is_type = spells(name, "type");
-    if (!is_type && !spells(name, "memsize")) {
-        const struct occam_token *start = machine->token;
+    struct occam_part *part = &interp->parts.items[node];
+    const bool is_type = token_is(name, "type");
+    if (!is_type && !token_is(name, "memsize")) {
+        const struct occam_token *start = interp->token;
         if (strncmp(name->text, "location.", strlen("location.")) == 0)
-            machine->location = name;
-        machine->token = occam_skip_to(start, comma);
-        return machine->token != start || machine_expected(machine, "a value");
+            interp->location = name;
+        interp->token = occam_skip_to(start, comma);
+        return interp->token != start || interp_expected(interp, "a value");
     }
-    if (machine->is_mapping)
-        return machine_fail(machine, name, "%s belongs in the NETWORK; set it there", name->text);
+    if (interp->is_mapping)
+        return interp_fail(interp, name, "%s belongs in the NETWORK; set it there", name->text);
     if (is_type ? part->type != NULL : part->memsize != NULL)
-        return machine_fail(machine, name, "the %s of %s is set already; set it once", name->text,
-                            occam_part_name(machine, node).text);
+        return interp_fail(interp, name, "the %s of %s is set already; set it once", name->text,
+                           occam_part_name(interp, node).text);
     part->is_physical = true;
-    return is_type ? read_type(machine, part) : read_memsize(machine, part);
+    return is_type ? read_type(interp, part) : read_memsize(interp, part);
 }
 
-bool occam_set(struct machine *machine)
+bool occam_set(struct interpreter *interp)
 {
     struct occam_value node;
-    if (!occam_expression_of(machine, SORT_NODE, &node) || !machine_expect(machine, "("))
+    if (!occam_expression_of(interp, OCCAM_NODE, &node) || !interp_expect(interp, "("))
         return false;
-    const struct occam_token *name = machine->token;
+    const struct occam_token *name = interp->token;
     do {
-        if (!check_attribute(machine, machine->token))
+        if (!check_attribute(interp, interp->token))
             return false;
-        machine->token++;
-    } while (machine_take(machine, ","));
-    if (!machine_expect(machine, ":="))
+        interp->token++;
+    } while (interp_take(interp, ","));
+    if (!interp_expect(interp, ":="))
         return false;
     for (;; name += 2) {
-        if (!read_attribute(machine, (size_t)node.number, name))
+        if (!read_attribute(interp, (size_t)node.number, name))
             return false;
-        if (spells(name + 1, ":="))
-            return machine_expect(machine, ")");
-        if (!machine_take(machine, ","))
-            return machine_expected(machine, "',' and a value for each attribute");
+        if (token_is(name + 1, ":="))
+            return interp_expect(interp, ")");
+        if (!interp_take(interp, ","))
+            return interp_expected(interp, "',' and a value for each attribute");
     }
 }
 
-static bool is_node(const struct machine *machine, struct occam_value value)
+static bool is_node(const struct interpreter *interp, struct occam_value value)
 {
-    value = machine->parts.items[value.number].whole;
-    while (value.sort == SORT_ARRAY)
-        value = *machine_cell(machine, value, 0);
-    return value.sort == SORT_NODE;
+    value = interp->parts.items[value.number].whole;
+    while (value.kind == OCCAM_ARRAY)
+        value = *interp_cell(interp, value, 0);
+    return value.kind == OCCAM_NODE;
 }
 
 /* Reads a link, an edge or an arc, each of which serves once. */
-static bool read_unused(struct machine *machine, enum sort sort, struct occam_value *value)
+static bool read_unused(struct interpreter *interp, enum occam_kind kind, struct occam_value *value)
 {
-    const struct occam_token *at = machine->token;
-    if (!occam_expression_of(machine, sort, value))
+    const struct occam_token *at = interp->token;
+    if (!occam_expression_of(interp, kind, value))
         return false;
-    struct occam_part *part = &machine->parts.items[value->number];
+    struct occam_part *part = &interp->parts.items[value->number];
     const uint8_t bit = (uint8_t)(1U << value->count);
-    part->is_physical = is_node(machine, *value);
+    part->is_physical = is_node(interp, *value);
     if (!(part->links_in_use & bit)) {
         part->links_in_use |= bit;
         return true;
     }
-    const struct occam_name name = occam_part_name(machine, (size_t)value->number);
+    const struct occam_name name = occam_part_name(interp, (size_t)value->number);
     if (part->is_physical)
-        return machine_fail(machine, at, "%s[link][%u] is connected already; choose another link",
-                            name.text, value->count);
-    return machine_fail(machine, at, "%s is connected already; use it once", name.text);
+        return interp_fail(interp, at, "%s[link][%u] is connected already; choose another link",
+                           name.text, value->count);
+    return interp_fail(interp, at, "%s is connected already; use it once", name.text);
 }
 
-bool occam_connect(struct machine *machine)
+bool occam_connect(struct interpreter *interp)
 {
     struct occam_value a, b, arc;
-    if (!read_unused(machine, SORT_EDGE, &a) || !machine_expect(machine, "TO") ||
-        !read_unused(machine, SORT_EDGE, &b) ||
-        (machine_take(machine, "WITH") && !read_unused(machine, SORT_ARC, &arc)))
+    if (!read_unused(interp, OCCAM_EDGE, &a) || !interp_expect(interp, "TO") ||
+        !read_unused(interp, OCCAM_EDGE, &b) ||
+        (interp_take(interp, "WITH") && !read_unused(interp, OCCAM_ARC, &arc)))
         return false;
     const struct net_wire wire = {.a = {(uint32_t)a.number, a.count},
                                   .b = {(uint32_t)b.number, b.count}};
-    if (is_node(machine, a) && is_node(machine, b))
-        return array_push(&machine->wires, wire) || machine_no_memory(machine);
+    if (is_node(interp, a) && is_node(interp, b))
+        return array_push(&interp->wires, wire) || interp_no_memory(interp);
     if (a.number == 0 || b.number == 0)
-        machine->host = a.number ? wire.a : wire.b;
+        interp->host = a.number ? wire.a : wire.b;
     return true;
 }
 
-bool occam_map(struct machine *machine)
+bool occam_map(struct interpreter *interp)
 {
     struct occam_value value;
     do {
-        if (!occam_expression(machine, &value))
+        if (!occam_expression(interp, &value))
             return false;
-    } while (machine_take(machine, ","));
-    if (!machine_expect(machine, "ONTO"))
+    } while (interp_take(interp, ","));
+    if (!interp_expect(interp, "ONTO"))
         return false;
-    const struct occam_token *at = machine->token;
-    if (!occam_expression(machine, &value))
+    const struct occam_token *at = interp->token;
+    if (!occam_expression(interp, &value))
         return false;
-    if (value.sort == SORT_NODE && machine->network != NO_LINE &&
-        !machine->parts.items[value.number].is_physical)
-        return machine_fail(machine, at, "%s is not in the NETWORK; map onto a node that is",
-                            occam_part_name(machine, (size_t)value.number).text);
-    return !machine_take(machine, "PRI") || occam_expression_of(machine, SORT_NUMBER, &value);
+    if (value.kind == OCCAM_NODE && interp->network != NO_LINE &&
+        !interp->parts.items[value.number].is_physical)
+        return interp_fail(interp, at, "%s is not in the NETWORK; map onto a node that is",
+                           occam_part_name(interp, (size_t)value.number).text);
+    return !interp_take(interp, "PRI") || occam_expression_of(interp, OCCAM_NUMBER, &value);
 }

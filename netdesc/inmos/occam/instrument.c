@@ -7,23 +7,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static int64_t time_setting(const struct machine *machine, const char *name, int64_t unit_ns)
+static int64_t time_setting(const struct interpreter *interp, const char *name, int64_t unit_ns)
 {
-    const int64_t count = occam_setting(machine, name, 0);
+    const int64_t count = occam_setting(interp, name, 0);
     return CLAMP(count, 0, INT32_MAX) * unit_ns;
 }
 
-static struct net_request with_earlier_settings(const struct machine *machine,
+static struct net_request with_earlier_settings(const struct interpreter *interp,
                                                 struct net_request request)
 {
     if (request.reserve < 0)
-        request.reserve = occam_setting(machine, OCCAM_WANTED, -1);
-    if (request.stops_when_full == NET_AS_IT_IS && occam_setting(machine, OCCAM_STOP_MODE, 0))
+        request.reserve = occam_setting(interp, OCCAM_WANTED, -1);
+    if (request.stops_when_full == NET_AS_IT_IS && occam_setting(interp, OCCAM_STOP_MODE, 0))
         request.stops_when_full = NET_ON;
     if (!request.period_ns)
-        request.period_ns = time_setting(machine, OCCAM_PERIOD, NS_PER_US);
+        request.period_ns = time_setting(interp, OCCAM_PERIOD, NS_PER_US);
     if (!request.halt_after_ns)
-        request.halt_after_ns = time_setting(machine, OCCAM_HALT_AFTER, NS_PER_MS);
+        request.halt_after_ns = time_setting(interp, OCCAM_HALT_AFTER, NS_PER_MS);
     return request;
 }
 
@@ -31,11 +31,11 @@ static void remove_settings(struct occam_rewrite *rewrite)
 {
     static const char *const ours[] = {OCCAM_RESERVES, OCCAM_WANTED,     OCCAM_STOP_MODE,
                                        OCCAM_PERIOD,   OCCAM_HALT_AFTER, NULL};
-    const struct script *script = &rewrite->machine.script;
+    const struct script *script = &rewrite->interp.script;
     for (size_t i = 0; i < script->lines.count; i = script->lines.items[i].next) {
         const struct occam_line *line = &script->lines.items[i];
         const struct occam_token *tokens = script_tokens(script, i);
-        if (spells(tokens, "VAL") && spells_one_of(tokens + 1, ours))
+        if (token_is(tokens, "VAL") && token_is_one_of(tokens + 1, ours))
             occam_edit(&rewrite->edits, line->file, line->start, line->end + (*line->end == '\n'),
                        "");
     }
@@ -44,10 +44,10 @@ static void remove_settings(struct occam_rewrite *rewrite)
 /* A reserve that was asked for is the table's second element, whether or not any node gets it. */
 static void add_settings(struct occam_rewrite *rewrite, int64_t wanted)
 {
-    const struct machine *machine = &rewrite->machine;
-    const size_t before = MIN(machine->network, machine->config);
-    const struct occam_line *line = &machine->script.lines.items[before];
-    const int indent = occam_own_indent(&machine->script, before);
+    const struct interpreter *interp = &rewrite->interp;
+    const size_t before = MIN(interp->network, interp->config);
+    const struct occam_line *line = &interp->script.lines.items[before];
+    const int indent = occam_own_indent(&interp->script, before);
     struct buffer text = {0};
     if (wanted >= 0)
         buffer_printf(&text, "%*sVAL " OCCAM_WANTED " IS %lld :\n", indent, "", (long long)wanted);
@@ -73,14 +73,14 @@ static void add_settings(struct occam_rewrite *rewrite, int64_t wanted)
 static void give_notices(const struct occam_rewrite *rewrite, const char *output,
                          const struct net_options *options)
 {
-    const struct machine *machine = &rewrite->machine;
-    const struct script *script = &machine->script;
-    if (machine->location)
-        source_warn(machine_source(machine, machine->location), machine->location->at,
+    const struct interpreter *interp = &rewrite->interp;
+    const struct script *script = &interp->script;
+    if (interp->location)
+        source_warn(interp_source(interp, interp->location), interp->location->at,
                     options->warnings,
                     "%s fixes an address; check that what goes there ends below the reserve, at "
                     "the top of the memory",
-                    machine->location->text);
+                    interp->location->text);
     for (size_t i = 1; strcmp(output, "-") != 0 && i < script->files.count; i++) {
         const struct occam_file *file = &script->files.items[i];
         const uint32_t parent = script->lines.items[file->included_at].file;
@@ -103,9 +103,9 @@ static bool rewrite_all(struct occam_rewrite *rewrite, int64_t wanted, struct er
     snprintf(size, sizeof size, "%lld", (long long)wanted);
     if (wanted >= 0)
         names_add(&rewrite->reserves, size);
-    occam_edits_start(&rewrite->edits, &rewrite->machine.script);
+    occam_edits_start(&rewrite->edits, &rewrite->interp.script);
     if (!occam_rewrite_config(rewrite) || !occam_rewrite_memsizes(rewrite)) {
-        machine_report(&rewrite->machine, error);
+        interp_report(&rewrite->interp, error);
         return false;
     }
     remove_settings(rewrite);
@@ -120,11 +120,11 @@ bool occam_instrument(struct source_editor *editor, const char *output,
     struct occam_rewrite rewrite = {0};
     struct net net;
     net_init(&net);
-    const struct script *script = &rewrite.machine.script;
-    bool ok = occam_read(&rewrite.machine, &net, editor->source, options, error) &&
-              inmos_spare_includes(script->included.items, script->included.count, output, error);
+    const struct script *script = &rewrite.interp.script;
+    bool ok = occam_read(&rewrite.interp, &net, editor->source, options, error) &&
+              inmos_check_output(script->included.items, script->included.count, output, error);
     if (ok) {
-        const struct net_request whole = with_earlier_settings(&rewrite.machine, *request);
+        const struct net_request whole = with_earlier_settings(&rewrite.interp, *request);
         rewrite.plan = inmos_plan_monitors(&net, &whole, options->warnings, error);
         ok = rewrite.plan && rewrite_all(&rewrite, whole.reserve, error) &&
              occam_edits_apply(&rewrite.edits, editor, options->warnings, error) &&
@@ -136,6 +136,6 @@ bool occam_instrument(struct source_editor *editor, const char *output,
     free(rewrite.plan);
     names_free(&rewrite.reserves);
     occam_edits_free(&rewrite.edits);
-    machine_free(&rewrite.machine);
+    interp_free(&rewrite.interp);
     return ok;
 }

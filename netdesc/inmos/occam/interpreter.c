@@ -6,148 +6,150 @@
 
 enum { TOKENS_IN_A_STEP = 16, MOST_CELLS = 4 * NET_MAX_NODES };
 
-void machine_note(struct machine *machine, const struct occam_token *at, const char *format, ...)
+void interp_set_error(struct interpreter *interp, const struct occam_token *at, const char *format,
+                      ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(machine->fault.text, sizeof machine->fault.text, format, arguments);
+    vsnprintf(interp->error.text, sizeof interp->error.text, format, arguments);
     va_end(arguments);
-    machine->fault.at = at;
+    interp->error.at = at;
 }
 
-void machine_note_expected(struct machine *machine, const char *what)
+void interp_set_expected(struct interpreter *interp, const char *what)
 {
-    const struct occam_token *token = machine->token;
+    const struct occam_token *token = interp->token;
     if (token->kind == LEXEME_END)
-        machine_note(machine, token, "expected %s before the end of the line", what);
+        interp_set_error(interp, token, "expected %s before the end of the line", what);
     else if (token->kind == LEXEME_UNCLOSED)
-        machine_note(machine, token, "this quote is never closed; close it on the same line");
+        interp_set_error(interp, token, "this quote is never closed; close it on the same line");
     else
-        machine_note(machine, token, "expected %s, not '%.40s'", what, token->text);
+        interp_set_error(interp, token, "expected %s, not '%.40s'", what, token->text);
 }
 
-const struct source *machine_source(const struct machine *machine, const struct occam_token *token)
+const struct source *interp_source(const struct interpreter *interp,
+                                   const struct occam_token *token)
 {
-    return machine->script.files.items[token->file].source;
+    return interp->script.files.items[token->file].source;
 }
 
-void machine_report(const struct machine *machine, struct error *error)
+void interp_report(const struct interpreter *interp, struct error *error)
 {
-    const struct occam_token *at = machine->fault.at;
+    const struct occam_token *at = interp->error.at;
     if (at)
-        source_error(machine_source(machine, at), at->at, error, "%s", machine->fault.text);
+        source_error(interp_source(interp, at), at->at, error, "%s", interp->error.text);
     else
-        error_format(error, "%s: %s", machine->script.files.items[0].source->path,
-                     machine->fault.text);
+        error_format(error, "%s: %s", interp->script.files.items[0].source->path,
+                     interp->error.text);
 }
 
-void machine_free(struct machine *machine)
+void interp_free(struct interpreter *interp)
 {
-    script_free(&machine->script);
-    free(machine->bindings.items);
-    free(machine->visible);
-    free(machine->cells.items);
-    free(machine->parts.items);
-    free(machine->wires.items);
-    free(machine->in_config.items);
+    script_free(&interp->script);
+    free(interp->bindings.items);
+    free(interp->visible);
+    free(interp->cells.items);
+    free(interp->parts.items);
+    free(interp->wires.items);
+    free(interp->in_config.items);
 }
 
-bool machine_spend(struct machine *machine, uint64_t steps)
+bool interp_spend(struct interpreter *interp, uint64_t steps)
 {
-    machine->steps += MIN(steps, NET_MAX_STEPS + 1);
-    return machine->steps <= NET_MAX_STEPS ||
-           machine_stop(machine, "this goes over the limit of 16,777,216 steps; check the counts "
-                                 "of the replicators");
+    interp->steps += MIN(steps, NET_MAX_STEPS + 1);
+    return interp->steps <= NET_MAX_STEPS ||
+           interp_stop(interp, "this goes over the limit of 16,777,216 steps; check the counts "
+                               "of the replicators");
 }
 
-bool machine_go_to(struct machine *machine, size_t line)
+bool interp_go_to(struct interpreter *interp, size_t line)
 {
-    machine->token = script_tokens(&machine->script, line);
-    return machine_spend(machine, 1 + machine->script.lines.items[line].count / TOKENS_IN_A_STEP);
+    interp->token = script_tokens(&interp->script, line);
+    return interp_spend(interp, 1 + interp->script.lines.items[line].count / TOKENS_IN_A_STEP);
 }
 
-bool machine_nest(struct machine *machine)
+bool interp_nest(struct interpreter *interp)
 {
-    if (machine->depth == OCCAM_MAX_DEPTH)
-        return machine_fail(machine, machine->token,
-                            "this is over the limit of 64 levels of nesting; flatten it");
-    machine->depth++;
+    if (interp->depth == OCCAM_MAX_DEPTH)
+        return interp_fail(interp, interp->token,
+                           "this is over the limit of 64 levels of nesting; flatten it");
+    interp->depth++;
     return true;
 }
 
-bool machine_take(struct machine *machine, const char *text)
+bool interp_take(struct interpreter *interp, const char *text)
 {
-    const bool is_there = spells(machine->token, text);
-    machine->token += is_there;
+    const bool is_there = token_is(interp->token, text);
+    interp->token += is_there;
     return is_there;
 }
 
-bool machine_expect(struct machine *machine, const char *text)
+bool interp_expect(struct interpreter *interp, const char *text)
 {
-    if (machine_take(machine, text))
+    if (interp_take(interp, text))
         return true;
     char quoted[16];
     snprintf(quoted, sizeof quoted, "'%s'", text);
-    return machine_expected(machine, quoted);
+    return interp_expected(interp, quoted);
 }
 
-bool machine_expect_end(struct machine *machine)
+bool interp_expect_end(struct interpreter *interp)
 {
-    return machine->token->kind == LEXEME_END || machine_expected(machine, "the end of the line");
+    return interp->token->kind == LEXEME_END || interp_expected(interp, "the end of the line");
 }
 
 const struct occam_token *occam_skip_to(const struct occam_token *token, const char *const *stops)
 {
     for (size_t depth = 0; token->kind != LEXEME_END; token++) {
-        const bool closes = spells(token, ")") || spells(token, "]");
-        if (depth == 0 && (closes || spells_one_of(token, stops)))
+        const bool closes = token_is(token, ")") || token_is(token, "]");
+        if (depth == 0 && (closes || token_is_one_of(token, stops)))
             break;
-        depth += spells(token, "(") || spells(token, "[");
+        depth += token_is(token, "(") || token_is(token, "[");
         depth -= closes;
     }
     return token;
 }
 
-bool machine_bind(struct machine *machine, uint32_t spelling, struct occam_value value)
+bool interp_bind(struct interpreter *interp, uint32_t spelling, struct occam_value value)
 {
-    const struct occam_binding binding = {spelling, machine->visible[spelling], value};
-    if (!array_push(&machine->bindings, binding))
-        return machine_no_memory(machine);
-    machine->visible[spelling] = machine->bindings.count;
+    const struct occam_binding binding = {spelling, interp->visible[spelling], value};
+    if (!array_push(&interp->bindings, binding))
+        return interp_no_memory(interp);
+    interp->visible[spelling] = interp->bindings.count;
     return true;
 }
 
-const struct occam_value *machine_find(const struct machine *machine, uint32_t spelling)
+const struct occam_value *interp_find(const struct interpreter *interp, uint32_t spelling)
 {
-    const size_t number = spelling ? machine->visible[spelling] : 0;
-    return number ? &machine->bindings.items[number - 1].value : NULL;
+    const size_t number = spelling ? interp->visible[spelling] : 0;
+    return number ? &interp->bindings.items[number - 1].value : NULL;
 }
 
-struct occam_scope machine_scope(const struct machine *machine)
+struct occam_scope interp_scope(const struct interpreter *interp)
 {
-    return (struct occam_scope){machine->bindings.count, machine->cells.count};
+    return (struct occam_scope){interp->bindings.count, interp->cells.count};
 }
 
-void machine_leave(struct machine *machine, struct occam_scope scope)
+void interp_leave(struct interpreter *interp, struct occam_scope scope)
 {
-    while (machine->bindings.count > scope.bindings) {
-        const struct occam_binding *binding = &machine->bindings.items[--machine->bindings.count];
-        machine->visible[binding->spelling] = binding->hidden;
+    while (interp->bindings.count > scope.bindings) {
+        const struct occam_binding *binding = &interp->bindings.items[--interp->bindings.count];
+        interp->visible[binding->spelling] = binding->hidden;
     }
-    machine->cells.count = MAX(scope.cells, machine->kept_cells);
+    interp->cells.count = MAX(scope.cells, interp->kept_cells);
 }
 
-bool machine_new_array(struct machine *machine, size_t count, struct occam_value *array)
+bool interp_new_array(struct interpreter *interp, size_t count, struct occam_value *array)
 {
-    if (count > MOST_CELLS - machine->cells.count)
-        return machine_stop(machine, "the arrays are over the limit of 4,194,304 elements in all; "
-                                     "make them smaller");
-    if (!array_reserve(&machine->cells, machine->cells.count + count + 1))
-        return machine_no_memory(machine);
-    *array = (struct occam_value){.number = (int64_t)machine->cells.count,
+    if (count > MOST_CELLS - interp->cells.count)
+        return interp_stop(interp, "the arrays are over the limit of 4,194,304 elements in all; "
+                                   "make them smaller");
+    if (!array_reserve(&interp->cells, interp->cells.count + count + 1))
+        return interp_no_memory(interp);
+    *array = (struct occam_value){.number = (int64_t)interp->cells.count,
                                   .count = (uint32_t)count,
-                                  .sort = SORT_ARRAY,
+                                  .kind = OCCAM_ARRAY,
                                   .rank = 1};
-    machine->cells.count += count;
-    return machine_spend(machine, count / TOKENS_IN_A_STEP);
+    interp->cells.count += count;
+    return interp_spend(interp, count / TOKENS_IN_A_STEP);
 }

@@ -11,13 +11,21 @@
 /* The table that an instrumented memsize subtracts from. */
 #define OCCAM_RESERVES "vpmt.reserves"
 
-enum sort { SORT_UNKNOWN, SORT_NUMBER, SORT_BOOL, SORT_ARRAY, SORT_NODE, SORT_EDGE, SORT_ARC };
+enum occam_kind {
+    OCCAM_UNKNOWN,
+    OCCAM_NUMBER,
+    OCCAM_BOOL,
+    OCCAM_ARRAY,
+    OCCAM_NODE,
+    OCCAM_EDGE,
+    OCCAM_ARC
+};
 
 struct occam_value {
     int64_t number; /* or a part; an array's first cell; the token that an unknown blames */
     uint32_t
         count; /* of an array; an edge's link in its part; the spelling of an unknown's reason */
-    uint8_t sort;
+    uint8_t kind;
     uint8_t bits; /* of a number */
     uint8_t rank; /* of an array */
 };
@@ -32,7 +40,7 @@ struct occam_binding {
 struct occam_part {
     const struct occam_token *declared;
     struct occam_value whole; /* all that was declared under that name */
-    uint32_t place;           /* in the whole, counting along the last subscript first */
+    uint32_t index;           /* in the whole, counting along the last subscript first */
     uint32_t id;              /* in the net, or NET_NONE */
     const char *type;
     const struct occam_token *memsize; /* where its expression begins */
@@ -45,7 +53,7 @@ struct occam_scope {
     size_t bindings, cells;
 };
 
-struct machine {
+struct interpreter {
     struct script script;
     const struct warnings *warnings;
 
@@ -75,99 +83,101 @@ struct machine {
         const struct occam_token *at;
         char text[512];
         bool is_fatal; /* a limit, which holds whether or not the network needs the rest */
-    } fault;
+    } error;
 };
 
 /* machine.c: faults, tokens and names. */
-void machine_note(struct machine *machine, const struct occam_token *at, const char *format, ...)
-    PRINTF_LIKE(3);
-void machine_note_expected(struct machine *machine, const char *what);
-#define machine_fail(machine, at, ...) (machine_note(machine, at, __VA_ARGS__), false)
-#define machine_expected(machine, what) (machine_note_expected(machine, what), false)
-#define machine_stop(machine, ...)                                                                 \
-    ((machine)->fault.is_fatal = true, machine_fail(machine, (machine)->token, __VA_ARGS__))
-#define machine_no_memory(machine)                                                                 \
-    machine_stop(machine, "out of memory; close other programs or use a smaller input")
+void interp_set_error(struct interpreter *interp, const struct occam_token *at, const char *format,
+                      ...) PRINTF_LIKE(3);
+void interp_set_expected(struct interpreter *interp, const char *what);
+#define interp_fail(interp, at, ...) (interp_set_error(interp, at, __VA_ARGS__), false)
+#define interp_expected(interp, what) (interp_set_expected(interp, what), false)
+#define interp_stop(interp, ...)                                                                   \
+    ((interp)->error.is_fatal = true, interp_fail(interp, (interp)->token, __VA_ARGS__))
+#define interp_no_memory(interp)                                                                   \
+    interp_stop(interp, "out of memory; close other programs or use a smaller input")
 
-const struct source *machine_source(const struct machine *machine, const struct occam_token *token);
-void machine_report(const struct machine *machine, struct error *error);
-void machine_free(struct machine *machine);
+const struct source *interp_source(const struct interpreter *interp,
+                                   const struct occam_token *token);
+void interp_report(const struct interpreter *interp, struct error *error);
+void interp_free(struct interpreter *interp);
 
-bool machine_spend(struct machine *machine, uint64_t steps);
-bool machine_go_to(struct machine *machine, size_t line);
+bool interp_spend(struct interpreter *interp, uint64_t steps);
+bool interp_go_to(struct interpreter *interp, size_t line);
 
 /* Goes a level deeper. If that succeeds, the caller comes back with `depth--`. */
-bool machine_nest(struct machine *machine);
+bool interp_nest(struct interpreter *interp);
 
-bool machine_take(struct machine *machine, const char *text);
-bool machine_expect(struct machine *machine, const char *text);
-bool machine_expect_end(struct machine *machine);
+bool interp_take(struct interpreter *interp, const char *text);
+bool interp_expect(struct interpreter *interp, const char *text);
+bool interp_expect_end(struct interpreter *interp);
 
 /* The next token outside brackets that is in `stops`, closes a bracket, or ends the line. */
 const struct occam_token *occam_skip_to(const struct occam_token *token, const char *const *stops);
 
-bool machine_bind(struct machine *machine, uint32_t spelling, struct occam_value value);
-const struct occam_value *machine_find(const struct machine *machine, uint32_t spelling);
-struct occam_scope machine_scope(const struct machine *machine);
-void machine_leave(struct machine *machine, struct occam_scope scope);
+bool interp_bind(struct interpreter *interp, uint32_t spelling, struct occam_value value);
+const struct occam_value *interp_find(const struct interpreter *interp, uint32_t spelling);
+struct occam_scope interp_scope(const struct interpreter *interp);
+void interp_leave(struct interpreter *interp, struct occam_scope scope);
 
 /* Adds `count` cells, for the caller to fill. */
-bool machine_new_array(struct machine *machine, size_t count, struct occam_value *array);
+bool interp_new_array(struct interpreter *interp, size_t count, struct occam_value *array);
 
-static inline struct occam_value *machine_cell(const struct machine *machine,
-                                               struct occam_value array, size_t index)
+static inline struct occam_value *interp_cell(const struct interpreter *interp,
+                                              struct occam_value array, size_t index)
 {
-    return &machine->cells.items[(size_t)array.number + index];
+    return &interp->cells.items[(size_t)array.number + index];
 }
 
 static inline struct occam_value occam_int(int64_t number)
 {
-    return (struct occam_value){.number = number, .sort = SORT_NUMBER, .bits = 32};
+    return (struct occam_value){.number = number, .kind = OCCAM_NUMBER, .bits = 32};
 }
 
 /* operators.c. Each of the last three changes `value`. */
 unsigned occam_type_bits(const struct occam_token *token); /* 1 for BOOL; 0 if it is no such type */
 bool occam_is_dyadic(const struct occam_token *token);
 int64_t occam_wrap(uint64_t number, unsigned bits);
-bool occam_convert(struct machine *machine, const struct occam_token *type,
+bool occam_convert(struct interpreter *interp, const struct occam_token *type,
                    struct occam_value *value);
-bool occam_monadic(struct machine *machine, const struct occam_token *sign,
+bool occam_monadic(struct interpreter *interp, const struct occam_token *sign,
                    struct occam_value *value);
-bool occam_dyadic(struct machine *machine, const struct occam_token *sign,
+bool occam_dyadic(struct interpreter *interp, const struct occam_token *sign,
                   struct occam_value *value, struct occam_value right);
 
 /* expression.c */
-bool occam_expression(struct machine *machine, struct occam_value *value);
-bool occam_expression_of(struct machine *machine, enum sort sort, struct occam_value *value);
+bool occam_expression(struct interpreter *interp, struct occam_value *value);
+bool occam_expression_of(struct interpreter *interp, enum occam_kind kind,
+                         struct occam_value *value);
 
 /* declarations.c */
-bool occam_predefine(struct machine *machine);
-bool occam_is_declaration(const struct machine *machine, size_t line);
-bool occam_declare(struct machine *machine, size_t line);
+bool occam_predefine(struct interpreter *interp);
+bool occam_is_declaration(const struct interpreter *interp, size_t line);
+bool occam_declare(struct interpreter *interp, size_t line);
 
 /* Its name with subscripts, such as "grid[1][2]". */
 struct occam_name {
     char text[256];
 };
-struct occam_name occam_part_name(const struct machine *machine, size_t index);
+struct occam_name occam_part_name(const struct interpreter *interp, size_t index);
 
 /* hardware.c. Each starts after its keyword. */
-bool occam_set(struct machine *machine);
-bool occam_connect(struct machine *machine);
-bool occam_map(struct machine *machine);
+bool occam_set(struct interpreter *interp);
+bool occam_connect(struct interpreter *interp);
+bool occam_map(struct interpreter *interp);
 
 /* In a memsize that reads "(size) - vpmt.reserves[...]", the minus sign; otherwise NULL. */
 const struct occam_token *occam_find_reserve(const struct occam_token *memsize);
 
 /* statements.c */
-bool occam_run(struct machine *machine);
+bool occam_run(struct interpreter *interp);
 
 /* load.c. Fills a zeroed machine, and an empty net that gets whole memories and no monitor. */
-bool occam_read(struct machine *machine, struct net *net, const struct source *source,
+bool occam_read(struct interpreter *interp, struct net *net, const struct source *source,
                 const struct net_options *options, struct error *error);
 
 /* What a file was instrumented with, under the names below; `fallback` if it was not. */
-int64_t occam_setting(const struct machine *machine, const char *name, int64_t fallback);
+int64_t occam_setting(const struct interpreter *interp, const char *name, int64_t fallback);
 #define OCCAM_WANTED "vpmt.wanted"
 #define OCCAM_STOP_MODE "vpmt.stop.mode"
 #define OCCAM_PERIOD "vpmt.period.us"

@@ -20,43 +20,43 @@ bool occam_recognises(const struct source *source)
     return false;
 }
 
-int64_t occam_setting(const struct machine *machine, const char *name, int64_t fallback)
+int64_t occam_setting(const struct interpreter *interp, const char *name, int64_t fallback)
 {
     const struct occam_value *value =
-        machine_find(machine, names_find(&machine->script.spellings, name));
-    return value && value->sort == SORT_NUMBER ? value->number : fallback;
+        interp_find(interp, names_find(&interp->script.spellings, name));
+    return value && value->kind == OCCAM_NUMBER ? value->number : fallback;
 }
 
-static bool number_nodes(struct machine *machine)
+static bool number_nodes(struct interpreter *interp)
 {
-    if (machine->network == NO_LINE && machine->missing)
-        return machine_fail(machine, machine->missing,
-                            "cannot find %.200s, and there is no NETWORK without it; name its "
-                            "folder with -I or in ISEARCH",
-                            machine->missing->text);
-    if (machine->network == NO_LINE)
-        return machine_fail(machine, NULL,
-                            "there is no NETWORK; give the .pgm that describes the hardware");
+    if (interp->network == NO_LINE && interp->missing)
+        return interp_fail(interp, interp->missing,
+                           "cannot find %.200s, and there is no NETWORK without it; name its "
+                           "folder with -I or in ISEARCH",
+                           interp->missing->text);
+    if (interp->network == NO_LINE)
+        return interp_fail(interp, NULL,
+                           "there is no NETWORK; give the .pgm that describes the hardware");
     uint32_t count = 0;
-    for (size_t i = 0; i < machine->parts.count; i++) {
-        struct occam_part *part = &machine->parts.items[i];
+    for (size_t i = 0; i < interp->parts.count; i++) {
+        struct occam_part *part = &interp->parts.items[i];
         if (part->is_physical && (!part->type || !part->memsize))
-            return machine_fail(machine, part->declared, "%s has no %s; SET it in the NETWORK",
-                                occam_part_name(machine, i).text, part->type ? "memsize" : "type");
+            return interp_fail(interp, part->declared, "%s has no %s; SET it in the NETWORK",
+                               occam_part_name(interp, i).text, part->type ? "memsize" : "type");
         if (part->is_physical)
             part->id = count++;
     }
-    return count > 0 || machine_fail(machine, script_tokens(&machine->script, machine->network),
-                                     "this NETWORK has no node; SET the type and memsize of one");
+    return count > 0 || interp_fail(interp, script_tokens(&interp->script, interp->network),
+                                    "this NETWORK has no node; SET the type and memsize of one");
 }
 
-static bool add_nodes(struct machine *machine, struct net *net, bool with_reserves,
+static bool add_nodes(struct interpreter *interp, struct net *net, bool with_reserves,
                       struct error *error)
 {
     struct pool pool = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < machine->parts.count; i++) {
-        const struct occam_part *part = &machine->parts.items[i];
+    for (size_t i = 0; ok && i < interp->parts.count; i++) {
+        const struct occam_part *part = &interp->parts.items[i];
         if (!part->is_physical)
             continue;
         struct net_settings settings = net_default_settings();
@@ -65,79 +65,80 @@ static bool add_nodes(struct machine *machine, struct net *net, bool with_reserv
         settings.reserve = with_reserves ? part->reserve : -1;
         uint32_t index;
         ok = (pool_take(&pool, net, &settings, &index) || fail_memory(error)) &&
-             net_add_node(net, occam_part_name(machine, i).text, index, error);
+             net_add_node(net, occam_part_name(interp, i).text, index, error);
         if (!ok)
-            machine_note(machine, part->declared, "%s", error->text);
+            interp_set_error(interp, part->declared, "%s", error->text);
     }
     pool_free(&pool);
     if (!ok)
-        machine_report(machine, error);
+        interp_report(interp, error);
     return ok;
 }
 
-static bool build(struct machine *machine, struct net *net, bool with_reserves, struct error *error)
+static bool build(struct interpreter *interp, struct net *net, bool with_reserves,
+                  struct error *error)
 {
-    const struct occam_part *parts = machine->parts.items;
-    bool ok = add_nodes(machine, net, with_reserves, error);
-    for (size_t i = 0; ok && i < machine->wires.count; i++) {
-        struct net_wire wire = machine->wires.items[i];
+    const struct occam_part *parts = interp->parts.items;
+    bool ok = add_nodes(interp, net, with_reserves, error);
+    for (size_t i = 0; ok && i < interp->wires.count; i++) {
+        struct net_wire wire = interp->wires.items[i];
         wire.a.node = parts[wire.a.node].id;
         wire.b.node = parts[wire.b.node].id;
         ok = net_add_wire(net, wire, error);
     }
-    const struct net_end host = {parts[machine->host.node].id, machine->host.link};
+    const struct net_end host = {parts[interp->host.node].id, interp->host.link};
     return ok && (host.node == NET_NONE || net_set_host(net, host, error));
 }
 
-static bool run(struct machine *machine, const struct source *source,
+static bool run(struct interpreter *interp, const struct source *source,
                 const struct net_options *options, struct error *error)
 {
-    machine->warnings = options->warnings;
-    if (!script_read(&machine->script, source, options, error))
+    interp->warnings = options->warnings;
+    if (!script_read(&interp->script, source, options, error))
         return false;
-    machine->visible = calloc(machine->script.spellings.texts.count + 1, sizeof *machine->visible);
-    if (!machine->visible)
+    interp->visible = calloc(interp->script.spellings.texts.count + 1, sizeof *interp->visible);
+    if (!interp->visible)
         return fail_memory(error);
-    if (occam_run(machine) && number_nodes(machine))
+    if (occam_run(interp) && number_nodes(interp))
         return true;
-    machine_report(machine, error);
+    interp_report(interp, error);
     return false;
 }
 
-bool occam_read(struct machine *machine, struct net *net, const struct source *source,
+bool occam_read(struct interpreter *interp, struct net *net, const struct source *source,
                 const struct net_options *options, struct error *error)
 {
-    return run(machine, source, options, error) && build(machine, net, false, error);
+    return run(interp, source, options, error) && build(interp, net, false, error);
 }
 
-static bool check_reserves(const struct machine *machine, struct error *error)
+static bool check_reserves(const struct interpreter *interp, struct error *error)
 {
-    for (size_t i = 0; i < machine->parts.count; i++) {
-        const struct occam_part *part = &machine->parts.items[i];
+    for (size_t i = 0; i < interp->parts.count; i++) {
+        const struct occam_part *part = &interp->parts.items[i];
         if (part->is_physical && (part->reserve < 0 || part->reserve >= part->memory))
-            return source_fail(machine_source(machine, part->memsize), part->memsize->at, error,
+            return source_fail(interp_source(interp, part->memsize), part->memsize->at, error,
                                "the monitor's reserve does not fit in %s; run 'vpmt-net "
                                "instrument' on this file again",
-                               occam_part_name(machine, i).text);
+                               occam_part_name(interp, i).text);
     }
     return true;
 }
 
-static bool plan_reserves(struct machine *machine, struct error *error)
+static bool plan_reserves(struct interpreter *interp, struct error *error)
 {
     struct net bare;
     net_init(&bare);
     struct inmos_monitor *plan =
-        build(machine, &bare, false, error)
-            ? inmos_plan_monitors(&bare, &(struct net_request){.reserve = -1}, machine->warnings,
+        build(interp, &bare, false, error)
+            ? inmos_plan_monitors(&bare, &(struct net_request){.reserve = -1}, interp->warnings,
                                   error)
             : NULL;
     net_free(&bare);
     if (!plan)
         return false;
-    for (size_t i = 0; i < machine->parts.count; i++)
-        if (machine->parts.items[i].is_physical)
-            machine->parts.items[i].reserve = plan[machine->parts.items[i].id].size;
+    for (size_t i = 0; i < interp->parts.count; i++)
+        if (interp->parts.items[i].is_physical)
+            interp->parts.items[i].reserve = plan[interp->parts.items[i].id].size;
     free(plan);
     return true;
 }
@@ -145,16 +146,16 @@ static bool plan_reserves(struct machine *machine, struct error *error)
 bool occam_load(struct net *net, const struct source *source, const struct net_options *options,
                 struct error *error)
 {
-    struct machine machine = {0};
-    bool ok = run(&machine, source, options, error);
+    struct interpreter interp = {0};
+    bool ok = run(&interp, source, options, error);
     if (ok) {
-        const int64_t stop_mode = occam_setting(&machine, OCCAM_STOP_MODE, -1);
+        const int64_t stop_mode = occam_setting(&interp, OCCAM_STOP_MODE, -1);
         net->monitor.is_on = stop_mode >= 0 || options->add_monitor;
         net->monitor.stops_when_full = stop_mode > 0;
-        ok = (stop_mode >= 0 ? check_reserves(&machine, error)
-                             : !options->add_monitor || plan_reserves(&machine, error)) &&
-             build(&machine, net, net->monitor.is_on, error);
+        ok = (stop_mode >= 0 ? check_reserves(&interp, error)
+                             : !options->add_monitor || plan_reserves(&interp, error)) &&
+             build(&interp, net, net->monitor.is_on, error);
     }
-    machine_free(&machine);
+    interp_free(&interp);
     return ok;
 }

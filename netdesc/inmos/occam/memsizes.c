@@ -38,7 +38,7 @@ static void add_tokens(struct buffer *text, const struct occam_token *first,
 }
 
 /* `uses` are the distinct ones of one SET, whose size runs from `first` to `end`. */
-static bool add_subscript(struct machine *machine, struct buffer *text, const struct use *uses,
+static bool add_subscript(struct interpreter *interp, struct buffer *text, const struct use *uses,
                           size_t count, const struct occam_token *first,
                           const struct occam_token *end)
 {
@@ -50,18 +50,18 @@ static bool add_subscript(struct machine *machine, struct buffer *text, const st
         return true;
     }
     if (count > MOST_SIZES)
-        return machine_fail(machine, first,
-                            "this SET gives over %d sizes that need different reserves; share "
-                            "them among several SETs, or give a --reserve that all have room for",
-                            MOST_SIZES);
+        return interp_fail(interp, first,
+                           "this SET gives over %d sizes that need different reserves; share "
+                           "them among several SETs, or give a --reserve that all have room for",
+                           MOST_SIZES);
     for (size_t i = 2; i < count; i++)
         buffer_add_text(text, "(");
     for (size_t i = 0; i < count; i++) {
         if (i > 0 && uses[i].memory == uses[i - 1].memory)
-            return machine_fail(machine, first,
-                                "this gives %s to both 16-bit and 32-bit nodes, and only the "
-                                "latter get a monitor; give each kind a SET of its own",
-                                format_size(uses[i].memory).text);
+            return interp_fail(interp, first,
+                               "this gives %s to both 16-bit and 32-bit nodes, and only the "
+                               "latter get a monitor; give each kind a SET of its own",
+                               format_size(uses[i].memory).text);
         buffer_printf(text, "%s(%u * (INT ((",
                       i == 0   ? ""
                       : i == 1 ? " + "
@@ -80,7 +80,7 @@ static bool rewrite_memsize(struct occam_rewrite *rewrite, const struct use *use
     const struct occam_token *first = minus ? start + 1 : start, *end = minus ? minus - 1 : after;
     struct buffer text = {0};
     buffer_add_text(&text, ") - " OCCAM_RESERVES "[");
-    const bool ok = add_subscript(&rewrite->machine, &text, uses, count, first, end);
+    const bool ok = add_subscript(&rewrite->interp, &text, uses, count, first, end);
     buffer_add_text(&text, "]");
     bool has_reserve = false;
     for (size_t i = 0; i < count; i++)
@@ -97,13 +97,13 @@ static bool rewrite_memsize(struct occam_rewrite *rewrite, const struct use *use
 
 bool occam_rewrite_memsizes(struct occam_rewrite *rewrite)
 {
-    struct machine *machine = &rewrite->machine;
-    struct use *uses = calloc(machine->parts.count, sizeof *uses);
+    struct interpreter *interp = &rewrite->interp;
+    struct use *uses = calloc(interp->parts.count, sizeof *uses);
     if (!uses)
-        return machine_no_memory(machine);
+        return interp_no_memory(interp);
     size_t count = 0, distinct = 0;
-    for (size_t i = 0; i < machine->parts.count; i++) {
-        const struct occam_part *part = &machine->parts.items[i];
+    for (size_t i = 0; i < interp->parts.count; i++) {
+        const struct occam_part *part = &interp->parts.items[i];
         if (!part->is_physical)
             continue;
         const struct inmos_monitor *monitor = &rewrite->plan[part->id];
@@ -117,7 +117,7 @@ bool occam_rewrite_memsizes(struct occam_rewrite *rewrite)
     for (size_t i = 0; i < count; i++)
         if (distinct == 0 || compare_uses(&uses[distinct - 1], &uses[i]) != 0)
             uses[distinct++] = uses[i];
-    bool ok = !rewrite->reserves.failed || machine_no_memory(machine);
+    bool ok = !rewrite->reserves.failed || interp_no_memory(interp);
     for (size_t first = 0, end = 0; ok && first < distinct; first = end) {
         while (end < distinct && uses[end].memsize == uses[first].memsize)
             end++;

@@ -37,7 +37,7 @@ static enum operation find_operation(const struct occam_token *token)
                 {"=", EQUAL},      {"<>", UNEQUAL},    {"<", LESS},         {">", GREATER},
                 {"<=", AT_MOST},   {">=", AT_LEAST},   {"AFTER", AFTER}};
     for (size_t i = 0; i < COUNT_OF(rows); i++)
-        if (spells(token, rows[i].text))
+        if (token_is(token, rows[i].text))
             return rows[i].operation;
     return NO_OPERATION;
 }
@@ -55,7 +55,7 @@ unsigned occam_type_bits(const struct occam_token *token)
     } types[] = {{"BOOL", 1}, {"BYTE", 8},   {"INT16", 16},
                  {"INT", 32}, {"INT32", 32}, {"INT64", 64}};
     for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (spells(token, types[i].name))
+        if (token_is(token, types[i].name))
             return types[i].bits;
     return 0;
 }
@@ -74,38 +74,38 @@ int64_t occam_wrap(uint64_t number, unsigned bits)
 
 static bool is_scalar(const struct occam_value *value)
 {
-    return value->sort == SORT_NUMBER || value->sort == SORT_BOOL;
+    return value->kind == OCCAM_NUMBER || value->kind == OCCAM_BOOL;
 }
 
-bool occam_convert(struct machine *machine, const struct occam_token *type,
+bool occam_convert(struct interpreter *interp, const struct occam_token *type,
                    struct occam_value *value)
 {
     const unsigned bits = occam_type_bits(type);
     if (!is_scalar(value) || occam_wrap((uint64_t)value->number, bits) != value->number)
-        return machine_fail(machine, type, "this value does not fit the type %s; check it",
-                            type->text);
-    value->sort = bits == 1 ? SORT_BOOL : SORT_NUMBER;
+        return interp_fail(interp, type, "this value does not fit the type %s; check it",
+                           type->text);
+    value->kind = bits == 1 ? OCCAM_BOOL : OCCAM_NUMBER;
     value->bits = (uint8_t)bits;
     return true;
 }
 
-bool occam_monadic(struct machine *machine, const struct occam_token *sign,
+bool occam_monadic(struct interpreter *interp, const struct occam_token *sign,
                    struct occam_value *value)
 {
-    const bool is_size = spells(sign, "SIZE"), is_not = spells(sign, "NOT");
-    if (value->sort != (is_size ? SORT_ARRAY : is_not ? SORT_BOOL : SORT_NUMBER))
-        return machine_fail(machine, sign, "'%s' needs %s after it", sign->text,
-                            is_size  ? "an array"
-                            : is_not ? "TRUE or FALSE"
-                                     : "a number");
+    const bool is_size = token_is(sign, "SIZE"), is_not = token_is(sign, "NOT");
+    if (value->kind != (is_size ? OCCAM_ARRAY : is_not ? OCCAM_BOOL : OCCAM_NUMBER))
+        return interp_fail(interp, sign, "'%s' needs %s after it", sign->text,
+                           is_size  ? "an array"
+                           : is_not ? "TRUE or FALSE"
+                                    : "a number");
     const struct occam_value operand = *value;
     if (is_size) {
         *value = occam_int(operand.count);
-    } else if (is_not || spells(sign, "~") || spells(sign, "BITNOT")) {
+    } else if (is_not || token_is(sign, "~") || token_is(sign, "BITNOT")) {
         value->number = occam_wrap(~(uint64_t)operand.number, operand.bits);
     } else {
         value->number = 0;
-        return occam_dyadic(machine, sign, value, operand);
+        return occam_dyadic(interp, sign, value, operand);
     }
     return true;
 }
@@ -165,30 +165,30 @@ static bool compare(enum operation operation, int64_t a, int64_t b, unsigned bit
     }
 }
 
-bool occam_dyadic(struct machine *machine, const struct occam_token *sign,
+bool occam_dyadic(struct interpreter *interp, const struct occam_token *sign,
                   struct occam_value *value, struct occam_value right)
 {
     const enum operation operation = find_operation(sign);
     const bool takes_bools = operation == EQUAL || operation == UNEQUAL;
-    if (value->sort != right.sort || !(takes_bools ? is_scalar(value) : right.sort == SORT_NUMBER))
-        return machine_fail(machine, sign, "'%s' needs a number on each side", sign->text);
+    if (value->kind != right.kind || !(takes_bools ? is_scalar(value) : right.kind == OCCAM_NUMBER))
+        return interp_fail(interp, sign, "'%s' needs a number on each side", sign->text);
     const bool is_shift = operation == SHIFT_LEFT || operation == SHIFT_RIGHT;
     const unsigned bits = is_shift ? value->bits : MAX(value->bits, right.bits);
     const int64_t a = value->number, b = right.number;
     if ((operation == DIVIDE || operation == REMAINDER) && b == 0)
-        return machine_fail(machine, sign, "this divides by zero; check the right side");
+        return interp_fail(interp, sign, "this divides by zero; check the right side");
     if (is_shift && (b < 0 || b > bits))
-        return machine_fail(machine, sign, "this shifts by %lld; shift by 0 to %u", (long long)b,
-                            bits);
+        return interp_fail(interp, sign, "this shifts by %lld; shift by 0 to %u", (long long)b,
+                           bits);
     value->bits = (uint8_t)bits;
     if (operation >= EQUAL)
         *value = (struct occam_value){
-            .number = compare(operation, a, b, bits), .sort = SORT_BOOL, .bits = 1};
+            .number = compare(operation, a, b, bits), .kind = OCCAM_BOOL, .bits = 1};
     else if (operation >= PLUS)
         value->number =
             occam_wrap(calculate_wrapping(operation, (uint64_t)a, (uint64_t)b, bits), bits);
     else if (!calculate_checked(operation, a, b, &value->number) ||
              occam_wrap((uint64_t)value->number, bits) != value->number)
-        return machine_fail(machine, sign, "this overflows %u bits; use smaller numbers", bits);
+        return interp_fail(interp, sign, "this overflows %u bits; use smaller numbers", bits);
     return true;
 }

@@ -8,7 +8,7 @@
 #include "netdesc/inmos/occam/interpreter.h"
 
 struct occam_rewrite {
-    struct machine machine;
+    struct interpreter interp;
     struct occam_edits edits;
     struct inmos_monitor *plan; /* by id */
     struct names reserves;      /* the elements of OCCAM_RESERVES after the first, which is 0 */

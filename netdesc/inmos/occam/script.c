@@ -17,10 +17,10 @@ struct lexer {
     size_t bytes;
 };
 
-bool spells_one_of(const struct occam_token *token, const char *const *texts)
+bool token_is_one_of(const struct occam_token *token, const char *const *texts)
 {
     for (; *texts; texts++)
-        if (spells(token, *texts))
+        if (token_is(token, *texts))
             return true;
     return false;
 }
@@ -88,15 +88,15 @@ static bool add_token(struct lexer *lexer, enum lexeme kind, const char *at, con
            fail_memory(lexer->error);
 }
 
-static bool asks_for_more(const struct occam_token *last)
+static bool continues_line(const struct occam_token *last)
 {
     static const char *const words[] = {"IS",    "RETYPES", "FROM",   "FOR",   "TO",    "WITH",
                                         "ONTO",  "ON",      "AT",     "AND",   "OR",    "NOT",
                                         "REM",   "PLUS",    "MINUS",  "TIMES", "AFTER", "SIZE",
                                         "BITOR", "BITAND",  "BITNOT", NULL};
     if (last->kind == LEXEME_SIGN)
-        return spells(last, ":=") || strchr("+-*/\\<>=~,;([", last->text[0]);
-    return spells_one_of(last, words);
+        return token_is(last, ":=") || strchr("+-*/\\<>=~,;([", last->text[0]);
+    return token_is_one_of(last, words);
 }
 
 /* From `line->start`. A line with no tokens is not added. */
@@ -121,7 +121,7 @@ static bool read_line(struct lexer *lexer, struct occam_line *line)
             !add_token(lexer, kind, at, last_end, line->file))
             return false;
         const struct occam_token *tokens = &script->tokens.items[line->first];
-        goes_on = tokens->kind != LEXEME_DIRECTIVE && asks_for_more(&tokens[line->count]);
+        goes_on = tokens->kind != LEXEME_DIRECTIVE && continues_line(&tokens[line->count]);
         line->count++;
         at = last_end;
     }
@@ -183,11 +183,11 @@ static bool read_directive(struct lexer *lexer, const struct source *source, uns
     static const char *const harmless[] = {"#USE",    "#OPTION", "#COMMENT", "#IMPORT",
                                            "#PRAGMA", "#SC",     NULL};
     const struct occam_token *token = script_tokens(lexer->script, lexer->script->lines.count - 1);
-    if (spells(token, "#INCLUDE"))
+    if (token_is(token, "#INCLUDE"))
         return read_include(lexer, source, depth);
     /* The choices of a CASE may begin with a number in hexadecimal. */
     const size_t digits = strspn(token->text + 1, "0123456789ABCDEF");
-    return token->kind != LEXEME_DIRECTIVE || spells_one_of(token, harmless) ||
+    return token->kind != LEXEME_DIRECTIVE || token_is_one_of(token, harmless) ||
            (digits && !token->text[digits + 1]) ||
            source_fail(source, token->at, lexer->error,
                        "the directive %.40s is not supported; use #INCLUDE, #USE, #OPTION, "

@@ -62,12 +62,12 @@ static inline const struct occam_token *script_tokens(const struct script *scrip
     return &script->tokens.items[script->lines.items[line].first];
 }
 
-static inline bool spells(const struct occam_token *token, const char *text)
+static inline bool token_is(const struct occam_token *token, const char *text)
 {
     return token->text[0] == text[0] && strcmp(token->text, text) == 0;
 }
 
 /* `texts` ends with NULL. */
-bool spells_one_of(const struct occam_token *token, const char *const *texts);
+bool token_is_one_of(const struct occam_token *token, const char *const *texts);
 
 #endif

@@ -5,199 +5,196 @@
 #include "netdesc/inmos/occam/interpreter.h"
 
 /* `is_chosen` is NULL in a block of statements. Among choices, it tells when one has been taken. */
-static bool run_block(struct machine *machine, size_t parent, bool *is_chosen);
+static bool run_block(struct interpreter *interp, size_t parent, bool *is_chosen);
 
 /* replicator = name "=" expression FOR expression */
-static bool run_replicated(struct machine *machine, size_t line, bool *is_chosen)
+static bool run_replicated(struct interpreter *interp, size_t line, bool *is_chosen)
 {
-    const struct occam_token *name = machine->token;
+    const struct occam_token *name = interp->token;
     if (name->kind == LEXEME_END)
-        return run_block(machine, line, is_chosen);
+        return run_block(interp, line, is_chosen);
     if (name->kind != LEXEME_WORD)
-        return machine_expected(machine, "a replicator, such as i = 0 FOR 4");
-    machine->token++;
+        return interp_expected(interp, "a replicator, such as i = 0 FOR 4");
+    interp->token++;
     struct occam_value base, count;
-    if (!machine_expect(machine, "=") || !occam_expression_of(machine, SORT_NUMBER, &base) ||
-        !machine_expect(machine, "FOR") || !occam_expression_of(machine, SORT_NUMBER, &count) ||
-        !machine_expect_end(machine))
+    if (!interp_expect(interp, "=") || !occam_expression_of(interp, OCCAM_NUMBER, &base) ||
+        !interp_expect(interp, "FOR") || !occam_expression_of(interp, OCCAM_NUMBER, &count) ||
+        !interp_expect_end(interp))
         return false;
     if (count.number < 0)
-        return machine_fail(machine, name, "this replicator's count is %lld; make it 0 or more",
-                            (long long)count.number);
-    machine->token = name;
+        return interp_fail(interp, name, "this replicator's count is %lld; make it 0 or more",
+                           (long long)count.number);
+    interp->token = name;
     /* Replicators that multiply to too much are refused now, and not after seconds of work. A round
      * costs a step, and so does its first line. An IF may stop at any round. */
-    const uint64_t outer_repeats = machine->repeats;
+    const uint64_t outer_repeats = interp->repeats;
     const uint64_t rounds = (uint64_t)MIN(count.number, NET_MAX_STEPS + 1);
-    machine->repeats = is_chosen ? 1 : MAX(outer_repeats, 1) * rounds;
-    bool ok = machine_spend(machine, 2 * machine->repeats > NET_MAX_STEPS ? UINT64_MAX : rounds);
+    interp->repeats = is_chosen ? 1 : MAX(outer_repeats, 1) * rounds;
+    bool ok = interp_spend(interp, 2 * interp->repeats > NET_MAX_STEPS ? UINT64_MAX : rounds);
     if (ok && (base.number < INT32_MIN || base.number > INT32_MAX - count.number + 1))
-        return machine_fail(machine, name, "this replicator overflows; use smaller numbers");
-    const struct occam_scope scope = machine_scope(machine);
+        return interp_fail(interp, name, "this replicator overflows; use smaller numbers");
+    const struct occam_scope scope = interp_scope(interp);
     for (int64_t i = 0; ok && i < count.number && !(is_chosen && *is_chosen); i++) {
-        ok = machine_bind(machine, name->spelling, occam_int(base.number + i)) &&
-             run_block(machine, line, is_chosen);
-        machine_leave(machine, scope);
+        ok = interp_bind(interp, name->spelling, occam_int(base.number + i)) &&
+             run_block(interp, line, is_chosen);
+        interp_leave(interp, scope);
     }
-    machine->repeats = outer_repeats;
+    interp->repeats = outer_repeats;
     return ok;
 }
 
-static bool run_choice(struct machine *machine, size_t line, bool *is_chosen)
+static bool run_choice(struct interpreter *interp, size_t line, bool *is_chosen)
 {
     struct occam_value condition;
-    if (machine_take(machine, "IF"))
-        return run_replicated(machine, line, is_chosen);
-    if (!occam_expression_of(machine, SORT_BOOL, &condition) || !machine_expect_end(machine))
+    if (interp_take(interp, "IF"))
+        return run_replicated(interp, line, is_chosen);
+    if (!occam_expression_of(interp, OCCAM_BOOL, &condition) || !interp_expect_end(interp))
         return false;
     *is_chosen = condition.number;
-    const uint64_t repeats = machine->repeats;
-    machine->repeats = 1; /* the condition may seldom hold */
-    const bool ok = !*is_chosen || run_block(machine, line, NULL);
-    machine->repeats = repeats;
+    const uint64_t repeats = interp->repeats;
+    interp->repeats = 1; /* the condition may seldom hold */
+    const bool ok = !*is_chosen || run_block(interp, line, NULL);
+    interp->repeats = repeats;
     return ok;
 }
 
-static bool run_action(struct machine *machine)
+static bool run_action(struct interpreter *interp)
 {
-    if (machine_take(machine, "SET"))
-        return occam_set(machine);
-    if (machine_take(machine, machine->is_mapping ? "MAP" : "CONNECT"))
-        return machine->is_mapping ? occam_map(machine) : occam_connect(machine);
-    if (spells(machine->token, "STOP"))
-        return machine_fail(machine, machine->token,
-                            "the description reaches this STOP; check the conditions above it");
-    return machine_take(machine, "SKIP") ||
-           machine_expected(machine, machine->is_mapping
-                                         ? "DO, IF, MAP, SET, SKIP or a declaration"
-                                         : "DO, IF, SET, CONNECT, SKIP or a declaration");
+    if (interp_take(interp, "SET"))
+        return occam_set(interp);
+    if (interp_take(interp, interp->is_mapping ? "MAP" : "CONNECT"))
+        return interp->is_mapping ? occam_map(interp) : occam_connect(interp);
+    if (token_is(interp->token, "STOP"))
+        return interp_fail(interp, interp->token,
+                           "the description reaches this STOP; check the conditions above it");
+    return interp_take(interp, "SKIP") ||
+           interp_expected(interp, interp->is_mapping
+                                       ? "DO, IF, MAP, SET, SKIP or a declaration"
+                                       : "DO, IF, SET, CONNECT, SKIP or a declaration");
 }
 
-static bool run_statement(struct machine *machine, size_t line)
+static bool run_statement(struct interpreter *interp, size_t line)
 {
-    const struct occam_token *first = machine->token;
+    const struct occam_token *first = interp->token;
     bool is_chosen = false;
-    if (machine_take(machine, "DO"))
-        return run_replicated(machine, line, NULL);
-    if (machine_take(machine, "IF"))
-        return run_replicated(machine, line, &is_chosen) &&
-               (is_chosen || machine_fail(machine, first,
-                                          "no choice of this IF is true; add TRUE, with SKIP "
-                                          "under it"));
-    return run_action(machine) && machine_expect_end(machine) &&
-           (machine->script.lines.items[line].next == line + 1 ||
-            machine_fail(machine, script_tokens(&machine->script, line + 1),
-                         "this is indented too far; line it up with the %s above it", first->text));
+    if (interp_take(interp, "DO"))
+        return run_replicated(interp, line, NULL);
+    if (interp_take(interp, "IF"))
+        return run_replicated(interp, line, &is_chosen) &&
+               (is_chosen || interp_fail(interp, first,
+                                         "no choice of this IF is true; add TRUE, with SKIP "
+                                         "under it"));
+    return run_action(interp) && interp_expect_end(interp) &&
+           (interp->script.lines.items[line].next == line + 1 ||
+            interp_fail(interp, script_tokens(&interp->script, line + 1),
+                        "this is indented too far; line it up with the %s above it", first->text));
 }
 
-static bool run_lines(struct machine *machine, size_t parent, bool *is_chosen)
+static bool run_lines(struct interpreter *interp, size_t parent, bool *is_chosen)
 {
-    const struct occam_line *lines = machine->script.lines.items;
-    const struct occam_scope scope = machine_scope(machine);
+    const struct occam_line *lines = interp->script.lines.items;
+    const struct occam_scope scope = interp_scope(interp);
     for (size_t line = parent + 1; line < lines[parent].next && !(is_chosen && *is_chosen);
          line = lines[line].next) {
         if (lines[line].indent != lines[parent + 1].indent)
-            return machine_fail(machine, script_tokens(&machine->script, line),
-                                "this lines up with nothing above it; indent by two spaces for "
-                                "each level, and count a tab as up to eight");
-        if (occam_is_declaration(machine, line)) {
-            if (!occam_declare(machine, line))
+            return interp_fail(interp, script_tokens(&interp->script, line),
+                               "this lines up with nothing above it; indent by two spaces for "
+                               "each level, and count a tab as up to eight");
+        if (occam_is_declaration(interp, line)) {
+            if (!occam_declare(interp, line))
                 return false;
             continue;
         }
-        if (!machine_go_to(machine, line) ||
-            !(is_chosen ? run_choice(machine, line, is_chosen) : run_statement(machine, line)))
+        if (!interp_go_to(interp, line) ||
+            !(is_chosen ? run_choice(interp, line, is_chosen) : run_statement(interp, line)))
             return false;
-        machine_leave(machine, scope);
+        interp_leave(interp, scope);
     }
     return true;
 }
 
-static bool run_block(struct machine *machine, size_t parent, bool *is_chosen)
+static bool run_block(struct interpreter *interp, size_t parent, bool *is_chosen)
 {
-    const struct occam_scope scope = machine_scope(machine);
-    if (!machine_nest(machine))
+    const struct occam_scope scope = interp_scope(interp);
+    if (!interp_nest(interp))
         return false;
-    const bool ok = run_lines(machine, parent, is_chosen);
-    machine->depth--;
-    machine_leave(machine, scope);
+    const bool ok = run_lines(interp, parent, is_chosen);
+    interp->depth--;
+    interp_leave(interp, scope);
     return ok;
 }
 
 /* The network is whole without it, so its mistakes are only warned of. */
-static bool run_mapping(struct machine *machine, size_t line)
+static bool run_mapping(struct interpreter *interp, size_t line)
 {
-    machine->is_mapping = true;
-    const bool ok = run_block(machine, line, NULL);
-    machine->is_mapping = false;
-    const struct occam_token *at = machine->fault.at;
-    if (!ok && !machine->fault.is_fatal && !strstr(machine->fault.text, "ISEARCH"))
-        source_warn(machine_source(machine, at), at->at, machine->warnings, "%s",
-                    machine->fault.text);
-    return ok || !machine->fault.is_fatal;
+    interp->is_mapping = true;
+    const bool ok = run_block(interp, line, NULL);
+    interp->is_mapping = false;
+    const struct occam_token *at = interp->error.at;
+    if (!ok && !interp->error.is_fatal && !strstr(interp->error.text, "ISEARCH"))
+        source_warn(interp_source(interp, at), at->at, interp->warnings, "%s", interp->error.text);
+    return ok || !interp->error.is_fatal;
 }
 
 /* Only as far as the outermost process, beside which the monitors go. */
-static bool run_config(struct machine *machine, size_t config)
+static bool run_config(struct interpreter *interp, size_t config)
 {
-    const struct occam_line *lines = machine->script.lines.items;
-    const struct occam_scope scope = machine_scope(machine);
+    const struct occam_line *lines = interp->script.lines.items;
+    const struct occam_scope scope = interp_scope(interp);
     size_t line = config + 1;
-    for (; line < lines[config].next && occam_is_declaration(machine, line);
-         line = lines[line].next)
-        if (!occam_declare(machine, line))
+    for (; line < lines[config].next && occam_is_declaration(interp, line); line = lines[line].next)
+        if (!occam_declare(interp, line))
             return false;
-    machine->process = line < lines[config].next ? line : NO_LINE;
-    for (size_t i = machine->bindings.count; i > 0; i--) {
-        const struct occam_binding binding = machine->bindings.items[i - 1];
-        if (machine->visible[binding.spelling] == i && !array_push(&machine->in_config, binding))
-            return machine_no_memory(machine);
+    interp->process = line < lines[config].next ? line : NO_LINE;
+    for (size_t i = interp->bindings.count; i > 0; i--) {
+        const struct occam_binding binding = interp->bindings.items[i - 1];
+        if (interp->visible[binding.spelling] == i && !array_push(&interp->in_config, binding))
+            return interp_no_memory(interp);
     }
-    machine->kept_cells = machine->cells.count;
-    machine_leave(machine, scope);
+    interp->kept_cells = interp->cells.count;
+    interp_leave(interp, scope);
     return true;
 }
 
-static bool run_section(struct machine *machine, size_t line, size_t *mapping)
+static bool run_section(struct interpreter *interp, size_t line, size_t *mapping)
 {
-    const struct script *script = &machine->script;
-    const struct occam_token *keyword = machine->token;
-    size_t *seen = spells(keyword, "NETWORK")   ? &machine->network
-                   : spells(keyword, "CONFIG")  ? &machine->config
-                   : spells(keyword, "MAPPING") ? mapping
-                                                : NULL;
-    if (spells(keyword, "PLACED") || spells(keyword, "PROCESSOR"))
-        return machine_fail(machine, keyword,
-                            "the early toolsets' %s outside a CONFIG is not supported; describe "
-                            "the hardware in a NETWORK, or give a map or an ispy listing",
-                            keyword->text);
+    const struct script *script = &interp->script;
+    const struct occam_token *keyword = interp->token;
+    size_t *seen = token_is(keyword, "NETWORK")   ? &interp->network
+                   : token_is(keyword, "CONFIG")  ? &interp->config
+                   : token_is(keyword, "MAPPING") ? mapping
+                                                  : NULL;
+    if (token_is(keyword, "PLACED") || token_is(keyword, "PROCESSOR"))
+        return interp_fail(interp, keyword,
+                           "the early toolsets' %s outside a CONFIG is not supported; describe "
+                           "the hardware in a NETWORK, or give a map or an ispy listing",
+                           keyword->text);
     if (!seen)
-        return machine_expected(machine, "NETWORK, MAPPING, CONFIG or a declaration");
+        return interp_expected(interp, "NETWORK, MAPPING, CONFIG or a declaration");
     if (*seen != NO_LINE)
-        return machine_fail(machine, keyword, "there is a %s already; keep one", keyword->text);
+        return interp_fail(interp, keyword, "there is a %s already; keep one", keyword->text);
     *seen = line;
-    machine->token += keyword[1].kind == LEXEME_WORD ? 2 : 1;
-    if (!machine_expect_end(machine) ||
-        !(seen == mapping            ? run_mapping(machine, line)
-          : seen == &machine->config ? run_config(machine, line)
-                                     : run_block(machine, line, NULL)))
+    interp->token += keyword[1].kind == LEXEME_WORD ? 2 : 1;
+    if (!interp_expect_end(interp) || !(seen == mapping           ? run_mapping(interp, line)
+                                        : seen == &interp->config ? run_config(interp, line)
+                                                                  : run_block(interp, line, NULL)))
         return false;
     const size_t next = script->lines.items[line].next;
-    return (next < script->lines.count && spells(script_tokens(script, next), ":")) ||
-           machine_fail(machine, keyword,
-                        "this %s is not closed; indent all of it, and end it with a line that "
-                        "holds ':'",
-                        keyword->text);
+    return (next < script->lines.count && token_is(script_tokens(script, next), ":")) ||
+           interp_fail(interp, keyword,
+                       "this %s is not closed; indent all of it, and end it with a line that "
+                       "holds ':'",
+                       keyword->text);
 }
 
-bool occam_run(struct machine *machine)
+bool occam_run(struct interpreter *interp)
 {
-    const struct script *script = &machine->script;
-    size_t mapping = machine->network = machine->config = machine->process = NO_LINE;
-    bool ok = occam_predefine(machine);
+    const struct script *script = &interp->script;
+    size_t mapping = interp->network = interp->config = interp->process = NO_LINE;
+    bool ok = occam_predefine(interp);
     for (size_t line = 0; ok && line < script->lines.count; line = script->lines.items[line].next)
-        ok = occam_is_declaration(machine, line)
-                 ? occam_declare(machine, line)
-                 : machine_go_to(machine, line) && run_section(machine, line, &mapping);
+        ok = occam_is_declaration(interp, line)
+                 ? occam_declare(interp, line)
+                 : interp_go_to(interp, line) && run_section(interp, line, &mapping);
     return ok;
 }

@@ -46,7 +46,7 @@ static struct trace *random_trace(uint64_t seed)
 
 static struct trace *open_path(const char *path)
 {
-    struct trace *trace = formats_open(path, &(struct read_options){0}, &error);
+    struct trace *trace = import_open(path, &(struct read_options){0}, &error);
     assert_ok(trace);
     return trace;
 }
@@ -54,7 +54,7 @@ static struct trace *open_path(const char *path)
 static struct trace *round_trip(const struct trace *trace, const char *path)
 {
     const struct destination destination = {path, "nowhere", NULL};
-    assert_ok(save_trace(save_find_writer(&destination, &error), trace, &destination, &error));
+    assert_ok(export_trace(export_find_writer(&destination, &error), trace, &destination, &error));
     return open_path(path);
 }
 

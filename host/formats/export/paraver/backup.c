@@ -56,7 +56,7 @@ static bool rename_parts(const char *from, const char *to)
     return false;
 }
 
-bool paraver_keep_foreign(const char *path, const struct warnings *warnings, struct error *error)
+bool paraver_back_up(const char *path, const struct warnings *warnings, struct error *error)
 {
     if (stamp_of_path(path).size == 0 || is_own(path))
         return true;

@@ -5,6 +5,6 @@
 #include "base/error.h"
 
 /* If the path holds one, renames it with its .pcf and .row, as in app.1.prv, and warns. */
-bool paraver_keep_foreign(const char *path, const struct warnings *warnings, struct error *error);
+bool paraver_back_up(const char *path, const struct warnings *warnings, struct error *error);
 
 #endif

@@ -20,36 +20,36 @@ static uint32_t number_of(const struct prv_plan *plan, struct names *names,
     return names_add(names, *name ? name : export_kind_name(event->kind));
 }
 
-static bool add_event(struct prv_plan *plan, uint32_t node, const struct laid_event *laid)
+static bool add_event(struct prv_plan *plan, uint32_t node, const struct lane_event *item)
 {
-    const struct event *event = &laid->event;
+    const struct event *event = &item->event;
     if (event->kind == EVENT_COUNTER)
         return add_point(plan, node, event->start,
                          TYPE_FIRST_COUNTER + number_of(plan, &plan->counters, event),
                          event->value);
     if (event->kind == EVENT_MARK)
         return add_point(plan, node, event->start, TYPE_MARK, number_of(plan, &plan->marks, event));
-    const uint32_t type = TYPE_FIRST_PHASE + laid->lane;
-    plan->phase_lanes = MAX(plan->phase_lanes, laid->lane + 1);
+    const uint32_t type = TYPE_FIRST_PHASE + item->lane;
+    plan->phase_lanes = MAX(plan->phase_lanes, item->lane + 1);
     return add_point(plan, node, event->start, type, number_of(plan, &plan->phases, event)) &&
            add_point(plan, node, event->end, type, 0);
 }
 
 /* A collective call that is also a phase, as those read from Paraver are, is written once. */
-static bool is_repeat(const struct laid_event *laid, const struct laid_event *before)
+static bool is_repeat(const struct lane_event *item, const struct lane_event *before)
 {
-    return laid->event.kind == EVENT_COLLECTIVE && before->event.kind == EVENT_PHASE &&
-           laid->event.start == before->event.start && laid->event.end == before->event.end &&
-           laid->event.name == before->event.name;
+    return item->event.kind == EVENT_COLLECTIVE && before->event.kind == EVENT_PHASE &&
+           item->event.start == before->event.start && item->event.end == before->event.end &&
+           item->event.name == before->event.name;
 }
 
-static bool add_events(struct prv_plan *plan, uint32_t node, laid_events *events)
+static bool add_events(struct prv_plan *plan, uint32_t node, lane_events *events)
 {
     static const unsigned groups[] = {KIND_BIT(EVENT_PHASE) | KIND_BIT(EVENT_COLLECTIVE),
                                       KIND_BIT(EVENT_COUNTER) | KIND_BIT(EVENT_MARK)};
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(groups); i++) {
-        ok = export_lay_events(events, plan->trace, node, groups[i]);
+        ok = export_assign_lanes(events, plan->trace, node, groups[i]);
         for (size_t j = 0; ok && j < events->count; j++)
             ok = (j > 0 && is_repeat(&events->items[j], &events->items[j - 1])) ||
                  add_event(plan, node, &events->items[j]);
@@ -86,7 +86,7 @@ static int by_departure(const void *left, const void *right)
                                       : ORDER(a->serial, b->serial);
 }
 
-static bool sift_messages(struct prv_plan *plan)
+static bool keep_complete_messages(struct prv_plan *plan)
 {
     struct message *items = plan->messages.list.items;
     size_t kept = 0;
@@ -109,8 +109,8 @@ static int earliest_first(const void *left, const void *right)
 bool prv_plan_make(struct prv_plan *plan, const struct trace *trace, struct error *error)
 {
     *plan = (struct prv_plan){.trace = trace};
-    laid_events events = {0};
-    bool ok = messages_pair(&plan->messages, trace, error) && sift_messages(plan);
+    lane_events events = {0};
+    bool ok = messages_pair(&plan->messages, trace, error) && keep_complete_messages(plan);
     for (uint32_t node = 0; ok && node < trace_run(trace)->nodes.count; node++)
         ok = add_events(plan, node, &events);
     free(events.items);

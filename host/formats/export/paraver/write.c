@@ -144,7 +144,7 @@ static bool put_all(const struct prv_plan *plan, const struct destination *desti
     for (size_t i = 0; ok && i < FILE_COUNT; i++)
         ok = output_flush(&outputs[i], error);
     ok = ok && mapping_check_all(error) &&
-         paraver_keep_foreign(destination->path, destination->warnings, error);
+         paraver_back_up(destination->path, destination->warnings, error);
     for (size_t i = 0; ok && i < FILE_COUNT; i++)
         ok = output_commit(&outputs[i], error);
     if (ok && overviews > 0)
@@ -160,8 +160,8 @@ static bool put_all(const struct prv_plan *plan, const struct destination *desti
 }
 
 /* NAME.prv and NAME.prv.gz have the same .pcf and .row. */
-static bool spares_others(const struct trace *trace, const struct destination *destination,
-                          const char *pcf, struct error *error)
+static bool check_companions(const struct trace *trace, const struct destination *destination,
+                             const char *pcf, struct error *error)
 {
     const char *path = destination->path;
     char *twin = paraver_companion(path, path_has_extension(path, ".gz") ? ".prv" : ".prv.gz");
@@ -187,7 +187,8 @@ static bool write_paraver(const struct trace *trace, const struct destination *d
     const char *paths[FILE_COUNT] = {pcf, row, destination->path};
     struct output outputs[FILE_COUNT] = {0};
     struct prv_plan plan = {0};
-    bool ok = ((pcf && row) || fail_memory(error)) && spares_others(trace, destination, pcf, error);
+    bool ok =
+        ((pcf && row) || fail_memory(error)) && check_companions(trace, destination, pcf, error);
     for (size_t i = FILE_COUNT; ok && i-- > 0;)
         ok = output_open(&outputs[i], paths[i], error);
     ok = ok && prv_plan_make(&plan, trace, error) && put_all(&plan, destination, outputs, error);

@@ -7,23 +7,23 @@
 #include <stdlib.h>
 #include <time.h>
 
-struct strand {
+struct merge_input {
     struct span_cursor cursor;
     struct span span; /* the next to write */
     uint32_t node, running_in;
     enum track track;
 };
 
-struct turn {
+struct heap_entry {
     int64_t time;
-    size_t strand;
+    size_t input;
 };
 
 struct merger {
     const struct prv_plan *plan;
     FILE *stream;
-    ARRAY(struct strand) strands;
-    ARRAY(struct turn) heap;
+    ARRAY(struct merge_input) inputs;
+    ARRAY(struct heap_entry) heap;
     size_t next_point, next_message, overviews;
 };
 
@@ -88,62 +88,62 @@ static void put_events_before(struct merger *merger, int64_t time)
 }
 
 /* Paraver counts state 1 alone as useful, so an event says which named state it stands for. */
-static void put_state(struct merger *merger, struct strand *strand)
+static void put_state(struct merger *merger, struct merge_input *input)
 {
-    const struct span *span = &strand->span;
+    const struct span *span = &input->span;
     uint32_t state = span->value == SPAN_UNKNOWN    ? STATE_UNKNOWN
                      : span->value == SPAN_OVERVIEW ? STATE_OVERVIEW
                      : span->value < SPAN_FIRST_STATE
                          ? span->value
                          : span->value - SPAN_FIRST_STATE + STATE_FIRST_NAMED;
     if (span->value == SPAN_OVERVIEW) {
-        put_fields(merger, RECORD_EVENT, THREAD_OF(strand->node), span->start, TYPE_OVERVIEW_BUSY,
+        put_fields(merger, RECORD_EVENT, THREAD_OF(input->node), span->start, TYPE_OVERVIEW_BUSY,
                    span->totals[0]);
         merger->overviews++;
     } else if (span->value != SPAN_UNKNOWN && trace_is_running(merger->plan->trace, span->value)) {
         const uint32_t named = state == STATE_RUNNING ? 0 : state;
-        if (named != strand->running_in)
-            put_fields(merger, RECORD_EVENT, THREAD_OF(strand->node), span->start, TYPE_RUNNING_IN,
+        if (named != input->running_in)
+            put_fields(merger, RECORD_EVENT, THREAD_OF(input->node), span->start, TYPE_RUNNING_IN,
                        named);
-        strand->running_in = named;
+        input->running_in = named;
         state = STATE_RUNNING;
     }
-    put_fields(merger, RECORD_STATE, THREAD_OF(strand->node), span->start, span->end, state);
+    put_fields(merger, RECORD_STATE, THREAD_OF(input->node), span->start, span->end, state);
 }
 
-static void put_links(struct merger *merger, const struct strand *strand)
+static void put_links(struct merger *merger, const struct merge_input *input)
 {
-    const uint32_t value = strand->span.value;
-    put_fields(merger, RECORD_EVENT, THREAD_OF(strand->node), strand->span.start, TYPE_LINKS,
+    const uint32_t value = input->span.value;
+    put_fields(merger, RECORD_EVENT, THREAD_OF(input->node), input->span.start, TYPE_LINKS,
                value == SPAN_UNKNOWN    ? LINKS_UNKNOWN
                : value == SPAN_OVERVIEW ? LINKS_OVERVIEW
                                         : value);
 }
 
 /* A node with no record at all gets no states, so that Paraver too leaves it out of its means. */
-static bool add_strand(struct merger *merger, uint32_t node, enum track track)
+static bool add_input(struct merger *merger, uint32_t node, enum track track)
 {
     const struct trace *trace = merger->plan->trace;
-    struct strand strand = {trace_seek(trace, node, track, 0), .node = node, .track = track};
+    struct merge_input input = {trace_seek(trace, node, track, 0), .node = node, .track = track};
     const bool has_record = track == TRACK_LINKS
                                 ? export_has_links(trace, node)
                                 : trace_usage(trace, node, 0, trace_run(trace)->duration).known > 0;
-    return !has_record || !trace_next_span(&strand.cursor, &strand.span) ||
-           (array_push(&merger->heap, (struct turn){0, merger->strands.count}) &&
-            array_push(&merger->strands, strand));
+    return !has_record || !trace_next_span(&input.cursor, &input.span) ||
+           (array_push(&merger->heap, (struct heap_entry){0, merger->inputs.count}) &&
+            array_push(&merger->inputs, input));
 }
 
-static void replace_first(struct merger *merger, struct turn turn)
+static void replace_first(struct merger *merger, struct heap_entry entry)
 {
-    struct turn *heap = merger->heap.items;
+    struct heap_entry *heap = merger->heap.items;
     size_t at = 0;
     for (size_t child; (child = 2 * at + 1) < merger->heap.count; at = child) {
         child += child + 1 < merger->heap.count && heap[child + 1].time < heap[child].time;
-        if (turn.time <= heap[child].time)
+        if (entry.time <= heap[child].time)
             break;
         heap[at] = heap[child];
     }
-    heap[at] = turn;
+    heap[at] = entry;
 }
 
 bool prv_plan_write_records(const struct prv_plan *plan, FILE *stream, size_t *overviews,
@@ -153,24 +153,24 @@ bool prv_plan_write_records(const struct prv_plan *plan, FILE *stream, size_t *o
     struct merger merger = {plan, .stream = stream};
     bool ok = true;
     for (uint32_t node = 0; ok && node < run->nodes.count; node++)
-        ok = add_strand(&merger, node, TRACK_PROCESSOR) && add_strand(&merger, node, TRACK_LINKS);
+        ok = add_input(&merger, node, TRACK_PROCESSOR) && add_input(&merger, node, TRACK_LINKS);
     put_header(run, stream);
     while (ok && merger.heap.count > 0 && !ferror_unlocked(stream)) {
-        const size_t index = merger.heap.items[0].strand;
-        struct strand *strand = &merger.strands.items[index];
-        put_events_before(&merger, strand->span.start);
-        if (strand->track == TRACK_LINKS)
-            put_links(&merger, strand);
+        const size_t index = merger.heap.items[0].input;
+        struct merge_input *input = &merger.inputs.items[index];
+        put_events_before(&merger, input->span.start);
+        if (input->track == TRACK_LINKS)
+            put_links(&merger, input);
         else
-            put_state(&merger, strand);
-        if (trace_next_span(&strand->cursor, &strand->span))
-            replace_first(&merger, (struct turn){strand->span.start, index});
+            put_state(&merger, input);
+        if (trace_next_span(&input->cursor, &input->span))
+            replace_first(&merger, (struct heap_entry){input->span.start, index});
         else
             replace_first(&merger, merger.heap.items[--merger.heap.count]);
     }
     put_events_before(&merger, INT64_MAX);
     *overviews = merger.overviews;
-    free(merger.strands.items);
+    free(merger.inputs.items);
     free(merger.heap.items);
     return ok || fail_memory(error);
 }

@@ -23,9 +23,9 @@ struct archive {
     struct buffer first_damaged;
 };
 
-static OTF2_ErrorCode keep_quiet(void *context, const char *file, uint64_t line,
-                                 const char *function, OTF2_ErrorCode code, const char *format,
-                                 va_list arguments)
+static OTF2_ErrorCode ignore_error(void *context, const char *file, uint64_t line,
+                                   const char *function, OTF2_ErrorCode code, const char *format,
+                                   va_list arguments)
 {
     (void)context, (void)file, (void)line, (void)function, (void)format, (void)arguments;
     return code;
@@ -37,18 +37,19 @@ static void note_damage(struct archive *archive, const char *path)
         buffer_add_text(&archive->first_damaged, path);
 }
 
-static struct extent measure(struct archive *archive, const char *path, bool holds_events)
+static struct record_count count_records(struct archive *archive, const char *path,
+                                         bool holds_events)
 {
-    draft_add_input(archive->definitions.draft, path);
-    return otf2_extent(path, holds_events ? archive->event_chunk : archive->definition_chunk,
-                       holds_events);
+    build_add_input(archive->definitions.builder, path);
+    return otf2_count_records(path, holds_events ? archive->event_chunk : archive->definition_chunk,
+                              holds_events);
 }
 
 static bool read_definitions(struct archive *archive, const char *path, struct error *error)
 {
-    const struct extent extent = measure(archive, path, false);
+    const struct record_count found = count_records(archive, path, false);
     OTF2_GlobalDefReader *reader =
-        extent.records ? OTF2_Reader_GetGlobalDefReader(archive->reader) : NULL;
+        found.records ? OTF2_Reader_GetGlobalDefReader(archive->reader) : NULL;
     if (!reader)
         return fail(error, "%s is missing or unreadable; copy the archive's whole folder", path);
     OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
@@ -58,7 +59,7 @@ static bool read_definitions(struct archive *archive, const char *path, struct e
     OTF2_GlobalDefReader_SetCallbacks(reader, callbacks, &archive->definitions);
     OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
     uint64_t count;
-    if (OTF2_GlobalDefReader_ReadDefinitions(reader, extent.records, &count) || !extent.is_whole)
+    if (OTF2_GlobalDefReader_ReadDefinitions(reader, found.records, &count) || !found.is_whole)
         note_damage(archive, path);
     if (archive->definitions.ticks_per_second == 0 || archive->definitions.locations.count == 0)
         return fail(error, "%s %s no clock or no location; copy or record the archive again", path,
@@ -75,12 +76,12 @@ static char *path_of(const struct archive *archive, uint64_t location, const cha
 static void read_own_definitions(struct archive *archive, uint64_t location)
 {
     char *path = path_of(archive, location, ".def");
-    const struct extent extent = measure(archive, path, false);
+    const struct record_count found = count_records(archive, path, false);
     OTF2_DefReader *reader =
-        extent.records ? OTF2_Reader_GetDefReader(archive->reader, location) : NULL;
+        found.records ? OTF2_Reader_GetDefReader(archive->reader, location) : NULL;
     uint64_t count;
-    if ((reader && OTF2_DefReader_ReadDefinitions(reader, extent.records, &count)) ||
-        (extent.exists && !extent.is_whole))
+    if ((reader && OTF2_DefReader_ReadDefinitions(reader, found.records, &count)) ||
+        (found.exists && !found.is_whole))
         note_damage(archive, path);
     if (reader)
         OTF2_Reader_CloseDefReader(archive->reader, reader);
@@ -92,23 +93,23 @@ static void read_location(struct archive *archive, size_t index,
 {
     const struct location *location = &archive->definitions.locations.items[index];
     char *path = path_of(archive, location->id, ".evt");
-    const struct extent extent = measure(archive, path, true);
+    const struct record_count found = count_records(archive, path, true);
     read_own_definitions(archive, location->id);
     OTF2_EvtReader *reader =
-        extent.records ? OTF2_Reader_GetEvtReader(archive->reader, location->id) : NULL;
+        found.records ? OTF2_Reader_GetEvtReader(archive->reader, location->id) : NULL;
     bool ok = reader && !OTF2_EvtReader_SetCallbacks(reader, callbacks, &archive->listener);
     events_begin_location(&archive->listener, location);
     uint64_t done = 0;
-    while (ok && done < extent.records) {
-        progress_update(archive->progress, index * 1000 + done * 1000 / extent.records,
+    while (ok && done < found.records) {
+        progress_update(archive->progress, index * 1000 + done * 1000 / found.records,
                         archive->definitions.locations.count * 1000);
         uint64_t count = 0;
-        ok = !OTF2_EvtReader_ReadEvents(reader, MIN(extent.records - done, RECORDS_AT_A_TIME),
+        ok = !OTF2_EvtReader_ReadEvents(reader, MIN(found.records - done, RECORDS_AT_A_TIME),
                                         &count) &&
              count > 0;
         done += count;
     }
-    const bool is_whole = extent.is_whole && done == extent.records;
+    const bool is_whole = found.is_whole && done == found.records;
     events_end_location(&archive->listener, done, is_whole);
     if (!is_whole)
         note_damage(archive, path);
@@ -130,46 +131,46 @@ static bool read_events(struct archive *archive, struct error *error)
     for (size_t i = 0; i < archive->definitions.locations.count; i++)
         read_location(archive, i, callbacks);
     OTF2_EvtReaderCallbacks_Delete(callbacks);
-    return archive->listener.draft->run.duration > 0 || archive->damaged_count == 0 ||
+    return archive->listener.builder->run.duration > 0 || archive->damaged_count == 0 ||
            fail(error,
                 "%s has no events: %s is missing or cut short. Copy the archive's whole folder",
                 archive->anchor, buffer_text(&archive->first_damaged));
 }
 
-static void finish(struct archive *archive, struct draft *draft)
+static void finish(struct archive *archive, struct trace_builder *builder)
 {
-    static const char *const oddities[ODDITY_COUNT] = {
-        [ODD_KIND] = "records that are not shown, such as forks, locks, RMA and file I/O",
-        [ODD_TIME] = "records with an impossible time, moved to the record before",
-        [ODD_LEAVE] = "exits from a region that was not entered, left out",
-        [ODD_PEER] = "sends and receives whose rank or communicator is not defined, left out",
-        [ODD_REQUEST] = "receive requests with no recorded end, and so with no known sender",
-        [ODD_LONE] = "sends and receives whose other side is not recorded",
-        [ODD_FRACTION] = "metric values rounded to whole numbers",
+    static const char *const anomalies[ANOMALY_COUNT] = {
+        [ANOMALY_KIND] = "records that are not shown, such as forks, locks, RMA and file I/O",
+        [ANOMALY_TIME] = "records with an impossible time, moved to the record before",
+        [ANOMALY_LEAVE] = "exits from a region that was not entered, left out",
+        [ANOMALY_PEER] = "sends and receives whose rank or communicator is not defined, left out",
+        [ANOMALY_REQUEST] = "receive requests with no recorded end, and so with no known sender",
+        [ANOMALY_UNMATCHED] = "sends and receives whose other side is not recorded",
+        [ANOMALY_FRACTION] = "metric values rounded to whole numbers",
     };
-    uint64_t *counts = archive->listener.oddities;
+    uint64_t *counts = archive->listener.anomalies;
     progress_end(archive->progress);
     progress_begin(archive->progress, "pairing messages");
-    counts[ODD_LONE] = mail_deliver(&archive->listener.letters, draft);
-    for (uint32_t id = 0; id < draft->run.nodes.count; id++) {
-        struct run_node *node = &draft->run.nodes.items[id];
+    counts[ANOMALY_UNMATCHED] = matcher_pair(&archive->listener.sides, builder);
+    for (uint32_t id = 0; id < builder->run.nodes.count; id++) {
+        struct run_node *node = &builder->run.nodes.items[id];
         if (node->status == NODE_RUNNING)
-            draft_span(draft, id, node->since, draft->run.duration, SPAN_UNKNOWN);
+            build_span(builder, id, node->since, builder->run.duration, SPAN_UNKNOWN);
         if (node->status == NODE_MISSING)
-            node->events_from = node->events_to = draft->run.duration;
+            node->events_from = node->events_to = builder->run.duration;
         if (node->status != NODE_FINISHED)
             node->sent = node->received = (struct run_traffic){RUN_UNKNOWN, RUN_UNKNOWN};
     }
-    draft->is_damaged = archive->damaged_count > 0;
+    builder->is_damaged = archive->damaged_count > 0;
     if (archive->damaged_count)
-        draft_note(draft,
+        build_note(builder,
                    "%s is cut short, damaged or missing (%zu such file%s); what is lost "
                    "shows as unknown",
                    buffer_text(&archive->first_damaged), archive->damaged_count,
                    plural(archive->damaged_count));
-    for (size_t i = 0; i < ODDITY_COUNT; i++)
+    for (size_t i = 0; i < ANOMALY_COUNT; i++)
         if (counts[i])
-            draft_note(draft, "%s: %s", oddities[i], format_count((int64_t)counts[i]).text);
+            build_note(builder, "%s: %s", anomalies[i], format_count((int64_t)counts[i]).text);
 }
 
 static bool open_anchor(struct archive *archive, struct error *error)
@@ -179,7 +180,7 @@ static bool open_anchor(struct archive *archive, struct error *error)
     if (strcmp(archive->anchor + archive->stem, OTF2_ANCHOR_EXTENSION) != 0)
         return fail(error, "libotf2 needs the name %s to end in .otf2, in lower case; rename it",
                     archive->anchor);
-    OTF2_Error_RegisterCallback(keep_quiet, NULL);
+    OTF2_Error_RegisterCallback(ignore_error, NULL);
     archive->reader = OTF2_Reader_Open(archive->anchor);
     OTF2_FileSubstrate substrate;
     if (!archive->reader || OTF2_Reader_SetSerialCollectiveCallbacks(archive->reader) ||
@@ -194,23 +195,23 @@ static bool open_anchor(struct archive *archive, struct error *error)
     return true;
 }
 
-bool otf2_read_archive(struct draft *draft, const char *anchor, struct progress *progress,
+bool otf2_read_archive(struct trace_builder *builder, const char *anchor, struct progress *progress,
                        struct error *error)
 {
     struct archive archive = {anchor, (int)(strlen(anchor) - strlen(OTF2_ANCHOR_EXTENSION)),
-                              .definitions.draft = draft, .progress = progress};
-    archive.listener = (struct listener){.definitions = &archive.definitions, .draft = draft};
+                              .definitions.builder = builder, .progress = progress};
+    archive.listener = (struct listener){.definitions = &archive.definitions, .builder = builder};
     char *definitions = string_printf("%.*s.def", archive.stem, anchor);
     const bool ok = (definitions || fail_memory(error)) && open_anchor(&archive, error) &&
                     read_definitions(&archive, definitions, error) && read_events(&archive, error);
     if (ok)
-        finish(&archive, draft);
-    draft->failed |= archive.definitions.texts.failed;
+        finish(&archive, builder);
+    builder->failed |= archive.definitions.texts.failed;
     if (archive.reader)
         OTF2_Reader_Close(archive.reader);
     definitions_free(&archive.definitions);
     buffer_free(&archive.first_damaged);
-    free(archive.listener.letters.items);
+    free(archive.listener.sides.items);
     free(definitions);
     return ok;
 }

@@ -8,7 +8,7 @@
 
 #define OTF2_ANCHOR_EXTENSION ".otf2"
 
-bool otf2_read_archive(struct draft *draft, const char *anchor, struct progress *progress,
+bool otf2_read_archive(struct trace_builder *builder, const char *anchor, struct progress *progress,
                        struct error *error);
 
 #endif

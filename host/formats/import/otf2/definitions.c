@@ -9,11 +9,11 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters) */
 
-static OTF2_CallbackCode file_under(struct definitions *all, struct id_table *table, uint64_t id,
-                                    size_t number)
+static OTF2_CallbackCode map_id(struct definitions *all, struct id_map *table, uint64_t id,
+                                size_t number)
 {
-    all->draft->failed |= !id_table_set(table, id, (uint32_t)number);
-    return all->draft->failed ? OTF2_CALLBACK_INTERRUPT : OTF2_CALLBACK_SUCCESS;
+    all->builder->failed |= !id_map_set(table, id, (uint32_t)number);
+    return all->builder->failed ? OTF2_CALLBACK_INTERRUPT : OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_clock(void *context, uint64_t resolution, uint64_t offset,
@@ -28,7 +28,7 @@ static OTF2_CallbackCode on_clock(void *context, uint64_t resolution, uint64_t o
 static OTF2_CallbackCode on_string(void *context, OTF2_StringRef id, const char *text)
 {
     struct definitions *all = context;
-    return file_under(all, &all->text_ids, id, names_add(&all->texts, text));
+    return map_id(all, &all->text_ids, id, names_add(&all->texts, text));
 }
 
 static OTF2_CallbackCode on_process(void *context, OTF2_LocationGroupRef id, OTF2_StringRef name,
@@ -36,7 +36,7 @@ static OTF2_CallbackCode on_process(void *context, OTF2_LocationGroupRef id, OTF
                                     OTF2_LocationGroupRef creator)
 {
     struct definitions *all = context;
-    return file_under(all, &all->process_names, id, name);
+    return map_id(all, &all->process_names, id, name);
 }
 
 static OTF2_CallbackCode on_location(void *context, OTF2_LocationRef id, OTF2_StringRef name,
@@ -44,12 +44,12 @@ static OTF2_CallbackCode on_location(void *context, OTF2_LocationRef id, OTF2_St
                                      OTF2_LocationGroupRef group)
 {
     struct definitions *all = context;
-    if (id_table_get(&all->location_ids, id) != ID_ABSENT)
+    if (id_map_get(&all->location_ids, id) != ID_ABSENT)
         return OTF2_CALLBACK_SUCCESS;
     const struct location location = {id, name, group,
                                       .is_metric = type == OTF2_LOCATION_TYPE_METRIC};
-    all->draft->failed |= !array_push(&all->locations, location);
-    return file_under(all, &all->location_ids, id, all->locations.count - 1);
+    all->builder->failed |= !array_push(&all->locations, location);
+    return map_id(all, &all->location_ids, id, all->locations.count - 1);
 }
 
 static OTF2_CallbackCode on_region(void *context, OTF2_RegionRef id, OTF2_StringRef name,
@@ -60,8 +60,8 @@ static OTF2_CallbackCode on_region(void *context, OTF2_RegionRef id, OTF2_String
 {
     struct definitions *all = context;
     const struct region region = {.name = name, .role = role, .paradigm = paradigm};
-    all->draft->failed |= !array_push(&all->regions, region);
-    return file_under(all, &all->region_ids, id, all->regions.count - 1);
+    all->builder->failed |= !array_push(&all->regions, region);
+    return map_id(all, &all->region_ids, id, all->regions.count - 1);
 }
 
 static OTF2_CallbackCode on_context(void *context, OTF2_CallingContextRef id, OTF2_RegionRef region,
@@ -69,7 +69,7 @@ static OTF2_CallbackCode on_context(void *context, OTF2_CallingContextRef id, OT
                                     OTF2_CallingContextRef parent)
 {
     struct definitions *all = context;
-    return file_under(all, &all->contexts, id, region);
+    return map_id(all, &all->contexts, id, region);
 }
 
 /* EZTrace gives one id to both the world's locations and its ranks. */
@@ -83,11 +83,11 @@ static OTF2_CallbackCode on_group(void *context, OTF2_GroupRef id, OTF2_StringRe
                                 is_world || flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS,
                                 all->members.count, count};
     for (uint32_t i = 0; i < count; i++)
-        all->draft->failed |= !array_push(&all->members, members[i]);
-    all->draft->failed |= !array_push(&all->groups, group);
+        all->builder->failed |= !array_push(&all->members, members[i]);
+    all->builder->failed |= !array_push(&all->groups, group);
     if (is_world)
-        file_under(all, &all->worlds, paradigm, all->groups.count - 1);
-    return file_under(all, &all->group_ids, id, all->groups.count - 1);
+        map_id(all, &all->worlds, paradigm, all->groups.count - 1);
+    return map_id(all, &all->group_ids, id, all->groups.count - 1);
 }
 
 static OTF2_CallbackCode on_two_groups(void *context, OTF2_CommRef id, OTF2_StringRef name,
@@ -96,8 +96,8 @@ static OTF2_CallbackCode on_two_groups(void *context, OTF2_CommRef id, OTF2_Stri
 {
     struct definitions *all = context;
     const struct communicator communicator = {{one, other}, NET_NONE, one};
-    all->draft->failed |= !array_push(&all->communicators, communicator);
-    return file_under(all, &all->communicator_ids, id, all->communicators.count - 1);
+    all->builder->failed |= !array_push(&all->communicators, communicator);
+    return map_id(all, &all->communicator_ids, id, all->communicators.count - 1);
 }
 
 static OTF2_CallbackCode on_communicator(void *context, OTF2_CommRef id, OTF2_StringRef name,
@@ -114,7 +114,7 @@ static OTF2_CallbackCode on_metric_member(void *context, OTF2_MetricMemberRef id
                                           OTF2_StringRef unit)
 {
     struct definitions *all = context;
-    return file_under(all, &all->metric_names, id, name);
+    return map_id(all, &all->metric_names, id, name);
 }
 
 static OTF2_CallbackCode on_metric_class(void *context, OTF2_MetricRef id, uint8_t count,
@@ -124,9 +124,9 @@ static OTF2_CallbackCode on_metric_class(void *context, OTF2_MetricRef id, uint8
     struct definitions *all = context;
     const struct group group = {.first = all->members.count, .count = count};
     for (size_t i = 0; i < count; i++)
-        all->draft->failed |= !array_push(&all->members, members[i]);
-    all->draft->failed |= !array_push(&all->groups, group);
-    return file_under(all, &all->metric_classes, id, all->groups.count - 1);
+        all->builder->failed |= !array_push(&all->members, members[i]);
+    all->builder->failed |= !array_push(&all->groups, group);
+    return map_id(all, &all->metric_classes, id, all->groups.count - 1);
 }
 
 static OTF2_CallbackCode on_metric_instance(void *context, OTF2_MetricRef id, OTF2_MetricRef class,
@@ -134,7 +134,7 @@ static OTF2_CallbackCode on_metric_instance(void *context, OTF2_MetricRef id, OT
                                             uint64_t scope)
 {
     struct definitions *all = context;
-    return file_under(all, &all->metric_instances, id, class);
+    return map_id(all, &all->metric_instances, id, class);
 }
 
 /* NOLINTEND(misc-unused-parameters) */
@@ -157,12 +157,12 @@ void definitions_listen(OTF2_GlobalDefReaderCallbacks *callbacks)
 
 void definitions_free(struct definitions *all)
 {
-    struct id_table *const tables[] = {
+    struct id_map *const tables[] = {
         &all->text_ids,         &all->location_ids,     &all->region_ids,     &all->group_ids,
         &all->communicator_ids, &all->worlds,           &all->metric_classes, &all->process_names,
         &all->metric_names,     &all->metric_instances, &all->contexts,       &all->states};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
-        id_table_free(tables[i]);
+        id_map_free(tables[i]);
     names_free(&all->texts);
     free(all->locations.items);
     free(all->regions.items);
@@ -173,21 +173,21 @@ void definitions_free(struct definitions *all)
 
 static const char *text_of(const struct definitions *all, uint32_t id)
 {
-    return names_text(&all->texts, id_table_get(&all->text_ids, id));
+    return names_text(&all->texts, id_map_get(&all->text_ids, id));
 }
 
 /* A process's first thread takes the process's name. */
 static bool add_node(struct definitions *all, struct location *location, bool is_first,
                      struct error *error)
 {
-    const char *process = text_of(all, id_table_get(&all->process_names, location->group));
+    const char *process = text_of(all, id_map_get(&all->process_names, location->group));
     struct buffer name = {0};
     buffer_add_text(&name, process);
     if (!is_first || !*process)
         buffer_printf(&name, "%s%s", *process ? " " : "", text_of(all, location->name));
-    if (name.size == 0 || names_find(&all->draft->run.texts, buffer_text(&name)))
+    if (name.size == 0 || names_find(&all->builder->run.texts, buffer_text(&name)))
         buffer_printf(&name, "%s(%" PRIu64 ")", name.size ? " " : "", location->id);
-    location->node = draft_add_node(all->draft, buffer_text(&name), error);
+    location->node = build_add_node(all->builder, buffer_text(&name), error);
     buffer_free(&name);
     return location->node != NET_NONE;
 }
@@ -212,7 +212,7 @@ bool definitions_add_nodes(struct definitions *all, struct error *error)
         else if (!add_node(all, location, is_first, error))
             return false;
         location->process = is_first ? location->node : location[-1].process;
-        file_under(all, &all->location_ids, location->id, i);
+        map_id(all, &all->location_ids, location->id, i);
     }
     return true;
 }
@@ -237,26 +237,26 @@ static uint32_t keep_name(struct definitions *all, uint32_t text_id, const char 
     const char *name = text_of(all, text_id);
     if (!*name)
         snprintf(fallback, sizeof fallback, "%s %" PRIu32, kind, id);
-    return names_add(&all->draft->run.texts, *name ? name : fallback);
+    return names_add(&all->builder->run.texts, *name ? name : fallback);
 }
 
 /* Regions of one name share a state. */
 static void give_state(struct definitions *all, struct region *region, uint32_t id)
 {
     region->name = keep_name(all, region->name, "region", id);
-    const char *name = names_text(&all->draft->run.texts, region->name);
+    const char *name = names_text(&all->builder->run.texts, region->name);
     region->is_mpi = is_mpi(region, name);
-    region->state = id_table_get(&all->states, region->name);
+    region->state = id_map_get(&all->states, region->name);
     if (region->state != ID_ABSENT)
         return;
     const bool is_running = !region->is_mpi && !waits_for_threads(region->role);
-    region->state = draft_add_state(all->draft, name, is_running, NET_NONE);
-    file_under(all, &all->states, region->name, region->state);
+    region->state = build_add_state(all->builder, name, is_running, NET_NONE);
+    map_id(all, &all->states, region->name, region->state);
 }
 
 struct region definitions_region(struct definitions *all, uint32_t id)
 {
-    const uint32_t index = id_table_get(&all->region_ids, id);
+    const uint32_t index = id_map_get(&all->region_ids, id);
     struct region undefined = {.name = OTF2_UNDEFINED_STRING};
     struct region *region = index < all->regions.count ? &all->regions.items[index] : &undefined;
     if (!region->state)
@@ -264,11 +264,11 @@ struct region definitions_region(struct definitions *all, uint32_t id)
     return *region;
 }
 
-static const struct group *group_in(const struct definitions *all, const struct id_table *table,
+static const struct group *group_in(const struct definitions *all, const struct id_map *table,
                                     uint32_t id)
 {
     static const struct group empty = {0};
-    const uint32_t index = id_table_get(table, id);
+    const uint32_t index = id_map_get(table, id);
     return index < all->groups.count ? &all->groups.items[index] : &empty;
 }
 
@@ -281,39 +281,39 @@ static uint32_t process_in(const struct definitions *all, const struct group *gr
 {
     const uint64_t location = member(all, group_in(all, &all->worlds, group->paradigm),
                                      group->has_global_ranks ? rank : member(all, group, rank));
-    const uint32_t index = id_table_get(&all->location_ids, location);
+    const uint32_t index = id_map_get(&all->location_ids, location);
     return index < all->locations.count ? all->locations.items[index].process : NET_NONE;
 }
 
 /* Between two groups, a rank is one of the group that the asker is not in. */
-static void find_far_group(const struct definitions *all, struct communicator *communicator,
-                           uint32_t asker)
+static void find_remote_group(const struct definitions *all, struct communicator *communicator,
+                              uint32_t caller)
 {
     struct group first = *group_in(all, &all->group_ids, communicator->groups[0]);
     first.has_global_ranks = false;
     bool is_in_first = false;
     for (uint32_t rank = 0; rank < first.count && !is_in_first; rank++)
-        is_in_first = process_in(all, &first, rank) == asker;
-    communicator->asker = asker;
-    communicator->far_group = communicator->groups[is_in_first];
+        is_in_first = process_in(all, &first, rank) == caller;
+    communicator->caller = caller;
+    communicator->remote_group = communicator->groups[is_in_first];
 }
 
-uint32_t definitions_process(struct definitions *all, uint32_t id, uint32_t rank, uint32_t asker)
+uint32_t definitions_process(struct definitions *all, uint32_t id, uint32_t rank, uint32_t caller)
 {
-    const uint32_t index = id_table_get(&all->communicator_ids, id);
+    const uint32_t index = id_map_get(&all->communicator_ids, id);
     if (index >= all->communicators.count)
         return NET_NONE;
     struct communicator *communicator = &all->communicators.items[index];
-    if (communicator->groups[1] != OTF2_UNDEFINED_GROUP && communicator->asker != asker)
-        find_far_group(all, communicator, asker);
-    const struct group *group = group_in(all, &all->group_ids, communicator->far_group);
-    return group->is_self ? asker : process_in(all, group, rank);
+    if (communicator->groups[1] != OTF2_UNDEFINED_GROUP && communicator->caller != caller)
+        find_remote_group(all, communicator, caller);
+    const struct group *group = group_in(all, &all->group_ids, communicator->remote_group);
+    return group->is_self ? caller : process_in(all, group, rank);
 }
 
 uint32_t definitions_counter(struct definitions *all, uint32_t metric, size_t index)
 {
-    const uint32_t class = id_table_get(&all->metric_instances, metric);
+    const uint32_t class = id_map_get(&all->metric_instances, metric);
     const uint64_t id = member(
         all, group_in(all, &all->metric_classes, class == ID_ABSENT ? metric : class), index);
-    return keep_name(all, id_table_get(&all->metric_names, id), "metric", metric);
+    return keep_name(all, id_map_get(&all->metric_names, id), "metric", metric);
 }

@@ -30,12 +30,12 @@ struct group {
 };
 
 struct communicator {
-    uint32_t groups[2];        /* the second only between two groups */
-    uint32_t asker, far_group; /* the last answer for such a one */
+    uint32_t groups[2];            /* the second only between two groups */
+    uint32_t caller, remote_group; /* the last answer for such a one */
 };
 
 struct definitions {
-    struct draft *draft;
+    struct trace_builder *builder;
     uint64_t ticks_per_second, first_tick;
     struct names texts;
     ARRAY(struct location) locations;
@@ -45,14 +45,14 @@ struct definitions {
     ARRAY(uint64_t) members;
 
     /* To places in the above. */
-    struct id_table text_ids, location_ids, region_ids, group_ids, communicator_ids;
-    struct id_table worlds;         /* a paradigm's group of all its locations */
-    struct id_table metric_classes; /* a group of metric members */
+    struct id_map text_ids, location_ids, region_ids, group_ids, communicator_ids;
+    struct id_map worlds;         /* a paradigm's group of all its locations */
+    struct id_map metric_classes; /* a group of metric members */
 
-    struct id_table process_names, metric_names; /* to strings' ids */
-    struct id_table metric_instances;            /* to classes' ids */
-    struct id_table contexts;                    /* to regions' ids */
-    struct id_table states;                      /* from the run's texts */
+    struct id_map process_names, metric_names; /* to strings' ids */
+    struct id_map metric_instances;            /* to classes' ids */
+    struct id_map contexts;                    /* to regions' ids */
+    struct id_map states;                      /* from the run's texts */
 };
 
 void definitions_listen(OTF2_GlobalDefReaderCallbacks *callbacks);
@@ -65,7 +65,7 @@ bool definitions_add_nodes(struct definitions *all, struct error *error);
 struct region definitions_region(struct definitions *all, uint32_t id);
 
 /* The process that has this rank in that communicator, as `asker` sees it; or NET_NONE. */
-uint32_t definitions_process(struct definitions *all, uint32_t id, uint32_t rank, uint32_t asker);
+uint32_t definitions_process(struct definitions *all, uint32_t id, uint32_t rank, uint32_t caller);
 
 /* The name of one of a metric's values, as a number in the run's texts. */
 uint32_t definitions_counter(struct definitions *all, uint32_t metric, size_t index);

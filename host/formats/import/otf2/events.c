@@ -27,7 +27,7 @@ static uint32_t state_of(const struct thread *thread)
 static int64_t to_ns(const struct definitions *definitions, uint64_t tick)
 {
     const uint64_t ticks = tick - definitions->first_tick, rate = definitions->ticks_per_second;
-    if (tick < definitions->first_tick || ticks / rate >= DRAFT_LATEST_TIME / NS_PER_S)
+    if (tick < definitions->first_tick || ticks / rate >= BUILDER_LATEST_TIME / NS_PER_S)
         return -1;
     return (int64_t)(ticks / rate) * NS_PER_S +
            llround((double)(ticks % rate) * NS_PER_S / (double)rate);
@@ -39,17 +39,17 @@ static struct thread *advance(struct listener *listener, uint64_t tick)
     struct thread *thread = &listener->thread;
     const int64_t stated = to_ns(listener->definitions, tick);
     const int64_t time = MAX(stated, MAX(thread->now, 0));
-    listener->oddities[ODD_TIME] += time != stated;
+    listener->anomalies[ANOMALY_TIME] += time != stated;
     if (thread->now != RUN_UNKNOWN && time > thread->now && !thread->location->is_metric)
-        draft_span(listener->draft, thread->location->node, thread->now, time, state_of(thread));
+        build_span(listener->builder, thread->location->node, thread->now, time, state_of(thread));
     thread->now = time;
     thread->records_used++;
     return thread;
 }
 
-static OTF2_CallbackCode go_on(const struct listener *listener)
+static OTF2_CallbackCode callback_code(const struct listener *listener)
 {
-    return listener->draft->failed ? OTF2_CALLBACK_INTERRUPT : OTF2_CALLBACK_SUCCESS;
+    return listener->builder->failed ? OTF2_CALLBACK_INTERRUPT : OTF2_CALLBACK_SUCCESS;
 }
 
 /* Named after the MPI call that the thread is in, and begun with it. */
@@ -61,59 +61,59 @@ static struct event event_here(const struct thread *thread, enum event_kind kind
                           .name = is_in_call ? call->region.name : 0};
 }
 
-static void end_with_call(struct listener *listener, size_t letter)
+static void end_with_call(struct listener *listener, size_t side)
 {
     struct thread *thread = &listener->thread;
-    listener->letters.items[letter].event.end = thread->now;
+    listener->sides.items[side].event.end = thread->now;
     if (innermost(thread) && innermost(thread)->region.is_mpi)
-        listener->draft->failed |= !array_push(&thread->ending, letter);
+        listener->builder->failed |= !array_push(&thread->ending, side);
 }
 
 /* A letter with no address yet. NULL if memory runs out. */
-static struct letter *post(struct listener *listener, enum event_kind kind, uint32_t flags)
+static struct message_side *post(struct listener *listener, enum event_kind kind, uint32_t flags)
 {
     const struct location *location = listener->thread.location;
-    struct letter letter = {event_here(&listener->thread, kind, flags), location->node,
-                            location->process};
-    letter.event.peer = NET_NONE;
-    if (!array_push(&listener->letters, letter)) {
-        listener->draft->failed = true;
+    struct message_side side = {event_here(&listener->thread, kind, flags), location->node,
+                                location->process};
+    side.event.peer = NET_NONE;
+    if (!array_push(&listener->sides, side)) {
+        listener->builder->failed = true;
         return NULL;
     }
-    end_with_call(listener, listener->letters.count - 1);
-    return &listener->letters.items[listener->letters.count - 1];
+    end_with_call(listener, listener->sides.count - 1);
+    return &listener->sides.items[listener->sides.count - 1];
 }
 
-static OTF2_CallbackCode address(struct listener *listener, struct letter *letter, uint32_t rank,
-                                 uint32_t communicator, uint32_t tag, uint64_t bytes)
+static OTF2_CallbackCode address(struct listener *listener, struct message_side *side,
+                                 uint32_t rank, uint32_t communicator, uint32_t tag, uint64_t bytes)
 {
-    if (!letter)
+    if (!side)
         return OTF2_CALLBACK_INTERRUPT;
-    struct event *event = &letter->event;
-    event->peer = definitions_process(listener->definitions, communicator, rank, letter->process);
+    struct event *event = &side->event;
+    event->peer = definitions_process(listener->definitions, communicator, rank, side->process);
     event->flags &= ~(uint32_t)EVENT_UNFINISHED;
     event->channel = communicator;
     event->tag = tag;
-    event->value = (int64_t)MIN(bytes, (uint64_t)DRAFT_LATEST_TIME);
-    listener->oddities[ODD_PEER] += event->peer == NET_NONE;
-    return go_on(listener);
+    event->value = (int64_t)MIN(bytes, (uint64_t)BUILDER_LATEST_TIME);
+    listener->anomalies[ANOMALY_PEER] += event->peer == NET_NONE;
+    return callback_code(listener);
 }
 
 static void open_request(struct listener *listener, uint64_t request)
 {
-    listener->draft->failed |=
-        !id_table_set(&listener->thread.requests, request, (uint32_t)listener->letters.count - 1);
+    listener->builder->failed |=
+        !id_map_set(&listener->thread.requests, request, (uint32_t)listener->sides.count - 1);
 }
 
 /* NULL if no such request is open. */
-static struct letter *close_request(struct listener *listener, uint64_t request)
+static struct message_side *close_request(struct listener *listener, uint64_t request)
 {
-    const uint32_t letter = id_table_get(&listener->thread.requests, request);
-    if (letter >= listener->letters.count)
+    const uint32_t side = id_map_get(&listener->thread.requests, request);
+    if (side >= listener->sides.count)
         return NULL;
-    listener->draft->failed |= !id_table_set(&listener->thread.requests, request, ID_ABSENT);
-    end_with_call(listener, letter);
-    return &listener->letters.items[letter];
+    listener->builder->failed |= !id_map_set(&listener->thread.requests, request, ID_ABSENT);
+    end_with_call(listener, side);
+    return &listener->sides.items[side];
 }
 
 /* libotf2 fixes the callbacks' parameters, and each begins with these. */
@@ -134,8 +134,8 @@ static OTF2_CallbackCode on_enter(RECORD, OTF2_RegionRef id)
                                     ? outer->region
                                     : definitions_region(listener->definitions, id),
                                 thread->now, thread->ending.count};
-    listener->draft->failed |= !array_push(&thread->stack, frame);
-    return go_on(listener);
+    listener->builder->failed |= !array_push(&thread->stack, frame);
+    return callback_code(listener);
 }
 
 /* EZTrace leaves its regions out of order at the end. */
@@ -148,19 +148,19 @@ static OTF2_CallbackCode on_leave(RECORD, OTF2_RegionRef id)
         if (frames[i].id != id)
             continue;
         while (thread->ending.count > frames[i].first_ending)
-            listener->letters.items[thread->ending.items[--thread->ending.count]].event.end =
+            listener->sides.items[thread->ending.items[--thread->ending.count]].event.end =
                 thread->now;
         for (thread->stack.count--; i < thread->stack.count; i++)
             frames[i] = frames[i + 1];
-        return go_on(listener);
+        return callback_code(listener);
     }
-    listener->oddities[ODD_LEAVE]++;
-    return go_on(listener);
+    listener->anomalies[ANOMALY_LEAVE]++;
+    return callback_code(listener);
 }
 
 static uint32_t region_of(const struct listener *listener, OTF2_CallingContextRef id)
 {
-    return id_table_get(&listener->definitions->contexts, id);
+    return id_map_get(&listener->definitions->contexts, id);
 }
 
 static OTF2_CallbackCode on_enter_context(RECORD, OTF2_CallingContextRef id, uint32_t distance)
@@ -191,16 +191,16 @@ static OTF2_CallbackCode on_send_request(RECORD, uint32_t rank, OTF2_CommRef com
                                          uint32_t tag, uint64_t bytes, uint64_t request)
 {
     advance(context, tick);
-    struct letter *letter = post(context, EVENT_SEND, EVENT_NONBLOCKING);
+    struct message_side *side = post(context, EVENT_SEND, EVENT_NONBLOCKING);
     open_request(context, request);
-    return address(context, letter, rank, communicator, tag, bytes);
+    return address(context, side, rank, communicator, tag, bytes);
 }
 
 static OTF2_CallbackCode on_send_complete(RECORD, uint64_t request)
 {
     advance(context, tick);
     close_request(context, request);
-    return go_on(context);
+    return callback_code(context);
 }
 
 static OTF2_CallbackCode on_receive_request(RECORD, uint64_t request)
@@ -208,33 +208,33 @@ static OTF2_CallbackCode on_receive_request(RECORD, uint64_t request)
     advance(context, tick);
     post(context, EVENT_RECEIVE, EVENT_NONBLOCKING | EVENT_UNFINISHED);
     open_request(context, request);
-    return go_on(context);
+    return callback_code(context);
 }
 
 static OTF2_CallbackCode on_receive_complete(RECORD, uint32_t rank, OTF2_CommRef communicator,
                                              uint32_t tag, uint64_t bytes, uint64_t request)
 {
     advance(context, tick);
-    struct letter *letter = close_request(context, request);
-    if (!letter || letter->event.kind != EVENT_RECEIVE)
-        letter = post(context, EVENT_RECEIVE, EVENT_NONBLOCKING);
-    return address(context, letter, rank, communicator, tag, bytes);
+    struct message_side *side = close_request(context, request);
+    if (!side || side->event.kind != EVENT_RECEIVE)
+        side = post(context, EVENT_RECEIVE, EVENT_NONBLOCKING);
+    return address(context, side, rank, communicator, tag, bytes);
 }
 
 static OTF2_CallbackCode on_cancel(RECORD, uint64_t request)
 {
     advance(context, tick);
-    struct letter *letter = close_request(context, request);
-    if (letter)
-        letter->event = (struct event){.peer = NET_NONE};
-    return go_on(context);
+    struct message_side *side = close_request(context, request);
+    if (side)
+        side->event = (struct event){.peer = NET_NONE};
+    return callback_code(context);
 }
 
 static OTF2_CallbackCode on_collective_begin(RECORD)
 {
     struct thread *thread = advance(context, tick);
     thread->collective_start = thread->now;
-    return go_on(context);
+    return callback_code(context);
 }
 
 static OTF2_CallbackCode add_collective(struct listener *listener, uint32_t flags,
@@ -243,16 +243,16 @@ static OTF2_CallbackCode add_collective(struct listener *listener, uint32_t flag
     struct thread *thread = &listener->thread;
     struct event event = event_here(thread, EVENT_COLLECTIVE, flags);
     if (!event.name)
-        event.name = names_add(&listener->draft->run.texts, "collective");
+        event.name = names_add(&listener->builder->run.texts, "collective");
     if (thread->collective_start != RUN_UNKNOWN)
         event.start = MIN(event.start, thread->collective_start);
     thread->collective_start = RUN_UNKNOWN;
     event.channel = communicator;
-    event.serial = id_table_get(&thread->collectives, communicator) + 1; /* absent wraps to 0 */
-    event.value = (int64_t)MIN(sent, (uint64_t)DRAFT_LATEST_TIME);
-    listener->draft->failed |= !id_table_set(&thread->collectives, communicator, event.serial);
-    draft_event(listener->draft, thread->location->node, &event);
-    return go_on(listener);
+    event.serial = id_map_get(&thread->collectives, communicator) + 1; /* absent wraps to 0 */
+    event.value = (int64_t)MIN(sent, (uint64_t)BUILDER_LATEST_TIME);
+    listener->builder->failed |= !id_map_set(&thread->collectives, communicator, event.serial);
+    build_event(listener->builder, thread->location->node, &event);
+    return callback_code(listener);
 }
 
 static OTF2_CallbackCode on_collective_end(RECORD, OTF2_CollectiveOp operation,
@@ -267,10 +267,11 @@ static OTF2_CallbackCode on_collective_request(RECORD, uint64_t request)
 {
     struct listener *listener = context;
     struct thread *thread = advance(listener, tick);
-    listener->draft->failed |=
-        !id_table_set(&thread->joinings, request, (uint32_t)thread->postings.count) ||
-        !array_push(&thread->postings, event_here(thread, EVENT_COLLECTIVE, 0).start);
-    return go_on(listener);
+    listener->builder->failed |=
+        !id_map_set(&thread->collective_requests, request,
+                    (uint32_t)thread->collective_starts.count) ||
+        !array_push(&thread->collective_starts, event_here(thread, EVENT_COLLECTIVE, 0).start);
+    return callback_code(listener);
 }
 
 static OTF2_CallbackCode on_collective_complete(RECORD, OTF2_CollectiveOp operation,
@@ -278,9 +279,9 @@ static OTF2_CallbackCode on_collective_complete(RECORD, OTF2_CollectiveOp operat
                                                 uint64_t sent, uint64_t received, uint64_t request)
 {
     struct thread *thread = advance(context, tick);
-    const uint32_t posting = id_table_get(&thread->joinings, request);
-    if (posting < thread->postings.count)
-        thread->collective_start = thread->postings.items[posting];
+    const uint32_t index = id_map_get(&thread->collective_requests, request);
+    if (index < thread->collective_starts.count)
+        thread->collective_start = thread->collective_starts.items[index];
     return add_collective(context, EVENT_NONBLOCKING, communicator, sent);
 }
 
@@ -289,7 +290,7 @@ static int64_t whole_value(struct listener *listener, OTF2_Type type, OTF2_Metri
     if (type != OTF2_TYPE_DOUBLE)
         return value.signed_int;
     const double whole = round(fmax(fmin(value.floating_point, 0x1p62), -0x1p62));
-    listener->oddities[ODD_FRACTION] += whole != value.floating_point;
+    listener->anomalies[ANOMALY_FRACTION] += whole != value.floating_point;
     return isnan(value.floating_point) ? 0 : (int64_t)whole;
 }
 
@@ -299,43 +300,43 @@ static OTF2_CallbackCode on_metric(RECORD, OTF2_MetricRef metric, uint8_t count,
     struct listener *listener = context;
     const struct thread *thread = advance(listener, tick);
     for (size_t i = 0; i < count; i++)
-        draft_event(listener->draft, thread->location->node,
+        build_event(listener->builder, thread->location->node,
                     &(struct event){EVENT_COUNTER, 0, thread->now, thread->now,
                                     definitions_counter(listener->definitions, metric, i),
                                     .value = whole_value(listener, types[i], values[i])});
-    return go_on(listener);
+    return callback_code(listener);
 }
 
 static OTF2_CallbackCode on_measuring(RECORD, OTF2_MeasurementMode mode)
 {
     advance(context, tick)->is_unmeasured = mode == OTF2_MEASUREMENT_OFF;
-    return go_on(context);
+    return callback_code(context);
 }
 
 /* The rest tell only that the location is alive. */
 static OTF2_CallbackCode on_request(RECORD, uint64_t request)
 {
     advance(context, tick);
-    return go_on(context);
+    return callback_code(context);
 }
 
 static OTF2_CallbackCode on_thread(RECORD, OTF2_CommRef team, uint64_t number)
 {
     advance(context, tick);
-    return go_on(context);
+    return callback_code(context);
 }
 
 static OTF2_CallbackCode on_program_begin(RECORD, OTF2_StringRef name, uint32_t count,
                                           const OTF2_StringRef *arguments)
 {
     advance(context, tick);
-    return go_on(context);
+    return callback_code(context);
 }
 
 static OTF2_CallbackCode on_program_end(RECORD, int64_t status)
 {
     advance(context, tick);
-    return go_on(context);
+    return callback_code(context);
 }
 
 /* NOLINTEND(misc-unused-parameters) */
@@ -373,7 +374,7 @@ void events_begin_location(struct listener *listener, const struct location *loc
     listener->thread = (struct thread){.location = location,
                                        .now = RUN_UNKNOWN,
                                        .collective_start = RUN_UNKNOWN,
-                                       .first_letter = listener->letters.count};
+                                       .first_side = listener->sides.count};
 }
 
 static void describe_end(const struct thread *thread, struct run_node *node, bool is_whole)
@@ -393,21 +394,21 @@ static void describe_end(const struct thread *thread, struct run_node *node, boo
 void events_end_location(struct listener *listener, uint64_t records, bool is_whole)
 {
     struct thread *thread = &listener->thread;
-    struct run_node *node = &listener->draft->run.nodes.items[thread->location->node];
-    listener->oddities[ODD_KIND] += records - MIN(records, thread->records_used);
+    struct run_node *node = &listener->builder->run.nodes.items[thread->location->node];
+    listener->anomalies[ANOMALY_KIND] += records - MIN(records, thread->records_used);
     if (!thread->location->is_metric)
         describe_end(thread, node, is_whole);
     /* A request with no end may have taken a message, so the sender is not to blame. */
-    for (size_t i = thread->first_letter; i < listener->letters.count; i++) {
-        if (listener->letters.items[i].event.flags & EVENT_UNFINISHED) {
-            listener->oddities[ODD_REQUEST]++;
-            node->events_from = listener->letters.items[i].event.end;
+    for (size_t i = thread->first_side; i < listener->sides.count; i++) {
+        if (listener->sides.items[i].event.flags & EVENT_UNFINISHED) {
+            listener->anomalies[ANOMALY_REQUEST]++;
+            node->events_from = listener->sides.items[i].event.end;
         }
     }
     free(thread->stack.items);
     free(thread->ending.items);
-    free(thread->postings.items);
-    id_table_free(&thread->joinings);
-    id_table_free(&thread->requests);
-    id_table_free(&thread->collectives);
+    free(thread->collective_starts.items);
+    id_map_free(&thread->collective_requests);
+    id_map_free(&thread->requests);
+    id_map_free(&thread->collectives);
 }

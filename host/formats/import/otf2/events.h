@@ -6,15 +6,15 @@
 #include "host/formats/import/otf2/definitions.h"
 
 /* What the user is told of, because it is not shown as it was written. */
-enum oddity {
-    ODD_KIND,
-    ODD_TIME,
-    ODD_LEAVE,
-    ODD_PEER,
-    ODD_REQUEST,
-    ODD_LONE,
-    ODD_FRACTION,
-    ODDITY_COUNT,
+enum anomaly {
+    ANOMALY_KIND,
+    ANOMALY_TIME,
+    ANOMALY_LEAVE,
+    ANOMALY_PEER,
+    ANOMALY_REQUEST,
+    ANOMALY_UNMATCHED,
+    ANOMALY_FRACTION,
+    ANOMALY_COUNT,
 };
 
 struct frame {
@@ -31,21 +31,21 @@ struct thread {
     int64_t now; /* RUN_UNKNOWN before its first record */
     bool is_unmeasured;
     int64_t collective_start;
-    size_t first_letter;
+    size_t first_side;
     ARRAY(struct frame) stack;
-    ARRAY(size_t) ending;        /* letters that end with an open region */
-    struct id_table requests;    /* to letters */
-    ARRAY(int64_t) postings;     /* when each non-blocking collective began */
-    struct id_table joinings;    /* their requests, to postings */
-    struct id_table collectives; /* how many so far, by communicator */
+    ARRAY(size_t) ending;              /* letters that end with an open region */
+    struct id_map requests;            /* to letters */
+    ARRAY(int64_t) collective_starts;  /* when each non-blocking collective began */
+    struct id_map collective_requests; /* their requests, to postings */
+    struct id_map collectives;         /* how many so far, by communicator */
 };
 
 struct listener {
     struct definitions *definitions;
-    struct draft *draft;
+    struct trace_builder *builder;
     struct thread thread;
-    mail letters;
-    uint64_t oddities[ODDITY_COUNT];
+    side_list sides;
+    uint64_t anomalies[ANOMALY_COUNT];
 };
 
 /* The callbacks' context is a listener. */

@@ -29,14 +29,14 @@ static bool recognises(const char *path, const char *head)
     return count > 0;
 }
 
-static bool read_otf2(struct draft *draft, const char *path, const struct read_options *options,
-                      struct error *error)
+static bool read_otf2(struct trace_builder *builder, const char *path,
+                      const struct read_options *options, struct error *error)
 {
     struct buffer anchor = {0};
     const size_t count = find_anchors(path, &anchor);
     const bool ok = count > 1 ? fail(error, "%s holds %zu OTF2 archives; name one, such as %s",
                                      path, count, buffer_text(&anchor))
-                              : otf2_read_archive(draft, count ? buffer_text(&anchor) : path,
+                              : otf2_read_archive(builder, count ? buffer_text(&anchor) : path,
                                                   options->progress, error);
     buffer_free(&anchor);
     return ok;

@@ -32,36 +32,37 @@ static size_t record_size(const uint8_t *record, size_t left, bool is_event, boo
 }
 
 /* True if another chunk should follow. */
-static bool count_chunk(struct extent *extent, const uint8_t *chunk, size_t size, bool holds_events)
+static bool count_chunk(struct record_count *found, const uint8_t *chunk, size_t size,
+                        bool holds_events)
 {
     if (size < HEADER_SIZE || chunk[0] != CHUNK_HEADER)
         return false;
     for (size_t at = HEADER_SIZE, step; at < size; at += step) {
         const uint8_t type = chunk[at];
         if (type == END_OF_CHUNK || type == END_OF_FILE) {
-            extent->is_whole = type == END_OF_FILE;
-            return !extent->is_whole;
+            found->is_whole = type == END_OF_FILE;
+            return !found->is_whole;
         }
         step = record_size(chunk + at, size - at, holds_events, chunk[1] == LITTLE_ENDIAN_MARK);
         if (step == 0)
             return false;
-        extent->records += !holds_events || (type != TIMESTAMP && type != ATTRIBUTES);
+        found->records += !holds_events || (type != TIMESTAMP && type != ATTRIBUTES);
     }
     return true;
 }
 
-struct extent otf2_extent(const char *path, uint64_t chunk_size, bool holds_events)
+struct record_count otf2_count_records(const char *path, uint64_t chunk_size, bool holds_events)
 {
     struct mapping file;
     struct error error;
-    struct extent extent = {.exists = path && file_map(path, &file, &error)};
-    if (!extent.exists)
-        return extent;
+    struct record_count found = {.exists = path && file_map(path, &file, &error)};
+    if (!found.exists)
+        return found;
     for (size_t at = 0, size; at < file.size; at += size) {
         size = file.size - at < chunk_size ? file.size - at : (size_t)chunk_size;
-        if (!count_chunk(&extent, file.data + at, size, holds_events))
+        if (!count_chunk(&found, file.data + at, size, holds_events))
             break;
     }
     file_unmap(&file);
-    return extent;
+    return found;
 }

@@ -6,11 +6,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct extent {
+struct record_count {
     uint64_t records;
     bool exists, is_whole;
 };
 
-struct extent otf2_extent(const char *path, uint64_t chunk_size, bool holds_events);
+struct record_count otf2_count_records(const char *path, uint64_t chunk_size, bool holds_events);
 
 #endif

@@ -45,10 +45,10 @@ static const struct {
     {80000000, 80000099, ROLE_COUNTER}, /* and their lines */
 };
 
-static uint32_t keep_text(struct happenings *happenings, struct buffer *text)
+static uint32_t keep_text(struct prv_events *events, struct buffer *text)
 {
-    const uint32_t number = names_add(&happenings->draft->run.texts, buffer_text(text));
-    happenings->draft->failed |= text->failed;
+    const uint32_t number = names_add(&events->builder->run.texts, buffer_text(text));
+    events->builder->failed |= text->failed;
     buffer_free(text);
     return number;
 }
@@ -65,22 +65,22 @@ static void add_type_name(struct buffer *text, const struct label *type)
 }
 
 /* Words that many types use, and that say nothing alone. */
-static bool is_bare(const char *text)
+static bool is_generic(const char *text)
 {
     return !*text || strcmp(text, "Begin") == 0 || strcmp(text, "End") == 0 ||
            strcmp(text, "Detailed") == 0;
 }
 
-uint32_t happenings_name(struct happenings *happenings, uint64_t type_number, uint64_t value)
+uint32_t prv_events_name(struct prv_events *events, uint64_t type_number, uint64_t value)
 {
-    struct labels *labels = happenings->labels;
+    struct labels *labels = events->labels;
     const struct label type = *labels_at(labels, LIST_TYPES, type_number);
     struct label *label = type.values ? labels_at(labels, type.values, value) : NULL;
     if (label && label->use)
         return label->use;
     const char *own = label ? label->text : "";
-    if (*own && (happenings->is_own || !is_bare(own)))
-        return label->use = names_add(&happenings->draft->run.texts, own);
+    if (*own && (events->is_own || !is_generic(own)))
+        return label->use = names_add(&events->builder->run.texts, own);
     struct buffer text = {0};
     add_type_name(&text, &type);
     if (*own)
@@ -88,22 +88,22 @@ uint32_t happenings_name(struct happenings *happenings, uint64_t type_number, ui
                       own);
     else
         buffer_printf(&text, " %" PRId64, (int64_t)value);
-    return keep_text(happenings, &text);
+    return keep_text(events, &text);
 }
 
-static struct event_type describe_type(struct happenings *happenings, const struct label *label)
+static struct event_type describe_type(struct prv_events *events, const struct label *label)
 {
     struct event_type type = {label->number, .role = label->values ? ROLE_PHASE : ROLE_COUNTER};
     for (size_t i = 0; i < COUNT_OF(known_types); i++)
         if (known_types[i].first <= type.number && type.number <= known_types[i].last)
             type.role = known_types[i].role;
-    if (happenings->is_own && type.number == TYPE_MARK)
+    if (events->is_own && type.number == TYPE_MARK)
         type.role = ROLE_MARK;
     struct buffer text = {0};
     add_type_name(&text, label);
     if (label->precision)
         buffer_printf(&text, " x 1e%" PRIu32, label->precision);
-    type.name = keep_text(happenings, &text);
+    type.name = keep_text(events, &text);
     return type;
 }
 
@@ -119,16 +119,16 @@ static void store_pair(struct thread_pairs *pairs, const struct pair *pair)
     pairs->time = pair->time;
 }
 
-void happenings_add(struct happenings *happenings, struct thread_pairs *pairs, int64_t time,
+void prv_events_add(struct prv_events *events, struct thread_pairs *pairs, int64_t time,
                     uint64_t type, uint64_t value)
 {
-    struct label *label = labels_at(happenings->labels, LIST_TYPES, type);
-    if (!label->use && array_push(&happenings->types, describe_type(happenings, label)))
-        label->use = (uint32_t)happenings->types.count;
+    struct label *label = labels_at(events->labels, LIST_TYPES, type);
+    if (!label->use && array_push(&events->types, describe_type(events, label)))
+        label->use = (uint32_t)events->types.count;
     if (label->use)
         store_pair(pairs, &(struct pair){time, value, .type = label->use - 1});
     else
-        happenings->draft->failed = true;
+        events->builder->failed = true;
 }
 
 /* `pair` holds the one before. */
@@ -164,60 +164,60 @@ static void sort_pairs(struct thread_pairs *pairs)
 }
 
 /* What Extrae says of an MPI call, at the moment that the call begins. */
-struct call_facts {
+struct call_details {
     int64_t time;
     uint64_t bytes, communicator, line;
 };
 
 struct walk {
-    struct happenings *happenings;
+    struct prv_events *events;
     uint32_t node, application;
-    struct call_facts facts;
-    struct id_table collectives; /* the last serial, by communicator */
+    struct call_details details;
+    struct id_map collectives; /* the last serial, by communicator */
 };
 
-static void note_fact(struct call_facts *facts, uint64_t type, const struct pair *pair)
+static void note_detail(struct call_details *details, uint64_t type, const struct pair *pair)
 {
     if (type != TYPE_COLLECTIVE_BYTES && type != TYPE_COMMUNICATOR && type != TYPE_CALLER_LINE)
         return;
-    if (facts->time != pair->time)
-        *facts = (struct call_facts){.time = pair->time};
-    *(type == TYPE_COLLECTIVE_BYTES ? &facts->bytes
-      : type == TYPE_COMMUNICATOR   ? &facts->communicator
-                                    : &facts->line) = pair->value;
+    if (details->time != pair->time)
+        *details = (struct call_details){.time = pair->time};
+    *(type == TYPE_COLLECTIVE_BYTES ? &details->bytes
+      : type == TYPE_COMMUNICATOR   ? &details->communicator
+                                    : &details->line) = pair->value;
 }
 
 static void leave(struct walk *walk, struct event_type *type, int64_t time)
 {
-    struct happenings *happenings = walk->happenings;
+    struct prv_events *events = walk->events;
     struct event event = type->open.items[--type->open.count];
-    const struct call_facts none = {0};
-    const struct call_facts *facts = walk->facts.time == event.start ? &walk->facts : &none;
+    const struct call_details none = {0};
+    const struct call_details *details = walk->details.time == event.start ? &walk->details : &none;
     event.end = time;
-    if (facts->line && labels_at(happenings->labels, LIST_TYPES, TYPE_CALLER_LINE)->values)
-        event.source = happenings_name(happenings, TYPE_CALLER_LINE, facts->line);
-    draft_event(happenings->draft, walk->node, &event);
+    if (details->line && labels_at(events->labels, LIST_TYPES, TYPE_CALLER_LINE)->values)
+        event.source = prv_events_name(events, TYPE_CALLER_LINE, details->line);
+    build_event(events->builder, walk->node, &event);
     if (type->number != TYPE_COLLECTIVE)
         return;
     event.kind = EVENT_COLLECTIVE;
-    event.value = (int64_t)facts->bytes;
+    event.value = (int64_t)details->bytes;
     /* Each application numbers its own communicators. */
-    event.channel = (uint32_t)facts->communicator + (walk->application << 20);
-    event.serial = id_table_get(&walk->collectives, event.channel) + 1; /* absent wraps to 0 */
-    happenings->draft->failed |= !id_table_set(&walk->collectives, event.channel, event.serial);
-    draft_event(happenings->draft, walk->node, &event);
+    event.channel = (uint32_t)details->communicator + (walk->application << 20);
+    event.serial = id_map_get(&walk->collectives, event.channel) + 1; /* absent wraps to 0 */
+    events->builder->failed |= !id_map_set(&walk->collectives, event.channel, event.serial);
+    build_event(events->builder, walk->node, &event);
 }
 
 static void take_pair(struct walk *walk, const struct pair *pair)
 {
-    struct happenings *happenings = walk->happenings;
-    struct event_type *type = &happenings->types.items[pair->type];
+    struct prv_events *events = walk->events;
+    struct event_type *type = &events->types.items[pair->type];
     struct event event = {EVENT_COUNTER, .start = pair->time, .end = pair->time};
-    note_fact(&walk->facts, type->number, pair);
+    note_detail(&walk->details, type->number, pair);
     if (type->role == ROLE_COUNTER) {
         event.name = type->name;
         event.value = (int64_t)pair->value;
-        draft_event(happenings->draft, walk->node, &event);
+        build_event(events->builder, walk->node, &event);
         return;
     }
     if (type->open.count > 0 && (type->role == ROLE_PHASE || pair->value == 0))
@@ -225,42 +225,41 @@ static void take_pair(struct walk *walk, const struct pair *pair)
     if (type->role != ROLE_MARK && pair->value == 0)
         return;
     event.kind = type->role == ROLE_MARK ? EVENT_MARK : EVENT_PHASE;
-    event.name = happenings_name(happenings, type->number, pair->value);
+    event.name = prv_events_name(events, type->number, pair->value);
     if (type->role == ROLE_MARK) {
-        draft_event(happenings->draft, walk->node, &event);
+        build_event(events->builder, walk->node, &event);
         return;
     }
-    happenings->draft->failed |=
-        !array_push(&type->open, event) ||
-        !(type->is_entered || array_push(&happenings->entered, pair->type));
+    events->builder->failed |= !array_push(&type->open, event) ||
+                               !(type->is_entered || array_push(&events->entered, pair->type));
     type->is_entered = true;
 }
 
-void happenings_finish(struct happenings *happenings, struct thread_pairs *pairs, uint32_t node,
+void prv_events_finish(struct prv_events *events, struct thread_pairs *pairs, uint32_t node,
                        uint32_t application, int64_t end)
 {
     if (pairs->is_unsorted)
         sort_pairs(pairs);
-    struct walk walk = {happenings, .node = node, .application = application};
+    struct walk walk = {events, .node = node, .application = application};
     struct input input = input_of(&pairs->stored);
     for (struct pair pair = {0}; next_pair(&input, &pair);)
         take_pair(&walk, &pair);
-    for (size_t i = 0; i < happenings->entered.count; i++) {
-        struct event_type *type = &happenings->types.items[happenings->entered.items[i]];
+    for (size_t i = 0; i < events->entered.count; i++) {
+        struct event_type *type = &events->types.items[events->entered.items[i]];
         while (type->open.count > 0)
             leave(&walk, type, end);
         type->is_entered = false;
     }
-    happenings->entered.count = 0;
-    id_table_free(&walk.collectives);
-    happenings->draft->failed |= pairs->stored.failed;
+    events->entered.count = 0;
+    id_map_free(&walk.collectives);
+    events->builder->failed |= pairs->stored.failed;
     buffer_free(&pairs->stored);
 }
 
-void happenings_free(struct happenings *happenings)
+void prv_events_free(struct prv_events *events)
 {
-    for (size_t i = 0; i < happenings->types.count; i++)
-        free(happenings->types.items[i].open.items);
-    free(happenings->types.items);
-    free(happenings->entered.items);
+    for (size_t i = 0; i < events->types.count; i++)
+        free(events->types.items[i].open.items);
+    free(events->types.items);
+    free(events->entered.items);
 }

@@ -14,23 +14,23 @@ struct thread_pairs {
 
 struct event_type;
 
-struct happenings {
-    struct draft *draft;
+struct prv_events {
+    struct trace_builder *builder;
     struct labels *labels;
     bool is_own; /* VPMT wrote the file */
     ARRAY(struct event_type) types;
     ARRAY(uint32_t) entered; /* the types that have had a phase on this thread */
 };
 
-void happenings_add(struct happenings *happenings, struct thread_pairs *pairs, int64_t time,
+void prv_events_add(struct prv_events *events, struct thread_pairs *pairs, int64_t time,
                     uint64_t type, uint64_t value);
 
 /* Gives the draft a thread's events, and frees its pairs. What is still open closes at `end`. */
-void happenings_finish(struct happenings *happenings, struct thread_pairs *pairs, uint32_t node,
+void prv_events_finish(struct prv_events *events, struct thread_pairs *pairs, uint32_t node,
                        uint32_t application, int64_t end);
-void happenings_free(struct happenings *happenings);
+void prv_events_free(struct prv_events *events);
 
 /* What a value of that type is called, as a number in the run's texts. */
-uint32_t happenings_name(struct happenings *happenings, uint64_t type, uint64_t value);
+uint32_t prv_events_name(struct prv_events *events, uint64_t type, uint64_t value);
 
 #endif

@@ -100,7 +100,7 @@ bool header_read(struct header *header, const char *line, struct error *error)
         return lacks(at, "the (date):end of the run", error);
     header->unit = take(&at, "_ns") ? 1 : take(&at, "_ms") ? NS_PER_MS : NS_PER_US;
     take(&at, "_us");
-    if (end > DRAFT_LATEST_TIME / header->unit)
+    if (end > BUILDER_LATEST_TIME / header->unit)
         return fail(error, "the header's end is over 73 years away, which is the limit; mend it");
     header->end = (int64_t)(end * header->unit);
     if (!take(&at, ":") || !take_number(&at, &count) || !skip_brackets(&at))

@@ -12,14 +12,14 @@
 static bool add_thread(struct prv *prv, struct names *taken, const size_t ids[3],
                        struct error *error)
 {
-    const char *given = labels_at(&prv->labels, LIST_THREADS, prv->draft->nodes.count)->text;
+    const char *given = labels_at(&prv->labels, LIST_THREADS, prv->builder->nodes.count)->text;
     char *name =
         *given && !names_find(taken, given)
             ? strdup(given)
             : string_printf("%s %zu.%zu.%zu", *given ? given : "THREAD", ids[0], ids[1], ids[2]);
     names_add(taken, given);
     const bool ok =
-        (name || fail_memory(error)) && draft_add_node(prv->draft, name, error) != NET_NONE;
+        (name || fail_memory(error)) && build_add_node(prv->builder, name, error) != NET_NONE;
     free(name);
     return ok;
 }
@@ -52,7 +52,7 @@ static bool read_header(struct prv *prv, struct blocks *blocks, struct error *er
         return fail(error, "%s:%zu: %s", prv->path, prv->line, error->text);
     blocks->next = (const char *)rawmemchr(word_end ? word_end : blocks->next, '\n') + 1;
     prv->line++;
-    labels_load(&prv->labels, prv->path, prv->header.thread_count, prv->draft->warnings);
+    labels_load(&prv->labels, prv->path, prv->header.thread_count, prv->builder->warnings);
     return add_threads(prv, error);
 }
 
@@ -61,7 +61,7 @@ HOT_INLINE const char *scan_record(struct prv *prv, const char *at)
 {
     for (size_t count = 0;; count = prv->fields.capacity) {
         if (count == prv->fields.capacity && !array_reserve(&prv->fields, count + 16)) {
-            prv->draft->failed = true;
+            prv->builder->failed = true;
             return NULL;
         }
         uint64_t *const first = prv->fields.items, *const end = first + prv->fields.capacity;
@@ -79,14 +79,14 @@ HOT_INLINE const char *scan_record(struct prv *prv, const char *at)
 static bool skip_line(struct prv *prv, const char *line)
 {
     const char *at = skip_blanks(line);
-    prv->happenings.is_own |= strncmp(at, OWN_COMMENT, strlen(OWN_COMMENT) - 1) == 0;
+    prv->events.is_own |= strncmp(at, OWN_COMMENT, strlen(OWN_COMMENT) - 1) == 0;
     prv->is_excerpt |= *at == '#' && memmem(at, strcspn(at, "\n"), ":CUTTER:", strlen(":CUTTER:"));
     return *at == '\n' || *at == '#' || (*at && strchr("ciCI", *at) && at[1] == ':');
 }
 
 static bool refuse_line(const struct prv *prv, struct error *error)
 {
-    if (prv->draft->failed)
+    if (prv->builder->failed)
         return fail_memory(error);
     return fail(error, "%s:%zu: %s; mend the line, or put # before it", prv->path, prv->line,
                 error->text);
@@ -141,10 +141,10 @@ static bool stops_early(const struct prv *prv)
     bool has_ended = false, has_unfinished = false;
     for (uint32_t node = 0; node < prv->header.thread_count; node++) {
         const struct thread *thread = &prv->threads[node];
-        has_ended |= thread->life == LIFE_ENDED;
+        has_ended |= thread->lifetime == LIFETIME_ENDED;
         const bool should_go_on =
-            prv->happenings.is_own ? thread->reach > 0 : thread->life == LIFE_BEGUN;
-        has_unfinished |= should_go_on && thread->reach < announced;
+            prv->events.is_own ? thread->latest_end > 0 : thread->lifetime == LIFETIME_BEGUN;
+        has_unfinished |= should_go_on && thread->latest_end < announced;
     }
     if (prv->ends_in_blank_line && prv->latest > 0) /* no tracer's record is followed by one */
         return false;
@@ -155,23 +155,23 @@ static bool stops_early(const struct prv *prv)
 
 static void finish(struct prv *prv, bool is_cut_in_line)
 {
-    struct draft *draft = prv->draft;
+    struct trace_builder *builder = prv->builder;
     const bool is_cut = is_cut_in_line || stops_early(prv);
     const int64_t announced = prv->header.end;
     const int64_t end = is_cut ? prv->latest : MAX(prv->latest, announced);
-    draft->run.duration = end;
-    draft->infers_nonblocking = true;
+    builder->run.duration = end;
+    builder->infers_nonblocking = true;
     if (is_cut) {
-        draft_note(draft, "%s:%zu: the file is cut short %s this line; the rest is unknown",
+        build_note(builder, "%s:%zu: the file is cut short %s this line; the rest is unknown",
                    prv->path, is_cut_in_line ? prv->line : prv->line - 1,
                    is_cut_in_line ? "in" : "after");
-        draft_cut_short(draft);
+        build_cut_short(builder);
     } else if (prv->latest > announced + announced / 100) {
-        draft_note(draft,
+        build_note(builder,
                    "%s: the header ends the run at %s, but records go on to %s, which counts",
                    prv->path, format_time(announced).text, format_time(prv->latest).text);
     } else if (prv->latest < announced - announced / 100) {
-        draft_note(draft,
+        build_note(builder,
                    "%s:%zu: the records stop at %s of %s, and the rest counts as not running; is "
                    "the file cut short?",
                    prv->path, prv->line - 1, format_time(prv->latest).text,
@@ -182,15 +182,15 @@ static void finish(struct prv *prv, bool is_cut_in_line)
     for (uint32_t node = 0, application = 0; node < header->thread_count; node++) {
         while (node >= header->first_threads.items[header->first_tasks.items[application + 1]])
             application++;
-        happenings_finish(&prv->happenings, &prv->threads[node].pairs, node, application, end);
+        prv_events_finish(&prv->events, &prv->threads[node].pairs, node, application, end);
     }
-    draft->failed |= prv->labels.failed;
+    builder->failed |= prv->labels.failed;
 }
 
-static bool read_paraver(struct draft *draft, const char *path, const struct read_options *options,
-                         struct error *error)
+static bool read_paraver(struct trace_builder *builder, const char *path,
+                         const struct read_options *options, struct error *error)
 {
-    struct prv prv = {path, 1, draft, .happenings = {draft, .labels = &prv.labels}};
+    struct prv prv = {path, 1, builder, .events = {builder, .labels = &prv.labels}};
     struct blocks blocks;
     bool is_cut;
     const bool ok = blocks_open(&blocks, path, options->progress, error) &&
@@ -203,7 +203,7 @@ static bool read_paraver(struct draft *draft, const char *path, const struct rea
         buffer_free(&prv.threads[node].pairs.stored);
     free(prv.threads);
     free(prv.fields.items);
-    happenings_free(&prv.happenings);
+    prv_events_free(&prv.events);
     labels_free(&prv.labels);
     header_free(&prv.header);
     blocks_close(&blocks);

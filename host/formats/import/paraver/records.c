@@ -29,7 +29,7 @@ void prv_note_flaws(const struct prv *prv)
     };
     for (size_t i = 0; i < FLAW_COUNT; i++)
         if (prv->flaws[i].count > 0)
-            draft_note(prv->draft, "%s:%zu: %s (%s in all)", prv->path, prv->flaws[i].first_line,
+            build_note(prv->builder, "%s:%zu: %s (%s in all)", prv->path, prv->flaws[i].first_line,
                        texts[i], format_count((int64_t)prv->flaws[i].count).text);
 }
 
@@ -45,7 +45,7 @@ static inline bool find_thread(const struct prv *prv, const uint64_t *fields, ui
 
 static inline bool take_time(struct prv *prv, uint64_t field, int64_t *time, struct error *error)
 {
-    if (__builtin_mul_overflow(field, prv->header.unit, time) || *time > DRAFT_LATEST_TIME)
+    if (__builtin_mul_overflow(field, prv->header.unit, time) || *time > BUILDER_LATEST_TIME)
         return fail(error, "the time %" PRId64 " is not within 73 years after the start",
                     (int64_t)field);
     prv->latest = MAX(prv->latest, *time);
@@ -71,7 +71,7 @@ static uint32_t add_state(struct prv *prv, uint64_t state, bool is_running)
     const bool is_plain = state == STATE_RUNNING && name && strcasecmp(name, "running") == 0;
     label->use =
         is_plain ? SPAN_RUNNING
-                 : draft_add_state(prv->draft, name ? name : numbered, is_running, label->colour);
+                 : build_add_state(prv->builder, name ? name : numbered, is_running, label->colour);
     if (state < COUNT_OF(prv->common_states))
         prv->common_states[state] = label->use;
     return label->use;
@@ -95,7 +95,7 @@ static uint32_t own_value(struct prv *prv, const struct thread *thread, uint64_t
 
 static inline uint32_t span_value(struct prv *prv, const struct thread *thread, uint64_t state)
 {
-    if (prv->happenings.is_own)
+    if (prv->events.is_own)
         return own_value(prv, thread, state);
     if (state < COUNT_OF(prv->common_states) && prv->common_states[state])
         return prv->common_states[state];
@@ -114,16 +114,16 @@ static bool take_state(struct prv *prv, const uint64_t *fields, struct error *er
         add_flaw(prv, FLAW_BACKWARD_STATE);
     if (end <= start)
         return true;
-    if (start < thread->state_end && end > thread->state_start && !prv->draft->overlap_line)
-        prv->draft->overlap_line = prv->line;
+    if (start < thread->state_end && end > thread->state_start && !prv->builder->overlap_line)
+        prv->builder->overlap_line = prv->line;
     thread->state_start = start;
     thread->state_end = end;
-    thread->reach = MAX(thread->reach, end);
+    thread->latest_end = MAX(thread->latest_end, end);
     const uint32_t value = span_value(prv, thread, fields[STATE]);
     if (value == SPAN_OVERVIEW)
-        draft_overview(prv->draft, node, start, end, (int64_t)thread->overview_busy);
+        build_overview(prv->builder, node, start, end, (int64_t)thread->overview_busy);
     else
-        draft_span(prv->draft, node, start, end, value);
+        build_span(prv->builder, node, start, end, value);
     return true;
 }
 
@@ -137,10 +137,10 @@ static bool follow_pair(const struct prv *prv, struct thread *thread, int64_t ti
         thread->call_line = 0;
     } else if (type == TYPE_CALLER_LINE && time == thread->call_time) {
         thread->call_line = value;
-    } else if (type == TYPE_APPLICATION && time >= thread->life_time) {
-        thread->life_time = time;
-        thread->life = value ? LIFE_BEGUN : LIFE_ENDED;
-    } else if (prv->happenings.is_own && (type == TYPE_RUNNING_IN || type == TYPE_OVERVIEW_BUSY)) {
+    } else if (type == TYPE_APPLICATION && time >= thread->lifetime_event) {
+        thread->lifetime_event = time;
+        thread->lifetime = value ? LIFETIME_BEGUN : LIFETIME_ENDED;
+    } else if (prv->events.is_own && (type == TYPE_RUNNING_IN || type == TYPE_OVERVIEW_BUSY)) {
         *(type == TYPE_RUNNING_IN ? &thread->running_in : &thread->overview_busy) = value;
         return false;
     }
@@ -155,10 +155,10 @@ static bool take_events(struct prv *prv, const uint64_t *fields, struct error *e
         return false;
     struct thread *thread = &prv->threads[node];
     for (size_t i = FIRST_PAIR; i < prv->fields.count; i += 2) {
-        if (fields[i + 1] > INT64_MAX && !prv->happenings.is_own)
+        if (fields[i + 1] > INT64_MAX && !prv->events.is_own)
             add_flaw(prv, FLAW_HUGE_VALUE);
         if (follow_pair(prv, thread, time, fields[i], fields[i + 1]))
-            happenings_add(&prv->happenings, &thread->pairs, time, fields[i], fields[i + 1]);
+            prv_events_add(&prv->events, &thread->pairs, time, fields[i], fields[i + 1]);
     }
     return true;
 }
@@ -191,11 +191,11 @@ static bool take_message(struct prv *prv, const uint64_t *fields, struct error *
         add_flaw(prv, FLAW_NEGATIVE_SIZE);
     const struct thread *sender = &prv->threads[from];
     if (sender->call && sender->call_time == send.start) {
-        send.name = happenings_name(&prv->happenings, TYPE_POINT_TO_POINT, sender->call);
+        send.name = prv_events_name(&prv->events, TYPE_POINT_TO_POINT, sender->call);
         if (sender->call_line)
-            send.source = happenings_name(&prv->happenings, TYPE_CALLER_LINE, sender->call_line);
+            send.source = prv_events_name(&prv->events, TYPE_CALLER_LINE, sender->call_line);
     }
-    draft_message(prv->draft, from, to, send, receive);
+    build_message(prv->builder, from, to, send, receive);
     return true;
 }
 

@@ -5,15 +5,15 @@
 #include "host/formats/import/paraver/events.h"
 #include "host/formats/import/paraver/header.h"
 
-enum life { LIFE_UNTOLD, LIFE_BEGUN, LIFE_ENDED };
+enum lifetime { LIFETIME_UNKNOWN, LIFETIME_BEGUN, LIFETIME_ENDED };
 
 struct thread {
     int64_t state_start, state_end; /* of its last state */
     uint64_t running_in, overview_busy;
     int64_t call_time; /* of its last point-to-point call */
     uint64_t call, call_line;
-    enum life life;
-    int64_t life_time, reach; /* of the event that told it; the latest end of any state */
+    enum lifetime lifetime;
+    int64_t lifetime_event, latest_end; /* of the event that told it; the latest end of any state */
     struct thread_pairs pairs;
 };
 
@@ -31,10 +31,10 @@ enum flaw {
 struct prv {
     const char *path;
     size_t line;
-    struct draft *draft;
+    struct trace_builder *builder;
     struct header header;
     struct labels labels;
-    struct happenings happenings;
+    struct prv_events events;
     struct thread *threads;
     ARRAY(uint64_t) fields;              /* of this line */
     uint32_t common_states[128];         /* span values, once known */

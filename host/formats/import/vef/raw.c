@@ -19,16 +19,16 @@
 enum { END_OFFSET = 8, TYPE_OFFSET = 32 };
 
 /* A task's start on the wall clock, and its start and end on its own. */
-struct life {
+struct task_times {
     int64_t wall_start, start, end;
 };
 
 struct folder {
     const char *path;
-    struct draft *draft;
-    ARRAY(struct life) lives;
+    struct trace_builder *builder;
+    ARRAY(struct task_times) task_times;
     int64_t wall_start; /* the earliest */
-    struct id_table states;
+    struct id_map states;
     size_t overlaps;
 };
 
@@ -61,7 +61,7 @@ static bool read_field(const struct source *source, const char *line, const char
                        key + 1);
 }
 
-static bool read_lives(struct folder *folder, const char *path, struct error *error)
+static bool read_task_times(struct folder *folder, const char *path, struct error *error)
 {
     struct source source;
     if (!source_read(&source, path, SIZE_MAX / 4, error))
@@ -69,12 +69,12 @@ static bool read_lives(struct folder *folder, const char *path, struct error *er
     bool ok = true;
     for (const char *line = source.text; ok && (line = strstr(line, "Node:"));
          line = strchrnul(line, '\n')) {
-        struct life life;
-        ok = read_field(&source, line, ":RI:", &life.wall_start, error) &&
-             read_field(&source, line, ":TI:", &life.start, error) &&
-             read_field(&source, line, ":TF:", &life.end, error) &&
-             (array_push(&folder->lives, life) || fail_memory(error));
-        folder->wall_start = MIN(folder->wall_start, life.wall_start);
+        struct task_times times;
+        ok = read_field(&source, line, ":RI:", &times.wall_start, error) &&
+             read_field(&source, line, ":TI:", &times.start, error) &&
+             read_field(&source, line, ":TF:", &times.end, error) &&
+             (array_push(&folder->task_times, times) || fail_memory(error));
+        folder->wall_start = MIN(folder->wall_start, times.wall_start);
     }
     source_free(&source);
     return ok;
@@ -91,7 +91,7 @@ static size_t call_size(struct mapping file)
         for (; (count + 1) * sizes[i] <= file.size; count++) {
             const uint8_t *call = file.data + count * sizes[i];
             const uint64_t start = load_fixed(call, 8), end = load_fixed(call + END_OFFSET, 8);
-            if (end < start || end < before || end - start > DRAFT_LATEST_TIME)
+            if (end < start || end < before || end - start > BUILDER_LATEST_TIME)
                 break;
             before = end;
         }
@@ -104,12 +104,12 @@ static size_t call_size(struct mapping file)
 
 static uint32_t state_of(struct folder *folder, uint64_t type)
 {
-    uint32_t state = id_table_get(&folder->states, type);
+    uint32_t state = id_map_get(&folder->states, type);
     if (state == ID_ABSENT) {
         char name[32];
         snprintf(name, sizeof name, "MPI call %" PRIu64, type);
-        state = draft_add_state(folder->draft, name, false, NET_NONE);
-        folder->draft->failed |= !id_table_set(&folder->states, type, state);
+        state = build_add_state(folder->builder, name, false, NET_NONE);
+        folder->builder->failed |= !id_map_set(&folder->states, type, state);
     }
     return state;
 }
@@ -117,37 +117,38 @@ static uint32_t state_of(struct folder *folder, uint64_t type)
 static bool read_calls(struct folder *folder, uint32_t id, const char *path, struct mapping file,
                        struct error *error)
 {
-    struct draft *draft = folder->draft;
-    struct run_node *node = &draft->run.nodes.items[id];
+    struct trace_builder *builder = folder->builder;
+    struct run_node *node = &builder->run.nodes.items[id];
     const size_t size = call_size(file);
-    const struct life *life = id < folder->lives.count ? &folder->lives.items[id] : NULL;
-    int64_t now = life ? MIN(life->wall_start - folder->wall_start, DRAFT_LATEST_TIME) : 0;
-    const uint64_t shift = life                ? (uint64_t)now - (uint64_t)life->start
+    const struct task_times *times =
+        id < folder->task_times.count ? &folder->task_times.items[id] : NULL;
+    int64_t now = times ? MIN(times->wall_start - folder->wall_start, BUILDER_LATEST_TIME) : 0;
+    const uint64_t shift = times               ? (uint64_t)now - (uint64_t)times->start
                            : file.size >= size ? -load_fixed(file.data, 8)
                                                : 0;
     for (size_t at = 0; at + size <= file.size; at += size) {
         const int64_t start = (int64_t)(load_fixed(file.data + at, 8) + shift);
         const int64_t end = (int64_t)(load_fixed(file.data + at + END_OFFSET, 8) + shift);
-        if (end < start || start < -DRAFT_LATEST_TIME || end > DRAFT_LATEST_TIME)
+        if (end < start || start < -BUILDER_LATEST_TIME || end > BUILDER_LATEST_TIME)
             return fail(error, "%s: call %zu has impossible times; copy or record the folder again",
                         path, at / size + 1);
         folder->overlaps += start < now;
-        draft_span(draft, id, now, MAX(start, now), SPAN_RUNNING);
-        draft_span(draft, id, MAX(start, now), MAX(end, now),
+        build_span(builder, id, now, MAX(start, now), SPAN_RUNNING);
+        build_span(builder, id, MAX(start, now), MAX(end, now),
                    state_of(folder, load_fixed(file.data + at + TYPE_OFFSET, 2)));
         now = MAX(end, now);
     }
     node->clock_error = RUN_UNKNOWN;
     node->since = now;
     if (file.size % size || file.size == 0) {
-        draft_note(draft, "%s is cut short after %zu calls; the rest shows as unknown", path,
+        build_note(builder, "%s is cut short after %zu calls; the rest shows as unknown", path,
                    file.size / size);
-        draft->is_damaged = true;
+        builder->is_damaged = true;
         node->status = NODE_RUNNING;
         node->reason = "its file is cut short";
-    } else if (life) {
-        node->since = CLAMP((int64_t)((uint64_t)life->end + shift), now, DRAFT_LATEST_TIME);
-        draft_span(draft, id, now, node->since, SPAN_RUNNING);
+    } else if (times) {
+        node->since = CLAMP((int64_t)((uint64_t)times->end + shift), now, BUILDER_LATEST_TIME);
+        build_span(builder, id, now, node->since, SPAN_RUNNING);
     }
     return true;
 }
@@ -156,20 +157,20 @@ static bool read_task(struct folder *folder, uint32_t id, struct error *error)
 {
     char name[32];
     snprintf(name, sizeof name, "task %" PRIu32, id);
-    if (draft_add_node(folder->draft, name, error) == NET_NONE)
+    if (build_add_node(folder->builder, name, error) == NET_NONE)
         return false;
-    struct run_node *node = &folder->draft->run.nodes.items[id];
+    struct run_node *node = &folder->builder->run.nodes.items[id];
     node->sent = node->received = (struct run_traffic){RUN_UNKNOWN, RUN_UNKNOWN};
     char *path = string_printf("%s/%" PRIu32 ".veft", folder->path, id);
     struct mapping file;
     bool ok = path || fail_memory(error);
-    draft_add_input(folder->draft, path);
+    build_add_input(folder->builder, path);
     if (ok && file_map(path, &file, error)) {
         ok = read_calls(folder, id, path, file, error);
         file_unmap(&file);
     } else if (ok) {
         node->status = NODE_MISSING;
-        node->reason = names_keep(&folder->draft->run.texts, error->text);
+        node->reason = names_keep(&folder->builder->run.texts, error->text);
     }
     free(path);
     return ok;
@@ -177,9 +178,9 @@ static bool read_task(struct folder *folder, uint32_t id, struct error *error)
 
 static bool read_folder(struct folder *folder, struct progress *progress, struct error *error)
 {
-    struct draft *draft = folder->draft;
+    struct trace_builder *builder = folder->builder;
     const size_t with_files = count_tasks(folder->path),
-                 count = MAX(with_files, folder->lives.count);
+                 count = MAX(with_files, folder->task_times.count);
     if (with_files == 0)
         return fail(error, "%s holds no file like 0.veft; name the tracer's folder", folder->path);
     for (uint32_t id = 0; id < count; id++) {
@@ -189,32 +190,32 @@ static bool read_folder(struct folder *folder, struct progress *progress, struct
     }
     progress_end(progress);
     for (uint32_t id = 0; id < count; id++)
-        if (draft->run.nodes.items[id].status == NODE_RUNNING)
-            draft_span(draft, id, draft->run.nodes.items[id].since, draft->run.duration,
+        if (builder->run.nodes.items[id].status == NODE_RUNNING)
+            build_span(builder, id, builder->run.nodes.items[id].since, builder->run.duration,
                        SPAN_UNKNOWN);
-    if (folder->lives.count < count)
-        draft_note(draft, "tasks with no line in " MAIN_NAME ", drawn from their first call: %zu",
-                   count - folder->lives.count);
+    if (folder->task_times.count < count)
+        build_note(builder, "tasks with no line in " MAIN_NAME ", drawn from their first call: %zu",
+                   count - folder->task_times.count);
     if (folder->overlaps)
-        draft_note(draft, "calls that began before their task or the call before had: %zu",
+        build_note(builder, "calls that began before their task or the call before had: %zu",
                    folder->overlaps);
-    draft_note(draft, "the kinds of call in a .veft are not known, so it shows no messages; for "
-                      "those, open the .vef that is made from it");
+    build_note(builder, "the kinds of call in a .veft are not known, so it shows no messages; for "
+                        "those, open the .vef that is made from it");
     return true;
 }
 
-static bool read_raw(struct draft *draft, const char *path, const struct read_options *options,
-                     struct error *error)
+static bool read_raw(struct trace_builder *builder, const char *path,
+                     const struct read_options *options, struct error *error)
 {
     char *own = file_is_folder(path) ? strdup(path) : path_beside(path, ".");
     char *main_path = own ? string_printf("%s/" MAIN_NAME, own) : NULL;
-    struct folder folder = {own, draft, .wall_start = INT64_MAX};
+    struct folder folder = {own, builder, .wall_start = INT64_MAX};
     const bool ok = (main_path || fail_memory(error)) &&
                     (access(path, R_OK) == 0 || fail_errno(error, "cannot read %s", path)) &&
-                    (access(main_path, F_OK) != 0 || read_lives(&folder, main_path, error)) &&
+                    (access(main_path, F_OK) != 0 || read_task_times(&folder, main_path, error)) &&
                     read_folder(&folder, options->progress, error);
-    id_table_free(&folder.states);
-    free(folder.lives.items);
+    id_map_free(&folder.states);
+    free(folder.task_times.items);
     free(main_path);
     free(own);
     return ok;

@@ -16,34 +16,34 @@ struct task {
     bool is_queued, has_joined;
 };
 
-struct outcome {
+struct timing {
     bool is_done, is_taken;
     int64_t start, end;
     int64_t asked; /* when the receiver began to wait, if it is taken */
 };
 
-struct attendance {
+struct arrivals {
     size_t count;
     int64_t latest;
-    uint32_t absentee; /* plus 1, once looked for */
+    uint32_t missing_member; /* plus 1, once looked for */
 };
 
 struct replay {
     struct script script;
-    struct draft *draft;
+    struct trace_builder *builder;
     const char *path;
     int64_t latency_ns, bits_per_second;
     struct task *tasks;
-    struct outcome *outcomes;       /* of each step */
-    struct attendance *attendances; /* of each meeting */
+    struct timing *timings;    /* of each step */
+    struct arrivals *arrivals; /* of each meeting */
     ARRAY(uint32_t) queue;
-    uint32_t sending, receiving, meeting; /* states */
+    uint32_t sending, receiving, collective; /* states */
 };
 
 /* It sticks at the limit, which the reader then reports. */
 static int64_t later(int64_t time, int64_t by)
 {
-    return MIN(time + MIN(by, DRAFT_LATEST_TIME), DRAFT_LATEST_TIME);
+    return MIN(time + MIN(by, BUILDER_LATEST_TIME), BUILDER_LATEST_TIME);
 }
 
 static int64_t time_to_send(const struct replay *replay, int64_t bytes)
@@ -54,13 +54,13 @@ static int64_t time_to_send(const struct replay *replay, int64_t bytes)
 static int64_t arrival(const struct replay *replay, uint32_t index)
 {
     const struct step *step = &replay->script.steps.items[index];
-    return later(replay->outcomes[index].end, step->task == step->target ? 0 : replay->latency_ns);
+    return later(replay->timings[index].end, step->task == step->target ? 0 : replay->latency_ns);
 }
 
 static void wake(struct replay *replay, uint32_t id)
 {
     if (!replay->tasks[id].is_queued)
-        replay->draft->failed |= !array_push(&replay->queue, id);
+        replay->builder->failed |= !array_push(&replay->queue, id);
     replay->tasks[id].is_queued = true;
 }
 
@@ -69,7 +69,7 @@ static void spend(struct replay *replay, uint32_t id, int64_t until, uint32_t st
     struct task *task = &replay->tasks[id];
     if (until <= task->now)
         return;
-    draft_span(replay->draft, id, task->now, until, state);
+    build_span(replay->builder, id, task->now, until, state);
     task->now = until;
 }
 
@@ -78,9 +78,9 @@ static uint32_t awaited_step(const struct script *script, const struct step *ste
 {
     const uint32_t index =
         step->dependency != AFTER_COLLECTIVE
-            ? id_table_get(&script->messages, (uint64_t)step->awaited)
+            ? id_map_get(&script->messages, (uint64_t)step->awaited)
         : step->awaited == (uint32_t)step->awaited
-            ? id_table_get(&script->parts, id_pair(step->task, (uint32_t)step->awaited))
+            ? id_map_get(&script->parts, id_pair(step->task, (uint32_t)step->awaited))
             : ID_ABSENT;
     if (index >= script->steps.count)
         return ID_ABSENT;
@@ -95,13 +95,13 @@ static bool prepare(struct replay *replay, const struct step *step)
     int64_t met = 0;
     if (step->dependency != AFTER_NOTHING) {
         const uint32_t index = awaited_step(&replay->script, step);
-        if (index == ID_ABSENT || !replay->outcomes[index].is_done)
+        if (index == ID_ABSENT || !replay->timings[index].is_done)
             return false;
-        struct outcome *outcome = &replay->outcomes[index];
-        met = step->dependency == AFTER_RECEIVE ? arrival(replay, index) : outcome->end;
-        if (step->dependency == AFTER_RECEIVE && !outcome->is_taken) {
-            outcome->is_taken = true;
-            outcome->asked = replay->tasks[step->task].now;
+        struct timing *timing = &replay->timings[index];
+        met = step->dependency == AFTER_RECEIVE ? arrival(replay, index) : timing->end;
+        if (step->dependency == AFTER_RECEIVE && !timing->is_taken) {
+            timing->is_taken = true;
+            timing->asked = replay->tasks[step->task].now;
         }
     }
     spend(replay, step->task, met, replay->receiving);
@@ -112,7 +112,7 @@ static bool prepare(struct replay *replay, const struct step *step)
 static void complete(struct replay *replay, uint32_t id, int64_t end, uint32_t state)
 {
     struct task *task = &replay->tasks[id];
-    replay->outcomes[task->step] = (struct outcome){true, .start = task->now, .end = end};
+    replay->timings[task->step] = (struct timing){true, .start = task->now, .end = end};
     spend(replay, id, end, state);
     task->step = replay->script.steps.items[task->step].next;
     task->has_joined = false;
@@ -121,18 +121,18 @@ static void complete(struct replay *replay, uint32_t id, int64_t end, uint32_t s
 /* All leave together: a latency for each doubling of their number, and the largest part's time. */
 static void join(struct replay *replay, const struct step *step)
 {
-    const struct meeting *meeting = &replay->script.meetings.items[step->target];
-    const struct team *team = &replay->script.teams.items[meeting->team];
-    struct attendance *attendance = &replay->attendances[step->target];
+    const struct collective *collective = &replay->script.collectives.items[step->target];
+    const struct communicator *comm = &replay->script.comms.items[collective->comm];
+    struct arrivals *arrivals = &replay->arrivals[step->target];
     replay->tasks[step->task].has_joined = true;
-    attendance->latest = MAX(attendance->latest, replay->tasks[step->task].now);
-    if (++attendance->count < team->count)
+    arrivals->latest = MAX(arrivals->latest, replay->tasks[step->task].now);
+    if (++arrivals->count < comm->count)
         return;
-    int64_t end = later(attendance->latest, time_to_send(replay, meeting->most_bytes));
-    for (size_t reached = 1; reached < team->count; reached *= 2)
+    int64_t end = later(arrivals->latest, time_to_send(replay, collective->most_bytes));
+    for (size_t reached = 1; reached < comm->count; reached *= 2)
         end = later(end, replay->latency_ns);
-    for (size_t i = team->first; i < team->first + team->count; i++) {
-        complete(replay, replay->script.members.items[i], end, replay->meeting);
+    for (size_t i = comm->first; i < comm->first + comm->count; i++) {
+        complete(replay, replay->script.members.items[i], end, replay->collective);
         wake(replay, replay->script.members.items[i]);
     }
 }
@@ -156,36 +156,36 @@ static void advance(struct replay *replay, struct task *task)
 static void add_event(struct replay *replay, uint32_t index)
 {
     const struct step *step = &replay->script.steps.items[index];
-    const struct outcome *outcome = &replay->outcomes[index];
-    struct event own = {.start = outcome->start, .end = outcome->end, .value = step->bytes};
+    const struct timing *timing = &replay->timings[index];
+    struct event own = {.start = timing->start, .end = timing->end, .value = step->bytes};
     if (step->is_collective) {
         char name[32];
         snprintf(name, sizeof name, "collective %" PRIu32, step->operation);
         own.kind = EVENT_COLLECTIVE;
-        own.name = names_add(&replay->draft->run.texts, name);
-        own.channel = replay->script.meetings.items[step->target].team;
-        own.serial = replay->script.meetings.items[step->target].id;
-        draft_event(replay->draft, step->task, &own);
+        own.name = names_add(&replay->builder->run.texts, name);
+        own.channel = replay->script.collectives.items[step->target].comm;
+        own.serial = replay->script.collectives.items[step->target].id;
+        build_event(replay->builder, step->task, &own);
     } else if (step->bytes > 0) {
-        struct event receive = {.flags = outcome->is_taken ? 0 : EVENT_NONBLOCKING,
-                                .start =
-                                    outcome->is_taken ? outcome->asked : arrival(replay, index),
+        struct event receive = {.flags = timing->is_taken ? 0 : EVENT_NONBLOCKING,
+                                .start = timing->is_taken ? timing->asked : arrival(replay, index),
                                 .value = step->bytes};
         receive.end = MAX(receive.start, arrival(replay, index));
         own.flags = EVENT_NONBLOCKING;
-        draft_message(replay->draft, step->task, step->target, own, receive);
+        build_message(replay->builder, step->task, step->target, own, receive);
     }
 }
 
 /* The first member that never joined. */
-static uint32_t absentee(struct replay *replay, uint32_t meeting)
+static uint32_t missing_member(struct replay *replay, uint32_t collective)
 {
     const struct script *script = &replay->script;
-    const struct team *team = &script->teams.items[script->meetings.items[meeting].team];
-    uint32_t *found = &replay->attendances[meeting].absentee;
-    for (size_t i = team->first; !*found && i < team->first + team->count; i++) {
+    const struct communicator *comm =
+        &script->comms.items[script->collectives.items[collective].comm];
+    uint32_t *found = &replay->arrivals[collective].missing_member;
+    for (size_t i = comm->first; !*found && i < comm->first + comm->count; i++) {
         const struct task *task = &replay->tasks[script->members.items[i]];
-        if (!task->has_joined || script->steps.items[task->step].target != meeting)
+        if (!task->has_joined || script->steps.items[task->step].target != collective)
             *found = script->members.items[i] + 1;
     }
     return *found - 1;
@@ -197,7 +197,7 @@ static struct run_wait final_wait(struct replay *replay, const struct task *task
     struct run_wait wait = {WAIT_FOREVER, .link = NET_NONE, .peer = NET_NONE};
     if (task->has_joined) {
         wait.kind = WAIT_COLLECTIVE;
-        wait.peer = absentee(replay, step->target);
+        wait.peer = missing_member(replay, step->target);
     } else if (step->dependency == AFTER_RECEIVE) {
         const uint32_t index = awaited_step(&replay->script, step);
         wait.kind = WAIT_RECEIVE;
@@ -205,20 +205,20 @@ static struct run_wait final_wait(struct replay *replay, const struct task *task
     }
     char source[300];
     snprintf(source, sizeof source, "%s:%" PRIu32, path_name(replay->path), step->line);
-    wait.source = names_keep(&replay->draft->run.texts, source);
+    wait.source = names_keep(&replay->builder->run.texts, source);
     return wait;
 }
 
 static void describe_ends(struct replay *replay)
 {
-    struct draft *draft = replay->draft;
-    size_t groundless = 0;
+    struct trace_builder *builder = replay->builder;
+    size_t unmet = 0;
     const char *first = "";
     for (uint32_t id = 0; id < replay->script.task_count; id++) {
         const struct task *task = &replay->tasks[id];
-        struct run_node *node = &draft->run.nodes.items[id];
+        struct run_node *node = &builder->run.nodes.items[id];
         node->since = task->now;
-        draft_span(draft, id, task->now, draft->run.duration,
+        build_span(builder, id, task->now, builder->run.duration,
                    replay->script.is_cut ? SPAN_UNKNOWN : SPAN_IDLE);
         if (replay->script.is_cut) {
             node->status = NODE_RUNNING;
@@ -226,35 +226,35 @@ static void describe_ends(struct replay *replay)
         } else if (task->step != ID_ABSENT) {
             const struct run_wait wait = final_wait(replay, task);
             node->status = NODE_BLOCKED;
-            node->first_wait = draft->run.waits.count;
+            node->first_wait = builder->run.waits.count;
             node->wait_count = 1;
-            draft->failed |= !array_push(&draft->run.waits, wait);
-            if (wait.peer == NET_NONE && groundless++ == 0)
+            builder->failed |= !array_push(&builder->run.waits, wait);
+            if (wait.peer == NET_NONE && unmet++ == 0)
                 first = wait.source;
         }
     }
-    if (groundless)
-        draft_note(draft,
+    if (unmet)
+        build_note(builder,
                    "%s depends on something that its task never receives or has not done (%zu "
                    "such line%s), so the task is blocked there",
-                   first, groundless, plural(groundless));
+                   first, unmet, plural(unmet));
 }
 
 static bool begin(struct replay *replay, struct error *error)
 {
     struct script *script = &replay->script;
     replay->tasks = calloc(script->task_count, sizeof *replay->tasks);
-    replay->outcomes = calloc(script->steps.count + 1, sizeof *replay->outcomes);
-    replay->attendances = calloc(script->meetings.count + 1, sizeof *replay->attendances);
-    if (!replay->tasks || !replay->outcomes || !replay->attendances)
+    replay->timings = calloc(script->steps.count + 1, sizeof *replay->timings);
+    replay->arrivals = calloc(script->collectives.count + 1, sizeof *replay->arrivals);
+    if (!replay->tasks || !replay->timings || !replay->arrivals)
         return fail_memory(error);
-    replay->sending = draft_add_state(replay->draft, "send", false, NET_NONE);
-    replay->receiving = draft_add_state(replay->draft, "receive", false, NET_NONE);
-    replay->meeting = draft_add_state(replay->draft, "collective", false, NET_NONE);
+    replay->sending = build_add_state(replay->builder, "send", false, NET_NONE);
+    replay->receiving = build_add_state(replay->builder, "receive", false, NET_NONE);
+    replay->collective = build_add_state(replay->builder, "collective", false, NET_NONE);
     for (uint32_t id = 0; id < script->task_count; id++) {
         char name[32];
         snprintf(name, sizeof name, "task %" PRIu32, id);
-        if (draft_add_node(replay->draft, name, error) == NET_NONE)
+        if (build_add_node(replay->builder, name, error) == NET_NONE)
             return false;
         replay->tasks[id].step = ID_ABSENT;
         wake(replay, id);
@@ -275,9 +275,9 @@ static bool play(struct replay *replay, struct error *error)
         task->is_queued = false;
     }
     for (uint32_t i = 0; i < replay->script.steps.count; i++)
-        if (replay->outcomes[i].is_done)
+        if (replay->timings[i].is_done)
             add_event(replay, i);
-    if (replay->draft->run.duration >= DRAFT_LATEST_TIME)
+    if (replay->builder->run.duration >= BUILDER_LATEST_TIME)
         return fail(error,
                     "%s would last over 70 years; check its clock, --latency and --bandwidth",
                     replay->path);
@@ -286,27 +286,27 @@ static bool play(struct replay *replay, struct error *error)
              "times come from a replay with a latency of %s and %g Gbit/s; change them with "
              "--latency and --bandwidth",
              format_time(replay->latency_ns).text, (double)replay->bits_per_second / 1e9);
-    struct run *run = &replay->draft->run;
-    replay->draft->failed |= !array_push(&run->notes, names_keep(&run->texts, note));
+    struct run *run = &replay->builder->run;
+    replay->builder->failed |= !array_push(&run->notes, names_keep(&run->texts, note));
     describe_ends(replay);
     return true;
 }
 
-static bool read_vef(struct draft *draft, const char *path, const struct read_options *options,
-                     struct error *error)
+static bool read_vef(struct trace_builder *builder, const char *path,
+                     const struct read_options *options, struct error *error)
 {
     const bool has_network = options->latency_ns || options->bits_per_second;
-    struct replay replay = {.draft = draft,
+    struct replay replay = {.builder = builder,
                             .path = path,
                             .latency_ns = has_network ? options->latency_ns : REPLAY_LATENCY_NS,
                             .bits_per_second = options->bits_per_second ? options->bits_per_second
                                                                         : REPLAY_BANDWIDTH};
-    const bool ok = vef_script_read(&replay.script, path, draft, options->progress, error) &&
+    const bool ok = vef_script_read(&replay.script, path, builder, options->progress, error) &&
                     begin(&replay, error) && play(&replay, error);
     vef_script_free(&replay.script);
     free(replay.tasks);
-    free(replay.outcomes);
-    free(replay.attendances);
+    free(replay.timings);
+    free(replay.arrivals);
     free(replay.queue.items);
     return ok;
 }

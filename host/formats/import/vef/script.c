@@ -24,9 +24,9 @@ struct parser {
     const char *at, *word; /* the second is the last one read */
     uint32_t line;
     int64_t message_count, collective_count, clock_ps; /* as announced */
-    struct id_table teams;
-    struct id_table memberships; /* from id_pair(team, task) */
-    struct id_table meetings;    /* from id_pair(team, id) */
+    struct id_map comms;
+    struct id_map memberships; /* from id_pair(team, task) */
+    struct id_map collectives; /* from id_pair(team, id) */
 };
 
 static bool is_at_line_end(struct parser *parser)
@@ -77,16 +77,16 @@ static bool line_end(struct parser *parser)
                                                  "the line should end here; remove the rest");
 }
 
-static bool file_once(struct parser *parser, struct id_table *table, uint64_t id, size_t index,
-                      const char *what)
+static bool add_unique(struct parser *parser, struct id_map *table, uint64_t id, size_t index,
+                       const char *what)
 {
-    if (id_table_get(table, id) != ID_ABSENT)
+    if (id_map_get(table, id) != ID_ABSENT)
         return source_fail(&parser->source, parser->word, parser->error,
                            "%s came before; remove one of the two", what);
-    return id_table_set(table, id, (uint32_t)index) || fail_memory(parser->error);
+    return id_map_set(table, id, (uint32_t)index) || fail_memory(parser->error);
 }
 
-static bool header(struct parser *parser)
+static bool read_header(struct parser *parser)
 {
     if (strncasecmp(parser->at, "VEF3", 4) != 0)
         return source_fail(&parser->source, parser->at, parser->error,
@@ -106,25 +106,25 @@ static bool header(struct parser *parser)
     return ok;
 }
 
-static bool communicator(struct parser *parser)
+static bool read_communicator(struct parser *parser)
 {
     struct script *script = parser->script;
-    struct team team = {script->members.count, 0};
+    struct communicator comm = {script->members.count, 0};
     uint32_t id, member;
     if (!small_number(parser, "the communicator's id", UINT32_MAX, &id) ||
-        !file_once(parser, &parser->teams, id, script->teams.count, "this communicator"))
+        !add_unique(parser, &parser->comms, id, script->comms.count, "this communicator"))
         return false;
-    for (; !is_at_line_end(parser); team.count++)
+    for (; !is_at_line_end(parser); comm.count++)
         if (!task(parser, "a member", &member) ||
-            !file_once(parser, &parser->memberships, id_pair((uint32_t)script->teams.count, member),
-                       0, "this member") ||
+            !add_unique(parser, &parser->memberships,
+                        id_pair((uint32_t)script->comms.count, member), 0, "this member") ||
             !(array_push(&script->members, member) || fail_memory(parser->error)))
             return false;
-    return array_push(&script->teams, team) || fail_memory(parser->error);
+    return array_push(&script->comms, comm) || fail_memory(parser->error);
 }
 
 /* A kind of 4 or more only adds that the receiver waits for this message. */
-static bool dependency(struct parser *parser, struct step *step)
+static bool read_dependency(struct parser *parser, struct step *step)
 {
     int64_t kind, ticks;
     if (!number(parser, "the kind of dependency", 0, 7, &kind) ||
@@ -138,68 +138,68 @@ static bool dependency(struct parser *parser, struct step *step)
            (array_push(&parser->script->steps, *step) || fail_memory(parser->error));
 }
 
-static bool message(struct parser *parser)
+static bool read_message(struct parser *parser)
 {
     struct script *script = parser->script;
     struct step step = {.line = parser->line};
     int64_t id;
     return number(parser, "a message's id", 0, MOST, &id) &&
-           file_once(parser, &script->messages, (uint64_t)id, script->steps.count, "this id") &&
+           add_unique(parser, &script->messages, (uint64_t)id, script->steps.count, "this id") &&
            task(parser, "the sender", &step.task) && task(parser, "the receiver", &step.target) &&
-           number(parser, "the size", 0, MOST, &step.bytes) && dependency(parser, &step);
+           number(parser, "the size", 0, MOST, &step.bytes) && read_dependency(parser, &step);
 }
 
-static bool join_meeting(struct parser *parser, struct step *step, uint32_t team, uint32_t id)
+static bool join_collective(struct parser *parser, struct step *step, uint32_t comm, uint32_t id)
 {
     struct script *script = parser->script;
-    step->target = id_table_get(&parser->meetings, id_pair(team, id));
+    step->target = id_map_get(&parser->collectives, id_pair(comm, id));
     if (step->target != ID_ABSENT)
         return true;
-    step->target = (uint32_t)script->meetings.count;
-    return (id_table_set(&parser->meetings, id_pair(team, id), step->target) &&
-            array_push(&script->meetings, (struct meeting){id, team, 0})) ||
+    step->target = (uint32_t)script->collectives.count;
+    return (id_map_set(&parser->collectives, id_pair(comm, id), step->target) &&
+            array_push(&script->collectives, (struct collective){id, comm, 0})) ||
            fail_memory(parser->error);
 }
 
-static bool collective(struct parser *parser)
+static bool read_collective(struct parser *parser)
 {
     struct script *script = parser->script;
     struct step step = {.line = parser->line, .is_collective = true};
-    uint32_t id, team;
+    uint32_t id, comm;
     int64_t received;
     if (!small_number(parser, "the collective's id", UINT32_MAX, &id))
         return false;
     take_letter(parser, 'C');
-    if (!small_number(parser, "the communicator", UINT32_MAX, &team))
+    if (!small_number(parser, "the communicator", UINT32_MAX, &comm))
         return false;
-    team = id_table_get(&parser->teams, team);
-    if (team == ID_ABSENT)
+    comm = id_map_get(&parser->comms, comm);
+    if (comm == ID_ABSENT)
         return source_fail(&parser->source, parser->word, parser->error,
                            "there is no such communicator; add its C line above this one");
     if (!small_number(parser, "the operation", UINT32_MAX, &step.operation) ||
         !task(parser, "the task", &step.task))
         return false;
-    if (id_table_get(&parser->memberships, id_pair(team, step.task)) == ID_ABSENT)
+    if (id_map_get(&parser->memberships, id_pair(comm, step.task)) == ID_ABSENT)
         return source_fail(&parser->source, parser->word, parser->error,
                            "this task is not in the communicator; add it to the C line");
-    if (!file_once(parser, &script->parts, id_pair(step.task, id), script->steps.count,
-                   "this task's part in the collective") ||
+    if (!add_unique(parser, &script->parts, id_pair(step.task, id), script->steps.count,
+                    "this task's part in the collective") ||
         !number(parser, "the size sent", 0, MOST, &step.bytes) ||
         !number(parser, "the size received", 0, MOST, &received) ||
-        !join_meeting(parser, &step, team, id))
+        !join_collective(parser, &step, comm, id))
         return false;
-    struct meeting *meeting = &script->meetings.items[step.target];
-    meeting->most_bytes = MAX(meeting->most_bytes, MAX(step.bytes, received));
-    return dependency(parser, &step);
+    struct collective *collective = &script->collectives.items[step.target];
+    collective->most_bytes = MAX(collective->most_bytes, MAX(step.bytes, received));
+    return read_dependency(parser, &step);
 }
 
-static bool record(struct parser *parser)
+static bool read_record(struct parser *parser)
 {
     if (parser->script->task_count == 0)
-        return header(parser);
+        return read_header(parser);
     if (take_letter(parser, 'C'))
-        return communicator(parser);
-    return take_letter(parser, 'G') ? collective(parser) : message(parser);
+        return read_communicator(parser);
+    return take_letter(parser, 'G') ? read_collective(parser) : read_message(parser);
 }
 
 static bool lacks_records(const struct parser *parser)
@@ -209,7 +209,7 @@ static bool lacks_records(const struct parser *parser)
 }
 
 /* A last line with no end is left out if the file seems cut, since its last number may be. */
-static bool records(struct parser *parser, struct progress *progress)
+static bool read_records(struct parser *parser, struct progress *progress)
 {
     struct script *script = parser->script;
     for (parser->line = 1;; parser->line++) {
@@ -218,7 +218,7 @@ static bool records(struct parser *parser, struct progress *progress)
         if (!source_check(&parser->source, parser->at, strcspn(parser->at, "#\n"), parser->error))
             return false;
         const size_t steps_before = script->steps.count;
-        const bool ok = is_at_line_end(parser) || (record(parser) && line_end(parser));
+        const bool ok = is_at_line_end(parser) || (read_record(parser) && line_end(parser));
         if (!ok && !(may_be_cut && parser->at + (*parser->at == '-') == end))
             return false;
         if (!*end) {
@@ -232,7 +232,7 @@ static bool records(struct parser *parser, struct progress *progress)
     }
 }
 
-bool vef_script_read(struct script *script, const char *path, struct draft *draft,
+bool vef_script_read(struct script *script, const char *path, struct trace_builder *builder,
                      struct progress *progress, struct error *error)
 {
     *script = (struct script){0};
@@ -240,24 +240,24 @@ bool vef_script_read(struct script *script, const char *path, struct draft *draf
     if (!source_read(&parser.source, path, SIZE_MAX / 4, error))
         return false;
     parser.at = parser.source.text;
-    const bool ok = records(&parser, progress) &&
+    const bool ok = read_records(&parser, progress) &&
                     (script->task_count > 0 ||
                      fail(error, "%s is empty; a VEF trace begins with the word VEF3", path));
     progress_end(progress);
     progress_begin(progress, "replaying");
-    draft->is_damaged = script->is_cut;
+    builder->is_damaged = script->is_cut;
     if (ok && script->is_cut)
-        draft_note(draft,
+        build_note(builder,
                    "%s is cut short at line %" PRIu32 ": its header announces %s messages and %s "
                    "collective records. What would have followed shows as unknown",
                    path, parser.line, format_count(parser.message_count).text,
                    format_count(parser.collective_count).text);
     else if (ok && (int64_t)script->messages.entries.count > parser.message_count)
-        draft_note(draft, "%s has %zu messages, more than its header announces; all are replayed",
+        build_note(builder, "%s has %zu messages, more than its header announces; all are replayed",
                    path, script->messages.entries.count);
-    id_table_free(&parser.teams);
-    id_table_free(&parser.memberships);
-    id_table_free(&parser.meetings);
+    id_map_free(&parser.comms);
+    id_map_free(&parser.memberships);
+    id_map_free(&parser.collectives);
     source_free(&parser.source);
     return ok;
 }
@@ -265,9 +265,9 @@ bool vef_script_read(struct script *script, const char *path, struct draft *draf
 void vef_script_free(struct script *script)
 {
     free(script->steps.items);
-    free(script->teams.items);
+    free(script->comms.items);
     free(script->members.items);
-    free(script->meetings.items);
-    id_table_free(&script->messages);
-    id_table_free(&script->parts);
+    free(script->collectives.items);
+    id_map_free(&script->messages);
+    id_map_free(&script->parts);
 }

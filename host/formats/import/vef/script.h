@@ -20,13 +20,13 @@ struct step {
     int64_t delay_ns, bytes;
 };
 
-struct team {
+struct communicator {
     size_t first, count; /* in `members` */
 };
 
 /* One collective operation. */
-struct meeting {
-    uint32_t id, team;
+struct collective {
+    uint32_t id, comm;
     int64_t most_bytes;
 };
 
@@ -34,11 +34,11 @@ struct script {
     uint32_t task_count;
     bool is_cut;
     ARRAY(struct step) steps;
-    ARRAY(struct team) teams;
+    ARRAY(struct communicator) comms;
     ARRAY(uint32_t) members;
-    ARRAY(struct meeting) meetings;
-    struct id_table messages; /* to steps */
-    struct id_table parts;    /* to steps, from id_pair(task, a collective's id) */
+    ARRAY(struct collective) collectives;
+    struct id_map messages; /* to steps */
+    struct id_map parts;    /* to steps, from id_pair(task, a collective's id) */
 };
 
 static inline uint64_t id_pair(uint32_t first, uint32_t second)
@@ -47,7 +47,7 @@ static inline uint64_t id_pair(uint32_t first, uint32_t second)
 }
 
 /* Notes go to the draft. Call vef_script_free() whatever the result. */
-bool vef_script_read(struct script *script, const char *path, struct draft *draft,
+bool vef_script_read(struct script *script, const char *path, struct trace_builder *builder,
                      struct progress *progress, struct error *error);
 void vef_script_free(struct script *script);
 

@@ -2,20 +2,20 @@
 
 #include "host/formats/import/builder.h"
 
-static void begin(struct draft *draft, size_t node_count, const struct warnings *warnings)
+static void begin(struct trace_builder *builder, size_t node_count, const struct warnings *warnings)
 {
     struct error error;
-    draft_init(draft, "a test", warnings);
+    build_init(builder, "a test", warnings);
     for (size_t i = 0; i < node_count; i++)
-        assert_int_equal(draft_add_node(draft, "task", &error), i);
+        assert_int_equal(build_add_node(builder, "task", &error), i);
 }
 
-static struct trace *finish(struct draft *draft)
+static struct trace *finish(struct trace_builder *builder)
 {
     struct error error;
-    struct trace *trace = draft_finish(draft, "the draft", &error);
+    struct trace *trace = build_finish(builder, "the draft", &error);
     assert_ok(trace);
-    draft_free(draft);
+    build_free(builder);
     return trace;
 }
 
@@ -23,16 +23,16 @@ TEST(sorts_spans_and_fills_gaps_with_idle_time)
 {
     struct buffer said = {0};
     const struct warnings warnings = {keep_warning, &said};
-    struct draft draft;
-    begin(&draft, 2, &warnings);
-    const uint32_t work = draft_add_state(&draft, "work", true, NET_NONE);
-    const uint32_t wait = draft_add_state(&draft, "wait", false, NET_NONE);
-    draft_span(&draft, 0, 60, 80, work);
-    draft_span(&draft, 0, 10, 30, work);
-    draft_span(&draft, 0, 25, 40, wait);
-    draft_span(&draft, 0, 65, 70, wait);
-    draft_event(&draft, 1, &(struct event){.kind = EVENT_MARK, .start = 100, .end = 100});
-    struct trace *trace = finish(&draft);
+    struct trace_builder builder;
+    begin(&builder, 2, &warnings);
+    const uint32_t work = build_add_state(&builder, "work", true, NET_NONE);
+    const uint32_t wait = build_add_state(&builder, "wait", false, NET_NONE);
+    build_span(&builder, 0, 60, 80, work);
+    build_span(&builder, 0, 10, 30, work);
+    build_span(&builder, 0, 25, 40, wait);
+    build_span(&builder, 0, 65, 70, wait);
+    build_event(&builder, 1, &(struct event){.kind = EVENT_MARK, .start = 100, .end = 100});
+    struct trace *trace = finish(&builder);
     assert_int_equal(trace_run(trace)->duration, 100);
     assert_int_equal(trace_usage(trace, 0, 0, 100).busy, 40);
     assert_int_equal(trace_usage(trace, 0, 0, 100).known, 100);
@@ -44,18 +44,18 @@ TEST(sorts_spans_and_fills_gaps_with_idle_time)
 
 TEST(draws_a_grid_of_partners_as_a_grid)
 {
-    struct draft draft;
-    begin(&draft, 16, NULL);
+    struct trace_builder builder;
+    begin(&builder, 16, NULL);
     const struct event big = {.end = 1, .value = 5000}, small = {.end = 1, .value = 4};
     for (uint32_t node = 0; node < 16; node++) {
         if (node % 4 < 3)
-            draft_message(&draft, node, node + 1, big, big);
+            build_message(&builder, node, node + 1, big, big);
         if (node >= 4)
-            draft_message(&draft, node, node - 4, big, big);
+            build_message(&builder, node, node - 4, big, big);
         if (node != 3)
-            draft_message(&draft, node, 3, small, small);
+            build_message(&builder, node, 3, small, small);
     }
-    struct trace *trace = finish(&draft);
+    struct trace *trace = finish(&builder);
     const struct run_node *nodes = trace_run(trace)->nodes.items;
     for (uint32_t node = 4; node < 16; node++)
         assert_near(hypotf(nodes[node].position.x - nodes[node - 4].position.x,
@@ -68,16 +68,16 @@ TEST(draws_a_grid_of_partners_as_a_grid)
 
 TEST(an_input_that_changes_during_the_reading_is_an_error)
 {
-    struct draft draft;
+    struct trace_builder builder;
     struct error error;
-    begin(&draft, 1, NULL);
+    begin(&builder, 1, NULL);
     write_text("events", "1 2 3");
-    draft_add_input(&draft, "events");
-    assert_ok(draft_check_inputs(&draft, &error));
+    build_add_input(&builder, "events");
+    assert_ok(build_check_inputs(&builder, &error));
     write_text("events", "4 5");
-    assert_false(draft_check_inputs(&draft, &error));
+    assert_false(build_check_inputs(&builder, &error));
     assert_contains(error.text, "events changed while it was being read");
-    draft_free(&draft);
+    build_free(&builder);
 }
 
 int main(void)

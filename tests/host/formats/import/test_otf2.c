@@ -106,7 +106,7 @@ static const struct run *load(const char *path)
     struct error error;
     forget(NULL);
     const struct read_options options = {.warnings = &(struct warnings){keep_warning, &said}};
-    assert_ok(trace = formats_open(path, &options, &error));
+    assert_ok(trace = import_open(path, &options, &error));
     assert_ok(messages_pair(&messages, trace, &error));
     return trace_run(trace);
 }

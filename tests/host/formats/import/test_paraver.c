@@ -17,7 +17,7 @@ static struct error error;
 static struct trace *try_path(const char *path)
 {
     buffer_clear(&said);
-    return formats_open(
+    return import_open(
         path, &(struct read_options){.warnings = &(struct warnings){keep_warning, &said}}, &error);
 }
 

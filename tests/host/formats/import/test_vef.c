@@ -38,7 +38,7 @@ static bool try_path(const char *path)
     const struct read_options options = {.warnings = &(struct warnings){keep_warning, &said},
                                          .latency_ns = 30,
                                          .bits_per_second = 8000000000};
-    trace = formats_open(path, &options, &error);
+    trace = import_open(path, &options, &error);
     return trace;
 }
 
