@@ -7,28 +7,12 @@
 /* A text's value is its number among the run's texts, or one of these. */
 enum { BLOCKING = -1, NONBLOCKING = -2, FIRST_UNKNOWN_TEXT = -3 };
 
-const char *const field_names[FIELD_COUNT] = {"send_op_name",
-                                              "send_op_type",
-                                              "send_source_code",
-                                              "send_start_time",
-                                              "send_finish_time",
-                                              "send_wait_time",
-                                              "send_transfer_time",
-                                              "send_process_rank",
-                                              "send_bytes",
-                                              "send_tag",
-                                              "receive_op_name",
-                                              "receive_op_type",
-                                              "receive_source_code",
-                                              "receive_start_time",
-                                              "receive_finish_time",
-                                              "receive_wait_time",
-                                              "receive_transfer_time",
-                                              "receive_process_rank",
-                                              "receive_bytes",
-                                              "receive_tag",
-                                              "channel",
-                                              "pair_messages"};
+#define CALL_FIELDS(side)                                                                          \
+    side "op_name", side "op_type", side "source_code", side "start_time", side "finish_time",     \
+        side "wait_time", side "transfer_time", side "process_rank", side "bytes", side "tag"
+
+const char *const field_names[FIELD_COUNT] = {CALL_FIELDS("send_"), CALL_FIELDS("receive_"),
+                                              "channel", "pair_messages"};
 
 const char *const global_names[GLOBAL_COUNT] = {"total_time", "total_communication_time",
                                                 "total_messages", "total_processes"};
