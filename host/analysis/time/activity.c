@@ -2,22 +2,16 @@
  * are. That needs no pairing of transfers, so it also holds where a log has lost some. */
 #include "host/analysis/time/activity.h"
 
-#include "host/analysis/time/collectives.h"
+#include "host/analysis/time/calls.h"
 
 #include <stdlib.h>
-
-/* One side of a message, or one member's part in a collective. */
-struct errand {
-    uint32_t node, peer;
-    int64_t start, end, peer_start;
-};
 
 struct reader {
     struct activity *activity;
     const struct trace *trace;
     const struct node_lanes *lanes;
-    ARRAY(struct errand) errands; /* by node, then by end */
-    size_t next_errand;
+    peer_calls calls;
+    size_t next_call;
     uint32_t node;
     int64_t time; /* up to which the node has stretches */
     bool failed;
@@ -108,16 +102,15 @@ static bool add_by_links(struct reader *reader, int64_t end)
 
 static bool add_by_messages(struct reader *reader, int64_t end)
 {
-    for (; reader->next_errand < reader->errands.count; reader->next_errand++) {
-        const struct errand *errand = &reader->errands.items[reader->next_errand];
-        if (errand->node < reader->node ||
-            (errand->node == reader->node && errand->end <= reader->time))
+    for (; reader->next_call < reader->calls.count; reader->next_call++) {
+        const struct peer_call *call = &reader->calls.items[reader->next_call];
+        if (call->node < reader->node || (call->node == reader->node && call->end <= reader->time))
             continue;
-        if (errand->node > reader->node || errand->start >= end)
+        if (call->node > reader->node || call->start >= end)
             return false;
-        add(reader, errand->start, TIME_SLEEP, NET_NONE);
-        add(reader, MIN(end, MIN(errand->peer_start, errand->end)), TIME_WAIT, errand->peer);
-        add(reader, MIN(end, errand->end), TIME_TRANSFER, errand->peer);
+        add(reader, call->start, TIME_SLEEP, NET_NONE);
+        add(reader, MIN(end, MIN(call->peer_start, call->end)), TIME_WAIT, call->peer);
+        add(reader, MIN(end, call->end), TIME_TRANSFER, call->peer);
         return true;
     }
     return false;
@@ -168,49 +161,6 @@ static void read_node(struct reader *reader)
     add(reader, activity->to, TIME_NO_DETAIL, NET_NONE);
 }
 
-static int by_node_then_end(const void *first, const void *second)
-{
-    const struct errand *a = first, *b = second;
-    if (a->node != b->node)
-        return ORDER(a->node, b->node);
-    /* Of those that end together, the one whose peer came last held the node up. */
-    return a->end != b->end ? ORDER(a->end, b->end) : ORDER(b->peer_start, a->peer_start);
-}
-
-static bool list_collectives(struct reader *reader)
-{
-    joinings list = {0};
-    bool ok = collectives_list(&list, reader->trace);
-    for (size_t i = 0; ok && i < list.count; i++) {
-        const struct joining *own = &list.items[i], *last = &list.items[own->awaited];
-        ok = array_push(&reader->errands,
-                        (struct errand){own->node, last->node, own->start, own->end, last->start});
-    }
-    free(list.items);
-    return ok;
-}
-
-static bool list_errands(struct reader *reader, const struct messages *messages)
-{
-    for (size_t i = messages_first_after(messages, reader->activity->from);
-         i < messages->list.count; i++) {
-        const struct message *message = &messages->list.items[i];
-        const struct call *send = &message->send, *receive = &message->receive;
-        if (send->exists && receive->exists &&
-            !(array_push(&reader->errands,
-                         (struct errand){message->from, message->to, send->start, send->end,
-                                         receive->start < send->end ? receive->start : 0}) &&
-              array_push(&reader->errands,
-                         (struct errand){message->to, message->from, receive->start, receive->end,
-                                         send->start})))
-            return false;
-    }
-    if (!list_collectives(reader))
-        return false;
-    array_sort(&reader->errands, by_node_then_end);
-    return true;
-}
-
 bool activity_read(struct activity *activity, const struct trace *trace,
                    const struct node_lanes *lanes, const struct messages *messages, int64_t from,
                    int64_t to, struct error *error)
@@ -218,12 +168,12 @@ bool activity_read(struct activity *activity, const struct trace *trace,
     const size_t count = trace_run(trace)->nodes.count;
     *activity = (struct activity){from, to, count, .first = calloc(count + 1, sizeof(size_t))};
     struct reader reader = {.activity = activity, .trace = trace, .lanes = lanes};
-    reader.failed = !activity->first || !list_errands(&reader, messages);
+    reader.failed = !activity->first || !calls_list(&reader.calls, trace, messages, from);
     for (; !reader.failed && reader.node < count; reader.node++) {
         read_node(&reader);
         activity->first[reader.node + 1] = activity->stretches.count;
     }
-    free(reader.errands.items);
+    free(reader.calls.items);
     return !reader.failed || fail_memory(error);
 }
 
