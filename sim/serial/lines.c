@@ -185,17 +185,17 @@ bool lines_write(struct lines *lines, const void *bytes, size_t size)
     return !lines->written.bytes.failed;
 }
 
-size_t lines_read(struct lines *lines, void *bytes, size_t room, int64_t until_ns)
+bool lines_read(struct lines *lines, uint8_t *byte, int64_t until_ns)
 {
     while (!lines->has_byte && engine_step(&lines->engine, until_ns))
         continue;
-    if (!lines->has_byte)
+    if (!lines->has_byte) {
         lines->engine.now = MAX(lines->engine.now, until_ns);
-    if (!lines->has_byte || room == 0)
-        return 0;
-    *(uint8_t *)bytes = lines->byte;
+        return false;
+    }
+    *byte = lines->byte;
     lines->has_byte = false;
-    return 1;
+    return true;
 }
 
 int64_t lines_now(const struct lines *lines)

@@ -30,8 +30,8 @@ void lines_kill(struct lines *lines, uint32_t node);
 /* Queues bytes for the root. False if memory runs out. */
 bool lines_write(struct lines *lines, const void *bytes, size_t size);
 
-/* Lets time pass until a byte has come from the root, or until `until_ns`. Returns 1 or 0. */
-size_t lines_read(struct lines *lines, void *bytes, size_t room, int64_t until_ns);
+/* Lets time pass until a byte has come from the root, or until `until_ns`; false then. */
+bool lines_read(struct lines *lines, uint8_t *byte, int64_t until_ns);
 
 int64_t lines_now(const struct lines *lines);
 

@@ -1,14 +1,14 @@
-/* A pseudo-terminal that stands for the root's serial port. */
+/* A pseudo-terminal that stands for the root's serial port, joined to the simulated lines. */
 #ifndef SIM_SERIAL_PTY_H
 #define SIM_SERIAL_PTY_H
 
-#include "base/error.h"
+#include "sim/serial/lines.h"
 
-#include <stdint.h>
+#include <signal.h>
 
 struct pty {
-    int near,
-        far; /* ours, which never blocks; and the collector's, held so that it never hangs up */
+    int near; /* our end, which never blocks */
+    int far;  /* the collector's end, held open so that the pty never hangs up */
     const char *path;
 };
 
@@ -16,10 +16,10 @@ struct pty {
 bool pty_open(struct pty *pty, const char *path, int64_t baud, struct error *error);
 void pty_close(struct pty *pty);
 
-/* The speed that the collector has set. */
-int64_t pty_baud(const struct pty *pty);
-
-/* A real port forgets an exclusive open when it is closed; a pty has to be told to. */
-void pty_share(const struct pty *pty);
+/* Passes bytes in real time until `interrupted` is set. `options` are those of the lines. With a
+ * baud of 0 they follow the speed that the collector sets; otherwise any other garbles the bytes.
+ */
+bool pty_serve(const struct pty *pty, struct lines *lines, struct line_options *options,
+               const volatile sig_atomic_t *interrupted, struct error *error);
 
 #endif

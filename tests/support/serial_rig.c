@@ -51,7 +51,7 @@ static bool rig_read(struct byte_line *line, void *bytes, size_t room, int64_t d
     }
     if (rig->is_cut)
         return fail(error, "the line was cut");
-    *size = lines_read(rig->lines, bytes, room, deadline);
+    *size = room > 0 && lines_read(rig->lines, bytes, deadline);
     rig->received += *size;
     if (*size > 0)
         watch_reply(rig, *(uint8_t *)bytes);
@@ -121,7 +121,7 @@ void serial_rig_fill(struct serial_rig *rig, uint32_t first, int changes)
     for (int i = 0; i < changes; i++) {
         const int64_t until =
             lines_now(rig->lines) + (5 + (int64_t)random_below(&seed, 50)) * NS_PER_US;
-        for (uint8_t stale; lines_read(rig->lines, &stale, 1, until);)
+        for (uint8_t stale; lines_read(rig->lines, &stale, until);)
             continue;
         for (uint32_t node = first; node < rig->network.net->nodes.count; node++)
             change(serial_rig_monitor(rig, node), i);

@@ -2,7 +2,7 @@
 
 #include "host/cmd/sim/interrupt.h"
 #include "sim/network.h"
-#include "sim/serial/serve.h"
+#include "sim/serial/pty.h"
 
 #include <string.h>
 
@@ -28,7 +28,7 @@ static bool serve_logs(const struct plan *plan, const struct sim *sim, const str
         command_say(plan->command, "serving on %s until Ctrl+C; give that to vpmt-collect",
                     plan->port_path);
         interrupt_forget_ctrl_c();
-        ok = serve(lines, &options, &pty, interrupt_flag(), error);
+        ok = pty_serve(&pty, lines, &options, interrupt_flag(), error);
         pty_close(&pty);
     }
     lines_free(lines);
