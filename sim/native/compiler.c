@@ -44,20 +44,23 @@ static const char *const link_flags[] = {
     "-lm",
 };
 
-static bool add_words(struct compiler *compiler, const char *const *words, size_t count)
+static void add_word(struct compiler *compiler, const char *word)
 {
-    for (size_t i = 0; i < count; i++)
-        if (!array_push(&compiler->command, words[i]))
-            return false;
-    return true;
+    compiler->has_failed |= !array_push(&compiler->command, word);
 }
 
-static bool add_source(struct compiler *compiler, const char *path)
+static void add_words(struct compiler *compiler, const char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        add_word(compiler, words[i]);
+}
+
+static void add_source(struct compiler *compiler, const char *path)
 {
     char *guarded = string_printf("%s%s", path_guard(path), path);
-    const char *word = guarded ? names_keep(&compiler->sources, guarded) : NULL;
+    add_word(compiler, names_keep(&compiler->sources, guarded ? guarded : ""));
+    compiler->has_failed |= !guarded || compiler->sources.failed;
     free(guarded);
-    return word && !compiler->sources.failed && add_words(compiler, &word, 1);
 }
 
 static char *cache_folder(void)
@@ -94,11 +97,9 @@ bool compiler_open(struct compiler *compiler, const char *headers, const struct 
         return fail_memory(error);
     char *rest = compiler->words;
     for (const char *word; (word = strtok_r(rest, " \t", &rest));)
-        if (!add_words(compiler, &word, 1))
-            return fail_memory(error);
-    if (!add_words(compiler, (const char *[]){"-I", compiler->headers}, 2) ||
-        !add_words(compiler, flags_before, COUNT_OF(flags_before)))
-        return fail_memory(error);
+        add_word(compiler, word);
+    add_words(compiler, (const char *[]){"-I", compiler->headers}, 2);
+    add_words(compiler, flags_before, COUNT_OF(flags_before));
     return open_cache(compiler, error);
 }
 
@@ -122,8 +123,9 @@ static bool run(struct compiler *compiler, const char *const *ending, size_t cou
                 struct buffer *output, int *exit_code, struct error *error)
 {
     const size_t length = compiler->command.count;
-    const bool ok = ((add_words(compiler, ending, count) && array_push(&compiler->command, NULL)) ||
-                     fail_memory(error)) &&
+    add_words(compiler, ending, count);
+    add_word(compiler, NULL);
+    const bool ok = (!compiler->has_failed || fail_memory(error)) &&
                     process_run(compiler->command.items, output, exit_code, error);
     compiler->command.count = length;
     return ok && (!output->failed || fail_memory(error));
@@ -173,8 +175,8 @@ static bool hash_input(struct compiler *compiler, uint64_t *hash, struct error *
     const bool is_gcc_on_x86 = strstr(buffer_text(&text), "#define __x86_64__ ") &&
                                !strstr(buffer_text(&text), "#define __clang__ ");
     buffer_free(&text);
-    if (is_gcc_on_x86 && !add_words(compiler, copy_flags, COUNT_OF(copy_flags)))
-        return fail_memory(error);
+    if (is_gcc_on_x86)
+        add_words(compiler, copy_flags, COUNT_OF(copy_flags));
     for (size_t i = 0; i < compiler->command.count; i++)
         *hash = hash_word(*hash, compiler->command.items[i]);
     for (size_t i = 0; i < COUNT_OF(link_flags); i++)
@@ -204,20 +206,20 @@ static bool hash_libraries(struct compiler *compiler, const struct net_settings 
     static const char *const flags[] = {"-shared", "-nostdlib", "-Wl,--trace,--whole-archive"};
     const size_t length = compiler->command.count;
     char *temporary = string_printf("%s/%ld.part", compiler->cache, (long)getpid());
-    bool ok = temporary && add_words(compiler, flags, COUNT_OF(flags));
-    for (size_t i = 0; ok && i < settings->programs.count; i++)
+    if (!temporary)
+        return fail_memory(error);
+    add_words(compiler, flags, COUNT_OF(flags));
+    for (size_t i = 0; i < settings->programs.count; i++)
         if (path_has_extension(settings->programs.items[i], ".a"))
-            ok = add_source(compiler, settings->programs.items[i]);
-    ok = (ok && add_words(compiler, settings->cflags.items, settings->cflags.count)) ||
-         fail_memory(error);
+            add_source(compiler, settings->programs.items[i]);
+    add_words(compiler, settings->cflags.items, settings->cflags.count);
     struct buffer list = {0};
     int exit_code;
-    ok = ok && run(compiler, (const char *[]){"-o", temporary}, 2, &list, &exit_code, error);
+    const bool ok = run(compiler, (const char *[]){"-o", temporary}, 2, &list, &exit_code, error);
     compiler->command.count = length;
     for (char *rest = list.data, *path; ok && (path = strsep(&rest, "\n"));)
         *hash = hash_listed(*hash, path);
-    if (temporary)
-        unlink(temporary);
+    unlink(temporary);
     free(temporary);
     buffer_free(&list);
     return ok;
@@ -245,8 +247,8 @@ static bool compile(struct compiler *compiler, const char *source, const char *o
     int exit_code;
     const char *const ending[] = {"-o", temporary, "-fno-builtin-sqrt", "-fno-builtin-sqrtf",
                                   "-fno-builtin-sqrtl"};
-    bool ok = (add_words(compiler, link_flags, COUNT_OF(link_flags)) || fail_memory(error)) &&
-              run(compiler, ending, COUNT_OF(ending), &messages, &exit_code, error);
+    add_words(compiler, link_flags, COUNT_OF(link_flags));
+    bool ok = run(compiler, ending, COUNT_OF(ending), &messages, &exit_code, error);
     /* sqrt is made a call, to be costed; but GCC lets the built-in one initialise a static. */
     if (ok && exit_code != 0) {
         buffer_clear(&messages);
@@ -268,12 +270,11 @@ static bool add_sources(struct compiler *compiler, const struct net_settings *se
         const char *path = settings->programs.items[i];
         if (access(path, R_OK) != 0)
             return fail_errno(error, "cannot read the program %s", path);
-        if (!add_source(compiler, path))
-            return fail_memory(error);
+        add_source(compiler, path);
     }
-    return (add_words(compiler, settings->cflags.items, settings->cflags.count) &&
-            add_words(compiler, flags_after, COUNT_OF(flags_after))) ||
-           fail_memory(error);
+    add_words(compiler, settings->cflags.items, settings->cflags.count);
+    add_words(compiler, flags_after, COUNT_OF(flags_after));
+    return true;
 }
 
 static const char *find_or_compile(struct compiler *compiler, const char *source, uint64_t hash,

@@ -7,6 +7,7 @@
 struct compiler {
     char *words; /* $CC, cut up */
     ARRAY(const char *) command;
+    bool has_failed; /* memory ran out, so the command lacks a word; running it then fails */
     char *headers, *cache;
     bool cache_is_temporary; /* there was nowhere to keep one */
     struct names sources;    /* as the command spells them */

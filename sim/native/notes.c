@@ -6,24 +6,18 @@
 
 #define MOST_NAMED 24U
 
-static bool acts_on_all(const char *name)
-{
-    return name_is_among(name, "setlocale uselocale setenv putenv unsetenv clearenv chdir umask "
-                               "freopen lcong48 signal sigaction alarm ualarm setitimer "
-                               "timer_create timerfd_create pthread_create thrd_create fork");
-}
+static const char process_wide[] =
+    "setlocale uselocale setenv putenv unsetenv clearenv chdir umask "
+    "freopen lcong48 signal sigaction alarm ualarm setitimer "
+    "timer_create timerfd_create pthread_create thrd_create fork";
 
-static bool is_any(const char *name)
-{
-    return *name;
-}
-
+/* Lists the names that are among those in `only`, or all if that is NULL. */
 static void list_names(struct buffer *notes, const char *opening, const struct names *names,
-                       bool (*is_wanted)(const char *name), const char *ending)
+                       const char *only, const char *ending)
 {
     int64_t count = 0;
     for (uint32_t i = 1; *names_text(names, i); i++)
-        if (is_wanted(names_text(names, i)) && count++ < MOST_NAMED)
+        if ((!only || name_is_among(names_text(names, i), only)) && count++ < MOST_NAMED)
             buffer_printf(notes, "%s%s", count == 1 ? opening : ", ", names_text(names, i));
     if (count > MOST_NAMED)
         buffer_printf(notes, " and %s more", format_count(count - MOST_NAMED).text);
@@ -35,9 +29,9 @@ void notes_on_calls(struct buffer *notes, const struct names *called)
 {
     list_names(notes,
                "These library calls could not be costed, and took no simulated time: ", called,
-               is_any, "If their work matters, add vpmt_work() for it.");
+               NULL, "If their work matters, add vpmt_work() for it.");
     list_names(notes, "These calls act on the whole simulator, and not on one node: ", called,
-               acts_on_all, "The run may differ from one on real nodes.");
+               process_wide, "The run may differ from one on real nodes.");
 }
 
 void notes_on_uncounted(struct buffer *notes, const char *source, const struct names *functions)
@@ -47,7 +41,7 @@ void notes_on_uncounted(struct buffer *notes, const char *source, const struct n
              "These functions, linked with %s, have no block counting, so any calls of them could "
              "not be costed and took no simulated time: ",
              path_name(source));
-    list_names(notes, opening, functions, is_any, "Add their sources to program=.");
+    list_names(notes, opening, functions, NULL, "Add their sources to program=.");
 }
 
 /* The first of the nodes that something is true of. */

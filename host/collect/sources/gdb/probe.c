@@ -27,7 +27,8 @@ struct probe {
     enum image_match code;
     uint64_t address;
     uint32_t id;
-    uint32_t mark; /* what a frozen log's `collected` is still to be set to, or 0 */
+    uint32_t mark;       /* what a frozen log's `collected` is still to be set to, or 0 */
+    struct error *error; /* for read_part() */
 };
 
 bool probe_is_source(const char *source)
@@ -53,21 +54,15 @@ static bool read_piece(struct gdb *gdb, uint64_t address, uint8_t *bytes, size_t
                 gdb->line->name, address);
 }
 
-struct errand {
-    struct probe *probe;
-    struct error *error;
-};
-
 /* Fills that part of `region`, our copy. */
 static bool read_part(void *context, uint8_t *region, struct part part)
 {
-    struct probe *probe = ((struct errand *)context)->probe;
-    struct error *error = ((struct errand *)context)->error;
+    struct probe *probe = context;
     for (size_t at = part.offset, end = at + part.size; at < end; at += probe->gdb.most_read) {
         if (*probe->options->interrupted)
-            return fail(error, "%s: interrupted", probe->gdb.line->name);
+            return fail(probe->error, "%s: interrupted", probe->gdb.line->name);
         if (!read_piece(&probe->gdb, probe->address + at, region + at,
-                        MIN(probe->gdb.most_read, end - at), error))
+                        MIN(probe->gdb.most_read, end - at), probe->error))
             return false;
         progress_update(probe->options->progress, 0, 0);
     }
@@ -123,8 +118,7 @@ static bool locate(struct probe *probe, struct error *error)
 static bool read_header(struct probe *probe, struct vpmt_region *header, struct error *error)
 {
     const char *name = probe->gdb.line->name;
-    if (!read_part(&(struct errand){probe, error}, (uint8_t *)header,
-                   (struct part){0, sizeof *header}))
+    if (!read_part(probe, (uint8_t *)header, (struct part){0, sizeof *header}))
         return false;
     struct error why;
     const enum region_kind kind = region_identify((uint8_t *)header, sizeof *header, &why);
@@ -197,7 +191,7 @@ static bool read_region(struct probe *probe, struct error *error)
     if (!bytes)
         return fail_memory(error);
     region.bytes = memcpy(bytes, &region.header, sizeof region.header);
-    if (!parts_read_all(&region.header, bytes, read_part, &(struct errand){probe, error}))
+    if (!parts_read_all(&region.header, bytes, read_part, probe))
         return false;
     if (!array_push(&probe->raw->regions, region))
         return fail_memory(error);
@@ -219,6 +213,7 @@ static void keep_catching_ctrl_c(void)
 static bool read_target(struct probe *probe, const char *source, struct error *error)
 {
     const struct source_options *options = probe->options;
+    probe->error = error;
     keep_catching_ctrl_c();
     struct byte_line *line =
         line_open_tcp(source, source + strlen(SCHEME), options->timeout, error);

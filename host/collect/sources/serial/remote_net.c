@@ -1,6 +1,7 @@
 #include "host/collect/sources/serial/remote_net.h"
 
-#include <inttypes.h>
+#include "base/units.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,20 +24,9 @@ void remote_net_free(struct remote_net *remote)
     exchange_free(&remote->exchange);
 }
 
-struct id_text {
-    char text[16];
-};
-
-static struct id_text format_id(uint32_t id)
-{
-    struct id_text decimal;
-    snprintf(decimal.text, sizeof decimal.text, "%" PRIu32, id);
-    return decimal;
-}
-
 struct peer *remote_net_find(const struct remote_net *remote, uint32_t id)
 {
-    const uint32_t number = names_find(&remote->ids, format_id(id).text);
+    const uint32_t number = names_find(&remote->ids, format_count(id).text);
     return number ? remote->peers.items[number - 1] : NULL;
 }
 
@@ -47,7 +37,7 @@ static struct peer *find_or_add(struct remote_net *remote, uint32_t id)
         return peer;
     peer = calloc(1, sizeof *peer);
     if (!peer || !array_reserve(&remote->peers, remote->peers.count + 1) ||
-        !names_add(&remote->ids, format_id(id).text)) {
+        !names_add(&remote->ids, format_count(id).text)) {
         free(peer);
         exchange_check_memory(&remote->exchange, false);
         return NULL;
