@@ -132,17 +132,10 @@ static struct machine *machine_of(struct adapter *adapter)
     return ((struct link_rig *)adapter)->machine;
 }
 
-static bool reset(struct adapter *adapter, struct error *error)
+static bool reset(struct adapter *adapter, bool with_analyse, struct error *error)
 {
     (void)error;
-    machine_reset(machine_of(adapter));
-    return true;
-}
-
-static bool analyse(struct adapter *adapter, struct error *error)
-{
-    (void)error;
-    machine_analyse(machine_of(adapter));
+    (with_analyse ? machine_analyse : machine_reset)(machine_of(adapter));
     return true;
 }
 
@@ -184,8 +177,8 @@ struct link_rig *link_rig_run(const struct net *net, const char *const *bodies, 
     struct error error;
     struct link_rig *rig = calloc(1, sizeof *rig);
     assert_non_null(rig);
-    rig->adapter = (struct adapter){reset,     analyse,    test_error,   write_link,
-                                    read_link, close_link, "the machine"};
+    rig->adapter =
+        (struct adapter){reset, test_error, write_link, read_link, close_link, "the machine"};
     assert_ok(rig->machine = machine_create(
                   net, &(struct machine_options){.has_subsystem = has_subsystem}, &error));
     struct buffer stream = {0};

@@ -10,8 +10,7 @@
 /* Each is false only if the adapter itself fails. When the transputer is silent for `timeout` ns,
  * *done is short. */
 struct adapter {
-    bool (*reset)(struct adapter *adapter, struct error *error);
-    bool (*analyse)(struct adapter *adapter, struct error *error);
+    bool (*reset)(struct adapter *adapter, bool with_analyse, struct error *error);
     bool (*test_error)(struct adapter *adapter, bool *is_set, struct error *error);
     bool (*write)(struct adapter *adapter, const uint8_t *bytes, size_t size, int64_t timeout,
                   size_t *done, struct error *error);

@@ -59,14 +59,9 @@ static bool control(struct adapter *adapter, enum device_request request, int *r
                 adapter->name);
 }
 
-static bool reset(struct adapter *adapter, struct error *error)
+static bool reset(struct adapter *adapter, bool with_analyse, struct error *error)
 {
-    return control(adapter, DEVICE_RESET, &(int){0}, error);
-}
-
-static bool analyse(struct adapter *adapter, struct error *error)
-{
-    return control(adapter, DEVICE_ANALYSE, &(int){0}, error);
+    return control(adapter, with_analyse ? DEVICE_ANALYSE : DEVICE_RESET, &(int){0}, error);
 }
 
 static bool test_error(struct adapter *adapter, bool *is_set, struct error *error)
@@ -136,10 +131,9 @@ struct adapter *device_open(const char *path, const struct device_calls *calls, 
         (void)fail_memory(error);
         return NULL;
     }
-    *own = (struct device){
-        .adapter = {reset, analyse, test_error, write_link, read_link, close_link, path},
-        .calls = calls,
-        .descriptor = calls->open(path)};
+    *own = (struct device){.adapter = {reset, test_error, write_link, read_link, close_link, path},
+                           .calls = calls,
+                           .descriptor = calls->open(path)};
     if (own->descriptor < 0) {
         fail_open(path, error);
         free(own);

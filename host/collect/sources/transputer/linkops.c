@@ -148,24 +148,15 @@ static bool read_link(struct adapter *adapter, uint8_t *bytes, size_t size, int6
 static const uint8_t zeros[4];
 
 /* There is no reply to wait for, and some boards lose a packet that arrives with another. */
-static bool pulse(struct linkops *own, uint8_t tag, struct error *error)
+static bool reset(struct adapter *adapter, bool with_analyse, struct error *error)
 {
+    const uint8_t tag = with_analyse ? VPMT_LINKOPS_ANALYSE : VPMT_LINKOPS_RESET;
     struct timespec left = {0, TENTH};
-    if (!send_packet(own, tag, zeros, sizeof zeros, error))
+    if (!send_packet((struct linkops *)adapter, tag, zeros, sizeof zeros, error))
         return false;
     while (nanosleep(&left, &left) != 0)
         continue;
     return true;
-}
-
-static bool reset(struct adapter *adapter, struct error *error)
-{
-    return pulse((struct linkops *)adapter, VPMT_LINKOPS_RESET, error);
-}
-
-static bool analyse(struct adapter *adapter, struct error *error)
-{
-    return pulse((struct linkops *)adapter, VPMT_LINKOPS_ANALYSE, error);
 }
 
 static bool test_error(struct adapter *adapter, bool *is_set, struct error *error)
@@ -210,7 +201,7 @@ struct adapter *linkops_open(struct byte_line *line, int64_t reply_timeout, stru
         return NULL;
     }
     *own = (struct linkops){
-        .adapter = {reset, analyse, test_error, write_link, read_link, close_link, line->name},
+        .adapter = {reset, test_error, write_link, read_link, close_link, line->name},
         .line = line,
         .reply_timeout = MIN(reply_timeout, INT64_MAX / 4)};
     own->is_in_step = greet(own, error);

@@ -135,8 +135,7 @@ bool worm_start(struct worm *worm, struct adapter *adapter, const struct net *ne
     if (!worm->nodes || !array_reserve(&worm->order, count))
         return fail_memory(error);
     if (!tree_init(&worm->tree, adapter, net, options->timeout, error) ||
-        !agent_assemble(&worm->code, error) ||
-        !(analyses ? adapter->analyse : adapter->reset)(adapter, error))
+        !agent_assemble(&worm->code, error) || !adapter->reset(adapter, analyses, error))
         return false;
     for (uint32_t node = 0; node < count; node++)
         if (net_is_16_bit(net_settings_of(net, node)->type))

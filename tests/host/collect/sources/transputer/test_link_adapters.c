@@ -84,7 +84,7 @@ static struct adapter *open_box(void)
 TEST(linkops_packets_are_as_the_protocol_has_them)
 {
     struct adapter *box = open_box();
-    assert_ok(box->reset(box, &error) && box->analyse(box, &error));
+    assert_ok(box->reset(box, false, &error) && box->reset(box, true, &error));
     assert_sent("\0\7\5\0\0\0\0\0\7\6\0\0\0\0");
 
     bool is_set;
@@ -205,7 +205,7 @@ TEST(the_driver_is_used_as_it_really_behaves)
     uint8_t bytes[3];
     bool is_set;
     driver.readable = 2;
-    assert_ok(board->reset(board, &error) && board->analyse(board, &error) &&
+    assert_ok(board->reset(board, false, &error) && board->reset(board, true, &error) &&
               board->write(board, (const uint8_t *)"xy", 2, NS_PER_S, &done, &error));
     assert_int_equal(done, 2);
     assert_ok(board->read(board, bytes, sizeof bytes, 5 * NS_PER_MS, &done, &error));
@@ -223,7 +223,7 @@ TEST(the_driver_is_used_as_it_really_behaves)
     assert_false(board->write(board, bytes, 1, NS_PER_S, &done, &error));
     assert_contains(error.text, "lost board");
     driver.ioctl_errno = ENOTTY;
-    assert_false(board->reset(board, &error));
+    assert_false(board->reset(board, false, &error));
     assert_contains(error.text, "board is not a transputer link");
     board->close(board);
 
