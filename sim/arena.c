@@ -57,7 +57,7 @@ void arena_free(struct arena *arena)
 {
     for (size_t i = 0; i < arena->chunks.count; i++) {
         const struct arena_chunk *chunk = &arena->chunks.items[i];
-        if (__asan_unpoison_memory_region) /* abandoned stacks leave their marks */
+        if (__asan_unpoison_memory_region) /* abandoned stacks are still poisoned */
             __asan_unpoison_memory_region(chunk->memory, chunk->used);
         munmap(chunk->memory, chunk->size);
     }

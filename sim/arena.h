@@ -11,8 +11,7 @@ struct arena_chunk {
 
 struct arena {
     ARRAY(struct arena_chunk) chunks;
-    bool
-        is_small; /* so it may use huge pages, which are quicker, but one touched byte costs 2 MB */
+    bool is_small; /* so it may use huge pages: quicker, but one touched byte costs 2 MB */
 };
 
 /* NULL if there is no room. `alignment` is a power of two, and at most a page. */
@@ -23,8 +22,8 @@ bool arena_holds(const struct arena *arena, const void *address);
 
 void arena_free(struct arena *arena);
 
-/* Blocks that are used alike, such as stacks, fight over a few sets of the host's caches unless
- * they lie an odd number of pages apart, and each begins at another place in its page. */
+/* Blocks that are used alike, such as stacks, compete for a few sets of the host's caches unless
+ * they lie an odd number of pages apart, each at another offset in its page. */
 static inline size_t odd_pages(size_t size, size_t page)
 {
     return (size + page - 1) / page * page | page;

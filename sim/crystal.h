@@ -10,7 +10,7 @@ struct crystal {
     __uint128_t rate;  /* ticks in 10^18 true nanoseconds */
     __uint128_t phase; /* the reading at the origin, in 10^-18 ticks, within one 32-bit wrap */
 
-    /* Most tick in a whole number of nanoseconds, and need no long division. Else 0. */
+    /* For a clock whose tick is a whole number of nanoseconds, which needs no division; else 0. */
     uint64_t tick_ns, phase_ns;
     uint64_t per_tick_ns; /* (2^64 - 1) / tick_ns, which gives a quotient or one less */
 };
@@ -18,7 +18,7 @@ struct crystal {
 /* Drift is rounded to 0.001 ppm. */
 struct crystal crystal_make(const struct net_settings *settings, int64_t origin_ns);
 
-/* The long way to crystal_ticks(). */
+/* crystal_ticks() for any other clock. */
 uint64_t crystal_divide(const struct crystal *crystal, uint64_t elapsed_ns);
 
 /* floor((ns + offset) * hz * (1 + drift)), less the whole 32-bit wraps before the origin. */

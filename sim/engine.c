@@ -13,7 +13,7 @@ static void put(struct engine *engine, size_t index, struct heap_entry entry)
     entry.timer->position = index + 1;
 }
 
-/* Fills the hole at `index`, from which the alarm sinks or rises. */
+/* Puts the entry in the hole at `index`, and sifts it down or up. */
 static inline void sift(struct engine *engine, size_t index, struct heap_entry entry)
 {
     const struct heap_entry *heap = engine->heap.items;
@@ -90,7 +90,7 @@ void engine_take(struct engine *engine, struct timer *first)
         engine_cancel(engine, first);
         return;
     }
-    /* The usual case: its convoy stays in front. */
+    /* The usual case: the next timer of its chain is the earliest. */
     first->position = 0;
     first->follower = follower->leader = NULL;
     engine->set_count--;

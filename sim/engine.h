@@ -1,4 +1,4 @@
-/* The discrete-event engine: timers fire in order of time, and then of setting. */
+/* The discrete-event engine. Timers fire in order of time, and then in the order they were set. */
 #ifndef SIM_ENGINE_H
 #define SIM_ENGINE_H
 
@@ -9,7 +9,7 @@
 /* About 146 years. No run goes past it, so sums of times cannot overflow. */
 #define ENGINE_END_OF_TIME (INT64_MAX / 2)
 
-/* A limit of time that may be 0, for none. */
+/* The time at which a run must stop; an `until_ns` of 0 means no limit. */
 static inline int64_t engine_limit(int64_t until_ns)
 {
     return until_ns ? MIN(until_ns, ENGINE_END_OF_TIME) : ENGINE_END_OF_TIME;
@@ -32,14 +32,14 @@ struct heap_entry {
 
 #define ENGINE_CHAIN_BITS 5
 
-/* Timers set with the same delay are in order already. So they form a convoy, of which only the
+/* Timers set with the same delay are in order already. So they form a chain, of which only the
  * first is in the heap, and the heap stays small when many nodes do the same thing. */
 struct engine {
     int64_t now; /* ns */
     uint64_t next_order;
     size_t timer_count, set_count;
     ARRAY(struct heap_entry) heap;
-    struct timer *latest[1 << ENGINE_CHAIN_BITS]; /* to be set, by a hash of the delay */
+    struct timer *latest[1 << ENGINE_CHAIN_BITS]; /* the last one set, by a hash of the delay */
 };
 
 /* Makes room for the timer, so that setting it cannot fail. False if memory runs out. */
@@ -56,7 +56,7 @@ static inline struct timer *engine_first(const struct engine *engine, int64_t li
                                                                    : NULL;
 }
 
-/* Goes on to the first timer's time and takes it off, for the caller to act on. */
+/* Advances to the first timer's time and unsets it, without firing it. */
 void engine_take(struct engine *engine, struct timer *first);
 
 /* Fires the first timer. False if none is due by `limit`. */

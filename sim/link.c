@@ -50,14 +50,14 @@ static void serve_buffer(struct link *link)
     }
 }
 
-/* How long until both ends are really there. */
+/* How long until both ends have started, since a node may run ahead of the engine. */
 static int64_t time_to_start(const struct link *link)
 {
     const int64_t from = MAX(link->ends[VPMT_SENT].from, link->ends[VPMT_RECEIVED].from);
     return MAX(from - link->engine->now, 0);
 }
 
-/* Does whatever has become possible. */
+/* Serves the buffer, and puts the next bytes on the wire if it is free. */
 static void advance(struct link *link)
 {
     if (link->is_buffered)
@@ -80,7 +80,7 @@ static void notify_of_input(struct link *link)
         return;
     if (link_has_input(link))
         notify(link, VPMT_RECEIVED, 0);
-    else if (sender->left && !link->is_buffered) /* nothing crosses; this only brings us back */
+    else if (sender->left && !link->is_buffered) /* call again when the sender starts */
         engine_set(link->engine, &link->timer, sender->from - link->engine->now);
 }
 

@@ -12,7 +12,7 @@
 #define LINK_BUFFER_BYTES (16U << 20)
 
 struct link_user {
-    /* So many bytes of its transfer are done. 0 received means that there is input to ask for. */
+    /* `bytes` more of a transfer are done. Receiving 0 bytes means that input is waiting. */
     void (*moved)(void *context, enum vpmt_direction direction, uint32_t number, size_t bytes);
     void *context;
 };

@@ -2,7 +2,7 @@
 
 #include <vpmt/port.h>
 
-/* One node acts at a time, in no time, so one reading serves them all and nothing needs locking. */
+/* Only one node runs at a time, so one reading serves them all and nothing needs locking. */
 static uint32_t reading;
 
 void port_set_clock(uint32_t ticks)

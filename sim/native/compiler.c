@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* -O2 would merge like calls and turn sure crashes into traps, and both would blur their lines. */
+/* -O2 would merge similar calls and turn certain crashes into traps, and so lose their lines. */
 static const char *const flags_before[] = {
     "-O1",
     "-gdwarf-4",
@@ -31,8 +31,8 @@ static const char *const flags_after[] = {
     "-fasynchronous-unwind-tables",
 };
 
-/* A copy that is made in place takes no simulated time. With these, GCC on x86-64 calls the library
- * for all that are over 64 bytes, which is the limit in its tuning for that processor. */
+/* An inlined copy takes no simulated time. With these flags, GCC on x86-64 calls the library for
+ * every copy of over 64 bytes, which is the limit in its tuning for the K8. */
 static const char *const copy_flags[] = {"-mstringop-strategy=libcall", "-mtune=k8"};
 
 /* With a shared libgcc, the compiler's calls of it can be costed like any others. */
@@ -138,7 +138,7 @@ static uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
     return hash;
 }
 
-/* What is not a file adds nothing. */
+/* A path that names no file leaves the hash unchanged. */
 static uint64_t hash_file(uint64_t hash, const char *path)
 {
     struct mapping file;
@@ -149,7 +149,7 @@ static uint64_t hash_file(uint64_t hash, const char *path)
     return hash;
 }
 
-/* A word that names a file, such as an archive, stands for its content too. */
+/* If the word names a file, such as an archive, its content is hashed too. */
 static uint64_t hash_word(uint64_t hash, const char *word)
 {
     return hash_bytes(hash_file(hash, word), word, strlen(word) + 1);

@@ -5,11 +5,11 @@
 #include "netdesc/net.h"
 
 struct compiler {
-    char *words; /* $CC, cut up */
+    char *words; /* $CC, split at spaces */
     ARRAY(const char *) command;
     bool has_failed; /* memory ran out, so the command lacks a word; running it then fails */
     char *headers, *cache;
-    bool cache_is_temporary; /* there was nowhere to keep one */
+    bool cache_is_temporary; /* no cache folder could be written */
     struct names sources;    /* as the command spells them */
     struct names made;       /* the objects that were asked for */
     const struct warnings *warnings;

@@ -45,7 +45,7 @@ void console_close(struct console *console)
             fclose(console->streams[i].capture);
 }
 
-/* Keeps back a line that has not ended, unless it is the last or too long. */
+/* Prints the whole lines. An unfinished one is printed only if it is the last, or too long. */
 static void show(const struct console *console, FILE *destination, const char *name,
                  struct buffer *pending, bool is_last)
 {

@@ -7,7 +7,7 @@
 
 enum { CONSOLE_STREAMS = 2 };
 
-/* What a node has written and that has yet to be shown. */
+/* What a node has written and is not yet printed. */
 struct console_text {
     const char *name;
     struct buffer pending[CONSOLE_STREAMS];
@@ -35,7 +35,7 @@ void console_close(struct console *console);
 void console_enter(struct console *console, struct console_text *text);
 void console_leave(struct console *console);
 
-/* Leaves, and enters for another node. */
+/* console_leave() and console_enter() in one, which is quicker. */
 void console_pass(struct console *console, struct console_text *text);
 
 /* Shows a last line that has no end, and frees the text. */

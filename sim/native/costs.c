@@ -26,7 +26,7 @@ static const struct row mathematics[] = {
 };
 
 static const struct row others[] = {
-    /* On a node these are a variable, a table or a check, and no call. */
+    /* On a real node these would be a variable, a table or a check, and not a call. */
     {0, "__errno_location __h_errno_location __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc "
         "__ctype_get_mb_cur_max __tls_get_addr __stack_chk_fail __cxa_finalize __fdelt_chk "
         "__overflow __uflow"},

@@ -1,5 +1,5 @@
 /* What library calls cost, in cycles. The figures are round ones for a small 32-bit processor with
- * floating point: they repeat exactly and rank loads, but measure no real library. */
+ * floating point: they are the same in every run, but model no real library. */
 #ifndef SIM_NATIVE_COSTS_H
 #define SIM_NATIVE_COSTS_H
 
@@ -15,13 +15,13 @@ static inline uint64_t cost_of_bytes(size_t count)
     return count / 4;
 }
 
-/* Gone through a character at a time. */
+/* Scanned a character at a time. */
 static inline uint64_t cost_of_text(size_t count)
 {
     return count;
 }
 
-/* Read from a stream or written to one, as they are. */
+/* Read from a stream or written to one, without formatting. */
 static inline uint64_t cost_of_stream(size_t count)
 {
     return 32 + cost_of_text(count);
@@ -36,7 +36,7 @@ static inline uint64_t cost_of_printing(int count)
 /* For a function that always does much the same work. False if its cost is not known. */
 bool cost_by_name(const char *name, uint32_t *cycles);
 
-/* Whether the name is one of those in a list that spaces divide. */
+/* Whether the name is in a space-separated list. */
 bool name_is_among(const char *name, const char *list);
 
 #endif

@@ -10,8 +10,8 @@
 #define DEEPEST_LIBRARY_CALL 32
 #define NULL_PAGES 65536U
 
-/* The compiler puts no hook in `for (;;);`, so a timer looks for that. Where one node has been
- * found in it, thousands may follow: the next look comes sooner. */
+/* The compiler puts no hook in `for (;;);`, so a watchdog timer looks for that. If one node is in
+ * such a loop, thousands may be, so the next check comes sooner. */
 #define WATCHDOG_NS (10 * NS_PER_MS)
 #define QUICK_WATCHDOG_NS (50 * NS_PER_US)
 #define MOST_STUCK_CHECKS 30
@@ -47,7 +47,7 @@ static void set_watchdog(int64_t ns)
     timer_settime(handlers.timer, 0, &times, NULL);
 }
 
-/* Such as in getchar(): the run has been interrupted, and still the node does not come back. */
+/* Whether the node has kept the processor long after Ctrl+C, as it would in getchar(). */
 static bool is_stuck(const struct node *node)
 {
     if (!node->world->interrupted || !*node->world->interrupted)
@@ -78,7 +78,7 @@ static uint32_t unwind_to_program(struct node *node)
     return 0;
 }
 
-/* On a wrecked stack the unwinder faults in its turn, and that brings us here a second time. */
+/* On a corrupt stack the unwinder faults too, which calls this a second time. */
 static _Noreturn void halt(struct node *node, const char *reason, const void *code)
 {
     uint32_t address = 0;
@@ -119,7 +119,7 @@ static void handle(int signal, siginfo_t *details, void *context)
         check_node(node, fiber_interrupted_at(context));
     } else if (node) {
         halt(node, reason_for(cause, details), fiber_interrupted_at(context));
-    } else if (signal != WATCHDOG_SIGNAL) { /* the simulator's own */
+    } else if (signal != WATCHDOG_SIGNAL) { /* the simulator itself has crashed */
         sigaction(signal, &handlers.old_actions[cause], NULL);
         raise(signal);
     }

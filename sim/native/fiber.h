@@ -30,8 +30,7 @@ void fiber_switch(struct fiber *from, struct fiber *to);
 
 #define CACHE_LINE 64
 
-/* Has the top of its stack on the way, for a switch that comes soon. GCC would drop a call of it.
- */
+/* Prefetches the top of its stack, for a switch soon. Unless it is inlined, GCC drops it. */
 static inline __attribute__((always_inline)) void fiber_prefetch(const struct fiber *fiber)
 {
 #ifndef FIBER_UCONTEXT
@@ -42,13 +41,13 @@ static inline __attribute__((always_inline)) void fiber_prefetch(const struct fi
 #endif
 }
 
-/* Leaves for good, even from a signal handler. */
+/* Switches and never comes back. A signal handler may call it. */
 _Noreturn void fiber_exit(struct fiber *from, struct fiber *to);
 
 /* The instruction that a signal interrupted, from its handler's context; NULL if unknown. */
 const void *fiber_interrupted_at(const void *signal_context);
 
-/* Whether the code there does nothing but come back to itself. */
+/* Whether the code at that address is a loop of only no-ops and jumps. */
 bool fiber_is_empty_loop(const void *code);
 
 #endif

@@ -11,7 +11,7 @@
 #define CHECK_SHIFT (SIZE_BITS + 2)
 #define CLASSES (4 * SIZE_BITS)
 #define FIRST_SEGMENT ((size_t)64 << 10)
-#define LONGEST_SEGMENT ((size_t)64 << 20) /* but for one that holds a single block */
+#define LONGEST_SEGMENT ((size_t)64 << 20) /* unless it holds a single block */
 #define GAP ((size_t)64 << 10)
 #define LARGE_BLOCK ((size_t)128 << 10)
 #define MOST_KEPT_BYTES ((size_t)64 << 20)
@@ -32,7 +32,7 @@ struct heap_block {
     struct heap_block *link[]; /* the data; in a free block, its first word leads to the next */
 };
 
-/* A block may be freed where no node is running, so that only its address tells what it is. */
+/* Global, because a block may be freed while no node is running, with only its address to go by. */
 static struct heap_pool *pools;
 
 void heap_pool_open(struct heap_pool *pool)
@@ -122,7 +122,7 @@ static inline struct heap_block *block_of(const void *data)
     return is_intact(block) && state_of(block) == IN_USE ? block : NULL;
 }
 
-/* The kernel would promise even this much, and kill the simulator once it was used. */
+/* The kernel would overcommit even this much, and kill the simulator once it was used. */
 static bool exceeds_host(size_t bytes)
 {
     struct sysinfo host;
@@ -142,7 +142,7 @@ static __attribute__((noinline)) bool add_segment(struct heap *heap, size_t byte
         return false;
     if (pool->guard_count++ < MOST_GUARDS)
         mprotect(segment + size, GAP, PROT_NONE);
-    if (lists) /* here they cost no page of their own, and no overrun reaches them */
+    if (lists) /* the free lists come first, where no overrun reaches them */
         heap->free_lists = (struct heap_block **)segment;
     heap->next = segment + lists;
     heap->end = segment + size;

@@ -1,4 +1,4 @@
-/* A heap for each node. No two share a page, and each stretch of one is followed by a gap, so that
+/* A heap for each node. No two share a page, and each segment of one is followed by a gap, so that
  * an overrun stays with the node that made it. */
 #ifndef SIM_NATIVE_HEAP_H
 #define SIM_NATIVE_HEAP_H
@@ -13,7 +13,7 @@
 struct heap_pool {
     struct arena blocks;
     size_t guard_count;
-    size_t kept_bytes; /* in large free blocks that the host has not had back */
+    size_t kept_bytes; /* in large free blocks whose pages were not returned to the host */
     struct heap_pool *next;
 };
 
@@ -21,7 +21,7 @@ struct heap_pool {
 struct heap {
     struct heap_pool *pool;
     size_t limit, used; /* a block uses its size, rounded up to 8, and 8 more */
-    char *next, *end;   /* of what has never been given out */
+    char *next, *end;   /* of the part of the last segment that was never used */
     size_t extent;
     struct heap_block **free_lists; /* by class of size; NULL until the first block */
     bool has_refused;               /* a request, because of the limit */

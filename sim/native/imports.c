@@ -45,8 +45,8 @@ static struct import make_import(const char *name, void *target)
     return (struct import){stub ? stub_code(stub) : target, stub, is_known && stub};
 }
 
-/* A program has imports. A library has only replacements, and gets no stubs: the call of it is what
- * will be named. */
+/* For a program, `imports` is set. A library gets only the replacements in `tables`, and no stubs,
+ * because a note names the program's call of the library and not the library's own calls. */
 struct binding {
     struct imports *imports;
     const struct replacement *const *tables;
@@ -70,7 +70,7 @@ static bool bind_slot(struct binding binding, const char *name, void **slot)
     return number;
 }
 
-/* The linker knows the type of what it found in a library, and not of what the simulator has. */
+/* A symbol has a type only if the linker found it in a library. Otherwise the loader is asked. */
 static bool is_library_function(const ElfW(Sym) * symbol, const char *name, const void *address)
 {
     if (symbol->st_shndx != SHN_UNDEF || !*name || !address)
@@ -107,7 +107,7 @@ static bool bind_relocations(struct binding binding, const struct link_map *obje
     return true;
 }
 
-/* The pages that the loader protects once it has relocated them. */
+/* Sets the access to the pages that the loader makes read-only after relocation. */
 static bool protect(const struct link_map *object, int access)
 {
     const ElfW(Phdr) *segment = object_segment((const void *)object->l_addr, PT_GNU_RELRO, 0);

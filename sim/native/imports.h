@@ -21,7 +21,7 @@ struct imports {
 bool imports_bind(struct imports *imports, const struct program *program, struct error *error);
 void imports_free(struct imports *imports);
 
-/* Adds those that have no cost, and that either were called or could not be watched. */
+/* Adds the functions that have no cost, if they were called or have no stub to tell. */
 void imports_name_uncosted(const struct imports *imports, struct names *names);
 
 #endif

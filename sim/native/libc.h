@@ -25,7 +25,7 @@ extern const struct replacement libc_atexit[], libc_exit[], libc_heap[], libc_ra
  * it may free what a node has allocated. */
 extern const struct replacement libc_heap_for_libraries[], libc_heap_for_libc[];
 
-/* Those that the running node has given to atexit(). */
+/* Runs the functions that the running node has given to atexit(). */
 void libc_run_exit_functions(void);
 
 #endif

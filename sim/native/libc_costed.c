@@ -83,7 +83,7 @@ static uint64_t halvings(size_t count)
     return count > 1 ? 64 - (uint64_t)__builtin_clzl(count - 1) : 0;
 }
 
-/* The function that compares is charged by itself. */
+/* The comparison function is node code, so its blocks are counted separately. */
 static uint64_t sorting(size_t count, size_t size)
 {
     return count * halvings(count) * (8 + cost_of_bytes(size));
@@ -91,7 +91,7 @@ static uint64_t sorting(size_t count, size_t size)
 
 /* clang-format off */
 
-/* With _FORTIFY_SOURCE, for a function whose arguments keep their places. */
+/* Also the _FORTIFY_SOURCE variant, whose first arguments are the same. */
 #define CHECKED(X, name, cost) X(word, name, cost) X(word, __##name##_chk, cost)
 #define UNLOCKED(X, name, cost) X(word, name, cost) X(word, name##_unlocked, cost)
 #define C23(X, name, cost) X(word, name, cost) X(word, __isoc23_##name, cost)

@@ -1,4 +1,4 @@
-/* The functions that would end the whole simulator, or close its output, end only the node. */
+/* exit() and its like end only the node, and a node cannot close the shared output. */
 #include "sim/native/libc.h"
 #include "sim/native/node.h"
 
@@ -124,7 +124,7 @@ static int own_atexit(void (*function)(void *), void *argument)
     return 0;
 }
 
-/* The function would run after the simulation, on no node. */
+/* Stands in for registering a function that would run after the simulation, on no node. */
 static int refuse(void)
 {
     return -1;

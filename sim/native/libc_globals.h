@@ -1,5 +1,5 @@
 /* What the C library keeps in registers and public variables, so that it must be swapped between
- * nodes: the rounding mode and its flags, and getopt's place. */
+ * nodes: the rounding mode and its flags, and getopt's position. */
 #ifndef SIM_NATIVE_LIBC_GLOBALS_H
 #define SIM_NATIVE_LIBC_GLOBALS_H
 

@@ -1,5 +1,5 @@
-/* malloc and its kin, on the node's own heap. What the C library has allocated by itself, as for
- * realpath(), may be freed or resized too. */
+/* malloc and the related functions, on the node's own heap. What the C library has allocated by
+ * itself, as for realpath(), may be freed or resized too. */
 #include "sim/native/costs.h"
 #include "sim/native/fault.h"
 #include "sim/native/libc.h"
@@ -14,7 +14,7 @@
 
 #define HEAP_CYCLES 40
 
-/* Does not return from what is neither success nor a plain refusal. */
+/* Charges for the call. A damaged heap halts the node, and a full host ends the run. */
 static inline bool succeeded(enum heap_status status)
 {
     node_charge(HEAP_CYCLES);
@@ -78,7 +78,7 @@ static void *own_pvalloc(size_t size)
     return own_valloc(MAX(size, round_up(size, (size_t)getpagesize())));
 }
 
-/* One that overflows is more than any heap has. */
+/* SIZE_MAX on overflow, which no heap can supply. */
 static size_t product(size_t count, size_t size)
 {
     size_t bytes;
@@ -109,7 +109,7 @@ static size_t own_malloc_usable_size(void *data)
     return heap_holds(data) ? heap_size_of(data) : malloc_usable_size(data);
 }
 
-/* From the C library's heap to a node's, or the other way. */
+/* Moves a block from the C library's heap to a node's, or the other way. */
 static void *move(void *old, size_t size)
 {
     void *data = own_malloc(size);
@@ -272,7 +272,7 @@ static void *library_reallocarray(void *old, size_t count, size_t size)
     return library_realloc(old, product(count, size));
 }
 
-/* It may grow or free a node's block too, as in argz_add() or a library's getline(). */
+/* The C library may grow or free a node's block too, as in argz_add() or a library's getline(). */
 const struct replacement libc_heap_for_libc[] = {
     REPLACE(free, own_free),
     REPLACE(realloc, library_realloc),

@@ -1,4 +1,4 @@
-/* All the C library's hidden generators are one sequence for each node. */
+/* rand() and the C library's other generators, which share one sequence on each node. */
 #include "base/random.h"
 #include "sim/native/libc.h"
 #include "sim/native/node.h"

@@ -1,4 +1,4 @@
-/* The functions that remember something between calls, or answer in a buffer of their own. */
+/* Library functions that keep state or return a static buffer, with a copy for each node. */
 #include "sim/native/costs.h"
 #include "sim/native/libc.h"
 #include "sim/native/node.h"

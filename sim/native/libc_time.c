@@ -18,9 +18,7 @@
 #define US_PER_MS 1000U
 #define US_PER_S 1000000U
 #define FOREVER UINT64_MAX
-#define READING_CYCLES                                                                             \
-    4 /* so that a loop that watches the clock ends, even if it is not counted                     \
-       */
+#define READING_CYCLES 4 /* so that even an uncounted loop that watches the clock ends */
 
 static bool is_valid(const struct timespec *time)
 {
@@ -206,7 +204,7 @@ static int own_thrd_sleep(const struct timespec *time)
     return 0;
 }
 
-/* ---- Waits for files: a look at them, a sleep, and another look ---- */
+/* ---- Waits for files: poll them, sleep for the whole timeout, and poll again ---- */
 
 static int poll_for(struct pollfd *files, nfds_t count, const struct timespec *limit,
                     const void *caller)
@@ -238,7 +236,7 @@ static int select_for(int count, fd_set *const sets[3], const struct timespec *l
     const bool has_files = count != 0 && (sets[0] || sets[1] || sets[2]);
     if (!node_running() || (limit ? !is_valid(limit) : has_files))
         return pselect(count, sets[0], sets[1], sets[2], limit, NULL);
-    fd_set copies[3] = {0}; /* a look clears the sets */
+    fd_set copies[3] = {0}; /* polling clears the sets */
     for (int i = 0; i < 3; i++)
         if (sets[i])
             copies[i] = *sets[i];

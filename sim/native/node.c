@@ -1,7 +1,6 @@
 /* A node's code runs ahead of the engine while the compiler's hook counts its blocks. Before it
- * does anything that others could see, it waits for the engine to catch up with that count; but a
- * transfer that will block it anyway is handed to the link at once, with the time that it is for.
- */
+ * does anything that others could see, it waits for the engine to catch up with that count. The
+ * exception is a transfer that will block it anyway: the link gets that at once, with its time. */
 #include "sim/native/node.h"
 
 #include "base/units.h"
@@ -13,7 +12,7 @@
 
 #define SLICE_BLOCKS 8192
 #define MOST_HANDOVERS 256              /* in a row, so that the engine gets to show progress */
-#define MOST_AHEAD_NS (100 * NS_PER_US) /* what Ctrl+C may have to run to the end */
+#define MOST_AHEAD_NS (100 * NS_PER_US) /* which an interrupted run must still simulate */
 #define PS_PER_NS 1000U
 #define GOLDEN_RATIO 0x9E3779B9U /* its fraction: the step that spreads points most evenly */
 
@@ -123,12 +122,12 @@ static inline void begin_turn(struct node *node)
     set_stack_floor(node);
 }
 
-/* Gives the node that came back, which may be one that this one handed over to. */
+/* Returns the node that switched back to the engine, which may be another than this one. */
 static struct node *run_code(struct node *node)
 {
     running.handovers_left = MOST_HANDOVERS;
     console_enter(&node->world->console, &node->text);
-    if (__lsan_disable) /* what a program allocates is its own affair */
+    if (__lsan_disable) /* a program's leaks are not the simulator's */
         __lsan_disable();
     begin_turn(node);
     fiber_switch(&node->world->engine_fiber, &process_of(node)->fiber);
@@ -228,8 +227,8 @@ static inline __attribute__((always_inline)) void prefetch(const struct node *no
         __builtin_prefetch((const char *)monitor + at);
 }
 
-/* If a node is next anyway, going straight to it is far quicker than by way of the engine: its
- * stack holds much the same calls as this one's, so the host predicts their returns. */
+/* If the next event is a node's turn, switches straight to that node. That is far quicker than
+ * through the engine: both stacks hold much the same calls, so the host predicts the returns. */
 static void end_turn(struct node *node)
 {
     struct node_world *world = node->world;
@@ -297,7 +296,7 @@ static void pass_time(struct node *node, int64_t ns)
     end_turn(node);
 }
 
-/* These two are apart, so that the hook needs no frame. */
+/* These two are not inlined, so that the hook needs no stack frame. */
 static __attribute__((noinline)) void end_slice(void)
 {
     if (running.node) {
@@ -415,7 +414,7 @@ struct vpmt_process *vpmt_port_new_process(struct vpmt_runtime *runtime)
     return &process->process;
 }
 
-/* Input is copied here, where the node's own globals are in place and a bad pointer is its own. */
+/* Input is copied in the node's turn, when its globals are in place and a fault is its own. */
 static void deliver_input(struct node_process *self)
 {
     struct link *link = self->input;
@@ -466,7 +465,7 @@ void vpmt_port_output(struct vpmt_runtime *runtime, uint32_t link, const void *d
     output->ends[VPMT_SENT].from = node->ahead_to;
     if (link_send(output, data, size))
         return;
-    if (size > NET_MAX_MEMORY) /* a mistake on any host */
+    if (size > NET_MAX_MEMORY) /* the program's mistake, and not the host's lack */
         node_crash("vpmt_out: the message is too large for memory", runtime->current->address);
     node_run_out_of_memory();
 }

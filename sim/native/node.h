@@ -26,7 +26,7 @@ struct node_world {
     int64_t horizon;                                 /* the furthest that any node has run ahead */
     size_t guard_count;
     size_t stopped_count;
-    bool is_out_of_memory;      /* the host is, which ends the run */
+    bool is_out_of_memory;      /* the host has run out, which ends the run */
     const struct node *spinner; /* the first that was found in an empty loop */
 };
 
@@ -37,7 +37,7 @@ struct node_process {
 };
 
 struct node {
-    struct timer timer; /* set for when it goes on */
+    struct timer timer; /* fires when its next turn begins */
     struct vpmt_runtime runtime;
     struct vpmt_node_config config;
     struct node_world *world;
@@ -59,7 +59,7 @@ struct node {
     bool seen_running; /* by the observer */
     uint32_t seen_bits;
 
-    /* Its share of the C library. */
+    /* The C library's state for this node. */
     struct heap heap;
     struct libc_state *libc_state; /* NULL until it is needed */
     uint64_t random;
@@ -69,7 +69,7 @@ struct node {
 /* Once `config`, `world`, `board` and `instance` are set. False if memory runs out. */
 bool node_open(struct node *node, const struct net *net);
 
-/* What memory= leaves for the node's heap, which may be less than nothing. */
+/* What memory= leaves for the node's heap, which may be negative. */
 int64_t node_heap_room(const struct net *net, uint32_t id, const struct program *program);
 
 #define NODE_CYCLES_PER_BLOCK 4U
@@ -77,7 +77,7 @@ int64_t node_heap_room(const struct net *net, uint32_t id, const struct program 
 /* The compiler's hook, called on entering each basic block. */
 void __wrap___sanitizer_cov_trace_pc(void);
 
-/* How many more it may count before the engine must catch up. */
+/* How many more blocks the node may run before the engine must catch up. */
 extern _Thread_local int64_t node_blocks_left;
 
 /* The node whose code is running, or NULL. The calls below act on it. */
@@ -94,11 +94,11 @@ static inline void node_charge(uint64_t cycles)
     node_blocks_left -= node_blocks_for(cycles);
 }
 
-/* What vpmt_time() would give, and how much of it the node has run for. No other gets a turn. */
+/* What vpmt_time() would give, and the node's running time. Neither ends the node's turn. */
 uint64_t node_clock_us(void);
 uint64_t node_running_us(void);
 
-/* In a function that a program has called: where from. */
+/* The address in the program from which the present function was called. */
 #define NODE_CALLER __builtin_return_address(0)
 
 /* Cleared memory for the simulator's own use. If there is none, this does not return. */
@@ -110,7 +110,7 @@ uint32_t node_last_block(void);
 /* Whether a fault at that address means that the running process has overrun its stack. */
 bool node_is_beyond_stack(const void *address);
 
-/* Each leaves the node for good, and may be called from a signal handler. */
+/* Each stops the node for good, and may be called from a signal handler. */
 _Noreturn void node_crash(const char *reason, uint32_t address);
 _Noreturn void node_spin(uint32_t address);
 _Noreturn void node_run_out_of_memory(void);

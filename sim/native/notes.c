@@ -44,7 +44,7 @@ void notes_on_uncounted(struct buffer *notes, const char *source, const struct n
     list_names(notes, opening, functions, NULL, "Add their sources to program=.");
 }
 
-/* The first of the nodes that something is true of. */
+/* How many nodes a note is about, and the first of them. */
 struct tally {
     uint32_t id;
     int64_t count;

@@ -35,7 +35,7 @@ void *object_address(const struct link_map *object, ElfW(Sxword) tag)
     return (void *)(value && value < object->l_addr ? object->l_addr + value : value);
 }
 
-/* The loader will explain a file that is not for this host. */
+/* A file that is not for this host is left alone, for the loader to report. */
 static void hide_entry(struct buffer *file, ElfW(Sxword) tag, ElfW(Sxword) new_tag)
 {
     if (file->size < sizeof(ElfW(Ehdr)) || memcmp(file->data, ELFMAG, SELFMAG) != 0 ||

@@ -8,8 +8,8 @@
 #include <signal.h>
 #include <stdio.h>
 
-/* The exact record: a node's state from `ns` on, told whenever it changes. `link_bits` are
- * VPMT_OUTPUT(n) and VPMT_INPUT(n). Before its first call a node is idle, with no bits. */
+/* The exact record, for tests: a node's state from `ns` on, at each change. `link_bits` are
+ * VPMT_OUTPUT(n) and VPMT_INPUT(n). Before the first call a node is idle, with no bits. */
 struct sim_observer {
     void (*changed)(void *context, uint32_t node, int64_t ns, bool running, uint32_t link_bits);
     void *context;

@@ -28,7 +28,7 @@ struct program {
     ARRAY(struct image) images;
 };
 
-/* A node's share of a program. */
+/* One node's use of a program. */
 struct instance {
     const struct program *program;
     struct image *image;
@@ -40,7 +40,7 @@ struct instance {
 bool program_load(struct program *program, size_t most_images, struct error *error);
 void program_unload(struct program *program);
 
-/* Its globals, as they are now, are what each node begins with. False if memory runs out. */
+/* Saves the globals as they are now, for each node to begin with. False if memory runs out. */
 bool program_keep_first_values(struct program *program, struct arena *arena);
 
 /* False if memory runs out. */

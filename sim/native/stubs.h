@@ -1,5 +1,5 @@
-/* A stub stands before a library function of any type. It notes the call, charges the running node
- * a fixed cost, and jumps on. */
+/* Stubs that go between a program and a library function of any type. Each notes the call, charges
+ * the running node a fixed cost, and jumps to the function. */
 #ifndef SIM_NATIVE_STUBS_H
 #define SIM_NATIVE_STUBS_H
 

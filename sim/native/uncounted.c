@@ -1,6 +1,5 @@
 /* In x86-64 code, a call or a reference ends in four bytes that give the distance to its target.
- * Trying every four bytes finds them all without decoding, and hardly ever one that is not there.
- */
+ * Trying every four bytes finds them all without decoding, with hardly any false matches. */
 #include "sim/native/uncounted.h"
 
 #include "base/file.h"
@@ -40,7 +39,7 @@ static size_t target_at(const struct scan *scan, size_t at)
     return at + DISTANCE_BYTES + (size_t)distance;
 }
 
-/* By way of a slot that holds its address. */
+/* Whether the code refers to a GOT slot that holds the hook's address. */
 static bool refers_to_hook(const struct scan *scan, size_t start, size_t end)
 {
     void (*const hook)(void) = __wrap___sanitizer_cov_trace_pc;
@@ -85,7 +84,7 @@ static const ElfW(Shdr) * find_symbols(const ElfW(Shdr) * sections, size_t count
     return found;
 }
 
-/* Those that the compiler brings in, or splits off as "name.cold", are not the user's to mend. */
+/* Leaves out what the compiler adds or splits off as "name.cold", which the user cannot change. */
 static bool is_users(const char *name)
 {
     return strncmp(name, "__", 2) != 0 && !strstr(name, ".cold") &&

@@ -5,7 +5,7 @@
 #include "base/names.h"
 #include "sim/native/program.h"
 
-/* Adds the names of those such functions that counted code, or a table, refers to. Finds none on a
+/* Adds the names of such functions, if counted code or a table refers to them. Finds none on a
  * host other than x86-64. */
 bool uncounted_find(const struct program *program, struct names *names, struct error *error);
 

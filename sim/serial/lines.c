@@ -8,7 +8,7 @@
 
 #define BITS_A_BYTE 10
 
-/* One direction of a line. At either end, a NULL station is the host. */
+/* One direction of a line between two nodes' agents. A NULL station is the host. */
 struct uart {
     struct timer timer; /* set while `byte` is on the line */
     struct lines *lines;

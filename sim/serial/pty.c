@@ -74,7 +74,7 @@ static void garble(uint8_t *bytes, size_t size, uint64_t *seed)
         bytes[i] = (uint8_t)random_next(seed);
 }
 
-/* What nobody reads is lost, as on a wire. */
+/* Bytes that do not fit are dropped, as on a wire that nobody reads. */
 static void put(const struct pty *pty, const uint8_t *bytes, size_t size)
 {
     for (ssize_t written; size > 0 && (written = write(pty->near, bytes, size)) > 0;

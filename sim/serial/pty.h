@@ -17,8 +17,7 @@ bool pty_open(struct pty *pty, const char *path, int64_t baud, struct error *err
 void pty_close(struct pty *pty);
 
 /* Passes bytes in real time until `interrupted` is set. `options` are those of the lines. With a
- * baud of 0 they follow the speed that the collector sets; otherwise any other garbles the bytes.
- */
+ * baud of 0 they follow the collector's speed; otherwise any other speed garbles the bytes. */
 bool pty_serve(const struct pty *pty, struct lines *lines, struct line_options *options,
                const volatile sig_atomic_t *interrupted, struct error *error);
 

@@ -21,7 +21,7 @@ static void set_long_result(struct registers *r, uint64_t result)
     r->b = (uint32_t)(result >> 32);
 }
 
-/* A real chip is deaf for minutes after a shift by billions; that is not simulated. */
+/* A real chip takes minutes for a shift by billions; that is not simulated. */
 static uint64_t shift(struct cpu *cpu, uint64_t value, bool is_left)
 {
     const uint32_t count = cpu->r.a;
@@ -179,7 +179,7 @@ static bool operate_on_bits(struct cpu *cpu, uint32_t operation)
     }
 }
 
-/* A gets the fraction at the top of a word, B the exponent, and C the kind, after those before. */
+/* A gets the fraction at the top of a word, B the exponent, and C 4 * the old B + the kind. */
 static void unpack(struct registers *r)
 {
     enum { ZERO, NUMBER, INFINITE, NOT_A_NUMBER };

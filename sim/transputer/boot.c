@@ -93,7 +93,7 @@ void boot_advance(struct cpu *cpu)
     }
 }
 
-/* The older parts take it for another instruction, by which programs tell them apart. */
+/* lddevid. The older parts decode it as another instruction, by which programs tell them apart. */
 static void load_device(struct cpu *cpu)
 {
     if (cpu->model.sets & VPMT_T_LATE)

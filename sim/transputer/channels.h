@@ -1,5 +1,4 @@
-/* The instructions for input, output and ALT. A channel is a word that holds the waiting process.
- */
+/* Input, output and ALT. A channel is a word that holds the process that is waiting on it. */
 #ifndef SIM_TRANSPUTER_CHANNELS_H
 #define SIM_TRANSPUTER_CHANNELS_H
 

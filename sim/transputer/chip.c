@@ -11,8 +11,8 @@
 
 #include <string.h>
 
-/* A slice lasts until the engine's next event, within these bounds. The first is thus how late
- * a busy processor may hear of a transfer's end. */
+/* A slice lasts until the engine's next event, within these bounds. The lower one is thus how late
+ * a busy processor may learn of a transfer's end. */
 #define LEAST_SLICE_NS (10 * NS_PER_US)
 #define MOST_SLICE_NS NS_PER_MS
 

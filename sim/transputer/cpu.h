@@ -44,7 +44,7 @@ struct real {
     bool is_double;
 };
 
-/* What an interrupt saves apart from the registers. */
+/* The state, apart from the registers, that an interrupt saves. */
 struct flags {
     bool error, halts_on_error;
     struct real fa, fb, fc;
@@ -68,7 +68,7 @@ struct boot {
     bool was_analysed;
 };
 
-/* What lies outside the memory. Each is false if nothing is at that address. */
+/* Devices outside the memory. Each call is false if nothing is at that address. */
 struct bus {
     bool (*read)(void *context, uint32_t address, uint32_t *word);
     bool (*write)(void *context, uint32_t address, uint32_t word);
@@ -88,20 +88,20 @@ struct cpu {
     enum priority priority;
     struct flags flags, interrupted_flags;
     bool has_interrupted;
-    bool is_timeslice_over; /* its turn is over, at the next j or lend */
+    bool is_timeslice_over; /* so it yields at the next j or lend */
     int64_t timeslice_end;
     uint32_t front[2], back[2];
     uint32_t waiting;    /* processes that a channel or a timer could wake */
-    uint32_t alt_sender; /* the workspace of the last of them to offer output to an ALT, or 0 */
+    uint32_t alt_sender; /* the workspace of the last one to offer output to an ALT, or 0 */
 
     bool clocks_run;
     uint32_t clock_base[2];
-    int64_t timer_due; /* or 0, to have it worked out */
+    int64_t timer_due; /* when the first sleeper wakes; 0 if that must be worked out again */
 
     struct channel channels[LINK_CHANNELS];
     struct boot boot;
     uint32_t deferred; /* an operation that waits for the engine, or 0 */
-    bool is_asleep;    /* its timer is set for nothing but the timer queues */
+    bool is_asleep;    /* it has nothing to do, unless a sleeper wakes */
     bool has_bad_address, is_observed;
     char halt_reason[64];
 
@@ -131,7 +131,7 @@ static inline uint32_t pop(struct registers *r)
     return value;
 }
 
-/* In place of A and B. */
+/* Replaces the operands in A and B by the result. */
 static inline void set_result(struct registers *r, uint32_t result)
 {
     r->a = result;
@@ -154,7 +154,7 @@ static inline uint32_t slot(uint32_t process, int offset)
     return (process & ~3U) + (uint32_t)offset;
 }
 
-/* Has an idle or unbooted processor look at its queues and links. */
+/* Makes an idle or unbooted processor check its queues and links. */
 static inline void cpu_wake(struct cpu *cpu)
 {
     if (cpu->is_asleep)

@@ -108,7 +108,7 @@ static inline void call(struct cpu *cpu, struct registers *r, uint32_t offset)
     r->i += offset;
 }
 
-/* Each of these two is true at a point where the process may lose its turn. */
+/* These two return true at a descheduling point. */
 static inline bool run_operation(struct cpu *cpu, struct registers *r, int64_t *cycles,
                                  uint32_t operation)
 {

@@ -150,7 +150,7 @@ static void combine_top(struct cpu *cpu, enum calculation calculation)
     calculate(&cpu->flags, calculation, pop_real(&cpu->flags));
 }
 
-/* It is all done in the first step. The libraries use the quotient that is left in FB. */
+/* fpremfirst does all the work. The libraries use the quotient that is left in FB. */
 static void take_remainder(struct flags *fpu)
 {
     const double y = fpu->fa.value, x = fpu->fb.value, rest = remainder(x, y);
@@ -168,7 +168,7 @@ static void check_range(struct flags *fpu, double limit)
     fpu->fp_error |= !(fpu->fa.value >= -limit && fpu->fa.value < limit);
 }
 
-/* The low word of its two's complement, which is also how an INT64's high word is taken. */
+/* The low word of its two's complement. The libraries also get an INT64's high word this way. */
 static uint32_t low_word(double value)
 {
     return isfinite(value) ? (uint32_t)(int64_t)fmod(floor(value), 0x1p32) : 0;
@@ -189,7 +189,7 @@ static void make_single(struct flags *fpu)
         fpu->fa.value = not_a_number(NARROWED_NAN);
 }
 
-/* Gives the rounding for the next operation. */
+/* Carries out fpentry, and returns the rounding mode for the next operation. */
 static int enter(struct cpu *cpu, uint32_t selector)
 {
     struct flags *fpu = &cpu->flags;

@@ -14,7 +14,7 @@ void links_start(struct cpu *cpu, uint32_t channel, uint8_t *bytes, uint32_t siz
 void links_abort(struct cpu *cpu, uint32_t channel);
 bool links_have_input(const struct cpu *cpu, uint32_t channel);
 
-/* Takes the news of `struct link_user`, and wakes the process that waited for it. */
+/* The `moved` of struct link_user. It wakes the process that waited for the transfer. */
 void links_note_progress(struct cpu *cpu, enum vpmt_direction direction, uint32_t number,
                          size_t bytes);
 

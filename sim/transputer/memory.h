@@ -55,7 +55,7 @@ static inline void store_byte(struct cpu *cpu, uint32_t address, uint8_t byte)
         store_outside(cpu, address & ~3U, (uint32_t)byte << 8 * (address & 3));
 }
 
-/* Takes the time that it would. */
+/* Also counts the move's cycles. */
 void memory_move(struct cpu *cpu, uint32_t to, uint32_t from, uint32_t size);
 
 /* False unless the operation is one of the block moves. */

@@ -4,7 +4,7 @@
 
 #include "sim/transputer/cpu.h"
 
-/* Logs what has changed. Call it when the processor is level with the engine. */
+/* Logs what has changed. Call it only when the processor has not run ahead of the engine. */
 void observe_state(struct cpu *cpu);
 
 /* The same for its links alone, at any time. */

@@ -27,7 +27,7 @@ static uint32_t link_after(enum priority priority, uint32_t process)
                                   : slot(process, VPMT_T_SLOT_TIMER_NEXT);
 }
 
-/* A queue that was never set up holds anything. */
+/* A queue that was never set up may hold anything, so each entry is checked. */
 uint32_t timers_next(struct cpu *cpu, enum priority priority, uint32_t process)
 {
     const uint32_t next = load(cpu, link_after(priority, process));
@@ -40,7 +40,7 @@ static uint32_t time_of(struct cpu *cpu, uint32_t process)
     return load(cpu, slot(process, VPMT_T_SLOT_TIME));
 }
 
-/* No sound queue is longer; a damaged one may be a circle. */
+/* No valid queue is longer; a damaged one may be circular. */
 static uint32_t most_queued(const struct cpu *cpu)
 {
     return cpu->size / 20;
@@ -71,7 +71,7 @@ void timers_expire(struct cpu *cpu)
     cpu->timer_due = MIN(high, low);
 }
 
-/* The process before the current one, or before where it belongs. */
+/* The process after which the current one is queued, or belongs. */
 static uint32_t find_predecessor(struct cpu *cpu)
 {
     const uint32_t time = time_of(cpu, cpu->r.w);

@@ -90,7 +90,8 @@ static void take_sync(struct vpmt_agent *agent, uint32_t link, const uint8_t *me
     }
 }
 
-/* Spreading is far quicker than asking each node, so the logs end at nearly one moment. */
+/* Passing a freeze from neighbour to neighbour is far quicker than the host asking each node, so
+ * the logs end at nearly one moment. */
 static void freeze(struct vpmt_agent *agent, uint32_t from, uint32_t tag)
 {
     vpmt_monitor_freeze(agent->monitor, VPMT_FROZEN_BY_HOST, NULL);
@@ -185,7 +186,7 @@ static void take_message(struct vpmt_agent *agent, uint32_t port, struct vpmt_fr
             send(agent, message[size - 1], frame, size - 1);
         }
     } else if (VPMT_KIND_CLASS(kind) == VPMT_CLASS_REPLY) {
-        if (port != agent->upstream) /* or a line that echoes would keep it going for ever */
+        if (port != agent->upstream) /* or an echoing line would make it circle for ever */
             send(agent, agent->upstream, frame, size);
     } else if (kind == VPMT_SPREAD_FREEZE && size >= SPREAD_BYTES) {
         freeze(agent, port, vpmt_get32(message + VPMT_AT_TAG));

@@ -10,7 +10,7 @@ static uint32_t hash_text(uint32_t hash, const char *text)
     return vpmt_hash_step(hash, 0);
 }
 
-/* With no free slot, a site takes that of a name's further part, which matters less. */
+/* If no slot is free, a site replaces the continuation of a long name, which matters less. */
 static uint32_t find_site(vpmt_monitor *monitor, uint32_t hash, const char *name, const char *file,
                           uint32_t line)
 {
@@ -38,7 +38,8 @@ static uint32_t find_site(vpmt_monitor *monitor, uint32_t hash, const char *name
     return number;
 }
 
-/* Each part has a file, since the simulator takes the line of a site with none for an address. */
+/* Stores the rest of a long name. Each part has the file "+", since the simulator takes the line of
+ * a site with no file for an address. */
 static void keep_rest(vpmt_monitor *monitor, uint32_t hash, const char *name)
 {
     for (uint32_t size = 1; *name++ && size < VPMT_NAME_PARTS * PART_SIZE; size++) {

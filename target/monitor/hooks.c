@@ -12,7 +12,7 @@ static __attribute__((noinline)) void end_block_and_unlock(vpmt_monitor *monitor
     vpmt_port_unlock(saved);
 }
 
-/* A fast build pays flash for a copy of vpmt_log_append() in each hook. */
+/* A build for speed inlines vpmt_log_append() into each hook, at some cost in flash. */
 static inline void append_and_unlock(vpmt_monitor *monitor, enum vpmt_log_index index,
                                      uint32_t head, uint32_t word, int may_end_block,
                                      uint32_t saved)

@@ -6,7 +6,7 @@
 
 typedef volatile struct vpmt_log vpmt_live_log;
 
-/* For what a small build should hold once, and a fast one may copy into each caller. */
+/* For a function that a build for size keeps once, and a build for speed may inline. */
 #ifdef __OPTIMIZE_SIZE__
 #define VPMT_IS_SMALL_BUILD 1
 #define VPMT_SHARED __attribute__((noinline))

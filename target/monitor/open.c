@@ -46,7 +46,7 @@ static VPMT_SHARED void begin_log(struct vpmt_region *region, struct vpmt_log *l
     log->since = region->now.low;
 }
 
-/* The magic word, the logs and their cursors are clear. */
+/* Lays out a new log. The caller has cleared the magic word, the logs and their cursors. */
 static void begin(vpmt_monitor *monitor)
 {
     struct vpmt_region *region = vpmt_draft(monitor, 0);

@@ -1,5 +1,5 @@
-/* on_reset=continue. The reset may have come between any two stores, so this trusts only what
- * the collector would: the words. */
+/* Continues a log after a reset. That may have come between any two stores, so this trusts only
+ * what the collector would: the log's words. */
 #include "internal.h"
 
 /* Makes the log ready for more words, and returns the time that they add up to. */
@@ -24,7 +24,7 @@ static uint64_t reopen(vpmt_monitor *monitor, vpmt_live_log *log)
     return time;
 }
 
-/* The node came up idle, with no link in use. */
+/* Logs that the node came up idle, with no link in use. */
 static void end_activity(vpmt_monitor *monitor, uint32_t clock)
 {
     vpmt_live_log *processor = &monitor->logs[VPMT_PROCESSOR_LOG];

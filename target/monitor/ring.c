@@ -12,7 +12,7 @@ void vpmt_copy_record(volatile void *to, const volatile void *from, uint32_t siz
     } while (size > 0);
 }
 
-/* Twice over, this adds the time from the rise to the fall. */
+/* Calling this at a rise and at the next fall adds the time between them. */
 static inline void flip_lane(struct vpmt_lane *lane, uint64_t time)
 {
     const uint64_t sum = time - ((uint64_t)lane->sum.high << 32 | lane->sum.low);
@@ -78,7 +78,7 @@ static void free_oldest_block(vpmt_monitor *monitor, vpmt_live_log *log, uint32_
 void vpmt_log_end_block(vpmt_monitor *monitor, vpmt_live_log *log)
 {
     uint32_t head = log->head;
-    log->seen = 0; /* or one whole lap would look like quiet */
+    log->seen = 0; /* or a whole lap of the ring would look like no change */
     if (head == log->end) {
         if (monitor->config.options & VPMT_MODE_STOP) {
             /* The hooks go on into a scratch block, which keeps the live state true. */

@@ -1,4 +1,4 @@
-/* What the words cannot say. In each change, the store that makes it count comes last. */
+/* Live status and waits, which the logs do not hold. A change takes effect with its last store. */
 #include "internal.h"
 
 void vpmt_monitor_start(vpmt_monitor *monitor)
@@ -73,7 +73,7 @@ void vpmt_monitor_halt(vpmt_monitor *monitor, const char *reason, uint32_t addre
 {
     const uint32_t saved = vpmt_port_lock();
     const uint32_t frozen = monitor->frozen;
-    /* After a reset, a frozen log is that of the program's earlier life. */
+    /* After a reset, a frozen log is of the earlier run, so this halt is not added to it. */
     if (!frozen || (frozen == VPMT_FROZEN_BY_PROGRAM && monitor->status == VPMT_STARTED &&
                     !monitor->reset_count)) {
         vpmt_stamp(monitor, frozen ? &monitor->finished : &monitor->frozen_at);

@@ -1,3 +1,4 @@
+/* Copies text into the region's fixed-size fields. */
 #include "internal.h"
 
 void vpmt_copy_text(volatile char *field, uint32_t size, const char *text)

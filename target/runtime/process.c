@@ -1,4 +1,4 @@
-/* How processes and the node begin, pass time and end. */
+/* Starting and ending processes and the node, and the calls that pass time. */
 #include "internal.h"
 
 struct vpmt_runtime *vpmt_enter(const void *return_address)

@@ -1,5 +1,5 @@
 /* Decides which process runs. There are no queues for interrupts to update: a process says what it
- * waits for, and whichever blocks last looks round the circle, and idles on its own stack. */
+ * waits for, and whichever blocks last checks all the others, and idles on its own stack. */
 #include "internal.h"
 
 struct vpmt_process *vpmt_holder(const struct vpmt_runtime *runtime, int link,
@@ -17,7 +17,7 @@ struct vpmt_process *vpmt_holder(const struct vpmt_runtime *runtime, int link,
 
 #define HAS_INPUT 0x80000000U
 
-/* 0 without input. Otherwise, the longer the link has waited for its turn, the greater. */
+/* The link's priority in an ALT: 0 without input, and greater the longer ago it was last chosen. */
 static uint32_t claim_of(struct vpmt_runtime *runtime, int link)
 {
     if (vpmt_holder(runtime, link, VPMT_RECEIVED))
@@ -86,8 +86,7 @@ static uint32_t wait_of(const struct vpmt_process *process)
     return what;
 }
 
-/* Which process it waits for, if it waits on a local channel that has brought it something before.
- */
+/* The process that last sent on the local channel that this one waits on, if there is one. */
 static const struct vpmt_process *awaited_by(const struct vpmt_process *process)
 {
     const int receives =
@@ -112,7 +111,7 @@ static uint32_t role_of(const struct vpmt_process *process)
     return other == process ? VPMT_WAIT_CLIENT : VPMT_WAIT_LISTENER;
 }
 
-/* Returns the first deadline. */
+/* Logs the waits and that the node is idle. Returns the earliest deadline. */
 static uint64_t go_idle(struct vpmt_runtime *runtime)
 {
     vpmt_monitor *monitor = runtime->is_running ? runtime->monitor : NULL;

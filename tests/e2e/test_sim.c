@@ -1,3 +1,4 @@
+/* vpmt-sim as a command: its files, its cache, signals and failures. */
 #include "tests/support/test.h"
 
 #include "base/process.h"

@@ -1,3 +1,4 @@
+/* The simulator's timers and crystals. */
 #include "tests/support/test.h"
 
 #include "base/random.h"

@@ -1,4 +1,4 @@
-/* A GDB server on loopback, with the habits and faults of real ones. It takes one connection. */
+/* A GDB server on loopback, with the quirks and faults of real ones. It takes one connection. */
 #ifndef TESTS_SUPPORT_GDB_SERVER_H
 #define TESTS_SUPPORT_GDB_SERVER_H
 
@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Whose habits it has. A stub does not halt the target as a client connects. */
+/* The server that it imitates. A stub does not halt the target as a client connects. */
 enum gdb_server_kind {
     LIKE_A_STUB,
     LIKE_OPENOCD,

@@ -1,7 +1,7 @@
+/* A socket that listens on a free port of 127.0.0.1. Child processes inherit it. */
 #ifndef TESTS_SUPPORT_LOOPBACK_H
 #define TESTS_SUPPORT_LOOPBACK_H
 
-/* A socket that listens on a free port of 127.0.0.1. Child processes inherit it. */
 struct listener {
     int socket;
     char source[32]; /* "SCHEME:127.0.0.1:PORT" */

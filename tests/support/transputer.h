@@ -18,7 +18,7 @@ struct transputer {
     void *context;
 };
 
-/* Runs until the monitor halts, and adds the node's memory to the raw regions. */
+/* Runs until the monitor halts, and adds the node's memory to `raw`. */
 void transputer_run(const struct transputer *node, struct raw_regions *raw);
 
 #endif

@@ -63,7 +63,7 @@ static bool count_messages(struct matrix *matrix, const struct run *run,
     return true;
 }
 
-/* One that the window's end cuts off has not returned, unless the node went on from there. */
+/* A transfer that is still on at `end` has not returned, and is not counted. */
 static struct run_traffic count_lane(const interval_list *list, int64_t end)
 {
     const bool is_cut = list->count > 0 && list->items[list->count - 1].end >= end;

@@ -13,8 +13,8 @@ struct matrix_cell {
 
 struct matrix {
     ARRAY(struct matrix_cell) cells; /* by sender, then receiver; only pairs that talked */
-    /* Unless they are whole, counts may be too low. With none, the link logs are counted: bytes are
-     * unknown, and tags and sizes cannot be filtered. */
+    /* Unless the events are whole, counts may be too low. With none, the link logs are counted:
+     * bytes are unknown, and tags and sizes cannot be filtered. */
     enum event_coverage events;
 };
 

@@ -1,3 +1,4 @@
+/* Applies the rules to a window, and words a finding for each that holds. */
 #include "base/units.h"
 #include "host/analysis/rules/search.h"
 

@@ -35,7 +35,7 @@ extern const char *const field_names[FIELD_COUNT], *const global_names[GLOBAL_CO
 
 enum value_type field_type(enum field field);
 
-/* What rules are applied to. */
+/* The messages and values that rules are applied to. */
 struct evaluator {
     const struct rules *rules;
     const struct run *run;

@@ -32,7 +32,7 @@ enum term_kind {
 
 enum value_type { TYPE_NUMBER, TYPE_TEXT, TYPE_TRUTH };
 
-/* Terms refer to each other by their index in the set's. */
+/* Terms refer to each other by their index in `rules.terms`. */
 struct term {
     enum term_kind kind;
     enum value_type type;

@@ -1,4 +1,4 @@
-/* Problems as rules in a small language; docs/reference/rules.md describes it. */
+/* Tuning rules, in the small language of docs/reference/rules.md. */
 #ifndef HOST_ANALYSIS_RULES_RULES_H
 #define HOST_ANALYSIS_RULES_RULES_H
 

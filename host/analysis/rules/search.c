@@ -1,7 +1,6 @@
 /* With two operations, the partners are sorted by the values that `=` joins on, and then by one
- * comparison, so that each operation's candidates are one run of them. If all that remains is a
- * second comparison, the best candidate of each run is known beforehand. Otherwise each is tried.
- */
+ * comparison, so each operation's candidates are adjacent. If only a second comparison is left, the
+ * best candidate of each range is known beforehand. Otherwise each is tried. */
 #include "host/analysis/rules/search.h"
 
 #include "base/units.h"

@@ -1,5 +1,4 @@
-/* The words of a rules file. Letter case, spacing and line ends are free, and # starts a comment.
- */
+/* The lexer for rules. Letter case, spacing and line ends are free, and # starts a comment. */
 #ifndef HOST_ANALYSIS_RULES_TOKENS_H
 #define HOST_ANALYSIS_RULES_TOKENS_H
 
@@ -22,7 +21,7 @@ bool tokens_next(struct tokens *tokens);
 /* Whether the present token is that word or sign. */
 bool tokens_are_at(const struct tokens *tokens, const char *text);
 
-/* Passes that word or sign, or fails. */
+/* Skips that word or sign, or fails. */
 bool tokens_expect(struct tokens *tokens, const char *text);
 
 #define tokens_fail(tokens, at, ...) source_fail((tokens)->source, at, (tokens)->error, __VA_ARGS__)

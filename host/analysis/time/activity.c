@@ -50,7 +50,7 @@ static void add_on_lane(struct reader *reader, uint32_t lane, struct interval ow
             add(reader, MIN(end, ready->start), TIME_WAIT, peer);
             add(reader, MIN(end, ready->end), TIME_TRANSFER, peer);
         } else {
-            /* What follows the peer's last turn is latency, unless the wait never ended. */
+            /* Time after the peer's last transfer is latency, unless the wait never ended. */
             const bool is_tail = first && first->start < own.end &&
                                  own.end < reader->activity->to &&
                                  (ready ? ready[-1] : opposite->items[opposite->count - 1]).end >

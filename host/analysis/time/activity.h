@@ -1,5 +1,5 @@
-/* What each node was doing, and for whom it waited: from the two basic logs, and from messages
- * where the link track does not tell. */
+/* Each node's time, as stretches of work, transfer, waiting for a peer, and sleep. They come from
+ * the two basic logs, and from the event log where the link log does not tell. */
 #ifndef HOST_ANALYSIS_TIME_ACTIVITY_H
 #define HOST_ANALYSIS_TIME_ACTIVITY_H
 
@@ -41,7 +41,7 @@ void activity_free(struct activity *activity);
 size_t activity_find(const struct activity *activity, uint32_t node, int64_t time);
 int64_t activity_start(const struct activity *activity, uint32_t node, size_t stretch);
 
-/* Adds the node's time to `totals`, by what it was doing. */
+/* Adds the node's time of each kind to `totals`. */
 void activity_sum(const struct activity *activity, uint32_t node, int64_t totals[TIME_KIND_COUNT]);
 
 #endif

@@ -1,5 +1,5 @@
 /* Each wait passes its cost, with all that was passed to it, to what its peer did meanwhile. A
- * peer's own waits end sooner, so one pass from the latest to the earliest settles every chain. */
+ * peer's own waits end sooner, so one pass from the latest to the earliest follows every chain. */
 #include "host/analysis/time/blame.h"
 
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 
 struct wait {
     int64_t start, end;
-    size_t stretch, peer_stretch; /* the second holds its start */
+    size_t stretch, peer_stretch; /* the wait's own, and the peer's at the wait's start */
 };
 
 static int latest_first(const void *first, const void *second)
@@ -48,7 +48,7 @@ static struct wait wait_at(const struct activity *activity, uint32_t node, size_
     return (struct wait){start, own->end, stretch, activity_find(activity, own->peer, start)};
 }
 
-/* In order of time, waits lie all over a large network's memory. GCC would drop a call of this. */
+/* Waits in order of time are scattered over memory. Unless this is inlined, GCC drops it. */
 static inline __attribute__((always_inline)) void
 prefetch(const struct activity *activity, const double *passed, const struct wait *wait)
 {
@@ -65,8 +65,8 @@ static uint32_t last_peer(const struct activity *activity, uint32_t node)
     return last->kind == TIME_WAIT ? last->peer : NET_NONE;
 }
 
-/* The waits that the window cuts off end together, so they are settled from the chains' far ends.
- * Only cycles remain. */
+/* The waits that the window cuts off all end together, so each chain of them is charged in order,
+ * from its first waiter. That leaves only cycles. */
 static bool charge_cut_waits(struct blame *blame, const struct activity *activity, double *passed)
 {
     uint32_t *waiters = calloc(activity->node_count + 1, sizeof *waiters);

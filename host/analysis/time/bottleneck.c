@@ -1,5 +1,5 @@
-/* The critical path needs detail. The rest of the window is cut into slices, whose exact totals say
- * whether the path can stand for them, or who held them up, or neither. */
+/* The critical path needs detail. The rest of the window is cut into slices. The exact totals of
+ * each show that it is like the path, or which node held it up, or neither. */
 #include "host/analysis/time/bottleneck.h"
 
 #include "host/trace/coverage.h"
@@ -31,7 +31,7 @@ struct estimate {
     struct blame *blame;
     struct node_estimate *nodes;
     bool has_timers, takes_turns;   /* along the path: much sleep; no two nodes working at once */
-    double like_time, like_waiting; /* in the slices that the path stands for */
+    double like_time, like_waiting; /* in the slices that are like the path */
     double other_waiting;           /* charged to the busiest node of a slice, or to nobody */
     double *charged;                /* to each node */
 };
@@ -62,7 +62,7 @@ static struct load measure_load(const struct estimate *estimate, uint32_t node,
                          MIN(on_links, usage.known - usage.busy)};
 }
 
-/* The most that it may have worked. */
+/* Its running time, if all its unknown time was work too. */
 static double most_work(struct usage usage, struct interval slice)
 {
     return (double)(usage.busy + (slice.end - slice.start - usage.known));
@@ -181,7 +181,7 @@ static bool attribute_by_totals(struct estimate *estimate, const struct critical
     return ok;
 }
 
-/* The part of its time with detail in which the node's transfers were under way. */
+/* The share of the node's detailed time that went on transfers. */
 static double transfer_share(const struct activity *activity, uint32_t node)
 {
     int64_t totals[TIME_KIND_COUNT] = {0};
@@ -211,7 +211,7 @@ static struct busiest find_busiest(const struct estimate *estimate, struct inter
     return busiest;
 }
 
-/* Adds the time that the path stands for. No gain leaves another node with more work than time. */
+/* Adds the path and the slices like it. No gain leaves another node with more work than time. */
 static void add_path(struct estimate *estimate, const struct critical_path *path,
                      const struct busiest *busiest, double loaded_time)
 {
@@ -234,7 +234,7 @@ static uint32_t choose_node(const struct estimate *estimate, bool uses_totals, d
         most_work = nodes[node].work > nodes[most_work].work ? node : most_work;
         most_gain = nodes[node].gain > nodes[most_gain].gain ? node : most_gain;
     }
-    /* By the totals alone, the busiest of equals has much work and nothing to gain. */
+    /* Totals alone can give the busiest of nearly equal nodes much work and no gain. */
     return uses_totals && nodes[most_gain].gain >= least_gain ? most_gain : most_work;
 }
 

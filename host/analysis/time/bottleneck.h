@@ -15,7 +15,7 @@ struct bottleneck {
     uint32_t next_node;  /* the busiest of the rest, which limits both; or NET_NONE */
     bool is_limited;     /* by that node, before all its work is gone */
     bool is_clear;       /* tuning it alone is worth while */
-    bool uses_totals;    /* the path leaves much of the window to be judged by the nodes' totals */
+    bool uses_totals;    /* the path leaves much of the window to the nodes' totals */
     bool is_in_doubt;    /* the evidence is too thin to name a node, or to say that there is none */
 };
 

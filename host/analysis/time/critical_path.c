@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* When the node last did something of its own. */
+/* When the node last worked, transferred or woke from a sleep. */
 static int64_t last_active_time(const struct activity *activity, uint32_t node)
 {
     for (size_t i = activity->first[node + 1]; i-- > activity->first[node];) {
@@ -15,7 +15,7 @@ static int64_t last_active_time(const struct activity *activity, uint32_t node)
     return activity->from;
 }
 
-/* Nodes with no detail at all have no say. */
+/* How long after `time` the logs still have detail. Nodes that have none at all are ignored. */
 static int64_t quiet_after(const struct activity *activity, int64_t time)
 {
     int64_t seen_until = activity->to;
@@ -61,8 +61,8 @@ static bool walk(struct walker *walker, struct critical_path *path)
         const struct stretch *stretch = &activity->stretches.items[i];
         if (stretch->kind == TIME_NO_DETAIL)
             break;
-        /* Clock errors can make nodes seem to wait for each other. Then it stays where it is, but
-         * only back to the latest start among those waits. */
+        /* Clock errors can make nodes seem to wait for each other. The path then stays on this
+         * node, back to the latest start among those waits. */
         const int64_t own_start = activity_start(activity, walker->node, i);
         start = stretch->kind == TIME_WAIT ? MAX(start, own_start) : own_start;
         if (stretch->kind == TIME_WAIT && walker->crossed_at[walker->node] != walker->time) {
@@ -78,7 +78,8 @@ static bool walk(struct walker *walker, struct critical_path *path)
     return true;
 }
 
-/* Where a piece begins that is longer than `length`; at the window's start if none is. */
+/* Looks before the hole at `walker` for the longest piece of path that is longer than `length`, and
+ * returns its end. If there is none, the time is the window's start. */
 static struct walker find_longer_piece(struct walker walker, int64_t length)
 {
     const struct activity *activity = walker.activity;

@@ -13,7 +13,7 @@ struct path_segment {
  * detail. Where the detail has holes, it is the longest piece between them. */
 struct critical_path {
     int64_t from, to;
-    int64_t last_act, quiet; /* the logs show that no node did anything for so long after then */
+    int64_t last_act, quiet;             /* no node is active for `quiet` ns after `last_act` */
     ARRAY(struct path_segment) segments; /* latest first */
     int64_t totals[TIME_KIND_COUNT];
     int64_t *work; /* by node */

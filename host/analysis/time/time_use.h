@@ -8,7 +8,7 @@
 struct link_use {
     struct net_end from, to;
     double sending, receiving; /* that end waited or transferred; the overview keeps these too */
-    double transferring;       /* both did; from the time with detail */
+    double transferring;       /* both ends did; of the time with detail */
 };
 
 struct node_time {

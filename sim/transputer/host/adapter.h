@@ -12,7 +12,7 @@ struct adapter {
 /* Takes the port, or a free one for 0, so that a clash shows before a long run. */
 bool adapter_open(struct adapter *adapter, uint16_t port, struct error *error);
 
-/* Until this, clients are refused. */
+/* Clients are refused until this is called. */
 bool adapter_listen(const struct adapter *adapter, struct error *error);
 
 /* Serves one client after another until `interrupted` is set. */

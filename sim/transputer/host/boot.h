@@ -11,7 +11,7 @@ struct boot_result {
     bool has_exited; /* for machine_conclude() */
 };
 
-/* Goes on until the program exits or is starved, or the run ends. `progress` is the machine's. */
+/* Serves until the run ends, or the guest exits or has no input. `progress` is the machine's. */
 bool boot_and_serve(struct machine *machine, const struct buffer *file, struct iserver *server,
                     struct progress *progress, struct boot_result *result, struct error *error);
 

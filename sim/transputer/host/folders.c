@@ -112,7 +112,7 @@ static char *permit(struct folders *folders, const char *name, enum use use, boo
     char *path = locate(name, use);
     if (!path || is_allowed(folders, path, use))
         return path;
-    if (may_be_new || access(path, F_OK) == 0) /* tools search, and most tries find nothing */
+    if (may_be_new || access(path, F_OK) == 0) /* a search path tries many absent files */
         say_refused(folders, name, path, use);
     free(path);
     return NULL;

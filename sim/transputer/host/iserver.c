@@ -110,7 +110,7 @@ static bool is_first_withholding(struct iserver *server, const char *name)
     return !names_find(&server->withheld, name) && names_add(&server->withheld, name);
 }
 
-/* The last of the user's words for that name; NULL if there is none. */
+/* The last --env argument for that name; NULL if there is none. */
 static const char *find_variable(struct iserver_words variables, const char *name)
 {
     for (size_t i = variables.count; i-- > 0;) {

@@ -45,7 +45,7 @@ void iserver_free(struct iserver *server);
 enum iserver_state iserver_answer(struct iserver *server, const uint8_t *request, size_t size,
                                   int64_t now_ns, struct buffer *reply);
 
-/* False if the guest has exited with a failure, or is starved. */
+/* False if the guest has exited with a failure, or has run out of keys. */
 bool iserver_check(const struct iserver *server, struct error *error);
 
 #endif

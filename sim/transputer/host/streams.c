@@ -75,7 +75,7 @@ static bool note_fault(struct stream *stream, bool ok)
     return ok;
 }
 
-/* Few guests look at the result, so the user is told of a loss too. */
+/* Few guests check the result, so the user is warned of lost data too. */
 static bool close_stream(const struct streams *streams, struct stream *stream)
 {
     if (stream < streams->items + STREAM_FIRST_FILE)
@@ -90,7 +90,7 @@ static bool close_stream(const struct streams *streams, struct stream *stream)
     return ok;
 }
 
-/* C wants a seek between reading and writing; a guest's library may not know. */
+/* C requires a seek between reading and writing, which a guest's library may not make. */
 static void set_direction(struct stream *stream, bool writes)
 {
     if (stream->name && stream->was_written != writes)
@@ -167,7 +167,7 @@ static bool tell(const struct stream *stream, struct buffer *reply)
     return position >= 0 && position <= INT32_MAX;
 }
 
-/* Here, as for the end of a file, success means "yes". */
+/* For SP_FERROR, as for SP_EOF, success means "yes". */
 static bool tell_fault(const struct stream *stream, struct buffer *reply)
 {
     if (!stream->fault)

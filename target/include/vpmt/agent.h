@@ -13,7 +13,7 @@
 extern "C" {
 #endif
 
-/* A frame that finds no room is dropped, and the host asks again: a hung neighbour stops nobody. */
+/* A frame that finds no room is dropped, and the host asks again, so no queue ever blocks. */
 #define VPMT_QUEUE_BYTES (3 * VPMT_FRAME_BYTES)
 
 struct vpmt_agent_port {

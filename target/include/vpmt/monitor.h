@@ -24,7 +24,7 @@ void vpmt_monitor_continue(vpmt_monitor *monitor);
 /* Drops the log and begins a new one. The clock runs on; the last samples become the first. */
 void vpmt_monitor_rearm(vpmt_monitor *monitor);
 
-/* The program begins, running, and ends. */
+/* Call these as the program begins and ends. It begins as running. */
 void vpmt_monitor_start(vpmt_monitor *monitor);
 void vpmt_monitor_finish(vpmt_monitor *monitor);
 

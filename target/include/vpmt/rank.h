@@ -1,5 +1,5 @@
-/* What an MPI rank adds to its region. docs/internals/region-format.md explains it. A tick is a
- * nanosecond, a peer is a rank of MPI_COMM_WORLD, and `config.build` tells one job from another. */
+/* What an MPI rank adds to its region; see docs/internals/region-format.md. A tick is a nanosecond,
+ * a peer is a rank of MPI_COMM_WORLD, and `config.build` tells one job from another. */
 #ifndef VPMT_RANK_H
 #define VPMT_RANK_H
 
@@ -26,7 +26,7 @@ enum vpmt_call_kind {
 struct vpmt_call {
     struct vpmt_event event;
     struct vpmt_wide start;
-    uint32_t order; /* of beginning */
+    uint32_t order; /* counts the calls as they begin */
 };
 
 /* A call that is not complete. The slot is free while `call.event.what` is 0. */
@@ -34,7 +34,7 @@ struct vpmt_open_call {
     struct vpmt_call call;
     uint32_t group;     /* the offset of a count and that many ranks, or 0 */
     uint32_t waiter;    /* the thread, from 1, that is blocked on it; or 0 */
-    uint32_t wait_site; /* where it is */
+    uint32_t wait_site; /* the site at which that thread waits */
     uint32_t is_any;    /* any one of that thread's calls is enough */
 };
 
@@ -50,7 +50,7 @@ struct vpmt_module {
 struct vpmt_rank {
     struct vpmt_wide alive; /* stored every VPMT_RANK_HEARTBEAT, in one piece */
     struct vpmt_wide epoch; /* what the host's clock read at tick 0 */
-    struct vpmt_wide began; /* the job, in ns since 1970 */
+    struct vpmt_wide began; /* the job's start, in ns since 1970 */
     uint32_t job_size;
     uint32_t host;            /* the lowest rank that shares this clock */
     uint32_t open, open_used; /* an array of struct vpmt_open_call */

@@ -1,7 +1,6 @@
-/* The bytes that a monitor keeps in a node's memory, and that the collector reads.
- * docs/internals/region-format.md explains them. Every field is a little-endian 32-bit word or
- * text, every offset counts bytes from the region's start, and every time counts ticks of the
- * node's clock. */
+/* The bytes that a monitor keeps in a node's memory, and that the collector reads; see
+ * docs/internals/region-format.md. Every field is a little-endian 32-bit word or text. Offsets
+ * count bytes from the region's start, and times count ticks of the node's clock. */
 #ifndef VPMT_REGION_H
 #define VPMT_REGION_H
 

@@ -1,6 +1,5 @@
-/* The runtime makes <vpmt/node.h> of a port. This is what the two supply to each other.
- * It also uses the lock of <vpmt/port.h>, which must keep out the callers of
- * vpmt_runtime_moved(). */
+/* The interface between the runtime, which implements <vpmt/node.h>, and a port. The runtime also
+ * uses the lock of <vpmt/port.h>, which must keep out the callers of vpmt_runtime_moved(). */
 #ifndef VPMT_RUNTIME_H
 #define VPMT_RUNTIME_H
 
@@ -81,8 +80,8 @@ struct vpmt_process *vpmt_runtime_start(struct vpmt_runtime *runtime);
 /* Where every process begins. */
 void vpmt_runtime_process(struct vpmt_runtime *runtime) __attribute__((noreturn));
 
-/* So many more bytes of a transfer have gone or come. Safe from an interrupt, and from within the
- * call that starts the transfer. */
+/* Reports that more bytes of a transfer were sent or received. Safe from an interrupt, and from
+ * within the call that starts the transfer. */
 void vpmt_runtime_moved(struct vpmt_runtime *runtime, enum vpmt_direction direction, uint32_t link,
                         size_t bytes);
 
@@ -92,7 +91,7 @@ void vpmt_runtime_stop(struct vpmt_runtime *runtime, const char *reason, uint32_
 
 /* ---- The port supplies the rest. ---- */
 
-/* The calling node's. Each function of <vpmt/node.h> calls this first, through the runtime's
+/* The calling node's runtime. Each function of <vpmt/node.h> calls this first, through
  * vpmt_enter(), which notes where the call came from. */
 struct vpmt_runtime *vpmt_port_runtime(void);
 struct vpmt_runtime *vpmt_enter(const void *return_address);
@@ -112,7 +111,7 @@ int vpmt_port_has_input(struct vpmt_runtime *runtime, uint32_t link);
 /* Microseconds on the node's clock since its program began. */
 uint64_t vpmt_port_time(struct vpmt_runtime *runtime);
 
-/* All of vpmt_work(), which others cannot see begin; so it need not call vpmt_enter(). */
+/* Implements vpmt_work(). Other nodes cannot see it begin, so it need not call vpmt_enter(). */
 void vpmt_port_work(uint32_t us, const void *return_address);
 
 /* Sleeps until that time, or until something happens on a link; it may return sooner. It is called
@@ -121,7 +120,7 @@ void vpmt_port_idle(struct vpmt_runtime *runtime, uint64_t until);
 
 void vpmt_port_print(struct vpmt_runtime *runtime, const char *format, va_list arguments);
 
-/* What the region stores for the call that will return there. */
+/* The address that the region stores for a call with that return address. */
 uint32_t vpmt_port_address(struct vpmt_runtime *runtime, const void *return_address);
 
 /* vpmt_monitor_site() for a call at that address, with its file and line if the port knows them. */

@@ -1,4 +1,4 @@
-/* The places that sections.ld lays out. */
+/* The addresses that sections.ld defines. */
 #ifndef VPMT_IMAGE_H
 #define VPMT_IMAGE_H
 

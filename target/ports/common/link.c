@@ -44,7 +44,7 @@ static void send(uint32_t link, uint8_t kind, uint8_t number, const uint8_t *byt
     vpmt_agent_queue(&vpmt_this.agent, link, frame.bytes, vpmt_frame_seal(&frame, AT_BYTES + size));
 }
 
-/* Sends what awaits an answer. */
+/* Sends the hello or the piece that has had no answer yet. */
 static void offer(uint32_t link, uint32_t patience_ms)
 {
     struct link *self = &links[link];

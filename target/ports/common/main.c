@@ -1,4 +1,4 @@
-/* A node's life: it finds out who it is, meets its neighbours, and runs until it ends or faults. */
+/* A node's main(): it finds its id, compares clocks with its neighbours, and runs its program. */
 #include "internal.h"
 
 #define MEETING_LIMIT (10000 * VPMT_MILLISECOND)
@@ -66,7 +66,7 @@ static int has_met(uint32_t link, struct meeting *meeting, uint64_t now)
     return 0;
 }
 
-/* A neighbour that comes later still can join in. */
+/* Waits for the wired neighbours. One that starts later can still join. */
 static void meet_neighbours(void)
 {
     struct meeting meetings[VPMT_LINKS] = {{0}};
@@ -102,7 +102,7 @@ int main(void)
     const uint32_t id = vpmt_firmware.node_count > 1 ? vpmt_board_id() : 0;
     const int is_known = id < vpmt_firmware.node_count;
     setup = vpmt_firmware.nodes[is_known ? id : 0];
-    if (!is_known) /* it has only a complaint to make, on the first node's console */
+    if (!is_known) /* it only prints an error, with the first node's console settings */
         setup.config = stranger.config;
     else if (setup.reserve)
         vpmt_this.agent.monitor = vpmt_this.runtime.monitor = open_monitor(&setup);
@@ -129,7 +129,7 @@ void vpmt_firmware_interrupt(uintptr_t stack)
     vpmt_serve();
 }
 
-/* Where the process was is lost, so its latest call of the runtime stands for the place. */
+/* The process's own address is lost, so its latest call of the runtime is reported. */
 void vpmt_firmware_overflow(void)
 {
     vpmt_firmware_fault(vpmt_this.runtime.current->address, "stack overflow; raise stack=", 0);

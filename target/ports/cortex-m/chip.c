@@ -78,7 +78,7 @@ void vpmt_interrupt_handler(void)
     vpmt_firmware_interrupt(process_stack());
 }
 
-/* Only an M3 and up say why. */
+/* Only an M3 and up record the cause of a fault. */
 static void halt_with_cause(uint32_t address)
 {
 #if __ARM_ARCH_ISA_THUMB >= 2

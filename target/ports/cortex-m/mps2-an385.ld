@@ -1,3 +1,4 @@
+/* The memory map of Arm's MPS2 board with the AN385 image. */
 MEMORY
 {
     FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 4M

@@ -72,7 +72,7 @@ static inline void vpmt_freertos_switch(int is_idle)
     vpmt_port_unlock(saved);
 }
 
-/* Every period is counted, slept through or not. That shows up a clock that stops in sleep. */
+/* Every period is counted, slept through or not. That reveals a clock that stops in sleep. */
 static inline void vpmt_freertos_tick(uint32_t periods)
 {
     if (periods > 0) {
@@ -83,7 +83,7 @@ static inline void vpmt_freertos_tick(uint32_t periods)
     }
 }
 
-/* Cuts a tickless sleep, in the kernel's ticks, to half of what the monitor can go without one. */
+/* Limits a tickless sleep, in the kernel's ticks, to half of the monitor's longest allowed gap. */
 static inline uint32_t vpmt_freertos_limit_sleep(uint64_t ticks, uint32_t tick_hz)
 {
     const uint32_t clocks_a_tick = vpmt_freertos.monitor->config.clock_hz / tick_hz + 1;

@@ -35,7 +35,7 @@ struct operation {
     const struct group *peers;
     uint32_t *count; /* of its stream's complete messages, if that was known as it began */
     bool is_persistent;
-    bool is_claimed; /* a wait or a test has it in hand */
+    bool is_claimed; /* a wait or a test is using it */
     struct operation *next_free;
 };
 

@@ -1,5 +1,5 @@
-/* Asking the system for the time twice would be a third of what a call costs. So where the kernel
- * itself trusts the cycle counter, that bridges the short gaps between real readings. */
+/* Reading the system's clock twice would be a third of a call's cost. So where the kernel itself
+ * trusts the cycle counter, that is used for the short gaps between real readings. */
 #include "clock.h"
 
 #include <stdbool.h>

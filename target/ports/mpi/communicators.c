@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 static struct map communicators, groups;
-static struct map births; /* how many there have been with one parent and the same members */
+static struct map births; /* how many communicators were made with the same parent and members */
 
 static struct group *read_group(MPI_Group handle)
 {

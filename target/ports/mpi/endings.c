@@ -35,8 +35,8 @@ void endings_note(const char *reason, uint32_t site)
     rank->has_ending = true;
 }
 
-/* A file that is cut short, or a full disk that copies on write, takes pages from under us. The
- * log ends there, and the store that failed goes to a blank page. */
+/* The log's pages can vanish if its file is cut short, or if a disk that copies on write is full.
+ * The log then ends, and the store that failed goes to a blank page. */
 static bool has_replaced_lost_page(const siginfo_t *info)
 {
     const uintptr_t address = (uintptr_t)info->si_addr, page = (uintptr_t)getpagesize();
@@ -48,7 +48,7 @@ static bool has_replaced_lost_page(const siginfo_t *info)
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
 }
 
-/* It steps aside, and the signal comes again to whatever would have had it. */
+/* Records the signal, and passes it on to the handler that was there before. */
 static void note_signal(int number, siginfo_t *info, void *context)
 {
     (void)context;

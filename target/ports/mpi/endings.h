@@ -1,4 +1,4 @@
-/* Leaves word of how a rank ends, as far as it can, without changing how it ends. */
+/* Records how a rank ends, as far as it can, without changing how it ends. */
 #ifndef VPMT_MPI_ENDINGS_H
 #define VPMT_MPI_ENDINGS_H
 

@@ -117,7 +117,7 @@ static void free_space(const struct old_log *log, uint64_t from, uint64_t to)
                   (off_t)(to - from));
 }
 
-/* Gives back what the job never reached: the rest of a ring that is not full, and its overview. */
+/* Frees the disk space that the job never used: the rest of an unfilled ring, and its overview. */
 static void shrink(const struct old_log *log)
 {
     for (int i = VPMT_PROCESSOR_LOG; i <= VPMT_LINK_LOG; i++) {
@@ -133,7 +133,7 @@ static void shrink(const struct old_log *log)
         free_space(log, (uint64_t)events->head + events->record_bytes, events->end);
 }
 
-/* Whoever makes the subfolder speaks for the job. */
+/* Only the rank that makes the subfolder prints the message. */
 static void set_aside(const struct old_log *log, const char *name)
 {
     const struct path folder = job_folder(log->began);

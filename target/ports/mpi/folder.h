@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Makes way for the job that began then, in ns since 1970. */
+/* Removes or moves other jobs' logs. `began` is this job's start, in ns since 1970. */
 void folder_clear(uint64_t began);
 
 /* A new, locked file for the rank's log, under a name that no collector reads; or -1. */

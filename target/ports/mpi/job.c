@@ -51,7 +51,7 @@ static int find_lowest(int rank, uint64_t key)
     return rank;
 }
 
-/* Each other host asks the first. The samples name no real link, since they make no wire. */
+/* Each host compares its clock with the first's. The samples name no link, so make no wire. */
 static void compare_clocks(enum vpmt_sync_phase phase)
 {
     if (leaders == MPI_COMM_NULL)
@@ -92,7 +92,7 @@ static int end_job(MPI_Comm self, int key, void *value, void *context)
     return PMPI_Comm_free(&everyone);
 }
 
-/* A rank that did not start through vpmt-mpi never joins, and MPI cannot call the meeting off. */
+/* A rank that did not start through vpmt-mpi never joins, and MPI cannot cancel the wait. */
 static void meet_everyone(void)
 {
     MPI_Request meeting;

@@ -112,7 +112,7 @@ void log_open(uint32_t rank, uint32_t job_size, uint32_t host, uint64_t began)
         say("rank %u cannot name its log in %s: %s", rank, folder, strerror(errno));
 }
 
-/* `ready` is how far the pages are writable. It falls back when the ring comes round. */
+/* Faults in the pages ahead of the head, up to `ready`, which wraps with the ring. */
 static void warm_ring(uint32_t *ready, uint32_t head, uint32_t end, uint32_t ahead)
 {
     const uint32_t page = (uint32_t)getpagesize(), wanted = end - head < ahead ? end : head + ahead;

@@ -17,7 +17,7 @@
 static bool has_spoken;
 static struct timespec started; /* by the clock that dates files */
 
-/* So that a job says each thing once. Where the launcher gives no rank, every process speaks. */
+/* Only the first rank prints messages. Where the launcher gives no rank, every process does. */
 static bool is_first_rank(void)
 {
     const char *rank = getenv("PMIX_RANK") ? getenv("PMIX_RANK") : getenv("PMI_RANK");

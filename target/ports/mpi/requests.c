@@ -223,7 +223,7 @@ int MPI_Cancel(MPI_Request *request)
     return PMPI_Cancel(request);
 }
 
-/* We will hear no more of it. Unless it was cancelled, it is taken to complete as it was posted. */
+/* We cannot see it complete. Unless it was cancelled, it is taken to complete as it was posted. */
 int MPI_Request_free(MPI_Request *request)
 {
     if (!request || !ENTER())

@@ -1,7 +1,7 @@
+/* Prints a line for the user. */
 #ifndef VPMT_MPI_SAY_H
 #define VPMT_MPI_SAY_H
 
-/* Prints a line for the user. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

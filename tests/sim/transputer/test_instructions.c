@@ -1,3 +1,4 @@
+/* Each transputer instruction's result, error flag and cycles. */
 #include "tests/support/test.h"
 
 #include "tests/support/booted.h"

@@ -1,3 +1,4 @@
+/* The iserver's replies, and what it keeps a guest from reaching. */
 #include "tests/support/test.h"
 
 #include "base/array.h"

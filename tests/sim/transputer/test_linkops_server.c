@@ -1,3 +1,4 @@
+/* The simulator as a linkops adapter, packet by packet. */
 #include "tests/support/test.h"
 
 #include "base/random.h"

@@ -1,3 +1,4 @@
+/* Simulated transputers: scheduling, timers, links, booting and observing. */
 #include "tests/support/test.h"
 
 #include "base/units.h"

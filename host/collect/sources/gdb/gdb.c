@@ -110,7 +110,7 @@ static bool is_awaited(struct gdb *gdb)
 
 bool gdb_await(struct gdb *gdb, int64_t timeout, struct error *error)
 {
-    /* One deadline covers it all, so a server that chatters cannot hold us. */
+    /* One deadline covers it all, so a server that keeps sending cannot hold us for ever. */
     const int64_t deadline = gdb->line->now(gdb->line) + MIN(timeout, INT64_MAX / 2);
     bool ok = true, is_done = false;
     for (char byte; ok && !is_done && (ok = next_byte(gdb, deadline, &byte, error));) {

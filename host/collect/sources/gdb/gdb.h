@@ -33,7 +33,7 @@ struct gdb {
 bool gdb_open(struct gdb *gdb, struct byte_line *line, int64_t timeout, struct error *error);
 void gdb_close(struct gdb *gdb);
 
-/* To ask is to send, and then to wait for the answer. A packet that comes is left in `reply`. */
+/* gdb_ask() is gdb_send() and then gdb_await(). A packet that comes is left in `reply`. */
 bool gdb_ask(struct gdb *gdb, const char *request, enum gdb_answer awaited, struct error *error);
 bool gdb_send(struct gdb *gdb, const char *request, enum gdb_answer awaited, struct error *error);
 bool gdb_await(struct gdb *gdb, int64_t timeout, struct error *error);
@@ -41,10 +41,10 @@ bool gdb_await(struct gdb *gdb, int64_t timeout, struct error *error);
 /* Runs one of the server's own commands, and gives the start of what that printed. */
 const char *gdb_monitor(struct gdb *gdb, const char *command);
 
-/* Sends Ctrl+C. Only for a target that runs: OpenOCD keeps it until the target does. */
+/* Sends Ctrl+C. Only for a running target: OpenOCD would keep it until the next resume. */
 bool gdb_interrupt(struct gdb *gdb, struct error *error);
 
-/* For a caller that has passed over the error of a request, and then finds `is_lost`. */
+/* Sets the error for a caller that ignored a request's own error, and then finds `is_lost`. */
 bool gdb_fail_lost(const struct gdb *gdb, struct error *error);
 
 /* The signal in the reply, or -1 if that is no stop packet. */

@@ -1,5 +1,5 @@
-/* Servers halt the target as a client connects, and the protocol has no word for whether it ran
- * before. A few servers show it, each in its own way. With any other, it is taken to have run. */
+/* Servers halt the target as a client connects, and the protocol cannot say whether it ran before.
+ * A few servers show it, each in its own way. With any other, it is taken to have run. */
 #include "host/collect/sources/gdb/halt.h"
 
 #include "base/array.h"
@@ -14,14 +14,14 @@ enum { SIGNAL_INTERRUPT = 2 };
 
 #define OPENOCD_FEATURES "qXfer:threads:read+;QStartNoAckMode+;vContSupported+"
 
-/* Its own halt reads as an interrupt. So does a user's, but not a breakpoint or a step. */
+/* Its halt on connecting shows as an interrupt, as does a user's. A breakpoint or step does not. */
 static bool openocd_found_halted(struct gdb *gdb)
 {
     const int signal = gdb_stop_signal(gdb);
     return signal >= 0 && signal != SIGNAL_INTERRUPT;
 }
 
-/* Before version 8, it sends a stop packet unasked if our coming stopped the machine. */
+/* Before version 8, QEMU sends a stop packet unasked if our connection stopped the machine. */
 static bool qemu_found_halted(struct gdb *gdb)
 {
     const long major =
@@ -29,7 +29,7 @@ static bool qemu_found_halted(struct gdb *gdb)
     return major > 0 && major < 8;
 }
 
-/* It serves only Cortex-M, and leaves the causes of a halt in DFSR until it resumes the core. */
+/* pyOCD serves only Cortex-M, and leaves the causes of a halt in DFSR until it resumes the core. */
 static bool pyocd_found_halted(struct gdb *gdb)
 {
     enum { BREAKPOINT = 2, WATCHPOINT = 4, VECTOR_CATCH = 8 };
@@ -49,7 +49,7 @@ static const struct {
     {"QStartNoAckMode+;qXfer:threads:read+;QNonStop+", pyocd_found_halted},
 };
 
-/* It can be set not to halt the target as we connect. False if it did, or is another server. */
+/* OpenOCD can be set not to halt the target as we connect. False if it did, or is not OpenOCD. */
 static bool halt_through_openocd(struct gdb *gdb)
 {
     if (!strstr(gdb->features, OPENOCD_FEATURES))
@@ -85,8 +85,8 @@ bool halt_run_for(struct gdb *gdb, int64_t ns, struct error *error)
     return gdb->was_halted || (gdb_interrupt(gdb, error) && gdb_await(gdb, gdb->timeout, error));
 }
 
-/* To detach would not do, since a server need not resume the target then. After a plain "c", pyOCD
- * waits for the target to stop, and never sees that we have gone. */
+/* Detaching need not resume the target. A plain "c" does, but pyOCD then waits for the target to
+ * stop and never sees that we have gone, so it gets non-stop mode. */
 static bool resume(struct gdb *gdb, struct error *error)
 {
     if (strstr(gdb->features, "QNonStop+") && gdb_ask(gdb, "QNonStop:1", GDB_REPLY, error) &&

@@ -36,7 +36,7 @@ bool probe_is_source(const char *source)
     return strncmp(source, SCHEME, strlen(SCHEME)) == 0;
 }
 
-/* Believes a piece once two readings in a row agree. */
+/* Reads until two readings in a row agree. */
 static bool read_piece(struct gdb *gdb, uint64_t address, uint8_t *bytes, size_t size,
                        struct error *error)
 {
@@ -69,7 +69,7 @@ static bool read_part(void *context, uint8_t *region, struct part part)
     return true;
 }
 
-/* A locked or sleeping chip reads so. */
+/* A locked or sleeping chip reads as all zeros or all ones. */
 static bool is_blank(const uint8_t *bytes, size_t size)
 {
     return (bytes[0] == 0 || bytes[0] == 0xFF) && memcmp(bytes, bytes + 1, size - 1) == 0;
@@ -103,7 +103,7 @@ static enum image_match compare_code(struct probe *probe)
     return compared > 0 && differing == 0 ? IMAGE_SAME : IMAGE_UNKNOWN;
 }
 
-/* Another image's symbol may well point at the region that it left. */
+/* If the board runs another image, the symbol may point at an old region, so we search instead. */
 static bool locate(struct probe *probe, struct error *error)
 {
     const struct source_options *options = probe->options;

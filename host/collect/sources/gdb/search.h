@@ -5,7 +5,7 @@
 #include "host/collect/sources/gdb/gdb.h"
 #include "host/collect/sources/options.h"
 
-/* *address comes as one more place to try, or 0. The target may be let run for a moment. */
+/* On entry, *address is one more address to try, or 0. The target may be run for a moment. */
 bool search_region(struct gdb *gdb, struct raw_regions *raw, const struct source_options *options,
                    uint64_t *address, struct error *error);
 

@@ -78,7 +78,7 @@ static void accept_header(struct download *download)
 
 static void want_cursors(struct download *download)
 {
-    /* Again, because `now` must not be older than `ticks`, and a sample may have been half new. */
+    /* Read these again: `now` must not be older than `ticks`, and a sample may have been torn. */
     ask_for(download, AT(now), AT(now) + sizeof(struct vpmt_wide));
     ask_for(download, AT(neighbours), AT(neighbours) + VPMT_LINKS * sizeof(struct vpmt_neighbour));
     for (enum vpmt_log_index log = VPMT_PROCESSOR_LOG; log <= VPMT_LINK_LOG; log++) {
@@ -95,7 +95,7 @@ static void want_logs(struct download *download)
         want(download, parts.items[i].offset, parts.items[i].size);
 }
 
-/* Sites lie scattered in a hash table, so the events tell which are in use. */
+/* Sites are scattered in a hash table, so only those that the events name are read. */
 static void want_sites(struct download *download)
 {
     const struct region_copy *copy = &download->peer->copy;

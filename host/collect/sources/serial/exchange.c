@@ -102,7 +102,7 @@ static int64_t expire_flights(struct exchange *exchange)
     return next;
 }
 
-/* Makes a flight of the next piece that waits. False if there is none, or it must wait on. */
+/* Adds the next waiting piece to the flights. False if there is none, or it must wait longer. */
 static bool start_next_piece(struct exchange *exchange)
 {
     while (exchange->next_waiting < exchange->waiting.count &&
@@ -126,7 +126,7 @@ static bool start_next_piece(struct exchange *exchange)
     return !exchange->is_stopped;
 }
 
-/* Cuts a flight down to what is likely to get through. The rest becomes a flight of its own. */
+/* Shortens a read to what is likely to get through. The rest becomes a request of its own. */
 static void shorten(struct exchange *exchange, size_t index)
 {
     struct flight *flight = &exchange->flights.items[index];
@@ -157,7 +157,7 @@ static void transmit(struct exchange *exchange, const struct flight *flight)
                                                    vpmt_frame_seal(&frame, size), &exchange->why);
 }
 
-/* A short or near request may be held up by those in the air, and must not stall the ones after
+/* A short or near request may be held up by those in flight, and must not stall the ones after
  * it. So it gets their window and their deadline, where those are greater than its own. */
 static void set_limits(const struct exchange *exchange, struct flight *flight, int64_t time,
                        double *window)
@@ -253,7 +253,7 @@ static void take_message(struct exchange *exchange, const uint8_t *message, size
     }
 }
 
-/* Until a frame or the deadline has come. */
+/* Reads until a frame has come, or until the deadline. */
 static void receive(struct exchange *exchange, int64_t deadline)
 {
     const uint64_t frames = exchange->input_counts.frames;

@@ -23,14 +23,15 @@ struct request {
 struct flight {
     struct request request;
     uint32_t tag, tries;
-    uint32_t load, load_in_all; /* its own while in the air, or 0; and with those before it */
-    uint64_t number;            /* rises with each sending */
+    uint32_t load,
+        load_in_all; /* its own while it awaits a reply, or 0; and with those sent before it */
+    uint64_t number; /* rises with each sending */
     int64_t first_sent, deadline;
     double window;
     bool is_full_piece;
 };
 
-/* What the line has brought, to tell why the root does not answer. */
+/* Counts of what the line has brought, to tell why the root does not answer. */
 struct input_counts {
     uint64_t bytes, text_bytes, frames, echoes;
 };

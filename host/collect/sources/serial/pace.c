@@ -39,7 +39,7 @@ static double idle_round_trip(const struct pace *pace, const struct route *route
     return (route->byte_ns > 0 ? route->byte_ns : pace->slowest_ns) * bytes_sent(route, reply);
 }
 
-/* What fills the way, and a little more, to find out whether it can carry more. */
+/* Enough to fill the route, and a little more, to find out whether it can carry more. */
 double pace_window(const struct pace *pace, const struct route *route, uint32_t reply)
 {
     const double filling = idle_round_trip(pace, route, reply) / fmax(pace->slowest_ns, 1);
@@ -60,7 +60,7 @@ int64_t pace_timeout(const struct pace *pace, const struct route *route, uint32_
            (int64_t)(2 * idle_round_trip(pace, route, reply) + SAFE_WINDOW * pace->slowest_ns);
 }
 
-/* For one byte on one line. */
+/* The chance of losing one byte on one line. */
 static double loss_rate(const struct pace *pace)
 {
     return pace->replies > 0
@@ -122,8 +122,8 @@ void pace_note_piece(struct pace *pace, const struct route *route, uint32_t repl
     const double waited = (double)round_trip - idle_round_trip(pace, route, reply);
     const bool is_overfull = waited > pace->slowest_ns * reply;
     pace->is_queueing = waited > pace->slowest_ns * reply / 2;
-    /* A low rate may only mean that we had no more to ask for, so it takes a queue to slow us, and
-     * then by no more than would have drained it. */
+    /* A low rate may only mean that we had no more to ask for. So we slow down only for a queue,
+     * and by no more than would have drained it. */
     const double offered = is_overfull ? fmax(load, pace_window(pace, route, reply)) : load;
     const double byte_ns = fmax((double)round_trip / offered, pace->line_ns);
     if (is_overfull || byte_ns < pace->slowest_ns)

@@ -27,7 +27,7 @@ struct pace {
     double slowest_ns; /* and on the slowest line of the way */
     bool is_timed;     /* if not, that is a guess */
     bool is_queueing;  /* the last full piece had to wait somewhere */
-    double tries, replies, bytes_at_risk; /* fading sums, which give the rate of loss */
+    double tries, replies, bytes_at_risk; /* decaying sums, which give the rate of loss */
 };
 
 void pace_init(struct pace *pace, int64_t baud);
@@ -52,8 +52,7 @@ uint32_t pace_most_misses(const struct pace *pace, const struct route *route, ui
 void pace_note_reply(struct pace *pace, struct route *route, uint32_t reply, int64_t round_trip,
                      bool is_first_try);
 
-/* And this too for a full piece of a long read that came at the first try, with `load` under way.
- */
+/* Call this too for a full piece of a long read that came at the first try under `load`. */
 void pace_note_piece(struct pace *pace, const struct route *route, uint32_t reply,
                      int64_t round_trip, uint32_t load);
 

@@ -12,7 +12,7 @@ void region_copy_store(struct region_copy *copy, uint32_t offset, const uint8_t 
         copy->present[at / 32] |= (uint8_t)(1U << at / 4 % 8);
 }
 
-/* Without the fields that go on changing while the logs are frozen. */
+/* The header without the fields that go on changing while the logs are frozen. */
 static struct vpmt_region frozen_fields(const struct vpmt_region *header)
 {
     struct vpmt_region part = *header;

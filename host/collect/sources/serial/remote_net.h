@@ -46,7 +46,7 @@ struct remote_net {
     struct raw_regions *raw;
     peer_list peers;   /* all that ever answered */
     peer_list reached; /* the root, and then by depth */
-    struct names ids;  /* in decimal; number n is peer n - 1 */
+    struct names ids;  /* as text; number n is peer n - 1 */
     uint32_t host_port;
 };
 
@@ -54,7 +54,7 @@ void remote_net_init(struct remote_net *remote, struct raw_regions *raw, struct 
                      const struct source_options *options);
 void remote_net_free(struct remote_net *remote);
 
-/* Sends the root a request, which need not be found yet. False if it does not answer. */
+/* Sends a request to the root, which need not be known yet. False if it does not answer. */
 bool remote_net_greet(struct remote_net *remote, enum vpmt_message_kind kind);
 
 /* Finds the wiring afresh. False if not even the root answers. */

@@ -88,7 +88,7 @@ static void put(FILE *stream, const void *bytes, size_t size, uLong *crc)
     *crc = crc32_z(crc32_z(*crc, bytes, size), zeros, padded(size) - size);
 }
 
-/* Returns how many. Those of nodes that we did not get to this time are carried over. */
+/* Returns how many nodes it wrote from this collection. Other nodes' old records are kept. */
 static size_t put_records(FILE *stream, const struct resume_file *resume,
                           const struct remote_net *remote)
 {

@@ -1,11 +1,11 @@
-/* What an unfinished collection has brought in, kept in a file so that the next can go on. */
+/* The .pieces file: what an unfinished collection has read, kept so that the next can resume. */
 #ifndef HOST_COLLECT_SOURCES_SERIAL_RESUME_H
 #define HOST_COLLECT_SOURCES_SERIAL_RESUME_H
 
 #include "host/collect/sources/serial/remote_net.h"
 
 struct resume_file {
-    char *path; /* NULL if the output is not a file, beside which they could lie */
+    char *path; /* NULL if the output is not an ordinary file */
     struct mapping file;
     ARRAY(const struct vpmt_region *) records; /* each is followed by its bytes and their map */
 };
@@ -17,7 +17,7 @@ void resume_close(struct resume_file *resume);
 /* Fills in the copy, if pieces of the same frozen logs were kept. */
 void resume_restore(const struct resume_file *resume, struct region_copy *copy);
 
-/* Each tells the user through the raw regions' warnings if it must. */
+/* Saving tells the user, through the raw regions' warnings, what became of the pieces. */
 void resume_save(const struct resume_file *resume, const struct remote_net *remote);
 void resume_remove(const struct resume_file *resume);
 

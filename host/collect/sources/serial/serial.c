@@ -53,7 +53,7 @@ static bool fail_unanswered(const struct exchange *exchange, struct error *error
                 name);
 }
 
-/* Freezes the nodes that the spreading missed, and has all compare clocks. */
+/* Freezes the nodes that the spreading freeze missed, and has all compare clocks. */
 static bool freeze_and_sync(struct remote_net *remote)
 {
     struct exchange *exchange = &remote->exchange;
@@ -95,7 +95,7 @@ static bool download_all(struct session *session)
     return !remote->exchange.is_stopped;
 }
 
-/* Otherwise the reset would pass for the program's own end. */
+/* Without this warning, a reset that we caused would look like the program's own. */
 static void warn_of_dtr(const struct remote_net *remote)
 {
     const struct byte_line *line = remote->exchange.line;

@@ -1,4 +1,4 @@
-/* Collects from the agents behind a line. docs/reference/collecting.md tells the steps. */
+/* The serial and tcp: sources. See docs/reference/collecting.md for the steps. */
 #ifndef HOST_COLLECT_SOURCES_SERIAL_SERIAL_H
 #define HOST_COLLECT_SOURCES_SERIAL_SERIAL_H
 

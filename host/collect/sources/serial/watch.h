@@ -1,4 +1,4 @@
-/* Waiting, without disturbing the run, for the moment to collect. */
+/* --wait: polls the nodes, without disturbing the run, until it is time to collect. */
 #ifndef HOST_COLLECT_SOURCES_SERIAL_WATCH_H
 #define HOST_COLLECT_SOURCES_SERIAL_WATCH_H
 

@@ -68,7 +68,7 @@ void wiring_check(const struct remote_net *remote)
              remote->exchange.line->name, found.text, name_end(remote, host.node, host.link).text);
 }
 
-/* For a node that should lie on the link of a peer. */
+/* Records why a node that should be on that link of a peer is missing. */
 static bool lose_neighbour(const struct remote_net *remote, uint32_t id, const struct peer *peer,
                            uint32_t link, struct error *error)
 {

@@ -1,4 +1,4 @@
-/* What the user should know about the network that was found. */
+/* Compares the network that was found with the description, and explains absent nodes. */
 #ifndef HOST_COLLECT_SOURCES_SERIAL_WIRING_H
 #define HOST_COLLECT_SOURCES_SERIAL_WIRING_H
 
@@ -7,8 +7,7 @@
 /* Warns of ids that two nodes share, and of wires that differ from the description. */
 void wiring_check(const struct remote_net *remote);
 
-/* Tells the raw regions why each node that never answered is missing. `reason`, unless it is NULL,
- * goes for them all. */
+/* Records why each node that never answered is missing. `reason`, if given, is used for all. */
 bool wiring_explain_absent(const struct remote_net *remote, const char *reason,
                            struct error *error);
 

@@ -42,13 +42,13 @@ struct agent_greeting {
 
 /* Bytes from that base. All of it is on the chip, even on a T414. */
 enum {
-    AGENT_CHUNK = 128,   /* the most in a payload, or heard in a talk */
-    AGENT_NOTES = 0x130, /* for the host; the loader clears the first word */
+    AGENT_CHUNK = 128,   /* the most in a payload, or received in a talk */
+    AGENT_NOTES = 0x130, /* the host's struct saved_state; the loader clears the first word */
     AGENT_NOTES_END = 0x180,
     AGENT_WORKSPACE = 0x1B0,
     AGENT_A = AGENT_WORKSPACE + offsetof(struct agent_request, a),
     AGENT_ONWARD = AGENT_WORKSPACE + sizeof(struct agent_request), /* an output channel */
-    AGENT_DONE = AGENT_ONWARD + 24, /* whether the talk has ended; what was heard follows */
+    AGENT_DONE = AGENT_ONWARD + 24, /* whether the talk has ended; its input follows */
     AGENT_PAYLOAD = AGENT_DONE + 4 + AGENT_CHUNK + 3,
     AGENT_CODE = AGENT_PAYLOAD + AGENT_CHUNK + 1,
     AGENT_END = 0x440

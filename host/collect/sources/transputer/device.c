@@ -72,7 +72,7 @@ static bool test_error(struct adapter *adapter, bool *is_set, struct error *erro
     return ok;
 }
 
-/* It repeats, in case the first comes before the system call. 0 turns it off. */
+/* The alarm repeats, in case the first signal comes before the system call. 0 turns it off. */
 static void set_alarm(int64_t ns)
 {
     const struct timeval time = {(time_t)(ns / NS_PER_S), (suseconds_t)(ns % NS_PER_S / NS_PER_US)};
@@ -80,7 +80,7 @@ static void set_alarm(int64_t ns)
 }
 
 /* Reads into `in`, or else writes `out`. The driver does not say how far a failed call got, so
- * none is tried again; EINVAL is its word for a link that takes no bytes. */
+ * none is tried again; it gives EINVAL for a link that takes no bytes. */
 static bool transfer(struct device *own, uint8_t *in, const uint8_t *out, size_t size,
                      int64_t timeout, size_t *done, struct error *error)
 {

@@ -24,7 +24,7 @@ struct fetch {
     bool is_out_of_memory;
     uint32_t base; /* the region's address */
     struct vpmt_region header;
-    struct error why; /* there is none */
+    struct error why; /* the reason, if no region can be used */
 };
 
 static bool can_go_on(const struct fetch *fetch)
@@ -88,7 +88,7 @@ static void find_candidates(struct fetch *fetch)
                  "and the description's memory",
                  format_size(memory).text);
     const bool is_there = is_declared && try_offset(fetch, memory - reserve) == reserve;
-    /* With no monitor asleep, nothing could speak against the description. */
+    /* Only a sleeping monitor could show that the described region is an old one. */
     if (!is_there || !net->monitor.is_on || saved_state_of(fetch)->high_sleepers)
         search(fetch, memory, is_declared);
     for (size_t i = 0; i < fetch->candidates.count; i++) {

@@ -4,7 +4,7 @@
 
 #include "host/collect/sources/transputer/worm.h"
 
-/* Adds the region to the raw regions, or the node to its losses. False only if memory runs out. */
+/* Adds the region to `raw`, or else the node to its losses. False only if memory runs out. */
 bool fetch_region(struct raw_regions *raw, struct worm *worm, uint32_t node, struct error *error);
 
 #endif

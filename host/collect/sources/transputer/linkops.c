@@ -73,7 +73,7 @@ static bool send_packet(struct linkops *own, uint8_t tag, const uint8_t *fields,
     return own->line->write(own->line, packet, FIELDS + size, error);
 }
 
-/* The reply is sure to have a status. */
+/* On success, the reply is long enough to hold a status. */
 static bool ask(struct linkops *own, uint8_t tag, const uint8_t *fields, size_t size,
                 int64_t timeout, struct error *error)
 {

@@ -20,7 +20,7 @@ struct state_reader {
     const struct snapshot *snapshot;
 };
 
-/* As it was before the agent came. */
+/* The word as it was before the agent was booted. */
 static uint32_t word_at(const struct state_reader *reader, uint32_t address)
 {
     uint8_t bytes[4];
@@ -123,7 +123,7 @@ static bool has_process(const struct vpmt_config *config)
     return config->sample_period && !(config->options & VPMT_OBSERVED);
 }
 
-/* It stores the time of each sample, and sleeps until just after the next is due. */
+/* The monitor stores the time of each sample, and sleeps until just after the next is due. */
 bool saved_state_shows_monitor(const struct saved_state *saved, const struct vpmt_region *header)
 {
     return saved->high_sleepers && has_process(&header->config) && !header->frozen &&
@@ -151,7 +151,7 @@ static uint32_t other_wait(const struct saved_state *saved, const struct vpmt_co
 void saved_state_apply(const struct saved_state *saved, struct region *region)
 {
     struct vpmt_region *header = &region->header;
-    /* A monitor that has frozen its log knows best how things stood, and halts the node itself. */
+    /* A monitor that has frozen its log has recorded the end, and caused the halt itself. */
     if (!saved->is_known || header->frozen || header->status >= VPMT_FINISHED)
         return;
     if (saved->is_halted) {

@@ -12,7 +12,7 @@ struct snapshot {
     struct agent_greeting registers;
 };
 
-/* Nothing but words, because the agent keeps them for the next collection. */
+/* Only 32-bit words, because it is stored on the node for the next collection. */
 struct saved_state {
     uint32_t is_known; /* else the node was reset, and the rest is 0 */
     uint32_t has_error, is_halted;

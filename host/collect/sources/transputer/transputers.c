@@ -41,7 +41,7 @@ static bool fetch_all(struct raw_regions *raw, struct worm *worm, struct error *
     return ok;
 }
 
-/* What the trace cannot say, because it has no region to say it in. */
+/* Warns of errors on nodes that have no region, which the trace therefore cannot show. */
 static void warn_of_errors(const struct raw_regions *raw, const struct worm *worm, bool has_error)
 {
     const struct net *net = &raw->net;

@@ -15,11 +15,11 @@ bool transputers_is_source(const char *source); /* of either kind */
 /* NULL on failure. `source` must outlive the adapter. */
 struct adapter *transputers_connect(const char *source, int64_t timeout, struct error *error);
 
-/* The raw regions must have its description. */
+/* `raw` must have a description. */
 bool transputers_read_regions(struct raw_regions *raw, struct adapter *adapter,
                               const struct source_options *options, struct error *error);
 
-/* Both of those. */
+/* Connects, reads the regions, and closes the adapter. */
 bool transputers_collect(struct raw_regions *raw, const char *source,
                          const struct source_options *options, struct error *error);
 

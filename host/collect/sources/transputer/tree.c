@@ -56,7 +56,7 @@ static void put_words(uint8_t *bytes, const void *words, size_t size)
         vpmt_put32(bytes + 4 * i, ((const uint32_t *)words)[i]);
 }
 
-/* The agents on the way must point to the node. With no `reply`, any word serves as a receipt. */
+/* route_to() must have been called. With no `reply`, one word comes back as a receipt. */
 static bool send_request(struct tree *tree, uint32_t node, struct agent_request request,
                          const void *payload, void *reply)
 {

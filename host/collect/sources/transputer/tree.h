@@ -1,4 +1,4 @@
-/* The agents that have been booted so far, and requests to them. */
+/* The tree of agents that have been booted so far, and requests to them. */
 #ifndef HOST_COLLECT_SOURCES_TRANSPUTER_TREE_H
 #define HOST_COLLECT_SOURCES_TRANSPUTER_TREE_H
 
@@ -50,7 +50,7 @@ struct talk {
     bool is_brief;       /* silence is the likely answer, so do not wait long */
 };
 
-/* False, with the tree not lost, if the other side did not play its part. */
+/* False, with the tree not lost, if the other side did not take or send the bytes. */
 bool tree_talk(struct tree *tree, struct net_end way, struct talk talk);
 
 /* Whether a word that is sent from one end arrives at the other. Both must have agents. */

@@ -89,7 +89,7 @@ static enum contact boot(struct worm *worm, uint32_t node, struct net_end way)
     return BOOTED;
 }
 
-/* Only silence may be the wire's fault, and so worth a try through another. */
+/* Only a silent node is tried again through another wire, since the first may be at fault. */
 static bool try_node(struct worm *worm, uint32_t node, struct net_end way)
 {
     enum contact *contact = &worm->nodes[node].contact;

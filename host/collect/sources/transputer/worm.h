@@ -1,4 +1,4 @@
-/* Boots an agent into every node that the declared wires lead to, nearest first. */
+/* A worm: it boots an agent into every node that the declared wires lead to, nearest first. */
 #ifndef HOST_COLLECT_SOURCES_TRANSPUTER_WORM_H
 #define HOST_COLLECT_SOURCES_TRANSPUTER_WORM_H
 

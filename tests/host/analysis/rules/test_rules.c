@@ -1,3 +1,4 @@
+/* The shipped rules, and the language that they are written in. */
 #include "tests/support/test.h"
 
 #include "base/random.h"

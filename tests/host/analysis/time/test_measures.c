@@ -1,3 +1,4 @@
+/* Efficiency and traffic in a window. */
 #include "tests/support/test.h"
 
 #include "host/analysis/time/efficiency.h"

@@ -1,4 +1,4 @@
-/* serial_rig_collect() itself holds every region that comes against the node's memory. */
+/* The serial source. serial_rig_collect() itself compares each region with the node's memory. */
 #include "tests/support/test.h"
 
 #include "base/units.h"
