@@ -2,7 +2,6 @@
 #ifndef HOST_ANALYSIS_RULES_EVALUATOR_H
 #define HOST_ANALYSIS_RULES_EVALUATOR_H
 
-#include "host/analysis/rules/delays.h"
 #include "host/analysis/rules/rule.h"
 
 /* A call's fields come twice: for the send, and from FIELD_CALL_COUNT on for the receive. */
@@ -34,6 +33,17 @@ enum global {
 extern const char *const field_names[FIELD_COUNT], *const global_names[GLOBAL_COUNT];
 
 enum value_type field_type(enum field field);
+
+struct delay {
+    int64_t wait;     /* for the other side to begin */
+    int64_t transfer; /* the rest */
+};
+
+struct operation {
+    const struct message *message;
+    uint32_t pair_messages;
+    struct delay send, receive;
+};
 
 /* The messages and values that rules are applied to. */
 struct evaluator {

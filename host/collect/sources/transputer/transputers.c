@@ -1,10 +1,34 @@
 #include "host/collect/sources/transputer/transputers.h"
 
+#include "base/units.h"
+#include "host/collect/sources/parts.h"
+#include "host/collect/sources/stale.h"
 #include "host/collect/sources/transputer/device.h"
-#include "host/collect/sources/transputer/fetch.h"
 #include "host/collect/sources/transputer/linkops.h"
+#include "host/collect/sources/transputer/worm.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+
+enum {
+    UNDECLARED_MEMORY = 32 << 20,
+    /* Ctrl+C is noticed after each of these. */
+    SEARCH_STEP = 128 << 10,
+    READ_STEP = 8 << 10
+};
+
+/* The search for one node's region, and its reading. */
+struct fetch {
+    struct worm *worm;
+    uint32_t node;
+    candidate_list candidates;
+    bool has_live_region; /* the region that the monitor writes to is among them */
+    bool is_out_of_memory;
+    uint32_t base; /* the region's address */
+    struct vpmt_region header;
+    struct error why; /* the reason, if no region can be used */
+};
 
 bool transputers_is_linkops(const char *source)
 {
@@ -26,6 +50,145 @@ struct adapter *transputers_connect(const char *source, int64_t timeout, struct 
     if (transputers_is_linkops(source))
         return linkops_connect(source, source + strlen(LINKOPS_PREFIX), timeout, error);
     return device_open(source + strlen(LINK_DEVICE_PREFIX), &device_system_calls, error);
+}
+
+static bool can_go_on(const struct fetch *fetch)
+{
+    return !fetch->worm->tree.is_lost && !worm_is_interrupted(fetch->worm);
+}
+
+static const struct saved_state *saved_state_of(const struct fetch *fetch)
+{
+    return &fetch->worm->nodes[fetch->node].saved;
+}
+
+/* Gives the size of the region that is there, or 0. */
+static uint32_t try_offset(struct fetch *fetch, int64_t offset)
+{
+    const uint32_t address = AGENT_BASE + ((uint32_t)offset & ~3U);
+    struct vpmt_region header;
+    if (offset < AGENT_END ||
+        !tree_read(&fetch->worm->tree, fetch->node, address, &header, sizeof header))
+        return 0;
+    struct error why;
+    const enum region_kind kind = region_identify((uint8_t *)&header, sizeof header, &why);
+    if (kind == REGION_UNREADABLE)
+        error_format(&fetch->why, "cannot use its region: %s", why.text);
+    if (kind != REGION_FOUND)
+        return 0;
+    fetch->is_out_of_memory |= !stale_add(&fetch->candidates, address, &header);
+    fetch->has_live_region = saved_state_shows_monitor(saved_state_of(fetch), &header);
+    return header.config.size;
+}
+
+/* Every reserve ends at the top of memory. So if that is not known, the first region shows it. */
+static void search(struct fetch *fetch, int64_t memory, bool is_declared)
+{
+    uint32_t end = (uint32_t)MAX(memory - VPMT_MIN_RESERVE + 4, 0) & ~3U;
+    for (uint32_t at = AGENT_END; at < end && can_go_on(fetch) && !fetch->has_live_region;) {
+        const uint32_t stop = AGENT_BASE + at + MIN(end - at, SEARCH_STEP);
+        uint32_t address = AGENT_BASE + at;
+        tree_search(&fetch->worm->tree, fetch->node, &address, stop, VPMT_MAGIC);
+        at = address - AGENT_BASE;
+        if (address == stop)
+            continue;
+        const uint32_t size = try_offset(fetch, at);
+        if (size && !is_declared)
+            end = MIN(end, at + ((size - VPMT_MIN_RESERVE + 4) & ~3U));
+        at += 4;
+    }
+}
+
+static void find_candidates(struct fetch *fetch)
+{
+    const struct net *net = fetch->worm->tree.net;
+    int64_t memory = MIN(net_settings_of(net, fetch->node)->memory, INT32_MAX);
+    const int64_t reserve =
+        net->monitor.is_on ? net_reserve(net, fetch->node) : VPMT_DEFAULT_RESERVE;
+    /* A map gives no sizes. */
+    const bool is_declared = !net->is_renumbered || memory != net_default_settings().memory;
+    memory = is_declared ? memory : UNDECLARED_MEMORY;
+    error_format(&fetch->why,
+                 "no region was found in its first %s; check that the instrumented program ran, "
+                 "and the description's memory",
+                 format_size(memory).text);
+    const bool is_there = is_declared && try_offset(fetch, memory - reserve) == reserve;
+    /* Only a sleeping monitor could show that the described region is an old one. */
+    if (!is_there || !net->monitor.is_on || saved_state_of(fetch)->high_sleepers)
+        search(fetch, memory, is_declared);
+    for (size_t i = 0; i < fetch->candidates.count; i++) {
+        struct candidate *candidate = &fetch->candidates.items[i];
+        candidate->is_in_use = saved_state_shows_monitor(saved_state_of(fetch), &candidate->header);
+    }
+}
+
+static bool find_header(struct fetch *fetch)
+{
+    find_candidates(fetch);
+    const struct candidate *chosen = NULL;
+    struct error why;
+    if (fetch->candidates.count > 0 && can_go_on(fetch)) {
+        chosen = stale_choose(&fetch->candidates, fetch->worm->tree.net, &why);
+        if (chosen) {
+            fetch->base = (uint32_t)chosen->address;
+            fetch->header = chosen->header;
+        } else {
+            error_format(&fetch->why,
+                         "its memory holds %s; give --net the instrumented description", why.text);
+        }
+    }
+    free(fetch->candidates.items);
+    return chosen;
+}
+
+static bool read_part(void *context, uint8_t *bytes, struct part part)
+{
+    const struct fetch *fetch = context;
+    struct worm *worm = fetch->worm;
+    for (uint32_t at = part.offset, end = at + part.size; at < end; at += READ_STEP) {
+        if (!can_go_on(fetch) || !tree_read(&worm->tree, fetch->node, fetch->base + at, bytes + at,
+                                            MIN(end - at, READ_STEP)))
+            return false;
+        progress_update(worm->options->progress, worm->order.count - 1,
+                        worm->tree.net->nodes.count);
+    }
+    return true;
+}
+
+/* Adds the region to `raw`, or else the node to its losses. False only if memory runs out. */
+static bool fetch_region(struct raw_regions *raw, struct worm *worm, uint32_t node,
+                         struct error *error)
+{
+    struct fetch fetch = {.worm = worm, .node = node};
+    const bool is_found = find_header(&fetch);
+    if (fetch.is_out_of_memory)
+        return fail_memory(error);
+    if (!is_found || !region_check_layout(&fetch.header, &fetch.why))
+        return raw_regions_lose(
+            raw, node, can_go_on(&fetch) ? fetch.why.text : worm_failure(worm, node), error);
+    uint8_t *bytes = raw_regions_allocate(raw, fetch.header.config.size);
+    if (!bytes)
+        return fail_memory(error);
+    memcpy(bytes, &fetch.header, sizeof fetch.header);
+    if (!parts_read_all(&fetch.header, bytes, read_part, &fetch))
+        return raw_regions_lose(raw, node, worm_failure(worm, node), error);
+
+    struct region region = {.header = fetch.header, .bytes = bytes};
+    if (raw->net.is_renumbered)
+        region.header.config.id = node;
+    if (region.header.config.id != node)
+        warn(raw->warnings,
+             "the node that is wired as %s has id %" PRIu32 ", not %" PRIu32
+             "; check the cables, and that the description is this run's",
+             raw->net.nodes.items[node].name, region.header.config.id, node);
+    if (saved_state_lacks_monitor(saved_state_of(&fetch), &region.header))
+        raw_regions_warn(
+            raw,
+            "no monitor was running on %s, so its log is left from an earlier run; boot the "
+            "instrumented program, and collect before booting another",
+            raw->net.nodes.items[node].name);
+    saved_state_apply(saved_state_of(&fetch), &region);
+    return array_push(&raw->regions, region) || fail_memory(error);
 }
 
 static bool fetch_all(struct raw_regions *raw, struct worm *worm, struct error *error)

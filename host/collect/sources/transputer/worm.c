@@ -16,8 +16,8 @@ static enum contact probe_word_size(struct tree *tree, struct net_end way)
     uint8_t word[4];
     if (tree_talk(tree, way, (struct talk){peek, 3, word, 2, .is_brief = true}))
         return IS_16_BIT;
-    return tree_talk(tree, way, (struct talk){peek + 3, 2, word, .input_size = 4}) ? BOOTED
-                                                                                   : SILENT;
+    const bool answers = tree_talk(tree, way, (struct talk){peek + 3, 2, word, .input_size = 4});
+    return answers ? BOOTED : SILENT;
 }
 
 static bool peek_low_memory(struct tree *tree, struct net_end way, uint8_t *low)
