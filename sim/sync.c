@@ -58,13 +58,13 @@ bool network_sync(struct network *network, enum vpmt_sync_phase phase, struct er
     for (uint32_t id = 0; ok && id < network->net->nodes.count; id++) {
         for (uint32_t number = 0; ok && number < VPMT_LINKS; number++) {
             const struct board *asker = &network->boards[id];
-            if (!asker->links[VPMT_SENT][number] ||
-                net_peer(network->net, id, number).node == NET_NONE)
+            const uint32_t peer = net_peer(network->net, id, number).node;
+            if (!asker->links[VPMT_SENT][number] || peer == NET_NONE)
                 continue;
             *next = (struct exchange){
                 .engine = &engine,
                 .asker = asker,
-                .answerer = &network->boards[net_peer(network->net, id, number).node],
+                .answerer = &network->boards[peer],
                 .link = asker->links[VPMT_SENT][number],
                 .phase = phase,
             };

@@ -19,7 +19,7 @@ static const struct replacement *const for_programs[] = {
 static const struct replacement *const for_libraries[] = {libc_exit, libc_random, libc_time,
                                                           libc_heap_for_libraries, NULL};
 
-static const struct replacement *const for_libc[] = {libc_heap_for_libc, NULL};
+static const struct replacement *const for_libc[] = {libc_heap_for_libraries, NULL};
 
 static void *find_replacement(const struct replacement *const *tables, const char *name)
 {

@@ -23,7 +23,7 @@ extern const struct replacement libc_atexit[], libc_exit[], libc_heap[], libc_ra
 
 /* A shared library has one set of globals for all nodes, so what it allocates belongs to none. But
  * it may free what a node has allocated. */
-extern const struct replacement libc_heap_for_libraries[], libc_heap_for_libc[];
+extern const struct replacement libc_heap_for_libraries[];
 
 /* Runs the functions that the running node has given to atexit(). */
 void libc_run_exit_functions(void);

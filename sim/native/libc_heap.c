@@ -272,13 +272,7 @@ static void *library_reallocarray(void *old, size_t count, size_t size)
     return library_realloc(old, product(count, size));
 }
 
-/* The C library may grow or free a node's block too, as in argz_add() or a library's getline(). */
-const struct replacement libc_heap_for_libc[] = {
-    REPLACE(free, own_free),
-    REPLACE(realloc, library_realloc),
-    {0},
-};
-
+/* The C library gets these too, since it may grow or free a node's block, as in argz_add(). */
 const struct replacement libc_heap_for_libraries[] = {
     REPLACE(free, own_free),
     REPLACE(realloc, library_realloc),

@@ -238,8 +238,8 @@ static void update_pace(struct exchange *exchange, const struct flight *answered
 
 static void take_message(struct exchange *exchange, const uint8_t *message, size_t size)
 {
-    exchange->input_counts.frames++;
-    exchange->input_counts.echoes += VPMT_KIND_CLASS(message[0]) == VPMT_CLASS_REQUEST;
+    exchange->input.frames++;
+    exchange->input.echoes += VPMT_KIND_CLASS(message[0]) == VPMT_CLASS_REQUEST;
     for (size_t i = 0; size >= VPMT_AT_DATA && i < exchange->flights.count; i++) {
         const struct flight flight = exchange->flights.items[i];
         if (flight.tag != vpmt_get32(message + VPMT_AT_TAG) || flight.tries == 0 ||
@@ -256,7 +256,7 @@ static void take_message(struct exchange *exchange, const uint8_t *message, size
 /* Reads until a frame has come, or until the deadline. */
 static void receive(struct exchange *exchange, int64_t deadline)
 {
-    const uint64_t frames = exchange->input_counts.frames;
+    const uint64_t frames = exchange->input.frames;
     do {
         uint8_t bytes[1024];
         size_t size = 0;
@@ -265,15 +265,14 @@ static void receive(struct exchange *exchange, int64_t deadline)
         if (exchange->is_stopped || !exchange->line->read(exchange->line, bytes, sizeof bytes,
                                                           deadline, &size, &exchange->why))
             exchange->is_stopped = true;
-        exchange->input_counts.bytes += size;
+        exchange->input.bytes += size;
         for (size_t i = 0; i < size; i++) {
-            exchange->input_counts.text_bytes += isprint(bytes[i]) || isspace(bytes[i]);
+            exchange->input.text_bytes += isprint(bytes[i]) || isspace(bytes[i]);
             const size_t message_size = vpmt_frame_feed(&exchange->incoming, bytes[i]);
             if (message_size > 0)
                 take_message(exchange, VPMT_MESSAGE(&exchange->incoming), message_size);
         }
-    } while (!exchange->is_stopped && exchange->input_counts.frames == frames &&
-             now(exchange) < deadline);
+    } while (!exchange->is_stopped && exchange->input.frames == frames && now(exchange) < deadline);
     progress_update(exchange->options->progress, exchange->done, exchange->total);
 }
 

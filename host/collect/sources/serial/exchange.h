@@ -23,9 +23,9 @@ struct request {
 struct flight {
     struct request request;
     uint32_t tag, tries;
-    uint32_t load,
-        load_in_all; /* its own while it awaits a reply, or 0; and with those sent before it */
-    uint64_t number; /* rises with each sending */
+    uint32_t load;        /* 0 unless it awaits a reply */
+    uint32_t load_in_all; /* with the requests that were sent before it */
+    uint64_t number;      /* rises with each sending */
     int64_t first_sent, deadline;
     double window;
     bool is_full_piece;
@@ -49,7 +49,7 @@ struct exchange {
     int64_t next_send_time;
     bool met_silence;
     struct vpmt_frame incoming;
-    struct input_counts input_counts;
+    struct input_counts input;
     uint64_t done, total; /* for the progress bar; the caller's to set */
     bool is_stopped;      /* for good: by Ctrl+C, a lost line or a lack of memory */
     struct error why;

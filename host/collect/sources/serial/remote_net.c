@@ -1,16 +1,7 @@
 #include "host/collect/sources/serial/remote_net.h"
 
-#include "base/units.h"
-
 #include <stdlib.h>
 #include <string.h>
-
-void remote_net_init(struct remote_net *remote, struct raw_regions *raw, struct byte_line *line,
-                     const struct source_options *options)
-{
-    *remote = (struct remote_net){.raw = raw};
-    exchange_init(&remote->exchange, line, options);
-}
 
 void remote_net_free(struct remote_net *remote)
 {
@@ -20,14 +11,14 @@ void remote_net_free(struct remote_net *remote)
     }
     free(remote->peers.items);
     free(remote->reached.items);
-    names_free(&remote->ids);
+    id_map_free(&remote->ids);
     exchange_free(&remote->exchange);
 }
 
 struct peer *remote_net_find(const struct remote_net *remote, uint32_t id)
 {
-    const uint32_t number = names_find(&remote->ids, format_count(id).text);
-    return number ? remote->peers.items[number - 1] : NULL;
+    const uint32_t index = id_map_get(&remote->ids, id);
+    return index == ID_ABSENT ? NULL : remote->peers.items[index];
 }
 
 static struct peer *find_or_add(struct remote_net *remote, uint32_t id)
@@ -37,7 +28,7 @@ static struct peer *find_or_add(struct remote_net *remote, uint32_t id)
         return peer;
     peer = calloc(1, sizeof *peer);
     if (!peer || !array_reserve(&remote->peers, remote->peers.count + 1) ||
-        !names_add(&remote->ids, format_count(id).text)) {
+        !id_map_set(&remote->ids, id, (uint32_t)remote->peers.count)) {
         free(peer);
         exchange_check_memory(&remote->exchange, false);
         return NULL;

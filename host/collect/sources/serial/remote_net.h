@@ -2,6 +2,7 @@
 #ifndef HOST_COLLECT_SOURCES_SERIAL_REMOTE_NET_H
 #define HOST_COLLECT_SOURCES_SERIAL_REMOTE_NET_H
 
+#include "base/id_map.h"
 #include "host/collect/sources/serial/exchange.h"
 #include "host/collect/sources/serial/region_copy.h"
 
@@ -41,17 +42,16 @@ struct peer {
 
 typedef ARRAY(struct peer *) peer_list;
 
+/* Set `raw`, call exchange_init(), and clear the rest. */
 struct remote_net {
     struct exchange exchange;
     struct raw_regions *raw;
     peer_list peers;   /* all that ever answered */
     peer_list reached; /* the root, and then by depth */
-    struct names ids;  /* as text; number n is peer n - 1 */
+    struct id_map ids; /* to indexes in `peers` */
     uint32_t host_port;
 };
 
-void remote_net_init(struct remote_net *remote, struct raw_regions *raw, struct byte_line *line,
-                     const struct source_options *options);
 void remote_net_free(struct remote_net *remote);
 
 /* Sends a request to the root, which need not be known yet. False if it does not answer. */

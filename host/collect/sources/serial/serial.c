@@ -27,21 +27,21 @@ static void begin_task(struct remote_net *remote, const char *task)
 static bool fail_unanswered(const struct exchange *exchange, struct error *error)
 {
     const char *name = exchange->line->name;
-    const struct input_counts *input_counts = &exchange->input_counts;
+    const struct input_counts *input = &exchange->input;
     if (exchange->is_stopped)
         return fail(error, "%s; nothing was collected", exchange->why.text);
-    if (input_counts->echoes > 0)
+    if (input->echoes > 0)
         return fail(error,
                     "%s only sends our requests back; check that it leads to the agent, and not to "
                     "a console or a loopback plug",
                     name);
-    if (input_counts->bytes == 0 || input_counts->frames > 0)
+    if (input->bytes == 0 || input->frames > 0)
         return fail(error,
                     "the root does not answer on %s; check its power, the cable and the baud rate "
                     "(--baud, or the serial server's), and that its firmware feeds and polls the "
                     "agent on this port",
                     name);
-    if (input_counts->text_bytes >= input_counts->bytes - input_counts->bytes / 10)
+    if (input->text_bytes >= input->bytes - input->bytes / 10)
         return fail(
             error,
             "%s sends console text but no frames, so the baud rate is right; check that the "
@@ -218,7 +218,8 @@ bool serial_collect(struct raw_regions *raw, struct byte_line *line,
         line->close(line);
         return fail_memory(error);
     }
-    remote_net_init(&session->remote, raw, line, options);
+    session->remote.raw = raw;
+    exchange_init(&session->remote.exchange, line, options);
     const bool ok = run_session(session, error);
     progress_end(options->progress);
     return ok;
