@@ -112,6 +112,7 @@ int main(int argc, char **argv)
     const struct warnings warnings = command_warnings(&command);
     request.options.warnings = &warnings;
     request.options.progress = &progress;
-    request.destination = (struct destination){operands.items[1], operands.items[0], &warnings};
+    request.destination = (struct destination){operands.items[1], operands.items[0], &warnings,
+                                               import_find_reader(operands.items[0])};
     return convert(&command, &request);
 }

@@ -35,10 +35,11 @@ bool import_knows_name(const char *path)
     return path_has_extension(path, ".vpmt") || find_by_name(path);
 }
 
-static const struct reader *find_reader(const char *path)
+const struct reader *import_find_reader(const char *path)
 {
-    if (find_by_name(path))
-        return find_by_name(path);
+    const struct reader *named = find_by_name(path);
+    if (named)
+        return named;
     char head[HEAD_BYTES];
     read_head(path, head);
     for (const struct reader *const *reader = readers; *reader; reader++)
@@ -49,7 +50,7 @@ static const struct reader *find_reader(const char *path)
 
 struct trace *import_open(const char *path, const struct read_options *options, struct error *error)
 {
-    const struct reader *reader = find_reader(path);
+    const struct reader *reader = import_find_reader(path);
     if (!reader)
         return trace_open(path, options->warnings, error);
     struct trace_builder builder;

@@ -7,7 +7,10 @@
 
 #include <stdio.h>
 
-/* By the file's name, and else by its first bytes. NULL on failure. */
+/* By the file's name, and else by its first bytes. NULL if it is no other tool's trace. */
+const struct reader *import_find_reader(const char *path);
+
+/* NULL on failure. */
 struct trace *import_open(const char *path, const struct read_options *options,
                           struct error *error);
 

@@ -8,6 +8,7 @@ struct destination {
     const char *path;
     const char *source_path; /* of the trace; no file of that may be replaced */
     const struct warnings *warnings;
+    const struct reader *source_reader; /* NULL for a .vpmt */
 };
 
 struct writer {

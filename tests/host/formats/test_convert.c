@@ -53,7 +53,7 @@ static struct trace *open_path(const char *path)
 
 static struct trace *round_trip(const struct trace *trace, const char *path)
 {
-    const struct destination destination = {path, "nowhere", NULL};
+    const struct destination destination = {.path = path, .source_path = "nowhere"};
     assert_ok(export_trace(export_find_writer(&destination, &error), trace, &destination, &error));
     return open_path(path);
 }

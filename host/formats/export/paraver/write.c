@@ -9,10 +9,10 @@
 #include "host/formats/export/paraver/plan.h"
 #include "host/formats/export/shared.h"
 #include "host/formats/import/paraver/paraver.h"
+#include "host/formats/import/reader.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -160,16 +160,15 @@ static bool put_all(const struct prv_plan *plan, const struct destination *desti
 }
 
 /* NAME.prv and NAME.prv.gz have the same .pcf and .row. */
-static bool check_companions(const struct trace *trace, const struct destination *destination,
-                             const char *pcf, struct error *error)
+static bool check_companions(const struct destination *destination, const char *pcf,
+                             struct error *error)
 {
     const char *path = destination->path;
     char *twin = paraver_companion(path, path_has_extension(path, ".gz") ? ".prv" : ".prv.gz");
     char *source_pcf = paraver_companion(destination->source_path, ".pcf");
     bool ok = (twin && source_pcf) || fail_memory(error);
     const char *owner = ok && access(twin, F_OK) == 0 ? twin : NULL;
-    if (ok && strcmp(trace_run(trace)->origin, "Paraver") == 0 && file_is_same(pcf, source_pcf) &&
-        !path_has_extension(destination->source_path, ".vpmt"))
+    if (ok && destination->source_reader == &paraver_reader && file_is_same(pcf, source_pcf))
         owner = destination->source_path;
     if (owner)
         ok = fail(error, "%s would replace the .pcf and .row of %s; give the output another name",
@@ -187,8 +186,7 @@ static bool write_paraver(const struct trace *trace, const struct destination *d
     const char *paths[FILE_COUNT] = {pcf, row, destination->path};
     struct output outputs[FILE_COUNT] = {0};
     struct prv_plan plan = {0};
-    bool ok =
-        ((pcf && row) || fail_memory(error)) && check_companions(trace, destination, pcf, error);
+    bool ok = ((pcf && row) || fail_memory(error)) && check_companions(destination, pcf, error);
     for (size_t i = FILE_COUNT; ok && i-- > 0;)
         ok = output_open(&outputs[i], paths[i], error);
     ok = ok && prv_plan_make(&plan, trace, error) && put_all(&plan, destination, outputs, error);
