@@ -1,6 +1,5 @@
 #include "base/command.h"
 #include "base/text.h"
-#include "netdesc/formats/format.h"
 #include "netdesc/formats/load.h"
 #include "netdesc/formats/write.h"
 #include "netdesc/generate/generate.h"

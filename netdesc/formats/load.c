@@ -1,19 +1,20 @@
-#include "netdesc/formats/format.h"
+#include "netdesc/formats/load.h"
 
 #include "base/file.h"
 #include "base/output.h"
-#include "netdesc/formats/load.h"
-#include "netdesc/inmos/cfs/cfs.h"
-#include "netdesc/inmos/listing.h"
-#include "netdesc/inmos/occam/occam.h"
-#include "netdesc/language/language.h"
+#include "netdesc/format.h"
 
 #include <string.h>
 #include <unistd.h>
 #include <vpmt/memory.h>
 
-/* The first row also takes whatever neither its name nor its content gives away. */
-static const struct net_format formats[] = {
+/* The first row is also the default. */
+static const struct net_format {
+    const char *extension, *summary;
+    net_recogniser *recognises;
+    net_loader *load;
+    net_instrumenter *instrument; /* NULL for a listing, from which nothing is built */
+} formats[] = {
     {".net", "VPMT's own language", language_recognises, language_load, language_instrument},
     {".pgm", "an occam 2 toolset configuration", occam_recognises, occam_load, occam_instrument},
     {".cfs", "an INMOS C configuration", cfs_recognises, cfs_load, cfs_instrument},

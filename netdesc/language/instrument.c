@@ -2,9 +2,10 @@
  * The edits follow the text and not the loaded net, so that they also reach lines that no loop runs
  * with today's -D. */
 #include "base/file.h"
+#include "netdesc/format.h"
 #include "netdesc/language/flags.h"
-#include "netdesc/language/language.h"
 #include "netdesc/language/reader.h"
+#include "netdesc/language/write.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
  *  include   = "include" path
  *  monitor   = "monitor" keys  */
 #include "base/text.h"
-#include "netdesc/language/language.h"
+#include "netdesc/format.h"
 #include "netdesc/language/reader.h"
 
 #include <inttypes.h>

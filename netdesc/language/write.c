@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "netdesc/language/flags.h"
-#include "netdesc/language/language.h"
 
 #include <ctype.h>
 #include <inttypes.h>

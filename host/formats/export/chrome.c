@@ -5,7 +5,6 @@
 #include "base/json.h"
 #include "base/random.h"
 #include "base/units.h"
-#include "host/formats/export/shared.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,6 @@
 #include "host/formats/export/writer.h"
 
 #include "base/text.h"
-#include "host/formats/export/shared.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "host/formats/export/shared.h"
+#include "host/formats/export/writer.h"
 
 #include <stdlib.h>
 

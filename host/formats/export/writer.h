@@ -1,4 +1,4 @@
-/* The writers of whole traces. Each is a row of the table in save.c. */
+/* What a format provides to be a row of the table in export.c, and what the writers share. */
 #ifndef HOST_FORMATS_EXPORT_WRITER_H
 #define HOST_FORMATS_EXPORT_WRITER_H
 
@@ -22,5 +22,36 @@ struct writer {
 };
 
 extern const struct writer paraver_writer, chrome_writer, csv_writer;
+
+struct span_name {
+    char links[64];
+};
+
+/* "running", a state's name, "out 0, in 2" and so on. It may point into `room`. */
+const char *export_span_name(const struct run *run, enum track track, uint32_t value,
+                             struct span_name *room);
+
+const char *export_kind_name(enum event_kind kind);
+
+/* A node's name, "host", or empty. */
+const char *export_peer_name(const struct run *run, uint32_t peer);
+
+/* Whether anything is known of the node's links. */
+bool export_has_links(const struct trace *trace, uint32_t node);
+
+struct lane_event {
+    struct event event;
+    size_t order;
+    uint32_t lane;
+};
+
+typedef ARRAY(struct lane_event) lane_events;
+
+#define KIND_BIT(kind) (1U << (kind))
+
+/* Fills `events` with a node's events of those kinds, by start, each in the first lane that is
+ * free then. False if memory runs out. */
+bool export_assign_lanes(lane_events *events, const struct trace *trace, uint32_t node,
+                         unsigned kinds);
 
 #endif

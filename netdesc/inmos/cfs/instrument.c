@@ -1,7 +1,7 @@
 /* The monitor goes into one fold at the end of the file. The fold lowers each processor's memory
  * by assigning it again, so it makes no difference where or how the user first gave it. */
 #include "base/units.h"
-#include "netdesc/inmos/cfs/cfs.h"
+#include "netdesc/format.h"
 #include "netdesc/inmos/cfs/reader.h"
 #include "netdesc/inmos/include.h"
 #include "netdesc/inmos/monitors.h"

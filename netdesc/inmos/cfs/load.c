@@ -1,5 +1,5 @@
 /* From the built-in names, through the statements, to a checked network. */
-#include "netdesc/inmos/cfs/cfs.h"
+#include "netdesc/format.h"
 #include "netdesc/inmos/cfs/reader.h"
 #include "netdesc/inmos/monitors.h"
 

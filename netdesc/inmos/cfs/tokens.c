@@ -1,7 +1,7 @@
 #include "netdesc/inmos/cfs/tokens.h"
 
 #include "base/file.h"
-#include "netdesc/inmos/cfs/cfs.h"
+#include "netdesc/format.h"
 #include "netdesc/inmos/include.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 /* A row has a number, a part, the far end of each link and, after mtest, the memory:
  *     1 T425c-25 1.8M 2 [    3:2   HOST    ...    4:C ] 4K,1+1024K,3; */
-#include "netdesc/inmos/listing.h"
+#include "netdesc/format.h"
 #include "netdesc/inmos/listing/rows.h"
 
 #include <ctype.h>

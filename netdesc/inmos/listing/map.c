@@ -2,7 +2,7 @@
  *     Memory map for 'NAME' processor 1 T800
  *     Connect HOST to processor 0 link 0
  *     Connect processor 1 link 1 to processor 0 link 2 */
-#include "netdesc/inmos/listing.h"
+#include "netdesc/format.h"
 #include "netdesc/inmos/listing/rows.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Adds the monitors' settings as VALs, from which a later run reads them back. */
 #include "base/units.h"
+#include "netdesc/format.h"
 #include "netdesc/inmos/include.h"
-#include "netdesc/inmos/occam/occam.h"
 #include "netdesc/inmos/occam/rewrite.h"
 
 #include <stdio.h>

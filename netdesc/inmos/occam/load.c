@@ -1,7 +1,7 @@
 /* From what the machine found to the model of a network. */
+#include "netdesc/format.h"
 #include "netdesc/inmos/monitors.h"
 #include "netdesc/inmos/occam/interpreter.h"
-#include "netdesc/inmos/occam/occam.h"
 #include "netdesc/settings_pool.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "host/formats/cut.h"
 #include "host/formats/export.h"
-#include "host/formats/export/shared.h"
+#include "host/formats/export/writer.h"
 #include "host/formats/import.h"
 #include "host/trace/messages.h"
 #include "tests/support/random_trace.h"

@@ -1,6 +1,6 @@
 #include "host/formats/export/paraver/plan.h"
 
-#include "host/formats/export/shared.h"
+#include "host/formats/export/writer.h"
 #include "host/formats/import/paraver/paraver.h"
 
 #include <inttypes.h>

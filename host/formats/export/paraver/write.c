@@ -7,7 +7,6 @@
 #include "base/units.h"
 #include "host/formats/export/paraver/backup.h"
 #include "host/formats/export/paraver/plan.h"
-#include "host/formats/export/shared.h"
 #include "host/formats/import/paraver/paraver.h"
 #include "host/formats/import/reader.h"
 

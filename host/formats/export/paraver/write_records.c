@@ -1,7 +1,7 @@
 /* Paraver wants its records in order of time, so the nodes' tracks are merged through a heap. */
 #include "host/formats/export/paraver/plan.h"
 
-#include "host/formats/export/shared.h"
+#include "host/formats/export/writer.h"
 #include "host/formats/import/paraver/paraver.h"
 
 #include <stdlib.h>
