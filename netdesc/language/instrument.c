@@ -225,16 +225,12 @@ static bool edit(struct rewrite *rewrite)
     return true;
 }
 
-static bool check_output(const struct reader *reader, const char *output)
+static bool check_output(const struct reader *reader, const char *output, struct error *error)
 {
-    for (size_t i = 0; i < reader->included.count; i++)
-        if (file_is_same(reader->included.items[i].source->path, output))
-            return fail(reader->scanner.error,
-                        "%s is included by %s, and would be lost; choose another output", output,
-                        reader->top->path);
-    return !net_has_program(reader->net, output) ||
-           fail(reader->scanner.error,
-                "%s is a node's program, and would be lost; choose another output", output);
+    return includes_check_output(&reader->includes, reader->top->path, output, error) &&
+           (!net_has_program(reader->net, output) ||
+            fail(error, "%s is a node's program, and would be lost; choose another output",
+                 output));
 }
 
 static void apply_request(struct net_monitor *monitor, const struct net_request *request)
@@ -263,7 +259,7 @@ bool language_instrument(struct source_editor *editor, const char *output,
     struct rewrite rewrite = {&reader, editor, net.monitor, buffer_text(&way_back), {0}};
     apply_request(&net.monitor, request);
     ok = ok && net_check_reserve_size(net.monitor.reserve, error) &&
-         reader_check_reserves(&reader) && check_output(&reader, output) && edit(&rewrite);
+         reader_check_reserves(&reader) && check_output(&reader, output, error) && edit(&rewrite);
     buffer_free(&rewrite.text);
     buffer_free(&way_back);
     reader_free(&reader);

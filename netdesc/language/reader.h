@@ -3,8 +3,8 @@
 #define NETDESC_LANGUAGE_READER_H
 
 #include "base/any_case.h"
+#include "netdesc/includes.h"
 #include "netdesc/language/expression.h"
-#include "netdesc/options.h"
 #include "netdesc/settings_pool.h"
 
 struct source_position {
@@ -18,18 +18,12 @@ struct group {
     bool is_floating; /* a shape with no at=: its places still start at 0,0 */
 };
 
-struct inclusion {
-    struct source *source; /* allocated alone, since positions point to it */
-};
-
 struct reader {
     struct scanner scanner;
     struct net *net;
     const struct net_options *options;
     const struct source *top;
-    ARRAY(struct inclusion) included;
-    struct names included_paths; /* number n is included[n - 1] */
-    size_t bytes_left;
+    struct includes includes;
     uint64_t steps, repeats; /* taken so far; and of this statement, by the loops round it */
     unsigned depth;
 
@@ -51,9 +45,6 @@ struct reader {
 bool reader_run(struct reader *reader, struct net *net, const struct source *source,
                 const struct net_options *options, struct error *error);
 void reader_free(struct reader *reader);
-
-/* include.c: finds and reads the file that is named next. */
-bool reader_open_include(struct reader *reader, const struct source **source);
 
 /* keys.c */
 enum key_context { ON_NODE = 1, ON_LINK = 2, ON_SHAPE = ON_NODE | ON_LINK, ON_MONITOR = 4 };

@@ -159,11 +159,36 @@ static bool read_for(struct reader *reader)
     return true;
 }
 
+static bool open_include(struct reader *reader, const struct source **source)
+{
+    struct scanner *scanner = &reader->scanner;
+    const char *at = scan_blanks(scanner);
+    buffer_clear(&reader->text);
+    if (!scan_text(scanner, "a file's path", &reader->text))
+        return false;
+    if (!scan_is_at_end(scanner))
+        return scan_expected(scanner, "the end of the line (a path with spaces needs quotes)");
+    char *path = includes_find(scanner->source->path, reader->text.data, reader->options);
+    if (!path)
+        return scan_fail(scanner, at,
+                         "cannot find %s beside this file; check the path, or name its folder "
+                         "with -I",
+                         reader->text.data);
+    *source = includes_read(&reader->includes, path, scanner->error);
+    free(path);
+    if (!*source)
+        return scan_locate_error(scanner, at);
+    return reader->includes.bytes <= NET_MAX_DESCRIPTION ||
+           scan_fail(scanner, at,
+                     "with this, the description is over the limit of 64 MB; use loops or "
+                     "shapes, and check that no file includes itself");
+}
+
 static bool read_include(struct reader *reader)
 {
     const char *at = scan_blanks(&reader->scanner);
     const struct source *source;
-    if (!descend(reader, at) || !reader_open_include(reader, &source))
+    if (!descend(reader, at) || !open_include(reader, &source))
         return false;
     const struct scanner outer = reader->scanner;
     const unsigned depth = reader->depth;
@@ -252,8 +277,7 @@ bool reader_run(struct reader *reader, struct net *net, const struct source *sou
                               .net = net,
                               .options = options,
                               .top = source,
-                              .bytes_left = NET_MAX_DESCRIPTION -
-                                            MIN(source->saved.size, NET_MAX_DESCRIPTION),
+                              .includes.bytes = source->saved.size,
                               .repeats = 1};
     if (!read_file(reader, source) || !check_defines(reader))
         return false;
@@ -266,17 +290,12 @@ bool reader_run(struct reader *reader, struct net *net, const struct source *sou
 
 void reader_free(struct reader *reader)
 {
-    for (size_t i = 0; i < reader->included.count; i++) {
-        source_free(reader->included.items[i].source);
-        free(reader->included.items[i].source);
-    }
-    free(reader->included.items);
+    includes_free(&reader->includes);
     free(reader->variables.stack.items);
     free(reader->programs.items);
     free(reader->groups.items);
     free(reader->origins.items);
     free(reader->merged.parameters.items);
-    names_free(&reader->included_paths);
     names_free(&reader->declared);
     names_free(&reader->warned);
     names_free(&reader->typed_programs);

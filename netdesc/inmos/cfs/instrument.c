@@ -3,7 +3,6 @@
 #include "base/units.h"
 #include "netdesc/format.h"
 #include "netdesc/inmos/cfs/reader.h"
-#include "netdesc/inmos/include.h"
 #include "netdesc/inmos/monitors.h"
 
 #include <inttypes.h>
@@ -183,8 +182,7 @@ bool cfs_instrument(struct source_editor *editor, const char *output,
     struct cfs_reader reader = {
         .net = &net, .options = options, .error = error, .ignores_fold = true};
     const bool ok = cfs_read(&reader, editor->source) && check_room(&reader, editor->source) &&
-                    inmos_check_output(reader.tokens.included.items, reader.tokens.included.count,
-                                       output, error) &&
+                    includes_check_output(&reader.tokens.includes, NULL, output, error) &&
                     instrument(editor, &reader, request) &&
                     inmos_provide_monitor(INMOS_C, output, request, error);
     if (ok && request->advice)

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "netdesc/format.h"
-#include "netdesc/inmos/include.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -11,8 +10,7 @@
 
 #define BLANKS " \t\n"
 
-/* Each inclusion costs at least LEAST_BYTES, so that files that each include two more end. */
-enum { MOST_NAME = 255, LEAST_BYTES = 1024 };
+enum { MOST_NAME = 255 };
 
 static const char *const keywords[] = {"by",   "char", "connect", "connection", "define", "double",
                                        "edge", "else", "float",   "for",        "if",     "input",
@@ -24,7 +22,6 @@ struct lexer {
     const struct net_options *options;
     struct error *error;
     struct buffer text;
-    size_t bytes_left;
     unsigned depth;
 };
 
@@ -132,37 +129,25 @@ static bool read_comment(struct lexer *lexer, const struct source *source, const
 
 static bool read_file(struct lexer *lexer, const struct source *source);
 
-static bool read_included(struct lexer *lexer, const struct cfs_token *name, const char *path)
-{
-    struct source *source = calloc(1, sizeof *source);
-    if (!source || !array_push(&lexer->tokens->included, source)) {
-        free(source);
-        return fail_memory(lexer->error);
-    }
-    struct error why;
-    if (!source_read(source, path, NET_MAX_DESCRIPTION, &why))
-        return source_fail(name->source, name->at, lexer->error, "%s", why.text);
-    const size_t cost = MAX(source->saved.size, LEAST_BYTES);
-    if (cost > lexer->bytes_left || lexer->depth == CFS_MAX_DEPTH)
-        return source_fail(name->source, name->at, lexer->error,
-                           "this goes over the limit of %s; check that no file includes itself",
-                           cost > lexer->bytes_left ? "64 MB" : "64 levels of inclusion");
-    lexer->bytes_left -= cost;
-    lexer->depth++;
-    const bool ok = read_file(lexer, source);
-    lexer->depth--;
-    return ok;
-}
-
 static bool include(struct lexer *lexer, const struct cfs_token *name)
 {
     if (strcasecmp(path_name(name->text), "setconf.inc") == 0) /* it is built in */
         return true;
-    char *path = inmos_find_include(name->source->path, name->text, lexer->options);
+    char *path = includes_find_inmos(name->source->path, name->text, lexer->options);
     if (!path)
         return array_push(&lexer->tokens->missing, *name) || fail_memory(lexer->error);
-    const bool ok = read_included(lexer, name, path);
+    const struct source *source = includes_read(&lexer->tokens->includes, path, lexer->error);
     free(path);
+    if (!source)
+        return source_fail(name->source, name->at, lexer->error, "%s", lexer->error->text);
+    const bool is_too_large = lexer->tokens->includes.bytes > NET_MAX_DESCRIPTION;
+    if (is_too_large || lexer->depth == CFS_MAX_DEPTH)
+        return source_fail(name->source, name->at, lexer->error,
+                           "this goes over the limit of %s; check that no file includes itself",
+                           is_too_large ? "64 MB" : "64 levels of inclusion");
+    lexer->depth++;
+    const bool ok = read_file(lexer, source);
+    lexer->depth--;
     return ok;
 }
 
@@ -239,11 +224,8 @@ static bool read_file(struct lexer *lexer, const struct source *source)
 bool cfs_read_tokens(struct cfs_tokens *tokens, const struct source *source,
                      const struct net_options *options, struct error *error)
 {
-    struct lexer lexer = {.tokens = tokens,
-                          .options = options,
-                          .error = error,
-                          .bytes_left =
-                              NET_MAX_DESCRIPTION - MIN(source->saved.size, NET_MAX_DESCRIPTION)};
+    struct lexer lexer = {.tokens = tokens, .options = options, .error = error};
+    tokens->includes.bytes = source->saved.size;
     const char *end = source->text + source->size;
     while (end > source->text && strchr(BLANKS, end[-1]))
         end--;
@@ -255,11 +237,7 @@ bool cfs_read_tokens(struct cfs_tokens *tokens, const struct source *source,
 
 void cfs_free_tokens(struct cfs_tokens *tokens)
 {
-    for (size_t i = 0; i < tokens->included.count; i++) {
-        source_free(tokens->included.items[i]);
-        free(tokens->included.items[i]);
-    }
-    free(tokens->included.items);
+    includes_free(&tokens->includes);
     free(tokens->missing.items);
     free(tokens->list.items);
     names_free(&tokens->words);

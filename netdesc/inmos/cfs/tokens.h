@@ -2,8 +2,7 @@
 #ifndef NETDESC_INMOS_CFS_TOKENS_H
 #define NETDESC_INMOS_CFS_TOKENS_H
 
-#include "base/source.h"
-#include "netdesc/options.h"
+#include "netdesc/includes.h"
 
 #define CFS_MAX_DEPTH 64
 
@@ -25,7 +24,7 @@ struct cfs_token {
 struct cfs_tokens {
     ARRAY(struct cfs_token) list; /* an included file stands in braces; CFS_END comes last */
     struct names words;
-    ARRAY(struct source *) included;
+    struct includes includes;
     ARRAY(struct cfs_token) missing; /* the names of files that were not found */
     struct {
         const struct source *source;

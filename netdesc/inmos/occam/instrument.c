@@ -1,7 +1,6 @@
 /* Adds the monitors' settings as VALs, from which a later run reads them back. */
 #include "base/units.h"
 #include "netdesc/format.h"
-#include "netdesc/inmos/include.h"
 #include "netdesc/inmos/occam/rewrite.h"
 
 #include <stdio.h>
@@ -87,7 +86,7 @@ static void give_notices(const struct occam_rewrite *rewrite, const char *output
         if (rewrite->edits.files[i].is_copied ||
             (parent && !rewrite->edits.files[parent].is_copied))
             continue;
-        char *path = inmos_find_include(output, file->name, options);
+        char *path = includes_find_inmos(output, file->name, options);
         if (!path)
             warn(options->warnings,
                  "%s includes %s, which is not beside it; copy it there, or add its folder to "
@@ -120,9 +119,8 @@ bool occam_instrument(struct source_editor *editor, const char *output,
     struct occam_rewrite rewrite = {0};
     struct net net;
     net_init(&net);
-    const struct script *script = &rewrite.interp.script;
     bool ok = occam_read(&rewrite.interp, &net, editor->source, options, error) &&
-              inmos_check_output(script->included.items, script->included.count, output, error);
+              includes_check_output(&rewrite.interp.script.includes, NULL, output, error);
     if (ok) {
         const struct net_request whole = with_earlier_settings(&rewrite.interp, *request);
         rewrite.plan = inmos_plan_monitors(&net, &whole, options->warnings, error);

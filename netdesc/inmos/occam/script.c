@@ -1,20 +1,17 @@
 #include "netdesc/inmos/occam/script.h"
 
 #include "base/text.h"
-#include "netdesc/inmos/include.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
-/* Charged for each inclusion, so that tiny files that each include two more come to an end. */
-enum { LEAST_BYTES = 1024, TAB_STOP = 8 };
+enum { TAB_STOP = 8 };
 
 struct lexer {
     struct script *script;
     const struct net_options *options;
     struct error *error;
     struct buffer word;
-    size_t bytes;
 };
 
 bool token_is_one_of(const struct occam_token *token, const char *const *texts)
@@ -132,22 +129,6 @@ static bool read_line(struct lexer *lexer, struct occam_line *line)
 
 static bool read_file(struct lexer *lexer, struct occam_file file, size_t indent, unsigned depth);
 
-static bool open_include(struct lexer *lexer, const char *path, struct occam_file *file)
-{
-    struct source *source = calloc(1, sizeof *source);
-    if (!source || !array_push(&lexer->script->included, source)) {
-        free(source);
-        return fail_memory(lexer->error);
-    }
-    if (!source_read(source, path, NET_MAX_DESCRIPTION, lexer->error))
-        return false;
-    file->source = source;
-    lexer->bytes += MAX(source->saved.size, LEAST_BYTES);
-    return lexer->bytes <= NET_MAX_DESCRIPTION ||
-           fail(lexer->error, "with this, the description is over the limit of 64 MB; use "
-                              "replicators, and check that no file includes itself");
-}
-
 static bool read_include(struct lexer *lexer, const struct source *source, unsigned depth)
 {
     struct script *script = lexer->script;
@@ -166,16 +147,19 @@ static bool read_include(struct lexer *lexer, const struct source *source, unsig
     buffer_add(&lexer->word, name->text + 1, strlen(name->text) - 2);
     struct occam_file file = {NULL, line,
                               names_keep(&script->spellings, buffer_text(&lexer->word))};
-    char *path = inmos_find_include(source->path, file.name, lexer->options);
+    char *path = includes_find_inmos(source->path, file.name, lexer->options);
     script->lines.items[line].is_missing_include = !path;
     if (!path)
         return true;
-    const bool is_open = open_include(lexer, path, &file);
+    file.source = includes_read(&script->includes, path, lexer->error);
     free(path);
-    if (is_open)
-        return read_file(lexer, file, script->lines.items[line].indent, depth + 1);
-    const struct error cause = *lexer->error;
-    return source_fail(source, name->at, lexer->error, "%s", cause.text);
+    if (!file.source)
+        return source_fail(source, name->at, lexer->error, "%s", lexer->error->text);
+    if (script->includes.bytes > NET_MAX_DESCRIPTION)
+        return source_fail(source, name->at, lexer->error,
+                           "with this, the description is over the limit of 64 MB; use "
+                           "replicators, and check that no file includes itself");
+    return read_file(lexer, file, script->lines.items[line].indent, depth + 1);
 }
 
 static bool read_directive(struct lexer *lexer, const struct source *source, unsigned depth)
@@ -217,8 +201,8 @@ static bool read_file(struct lexer *lexer, struct occam_file file, size_t indent
 bool script_read(struct script *script, const struct source *source,
                  const struct net_options *options, struct error *error)
 {
-    struct lexer lexer = {
-        .script = script, .options = options, .error = error, .bytes = source->saved.size};
+    struct lexer lexer = {.script = script, .options = options, .error = error};
+    script->includes.bytes = source->saved.size;
     const bool ok = read_file(&lexer, (struct occam_file){.source = source}, 0, 0);
     buffer_free(&lexer.word);
     struct occam_line *lines = script->lines.items;
@@ -233,11 +217,7 @@ bool script_read(struct script *script, const struct source *source,
 
 void script_free(struct script *script)
 {
-    for (size_t i = 0; i < script->included.count; i++) {
-        source_free(script->included.items[i]);
-        free(script->included.items[i]);
-    }
-    free(script->included.items);
+    includes_free(&script->includes);
     free(script->tokens.items);
     free(script->lines.items);
     free(script->files.items);

@@ -3,8 +3,7 @@
 #ifndef NETDESC_INMOS_OCCAM_SCRIPT_H
 #define NETDESC_INMOS_OCCAM_SCRIPT_H
 
-#include "base/source.h"
-#include "netdesc/options.h"
+#include "netdesc/includes.h"
 
 #include <string.h>
 
@@ -48,7 +47,7 @@ struct script {
     ARRAY(struct occam_token) tokens;
     ARRAY(struct occam_line) lines;
     ARRAY(struct occam_file) files;
-    ARRAY(struct source *) included;
+    struct includes includes;
     struct names spellings;
 };
 
