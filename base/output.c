@@ -163,34 +163,29 @@ bool output_write_file(const char *path, const void *data, size_t size, struct e
     return output_commit(&output, error);
 }
 
-bool output_is_kind(const char *path, const struct output_kind *kind)
+/* Whether the file, as far as it goes, starts with the signature. What is no file has size 0. */
+static bool starts_like(const char *path, const char *signature, size_t *size)
 {
     struct mapping file;
     struct error not_a_file;
-    const size_t size = strlen(kind->signature);
-    const bool is_kind = file_map(path, &file, &not_a_file) && file.size >= size &&
-                         memcmp(file.data, kind->signature, size) == 0;
+    *size = file_map(path, &file, &not_a_file) ? file.size : 0;
+    const bool is_alike =
+        !*size || memcmp(file.data, signature, MIN(*size, strlen(signature))) == 0;
     file_unmap(&file);
-    return is_kind;
+    return is_alike;
 }
 
-static bool could_be(const char *path, const char *signature)
+bool output_is_kind(const char *path, const struct output_kind *kind)
 {
-    struct mapping file;
-    struct error not_a_file;
-    if (!file_map(path, &file, &not_a_file))
-        return true;
-    const bool could =
-        !file.size || !memcmp(file.data, signature, MIN(file.size, strlen(signature)));
-    file_unmap(&file);
-    return could;
+    size_t size;
+    return starts_like(path, kind->signature, &size) && size >= strlen(kind->signature);
 }
 
 bool output_check_kind(const char *path, const struct output_kind *kind, struct error *error)
 {
     char *real = strcmp(path, "-") == 0 ? NULL : realpath(path, NULL);
-    const bool ok =
-        !real || path_has_extension(real, kind->extension) || could_be(real, kind->signature);
+    const bool ok = !real || path_has_extension(real, kind->extension) ||
+                    starts_like(real, kind->signature, &(size_t){0});
     free(real);
     return ok || fail(error, "%s is not a %s file, and would be lost; choose a name such as run%s",
                       path, kind->extension, kind->extension);

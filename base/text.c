@@ -166,3 +166,13 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate)
         suggestion->distance = distance;
     }
 }
+
+struct hint text_hint(const char *meant, const char *advice)
+{
+    struct hint hint;
+    if (meant)
+        snprintf(hint.text, sizeof hint.text, "; did you mean '%.200s'?", meant);
+    else
+        snprintf(hint.text, sizeof hint.text, "; %s", advice);
+    return hint;
+}

@@ -51,4 +51,11 @@ struct suggestion {
 
 void suggestion_offer(struct suggestion *suggestion, const char *candidate);
 
+struct hint {
+    char text[256];
+};
+
+/* "; did you mean 'x'?", or "; " and the advice if `meant` is NULL. */
+struct hint text_hint(const char *meant, const char *advice);
+
 #endif

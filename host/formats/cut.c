@@ -108,14 +108,6 @@ static bool is_split(const struct cutter *cutter, const struct message *message)
                keeps_call(cutter, &message->receive, message->to);
 }
 
-static bool add_note(struct cutter *cutter, struct buffer *note)
-{
-    const char *text = names_keep(&cutter->run.texts, buffer_text(note));
-    const bool ok = !note->failed && (!*text || array_push(&cutter->run.notes, text));
-    buffer_free(note);
-    return ok;
-}
-
 static bool note_losses(struct cutter *cutter)
 {
     const struct run *old = cutter->old;
@@ -136,7 +128,10 @@ static bool note_losses(struct cutter *cutter)
     if (cutter->run.nodes.count < old->nodes.count)
         buffer_printf(&note, "%scut to %zu of %zu nodes, and the others count as the host",
                       note.size ? "; " : "", cutter->run.nodes.count, old->nodes.count);
-    return add_note(cutter, &note);
+    const char *text = names_keep(&cutter->run.texts, buffer_text(&note));
+    const bool ok = !note.failed && (!*text || array_push(&cutter->run.notes, text));
+    buffer_free(&note);
+    return ok;
 }
 
 static bool copy_run(struct cutter *cutter)

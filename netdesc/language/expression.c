@@ -91,7 +91,7 @@ static bool read_name(struct evaluation *evaluation, long double *result)
         for (size_t i = 0; i < variables->stack.count; i++)
             suggestion_offer(&suggestion, variables->stack.items[i].name);
         return scan_fail(scanner, start, "'%s' is not a number or a known name%s", name.text,
-                         scan_hint(suggestion.best, "declare it above with 'let'").text);
+                         text_hint(suggestion.best, "declare it above with 'let'").text);
     }
     if (variable->is_size && !is_whole(evaluation->kind) && evaluation->kind != VALUE_SIZE)
         return scan_fail(scanner, start,
@@ -142,10 +142,8 @@ static bool apply_unit(struct evaluation *evaluation, const char *start, const c
                                                  : parse_size)(text.text, &amount, error)) {
         *result = (long double)amount;
     } else {
-        return is_whole(evaluation->kind)
-                   ? fail(error, "'%s' is not a whole number; write it like 16, 0x10 or 4K",
-                          text.text)
-                   : false;
+        return is_whole(evaluation->kind) &&
+               fail(error, "'%s' is not a whole number; write it like 16, 0x10 or 4K", text.text);
     }
     evaluation->scanner->at = end;
     return evaluation->value->has_unit = true;

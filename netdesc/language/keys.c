@@ -337,7 +337,7 @@ static bool fail_unknown(struct reader *reader, enum key_context context, const 
                                                  : "write KEY=VALUE, and put quotes round a path "
                                                    "that has spaces";
     return scan_fail(&reader->scanner, at, "'%s' has no meaning here%s", key,
-                     scan_hint(near_miss(key, context), advice).text);
+                     text_hint(near_miss(key, context), advice).text);
 }
 
 static bool read_key(struct reader *reader, enum key_context context, struct keys *keys)
@@ -386,10 +386,9 @@ static bool merge_parameters(struct reader *reader, const struct net_settings *o
     const struct net_settings *given = &reader->given;
     if (!array_reserve(&merged->parameters, 2 * MAX_ITEMS))
         return fail_memory(reader->scanner.error);
-    for (merged->parameters.count = 0; merged->parameters.count < old->parameters.count;
-         merged->parameters.count++)
-        merged->parameters.items[merged->parameters.count] =
-            old->parameters.items[merged->parameters.count];
+    merged->parameters.count = old->parameters.count;
+    for (size_t i = 0; i < old->parameters.count; i++)
+        merged->parameters.items[i] = old->parameters.items[i];
     for (size_t i = 0; i < given->parameters.count; i++) {
         struct net_parameter *slot = find_parameter(merged, given->parameters.items[i].key);
         if (!slot && !check_room(reader, merged->parameters.count, "parameters"))

@@ -98,7 +98,7 @@ static bool fail_unknown_node(struct reader *reader, const char *at)
     for (size_t i = 0; i < net->nodes.count; i++)
         suggestion_offer(&suggestion, net->nodes.items[i].name);
     return scan_fail(&reader->scanner, at, "there is no node '%s'%s", name,
-                     scan_hint(suggestion.best, "declare it above this line").text);
+                     text_hint(suggestion.best, "declare it above this line").text);
 }
 
 bool reader_find_node(struct reader *reader, const char *at, uint32_t *node)

@@ -190,13 +190,3 @@ void scan_add_text(struct buffer *buffer, const char *text)
     else
         buffer_add_text(buffer, text);
 }
-
-struct word scan_hint(const char *suggestion, const char *advice)
-{
-    struct word hint;
-    if (suggestion)
-        snprintf(hint.text, sizeof hint.text, "; did you mean '%.200s'?", suggestion);
-    else
-        snprintf(hint.text, sizeof hint.text, "; %s", advice);
-    return hint;
-}

@@ -59,7 +59,4 @@ bool scan_text(struct scanner *scanner, const char *what, struct buffer *text);
 void scan_add_quoted(struct buffer *buffer, const char *text);
 void scan_add_text(struct buffer *buffer, const char *text);
 
-/* "; did you mean 'x'?", or "; " and the advice if there is no suggestion. */
-struct word scan_hint(const char *suggestion, const char *advice);
-
 #endif

@@ -61,7 +61,7 @@ static bool check_defines(struct reader *reader)
         if (!is_declared)
             return fail(reader->scanner.error, "-D %s: no 'let' in %s declares '%s'%s",
                         reader->options->defines[i], reader->top->path, name.text,
-                        scan_hint(suggestion.best, "add one, or leave out this -D").text);
+                        text_hint(suggestion.best, "add one, or leave out this -D").text);
     }
     return true;
 }
@@ -242,7 +242,7 @@ static bool fail_unknown_statement(struct scanner *scanner)
                          "with \\ to continue that",
                          word.text);
     return scan_fail(scanner, at, "there is no statement '%s'%s", word.text,
-                     scan_hint(suggestion.best, "use node, link, host, set, let, for, include, "
+                     text_hint(suggestion.best, "use node, link, host, set, let, for, include, "
                                                 "monitor, or a shape such as mesh or ring")
                          .text);
 }

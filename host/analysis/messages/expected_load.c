@@ -30,6 +30,9 @@ struct reader {
     struct error *error;
 };
 
+#define reader_fail(reader, at, ...)                                                               \
+    source_fail(&(reader)->source, at, (reader)->error, __VA_ARGS__)
+
 enum arrow { ARROW_BOTH, ARROW_RIGHT, ARROW_LEFT };
 
 static const struct {
@@ -114,7 +117,7 @@ static bool read_node(struct reader *reader, uint32_t *node)
         return true;
     const char *start = reader->at, *word = read_word(reader);
     if (is_absent || !*word)
-        return source_fail(&reader->source, start, reader->error,
+        return reader_fail(reader, start,
                            "a node is missing; write a pair as 'a b', 'a,b' or 'a -> b'");
     if (!source_check(&reader->source, start, (size_t)(reader->at - start), reader->error))
         return false;
@@ -129,9 +132,9 @@ static bool read_node(struct reader *reader, uint32_t *node)
     for (size_t i = 0; i < reader->run->nodes.count; i++)
         suggestion_offer(&suggestion, reader->run->nodes.items[i].name);
     if (suggestion.best)
-        return source_fail(&reader->source, start, reader->error,
-                           "the run has no node '%s'; did you mean '%s'?", word, suggestion.best);
-    return source_fail(&reader->source, start, reader->error,
+        return reader_fail(reader, start, "the run has no node '%s'; did you mean '%s'?", word,
+                           suggestion.best);
+    return reader_fail(reader, start,
                        "the run has no node '%s'; give a name such as '%s', or an id from 0 to %zu",
                        word, reader->run->nodes.items[0].name, reader->run->nodes.count - 1);
 }
@@ -182,8 +185,7 @@ static bool read_cell(struct reader *reader, const char *line, size_t column, ui
     while (column > 0 && next_cell(reader, line))
         column--;
     if (strchr(DELIMITERS, *reader->at))
-        return source_fail(&reader->source, reader->at, reader->error,
-                           "a node is missing; fill this cell in");
+        return reader_fail(reader, reader->at, "a node is missing; fill this cell in");
     return read_node(reader, node);
 }
 
@@ -215,7 +217,7 @@ static bool read_line(struct reader *reader)
         return false;
     if (!is_at_line_end(reader) && !reader->has_header)
         return source_check(&reader->source, reader->at, 1, reader->error) &&
-               source_fail(&reader->source, reader->at, reader->error,
+               reader_fail(reader, reader->at,
                            "there is more after the pair; give each pair its own line");
     return add_pair(reader, arrow == ARROW_LEFT
                                 ? (struct pair){second, first, false}
@@ -249,7 +251,7 @@ static bool take_wires(struct reader *reader, struct net *net, const char *path)
                       "%s links '%s', but the run has no such node; give this run's description",
                       path, pair.from == NET_NONE ? a : b);
         else
-            ok = array_push(reader->pairs, pair) || fail_memory(reader->error);
+            ok = add_pair(reader, pair);
     }
     net_free(net);
     return ok;

@@ -148,24 +148,17 @@ static void write_spans(struct trace_writer *writer, const struct trace_builder 
     steps_write(&steps);
 }
 
-static bool write_node(struct trace_writer *writer, const struct trace_builder *builder,
-                       uint32_t id)
-{
-    struct builder_node *node = builder->nodes.items[id];
-    write_spans(writer, builder, id);
-    const bool ok = write_events(writer, builder, id);
-    trace_writer_end_node(writer, id);
-    free_records(node);
-    return ok;
-}
-
 static bool write_trace(FILE *stream, void *context, struct error *error)
 {
     const struct trace_builder *builder = context;
     struct trace_writer *writer = trace_writer_begin(stream, &builder->run, error);
     bool has_room = true;
-    for (uint32_t id = 0; writer && has_room && id < builder->nodes.count; id++)
-        has_room = write_node(writer, builder, id);
+    for (uint32_t id = 0; writer && has_room && id < builder->nodes.count; id++) {
+        write_spans(writer, builder, id);
+        has_room = write_events(writer, builder, id);
+        trace_writer_end_node(writer, id);
+        free_records(builder->nodes.items[id]);
+    }
     return writer && trace_writer_finish(writer, error) && (has_room || fail_memory(error));
 }
 

@@ -47,10 +47,8 @@ static bool fail_undefined(struct cfs_reader *reader, const struct cfs_token *na
     for (uint32_t i = 1; i <= tokens->words.texts.count; i++)
         if (reader->symbols[i].is.role != CFS_UNDEFINED)
             suggestion_offer(&suggestion, names_text(&tokens->words, i));
-    if (suggestion.best)
-        return cfs_fail(reader, name, "'%s' is not defined; did you mean '%s'?", name->text,
-                        suggestion.best);
-    return cfs_fail(reader, name, "'%s' is not defined; declare it before this", name->text);
+    return cfs_fail(reader, name, "'%s' is not defined%s", name->text,
+                    text_hint(suggestion.best, "declare it before this").text);
 }
 
 bool cfs_fail_unknown(struct cfs_reader *reader, struct cfs_value value)

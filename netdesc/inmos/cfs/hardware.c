@@ -9,8 +9,7 @@ static bool is_certain(struct cfs_reader *reader)
 /* Gives the net's own message a position. */
 static bool locate_error(struct cfs_reader *reader, const struct cfs_token *token)
 {
-    const struct error why = *reader->error;
-    return cfs_fail(reader, token, "%s", why.text);
+    return cfs_fail(reader, token, "%s", reader->error->text);
 }
 
 enum { MOST_TEXT = 16 };

@@ -138,10 +138,10 @@ static bool read_statements(struct cfs_reader *reader)
         reader->is_skipping = is_in_fold && reader->ignores_fold && !cfs_is(reader->next, "val");
         if (cfs_statement(reader))
             continue;
-        const struct error why = *reader->error;
         return is_in_fold && !reader->ignores_fold &&
                fail(reader->error,
-                    "%s\nIf the network has changed, run 'vpmt-net instrument' again.", why.text);
+                    "%s\nIf the network has changed, run 'vpmt-net instrument' again.",
+                    reader->error->text);
     }
     return true;
 }

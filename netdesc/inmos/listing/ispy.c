@@ -55,9 +55,8 @@ static bool read_link(struct rows *rows, struct net_end own, const char *word)
     if (!word[strspn(word, ".-?")] || (colon > word && strcmp(colon, ":c") == 0))
         return true;
     if (colon == word || *colon != ':' || !isdigit((unsigned char)colon[1]))
-        return source_fail(rows->source, rows->at, rows->error,
-                           "link %u reads '%s'; expected a form like 3:2, HOST or ...", own.link,
-                           word);
+        return rows_fail(rows, "link %u reads '%s'; expected a form like 3:2, HOST or ...",
+                         own.link, word);
     return rows_find_end(rows, number, strtoul(colon + 1, NULL, 10), &far) &&
            rows_connect(rows, own, far);
 }
@@ -66,8 +65,7 @@ static bool read_links(struct rows *rows, unsigned long number, char *part)
 {
     char *rest = strchr(part, '[') + 1, *close = strchr(rest, ']');
     if (!close)
-        return source_fail(rows->source, rows->at, rows->error,
-                           "this row has no closing ]; check that the listing is whole");
+        return rows_fail(rows, "this row has no closing ]; check that the listing is whole");
     *close = '\0';
     struct net_end own;
     const char *word;
@@ -91,7 +89,7 @@ bool ispy_load(struct net *net, const struct source *source, const struct net_op
                  (pass == 0 ? read_node(&rows, number, part) : read_links(&rows, number, part));
         }
     }
-    names_free(&rows.numbers);
+    id_map_free(&rows.nodes);
     net->is_renumbered = true;
     return ok && (net->nodes.count > 0 ||
                   fail(error, "%s lists no processor; give all that ispy printed", source->path));

@@ -56,8 +56,7 @@ static bool read_node(struct rows *rows, const struct words *words)
     const size_t count = words->count;
     unsigned long number;
     if (!has_word(words, count - 3, "processor") || !has_number(words, count - 2, &number))
-        return source_fail(rows->source, rows->at, rows->error,
-                           "expected a line like: Memory map for 'root' processor 0 T800");
+        return rows_fail(rows, "expected a line like: Memory map for 'root' processor 0 T800");
     const char *open = strchr(rows->line, '\''), *close = strrchr(rows->line, '\'');
     char name[sizeof rows->line];
     if (open && close > open + 1)
@@ -77,9 +76,8 @@ static bool read_end(struct rows *rows, const struct words *words, size_t *at, s
         return rows_find_end(rows, number, link, end);
     }
     if (*at >= words->count || has_word(words, *at, "processor"))
-        return source_fail(
-            rows->source, rows->at, rows->error,
-            "expected a line like: Connect processor 1 link 1 to processor 0 link 2");
+        return rows_fail(rows,
+                         "expected a line like: Connect processor 1 link 1 to processor 0 link 2");
     *end = (struct net_end){has_word(words, *at, "host") ? NET_HOST : NET_NONE, NET_NONE};
     while (*at < words->count && !has_word(words, *at, "to"))
         ++*at;
@@ -114,7 +112,7 @@ bool icollect_load(struct net *net, const struct source *source, const struct ne
         else if (has_word(&words, 0, "connect"))
             ok = has_connections = read_connection(&rows, &words);
     }
-    names_free(&rows.numbers);
+    id_map_free(&rows.nodes);
     net->is_renumbered = true;
     if (ok && (net->nodes.count == 0 || (net->nodes.count > 1 && !has_connections)))
         return fail(error, "%s lists no %s; give the whole map that 'icollect -p' writes",

@@ -6,7 +6,7 @@
 
 static bool locate_error(const struct rows *rows)
 {
-    return source_fail(rows->source, rows->at, rows->error, "%s", rows->error->text);
+    return rows_fail(rows, "%s", rows->error->text);
 }
 
 bool rows_next(struct rows *rows)
@@ -29,30 +29,19 @@ bool rows_check_encoding(const struct rows *rows, const char *clue)
            source_check(rows->source, rows->at, strlen(rows->line), rows->error);
 }
 
-struct number_text {
-    char text[24];
-};
-
-static struct number_text number_text(unsigned long number)
-{
-    struct number_text result;
-    snprintf(result.text, sizeof result.text, "%lu", number);
-    return result;
-}
-
 bool rows_add_node(struct rows *rows, unsigned long number, const char *name, const char *type,
                    int64_t memory)
 {
     struct net *net = rows->net;
-    if (names_find(&rows->numbers, number_text(number).text))
-        return source_fail(rows->source, rows->at, rows->error,
-                           "processor %lu is listed twice; keep one listing in the file", number);
+    if (id_map_get(&rows->nodes, number) != ID_ABSENT)
+        return rows_fail(rows, "processor %lu is listed twice; keep one listing in the file",
+                         number);
     char part[5];
     snprintf(part, sizeof part, "%.4s", type);
     struct net_settings settings = net_default_settings();
     settings.type = net_known_type(part);
     settings.memory = memory ? memory : settings.memory;
-    if (!names_add(&rows->numbers, number_text(number).text) ||
+    if (!id_map_set(&rows->nodes, number, (uint32_t)net->nodes.count) ||
         !array_push(&net->settings, settings))
         return fail_memory(rows->error);
     return net_add_node(net, name, (uint32_t)net->settings.count - 1, rows->error) ||
@@ -61,13 +50,11 @@ bool rows_add_node(struct rows *rows, unsigned long number, const char *name, co
 
 bool rows_find_end(struct rows *rows, unsigned long number, unsigned long link, struct net_end *end)
 {
-    const uint32_t found = names_find(&rows->numbers, number_text(number).text);
-    *end = (struct net_end){found - 1, (uint32_t)link};
-    if (!found)
-        return source_fail(rows->source, rows->at, rows->error,
-                           "processor %lu is not listed; check that the listing is whole", number);
-    return link < NET_LINKS || source_fail(rows->source, rows->at, rows->error,
-                                           "there is no link %lu; links are 0 to 3", link);
+    *end = (struct net_end){id_map_get(&rows->nodes, number), (uint32_t)link};
+    if (end->node == ID_ABSENT)
+        return rows_fail(rows, "processor %lu is not listed; check that the listing is whole",
+                         number);
+    return link < NET_LINKS || rows_fail(rows, "there is no link %lu; links are 0 to 3", link);
 }
 
 bool rows_connect(struct rows *rows, struct net_end a, struct net_end b)
@@ -81,7 +68,6 @@ bool rows_connect(struct rows *rows, struct net_end a, struct net_end b)
 bool rows_connect_host(struct rows *rows, struct net_end end)
 {
     if (rows->net->host.link != NET_NONE)
-        return source_fail(rows->source, rows->at, rows->error,
-                           "the host is connected already; keep one listing in the file");
+        return rows_fail(rows, "the host is connected already; keep one listing in the file");
     return net_set_host(rows->net, end, rows->error) || locate_error(rows);
 }

@@ -2,6 +2,7 @@
 #ifndef NETDESC_INMOS_LISTING_ROWS_H
 #define NETDESC_INMOS_LISTING_ROWS_H
 
+#include "base/id_map.h"
 #include "base/source.h"
 #include "netdesc/net.h"
 
@@ -12,8 +13,10 @@ struct rows {
     const char *at, *next; /* where the present line's text begins, and the line after it */
     char line[512];        /* without its indent; a longer one is cut */
     char lower[512];       /* the same in lower case */
-    struct names numbers;  /* the nodes' numbers in the listing, as text */
+    struct id_map nodes;   /* by their numbers in the listing */
 };
+
+#define rows_fail(rows, ...) source_fail((rows)->source, (rows)->at, (rows)->error, __VA_ARGS__)
 
 /* Set the first three fields. False after the last line; the next call begins again. */
 bool rows_next(struct rows *rows);

@@ -23,11 +23,8 @@ static bool fail_undeclared(struct interpreter *interp, const struct occam_token
     for (size_t i = 0; i < interp->bindings.count; i++)
         suggestion_offer(&suggestion,
                          names_text(&interp->script.spellings, interp->bindings.items[i].spelling));
-    if (suggestion.best)
-        return interp_fail(interp, name, "'%.60s' is not declared; did you mean '%.60s'?",
-                           name->text, suggestion.best);
-    return interp_fail(interp, name, "'%.60s' is not declared; declare it above this line",
-                       name->text);
+    return interp_fail(interp, name, "'%.60s' is not declared%s", name->text,
+                       text_hint(suggestion.best, "declare it above this line").text);
 }
 
 static bool read_name(struct interpreter *interp, struct occam_value *value)

@@ -29,6 +29,9 @@ struct parser {
     struct id_map collectives; /* from id_pair(team, id) */
 };
 
+#define parser_fail(parser, at, ...)                                                               \
+    source_fail(&(parser)->source, at, (parser)->error, __VA_ARGS__)
+
 static bool is_at_line_end(struct parser *parser)
 {
     parser->at += strspn(parser->at, " \t");
@@ -46,16 +49,14 @@ static bool number(struct parser *parser, const char *what, int64_t least, int64
                    int64_t *value)
 {
     if (is_at_line_end(parser))
-        return source_fail(&parser->source, parser->at, parser->error,
-                           "the line ends too soon; add %s", what);
+        return parser_fail(parser, parser->at, "the line ends too soon; add %s", what);
     char *end;
     parser->word = parser->at;
     *value = strtoll(parser->word, &end, 10);
     parser->at = end;
     return (end > parser->word && strchr(" \t\n#", *end) && *value >= least && *value <= most) ||
-           source_fail(&parser->source, parser->word, parser->error,
-                       "%s must be a whole number from %s to %s", what, format_count(least).text,
-                       format_count(most).text);
+           parser_fail(parser, parser->word, "%s must be a whole number from %s to %s", what,
+                       format_count(least).text, format_count(most).text);
 }
 
 static bool small_number(struct parser *parser, const char *what, uint32_t most, uint32_t *value)
@@ -73,23 +74,22 @@ static bool task(struct parser *parser, const char *what, uint32_t *value)
 
 static bool line_end(struct parser *parser)
 {
-    return is_at_line_end(parser) || source_fail(&parser->source, parser->at, parser->error,
-                                                 "the line should end here; remove the rest");
+    return is_at_line_end(parser) ||
+           parser_fail(parser, parser->at, "the line should end here; remove the rest");
 }
 
 static bool add_unique(struct parser *parser, struct id_map *table, uint64_t id, size_t index,
                        const char *what)
 {
     if (id_map_get(table, id) != ID_ABSENT)
-        return source_fail(&parser->source, parser->word, parser->error,
-                           "%s came before; remove one of the two", what);
+        return parser_fail(parser, parser->word, "%s came before; remove one of the two", what);
     return id_map_set(table, id, (uint32_t)index) || fail_memory(parser->error);
 }
 
 static bool read_header(struct parser *parser)
 {
     if (strncasecmp(parser->at, "VEF3", 4) != 0)
-        return source_fail(&parser->source, parser->at, parser->error,
+        return parser_fail(parser, parser->at,
                            "only version 3 of VEF is read, whose first word is VEF3");
     parser->at += 4;
     int64_t tasks = 0, parts = 0, unused;
@@ -174,13 +174,13 @@ static bool read_collective(struct parser *parser)
         return false;
     comm = id_map_get(&parser->comms, comm);
     if (comm == ID_ABSENT)
-        return source_fail(&parser->source, parser->word, parser->error,
+        return parser_fail(parser, parser->word,
                            "there is no such communicator; add its C line above this one");
     if (!small_number(parser, "the operation", UINT32_MAX, &step.operation) ||
         !task(parser, "the task", &step.task))
         return false;
     if (id_map_get(&parser->memberships, id_pair(comm, step.task)) == ID_ABSENT)
-        return source_fail(&parser->source, parser->word, parser->error,
+        return parser_fail(parser, parser->word,
                            "this task is not in the communicator; add it to the C line");
     if (!add_unique(parser, &script->parts, id_pair(step.task, id), script->steps.count,
                     "this task's part in the collective") ||
