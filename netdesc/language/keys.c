@@ -89,9 +89,8 @@ static const char *find_program(struct reader *reader, const char *typed)
     return number && !reader->net->texts.failed ? reader->programs.items[number - 1] : NULL;
 }
 
-static bool read_program(struct reader *reader, struct keys *keys)
+static bool read_program(struct reader *reader)
 {
-    (void)keys;
     struct scanner *scanner = &reader->scanner;
     do {
         struct scanner ahead = *scanner;
@@ -108,9 +107,8 @@ static bool read_program(struct reader *reader, struct keys *keys)
     return true;
 }
 
-static bool read_cflags(struct reader *reader, struct keys *keys)
+static bool read_cflags(struct reader *reader)
 {
-    (void)keys;
     struct buffer *flags = &reader->text;
     buffer_clear(flags);
     if (!flags_read(&reader->scanner, reader->scanner.source->path, flags, &(bool){false}))
@@ -124,9 +122,8 @@ static bool read_cflags(struct reader *reader, struct keys *keys)
     return true;
 }
 
-static bool read_type(struct reader *reader, struct keys *keys)
+static bool read_type(struct reader *reader)
 {
-    (void)keys;
     size_t choice;
     if (!read_choice(reader, net_types, "a transputer type such as T414, T425 or T800", &choice))
         return false;
@@ -134,34 +131,32 @@ static bool read_type(struct reader *reader, struct keys *keys)
     return true;
 }
 
-static bool read_memory(struct reader *reader, struct keys *keys)
+static bool read_memory(struct reader *reader)
 {
-    keys->changes_fit = reader->given.is_memory_given = true;
+    reader->keys.changes_fit = reader->given.is_memory_given = true;
     return read_whole(reader, VALUE_SIZE, 1, NET_MAX_MEMORY, "a size from 1 byte to 1024G",
                       &reader->given.memory);
 }
 
-static bool read_reserve(struct reader *reader, struct keys *keys)
+static bool read_reserve(struct reader *reader)
 {
     const char *at = scan_blanks(&reader->scanner);
     struct value value;
     if (!reader_value(reader, VALUE_SIZE, &value))
         return false;
-    keys->changes_fit = true;
-    keys->monitor.reserve = reader->given.reserve = value.whole;
+    reader->keys.changes_fit = true;
+    reader->keys.monitor.reserve = reader->given.reserve = value.whole;
     return net_check_reserve_size(value.whole, reader->scanner.error) ||
            scan_locate_error(&reader->scanner, at);
 }
 
-static bool read_stack(struct reader *reader, struct keys *keys)
+static bool read_stack(struct reader *reader)
 {
-    (void)keys;
     return read_whole(reader, VALUE_SIZE, 0, 1 << 30, "a size up to 1G", &reader->given.stack);
 }
 
-static bool read_clock(struct reader *reader, struct keys *keys)
+static bool read_clock(struct reader *reader)
 {
-    (void)keys;
     return read_whole(reader, VALUE_RATE, 1, 4000000000, "a rate from 1Hz to 4GHz",
                       &reader->given.clock_hz);
 }
@@ -171,22 +166,19 @@ static bool read_rate(struct reader *reader, int64_t *rate)
     return read_whole(reader, VALUE_RATE, 1, 1000000000000, "a rate from 1 to 1000G", rate);
 }
 
-static bool read_cpu(struct reader *reader, struct keys *keys)
+static bool read_cpu(struct reader *reader)
 {
-    (void)keys;
     return read_rate(reader, &reader->given.cpu_hz);
 }
 
-static bool read_offset(struct reader *reader, struct keys *keys)
+static bool read_offset(struct reader *reader)
 {
-    (void)keys;
     return read_whole(reader, VALUE_TIME, -4000000000000000000, 4000000000000000000,
                       "a time of under 126 years", &reader->given.offset_ns);
 }
 
-static bool read_drift(struct reader *reader, struct keys *keys)
+static bool read_drift(struct reader *reader)
 {
-    (void)keys;
     struct value value;
     if (!read_between(reader, VALUE_PPM, -1e5, 1e5, "parts per million, within 100000", &value))
         return false;
@@ -194,7 +186,7 @@ static bool read_drift(struct reader *reader, struct keys *keys)
     return true;
 }
 
-static bool read_at(struct reader *reader, struct keys *keys)
+static bool read_at(struct reader *reader)
 {
     static const char range[] = "a place within 10000000 of 0";
     struct value x, y;
@@ -204,41 +196,41 @@ static bool read_at(struct reader *reader, struct keys *keys)
         return scan_expected(&reader->scanner, "a comma, as in at=2,0.5");
     if (!read_between(reader, VALUE_REAL, -1e7, 1e7, range, &y))
         return false;
-    keys->position = (struct net_position){(float)x.real, (float)y.real};
-    return keys->has_position = true;
+    reader->keys.position = (struct net_position){(float)x.real, (float)y.real};
+    return reader->keys.has_position = true;
 }
 
-static bool read_speed(struct reader *reader, struct keys *keys)
+static bool read_speed(struct reader *reader)
 {
-    return read_rate(reader, &keys->wire.bits_per_second);
+    return read_rate(reader, &reader->keys.wire.bits_per_second);
 }
 
-static bool read_buffered(struct reader *reader, struct keys *keys)
+static bool read_buffered(struct reader *reader)
 {
-    return read_switch(reader, &keys->wire.is_buffered);
+    return read_switch(reader, &reader->keys.wire.is_buffered);
 }
 
-static bool read_mode(struct reader *reader, struct keys *keys)
+static bool read_mode(struct reader *reader)
 {
     return read_either(reader, (const char *[]){"ring", "stop", NULL}, "ring or stop",
-                       &keys->monitor.stops_when_full);
+                       &reader->keys.monitor.stops_when_full);
 }
 
-static bool read_events(struct reader *reader, struct keys *keys)
+static bool read_events(struct reader *reader)
 {
-    return read_switch(reader, &keys->monitor.logs_events);
+    return read_switch(reader, &reader->keys.monitor.logs_events);
 }
 
-static bool read_on_reset(struct reader *reader, struct keys *keys)
+static bool read_on_reset(struct reader *reader)
 {
     return read_either(reader, (const char *[]){"freeze", "continue", NULL}, "freeze or continue",
-                       &keys->monitor.continues_on_reset);
+                       &reader->keys.monitor.continues_on_reset);
 }
 
 static const struct key {
     const char *name;
     unsigned contexts;
-    bool (*read)(struct reader *reader, struct keys *keys);
+    bool (*read)(struct reader *reader);
 } table[] = {[PROGRAM] = {"program", ON_NODE, read_program},
              [CFLAGS] = {"cflags", ON_NODE, read_cflags},
              [TYPE] = {"type", ON_NODE, read_type},
@@ -316,12 +308,12 @@ static bool read_parameter(struct reader *reader, enum key_context context, cons
 }
 
 /* On a node, only a unit of hertz shows that speed= is not meant for its links. */
-static bool read_node_speed(struct reader *reader, const char *at, struct keys *keys)
+static bool read_node_speed(struct reader *reader, const char *at)
 {
-    if (keys->given & 1U << CPU)
+    if (reader->keys.given & 1U << CPU)
         return fail_repeated(reader, at, "the processor's speed");
-    keys->given |= 1U << CPU;
-    return read_cpu(reader, keys) &&
+    reader->keys.given |= 1U << CPU;
+    return read_cpu(reader) &&
            (strncasecmp(reader->scanner.at - 2, "hz", 2) == 0 ||
             scan_fail(&reader->scanner, at,
                       "which speed is this? For the processor's, write cpu=20MHz; for a link's, "
@@ -340,7 +332,7 @@ static bool fail_unknown(struct reader *reader, enum key_context context, const 
                      text_hint(near_miss(key, context), advice).text);
 }
 
-static bool read_key(struct reader *reader, enum key_context context, struct keys *keys)
+static bool read_key(struct reader *reader, enum key_context context)
 {
     struct scanner *scanner = &reader->scanner;
     const char *at = scanner->at;
@@ -354,27 +346,27 @@ static bool read_key(struct reader *reader, enum key_context context, struct key
     for (unsigned i = 0; i < COUNT_OF(table); i++) {
         if (!(table[i].contexts & context) || strcmp(table[i].name, word.text) != 0)
             continue;
-        if (keys->given & 1U << i)
+        if (reader->keys.given & 1U << i)
             return fail_repeated(reader, at, word.text);
-        keys->given |= 1U << i;
+        reader->keys.given |= 1U << i;
         if (!has_value && table[i].read == read_buffered)
-            return keys->wire.is_buffered = true;
-        return has_value ? table[i].read(reader, keys) : scan_expected(scanner, "'=' and a value");
+            return reader->keys.wire.is_buffered = true;
+        return has_value ? table[i].read(reader) : scan_expected(scanner, "'=' and a value");
     }
     if (!has_value || !(context & ON_NODE))
         return fail_unknown(reader, context, at, word.text);
-    return strcmp(word.text, "speed") == 0 ? read_node_speed(reader, at, keys)
+    return strcmp(word.text, "speed") == 0 ? read_node_speed(reader, at)
                                            : read_parameter(reader, context, at, word.text);
 }
 
-bool reader_keys(struct reader *reader, enum key_context context, struct keys *keys)
+bool reader_keys(struct reader *reader, enum key_context context)
 {
     struct net_settings *given = &reader->given;
     given->programs.count = given->cflags.count = given->parameters.count = 0;
-    *keys = (struct keys){.wire.bits_per_second = NET_DEFAULT_SPEED,
-                          .monitor = {.is_on = true, .reserve = VPMT_DEFAULT_RESERVE}};
+    reader->keys = (struct keys){.wire.bits_per_second = NET_DEFAULT_SPEED,
+                                 .monitor = {.is_on = true, .reserve = VPMT_DEFAULT_RESERVE}};
     while (!scan_is_at_end(&reader->scanner))
-        if (!read_key(reader, context, keys))
+        if (!read_key(reader, context))
             return false;
     return !(reader->net->texts.failed || reader->text.failed) ||
            fail_memory(reader->scanner.error);
@@ -399,12 +391,11 @@ static bool merge_parameters(struct reader *reader, const struct net_settings *o
     return true;
 }
 
-bool reader_apply_keys(struct reader *reader, const struct keys *keys,
-                       const struct net_settings *old)
+bool reader_apply_keys(struct reader *reader, const struct net_settings *old)
 {
     const struct net_settings *from[DRIFT + 1];
     for (unsigned i = 0; i < COUNT_OF(from); i++)
-        from[i] = keys->given & 1U << i ? &reader->given : old;
+        from[i] = reader->keys.given & 1U << i ? &reader->given : old;
     struct net_settings *merged = &reader->merged;
     merged->programs = from[PROGRAM]->programs;
     merged->cflags = from[CFLAGS]->cflags;

@@ -69,15 +69,15 @@ bool reader_link(struct reader *reader)
         return reader_host(reader);
     const char *at = scanner->at;
     struct net_end a, b;
-    struct keys keys;
     if (!read_end(reader, false, &a))
         return false;
     if (take_host(scanner))
         return attach_host(reader, at, a);
     at = scan_blanks(scanner);
-    if (!read_end(reader, false, &b) || !reader_keys(reader, ON_LINK, &keys))
+    if (!read_end(reader, false, &b) || !reader_keys(reader, ON_LINK))
         return false;
-    keys.wire.a = a;
-    keys.wire.b = b;
-    return net_add_wire(reader->net, keys.wire, scanner->error) || scan_locate_error(scanner, at);
+    struct net_wire *wire = &reader->keys.wire;
+    wire->a = a;
+    wire->b = b;
+    return net_add_wire(reader->net, *wire, scanner->error) || scan_locate_error(scanner, at);
 }

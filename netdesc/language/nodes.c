@@ -3,6 +3,7 @@
  *  name = (letters | quoted) {"[" expression {"," expression} "]"}  */
 #include "base/text.h"
 #include "netdesc/language/reader.h"
+#include "netdesc/layout/positions.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -150,8 +151,7 @@ static bool add_element(struct reader *reader, const char *at, const struct exte
            scan_locate_error(&reader->scanner, at);
 }
 
-bool reader_declare(struct reader *reader, const char *at, const struct extent *extent,
-                    const struct keys *keys)
+bool reader_declare(struct reader *reader, const char *at, const struct extent *extent)
 {
     const struct net_settings defaults = net_default_settings();
     const size_t stem = reader->name.size;
@@ -160,7 +160,7 @@ bool reader_declare(struct reader *reader, const char *at, const struct extent *
     if (!scan_is_quote(*at) && strcasecmp(reader->name.data, "host") == 0)
         return scan_fail(&reader->scanner, at,
                          "'host' is the computer that collects the logs; choose another name");
-    if (!count_nodes(reader, at, extent, &count) || !reader_apply_keys(reader, keys, &defaults) ||
+    if (!count_nodes(reader, at, extent, &count) || !reader_apply_keys(reader, &defaults) ||
         (extent->count > 0 && !add_group(reader, at, count)))
         return false;
     for (uint32_t i = 0; i < count; i++) {
@@ -168,11 +168,10 @@ bool reader_declare(struct reader *reader, const char *at, const struct extent *
         if (!add_element(reader, at, extent, i, count))
             return false;
         struct net_node *node = &reader->net->nodes.items[reader->net->nodes.count - 1];
-        const uint32_t row = i / columns, column = i % columns;
-        node->has_position = keys->has_position;
-        if (keys->has_position)
-            node->position = (struct net_position){keys->position.x + (float)column,
-                                                   keys->position.y + (float)row};
+        node->has_position = reader->keys.has_position;
+        if (reader->keys.has_position)
+            node->position =
+                positions_sum(reader->keys.position, positions_cell(i % columns, i / columns));
     }
     return true;
 }
@@ -181,26 +180,25 @@ bool reader_node(struct reader *reader)
 {
     const char *at = scan_blanks(&reader->scanner);
     struct extent extent = {0};
-    struct keys keys;
-    return reader_name(reader, &extent) && reader_keys(reader, ON_NODE, &keys) &&
-           reader_declare(reader, at, &extent, &keys);
+    return reader_name(reader, &extent) && reader_keys(reader, ON_NODE) &&
+           reader_declare(reader, at, &extent);
 }
 
-static bool change_node(struct reader *reader, const char *at, const struct keys *keys, uint32_t id)
+static bool change_node(struct reader *reader, const char *at, uint32_t id)
 {
     struct net *net = reader->net;
     struct net_node *node = &net->nodes.items[id];
     const struct net_settings *merged = &reader->merged;
     const uint32_t old = node->settings;
-    if (!reader_apply_keys(reader, keys, &net->settings.items[old]) ||
+    if (!reader_apply_keys(reader, &net->settings.items[old]) ||
         !reader_spend(reader, at,
                       (merged->programs.count + merged->cflags.count + merged->parameters.count) /
                           8))
         return false;
-    if (keys->changes_fit)
+    if (reader->keys.changes_fit)
         reader->origins.items[id] = (struct source_position){reader->scanner.source, at};
-    if (keys->has_position) {
-        node->position = keys->position;
+    if (reader->keys.has_position) {
+        node->position = reader->keys.position;
         node->has_position = true;
     }
     return (pool_take(&reader->pool, net, merged, &node->settings) &&
@@ -218,19 +216,18 @@ bool reader_set(struct reader *reader)
     const struct group *group =
         net_find_node(reader->net, name) == NET_NONE ? find_group(reader, name) : NULL;
     struct group chosen = group ? *group : (struct group){.count = 1};
-    struct keys keys;
     if (!group && !reader_find_node(reader, at, &chosen.first))
         return false;
     if (scan_is_at_end(scanner))
         return scan_expected(scanner, "the keys to change, as in load=5");
-    if (!reader_keys(reader, ON_NODE, &keys) || !reader_spend(reader, at, chosen.count - 1))
+    if (!reader_keys(reader, ON_NODE) || !reader_spend(reader, at, chosen.count - 1))
         return false;
-    if (keys.has_position && chosen.count > 1)
+    if (reader->keys.has_position && chosen.count > 1)
         return scan_fail(scanner, at,
                          "at= would put all of '%s' in one place; give it where '%s' is declared",
                          name, name);
     for (uint32_t i = 0; i < chosen.count; i++)
-        if (!change_node(reader, at, &keys, chosen.first + i))
+        if (!change_node(reader, at, chosen.first + i))
             return false;
     return true;
 }

@@ -18,6 +18,15 @@ struct group {
     bool is_floating; /* a shape with no at=: its places still start at 0,0 */
 };
 
+/* The KEY=VALUE pairs of the present statement. */
+struct keys {
+    unsigned given; /* a bit for each row of the table; a node's values are in reader->given */
+    bool has_position, changes_fit;
+    struct net_position position;
+    struct net_wire wire;
+    struct net_monitor monitor;
+};
+
 struct reader {
     struct scanner scanner;
     struct net *net;
@@ -36,8 +45,9 @@ struct reader {
     ARRAY(struct source_position) origins; /* where each node got its memory and reserve */
     struct source_position host_line, monitor_line;
     struct pool pool;
-    struct net_settings given;  /* by the present statement's keys */
-    struct net_settings merged; /* a node's, with those keys; it owns only its parameters */
+    struct keys keys;
+    struct net_settings given;  /* by those keys */
+    struct net_settings merged; /* a node's, with those applied; it owns only its parameters */
     struct buffer name, text;
 };
 
@@ -49,19 +59,10 @@ void reader_free(struct reader *reader);
 /* keys.c */
 enum key_context { ON_NODE = 1, ON_LINK = 2, ON_SHAPE = ON_NODE | ON_LINK, ON_MONITOR = 4 };
 
-struct keys {
-    unsigned given; /* a bit for each row of the table; a node's values are in reader->given */
-    bool has_position, changes_fit;
-    struct net_position position;
-    struct net_wire wire;
-    struct net_monitor monitor;
-};
-
-bool reader_keys(struct reader *reader, enum key_context context, struct keys *keys);
+bool reader_keys(struct reader *reader, enum key_context context);
 
 /* Makes reader->draft from the old settings and the keys. */
-bool reader_apply_keys(struct reader *reader, const struct keys *keys,
-                       const struct net_settings *old);
+bool reader_apply_keys(struct reader *reader, const struct net_settings *old);
 
 /* nodes.c */
 struct extent {
@@ -73,8 +74,7 @@ struct extent {
 bool reader_name(struct reader *reader, struct extent *extent);
 
 /* Adds the nodes that reader->name and the extent stand for. */
-bool reader_declare(struct reader *reader, const char *at, const struct extent *extent,
-                    const struct keys *keys);
+bool reader_declare(struct reader *reader, const char *at, const struct extent *extent);
 
 bool reader_find_node(struct reader *reader, const char *at, uint32_t *node);
 bool reader_node(struct reader *reader);

@@ -167,23 +167,22 @@ bool reader_shape(struct reader *reader, const struct shape *shape)
     const char *at = scan_blanks(&reader->scanner);
     struct wiring wiring = {.net = reader->net, .error = reader->scanner.error};
     struct extent extent = {0};
-    struct keys keys;
     if (!reader_name(reader, NULL) || !shape->read_size(reader, &extent) ||
-        !reader_keys(reader, ON_SHAPE, &keys) ||
+        !reader_keys(reader, ON_SHAPE) ||
         (shape->build == build_tree && !find_fanout(reader, at, &wiring.fanout)) ||
-        !reader_declare(reader, at, &extent, &keys))
+        !reader_declare(reader, at, &extent))
         return false;
     struct group *group = &reader->groups.items[reader->groups.count - 1];
-    group->is_floating = !keys.has_position;
+    group->is_floating = !reader->keys.has_position;
     wiring.first = group->first;
     wiring.count = group->count;
     wiring.columns = (uint32_t)extent.sizes[extent.count - 1];
-    wiring.wire = keys.wire;
+    wiring.wire = reader->keys.wire;
     wiring.wraps = shape->wraps;
     wiring.positions = calloc(wiring.count, sizeof *wiring.positions);
     const bool ok = wiring.positions ? shape->build(&wiring) : fail_memory(wiring.error);
     if (ok)
-        position_nodes(&wiring, keys.position);
+        position_nodes(&wiring, reader->keys.position);
     free(wiring.positions);
     return ok;
 }

@@ -207,14 +207,13 @@ static bool read_monitor(struct reader *reader)
     struct scanner *scanner = &reader->scanner;
     const struct source_position *earlier = &reader->monitor_line;
     const char *at = scanner->at - strlen("monitor");
-    struct keys keys;
     if (earlier->source)
         return scan_fail(scanner, at, "there is already a monitor line, at %s:%zu; remove one",
                          earlier->source->path, source_line(earlier->source, earlier->at));
     reader->monitor_line = (struct source_position){scanner->source, at};
-    if (!reader_keys(reader, ON_MONITOR, &keys))
+    if (!reader_keys(reader, ON_MONITOR))
         return false;
-    reader->net->monitor = keys.monitor;
+    reader->net->monitor = reader->keys.monitor;
     return true;
 }
 
