@@ -6,7 +6,6 @@
 #include "base/random.h"
 #include "base/units.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 struct chrome {

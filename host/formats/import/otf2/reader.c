@@ -3,8 +3,6 @@
 #include "host/formats/import/otf2/archive.h"
 
 #include <dirent.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* Counts the anchors in a folder, and adds the path of the first. */
 static size_t find_anchors(const char *folder, struct buffer *first)

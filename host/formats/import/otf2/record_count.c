@@ -1,6 +1,6 @@
 #include "host/formats/import/otf2/record_count.h"
 
-#include "base/file.h"
+#include "base/mapping.h"
 
 #include <string.h>
 

@@ -9,7 +9,6 @@
 #include "netdesc/net.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>

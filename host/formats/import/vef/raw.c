@@ -2,7 +2,6 @@
 #include "base/file.h"
 #include "base/id_map.h"
 #include "base/source.h"
-#include "base/units.h"
 #include "host/formats/import/reader.h"
 #include "host/trace/file/bytes.h"
 
