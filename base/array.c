@@ -9,8 +9,8 @@
 
 #define LARGE_ARRAY_BYTES ((size_t)8 << 20)
 
-/* Filling a large array is mostly page faults. The advice covers the allocator's whole mapping,
- * which it could not move if it were split. */
+/* Filling a large array is mostly page faults. The advice covers malloc's whole mapping, since
+ * mremap() cannot move one that is split. */
 static void prefer_huge_pages(char *items, size_t size)
 {
     const size_t into_page = (uintptr_t)items % (size_t)getpagesize();

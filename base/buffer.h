@@ -1,4 +1,5 @@
-/* Growing bytes or text. Failure sticks, so check `failed` once, after the last addition. */
+/* A growing buffer. `failed` stays set once memory runs out, so check it after the last
+ * addition. */
 #ifndef BASE_BUFFER_H
 #define BASE_BUFFER_H
 

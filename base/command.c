@@ -189,7 +189,7 @@ static bool prints_help_or_version(const struct command *command, const char *wo
     return true;
 }
 
-/* A limit on file size is then an error like a full disk. SIG_IGN would be inherited. */
+/* For SIGXFSZ, so that the write fails as on a full disk. Children would inherit SIG_IGN. */
 static void ignore_signal(int signal_number)
 {
     (void)signal_number;
@@ -197,7 +197,7 @@ static void ignore_signal(int signal_number)
 
 static const char *command_name;
 
-/* Nothing right can come of going on, and an output that is not committed has replaced nothing. */
+/* The result would be wrong. Exiting is safe, since no output has replaced its file yet. */
 static void exit_on_loss(const char *path)
 {
     static atomic_flag is_said = ATOMIC_FLAG_INIT;

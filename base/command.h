@@ -1,4 +1,4 @@
-/* What every program shares: options from a table, help from that table, messages, exit codes. */
+/* The command line: options and help from one table, messages, and exit codes. */
 #ifndef BASE_COMMAND_H
 #define BASE_COMMAND_H
 
@@ -52,8 +52,8 @@ struct operands {
     size_t count;
 };
 
-/* False if the program has nothing more to do, after help or bad usage: exit with *exit_code.
- * From then on, reading what a mapped file has lost ends the program with an error. */
+/* False after help or bad usage: exit with *exit_code. It also sets up signals, so that reading a
+ * mapped file that has been truncated ends the program with an error. */
 bool command_parse(const struct command *command, int argc, char **argv, struct operands *operands,
                    int *exit_code);
 

@@ -1,4 +1,4 @@
-/* The one way to fail: return false, with a sentence that names the cause and the remedy. */
+/* Errors and warnings. A function that fails returns false, and names the cause and the remedy. */
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
@@ -20,7 +20,7 @@ void error_format_errno(struct error *error, const char *format, ...) PRINTF_LIK
 #define fail_errno(error, ...) (error_format_errno(error, __VA_ARGS__), false)
 #define fail_memory(error) fail(error, "out of memory; close other programs or use a smaller input")
 
-/* Where a library sends what the user should know but that does not stop it. */
+/* Receives a library's warnings. */
 struct warnings {
     void (*say)(void *context, const char *text);
     void *context;

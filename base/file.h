@@ -37,7 +37,7 @@ char *path_numbered(const char *path, const char *extension, unsigned number);
 /* `relative` as seen from the folder that holds `file`. The caller frees it; NULL on failure. */
 char *path_beside(const char *file, const char *relative);
 
-/* Appends the way from the folder of one file to that of another: "../lib/", or nothing. */
+/* Appends the relative path from one file's folder to another's: "../lib/", or nothing. */
 bool path_between(const char *from, const char *to, struct buffer *way, struct error *error);
 
 /* A path below the folder that holds our bin/, which is build/ or the install prefix. */

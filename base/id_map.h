@@ -1,4 +1,4 @@
-/* From the sparse ids in a file to small numbers of our own. It starts as zeros. */
+/* A map from sparse 64-bit ids to small numbers. It starts as zeros. */
 #ifndef BASE_ID_MAP_H
 #define BASE_ID_MAP_H
 

@@ -26,7 +26,7 @@ static void *files;
 static pthread_mutex_t files_lock = PTHREAD_MUTEX_INITIALIZER;
 static void (*report_loss)(const char *path);
 
-/* Those that overlap are equal. */
+/* Ranges that overlap compare equal, so an address finds its mapping. */
 static int by_address(const void *first, const void *second)
 {
     const struct mapping *a = first, *b = second;
@@ -45,7 +45,7 @@ static struct mapped_file *file_of(const struct mapping *part)
     return file;
 }
 
-/* A compressed file has few blocks too, but no hole. */
+/* A file on a compressing file system also has few blocks, so look for a hole. */
 static bool is_mostly_holes(int file, const struct stat *status)
 {
     return status->st_blocks * S_BLKSIZE < status->st_size / 4 &&

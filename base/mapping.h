@@ -22,7 +22,7 @@ bool file_load(const char *path, struct mapping *mapping, struct error *error);
 /* Those bytes, from file_map(), will not be read for a while, and need not stay in our memory. */
 void file_set_aside(const uint8_t *bytes, size_t size);
 
-/* The path that file_map() was given, or NULL. Here and below, a part stands for its mapping. */
+/* The path that file_map() was given, or NULL. Here and below, any range in a mapping will do. */
 const char *mapping_path(const struct mapping *mapping);
 
 /* The file is a log that may still be written. Only losing a part of it counts as a change. */

@@ -8,7 +8,7 @@
 struct names {
     ARRAY(char *) texts;
     struct hash_table index;
-    bool failed; /* memory ran out; it sticks */
+    bool failed; /* memory ran out; it stays set */
 };
 
 /* The number of a copy of the text, added if it is new; 0 with `failed` set if it cannot be. */

@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A file with no name vanishes with the process, however that ends. Not every file system has
- * them, and only /proc can give one a name later. */
+/* An O_TMPFILE vanishes however the process ends. Not every file system has them, and linking one
+ * needs /proc. */
 static int open_nameless(struct output *output)
 {
     char *folder = path_beside(output->path, ".");
@@ -31,13 +31,13 @@ static int open_nameless(struct output *output)
 static FILE *open_temporary(struct output *output, const struct stat *old)
 {
     const char *name = path_name(output->path);
-    if (old && access(output->path, W_OK) != 0) /* a rename would not ask */
+    if (old && access(output->path, W_OK) != 0) /* rename() ignores the old file's permissions */
         return NULL;
     output->temporary = string_printf("%.*s.%.200s.%ld.part", (int)(name - output->path),
                                       output->path, name, (long)getpid());
     if (!output->temporary)
         return NULL;
-    unlink(output->temporary); /* left by a killed process that had our number */
+    unlink(output->temporary); /* left by a killed process with the same pid */
     const int file = open_nameless(output);
     FILE *stream = file >= 0 ? fdopen(file, "wb") : fopen(output->temporary, "wbxe");
     if (!stream && file >= 0)
@@ -82,7 +82,7 @@ bool output_flush(const struct output *output, struct error *error)
            fail_errno(error, "cannot write %s", output->path);
 }
 
-/* After this, the draft is whole and has its name. */
+/* Flushes the temporary file, and links it under its temporary name. */
 static bool finish_temporary(const struct output *output, struct error *error)
 {
     return mapping_check_all(error) && output_flush(output, error) &&

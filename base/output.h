@@ -9,13 +9,13 @@
 struct output {
     FILE *stream; /* write here; output_commit() notices any failed write */
     char *path, *temporary;
-    char *handle; /* the way to a draft that has no name yet */
+    char *handle; /* the /proc path of a temporary file that has no name yet */
 };
 
 /* "-" is standard output. A device or a pipe is written directly. */
 bool output_open(struct output *output, const char *path, struct error *error);
 
-/* Where another program can write in place of `stream`. */
+/* A path at which another program can write the output. */
 const char *output_writable_path(const struct output *output);
 
 /* For files that go together: once each is flushed, no commit can run out of room. */
@@ -28,8 +28,8 @@ void output_abandon(struct output *output);
 
 #define OUTPUT_KEPT "the earlier %s may be the only copy of its run, so it is kept as %s"
 
-/* Commits an output that has a draft. The old file is renamed beside itself with the first free
- * number, as in night.1.vpmt, and a warning says so. */
+/* Commits an output that has a temporary file. The old file is renamed with the first free number,
+ * as in night.1.vpmt, and a warning says so. */
 bool output_commit_keeping(struct output *output, const char *extension,
                            const struct warnings *warnings, struct error *error);
 
@@ -45,7 +45,7 @@ struct output_kind {
 /* By its first bytes. */
 bool output_is_kind(const char *path, const struct output_kind *kind);
 
-/* Fails if the path holds something else, by both its name and its first bytes. That spares every
+/* Fails if the path holds something else, by both its name and its first bytes. That protects every
  * input, even one that only a compiler reads, from a slip such as `-o worker.c`. */
 bool output_check_kind(const char *path, const struct output_kind *kind, struct error *error);
 

@@ -1,4 +1,4 @@
-/* What shows that a file has been written to since it was last looked at. */
+/* A file's inode, size and time of change, which show whether it has been written to. */
 #ifndef BASE_STAMP_H
 #define BASE_STAMP_H
 
@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-/* What follows the path in the error. */
+/* Follows the path in the error's text. */
 #define STAMP_CHANGED " changed while it was being read; try again once nothing writes to it"
 
 /* All zeros for what is absent, or no ordinary file. */

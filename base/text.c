@@ -140,8 +140,8 @@ void text_add_shell_word(struct buffer *buffer, const char *word)
     buffer_add_text(buffer, "'");
 }
 
-/* Edits between two words, ignoring case and counting a swap as one; anything over `most` is
- * most + 1. The search is three or four ways wide and `most` deep. */
+/* The edit distance, ignoring case and counting a swap as one edit. Anything over `most` gives most
+ * + 1, which bounds the recursion. */
 static size_t edits(const char *a, const char *b, size_t most)
 {
     while (*a && tolower((unsigned char)*a) == tolower((unsigned char)*b))

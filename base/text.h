@@ -20,7 +20,7 @@ const char *text_find_malformed(const char *text, size_t size);
 /* `size`, less the bytes of a last character that it would cut. */
 size_t text_whole_size(const char *text, size_t size);
 
-/* Past what is left of a character whose start was cut off. */
+/* Skips the remaining bytes of a character whose start was cut off. */
 const char *text_skip_cut(const char *text);
 
 /* Terminal columns taken by the first `size` bytes, as text_print() shows them. */

@@ -50,7 +50,7 @@ struct net_node {
     uint32_t settings;         /* index into the net's */
     uint32_t wires[NET_LINKS]; /* index into the net's, NET_NONE or NET_HOST */
     struct net_position position;
-    bool has_position; /* by at= or by its shape; net_lay_out() places the rest */
+    bool has_position; /* by at= or by its shape; net_lay_out() does the rest */
 };
 
 struct net_end {

@@ -1,4 +1,4 @@
-/* What a caller asks of reading a description, and of instrumenting it. */
+/* Options for reading a description, and for instrumenting it. */
 #ifndef NETDESC_OPTIONS_H
 #define NETDESC_OPTIONS_H
 
@@ -20,7 +20,7 @@ enum net_choice { NET_AS_IT_IS, NET_OFF, NET_ON };
 
 #define NET_NEVER (-1)
 
-/* What is not asked for stays as the description has it, or takes its default. */
+/* How to instrument. A setting that is not requested keeps its value, or takes its default. */
 struct net_request {
     int64_t reserve; /* or -1 */
     enum net_choice stops_when_full, logs_events;

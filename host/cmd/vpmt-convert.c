@@ -1,3 +1,4 @@
+/* vpmt-convert: writes a run, or a part of one, in another format. */
 #include "base/command.h"
 #include "base/units.h"
 #include "host/formats/cut.h"
@@ -14,7 +15,7 @@ struct request {
     struct option_list node_patterns;
 };
 
-/* Commas part the patterns, unless a node is named so. */
+/* Commas separate the patterns, unless the whole list is a node's name. */
 static bool choose_listed(const struct run *run, const char *list, bool *is_chosen,
                           struct error *error)
 {

@@ -1,3 +1,4 @@
+/* vpmt-net: shows and instruments descriptions, and generates firmware from them. */
 #include "base/command.h"
 #include "base/text.h"
 #include "netdesc/formats/load.h"

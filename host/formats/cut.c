@@ -86,7 +86,7 @@ static bool copy_network(struct cutter *cutter)
     return ok;
 }
 
-/* What only ends as the part begins, or begins as it ends, belongs to its neighbour. */
+/* An interval that only touches the range is outside it, unless it is an instant. */
 static bool is_within(const struct cutter *cutter, int64_t start, int64_t end)
 {
     const struct cut *cut = &cutter->cut;
@@ -99,7 +99,7 @@ static bool keeps_call(const struct cutter *cutter, const struct call *call, uin
            is_within(cutter, call->start, call->end);
 }
 
-/* One end alone would look like a message that was lost. */
+/* Whether the cut keeps only one end, which would look like a lost message. */
 static bool is_split(const struct cutter *cutter, const struct message *message)
 {
     return message->send.exists && message->receive.exists &&

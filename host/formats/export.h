@@ -1,4 +1,4 @@
-/* Saves a run in any format that we write. */
+/* Saves a run in any known format, through the table of writers. */
 #ifndef HOST_FORMATS_EXPORT_H
 #define HOST_FORMATS_EXPORT_H
 

@@ -1,4 +1,4 @@
-/* Opens a run in any format that we know. */
+/* Opens a run in any known format, through the table of readers. */
 #ifndef HOST_FORMATS_IMPORT_H
 #define HOST_FORMATS_IMPORT_H
 

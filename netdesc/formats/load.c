@@ -81,7 +81,7 @@ static bool check_request(const struct net_format *format, const char *input,
     return true;
 }
 
-/* A program's headers are known only to its compiler, so they go by their names. */
+/* Only the compiler knows which headers a program uses, so go by the extension. */
 static bool check_not_source_code(const char *input, const char *output, struct error *error)
 {
     static const char *const extensions[] = {".c", ".h", ".occ"};

@@ -1,4 +1,4 @@
-/* Writes a network out. */
+/* Writes a network as a table, as JSON or for Graphviz. */
 #ifndef NETDESC_FORMATS_WRITE_H
 #define NETDESC_FORMATS_WRITE_H
 

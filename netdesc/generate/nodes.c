@@ -1,10 +1,10 @@
-/* The nodes' configuration as C, and the table of wires. */
+/* Writes the nodes' configuration as C, and the table of wires. */
 #include "netdesc/generate/plan.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-/* Octal escapes end by themselves, and leave no room for a trigraph. */
+/* Octal escapes have a fixed length, unlike hexadecimal ones. Escaping ? prevents trigraphs. */
 static void add_string(struct buffer *text, const char *string)
 {
     buffer_add_text(text, "\"");

@@ -30,7 +30,8 @@ static uint32_t ports_in_use(const struct plan *plan, uint32_t node, uint32_t en
     return count;
 }
 
-/* With too few for every port, those in use take the UARTs in order, and the console any spare. */
+/* If the board has fewer UARTs than ports, the ports in use take them in order, and the console
+ * gets any that is left. */
 uint32_t plan_uart(const struct plan *plan, uint32_t node, uint32_t port)
 {
     if (plan->request->uarts >= VPMT_PORTS)

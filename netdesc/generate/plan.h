@@ -1,4 +1,4 @@
-/* What goes into an image, and the files that say so. */
+/* The plan of a firmware image: its nodes, programs, UARTs and memory. */
 #ifndef NETDESC_GENERATE_PLAN_H
 #define NETDESC_GENERATE_PLAN_H
 
@@ -15,7 +15,7 @@ struct plan {
     uint32_t first, end;   /* the image's nodes */
     char *here;            /* the current folder, with a slash */
     char *sources;         /* target/, as installed */
-    char *folder;          /* the output's */
+    char *folder;          /* of the output */
     char *board;           /* its two files, without the extension */
     struct names programs; /* the compiler's arguments for each */
     uint32_t *program_of;  /* by index of settings; from 1 */

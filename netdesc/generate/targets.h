@@ -1,4 +1,4 @@
-/* The chips that firmware can be generated for, and what the user asks of it. */
+/* The firmware targets, and the options of `vpmt-net generate`. */
 #ifndef NETDESC_GENERATE_TARGETS_H
 #define NETDESC_GENERATE_TARGETS_H
 

@@ -21,7 +21,8 @@ enum {
     MOST_PERIOD_US = 1000000,
 };
 
-/* A size that was asked for is granted while the program keeps what the smallest node would. */
+/* A requested size is granted if it leaves the program as much as the smallest monitored node
+ * has. */
 static int64_t choose_reserve(const struct net_settings *node, int64_t asked)
 {
     if (net_is_16_bit(node->type) || node->memory < LEAST_MEMORY)

@@ -47,7 +47,8 @@ static bool is_whole(enum value_kind kind)
     return kind == VALUE_WHOLE || kind == VALUE_ROWS || kind == VALUE_LINK;
 }
 
-/* A name may hold an x of its own, as in MAXxMAX, so a cut that leaves two known parts wins. */
+/* The length of ROWS in ROWSxCOLUMNS. A name may hold an x, as in MAXxMAX, so prefer the split that
+ * leaves two known parts. */
 static size_t length_of_rows(const struct variables *variables, struct word word)
 {
     const size_t length = strlen(word.text);

@@ -45,7 +45,8 @@ void flags_add(struct buffer *flags, const char *flag, const char *file, bool *h
     buffer_add(flags, flag + option, strlen(flag + option) + 1);
 }
 
-/* In bytes. No-break and full-width spaces count, since they outlive the reading of quoted text. */
+/* The bytes of the blank at `text`, or 0. No-break and full-width spaces count, since quoted text
+ * keeps them. */
 static size_t blank_at(const char *text)
 {
     const char *after = text;
@@ -61,7 +62,7 @@ static bool needs_quotes(const char *flag)
     return *flag;
 }
 
-/* Blanks part the arguments, except between single quotes, where '' stands for one. */
+/* Blanks separate the arguments, except between single quotes, where '' stands for one. */
 static bool split(const char *text, const char *file, struct buffer *flags, bool *has_moved)
 {
     struct buffer flag = {0};

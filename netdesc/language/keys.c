@@ -1,4 +1,5 @@
-/*  keys = {word "=" value | "buffered"}  */
+/* Reads the KEY=VALUE pairs of nodes, links and the monitor.
+ *  keys = {word "=" value | "buffered"} */
 #include "base/file.h"
 #include "base/text.h"
 #include "netdesc/language/flags.h"
@@ -50,7 +51,7 @@ static bool read_choice(struct reader *reader, const char *const *choices, const
     return scan_expected(scanner, what);
 }
 
-/* `choices` are words for false and for true, by turns. */
+/* `choices` alternate between words for false and for true. */
 static bool read_either(struct reader *reader, const char *const *choices, const char *what,
                         bool *result)
 {
@@ -248,7 +249,8 @@ static const struct key {
              {"events", ON_MONITOR, read_events},
              {"on_reset", ON_MONITOR, read_on_reset}};
 
-/* Stricter than other suggestions, since block=, stage=, seed= and dt= are good parameters. */
+/* The key that was probably meant. This is stricter than other suggestions, since block=, stage=,
+ * seed= and dt= are good parameters. */
 static const char *near_miss(const char *typed, enum key_context context)
 {
     const size_t length = strlen(typed);

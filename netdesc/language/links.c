@@ -1,4 +1,5 @@
-/*  link = "link" (end end keys | "host" end | end "host")
+/* Reads the statements that wire nodes.
+ *  link = "link" (end end keys | "host" end | end "host")
  *  host = "host" end
  *  end  = name ["." (number | word | "(" expression ")" | "port")]  */
 #include "netdesc/language/reader.h"

@@ -1,4 +1,5 @@
-/*  node = "node" name keys
+/* Reads the statements that declare and change nodes.
+ *  node = "node" name keys
  *  set  = "set" name keys
  *  name = (letters | quoted) {"[" expression {"," expression} "]"}  */
 #include "base/text.h"

@@ -15,7 +15,7 @@ struct source_position {
 /* The nodes of one array or shape. */
 struct group {
     uint32_t first, count;
-    bool is_floating; /* a shape with no at=: its places still start at 0,0 */
+    bool is_floating; /* a shape with no at=: its positions still start at 0,0 */
 };
 
 /* The KEY=VALUE pairs of the present statement. */
@@ -33,7 +33,7 @@ struct reader {
     const struct net_options *options;
     const struct source *top;
     struct includes includes;
-    uint64_t steps, repeats; /* taken so far; and of this statement, by the loops round it */
+    uint64_t steps, repeats; /* steps so far; and the product of the loop counts round this */
     unsigned depth;
 
     struct variables variables;
@@ -61,7 +61,7 @@ enum key_context { ON_NODE = 1, ON_LINK = 2, ON_SHAPE = ON_NODE | ON_LINK, ON_MO
 
 bool reader_keys(struct reader *reader, enum key_context context);
 
-/* Makes reader->draft from the old settings and the keys. */
+/* Makes reader->merged from the old settings and the keys. */
 bool reader_apply_keys(struct reader *reader, const struct net_settings *old);
 
 /* nodes.c */

@@ -1,5 +1,5 @@
-/* The smallest parts of a .net file: blanks, words, signs and quoted text. There are no tokens:
- * a loop reads its statement again, so a description costs no more memory than its text. */
+/* The .net scanner: blanks, words, signs and quoted text. There are no tokens: a loop scans its
+ * statement again, so a description costs no more memory than its text. */
 #ifndef NETDESC_LANGUAGE_SCANNER_H
 #define NETDESC_LANGUAGE_SCANNER_H
 
@@ -21,14 +21,14 @@ struct word {
 #define scan_fail(scanner, at, ...)                                                                \
     source_fail((scanner)->source, at, (scanner)->error, __VA_ARGS__)
 
-/* Gives a position to the error that a callee has set. */
+/* Adds a position to the error that a callee has set. */
 #define scan_locate_error(scanner, at) scan_fail(scanner, at, "%s", (scanner)->error->text)
 
 /* Fails with "expected ...", and says what is there instead. */
 #define scan_expected(scanner, what) (scan_report_expected(scanner, what), false)
 void scan_report_expected(struct scanner *scanner, const char *what);
 
-/* Passes blanks and continued line ends, and gives the new position. So do all below, first. */
+/* Skips blanks and continued line ends, and gives the new position. All below do that first. */
 const char *scan_blanks(struct scanner *scanner);
 
 bool scan_is_at_end(struct scanner *scanner); /* of the statement */
@@ -55,7 +55,7 @@ bool scan_ends_text(const char *at);
 bool scan_quoted(struct scanner *scanner, struct buffer *text);
 bool scan_text(struct scanner *scanner, const char *what, struct buffer *text);
 
-/* The reverse of those two. */
+/* Each appends text in the form that its counterpart above reads. */
 void scan_add_quoted(struct buffer *buffer, const char *text);
 void scan_add_text(struct buffer *buffer, const char *text);
 

@@ -1,4 +1,5 @@
-/*  shape = ("mesh" | "torus") name expression "x" expression keys
+/* Reads a shape, wires its nodes, and gives them positions.
+ *  shape = ("mesh" | "torus") name expression "x" expression keys
  *        | ("ring" | "pipe" | "tree" | "hypercube") name expression keys  */
 #include "netdesc/language/reader.h"
 #include "netdesc/layout/occupancy.h"
@@ -141,7 +142,7 @@ const struct shape *reader_take_shape_keyword(struct reader *reader)
     return NULL;
 }
 
-/* It stays a parameter, since the tree's programs need it too. */
+/* fanout= is a node parameter, since the tree's programs need it too. */
 static bool find_fanout(struct reader *reader, const char *at, uint32_t *fanout)
 {
     int64_t value = 2;

@@ -1,4 +1,5 @@
-/*  file      = {[statement] ["#" comment] line-end}
+/* Reads a .net file, statement by statement.
+ *  file      = {[statement] ["#" comment] line-end}
  *  statement = node | set | link | host | shape | let | for | include | monitor
  *  let       = "let" word "=" expression
  *  for       = "for" word "in" expression ".." expression statement
@@ -307,7 +308,8 @@ void reader_free(struct reader *reader)
     buffer_free(&reader->text);
 }
 
-/* By its first statement. A .cfs may also begin with "node", but then has a bracket or a ";". */
+/* Goes by the first statement. A .cfs may also begin with "node", but then has a bracket or a
+ * ";". */
 bool language_recognises(const struct source *source)
 {
     struct scanner scanner = {.source = source, .at = source->text};

@@ -10,7 +10,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-/* A description's own form for a name: letters, then any subscripts as we would print them. */
+/* Whether the name needs no quotes: letters, then any subscripts as we would print them. */
 static bool is_plain_name(const char *name, bool allows_subscripts)
 {
     const char *at = name;
@@ -193,7 +193,7 @@ void net_write_description(const struct net *net, FILE *stream)
                       monitor->continues_on_reset ? " on_reset=continue" : "");
         end_line(&line, stream);
     }
-    if (!ok || line.failed) /* no statement, so the damaged file cannot load as another network */
+    if (!ok || line.failed) /* a syntax error, so that the damaged file cannot load */
         fputs("incomplete: memory ran out while this file was being written\n", stream);
     buffer_free(&line);
 }

@@ -1,4 +1,4 @@
-/* The ways to draw one connected graph. */
+/* Layout algorithms for one connected graph. */
 #ifndef NETDESC_LAYOUT_DRAWING_H
 #define NETDESC_LAYOUT_DRAWING_H
 
@@ -7,9 +7,9 @@
 struct drawing {
     const struct graph *graph;
     struct net_position *positions; /* the result */
-    uint32_t net_size;              /* a part of a large net must take less time */
+    uint32_t net_size;              /* of the whole net, whose parts share one time budget */
     uint32_t *order, *marks;        /* scratch, for each node */
-    struct net_position *spare;     /* likewise */
+    struct net_position *scratch;   /* likewise */
     bool failed;                    /* memory ran out */
 };
 
@@ -17,7 +17,8 @@ struct drawing {
 bool drawing_recognise(struct drawing *drawing);
 bool drawing_try_grid(struct drawing *drawing);
 
-/* For any graph of three or more nodes: distances in the picture follow those along the wires. */
+/* For any graph of three or more nodes: makes distances in the picture follow those in the
+ * graph. */
 void drawing_minimise_stress(struct drawing *drawing);
 
 #endif

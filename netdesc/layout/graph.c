@@ -42,7 +42,7 @@ bool graph_from_net(struct graph *graph, const struct net *net)
         return false;
     const struct net_wire *wires = net->wires.items;
     size_t alike = 0;
-    /* Counted two along, so that filling each list leaves its end where the next one's start is. */
+    /* Degrees are counted at index + 2, so that filling each list moves its start into position. */
     for (size_t i = 0; i < net->wires.count; i++) {
         graph->starts[wires[i].a.node + 2]++;
         graph->starts[wires[i].b.node + 2]++;

@@ -1,4 +1,4 @@
-/* Who is wired to whom, and nothing else: no link numbers, second wires or wires to oneself. */
+/* The network as a simple graph: no link numbers, parallel wires or self-loops. */
 #ifndef NETDESC_LAYOUT_GRAPH_H
 #define NETDESC_LAYOUT_GRAPH_H
 

@@ -1,5 +1,5 @@
-/* Each connected set of nodes that have no position yet either goes beside the placed nodes that it
- * is wired to, or is drawn by itself and set down next to the rest. */
+/* Each connected set of nodes with no position either goes beside the positioned nodes that it is
+ * wired to, or is drawn as a block of its own and packed with the rest. */
 #include "netdesc/layout/layout.h"
 
 #include "netdesc/layout/drawing.h"
@@ -10,7 +10,7 @@
 
 enum { FEW = 3 };
 
-/* In `marks`, for settle(). */
+/* Values of `marks`, for position_loose_nodes(). */
 enum { POSITIONED, QUEUED, LOOSE };
 
 static bool drawing_open(struct drawing *drawing, const struct graph *graph, uint32_t net_size)
@@ -18,16 +18,16 @@ static bool drawing_open(struct drawing *drawing, const struct graph *graph, uin
     *drawing = (struct drawing){.graph = graph,
                                 .net_size = net_size,
                                 .positions = calloc(graph->count, sizeof(struct net_position)),
-                                .spare = calloc(graph->count, sizeof(struct net_position)),
+                                .scratch = calloc(graph->count, sizeof(struct net_position)),
                                 .order = calloc(graph->count, sizeof(uint32_t)),
                                 .marks = calloc(graph->count, sizeof(uint32_t))};
-    return drawing->positions && drawing->spare && drawing->order && drawing->marks;
+    return drawing->positions && drawing->scratch && drawing->order && drawing->marks;
 }
 
 static void drawing_close(struct drawing *drawing)
 {
     free(drawing->positions);
-    free(drawing->spare);
+    free(drawing->scratch);
     free(drawing->order);
     free(drawing->marks);
 }
@@ -77,7 +77,7 @@ static struct net_position mean_of_neighbours(const struct drawing *drawing, uin
     return (struct net_position){sum.x / count, sum.y / count};
 }
 
-/* Puts each LOOSE node beside the PLACED ones that it is wired to, working outwards. */
+/* Puts each LOOSE node beside the POSITIONED ones that it is wired to, working outwards. */
 static void position_loose_nodes(struct drawing *drawing)
 {
     struct occupancy grid = {0};
@@ -134,12 +134,12 @@ static bool draw_connected(struct drawing *drawing)
     return true;
 }
 
-/* Block 0 is what was placed before, and block 1 the nodes that have no wires. */
+/* Block 0 is the nodes that had positions, and block 1 those that have no wires. */
 enum { FIXED_BLOCK, UNWIRED_BLOCK };
 
 struct picture {
     struct drawing drawing;
-    uint32_t *blocks; /* each node's; NET_NONE if it goes beside a placed node */
+    uint32_t *blocks; /* each node's; NET_NONE if it goes beside a positioned node */
     ARRAY(struct net_position) sizes;
     uint32_t unwired;
 };

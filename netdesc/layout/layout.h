@@ -1,10 +1,11 @@
-/* Where each node goes in the picture. */
+/* Automatic layout of a network. */
 #ifndef NETDESC_LAYOUT_LAYOUT_H
 #define NETDESC_LAYOUT_LAYOUT_H
 
 #include "netdesc/net.h"
 
-/* Places every node that has no position yet, the same way each time and in about linear time. */
+/* Positions every node that has no position yet, the same way each time and in about linear
+ * time. */
 bool net_lay_out(struct net *net, struct error *error);
 
 #endif

@@ -48,7 +48,7 @@ bool occupancy_has_room(const struct occupancy *grid, struct net_position positi
     return true;
 }
 
-/* Beyond the nearest edge of the crowd, or in a gap on the way there. */
+/* A free position beyond the nearest edge of the occupied area, or in a gap on the way there. */
 static struct net_position search_outwards(const struct occupancy *grid,
                                            struct net_position position)
 {

@@ -1,4 +1,4 @@
-/* The positions that are taken, kept so that finding room for another takes constant time. */
+/* An occupancy grid: the taken positions, hashed so that finding a free one takes constant time. */
 #ifndef NETDESC_LAYOUT_OCCUPANCY_H
 #define NETDESC_LAYOUT_OCCUPANCY_H
 
@@ -16,7 +16,7 @@ bool occupancy_add(struct occupancy *grid, struct net_position position);
 /* Whether the position is about 1 or more from all the others. */
 bool occupancy_has_room(const struct occupancy *grid, struct net_position position);
 
-/* A free position at or near `wanted`, leaning away from the middle of the crowd. */
+/* A free position at or near `wanted`, preferably away from the middle of the occupied area. */
 struct net_position occupancy_find_room(const struct occupancy *grid, struct net_position wanted);
 
 void occupancy_free(struct occupancy *grid);

@@ -25,7 +25,8 @@ void positions_pipe(struct net_position *positions, uint32_t count)
             positions_cell(i / columns % 2 ? columns - 1 - i % columns : i % columns, i / columns);
 }
 
-/* Along the top, and back through the teeth of a comb. An odd node tips the last tooth. */
+/* Runs along the top, and back through the teeth of a comb. An odd node goes at the last one's
+ * tip. */
 static void fold_ring(struct net_position *positions, uint32_t count)
 {
     const uint32_t teeth = (positions_columns(count) + 1) / 2, rungs = count / 2 - teeth;
@@ -113,7 +114,7 @@ struct net_position positions_to_origin(struct net_position *positions, uint32_t
     return most;
 }
 
-/* The size of the whole, in rows of that width. */
+/* Shelf packing into rows of that width. Gives the total size, and moves the blocks if asked. */
 static struct net_position shelve(struct net_position *blocks, size_t count, float width,
                                   bool moves)
 {

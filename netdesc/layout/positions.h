@@ -1,4 +1,4 @@
-/* The natural picture of each shape. No two positions are less than 1 apart. */
+/* The standard positions for each shape. No two are less than 1 apart. */
 #ifndef NETDESC_LAYOUT_POSITIONS_H
 #define NETDESC_LAYOUT_POSITIONS_H
 

@@ -11,15 +11,15 @@ static bool try_chain(struct drawing *drawing)
     if (graph_degree(graph, graph_extreme_node(graph, 1)) > 2)
         return false;
     uint32_t node = graph_extreme_node(graph, -1), previous = NET_NONE;
-    (graph_degree(graph, node) == 2 ? positions_ring : positions_pipe)(drawing->spare,
+    (graph_degree(graph, node) == 2 ? positions_ring : positions_pipe)(drawing->scratch,
                                                                        graph->count);
-    drawing->positions[node] = drawing->spare[0];
+    drawing->positions[node] = drawing->scratch[0];
     for (uint32_t i = 1; i < graph->count; i++) {
         const uint32_t next =
             graph_neighbour(graph, node, graph_neighbour(graph, node, 0) == previous);
         previous = node;
         node = next;
-        drawing->positions[node] = drawing->spare[i];
+        drawing->positions[node] = drawing->scratch[i];
     }
     return true;
 }
@@ -66,9 +66,9 @@ static bool try_tree(struct drawing *drawing)
             parent++;
         parents[i] = parent;
     }
-    drawing->failed |= !parents || !positions_tree(drawing->spare, count, parents);
+    drawing->failed |= !parents || !positions_tree(drawing->scratch, count, parents);
     for (uint32_t i = 0; i < count; i++)
-        drawing->positions[order[i]] = drawing->spare[i];
+        drawing->positions[order[i]] = drawing->scratch[i];
     free(parents);
     return true;
 }

@@ -1,5 +1,5 @@
-/* A sketch comes from each node's distances to a few pivots, scaled down to two dimensions. A small
- * graph is then refined by stress majorisation; a large one is spread evenly over a grid. */
+/* Lays out any graph, starting from pivot MDS (multidimensional scaling). A small graph is then
+ * refined by stress majorisation; a large one is spread evenly over a grid. */
 #include "base/random.h"
 #include "netdesc/layout/drawing.h"
 #include "netdesc/layout/occupancy.h"
@@ -13,8 +13,7 @@ enum { PIVOTS = 16, POWER_STEPS = 60, FEWEST_ROUNDS = 20, MOST_ROUNDS = 300 };
 #define PAIRS_TO_SPEND 5e7 /* on the whole net */
 #define WIRE_LENGTH 1.5F
 
-/* Fills `table` with a row of squared distances for each node. Each pivot is far from the others.
- */
+/* Fills `table` with each node's squared distances to the pivots, which lie far apart. */
 static void measure(const struct drawing *drawing, float *table)
 {
     const uint32_t count = drawing->graph->count;
@@ -22,12 +21,12 @@ static void measure(const struct drawing *drawing, float *table)
         graph_search_all(drawing->graph, pivot, drawing->order, drawing->marks);
         for (uint32_t i = 0; i < count; i++) {
             const float distance = (float)drawing->marks[i];
-            float *nearest = &drawing->spare[i].x;
+            float *nearest = &drawing->scratch[i].x;
             table[i * PIVOTS + k] = distance * distance;
             *nearest = k == 0 ? distance : MIN(*nearest, distance);
         }
         for (uint32_t i = 0; i < count; i++)
-            pivot = drawing->spare[i].x > drawing->spare[pivot].x ? i : pivot;
+            pivot = drawing->scratch[i].x > drawing->scratch[pivot].x ? i : pivot;
     }
 }
 
@@ -84,7 +83,7 @@ static bool project_by_pivots(const struct drawing *drawing)
     take_eigenvector(products, across, &seed);
     take_eigenvector(products, down, &seed);
     for (uint32_t i = 0; i < count; i++) {
-        /* The nudge parts nodes that have the same distances to every pivot. */
+        /* The jitter separates nodes that have the same distances to every pivot. */
         double x = (double)random_below(&seed, 1000) / 1e4,
                y = (double)random_below(&seed, 1000) / 1e4;
         for (uint32_t k = 0; k < PIVOTS; k++) {
@@ -121,7 +120,7 @@ static void straighten(const struct drawing *drawing)
                                              c * positions[i].y - s * positions[i].x};
 }
 
-/* Where the others would have this node, with most weight for those fewest wires away. */
+/* The position of least stress for this node. Its nearest nodes in the graph weigh most. */
 static struct net_position best_position(const struct net_position *positions, uint32_t count,
                                          uint32_t node, const uint32_t *distances)
 {
@@ -190,7 +189,7 @@ static int compare_ranked(const void *first, const void *second)
     return a->key != b->key ? ORDER(a->key, b->key) : ORDER(a->node, b->node);
 }
 
-/* Columns by x, and each column by y. A thin sketch is folded along a curve instead. */
+/* Sorts into columns by x, and each column by y. A thin picture is folded along a curve instead. */
 static bool spread_on_grid(const struct drawing *drawing)
 {
     const uint32_t count = drawing->graph->count;

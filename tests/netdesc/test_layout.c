@@ -22,7 +22,7 @@ static struct net *laid_out(struct net *net)
     return net;
 }
 
-/* The same wiring with no places, no link numbers, and the nodes in another order. */
+/* The same wiring with no positions, no link numbers, and the nodes in another order. */
 static struct net *shuffled(const char *text, uint64_t seed)
 {
     const struct net *shape = described(text);

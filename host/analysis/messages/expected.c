@@ -32,7 +32,7 @@ static bool holds(const pair_list *pairs, uint32_t from, uint32_t to)
     return pairs->count > 0 && bsearch(&key, pairs->items, pairs->count, sizeof key, by_ends);
 }
 
-/* The links' totals cover the start of a run whose detail is gone. */
+/* Link totals still show traffic from the start of a run whose events were overwritten. */
 static bool add_if_used(pair_list *talked, const struct trace *trace, struct net_end from,
                         struct net_end to)
 {

@@ -1,4 +1,5 @@
-/* line = [node (" " | "," | ";" | "->" | "<-" | "<->" | "--") node] ["#" comment]
+/* Reads the file that --expect names.
+ * line = [node (" " | "," | ";" | "->" | "<-" | "<->" | "--") node] ["#" comment]
  * A node is a name, in quotes or not, or an id. A header may say which columns hold the nodes. */
 #include "host/analysis/messages/expected.h"
 
@@ -263,7 +264,7 @@ static bool read_either(struct reader *reader, const char *path, const struct ne
     if (path_has_extension(path, ".net") || path_has_extension(path, ".cfs") ||
         path_has_extension(path, ".pgm"))
         return net_load(&net, path, options, reader->error) && take_wires(reader, &net, path);
-    /* What is neither gets the list's error. */
+    /* If it is neither, the error is that of the list. */
     struct error ignored;
     return read_list(reader, path) ||
            (net_load(&net, path, options, &ignored) && take_wires(reader, &net, path));

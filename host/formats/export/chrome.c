@@ -1,5 +1,6 @@
-/* Chrome's trace events, which Perfetto opens. A node is a process, and its rows are threads.
- * Slices on one row must not overlap, so calls and phases take as many rows as they need. */
+/* Writes Chrome's trace events, which Perfetto opens. A node is a process, and its rows are
+ * threads. Slices on one row must not overlap, so calls and phases take as many rows as they
+ * need. */
 #include "host/formats/export/writer.h"
 
 #include "base/json.h"

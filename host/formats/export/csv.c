@@ -1,4 +1,4 @@
-/* One table, with a row for each span and each event. A cell that does not apply is empty. */
+/* Writes CSV, with a row for each span and each event. A cell that does not apply is empty. */
 #include "host/formats/export/writer.h"
 
 #include "base/text.h"

@@ -18,7 +18,7 @@ struct builder_node {
     int64_t end; /* of the one before */
     bool is_unsorted;
     size_t recent_size;
-    uint8_t recent[160]; /* the newest spans: nodes take turns, and their buffers lie far apart */
+    uint8_t recent[160]; /* the newest spans, batched here to save cache misses */
     struct buffer events;
     struct event_history history;
     uint32_t serial;
@@ -196,7 +196,7 @@ struct stored_span {
     uint32_t value;
 };
 
-/* `piece` holds the one before. */
+/* `span` must hold the previous one. */
 HOT_INLINE bool next_span(struct input *input, struct stored_span *span)
 {
     if (!input_left(input))

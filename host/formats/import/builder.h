@@ -1,5 +1,5 @@
-/* A trace in the making, for readers that learn of nodes, states and the run's length as they go.
- * It holds a few bytes for each record. Failure sticks, and build_finish() reports it. */
+/* Builds a trace from records in any order, for the readers of other formats. It holds a few bytes
+ * for each record. `failed` stays set, and build_finish() reports it. */
 #ifndef HOST_FORMATS_IMPORT_BUILDER_H
 #define HOST_FORMATS_IMPORT_BUILDER_H
 
@@ -65,7 +65,7 @@ void build_cut_short(struct trace_builder *builder);
 /* A warning that also stays in the trace. */
 void build_note(struct trace_builder *builder, const char *format, ...) PRINTF_LIKE(2);
 
-/* Places the nodes by their traffic. NULL on failure. The draft can then only be freed. */
+/* Lays out the nodes by their traffic. NULL on failure. The builder can then only be freed. */
 struct trace *build_finish(struct trace_builder *builder, const char *name, struct error *error);
 
 #endif

@@ -54,8 +54,8 @@ static int64_t *find_first_requests(const side_list *sides, size_t node_count)
     return times;
 }
 
-/* Where a stream has sends to spare, such a request may have taken one. Receives that were posted
- * after it are then left out, since their partners are not known. */
+/* If an address has more sends than receives, such a request may have taken one. Receives that were
+ * posted after it are then left out, since their partners are not known. */
 static bool leave_out_doubtful(envelope_list *sorted, const side_list *sides, size_t node_count)
 {
     int64_t *first_requests = find_first_requests(sides, node_count);

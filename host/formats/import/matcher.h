@@ -6,7 +6,7 @@
 
 /* One side of a message. */
 struct message_side {
-    struct event event; /* its peer is the other side's process; NET_NONE leaves the letter out */
+    struct event event; /* its peer is the other side's process; NET_NONE leaves it out */
     uint32_t node;
     uint32_t process; /* the node that stands for all the threads of this one's rank */
 };
@@ -14,7 +14,7 @@ struct message_side {
 /* In the order in which each node posted them. */
 typedef ARRAY(struct message_side) side_list;
 
-/* Adds the letters to the draft, and gives the number that found no partner. */
+/* Pairs the sides and adds them to the builder. Gives the number that found no partner. */
 size_t matcher_pair(side_list *sides, struct trace_builder *builder);
 
 #endif

@@ -1,4 +1,4 @@
-/* What a caller asks of reading another tool's trace. */
+/* Options for importing another tool's trace. */
 #ifndef HOST_FORMATS_IMPORT_OPTIONS_H
 #define HOST_FORMATS_IMPORT_OPTIONS_H
 
@@ -12,7 +12,7 @@ struct read_options {
     int64_t latency_ns, bits_per_second; /* of the network that a .vef is replayed on */
 };
 
-/* That network, if both are 0. A program starts with these, so that a latency of 0 can be asked. */
+/* The defaults, used if both are 0. Commands start from them, so that --latency 0 can be given. */
 #define REPLAY_LATENCY_NS 1000
 #define REPLAY_BANDWIDTH INT64_C(10000000000)
 /* clang-format off */

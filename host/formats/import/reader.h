@@ -1,4 +1,4 @@
-/* The readers of other tools' traces. Each is a row of the table in formats.c. */
+/* What a format provides to be a row of the table in import.c. */
 #ifndef HOST_FORMATS_IMPORT_READER_H
 #define HOST_FORMATS_IMPORT_READER_H
 
@@ -12,7 +12,7 @@ struct reader {
     /* For a path with none of the known extensions. `head` is a file's first bytes, as text. */
     bool (*recognises)(const char *path, const char *head);
 
-    /* Into an empty draft, which the caller finishes and frees. */
+    /* Reads into an empty builder, which the caller finishes and frees. */
     bool (*read)(struct trace_builder *builder, const char *path,
                  const struct read_options *options, struct error *error);
 };

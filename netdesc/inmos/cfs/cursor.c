@@ -1,4 +1,4 @@
-/* Moving through the tokens, and the messages that point at them. */
+/* The parser's token helpers, and its error messages. */
 #include "base/text.h"
 #include "netdesc/inmos/cfs/reader.h"
 

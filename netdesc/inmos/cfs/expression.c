@@ -1,4 +1,5 @@
-/*  expression = binary [ "?" expression ":" expression ]
+/* Evaluates the expressions of a .cfs.
+ *  expression = binary [ "?" expression ":" expression ]
  *  unary      = ( "+" | "-" | "!" | "~" | "(" type ")" ) unary | primary { "[" expression "]" }
  *  primary    = number | character | string | element | "(" expression ")"
  *             | "{" expression { "," expression } "}" | "size" "(" expression ")"

@@ -1,4 +1,4 @@
-/* What statements mean for the network: processors, their attributes, and their wires. */
+/* Applies statements to the network: processors, their attributes, and their wires. */
 #include "netdesc/inmos/cfs/reader.h"
 
 static bool is_certain(struct cfs_reader *reader)
@@ -6,7 +6,7 @@ static bool is_certain(struct cfs_reader *reader)
     return !reader->unknown_guard || cfs_fail_unknown(reader, *reader->unknown_guard);
 }
 
-/* Gives the net's own message a position. */
+/* Adds the token's position to the error that a callee has set. */
 static bool locate_error(struct cfs_reader *reader, const struct cfs_token *token)
 {
     return cfs_fail(reader, token, "%s", reader->error->text);

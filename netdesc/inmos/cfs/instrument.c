@@ -1,4 +1,5 @@
-/* The monitor goes into one fold at the end of the file. The fold lowers each processor's memory
+/* Instruments a .cfs.
+ * The monitor goes into one fold at the end of the file. The fold lowers each processor's memory
  * by assigning it again, so it makes no difference where or how the user first gave it. */
 #include "base/units.h"
 #include "netdesc/format.h"
@@ -24,7 +25,7 @@ static bool check_room(struct cfs_reader *reader, const struct source *source)
     return true;
 }
 
-/* What is not asked for stays as an earlier fold has it. */
+/* Settings that were not requested keep their values from an earlier fold. */
 static struct net_request with_earlier_settings(const struct cfs_reader *reader,
                                                 struct net_request request)
 {
@@ -61,7 +62,7 @@ static bool skip_unbooted(const struct cfs_reader *reader, struct inmos_monitor 
     return true;
 }
 
-/* The type comes straight from `node`, so that nothing the user says of `process` touches it. */
+/* The monitor's type derives from `node`, since the user may have changed `process`. */
 static void add_heading(struct buffer *fold, const struct net *net, int64_t reserve,
                         const struct inmos_monitor *monitor)
 {
@@ -83,7 +84,7 @@ static void add_heading(struct buffer *fold, const struct net *net, int64_t rese
                   net->nodes.count, monitor->stop_mode, monitor->period_us, monitor->halt_after_ms);
 }
 
-/* The processor that is vpmt_i places after `node` in their array. */
+/* Names the processor that is vpmt_i elements after `node` in their array. */
 static void name_processor(struct buffer *name, const struct cfs_reader *reader, uint32_t node)
 {
     const struct cfs_symbol *symbol = reader->processors.items[node].symbol;
@@ -127,7 +128,7 @@ static void add_monitors(struct buffer *fold, const struct cfs_reader *reader, u
     buffer_free(&name);
 }
 
-/* One replicator serves each run of like processors in an array. */
+/* One replicator serves each run of equal processors in an array. */
 static void add_all_monitors(struct buffer *fold, const struct cfs_reader *reader,
                              const struct inmos_monitor *plan)
 {

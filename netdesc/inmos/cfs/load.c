@@ -1,4 +1,4 @@
-/* From the built-in names, through the statements, to a checked network. */
+/* Loads a .cfs: defines the built-in names, runs the statements, and checks the network. */
 #include "netdesc/format.h"
 #include "netdesc/inmos/cfs/reader.h"
 #include "netdesc/inmos/monitors.h"
@@ -66,7 +66,7 @@ bool *cfs_find_booted(const struct net *net, struct error *error)
     return is_booted;
 }
 
-/* What the network lacks, as a remark on a missing include; NULL if it looks whole. */
+/* Why the network looks incomplete, for the error on a missing include; or NULL. */
 static const char *find_defect(const struct cfs_reader *reader, const bool *is_booted)
 {
     for (size_t i = 0; i < reader->processors.count; i++) {

@@ -37,7 +37,7 @@ struct cfs_symbol {
 struct cfs_processor {
     struct cfs_attributes is;
     const struct cfs_symbol *symbol;
-    int64_t taken; /* off its memory, by the monitor's fold */
+    int64_t taken; /* bytes that the monitor's fold takes off its memory */
     uint8_t links_to_edges;
 };
 
@@ -55,7 +55,7 @@ struct cfs_reader {
     const struct cfs_token *next;
     struct cfs_symbol *symbols;             /* by the number of the name */
     ARRAY(struct cfs_value) items;          /* of all arrays */
-    size_t items_kept;                      /* those beyond last for one statement */
+    size_t items_kept;                      /* later items are dropped after each statement */
     ARRAY(struct cfs_processor) processors; /* in step with the net's nodes */
     struct net *net;
     const struct net_options *options;
@@ -63,10 +63,9 @@ struct cfs_reader {
     uint64_t tokens_spent;
     double repeats; /* the product of the counts of the replicators round this, up to any `if` */
     unsigned depth, expression_depth;
-    bool is_skipping; /* only parsing, as in a branch that is not taken */
-    const struct cfs_value
-        *unknown_guard; /* an unknown value that decides whether this is carried out */
-    bool ignores_fold;  /* but for its constants */
+    bool is_skipping;                      /* only parsing, as in a branch that is not taken */
+    const struct cfs_value *unknown_guard; /* an unknown condition round this statement */
+    bool ignores_fold;                     /* except for its constants */
 };
 
 #define cfs_fail(reader, token, ...)                                                               \

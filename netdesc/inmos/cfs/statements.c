@@ -1,4 +1,5 @@
-/*  statement  = "{" { statement } "}" | "if" expression statement [ "else" statement ]
+/* Parses and runs the statements of a .cfs.
+ *  statement  = "{" { statement } "}" | "if" expression statement [ "else" statement ]
  *             | "rep" name "=" expression ( "for" | "to" ) expression statement
  *             | [ simple ] ";"
  *  simple     = "val" name expression | "define" type [ attributes ] name
@@ -160,7 +161,7 @@ static bool read_connect(struct cfs_reader *reader)
            (reader->is_skipping || cfs_connect(reader, &a, &b));
 }
 
-/* A place that nothing has declared is hardware that we have not seen. */
+/* An undeclared target is hardware from a missing include. */
 static bool read_place(struct cfs_reader *reader)
 {
     struct cfs_element what, where;
@@ -204,7 +205,7 @@ static bool read_under(struct cfs_reader *reader, struct cfs_value condition)
     const bool was_skipping = reader->is_skipping;
     const struct cfs_value *unknown_guard = reader->unknown_guard;
     const double repeats = reader->repeats;
-    reader->repeats = 1; /* the condition may seldom hold */
+    reader->repeats = 1; /* the condition may seldom hold, so ignore the outer counts */
     if (condition.kind == CFS_UNKNOWN)
         reader->unknown_guard = unknown_guard ? unknown_guard : &condition;
     else if (condition.number == 0)

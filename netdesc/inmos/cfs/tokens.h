@@ -1,4 +1,4 @@
-/* A configuration and all that it includes, as one row of tokens. */
+/* The .cfs lexer: one array of tokens for a configuration and all that it includes. */
 #ifndef NETDESC_INMOS_CFS_TOKENS_H
 #define NETDESC_INMOS_CFS_TOKENS_H
 

@@ -1,4 +1,5 @@
-/* A row has a number, a part, the far end of each link and, after mtest, the memory:
+/* Reads the listing that ispy or check prints.
+ * A row has a number, a part, the far end of each link and, after mtest, the memory:
  *     1 T425c-25 1.8M 2 [    3:2   HOST    ...    4:C ] 4K,1+1024K,3; */
 #include "netdesc/format.h"
 #include "netdesc/inmos/listing/rows.h"
@@ -16,7 +17,7 @@ bool ispy_recognises(const struct source *source)
     return false;
 }
 
-/* The part of a processor's row, or NULL for any other line, such as a C004 switch's. */
+/* The part number in a processor's row, or NULL for any other line, such as a C004 switch's. */
 static char *find_part(struct rows *rows, unsigned long *number)
 {
     char *part;

@@ -1,4 +1,5 @@
-/* The lines of a map that matter:
+/* Reads the map that icollect writes.
+ * The lines of a map that matter:
  *     Memory map for 'NAME' processor 1 T800
  *     Connect HOST to processor 0 link 0
  *     Connect processor 1 link 1 to processor 0 link 2 */

@@ -1,4 +1,4 @@
-/* What reading a map and an ispy listing share: lines, and processors known by number. */
+/* Shared by the readers of maps and ispy listings: lines, and processors by number. */
 #ifndef NETDESC_INMOS_LISTING_ROWS_H
 #define NETDESC_INMOS_LISTING_ROWS_H
 

@@ -1,4 +1,5 @@
-/* The monitors are a PAR of their own, first in CONFIG's outermost PAR. A node that has been
+/* Adds the monitors to CONFIG.
+ * The monitors are a PAR of their own, first in CONFIG's outermost PAR. A node that has been
  * abbreviated must go by its new name, so the innermost name that leads to a node is used. */
 #include "netdesc/inmos/occam/rewrite.h"
 

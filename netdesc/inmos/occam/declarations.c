@@ -1,4 +1,5 @@
-/* declaration = { "[" expression "]" } (NODE | EDGE | ARC) name { "," name } ":"
+/* Runs occam's declarations.
+ * declaration = { "[" expression "]" } (NODE | EDGE | ARC) name { "," name } ":"
  *             | [ VAL ] [ type ] name IS expression ":"
  * Any other kind is the software's, and only hides the names that it declares. */
 #include "base/file.h"
@@ -68,7 +69,7 @@ struct occam_name occam_part_name(const struct interpreter *interp, size_t index
     return name;
 }
 
-/* Gives the name the present fault, to be raised if it is used. */
+/* Binds the name to the current error, which is raised only if the name is used. */
 static bool bind_unknown(struct interpreter *interp, const struct occam_token *name)
 {
     const struct occam_token *at = interp->error.at;
@@ -198,7 +199,7 @@ static bool note_missing_include(struct interpreter *interp, const struct occam_
                            "cannot find %.200s, which is part of the NETWORK; name its folder "
                            "with -I or in ISEARCH",
                            name->text);
-    /* The toolset's own headers are the last place to suspect. */
+    /* Prefer to report a missing file of the user's, and not one of the toolset's. */
     static const char *const headers[] = {"\"hostio.inc\"", "\"streamio.inc\"", NULL};
     if (!interp->missing || token_is_one_of(interp->missing, headers))
         interp->missing = name;

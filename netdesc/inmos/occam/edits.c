@@ -21,7 +21,7 @@ void occam_edit(struct occam_edits *edits, uint32_t file, const char *from, cons
     edits->failed = true;
 }
 
-/* Spaces go after a line's own blanks, where no tab can swallow them. */
+/* The spaces go after the line's own indentation, since a tab after them would absorb them. */
 void occam_edits_indent(struct occam_edits *edits, uint32_t file, const char *from, const char *to)
 {
     for (const char *at = from; at < to; at += *at == '\n') {

@@ -16,7 +16,7 @@ struct occam_file_edits {
     bool is_copied;
 };
 
-/* Failure sticks, and is reported by occam_edits_apply(). */
+/* `failed` stays set, and occam_edits_apply() reports it. */
 struct occam_edits {
     const struct script *script;
     struct occam_file_edits *files;

@@ -1,4 +1,5 @@
-/* expression = simple { (AND | OR) simple }
+/* Evaluates occam's expressions.
+ * expression = simple { (AND | OR) simple }
  * simple     = operand [ dyadic operand ] | monadic operand | type operand | MOSTPOS type | ...
  * operand    = (name | literal | "(" expression ")" | table | segment) { "[" expression "]" }
  * No operator comes before another, so brackets must say what is meant. */

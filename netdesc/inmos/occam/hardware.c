@@ -1,10 +1,11 @@
-/* SET node "(" attribute { "," attribute } ":=" expression { "," expression } ")"
+/* Runs the statements that describe hardware.
+ * SET node "(" attribute { "," attribute } ":=" expression { "," expression } ")"
  * CONNECT edge TO edge [ WITH arc ]
  * MAP element { "," element } ONTO element [ PRI expression ] */
 #include "base/text.h"
 #include "netdesc/inmos/occam/interpreter.h"
 
-/* All but the first two leave the network as it is. */
+/* Only the first two affect the network. */
 static const char *const attributes[] = {
     "type",      "memsize",       "root",        "romsize",     "order.code", "order.vs",
     "order.ws",  "location.code", "location.vs", "location.ws", "reserved",   "routecost",
@@ -125,7 +126,7 @@ static bool is_node(const struct interpreter *interp, struct occam_value value)
     return value.kind == OCCAM_NODE;
 }
 
-/* Reads a link, an edge or an arc, each of which serves once. */
+/* Reads a link, an edge or an arc, and checks that it is used only once. */
 static bool read_unused(struct interpreter *interp, enum occam_kind kind, struct occam_value *value)
 {
     const struct occam_token *at = interp->token;

@@ -1,4 +1,5 @@
-/* Adds the monitors' settings as VALs, from which a later run reads them back. */
+/* Instruments a .pgm. The monitors' settings go in as VALs, from which a later run reads them
+ * back. */
 #include "base/units.h"
 #include "netdesc/format.h"
 #include "netdesc/inmos/occam/rewrite.h"
@@ -40,7 +41,7 @@ static void remove_settings(struct occam_rewrite *rewrite)
     }
 }
 
-/* A reserve that was asked for is the table's second element, whether or not any node gets it. */
+/* A requested reserve is the table's second element, whether or not any node gets it. */
 static void add_settings(struct occam_rewrite *rewrite, int64_t wanted)
 {
     const struct interpreter *interp = &rewrite->interp;

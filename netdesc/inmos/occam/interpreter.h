@@ -22,7 +22,7 @@ enum occam_kind {
 };
 
 struct occam_value {
-    int64_t number; /* or a part; an array's first cell; the token that an unknown blames */
+    int64_t number; /* or a part; an array's first cell; the token of an unknown's error */
     uint32_t
         count; /* of an array; an edge's link in its part; the spelling of an unknown's reason */
     uint8_t kind;
@@ -65,7 +65,7 @@ struct interpreter {
     ARRAY(struct occam_binding) bindings;
     size_t *visible; /* by spelling: a binding, plus 1 */
     ARRAY(struct occam_value) cells;
-    size_t kept_cells; /* these outlast their scope */
+    size_t kept_cells; /* so many cells outlast their scope */
 
     ARRAY(struct occam_part) parts; /* HOST is the first */
     ARRAY(struct net_wire) wires;   /* between parts */
@@ -86,7 +86,7 @@ struct interpreter {
     } error;
 };
 
-/* machine.c: faults, tokens and names. */
+/* interpreter.c: errors, tokens and names. */
 void interp_set_error(struct interpreter *interp, const struct occam_token *at, const char *format,
                       ...) PRINTF_LIKE(3);
 void interp_set_expected(struct interpreter *interp, const char *what);
@@ -172,7 +172,7 @@ const struct occam_token *occam_find_reserve(const struct occam_token *memsize);
 /* statements.c */
 bool occam_run(struct interpreter *interp);
 
-/* load.c. Fills a zeroed machine, and an empty net that gets whole memories and no monitor. */
+/* load.c. Fills a zeroed interpreter, and an empty net that gets whole memories and no monitor. */
 bool occam_read(struct interpreter *interp, struct net *net, const struct source *source,
                 const struct net_options *options, struct error *error);
 

@@ -1,4 +1,4 @@
-/* From what the machine found to the model of a network. */
+/* Loads a .pgm: runs the interpreter, and builds the network from what it found. */
 #include "netdesc/format.h"
 #include "netdesc/inmos/monitors.h"
 #include "netdesc/inmos/occam/interpreter.h"

@@ -1,4 +1,5 @@
-/* A memsize becomes "(size) - vpmt.reserves[n]". If one SET serves nodes that get different
+/* Takes the reserves off the memsizes.
+ * A memsize becomes "(size) - vpmt.reserves[n]". If one SET serves nodes that get different
  * reserves, n is worked out from the size. A name for the table is a must: the INMOS configurer
  * crashes on a table that is subscripted where it stands. */
 #include "base/units.h"

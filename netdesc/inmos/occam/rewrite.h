@@ -1,5 +1,5 @@
-/* What the parts of the instrumenter share. Each part replaces what an earlier run wrote, and
- * fails through the machine. */
+/* What the parts of the .pgm instrumenter share. Each part replaces what an earlier run wrote, and
+ * reports errors through the interpreter. */
 #ifndef NETDESC_INMOS_OCCAM_REWRITE_H
 #define NETDESC_INMOS_OCCAM_REWRITE_H
 

@@ -35,7 +35,8 @@ static const char *skip_word(const char *at)
     return at;
 }
 
-/* A star escapes. At a line's end, it carries the string on to a star on the next line. */
+/* The escape character is *. At the end of a line, it continues the string after the next line's
+ * *. */
 static const char *skip_quoted(const char *at, enum lexeme *kind)
 {
     const char quote = *at++;
@@ -96,7 +97,7 @@ static bool continues_line(const struct occam_token *last)
     return token_is_one_of(last, words);
 }
 
-/* From `line->start`. A line with no tokens is not added. */
+/* Reads from `line->start`. A line with no tokens is not added. */
 static bool read_line(struct lexer *lexer, struct occam_line *line)
 {
     struct script *script = lexer->script;

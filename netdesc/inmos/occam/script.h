@@ -1,5 +1,5 @@
-/* A configuration as lines of tokens, with continuation lines joined and included files in place.
- * Text that is not occam becomes a token too, and is a mistake only if the network needs it. */
+/* The occam lexer: lines of tokens, with continuation lines joined and included files in place.
+ * Text that is not occam becomes a token too, and is an error only if the network needs it. */
 #ifndef NETDESC_INMOS_OCCAM_SCRIPT_H
 #define NETDESC_INMOS_OCCAM_SCRIPT_H
 

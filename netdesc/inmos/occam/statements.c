@@ -1,4 +1,5 @@
-/* script    = { declaration | (NETWORK | MAPPING | CONFIG) [ name ] block ":" }
+/* Runs occam's sections, blocks and replicators.
+ * script    = { declaration | (NETWORK | MAPPING | CONFIG) [ name ] block ":" }
  * statement = { declaration } (DO [ replicator ] block | IF [ replicator ] choices | SET ... | ...)
  * choice    = { declaration } (expression block | IF [ replicator ] choices)
  * A block is the lines that are indented under one. */
@@ -52,7 +53,7 @@ static bool run_choice(struct interpreter *interp, size_t line, bool *is_chosen)
         return false;
     *is_chosen = condition.number;
     const uint64_t repeats = interp->repeats;
-    interp->repeats = 1; /* the condition may seldom hold */
+    interp->repeats = 1; /* the condition may seldom hold, so ignore the outer counts */
     const bool ok = !*is_chosen || run_block(interp, line, NULL);
     interp->repeats = repeats;
     return ok;
@@ -124,7 +125,7 @@ static bool run_block(struct interpreter *interp, size_t parent, bool *is_chosen
     return ok;
 }
 
-/* The network is whole without it, so its mistakes are only warned of. */
+/* The network does not depend on the MAPPING, so its errors are only warnings. */
 static bool run_mapping(struct interpreter *interp, size_t line)
 {
     interp->is_mapping = true;
@@ -136,7 +137,7 @@ static bool run_mapping(struct interpreter *interp, size_t line)
     return ok || !interp->error.is_fatal;
 }
 
-/* Only as far as the outermost process, beside which the monitors go. */
+/* Runs only as far as the outermost process, beside which the monitors go. */
 static bool run_config(struct interpreter *interp, size_t config)
 {
     const struct occam_line *lines = interp->script.lines.items;

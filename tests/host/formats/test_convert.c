@@ -274,8 +274,8 @@ TEST(a_full_disk_leaves_the_old_files)
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &old), 0);
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         assert_string_equal(read_text(paths[i]), "old");
-    glob_t drafts;
-    assert_int_equal(glob(".*.part", 0, NULL, &drafts), GLOB_NOMATCH);
+    glob_t temporaries;
+    assert_int_equal(glob(".*.part", 0, NULL, &temporaries), GLOB_NOMATCH);
 }
 
 int main(void)

@@ -1,4 +1,4 @@
-/* A .prv that another tool recorded cannot be made again, so a conversion does not replace it. */
+/* Backs up a .prv that another tool recorded, since it cannot be made again. */
 #ifndef HOST_FORMATS_EXPORT_PARAVER_BACKUP_H
 #define HOST_FORMATS_EXPORT_PARAVER_BACKUP_H
 

@@ -1,4 +1,4 @@
-/* A .prv with its .pcf and .row. None replaces an old file until all three are written. */
+/* Writes a .prv with its .pcf and .row. None replaces an old file until all three are written. */
 #include "host/formats/export/writer.h"
 
 #include "base/file.h"

@@ -1,4 +1,4 @@
-/* Paraver wants its records in order of time, so the nodes' tracks are merged through a heap. */
+/* Writes the records of a .prv in order of time, by merging the nodes' tracks through a heap. */
 #include "host/formats/export/paraver/plan.h"
 
 #include "host/formats/export/writer.h"

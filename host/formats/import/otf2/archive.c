@@ -72,7 +72,7 @@ static char *path_of(const struct archive *archive, uint64_t location, const cha
     return string_printf("%.*s/%" PRIu64 "%s", archive->stem, archive->anchor, location, extension);
 }
 
-/* From these libotf2 learns to translate the location's ids and to correct its clock. */
+/* libotf2 needs these to translate the location's ids and to correct its clock. */
 static void read_own_definitions(struct archive *archive, uint64_t location)
 {
     char *path = path_of(archive, location, ".def");

@@ -1,4 +1,4 @@
-/* Reads an OTF2 archive. The build takes this from archive.c or, without libotf2, absent.c. */
+/* Reads an OTF2 archive. The build takes this from archive.c, or else from no_libotf2.c. */
 #ifndef HOST_FORMATS_IMPORT_OTF2_ARCHIVE_H
 #define HOST_FORMATS_IMPORT_OTF2_ARCHIVE_H
 

@@ -285,7 +285,7 @@ static uint32_t process_in(const struct definitions *all, const struct group *gr
     return index < all->locations.count ? all->locations.items[index].process : NET_NONE;
 }
 
-/* Between two groups, a rank is one of the group that the asker is not in. */
+/* In an intercommunicator, a rank is one of the group that the caller is not in. */
 static void find_remote_group(const struct definitions *all, struct communicator *communicator,
                               uint32_t caller)
 {

@@ -30,8 +30,8 @@ struct group {
 };
 
 struct communicator {
-    uint32_t groups[2];            /* the second only between two groups */
-    uint32_t caller, remote_group; /* the last answer for such a one */
+    uint32_t groups[2];            /* the second only for an intercommunicator */
+    uint32_t caller, remote_group; /* the last look-up in an intercommunicator */
 };
 
 struct definitions {
@@ -44,7 +44,7 @@ struct definitions {
     ARRAY(struct communicator) communicators;
     ARRAY(uint64_t) members;
 
-    /* To places in the above. */
+    /* From ids to indices in the above. */
     struct id_map text_ids, location_ids, region_ids, group_ids, communicator_ids;
     struct id_map worlds;         /* a paradigm's group of all its locations */
     struct id_map metric_classes; /* a group of metric members */
@@ -61,10 +61,10 @@ void definitions_free(struct definitions *all);
 /* Once all are read: gives each location its node. */
 bool definitions_add_nodes(struct definitions *all, struct error *error);
 
-/* With its state in the draft. One that was never defined is named by its id. */
+/* Adds its state to the builder. A region that was never defined is named by its id. */
 struct region definitions_region(struct definitions *all, uint32_t id);
 
-/* The process that has this rank in that communicator, as `asker` sees it; or NET_NONE. */
+/* The process that has this rank in that communicator, as `caller` sees it; or NET_NONE. */
 uint32_t definitions_process(struct definitions *all, uint32_t id, uint32_t rank, uint32_t caller);
 
 /* The name of one of a metric's values, as a number in the run's texts. */

@@ -33,7 +33,7 @@ static int64_t to_ns(const struct definitions *definitions, uint64_t tick)
            llround((double)(ticks % rate) * NS_PER_S / (double)rate);
 }
 
-/* Every record that is used begins here. */
+/* Moves the thread's clock to a record, and adds the span up to it. */
 static struct thread *advance(struct listener *listener, uint64_t tick)
 {
     struct thread *thread = &listener->thread;
@@ -52,7 +52,7 @@ static OTF2_CallbackCode callback_code(const struct listener *listener)
     return listener->builder->failed ? OTF2_CALLBACK_INTERRUPT : OTF2_CALLBACK_SUCCESS;
 }
 
-/* Named after the MPI call that the thread is in, and begun with it. */
+/* An event that takes its name and its start from the MPI call that the thread is in. */
 static struct event event_here(const struct thread *thread, enum event_kind kind, uint32_t flags)
 {
     const struct frame *call = innermost(thread);
@@ -69,7 +69,7 @@ static void end_with_call(struct listener *listener, size_t side)
         listener->builder->failed |= !array_push(&thread->ending, side);
 }
 
-/* A letter with no address yet. NULL if memory runs out. */
+/* Adds a send or receive, with no peer yet. NULL if memory runs out. */
 static struct message_side *post(struct listener *listener, enum event_kind kind, uint32_t flags)
 {
     const struct location *location = listener->thread.location;
@@ -128,7 +128,7 @@ static OTF2_CallbackCode on_enter(RECORD, OTF2_RegionRef id)
     struct listener *listener = context;
     struct thread *thread = advance(listener, tick);
     const struct frame *outer = innermost(thread);
-    /* What MPI calls is part of that call. */
+    /* Regions inside an MPI call count as that call. */
     const struct frame frame = {id,
                                 outer && outer->region.is_mpi
                                     ? outer->region
@@ -313,7 +313,7 @@ static OTF2_CallbackCode on_measuring(RECORD, OTF2_MeasurementMode mode)
     return callback_code(context);
 }
 
-/* The rest tell only that the location is alive. */
+/* The remaining records only move the clock. */
 static OTF2_CallbackCode on_request(RECORD, uint64_t request)
 {
     advance(context, tick);
@@ -398,7 +398,7 @@ void events_end_location(struct listener *listener, uint64_t records, bool is_wh
     listener->anomalies[ANOMALY_KIND] += records - MIN(records, thread->records_used);
     if (!thread->location->is_metric)
         describe_end(thread, node, is_whole);
-    /* A request with no end may have taken a message, so the sender is not to blame. */
+    /* A request with no end may have taken a message, so the events before it are incomplete. */
     for (size_t i = thread->first_side; i < listener->sides.count; i++) {
         if (listener->sides.items[i].event.flags & EVENT_UNFINISHED) {
             listener->anomalies[ANOMALY_REQUEST]++;

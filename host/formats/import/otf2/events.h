@@ -1,11 +1,11 @@
-/* Turns one location's events after another into spans, events and letters. */
+/* Turns each location's records into spans, events, and sends and receives to be matched. */
 #ifndef HOST_FORMATS_IMPORT_OTF2_EVENTS_H
 #define HOST_FORMATS_IMPORT_OTF2_EVENTS_H
 
 #include "host/formats/import/matcher.h"
 #include "host/formats/import/otf2/definitions.h"
 
-/* What the user is told of, because it is not shown as it was written. */
+/* Records that are not shown as they were written. The user gets a count of each kind. */
 enum anomaly {
     ANOMALY_KIND,
     ANOMALY_TIME,
@@ -33,10 +33,10 @@ struct thread {
     int64_t collective_start;
     size_t first_side;
     ARRAY(struct frame) stack;
-    ARRAY(size_t) ending;              /* letters that end with an open region */
-    struct id_map requests;            /* to letters */
+    ARRAY(size_t) ending;              /* sends and receives that end with an open region */
+    struct id_map requests;            /* to indices in `sides` */
     ARRAY(int64_t) collective_starts;  /* when each non-blocking collective began */
-    struct id_map collective_requests; /* their requests, to postings */
+    struct id_map collective_requests; /* to indices in those */
     struct id_map collectives;         /* how many so far, by communicator */
 };
 

@@ -1,3 +1,4 @@
+/* Stands in for archive.c in a build without libotf2. */
 #include "host/formats/import/otf2/archive.h"
 
 bool otf2_read_archive(struct trace_builder *builder, const char *anchor, struct progress *progress,

@@ -1,3 +1,4 @@
+/* The OTF2 row of the table of readers: finds the archive's anchor file. */
 #include "host/formats/import/reader.h"
 #include "base/file.h"
 #include "host/formats/import/otf2/archive.h"

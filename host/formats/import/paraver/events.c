@@ -64,7 +64,7 @@ static void add_type_name(struct buffer *text, const struct label *type)
         buffer_printf(text, "event %" PRIu64, type->number);
 }
 
-/* Words that many types use, and that say nothing alone. */
+/* Value names that many types use, and that need the type's name before them. */
 static bool is_generic(const char *text)
 {
     return !*text || strcmp(text, "Begin") == 0 || strcmp(text, "End") == 0 ||
@@ -131,7 +131,7 @@ void prv_events_add(struct prv_events *events, struct thread_pairs *pairs, int64
         events->builder->failed = true;
 }
 
-/* `pair` holds the one before. */
+/* `pair` must hold the previous one. */
 static bool next_pair(struct input *input, struct pair *pair)
 {
     if (!input_left(input))

@@ -25,7 +25,8 @@ struct prv_events {
 void prv_events_add(struct prv_events *events, struct thread_pairs *pairs, int64_t time,
                     uint64_t type, uint64_t value);
 
-/* Gives the draft a thread's events, and frees its pairs. What is still open closes at `end`. */
+/* Adds a thread's events to the builder, and frees its pairs. What is still open closes at
+ * `end`. */
 void prv_events_finish(struct prv_events *events, struct thread_pairs *pairs, uint32_t node,
                        uint32_t application, int64_t end);
 void prv_events_free(struct prv_events *events);

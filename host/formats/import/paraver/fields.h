@@ -6,8 +6,8 @@
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
-/* The place after the digits, or NULL if there are none or they pass 64 bits. It reads up to
- * seven bytes beyond that place. */
+/* The end of the digits, or NULL if there are none or they overflow 64 bits. It reads up to seven
+ * bytes beyond that end. */
 HOT_INLINE const char *scan_digits(const char *at, uint64_t *number)
 {
     uint64_t word;
@@ -37,7 +37,7 @@ static inline const char *skip_blanks(const char *at)
     return at;
 }
 
-/* The place of the ':' or '\n' after a number, or NULL. A negative number wraps round. */
+/* The ':' or '\n' after a number, or NULL. A negative number wraps round. */
 HOT_INLINE const char *scan_field(const char *at, uint64_t *number)
 {
     if (at[1] == ':' && *at >= '0' && *at <= '9') {

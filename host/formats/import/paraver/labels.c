@@ -208,7 +208,7 @@ static void read_file(struct parser *parser, const char *trace_path, const char 
     free(path);
 }
 
-/* An empty line holds a thread's place only if there are too few names without it. */
+/* An empty line stands for a thread only if there are too few names without it. */
 static void name_threads(const struct parser *parser, const char *trace_path, size_t thread_count,
                          const struct warnings *warnings)
 {

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/names.h"
 
-/* Numbers to look up by. Higher ones each stand for one list of VALUES. */
+/* The lists of labels. From LIST_FIRST_VALUES on, there is one for each VALUES section. */
 enum { LIST_STATES = 1, LIST_TYPES, LIST_THREADS, LIST_FIRST_VALUES };
 
 struct label {
@@ -14,7 +14,7 @@ struct label {
     uint32_t colour;    /* of a state, or NET_NONE */
     uint32_t values;    /* a type's list, or 0 */
     uint32_t precision; /* a type's decimal places */
-    uint32_t use;       /* 0, until the caller stores what it made of the label */
+    uint32_t use;       /* the caller's cached value for the label, or 0 */
 };
 
 struct labels {
@@ -22,7 +22,7 @@ struct labels {
     struct hash_table index;
     struct names texts;
     struct label spare;
-    bool failed; /* memory ran out; it sticks */
+    bool failed; /* memory ran out; it stays set */
 };
 
 /* Both files may be absent, and a defect in either is only a warning. */

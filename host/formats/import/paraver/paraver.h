@@ -18,7 +18,7 @@ enum {
     TYPE_CALLER_LINE = 80000001,
 };
 
-/* The numbers below mean what they say only after this line. */
+/* The numbers below apply only in a file that has this line. */
 #define OWN_COMMENT "#Written by VPMT\n"
 
 enum { STATE_UNKNOWN = 98, STATE_OVERVIEW, STATE_FIRST_NAMED };

@@ -1,3 +1,4 @@
+/* Reads a .prv: splits it into records, and works out whether it is cut short. */
 #include "host/formats/import/reader.h"
 
 #include "base/units.h"
@@ -134,7 +135,7 @@ static bool read_records(struct prv *prv, struct blocks *blocks, bool *is_cut, s
     return true;
 }
 
-/* A file that is cut at a line end has only good lines, so it shows by what they leave undone. */
+/* A file that is cut at a line end parses, so look for threads and time that are unfinished. */
 static bool stops_early(const struct prv *prv)
 {
     const int64_t announced = prv->header.end;
@@ -146,7 +147,7 @@ static bool stops_early(const struct prv *prv)
             prv->events.is_own ? thread->latest_end > 0 : thread->lifetime == LIFETIME_BEGUN;
         has_unfinished |= should_go_on && thread->latest_end < announced;
     }
-    if (prv->ends_in_blank_line && prv->latest > 0) /* no tracer's record is followed by one */
+    if (prv->ends_in_blank_line && prv->latest > 0) /* the user's mark that the file is whole */
         return false;
     if (prv->is_excerpt) /* the cutter's header ends with its last record */
         return prv->latest < announced;

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <strings.h>
 
-/* The places of the fields. A message has those from CPU to END twice, RECEIVER apart. */
+/* The indices of the fields. A message has those from CPU to END twice, RECEIVER apart. */
 enum { KIND, CPU, THREAD_IDS, START = 5, END, STATE, STATE_FIELDS };
 enum { FIRST_PAIR = START + 1 };
 enum { RECEIVER = 6, BYTES = 13, TAG, MESSAGE_FIELDS };
@@ -127,7 +127,7 @@ static bool take_state(struct prv *prv, const uint64_t *fields, struct error *er
     return true;
 }
 
-/* False if the pair does no more than qualify a state. */
+/* Tracks the thread's call and lifetime. False if the pair only qualifies a state. */
 static bool follow_pair(const struct prv *prv, struct thread *thread, int64_t time, uint64_t type,
                         uint64_t value)
 {
@@ -163,7 +163,7 @@ static bool take_events(struct prv *prv, const uint64_t *fields, struct error *e
     return true;
 }
 
-/* It lasts from its logical time to its physical one. */
+/* A send or receive lasts from its logical time to its physical one. */
 static bool take_call(struct prv *prv, const uint64_t *fields, uint32_t *node, struct event *call,
                       struct error *error)
 {

@@ -1,4 +1,4 @@
-/* A .prv file while it is read: read.c cuts it into records, and records.c drafts them. */
+/* Turns the records of a .prv into spans, events and messages. */
 #ifndef HOST_FORMATS_IMPORT_PARAVER_RECORDS_H
 #define HOST_FORMATS_IMPORT_PARAVER_RECORDS_H
 
@@ -13,7 +13,8 @@ struct thread {
     int64_t call_time; /* of its last point-to-point call */
     uint64_t call, call_line;
     enum lifetime lifetime;
-    int64_t lifetime_event, latest_end; /* of the event that told it; the latest end of any state */
+    int64_t lifetime_event,
+        latest_end; /* of the event that set `lifetime`; the latest end of any state */
     struct thread_pairs pairs;
 };
 
@@ -39,7 +40,7 @@ struct prv {
     ARRAY(uint64_t) fields;              /* of this line */
     uint32_t common_states[128];         /* span values, once known */
     int64_t latest;                      /* of all times so far */
-    bool ends_in_blank_line, is_excerpt; /* so far; the second, if Paraver's cutter made it */
+    bool ends_in_blank_line, is_excerpt; /* so far; made by Paraver's cutter */
     struct {
         size_t count, first_line;
     } flaws[FLAW_COUNT];

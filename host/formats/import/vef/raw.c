@@ -1,4 +1,4 @@
-/* What VEF's tracer leaves: for each task N.veft, an array of its MPI calls, and VEFT.main. */
+/* Reads the folder that VEF's tracer writes: VEFT.main, and each task's MPI calls in N.veft. */
 #include "base/file.h"
 #include "base/id_map.h"
 #include "base/source.h"
@@ -13,8 +13,7 @@
 
 #define MAIN_NAME "VEFT.main"
 
-/* A call: start (8 bytes), end (8), peer, size, tag, request (4 each), type (2), perhaps padding.
- */
+/* A call is start, end (8 bytes each), peer, size, tag, request (4), type (2) and any padding. */
 enum { END_OFFSET = 8, TYPE_OFFSET = 32 };
 
 /* A task's start on the wall clock, and its start and end on its own. */
@@ -79,7 +78,7 @@ static bool read_task_times(struct folder *folder, const char *path, struct erro
     return ok;
 }
 
-/* The padding is the tracer's compiler's choice. The right size keeps the times in order. */
+/* The padding depends on the tracer's compiler. The right size is the one with times in order. */
 static size_t call_size(struct mapping file)
 {
     static const size_t sizes[] = {40, 36, 34};

@@ -35,12 +35,12 @@ struct replay {
     int64_t latency_ns, bits_per_second;
     struct task *tasks;
     struct timing *timings;    /* of each step */
-    struct arrivals *arrivals; /* of each meeting */
+    struct arrivals *arrivals; /* of each collective */
     ARRAY(uint32_t) queue;
     uint32_t sending, receiving, collective; /* states */
 };
 
-/* It sticks at the limit, which the reader then reports. */
+/* Saturates at the limit, which the reader then reports. */
 static int64_t later(int64_t time, int64_t by)
 {
     return MIN(time + MIN(by, BUILDER_LATEST_TIME), BUILDER_LATEST_TIME);
@@ -118,7 +118,8 @@ static void complete(struct replay *replay, uint32_t id, int64_t end, uint32_t s
     task->has_joined = false;
 }
 
-/* All leave together: a latency for each doubling of their number, and the largest part's time. */
+/* The members leave together, after a latency for each doubling of their number and the time to
+ * send the largest part. */
 static void join(struct replay *replay, const struct step *step)
 {
     const struct collective *collective = &replay->script.collectives.items[step->target];

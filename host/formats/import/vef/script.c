@@ -25,8 +25,8 @@ struct parser {
     uint32_t line;
     int64_t message_count, collective_count, clock_ps; /* as announced */
     struct id_map comms;
-    struct id_map memberships; /* from id_pair(team, task) */
-    struct id_map collectives; /* from id_pair(team, id) */
+    struct id_map memberships; /* from id_pair(comm, task) */
+    struct id_map collectives; /* from id_pair(comm, id) */
 };
 
 #define parser_fail(parser, at, ...)                                                               \

@@ -1,4 +1,4 @@
-/* A .vef file: what each task sends, and what must happen first. It holds no times of day. */
+/* Parses a .vef: what each task sends, and what must happen first. The file holds only delays. */
 #ifndef HOST_FORMATS_IMPORT_VEF_SCRIPT_H
 #define HOST_FORMATS_IMPORT_VEF_SCRIPT_H
 
@@ -13,7 +13,7 @@ struct step {
     uint32_t line, task;
     bool is_collective;
     enum dependency dependency;
-    uint32_t target;    /* the receiver, or a meeting */
+    uint32_t target;    /* the receiver, or a collective */
     uint32_t operation; /* of a collective */
     uint32_t next;      /* the task's next step, or ID_ABSENT */
     int64_t awaited;    /* an id in the file */
@@ -46,7 +46,7 @@ static inline uint64_t id_pair(uint32_t first, uint32_t second)
     return (uint64_t)first << 32 | second;
 }
 
-/* Notes go to the draft. Call vef_script_free() whatever the result. */
+/* Notes go to the builder. Call vef_script_free() whatever the result. */
 bool vef_script_read(struct script *script, const char *path, struct trace_builder *builder,
                      struct progress *progress, struct error *error);
 void vef_script_free(struct script *script);

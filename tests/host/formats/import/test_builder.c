@@ -13,7 +13,7 @@ static void begin(struct trace_builder *builder, size_t node_count, const struct
 static struct trace *finish(struct trace_builder *builder)
 {
     struct error error;
-    struct trace *trace = build_finish(builder, "the draft", &error);
+    struct trace *trace = build_finish(builder, "the trace", &error);
     assert_ok(trace);
     build_free(builder);
     return trace;
