@@ -1,13 +1,13 @@
+/* Replays a run in a window, or saves a picture or a movie of it. */
 #include "base/command.h"
 #include "base/file.h"
 #include "base/output.h"
 #include "base/units.h"
-#include "host/view/app/card.h"
-#include "host/view/app/dispatch.h"
+#include "host/analysis/rules/rules.h"
 #include "host/view/app/keys.h"
 #include "host/view/app/layout.h"
 #include "host/view/app/movie.h"
-#include "host/view/graph/graph.h"
+#include "host/view/app/playback.h"
 #include "host/view/network/search.h"
 #include "host/view/sdl/fonts.h"
 #include "host/view/sdl/picture.h"
@@ -26,7 +26,7 @@ struct request {
     int64_t at, window;
     struct option_list select, rules;
     const char *page_name;
-    size_t page;
+    const struct page *page;
     const char *counter, *screenshot, *movie, *size, *theme, *colours;
     int64_t fps, length;
     double scale;
@@ -38,11 +38,9 @@ struct request {
     int width, height; /* 0 if no size was given */
 };
 
-static void print_formats_and_keys(FILE *stream)
+static void print_keys(FILE *stream, const struct binding *binding)
 {
-    import_print_formats(stream);
-    fputs("\nKeys:\n", stream);
-    for (const struct binding *binding = key_bindings; binding->key;) {
+    while (binding->key) {
         const char *help = binding->help;
         if (!*binding->key) {
             fprintf(stream, " %s\n", (binding++)->help);
@@ -54,6 +52,14 @@ static void print_formats_and_keys(FILE *stream)
         while (binding->key && !binding->help);
         fprintf(stream, "%*s%s\n", MAX(28 - width, 2), "", help);
     }
+}
+
+static void print_formats_and_keys(FILE *stream)
+{
+    import_print_formats(stream);
+    fputs("\nKeys:\n", stream);
+    for (const struct key_table *table = key_tables; table->rows; table++)
+        print_keys(stream, table->rows);
 }
 
 static bool parse_window_size(struct request *request)
@@ -81,10 +87,10 @@ static bool save_movie(struct app *app, struct canvas *canvas, const struct requ
     const struct movie movie = {request->movie, request->fps, MAX(llround(frames), 1),
                                 &is_interrupted};
     struct view *view = app_view(app);
-    view_set_speed(view, (double)(view_whole_run(view).to - view->playhead) /
-                             (double)MAX(view_whole_run(view).to, 1) * VIEW_PLAY_SECONDS *
-                             NS_PER_S / (double)request->length);
-    view->is_playing = true;
+    playback_set_speed(view, (double)(view_whole_run(view).to - view->playhead) /
+                                 (double)MAX(view_whole_run(view).to, 1) * VIEW_PLAY_SECONDS *
+                                 NS_PER_S / (double)request->length);
+    view->playback.is_playing = true;
     signal(SIGPIPE, SIG_IGN);
     signal(SIGINT, on_interrupt);
     signal(SIGTERM, on_interrupt);
@@ -96,9 +102,9 @@ static bool save_screenshot(struct app *app, struct canvas *canvas, const struct
 {
     struct view *view = app_view(app);
     if (request->at == RUN_UNKNOWN && app->count > 0) {
-        moment_find_interesting(&view->replay.moment, view->window_length);
-        view_seek(view, CLAMP(view->replay.moment.time, view->range.from, view->range.to));
-        app_sync(app, view);
+        moment_find_interesting(&view->moment, view->window_length);
+        view_seek(view, CLAMP(view->moment.time, view->range.from, view->range.to));
+        app_sync(app, app_screen(app));
     }
     app_draw(app, canvas);
     return picture_save(canvas, request->screenshot, error);
@@ -110,7 +116,7 @@ static bool export(struct app *app, struct canvas *canvas, const struct request 
     const int width = request->size ? request->width : (int)(PICTURE_WIDTH * request->scale);
     const int height = request->size ? request->height : (int)(PICTURE_HEIGHT * request->scale);
     app->notice.kind = NOTICE_NONE; /* it has gone to standard error */
-    return canvas_resize(canvas, width, height, screen_fit_scale(request->scale, width, height),
+    return canvas_resize(canvas, width, height, layout_fit_scale(request->scale, width, height),
                          error) &&
            (request->movie ? save_movie : save_screenshot)(app, canvas, request, error);
 }
@@ -126,7 +132,7 @@ static bool select_all(struct app *app, const struct option_list *patterns, stru
     for (size_t i = 0; i < patterns->count; i++) {
         bool is_found = false;
         for (size_t run = 0; run < app->count; run++)
-            is_found |= view_select_named(&app->runs[run]->view, patterns->items[i], error);
+            is_found |= search_select(&app->runs[run]->screen.view, patterns->items[i], error);
         if (!is_found)
             return false;
     }
@@ -141,10 +147,10 @@ static bool apply_options(const struct command *command, struct app *app,
     if (request->at > end)
         command_say(command, "the run ends at %s, before %s; showing its end",
                     format_time(end).text, format_time(request->at).text);
-    view->loops = request->loops;
+    view->playback.loops = request->loops;
     if (request->window > 0)
         view->window_length = MIN(request->window, MAX(end, 1));
-    view->is_playing = request->at == RUN_UNKNOWN && has_window(request);
+    view->playback.is_playing = request->at == RUN_UNKNOWN && has_window(request);
     view_seek(view, request->at == RUN_UNKNOWN ? request->range.from : request->at);
     if (request->range_text && request->range.from >= end)
         return fail(error, "the run ends at %s, before --range %s; choose an earlier range",
@@ -152,12 +158,13 @@ static bool apply_options(const struct command *command, struct app *app,
     if (request->range_text)
         time_axis_show(view, (struct range){request->range.from, MIN(request->range.to, end)});
     if (request->shows_timeline || request->hides_timeline)
-        view->timeline.visibility = request->shows_timeline ? TIMELINE_SHOWN : TIMELINE_HIDDEN;
+        app_screen(app)->timeline.settings.visibility =
+            request->shows_timeline ? TIMELINE_SHOWN : TIMELINE_HIDDEN;
     if (request->page_name || request->select.count > 0 || request->counter)
-        view->graph.page = request->page;
-    app_sync(app, view);
+        view->page = request->page;
+    app_sync(app, app_screen(app));
     for (size_t i = 0; request->counter && i < app->count; i++)
-        if (!graph_choose_counter(&app->runs[i]->view, request->counter, error))
+        if (!graph_choose_counter(app->runs[i]->screen.graph, request->counter, error))
             return false;
     return select_all(app, &request->select, error);
 }
@@ -167,7 +174,7 @@ static bool open_runs(const struct command *command, struct app *app, struct ope
                       bool is_in_window, struct error *error)
 {
     struct notice last_error = {0};
-    for (size_t i = 0; i < paths.count && !app_view(app)->wants_to_quit; i++) {
+    for (size_t i = 0; i < paths.count && !app_screen(app)->settings.wants_to_quit; i++) {
         if (!app_open(app, paths.items[i], true, error)) {
             if (!is_in_window)
                 return false;
@@ -226,8 +233,8 @@ static int view_files(const struct command *command, struct operands paths,
     app.warnings = &warnings;
     app.reading = request->reading;
     app.reading.progress = &progress;
-    app.blank.choices.rules = &rules;
-    app.blank.scale = request->scale;
+    app.blank.view.options.rules = &rules;
+    app.blank.settings.scale = request->scale;
     mapping_catch_losses(NULL); /* the window stays, and closes that run */
     const bool is_done = show(command, &app, paths, request, &error);
     app_free(&app);
@@ -263,6 +270,7 @@ int main(int argc, char **argv)
 {
     struct request request = {.at = RUN_UNKNOWN,
                               .window = RUN_UNKNOWN,
+                              .page = &graph_page,
                               .scale = 1,
                               .theme = "dark",
                               .colours = "viridis",
@@ -321,9 +329,9 @@ int main(int argc, char **argv)
                                "--size '%s' is not a size; write it like 1280x800, with each side "
                                "from %d to %d",
                                request.size, LEAST_SIDE, MOST_SIDE);
-    if (request.scale < VIEW_LEAST_SCALE || request.scale > VIEW_MOST_SCALE)
+    if (request.scale < SCREEN_LEAST_SCALE || request.scale > SCREEN_MOST_SCALE)
         return command_misused(&command, "--scale %g is out of range; choose from %g to %g",
-                               request.scale, VIEW_LEAST_SCALE, VIEW_MOST_SCALE);
+                               request.scale, SCREEN_LEAST_SCALE, SCREEN_MOST_SCALE);
     if (request.window == 0)
         return command_misused(&command, "--window needs a length of time, such as 20ms");
     struct error error;

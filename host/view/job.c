@@ -36,6 +36,7 @@ void job_finish(struct job *job)
 
 void job_run(struct job *job, void (*work)(void *context), void *context, bool is_gradual)
 {
+    job->has_begun = true;
     if (!is_gradual) {
         work(context);
         return;

@@ -9,7 +9,8 @@
 
 /* It starts as zeros, and must not move while it runs. */
 struct job {
-    bool is_running; /* as last seen; until it is false, what the work writes is not to be read */
+    bool has_begun;
+    bool is_running; /* as last checked; while it is true, do not read the results */
     atomic_bool is_done;
     pthread_t thread;
     void (*work)(void *context);

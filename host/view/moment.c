@@ -3,6 +3,7 @@
 #include "host/view/job.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { NODES_PER_BATCH = 4096, NODES_AHEAD = 8 };
 
@@ -18,17 +19,15 @@ bool moment_init(struct moment *moment, const struct trace *trace, struct error 
     *moment = (struct moment){.trace = trace,
                               .time = RUN_UNKNOWN,
                               .readings = calloc(count, sizeof *moment->readings),
-                              .lanes = calloc(count, sizeof *moment->lanes),
                               .ends = calloc(count, sizeof *moment->ends)};
     for (uint32_t node = 0; moment->ends && node < count; node++)
         moment->ends[node].live_until = live_until(trace_run(trace), node);
-    return (moment->readings && moment->lanes && moment->ends) || fail_memory(error);
+    return (moment->readings && moment->ends) || fail_memory(error);
 }
 
 void moment_free(struct moment *moment)
 {
     free(moment->readings);
-    free(moment->lanes);
     free(moment->ends);
 }
 
@@ -43,11 +42,6 @@ struct span moment_span(const struct trace *trace, uint32_t node, enum track tra
     struct span_cursor cursor = trace_seek(trace, node, track, MIN(time, last));
     struct span span;
     return trace_next_span(&cursor, &span) ? span : (struct span){.value = SPAN_UNKNOWN};
-}
-
-uint32_t moment_span_value(const struct trace *trace, uint32_t node, enum track track, int64_t time)
-{
-    return moment_span(trace, node, track, time).value;
 }
 
 enum condition node_condition(const struct run *run, uint32_t node, int64_t time)
@@ -73,9 +67,10 @@ static struct reading read_node(const struct moment *moment, const struct run *r
                       window.to - window.from);
     const enum condition condition =
         moment->time < ends->live_until ? CONDITION_LIVE : node_condition(run, node, moment->time);
-    const bool is_known = usage.known == window.to - window.from ||
-                          (usage.known > 0 && moment_span_value(trace, node, TRACK_PROCESSOR,
-                                                                moment->time) != SPAN_UNKNOWN);
+    const bool is_known =
+        usage.known == window.to - window.from ||
+        (usage.known > 0 &&
+         moment_span(trace, node, TRACK_PROCESSOR, moment->time).value != SPAN_UNKNOWN);
     if (!is_known)
         return (struct reading){NAN, condition == CONDITION_LIVE ? CONDITION_UNKNOWN : condition};
     return (struct reading){(float)usage_efficiency(usage), condition};
@@ -97,12 +92,9 @@ void moment_move(struct moment *moment, int64_t time, int64_t window_length)
 {
     if (time == moment->time && window_length == moment->window_length)
         return;
-    *moment = (struct moment){.trace = moment->trace,
-                              .time = time,
-                              .window_length = window_length,
-                              .readings = moment->readings,
-                              .lanes = moment->lanes,
-                              .ends = moment->ends};
+    moment->time = time;
+    moment->window_length = window_length;
+    memset(moment->counts, 0, sizeof moment->counts);
     const size_t count = trace_run(moment->trace)->nodes.count;
     job_parallel_for(read_nodes, moment, count, NODES_PER_BATCH);
     double sum = 0, known = 0;

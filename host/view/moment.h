@@ -19,13 +19,6 @@ struct reading {
     enum condition condition;
 };
 
-/* For how much of a stretch of time each of a node's lanes was on: flow.c's cache. */
-struct lanes {
-    int64_t time, stretch;
-    float shares[TRACK_LANES];
-    bool is_read;
-};
-
 /* Where a node's window began and ended last time. In playback, that is close by. */
 struct window_ends {
     struct tally tail, head;
@@ -38,7 +31,6 @@ struct moment {
     struct reading *readings; /* by node */
     double mean;              /* NaN if unknown */
     size_t counts[CONDITION_COUNT];
-    struct lanes *lanes;      /* by node */
     struct window_ends *ends; /* by node */
 };
 
@@ -51,10 +43,8 @@ struct range moment_window(int64_t time, int64_t window_length);
 /* Costs nothing if the moment is there already. */
 void moment_move(struct moment *moment, int64_t time, int64_t window_length);
 
-/* The span at `time`, or its value. At the run's end, that is the last span. */
+/* The span at `time`. At the run's end, that is the last span. */
 struct span moment_span(const struct trace *trace, uint32_t node, enum track track, int64_t time);
-uint32_t moment_span_value(const struct trace *trace, uint32_t node, enum track track,
-                           int64_t time);
 
 /* Moves to a time worth a picture: the end of a run that went wrong, or else where the nodes
  * differ most. */

@@ -13,10 +13,13 @@ struct pointer_event {
     bool has_control, has_shift;
     bool is_other_button; /* the right or the middle one */
     bool is_double;       /* the second press of a double click */
-    struct point moved;   /* since the last event; screen_point() fills it in */
+    struct point moved;   /* since the last event; layout_point() fills it in */
 };
 
-/* A press that moves less than this is a click. */
-#define LEAST_DRAG 4.0
+/* Whether a drag that began with this press pans. */
+static inline bool pointer_pans(struct pointer_event press)
+{
+    return press.is_other_button || press.has_shift;
+}
 
 #endif

@@ -4,6 +4,21 @@
 
 #include <stdlib.h>
 
+#define HASH_FACTOR UINT64_C(2654435761)
+
+uint32_t node_set_at(struct node_set set, size_t index)
+{
+    return set.nodes ? set.nodes[index] : (uint32_t)index;
+}
+
+uint64_t node_set_hash(struct node_set set)
+{
+    uint64_t hash = set.count;
+    for (size_t i = 0; set.nodes && i < set.count; i++)
+        hash = hash * HASH_FACTOR + set.nodes[i] + 1;
+    return hash;
+}
+
 bool selection_init(struct selection *selection, size_t node_count, struct error *error)
 {
     *selection = (struct selection){.nodes = calloc(node_count, sizeof *selection->nodes),
@@ -42,6 +57,11 @@ void selection_clear(struct selection *selection)
 {
     while (selection->count > 0)
         selection->has[selection->nodes[--selection->count]] = false;
+}
+
+struct node_set selection_nodes(const struct selection *selection)
+{
+    return (struct node_set){selection->nodes, selection->count};
 }
 
 uint32_t selection_latest(const struct selection *selection)

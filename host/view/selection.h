@@ -7,6 +7,16 @@
 
 #include <stdint.h>
 
+struct node_set {
+    const uint32_t *nodes; /* NULL for the first `count` of the run */
+    size_t count;
+};
+
+uint32_t node_set_at(struct node_set set, size_t index);
+
+/* Changes when the set does. */
+uint64_t node_set_hash(struct node_set set);
+
 struct selection {
     uint32_t *nodes;
     size_t count;
@@ -20,6 +30,8 @@ void selection_free(struct selection *selection);
 void selection_add(struct selection *selection, uint32_t node);
 void selection_toggle(struct selection *selection, uint32_t node);
 void selection_clear(struct selection *selection);
+
+struct node_set selection_nodes(const struct selection *selection);
 
 /* The node chosen last, or NET_NONE. */
 uint32_t selection_latest(const struct selection *selection);

@@ -1,90 +1,89 @@
-/* The viewer's whole state. Keys and panels change it; a frame is drawn from it alone. */
+/* What all parts of the viewer share about one run: time, the selection and the pointer. */
 #ifndef HOST_VIEW_VIEW_H
 #define HOST_VIEW_VIEW_H
 
-#include "host/view/app/errand.h"
+#include "host/trace/filter.h"
 #include "host/view/draw/tooltip.h"
-#include "host/view/graph/curve.h"
-#include "host/view/graph/graph_state.h"
-#include "host/view/network/network.h"
-#include "host/view/pages/pages_state.h"
+#include "host/view/event_index.h"
+#include "host/view/job.h"
+#include "host/view/moment.h"
 #include "host/view/pointer.h"
 #include "host/view/selection.h"
-#include "host/view/timeline/timeline.h"
-#include "host/view/widgets/prompt_state.h"
 
 /* At speed 1, the view's range takes this long to play. */
 #define VIEW_PLAY_SECONDS 20.0
 
-#define VIEW_LEAST_SCALE 0.5
-#define VIEW_MOST_SCALE 4.0
+enum { PROMPT_MOST_CHOICES = 10 };
 
-struct counter_search {
-    struct job job;
-    bool has_begun, has_found;
-};
-
-/* One run, and what has been worked out from it. */
-struct replay {
-    const char *title;
-    const struct trace *trace;
-    const struct run *run;
-    bool has_counters; /* false until view_look_for_counters() has found one */
-    struct counter_search counter_search;
-    bool has_halts;
-    struct map map;
-    struct moment moment;
-    struct timeline_run timeline;
-    struct graph_cache curves;
-    struct pages pages;
+/* See widgets/prompt.h. */
+struct prompt {
+    const struct question *question; /* NULL while it is closed */
+    struct phrase text, error;
+    struct phrase choices[PROMPT_MOST_CHOICES];
+    size_t choice_count; /* offered; only the first few are kept */
+    int picked;          /* with Up and Down, or -1 */
 };
 
 struct playback {
-    bool is_reversed;
+    bool is_playing, is_reversed, loops;
+    double speed;
+    double carry;        /* the fraction of a nanosecond left over from the last frame */
     bool has_loop_start; /* A is set, and B is still to come */
     int64_t loop_start;
 };
 
+/* What the pages count. */
+struct page_options {
+    const struct rules *rules; /* not owned; may be NULL */
+    bool counts_messages;      /* rather than bytes */
+    bool counts_time;          /* rather than stretches */
+    bool only_selected;
+    struct filter filter; /* only its tag and sizes */
+};
+
 struct view {
-    struct replay replay;
-    const struct theme *theme;
+    const char *title;
+    const struct trace *trace;
+    const struct run *run;      /* NULL while none is open */
     const struct view *partner; /* the run beside this one, or NULL */
     bool is_on_right;           /* of its partner */
-    struct app_request request;
+    const struct theme *theme;
+    const struct page *page; /* the one that the card shows */
+    struct page_options options;
 
     int64_t playhead;
-    struct range range;    /* the stretch of time that graphs show */
+    struct playback playback;
+    struct range range;    /* what the time axes show */
     struct range marked;   /* dragged out by the user; empty if none is */
     int64_t hovered_time;  /* under the pointer, or RUN_UNKNOWN */
     int64_t window_length; /* efficiency is measured over this much, up to the playhead */
+
     struct selection selection;
-    struct zoom zoom;
+    bool reveals_selection;      /* asks the network to bring it into view */
+    struct node_set highlighted; /* the nodes that a page has under the pointer, in this frame */
 
-    bool is_playing, loops;
-    double speed;
-    double carry; /* the part of a nanosecond that playback still owes */
-
-    struct playback playback;
-    struct graph_state graph;
-    struct page_choices choices;
-
-    double scale; /* of everything, on top of the display's own */
-    bool shows_help, is_fullscreen, wants_to_quit;
-
-    struct timeline timeline;
-    struct prompt prompt;
-    struct tooltip tooltip;
-
-    struct box screen; /* as last drawn */
     struct point pointer;
     struct pointer_event press;  /* the latest */
     bool is_dragging;            /* the pointer has moved away since then */
     const struct panel *hovered; /* under the pointer, or NULL */
-    const struct panel *grabbed; /* gets the pointer until the button is let go, or NULL */
+    const struct panel *grabbed; /* gets the pointer until the button is released, or NULL */
+    const struct panel *drawing; /* the one that is being drawn */
+    const char *clicked_key;     /* a click on a button asks for this key to be pressed */
+    struct tooltip tooltip;
+    struct prompt prompt;
+
+    bool is_gradual;    /* slow work may take several frames, as in a window */
+    bool is_unfinished; /* some is left; whoever set `is_gradual` clears this before each frame */
+
+    struct moment moment;             /* see view_moment() */
+    const struct event_index *events; /* see view_read_events() */
+    struct event_index index;
+    struct job index_job;
+    bool is_indexed;
 };
 
-/* Paused at time 0. The trace and the title must outlive the view. Call view_free() whatever the
- * result. */
+/* Paused at time 0. The trace and the title must outlive the view, which must not move. Call
+ * view_free() whatever the result. */
 bool view_init(struct view *view, const struct trace *trace, const char *title,
                struct error *error);
 void view_free(struct view *view);
@@ -95,28 +94,34 @@ struct range view_whole_run(const struct view *view);
 bool view_is_zoomed(const struct view *view, struct range range);
 bool view_has_marked(const struct view *view);
 
-/* "last 20 ms", or "first 20 ms" until a whole efficiency window has passed. */
-struct phrase view_window_text(const struct view *view);
-
-/* The nodes and links at the playhead, or at the run's end if that is sooner. */
-struct moment *view_moment(struct view *view);
-
-/* Both read all the run's events, once. A gradual view draws on meanwhile, and until its events are
- * there the first is false. */
-bool view_read_events(struct view *view);
-void view_look_for_counters(struct view *view);
-
-/* Both stop at the ends of the run, and turn the page if the playhead leaves `range`. */
+/* Stops at the ends of the run. `range` follows if the playhead leaves it. */
 void view_seek(struct view *view, int64_t time);
-void view_skip(struct view *view, double seconds_of_playback);
-
-void view_toggle_playing(struct view *view);
-void view_set_speed(struct view *view, double speed);
 
 /* Nanoseconds of the run that play in a second. */
 double view_pace(const struct view *view);
 
-/* Lets real time pass. */
-void view_advance(struct view *view, double seconds);
+/* "last 20 ms", or "first 20 ms" until a whole efficiency window has passed. */
+struct phrase view_window_text(const struct view *view);
+
+/* The nodes at the playhead, or at the run's end if that is sooner. */
+const struct moment *view_moment(struct view *view);
+
+/* Selects these nodes alone, and brings them into view. */
+void view_select(struct view *view, struct node_set set);
+
+/* Playback, the playhead and the ranges, as far as they fit the other run. */
+void view_copy_time(const struct view *from, struct view *to);
+
+/* By name and in order. Names that `to` lacks are left out. */
+void view_copy_selection(const struct view *from, struct view *to);
+
+/* While drawing: whether the pointer rests on this part of the panel. */
+bool view_points_at(const struct view *view, struct box box);
+
+/* Starts the job at the first call. False while it runs, which it does only in a gradual view. */
+bool view_run_once(struct view *view, struct job *job, void (*work)(void *context), void *context);
+
+/* Indexes the events in that way. Then `events` is set, unless they do not fit in memory. */
+bool view_read_events(struct view *view);
 
 #endif

@@ -6,7 +6,7 @@
 #include "base/random.h"
 #include "base/units.h"
 #include "host/trace/file/writer.h"
-#include "host/view/app/dispatch.h"
+#include "host/view/app/app.h"
 #include "host/view/sdl/fonts.h"
 #include "host/view/widgets/time_axis.h"
 #include "tests/support/bench.h"
@@ -149,11 +149,11 @@ static void blit(void)
 static bool draw_frame(struct app *app)
 {
     struct view *view = app_view(app);
-    view->graph.is_gradual = true;
-    view->graph.is_unfinished = false;
+    view->is_gradual = true;
+    view->is_unfinished = false;
     app_draw(app, &canvas);
     blit();
-    return !view->graph.is_unfinished;
+    return !view->is_unfinished;
 }
 
 /* Returns the longest frame. */
@@ -181,7 +181,7 @@ static void open_mesh(struct mesh *mesh, struct opening *best)
     struct stopwatch start = start_watch();
     assert_ok(app_open(&mesh->app, mesh->path.text, false, &error));
     best->file = fmin(best->file, ms_since(start));
-    app_view(&mesh->app)->timeline.visibility = TIMELINE_SHOWN;
+    app_screen(&mesh->app)->timeline.settings.visibility = TIMELINE_SHOWN;
     start = start_watch();
     draw_frame(&mesh->app);
     best->frame = fmin(best->frame, ms_since(start));
@@ -207,7 +207,7 @@ static void set_scene(struct app *app, struct scenario scenario)
     time_axis_show(view, (struct range){from, from + length});
     view_seek(view, from + length / 3);
     selection_set(&view->selection, scenario.has_selection ? 5 : NET_NONE);
-    view->is_playing = !scenario.pans;
+    view->playback.is_playing = !scenario.pans;
     if (scenario.pans)
         draw_frame(app);
     else

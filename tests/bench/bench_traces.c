@@ -2,7 +2,7 @@
 #include "tests/support/test.h"
 
 #include "base/random.h"
-#include "host/view/app/dispatch.h"
+#include "host/view/app/app.h"
 #include "host/view/sdl/fonts.h"
 #include "tests/support/bench.h"
 
@@ -144,7 +144,7 @@ static double first_frame(void)
     assert_ok(glyphs.context && canvas_resize(&canvas, 1600, 1000, 1, &error) &&
               app_open(&app, "run.vpmt", false, &error));
     canvas.glyphs = &glyphs;
-    app_view(&app)->graph.is_gradual = true;
+    app_view(&app)->is_gradual = true;
     app_draw(&app, &canvas);
     const clock_t end = clock();
     app_free(&app);

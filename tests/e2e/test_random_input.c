@@ -2,17 +2,18 @@
 #include "tests/support/test.h"
 
 #include "base/random.h"
-#include "host/view/app/dispatch.h"
-#include "host/view/app/keys.h"
+#include "host/view/app/app.h"
 #include "tests/support/view_rig.h"
 
 static void press_any_key(struct app *app, uint64_t *seed)
 {
     static const char *const texts[] = {"*", "2ms", "r[1]", "64..1K", "\u00e9"};
+    const char *key = NULL;
     size_t count = 0;
-    while (key_bindings[count].key)
-        count++;
-    const char *key = key_bindings[random_below(seed, count + !count)].key;
+    for (const struct key_table *table = key_tables; table->rows; table++)
+        for (const struct binding *row = table->rows; row->key; row++)
+            if (random_below(seed, ++count) == 0)
+                key = row->key;
     if (app_view(app)->prompt.question) {
         app_type(app, texts[random_below(seed, COUNT_OF(texts))]);
         app_press(app, "Return");
@@ -45,7 +46,7 @@ static void assert_sound(const struct view *view)
     assert_in_range(view->range.from, 0, end);
     assert_in_range(view->range.to, view->range.from, end);
     assert_true(view->window_length > 0);
-    assert_true(view->selection.count <= view->replay.run->nodes.count);
+    assert_true(view->selection.count <= view->run->nodes.count);
 }
 
 static void use_at_random(const char *path, const char *other, uint64_t seed)

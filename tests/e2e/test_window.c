@@ -77,7 +77,7 @@ static int prepare(__attribute__((unused)) void **state)
 {
     struct trace_builder builder = make_run(DURATION / 2);
     rig_open(&rig, &builder);
-    screen_draw(&rig.view, &rig.canvas);
+    layout_draw(rig.screen, &rig.canvas);
     collect(DURATION / 2);
     return 0;
 }
@@ -167,7 +167,7 @@ TEST(click_play_seek_reload_and_quit)
     wait_until(first_node_shows(1));
     assert_int_equal(shown(rig_box(&rig, &card_panel), theme_dark.node_curve), 0);
     click(rig_node_point(&rig, 1));
-    selection_set(&rig.view.selection, 1);
+    selection_set(&rig.view->selection, 1);
     wait_until(shown(rig_box(&rig, &card_panel), theme_dark.node_curve) > 100);
 
     const struct box strip = rig_box(&rig, &strip_panel);

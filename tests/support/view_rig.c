@@ -18,9 +18,12 @@ void rig_open(struct view_rig *rig, struct trace_builder *builder)
 {
     struct error error;
     *rig = (struct view_rig){.trace = builder_open(builder),
+                             .screen = malloc(sizeof *rig->screen),
                              .glyphs.draw = draw_block_glyph,
                              .canvas.glyphs = &rig->glyphs};
-    assert_ok(view_init(&rig->view, rig->trace, "run.vpmt", &error));
+    assert_non_null(rig->screen);
+    assert_ok(screen_init(rig->screen, rig->trace, "run.vpmt", &error));
+    rig->view = &rig->screen->view;
     assert_ok(canvas_resize(&rig->canvas, 1000, 700, 1, &error));
 }
 
@@ -28,24 +31,33 @@ void rig_close(struct view_rig *rig)
 {
     canvas_free(&rig->canvas);
     glyphs_free(&rig->glyphs);
-    view_free(&rig->view);
+    screen_free(rig->screen);
+    free(rig->screen);
     trace_close(rig->trace);
 }
 
 struct box rig_box(const struct view_rig *rig, const struct panel *panel)
 {
-    return screen_panel_box(&rig->view, canvas_box(&rig->canvas), panel);
+    layout_align(rig->screen, canvas_box(&rig->canvas));
+    return layout_box(rig->screen, canvas_box(&rig->canvas), panel);
+}
+
+struct camera screen_camera(struct screen *screen, const struct canvas *canvas)
+{
+    struct network network = screen->network;
+    network.box = network_map_box(&network, layout_box(screen, canvas_box(canvas), &network_panel));
+    return network_camera(&network);
 }
 
 struct point rig_node_point(const struct view_rig *rig, uint32_t node)
 {
-    const struct camera camera = network_camera(&rig->view, rig_box(rig, &network_panel));
-    return map_node_point(&rig->view.replay.map, &camera, node);
+    const struct camera camera = screen_camera(rig->screen, &rig->canvas);
+    return map_node_point(&rig->screen->network.map, &camera, node);
 }
 
 void rig_point(struct view_rig *rig, enum pointer_action action, struct point at)
 {
-    screen_point(&rig->view, canvas_box(&rig->canvas), (struct pointer_event){action, .at = at});
+    layout_point(rig->screen, canvas_box(&rig->canvas), (struct pointer_event){action, .at = at});
 }
 
 void rig_click(struct view_rig *rig, struct point at)

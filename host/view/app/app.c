@@ -2,18 +2,18 @@
 
 #include "base/file.h"
 #include "host/view/app/browse.h"
-#include "host/view/app/screen.h"
-#include "host/view/widgets/prompt.h"
+#include "host/view/app/playback.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 void app_init(struct app *app, bool is_light, bool is_cividis)
 {
-    *app = (struct app){.blank = {.theme = &app->theme, .scale = 1},
-                        .theme = theme_choose(is_light, is_cividis),
-                        .is_light = is_light,
-                        .is_cividis = is_cividis};
+    *app = (struct app){
+        .blank = {.view = {.theme = &app->theme, .page = &graph_page}, .settings.scale = 1},
+        .theme = theme_choose(is_light, is_cividis),
+        .is_light = is_light,
+        .is_cividis = is_cividis};
 }
 
 void app_free(struct app *app)
@@ -22,18 +22,23 @@ void app_free(struct app *app)
         open_run_free(app->runs[--app->count]);
 }
 
+struct screen *app_screen(struct app *app)
+{
+    return app->count > 0 ? &app->runs[app->active]->screen : &app->blank;
+}
+
 struct view *app_view(struct app *app)
 {
-    return app->count > 0 ? &app->runs[app->active]->view : &app->blank;
+    return &app_screen(app)->view;
 }
 
 static void link_partners(struct app *app)
 {
     for (size_t i = 0; i < app->count; i++) {
-        struct view *view = &app->runs[i]->view;
-        view->partner = app->count == APP_MOST_RUNS ? &app->runs[1 - i]->view : NULL;
+        struct view *view = &app->runs[i]->screen.view;
+        view->partner = app->count == APP_MOST_RUNS ? &app->runs[1 - i]->screen.view : NULL;
         view->is_on_right = i == 1;
-        app->selection_hashs[i] = share_selection_hash(view);
+        app->selection_hashes[i] = node_set_hash(selection_nodes(&view->selection));
     }
 }
 
@@ -41,42 +46,40 @@ static void link_partners(struct app *app)
 static void restore_time(struct app *app, const struct view *before, bool was_zoomed)
 {
     for (size_t i = 0; i < app->count; i++) {
-        struct view *view = &app->runs[i]->view;
-        share_time(before, view);
+        struct view *view = &app->runs[i]->screen.view;
+        view_copy_time(before, view);
         if (!was_zoomed)
             view->range = view_whole_run(view);
     }
 }
 
-/* The new run takes up where the app was, if it is a reload or has a partner. */
+/* A run that is reloaded, or opens beside another, keeps the time and the selection. */
 static void install_run(struct app *app, size_t index, struct open_run *run, bool is_reload)
 {
     struct open_run *old = index < app->count ? app->runs[index] : NULL;
-    const struct view *before = old ? &old->view : app_view(app);
+    const struct screen *previous = old ? &old->screen : app_screen(app);
+    const struct view *before = &previous->view;
+    struct view *view = &run->screen.view;
     const bool was_zoomed = app->count > 0 && view_is_zoomed(before, before->range);
-    share_settings(before, &run->view);
+    screen_copy_settings(previous, &run->screen);
     app->runs[index] = run;
     app->count += !old;
     const bool has_partner = app->count == APP_MOST_RUNS;
     if (is_reload || has_partner)
-        share_selection(before, &run->view);
+        view_copy_selection(before, view);
     if (has_partner || (is_reload && old && before->window_length != old->first_window_length &&
-                        before->window_length <= view_whole_run(&run->view).to))
-        run->view.window_length = before->window_length;
-    for (size_t i = 0; i < app->count; i++)
-        if (!is_reload && run->view.replay.pages.findings.cause_count > 0)
-            app->runs[i]->view.graph.page = PAGE_FINDINGS;
+                        before->window_length <= view_whole_run(view).to))
+        view->window_length = before->window_length;
+    const struct page *alerting = is_reload ? NULL : card_alerting_page(&run->screen.card);
+    for (size_t i = 0; alerting && i < app->count; i++)
+        app->runs[i]->screen.view.page = alerting;
     link_partners(app);
     if (is_reload || has_partner)
         restore_time(app, before, was_zoomed);
     else
-        run->view.is_playing = true;
+        view->playback.is_playing = true;
     if (is_reload)
-        run->view.graph.counter = before->graph.counter;
-    if (is_reload && map_is_alike(&before->replay.map, &run->view.replay.map))
-        run->view.zoom = before->zoom;
-    if (is_reload && before->prompt.question)
-        prompt_open(&run->view, before->prompt.question, before->prompt.text.text);
+        screen_copy_for_reload(previous, &run->screen);
     open_run_free(old);
 }
 
@@ -122,7 +125,7 @@ static bool load(struct app *app, size_t index, const char *path, bool is_reload
         return false;
     }
     if (is_reload && app->notice.kind == NOTICE_NONE)
-        notice_show(&app->notice, NOTICE_INFO, "Reloaded %s", run->view.replay.title);
+        notice_show(&app->notice, NOTICE_INFO, "Reloaded %s", run->screen.view.title);
     install_run(app, index, run, is_reload);
     return true;
 }
@@ -139,14 +142,14 @@ bool app_open(struct app *app, const char *path, bool is_beside, struct error *e
 static void close_run(struct app *app, size_t index)
 {
     struct open_run *old = app->runs[index];
-    const bool was_zoomed = view_is_zoomed(&old->view, old->view.range);
+    const bool was_zoomed = view_is_zoomed(&old->screen.view, old->screen.view.range);
     if (app->count == APP_MOST_RUNS && index == 0)
         app->runs[0] = app->runs[1];
     app->count = app->count == APP_MOST_RUNS ? 1 : 0;
     app->active = 0;
-    share_settings(&old->view, app_view(app));
+    screen_copy_settings(&old->screen, app_screen(app));
     link_partners(app);
-    restore_time(app, &old->view, was_zoomed);
+    restore_time(app, &old->screen.view, was_zoomed);
     open_run_free(old);
 }
 
@@ -214,26 +217,28 @@ static void do_request(struct app *app, const struct app_request *request)
     }
 }
 
-static void sync_partner(struct app *app, const struct view *changed)
+static void sync_partner(struct app *app, const struct screen *screen)
 {
-    struct view *other = &app->runs[!changed->is_on_right]->view;
-    share_settings(changed, other);
-    share_time(changed, other);
-    other->window_length = changed->window_length;
-    other->hovered_time = changed->hovered_time;
-    if (share_selection_hash(changed) != app->selection_hashs[changed->is_on_right]) {
-        share_selection(changed, other);
+    const struct view *changed = &screen->view;
+    struct screen *partner = &app->runs[!changed->is_on_right]->screen;
+    screen_copy_settings(screen, partner);
+    view_copy_time(changed, &partner->view);
+    partner->view.window_length = changed->window_length;
+    partner->view.hovered_time = changed->hovered_time;
+    if (node_set_hash(selection_nodes(&changed->selection)) !=
+        app->selection_hashes[changed->is_on_right]) {
+        view_copy_selection(changed, &partner->view);
         link_partners(app);
     }
     if (changed->prompt.question)
         app->active = changed->is_on_right;
 }
 
-void app_sync(struct app *app, struct view *changed)
+void app_sync(struct app *app, struct screen *changed)
 {
     const struct app_request request = changed->request;
     changed->request.kind = REQUEST_NONE;
-    if (changed->partner)
+    if (changed->view.partner)
         sync_partner(app, changed);
     do_request(app, &request);
 }
@@ -242,15 +247,15 @@ void app_advance(struct app *app, double seconds)
 {
     struct view *view = app_view(app);
     notice_age(&app->notice, seconds);
-    if (!view->is_playing || view->grabbed || (view->partner && view->partner->grabbed))
+    if (!view->playback.is_playing || view->grabbed || (view->partner && view->partner->grabbed))
         return;
-    view_advance(view, seconds);
-    app_sync(app, view);
+    playback_advance(view, seconds);
+    app_sync(app, app_screen(app));
 }
 
 struct phrase app_picture_name(const struct app *app)
 {
-    const char *title = app->count > 0 ? app->runs[0]->view.replay.title : "vpmt";
+    const char *title = app->count > 0 ? app->runs[0]->screen.view.title : "vpmt";
     const char *dot = strrchr(title, '.');
     const int length = (int)MIN(dot && dot > title ? (size_t)(dot - title) : strlen(title), 200);
     for (unsigned number = 1;; number++) {
@@ -265,7 +270,7 @@ struct phrase app_title(const struct app *app)
 {
     if (app->count == 0)
         return phrase("VPMT");
-    const struct view *view = &app->runs[0]->view;
-    return phrase("%s%s%s - VPMT", view->replay.title, view->partner ? " and " : "",
-                  view->partner ? view->partner->replay.title : "");
+    const struct view *view = &app->runs[0]->screen.view;
+    return phrase("%s%s%s - VPMT", view->title, view->partner ? " and " : "",
+                  view->partner ? view->partner->title : "");
 }

@@ -10,9 +10,9 @@ enum { APP_MOST_RUNS = 2 };
 struct app {
     struct open_run *runs[APP_MOST_RUNS]; /* from the left */
     size_t count;
-    size_t active;     /* gets the keys: the run that the pointer was over last */
-    struct view blank; /* holds the settings and the prompt while there is no run */
-    uint64_t selection_hashs[APP_MOST_RUNS]; /* when the two last agreed */
+    size_t active;       /* gets the keys: the run that the pointer was over last */
+    struct screen blank; /* holds the settings and the prompt while there is no run */
+    uint64_t selection_hashes[APP_MOST_RUNS]; /* when the two last agreed */
 
     struct theme theme;
     bool is_light, is_cividis;
@@ -28,11 +28,12 @@ struct app {
 void app_init(struct app *app, bool is_light, bool is_cividis);
 void app_free(struct app *app);
 
-/* The active run's view, or the blank one. After changing it, call app_sync(). */
+/* The active run's, or the blank one. After changing either, call app_sync(). */
+struct screen *app_screen(struct app *app);
 struct view *app_view(struct app *app);
 
-/* Does the view's request, and brings the other run into step with it. */
-void app_sync(struct app *app, struct view *changed);
+/* Does the screen's request, and brings the other run into step with it. */
+void app_sync(struct app *app, struct screen *changed);
 
 /* In place of the active run, or beside it. A failure changes nothing but the notice.
  * A damaged run opens with a warning, unless it would replace another. */
@@ -51,5 +52,14 @@ void app_advance(struct app *app, double seconds);
 struct phrase app_picture_name(const struct app *app);
 
 struct phrase app_title(const struct app *app);
+
+/* These are in dispatch.c. `all` is the whole canvas's box. */
+void app_draw(struct app *app, struct canvas *canvas);
+void app_point(struct app *app, struct box all, struct pointer_event event);
+void app_press(struct app *app, const char *key);
+void app_type(struct app *app, const char *text);
+
+/* Its first line goes into the prompt, if that is open. */
+void app_paste(struct app *app, const char *text);
 
 #endif

@@ -49,7 +49,8 @@ static bool choose(struct view *view, const char *answer, bool is_beside, struct
     if (file_is_folder(path.text))
         browse_open(view, phrase("%s%s", answer, *path_name(answer) ? "/" : "").text, is_beside);
     else
-        view->request = (struct app_request){is_beside ? REQUEST_OPEN_BESIDE : REQUEST_OPEN, path};
+        ((struct screen *)view)->request =
+            (struct app_request){is_beside ? REQUEST_OPEN_BESIDE : REQUEST_OPEN, path};
     return true;
 }
 

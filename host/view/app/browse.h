@@ -2,7 +2,7 @@
 #ifndef HOST_VIEW_APP_BROWSE_H
 #define HOST_VIEW_APP_BROWSE_H
 
-#include "host/view/view.h"
+#include "host/view/app/screen.h"
 
 void browse_open(struct view *view, const char *text, bool is_beside);
 

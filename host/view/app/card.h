@@ -1,31 +1,35 @@
-/* The card beside the network shows one page at a time. To add one, give it a row in card.c. */
+/* The card beside the network: a row of tabs, and the page that is chosen. */
 #ifndef HOST_VIEW_APP_CARD_H
 #define HOST_VIEW_APP_CARD_H
 
-#include "host/view/widgets/panel.h"
+#include "host/view/network/map.h"
+#include "host/view/timeline/timeline.h"
 
-struct page {
-    const char *name;
-    double tab_width; /* where there is room */
-    void (*draw)(struct view *view, struct canvas *canvas, struct box box);
-    void (*on_pointer)(struct view *view, struct box box, struct pointer_event event);
+enum { CARD_MOST_PAGES = 9 }; /* each has a digit as its key */
+
+struct card {
+    struct view *view;
+    const struct map *map; /* the card's box depends on this and the timeline */
+    const struct timeline *timeline;
+    void *states[CARD_MOST_PAGES]; /* by page */
 };
 
-/* An `act` of keys.h, for an enum page_number. */
-void card_turn_to(struct view *view, double page);
+extern const struct panel card_panel;
+extern const struct binding card_keys[];
+
+/* Set the first three fields before. Call card_free() whatever the result. */
+bool card_init(struct card *card, struct error *error);
+void card_free(struct card *card);
+
+void *card_state(const struct card *card, const struct page *page);
+
+/* The first page that has alerts, or NULL. */
+const struct page *card_alerting_page(const struct card *card);
 
 /* By its name, in any letter case. */
-bool card_find_page(const char *name, size_t *page, struct error *error);
+bool card_find_page(const char *name, const struct page **page, struct error *error);
 
 /* What the page gets of the card's box. */
 struct box card_page_box(struct box card);
-
-struct graph_parts {
-    struct box title, buttons, summary, source, reason, legend, levels, plot, counts, ruler, key;
-};
-
-struct graph_parts graph_parts_of(struct view *view, struct box page);
-void graph_draw(struct view *view, struct canvas *canvas, struct box page);
-void graph_on_pointer(struct view *view, struct box page, struct pointer_event event);
 
 #endif

@@ -1,10 +1,10 @@
-/* Above two runs: which is faster, and the buttons that they share. */
-#include "host/view/app/comparison.h"
-
+/* The line above two runs: which is faster, and the toolbar that they share. */
+#include "host/view/app/panels.h"
 #include "host/view/app/toolbar.h"
 
-static struct box claim(const struct view *view, struct box *rest)
+static struct box claim(void *state, struct box *rest)
 {
+    const struct view *view = state;
     return box_inset(box_cut_top(rest, view->partner ? 40 : 0), PANEL_MARGIN, 0);
 }
 
@@ -39,17 +39,20 @@ struct phrase comparison_verdict(const struct run *left, const struct run *right
                                                                   : "neither run finished");
 }
 
-static void draw(struct view *view, struct canvas *canvas, struct box box)
+static void draw(void *state, struct canvas *canvas, struct box box)
 {
+    struct view *view = state;
     const struct view *left = view->is_on_right ? view->partner : view;
     toolbar_draw(view, canvas, toolbar_cut(&box));
     label_draw(canvas, box, STYLE(TEXT_NORMAL, view->theme->text, .is_bold = true),
-               comparison_verdict(left->replay.run, left->partner->replay.run).text);
+               comparison_verdict(left->run, left->partner->run).text);
 }
 
-static void on_pointer(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(void *state, struct box box, struct pointer_event event)
 {
+    struct view *view = state;
     toolbar_on_pointer(view, toolbar_cut(&box), event);
 }
 
-const struct panel comparison_panel = {.claim = claim, .draw = draw, .on_pointer = on_pointer};
+const struct panel comparison_panel = {
+    .claim = claim, .draw = draw, .on_pointer = on_pointer, .layer = LAYER_SHARED};

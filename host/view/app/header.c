@@ -1,14 +1,14 @@
-/* Which run this is, and the network's mean at the playhead. */
+/* The header: which run this is, and the network's mean at the playhead. */
 #include "base/units.h"
+#include "host/view/app/panels.h"
 #include "host/view/app/toolbar.h"
 
 #define MEAN_WIDTH 112.0
 #define CAPTION_WIDTH 132.0
 #define NARROW 520.0
 
-static struct box claim(const struct view *view, struct box *rest)
+static struct box claim(UNUSED void *state, struct box *rest)
 {
-    (void)view;
     return box_inset(box_cut_top(rest, 60), PANEL_MARGIN, 8);
 }
 
@@ -50,7 +50,7 @@ static void draw_fact(const struct view *view, struct canvas *canvas, struct box
 
 static void draw_facts(struct view *view, struct canvas *canvas, struct box box)
 {
-    const struct run *run = view->replay.run;
+    const struct run *run = view->run;
     label_flow(
         canvas, &box, STYLE(TEXT_SMALL + 1, view->theme->muted), 0,
         phrase("%s node%s", format_count((int64_t)run->nodes.count).text, plural(run->nodes.count))
@@ -74,18 +74,20 @@ static void draw_facts(struct view *view, struct canvas *canvas, struct box box)
     draw_fact(view, canvas, &box, run->origin);
 }
 
-static void draw(struct view *view, struct canvas *canvas, struct box box)
+static void draw(void *state, struct canvas *canvas, struct box box)
 {
+    struct view *view = state;
     draw_mean(view, canvas, cut_mean(&box));
     if (!view->partner)
         toolbar_draw(view, canvas, toolbar_cut(&box));
     label_draw(canvas, box_cut_top(&box, 26), STYLE(TEXT_LARGE, view->theme->text, .is_bold = true),
-               view->replay.title);
+               view->title);
     draw_facts(view, canvas, box);
 }
 
-static void on_pointer(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(void *state, struct box box, struct pointer_event event)
 {
+    struct view *view = state;
     cut_mean(&box);
     if (!view->partner)
         toolbar_on_pointer(view, toolbar_cut(&box), event);

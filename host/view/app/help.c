@@ -1,6 +1,6 @@
-/* The keys and the mouse's gestures, in columns over everything else. */
+/* Lists the keys and the mouse gestures, in columns over everything else. */
 #include "host/view/app/keys.h"
-#include "host/view/widgets/panel.h"
+#include "host/view/app/panels.h"
 
 #define MOST_LINE_HEIGHT 24.0
 #define MOST_COLUMN_WIDTH 440.0
@@ -8,7 +8,7 @@
 #define PADDING 12.0
 
 static const struct binding gestures[] = {
-    KEY_GROUP("Mouse"),
+    {.key = "", .help = "Mouse"},
     {.key = "Click", .help = "Select a node; seek in the graph or the strip"},
     {.key = "Ctrl+click", .help = "Select one more node"},
     {.key = "Drag", .help = "Select a box of nodes; mark time in the timeline"},
@@ -20,28 +20,28 @@ static const struct binding gestures[] = {
     {0},
 };
 
-static const struct binding *const lists[] = {key_bindings, gestures};
-
 /* Lines fill one column after another. */
 struct columns {
     struct box box;
     int columns, rows, next;
 };
 
-static struct box claim(const struct view *view, struct box *rest)
+static struct box claim(void *state, struct box *rest)
 {
-    return box_cut_top(rest, view->shows_help ? rest->height : 0);
+    const struct screen *screen = state;
+    return box_cut_top(rest, screen->settings.shows_help ? rest->height : 0);
 }
 
 /* No column ends with a group's title. */
-static struct box next_line(struct columns *flow, const struct binding *binding)
+static struct box next_line(struct columns *layout, const struct binding *binding)
 {
-    flow->next += !*binding->key && flow->next % flow->rows == flow->rows - 1;
-    const int column = flow->next / flow->rows, row = flow->next++ % flow->rows;
-    const double width = flow->box.width / flow->columns, height = flow->box.height / flow->rows;
+    layout->next += !*binding->key && layout->next % layout->rows == layout->rows - 1;
+    const int column = layout->next / layout->rows, row = layout->next++ % layout->rows;
+    const double width = layout->box.width / layout->columns,
+                 height = layout->box.height / layout->rows;
     return box_inset(
-        (struct box){flow->box.x + column * width, flow->box.y + row * height, width, height}, 10,
-        0);
+        (struct box){layout->box.x + column * width, layout->box.y + row * height, width, height},
+        10, 0);
 }
 
 static void draw_key(const struct theme *theme, struct canvas *canvas, struct box *row,
@@ -71,33 +71,43 @@ static void draw_line(const struct theme *theme, struct canvas *canvas, struct b
     label_draw(canvas, row, STYLE(size, theme->muted), first->help);
 }
 
-static void draw(struct view *view, struct canvas *canvas, struct box box)
+/* The first binding of each line: those of the keys, and then the gestures. NULL past the last. */
+static const struct binding *line_at(int index)
 {
+    for (const struct key_table *table = key_tables;; table++) {
+        for (const struct binding *row = table->rows ? table->rows : gestures; row->key; row++)
+            if (row->help && index-- == 0)
+                return row;
+        if (!table->rows)
+            return NULL;
+    }
+}
+
+static void draw(void *state, struct canvas *canvas, struct box box)
+{
+    struct view *view = &((struct screen *)state)->view;
     int lines = 0;
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        for (const struct binding *binding = lists[i]; binding->key; binding++)
-            lines += binding->help != NULL;
-    struct columns flow = {.columns = (int)CLAMP(box.width / LEAST_COLUMN_WIDTH, 2, 3)};
-    flow.rows = (lines + 2 * (flow.columns - 1)) / flow.columns;
+    while (line_at(lines))
+        lines++;
+    struct columns layout = {.columns = (int)CLAMP(box.width / LEAST_COLUMN_WIDTH, 2, 3)};
+    layout.rows = (lines + 2 * (layout.columns - 1)) / layout.columns;
     const struct box card =
-        box_around(box_centre(box), MIN(flow.columns * MOST_COLUMN_WIDTH, box.width - 8),
-                   MIN(flow.rows * MOST_LINE_HEIGHT + 2 * PADDING, box.height - 8));
-    flow.box = box_inset(card, PADDING / 2, PADDING);
+        box_around(box_centre(box), MIN(layout.columns * MOST_COLUMN_WIDTH, box.width - 8),
+                   MIN(layout.rows * MOST_LINE_HEIGHT + 2 * PADDING, box.height - 8));
+    layout.box = box_inset(card, PADDING / 2, PADDING);
     canvas_fill(canvas, box, colour_fade(view->theme->background, 0.75));
     draw_popup(canvas, view->theme, card);
     view->tooltip.count = 0; /* it belongs to what the list hides */
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        for (const struct binding *binding = lists[i]; binding->key; binding++)
-            if (binding->help)
-                draw_line(view->theme, canvas, next_line(&flow, binding), binding);
+    for (int i = 0; i < lines; i++)
+        draw_line(view->theme, canvas, next_line(&layout, line_at(i)), line_at(i));
 }
 
-static void on_pointer(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(void *state, UNUSED struct box box, struct pointer_event event)
 {
-    (void)box;
+    struct screen *screen = state;
     if (event.action == POINTER_PRESS)
-        view->shows_help = false;
+        screen->settings.shows_help = false;
 }
 
 const struct panel help_panel = {
-    .claim = claim, .draw = draw, .on_pointer = on_pointer, .is_overlay = true};
+    .claim = claim, .draw = draw, .on_pointer = on_pointer, .layer = LAYER_OVERLAY};

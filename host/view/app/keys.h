@@ -1,29 +1,21 @@
-/* Keys. Buttons on the screen press them too, and the help is drawn from their table. */
+/* The tables of keys, and where a key press goes. */
 #ifndef HOST_VIEW_APP_KEYS_H
 #define HOST_VIEW_APP_KEYS_H
 
-#include "host/view/view.h"
+#include "host/view/app/screen.h"
 
-struct binding {
-    const char *key; /* the character typed, or a name such as "Space" or "Shift+Left" */
-    void (*act)(struct view *view, double amount);
-    double amount;
-    const char *help; /* NULL to share the line of the row above */
+struct key_table {
+    const struct binding *rows;
+    enum owner owner;
 };
 
-/* A row that gives a title to those below it. */
-#define KEY_GROUP(title)                                                                           \
-    {                                                                                              \
-        "", NULL, 0, (title)                                                                       \
-    }
-
-/* In shell/bindings.c. It ends with a row of zeros. */
-extern const struct binding key_bindings[];
-
-/* Characters that the user typed: for the prompt if it is open, and otherwise a key. */
-void keys_type(struct view *view, const char *text);
+/* In the order of the help. It ends with a row of zeros. */
+extern const struct key_table key_tables[];
 
 /* False if the key does nothing. */
-bool keys_press(struct view *view, const char *key);
+bool keys_press(struct screen *screen, const char *key);
+
+/* Characters that the user typed: for the prompt if it is open, and otherwise a key. */
+void keys_type(struct screen *screen, const char *text);
 
 #endif

@@ -1,91 +1,125 @@
 #include "host/view/app/layout.h"
 
-#include "host/view/timeline/panel.h"
+#include "host/view/app/keys.h"
+#include "host/view/app/panels.h"
+#include "host/view/timeline/scene.h"
+#include "host/view/widgets/prompt.h"
+
+/* A press that moves less than this is a click. */
+#define LEAST_DRAG 4.0
 
 /* In order of claiming space and of drawing. */
-static const struct panel *const panels[] = {
-    &welcome_panel, &comparison_panel, &header_panel, &transport_panel,
-    &strip_panel,   &timeline_panel,   &legend_panel, &card_panel,
-    &network_panel, &help_panel,       &prompt_panel,
+static const struct {
+    const struct panel *panel;
+    enum owner owner;
+} panels[] = {
+    {&welcome_panel, OWNER_VIEW},    {&comparison_panel, OWNER_VIEW},
+    {&header_panel, OWNER_VIEW},     {&transport_panel, OWNER_VIEW},
+    {&strip_panel, OWNER_GRAPH},     {&timeline_panel, OWNER_TIMELINE},
+    {&legend_panel, OWNER_SCREEN},   {&card_panel, OWNER_CARD},
+    {&network_panel, OWNER_NETWORK}, {&help_panel, OWNER_SCREEN},
+    {&prompt_panel, OWNER_VIEW},
 };
+
+static void *state_of(struct screen *screen, const struct panel *panel)
+{
+    for (size_t i = 0; i < COUNT_OF(panels); i++)
+        if (panels[i].panel == panel)
+            return screen_state(screen, panels[i].owner);
+    return NULL;
+}
+
+static struct box claim(struct screen *screen, const struct panel *panel, struct box *rest)
+{
+    return panel->claim(state_of(screen, panel), rest);
+}
 
 static bool is_hidden(struct box box)
 {
     return box.width <= 0 || box.height <= 0;
 }
 
-static enum layer layer_of(const struct panel *panel)
-{
-    if (panel->is_overlay)
-        return LAYER_OVERLAY;
-    const bool is_shared = panel == &comparison_panel || panel == &transport_panel ||
-                           panel == &strip_panel || panel == &legend_panel;
-    return is_shared ? LAYER_SHARED : LAYER_RUN;
-}
-
-struct box screen_half(const struct view *view, struct box screen)
+struct box layout_half(struct screen *screen, struct box all)
 {
     for (size_t i = 0; i < COUNT_OF(panels); i++)
-        if (layer_of(panels[i]) == LAYER_SHARED)
-            panels[i]->claim(view, &screen);
-    return (view->is_on_right ? box_cut_right : box_cut_left)(&screen, screen.width / 2);
+        if (panels[i].panel->layer == LAYER_SHARED)
+            claim(screen, panels[i].panel, &all);
+    return (screen->view.is_on_right ? box_cut_right : box_cut_left)(&all, all.width / 2);
 }
 
-struct box screen_panel_box(const struct view *view, struct box screen, const struct panel *panel)
+struct box layout_box(struct screen *screen, struct box all, const struct panel *panel)
 {
-    const enum layer layer = layer_of(panel);
-    if (!view->replay.run && panel != &welcome_panel && panel != &prompt_panel)
+    const struct view *view = &screen->view;
+    if (!view->run && panel != &welcome_panel && panel != &prompt_panel)
         return (struct box){0};
-    struct box rest = view->partner && layer == LAYER_RUN ? screen_half(view, screen) : screen;
-    for (size_t i = 0; layer != LAYER_OVERLAY && i < COUNT_OF(panels) && panels[i] != panel; i++)
-        if (view->partner ? layer_of(panels[i]) == layer : !panels[i]->is_overlay)
-            panels[i]->claim(view, &rest);
-    return panel->claim(view, &rest);
+    struct box rest = view->partner && panel->layer == LAYER_RUN ? layout_half(screen, all) : all;
+    for (size_t i = 0; panel->layer != LAYER_OVERLAY && panels[i].panel != panel; i++)
+        if (!view->partner || panels[i].panel->layer == panel->layer)
+            claim(screen, panels[i].panel, &rest);
+    return claim(screen, panel, &rest);
 }
 
-void screen_draw_layer(struct view *view, struct canvas *canvas, enum layer layer)
+void layout_align(struct screen *screen, struct box all)
 {
-    view->screen = canvas_box(canvas);
+    if (!screen->view.run)
+        return;
+    const struct box box = layout_box(screen, all, &timeline_panel);
+    screen->timeline.has_right_margin = *screen->graph->counter.text;
+    screen->graph->time_axis =
+        box.height > 0 ? scene_plot_box(&screen->timeline, box) : (struct box){0};
+}
+
+void layout_draw_layer(struct screen *screen, struct canvas *canvas, enum layer layer)
+{
+    struct view *view = &screen->view;
+    if (layer == LAYER_RUN) { /* a frame begins */
+        view->tooltip.count = view->highlighted.count = 0;
+        layout_align(screen, canvas_box(canvas));
+    }
     for (size_t i = 0; i < COUNT_OF(panels); i++) {
-        if (layer_of(panels[i]) != layer)
+        const struct panel *panel = panels[i].panel;
+        const struct box box = layout_box(screen, canvas_box(canvas), panel);
+        if (panel->layer != layer || is_hidden(box))
             continue;
-        const struct box box = screen_panel_box(view, canvas_box(canvas), panels[i]);
         const struct pixel_box clip = canvas_clip(canvas, box);
-        if (!is_hidden(box))
-            panels[i]->draw(view, canvas, box);
+        view->drawing = panel;
+        panel->draw(state_of(screen, panel), canvas, box);
         canvas->clip = clip;
     }
 }
 
-void screen_draw(struct view *view, struct canvas *canvas)
+void layout_draw(struct screen *screen, struct canvas *canvas)
 {
+    const struct view *view = &screen->view;
     canvas_fill(canvas, canvas_box(canvas), view->theme->background);
-    view->tooltip.count = 0;
     for (enum layer layer = LAYER_RUN; layer <= LAYER_OVERLAY; layer++)
-        screen_draw_layer(view, canvas, layer);
+        layout_draw_layer(screen, canvas, layer);
     tooltip_draw(&view->tooltip, canvas, view->theme, view->pointer);
 }
 
-static const struct panel *panel_at(const struct view *view, struct box screen, struct point point)
+static const struct panel *panel_at(struct screen *screen, struct box all, struct point point)
 {
     for (size_t i = COUNT_OF(panels); i-- > 0;)
-        if (box_holds(screen_panel_box(view, screen, panels[i]), point))
-            return panels[i];
+        if (box_holds(layout_box(screen, all, panels[i].panel), point))
+            return panels[i].panel;
     return NULL;
 }
 
-void screen_point(struct view *view, struct box screen, struct pointer_event event)
+void layout_point(struct screen *screen, struct box all, struct pointer_event event)
 {
+    struct view *view = &screen->view;
+    layout_align(screen, all);
     /* A key may have hidden the panel while a button was down. */
-    if (view->grabbed && is_hidden(screen_panel_box(view, screen, view->grabbed)))
+    if (view->grabbed && is_hidden(layout_box(screen, all, view->grabbed)))
         view->grabbed = NULL;
     const struct panel *panel = view->grabbed;
     if (!panel && event.action != POINTER_LEAVE)
-        panel = panel_at(view, screen, event.at);
+        panel = panel_at(screen, all, event.at);
     event.moved = (struct point){event.at.x - view->pointer.x, event.at.y - view->pointer.y};
     view->pointer = event.at;
     view->hovered = panel;
     view->hovered_time = RUN_UNKNOWN;
+    view->clicked_key = NULL;
     if (event.action == POINTER_PRESS) {
         view->grabbed = panel;
         view->press = event;
@@ -93,14 +127,16 @@ void screen_point(struct view *view, struct box screen, struct pointer_event eve
     }
     view->is_dragging |= view->grabbed && point_distance(event.at, view->press.at) >= LEAST_DRAG;
     if (panel && panel->on_pointer)
-        panel->on_pointer(view, screen_panel_box(view, screen, panel), event);
+        panel->on_pointer(state_of(screen, panel), layout_box(screen, all, panel), event);
+    if (view->clicked_key)
+        keys_press(screen, view->clicked_key);
     if (event.action == POINTER_RELEASE) {
         view->grabbed = NULL;
         view->is_dragging = false;
     }
 }
 
-double screen_fit_scale(double wanted, double width, double height)
+double layout_fit_scale(double wanted, double width, double height)
 {
-    return fmin(wanted, fmax(fmin(width / SCREEN_LEAST_WIDTH, height / SCREEN_LEAST_HEIGHT), 1));
+    return fmin(wanted, fmax(fmin(width / LAYOUT_LEAST_WIDTH, height / LAYOUT_LEAST_HEIGHT), 1));
 }

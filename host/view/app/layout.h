@@ -1,24 +1,26 @@
-/* All the panels together: their layout, their picture, and which of them gets the pointer. */
+/* All the panels together: their boxes, their picture, and which of them gets the pointer. */
 #ifndef HOST_VIEW_APP_LAYOUT_H
 #define HOST_VIEW_APP_LAYOUT_H
 
-#include "host/view/widgets/panel.h"
+#include "host/view/app/screen.h"
 
 /* What the panels need, in units. */
-enum { SCREEN_LEAST_WIDTH = 640, SCREEN_LEAST_HEIGHT = 480 };
+enum { LAYOUT_LEAST_WIDTH = 640, LAYOUT_LEAST_HEIGHT = 480 };
 
 /* A scale above 1 gives way where the panels would no longer fit this size. */
-double screen_fit_scale(double wanted, double width, double height);
+double layout_fit_scale(double wanted, double width, double height);
 
-/* Side by side, each run draws its own layer in its half, and one draws the others. */
-enum layer { LAYER_RUN, LAYER_SHARED, LAYER_OVERLAY };
+/* In each of these, `all` is the whole canvas's box. */
+struct box layout_box(struct screen *screen, struct box all, const struct panel *panel);
+void layout_point(struct screen *screen, struct box all, struct pointer_event event);
 
 /* For a view with a partner: its half of what the shared panels leave. */
-struct box screen_half(const struct view *view, struct box screen);
-void screen_draw_layer(struct view *view, struct canvas *canvas, enum layer layer);
+struct box layout_half(struct screen *screen, struct box all);
 
-struct box screen_panel_box(const struct view *view, struct box screen, const struct panel *panel);
-void screen_draw(struct view *view, struct canvas *canvas);
-void screen_point(struct view *view, struct box screen, struct pointer_event event);
+/* Lines up the graph's time axis with the timeline's. Drawing and pointing do this first. */
+void layout_align(struct screen *screen, struct box all);
+
+void layout_draw_layer(struct screen *screen, struct canvas *canvas, enum layer layer);
+void layout_draw(struct screen *screen, struct canvas *canvas);
 
 #endif

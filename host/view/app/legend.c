@@ -1,15 +1,14 @@
-/* What the colours and symbols mean. */
-#include "host/view/app/layout.h"
-#include "host/view/graph/graph.h"
-#include "host/view/network/symbols.h"
+/* The legend of the network's colours and symbols. */
+#include "host/view/app/panels.h"
+#include "host/view/app/screen.h"
+#include "host/view/widgets/node_symbol.h"
 
 #define ROW_HEIGHT 22.0
 #define ONE_ROW_WIDTH 1240.0
 #define GAP 16.0
 
-static struct box claim(const struct view *view, struct box *rest)
+static struct box claim(UNUSED void *state, struct box *rest)
 {
-    (void)view;
     const double rows = rest->width < ONE_ROW_WIDTH ? 2 : 1;
     return box_inset(box_cut_bottom(rest, rows * ROW_HEIGHT + 12), PANEL_MARGIN, 6);
 }
@@ -48,26 +47,26 @@ static void draw_flows(const struct theme *theme, struct canvas *canvas, struct 
         const struct point middle = box_centre(box_cut_left(row, 28));
         const struct half_wire halves[2] = {{{middle.x - 12, middle.y}, middle},
                                             {{middle.x + 12, middle.y}, middle}};
-        symbol_wire(canvas, theme, halves, (enum flow[]){flow, FLOW_QUIET}, 8);
+        flow_draw(canvas, theme, halves, (enum flow[]){flow, FLOW_QUIET}, 8);
         caption(theme, canvas, row, flow_name(flow));
     }
 }
 
-static void draw(struct view *view, struct canvas *canvas, struct box box)
+static void draw(void *state, struct canvas *canvas, struct box box)
 {
-    const struct theme *theme = view->theme;
+    const struct screen *screen = state;
+    const struct theme *theme = screen->view.theme;
     struct box row = box_cut_top(&box, ROW_HEIGHT);
     draw_ramp(theme, canvas, &row);
     draw_conditions(theme, canvas, &row);
     if (box.height > ROW_HEIGHT / 2)
         row = box;
-    const struct box network = screen_panel_box(view, canvas_box(canvas), &network_panel);
-    if (view->replay.run->wires.count > 0 && !network_camera(view, network).is_heat_map)
+    if (screen->view.run->wires.count > 0 && !network_camera(&screen->network).is_heat_map)
         draw_flows(theme, canvas, &row);
-    if (curve_has_overview(graph_whole_mean(view))) {
+    if (curve_has_overview(graph_whole_mean(screen->graph))) {
         canvas_fill(canvas, box_around(box_centre(box_cut_left(&row, 16)), 16, 3), theme->overview);
         caption(theme, canvas, &row, "overview only");
     }
 }
 
-const struct panel legend_panel = {.claim = claim, .draw = draw};
+const struct panel legend_panel = {.claim = claim, .draw = draw, .layer = LAYER_SHARED};

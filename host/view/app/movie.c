@@ -4,7 +4,6 @@
 #include "base/output.h"
 #include "base/process.h"
 #include "base/progress.h"
-#include "host/view/app/dispatch.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -58,7 +57,7 @@ static bool send_frames(const struct movie *movie, struct app *app, struct canva
         const int64_t frames_left = movie->frame_count - 1 - frame;
         const double part_left = (double)frames_left / (double)MAX(movie->frame_count - 1, 1);
         view_seek(view, end - (int64_t)((double)(end - start) * part_left));
-        app_sync(app, view);
+        app_sync(app, app_screen(app));
         app_draw(app, canvas);
         is_sent = !*movie->is_interrupted &&
                   fwrite(canvas->pixels, sizeof *canvas->pixels, pixels, stream) == pixels;

@@ -17,8 +17,8 @@ static bool load(struct open_run *run, const struct read_options *options, struc
     run->trace = import_open(run->path, options, error);
     if (!run->trace)
         return false;
-    const bool is_ready = view_init(&run->view, run->trace, open_run_title(run->path), error);
-    run->first_window_length = run->view.window_length;
+    const bool is_ready = screen_init(&run->screen, run->trace, open_run_title(run->path), error);
+    run->first_window_length = run->screen.view.window_length;
     return is_ready;
 }
 
@@ -38,7 +38,7 @@ void open_run_free(struct open_run *run)
 {
     if (!run)
         return;
-    view_free(&run->view);
+    screen_free(&run->screen);
     trace_close(run->trace);
     free(run->path);
     free(run);

@@ -3,7 +3,7 @@
 #define HOST_VIEW_APP_OPEN_RUN_H
 
 #include "host/formats/import.h"
-#include "host/view/view.h"
+#include "host/view/app/screen.h"
 
 #include <sys/stat.h>
 
@@ -11,7 +11,7 @@ struct open_run {
     char *path;
     struct stat seen; /* the file when it was last looked at */
     struct trace *trace;
-    struct view view;
+    struct screen screen;
     int64_t first_window_length; /* before the user changed it */
 };
 

@@ -1,11 +1,12 @@
-/* The direction of play, and loops from A to B. The rest of playback is in view.h. */
+/* Moves the playhead as time passes, and at the playback keys. */
 #ifndef HOST_VIEW_APP_PLAYBACK_H
 #define HOST_VIEW_APP_PLAYBACK_H
 
-#include "host/view/view.h"
+#include "host/view/widgets/panel.h"
 
-/* For keys. The second sets A, then marks A to B and loops there, then clears that. */
-void playback_reverse(struct view *view, double unused);
-void playback_set_loop(struct view *view, double unused);
+extern const struct binding playback_keys[];
+
+void playback_advance(struct view *view, double seconds);
+void playback_set_speed(struct view *view, double speed);
 
 #endif

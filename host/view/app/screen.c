@@ -1,64 +1,56 @@
 #include "host/view/app/screen.h"
 
-#include "base/names.h"
-#include "base/random.h"
+#include "host/view/widgets/prompt.h"
 
-#include <stdlib.h>
-
-void share_settings(const struct view *from, struct view *to)
+bool screen_init(struct screen *screen, const struct trace *trace, const char *title,
+                 struct error *error)
 {
-    to->theme = from->theme;
-    to->scale = from->scale;
-    to->graph.page = from->graph.page;
-    to->choices = from->choices;
-    to->loops = from->loops;
-    to->shows_help = from->shows_help;
-    to->is_fullscreen = from->is_fullscreen;
-    to->timeline.visibility = from->timeline.visibility;
-    to->timeline.height = from->timeline.height;
-    to->timeline.sorts_by_efficiency = from->timeline.sorts_by_efficiency;
-    to->timeline.hides_messages = from->timeline.hides_messages;
-    to->wants_to_quit = from->wants_to_quit;
+    struct view *view = &screen->view;
+    *screen = (struct screen){.card = {view, &screen->network.map, .timeline = &screen->timeline},
+                              .settings.scale = 1};
+    const bool is_ready =
+        view_init(view, trace, title, error) && network_panel_init(&screen->network, view, error) &&
+        timeline_init(&screen->timeline, view, error) && card_init(&screen->card, error);
+    screen->graph = card_state(&screen->card, &graph_page);
+    return is_ready;
 }
 
-void share_time(const struct view *from, struct view *to)
+void screen_free(struct screen *screen)
 {
-    const struct range whole = view_whole_run(to);
-    to->is_playing = from->is_playing;
-    to->speed = from->speed;
-    to->playback = from->playback;
-    to->carry = from->carry;
-    to->playhead = MIN(from->playhead, whole.to);
-    to->range = from->range.to <= whole.to ? from->range : whole;
-    to->marked = from->marked.to <= whole.to ? from->marked : (struct range){0, 0};
+    card_free(&screen->card); /* first, as its jobs may still be reading the view */
+    timeline_free(&screen->timeline);
+    network_panel_free(&screen->network);
+    view_free(&screen->view);
 }
 
-void share_selection(const struct view *from, struct view *to)
+void *screen_state(struct screen *screen, enum owner owner)
 {
-    const struct run *run = to->replay.run;
-    struct names names = {0};
-    ARRAY(uint32_t) nodes = {0}; /* by the name's number, less one */
-    selection_clear(&to->selection);
-    for (uint32_t node = 0; from->selection.count > 0 && node < run->nodes.count; node++)
-        if (names_add(&names, run->nodes.items[node].name) > nodes.count &&
-            !array_push(&nodes, node))
-            break;
-    for (size_t i = 0; i < from->selection.count; i++) {
-        const char *name = from->replay.run->nodes.items[from->selection.nodes[i]].name;
-        const uint32_t number = names_find(&names, name);
-        if (number > 0 && number <= nodes.count)
-            selection_add(&to->selection, nodes.items[number - 1]);
+    void *const states[] = {
+        [OWNER_VIEW] = &screen->view,       [OWNER_SCREEN] = screen,
+        [OWNER_NETWORK] = &screen->network, [OWNER_TIMELINE] = &screen->timeline,
+        [OWNER_CARD] = &screen->card,       [OWNER_GRAPH] = screen->graph,
+    };
+    return states[owner];
+}
+
+void screen_copy_settings(const struct screen *from, struct screen *to)
+{
+    to->settings = from->settings;
+    to->timeline.settings = from->timeline.settings;
+    to->view.theme = from->view.theme;
+    to->view.page = from->view.page;
+    to->view.options = from->view.options;
+    to->view.playback.loops = from->view.playback.loops;
+}
+
+void screen_copy_for_reload(const struct screen *from, struct screen *to)
+{
+    to->graph->counter = from->graph->counter;
+    if (map_is_alike(&from->network.map, &to->network.map)) {
+        to->network.zoom = from->network.zoom;
+        to->network.box = from->network.box;
+        to->view.reveals_selection = from->view.reveals_selection;
     }
-    names_free(&names);
-    free(nodes.items);
-}
-
-uint64_t share_selection_hash(const struct view *view)
-{
-    uint64_t hash = 0;
-    for (size_t i = 0; i < view->selection.count; i++) {
-        uint64_t state = hash + view->selection.nodes[i];
-        hash = random_next(&state);
-    }
-    return hash;
+    if (from->view.prompt.question)
+        prompt_open(&to->view, from->view.prompt.question, from->view.prompt.text.text);
 }

@@ -1,14 +1,14 @@
-/* What to do, while no run is open. */
+/* Says how to open a run, while none is open. */
+#include "host/view/app/panels.h"
 #include "host/view/widgets/button.h"
 
-static const struct button buttons[] = {
-    {.key = "Ctrl+O", .width = 200, .text = "Open a run   Ctrl+O"},
-    {0},
-};
+static const struct buttons buttons = {
+    {{"Ctrl+O", 200, "Open a run   Ctrl+O", .tip = "Open a run"}}};
 
-static struct box claim(const struct view *view, struct box *rest)
+static struct box claim(void *state, struct box *rest)
 {
-    return box_cut_top(rest, view->replay.run ? 0 : rest->height);
+    const struct view *view = state;
+    return box_cut_top(rest, view->run ? 0 : rest->height);
 }
 
 static struct box card_of(struct box box)
@@ -21,8 +21,9 @@ static struct box button_box(struct box box)
     return box_around(box_centre(box), buttons_width(buttons), 34);
 }
 
-static void draw(struct view *view, struct canvas *canvas, struct box box)
+static void draw(void *state, struct canvas *canvas, struct box box)
 {
+    struct view *view = state;
     const struct theme *theme = view->theme;
     const struct style muted = STYLE(TEXT_NORMAL, theme->muted, .align = ALIGN_CENTRE);
     struct box card = card_of(box);
@@ -42,8 +43,9 @@ static void draw(struct view *view, struct canvas *canvas, struct box box)
                "A run is a Paraver, OTF2 or VEF trace, or a .vpmt file:");
 }
 
-static void on_pointer(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(void *state, struct box box, struct pointer_event event)
 {
+    struct view *view = state;
     buttons_on_pointer(view, buttons, button_box(box), event);
 }
 

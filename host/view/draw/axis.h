@@ -9,6 +9,16 @@ struct range {
     int64_t from, to;
 };
 
+static inline bool range_equals(struct range a, struct range b)
+{
+    return a.from == b.from && a.to == b.to;
+}
+
+static inline bool range_holds(struct range range, int64_t time)
+{
+    return time >= range.from && time <= range.to;
+}
+
 /* The range spans the box's width. A position outside the box gives the nearer end. */
 double axis_x(struct range range, struct box box, int64_t time);
 int64_t axis_time(struct range range, struct box box, double x);

@@ -32,6 +32,13 @@ static inline struct point point_direction(struct point from, struct point to)
                       : (struct point){1, 0};
 }
 
+static inline double point_distance_to_segment(struct point point, struct point a, struct point b)
+{
+    const struct point along = point_direction(a, b);
+    const double ahead = (point.x - a.x) * along.x + (point.y - a.y) * along.y;
+    return point_distance(point, point_step(a, along, CLAMP(ahead, 0, point_distance(a, b))));
+}
+
 /* A quarter turn clockwise. */
 static inline struct point point_turn(struct point direction)
 {

@@ -1,16 +1,27 @@
 #include "host/view/draw/label.h"
 
 #include "base/text.h"
-#include "host/view/draw/accents.h"
 #include "host/view/draw/glyphs.h"
 
 #include <limits.h>
 #include <stdarg.h>
+#include <utf8proc.h>
 
 enum { ELLIPSIS = 0x2026 };
 
 /* From the middle of a capital letter to the baseline, in ems. */
 #define BASELINE_DROP 0.365
+
+uint32_t label_next(const char **text)
+{
+    int32_t pair[2] = {(int32_t)text_next(text)};
+    for (const char *next = *text; *next & 0x80; *text = next) {
+        pair[1] = (int32_t)text_next(&next);
+        if (utf8proc_normalize_utf32(pair, 2, UTF8PROC_COMPOSE | UTF8PROC_STABLE) != 1)
+            break;
+    }
+    return (uint32_t)pair[0];
+}
 
 static struct glyph glyph_for(const struct canvas *canvas, struct style style, uint32_t code_point)
 {
@@ -24,7 +35,7 @@ static int measure(const struct canvas *canvas, struct style style, const char *
 {
     int width = 0;
     for (const char *next = *text; *next; *text = next) {
-        const int advance = glyph_for(canvas, style, accents_next(&next)).advance;
+        const int advance = glyph_for(canvas, style, label_next(&next)).advance;
         if (advance > room - width)
             break;
         width += advance;
@@ -61,7 +72,7 @@ void label_draw(struct canvas *canvas, struct box box, struct style style, const
     const int baseline = (int)lround(middle * canvas->scale);
     int pen = (int)lround(box.x * canvas->scale) + (room - width) * (int)style.align / ALIGN_RIGHT;
     while (text < end)
-        pen = draw_glyph(canvas, pen, baseline, style, accents_next(&text));
+        pen = draw_glyph(canvas, pen, baseline, style, label_next(&text));
     if (*end)
         draw_glyph(canvas, pen, baseline, style, ELLIPSIS);
 }

@@ -18,6 +18,9 @@ struct style {
 /* STYLE(size, colour), then any other fields by name. */
 #define STYLE(size_, ...) ((struct style){.size = (size_), .colour = __VA_ARGS__})
 
+/* As text_next(), but a letter is composed with its accents (NFC), which fonts draw best. */
+uint32_t label_next(const char **text);
+
 double label_width(const struct canvas *canvas, struct style style, const char *text);
 
 /* Centred between the box's top and bottom. What is too wide ends in an ellipsis. */

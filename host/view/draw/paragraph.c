@@ -1,28 +1,25 @@
 #include "host/view/draw/paragraph.h"
 
-#include "host/view/draw/accents.h"
-
-/* *text moves to the next line's start. */
-static struct phrase take_line(const struct canvas *canvas, double width, struct style style,
-                               const char **text)
+struct phrase paragraph_next_line(const struct canvas *canvas, double width, struct style style,
+                                  const char **text)
 {
     const char *start = *text, *end = start, *space = NULL;
     struct phrase line;
-    while (*end) {
+    while (*end && *end != '\n') {
         const char *next = end;
-        accents_next(&next);
+        label_next(&next);
         space = *end == ' ' ? end : space;
         width -= label_width(canvas, style, phrase("%.*s", (int)(next - end), end).text);
         if (end > start && (width < 0 || (size_t)(next - start) >= sizeof line.text))
             break;
         end = next;
     }
-    if (*end && space)
+    if (*end && *end != '\n' && space)
         end = space;
     line = phrase("%.*s", (int)(end - start), start);
     while (*end == ' ')
         end++;
-    *text = end;
+    *text = end + (*end == '\n');
     return line;
 }
 
@@ -36,7 +33,7 @@ double paragraph_height(const struct canvas *canvas, double width, struct style 
 {
     double height = 0;
     while (*text) {
-        take_line(canvas, width, style, &text);
+        paragraph_next_line(canvas, width, style, &text);
         height += paragraph_line_height(style);
     }
     return height;
@@ -46,7 +43,7 @@ void paragraph_flow(struct canvas *canvas, struct box *rest, struct style style,
 {
     const double height = paragraph_line_height(style);
     while (*text && rest->height > height - 1) {
-        const struct phrase line = take_line(canvas, rest->width, style, &text);
+        const struct phrase line = paragraph_next_line(canvas, rest->width, style, &text);
         label_draw(canvas, box_cut_top(rest, height), style, line.text);
     }
 }

@@ -4,6 +4,10 @@
 
 #include "host/view/draw/label.h"
 
+/* As much as fits, up to any newline. *text moves to the next line's start. */
+struct phrase paragraph_next_line(const struct canvas *canvas, double width, struct style style,
+                                  const char **text);
+
 double paragraph_line_height(struct style style);
 double paragraph_height(const struct canvas *canvas, double width, struct style style,
                         const char *text);

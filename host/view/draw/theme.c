@@ -76,6 +76,12 @@ uint32_t theme_efficiency(const struct theme *theme, double efficiency)
     return colour_mix(theme->ramp[stop], theme->ramp[stop + 1], position - stop);
 }
 
+uint32_t theme_running(const struct theme *theme, double part)
+{
+    /* The whole ramp would dazzle as stripes, and hide the arrows. */
+    return colour_mix(theme->border, theme_efficiency(theme, 0.68), part);
+}
+
 uint32_t theme_ink(const struct theme *theme, uint32_t background)
 {
     const uint32_t red = background >> 16 & 0xFF, green = background >> 8 & 0xFF;

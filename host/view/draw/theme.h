@@ -24,6 +24,9 @@ struct theme theme_choose(bool is_light, bool is_cividis);
 
 uint32_t theme_efficiency(const struct theme *theme, double efficiency);
 
+/* For a processor that runs for that part of the time. */
+uint32_t theme_running(const struct theme *theme, double part);
+
 /* A colour for text on that background. */
 uint32_t theme_ink(const struct theme *theme, uint32_t background);
 

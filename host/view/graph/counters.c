@@ -98,7 +98,7 @@ void counters_update(struct counters *counters, const struct trace *trace, struc
         counters->hash = hash;
         counters->name = name;
         find_nodes(counters, trace, set);
-    } else if (counters->range.from == range.from && counters->range.to == range.to) {
+    } else if (range_equals(counters->range, range)) {
         return;
     }
     counters->range = range;

@@ -20,19 +20,6 @@ enum {
 /* A flat curve still gets this much, so that noise does not look like news. */
 #define LEAST_FIT 0.04
 
-uint32_t node_set_at(struct node_set set, size_t index)
-{
-    return set.nodes ? set.nodes[index] : (uint32_t)index;
-}
-
-uint64_t node_set_hash(struct node_set set)
-{
-    uint64_t hash = set.count;
-    for (size_t i = 0; set.nodes && i < set.count; i++)
-        hash = hash * SCATTER + set.nodes[i] + 1;
-    return hash;
-}
-
 /* One node's totals at the two ends of a sliding stretch, and what reading them has cost. */
 struct slider {
     const struct trace *trace;
@@ -143,8 +130,7 @@ bool curve_has_source(const struct curve *curve, struct curve_source source)
 {
     const struct curve_source old = curve->source;
     return old.trace == source.trace && curve->hash == node_set_hash(source.set) &&
-           old.range.from == source.range.from && old.range.to == source.range.to &&
-           old.window_length == source.window_length;
+           range_equals(old.range, source.range) && old.window_length == source.window_length;
 }
 
 bool curve_update(struct curve *curve, struct curve_source source, bool is_gradual)

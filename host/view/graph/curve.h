@@ -3,18 +3,9 @@
 #define HOST_VIEW_GRAPH_CURVE_H
 
 #include "host/view/moment.h"
+#include "host/view/selection.h"
 
 enum { CURVE_MOST_POINTS = 1201 };
-
-struct node_set {
-    const uint32_t *nodes; /* NULL for the first `count` of the run */
-    size_t count;
-};
-
-uint32_t node_set_at(struct node_set set, size_t index);
-
-/* Changes when the set does. */
-uint64_t node_set_hash(struct node_set set);
 
 struct curve_source {
     const struct trace *trace;

@@ -2,91 +2,117 @@
 
 #define LEAST_SPAN 0.0005
 
-static struct node_set all_nodes(const struct view *view)
+bool graph_page_init(void *state, struct view *view, UNUSED struct error *error)
 {
-    return (struct node_set){NULL, view->replay.run->nodes.count};
+    struct graph *graph = state;
+    graph->view = view;
+    for (size_t i = 0; i < view->run->nodes.count; i++)
+        graph->has_halts |= view->run->nodes.items[i].status == NODE_HALTED;
+    return true;
 }
 
-static struct node_set plotted_nodes(const struct view *view)
+void graph_page_free(void *state)
 {
-    const struct selection *selection = &view->selection;
-    return selection->count > 0 ? (struct node_set){selection->nodes, selection->count}
-                                : all_nodes(view);
+    struct graph *graph = state;
+    job_finish(&graph->counter_search);
+}
+
+static struct node_set all_nodes(const struct graph *graph)
+{
+    return (struct node_set){NULL, graph->view->run->nodes.count};
+}
+
+static struct node_set plotted_nodes(const struct graph *graph)
+{
+    const struct selection *selection = &graph->view->selection;
+    return selection->count > 0 ? selection_nodes(selection) : all_nodes(graph);
 }
 
 /* A frame asks for a curve several times, but gives it only one share of work. */
-static const struct curve *updated(struct view *view, struct curve *curve, struct node_set set,
+static const struct curve *updated(struct graph *graph, struct curve *curve, struct node_set set,
                                    struct range range)
 {
-    const struct curve_source source = {view->replay.trace, set, range, view->window_length};
-    struct graph_cache *cache = &view->replay.curves;
-    if (!view->graph.is_unfinished || !view->graph.is_gradual)
-        cache->waiting_count = 0;
-    for (size_t i = 0; i < cache->waiting_count; i++)
-        if (cache->waiting[i] == curve && curve_has_source(curve, source))
+    struct view *view = graph->view;
+    const struct curve_source source = {view->trace, set, range, view->window_length};
+    if (!view->is_unfinished || !view->is_gradual)
+        graph->waiting_count = 0;
+    for (size_t i = 0; i < graph->waiting_count; i++)
+        if (graph->waiting[i] == curve && curve_has_source(curve, source))
             return curve;
-    if (!curve_update(curve, source, view->graph.is_gradual)) {
-        view->graph.is_unfinished = true;
-        if (cache->waiting_count < COUNT_OF(cache->waiting))
-            cache->waiting[cache->waiting_count++] = curve;
+    if (!curve_update(curve, source, view->is_gradual)) {
+        view->is_unfinished = true;
+        if (graph->waiting_count < COUNT_OF(graph->waiting))
+            graph->waiting[graph->waiting_count++] = curve;
     }
     return curve;
 }
 
-const struct curve *graph_whole_mean(struct view *view)
+const struct curve *graph_whole_mean(struct graph *graph)
 {
-    return updated(view, &view->replay.curves.whole_mean, all_nodes(view), view_whole_run(view));
+    return updated(graph, &graph->whole_mean, all_nodes(graph), view_whole_run(graph->view));
 }
 
-const struct curve *graph_range_mean(struct view *view)
+const struct curve *graph_range_mean(struct graph *graph)
 {
-    if (view->range.from == 0 && view->range.to == view_whole_run(view).to)
-        return graph_whole_mean(view);
-    return updated(view, &view->replay.curves.range_mean, all_nodes(view), view->range);
+    if (range_equals(graph->view->range, view_whole_run(graph->view)))
+        return graph_whole_mean(graph);
+    return updated(graph, &graph->range_mean, all_nodes(graph), graph->view->range);
 }
 
-bool graph_is_group(const struct view *view)
+bool graph_is_group(const struct graph *graph)
 {
-    return view->selection.count > GRAPH_MOST_LINES;
+    return graph->view->selection.count > GRAPH_MOST_LINES;
 }
 
-size_t graph_line_count(const struct view *view)
+size_t graph_line_count(const struct graph *graph)
 {
-    return graph_is_group(view) ? 1 : view->selection.count;
+    return graph_is_group(graph) ? 1 : graph->view->selection.count;
 }
 
-const struct curve *graph_line(struct view *view, size_t line)
+const struct curve *graph_line(struct graph *graph, size_t line)
 {
-    const struct node_set one = {&view->selection.nodes[line], 1};
-    return updated(view, &view->replay.curves.lines[line],
-                   graph_is_group(view) ? plotted_nodes(view) : one, view->range);
+    const struct node_set one = {&graph->view->selection.nodes[line], 1};
+    return updated(graph, &graph->lines[line], graph_is_group(graph) ? plotted_nodes(graph) : one,
+                   graph->view->range);
 }
 
-static uint32_t counter_name(const struct view *view)
+static void search_counters(void *context)
 {
-    return names_find(&view->replay.run->texts, view->graph.counter.text);
+    struct graph *graph = context;
+    graph->has_counters = counters_next_name(graph->view->trace, all_nodes(graph), 0) != 0;
 }
 
-const struct counters *graph_counters(struct view *view)
+bool graph_has_counters(struct graph *graph)
 {
-    struct counters *counters = &view->replay.curves.counters;
-    counters_update(counters, view->replay.trace, plotted_nodes(view), counter_name(view),
-                    view->range);
+    return view_run_once(graph->view, &graph->counter_search, search_counters, graph) &&
+           graph->has_counters;
+}
+
+static uint32_t counter_name(const struct graph *graph)
+{
+    return names_find(&graph->view->run->texts, graph->counter.text);
+}
+
+const struct counters *graph_counters(struct graph *graph)
+{
+    struct counters *counters = &graph->counters;
+    counters_update(counters, graph->view->trace, plotted_nodes(graph), counter_name(graph),
+                    graph->view->range);
     return counters;
 }
 
-bool graph_is_fitted(const struct view *view)
+bool graph_is_fitted(const struct graph *graph)
 {
-    return view->graph.scale.low >= view->graph.scale.high;
+    return graph->scale.low >= graph->scale.high;
 }
 
-struct scale graph_scale(struct view *view)
+struct scale graph_scale(struct graph *graph)
 {
-    if (!graph_is_fitted(view))
-        return view->graph.scale;
-    struct scale values = curve_include(graph_range_mean(view), (struct scale){NAN, NAN}, false);
-    for (size_t i = 0; i < graph_line_count(view); i++)
-        values = curve_include(graph_line(view, i), values, true);
+    if (!graph_is_fitted(graph))
+        return graph->scale;
+    struct scale values = curve_include(graph_range_mean(graph), (struct scale){NAN, NAN}, false);
+    for (size_t i = 0; i < graph_line_count(graph); i++)
+        values = curve_include(graph_line(graph, i), values, true);
     return scale_fit(values);
 }
 
@@ -95,51 +121,64 @@ static double zoomed_span(struct scale scale, double factor)
     return CLAMP((scale.high - scale.low) / factor, LEAST_SPAN, 1);
 }
 
-void graph_zoom_about(struct view *view, double about, double factor)
+void graph_zoom_about(struct graph *graph, double about, double factor)
 {
-    const struct scale scale = graph_scale(view);
+    const struct scale scale = graph_scale(graph);
     const double span = zoomed_span(scale, factor), off = (scale.low + scale.high) / 2 - about;
-    view->graph.scale = scale_around(about + off * span / (scale.high - scale.low), span);
+    graph->scale = scale_around(about + off * span / (scale.high - scale.low), span);
 }
 
-void graph_zoom(struct view *view, double factor)
+bool graph_choose_counter(struct graph *graph, const char *name, struct error *error)
 {
-    if (factor == 0) {
-        view->graph.scale = (struct scale){0, 0};
-        return;
-    }
-    const struct scale scale = graph_scale(view);
-    const size_t lines = graph_line_count(view);
-    const struct curve *curve = lines > 0 ? graph_line(view, lines - 1) : graph_range_mean(view);
-    const double focus = curve_nearest(curve, view->playhead)->window.value;
-    view->graph.scale = scale_around(isnan(focus) ? (scale.low + scale.high) / 2 : focus,
-                                     zoomed_span(scale, factor));
-}
-
-void graph_next_counter(struct view *view, double unused)
-{
-    (void)unused;
-    const uint32_t shown = counter_name(view);
-    const uint32_t next = counters_next_name(view->replay.trace, plotted_nodes(view), shown);
-    view->graph.found_no_counter = !shown && !next && !view->graph.found_no_counter;
-    view->graph.counter = phrase("%s", names_text(&view->replay.run->texts, next));
-}
-
-bool graph_choose_counter(struct view *view, const char *name, struct error *error)
-{
-    const struct replay *replay = &view->replay;
-    const uint32_t wanted = names_find(&replay->run->texts, name);
+    const struct view *view = graph->view;
+    const uint32_t wanted = names_find(&view->run->texts, name);
     struct phrase known = {""};
-    for (uint32_t next = 0; (next = counters_next_name(replay->trace, all_nodes(view), next));) {
+    for (uint32_t next = 0; (next = counters_next_name(view->trace, all_nodes(graph), next));) {
         if (next == wanted) {
-            view->graph.counter = phrase("%s", name);
+            graph->counter = phrase("%s", name);
             return true;
         }
         known = phrase("%s%s'%s'", known.text, *known.text ? ", " : "",
-                       names_text(&replay->run->texts, next));
+                       names_text(&view->run->texts, next));
     }
     if (*known.text)
-        return fail(error, "%s has no counter '%s'; it has %s", replay->title, name, known.text);
+        return fail(error, "%s has no counter '%s'; it has %s", view->title, name, known.text);
     return fail(error, "%s has no counters; call vpmt_counter() and run with --events",
-                replay->title);
+                view->title);
 }
+
+/* Centres on the value at the playhead. */
+static void zoom(struct key_press press)
+{
+    struct graph *graph = press.state;
+    const struct scale scale = graph_scale(graph);
+    const size_t lines = graph_line_count(graph);
+    const struct curve *curve = lines > 0 ? graph_line(graph, lines - 1) : graph_range_mean(graph);
+    const double focus = curve_nearest(curve, press.view->playhead)->window.value;
+    graph->scale = scale_around(isnan(focus) ? (scale.low + scale.high) / 2 : focus,
+                                zoomed_span(scale, press.amount));
+}
+
+static void fit(struct key_press press)
+{
+    struct graph *graph = press.state;
+    graph->scale = (struct scale){0, 0};
+}
+
+static void next_counter(struct key_press press)
+{
+    struct graph *graph = press.state;
+    const uint32_t shown = counter_name(graph);
+    const uint32_t next = counters_next_name(press.view->trace, plotted_nodes(graph), shown);
+    graph->found_no_counter = !shown && !next && !graph->found_no_counter;
+    graph->counter = phrase("%s", names_text(&press.view->run->texts, next));
+}
+
+const struct binding graph_keys[] = {
+    {"", .help = "Graph"},
+    {"Up", zoom, 2, "Zoom the % axis in or out"},
+    {"Down", zoom, 0.5, NULL},
+    {"0", fit, 0, "Fit the % axis to the curves"},
+    {"c", next_counter, 0, "Plot the next counter, or none"},
+    {0},
+};

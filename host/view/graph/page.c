@@ -1,11 +1,7 @@
-/* The chosen nodes' efficiency and counters over time, against the network's mean. */
+/* The graph page: the selected nodes' efficiency and counters, against the network's mean. */
 #include "base/units.h"
-#include "host/view/app/card.h"
-#include "host/view/app/layout.h"
 #include "host/view/graph/graph.h"
 #include "host/view/graph/plot.h"
-#include "host/view/timeline/panel.h"
-#include "host/view/timeline/scene.h"
 #include "host/view/widgets/button.h"
 #include "host/view/widgets/time_axis.h"
 
@@ -14,22 +10,15 @@
 
 enum { MOST_SERIES = GRAPH_MOST_LINES + 1 + COUNTERS_MOST_NODES };
 
-static bool shows_counter(const struct view *view)
+static struct buttons buttons_of(struct graph *graph)
 {
-    return *view->graph.counter.text;
-}
-
-static const struct button buttons[] = {
-    {.key = "c", .width = 68, .text = "Counter", .is_on = shows_counter},
-    {.key = "Down", .width = 28, .text = "\u2212", .tip = "Show more of the % axis"},
-    {.key = "Up", .width = 28, .text = "+", .tip = "Magnify the % axis"},
-    {.key = "0", .width = 36, .text = "Fit", .is_on = graph_is_fitted},
-    {0},
-};
-
-static const struct button *buttons_of(const struct view *view)
-{
-    return view->replay.has_counters ? buttons : buttons + 1;
+    return (struct buttons){{
+        {"c", graph_has_counters(graph) ? 68 : 0, "Counter", "Plot the next counter, or none",
+         .is_on = *graph->counter.text},
+        {"Down", 28, "\u2212", .tip = "Show more of the % axis"},
+        {"Up", 28, "+", .tip = "Magnify the % axis"},
+        {"0", 36, "Fit", "Fit the % axis to the curves", .is_on = graph_is_fitted(graph)},
+    }};
 }
 
 /* Something in the legend: a curve, or else a counter. */
@@ -41,6 +30,7 @@ struct series {
 };
 
 struct chart {
+    const struct graph *graph;
     struct series series[MOST_SERIES];
     size_t count;
     const struct counters *counters;
@@ -49,8 +39,7 @@ struct chart {
 
 static const struct run_node *lone_node(const struct view *view)
 {
-    return view->selection.count == 1 ? &view->replay.run->nodes.items[view->selection.nodes[0]]
-                                      : NULL;
+    return view->selection.count == 1 ? &view->run->nodes.items[view->selection.nodes[0]] : NULL;
 }
 
 static size_t legend_columns(double width)
@@ -59,25 +48,22 @@ static size_t legend_columns(double width)
 }
 
 /* Above the timeline and as wide, the graph takes its time axis. */
-static void cut_margins(const struct view *view, struct graph_parts *parts, struct box *page,
+static void cut_margins(struct box axis, struct graph_parts *parts, struct box *page,
                         bool has_counts)
 {
-    const struct box timeline = screen_panel_box(view, view->screen, &timeline_panel);
-    const struct box times = scene_plot_box(view, timeline);
-    const bool is_above = timeline.height > 0 && page->x < times.x;
-    parts->levels = box_cut_left(page, is_above ? times.x - page->x : 48);
-    parts->counts = box_cut_right(page, is_above ? page->width - times.width : has_counts ? 62 : 0);
+    const bool is_above = page->x < axis.x;
+    parts->levels = box_cut_left(page, is_above ? axis.x - page->x : 48);
+    parts->counts = box_cut_right(page, is_above ? page->width - axis.width : has_counts ? 62 : 0);
 }
 
-struct graph_parts graph_parts_of(struct view *view, struct box page)
+struct graph_parts graph_parts_of(struct graph *graph, struct box page)
 {
-    const struct run_node *node = lone_node(view);
-    const size_t counters = graph_counters(view)->count, columns = legend_columns(page.width);
-    const size_t legend_rows = (graph_line_count(view) + counters + columns) / columns;
+    const struct run_node *node = lone_node(graph->view);
+    const size_t counters = graph_counters(graph)->count, columns = legend_columns(page.width);
+    const size_t legend_rows = (graph_line_count(graph) + counters + columns) / columns;
     struct graph_parts parts;
-    view_look_for_counters(view);
     parts.title = box_cut_top(&page, 24);
-    parts.buttons = box_cut_right(&parts.title, buttons_width(buttons_of(view)));
+    parts.buttons = box_cut_right(&parts.title, buttons_width(buttons_of(graph)));
     parts.summary = box_cut_top(&page, LINE);
     parts.source = box_cut_top(&page, node && *node->source ? LINE : 0);
     parts.reason = box_cut_top(&page, node && *node->reason ? LINE : 0);
@@ -85,7 +71,7 @@ struct graph_parts graph_parts_of(struct view *view, struct box page)
     box_cut_top(&page, 8);
     parts.key = box_cut_bottom(&page, 12);
     parts.key.height += 6; /* from the card's margin */
-    cut_margins(view, &parts, &page, counters > 0);
+    cut_margins(graph->time_axis, &parts, &page, counters > 0);
     parts.ruler = box_cut_bottom(&page, 18);
     parts.plot = page;
     return parts;
@@ -107,9 +93,8 @@ static struct phrase ending_text(const struct view *view, const struct run_node 
                   has_time ? " at " : "", has_time ? time_text(view, node->since).text : "");
 }
 
-static struct phrase counter_summary(const struct view *view, const struct counters *counters)
+static struct phrase counter_summary(const char *name, const struct counters *counters)
 {
-    const char *name = view->graph.counter.text;
     if (counters->count == 0)
         return phrase("No selected node logs '%s'", name);
     return phrase("Right axis: %s%s", name, counters->has_more ? " (the first nodes only)" : "");
@@ -117,6 +102,7 @@ static struct phrase counter_summary(const struct view *view, const struct count
 
 static struct phrase summary(const struct view *view, const struct chart *chart)
 {
+    const struct graph *graph = chart->graph;
     const struct run_node *node = lone_node(view);
     for (size_t i = 0; i < chart->count; i++) {
         const struct curve *curve = chart->series[i].curve;
@@ -124,16 +110,16 @@ static struct phrase summary(const struct view *view, const struct chart *chart)
             return phrase("An estimate so far, from %s nodes",
                           format_count((int64_t)curve->nodes_done).text);
     }
-    if (view->graph.found_no_counter)
+    if (graph->found_no_counter)
         return phrase("No counters here; they need --events");
-    if (shows_counter(view))
-        return counter_summary(view, chart->counters);
+    if (*graph->counter.text)
+        return counter_summary(graph->counter.text, chart->counters);
     if (!node)
-        return phrase("%s", graph_is_group(view)    ? "Their mean, in a band from lowest to highest"
+        return phrase("%s", graph_is_group(graph)   ? "Their mean, in a band from lowest to highest"
                             : view->selection.count ? "Efficiency: the share of time spent running"
                                                     : "Click a node to see its efficiency");
     const double whole = usage_efficiency(
-        trace_usage(view->replay.trace, view->selection.nodes[0], 0, view_whole_run(view).to));
+        trace_usage(view->trace, view->selection.nodes[0], 0, view_whole_run(view).to));
     return isnan(whole) ? ending_text(view, node)
                         : phrase("%s overall  \u00b7  %s", format_percent(whole).text,
                                  ending_text(view, node).text);
@@ -147,7 +133,7 @@ static void draw_hint(const struct view *view, struct canvas *canvas,
     const struct style style = STYLE(TEXT_SMALL + 1, view->theme->accent);
     const double width = label_width(canvas, style, hint) + 8;
     const struct box room = parts->title.width >= width ? parts->title : parts->key;
-    if (lone_node(view) && view->replay.run->nodes.count > 1 && room.width >= width)
+    if (lone_node(view) && view->run->nodes.count > 1 && room.width >= width)
         label_draw(canvas, room, style, hint);
 }
 
@@ -179,19 +165,21 @@ static uint32_t series_colour(const struct theme *theme, size_t index)
 }
 
 /* The lines, the network's mean, and then the counters. */
-static struct chart chart_of(struct view *view, struct canvas *canvas, struct box box)
+static struct chart chart_of(struct graph *graph, struct canvas *canvas, struct box box)
 {
+    const struct view *view = graph->view;
     const struct theme *theme = view->theme;
-    const struct run_node *nodes = view->replay.run->nodes.items;
-    const size_t lines = graph_line_count(view);
-    struct chart chart = {.counters = graph_counters(view),
-                          .plot = {canvas, theme, box, graph_scale(view)}};
+    const struct run_node *nodes = view->run->nodes.items;
+    const size_t lines = graph_line_count(graph);
+    struct chart chart = {.graph = graph,
+                          .counters = graph_counters(graph),
+                          .plot = {canvas, theme, box, graph_scale(graph)}};
     for (size_t i = 0; i < lines; i++)
         chart.series[chart.count++] = (struct series){
-            graph_is_group(view) ? "selected" : nodes[view->selection.nodes[i]].name,
-            series_colour(theme, i), graph_line(view, i), NULL};
+            graph_is_group(graph) ? "selected" : nodes[view->selection.nodes[i]].name,
+            series_colour(theme, i), graph_line(graph, i), NULL};
     chart.series[chart.count++] =
-        (struct series){"network", theme->mean_curve, graph_range_mean(view), NULL};
+        (struct series){"network", theme->mean_curve, graph_range_mean(graph), NULL};
     for (size_t i = 0; i < chart.counters->count; i++) {
         const struct counter *counter = &chart.counters->items[i];
         chart.series[chart.count++] = (struct series){
@@ -209,9 +197,9 @@ static struct chart chart_of(struct view *view, struct canvas *canvas, struct bo
 static void draw_series(const struct view *view, const struct chart *chart, struct box *key)
 {
     const struct plot *plot = &chart->plot;
-    const struct series *first = chart->series, *mean = first + graph_line_count(view);
+    const struct series *first = chart->series, *mean = first + graph_line_count(chart->graph);
     unsigned shading = plot_coverage(plot, first->curve);
-    if (graph_is_group(view))
+    if (graph_is_group(chart->graph))
         plot_spread(plot, first->curve, first->colour);
     for (const struct series *series = first; series == first || series < mean; series++)
         shading |=
@@ -246,7 +234,6 @@ static void draw_legend(const struct view *view, const struct chart *chart, stru
     struct canvas *canvas = chart->plot.canvas;
     const struct theme *theme = view->theme;
     const size_t columns = legend_columns(box.width);
-    const bool is_shown = time >= view->range.from && time <= view->range.to;
     struct box row = {0};
     for (size_t i = 0; i < chart->count; i++) {
         const struct series *series = &chart->series[i];
@@ -265,7 +252,7 @@ static void draw_legend(const struct view *view, const struct chart *chart, stru
                    box_cut_left(&entry, MIN(label_width(canvas, name, series->name) + 5,
                                             MAX(entry.width - 52, 0))),
                    name, series->name);
-        if (!is_shown)
+        if (!range_holds(view->range, time))
             continue;
         label_draw(canvas, entry, STYLE(name.size, theme->text, .is_bold = true),
                    value_text(series, value).text);
@@ -295,21 +282,23 @@ static void add_tooltip(struct view *view, const struct chart *chart, int64_t ti
          series++)
         tooltip_add(tooltip,
                     series->curve ? series->name
-                                  : phrase("%s: %s", series->name, view->graph.counter.text).text,
+                                  : phrase("%s: %s", series->name, chart->graph->counter.text).text,
                     value_text(series, value_at(chart, series, time)).text);
-    if (graph_is_group(view) && !isnan(point->spread.low))
+    if (graph_is_group(chart->graph) && !isnan(point->spread.low))
         tooltip_add(tooltip, "lowest to highest", range_text(point->spread).text);
     if (lone_node(view) && !isnan(point->extremes.low))
         tooltip_add(tooltip, "briefly", range_text(point->extremes).text);
 }
 
-void graph_draw(struct view *view, struct canvas *canvas, struct box page)
+static void draw(void *state, struct canvas *canvas, struct box page)
 {
-    struct graph_parts parts = graph_parts_of(view, page);
-    const struct chart chart = chart_of(view, canvas, parts.plot);
+    struct graph *graph = state;
+    struct view *view = graph->view;
+    struct graph_parts parts = graph_parts_of(graph, page);
+    const struct chart chart = chart_of(graph, canvas, parts.plot);
     const bool is_pointed_at = view->hovered_time != RUN_UNKNOWN;
     draw_heading(view, &chart, &parts);
-    buttons_draw(view, canvas, buttons_of(view), parts.buttons);
+    buttons_draw(view, canvas, buttons_of(graph), parts.buttons);
     plot_levels(&chart.plot, parts.levels);
     if (!isnan(chart.counters->values.low))
         plot_counter_levels(&chart.counts, parts.counts,
@@ -320,34 +309,45 @@ void graph_draw(struct view *view, struct canvas *canvas, struct box page)
     draw_hint(view, canvas, &parts);
     time_axis_draw_cursors(view, canvas, parts.plot);
     draw_legend(view, &chart, parts.legend, is_pointed_at ? view->hovered_time : view->playhead);
-    if (is_pointed_at && view->hovered == &card_panel && !view->grabbed)
+    if (is_pointed_at && view->hovered == view->drawing && !view->grabbed)
         add_tooltip(view, &chart, view->hovered_time);
 }
 
-static void drag_levels(struct view *view, struct box plot, struct pointer_event event)
+static void drag_levels(struct graph *graph, struct box plot, struct pointer_event event)
 {
+    const struct view *view = graph->view;
     if (event.action != POINTER_WHEEL && !view->grabbed)
         return;
-    const struct scale scale = graph_scale(view);
+    const struct scale scale = graph_scale(graph);
     const double span = scale.high - scale.low, unit = span / MAX(plot.height, 1);
     if (event.action == POINTER_WHEEL)
-        graph_zoom_about(view, scale.high - (event.at.y - plot.y) * unit, pow(1.3, event.wheel.y));
+        graph_zoom_about(graph, scale.high - (event.at.y - plot.y) * unit, pow(1.3, event.wheel.y));
     else if (event.is_double)
-        graph_zoom(view, 0);
+        graph->scale = (struct scale){0, 0};
     else if (event.action == POINTER_MOVE && view->is_dragging)
-        view->graph.scale = scale_around(scale.low + span / 2 + event.moved.y * unit, span);
+        graph->scale = scale_around(scale.low + span / 2 + event.moved.y * unit, span);
 }
 
-void graph_on_pointer(struct view *view, struct box page, struct pointer_event event)
+static void on_pointer(void *state, struct box page, struct pointer_event event)
 {
-    const struct graph_parts parts = graph_parts_of(view, page);
+    struct graph *graph = state;
+    struct view *view = graph->view;
+    const struct graph_parts parts = graph_parts_of(graph, page);
     const struct point origin = view->grabbed ? view->press.at : event.at;
     struct box times = parts.plot;
     times.height += parts.ruler.height;
     if (box_holds(parts.levels, origin))
-        drag_levels(view, parts.plot, event);
+        drag_levels(graph, parts.plot, event);
     else if (!box_holds(times, origin))
-        buttons_on_pointer(view, buttons_of(view), parts.buttons, event);
+        buttons_on_pointer(view, buttons_of(graph), parts.buttons, event);
     else if (!time_axis_on_pointer(view, parts.plot, event) && view->grabbed)
         view_seek(view, axis_time(view->range, parts.plot, event.at.x));
 }
+
+const struct page graph_page = {.name = "Graph",
+                                .tab_width = 64,
+                                .state_size = sizeof(struct graph),
+                                .init = graph_page_init,
+                                .free = graph_page_free,
+                                .draw = draw,
+                                .on_pointer = on_pointer};

@@ -1,8 +1,7 @@
-/* The whole run at a glance: the network's mean, the playhead, and the part that is in view. */
+/* The strip at the bottom: the whole run's mean, the playhead, and the range that is shown. */
 #include "base/units.h"
 #include "host/view/graph/graph.h"
 #include "host/view/graph/plot.h"
-#include "host/view/widgets/panel.h"
 #include "host/view/widgets/time_axis.h"
 
 #define REACH 5.0         /* of a handle or a mark */
@@ -10,9 +9,8 @@
 
 enum handle { HANDLE_PLAYHEAD, HANDLE_WINDOW, HANDLE_START, HANDLE_END };
 
-static struct box claim(const struct view *view, struct box *rest)
+static struct box claim(UNUSED void *state, struct box *rest)
 {
-    (void)view;
     return box_cut_bottom(rest, rest->height < 640 ? 56 : 72);
 }
 
@@ -72,7 +70,7 @@ static void draw_window(const struct view *view, struct canvas *canvas, struct b
 /* Marks that would hide each other are drawn once. */
 static void draw_halts(struct view *view, struct canvas *canvas, struct box track, bool has_tooltip)
 {
-    const struct run *run = view->replay.run;
+    const struct run *run = view->run;
     double drawn = -INFINITY;
     for (const struct run_node *node = run->nodes.items; node < run->nodes.items + run->nodes.count;
          node++) {
@@ -123,10 +121,12 @@ static void add_tooltip(struct view *view, struct canvas *canvas, struct box tra
     tooltip_add(&view->tooltip, hints[handle_at(view, track, view->range, view->pointer)], "");
 }
 
-static void draw(struct view *view, struct canvas *canvas, struct box box)
+static void draw(void *state, struct canvas *canvas, struct box box)
 {
+    struct graph *graph = state;
+    struct view *view = graph->view;
     const struct theme *theme = view->theme;
-    const struct curve *mean = graph_whole_mean(view);
+    const struct curve *mean = graph_whole_mean(graph);
     const struct box track = track_of(box);
     const struct box ruler = {track.x, track.y + track.height, track.width, 19};
     const struct plot plot = {canvas, theme, track, {0, 1}};
@@ -143,13 +143,12 @@ static void draw(struct view *view, struct canvas *canvas, struct box box)
     const double x = x_of(view, track, view->playhead);
     canvas_fill(canvas, (struct box){x - 1, track.y, 2, track.height}, theme->text);
     canvas_round(canvas, box_around((struct point){x, track.y}, 10, 10), 5, theme->text);
-    if (view->replay.has_halts)
+    if (graph->has_halts)
         draw_halts(view, canvas, track, has_tooltip);
 }
 
-static void drag_window(struct view *view, enum handle handle, int64_t shift)
+static void drag_window(struct view *view, struct range range, enum handle handle, int64_t shift)
 {
-    struct range range = view->graph.strip_held;
     const int64_t end = view_whole_run(view).to, least = MIN(end / 1000, range.to - range.from);
     if (handle == HANDLE_START)
         range.from = CLAMP(range.from + shift, 0, range.to - least);
@@ -160,8 +159,10 @@ static void drag_window(struct view *view, enum handle handle, int64_t shift)
     time_axis_show(view, range);
 }
 
-static void on_pointer(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(void *state, struct box box, struct pointer_event event)
 {
+    struct graph *graph = state;
+    struct view *view = graph->view;
     const struct box track = track_of(box);
     const struct range whole = view_whole_run(view);
     const int64_t time = axis_time(whole, track, event.at.x);
@@ -169,16 +170,18 @@ static void on_pointer(struct view *view, struct box box, struct pointer_event e
         time_axis_zoom(view, CLAMP(time, view->range.from, view->range.to),
                        pow(1.3, event.wheel.y));
     if (event.action == POINTER_PRESS)
-        view->graph.strip_held = view->range;
+        graph->strip_held = view->range;
     if (!view->grabbed || event.action == POINTER_WHEEL)
         return;
-    const enum handle handle = handle_at(view, track, view->graph.strip_held, view->press.at);
+    const enum handle handle = handle_at(view, track, graph->strip_held, view->press.at);
     if (view->press.is_double)
         time_axis_show(view, whole);
     else if (handle == HANDLE_PLAYHEAD || (event.action == POINTER_RELEASE && !view->is_dragging))
         view_seek(view, time);
     else if (view->is_dragging)
-        drag_window(view, handle, time - axis_time(whole, track, view->press.at.x));
+        drag_window(view, graph->strip_held, handle,
+                    time - axis_time(whole, track, view->press.at.x));
 }
 
-const struct panel strip_panel = {.claim = claim, .draw = draw, .on_pointer = on_pointer};
+const struct panel strip_panel = {
+    .claim = claim, .draw = draw, .on_pointer = on_pointer, .layer = LAYER_SHARED};

@@ -3,6 +3,8 @@
 /* A direction that is in use for less of the time than this counts as quiet. */
 #define LEAST_SHARE 0.15
 
+#define LEAST_ARROW 3.5
+
 enum { MOST_SPANS = 64 };
 
 static struct link_usage usage_of_span(struct span span)
@@ -29,12 +31,14 @@ static struct link_usage read_usage(const struct moment *moment, uint32_t node, 
 }
 
 /* NaN if it is not known. */
-static double share_of(struct moment *moment, uint32_t node, uint32_t lane, int64_t stretch)
+static double share_of(const struct flow_source *source, uint32_t node, uint32_t lane)
 {
-    struct lanes *lanes = &moment->lanes[node];
+    const struct moment *moment = source->moment;
+    const int64_t stretch = source->stretch;
+    struct lane_cache *lanes = &source->caches[node];
     if (!lanes->is_read || lanes->time != moment->time || lanes->stretch != stretch) {
         const struct link_usage usage = read_usage(moment, node, stretch);
-        *lanes = (struct lanes){.is_read = true, .time = moment->time, .stretch = stretch};
+        *lanes = (struct lane_cache){.is_read = true, .time = moment->time, .stretch = stretch};
         for (int i = 0; i < TRACK_LANES; i++)
             lanes->shares[i] = usage.known > 0 ? (float)usage.busy[i] / (float)usage.known : NAN;
     }
@@ -71,33 +75,32 @@ static enum flow prevailing(double sends, double receives, double transfers)
     return sends > receives ? FLOW_SENDING : FLOW_RECEIVING;
 }
 
-static enum flow flow_between(struct moment *moment, struct net_end sender, struct net_end receiver,
-                              bool is_buffered, int64_t stretch)
+static enum flow flow_between(const struct flow_source *source, struct net_end sender,
+                              struct net_end receiver, bool is_buffered)
 {
     if (sender.link >= NET_LINKS || receiver.link >= NET_LINKS)
         return FLOW_UNKNOWN;
-    const double out = share_of(moment, sender.node, LANE_OUTPUT(sender.link), stretch);
-    const double in = share_of(moment, receiver.node, LANE_INPUT(receiver.link), stretch);
+    const double out = share_of(source, sender.node, LANE_OUTPUT(sender.link));
+    const double in = share_of(source, receiver.node, LANE_INPUT(receiver.link));
     const double sends = isnan(out) ? 0 : out, receives = isnan(in) ? 0 : in;
     if (MAX(sends, receives) < LEAST_SHARE)
         return isnan(out) || isnan(in) ? FLOW_UNKNOWN : FLOW_QUIET;
     /* A buffered sender waits for nobody, unless it never gets away. */
-    if (is_buffered && moment->readings[sender.node].condition != CONDITION_BLOCKED)
+    if (is_buffered && source->moment->readings[sender.node].condition != CONDITION_BLOCKED)
         return prevailing(sends, receives, sends);
     /* The ends may have waited in turn, so totals only bound the time that they were together. */
     const double most = MIN(sends, receives), least = sends + receives - 1;
     const enum flow flow = prevailing(sends, receives, most);
     if (flow == prevailing(sends, receives, least))
         return flow;
-    const double together = share_together(moment, sender, receiver, stretch);
+    const double together = share_together(source->moment, sender, receiver, source->stretch);
     return isnan(together) ? FLOW_UNKNOWN : prevailing(sends, receives, MIN(together, most));
 }
 
-void flow_read(struct moment *moment, const struct net_wire *wire, int64_t stretch,
-               enum flow flows[2])
+void flow_read(const struct flow_source *source, const struct net_wire *wire, enum flow flows[2])
 {
-    flows[0] = flow_between(moment, wire->a, wire->b, wire->is_buffered, stretch);
-    flows[1] = flow_between(moment, wire->b, wire->a, wire->is_buffered, stretch);
+    flows[0] = flow_between(source, wire->a, wire->b, wire->is_buffered);
+    flows[1] = flow_between(source, wire->b, wire->a, wire->is_buffered);
 }
 
 const char *flow_name(enum flow flow)
@@ -105,4 +108,70 @@ const char *flow_name(enum flow flow)
     static const char *const names[] = {"quiet", "waiting to send", "waiting to receive",
                                         "transferring", "unknown"};
     return names[flow];
+}
+
+static void draw_dots(struct canvas *canvas, struct half_wire half, double thickness,
+                      uint32_t colour)
+{
+    const double length = point_distance(half.start, half.end);
+    const struct point direction = point_direction(half.start, half.end);
+    const int dots = (int)CLAMP(round(length / (thickness * 3)), 1, 200);
+    for (int i = 0; i < dots; i++) {
+        const struct point dot = point_step(half.start, direction, length * (i + 0.5) / dots);
+        canvas_line(canvas, dot, dot, thickness * 1.2, colour);
+    }
+}
+
+static struct half_wire shifted(struct half_wire half, double distance)
+{
+    const struct point side = point_turn(point_direction(half.start, half.end));
+    return (struct half_wire){point_step(half.start, side, distance),
+                              point_step(half.end, side, distance)};
+}
+
+/* A solid arrow leaves the sender; an open one points at the receiver; a transfer joins them. */
+static void draw_arrow(struct canvas *canvas, const struct theme *theme, struct half_wire sender,
+                       struct half_wire receiver, enum flow flow, double size)
+{
+    const double thickness = CLAMP(size * 0.24, 1.4, 3);
+    const struct point out = point_direction(sender.start, sender.end);
+    const struct point in = point_direction(receiver.end, receiver.start);
+    const bool has_arrow = size >= LEAST_ARROW;
+    if (flow == FLOW_TRANSFERRING) {
+        canvas_line(canvas, sender.start, sender.end, thickness, theme->transferring);
+        canvas_line(canvas, receiver.start, receiver.end, thickness, theme->transferring);
+        for (int i = 0; has_arrow && i < 2; i++)
+            canvas_arrowhead(canvas, i ? receiver.end : sender.end, i ? in : out, size * 1.15,
+                             theme->transferring);
+    } else if (flow == FLOW_SENDING) {
+        const struct point head = point_step(sender.end, out, has_arrow ? -size * 0.3 : 0);
+        canvas_line(canvas, sender.start, head, thickness, theme->sending);
+        if (has_arrow)
+            canvas_arrowhead(canvas, head, out, size, theme->sending);
+    } else if (flow == FLOW_RECEIVING) {
+        const struct point tip = point_step(receiver.start, in, -thickness);
+        const struct point back = point_step(tip, in, -size * 0.5);
+        canvas_line(canvas, receiver.end, tip, thickness * 0.75, theme->receiving);
+        for (int side = -1; has_arrow && side <= 1; side += 2)
+            canvas_line(canvas, tip, point_step(back, point_turn(in), side * size * 0.45),
+                        thickness * 0.75, theme->receiving);
+    }
+}
+
+void flow_draw(struct canvas *canvas, const struct theme *theme, const struct half_wire halves[2],
+               const enum flow flows[2], double size)
+{
+    const double thickness = CLAMP(size * 0.18, 1, 2);
+    const bool is_unknown = flows[0] == FLOW_UNKNOWN || flows[1] == FLOW_UNKNOWN;
+    const bool is_two_way = !is_unknown && flows[0] != FLOW_QUIET && flows[1] != FLOW_QUIET;
+    for (int i = 0; i < 2; i++) {
+        if (is_unknown)
+            draw_dots(canvas, halves[i], thickness, theme->hatch);
+        else
+            canvas_line(canvas, halves[i].start, halves[i].end, thickness, theme->wire);
+    }
+    const double lane = is_two_way ? size * 0.6 : 0;
+    for (int i = 0; i < 2; i++)
+        draw_arrow(canvas, theme, shifted(halves[i], lane), shifted(halves[1 - i], -lane), flows[i],
+                   size);
 }

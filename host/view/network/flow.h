@@ -1,17 +1,33 @@
-/* What the wires are doing. */
+/* What each direction of a wire is doing, and its arrows. */
 #ifndef HOST_VIEW_NETWORK_FLOW_H
 #define HOST_VIEW_NETWORK_FLOW_H
 
 #include "host/view/moment.h"
+#include "host/view/network/map.h"
 
-/* One direction of a wire. */
 enum flow { FLOW_QUIET, FLOW_SENDING, FLOW_RECEIVING, FLOW_TRANSFERRING, FLOW_UNKNOWN };
+
+/* For what part of a stretch of time each of a node's lanes was on. It starts as zeros. */
+struct lane_cache {
+    int64_t time, stretch;
+    float shares[TRACK_LANES];
+    bool is_read;
+};
+
+struct flow_source {
+    const struct moment *moment;
+    struct lane_cache *caches; /* by node */
+    int64_t stretch;
+};
 
 /* flows[0] leaves the wire's end a, and flows[1] its end b. Each is the state that prevailed over
  * the `stretch` of time up to the moment. With a stretch of 0 it is the moment's own or, where
  * only the overview survives, the one that prevails there. */
-void flow_read(struct moment *moment, const struct net_wire *wire, int64_t stretch,
-               enum flow flows[2]);
+void flow_read(const struct flow_source *source, const struct net_wire *wire, enum flow flows[2]);
+
+/* flows[i] is what leaves the end of halves[i]. `size` is the length of an arrowhead. */
+void flow_draw(struct canvas *canvas, const struct theme *theme, const struct half_wire halves[2],
+               const enum flow flows[2], double size);
 
 const char *flow_name(enum flow flow);
 

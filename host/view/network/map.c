@@ -12,11 +12,6 @@ enum {
 #define WIRE_REACH 6.0
 #define SMALLEST_NODE 4.0
 
-static struct point position_of(const struct map *map, uint32_t node)
-{
-    return map->positions[node];
-}
-
 /* Nodes are squares, so a diagonal neighbour is as close as its larger offset. */
 static double square_distance(struct point a, struct point b)
 {
@@ -33,11 +28,11 @@ bool map_is_alike(const struct map *map, const struct map *other)
     return is_alike;
 }
 
-struct box map_bounds_of(const struct map *map, const uint32_t *nodes, size_t count)
+struct box map_bounds_of(const struct map *map, struct node_set set)
 {
-    struct point low = position_of(map, nodes ? nodes[0] : 0), high = low;
-    for (uint32_t i = 1; i < count; i++) {
-        const struct point position = position_of(map, nodes ? nodes[i] : i);
+    struct point low = map->positions[node_set_at(set, 0)], high = low;
+    for (size_t i = 1; i < set.count; i++) {
+        const struct point position = map->positions[node_set_at(set, i)];
         low = (struct point){MIN(low.x, position.x), MIN(low.y, position.y)};
         high = (struct point){MAX(high.x, position.x), MAX(high.y, position.y)};
     }
@@ -49,9 +44,9 @@ static double find_spacing(const struct map *map)
     const size_t count = map->run->nodes.count, stride = MAX(count * count / SPACING_BUDGET, 1);
     double least = INFINITY;
     for (size_t sample = 0; sample < count; sample += stride) {
-        const struct point from = position_of(map, (uint32_t)sample);
+        const struct point from = map->positions[sample];
         for (uint32_t node = 0; node < count; node++) {
-            const double distance = square_distance(from, position_of(map, node));
+            const double distance = square_distance(from, map->positions[node]);
             if (distance > 0 && distance < least)
                 least = distance;
         }
@@ -68,7 +63,7 @@ static bool is_filled_grid(const struct map *map)
 
 static enum route choose_route(const struct map *map, const struct net_wire *wire)
 {
-    const struct point a = position_of(map, wire->a.node), b = position_of(map, wire->b.node);
+    const struct point a = map->positions[wire->a.node], b = map->positions[wire->b.node];
     const double across = fabs(a.x - b.x), down = fabs(a.y - b.y), slack = map->spacing / 100;
     if (wire->a.node == wire->b.node)
         return ROUTE_WRAPPED;
@@ -93,14 +88,6 @@ static bool joins_again(uint32_t (*peers)[NET_LINKS], const struct net_wire *wir
     return is_joined;
 }
 
-static double distance_from_half(struct half_wire half, struct point point)
-{
-    const struct point along = point_direction(half.start, half.end);
-    const double ahead = (point.x - half.start.x) * along.x + (point.y - half.start.y) * along.y;
-    const double length = point_distance(half.start, half.end);
-    return point_distance(point, point_step(half.start, along, CLAMP(ahead, 0, length)));
-}
-
 /* To the closest wire, which goes to *wire, unless none is within `reach`. */
 static double distance_from_wires(const struct map *map, const struct camera *camera,
                                   struct point point, double reach, size_t *wire)
@@ -111,10 +98,12 @@ static double distance_from_wires(const struct map *map, const struct camera *ca
             continue;
         struct half_wire halves[2];
         map_wire_halves(map, camera, i, halves);
-        const double distance =
-            fmin(distance_from_half(halves[0], point), distance_from_half(halves[1], point));
-        if (distance < reach)
-            reach = distance, *wire = i;
+        for (int end = 0; end < 2; end++) {
+            const double distance =
+                point_distance_to_segment(point, halves[end].start, halves[end].end);
+            if (distance < reach)
+                reach = distance, *wire = i;
+        }
     }
     return reach;
 }
@@ -124,7 +113,7 @@ static struct point find_host_side(const struct map *map)
     static const struct point sides[] = {{0, -1},  {-1, 0}, {0, 1},  {1, 0},
                                          {-1, -1}, {1, -1}, {-1, 1}, {1, 1}};
     const uint32_t host = map->run->host.node;
-    const struct camera camera = map_camera(map, 100, position_of(map, host), (struct point){0, 0});
+    const struct camera camera = map_camera(map, 100, map->positions[host], (struct point){0, 0});
     struct point best = sides[0];
     double most = 0;
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
@@ -155,7 +144,7 @@ bool map_init(struct map *map, const struct run *run, struct error *error)
         if (isfinite(position.x) && isfinite(position.y))
             map->positions[i] = (struct point){position.x, position.y};
     }
-    map->bounds = map_bounds_of(map, NULL, run->nodes.count);
+    map->bounds = map_bounds_of(map, (struct node_set){NULL, run->nodes.count});
     map->spacing = find_spacing(map);
     for (size_t i = 0; i < run->wires.count; i++) {
         const struct net_wire *wire = &run->wires.items[i];
@@ -189,17 +178,11 @@ struct camera map_camera(const struct map *map, double pitch, struct point posit
     };
 }
 
-double map_pitch_to_fit(const struct map *map, struct box part, struct box box)
+double map_fit_pitch(const struct map *map, struct box part, struct box box)
 {
     const double across = box.width / (part.width / map->spacing + 1.2);
     const double down = box.height / (part.height / map->spacing + 1.2);
     return CLAMP(MIN(across, down), 1e-9, LARGEST_PITCH);
-}
-
-struct camera map_fit(const struct map *map, struct box box)
-{
-    return map_camera(map, map_pitch_to_fit(map, map->bounds, box), box_centre(map->bounds),
-                      box_centre(box));
 }
 
 struct box map_screen_box(const struct camera *camera, struct box part)

@@ -4,6 +4,7 @@
 
 #include "host/trace/model/run.h"
 #include "host/view/draw/geometry.h"
+#include "host/view/selection.h"
 
 enum route {
     ROUTE_STRAIGHT,
@@ -41,14 +42,13 @@ void map_free(struct map *map);
 /* Whether a zoom into one shows the same part of the other. */
 bool map_is_alike(const struct map *map, const struct map *other);
 
-/* Of the centres of one or more nodes; of the first `count` if `nodes` is NULL. */
-struct box map_bounds_of(const struct map *map, const uint32_t *nodes, size_t count);
+/* Of the centres of one or more nodes. */
+struct box map_bounds_of(const struct map *map, struct node_set set);
 
 /* Shows the map's `position` at the screen's `point`. */
 struct camera map_camera(const struct map *map, double pitch, struct point position,
                          struct point point);
-struct camera map_fit(const struct map *map, struct box box);
-double map_pitch_to_fit(const struct map *map, struct box part, struct box box);
+double map_fit_pitch(const struct map *map, struct box part, struct box box);
 
 struct box map_screen_box(const struct camera *camera, struct box part);
 

@@ -1,26 +1,44 @@
-/* The user's zoom and pan of the network. */
+/* The network in its own shape: its state, its zoom and its keys. */
 #ifndef HOST_VIEW_NETWORK_NETWORK_H
 #define HOST_VIEW_NETWORK_NETWORK_H
 
-#include "host/view/network/map.h"
-#include "host/view/selection.h"
+#include "host/view/network/flow.h"
+#include "host/view/widgets/panel.h"
 
 /* Zeros show the whole network. */
 struct zoom {
-    double pitch;           /* counts only where it is more than what fits */
-    struct point shift;     /* of the middle of the box from that of the map, in the map's units */
-    struct box box;         /* where the network was last shown */
-    bool reveals_selection; /* waits for zoom_set_box(), since selecting may change the box */
+    double pitch;       /* counts only where it is more than what fits */
+    struct point shift; /* of the middle of the box from that of the map, in the map's units */
 };
 
-struct camera zoom_camera(const struct zoom *zoom, const struct map *map, struct box box);
-void zoom_set_box(struct zoom *zoom, const struct map *map, const struct selection *selection,
-                  struct box box);
+struct network {
+    struct view *view;
+    struct map map;
+    struct zoom zoom;
+    struct box box;           /* where the map was last shown */
+    struct lane_cache *lanes; /* by node */
+};
+
+extern const struct panel network_panel;
+extern const struct binding network_keys[];
+
+/* Call network_panel_free() whatever the result. */
+bool network_panel_init(struct network *network, struct view *view, struct error *error);
+void network_panel_free(struct network *network);
+
+/* What the map gets of the panel's box, leaving room for the buttons and the host's tag. */
+struct box network_map_box(const struct network *network, struct box box);
+
+/* Also brings the selection into view, if that was asked for: selecting may change the box. */
+void network_set_box(struct network *network, struct box box);
+struct camera network_camera(const struct network *network);
 
 /* A factor above 1 zooms in. What lies at `about` stays there. */
-void zoom_by(struct zoom *zoom, const struct map *map, struct point about, double factor);
-void zoom_pan(struct zoom *zoom, const struct map *map, struct point by);
-void zoom_fit(struct zoom *zoom);
-bool zoom_is_fitted(const struct zoom *zoom);
+void network_zoom(struct network *network, struct point about, double factor);
+void network_pan(struct network *network, struct point by);
+bool network_is_fitted(const struct network *network);
+
+/* For the playhead. */
+struct flow_source network_flow_source(struct network *network);
 
 #endif

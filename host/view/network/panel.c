@@ -1,8 +1,8 @@
-/* The network in its own shape, at the playhead. */
+/* Draws the network at the playhead, and selects nodes with the mouse. */
 #include "host/view/network/heat_map.h"
-#include "host/view/network/symbols.h"
 #include "host/view/network/tooltips.h"
 #include "host/view/widgets/button.h"
+#include "host/view/widgets/node_symbol.h"
 
 /* Where nodes are too small to stand out, this many of a kind are ringed. */
 enum { MOST_RINGS = 64 };
@@ -11,26 +11,32 @@ enum { MOST_RINGS = 64 };
 #define BUTTON_SIDE 28.0
 #define WHEEL_ZOOM 1.25
 
-/* In playback, links show what prevailed over this much of it. Less would flicker. */
-#define STEADY_SECONDS 0.2
+enum { BUTTON_COUNT = 3 };
 
-static void draw_fit_icon(const struct view *view, struct canvas *canvas, struct point centre)
+static void draw_fit_icon(struct icon icon)
 {
-    const uint32_t colour = zoom_is_fitted(&view->zoom) ? view->theme->muted : view->theme->accent;
     for (int i = 0; i < 4; i++) {
         const struct point way = {i % 2 ? 1 : -1, i / 2 ? 1 : -1};
-        const struct point corner = point_step(centre, way, 5.5);
-        canvas_line(canvas, corner, (struct point){corner.x - 3 * way.x, corner.y}, 1.2, colour);
-        canvas_line(canvas, corner, (struct point){corner.x, corner.y - 3 * way.y}, 1.2, colour);
+        const struct point corner = point_step(icon.centre, way, 5.5);
+        canvas_line(icon.canvas, corner, (struct point){corner.x - 3 * way.x, corner.y}, 1.2,
+                    icon.colour);
+        canvas_line(icon.canvas, corner, (struct point){corner.x, corner.y - 3 * way.y}, 1.2,
+                    icon.colour);
     }
 }
 
-/* A column: each is a row of its own. */
-static const struct button buttons[][2] = {
-    {{.key = "+", .width = BUTTON_SIDE, .text = "+"}},
-    {{.key = "-", .width = BUTTON_SIDE, .text = "\u2212"}},
-    {{.key = "z", .width = BUTTON_SIDE, .draw_icon = draw_fit_icon}},
-};
+/* They form a column, so each is a row of its own. */
+static struct buttons button_at(const struct network *network, size_t index)
+{
+    const struct theme *theme = network->view->theme;
+    const struct button buttons[BUTTON_COUNT] = {
+        {"+", BUTTON_SIDE, "+", .tip = "Zoom the network in or out"},
+        {"-", BUTTON_SIDE, "\u2212", .tip = "Zoom the network in or out"},
+        {"z", BUTTON_SIDE, .tip = "Show the whole network", .draw_icon = draw_fit_icon,
+         .icon_colour = network_is_fitted(network) ? theme->muted : theme->accent},
+    };
+    return (struct buttons){{buttons[index]}};
+}
 
 static struct box button_box(struct box box, size_t index)
 {
@@ -38,9 +44,8 @@ static struct box button_box(struct box box, size_t index)
                         box.y + 4 + BUTTON_SIDE * (double)index, BUTTON_SIDE, BUTTON_SIDE - 4};
 }
 
-static struct box claim(const struct view *view, struct box *rest)
+static struct box claim(UNUSED void *state, struct box *rest)
 {
-    (void)view;
     return box_inset(box_cut_top(rest, rest->height), PANEL_MARGIN - 8, 0);
 }
 
@@ -51,10 +56,9 @@ static struct box viewport_of(struct box box)
     return box;
 }
 
-/* Leaves room for the host's tag. */
-static struct box map_box_of(const struct view *view, struct box box)
+struct box network_map_box(const struct network *network, struct box box)
 {
-    const struct point side = view->replay.map.host_side;
+    const struct point side = network->map.host_side;
     box = box_inset(viewport_of(box), 8, 8);
     if (side.y != 0)
         (side.y < 0 ? box_cut_top : box_cut_bottom)(&box, SYMBOL_HOST_HEIGHT);
@@ -63,24 +67,9 @@ static struct box map_box_of(const struct view *view, struct box box)
     return box;
 }
 
-struct camera network_camera(const struct view *view, struct box box)
-{
-    return zoom_camera(&view->zoom, &view->replay.map, map_box_of(view, box));
-}
-
-static int64_t stretch_of(const struct view *view)
-{
-    const double stretch = ceil(fabs(view_pace(view)) * STEADY_SECONDS);
-    return view->is_playing ? (int64_t)MIN(stretch, (double)view->replay.run->duration) : 0;
-}
-
-static bool pans(struct pointer_event press)
-{
-    return press.is_other_button || press.has_shift;
-}
-
 /* One frame's drawing. */
 struct scene {
+    struct network *network;
     struct view *view;
     struct canvas *canvas;
     const struct map *map;
@@ -106,15 +95,15 @@ static void draw_wires(const struct scene *scene)
 {
     const struct run *run = scene->map->run;
     const double arrow = MIN(scene->camera.pitch * 0.17, 7 + scene->camera.pitch * 0.035);
-    struct moment *moment = view_moment(scene->view);
+    const struct flow_source source = network_flow_source(scene->network);
     for (size_t i = 0; i < run->wires.count; i++) {
         if (!map_wire_may_touch(scene->map, &scene->camera, i, scene->visible))
             continue;
         enum flow flows[2];
         struct half_wire halves[2];
-        flow_read(moment, &run->wires.items[i], stretch_of(scene->view), flows);
+        flow_read(&source, &run->wires.items[i], flows);
         map_wire_halves(scene->map, &scene->camera, i, halves);
-        symbol_wire(scene->canvas, scene->view->theme, halves, flows, arrow);
+        flow_draw(scene->canvas, scene->view->theme, halves, flows, arrow);
     }
 }
 
@@ -175,19 +164,30 @@ static void ring_if_few(const struct scene *scene, enum condition condition, uin
             draw_ring(scene, node, 3, colour);
 }
 
-static void draw_bounds(const struct scene *scene, struct node_list list, uint32_t colour)
+static bool is_too_many(const struct scene *scene, struct node_set set)
 {
-    const struct box bounds = map_bounds_of(scene->map, list.nodes, list.count);
-    const double gap = scene->camera.node_size / 2 + 2;
-    canvas_outline(scene->canvas, box_inset(map_screen_box(&scene->camera, bounds), -gap, -gap), 3,
-                   1.5, colour);
+    return scene->camera.is_heat_map && set.count > MOST_RINGS;
+}
+
+/* Too many for rings get one frame round them all. */
+static void ring_nodes(const struct scene *scene, struct node_set set, double thickness,
+                       uint32_t colour)
+{
+    if (is_too_many(scene, set)) {
+        const struct box bounds = map_screen_box(&scene->camera, map_bounds_of(scene->map, set));
+        const double gap = scene->camera.node_size / 2 + 2;
+        canvas_outline(scene->canvas, box_inset(bounds, -gap, -gap), 3, 1.5, colour);
+        return;
+    }
+    for (size_t i = 0; i < set.count; i++)
+        draw_ring(scene, set.nodes[i], thickness, colour);
 }
 
 static void draw_network(const struct scene *scene)
 {
     const struct theme *theme = scene->view->theme;
     const struct selection *selection = &scene->view->selection;
-    const bool is_many = scene->camera.is_heat_map && selection->count > MOST_RINGS;
+    const bool is_many = is_too_many(scene, selection_nodes(selection));
     if (scene->camera.is_heat_map) {
         heat_map_draw(scene->canvas, theme, scene->map, &scene->camera,
                       view_moment(scene->view)->readings, is_many ? selection->has : NULL);
@@ -202,22 +202,8 @@ static void draw_network(const struct scene *scene)
         ring_if_few(scene, CONDITION_BLOCKED, theme->blocked);
         ring_if_few(scene, CONDITION_HALTED, theme->halted);
     }
-    if (is_many)
-        draw_bounds(scene, (struct node_list){selection->nodes, selection->count}, theme->text);
-    for (size_t i = 0; !is_many && i < selection->count; i++)
-        draw_ring(scene, selection->nodes[i], scene->camera.pitch < 24 ? 1.2 : 2, theme->text);
-}
-
-/* What the pointer is over in the card. */
-static void ring_highlighted(const struct scene *scene)
-{
-    const struct node_list list = scene->view->replay.pages.highlighted;
-    const uint32_t colour = scene->view->theme->accent;
-    if (scene->camera.is_heat_map && list.count > MOST_RINGS)
-        draw_bounds(scene, list, colour);
-    else
-        for (size_t i = 0; i < list.count; i++)
-            draw_ring(scene, list.nodes[i], 3, colour);
+    ring_nodes(scene, selection_nodes(selection), scene->camera.pitch < 24 ? 1.2 : 2, theme->text);
+    ring_nodes(scene, scene->view->highlighted, 3, theme->accent);
 }
 
 static void draw_hover(const struct scene *scene)
@@ -227,7 +213,7 @@ static void draw_hover(const struct scene *scene)
     if (node != NET_NONE) {
         if (!view->selection.has[node])
             draw_ring(scene, node, 1.5, view->theme->muted);
-        network_tip_node(view, node, stretch_of(view));
+        network_tip_node(scene->network, node);
         return;
     }
     const size_t wire = map_wire_at(scene->map, &scene->camera, view->pointer);
@@ -238,79 +224,79 @@ static void draw_hover(const struct scene *scene)
     for (int i = 0; i < 2; i++)
         canvas_line(scene->canvas, halves[i].start, halves[i].end, 9,
                     colour_fade(view->theme->text, 0.2));
-    network_tip_wire(view, &scene->map->run->wires.items[wire], stretch_of(view));
+    network_tip_wire(scene->network, &view->run->wires.items[wire]);
 }
 
-static void draw(struct view *view, struct canvas *canvas, struct box box)
+static void draw(void *state, struct canvas *canvas, struct box box)
 {
+    struct network *network = state;
+    struct view *view = network->view;
+    network_set_box(network, network_map_box(network, box));
+    const struct camera camera = network_camera(network);
     const struct box viewport = viewport_of(box);
-    zoom_set_box(&view->zoom, &view->replay.map, &view->selection, map_box_of(view, box));
-    const struct camera camera = network_camera(view, box);
-    const double reach = camera.pitch + 8;
-    const struct scene scene = {view,   canvas,   &view->replay.map,
-                                camera, viewport, box_inset(viewport, -reach, -reach)};
-    for (size_t i = 0; i < COUNT_OF(buttons); i++)
-        buttons_draw(view, canvas, buttons[i], button_box(box, i));
+    const struct box visible = box_inset(viewport, -(camera.pitch + 8), -(camera.pitch + 8));
+    const struct scene scene = {network, view, canvas, &network->map, camera, viewport, visible};
+    for (size_t i = 0; i < BUTTON_COUNT; i++)
+        buttons_draw(view, canvas, button_at(network, i), button_box(box, i));
     const struct pixel_box clip = canvas_clip(canvas, viewport);
     draw_network(&scene);
-    if (view->hovered == &card_panel)
-        ring_highlighted(&scene);
-    view->replay.pages.highlighted.count = 0;
-    if (view->grabbed == &network_panel && view->is_dragging && !pans(view->press) &&
+    if (view->grabbed == &network_panel && view->is_dragging && !pointer_pans(view->press) &&
         box_holds(viewport, view->press.at)) {
         const struct box band = box_between(view->press.at, view->pointer);
         canvas_fill(canvas, band, colour_fade(view->theme->accent, 0.2));
         canvas_outline(canvas, band, 0, 1, view->theme->accent);
-    } else if (view->hovered == &network_panel && !view->is_dragging && !view->prompt.question &&
-               box_holds(viewport, view->pointer)) {
+    } else if (view_points_at(view, viewport)) {
         draw_hover(&scene);
     }
     canvas->clip = clip;
 }
 
 /* Takes the nodes that the band touches, if they are in sight. */
-static void select_band(struct view *view, struct box box, struct box band)
+static void select_band(const struct network *network, struct box box, struct box band)
 {
-    const struct camera camera = network_camera(view, box);
+    struct view *view = network->view;
+    const struct camera camera = network_camera(network);
     const double reach = MIN(camera.node_size, camera.pitch) / 2;
     const struct box visible = box_inset(viewport_of(box), -reach, -reach);
     band = box_inset(band, -reach, -reach);
     if (!view->press.has_control)
         selection_clear(&view->selection);
-    for (uint32_t node = 0; node < view->replay.run->nodes.count; node++) {
-        const struct point at = map_node_point(&view->replay.map, &camera, node);
+    for (uint32_t node = 0; node < view->run->nodes.count; node++) {
+        const struct point at = map_node_point(&network->map, &camera, node);
         if (box_holds(band, at) && box_holds(visible, at))
             selection_add(&view->selection, node);
     }
 }
 
-static void select_clicked(struct view *view, struct box box)
+static void select_clicked(const struct network *network)
 {
-    const struct camera camera = network_camera(view, box);
-    const uint32_t node = map_node_at(&view->replay.map, &camera, view->press.at);
+    struct view *view = network->view;
+    const struct camera camera = network_camera(network);
+    const uint32_t node = map_node_at(&network->map, &camera, view->press.at);
     if (!view->press.has_control)
         selection_set(&view->selection, node);
     else if (node != NET_NONE)
         selection_toggle(&view->selection, node);
 }
 
-static void on_pointer(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(void *state, struct box box, struct pointer_event event)
 {
-    const struct map *map = &view->replay.map;
-    zoom_set_box(&view->zoom, map, &view->selection, map_box_of(view, box));
-    for (size_t i = 0; i < COUNT_OF(buttons); i++)
-        buttons_on_pointer(view, buttons[i], button_box(box, i), event);
+    struct network *network = state;
+    struct view *view = network->view;
+    network_set_box(network, network_map_box(network, box));
+    for (size_t i = 0; i < BUTTON_COUNT; i++)
+        buttons_on_pointer(view, button_at(network, i), button_box(box, i), event);
     if (event.action == POINTER_WHEEL)
-        zoom_by(&view->zoom, map, event.at, pow(WHEEL_ZOOM, event.wheel.y));
+        network_zoom(network, event.at, pow(WHEEL_ZOOM, event.wheel.y));
     if (view->grabbed != &network_panel || !box_holds(viewport_of(box), view->press.at))
         return;
-    if (pans(view->press)) {
+    if (pointer_pans(view->press)) {
         if (event.action == POINTER_MOVE)
-            zoom_pan(&view->zoom, map, event.moved);
+            network_pan(network, event.moved);
     } else if (event.action == POINTER_RELEASE && view->is_dragging) {
-        select_band(view, box, box_between(view->press.at, event.at));
+        select_band(network, box, box_between(view->press.at, event.at));
     } else if (event.action == POINTER_RELEASE) {
-        select_clicked(view, box);
+        select_clicked(network);
     }
 }
 

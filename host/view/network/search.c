@@ -2,7 +2,6 @@
 
 #include "base/any_case.h"
 #include "base/text.h"
-#include "host/view/widgets/prompt.h"
 
 #include <string.h>
 
@@ -16,20 +15,20 @@ static uint32_t next_match(const struct run *run, const char *pattern, uint32_t 
 
 static bool fail_to_find(const struct view *view, const char *typed, struct error *error)
 {
-    const struct run *run = view->replay.run;
+    const struct run *run = view->run;
     struct suggestion suggestion = {.typed = typed};
     for (size_t i = 0; i < run->nodes.count; i++)
         suggestion_offer(&suggestion, run->nodes.items[i].name);
     if (suggestion.best)
-        return fail(error, "%s has no node '%s'; did you mean '%s'?", view->replay.title, typed,
+        return fail(error, "%s has no node '%s'; did you mean '%s'?", view->title, typed,
                     suggestion.best);
-    return fail(error, "%s has no node '%s'; its nodes have names like '%s'", view->replay.title,
-                typed, run->nodes.items[run->nodes.count - 1].name);
+    return fail(error, "%s has no node '%s'; its nodes have names like '%s'", view->title, typed,
+                run->nodes.items[run->nodes.count - 1].name);
 }
 
-bool view_select_named(struct view *view, const char *pattern, struct error *error)
+bool search_select(struct view *view, const char *pattern, struct error *error)
 {
-    const struct run *run = view->replay.run;
+    const struct run *run = view->run;
     uint32_t node = run_find_node(run, pattern);
     if (node != NET_NONE) {
         selection_add(&view->selection, node);
@@ -50,7 +49,7 @@ static struct phrase anywhere(const char *text)
 
 static void suggest(struct view *view, const char *text)
 {
-    const struct run *run = view->replay.run;
+    const struct run *run = view->run;
     const struct phrase pattern = anywhere(text);
     for (uint32_t node = next_match(run, pattern.text, 0); node != NET_NONE;
          node = next_match(run, pattern.text, node + 1))
@@ -59,7 +58,7 @@ static void suggest(struct view *view, const char *text)
 
 static bool accept(struct view *view, const char *answer, struct error *error)
 {
-    const struct run *run = view->replay.run;
+    const struct run *run = view->run;
     if (!*answer)
         return true;
     const bool is_whole = next_match(run, answer, 0) != NET_NONE;
@@ -67,8 +66,8 @@ static bool accept(struct view *view, const char *answer, struct error *error)
     if (next_match(run, pattern.text, 0) == NET_NONE)
         return fail_to_find(view, answer, error);
     selection_clear(&view->selection);
-    view->zoom.reveals_selection = true;
-    return view_select_named(view, pattern.text, error);
+    view->reveals_selection = true;
+    return search_select(view, pattern.text, error);
 }
 
 const struct question search_question = {

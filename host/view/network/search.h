@@ -2,10 +2,10 @@
 #ifndef HOST_VIEW_NETWORK_SEARCH_H
 #define HOST_VIEW_NETWORK_SEARCH_H
 
-#include "host/view/view.h"
+#include "host/view/widgets/prompt.h"
 
 /* Adds to the selection. Fails with a suggestion if no node matches. */
-bool view_select_named(struct view *view, const char *pattern, struct error *error);
+bool search_select(struct view *view, const char *pattern, struct error *error);
 
 /* Replaces the selection and brings it into sight. Here a part of a name matches too. */
 extern const struct question search_question;

@@ -2,7 +2,6 @@
 
 #include "base/units.h"
 #include "host/analysis/findings/wording.h"
-#include "host/view/network/flow.h"
 
 #include <string.h>
 
@@ -15,10 +14,9 @@ static struct phrase exact_percent(double part)
 
 static const char *state_now(struct view *view, uint32_t node)
 {
-    const struct run *run = view->replay.run;
+    const struct run *run = view->run;
     const enum condition condition = view_moment(view)->readings[node].condition;
-    const uint32_t value =
-        moment_span_value(view->replay.trace, node, TRACK_PROCESSOR, view->playhead);
+    const uint32_t value = moment_span(view->trace, node, TRACK_PROCESSOR, view->playhead).value;
     if (condition != CONDITION_LIVE || value == SPAN_UNKNOWN)
         return condition_name(condition == CONDITION_LIVE ? CONDITION_UNKNOWN : condition);
     if (value == SPAN_OVERVIEW)
@@ -49,9 +47,9 @@ static struct phrase end_words(enum flow out, enum flow in)
     return phrase("%s", flow_name(MAX(out, in)));
 }
 
-static void add_links(struct view *view, uint32_t node, int64_t stretch)
+static void add_links(struct view *view, uint32_t node, struct flow_source source)
 {
-    const struct run *run = view->replay.run;
+    const struct run *run = view->run;
     size_t count = 0;
     if (run->host.node == node)
         tooltip_add(&view->tooltip, phrase("%s to the host", port_name(run->host).text).text, "");
@@ -62,7 +60,7 @@ static void add_links(struct view *view, uint32_t node, int64_t stretch)
             if (near.node != node || MIN(near.link, NET_LINKS) != link || count++ >= MOST_WIRES)
                 continue;
             enum flow flows[2];
-            flow_read(view_moment(view), wire, stretch, flows);
+            flow_read(&source, wire, flows);
             tooltip_add(
                 &view->tooltip,
                 phrase("%s to %s", port_name(near).text, run->nodes.items[far.node].name).text,
@@ -85,11 +83,12 @@ static void add_paragraph(struct tooltip *tooltip, const char *text)
     }
 }
 
-void network_tip_node(struct view *view, uint32_t node, int64_t stretch)
+void network_tip_node(struct network *network, uint32_t node)
 {
-    const struct run *run = view->replay.run;
+    struct view *view = network->view;
+    const struct run *run = view->run;
     struct tooltip *tooltip = &view->tooltip;
-    const struct usage whole = trace_usage(view->replay.trace, node, 0, run->duration);
+    const struct usage whole = trace_usage(view->trace, node, 0, run->duration);
     tooltip_add(tooltip, run->nodes.items[node].name, state_now(view, node));
     tooltip_add(tooltip, phrase("efficiency, %s", view_window_text(view).text).text,
                 exact_percent(view_moment(view)->readings[node].efficiency).text);
@@ -100,7 +99,7 @@ void network_tip_node(struct view *view, uint32_t node, int64_t stretch)
                            format_time(whole.known).text,
                            whole.known < run->duration ? " recorded" : "")
                         .text);
-    add_links(view, node, stretch);
+    add_links(view, node, network_flow_source(network));
     struct buffer ending = {0};
     buffer_add_text(&ending, "At the end: ");
     word_ending(&ending, run, node);
@@ -111,8 +110,7 @@ void network_tip_node(struct view *view, uint32_t node, int64_t stretch)
 static void add_share(struct view *view, struct net_end end, bool is_output)
 {
     const struct range window = moment_window(view->playhead, view->window_length);
-    const struct link_usage usage =
-        trace_link_usage(view->replay.trace, end.node, window.from, window.to);
+    const struct link_usage usage = trace_link_usage(view->trace, end.node, window.from, window.to);
     double share = NAN;
     if (end.link < NET_LINKS && usage.known > 0)
         share = (double)usage.busy[is_output ? LANE_OUTPUT(end.link) : LANE_INPUT(end.link)] /
@@ -124,13 +122,15 @@ static void add_share(struct view *view, struct net_end end, bool is_output)
         exact_percent(share).text);
 }
 
-void network_tip_wire(struct view *view, const struct net_wire *wire, int64_t stretch)
+void network_tip_wire(struct network *network, const struct net_wire *wire)
 {
-    const struct run_node *nodes = view->replay.run->nodes.items;
+    struct view *view = network->view;
+    const struct flow_source source = network_flow_source(network);
+    const struct run_node *nodes = view->run->nodes.items;
     const struct net_end ends[2] = {wire->a, wire->b};
     const char *names[2] = {nodes[wire->a.node].name, nodes[wire->b.node].name};
     enum flow flows[2];
-    flow_read(view_moment(view), wire, stretch, flows);
+    flow_read(&source, wire, flows);
     tooltip_add(&view->tooltip,
                 phrase("%s %s \u2013 %s %s", names[0], port_name(wire->a).text, names[1],
                        port_name(wire->b).text)

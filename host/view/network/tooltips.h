@@ -2,10 +2,9 @@
 #ifndef HOST_VIEW_NETWORK_TOOLTIPS_H
 #define HOST_VIEW_NETWORK_TOOLTIPS_H
 
-#include "host/view/view.h"
+#include "host/view/network/network.h"
 
-/* `stretch` is that of flow_read(). */
-void network_tip_node(struct view *view, uint32_t node, int64_t stretch);
-void network_tip_wire(struct view *view, const struct net_wire *wire, int64_t stretch);
+void network_tip_node(struct network *network, uint32_t node);
+void network_tip_wire(struct network *network, const struct net_wire *wire);
 
 #endif

@@ -8,23 +8,21 @@
 /* A filter must not change out of sight. */
 static void show_counting_page(struct view *view)
 {
-    if (view->graph.page != PAGE_HISTOGRAM)
-        view->graph.page = PAGE_MATRIX;
+    if (view->page != &histogram_page)
+        view->page = &matrix_page;
 }
 
-void pages_switch_measure(struct view *view, double unused)
+static void switch_measure(struct key_press press)
 {
-    (void)unused;
-    view->choices.counts_time ^= view->graph.page == PAGE_HISTOGRAM;
-    view->choices.counts_messages ^= view->graph.page == PAGE_MATRIX;
-    show_counting_page(view);
+    press.view->options.counts_time ^= press.view->page == &histogram_page;
+    press.view->options.counts_messages ^= press.view->page == &matrix_page;
+    show_counting_page(press.view);
 }
 
-void pages_toggle_selected(struct view *view, double unused)
+static void toggle_selected(struct key_press press)
 {
-    (void)unused;
-    view->choices.only_selected = !view->choices.only_selected;
-    show_counting_page(view);
+    press.view->options.only_selected ^= true;
+    show_counting_page(press.view);
 }
 
 static bool accept_tag(struct view *view, const char *answer, struct error *error)
@@ -32,19 +30,18 @@ static bool accept_tag(struct view *view, const char *answer, struct error *erro
     int64_t tag = 0;
     if (*answer && !parse_integer(answer, &tag, error))
         return false;
-    view->choices.filter.has_tag = *answer;
-    view->choices.filter.tag = tag;
+    view->options.filter.has_tag = *answer;
+    view->options.filter.tag = tag;
     return true;
 }
 
-void pages_ask_for_tag(struct view *view, double unused)
+static void ask_for_tag(struct key_press press)
 {
     static const struct question question = {"Count only messages with this tag",
                                              "A whole number; leave it empty for every tag", NULL,
                                              accept_tag};
-    (void)unused;
-    view->graph.page = PAGE_MATRIX;
-    prompt_open(view, &question, "");
+    press.view->page = &matrix_page;
+    prompt_open(press.view, &question, "");
 }
 
 static bool accept_sizes(struct view *view, const char *answer, struct error *error)
@@ -59,26 +56,33 @@ static bool accept_sizes(struct view *view, const char *answer, struct error *er
         return false;
     if (least > most)
         return fail(error, "put the smaller size first, as in 64..1K");
-    struct filter *filter = &view->choices.filter;
+    struct filter *filter = &view->options.filter;
     filter->has_sizes = *first.text || *last;
     filter->least_bytes = least;
     filter->most_bytes = most;
     return true;
 }
 
-void pages_ask_for_sizes(struct view *view, double unused)
+static void ask_for_sizes(struct key_press press)
 {
     static const struct question question = {
         "Count only messages of these sizes",
         "Such as 512, 64..1K or 1K..; leave it empty for every size", NULL, accept_sizes};
-    (void)unused;
-    view->graph.page = PAGE_MATRIX;
-    prompt_open(view, &question, "");
+    press.view->page = &matrix_page;
+    prompt_open(press.view, &question, "");
 }
 
-void pages_clear_filters(struct view *view, double unused)
+static void clear_filters(struct key_press press)
 {
-    (void)unused;
-    view->choices.only_selected = false;
-    view->choices.filter = (struct filter){0};
+    press.view->options.only_selected = false;
+    press.view->options.filter = (struct filter){0};
 }
+
+const struct binding filter_keys[] = {
+    {"b", switch_measure, 0, "By bytes or messages; by count or time"},
+    {"n", toggle_selected, 0, "Count only the selected nodes"},
+    {"#", ask_for_tag, 0, "Filter the matrix by tag or size"},
+    {"B", ask_for_sizes, 0, NULL},
+    {"x", clear_filters, 0, "Clear the filters"},
+    {0},
+};

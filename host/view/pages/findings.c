@@ -1,9 +1,8 @@
-/* Why the run stopped and where its time went, as a list that scrolls. */
+/* The findings page: why the run stopped and where its time went, as a list that scrolls. */
 #include "base/units.h"
 #include "host/view/draw/paragraph.h"
 #include "host/view/pages/findings_text.h"
 #include "host/view/pages/pages.h"
-#include "host/view/pages/scope.h"
 
 #define PADDING 5.0
 #define INDENT 16.0
@@ -29,9 +28,8 @@ static double indent_of(const struct entry *entry)
     return entry->kind == ENTRY_EFFECT ? 2 * INDENT - PADDING : has_label(entry) ? 2 * PADDING : 0;
 }
 
-static void lay_out(struct view *view, const struct canvas *canvas, double width)
+static void lay_out(struct findings_page *page, const struct canvas *canvas, double width)
 {
-    struct findings_page *page = &view->replay.pages.findings;
     page->height = 0;
     for (size_t i = 0; i < page->entries.count; i++) {
         struct entry *entry = &page->entries.items[i];
@@ -39,7 +37,7 @@ static void lay_out(struct view *view, const struct canvas *canvas, double width
         entry->height = 2 * PADDING + (has_label(entry) ? LABEL_HEIGHT : 0) +
                         (entry->kind == ENTRY_SHARE ? BAR_HEIGHT : 0) +
                         paragraph_height(canvas, width - 2 * PADDING - indent_of(entry),
-                                         style_of(view->theme, entry), entry->text);
+                                         style_of(page->view->theme, entry), entry->text);
         page->height = entry->top + entry->height;
     }
 }
@@ -97,36 +95,36 @@ static double thumb_height(const struct findings_page *page, struct box bar)
     return MAX(bar.height * bar.height / page->height, MIN(24, bar.height / 2));
 }
 
-static void draw_scrollbar(const struct view *view, struct canvas *canvas, struct box bar)
+static void draw_scrollbar(const struct findings_page *page, struct canvas *canvas, struct box bar)
 {
-    const struct findings_page *page = &view->replay.pages.findings;
     if (page->height <= bar.height)
         return;
     const double thumb = thumb_height(page, bar);
     bar = box_cut_right(&bar, 5);
-    canvas_round(canvas, bar, 2.5, view->theme->grid);
+    canvas_round(canvas, bar, 2.5, page->view->theme->grid);
     box_cut_top(&bar, (bar.height - thumb) * page->scroll / (page->height - bar.height));
-    canvas_round(canvas, box_cut_top(&bar, thumb), 2.5, view->theme->hatch);
+    canvas_round(canvas, box_cut_top(&bar, thumb), 2.5, page->view->theme->hatch);
 }
 
-void findings_page_draw(struct view *view, struct canvas *canvas, struct box box)
+static void draw(void *state, struct canvas *canvas, struct box box)
 {
-    struct findings_page *page = &view->replay.pages.findings;
-    entries_refresh(view);
+    struct findings_page *page = state;
+    struct view *view = page->view;
+    findings_text_refresh(page);
     if (page->lacks_memory) {
         paragraph_flow(canvas, &box, STYLE(TEXT_NORMAL, view->theme->muted), "Out of memory.");
         return;
     }
     const struct box bar = box_cut_right(&box, SCROLLBAR_WIDTH);
-    lay_out(view, canvas, box.width);
+    lay_out(page, canvas, box.width);
     scroll_to(page, box, page->scroll);
-    draw_scrollbar(view, canvas, bar);
+    draw_scrollbar(page, canvas, bar);
     const struct pixel_box clip = canvas_clip(canvas, box);
     const struct entry *hovered =
-        page_is_pointed_at(view, box) ? entry_at(page, box, view->pointer) : NULL;
+        view_points_at(view, box) ? entry_at(page, box, view->pointer) : NULL;
     if (hovered) {
         canvas_round(canvas, box_of(page, box, hovered), 6, view->theme->hover);
-        view->replay.pages.highlighted = hovered->about;
+        view->highlighted = hovered->about;
     }
     for (size_t i = 0; i < page->entries.count; i++) {
         const struct entry *entry = &page->entries.items[i];
@@ -136,9 +134,10 @@ void findings_page_draw(struct view *view, struct canvas *canvas, struct box box
     canvas->clip = clip;
 }
 
-void findings_page_on_pointer(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(void *state, struct box box, struct pointer_event event)
 {
-    struct findings_page *page = &view->replay.pages.findings;
+    struct findings_page *page = state;
+    struct view *view = page->view;
     const struct box bar = box_cut_right(&box, SCROLLBAR_WIDTH);
     const struct entry *entry = entry_at(page, box, event.at);
     if (event.action == POINTER_WHEEL) {
@@ -149,9 +148,24 @@ void findings_page_on_pointer(struct view *view, struct box box, struct pointer_
                   (event.at.y - bar.y - thumb / 2) / (bar.height - thumb) *
                       (page->height - bar.height));
     } else if (event.action == POINTER_PRESS && entry) {
-        view->is_playing = false;
+        view->playback.is_playing = false;
         if (entry->time != RUN_UNKNOWN)
             view_seek(view, entry->time);
-        page_select(view, entry->about);
+        view_select(view, entry->about);
     }
 }
+
+static size_t count_causes(const void *state)
+{
+    const struct findings_page *page = state;
+    return page->cause_count;
+}
+
+const struct page findings_page = {.name = "Findings",
+                                   .tab_width = 112,
+                                   .state_size = sizeof(struct findings_page),
+                                   .init = findings_text_init,
+                                   .free = findings_text_free,
+                                   .draw = draw,
+                                   .on_pointer = on_pointer,
+                                   .count_alerts = count_causes};

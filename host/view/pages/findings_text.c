@@ -1,7 +1,7 @@
 #include "host/view/pages/findings_text.h"
 
 #include "base/units.h"
-#include "host/view/pages/scope.h"
+#include "host/analysis/hangs/hangs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +9,34 @@
 enum { MOST_STALLS = 100, MOST_UNMATCHED = 10 };
 
 #define LEAST_BLAME 0.01
+
+bool findings_text_init(void *state, struct view *view, struct error *error)
+{
+    struct findings_page *page = state;
+    page->view = view;
+    if (!hangs_find(view->trace, &page->stalls, error))
+        return false;
+    for (size_t i = 0; i < page->stalls.list.count; i++)
+        page->cause_count += finding_is_cause(&page->stalls.list.items[i]);
+    return true;
+}
+
+static void clear_entries(struct findings_page *page)
+{
+    while (page->entries.count > 0)
+        free(page->entries.items[--page->entries.count].text);
+    page->lacks_memory = false;
+}
+
+void findings_text_free(void *state)
+{
+    struct findings_page *page = state;
+    query_free(&page->query);
+    clear_entries(page);
+    free(page->entries.items);
+    findings_free(&page->stalls);
+    diagnosis_free(&page->diagnosis);
+}
 
 static void add(struct findings_page *page, struct entry entry, const char *text)
 {
@@ -149,22 +177,22 @@ static void add_rules(struct findings_page *page)
 
 static void diagnose(void *context)
 {
-    const struct counting *counting = context;
-    const struct filter *window = &counting->filter;
-    struct findings_page *page = &counting->pages->findings;
+    struct findings_page *page = context;
+    const struct query *query = &page->query;
+    const struct filter *window = &query->filter;
     struct diagnosis *diagnosis = &page->diagnosis;
     diagnosis_free(diagnosis);
     if (window->from == window->to)
-        page->is_diagnosed = fail(&page->error, SCOPE_ENDED_TEXT);
-    else if (!counting->messages)
+        page->is_diagnosed = fail(&page->error, QUERY_ENDED_TEXT);
+    else if (!query->messages)
         page->is_diagnosed = fail_memory(&page->error);
     else
-        page->is_diagnosed = diagnosis_make(diagnosis, counting->trace, counting->messages,
+        page->is_diagnosed = diagnosis_make(diagnosis, page->view->trace, query->messages,
                                             &page->stalls, window->from, window->to, &page->error);
     page->unmatched_count = diagnosis->problems.list.count;
     page->has_applied_rules =
         page->is_diagnosed &&
-        (!counting->rules || diagnosis_apply_rules(diagnosis, counting->rules, &page->error));
+        (!query->rules || diagnosis_apply_rules(diagnosis, query->rules, &page->error));
 }
 
 static void add_performance(struct findings_page *page, const struct run *run)
@@ -179,26 +207,26 @@ static void add_performance(struct findings_page *page, const struct run *run)
     add_rules(page);
 }
 
-void entries_refresh(struct view *view)
+void findings_text_refresh(struct findings_page *page)
 {
-    struct findings_page *page = &view->replay.pages.findings;
+    struct view *view = page->view;
     struct query *query = &page->query;
     struct scope scope = scope_of_time(view, view_whole_run(view));
     scope.needs_messages = true;
-    if (scope_is_due(view, query, scope)) {
-        findings_page_clear_entries(page); /* they point into the old diagnosis */
-        scope_count(view, query, diagnose);
+    if (query_is_due(query, view, scope)) {
+        clear_entries(page); /* they point into the old diagnosis */
+        query_run(query, view, diagnose, page);
     }
-    if (page->entries.count > 0 && page->is_worded == scope_is_counted(query))
+    if (page->entries.count > 0 && page->is_worded == query_is_done(query))
         return;
-    page->is_worded = scope_is_counted(query);
-    findings_page_clear_entries(page);
-    add_stalls(page, view->replay.run);
+    page->is_worded = query_is_done(query);
+    clear_entries(page);
+    add_stalls(page, view->run);
     const struct filter *window = page->is_worded ? &query->counted.filter : &scope.filter;
     say(page, ENTRY_HEADING,
         phrase("Where the time went: %s", scope_time_text(view, window).text).text);
     if (page->is_worded)
-        add_performance(page, view->replay.run);
+        add_performance(page, view->run);
     else
-        say(page, ENTRY_REMARK, SCOPE_WAIT_TEXT);
+        say(page, ENTRY_REMARK, QUERY_WAIT_TEXT);
 }

@@ -1,10 +1,53 @@
-/* The paragraphs of the findings page. */
+/* The findings page's state: the diagnosis, and the paragraphs that word it. */
 #ifndef HOST_VIEW_PAGES_FINDINGS_TEXT_H
 #define HOST_VIEW_PAGES_FINDINGS_TEXT_H
 
-#include "host/view/view.h"
+#include "host/analysis/diagnosis.h"
+#include "host/view/pages/query.h"
 
-/* Brings them up to date with the marked range, once that has settled. */
-void entries_refresh(struct view *view);
+enum entry_kind {
+    ENTRY_HEADING,
+    ENTRY_REMARK,
+    ENTRY_CAUSE,
+    ENTRY_EFFECT,
+    ENTRY_WARNING,
+    ENTRY_SHARE
+};
+
+/* A paragraph of the findings. */
+struct entry {
+    enum entry_kind kind;
+    char *text;
+    const char *label; /* the kind of a cause, an effect or a doubt */
+    double share;      /* for a bar */
+    struct node_set about;
+    int64_t time;       /* or RUN_UNKNOWN */
+    double top, height; /* in the list, as last drawn */
+};
+
+enum { FINDINGS_MOST_BLAMED = 3 };
+
+struct findings_page {
+    struct view *view;
+    struct findings stalls;
+    size_t cause_count; /* 0 unless the run stopped badly */
+    struct query query;
+    struct diagnosis diagnosis;
+    size_t unmatched_count; /* the first of its problems; the rest are the rules' */
+    bool is_diagnosed, has_applied_rules;
+    struct error error; /* if either is false */
+    bool is_worded;     /* the entries tell of the diagnosis */
+    uint32_t blamed[FINDINGS_MOST_BLAMED];
+    ARRAY(struct entry) entries;
+    bool lacks_memory;
+    double scroll, height;
+};
+
+/* The page's `init` finds only why the run stopped; the rest waits until it is shown. */
+bool findings_text_init(void *state, struct view *view, struct error *error);
+void findings_text_free(void *state);
+
+/* Brings the entries up to date with the marked range. */
+void findings_text_refresh(struct findings_page *page);
 
 #endif

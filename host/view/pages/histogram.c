@@ -1,8 +1,8 @@
-/* How long the nodes ran, and waited, at a stretch. */
+/* The histogram page: how long the nodes ran, and waited, at a stretch. */
+#include "host/analysis/time/histogram.h"
 #include "base/units.h"
 #include "host/view/pages/pages.h"
-#include "host/view/pages/scope.h"
-#include "host/view/timeline/band.h"
+#include "host/view/pages/query.h"
 #include "host/view/widgets/button.h"
 
 #define BUTTONS_HEIGHT 24.0
@@ -13,15 +13,16 @@
 
 enum { BINS_PER_DECADE = 3 };
 
-struct buttons {
-    struct button items[4];
+struct histogram_page {
+    struct view *view;
+    struct query query;
+    struct histogram histogram;
 };
 
 /* The axis runs over whole decades. */
 struct bars {
     const struct view *view;
     struct canvas *canvas;
-    const struct histogram *histogram;
     struct box plot;
     size_t first, end;
     double top; /* the amount at the plot's top */
@@ -30,16 +31,17 @@ struct bars {
 static struct buttons buttons_of(const struct view *view)
 {
     return (struct buttons){{
-        {"b", 80, view->choices.counts_time ? "By time" : "By count",
+        {"b", 80, view->options.counts_time ? "By time" : "By count",
          .tip = "Count the stretches, or add up their time"},
-        {"n", 72, "Selected", .is_on = page_keeps_to_selection},
-        {"x", page_keeps_to_selection(view) ? 30 : 0, .text = "\u00d7"},
+        {"n", 72, "Selected", "Count only the selected nodes",
+         .is_on = view->options.only_selected},
+        {"x", view->options.only_selected ? 30 : 0, "\u00d7", .tip = "Clear the filters"},
     }};
 }
 
 static double amount_of(const struct view *view, struct histogram_bin bin)
 {
-    return view->choices.counts_time ? bin.time : (double)bin.count;
+    return view->options.counts_time ? bin.time : (double)bin.count;
 }
 
 static int64_t time_of(double amount)
@@ -80,7 +82,7 @@ static void draw_levels(const struct bars *bars)
         label_draw(bars->canvas,
                    (struct box){plot.x - LEVELS_WIDTH - 8, y - LINE / 2, LEVELS_WIDTH + 2, LINE},
                    STYLE(TEXT_SMALL, theme->muted, .align = ALIGN_RIGHT),
-                   bars->view->choices.counts_time && i > 0
+                   bars->view->options.counts_time && i > 0
                        ? axis_time_text(level, time_of(bars->top), step).text
                        : format_count(level).text);
     }
@@ -114,7 +116,7 @@ static void draw_legend(const struct theme *theme, struct canvas *canvas, struct
     const struct style style = STYLE(TEXT_SMALL, theme->muted);
     for (int i = 0; i < 2; i++) {
         canvas_round(canvas, box_around(box_centre(box_cut_left(&box, 10)), 10, 10), 2,
-                     i ? theme->mean_curve : band_running_colour(theme, 1));
+                     i ? theme->mean_curve : theme_running(theme, 1));
         box_cut_left(&box, 5);
         label_flow(canvas, &box, style, 10, i ? "waiting" : "running");
     }
@@ -130,10 +132,9 @@ static struct phrase bin_text(struct histogram_bin bin)
                         plural((uint64_t)bin.count), format_time(time_of(bin.time)).text);
 }
 
-static void draw_bars(struct view *view, struct canvas *canvas, struct box box)
+static void draw_bars(struct view *view, const struct histogram *histogram, struct canvas *canvas,
+                      struct box box)
 {
-    struct histogram_page *page = &view->replay.pages.histogram;
-    const struct histogram *histogram = &page->histogram;
     draw_legend(view->theme, canvas, box_cut_bottom(&box, LINE));
     box_cut_top(&box, LINE / 2);
     box_cut_bottom(&box, LINE + 2);
@@ -142,13 +143,9 @@ static void draw_bars(struct view *view, struct canvas *canvas, struct box box)
     if (box.width < 1 || box.height < 1)
         return;
 
-    struct bars bars = {view,
-                        canvas,
-                        histogram,
-                        box,
-                        histogram->first / BINS_PER_DECADE * BINS_PER_DECADE,
-                        (histogram->end + BINS_PER_DECADE - 1) / BINS_PER_DECADE * BINS_PER_DECADE,
-                        1};
+    struct bars bars = {view, canvas, box, .top = 1};
+    bars.first = histogram->first / BINS_PER_DECADE * BINS_PER_DECADE;
+    bars.end = (histogram->end + BINS_PER_DECADE - 1) / BINS_PER_DECADE * BINS_PER_DECADE;
     for (size_t bin = bars.first; bin < bars.end; bin++)
         bars.top = fmax(bars.top, fmax(amount_of(view, histogram->running[bin]),
                                        amount_of(view, histogram->waiting[bin])));
@@ -156,7 +153,7 @@ static void draw_bars(struct view *view, struct canvas *canvas, struct box box)
     draw_ruler(&bars);
     for (size_t bin = bars.first; bin < bars.end; bin++) {
         struct box column = column_of(&bars, bin);
-        if (page_is_pointed_at(view, column)) {
+        if (view_points_at(view, column)) {
             canvas_fill(canvas, column, colour_fade(view->theme->text, 0.08));
             tooltip_add(&view->tooltip,
                         phrase("From %s to %s", edge_text(bin).text, edge_text(bin + 1).text).text,
@@ -166,36 +163,60 @@ static void draw_bars(struct view *view, struct canvas *canvas, struct box box)
         }
         column = box_inset(column, column.width * 0.1, 0);
         draw_bar(&bars, box_cut_left(&column, column.width / 2), histogram->running[bin],
-                 band_running_colour(view->theme, 1));
+                 theme_running(view->theme, 1));
         draw_bar(&bars, column, histogram->waiting[bin], view->theme->mean_curve);
     }
 }
 
 static void count(void *context)
 {
-    const struct counting *counting = context;
-    counting->pages->histogram.histogram = histogram_count(counting->trace, &counting->filter);
+    struct histogram_page *page = context;
+    page->histogram = histogram_count(page->view->trace, &page->query.filter);
 }
 
-void histogram_page_draw(struct view *view, struct canvas *canvas, struct box box)
+static void draw(void *state, struct canvas *canvas, struct box box)
 {
-    struct histogram_page *page = &view->replay.pages.histogram;
+    struct histogram_page *page = state;
+    struct view *view = page->view;
     const struct filter *filter = &page->query.counted.filter;
-    if (scope_is_due(view, &page->query, scope_of_nodes(view)))
-        scope_count(view, &page->query, count);
-    buttons_draw(view, canvas, buttons_of(view).items, box_cut_top(&box, BUTTONS_HEIGHT));
-    scope_draw(view, canvas, &box, &page->query.wanted.filter);
-    if (!scope_is_counted(&page->query))
-        page_draw_placeholder(view, canvas, box, SCOPE_WAIT_TEXT);
+    if (query_is_due(&page->query, view, scope_of_nodes(view)))
+        query_run(&page->query, view, count, page);
+    buttons_draw(view, canvas, buttons_of(view), box_cut_top(&box, BUTTONS_HEIGHT));
+    query_draw_scope(&page->query, view, canvas, &box);
+    if (!query_is_done(&page->query))
+        query_draw_placeholder(view, canvas, box, QUERY_WAIT_TEXT);
     else if (filter->from == filter->to)
-        page_draw_placeholder(view, canvas, box, SCOPE_ENDED_TEXT);
+        query_draw_placeholder(view, canvas, box, QUERY_ENDED_TEXT);
     else if (page->histogram.end == 0)
-        page_draw_placeholder(view, canvas, box, "No stretch on record begins in this time.");
+        query_draw_placeholder(view, canvas, box, "No stretch on record begins in this time.");
     else
-        draw_bars(view, canvas, box);
+        draw_bars(view, &page->histogram, canvas, box);
 }
 
-void histogram_page_on_pointer(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(void *state, struct box box, struct pointer_event event)
 {
-    buttons_on_pointer(view, buttons_of(view).items, box_cut_top(&box, BUTTONS_HEIGHT), event);
+    const struct histogram_page *page = state;
+    buttons_on_pointer(page->view, buttons_of(page->view), box_cut_top(&box, BUTTONS_HEIGHT),
+                       event);
 }
+
+static bool init(void *state, struct view *view, UNUSED struct error *error)
+{
+    struct histogram_page *page = state;
+    page->view = view;
+    return true;
+}
+
+static void free_page(void *state)
+{
+    struct histogram_page *page = state;
+    query_free(&page->query);
+}
+
+const struct page histogram_page = {.name = "Histogram",
+                                    .tab_width = 98,
+                                    .state_size = sizeof(struct histogram_page),
+                                    .init = init,
+                                    .free = free_page,
+                                    .draw = draw,
+                                    .on_pointer = on_pointer};

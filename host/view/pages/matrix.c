@@ -1,9 +1,8 @@
-/* Who sent how much to whom: a row for each sender, and a column for each receiver. */
+/* The matrix page: a row for each sender, and a column for each receiver. */
 #include "base/units.h"
 #include "host/view/draw/paragraph.h"
 #include "host/view/pages/matrix_bins.h"
 #include "host/view/pages/pages.h"
-#include "host/view/pages/scope.h"
 #include "host/view/widgets/button.h"
 
 #define BUTTONS_HEIGHT 24.0
@@ -15,41 +14,29 @@
 
 enum { LEGEND_STEPS = 16, MOST_MEASURED_NAMES = 64 };
 
-struct buttons {
-    struct button items[6];
-};
-
-static bool shows_bytes(const struct view *view)
+static bool shows_bytes(const struct matrix_page *page)
 {
-    return !view->choices.counts_messages && view->replay.pages.matrix.matrix.events != EVENTS_NONE;
+    return !page->view->options.counts_messages && page->matrix.events != EVENTS_NONE;
 }
 
-static bool has_tag(const struct view *view)
+static struct buttons buttons_of(const struct matrix_page *page)
 {
-    return view->choices.filter.has_tag;
-}
-
-static bool has_sizes(const struct view *view)
-{
-    return view->choices.filter.has_sizes;
-}
-
-static struct buttons buttons_of(const struct view *view)
-{
-    const bool is_filtered = page_keeps_to_selection(view) || has_tag(view) || has_sizes(view);
+    const struct page_options *options = &page->view->options;
+    const bool has_tag = options->filter.has_tag, has_sizes = options->filter.has_sizes;
     return (struct buttons){{
-        {"b", 80, shows_bytes(view) ? "Bytes" : "Messages", .tip = "Colour by bytes or messages"},
-        {"n", 72, "Selected", .is_on = page_keeps_to_selection},
-        {"#", 40, "Tag", .is_on = has_tag, .tip = "Count only one tag"},
-        {"B", 44, "Size", .is_on = has_sizes, .tip = "Count only some sizes"},
-        {"x", is_filtered ? 30 : 0, .text = "\u00d7"},
+        {"b", 80, shows_bytes(page) ? "Bytes" : "Messages", .tip = "Colour by bytes or messages"},
+        {"n", 72, "Selected", "Count only the selected nodes", .is_on = options->only_selected},
+        {"#", 40, "Tag", "Count only one tag", .is_on = has_tag},
+        {"B", 44, "Size", "Count only some sizes", .is_on = has_sizes},
+        {"x", options->only_selected || has_tag || has_sizes ? 30 : 0, "\u00d7",
+         .tip = "Clear the filters"},
     }};
 }
 
 static const char *caveat_of(const struct matrix_page *page)
 {
     const struct filter *filter = &page->query.counted.filter;
-    if (!scope_is_counted(&page->query))
+    if (!query_is_done(&page->query))
         return "";
     if (page->matrix.events == EVENTS_PARTIAL)
         return "Incomplete event log: may be too low.";
@@ -63,12 +50,12 @@ static const char *caveat_of(const struct matrix_page *page)
 static const char *placeholder_of(const struct matrix_page *page)
 {
     const struct filter *filter = &page->query.counted.filter;
-    if (!scope_is_counted(&page->query))
-        return SCOPE_WAIT_TEXT;
+    if (!query_is_done(&page->query))
+        return QUERY_WAIT_TEXT;
     if (page->lacks_memory)
         return "Out of memory.";
     if (filter->from == filter->to)
-        return SCOPE_ENDED_TEXT;
+        return QUERY_ENDED_TEXT;
     if (page->matrix.cells.count > 0)
         return NULL;
     return filter->nodes || filter->has_tag || filter->has_sizes
@@ -81,20 +68,19 @@ static uint32_t shade(const struct theme *theme, double part)
     return colour_mix(theme->background, theme->accent, LEAST_SHADE + (1 - LEAST_SHADE) * part);
 }
 
-static const char *name_at(const struct view *view, size_t line)
+static const char *name_at(const struct matrix_page *page, size_t line)
 {
-    const struct node_list list = matrix_bins_nodes(&view->replay.pages.matrix, line);
-    return view->replay.run->nodes.items[list.nodes[0]].name;
+    return page->view->run->nodes.items[matrix_bins_nodes(page, line).nodes[0]].name;
 }
 
-static double widest_name(const struct view *view, const struct canvas *canvas, struct style style)
+static double widest_name(const struct matrix_page *page, const struct canvas *canvas,
+                          struct style style)
 {
-    const struct matrix_page *page = &view->replay.pages.matrix;
     const size_t stride = page->axis.count / MOST_MEASURED_NAMES + 1;
     double widest = 0;
     for (size_t i = 0; i < page->axis.count; i += stride) {
         const uint32_t node = page->axis.items[page->axis.count - 1 - i];
-        widest = fmax(widest, label_width(canvas, style, view->replay.run->nodes.items[node].name));
+        widest = fmax(widest, label_width(canvas, style, page->view->run->nodes.items[node].name));
     }
     return widest;
 }
@@ -108,10 +94,9 @@ static struct box cell_box(const struct matrix_page *page, size_t row, size_t co
 }
 
 /* Where not all names fit, every few are named, and a tick says which. */
-static void draw_names(const struct view *view, struct canvas *canvas, double width)
+static void draw_names(const struct matrix_page *page, struct canvas *canvas, double width)
 {
-    const struct matrix_page *page = &view->replay.pages.matrix;
-    const struct theme *theme = view->theme;
+    const struct theme *theme = page->view->theme;
     const struct box plot = page->plot, first = cell_box(page, 0, 0);
     const size_t rows = (size_t)ceil((first.height < TEXT_SMALL ? 22 : TEXT_SMALL) / first.height);
     const size_t columns = (size_t)ceil((width + 6) / first.width);
@@ -119,32 +104,32 @@ static void draw_names(const struct view *view, struct canvas *canvas, double wi
         const struct point at = box_centre(cell_box(page, i, i));
         if (i % rows == 0) {
             label_draw(canvas, (struct box){plot.x - width - 6, at.y - LINE / 2, width, LINE},
-                       STYLE(TEXT_SMALL, theme->muted, .align = ALIGN_RIGHT), name_at(view, i));
+                       STYLE(TEXT_SMALL, theme->muted, .align = ALIGN_RIGHT), name_at(page, i));
             canvas_fill(canvas, (struct box){plot.x - 3, at.y - 0.5, 3, 1}, theme->hatch);
         }
         if (i % columns == 0 && at.x + width / 2 <= plot.x + plot.width + 8) {
             label_draw(canvas, (struct box){at.x - width / 2, plot.y - LINE - 5, width, LINE},
-                       STYLE(TEXT_SMALL, theme->muted, .align = ALIGN_CENTRE), name_at(view, i));
+                       STYLE(TEXT_SMALL, theme->muted, .align = ALIGN_CENTRE), name_at(page, i));
             canvas_fill(canvas, (struct box){at.x - 0.5, plot.y - 3, 1, 3}, theme->hatch);
         }
     }
 }
 
-static void draw_cells(const struct view *view, struct canvas *canvas)
+static void draw_cells(const struct matrix_page *page, struct canvas *canvas)
 {
-    const struct matrix_page *page = &view->replay.pages.matrix;
     const struct box first = cell_box(page, 0, 0);
     const double gap = MIN(first.width, first.height) >= LEAST_SPACED_CELL ? 0.5 : 0;
-    const bool is_bytes = shows_bytes(view);
+    const bool is_bytes = shows_bytes(page);
     const double most = fmax(is_bytes ? page->most.bytes : page->most.messages, 1);
     if (gap == 0)
-        canvas_fill(canvas, page->plot, view->theme->background);
+        canvas_fill(canvas, page->plot, page->view->theme->background);
     for (size_t i = 0; i < page->side * page->side; i++) {
         const struct matrix_bin *bin = &page->bins[i];
         const double part = fmax(is_bytes ? bin->bytes : bin->messages, 0) / most;
         if (bin->pairs > 0 || gap > 0)
             canvas_fill(canvas, box_inset(cell_box(page, i / page->side, i % page->side), gap, gap),
-                        bin->pairs > 0 ? shade(view->theme, part) : view->theme->background);
+                        bin->pairs > 0 ? shade(page->view->theme, part)
+                                       : page->view->theme->background);
     }
 }
 
@@ -153,20 +138,19 @@ static int64_t whole(double amount)
     return amount < (double)INT64_MAX ? (int64_t)amount : INT64_MAX;
 }
 
-static void draw_legend(const struct view *view, struct canvas *canvas, struct box box)
+static void draw_legend(const struct matrix_page *page, struct canvas *canvas, struct box box)
 {
-    const struct matrix_page *page = &view->replay.pages.matrix;
-    const struct style right = STYLE(TEXT_SMALL, view->theme->muted, .align = ALIGN_RIGHT);
+    const struct style right = STYLE(TEXT_SMALL, page->view->theme->muted, .align = ALIGN_RIGHT);
     const double step = box.width < 400 ? 3 : 6;
     label_flow(canvas, &box, right, 5,
-               shows_bytes(view) ? format_size(whole(page->most.bytes)).text
+               shows_bytes(page) ? format_size(whole(page->most.bytes)).text
                                  : format_count(whole(page->most.messages)).text);
     for (int i = LEGEND_STEPS; i-- > 0;)
         canvas_fill(canvas, box_inset(box_cut_right(&box, step), 0, 4),
-                    shade(view->theme, i / (LEGEND_STEPS - 1.0)));
+                    shade(page->view->theme, i / (LEGEND_STEPS - 1.0)));
     box_cut_right(&box, 5);
     label_flow(canvas, &box, right, 8, "0");
-    const struct style left = STYLE(TEXT_SMALL, view->theme->muted);
+    const struct style left = STYLE(TEXT_SMALL, page->view->theme->muted);
     const struct phrase binned =
         phrase("%s nodes a row", format_count((int64_t)page->nodes_per_bin).text);
     const struct phrase both = phrase("Rows send to columns; %s", binned.text);
@@ -188,27 +172,27 @@ static size_t bin_at(const struct matrix_page *page, struct point at)
            line_at(page, (at.x - page->plot.x) / page->plot.width);
 }
 
-static struct phrase line_text(const struct view *view, struct node_list list)
+static struct phrase line_text(const struct view *view, struct node_set list)
 {
-    const struct run_node *nodes = view->replay.run->nodes.items;
+    const struct run_node *nodes = view->run->nodes.items;
     return list.count == 1 ? phrase("%s", nodes[list.nodes[0]].name)
                            : phrase("%s \u2026 %s", nodes[list.nodes[0]].name,
                                     nodes[list.nodes[list.count - 1]].name);
 }
 
-static void add_tooltip(struct view *view, struct canvas *canvas, size_t index)
+static void add_tooltip(struct matrix_page *page, struct canvas *canvas, size_t index)
 {
-    struct matrix_page *page = &view->replay.pages.matrix;
     const size_t row = index / page->side, column = index % page->side;
-    const struct node_list from = matrix_bins_nodes(page, row),
-                           to = matrix_bins_nodes(page, column);
+    const struct node_set from = matrix_bins_nodes(page, row), to = matrix_bins_nodes(page, column);
     const struct matrix_bin *bin = &page->bins[index];
-    struct tooltip *tooltip = &view->tooltip;
+    struct tooltip *tooltip = &page->view->tooltip;
     canvas_outline(canvas, box_inset(cell_box(page, row, column), -1, -1), 0, 1.5,
-                   view->theme->text);
-    tooltip_add(tooltip,
-                phrase("%s \u2192 %s", line_text(view, from).text, line_text(view, to).text).text,
-                "");
+                   page->view->theme->text);
+    tooltip_add(
+        tooltip,
+        phrase("%s \u2192 %s", line_text(page->view, from).text, line_text(page->view, to).text)
+            .text,
+        "");
     tooltip_add(tooltip, "messages sent", format_count(whole(bin->messages)).text);
     if (bin->received != bin->messages)
         tooltip_add(tooltip, "messages received", format_count(whole(bin->received)).text);
@@ -221,13 +205,12 @@ static void add_tooltip(struct view *view, struct canvas *canvas, size_t index)
     }
     page->pair[0] = from.nodes[0];
     page->pair[1] = to.nodes[0];
-    view->replay.pages.highlighted = (struct node_list){page->pair, 2};
+    page->view->highlighted = (struct node_set){page->pair, 2};
 }
 
-static void draw_matrix(struct view *view, struct canvas *canvas, struct box box)
+static void draw_matrix(struct matrix_page *page, struct canvas *canvas, struct box box)
 {
-    struct matrix_page *page = &view->replay.pages.matrix;
-    const double names = MIN(widest_name(view, canvas, STYLE(TEXT_SMALL, 0)) + 2, box.width / 4);
+    const double names = MIN(widest_name(page, canvas, STYLE(TEXT_SMALL, 0)) + 2, box.width / 4);
     struct box plot = box;
     box_cut_left(&plot, names + 6);
     box_cut_top(&plot, LINE + 7);
@@ -241,53 +224,61 @@ static void draw_matrix(struct view *view, struct canvas *canvas, struct box box
     plot.width = MIN(plot.width, MOST_CELL * (double)page->side);
     plot.height = MIN(plot.height, plot.width);
     page->plot = plot;
-    draw_cells(view, canvas);
-    draw_names(view, canvas, names);
-    draw_legend(view, canvas, (struct box){box.x, plot.y + plot.height + 5, box.width, LINE});
-    if (page->side > 0 && page_is_pointed_at(view, plot))
-        add_tooltip(view, canvas, bin_at(page, view->pointer));
+    draw_cells(page, canvas);
+    draw_names(page, canvas, names);
+    draw_legend(page, canvas, (struct box){box.x, plot.y + plot.height + 5, box.width, LINE});
+    if (page->side > 0 && view_points_at(page->view, plot))
+        add_tooltip(page, canvas, bin_at(page, page->view->pointer));
 }
 
-void matrix_page_draw(struct view *view, struct canvas *canvas, struct box box)
+static void draw(void *state, struct canvas *canvas, struct box box)
 {
-    struct matrix_page *page = &view->replay.pages.matrix;
-    matrix_bins_refresh(view);
+    struct matrix_page *page = state;
+    struct view *view = page->view;
+    matrix_bins_refresh(page);
     page->plot = (struct box){0};
-    buttons_draw(view, canvas, buttons_of(view).items, box_cut_top(&box, BUTTONS_HEIGHT));
-    scope_draw(view, canvas, &box, &page->query.wanted.filter);
+    buttons_draw(view, canvas, buttons_of(page), box_cut_top(&box, BUTTONS_HEIGHT));
+    query_draw_scope(&page->query, view, canvas, &box);
     paragraph_flow(canvas, &box, STYLE(TEXT_SMALL + 1, view->theme->sending), caveat_of(page));
     const char *placeholder = placeholder_of(page);
     if (placeholder)
-        page_draw_placeholder(view, canvas, box, placeholder);
+        query_draw_placeholder(view, canvas, box, placeholder);
     else
-        draw_matrix(view, canvas, box);
+        draw_matrix(page, canvas, box);
 }
 
 /* Of a bin, the pairs that talked; or the pair itself if the bin is only one. */
-static void select_bin(struct view *view, size_t index)
+static void select_bin(const struct matrix_page *page, size_t index)
 {
-    const struct matrix_page *page = &view->replay.pages.matrix;
     const size_t row = index / page->side, column = index % page->side;
     if (page->nodes_per_bin == 1) {
         const uint32_t pair[] = {page->axis.items[row], page->axis.items[column]};
-        page_select(view, (struct node_list){pair, 2});
+        view_select(page->view, (struct node_set){pair, 2});
         return;
     }
-    page_select(view, (struct node_list){0});
+    view_select(page->view, (struct node_set){0});
     for (size_t i = 0; i < page->matrix.cells.count; i++) {
         const struct matrix_cell *cell = &page->matrix.cells.items[i];
         if (page->axis_index[cell->from] / page->nodes_per_bin == row &&
             page->axis_index[cell->to] / page->nodes_per_bin == column) {
-            selection_add(&view->selection, cell->from);
-            selection_add(&view->selection, cell->to);
+            selection_add(&page->view->selection, cell->from);
+            selection_add(&page->view->selection, cell->to);
         }
     }
 }
 
-void matrix_page_on_pointer(struct view *view, struct box box, struct pointer_event event)
+static void on_pointer(void *state, struct box box, struct pointer_event event)
 {
-    const struct matrix_page *page = &view->replay.pages.matrix;
-    buttons_on_pointer(view, buttons_of(view).items, box_cut_top(&box, BUTTONS_HEIGHT), event);
+    const struct matrix_page *page = state;
+    buttons_on_pointer(page->view, buttons_of(page), box_cut_top(&box, BUTTONS_HEIGHT), event);
     if (event.action == POINTER_PRESS && box_holds(page->plot, event.at))
-        select_bin(view, bin_at(page, event.at));
+        select_bin(page, bin_at(page, event.at));
 }
+
+const struct page matrix_page = {.name = "Matrix",
+                                 .tab_width = 66,
+                                 .state_size = sizeof(struct matrix_page),
+                                 .init = matrix_bins_init,
+                                 .free = matrix_bins_free,
+                                 .draw = draw,
+                                 .on_pointer = on_pointer};

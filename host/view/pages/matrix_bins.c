@@ -1,8 +1,29 @@
 #include "host/view/pages/matrix_bins.h"
 
-#include "host/view/pages/scope.h"
-
 #include <stdlib.h>
+
+bool matrix_bins_init(void *state, struct view *view, UNUSED struct error *error)
+{
+    struct matrix_page *page = state;
+    page->view = view;
+    return true;
+}
+
+static void clear(struct matrix_page *page)
+{
+    matrix_free(&page->matrix);
+    free(page->axis.items);
+    free(page->axis_index);
+    free(page->bins);
+    *page = (struct matrix_page){.view = page->view, .query = page->query};
+}
+
+void matrix_bins_free(void *state)
+{
+    struct matrix_page *page = state;
+    query_free(&page->query);
+    clear(page);
+}
 
 /* With a filter, the axis holds only its nodes and those that they talked to. */
 static bool choose_axis(struct matrix_page *page, size_t node_count, const struct filter *filter)
@@ -26,30 +47,29 @@ static bool choose_axis(struct matrix_page *page, size_t node_count, const struc
 
 static void count(void *context)
 {
-    const struct counting *counting = context;
-    struct matrix_page *page = &counting->pages->matrix;
+    struct matrix_page *page = context;
+    const struct query *query = &page->query;
     struct error error;
     page->lacks_memory =
-        !counting->messages ||
-        !matrix_count(&page->matrix, counting->trace, counting->messages, &counting->filter,
-                      &error) ||
-        !choose_axis(page, trace_run(counting->trace)->nodes.count, &counting->filter);
+        !query->messages ||
+        !matrix_count(&page->matrix, page->view->trace, query->messages, &query->filter, &error) ||
+        !choose_axis(page, page->view->run->nodes.count, &query->filter);
 }
 
-void matrix_bins_refresh(struct view *view)
+void matrix_bins_refresh(struct matrix_page *page)
 {
-    struct matrix_page *page = &view->replay.pages.matrix;
+    struct view *view = page->view;
     struct scope scope = scope_of_nodes(view);
-    struct filter filter = view->choices.filter;
+    struct filter filter = view->options.filter;
     filter.from = scope.filter.from;
     filter.to = scope.filter.to;
     filter.nodes = scope.filter.nodes;
     scope.filter = filter;
     scope.needs_messages = true;
-    if (!scope_is_due(view, &page->query, scope))
+    if (!query_is_due(&page->query, view, scope))
         return;
-    matrix_page_clear(page);
-    scope_count(view, &page->query, count);
+    clear(page);
+    query_run(&page->query, view, count, page);
 }
 
 bool matrix_bins_gather(struct matrix_page *page, size_t most_side)
@@ -77,9 +97,9 @@ bool matrix_bins_gather(struct matrix_page *page, size_t most_side)
     return page->bins;
 }
 
-struct node_list matrix_bins_nodes(const struct matrix_page *page, size_t line)
+struct node_set matrix_bins_nodes(const struct matrix_page *page, size_t line)
 {
     const size_t first = line * page->nodes_per_bin;
-    return (struct node_list){page->axis.items + first,
-                              MIN(page->nodes_per_bin, page->axis.count - first)};
+    return (struct node_set){page->axis.items + first,
+                             MIN(page->nodes_per_bin, page->axis.count - first)};
 }

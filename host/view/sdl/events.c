@@ -1,6 +1,5 @@
 #include "host/view/sdl/events.h"
 
-#include "host/view/app/dispatch.h"
 #include "host/view/sdl/watcher.h"
 
 static void on_pointer(struct events *events, struct pointer_event event)

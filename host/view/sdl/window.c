@@ -2,7 +2,6 @@
 
 #include "base/progress.h"
 #include "base/units.h"
-#include "host/view/app/dispatch.h"
 #include "host/view/app/layout.h"
 #include "host/view/sdl/events.h"
 #include "host/view/sdl/picture.h"
@@ -59,16 +58,16 @@ static bool open_window(struct window *window, struct error *error)
     if (width == 0) {
         SDL_Rect desktop = {0, 0, 1920, 1080};
         SDL_GetDisplayUsableBounds(0, &desktop);
-        width = (int)MIN(1400 * app_view(window->app)->scale, desktop.w * 0.9);
-        height = (int)MIN(900 * app_view(window->app)->scale, desktop.h * 0.9);
+        width = (int)MIN(1400 * app_screen(window->app)->settings.scale, desktop.w * 0.9);
+        height = (int)MIN(900 * app_screen(window->app)->settings.scale, desktop.h * 0.9);
     }
     window->handle = SDL_CreateWindow(app_title(window->app).text, SDL_WINDOWPOS_CENTERED,
                                       SDL_WINDOWPOS_CENTERED, width, height,
                                       SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
     if (!window->handle)
         return fail_window(error);
-    SDL_SetWindowMinimumSize(window->handle, MIN(width, SCREEN_LEAST_WIDTH),
-                             MIN(height, SCREEN_LEAST_HEIGHT));
+    SDL_SetWindowMinimumSize(window->handle, MIN(width, LAYOUT_LEAST_WIDTH),
+                             MIN(height, LAYOUT_LEAST_HEIGHT));
     return true;
 }
 
@@ -77,12 +76,12 @@ static bool draw_app(struct app *app, struct canvas *canvas, bool is_gradual)
 {
     bool is_finished = true;
     for (size_t i = 0; i < app->count; i++) {
-        app->runs[i]->view.graph.is_gradual = is_gradual;
-        app->runs[i]->view.graph.is_unfinished = false;
+        app->runs[i]->screen.view.is_gradual = is_gradual;
+        app->runs[i]->screen.view.is_unfinished = false;
     }
     app_draw(app, canvas);
     for (size_t i = 0; i < app->count; i++)
-        is_finished &= !app->runs[i]->view.graph.is_unfinished;
+        is_finished &= !app->runs[i]->screen.view.is_unfinished;
     return is_finished;
 }
 
@@ -104,8 +103,8 @@ static void save_picture(struct app *app, struct canvas *canvas)
 static bool draw_frame(struct window *window, struct error *error)
 {
     struct canvas *canvas = window->canvas;
-    if (window->is_fullscreen != app_view(window->app)->is_fullscreen) {
-        window->is_fullscreen = app_view(window->app)->is_fullscreen;
+    if (window->is_fullscreen != app_screen(window->app)->settings.is_fullscreen) {
+        window->is_fullscreen = app_screen(window->app)->settings.is_fullscreen;
         SDL_SetWindowFullscreen(window->handle,
                                 window->is_fullscreen ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0);
     }
@@ -123,7 +122,8 @@ static bool draw_frame(struct window *window, struct error *error)
     if (!window->texture)
         window->texture = SDL_CreateTexture(window->renderer, SDL_PIXELFORMAT_RGB888,
                                             SDL_TEXTUREACCESS_STREAMING, width, height);
-    const double scale = screen_fit_scale(app_view(window->app)->scale, units, height / density);
+    const double scale =
+        layout_fit_scale(app_screen(window->app)->settings.scale, units, height / density);
     if (!canvas_resize(canvas, width, height, density * scale, error))
         return false;
     window->events.screen = canvas_box(canvas);
@@ -168,7 +168,7 @@ static bool handle_events(struct window *window)
 static bool wait_for_frame(struct app *app, int64_t last_frame)
 {
     const int64_t spent_ms = (monotonic_ns() - last_frame) / NS_PER_MS;
-    if (app_view(app)->is_playing) {
+    if (app_view(app)->playback.is_playing) {
         SDL_Delay((Uint32)MAX(FRAME_MS - spent_ms, 0));
         return true;
     }
@@ -185,7 +185,7 @@ static bool run_frames(struct window *window, struct error *error)
     /* The first frame fills the caches, and playback should not pay for that. */
     if (!draw_frame(window, error))
         return false;
-    for (int64_t before = monotonic_ns(); !app_view(app)->wants_to_quit;) {
+    for (int64_t before = monotonic_ns(); !app_screen(app)->settings.wants_to_quit;) {
         const bool moves = window->is_unfinished || wait_for_frame(app, before);
         const int64_t now = monotonic_ns();
         app_advance(app, (double)(now - MAX(before, window->last_wait)) / NS_PER_S);
@@ -207,8 +207,8 @@ static bool show_loading(void *context, const struct load_status *status)
         draw_frame(window, &error);
     window->app->loading.path = NULL;
     window->last_wait = monotonic_ns();
-    app_view(window->app)->wants_to_quit |= events_ask_to_quit();
-    return !app_view(window->app)->wants_to_quit;
+    app_screen(window->app)->settings.wants_to_quit |= events_ask_to_quit();
+    return !app_screen(window->app)->settings.wants_to_quit;
 }
 
 struct window *window_new(struct app *app, struct canvas *canvas, int width, int height,

@@ -2,8 +2,6 @@
 
 #include "host/trace/tally.h"
 
-#include <stdlib.h>
-
 /* With more spans than this in a column, the trace's sums are quicker than reading them. */
 enum { MOST_SPANS_IN_COLUMN = 12 };
 
@@ -80,17 +78,11 @@ uint32_t band_state_colour(const struct theme *theme, const struct run *run, siz
     return own == NET_NONE ? band_category_colour(theme, state) : own & 0xFFFFFF;
 }
 
-uint32_t band_running_colour(const struct theme *theme, double part)
-{
-    /* The whole ramp would dazzle as stripes, and hide the arrows. */
-    return colour_mix(theme->border, theme_efficiency(theme, 0.68), part);
-}
-
 static uint32_t shade(const struct band_source *source, double part)
 {
     const struct theme *theme = source->theme;
     if (source->lane.track == TRACK_PROCESSOR)
-        return band_running_colour(theme, part);
+        return theme_running(theme, part);
     /* A link that is used at all must not look like one that never is. */
     return colour_mix(theme->border,
                       source->lane.number < LANE_INPUT(0) ? theme->sending : theme->receiving,
@@ -205,7 +197,7 @@ bool band_has_source(const struct band *band, const struct band_source *source)
     const struct band_source *a = &band->source, *b = source;
     return a->trace == b->trace && a->theme == b->theme && a->lane.node == b->lane.node &&
            a->lane.track == b->lane.track && a->lane.number == b->lane.number &&
-           a->range.from == b->range.from && a->range.to == b->range.to && a->width == b->width;
+           range_equals(a->range, b->range) && a->width == b->width;
 }
 
 void band_update(struct band *band, struct band_source source)
@@ -226,10 +218,4 @@ void band_update(struct band *band, struct band_source source)
                                            : read_link_column(&reader, column);
         band->columns.items[x] = column_of(&source, mixture, column);
     }
-}
-
-void band_free(struct band *band)
-{
-    free(band->columns.items);
-    *band = (struct band){0};
 }

@@ -30,10 +30,9 @@ struct band {
 };
 
 /* Costs nothing if the band has that source already, and never more than O(width log n).
- * A band starts as zeros. */
+ * A band starts as zeros; free its columns when done. */
 void band_update(struct band *band, struct band_source source);
 bool band_has_source(const struct band *band, const struct band_source *source);
-void band_free(struct band *band);
 
 /* Time with the lane on, and time with a record. */
 struct usage lane_usage(const struct trace *trace, struct lane lane, struct range range);
@@ -41,9 +40,6 @@ struct usage lane_usage(const struct trace *trace, struct lane lane, struct rang
 /* The longest stretch round `time` in which the lane stays as it is. On a link's lane the value is
  * SPAN_IDLE, SPAN_RUNNING for on, SPAN_UNKNOWN or SPAN_OVERVIEW. */
 struct span lane_span(const struct trace *trace, struct lane lane, int64_t time);
-
-/* For a processor that runs for that part of the time. */
-uint32_t band_running_colour(const struct theme *theme, double part);
 
 /* For named states and phases, which count from 0. */
 uint32_t band_category_colour(const struct theme *theme, size_t number);

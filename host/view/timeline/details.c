@@ -34,14 +34,14 @@ static void add_if_any(struct tooltip *lines, const char *name, const char *text
         tooltip_add(lines, name, text);
 }
 
-struct span details_span(const struct replay *replay, struct item item)
+struct span details_span(const struct view *view, struct item item)
 {
-    struct span span = lane_span(replay->trace, item.lane, item.time);
-    const int64_t stop = scene_stop_time(replay->run, item.lane.node);
-    if (item.lane.track == TRACK_LINKS || stop == replay->run->duration)
+    struct span span = lane_span(view->trace, item.lane, item.time);
+    const int64_t stop = scene_stop_time(view->run, item.lane.node);
+    if (item.lane.track == TRACK_LINKS || stop == view->run->duration)
         return span;
     if (item.time >= stop)
-        return (struct span){stop, replay->run->duration, SPAN_IDLE, {0}};
+        return (struct span){stop, view->run->duration, SPAN_IDLE, {0}};
     span.end = MIN(span.end, stop);
     return span;
 }
@@ -57,27 +57,26 @@ static const char *value_name(const struct run *run, struct lane lane, uint32_t 
     return value == SPAN_IDLE ? "idle" : "running";
 }
 
-static void describe_span(struct tooltip *lines, const struct replay *replay, struct item item)
+static void describe_span(struct tooltip *lines, const struct timeline *timeline, struct item item)
 {
+    const struct view *view = timeline->view;
     const struct lane lane = item.lane;
-    const struct run_node *node = &replay->run->nodes.items[lane.node];
-    const struct span span = details_span(replay, item);
+    const struct run_node *node = &view->run->nodes.items[lane.node];
+    const struct span span = details_span(view, item);
     const bool is_link = lane.track == TRACK_LINKS, is_output = lane.number < LANE_INPUT(0);
-    const bool has_stopped = !is_link && span.start >= scene_stop_time(replay->run, lane.node);
-    const char *name = has_stopped
-                           ? condition_name(node_condition(replay->run, lane.node, span.end))
-                           : value_name(replay->run, lane, span.value);
+    const bool has_stopped = !is_link && span.start >= scene_stop_time(view->run, lane.node);
+    const char *name = has_stopped ? condition_name(node_condition(view->run, lane.node, span.end))
+                                   : value_name(view->run, lane, span.value);
     const unsigned link = lane.number % NET_LINKS;
     tooltip_add(lines, phrase("%s: %s", node->name, name).text, "");
     if (is_link)
-        tooltip_add(
-            lines, phrase("link %u, %s", link, is_output ? "output to" : "input from").text,
-            details_peer_name(replay->run, replay->timeline.rows.nodes[lane.node].peers[link]));
+        tooltip_add(lines, phrase("link %u, %s", link, is_output ? "output to" : "input from").text,
+                    details_peer_name(view->run, timeline->rows.nodes[lane.node].peers[link]));
     add_times(lines, span.start, span.end);
     if (span.value == SPAN_OVERVIEW)
         tooltip_add(lines, is_link ? "in use" : "running",
                     format_percent(usage_efficiency(lane_usage(
-                                       replay->trace, lane, (struct range){span.start, span.end})))
+                                       view->trace, lane, (struct range){span.start, span.end})))
                         .text);
     if (has_stopped) {
         add_if_any(lines, "at", node->source);
@@ -134,16 +133,44 @@ static void describe_message(struct tooltip *lines, const struct run *run,
     add_call(lines, run, "receive", &message->receive);
 }
 
-void details_of_item(struct tooltip *lines, const struct replay *replay, struct item item)
+void details_of_item(struct tooltip *lines, const struct timeline *timeline, struct item item)
 {
-    const struct event_index *events = &replay->timeline.events;
+    const struct event_index *events = timeline->view->events;
     if (item.kind == ITEM_SPAN)
-        describe_span(lines, replay, item);
+        describe_span(lines, timeline, item);
     else if (item.kind == ITEM_EVENT && item.ref->kind <= REF_MARK)
-        describe_event(lines, replay->run, item.ref->node, ref_event(events, item.ref));
+        describe_event(lines, timeline->view->run, item.ref->node, ref_event(events, item.ref));
     else if (item.kind == ITEM_EVENT)
-        describe_message(lines, replay->run, ref_message(events, item.ref),
+        describe_message(lines, timeline->view->run, ref_message(events, item.ref),
                          ref_call(events, item.ref));
+}
+
+static size_t count_sent(const struct messages *messages, struct range range)
+{
+    size_t count = 0;
+    for (size_t i = messages_first_after(messages, range.from);
+         i < messages->list.count && message_start(&messages->list.items[i]) < range.to; i++) {
+        const struct call *send = &messages->list.items[i].send;
+        count += send->exists && send->start >= range.from && send->start < range.to;
+    }
+    return count;
+}
+
+/* Costs nothing if the range and the events are those of the last call. */
+static void update_statistics(struct statistics *statistics, const struct view *view)
+{
+    const struct range range = view->marked;
+    if (range_equals(range, statistics->range) && statistics->events == view->events)
+        return;
+    statistics->range = range;
+    statistics->events = view->events;
+    statistics->efficiency =
+        efficiency_measure(view->trace, range.from, range.to, statistics->usages);
+    statistics->sent = view->events ? count_sent(&view->events->messages, range) : 0;
+    statistics->logged_nodes = 0;
+    for (size_t i = 0; view->events && i < view->run->nodes.count; i++)
+        statistics->logged_nodes += view->run->nodes.items[i].events_from <= range.from &&
+                                    view->run->nodes.items[i].events_to >= range.to;
 }
 
 static double selection_efficiency(const struct selection *selection, const struct usage *usages)
@@ -157,13 +184,14 @@ static double selection_efficiency(const struct selection *selection, const stru
     return known > 0 ? sum / known : NAN;
 }
 
-void details_of_marked(struct tooltip *lines, struct view *view)
+void details_of_marked(struct tooltip *lines, struct timeline *timeline)
 {
-    const struct run *run = view->replay.run;
+    struct view *view = timeline->view;
+    const struct run *run = view->run;
     const struct selection *selection = &view->selection;
     const bool has_events = view_read_events(view);
-    const struct statistics *statistics =
-        timeline_statistics(&view->replay.timeline, view->replay.trace, view->marked);
+    const struct statistics *statistics = &timeline->statistics;
+    update_statistics(&timeline->statistics, view);
     const bool is_all_logged = statistics->logged_nodes == run->nodes.count;
     tooltip_add(lines, "Marked range", "");
     add_times(lines, view->marked.from, view->marked.to);

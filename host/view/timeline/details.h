@@ -2,13 +2,13 @@
 #ifndef HOST_VIEW_TIMELINE_DETAILS_H
 #define HOST_VIEW_TIMELINE_DETAILS_H
 
-#include "host/view/view.h"
+#include "host/view/timeline/timeline.h"
 
 /* An ITEM_SPAN's span, cut where its node stopped. */
-struct span details_span(const struct replay *replay, struct item item);
+struct span details_span(const struct view *view, struct item item);
 
-void details_of_item(struct tooltip *lines, const struct replay *replay, struct item item);
-void details_of_marked(struct tooltip *lines, struct view *view);
+void details_of_item(struct tooltip *lines, const struct timeline *timeline, struct item item);
+void details_of_marked(struct tooltip *lines, struct timeline *timeline);
 
 /* A node's name, or words for NET_HOST and NET_NONE. */
 const char *details_peer_name(const struct run *run, uint32_t peer);

@@ -20,7 +20,7 @@ enum grip mouse_grip_at(const struct scene *scene, struct point at)
         return GRIP_SCROLLBAR;
     if (!box_holds(scene->ruler, at) && !box_holds(scene->plot, at))
         return GRIP_NONE;
-    if (marked.from < marked.to &&
+    if (view_has_marked(scene->view) &&
         MIN(distance_to(scene, marked.from, at), distance_to(scene, marked.to, at)) <= END_REACH)
         return GRIP_MARKED_END;
     return box_holds(scene->ruler, at) ? GRIP_RULER : GRIP_ROWS;
@@ -61,9 +61,16 @@ static void press_name(const struct scene *scene, struct pointer_event event)
         select_node(scene, item.node, event.has_control);
 }
 
+/* How many rows scroll when the thumb moves that far. */
+static double rows_for(const struct scene *scene, double distance)
+{
+    return distance * ((double)scene->state->rows.count - scene->state->page) /
+           MAX(scene->scrollbar.height - scene_thumb(scene).height, 1);
+}
+
 static void press(const struct scene *scene, struct pointer_event event)
 {
-    struct timeline *timeline = &scene->view->timeline;
+    struct timeline *timeline = scene->state;
     const struct range marked = scene->view->marked;
     const struct box thumb = scene_thumb(scene);
     timeline->grip = mouse_grip_at(scene, event.at);
@@ -74,11 +81,9 @@ static void press(const struct scene *scene, struct pointer_event event)
                 ? marked.to
                 : marked.from;
     else if (timeline->grip == GRIP_SCROLLBAR && !box_holds(thumb, event.at))
-        scene->state->scroll = (event.at.y - thumb.height / 2 - scene->scrollbar.y) *
-                               ((double)scene->state->rows.count - scene->state->page) /
-                               MAX(scene->scrollbar.height - thumb.height, 1);
+        timeline->scroll = rows_for(scene, event.at.y - thumb.height / 2 - scene->scrollbar.y);
     else if (timeline->grip == GRIP_EDGE && event.is_double)
-        timeline->height = 0;
+        timeline->settings.height = 0;
     else if (box_holds(scene->names, event.at))
         press_name(scene, event);
 }
@@ -86,15 +91,14 @@ static void press(const struct scene *scene, struct pointer_event event)
 static void drag(const struct scene *scene, struct box box, struct pointer_event event)
 {
     struct view *view = scene->view;
-    struct timeline *timeline = &view->timeline;
+    struct timeline *timeline = scene->state;
     const int64_t time = round_time(scene, event.at.x);
     if (timeline->grip == GRIP_SCROLLBAR) {
-        scene->state->scroll += event.moved.y *
-                                ((double)scene->state->rows.count - scene->state->page) /
-                                MAX(scene->scrollbar.height - scene_thumb(scene).height, 1);
+        timeline->scroll += rows_for(scene, event.moved.y);
     } else if (timeline->grip == GRIP_EDGE && view->is_dragging) {
-        timeline->visibility = TIMELINE_SHOWN;
-        timeline->height = MAX(box.y + box.height - event.at.y + scene->edge.height / 2, 1);
+        timeline->settings.visibility = TIMELINE_SHOWN;
+        timeline->settings.height =
+            MAX(box.y + box.height - event.at.y + scene->edge.height / 2, 1);
     } else if (timeline->grip >= GRIP_ROWS && view->is_dragging) {
         view->marked = (struct range){MIN(timeline->anchor, time), MAX(timeline->anchor, time)};
         scene->state->pinned.kind = ITEM_NONE;
@@ -111,31 +115,32 @@ static void click(const struct scene *scene, struct pointer_event event)
         scene->view->marked = (struct range){0, 0};
 }
 
-void mouse_handle(struct view *view, struct box box, struct pointer_event event)
+void mouse_handle(void *state, struct box box, struct pointer_event event)
 {
-    const struct scene scene = scene_of(view, box);
+    struct timeline *timeline = state;
+    struct view *view = timeline->view;
+    const struct scene scene = scene_of(timeline, box);
     const struct box axis = {scene.plot.x, scene.ruler.y, scene.plot.width,
                              scene.ruler.height + scene.plot.height};
     if (event.action == POINTER_WHEEL && !box_holds(axis, event.at)) {
-        scene.state->scroll -= event.wheel.y * ROWS_PER_NOTCH;
+        timeline->scroll -= event.wheel.y * ROWS_PER_NOTCH;
         return;
     }
     if (time_axis_on_pointer(view, axis, event)) {
-        view->timeline.grip = GRIP_NONE;
+        timeline->grip = GRIP_NONE;
         if (view->grabbed && event.action == POINTER_MOVE)
-            scene.state->scroll -= event.moved.y / scene.row_height;
+            timeline->scroll -= event.moved.y / scene.row_height;
         return;
     }
     if (event.action == POINTER_PRESS)
         press(&scene, event);
-    if (view->grabbed && view->timeline.grip == GRIP_RULER)
+    if (view->grabbed && timeline->grip == GRIP_RULER)
         view_seek(view, scene_time(&scene, event.at.x));
     else if (view->grabbed && event.action == POINTER_MOVE)
         drag(&scene, box, event);
-    else if (event.action == POINTER_RELEASE && view->timeline.grip >= GRIP_ROWS &&
-             !view->is_dragging)
+    else if (event.action == POINTER_RELEASE && timeline->grip >= GRIP_ROWS && !view->is_dragging)
         click(&scene, event);
     if (event.action == POINTER_RELEASE)
-        view->timeline.grip = GRIP_NONE;
-    buttons_on_pointer(view, timeline_buttons, scene.buttons, event);
+        timeline->grip = GRIP_NONE;
+    buttons_on_pointer(view, scene_buttons(timeline), scene.buttons, event);
 }

@@ -7,6 +7,6 @@
 /* What a press there would take hold of. */
 enum grip mouse_grip_at(const struct scene *scene, struct point at);
 
-void mouse_handle(struct view *view, struct box box, struct pointer_event event);
+void mouse_handle(void *state, struct box box, struct pointer_event event);
 
 #endif

@@ -1,8 +1,8 @@
 #include "host/view/timeline/paint.h"
 
-#include "host/view/network/symbols.h"
 #include "host/view/timeline/details.h"
 #include "host/view/timeline/shapes.h"
+#include "host/view/widgets/node_symbol.h"
 
 #define LEAST_NAMED_WIDTH 32.0
 #define LEAST_NAMED_HEIGHT 12.0
@@ -29,8 +29,8 @@ static void paint_columns(struct painter *painter, struct box box, struct column
             painter, box,
             (struct swatch){LOOK_UNKNOWN, column.colour, condition_name(CONDITION_UNKNOWN)});
     } else if (column.value == SPAN_OVERVIEW) {
-        swatches_add(&painter->used, (struct swatch){LOOK_OVERVIEW, band_running_colour(theme, 0.5),
-                                                     "overview only"});
+        swatches_add(&painter->used,
+                     (struct swatch){LOOK_OVERVIEW, theme_running(theme, 0.5), "overview only"});
         swatch_draw(painter->canvas, theme, box, (struct swatch){LOOK_OVERVIEW, column.colour, ""});
     } else {
         canvas_fill(painter->canvas, box, column.colour);
@@ -54,7 +54,7 @@ static struct band_source source_of(const struct painter *painter, size_t row, b
     const struct scene *scene = painter->scene;
     const struct lane lane = scene_lane(scene, row, is_second);
     const double width = scene_lane_box(scene, lane).width * painter->canvas->scale;
-    return (struct band_source){scene->view->replay.trace, painter->theme, lane, scene->view->range,
+    return (struct band_source){scene->view->trace, painter->theme, lane, scene->view->range,
                                 (size_t)lround(width)};
 }
 
@@ -147,10 +147,8 @@ void paint_spans(struct painter *painter)
 {
     const struct scene *scene = painter->scene;
     const struct theme *theme = painter->theme;
-    swatches_add(&painter->used,
-                 (struct swatch){LOOK_PLAIN, band_running_colour(theme, 0), "idle"});
-    swatches_add(&painter->used,
-                 (struct swatch){LOOK_PLAIN, band_running_colour(theme, 1), "running"});
+    swatches_add(&painter->used, (struct swatch){LOOK_PLAIN, theme_running(theme, 0), "idle"});
+    swatches_add(&painter->used, (struct swatch){LOOK_PLAIN, theme_running(theme, 1), "running"});
     update_bands(painter);
     for (size_t i = scene->first_row; i < scene->end_row; i++) {
         const struct row row = scene->state->rows.items[i];
@@ -248,7 +246,7 @@ void paint_emphasis(struct painter *painter, struct item item, uint32_t colour)
 {
     const struct scene *scene = painter->scene;
     if (item.kind == ITEM_SPAN) {
-        const struct span span = details_span(&scene->view->replay, item);
+        const struct span span = details_span(scene->view, item);
         const struct box box = scene_stretch(scene, scene_lane_box(scene, item.lane),
                                              (struct range){span.start, span.end});
         if (box.width > 0 && (item.lane.track == TRACK_PROCESSOR ||

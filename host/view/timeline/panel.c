@@ -1,5 +1,4 @@
-#include "host/view/timeline/panel.h"
-
+/* Draws the timeline's panel: the names, the ruler, the plot and the footer. */
 #include "base/units.h"
 #include "host/view/timeline/details.h"
 #include "host/view/timeline/mouse.h"
@@ -11,28 +10,20 @@
 #define ROOMY_HEIGHT 600.0
 #define LEAST_HEIGHT 140.0
 #define LEAST_ABOVE 150.0
-#define LEAST_FOR_GRAPH_BESIDE 280.0
-#define LEAST_FOR_GRAPH_BELOW 370.0
-#define NARROW_WIDTH 800.0
 #define LINE 17.0
 
-static struct box claim(const struct view *view, struct box *rest)
+static struct box claim(void *state, struct box *rest)
 {
-    const struct timeline *timeline = &view->timeline;
-    if (timeline->visibility == TIMELINE_HIDDEN ||
-        (timeline->visibility == TIMELINE_IF_ROOM && rest->height < ROOMY_HEIGHT))
+    struct timeline *timeline = state;
+    const struct timeline_settings *settings = &timeline->settings;
+    timeline->has_room = rest->height >= ROOMY_HEIGHT;
+    if (settings->visibility == TIMELINE_HIDDEN ||
+        (settings->visibility == TIMELINE_IF_ROOM && !timeline->has_room))
         return (struct box){0};
     const double usual =
-        MIN(MAX(rest->height * 0.4, 236), scene_full_height(view->replay.run->nodes.count));
-    const double wanted = timeline->height > 0 ? timeline->height : usual;
+        MIN(MAX(rest->height * 0.4, 236), scene_full_height(timeline->view->run->nodes.count));
+    const double wanted = settings->height > 0 ? settings->height : usual;
     return box_cut_bottom(rest, round(MAX(MIN(wanted, rest->height - LEAST_ABOVE), LEAST_HEIGHT)));
-}
-
-bool timeline_displaces_graph(const struct view *view, struct box rest)
-{
-    return view->timeline.visibility == TIMELINE_SHOWN &&
-           rest.height <
-               (rest.width < NARROW_WIDTH ? LEAST_FOR_GRAPH_BELOW : LEAST_FOR_GRAPH_BESIDE);
 }
 
 static bool is_pointed_at(const struct view *view, struct box box)
@@ -64,8 +55,8 @@ static void draw_name(const struct scene *scene, struct canvas *canvas, size_t i
                                                        : (struct point){1, 0},
                          7, is_pointed_at(view, expander) ? theme->text : theme->muted);
     const char *name = scene->run->nodes.items[row.node].name;
-    const struct quantity efficiency = format_percent(usage_efficiency(
-        trace_usage(view->replay.trace, row.node, view->range.from, view->range.to)));
+    const struct quantity efficiency = format_percent(
+        usage_efficiency(trace_usage(view->trace, row.node, view->range.from, view->range.to)));
     const struct style style =
         STYLE(TEXT_SMALL + 1, view->selection.has[row.node] ? theme->accent : theme->text);
     label_flow(canvas, &box, STYLE(TEXT_SMALL, theme->muted, .align = ALIGN_RIGHT), 4,
@@ -106,10 +97,10 @@ static void draw_ruler(const struct scene *scene, struct canvas *canvas)
     label_draw(canvas, corner, STYLE(TEXT_SMALL, theme->muted), "node");
     axis_draw_time(canvas, theme, view->range, scene->ruler, scene->plot);
     for (size_t i = 0; ends[0] < ends[1] && i < COUNT_OF(ends); i++)
-        if (ends[i] >= view->range.from && ends[i] <= view->range.to)
+        if (range_holds(view->range, ends[i]))
             canvas_round(canvas, box_around((struct point){scene_x(scene, ends[i]), foot}, 7, 10),
                          3, theme->accent);
-    if (view->playhead >= view->range.from && view->playhead <= view->range.to)
+    if (range_holds(view->range, view->playhead))
         canvas_arrowhead(canvas, (struct point){scene_x(scene, view->playhead), foot - 1},
                          (struct point){0, 1}, 8, theme->text);
 }
@@ -119,7 +110,7 @@ static void draw_grips(const struct scene *scene, struct canvas *canvas)
     const struct view *view = scene->view;
     const struct theme *theme = view->theme;
     const enum grip grip = view->hovered != &timeline_panel ? GRIP_NONE
-                           : view->grabbed                  ? view->timeline.grip
+                           : view->grabbed                  ? scene->state->grip
                                                             : mouse_grip_at(scene, view->pointer);
     canvas_round(canvas, box_around(box_centre(scene->edge), 44, 4), 2,
                  grip == GRIP_EDGE ? theme->accent : theme->wire);
@@ -151,18 +142,18 @@ static struct box draw_footer(const struct scene *scene, struct canvas *canvas, 
     struct view *view = scene->view;
     struct tooltip lines;
     lines.count = 0;
-    details_of_item(&lines, &view->replay, scene->state->pinned);
+    details_of_item(&lines, scene->state, scene->state->pinned);
     if (lines.count == 0 && view_has_marked(view))
-        details_of_marked(&lines, view);
+        details_of_marked(&lines, scene->state);
     draw_details(&lines, canvas, view->theme, scene->footer);
     if (lines.count > 0)
         return (struct box){0};
     struct box rest = scene->footer, row = box_cut_bottom(&rest, LINE);
     const struct style style = STYLE(TEXT_SMALL, view->theme->muted, .align = ALIGN_RIGHT);
-    if (scene->state->events_state == INDEX_TOO_LARGE)
-        label_flow(canvas, &row, style, 16, "The events do not fit in memory");
-    else if (scene->state->events_state == INDEX_READING)
+    if (view->index_job.is_running)
         label_flow(canvas, &row, style, 16, "Reading the events\u2026");
+    else if (!view->events)
+        label_flow(canvas, &row, style, 16, "The events do not fit in memory");
     else if (stride > 1)
         label_flow(
             canvas, &row, style, 16,
@@ -181,23 +172,23 @@ static void draw_hover(struct painter *painter)
     struct view *view = scene->view;
     const struct item item = shapes_pick(scene, view->pointer);
     paint_emphasis(painter, item, view->theme->text);
-    details_of_item(&view->tooltip, &view->replay, item);
+    details_of_item(&view->tooltip, scene->state, item);
     if (item.kind != ITEM_SPAN)
         return;
-    const struct span span = details_span(&view->replay, item);
+    const struct span span = details_span(view, item);
     const struct range pixel = {scene_time(scene, view->pointer.x),
                                 scene_time(scene, view->pointer.x + 1 / painter->canvas->scale)};
     if (span.end - span.start < pixel.to - pixel.from)
         tooltip_add(
             &view->tooltip,
             item.lane.track == TRACK_LINKS ? "in use, this pixel" : "running, this pixel",
-            format_percent(usage_efficiency(lane_usage(view->replay.trace, item.lane, pixel)))
-                .text);
+            format_percent(usage_efficiency(lane_usage(view->trace, item.lane, pixel))).text);
 }
 
-static void draw(struct view *view, struct canvas *canvas, struct box box)
+static void draw(void *state, struct canvas *canvas, struct box box)
 {
-    const struct scene scene = scene_of(view, box);
+    const struct scene scene = scene_of(state, box);
+    struct view *view = scene.view;
     struct painter painter = {.scene = &scene, .canvas = canvas, .theme = view->theme};
     canvas_round(canvas, scene.card, 10, view->theme->card);
     draw_names(&scene, canvas);
@@ -216,7 +207,7 @@ static void draw(struct view *view, struct canvas *canvas, struct box box)
     if (!swatches_draw(&painter.used, canvas, view->theme, scene.legend, spare) &&
         is_pointed_at(view, scene.legend))
         tooltip_add(&view->tooltip, "Point at anything below for its name", "");
-    buttons_draw(view, canvas, timeline_buttons, scene.buttons);
+    buttons_draw(view, canvas, scene_buttons(scene.state), scene.buttons);
     draw_grips(&scene, canvas);
 }
 

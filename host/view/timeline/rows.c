@@ -78,7 +78,7 @@ static int by_rank(const void *first, const void *second)
 
 void rows_sort(struct rows *rows, const struct trace *trace, struct range range)
 {
-    if (range.from == rows->sorted_over.from && range.to == rows->sorted_over.to)
+    if (range_equals(range, rows->sorted_over))
         return;
     rows->sorted_over = range;
     for (uint32_t node = 0; node < rows->node_count; node++) {

@@ -10,29 +10,23 @@
 #define LEAST_THUMB 24.0
 #define ONE_LINE_WIDTH 1200.0
 
-static bool is_sorted(const struct view *view)
+struct buttons scene_buttons(const struct timeline *timeline)
 {
-    return view->timeline.sorts_by_efficiency;
+    const struct timeline_settings *settings = &timeline->settings;
+    return (struct buttons){{
+        {"o", 100, "Busiest first", "Order them by id, or busiest first",
+         .is_on = settings->sorts_by_efficiency},
+        {"m", 84, "Messages", "Show or hide the messages", .is_on = !settings->hides_messages},
+        {"t", 28, "\u00d7", .tip = "Show or hide the timeline"},
+    }};
 }
-
-static bool shows_messages(const struct view *view)
-{
-    return !view->timeline.hides_messages;
-}
-
-const struct button timeline_buttons[] = {
-    {.key = "o", .width = 100, .text = "Busiest first", .is_on = is_sorted},
-    {.key = "m", .width = 84, .text = "Messages", .is_on = shows_messages},
-    {.key = "t", .width = 28, .text = "\u00d7"},
-    {0},
-};
 
 double scene_full_height(size_t node_count)
 {
     return FRAME + 2 * LINE + MOST_ROW * (double)MAX(node_count, 3);
 }
 
-static void cut_parts(struct scene *scene, const struct view *view, struct box box)
+static void cut_parts(struct scene *scene, struct box box)
 {
     const double footer = box.width < ONE_LINE_WIDTH ? 2 * LINE : LINE;
     const double row_height =
@@ -42,51 +36,52 @@ static void cut_parts(struct scene *scene, const struct view *view, struct box b
     scene->card = box_inset(box, PANEL_MARGIN, 0);
     box = box_inset(scene->card, 6, 3);
     scene->legend = box_inset(box_cut_top(&box, HEADING), 4, 3);
-    scene->buttons = box_cut_right(&scene->legend, buttons_width(timeline_buttons));
+    scene->buttons = box_cut_right(&scene->legend, buttons_width(scene_buttons(scene->state)));
     scene->footer = box_inset(box_cut_bottom(&box, footer), 4, 0);
     box_cut_bottom(&box, 2);
     scene->scrollbar = box_cut_right(&box, 14);
     box_cut_top(&scene->scrollbar, RULER);
-    box_cut_right(&box, *view->graph.counter.text ? 56 : 0); /* below the graph's right axis */
+    box_cut_right(&box, scene->state->has_right_margin ? 56 : 0);
     scene->names = box_cut_left(&box, CLAMP(box.width * 0.16, 150, 210));
     scene->corner = box_cut_top(&scene->names, RULER);
     scene->ruler = box_cut_top(&box, RULER);
     scene->plot = box;
 }
 
-struct box scene_plot_box(const struct view *view, struct box box)
+struct box scene_plot_box(struct timeline *timeline, struct box box)
 {
-    struct scene scene = {.run = view->replay.run};
-    cut_parts(&scene, view, box);
+    struct scene scene = {.state = timeline, .run = timeline->view->run};
+    cut_parts(&scene, box);
     return scene.plot;
 }
 
-static void follow_selection(struct timeline_run *state, uint32_t node)
+static void follow_selection(struct timeline *timeline, uint32_t node)
 {
-    if (node != state->followed && node != NET_NONE) {
-        const double row = state->rows.nodes[node].row;
-        if (row < state->scroll || row + 1 > state->scroll + state->page)
-            state->scroll = row - floor(state->page / 2);
+    if (node != timeline->followed && node != NET_NONE) {
+        const double row = timeline->rows.nodes[node].row;
+        if (row < timeline->scroll || row + 1 > timeline->scroll + timeline->page)
+            timeline->scroll = row - floor(timeline->page / 2);
     }
-    state->followed = node;
+    timeline->followed = node;
 }
 
-struct scene scene_of(struct view *view, struct box box)
+struct scene scene_of(struct timeline *timeline, struct box box)
 {
-    struct timeline_run *state = &view->replay.timeline;
-    struct scene scene = {
-        .view = view, .state = state, .run = view->replay.run, .events = &state->events};
+    static const struct event_index no_events;
+    struct view *view = timeline->view;
     view_read_events(view);
-    cut_parts(&scene, view, box);
+    struct scene scene = {view, timeline, view->run,
+                          .events = view->events ? view->events : &no_events};
+    cut_parts(&scene, box);
     /* Rows must not change places under a drag. */
     if (!view->is_dragging)
-        rows_sort(&state->rows, view->replay.trace,
-                  is_sorted(view) ? view->range : (struct range){0, 0});
-    state->page = scene.plot.height / scene.row_height;
-    follow_selection(state, selection_latest(&view->selection));
-    state->scroll = MAX(MIN(state->scroll, (double)state->rows.count - state->page), 0);
-    scene.first_row = (size_t)state->scroll;
-    scene.end_row = MIN((size_t)ceil(state->scroll + state->page), state->rows.count);
+        rows_sort(&timeline->rows, view->trace,
+                  timeline->settings.sorts_by_efficiency ? view->range : (struct range){0, 0});
+    timeline->page = scene.plot.height / scene.row_height;
+    follow_selection(timeline, selection_latest(&view->selection));
+    timeline->scroll = MAX(MIN(timeline->scroll, (double)timeline->rows.count - timeline->page), 0);
+    scene.first_row = (size_t)timeline->scroll;
+    scene.end_row = MIN((size_t)ceil(timeline->scroll + timeline->page), timeline->rows.count);
     return scene;
 }
 

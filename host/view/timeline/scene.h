@@ -2,13 +2,12 @@
 #ifndef HOST_VIEW_TIMELINE_SCENE_H
 #define HOST_VIEW_TIMELINE_SCENE_H
 
+#include "host/view/timeline/timeline.h"
 #include "host/view/widgets/button.h"
-
-extern const struct button timeline_buttons[];
 
 struct scene {
     struct view *view;
-    struct timeline_run *state;
+    struct timeline *state;
     const struct run *run;
     const struct event_index *events;
     struct box edge, card, legend, buttons, corner, ruler, names, plot, scrollbar, footer;
@@ -17,10 +16,12 @@ struct scene {
 };
 
 /* Also sorts the rows and scrolls to a newly selected node, if that is due. */
-struct scene scene_of(struct view *view, struct box box);
+struct scene scene_of(struct timeline *timeline, struct box box);
 
 /* The `plot` alone, with nothing sorted or scrolled. */
-struct box scene_plot_box(const struct view *view, struct box box);
+struct box scene_plot_box(struct timeline *timeline, struct box box);
+
+struct buttons scene_buttons(const struct timeline *timeline);
 
 /* The height at which the rows of so many nodes are as tall as they get. */
 double scene_full_height(size_t node_count);

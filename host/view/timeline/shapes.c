@@ -138,7 +138,7 @@ size_t shapes_visit(const struct scene *scene, void (*visit)(void *context, stru
     static const enum ref_kind layers[] = {REF_PHASE, REF_SEND, REF_RECEIVE, REF_MARK,
                                            REF_UNANSWERED};
     const struct visitor visitor = {scene, visit, context};
-    const bool shows_arrows = !scene->view->timeline.hides_messages;
+    const bool shows_arrows = !scene->state->settings.hides_messages;
     const size_t stride = shows_arrows ? arrow_stride(scene) : 1;
     for (size_t layer = 0; layer < COUNT_OF(layers); layer++)
         for (size_t i = scene->first_row; i < scene->end_row; i++) {
@@ -161,14 +161,6 @@ struct picker {
     double distance;
 };
 
-static double distance_to(struct shape shape, struct point at)
-{
-    const struct point along = point_direction(shape.from, shape.to);
-    const double reach = (at.x - shape.from.x) * along.x + (at.y - shape.from.y) * along.y;
-    return point_distance(
-        at, point_step(shape.from, along, CLAMP(reach, 0, point_distance(shape.from, shape.to))));
-}
-
 static void consider(void *context, struct shape shape)
 {
     struct picker *picker = context;
@@ -181,8 +173,8 @@ static void consider(void *context, struct shape shape)
         return;
     }
     /* A symbol is wider than a line, and lies on top. */
-    const double distance =
-        distance_to(shape, picker->at) - (kind == REF_MARK || kind == REF_UNANSWERED ? 2 : 0);
+    const double distance = point_distance_to_segment(picker->at, shape.from, shape.to) -
+                            (kind == REF_MARK || kind == REF_UNANSWERED ? 2 : 0);
     if (distance <= picker->distance) {
         picker->distance = distance;
         picker->nearest = shape.ref;

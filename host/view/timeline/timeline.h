@@ -1,25 +1,24 @@
-/* What the timeline remembers: of the user's wishes, and of one run. */
+/* The timeline, a row of spans and events for each node: its state, and what it gives the app. */
 #ifndef HOST_VIEW_TIMELINE_TIMELINE_H
 #define HOST_VIEW_TIMELINE_TIMELINE_H
 
 #include "host/analysis/time/efficiency.h"
-#include "host/view/event_index.h"
-#include "host/view/job.h"
 #include "host/view/timeline/band.h"
 #include "host/view/timeline/rows.h"
+#include "host/view/widgets/panel.h"
+
+enum { TIMELINE_BANDS = 256 };
 
 enum timeline_visibility { TIMELINE_IF_ROOM, TIMELINE_SHOWN, TIMELINE_HIDDEN };
 
 /* What a press took hold of. */
 enum grip { GRIP_NONE, GRIP_EDGE, GRIP_RULER, GRIP_SCROLLBAR, GRIP_ROWS, GRIP_MARKED_END };
 
-/* Starts as zeros. */
-struct timeline {
+/* What the user has chosen, whatever the run. */
+struct timeline_settings {
     enum timeline_visibility visibility;
     double height; /* as dragged; 0 if it never was */
     bool sorts_by_efficiency, hides_messages;
-    enum grip grip;
-    int64_t anchor; /* the end of the marked range that a drag leaves alone */
 };
 
 /* Something that can be pointed at. */
@@ -30,49 +29,40 @@ struct item {
     const struct event_ref *ref; /* or NULL */
 };
 
+/* Of the marked range. */
 struct statistics {
     struct range range;
+    const struct event_index *events; /* those that were counted, or NULL */
     struct efficiency efficiency;
     struct usage *usages; /* by node */
     size_t sent;
     size_t logged_nodes; /* those whose event log covers the whole range */
 };
 
-struct gathering {
-    struct job job;
-    const struct trace *trace;
-    struct event_index events;
-    bool has_room;
-};
-
-enum { TIMELINE_BANDS = 256 };
-
-struct timeline_run {
+struct timeline {
+    struct view *view;
+    struct timeline_settings settings;
+    bool has_room;         /* to be shown unasked, at the last layout */
+    bool has_right_margin; /* to line up with the graph's counter axis */
     struct rows rows;
     double scroll;     /* in rows */
     double page;       /* the rows that fit */
-    uint32_t followed; /* the selected node that was last brought into sight */
+    uint32_t followed; /* the selected node that was last scrolled to */
     struct item pinned;
-
-    enum { INDEX_UNREAD, INDEX_READING, INDEX_READY, INDEX_TOO_LARGE } events_state;
-    struct event_index events; /* empty until they are read */
-    struct gathering gathering;
+    enum grip grip;
+    int64_t anchor; /* the end of the marked range that a drag leaves alone */
     struct statistics statistics;
-    struct band *bands;
+    struct band bands[TIMELINE_BANDS];
 };
 
-/* Call timeline_run_free() whatever the result. */
-bool timeline_run_init(struct timeline_run *timeline, const struct run *run, struct error *error);
-void timeline_run_free(struct timeline_run *timeline);
+extern const struct panel timeline_panel;
+extern const struct binding timeline_keys[];
 
-/* Reads the events when first asked, so that a hidden timeline costs nothing. If gradual, that may
- * take several frames, and it is false until then. */
-bool timeline_read_events(struct timeline_run *timeline, const struct trace *trace,
-                          bool is_gradual);
+/* Call timeline_free() whatever the result. */
+bool timeline_init(struct timeline *timeline, struct view *view, struct error *error);
+void timeline_free(struct timeline *timeline);
 
-/* Costs nothing if the range is the one asked for last. It counts the events that have been read.
- */
-const struct statistics *timeline_statistics(struct timeline_run *timeline,
-                                             const struct trace *trace, struct range range);
+/* Whether the timeline has left too little, `rest`, for the network and the card together. */
+bool timeline_displaces_card(const struct timeline *timeline, struct box rest);
 
 #endif

@@ -1,67 +1,51 @@
 #include "host/view/widgets/button.h"
 
-#include "host/view/app/keys.h"
+bool button_is_hovered(const struct view *view, struct box face)
+{
+    return view->hovered && view->hovered->layer != LAYER_OVERLAY && box_holds(face, view->pointer);
+}
 
-#include <string.h>
-
-double buttons_width(const struct button *buttons)
+double buttons_width(struct buttons buttons)
 {
     double width = 0;
-    for (; buttons->width > 0; buttons++)
-        width += buttons->width;
+    for (size_t i = 0; i < MOST_BUTTONS; i++)
+        width += buttons.items[i].width;
     return width;
 }
 
-static struct box buttons_box(const struct button *buttons, struct box box, size_t index)
+static struct box cut_face(struct box *rest, const struct button *button)
 {
-    for (size_t i = 0; i < index; i++)
-        box_cut_left(&box, buttons[i].width);
-    return box_inset(box_cut_left(&box, buttons[index].width), 2, 0);
+    return box_inset(box_cut_left(rest, button->width), 2, 0);
 }
 
-static void add_tooltip(struct view *view, const struct button *button)
-{
-    const char *help = NULL;
-    for (const struct binding *binding = key_bindings; binding->key; binding++) {
-        help = binding->help ? binding->help : help;
-        if (strcmp(binding->key, button->key) == 0) {
-            tooltip_add(&view->tooltip, button->tip ? button->tip : help, "");
-            break;
-        }
-    }
-    tooltip_add(&view->tooltip, "Key", button->key);
-}
-
-void buttons_draw(struct view *view, struct canvas *canvas, const struct button *buttons,
-                  struct box box)
+void buttons_draw(struct view *view, struct canvas *canvas, struct buttons buttons, struct box box)
 {
     const struct theme *theme = view->theme;
-    for (size_t i = 0; buttons[i].width > 0; i++) {
-        const struct button *button = &buttons[i];
-        const struct box face = buttons_box(buttons, box, i);
-        if (!button->key || face.width < button->width / 2)
+    for (size_t i = 0; i < MOST_BUTTONS; i++) {
+        const struct button *button = &buttons.items[i];
+        const struct box face = cut_face(&box, button);
+        if (!button->key || button->width == 0 || face.width < button->width / 2)
             continue;
-        const bool is_hovered =
-            view->hovered && !view->hovered->is_overlay && box_holds(face, view->pointer);
-        if (is_hovered && !view->grabbed)
-            add_tooltip(view, button);
-        const bool is_on = button->is_on && button->is_on(view);
+        const bool is_hovered = button_is_hovered(view, face);
+        if (is_hovered && !view->grabbed) {
+            tooltip_add(&view->tooltip, button->tip, "");
+            tooltip_add(&view->tooltip, "Key", button->key);
+        }
+        const uint32_t ink = button->is_on ? theme->accent : theme->text;
         canvas_round(canvas, face, 6, is_hovered ? theme->hover : theme->card);
-        canvas_outline(canvas, face, 6, 1, is_on ? theme->accent : theme->border);
+        canvas_outline(canvas, face, 6, 1, button->is_on ? theme->accent : theme->border);
         if (button->text)
-            label_draw(
-                canvas, face,
-                STYLE(TEXT_NORMAL, is_on ? theme->accent : theme->text, .align = ALIGN_CENTRE),
-                button->text);
+            label_draw(canvas, face, STYLE(TEXT_NORMAL, ink, .align = ALIGN_CENTRE), button->text);
         else
-            button->draw_icon(view, canvas, box_centre(face));
+            button->draw_icon((struct icon){canvas, box_centre(face), button->way,
+                                            button->icon_colour ? button->icon_colour : ink});
     }
 }
 
-void buttons_on_pointer(struct view *view, const struct button *buttons, struct box box,
+void buttons_on_pointer(struct view *view, struct buttons buttons, struct box box,
                         struct pointer_event event)
 {
-    for (size_t i = 0; event.action == POINTER_PRESS && buttons[i].width > 0; i++)
-        if (buttons[i].key && box_holds(buttons_box(buttons, box, i), event.at))
-            keys_press(view, buttons[i].key);
+    for (size_t i = 0; event.action == POINTER_PRESS && i < MOST_BUTTONS; i++)
+        if (box_holds(cut_face(&box, &buttons.items[i]), event.at))
+            view->clicked_key = buttons.items[i].key;
 }

@@ -4,20 +4,36 @@
 
 #include "host/view/widgets/panel.h"
 
-struct button {
-    const char *key; /* NULL for a gap */
-    double width;
-    const char *text; /* or NULL, and then: */
-    void (*draw_icon)(const struct view *view, struct canvas *canvas, struct point centre);
-    bool (*is_on)(const struct view *view); /* may be NULL */
-    const char *tip;                        /* NULL for the key's line of help */
+enum { MOST_BUTTONS = 8 };
+
+struct icon {
+    struct canvas *canvas;
+    struct point centre;
+    double way; /* -1 or 1, for an icon that has a direction */
+    uint32_t colour;
 };
 
-/* Each list ends with a row of zeros, and is laid out from the box's left. */
-double buttons_width(const struct button *buttons);
-void buttons_draw(struct view *view, struct canvas *canvas, const struct button *buttons,
-                  struct box box);
-void buttons_on_pointer(struct view *view, const struct button *buttons, struct box box,
+struct button {
+    const char *key;  /* NULL for a gap */
+    double width;     /* 0 leaves it out */
+    const char *text; /* NULL for an icon */
+    const char *tip;
+    bool is_on;
+    void (*draw_icon)(struct icon icon);
+    double way;
+    uint32_t icon_colour; /* 0 for that of text */
+};
+
+/* They are laid out from the box's left. */
+struct buttons {
+    struct button items[MOST_BUTTONS];
+};
+
+bool button_is_hovered(const struct view *view, struct box face);
+
+double buttons_width(struct buttons buttons);
+void buttons_draw(struct view *view, struct canvas *canvas, struct buttons buttons, struct box box);
+void buttons_on_pointer(struct view *view, struct buttons buttons, struct box box,
                         struct pointer_event event);
 
 #endif

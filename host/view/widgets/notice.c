@@ -1,9 +1,10 @@
 #include "host/view/widgets/notice.h"
 
-#include "base/text.h"
+#include "host/view/draw/paragraph.h"
 #include "host/view/draw/tooltip.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 
 #define INFO_SECONDS 4.0
 #define LINE 20.0
@@ -28,35 +29,18 @@ void notice_age(struct notice *notice, double seconds)
         notice->kind = NOTICE_NONE;
 }
 
-/* As many words as fit, or as much of a long one. *text moves past them. */
-static struct phrase take_line(const struct canvas *canvas, struct style style, double width,
-                               const char **text)
-{
-    const char *start = *text, *end = start, *space = NULL;
-    for (const char *next = start; *end && *end != '\n'; end = next) {
-        if (text_next(&next) == ' ')
-            space = end;
-        const struct phrase longer = phrase("%.*s", (int)(next - start), start);
-        if (end > start && label_width(canvas, style, longer.text) > width) {
-            end = space ? space : end;
-            break;
-        }
-    }
-    *text = end + (*end == ' ' || *end == '\n');
-    return phrase("%.*s", (int)(end - start), start);
-}
-
 void notice_draw(const struct notice *notice, struct canvas *canvas, const struct theme *theme)
 {
     if (notice->kind == NOTICE_NONE)
         return;
     const struct style style = STYLE(TEXT_NORMAL, theme->text);
     const struct box screen = canvas_box(canvas);
+    const double room = MIN(680, screen.width - 6 * PADDING);
     struct phrase lines[MOST_LINES];
     size_t count = 0;
     double width = 0;
     for (const char *text = notice->message.text; *text && count < MOST_LINES; count++) {
-        lines[count] = take_line(canvas, style, MIN(680, screen.width - 6 * PADDING), &text);
+        lines[count] = paragraph_next_line(canvas, room, style, &text);
         width = MAX(width, label_width(canvas, style, lines[count].text));
     }
     const double height = LINE * (double)count + 2 * PADDING;

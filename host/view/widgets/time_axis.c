@@ -56,7 +56,7 @@ bool time_axis_on_pointer(struct view *view, struct box plot, struct pointer_eve
         time_axis_pan(view, event.wheel.x * PAN_PER_NOTCH);
         return true;
     }
-    if (!view->grabbed || !(view->press.is_other_button || view->press.has_shift))
+    if (!view->grabbed || !pointer_pans(view->press))
         return false;
     if (event.action == POINTER_MOVE)
         time_axis_pan(view, -event.moved.x / MAX(plot.width, 1));
@@ -66,7 +66,7 @@ bool time_axis_on_pointer(struct view *view, struct box plot, struct pointer_eve
 static void draw_line(const struct view *view, struct canvas *canvas, struct box plot, int64_t time,
                       uint32_t colour)
 {
-    if (time >= view->range.from && time <= view->range.to)
+    if (range_holds(view->range, time))
         canvas_fill(canvas,
                     (struct box){axis_x(view->range, plot, time) - 0.5, plot.y, 1, plot.height},
                     colour);
@@ -75,7 +75,7 @@ static void draw_line(const struct view *view, struct canvas *canvas, struct box
 /* Beside a longer run. This time is not missing from the record, so it is not hatched. */
 static void draw_time_after_end(const struct view *view, struct canvas *canvas, struct box plot)
 {
-    const int64_t end = view->replay.run->duration;
+    const int64_t end = view->run->duration;
     if (end >= view->range.to)
         return;
     box_cut_left(&plot, axis_x(view->range, plot, MAX(end, view->range.from)) - plot.x);
@@ -100,3 +100,32 @@ void time_axis_draw_cursors(const struct view *view, struct canvas *canvas, stru
     draw_line(view, canvas, plot, view->hovered_time, theme->muted);
     draw_line(view, canvas, plot, view->playhead, theme->text);
 }
+
+static void zoom(struct key_press press)
+{
+    struct view *view = press.view;
+    const int64_t about = view->hovered_time != RUN_UNKNOWN ? view->hovered_time : view->playhead;
+    time_axis_zoom(view, CLAMP(about, view->range.from, view->range.to), press.amount);
+}
+
+static void pan(struct key_press press)
+{
+    time_axis_pan(press.view, press.amount);
+}
+
+static void fit(struct key_press press)
+{
+    struct view *view = press.view;
+    const bool fits_marked = view_has_marked(view) && !range_equals(view->range, view->marked);
+    time_axis_show(view, fits_marked ? view->marked : view_whole_run(view));
+}
+
+const struct binding time_axis_keys[] = {
+    {"", .help = "Time axis"},
+    {"w", zoom, 1.5, "Zoom the time axis in or out"},
+    {"s", zoom, 1 / 1.5, NULL},
+    {"a", pan, -0.2, "Pan it"},
+    {"d", pan, 0.2, NULL},
+    {"f", fit, 0, "Fit the marked range, or the whole run"},
+    {0},
+};

@@ -2,7 +2,9 @@
 #ifndef HOST_VIEW_WIDGETS_TIME_AXIS_H
 #define HOST_VIEW_WIDGETS_TIME_AXIS_H
 
-#include "host/view/view.h"
+#include "host/view/widgets/panel.h"
+
+extern const struct binding time_axis_keys[];
 
 /* Keeps the length if it can, and stays within the run. */
 void time_axis_show(struct view *view, struct range range);

@@ -1,9 +1,7 @@
 #include "tests/support/test.h"
 
 #include "base/file.h"
-#include "host/view/app/comparison.h"
-#include "host/view/app/dispatch.h"
-#include "host/view/draw/accents.h"
+#include "host/view/app/app.h"
 #include "host/view/network/search.h"
 #include "host/view/widgets/time_axis.h"
 #include "tests/support/view_rig.h"
@@ -55,21 +53,21 @@ static void click(struct point at)
     app_point(&app, canvas_box(&canvas), (struct pointer_event){POINTER_RELEASE, .at = at});
 }
 
-static struct box box_of(const struct view *view, const struct panel *panel)
+static struct box box_of(size_t run, const struct panel *panel)
 {
-    return screen_panel_box(view, canvas_box(&canvas), panel);
+    return layout_box(&app.runs[run]->screen, canvas_box(&canvas), panel);
 }
 
 static const char *selected_name(const struct view *view)
 {
     assert_int_equal(view->selection.count, 1);
-    return view->replay.run->nodes.items[view->selection.nodes[0]].name;
+    return view->run->nodes.items[view->selection.nodes[0]].name;
 }
 
 /* Finds the button by its tooltip, as a user would. */
 static void click_tool(const char *name)
 {
-    const struct box header = box_of(app_view(&app), &header_panel);
+    const struct box header = box_of(0, &header_panel);
     for (int x = 0; x < canvas.width; x += 10) {
         const struct point at = {x, box_centre(header).y};
         app_point(&app, canvas_box(&canvas), (struct pointer_event){POINTER_MOVE, .at = at});
@@ -106,7 +104,7 @@ TEST(an_empty_app_offers_to_open_and_ignores_the_keys_of_a_run)
     app_paste(&app, "short.vpmt\nmore");
     app_press(&app, "Return");
     assert_string_equal(app_title(&app).text, "short.vpmt - VPMT");
-    assert_true(app_view(&app)->is_playing);
+    assert_true(app_view(&app)->playback.is_playing);
     app_press(&app, "Ctrl+W");
     assert_string_equal(app_title(&app).text, "VPMT");
 }
@@ -130,7 +128,7 @@ TEST(the_prompt_completes_folders_and_runs)
 TEST(a_reload_keeps_what_still_fits)
 {
     assert_ok(app_open(&app, "long.vpmt", false, &error));
-    assert_ok(view_select_named(app_view(&app), "w[1]", &error));
+    assert_ok(search_select(app_view(&app), "w[1]", &error));
     app_press(&app, "Space");
     app_press(&app, "Ctrl+T");
     view_seek(app_view(&app), 700000);
@@ -140,11 +138,11 @@ TEST(a_reload_keeps_what_still_fits)
     assert_int_equal(rename("short.vpmt", "long.vpmt"), 0);
     assert_true(app_refresh(&app));
     const struct view *view = app_view(&app);
-    assert_int_equal(view->replay.run->duration, 1000000);
+    assert_int_equal(view->run->duration, 1000000);
     assert_string_equal(selected_name(view), "w[1]");
     assert_int_equal(view->playhead, 700000);
     assert_int_equal(view->range.from, 600000);
-    assert_false(view->is_playing);
+    assert_false(view->playback.is_playing);
     assert_int_equal(view->theme->background, theme_choose(true, false).background);
 
     save_run("long.vpmt", "pipe other 2", 5000);
@@ -162,14 +160,14 @@ TEST(a_reload_keeps_the_networks_zoom_unless_its_shape_changed)
 {
     save_run("app.vpmt", "mesh g 8x8", 5000);
     assert_ok(app_open(&app, "app.vpmt", false, &error));
-    app_view(&app)->zoom = (struct zoom){.pitch = 400, .shift = {1, 2}};
+    app_screen(&app)->network.zoom = (struct zoom){.pitch = 400, .shift = {1, 2}};
     save_run("app.vpmt", "mesh g 8x8", 900000);
     assert_true(app_refresh(&app));
-    assert_near(app_view(&app)->zoom.pitch, 400, 0);
-    assert_near(app_view(&app)->zoom.shift.y, 2, 0);
+    assert_near(app_screen(&app)->network.zoom.pitch, 400, 0);
+    assert_near(app_screen(&app)->network.zoom.shift.y, 2, 0);
     save_run("app.vpmt", "mesh g 2x2", 5000);
     assert_true(app_refresh(&app));
-    assert_near(app_view(&app)->zoom.pitch, 0, 0);
+    assert_near(app_screen(&app)->network.zoom.pitch, 0, 0);
 }
 
 TEST(a_file_that_is_spoiled_in_place_leaves_the_run_as_it_was)
@@ -183,7 +181,7 @@ TEST(a_file_that_is_spoiled_in_place_leaves_the_run_as_it_was)
         assert_ptr_equal(app_view(&app), view);
         assert_int_equal(app.notice.kind, NOTICE_ERROR);
         assert_contains(app.notice.message.text, "still the earlier run");
-        assert_int_equal(trace_usage(view->replay.trace, 2, 0, 2000000).busy, 1000000);
+        assert_int_equal(trace_usage(view->trace, 2, 0, 2000000).busy, 1000000);
     }
     app_advance(&app, 60);
     app_draw(&app, &canvas);
@@ -208,30 +206,30 @@ TEST(a_large_run_is_closed_once_its_file_is_written_to)
 TEST(two_runs_share_one_playhead_and_the_shorter_rests_at_its_end)
 {
     open_both();
-    struct view *left = &app.runs[0]->view, *right = &app.runs[1]->view;
+    struct view *left = &app.runs[0]->screen.view, *right = &app.runs[1]->screen.view;
     assert_ptr_equal(app_view(&app), right);
     app_advance(&app, VIEW_PLAY_SECONDS * 0.75);
     assert_int_equal(left->playhead, 1500000);
     assert_int_equal(view_moment(right)->time, 1000000);
-    assert_true(left->is_playing);
+    assert_true(left->playback.is_playing);
     app_type(&app, "w");
     app_type(&app, ">");
     assert_true(left->range.from > 0);
     assert_memory_equal(&left->range, &right->range, sizeof left->range);
     assert_int_equal(left->window_length, right->window_length);
-    click(box_centre(box_of(left, &strip_panel)));
+    click(box_centre(box_of(0, &strip_panel)));
     assert_near(right->playhead, 1000000, 5000);
 }
 
 TEST(each_run_has_its_half_and_the_selection_goes_by_name)
 {
     open_both();
-    struct view *left = &app.runs[0]->view, *right = &app.runs[1]->view;
+    struct view *right = &app.runs[1]->screen.view;
     app_draw(&app, &canvas);
-    const struct box network = box_of(left, &network_panel);
-    assert_true(network.x + network.width <= 600 && box_of(right, &network_panel).x >= 600);
-    const struct camera camera = network_camera(left, network);
-    click(map_node_point(&left->replay.map, &camera, 1));
+    const struct box network = box_of(0, &network_panel);
+    assert_true(network.x + network.width <= 600 && box_of(1, &network_panel).x >= 600);
+    const struct camera camera = screen_camera(&app.runs[0]->screen, &canvas);
+    click(map_node_point(&app.runs[0]->screen.network.map, &camera, 1));
     assert_string_equal(selected_name(right), "w[1]");
     assert_int_equal(right->selection.nodes[0], 2);
 
@@ -259,7 +257,7 @@ TEST(a_slow_load_calls_the_observer_and_keeps_its_options_and_warnings)
     app.reading = (struct read_options){.latency_ns = 70, .bits_per_second = 8000000000};
     assert_ok(app_open(&app, "slow.vef", false, &error));
     assert_true(calls > 0);
-    assert_int_equal(app_view(&app)->replay.run->duration, 578);
+    assert_int_equal(app_view(&app)->run->duration, 578);
     assert_contains(app.notice.message.text, "cut short");
     assert_false(app_refresh(&app));
     assert_false(app_open(&app, "absent.vef", false, &error));
@@ -287,7 +285,7 @@ TEST(a_folder_reloads_when_its_trace_changes)
     assert_false(app_refresh(&app));
     write_text("raw/0.veft", "aaaaaaaadaaaaaaa0123456789abcdefghij");
     assert_true(app_refresh(&app));
-    assert_int_equal(app_view(&app)->replay.run->duration, 3);
+    assert_int_equal(app_view(&app)->run->duration, 3);
 }
 
 TEST(a_picture_never_replaces_a_file)
@@ -303,7 +301,7 @@ TEST(accents_join_their_letters)
     const char *text = "E\u0301e\u0323\u0302\u304b\u3099q\u0301";
     static const uint32_t expected[] = {0xC9, 0x1EC7, 0x304C, 'q', 0x301};
     for (size_t i = 0; i < COUNT_OF(expected); i++)
-        assert_int_equal(accents_next(&text), expected[i]);
+        assert_int_equal(label_next(&text), expected[i]);
     assert_string_equal(text, "");
 }
 

@@ -1,6 +1,7 @@
 /* A window spreads work over frames and threads, and must end with a screenshot's picture. */
 #include "tests/support/test.h"
 
+#include "host/view/pages/pages.h"
 #include "host/view/widgets/time_axis.h"
 #include "tests/support/view_rig.h"
 
@@ -22,19 +23,19 @@ static void open_busy_pair(struct view_rig *rig)
                                          .peer = 1 - node, .channel = 1, .serial = i, .value = 8});
     }
     rig_open(rig, &builder);
-    rig->view.timeline.visibility = TIMELINE_SHOWN;
-    rig->view.choices.only_selected = true;
-    selection_set(&rig->view.selection, 1);
-    time_axis_show(&rig->view, (struct range){PERIOD, END});
+    rig->screen->timeline.settings.visibility = TIMELINE_SHOWN;
+    rig->view->options.only_selected = true;
+    selection_set(&rig->view->selection, 1);
+    time_axis_show(rig->view, (struct range){PERIOD, END});
 }
 
 static void draw_until_finished(struct view_rig *rig)
 {
-    rig->view.graph.is_gradual = true;
+    rig->view->is_gradual = true;
     do {
-        rig->view.graph.is_unfinished = false;
-        screen_draw(&rig->view, &rig->canvas);
-    } while (rig->view.graph.is_unfinished && usleep(2000) == 0);
+        rig->view->is_unfinished = false;
+        layout_draw(rig->screen, &rig->canvas);
+    } while (rig->view->is_unfinished && usleep(2000) == 0);
 }
 
 TEST(every_page_ends_as_it_is_drawn_at_once)
@@ -42,9 +43,11 @@ TEST(every_page_ends_as_it_is_drawn_at_once)
     struct view_rig plain, gradual;
     open_busy_pair(&plain);
     open_busy_pair(&gradual);
-    for (int page = PAGE_HISTOGRAM; page >= PAGE_GRAPH; page--) {
-        plain.view.graph.page = gradual.view.graph.page = page;
-        screen_draw(&plain.view, &plain.canvas);
+    static const struct page *const pages[] = {&histogram_page, &matrix_page, &findings_page,
+                                               &graph_page};
+    for (size_t i = 0; i < COUNT_OF(pages); i++) {
+        plain.view->page = gradual.view->page = pages[i];
+        layout_draw(plain.screen, &plain.canvas);
         draw_until_finished(&gradual);
         assert_int_equal(memcmp(plain.canvas.pixels, gradual.canvas.pixels,
                                 sizeof(uint32_t) * plain.canvas.width * plain.canvas.height),
@@ -58,13 +61,13 @@ TEST(a_picture_waits_for_the_work_that_a_window_began)
 {
     struct view_rig rig;
     open_busy_pair(&rig);
-    rig.view.graph.is_gradual = true;
-    screen_draw(&rig.view, &rig.canvas);
-    assert_true(rig.view.graph.is_unfinished);
-    rig.view.graph.is_gradual = rig.view.graph.is_unfinished = false;
-    screen_draw(&rig.view, &rig.canvas);
-    assert_false(rig.view.graph.is_unfinished);
-    assert_int_equal(rig.view.replay.timeline.events.messages.list.count, ROUNDS / 3);
+    rig.view->is_gradual = true;
+    layout_draw(rig.screen, &rig.canvas);
+    assert_true(rig.view->is_unfinished);
+    rig.view->is_gradual = rig.view->is_unfinished = false;
+    layout_draw(rig.screen, &rig.canvas);
+    assert_false(rig.view->is_unfinished);
+    assert_int_equal(rig.view->events->messages.list.count, ROUNDS / 3);
     rig_close(&rig);
 }
 

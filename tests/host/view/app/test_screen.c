@@ -1,7 +1,5 @@
 #include "tests/support/test.h"
 
-#include "host/view/app/keys.h"
-#include "host/view/network/flow.h"
 #include "tests/support/view_rig.h"
 
 static void open_loaded(struct view_rig *rig, const char *description, int64_t duration)
@@ -19,19 +17,19 @@ TEST(a_run_plays_in_twenty_seconds_however_short)
     for (size_t i = 0; i < COUNT_OF(durations); i++) {
         struct view_rig rig;
         open_loaded(&rig, "node a", durations[i]);
-        keys_press(&rig.view, "Space");
+        keys_press(rig.screen, "Space");
         int frames = 0;
-        for (; rig.view.is_playing && frames < 2000; frames++)
-            view_advance(&rig.view, 0.02);
+        for (; rig.view->playback.is_playing && frames < 2000; frames++)
+            playback_advance(rig.view, 0.02);
         assert_near(frames, 1000, 1);
-        assert_int_equal(rig.view.playhead, durations[i]);
-        keys_press(&rig.view, "L");
-        keys_press(&rig.view, "Space");
-        assert_int_equal(rig.view.playhead, 0);
-        view_advance(&rig.view, 30);
-        view_advance(&rig.view, 10);
-        assert_true(rig.view.is_playing);
-        assert_int_equal(rig.view.playhead, durations[i] / 2);
+        assert_int_equal(rig.view->playhead, durations[i]);
+        keys_press(rig.screen, "L");
+        keys_press(rig.screen, "Space");
+        assert_int_equal(rig.view->playhead, 0);
+        playback_advance(rig.view, 30);
+        playback_advance(rig.view, 10);
+        assert_true(rig.view->playback.is_playing);
+        assert_int_equal(rig.view->playhead, durations[i] / 2);
         rig_close(&rig);
     }
 }
@@ -47,10 +45,10 @@ TEST(keys_seek_and_change_speed)
     struct view_rig rig;
     open_loaded(&rig, "node a", 120000);
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        assert_true(keys_press(&rig.view, steps[i].key));
-        assert_int_equal(rig.view.playhead, steps[i].playhead);
+        assert_true(keys_press(rig.screen, steps[i].key));
+        assert_int_equal(rig.view->playhead, steps[i].playhead);
     }
-    assert_false(keys_press(&rig.view, "F9"));
+    assert_false(keys_press(rig.screen, "F9"));
     rig_close(&rig);
 }
 
@@ -60,15 +58,15 @@ TEST(a_click_selects_the_node_under_it)
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         struct view_rig rig;
         open_loaded(&rig, shapes[i], 1000);
-        for (uint32_t node = 0; node < rig.view.replay.run->nodes.count; node += 1 + node / 16) {
+        for (uint32_t node = 0; node < rig.view->run->nodes.count; node += 1 + node / 16) {
             rig_click(&rig, rig_node_point(&rig, node));
-            assert_int_equal(selection_latest(&rig.view.selection), node);
+            assert_int_equal(selection_latest(&rig.view->selection), node);
         }
         const struct box graph = rig_box(&rig, &card_panel), box = rig_box(&rig, &network_panel);
-        screen_draw(&rig.view, &rig.canvas);
+        layout_draw(rig.screen, &rig.canvas);
         assert_true(pixels_with(&rig.canvas, graph, theme_dark.node_curve) > 200);
         rig_click(&rig, (struct point){box.x, box.y});
-        screen_draw(&rig.view, &rig.canvas);
+        layout_draw(rig.screen, &rig.canvas);
         assert_int_equal(pixels_with(&rig.canvas, graph, theme_dark.node_curve), 0);
         rig_close(&rig);
     }
@@ -80,20 +78,20 @@ TEST(the_pointer_drags_the_playhead_and_presses_buttons)
     open_loaded(&rig, "pipe p 2", 1000);
     const struct point middle = box_centre(rig_box(&rig, &strip_panel));
     rig_point(&rig, POINTER_MOVE, middle);
-    assert_int_equal(rig.view.playhead, 0);
+    assert_int_equal(rig.view->playhead, 0);
     rig_point(&rig, POINTER_PRESS, middle);
-    assert_int_equal(rig.view.playhead, 500);
+    assert_int_equal(rig.view->playhead, 500);
     rig_point(&rig, POINTER_RELEASE, (struct point){5000, 0});
     rig_point(&rig, POINTER_MOVE, middle);
-    assert_int_equal(rig.view.playhead, 1000);
+    assert_int_equal(rig.view->playhead, 1000);
 
     const struct box transport = rig_box(&rig, &transport_panel);
     const struct point play = {transport.x + 112, box_centre(transport).y};
-    keys_press(&rig.view, "?");
+    keys_press(rig.screen, "?");
     rig_click(&rig, play);
-    assert_false(rig.view.shows_help || rig.view.is_playing);
+    assert_false(rig.screen->settings.shows_help || rig.view->playback.is_playing);
     rig_click(&rig, play);
-    assert_true(rig.view.is_playing);
+    assert_true(rig.view->playback.is_playing);
     rig_close(&rig);
 }
 
@@ -112,9 +110,9 @@ TEST(only_an_idle_node_looks_idle)
                 builder_span(&builder, node, TRACK_PROCESSOR, 0, 1000, node == 1);
         struct view_rig rig;
         rig_open(&rig, &builder);
-        view_seek(&rig.view, 500);
-        screen_draw(&rig.view, &rig.canvas);
-        const double size = network_camera(&rig.view, rig_box(&rig, &network_panel)).node_size;
+        view_seek(rig.view, 500);
+        layout_draw(rig.screen, &rig.canvas);
+        const double size = screen_camera(rig.screen, &rig.canvas).node_size;
         const uint32_t colours[] = {[0] = theme_dark.ramp[0],
                                     [1] = theme_dark.ramp[THEME_RAMP_STOPS - 1],
                                     [2] = theme_dark.unknown,
@@ -156,15 +154,16 @@ TEST(links_show_who_waits_for_whom)
     const struct point a = rig_node_point(&rig, 0), b = rig_node_point(&rig, 1);
     const struct box gap = box_around((struct point){(a.x + b.x) / 2, (a.y + b.y) / 2}, 50, 50);
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        view_seek(&rig.view, steps[i].time);
+        view_seek(rig.view, steps[i].time);
         enum flow flows[2];
-        flow_read(view_moment(&rig.view), rig.view.replay.run->wires.items, 0, flows);
+        const struct flow_source source = network_flow_source(&rig.screen->network);
+        flow_read(&source, rig.view->run->wires.items, flows);
         assert_int_equal(flows[0], steps[i].flow);
-        screen_draw(&rig.view, &rig.canvas);
+        layout_draw(rig.screen, &rig.canvas);
         assert_true(pixels_with(&rig.canvas, gap, steps[i].colour) > 0);
     }
-    moment_find_interesting(&rig.view.replay.moment, rig.view.window_length);
-    assert_int_equal(rig.view.replay.moment.time, 1000);
+    moment_find_interesting(&rig.view->moment, rig.view->window_length);
+    assert_int_equal(rig.view->moment.time, 1000);
     rig_close(&rig);
 }
 
@@ -178,8 +177,8 @@ TEST(only_the_wires_round_the_back_are_wrapped)
         struct view_rig rig;
         open_loaded(&rig, shapes[i].description, 1000);
         size_t wrapped = 0;
-        for (size_t wire = 0; wire < rig.view.replay.run->wires.count; wire++)
-            wrapped += rig.view.replay.map.routes[wire] == ROUTE_WRAPPED;
+        for (size_t wire = 0; wire < rig.view->run->wires.count; wire++)
+            wrapped += rig.screen->network.map.routes[wire] == ROUTE_WRAPPED;
         assert_int_equal(wrapped, shapes[i].wrapped);
         rig_close(&rig);
     }
@@ -194,11 +193,11 @@ TEST(panels_share_a_screen_of_any_size)
     struct view_rig rig;
     struct error error;
     open_loaded(&rig, "torus g 2x3", 0);
-    selection_set(&rig.view.selection, 1);
-    rig.view.shows_help = true;
+    selection_set(&rig.view->selection, 1);
+    rig.screen->settings.shows_help = true;
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         assert_ok(canvas_resize(&rig.canvas, sizes[i][0], sizes[i][1], 1, &error));
-        screen_draw(&rig.view, &rig.canvas);
+        layout_draw(rig.screen, &rig.canvas);
         for (size_t a = 0; a < COUNT_OF(panels); a++)
             for (size_t b = 0; b < a; b++) {
                 const struct box p = rig_box(&rig, panels[a]), q = rig_box(&rig, panels[b]);
@@ -218,8 +217,8 @@ TEST(a_node_that_waits_for_a_timer_is_not_drawn_as_blocked)
                  (struct run_wait){.kind = WAIT_TIMER, .link = NET_NONE, .peer = NET_NONE});
     struct view_rig rig;
     rig_open(&rig, &builder);
-    view_seek(&rig.view, 1000);
-    assert_int_equal(view_moment(&rig.view)->readings[0].condition, CONDITION_LIVE);
+    view_seek(rig.view, 1000);
+    assert_int_equal(view_moment(rig.view)->readings[0].condition, CONDITION_LIVE);
     rig_close(&rig);
 }
 
@@ -230,8 +229,8 @@ TEST(a_picture_shows_a_time_that_has_a_record)
     builder_span(&builder, 0, TRACK_PROCESSOR, 0, 1000, 1);
     struct view_rig rig;
     rig_open(&rig, &builder);
-    moment_find_interesting(&rig.view.replay.moment, rig.view.window_length);
-    assert_near(rig.view.replay.moment.mean, 1, 0);
+    moment_find_interesting(&rig.view->moment, rig.view->window_length);
+    assert_near(rig.view->moment.mean, 1, 0);
     rig_close(&rig);
 }
 
@@ -252,8 +251,8 @@ TEST(the_reason_and_place_of_a_halt_are_not_cut_off)
         node->source = names_keep(&builder.run.texts, texts[i][1]);
         struct view_rig rig;
         rig_open(&rig, &builder);
-        selection_set(&rig.view.selection, 0);
-        screen_draw(&rig.view, &rig.canvas);
+        selection_set(&rig.view->selection, 0);
+        layout_draw(rig.screen, &rig.canvas);
         const size_t ink = pixels_with(&rig.canvas, rig_box(&rig, &card_panel), theme_dark.halted);
         assert_true(ink > before);
         before = ink;

@@ -2,7 +2,6 @@
 
 #include "base/random.h"
 #include "host/analysis/time/efficiency.h"
-#include "host/view/graph/graph.h"
 #include "host/view/graph/plot.h"
 #include "tests/support/view_rig.h"
 
@@ -20,10 +19,10 @@ static void add_random_spans(struct trace_builder *builder, uint32_t node, uint6
     }
 }
 
-static const struct curve *node_curve(struct view *view, uint32_t node)
+static const struct curve *node_curve(const struct view_rig *rig, uint32_t node)
 {
-    selection_set(&view->selection, node);
-    return graph_line(view, 0);
+    selection_set(&rig->view->selection, node);
+    return graph_line(rig->screen->graph, 0);
 }
 
 static void assert_same_value(double value, double expected)
@@ -43,12 +42,12 @@ TEST(every_point_is_what_the_network_shows_at_its_time)
         struct view_rig rig;
         rig_open(&rig, &builder);
         if (round % 2)
-            rig.view.range = (struct range){50000, 51000};
-        const struct curve *mean = graph_range_mean(&rig.view);
-        const struct curve *one = node_curve(&rig.view, 1);
+            rig.view->range = (struct range){50000, 51000};
+        const struct curve *mean = graph_range_mean(rig.screen->graph);
+        const struct curve *one = node_curve(&rig, 1);
         for (size_t i = 0; i < mean->count; i++) {
-            view_seek(&rig.view, curve_time(mean, i));
-            const struct moment *moment = view_moment(&rig.view);
+            view_seek(rig.view, curve_time(mean, i));
+            const struct moment *moment = view_moment(rig.view);
             assert_same_value(mean->points[i].window.value, moment->mean);
             assert_same_value(one->points[i].window.value, moment->readings[1].efficiency);
             const struct range window = moment_window(moment->time, moment->window_length);
@@ -70,10 +69,10 @@ TEST(one_percent_is_plain_whatever_the_length_of_a_round)
         builder_load(&builder, 1, periods[i], periods[i] * 51 / 100);
         struct view_rig rig;
         rig_open(&rig, &builder);
-        const struct curve *curve = node_curve(&rig.view, 1);
+        const struct curve *curve = node_curve(&rig, 1);
         for (size_t point = 0; point < curve->count; point++)
             assert_near(curve->points[point].window.value, 0.51, 0.002);
-        const struct plot plot = {.box.height = 100, .scale = graph_scale(&rig.view)};
+        const struct plot plot = {.box.height = 100, .scale = graph_scale(rig.screen->graph)};
         assert_true(plot_y(&plot, 0.50) - plot_y(&plot, 0.51) >= 20);
         rig_close(&rig);
     }
@@ -87,7 +86,7 @@ TEST(unknown_time_is_a_gap_and_overview_time_is_marked)
     builder_span(&builder, 0, TRACK_PROCESSOR, 4000, 8000, SPAN_RUNNING);
     struct view_rig rig;
     rig_open(&rig, &builder);
-    const struct curve *curve = node_curve(&rig.view, 0);
+    const struct curve *curve = node_curve(&rig, 0);
     for (size_t i = 0; i < curve->count; i++) {
         const int64_t time = curve_time(curve, i);
         assert_int_equal(curve->points[i].is_overview, time < 2000);
@@ -108,8 +107,8 @@ TEST(extremes_are_those_of_every_stretch_in_the_column)
         add_random_spans(&builder, 0, &seed);
         struct view_rig rig;
         rig_open(&rig, &builder);
-        const int64_t length = round % 2 ? COLUMN : (rig.view.window_length = 7);
-        const struct curve *curve = node_curve(&rig.view, 0);
+        const int64_t length = round % 2 ? COLUMN : (rig.view->window_length = 7);
+        const struct curve *curve = node_curve(&rig, 0);
         for (size_t i = 2; i < curve->count; i++) {
             struct scale expected = {NAN, NAN};
             for (int64_t end = curve_time(curve, i - 1); end <= curve_time(curve, i); end++)
@@ -130,14 +129,14 @@ TEST(a_gradual_mean_arrives_in_steps_and_ends_exact)
         builder_span(&builder, node, TRACK_PROCESSOR, 0, 10000, node < 250);
     struct view_rig rig;
     rig_open(&rig, &builder);
-    rig.view.graph.is_gradual = true;
+    rig.view->is_gradual = true;
     int frames = 0;
     do {
-        rig.view.graph.is_unfinished = false;
-        assert_near(graph_range_mean(&rig.view)->points[600].window.value, 0.25, 0.03);
-    } while (++frames < 100 && rig.view.graph.is_unfinished);
+        rig.view->is_unfinished = false;
+        assert_near(graph_range_mean(rig.screen->graph)->points[600].window.value, 0.25, 0.03);
+    } while (++frames < 100 && rig.view->is_unfinished);
     assert_in_range(frames, 2, 5);
-    assert_near(graph_range_mean(&rig.view)->points[600].window.value, 0.25, 1e-9);
+    assert_near(graph_range_mean(rig.screen->graph)->points[600].window.value, 0.25, 1e-9);
     rig_close(&rig);
 }
 

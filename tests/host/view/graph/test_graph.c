@@ -1,11 +1,6 @@
 #include "tests/support/test.h"
 
 #include "base/units.h"
-#include "host/view/app/card.h"
-#include "host/view/app/keys.h"
-#include "host/view/app/playback.h"
-#include "host/view/graph/graph.h"
-#include "host/view/timeline/panel.h"
 #include "host/view/timeline/scene.h"
 #include "host/view/widgets/time_axis.h"
 #include "tests/support/view_rig.h"
@@ -33,7 +28,7 @@ static void open_ramp(struct view_rig *rig)
 
 static struct graph_parts parts_of(struct view_rig *rig)
 {
-    return graph_parts_of(&rig->view, card_page_box(rig_box(rig, &card_panel)));
+    return graph_parts_of(rig->screen->graph, card_page_box(rig_box(rig, &card_panel)));
 }
 
 static void drag_by(struct view_rig *rig, struct point from, double x, double y)
@@ -53,10 +48,10 @@ TEST(a_dip_far_narrower_than_a_column_shows_in_an_hour)
     builder_span(&builder, 0, TRACK_PROCESSOR, dip_end, HOUR, SPAN_RUNNING);
     struct view_rig rig;
     rig_open(&rig, &builder);
-    selection_set(&rig.view.selection, 0);
-    assert_near(curve_nearest(graph_line(&rig.view, 0), dip + 3 * NS_PER_S)->extremes.low, 0.99,
-                1e-9);
-    screen_draw(&rig.view, &rig.canvas);
+    selection_set(&rig.view->selection, 0);
+    assert_near(curve_nearest(graph_line(rig.screen->graph, 0), dip + 3 * NS_PER_S)->extremes.low,
+                0.99, 1e-9);
+    layout_draw(rig.screen, &rig.canvas);
     const struct box plot = parts_of(&rig).plot;
     const struct box below = {box_centre(plot).x - 4, plot.y + 6, 8, plot.height / 4 - 8};
     const uint32_t *row =
@@ -75,10 +70,10 @@ TEST(the_rounds_of_a_program_do_not_shade_the_whole_plot)
     builder_load(&builder, 0, 700, 350);
     struct view_rig rig;
     rig_open(&rig, &builder);
-    selection_set(&rig.view.selection, 0);
-    rig.view.graph.scale = (struct scale){0.48, 0.52};
-    rig.view.window_length = 7000;
-    screen_draw(&rig.view, &rig.canvas);
+    selection_set(&rig.view->selection, 0);
+    rig.screen->graph->scale = (struct scale){0.48, 0.52};
+    rig.view->window_length = 7000;
+    layout_draw(rig.screen, &rig.canvas);
     const struct box plot = parts_of(&rig).plot;
     assert_true(pixels_with(&rig.canvas, plot, theme_dark.card) > 0.8 * plot.width * plot.height);
     rig_close(&rig);
@@ -91,11 +86,12 @@ TEST(the_graph_shares_the_time_axis_of_the_timeline_below_it)
     open_ramp(&rig);
     assert_ok(canvas_resize(&rig.canvas, 1000, 1000, 1, &error));
     for (int i = 0; i < 2; i++) {
-        screen_draw(&rig.view, &rig.canvas);
-        const struct box times = scene_of(&rig.view, rig_box(&rig, &timeline_panel)).plot;
+        layout_draw(rig.screen, &rig.canvas);
+        const struct box times =
+            scene_of(&rig.screen->timeline, rig_box(&rig, &timeline_panel)).plot;
         assert_near(parts_of(&rig).plot.x, times.x, 1e-9);
         assert_near(parts_of(&rig).plot.width, times.width, 1e-9);
-        keys_press(&rig.view, "c");
+        keys_press(rig.screen, "c");
     }
     rig_close(&rig);
 }
@@ -117,12 +113,12 @@ TEST(a_few_nodes_get_a_line_each_and_many_get_a_band)
     struct view_rig rig;
     open_ramp(&rig);
     for (uint32_t node = 1; node < 8; node++) {
-        selection_add(&rig.view.selection, node);
-        screen_draw(&rig.view, &rig.canvas);
+        selection_add(&rig.view->selection, node);
+        layout_draw(rig.screen, &rig.canvas);
         const size_t second = pixels_with(&rig.canvas, parts_of(&rig).plot, theme_dark.series[0]);
         assert_int_equal(second > 100, node > 1 && node < 7);
     }
-    const struct curve_point *point = curve_nearest(graph_line(&rig.view, 0), 60000);
+    const struct curve_point *point = curve_nearest(graph_line(rig.screen->graph, 0), 60000);
     assert_near(point->window.value, 0.4, 0.005);
     assert_near(point->spread.low, 0.1, 0.005);
     assert_near(point->spread.high, 0.7, 0.005);
@@ -133,22 +129,22 @@ TEST(the_vertical_axis_zooms_pans_and_fits)
 {
     struct view_rig rig;
     open_ramp(&rig);
-    selection_set(&rig.view.selection, 7);
-    const struct scale fitted = graph_scale(&rig.view);
+    selection_set(&rig.view->selection, 7);
+    const struct scale fitted = graph_scale(rig.screen->graph);
     const struct graph_parts parts = parts_of(&rig);
     const struct point top = {parts.levels.x + 5, parts.plot.y};
-    screen_point(&rig.view, canvas_box(&rig.canvas),
+    layout_point(rig.screen, canvas_box(&rig.canvas),
                  (struct pointer_event){POINTER_WHEEL, top, .wheel = {0, 3}});
-    assert_near(graph_scale(&rig.view).high, fitted.high, 1e-9);
-    assert_true(graph_scale(&rig.view).low > fitted.low + 0.1);
+    assert_near(graph_scale(rig.screen->graph).high, fitted.high, 1e-9);
+    assert_true(graph_scale(rig.screen->graph).low > fitted.low + 0.1);
     for (int i = 0; i < 4; i++)
-        keys_press(&rig.view, "Up");
-    const struct scale close = graph_scale(&rig.view);
+        keys_press(rig.screen, "Up");
+    const struct scale close = graph_scale(rig.screen->graph);
     assert_true(close.low < 0.7 && 0.7 < close.high && close.high - close.low < 0.02);
     drag_by(&rig, top, 0, parts.plot.height);
-    assert_near(graph_scale(&rig.view).low, close.high, 1e-9);
-    keys_press(&rig.view, "0");
-    assert_near(graph_scale(&rig.view).low, fitted.low, 0);
+    assert_near(graph_scale(rig.screen->graph).low, close.high, 1e-9);
+    keys_press(rig.screen, "0");
+    assert_near(graph_scale(rig.screen->graph).low, fitted.low, 0);
     rig_close(&rig);
 }
 
@@ -157,23 +153,23 @@ TEST(a_counter_keeps_its_spikes_and_is_unknown_outside_its_log)
     struct view_rig rig;
     struct error error;
     open_ramp(&rig);
-    keys_press(&rig.view, "c");
-    const struct counters *counters = graph_counters(&rig.view);
+    keys_press(rig.screen, "c");
+    const struct counters *counters = graph_counters(rig.screen->graph);
     const struct counter *counter = counters->items;
     assert_true(counters->count == 1 && counter->node == 1);
     assert_true(isnan(counter->lasts[200]) && isnan(counter->lasts[1000]));
     assert_true(counter->lasts[599] == 5 && counter->spans[600].high == 900 &&
                 counter->lasts[600] == 7);
-    time_axis_show(&rig.view, (struct range){70000, 71000});
-    assert_near(graph_counters(&rig.view)->items[0].lasts[0], 7, 0);
-    screen_draw(&rig.view, &rig.canvas);
+    time_axis_show(rig.view, (struct range){70000, 71000});
+    assert_near(graph_counters(rig.screen->graph)->items[0].lasts[0], 7, 0);
+    layout_draw(rig.screen, &rig.canvas);
     assert_true(pixels_with(&rig.canvas, parts_of(&rig).plot, theme_dark.series[0]) > 100);
-    keys_press(&rig.view, "c");
-    assert_int_equal(graph_counters(&rig.view)->count, 0);
-    assert_false(graph_choose_counter(&rig.view, "que", &error));
-    assert_ok(graph_choose_counter(&rig.view, "queue", &error));
-    selection_set(&rig.view.selection, 3);
-    assert_int_equal(graph_counters(&rig.view)->count, 0);
+    keys_press(rig.screen, "c");
+    assert_int_equal(graph_counters(rig.screen->graph)->count, 0);
+    assert_false(graph_choose_counter(rig.screen->graph, "que", &error));
+    assert_ok(graph_choose_counter(rig.screen->graph, "queue", &error));
+    selection_set(&rig.view->selection, 3);
+    assert_int_equal(graph_counters(rig.screen->graph)->count, 0);
     rig_close(&rig);
 }
 
@@ -184,13 +180,13 @@ TEST(the_strip_resizes_and_moves_the_range_and_marks_halts)
     const struct box track = box_inset(rig_box(&rig, &strip_panel), PANEL_MARGIN, 0);
     const double quarter = track.width / 4, y = box_centre(track).y;
     drag_by(&rig, (struct point){track.x + track.width, y}, -2 * quarter, 0);
-    assert_true(rig.view.range.from == 0 && rig.view.range.to == 60000);
+    assert_true(rig.view->range.from == 0 && rig.view->range.to == 60000);
     drag_by(&rig, (struct point){track.x + quarter, y}, quarter, 0);
-    assert_true(rig.view.range.from == 30000 && rig.view.range.to == 90000);
-    assert_int_equal(rig.view.playhead, 0);
+    assert_true(rig.view->range.from == 30000 && rig.view->range.to == 90000);
+    assert_int_equal(rig.view->playhead, 0);
     rig_click(&rig, box_centre(track));
-    assert_int_equal(rig.view.playhead, 60000);
-    screen_draw(&rig.view, &rig.canvas);
+    assert_int_equal(rig.view->playhead, 60000);
+    layout_draw(rig.screen, &rig.canvas);
     assert_true(pixels_with(&rig.canvas,
                             box_around((struct point){track.x + quarter, y}, 12, track.height),
                             theme_dark.halted) > 20);
@@ -200,28 +196,28 @@ TEST(the_strip_resizes_and_moves_the_range_and_marks_halts)
 TEST(playback_reverses_loops_from_a_to_b_and_suits_the_range)
 {
     struct view_rig rig;
-    struct view *view = &rig.view;
     open_ramp(&rig);
-    keys_press(view, "r");
-    view_advance(view, 5);
+    struct view *view = rig.view;
+    keys_press(rig.screen, "r");
+    playback_advance(view, 5);
     assert_int_equal(view->playhead, 90000);
-    keys_press(view, "l");
-    view_advance(view, 5);
-    keys_press(view, "l");
+    keys_press(rig.screen, "l");
+    playback_advance(view, 5);
+    keys_press(rig.screen, "l");
     assert_true(view->marked.from == 60000 && view->marked.to == 90000);
-    view_advance(view, 1);
+    playback_advance(view, 1);
     assert_int_equal(view->playhead, 84000);
-    keys_press(view, "r");
-    view_advance(view, 9);
-    view_advance(view, 1);
+    keys_press(rig.screen, "r");
+    playback_advance(view, 9);
+    playback_advance(view, 1);
     assert_int_equal(view->playhead, 66000);
-    keys_press(view, "l");
+    keys_press(rig.screen, "l");
     time_axis_show(view, (struct range){65000, 67000});
-    view_advance(view, 1);
+    playback_advance(view, 1);
     assert_int_equal(view->playhead, 66100);
-    keys_press(view, "r");
-    view_advance(view, 1000);
-    assert_true(view->playhead == 0 && !view->is_playing);
+    keys_press(rig.screen, "r");
+    playback_advance(view, 1000);
+    assert_true(view->playhead == 0 && !view->playback.is_playing);
     rig_close(&rig);
 }
 
@@ -241,12 +237,12 @@ TEST(a_button_names_its_key)
     open_ramp(&rig);
     const struct box transport = rig_box(&rig, &transport_panel);
     rig_point(&rig, POINTER_MOVE, (struct point){transport.x + 75, box_centre(transport).y});
-    screen_draw(&rig.view, &rig.canvas);
-    assert_string_equal(rig.view.tooltip.names[0].text, "One frame back");
-    assert_string_equal(rig.view.tooltip.values[1].text, ",");
-    keys_press(&rig.view, "?");
-    screen_draw(&rig.view, &rig.canvas);
-    assert_int_equal(rig.view.tooltip.count, 0);
+    layout_draw(rig.screen, &rig.canvas);
+    assert_string_equal(rig.view->tooltip.names[0].text, "One frame back");
+    assert_string_equal(rig.view->tooltip.values[1].text, ",");
+    keys_press(rig.screen, "?");
+    layout_draw(rig.screen, &rig.canvas);
+    assert_int_equal(rig.view->tooltip.count, 0);
     rig_close(&rig);
 }
 

@@ -1,8 +1,6 @@
 #include "tests/support/test.h"
 
 #include "base/any_case.h"
-#include "host/view/app/keys.h"
-#include "host/view/network/flow.h"
 #include "host/view/network/search.h"
 #include "tests/support/view_rig.h"
 
@@ -18,17 +16,17 @@ static void open_busy(struct view_rig *rig, const char *description)
     struct trace_builder builder;
     begin_busy(&builder, description);
     rig_open(rig, &builder);
-    screen_draw(&rig->view, &rig->canvas);
+    layout_draw(rig->screen, &rig->canvas);
 }
 
 static struct camera camera_of(const struct view_rig *rig)
 {
-    return network_camera(&rig->view, rig_box(rig, &network_panel));
+    return screen_camera(rig->screen, &rig->canvas);
 }
 
 static void feed(struct view_rig *rig, struct pointer_event event)
 {
-    screen_point(&rig->view, canvas_box(&rig->canvas), event);
+    layout_point(rig->screen, canvas_box(&rig->canvas), event);
 }
 
 static void drag(struct view_rig *rig, struct point from, struct point to, struct pointer_event how)
@@ -38,7 +36,7 @@ static void drag(struct view_rig *rig, struct point from, struct point to, struc
         how.action = actions[i];
         how.at = i == 0 ? from : to;
         feed(rig, how);
-        screen_draw(&rig->view, &rig->canvas);
+        layout_draw(rig->screen, &rig->canvas);
     }
 }
 
@@ -50,15 +48,15 @@ static void drag_nodes(struct view_rig *rig, uint32_t from, uint32_t to, bool ha
 
 static void search(struct view_rig *rig, const char *text)
 {
-    keys_type(&rig->view, "/");
-    keys_type(&rig->view, text);
-    keys_press(&rig->view, "Return");
-    screen_draw(&rig->view, &rig->canvas);
+    keys_type(rig->screen, "/");
+    keys_type(rig->screen, text);
+    keys_press(rig->screen, "Return");
+    layout_draw(rig->screen, &rig->canvas);
 }
 
 static const char *tip(const struct view_rig *rig, const char *name)
 {
-    const struct tooltip *tooltip = &rig->view.tooltip;
+    const struct tooltip *tooltip = &rig->view->tooltip;
     for (size_t i = 0; i < tooltip->count; i++)
         if (strstr(tooltip->names[i].text, name))
             return tooltip->values[i].text;
@@ -78,16 +76,16 @@ TEST(the_wheel_zooms_about_the_pointer_and_drags_pan)
     assert_near(point_distance(rig_node_point(&rig, 2030), to), 0, 1e-6);
     drag(&rig, to, at, (struct pointer_event){.has_shift = true});
     assert_near(point_distance(rig_node_point(&rig, 2030), at), 0, 1e-6);
-    assert_int_equal(rig.view.selection.count, 0);
+    assert_int_equal(rig.view->selection.count, 0);
 
     drag(&rig, at, (struct point){1e6, 1e6}, (struct pointer_event){.has_shift = true});
     assert_true(box_holds(rig_box(&rig, &network_panel), rig_node_point(&rig, 0)));
-    keys_press(&rig.view, "z");
+    keys_press(rig.screen, "z");
     assert_near(point_distance(rig_node_point(&rig, 2030), at), 0, 1e-6);
-    keys_press(&rig.view, "+");
-    assert_false(zoom_is_fitted(&rig.view.zoom));
-    keys_press(&rig.view, "-");
-    assert_true(zoom_is_fitted(&rig.view.zoom));
+    keys_press(rig.screen, "+");
+    assert_false(network_is_fitted(&rig.screen->network));
+    keys_press(rig.screen, "-");
+    assert_true(network_is_fitted(&rig.screen->network));
     rig_close(&rig);
 }
 
@@ -98,7 +96,7 @@ TEST(a_frame_reads_only_the_links_in_sight)
     search(&rig, "g[50][50]");
     size_t read = 0;
     for (size_t node = 0; node < 10000; node++)
-        read += rig.view.replay.moment.lanes[node].is_read;
+        read += rig.screen->network.lanes[node].is_read;
     assert_in_range(read, 9, 200);
     rig_close(&rig);
 }
@@ -107,7 +105,7 @@ TEST(control_adds_and_removes_and_a_box_takes_what_it_touches)
 {
     struct view_rig rig;
     open_busy(&rig, "mesh g 4x4");
-    const struct selection *selection = &rig.view.selection;
+    const struct selection *selection = &rig.view->selection;
     drag_nodes(&rig, 5, 0, false);
     assert_int_equal(selection->count, 4);
     assert_true(selection->has[0] && selection->has[1] && selection->has[4] && selection->has[5]);
@@ -119,7 +117,7 @@ TEST(control_adds_and_removes_and_a_box_takes_what_it_touches)
     assert_int_equal(selection->count, 6);
     drag_nodes(&rig, 8, 9, false);
     assert_int_equal(selection->count, 2);
-    keys_press(&rig.view, "Ctrl+A");
+    keys_press(rig.screen, "Ctrl+A");
     assert_int_equal(selection->count, 16);
     rig_close(&rig);
 }
@@ -143,7 +141,7 @@ TEST(a_search_selects_and_brings_into_sight)
         {"G[7][*]", 100}, {"g[?][?]", 100}, {"[99]", 199}, {"G[99][3]", 1}, {"g[0][0]", 1}};
     struct view_rig rig;
     open_busy(&rig, "mesh g 100x100");
-    const struct selection *selection = &rig.view.selection;
+    const struct selection *selection = &rig.view->selection;
     for (size_t i = 0; i < COUNT_OF(searches); i++) {
         search(&rig, searches[i].text);
         assert_int_equal(selection->count, searches[i].count);
@@ -153,10 +151,10 @@ TEST(a_search_selects_and_brings_into_sight)
     }
     assert_false(camera_of(&rig).is_heat_map);
     struct error error;
-    assert_ok(view_select_named(&rig.view, "g[1][?]", &error));
+    assert_ok(search_select(rig.view, "g[1][?]", &error));
     assert_int_equal(selection->count, 11);
     search(&rig, "h[0][0]");
-    assert_non_null(strstr(rig.view.prompt.error.text, "did you mean 'g[0][0]'"));
+    assert_non_null(strstr(rig.view->prompt.error.text, "did you mean 'g[0][0]'"));
     assert_int_equal(selection->count, 11);
     rig_close(&rig);
 }
@@ -170,12 +168,12 @@ TEST(the_window_steps_through_round_lengths_and_back)
     struct view_rig rig;
     open_busy(&rig, "node a");
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        keys_press(&rig.view, steps[i].key);
-        assert_int_equal(rig.view.window_length, steps[i].length);
+        keys_press(rig.screen, steps[i].key);
+        assert_int_equal(rig.view->window_length, steps[i].length);
     }
     for (int i = 0; i < 12; i++)
-        keys_press(&rig.view, "(");
-    assert_int_equal(rig.view.window_length, 1);
+        keys_press(rig.screen, "(");
+    assert_int_equal(rig.view->window_length, 1);
     rig_close(&rig);
 }
 
@@ -198,8 +196,9 @@ static void open_pair(struct view_rig *rig, const char *description, struct rang
 static enum flow flow_at(struct view_rig *rig, int64_t time, int64_t stretch)
 {
     enum flow flows[2];
-    view_seek(&rig->view, time);
-    flow_read(view_moment(&rig->view), rig->view.replay.run->wires.items, stretch, flows);
+    view_seek(rig->view, time);
+    const struct flow_source source = {view_moment(rig->view), rig->screen->network.lanes, stretch};
+    flow_read(&source, rig->view->run->wires.items, flows);
     assert_int_equal(flows[1], FLOW_QUIET);
     return flows[0];
 }
@@ -252,17 +251,17 @@ TEST(hovering_gives_exact_values)
 {
     struct view_rig rig;
     open_pair(&rig, "pipe p 2", (struct range){0, 60}, (struct range){50, 60});
-    view_seek(&rig.view, 510);
-    rig.view.window_length = 200;
+    view_seek(rig.view, 510);
+    rig.view->window_length = 200;
     const struct point a = rig_node_point(&rig, 0), b = rig_node_point(&rig, 1);
     rig_point(&rig, POINTER_MOVE, a);
-    screen_draw(&rig.view, &rig.canvas);
+    layout_draw(rig.screen, &rig.canvas);
     assert_string_equal(tip(&rig, "p[0]"), "running");
     assert_string_equal(tip(&rig, "whole run"), "100.00%");
     assert_string_equal(tip(&rig, "link 1 to p[1]"), "waiting to send");
     assert_string_equal(tip(&rig, "port to the host"), "");
     rig_point(&rig, POINTER_MOVE, (struct point){(a.x + b.x) / 2, a.y + 3});
-    screen_draw(&rig.view, &rig.canvas);
+    layout_draw(rig.screen, &rig.canvas);
     assert_string_equal(tip(&rig, "from p[0] to p[1]"), "waiting to send");
     assert_string_equal(tip(&rig, "sends"), "60.00%");
     assert_string_equal(tip(&rig, "receives"), "10.00%");
@@ -288,14 +287,14 @@ TEST(trouble_survives_in_a_shared_cell)
     }
     struct view_rig rig;
     rig_open(&rig, &builder);
-    view_seek(&rig.view, 500);
-    screen_draw(&rig.view, &rig.canvas);
+    view_seek(rig.view, 500);
+    layout_draw(rig.screen, &rig.canvas);
     assert_true(camera_of(&rig).pitch < 2);
     for (uint32_t node = 0; node < 30000; node += 601)
         for (uint32_t offset = 100; offset <= 300; offset += 100) {
             const struct point at = rig_node_point(&rig, node + offset);
             const uint32_t pixel = rig.canvas.pixels[(int)at.y * rig.canvas.width + (int)at.x];
-            assert_int_not_equal(pixel, theme_efficiency(rig.view.theme, 1));
+            assert_int_not_equal(pixel, theme_efficiency(rig.view->theme, 1));
         }
     rig_close(&rig);
 }

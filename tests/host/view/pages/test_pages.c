@@ -2,9 +2,10 @@
 #include "tests/support/test.h"
 
 #include "base/units.h"
-#include "host/view/app/card.h"
-#include "host/view/app/keys.h"
 #include "host/view/draw/paragraph.h"
+#include "host/view/pages/findings_text.h"
+#include "host/view/pages/matrix_bins.h"
+#include "host/view/pages/pages.h"
 #include "tests/support/matrix.h"
 #include "tests/support/view_rig.h"
 
@@ -12,20 +13,30 @@
 
 static void draw(struct view_rig *rig)
 {
-    screen_draw(&rig->view, &rig->canvas);
+    layout_draw(rig->screen, &rig->canvas);
 }
 
 static void press(struct view_rig *rig, const char *key)
 {
-    assert_true(keys_press(&rig->view, key));
+    assert_true(keys_press(rig->screen, key));
     draw(rig);
 }
 
 static void answer(struct view_rig *rig, const char *key, const char *text)
 {
     press(rig, key);
-    keys_type(&rig->view, text);
+    keys_type(rig->screen, text);
     press(rig, "Return");
+}
+
+static struct findings_page *findings_of(const struct view_rig *rig)
+{
+    return card_state(&rig->screen->card, &findings_page);
+}
+
+static struct matrix_page *matrix_of(const struct view_rig *rig)
+{
+    return card_state(&rig->screen->card, &matrix_page);
 }
 
 static struct box page_box(const struct view_rig *rig)
@@ -60,8 +71,8 @@ static void open_crash(struct view_rig *rig, const char *description)
 
 static const struct entry *entry_of(const struct view_rig *rig, enum entry_kind kind)
 {
-    const struct entry *entry = rig->view.replay.pages.findings.entries.items;
-    const struct entry *end = entry + rig->view.replay.pages.findings.entries.count;
+    const struct entry *entry = findings_of(rig)->entries.items;
+    const struct entry *end = entry + findings_of(rig)->entries.count;
     while (entry < end && entry->kind != kind)
         entry++;
     assert_true(entry < end);
@@ -72,9 +83,9 @@ TEST(a_finding_rings_its_nodes_and_a_click_goes_there)
 {
     struct view_rig rig;
     open_crash(&rig, "pipe p 4");
-    assert_int_equal(rig.view.replay.pages.findings.cause_count, 1);
+    assert_int_equal(findings_of(&rig)->cause_count, 1);
     draw(&rig);
-    assert_false(rig.view.replay.pages.findings.query.has_counted);
+    assert_false(findings_of(&rig)->query.job.has_begun);
     press(&rig, "2");
     const struct entry *cause = entry_of(&rig, ENTRY_CAUSE);
     assert_ptr_equal(entry_of(&rig, ENTRY_EFFECT), cause + 1);
@@ -84,12 +95,12 @@ TEST(a_finding_rings_its_nodes_and_a_click_goes_there)
     rig_point(&rig, POINTER_MOVE, at);
     draw(&rig);
     assert_true(pixels_with(&rig.canvas, network, theme_dark.accent) > plain + 50);
-    rig.view.is_playing = true;
+    rig.view->playback.is_playing = true;
     rig_click(&rig, at);
-    assert_false(rig.view.is_playing);
-    assert_int_equal(rig.view.playhead, 700);
-    assert_int_equal(rig.view.selection.count, 1);
-    assert_true(rig.view.selection.has[2] && rig.view.zoom.reveals_selection);
+    assert_false(rig.view->playback.is_playing);
+    assert_int_equal(rig.view->playhead, 700);
+    assert_int_equal(rig.view->selection.count, 1);
+    assert_true(rig.view->selection.has[2] && rig.view->reveals_selection);
     rig_close(&rig);
 }
 
@@ -98,7 +109,7 @@ static const char *findings_text(struct view_rig *rig)
 {
     static char text[4096];
     press(rig, "2");
-    const struct findings_page *page = &rig->view.replay.pages.findings;
+    const struct findings_page *page = findings_of(rig);
     size_t size = 0;
     for (size_t i = 0; i < page->entries.count && size < sizeof text; i++)
         size +=
@@ -178,9 +189,9 @@ TEST(the_graph_invites_a_click_and_explains_only_the_shading_that_it_has)
     builder_add(&builder, 1, TRACK_PROCESSOR, (struct span){0, 1000, SPAN_OVERVIEW, {500}});
     rig_open(&rig, &builder);
     for (uint32_t node = 0; node < 2; node++) {
-        selection_set(&rig.view.selection, node);
+        selection_set(&rig.view->selection, node);
         draw(&rig);
-        const struct graph_parts parts = graph_parts_of(&rig.view, page_box(&rig));
+        const struct graph_parts parts = graph_parts_of(rig.screen->graph, page_box(&rig));
         assert_true(pixels_with(&rig.canvas, parts.title, theme_dark.accent) +
                         pixels_with(&rig.canvas, parts.key, theme_dark.accent) >
                     100);
@@ -199,10 +210,10 @@ TEST(a_long_list_scrolls_to_its_end_and_no_further)
         builder.run.nodes.items[i].status = NODE_HALTED;
     rig_open(&rig, &builder);
     press(&rig, "2");
-    const struct findings_page *page = &rig.view.replay.pages.findings;
+    const struct findings_page *page = findings_of(&rig);
     const struct box box = page_box(&rig);
     assert_true(page->height > box.height);
-    screen_point(&rig.view, canvas_box(&rig.canvas),
+    layout_point(rig.screen, canvas_box(&rig.canvas),
                  (struct pointer_event){POINTER_WHEEL, box_centre(box), .wheel.y = -1000});
     assert_near(page->scroll, page->height - box.height, 1e-6);
     rig_click(&rig, (struct point){box.x + box.width - 3, box.y + 1});
@@ -215,19 +226,19 @@ TEST(a_window_counts_again_only_when_the_range_has_settled)
     struct view_rig rig;
     open_crash(&rig, "pipe p 4");
     press(&rig, "2");
-    struct query *query = &rig.view.replay.pages.findings.query;
-    rig.view.graph.is_gradual = rig.view.is_dragging = true;
-    rig.view.marked = (struct range){100, 300};
+    struct query *query = &findings_of(&rig)->query;
+    rig.view->is_gradual = rig.view->is_dragging = true;
+    rig.view->marked = (struct range){100, 300};
     draw(&rig);
     query->wanted_since -= NS_PER_S;
     draw(&rig);
     assert_int_equal(query->counted.filter.to, 1000);
-    rig.view.is_dragging = false;
+    rig.view->is_dragging = false;
     draw(&rig);
     assert_int_equal(query->counted.filter.to, 300);
-    rig.view.range = (struct range){0, 500};
+    rig.view->range = (struct range){0, 500};
     press(&rig, "Escape");
-    assert_true(rig.view.graph.is_unfinished);
+    assert_true(rig.view->is_unfinished);
     assert_int_equal(query->counted.filter.to, 300);
     assert_int_equal(query->wanted.filter.to, 1000);
     rig_close(&rig);
@@ -235,7 +246,7 @@ TEST(a_window_counts_again_only_when_the_range_has_settled)
 
 static int64_t bytes_counted(const struct view_rig *rig)
 {
-    const struct matrix_cell *cell = matrix_find(&rig->view.replay.pages.matrix.matrix, 0, 1);
+    const struct matrix_cell *cell = matrix_find(&matrix_of(rig)->matrix, 0, 1);
     return cell ? cell->sent.bytes : 0;
 }
 
@@ -252,18 +263,18 @@ TEST(the_matrix_follows_the_range_and_the_filters)
     answer(&rig, "#", "");
     assert_int_equal(bytes_counted(&rig), 4 + 8);
     answer(&rig, "B", "1K..4");
-    assert_contains(rig.view.prompt.error.text, "smaller size first");
+    assert_contains(rig.view->prompt.error.text, "smaller size first");
     press(&rig, "Escape");
     assert_int_equal(bytes_counted(&rig), 4 + 8);
     answer(&rig, "B", "2");
     assert_int_equal(bytes_counted(&rig), 2);
-    selection_set(&rig.view.selection, 3);
+    selection_set(&rig.view->selection, 3);
     press(&rig, "n");
     assert_int_equal(bytes_counted(&rig), 0);
-    rig.view.range = (struct range){100, 500};
+    rig.view->range = (struct range){100, 500};
     press(&rig, "x");
     assert_int_equal(bytes_counted(&rig), 2 + 4);
-    rig.view.marked = (struct range){500, 900};
+    rig.view->marked = (struct range){500, 900};
     draw(&rig);
     assert_int_equal(bytes_counted(&rig), 8);
     rig_close(&rig);
@@ -276,15 +287,15 @@ TEST(a_cell_tells_its_values_and_selects_its_pair_even_in_a_bin)
         struct view_rig rig;
         open_crash(&rig, networks[i]);
         press(&rig, "3");
-        const struct matrix_page *page = &rig.view.replay.pages.matrix;
+        const struct matrix_page *page = matrix_of(&rig);
         assert_int_equal(page->nodes_per_bin > 1, i);
         const struct point at = {page->plot.x + (i ? 1 : page->plot.width * 0.3), page->plot.y + 1};
         rig_click(&rig, at);
         draw(&rig);
-        assert_string_equal(rig.view.tooltip.values[1].text, "4");
-        assert_string_equal(rig.view.tooltip.values[2].text, "15");
-        assert_int_equal(rig.view.selection.count, 2);
-        assert_true(rig.view.selection.has[0] && rig.view.selection.has[1]);
+        assert_string_equal(rig.view->tooltip.values[1].text, "4");
+        assert_string_equal(rig.view->tooltip.values[2].text, "15");
+        assert_int_equal(rig.view->selection.count, 2);
+        assert_true(rig.view->selection.has[0] && rig.view->selection.has[1]);
         press(&rig, "n");
         assert_int_equal(page->side, 2);
         rig_close(&rig);
@@ -295,16 +306,16 @@ TEST(the_histogram_keeps_to_the_selection_and_tells_its_values)
 {
     struct view_rig rig;
     open_crash(&rig, "pipe p 4");
-    selection_set(&rig.view.selection, 0);
+    selection_set(&rig.view->selection, 0);
     press(&rig, "4");
     press(&rig, "n");
     rig_point(&rig, POINTER_MOVE, box_centre(page_box(&rig)));
     draw(&rig);
-    assert_string_equal(rig.view.tooltip.names[0].text, "From 20 ns to 50 ns");
-    assert_string_equal(rig.view.tooltip.values[1].text, "10 times, 300 ns in all");
-    assert_string_equal(rig.view.tooltip.values[2].text, "never");
+    assert_string_equal(rig.view->tooltip.names[0].text, "From 20 ns to 50 ns");
+    assert_string_equal(rig.view->tooltip.values[1].text, "10 times, 300 ns in all");
+    assert_string_equal(rig.view->tooltip.values[2].text, "never");
     press(&rig, "b");
-    assert_true(rig.view.choices.counts_time && !rig.view.choices.counts_messages);
+    assert_true(rig.view->options.counts_time && !rig.view->options.counts_messages);
     rig_close(&rig);
 }
 

@@ -1,7 +1,5 @@
 #include "base/random.h"
-#include "host/view/app/keys.h"
 #include "host/view/timeline/details.h"
-#include "host/view/timeline/panel.h"
 #include "host/view/timeline/shapes.h"
 #include "host/view/widgets/time_axis.h"
 #include "tests/support/test.h"
@@ -11,18 +9,18 @@ enum { END = 10000 };
 
 static void redraw(struct view_rig *rig)
 {
-    screen_draw(&rig->view, &rig->canvas);
+    layout_draw(rig->screen, &rig->canvas);
 }
 
 static struct scene scene(struct view_rig *rig)
 {
-    return scene_of(&rig->view, rig_box(rig, &timeline_panel));
+    return scene_of(&rig->screen->timeline, rig_box(rig, &timeline_panel));
 }
 
 static void open_shown(struct view_rig *rig, struct trace_builder *builder)
 {
     rig_open(rig, builder);
-    rig->view.timeline.visibility = TIMELINE_SHOWN;
+    rig->screen->timeline.settings.visibility = TIMELINE_SHOWN;
     redraw(rig);
 }
 
@@ -72,9 +70,9 @@ static struct phrase details(struct view_rig *rig)
 {
     struct tooltip lines = {0};
     struct phrase all = {""};
-    details_of_item(&lines, &rig->view.replay, rig->view.replay.timeline.pinned);
+    details_of_item(&lines, &rig->screen->timeline, rig->screen->timeline.pinned);
     if (lines.count == 0)
-        details_of_marked(&lines, &rig->view);
+        details_of_marked(&lines, &rig->screen->timeline);
     for (size_t i = 0; i < lines.count; i++)
         all = phrase("%s%s=%s;", all.text, lines.names[i].text, lines.values[i].text);
     return all;
@@ -98,10 +96,10 @@ TEST(it_shows_in_a_tall_window_and_takes_the_graphs_place_in_a_small_one)
     assert_true(box.height > 0 && rig_box(&rig, &card_panel).height > 0);
     drag(&rig, (struct point){300, box.y + 4}, (struct point){300, box.y - 26});
     assert_near(rig_box(&rig, &timeline_panel).height, box.height + 30, 0.5);
-    keys_press(&rig.view, "t");
+    keys_press(rig.screen, "t");
     resize(&rig, 800, 600);
     assert_true(rig_box(&rig, &timeline_panel).height == 0);
-    keys_press(&rig.view, "t");
+    keys_press(rig.screen, "t");
     assert_true(rig_box(&rig, &timeline_panel).height > 0);
     assert_true(rig_box(&rig, &card_panel).height == 0);
     resize(&rig, 200, 200);
@@ -119,27 +117,27 @@ TEST(rows_open_sort_scroll_and_follow_the_selection)
     rig_click(&rig, box_centre(scene_expander(&now, 1)));
     assert_int_equal(rows->count, 102);
     assert_int_equal(rows->nodes[2].row, 4);
-    assert_int_equal(rig.view.selection.count, 0);
+    assert_int_equal(rig.view->selection.count, 0);
     rig_click(&rig, box_centre(scene_row(&now, now.names, 4)));
-    assert_int_equal(selection_latest(&rig.view.selection), 2);
+    assert_int_equal(selection_latest(&rig.view->selection), 2);
 
-    screen_point(&rig.view, canvas_box(&rig.canvas),
+    layout_point(rig.screen, canvas_box(&rig.canvas),
                  (struct pointer_event){POINTER_WHEEL, box_centre(now.names), .wheel = {0, -2}});
     assert_int_equal(scene(&rig).first_row, 6);
-    keys_press(&rig.view, "PageUp");
-    keys_press(&rig.view, "PageUp");
+    keys_press(rig.screen, "PageUp");
+    keys_press(rig.screen, "PageUp");
     assert_int_equal(scene(&rig).first_row, 0);
     drag(&rig, box_centre(scene_thumb(&now)), (struct point){0, 5000});
     assert_int_equal(scene(&rig).end_row, 102);
-    selection_set(&rig.view.selection, 50);
+    selection_set(&rig.view->selection, 50);
     now = scene(&rig);
     assert_true(scene_shows_node(&now, 50));
 
-    keys_press(&rig.view, "o");
+    keys_press(rig.screen, "o");
     assert_int_equal(scene(&rig).state->rows.items[0].node, 8);
-    time_axis_show(&rig.view, (struct range){0, 300});
+    time_axis_show(rig.view, (struct range){0, 300});
     assert_int_equal(scene(&rig).state->rows.items[0].node, 2);
-    keys_press(&rig.view, "o");
+    keys_press(rig.screen, "o");
     assert_int_equal(scene(&rig).state->rows.items[0].node, 0);
     rig_close(&rig);
 }
@@ -165,10 +163,9 @@ TEST(every_column_has_the_exact_shade_and_every_span_its_true_ends)
         band_update(&band,
                     (struct band_source){trace, &theme_dark, {0}, {0, END}, (size_t)(END / step)});
         for (int64_t x = 0; x < END / step; x++)
-            assert_int_equal(
-                band.columns.items[x].colour,
-                band_running_colour(&theme_dark, usage_efficiency(trace_usage(trace, 0, x * step,
-                                                                              (x + 1) * step))));
+            assert_int_equal(band.columns.items[x].colour,
+                             theme_running(&theme_dark, usage_efficiency(trace_usage(
+                                                            trace, 0, x * step, (x + 1) * step))));
     }
     for (int64_t time = 0, end = 0; time < END; time = end) {
         while (end < END && is_on[end] == is_on[time])
@@ -178,7 +175,7 @@ TEST(every_column_has_the_exact_shade_and_every_span_its_true_ends)
         assert_int_equal(span.start, time);
         assert_int_equal(span.end, end);
     }
-    band_free(&band);
+    free(band.columns.items);
     trace_close(trace);
 }
 
@@ -198,15 +195,10 @@ TEST(each_kind_of_time_has_its_own_look_and_name)
     builder.run.nodes.items[0].status = NODE_HALTED;
     builder.run.nodes.items[0].since = builder.run.nodes.items[1].since = 6000;
     open_shown(&rig, &builder);
-    const struct theme *theme = rig.view.theme;
-    const uint32_t colours[] = {band_running_colour(theme, 0),
-                                band_running_colour(theme, 1),
-                                0x123456,
-                                theme->hatch,
-                                theme->overview,
-                                band_category_colour(theme, 1),
-                                theme->halted,
-                                theme->finished};
+    const struct theme *theme = rig.view->theme;
+    const uint32_t colours[] = {
+        theme_running(theme, 0), theme_running(theme, 1),        0x123456,      theme->hatch,
+        theme->overview,         band_category_colour(theme, 1), theme->halted, theme->finished};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const struct point at = on_node(&rig, i == 7, (int64_t)i * 1000 + 800);
         for (size_t other = 0; other < COUNT_OF(colours); other++)
@@ -232,10 +224,10 @@ TEST(a_click_pins_a_span_an_arrow_a_mark_or_an_unanswered_call)
     builder_event(&builder, 2,
                   (struct event){EVENT_RECEIVE, EVENT_UNFINISHED, 8000, END, .peer = 1});
     open_shown(&rig, &builder);
-    assert_int_equal(colour_at(&rig, on_node(&rig, 2, 9000)), rig.view.theme->halted);
+    assert_int_equal(colour_at(&rig, on_node(&rig, 2, 9000)), rig.view->theme->halted);
     rig_click(&rig, on_node(&rig, 1, 6500));
     assert_string_equal(details(&rig).text, "r[1]: idle=;start=6.2 us;end=7 us;length=800 ns;");
-    assert_int_equal(selection_latest(&rig.view.selection), 1);
+    assert_int_equal(selection_latest(&rig.view->selection), 1);
     rig_click(&rig, on_node(&rig, 0, 2000));
     assert_string_equal(details(&rig).text, "r[0] \u2192 r[1]=;start=2 us;end=3 us;length=1 us;"
                                             "bytes=4,096;tag=7;send=a.c:3;receive=a.c:3;");
@@ -243,8 +235,8 @@ TEST(a_click_pins_a_span_an_arrow_a_mark_or_an_unanswered_call)
     assert_string_equal(details(&rig).text, "r[2]: mark=;name=here;time=5 us;");
     rig_click(&rig, on_node(&rig, 2, 9000));
     assert_contains(details(&rig).text, "the receive=never returned;");
-    keys_press(&rig.view, "Escape");
-    assert_int_equal(rig.view.replay.timeline.pinned.kind, ITEM_NONE);
+    keys_press(rig.screen, "Escape");
+    assert_int_equal(rig.screen->timeline.pinned.kind, ITEM_NONE);
     rig_close(&rig);
 }
 
@@ -256,7 +248,7 @@ static void count_shape(void *count, struct shape shape)
 static size_t arrows_within(struct view_rig *rig, struct range range)
 {
     size_t count = 0;
-    time_axis_show(&rig->view, range);
+    time_axis_show(rig->view, range);
     const struct scene now = scene(rig);
     shapes_visit(&now, count_shape, &count);
     return count;
@@ -274,7 +266,7 @@ TEST(dense_arrows_are_thinned_and_each_is_drawn_once)
     assert_in_range(arrows_within(&rig, (struct range){0, END}), 5, 90);
     assert_int_equal(arrows_within(&rig, (struct range){102, 202}), 11);
     assert_int_equal(arrows_within(&rig, (struct range){9400, 9500}), 1);
-    keys_press(&rig.view, "m");
+    keys_press(rig.screen, "m");
     assert_int_equal(arrows_within(&rig, (struct range){102, 202}), 0);
     rig_close(&rig);
 }
@@ -287,9 +279,9 @@ TEST(a_drag_marks_a_range_whose_ends_move)
     add_message(&builder, 0, 2500, 2600);
     add_message(&builder, 1, 7500, 7600);
     open_shown(&rig, &builder);
-    selection_set(&rig.view.selection, 2);
+    selection_set(&rig.view->selection, 2);
     drag(&rig, on_node(&rig, 0, 4000), on_node(&rig, 1, 2000));
-    assert_int_equal(rig.view.marked.to, 4000);
+    assert_int_equal(rig.view->marked.to, 4000);
     drag(&rig, on_node(&rig, 0, 4000), on_node(&rig, 0, 6000));
     assert_string_equal(details(&rig).text,
                         "Marked range=;start=2 us;end=6 us;length=4 us;"
@@ -310,11 +302,11 @@ TEST(the_ruler_and_the_keys_move_the_playhead)
     open_shown(&rig, &builder);
     const struct scene now = scene(&rig);
     rig_click(&rig, (struct point){scene_x(&now, 4500), box_centre(now.ruler).y});
-    assert_int_equal(rig.view.playhead, 4500);
-    selection_set(&rig.view.selection, 1);
+    assert_int_equal(rig.view->playhead, 4500);
+    selection_set(&rig.view->selection, 1);
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        keys_press(&rig.view, steps[i].key);
-        assert_int_equal(rig.view.playhead, steps[i].time);
+        keys_press(rig.screen, steps[i].key);
+        assert_int_equal(rig.view->playhead, steps[i].time);
     }
     rig_close(&rig);
 }

@@ -1,9 +1,8 @@
-/* How nodes and links look. The network, the graph and the legend all draw them from here. */
-#ifndef HOST_VIEW_NETWORK_SYMBOLS_H
-#define HOST_VIEW_NETWORK_SYMBOLS_H
+/* A node's square, as the network, the timeline and the legend draw it. */
+#ifndef HOST_VIEW_WIDGETS_NODE_SYMBOL_H
+#define HOST_VIEW_WIDGETS_NODE_SYMBOL_H
 
-#include "host/view/network/flow.h"
-#include "host/view/network/map.h"
+#include "host/view/moment.h"
 
 #define SYMBOL_HOST_WIDTH 36.0
 #define SYMBOL_HOST_HEIGHT 18.0
@@ -25,9 +24,5 @@ void symbol_ring(struct canvas *canvas, const struct theme *theme, struct box bo
 struct box symbol_host_box(struct box node, struct point side, double extra);
 void symbol_host(struct canvas *canvas, const struct theme *theme, struct box node,
                  struct point side, struct box tag);
-
-/* flows[i] is what leaves the end of halves[i]. `size` is the length of an arrowhead. */
-void symbol_wire(struct canvas *canvas, const struct theme *theme, const struct half_wire halves[2],
-                 const enum flow flows[2], double size);
 
 #endif

@@ -1,4 +1,4 @@
-#include "host/view/network/symbols.h"
+#include "host/view/widgets/node_symbol.h"
 
 #include "base/units.h"
 
@@ -7,7 +7,6 @@
 #define NUMBER_FROM 22.0
 #define NAME_FROM 44.0
 #define CUT_NAME_FROM 64.0
-#define ARROW_FROM 3.5
 
 uint32_t symbol_colour(const struct theme *theme, struct reading reading)
 {
@@ -113,70 +112,4 @@ void symbol_host(struct canvas *canvas, const struct theme *theme, struct box no
     canvas_round(canvas, tag, 4, theme->card);
     canvas_outline(canvas, tag, 4, 1, theme->muted);
     label_draw(canvas, tag, STYLE(TEXT_SMALL, theme->muted, .align = ALIGN_CENTRE), "host");
-}
-
-static void draw_dots(struct canvas *canvas, struct half_wire half, double thickness,
-                      uint32_t colour)
-{
-    const double length = point_distance(half.start, half.end);
-    const struct point direction = point_direction(half.start, half.end);
-    const int dots = (int)CLAMP(round(length / (thickness * 3)), 1, 200);
-    for (int i = 0; i < dots; i++) {
-        const struct point dot = point_step(half.start, direction, length * (i + 0.5) / dots);
-        canvas_line(canvas, dot, dot, thickness * 1.2, colour);
-    }
-}
-
-static struct half_wire shifted(struct half_wire half, double distance)
-{
-    const struct point side = point_turn(point_direction(half.start, half.end));
-    return (struct half_wire){point_step(half.start, side, distance),
-                              point_step(half.end, side, distance)};
-}
-
-/* A solid arrow leaves the sender; an open one points at the receiver; a transfer joins them. */
-static void draw_flow(struct canvas *canvas, const struct theme *theme, struct half_wire sender,
-                      struct half_wire receiver, enum flow flow, double size)
-{
-    const double thickness = CLAMP(size * 0.24, 1.4, 3);
-    const struct point out = point_direction(sender.start, sender.end);
-    const struct point in = point_direction(receiver.end, receiver.start);
-    const bool has_arrow = size >= ARROW_FROM;
-    if (flow == FLOW_TRANSFERRING) {
-        canvas_line(canvas, sender.start, sender.end, thickness, theme->transferring);
-        canvas_line(canvas, receiver.start, receiver.end, thickness, theme->transferring);
-        for (int i = 0; has_arrow && i < 2; i++)
-            canvas_arrowhead(canvas, i ? receiver.end : sender.end, i ? in : out, size * 1.15,
-                             theme->transferring);
-    } else if (flow == FLOW_SENDING) {
-        const struct point head = point_step(sender.end, out, has_arrow ? -size * 0.3 : 0);
-        canvas_line(canvas, sender.start, head, thickness, theme->sending);
-        if (has_arrow)
-            canvas_arrowhead(canvas, head, out, size, theme->sending);
-    } else if (flow == FLOW_RECEIVING) {
-        const struct point tip = point_step(receiver.start, in, -thickness);
-        const struct point back = point_step(tip, in, -size * 0.5);
-        canvas_line(canvas, receiver.end, tip, thickness * 0.75, theme->receiving);
-        for (int side = -1; has_arrow && side <= 1; side += 2)
-            canvas_line(canvas, tip, point_step(back, point_turn(in), side * size * 0.45),
-                        thickness * 0.75, theme->receiving);
-    }
-}
-
-void symbol_wire(struct canvas *canvas, const struct theme *theme, const struct half_wire halves[2],
-                 const enum flow flows[2], double size)
-{
-    const double thickness = CLAMP(size * 0.18, 1, 2);
-    const bool is_unknown = flows[0] == FLOW_UNKNOWN || flows[1] == FLOW_UNKNOWN;
-    const bool is_two_way = !is_unknown && flows[0] != FLOW_QUIET && flows[1] != FLOW_QUIET;
-    for (int i = 0; i < 2; i++) {
-        if (is_unknown)
-            draw_dots(canvas, halves[i], thickness, theme->hatch);
-        else
-            canvas_line(canvas, halves[i].start, halves[i].end, thickness, theme->wire);
-    }
-    const double lane = is_two_way ? size * 0.6 : 0;
-    for (int i = 0; i < 2; i++)
-        draw_flow(canvas, theme, shifted(halves[i], lane), shifted(halves[1 - i], -lane), flows[i],
-                  size);
 }

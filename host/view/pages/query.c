@@ -1,8 +1,7 @@
-#include "host/view/pages/scope.h"
+#include "host/view/pages/query.h"
 
 #include "base/progress.h"
 #include "base/units.h"
-#include "host/view/app/screen.h"
 #include "host/view/draw/paragraph.h"
 
 #include <stdlib.h>
@@ -13,16 +12,16 @@
 struct scope scope_of_time(const struct view *view, struct range otherwise)
 {
     const struct range range = view_has_marked(view) ? view->marked : otherwise;
-    const int64_t end = view->replay.run->duration;
+    const int64_t end = view->run->duration;
     return (struct scope){.filter = {.from = MIN(range.from, end), .to = MIN(range.to, end)}};
 }
 
 struct scope scope_of_nodes(const struct view *view)
 {
     struct scope scope = scope_of_time(view, view->range);
-    if (view->choices.only_selected && view->selection.count > 0) {
+    if (view->options.only_selected && view->selection.count > 0) {
         scope.filter.nodes = view->selection.has;
-        scope.selection_hash = share_selection_hash(view);
+        scope.selection_hash = node_set_hash(selection_nodes(&view->selection));
     }
     return scope;
 }
@@ -36,7 +35,7 @@ static bool is_same(const struct scope *one, const struct scope *other)
            a->most_bytes == b->most_bytes;
 }
 
-bool scope_is_due(struct view *view, struct query *query, struct scope scope)
+bool query_is_due(struct query *query, struct view *view, struct scope scope)
 {
     const bool is_new = !query->has_wanted || !is_same(&scope, &query->wanted);
     if (is_new) {
@@ -44,55 +43,55 @@ bool scope_is_due(struct view *view, struct query *query, struct scope scope)
         query->has_wanted = true;
         query->wanted_since = monotonic_ns();
     }
-    if (job_is_running(&query->counting.job, view->graph.is_gradual)) {
-        view->graph.is_unfinished = true;
+    if (job_is_running(&query->job, view->is_gradual)) {
+        view->is_unfinished = true;
         return false;
     }
-    if ((query->has_counted && is_same(&scope, &query->counted)) ||
+    if ((query->job.has_begun && is_same(&scope, &query->counted)) ||
         (scope.needs_messages && !view_read_events(view)))
         return false;
-    if (view->graph.is_gradual) {
+    if (view->is_gradual) {
         if (view->is_dragging || (view->partner && view->partner->is_dragging))
             return false;
-        if (is_new || (query->has_counted && monotonic_ns() - query->wanted_since < DEBOUNCE_NS)) {
-            view->graph.is_unfinished = true;
+        if (is_new ||
+            (query->job.has_begun && monotonic_ns() - query->wanted_since < DEBOUNCE_NS)) {
+            view->is_unfinished = true;
             return false;
         }
     }
-    query->counted = scope;
-    query->has_counted = true;
     return true;
 }
 
-void scope_count(struct view *view, struct query *query, void (*count)(void *counting))
+void query_run(struct query *query, struct view *view, void (*count)(void *page), void *page)
 {
-    struct replay *replay = &view->replay;
-    struct counting *counting = &query->counting;
-    const size_t size = replay->run->nodes.count * sizeof *counting->nodes;
-    counting->pages = &replay->pages;
-    counting->trace = replay->trace;
-    counting->messages =
-        replay->timeline.events_state == INDEX_READY ? &replay->timeline.events.messages : NULL;
-    counting->rules = view->choices.rules;
-    counting->filter = query->counted.filter;
-    if (counting->filter.nodes && !counting->nodes)
-        counting->nodes = malloc(size);
-    if (counting->filter.nodes && counting->nodes)
-        counting->filter.nodes = memcpy(counting->nodes, counting->filter.nodes, size);
+    const size_t size = view->run->nodes.count * sizeof *query->nodes;
+    query->counted = query->wanted;
+    query->messages = view->events ? &view->events->messages : NULL;
+    query->rules = view->options.rules;
+    query->filter = query->counted.filter;
+    if (query->filter.nodes && !query->nodes)
+        query->nodes = malloc(size);
+    if (query->filter.nodes && query->nodes)
+        query->filter.nodes = memcpy(query->nodes, query->filter.nodes, size);
     /* With no copy of the selection, the count must end before that can change. */
-    job_run(&counting->job, count, counting,
-            view->graph.is_gradual && (counting->nodes || !counting->filter.nodes));
-    view->graph.is_unfinished |= counting->job.is_running;
+    job_run(&query->job, count, page, view->is_gradual && (query->nodes || !query->filter.nodes));
+    view->is_unfinished |= query->job.is_running;
 }
 
-bool scope_is_counted(const struct query *query)
+void query_free(struct query *query)
 {
-    return query->has_counted && !query->counting.job.is_running;
+    job_finish(&query->job);
+    free(query->nodes);
+}
+
+bool query_is_done(const struct query *query)
+{
+    return query->job.has_begun && !query->job.is_running;
 }
 
 struct phrase scope_time_text(const struct view *view, const struct filter *filter)
 {
-    if (filter->from == 0 && filter->to == view->replay.run->duration)
+    if (filter->from == 0 && filter->to == view->run->duration)
         return phrase("the whole run");
     if (filter->from == filter->to)
         return phrase("after the run");
@@ -108,7 +107,7 @@ static struct phrase nodes_text(const struct view *view)
     if (selection->count == 0)
         return phrase("all nodes, as none is selected");
     if (selection->count == 1)
-        return phrase("only %.60s", view->replay.run->nodes.items[selection->nodes[0]].name);
+        return phrase("only %.60s", view->run->nodes.items[selection->nodes[0]].name);
     return phrase("only %s selected nodes", format_count((int64_t)selection->count).text);
 }
 
@@ -122,11 +121,12 @@ static struct phrase sizes_text(const struct filter *filter)
     return phrase("size %s to %s", least.text, format_size(filter->most_bytes).text);
 }
 
-void scope_draw(const struct view *view, struct canvas *canvas, struct box *rest,
-                const struct filter *filter)
+void query_draw_scope(const struct query *query, const struct view *view, struct canvas *canvas,
+                      struct box *rest)
 {
+    const struct filter *filter = &query->wanted.filter;
     struct phrase text = phrase("Time: %s", scope_time_text(view, filter).text);
-    if (view->choices.only_selected)
+    if (view->options.only_selected)
         text = phrase("%s \u00b7 %s", text.text, nodes_text(view).text);
     if (filter->has_tag)
         text = phrase("%s \u00b7 tag %lld", text.text, (long long)filter->tag);
@@ -139,27 +139,8 @@ void scope_draw(const struct view *view, struct canvas *canvas, struct box *rest
                    text.text);
 }
 
-bool page_is_pointed_at(const struct view *view, struct box box)
-{
-    return view->hovered == &card_panel && !view->is_dragging && !view->prompt.question &&
-           box_holds(box, view->pointer);
-}
-
-void page_select(struct view *view, struct node_list list)
-{
-    selection_clear(&view->selection);
-    for (size_t i = 0; i < list.count; i++)
-        selection_add(&view->selection, list.nodes[i]);
-    view->zoom.reveals_selection = true;
-}
-
-bool page_keeps_to_selection(const struct view *view)
-{
-    return view->choices.only_selected;
-}
-
-void page_draw_placeholder(const struct view *view, struct canvas *canvas, struct box box,
-                           const char *text)
+void query_draw_placeholder(const struct view *view, struct canvas *canvas, struct box box,
+                            const char *text)
 {
     box_cut_top(&box, box.height / 3);
     paragraph_flow(canvas, &box, STYLE(TEXT_NORMAL, view->theme->muted, .align = ALIGN_CENTRE),

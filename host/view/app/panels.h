@@ -1,0 +1,13 @@
+/* The panels that belong to no feature. The state of each is the view, or else the screen. */
+#ifndef HOST_VIEW_APP_PANELS_H
+#define HOST_VIEW_APP_PANELS_H
+
+#include "host/view/widgets/panel.h"
+
+extern const struct panel welcome_panel, comparison_panel, header_panel, transport_panel,
+    legend_panel, help_panel;
+
+/* A speed-up only if both finished: a run that hung or was cut off has not done the same work. */
+struct phrase comparison_verdict(const struct run *left, const struct run *right);
+
+#endif
