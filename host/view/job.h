@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stddef.h>
 
 /* It starts as zeros, and must not move while it runs. */
 struct job {
@@ -24,10 +23,5 @@ void job_run(struct job *job, void (*work)(void *context), void *context, bool i
 /* Looks again. Unless gradual, it waits for the end. */
 bool job_is_running(struct job *job, bool is_gradual);
 void job_finish(struct job *job);
-
-/* Does items 0 to `count` now, on two threads if there are several batches. Each takes the next
- * batch, so neither waits long for a slower one. */
-void job_parallel_for(void (*work)(void *context, size_t first, size_t end), void *context,
-                      size_t count, size_t batch);
 
 #endif

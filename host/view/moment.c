@@ -1,6 +1,6 @@
 #include "host/view/moment.h"
 
-#include "host/view/job.h"
+#include "base/parallel.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,10 +38,10 @@ struct range moment_window(int64_t time, int64_t window_length)
 
 struct span moment_span(const struct trace *trace, uint32_t node, enum track track, int64_t time)
 {
-    const int64_t last = MAX(trace_run(trace)->duration - 1, 0);
-    struct span_cursor cursor = trace_seek(trace, node, track, MIN(time, last));
+    time = MIN(time, MAX(trace_run(trace)->duration - 1, 0));
+    struct span_cursor cursor = trace_seek(trace, node, track, time);
     struct span span;
-    return trace_next_span(&cursor, &span) ? span : (struct span){.value = SPAN_UNKNOWN};
+    return trace_next_span(&cursor, &span) ? span : (struct span){time, time, SPAN_UNKNOWN, {0}};
 }
 
 enum condition node_condition(const struct run *run, uint32_t node, int64_t time)
@@ -53,6 +53,12 @@ enum condition node_condition(const struct run *run, uint32_t node, int64_t time
            : record->status == NODE_HALTED  ? CONDITION_HALTED
            : record->status == NODE_BLOCKED ? CONDITION_BLOCKED
                                             : CONDITION_LIVE;
+}
+
+int64_t node_stop_time(const struct run *run, uint32_t node)
+{
+    const bool stops = node_condition(run, node, run->duration) != CONDITION_LIVE;
+    return stops ? live_until(run, node) : run->duration;
 }
 
 static struct reading read_node(const struct moment *moment, const struct run *run, uint32_t node)
@@ -76,10 +82,12 @@ static struct reading read_node(const struct moment *moment, const struct run *r
     return (struct reading){(float)usage_efficiency(usage), condition};
 }
 
-static void read_nodes(void *context, size_t first, size_t end)
+static void read_batch(void *context, size_t batch)
 {
     const struct moment *moment = context;
     const struct run *run = trace_run(moment->trace);
+    const size_t first = batch * NODES_PER_BATCH,
+                 end = MIN(first + NODES_PER_BATCH, run->nodes.count);
     for (size_t node = first; node < end; node++) {
         const struct window_ends *soon = &moment->ends[MIN(node + NODES_AHEAD, end - 1)];
         tally_prepare(&soon->tail);
@@ -96,7 +104,7 @@ void moment_move(struct moment *moment, int64_t time, int64_t window_length)
     moment->window_length = window_length;
     memset(moment->counts, 0, sizeof moment->counts);
     const size_t count = trace_run(moment->trace)->nodes.count;
-    job_parallel_for(read_nodes, moment, count, NODES_PER_BATCH);
+    parallel_for((count + NODES_PER_BATCH - 1) / NODES_PER_BATCH, read_batch, moment);
     double sum = 0, known = 0;
     for (uint32_t node = 0; node < count; node++) {
         const struct reading reading = moment->readings[node];
@@ -150,4 +158,13 @@ const char *condition_name(enum condition condition)
 {
     static const char *const names[] = {"live", "blocked", "finished", "halted", "no record"};
     return names[condition];
+}
+
+const char *span_state_name(const struct run *run, uint32_t value)
+{
+    if (value >= SPAN_OVERVIEW)
+        return value == SPAN_OVERVIEW ? "overview only" : condition_name(CONDITION_UNKNOWN);
+    if (value >= SPAN_FIRST_STATE && value - SPAN_FIRST_STATE < run->states.count)
+        return run->states.items[value - SPAN_FIRST_STATE].name;
+    return value == SPAN_RUNNING ? "running" : "idle";
 }

@@ -53,6 +53,12 @@ void moment_find_interesting(struct moment *moment, int64_t window_length);
 /* CONDITION_LIVE until the node finishes, halts or blocks for good. */
 enum condition node_condition(const struct run *run, uint32_t node, int64_t time);
 
+/* When the node finished, halted or blocked for good; the run's end if it did none of those. */
+int64_t node_stop_time(const struct run *run, uint32_t node);
+
 const char *condition_name(enum condition condition);
+
+/* For a value on the processor's track. */
+const char *span_state_name(const struct run *run, uint32_t value);
 
 #endif

@@ -27,8 +27,10 @@ bool card_init(struct card *card, struct error *error)
     card->view->page = pages[0];
     for (size_t i = 0; i < COUNT_OF(pages); i++) {
         card->states[i] = calloc(1, pages[i]->state_size);
-        if (!(card->states[i] ? pages[i]->init(card->states[i], card->view, error)
-                              : fail_memory(error)))
+        if (!card->states[i])
+            return fail_memory(error);
+        *(struct view **)card->states[i] = card->view;
+        if (pages[i]->init && !pages[i]->init(card->states[i], error))
             return false;
     }
     return true;

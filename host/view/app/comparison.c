@@ -1,6 +1,5 @@
 /* The line above two runs: which is faster, and the toolbar that they share. */
 #include "host/view/app/panels.h"
-#include "host/view/app/toolbar.h"
 
 static struct box claim(void *state, struct box *rest)
 {
@@ -43,15 +42,14 @@ static void draw(void *state, struct canvas *canvas, struct box box)
 {
     struct view *view = state;
     const struct view *left = view->is_on_right ? view->partner : view;
-    toolbar_draw(view, canvas, toolbar_cut(&box));
+    toolbar_draw(view, canvas, &box);
     label_draw(canvas, box, STYLE(TEXT_NORMAL, view->theme->text, .is_bold = true),
                comparison_verdict(left->run, left->partner->run).text);
 }
 
 static void on_pointer(void *state, struct box box, struct pointer_event event)
 {
-    struct view *view = state;
-    toolbar_on_pointer(view, toolbar_cut(&box), event);
+    toolbar_on_pointer(state, box, event);
 }
 
 const struct panel comparison_panel = {

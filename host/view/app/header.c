@@ -1,7 +1,6 @@
 /* The header: which run this is, and the network's mean at the playhead. */
 #include "base/units.h"
 #include "host/view/app/panels.h"
-#include "host/view/app/toolbar.h"
 
 #define MEAN_WIDTH 112.0
 #define CAPTION_WIDTH 132.0
@@ -79,7 +78,7 @@ static void draw(void *state, struct canvas *canvas, struct box box)
     struct view *view = state;
     draw_mean(view, canvas, cut_mean(&box));
     if (!view->partner)
-        toolbar_draw(view, canvas, toolbar_cut(&box));
+        toolbar_draw(view, canvas, &box);
     label_draw(canvas, box_cut_top(&box, 26), STYLE(TEXT_LARGE, view->theme->text, .is_bold = true),
                view->title);
     draw_facts(view, canvas, box);
@@ -90,7 +89,7 @@ static void on_pointer(void *state, struct box box, struct pointer_event event)
     struct view *view = state;
     cut_mean(&box);
     if (!view->partner)
-        toolbar_on_pointer(view, toolbar_cut(&box), event);
+        toolbar_on_pointer(view, box, event);
 }
 
 const struct panel header_panel = {.claim = claim, .draw = draw, .on_pointer = on_pointer};

@@ -26,7 +26,7 @@ static void draw_ramp(const struct theme *theme, struct canvas *canvas, struct b
     for (size_t i = 0; i < COUNT_OF(colours); i++)
         colours[i] = theme_efficiency(theme, (double)i / 100);
     label_flow(canvas, row, STYLE(TEXT_SMALL, theme->muted), 6, "idle 0%");
-    canvas_image(canvas, box_around(box_centre(box_cut_left(row, 120)), 120, 10),
+    canvas_image(canvas, box_cut_sample(row, 120, 10),
                  (struct image){colours, COUNT_OF(colours), 1});
     caption(theme, canvas, row, "100% running");
 }
@@ -35,8 +35,7 @@ static void draw_conditions(const struct theme *theme, struct canvas *canvas, st
 {
     for (enum condition condition = CONDITION_BLOCKED; condition < CONDITION_COUNT; condition++) {
         const struct reading reading = {condition == CONDITION_UNKNOWN ? NAN : 0, condition};
-        symbol_node(canvas, theme, box_around(box_centre(box_cut_left(row, 16)), 16, 16), reading,
-                    NULL);
+        symbol_node(canvas, theme, box_cut_sample(row, 16, 16), reading, NULL);
         caption(theme, canvas, row, condition_name(condition));
     }
 }
@@ -64,7 +63,7 @@ static void draw(void *state, struct canvas *canvas, struct box box)
     if (screen->view.run->wires.count > 0 && !network_camera(&screen->network).is_heat_map)
         draw_flows(theme, canvas, &row);
     if (curve_has_overview(graph_whole_mean(screen->graph))) {
-        canvas_fill(canvas, box_around(box_centre(box_cut_left(&row, 16)), 16, 3), theme->overview);
+        canvas_fill(canvas, box_cut_sample(&row, 16, 3), theme->overview);
         caption(theme, canvas, &row, "overview only");
     }
 }

@@ -44,36 +44,28 @@ void open_run_free(struct open_run *run)
     free(run);
 }
 
-static bool is_newer(struct timespec a, struct timespec b)
+/* Of the file or, for a folder, of the newest trace in it. Zeros for a pipe. */
+static struct stamp newest_stamp(const char *path)
 {
-    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
-}
-
-/* False for what cannot be read again, such as a pipe. */
-static bool look_at(const char *path, struct stat *newest)
-{
-    if (strcmp(path, "-") == 0 || stat(path, newest) != 0)
-        return false;
-    DIR *folder = S_ISDIR(newest->st_mode) ? opendir(path) : NULL;
+    DIR *folder = opendir(path);
+    if (!folder)
+        return stamp_of_path(path);
+    struct stamp newest = {0};
     struct stat status;
-    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+    for (const struct dirent *entry; (entry = readdir(folder));)
         if (import_knows_name(entry->d_name) &&
             fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 &&
-            (S_ISDIR(newest->st_mode) || is_newer(status.st_mtim, newest->st_mtim)))
-            *newest = status;
-    if (folder)
-        closedir(folder);
-    return S_ISREG(newest->st_mode);
+            (!newest.inode || stamp_of_status(&status).modified > newest.modified))
+            newest = stamp_of_status(&status);
+    closedir(folder);
+    return newest;
 }
 
 bool open_run_has_changed(struct open_run *run)
 {
-    const struct stat before = run->seen;
-    struct stat now;
-    if (!look_at(run->path, &now))
+    const struct stamp now = newest_stamp(run->path);
+    if (strcmp(run->path, "-") == 0 || !now.inode || stamp_is_same(now, run->seen))
         return false;
     run->seen = now;
-    return now.st_ino != before.st_ino || now.st_size != before.st_size ||
-           now.st_mtim.tv_sec != before.st_mtim.tv_sec ||
-           now.st_mtim.tv_nsec != before.st_mtim.tv_nsec;
+    return true;
 }

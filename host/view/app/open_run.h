@@ -2,14 +2,13 @@
 #ifndef HOST_VIEW_APP_OPEN_RUN_H
 #define HOST_VIEW_APP_OPEN_RUN_H
 
+#include "base/stamp.h"
 #include "host/formats/import.h"
 #include "host/view/app/screen.h"
 
-#include <sys/stat.h>
-
 struct open_run {
     char *path;
-    struct stat seen; /* the file when it was last looked at */
+    struct stamp seen; /* the file when it was last looked at */
     struct trace *trace;
     struct screen screen;
     int64_t first_window_length; /* before the user changed it */

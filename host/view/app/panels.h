@@ -7,6 +7,10 @@
 extern const struct panel welcome_panel, comparison_panel, header_panel, transport_panel,
     legend_panel, help_panel;
 
+/* The toolbar lies at the right of `rest`, and drawing cuts it off. */
+void toolbar_draw(struct view *view, struct canvas *canvas, struct box *rest);
+void toolbar_on_pointer(struct view *view, struct box rest, struct pointer_event event);
+
 /* A speed-up only if both finished: a run that hung or was cut off has not done the same work. */
 struct phrase comparison_verdict(const struct run *left, const struct run *right);
 

@@ -1,5 +1,5 @@
-#include "host/view/app/toolbar.h"
-
+/* The toolbar: icons in one run's header, or above the headers of two. */
+#include "host/view/app/panels.h"
 #include "host/view/widgets/button.h"
 
 #define SIDE 30.0
@@ -64,22 +64,19 @@ static const struct {
     {")", "Measure efficiency over more time", draw_stretch, 1},
 };
 
+enum { TOOL_COUNT = COUNT_OF(tools) };
+
 static struct box face_of(struct box box, size_t tool)
 {
     return box_around((struct point){box.x + SIDE * ((double)tool + 0.5), box_centre(box).y}, SIDE,
                       SIDE);
 }
 
-struct box toolbar_cut(struct box *rest)
+void toolbar_draw(struct view *view, struct canvas *canvas, struct box *rest)
 {
-    const size_t count = COUNT_OF(tools);
-    return box_cut_right(rest, SIDE * (double)count);
-}
-
-void toolbar_draw(struct view *view, struct canvas *canvas, struct box box)
-{
+    const struct box box = box_cut_right(rest, SIDE * TOOL_COUNT);
     const struct theme *theme = view->theme;
-    for (size_t i = 0; i < COUNT_OF(tools); i++) {
+    for (size_t i = 0; i < TOOL_COUNT; i++) {
         const struct box face = face_of(box, i);
         const bool is_hovered = button_is_hovered(view, face);
         if (is_hovered) {
@@ -91,9 +88,10 @@ void toolbar_draw(struct view *view, struct canvas *canvas, struct box box)
     }
 }
 
-void toolbar_on_pointer(struct view *view, struct box box, struct pointer_event event)
+void toolbar_on_pointer(struct view *view, struct box rest, struct pointer_event event)
 {
-    for (size_t i = 0; event.action == POINTER_PRESS && i < COUNT_OF(tools); i++)
+    const struct box box = box_cut_right(&rest, SIDE * TOOL_COUNT);
+    for (size_t i = 0; event.action == POINTER_PRESS && i < TOOL_COUNT; i++)
         if (box_holds(face_of(box, i), event.at))
             view->clicked_key = tools[i].key;
 }

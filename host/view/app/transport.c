@@ -1,5 +1,4 @@
 /* The playback buttons, the time and the speed. */
-#include "base/units.h"
 #include "host/view/app/panels.h"
 #include "host/view/widgets/button.h"
 

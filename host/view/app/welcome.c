@@ -11,11 +11,6 @@ static struct box claim(void *state, struct box *rest)
     return box_cut_top(rest, view->run ? 0 : rest->height);
 }
 
-static struct box card_of(struct box box)
-{
-    return box_around(box_centre(box), MIN(560, box.width), 270);
-}
-
 static struct box button_box(struct box box)
 {
     return box_around(box_centre(box), buttons_width(buttons), 34);
@@ -26,7 +21,7 @@ static void draw(void *state, struct canvas *canvas, struct box box)
     struct view *view = state;
     const struct theme *theme = view->theme;
     const struct style muted = STYLE(TEXT_NORMAL, theme->muted, .align = ALIGN_CENTRE);
-    struct box card = card_of(box);
+    struct box card = box_around(box_centre(box), MIN(560, box.width), 270);
     struct box nodes = box_around(box_centre(box_cut_top(&card, 26)), 26 * THEME_RAMP_STOPS, 26);
     for (int i = 0; i < THEME_RAMP_STOPS; i++)
         canvas_round(canvas, box_inset(box_cut_left(&nodes, 26), 3, 3), 4, theme->ramp[i]);
@@ -45,8 +40,7 @@ static void draw(void *state, struct canvas *canvas, struct box box)
 
 static void on_pointer(void *state, struct box box, struct pointer_event event)
 {
-    struct view *view = state;
-    buttons_on_pointer(view, buttons, button_box(box), event);
+    buttons_on_pointer(state, buttons, button_box(box), event);
 }
 
 const struct panel welcome_panel = {.claim = claim, .draw = draw, .on_pointer = on_pointer};

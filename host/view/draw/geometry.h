@@ -86,6 +86,12 @@ static inline struct box box_cut_left(struct box *rest, double width)
     return slice;
 }
 
+/* Cuts as box_cut_left() does, but returns only that much of the slice's height, centred. */
+static inline struct box box_cut_sample(struct box *rest, double width, double height)
+{
+    return box_around(box_centre(box_cut_left(rest, width)), width, height);
+}
+
 static inline struct box box_cut_top(struct box *rest, double height)
 {
     const struct box slice = {rest->x, rest->y, rest->width, MIN(height, rest->height)};

@@ -2,39 +2,30 @@
 
 #include <stdlib.h>
 
-enum { SLOT_BITS = 13, SLOTS = 1 << SLOT_BITS };
-
-static uint64_t packed(struct glyph_key key)
-{
-    return (uint64_t)key.size << 33 | (uint64_t)key.is_bold << 32 | key.code_point;
-}
+/* A frame needs far fewer, so emptying a full cache is rare. */
+enum { MOST_GLYPHS = 4096 };
 
 struct glyph glyphs_get(struct glyphs *glyphs, struct glyph_key key)
 {
-    /* A frame needs far fewer than this, so starting afresh is rare and bounds the memory. */
-    if (glyphs->count >= SLOTS / 2)
+    const uint64_t id = (uint64_t)key.size << 33 | (uint64_t)key.is_bold << 32 | key.code_point;
+    const uint32_t number = id_map_get(&glyphs->index, id);
+    if (number != ID_ABSENT)
+        return glyphs->cache.items[number];
+    if (glyphs->cache.count == MOST_GLYPHS)
         glyphs_free(glyphs);
-    if (!glyphs->slots)
-        glyphs->slots = calloc(SLOTS, sizeof *glyphs->slots);
-    if (!glyphs->slots)
+    if (!array_push(&glyphs->cache, (struct glyph){.key = key}))
         return (struct glyph){0};
-    size_t slot = (size_t)(packed(key) * 0x9E3779B97F4A7C15U >> (64 - SLOT_BITS));
-    while (glyphs->slots[slot].key.size && packed(glyphs->slots[slot].key) != packed(key))
-        slot = (slot + 1) % SLOTS;
-    struct glyph *glyph = &glyphs->slots[slot];
-    if (!glyph->key.size) {
-        glyph->key = key;
-        glyphs->draw(glyphs->context, glyph);
-        glyphs->count++;
-    }
+    struct glyph *glyph = &glyphs->cache.items[glyphs->cache.count - 1];
+    glyphs->draw(glyphs->context, glyph);
+    id_map_set(&glyphs->index, id, (uint32_t)glyphs->cache.count - 1);
     return *glyph;
 }
 
 void glyphs_free(struct glyphs *glyphs)
 {
-    for (size_t i = 0; glyphs->slots && i < SLOTS; i++)
-        free(glyphs->slots[i].mask.coverage);
-    free(glyphs->slots);
-    glyphs->slots = NULL;
-    glyphs->count = 0;
+    for (size_t i = 0; i < glyphs->cache.count; i++)
+        free(glyphs->cache.items[i].mask.coverage);
+    free(glyphs->cache.items);
+    id_map_free(&glyphs->index);
+    *glyphs = (struct glyphs){.draw = glyphs->draw, .context = glyphs->context};
 }

@@ -2,6 +2,7 @@
 #ifndef HOST_VIEW_DRAW_GLYPHS_H
 #define HOST_VIEW_DRAW_GLYPHS_H
 
+#include "base/id_map.h"
 #include "host/view/draw/canvas.h"
 
 struct glyph_key {
@@ -21,8 +22,8 @@ struct glyphs {
     /* Fills in all but the key. A glyph that is left as zeros shows nothing. */
     void (*draw)(void *context, struct glyph *glyph);
     void *context;
-    struct glyph *slots;
-    size_t count;
+    ARRAY(struct glyph) cache;
+    struct id_map index;
 };
 
 /* Valid until the next call. */

@@ -23,25 +23,20 @@ struct phrase paragraph_next_line(const struct canvas *canvas, double width, str
     return line;
 }
 
-double paragraph_line_height(struct style style)
-{
-    return style.size + 5;
-}
-
 double paragraph_height(const struct canvas *canvas, double width, struct style style,
                         const char *text)
 {
     double height = 0;
     while (*text) {
         paragraph_next_line(canvas, width, style, &text);
-        height += paragraph_line_height(style);
+        height += style.size + PARAGRAPH_LEADING;
     }
     return height;
 }
 
 void paragraph_flow(struct canvas *canvas, struct box *rest, struct style style, const char *text)
 {
-    const double height = paragraph_line_height(style);
+    const double height = style.size + PARAGRAPH_LEADING;
     while (*text && rest->height > height - 1) {
         const struct phrase line = paragraph_next_line(canvas, rest->width, style, &text);
         label_draw(canvas, box_cut_top(rest, height), style, line.text);

@@ -4,11 +4,12 @@
 
 #include "host/view/draw/label.h"
 
+#define PARAGRAPH_LEADING 5.0
+
 /* As much as fits, up to any newline. *text moves to the next line's start. */
 struct phrase paragraph_next_line(const struct canvas *canvas, double width, struct style style,
                                   const char **text);
 
-double paragraph_line_height(struct style style);
 double paragraph_height(const struct canvas *canvas, double width, struct style style,
                         const char *text);
 

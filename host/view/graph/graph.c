@@ -2,21 +2,6 @@
 
 #define LEAST_SPAN 0.0005
 
-bool graph_page_init(void *state, struct view *view, UNUSED struct error *error)
-{
-    struct graph *graph = state;
-    graph->view = view;
-    for (size_t i = 0; i < view->run->nodes.count; i++)
-        graph->has_halts |= view->run->nodes.items[i].status == NODE_HALTED;
-    return true;
-}
-
-void graph_page_free(void *state)
-{
-    struct graph *graph = state;
-    job_finish(&graph->counter_search);
-}
-
 static struct node_set all_nodes(const struct graph *graph)
 {
     return (struct node_set){NULL, graph->view->run->nodes.count};

@@ -32,10 +32,6 @@ extern const struct page graph_page;
 extern const struct panel strip_panel;
 extern const struct binding graph_keys[];
 
-/* The `init` and `free` of graph_page. */
-bool graph_page_init(void *state, struct view *view, struct error *error);
-void graph_page_free(void *state);
-
 struct graph_parts graph_parts_of(struct graph *graph, struct box page);
 
 /* The network's mean over the whole run, or over the view's range. */

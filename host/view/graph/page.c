@@ -244,9 +244,7 @@ static void draw_legend(const struct view *view, const struct chart *chart, stru
         struct box entry = box_cut_left(
             &row, MIN(box.width / (double)MIN(columns, chart->count), 1.4 * LEGEND_ENTRY));
         const struct style name = STYLE(TEXT_SMALL + 1, theme->muted);
-        canvas_round(canvas,
-                     box_around(box_centre(box_cut_left(&entry, 10)), 10, series->curve ? 4 : 10),
-                     2, series->colour);
+        canvas_round(canvas, box_cut_sample(&entry, 10, series->curve ? 4 : 10), 2, series->colour);
         box_cut_left(&entry, 5);
         label_draw(canvas,
                    box_cut_left(&entry, MIN(label_width(canvas, name, series->name) + 5,
@@ -344,10 +342,24 @@ static void on_pointer(void *state, struct box page, struct pointer_event event)
         view_seek(view, axis_time(view->range, parts.plot, event.at.x));
 }
 
+static bool init(void *state, UNUSED struct error *error)
+{
+    struct graph *graph = state;
+    for (size_t i = 0; i < graph->view->run->nodes.count; i++)
+        graph->has_halts |= graph->view->run->nodes.items[i].status == NODE_HALTED;
+    return true;
+}
+
+static void free_page(void *state)
+{
+    struct graph *graph = state;
+    job_finish(&graph->counter_search);
+}
+
 const struct page graph_page = {.name = "Graph",
                                 .tab_width = 64,
                                 .state_size = sizeof(struct graph),
-                                .init = graph_page_init,
-                                .free = graph_page_free,
+                                .init = init,
+                                .free = free_page,
                                 .draw = draw,
                                 .on_pointer = on_pointer};

@@ -72,8 +72,7 @@ void plot_key(const struct plot *plot, struct box *line, unsigned shading, uint3
     for (size_t i = 0; i < COUNT_OF(rows) && line->width > 2 * SWATCH_SIDE; i++) {
         if (!(shading & rows[i].shading))
             continue;
-        const struct box swatch =
-            box_around(box_centre(box_cut_left(line, SWATCH_SIDE)), SWATCH_SIDE, SWATCH_SIDE);
+        const struct box swatch = box_cut_sample(line, SWATCH_SIDE, SWATCH_SIDE);
         if (rows[i].shading == SHADING_BRIEF)
             canvas_fill(plot->canvas, swatch, colour_fade(colour, 0.35));
         else

@@ -41,4 +41,8 @@ bool network_is_fitted(const struct network *network);
 /* For the playhead. */
 struct flow_source network_flow_source(struct network *network);
 
+/* In tooltips.c. */
+void network_tip_node(struct network *network, uint32_t node);
+void network_tip_wire(struct network *network, const struct net_wire *wire);
+
 #endif

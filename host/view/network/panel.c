@@ -1,6 +1,6 @@
 /* Draws the network at the playhead, and selects nodes with the mouse. */
 #include "host/view/network/heat_map.h"
-#include "host/view/network/tooltips.h"
+#include "host/view/network/network.h"
 #include "host/view/widgets/button.h"
 #include "host/view/widgets/node_symbol.h"
 

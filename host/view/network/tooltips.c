@@ -1,7 +1,7 @@
-#include "host/view/network/tooltips.h"
-
+/* The tooltips of nodes and wires. */
 #include "base/units.h"
 #include "host/analysis/findings/wording.h"
+#include "host/view/network/network.h"
 
 #include <string.h>
 
@@ -14,16 +14,10 @@ static struct phrase exact_percent(double part)
 
 static const char *state_now(struct view *view, uint32_t node)
 {
-    const struct run *run = view->run;
     const enum condition condition = view_moment(view)->readings[node].condition;
-    const uint32_t value = moment_span(view->trace, node, TRACK_PROCESSOR, view->playhead).value;
-    if (condition != CONDITION_LIVE || value == SPAN_UNKNOWN)
-        return condition_name(condition == CONDITION_LIVE ? CONDITION_UNKNOWN : condition);
-    if (value == SPAN_OVERVIEW)
-        return "overview only";
-    if (value >= SPAN_FIRST_STATE && value - SPAN_FIRST_STATE < run->states.count)
-        return run->states.items[value - SPAN_FIRST_STATE].name;
-    return value == SPAN_RUNNING ? "running" : "idle";
+    const struct span span = moment_span(view->trace, node, TRACK_PROCESSOR, view->playhead);
+    return condition == CONDITION_LIVE ? span_state_name(view->run, span.value)
+                                       : condition_name(condition);
 }
 
 static struct phrase port_name(struct net_end end)

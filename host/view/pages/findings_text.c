@@ -10,11 +10,10 @@ enum { MOST_STALLS = 100, MOST_UNMATCHED = 10 };
 
 #define LEAST_BLAME 0.01
 
-bool findings_text_init(void *state, struct view *view, struct error *error)
+bool findings_text_init(void *state, struct error *error)
 {
     struct findings_page *page = state;
-    page->view = view;
-    if (!hangs_find(view->trace, &page->stalls, error))
+    if (!hangs_find(page->view->trace, &page->stalls, error))
         return false;
     for (size_t i = 0; i < page->stalls.list.count; i++)
         page->cause_count += finding_is_cause(&page->stalls.list.items[i]);

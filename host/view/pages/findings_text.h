@@ -44,7 +44,7 @@ struct findings_page {
 };
 
 /* The page's `init` finds only why the run stopped; the rest waits until it is shown. */
-bool findings_text_init(void *state, struct view *view, struct error *error);
+bool findings_text_init(void *state, struct error *error);
 void findings_text_free(void *state);
 
 /* Brings the entries up to date with the marked range. */

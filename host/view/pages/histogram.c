@@ -115,7 +115,7 @@ static void draw_legend(const struct theme *theme, struct canvas *canvas, struct
 {
     const struct style style = STYLE(TEXT_SMALL, theme->muted);
     for (int i = 0; i < 2; i++) {
-        canvas_round(canvas, box_around(box_centre(box_cut_left(&box, 10)), 10, 10), 2,
+        canvas_round(canvas, box_cut_sample(&box, 10, 10), 2,
                      i ? theme->mean_curve : theme_running(theme, 1));
         box_cut_left(&box, 5);
         label_flow(canvas, &box, style, 10, i ? "waiting" : "running");
@@ -200,13 +200,6 @@ static void on_pointer(void *state, struct box box, struct pointer_event event)
                        event);
 }
 
-static bool init(void *state, struct view *view, UNUSED struct error *error)
-{
-    struct histogram_page *page = state;
-    page->view = view;
-    return true;
-}
-
 static void free_page(void *state)
 {
     struct histogram_page *page = state;
@@ -216,7 +209,7 @@ static void free_page(void *state)
 const struct page histogram_page = {.name = "Histogram",
                                     .tab_width = 98,
                                     .state_size = sizeof(struct histogram_page),
-                                    .init = init,
+
                                     .free = free_page,
                                     .draw = draw,
                                     .on_pointer = on_pointer};

@@ -278,7 +278,7 @@ static void on_pointer(void *state, struct box box, struct pointer_event event)
 const struct page matrix_page = {.name = "Matrix",
                                  .tab_width = 66,
                                  .state_size = sizeof(struct matrix_page),
-                                 .init = matrix_bins_init,
+
                                  .free = matrix_bins_free,
                                  .draw = draw,
                                  .on_pointer = on_pointer};

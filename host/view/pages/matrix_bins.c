@@ -2,13 +2,6 @@
 
 #include <stdlib.h>
 
-bool matrix_bins_init(void *state, struct view *view, UNUSED struct error *error)
-{
-    struct matrix_page *page = state;
-    page->view = view;
-    return true;
-}
-
 static void clear(struct matrix_page *page)
 {
     matrix_free(&page->matrix);

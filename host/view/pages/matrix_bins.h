@@ -25,8 +25,6 @@ struct matrix_page {
     uint32_t pair[2]; /* under the pointer */
 };
 
-/* The page's `init` and `free`. */
-bool matrix_bins_init(void *state, struct view *view, struct error *error);
 void matrix_bins_free(void *state);
 
 /* Counts again if the scope has changed. */

@@ -1,6 +1,7 @@
 #include "host/view/timeline/band.h"
 
 #include "host/trace/tally.h"
+#include "host/view/moment.h"
 
 /* With more spans than this in a column, the trace's sums are quicker than reading them. */
 enum { MOST_SPANS_IN_COLUMN = 12 };
@@ -20,10 +21,7 @@ struct usage lane_usage(const struct trace *trace, struct lane lane, struct rang
 
 static struct span span_at(const struct trace *trace, struct lane lane, int64_t time)
 {
-    struct span_cursor cursor = trace_seek(trace, lane.node, lane.track, time);
-    struct span span;
-    if (!trace_next_span(&cursor, &span))
-        return (struct span){time, time, SPAN_UNKNOWN, {0}};
+    struct span span = moment_span(trace, lane.node, lane.track, time);
     span.value = lane_value(lane, span.value);
     return span;
 }
@@ -50,7 +48,7 @@ static int64_t extend(const struct trace *trace, struct lane lane, uint32_t valu
 struct span lane_span(const struct trace *trace, struct lane lane, int64_t time)
 {
     const int64_t end = trace_run(trace)->duration;
-    struct span span = span_at(trace, lane, MAX(MIN(time, end - 1), 0));
+    struct span span = span_at(trace, lane, MAX(time, 0));
     if (span.value == SPAN_OVERVIEW)
         return span;
     if (lane.track == TRACK_LINKS && span.value != SPAN_UNKNOWN) {

@@ -1,7 +1,6 @@
 #include "host/view/timeline/details.h"
 
 #include "base/units.h"
-#include "host/view/timeline/scene.h"
 
 #include <inttypes.h>
 
@@ -37,7 +36,7 @@ static void add_if_any(struct tooltip *lines, const char *name, const char *text
 struct span details_span(const struct view *view, struct item item)
 {
     struct span span = lane_span(view->trace, item.lane, item.time);
-    const int64_t stop = scene_stop_time(view->run, item.lane.node);
+    const int64_t stop = node_stop_time(view->run, item.lane.node);
     if (item.lane.track == TRACK_LINKS || stop == view->run->duration)
         return span;
     if (item.time >= stop)
@@ -48,13 +47,9 @@ struct span details_span(const struct view *view, struct item item)
 
 static const char *value_name(const struct run *run, struct lane lane, uint32_t value)
 {
-    if (value >= SPAN_OVERVIEW)
-        return value == SPAN_OVERVIEW ? "overview only" : condition_name(CONDITION_UNKNOWN);
-    if (lane.track == TRACK_LINKS)
+    if (lane.track == TRACK_LINKS && value < SPAN_OVERVIEW)
         return value == SPAN_IDLE ? "quiet" : "waiting or transferring";
-    if (value >= SPAN_FIRST_STATE)
-        return run->states.items[value - SPAN_FIRST_STATE].name;
-    return value == SPAN_IDLE ? "idle" : "running";
+    return span_state_name(run, value);
 }
 
 static void describe_span(struct tooltip *lines, const struct timeline *timeline, struct item item)
@@ -64,7 +59,7 @@ static void describe_span(struct tooltip *lines, const struct timeline *timeline
     const struct run_node *node = &view->run->nodes.items[lane.node];
     const struct span span = details_span(view, item);
     const bool is_link = lane.track == TRACK_LINKS, is_output = lane.number < LANE_INPUT(0);
-    const bool has_stopped = !is_link && span.start >= scene_stop_time(view->run, lane.node);
+    const bool has_stopped = !is_link && span.start >= node_stop_time(view->run, lane.node);
     const char *name = has_stopped ? condition_name(node_condition(view->run, lane.node, span.end))
                                    : value_name(view->run, lane, span.value);
     const unsigned link = lane.number % NET_LINKS;

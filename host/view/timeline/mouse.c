@@ -1,5 +1,4 @@
-#include "host/view/timeline/mouse.h"
-
+/* Clicks, drags and the wheel in the timeline. */
 #include "host/view/timeline/shapes.h"
 #include "host/view/widgets/time_axis.h"
 

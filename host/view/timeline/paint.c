@@ -1,5 +1,6 @@
 #include "host/view/timeline/paint.h"
 
+#include "base/parallel.h"
 #include "host/view/timeline/details.h"
 #include "host/view/timeline/shapes.h"
 #include "host/view/widgets/node_symbol.h"
@@ -58,15 +59,13 @@ static struct band_source source_of(const struct painter *painter, size_t row, b
                                 (size_t)lround(width)};
 }
 
-static void update_rows(void *context, size_t first, size_t end)
+static void update_row(void *context, size_t index)
 {
     const struct painter *painter = context;
-    const struct scene *scene = painter->scene;
-    for (size_t row = scene->first_row + first; row < scene->first_row + end; row++) {
-        band_update(band_of(scene, row, false), source_of(painter, row, false));
-        if (scene->state->rows.items[row].link != NET_NONE)
-            band_update(band_of(scene, row, true), source_of(painter, row, true));
-    }
+    const size_t row = painter->scene->first_row + index;
+    band_update(band_of(painter->scene, row, false), source_of(painter, row, false));
+    if (painter->scene->state->rows.items[row].link != NET_NONE)
+        band_update(band_of(painter->scene, row, true), source_of(painter, row, true));
 }
 
 /* A pan or a zoom outdates every band, and then two threads pay, unless rows share a band. */
@@ -78,7 +77,7 @@ static void update_bands(struct painter *painter)
         return;
     const struct band_source source = source_of(painter, scene->first_row, false);
     if (!band_has_source(band_of(scene, scene->first_row, false), &source))
-        job_parallel_for(update_rows, painter, count, 1);
+        parallel_for(count, update_row, painter);
 }
 
 static void paint_lane(struct painter *painter, size_t row, bool is_second, int64_t until)
@@ -105,7 +104,7 @@ static void paint_lane(struct painter *painter, size_t row, bool is_second, int6
 static void paint_stop(struct painter *painter, uint32_t node)
 {
     const struct scene *scene = painter->scene;
-    const int64_t stop = scene_stop_time(scene->run, node);
+    const int64_t stop = node_stop_time(scene->run, node);
     const struct reading reading = {0, node_condition(scene->run, node, scene->run->duration)};
     const struct theme *theme = painter->theme;
     const struct box box =
@@ -153,7 +152,7 @@ void paint_spans(struct painter *painter)
     for (size_t i = scene->first_row; i < scene->end_row; i++) {
         const struct row row = scene->state->rows.items[i];
         if (row.link == NET_NONE) {
-            paint_lane(painter, i, false, scene_stop_time(scene->run, row.node));
+            paint_lane(painter, i, false, node_stop_time(scene->run, row.node));
             paint_lost_events(painter, row.node);
         } else {
             swatches_add(&painter->used, (struct swatch){LOOK_LINK, theme->sending, "output"});

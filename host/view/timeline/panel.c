@@ -1,7 +1,6 @@
 /* Draws the timeline's panel: the names, the ruler, the plot and the footer. */
 #include "base/units.h"
 #include "host/view/timeline/details.h"
-#include "host/view/timeline/mouse.h"
 #include "host/view/timeline/paint.h"
 #include "host/view/timeline/shapes.h"
 #include "host/view/widgets/time_axis.h"

@@ -188,11 +188,3 @@ struct box scene_stretch(const struct scene *scene, struct box box, struct range
     box.width = scene_x(scene, CLAMP(range.to, shown.from, shown.to)) - box.x;
     return box;
 }
-
-int64_t scene_stop_time(const struct run *run, uint32_t node)
-{
-    const int64_t since = run->nodes.items[node].since;
-    return since == RUN_UNKNOWN || node_condition(run, node, run->duration) == CONDITION_LIVE
-               ? run->duration
-               : MIN(since, run->duration);
-}

@@ -55,7 +55,8 @@ struct box scene_stretch(const struct scene *scene, struct box box, struct range
 /* It has an event log, which covers only part of the run. */
 bool scene_has_lost_events(const struct run *run, uint32_t node);
 
-/* When the node finished, halted or blocked for good; the run's end if it did none of those. */
-int64_t scene_stop_time(const struct run *run, uint32_t node);
+/* In mouse.c: what a press there would drag, and the panel's `on_pointer`. */
+enum grip mouse_grip_at(const struct scene *scene, struct point at);
+void mouse_handle(void *state, struct box box, struct pointer_event event);
 
 #endif

@@ -95,9 +95,7 @@ bool swatches_draw(const struct swatches *swatches, struct canvas *canvas,
             label_draw(canvas, row, style, phrase("%zu more", swatches->count - i).text);
             return false;
         }
-        swatch_draw(canvas, theme,
-                    box_around(box_centre(box_cut_left(&row, SAMPLE)), SAMPLE,
-                               swatch.look == LOOK_PHASE ? 5 : 11),
+        swatch_draw(canvas, theme, box_cut_sample(&row, SAMPLE, swatch.look == LOOK_PHASE ? 5 : 11),
                     swatch);
         box_cut_left(&row, 5);
         label_flow(canvas, &row, style, GAP, swatch.name);

@@ -30,9 +30,10 @@ struct page {
     const char *name;
     double tab_width; /* where there is room */
 
-    size_t state_size; /* it starts as zeros */
-    bool (*init)(void *state, struct view *view, struct error *error);
-    void (*free)(void *state); /* is called even if `init` failed */
+    /* The state starts with a pointer to the view, which the card sets, and is otherwise zeros. */
+    size_t state_size;
+    bool (*init)(void *state, struct error *error); /* may be NULL */
+    void (*free)(void *state);                      /* is called even if `init` failed */
 
     void (*draw)(void *state, struct canvas *canvas, struct box box);
     void (*on_pointer)(void *state, struct box box, struct pointer_event event);

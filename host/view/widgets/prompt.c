@@ -1,5 +1,7 @@
 #include "host/view/widgets/prompt.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 #define ROW 26.0
@@ -36,13 +38,9 @@ void prompt_type(struct view *view, const char *text)
     set_text(view, phrase("%s%s", view->prompt.text.text, text));
 }
 
-static struct phrase without_last_character(struct phrase text)
+static struct phrase without_last_character(const char *text)
 {
-    size_t length = strlen(text.text);
-    while (length > 0 && (text.text[--length] & 0xC0) == 0x80)
-        continue;
-    text.text[length] = '\0';
-    return text;
+    return phrase("%.*s", *text ? (int)text_whole_size(text, strlen(text) - 1) : 0, text);
 }
 
 static void accept(struct view *view)
@@ -67,7 +65,7 @@ void prompt_press(struct view *view, const char *key)
     else if (strcmp(key, "Return") == 0 || strcmp(key, "Keypad Enter") == 0)
         accept(view);
     else if (strcmp(key, "Backspace") == 0)
-        set_text(view, without_last_character(prompt->text));
+        set_text(view, without_last_character(prompt->text.text));
     else if (strcmp(key, "Tab") == 0 && kept > 0)
         set_text(view, prompt->choices[MAX(prompt->picked, 0)]);
     else if (strcmp(key, "Down") == 0)

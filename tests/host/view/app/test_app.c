@@ -174,7 +174,7 @@ TEST(a_file_that_is_spoiled_in_place_leaves_the_run_as_it_was)
 {
     assert_ok(app_open(&app, "long.vpmt", false, &error));
     const struct view *view = app_view(&app);
-    for (off_t size = app.runs[0]->seen.st_size; size > 0;) {
+    for (off_t size = app.runs[0]->seen.size; size > 0;) {
         size = size > 100 ? size / 2 : 0;
         assert_int_equal(truncate("long.vpmt", size), 0);
         assert_true(app_refresh(&app));

@@ -324,7 +324,7 @@ TEST(text_wraps_at_spaces_or_else_within_a_word)
     struct glyphs glyphs = {.draw = draw_block_glyph};
     const struct canvas canvas = {.glyphs = &glyphs, .scale = 1};
     const struct style style = STYLE(10, 0);
-    const double line = paragraph_line_height(style);
+    const double line = style.size + PARAGRAPH_LEADING;
     assert_near(paragraph_height(&canvas, 25, style, "ab cd efg hij"), 3 * line, 0);
     assert_near(paragraph_height(&canvas, 25, style, "abcdefghijk"), 3 * line, 0);
     assert_near(paragraph_height(&canvas, 0, style, "ab"), 2 * line, 0);
