@@ -35,10 +35,11 @@ struct view *app_view(struct app *app)
 static void link_partners(struct app *app)
 {
     for (size_t i = 0; i < app->count; i++) {
-        struct view *view = &app->runs[i]->screen.view;
-        view->partner = app->count == APP_MOST_RUNS ? &app->runs[1 - i]->screen.view : NULL;
-        view->is_on_right = i == 1;
-        app->selection_hashes[i] = node_set_hash(selection_nodes(&view->selection));
+        struct screen *screen = &app->runs[i]->screen;
+        screen->partner = app->count == APP_MOST_RUNS ? &app->runs[1 - i]->screen : NULL;
+        screen->view.partner = screen->partner ? &screen->partner->view : NULL;
+        screen->view.is_on_right = i == 1;
+        app->selection_hashes[i] = node_set_hash(selection_nodes(&screen->view.selection));
     }
 }
 
@@ -220,7 +221,7 @@ static void do_request(struct app *app, const struct app_request *request)
 static void sync_partner(struct app *app, const struct screen *screen)
 {
     const struct view *changed = &screen->view;
-    struct screen *partner = &app->runs[!changed->is_on_right]->screen;
+    struct screen *partner = screen->partner;
     screen_copy_settings(screen, partner);
     view_copy_time(changed, &partner->view);
     partner->view.window_length = changed->window_length;

@@ -5,36 +5,9 @@
 
 #include <string.h>
 
-/* The panels that two runs share are drawn from this one. */
-static struct screen *longer_run(struct app *app)
-{
-    struct screen *left = &app->runs[0]->screen, *right = &app->runs[1]->screen;
-    return right->view.run->duration > left->view.run->duration ? right : left;
-}
-
-static void draw_pair(struct app *app, struct canvas *canvas)
-{
-    const struct box left = layout_half(&app->runs[0]->screen, canvas_box(canvas));
-    const struct box active = box_inset(layout_half(app_screen(app), canvas_box(canvas)), 16, 0);
-    canvas_fill(canvas, canvas_box(canvas), app->theme.background);
-    for (size_t i = 0; i < app->count; i++)
-        layout_draw_layer(&app->runs[i]->screen, canvas, LAYER_RUN);
-    canvas_fill(canvas, (struct box){left.x + left.width, left.y, 1, left.height},
-                app->theme.border);
-    canvas_fill(canvas, (struct box){active.x, active.y, active.width, 2}, app->theme.accent);
-    layout_draw_layer(longer_run(app), canvas, LAYER_SHARED);
-    layout_draw_layer(app_screen(app), canvas, LAYER_OVERLAY);
-    for (size_t i = 0; i < app->count; i++) {
-        const struct view *view = &app->runs[i]->screen.view;
-        tooltip_draw(&view->tooltip, canvas, view->theme, view->pointer);
-    }
-}
-
 void app_draw(struct app *app, struct canvas *canvas)
 {
-    if (app->count == APP_MOST_RUNS)
-        draw_pair(app, canvas);
-    else if (app->count == 0 && app->loading.path)
+    if (app->count == 0 && app->loading.path)
         canvas_fill(canvas, canvas_box(canvas), app->theme.background);
     else
         layout_draw(app_screen(app), canvas);
@@ -51,14 +24,14 @@ static struct screen *screen_under(struct app *app, struct box all, struct point
     if (!view->partner || view->grabbed || view->prompt.question || active->settings.shows_help)
         return active;
     if (view->partner->grabbed)
-        return &app->runs[1 - app->active]->screen;
+        return active->partner;
     for (size_t i = 0; i < app->count; i++) {
         if (box_holds(layout_half(&app->runs[i]->screen, all), at)) {
             app->active = i;
             return app_screen(app);
         }
     }
-    return longer_run(app);
+    return layout_longer_run(active);
 }
 
 void app_point(struct app *app, struct box all, struct pointer_event event)
@@ -71,8 +44,7 @@ void app_point(struct app *app, struct box all, struct pointer_event event)
     if (event.action == POINTER_PRESS)
         app->notice.kind = NOTICE_NONE;
     if (view->partner)
-        layout_point(&app->runs[!view->is_on_right]->screen, all,
-                     (struct pointer_event){POINTER_LEAVE, .at = {-1, -1}});
+        layout_point(screen->partner, all, (struct pointer_event){POINTER_LEAVE, .at = {-1, -1}});
     layout_point(screen, all, event);
     app_sync(app, screen);
 }

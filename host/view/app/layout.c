@@ -69,32 +69,47 @@ void layout_align(struct screen *screen, struct box all)
         box.height > 0 ? scene_plot_box(&screen->timeline, box) : (struct box){0};
 }
 
-void layout_draw_layer(struct screen *screen, struct canvas *canvas, enum layer layer)
+static void draw_layer(struct screen *screen, struct canvas *canvas, enum layer layer)
 {
-    struct view *view = &screen->view;
-    if (layer == LAYER_RUN) { /* a frame begins */
-        view->tooltip.count = view->highlighted.count = 0;
-        layout_align(screen, canvas_box(canvas));
-    }
     for (size_t i = 0; i < COUNT_OF(panels); i++) {
         const struct panel *panel = panels[i].panel;
         const struct box box = layout_box(screen, canvas_box(canvas), panel);
         if (panel->layer != layer || is_hidden(box))
             continue;
         const struct pixel_box clip = canvas_clip(canvas, box);
-        view->drawing = panel;
+        screen->view.drawing = panel;
         panel->draw(state_of(screen, panel), canvas, box);
         canvas->clip = clip;
     }
 }
 
-void layout_draw(struct screen *screen, struct canvas *canvas)
+struct screen *layout_longer_run(struct screen *screen)
 {
-    const struct view *view = &screen->view;
-    canvas_fill(canvas, canvas_box(canvas), view->theme->background);
-    for (enum layer layer = LAYER_RUN; layer <= LAYER_OVERLAY; layer++)
-        layout_draw_layer(screen, canvas, layer);
-    tooltip_draw(&view->tooltip, canvas, view->theme, view->pointer);
+    struct screen *left = screen->view.is_on_right ? screen->partner : screen,
+                  *right = left->partner;
+    return right && right->view.run->duration > left->view.run->duration ? right : left;
+}
+
+void layout_draw(struct screen *active, struct canvas *canvas)
+{
+    struct screen *const screens[] = {active, active->partner, NULL};
+    const struct theme *theme = active->view.theme;
+    const struct box all = canvas_box(canvas);
+    canvas_fill(canvas, all, theme->background);
+    for (size_t i = 0; screens[i]; i++) {
+        screens[i]->view.tooltip.count = screens[i]->view.highlighted.count = 0;
+        layout_align(screens[i], all);
+        draw_layer(screens[i], canvas, LAYER_RUN);
+    }
+    if (active->partner) {
+        struct box half = box_inset(layout_half(active, all), PANEL_MARGIN, 0);
+        canvas_fill(canvas, (struct box){all.width / 2, half.y, 1, half.height}, theme->border);
+        canvas_fill(canvas, box_cut_top(&half, 2), theme->accent);
+    }
+    draw_layer(layout_longer_run(active), canvas, LAYER_SHARED);
+    draw_layer(active, canvas, LAYER_OVERLAY);
+    for (size_t i = 0; screens[i]; i++)
+        tooltip_draw(&screens[i]->view.tooltip, canvas, theme, screens[i]->view.pointer);
 }
 
 static const struct panel *panel_at(struct screen *screen, struct box all, struct point point)

@@ -20,7 +20,10 @@ struct box layout_half(struct screen *screen, struct box all);
 /* Lines up the graph's time axis with the timeline's. Drawing and pointing do this first. */
 void layout_align(struct screen *screen, struct box all);
 
-void layout_draw_layer(struct screen *screen, struct canvas *canvas, enum layer layer);
-void layout_draw(struct screen *screen, struct canvas *canvas);
+/* The panels that two runs share belong to this one of them. */
+struct screen *layout_longer_run(struct screen *screen);
+
+/* Draws its partner too. */
+void layout_draw(struct screen *active, struct canvas *canvas);
 
 #endif

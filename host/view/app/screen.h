@@ -37,7 +37,8 @@ struct screen {
     struct network network;
     struct timeline timeline;
     struct card card;
-    struct graph *graph; /* the card owns it */
+    struct graph *graph;    /* the card owns it */
+    struct screen *partner; /* that of the view's partner, or NULL */
     struct screen_settings settings;
     struct app_request request;
 };

@@ -116,4 +116,15 @@ static inline struct box box_cut_bottom(struct box *rest, double height)
     return slice;
 }
 
+/* A scrollbar's thumb, for showing `page` out of `total` from `scroll` on. Empty if all shows. */
+static inline struct box box_thumb(struct box bar, double scroll, double page, double total,
+                                   double least)
+{
+    if (total <= page)
+        return (struct box){0};
+    const double height = MIN(MAX(bar.height * page / total, least), bar.height);
+    box_cut_top(&bar, (bar.height - height) * scroll / (total - page));
+    return box_cut_top(&bar, height);
+}
+
 #endif

@@ -90,20 +90,9 @@ static void scroll_to(struct findings_page *page, struct box list, double scroll
     page->scroll = CLAMP(scroll, 0, MAX(page->height - list.height, 0));
 }
 
-static double thumb_height(const struct findings_page *page, struct box bar)
+static struct box thumb_of(const struct findings_page *page, struct box bar)
 {
-    return MAX(bar.height * bar.height / page->height, MIN(24, bar.height / 2));
-}
-
-static void draw_scrollbar(const struct findings_page *page, struct canvas *canvas, struct box bar)
-{
-    if (page->height <= bar.height)
-        return;
-    const double thumb = thumb_height(page, bar);
-    bar = box_cut_right(&bar, 5);
-    canvas_round(canvas, bar, 2.5, page->view->theme->grid);
-    box_cut_top(&bar, (bar.height - thumb) * page->scroll / (page->height - bar.height));
-    canvas_round(canvas, box_cut_top(&bar, thumb), 2.5, page->view->theme->hatch);
+    return box_thumb(bar, page->scroll, bar.height, page->height, MIN(24, bar.height / 2));
 }
 
 static void draw(void *state, struct canvas *canvas, struct box box)
@@ -115,10 +104,14 @@ static void draw(void *state, struct canvas *canvas, struct box box)
         paragraph_flow(canvas, &box, STYLE(TEXT_NORMAL, view->theme->muted), "Out of memory.");
         return;
     }
-    const struct box bar = box_cut_right(&box, SCROLLBAR_WIDTH);
+    struct box bar = box_cut_right(&box, SCROLLBAR_WIDTH);
     lay_out(page, canvas, box.width);
     scroll_to(page, box, page->scroll);
-    draw_scrollbar(page, canvas, bar);
+    if (page->height > bar.height) {
+        const struct box track = box_cut_right(&bar, 5);
+        canvas_round(canvas, track, 2.5, view->theme->grid);
+        canvas_round(canvas, thumb_of(page, track), 2.5, view->theme->hatch);
+    }
     const struct pixel_box clip = canvas_clip(canvas, box);
     const struct entry *hovered =
         view_points_at(view, box) ? entry_at(page, box, view->pointer) : NULL;
@@ -143,7 +136,7 @@ static void on_pointer(void *state, struct box box, struct pointer_event event)
     if (event.action == POINTER_WHEEL) {
         scroll_to(page, box, page->scroll - event.wheel.y * SCROLL_PER_NOTCH);
     } else if (view->grabbed && box_holds(bar, view->press.at) && page->height > bar.height) {
-        const double thumb = thumb_height(page, bar);
+        const double thumb = thumb_of(page, bar).height;
         scroll_to(page, box,
                   (event.at.y - bar.y - thumb / 2) / (bar.height - thumb) *
                       (page->height - bar.height));

@@ -209,7 +209,6 @@ static void free_page(void *state)
 const struct page histogram_page = {.name = "Histogram",
                                     .tab_width = 98,
                                     .state_size = sizeof(struct histogram_page),
-
                                     .free = free_page,
                                     .draw = draw,
                                     .on_pointer = on_pointer};

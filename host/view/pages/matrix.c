@@ -117,19 +117,19 @@ static void draw_names(const struct matrix_page *page, struct canvas *canvas, do
 
 static void draw_cells(const struct matrix_page *page, struct canvas *canvas)
 {
+    const struct theme *theme = page->view->theme;
     const struct box first = cell_box(page, 0, 0);
     const double gap = MIN(first.width, first.height) >= LEAST_SPACED_CELL ? 0.5 : 0;
     const bool is_bytes = shows_bytes(page);
     const double most = fmax(is_bytes ? page->most.bytes : page->most.messages, 1);
     if (gap == 0)
-        canvas_fill(canvas, page->plot, page->view->theme->background);
+        canvas_fill(canvas, page->plot, theme->background);
     for (size_t i = 0; i < page->side * page->side; i++) {
         const struct matrix_bin *bin = &page->bins[i];
         const double part = fmax(is_bytes ? bin->bytes : bin->messages, 0) / most;
         if (bin->pairs > 0 || gap > 0)
             canvas_fill(canvas, box_inset(cell_box(page, i / page->side, i % page->side), gap, gap),
-                        bin->pairs > 0 ? shade(page->view->theme, part)
-                                       : page->view->theme->background);
+                        bin->pairs > 0 ? shade(theme, part) : theme->background);
     }
 }
 
@@ -188,11 +188,8 @@ static void add_tooltip(struct matrix_page *page, struct canvas *canvas, size_t 
     struct tooltip *tooltip = &page->view->tooltip;
     canvas_outline(canvas, box_inset(cell_box(page, row, column), -1, -1), 0, 1.5,
                    page->view->theme->text);
-    tooltip_add(
-        tooltip,
-        phrase("%s \u2192 %s", line_text(page->view, from).text, line_text(page->view, to).text)
-            .text,
-        "");
+    const struct phrase sender = line_text(page->view, from), receiver = line_text(page->view, to);
+    tooltip_add(tooltip, phrase("%s \u2192 %s", sender.text, receiver.text).text, "");
     tooltip_add(tooltip, "messages sent", format_count(whole(bin->messages)).text);
     if (bin->received != bin->messages)
         tooltip_add(tooltip, "messages received", format_count(whole(bin->received)).text);
@@ -278,7 +275,6 @@ static void on_pointer(void *state, struct box box, struct pointer_event event)
 const struct page matrix_page = {.name = "Matrix",
                                  .tab_width = 66,
                                  .state_size = sizeof(struct matrix_page),
-
                                  .free = matrix_bins_free,
                                  .draw = draw,
                                  .on_pointer = on_pointer};

@@ -162,13 +162,9 @@ struct box scene_expander(const struct scene *scene, size_t row)
 
 struct box scene_thumb(const struct scene *scene)
 {
-    const double count = (double)scene->state->rows.count, page = scene->state->page;
-    struct box box = scene->scrollbar;
-    if (count <= page)
-        return (struct box){0};
-    const double height = MIN(MAX(box.height * page / count, LEAST_THUMB), box.height);
-    box_cut_top(&box, (box.height - height) * scene->state->scroll / (count - page));
-    return box_cut_top(&box, height);
+    const struct timeline *state = scene->state;
+    return box_thumb(scene->scrollbar, state->scroll, state->page, (double)state->rows.count,
+                     LEAST_THUMB);
 }
 
 double scene_x(const struct scene *scene, int64_t time)
