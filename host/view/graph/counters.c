@@ -4,7 +4,7 @@ struct name_search {
     uint32_t after, best;
 };
 
-static bool offer_name(void *context, const struct event *event)
+static bool consider_name(void *context, const struct event *event)
 {
     struct name_search *search = context;
     if (event->kind == EVENT_COUNTER && event->name > search->after &&
@@ -17,7 +17,7 @@ uint32_t counters_next_name(const struct trace *trace, struct node_set set, uint
 {
     struct name_search search = {after, 0};
     for (size_t i = 0; i < set.count; i++)
-        if (!trace_visit_events(trace, node_set_at(set, i), 0, INT64_MAX, offer_name, &search))
+        if (!trace_visit_events(trace, node_set_at(set, i), 0, INT64_MAX, consider_name, &search))
             break;
     return search.best;
 }
@@ -43,34 +43,34 @@ size_t counters_column(const struct counters *counters, int64_t time)
     return (size_t)CLAMP(x, 0, COUNTER_COLUMNS - 1);
 }
 
-struct walk {
+struct counter_reader {
     struct counters *counters;
     struct counter *counter;
     size_t filled;
     double value;
 };
 
-static void hold_until(struct walk *walk, size_t end)
+static void fill_until(struct counter_reader *reader, size_t end)
 {
-    for (; walk->filled < end; walk->filled++) {
-        walk->counter->spans[walk->filled] = (struct scale){walk->value, walk->value};
-        walk->counter->lasts[walk->filled] = walk->value;
+    for (; reader->filled < end; reader->filled++) {
+        reader->counter->spans[reader->filled] = (struct scale){reader->value, reader->value};
+        reader->counter->lasts[reader->filled] = reader->value;
     }
 }
 
 static bool add_value(void *context, const struct event *event)
 {
-    struct walk *walk = context;
-    if (event->kind != EVENT_COUNTER || event->name != walk->counters->name)
+    struct counter_reader *reader = context;
+    if (event->kind != EVENT_COUNTER || event->name != reader->counters->name)
         return true;
-    if (event->start > walk->counters->range.from) {
-        const size_t column = counters_column(walk->counters, event->start);
-        struct scale *span = &walk->counter->spans[column];
-        hold_until(walk, column + 1);
+    if (event->start > reader->counters->range.from) {
+        const size_t column = counters_column(reader->counters, event->start);
+        struct scale *span = &reader->counter->spans[column];
+        fill_until(reader, column + 1);
         *span = scale_include(*span, (double)event->value);
-        walk->counter->lasts[column] = (double)event->value;
+        reader->counter->lasts[column] = (double)event->value;
     }
-    walk->value = (double)event->value;
+    reader->value = (double)event->value;
     return true;
 }
 
@@ -79,12 +79,12 @@ static void read_counter(struct counters *counters, const struct trace *trace,
                          struct counter *counter)
 {
     const int64_t known_until = trace_run(trace)->nodes.items[counter->node].events_to;
-    struct walk walk = {counters, counter, 0, NAN};
-    trace_visit_events(trace, counter->node, 0, counters->range.to, add_value, &walk);
+    struct counter_reader reader = {counters, counter, 0, NAN};
+    trace_visit_events(trace, counter->node, 0, counters->range.to, add_value, &reader);
     if (known_until > counters->range.from)
-        hold_until(&walk, counters_column(counters, known_until) + 1);
-    walk.value = NAN;
-    hold_until(&walk, COUNTER_COLUMNS);
+        fill_until(&reader, counters_column(counters, known_until) + 1);
+    reader.value = NAN;
+    fill_until(&reader, COUNTER_COLUMNS);
     for (size_t i = 0; i < COUNTER_COLUMNS; i++)
         counters->values = scale_include(scale_include(counters->values, counter->spans[i].low),
                                          counter->spans[i].high);

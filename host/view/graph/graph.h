@@ -10,11 +10,11 @@ enum { GRAPH_MOST_LINES = 6 };
 
 struct graph {
     struct view *view;
-    struct scale scale;      /* empty to fit the curves */
-    struct phrase counter;   /* the name of the one to plot, or empty */
-    bool found_no_counter;   /* when last asked for one */
-    struct box time_axis;    /* another panel's, to line up with; may be empty */
-    struct range strip_held; /* the view's range when the strip was pressed */
+    struct scale scale;          /* empty to fit the curves */
+    struct phrase counter;       /* the name of the one to plot, or empty */
+    bool found_no_counter;       /* when last asked for one */
+    struct box time_axis;        /* another panel's, to line up with; may be empty */
+    struct range range_at_press; /* the view's range when the strip was pressed */
 
     bool has_halts, has_counters;
     struct job counter_search;

@@ -170,16 +170,16 @@ static void on_pointer(void *state, struct box box, struct pointer_event event)
         time_axis_zoom(view, CLAMP(time, view->range.from, view->range.to),
                        pow(1.3, event.wheel.y));
     if (event.action == POINTER_PRESS)
-        graph->strip_held = view->range;
+        graph->range_at_press = view->range;
     if (!view->grabbed || event.action == POINTER_WHEEL)
         return;
-    const enum handle handle = handle_at(view, track, graph->strip_held, view->press.at);
+    const enum handle handle = handle_at(view, track, graph->range_at_press, view->press.at);
     if (view->press.is_double)
         time_axis_show(view, whole);
     else if (handle == HANDLE_PLAYHEAD || (event.action == POINTER_RELEASE && !view->is_dragging))
         view_seek(view, time);
     else if (view->is_dragging)
-        drag_window(view, graph->strip_held, handle,
+        drag_window(view, graph->range_at_press, handle,
                     time - axis_time(whole, track, view->press.at.x));
 }
 

@@ -47,8 +47,8 @@ static double share_of(const struct flow_source *source, uint32_t node, uint32_t
 
 /* The share of the stretch in which both ends were at the link, judged by its first spans.
  * NaN if they hold no detail. */
-static double share_together(const struct moment *moment, struct net_end sender,
-                             struct net_end receiver, int64_t stretch)
+static double share_at_both_ends(const struct moment *moment, struct net_end sender,
+                                 struct net_end receiver, int64_t stretch)
 {
     const int64_t from = MAX(moment->time - stretch, 0);
     struct span_cursor outs = trace_seek(moment->trace, sender.node, TRACK_LINKS, from);
@@ -93,7 +93,7 @@ static enum flow flow_between(const struct flow_source *source, struct net_end s
     const enum flow flow = prevailing(sends, receives, most);
     if (flow == prevailing(sends, receives, least))
         return flow;
-    const double together = share_together(source->moment, sender, receiver, source->stretch);
+    const double together = share_at_both_ends(source->moment, sender, receiver, source->stretch);
     return isnan(together) ? FLOW_UNKNOWN : prevailing(sends, receives, MIN(together, most));
 }
 

@@ -75,7 +75,7 @@ static enum route choose_route(const struct map *map, const struct net_wire *wir
 }
 
 /* Notes that the wire joins its two nodes, and tells whether another did already. */
-static bool joins_again(uint32_t (*peers)[NET_LINKS], const struct net_wire *wire)
+static bool is_parallel_wire(uint32_t (*peers)[NET_LINKS], const struct net_wire *wire)
 {
     const bool a_is_first = wire->a.node < wire->b.node;
     const struct net_end first = a_is_first ? wire->a : wire->b;
@@ -149,7 +149,7 @@ bool map_init(struct map *map, const struct run *run, struct error *error)
     for (size_t i = 0; i < run->wires.count; i++) {
         const struct net_wire *wire = &run->wires.items[i];
         const enum route route = choose_route(map, wire);
-        const bool is_hidden = route == ROUTE_STRAIGHT && joins_again(peers, wire);
+        const bool is_hidden = route == ROUTE_STRAIGHT && is_parallel_wire(peers, wire);
         map->routes[i] = (uint8_t)(is_hidden ? ROUTE_BENT : route);
     }
     free(peers);

@@ -123,7 +123,7 @@ static void draw_nodes(const struct scene *scene)
                         has_names ? run->nodes.items[node].name : NULL);
 }
 
-static bool hides_a_node(const struct scene *scene, struct box tag, uint32_t host)
+static bool covers_a_node(const struct scene *scene, struct box tag, uint32_t host)
 {
     tag = box_inset(tag, -scene->camera.node_size * 0.4, -scene->camera.node_size * 0.4);
     const struct box all = box_inset(map_screen_box(&scene->camera, scene->map->bounds), -1, -1);
@@ -142,7 +142,7 @@ static void draw_host(const struct scene *scene, uint32_t host)
     const struct point side = scene->map->host_side;
     const struct box nearest = symbol_host_box(node, side, 0);
     struct box tag = nearest;
-    for (int i = 1; box_contains(scene->viewport, tag) && hides_a_node(scene, tag, host); i++)
+    for (int i = 1; box_contains(scene->viewport, tag) && covers_a_node(scene, tag, host); i++)
         tag = symbol_host_box(node, side, i * SYMBOL_HOST_HEIGHT / 2);
     symbol_host(scene->canvas, scene->view->theme, node, side,
                 box_contains(scene->viewport, tag) ? tag : nearest);

@@ -114,13 +114,13 @@ static void add_stalls(struct findings_page *page, const struct run *run)
 
 static void add_bottleneck(struct findings_page *page)
 {
-    const struct bottleneck *neck = &page->diagnosis.time_use.bottleneck;
+    const struct bottleneck *bottleneck = &page->diagnosis.time_use.bottleneck;
     struct buffer text = {0};
     buffer_add_text(&text, "The bottleneck is ");
     if (!diagnosis_word_bottleneck(&text, &page->diagnosis))
         say(page, ENTRY_REMARK, "The logs show no node that held the others up.");
-    else if (neck->is_clear)
-        add_share(page, &neck->node, neck->share, buffer_text(&text));
+    else if (bottleneck->is_clear)
+        add_share(page, &bottleneck->node, bottleneck->share, buffer_text(&text));
     else
         say(page, ENTRY_REMARK, buffer_text(&text));
     page->lacks_memory |= text.failed;
@@ -216,15 +216,15 @@ void findings_text_refresh(struct findings_page *page)
         clear_entries(page); /* they point into the old diagnosis */
         query_run(query, view, diagnose, page);
     }
-    if (page->entries.count > 0 && page->is_worded == query_is_done(query))
+    if (page->entries.count > 0 && page->has_diagnosis_text == query_is_done(query))
         return;
-    page->is_worded = query_is_done(query);
+    page->has_diagnosis_text = query_is_done(query);
     clear_entries(page);
     add_stalls(page, view->run);
-    const struct filter *window = page->is_worded ? &query->counted.filter : &scope.filter;
+    const struct filter *window = page->has_diagnosis_text ? &query->counted.filter : &scope.filter;
     say(page, ENTRY_HEADING,
         phrase("Where the time went: %s", scope_time_text(view, window).text).text);
-    if (page->is_worded)
+    if (page->has_diagnosis_text)
         add_performance(page, view->run);
     else
         say(page, ENTRY_REMARK, QUERY_WAIT_TEXT);

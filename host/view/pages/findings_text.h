@@ -35,8 +35,8 @@ struct findings_page {
     struct diagnosis diagnosis;
     size_t unmatched_count; /* the first of its problems; the rest are the rules' */
     bool is_diagnosed, has_applied_rules;
-    struct error error; /* if either is false */
-    bool is_worded;     /* the entries tell of the diagnosis */
+    struct error error;      /* if either is false */
+    bool has_diagnosis_text; /* the entries tell of the diagnosis */
     uint32_t blamed[FINDINGS_MOST_BLAMED];
     ARRAY(struct entry) entries;
     bool lacks_memory;

@@ -30,13 +30,14 @@ static void on_wheel(struct events *events, const SDL_MouseWheelEvent *wheel)
 static const char *key_by_position(SDL_Keysym key)
 {
     static const struct {
-        SDL_Scancode place;
+        SDL_Scancode scancode;
         const char *key;
-    } places[] = {
+    } positions[] = {
         {SDL_SCANCODE_W, "w"}, {SDL_SCANCODE_A, "a"}, {SDL_SCANCODE_S, "s"}, {SDL_SCANCODE_D, "d"}};
-    for (size_t i = 0; i < COUNT_OF(places); i++)
-        if (places[i].place == key.scancode && !(key.mod & (KMOD_CTRL | KMOD_SHIFT | KMOD_ALT)))
-            return places[i].key;
+    for (size_t i = 0; i < COUNT_OF(positions); i++)
+        if (positions[i].scancode == key.scancode &&
+            !(key.mod & (KMOD_CTRL | KMOD_SHIFT | KMOD_ALT)))
+            return positions[i].key;
     return NULL;
 }
 
@@ -57,10 +58,10 @@ static void on_key(struct events *events, SDL_Keysym key)
         key.scancode >= SDL_SCANCODE_LCTRL && key.scancode <= SDL_SCANCODE_RGUI;
     const bool has_control = key.mod & KMOD_CTRL, has_shift = key.mod & KMOD_SHIFT;
     const bool is_prompting = app_view(events->app)->prompt.question;
-    const char *placed = is_prompting ? NULL : key_by_position(key);
-    events->skips_text = placed || has_control;
-    if (placed)
-        app_press(events->app, placed);
+    const char *positional = is_prompting ? NULL : key_by_position(key);
+    events->skips_text = positional || has_control;
+    if (positional)
+        app_press(events->app, positional);
     else if (is_prompting && has_control && key.sym == 'v')
         paste(events->app);
     else if (!is_modifier && (has_control || !is_character))

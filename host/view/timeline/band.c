@@ -26,23 +26,23 @@ static struct span span_at(const struct trace *trace, struct lane lane, int64_t 
     return span;
 }
 
-/* How far a link's lane keeps the span's value, going from `sure` towards `limit`. The other lanes
+/* How far a link's lane keeps the span's value, going from `known` towards `limit`. The other lanes
  * may change millions of times meanwhile, so this halves the distance instead of reading on. */
-static int64_t extend(const struct trace *trace, struct lane lane, uint32_t value, int64_t sure,
+static int64_t extend(const struct trace *trace, struct lane lane, uint32_t value, int64_t known,
                       int64_t limit)
 {
-    const bool goes_on = limit > sure;
-    while (sure != limit) {
-        const int64_t middle = limit - (limit - sure) / 2;
-        const struct range range = {MIN(sure, middle), MAX(sure, middle)};
+    const bool is_forward = limit > known;
+    while (known != limit) {
+        const int64_t middle = limit - (limit - known) / 2;
+        const struct range range = {MIN(known, middle), MAX(known, middle)};
         const struct usage usage = lane_usage(trace, lane, range);
         if (usage.known == range.to - range.from && usage.busy == (value ? usage.known : 0) &&
-            span_at(trace, lane, goes_on ? middle - 1 : middle).value == value)
-            sure = middle;
+            span_at(trace, lane, is_forward ? middle - 1 : middle).value == value)
+            known = middle;
         else
-            limit = goes_on ? middle - 1 : middle + 1;
+            limit = is_forward ? middle - 1 : middle + 1;
     }
-    return sure;
+    return known;
 }
 
 struct span lane_span(const struct trace *trace, struct lane lane, int64_t time)

@@ -28,17 +28,18 @@ static void paint_columns(struct painter *painter, struct box box, struct column
     if (column.value == SPAN_UNKNOWN) {
         paint_swatch(
             painter, box,
-            (struct swatch){LOOK_UNKNOWN, column.colour, condition_name(CONDITION_UNKNOWN)});
+            (struct swatch){PATTERN_UNKNOWN, column.colour, condition_name(CONDITION_UNKNOWN)});
     } else if (column.value == SPAN_OVERVIEW) {
         swatches_add(&painter->used,
-                     (struct swatch){LOOK_OVERVIEW, theme_running(theme, 0.5), "overview only"});
-        swatch_draw(painter->canvas, theme, box, (struct swatch){LOOK_OVERVIEW, column.colour, ""});
+                     (struct swatch){PATTERN_OVERVIEW, theme_running(theme, 0.5), "overview only"});
+        swatch_draw(painter->canvas, theme, box,
+                    (struct swatch){PATTERN_OVERVIEW, column.colour, ""});
     } else {
         canvas_fill(painter->canvas, box, column.colour);
         if (column.value < SPAN_FIRST_STATE)
             return;
         const size_t state = column.value - SPAN_FIRST_STATE;
-        const struct swatch swatch = {LOOK_STATE, band_state_colour(theme, run, state),
+        const struct swatch swatch = {PATTERN_STATE, band_state_colour(theme, run, state),
                                       run->states.items[state].name};
         swatches_add(&painter->used, swatch);
         paint_name(painter, box, swatch);
@@ -115,7 +116,7 @@ static void paint_stop(struct painter *painter, uint32_t node)
         (is_finished && box.width < 1))
         return;
     paint_swatch(painter, box,
-                 (struct swatch){LOOK_STOPPED,
+                 (struct swatch){PATTERN_STOPPED,
                                  reading.condition == CONDITION_BLOCKED
                                      ? theme->blocked
                                      : symbol_colour(theme, reading),
@@ -138,7 +139,7 @@ static void paint_lost_events(struct painter *painter, uint32_t node)
         if (box.width > 0)
             paint_swatch(
                 painter, box,
-                (struct swatch){LOOK_LOST_EVENTS, painter->theme->hatch, "events not kept"});
+                (struct swatch){PATTERN_LOST_EVENTS, painter->theme->hatch, "events not kept"});
     }
 }
 
@@ -146,8 +147,9 @@ void paint_spans(struct painter *painter)
 {
     const struct scene *scene = painter->scene;
     const struct theme *theme = painter->theme;
-    swatches_add(&painter->used, (struct swatch){LOOK_PLAIN, theme_running(theme, 0), "idle"});
-    swatches_add(&painter->used, (struct swatch){LOOK_PLAIN, theme_running(theme, 1), "running"});
+    swatches_add(&painter->used, (struct swatch){PATTERN_PLAIN, theme_running(theme, 0), "idle"});
+    swatches_add(&painter->used,
+                 (struct swatch){PATTERN_PLAIN, theme_running(theme, 1), "running"});
     update_bands(painter);
     for (size_t i = scene->first_row; i < scene->end_row; i++) {
         const struct row row = scene->state->rows.items[i];
@@ -155,8 +157,8 @@ void paint_spans(struct painter *painter)
             paint_lane(painter, i, false, node_stop_time(scene->run, row.node));
             paint_lost_events(painter, row.node);
         } else {
-            swatches_add(&painter->used, (struct swatch){LOOK_LINK, theme->sending, "output"});
-            swatches_add(&painter->used, (struct swatch){LOOK_LINK, theme->receiving, "input"});
+            swatches_add(&painter->used, (struct swatch){PATTERN_LINK, theme->sending, "output"});
+            swatches_add(&painter->used, (struct swatch){PATTERN_LINK, theme->receiving, "input"});
             paint_lane(painter, i, false, scene->run->duration);
             paint_lane(painter, i, true, scene->run->duration);
         }
@@ -202,7 +204,7 @@ static void paint_phase(struct painter *painter, struct shape shape)
     const struct scene *scene = painter->scene;
     const uint32_t name = ref_event(scene->events, shape.ref)->name;
     const size_t number = scene->run->states.count + scene->events->phase_numbers[name] - 1;
-    const struct swatch swatch = {LOOK_PHASE, band_category_colour(painter->theme, number),
+    const struct swatch swatch = {PATTERN_PHASE, band_category_colour(painter->theme, number),
                                   names_text(&scene->run->texts, name)};
     const struct box box = box_of(scene, shape);
     paint_swatch(painter, box, swatch);
@@ -217,10 +219,10 @@ static void paint_shape(void *context, struct shape shape)
         paint_phase(painter, shape);
     else if (shape.ref->kind == REF_MARK)
         paint_swatch(painter, box_of(painter->scene, shape),
-                     (struct swatch){LOOK_MARK, theme->text, "mark"});
+                     (struct swatch){PATTERN_MARK, theme->text, "mark"});
     else if (shape.ref->kind == REF_UNANSWERED)
         paint_swatch(painter, box_of(painter->scene, shape),
-                     (struct swatch){LOOK_UNANSWERED, theme->halted, "unanswered call"});
+                     (struct swatch){PATTERN_UNANSWERED, theme->halted, "unanswered call"});
     else
         paint_arrow(painter, shape, 1, theme->text);
 }

@@ -31,27 +31,27 @@ static void draw_unanswered(struct canvas *canvas, const struct theme *theme, st
 void swatch_draw(struct canvas *canvas, const struct theme *theme, struct box box,
                  struct swatch swatch)
 {
-    switch (swatch.look) {
-    case LOOK_MARK:
+    switch (swatch.pattern) {
+    case PATTERN_MARK:
         draw_diamond(canvas, box_centre(box), 8, theme->card);
         draw_diamond(canvas, box_centre(box), 5.5, swatch.colour);
         break;
-    case LOOK_UNANSWERED:
+    case PATTERN_UNANSWERED:
         draw_unanswered(canvas, theme, box);
         break;
-    case LOOK_STOPPED:
+    case PATTERN_STOPPED:
         canvas_fill(canvas, box_around(box_centre(box), box.width, 3), swatch.colour);
         break;
-    case LOOK_LOST_EVENTS:
+    case PATTERN_LOST_EVENTS:
         for (int dot = 0; dot * 4 < box.width; dot++)
             canvas_fill(canvas, (struct box){box.x + dot * 4, box_centre(box).y - 1, 2, 2},
                         swatch.colour);
         break;
-    case LOOK_UNKNOWN:
+    case PATTERN_UNKNOWN:
         canvas_fill(canvas, box, swatch.colour);
         canvas_hatch(canvas, box, theme->hatch);
         break;
-    case LOOK_OVERVIEW:
+    case PATTERN_OVERVIEW:
         canvas_fill(canvas, box, colour_mix(swatch.colour, theme->overview, 0.3));
         canvas_fill(canvas, (struct box){box.x, box.y, box.width, box.height < 8 ? 1 : 2},
                     theme->overview);
@@ -63,7 +63,9 @@ void swatch_draw(struct canvas *canvas, const struct theme *theme, struct box bo
 
 static int compare(struct swatch a, struct swatch b)
 {
-    return a.look != b.look ? ORDER(a.look, b.look) : a.name == b.name ? 0 : strcmp(a.name, b.name);
+    return a.pattern != b.pattern ? ORDER(a.pattern, b.pattern)
+           : a.name == b.name     ? 0
+                                  : strcmp(a.name, b.name);
 }
 
 void swatches_add(struct swatches *swatches, struct swatch swatch)
@@ -95,8 +97,8 @@ bool swatches_draw(const struct swatches *swatches, struct canvas *canvas,
             label_draw(canvas, row, style, phrase("%zu more", swatches->count - i).text);
             return false;
         }
-        swatch_draw(canvas, theme, box_cut_sample(&row, SAMPLE, swatch.look == LOOK_PHASE ? 5 : 11),
-                    swatch);
+        swatch_draw(canvas, theme,
+                    box_cut_sample(&row, SAMPLE, swatch.pattern == PATTERN_PHASE ? 5 : 11), swatch);
         box_cut_left(&row, 5);
         label_flow(canvas, &row, style, GAP, swatch.name);
     }

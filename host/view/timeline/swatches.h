@@ -5,21 +5,21 @@
 #include "host/view/moment.h"
 
 /* In the legend's order. */
-enum look {
-    LOOK_PLAIN,
-    LOOK_UNANSWERED,
-    LOOK_STOPPED,
-    LOOK_UNKNOWN,
-    LOOK_OVERVIEW,
-    LOOK_LINK,
-    LOOK_STATE,
-    LOOK_PHASE,
-    LOOK_LOST_EVENTS,
-    LOOK_MARK,
+enum pattern {
+    PATTERN_PLAIN,
+    PATTERN_UNANSWERED,
+    PATTERN_STOPPED,
+    PATTERN_UNKNOWN,
+    PATTERN_OVERVIEW,
+    PATTERN_LINK,
+    PATTERN_STATE,
+    PATTERN_PHASE,
+    PATTERN_LOST_EVENTS,
+    PATTERN_MARK,
 };
 
 struct swatch {
-    enum look look;
+    enum pattern pattern;
     uint32_t colour;
     const char *name;
 };

@@ -221,7 +221,7 @@ TEST(a_long_list_scrolls_to_its_end_and_no_further)
     rig_close(&rig);
 }
 
-TEST(a_window_counts_again_only_when_the_range_has_settled)
+TEST(a_window_counts_again_only_when_the_range_is_steady)
 {
     struct view_rig rig;
     open_crash(&rig, "pipe p 4");
@@ -340,7 +340,7 @@ int main(void)
         cmocka_unit_test(a_bottleneck_is_named_only_if_tuning_it_is_worth_while),
         cmocka_unit_test(the_graph_invites_a_click_and_explains_only_the_shading_that_it_has),
         cmocka_unit_test(a_long_list_scrolls_to_its_end_and_no_further),
-        cmocka_unit_test(a_window_counts_again_only_when_the_range_has_settled),
+        cmocka_unit_test(a_window_counts_again_only_when_the_range_is_steady),
         cmocka_unit_test(the_matrix_follows_the_range_and_the_filters),
         cmocka_unit_test(a_cell_tells_its_values_and_selects_its_pair_even_in_a_bin),
         cmocka_unit_test(the_histogram_keeps_to_the_selection_and_tells_its_values),

@@ -85,7 +85,7 @@ static void resize(struct view_rig *rig, int width, int height)
     redraw(rig);
 }
 
-TEST(it_shows_in_a_tall_window_and_takes_the_graphs_place_in_a_small_one)
+TEST(it_shows_in_a_tall_window_and_replaces_the_graph_in_a_small_one)
 {
     struct trace_builder builder;
     struct view_rig rig;
@@ -327,7 +327,7 @@ TEST(a_range_is_read_from_text)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(it_shows_in_a_tall_window_and_takes_the_graphs_place_in_a_small_one),
+        cmocka_unit_test(it_shows_in_a_tall_window_and_replaces_the_graph_in_a_small_one),
         cmocka_unit_test(rows_open_sort_scroll_and_follow_the_selection),
         cmocka_unit_test(every_column_has_the_exact_shade_and_every_span_its_true_ends),
         cmocka_unit_test(each_kind_of_time_has_its_own_look_and_name),
