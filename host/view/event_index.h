@@ -1,4 +1,4 @@
-/* A run's events by node, kind and time, so that finding those in sight costs O(log n). */
+/* An index of a run's events by node, kind and time, to find the visible ones in O(log n). */
 #ifndef HOST_VIEW_EVENT_INDEX_H
 #define HOST_VIEW_EVENT_INDEX_H
 
@@ -17,7 +17,7 @@ struct event_ref {
     uint32_t node;
     enum ref_kind kind;
     int64_t time;
-    size_t index; /* into `events` for the first two kinds, and otherwise into `messages` */
+    size_t index; /* into `copies` for the first two kinds, and otherwise into `messages` */
 };
 
 struct event_index {
@@ -27,7 +27,7 @@ struct event_index {
     uint32_t *phase_numbers; /* by text; counts from 1, in order of first appearance */
 };
 
-/* Indices into the list; `end` lies just outside. */
+/* Indices into the list; `end` is exclusive. */
 struct ref_slice {
     size_t first, end;
 };

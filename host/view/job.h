@@ -1,4 +1,4 @@
-/* Work that grows with the trace. A window has it done on another thread, and draws on. */
+/* Background jobs: slow work runs on a thread while the window goes on drawing. */
 #ifndef HOST_VIEW_JOB_H
 #define HOST_VIEW_JOB_H
 
@@ -16,11 +16,11 @@ struct job {
     void *context;
 };
 
-/* Unless gradual, or if no thread is to be had, the work is done before this returns. Otherwise it
- * waits only so long that quick work need not show as missing. */
+/* Unless gradual, or if no thread can start, the work is done before this returns. Otherwise it
+ * waits 2 ms at most, so that quick work is in time for this frame. */
 void job_run(struct job *job, void (*work)(void *context), void *context, bool is_gradual);
 
-/* Looks again. Unless gradual, it waits for the end. */
+/* Updates `is_running`. Unless gradual, it waits for the end. */
 bool job_is_running(struct job *job, bool is_gradual);
 void job_finish(struct job *job);
 

@@ -115,7 +115,7 @@ void moment_move(struct moment *moment, int64_t time, int64_t window_length)
     moment->mean = known > 0 ? sum / known : NAN;
 }
 
-/* Each node at work counts, and the more the further it lies from the mean. */
+/* Scores a time for a picture: more live nodes, further from the mean, score higher. */
 static double contrast(const struct moment *moment)
 {
     double sum = 0;

@@ -1,4 +1,4 @@
-/* What every node and link was doing at one time. */
+/* The state and efficiency of every node at one time. */
 #ifndef HOST_VIEW_MOMENT_H
 #define HOST_VIEW_MOMENT_H
 
@@ -19,10 +19,10 @@ struct reading {
     enum condition condition;
 };
 
-/* Where a node's window began and ended last time. In playback, that is close by. */
+/* Cursors at the ends of a node's last window. In playback, the next one is close by. */
 struct window_ends {
     struct tally tail, head;
-    int64_t live_until; /* a frame need not look up its condition before this */
+    int64_t live_until; /* the node is live before this time */
 };
 
 struct moment {
@@ -40,14 +40,14 @@ void moment_free(struct moment *moment);
 /* The window that ends at `time`. Until a whole one has passed, it is the run's first. */
 struct range moment_window(int64_t time, int64_t window_length);
 
-/* Costs nothing if the moment is there already. */
+/* Does nothing if the arguments are unchanged. */
 void moment_move(struct moment *moment, int64_t time, int64_t window_length);
 
 /* The span at `time`. At the run's end, that is the last span. */
 struct span moment_span(const struct trace *trace, uint32_t node, enum track track, int64_t time);
 
-/* Moves to a time worth a picture: the end of a run that went wrong, or else where the nodes
- * differ most. */
+/* Chooses a time for a screenshot: the end of a run that went wrong, or else where the nodes differ
+ * most. */
 void moment_find_interesting(struct moment *moment, int64_t window_length);
 
 /* CONDITION_LIVE until the node finishes, halts or blocks for good. */

@@ -1,4 +1,4 @@
-/* What the user does with the mouse, in no window system's terms. */
+/* Mouse events, independent of the window system. */
 #ifndef HOST_VIEW_POINTER_H
 #define HOST_VIEW_POINTER_H
 

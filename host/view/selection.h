@@ -1,4 +1,4 @@
-/* The set of chosen nodes, in the order of choosing. */
+/* The selected nodes, in the order of selecting. */
 #ifndef HOST_VIEW_SELECTION_H
 #define HOST_VIEW_SELECTION_H
 
@@ -23,7 +23,7 @@ struct selection {
     bool *has; /* by node */
 };
 
-/* Takes all the room that it can need, so that choosing cannot fail. */
+/* Allocates for every node, so that selecting cannot fail. */
 bool selection_init(struct selection *selection, size_t node_count, struct error *error);
 void selection_free(struct selection *selection);
 
@@ -33,10 +33,10 @@ void selection_clear(struct selection *selection);
 
 struct node_set selection_nodes(const struct selection *selection);
 
-/* The node chosen last, or NET_NONE. */
+/* The node selected last, or NET_NONE. */
 uint32_t selection_latest(const struct selection *selection);
 
-/* Chooses this node alone, or nothing for NET_NONE. */
+/* Selects this node alone, or nothing for NET_NONE. */
 void selection_set(struct selection *selection, uint32_t node);
 
 #endif

@@ -18,7 +18,7 @@ static double ripple(const struct trace *trace, int64_t length)
         const int64_t late = early + (int64_t)random_below(&seed, part / 4 + 1);
         const double change = usage_efficiency(trace_usage(trace, node, late - length, late)) -
                               usage_efficiency(trace_usage(trace, node, early - length, early));
-        /* The root keeps a few real steps from outweighing a ripple that is everywhere. */
+        /* The square root keeps a few large steps from outweighing a ripple that is everywhere. */
         sum += isnan(change) ? 0 : sqrt(fabs(change));
     }
     return sum;

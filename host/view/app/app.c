@@ -43,7 +43,7 @@ static void link_partners(struct app *app)
     }
 }
 
-/* After a run has come or gone, which may have changed how long the whole is. */
+/* Call after opening or closing a run, which may change the total duration. */
 static void restore_time(struct app *app, const struct view *before, bool was_zoomed)
 {
     for (size_t i = 0; i < app->count; i++) {
@@ -91,7 +91,7 @@ static void show_warning(void *context, const char *text)
     warn(app->warnings, "%s", text);
 }
 
-/* A shell completes a folder's name with a slash, which would leave the run no title. */
+/* Drops a folder's trailing slash, which would leave the run with no title. */
 static struct open_run *read_run(struct app *app, const char *path, struct error *error)
 {
     size_t length = strlen(path);

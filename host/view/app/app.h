@@ -1,4 +1,4 @@
-/* All that a window shows: no run, one, or two side by side on one playhead. */
+/* The application: no run, one, or two side by side on one playhead. */
 #ifndef HOST_VIEW_APP_APP_H
 #define HOST_VIEW_APP_APP_H
 
@@ -12,15 +12,15 @@ struct app {
     size_t count;
     size_t active;       /* gets the keys: the run that the pointer was over last */
     struct screen blank; /* holds the settings and the prompt while there is no run */
-    uint64_t selection_hashes[APP_MOST_RUNS]; /* when the two last agreed */
+    uint64_t selection_hashes[APP_MOST_RUNS]; /* as of the last sync */
 
     struct theme theme;
     bool is_light, is_cividis;
     struct notice notice;
     bool wants_picture;
-    const struct warnings *warnings; /* hears of damage too; may be NULL */
+    const struct warnings *warnings; /* also gets the warnings; may be NULL */
     struct read_options reading;     /* its warnings are not used */
-    struct load_observer observer;   /* with one, runs load on a thread */
+    struct load_observer observer;   /* if set, runs load on a thread */
     struct load_status loading;      /* the observer sets this while it draws */
 };
 
@@ -32,7 +32,7 @@ void app_free(struct app *app);
 struct screen *app_screen(struct app *app);
 struct view *app_view(struct app *app);
 
-/* Does the screen's request, and brings the other run into step with it. */
+/* Carries out the screen's request, and copies its time and settings to the other run. */
 void app_sync(struct app *app, struct screen *changed);
 
 /* In place of the active run, or beside it. A failure changes nothing but the notice.
@@ -45,10 +45,9 @@ bool app_refresh(struct app *app);
 /* Closes each run that was too large to copy, and whose file has been written to. True if any. */
 bool app_close_overwritten(struct app *app);
 
-/* Lets real time pass. */
 void app_advance(struct app *app, double seconds);
 
-/* A name in the current folder that no file has. */
+/* An unused file name in the current folder. */
 struct phrase app_picture_name(const struct app *app);
 
 struct phrase app_title(const struct app *app);

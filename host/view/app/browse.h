@@ -1,4 +1,4 @@
-/* The prompt that finds a run to open. Its answer becomes the view's request. */
+/* The prompt for a run to open, with completion. Its answer becomes the screen's request. */
 #ifndef HOST_VIEW_APP_BROWSE_H
 #define HOST_VIEW_APP_BROWSE_H
 

@@ -16,6 +16,7 @@ static void turn_to(struct key_press press)
     press.view->page = pages[(size_t)press.amount];
 }
 
+/* The amount is an index into `pages`. */
 const struct binding card_keys[] = {
     {"", .help = "Pages"},   {"1", turn_to, 0, "Graph, findings, matrix, histogram"},
     {"2", turn_to, 1, NULL}, {"3", turn_to, 2, NULL},

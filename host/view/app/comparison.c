@@ -18,7 +18,7 @@ static struct phrase speed_up(int64_t left, int64_t right)
                   right < left ? "less" : "more");
 }
 
-/* Nodes that have no record say nothing either way. */
+/* Ignores nodes that have no record. */
 static bool has_finished(const struct run *run)
 {
     size_t finished = 0, missing = 0;

@@ -37,7 +37,7 @@ static struct box cut_mean(struct box *rest)
     return box_cut_right(rest, MEAN_WIDTH + (rest->width < NARROW ? 0 : CAPTION_WIDTH));
 }
 
-/* A fact that does not fit is left out whole. */
+/* Draws nothing unless all of it fits. */
 static void draw_fact(const struct view *view, struct canvas *canvas, struct box *rest,
                       const char *fact)
 {

@@ -97,7 +97,7 @@ static void draw(void *state, struct canvas *canvas, struct box box)
     layout.box = box_inset(card, PADDING / 2, PADDING);
     canvas_fill(canvas, box, colour_fade(view->theme->background, 0.75));
     draw_popup(canvas, view->theme, card);
-    view->tooltip.count = 0; /* it belongs to what the list hides */
+    view->tooltip.count = 0; /* the panel that set it is now covered */
     for (int i = 0; i < lines; i++)
         draw_line(view->theme, canvas, next_line(&layout, line_at(i)), line_at(i));
 }

@@ -14,11 +14,11 @@
 #define UPDATE_PERIOD_NS (40 * NS_PER_MS)
 
 struct loading {
-    atomic_int references; /* the loader and the caller; the last to let go frees it */
+    atomic_int references; /* the loader and the caller; the last to release it frees it */
     char *path;
     struct read_options options;
     struct progress progress;
-    struct buffer warnings; /* warnings, each with its NUL */
+    struct buffer warnings; /* each ends in a NUL */
     struct error error;
     struct open_run *run;
 };
@@ -49,7 +49,7 @@ static void *load(void *context)
     return NULL;
 }
 
-/* False if the observer gave up. */
+/* False if the observer cancelled. */
 static bool wait_for(const struct loading *loading, struct load_observer observer)
 {
     const int64_t start = monotonic_ns();
@@ -97,7 +97,7 @@ struct open_run *loading_run(const char *path, const struct read_options *option
     return run;
 }
 
-/* With no known part, a piece of the bar swings to and fro. */
+/* While the progress is unknown, a piece of the bar moves back and forth. */
 static void draw_bar(const struct load_status *status, struct canvas *canvas,
                      const struct theme *theme, struct box bar)
 {

@@ -1,4 +1,4 @@
-/* Loads a run on a thread of its own, so that a window can go on answering. */
+/* Loads a run on a thread, so that the window stays responsive. */
 #ifndef HOST_VIEW_APP_LOADING_H
 #define HOST_VIEW_APP_LOADING_H
 
@@ -11,14 +11,14 @@ struct load_status {
     double seconds;
 };
 
-/* Called many times a second during a load that is slow enough to notice. False gives it up. */
+/* Called many times a second during a slow load. False cancels it. */
 struct load_observer {
     bool (*update)(void *context, const struct load_status *status);
     void *context;
 };
 
-/* As open_run_load(). The observer and the warnings are called on the caller's thread. A load that
- * was given up runs on unheard, and frees itself. */
+/* As open_run_load(). The observer and the warnings are called on the caller's thread. A cancelled
+ * load finishes in the background, and frees itself. */
 struct open_run *loading_run(const char *path, const struct read_options *options,
                              struct load_observer observer, struct error *error);
 

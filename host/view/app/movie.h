@@ -1,4 +1,4 @@
-/* The app's whole run as a film, encoded by ffmpeg. */
+/* Exports the replay as a video, through ffmpeg. */
 #ifndef HOST_VIEW_APP_MOVIE_H
 #define HOST_VIEW_APP_MOVIE_H
 

@@ -1,4 +1,4 @@
-/* A run's file, its trace and its view, which come and go together. */
+/* An open run: its file, its trace and its screen. */
 #ifndef HOST_VIEW_APP_OPEN_RUN_H
 #define HOST_VIEW_APP_OPEN_RUN_H
 
@@ -8,7 +8,7 @@
 
 struct open_run {
     char *path;
-    struct stamp seen; /* the file when it was last looked at */
+    struct stamp seen; /* the file at the last check */
     struct trace *trace;
     struct screen screen;
     int64_t first_window_length; /* before the user changed it */

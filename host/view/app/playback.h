@@ -1,4 +1,4 @@
-/* Moves the playhead as time passes, and at the playback keys. */
+/* Playback: moves the playhead as time passes, and has the keys for that. */
 #ifndef HOST_VIEW_APP_PLAYBACK_H
 #define HOST_VIEW_APP_PLAYBACK_H
 

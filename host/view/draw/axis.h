@@ -1,4 +1,4 @@
-/* Stretches of time, where they fall on the screen, and round numbers to mark them with. */
+/* Time ranges, their mapping to the screen, and the ticks and labels of a time axis. */
 #ifndef HOST_VIEW_DRAW_AXIS_H
 #define HOST_VIEW_DRAW_AXIS_H
 
@@ -33,7 +33,7 @@ struct phrase axis_time_text(int64_t time, int64_t longest, double step);
 /* A length of time, in three digits or so. */
 struct phrase axis_length_text(int64_t length);
 
-/* Far into a run, a close view names one round time in full, and its ticks count from there. */
+/* When zoomed in far into a run, ticks are offsets from a round time, `base`. */
 struct ticks {
     int64_t step, base;
     struct phrase base_text;

@@ -107,7 +107,7 @@ static inline void paint_run(uint32_t *pixels, int count, uint32_t colour, uint3
         for (int i = 0; i < count; i++)
             pixels[i] = colour;
     } else if (weight > 0) {
-        /* The compiler does a loop of known length in vectors. */
+        /* A loop of fixed length gets vectorised. */
         for (; count >= SHORT_RUN; count -= SHORT_RUN, pixels += SHORT_RUN)
             for (int i = 0; i < SHORT_RUN; i++)
                 pixels[i] = blend(pixels[i], colour, weight);
@@ -173,7 +173,7 @@ void canvas_image(struct canvas *canvas, struct box box, struct image image)
     const struct pixel_box all = snap(canvas, box), area = clipped(canvas, all);
     const double across = (double)image.width / MAX(all.right - all.left, 1);
     const double down = (double)image.height / MAX(all.bottom - all.top, 1);
-    const uint32_t *solid = NULL; /* the image's row that the line above shows, if it has no gap */
+    const uint32_t *solid = NULL; /* the row that the line above shows, if it is opaque */
     for (int y = area.top; area.left < area.right && y < area.bottom; y++) {
         const uint32_t *row = &image.colours[whole((y - all.top + 0.5) * down) * image.width];
         uint32_t *pixels = pixel_at(canvas, 0, y);

@@ -1,5 +1,4 @@
-/* Smooth shapes in a plain pixel buffer, so that the window, a screenshot and a test all get the
- * same picture. Colours are 0xTTRRGGBB, where T is transparency: 0xRRGGBB is opaque. */
+/* Anti-aliased shapes in a pixel buffer, for the window, screenshots and tests alike. */
 #ifndef HOST_VIEW_DRAW_CANVAS_H
 #define HOST_VIEW_DRAW_CANVAS_H
 
@@ -8,10 +7,11 @@
 
 #include <stdint.h>
 
+/* Colours are 0xTTRRGGBB, where T is transparency: 0xRRGGBB is opaque. */
 #define COLOUR_NONE 0xFF000000U
 
 struct pixel_box {
-    int left, top, right, bottom; /* the last two lie just outside */
+    int left, top, right, bottom; /* right and bottom are exclusive */
 };
 
 struct canvas {
@@ -32,7 +32,7 @@ struct mask {
     int width, height;
 };
 
-/* The size is in pixels. The picture is lost. A canvas starts as zeros, apart from `glyphs`. */
+/* The size is in pixels. Redraw afterwards. A canvas starts as zeros, apart from `glyphs`. */
 bool canvas_resize(struct canvas *canvas, int width, int height, double scale, struct error *error);
 void canvas_free(struct canvas *canvas);
 struct box canvas_box(const struct canvas *canvas);

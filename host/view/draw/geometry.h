@@ -77,7 +77,7 @@ static inline struct box box_between(struct point a, struct point b)
     return (struct box){MIN(a.x, b.x), MIN(a.y, b.y), fabs(a.x - b.x), fabs(a.y - b.y)};
 }
 
-/* Layout is cutting: each of these takes a slice off `rest`, or what there is, and returns it. */
+/* Each of these cuts a slice off `rest`, or as much as is left, and returns it. */
 static inline struct box box_cut_left(struct box *rest, double width)
 {
     const struct box slice = {rest->x, rest->y, MIN(width, rest->width), rest->height};

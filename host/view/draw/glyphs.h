@@ -1,4 +1,4 @@
-/* A cache of glyphs, which someone else draws: the viewer proper knows nothing of fonts. */
+/* A cache of glyphs. A callback renders them, so that only sdl/ depends on fonts. */
 #ifndef HOST_VIEW_DRAW_GLYPHS_H
 #define HOST_VIEW_DRAW_GLYPHS_H
 

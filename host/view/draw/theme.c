@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* The ramp follows viridis, and the signal colours Okabe and Ito: both suit colour-blind eyes. */
+/* The ramp is viridis, and the status colours are Okabe and Ito's: both are colour-blind safe. */
 const struct theme theme_dark = {
     .background = 0x0F1218,
     .card = 0x191E27,
@@ -33,7 +33,7 @@ const struct theme theme_dark = {
              0xFDE725},
 };
 
-/* The same hues, darkened where they would be lost on white. It takes the ramp above. */
+/* The same hues, darkened for contrast on white. theme_choose() adds the ramp. */
 static const struct theme theme_light = {
     .background = 0xF1F3F7,
     .card = 0xFFFFFF,
@@ -78,7 +78,7 @@ uint32_t theme_efficiency(const struct theme *theme, double efficiency)
 
 uint32_t theme_running(const struct theme *theme, double part)
 {
-    /* The whole ramp would dazzle as stripes, and hide the arrows. */
+    /* The full ramp would be too bright as stripes, and hide the arrows. */
     return colour_mix(theme->border, theme_efficiency(theme, 0.68), part);
 }
 

@@ -1,4 +1,4 @@
-/* Exact values beside the pointer. A panel adds lines while it draws, and they are drawn last. */
+/* The tooltip. Panels add lines to it while they draw, and it is drawn last. */
 #ifndef HOST_VIEW_DRAW_TOOLTIP_H
 #define HOST_VIEW_DRAW_TOOLTIP_H
 
@@ -19,7 +19,7 @@ void tooltip_add(struct tooltip *tooltip, const char *name, const char *value);
 void tooltip_draw(const struct tooltip *tooltip, struct canvas *canvas, const struct theme *theme,
                   struct point at);
 
-/* The ground for anything that floats over the panels. */
+/* The background of anything that floats over the panels. */
 void draw_popup(struct canvas *canvas, const struct theme *theme, struct box box);
 
 #endif

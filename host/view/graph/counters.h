@@ -1,4 +1,4 @@
-/* The values that nodes logged under one name, as steps over time. Also a cache. */
+/* The values that nodes logged under one counter's name, cached by column of the plot. */
 #ifndef HOST_VIEW_GRAPH_COUNTERS_H
 #define HOST_VIEW_GRAPH_COUNTERS_H
 
@@ -22,11 +22,10 @@ struct counters {
     struct scale values;
 };
 
-/* The least number above `after`, in the run's texts, that names one of the set's counters; or 0.
- */
+/* The next counter name that the set logs, as a number in the run's texts; or 0. */
 uint32_t counters_next_name(const struct trace *trace, struct node_set set, uint32_t after);
 
-/* Costs nothing if nothing has changed. It starts as zeros, and name 0 empties it. */
+/* Does nothing if the arguments are unchanged. It starts as zeros, and name 0 empties it. */
 void counters_update(struct counters *counters, const struct trace *trace, struct node_set set,
                      uint32_t name, struct range range);
 

@@ -5,7 +5,7 @@ enum {
     WHOLE_RUN_BUDGET = 1 << 23, /* points over all nodes, so that a large network opens quickly */
 };
 
-/* Work is counted, not timed, so that the same frames come on any machine. */
+/* Work is counted, not timed, so that every machine draws the same frames. */
 enum {
     COST_OF_SPAN = 3,
     COST_OF_POINT = 4,
@@ -17,7 +17,7 @@ enum {
 /* A prime above any count of nodes, so its multiples reach each node once. */
 #define SCATTER UINT64_C(2654435761)
 
-/* A flat curve still gets this much, so that noise does not look like news. */
+/* The least span of a fitted scale, so that noise on a flat curve is not magnified. */
 #define LEAST_FIT 0.04
 
 /* One node's totals at the two ends of a sliding stretch, and what reading them has cost. */
@@ -82,8 +82,8 @@ static size_t add_node(struct curve *curve, uint32_t node, const int64_t *times)
     return slider.cost;
 }
 
-/* Efficiency turns only where an end of the sliding stretch passes the end of a span. This reads
- * every span in the range, so it stops between columns once it has spent the budget. */
+/* Extremes occur only where an end of the sliding stretch meets the end of a span. This reads every
+ * span in the range, so it stops between columns once it has spent the budget. */
 static void find_extremes(struct curve *curve, uint32_t node, const int64_t *times, size_t budget)
 {
     const struct range range = curve->source.range;
@@ -150,7 +150,7 @@ bool curve_update(struct curve *curve, struct curve_source source, bool is_gradu
                              times);
         compute_means(curve);
     }
-    /* Several such curves may be drawn at once. */
+    /* A part of the budget, since a frame may draw several such curves. */
     if (total == 1)
         find_extremes(curve, node_set_at(source.set, 0), times, budget / 4);
     return is_done(curve);

@@ -1,4 +1,4 @@
-/* Efficiency over time, of one node or as the mean of several. A curve is also a cache. */
+/* Efficiency over time, of one node or as the mean of several, cached between frames. */
 #ifndef HOST_VIEW_GRAPH_CURVE_H
 #define HOST_VIEW_GRAPH_CURVE_H
 
@@ -27,7 +27,7 @@ struct curve_mean {
 
 /* A point's column is the time since the point before. */
 struct curve_point {
-    struct curve_mean window; /* what a moment at its time shows */
+    struct curve_mean window; /* over the efficiency window, as the network shows it */
     struct curve_mean column;
     struct scale spread; /* of `window`, from the lowest node to the highest */
 
@@ -45,8 +45,8 @@ struct curve {
     struct curve_point points[CURVE_MOST_POINTS];
 };
 
-/* Costs nothing if the curve has that source already. A curve starts as zeros. A gradual update
- * does a frame's worth of work, taking nodes from all over the set. False while some is to come. */
+/* Does nothing if the curve has that source already. A curve starts as zeros. A gradual update does
+ * one frame's work, on nodes spread over the set. False until it is complete. */
 bool curve_update(struct curve *curve, struct curve_source source, bool is_gradual);
 
 bool curve_has_source(const struct curve *curve, struct curve_source source);
@@ -54,7 +54,7 @@ bool curve_has_overview(const struct curve *curve);
 int64_t curve_time(const struct curve *curve, size_t point);
 const struct curve_point *curve_nearest(const struct curve *curve, int64_t time);
 
-/* Each of these passes over NaN. */
+/* Both ignore NaN. */
 struct scale scale_include(struct scale scale, double value);
 struct scale curve_include(const struct curve *curve, struct scale scale, bool has_spread);
 

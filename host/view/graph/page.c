@@ -125,7 +125,7 @@ static struct phrase summary(const struct view *view, const struct chart *chart)
                                  ending_text(view, node).text);
 }
 
-/* With no node chosen, the summary says it. It takes the first of two places that has room. */
+/* For one selected node. It goes in the title if there is room, and otherwise beside the key. */
 static void draw_hint(const struct view *view, struct canvas *canvas,
                       const struct graph_parts *parts)
 {
@@ -137,7 +137,7 @@ static void draw_hint(const struct view *view, struct canvas *canvas,
         label_draw(canvas, room, style, hint);
 }
 
-/* Leaves in the title what it did not use. */
+/* Cuts what it uses off the title's box. */
 static void draw_heading(const struct view *view, const struct chart *chart,
                          struct graph_parts *parts)
 {
@@ -186,7 +186,7 @@ static struct chart chart_of(struct graph *graph, struct canvas *canvas, struct 
             nodes[counter->node].name, series_colour(theme, MAX(lines, 1) + i), NULL, counter};
     }
     struct scale values = chart.counters->values;
-    if (values.low == values.high) /* in the middle, it would hide behind a flat curve */
+    if (values.low == values.high) /* centred, it would overlap a flat curve */
         values = scale_include(values, 0);
     const double margin =
         MAX((values.high - values.low) * 0.04, MAX(fabs(values.high) * 1e-12, 0.5));
@@ -227,7 +227,7 @@ static struct phrase value_text(const struct series *series, double value)
                               : phrase("%.6g", value);
 }
 
-/* The legend is the readout too. Out of the plot's range, a time has no values to give. */
+/* Also shows each series' value at `time`, if that is within the plot. */
 static void draw_legend(const struct view *view, const struct chart *chart, struct box box,
                         int64_t time)
 {

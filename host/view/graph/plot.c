@@ -138,7 +138,7 @@ static struct scale spread_at(const struct curve_point *point)
     return point->spread;
 }
 
-/* A bar for each pixel, which takes in all the columns that touch it. */
+/* Draws a bar for each pixel, spanning all the columns that touch it. */
 static void draw_band(const struct plot *plot, const struct curve *curve,
                       struct scale (*values_at)(const struct curve_point *), uint32_t colour)
 {
@@ -160,7 +160,7 @@ static void draw_band(const struct plot *plot, const struct curve *curve,
     }
 }
 
-/* A lone dip is bold. The rounds of a program, which would fill the plot, are left out. */
+/* The less is shaded, the more opaque. Regular dips, which would fill the plot, are left out. */
 unsigned plot_extremes(const struct plot *plot, const struct curve *curve, uint32_t colour,
                        double weight)
 {

@@ -1,4 +1,4 @@
-/* Curves on the screen, with time across and efficiency up. */
+/* Draws curves, with time across and efficiency up. */
 #ifndef HOST_VIEW_GRAPH_PLOT_H
 #define HOST_VIEW_GRAPH_PLOT_H
 
@@ -16,7 +16,7 @@ double plot_y(const struct plot *plot, double value);
 /* Labels round percentages in `margin`, and draws their grid lines. */
 void plot_levels(const struct plot *plot, struct box margin);
 
-/* What shading a plot holds, as bits, so that its key can name just that. */
+/* The kinds of shading in a plot, as bits, so that its key lists only those. */
 enum shading { SHADING_BRIEF = 1, SHADING_OVERVIEW = 2, SHADING_UNKNOWN = 4 };
 
 /* Explains the shading at the left of `line`, and cuts that off. `colour` is for brief changes. */

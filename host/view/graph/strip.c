@@ -5,7 +5,7 @@
 #include "host/view/widgets/time_axis.h"
 
 #define REACH 5.0         /* of a handle or a mark */
-#define LEAST_WINDOW 12.0 /* so that there is always something to hold */
+#define LEAST_WINDOW 12.0 /* so that it can always be dragged */
 
 enum handle { HANDLE_PLAYHEAD, HANDLE_WINDOW, HANDLE_START, HANDLE_END };
 

@@ -85,7 +85,7 @@ static enum flow flow_between(const struct flow_source *source, struct net_end s
     const double sends = isnan(out) ? 0 : out, receives = isnan(in) ? 0 : in;
     if (MAX(sends, receives) < LEAST_SHARE)
         return isnan(out) || isnan(in) ? FLOW_UNKNOWN : FLOW_QUIET;
-    /* A buffered sender waits for nobody, unless it never gets away. */
+    /* A buffered send does not wait for the receiver, unless the sender is blocked for good. */
     if (is_buffered && source->moment->readings[sender.node].condition != CONDITION_BLOCKED)
         return prevailing(sends, receives, sends);
     /* The ends may have waited in turn, so totals only bound the time that they were together. */

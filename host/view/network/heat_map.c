@@ -33,7 +33,7 @@ static void add_reading(struct cell *cell, struct reading reading)
     }
 }
 
-/* The cells that are in sight along one axis. */
+/* The visible cells along one axis. */
 struct extent {
     double start;
     int count;
@@ -51,7 +51,7 @@ void heat_map_draw(struct canvas *canvas, const struct theme *theme, const struc
                    const struct camera *camera, const struct reading *readings,
                    const bool *selected)
 {
-    /* A whole number of nodes to a cell, or a grid would show ripples. */
+    /* A whole number of nodes to a cell, or a regular grid would show moiré. */
     const double scale = canvas->scale, half = camera->pitch / 2;
     const double side = camera->pitch * ceil(SMALLEST_CELL / scale / camera->pitch);
     const struct box all = map_screen_box(camera, map->bounds);

@@ -74,7 +74,7 @@ static enum route choose_route(const struct map *map, const struct net_wire *wir
     return spans_all ? ROUTE_WRAPPED : ROUTE_BENT;
 }
 
-/* Notes that the wire joins its two nodes, and tells whether another did already. */
+/* Records the wire in `peers`. True if another already joins the same two nodes. */
 static bool is_parallel_wire(uint32_t (*peers)[NET_LINKS], const struct net_wire *wire)
 {
     const bool a_is_first = wire->a.node < wire->b.node;

@@ -15,7 +15,7 @@ enum route {
 /* Lengths are in the units of the run's positions. */
 struct map {
     const struct run *run;
-    struct point *positions; /* by node; side by side, since a frame reads them all */
+    struct point *positions; /* by node; copied here, for the cache's sake */
     struct box bounds;       /* of the nodes' centres */
     double spacing;          /* between the closest nodes */
     uint8_t *routes;         /* by wire */
@@ -39,7 +39,7 @@ struct half_wire {
 bool map_init(struct map *map, const struct run *run, struct error *error);
 void map_free(struct map *map);
 
-/* Whether a zoom into one shows the same part of the other. */
+/* True if all nodes have the same positions, so that a zoom can carry over. */
 bool map_is_alike(const struct map *map, const struct map *other);
 
 /* Of the centres of one or more nodes. */
@@ -62,7 +62,7 @@ static inline struct point map_node_point(const struct map *map, const struct ca
 uint32_t map_node_at(const struct map *map, const struct camera *camera, struct point point);
 size_t map_wire_at(const struct map *map, const struct camera *camera, struct point point);
 
-/* A quick test. A wire strays less than a pitch from where this looks for it. */
+/* A quick test for culling. Give `box` a margin of one pitch. */
 bool map_wire_may_touch(const struct map *map, const struct camera *camera, size_t wire,
                         struct box box);
 

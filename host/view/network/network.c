@@ -33,7 +33,7 @@ struct camera network_camera(const struct network *network)
                       box_centre(network->box));
 }
 
-/* The middle of the box stays over the network, so that it cannot be lost. */
+/* Keeps the middle of the box over the network, so that it cannot be panned out of view. */
 static void set_shift(struct network *network, struct point shift)
 {
     const struct map *map = &network->map;

@@ -7,7 +7,7 @@
 
 /* Zeros show the whole network. */
 struct zoom {
-    double pitch;       /* counts only where it is more than what fits */
+    double pitch;       /* ignored if it is less than what fits */
     struct point shift; /* of the middle of the box from that of the map, in the map's units */
 };
 

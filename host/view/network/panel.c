@@ -107,7 +107,7 @@ static void draw_wires(const struct scene *scene)
     }
 }
 
-/* All the nodes in sight are named, or none is. */
+/* Names are drawn only if every visible node has room for its own. */
 static void draw_nodes(const struct scene *scene)
 {
     const struct run *run = scene->map->run;
@@ -135,7 +135,7 @@ static bool covers_a_node(const struct scene *scene, struct box tag, uint32_t ho
     return false;
 }
 
-/* The tag moves out until it hides no node, if that leaves it in sight. */
+/* Moves the tag outwards until it covers no node, if it stays visible. */
 static void draw_host(const struct scene *scene, uint32_t host)
 {
     const struct box node = node_box(scene, host);
@@ -251,7 +251,7 @@ static void draw(void *state, struct canvas *canvas, struct box box)
     canvas->clip = clip;
 }
 
-/* Takes the nodes that the band touches, if they are in sight. */
+/* Selects the visible nodes that the rubber band touches. */
 static void select_band(const struct network *network, struct box box, struct box band)
 {
     struct view *view = network->view;

@@ -1,4 +1,4 @@
-/* Selecting nodes by name. Letter case is free; * stands for any text and ? for one character. */
+/* Selects nodes by name, in any letter case. * stands for any text and ? for one character. */
 #ifndef HOST_VIEW_NETWORK_SEARCH_H
 #define HOST_VIEW_NETWORK_SEARCH_H
 
@@ -7,7 +7,7 @@
 /* Adds to the selection. Fails with a suggestion if no node matches. */
 bool search_select(struct view *view, const char *pattern, struct error *error);
 
-/* Replaces the selection and brings it into sight. Here a part of a name matches too. */
+/* Replaces the selection and brings it into view. Here a part of a name matches too. */
 extern const struct question search_question;
 
 #endif

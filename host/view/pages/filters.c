@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* A filter must not change out of sight. */
+/* Turns to a page on which the change can be seen. */
 static void show_counting_page(struct view *view)
 {
     if (view->page != &histogram_page)

@@ -18,7 +18,7 @@ enum entry_kind {
 struct entry {
     enum entry_kind kind;
     char *text;
-    const char *label; /* the kind of a cause, an effect or a doubt */
+    const char *label; /* the finding's kind, for a cause, an effect or a warning */
     double share;      /* for a bar */
     struct node_set about;
     int64_t time;       /* or RUN_UNKNOWN */
@@ -35,8 +35,8 @@ struct findings_page {
     struct diagnosis diagnosis;
     size_t unmatched_count; /* the first of its problems; the rest are the rules' */
     bool is_diagnosed, has_applied_rules;
-    struct error error;      /* if either is false */
-    bool has_diagnosis_text; /* the entries tell of the diagnosis */
+    struct error error; /* if either is false */
+    bool has_diagnosis_text;
     uint32_t blamed[FINDINGS_MOST_BLAMED];
     ARRAY(struct entry) entries;
     bool lacks_memory;

@@ -244,7 +244,7 @@ static void draw(void *state, struct canvas *canvas, struct box box)
         draw_matrix(page, canvas, box);
 }
 
-/* Of a bin, the pairs that talked; or the pair itself if the bin is only one. */
+/* Selects the bin's pair of nodes or, if it has several, those that exchanged messages. */
 static void select_bin(const struct matrix_page *page, size_t index)
 {
     const size_t row = index / page->side, column = index % page->side;

@@ -26,7 +26,7 @@ static void on_wheel(struct events *events, const SDL_MouseWheelEvent *wheel)
                            POINTER_WHEEL, {x, y}, .wheel = {wheel->preciseX, wheel->preciseY}});
 }
 
-/* These four go by their place on the keyboard, whatever its layout. NULL for any other. */
+/* W, A, S and D go by their position on the keyboard, whatever its layout. NULL for any other. */
 static const char *key_by_position(SDL_Keysym key)
 {
     static const struct {
@@ -84,7 +84,7 @@ static void on_window(struct events *events, const SDL_WindowEvent *window)
 {
     if (window->event == SDL_WINDOWEVENT_LEAVE)
         on_pointer(events, (struct pointer_event){.action = POINTER_LEAVE});
-    /* A file that another machine wrote wakes no watcher. */
+    /* The watcher misses files that another machine wrote. */
     if (window->event == SDL_WINDOWEVENT_FOCUS_GAINED)
         app_refresh(events->app);
 }

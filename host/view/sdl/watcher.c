@@ -8,7 +8,7 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-/* Which file it was does not matter: the app looks at its own. */
+/* Ignores which file changed: the app checks its own. */
 static int watch(void *context)
 {
     const struct watcher *watcher = context;

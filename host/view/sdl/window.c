@@ -18,7 +18,7 @@ struct window {
     struct events events;
     struct watcher watcher;
     int first_width, first_height;
-    int64_t last_wait; /* when a load last held it up */
+    int64_t last_wait; /* when a load last blocked it */
     bool is_fullscreen;
     bool is_unfinished; /* the last frame left work for the next */
 };
@@ -182,7 +182,7 @@ static bool run_frames(struct window *window, struct error *error)
     struct app *app = window->app;
     follow_runs(window);
     app_refresh(app); /* it may have changed before the watch began */
-    /* The first frame fills the caches, and playback should not pay for that. */
+    /* The first frame fills the caches, so playback's clock starts after it. */
     if (!draw_frame(window, error))
         return false;
     for (int64_t before = monotonic_ns(); !app_screen(app)->settings.wants_to_quit;) {
@@ -197,7 +197,7 @@ static bool run_frames(struct window *window, struct error *error)
     return true;
 }
 
-/* Other input keeps until the load is over. So does a failure to draw, which will come again. */
+/* Other input stays queued during a load. A failure to draw is ignored here, as it will recur. */
 static bool show_loading(void *context, const struct load_status *status)
 {
     struct window *window = context;

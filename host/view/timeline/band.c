@@ -27,7 +27,7 @@ static struct span span_at(const struct trace *trace, struct lane lane, int64_t 
 }
 
 /* How far a link's lane keeps the span's value, going from `known` towards `limit`. The other lanes
- * may change millions of times meanwhile, so this halves the distance instead of reading on. */
+ * may change millions of times meanwhile, so this is a binary search. */
 static int64_t extend(const struct trace *trace, struct lane lane, uint32_t value, int64_t known,
                       int64_t limit)
 {
@@ -65,7 +65,7 @@ struct span lane_span(const struct trace *trace, struct lane lane, int64_t time)
 
 uint32_t band_category_colour(const struct theme *theme, size_t number)
 {
-    /* Those that look like a link, a halt or running time come last. */
+    /* Colours that resemble a link, a halt or running time come last. */
     static const size_t order[THEME_SERIES] = {3, 5, 1, 0, 4, 2};
     return theme->series[order[number % THEME_SERIES]];
 }
@@ -141,7 +141,7 @@ static struct mixture mixture_of(struct usage usage)
 struct reader {
     const struct band_source *source;
     struct span_cursor cursor;
-    struct span span; /* the last that the cursor gave; empty if the cursor was left behind */
+    struct span span; /* the cursor's last; empty if it must seek again */
     struct tally tally;
 };
 
@@ -171,8 +171,7 @@ static struct mixture read_link_column(struct reader *reader, struct range colum
                : mixture_of(lane_usage(reader->source->trace, reader->source->lane, column));
 }
 
-/* The totals tell all of a column that is only idle and running, and all that is shown of a crowded
- * one. */
+/* Uses the totals if the column has only idle and running time, or too many spans to read. */
 static struct mixture read_processor_column(struct reader *reader, struct range column)
 {
     const struct band_source *source = reader->source;

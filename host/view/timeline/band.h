@@ -1,4 +1,4 @@
-/* One lane of one node, as a colour for each column of pixels. A band is also a cache. */
+/* One lane of one node, as a colour for each column of pixels, cached between frames. */
 #ifndef HOST_VIEW_TIMELINE_BAND_H
 #define HOST_VIEW_TIMELINE_BAND_H
 
@@ -29,8 +29,8 @@ struct band {
     ARRAY(struct column) columns; /* none if memory ran out */
 };
 
-/* Costs nothing if the band has that source already, and never more than O(width log n).
- * A band starts as zeros; free its columns when done. */
+/* O(width log n), or nothing if the band has that source already. A band starts as zeros; free its
+ * columns when done. */
 void band_update(struct band *band, struct band_source source);
 bool band_has_source(const struct band *band, const struct band_source *source);
 

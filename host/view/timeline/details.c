@@ -151,7 +151,7 @@ static size_t count_sent(const struct messages *messages, struct range range)
     return count;
 }
 
-/* Costs nothing if the range and the events are those of the last call. */
+/* Does nothing if the range and the events are unchanged. */
 static void update_statistics(struct statistics *statistics, const struct view *view)
 {
     const struct range range = view->marked;

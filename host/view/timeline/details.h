@@ -1,4 +1,4 @@
-/* Exact values in words, as lines for the tooltip or for the timeline's foot. */
+/* Describes a span, an event or the marked range, for the tooltip or the timeline's footer. */
 #ifndef HOST_VIEW_TIMELINE_DETAILS_H
 #define HOST_VIEW_TIMELINE_DETAILS_H
 

@@ -36,7 +36,7 @@ static void select_node(const struct scene *scene, uint32_t node, bool adds)
     scene->state->followed = selection_latest(selection);
 }
 
-/* With no more digits than the pointer can tell apart. */
+/* The time at `x`, rounded to about a pixel. */
 static int64_t round_time(const struct scene *scene, double x)
 {
     const struct range range = scene->view->range;

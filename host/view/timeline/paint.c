@@ -69,7 +69,7 @@ static void update_row(void *context, size_t index)
         band_update(band_of(painter->scene, row, true), source_of(painter, row, true));
 }
 
-/* A pan or a zoom outdates every band, and then two threads pay, unless rows share a band. */
+/* A pan or a zoom outdates every band, so they update in parallel, unless rows would share one. */
 static void update_bands(struct painter *painter)
 {
     const struct scene *scene = painter->scene;
@@ -121,7 +121,7 @@ static void paint_stop(struct painter *painter, uint32_t node)
                                      ? theme->blocked
                                      : symbol_colour(theme, reading),
                                  condition_name(reading.condition)});
-    /* A bad end shows even if it is the run's last moment. */
+    /* A halt or a block is marked even at the very end of the run. */
     const double size = 14, x = MIN(box.x, scene->plot.x + scene->plot.width - size);
     if (!is_finished || box.width >= size)
         symbol_node(painter->canvas, theme,

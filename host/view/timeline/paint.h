@@ -14,10 +14,10 @@ struct painter {
 
 void paint_spans(struct painter *painter);
 
-/* And how each node ended. Returns n, where one message in n was drawn. */
+/* Also marks how each node ended. Returns n, where one message in n was drawn. */
 size_t paint_events(struct painter *painter);
 
-/* Makes an item stand out, if it is in sight. */
+/* Highlights an item, if it is visible. */
 void paint_emphasis(struct painter *painter, struct item item, uint32_t colour);
 
 #endif

@@ -29,7 +29,7 @@ struct rows {
     struct range sorted_over;
 };
 
-/* Takes all the room that it can need. Call rows_free() whatever the result. */
+/* Call rows_free() whatever the result. */
 bool rows_init(struct rows *rows, const struct run *run, struct error *error);
 void rows_free(struct rows *rows);
 
@@ -38,8 +38,8 @@ bool rows_can_open(const struct rows *rows, uint32_t node);
 /* Opens all of these nodes, or closes them if the first is open. */
 void rows_toggle(struct rows *rows, const uint32_t *nodes, size_t count);
 
-/* The busiest in that range first and the unknown last, or by id if it is empty. Costs nothing if
- * they are in that order already. */
+/* The busiest in that range first and the unknown last, or by id if it is empty. Does nothing if
+ * the range is unchanged. */
 void rows_sort(struct rows *rows, const struct trace *trace, struct range range);
 
 #endif

@@ -73,7 +73,7 @@ struct scene scene_of(struct timeline *timeline, struct box box)
     struct scene scene = {view, timeline, view->run,
                           .events = view->events ? view->events : &no_events};
     cut_parts(&scene, box);
-    /* Rows must not change places under a drag. */
+    /* Rows must not be reordered during a drag. */
     if (!view->is_dragging)
         rows_sort(&timeline->rows, view->trace,
                   timeline->settings.sorts_by_efficiency ? view->range : (struct range){0, 0});

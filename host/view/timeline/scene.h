@@ -1,4 +1,4 @@
-/* Where everything in the timeline lies. Drawing and picking both start from here. */
+/* The timeline's layout, for both drawing and picking. */
 #ifndef HOST_VIEW_TIMELINE_SCENE_H
 #define HOST_VIEW_TIMELINE_SCENE_H
 
@@ -12,7 +12,7 @@ struct scene {
     const struct event_index *events;
     struct box edge, card, legend, buttons, corner, ruler, names, plot, scrollbar, footer;
     double row_height;
-    size_t first_row, end_row; /* in sight, if only in part; the last lies just outside */
+    size_t first_row, end_row; /* at least partly visible; the end is exclusive */
 };
 
 /* Also sorts the rows and scrolls to a newly selected node, if that is due. */
@@ -49,10 +49,10 @@ struct box scene_thumb(const struct scene *scene);
 double scene_x(const struct scene *scene, int64_t time);
 int64_t scene_time(const struct scene *scene, double x);
 
-/* The part of `box` between two times; empty if none of it is in sight. */
+/* The part of `box` between two times; empty if none of it is visible. */
 struct box scene_stretch(const struct scene *scene, struct box box, struct range range);
 
-/* It has an event log, which covers only part of the run. */
+/* True if its event log covers only part of the run. */
 bool scene_has_lost_events(const struct run *run, uint32_t node);
 
 /* In mouse.c: what a press there would drag, and the panel's `on_pointer`. */

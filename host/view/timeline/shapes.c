@@ -1,6 +1,6 @@
 #include "host/view/timeline/shapes.h"
 
-/* An arrow or a long call may cross the picture from a ref that lies outside it. */
+/* Events just outside the range are visited too, as an arrow or a long call may cross into it. */
 enum { SLACK = 8 };
 
 #define AREA_FOR_ARROW 1800.0
@@ -69,7 +69,7 @@ static void visit_if_visible(const struct visitor *visitor, const struct event_r
         visitor->visit(visitor->context, shape);
 }
 
-/* Of the events that start within `gap` of each other, only the first and the last are offered. */
+/* Of the events that start within `gap` of each other, visits the first, and a phase's last too. */
 static void visit_thinned(const struct visitor *visitor, uint32_t node, enum ref_kind kind,
                           double gap)
 {
@@ -89,7 +89,7 @@ static void visit_thinned(const struct visitor *visitor, uint32_t node, enum ref
     }
 }
 
-/* A whole arrow has a ref at each end. It belongs to the sender, unless it began out of sight. */
+/* An arrow is indexed at both ends. The sender draws it, unless it began before the range. */
 static bool owns_arrow(const struct scene *scene, const struct event_ref *ref)
 {
     const struct message *message = ref_message(scene->events, ref);
@@ -108,7 +108,7 @@ static void visit_arrows(const struct visitor *visitor, uint32_t node, enum ref_
             visit_if_visible(visitor, &scene->events->list.items[i]);
 }
 
-/* It is odd, so that a node that serves two or four neighbours in turn shows arrows to each. */
+/* The stride is odd, so that a node that serves two or four neighbours in turn shows each. */
 static size_t arrow_stride(const struct scene *scene)
 {
     const struct event_ref *refs = scene->events->list.items;
@@ -128,7 +128,7 @@ static size_t arrow_stride(const struct scene *scene)
     const double width = MAX(scene_stretch(scene, scene->plot, used).width, scene->plot.width / 8);
     const double room = MAX(width * scene->plot.height / AREA_FOR_ARROW, 1);
     const double crowding = (double)ends / 2 / room;
-    /* Once some must go, few stay: they are only a hint, and must not hide the spans. */
+    /* Thins hard once crowded: the arrows are then only a hint, and must not hide the spans. */
     return crowding <= 1 ? 1 : (size_t)(crowding * 4) | 1;
 }
 

@@ -1,19 +1,19 @@
-/* Where the events in sight lie. There are never more than the pixels can tell apart. */
+/* The shapes of the visible events, thinned to what the pixels can show. */
 #ifndef HOST_VIEW_TIMELINE_SHAPES_H
 #define HOST_VIEW_TIMELINE_SHAPES_H
 
 #include "host/view/timeline/scene.h"
 
-/* A line. A message's runs the way the data goes, and a mark's has no length. */
+/* A line: from sender to receiver for a message, and of no length for a mark. */
 struct shape {
     const struct event_ref *ref;
     struct point from, to;
-    bool is_stub; /* of a message whose other end is out of sight or was not logged */
+    bool is_stub; /* of a message whose other end is not visible or not logged */
 };
 
 struct shape shape_of(const struct scene *scene, const struct event_ref *ref);
 
-/* Visits the lowest first. Returns n, where one message in n was visited. */
+/* Visits in drawing order. Returns n, where one message in n was visited. */
 size_t shapes_visit(const struct scene *scene, void (*visit)(void *context, struct shape shape),
                     void *context);
 

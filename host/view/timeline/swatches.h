@@ -1,4 +1,4 @@
-/* How each thing in the timeline looks, and a legend of those that a frame has used. */
+/* The timeline's fill patterns, and a legend of those that a frame has used. */
 #ifndef HOST_VIEW_TIMELINE_SWATCHES_H
 #define HOST_VIEW_TIMELINE_SWATCHES_H
 
@@ -34,10 +34,10 @@ struct swatches {
 void swatch_draw(struct canvas *canvas, const struct theme *theme, struct box box,
                  struct swatch swatch);
 
-/* Once for each name, and while there is room. */
+/* Ignores a repeated name, and any past SWATCHES_MOST. */
 void swatches_add(struct swatches *swatches, struct swatch swatch);
 
-/* Goes on in `spare`, which may be empty. True if they all fit. */
+/* Continues in `spare`, which may be empty. True if they all fit. */
 bool swatches_draw(const struct swatches *swatches, struct canvas *canvas,
                    const struct theme *theme, struct box row, struct box spare);
 

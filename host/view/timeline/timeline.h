@@ -11,7 +11,7 @@ enum { TIMELINE_BANDS = 256 };
 
 enum timeline_visibility { TIMELINE_IF_ROOM, TIMELINE_SHOWN, TIMELINE_HIDDEN };
 
-/* What a press took hold of. */
+/* What is being dragged. */
 enum grip { GRIP_NONE, GRIP_EDGE, GRIP_RULER, GRIP_SCROLLBAR, GRIP_ROWS, GRIP_MARKED_END };
 
 /* What the user has chosen, whatever the run. */

@@ -12,7 +12,7 @@ uint32_t symbol_colour(const struct theme *theme, struct reading reading);
 /* Whether a square of that size can show the name, or at least a useful part of it. */
 bool symbol_has_room_for(const struct canvas *canvas, double size, const char *name);
 
-/* A node's square. `name` may be NULL. The percentage appears if there is room. */
+/* `name` may be NULL. The percentage appears if there is room. */
 void symbol_node(struct canvas *canvas, const struct theme *theme, struct box box,
                  struct reading reading, const char *name);
 

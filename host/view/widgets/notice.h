@@ -1,4 +1,4 @@
-/* A message over the panels. News fades; trouble stays until the next key or click. */
+/* A message over the panels. Information fades; an error stays until the next key or click. */
 #ifndef HOST_VIEW_WIDGETS_NOTICE_H
 #define HOST_VIEW_WIDGETS_NOTICE_H
 
@@ -10,7 +10,7 @@ enum notice_kind { NOTICE_NONE, NOTICE_INFO, NOTICE_ERROR };
 struct notice {
     enum notice_kind kind;
     struct error message;
-    double seconds_left; /* for news */
+    double seconds_left; /* for information */
 };
 
 void notice_show(struct notice *notice, enum notice_kind kind, const char *format, ...)

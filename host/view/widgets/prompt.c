@@ -93,7 +93,7 @@ static struct box row_of(struct box card, size_t row)
                         card.width - 2 * PADDING, ROW};
 }
 
-/* What was typed last stays in sight. */
+/* Scrolls so that the end of the text is visible. */
 static void draw_text(const struct theme *theme, struct canvas *canvas, struct box field,
                       const char *text)
 {

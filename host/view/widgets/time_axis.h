@@ -1,4 +1,4 @@
-/* Moving about in time. Every panel with a time axis shows the view's one `range`. */
+/* Zooming, panning and cursors for every time axis. They all show the view's `range`. */
 #ifndef HOST_VIEW_WIDGETS_TIME_AXIS_H
 #define HOST_VIEW_WIDGETS_TIME_AXIS_H
 

@@ -1,3 +1,4 @@
+/* Opening, reloading and comparing runs. */
 #include "tests/support/test.h"
 
 #include "base/file.h"

@@ -1,3 +1,4 @@
+/* Playback, the layout, and keys and clicks on the whole screen. */
 #include "tests/support/test.h"
 
 #include "tests/support/view_rig.h"

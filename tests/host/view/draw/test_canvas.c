@@ -1,3 +1,4 @@
+/* Shapes, labels and axes. */
 #include "tests/support/test.h"
 
 #include "base/random.h"

@@ -1,3 +1,4 @@
+/* Efficiency curves, against the exact values. */
 #include "tests/support/test.h"
 
 #include "base/random.h"

@@ -1,3 +1,4 @@
+/* The graph page and the strip. */
 #include "tests/support/test.h"
 
 #include "base/units.h"

@@ -1,3 +1,4 @@
+/* The network's zoom, selection, search, links and tooltips. */
 #include "tests/support/test.h"
 
 #include "base/any_case.h"

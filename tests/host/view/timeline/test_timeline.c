@@ -1,3 +1,4 @@
+/* The timeline's rows, spans, events and details. */
 #include "base/random.h"
 #include "host/view/timeline/details.h"
 #include "host/view/timeline/shapes.h"
