@@ -122,6 +122,19 @@ struct inmos_monitor *inmos_plan_monitors(const struct net *net, const struct ne
     return NULL;
 }
 
+bool inmos_add_monitors(struct net *net, const struct warnings *warnings, struct error *error)
+{
+    struct inmos_monitor *plan =
+        inmos_plan_monitors(net, &(struct net_request){.reserve = -1}, warnings, error);
+    if (!plan)
+        return false;
+    for (size_t i = 0; i < net->nodes.count; i++)
+        net->settings.items[net->nodes.items[i].settings].reserve = plan[i].size;
+    net->monitor.is_on = true;
+    free(plan);
+    return true;
+}
+
 /* Class TA is the instructions that every 32-bit type has. */
 static const struct toolset {
     const char *source, *compile, *link, *configurer, *configurer_options;

@@ -19,6 +19,9 @@ struct inmos_monitor {
 struct inmos_monitor *inmos_plan_monitors(const struct net *net, const struct net_request *request,
                                           const struct warnings *warnings, struct error *error);
 
+/* Gives such a net the reserves that instrumenting it with the defaults would. */
+bool inmos_add_monitors(struct net *net, const struct warnings *warnings, struct error *error);
+
 /* Puts the monitor's source beside `output`, and appends the commands that rebuild to
  * `request->advice`. The unit to use is vpmtmon.cah for occam, and vpmtmon.lku for C. */
 bool inmos_provide_monitor(enum inmos_language language, const char *output,

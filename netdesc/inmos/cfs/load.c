@@ -177,19 +177,6 @@ void cfs_free(struct cfs_reader *reader)
     free(reader->processors.items);
 }
 
-static bool add_monitor(struct net *net, const struct warnings *warnings, struct error *error)
-{
-    struct inmos_monitor *plan =
-        inmos_plan_monitors(net, &(struct net_request){.reserve = -1}, warnings, error);
-    if (!plan)
-        return false;
-    for (size_t i = 0; i < net->nodes.count; i++)
-        net->settings.items[net->nodes.items[i].settings].reserve = plan[i].size;
-    net->monitor.is_on = true;
-    free(plan);
-    return true;
-}
-
 bool cfs_load(struct net *net, const struct source *source, const struct net_options *options,
               struct error *error)
 {
@@ -206,5 +193,5 @@ bool cfs_load(struct net *net, const struct source *source, const struct net_opt
     }
     cfs_free(&reader);
     return ok && (!options->add_monitor || net->monitor.is_on ||
-                  add_monitor(net, options->warnings, error));
+                  inmos_add_monitors(net, options->warnings, error));
 }

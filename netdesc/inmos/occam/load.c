@@ -50,8 +50,7 @@ static bool number_nodes(struct interpreter *interp)
                                     "this NETWORK has no node; SET the type and memsize of one");
 }
 
-static bool add_nodes(struct interpreter *interp, struct net *net, bool with_reserves,
-                      struct error *error)
+static bool add_nodes(struct interpreter *interp, struct net *net, struct error *error)
 {
     struct pool pool = {0};
     bool ok = true;
@@ -62,7 +61,7 @@ static bool add_nodes(struct interpreter *interp, struct net *net, bool with_res
         struct net_settings settings = net_default_settings();
         settings.type = part->type;
         settings.memory = part->memory;
-        settings.reserve = with_reserves ? part->reserve : -1;
+        settings.reserve = net->monitor.is_on ? part->reserve : -1;
         uint32_t index;
         ok = (pool_take(&pool, net, &settings, &index) || fail_memory(error)) &&
              net_add_node(net, occam_part_name(interp, i).text, index, error);
@@ -75,11 +74,10 @@ static bool add_nodes(struct interpreter *interp, struct net *net, bool with_res
     return ok;
 }
 
-static bool build(struct interpreter *interp, struct net *net, bool with_reserves,
-                  struct error *error)
+static bool build(struct interpreter *interp, struct net *net, struct error *error)
 {
     const struct occam_part *parts = interp->parts.items;
-    bool ok = add_nodes(interp, net, with_reserves, error);
+    bool ok = add_nodes(interp, net, error);
     for (size_t i = 0; ok && i < interp->wires.count; i++) {
         struct net_wire wire = interp->wires.items[i];
         wire.a.node = parts[wire.a.node].id;
@@ -108,7 +106,7 @@ static bool run(struct interpreter *interp, const struct source *source,
 bool occam_read(struct interpreter *interp, struct net *net, const struct source *source,
                 const struct net_options *options, struct error *error)
 {
-    return run(interp, source, options, error) && build(interp, net, false, error);
+    return run(interp, source, options, error) && build(interp, net, error);
 }
 
 static bool check_reserves(const struct interpreter *interp, struct error *error)
@@ -124,25 +122,6 @@ static bool check_reserves(const struct interpreter *interp, struct error *error
     return true;
 }
 
-static bool plan_reserves(struct interpreter *interp, struct error *error)
-{
-    struct net bare;
-    net_init(&bare);
-    struct inmos_monitor *plan =
-        build(interp, &bare, false, error)
-            ? inmos_plan_monitors(&bare, &(struct net_request){.reserve = -1}, interp->warnings,
-                                  error)
-            : NULL;
-    net_free(&bare);
-    if (!plan)
-        return false;
-    for (size_t i = 0; i < interp->parts.count; i++)
-        if (interp->parts.items[i].is_physical)
-            interp->parts.items[i].reserve = plan[interp->parts.items[i].id].size;
-    free(plan);
-    return true;
-}
-
 bool occam_load(struct net *net, const struct source *source, const struct net_options *options,
                 struct error *error)
 {
@@ -150,12 +129,11 @@ bool occam_load(struct net *net, const struct source *source, const struct net_o
     bool ok = run(&interp, source, options, error);
     if (ok) {
         const int64_t stop_mode = occam_setting(&interp, OCCAM_STOP_MODE, -1);
-        net->monitor.is_on = stop_mode >= 0 || options->add_monitor;
+        net->monitor.is_on = stop_mode >= 0;
         net->monitor.stops_when_full = stop_mode > 0;
-        ok = (stop_mode >= 0 ? check_reserves(&interp, error)
-                             : !options->add_monitor || plan_reserves(&interp, error)) &&
-             build(&interp, net, net->monitor.is_on, error);
+        ok = (stop_mode < 0 || check_reserves(&interp, error)) && build(&interp, net, error);
     }
     interp_free(&interp);
-    return ok;
+    return ok && (!options->add_monitor || net->monitor.is_on ||
+                  inmos_add_monitors(net, options->warnings, error));
 }
