@@ -40,7 +40,8 @@ size_t text_whole_size(const char *text, size_t size)
     while (have < 4 && have < size && is_continuation(text[size - have]))
         have++;
     const uint8_t first = size > 0 ? (uint8_t)text[size - have] : 0;
-    return have < (size_t)utf8proc_utf8class[first] ? size - have : size;
+    const size_t needed = first >= 0xF0 ? 4 : first >= 0xE0 ? 3 : first >= 0xC0 ? 2 : 1;
+    return have < needed ? size - have : size;
 }
 
 const char *text_skip_cut(const char *text)
