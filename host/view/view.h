@@ -74,12 +74,12 @@ struct view {
 
     bool is_gradual;    /* slow work may take several frames, as in a window */
     bool is_unfinished; /* some is left; whoever set `is_gradual` clears this before each frame */
+    bool is_indexed;    /* `index` is complete; its job sets this */
 
     struct moment moment;             /* see view_moment() */
     const struct event_index *events; /* see view_read_events() */
     struct event_index index;
     struct job index_job;
-    bool is_indexed;
 };
 
 /* Paused at time 0. The trace and the title must outlive the view, which must not move. Call

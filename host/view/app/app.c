@@ -36,8 +36,9 @@ static void link_partners(struct app *app)
 {
     for (size_t i = 0; i < app->count; i++) {
         struct screen *screen = &app->runs[i]->screen;
-        screen->partner = app->count == APP_MOST_RUNS ? &app->runs[1 - i]->screen : NULL;
-        screen->view.partner = screen->partner ? &screen->partner->view : NULL;
+        const bool is_pair = app->count == APP_MOST_RUNS;
+        screen->partner = is_pair ? &app->runs[1 - i]->screen : NULL;
+        screen->view.partner = is_pair ? &screen->partner->view : NULL;
         screen->view.is_on_right = i == 1;
         app->selection_hashes[i] = node_set_hash(selection_nodes(&screen->view.selection));
     }

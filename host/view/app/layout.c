@@ -85,9 +85,10 @@ static void draw_layer(struct screen *screen, struct canvas *canvas, enum layer 
 
 struct screen *layout_longer_run(struct screen *screen)
 {
-    struct screen *left = screen->view.is_on_right ? screen->partner : screen,
-                  *right = left->partner;
-    return right && right->view.run->duration > left->view.run->duration ? right : left;
+    if (!screen->partner)
+        return screen;
+    const int64_t lead = screen->view.run->duration - screen->partner->view.run->duration;
+    return lead > 0 || (lead == 0 && !screen->view.is_on_right) ? screen : screen->partner;
 }
 
 void layout_draw(struct screen *active, struct canvas *canvas)
