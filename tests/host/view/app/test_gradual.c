@@ -61,6 +61,7 @@ TEST(a_picture_waits_for_the_work_that_a_window_began)
 {
     struct view_rig rig;
     open_busy_pair(&rig);
+    rig.view->page = &matrix_page; /* it never counts in its first frame, however fast the jobs */
     rig.view->is_gradual = true;
     layout_draw(rig.screen, &rig.canvas);
     assert_true(rig.view->is_unfinished);
