@@ -4,9 +4,9 @@
 #include "host/collect/clocks/align.h"
 #include "host/collect/decode/mpi/calls.h"
 #include "host/collect/decode/one_run.h"
-#include "host/collect/events.h"
-#include "host/collect/outcome.h"
-#include "host/collect/tracks.h"
+#include "host/collect/output/events.h"
+#include "host/collect/output/run_description.h"
+#include "host/collect/output/tracks.h"
 
 #include <stdatomic.h>
 

@@ -1,8 +1,8 @@
 #include "host/collect/decode/mpi/job.h"
 
 #include "base/units.h"
+#include "host/collect/decode/mpi/open_calls.h"
 #include "host/collect/decode/mpi/sites.h"
-#include "host/collect/decode/mpi/waits.h"
 #include "host/collect/sources/mpi/folder.h"
 #include "host/trace/partners.h"
 

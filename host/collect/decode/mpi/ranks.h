@@ -2,7 +2,7 @@
 #ifndef HOST_COLLECT_DECODE_MPI_RANKS_H
 #define HOST_COLLECT_DECODE_MPI_RANKS_H
 
-#include "host/collect/sources/mpi/rank.h"
+#include "host/collect/decode/mpi/rank.h"
 #include "host/trace/model/run.h"
 
 struct job {

@@ -1,6 +1,6 @@
 /* Whom each blocked rank waits for, judged from its open calls and the other ranks' logs. */
-#ifndef HOST_COLLECT_DECODE_MPI_WAITS_H
-#define HOST_COLLECT_DECODE_MPI_WAITS_H
+#ifndef HOST_COLLECT_DECODE_MPI_OPEN_CALLS_H
+#define HOST_COLLECT_DECODE_MPI_OPEN_CALLS_H
 
 #include "host/collect/decode/mpi/ranks.h"
 

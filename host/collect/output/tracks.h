@@ -1,8 +1,8 @@
 /* Turns a node's two logs into the spans of a trace. */
-#ifndef HOST_COLLECT_TRACKS_H
-#define HOST_COLLECT_TRACKS_H
+#ifndef HOST_COLLECT_OUTPUT_TRACKS_H
+#define HOST_COLLECT_OUTPUT_TRACKS_H
 
-#include "host/collect/sources/mpi/rank.h"
+#include "host/collect/decode/mpi/rank.h"
 #include "host/trace/file/writer.h"
 
 /* A record that ends within `slack` of the run's end reaches it: clocks can tell no better. */

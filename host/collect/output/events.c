@@ -1,4 +1,4 @@
-#include "host/collect/events.h"
+#include "host/collect/output/events.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
-#include "host/collect/sources/mpi/rank.h"
+#include "host/collect/decode/mpi/rank.h"
 
-#include "host/collect/events.h"
+#include "host/collect/output/events.h"
 
 #include <stdlib.h>
 #include <string.h>

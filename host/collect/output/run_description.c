@@ -1,8 +1,8 @@
-#include "host/collect/outcome.h"
+#include "host/collect/output/run_description.h"
 
 #include "base/units.h"
 #include "host/collect/clocks/sampled.h"
-#include "host/collect/events.h"
+#include "host/collect/output/events.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "host/collect/tracks.h"
+#include "host/collect/output/tracks.h"
 
 #include "host/collect/decode/mpi/calls.h"
 #include "host/trace/file/steps.h"

@@ -1,4 +1,4 @@
-#include "host/collect/decode/mpi/waits.h"
+#include "host/collect/decode/mpi/open_calls.h"
 
 #include "base/units.h"
 

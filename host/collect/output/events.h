@@ -1,6 +1,6 @@
 /* Turns a node's event log into the events of a trace. */
-#ifndef HOST_COLLECT_EVENTS_H
-#define HOST_COLLECT_EVENTS_H
+#ifndef HOST_COLLECT_OUTPUT_EVENTS_H
+#define HOST_COLLECT_OUTPUT_EVENTS_H
 
 #include "host/collect/decode/site_texts.h"
 #include "host/trace/file/writer.h"

@@ -1,6 +1,6 @@
 /* What one MPI rank has added to its region. */
-#ifndef HOST_COLLECT_SOURCES_MPI_RANK_H
-#define HOST_COLLECT_SOURCES_MPI_RANK_H
+#ifndef HOST_COLLECT_DECODE_MPI_RANK_H
+#define HOST_COLLECT_DECODE_MPI_RANK_H
 
 #include "host/collect/decode/node_table.h"
 

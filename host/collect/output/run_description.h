@@ -1,6 +1,6 @@
 /* How the run ended: its length, and each node's status and waits, from the regions' headers. */
-#ifndef HOST_COLLECT_OUTCOME_H
-#define HOST_COLLECT_OUTCOME_H
+#ifndef HOST_COLLECT_OUTPUT_RUN_DESCRIPTION_H
+#define HOST_COLLECT_OUTPUT_RUN_DESCRIPTION_H
 
 #include "host/collect/decode/node_table.h"
 #include "host/trace/model/run.h"
