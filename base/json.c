@@ -20,8 +20,8 @@ static void write_string(FILE *stream, const char *text)
             continue;
         fwrite(pending, 1, (size_t)(start - pending), stream);
         pending = text;
-        if (is_sign)
-            fprintf(stream, "\\%c", (int)code);
+        if (is_sign || code == '\n')
+            fprintf(stream, "\\%c", is_sign ? (int)code : 'n');
         else
             fprintf(stream, "\\u%04" PRIx32, code);
     }

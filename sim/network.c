@@ -86,7 +86,8 @@ bool network_open(struct network *network, const struct net *net, enum network_w
     network->memory.is_small = watch == NETWORK_HOOKED && reserves <= MOST_SMALL_BYTES;
     network->boards = calloc(net->nodes.count + 1, sizeof *network->boards);
     network->links = calloc(2 * net->wires.count + 1, sizeof *network->links);
-    bool ok = network->boards && network->links && add_wires(network);
+    network->states = calloc(net->nodes.count + 1, sizeof *network->states);
+    bool ok = network->boards && network->links && network->states && add_wires(network);
     for (uint32_t id = 0; ok && id < net->nodes.count; id++)
         ok = power_up(network, id, watch);
     return ok || fail_memory(error);
@@ -98,6 +99,7 @@ void network_free(struct network *network)
         link_free(&network->links[i]);
     free(network->links);
     free(network->boards);
+    free(network->states);
     engine_free(&network->engine);
     arena_free(&network->memory);
     buffer_free(&network->notes);

@@ -5,6 +5,7 @@
 #include "sim/arena.h"
 #include "sim/crystal.h"
 #include "sim/link.h"
+#include "sim/outcome.h"
 #include "sim/port.h"
 
 #include <vpmt/monitor.h>
@@ -25,7 +26,8 @@ struct network {
     struct link *links;
     size_t link_count;
     struct arena memory;
-    struct buffer notes; /* on the run, a line each, for the report */
+    struct sim_state *states; /* by node, once the run has stopped */
+    struct buffer notes;      /* on the run, a line each, for the report */
 };
 
 /* Who calls the monitors: the nodes' runtime, if the description has a monitor line; the simulator,

@@ -4,13 +4,14 @@
 
 #define NEARLY_ALL 0.95
 
-bool diagnosis_make(struct diagnosis *diagnosis, const struct trace *trace,
-                    const struct messages *messages, const struct findings *stalls, int64_t from,
-                    int64_t to, struct error *error)
+bool diagnosis_make(struct diagnosis *diagnosis, const struct verdict *verdict,
+                    const struct messages *messages, int64_t from, int64_t to, struct error *error)
 {
-    *diagnosis = (struct diagnosis){trace, trace_run(trace), messages, .from = from, .to = to};
+    const struct trace *trace = verdict->trace;
+    *diagnosis = (struct diagnosis){verdict, trace, verdict->run, messages, .from = from, .to = to};
     return time_use_measure(&diagnosis->time_use, trace, messages, from, to, error) &&
-           checks_make(&diagnosis->checks, trace, messages, stalls, &diagnosis->problems, error);
+           checks_make(&diagnosis->checks, trace, messages, &verdict->hangs, &diagnosis->problems,
+                       error);
 }
 
 void diagnosis_free(struct diagnosis *diagnosis)
@@ -25,6 +26,12 @@ bool diagnosis_apply_rules(struct diagnosis *diagnosis, const struct rules *rule
 {
     return rules_apply(rules, diagnosis->trace, diagnosis->messages, diagnosis->from, diagnosis->to,
                        &diagnosis->problems, error);
+}
+
+bool diagnosis_is_news(const struct diagnosis *diagnosis, const struct finding *problem)
+{
+    return problem->cause == FINDING_NO_CAUSE &&
+           (problem->id != FINDING_OF_RULE || !verdict_has_failed(diagnosis->verdict));
 }
 
 static struct quantity percent_of(int64_t part, int64_t whole)
@@ -79,6 +86,8 @@ bool diagnosis_word_bottleneck(struct buffer *text, const struct diagnosis *diag
     const struct time_use *use = &diagnosis->time_use;
     const int64_t length = diagnosis->to - diagnosis->from;
     const int64_t active = length - use->path.quiet;
+    if (verdict_has_failed(diagnosis->verdict))
+        return false;
     if (use->bottleneck.is_in_doubt) {
         buffer_add_text(text,
                         "not known: too much of the time has no detail, or no record at all. "
@@ -114,7 +123,7 @@ const char *diagnosis_caveat(const struct diagnosis *diagnosis)
     };
     const enum event_coverage coverage =
         coverage_of_events(diagnosis->run, diagnosis->from, diagnosis->to);
-    if (coverage == EVENTS_NONE && !coverage_can_log_events(diagnosis->run))
+    if (coverage == EVENTS_NONE && !diagnosis->run->capabilities.can_log_events)
         return "This kind of run has no log of messages, for the rules and the checks to use.";
     return caveats[coverage];
 }

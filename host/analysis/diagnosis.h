@@ -5,9 +5,11 @@
 #include "host/analysis/messages/checks.h"
 #include "host/analysis/rules/rules.h"
 #include "host/analysis/time/time_use.h"
+#include "host/analysis/verdict.h"
 #include "host/trace/coverage.h"
 
 struct diagnosis {
+    const struct verdict *verdict;
     const struct trace *trace;
     const struct run *run;
     const struct messages *messages;
@@ -17,11 +19,10 @@ struct diagnosis {
     struct findings problems; /* from the checks, and then from the rules, the worst first */
 };
 
-/* The window must lie within the run, and `stalls` are those of hangs_find(). It fails only for
+/* The window must lie within the run, and the verdict outlive the diagnosis. It fails only for
  * lack of memory. Call diagnosis_free() whatever the result. */
-bool diagnosis_make(struct diagnosis *diagnosis, const struct trace *trace,
-                    const struct messages *messages, const struct findings *stalls, int64_t from,
-                    int64_t to, struct error *error);
+bool diagnosis_make(struct diagnosis *diagnosis, const struct verdict *verdict,
+                    const struct messages *messages, int64_t from, int64_t to, struct error *error);
 void diagnosis_free(struct diagnosis *diagnosis);
 
 /* A step of its own, since the rest is worth having if a rule is refused. The rules must outlive
@@ -29,8 +30,12 @@ void diagnosis_free(struct diagnosis *diagnosis);
 bool diagnosis_apply_rules(struct diagnosis *diagnosis, const struct rules *rules,
                            struct error *error);
 
+/* Whether one of its problems is worth showing unasked: it repeats nothing that the verdict says,
+ * and is no advice on tuning a run that has failed. */
+bool diagnosis_is_news(const struct diagnosis *diagnosis, const struct finding *problem);
+
 /* Appends which node is the bottleneck and what tuning it would gain, or that none is.
- * False, with nothing appended, if there is no critical path to judge by. */
+ * False, with nothing appended, if the run has failed or has no critical path. */
 bool diagnosis_word_bottleneck(struct buffer *text, const struct diagnosis *diagnosis);
 
 /* What the checks and the rules could not see, as a sentence; or NULL. */

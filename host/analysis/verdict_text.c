@@ -1,5 +1,4 @@
-/* The first lines of a report: how the run ended, and how far its record can be trusted. */
-#include "host/report/report.h"
+#include "host/analysis/verdict_text.h"
 
 #include "base/units.h"
 #include "host/analysis/findings/wording.h"
@@ -8,92 +7,58 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STATUS_COUNT = NODE_HALTED + 1, MOST_GROUPS = 3, MOST_OF_A_KIND = 2, MOST_NAMES = 4 };
+enum { MOST_GROUPS = 3, MOST_OF_A_STATUS = 2, USUAL_LINE_BYTES = 86 };
 
-/* After so many lines, what is left is only summed up. */
-enum { ROOMY_LINES = 7 };
-
-/* And after so many, good news is left out. */
-enum { CROWDED_LINES = 11 };
-
-enum { LABEL_WIDTH = 9 };
-
-struct verdict {
-    const struct report *report;
+struct composer {
+    struct verdict_text *text;
+    const struct verdict *verdict;
     const struct run *run;
     bool shows_all;
-    struct prose *prose;
-    struct buffer *line;               /* the prose's */
     const struct finding **finding_of; /* for each node, one that says how it ended; or NULL */
     uint32_t *chosen;                  /* room for every node */
+    struct buffer next;                /* the paragraph that is being worded */
+    size_t line_count;
+    bool failed;
 };
 
-/* A single item is shown in place of the line that would say that it is left out. */
-static size_t shown_of(const struct verdict *verdict, size_t count)
+static size_t estimate_lines(const struct buffer *text)
 {
-    const size_t most = verdict->prose->line_count < ROOMY_LINES ? MOST_OF_A_KIND : 0;
-    return verdict->shows_all || count <= most + 1 ? count : most;
+    return 1 + text->size / USUAL_LINE_BYTES;
 }
 
-static void print_left_out(struct verdict *verdict, size_t count, const char *thing)
+static void end_paragraph(struct composer *composer, const char *label,
+                          const struct finding *finding)
 {
-    if (count == 0)
-        return;
-    buffer_printf(verdict->line, "and %s more %s%s; --all lists them",
-                  format_count((int64_t)count).text, thing, plural(count));
-    prose_flush(verdict->prose, "");
+    struct buffer *next = &composer->next;
+    composer->line_count += estimate_lines(next);
+    if (!next->failed && array_push(&composer->text->paragraphs,
+                                    (struct verdict_paragraph){label, next->data, finding}))
+        *next = (struct buffer){0};
+    else
+        composer->failed = true;
 }
 
-static const char *headline(const struct report *report, const size_t *counts)
+static void word_headline(struct buffer *text, const struct verdict *verdict)
 {
-    const struct findings *findings = &report->findings;
-    if (counts[NODE_HALTED] > 0)
-        return "Halted";
-    if (findings_have(findings, FINDING_DEADLOCK))
-        return "Deadlock";
-    if (findings_have(findings, FINDING_SPINNING))
-        return "Possibly spinning";
-    if (findings_have(findings, FINDING_STARVED) || findings_have(findings, FINDING_UNWIRED))
-        return "Stuck";
-    if (report_is_still_running(report))
-        return "Still running";
-    if (report_first_frozen(report))
-        return "Frozen";
-    if (findings_have(findings, FINDING_UNKNOWN))
-        return "Cannot tell";
-    for (size_t i = 0; i < report->run->waits.count; i++)
-        if (report->run->waits.items[i].role != ROLE_SERVER)
-            return "Left waiting";
-    return counts[NODE_MISSING] > 0 || findings_have(findings, FINDING_INCOMPLETE) ? "Incomplete"
-                                                                                   : "Finished";
-}
-
-static void print_headline(const struct verdict *verdict)
-{
-    static const enum node_status order[] = {NODE_HALTED, NODE_BLOCKED, NODE_RUNNING, NODE_MISSING,
-                                             NODE_FINISHED};
-    const struct run *run = verdict->run;
-    size_t counts[STATUS_COUNT] = {0};
-    for (size_t i = 0; i < run->nodes.count; i++)
-        counts[run->nodes.items[i].status]++;
-    buffer_printf(verdict->line, "%s after %s", headline(verdict->report, counts),
-                  format_time(run->duration).text);
-    if (*run->origin)
-        buffer_printf(verdict->line, " (%s)", run->origin);
-    bool is_first = true;
-    for (size_t i = 0; i < COUNT_OF(order); i++) {
-        const size_t count = counts[order[i]];
-        if (count == 0)
-            continue;
-        buffer_printf(verdict->line, "%s %s", is_first ? ":" : ",",
-                      format_count((int64_t)count).text);
-        if (is_first)
-            buffer_printf(verdict->line, " node%s", plural(count));
-        buffer_printf(verdict->line, " %s", node_status_name(order[i]));
-        is_first = false;
-    }
-    buffer_add_text(verdict->line, ".");
-    prose_flush(verdict->prose, NULL);
+    static const char *const endings[] = {
+        [ENDING_HALTED] = "Halted",
+        [ENDING_DEADLOCK] = "Deadlock",
+        [ENDING_SPINNING] = "Possibly spinning",
+        [ENDING_STUCK] = "Stuck",
+        [ENDING_RUNNING] = "Still running",
+        [ENDING_FROZEN] = "Frozen",
+        [ENDING_UNKNOWN] = "Cannot tell",
+        [ENDING_LEFT_WAITING] = "Left waiting",
+        [ENDING_INCOMPLETE] = "Incomplete",
+        [ENDING_FINISHED] = "Finished",
+    };
+    buffer_printf(text, "%s after %s", endings[verdict->ending],
+                  format_time(verdict->run->duration).text);
+    if (*verdict->run->origin)
+        buffer_printf(text, " (%s)", verdict->run->origin);
+    buffer_add_text(text, ": ");
+    word_statuses(text, verdict->run);
+    buffer_add_text(text, ".");
 }
 
 static bool leads_group(const struct finding *finding)
@@ -114,187 +79,154 @@ static bool are_alike(const struct run *run, const struct finding *a, const stru
            strcmp(place_of(run, first), place_of(run, second)) == 0;
 }
 
-static void print_finding(struct verdict *verdict, const struct finding *finding)
+/* The nodes of `incomplete` are listed later, as missing. */
+static void add_finding(struct composer *composer, const struct finding *finding)
 {
-    prose_say(verdict->prose, finding->kind, finding->text);
-    if (!verdict->shows_all || finding->node_count == 1)
+    buffer_add_text(&composer->next, finding->text);
+    end_paragraph(composer, finding->kind, finding);
+    if (!composer->shows_all || finding->node_count == 1 || finding->id == FINDING_INCOMPLETE)
         return;
     for (size_t i = 0; i < finding->node_count; i++) {
-        word_ending(verdict->line, verdict->run, finding->nodes[i]);
-        prose_flush(verdict->prose, "");
+        word_ending(&composer->next, composer->run, finding->nodes[i]);
+        end_paragraph(composer, "", finding);
     }
 }
 
-/* Prints a cause with the nodes behind it, names the causes like it, and counts them all. */
-static size_t print_group(struct verdict *verdict, const struct findings *findings, size_t index)
+/* Adds a cause with the nodes behind it, names the causes like it, and counts them all. */
+static size_t add_group(struct composer *composer, const struct findings *findings, size_t index)
 {
     const struct finding *items = findings->list.items;
-    print_finding(verdict, &items[index]);
+    add_finding(composer, &items[index]);
     size_t count = 0;
     for (size_t i = index + 1; i < findings->list.count; i++) {
         if (items[i].cause == index)
-            print_finding(verdict, &items[i]);
-        else if (leads_group(&items[i]) && are_alike(verdict->run, &items[index], &items[i]) &&
-                 count < verdict->run->nodes.count)
-            verdict->chosen[count++] = items[i].nodes[0];
+            add_finding(composer, &items[i]);
+        else if (leads_group(&items[i]) && are_alike(composer->run, &items[index], &items[i]) &&
+                 count < composer->run->nodes.count)
+            composer->chosen[count++] = items[i].nodes[0];
     }
     if (count > 0) {
-        buffer_printf(verdict->line, "%s more like it, at ", format_count((int64_t)count).text);
-        word_names(verdict->line, verdict->run, verdict->chosen, count, MOST_NAMES);
-        prose_flush(verdict->prose, items[index].kind);
+        buffer_printf(&composer->next, "%s more like it, at ", format_count((int64_t)count).text);
+        word_names(&composer->next, composer->run, composer->chosen, count, WORD_MOST_NAMES);
+        end_paragraph(composer, items[index].kind, &items[index]);
     }
     return count + 1;
 }
 
-static void print_groups(struct verdict *verdict, const struct findings *findings)
+static void add_groups(struct composer *composer, const struct findings *findings)
 {
-    const struct finding *shown[MOST_GROUPS];
+    const struct finding *shown[MOST_GROUPS], *left_out = NULL;
     size_t shown_count = 0, cause_count = 0, covered_count = 0;
     for (size_t i = 0; i < findings->list.count; i++) {
         const struct finding *finding = &findings->list.items[i];
         if (!leads_group(finding))
             continue;
         cause_count++;
-        bool is_due = shown_count < MOST_GROUPS && verdict->prose->line_count < ROOMY_LINES;
+        bool is_due = shown_count < MOST_GROUPS && composer->line_count < VERDICT_ROOMY_LINES;
         for (size_t j = 0; is_due && j < shown_count; j++)
-            is_due = !are_alike(verdict->run, shown[j], finding);
+            is_due = !are_alike(composer->run, shown[j], finding);
         if (is_due) {
             shown[shown_count++] = finding;
-            covered_count += print_group(verdict, findings, i);
+            covered_count += add_group(composer, findings, i);
+        } else {
+            left_out = finding;
         }
     }
-    print_left_out(verdict, cause_count - covered_count, "cause");
+    if (cause_count > covered_count) {
+        word_left_out(&composer->next, cause_count - covered_count, "cause");
+        end_paragraph(composer, "", left_out);
+    }
 }
 
-static void print_findings(struct verdict *verdict)
+static void add_findings(struct composer *composer, const struct findings *findings)
 {
-    const struct findings *findings = &verdict->report->findings;
     for (size_t i = 0; i < findings->list.count; i++) {
         const struct finding *finding = &findings->list.items[i];
-        if (finding->id == FINDING_INCOMPLETE) { /* its nodes are listed as missing */
-            prose_say(verdict->prose, finding->kind, finding->text);
-            continue;
-        }
-        if (verdict->shows_all)
-            print_finding(verdict, finding);
+        if (composer->shows_all || finding->id == FINDING_INCOMPLETE)
+            add_finding(composer, finding);
         /* The finding of a reset does not say how the node ended. */
-        for (size_t j = 0; finding->id != FINDING_HALTED && j < finding->node_count; j++)
-            verdict->finding_of[finding->nodes[j]] = finding;
+        const bool tells_ending =
+            finding->id != FINDING_HALTED && finding->id != FINDING_INCOMPLETE;
+        for (size_t j = 0; tells_ending && j < finding->node_count; j++)
+            composer->finding_of[finding->nodes[j]] = finding;
     }
-    if (!verdict->shows_all)
-        print_groups(verdict, findings);
+    if (!composer->shows_all)
+        add_groups(composer, findings);
 }
 
 /* It may be a server that was not needed, so this is no finding. */
-static void print_doubts(struct verdict *verdict)
+static void add_silent_peers(struct composer *composer)
 {
-    const struct run *run = verdict->run;
-    for (uint32_t node = 0; node < run->nodes.count; node++) {
-        const struct finding *finding = verdict->finding_of[node];
+    for (uint32_t node = 0; node < composer->run->nodes.count; node++) {
+        const struct finding *finding = composer->finding_of[node];
         const uint32_t peer = finding && finding->id != FINDING_LEFT_WAITING
                                   ? NET_NONE
-                                  : history_silent_peer(verdict->report->trace, node);
+                                  : history_silent_peer(composer->verdict->trace, node);
         if (peer == NET_NONE)
             continue;
-        buffer_printf(verdict->line,
-                      "%s waits for %s, which finished with no send on record on that link; "
-                      "is a send missing, or the link wrong?",
-                      run->nodes.items[node].name, run->nodes.items[peer].name);
-        prose_flush(verdict->prose, "check");
-        if (!verdict->shows_all)
+        word_silent_peer(&composer->next, composer->run, node, peer);
+        end_paragraph(composer, "check", NULL);
+        if (!composer->shows_all)
             return;
     }
 }
 
 /* Nodes with a timer come first, since the others may be waiting for them. */
-static void print_endings(struct verdict *verdict, enum node_status status)
+static void add_endings(struct composer *composer, enum node_status status)
 {
-    const struct run *run = verdict->run;
+    const struct run *run = composer->run;
     size_t count = 0;
     for (int has_timer = 1; has_timer >= 0; has_timer--)
         for (uint32_t i = 0; i < run->nodes.count; i++)
-            if (run->nodes.items[i].status == status && !verdict->finding_of[i] &&
+            if (run->nodes.items[i].status == status && !composer->finding_of[i] &&
                 run_waits_for(run, &run->nodes.items[i], WAIT_TIMER) == has_timer)
-                verdict->chosen[count++] = i;
-    const size_t shown = shown_of(verdict, count);
+                composer->chosen[count++] = i;
+    /* One more takes no more room than the line that would name it. */
+    const size_t most = composer->line_count < VERDICT_ROOMY_LINES ? MOST_OF_A_STATUS : 0;
+    const size_t shown = composer->shows_all || count <= most + 1 ? count : most;
     for (size_t i = 0; i < shown; i++) {
-        word_ending(verdict->line, verdict->run, verdict->chosen[i]);
-        prose_flush(verdict->prose, node_status_name(status));
+        word_ending(&composer->next, run, composer->chosen[i]);
+        end_paragraph(composer, node_status_name(status), NULL);
     }
     if (shown < count) {
-        buffer_add_text(verdict->line, shown > 0 ? "also " : "");
-        word_names(verdict->line, verdict->run, verdict->chosen + shown, count - shown, MOST_NAMES);
-        prose_flush(verdict->prose, shown > 0 ? "" : node_status_name(status));
+        buffer_add_text(&composer->next, shown > 0 ? "also " : "");
+        word_names(&composer->next, run, composer->chosen + shown, count - shown, WORD_MOST_NAMES);
+        end_paragraph(composer, shown > 0 ? "" : node_status_name(status), NULL);
     }
 }
 
-static bool is_sampled(const struct run_node *node)
+bool verdict_text_make(struct verdict_text *text, const struct verdict *verdict, bool shows_all,
+                       struct error *error)
 {
-    return node->sample_period > 0;
-}
-
-static void print_names(struct verdict *verdict, const char *label,
-                        bool (*is_chosen)(const struct run_node *), const char *remark)
-{
-    size_t count = 0;
-    for (uint32_t i = 0; i < verdict->run->nodes.count; i++)
-        if (is_chosen(&verdict->run->nodes.items[i]))
-            verdict->chosen[count++] = i;
-    if (count == 0)
-        return;
-    word_names(verdict->line, verdict->run, verdict->chosen, count,
-               verdict->shows_all ? count : MOST_NAMES);
-    buffer_printf(verdict->line, ": %s", remark);
-    prose_flush(verdict->prose, label);
-}
-
-static void print_notes(struct verdict *verdict)
-{
-    const struct run *run = verdict->run;
-    const size_t shown = shown_of(verdict, run->notes.count);
-    for (size_t i = 0; i < shown; i++)
-        prose_say(verdict->prose, "note", run->notes.items[i]);
-    print_left_out(verdict, run->notes.count - shown, "note");
-}
-
-static void print_clocks(struct verdict *verdict)
-{
-    int64_t worst = RUN_UNKNOWN;
-    for (size_t i = 0; i < verdict->run->nodes.count; i++)
-        worst = MAX(worst, verdict->run->nodes.items[i].clock_error);
-    if (worst > 0 && (verdict->shows_all || verdict->prose->line_count < CROWDED_LINES)) {
-        buffer_printf(verdict->line, "aligned to within %s", format_time(worst).text);
-        prose_flush(verdict->prose, "clocks");
+    const size_t count = verdict->run->nodes.count;
+    struct composer composer = {text,
+                                verdict,
+                                verdict->run,
+                                shows_all,
+                                .finding_of = calloc(count, sizeof(void *)),
+                                .chosen = calloc(count, sizeof *composer.chosen)};
+    const bool has_room = composer.finding_of && composer.chosen;
+    *text = (struct verdict_text){0};
+    if (has_room) {
+        word_headline(&text->headline, verdict);
+        composer.line_count = estimate_lines(&text->headline);
+        add_findings(&composer, &verdict->hangs.findings);
+        add_endings(&composer, NODE_BLOCKED);
+        add_silent_peers(&composer);
+        add_endings(&composer, NODE_RUNNING);
+        add_endings(&composer, NODE_MISSING);
     }
-    print_names(verdict, "unaligned", run_node_is_unaligned,
-                "times may be shifted against other nodes'");
-    print_names(verdict, "sampled", is_sampled, "running times are estimates");
+    free((void *)composer.finding_of);
+    free(composer.chosen);
+    buffer_free(&composer.next);
+    return (has_room && !composer.failed && !text->headline.failed) || fail_memory(error);
 }
 
-bool report_print_verdict(const struct report *report, bool shows_all, struct prose *prose,
-                          struct error *error)
+void verdict_text_free(struct verdict_text *text)
 {
-    const size_t count = report->run->nodes.count;
-    struct verdict verdict = {report,
-                              report->run,
-                              shows_all,
-                              prose,
-                              &prose->text,
-                              .finding_of = calloc(count, sizeof(void *)),
-                              .chosen = calloc(count, sizeof *verdict.chosen)};
-    const bool ok = verdict.finding_of && verdict.chosen;
-    prose->label_width = LABEL_WIDTH;
-    if (ok) {
-        print_headline(&verdict);
-        print_findings(&verdict);
-        print_endings(&verdict, NODE_BLOCKED);
-        print_doubts(&verdict);
-        print_endings(&verdict, NODE_RUNNING);
-        print_endings(&verdict, NODE_MISSING);
-        print_notes(&verdict);
-        print_clocks(&verdict);
-    }
-    free((void *)verdict.finding_of);
-    free(verdict.chosen);
-    return ok || fail_memory(error);
+    buffer_free(&text->headline);
+    for (size_t i = 0; i < text->paragraphs.count; i++)
+        free(text->paragraphs.items[i].text);
+    free(text->paragraphs.items);
+    *text = (struct verdict_text){0};
 }

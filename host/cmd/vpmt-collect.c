@@ -2,13 +2,12 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "host/cmd/closing.h"
 #include "host/collect/append.h"
 #include "host/collect/collect.h"
 #include "host/collect/source.h"
-#include "host/collect/sources/mpi/folder.h"
 #include "host/collect/sources/transputer/check.h"
 #include "host/collect/sources/transputer/transputers.h"
-#include "host/collect/symbols/elf.h"
 #include "host/collect/symbols/naming.h"
 #include "host/trace/commit.h"
 
@@ -85,18 +84,20 @@ static bool has_only_a_link(const struct request *request)
     return request->sources.count == 1 && transputers_is_source(request->sources.items[0]);
 }
 
-static bool gather(struct raw_regions *raw, const struct request *request, struct error *error)
+static bool read_sources(struct raw_regions *raw, const struct request *request,
+                         struct error *error)
 {
     const char *elf = request->options.elf;
+    struct image image = {0};
     raw->reading = reading_of(request);
     raw->follows_wires = has_only_a_link(request);
-    bool ok = (!elf || elf_check_path(elf, error)) &&
+    bool ok = (!elf || image_open(&image, elf, error)) &&
               (!request->net || raw_regions_describe(raw, request->net, error));
     for (size_t i = 0; ok && i < request->sources.count; i++)
-        ok = folder_check(request->sources.items[i], raw->warnings, error) &&
-             source_collect(raw, request->sources.items[i], &request->options, error);
+        ok = source_collect(raw, request->sources.items[i], &request->options, error);
     if (ok && elf)
-        naming_name_places(raw, elf);
+        naming_name_firmware(raw, &image);
+    image_close(&image);
     return ok && (!request->appends || append_regions(raw, request->options.output, error));
 }
 
@@ -110,43 +111,49 @@ static bool commit(struct output *output, const struct request *request,
     return ok;
 }
 
-static bool collect(const struct request *request, const struct warnings *warnings,
-                    struct collection *collection, struct error *error)
+static bool collect(const struct request *request, const struct warnings *warnings, struct run *run,
+                    bool *is_stored, struct error *error)
 {
     struct output output;
     if (!check_output(request, error) || !output_open(&output, request->options.output, error))
         return false;
-    const bool is_stored = output.temporary; /* and not piped away */
+    *is_stored = output.temporary; /* and not piped away */
     struct raw_regions raw;
     raw_regions_init(&raw, warnings);
-    const bool ok =
-        gather(&raw, request, error) &&
-        collect_trace(&raw, output.stream, request->options.progress, collection, error) &&
-        commit(&output, request, warnings, error);
+    const bool ok = read_sources(&raw, request, error) &&
+                    collect_trace(run, &raw, output.stream, request->options.progress, error) &&
+                    commit(&output, request, warnings, error);
     output_abandon(&output);
-    if (!ok) /* a dump that changed is then the real cause */
+    if (ok)
+        raw_regions_conclude(&raw,
+                             *is_stored && !run->is_partial ? TRACE_STORED_WHOLE : TRACE_WRITTEN);
+    else /* a dump that changed is then the real cause */
         mapping_check_all(error);
-    if (ok && is_stored && !collection->is_partial)
-        folder_write_receipts(&raw);
-    raw_regions_conclude(&raw, ok);
     raw_regions_free(&raw);
     return ok;
 }
 
-static void say_result(const struct command *command, const char *path,
-                       const struct collection *collection)
+static struct trace *open_written(void *path, struct error *error)
 {
-    struct buffer statuses = {0};
-    for (enum node_status status = NODE_MISSING; status <= NODE_HALTED; status++)
-        if (collection->with_status[status] > 0)
-            buffer_printf(&statuses, "%s%s %s", statuses.size ? ", " : "",
-                          format_count((int64_t)collection->with_status[status]).text,
-                          node_status_name(status));
-    command_say(command, "wrote %s: %s of %s node%s (%s)", path,
-                format_time(collection->duration).text,
-                format_count((int64_t)collection->node_count).text, plural(collection->node_count),
-                buffer_text(&statuses));
-    buffer_free(&statuses);
+    return trace_open(path, NULL, error);
+}
+
+static int collect_and_close(const struct command *command, const struct request *request)
+{
+    const struct warnings warnings = command_warnings(command);
+    const char *path = request->options.output;
+    struct run run = {0};
+    struct error error;
+    bool is_stored;
+    const bool ok = collect(request, &warnings, &run, &is_stored, &error);
+    if (ok && !request->is_quiet) {
+        command_say(command, "wrote %s", path);
+        if (is_stored && !closing_print_verdict(&run, open_written, (void *)path, &error))
+            warn(&warnings, "there is no verdict: %s", error.text);
+    }
+    const int exit_code = run.is_partial ? EXIT_PARTIAL : EXIT_SUCCESS;
+    run_free(&run);
+    return ok ? exit_code : command_failed(command, &error);
 }
 
 static int check_links(const struct command *command, const struct request *request)
@@ -176,22 +183,13 @@ static int check_links(const struct command *command, const struct request *requ
               : command_failed(command, &error);
 }
 
-static int run(const struct command *command, const struct request *request)
+static int carry_out(const struct command *command, const struct request *request)
 {
     if ((request->only_checks || request->options.has_subsystem) && !has_only_a_link(request))
         return command_misused(command,
                                "--check and --subsystem go with one source, linkops: or link:");
     catch_interruptions();
-    if (request->only_checks)
-        return check_links(command, request);
-    const struct warnings warnings = command_warnings(command);
-    struct collection collection;
-    struct error error;
-    if (!collect(request, &warnings, &collection, &error))
-        return command_failed(command, &error);
-    if (!request->is_quiet)
-        say_result(command, request->options.output, &collection);
-    return collection.is_partial ? EXIT_PARTIAL : EXIT_SUCCESS;
+    return (request->only_checks ? check_links : collect_and_close)(command, request);
 }
 
 int main(int argc, char **argv)
@@ -233,8 +231,9 @@ int main(int argc, char **argv)
     };
     const struct command command = {
         .name = "vpmt-collect",
-        .summary = "Pulls the nodes' logs, aligns their clocks and writes one trace.\n"
-                   "Exits with 3 if the trace was written but some node is missing from it.",
+        .summary =
+            "Pulls the nodes' logs, aligns their clocks, writes one trace and gives its verdict.\n"
+            "Exits with 3 if the trace was written but some node is missing from it.",
         .examples = "  vpmt-collect memory -o run.vpmt\n"
                     "  vpmt-collect /dev/ttyUSB0 --baud 921600 --net app.net -o run.vpmt\n"
                     "  vpmt-collect linkops:b300 --net app.pgm -o run.vpmt\n"
@@ -250,5 +249,5 @@ int main(int argc, char **argv)
         return exit_code;
 
     request.options.source_count = request.sources.count;
-    return run(&command, &request);
+    return carry_out(&command, &request);
 }

@@ -10,7 +10,7 @@
 #define DEFAULT_MEMORY (INT64_C(1) << 30)
 
 struct request {
-    struct inquiry inquiry;
+    struct report_options asked;
     struct layout layout;
     struct gates gates;
     struct option_list rule_paths, failing_kinds;
@@ -20,7 +20,7 @@ struct request {
 /* A filter with no section shows what it filters. */
 static bool settle_filter(struct request *request, size_t run_count, struct error *error)
 {
-    struct filter *filter = &request->inquiry.filter;
+    struct filter *filter = &request->asked.filter;
     struct layout *layout = &request->layout;
     filter->has_tag = request->tag;
     filter->has_sizes = filter->least_bytes > 0 || filter->most_bytes < INT64_MAX;
@@ -31,7 +31,7 @@ static bool settle_filter(struct request *request, size_t run_count, struct erro
         return fail(error, "no size lies between --min-size and --max-size; swap them");
     if (request->tag && !parse_integer(request->tag, &filter->tag, error))
         return fail(error, "--tag: %s", error->text);
-    const bool has_nodes = request->inquiry.node_patterns.count > 0;
+    const bool has_nodes = request->asked.node_patterns.count > 0;
     if (!has_nodes && !filter->has_tag && !filter->has_sizes)
         return true;
     if (run_count > 1)
@@ -58,19 +58,19 @@ static bool check_layout(const struct layout *layout, size_t run_count, struct e
 
 static bool load_rules(struct request *request, struct error *error)
 {
-    bool ok = rules_load_shipped(&request->inquiry.rules, error);
+    bool ok = rules_load_shipped(&request->asked.rules, error);
     for (size_t i = 0; ok && i < request->rule_paths.count; i++)
-        ok = rules_load(&request->inquiry.rules, request->rule_paths.items[i], error);
+        ok = rules_load(&request->asked.rules, request->rule_paths.items[i], error);
     return ok;
 }
 
-static int open_report(const struct command *command, const struct inquiry *inquiry,
+static int open_report(const struct command *command, const struct report_options *asked,
                        const char *path, struct report *report)
 {
     const struct warnings warnings = command_warnings(command);
-    const struct filter *filter = &inquiry->filter;
+    const struct filter *filter = &asked->filter;
     struct error error;
-    if (!report_open(report, path, inquiry, &warnings, &error))
+    if (!report_open(report, path, asked, &warnings, &error))
         return command_failed(command, &error);
     if (filter->from > 0 && filter->from >= report->run->duration)
         return command_misused(command, "%s ends at %s; give a --from before that", path,
@@ -125,7 +125,7 @@ static int serve(const struct command *command, struct request *request, struct 
     if (!load_rules(request, &error))
         return command_failed(command, &error);
     if (!gates_parse(&request->gates, request->least_percent, &request->failing_kinds,
-                     &request->inquiry, &error))
+                     &request->asked, &error))
         return command_misused(command, "%s", error.text);
     struct report *reports = calloc(runs.count, sizeof *reports);
     if (!reports) {
@@ -134,7 +134,7 @@ static int serve(const struct command *command, struct request *request, struct 
     }
     int exit_code = EXIT_SUCCESS;
     for (size_t i = 0; exit_code == EXIT_SUCCESS && i < runs.count; i++)
-        exit_code = open_report(command, &request->inquiry, runs.items[i], &reports[i]);
+        exit_code = open_report(command, &request->asked, runs.items[i], &reports[i]);
     if (exit_code == EXIT_SUCCESS)
         exit_code = print_and_judge(command, request, reports, runs.count);
     for (size_t i = 0; i < runs.count; i++)
@@ -145,34 +145,34 @@ static int serve(const struct command *command, struct request *request, struct 
 
 int main(int argc, char **argv)
 {
-    struct request request = {.inquiry = {.filter = {.to = INT64_MAX, .most_bytes = INT64_MAX},
-                                          .memory_limit = DEFAULT_MEMORY,
-                                          .reading = READ_DEFAULTS}};
-    struct inquiry *inquiry = &request.inquiry;
-    struct filter *filter = &inquiry->filter;
+    struct request request = {.asked = {.filter = {.to = INT64_MAX, .most_bytes = INT64_MAX},
+                                        .memory_limit = DEFAULT_MEMORY,
+                                        .reading = READ_DEFAULTS}};
+    struct report_options *asked = &request.asked;
+    struct filter *filter = &asked->filter;
     struct layout *layout = &request.layout;
     const struct option_row plain_options[] = {
         {'a', "all", NULL, OPTION_FLAG, &layout->shows_all,
          "every row of the chosen sections, or of all"},
         {0, "from", "TIME", OPTION_TIME, &filter->from, "measure from this time, such as 250us"},
         {0, "to", "TIME", OPTION_TIME, &filter->to, "measure up to this time"},
-        {0, "node", "NAME", OPTION_LIST, &inquiry->node_patterns,
+        {0, "node", "NAME", OPTION_LIST, &asked->node_patterns,
          "keep the matrix and histogram to these; * and ? match"},
         {0, "tag", "N", OPTION_TEXT, (void *)&request.tag, "keep the matrix to this tag"},
         {0, "min-size", "SIZE", OPTION_SIZE, &filter->least_bytes, "...to this size and more"},
         {0, "max-size", "SIZE", OPTION_SIZE, &filter->most_bytes, "...to this size and less"},
-        {0, "expect", "FILE", OPTION_TEXT, (void *)&inquiry->expected_path,
+        {0, "expect", "FILE", OPTION_TEXT, (void *)&asked->expected_path,
          "the pairs that should talk: a description, or a list"},
-        {'I', "include", "DIR", OPTION_LIST, &inquiry->include_folders,
+        {'I', "include", "DIR", OPTION_LIST, &asked->include_folders,
          "look here for what that description includes"},
         {0, "rules", "FILE", OPTION_LIST, &request.rule_paths, "add to the shipped rules"},
         {0, "fail-under", "PERCENT", OPTION_TEXT, (void *)&request.least_percent,
          "exit 1 if the efficiency is lower"},
         {0, "fail-on", "KIND", OPTION_LIST, &request.failing_kinds,
          "exit 1 on such a finding: deadlock, halted,..., faults or any"},
-        {0, "memory", "SIZE", OPTION_SIZE, &inquiry->memory_limit,
+        {0, "memory", "SIZE", OPTION_SIZE, &asked->memory_limit,
          "skip the analyses that need more (default 1G)"},
-        READ_OPTION_ROWS(inquiry->reading),
+        READ_OPTION_ROWS(asked->reading),
         {0, "json", NULL, OPTION_FLAG, &layout->is_json, "print everything as JSON"},
         {0, "csv", NULL, OPTION_FLAG, &layout->is_csv, "print one table as CSV"},
         {0},
@@ -201,6 +201,6 @@ int main(int argc, char **argv)
     if (command_parse(&command, argc, argv, &operands, &exit_code))
         exit_code = serve(&command, &request, operands);
     gates_free(&request.gates);
-    rules_free(&inquiry->rules);
+    rules_free(&asked->rules);
     return exit_code;
 }

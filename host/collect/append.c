@@ -102,7 +102,7 @@ static bool start_anew_if_old(struct raw_regions *raw, const char *folder, const
 {
     struct raw_regions old;
     raw_regions_init(&old, NULL);
-    bool ok = !file_is_folder(folder) || dump_collect_folder(&old, folder, error);
+    bool ok = !file_is_folder(folder) || dump_collect_folder(&old, folder, NULL, error);
     const struct region *restarted = NULL;
     for (size_t i = 0; ok && !restarted && i < old.regions.count; i++) {
         const struct region *new =
@@ -130,7 +130,7 @@ static bool start_anew_if_old(struct raw_regions *raw, const char *folder, const
 static bool read_folder(struct raw_regions *raw, const char *folder, struct error *error)
 {
     const size_t count = raw->regions.count;
-    if (!dump_collect_folder(raw, folder, error))
+    if (!dump_collect_folder(raw, folder, NULL, error))
         return false;
     struct region *regions = raw->regions.items;
     for (size_t i = count; i < raw->regions.count; i++)

@@ -5,8 +5,8 @@
 
 #include "host/collect/sources/raw_regions.h"
 
-/* Keeps the raw regions' sound regions in the folder, each in the place of any with its id, and
- * then makes the folder's regions the raw regions'. A folder of an earlier run is renamed first. */
+/* Keeps the sound regions in the folder, each replacing any with its id, and then gives `raw` all
+ * that the folder holds. A folder of an earlier run is renamed first. */
 bool append_regions(struct raw_regions *raw, const char *output, struct error *error);
 
 #endif

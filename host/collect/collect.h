@@ -1,4 +1,5 @@
-/* From a raw of regions to a trace. */
+/* The stages after the sources: decoding the regions, aligning the clocks, and writing the trace.
+ */
 #ifndef HOST_COLLECT_COLLECT_H
 #define HOST_COLLECT_COLLECT_H
 
@@ -8,16 +9,10 @@
 
 #include <stdio.h>
 
-struct collection {
-    int64_t duration;
-    size_t node_count;
-    size_t with_status[NODE_HALTED + 1];
-    bool is_partial;
-};
-
-/* Writes the .vpmt file. A damaged or absent region costs only its node, with a warning. It is
- * an error if there is no region at all. `progress` may be NULL. */
-bool collect_trace(struct raw_regions *raw, FILE *stream, struct progress *progress,
-                   struct collection *collection, struct error *error);
+/* Describes the run, and writes the .vpmt file unless `stream` is NULL. A damaged or absent region
+ * costs only its node, with a warning, but it is an error if there is none at all. `progress` may
+ * be NULL. Call run_free() whatever the result. */
+bool collect_trace(struct run *run, struct raw_regions *raw, FILE *stream,
+                   struct progress *progress, struct error *error);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "host/collect/sources/dump/dump.h"
 #include "host/collect/sources/gdb/probe.h"
+#include "host/collect/sources/mpi/folder.h"
 #include "host/collect/sources/serial/serial.h"
 #include "host/collect/sources/transputer/transputers.h"
 
@@ -9,20 +10,6 @@
 #include <unistd.h>
 
 #define TCP_PREFIX "tcp:"
-
-static bool collect_folder(struct raw_regions *raw, const char *source,
-                           const struct source_options *options, struct error *error)
-{
-    (void)options;
-    return dump_collect_folder(raw, source, error);
-}
-
-static bool collect_file(struct raw_regions *raw, const char *source,
-                         const struct source_options *options, struct error *error)
-{
-    (void)options;
-    return dump_collect_file(raw, source, error);
-}
 
 static bool collect_serial(struct raw_regions *raw, const char *source,
                            const struct source_options *options, struct error *error)
@@ -60,9 +47,10 @@ static const struct source_kind {
      transputers_is_linkops, transputers_collect, false},
     {LINK_DEVICE_PREFIX "DEVICE", "the same, through a board's driver, as in link:/dev/link0",
      transputers_is_device, transputers_collect, false},
-    {"DIR", "a folder from vpmt-sim or vpmt-mpi, or of .bin or t4 dumps", file_is_folder,
-     collect_folder, false},
-    {"FILE", "a memory dump; the regions in it are found by their headers", NULL, collect_file,
+    {"DIR", "a folder from vpmt-mpi", folder_is_of_mpi, folder_collect, false},
+    {"DIR", "a folder from vpmt-sim, or of .bin or t4 dumps", file_is_folder, dump_collect_folder,
+     false},
+    {"FILE", "a memory dump; the regions in it are found by their headers", NULL, dump_collect_file,
      false},
 };
 

@@ -1,4 +1,4 @@
-/* The places that regions can come from. */
+/* The table of the sources that regions can come from. */
 #ifndef HOST_COLLECT_SOURCE_H
 #define HOST_COLLECT_SOURCE_H
 

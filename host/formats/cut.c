@@ -139,8 +139,9 @@ static bool copy_run(struct cutter *cutter)
     const struct run *old = cutter->old;
     struct run *run = &cutter->run;
     *run = (struct run){cutter->cut.to - cutter->cut.from, .origin = old->origin,
-                        .freezes_in_turn = old->freezes_in_turn,
+                        .capabilities = old->capabilities,
                         .is_partial = old->is_partial || trace_is_damaged(cutter->trace)};
+    run->capabilities.is_reproducible = false;          /* no simulation makes this part again */
     for (size_t i = 0; i < old->texts.texts.count; i++) /* so that their numbers hold */
         names_add(&run->texts, old->texts.texts.items[i]);
     bool ok = copy_network(cutter);

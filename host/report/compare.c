@@ -1,7 +1,6 @@
 /* Several runs, each against the first. */
 #include "host/report/print.h"
 
-#include "host/analysis/hangs/liveness.h"
 #include "host/trace/coverage.h"
 
 #include <math.h>
@@ -35,21 +34,6 @@ static const struct column change_columns[] = {
     {0},
 };
 
-/* Servers that were left waiting do not keep a run from having finished. */
-static bool has_finished(const struct report *report, bool *failed)
-{
-    const struct run *run = report->run;
-    bool *is_live = liveness_find(report->trace);
-    *failed |= !is_live;
-    bool is_over = is_live;
-    for (size_t i = 0; is_over && i < run->nodes.count; i++)
-        is_over = !is_live[i];
-    free(is_live);
-    for (size_t i = 0; i < report->findings.list.count; i++)
-        is_over &= report->findings.list.items[i].id == FINDING_LEFT_WAITING;
-    return is_over;
-}
-
 /* NaN if more than a little of the time is unknown. */
 static double useful_time(const struct report *report)
 {
@@ -66,10 +50,10 @@ static double useful_time(const struct report *report)
 static void fill_runs(struct sheet *sheet, const struct report *reports, size_t count)
 {
     const struct report *first = reports;
-    const bool is_first_whole = has_finished(first, &sheet->failed) && report_is_whole_run(first);
+    const bool is_first_whole = first->verdict.has_finished && report_is_whole_run(first);
     bool has_gap = false;
     for (const struct report *report = reports; report < reports + count; report++) {
-        const bool is_finished = has_finished(report, &sheet->failed);
+        const bool is_finished = report->verdict.has_finished;
         const bool compares = is_first_whole && is_finished && report_is_whole_run(report);
         const double speed_up = (double)first->run->duration / (double)report->run->duration;
         const double scalability = compares ? useful_time(first) / useful_time(report) : NAN;

@@ -49,21 +49,21 @@ static bool fail_unknown(const char *typed, const struct rules *rules, struct er
     return false;
 }
 
-static bool add_kind(struct gates *gates, const char *typed, const struct inquiry *inquiry,
+static bool add_kind(struct gates *gates, const char *typed, const struct report_options *asked,
                      struct error *error)
 {
     const char *kind;
-    for (size_t i = 0; (kind = known_word(&inquiry->rules, i)); i++) {
+    for (size_t i = 0; (kind = known_word(&asked->rules, i)); i++) {
         if (!any_case_equal(typed, kind))
             continue;
-        if (need_of(kind) == NEEDS_EXPECT && !inquiry->expected_path)
+        if (need_of(kind) == NEEDS_EXPECT && !asked->expected_path)
             return fail(error, "--fail-on %s needs the pairs to expect; add --expect FILE", kind);
         return names_add(&gates->words, kind) || fail_memory(error);
     }
-    return fail_unknown(typed, &inquiry->rules, error);
+    return fail_unknown(typed, &asked->rules, error);
 }
 
-static bool add_kinds(struct gates *gates, const char *list, const struct inquiry *inquiry,
+static bool add_kinds(struct gates *gates, const char *list, const struct report_options *asked,
                       struct error *error)
 {
     struct buffer word = {0};
@@ -72,7 +72,7 @@ static bool add_kinds(struct gates *gates, const char *list, const struct inquir
         const size_t length = strcspn(list, ", ");
         buffer_clear(&word);
         buffer_add(&word, list, length);
-        ok = add_kind(gates, buffer_text(&word), inquiry, error);
+        ok = add_kind(gates, buffer_text(&word), asked, error);
         list += length + strspn(list + length, ", ");
     } while (ok && *list);
     buffer_free(&word);
@@ -89,12 +89,12 @@ static bool parse_percent(const char *text, double *percent, struct error *error
 }
 
 bool gates_parse(struct gates *gates, const char *percent, const struct option_list *kinds,
-                 const struct inquiry *inquiry, struct error *error)
+                 const struct report_options *asked, struct error *error)
 {
     gates->has_least_efficiency = percent;
     bool ok = !percent || parse_percent(percent, &gates->least_percent, error);
     for (size_t i = 0; ok && i < kinds->count; i++)
-        ok = add_kinds(gates, kinds->items[i], inquiry, error);
+        ok = add_kinds(gates, kinds->items[i], asked, error);
     return ok;
 }
 
@@ -126,12 +126,12 @@ static const char *doubt(const struct report *report, const char *word)
     if (is_group || asks_for_end || finding_kinds[id].is_of_ending) {
         if (first_of(report, FINDING_UNKNOWN) && id != FINDING_HALTED)
             return first_of(report, FINDING_UNKNOWN)->text;
-        if (report_first_frozen(report) && id != FINDING_HALTED)
+        if (report->verdict.has_frozen_node && id != FINDING_HALTED)
             return "cannot tell how it ended, for a node froze its log and went on";
     }
     /* Boards are collected as they run, but a simulation that was stopped had more to do. */
-    if ((asks_for_end || (is_any && report->run->is_reproducible)) &&
-        report_is_still_running(report))
+    if ((asks_for_end || (is_any && report->run->capabilities.is_reproducible)) &&
+        report->verdict.hangs.is_still_running)
         return "it was stopped before its end";
     if (asks_for_end)
         return NULL;
@@ -151,8 +151,9 @@ static bool passes_word(const struct report *report, const char *word,
 {
     const struct finding *finding;
     for (size_t i = 0; (finding = report_finding(report, i)); i++)
-        if (covers(word, finding) || (strcmp(word, UNFINISHED) == 0 &&
-                                      i < report->findings.list.count && finding_is_cause(finding)))
+        if (covers(word, finding) ||
+            (strcmp(word, UNFINISHED) == 0 && i < report->verdict.hangs.findings.list.count &&
+             finding_is_cause(finding)))
             break;
     finding = finding ? finding : first_of(report, FINDING_INCOMPLETE);
     const char *reason = finding ? finding->text : doubt(report, word);

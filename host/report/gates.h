@@ -12,7 +12,7 @@ struct gates {
 
 /* Into gates that start as zeros. `percent` may be NULL. Call gates_free() whatever the result. */
 bool gates_parse(struct gates *gates, const char *percent, const struct option_list *kinds,
-                 const struct inquiry *inquiry, struct error *error);
+                 const struct report_options *asked, struct error *error);
 void gates_free(struct gates *gates);
 
 /* Says which gates fail. What cannot be told does not pass, and an incomplete run passes none. */

@@ -34,7 +34,8 @@ static bool print_opening(const struct report *report, bool shows_all, bool has_
                           FILE *stream, size_t *line_count, struct error *error)
 {
     struct prose prose = {.stream = stream};
-    bool ok = report_print_verdict(report, shows_all, &prose, error);
+    bool ok = verdict_print(&report->verdict, shows_all, &prose, error);
+    report_print_caveats(report, shows_all, &prose);
     prose_say(&prose, NULL, "");
     report_print_efficiency(report, &prose);
     if (has_summary)
@@ -68,6 +69,10 @@ static bool print_text(const struct report *report, const struct layout *layout,
     size_t lines = 2; /* the table's heading, and the gap above it */
     bool ok =
         print_opening(report, layout->shows_all && !has_choice, !has_choice, stream, &lines, error);
+    if (!has_choice && !layout->shows_all && verdict_has_failed(&report->verdict)) {
+        fputs("--nodes lists the nodes, and --all gives every wait and every table.\n", stream);
+        return ok;
+    }
     if (!has_choice && !layout->shows_all)
         return ok && print_section(report, SECTION_NODES,
                                    MIN(MOST_ROWS, SCREEN_LINES - MIN(lines, SCREEN_LINES)), stream,

@@ -1,24 +1,24 @@
 #include "host/report/report.h"
 
-#include "host/analysis/hangs/hangs.h"
 #include "host/analysis/messages/expected.h"
 #include "host/trace/footprint.h"
 #include "host/trace/traffic.h"
 
 #include <stdlib.h>
 
-static bool make_filter(struct report *report, const struct inquiry *inquiry, struct error *error)
+static bool make_filter(struct report *report, const struct report_options *asked,
+                        struct error *error)
 {
-    report->filter = inquiry->filter;
-    report->filter.from = report->from = CLAMP(inquiry->filter.from, 0, report->run->duration);
-    report->filter.to = report->to = CLAMP(inquiry->filter.to, report->from, report->run->duration);
-    if (inquiry->node_patterns.count == 0)
+    report->filter = asked->filter;
+    report->filter.from = report->from = CLAMP(asked->filter.from, 0, report->run->duration);
+    report->filter.to = report->to = CLAMP(asked->filter.to, report->from, report->run->duration);
+    if (asked->node_patterns.count == 0)
         return true;
     bool *is_chosen = calloc(report->run->nodes.count, sizeof *is_chosen);
     report->filter.nodes = is_chosen;
     bool ok = is_chosen || fail_memory(error);
-    for (size_t i = 0; ok && i < inquiry->node_patterns.count; i++)
-        ok = run_choose_nodes(report->run, inquiry->node_patterns.items[i], is_chosen, error) ||
+    for (size_t i = 0; ok && i < asked->node_patterns.count; i++)
+        ok = run_choose_nodes(report->run, asked->node_patterns.items[i], is_chosen, error) ||
              fail(error, "--node: %s %s", report->path, error->text);
     return ok;
 }
@@ -33,7 +33,7 @@ static bool measure(struct report *report, struct error *error)
         efficiency_measure(report->trace, report->from, report->to, report->usages);
     report->traffic = traffic_measure(report->trace, report->from, report->to);
     report->has_events = coverage_of_events(run, 0, run->duration) != EVENTS_NONE;
-    return hangs_find(report->trace, &report->findings, error);
+    return verdict_make(&report->verdict, report->trace, error);
 }
 
 /* These fail only for lack of memory, which leaves the rest of the report worth having. */
@@ -47,8 +47,8 @@ static bool analyse_in_memory(struct report *report, int64_t memory_limit)
                            footprint_fits(trace, 0, everything.to, memory_limit);
     return footprint_fits(trace, report->from, report->to, memory_limit) &&
            messages_pair(&report->messages, trace, &error) &&
-           diagnosis_make(&report->diagnosis, trace, &report->messages, &report->findings,
-                          report->from, report->to, &error) &&
+           diagnosis_make(&report->diagnosis, &report->verdict, &report->messages, report->from,
+                          report->to, &error) &&
            (!has_pairs ||
             matrix_count(&report->pairs, trace, &report->messages, &everything, &error));
 }
@@ -60,48 +60,47 @@ static void free_analyses(struct report *report)
     matrix_free(&report->pairs);
 }
 
-static bool check_expected(struct report *report, const struct inquiry *inquiry,
+static bool check_expected(struct report *report, const struct report_options *asked,
                            const struct warnings *warnings, struct error *error)
 {
-    const struct net_options options = {.include_folders = inquiry->include_folders.items,
-                                        .include_folder_count = inquiry->include_folders.count,
+    const struct net_options options = {.include_folders = asked->include_folders.items,
+                                        .include_folder_count = asked->include_folders.count,
                                         .warnings = warnings};
     pair_list expected;
-    const bool ok =
-        expected_load(&expected, inquiry->expected_path, report->run, &options, error) &&
-        (report->is_too_large ||
-         expected_compare(&expected, report->trace, &report->pairs, &report->diagnosis.problems,
-                          &report->untold_pairs, error));
+    const bool ok = expected_load(&expected, asked->expected_path, report->run, &options, error) &&
+                    (report->is_too_large ||
+                     expected_compare(&expected, report->trace, &report->pairs,
+                                      &report->diagnosis.problems, &report->untold_pairs, error));
     free(expected.items);
     return ok;
 }
 
-bool report_open(struct report *report, const char *path, const struct inquiry *inquiry,
+bool report_open(struct report *report, const char *path, const struct report_options *asked,
                  const struct warnings *warnings, struct error *error)
 {
     struct progress progress = {0};
-    struct read_options options = inquiry->reading;
+    struct read_options options = asked->reading;
     options.warnings = warnings;
     options.progress = &progress;
     *report = (struct report){.path = path, .trace = import_open(path, &options, error)};
     if (!report->trace)
         return false;
     report->run = trace_run(report->trace);
-    report->has_expected = inquiry->expected_path;
-    if (!make_filter(report, inquiry, error) || !measure(report, error))
+    report->has_expected = asked->expected_path;
+    if (!make_filter(report, asked, error) || !measure(report, error))
         return false;
-    report->is_too_large = !analyse_in_memory(report, inquiry->memory_limit);
+    report->is_too_large = !analyse_in_memory(report, asked->memory_limit);
     if (report->is_too_large)
         free_analyses(report);
-    return (!inquiry->expected_path || check_expected(report, inquiry, warnings, error)) &&
+    return (!asked->expected_path || check_expected(report, asked, warnings, error)) &&
            (report->is_too_large ||
-            diagnosis_apply_rules(&report->diagnosis, &inquiry->rules, error));
+            diagnosis_apply_rules(&report->diagnosis, &asked->rules, error));
 }
 
 void report_free(struct report *report)
 {
     free_analyses(report);
-    findings_free(&report->findings);
+    verdict_free(&report->verdict);
     free(report->usages);
     free((void *)report->filter.nodes);
     if (report->trace)
@@ -110,9 +109,10 @@ void report_free(struct report *report)
 
 const struct finding *report_finding(const struct report *report, size_t index)
 {
-    if (index < report->findings.list.count)
-        return &report->findings.list.items[index];
-    index -= report->findings.list.count;
+    const struct findings *first = &report->verdict.hangs.findings;
+    if (index < first->list.count)
+        return &first->list.items[index];
+    index -= first->list.count;
     return index < report->diagnosis.problems.list.count
                ? &report->diagnosis.problems.list.items[index]
                : NULL;
@@ -126,24 +126,4 @@ const char *report_name(const struct report *report, uint32_t node)
 bool report_is_whole_run(const struct report *report)
 {
     return report->to - report->from == report->run->duration;
-}
-
-bool report_is_still_running(const struct report *report)
-{
-    const struct run *run = report->run;
-    for (size_t i = 0; i < run->nodes.count; i++) {
-        const struct run_node *node = &run->nodes.items[i];
-        if (!node->has_lost_tick && ((node->status == NODE_RUNNING && !run_node_is_frozen(node)) ||
-                                     run_waits_for(run, node, WAIT_TIMER)))
-            return true;
-    }
-    return report->findings.has_transfer;
-}
-
-const struct run_node *report_first_frozen(const struct report *report)
-{
-    for (size_t i = 0; i < report->run->nodes.count; i++)
-        if (run_node_is_frozen(&report->run->nodes.items[i]))
-            return &report->run->nodes.items[i];
-    return NULL;
 }

@@ -7,12 +7,12 @@
 #include "host/analysis/messages/matrix.h"
 #include "host/analysis/time/efficiency.h"
 #include "host/formats/import.h"
-#include "host/report/prose.h"
+#include "host/report/verdict.h"
 
 #include <stdio.h>
 
 /* What the user asks of each run. */
-struct inquiry {
+struct report_options {
     struct filter filter; /* its window is that of the whole report */
     struct option_list node_patterns;
     const char *expected_path; /* or NULL */
@@ -31,7 +31,7 @@ struct report {
     struct usage *usages;
     struct efficiency efficiency;
     struct run_traffic traffic;
-    struct findings findings; /* why the run stopped, whatever the window */
+    struct verdict verdict; /* of the whole run, whatever the window */
     bool has_events, has_expected;
 
     bool is_too_large; /* for the memory limit, so what follows is empty */
@@ -41,9 +41,9 @@ struct report {
     size_t untold_pairs; /* expected, and perhaps silent */
 };
 
-/* The window is cut to the run. The inquiry must outlive the report.
+/* The window is cut to the run. The options must outlive the report.
  * Call report_free() whatever the result. */
-bool report_open(struct report *report, const char *path, const struct inquiry *inquiry,
+bool report_open(struct report *report, const char *path, const struct report_options *asked,
                  const struct warnings *warnings, struct error *error);
 void report_free(struct report *report);
 
@@ -55,15 +55,7 @@ const char *report_name(const struct report *report, uint32_t node);
 
 bool report_is_whole_run(const struct report *report);
 
-/* Something would have gone on, had the run been longer. */
-bool report_is_still_running(const struct report *report);
-
-/* A node that froze its own log and went on, so that its end is not known; or NULL. */
-const struct run_node *report_first_frozen(const struct report *report);
-
-/* How the run ended. Like the table, it fails only for lack of memory. */
-bool report_print_verdict(const struct report *report, bool shows_all, struct prose *prose,
-                          struct error *error);
+void report_print_caveats(const struct report *report, bool shows_all, struct prose *prose);
 
 /* The efficiency, and where the time went, in a few lines each. */
 void report_print_efficiency(const struct report *report, struct prose *prose);

@@ -1,4 +1,7 @@
+/* A report as JSON. */
 #include "host/report/sections.h"
+
+#include <stdlib.h>
 
 static void write_amount(struct json *json, const char *key, int64_t amount)
 {
@@ -90,7 +93,7 @@ static void write_time_split(struct json *json, const char *key, const double *t
 static void write_bottleneck(struct json *json, const struct report *report)
 {
     const struct bottleneck *found = &report->diagnosis.time_use.bottleneck;
-    if (found->node == NET_NONE) {
+    if (found->node == NET_NONE || verdict_has_failed(&report->verdict)) {
         json_null(json, "bottleneck");
         return;
     }
@@ -148,11 +151,32 @@ static bool write_sections(struct json *json, const struct report *report, struc
     return ok;
 }
 
+/* Just as it is printed, but for the last line's end. The caller frees it; NULL on failure. */
+static char *verdict_as_text(const struct verdict *verdict, struct error *error)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    const bool ok =
+        stream && verdict_print(verdict, false, &(struct prose){.stream = stream}, error);
+    if (stream && fclose(stream) == 0 && ok && size > 0) {
+        text[size - 1] = '\0';
+        return text;
+    }
+    free(text);
+    return NULL;
+}
+
 bool report_print_json(const struct report *report, FILE *stream, struct error *error)
 {
     const struct run *run = report->run;
+    char *verdict = verdict_as_text(&report->verdict, error);
+    if (!verdict)
+        return fail_memory(error);
     struct json json = {.stream = stream};
     json_begin_object(&json, NULL);
+    json_string(&json, "verdict", verdict);
+    free(verdict);
     json_integer(&json, "duration_ns", report->to - report->from);
     json_integer(&json, "from_ns", report->from);
     json_integer(&json, "to_ns", report->to);

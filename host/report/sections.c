@@ -27,7 +27,7 @@ static void remark(struct sheet *sheet, const char *text)
 static void remark_no_events(struct sheet *sheet, const struct report *report, const char *what)
 {
     buffer_printf(&sheet->remarks, "%s %s. ", what,
-                  coverage_can_log_events(report->run)
+                  report->run->capabilities.can_log_events
                       ? "events=on (vpmt-run --events)"
                       : "an event log, which this kind of run lacks");
 }
@@ -255,8 +255,8 @@ static const struct column unmatched_columns[] = {
 
 static void fill_unmatched(struct sheet *sheet, const struct report *report)
 {
-    for (size_t i = 0; i < report->diagnosis.checks.lone_calls.count; i++) {
-        const struct lone_call *lone = &report->diagnosis.checks.lone_calls.items[i];
+    for (size_t i = 0; i < report->diagnosis.checks.unmatched_calls.count; i++) {
+        const struct unmatched_call *lone = &report->diagnosis.checks.unmatched_calls.items[i];
         sheet_add(sheet, lone->is_fault, {report_name(report, lone->node)},
                   {lone->is_send ? "send" : "receive"}, {report_name(report, lone->peer)},
                   {.amount = lone->call.bytes}, {.amount = lone->call.start},

@@ -121,33 +121,42 @@ static void print_blame(const struct report *report, struct prose *prose)
     prose_flush(prose, "waiting for");
 }
 
-static void print_problems(const struct report *report, struct prose *prose)
+static void print_problems(const struct diagnosis *diagnosis, struct prose *prose)
 {
-    const struct findings *problems = &report->diagnosis.problems;
-    const size_t count = problems->list.count;
-    size_t shown = 0;
-    for (; shown < MIN(count, prose->line_count < ROOMY_LINES ? MOST_PROBLEMS : 1); shown++)
-        prose_say(prose, "problem", problems->list.items[shown].text);
-    if (shown < count) {
+    size_t shown = 0, left_out = 0;
+    for (size_t i = 0; i < diagnosis->problems.list.count; i++) {
+        const struct finding *problem = &diagnosis->problems.list.items[i];
+        if (!diagnosis_is_news(diagnosis, problem))
+            continue;
+        if (shown < (prose->line_count < ROOMY_LINES ? MOST_PROBLEMS : 1)) {
+            prose_say(prose, "problem", problem->text);
+            shown++;
+        } else {
+            left_out++;
+        }
+    }
+    if (left_out > 0) {
         buffer_printf(&prose->text, "and %s more; --problems lists them",
-                      format_count((int64_t)(count - shown)).text);
+                      format_count((int64_t)left_out).text);
         prose_flush(prose, "");
     }
-    const char *caveat = diagnosis_caveat(&report->diagnosis);
-    if (caveat && report->traffic.messages != 0)
-        prose_say(prose, "note", caveat);
 }
 
 void report_print_summary(const struct report *report, struct prose *prose)
 {
+    const struct diagnosis *diagnosis = &report->diagnosis;
+    prose->label_width = LABEL_WIDTH;
     if (report->is_too_large) {
         prose_say(prose, NULL, REPORT_TOO_LARGE);
-        return;
+    } else if (verdict_has_failed(&report->verdict)) {
+        print_problems(diagnosis, prose);
+    } else {
+        print_split(report, prose);
+        print_blame(report, prose);
+        if (diagnosis_word_bottleneck(&prose->text, diagnosis))
+            prose_flush(prose, "bottleneck");
+        print_problems(diagnosis, prose);
+        if (diagnosis_caveat(diagnosis) && report->traffic.messages != 0)
+            prose_say(prose, "note", diagnosis_caveat(diagnosis));
     }
-    prose->label_width = LABEL_WIDTH;
-    print_split(report, prose);
-    print_blame(report, prose);
-    if (diagnosis_word_bottleneck(&prose->text, &report->diagnosis))
-        prose_flush(prose, "bottleneck");
-    print_problems(report, prose);
 }

@@ -25,7 +25,8 @@ static bool is_reproducible(const char *path)
 {
     struct error unread;
     struct trace *trace = trace_open(path, NULL, &unread);
-    const bool result = trace && trace_run(trace)->is_reproducible && !trace_is_damaged(trace);
+    const bool result =
+        trace && trace_run(trace)->capabilities.is_reproducible && !trace_is_damaged(trace);
     trace_close(trace);
     return result;
 }

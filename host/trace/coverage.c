@@ -1,7 +1,5 @@
 #include "host/trace/coverage.h"
 
-#include <string.h>
-
 static bool is_stateless(const struct trace *trace, uint32_t node)
 {
     const struct run *run = trace_run(trace);
@@ -60,10 +58,4 @@ enum event_coverage coverage_of_events(const struct run *run, int64_t from, int6
         is_covered &= node->events_from <= from && node->events_to >= MIN(to, run->duration);
     }
     return !has_events ? EVENTS_NONE : is_covered ? EVENTS_WHOLE : EVENTS_PARTIAL;
-}
-
-bool coverage_can_log_events(const struct run *run)
-{
-    return !*run->origin || strcmp(run->origin, RUN_ORIGIN_SIMULATED) == 0 ||
-           strcmp(run->origin, RUN_ORIGIN_MEASURED) == 0;
 }

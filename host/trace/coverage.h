@@ -28,7 +28,4 @@ enum event_coverage { EVENTS_NONE, EVENTS_PARTIAL, EVENTS_WHOLE };
 /* How much of the window the nodes' event logs hold. */
 enum event_coverage coverage_of_events(const struct run *run, int64_t from, int64_t to);
 
-/* Whether running again with events=on would help: transputers and imports have no such option. */
-bool coverage_can_log_events(const struct run *run);
-
 #endif

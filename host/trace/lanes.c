@@ -34,18 +34,14 @@ struct node_lanes *lanes_read(const struct trace *trace, int64_t from, int64_t t
     const struct run *run = trace_run(trace);
     struct node_lanes *lanes = calloc(run->nodes.count + 1, sizeof *lanes);
     for (uint32_t node = 0; lanes && node < run->nodes.count; node++) {
-        for (uint32_t link = 0; link < NET_LINKS; link++)
-            lanes[node].far[link] = (struct net_end){NET_NONE, NET_NONE};
+        for (uint32_t link = 0; link < NET_LINKS; link++) {
+            const struct net_end far = run_far_end(run, node, link);
+            lanes[node].far[link] =
+                far.link < NET_LINKS ? far : (struct net_end){NET_NONE, NET_NONE};
+        }
         if (!read_node(&lanes[node], trace, node, from, to)) {
             lanes_free(lanes, run->nodes.count);
             return NULL;
-        }
-    }
-    for (size_t i = 0; lanes && i < run->wires.count; i++) {
-        const struct net_wire *wire = &run->wires.items[i];
-        if (wire->a.link < NET_LINKS && wire->b.link < NET_LINKS) {
-            lanes[wire->a.node].far[wire->a.link] = wire->b;
-            lanes[wire->b.node].far[wire->b.link] = wire->a;
         }
     }
     return lanes;

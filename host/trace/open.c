@@ -1,5 +1,6 @@
 /* Opening a trace: its records are read, and its spans and events only listed. */
 #include "host/trace/contents.h"
+#include "host/trace/file/writer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -170,6 +171,17 @@ struct trace *trace_make(bool (*write)(FILE *stream, void *context, struct error
         return trace_open_bytes(&bytes, name, NULL, error);
     buffer_free(&bytes);
     return NULL;
+}
+
+static bool write_run(FILE *stream, void *run, struct error *error)
+{
+    struct trace_writer *writer = trace_writer_begin(stream, run, error);
+    return writer && trace_writer_finish(writer, error);
+}
+
+struct trace *trace_of_run(const struct run *run, struct error *error)
+{
+    return trace_make(write_run, (void *)run, "the run", error);
 }
 
 void trace_close(struct trace *trace)

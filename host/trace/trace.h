@@ -23,6 +23,9 @@ struct trace *trace_open_bytes(struct buffer *bytes, const char *name,
 struct trace *trace_make(bool (*write)(FILE *stream, void *context, struct error *error),
                          void *context, const char *name, struct error *error);
 
+/* The same for a run with no tracks and no events. */
+struct trace *trace_of_run(const struct run *run, struct error *error);
+
 void trace_close(struct trace *trace);
 
 /* A large file is only mapped. This fails if it has changed since: no answer can then be trusted.

@@ -20,7 +20,7 @@ bool view_init(struct view *view, const struct trace *trace, const char *title, 
     if (run->nodes.count == 0)
         return fail(error, "%s has no nodes, so there is nothing to show; collect it again", title);
     view->window_length = window_length_choose(trace);
-    return moment_init(&view->moment, trace, error) &&
+    return verdict_make(&view->verdict, trace, error) && moment_init(&view->moment, trace, error) &&
            selection_init(&view->selection, run->nodes.count, error);
 }
 
@@ -28,6 +28,7 @@ void view_free(struct view *view)
 {
     job_finish(&view->index_job);
     event_index_free(&view->index);
+    verdict_free(&view->verdict);
     moment_free(&view->moment);
     selection_free(&view->selection);
 }

@@ -2,6 +2,7 @@
 #ifndef HOST_VIEW_VIEW_H
 #define HOST_VIEW_VIEW_H
 
+#include "host/analysis/verdict.h"
 #include "host/trace/filter.h"
 #include "host/view/draw/tooltip.h"
 #include "host/view/event_index.h"
@@ -44,7 +45,8 @@ struct page_options {
 struct view {
     const char *title;
     const struct trace *trace;
-    const struct run *run;      /* NULL while none is open */
+    const struct run *run; /* NULL while none is open */
+    struct verdict verdict;
     const struct view *partner; /* the run beside this one, or NULL */
     bool is_on_right;           /* of its partner */
     const struct theme *theme;

@@ -1,6 +1,5 @@
 #include "sim/native/native.h"
 
-#include "base/places.h"
 #include "base/random.h"
 #include "sim/native/compiler.h"
 #include "sim/native/costs.h"
@@ -21,7 +20,6 @@ struct build {
     struct imports imports;
     bool links_more;        /* than its sources and the C library */
     struct names uncounted; /* functions */
-    struct places places;
 };
 
 /* What the nodes of one declaration share. */
@@ -236,80 +234,30 @@ void natives_write_notes(const struct natives *natives, struct buffer *notes)
     notes_on_nodes(notes, natives->net, natives->nodes);
 }
 
-static void name_place(struct places *places, volatile struct vpmt_place *place)
+static struct sim_state state_of(const struct vpmt_runtime *runtime)
 {
-    if (place->address)
-        vpmt_monitor_name_place(place, places_find(places, place->address).text);
-}
-
-static void name_site(struct places *places, struct vpmt_site *site)
-{
-    if (!site->hash || site->file[0])
-        return;
-    const struct place place = places_find(places, site->line);
-    const size_t kept = MIN(place.file_length, sizeof site->file);
-    memcpy(site->file, place.text + place.file_length - kept, kept);
-    if (places->found)
-        site->line = place.line;
-}
-
-static void name_places(struct places *places, vpmt_monitor *monitor)
-{
-    name_place(places, &monitor->halt);
-    for (uint32_t i = 0; i < MIN(monitor->wait_count, VPMT_WAITS); i++)
-        name_place(places, &monitor->waits[i].place);
-    struct vpmt_site *sites = (struct vpmt_site *)((char *)monitor + monitor->events.sites);
-    for (uint32_t i = 0; i < monitor->events.site_count; i++)
-        name_site(places, &sites[i]);
-}
-
-static struct fate fate_of(const struct node *node, struct places *places)
-{
-    const struct vpmt_runtime *runtime = &node->runtime;
-    if (runtime->status == VPMT_FINISHED)
-        return (struct fate){FATE_FINISHED, NULL, ""};
-    if (runtime->status == VPMT_HALTED)
-        return (struct fate){FATE_HALTED, runtime->reason,
-                             places_find(places, runtime->halt_address).text};
-    if (!runtime->current)
-        return (struct fate){FATE_RUNNING, NULL, ""};
-    if (runtime->is_running)
-        return (struct fate){FATE_RUNNING, NULL,
-                             places_find(places, runtime->current->address).text};
     const struct vpmt_process *process = runtime->current;
+    if (runtime->status == VPMT_FINISHED)
+        return (struct sim_state){.status = SIM_FINISHED};
+    if (runtime->status == VPMT_HALTED)
+        return (struct sim_state){SIM_HALTED, runtime->reason, .address = runtime->halt_address};
+    if (!process || runtime->is_running)
+        return (struct sim_state){SIM_RUNNING, .address = process ? process->address : 0};
     while (process->state == VPMT_PROCESS_SPARE)
         process = process->next;
-    return (struct fate){FATE_WAITING, NULL, places_find(places, process->address).text};
+    return (struct sim_state){SIM_WAITING, .address = process->address};
 }
 
-static void examine_nodes(const struct natives *natives, struct fate *fates)
+void natives_find_states(const struct natives *natives, struct sim_state *states)
 {
     for (size_t id = 0; id < natives->net->nodes.count; id++) {
-        const struct node *node = &natives->nodes[id];
-        struct places *places = &declaration_of(natives, id)->build->places;
-        fates[id] = fate_of(node, places);
-        vpmt_monitor *monitor = node->runtime.monitor;
-        if (!monitor)
-            continue;
-        if (fates[id].kind == FATE_RUNNING && node->runtime.current &&
-            monitor->frozen == VPMT_FROZEN_BY_HOST)
-            monitor->halt.address = node->runtime.current->address;
-        name_places(places, monitor);
+        const struct vpmt_runtime *runtime = &natives->nodes[id].runtime;
+        states[id] = state_of(runtime);
+        states[id].program = declaration_of(natives, id)->build->program.object;
+        if (states[id].status == SIM_RUNNING && runtime->monitor &&
+            runtime->monitor->frozen == VPMT_FROZEN_BY_HOST)
+            runtime->monitor->halt.address = states[id].address;
     }
-}
-
-/* The first pass gathers the addresses, and the second finds them resolved. */
-void natives_examine(struct natives *natives, struct fate *fates)
-{
-    examine_nodes(natives, fates);
-    for (size_t i = 0; i < natives->build_count; i++) {
-        struct build *build = &natives->builds[i];
-        struct error error;
-        if (!places_resolve(&build->places, build->program.object, &error))
-            warn(natives->options->warnings, "no lines are known for %s: %s", build->program.source,
-                 error.text);
-    }
-    examine_nodes(natives, fates);
 }
 
 void natives_free(struct natives *natives)
@@ -322,7 +270,6 @@ void natives_free(struct natives *natives)
         program_unload(&natives->builds[i].program);
         imports_free(&natives->builds[i].imports);
         names_free(&natives->builds[i].uncounted);
-        places_free(&natives->builds[i].places);
     }
     compiler_close(&natives->compiler);
     arena_free(&natives->world.memory);

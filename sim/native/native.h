@@ -2,7 +2,6 @@
 #ifndef SIM_NATIVE_NATIVE_H
 #define SIM_NATIVE_NATIVE_H
 
-#include "sim/fate.h"
 #include "sim/native/options.h"
 #include "sim/network.h"
 
@@ -31,8 +30,8 @@ const char *natives_spinner(const struct natives *natives);
 /* After the run: adds a line for each way in which it may differ from one on real nodes. */
 void natives_write_notes(const struct natives *natives, struct buffer *notes);
 
-/* After the freeze: gives each node's fate, and puts files and lines in the regions. */
-void natives_examine(struct natives *natives, struct fate *fates);
+/* After the freeze: gives each node's state, and tells a running node's monitor where it was. */
+void natives_find_states(const struct natives *natives, struct sim_state *states);
 
 void natives_free(struct natives *natives);
 

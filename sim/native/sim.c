@@ -64,7 +64,7 @@ static void reach_horizon(struct sim *sim)
     engine->now = MAX(engine->now, horizon);
 }
 
-static enum sim_ending run_programs(struct sim *sim)
+static enum sim_stop run_programs(struct sim *sim)
 {
     struct engine *engine = &sim->network.engine;
     const int64_t until = sim->options.until_ns, limit = engine_limit(until);
@@ -78,7 +78,7 @@ static enum sim_ending run_programs(struct sim *sim)
     }
     const bool has_events = natives_remain(sim->natives) && engine->heap.count > 0;
     if (!has_events && !natives_spinner(sim->natives))
-        return SIM_FINISHED;
+        return SIM_AT_REST;
     if (has_events || until) {
         engine->now = limit;
         return SIM_UNTIL;
@@ -96,7 +96,7 @@ bool sim_run(struct sim *sim, struct sim_outcome *outcome, struct error *error)
     if (!natives_start(sim->natives, error))
         return false;
     progress_begin(sim->options.progress, "simulating");
-    outcome->ending = run_programs(sim);
+    outcome->stop = run_programs(sim);
     reach_horizon(sim);
     outcome->end_ns = network->engine.now;
     progress_end(sim->options.progress);
@@ -105,18 +105,9 @@ bool sim_run(struct sim *sim, struct sim_outcome *outcome, struct error *error)
     if (natives_lack_memory(sim->natives) || network->notes.failed)
         return fail_memory(error);
     network_freeze(network);
-    struct fate *fates = calloc(network->net->nodes.count + 1, sizeof *fates);
-    if (!fates)
-        return fail_memory(error);
-    natives_examine(sim->natives, fates);
-    fate_sum_up(network->net, fates, outcome);
-    free(fates);
+    natives_find_states(sim->natives, network->states);
+    outcome->states = network->states;
     return network_sync(network, VPMT_SYNC_AFTER, error);
-}
-
-bool sim_save(const struct sim *sim, const char *folder, struct error *error)
-{
-    return network_save(&sim->network, folder, error);
 }
 
 const struct network *sim_network(const struct sim *sim)

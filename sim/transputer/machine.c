@@ -1,7 +1,6 @@
 #include "sim/transputer/machine.h"
 
 #include "base/units.h"
-#include "sim/fate.h"
 #include "sim/port.h"
 #include "sim/transputer/boot.h"
 #include "sim/transputer/chip.h"
@@ -35,7 +34,7 @@ struct machine {
     size_t left;
     int64_t next_check;
     unsigned steps;
-    enum sim_ending ending;
+    enum sim_stop stop;
 };
 
 static void hear_link(void *context, enum vpmt_direction direction, uint32_t number, size_t bytes)
@@ -230,7 +229,7 @@ static bool step(struct machine *machine, bool may_end)
     const struct machine_options *options = &machine->options;
     const int64_t until = options->until_ns, limit = engine_limit(may_end ? until : 0);
     if (options->interrupted && *options->interrupted) {
-        machine->ending = SIM_INTERRUPTED;
+        machine->stop = SIM_INTERRUPTED;
         return false;
     }
     if (may_end &&
@@ -241,7 +240,7 @@ static bool step(struct machine *machine, bool may_end)
     if (engine_step(engine, limit))
         return true;
     engine->now = MAX(engine->now, limit);
-    machine->ending = SIM_UNTIL;
+    machine->stop = SIM_UNTIL;
     return false;
 }
 
@@ -324,7 +323,7 @@ static bool take_regions(struct machine *machine, uint32_t exited)
 {
     if (exited != NET_NONE && !take_region(machine, exited, true))
         return false;
-    if (machine->ending == SIM_FINISHED && is_quiet(machine))
+    if (machine->stop == SIM_AT_REST && is_quiet(machine))
         let_stand(machine);
     for (uint32_t id = 0; id < machine->net.nodes.count; id++)
         if (id != exited && !take_region(machine, id, false))
@@ -332,37 +331,34 @@ static bool take_regions(struct machine *machine, uint32_t exited)
     return true;
 }
 
-static struct fate fate_of(struct cpu *cpu, bool is_done)
+static enum sim_status status_of(struct cpu *cpu, bool is_done)
 {
     if (cpu->state == CPU_HALTED)
-        return (struct fate){FATE_HALTED, cpu->halt_reason, ""};
+        return SIM_HALTED;
     if (cpu->state != CPU_IDLE && cpu->state != CPU_RUNNING)
-        return (struct fate){FATE_UNBOOTED, "", ""};
+        return SIM_UNBOOTED;
     if (is_done)
-        return (struct fate){FATE_FINISHED, "", ""};
+        return SIM_FINISHED;
     if (!chip_is_quiet(cpu))
-        return (struct fate){cpu->state == CPU_RUNNING ? FATE_RUNNING : FATE_WAITING, "", ""};
+        return cpu->state == CPU_RUNNING ? SIM_RUNNING : SIM_WAITING;
     const bool monitor_sleeps = timers_next(cpu, HIGH, NOT_PROCESS) != NOT_PROCESS;
-    return (struct fate){cpu->waiting <= monitor_sleeps ? FATE_FINISHED : FATE_WAITING, "", ""};
+    return cpu->waiting <= monitor_sleeps ? SIM_FINISHED : SIM_WAITING;
 }
 
 bool machine_conclude(struct machine *machine, bool has_exited, struct sim_outcome *outcome,
                       struct error *error)
 {
     struct network *network = &machine->network;
-    const size_t count = machine->net.nodes.count;
-    struct fate *fates = calloc(count, sizeof *fates);
-    if (!fates)
-        return fail_memory(error);
     const uint32_t exited = has_exited ? machine->net.host.node : NET_NONE;
-    for (uint32_t id = 0; id < count; id++) {
-        fates[id] = fate_of(&machine->cpus[id], id == exited);
-        observe_end(&machine->cpus[id], id == exited);
+    for (uint32_t id = 0; id < machine->net.nodes.count; id++) {
+        struct cpu *cpu = &machine->cpus[id];
+        network->states[id] =
+            (struct sim_state){status_of(cpu, id == exited),
+                               .reason = cpu->state == CPU_HALTED ? cpu->halt_reason : NULL};
+        observe_end(cpu, id == exited);
     }
-    *outcome = (struct sim_outcome){.ending = has_exited ? SIM_EXITED : machine->ending,
-                                    .end_ns = network->engine.now};
-    fate_sum_up(&machine->net, fates, outcome);
-    free(fates);
+    *outcome = (struct sim_outcome){has_exited ? SIM_EXITED : machine->stop, network->engine.now,
+                                    network->states};
     machine->options.until_ns = 0; /* it bounds the run, and not what the host does next */
     network_freeze(network);
     const bool ok = network_sync(network, VPMT_SYNC_AFTER, error);
@@ -371,12 +367,7 @@ bool machine_conclude(struct machine *machine, bool has_exited, struct sim_outco
            (machine->options.is_observed || take_regions(machine, exited) || fail_memory(error));
 }
 
-bool machine_has_logs(const struct machine *machine)
+const struct network *machine_network(const struct machine *machine)
 {
-    return network_has_logs(&machine->network);
-}
-
-bool machine_save(const struct machine *machine, const char *folder, struct error *error)
-{
-    return network_save(&machine->network, folder, error);
+    return &machine->network;
 }

@@ -5,7 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/progress.h"
-#include "sim/fate.h"
+#include "sim/network.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -53,8 +53,7 @@ int64_t machine_now(const struct machine *machine);
 bool machine_conclude(struct machine *machine, bool has_exited, struct sim_outcome *outcome,
                       struct error *error);
 
-/* After machine_conclude(): whether there is any log, and the folder of <vpmt/memory.h>. */
-bool machine_has_logs(const struct machine *machine);
-bool machine_save(const struct machine *machine, const char *folder, struct error *error);
+/* After machine_conclude(), its boards have the logs. */
+const struct network *machine_network(const struct machine *machine);
 
 #endif

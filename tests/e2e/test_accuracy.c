@@ -7,6 +7,7 @@
 #include "netdesc/formats/load.h"
 #include "sim/native/sim.h"
 #include "tests/support/collected.h"
+#include "tests/support/simulation.h"
 #include "tests/support/truth.h"
 
 enum { MOST_NODES = 14 };
@@ -35,17 +36,17 @@ static void run_trial(struct trial *trial, const char *description, uint64_t see
         .seed = seed, .headers = source_path("target/include"), .observer = {observe, trial}};
     struct sim *sim = sim_create(&net, &options, &error);
     struct sim_outcome outcome;
-    assert_ok(sim && sim_run(sim, &outcome, &error) && sim_save(sim, "memory", &error));
-    assert_int_equal(outcome.ending, SIM_FINISHED);
+    assert_ok(sim && sim_run(sim, &outcome, &error) &&
+              network_save(sim_network(sim), "memory", &error));
+    assert_int_equal(overall_status(&outcome, sim_network(sim)), SIM_FINISHED);
     sim_free(sim);
     net_free(&net);
 
     struct raw_regions raw;
-    struct collection collection;
     raw_regions_init(&raw, NULL);
-    assert_ok(dump_collect_folder(&raw, "memory", &error));
-    assert_ok(trial->trace = collected(&raw, &collection, &error));
-    assert_false(collection.is_partial);
+    assert_ok(dump_collect_folder(&raw, "memory", NULL, &error));
+    assert_ok(trial->trace = collected(&raw, &error));
+    assert_false(trace_run(trial->trace)->is_partial);
 }
 
 static void free_trial(struct trial *trial)

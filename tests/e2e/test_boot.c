@@ -51,7 +51,7 @@ TEST(a_standstill_a_halt_and_a_limit_are_results)
 {
     write_app("ldlp 0; ldc IN1; ldc 4; in", "");
     assert_contains(BOOT(0, "-o", "out"), "add --observe");
-    assert_contains(BOOT(0, "-q"), "1 node waiting (a");
+    assert_contains(BOOT(0, "-q"), "1 node blocked; a is blocked");
     write_app("seterr", "");
     assert_contains(BOOT(0, "-q"), "halted");
     write_app("spin: j spin", "");

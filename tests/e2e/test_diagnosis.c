@@ -18,7 +18,7 @@ enum { QUICK_HABITS = 15, SERVER = 8, ALL_HABITS = 63 };
 
 enum fault { CYCLE, BOTH_SEND, BOTH_RECEIVE, UNWIRED, CRASHES, ASSERTS, LOOPS, FAULT_COUNT };
 
-struct network {
+struct trial {
     uint64_t seed;
     struct buffer text;
     uint32_t count, wire_count, rounds;
@@ -28,12 +28,12 @@ struct network {
     enum action actions[MOST_NODES];
 };
 
-static uint32_t pick(struct network *network, uint32_t count)
+static uint32_t pick(struct trial *network, uint32_t count)
 {
     return (uint32_t)random_below(&network->seed, MAX(count, 1));
 }
 
-static void add_wire(struct network *network, uint32_t a, uint32_t b, bool is_buffered)
+static void add_wire(struct trial *network, uint32_t a, uint32_t b, bool is_buffered)
 {
     const uint32_t wire = network->wire_count++;
     const uint32_t a_link = network->links_used[a]++, b_link = network->links_used[b]++;
@@ -45,7 +45,7 @@ static void add_wire(struct network *network, uint32_t a, uint32_t b, bool is_bu
 
 /* A ring of unbuffered wires, a tree that hangs from it, and a few more wires. The ring's first
  * node keeps link 3 free. */
-static void wire_up(struct network *network)
+static void wire_up(struct trial *network)
 {
     uint32_t *order = network->ring;
     for (uint32_t i = 0; i < network->count; i++) {
@@ -71,9 +71,9 @@ static void wire_up(struct network *network)
     }
 }
 
-static struct network make_network(uint64_t seed, uint32_t habits)
+static struct trial make_network(uint64_t seed, uint32_t habits)
 {
-    struct network network = {.seed = seed};
+    struct trial network = {.seed = seed};
     network.count = 3 + pick(&network, MOST_NODES - 2);
     network.rounds = 12 + pick(&network, 30);
     buffer_printf(&network.text, "monitor reserve=%s", pick(&network, 3) ? "16K" : "2K");
@@ -90,7 +90,7 @@ static struct network make_network(uint64_t seed, uint32_t habits)
     return network;
 }
 
-static void plant(struct network *network, uint32_t place, enum action action, uint32_t link)
+static void plant(struct trial *network, uint32_t place, enum action action, uint32_t link)
 {
     network->actions[network->ring[place]] = action;
     buffer_printf(&network->text, "set n%u fault=%d on=%u when=%u\n", network->ring[place], action,
@@ -98,7 +98,7 @@ static void plant(struct network *network, uint32_t place, enum action action, u
 }
 
 /* Gives the number of nodes at fault, which are the first of the ring. */
-static uint32_t plant_fault(struct network *network, enum fault fault)
+static uint32_t plant_fault(struct trial *network, enum fault fault)
 {
     if (fault == CYCLE) {
         for (uint32_t i = 0; i < network->ring_length; i++)
@@ -118,19 +118,16 @@ static uint32_t plant_fault(struct network *network, enum fault fault)
     return 1;
 }
 
-static struct trace *diagnose(const struct network *network, int64_t until,
-                              struct findings *findings)
+static struct trace *diagnose(const struct trial *network, int64_t until, struct findings *findings)
 {
     simulate_with(buffer_text(&network->text), (struct sim_options){.until_ns = until});
     struct error error;
     struct raw_regions raw;
-    struct collection collection;
     struct trace *trace;
     raw_regions_init(&raw, NULL);
-    assert_ok(dump_collect_folder(&raw, "memory", &error));
-    assert_ok(trace = collected(&raw, &collection, &error));
-    *findings = (struct findings){0};
-    assert_ok(hangs_find(trace, findings, &error));
+    assert_ok(dump_collect_folder(&raw, "memory", NULL, &error));
+    assert_ok(trace = collected(&raw, &error));
+    *findings = findings_of_ending(trace);
     return trace;
 }
 
@@ -141,7 +138,7 @@ static void assert_place(const char *source, enum action action)
     assert_string_equal(source, place_of("planted.c", mark));
 }
 
-static void assert_places(const struct network *network, const struct run *run)
+static void assert_places(const struct trial *network, const struct run *run)
 {
     for (size_t i = 0; i < run->waits.count; i++)
         assert_contains(run->waits.items[i].source, "planted.c:");
@@ -158,7 +155,7 @@ static void assert_places(const struct network *network, const struct run *run)
     }
 }
 
-static void assert_in_order(const struct network *network, const struct finding *cause)
+static void assert_in_order(const struct trial *network, const struct finding *cause)
 {
     size_t start = 0;
     while (start < cause->node_count && cause->nodes[start] != network->ring[0])
@@ -180,7 +177,7 @@ TEST(the_planted_cause_comes_first)
     };
     for (uint64_t seed = 0; seed < TRIALS; seed++) {
         const enum fault fault = seed % FAULT_COUNT;
-        struct network network = make_network(seed, QUICK_HABITS);
+        struct trial network = make_network(seed, QUICK_HABITS);
         const uint32_t count = plant_fault(&network, fault);
         struct findings findings;
         struct trace *trace = diagnose(&network, fault == LOOPS ? NS_PER_S : 0, &findings);
@@ -204,7 +201,7 @@ TEST(a_healthy_network_raises_no_alarm)
     size_t arrival_count = 0, running_count = 0, server_count = 0;
     for (uint64_t seed = TRIALS; seed < TRIALS + TRIALS; seed++) {
         const bool is_slow = seed % 4 == 0, is_cut_off = seed % 3 != 0;
-        struct network network = make_network(seed, is_slow ? ALL_HABITS : QUICK_HABITS);
+        struct trial network = make_network(seed, is_slow ? ALL_HABITS : QUICK_HABITS);
         const int64_t until = (1 + pick(&network, is_slow ? 150000 : 15000)) * NS_PER_US;
         struct findings findings;
         struct trace *trace = diagnose(&network, is_cut_off ? until : 0, &findings);

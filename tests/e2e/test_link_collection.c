@@ -62,7 +62,7 @@ static void assert_cycle_named(void)
 TEST(a_deadlocked_mesh_is_collected_twice_and_its_cycle_named)
 {
     serve(link_rig_deadlock, "-q");
-    assert_contains(collect(0, "-o", "run.vpmt"), "9 nodes (9 blocked)");
+    assert_contains(collect(0, "-o", "run.vpmt"), "9 nodes blocked");
     assert_cycle_named();
     collect(0, "-o", "again.vpmt");
     run_expecting(0, "cmp", "run.vpmt", "again.vpmt");
@@ -86,7 +86,7 @@ TEST(a_halt_or_a_timer_in_the_cycle_is_no_deadlock)
     memcpy(bodies, link_rig_deadlock, sizeof bodies);
     bodies[8] = "sethalterr; seterr";
     serve(bodies, "-q");
-    assert_contains(collect(0, "-o", "run.vpmt"), "8 blocked, 1 halted");
+    assert_contains(collect(0, "-o", "run.vpmt"), "1 node halted, 8 blocked");
     assert_contains(finding(), "kind:halted,nodes:[g[2][2]");
     assert_contains(report("run.vpmt"), "0x8000080");
     stop_serving(NULL);

@@ -219,7 +219,9 @@ TEST(a_killed_cycle_of_receives_is_a_deadlock)
 {
     const char *text = hang("cycle", -1);
     assert_contains(text, "a cycle of 4 nodes");
-    assert_contains(text, "rank3 waits to receive from rank0 at jobs.c:");
+    assert_contains(text, "rank0 waits to receive from rank1 at jobs.c:");
+    assert_contains(run_expecting(0, "vpmt-report", "run.vpmt", "--all"),
+                    "rank3 waits to receive from rank0 at jobs.c:");
     assert_contains(text, "the job was killed after");
     assert_true(run->duration < 500 * NS_PER_MS);
 }

@@ -61,7 +61,7 @@ TEST(logs_that_no_file_holds_are_kept_and_take_little_room)
     assert_contains(said, "a job that was not collected are kept in");
     said = run_expecting(0, "vpmt-collect", "logs");
     assert_contains(said, "also holds 1 uncollected job");
-    assert_contains(said, "of 2 nodes");
+    assert_contains(said, "2 nodes finished");
     shell("vpmt-collect logs/vpmt-job-* -o kept.vpmt; cmp kept.vpmt piped.vpmt");
     said = run_expecting(0, "vpmt-collect", "logs");
     assert_null(strstr(said, "uncollected"));
@@ -87,7 +87,7 @@ TEST(a_live_job_keeps_its_logs_though_they_were_collected)
     assert_contains(said, "a job that is still running are kept in");
     free(said);
     shell("stat -c %i logs/vpmt-job-*/*.bin | cmp - before");
-    assert_contains(shell("vpmt-collect logs/vpmt-job-*"), "2 blocked");
+    assert_contains(shell("vpmt-collect logs/vpmt-job-*"), "2 nodes blocked");
 }
 
 TEST(a_simulation_is_neither_removed_nor_mixed_in)
@@ -98,7 +98,7 @@ TEST(a_simulation_is_neither_removed_nor_mixed_in)
     run_job("2");
     assert_contains(run_expecting(1, "vpmt-collect", "logs"), "vpmt-collect logs/vpmt-rank-*.bin");
     assert_contains(run_expecting(1, "sh", "-c", "vpmt-collect logs/*.bin"), "two runs");
-    assert_contains(shell("vpmt-collect logs/vpmt-rank-*.bin"), "of 2 nodes");
+    assert_contains(shell("vpmt-collect logs/vpmt-rank-*.bin"), "2 nodes finished");
     shell("vpmt-collect logs/vpmt-memory.bin --net logs/vpmt-network.net; "
           "cmp run.vpmt simulated.vpmt");
 }

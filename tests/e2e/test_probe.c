@@ -222,7 +222,7 @@ TEST(several_cores_make_one_trace_and_a_lost_one_costs_only_itself)
         run_board(1, 0, 1, 300);
         servers[0].most_reads = 3 * is_lost;
         assert_contains(probe(3 * is_lost, gdb_server_start(&servers[1]), AT_BASE),
-                        is_lost ? "closed the connection" : "2 finished");
+                        is_lost ? "closed the connection" : "2 nodes finished");
         gdb_server_finish(&servers[1]);
         write_text("blank.bin", "no region"); /* which makes the trace as partial */
         run_expecting(3 * is_lost, "vpmt-collect", "-o", "dumped.vpmt", "1.bin",
@@ -236,7 +236,7 @@ TEST(appending_adds_boards_and_only_a_sound_reading_replaces_one)
     run_board(0, 0, 1, 100);
     probe(0, AT_BASE, "--append");
     run_board(0, 0, 0, 200);
-    assert_contains(probe(0, AT_BASE, "--append"), "2 finished");
+    assert_contains(probe(0, AT_BASE, "--append"), "2 nodes finished");
     run_expecting(0, "cp", "0.bin", "first.bin");
     run_board(0, 0, 1, 300);
     probe(0, AT_BASE, "--append");

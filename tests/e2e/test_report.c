@@ -81,7 +81,7 @@ TEST(trouble_comes_first_and_text_stays_text)
     assert_contains(text, "n1 waits behind the halt of n0: n1 waits to receive from n0 (halted) on "
                           "link 3 at work.c:4\n");
     assert_contains(text, "gone is missing\n");
-    assert_contains(text, "unaligned n3");
+    assert_contains(text, "unaligned  n3");
     assert_contains(text, "Only the overview survives on 1 node between 0 s and 600 ns");
     assert_contains(text, "Time is unknown on 3 nodes");
 
@@ -113,6 +113,8 @@ TEST(a_large_network_fits_a_screen)
     const char *text = run_expecting(0, "vpmt-report", "large.vpmt");
     assert_in_range(count_lines(text), 10, 40);
     assert_in_range(count_lines(text) - count_lines(strstr(text, "\n\n") + 2), 5, 13);
+    text = run_expecting(0, "vpmt-report", "large.vpmt", "--nodes");
+    assert_in_range(count_lines(text), 10, 40);
     assert_contains(text, "efficiency\nn500 ");
     assert_true(count_lines(run_expecting(0, "vpmt-report", "large.vpmt", "--all")) > 65536);
 }

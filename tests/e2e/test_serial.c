@@ -63,7 +63,7 @@ TEST(a_noisy_port_gives_the_same_run_as_memory)
 {
     serve("--noise", "0.0005", "--loss", "0.0005", "--console", "0.001");
     assert_contains(run_expecting(0, "vpmt-collect", "port", "--baud", FAST, "--net", "app.net"),
-                    "4 nodes (4 finished)");
+                    "4 nodes finished");
     assert_same_as_from_memory();
 }
 
@@ -71,7 +71,7 @@ TEST(waiting_and_rearming_work)
 {
     serve("-q");
     assert_contains(run_expecting(0, "vpmt-collect", "port", "--baud", FAST, "--wait", "--rearm"),
-                    "4 nodes (4 finished)");
+                    "4 nodes finished");
     assert_same_as_from_memory();
     assert_contains(run_expecting(0, "vpmt-report", "run.vpmt"), " 15.06 ms");
     run_expecting(0, "vpmt-collect", "port", "--baud", FAST);
@@ -84,7 +84,7 @@ TEST(a_dead_node_makes_the_trace_partial)
     const char *said = run_expecting(3, "vpmt-collect", "port", "--baud", FAST, "--net", "app.net",
                                      "--timeout", "1s");
     assert_contains(said, "g[0][1] is missing: it does not answer on g[");
-    assert_contains(said, "1 missing, 3 finished");
+    assert_contains(said, "1 node missing, 3 finished");
 }
 
 /* Acts as a serial server until the collector hangs up, or `limit` bytes have gone to it. Then it

@@ -20,7 +20,7 @@ TEST(the_seed_alone_decides_the_bytes)
     write_ring("void vpmt_main(void) { int n = rand() % 999; srand(time(NULL));\n"
                "  vpmt_work(n + rand() % 999); vpmt_mark(\"m\"); vpmt_in(3, &n, sizeof n); }");
     assert_contains(SIM(0, "one", "-D", "N=5"),
-                    "5 nodes waiting (r[0] at p.c:2, r[1] at p.c:2, r[2] at p.c:2 and 2 more)");
+                    "r[0] waits to receive from r[4] on link 3 at p.c:2, and each");
     run_expecting(0, "sh", "-c", "cd one && vpmt-sim ../a.net -o ../two -DN=5");
     run_expecting(0, "cmp", "one/vpmt-memory.bin", "two/vpmt-memory.bin");
     SIM(0, "two", "-DN=5", "--seed", "1");
@@ -90,11 +90,12 @@ static void check_interruption(const char *loop, int signal)
     char line[256];
     assert_non_null(fgets(line, sizeof line, messages));
     kill(process, signal);
+    bool tells_why = false;
     while (fgets(line, sizeof line, messages))
-        continue;
+        tells_why |= strstr(line, "interrupted at") != NULL;
     fclose(messages);
     assert_int_equal(process_wait(process), 0);
-    assert_contains(line, "interrupted at");
+    assert_true(tells_why);
     assert_int_equal(saved_region(1)->frozen, VPMT_FROZEN_BY_HOST);
 }
 

@@ -71,7 +71,7 @@ TEST(the_picture_follows_the_options_and_nothing_else)
     run_expecting(1, "cmp", "a.png", "b.png");
 }
 
-static void save_crash(void)
+static void save_pair(enum node_status second)
 {
     struct trace_builder builder;
     builder_begin(&builder, "pipe p 2", 1000);
@@ -81,28 +81,34 @@ static void save_crash(void)
                       (struct event){node ? EVENT_RECEIVE : EVENT_SEND, .start = 10, .end = 20,
                                      .peer = !node, .value = 4});
     }
-    builder.run.nodes.items[1].status = NODE_HALTED;
-    builder_save(&builder, "crash.vpmt");
+    builder.run.nodes.items[1].status = second;
+    builder_save(&builder, "pair.vpmt");
 }
 
-#define SHOOT_CRASH(path, ...)                                                                     \
-    run_expecting(0, "vpmt-view", "crash.vpmt", "--size", "1000x800", "--screenshot", path,        \
+#define SHOOT_PAIR(path, ...)                                                                      \
+    run_expecting(0, "vpmt-view", "pair.vpmt", "--size", "1000x800", "--screenshot", path,         \
                   "--no-timeline", __VA_ARGS__)
+
+TEST(the_findings_page_applies_the_users_rules)
+{
+    save_pair(NODE_FINISHED);
+    write_text("my.rules", "problem \"Mine\" find a type point_to_point severity 50%;");
+    SHOOT_PAIR("a.png", "--page", "findings");
+    SHOOT_PAIR("b.png", "--page", "findings", "--rules", "my.rules");
+    run_expecting(1, "cmp", "a.png", "b.png");
+}
 
 TEST(a_crash_opens_on_its_findings_unless_a_page_is_chosen)
 {
-    save_crash();
-    SHOOT_CRASH("a.png", NULL);
+    save_pair(NODE_HALTED);
+    SHOOT_PAIR("a.png", NULL);
     const char *const pages[] = {"graph", "matrix", "histogram", "FINDINGS"};
     for (size_t i = 0; i < COUNT_OF(pages); i++) {
-        SHOOT_CRASH("b.png", "--page", pages[i]);
+        SHOOT_PAIR("b.png", "--page", pages[i]);
         run_expecting(i + 1 < COUNT_OF(pages), "cmp", "a.png", "b.png");
     }
-    write_text("my.rules", "problem \"Mine\" find a type point_to_point severity 50%;");
-    SHOOT_CRASH("b.png", "--rules", "my.rules");
-    run_expecting(1, "cmp", "a.png", "b.png");
-    SHOOT_CRASH("a.png", "--select", "p[0]");
-    SHOOT_CRASH("b.png", "--select", "p[0]", "--page", "graph");
+    SHOOT_PAIR("a.png", "--select", "p[0]");
+    SHOOT_PAIR("b.png", "--select", "p[0]", "--page", "graph");
     run_expecting(0, "cmp", "a.png", "b.png");
     SHOOT("a.png", NULL);
     SHOOT("b.png", "--page", "graph");
@@ -198,6 +204,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_screenshot_needs_no_display),
         cmocka_unit_test(the_picture_follows_the_options_and_nothing_else),
+        cmocka_unit_test(the_findings_page_applies_the_users_rules),
         cmocka_unit_test(a_crash_opens_on_its_findings_unless_a_page_is_chosen),
         cmocka_unit_test(with_no_display_that_is_all_it_says),
         cmocka_unit_test(a_movie_has_the_frames_asked_for_under_any_name),

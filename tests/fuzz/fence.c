@@ -2,7 +2,6 @@
  * scratch folder, a socket or another program, and that no time goes on waiting. */
 #include "tests/fuzz/fuzz.h"
 
-#include "base/places.h"
 #include "tests/fuzz/peer.h"
 
 #include <time.h>
@@ -26,12 +25,6 @@ struct byte_line *__wrap_line_open_tcp(const char *name, const char *address, in
 {
     (void)name, (void)address, (void)timeout, (void)error;
     return peer_line();
-}
-
-bool __wrap_places_resolve(struct places *places, const char *object, struct error *error)
-{
-    (void)places, (void)object;
-    return fail(error, "a fuzz target starts no program");
 }
 
 void __wrap_parallel_for(size_t count, void (*work)(void *context, size_t index), void *context)

@@ -7,7 +7,7 @@ FUZZ_FLAGS := -O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined
 	-fno-sanitize-recover=all -DNET_MAX_NODES=4096U -DNET_MAX_STEPS=16384
 FUZZED := base/% netdesc/% host/trace/% host/collect/% host/formats/% host/analysis/% \
 	host/report/% sim/transputer/host/% sim/port.c target/monitor/%
-FUZZ_WRAPPED := any_case_path path_in_prefix line_open_tcp places_resolve parallel_for fsync nanosleep
+FUZZ_WRAPPED := any_case_path path_in_prefix line_open_tcp parallel_for fsync nanosleep
 
 SECONDS = 300
 CORPUS = $(FUZZ_BUILD)/corpus

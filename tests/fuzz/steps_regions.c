@@ -5,7 +5,10 @@
 
 static bool write_trace(FILE *stream, void *raw, struct error *error)
 {
-    return collect_trace(raw, stream, NULL, &(struct collection){0}, error);
+    struct run run;
+    const bool ok = collect_trace(&run, raw, stream, NULL, error);
+    run_free(&run);
+    return ok;
 }
 
 static void begin(struct raw_regions *raw, const char *description)
@@ -21,7 +24,7 @@ static struct trace *finish(struct raw_regions *raw, bool ok)
 {
     struct trace *trace = ok ? trace_make(write_trace, raw, "the trace", &why) : NULL;
     require(!trace || !trace_is_damaged(trace));
-    raw_regions_conclude(raw, trace);
+    raw_regions_conclude(raw, trace ? TRACE_WRITTEN : TRACE_NOT_WRITTEN);
     raw_regions_free(raw);
     return trace;
 }

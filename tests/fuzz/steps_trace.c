@@ -31,15 +31,15 @@ static void query_node(const struct trace *trace, uint32_t node)
 
 static void report_all(const struct trace *trace)
 {
-    static struct inquiry inquiry = {.filter = {.to = INT64_MAX, .most_bytes = INT64_MAX},
-                                     .memory_limit = 1 << 28};
-    if (inquiry.rules.list.count == 0)
-        require(rules_load(&inquiry.rules, source_path("assets/problems.rules"), &why));
+    static struct report_options asked = {.filter = {.to = INT64_MAX, .most_bytes = INT64_MAX},
+                                          .memory_limit = 1 << 28};
+    if (asked.rules.list.count == 0)
+        require(rules_load(&asked.rules, source_path("assets/problems.rules"), &why));
     size_t size;
     const uint8_t *bytes = trace_bytes(trace, &size);
     save("run.vpmt", bytes, size);
     struct report report;
-    require(report_open(&report, "run.vpmt", &inquiry, &unheard, &why));
+    require(report_open(&report, "run.vpmt", &asked, &unheard, &why));
     require(print_report(&report, &(struct layout){.shows_all = true}, sink, &why));
     require(print_report(&report, &(struct layout){.is_json = true}, sink, &why));
     report_free(&report);

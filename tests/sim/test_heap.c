@@ -77,14 +77,14 @@ TEST(an_overrun_stays_with_its_node)
                "  vpmt_sleep(99999); vpmt_assert(vpmt_id() == 0 || block[0] + block[31] == 14);\n"
                "  if (vpmt_id() == 1) free((char *)block); }");
     const struct sim_options none = {0};
-    assert_int_equal(simulate_with(PAIR "set n[0] n=9000", none).outcome.ending, SIM_FINISHED);
-    assert_contains(simulate_with(PAIR "set n[0] n=9000000", none).outcome.text,
-                    "1 node finished; 1 node halted (n[0] at p.c:3: segmentation fault: beyond a "
-                    "block from malloc)");
+    assert_int_equal(simulate_with(PAIR "set n[0] n=9000", none).status, SIM_FINISHED);
+    assert_contains(simulate_with(PAIR "set n[0] n=9000000", none).states,
+                    "1 node halted, 1 finished; n[0] halted at p.c:3: segmentation fault: beyond a "
+                    "block from malloc");
     assert_contains(simulate_program(PAIR, "void vpmt_main(void) { char *volatile p = malloc(9);\n"
                                            "  free(p); if (vpmt_id())\n  free(p); }")
-                        .outcome.text,
-                    "1 node halted (n[1] at p.c:3: damaged heap");
+                        .states,
+                    "1 node halted, 1 finished; n[1] halted at p.c:3: damaged heap");
 }
 
 TEST(every_way_to_allocate_works_with_every_way_to_free)
@@ -104,7 +104,7 @@ TEST(every_way_to_allocate_works_with_every_way_to_free)
         "  vpmt_assert(malloc_usable_size(p = aligned_alloc(64, 64)) >= 64); release(p);\n"
         "  volatile size_t most = -1; vpmt_assert(!(p = malloc(most)) && !calloc(most, 2)); }");
     assert_string_equal(run.output, "n: 4 14 a l5a l5\n");
-    assert_int_equal(run.outcome.ending, SIM_FINISHED);
+    assert_int_equal(run.status, SIM_FINISHED);
 }
 
 TEST(a_memory_that_was_written_limits_the_heap)
@@ -131,7 +131,7 @@ TEST(there_are_more_heaps_than_the_host_has_guards_for)
                                       "void vpmt_main(void) { volatile int *p = malloc(4);\n"
                                       "  for (int i = 0; i < 20; i++) p[i] = vpmt_id();\n"
                                       "  vpmt_sleep(1); vpmt_assert(*p == vpmt_id()); }")
-                         .outcome.ending,
+                         .status,
                      SIM_FINISHED);
 }
 
@@ -144,7 +144,7 @@ TEST(the_c_library_may_grow_and_free_a_nodes_block)
                          "  for (int i = 0; i < 50; i++) argz_add(&list, &size, \"more\");\n"
                          "  printf(\"%s %zu\\n\", list, argz_count(list, size));\n"
                          "  while (list) argz_delete(&list, &size, list); }");
-    assert_int_equal(run.outcome.ending, SIM_FINISHED);
+    assert_int_equal(run.status, SIM_FINISHED);
     assert_contains(run.output, "one 51");
 }
 

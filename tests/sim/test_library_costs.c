@@ -115,11 +115,10 @@ TEST(sorting_costs_its_comparisons_and_scales_with_the_processor)
     write_program("p.c", "char words[1024][4]; void vpmt_main(void) {\n"
                          "  qsort(words, 1024, 4, (int (*)(const void *, const void *))strcmp); }");
     const struct sim_options none = {0};
-    const int64_t usual = simulate_with("node a program=p.c\n", none).outcome.end_ns;
+    const int64_t usual = simulate_with("node a program=p.c\n", none).end_ns;
     /* Sorting what is in order takes between n and n log n comparisons, of 8 cycles each. */
     assert_in_range(usual / NS_PER_CYCLE - 1024 * 10 * 9, 1023 * 8, 2 * 1024 * 10 * 8);
-    assert_int_equal(simulate_with("node a program=p.c cpu=10MHz\n", none).outcome.end_ns,
-                     10 * usual);
+    assert_int_equal(simulate_with("node a program=p.c cpu=10MHz\n", none).end_ns, 10 * usual);
 }
 
 TEST(the_notes_name_only_the_uncosted_calls_that_were_made)

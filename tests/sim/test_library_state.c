@@ -11,7 +11,7 @@ static void check_kept(const char *globals, const char *statements, const char *
     char *source = string_printf("%s\nvoid vpmt_main(void) { const int id = vpmt_id(); %s;\n"
                                  "  vpmt_sleep(999); vpmt_assert(%s); }",
                                  globals, statements, condition);
-    assert_contains(simulate_program(NODES, source).outcome.text, "3 nodes finished");
+    assert_contains(simulate_program(NODES, source).states, "3 nodes finished");
     assert_string_equal(saved_notes(), "");
     free(source);
 }
@@ -54,7 +54,7 @@ TEST(a_node_ends_alone_and_runs_what_it_gave_to_atexit)
         NODES, "#include <err.h>\nvoid bye(void) { printf(\"bye %u\", vpmt_id()); }\n"
                "void vpmt_main(void) { atexit(bye); vpmt_sleep(99 * vpmt_id());\n"
                "  if (vpmt_id() == 1) errx(4, NULL);\n  if (vpmt_id() == 2) _exit(0); }");
-    assert_contains(run.outcome.text, "2 nodes finished; 1 node halted (n[1] at p.c:4: exit(4))");
+    assert_contains(run.states, "1 node halted, 2 finished; n[1] halted at p.c:4: exit(4)");
     assert_contains(run.output, "n[0]: bye 0\n");
     assert_contains(run.output, "n[1]: bye 1\n");
     assert_null(strstr(run.output, "bye 2"));
@@ -104,7 +104,7 @@ TEST(every_sleep_takes_simulated_time_at_the_programs_line)
         "  SHOW(poll(&(struct pollfd){ends[1], POLLOUT}, 1, 1000000))\n"
         "  pause(); }");
     assert_string_equal(run.output, "a: 9000 10000 10000 13600 14000 15000 16000 16000 \n");
-    assert_contains(run.outcome.text, "1 node waiting (a at p.c:11)");
+    assert_contains(run.states, "1 node blocked; a is blocked at p.c:11");
 }
 
 int main(void)

@@ -22,9 +22,9 @@ static void check_halt(const char *statement, const char *reason)
         statement);
     const struct simulation run = simulate_program(RING, source);
     free(source);
-    assert_int_equal(run.outcome.ending, SIM_HALTED);
-    assert_contains(run.outcome.text, "2 nodes finished; 1 node halted (r[1] at p.c:3: ");
-    assert_contains(run.outcome.text, reason);
+    assert_int_equal(run.status, SIM_HALTED);
+    assert_contains(run.states, "1 node halted, 2 finished; r[1] halted at p.c:3: ");
+    assert_contains(run.states, reason);
     assert_contains(run.output, "r[0]: 42\n");
     assert_contains(run.output, "r[2]: 42\n");
     const struct vpmt_region *region = saved_region(1);
@@ -71,7 +71,7 @@ TEST(exit_0_finishes_one_node)
     const struct simulation run =
         simulate_program(RING, "void vpmt_main(void) { if (vpmt_id() != 1) exit(0); usleep(5); "
                                "fclose(stdout); puts(\"on\"); }");
-    assert_int_equal(run.outcome.ending, SIM_FINISHED);
+    assert_int_equal(run.status, SIM_FINISHED);
     assert_string_equal(run.output, "r[1]: on\n");
     assert_int_equal(saved_region(0)->status, VPMT_FINISHED);
 }
@@ -86,18 +86,16 @@ TEST(globals_small_or_large_are_each_nodes_own)
                           "node n[9] program=p.c cflags=-DSIZE=99999\n",
                           "node n[4200] program=p.c cflags=-DSIZE=2000\n"};
     for (size_t i = 0; i < COUNT_OF(nets); i++)
-        assert_int_equal(simulate_with(nets[i], (struct sim_options){0}).outcome.ending,
-                         SIM_FINISHED);
+        assert_int_equal(simulate_with(nets[i], (struct sim_options){0}).status, SIM_FINISHED);
 }
 
 TEST(plain_c_takes_time_by_the_processors_speed)
 {
     write_program("p.c", "void vpmt_main(void) { for (volatile int i = 0; i < 100000; i++); }");
     const struct sim_options none = {0};
-    const int64_t usual = simulate_with("node a program=p.c\n", none).outcome.end_ns;
+    const int64_t usual = simulate_with("node a program=p.c\n", none).end_ns;
     assert_in_range(usual, 4 * NS_PER_MS, 13 * NS_PER_MS);
-    assert_int_equal(simulate_with("node a program=p.c cpu=10MHz\n", none).outcome.end_ns,
-                     10 * usual);
+    assert_int_equal(simulate_with("node a program=p.c cpu=10MHz\n", none).end_ns, 10 * usual);
 }
 
 /* Node a reaches its transfer after some 50 us of plain C, which it runs ahead of the engine. */
@@ -112,7 +110,7 @@ TEST(an_output_is_not_seen_before_its_time)
                       "  vpmt_assert(vpmt_alt((int[]){0}, 1, 20) == VPMT_TIMEOUT);\n"
                       "  vpmt_assert(vpmt_alt((int[]){0}, 1, VPMT_FOREVER) == 0);\n"
                       "  vpmt_assert(vpmt_time() >= 48); vpmt_in(0, &c, 1); }");
-    assert_contains(run.outcome.text, "2 nodes finished");
+    assert_contains(run.states, "2 nodes finished");
 }
 
 TEST(a_receiver_that_halts_before_the_sender_comes_takes_nothing)
@@ -122,7 +120,7 @@ TEST(a_receiver_that_halts_before_the_sender_comes_takes_nothing)
                       "void vpmt_main(void) {\n"
                       "  if (vpmt_id() == 0) { compute(); vpmt_out(0, &c, 1); return; }\n"
                       "  vpmt_spawn(fail, NULL); vpmt_in(0, &c, 1); }");
-    assert_true(run.outcome.end_ns >= 48 * NS_PER_US);
+    assert_true(run.end_ns >= 48 * NS_PER_US);
     assert_int_equal(saved_region(0)->status, VPMT_STARTED);
     assert_int_equal(saved_region(0)->waits[0].what, VPMT_OUTPUT(0) | VPMT_WAIT_CLIENT);
 }
@@ -138,7 +136,7 @@ TEST(a_run_never_ends_before_what_a_node_has_logged)
     write_program("p.c", COMPUTE "void vpmt_main(void) { vpmt_work(1);\n"
                                  "  if (vpmt_id() == 0) { compute(); vpmt_in(0, &c, 1); }\n"
                                  "  while (vpmt_param(\"busy\", 0)) vpmt_work(1); }");
-    assert_true(simulate_with(PAIR, (struct sim_options){0}).outcome.end_ns >= 49 * NS_PER_US);
+    assert_true(simulate_with(PAIR, (struct sim_options){0}).end_ns >= 49 * NS_PER_US);
 
     simulate_with(PAIR, (struct sim_options){.until_ns = 20 * NS_PER_US});
     assert_int_equal(saved_region(0)->wait_count, 0);
@@ -148,8 +146,8 @@ TEST(a_run_never_ends_before_what_a_node_has_logged)
                                         .observer = {interrupt_on_waiting, &flag}};
     const struct simulation run =
         simulate_with("node a program=p.c\nnode b program=p.c busy=1\nlink a.0 b.0\n", options);
-    assert_int_equal(run.outcome.ending, SIM_INTERRUPTED);
-    assert_in_range(run.outcome.end_ns, 49 * NS_PER_US, 100 * NS_PER_US);
+    assert_int_equal(run.stop, SIM_INTERRUPTED);
+    assert_in_range(run.end_ns, 49 * NS_PER_US, 100 * NS_PER_US);
 }
 
 TEST(endless_loops_yield_to_the_limit_and_to_other_nodes)
@@ -160,9 +158,10 @@ TEST(endless_loops_yield_to_the_limit_and_to_other_nodes)
                          "  vpmt_sleep(900); printf(\"awake\"); vpmt_sleep(VPMT_FOREVER); }");
     const struct simulation run = simulate_with(RING, (struct sim_options){.until_ns = NS_PER_MS});
     assert_string_equal(run.output, "r[2]: awake\n");
-    assert_string_equal(run.outcome.text,
-                        "stopped by --until at 1 ms: 1 node waiting (r[2] at p.c:4); "
-                        "2 nodes running (r[0] at p.c:2, r[1] at p.c:3)");
+    assert_int_equal(run.stop, SIM_UNTIL);
+    assert_int_equal(run.end_ns, NS_PER_MS);
+    assert_string_equal(run.states, "1 node blocked, 2 running; r[2] is blocked at p.c:4; r[0] was "
+                                    "still running at p.c:2; r[1] was still running at p.c:3");
     assert_int_equal(saved_region(0)->frozen, VPMT_FROZEN_BY_HOST);
     assert_int_equal(saved_region(0)->frozen_at.low, 1000);
 }

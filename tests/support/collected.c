@@ -2,12 +2,14 @@
 
 #include "tests/support/collected.h"
 
-struct trace *collected(struct raw_regions *raw, struct collection *collection, struct error *error)
+struct trace *collected(struct raw_regions *raw, struct error *error)
 {
     struct buffer file = {0};
     FILE *stream = open_memstream(&file.data, &file.size);
     assert_non_null(stream);
-    const bool ok = collect_trace(raw, stream, NULL, collection, error);
+    struct run run;
+    const bool ok = collect_trace(&run, raw, stream, NULL, error);
+    run_free(&run);
     fclose(stream);
     raw_regions_free(raw);
     if (!ok) {
@@ -20,6 +22,15 @@ struct trace *collected(struct raw_regions *raw, struct collection *collection, 
     if (!trace || said.size > 0)
         fail_msg("the collector wrote a bad trace: %s", trace ? said.data : error->text);
     return trace;
+}
+
+struct findings findings_of_ending(const struct trace *trace)
+{
+    struct hangs hangs;
+    struct error error;
+    assert_ok(hangs_find(&hangs, trace, &error));
+    free(hangs.may_go_on);
+    return hangs.findings;
 }
 
 struct span span_at(const struct trace *trace, uint32_t node, enum track track, int64_t time)

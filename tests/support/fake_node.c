@@ -82,12 +82,11 @@ struct trace *fake_node_collect(const struct fake_node *node, struct buffer *sai
 {
     const struct warnings warnings = {keep_warning, said};
     struct raw_regions raw;
-    struct collection collection;
     struct error error;
     raw_regions_init(&raw, said ? &warnings : NULL);
     assert_ok(
         raw_regions_scan(&raw, (const uint8_t *)node->memory, node->config.size, "fake", &error));
-    struct trace *trace = collected(&raw, &collection, &error);
+    struct trace *trace = collected(&raw, &error);
     assert_ok(trace);
     return trace;
 }

@@ -141,13 +141,13 @@ static struct buffer trace_of(const struct raw_regions *from, const struct netwo
         assert_true(array_push(&raw.regions, region));
     }
     struct buffer file = {0};
-    struct collection collection;
     struct error error;
     FILE *stream = open_memstream(&file.data, &file.size);
-    assert_ok(collect_trace(&raw, stream, NULL, &collection, &error));
+    struct run run;
+    assert_ok(collect_trace(&run, &raw, stream, NULL, &error));
     fclose(stream);
-    assert_int_equal(collection.node_count - collection.with_status[NODE_MISSING],
-                     from->regions.count);
+    assert_int_equal(run.nodes.count - run_count_status(&run, NODE_MISSING), from->regions.count);
+    run_free(&run);
     raw_regions_free(&raw);
     return file;
 }
@@ -181,7 +181,8 @@ bool serial_rig_collect(struct serial_rig *rig)
     rig->is_partial = raw.is_partial || raw.losses.count > 0;
     if (rig->region_count > 0)
         assert_true_to_memory(&raw, &rig->network);
-    raw_regions_conclude(&raw, rig->region_count > 0 && !rig->fails_to_write);
+    raw_regions_conclude(&raw, rig->region_count > 0 && !rig->fails_to_write ? TRACE_WRITTEN
+                                                                             : TRACE_NOT_WRITTEN);
     raw_regions_free(&raw);
     rig->took = lines_now(rig->lines) - began;
     return ok;

@@ -2,6 +2,7 @@
 
 #include "tests/support/simulation.h"
 
+#include "host/cmd/sim/outcome.h"
 #include "netdesc/formats/load.h"
 
 #include <unistd.h>
@@ -18,20 +19,37 @@ void write_program(const char *path, const char *source)
     free(text);
 }
 
+enum sim_status overall_status(const struct sim_outcome *outcome, const struct network *network)
+{
+    enum sim_status status = SIM_FINISHED;
+    for (size_t id = 0; status != SIM_HALTED && id < network->net->nodes.count; id++)
+        if (outcome->states[id].status != SIM_FINISHED)
+            status = outcome->states[id].status == SIM_HALTED ? SIM_HALTED : SIM_WAITING;
+    return outcome->stop == SIM_AT_REST ? status : SIM_RUNNING;
+}
+
 struct simulation simulate_with(const char *description, struct sim_options options)
 {
     static char *output;
+    static struct buffer states;
     size_t size;
     struct error error;
     struct net net;
-    struct simulation result;
+    struct sim_outcome outcome;
     write_text("test.net", description);
     assert_ok(net_load(&net, "test.net", NULL, &error));
     free(output);
     options.output = options.messages = open_memstream(&output, &size);
     options.headers = source_path("target/include");
     struct sim *sim = sim_create(&net, &options, &error);
-    assert_ok(sim && sim_run(sim, &result.outcome, &error) && sim_save(sim, "memory", &error));
+    assert_ok(sim && sim_run(sim, &outcome, &error));
+    outcome_name_places(sim_network(sim), &outcome, NULL);
+    assert_ok(network_save(sim_network(sim), "memory", &error));
+    buffer_clear(&states);
+    outcome_word_states(&states, &net, &outcome);
+    struct simulation result = {outcome.stop, outcome.end_ns,
+                                overall_status(&outcome, sim_network(sim)), buffer_text(&states),
+                                NULL};
     sim_free(sim);
     net_free(&net);
     fclose(options.output);

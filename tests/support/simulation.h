@@ -11,9 +11,16 @@ void write_program(const char *path, const char *source);
 
 /* What the last simulation gave. It lasts until the next. */
 struct simulation {
-    struct sim_outcome outcome;
-    const char *output; /* the nodes' stdout and stderr */
+    enum sim_stop stop;
+    int64_t end_ns;
+    enum sim_status status; /* see overall_status() */
+    const char *states;     /* in words */
+    const char *output;     /* the nodes' stdout and stderr */
 };
+
+/* SIM_RUNNING unless the run came to rest. Then halted if any node is, or else waiting if any is.
+ */
+enum sim_status overall_status(const struct sim_outcome *outcome, const struct network *network);
 
 /* Saves to the folder "memory". The options' headers and streams are filled in. */
 struct simulation simulate_with(const char *description, struct sim_options options);

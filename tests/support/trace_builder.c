@@ -26,6 +26,7 @@ void builder_finish_all(struct trace_builder *builder, int64_t duration)
 {
     builder->run.duration = duration;
     builder->run.origin = "simulated";
+    builder->run.capabilities.can_log_events = true;
     for (size_t i = 0; i < builder->run.nodes.count; i++) {
         struct run_node *node = &builder->run.nodes.items[i];
         node->status = NODE_FINISHED;

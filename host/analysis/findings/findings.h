@@ -45,13 +45,13 @@ struct finding {
     int64_t time;      /* when it came about, or RUN_UNKNOWN */
     char *text;
     double severity; /* a share of the time, from a rule; otherwise NaN */
-    size_t cause;    /* the index of the earlier finding that it is behind, or FINDING_NO_CAUSE */
+    size_t cause;    /* the index of the earlier finding that it is behind or repeats, or
+                        FINDING_NO_CAUSE */
 };
 
 struct findings {
     ARRAY(struct finding) list;
-    bool has_transfer; /* the run ended with one under way */
-    bool failed;       /* memory ran out; it sticks */
+    bool failed; /* memory ran out; it sticks */
 };
 
 /* Copies the nodes, and takes over the text. */

@@ -4,9 +4,9 @@
 
 struct visit {
     uint32_t order, lowest; /* from 1; 0 until it is visited */
-    uint32_t parent, place; /* its place on the stack */
+    uint32_t parent, depth; /* its index on the stack */
     size_t edges_done;
-    bool is_unreached; /* in the knot in hand, by the search for its cycle */
+    bool is_unreached; /* in the current component, by the search for its cycle */
     uint32_t reached_from;
     bool is_in_cycle;
 };
@@ -17,7 +17,7 @@ struct search {
     struct visit *visits;
     uint32_t *stack, *queue;
     uint32_t visit_count, stack_size;
-    void (*take)(void *context, struct knot knot);
+    void (*take)(void *context, struct component component);
     void *context;
 };
 
@@ -37,7 +37,7 @@ static bool waits_for_itself(const struct wait_graph *graph, uint32_t node)
 }
 
 /* Searches breadth first, and gives the node that waits for `start` in its turn. */
-static uint32_t find_way_back(struct search *search, uint32_t start)
+static uint32_t find_cycle(struct search *search, uint32_t start)
 {
     const struct wait_graph *graph = search->graph;
     size_t count = 0;
@@ -64,15 +64,15 @@ static uint32_t find_way_back(struct search *search, uint32_t start)
     return start;
 }
 
-/* Puts the knot in the queue, with its cycle first. */
-static size_t order_knot(struct search *search, const uint32_t *nodes, size_t count)
+/* Puts the component in the queue, with its cycle first. */
+static size_t order_component(struct search *search, const uint32_t *nodes, size_t count)
 {
     struct visit *visits = search->visits;
     uint32_t start = nodes[0];
     for (size_t i = 0; i < count; i++)
         if (search->run->nodes.items[nodes[i]].since > search->run->nodes.items[start].since)
             start = nodes[i];
-    const uint32_t last = find_way_back(search, start);
+    const uint32_t last = find_cycle(search, start);
     visits[start].reached_from = last;
     size_t length = 0;
     uint32_t lowest = start;
@@ -89,13 +89,13 @@ static size_t order_knot(struct search *search, const uint32_t *nodes, size_t co
     return length;
 }
 
-/* The stack from `place` on holds vertices that all wait for each other. */
-static void take_component(struct search *search, uint32_t place)
+/* The stack from `depth` on holds vertices that all wait for each other. */
+static void take_component(struct search *search, uint32_t depth)
 {
     struct wait_graph *graph = search->graph;
-    uint32_t *nodes = search->stack + place;
+    uint32_t *nodes = search->stack + depth;
     size_t count = 0;
-    for (uint32_t i = place; i < search->stack_size; i++) {
+    for (uint32_t i = depth; i < search->stack_size; i++) {
         const uint32_t vertex = search->stack[i];
         search->visits[vertex].is_unreached = !graph->vertices[vertex].is_released;
         if (vertex != graph->anyone && !graph->vertices[vertex].is_released) {
@@ -103,21 +103,21 @@ static void take_component(struct search *search, uint32_t place)
             wait_graph_release(graph, vertex);
         }
     }
-    search->stack_size = place;
+    search->stack_size = depth;
     if (count == 0)
         return;
-    const size_t length = order_knot(search, nodes, count);
+    const size_t length = order_component(search, nodes, count);
     for (size_t i = 0; i < count; i++)
         search->visits[nodes[i]].is_unreached = false;
     const bool is_cycle = count > 1 || waits_for_itself(graph, nodes[0]);
-    search->take(search->context, (struct knot){search->queue, count, is_cycle ? length : 0});
+    search->take(search->context, (struct component){search->queue, count, is_cycle ? length : 0});
 }
 
 static uint32_t enter(struct search *search, uint32_t vertex, uint32_t parent)
 {
     const uint32_t order = ++search->visit_count;
     search->visits[vertex] = (struct visit){
-        .order = order, .lowest = order, .parent = parent, .place = search->stack_size};
+        .order = order, .lowest = order, .parent = parent, .depth = search->stack_size};
     search->stack[search->stack_size++] = vertex;
     return vertex;
 }
@@ -129,7 +129,7 @@ static uint32_t step(struct search *search, uint32_t at)
     struct visit *visit = &search->visits[at];
     if (visit->edges_done == graph->vertices[at].edge_count) {
         if (visit->lowest == visit->order)
-            take_component(search, visit->place);
+            take_component(search, visit->depth);
         else
             search->visits[visit->parent].lowest =
                 MIN(search->visits[visit->parent].lowest, visit->lowest);
@@ -146,8 +146,8 @@ static uint32_t step(struct search *search, uint32_t at)
     return at;
 }
 
-bool knots_find(struct wait_graph *graph, const struct run *run,
-                void (*take)(void *context, struct knot knot), void *context)
+bool cycles_find(struct wait_graph *graph, const struct run *run,
+                 void (*take)(void *context, struct component component), void *context)
 {
     const size_t room = run->nodes.count + 1;
     struct search search = {.run = run,

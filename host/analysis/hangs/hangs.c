@@ -1,22 +1,19 @@
 /* Each cause in turn is supposed to go on, and whoever could then go on was starved by it.
- * What remains is searched for knots, which yields causes before those behind them. */
+ * What remains is searched for cycles, which yields causes before those behind them. */
 #include "host/analysis/hangs/hangs.h"
 
-#include "base/units.h"
 #include "host/analysis/findings/wording.h"
 #include "host/analysis/hangs/cycles.h"
 #include "host/analysis/hangs/history.h"
-#include "host/analysis/hangs/incomplete.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define MOST_NAMES 4
 
 struct search {
     const struct trace *trace;
     const struct run *run;
     struct findings *findings;
+    bool *may_go_on;
     struct wait_graph graph;
     struct buffer text; /* of the next finding */
 };
@@ -41,9 +38,9 @@ static size_t spread_from(struct wait_graph *graph, size_t first)
     return kept - first;
 }
 
-/* Adds a cause, and then the nodes behind it. `name` is such as "the halt of". */
+/* Adds a cause, and then the nodes behind it. */
 static void add_cause(struct search *search, enum finding_id kind, const uint32_t *nodes,
-                      size_t count, int64_t time, const char *name)
+                      size_t count, int64_t time)
 {
     const struct run *run = search->run;
     struct findings *findings = search->findings;
@@ -54,13 +51,10 @@ static void add_cause(struct search *search, enum finding_id kind, const uint32_
 
     const size_t first = search->graph.released_count;
     const size_t starved_count = spread_from(&search->graph, first);
-    if (starved_count == 0)
+    if (starved_count == 0 || findings->failed)
         return;
     const uint32_t *starved = search->graph.released + first;
-    word_names(&search->text, run, starved, starved_count, MOST_NAMES);
-    buffer_printf(&search->text, " wait%s behind %s %s: ", starved_count == 1 ? "s" : "", name,
-                  run->nodes.items[nodes[0]].name);
-    word_ending(&search->text, run, starved[0]);
+    word_starved(&search->text, run, starved, starved_count, &findings->list.items[cause]);
     findings_add(findings, FINDING_STARVED, starved, starved_count,
                  last_to_stop(run, starved, starved_count), &search->text);
     if (!findings->failed)
@@ -68,6 +62,13 @@ static void add_cause(struct search *search, enum finding_id kind, const uint32_
 }
 
 /* ---- Nodes that are not blocked, or not known to be stuck ---- */
+
+/* Marks those in the released list from `first` on. */
+static void mark_may_go_on(struct search *search, size_t first)
+{
+    for (size_t i = first; i < search->graph.released_count; i++)
+        search->may_go_on[search->graph.released[i]] = true;
+}
 
 /* Whether a stuck node has waited for it since that time or earlier. */
 static bool is_awaited(const struct search *search, uint32_t node, int64_t since)
@@ -80,11 +81,6 @@ static bool is_awaited(const struct search *search, uint32_t node, int64_t since
             return true;
     }
     return false;
-}
-
-static bool is_running(const struct run_node *node)
-{
-    return node->status == NODE_RUNNING && !run_node_is_frozen(node) && !node->has_lost_tick;
 }
 
 static bool may_be_spinning(const struct search *search, uint32_t node)
@@ -101,18 +97,11 @@ static void release_running(struct search *search)
 {
     for (int pass = 0; pass < 2; pass++) {
         for (uint32_t node = 0; node < search->run->nodes.count; node++)
-            if (is_running(&search->run->nodes.items[node]) &&
+            if (run_node_is_running(&search->run->nodes.items[node]) &&
                 !search->graph.vertices[node].is_released && !may_be_spinning(search, node))
                 wait_graph_release(&search->graph, node);
         wait_graph_spread(&search->graph, false);
     }
-}
-
-static bool is_unknown(const struct run *run, const struct run_node *node)
-{
-    return node->status == NODE_MISSING || run_node_is_frozen(node) || node->has_lost_tick ||
-           (node->status == NODE_BLOCKED &&
-            (node->wait_count == 0 || run_waits_for(run, node, WAIT_UNKNOWN)));
 }
 
 static void find_unknown(struct search *search, uint32_t node)
@@ -120,13 +109,10 @@ static void find_unknown(struct search *search, uint32_t node)
     const struct run *run = search->run;
     const struct run_node *ended = &run->nodes.items[node];
     if (ended->has_lost_tick) {
-        buffer_printf(&search->text,
-                      "cannot tell whether %s could go on: its tick had stopped, "
-                      "so it may hang with interrupts masked",
-                      ended->name);
+        word_lost_tick(&search->text, ended);
         findings_add(search->findings, FINDING_UNKNOWN, &node, 1, ended->since, &search->text);
     }
-    if (search->graph.vertices[node].is_released || !is_unknown(run, ended))
+    if (search->graph.vertices[node].is_released || !run_node_is_unknown(run, ended))
         return;
     const size_t first = search->graph.released_count;
     wait_graph_release(&search->graph, node);
@@ -135,14 +121,7 @@ static void find_unknown(struct search *search, uint32_t node)
     const size_t skipped = ended->status != NODE_BLOCKED || ended->has_lost_tick;
     if (count == skipped)
         return;
-    buffer_add_text(&search->text, "cannot tell whether ");
-    word_names(&search->text, run, nodes + skipped, count - skipped, MOST_NAMES);
-    buffer_add_text(&search->text, " could go on: ");
-    if (skipped) {
-        word_ending(&search->text, run, nodes[1]);
-        buffer_add_text(&search->text, "; ");
-    }
-    word_ending(&search->text, run, node);
+    word_unknown(&search->text, run, nodes + skipped, count - skipped, node);
     findings_add(search->findings, FINDING_UNKNOWN, nodes, count, last_to_stop(run, nodes, count),
                  &search->text);
 }
@@ -154,30 +133,20 @@ static void find_reset(struct search *search, uint32_t node)
     if (ended->resets == 0 || (ended->status == NODE_HALTED && !*ended->source))
         return;
     const int64_t time = history_last_reset(search->trace, node);
-    buffer_printf(&search->text, "%s was reset", ended->name);
-    if (ended->resets > 1)
-        buffer_printf(&search->text, " %s times", format_count(ended->resets).text);
-    if (time != RUN_UNKNOWN)
-        buffer_printf(&search->text, "%s after %s", ended->resets > 1 ? ", last" : "",
-                      format_time(time).text);
-    buffer_add_text(&search->text, ", and started again; the time spent in a reset is not known");
+    word_reset(&search->text, ended, time);
     findings_add(search->findings, FINDING_HALTED, &node, 1, time, &search->text);
 }
 
 static void find_spinning(struct search *search, uint32_t node)
 {
     const struct run_node *ended = &search->run->nodes.items[node];
-    if (!is_running(ended) || search->graph.vertices[node].is_released)
+    if (!run_node_is_running(ended) || search->graph.vertices[node].is_released)
         return;
     const struct last_stretch stretch = history_last_stretch(search->trace, node);
-    buffer_printf(&search->text, "%s may be in an endless loop%s%s", ended->name,
-                  *ended->source ? " at " : "", ended->source);
-    buffer_printf(&search->text,
-                  ": from %s on it ran for %s with no break and no message, and before that for %s "
-                  "at most; if this is a long computation, let it run for longer",
-                  format_time(stretch.start).text, format_time(stretch.length).text,
-                  format_time(stretch.longest_before).text);
-    add_cause(search, FINDING_SPINNING, &node, 1, stretch.start, "the busy node");
+    const size_t first = search->graph.released_count;
+    word_spinning(&search->text, ended, stretch.start, stretch.length, stretch.longest_before);
+    add_cause(search, FINDING_SPINNING, &node, 1, stretch.start);
+    mark_may_go_on(search, first);
 }
 
 struct timed {
@@ -204,7 +173,7 @@ static void find_halted(struct search *search)
     for (size_t i = 0; i < halts.count; i++) {
         const uint32_t node = (uint32_t)halts.items[i].index;
         word_ending(&search->text, run, node);
-        add_cause(search, FINDING_HALTED, &node, 1, halts.items[i].time, "the halt of");
+        add_cause(search, FINDING_HALTED, &node, 1, halts.items[i].time);
     }
     free(halts.items);
 }
@@ -243,7 +212,7 @@ static bool has_undeclared_wait(const struct run *run, const struct run_node *no
 }
 
 /* Releases the nodes that only wait to serve those released from `first` on. */
-static void excuse_from(struct search *search, size_t first)
+static void release_servers_from(struct search *search, size_t first)
 {
     struct wait_graph *graph = &search->graph;
     wait_graph_spread(graph, true);
@@ -252,22 +221,19 @@ static void excuse_from(struct search *search, size_t first)
         if (node == graph->anyone ||
             !has_undeclared_wait(search->run, &search->run->nodes.items[node]))
             continue;
-        word_ending(&search->text, search->run, node);
-        buffer_add_text(
-            &search->text,
-            "; either a message is missing, or it is a server and should call vpmt_server()");
+        word_left_waiting(&search->text, search->run, node);
         findings_add(search->findings, FINDING_LEFT_WAITING, &node, 1,
                      search->run->nodes.items[node].since, &search->text);
     }
 }
 
-static void excuse_servers(struct search *search)
+static void release_servers(struct search *search)
 {
     const size_t first = search->graph.released_count;
     for (uint32_t node = 0; node < search->run->nodes.count; node++)
         if (is_done(search->run, node))
             wait_graph_release(&search->graph, node);
-    excuse_from(search, first);
+    release_servers_from(search, first);
 }
 
 static bool is_unwired(const struct run_wait *wait)
@@ -296,29 +262,20 @@ static const struct run_wait *unwired_wait(const struct run *run, uint32_t node,
     return NULL;
 }
 
-/* Names a neighbour that is ready for the transfer on another link. */
-static void suggest_link(struct search *search, uint32_t node, const struct run_wait *wait)
+/* A neighbour that is ready for the same transfer shows which link was meant. */
+static void add_unwired(struct search *search, uint32_t node, const struct run_wait *wait)
 {
     const struct wait_graph *graph = &search->graph;
     const enum wait_kind wanted = wait->kind == WAIT_SEND ? WAIT_RECEIVE : WAIT_SEND;
-    for (size_t i = graph->vertices[node].first_to_it; i; i = graph->edges[i - 1].next_to_same) {
+    struct wait_edge ready = {0};
+    for (size_t i = graph->vertices[node].first_to_it; i && !ready.wait;
+         i = graph->edges[i - 1].next_to_same) {
         const struct wait_edge *edge = &graph->edges[i - 1];
-        if (edge->wait && edge->wait->kind == wanted && edge->wait->link < NET_LINKS) {
-            buffer_printf(&search->text, "; did it mean link %u, where %s is %s?",
-                          graph->vertices[edge->from].far_links[edge->wait->link],
-                          search->run->nodes.items[edge->from].name,
-                          wanted == WAIT_SEND ? "sending" : "receiving");
-            return;
-        }
+        if (edge->wait && edge->wait->kind == wanted && edge->wait->link < NET_LINKS)
+            ready = *edge;
     }
-}
-
-static void add_unwired(struct search *search, uint32_t node, const struct run_wait *wait)
-{
-    word_ending(&search->text, search->run, node);
-    suggest_link(search, node, wait);
-    add_cause(search, FINDING_UNWIRED, &node, 1, search->run->nodes.items[node].since,
-              "the unwired link of");
+    word_unwired(&search->text, search->run, node, ready.from, ready.wait);
+    add_cause(search, FINDING_UNWIRED, &node, 1, search->run->nodes.items[node].since);
 }
 
 /* A server may listen on every link, but a send on an unwired one is a fault whatever the node's
@@ -332,25 +289,13 @@ static void find_unwired_send(struct search *search, uint32_t node)
 
 static void add_dead_end(struct search *search, uint32_t node)
 {
-    const struct run *run = search->run;
-    const struct run_node *ended = &run->nodes.items[node];
-    const struct run_wait *unwired = unwired_wait(run, node, false);
+    const struct run_wait *unwired = unwired_wait(search->run, node, false);
     if (unwired) {
         add_unwired(search, node, unwired);
         return;
     }
-    word_ending(&search->text, run, node);
-    if (ended->wait_count == 1 && run_waits_for(run, ended, WAIT_LOCAL))
-        buffer_add_text(&search->text, ", but it has no other");
-    for (size_t i = 0; i < ended->wait_count; i++) {
-        const struct run_wait *wait = &run->waits.items[ended->first_wait + i];
-        if (wait->kind != WAIT_RECEIVE && wait->peer < run->nodes.count) {
-            buffer_add_text(&search->text, ", but ");
-            word_ending(&search->text, run, wait->peer);
-            break;
-        }
-    }
-    add_cause(search, FINDING_STARVED, &node, 1, ended->since, "the unanswered call of");
+    word_dead_end(&search->text, search->run, node);
+    add_cause(search, FINDING_STARVED, &node, 1, search->run->nodes.items[node].since);
 }
 
 /* Bit n is set if the node has a wait of kind n for the peer. */
@@ -365,10 +310,10 @@ static unsigned wait_kinds(const struct run *run, uint32_t node, uint32_t peer)
 }
 
 /* Declared servers that listen to each other are at rest. */
-static bool is_at_rest(const struct run *run, struct knot knot)
+static bool is_at_rest(const struct run *run, struct component component)
 {
-    for (size_t i = 0; i < knot.count; i++) {
-        const struct run_node *node = &run->nodes.items[knot.nodes[i]];
+    for (size_t i = 0; i < component.count; i++) {
+        const struct run_node *node = &run->nodes.items[component.nodes[i]];
         for (size_t j = 0; j < node->wait_count; j++) {
             const struct run_wait *wait = &run->waits.items[node->first_wait + j];
             if (wait->role != ROLE_SERVER || wait->kind == WAIT_SEND)
@@ -378,38 +323,36 @@ static bool is_at_rest(const struct run *run, struct knot knot)
     return true;
 }
 
-static void add_knot(void *context, struct knot knot)
+static enum pair_fault find_pair_fault(const struct run *run, uint32_t one, uint32_t other)
 {
     enum { SENDS = 1 << WAIT_SEND, RECEIVES = 1 << WAIT_RECEIVE };
+    const unsigned a = wait_kinds(run, one, other), b = wait_kinds(run, other, one);
+    if ((a != SENDS && a != RECEIVES) || (b != SENDS && b != RECEIVES))
+        return PAIR_NONE;
+    if (a == b)
+        return a == SENDS ? PAIR_BOTH_SEND : PAIR_BOTH_RECEIVE;
+    return run->capabilities.matches_by_tag ? PAIR_WRONG_TAG : PAIR_WRONG_LINK;
+}
+
+static void add_component(void *context, struct component component)
+{
     struct search *search = context;
     const struct run *run = search->run;
-    const uint32_t *nodes = knot.nodes;
-    if (knot.cycle_length == 0) {
+    const uint32_t *nodes = component.nodes;
+    if (component.cycle_length == 0) {
         add_dead_end(search, nodes[0]);
         return;
     }
-    if (is_at_rest(run, knot)) {
-        excuse_from(search, search->graph.released_count);
+    if (is_at_rest(run, component)) {
+        release_servers_from(search, search->graph.released_count);
         return;
     }
-    const unsigned a = knot.cycle_length == 2 ? wait_kinds(run, nodes[0], nodes[1]) : 0;
-    const unsigned b = knot.cycle_length == 2 ? wait_kinds(run, nodes[1], nodes[0]) : 0;
-    const bool is_askew = (a == SENDS && b == RECEIVES) || (a == RECEIVES && b == SENDS);
-    const bool is_wrong_link = is_askew && strcmp(run->origin, RUN_ORIGIN_MPI) != 0;
-    const char *remark = is_wrong_link                    ? "one of them on the wrong link"
-                         : is_askew                       ? "with tags or communicators that differ"
-                         : a == SENDS && b == SENDS       ? "both sending"
-                         : a == RECEIVES && b == RECEIVES ? "both receiving"
-                                                          : NULL;
-    const int64_t time = last_to_stop(run, nodes, knot.count);
-    word_cycle(&search->text, run, nodes, knot.cycle_length, time, remark);
-    if (knot.count > knot.cycle_length) {
-        buffer_add_text(&search->text, "; caught in the same knot: ");
-        word_names(&search->text, run, nodes + knot.cycle_length, knot.count - knot.cycle_length,
-                   MOST_NAMES);
-    }
-    add_cause(search, is_wrong_link ? FINDING_UNWIRED : FINDING_DEADLOCK, nodes, knot.count, time,
-              is_wrong_link ? "the wrong link at" : "the deadlock of");
+    const enum pair_fault fault =
+        component.cycle_length == 2 ? find_pair_fault(run, nodes[0], nodes[1]) : PAIR_NONE;
+    const int64_t time = last_to_stop(run, nodes, component.count);
+    word_deadlock(&search->text, run, nodes, component.count, component.cycle_length, time, fault);
+    add_cause(search, fault == PAIR_WRONG_LINK ? FINDING_UNWIRED : FINDING_DEADLOCK, nodes,
+              component.count, time);
 }
 
 /* ---- All together ---- */
@@ -423,30 +366,47 @@ static int64_t rank_of(const struct finding *cause)
     return cause->time == RUN_UNKNOWN ? INT64_MAX - 2 : cause->time;
 }
 
-/* Sorts the findings from `first` on. Those behind a cause stay just after it. */
-static bool sort_causes(struct findings *findings, size_t first)
+/* Those behind a cause stay just after it. */
+static bool sort_causes(struct findings *findings)
 {
-    const size_t count = findings->list.count - first;
+    const size_t count = findings->list.count;
     struct finding *items = findings->list.items;
     struct timed *order = calloc(count + 1, sizeof *order);
     struct finding *unsorted = calloc(count + 1, sizeof *unsorted);
     const bool ok = order && unsorted;
     if (ok) {
         for (size_t i = 0; i < count; i++) {
-            unsorted[i] = items[first + i];
-            const size_t cause = MIN(unsorted[i].cause, first + i);
-            order[i] = (struct timed){rank_of(&items[cause]), i};
+            unsorted[i] = items[i];
+            order[i] = (struct timed){rank_of(&items[MIN(items[i].cause, i)]), i};
         }
         qsort(order, count, sizeof *order, compare_times);
         for (size_t i = 0; i < count; i++) {
-            items[first + i] = unsorted[order[i].index];
-            if (items[first + i].cause != FINDING_NO_CAUSE)
-                items[first + i].cause = first + i - 1;
+            items[i] = unsorted[order[i].index];
+            if (items[i].cause != FINDING_NO_CAUSE)
+                items[i].cause = i - 1;
         }
     }
     free(order);
     free(unsorted);
     return ok;
+}
+
+/* The finding's nodes are the missing ones, and may be none. */
+static void find_incomplete(struct search *search)
+{
+    const struct run *run = search->run;
+    ARRAY(uint32_t) missing = {0};
+    for (uint32_t node = 0; node < run->nodes.count; node++)
+        if (run->nodes.items[node].status == NODE_MISSING &&
+            run_node_is_monitored(&run->nodes.items[node]))
+            search->findings->failed |= !array_push(&missing, node);
+    if (missing.count > 0 || run->is_partial || trace_is_damaged(search->trace)) {
+        word_incomplete(&search->text, run, missing.items, missing.count,
+                        trace_is_damaged(search->trace));
+        findings_add(search->findings, FINDING_INCOMPLETE, missing.items, missing.count,
+                     RUN_UNKNOWN, &search->text);
+    }
+    free(missing.items);
 }
 
 static void for_each_node(struct search *search, void (*find)(struct search *, uint32_t node))
@@ -455,24 +415,33 @@ static void for_each_node(struct search *search, void (*find)(struct search *, u
         find(search, node);
 }
 
-bool hangs_find(const struct trace *trace, struct findings *findings, struct error *error)
+bool hangs_find(struct hangs *hangs, const struct trace *trace, struct error *error)
 {
-    struct search search = {.trace = trace, .run = trace_run(trace), .findings = findings};
-    const size_t first = findings->list.count;
-    bool ok = wait_graph_build(&search.graph, trace);
+    const struct run *run = trace_run(trace);
+    *hangs = (struct hangs){.may_go_on = calloc(run->nodes.count + 1, sizeof *hangs->may_go_on)};
+    struct search search = {trace, run, &hangs->findings, .may_go_on = hangs->may_go_on};
+    bool ok = hangs->may_go_on && wait_graph_build(&search.graph, trace);
     if (ok) {
-        findings->has_transfer = search.graph.has_transfer;
+        hangs->is_still_running = search.graph.is_active;
         release_running(&search);
         for_each_node(&search, find_unknown);
+        mark_may_go_on(&search, 0);
         for_each_node(&search, find_reset);
         find_halted(&search);
         for_each_node(&search, find_spinning);
         for_each_node(&search, find_unwired_send);
-        excuse_servers(&search);
-        ok = knots_find(&search.graph, search.run, add_knot, &search) && !findings->failed &&
-             sort_causes(findings, first);
-        incomplete_find(trace, findings);
+        release_servers(&search);
+        ok = cycles_find(&search.graph, run, add_component, &search) && !hangs->findings.failed &&
+             sort_causes(&hangs->findings);
+        find_incomplete(&search);
     }
     wait_graph_free(&search.graph);
-    return (ok && !findings->failed) || fail_memory(error);
+    return (ok && !hangs->findings.failed) || fail_memory(error);
+}
+
+void hangs_free(struct hangs *hangs)
+{
+    findings_free(&hangs->findings);
+    free(hangs->may_go_on);
+    hangs->may_go_on = NULL;
 }

@@ -2,8 +2,8 @@
 
 #include "base/units.h"
 
-#define FEWEST_FOR_A_HABIT 4
-#define TIMES_THE_HABIT 20
+#define FEWEST_TO_COMPARE 4
+#define SUSPECT_RATIO 20
 #define RECENT_NS (10 * NS_PER_S)
 
 static bool is_detailed(const struct span *span)
@@ -42,8 +42,8 @@ struct last_stretch history_last_stretch(const struct trace *trace, uint32_t nod
         end = span.end;
     }
     /* A small log may keep few stretches, but only many make an overview, which bounds them. */
-    stretch.has_habit = count >= FEWEST_FOR_A_HABIT || most_in_overview > 0;
-    if (count < FEWEST_FOR_A_HABIT)
+    stretch.has_precedent = count >= FEWEST_TO_COMPARE || most_in_overview > 0;
+    if (count < FEWEST_TO_COMPARE)
         stretch.longest_before = MAX(stretch.longest_before, most_in_overview);
     /* Nodes are frozen one by one, so its record may end early; a full log ends far earlier. */
     stretch.start = last_link_change(trace, node, start);
@@ -54,7 +54,7 @@ struct last_stretch history_last_stretch(const struct trace *trace, uint32_t nod
 
 bool stretch_is_suspect(struct last_stretch stretch)
 {
-    return stretch.has_habit && stretch.length / TIMES_THE_HABIT > stretch.longest_before &&
+    return stretch.has_precedent && stretch.length / SUSPECT_RATIO > stretch.longest_before &&
            stretch.length > MIN(stretch.start, RECENT_NS / 2);
 }
 
@@ -77,19 +77,13 @@ int64_t history_last_reset(const struct trace *trace, uint32_t node)
 static bool was_never_used(const struct trace *trace, uint32_t node, uint32_t link)
 {
     const struct run *run = trace_run(trace);
-    for (size_t i = 0; i < run->wires.count; i++) {
-        const struct net_wire *wire = &run->wires.items[i];
-        const bool is_a = wire->a.node == node && wire->a.link == link;
-        if (!is_a && (wire->b.node != node || wire->b.link != link))
-            continue;
-        const struct net_end far = is_a ? wire->b : wire->a;
-        const int64_t since = run->nodes.items[node].since;
-        const struct link_usage sent = trace_link_usage(trace, far.node, 0, run->duration);
-        return !wire->is_buffered && far.link < NET_LINKS && sent.known > 0 &&
-               sent.busy[LANE_OUTPUT(far.link)] == 0 &&
-               trace_link_usage(trace, node, 0, since).busy[LANE_INPUT(link)] == 0;
-    }
-    return false;
+    const struct net_end far = run_far_end(run, node, link);
+    if (far.link >= NET_LINKS || run_wire_on(run, node, link)->is_buffered)
+        return false;
+    const int64_t since = run->nodes.items[node].since;
+    const struct link_usage sent = trace_link_usage(trace, far.node, 0, run->duration);
+    return sent.known > 0 && sent.busy[LANE_OUTPUT(far.link)] == 0 &&
+           trace_link_usage(trace, node, 0, since).busy[LANE_INPUT(link)] == 0;
 }
 
 uint32_t history_silent_peer(const struct trace *trace, uint32_t node)
@@ -104,7 +98,7 @@ uint32_t history_silent_peer(const struct trace *trace, uint32_t node)
         const struct run_node *peer = &run->nodes.items[wait->peer];
         if (peer->status == NODE_FINISHED &&
             (peer->sent.messages == 0 || waiter->received.messages == 0 ||
-             (wait->link < NET_LINKS && was_never_used(trace, node, wait->link))))
+             was_never_used(trace, node, wait->link)))
             return wait->peer;
     }
     return NET_NONE;

@@ -8,12 +8,12 @@
 struct last_stretch {
     int64_t start, length; /* since its last link change; 0 unless it was running at the end */
     int64_t longest_before;
-    bool has_habit; /* there were enough before it to judge by */
+    bool has_precedent; /* there were enough before it to compare it with */
 };
 
 struct last_stretch history_last_stretch(const struct trace *trace, uint32_t node);
 
-/* Far longer than the node's habit, and most of the recent run. */
+/* Far longer than the node's earlier ones, and most of the recent run. */
 bool stretch_is_suspect(struct last_stretch stretch);
 
 /* When a node that logged on was last reset, or RUN_UNKNOWN. */

@@ -3,11 +3,13 @@
 #ifndef HOST_ANALYSIS_HANGS_WAIT_GRAPH_H
 #define HOST_ANALYSIS_HANGS_WAIT_GRAPH_H
 
+#include "host/trace/model/waits.h"
 #include "host/trace/trace.h"
 
 struct wait_edge {
     uint32_t from, to;           /* `to` is NET_NONE if no other vertex can end the wait */
     const struct run_wait *wait; /* NULL from "anyone" */
+    enum wait_end end;
     size_t process;
     size_t next_to_same; /* 1 + the index of another edge with this `to`, or 0 */
     bool has_ended;
@@ -15,9 +17,8 @@ struct wait_edge {
 
 struct wait_vertex {
     size_t first_edge, edge_count;
-    size_t first_to_it;            /* like next_to_same */
-    uint32_t far_links[NET_LINKS]; /* the number of each wired link at its other end */
-    bool only_serves;              /* each of its waits is a receive, or a declared server's */
+    size_t first_to_it; /* like next_to_same */
+    bool only_serves;   /* each of its waits is a receive, or a declared server's */
     bool is_released;
 };
 
@@ -29,12 +30,11 @@ struct wait_graph {
     size_t *waits_needed; /* by each process, before it can go on */
     uint32_t *released;   /* in order of release */
     size_t released_count, spread_count;
-    bool has_transfer; /* one is under way */
+    bool is_active; /* some node is running, or will wake with no help */
 };
 
-/* Releases those that a timer, the host or a transfer will wake, and boards that were only caught
- * in passing. False if memory ran out;
- * free the graph either way. */
+/* Releases the nodes that a timer, the host or a transfer will wake, and boards that were frozen
+ * in a passing wait. False if memory ran out; free the graph either way. */
 bool wait_graph_build(struct wait_graph *graph, const struct trace *trace);
 void wait_graph_free(struct wait_graph *graph);
 

@@ -1,7 +1,6 @@
 #include "host/analysis/messages/checks.h"
 
 #include "base/units.h"
-#include "host/analysis/hangs/liveness.h"
 #include "host/trace/traffic.h"
 
 #include <stdlib.h>
@@ -10,7 +9,8 @@ struct checker {
     struct checks *checks;
     const struct trace *trace;
     const struct run *run;
-    bool *is_live, *is_stalled; /* by node */
+    const struct hangs *hangs;
+    size_t *finding_of; /* for each node, the index of one that names it, or FINDING_NO_CAUSE */
 };
 
 /* The bytes at one end of a channel. Doubles cannot overflow, and are exact up to 8 PB. */
@@ -57,74 +57,86 @@ static void add_to_flow(struct flow *flow, const struct call *call)
 }
 
 /* `reached` is the channel's bytes up to the end of this call. */
-static bool is_lone(const struct checker *checker, const struct channel *channel,
-                    const struct lone_call *lone, double reached)
+static bool is_unmatched(const struct checker *checker, const struct channel *channel,
+                         const struct unmatched_call *unmatched, double reached)
 {
-    if (lone->call.flags & EVENT_UNFINISHED)
-        return !checker->is_live[lone->node];
-    const struct flow other = lone->is_send ? channel->received : channel->sent;
-    return channel->is_whole && reached > other.done + other.open && !checker->is_live[lone->peer];
+    if (unmatched->call.flags & EVENT_UNFINISHED)
+        return !checker->hangs->may_go_on[unmatched->node];
+    const struct flow other = unmatched->is_send ? channel->received : channel->sent;
+    return channel->is_whole && reached > other.done + other.open &&
+           !checker->hangs->may_go_on[unmatched->peer];
 }
 
-/* Whether a declared server on the node was left waiting to send to the peer. */
-static bool is_server(const struct run *run, uint32_t node, uint32_t peer)
+/* The wait in which the call was left at the end, or NULL. */
+static const struct run_wait *wait_of(const struct run *run, const struct unmatched_call *unmatched)
 {
-    const struct run_node *ended = &run->nodes.items[node];
-    for (size_t i = 0; i < ended->wait_count; i++) {
+    const struct run_node *ended = &run->nodes.items[unmatched->node];
+    for (size_t i = 0; unmatched->call.flags & EVENT_UNFINISHED && i < ended->wait_count; i++) {
         const struct run_wait *wait = &run->waits.items[ended->first_wait + i];
-        if (wait->kind == WAIT_SEND && wait->peer == peer)
-            return wait->role == ROLE_SERVER;
+        if (wait->kind == (unmatched->is_send ? WAIT_SEND : WAIT_RECEIVE) &&
+            wait->peer == unmatched->peer)
+            return wait;
     }
-    return false;
+    return NULL;
+}
+
+static bool is_stuck(const struct checker *checker, uint32_t node)
+{
+    const size_t index = checker->finding_of[node];
+    return index != FINDING_NO_CAUSE &&
+           checker->hangs->findings.list.items[index].id != FINDING_LEFT_WAITING;
 }
 
 static bool is_fault(const struct checker *checker, const struct channel *channel,
-                     const struct lone_call *lone)
+                     const struct unmatched_call *unmatched)
 {
     const bool is_partly_filled = channel->is_whole && channel->sent.done > channel->received.done;
-    const bool is_offer = lone->is_send && is_server(checker->run, lone->node, lone->peer);
-    return (lone->is_send && !is_offer) || !(lone->call.flags & EVENT_UNFINISHED) ||
-           checker->is_stalled[lone->node] || is_partly_filled;
+    const struct run_wait *wait = wait_of(checker->run, unmatched);
+    const bool is_servers = wait && wait->role == ROLE_SERVER;
+    return (unmatched->is_send && !is_servers) || !(unmatched->call.flags & EVENT_UNFINISHED) ||
+           is_stuck(checker, unmatched->node) || is_partly_filled;
 }
 
-static bool list_lone_calls(const struct checker *checker, const struct channel *channel,
-                            bool is_send)
+static bool list_unmatched_calls(const struct checker *checker, const struct channel *channel,
+                                 bool is_send)
 {
     struct flow so_far = {0, 0};
     for (size_t i = 0; i < channel->count; i++) {
         const struct message *message = channel->messages[i];
-        struct lone_call lone = {is_send ? message->from : message->to,
-                                 is_send ? message->to : message->from, is_send,
-                                 .call = is_send ? message->send : message->receive};
-        add_to_flow(&so_far, &lone.call);
-        if (!lone.call.exists || lone.peer == NET_HOST ||
-            !is_lone(checker, channel, &lone, so_far.done))
+        struct unmatched_call unmatched = {is_send ? message->from : message->to,
+                                           is_send ? message->to : message->from, is_send,
+                                           .call = is_send ? message->send : message->receive};
+        add_to_flow(&so_far, &unmatched.call);
+        if (!unmatched.call.exists || unmatched.peer == NET_HOST ||
+            !is_unmatched(checker, channel, &unmatched, so_far.done))
             continue;
-        lone.is_fault = is_fault(checker, channel, &lone);
-        if (!array_push(&checker->checks->lone_calls, lone))
+        unmatched.is_fault = is_fault(checker, channel, &unmatched);
+        if (!array_push(&checker->checks->unmatched_calls, unmatched))
             return false;
     }
     return true;
 }
 
-static void add_finding(const struct run *run, const struct channel *channel,
-                        const struct lone_call *lone, size_t count, struct findings *findings)
+static void add_finding(const struct checker *checker, const struct channel *channel,
+                        const struct unmatched_call *unmatched, size_t count,
+                        struct findings *findings)
 {
-    const bool has_peer = lone->peer < run->nodes.count;
+    const struct run *run = checker->run;
+    const bool has_peer = unmatched->peer < run->nodes.count;
     struct buffer text = {0};
-    buffer_printf(&text, "%s's %s of %s", run->nodes.items[lone->node].name,
-                  lone->is_send ? "send" : "receive", format_size(lone->call.bytes).text);
+    buffer_printf(&text, "%s's %s of %s", run->nodes.items[unmatched->node].name,
+                  unmatched->is_send ? "send" : "receive", format_size(unmatched->call.bytes).text);
     if (has_peer)
-        buffer_printf(&text, " %s %s", lone->is_send ? "to" : "from",
-                      run->nodes.items[lone->peer].name);
-    if (lone->call.source)
-        buffer_printf(&text, " at %s", names_text(&run->texts, lone->call.source));
+        buffer_printf(&text, " %s %s", unmatched->is_send ? "to" : "from",
+                      run->nodes.items[unmatched->peer].name);
+    if (unmatched->call.source)
+        buffer_printf(&text, " at %s", names_text(&run->texts, unmatched->call.source));
     /* A link is a stream, so the other end may have met the start of a call that never returned. */
-    const struct flow own = lone->is_send ? channel->sent : channel->received;
-    const struct flow other = lone->is_send ? channel->received : channel->sent;
-    const char *const verb = lone->is_send ? "received" : "sent";
-    const bool is_part = channel->is_whole && count == 1 && lone->call.flags & EVENT_UNFINISHED &&
-                         other.done > own.done;
+    const struct flow own = unmatched->is_send ? channel->sent : channel->received;
+    const struct flow other = unmatched->is_send ? channel->received : channel->sent;
+    const char *const verb = unmatched->is_send ? "received" : "sent";
+    const bool is_part = channel->is_whole && count == 1 &&
+                         unmatched->call.flags & EVENT_UNFINISHED && other.done > own.done;
     buffer_printf(&text, " was never %s", verb);
     if (is_part)
         buffer_printf(&text, " in full: only %.0f of the %.0f bytes were %s", other.done - own.done,
@@ -134,8 +146,11 @@ static void add_finding(const struct run *run, const struct channel *channel,
     if (!is_part && channel->is_whole && own.done != other.done)
         buffer_printf(&text, "; %.0f bytes were sent and %.0f received", channel->sent.done,
                       channel->received.done);
-    findings_add(findings, FINDING_UNMATCHED, (uint32_t[]){lone->node, lone->peer},
-                 has_peer && lone->peer != lone->node ? 2 : 1, lone->call.start, &text);
+    findings_add(findings, FINDING_UNMATCHED, (uint32_t[]){unmatched->node, unmatched->peer},
+                 has_peer && unmatched->peer != unmatched->node ? 2 : 1, unmatched->call.start,
+                 &text);
+    if (!findings->failed && !is_part && wait_of(run, unmatched)) /* the verdict has told of it */
+        findings->list.items[findings->list.count - 1].cause = checker->finding_of[unmatched->node];
 }
 
 static bool check_channel(const struct checker *checker, struct channel channel,
@@ -148,15 +163,16 @@ static bool check_channel(const struct checker *checker, struct channel channel,
         add_to_flow(&channel.sent, &channel.messages[i]->send);
         add_to_flow(&channel.received, &channel.messages[i]->receive);
     }
-    const size_t known = checks->lone_calls.count;
-    if (!list_lone_calls(checker, &channel, true) || !list_lone_calls(checker, &channel, false))
+    const size_t known = checks->unmatched_calls.count;
+    if (!list_unmatched_calls(checker, &channel, true) ||
+        !list_unmatched_calls(checker, &channel, false))
         return false;
     size_t faults = 0, first = 0;
-    for (size_t i = known; i < checks->lone_calls.count; i++)
-        if (checks->lone_calls.items[i].is_fault && faults++ == 0)
+    for (size_t i = known; i < checks->unmatched_calls.count; i++)
+        if (checks->unmatched_calls.items[i].is_fault && faults++ == 0)
             first = i;
     if (faults > 0)
-        add_finding(checker->run, &channel, &checks->lone_calls.items[first], faults, findings);
+        add_finding(checker, &channel, &checks->unmatched_calls.items[first], faults, findings);
     return !findings->failed;
 }
 
@@ -179,28 +195,29 @@ static bool check_channels(const struct checker *checker, const struct messages 
 }
 
 bool checks_make(struct checks *checks, const struct trace *trace, const struct messages *messages,
-                 const struct findings *stalls, struct findings *findings, struct error *error)
+                 const struct hangs *hangs, struct findings *findings, struct error *error)
 {
     const struct run *run = trace_run(trace);
     *checks = (struct checks){.sent = traffic_measure(trace, 0, run->duration)};
     for (size_t i = 0; i < run->nodes.count; i++)
         traffic_add(&checks->received, run->nodes.items[i].received);
 
-    struct checker checker = {checks, trace, run, liveness_find(trace),
-                              calloc(run->nodes.count + 1, sizeof(bool))};
-    bool ok = checker.is_live && checker.is_stalled;
-    for (size_t i = 0; ok && i < stalls->list.count; i++)
-        for (size_t j = 0; j < stalls->list.items[i].node_count; j++)
-            checker.is_stalled[stalls->list.items[i].nodes[j]] |=
-                stalls->list.items[i].id != FINDING_LEFT_WAITING;
-    ok = ok && check_channels(&checker, messages, findings);
-    free(checker.is_live);
-    free(checker.is_stalled);
+    size_t *finding_of = calloc(run->nodes.count + 1, sizeof *finding_of);
+    if (!finding_of)
+        return fail_memory(error);
+    for (size_t i = 0; i < run->nodes.count; i++)
+        finding_of[i] = FINDING_NO_CAUSE;
+    for (size_t i = hangs->findings.list.count; i-- > 0;)
+        for (size_t j = 0; j < hangs->findings.list.items[i].node_count; j++)
+            finding_of[hangs->findings.list.items[i].nodes[j]] = i;
+    const bool ok = check_channels(&(struct checker){checks, trace, run, hangs, finding_of},
+                                   messages, findings);
+    free(finding_of);
     return ok || fail_memory(error);
 }
 
 void checks_free(struct checks *checks)
 {
-    free(checks->lone_calls.items);
+    free(checks->unmatched_calls.items);
     *checks = (struct checks){0};
 }

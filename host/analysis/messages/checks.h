@@ -3,11 +3,11 @@
 #ifndef HOST_ANALYSIS_MESSAGES_CHECKS_H
 #define HOST_ANALYSIS_MESSAGES_CHECKS_H
 
-#include "host/analysis/findings/findings.h"
+#include "host/analysis/hangs/hangs.h"
 #include "host/trace/messages.h"
 
 /* A call that the other side has not answered in full, and never will. */
-struct lone_call {
+struct unmatched_call {
     uint32_t node, peer; /* the peer may be NET_NONE */
     bool is_send;
     bool is_fault; /* a server's open receive is none */
@@ -16,13 +16,13 @@ struct lone_call {
 
 struct checks {
     struct run_traffic sent, received; /* by all nodes */
-    ARRAY(struct lone_call) lone_calls;
+    ARRAY(struct unmatched_call) unmatched_calls;
 };
 
-/* Adds an `unmatched` finding for each channel with a fault. `stalls` are those of hangs_find().
- * Call checks_free() whatever the result. */
+/* Adds an `unmatched` finding for each channel with a fault. One that only repeats a
+ * finding of `hangs` has that as its cause. Call checks_free() whatever the result. */
 bool checks_make(struct checks *checks, const struct trace *trace, const struct messages *messages,
-                 const struct findings *stalls, struct findings *findings, struct error *error);
+                 const struct hangs *hangs, struct findings *findings, struct error *error);
 void checks_free(struct checks *checks);
 
 /* Whether the node's event log holds every call that it made. */

@@ -36,7 +36,8 @@ static void add(struct arguments *arguments, const char *option, const char *val
 static int simulate(const struct command *command, const struct request *request,
                     const char *folder)
 {
-    struct arguments sim = {{"bin/vpmt-sim", request->logs_events ? "--events" : "--monitor"}, 2};
+    struct arguments sim = {
+        {"bin/vpmt-sim", request->logs_events ? "--events" : "--monitor", "--no-verdict"}, 3};
     add(&sim, "-o", folder);
     char until[32], seed[32];
     snprintf(until, sizeof until, "%" PRId64 "ns", request->until);

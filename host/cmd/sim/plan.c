@@ -45,9 +45,3 @@ void plan_suggest_instrumenting(const struct plan *plan, const char *text)
     warn(&plan->warnings, "%s: vpmt-net instrument %s", text, buffer_text(&word));
     buffer_free(&word);
 }
-
-void plan_say_outcome(const struct plan *plan, const struct sim_outcome *outcome)
-{
-    if (!plan->is_quiet || outcome->ending != SIM_FINISHED)
-        command_say(plan->command, "%s", outcome->text);
-}

@@ -13,7 +13,7 @@ struct plan {
     const char *net_path, *folder;
     int64_t until_ns, seed;
     struct option_list dead_nodes;
-    bool is_quiet;
+    bool is_quiet, omits_verdict;
 
     /* For C programs. */
     const char *port_path;
@@ -33,7 +33,5 @@ bool plan_prepare_folder(const struct plan *plan, struct error *error);
 
 /* Warns: `text`, then the command that instruments the description. */
 void plan_suggest_instrumenting(const struct plan *plan, const char *text);
-
-void plan_say_outcome(const struct plan *plan, const struct sim_outcome *outcome);
 
 #endif

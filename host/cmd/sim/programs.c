@@ -1,7 +1,7 @@
 #include "host/cmd/sim/programs.h"
 
 #include "host/cmd/sim/interrupt.h"
-#include "sim/network.h"
+#include "host/cmd/sim/outcome.h"
 #include "sim/serial/pty.h"
 
 #include <string.h>
@@ -59,12 +59,14 @@ bool run_programs(const struct plan *plan, const struct net *net, struct error *
         return false;
     interrupt_catch();
     struct sim_outcome outcome;
-    bool ok = plan_prepare_folder(plan, error) && sim_run(sim, &outcome, error) &&
-              (!plan->folder || sim_save(sim, plan->folder, error));
+    bool ok = plan_prepare_folder(plan, error) && sim_run(sim, &outcome, error);
+    if (ok)
+        outcome_name_places(sim_network(sim), &outcome, &plan->warnings);
+    ok = ok && (!plan->folder || network_save(sim_network(sim), plan->folder, error));
     if (ok && (plan->port_path || !net->monitor.is_on)) /* no report will have them */
         say_notes(plan, sim);
     if (ok)
-        plan_say_outcome(plan, &outcome);
+        outcome_say(plan, sim_network(sim), &outcome);
     ok = ok && (!plan->port_path || serve_logs(plan, sim, net, error));
     sim_free(sim);
     return ok;

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/units.h"
 #include "host/cmd/sim/interrupt.h"
+#include "host/cmd/sim/outcome.h"
 #include "sim/transputer/host/adapter.h"
 #include "sim/transputer/host/boot.h"
 
@@ -12,7 +13,7 @@ enum { MOST_BOOT_BYTES = 1 << 30 };
 
 static const struct progress no_bar = {.next_draw_ns = INT64_MAX};
 
-struct run {
+struct session {
     const struct plan *plan;
     const struct net *net;
     struct machine *machine;
@@ -22,10 +23,11 @@ struct run {
     struct error failure;
 };
 
-static void kill_dead_nodes(const struct run *run)
+static void kill_dead_nodes(const struct session *session)
 {
-    for (size_t i = 0; i < run->plan->dead_nodes.count; i++)
-        machine_kill(run->machine, net_find_node(run->net, run->plan->dead_nodes.items[i]));
+    for (size_t i = 0; i < session->plan->dead_nodes.count; i++)
+        machine_kill(session->machine,
+                     net_find_node(session->net, session->plan->dead_nodes.items[i]));
 }
 
 static struct iserver_words words_of(const struct option_list *list)
@@ -33,16 +35,16 @@ static struct iserver_words words_of(const struct option_list *list)
     return (struct iserver_words){list->items, list->count};
 }
 
-static struct iserver *create_server(const struct run *run, struct error *error)
+static struct iserver *create_server(const struct session *session, struct error *error)
 {
-    const struct plan *plan = run->plan;
+    const struct plan *plan = session->plan;
     const struct iserver_options options = {
         .boot_path = plan->boot_path,
         .arguments = {(const char *const *)plan->arguments.items, plan->arguments.count},
         .folders = words_of(&plan->folders),
         .read_folders = words_of(&plan->read_folders),
         .variables = words_of(&plan->variables),
-        .board_bytes = net_settings_of(run->net, run->net->host.node)->memory,
+        .board_bytes = net_settings_of(session->net, session->net->host.node)->memory,
         .input = STDIN_FILENO,
         .output = plan->is_quiet ? NULL : stdout,
         .messages = stderr,
@@ -53,73 +55,76 @@ static struct iserver *create_server(const struct run *run, struct error *error)
 }
 
 /* What was left on the host link. If the user ended the run, that is nobody's fault. */
-static void judge_link(struct run *run, const struct boot_result *result, enum sim_ending ending)
+static void check_host_link(struct session *session, const struct boot_result *result,
+                            enum sim_stop stop)
 {
-    const struct plan *plan = run->plan;
-    const bool was_stopped = ending == SIM_UNTIL || ending == SIM_INTERRUPTED;
+    const struct plan *plan = session->plan;
+    const bool was_stopped = stop == SIM_UNTIL || stop == SIM_INTERRUPTED;
     if (result->stray && !was_stopped)
         warn(&plan->warnings,
              "the last %zu byte%s from the root made no whole iserver request; a program that "
              "needs another server can reach it through --linkops",
              result->stray, plural(result->stray));
-    if (result->taken == run->boot_file.size)
+    if (result->taken == session->boot_file.size)
         return;
-    error_format(&run->failure, "the network took only %s of the %s bytes of %s%s",
+    error_format(&session->failure, "the network took only %s of the %s bytes of %s%s",
                  format_count((int64_t)result->taken).text,
-                 format_count((int64_t)run->boot_file.size).text, plan->boot_path,
+                 format_count((int64_t)session->boot_file.size).text, plan->boot_path,
                  was_stopped ? " before the run was stopped"
                              : "; check that it was built for these nodes, memory sizes and links");
-    run->has_failed = !was_stopped;
+    session->has_failed = !was_stopped;
     if (was_stopped)
-        warn(&plan->warnings, "%s", run->failure.text);
+        warn(&plan->warnings, "%s", session->failure.text);
 }
 
-static bool save(const struct run *run, struct error *error)
+static bool save(const struct session *session, struct error *error)
 {
-    const struct plan *plan = run->plan;
-    if (plan->folder && !machine_has_logs(run->machine))
+    const struct plan *plan = session->plan;
+    if (plan->folder && !network_has_logs(machine_network(session->machine)))
         plan_suggest_instrumenting(plan, "no node kept a log; add --observe, or build the program "
                                          "again with the monitor in its configuration");
-    return !plan->folder || machine_save(run->machine, plan->folder, error);
+    return !plan->folder || network_save(machine_network(session->machine), plan->folder, error);
 }
 
-static bool boot(struct run *run, struct error *error)
+static bool boot(struct session *session, struct error *error)
 {
-    const struct plan *plan = run->plan;
-    struct iserver *server = create_server(run, error);
+    const struct plan *plan = session->plan;
+    struct iserver *server = create_server(session, error);
     struct boot_result result;
     struct sim_outcome outcome;
     if (!plan->is_quiet && !isatty(STDOUT_FILENO)) /* a bar would write over prompts */
-        progress_begin(&run->progress, "simulating");
-    const bool ok =
-        server && plan_prepare_folder(plan, error) &&
-        boot_and_serve(run->machine, &run->boot_file, server, &run->progress, &result, error);
-    run->has_failed = ok && !iserver_check(server, &run->failure);
+        progress_begin(&session->progress, "simulating");
+    const bool ok = server && plan_prepare_folder(plan, error) &&
+                    boot_and_serve(session->machine, &session->boot_file, server,
+                                   &session->progress, &result, error);
+    session->has_failed = ok && !iserver_check(server, &session->failure);
     iserver_free(server);
-    run->progress = no_bar;
-    if (!ok || !machine_conclude(run->machine, result.has_exited, &outcome, error))
+    session->progress = no_bar;
+    if (!ok || !machine_conclude(session->machine, result.has_exited, &outcome, error))
         return false;
-    plan_say_outcome(plan, &outcome);
-    judge_link(run, &result, outcome.ending);
-    return save(run, error);
+    check_host_link(session, &result, outcome.stop);
+    if (!save(session, error))
+        return false;
+    outcome_say(plan, machine_network(session->machine), &outcome);
+    return true;
 }
 
-static bool boot_then_serve(struct run *run, struct error *error)
+static bool boot_then_serve(struct session *session, struct error *error)
 {
-    const struct plan *plan = run->plan;
+    const struct plan *plan = session->plan;
     struct adapter adapter;
     if (!adapter_open(&adapter, (uint16_t)plan->linkops_port, error))
         return false;
-    const bool ok = (!plan->boot_path || boot(run, error)) && adapter_listen(&adapter, error);
+    const bool ok = (!plan->boot_path || boot(session, error)) && adapter_listen(&adapter, error);
     if (ok) {
-        if (run->has_failed)
-            warn(&plan->warnings, "%s", run->failure.text);
-        kill_dead_nodes(run);
+        if (session->has_failed)
+            warn(&plan->warnings, "%s", session->failure.text);
+        kill_dead_nodes(session);
         interrupt_forget_ctrl_c();
         command_say(plan->command,
                     "serving on linkops:127.0.0.1:%u until Ctrl+C; give that to vpmt-collect",
                     adapter.port);
-        adapter_serve(&adapter, run->machine, interrupt_flag(), &plan->warnings);
+        adapter_serve(&adapter, session->machine, interrupt_flag(), &plan->warnings);
     }
     adapter_close(&adapter);
     return ok;
@@ -133,26 +138,26 @@ static bool read_boot_file(const char *path, struct buffer *file, struct error *
 
 bool run_transputers(const struct plan *plan, const struct net *net, struct error *error)
 {
-    struct run run = {.plan = plan, .net = net, .progress = no_bar};
+    struct session session = {.plan = plan, .net = net, .progress = no_bar};
     const struct machine_options options = {
         .until_ns = MAX(plan->until_ns, 0),
         .is_observed = plan->is_observed,
         .has_subsystem = plan->has_subsystem,
         .interrupted = interrupt_flag(),
         .warnings = &plan->warnings,
-        .progress = &run.progress,
+        .progress = &session.progress,
     };
     bool ok = plan_check_dead_nodes(plan, net, error) &&
-              (!plan->boot_path || read_boot_file(plan->boot_path, &run.boot_file, error));
-    run.machine = ok ? machine_create(net, &options, error) : NULL;
-    ok = run.machine != NULL;
+              (!plan->boot_path || read_boot_file(plan->boot_path, &session.boot_file, error));
+    session.machine = ok ? machine_create(net, &options, error) : NULL;
+    ok = session.machine != NULL;
     if (ok) {
         interrupt_catch();
         if (plan->linkops_port < 0)
-            kill_dead_nodes(&run);
-        ok = plan->linkops_port < 0 ? boot(&run, error) : boot_then_serve(&run, error);
-        machine_destroy(run.machine);
+            kill_dead_nodes(&session);
+        ok = plan->linkops_port < 0 ? boot(&session, error) : boot_then_serve(&session, error);
+        machine_destroy(session.machine);
     }
-    buffer_free(&run.boot_file);
-    return ok && (!run.has_failed || fail(error, "%s", run.failure.text));
+    buffer_free(&session.boot_file);
+    return ok && (!session.has_failed || fail(error, "%s", session.failure.text));
 }

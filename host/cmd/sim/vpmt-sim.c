@@ -39,6 +39,8 @@ static const struct option_row option_rows[] = {
     {0, "linkops", "PORT", OPTION_INTEGER, &plan.linkops_port,
      "then answer on 127.0.0.1 as a link adapter; 0 picks a port"},
     {0, "dead", "NODE", OPTION_LIST, &plan.dead_nodes, "that node neither answers nor forwards"},
+    {0, "no-verdict", NULL, OPTION_FLAG, &plan.omits_verdict,
+     "do not close with the verdict, as when a report will follow"},
     {'q', "quiet", NULL, OPTION_FLAG, &plan.is_quiet,
      "hide the programs' stdout, and say nothing if all finish"},
     {0},

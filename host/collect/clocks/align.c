@@ -25,7 +25,7 @@ struct aligner {
     ARRAY(struct tie) ties;
     size_t *first_tie; /* for each vertex, and one more */
     uint32_t *queue;
-    bool *is_placed;
+    bool *is_reached;
 };
 
 struct readings {
@@ -33,31 +33,30 @@ struct readings {
     size_t count;
 };
 
-static struct member *member_of(const struct aligner *aligner, uint32_t vertex)
+static struct decoded_node *decoded_of(const struct aligner *aligner, uint32_t vertex)
 {
-    return &aligner->table->members.items[vertex / BOOTS];
+    return &aligner->table->nodes.items[vertex / BOOTS];
 }
 
 static struct boot *boot_of(const struct aligner *aligner, uint32_t vertex)
 {
-    return &member_of(aligner, vertex)->boots[vertex % BOOTS];
+    return &decoded_of(aligner, vertex)->boots[vertex % BOOTS];
 }
 
 /* False if the clock was reset between the log and that time. */
 static bool locate(const struct aligner *aligner, uint32_t node, uint64_t ticks, struct side *side)
 {
-    const struct member *member = &aligner->table->members.items[node];
-    for (uint32_t i = 0; i < member->boot_count; i++) {
-        const struct vpmt_region *header = &member->region->header;
-        const struct boot *boot = &member->boots[i];
+    const struct decoded_node *decoded = &aligner->table->nodes.items[node];
+    for (uint32_t i = 0; i < decoded->boot_count; i++) {
+        const struct boot *boot = &decoded->boots[i];
         const bool was_held =
-            header->reset_count && !(header->config.options & VPMT_CONTINUE_ON_RESET);
-        const uint64_t last = i + 1 < member->boot_count ? boot->to
-                              : was_held                 ? vpmt_wide_get(&header->frozen_at)
-                                                         : LOG_LATEST_TIME;
+            decoded->reset_count && !(decoded->config.options & VPMT_CONTINUE_ON_RESET);
+        const uint64_t last = i + 1 < decoded->boot_count ? boot->to
+                              : was_held                  ? decoded->frozen_at
+                                                          : LOG_LATEST_TIME;
         /* A re-armed log begins after its first samples, on the same clock. */
         if (ticks <= last &&
-            (ticks >= boot->from || (i == 0 && header->reset_count <= VPMT_RESETS))) {
+            (ticks >= boot->from || (i == 0 && decoded->reset_count <= VPMT_RESETS))) {
             side->vertex = node * BOOTS + i;
             side->ticks = (double)(int64_t)(ticks - boot->from);
             return true;
@@ -85,13 +84,13 @@ static bool add_sampled_wire(struct aligner *aligner, const struct net_wire *wir
 }
 
 static bool add_sample(struct aligner *aligner, uint32_t node, uint32_t link,
-                       const struct vpmt_neighbour *neighbour, const struct vpmt_sample *sample)
+                       const struct neighbour *neighbour, const struct clock_sample *sample)
 {
     const uint32_t peer = node_table_find(aligner->table, neighbour->id);
     struct side near = {.link = link}, far = {.link = neighbour->link};
     if (!sample->round_trip || peer == NET_NONE || peer == node ||
-        !locate(aligner, node, vpmt_wide_get(&sample->local), &near) ||
-        !locate(aligner, peer, vpmt_wide_get(&sample->remote), &far))
+        !locate(aligner, node, sample->local, &near) ||
+        !locate(aligner, peer, sample->remote, &far))
         return true;
     near.ticks += sample->round_trip / 2.0;
     far.ticks += 0.5;
@@ -113,10 +112,9 @@ static int by_vertices(const void *first, const void *second)
 
 static bool list_ties(struct aligner *aligner, size_t vertex_count)
 {
-    for (uint32_t node = 0; node < aligner->table->members.count; node++) {
-        const struct region *region = aligner->table->members.items[node].region;
-        for (uint32_t link = 0; region && link < VPMT_LINKS; link++) {
-            const struct vpmt_neighbour *neighbour = &region->header.neighbours[link];
+    for (uint32_t node = 0; node < aligner->table->nodes.count; node++) {
+        for (uint32_t link = 0; link < VPMT_LINKS; link++) {
+            const struct neighbour *neighbour = &aligner->table->nodes.items[node].neighbours[link];
             if (!add_sample(aligner, node, link, neighbour,
                             &neighbour->samples[VPMT_SYNC_BEFORE]) ||
                 !add_sample(aligner, node, link, neighbour, &neighbour->samples[VPMT_SYNC_AFTER]))
@@ -143,13 +141,14 @@ static void add_reading(struct readings *readings, const struct boot *parent, do
 }
 
 /* The nth transfer ends at one moment on both sides, if they agree on how many there were. */
-static void add_transfers(struct readings *readings, const struct member *parent,
-                          uint32_t parent_lane, const struct member *child, uint32_t child_lane)
+static void add_transfers(struct readings *readings, const struct decoded_node *parent,
+                          uint32_t parent_lane, const struct decoded_node *child,
+                          uint32_t child_lane)
 {
     const struct transfers *a = &parent->summary.transfers[parent_lane];
     const struct transfers *b = &child->summary.transfers[child_lane];
-    const double error = (parent->region->header.config.skew + 0.5) * parent->boots->rate +
-                         (child->region->header.config.skew + 0.5) * child->boots->rate;
+    const double error = (parent->config.skew + 0.5) * parent->boots->rate +
+                         (child->config.skew + 0.5) * child->boots->rate;
     for (size_t i = 0, j = 0; a->count == b->count && i < a->ends.count && j < b->ends.count;) {
         const struct transfer_end *near = &a->ends.items[i], *far = &b->ends.items[j];
         if (near->number == far->number)
@@ -163,16 +162,16 @@ static void add_transfers(struct readings *readings, const struct member *parent
 static bool has_paired_transfers(const struct aligner *aligner, const struct side *side)
 {
     const struct net *net = aligner->table->net;
-    const struct vpmt_region *header = &member_of(aligner, side->vertex)->region->header;
-    if (side->link >= NET_LINKS || header->reset_count || header->config.sample_period)
+    const struct decoded_node *decoded = decoded_of(aligner, side->vertex);
+    if (side->link >= NET_LINKS || decoded->reset_count || decoded->config.sample_period)
         return false;
     const uint32_t wire = net->nodes.items[side->vertex / BOOTS].wires[side->link];
-    return header->config.options & VPMT_PAIRED_TRANSFERS && wire < net->wires.count &&
+    return decoded->config.options & VPMT_PAIRED_TRANSFERS && wire < net->wires.count &&
            !net->wires.items[wire].is_buffered;
 }
 
-/* `ties` all lead from one placed boot to the same unplaced one. */
-static void place_child(const struct aligner *aligner, const struct tie *ties, size_t count)
+/* `ties` all lead from one boot of the tree to the same one outside it. */
+static void align_child(const struct aligner *aligner, const struct tie *ties, size_t count)
 {
     const struct boot *parent = boot_of(aligner, ties->near.vertex);
     struct boot *child = boot_of(aligner, ties->far.vertex);
@@ -183,8 +182,8 @@ static void place_child(const struct aligner *aligner, const struct tie *ties, s
     struct line line = fit_line(readings.items, readings.count, last_tick, child->rate);
 
     if (has_paired_transfers(aligner, &ties->near) && has_paired_transfers(aligner, &ties->far)) {
-        const struct member *a = member_of(aligner, ties->near.vertex);
-        const struct member *b = member_of(aligner, ties->far.vertex);
+        const struct decoded_node *a = decoded_of(aligner, ties->near.vertex);
+        const struct decoded_node *b = decoded_of(aligner, ties->far.vertex);
         add_transfers(&readings, a, ties->near.link, b, VPMT_LINKS + ties->far.link);
         add_transfers(&readings, a, VPMT_LINKS + ties->near.link, b, ties->far.link);
         const struct line refined =
@@ -203,7 +202,7 @@ static size_t grow_tree(struct aligner *aligner, uint32_t root)
 {
     size_t count = 0;
     aligner->queue[count++] = root;
-    aligner->is_placed[root] = true;
+    aligner->is_reached[root] = true;
     for (size_t next = 0; next < count; next++) {
         const uint32_t parent = aligner->queue[next];
         const size_t end = aligner->first_tie[parent + 1];
@@ -211,17 +210,17 @@ static size_t grow_tree(struct aligner *aligner, uint32_t root)
             const struct tie *ties = &aligner->ties.items[i];
             for (same = 1; i + same < end && ties[same].far.vertex == ties->far.vertex;)
                 same++;
-            if (aligner->is_placed[ties->far.vertex])
+            if (aligner->is_reached[ties->far.vertex])
                 continue;
-            place_child(aligner, ties, same);
-            aligner->is_placed[ties->far.vertex] = true;
+            align_child(aligner, ties, same);
+            aligner->is_reached[ties->far.vertex] = true;
             aligner->queue[count++] = ties->far.vertex;
         }
     }
     return count;
 }
 
-static void place_tree(struct aligner *aligner, uint32_t root, bool is_global)
+static void align_tree(struct aligner *aligner, uint32_t root, bool is_global)
 {
     struct boot *first = boot_of(aligner, root);
     first->is_aligned = is_global;
@@ -234,7 +233,7 @@ static void place_tree(struct aligner *aligner, uint32_t root, bool is_global)
     for (size_t i = 0; i < count; i++) {
         const struct boot *boot = boot_of(aligner, aligner->queue[i]);
         const uint64_t start =
-            MAX(member_of(aligner, aligner->queue[i])->summary.start, boot->from);
+            MAX(decoded_of(aligner, aligner->queue[i])->summary.start, boot->from);
         zero = fmin(zero, boot->origin + (double)(start - boot->from) * boot->rate);
     }
     for (size_t i = 0; i < count; i++)
@@ -244,45 +243,46 @@ static void place_tree(struct aligner *aligner, uint32_t root, bool is_global)
 /* The host's node if it is tied to anything; else the first that is; else the first at all. */
 static uint32_t choose_root(const struct aligner *aligner)
 {
-    const size_t count = aligner->table->members.count;
+    const size_t count = aligner->table->nodes.count;
+    const uint32_t host = aligner->table->net->host.node;
     uint32_t lone = NET_NONE;
     for (size_t i = 0; i < count; i++) {
-        const uint32_t vertex = (uint32_t)((aligner->table->net->host.node + i) % count) * BOOTS;
+        const uint32_t vertex = (uint32_t)(((host == NET_NONE ? 0 : host) + i) % count) * BOOTS;
         if (aligner->first_tie[vertex + 1] > aligner->first_tie[vertex])
             return vertex;
-        if (lone == NET_NONE && member_of(aligner, vertex)->boot_count)
+        if (lone == NET_NONE && decoded_of(aligner, vertex)->boot_count)
             lone = vertex;
     }
     return lone;
 }
 
 /* A sampled node that nothing ties to the others is no more aligned than they are. */
-static bool is_adrift(const struct aligner *aligner, uint32_t vertex)
+static bool is_isolated(const struct aligner *aligner, uint32_t vertex)
 {
-    return aligner->ties.count == 0 && aligner->table->members.count > 1 &&
-           member_of(aligner, vertex)->region->header.config.sample_period;
+    return aligner->ties.count == 0 && aligner->table->nodes.count > 1 &&
+           decoded_of(aligner, vertex)->config.sample_period;
 }
 
 bool align_clocks(struct node_table *table, struct error *error)
 {
-    const size_t count = table->members.count * BOOTS;
+    const size_t count = table->nodes.count * BOOTS;
     struct aligner aligner = {.table = table,
                               .first_tie = calloc(count + 1, sizeof(size_t)),
                               .queue = calloc(count + 1, sizeof(uint32_t)),
-                              .is_placed = calloc(count + 1, sizeof(bool))};
+                              .is_reached = calloc(count + 1, sizeof(bool))};
     const bool ok =
-        aligner.first_tie && aligner.queue && aligner.is_placed && list_ties(&aligner, count);
+        aligner.first_tie && aligner.queue && aligner.is_reached && list_ties(&aligner, count);
     const uint32_t root = ok ? choose_root(&aligner) : NET_NONE;
     if (root != NET_NONE) {
-        place_tree(&aligner, root, !is_adrift(&aligner, root));
+        align_tree(&aligner, root, !is_isolated(&aligner, root));
         for (uint32_t vertex = 0; vertex < count; vertex++)
-            if (vertex % BOOTS < member_of(&aligner, vertex)->boot_count &&
-                !aligner.is_placed[vertex])
-                place_tree(&aligner, vertex, false);
+            if (vertex % BOOTS < decoded_of(&aligner, vertex)->boot_count &&
+                !aligner.is_reached[vertex])
+                align_tree(&aligner, vertex, false);
     }
     free(aligner.ties.items);
     free(aligner.first_tie);
     free(aligner.queue);
-    free(aligner.is_placed);
+    free(aligner.is_reached);
     return ok || fail_memory(error);
 }

@@ -10,32 +10,31 @@
 
 #define PERIODS_TO_SETTLE 64
 
-static bool can_be_matched(const struct member *member, uint32_t link)
+static bool can_be_matched(const struct decoded_node *decoded, uint32_t link)
 {
-    if (member->boot_count == 0 || link >= VPMT_LINKS)
+    if (decoded->boot_count == 0 || link >= VPMT_LINKS)
         return false;
-    const struct vpmt_region *header = &member->region->header;
-    return header->config.sample_period && header->config.options & VPMT_PAIRED_TRANSFERS &&
-           !header->reset_count && !header->neighbours[link].samples[VPMT_SYNC_BEFORE].round_trip;
+    return decoded->config.sample_period && decoded->config.options & VPMT_PAIRED_TRANSFERS &&
+           !decoded->reset_count && !decoded->neighbours[link].samples[VPMT_SYNC_BEFORE].round_trip;
 }
 
-static double skew_of(const struct member *member)
+static double skew_of(const struct decoded_node *decoded)
 {
-    return (member->region->header.config.skew + 1.0) * member->boots->rate;
+    return (decoded->config.skew + 1.0) * decoded->boots->rate;
 }
 
-static bool list_ends(const struct member *member, uint32_t lane, moment_list *ends)
+static bool list_ends(const struct decoded_node *decoded, uint32_t lane, moment_list *ends)
 {
     struct log_reader reader;
-    log_open(&reader, member->region, VPMT_LINK_LOG);
+    log_open(&reader, decoded->region, VPMT_LINK_LOG);
     for (uint32_t old = reader.state; log_next(&reader); old = reader.state)
         if ((old & ~reader.state) >> lane & 1 &&
-            !array_push(ends, (double)(reader.time - member->boots->from) * member->boots->rate))
+            !array_push(ends, (double)(reader.time - decoded->boots->from) * decoded->boots->rate))
             return false;
     return true;
 }
 
-static bool tie_channel(const struct member *a, uint32_t a_lane, const struct member *b,
+static bool tie_channel(const struct decoded_node *a, uint32_t a_lane, const struct decoded_node *b,
                         uint32_t b_lane, struct sampled_ties *ties)
 {
     moment_list near = {0}, far = {0};
@@ -67,8 +66,8 @@ static bool is_consistent(const struct sampled_ties *ties, double rate)
 bool sampled_tie_wire(const struct node_table *table, const struct net_wire *wire,
                       struct sampled_ties *ties)
 {
-    const struct member *a = &table->members.items[wire->a.node];
-    const struct member *b = &table->members.items[wire->b.node];
+    const struct decoded_node *a = &table->nodes.items[wire->a.node];
+    const struct decoded_node *b = &table->nodes.items[wire->b.node];
     ties->count = 0;
     if (a == b || wire->is_buffered || !can_be_matched(a, wire->a.link) ||
         !can_be_matched(b, wire->b.link))
@@ -81,34 +80,34 @@ bool sampled_tie_wire(const struct node_table *table, const struct net_wire *wir
     return true;
 }
 
-static bool is_sampled(const struct member *member)
+static bool is_sampled(const struct decoded_node *decoded)
 {
-    return member->boot_count > 0 && member->region->header.config.sample_period;
+    return decoded->boot_count > 0 && decoded->config.sample_period;
 }
 
-static int64_t doubt_of(const struct member *member)
+static int64_t doubt_of(const struct decoded_node *decoded)
 {
-    const struct boot *boot = &member->boots[member->boot_count - 1];
+    const struct boot *boot = &decoded->boots[decoded->boot_count - 1];
     return (int64_t)(boot->is_aligned ? fmin(boot->error, 0x1p60) : ASSUMED_START_SKEW / 2);
 }
 
 int64_t sampled_first_freeze(const struct node_table *table)
 {
     int64_t first = INT64_MAX;
-    for (size_t i = 0; i < table->members.count; i++) {
-        const struct member *member = &table->members.items[i];
-        if (is_sampled(member) && member->region->header.frozen)
-            first = MIN(first, member_time(member, member->summary.end) - doubt_of(member));
+    for (size_t i = 0; i < table->nodes.count; i++) {
+        const struct decoded_node *decoded = &table->nodes.items[i];
+        if (is_sampled(decoded) && decoded->frozen)
+            first = MIN(first, decoded_time(decoded, decoded->summary.end) - doubt_of(decoded));
     }
     return first;
 }
 
-bool sampled_wait_is_in_doubt(const struct member *member, int64_t first_freeze)
+bool sampled_wait_is_in_doubt(const struct decoded_node *decoded, int64_t first_freeze)
 {
-    if (!is_sampled(member) || member->region->has_exact_waits)
+    if (!is_sampled(decoded) || decoded->region->has_exact_waits)
         return false;
-    const uint64_t period = member->region->header.config.sample_period;
-    const uint64_t settled = member->summary.last_event + PERIODS_TO_SETTLE * period;
-    return settled > member->summary.end ||
-           member_time(member, settled) + doubt_of(member) > first_freeze;
+    const uint64_t period = decoded->config.sample_period;
+    const uint64_t settled = decoded->summary.last_event + PERIODS_TO_SETTLE * period;
+    return settled > decoded->summary.end ||
+           decoded_time(decoded, settled) + doubt_of(decoded) > first_freeze;
 }

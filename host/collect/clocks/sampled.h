@@ -20,6 +20,6 @@ int64_t sampled_first_freeze(const struct node_table *table);
 
 /* Each log ends at its own moment, so last waits can form a cycle that never was. A sampled node's
  * wait is in doubt unless it had lasted a while when the first log ended. */
-bool sampled_wait_is_in_doubt(const struct member *member, int64_t first_freeze);
+bool sampled_wait_is_in_doubt(const struct decoded_node *decoded, int64_t first_freeze);
 
 #endif

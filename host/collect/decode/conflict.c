@@ -7,102 +7,95 @@
 /* Between samples that are further apart than this, in seconds, a debugger may have held a node. */
 #define UNBROKEN_TIME 0.5
 
-static const struct vpmt_region *header_of(const struct member *member)
+static bool has_option(const struct decoded_node *node, enum vpmt_option option)
 {
-    return &member->region->header;
-}
-
-static bool has_option(const struct member *member, enum vpmt_option option)
-{
-    return header_of(member)->config.options & option;
+    return node->config.options & option;
 }
 
 /* A simulated transputer's own monitor behaves as a real one. */
-static bool is_simulators(const struct member *member)
+static bool is_simulated(const struct decoded_node *node)
 {
-    return has_option(member, VPMT_SIMULATED) && !header_of(member)->config.sample_period;
+    return has_option(node, VPMT_SIMULATED) && !node->config.sample_period;
 }
 
-static double ticks_between(const struct vpmt_wide *from, const struct vpmt_wide *to)
+static double ticks_between(uint64_t from, uint64_t to)
 {
-    return (double)(int64_t)(vpmt_wide_get(to) - vpmt_wide_get(from));
+    return (double)(int64_t)(to - from);
 }
 
-static double seconds(const struct member *member, double ticks)
+static double seconds(const struct decoded_node *node, double ticks)
 {
-    return ticks / header_of(member)->config.clock_hz;
+    return ticks / node->config.clock_hz;
 }
 
-bool conflict_saw_simulation_end(const struct member *member)
+bool conflict_saw_simulation_end(const struct decoded_node *node)
 {
-    const struct vpmt_region *header = header_of(member);
-    bool saw = is_simulators(member) && header->frozen == VPMT_FROZEN_BY_HOST;
+    bool saw = is_simulated(node) && node->frozen == VPMT_FROZEN_BY_HOST;
     for (uint32_t link = 0; link < VPMT_LINKS; link++) {
-        const struct vpmt_sample *last = &header->neighbours[link].samples[VPMT_SYNC_AFTER];
-        saw &= !neighbour_was_met(&header->neighbours[link]) ||
-               (last->round_trip && ticks_between(&header->frozen_at, &last->local) == 0);
+        const struct clock_sample *last = &node->neighbours[link].samples[VPMT_SYNC_AFTER];
+        saw &= !node->neighbours[link].was_met ||
+               (last->round_trip && ticks_between(node->frozen_at, last->local) == 0);
     }
     return saw;
 }
 
-bool conflict_is_generated(const struct member *member)
+bool conflict_is_generated(const struct decoded_node *node)
 {
-    const struct vpmt_region *header = header_of(member);
     bool has_met = false;
     for (uint32_t link = 0; link < VPMT_LINKS; link++) {
-        const struct vpmt_sample *first = &header->neighbours[link].samples[VPMT_SYNC_BEFORE];
-        has_met |= first->round_trip && ticks_between(&header->opened, &first->local) >= 0 &&
-                   ticks_between(&first->local, &header->started) > 0;
+        const struct clock_sample *first = &node->neighbours[link].samples[VPMT_SYNC_BEFORE];
+        has_met |= first->round_trip && ticks_between(node->opened, first->local) >= 0 &&
+                   ticks_between(first->local, node->started) > 0;
     }
-    return has_met && has_option(member, VPMT_COUNTS_TRAFFIC) && !is_simulators(member) &&
-           header->config.build > UINT16_MAX && header->config.tick_hz && header->config.name[0];
+    return has_met && has_option(node, VPMT_COUNTS_TRAFFIC) && !is_simulated(node) &&
+           node->config.build > UINT16_MAX && node->config.tick_hz && node->config.name[0];
 }
 
-const char *conflict_of_origin(const struct member *a, const struct member *b)
+const char *conflict_of_kind(const struct decoded_node *a, const struct decoded_node *b)
 {
-    const struct vpmt_config *one = &header_of(a)->config, *other = &header_of(b)->config;
+    const struct vpmt_config *one = &a->config, *other = &b->config;
     const uint32_t differing = one->options ^ other->options;
     if (differing & VPMT_SIMULATED)
         return "only one of them was simulated";
     const uint32_t shared = VPMT_MODE_STOP | VPMT_EVENTS | VPMT_CONTINUE_ON_RESET | VPMT_OBSERVED;
-    if (is_simulators(a) && is_simulators(b) && (differing & shared || one->build != other->build))
+    if (is_simulated(a) && is_simulated(b) && (differing & shared || one->build != other->build))
         return "they come from different simulations";
     return NULL;
 }
 
-const char *conflict_of_length(const struct member *a, const struct member *b)
+const char *conflict_of_length(const struct decoded_node *a, const struct decoded_node *b)
 {
-    const double one = seconds(a, ticks_between(&header_of(a)->opened, &header_of(a)->frozen_at));
-    const double other = seconds(b, ticks_between(&header_of(b)->opened, &header_of(b)->frozen_at));
+    const double one = seconds(a, ticks_between(a->opened, a->frozen_at));
+    const double other = seconds(b, ticks_between(b->opened, b->frozen_at));
     const double slack = seconds(a, 2) + seconds(b, 2) + MOST_DRIFT * fmax(one, other);
     return fabs(one - other) > slack ? "their simulations differ in length" : NULL;
 }
 
 /* The two ends of a wire. Each has met the other. */
 struct end {
-    const struct member *member;
+    const struct decoded_node *node;
     uint32_t link;
-    const struct vpmt_sample *samples;
+    const struct clock_sample *samples;
 };
 
 /* Each side has read both clocks at some moment, so both must have gone as far between the two. */
 static bool samples_conflict(struct end a, struct end b, enum vpmt_sync_phase phase)
 {
-    const struct vpmt_sample *own = &a.samples[phase], *far = &b.samples[phase];
+    const struct clock_sample *own = &a.samples[phase], *far = &b.samples[phase];
     if (!own->round_trip || !far->round_trip)
         return false;
     const double on_a =
-        seconds(a.member, ticks_between(&own->local, &far->remote) - own->round_trip / 2.0);
+        seconds(a.node, ticks_between(own->local, far->remote) - own->round_trip / 2.0);
     const double on_b =
-        seconds(b.member, ticks_between(&own->remote, &far->local) + far->round_trip / 2.0);
-    const double error_a = seconds(a.member, own->round_trip / 2.0 + 1);
-    const double error_b = seconds(b.member, far->round_trip / 2.0 + 1);
+        seconds(b.node, ticks_between(own->remote, far->local) + far->round_trip / 2.0);
+    const double error_a = seconds(a.node, own->round_trip / 2.0 + 1);
+    const double error_b = seconds(b.node, far->round_trip / 2.0 + 1);
     /* The simulator has both ask at once, and a message takes as long as its answer. */
-    if (conflict_saw_simulation_end(a.member) && is_simulators(b.member) &&
-        fabs(on_a) > (has_option(a.member, VPMT_OBSERVED) ? error_a : seconds(a.member, 2)))
+    if (conflict_saw_simulation_end(a.node) && is_simulated(b.node) &&
+        fabs(on_a) > (has_option(a.node, VPMT_OBSERVED) ? error_a : seconds(a.node, 2)))
         return true;
-    const bool knows_rates = summary_clock_share(header_of(a.member)) < 1 + MOST_DRIFT &&
-                             summary_clock_share(header_of(b.member)) < 1 + MOST_DRIFT;
+    const bool knows_rates =
+        a.node->clock_share < 1 + MOST_DRIFT && b.node->clock_share < 1 + MOST_DRIFT;
     if (knows_rates && fmin(fabs(on_a), fabs(on_b)) < UNBROKEN_TIME)
         return fabs(on_a - on_b) > error_a + error_b + MOST_DRIFT * fmax(fabs(on_a), fabs(on_b));
     /* A later sample may be from after a reset that the other dump came too early to show. */
@@ -113,26 +106,25 @@ static bool samples_conflict(struct end a, struct end b, enum vpmt_sync_phase ph
 /* A re-armed log keeps the samples from the last collection. */
 static bool began_after_end(struct end a, struct end b)
 {
-    const struct vpmt_sample *first = &a.samples[VPMT_SYNC_BEFORE];
-    const struct vpmt_region *other = header_of(b.member);
-    return first->round_trip && ticks_between(&first->local, &header_of(a.member)->opened) > 0 &&
-           other->frozen && ticks_between(&other->frozen_at, &first->remote) >= 0;
+    const struct clock_sample *first = &a.samples[VPMT_SYNC_BEFORE];
+    const struct decoded_node *other = b.node;
+    return first->round_trip && ticks_between(first->local, a.node->opened) > 0 && other->frozen &&
+           ticks_between(other->frozen_at, first->remote) >= 0;
 }
 
 /* No later transfer can be missing from its log. */
-static bool has_all_transfers(const struct member *member)
+static bool has_all_transfers(const struct decoded_node *node)
 {
-    const struct vpmt_region *header = header_of(member);
-    const bool has_finished = header->status == VPMT_FINISHED &&
-                              member->summary.last_event <= vpmt_wide_get(&header->finished);
-    const bool has_halted = header->status == VPMT_HALTED && !region_halted_late(header);
-    return !header->logs[VPMT_LINK_LOG].full &&
-           (has_finished || has_halted || conflict_saw_simulation_end(member));
+    const bool has_finished =
+        node->status == NODE_FINISHED && node->summary.last_event <= node->finished;
+    const bool has_halted = node->status == NODE_HALTED && !node->halted_late;
+    return !node->is_full[VPMT_LINK_LOG] &&
+           (has_finished || has_halted || conflict_saw_simulation_end(node));
 }
 
 static const struct transfers *transfers_of(struct end end, enum vpmt_direction direction)
 {
-    return &end.member->summary.transfers[direction * VPMT_LINKS + end.link];
+    return &end.node->summary.transfers[direction * VPMT_LINKS + end.link];
 }
 
 static enum vpmt_direction opposite(enum vpmt_direction direction)
@@ -142,30 +134,28 @@ static enum vpmt_direction opposite(enum vpmt_direction direction)
 
 static bool are_paired(struct end a, struct end b)
 {
-    return has_option(a.member, VPMT_PAIRED_TRANSFERS) &&
-           has_option(b.member, VPMT_PAIRED_TRANSFERS) &&
-           !header_of(a.member)->config.sample_period && !header_of(b.member)->config.sample_period;
+    return has_option(a.node, VPMT_PAIRED_TRANSFERS) && has_option(b.node, VPMT_PAIRED_TRANSFERS) &&
+           !a.node->config.sample_period && !b.node->config.sample_period;
 }
 
 /* Whether all that `a` moved in that direction went over this wire, and is more than `b` moved. */
 static bool has_more_bytes(struct end a, struct end b, enum vpmt_direction direction)
 {
     for (uint32_t link = 0; link < VPMT_LINKS; link++)
-        if (link != a.link && transfers_of((struct end){a.member, link, NULL}, direction)->count)
+        if (link != a.link && transfers_of((struct end){a.node, link, NULL}, direction)->count)
             return false;
-    return header_of(b.member)->status == VPMT_FINISHED &&
-           !header_of(a.member)->logs[VPMT_LINK_LOG].full &&
-           vpmt_wide_get(&header_of(a.member)->traffic[direction].bytes) >
-               vpmt_wide_get(&header_of(b.member)->traffic[opposite(direction)].bytes);
+    const int64_t far_bytes = b.node->traffic[opposite(direction)].bytes;
+    return b.node->status == NODE_FINISHED && !a.node->is_full[VPMT_LINK_LOG] &&
+           far_bytes != RUN_UNKNOWN && a.node->traffic[direction].bytes > far_bytes;
 }
 
 /* Generated firmware takes a piece in several parts, and a buffered link holds what was sent. */
 static bool has_more_transfers(struct end a, struct end b, enum vpmt_direction direction)
 {
-    const bool are_generated = conflict_is_generated(a.member) && conflict_is_generated(b.member);
-    const bool are_simulated = conflict_saw_simulation_end(a.member) && is_simulators(b.member);
-    const uint64_t in_flight = conflict_saw_simulation_end(b.member) ? 0 : 1;
-    if (!has_all_transfers(b.member))
+    const bool are_generated = conflict_is_generated(a.node) && conflict_is_generated(b.node);
+    const bool are_simulated = conflict_saw_simulation_end(a.node) && is_simulated(b.node);
+    const uint64_t in_flight = conflict_saw_simulation_end(b.node) ? 0 : 1;
+    if (!has_all_transfers(b.node))
         return false;
     if ((are_generated || (are_simulated && direction == VPMT_RECEIVED)) &&
         has_more_bytes(a, b, direction))
@@ -178,19 +168,19 @@ static bool has_more_transfers(struct end a, struct end b, enum vpmt_direction d
 /* A simulated clock is steady, so two samples give the neighbour's clock at any time between. */
 static bool transfer_times_conflict(struct end a, struct end b)
 {
-    const struct vpmt_sample *first = &a.samples[VPMT_SYNC_BEFORE], *last = first + 1;
-    const double span = ticks_between(&first->local, &last->local);
-    if (!conflict_saw_simulation_end(a.member) || !is_simulators(b.member) || !are_paired(a, b) ||
+    const struct clock_sample *first = &a.samples[VPMT_SYNC_BEFORE], *last = first + 1;
+    const double span = ticks_between(first->local, last->local);
+    if (!conflict_saw_simulation_end(a.node) || !is_simulated(b.node) || !are_paired(a, b) ||
         !first->round_trip || span <= 0)
         return false;
-    const double rate = ticks_between(&first->remote, &last->remote) / span;
+    const double rate = ticks_between(first->remote, last->remote) / span;
     const double slack = (MAX(first->round_trip, last->round_trip) + 4.0) * rate + 4;
     const struct transfers *sent = transfers_of(a, VPMT_SENT),
                            *taken = transfers_of(b, VPMT_RECEIVED);
     for (size_t i = 0, j = 0; i < sent->ends.count && j < taken->ends.count;) {
         const struct transfer_end *near = &sent->ends.items[i], *far = &taken->ends.items[j];
-        const double on_a = (double)(int64_t)(near->time - vpmt_wide_get(&first->local));
-        const double on_b = (double)(int64_t)(far->time - vpmt_wide_get(&first->remote));
+        const double on_a = (double)(int64_t)(near->time - first->local);
+        const double on_b = (double)(int64_t)(far->time - first->remote);
         if (near->number == far->number && fabs(on_a * rate - on_b) > slack)
             return true;
         i += near->number <= far->number;
@@ -199,18 +189,19 @@ static bool transfer_times_conflict(struct end a, struct end b)
     return false;
 }
 
-const char *conflict_on_link(const struct member *a, uint32_t link, const struct member *b)
+const char *conflict_on_link(const struct decoded_node *a, uint32_t link,
+                             const struct decoded_node *b)
 {
-    const struct vpmt_neighbour *there = &header_of(a)->neighbours[link];
-    const struct vpmt_neighbour *back = &header_of(b)->neighbours[there->link];
-    if (!neighbour_was_met(back))
-        return is_simulators(a) && is_simulators(b) && conflict_saw_simulation_end(b)
+    const struct neighbour *there = &a->neighbours[link];
+    const struct neighbour *back = &b->neighbours[there->link];
+    if (!back->was_met)
+        return is_simulated(a) && is_simulated(b) && conflict_saw_simulation_end(b)
                    ? "they recorded different wiring"
                    : NULL;
     if (back->id != a->id || back->link != link)
         return "they recorded different wiring";
     /* After a reset, a clock starts again and a transfer may be repeated. */
-    if (header_of(a)->reset_count || header_of(b)->reset_count || !a->boot_count || !b->boot_count)
+    if (a->reset_count || b->reset_count || !a->boot_count || !b->boot_count)
         return NULL;
     const struct end near = {a, link, there->samples}, far = {b, there->link, back->samples};
     if (began_after_end(near, far))

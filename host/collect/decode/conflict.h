@@ -3,22 +3,23 @@
 #ifndef HOST_COLLECT_DECODE_CONFLICT_H
 #define HOST_COLLECT_DECODE_CONFLICT_H
 
-#include "host/collect/decode/node_table.h"
+#include "host/collect/decode/node.h"
 
 /* Each of these gives a clause about the two, or NULL if they may well belong together. */
 
-const char *conflict_of_origin(const struct member *a, const struct member *b);
+const char *conflict_of_kind(const struct decoded_node *a, const struct decoded_node *b);
 
 /* For two that conflict_saw_simulation_end(). */
-const char *conflict_of_length(const struct member *a, const struct member *b);
+const char *conflict_of_length(const struct decoded_node *a, const struct decoded_node *b);
 
 /* `b` is the neighbour that `a` recorded on that link. */
-const char *conflict_on_link(const struct member *a, uint32_t link, const struct member *b);
+const char *conflict_on_link(const struct decoded_node *a, uint32_t link,
+                             const struct decoded_node *b);
 
 /* Whether the simulator froze the log as the run ended. */
-bool conflict_saw_simulation_end(const struct member *member);
+bool conflict_saw_simulation_end(const struct decoded_node *node);
 
 /* Whether the region has all the marks of an image from vpmt-net generate that met a neighbour. */
-bool conflict_is_generated(const struct member *member);
+bool conflict_is_generated(const struct decoded_node *node);
 
 #endif

@@ -7,9 +7,6 @@
 
 #define LOG_MOST_LANES (2 * VPMT_LINKS)
 
-/* No true time is later, so sums of times cannot overflow. */
-#define LOG_LATEST_TIME (UINT64_C(1) << 61)
-
 struct checkpoint {
     uint64_t time;
     uint64_t totals[LOG_MOST_LANES]; /* time with each lane on, since the log began */

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Nodes are in one group if wires with no conflict join them. */
-struct standing {
+struct membership {
     const char *problem; /* why it is left out, or NULL */
     uint32_t group;      /* a node that is nearer to the group's first */
     uint32_t conflicts;
@@ -17,15 +17,15 @@ struct standing {
 struct check {
     const struct node_table *table;
     struct raw_regions *raw;
-    struct standing *standings;
+    struct membership *memberships;
     uint32_t count;
 };
 
-typedef const char *conflict_finder(const struct member *a, const struct member *b);
+typedef const char *conflict_finder(const struct decoded_node *a, const struct decoded_node *b);
 
-static const struct member *member_at(const struct check *check, uint32_t node)
+static const struct decoded_node *decoded_at(const struct check *check, uint32_t node)
 {
-    return &check->table->members.items[node];
+    return &check->table->nodes.items[node];
 }
 
 static const char *name_of(const struct check *check, uint32_t node)
@@ -35,13 +35,14 @@ static const char *name_of(const struct check *check, uint32_t node)
 
 static bool is_in(const struct check *check, uint32_t node)
 {
-    return node < check->count && member_at(check, node)->region && !check->standings[node].problem;
+    return node < check->count && decoded_at(check, node)->region &&
+           !check->memberships[node].problem;
 }
 
 /* What was read just now outweighs all that --append kept from before. */
 static uint64_t weight_of(const struct check *check, uint32_t node)
 {
-    return member_at(check, node)->region->was_kept ? 1 : UINT64_C(1) << 32;
+    return decoded_at(check, node)->region->was_kept ? 1 : UINT64_C(1) << 32;
 }
 
 static void leave_out(const struct check *check, uint32_t node, uint32_t other,
@@ -51,21 +52,21 @@ static void leave_out(const struct check *check, uint32_t node, uint32_t other,
     error_format(&reason,
                  "its log is of another run than that of %s: %s; collect every node from one run",
                  name_of(check, other), conflict);
-    check->standings[node].problem = names_keep(&check->raw->texts, reason.text);
+    check->memberships[node].problem = names_keep(&check->raw->texts, reason.text);
 }
 
 /* A real node may have more wires than its description, and need not record all. */
 static bool is_wired_as_described(const struct check *check, uint32_t node, uint32_t link)
 {
-    const struct member *member = member_at(check, node);
-    const struct vpmt_neighbour *met = &member->region->header.neighbours[link];
+    const struct decoded_node *decoded = decoded_at(check, node);
+    const struct neighbour *met = &decoded->neighbours[link];
     const struct net_end far = net_peer(check->table->net, node, link);
     if (far.node == NET_NONE)
-        return !neighbour_was_met(met) || !(member->region->header.config.options & VPMT_SIMULATED);
-    if (neighbour_was_met(met))
+        return !met->was_met || !(decoded->config.options & VPMT_SIMULATED);
+    if (met->was_met)
         return met->id == far.node && MIN(met->link, VPMT_LINKS) == MIN(far.link, VPMT_LINKS);
-    return !conflict_saw_simulation_end(member) || far.link >= VPMT_LINKS ||
-           !member_at(check, far.node)->region;
+    return !conflict_saw_simulation_end(decoded) || far.link >= VPMT_LINKS ||
+           !decoded_at(check, far.node)->region;
 }
 
 /* A collection from a live network reports its wiring by itself. */
@@ -73,7 +74,8 @@ static void compare_with_description(const struct check *check)
 {
     for (uint32_t node = 0; node < check->count; node++) {
         for (uint32_t link = 0; link < VPMT_LINKS && is_in(check, node); link++) {
-            if (member_at(check, node)->region->is_live || is_wired_as_described(check, node, link))
+            if (decoded_at(check, node)->region->is_live ||
+                is_wired_as_described(check, node, link))
                 continue;
             struct error reason;
             error_format(&reason,
@@ -81,7 +83,7 @@ static void compare_with_description(const struct check *check)
                          " was not wired as in the description; give this run's "
                          "description, or none",
                          link);
-            check->standings[node].problem = names_keep(&check->raw->texts, reason.text);
+            check->memberships[node].problem = names_keep(&check->raw->texts, reason.text);
         }
     }
 }
@@ -90,11 +92,11 @@ static void compare_with_description(const struct check *check)
 static void compare_names(const struct check *check)
 {
     for (uint32_t node = 0; node < check->count; node++) {
-        const struct member *member = member_at(check, node);
+        const struct decoded_node *decoded = decoded_at(check, node);
         if (!is_in(check, node) ||
-            !(conflict_saw_simulation_end(member) || conflict_is_generated(member)))
+            !(conflict_saw_simulation_end(decoded) || conflict_is_generated(decoded)))
             continue;
-        const struct vpmt_config *config = &member->region->header.config;
+        const struct vpmt_config *config = &decoded->config;
         if (strncmp(config->name, name_of(check, node), sizeof config->name) != 0) {
             raw_regions_warn(check->raw,
                              "%s ran under the name %s; check that the description is this run's",
@@ -104,24 +106,25 @@ static void compare_names(const struct check *check)
     }
 }
 
-static bool is_any(const struct member *member)
+static bool is_any(const struct decoded_node *decoded)
 {
-    (void)member;
+    (void)decoded;
     return true;
 }
 
 /* A node that agrees with most of those that can be compared, if any does (Boyer and Moore). */
-static uint32_t find_majority(const struct check *check, bool (*can_compare)(const struct member *),
+static uint32_t find_majority(const struct check *check,
+                              bool (*can_compare)(const struct decoded_node *),
                               conflict_finder *find_conflict)
 {
     uint32_t leader = NET_NONE;
     uint64_t lead = 0;
     for (uint32_t node = 0; node < check->count; node++) {
-        if (!is_in(check, node) || !can_compare(member_at(check, node)))
+        if (!is_in(check, node) || !can_compare(decoded_at(check, node)))
             continue;
         const uint64_t weight = weight_of(check, node);
         if (leader != NET_NONE &&
-            !find_conflict(member_at(check, leader), member_at(check, node))) {
+            !find_conflict(decoded_at(check, leader), decoded_at(check, node))) {
             lead += weight;
         } else if (lead >= weight) {
             lead -= weight;
@@ -134,22 +137,22 @@ static uint32_t find_majority(const struct check *check, bool (*can_compare)(con
 }
 
 static void compare_with_majority(const struct check *check,
-                                  bool (*can_compare)(const struct member *),
+                                  bool (*can_compare)(const struct decoded_node *),
                                   conflict_finder *find_conflict)
 {
     const uint32_t leader = find_majority(check, can_compare, find_conflict);
     for (uint32_t node = 0; node < check->count; node++) {
-        if (!is_in(check, node) || !can_compare(member_at(check, node)))
+        if (!is_in(check, node) || !can_compare(decoded_at(check, node)))
             continue;
-        const char *conflict = find_conflict(member_at(check, leader), member_at(check, node));
+        const char *conflict = find_conflict(decoded_at(check, leader), decoded_at(check, node));
         if (conflict)
             leave_out(check, node, leader, conflict);
     }
 }
 
-static const char *conflict_of_build(const struct member *a, const struct member *b)
+static const char *conflict_of_build(const struct decoded_node *a, const struct decoded_node *b)
 {
-    return a->region->header.config.build != b->region->header.config.build ? "builds" : NULL;
+    return a->config.build != b->config.build ? "builds" : NULL;
 }
 
 /* An image that two nodes share was made for all. But one board may have been flashed later. */
@@ -158,9 +161,9 @@ static void compare_builds(const struct check *check)
     const uint32_t leader = find_majority(check, conflict_is_generated, conflict_of_build);
     uint32_t sharing = 0, odd = NET_NONE;
     for (uint32_t node = 0; node < check->count; node++) {
-        if (!is_in(check, node) || !conflict_is_generated(member_at(check, node)))
+        if (!is_in(check, node) || !conflict_is_generated(decoded_at(check, node)))
             continue;
-        if (conflict_of_build(member_at(check, leader), member_at(check, node)))
+        if (conflict_of_build(decoded_at(check, leader), decoded_at(check, node)))
             odd = MIN(odd, node);
         else
             sharing++;
@@ -175,9 +178,9 @@ static void compare_builds(const struct check *check)
 
 static uint32_t group_of(const struct check *check, uint32_t node)
 {
-    struct standing *standings = check->standings;
-    while (standings[node].group != node)
-        node = standings[node].group = standings[standings[node].group].group;
+    struct membership *memberships = check->memberships;
+    while (memberships[node].group != node)
+        node = memberships[node].group = memberships[memberships[node].group].group;
     return node;
 }
 
@@ -186,55 +189,54 @@ static void join(const struct check *check, uint32_t a, uint32_t b)
     const uint32_t one = group_of(check, a), other = group_of(check, b);
     if (one == other)
         return;
-    check->standings[MAX(one, other)].group = MIN(one, other);
-    check->standings[MIN(one, other)].weight += check->standings[MAX(one, other)].weight;
+    check->memberships[MAX(one, other)].group = MIN(one, other);
+    check->memberships[MIN(one, other)].weight += check->memberships[MAX(one, other)].weight;
 }
 
 /* Whether `a` has the better claim to stay. */
 static bool outweighs(const struct check *check, uint32_t a, uint32_t b)
 {
-    const struct standing *standings = check->standings;
+    const struct membership *memberships = check->memberships;
     const uint32_t one = group_of(check, a), other = group_of(check, b);
-    if (standings[one].weight != standings[other].weight)
-        return standings[one].weight > standings[other].weight;
-    if (standings[one].conflicts != standings[other].conflicts)
-        return standings[one].conflicts < standings[other].conflicts;
+    if (memberships[one].weight != memberships[other].weight)
+        return memberships[one].weight > memberships[other].weight;
+    if (memberships[one].conflicts != memberships[other].conflicts)
+        return memberships[one].conflicts < memberships[other].conflicts;
     if (one != other)
         return one < other;
     if (weight_of(check, a) != weight_of(check, b))
         return weight_of(check, a) > weight_of(check, b);
-    if (standings[a].conflicts != standings[b].conflicts)
-        return standings[a].conflicts < standings[b].conflicts;
+    if (memberships[a].conflicts != memberships[b].conflicts)
+        return memberships[a].conflicts < memberships[b].conflicts;
     return a < b;
 }
 
-struct dispute {
+struct conflict {
     uint32_t a, b;
-    const char *conflict;
+    const char *reason;
 };
 
-typedef ARRAY(struct dispute) dispute_list;
+typedef ARRAY(struct conflict) conflict_list;
 
-static bool find_disputes(const struct check *check, dispute_list *disputes)
+static bool find_conflicts(const struct check *check, conflict_list *conflicts)
 {
     for (uint32_t node = 0; node < check->count; node++) {
         for (uint32_t link = 0; link < VPMT_LINKS && is_in(check, node); link++) {
-            const struct member *member = member_at(check, node);
-            const struct vpmt_neighbour *met = &member->region->header.neighbours[link];
+            const struct decoded_node *decoded = decoded_at(check, node);
+            const struct neighbour *met = &decoded->neighbours[link];
             const uint32_t far = node_table_find(check->table, met->id);
-            if (!neighbour_was_met(met) || met->link >= VPMT_LINKS || far == node ||
-                !is_in(check, far))
+            if (!met->was_met || met->link >= VPMT_LINKS || far == node || !is_in(check, far))
                 continue;
-            const struct member *other = member_at(check, far);
-            const struct vpmt_neighbour *back = &other->region->header.neighbours[met->link];
-            const char *conflict = conflict_on_link(member, link, other);
+            const struct decoded_node *other = decoded_at(check, far);
+            const struct neighbour *back = &other->neighbours[met->link];
+            const char *conflict = conflict_on_link(decoded, link, other);
             if (conflict) {
-                check->standings[node].conflicts++;
-                check->standings[far].conflicts++;
-                if (!array_push(disputes, (struct dispute){node, far, conflict}))
+                check->memberships[node].conflicts++;
+                check->memberships[far].conflicts++;
+                if (!array_push(conflicts, (struct conflict){node, far, conflict}))
                     return false;
-            } else if (far < node && neighbour_was_met(back) &&
-                       !conflict_on_link(other, met->link, member)) {
+            } else if (far < node && back->was_met &&
+                       !conflict_on_link(other, met->link, decoded)) {
                 join(check, node, far);
             }
         }
@@ -245,23 +247,23 @@ static bool find_disputes(const struct check *check, dispute_list *disputes)
 /* Of two groups that conflict, the lighter goes whole. Within a group, only one node goes. */
 static bool compare_neighbours(const struct check *check)
 {
-    dispute_list disputes = {0};
-    const char **verdicts = calloc(check->count + 1, sizeof *verdicts); /* by group */
-    const bool ok = verdicts && find_disputes(check, &disputes);
-    for (size_t i = 0; ok && i < disputes.count; i++) {
-        const struct dispute *dispute = &disputes.items[i];
-        const bool a_stays = outweighs(check, dispute->a, dispute->b);
-        const uint32_t loser = a_stays ? dispute->b : dispute->a,
-                       winner = a_stays ? dispute->a : dispute->b;
-        leave_out(check, loser, winner, dispute->conflict);
+    conflict_list conflicts = {0};
+    const char **group_problems = calloc(check->count + 1, sizeof *group_problems); /* by group */
+    const bool ok = group_problems && find_conflicts(check, &conflicts);
+    for (size_t i = 0; ok && i < conflicts.count; i++) {
+        const struct conflict *conflict = &conflicts.items[i];
+        const bool a_stays = outweighs(check, conflict->a, conflict->b);
+        const uint32_t loser = a_stays ? conflict->b : conflict->a,
+                       winner = a_stays ? conflict->a : conflict->b;
+        leave_out(check, loser, winner, conflict->reason);
         if (group_of(check, loser) != group_of(check, winner))
-            verdicts[group_of(check, loser)] = check->standings[loser].problem;
+            group_problems[group_of(check, loser)] = check->memberships[loser].problem;
     }
     for (uint32_t node = 0; ok && node < check->count; node++)
         if (is_in(check, node))
-            check->standings[node].problem = verdicts[group_of(check, node)];
-    free(verdicts);
-    free(disputes.items);
+            check->memberships[node].problem = group_problems[group_of(check, node)];
+    free(group_problems);
+    free(conflicts.items);
     return ok;
 }
 
@@ -270,16 +272,16 @@ static bool lose_nodes(const struct check *check, size_t *count, struct error *e
 {
     bool has_warned = false;
     for (uint32_t node = 0; node < check->count; node++) {
-        const struct member *member = member_at(check, node);
-        const char **problem = &check->standings[node].problem;
-        if (*problem && member->region->is_live) {
+        const struct decoded_node *decoded = decoded_at(check, node);
+        const char **problem = &check->memberships[node].problem;
+        if (*problem && decoded->region->is_live) {
             if (!has_warned)
                 raw_regions_warn(check->raw, "%s is in doubt: %s", name_of(check, node), *problem);
             has_warned = true;
             *problem = NULL;
         } else if (*problem) {
             ++*count;
-            if (!raw_regions_lose(check->raw, member->id, *problem, error))
+            if (!raw_regions_lose(check->raw, decoded->id, *problem, error))
                 return false;
         }
     }
@@ -294,10 +296,10 @@ static void drop_regions(const struct check *check)
     for (size_t i = 0; i < raw->regions.count; i++) {
         const struct region *region = &raw->regions.items[i];
         const uint32_t node = node_table_find(check->table, region->header.config.id);
-        if (node == NET_NONE || check->standings[node].problem)
+        if (node == NET_NONE || check->memberships[node].problem)
             continue;
-        const struct region *enrolled = member_at(check, node)->region;
-        if (!enrolled || enrolled == region)
+        const struct region *used = decoded_at(check, node)->region;
+        if (!used || used == region)
             memmove(&raw->regions.items[kept++], region, sizeof *region);
     }
     raw->regions.count = kept;
@@ -306,12 +308,12 @@ static void drop_regions(const struct check *check)
 static bool find_problems(const struct check *check)
 {
     for (uint32_t node = 0; node < check->count; node++)
-        check->standings[node] = (struct standing){
-            .group = node, .weight = member_at(check, node)->region ? weight_of(check, node) : 0};
+        check->memberships[node] = (struct membership){
+            .group = node, .weight = decoded_at(check, node)->region ? weight_of(check, node) : 0};
     const bool has_ids = check->raw->has_net && !check->raw->net.is_renumbered;
     if (has_ids)
         compare_with_description(check);
-    compare_with_majority(check, is_any, conflict_of_origin);
+    compare_with_majority(check, is_any, conflict_of_kind);
     if (!compare_neighbours(check))
         return false;
     compare_with_majority(check, conflict_saw_simulation_end, conflict_of_length);
@@ -321,26 +323,15 @@ static bool find_problems(const struct check *check)
     return !check->raw->texts.failed;
 }
 
-bool one_run_keep(struct node_table *table, struct raw_regions *raw, struct error *error)
+bool one_run_keep(const struct node_table *table, struct raw_regions *raw, size_t *dropped,
+                  struct error *error)
 {
-    /* The ranks of two MPI jobs have been told apart already. */
-    for (size_t i = 0; i < raw->regions.count; i++)
-        if (raw->regions.items[i].header.config.options & VPMT_MPI_RANK)
-            return true;
-    const uint32_t count = (uint32_t)table->members.count;
-    const struct check check = {table, raw, calloc(count + 1, sizeof *check.standings), count};
-    size_t lost = 0;
-    const bool ok = ((check.standings && find_problems(&check)) || fail_memory(error)) &&
-                    lose_nodes(&check, &lost, error);
-    if (ok && lost > 0)
+    const uint32_t count = (uint32_t)table->nodes.count;
+    const struct check check = {table, raw, calloc(count + 1, sizeof *check.memberships), count};
+    const bool ok = ((check.memberships && find_problems(&check)) || fail_memory(error)) &&
+                    lose_nodes(&check, dropped, error);
+    if (ok && *dropped > 0)
         drop_regions(&check);
-    free(check.standings);
-    if (!ok || lost == 0)
-        return ok;
-    node_table_free(table);
-    if (!raw->has_net) { /* it was made from the regions */
-        net_free(&raw->net);
-        net_init(&raw->net);
-    }
-    return node_table_make(table, raw, error);
+    free(check.memberships);
+    return ok;
 }

@@ -4,9 +4,10 @@
 
 #include "host/collect/decode/node_table.h"
 
-/* A region that conflicts with the description or with the others makes its node missing, and the
- * table is then made again. One that came from a live network only gets a warning, since its node
- * is to be told that the log is safe. The time taken is linear in the number of nodes. */
-bool one_run_keep(struct node_table *table, struct raw_regions *raw, struct error *error);
+/* A region that conflicts with the description or with the others is dropped from `raw`, and is
+ * counted in *dropped; the table is then out of date. One that came from a live network only gets a
+ * warning, since its node is to be told that the log is safe. The time is linear in the nodes. */
+bool one_run_keep(const struct node_table *table, struct raw_regions *raw, size_t *dropped,
+                  struct error *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "host/collect/decode/site_texts.h"
 
 #include "base/text.h"
+#include "host/collect/decode/event_log.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -17,11 +18,6 @@ struct name {
     char text[VPMT_NAME_PARTS * PART_SIZE + 1];
     bool is_whole;
 };
-
-static const struct vpmt_site *table_of(const struct region *region)
-{
-    return (const void *)(region->bytes + region->header.events.sites);
-}
 
 static uint32_t hash_field(uint32_t hash, const char *field, size_t size)
 {
@@ -55,9 +51,10 @@ static uint32_t guess_name_hash(const struct vpmt_site *site, unsigned guess)
 
 static const struct vpmt_site *find_part(const struct region *region, uint32_t hash, uint32_t part)
 {
-    const uint32_t count = region->header.events.site_count;
+    const uint32_t count = event_log_site_count(region);
     for (uint32_t probe = 0; hash && probe < MIN(count, VPMT_SITE_PROBES); probe++) {
-        const struct vpmt_site *site = &table_of(region)[vpmt_site_slot(hash, part, probe, count)];
+        const struct vpmt_site *site =
+            &event_log_sites(region)[vpmt_site_slot(hash, part, probe, count)];
         if (site->hash == hash && site->line == part)
             return site;
     }
@@ -118,12 +115,12 @@ static uint32_t recall(struct site_reader *reader, const struct vpmt_site *site)
 /* What one node has cut, another may have kept. */
 static void learn_whole_names(struct site_reader *reader)
 {
-    for (size_t node = 0; node < reader->table->members.count; node++) {
-        const struct region *region = reader->table->members.items[node].region;
-        if (!region || !region->header.events.head)
+    for (size_t node = 0; node < reader->table->nodes.count; node++) {
+        const struct region *region = reader->table->nodes.items[node].region;
+        if (!region)
             continue;
-        for (uint32_t i = 0; i < region->header.events.site_count; i++) {
-            const struct vpmt_site *site = &table_of(region)[i];
+        for (uint32_t i = 0; i < event_log_site_count(region); i++) {
+            const struct vpmt_site *site = &event_log_sites(region)[i];
             if (!(site->hash & 1) || memchr(site->name, '\0', PART_SIZE))
                 continue;
             const struct name name = read_name(region, site);
@@ -175,7 +172,7 @@ static uint32_t add_source(struct site_reader *reader, const struct vpmt_site *s
 struct site_texts site_reader_get(struct site_reader *reader, const struct region *region,
                                   uint32_t site)
 {
-    const struct vpmt_site *stored = &table_of(region)[site - 1];
+    const struct vpmt_site *stored = &event_log_sites(region)[site - 1];
     if (!stored->hash)
         return (struct site_texts){0, 0};
     const struct name name = read_name(region, stored);

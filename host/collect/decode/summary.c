@@ -156,6 +156,7 @@ bool summary_make(struct summary *summary, const struct region *region, struct e
         return false;
 
     summary->start = region_start(region);
+    summary->has_lost_cursor = log_cursor_is_lost(region, VPMT_PROCESSOR_LOG);
     summary->end = MAX(summary->end, region_clock(header));
     const uint64_t stated = MAX(summary->start, stated_last_event(header));
     const uint64_t slack = region_can_miss_ticks(header) ? VPMT_TICK_LIMIT : TORN_TICK;
@@ -172,16 +173,4 @@ void summary_free(struct summary *summary)
         free(summary->transfers[lane].ends.items);
     free(summary->gaps.list.items);
     *summary = (struct summary){0};
-}
-
-double summary_clock_share(const struct vpmt_region *header)
-{
-    enum { ENOUGH_TICKS = 4 };
-    const uint64_t counted = vpmt_wide_get(&header->now) - vpmt_wide_get(&header->opened);
-    if (header->ticks < ENOUGH_TICKS)
-        return 1;
-    if (header->config.tick_hz == 0)
-        return counted > 0;
-    /* The first tick may come at once. */
-    return (double)counted / header->config.clock_hz * header->config.tick_hz / (header->ticks - 1);
 }

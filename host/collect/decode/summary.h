@@ -1,4 +1,4 @@
-/* A first pass over a region: is it sound, how far does it reach, and how did it end? */
+/* A first pass over a region's logs, which checks them and finds how far they reach. */
 #ifndef HOST_COLLECT_DECODE_SUMMARY_H
 #define HOST_COLLECT_DECODE_SUMMARY_H
 
@@ -23,6 +23,7 @@ struct summary {
     uint64_t end;              /* the freeze, or the last sign of life */
     uint64_t last_link_change; /* 0 if the ring has none */
     bool is_running;
+    bool has_lost_cursor; /* see log_cursor_is_lost() */
     struct tick_gaps gaps;
     uint32_t link_lanes; /* which were on at the end */
     struct transfers transfers[LOG_MOST_LANES];
@@ -31,8 +32,5 @@ struct summary {
 /* False, with the reason, if the region is damaged. Call summary_free() whatever the result. */
 bool summary_make(struct summary *summary, const struct region *region, struct error *error);
 void summary_free(struct summary *summary);
-
-/* The part of real time that the node's clock counted: near 1, or near 0 if it is stuck. */
-double summary_clock_share(const struct vpmt_region *header);
 
 #endif

@@ -1,5 +1,7 @@
 #include "host/collect/output/events.h"
 
+#include "host/collect/decode/event_log.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,73 +19,10 @@ struct translator {
     struct event phase;        /* open, if it has a name */
 };
 
-static uint32_t ring_records(const struct vpmt_event_log *log)
-{
-    return (log->end - log->start) / log->record_bytes;
-}
-
-uint32_t events_count(const struct region *region)
-{
-    const struct vpmt_event_log *log = &region->header.events;
-    if (!log->head)
-        return 0;
-    return log->full ? ring_records(log) - 1 : (log->head - log->start) / log->record_bytes;
-}
-
-static uint32_t record_count(const struct member *member)
-{
-    return member->region && member->boot_count > 0 ? events_count(member->region) : 0;
-}
-
-const uint8_t *events_record(const struct region *region, uint32_t number)
-{
-    const struct vpmt_event_log *log = &region->header.events;
-    const uint32_t oldest = log->full ? (log->head - log->start) / log->record_bytes + 1 : 0;
-    return region->bytes + log->start + (oldest + number) % ring_records(log) * log->record_bytes;
-}
-
-static struct vpmt_event read_record(const struct region *region, uint32_t number)
-{
-    struct vpmt_event record;
-    memcpy(&record, events_record(region, number), sizeof record);
-    return record;
-}
-
-static int64_t record_time(const struct member *member, const struct vpmt_event *record,
-                           int64_t latest)
-{
-    const int64_t time = member_time(member, vpmt_wide_get(&record->time));
-    return CLAMP(time, 0, latest);
-}
-
-void events_find_range(struct run_node *node, const struct member *member, int64_t duration)
-{
-    node->events_from = node->events_to = 0;
-    if (member->boot_count == 0 || !member->region->header.events.head)
-        return;
-    const struct vpmt_region *header = &member->region->header;
-    const bool froze_early = header->frozen == VPMT_FROZEN_BY_PROGRAM &&
-                             (!member_has_stopped(member) || region_halted_late(header));
-    const int64_t end = froze_early ? member_time(member, region_clock(header)) : duration;
-    node->events_to = CLAMP(end, 0, duration);
-    const uint32_t count = record_count(member);
-    if (!header->events.full)
-        return;
-    if (count == 0) {
-        node->events_to = 0;
-    } else if (header->config.options & VPMT_MODE_STOP) {
-        const struct vpmt_event newest = read_record(member->region, count - 1);
-        node->events_to = record_time(member, &newest, node->events_to);
-    } else {
-        const struct vpmt_event oldest = read_record(member->region, 0);
-        node->events_from = record_time(member, &oldest, node->events_to);
-    }
-}
-
 static struct site_texts texts_of(struct translator *translator, const struct region *region,
                                   uint32_t site)
 {
-    if (site == 0 || site > region->header.events.site_count)
+    if (site == 0 || site > event_log_site_count(region))
         return (struct site_texts){0, 0};
     struct site_texts *texts = &translator->sites[site - 1];
     if (!texts->name && !texts->source)
@@ -134,12 +73,13 @@ static void end_phase(struct translator *translator, int64_t time)
 
 static bool translate(struct translator *translator, const struct vpmt_event *record)
 {
-    const struct member *member = &translator->table->members.items[translator->node];
+    const struct decoded_node *decoded = &translator->table->nodes.items[translator->node];
     const uint32_t kind = record->what & 0xFF;
-    if (kind > VPMT_EVENT_MARK) /* an MPI rank's, or from a later monitor */
+    if (kind > VPMT_EVENT_MARK) /* a call reader's, or from a later monitor */
         return true;
-    const struct site_texts texts = texts_of(translator, member->region, record->what >> 16);
-    const int64_t time = record_time(member, record, translator->range->events_to);
+    const struct site_texts texts = texts_of(translator, decoded->region, record->what >> 16);
+    const int64_t logged = decoded_time(decoded, vpmt_wide_get(&record->time));
+    const int64_t time = CLAMP(logged, 0, translator->range->events_to);
     struct event event = {.start = time,
                           .end = time,
                           .name = texts.name,
@@ -190,11 +130,11 @@ bool events_write(struct trace_writer *writer, const struct run *run, struct sit
                   uint32_t node, struct error *error)
 {
     const struct node_table *table = reader->table;
-    const struct member *member = &table->members.items[node];
-    const uint32_t count = record_count(member);
+    const struct decoded_node *decoded = &table->nodes.items[node];
+    const uint32_t count = event_log_count(decoded->region);
     if (count == 0)
         return true;
-    const size_t site_count = member->region->header.events.site_count;
+    const size_t site_count = event_log_site_count(decoded->region);
     struct translator translator = {.writer = writer,
                                     .table = table,
                                     .node = node,
@@ -203,7 +143,7 @@ bool events_write(struct trace_writer *writer, const struct run *run, struct sit
                                     .sites = calloc(site_count + 1, sizeof *translator.sites)};
     bool ok = translator.sites;
     for (uint32_t i = 0; ok && i < count; i++) {
-        const struct vpmt_event record = read_record(member->region, i);
+        const struct vpmt_event record = event_log_read(decoded->region, i);
         ok = translate(&translator, &record);
     }
     end_record(&translator);

@@ -1,28 +1,28 @@
 #include "host/collect/output/tracks.h"
 
-#include "host/collect/decode/mpi/calls.h"
 #include "host/trace/file/steps.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-struct pen {
+struct track_output {
     struct trace_writer *writer;
     uint32_t node;
     enum track track;
-    const struct member *member;
-    struct boot boots[VPMT_RESETS + 1]; /* the member's, cut to the part that is being drawn */
+    const struct decoded_node *decoded;
+    struct boot boots[VPMT_RESETS + 1]; /* the decoded's, cut to the part that is being written */
     uint32_t boot_count;
     struct span span;
-    struct state_finder states;
+    const struct call_reader *calls; /* that name the idle spans, or NULL */
+    uint32_t next_call;
 };
 
-static void draw(struct pen *pen, int64_t start, int64_t end, uint32_t value)
+static void write_span(struct track_output *out, int64_t start, int64_t end, uint32_t value)
 {
-    pen->span.start = start;
-    pen->span.end = end;
-    pen->span.value = value;
-    trace_write_span(pen->writer, pen->node, pen->track, &pen->span);
+    out->span.start = start;
+    out->span.end = end;
+    out->span.value = value;
+    trace_write_span(out->writer, out->node, out->track, &out->span);
 }
 
 static uint64_t overlap(const struct boot *boot, uint64_t from, uint64_t to)
@@ -31,56 +31,58 @@ static uint64_t overlap(const struct boot *boot, uint64_t from, uint64_t to)
 }
 
 /* Time between two boots gets no span, so it is unknown. */
-static void draw_ticks(struct pen *pen, uint64_t from, uint64_t to, uint32_t value)
+static void write_ticks(struct track_output *out, uint64_t from, uint64_t to, uint32_t value)
 {
-    for (uint32_t i = 0; i < pen->boot_count; i++) {
-        const struct boot *boot = &pen->boots[i];
+    for (uint32_t i = 0; i < out->boot_count; i++) {
+        const struct boot *boot = &out->boots[i];
         if (overlap(boot, from, to) > 0)
-            draw(pen, boot_time(boot, MAX(from, boot->from)), boot_time(boot, MIN(to, boot->to)),
-                 value);
+            write_span(out, boot_time(boot, MAX(from, boot->from)),
+                       boot_time(boot, MIN(to, boot->to)), value);
     }
 }
 
 /* Boots share the totals by their length. */
-static void draw_overview(struct pen *pen, const struct checkpoint *from,
-                          const struct checkpoint *to)
+static void write_overview(struct track_output *out, const struct checkpoint *from,
+                           const struct checkpoint *to)
 {
-    if (from->time < pen->boots->from || to->time > pen->boots[pen->boot_count - 1].to)
+    if (from->time < out->boots->from || to->time > out->boots[out->boot_count - 1].to)
         return; /* some of the totals belong to a gap, or to boots that were forgotten */
     uint64_t length = 0;
-    for (uint32_t i = 0; i < pen->boot_count; i++)
-        length += overlap(&pen->boots[i], from->time, to->time);
-    for (const struct boot *boot = pen->boots; boot < pen->boots + pen->boot_count; boot++) {
+    for (uint32_t i = 0; i < out->boot_count; i++)
+        length += overlap(&out->boots[i], from->time, to->time);
+    for (const struct boot *boot = out->boots; boot < out->boots + out->boot_count; boot++) {
         if (overlap(boot, from->time, to->time) == 0)
             continue;
         const int64_t start = boot_time(boot, MAX(from->time, boot->from));
         const int64_t end = boot_time(boot, MIN(to->time, boot->to));
         for (uint32_t lane = 0; lane < LOG_MOST_LANES; lane++) {
             const double share = (double)(to->totals[lane] - from->totals[lane]) / (double)length;
-            pen->span.totals[lane] = llround(fmin(share, 1) * (double)(end - start));
+            out->span.totals[lane] = llround(fmin(share, 1) * (double)(end - start));
         }
-        draw(pen, start, end, SPAN_OVERVIEW);
+        write_span(out, start, end, SPAN_OVERVIEW);
     }
 }
 
 /* Between the changes that the reader has left. Gives the time of the last. */
 static inline __attribute__((always_inline)) uint64_t
-draw_changes(struct pen *pen, struct log_reader *shared, bool is_link)
+write_changes(struct track_output *out, struct log_reader *shared, bool is_link)
 {
-    const struct boot boot = pen->boots[0];
-    const bool has_one_boot = pen->boot_count == 1;
+    const struct boot boot = out->boots[0];
+    const bool has_one_boot = out->boot_count == 1;
     struct log_reader reader = *shared; /* a copy stays in registers */
     reader.is_link = is_link;
     uint64_t time = reader.time;
-    struct steps steps = {.writer = pen->writer, .node = pen->node, .track = pen->track};
+    struct steps steps = {.writer = out->writer, .node = out->node, .track = out->track};
     steps.times[0] = boot_time(&boot, CLAMP(time, boot.from, boot.to));
     for (uint32_t state = reader.state; log_next(&reader); state = reader.state) {
         const uint32_t value =
-            state || !pen->states.rank ? state : calls_state_until(&pen->states, reader.time);
+            state || !out->calls
+                ? state
+                : out->calls->idle_state(out->calls, out->node, &out->next_call, reader.time);
         if (has_one_boot)
             steps_add(&steps, boot_time(&boot, CLAMP(reader.time, boot.from, boot.to)), value);
         else
-            draw_ticks(pen, time, reader.time, value);
+            write_ticks(out, time, reader.time, value);
         time = reader.time;
     }
     steps_write(&steps);
@@ -88,13 +90,13 @@ draw_changes(struct pen *pen, struct log_reader *shared, bool is_link)
     return time;
 }
 
-/* Keeps the pen to from..to on the node's clock, where the log's own times are `shift` less. */
-static bool choose_part(struct pen *pen, uint64_t from, uint64_t to, int64_t shift)
+/* Keeps the output to from..to on the node's clock, where the log's own times are `shift` less. */
+static bool choose_part(struct track_output *out, uint64_t from, uint64_t to, int64_t shift)
 {
     from = MAX(from, (uint64_t)MAX(shift, 0));
-    pen->boot_count = 0;
-    for (uint32_t i = 0; i < pen->member->boot_count; i++) {
-        const struct boot *whole = &pen->member->boots[i];
+    out->boot_count = 0;
+    for (uint32_t i = 0; i < out->decoded->boot_count; i++) {
+        const struct boot *whole = &out->decoded->boots[i];
         struct boot part = *whole;
         part.from = MAX(from, whole->from);
         part.to = MIN(to, whole->to);
@@ -103,61 +105,62 @@ static bool choose_part(struct pen *pen, uint64_t from, uint64_t to, int64_t shi
         part.origin += (double)(part.from - whole->from) * whole->rate;
         part.from -= (uint64_t)shift;
         part.to -= (uint64_t)shift;
-        pen->boots[pen->boot_count++] = part;
+        out->boots[out->boot_count++] = part;
     }
-    return pen->boot_count > 0;
+    return out->boot_count > 0;
 }
 
 /* Gives the last state. */
-static uint32_t draw_part(struct pen *pen, enum vpmt_log_index log, const overview *checkpoints,
-                          uint64_t end)
+static uint32_t write_part(struct track_output *out, enum vpmt_log_index log,
+                           const overview *checkpoints, uint64_t end)
 {
-    const struct region *region = pen->member->region;
+    const struct region *region = out->decoded->region;
     if (checkpoints->count > 0)
-        draw_ticks(pen, 0, checkpoints->items[0].time, 0);
+        write_ticks(out, 0, checkpoints->items[0].time, 0);
     for (size_t i = 1; i < checkpoints->count; i++)
-        draw_overview(pen, &checkpoints->items[i - 1], &checkpoints->items[i]);
+        write_overview(out, &checkpoints->items[i - 1], &checkpoints->items[i]);
 
     struct log_reader reader;
     log_open(&reader, region, log);
     const uint64_t time =
-        reader.is_link ? draw_changes(pen, &reader, true) : draw_changes(pen, &reader, false);
-    const uint32_t state = reader.state ? reader.state : calls_last_state(&pen->states);
-    draw_ticks(pen, time, region->header.logs[log].full ? reader.time : end, state);
+        reader.is_link ? write_changes(out, &reader, true) : write_changes(out, &reader, false);
+    const uint32_t state = reader.state || reader.is_link ? reader.state : out->decoded->idle_state;
+    write_ticks(out, time, out->decoded->is_full[log] ? reader.time : end, state);
     return state;
 }
 
-static bool draw_log(struct pen *pen, enum vpmt_log_index log, int64_t duration, int64_t slack,
-                     struct error *error)
+static bool write_log(struct track_output *out, enum vpmt_log_index log, int64_t duration,
+                      int64_t slack, struct error *error)
 {
-    const struct member *member = pen->member;
-    const bool has_stopped = member_has_stopped(member);
-    const uint64_t end = has_stopped ? member->summary.last_event : member->summary.end;
+    const struct decoded_node *decoded = out->decoded;
+    const bool has_stopped = decoded_has_stopped(decoded);
+    const uint64_t end = has_stopped ? decoded->since : decoded->summary.end;
     overview checkpoints = {0};
-    const bool ok = log_read_overview(member->region, log, &checkpoints, error);
+    const bool ok = log_read_overview(decoded->region, log, &checkpoints, error);
     struct known_part part;
     uint32_t state = SPAN_UNKNOWN;
-    for (size_t i = 0; tick_gaps_known_part(&member->summary.gaps, log, i, &part); i++) {
+    for (size_t i = 0; tick_gaps_known_part(&decoded->summary.gaps, log, i, &part); i++) {
         const bool has_length = part.from < MIN(part.to, end) || part.from == 0;
-        state = has_length && choose_part(pen, part.from, part.to, part.shift)
-                    ? draw_part(pen, log, &checkpoints, end - (uint64_t)part.shift)
+        state = has_length && choose_part(out, part.from, part.to, part.shift)
+                    ? write_part(out, log, &checkpoints, end - (uint64_t)part.shift)
                     : SPAN_UNKNOWN;
     }
     free(checkpoints.items);
 
-    const int64_t end_time = member_time(member, end);
+    const int64_t end_time = decoded_time(decoded, end);
     if (has_stopped)
-        draw(pen, end_time, duration, 0);
-    else if (!member->region->header.logs[log].full && duration - end_time <= slack)
-        draw(pen, end_time, duration, state);
+        write_span(out, end_time, duration, 0);
+    else if (!decoded->is_full[log] && duration - end_time <= slack)
+        write_span(out, end_time, duration, state);
     return ok;
 }
 
-bool tracks_write(struct trace_writer *writer, uint32_t node, const struct member *member,
-                  const struct rank *rank, int64_t duration, int64_t slack, struct error *error)
+bool tracks_write(struct trace_writer *writer, const struct node_table *table, uint32_t node,
+                  int64_t duration, int64_t slack, struct error *error)
 {
-    struct pen processor = {writer, node, TRACK_PROCESSOR, member, .states = {rank, 0}};
-    struct pen links = {writer, node, TRACK_LINKS, member, .states = {NULL, 0}};
-    return draw_log(&processor, VPMT_PROCESSOR_LOG, duration, slack, error) &&
-           draw_log(&links, VPMT_LINK_LOG, duration, slack, error);
+    const struct decoded_node *decoded = &table->nodes.items[node];
+    struct track_output processor = {writer, node, TRACK_PROCESSOR, decoded, .calls = table->calls};
+    struct track_output links = {writer, node, TRACK_LINKS, decoded, .calls = NULL};
+    return write_log(&processor, VPMT_PROCESSOR_LOG, duration, slack, error) &&
+           write_log(&links, VPMT_LINK_LOG, duration, slack, error);
 }

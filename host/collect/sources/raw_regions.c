@@ -15,16 +15,16 @@ void raw_regions_init(struct raw_regions *raw, const struct warnings *warnings)
     net_init(&raw->net);
 }
 
-void raw_regions_conclude(struct raw_regions *raw, bool is_written)
+void raw_regions_conclude(struct raw_regions *raw, enum trace_result result)
 {
     for (size_t i = 0; i < raw->followups.count; i++)
-        raw->followups.items[i].run(raw->followups.items[i].context, is_written);
+        raw->followups.items[i].run(raw->followups.items[i].context, result);
     raw->followups.count = 0;
 }
 
 void raw_regions_free(struct raw_regions *raw)
 {
-    raw_regions_conclude(raw, false);
+    raw_regions_conclude(raw, TRACE_NOT_WRITTEN);
     free(raw->followups.items);
     for (size_t i = 0; i < raw->copies.count; i++)
         free(raw->copies.items[i]);

@@ -12,9 +12,15 @@ struct loss {
     const char *reason;
 };
 
+enum trace_result {
+    TRACE_NOT_WRITTEN,
+    TRACE_WRITTEN, /* but it is partial, or went down a pipe */
+    TRACE_STORED_WHOLE
+};
+
 /* What a source still has to do once it is known whether the trace is safely written. */
 struct followup {
-    void (*run)(void *context, bool is_written);
+    void (*run)(void *context, enum trace_result result);
     void *context;
 };
 
@@ -29,7 +35,7 @@ struct raw_regions {
     struct net_options reading; /* for raw_regions_describe() */
     struct net net;
     bool has_net;
-    bool follows_wires; /* the sources know each node by its place, and need no ids */
+    bool follows_wires; /* the sources know each node by its wiring, and need no ids */
     bool is_partial;    /* something was lost that no node can be named for */
     const struct warnings *warnings;
     struct names texts;
@@ -38,13 +44,13 @@ struct raw_regions {
 void raw_regions_init(struct raw_regions *raw, const struct warnings *warnings);
 void raw_regions_free(struct raw_regions *raw);
 
-/* Runs the followups, once. raw_regions_free() runs any that are left, with `is_written` false. */
-void raw_regions_conclude(struct raw_regions *raw, bool is_written);
+/* Runs the followups, once. raw_regions_free() runs any that are left, with TRACE_NOT_WRITTEN. */
+void raw_regions_conclude(struct raw_regions *raw, enum trace_result result);
 
-/* Zeroed bytes that last as long as the raw regions, or NULL. */
+/* Zeroed bytes that last as long as `raw`, or NULL. */
 uint8_t *raw_regions_allocate(struct raw_regions *raw, size_t size);
 
-/* Takes the regions in the bytes, which must be aligned to 4 and outlive the raw regions. Of those
+/* Takes the regions in the bytes, which must be aligned to 4 and outlive `raw`. Of those
  * that overlap or share an id, it takes the one that is shown to be current, or else none. */
 bool raw_regions_scan(struct raw_regions *raw, const uint8_t *bytes, size_t size, const char *name,
                       struct error *error);
@@ -63,7 +69,7 @@ void raw_regions_warn(struct raw_regions *raw, const char *format, ...)
 struct region_text raw_regions_name(const struct raw_regions *raw,
                                     const struct vpmt_config *config);
 
-/* Does nothing if the raw regions already has a description. */
+/* Does nothing if there is a description already. */
 bool raw_regions_describe(struct raw_regions *raw, const char *path, struct error *error);
 
 #endif

@@ -7,6 +7,9 @@
 #include <stddef.h>
 #include <vpmt/region.h>
 
+/* No true time is later, so sums of times cannot overflow. */
+#define LOG_LATEST_TIME (UINT64_C(1) << 61)
+
 /* Whether the node's program is the file that --elf names. */
 enum image_match { IMAGE_UNKNOWN, IMAGE_SAME, IMAGE_OTHER, IMAGE_DOUBTFUL };
 
@@ -70,6 +73,11 @@ static inline bool region_can_miss_ticks(const struct vpmt_region *header)
 static inline bool region_is_of_runtime(const struct vpmt_region *header)
 {
     return (header->config.options & (VPMT_COUNTS_TRAFFIC | VPMT_MPI_RANK)) == VPMT_COUNTS_TRAFFIC;
+}
+
+static inline bool region_is_of_rank(const struct region *region)
+{
+    return region->header.config.options & VPMT_MPI_RANK;
 }
 
 static inline bool neighbour_was_met(const struct vpmt_neighbour *neighbour)

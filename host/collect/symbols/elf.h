@@ -1,14 +1,13 @@
-/* The little that we need from a firmware's ELF file. */
+/* A firmware's ELF file: its symbols, and the bytes that go to the board. */
 #ifndef HOST_COLLECT_SYMBOLS_ELF_H
 #define HOST_COLLECT_SYMBOLS_ELF_H
 
-#include "base/file.h"
+#include "base/array.h"
+#include "base/mapping.h"
+
+#include <gelf.h>
 
 #define ELF_REGION_SYMBOL "vpmt_region"
-
-struct elf_symbol {
-    uint64_t address, size;
-};
 
 struct elf_part {
     uint64_t address;
@@ -16,19 +15,24 @@ struct elf_part {
     size_t size;
 };
 
-/* Whether it is a little-endian ELF file. If so, the rest are safe on any bytes. */
-bool elf_check(const struct mapping *file, const char *path, struct error *error);
-bool elf_check_path(const char *path, struct error *error);
+typedef ARRAY(struct elf_part) elf_part_list;
 
-bool elf_find_symbol(const struct mapping *file, const char *name, struct elf_symbol *symbol);
+struct elf_file {
+    const char *path;
+    struct mapping bytes;
+    Elf *handle;
+    elf_part_list loaded; /* what is flashed, at the addresses where it is flashed */
+    elf_part_list code;   /* at the addresses where it runs */
+};
 
-/* Each gives one more part, until it is false; *next begins at 0. The first gives what is flashed,
- * where it is flashed, and the second the code, where it runs. */
-bool elf_next_loaded(const struct mapping *file, size_t *next, struct elf_part *part);
-bool elf_next_code(const struct mapping *file, size_t *next, struct elf_part *part);
+/* The file must be little-endian. Call elf_file_close() whatever the result. */
+bool elf_file_open(struct elf_file *file, const char *path, struct error *error);
+void elf_file_close(struct elf_file *file);
 
-/* Checks the file, and gives the address of ELF_REGION_SYMBOL. */
-bool elf_find_region(const struct mapping *file, const char *path, uint64_t *address,
-                     struct error *error);
+/* Only a defined symbol counts. */
+bool elf_file_find_symbol(const struct elf_file *file, const char *name, GElf_Sym *symbol);
+
+/* The address of ELF_REGION_SYMBOL. */
+bool elf_file_find_region(const struct elf_file *file, uint64_t *address, struct error *error);
 
 #endif

@@ -1,7 +1,5 @@
 #include "host/collect/symbols/image.h"
 
-#include "host/collect/symbols/elf.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,11 +14,12 @@ static bool hash_image(struct image *image, uint64_t start, size_t size)
     uint8_t *flash = malloc(size);
     for (size_t i = 0; flash && i < COUNT_OF(image->hashes); i++) {
         memset(flash, i ? 0xFF : 0, size);
-        struct elf_part part;
-        for (size_t next = 0; elf_next_loaded(&image->file, &next, &part);)
+        for (size_t j = 0; j < image->file.loaded.count; j++) {
+            const struct elf_part part = image->file.loaded.items[j];
             if (part.address - start < size)
                 memcpy(flash + (part.address - start), part.bytes,
                        MIN(part.size, size - (part.address - start)));
+        }
         image->hashes[i] = VPMT_MAGIC;
         for (size_t at = 0; at < size; at++)
             image->hashes[i] = vpmt_hash_step(image->hashes[i], flash[at]);
@@ -45,9 +44,9 @@ static bool looks_like_config(const struct vpmt_config *config)
 
 static bool find_configs(struct image *image)
 {
-    struct elf_part part;
     struct vpmt_config config;
-    for (size_t next = 0; elf_next_loaded(&image->file, &next, &part);) {
+    for (size_t i = 0; i < image->file.loaded.count; i++) {
+        const struct elf_part part = image->file.loaded.items[i];
         for (size_t at = -part.address % 4; at + sizeof config <= part.size; at += 4) {
             memcpy(&config, part.bytes + at, sizeof config);
             if (looks_like_config(&config) && !array_push(&image->configs, config))
@@ -57,31 +56,27 @@ static bool find_configs(struct image *image)
     return true;
 }
 
-bool image_examine(struct image *image, const char *path, struct error *error)
-{
-    const struct mapping *file = &image->file;
-    struct elf_symbol symbol, start, end;
-    if (!elf_check(file, path, error))
-        return false;
-    if (elf_find_symbol(file, "vpmt_firmware", &symbol) &&
-        elf_find_symbol(file, "vpmt_image_start", &start) &&
-        elf_find_symbol(file, "vpmt_image_end", &end) && end.address > start.address &&
-        end.address - start.address < file->size + MOST_GAPS)
-        return hash_image(image, start.address, end.address - start.address) || fail_memory(error);
-    if (elf_find_symbol(file, ELF_REGION_SYMBOL, &symbol))
-        image->region_size = symbol.size;
-    return find_configs(image) || fail_memory(error);
-}
-
 bool image_open(struct image *image, const char *path, struct error *error)
 {
     *image = (struct image){0};
-    return file_map(path, &image->file, error) && image_examine(image, path, error);
+    const struct elf_file *file = &image->file;
+    GElf_Sym symbol, start, end;
+    if (!elf_file_open(&image->file, path, error))
+        return false;
+    if (elf_file_find_symbol(file, "vpmt_firmware", &symbol) &&
+        elf_file_find_symbol(file, "vpmt_image_start", &start) &&
+        elf_file_find_symbol(file, "vpmt_image_end", &end) && end.st_value > start.st_value &&
+        end.st_value - start.st_value < file->bytes.size + MOST_GAPS)
+        return hash_image(image, start.st_value, end.st_value - start.st_value) ||
+               fail_memory(error);
+    if (elf_file_find_symbol(file, ELF_REGION_SYMBOL, &symbol))
+        image->region_size = symbol.st_size;
+    return find_configs(image) || fail_memory(error);
 }
 
 void image_close(struct image *image)
 {
-    file_unmap(&image->file);
+    elf_file_close(&image->file);
     free(image->configs.items);
 }
 
@@ -103,7 +98,8 @@ static bool allows_name(const struct image *image, const struct vpmt_config *sto
 {
     const size_t size = MIN(strnlen(config->name, sizeof config->name) + 1, sizeof config->name);
     return !stored->name[0] || strncmp(stored->name, config->name, LEAST_STEM) == 0 ||
-           (config->name[0] && memmem(image->file.data, image->file.size, config->name, size));
+           (config->name[0] &&
+            memmem(image->file.bytes.data, image->file.bytes.size, config->name, size));
 }
 
 static bool could_become(const struct image *image, const struct vpmt_config *stored,

@@ -2,12 +2,11 @@
 #ifndef HOST_COLLECT_SYMBOLS_IMAGE_H
 #define HOST_COLLECT_SYMBOLS_IMAGE_H
 
-#include "base/array.h"
-#include "base/file.h"
 #include "host/collect/sources/region.h"
+#include "host/collect/symbols/elf.h"
 
 struct image {
-    struct mapping file;
+    struct elf_file file;
     bool is_generated;                 /* by vpmt-net generate, so its build is a hash of itself */
     uint32_t hashes[2];                /* with the gaps in it as zeros, and as erased flash */
     uint64_t region_size;              /* of the region's symbol, or 0 */
@@ -17,9 +16,6 @@ struct image {
 /* Call image_close() whatever the result. */
 bool image_open(struct image *image, const char *path, struct error *error);
 void image_close(struct image *image);
-
-/* The part of opening that fills in the rest from `file`. Safe on any bytes. */
-bool image_examine(struct image *image, const char *path, struct error *error);
 
 /* Whether the image would have made a region with that config. */
 enum image_match image_match(const struct image *image, const struct vpmt_config *config);

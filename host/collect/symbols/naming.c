@@ -1,8 +1,5 @@
 #include "host/collect/symbols/naming.h"
 
-#include "base/places.h"
-#include "host/collect/symbols/image.h"
-
 #include <string.h>
 
 static bool needs_name(const struct vpmt_place *place)
@@ -39,25 +36,39 @@ static void match_regions(struct raw_regions *raw, const struct image *image)
             raw->regions.items[i].image = IMAGE_DOUBTFUL;
 }
 
-static void name_place(struct places *places, struct vpmt_place *place)
+/* A text that is too long loses its start. */
+static void copy_end(char *field, size_t size, const char *text)
 {
-    if (place->text[0])
-        return;
-    const char *text = places_find(places, place->address).text;
-    const size_t length = strlen(text), kept = MIN(length, sizeof place->text);
-    memset(place->text, 0, sizeof place->text);
-    memcpy(place->text, text + length - kept, kept);
+    const size_t length = strlen(text), kept = MIN(length, size);
+    memset(field, 0, size);
+    memcpy(field, text + length - kept, kept);
 }
 
-static void name_all(struct places *places, struct raw_regions *raw)
+static void name_place(struct vpmt_place *place, struct resolver *resolver, const char *program)
 {
-    for (size_t i = 0; i < raw->regions.count; i++) {
-        struct region *region = &raw->regions.items[i];
-        if (region->image == IMAGE_OTHER || region->image == IMAGE_DOUBTFUL)
+    if (needs_name(place))
+        copy_end(place->text, sizeof place->text,
+                 resolver_find(resolver, program, place->address).text);
+}
+
+static void name_header(struct vpmt_region *header, struct resolver *resolver, const char *program)
+{
+    name_place(&header->halt, resolver, program);
+    for (uint32_t wait = 0; wait < MIN(header->wait_count, VPMT_WAITS); wait++)
+        name_place(&header->waits[wait].place, resolver, program);
+}
+
+/* A site with no file has an address for its line. */
+void naming_name_region(struct vpmt_region *region, struct resolver *resolver, const char *program)
+{
+    name_header(region, resolver, program);
+    struct vpmt_site *sites = (struct vpmt_site *)((char *)region + region->events.sites);
+    for (struct vpmt_site *site = sites; site < sites + region->events.site_count; site++) {
+        if (!site->hash || site->file[0])
             continue;
-        name_place(places, &region->header.halt);
-        for (uint32_t wait = 0; wait < MIN(region->header.wait_count, VPMT_WAITS); wait++)
-            name_place(places, &region->header.waits[wait].place);
+        const struct place place = resolver_find(resolver, program, site->line);
+        copy_end(site->file, sizeof site->file, place.file);
+        site->line = place.line;
     }
 }
 
@@ -102,22 +113,15 @@ static void tell_of_matches(struct raw_regions *raw, const char *elf)
     }
 }
 
-void naming_name_places(struct raw_regions *raw, const char *elf)
+void naming_name_firmware(struct raw_regions *raw, const struct image *image)
 {
-    struct image image;
-    struct places places = {0};
-    struct error why;
-    bool ok = image_open(&image, elf, &why);
-    if (ok) {
-        match_regions(raw, &image);
-        tell_of_matches(raw, elf);
-        name_all(&places, raw); /* notes the addresses */
-        ok = places_resolve(&places, elf, &why);
+    match_regions(raw, image);
+    tell_of_matches(raw, image->file.path);
+    struct resolver resolver = {.warnings = raw->warnings};
+    for (size_t i = 0; i < raw->regions.count; i++) {
+        struct region *region = &raw->regions.items[i];
+        if (region->image == IMAGE_SAME || region->image == IMAGE_UNKNOWN)
+            name_header(&region->header, &resolver, image->file.path);
     }
-    if (ok)
-        name_all(&places, raw);
-    else
-        warn(raw->warnings, "places in the code stay addresses: %s", why.text);
-    places_free(&places);
-    image_close(&image);
+    resolver_free(&resolver);
 }

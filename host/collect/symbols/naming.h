@@ -1,10 +1,16 @@
-/* --elf: the addresses of halts and waits become files and lines. */
+/* Writes files and lines beside the addresses in regions that are to be read without their
+ * programs: the simulator's, and those that --append keeps. */
 #ifndef HOST_COLLECT_SYMBOLS_NAMING_H
 #define HOST_COLLECT_SYMBOLS_NAMING_H
 
 #include "host/collect/sources/raw_regions.h"
+#include "host/collect/symbols/image.h"
+#include "host/collect/symbols/resolver.h"
 
-/* The addresses stay, with a warning, on a node that runs another image, or if addr2line fails. */
-void naming_name_places(struct raw_regions *raw, const char *elf);
+/* Names the halt, the waits and the event sites of a region in the simulator's memory. */
+void naming_name_region(struct vpmt_region *region, struct resolver *resolver, const char *program);
+
+/* Names the halts and waits of the nodes that may run the image, and warns of the others. */
+void naming_name_firmware(struct raw_regions *raw, const struct image *image);
 
 #endif

@@ -194,6 +194,17 @@ static void read_chunk(struct reading *reading, struct chunk chunk)
     }
 }
 
+/* A released file states only its origin. */
+static struct capabilities capabilities_of_origin(const char *origin)
+{
+    const bool is_simulated = strcmp(origin, "simulated") == 0;
+    const bool is_measured = strcmp(origin, "measured") == 0;
+    return (struct capabilities){.is_reproducible = is_simulated,
+                                 .freezes_in_turn = is_measured,
+                                 .can_log_events = is_simulated || is_measured || !*origin,
+                                 .matches_by_tag = strcmp(origin, "MPI") == 0};
+}
+
 /* The number of nodes, from the first valid run record; 0 if there is none. */
 static size_t read_run(struct reading *reading, const struct chunk_list *chunks)
 {
@@ -208,11 +219,13 @@ static size_t read_run(struct reading *reading, const struct chunk_list *chunks)
         reading->state_count = get_bounded(&fields, UINT32_MAX);
         run->host = get_end(&fields);
         run->origin = get_text(reading, &fields);
-        run->is_reproducible =
-            get_added_flag(&fields, strcmp(run->origin, RUN_ORIGIN_SIMULATED) == 0);
-        run->freezes_in_turn =
-            get_added_flag(&fields, strcmp(run->origin, RUN_ORIGIN_MEASURED) == 0);
+        struct capabilities *can = &run->capabilities;
+        *can = capabilities_of_origin(run->origin);
+        can->is_reproducible = get_added_flag(&fields, can->is_reproducible);
+        can->freezes_in_turn = get_added_flag(&fields, can->freezes_in_turn);
         run->is_partial = get_added_flag(&fields, false);
+        can->can_log_events = get_added_flag(&fields, can->can_log_events);
+        can->matches_by_tag = get_added_flag(&fields, can->matches_by_tag);
         if (run->host.node >= node_count)
             run->host = (struct net_end){NET_NONE, NET_NONE};
         if (!fields.failed)
@@ -222,7 +235,7 @@ static size_t read_run(struct reading *reading, const struct chunk_list *chunks)
     return 0;
 }
 
-/* Nodes whose records are lost get a name, and a place in a square below the others. */
+/* Nodes whose records are lost get a name, and a position in a square below the others. */
 static void stand_in_for_lost_nodes(struct records *records)
 {
     struct run *run = &records->run;
@@ -271,6 +284,7 @@ static bool read_all(struct reading *reading, const struct chunk_list *chunks, c
     for (size_t i = 0; i < chunks->whole.count; i++)
         read_chunk(reading, chunks->whole.items[i]);
     stand_in_for_lost_nodes(reading->records);
+    run_index_wires(run);
     reading->records->lacks_states = run->states.count < reading->state_count;
     reading->records->is_damaged |= reading->records->lacks_states;
     return !(reading->lacks_memory || reading->text.failed || run->texts.failed) ||

@@ -19,9 +19,11 @@ static void put_run(struct buffer *fields, const struct run *run, size_t index)
     put_varint(fields, run->states.count);
     put_end(fields, run->host);
     put_text(fields, run->origin);
-    put_varint(fields, run->is_reproducible);
-    put_varint(fields, run->freezes_in_turn);
+    put_varint(fields, run->capabilities.is_reproducible);
+    put_varint(fields, run->capabilities.freezes_in_turn);
     put_varint(fields, run->is_partial);
+    put_varint(fields, run->capabilities.can_log_events);
+    put_varint(fields, run->capabilities.matches_by_tag);
 }
 
 static void put_wait(struct buffer *fields, const struct run_wait *wait)

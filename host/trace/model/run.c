@@ -37,6 +37,7 @@ bool run_from_net(struct run *run, const struct net *net, struct error *error)
         run->wires.items[i] = net->wires.items[i];
     run->nodes.count = net->nodes.count;
     run->wires.count = net->wires.count;
+    run_index_wires(run);
     return !run->texts.failed || fail_memory(error);
 }
 
@@ -49,6 +50,34 @@ void run_free(struct run *run)
     free(run->notes.items);
     names_free(&run->texts);
     *run = (struct run){0};
+}
+
+void run_index_wires(struct run *run)
+{
+    for (size_t node = 0; node < run->nodes.count; node++)
+        for (uint32_t link = 0; link < NET_LINKS; link++)
+            run->nodes.items[node].wires[link] = NET_NONE;
+    for (uint32_t i = 0; i < run->wires.count; i++) {
+        const struct net_wire *wire = &run->wires.items[i];
+        if (wire->a.link < NET_LINKS)
+            run->nodes.items[wire->a.node].wires[wire->a.link] = i;
+        if (wire->b.link < NET_LINKS)
+            run->nodes.items[wire->b.node].wires[wire->b.link] = i;
+    }
+}
+
+const struct net_wire *run_wire_on(const struct run *run, uint32_t node, uint32_t link)
+{
+    const uint32_t wire = link < NET_LINKS ? run->nodes.items[node].wires[link] : NET_NONE;
+    return wire == NET_NONE ? NULL : &run->wires.items[wire];
+}
+
+struct net_end run_far_end(const struct run *run, uint32_t node, uint32_t link)
+{
+    const struct net_wire *wire = run_wire_on(run, node, link);
+    if (!wire)
+        return (struct net_end){NET_NONE, NET_NONE};
+    return wire->a.node == node && wire->a.link == link ? wire->b : wire->a;
 }
 
 uint32_t run_find_node(const struct run *run, const char *name)
@@ -85,6 +114,18 @@ bool run_node_is_frozen(const struct run_node *node)
     return node->status == NODE_RUNNING && node->since != RUN_UNKNOWN;
 }
 
+bool run_node_is_running(const struct run_node *node)
+{
+    return node->status == NODE_RUNNING && !run_node_is_frozen(node) && !node->has_lost_tick;
+}
+
+bool run_node_is_unknown(const struct run *run, const struct run_node *node)
+{
+    return node->status == NODE_MISSING || run_node_is_frozen(node) || node->has_lost_tick ||
+           (node->status == NODE_BLOCKED &&
+            (node->wait_count == 0 || run_waits_for(run, node, WAIT_UNKNOWN)));
+}
+
 bool run_node_is_monitored(const struct run_node *node)
 {
     return node->status != NODE_MISSING || strcmp(node->reason, RUN_NOT_MONITORED) != 0;
@@ -114,6 +155,14 @@ uint32_t run_final_lanes(const struct run *run, const struct run_node *node)
             lanes |= 1U << LANE_INPUT(wait->link);
     }
     return lanes;
+}
+
+size_t run_count_status(const struct run *run, enum node_status status)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < run->nodes.count; i++)
+        count += run->nodes.items[i].status == status;
+    return count;
 }
 
 const char *node_status_name(enum node_status status)

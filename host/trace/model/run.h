@@ -9,13 +9,6 @@
 /* For a time, a count or a bound that is not known. */
 #define RUN_UNKNOWN (-1)
 
-/* The origins of runs whose nodes call the monitor's hooks. */
-#define RUN_ORIGIN_SIMULATED "simulated"
-#define RUN_ORIGIN_MEASURED "measured"
-
-/* The origin of an MPI job. Its waits for a send or a receive are all known to be unanswered. */
-#define RUN_ORIGIN_MPI "MPI"
-
 /* The reason of a node that is missing by the user's choice. */
 #define RUN_NOT_MONITORED "it is not monitored (reserve=0)"
 
@@ -73,6 +66,7 @@ struct run_node {
     struct run_traffic sent, received;
     int64_t log_end;    /* may lie after the run's end, if nothing happened then; or RUN_UNKNOWN */
     bool has_lost_tick; /* its periodic tick had stopped when its log ended */
+    uint32_t wires[NET_LINKS]; /* on each link; see run_far_end() */
 };
 
 /* A named state of the processor, such as an MPI call. */
@@ -82,12 +76,19 @@ struct run_state {
     uint32_t colour; /* 0xRRGGBB, or NET_NONE to let the viewer choose */
 };
 
+/* What the source of a run can do and tell. Analyses ask this, and never which source it was. */
+struct capabilities {
+    bool is_reproducible; /* the run was made from a simulator's memory, so it can be made again */
+    bool freezes_in_turn; /* the nodes went on running while their logs were frozen one by one */
+    bool can_log_events;  /* if the user asks for them */
+    bool matches_by_tag;  /* messages need no link, and no recorded wait has been answered */
+};
+
 struct run {
     int64_t duration;
-    const char *origin;   /* "simulated", "observed", "measured", "sampled", or the writing tool */
-    bool is_reproducible; /* it was made from a simulator's memory, so it can be made again */
-    bool freezes_in_turn; /* its nodes went on running while their logs were frozen one by one */
-    bool is_partial;      /* something that was recorded is not in it, or cannot be used */
+    const char *origin; /* only to be shown: "simulated", "measured", or the writing tool */
+    struct capabilities capabilities;
+    bool is_partial; /* something that was recorded is not in it, or cannot be used */
     ARRAY(struct run_node) nodes;
     ARRAY(struct net_wire) wires; /* a speed of 0 is not known */
     struct net_end host;
@@ -101,6 +102,15 @@ struct run {
  * Call run_free() whatever the result. */
 bool run_from_net(struct run *run, const struct net *net, struct error *error);
 void run_free(struct run *run);
+
+/* Call it once the wires are all there, before the next two. */
+void run_index_wires(struct run *run);
+
+/* NULL if the link is free, or leads to the host. */
+const struct net_wire *run_wire_on(const struct run *run, uint32_t node, uint32_t link);
+
+/* Both its node and its link are NET_NONE if there is no wire. */
+struct net_end run_far_end(const struct run *run, uint32_t node, uint32_t link);
 
 /* A node of which nothing but the name is known. */
 struct run_node run_missing_node(const char *name);
@@ -122,6 +132,12 @@ static inline bool run_node_has_stopped(const struct run_node *node)
 /* It froze its own log while it ran, so how it ended is not known. */
 bool run_node_is_frozen(const struct run_node *node);
 
+/* It is known to have been running when the run ended. */
+bool run_node_is_running(const struct run_node *node);
+
+/* Nothing shows whether it could have gone on. */
+bool run_node_is_unknown(const struct run *run, const struct run_node *node);
+
 bool run_node_is_monitored(const struct run_node *node);
 bool run_node_is_unaligned(const struct run_node *node);
 
@@ -130,6 +146,8 @@ bool run_waits_for(const struct run *run, const struct run_node *node, enum wait
 /* A bit for each lane on which the node waited at the end. The wait that closes a deadlock begins
  * as the run ends, so no span holds it. */
 uint32_t run_final_lanes(const struct run *run, const struct run_node *node);
+
+size_t run_count_status(const struct run *run, enum node_status status);
 
 const char *node_status_name(enum node_status status);
 

@@ -18,23 +18,12 @@ static struct phrase speed_up(int64_t left, int64_t right)
                   right < left ? "less" : "more");
 }
 
-/* Ignores nodes that have no record. */
-static bool has_finished(const struct run *run)
+struct phrase comparison_text(const struct verdict *left, const struct verdict *right)
 {
-    size_t finished = 0, missing = 0;
-    for (size_t i = 0; i < run->nodes.count; i++) {
-        finished += run->nodes.items[i].status == NODE_FINISHED;
-        missing += run->nodes.items[i].status == NODE_MISSING;
-    }
-    return finished > 0 && finished + missing == run->nodes.count;
-}
-
-struct phrase comparison_verdict(const struct run *left, const struct run *right)
-{
-    if (has_finished(left) && has_finished(right))
-        return speed_up(left->duration, right->duration);
-    return phrase("Times not compared: %s", has_finished(left)    ? "the right run did not finish"
-                                            : has_finished(right) ? "the left run did not finish"
+    if (left->has_finished && right->has_finished)
+        return speed_up(left->run->duration, right->run->duration);
+    return phrase("Times not compared: %s", left->has_finished    ? "the right run did not finish"
+                                            : right->has_finished ? "the left run did not finish"
                                                                   : "neither run finished");
 }
 
@@ -44,7 +33,7 @@ static void draw(void *state, struct canvas *canvas, struct box box)
     const struct view *left = view->is_on_right ? view->partner : view;
     toolbar_draw(view, canvas, &box);
     label_draw(canvas, box, STYLE(TEXT_NORMAL, view->theme->text, .is_bold = true),
-               comparison_verdict(left->run, left->partner->run).text);
+               comparison_text(&left->verdict, &left->partner->verdict).text);
 }
 
 static void on_pointer(void *state, struct box box, struct pointer_event event)

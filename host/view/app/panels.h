@@ -12,6 +12,6 @@ void toolbar_draw(struct view *view, struct canvas *canvas, struct box *rest);
 void toolbar_on_pointer(struct view *view, struct box rest, struct pointer_event event);
 
 /* A speed-up only if both finished: a run that hung or was cut off has not done the same work. */
-struct phrase comparison_verdict(const struct run *left, const struct run *right);
+struct phrase comparison_text(const struct verdict *left, const struct verdict *right);
 
 #endif

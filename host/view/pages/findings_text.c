@@ -1,23 +1,22 @@
 #include "host/view/pages/findings_text.h"
 
 #include "base/units.h"
-#include "host/analysis/hangs/hangs.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_STALLS = 100, MOST_UNMATCHED = 10 };
+enum { MOST_FINDINGS = 100, MOST_UNMATCHED = 10 };
 
 #define LEAST_BLAME 0.01
 
 bool findings_text_init(void *state, struct error *error)
 {
     struct findings_page *page = state;
-    if (!hangs_find(page->view->trace, &page->stalls, error))
-        return false;
-    for (size_t i = 0; i < page->stalls.list.count; i++)
-        page->cause_count += finding_is_cause(&page->stalls.list.items[i]);
-    return true;
+    const struct verdict *verdict = &page->view->verdict;
+    const struct findings *findings = &verdict->hangs.findings;
+    for (size_t i = 0; i < findings->list.count; i++)
+        page->cause_count += finding_is_cause(&findings->list.items[i]);
+    return verdict_text_make(&page->verdict, verdict, false, error);
 }
 
 static void clear_entries(struct findings_page *page)
@@ -33,7 +32,7 @@ void findings_text_free(void *state)
     query_free(&page->query);
     clear_entries(page);
     free(page->entries.items);
-    findings_free(&page->stalls);
+    verdict_text_free(&page->verdict);
     diagnosis_free(&page->diagnosis);
 }
 
@@ -67,36 +66,8 @@ static void add_share(struct findings_page *page, const uint32_t *node, double s
         text);
 }
 
-static struct phrase calm_text(const struct run *run)
+static void add_left_out(struct findings_page *page, size_t count, size_t most)
 {
-    size_t counts[NODE_HALTED + 1] = {0};
-    for (size_t i = 0; i < run->nodes.count; i++)
-        counts[run->nodes.items[i].status]++;
-    if (counts[NODE_FINISHED] == run->nodes.count)
-        return phrase("Every node finished.");
-    struct phrase text = phrase("No deadlock or crash was found. Nodes at the end:");
-    const char *comma = "";
-    for (enum node_status status = NODE_MISSING; status <= NODE_HALTED; status++) {
-        if (counts[status] == 0)
-            continue;
-        text = phrase("%s%s %s %s", text.text, comma, format_count((int64_t)counts[status]).text,
-                      node_status_name(status));
-        comma = ",";
-    }
-    return phrase("%s.", text.text);
-}
-
-static void add_findings(struct findings_page *page, const struct findings *findings, size_t count,
-                         size_t most)
-{
-    for (size_t i = 0; i < MIN(count, most); i++) {
-        const struct finding *finding = &findings->list.items[i];
-        add_finding(page,
-                    finding_is_cause(finding)            ? ENTRY_CAUSE
-                    : finding->cause == FINDING_NO_CAUSE ? ENTRY_WARNING
-                                                         : ENTRY_EFFECT,
-                    finding);
-    }
     if (count > most)
         say(page, ENTRY_REMARK,
             phrase("And %s more; vpmt-report --all lists them.",
@@ -104,12 +75,23 @@ static void add_findings(struct findings_page *page, const struct findings *find
                 .text);
 }
 
-static void add_stalls(struct findings_page *page, const struct run *run)
+/* The list scrolls, so it has room for each finding where a report would count some. */
+static void add_verdict(struct findings_page *page, const struct verdict *verdict)
 {
-    say(page, ENTRY_HEADING, page->cause_count > 0 ? "Why it stopped" : "How it ended");
-    if (page->stalls.list.count == 0)
-        say(page, ENTRY_REMARK, calm_text(run).text);
-    add_findings(page, &page->stalls, page->stalls.list.count, MOST_STALLS);
+    const struct findings *findings = &verdict->hangs.findings;
+    say(page, ENTRY_HEADING, buffer_text(&page->verdict.headline));
+    for (size_t i = 0; i < MIN(findings->list.count, MOST_FINDINGS); i++) {
+        const struct finding *finding = &findings->list.items[i];
+        add_finding(page,
+                    finding_is_cause(finding)            ? ENTRY_CAUSE
+                    : finding->cause == FINDING_NO_CAUSE ? ENTRY_WARNING
+                                                         : ENTRY_EFFECT,
+                    finding);
+    }
+    add_left_out(page, findings->list.count, MOST_FINDINGS);
+    for (size_t i = 0; i < page->verdict.paragraphs.count; i++)
+        if (!page->verdict.paragraphs.items[i].finding)
+            say(page, ENTRY_REMARK, page->verdict.paragraphs.items[i].text);
 }
 
 static void add_bottleneck(struct findings_page *page)
@@ -151,9 +133,17 @@ static void add_blame(struct findings_page *page, const struct run *run)
 
 static void add_unmatched(struct findings_page *page)
 {
-    if (page->unmatched_count > 0)
-        say(page, ENTRY_HEADING, "Calls that were never answered, in the whole run");
-    add_findings(page, &page->diagnosis.problems, page->unmatched_count, MOST_UNMATCHED);
+    size_t count = 0;
+    for (size_t i = 0; i < page->unmatched_count; i++) {
+        const struct finding *problem = &page->diagnosis.problems.list.items[i];
+        if (!diagnosis_is_news(&page->diagnosis, problem))
+            continue;
+        if (count == 0)
+            say(page, ENTRY_HEADING, "Calls that were never answered, in the whole run");
+        if (count++ < MOST_UNMATCHED)
+            add_finding(page, ENTRY_CAUSE, problem);
+    }
+    add_left_out(page, count, MOST_UNMATCHED);
 }
 
 static void add_rules(struct findings_page *page)
@@ -186,8 +176,8 @@ static void diagnose(void *context)
     else if (!query->messages)
         page->is_diagnosed = fail_memory(&page->error);
     else
-        page->is_diagnosed = diagnosis_make(diagnosis, page->view->trace, query->messages,
-                                            &page->stalls, window->from, window->to, &page->error);
+        page->is_diagnosed = diagnosis_make(diagnosis, &page->view->verdict, query->messages,
+                                            window->from, window->to, &page->error);
     page->unmatched_count = diagnosis->problems.list.count;
     page->has_applied_rules =
         page->is_diagnosed &&
@@ -200,10 +190,13 @@ static void add_performance(struct findings_page *page, const struct run *run)
         say(page, ENTRY_REMARK, page->error.text);
         return;
     }
-    add_bottleneck(page);
+    const bool gives_advice = !verdict_has_failed(&page->view->verdict);
+    if (gives_advice)
+        add_bottleneck(page);
     add_blame(page, run);
     add_unmatched(page);
-    add_rules(page);
+    if (gives_advice)
+        add_rules(page);
 }
 
 void findings_text_refresh(struct findings_page *page)
@@ -220,7 +213,7 @@ void findings_text_refresh(struct findings_page *page)
         return;
     page->has_diagnosis_text = query_is_done(query);
     clear_entries(page);
-    add_stalls(page, view->run);
+    add_verdict(page, &view->verdict);
     const struct filter *window = page->has_diagnosis_text ? &query->counted.filter : &scope.filter;
     say(page, ENTRY_HEADING,
         phrase("Where the time went: %s", scope_time_text(view, window).text).text);

@@ -3,6 +3,7 @@
 #define HOST_VIEW_PAGES_FINDINGS_TEXT_H
 
 #include "host/analysis/diagnosis.h"
+#include "host/analysis/verdict_text.h"
 #include "host/view/pages/query.h"
 
 enum entry_kind {
@@ -29,7 +30,7 @@ enum { FINDINGS_MOST_BLAMED = 3 };
 
 struct findings_page {
     struct view *view;
-    struct findings stalls;
+    struct verdict_text verdict;
     size_t cause_count; /* 0 unless the run stopped badly */
     struct query query;
     struct diagnosis diagnosis;
@@ -43,7 +44,7 @@ struct findings_page {
     double scroll, height;
 };
 
-/* The page's `init` finds only why the run stopped; the rest waits until it is shown. */
+/* The page's `init` words only the verdict; the rest waits until it is shown. */
 bool findings_text_init(void *state, struct error *error);
 void findings_text_free(void *state);
 

@@ -76,22 +76,21 @@ static struct vpmt_region *header(int node)
     return (struct vpmt_region *)dump[node];
 }
 
-static struct trace *collect(size_t size, struct collection *collection, struct error *error)
+static struct trace *collect(size_t size, struct error *error)
 {
     static const struct warnings warnings = {keep_warning, &said};
     struct raw_regions raw;
     raw_regions_init(&raw, &warnings);
     assert_true(raw_regions_scan(&raw, (const uint8_t *)dump, size, "dump", error));
-    return collected(&raw, collection, error);
+    return collected(&raw, error);
 }
 
 static void assert_costs_only(uint32_t lost, size_t size, const char *message)
 {
-    struct collection collection;
     struct error error;
-    struct trace *trace = collect(size, &collection, &error);
+    struct trace *trace = collect(size, &error);
     assert_ok(trace);
-    assert_true(collection.is_partial);
+    assert_true(trace_run(trace)->is_partial);
     assert_contains(buffer_text(&said), message);
     for (uint32_t i = 0; i < trace_run(trace)->nodes.count; i++) {
         const struct usage usage = trace_usage(trace, i, 0, INT64_MAX);
@@ -105,12 +104,11 @@ static void assert_costs_only(uint32_t lost, size_t size, const char *message)
 
 TEST(names_wiring_and_clocks_come_from_the_regions_alone)
 {
-    struct collection collection;
     struct error error;
-    struct trace *trace = collect(sizeof dump, &collection, &error);
+    struct trace *trace = collect(sizeof dump, &error);
     assert_ok(trace);
     const struct run *run = trace_run(trace);
-    assert_false(collection.is_partial);
+    assert_false(trace_run(trace)->is_partial);
     assert_int_equal(run->wires.count, 2);
     assert_string_equal(run->nodes.items[2].name, "c");
     for (int i = 0; i < NODES; i++) {
@@ -130,9 +128,8 @@ static bool keep_event(void *kept, const struct event *event)
 
 TEST(the_two_ends_of_a_message_name_each_other)
 {
-    struct collection collection;
     struct error error;
-    struct trace *trace = collect(sizeof dump, &collection, &error);
+    struct trace *trace = collect(sizeof dump, &error);
     assert_ok(trace);
     struct event events[NODES] = {0};
     for (uint32_t i = 0; i < NODES; i++)
@@ -177,10 +174,9 @@ TEST(a_newer_region_says_so)
 
 TEST(no_region_at_all_is_an_error)
 {
-    struct collection collection;
     struct error error;
     memset(dump, 0xA5, sizeof dump);
-    assert_null(collect(sizeof dump, &collection, &error));
+    assert_null(collect(sizeof dump, &error));
     assert_contains(error.text, "found no monitor's region");
 }
 
@@ -193,9 +189,8 @@ TEST(any_wrong_word_leaves_the_other_nodes_readable)
                                    (uint32_t)random_next(&seed)};
         for (size_t j = 0; j < COUNT_OF(wrongs); j++) {
             dump[1][i] = wrongs[j];
-            struct collection collection;
             struct error error;
-            struct trace *trace = collect(sizeof dump, &collection, &error);
+            struct trace *trace = collect(sizeof dump, &error);
             assert_ok(trace);
             assert_int_equal(trace_run(trace)->nodes.items[0].status, NODE_FINISHED);
             assert_near(trace_usage(trace, 0, 0, INT64_MAX).busy, NS_PER_MS, 1000);

@@ -64,7 +64,7 @@ static void assert_marks(struct fake_node **nodes, uint32_t count, const char *e
         assert_ok(raw_regions_scan(&raw, (const uint8_t *)nodes[i]->memory, sizeof nodes[i]->memory,
                                    "dump", &error));
     }
-    struct trace *trace = collected(&raw, &(struct collection){0}, &error);
+    struct trace *trace = collected(&raw, &error);
     assert_ok(trace);
     struct listing listing = {trace_run(trace), {0}};
     for (uint32_t i = 0; i < count; i++) {

@@ -78,7 +78,6 @@ static struct trace *run_ring(struct ring *ring)
 {
     struct error error;
     struct raw_regions raw;
-    struct collection collection;
     struct buffer said = {0};
     const struct warnings warnings = {keep_warning, &said};
     plan(ring);
@@ -87,7 +86,7 @@ static struct trace *run_ring(struct ring *ring)
     assert_ok(raw_regions_describe(&raw, "ring.net", &error));
     for (uint32_t id = 0; id < NODES; id++)
         run_node(ring, id, &raw);
-    struct trace *trace = collected(&raw, &collection, &error);
+    struct trace *trace = collected(&raw, &error);
     assert_ok(trace);
     buffer_free(&said);
     return trace;
@@ -165,10 +164,8 @@ TEST(too_little_to_align_on_is_said)
 
 static bool is_called_deadlock(struct ring ring)
 {
-    struct error error;
-    struct findings findings = {0};
     struct trace *trace = run_ring(&ring);
-    assert_ok(hangs_find(trace, &findings, &error));
+    struct findings findings = findings_of_ending(trace);
     const bool is_deadlock = findings_have(&findings, FINDING_DEADLOCK);
     findings_free(&findings);
     finish(trace, &ring);

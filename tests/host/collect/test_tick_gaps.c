@@ -215,12 +215,11 @@ TEST(no_wrong_bit_in_the_times_of_the_header_changes_the_length_in_silence)
          bit < 8 * offsetof(struct vpmt_region, reason); bit++) {
         bytes[bit / 8] ^= 1U << bit % 8;
         struct raw_regions raw;
-        struct collection collection;
         struct error error;
         buffer_clear(&said);
         raw_regions_init(&raw, &(struct warnings){keep_warning, &said});
         assert_ok(raw_regions_scan(&raw, bytes, node->config.size, "dump", &error));
-        struct trace *trace = collected(&raw, &collection, &error);
+        struct trace *trace = collected(&raw, &error);
         if (trace && said.size == 0) {
             assert_near(trace_run(trace)->duration, 480 * NS_PER_MS, NS_PER_MS);
             unchanged++;

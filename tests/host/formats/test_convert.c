@@ -216,7 +216,7 @@ TEST(each_format_keeps_text_unknown_time_and_overviews)
 
     run_expecting(0, "vpmt-convert", "run.vpmt", "run.JSON");
     text = read_text("run.JSON");
-    assert_contains(text, "{\"name\": \"=1+\\\"x\\\"\\u000a2\"}");
+    assert_contains(text, "{\"name\": \"=1+\\\"x\\\"\\n2\"}");
     assert_contains(text, "\"cat\": \"unknown\", \"ts\": 2, \"dur\": 1.001}");
     assert_contains(text, "\"dur\": 2, \"args\": {\"running (ns)\": 500}");
     char *id = strndup(strstr(text, "\"id\": "), 20);

@@ -184,8 +184,8 @@ TEST(halts_by_name)
         machine_wait(machine, 1000000000);
         assert_true(machine_has_error(machine));
         assert_ok(machine_conclude(machine, false, &outcome, &error));
-        assert_int_equal(outcome.ending, SIM_HALTED);
-        assert_contains(outcome.text, cases[i][2]);
+        assert_int_equal(outcome.states->status, SIM_HALTED);
+        assert_contains(outcome.states->reason, cases[i][2]);
     }
 }
 

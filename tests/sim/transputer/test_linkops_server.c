@@ -88,7 +88,7 @@ TEST(the_limit_of_a_run_does_not_bind_its_collection)
     boot_program(machine, "spin: j spin");
     machine_wait(machine, NS_PER_S);
     assert_ok(machine_conclude(machine, false, &outcome, &error));
-    assert_int_equal(outcome.ending, SIM_UNTIL);
+    assert_int_equal(outcome.stop, SIM_UNTIL);
     connect_to(machine);
     EXCHANGE("\0\7\6\0\0\0\0", "");
     EXCHANGE("\0\x0A\3\0\0"

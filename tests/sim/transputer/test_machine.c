@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "tests/support/booted.h"
+#include "tests/support/simulation.h"
 #include "tests/support/transputer.h"
 
 #include <vpmt/transputer.h>
@@ -49,6 +50,12 @@ static struct sim_outcome ended(struct machine *machine)
     return outcome;
 }
 
+static enum sim_status final_status(struct machine *machine)
+{
+    const struct sim_outcome outcome = ended(machine);
+    return overall_status(&outcome, machine_network(machine));
+}
+
 static uint32_t peek(struct machine *machine, uint32_t address)
 {
     machine_write(machine, &(uint8_t){VPMT_T_PEEK}, 1, MACHINE_PATIENT);
@@ -63,7 +70,7 @@ TEST(joins_a_par_that_talks_over_a_channel)
                        "sender: ldlp 44; ldc 1234; outword; ldlp 40; endp\n"
                        "on: ldl 5" TELL "stopp");
     assert_int_equal(word_from(machine), 1234);
-    assert_int_equal(ended(machine).ending, SIM_FINISHED);
+    assert_int_equal(final_status(machine), SIM_FINISHED);
 }
 
 TEST(tells_an_output_that_was_taken_over_from_one_that_was_ignored)
@@ -71,8 +78,8 @@ TEST(tells_an_output_that_was_taken_over_from_one_that_was_ignored)
 #define OFFER_TO_ALT                                                                               \
     "mint; stl 4\n" START_HIGH("high", 20) "ldlp 4; ldc 1; outword\n"                              \
                                            "high: alt; ldlp 4 - 20; ldc 1; enbc; altwt\n"
-    assert_int_equal(ended(alone(OFFER_TO_ALT "ldlp -20; gajw; stopp")).ending, SIM_FINISHED);
-    assert_int_equal(ended(alone(OFFER_TO_ALT "stopp")).ending, SIM_DEADLOCK);
+    assert_int_equal(final_status(alone(OFFER_TO_ALT "ldlp -20; gajw; stopp")), SIM_FINISHED);
+    assert_int_equal(final_status(alone(OFFER_TO_ALT "stopp")), SIM_WAITING);
 }
 
 TEST(shares_the_processor_in_turns_of_one_to_two_slices)
@@ -140,7 +147,7 @@ TEST(moves_bytes_at_the_wires_speed)
             "ldtimer; ldl 1; diff" TELL "stopp",
             "ldc 0x80004000; ldc IN2; ldc 3; in; ldc 0x80004000; ldc IN2; ldc 39997; in; stopp");
         assert_near(word_from(machine) * 64, 40000 * 11.5 / (5 << i), 128);
-        assert_int_equal(ended(machine).ending, SIM_FINISHED);
+        assert_int_equal(final_status(machine), SIM_FINISHED);
     }
 }
 
@@ -207,7 +214,7 @@ TEST(stops_at_the_time_that_was_set)
         machine_of("node t", (struct machine_options){.until_ns = 7 * NS_PER_MS});
     boot_program(machine, "spin: j spin");
     const struct sim_outcome outcome = ended(machine);
-    assert_int_equal(outcome.ending, SIM_UNTIL);
+    assert_int_equal(outcome.stop, SIM_UNTIL);
     assert_int_equal(outcome.end_ns, 7 * NS_PER_MS);
 }
 
@@ -219,8 +226,8 @@ TEST(observes_load_and_a_deadlock)
              "work: ldtimer; ldc 390; gt; cj work; ldlp 1; ldc IN1; ldc 4; in",
              "work: ldtimer; ldc 1560; gt; cj work; alt; ldc IN2; ldc 1; enbc; altwt");
     struct error error;
-    assert_int_equal(ended(machine).ending, SIM_DEADLOCK);
-    assert_ok(machine_save(machine, "memory", &error));
+    assert_int_equal(final_status(machine), SIM_WAITING);
+    assert_ok(network_save(machine_network(machine), "memory", &error));
     run_expecting(0, "vpmt-collect", "memory", "-o", "run.vpmt");
     assert_contains(run_expecting(0, "vpmt-report", "run.vpmt"), "observed");
     const char *json = run_expecting(0, "vpmt-report", "run.vpmt", "--json");
@@ -253,7 +260,7 @@ static struct machine *just_stopped_with_a_monitor(void)
 static const char *report_of(const struct machine *machine)
 {
     struct error error;
-    assert_ok(machine_save(machine, "memory", &error));
+    assert_ok(network_save(machine_network(machine), "memory", &error));
     run_expecting(0, "vpmt-collect", "memory", "-o", "run.vpmt");
     return run_expecting(0, "vpmt-report", "run.vpmt");
 }
@@ -273,7 +280,7 @@ static void exit_soon(struct machine *machine)
     struct error error;
     machine_wait(machine, 10 * NS_PER_MS);
     assert_ok(machine_conclude(machine, true, &outcome, &error));
-    assert_contains(outcome.text, ": 1 node finished");
+    assert_int_equal(outcome.states->status, SIM_FINISHED);
     assert_contains(report_of(machine), "Finished");
 }
 

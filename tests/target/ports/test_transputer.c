@@ -37,14 +37,13 @@ static struct trace *run_load(struct transputer node, struct load *load)
 {
     struct error error;
     struct raw_regions raw;
-    struct collection collection;
     struct buffer said = {0};
     const struct warnings warnings = {keep_warning, &said};
     node.state_at = load_at;
     node.context = load;
     raw_regions_init(&raw, &warnings);
     transputer_run(&node, &raw);
-    struct trace *trace = collected(&raw, &collection, &error);
+    struct trace *trace = collected(&raw, &error);
     assert_ok(trace);
     assert_string_equal(buffer_text(&said), "");
     return trace;

@@ -15,7 +15,7 @@ TEST(a_node_knows_itself_and_its_wiring)
         "vpmt_node_count(), vpmt_param(\"Rounds\", -2), vpmt_param(\"round\", 5), vpmt_peer(1),"
         "vpmt_wired(3)); }");
     assert_string_equal(run.output, "a: a 0/2 7 5 1 0\nb: b 1/2 -2 5 -1 1\n");
-    assert_int_equal(run.outcome.ending, SIM_FINISHED);
+    assert_int_equal(run.status, SIM_FINISHED);
 }
 
 TEST(a_sender_waits_for_the_receiver_and_the_wire)
@@ -57,7 +57,7 @@ TEST(a_buffered_sender_waits_only_when_far_ahead)
     const struct simulation run = simulate_program(
         net, "static char data[1 << 20];\n"
              "void vpmt_main(void) { while (!vpmt_id()) vpmt_out(1, data, sizeof data); }");
-    assert_int_equal(run.outcome.ending, SIM_DEADLOCK);
+    assert_int_equal(run.status, SIM_WAITING);
 }
 
 TEST(alt_takes_turns_and_times_out)
@@ -86,7 +86,7 @@ TEST(processes_share_a_node_through_channels)
         "  for (int i = 0; i < 5000; i++) { vpmt_spawn(free, NULL); vpmt_yield(); }\n"
         "  vpmt_spawn(last, \"end\"); }");
     assert_string_equal(run.output, "a: abXYabXY\na: end\n");
-    assert_int_equal(run.outcome.ending, SIM_FINISHED);
+    assert_int_equal(run.status, SIM_FINISHED);
 }
 
 static void note_fall(void *fall, uint32_t node, int64_t ns, bool running, uint32_t bits)
@@ -119,7 +119,7 @@ TEST(each_final_wait_has_its_line)
               "void vpmt_main(void) { vpmt_spawn(choose, NULL);\n"
               "  vpmt_out(2, \"x\", 1);\n"
               "}");
-    assert_int_equal(run.outcome.ending, SIM_DEADLOCK);
+    assert_int_equal(run.status, SIM_WAITING);
     const struct vpmt_region *region = saved_region(0);
     assert_int_equal(region->wait_count, 2);
     assert_int_equal(region->waits[0].what,

@@ -1,6 +1,9 @@
 /* A rank counts a stream's messages as they complete, but MPI matches them in the order in which
- * they were posted. So each stream's numbers are dealt out again here, in that order. */
+ * they were posted. So each stream's numbers are assigned again here, in that order. */
 #include "host/collect/decode/mpi/calls.h"
+
+#include "host/collect/decode/event_log.h"
+#include "host/collect/decode/site_texts.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -84,20 +87,19 @@ static bool number_messages(struct job *job, const entries *list)
 }
 
 static struct event translate(const struct job *job, const struct run_node *range, uint32_t node,
-                              const struct entry *entry)
+                              const struct entry *entry, struct site_texts site)
 {
-    const struct member *member = &job->table->members.items[node];
+    const struct decoded_node *decoded = &job->table->nodes.items[node];
     const struct vpmt_call *call = &entry->call;
-    const struct call_site site = rank_site(job_rank(job, node), call_site(call));
-    const int64_t last = member_has_stopped(member) ? range->since : range->events_to;
+    const int64_t last = decoded_has_stopped(decoded) ? range->since : range->events_to;
     return (struct event){
         .kind = call_kind(call) == VPMT_CALL_SEND      ? EVENT_SEND
                 : call_kind(call) == VPMT_CALL_RECEIVE ? EVENT_RECEIVE
                                                        : EVENT_COLLECTIVE,
         .flags = (entry->is_open ? EVENT_UNFINISHED : 0) |
                  (call->event.what & VPMT_CALL_NONBLOCKING ? EVENT_NONBLOCKING : 0),
-        .start = member_time(member, vpmt_wide_get(&call->start)),
-        .end = entry->is_open ? last : member_time(member, vpmt_wide_get(&call->event.time)),
+        .start = decoded_time(decoded, vpmt_wide_get(&call->start)),
+        .end = entry->is_open ? last : decoded_time(decoded, vpmt_wide_get(&call->event.time)),
         .name = site.name,
         .source = site.source,
         .peer = call_is_message(call) ? node_table_find(job->table, call->event.peer) : 0,
@@ -117,39 +119,51 @@ static bool is_in_doubt(const struct entry *entry, const struct event *event,
             (event->flags == EVENT_NONBLOCKING && event->start < range->events_from));
 }
 
-bool calls_write(struct trace_writer *writer, struct job *job, const struct run *run, uint32_t node,
-                 struct error *error)
+/* For each of the rank's sites, the numbers of its texts in the run. NULL if memory runs out. */
+static struct site_texts *number_sites(const struct rank *rank, struct names *texts)
 {
-    const struct rank *rank = job_rank(job, node);
-    if (!rank)
-        return true;
+    const size_t count = (size_t)event_log_site_count(rank->node->region) + 1;
+    struct site_texts *numbers = calloc(count, sizeof *numbers);
+    for (size_t i = 0; numbers && i < count; i++)
+        numbers[i] = (struct site_texts){names_add(texts, rank->sites[i].name),
+                                         names_add(texts, rank->sites[i].place)};
+    return numbers;
+}
+
+bool calls_write(struct call_reader *reader, struct trace_writer *writer, struct run *run,
+                 uint32_t node)
+{
+    struct job *job = (struct job *)reader;
+    const struct rank *rank = &job->ranks[node];
     const struct run_node *range = &run->nodes.items[node];
+    const uint32_t site_count = event_log_site_count(rank->node->region);
+    struct site_texts *sites = number_sites(rank, &run->texts);
     entries list = {0};
-    const bool ok = list_calls(&list, rank) && number_messages(job, &list);
+    const bool ok = sites && list_calls(&list, rank) && number_messages(job, &list);
     for (size_t i = 0; ok && i < list.count; i++) {
-        const struct event event = translate(job, range, node, &list.items[i]);
+        const uint32_t site = call_site(&list.items[i].call);
+        const struct event event =
+            translate(job, range, node, &list.items[i], sites[site <= site_count ? site : 0]);
         if (!is_in_doubt(&list.items[i], &event, range))
             trace_write_event(writer, node, &event);
     }
     free(list.items);
-    return ok || fail_memory(error);
+    free(sites);
+    return ok && !run->texts.failed;
 }
 
-uint32_t calls_state_until(struct state_finder *finder, uint64_t ticks)
+uint32_t calls_idle_state(const struct call_reader *reader, uint32_t node, uint32_t *next,
+                          uint64_t ticks)
 {
-    for (; finder->rank && finder->next < rank_call_count(finder->rank); finder->next++) {
-        const struct vpmt_call call = rank_call(finder->rank, finder->next);
+    const struct rank *rank = &((const struct job *)reader)->ranks[node];
+    for (; *next < rank_call_count(rank); ++*next) {
+        const struct vpmt_call call = rank_call(rank, *next);
         const uint64_t time = vpmt_wide_get(&call.event.time);
         if (time > ticks)
             break;
         if (time == ticks && call_kind(&call) >= VPMT_CALL_SEND &&
             !(call.event.what & VPMT_CALL_NONBLOCKING))
-            return rank_site(finder->rank, call_site(&call)).state;
+            return rank_site(rank, call_site(&call)).state;
     }
     return SPAN_IDLE;
-}
-
-uint32_t calls_last_state(const struct state_finder *finder)
-{
-    return finder->rank ? rank_site(finder->rank, finder->rank->facts.last_site).state : SPAN_IDLE;
 }

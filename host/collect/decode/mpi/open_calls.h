@@ -1,10 +1,11 @@
-/* Whom each blocked rank waits for, judged from its open calls and the other ranks' logs. */
+/* Matches the blocked ranks' open calls with the other ranks' logs, to find the unanswered ones. */
 #ifndef HOST_COLLECT_DECODE_MPI_OPEN_CALLS_H
 #define HOST_COLLECT_DECODE_MPI_OPEN_CALLS_H
 
-#include "host/collect/decode/mpi/ranks.h"
+#include "host/collect/decode/mpi/rank.h"
 
-/* Replaces the blocked ranks' waits. False if memory ran out. */
-bool waits_describe(const struct job *job, struct run *run);
+/* Each unanswered call becomes a wait. A thread whose calls have been answered waits for their
+ * data to arrive. False if memory ran out. */
+bool open_calls_find_waits(const struct job *job);
 
 #endif

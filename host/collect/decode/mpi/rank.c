@@ -1,34 +1,17 @@
 #include "host/collect/decode/mpi/rank.h"
 
-#include "host/collect/output/events.h"
+#include "host/collect/decode/event_log.h"
+#include "host/collect/sources/mpi/ranks.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static bool copy_facts(struct rank *rank)
+bool rank_read(struct rank *rank, struct decoded_node *node, struct error *error)
 {
-    const struct vpmt_region *header = &rank->region->header;
-    const struct vpmt_rank *facts = &rank->facts;
-    const uint64_t offset = header->logs[VPMT_LINK_LOG].end;
-    if (offset + sizeof *facts > header->config.size ||
-        header->events.record_bytes < sizeof(struct vpmt_call) ||
-        !(header->config.options & VPMT_EVENTS))
+    const struct region *region = node->region;
+    *rank = (struct rank){.node = node};
+    if (!ranks_read_facts(region, &rank->facts, error))
         return false;
-    memcpy(&rank->facts, rank->region->bytes + offset, sizeof *facts);
-    return header->config.id < facts->job_size && facts->job_size <= NET_MAX_NODES &&
-           facts->host < facts->job_size && vpmt_wide_get(&facts->alive) <= LOG_LATEST_TIME &&
-           vpmt_wide_get(&facts->ending_time) <= LOG_LATEST_TIME &&
-           facts->open + (uint64_t)facts->open_used * sizeof(struct vpmt_open_call) <=
-               header->config.size;
-}
-
-bool rank_read(struct rank *rank, struct region *region, struct error *error)
-{
-    *rank = (struct rank){.region = region};
-    if (!region_check_layout(&region->header, error))
-        return false;
-    if (!copy_facts(rank))
-        return fail(error, "its record of the MPI job is damaged; run the job again");
     /* A call is logged before its slot is freed, and a kill may come between. */
     const uint32_t count = rank_call_count(rank);
     const struct vpmt_call newest = count ? rank_call(rank, count - 1) : (struct vpmt_call){0};
@@ -52,18 +35,18 @@ void rank_free(struct rank *rank)
 
 struct call_site rank_site(const struct rank *rank, uint32_t site)
 {
-    return rank->sites[site <= rank->region->header.events.site_count ? site : 0];
+    return rank->sites[site <= event_log_site_count(rank->node->region) ? site : 0];
 }
 
 uint32_t rank_call_count(const struct rank *rank)
 {
-    return events_count(rank->region);
+    return event_log_count(rank->node->region);
 }
 
 struct vpmt_call rank_call(const struct rank *rank, uint32_t number)
 {
     struct vpmt_call call;
-    memcpy(&call, events_record(rank->region, number), sizeof call);
+    memcpy(&call, event_log_record(rank->node->region, number), sizeof call);
     return call;
 }
 

@@ -1,4 +1,4 @@
-/* What one MPI rank has added to its region. */
+/* What the ranks of an MPI job have added to their regions. */
 #ifndef HOST_COLLECT_DECODE_MPI_RANK_H
 #define HOST_COLLECT_DECODE_MPI_RANK_H
 
@@ -6,21 +6,33 @@
 
 #include <vpmt/rank.h>
 
-/* Numbers in the run's texts, and the value of idle spans that end there. */
 struct call_site {
-    uint32_t name, source, state;
+    const char *name, *place; /* from one set of texts, so equal ones have the same address */
+    uint32_t state;           /* the value of idle spans that end there */
 };
 
 struct rank {
-    struct region *region;
-    struct vpmt_rank facts; /* copies, like the region's header */
+    struct decoded_node *node; /* NULL if it is missing, or its times are not known */
+    struct vpmt_rank facts;    /* a copy, since the rank may still run */
     ARRAY(struct vpmt_open_call) open;
     struct call_site *sites; /* from site 0; NULL until they are named */
-    uint32_t last_site;      /* where it halted */
 };
 
-/* False if the region is damaged, or memory ran out. Call rank_free() whatever the result. */
-bool rank_read(struct rank *rank, struct region *region, struct error *error);
+struct job {
+    struct call_reader reader;
+    struct node_table *table;
+    struct rank *ranks;    /* by node */
+    struct names channels; /* a number for each communicator and tag */
+};
+
+/* NULL if there is no such node, or nothing is known of it. */
+static inline const struct rank *job_rank(const struct job *job, uint32_t node)
+{
+    return node < job->table->nodes.count && job->ranks[node].node ? &job->ranks[node] : NULL;
+}
+
+/* Call rank_free() whatever the result. */
+bool rank_read(struct rank *rank, struct decoded_node *node, struct error *error);
 void rank_free(struct rank *rank);
 
 /* Site 0 if there is no such. */

@@ -1,7 +1,7 @@
 #include "host/collect/decode/mpi/sites.h"
 
-#include "base/places.h"
-#include "host/trace/model/span.h"
+#include "host/collect/decode/event_log.h"
+#include "host/collect/symbols/resolver.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,105 +9,98 @@
 #include <string.h>
 #include <sys/stat.h>
 
-struct module {
-    struct vpmt_module file;
-    struct places places;
-};
-
 struct namer {
-    struct run *run;
-    struct names paths, functions; /* numbered from 1, like the modules and the states */
-    ARRAY(struct module) modules;
+    struct node_table *table;
+    struct names *texts;
+    struct resolver resolver;
+    struct names functions;          /* numbered from 1, like the states */
+    struct names unchanged, changed; /* the modules that have been compared with their files */
 };
 
-/* Its number; 0 if the site names none, or memory ran out. */
-static uint32_t find_module(struct namer *namer, const struct region *region,
-                            const struct vpmt_site *site)
+/* The path of the module that the site's address lies in; NULL if it names none. */
+static const char *read_module(const struct decoded_node *node, const struct vpmt_site *site,
+                               struct vpmt_module *module)
 {
-    struct module module = {0};
     const uint64_t offset = strtoul(region_text(site->file).text + 1, NULL, 10);
-    const uint32_t size = region->header.config.size;
-    if (offset >= size - sizeof module.file)
-        return 0;
-    const char *path = (const char *)region->bytes + offset + sizeof module.file;
-    if (*path != '/' || !memchr(path, '\0', size - sizeof module.file - offset))
-        return 0;
-    memcpy(&module.file, region->bytes + offset, sizeof module.file);
-    const uint32_t number = names_add(&namer->paths, path);
-    if (number > namer->modules.count && !array_push(&namer->modules, module))
-        namer->paths.failed = true;
-    return namer->paths.failed ? 0 : number;
+    const size_t room = node->config.size - sizeof *module;
+    if (site->file[0] != VPMT_MODULE_SIGN || offset >= room)
+        return NULL;
+    const char *path = (const char *)node->region->bytes + offset + sizeof *module;
+    memcpy(module, node->region->bytes + offset, sizeof *module);
+    return *path == '/' && memchr(path, '\0', room - offset) ? path : NULL;
+}
+
+/* Another build's lines would mislead. */
+static bool is_unchanged(struct namer *namer, const char *path, const struct vpmt_module *module)
+{
+    if (names_find(&namer->unchanged, path) || names_find(&namer->changed, path))
+        return names_find(&namer->unchanged, path);
+    struct stat status;
+    const bool is_same = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+                         (uint32_t)status.st_size == module->size &&
+                         (uint32_t)status.st_mtime == module->modified;
+    if (!is_same)
+        warn(namer->resolver.warnings,
+             "%s is gone or has changed since the run, so its calls have no lines", path);
+    names_add(is_same ? &namer->unchanged : &namer->changed, path);
+    return is_same;
+}
+
+static const char *find_place(struct namer *namer, const struct decoded_node *node,
+                              const struct vpmt_site *site)
+{
+    struct vpmt_module module;
+    const char *path = read_module(node, site, &module);
+    if (!path)
+        return "";
+    const char *line = is_unchanged(namer, path, &module)
+                           ? resolver_find(&namer->resolver, path, site->line).text
+                           : "";
+    char address[300];
+    snprintf(address, sizeof address, "%s+0x%" PRIx32, path_name(path), site->line);
+    return names_keep(namer->texts, *line ? line : address);
 }
 
 static uint32_t find_state(struct namer *namer, const char *function)
 {
     const uint32_t number = names_add(&namer->functions, function);
-    const struct run_state state = {names_keep(&namer->run->texts, function), false, NET_NONE};
-    if (number > namer->run->states.count && !array_push(&namer->run->states, state))
+    if (number > namer->table->states.count &&
+        !array_push(&namer->table->states, (struct run_state){function, false, NET_NONE}))
         namer->functions.failed = true;
     return number ? SPAN_FIRST_STATE + number - 1 : SPAN_IDLE;
 }
 
-/* The first pass only asks for the addresses. */
-static void visit_sites(struct namer *namer, struct rank *rank, bool is_resolved)
+static bool name_sites(struct namer *namer, struct rank *rank)
 {
-    const struct vpmt_event_log *log = &rank->region->header.events;
-    const struct vpmt_site *stored = (const void *)(rank->region->bytes + log->sites);
-    for (uint32_t i = 0; i < log->site_count; i++) {
-        const bool has_module = stored[i].file[0] == VPMT_MODULE_SIGN;
-        if (!(stored[i].hash & 1) || (!has_module && strncmp(stored[i].name, "MPI_", 4) != 0))
+    const uint32_t count = event_log_site_count(rank->node->region);
+    const struct vpmt_site *stored = event_log_sites(rank->node->region);
+    rank->sites = calloc((size_t)count + 1, sizeof *rank->sites);
+    if (!rank->sites)
+        return false;
+    for (uint32_t i = 0; i <= count; i++)
+        rank->sites[i] = (struct call_site){"", "", SPAN_IDLE};
+    for (uint32_t i = 0; i < count; i++) {
+        if (!(stored[i].hash & 1) ||
+            (stored[i].file[0] != VPMT_MODULE_SIGN && strncmp(stored[i].name, "MPI_", 4) != 0))
             continue;
-        const uint32_t module = has_module ? find_module(namer, rank->region, &stored[i]) : 0;
-        const char *line =
-            module ? places_find(&namer->modules.items[module - 1].places, stored[i].line).text
-                   : "";
-        if (!is_resolved)
-            continue;
-        char source[300] = "";
-        if (module && !*line)
-            snprintf(source, sizeof source, "%s+0x%" PRIx32,
-                     path_name(names_text(&namer->paths, module)), stored[i].line);
-        const struct region_text name = region_text(stored[i].name);
-        rank->sites[i + 1] = (struct call_site){
-            names_add(&namer->run->texts, name.text),
-            names_add(&namer->run->texts, *line ? line : source), find_state(namer, name.text)};
+        const char *name = names_keep(namer->texts, region_text(stored[i].name).text);
+        rank->sites[i + 1] = (struct call_site){name, find_place(namer, rank->node, &stored[i]),
+                                                find_state(namer, name)};
     }
+    rank->node->idle_state = rank_site(rank, rank->facts.last_site).state;
+    return true;
 }
 
-/* Another build's lines would mislead. */
-static void resolve(struct module *module, const char *path, const struct warnings *warnings)
+bool sites_name(const struct job *job, struct names *texts, const struct warnings *warnings)
 {
-    struct stat status;
-    struct error why;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        (uint32_t)status.st_size != module->file.size ||
-        (uint32_t)status.st_mtime != module->file.modified)
-        warn(warnings, "%s is gone or has changed since the run, so its calls have no lines", path);
-    else if (!places_resolve(&module->places, path, &why))
-        warn(warnings, "the calls in %s have no lines: %s", path, why.text);
-}
-
-bool sites_name(const struct job *job, struct run *run, const struct warnings *warnings)
-{
-    struct namer namer = {.run = run};
+    struct namer namer = {job->table, texts, .resolver = {.warnings = warnings}};
     bool ok = true;
-    for (size_t i = 0; i < job->ranks.count; i++)
-        visit_sites(&namer, &job->ranks.items[i], false);
-    for (uint32_t i = 0; i < namer.modules.count; i++)
-        resolve(&namer.modules.items[i], names_text(&namer.paths, i + 1), warnings);
-    for (size_t i = 0; ok && i < job->ranks.count; i++) {
-        struct rank *rank = &job->ranks.items[i];
-        rank->sites =
-            calloc((size_t)rank->region->header.events.site_count + 1, sizeof *rank->sites);
-        ok = rank->sites;
-        if (ok)
-            visit_sites(&namer, rank, true);
-    }
-    ok = ok && !namer.paths.failed && !namer.functions.failed;
-    for (size_t i = 0; i < namer.modules.count; i++)
-        places_free(&namer.modules.items[i].places);
-    free(namer.modules.items);
-    names_free(&namer.paths);
+    for (uint32_t node = 0; ok && node < job->table->nodes.count; node++)
+        ok = !job_rank(job, node) || name_sites(&namer, &job->ranks[node]);
+    ok = ok && !texts->failed && !namer.functions.failed;
+    resolver_free(&namer.resolver);
     names_free(&namer.functions);
+    names_free(&namer.unchanged);
+    names_free(&namer.changed);
     return ok;
 }

@@ -2,9 +2,9 @@
 #ifndef HOST_COLLECT_DECODE_MPI_SITES_H
 #define HOST_COLLECT_DECODE_MPI_SITES_H
 
-#include "host/collect/decode/mpi/ranks.h"
+#include "host/collect/decode/mpi/rank.h"
 
 /* A site with no line to be had is "module+0x1a2c". False if memory ran out. */
-bool sites_name(const struct job *job, struct run *run, const struct warnings *warnings);
+bool sites_name(const struct job *job, struct names *texts, const struct warnings *warnings);
 
 #endif

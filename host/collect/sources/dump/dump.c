@@ -54,8 +54,10 @@ static size_t count_found(const struct raw_regions *raw)
     return raw->regions.count + raw->losses.count + raw->unreadable_count;
 }
 
-bool dump_collect_file(struct raw_regions *raw, const char *path, struct error *error)
+bool dump_collect_file(struct raw_regions *raw, const char *path,
+                       const struct source_options *options, struct error *error)
 {
+    (void)options;
     const size_t before = count_found(raw);
     if (!scan_file(raw, path, error))
         return false;
@@ -129,8 +131,10 @@ static bool read_notes(struct raw_regions *raw, const char *folder, struct error
     return ok;
 }
 
-bool dump_collect_folder(struct raw_regions *raw, const char *folder, struct error *error)
+bool dump_collect_folder(struct raw_regions *raw, const char *folder,
+                         const struct source_options *options, struct error *error)
 {
+    (void)options;
     struct dirent **entries;
     const int count = scandir(folder, &entries, is_visible, alphasort);
     if (count < 0)

@@ -3,7 +3,6 @@
 #include "host/collect/sources/gdb/halt.h"
 #include "host/collect/sources/gdb/search.h"
 #include "host/collect/sources/parts.h"
-#include "host/collect/symbols/elf.h"
 #include "host/collect/symbols/image.h"
 
 #include <inttypes.h>
@@ -79,11 +78,12 @@ static bool is_blank(const uint8_t *bytes, size_t size)
 static enum image_match compare_code(struct probe *probe)
 {
     size_t total = 0, differing = 0, compared = 0;
-    struct elf_part part;
-    for (size_t next = 0; elf_next_code(&probe->image.file, &next, &part);)
-        total += part.size;
+    const elf_part_list *code = &probe->image.file.code;
+    for (size_t i = 0; i < code->count; i++)
+        total += code->items[i].size;
     const size_t step = probe->gdb.most_read * (total / MOST_CODE_READ + 1);
-    for (size_t next = 0; elf_next_code(&probe->image.file, &next, &part);) {
+    for (size_t index = 0; index < code->count; index++) {
+        const struct elf_part part = code->items[index];
         for (size_t at = 0; at < part.size && !*probe->options->interrupted; at += step) {
             const size_t size = MIN(probe->gdb.most_read, part.size - at);
             uint8_t bytes[GDB_MOST_READ];
@@ -151,12 +151,12 @@ static bool was_left_out(const struct probe *probe)
 }
 
 /* A frozen log outlives every reset until the node is told that we have it. */
-static void mark_collected(void *context, bool is_written)
+static void mark_collected(void *context, enum trace_result result)
 {
     struct probe *probe = context;
     const uint64_t address = probe->address + offsetof(struct vpmt_region, collected);
     struct error why;
-    if (is_written && !was_left_out(probe) &&
+    if (result != TRACE_NOT_WRITTEN && !was_left_out(probe) &&
         !gdb_write_word(&probe->gdb, address, probe->mark, &why))
         warn(probe->raw->warnings, "%s\nThe node will keep this log until its power is cut.",
              why.text);
@@ -235,9 +235,9 @@ bool probe_collect(struct raw_regions *raw, const char *source,
     struct probe probe = {
         .raw = raw, .options = options, .address = (uint64_t)MAX(options->address, 0)};
     const bool is_ready =
-        !options->elf || (image_open(&probe.image, options->elf, error) &&
-                          (options->address >= 0 || elf_find_region(&probe.image.file, options->elf,
-                                                                    &probe.address, error)));
+        !options->elf ||
+        (image_open(&probe.image, options->elf, error) &&
+         (options->address >= 0 || elf_file_find_region(&probe.image.file, &probe.address, error)));
     const bool ok = is_ready && read_target(&probe, source, error);
     image_close(&probe.image);
     if (ok || !is_ready)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "host/collect/sources/dump/dump.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -12,6 +13,11 @@
 #include <unistd.h>
 #include <vpmt/memory.h>
 #include <vpmt/rank.h>
+
+struct contents {
+    bool has_ranks, has_simulation;
+    size_t uncollected_jobs;
+};
 
 static bool has_entry(DIR *folder, const char *name)
 {
@@ -28,6 +34,28 @@ static bool is_uncollected_job(DIR *folder, const char *name)
     return result;
 }
 
+static struct contents list_contents(const char *source)
+{
+    struct contents contents = {0};
+    DIR *folder = opendir(source);
+    if (!folder)
+        return contents;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        contents.has_ranks |= fnmatch(VPMT_FOLDER_RANKS, entry->d_name, 0) == 0;
+        contents.uncollected_jobs += is_uncollected_job(folder, entry->d_name);
+    }
+    contents.has_simulation =
+        has_entry(folder, VPMT_FOLDER_DUMP) || has_entry(folder, VPMT_FOLDER_NETWORK);
+    closedir(folder);
+    return contents;
+}
+
+bool folder_is_of_mpi(const char *source)
+{
+    const struct contents contents = list_contents(source);
+    return contents.has_ranks || contents.uncollected_jobs > 0;
+}
+
 static bool fail_mixed(const char *source, struct error *error)
 {
     struct buffer word = {0};
@@ -42,26 +70,18 @@ static bool fail_mixed(const char *source, struct error *error)
     return false;
 }
 
-bool folder_check(const char *source, const struct warnings *warnings, struct error *error)
+bool folder_collect(struct raw_regions *raw, const char *source,
+                    const struct source_options *options, struct error *error)
 {
-    DIR *folder = opendir(source);
-    if (!folder)
-        return true;
-    bool has_ranks = false;
-    size_t uncollected = 0;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        has_ranks |= fnmatch(VPMT_FOLDER_RANKS, entry->d_name, 0) == 0;
-        uncollected += is_uncollected_job(folder, entry->d_name);
-    }
-    const bool is_mixed = has_ranks && (has_entry(folder, VPMT_FOLDER_DUMP) ||
-                                        has_entry(folder, VPMT_FOLDER_NETWORK));
-    closedir(folder);
-    if (uncollected > 0)
-        warn(warnings,
+    const struct contents contents = list_contents(source);
+    if (contents.uncollected_jobs > 0)
+        warn(raw->warnings,
              "this is the newest job in %s, which also holds %zu uncollected job%s; collect or "
              "delete each folder named " VPMT_FOLDER_JOB "* there",
-             source, uncollected, plural(uncollected));
-    return !is_mixed || fail_mixed(source, error);
+             source, contents.uncollected_jobs, plural(contents.uncollected_jobs));
+    if (contents.has_ranks && contents.has_simulation)
+        return fail_mixed(source, error);
+    return dump_collect_folder(raw, source, options, error);
 }
 
 static struct mapping mapping_of(const struct region *region)
@@ -69,12 +89,11 @@ static struct mapping mapping_of(const struct region *region)
     return (struct mapping){region->mapped, region->header.config.size};
 }
 
-/* NULL unless the region is a rank's, in a file that vpmt-mpi named. */
+/* NULL unless the rank's region is in a file that vpmt-mpi named. */
 static const char *log_path(const struct region *region)
 {
     const struct mapping mapping = mapping_of(region);
-    const char *path =
-        region->header.config.options & VPMT_MPI_RANK ? mapping_path(&mapping) : NULL;
+    const char *path = mapping_path(&mapping);
     return path && fnmatch(VPMT_FOLDER_RANKS, path_name(path), 0) == 0 ? path : NULL;
 }
 
@@ -107,11 +126,12 @@ static void write_receipt(const struct region *region, const char *log)
 }
 
 /* A failure, as in a read-only folder, only means that the next job keeps the logs. */
-void folder_write_receipts(const struct raw_regions *raw)
+void folder_write_receipts(void *raw, enum trace_result result)
 {
-    for (size_t i = 0; i < raw->regions.count; i++) {
-        const char *log = log_path(&raw->regions.items[i]);
+    const struct raw_regions *logs = raw;
+    for (size_t i = 0; result == TRACE_STORED_WHOLE && i < logs->regions.count; i++) {
+        const char *log = log_path(&logs->regions.items[i]);
         if (log)
-            write_receipt(&raw->regions.items[i], log);
+            write_receipt(&logs->regions.items[i], log);
     }
 }

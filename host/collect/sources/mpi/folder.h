@@ -2,16 +2,19 @@
 #ifndef HOST_COLLECT_SOURCES_MPI_FOLDER_H
 #define HOST_COLLECT_SOURCES_MPI_FOLDER_H
 
-#include "host/collect/sources/raw_regions.h"
+#include "host/collect/sources/options.h"
 
-/* Fails if the source is a folder with both ranks' logs and a simulation. Warns of jobs that were
- * set aside in it and never collected. */
-bool folder_check(const char *source, const struct warnings *warnings, struct error *error);
+/* Whether it is a folder with ranks' logs, or with jobs that were set aside. */
+bool folder_is_of_mpi(const char *source);
+
+/* Fails if it also holds a simulation. Warns of jobs that were set aside and never collected. */
+bool folder_collect(struct raw_regions *raw, const char *source,
+                    const struct source_options *options, struct error *error);
 
 /* If the rank still runs, writes to its log are no reason to refuse it. */
 void folder_allow_live_log(const struct region *region);
 
-/* The raw regions' ranks are all in a stored trace, so the next job may remove their logs. */
-void folder_write_receipts(const struct raw_regions *raw);
+/* A followup, for a struct raw_regions. With its receipt, the next job may remove a log. */
+void folder_write_receipts(void *raw, enum trace_result result);
 
 #endif

@@ -191,12 +191,12 @@ static void release_nodes(struct remote_net *remote)
                     : "it may drop its log; to make sure, collect again");
 }
 
-static void conclude(void *context, bool is_written)
+static void conclude(void *context, enum trace_result result)
 {
     struct session *session = context;
     struct remote_net *remote = &session->remote;
     struct byte_line *line = remote->exchange.line;
-    if (is_written && !session->is_unfinished) {
+    if (result != TRACE_NOT_WRITTEN && !session->is_unfinished) {
         resume_remove(&session->resume);
         begin_task(remote, "telling the nodes");
         release_nodes(remote);

@@ -1,6 +1,6 @@
 #include "tests/support/test.h"
 
-#include "host/analysis/hangs/hangs.h"
+#include "tests/support/collected.h"
 #include "tests/support/trace_builder.h"
 
 /* Each case is a run's end, with a word for each node: F finished, H halted, R running, M missing,
@@ -112,10 +112,8 @@ static void parse_ending(struct trace_builder *builder, const char *text)
 
 static struct findings findings_of(struct trace_builder *builder)
 {
-    struct findings findings = {0};
-    struct error error;
     struct trace *trace = builder_open(builder);
-    assert_ok(hangs_find(trace, &findings, &error));
+    struct findings findings = findings_of_ending(trace);
     trace_close(trace);
     return findings;
 }
@@ -170,8 +168,9 @@ TEST(a_long_cycle_has_a_short_text_and_the_time_it_closed)
     assert_int_equal(findings.list.count, 1);
     assert_int_equal(findings.list.items[0].node_count, NODES);
     assert_int_equal(findings.list.items[0].time, 5000);
-    assert_contains(findings.list.items[0].text, "n0 waits to send to n1 on link 1 at a.c:7;");
-    assert_contains(findings.list.items[0].text, "and 199,997 more");
+    assert_contains(findings.list.items[0].text, "n0 waits to send to n1 on link 1 at a.c:7, and "
+                                                 "each of the others waits there for the next");
+    assert_contains(findings.list.items[0].text, "a cycle of 200,000 nodes");
     findings_free(&findings);
 }
 

@@ -2,7 +2,7 @@
 #include "tests/support/test.h"
 
 #include "base/units.h"
-#include "host/analysis/hangs/hangs.h"
+#include "tests/support/collected.h"
 #include "tests/support/trace_builder.h"
 
 enum { A, B, LISTENS = 1U << LANE_INPUT(0), SENDS = 1U << LANE_OUTPUT(0) };
@@ -16,7 +16,7 @@ static int64_t drawn[2];
 static void begin(int64_t ms)
 {
     builder_begin(&builder, "node a\nnode b\nlink a.0 b.0", ms * NS_PER_MS);
-    builder.run.freezes_in_turn = true;
+    builder.run.capabilities.freezes_in_turn = true;
     drawn[A] = drawn[B] = 0;
 }
 
@@ -36,10 +36,8 @@ static bool is_deadlock(int64_t log_end_ms)
         builder.run.nodes.items[node].log_end =
             log_end_ms == NOT_STORED ? RUN_UNKNOWN : log_end_ms * NS_PER_MS;
     }
-    struct findings findings = {0};
-    struct error error;
     struct trace *trace = builder_open(&builder);
-    assert_ok(hangs_find(trace, &findings, &error));
+    struct findings findings = findings_of_ending(trace);
     const bool found = findings_have(&findings, FINDING_DEADLOCK);
     assert_int_equal(findings.list.count, found);
     findings_free(&findings);

@@ -35,19 +35,20 @@ static void expect(struct trace_builder *builder, size_t lone_count, const char 
 {
     struct trace *trace = builder_open(builder);
     struct messages messages;
-    struct findings stalls = {0}, findings = {0};
+    struct hangs hangs;
+    struct findings findings = {0};
     struct checks checks;
     struct error error;
     assert_ok(messages_pair(&messages, trace, &error));
-    assert_ok(hangs_find(trace, &stalls, &error));
-    assert_ok(checks_make(&checks, trace, &messages, &stalls, &findings, &error));
-    assert_int_equal(checks.lone_calls.count, lone_count);
+    assert_ok(hangs_find(&hangs, trace, &error));
+    assert_ok(checks_make(&checks, trace, &messages, &hangs, &findings, &error));
+    assert_int_equal(checks.unmatched_calls.count, lone_count);
     assert_int_equal(findings.list.count, fault != NULL);
     for (size_t i = 0; fault && i < findings.list.count; i++)
         assert_contains(findings.list.items[i].text, fault);
     checks_free(&checks);
     findings_free(&findings);
-    findings_free(&stalls);
+    hangs_free(&hangs);
     messages_free(&messages);
     trace_close(trace);
 }

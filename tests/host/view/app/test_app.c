@@ -306,17 +306,42 @@ TEST(accents_join_their_letters)
     assert_string_equal(text, "");
 }
 
+/* Two nodes, of which the second ends so. If it is blocked, it is a server that waits for the
+ * first. */
+static struct verdict verdict_of(int64_t duration, enum node_status second)
+{
+    struct trace_builder builder;
+    struct verdict verdict;
+    struct error error;
+    builder_begin(&builder, "pipe p 2", duration);
+    builder.run.nodes.items[1].status = second;
+    if (second == NODE_BLOCKED)
+        builder_wait(&builder, 1, (struct run_wait){WAIT_RECEIVE, .link = 3, .role = ROLE_SERVER});
+    assert_ok(verdict_make(&verdict, builder_open(&builder), &error));
+    return verdict;
+}
+
+static void free_with_trace(struct verdict *verdict)
+{
+    verdict_free(verdict);
+    trace_close((struct trace *)verdict->trace);
+}
+
 TEST(only_finished_runs_have_a_speed_up)
 {
-    struct run_node done = {.status = NODE_FINISHED}, other[2] = {done, {.status = NODE_MISSING}};
-    const struct run slow = {.duration = 2000, .nodes = {.items = &done, .count = 1}};
-    const struct run fast = {.duration = 1000, .nodes = {.items = other, .count = 2}};
-    assert_non_null(strstr(comparison_verdict(&slow, &fast).text, "Speed-up 2.00"));
-    for (other[1].status = NODE_RUNNING; other[1].status <= NODE_HALTED; other[1].status++) {
-        assert_non_null(strstr(comparison_verdict(&slow, &fast).text, "right run did not finish"));
-        assert_non_null(strstr(comparison_verdict(&fast, &slow).text, "left run did not finish"));
-        assert_non_null(strstr(comparison_verdict(&fast, &fast).text, "neither run finished"));
+    struct verdict slow = verdict_of(2000, NODE_FINISHED);
+    for (enum node_status status = NODE_MISSING; status <= NODE_HALTED; status++) {
+        struct verdict fast = verdict_of(1000, status);
+        if (status == NODE_FINISHED || status == NODE_BLOCKED) {
+            assert_contains(comparison_text(&slow, &fast).text, "Speed-up 2.00");
+        } else {
+            assert_contains(comparison_text(&slow, &fast).text, "right run did not finish");
+            assert_contains(comparison_text(&fast, &slow).text, "left run did not finish");
+            assert_contains(comparison_text(&fast, &fast).text, "neither run finished");
+        }
+        free_with_trace(&fast);
     }
+    free_with_trace(&slow);
 }
 
 #define APP_TEST(name) cmocka_unit_test_setup_teardown(name, begin, end)

@@ -117,6 +117,19 @@ static const char *findings_text(struct view_rig *rig)
     return text;
 }
 
+TEST(a_failed_run_opens_with_its_verdict_and_gets_no_advice)
+{
+    struct view_rig rig;
+    open_crash(&rig, "pipe p 4");
+    const char *text = findings_text(&rig);
+    assert_ptr_equal(strstr(text, "Halted after 1 us (simulated): 1 node halted, 1 blocked, 2 "
+                                  "finished.\np[2] halted after 700 ns\n"),
+                     text);
+    assert_null(strstr(text, "bottleneck"));
+    assert_null(strstr(text, "Problems"));
+    rig_close(&rig);
+}
+
 TEST(the_findings_say_what_the_event_log_holds)
 {
     static const struct {
@@ -172,7 +185,7 @@ TEST(findings_say_what_a_sampled_run_cannot_tell)
     builder_begin_unwired(&builder, 2, 1000);
     builder_load(&builder, 0, 1000, 1000);
     builder_load(&builder, 1, 1000, 100);
-    builder.run.origin = "sampled";
+    builder.run.capabilities.can_log_events = false;
     builder.run.nodes.items[1].clock_error = RUN_UNKNOWN;
     rig_open(&rig, &builder);
     assert_contains(findings_text(&rig), "clocks are not aligned");
@@ -335,6 +348,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_finding_rings_its_nodes_and_a_click_goes_there),
+        cmocka_unit_test(a_failed_run_opens_with_its_verdict_and_gets_no_advice),
         cmocka_unit_test(the_findings_say_what_the_event_log_holds),
         cmocka_unit_test(findings_say_what_a_sampled_run_cannot_tell),
         cmocka_unit_test(a_bottleneck_is_named_only_if_tuning_it_is_worth_while),

@@ -19,7 +19,6 @@ static struct net truth;
 static struct link_rig *rig;
 static struct trace *trace;
 static const struct run *run;
-static struct collection collection;
 static struct buffer said;
 static volatile sig_atomic_t interrupted;
 static struct source_options options;
@@ -73,7 +72,7 @@ static bool try_collecting(const char *description)
         return false;
     }
     trace_close(trace);
-    trace = collected(&raw, &collection, &error);
+    trace = collected(&raw, &error);
     run = trace ? trace_run(trace) : NULL;
     return trace;
 }
@@ -131,7 +130,7 @@ TEST(a_deadlock_is_read_from_the_link_words_as_often_as_wanted)
     for (int time = 0; time < 3; time++) {
         collect(MESH);
         assert_string_equal(statuses(), "bbbbbbbbb");
-        assert_false(collection.is_partial);
+        assert_false(trace_run(trace)->is_partial);
         assert_deadlock_seen();
     }
 }
@@ -158,7 +157,7 @@ TEST(a_dead_node_is_routed_round)
     machine_kill(rig->machine, 1);
     collect(MESH);
     assert_string_equal(statuses(), "bmbbbbbbb");
-    assert_true(collection.is_partial);
+    assert_true(trace_run(trace)->is_partial);
     assert_contains(said.data, "g[0][1] is missing: it does not answer");
     assert_deadlock_seen();
 
@@ -216,7 +215,7 @@ TEST(an_error_is_a_halt_only_if_it_stopped_the_processor)
     }
     collect(PAIR "set b reserve=0\n");
     assert_contains(said.data, "b halted on an error at 0x8000080");
-    assert_false(collection.is_partial);
+    assert_false(trace_run(trace)->is_partial);
 
     boot_pair(RECEIVE(1), HALT);
     collect(PAIR "set b type=T222\n");
@@ -332,8 +331,8 @@ static void collect_with(void (*trouble)(struct link_rig *))
     collect(MESH);
     rig->before_read = NULL;
     interrupted = 0;
-    assert_true(collection.is_partial);
-    assert_in_range(collection.with_status[NODE_BLOCKED], 5, 8);
+    assert_true(trace_run(trace)->is_partial);
+    assert_in_range(run_count_status(trace_run(trace), NODE_BLOCKED), 5, 8);
     assert_deadlock_seen();
 }
 

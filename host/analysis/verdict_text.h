@@ -1,0 +1,27 @@
+/* The verdict in words: a headline, the findings, and the nodes that no finding accounts for. */
+#ifndef HOST_ANALYSIS_VERDICT_TEXT_H
+#define HOST_ANALYSIS_VERDICT_TEXT_H
+
+#include "host/analysis/verdict.h"
+
+/* So that the verdict fits on a screen, what comes after so many lines is only summed up. */
+enum { VERDICT_ROOMY_LINES = 7 };
+
+struct verdict_paragraph {
+    const char *label; /* such as "deadlock"; empty if it goes on from the one before */
+    char *text;
+    const struct finding *finding; /* that it tells of, or NULL */
+};
+
+struct verdict_text {
+    struct buffer headline; /* "Deadlock after 39.29 ms (simulated): 6 nodes blocked." */
+    ARRAY(struct verdict_paragraph) paragraphs;
+};
+
+/* Unless it `shows_all`, it gives the first few findings and counts the rest. It fails only for
+ * lack of memory. Call verdict_text_free() whatever the result. */
+bool verdict_text_make(struct verdict_text *text, const struct verdict *verdict, bool shows_all,
+                       struct error *error);
+void verdict_text_free(struct verdict_text *text);
+
+#endif

@@ -1,0 +1,126 @@
+#include "host/cmd/sim/outcome.h"
+
+#include "base/units.h"
+#include "host/analysis/findings/wording.h"
+#include "host/cmd/closing.h"
+#include "host/collect/collect.h"
+#include "host/collect/symbols/naming.h"
+
+enum { MOST_NAMED = 3 };
+
+void outcome_name_places(const struct network *network, const struct sim_outcome *outcome,
+                         const struct warnings *warnings)
+{
+    struct resolver resolver = {.warnings = warnings};
+    for (size_t id = 0; id < network->net->nodes.count; id++)
+        if (network->boards[id].monitor)
+            naming_name_region((struct vpmt_region *)network->boards[id].monitor, &resolver,
+                               outcome->states[id].program);
+    resolver_free(&resolver);
+}
+
+static void describe_state(struct run_node *node, const struct sim_state *state,
+                           struct resolver *resolver)
+{
+    static const enum node_status statuses[] = {[SIM_FINISHED] = NODE_FINISHED,
+                                                [SIM_HALTED] = NODE_HALTED,
+                                                [SIM_WAITING] = NODE_BLOCKED,
+                                                [SIM_RUNNING] = NODE_RUNNING,
+                                                [SIM_UNBOOTED] = NODE_MISSING};
+    node->status = statuses[state->status];
+    node->reason = state->status == SIM_UNBOOTED ? "it was not booted"
+                   : state->reason               ? state->reason
+                                                 : "";
+    node->source = resolver_find(resolver, state->program, state->address).text;
+}
+
+void outcome_word_states(struct buffer *text, const struct net *net,
+                         const struct sim_outcome *outcome)
+{
+    struct resolver resolver = {0};
+    struct run run;
+    text->failed |= !run_from_net(&run, net, &(struct error){0});
+    for (size_t id = 0; id < run.nodes.count; id++)
+        describe_state(&run.nodes.items[id], &outcome->states[id], &resolver);
+    word_statuses(text, &run);
+    size_t named = 0;
+    for (enum sim_status status = SIM_HALTED; status <= SIM_UNBOOTED; status++) {
+        for (uint32_t id = 0; id < run.nodes.count && named < MOST_NAMED; id++) {
+            if (outcome->states[id].status != status)
+                continue;
+            buffer_add_text(text, "; ");
+            word_ending(text, &run, id);
+            named++;
+        }
+    }
+    run_free(&run);
+    resolver_free(&resolver);
+}
+
+static bool write_trace(FILE *stream, void *raw, struct error *error)
+{
+    struct run run;
+    const bool ok = collect_trace(&run, raw, stream, NULL, error);
+    run_free(&run);
+    return ok;
+}
+
+static struct trace *make_trace(void *raw, struct error *error)
+{
+    return trace_make(write_trace, raw, "the run", error);
+}
+
+/* It collects them as vpmt-collect would, and leaves the warnings to that. */
+static bool print_verdict(const struct network *network, struct error *error)
+{
+    struct raw_regions raw = {.net = *network->net, .has_net = true};
+    bool ok = true;
+    for (size_t id = 0; ok && id < network->net->nodes.count; id++) {
+        const struct vpmt_region *region = (const struct vpmt_region *)network->boards[id].monitor;
+        ok = !region ||
+             array_push(&raw.regions, (struct region){*region, .bytes = (const uint8_t *)region}) ||
+             fail_memory(error);
+    }
+    struct run run = {0};
+    ok = ok && collect_trace(&run, &raw, NULL, NULL, error) &&
+         closing_print_verdict(&run, make_trace, &raw, error);
+    run_free(&run);
+    net_init(&raw.net); /* it was only borrowed */
+    raw_regions_free(&raw);
+    return ok;
+}
+
+static void say_stop(const struct plan *plan, const struct net *net,
+                     const struct sim_outcome *outcome, bool tells_states)
+{
+    static const char *const stops[] = {[SIM_AT_REST] = "came to rest",
+                                        [SIM_UNTIL] = "stopped by --until",
+                                        [SIM_INTERRUPTED] = "interrupted",
+                                        [SIM_EXITED] = "exited"};
+    struct buffer states = {0};
+    if (tells_states)
+        outcome_word_states(&states, net, outcome);
+    if (tells_states || outcome->stop != SIM_AT_REST)
+        command_say(plan->command, "%s at %s%s%s", stops[outcome->stop],
+                    format_time(outcome->end_ns).text, tells_states ? ": " : "",
+                    buffer_text(&states));
+    buffer_free(&states);
+}
+
+void outcome_say(const struct plan *plan, const struct network *network,
+                 const struct sim_outcome *outcome)
+{
+    bool have_all_finished = outcome->stop == SIM_AT_REST, has_unlogged_halt = false;
+    for (size_t id = 0; id < network->net->nodes.count; id++) {
+        have_all_finished &= outcome->states[id].status == SIM_FINISHED;
+        has_unlogged_halt |=
+            outcome->states[id].status == SIM_HALTED && !network->boards[id].monitor;
+    }
+    if (plan->is_quiet && have_all_finished)
+        return;
+    const bool has_logs = network_has_logs(network);
+    say_stop(plan, network->net, outcome, !has_logs || has_unlogged_halt);
+    struct error error;
+    if (has_logs && !plan->omits_verdict && !print_verdict(network, &error))
+        warn(&plan->warnings, "there is no verdict: %s", error.text);
+}

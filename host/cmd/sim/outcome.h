@@ -1,0 +1,21 @@
+/* What vpmt-sim does with a run that has stopped: it names the places, and says how it ended. */
+#ifndef HOST_CMD_SIM_OUTCOME_H
+#define HOST_CMD_SIM_OUTCOME_H
+
+#include "host/cmd/sim/plan.h"
+#include "sim/network.h"
+
+/* Puts files and lines into the regions of C programs. */
+void outcome_name_places(const struct network *network, const struct sim_outcome *outcome,
+                         const struct warnings *warnings);
+
+/* Appends what the simulator itself knows: "1 node halted, 2 finished; p[1] halted at p.c:3: ...".
+ */
+void outcome_word_states(struct buffer *text, const struct net *net,
+                         const struct sim_outcome *outcome);
+
+/* Gives the verdict on the nodes' logs. The simulator speaks only for nodes that have none. */
+void outcome_say(const struct plan *plan, const struct network *network,
+                 const struct sim_outcome *outcome);
+
+#endif

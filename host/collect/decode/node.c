@@ -1,0 +1,148 @@
+#include "host/collect/decode/node.h"
+
+#include "host/collect/decode/event_log.h"
+
+/* A clock that counts less of the time than this is stuck, or stops in sleep. */
+#define LEAST_CLOCK_SHARE 0.9
+
+static struct neighbour read_neighbour(const struct vpmt_neighbour *stored)
+{
+    struct neighbour neighbour = {neighbour_was_met(stored), .id = stored->id,
+                                  .link = stored->link};
+    for (size_t i = 0; i < COUNT_OF(neighbour.samples); i++) {
+        const struct vpmt_sample *sample = &stored->samples[i];
+        neighbour.samples[i] = (struct clock_sample){
+            sample->round_trip, vpmt_wide_get(&sample->local), vpmt_wide_get(&sample->remote)};
+    }
+    return neighbour;
+}
+
+static double clock_share(const struct vpmt_region *header)
+{
+    enum { ENOUGH_TICKS = 4 };
+    const uint64_t counted = vpmt_wide_get(&header->now) - vpmt_wide_get(&header->opened);
+    if (header->ticks < ENOUGH_TICKS)
+        return 1;
+    if (header->config.tick_hz == 0)
+        return counted > 0;
+    /* The first tick may come at once. */
+    return (double)counted / header->config.clock_hz * header->config.tick_hz / (header->ticks - 1);
+}
+
+static void add_boot(struct decoded_node *node, uint64_t from, uint64_t to)
+{
+    node->boots[node->boot_count++] =
+        (struct boot){.from = from, .to = to, .rate = 1e9 / node->config.clock_hz};
+}
+
+static void find_boots(struct decoded_node *node, const struct vpmt_region *header)
+{
+    const uint32_t count = node->config.options & VPMT_CONTINUE_ON_RESET ? node->reset_count : 0;
+    const uint64_t end = node->summary.end;
+    uint64_t from = MIN(node->opened, end);
+    bool is_one_boot = count <= VPMT_RESETS; /* else older resets lie in the first stretch */
+    for (uint32_t i = count - MIN(count, VPMT_RESETS); i < count; i++) {
+        const struct vpmt_reset *reset = &header->resets[i % VPMT_RESETS];
+        const uint64_t down = vpmt_wide_get(&reset->down), up = vpmt_wide_get(&reset->up);
+        if (down < from || up <= down || up > end)
+            continue;
+        if (is_one_boot)
+            add_boot(node, from, down);
+        is_one_boot = true;
+        from = up;
+    }
+    add_boot(node, from, end);
+}
+
+static struct run_traffic read_traffic(const struct decoded_node *node,
+                                       const struct vpmt_region *header,
+                                       enum vpmt_direction direction)
+{
+    const uint64_t messages = vpmt_wide_get(&header->traffic[direction].messages);
+    const uint64_t bytes = vpmt_wide_get(&header->traffic[direction].bytes);
+    /* The runtime sends no empty message, so one of the two is then damaged. */
+    if (region_is_of_runtime(header) && bytes > 0 && messages > bytes)
+        return (struct run_traffic){RUN_UNKNOWN, RUN_UNKNOWN};
+    if (node->config.options & VPMT_COUNTS_TRAFFIC)
+        return (struct run_traffic){(int64_t)MIN(messages, LOG_LATEST_TIME),
+                                    (int64_t)MIN(bytes, LOG_LATEST_TIME)};
+    if (node->is_full[VPMT_LINK_LOG] || node->config.sample_period)
+        return (struct run_traffic){RUN_UNKNOWN, RUN_UNKNOWN};
+    int64_t transfers = 0;
+    for (uint32_t link = 0; link < VPMT_LINKS; link++)
+        transfers += node->summary.transfers[direction * VPMT_LINKS + link].count;
+    return (struct run_traffic){transfers, RUN_UNKNOWN};
+}
+
+static uint64_t event_time(const struct region *region, uint32_t number)
+{
+    const struct vpmt_event event = event_log_read(region, number);
+    return vpmt_wide_get(&event.time);
+}
+
+static void find_event_range(struct decoded_node *node, const struct vpmt_region *header)
+{
+    const uint32_t count = event_log_count(node->region);
+    const bool froze_early =
+        node->frozen == VPMT_FROZEN_BY_PROGRAM && (!decoded_has_stopped(node) || node->halted_late);
+    node->has_events = header->events.head && (count > 0 || !header->events.full);
+    node->events_from = TICKS_NONE;
+    node->events_to = froze_early ? node->frozen_at : TICKS_NONE;
+    if (!header->events.full || count == 0)
+        return;
+    if (node->config.options & VPMT_MODE_STOP)
+        node->events_to = MIN(node->events_to, event_time(node->region, count - 1));
+    else
+        node->events_from = event_time(node->region, 0);
+}
+
+static void find_status(struct decoded_node *node, const struct vpmt_region *header)
+{
+    const struct summary *summary = &node->summary;
+    node->status = header->status == VPMT_FINISHED ? NODE_FINISHED
+                   : header->status == VPMT_HALTED || node->frozen == VPMT_FROZEN_BY_RESET
+                       ? NODE_HALTED
+                       : NODE_RUNNING;
+    /* Firmware that declares no waits may wake for other things while it waits on a link. */
+    const bool is_by_links = node->status == NODE_RUNNING && header->wait_count == 0 &&
+                             summary->last_link_change && !node->is_full[VPMT_LINK_LOG];
+    node->since = is_by_links ? summary->last_link_change : summary->last_event;
+}
+
+bool decoded_read(struct decoded_node *node, const struct region *region, struct error *error)
+{
+    const struct vpmt_region *header = &region->header;
+    *node = (struct decoded_node){
+        .id = header->config.id,
+        .region = region,
+        .config = header->config,
+        .opened = vpmt_wide_get(&header->opened),
+        .started = vpmt_wide_get(&header->started),
+        .finished = vpmt_wide_get(&header->finished),
+        .frozen_at = vpmt_wide_get(&header->frozen_at),
+        .reset_count = header->reset_count,
+        .is_full = {header->logs[VPMT_PROCESSOR_LOG].full, header->logs[VPMT_LINK_LOG].full},
+        .frozen = header->frozen,
+        .halted_late = region_halted_late(header),
+    };
+    if (!summary_make(&node->summary, region, error))
+        return false;
+    for (uint32_t link = 0; link < VPMT_LINKS; link++)
+        node->neighbours[link] = read_neighbour(&header->neighbours[link]);
+    node->traffic[VPMT_SENT] = read_traffic(node, header, VPMT_SENT);
+    node->traffic[VPMT_RECEIVED] = read_traffic(node, header, VPMT_RECEIVED);
+    node->clock_share = clock_share(header);
+    if (node->clock_share >= LEAST_CLOCK_SHARE)
+        find_boots(node, header);
+    find_status(node, header);
+    find_event_range(node, header);
+    return true;
+}
+
+int64_t decoded_time(const struct decoded_node *node, uint64_t ticks)
+{
+    const struct boot *boot = &node->boots[node->boot_count - 1];
+    while (boot > node->boots && ticks < boot->from)
+        boot--;
+    return boot_time(boot, CLAMP(ticks, boot->from, boot->to));
+}

@@ -1,0 +1,81 @@
+/* One node's region, decoded. The later stages read this, and never the region's header. */
+#ifndef HOST_COLLECT_DECODE_NODE_H
+#define HOST_COLLECT_DECODE_NODE_H
+
+#include "host/collect/decode/summary.h"
+#include "host/trace/model/run.h"
+
+#define TICKS_NONE UINT64_MAX
+
+/* The neighbour's clock read `remote` between `local` and `local + round_trip` on the node's. */
+struct clock_sample {
+    uint32_t round_trip; /* 0 if there is no sample */
+    uint64_t local, remote;
+};
+
+struct neighbour {
+    bool was_met;
+    uint32_t id, link;
+    struct clock_sample samples[2]; /* by enum vpmt_sync_phase */
+};
+
+/* A stretch of a node's clock with no reset in it. Alignment fills in where it lies in the run. */
+struct boot {
+    uint64_t from, to;
+    double origin; /* ns at tick `from` */
+    double rate;   /* ns a tick */
+    double error;  /* ns, not counting the tick itself */
+    bool is_aligned;
+};
+
+/* Times are ticks of the node's own clock. */
+struct decoded_node {
+    uint32_t id;
+    const struct region *region; /* for the readers of its logs; NULL if the node is missing */
+    const char *problem;         /* why it is missing */
+    struct vpmt_config config;
+    struct neighbour neighbours[VPMT_LINKS];
+
+    uint64_t opened, started, finished, frozen_at;
+    double clock_share; /* of real time that its clock counted: near 1, or near 0 if it is stuck */
+    uint32_t reset_count;
+    struct boot boots[VPMT_RESETS + 1];
+    uint32_t boot_count; /* 0 if its clock is of no use */
+
+    struct summary summary;
+    bool is_full[2]; /* each log: it kept the start of the run, and stopped */
+    bool has_events;
+    uint64_t events_from,
+        events_to;                 /* TICKS_NONE where the event log reaches that end of the run */
+    struct run_traffic traffic[2]; /* by enum vpmt_direction */
+
+    enum node_status status;
+    enum vpmt_freeze_cause frozen;
+    bool halted_late;           /* it froze its log, went on, and halted */
+    uint64_t since;             /* when it stopped, or began to wait */
+    const char *reason, *place; /* as in a struct run_node */
+    size_t first_wait, wait_count;
+    uint32_t idle_state; /* the value of the idle span in which its log ends */
+};
+
+/* Fills in all but the texts and the waits, and may run on any thread. False, with the reason, if
+ * the region is damaged. Call summary_free() whatever the result. */
+bool decoded_read(struct decoded_node *node, const struct region *region, struct error *error);
+
+static inline int64_t boot_time(const struct boot *boot, uint64_t ticks)
+{
+    const double limit = 0x1p61; /* 73 years */
+    const double ns = boot->origin + (double)(int64_t)(ticks - boot->from) * boot->rate + 0.5;
+    return (int64_t)CLAMP(ns, -limit, limit);
+}
+
+/* The run's time, by whichever boot holds the ticks, or else the one before. It must have one. */
+int64_t decoded_time(const struct decoded_node *node, uint64_t ticks);
+
+/* Finished, halted or reset for good: the time after `since` is known, and not running. */
+static inline bool decoded_has_stopped(const struct decoded_node *node)
+{
+    return node->status == NODE_FINISHED || node->status == NODE_HALTED;
+}
+
+#endif

@@ -1,0 +1,113 @@
+#include "host/collect/output/notes.h"
+
+#include "base/units.h"
+
+enum { MOST_NODE_WARNINGS = 10 };
+
+static struct quantity format_ticks(const struct decoded_node *decoded, uint64_t ticks)
+{
+    return format_time((int64_t)MIN((double)ticks * decoded->boots->rate, 0x1p61));
+}
+
+static void word_tick_gaps(struct buffer *text, const struct decoded_node *decoded,
+                           const char *name)
+{
+    const struct tick_gaps *gaps = &decoded->summary.gaps;
+    const bool has_lost_cursor = decoded->summary.has_lost_cursor;
+    if (!gaps->missed && !gaps->at_end && !gaps->link_shift && !has_lost_cursor)
+        return;
+    buffer_printf(text, "the tick of %s stopped: there was no tick for ", name);
+    if (gaps->missed)
+        buffer_printf(text, "%s%s", format_ticks(decoded, gaps->missed).text,
+                      gaps->missed_count == 1 ? "" : " in all");
+    if (gaps->missed_count > 0)
+        buffer_printf(text, ", from about %s",
+                      format_time(MAX(decoded_time(decoded, gaps->list.items->from), 0)).text);
+    if (gaps->at_end)
+        buffer_printf(text, "%s%s at the end of its log", gaps->missed ? ", and for " : "",
+                      format_ticks(decoded, gaps->at_end).text);
+    if (!gaps->missed && !gaps->at_end)
+        buffer_add_text(text, "longer than its log allows");
+    const bool is_placed = gaps->missed_count > 0 || (!gaps->missed && !gaps->link_shift);
+    buffer_add_text(text, is_placed ? ". That time is unknown"
+                                    : ". The log does not show when, so its figures include it");
+    if (gaps->link_shift && !is_placed)
+        buffer_add_text(text, ", and its links' times are unknown");
+    buffer_add_text(text, ". Masked interrupts, deep sleep and a debugger's halt do this");
+}
+
+/* Adds nothing if all is well with the node. */
+static void word_trouble(struct buffer *text, const struct decoded_node *decoded, const char *name)
+{
+    if (!decoded->region)
+        buffer_printf(text, "%s is missing: %s", name, decoded->problem);
+    else if (decoded->boot_count == 0)
+        buffer_printf(
+            text,
+            "the clock of %s is stuck: it counted %s of the time, so the node's times are "
+            "unknown; use a timer that is started and runs in sleep, and check clock_hz",
+            name, format_percent(decoded->clock_share).text);
+    else
+        word_tick_gaps(text, decoded, name);
+}
+
+/* The trace tells of missing nodes by itself, so only the others need a note in it. */
+static bool report_trouble(struct run *run, const struct node_table *table,
+                           const struct raw_regions *raw)
+{
+    size_t count = 0;
+    struct buffer trouble = {0};
+    bool ok = true;
+    run->is_partial = raw->is_partial;
+    for (uint32_t node = 0; ok && node < table->nodes.count; node++) {
+        const struct decoded_node *decoded = &table->nodes.items[node];
+        if (node_table_is_unmonitored(table, node))
+            continue;
+        run->is_partial |= decoded->boot_count == 0;
+        buffer_clear(&trouble);
+        word_trouble(&trouble, decoded, run->nodes.items[node].name);
+        if (trouble.size > 0 && count++ < MOST_NODE_WARNINGS)
+            warn(raw->warnings, "%s", trouble.data);
+        if (trouble.size > 0 && decoded->region)
+            ok = array_push(&run->notes, names_keep(&run->texts, trouble.data));
+    }
+    if (count > MOST_NODE_WARNINGS)
+        warn(raw->warnings, "and %zu more; 'vpmt-report --all' lists them",
+             count - MOST_NODE_WARNINGS);
+    ok &= !trouble.failed;
+    buffer_free(&trouble);
+    return ok;
+}
+
+static bool note_unaligned(struct run *run, const struct raw_regions *raw)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < run->nodes.count; i++)
+        count +=
+            run->nodes.items[i].sample_period > 0 && run->nodes.items[i].clock_error == RUN_UNKNOWN;
+    if (count == 0)
+        return true;
+    struct error note;
+    error_format(&note, "%zu sampled node%s not aligned: %s", count, count == 1 ? " is" : "s are",
+                 raw->has_net
+                     ? "sampling left too little to align on; that takes transfers at uneven "
+                       "times, each longer than the sampling period"
+                     : "the wiring is not known; collect again with --net and the description");
+    warn(raw->warnings, "%s", note.text);
+    return array_push(&run->notes, names_keep(&run->texts, note.text));
+}
+
+static bool copy_notes(struct run *run, const struct raw_regions *raw)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < raw->notes.count; i++)
+        ok = array_push(&run->notes, names_keep(&run->texts, raw->notes.items[i]));
+    return ok;
+}
+
+bool notes_add(struct run *run, const struct node_table *table, const struct raw_regions *raw,
+               struct error *error)
+{
+    return (report_trouble(run, table, raw) && note_unaligned(run, raw) && copy_notes(run, raw)) ||
+           fail_memory(error);
+}

@@ -1,0 +1,98 @@
+#include "host/collect/sources/mpi/ranks.h"
+
+#include "base/units.h"
+#include "host/collect/sources/mpi/folder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool copy_facts(const struct region *region, struct vpmt_rank *facts)
+{
+    const struct vpmt_region *header = &region->header;
+    const uint64_t offset = header->logs[VPMT_LINK_LOG].end;
+    if (offset + sizeof *facts > header->config.size ||
+        header->events.record_bytes < sizeof(struct vpmt_call) ||
+        !(header->config.options & VPMT_EVENTS))
+        return false;
+    memcpy(facts, region->bytes + offset, sizeof *facts);
+    return header->config.id < facts->job_size && facts->job_size <= NET_MAX_NODES &&
+           facts->host < facts->job_size && vpmt_wide_get(&facts->alive) <= LOG_LATEST_TIME &&
+           vpmt_wide_get(&facts->ending_time) <= LOG_LATEST_TIME &&
+           facts->open + (uint64_t)facts->open_used * sizeof(struct vpmt_open_call) <=
+               header->config.size;
+}
+
+bool ranks_read_facts(const struct region *region, struct vpmt_rank *facts, struct error *error)
+{
+    return region_check_layout(&region->header, error) &&
+           (copy_facts(region, facts) ||
+            fail(error, "its record of the MPI job is damaged; run the job again"));
+}
+
+/* All zeros if no log is sound. */
+static struct vpmt_rank find_newest_job(const struct raw_regions *raw)
+{
+    struct vpmt_rank newest = {0}, facts;
+    struct error unused;
+    for (size_t i = 0; i < raw->regions.count; i++)
+        if (region_is_of_rank(&raw->regions.items[i]) &&
+            ranks_read_facts(&raw->regions.items[i], &facts, &unused) &&
+            vpmt_wide_get(&facts.began) >= vpmt_wide_get(&newest.began))
+            newest = facts;
+    return newest;
+}
+
+static bool keep_job(struct raw_regions *raw, uint32_t build, struct error *error)
+{
+    size_t kept = 0, stale = 0;
+    for (size_t i = 0; i < raw->regions.count; i++) {
+        const struct region region = raw->regions.items[i];
+        struct vpmt_rank facts;
+        struct error why;
+        if (!region_is_of_rank(&region))
+            return fail(error, "the sources hold both an MPI job and other nodes, which are two "
+                               "runs; collect each with a command of its own");
+        folder_allow_live_log(&region);
+        if (build && region.header.config.build != build)
+            stale++;
+        else if (ranks_read_facts(&region, &facts, &why))
+            raw->regions.items[kept++] = region;
+        else if (!raw_regions_lose(raw, region.header.config.id, why.text, error))
+            return false;
+    }
+    raw->regions.count = kept;
+    if (stale > 0)
+        warn(raw->warnings,
+             "left out %zu log%s of an earlier MPI job, and took the newest; name each job's "
+             "folders in a command of its own",
+             stale, plural(stale));
+    return true;
+}
+
+/* Decoding ignores the loss of a rank whose region it has. */
+static bool expect_all_ranks(struct raw_regions *raw, uint32_t size, struct error *error)
+{
+    bool *is_lost = calloc(size + 1, sizeof *is_lost);
+    bool ok = is_lost || fail_memory(error);
+    for (size_t i = 0; ok && i < raw->losses.count; i++)
+        if (raw->losses.items[i].id < size)
+            is_lost[raw->losses.items[i].id] = true;
+    for (uint32_t id = 0; ok && id < size; id++)
+        ok =
+            is_lost[id] ||
+            raw_regions_lose(raw, id,
+                             "its log was not found; if it wrote to another host's disk, copy that "
+                             "folder here and name it too",
+                             error);
+    free(is_lost);
+    return ok;
+}
+
+bool ranks_select(struct raw_regions *raw, struct error *error)
+{
+    const struct vpmt_rank newest = find_newest_job(raw);
+    return keep_job(raw, newest.began.low, error) &&
+           expect_all_ranks(raw, newest.job_size, error) &&
+           (array_push(&raw->followups, (struct followup){folder_write_receipts, raw}) ||
+            fail_memory(error));
+}

@@ -1,0 +1,31 @@
+/* Turns addresses in programs into files and lines, from their debugging information. */
+#ifndef HOST_COLLECT_SYMBOLS_RESOLVER_H
+#define HOST_COLLECT_SYMBOLS_RESOLVER_H
+
+#include "base/error.h"
+#include "base/names.h"
+
+/* The texts last as long as the resolver, and are empty if the place is not known. */
+struct place {
+    const char *file; /* with no folder */
+    uint32_t line;
+    const char *text; /* "file.c:12" */
+};
+
+/* Set `warnings`, which may be NULL, and leave the rest as zeros. */
+struct resolver {
+    const struct warnings *warnings;
+    struct names paths; /* number n is program n - 1 */
+    ARRAY(struct debug_info) programs;
+    ARRAY(struct known_place) places;
+    struct hash_table place_numbers;
+    struct names texts;
+};
+
+/* The address is as the linker gave it. Code that was inlined from a system header counts as its
+ * caller's. A program is opened when it is first named, with a warning if it cannot be. */
+struct place resolver_find(struct resolver *resolver, const char *program, uint32_t address);
+
+void resolver_free(struct resolver *resolver);
+
+#endif

@@ -1,0 +1,111 @@
+/* Addresses into lines, for programs from real compilers. Each label marks the code of its line. */
+#include "tests/support/test.h"
+
+#include "host/collect/symbols/elf.h"
+#include "host/collect/symbols/resolver.h"
+
+#define LABEL(name) "__asm__ volatile(\".globl " name "\\n" name ": nop\");"
+#define ARM "arm-none-eabi-gcc", "-mthumb", "-mcpu=cortex-m3", "-nostdlib", "-g", "-O2"
+
+static const char program[] =
+    "static inline __attribute__((always_inline)) void helper(void) {\n"
+    "#line 70 \"/usr/include/library.h\"\n" LABEL("in_header") "}\n"
+                                                               "#line 4 \"app.c\"\n"
+                                                               "void _start(void) {\n" LABEL(
+                                                                   "in_start") "\n"
+                                                                               "  helper();\n"
+                                                                               "}\n";
+
+/* It lasts until the next call. */
+static const char *place_of_label(const char *path, const char *label)
+{
+    static char text[64];
+    struct elf_file file;
+    struct error error;
+    GElf_Sym symbol;
+    assert_ok(elf_file_open(&file, path, &error));
+    assert_true(elf_file_find_symbol(&file, label, &symbol));
+    elf_file_close(&file);
+    struct resolver resolver = {0};
+    strncpy(text, resolver_find(&resolver, path, (uint32_t)symbol.st_value).text, sizeof text - 1);
+    assert_string_equal(resolver_find(&resolver, path, (uint32_t)symbol.st_value).text, text);
+    resolver_free(&resolver);
+    return text;
+}
+
+static void assert_has_lines(const char *path)
+{
+    assert_string_equal(place_of_label(path, "in_start"), "app.c:5");
+    assert_string_equal(place_of_label(path, "in_header"), "app.c:6");
+}
+
+TEST(code_from_a_system_header_has_its_callers_line)
+{
+    write_text("app.c", program);
+    run_expecting(0, ARM, "app.c", "-o", "arm.elf");
+    assert_has_lines("arm.elf");
+    run_expecting(0, "riscv64-unknown-elf-gcc", "-march=rv32i", "-mabi=ilp32", "-nostdlib",
+                  "-gdwarf-4", "-Wl,-Ttext=0x80000000", "app.c", "-o", "riscv.elf");
+    assert_has_lines("riscv.elf");
+    run_expecting(0, "cc", "-shared", "-nostdlib", "-g", "-gz", "app.c", "-o", "host.so");
+    assert_has_lines("host.so");
+}
+
+TEST(a_table_of_address_ranges_is_not_needed_and_lines_may_be_in_a_file_of_their_own)
+{
+    write_text("app.c", program);
+    run_expecting(0, "cc", "-shared", "-nostdlib", "-g", "app.c", "-o", "host.so");
+    run_expecting(0, "objcopy", "--remove-section=.debug_aranges", "host.so");
+    assert_has_lines("host.so");
+    run_expecting(0, "objcopy", "--only-keep-debug", "host.so", "host.debug");
+    run_expecting(0, "objcopy", "--strip-debug", "host.so");
+    assert_string_equal(place_of_label("host.so", "in_start"), "");
+    run_expecting(0, "objcopy", "--add-gnu-debuglink=host.debug", "host.so");
+    assert_has_lines("host.so");
+}
+
+/* The linker leaves a discarded function's records at address 0, which the real code lies over. */
+TEST(discarded_code_never_lends_its_lines)
+{
+    struct buffer unused = {0};
+    buffer_add_text(&unused, "void unused(volatile int *p) {\n");
+    for (int i = 0; i < 200; i++)
+        buffer_add_text(&unused, "*p = 1;\n");
+    buffer_add_text(&unused, "}\n");
+    write_text("app.c", program);
+    write_text("unused.c", buffer_text(&unused));
+    buffer_add_text(&unused, "void kept(void) {}\n");
+    write_text("other.c", buffer_text(&unused));
+    buffer_free(&unused);
+    run_expecting(0, ARM, "-ffunction-sections", "-Wl,--gc-sections,-Ttext=0x40,-u,kept", "other.c",
+                  "app.c", "-o", "apart.elf");
+    assert_has_lines("apart.elf");
+    run_expecting(0, ARM, "-ffunction-sections", "-Wl,--gc-sections,-Ttext=0x40", "-include",
+                  "unused.c", "app.c", "-o", "together.elf");
+    assert_string_equal(place_of_label("together.elf", "in_start"), "");
+}
+
+TEST(a_program_that_cannot_be_read_is_warned_of_once)
+{
+    struct buffer said = {0};
+    struct resolver resolver = {.warnings = &(struct warnings){keep_warning, &said}};
+    assert_string_equal(resolver_find(&resolver, "absent.elf", 0x100).text, "");
+    assert_contains(buffer_text(&said), "no lines are known for absent.elf");
+    buffer_clear(&said);
+    assert_string_equal(resolver_find(&resolver, "absent.elf", 0x200).text, "");
+    assert_int_equal(said.size, 0);
+    resolver_free(&resolver);
+    buffer_free(&said);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(code_from_a_system_header_has_its_callers_line),
+        cmocka_unit_test(
+            a_table_of_address_ranges_is_not_needed_and_lines_may_be_in_a_file_of_their_own),
+        cmocka_unit_test(discarded_code_never_lends_its_lines),
+        cmocka_unit_test(a_program_that_cannot_be_read_is_warned_of_once),
+    };
+    return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
+}
