@@ -63,6 +63,7 @@ static int start_server(void **state)
     write_text("leaks", "leak:libdbus-1.so\n");
     setenv("LSAN_OPTIONS", "suppressions=leaks:print_suppressions=0", 1);
     assert_ok(file_map("Xvfb_screen0", &screen_file, &error));
+    mapping_allow_writes(&screen_file);
     return 0;
 }
 
