@@ -22,9 +22,12 @@ static void open_busy_pair(struct view_rig *rig)
                                          .start = i * PERIOD + 50, .end = i * PERIOD + 90,
                                          .peer = 1 - node, .channel = 1, .serial = i, .value = 8});
     }
+    struct error error;
     rig_open(rig, &builder);
+    assert_ok(canvas_resize(&rig->canvas, 1000, 900, 1, &error));
     rig->screen->timeline.settings.visibility = TIMELINE_SHOWN;
     rig->view->options.only_selected = true;
+    assert_true(rig_box(rig, &card_panel).height > 0);
     selection_set(&rig->view->selection, 1);
     time_axis_show(rig->view, (struct range){PERIOD, END});
 }
