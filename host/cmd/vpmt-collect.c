@@ -205,7 +205,7 @@ int main(int argc, char **argv)
         {'o', "output", "RUN.vpmt", OPTION_TEXT, &request.options.output,
          "where to write; run.vpmt by default"},
         {0, "net", "FILE", OPTION_TEXT, &request.net,
-         "take names, wiring and places from this description"},
+         "take names, wiring and positions from this description"},
         {'I', "include", "DIR", OPTION_LIST, &request.folders,
          "look here for the files that it includes"},
         {0, "baud", "RATE", OPTION_RATE, &request.options.baud,

@@ -189,7 +189,7 @@ static bool read_drift(struct reader *reader)
 
 static bool read_at(struct reader *reader)
 {
-    static const char range[] = "a place within 10000000 of 0";
+    static const char range[] = "a position within 10000000 of 0";
     struct value x, y;
     if (!read_between(reader, VALUE_REAL, -1e7, 1e7, range, &x))
         return false;
