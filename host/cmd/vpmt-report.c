@@ -18,7 +18,7 @@ struct request {
 };
 
 /* A filter with no section shows what it filters. */
-static bool settle_filter(struct request *request, size_t run_count, struct error *error)
+static bool complete_filter(struct request *request, size_t run_count, struct error *error)
 {
     struct filter *filter = &request->asked.filter;
     struct layout *layout = &request->layout;
@@ -104,8 +104,8 @@ static bool print_checked(const struct layout *layout, const struct report *repo
     return mapping_check_all(error) && ok;
 }
 
-static int print_and_judge(const struct command *command, const struct request *request,
-                           const struct report *reports, size_t count)
+static int print_and_apply_gates(const struct command *command, const struct request *request,
+                                 const struct report *reports, size_t count)
 {
     struct error error;
     if (!print_checked(&request->layout, reports, count, &error))
@@ -116,10 +116,11 @@ static int print_and_judge(const struct command *command, const struct request *
     return command_finish(command, passes ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
-static int serve(const struct command *command, struct request *request, struct operands runs)
+static int make_reports(const struct command *command, struct request *request,
+                        struct operands runs)
 {
     struct error error;
-    if (!settle_filter(request, runs.count, &error) ||
+    if (!complete_filter(request, runs.count, &error) ||
         !check_layout(&request->layout, runs.count, &error))
         return command_misused(command, "%s", error.text);
     if (!load_rules(request, &error))
@@ -136,7 +137,7 @@ static int serve(const struct command *command, struct request *request, struct 
     for (size_t i = 0; exit_code == EXIT_SUCCESS && i < runs.count; i++)
         exit_code = open_report(command, &request->asked, runs.items[i], &reports[i]);
     if (exit_code == EXIT_SUCCESS)
-        exit_code = print_and_judge(command, request, reports, runs.count);
+        exit_code = print_and_apply_gates(command, request, reports, runs.count);
     for (size_t i = 0; i < runs.count; i++)
         report_free(&reports[i]);
     free(reports);
@@ -199,7 +200,7 @@ int main(int argc, char **argv)
     struct operands operands;
     int exit_code;
     if (command_parse(&command, argc, argv, &operands, &exit_code))
-        exit_code = serve(&command, &request, operands);
+        exit_code = make_reports(&command, &request, operands);
     gates_free(&request.gates);
     rules_free(&asked->rules);
     return exit_code;

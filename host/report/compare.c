@@ -47,7 +47,7 @@ static double useful_time(const struct report *report)
     return known >= 0.999 * all ? busy : NAN;
 }
 
-static void fill_runs(struct sheet *sheet, const struct report *reports, size_t count)
+static void fill_runs(struct table *table, const struct report *reports, size_t count)
 {
     const struct report *first = reports;
     const bool is_first_whole = first->verdict.has_finished && report_is_whole_run(first);
@@ -58,7 +58,7 @@ static void fill_runs(struct sheet *sheet, const struct report *reports, size_t 
         const double speed_up = (double)first->run->duration / (double)report->run->duration;
         const double scalability = compares ? useful_time(first) / useful_time(report) : NAN;
         const struct efficiency efficiency = report->efficiency;
-        sheet_add(sheet, 0, {report->path}, {is_finished ? "finished" : "unfinished"},
+        table_add(table, 0, {report->path}, {is_finished ? "finished" : "unfinished"},
                   {.amount = (int64_t)report->run->nodes.count},
                   {.amount = report->to - report->from}, {.real = compares ? speed_up : NAN},
                   {.real = efficiency.mean}, {.real = efficiency.load_balance},
@@ -68,23 +68,23 @@ static void fill_runs(struct sheet *sheet, const struct report *reports, size_t 
         has_gap |= !compares;
     }
     if (has_gap)
-        buffer_add_text(&sheet->remarks, "Speed-up and scalability need both runs to have "
+        buffer_add_text(&table->remarks, "Speed-up and scalability need both runs to have "
                                          "finished, and to be measured whole.");
 }
 
-static void add_change(struct sheet *sheet, const struct report *report, const char *name,
+static void add_change(struct table *table, const struct report *report, const char *name,
                        struct usage before, struct usage after)
 {
     const bool is_in_both = before.known > 0 && after.known > 0;
     if (before.busy != after.busy || before.known != after.known)
-        sheet_add(sheet, is_in_both ? fabs((double)after.busy - (double)before.busy) : NAN,
+        table_add(table, is_in_both ? fabs((double)after.busy - (double)before.busy) : NAN,
                   {report->path}, {name}, {.amount = before.known > 0 ? before.busy : RUN_UNKNOWN},
                   {.amount = after.known > 0 ? after.busy : RUN_UNKNOWN},
                   {.real = usage_efficiency(before)}, {.real = usage_efficiency(after)});
 }
 
 /* Nodes go together by name. One that a run lacks is unknown there. */
-static void add_changes(struct sheet *sheet, const struct report *first,
+static void add_changes(struct table *table, const struct report *first,
                         const struct report *report)
 {
     struct names names = {0};
@@ -99,44 +99,44 @@ static void add_changes(struct sheet *sheet, const struct report *first,
         const struct report *of = side == 0 ? first : report;
         for (uint32_t node = 0; node < of->run->nodes.count; node++) {
             struct usage *pair = usages[names_find(&names, report_name(of, node))];
-            add_change(sheet, report, report_name(of, node), pair[0], pair[1]);
+            add_change(table, report, report_name(of, node), pair[0], pair[1]);
             pair[1] = pair[0]; /* so that it is listed once */
         }
     }
-    sheet->failed |= !usages || names.failed;
+    table->failed |= !usages || names.failed;
     free(usages);
     names_free(&names);
 }
 
-static void print_sheets(const struct sheet *runs, const struct sheet *changes,
+static void print_tables(const struct table *runs, const struct table *changes,
                          const struct layout *layout, FILE *stream)
 {
     if (layout->is_json) {
         struct json json = {.stream = stream};
         json_begin_object(&json, NULL);
-        sheet_write_json(runs, "runs", &json);
-        sheet_write_json(changes, "changes", &json);
+        table_write_json(runs, "runs", &json);
+        table_write_json(changes, "changes", &json);
         json_end_object(&json);
     } else if (layout->is_csv) {
-        sheet_print_csv(layout->wants[SECTION_NODES] ? changes : runs, stream);
+        table_print_csv(layout->wants[SECTION_NODES] ? changes : runs, stream);
     } else {
-        sheet_print_text(runs, SIZE_MAX, stream);
+        table_print_text(runs, SIZE_MAX, stream);
         fputs("\nThe nodes whose running time changed most from the first run:\n", stream);
-        sheet_print_text(changes, layout->shows_all ? SIZE_MAX : MOST_CHANGES, stream);
+        table_print_text(changes, layout->shows_all ? SIZE_MAX : MOST_CHANGES, stream);
     }
 }
 
 bool print_comparison(const struct report *reports, size_t count, const struct layout *layout,
                       FILE *stream, struct error *error)
 {
-    struct sheet runs = {.columns = run_columns}, changes = {.columns = change_columns};
+    struct table runs = {.columns = run_columns}, changes = {.columns = change_columns};
     fill_runs(&runs, reports, count);
     for (size_t i = 1; i < count; i++)
         add_changes(&changes, reports, &reports[i]);
-    const bool ok = sheet_finish(&runs, error) && sheet_finish(&changes, error);
+    const bool ok = table_finish(&runs, error) && table_finish(&changes, error);
     if (ok)
-        print_sheets(&runs, &changes, layout, stream);
-    sheet_free(&runs);
-    sheet_free(&changes);
+        print_tables(&runs, &changes, layout, stream);
+    table_free(&runs);
+    table_free(&changes);
     return ok;
 }

@@ -21,11 +21,11 @@ static bool print_csv(const struct report *report, const struct layout *layout, 
             chosen = id;
     if (report->is_too_large && sections[chosen].needs_memory)
         return fail(error, REPORT_TOO_LARGE);
-    struct sheet sheet;
-    const bool ok = section_fill(&sheet, chosen, report, error);
+    struct table table;
+    const bool ok = section_fill(&table, chosen, report, error);
     if (ok)
-        sheet_print_csv(&sheet, stream);
-    sheet_free(&sheet);
+        table_print_csv(&table, stream);
+    table_free(&table);
     return ok;
 }
 
@@ -51,14 +51,14 @@ static bool print_section(const struct report *report, enum section_id id, size_
 {
     fputc('\n', stream);
     if (id == SECTION_NODES)
-        return report_print_table(report, most_rows, stream, error);
+        return report_print_bars(report, most_rows, stream, error);
     const char *title = sections[id].title;
     fprintf(stream, "%c%s:\n", toupper((unsigned char)*title), title + 1);
-    struct sheet sheet;
-    const bool ok = section_fill(&sheet, id, report, error);
+    struct table table;
+    const bool ok = section_fill(&table, id, report, error);
     if (ok)
-        sheet_print_text(&sheet, id == SECTION_HISTOGRAM ? SIZE_MAX : most_rows, stream);
-    sheet_free(&sheet);
+        table_print_text(&table, id == SECTION_HISTOGRAM ? SIZE_MAX : most_rows, stream);
+    table_free(&table);
     return ok;
 }
 

@@ -62,8 +62,8 @@ void report_print_efficiency(const struct report *report, struct prose *prose);
 void report_print_summary(const struct report *report, struct prose *prose);
 
 /* The nodes: all of them if they fit in that many lines, or else the busiest and the idlest. */
-bool report_print_table(const struct report *report, size_t most_rows, FILE *stream,
-                        struct error *error);
+bool report_print_bars(const struct report *report, size_t most_rows, FILE *stream,
+                       struct error *error);
 
 bool report_print_json(const struct report *report, FILE *stream, struct error *error);
 

@@ -19,14 +19,14 @@ static int64_t whole_ns(double time)
     return time < (double)INT64_MAX ? llround(time) : RUN_UNKNOWN;
 }
 
-static void remark(struct sheet *sheet, const char *text)
+static void remark(struct table *table, const char *text)
 {
-    buffer_printf(&sheet->remarks, "%s ", text);
+    buffer_printf(&table->remarks, "%s ", text);
 }
 
-static void remark_no_events(struct sheet *sheet, const struct report *report, const char *what)
+static void remark_no_events(struct table *table, const struct report *report, const char *what)
 {
-    buffer_printf(&sheet->remarks, "%s %s. ", what,
+    buffer_printf(&table->remarks, "%s %s. ", what,
                   report->run->capabilities.can_log_events
                       ? "events=on (vpmt-run --events)"
                       : "an event log, which this kind of run lacks");
@@ -41,11 +41,11 @@ static const struct column node_columns[] = {
     {0},
 };
 
-static void fill_nodes(struct sheet *sheet, const struct report *report)
+static void fill_nodes(struct table *table, const struct report *report)
 {
     for (uint32_t node = 0; node < report->run->nodes.count; node++) {
         const struct usage usage = report->usages[node];
-        sheet_add(sheet, 0, {report_name(report, node)},
+        table_add(table, 0, {report_name(report, node)},
                   {node_status_name(report->run->nodes.items[node].status)}, {.amount = usage.busy},
                   {.amount = report->to - report->from - usage.known},
                   {.real = usage_efficiency(usage)});
@@ -63,23 +63,23 @@ static const struct column blame_columns[] = {
     {0},
 };
 
-static void fill_blame(struct sheet *sheet, const struct report *report)
+static void fill_blame(struct table *table, const struct report *report)
 {
     const struct time_use *use = &report->diagnosis.time_use;
     for (uint32_t node = 0; node < report->run->nodes.count; node++) {
         const double caused = use->blame.nodes[node];
         const int64_t *own = use->nodes[node].totals;
         if (own[TIME_NO_DETAIL] < report->to - report->from)
-            sheet_add(sheet, caused, {report_name(report, node)}, {.amount = whole_ns(caused)},
+            table_add(table, caused, {report_name(report, node)}, {.amount = whole_ns(caused)},
                       {.real = caused / use->blame.total}, {.amount = own[TIME_WORK]},
                       {.amount = own[TIME_TRANSFER]}, {.amount = own[TIME_WAIT]},
                       {.amount = own[TIME_SLEEP]});
     }
     if (use->blame.transfers > 0)
-        buffer_printf(&sheet->remarks, "Transfers caused another %s. ",
+        buffer_printf(&table->remarks, "Transfers caused another %s. ",
                       format_time(whole_ns(use->blame.transfers)).text);
     if (use->all.totals[TIME_NO_DETAIL] > 0)
-        remark(sheet, use->blame.total > use->all.totals[TIME_WAIT]
+        remark(table, use->blame.total > use->all.totals[TIME_WAIT]
                           ? "Where there is no detail, the waiting caused is estimated from the "
                             "totals, and own time is left out."
                           : "Only the time with detail is counted.");
@@ -91,13 +91,13 @@ static const struct column path_columns[] = {
     {"visits", "visits", COLUMN_COUNT}, {0},
 };
 
-static void fill_path(struct sheet *sheet, const struct report *report)
+static void fill_path(struct table *table, const struct report *report)
 {
     const struct critical_path *path = &report->diagnosis.time_use.path;
     struct {
         int64_t time, visits;
     } *sums = calloc(report->run->nodes.count, sizeof *sums);
-    sheet->failed |= !sums;
+    table->failed |= !sums;
     for (size_t i = 0; sums && i < path->segments.count; i++) {
         const struct path_segment segment = path->segments.items[i];
         sums[segment.node].time += segment.end - segment.start;
@@ -105,13 +105,13 @@ static void fill_path(struct sheet *sheet, const struct report *report)
     }
     for (uint32_t node = 0; sums && node < report->run->nodes.count; node++)
         if (sums[node].time > 0)
-            sheet_add(sheet, sums[node].time, {report_name(report, node)},
+            table_add(table, sums[node].time, {report_name(report, node)},
                       {.amount = sums[node].time},
                       {.real = (double)sums[node].time / (double)(path->to - path->from)},
                       {.amount = path->work[node]}, {.amount = sums[node].visits});
     free(sums);
     if (path->from < path->to)
-        buffer_printf(&sheet->remarks, "The path runs from %s to %s. ",
+        buffer_printf(&table->remarks, "The path runs from %s to %s. ",
                       format_time(path->from).text, format_time(path->to).text);
 }
 
@@ -126,12 +126,12 @@ static const struct column link_columns[] = {
     {0},
 };
 
-static void fill_links(struct sheet *sheet, const struct report *report)
+static void fill_links(struct table *table, const struct report *report)
 {
     for (size_t i = 0; i < report->diagnosis.time_use.links.count; i++) {
         const struct link_use *use = &report->diagnosis.time_use.links.items[i];
         if (use->sending != 0 || use->receiving != 0)
-            sheet_add(sheet, use->transferring, {report_name(report, use->from.node)},
+            table_add(table, use->transferring, {report_name(report, use->from.node)},
                       {.amount = use->from.link}, {report_name(report, use->to.node)},
                       {.amount = use->to.link}, {.real = use->transferring}, {.real = use->sending},
                       {.real = use->receiving});
@@ -148,25 +148,25 @@ static const struct column state_columns[] = {
     {0},
 };
 
-static void fill_states(struct sheet *sheet, const struct report *report)
+static void fill_states(struct table *table, const struct report *report)
 {
     const double all = (double)(report->to - report->from) * (double)report->run->nodes.count;
     named_times times;
     struct error error;
-    sheet->failed |= !states_measure(&times, report->trace, report->from, report->to, &error);
+    table->failed |= !states_measure(&times, report->trace, report->from, report->to, &error);
     for (size_t i = 0; i < times.count; i++) {
         const struct named_time *named = &times.items[i];
-        sheet_add(sheet, named->time, {named->name}, {named->is_phase ? "phase" : "state"},
+        table_add(table, named->time, {named->name}, {named->is_phase ? "phase" : "state"},
                   {.amount = named->count}, {.amount = whole_ns(named->time)},
                   {.real = named->time / all}, {.real = named->running / named->time});
     }
     if (times.count == 0 && report->has_events)
-        remark(sheet, "None. A program names its phases with vpmt_phase().");
+        remark(table, "None. A program names its phases with vpmt_phase().");
     else if (times.count == 0)
-        remark_no_events(sheet, report, "None. Phases need");
+        remark_no_events(table, report, "None. Phases need");
     if (lacks_events(report))
         remark(
-            sheet,
+            table,
             "Some event logs lack part of the run, and phases there are not counted. " KEEP_MORE);
     free(times.items);
 }
@@ -179,16 +179,16 @@ static const struct column problem_columns[] = {
     {0},
 };
 
-static void fill_problems(struct sheet *sheet, const struct report *report)
+static void fill_problems(struct table *table, const struct report *report)
 {
     for (size_t i = 0; i < report->diagnosis.problems.list.count; i++) {
         const struct finding *problem = &report->diagnosis.problems.list.items[i];
-        sheet_add(sheet, 0, {problem->kind}, {.real = problem->severity}, {.amount = problem->time},
+        table_add(table, 0, {problem->kind}, {.real = problem->severity}, {.amount = problem->time},
                   {problem->text});
     }
     const char *caveat = diagnosis_caveat(&report->diagnosis);
     if (caveat)
-        remark(sheet, caveat);
+        remark(table, caveat);
 }
 
 static const struct column pair_columns[] = {
@@ -201,22 +201,22 @@ static const struct column pair_columns[] = {
     {0},
 };
 
-static void add_pairs(struct sheet *sheet, const struct report *report, const struct matrix *matrix,
+static void add_pairs(struct table *table, const struct report *report, const struct matrix *matrix,
                       double (*rank)(const struct matrix_cell *))
 {
     for (size_t i = 0; i < matrix->cells.count; i++) {
         const struct matrix_cell *cell = &matrix->cells.items[i];
-        sheet_add(sheet, rank(cell), {report_name(report, cell->from)},
+        table_add(table, rank(cell), {report_name(report, cell->from)},
                   {report_name(report, cell->to)}, {.amount = cell->sent.messages},
                   {.amount = cell->received.messages}, {.amount = cell->sent.bytes},
                   {.amount = cell->received.bytes});
     }
     if (!report->has_events)
         remark_no_events(
-            sheet, report,
+            table, report,
             "Counted from the link logs, so perhaps too low. Bytes, tags and sizes need");
     else if (matrix->events == EVENTS_PARTIAL)
-        remark(sheet, "Some event logs lack part of this time, so pairs may count too few, and "
+        remark(table, "Some event logs lack part of this time, so pairs may count too few, and "
                       "differ. " KEEP_MORE);
 }
 
@@ -225,25 +225,25 @@ static double mismatch(const struct matrix_cell *cell)
     return fabs((double)cell->sent.bytes - (double)cell->received.bytes);
 }
 
-static void remark_total(struct sheet *sheet, const char *call, struct run_traffic traffic)
+static void remark_total(struct table *table, const char *call, struct run_traffic traffic)
 {
     if (traffic.messages == RUN_UNKNOWN)
-        buffer_printf(&sheet->remarks, "an unknown number of %ss", call);
+        buffer_printf(&table->remarks, "an unknown number of %ss", call);
     else
-        buffer_printf(&sheet->remarks, "%s %s%s", format_count(traffic.messages).text, call,
+        buffer_printf(&table->remarks, "%s %s%s", format_count(traffic.messages).text, call,
                       plural((uint64_t)traffic.messages));
     if (traffic.bytes != RUN_UNKNOWN)
-        buffer_printf(&sheet->remarks, " of %s bytes", format_count(traffic.bytes).text);
+        buffer_printf(&table->remarks, " of %s bytes", format_count(traffic.bytes).text);
 }
 
-static void fill_checks(struct sheet *sheet, const struct report *report)
+static void fill_checks(struct table *table, const struct report *report)
 {
-    buffer_add_text(&sheet->remarks, "In all: ");
-    remark_total(sheet, "send", report->diagnosis.checks.sent);
-    buffer_add_text(&sheet->remarks, ", and ");
-    remark_total(sheet, "receive", report->diagnosis.checks.received);
-    remark(sheet, ".");
-    add_pairs(sheet, report, &report->pairs, mismatch);
+    buffer_add_text(&table->remarks, "In all: ");
+    remark_total(table, "send", report->diagnosis.checks.sent);
+    buffer_add_text(&table->remarks, ", and ");
+    remark_total(table, "receive", report->diagnosis.checks.received);
+    remark(table, ".");
+    add_pairs(table, report, &report->pairs, mismatch);
 }
 
 static const struct column unmatched_columns[] = {
@@ -253,20 +253,20 @@ static const struct column unmatched_columns[] = {
     {"judgement", "judgement", COLUMN_TEXT}, {0},
 };
 
-static void fill_unmatched(struct sheet *sheet, const struct report *report)
+static void fill_unmatched(struct table *table, const struct report *report)
 {
     for (size_t i = 0; i < report->diagnosis.checks.unmatched_calls.count; i++) {
-        const struct unmatched_call *lone = &report->diagnosis.checks.unmatched_calls.items[i];
-        sheet_add(sheet, lone->is_fault, {report_name(report, lone->node)},
-                  {lone->is_send ? "send" : "receive"}, {report_name(report, lone->peer)},
-                  {.amount = lone->call.bytes}, {.amount = lone->call.start},
-                  {lone->call.source ? names_text(&report->run->texts, lone->call.source) : NULL},
-                  {lone->is_fault ? "fault" : "harmless"});
+        const struct unmatched_call *call = &report->diagnosis.checks.unmatched_calls.items[i];
+        table_add(table, call->is_fault, {report_name(report, call->node)},
+                  {call->is_send ? "send" : "receive"}, {report_name(report, call->peer)},
+                  {.amount = call->call.bytes}, {.amount = call->call.start},
+                  {call->call.source ? names_text(&report->run->texts, call->call.source) : NULL},
+                  {call->is_fault ? "fault" : "harmless"});
     }
     if (!report->has_events)
-        remark_no_events(sheet, report, "This needs");
+        remark_no_events(table, report, "This needs");
     else if (lacks_events(report))
-        remark(sheet, "Where an event log is not whole, only calls that never returned can show.");
+        remark(table, "Where an event log is not whole, only calls that never returned can show.");
 }
 
 static double volume(const struct matrix_cell *cell)
@@ -274,14 +274,14 @@ static double volume(const struct matrix_cell *cell)
     return (double)(cell->sent.bytes == RUN_UNKNOWN ? cell->sent.messages : cell->sent.bytes);
 }
 
-static void fill_matrix(struct sheet *sheet, const struct report *report)
+static void fill_matrix(struct table *table, const struct report *report)
 {
     struct matrix matrix;
     struct error error;
     if (matrix_count(&matrix, report->trace, &report->messages, &report->filter, &error))
-        add_pairs(sheet, report, &matrix, volume);
+        add_pairs(table, report, &matrix, volume);
     else
-        sheet->failed = true;
+        table->failed = true;
     matrix_free(&matrix);
 }
 
@@ -295,19 +295,19 @@ static const struct column histogram_columns[] = {
     {0},
 };
 
-static void fill_histogram(struct sheet *sheet, const struct report *report)
+static void fill_histogram(struct table *table, const struct report *report)
 {
     const struct histogram histogram = histogram_count(report->trace, &report->filter);
     for (size_t bin = histogram.first; bin < histogram.end; bin++) {
         const struct histogram_bin runs = histogram.running[bin], waits = histogram.waiting[bin];
         if (runs.count + waits.count > 0)
-            sheet_add(sheet, 0, {.amount = histogram_bin_start(bin)},
+            table_add(table, 0, {.amount = histogram_bin_start(bin)},
                       {.amount = histogram_bin_start(bin + 1)}, {.amount = runs.count},
                       {.amount = whole_ns(runs.time)}, {.amount = waits.count},
                       {.amount = whole_ns(waits.time)});
     }
     if (report->filter.has_tag || report->filter.has_sizes)
-        remark(sheet, "Tags and sizes filter only the matrix.");
+        remark(table, "Tags and sizes filter only the matrix.");
 }
 
 const struct section sections[SECTION_COUNT] = {
@@ -325,13 +325,13 @@ const struct section sections[SECTION_COUNT] = {
      fill_histogram},
 };
 
-bool section_fill(struct sheet *sheet, enum section_id id, const struct report *report,
+bool section_fill(struct table *table, enum section_id id, const struct report *report,
                   struct error *error)
 {
-    *sheet = (struct sheet){.columns = sections[id].columns};
+    *table = (struct table){.columns = sections[id].columns};
     if (report->is_too_large && sections[id].needs_memory)
-        remark(sheet, REPORT_TOO_LARGE);
+        remark(table, REPORT_TOO_LARGE);
     else
-        sections[id].fill(sheet, report);
-    return sheet_finish(sheet, error);
+        sections[id].fill(table, report);
+    return table_finish(table, error);
 }

@@ -3,7 +3,7 @@
 #define HOST_REPORT_SECTIONS_H
 
 #include "host/report/report.h"
-#include "host/report/sheet.h"
+#include "host/report/table.h"
 
 enum section_id {
     SECTION_NODES,
@@ -24,13 +24,13 @@ struct section {
     const char *title; /* and the flag's help */
     bool needs_memory; /* it is empty if the run is too large */
     const struct column *columns;
-    void (*fill)(struct sheet *sheet, const struct report *report);
+    void (*fill)(struct table *table, const struct report *report);
 };
 
 extern const struct section sections[SECTION_COUNT];
 
-/* Call sheet_free() whatever the result. */
-bool section_fill(struct sheet *sheet, enum section_id id, const struct report *report,
+/* Call table_free() whatever the result. */
+bool section_fill(struct table *table, enum section_id id, const struct report *report,
                   struct error *error);
 
 #endif

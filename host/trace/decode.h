@@ -2,7 +2,7 @@
 #ifndef HOST_TRACE_DECODE_H
 #define HOST_TRACE_DECODE_H
 
-#include "host/trace/contents.h"
+#include "host/trace/internal.h"
 
 /* The first of the track's pieces that ends after `time`, or the end of its pieces. */
 static inline size_t find_piece(const struct trace *trace, const size_t *bounds, int64_t time)

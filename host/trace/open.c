@@ -1,6 +1,6 @@
 /* Opening a trace: its records are read, and its spans and events only listed. */
-#include "host/trace/contents.h"
 #include "host/trace/file/writer.h"
+#include "host/trace/internal.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -13,7 +13,7 @@
 
 #define HOST_LINK_SPEED 20000000
 #define QUIET_CHECK_NS (5 * NS_PER_MS)
-#define PERIODS_TO_STAND 100 /* the collector trusts a sampled wait once it has lasted 64 */
+#define PERIODS_TO_SAMPLE 100 /* the collector trusts a sampled wait once it has lasted 64 */
 #define STEPS_BETWEEN_REPORTS 4096U
 
 /* A byte is 11 bits and its acknowledgement 2. Only the T414 waits for one before the other. */
@@ -248,9 +248,9 @@ static bool step(struct machine *machine, bool may_end)
 static size_t await(struct machine *machine, size_t size, int64_t timeout_ns, bool may_end)
 {
     machine->left = size;
-    if (timeout_ns != MACHINE_PATIENT)
+    if (timeout_ns != MACHINE_NO_TIMEOUT)
         engine_set(&machine->network.engine, &machine->timeout, timeout_ns);
-    while (machine->left && (timeout_ns == MACHINE_PATIENT || machine->timeout.position) &&
+    while (machine->left && (timeout_ns == MACHINE_NO_TIMEOUT || machine->timeout.position) &&
            step(machine, may_end))
         continue;
     engine_cancel(&machine->network.engine, &machine->timeout);
@@ -261,7 +261,7 @@ size_t machine_write(struct machine *machine, const void *data, size_t size, int
 {
     struct link *link = &machine->host_links[VPMT_RECEIVED];
     const size_t done = link_send(link, data, size)
-                            ? await(machine, size, timeout_ns, timeout_ns == MACHINE_PATIENT)
+                            ? await(machine, size, timeout_ns, timeout_ns == MACHINE_NO_TIMEOUT)
                             : 0;
     link_abort(link, VPMT_SENT);
     return done;
@@ -272,7 +272,7 @@ size_t machine_read(struct machine *machine, void *data, size_t size, int64_t ti
     struct link *link = &machine->host_links[VPMT_SENT];
     machine->input = data;
     link_receive(link, size);
-    const size_t done = await(machine, size, timeout_ns, timeout_ns == MACHINE_PATIENT);
+    const size_t done = await(machine, size, timeout_ns, timeout_ns == MACHINE_NO_TIMEOUT);
     link_abort(link, VPMT_RECEIVED);
     return done;
 }
@@ -283,7 +283,7 @@ void machine_wait(struct machine *machine, int64_t most_ns)
 }
 
 /* A user would not collect the moment that all is quiet, before the monitors have seen it last. */
-static void let_stand(struct machine *machine)
+static void let_monitors_sample(struct machine *machine)
 {
     int64_t period_us = 0;
     for (size_t id = 0; id < machine->net.nodes.count; id++) {
@@ -291,7 +291,7 @@ static void let_stand(struct machine *machine)
         period_us = MAX(period_us, region ? region->config.sample_period : 0);
     }
     if (period_us)
-        (void)await(machine, 1, PERIODS_TO_STAND * period_us * NS_PER_US, false);
+        (void)await(machine, 1, PERIODS_TO_SAMPLE * period_us * NS_PER_US, false);
 }
 
 /* The copy is told of a halt or an exit, as the host learns of them from Error or the link. */
@@ -324,7 +324,7 @@ static bool take_regions(struct machine *machine, uint32_t exited)
     if (exited != NET_NONE && !take_region(machine, exited, true))
         return false;
     if (machine->stop == SIM_AT_REST && is_quiet(machine))
-        let_stand(machine);
+        let_monitors_sample(machine);
     for (uint32_t id = 0; id < machine->net.nodes.count; id++)
         if (id != exited && !take_region(machine, id, false))
             return false;

@@ -11,7 +11,7 @@
 #include <stdio.h>
 
 /* As a timeout: until the run has ended. */
-#define MACHINE_PATIENT (-1)
+#define MACHINE_NO_TIMEOUT (-1)
 
 struct machine_options {
     int64_t until_ns;   /* 0 for no limit */
@@ -37,7 +37,7 @@ void machine_analyse(struct machine *machine);
 bool machine_has_error(const struct machine *machine);
 
 /* Each gives the bytes that crossed before the timeout, in simulated ns, or an interruption.
- * With MACHINE_PATIENT, a short count means that the run has ended: nothing more can happen
+ * With MACHINE_NO_TIMEOUT, a short count means that the run has ended: nothing more can happen
  * but a monitor's sampling, or `until_ns` has come. */
 size_t machine_write(struct machine *machine, const void *data, size_t size, int64_t timeout_ns);
 size_t machine_read(struct machine *machine, void *data, size_t size, int64_t timeout_ns);

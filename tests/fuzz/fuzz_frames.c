@@ -3,11 +3,11 @@
 #include "tests/fuzz/agents.h"
 #include "tests/fuzz/steps.h"
 
-enum fate { PASSES, IS_LOST, IS_CHANGED, IS_RESIZED, IS_REPEATED, FOLLOWS_NOISE, FATES };
+enum fault { PASSES, IS_LOST, IS_CHANGED, IS_RESIZED, IS_REPEATED, FOLLOWS_NOISE, FAULT_COUNT };
 enum { HAS_NET = 1, REARMS = 2 };
 
 static struct node_memory pair[2];
-static struct bytes lies, fates;
+static struct bytes lies, faults;
 
 void fuzz_sow(void)
 {
@@ -33,18 +33,18 @@ static void deliver(const uint8_t *request, struct vpmt_frame frame, size_t size
     if (*VPMT_MESSAGE(&frame) == VPMT_REPLY_DATA)
         lie(VPMT_MESSAGE(&frame) + VPMT_AT_DATA, size - VPMT_AT_DATA,
             vpmt_get32(request + VPMT_AT_OFFSET));
-    const enum fate fate = take_byte(&fates) % FATES;
-    if (fate == IS_CHANGED) {
-        const size_t at = take_byte(&fates) % size;
-        VPMT_MESSAGE(&frame)[at] = take_byte(&fates);
-    } else if (fate == IS_RESIZED) {
-        size = take_byte(&fates) % (VPMT_MESSAGE_BYTES + 1);
-    } else if (fate == FOLLOWS_NOISE) {
-        const struct bytes noise = take_slice(&fates);
+    const enum fault fault = take_byte(&faults) % FAULT_COUNT;
+    if (fault == IS_CHANGED) {
+        const size_t at = take_byte(&faults) % size;
+        VPMT_MESSAGE(&frame)[at] = take_byte(&faults);
+    } else if (fault == IS_RESIZED) {
+        size = take_byte(&faults) % (VPMT_MESSAGE_BYTES + 1);
+    } else if (fault == FOLLOWS_NOISE) {
+        const struct bytes noise = take_slice(&faults);
         peer_say(noise.data, noise.size);
     }
     size = vpmt_frame_seal(&frame, size);
-    for (int copies = fate == IS_REPEATED ? 2 : fate != IS_LOST; copies > 0; copies--)
+    for (int copies = fault == IS_REPEATED ? 2 : fault != IS_LOST; copies > 0; copies--)
         peer_say(frame.bytes, size);
 }
 
@@ -52,7 +52,7 @@ void fuzz_try(struct bytes input)
 {
     const uint8_t options = take_byte(&input);
     lies = take_slice(&input);
-    fates = input;
+    faults = input;
     agents_begin(pair, deliver);
     struct trace *trace = collect_peer("tcp:", (struct source_options){.rearms = options & REARMS},
                                        options & HAS_NET ? NODE_PAIR : NULL);

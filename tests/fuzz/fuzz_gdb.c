@@ -6,10 +6,10 @@
 
 #define ADDRESS 0x20000000
 
-enum fate { PASSES, IS_REPLACED, IS_CHANGED, FOLLOWS_NOISE, IS_LOST, FATES };
+enum fault { PASSES, IS_REPLACED, IS_CHANGED, FOLLOWS_NOISE, IS_LOST, FAULT_COUNT };
 
 static struct node_memory pair[2];
-static struct bytes fates;
+static struct bytes faults;
 
 void fuzz_sow(void)
 {
@@ -50,11 +50,11 @@ static void answer(struct bytes request)
 {
     if (request.data[0] != '$')
         return;
-    const enum fate fate = take_byte(&fates) % FATES;
-    const bool has_slice = fate == IS_REPLACED || fate == FOLLOWS_NOISE;
-    const struct bytes slice = has_slice ? take_slice(&fates) : take(&fates, 0);
+    const enum fault fault = take_byte(&faults) % FAULT_COUNT;
+    const bool has_slice = fault == IS_REPLACED || fault == FOLLOWS_NOISE;
+    const struct bytes slice = has_slice ? take_slice(&faults) : take(&faults, 0);
     struct buffer reply = {0};
-    if (fate == IS_REPLACED)
+    if (fault == IS_REPLACED)
         buffer_add(&reply, slice.data, slice.size);
     else if (request.data[1] == 'm')
         add_memory(&reply, (const char *)request.data + 2);
@@ -62,13 +62,13 @@ static void answer(struct bytes request)
         buffer_add_text(&reply, "S02");
     else
         buffer_add_text(&reply, request.data[1] == 'q' ? "PacketSize=800" : "OK");
-    if (fate == IS_CHANGED && reply.size > 0) {
-        const size_t at = take_byte(&fates) % reply.size;
-        reply.data[at] = (char)take_byte(&fates);
+    if (fault == IS_CHANGED && reply.size > 0) {
+        const size_t at = take_byte(&faults) % reply.size;
+        reply.data[at] = (char)take_byte(&faults);
     }
-    if (fate == FOLLOWS_NOISE)
+    if (fault == FOLLOWS_NOISE)
         peer_say(slice.data, slice.size);
-    if (fate != IS_LOST)
+    if (fault != IS_LOST)
         say_packet(&reply);
     buffer_free(&reply);
 }
@@ -76,7 +76,7 @@ static void answer(struct bytes request)
 void fuzz_try(struct bytes input)
 {
     const struct source_options options = {.address = take_byte(&input) & 1 ? ADDRESS : -1};
-    fates = input;
+    faults = input;
     peer_begin(answer);
     struct trace *trace = collect_peer("gdb:", options, NULL);
     is_accepted(trace);

@@ -12,11 +12,11 @@
 #define NETWORK "pipe n 2 type=T800 memory=32K\nlink host n[0].0\nmonitor reserve=3K"
 #define REGION (AGENT_BASE + 32 * 1024 - NODE_BYTES)
 
-enum fate { PASSES, IS_CHANGED, IS_REPLACED, HAS_OTHER_DATA, FATES };
+enum fault { PASSES, IS_CHANGED, IS_REPLACED, HAS_OTHER_DATA, FAULT_COUNT };
 enum { TAG = 2, STATUS, RESULT, DATA = 5, PEEK_BYTES = 5, KNOCK_BYTES = 3 };
 
 static struct node_memory pair[2];
-static struct bytes fates;
+static struct bytes faults;
 static size_t written; /* by the last write */
 static struct agent_request asked;
 
@@ -67,14 +67,14 @@ static void answer(struct bytes request)
     uint8_t reply[VPMT_LINKOPS_SAFE_BYTES] = {0};
     struct bytes said = {reply, make_reply(request, reply)};
     /* Hundreds of peeks come first, and would use up the input. */
-    const enum fate fate = written == PEEK_BYTES ? PASSES : take_byte(&fates) % FATES;
-    if (fate == IS_REPLACED) {
-        said = take_slice(&fates);
-    } else if (fate == IS_CHANGED && said.size > 0) {
-        const size_t at = take_byte(&fates) % said.size;
-        reply[at] = take_byte(&fates);
-    } else if (fate == HAS_OTHER_DATA && said.size > RESULT) {
-        const struct bytes data = take(&fates, said.size - RESULT);
+    const enum fault fault = written == PEEK_BYTES ? PASSES : take_byte(&faults) % FAULT_COUNT;
+    if (fault == IS_REPLACED) {
+        said = take_slice(&faults);
+    } else if (fault == IS_CHANGED && said.size > 0) {
+        const size_t at = take_byte(&faults) % said.size;
+        reply[at] = take_byte(&faults);
+    } else if (fault == HAS_OTHER_DATA && said.size > RESULT) {
+        const struct bytes data = take(&faults, said.size - RESULT);
         memcpy(reply + RESULT, data.data, data.size);
     }
     peer_say(said.data, said.size);
@@ -82,7 +82,7 @@ static void answer(struct bytes request)
 
 void fuzz_try(struct bytes input)
 {
-    fates = input;
+    faults = input;
     written = 0;
     asked = (struct agent_request){0};
     peer_begin(answer);

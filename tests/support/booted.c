@@ -49,13 +49,14 @@ void boot_program(struct machine *machine, const char *program)
 {
     struct buffer bytes = {0};
     add_bootable(&bytes, program);
-    assert_int_equal(machine_write(machine, bytes.data, bytes.size, MACHINE_PATIENT), bytes.size);
+    assert_int_equal(machine_write(machine, bytes.data, bytes.size, MACHINE_NO_TIMEOUT),
+                     bytes.size);
     buffer_free(&bytes);
 }
 
 uint32_t word_from(struct machine *machine)
 {
     uint32_t word = 0;
-    assert_int_equal(machine_read(machine, &word, sizeof word, MACHINE_PATIENT), sizeof word);
+    assert_int_equal(machine_read(machine, &word, sizeof word, MACHINE_NO_TIMEOUT), sizeof word);
     return word;
 }

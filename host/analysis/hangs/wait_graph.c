@@ -1,6 +1,6 @@
 #include "host/analysis/hangs/wait_graph.h"
 
-#include "host/analysis/hangs/live_waits.h"
+#include "host/analysis/hangs/transient_waits.h"
 #include "host/trace/traffic.h"
 
 #include <stdlib.h>
@@ -76,12 +76,12 @@ static void end_waits(struct wait_graph *graph, const struct trace *trace,
     for (uint32_t node = 0; node < graph->anyone; node++) {
         const struct wait_vertex *vertex = &graph->vertices[node];
         graph->is_active |= run_node_is_running(&run->nodes.items[node]);
-        const bool wakes_itself = lanes && live_node_wakes_itself(trace, lanes, node);
+        const bool wakes_itself = lanes && transient_node_wakes_itself(trace, lanes, node);
         for (size_t i = 0; i < vertex->edge_count; i++) {
             struct wait_edge *edge = &graph->edges[vertex->first_edge + i];
-            const bool goes_on =
-                wait_ends_by_itself(edge->end) || wakes_itself ||
-                (may_have_data_in_flight && live_wait_was_answered(trace, lanes, node, edge->wait));
+            const bool goes_on = wait_ends_by_itself(edge->end) || wakes_itself ||
+                                 (may_have_data_in_flight &&
+                                  transient_wait_was_answered(trace, lanes, node, edge->wait));
             graph->is_active |= goes_on && !run->nodes.items[node].has_lost_tick;
             if (goes_on || edge->end == ENDED_BY_HOST)
                 end_wait(graph, edge);

@@ -90,7 +90,7 @@ static bool print_verdict(const struct network *network, struct error *error)
     return ok;
 }
 
-static void say_stop(const struct plan *plan, const struct net *net,
+static void say_stop(const struct request *request, const struct net *net,
                      const struct sim_outcome *outcome, bool tells_states)
 {
     static const char *const stops[] = {[SIM_AT_REST] = "came to rest",
@@ -101,13 +101,13 @@ static void say_stop(const struct plan *plan, const struct net *net,
     if (tells_states)
         outcome_word_states(&states, net, outcome);
     if (tells_states || outcome->stop != SIM_AT_REST)
-        command_say(plan->command, "%s at %s%s%s", stops[outcome->stop],
+        command_say(request->command, "%s at %s%s%s", stops[outcome->stop],
                     format_time(outcome->end_ns).text, tells_states ? ": " : "",
                     buffer_text(&states));
     buffer_free(&states);
 }
 
-void outcome_say(const struct plan *plan, const struct network *network,
+void outcome_say(const struct request *request, const struct network *network,
                  const struct sim_outcome *outcome)
 {
     bool have_all_finished = outcome->stop == SIM_AT_REST, has_unlogged_halt = false;
@@ -116,11 +116,11 @@ void outcome_say(const struct plan *plan, const struct network *network,
         has_unlogged_halt |=
             outcome->states[id].status == SIM_HALTED && !network->boards[id].monitor;
     }
-    if (plan->is_quiet && have_all_finished)
+    if (request->is_quiet && have_all_finished)
         return;
     const bool has_logs = network_has_logs(network);
-    say_stop(plan, network->net, outcome, !has_logs || has_unlogged_halt);
+    say_stop(request, network->net, outcome, !has_logs || has_unlogged_halt);
     struct error error;
-    if (has_logs && !plan->omits_verdict && !print_verdict(network, &error))
-        warn(&plan->warnings, "there is no verdict: %s", error.text);
+    if (has_logs && !request->omits_verdict && !print_verdict(network, &error))
+        warn(&request->warnings, "there is no verdict: %s", error.text);
 }

@@ -2,7 +2,7 @@
 #ifndef HOST_CMD_SIM_OUTCOME_H
 #define HOST_CMD_SIM_OUTCOME_H
 
-#include "host/cmd/sim/plan.h"
+#include "host/cmd/sim/request.h"
 #include "sim/network.h"
 
 /* Puts files and lines into the regions of C programs. */
@@ -15,7 +15,7 @@ void outcome_word_states(struct buffer *text, const struct net *net,
                          const struct sim_outcome *outcome);
 
 /* Gives the verdict on the nodes' logs. The simulator speaks only for nodes that have none. */
-void outcome_say(const struct plan *plan, const struct network *network,
+void outcome_say(const struct request *request, const struct network *network,
                  const struct sim_outcome *outcome);
 
 #endif

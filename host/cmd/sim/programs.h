@@ -2,8 +2,8 @@
 #ifndef HOST_CMD_SIM_PROGRAMS_H
 #define HOST_CMD_SIM_PROGRAMS_H
 
-#include "host/cmd/sim/plan.h"
+#include "host/cmd/sim/request.h"
 
-bool run_programs(const struct plan *plan, const struct net *net, struct error *error);
+bool run_programs(const struct request *request, const struct net *net, struct error *error);
 
 #endif

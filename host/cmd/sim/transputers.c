@@ -14,7 +14,7 @@ enum { MOST_BOOT_BYTES = 1 << 30 };
 static const struct progress no_bar = {.next_draw_ns = INT64_MAX};
 
 struct session {
-    const struct plan *plan;
+    const struct request *request;
     const struct net *net;
     struct machine *machine;
     struct buffer boot_file;
@@ -25,9 +25,9 @@ struct session {
 
 static void kill_dead_nodes(const struct session *session)
 {
-    for (size_t i = 0; i < session->plan->dead_nodes.count; i++)
+    for (size_t i = 0; i < session->request->dead_nodes.count; i++)
         machine_kill(session->machine,
-                     net_find_node(session->net, session->plan->dead_nodes.items[i]));
+                     net_find_node(session->net, session->request->dead_nodes.items[i]));
 }
 
 static struct iserver_words words_of(const struct option_list *list)
@@ -37,19 +37,19 @@ static struct iserver_words words_of(const struct option_list *list)
 
 static struct iserver *create_server(const struct session *session, struct error *error)
 {
-    const struct plan *plan = session->plan;
+    const struct request *request = session->request;
     const struct iserver_options options = {
-        .boot_path = plan->boot_path,
-        .arguments = {(const char *const *)plan->arguments.items, plan->arguments.count},
-        .folders = words_of(&plan->folders),
-        .read_folders = words_of(&plan->read_folders),
-        .variables = words_of(&plan->variables),
+        .boot_path = request->boot_path,
+        .arguments = {(const char *const *)request->arguments.items, request->arguments.count},
+        .folders = words_of(&request->folders),
+        .read_folders = words_of(&request->read_folders),
+        .variables = words_of(&request->variables),
         .board_bytes = net_settings_of(session->net, session->net->host.node)->memory,
         .input = STDIN_FILENO,
-        .output = plan->is_quiet ? NULL : stdout,
+        .output = request->is_quiet ? NULL : stdout,
         .messages = stderr,
         .interrupted = interrupt_flag(),
-        .warnings = &plan->warnings,
+        .warnings = &request->warnings,
     };
     return iserver_create(&options, error);
 }
@@ -58,10 +58,10 @@ static struct iserver *create_server(const struct session *session, struct error
 static void check_host_link(struct session *session, const struct boot_result *result,
                             enum sim_stop stop)
 {
-    const struct plan *plan = session->plan;
+    const struct request *request = session->request;
     const bool was_stopped = stop == SIM_UNTIL || stop == SIM_INTERRUPTED;
     if (result->stray && !was_stopped)
-        warn(&plan->warnings,
+        warn(&request->warnings,
              "the last %zu byte%s from the root made no whole iserver request; a program that "
              "needs another server can reach it through --linkops",
              result->stray, plural(result->stray));
@@ -69,32 +69,34 @@ static void check_host_link(struct session *session, const struct boot_result *r
         return;
     error_format(&session->failure, "the network took only %s of the %s bytes of %s%s",
                  format_count((int64_t)result->taken).text,
-                 format_count((int64_t)session->boot_file.size).text, plan->boot_path,
+                 format_count((int64_t)session->boot_file.size).text, request->boot_path,
                  was_stopped ? " before the run was stopped"
                              : "; check that it was built for these nodes, memory sizes and links");
     session->has_failed = !was_stopped;
     if (was_stopped)
-        warn(&plan->warnings, "%s", session->failure.text);
+        warn(&request->warnings, "%s", session->failure.text);
 }
 
 static bool save(const struct session *session, struct error *error)
 {
-    const struct plan *plan = session->plan;
-    if (plan->folder && !network_has_logs(machine_network(session->machine)))
-        plan_suggest_instrumenting(plan, "no node kept a log; add --observe, or build the program "
-                                         "again with the monitor in its configuration");
-    return !plan->folder || network_save(machine_network(session->machine), plan->folder, error);
+    const struct request *request = session->request;
+    if (request->folder && !network_has_logs(machine_network(session->machine)))
+        request_suggest_instrumenting(request,
+                                      "no node kept a log; add --observe, or build the program "
+                                      "again with the monitor in its configuration");
+    return !request->folder ||
+           network_save(machine_network(session->machine), request->folder, error);
 }
 
 static bool boot(struct session *session, struct error *error)
 {
-    const struct plan *plan = session->plan;
+    const struct request *request = session->request;
     struct iserver *server = create_server(session, error);
     struct boot_result result;
     struct sim_outcome outcome;
-    if (!plan->is_quiet && !isatty(STDOUT_FILENO)) /* a bar would write over prompts */
+    if (!request->is_quiet && !isatty(STDOUT_FILENO)) /* a bar would write over prompts */
         progress_begin(&session->progress, "simulating");
-    const bool ok = server && plan_prepare_folder(plan, error) &&
+    const bool ok = server && request_prepare_folder(request, error) &&
                     boot_and_serve(session->machine, &session->boot_file, server,
                                    &session->progress, &result, error);
     session->has_failed = ok && !iserver_check(server, &session->failure);
@@ -105,26 +107,27 @@ static bool boot(struct session *session, struct error *error)
     check_host_link(session, &result, outcome.stop);
     if (!save(session, error))
         return false;
-    outcome_say(plan, machine_network(session->machine), &outcome);
+    outcome_say(request, machine_network(session->machine), &outcome);
     return true;
 }
 
 static bool boot_then_serve(struct session *session, struct error *error)
 {
-    const struct plan *plan = session->plan;
+    const struct request *request = session->request;
     struct adapter adapter;
-    if (!adapter_open(&adapter, (uint16_t)plan->linkops_port, error))
+    if (!adapter_open(&adapter, (uint16_t)request->linkops_port, error))
         return false;
-    const bool ok = (!plan->boot_path || boot(session, error)) && adapter_listen(&adapter, error);
+    const bool ok =
+        (!request->boot_path || boot(session, error)) && adapter_listen(&adapter, error);
     if (ok) {
         if (session->has_failed)
-            warn(&plan->warnings, "%s", session->failure.text);
+            warn(&request->warnings, "%s", session->failure.text);
         kill_dead_nodes(session);
         interrupt_forget_ctrl_c();
-        command_say(plan->command,
+        command_say(request->command,
                     "serving on linkops:127.0.0.1:%u until Ctrl+C; give that to vpmt-collect",
                     adapter.port);
-        adapter_serve(&adapter, session->machine, interrupt_flag(), &plan->warnings);
+        adapter_serve(&adapter, session->machine, interrupt_flag(), &request->warnings);
     }
     adapter_close(&adapter);
     return ok;
@@ -136,26 +139,27 @@ static bool read_boot_file(const char *path, struct buffer *file, struct error *
            (file->size > 0 || fail(error, "%s is empty; make it again with icollect", path));
 }
 
-bool run_transputers(const struct plan *plan, const struct net *net, struct error *error)
+bool run_transputers(const struct request *request, const struct net *net, struct error *error)
 {
-    struct session session = {.plan = plan, .net = net, .progress = no_bar};
+    struct session session = {.request = request, .net = net, .progress = no_bar};
     const struct machine_options options = {
-        .until_ns = MAX(plan->until_ns, 0),
-        .is_observed = plan->is_observed,
-        .has_subsystem = plan->has_subsystem,
+        .until_ns = MAX(request->until_ns, 0),
+        .is_observed = request->is_observed,
+        .has_subsystem = request->has_subsystem,
         .interrupted = interrupt_flag(),
-        .warnings = &plan->warnings,
+        .warnings = &request->warnings,
         .progress = &session.progress,
     };
-    bool ok = plan_check_dead_nodes(plan, net, error) &&
-              (!plan->boot_path || read_boot_file(plan->boot_path, &session.boot_file, error));
+    bool ok =
+        request_check_dead_nodes(request, net, error) &&
+        (!request->boot_path || read_boot_file(request->boot_path, &session.boot_file, error));
     session.machine = ok ? machine_create(net, &options, error) : NULL;
     ok = session.machine != NULL;
     if (ok) {
         interrupt_catch();
-        if (plan->linkops_port < 0)
+        if (request->linkops_port < 0)
             kill_dead_nodes(&session);
-        ok = plan->linkops_port < 0 ? boot(&session, error) : boot_then_serve(&session, error);
+        ok = request->linkops_port < 0 ? boot(&session, error) : boot_then_serve(&session, error);
         machine_destroy(session.machine);
     }
     buffer_free(&session.boot_file);

@@ -2,9 +2,9 @@
 #ifndef HOST_CMD_SIM_TRANSPUTERS_H
 #define HOST_CMD_SIM_TRANSPUTERS_H
 
-#include "host/cmd/sim/plan.h"
+#include "host/cmd/sim/request.h"
 
 /* A program that fails, or does not load, fails the run, but only after all of those steps. */
-bool run_transputers(const struct plan *plan, const struct net *net, struct error *error);
+bool run_transputers(const struct request *request, const struct net *net, struct error *error);
 
 #endif

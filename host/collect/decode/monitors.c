@@ -1,7 +1,7 @@
 #include "host/collect/decode/monitors.h"
 
 #include "host/collect/decode/endings.h"
-#include "host/collect/decode/one_run.h"
+#include "host/collect/decode/mixed_runs.h"
 
 #define NAME_STEM "node#"
 
@@ -41,7 +41,7 @@ bool monitors_decode(struct node_table *table, struct raw_regions *raw, struct e
 {
     size_t dropped = 0;
     if (!node_table_make(table, raw, NAME_STEM, error) ||
-        !one_run_keep(table, raw, &dropped, error) ||
+        !mixed_runs_drop(table, raw, &dropped, error) ||
         (dropped > 0 && !make_again(table, raw, error)))
         return false;
     find_capabilities(table);

@@ -9,14 +9,14 @@ bool boot_and_serve(struct machine *machine, const struct buffer *file, struct i
                     struct progress *progress, struct boot_result *result, struct error *error)
 {
     *result = (struct boot_result){
-        .taken = machine_write(machine, file->data, file->size, MACHINE_PATIENT)};
+        .taken = machine_write(machine, file->data, file->size, MACHINE_NO_TIMEOUT)};
     struct buffer reply = {0};
     enum iserver_state state = ISERVER_SERVING;
     for (bool goes_on = result->taken == file->size; goes_on;) {
         uint8_t request[2 + UINT16_MAX];
-        size_t size = 0, got = machine_read(machine, request, 2, MACHINE_PATIENT);
+        size_t size = 0, got = machine_read(machine, request, 2, MACHINE_NO_TIMEOUT);
         if (got == 2 && (size = (size_t)request[1] << 8 | request[0]) > 0)
-            got += machine_read(machine, request + 2, size, MACHINE_PATIENT);
+            got += machine_read(machine, request + 2, size, MACHINE_NO_TIMEOUT);
         if (got < 2 + size) {
             result->stray = got;
             break;
@@ -24,7 +24,7 @@ bool boot_and_serve(struct machine *machine, const struct buffer *file, struct i
         progress_end(progress);
         state = iserver_answer(server, request + 2, size, machine_now(machine), &reply);
         /* A program need not take the reply to its exit. */
-        const int64_t timeout_ns = state == ISERVER_SERVING ? MACHINE_PATIENT : LINGER_NS;
+        const int64_t timeout_ns = state == ISERVER_SERVING ? MACHINE_NO_TIMEOUT : LINGER_NS;
         goes_on = !reply.failed &&
                   machine_write(machine, reply.data, reply.size, timeout_ns) == reply.size &&
                   state == ISERVER_SERVING;

@@ -13,7 +13,7 @@ enum { MOST_READ = VPMT_LINKOPS_MOST_BYTES - VPMT_LINKOPS_HEADER_BYTES - 1 };
 static int64_t get_timeout(const uint8_t *bytes)
 {
     return vpmt_linkops_get(bytes) ? (int64_t)vpmt_linkops_get(bytes) * 100 * NS_PER_MS
-                                   : MACHINE_PATIENT;
+                                   : MACHINE_NO_TIMEOUT;
 }
 
 static void add_reply(struct buffer *reply, uint8_t tag, uint8_t status, const uint8_t *fields,

@@ -33,7 +33,7 @@ static struct machine *pair(const char *description, struct machine_options opti
                                 "ldc 0x80004000; ldc OUT1; ldc %zu; out\n%s",
                                 second.size, second.size, a);
     boot_program(machine, first);
-    assert_int_equal(machine_write(machine, second.data, second.size, MACHINE_PATIENT),
+    assert_int_equal(machine_write(machine, second.data, second.size, MACHINE_NO_TIMEOUT),
                      second.size);
     free(first);
     buffer_free(&second);
@@ -45,7 +45,7 @@ static struct sim_outcome ended(struct machine *machine)
     struct sim_outcome outcome;
     struct error error;
     uint8_t byte;
-    assert_int_equal(machine_read(machine, &byte, 1, MACHINE_PATIENT), 0);
+    assert_int_equal(machine_read(machine, &byte, 1, MACHINE_NO_TIMEOUT), 0);
     assert_ok(machine_conclude(machine, false, &outcome, &error));
     return outcome;
 }
@@ -58,8 +58,8 @@ static enum sim_status final_status(struct machine *machine)
 
 static uint32_t peek(struct machine *machine, uint32_t address)
 {
-    machine_write(machine, &(uint8_t){VPMT_T_PEEK}, 1, MACHINE_PATIENT);
-    machine_write(machine, &address, sizeof address, MACHINE_PATIENT);
+    machine_write(machine, &(uint8_t){VPMT_T_PEEK}, 1, MACHINE_NO_TIMEOUT);
+    machine_write(machine, &address, sizeof address, MACHINE_NO_TIMEOUT);
     return word_from(machine);
 }
 
@@ -133,7 +133,7 @@ TEST(chooses_among_a_link_a_channel_and_a_timeout)
     assert_int_equal(word_from(machine), 7);
     assert_int_equal(word_from(machine), 51 + 101);
     machine_wait(machine, NS_PER_MS);
-    machine_write(machine, &(uint32_t){9}, 4, MACHINE_PATIENT);
+    machine_write(machine, &(uint32_t){9}, 4, MACHINE_NO_TIMEOUT);
     assert_int_equal(word_from(machine), 9);
 }
 
@@ -171,11 +171,11 @@ TEST(keeps_memory_and_registers_through_analyse)
     machine_analyse(machine);
     assert_int_equal(peek(machine, 0x80000804), 4321);
     assert_int_equal(peek(machine, VPMT_T_LINK_WORDS + 28), 0x80000801);
-    machine_write(machine, "\0\4\x08\0\x80\7\0\0\0", 9, MACHINE_PATIENT);
+    machine_write(machine, "\0\4\x08\0\x80\7\0\0\0", 9, MACHINE_NO_TIMEOUT);
     assert_int_equal(peek(machine, 0x80000804), 7);
     /* ajw 8; stl 1; stl 2; stl 3; testpranal; stl 4; ldlp 1; mint; ldc 16; out */
     static const char code[] = "\15\xB8\xD1\xD2\xD3\x22\xFA\xD4\x11\x24\xF2\x21\x40\xFB";
-    machine_write(machine, code, sizeof code - 1, MACHINE_PATIENT);
+    machine_write(machine, code, sizeof code - 1, MACHINE_NO_TIMEOUT);
     assert_in_range(word_from(machine), 0x80001000, 0x80001020);
     assert_int_equal(word_from(machine), 0x80000851);
     assert_int_equal(word_from(machine), VPMT_T_LINK_WORDS + 16);
@@ -252,7 +252,7 @@ static struct machine *just_stopped_with_a_monitor(void)
     struct raw_regions raw;
     raw_regions_init(&raw, NULL);
     transputer_run(&(struct transputer){0, 8192, 0, 1000, 20, 0, busy_for_15_ms, NULL}, &raw);
-    machine_write(machine, raw.regions.items->bytes, 8192, MACHINE_PATIENT);
+    machine_write(machine, raw.regions.items->bytes, 8192, MACHINE_NO_TIMEOUT);
     raw_regions_free(&raw);
     return machine;
 }

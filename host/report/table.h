@@ -1,12 +1,12 @@
 /* A table that is filled once, and printed as text, JSON or CSV. */
-#ifndef HOST_REPORT_SHEET_H
-#define HOST_REPORT_SHEET_H
+#ifndef HOST_REPORT_TABLE_H
+#define HOST_REPORT_TABLE_H
 
 #include "base/array.h"
 #include "base/buffer.h"
 #include "base/json.h"
 
-#define SHEET_COLUMNS 12
+#define TABLE_COLUMNS 12
 
 /* Each kind names its field of a cell. NULL, a negative amount and NaN are unknown. */
 enum column_kind {
@@ -30,29 +30,29 @@ union cell {
     double real;
 };
 
-struct sheet_row {
+struct table_row {
     double rank; /* the highest comes first, and equals keep their order */
-    union cell cells[SHEET_COLUMNS];
+    union cell cells[TABLE_COLUMNS];
     size_t order;
 };
 
-struct sheet {
+struct table {
     const struct column *columns; /* ends with a row of zeros */
-    ARRAY(struct sheet_row) rows;
+    ARRAY(struct table_row) rows;
     struct buffer remarks; /* sentences that go below the text, each with a space after it */
     bool failed;           /* memory ran out; it sticks */
 };
 
-#define sheet_add(sheet, row_rank, ...)                                                            \
-    sheet_add_row(sheet, (struct sheet_row){(double)(row_rank), .cells = {__VA_ARGS__}})
-void sheet_add_row(struct sheet *sheet, struct sheet_row row);
+#define table_add(table, row_rank, ...)                                                            \
+    table_add_row(table, (struct table_row){(double)(row_rank), .cells = {__VA_ARGS__}})
+void table_add_row(struct table *table, struct table_row row);
 
 /* Puts the rows in order of rank. False if memory ran out at any time. */
-bool sheet_finish(struct sheet *sheet, struct error *error);
-void sheet_free(struct sheet *sheet);
+bool table_finish(struct table *table, struct error *error);
+void table_free(struct table *table);
 
-void sheet_print_text(const struct sheet *sheet, size_t most_rows, FILE *stream);
-void sheet_print_csv(const struct sheet *sheet, FILE *stream);
-void sheet_write_json(const struct sheet *sheet, const char *key, struct json *json);
+void table_print_text(const struct table *table, size_t most_rows, FILE *stream);
+void table_print_csv(const struct table *table, FILE *stream);
+void table_write_json(const struct table *table, const char *key, struct json *json);
 
 #endif

@@ -1,4 +1,4 @@
-#include "host/analysis/hangs/live_waits.h"
+#include "host/analysis/hangs/transient_waits.h"
 
 #include "base/units.h"
 
@@ -52,8 +52,8 @@ static bool sent_last(const struct node_lanes *lanes)
     return sent > received;
 }
 
-bool live_wait_was_answered(const struct trace *trace, const struct node_lanes *lanes,
-                            uint32_t node, const struct run_wait *wait)
+bool transient_wait_was_answered(const struct trace *trace, const struct node_lanes *lanes,
+                                 uint32_t node, const struct run_wait *wait)
 {
     const struct run *run = trace_run(trace);
     if (wait->kind > WAIT_RECEIVE || wait->link >= NET_LINKS)
@@ -80,67 +80,67 @@ bool live_wait_was_answered(const struct trace *trace, const struct node_lanes *
            (is_known_to_be_recent && run->nodes.items[far.node].status == NODE_BLOCKED);
 }
 
-enum { RECENT_ACTS = 8 };
+enum { RECENT_WAKEUPS = 8 };
 
 /* The times at which a node acted with no message to wake it. */
-struct own_acts {
+struct self_wakeups {
     int64_t last;
-    int64_t pauses[RECENT_ACTS]; /* before the latest ones */
+    int64_t pauses[RECENT_WAKEUPS]; /* before the latest ones */
     size_t count;
 };
 
-static void add_act(struct own_acts *acts, int64_t time)
+static void add_wakeup(struct self_wakeups *wakeups, int64_t time)
 {
-    acts->pauses[acts->count++ % RECENT_ACTS] = time - acts->last;
-    acts->last = time;
+    wakeups->pauses[wakeups->count++ % RECENT_WAKEUPS] = time - wakeups->last;
+    wakeups->last = time;
 }
 
-static bool goes_on_until(const struct own_acts *acts, int64_t end)
+static bool goes_on_until(const struct self_wakeups *wakeups, int64_t end)
 {
     int64_t longest = USUAL_LATENCY;
-    for (size_t i = 0; i < RECENT_ACTS; i++)
-        longest = MAX(longest, acts->pauses[i]);
-    return acts->count > 0 && (end - acts->last) / 2 <= longest;
+    for (size_t i = 0; i < RECENT_WAKEUPS; i++)
+        longest = MAX(longest, wakeups->pauses[i]);
+    return wakeups->count > 0 && (end - wakeups->last) / 2 <= longest;
 }
 
 /* Its uses of one lane that began while it waited on another. */
-static struct own_acts list_overlaps(const struct node_lanes *lanes, uint32_t waiting,
-                                     uint32_t used)
+static struct self_wakeups list_overlaps(const struct node_lanes *lanes, uint32_t waiting,
+                                         uint32_t used)
 {
-    struct own_acts acts = {.last = lanes->detail.start};
+    struct self_wakeups wakeups = {.last = lanes->detail.start};
     for (size_t i = 0; i < lanes->on[used].count; i++) {
         const struct interval use = lanes->on[used].items[i];
         const struct interval *wait = intervals_after(&lanes->on[waiting], use.start);
         if (wait && wait->start < use.start && use.end < lanes->detail.end)
-            add_act(&acts, use.start);
+            add_wakeup(&wakeups, use.start);
     }
-    return acts;
+    return wakeups;
 }
 
 /* Its waits for input that ended although the far end had sent nothing since the one before. */
-static struct own_acts list_timeouts(const struct trace *trace, const struct node_lanes *lanes,
-                                     uint32_t node, uint32_t link)
+static struct self_wakeups list_timeouts(const struct trace *trace, const struct node_lanes *lanes,
+                                         uint32_t node, uint32_t link)
 {
     const interval_list *waits = &lanes[node].on[LANE_INPUT(link)];
     const interval_list *sends = lanes_opposite(lanes, node, LANE_INPUT(link));
     const uint32_t peer = lanes[node].far[link].node;
     const int64_t error = sends ? clock_error(trace_run(trace), node, peer) : 0;
-    struct own_acts acts = {.last = lanes[node].detail.start};
+    struct self_wakeups wakeups = {.last = lanes[node].detail.start};
     if (ends_agree(lanes, node, LANE_INPUT(link)))
-        return acts;
+        return wakeups;
     for (size_t i = 0; i + 1 < waits->count; i++) {
         const struct interval wait = waits->items[i];
         const struct interval *send = sends ? intervals_after(sends, wait.start - error) : NULL;
         const struct usage usage = trace_usage(trace, node, wait.start, wait.end);
         if ((!send || send->start > wait.end + error) && usage.busy < usage.known &&
             (!sends || wait.start - error > lanes[peer].detail.start))
-            add_act(&acts, wait.end);
+            add_wakeup(&wakeups, wait.end);
     }
-    return acts;
+    return wakeups;
 }
 
-bool live_node_wakes_itself(const struct trace *trace, const struct node_lanes *lanes,
-                            uint32_t node)
+bool transient_node_wakes_itself(const struct trace *trace, const struct node_lanes *lanes,
+                                 uint32_t node)
 {
     const struct run *run = trace_run(trace);
     const struct run_node *ended = &run->nodes.items[node];
@@ -151,10 +151,10 @@ bool live_node_wakes_itself(const struct trace *trace, const struct node_lanes *
             continue; /* it was declared, and so would a timer have been */
         const uint32_t lane =
             wait->kind == WAIT_SEND ? LANE_OUTPUT(wait->link) : LANE_INPUT(wait->link);
-        const struct own_acts timeouts = list_timeouts(trace, lanes, node, wait->link);
+        const struct self_wakeups timeouts = list_timeouts(trace, lanes, node, wait->link);
         bool wakes = goes_on_until(&timeouts, end);
         for (uint32_t link = 0; !wakes && link < NET_LINKS; link++) {
-            const struct own_acts sends = list_overlaps(&lanes[node], lane, LANE_OUTPUT(link));
+            const struct self_wakeups sends = list_overlaps(&lanes[node], lane, LANE_OUTPUT(link));
             wakes = goes_on_until(&sends, end);
         }
         if (wakes)

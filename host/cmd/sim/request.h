@@ -1,13 +1,13 @@
 /* What vpmt-sim was asked to do, and the steps that both kinds of run share. */
-#ifndef HOST_CMD_SIM_PLAN_H
-#define HOST_CMD_SIM_PLAN_H
+#ifndef HOST_CMD_SIM_REQUEST_H
+#define HOST_CMD_SIM_REQUEST_H
 
 #include "base/command.h"
 #include "sim/native/sim.h"
 #include "sim/serial/lines.h"
 
 /* Text is NULL, and a number that may be 0 is -1, where the user gave none. */
-struct plan {
+struct request {
     const struct command *command;
     struct warnings warnings;
     const char *net_path, *folder;
@@ -28,10 +28,11 @@ struct plan {
 };
 
 /* Better to find out before a long run than after it. */
-bool plan_check_dead_nodes(const struct plan *plan, const struct net *net, struct error *error);
-bool plan_prepare_folder(const struct plan *plan, struct error *error);
+bool request_check_dead_nodes(const struct request *request, const struct net *net,
+                              struct error *error);
+bool request_prepare_folder(const struct request *request, struct error *error);
 
 /* Warns: `text`, then the command that instruments the description. */
-void plan_suggest_instrumenting(const struct plan *plan, const char *text);
+void request_suggest_instrumenting(const struct request *request, const char *text);
 
 #endif

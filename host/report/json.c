@@ -140,13 +140,13 @@ static bool write_sections(struct json *json, const struct report *report, struc
     for (enum section_id id = 0; ok && id < SECTION_COUNT; id++) {
         if (id == SECTION_NODES || id == SECTION_PROBLEMS)
             continue;
-        struct sheet sheet;
-        ok = section_fill(&sheet, id, report, error);
+        struct table table;
+        ok = section_fill(&table, id, report, error);
         if (report->is_too_large && sections[id].needs_memory)
             json_null(json, sections[id].name);
         else
-            sheet_write_json(&sheet, sections[id].name, json);
-        sheet_free(&sheet);
+            table_write_json(&table, sections[id].name, json);
+        table_free(&table);
     }
     return ok;
 }

@@ -1,4 +1,4 @@
-#include "host/collect/decode/one_run.h"
+#include "host/collect/decode/mixed_runs.h"
 
 #include "host/collect/decode/conflict.h"
 
@@ -323,8 +323,8 @@ static bool find_problems(const struct check *check)
     return !check->raw->texts.failed;
 }
 
-bool one_run_keep(const struct node_table *table, struct raw_regions *raw, size_t *dropped,
-                  struct error *error)
+bool mixed_runs_drop(const struct node_table *table, struct raw_regions *raw, size_t *dropped,
+                     struct error *error)
 {
     const uint32_t count = (uint32_t)table->nodes.count;
     const struct check check = {table, raw, calloc(count + 1, sizeof *check.memberships), count};

@@ -1,6 +1,6 @@
 /* The inside of an open trace, for the files of this folder only. */
-#ifndef HOST_TRACE_CONTENTS_H
-#define HOST_TRACE_CONTENTS_H
+#ifndef HOST_TRACE_INTERNAL_H
+#define HOST_TRACE_INTERNAL_H
 
 #include "base/file.h"
 #include "host/trace/file/records.h"
