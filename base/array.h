@@ -32,6 +32,13 @@
 #define array_sort(array, compare)                                                                 \
     array_qsort((array)->items, (array)->count, sizeof *(array)->items, compare)
 
+/* Binary search: sets `index` to the first from `low` for which `is_before`, an expression in
+ * `index`, is false, or else to `high`. */
+#define array_bisect(index, low, high, is_before)                                                  \
+    for (size_t first_ = (low), end_ = (high);                                                     \
+         (index) = first_ + (end_ - first_) / 2, first_ < end_;)                                   \
+    (void)((is_before) ? (first_ = (index) + 1) : (end_ = (index)))
+
 bool array_grow(void *items_address, size_t *capacity, size_t wanted, size_t item_size);
 
 static inline bool array_make_room(bool has_items, void *items_address, size_t *capacity,

@@ -90,3 +90,11 @@ bool process_run(const char *const *arguments, struct buffer *output, int *exit_
         *exit_code = process_wait(process);
     return started;
 }
+
+void process_catch_stop_signals(void (*handler)(int))
+{
+    signal(SIGINT, handler);
+    signal(SIGTERM, handler);
+    if (signal(SIGHUP, handler) == SIG_IGN)
+        signal(SIGHUP, SIG_IGN);
+}

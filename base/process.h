@@ -1,4 +1,5 @@
-/* Running another program from an argument list; no shell ever sees users' text. */
+/* Running another program from an argument list; no shell ever sees users' text. Also the signals
+ * that stop a program. */
 #ifndef BASE_PROCESS_H
 #define BASE_PROCESS_H
 
@@ -21,5 +22,8 @@ int process_wait(pid_t process);
  * that is NULL. False only if it could not be started. */
 bool process_run(const char *const *arguments, struct buffer *output, int *exit_code,
                  struct error *error);
+
+/* Catches SIGINT, SIGTERM and SIGHUP, but not a SIGHUP that is ignored, as under nohup. */
+void process_catch_stop_signals(void (*handler)(int));
 
 #endif

@@ -1,7 +1,5 @@
 #include "sim/network.h"
 
-#include "sim/port.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
@@ -105,7 +103,8 @@ void network_free(struct network *network)
     buffer_free(&network->notes);
 }
 
-/* The sender has long gone on, so nothing else in the regions shows that these waits will end. */
+/* Marks waits for data that is in flight on a buffered link, which nothing else in a region shows.
+ */
 static void mark_arrivals(const struct board *board)
 {
     for (uint32_t number = 0; number < VPMT_LINKS; number++) {
@@ -126,7 +125,8 @@ bool network_has_logs(const struct network *network)
     return false;
 }
 
-/* A region has no number for its run, so `build` serves: it becomes a checksum of how all ended. */
+/* A region has no number for its run, so `build` serves: it becomes a checksum of all the headers.
+ */
 static void number_run(const struct network *network)
 {
     uLong sum = 0;

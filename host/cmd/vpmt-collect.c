@@ -1,5 +1,7 @@
+/* vpmt-collect: reads the nodes' regions from each source, and writes them as one trace. */
 #include "base/command.h"
 #include "base/output.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "host/cmd/closing.h"
@@ -24,7 +26,7 @@ struct request {
 
 static volatile sig_atomic_t interrupted;
 
-/* A message that nobody reads any more must not cost the trace. SIG_IGN would be inherited. */
+/* A closed stderr must not end the collection. Child processes would inherit SIG_IGN. */
 static void let_write_fail(int signal_number)
 {
     (void)signal_number;
@@ -40,12 +42,10 @@ static void note_interruption(int signal_number)
  * often come in pairs: timeout and a shell that hangs up signal both the process and its group. */
 static void catch_interruptions(void)
 {
-    struct sigaction action = {.sa_handler = note_interruption, .sa_flags = SA_RESTART}, old;
-    sigaction(SIGTERM, &action, NULL);
-    if (sigaction(SIGHUP, NULL, &old) == 0 && old.sa_handler != SIG_IGN) /* as under nohup */
-        sigaction(SIGHUP, &action, NULL);
-    action.sa_flags |= (int)SA_RESETHAND;
-    sigaction(SIGINT, &action, NULL);
+    const struct sigaction once = {.sa_handler = note_interruption,
+                                   .sa_flags = SA_RESTART | (int)SA_RESETHAND};
+    process_catch_stop_signals(note_interruption);
+    sigaction(SIGINT, &once, NULL);
     signal(SIGPIPE, let_write_fail);
 }
 

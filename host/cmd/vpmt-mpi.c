@@ -1,3 +1,4 @@
+/* vpmt-mpi: starts one rank of an MPI program with the monitor preloaded. */
 #include "base/buffer.h"
 #include "base/command.h"
 #include "base/file.h"
@@ -12,7 +13,7 @@
 
 #define LIBRARY "lib/vpmt/libvpmt-mpi.so"
 
-/* As execvp() would look for it, so that a slip of the finger makes no folder. */
+/* As execvp() would look for it, so that a mistyped name makes no folder. */
 static bool can_be_found(const char *program)
 {
     const char *folders = getenv("PATH");

@@ -1,3 +1,4 @@
+/* vpmt-report: prints the verdict and the figures of a run, or compares several. */
 #include "base/command.h"
 #include "base/mapping.h"
 #include "base/units.h"
@@ -17,7 +18,7 @@ struct request {
     const char *least_percent, *tag;
 };
 
-/* A filter with no section shows what it filters. */
+/* If no section is named, a filter turns on those that it applies to. */
 static bool complete_filter(struct request *request, size_t run_count, struct error *error)
 {
     struct filter *filter = &request->asked.filter;

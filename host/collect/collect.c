@@ -6,6 +6,7 @@
 #include "host/collect/output/notes.h"
 #include "host/collect/output/run_description.h"
 #include "host/collect/output/write.h"
+#include "host/collect/sources/mpi/ranks.h"
 
 static bool check_not_empty(const struct raw_regions *raw, struct error *error)
 {
@@ -39,7 +40,7 @@ static bool decode(struct node_table *table, struct raw_regions *raw, struct err
 {
     for (size_t i = 0; i < raw->regions.count; i++)
         if (region_is_of_rank(&raw->regions.items[i]))
-            return job_decode(table, raw, error);
+            return ranks_select(raw, error) && job_decode(table, raw, error);
     return monitors_decode(table, raw, error);
 }
 

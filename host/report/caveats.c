@@ -9,7 +9,7 @@
 
 enum { MOST_NOTES = 2 };
 
-/* After so many lines, good news is left out. */
+/* After so many lines, the one on the clocks' error is left out. */
 enum { CROWDED_LINES = 11 };
 
 static void print_notes(const struct run *run, bool shows_all, struct prose *prose)

@@ -4,7 +4,6 @@
 #include "host/trace/file/provenance.h"
 #include "host/trace/trace.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* An empty file, such as mktemp makes, or one with the new file's bytes. */

@@ -1,4 +1,4 @@
-/* Puts a new trace in its place, and loses no run by that. */
+/* Commits a new trace without overwriting the only copy of an earlier run. */
 #ifndef HOST_TRACE_COMMIT_H
 #define HOST_TRACE_COMMIT_H
 

@@ -7,15 +7,9 @@
 /* The first of the track's pieces that ends after `time`, or the end of its pieces. */
 static inline size_t find_piece(const struct trace *trace, const size_t *bounds, int64_t time)
 {
-    size_t low = bounds[0], high = bounds[1];
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (trace->pieces.items[middle].end <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t found;
+    array_bisect(found, bounds[0], bounds[1], trace->pieces.items[found].end <= time);
+    return found;
 }
 
 /* A field of an index. It is read as the end of a word, since a chunk's header lies before it. */

@@ -65,15 +65,9 @@ const interval_list *lanes_opposite(const struct node_lanes *lanes, uint32_t nod
 
 const struct interval *intervals_after(const interval_list *list, int64_t time)
 {
-    size_t low = 0, high = list->count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (list->items[middle].end <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < list->count ? &list->items[low] : NULL;
+    size_t found;
+    array_bisect(found, 0, list->count, list->items[found].end <= time);
+    return found < list->count ? &list->items[found] : NULL;
 }
 
 int64_t intervals_overlap(const interval_list *a, const interval_list *b)

@@ -100,15 +100,9 @@ void messages_free(struct messages *messages)
 
 size_t messages_first_after(const struct messages *messages, int64_t time)
 {
-    size_t low = 0, high = messages->list.count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (messages->reach[middle] < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t found;
+    array_bisect(found, 0, messages->list.count, messages->reach[found] < time);
+    return found;
 }
 
 bool message_is_complete(const struct message *message)

@@ -35,7 +35,7 @@ static bool get_piece(const struct run *run, struct chunk chunk, struct piece *p
     return !chunk.body.failed && chunk.number < run->nodes.count;
 }
 
-/* By node, kind and place in the file. */
+/* By node, kind and offset in the file. */
 static int compare_chunks(const void *first, const void *second)
 {
     const struct chunk *a = first, *b = second;

@@ -73,15 +73,10 @@ void event_index_free(struct event_index *events)
 
 static size_t count_before(const struct event_index *events, struct event_ref key)
 {
-    size_t low = 0, high = events->list.count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (by_node_and_time(&events->list.items[middle], &key) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t count;
+    array_bisect(count, 0, events->list.count,
+                 by_node_and_time(&events->list.items[count], &key) < 0);
+    return count;
 }
 
 struct ref_slice events_within(const struct event_index *events, uint32_t node, enum ref_kind kind,

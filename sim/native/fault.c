@@ -5,7 +5,6 @@
 
 #include <execinfo.h>
 #include <time.h>
-#include <unistd.h>
 
 #define DEEPEST_LIBRARY_CALL 32
 #define NULL_PAGES 65536U

@@ -10,7 +10,6 @@
 #include "sim/native/uncounted.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define MOST_IMAGES 4096U /* each costs five mappings */
 

@@ -222,7 +222,7 @@ static bool has_fallen_quiet(struct machine *machine)
     return is_quiet(machine);
 }
 
-/* False if the run has ended, which it can only if the host would wait for it to. */
+/* False if the run has ended. Coming to rest ends it only with `may_end`. */
 static bool step(struct machine *machine, bool may_end)
 {
     struct engine *engine = &machine->network.engine;
@@ -282,7 +282,7 @@ void machine_wait(struct machine *machine, int64_t most_ns)
     (void)await(machine, 1, most_ns, true);
 }
 
-/* A user would not collect the moment that all is quiet, before the monitors have seen it last. */
+/* Lets the monitors sample on at a standstill, as they would before a user could collect. */
 static void let_monitors_sample(struct machine *machine)
 {
     int64_t period_us = 0;

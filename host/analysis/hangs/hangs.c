@@ -1,5 +1,5 @@
-/* Each cause in turn is supposed to go on, and whoever could then go on was starved by it.
- * What remains is searched for cycles, which yields causes before those behind them. */
+/* Each cause is released in the wait graph, as if it went on, and the nodes that this releases were
+ * starved by it. The rest is searched for cycles, which yields causes before their effects. */
 #include "host/analysis/hangs/hangs.h"
 
 #include "host/analysis/findings/wording.h"
@@ -26,7 +26,7 @@ static int64_t last_to_stop(const struct run *run, const uint32_t *nodes, size_t
     return time;
 }
 
-/* Spreads, and gives how many nodes are in the released list from `first` on. */
+/* Releases all that can now go on, and counts the nodes in the released list from `first` on. */
 static size_t spread_from(struct wait_graph *graph, size_t first)
 {
     wait_graph_spread(graph, false);
@@ -194,7 +194,7 @@ static bool has_only_local_servers(const struct run *run, const struct run_node 
     return node->wait_count > 0;
 }
 
-/* Sleeping for ever is a way of finishing. */
+/* A node that sleeps for ever, or has only idle local servers left, counts as finished. */
 static bool is_done(const struct run *run, uint32_t node)
 {
     const struct run_node *ended = &run->nodes.items[node];
@@ -241,7 +241,7 @@ static bool is_unwired(const struct run_wait *wait)
     return wait->kind <= WAIT_RECEIVE && wait->link != NET_NONE && wait->peer == NET_NONE;
 }
 
-/* The node's first wait on an unwired link that has no alternative but others like it. */
+/* The node's first wait on an unwired link, unless that process also waits on something else. */
 static const struct run_wait *unwired_wait(const struct run *run, uint32_t node, bool only_sends)
 {
     const struct run_node *ended = &run->nodes.items[node];

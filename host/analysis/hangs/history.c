@@ -41,11 +41,12 @@ struct last_stretch history_last_stretch(const struct trace *trace, uint32_t nod
         }
         end = span.end;
     }
-    /* A small log may keep few stretches, but only many make an overview, which bounds them. */
+    /* An overview shows that there were many stretches, and its totals bound their length. */
     stretch.has_precedent = count >= FEWEST_TO_COMPARE || most_in_overview > 0;
     if (count < FEWEST_TO_COMPARE)
         stretch.longest_before = MAX(stretch.longest_before, most_in_overview);
-    /* Nodes are frozen one by one, so its record may end early; a full log ends far earlier. */
+    /* The stretch counts only if the log ends near the end of the run, and did not stop long
+     * before. */
     stretch.start = last_link_change(trace, node, start);
     if (end - stretch.start > trace_run(trace)->duration - end)
         stretch.length = end - stretch.start;
@@ -73,7 +74,7 @@ int64_t history_last_reset(const struct trace *trace, uint32_t node)
     return reset;
 }
 
-/* A buffered send takes no time, so only the counts of messages can speak for it. */
+/* A buffered send takes no time, so the link log does not show it. */
 static bool was_never_used(const struct trace *trace, uint32_t node, uint32_t link)
 {
     const struct run *run = trace_run(trace);

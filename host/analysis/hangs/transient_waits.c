@@ -148,7 +148,7 @@ bool transient_node_wakes_itself(const struct trace *trace, const struct node_la
     for (size_t i = 0; i < ended->wait_count; i++) {
         const struct run_wait *wait = &run->waits.items[ended->first_wait + i];
         if (!wait->is_any || *wait->source || wait->link >= NET_LINKS)
-            continue; /* it was declared, and so would a timer have been */
+            continue; /* firmware that declares its waits declares its timers too */
         const uint32_t lane =
             wait->kind == WAIT_SEND ? LANE_OUTPUT(wait->link) : LANE_INPUT(wait->link);
         const struct self_wakeups timeouts = list_timeouts(trace, lanes, node, wait->link);

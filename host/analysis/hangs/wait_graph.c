@@ -67,7 +67,7 @@ static void add_waits(struct wait_graph *graph, const struct run *run, uint32_t 
     graph->vertices[index].only_serves = only_serves;
 }
 
-/* `lanes` is NULL unless a node's recorded waits may have been only passing ones. */
+/* `lanes` is NULL unless a node's recorded waits may have been transient. */
 static void end_waits(struct wait_graph *graph, const struct trace *trace,
                       const struct node_lanes *lanes)
 {

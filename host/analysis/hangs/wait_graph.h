@@ -34,7 +34,7 @@ struct wait_graph {
 };
 
 /* Releases the nodes that a timer, the host or a transfer will wake, and boards that were frozen
- * in a passing wait. False if memory ran out; free the graph either way. */
+ * in a transient wait. False if memory ran out; free the graph either way. */
 bool wait_graph_build(struct wait_graph *graph, const struct trace *trace);
 void wait_graph_free(struct wait_graph *graph);
 

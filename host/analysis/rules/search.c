@@ -141,15 +141,10 @@ static bool list_partners(struct search *search)
 static size_t count_before(const struct search *search, const struct partner *own, size_t keys,
                            bool is_strict)
 {
-    size_t low = 0, high = search->partners.count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (compare_keys(&search->partners.items[middle], own, keys) < (is_strict ? 0 : 1))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t count;
+    array_bisect(count, 0, search->partners.count,
+                 compare_keys(&search->partners.items[count], own, keys) < (is_strict ? 0 : 1));
+    return count;
 }
 
 struct candidates {

@@ -186,15 +186,10 @@ void activity_free(struct activity *activity)
 
 size_t activity_find(const struct activity *activity, uint32_t node, int64_t time)
 {
-    size_t low = activity->first[node], high = activity->first[node + 1] - 1;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (activity->stretches.items[middle].end <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t found;
+    array_bisect(found, activity->first[node], activity->first[node + 1] - 1,
+                 activity->stretches.items[found].end <= time);
+    return found;
 }
 
 int64_t activity_start(const struct activity *activity, uint32_t node, size_t stretch)

@@ -34,15 +34,10 @@ static const struct member *find_awaited(const struct members *members, size_t o
 {
     struct member at_end = members->list.items[own];
     at_end.start = at_end.end;
-    size_t low = own, high = members->list.count;
-    while (high - low > 1) {
-        const size_t middle = low + (high - low) / 2;
-        if (by_collective_then_start(&members->list.items[middle], &at_end) < 0)
-            low = middle;
-        else
-            high = middle;
-    }
-    return &members->list.items[low];
+    size_t after;
+    array_bisect(after, own + 1, members->list.count,
+                 by_collective_then_start(&members->list.items[after], &at_end) < 0);
+    return &members->list.items[after - 1];
 }
 
 static bool add_collectives(peer_calls *calls, const struct trace *trace)

@@ -1,17 +1,14 @@
 #include "host/cmd/run/stage.h"
 
-#include "base/array.h"
 #include "base/file.h"
 #include "base/process.h"
 
 #include <signal.h>
 #include <stdlib.h>
 
-static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-
 static volatile sig_atomic_t stage, last_signal, fatal_signal;
 
-/* The stage has it twice if it was sent to our whole group, which does no harm. */
+/* A signal to our whole process group reaches the stage twice, which does no harm. */
 static void pass_on(int signal_number)
 {
     last_signal = signal_number;
@@ -23,9 +20,7 @@ static void pass_on(int signal_number)
 
 void stage_catch_signals(void)
 {
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
-        if (signal(signals[i], pass_on) == SIG_IGN && signals[i] == SIGHUP) /* under nohup */
-            signal(SIGHUP, SIG_IGN);
+    process_catch_stop_signals(pass_on);
 }
 
 int stage_fatal_signal(void)
@@ -69,8 +64,9 @@ int stage_run_to_end(const struct command *command, const char **arguments)
 {
     sigset_t blocked, before;
     sigemptyset(&blocked);
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
-        sigaddset(&blocked, signals[i]);
+    sigaddset(&blocked, SIGINT);
+    sigaddset(&blocked, SIGTERM);
+    sigaddset(&blocked, SIGHUP);
     sigprocmask(SIG_BLOCK, &blocked, &before);
     const int exit_code = run(command, arguments, start_independent);
     sigprocmask(SIG_SETMASK, &before, NULL);

@@ -1,4 +1,4 @@
-/* The edit-and-run loop. It runs the same programs that a user would, one after another. */
+/* vpmt-run: runs vpmt-sim, vpmt-collect and vpmt-report, one after another. */
 #include "base/array.h"
 #include "base/command.h"
 #include "base/file.h"
@@ -124,7 +124,7 @@ static int show(const struct command *command, const struct request *request)
     return EXIT_SUCCESS;
 }
 
-/* Better now than after a long run. */
+/* These mistakes would otherwise show only after a long run. */
 static int check_request(const struct command *command, const struct request *request)
 {
     if (request->until == 0)

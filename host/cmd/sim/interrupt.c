@@ -1,6 +1,6 @@
 #include "host/cmd/sim/interrupt.h"
 
-#include "base/array.h"
+#include "base/process.h"
 
 static volatile sig_atomic_t is_interrupted;
 
@@ -9,9 +9,9 @@ const volatile sig_atomic_t *interrupt_flag(void)
     return &is_interrupted;
 }
 
-static void note(int signal)
+static void note(int signal_number)
 {
-    is_interrupted = signal;
+    is_interrupted = signal_number;
 }
 
 void interrupt_forget_ctrl_c(void)
@@ -22,12 +22,6 @@ void interrupt_forget_ctrl_c(void)
 
 void interrupt_catch(void)
 {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
-    const struct sigaction action = {.sa_handler = note, .sa_flags = SA_RESTART};
-    for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        struct sigaction old;
-        sigaction(signals[i], &action, &old);
-        if (signals[i] == SIGHUP && old.sa_handler == SIG_IGN) /* under nohup */
-            sigaction(SIGHUP, &old, NULL);
-    }
+    process_catch_stop_signals(note);
+    signal(SIGPIPE, note);
 }

@@ -70,7 +70,7 @@ static struct trace *make_trace(void *raw, struct error *error)
     return trace_make(write_trace, raw, "the run", error);
 }
 
-/* It collects them as vpmt-collect would, and leaves the warnings to that. */
+/* Collects the boards' regions in memory. Any warnings are left to vpmt-collect. */
 static bool print_verdict(const struct network *network, struct error *error)
 {
     struct raw_regions raw = {.net = *network->net, .has_net = true};

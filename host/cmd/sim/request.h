@@ -27,7 +27,7 @@ struct request {
     bool is_observed, has_subsystem;
 };
 
-/* Better to find out before a long run than after it. */
+/* Checks to make before the run, which may be long. */
 bool request_check_dead_nodes(const struct request *request, const struct net *net,
                               struct error *error);
 bool request_prepare_folder(const struct request *request, struct error *error);

@@ -19,7 +19,7 @@ struct session {
     struct machine *machine;
     struct buffer boot_file;
     struct progress progress;
-    bool has_failed; /* the program, rather than we */
+    bool has_failed; /* the booted program has, and not the simulator */
     struct error failure;
 };
 
@@ -54,7 +54,7 @@ static struct iserver *create_server(const struct session *session, struct error
     return iserver_create(&options, error);
 }
 
-/* What was left on the host link. If the user ended the run, that is nobody's fault. */
+/* Reports bytes that were left on the host link, which is no error if the user ended the run. */
 static void check_host_link(struct session *session, const struct boot_result *result,
                             enum sim_stop stop)
 {

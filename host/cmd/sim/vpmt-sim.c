@@ -1,3 +1,4 @@
+/* vpmt-sim: runs C programs or transputer binaries on a simulated network. */
 #include "host/cmd/sim/programs.h"
 #include "host/cmd/sim/transputers.h"
 #include "netdesc/formats/load.h"

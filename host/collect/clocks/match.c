@@ -39,15 +39,9 @@ static double predict(const struct guess *guess, double time)
 
 static size_t count_before(struct stretch stretch, double time)
 {
-    size_t low = 0, high = stretch.count;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (stretch.times[middle] < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t count;
+    array_bisect(count, 0, stretch.count, stretch.times[count] < time);
+    return count;
 }
 
 static double middle_of(struct stretch probes)
@@ -67,7 +61,7 @@ static double drift_steps(const struct matcher *matcher, struct stretch probes)
     return round(reach_of(probes) * FIT_ASSUMED_DRIFT / (2 * (TOLERANCE - 1) * matcher->skew));
 }
 
-/* As many of the first or last ends as can be afforded. */
+/* As many of the first or last ends as the limit on work allows. */
 static struct stretch choose_probes(const struct matcher *matcher, size_t most, bool is_last)
 {
     for (size_t count = MIN(matcher->few.count, most); count >= FEWEST_PROBES; count--) {

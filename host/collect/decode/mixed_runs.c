@@ -155,7 +155,8 @@ static const char *conflict_of_build(const struct decoded_node *a, const struct 
     return a->config.build != b->config.build ? "builds" : NULL;
 }
 
-/* An image that two nodes share was made for all. But one board may have been flashed later. */
+/* If two nodes share an image, all should. One that differs only gets a warning: it may have been
+ * flashed later. */
 static void compare_builds(const struct check *check)
 {
     const uint32_t leader = find_majority(check, conflict_is_generated, conflict_of_build);
@@ -193,7 +194,7 @@ static void join(const struct check *check, uint32_t a, uint32_t b)
     check->memberships[MIN(one, other)].weight += check->memberships[MAX(one, other)].weight;
 }
 
-/* Whether `a` has the better claim to stay. */
+/* Whether `a` is to be kept rather than `b`. */
 static bool outweighs(const struct check *check, uint32_t a, uint32_t b)
 {
     const struct membership *memberships = check->memberships;
@@ -244,7 +245,8 @@ static bool find_conflicts(const struct check *check, conflict_list *conflicts)
     return true;
 }
 
-/* Of two groups that conflict, the lighter goes whole. Within a group, only one node goes. */
+/* Of two groups that conflict, the one of less weight is left out. Within a group, only one node
+ * is. */
 static bool compare_neighbours(const struct check *check)
 {
     conflict_list conflicts = {0};

@@ -112,7 +112,7 @@ static uint32_t recall(struct site_reader *reader, const struct vpmt_site *site)
     return 0;
 }
 
-/* What one node has cut, another may have kept. */
+/* A name that is cut in one region may be whole in another. */
 static void learn_whole_names(struct site_reader *reader)
 {
     for (size_t node = 0; node < reader->table->nodes.count; node++) {

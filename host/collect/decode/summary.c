@@ -122,8 +122,8 @@ static bool summary_log(struct summary *summary, const struct region *region,
     return true;
 }
 
-/* When it finished, halted or began to wait. The words are trusted before the header, since a wrong
- * one would have shown in their sum. */
+/* When the header says it finished, halted or began to wait; 0 where the log shows that itself,
+ * since the log is checked and the header is not. */
 static uint64_t stated_last_event(const struct vpmt_region *header)
 {
     const bool has_last_word = !header->logs[VPMT_PROCESSOR_LOG].full;

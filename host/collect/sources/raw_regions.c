@@ -1,13 +1,9 @@
 #include "host/collect/sources/raw_regions.h"
 
-#include "netdesc/formats/load.h"
-
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <vpmt/memory.h>
 
 void raw_regions_init(struct raw_regions *raw, const struct warnings *warnings)
 {

@@ -24,7 +24,8 @@ static size_t find_magic(const struct scan *scan, size_t at, size_t end)
     return at + 4 <= end ? at : end;
 }
 
-/* A rank's file and the simulator's are made anew for each run, and may be huge. */
+/* A rank's file and the simulator's are new for each run, so they hold no stale region to look for.
+ */
 static bool may_hide_another(const struct scan *scan, const struct vpmt_config *config)
 {
     return !(config->options & VPMT_MPI_RANK) &&

@@ -46,7 +46,7 @@ static bool has_written(const struct vpmt_region *header, uint64_t offset)
     return found;
 }
 
-/* A header that is whole, where this region has written, was made later. */
+/* If an intact header lies where this region has written, that one is the newer. */
 static bool is_overwritten(const candidate_list *candidates, const struct candidate *old)
 {
     for (size_t i = 0; i < candidates->count; i++)

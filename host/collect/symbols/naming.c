@@ -30,7 +30,7 @@ static void match_regions(struct raw_regions *raw, const struct image *image)
             unchecked = config;
         }
     }
-    /* One image cannot be that of them all, and nothing says whose it is. */
+    /* The nodes run several builds, and nothing shows which of them the image is. */
     for (size_t i = 0; has_several_builds && i < raw->regions.count; i++)
         if (raw->regions.items[i].image == IMAGE_UNKNOWN)
             raw->regions.items[i].image = IMAGE_DOUBTFUL;

@@ -273,15 +273,9 @@ typedef ARRAY(int64_t) time_list;
 
 static bool has_time_within(const time_list *times, const struct event *event)
 {
-    size_t low = 0, high = times->count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (times->items[middle] <= event->start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < times->count && times->items[low] < event->end;
+    size_t next;
+    array_bisect(next, 0, times->count, times->items[next] <= event->start);
+    return next < times->count && times->items[next] < event->end;
 }
 
 static bool write_events(struct trace_writer *writer, const struct trace_builder *builder,

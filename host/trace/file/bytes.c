@@ -1,7 +1,5 @@
 #include "host/trace/file/bytes.h"
 
-#include <string.h>
-
 int64_t get_signed(struct input *input)
 {
     const uint64_t zigzag = get_varint(input);

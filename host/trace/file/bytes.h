@@ -29,7 +29,7 @@ static inline uint64_t load_fixed(const uint8_t *bytes, size_t size)
     return value;
 }
 
-/* Each store gives the place after what it stored. */
+/* Each store gives the address after what it stored. */
 static inline uint8_t *store_fixed(uint8_t *bytes, uint64_t value, size_t size)
 {
     for (; size > 0; size--, value >>= 8)

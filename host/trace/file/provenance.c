@@ -12,7 +12,7 @@
 
 #define ATTRIBUTE "user.vpmt.source"
 
-/* It stands for the stamps of some files. */
+/* A checksum of the stamps of some files. */
 struct digest {
     uint64_t sum;
     int64_t newest;

@@ -1,3 +1,4 @@
+/* Reads a struct run from the records of a file that is not trusted. */
 #include "host/trace/file/records.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Writes a struct run as records. */
 #include "host/trace/file/records.h"
 
 /* Keeps a node's record far below the 16 MB that a chunk can hold. */

@@ -40,7 +40,7 @@ static bool list_calls(entries *list, const struct rank *rank)
     return true;
 }
 
-/* They lie above the links' numbers. */
+/* Numbers each communicator and tag, from above the links' numbers. */
 static uint32_t find_channel(struct job *job, const struct vpmt_call *call)
 {
     char key[24];

@@ -5,7 +5,6 @@
 #include "host/collect/decode/mpi/calls.h"
 #include "host/collect/decode/mpi/open_calls.h"
 #include "host/collect/decode/mpi/sites.h"
-#include "host/collect/sources/mpi/ranks.h"
 
 #include <stdlib.h>
 
@@ -176,7 +175,7 @@ static bool add_note(const struct job *job, struct raw_regions *raw, struct erro
 
 bool job_decode(struct node_table *table, struct raw_regions *raw, struct error *error)
 {
-    if (!ranks_select(raw, error) || !node_table_make(table, raw, "rank", error))
+    if (!node_table_make(table, raw, "rank", error))
         return false;
     table->origin = "MPI";
     table->capabilities = (struct capabilities){.matches_by_tag = true};

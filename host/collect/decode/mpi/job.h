@@ -4,7 +4,8 @@
 
 #include "host/collect/decode/node_table.h"
 
-/* Call node_table_free() whatever the result. */
+/* The regions must be those that ranks_select() kept. Call node_table_free() whatever the result.
+ */
 bool job_decode(struct node_table *table, struct raw_regions *raw, struct error *error);
 
 #endif

@@ -3,9 +3,8 @@
 #include "base/units.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-/* Ranks are not killed at one instant, so a wait this young proves nothing. */
+/* Ranks are not killed at one instant, so a wait this short proves no hang. */
 #define YOUNG_NS (100 * NS_PER_MS)
 
 /* A cache: many ranks ask one the same, and an answer may take a pass over its log. */
@@ -28,7 +27,7 @@ static bool is_alike(const struct vpmt_call *call, const struct vpmt_call *like)
                : call_kind(call) == call_kind(like) && call->event.channel == like->event.channel;
 }
 
-/* Of the stream, or of the communicator's collectives. */
+/* How many calls like that one the rank has completed: in its stream, or on its communicator. */
 static uint32_t count_complete(const struct matcher *matcher, uint32_t node,
                                const struct vpmt_call *like)
 {

@@ -1,6 +1,5 @@
 #include "host/collect/sources/serial/serial.h"
 
-#include "base/units.h"
 #include "host/collect/sources/serial/download.h"
 #include "host/collect/sources/serial/watch.h"
 #include "host/collect/sources/serial/wiring.h"
