@@ -4,15 +4,32 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define SYSTEM_HEADERS "/usr/include/"
 
+/* Addresses that belong to a compilation unit, or to a function in one. The linker leaves the
+ * records of code that it discarded at address 0, where they overlap a microcontroller's real code.
+ */
+struct code_range {
+    Dwarf_Addr start, end;
+    Dwarf_Die *unit;
+    Dwarf_Die entry;
+};
+
+struct range_list {
+    ARRAY(struct code_range) ranges;
+    Dwarf_Die *unit; /* whose ranges are being added */
+};
+
+/* A unit's functions are listed when it is first needed. */
 struct debug_info {
     Dwfl *session;
-    Dwfl_Module *module; /* NULL if the program could not be read */
+    Dwarf_Addr bias;
+    struct range_list units, functions;
 };
 
 struct known_place {
@@ -25,65 +42,61 @@ struct source_line {
     int number;
 };
 
-struct function_search {
-    Dwarf_Addr address;
-    Dwarf_Die function;
-    bool is_found;
-    bool is_ambiguous;
-};
+static int add_ranges(Dwarf_Die *entry, void *context)
+{
+    struct range_list *list = context;
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
+        if (!array_push(&list->ranges, (struct code_range){start, end, list->unit, *entry}))
+            return DWARF_CB_ABORT;
+    return DWARF_CB_OK;
+}
 
+/* The file's own table of the units' ranges is of no use, since clang writes none. */
 static struct debug_info open_program(const char *path, const struct warnings *warnings)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
     unsetenv("DEBUGINFOD_URLS"); /* or libdw would ask those servers about the user's program */
-    struct debug_info info = {dwfl_begin(&callbacks), NULL};
-    if (info.session)
-        info.module = dwfl_report_elf(info.session, path, path, -1, 0, true);
-    if (!info.module)
+    struct debug_info info = {.session = dwfl_begin(&callbacks)};
+    Dwfl_Module *module = dwfl_report_elf(info.session, path, path, -1, 0, true);
+    if (!module)
         warn(warnings, "no lines are known for %s: %s", path, dwfl_errmsg(-1));
     dwfl_report_end(info.session, NULL, NULL);
+    while ((info.units.unit = dwfl_module_nextcu(module, info.units.unit, &info.bias)))
+        add_ranges(info.units.unit, &info.units);
     return info;
 }
 
-/* Where the range of its code that holds the address starts, or -1. The linker leaves the records
- * of code that it discarded at address 0, where they overlap a microcontroller's real code. */
-static int64_t start_of_range(Dwarf_Die *entry, Dwarf_Addr address)
+/* The first of the unit's ranges, or of any unit's, that holds the address and is `discarded` or
+ * not. */
+static struct code_range *find_range(const struct range_list *list, const Dwarf_Die *unit,
+                                     Dwarf_Addr address, bool discarded)
 {
-    int64_t found = -1;
-    Dwarf_Addr base, start, end;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
-        if (start <= address && address < end)
-            found = MAX(found, (int64_t)start);
-    return found;
+    for (size_t i = 0; i < list->ranges.count; i++) {
+        struct code_range *range = &list->ranges.items[i];
+        if (range->start <= address && address < range->end && (range->start == 0) == discarded &&
+            (!unit || range->unit == unit))
+            return range;
+    }
+    return NULL;
 }
 
-/* The table of address ranges is of no use here, since clang writes none. */
-static Dwarf_Die *find_unit(Dwfl_Module *module, Dwarf_Addr *address)
+static void list_functions(struct range_list *functions, Dwarf_Die *unit)
 {
-    Dwarf_Addr bias = 0;
-    Dwarf_Die *unit = NULL;
-    while ((unit = dwfl_module_nextcu(module, unit, &bias)) &&
-           start_of_range(unit, *address - bias) <= 0)
-        continue;
-    *address -= bias;
-    return unit;
+    for (size_t i = 0; i < functions->ranges.count; i++)
+        if (functions->ranges.items[i].unit == unit)
+            return;
+    functions->unit = unit;
+    dwarf_getfuncs(unit, add_ranges, functions, 0);
 }
 
-static int consider_function(Dwarf_Die *function, void *context)
-{
-    struct function_search *search = context;
-    const int64_t start = start_of_range(function, search->address);
-    if (start > 0)
-        search->function = *function;
-    search->is_found |= start > 0;
-    search->is_ambiguous |= start == 0;
-    return DWARF_CB_OK;
-}
-
+/* clang names the C++ headers by a path that leads up out of its own folder. */
 static bool is_users(struct source_line line)
 {
-    return line.path && line.number > 0 &&
-           strncmp(line.path, SYSTEM_HEADERS, strlen(SYSTEM_HEADERS)) != 0;
+    char real[PATH_MAX];
+    const char *path =
+        line.path && strstr(line.path, "/../") && realpath(line.path, real) ? real : line.path;
+    return path && line.number > 0 && strncmp(path, SYSTEM_HEADERS, strlen(SYSTEM_HEADERS)) != 0;
 }
 
 /* Where an inlined function was called; unknown for any other scope. */
@@ -112,20 +125,24 @@ static struct source_line find_caller(Dwarf_Die *unit, Dwarf_Die scope, Dwarf_Ad
     return caller;
 }
 
-static struct source_line find_line(Dwfl_Module *module, Dwarf_Addr address)
+static struct source_line find_line(struct debug_info *info, Dwarf_Addr address)
 {
     const struct source_line unknown = {NULL, 0};
-    Dwarf_Die *unit = module ? find_unit(module, &address) : NULL;
-    struct function_search search = {.address = address};
+    const struct code_range *in_unit = find_range(&info->units, NULL, address, false);
+    if (!in_unit)
+        return unknown;
+    Dwarf_Die *unit = in_unit->unit;
+    list_functions(&info->functions, unit);
     /* libdw merges the lines of discarded code with the others of its unit. */
-    if (!unit || dwarf_getfuncs(unit, consider_function, &search, 0) != 0 || search.is_ambiguous)
+    if (find_range(&info->functions, unit, address, true))
         return unknown;
     Dwarf_Line *row = dwarf_getsrc_die(unit, address);
     struct source_line line = {dwarf_linesrc(row, NULL, NULL), 0};
     dwarf_lineno(row, &line.number);
     if (is_users(line))
         return line;
-    return search.is_found ? find_caller(unit, search.function, address) : unknown;
+    const struct code_range *function = find_range(&info->functions, unit, address, false);
+    return function ? find_caller(unit, function->entry, address) : unknown;
 }
 
 static struct place keep_place(struct names *texts, struct source_line line)
@@ -161,8 +178,8 @@ struct place resolver_find(struct resolver *resolver, const char *program, uint3
         if (resolver->places.items[number - 1].key == key)
             return resolver->places.items[number - 1].place;
 
-    Dwfl_Module *module = resolver->programs.items[program_number - 1].module;
-    const struct place place = keep_place(&resolver->texts, find_line(module, address));
+    struct debug_info *info = &resolver->programs.items[program_number - 1];
+    const struct place place = keep_place(&resolver->texts, find_line(info, address - info->bias));
     if (array_push(&resolver->places, (struct known_place){key, place}) &&
         !hash_add(&resolver->place_numbers, search.hash))
         resolver->places.count--;
@@ -171,8 +188,11 @@ struct place resolver_find(struct resolver *resolver, const char *program, uint3
 
 void resolver_free(struct resolver *resolver)
 {
-    for (size_t i = 0; i < resolver->programs.count; i++)
+    for (size_t i = 0; i < resolver->programs.count; i++) {
         dwfl_end(resolver->programs.items[i].session);
+        free(resolver->programs.items[i].units.ranges.items);
+        free(resolver->programs.items[i].functions.ranges.items);
+    }
     free(resolver->programs.items);
     free(resolver->places.items);
     names_free(&resolver->paths);

@@ -51,6 +51,16 @@ TEST(code_from_a_system_header_has_its_callers_line)
     assert_has_lines("host.so");
 }
 
+TEST(a_system_header_is_known_by_any_path)
+{
+    write_text("app.c", "static inline __attribute__((always_inline)) void helper(void) {\n"
+                        "#line 70 \"/usr/lib/../include/stdio.h\"\n" LABEL(
+                            "in_header") "}\n"
+                                         "#line 4 \"app.c\"\nvoid _start(void) { helper(); }\n");
+    run_expecting(0, ARM, "app.c", "-o", "arm.elf");
+    assert_string_equal(place_of_label("arm.elf", "in_header"), "app.c:4");
+}
+
 TEST(a_table_of_address_ranges_is_not_needed_and_lines_may_be_in_a_file_of_their_own)
 {
     write_text("app.c", program);
@@ -104,6 +114,7 @@ int main(void)
         cmocka_unit_test(code_from_a_system_header_has_its_callers_line),
         cmocka_unit_test(
             a_table_of_address_ranges_is_not_needed_and_lines_may_be_in_a_file_of_their_own),
+        cmocka_unit_test(a_system_header_is_known_by_any_path),
         cmocka_unit_test(discarded_code_never_lends_its_lines),
         cmocka_unit_test(a_program_that_cannot_be_read_is_warned_of_once),
     };
