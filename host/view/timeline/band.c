@@ -1,5 +1,7 @@
 #include "host/view/timeline/band.h"
 
+#include <string.h>
+
 #include "host/trace/tally.h"
 #include "host/view/moment.h"
 
@@ -192,9 +194,10 @@ static struct mixture read_processor_column(struct reader *reader, struct range 
 bool band_has_source(const struct band *band, const struct band_source *source)
 {
     const struct band_source *a = &band->source, *b = source;
-    return a->trace == b->trace && a->theme == b->theme && a->lane.node == b->lane.node &&
-           a->lane.track == b->lane.track && a->lane.number == b->lane.number &&
-           range_equals(a->range, b->range) && a->width == b->width;
+    return a->trace == b->trace && memcmp(&band->theme, b->theme, sizeof band->theme) == 0 &&
+           a->lane.node == b->lane.node && a->lane.track == b->lane.track &&
+           a->lane.number == b->lane.number && range_equals(a->range, b->range) &&
+           a->width == b->width;
 }
 
 void band_update(struct band *band, struct band_source source)
@@ -202,6 +205,7 @@ void band_update(struct band *band, struct band_source source)
     if (band_has_source(band, &source))
         return;
     band->source = source;
+    band->theme = *source.theme;
     band->columns.count = array_reserve(&band->columns, source.width) ? source.width : 0;
     const struct box pixels = {.width = (double)source.width};
     struct reader reader = {.source = &source};

@@ -26,6 +26,7 @@ struct column {
 
 struct band {
     struct band_source source;
+    struct theme theme;           /* as it was, since the user can change it in place */
     ARRAY(struct column) columns; /* none if memory ran out */
 };
 

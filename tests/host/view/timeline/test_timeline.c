@@ -107,6 +107,23 @@ TEST(it_shows_in_a_tall_window_and_replaces_the_graph_in_a_small_one)
     rig_close(&rig);
 }
 
+TEST(the_rows_follow_a_change_of_colours)
+{
+    struct trace_builder builder;
+    struct view_rig rig;
+    struct theme theme = theme_choose(false, false);
+    begin_loaded(&builder, "ring r 4");
+    open_shown(&rig, &builder);
+    rig.view->theme = &theme;
+    redraw(&rig);
+    const uint32_t running = theme_running(&theme, 1);
+    assert_true(pixels_with(&rig.canvas, scene(&rig).plot, running) > 1000);
+    theme = theme_choose(false, true);
+    redraw(&rig);
+    assert_int_equal(pixels_with(&rig.canvas, scene(&rig).plot, running), 0);
+    rig_close(&rig);
+}
+
 TEST(rows_open_sort_scroll_and_follow_the_selection)
 {
     struct trace_builder builder;
@@ -329,6 +346,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_shows_in_a_tall_window_and_replaces_the_graph_in_a_small_one),
+        cmocka_unit_test(the_rows_follow_a_change_of_colours),
         cmocka_unit_test(rows_open_sort_scroll_and_follow_the_selection),
         cmocka_unit_test(every_column_has_the_exact_shade_and_every_span_its_true_ends),
         cmocka_unit_test(each_kind_of_time_has_its_own_look_and_name),
