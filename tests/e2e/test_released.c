@@ -112,6 +112,14 @@ TEST(a_sampled_transputer_of_version_1_is_collected)
                    "\"process\": 0, \"any\": true, \"link\": 1");
 }
 
+/* One rank sends with tag 7, and the other receives with tag 8. On links, that would be a transfer.
+ */
+TEST(a_trace_of_version_1_has_the_capabilities_of_its_origin)
+{
+    assert_reports(source_path("tests/released/job-v1.vpmt"), "\"kind\": \"deadlock\"",
+                   "with tags or communicators that differ");
+}
+
 TEST(a_newer_dump_gets_only_the_advice_to_upgrade)
 {
     struct buffer dump = {0};
@@ -135,6 +143,7 @@ int main(void)
         cmocka_unit_test(wrapped_logs_of_version_1_keep_their_totals),
         cmocka_unit_test(a_sampled_transputer_of_version_1_is_collected),
         cmocka_unit_test(a_trace_of_version_1_opens),
+        cmocka_unit_test(a_trace_of_version_1_has_the_capabilities_of_its_origin),
         cmocka_unit_test(a_newer_dump_gets_only_the_advice_to_upgrade),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);

@@ -159,9 +159,13 @@ TEST(the_run_is_read_back)
     builder_begin_random(&builder, 2, 10, 20);
     for (int i = 0; i < 5000; i++)
         builder_add_node(&builder, format_count(i).text);
+    /* Each is the opposite of what the origin would imply. */
+    builder.run.capabilities =
+        (struct capabilities){.is_reproducible = true, .matches_by_tag = true};
     struct trace *trace = open_copy(&builder);
     const struct run *run = trace_run(trace), *written = &builder.run;
     assert_same(run, written, duration);
+    assert_memory_equal(&run->capabilities, &written->capabilities, sizeof run->capabilities);
     assert_same_text(run, written, origin);
     assert_same(run, written, host.node);
     assert_same(run, written, host.link);
