@@ -86,7 +86,7 @@ static enum image_match compare_code(struct probe *probe)
         const struct elf_part part = code->items[index];
         for (size_t at = 0; at < part.size && !*probe->options->interrupted; at += step) {
             const size_t size = MIN(probe->gdb.most_read, part.size - at);
-            uint8_t bytes[GDB_MOST_READ];
+            uint8_t bytes[GDB_MOST_READ] = {0};
             struct error ignored;
             if (probe->gdb.is_lost ||
                 !read_piece(&probe->gdb, part.address + at, bytes, size, &ignored))
