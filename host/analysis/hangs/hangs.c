@@ -357,18 +357,37 @@ static void add_component(void *context, struct component component)
 
 /* ---- All together ---- */
 
-static int64_t rank_of(const struct finding *cause)
+/* A client waits to send to the node, which itself waits for no blocked one. */
+static bool holds_up_a_sender(const struct search *search, uint32_t node)
+{
+    const struct wait_graph *graph = &search->graph;
+    for (size_t i = 0; i < graph->vertices[node].edge_count; i++) {
+        const uint32_t peer = graph->edges[graph->vertices[node].first_edge + i].to;
+        if (peer < graph->anyone && search->run->nodes.items[peer].status == NODE_BLOCKED)
+            return false;
+    }
+    for (size_t i = graph->vertices[node].first_to_it; i; i = graph->edges[i - 1].next_to_same) {
+        const struct run_wait *wait = graph->edges[i - 1].wait;
+        if (wait && wait->kind == WAIT_SEND && wait->role != ROLE_SERVER)
+            return true;
+    }
+    return false;
+}
+
+/* A node that was left waiting must not push a hang out of sight, unless it may have caused it. */
+static int64_t rank_of(const struct search *search, const struct finding *cause)
 {
     if (cause->id == FINDING_UNKNOWN)
         return INT64_MAX;
-    if (cause->id == FINDING_LEFT_WAITING) /* it must not push a hang out of sight */
+    if (cause->id == FINDING_LEFT_WAITING && !holds_up_a_sender(search, cause->nodes[0]))
         return INT64_MAX - 1;
     return cause->time == RUN_UNKNOWN ? INT64_MAX - 2 : cause->time;
 }
 
 /* Those behind a cause stay just after it. */
-static bool sort_causes(struct findings *findings)
+static bool sort_causes(const struct search *search)
 {
+    const struct findings *findings = search->findings;
     const size_t count = findings->list.count;
     struct finding *items = findings->list.items;
     struct timed *order = calloc(count + 1, sizeof *order);
@@ -377,7 +396,7 @@ static bool sort_causes(struct findings *findings)
     if (ok) {
         for (size_t i = 0; i < count; i++) {
             unsorted[i] = items[i];
-            order[i] = (struct timed){rank_of(&items[MIN(items[i].cause, i)]), i};
+            order[i] = (struct timed){rank_of(search, &items[MIN(items[i].cause, i)]), i};
         }
         qsort(order, count, sizeof *order, compare_times);
         for (size_t i = 0; i < count; i++) {
@@ -432,7 +451,7 @@ bool hangs_find(struct hangs *hangs, const struct trace *trace, struct error *er
         for_each_node(&search, find_unwired_send);
         release_servers(&search);
         ok = cycles_find(&search.graph, run, add_component, &search) && !hangs->findings.failed &&
-             sort_causes(&hangs->findings);
+             sort_causes(&search);
         find_incomplete(&search);
     }
     wait_graph_free(&search.graph);

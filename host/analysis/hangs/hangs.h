@@ -8,8 +8,9 @@
 struct hangs {
     /* The causes, the earliest first: `halted`, `deadlock`, `unwired`, `spinning`, and `starved`
      * for a wait that nobody will serve. Each is followed by the nodes `starved` behind it, if any.
-     * Then come `left_waiting`, `unknown` and `incomplete`. A deadlock's nodes begin with a cycle,
-     * in its order. There is no finding for a node that may yet go on, or for a server at rest. */
+     * Then come `left_waiting` (unless it holds up a sender), `unknown` and `incomplete`. A
+     * deadlock's nodes begin with a cycle, in its order. There is no finding for a node that may
+     * yet go on, or for a server at rest. */
     struct findings findings;
     bool *may_go_on;       /* by node, had the run been longer; true also where we cannot tell */
     bool is_still_running; /* some node certainly would have */

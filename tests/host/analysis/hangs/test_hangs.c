@@ -58,6 +58,7 @@ static const char *const cases[][2] = {
     {"S<1 S<0 C<1", "left_waiting 2;"},
     {"S<1 C<0", "deadlock 0 1;"},
     {"S>1 S>0", "deadlock 0 1;"},
+    {"F C<0 C>1", "left_waiting 1;starved 2;"},
     {"F C<0 C<3 C<2", "deadlock 2 3;left_waiting 1;"},
     {"l", ""},
     {"Sl", ""},
