@@ -158,8 +158,7 @@ static void add_findings(struct composer *composer, const struct findings *findi
 static void add_silent_peers(struct composer *composer)
 {
     for (uint32_t node = 0; node < composer->run->nodes.count; node++) {
-        const struct finding *finding = composer->finding_of[node];
-        const uint32_t peer = finding && finding->id != FINDING_LEFT_WAITING
+        const uint32_t peer = composer->finding_of[node]
                                   ? NET_NONE
                                   : history_silent_peer(composer->verdict->trace, node);
         if (peer == NET_NONE)

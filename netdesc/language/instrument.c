@@ -2,6 +2,7 @@
  * The edits follow the text and not the loaded net, so that they also reach lines that no loop runs
  * with today's -D. */
 #include "base/file.h"
+#include "base/text.h"
 #include "netdesc/format.h"
 #include "netdesc/language/flags.h"
 #include "netdesc/language/reader.h"
@@ -256,6 +257,12 @@ bool language_instrument(struct source_editor *editor, const char *output,
     net_init(&net);
     bool ok = reader_run(&reader, &net, editor->source, options, error) &&
               (stays || path_between(output, input, &way_back, error));
+    if (ok && text_find_malformed(buffer_text(&way_back), way_back.size))
+        ok = fail(error,
+                  "the copy would name its programs through %s, which is not UTF-8; rename that "
+                  "folder, or "
+                  "put the copy beside the original",
+                  way_back.data);
     struct rewrite rewrite = {&reader, editor, net.monitor, buffer_text(&way_back), {0}};
     apply_request(&net.monitor, request);
     ok = ok && net_check_reserve_size(net.monitor.reserve, error) &&

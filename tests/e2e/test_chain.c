@@ -151,9 +151,10 @@ TEST(a_slip_with_a_link_gets_a_hint)
     assert_contains(unwrapped(run_expecting(0, "vpmt-run", "app.net")),
                     "did it mean link 3, where p[0] is sending?");
     write_pipe("", "vpmt_work(50); if (vpmt_id()) vpmt_in(3, &x, 1);");
-    assert_contains(run_expecting(0, "vpmt-run", "app.net"), "check        p[1] waits for p[0]");
+    assert_contains(unwrapped(run_expecting(0, "vpmt-run", "app.net")),
+                    "p[0] has no send on record");
     write_pipe("", "if (!vpmt_id()) vpmt_out(1, &x, 1); else for (;;) vpmt_in(3, &x, 1);");
-    assert_null(strstr(run_expecting(0, "vpmt-run", "app.net"), "check "));
+    assert_null(strstr(unwrapped(run_expecting(0, "vpmt-run", "app.net")), "no send on record"));
 }
 
 TEST(a_node_that_is_unmonitored_on_purpose_is_no_loss)

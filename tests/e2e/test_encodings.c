@@ -135,6 +135,16 @@ TEST(other_tools_traces_still_open)
     assert_not_utf8(run_expecting(1, "vpmt-report", "a.vef"), "a.vef", "2:2");
 }
 
+TEST(no_copy_is_written_that_could_not_be_read_back)
+{
+    run_expecting(0, "mkdir", "caf\xE9");
+    write_text("caf\xE9/x.net", "node a program=p.c\n");
+    assert_contains(run_expecting(1, "vpmt-net", "instrument", "caf\xE9/x.net", "-o", "y.net"),
+                    "rename that folder");
+    run_expecting(0, "vpmt-net", "instrument", "caf\xE9/x.net", "-o", "caf\xE9/y.net");
+    run_expecting(0, "vpmt-net", "show", "caf\xE9/y.net");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,6 +155,7 @@ int main(void)
         cmocka_unit_test(a_name_may_be_typed_in_either_normal_form),
         cmocka_unit_test(a_memory_folder_loads_whatever_bytes_its_paths_hold),
         cmocka_unit_test(other_tools_traces_still_open),
+        cmocka_unit_test(no_copy_is_written_that_could_not_be_read_back),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

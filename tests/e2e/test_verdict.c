@@ -99,12 +99,15 @@ TEST(a_problem_that_adds_to_the_hang_is_shown)
                     "problem     p[0]'s send of 4 B to p[1] at p.c:2 was never received in full");
 }
 
-TEST(the_simulator_tells_of_a_halt_that_no_log_holds)
+TEST(the_simulator_tells_of_a_halt_or_a_wait_that_no_log_holds)
 {
     write_pipe("set p[1] reserve=0", "vpmt_assert(vpmt_id() == 0);");
     assert_contains(run_expecting(0, "vpmt-run", "app.net"), "p[1] halted at p.c:2: assertion");
     assert_contains(run_expecting(0, "vpmt-sim", "app.net", "-o", "memory"),
                     "p[1] halted at p.c:2: assertion");
+    write_pipe("set p[1] reserve=0", "vpmt_out(vpmt_id() ? 3 : 1, &x, 1);");
+    assert_contains(run_expecting(0, "vpmt-run", "app.net"),
+                    "2 nodes blocked; p[1] is blocked at p.c:2\n");
 }
 
 int main(void)
@@ -113,7 +116,7 @@ int main(void)
         cmocka_unit_test(the_simulator_the_collector_the_report_and_its_json_use_the_same_words),
         cmocka_unit_test(the_deadlock_example_is_told_once_in_a_dozen_lines),
         cmocka_unit_test(a_problem_that_adds_to_the_hang_is_shown),
-        cmocka_unit_test(the_simulator_tells_of_a_halt_that_no_log_holds),
+        cmocka_unit_test(the_simulator_tells_of_a_halt_or_a_wait_that_no_log_holds),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

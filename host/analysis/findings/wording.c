@@ -154,7 +154,7 @@ static void word_cycle_waits(struct buffer *text, const struct run *run, const u
 {
     if (count > 2 && wait_alike(run, nodes, count)) {
         word_ending(text, run, nodes[0]);
-        buffer_add_text(text, ", and each of the others waits there for the next");
+        buffer_add_text(text, ", and each of the others waits for the next at the same place");
         return;
     }
     const size_t shown = count <= MOST_IN_FULL + 1 ? count : MOST_IN_FULL;
@@ -271,11 +271,18 @@ void word_lost_tick(struct buffer *text, const struct run_node *node)
                   node->name);
 }
 
-void word_left_waiting(struct buffer *text, const struct run *run, uint32_t node)
+void word_left_waiting(struct buffer *text, const struct run *run, uint32_t node,
+                       uint32_t silent_peer)
 {
     word_ending(text, run, node);
-    buffer_add_text(
-        text, "; either a message is missing, or it is a server and should call vpmt_server()");
+    if (silent_peer == NET_NONE)
+        buffer_add_text(text, "; either a message is missing");
+    else
+        buffer_printf(text,
+                      "; %s has no send on record on that link, so either one is missing, or the "
+                      "link is wrong",
+                      run->nodes.items[silent_peer].name);
+    buffer_add_text(text, ", or it is a server and should call vpmt_server()");
 }
 
 void word_silent_peer(struct buffer *text, const struct run *run, uint32_t node, uint32_t peer)

@@ -42,7 +42,11 @@ void word_spinning(struct buffer *text, const struct run_node *node, int64_t sta
                    int64_t longest_before);
 void word_reset(struct buffer *text, const struct run_node *node, int64_t time);
 void word_lost_tick(struct buffer *text, const struct run_node *node);
-void word_left_waiting(struct buffer *text, const struct run *run, uint32_t node);
+
+/* A silent peer has finished with no send to the node on record. For the first, it may be NET_NONE.
+ */
+void word_left_waiting(struct buffer *text, const struct run *run, uint32_t node,
+                       uint32_t silent_peer);
 void word_silent_peer(struct buffer *text, const struct run *run, uint32_t node, uint32_t peer);
 
 /* Nodes whose waits depend on `unknown`, which may be the first of them. */

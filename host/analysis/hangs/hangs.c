@@ -221,7 +221,8 @@ static void release_servers_from(struct search *search, size_t first)
         if (node == graph->anyone ||
             !has_undeclared_wait(search->run, &search->run->nodes.items[node]))
             continue;
-        word_left_waiting(&search->text, search->run, node);
+        word_left_waiting(&search->text, search->run, node,
+                          history_silent_peer(search->trace, node));
         findings_add(search->findings, FINDING_LEFT_WAITING, &node, 1,
                      search->run->nodes.items[node].since, &search->text);
     }

@@ -34,19 +34,20 @@ static void describe_state(struct run_node *node, const struct sim_state *state,
     node->source = resolver_find(resolver, state->program, state->address).text;
 }
 
-void outcome_word_states(struct buffer *text, const struct net *net,
-                         const struct sim_outcome *outcome)
+void outcome_word_states(struct buffer *text, const struct network *network,
+                         const struct sim_outcome *outcome, bool skips_logged)
 {
     struct resolver resolver = {0};
     struct run run;
-    text->failed |= !run_from_net(&run, net, &(struct error){0});
+    text->failed |= !run_from_net(&run, network->net, &(struct error){0});
     for (size_t id = 0; id < run.nodes.count; id++)
         describe_state(&run.nodes.items[id], &outcome->states[id], &resolver);
     word_statuses(text, &run);
     size_t named = 0;
     for (enum sim_status status = SIM_HALTED; status <= SIM_UNBOOTED; status++) {
         for (uint32_t id = 0; id < run.nodes.count && named < MOST_NAMED; id++) {
-            if (outcome->states[id].status != status)
+            if (outcome->states[id].status != status ||
+                (skips_logged && network->boards[id].monitor))
                 continue;
             buffer_add_text(text, "; ");
             word_ending(text, &run, id);
@@ -90,7 +91,7 @@ static bool print_verdict(const struct network *network, struct error *error)
     return ok;
 }
 
-static void say_stop(const struct request *request, const struct net *net,
+static void say_stop(const struct request *request, const struct network *network,
                      const struct sim_outcome *outcome, bool tells_states)
 {
     static const char *const stops[] = {[SIM_AT_REST] = "came to rest",
@@ -99,7 +100,7 @@ static void say_stop(const struct request *request, const struct net *net,
                                         [SIM_EXITED] = "exited"};
     struct buffer states = {0};
     if (tells_states)
-        outcome_word_states(&states, net, outcome);
+        outcome_word_states(&states, network, outcome, true);
     if (tells_states || outcome->stop != SIM_AT_REST)
         command_say(request->command, "%s at %s%s%s", stops[outcome->stop],
                     format_time(outcome->end_ns).text, tells_states ? ": " : "",
@@ -110,16 +111,16 @@ static void say_stop(const struct request *request, const struct net *net,
 void outcome_say(const struct request *request, const struct network *network,
                  const struct sim_outcome *outcome)
 {
-    bool have_all_finished = outcome->stop == SIM_AT_REST, has_unlogged_halt = false;
+    bool have_all_finished = outcome->stop == SIM_AT_REST, has_unlogged_unfinished = false;
     for (size_t id = 0; id < network->net->nodes.count; id++) {
         have_all_finished &= outcome->states[id].status == SIM_FINISHED;
-        has_unlogged_halt |=
-            outcome->states[id].status == SIM_HALTED && !network->boards[id].monitor;
+        has_unlogged_unfinished |=
+            outcome->states[id].status != SIM_FINISHED && !network->boards[id].monitor;
     }
     if (request->is_quiet && have_all_finished)
         return;
     const bool has_logs = network_has_logs(network);
-    say_stop(request, network->net, outcome, !has_logs || has_unlogged_halt);
+    say_stop(request, network, outcome, !has_logs || has_unlogged_unfinished);
     struct error error;
     if (has_logs && !request->omits_verdict && !print_verdict(network, &error))
         warn(&request->warnings, "there is no verdict: %s", error.text);

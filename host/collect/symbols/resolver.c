@@ -52,6 +52,16 @@ static int add_ranges(Dwarf_Die *entry, void *context)
     return DWARF_CB_OK;
 }
 
+static bool has_compressed_section(Dwfl_Module *module)
+{
+    Elf *file = dwfl_module_getelf(module, &(GElf_Addr){0});
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section));)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_COMPRESSED)
+            return true;
+    return false;
+}
+
 /* The file's own table of the units' ranges is of no use, since clang writes none. */
 static struct debug_info open_program(const char *path, const struct warnings *warnings)
 {
@@ -64,6 +74,11 @@ static struct debug_info open_program(const char *path, const struct warnings *w
     dwfl_report_end(info.session, NULL, NULL);
     while ((info.units.unit = dwfl_module_nextcu(module, info.units.unit, &info.bias)))
         add_ranges(info.units.unit, &info.units);
+    if (module && info.units.ranges.count == 0 && has_compressed_section(module))
+        warn(warnings,
+             "no lines are known for %s: this libdw cannot unpack its debugging information; link "
+             "it with --compress-debug-sections=zlib",
+             path);
     return info;
 }
 

@@ -184,6 +184,13 @@ static void diagnose(void *context)
         (!query->rules || diagnosis_apply_rules(diagnosis, query->rules, &page->error));
 }
 
+/* Below a hang, blame would read as its cause, so there it is only for a range that the user marks.
+ */
+static bool shows_time(const struct view *view)
+{
+    return !verdict_has_failed(&view->verdict) || view_has_marked(view);
+}
+
 static void add_performance(struct findings_page *page, const struct run *run)
 {
     if (!page->is_diagnosed) {
@@ -193,7 +200,8 @@ static void add_performance(struct findings_page *page, const struct run *run)
     const bool gives_advice = !verdict_has_failed(&page->view->verdict);
     if (gives_advice)
         add_bottleneck(page);
-    add_blame(page, run);
+    if (shows_time(page->view))
+        add_blame(page, run);
     add_unmatched(page);
     if (gives_advice)
         add_rules(page);
@@ -215,8 +223,9 @@ void findings_text_refresh(struct findings_page *page)
     clear_entries(page);
     add_verdict(page, &view->verdict);
     const struct filter *window = page->has_diagnosis_text ? &query->counted.filter : &scope.filter;
-    say(page, ENTRY_HEADING,
-        phrase("Where the time went: %s", scope_time_text(view, window).text).text);
+    if (shows_time(view))
+        say(page, ENTRY_HEADING,
+            phrase("Where the time went: %s", scope_time_text(view, window).text).text);
     if (page->has_diagnosis_text)
         add_performance(page, view->run);
     else

@@ -169,8 +169,9 @@ TEST(a_long_cycle_has_a_short_text_and_the_time_it_closed)
     assert_int_equal(findings.list.count, 1);
     assert_int_equal(findings.list.items[0].node_count, NODES);
     assert_int_equal(findings.list.items[0].time, 5000);
-    assert_contains(findings.list.items[0].text, "n0 waits to send to n1 on link 1 at a.c:7, and "
-                                                 "each of the others waits there for the next");
+    assert_contains(findings.list.items[0].text,
+                    "n0 waits to send to n1 on link 1 at a.c:7, and "
+                    "each of the others waits for the next at the same place");
     assert_contains(findings.list.items[0].text, "a cycle of 200,000 nodes");
     findings_free(&findings);
 }

@@ -67,6 +67,9 @@ TEST(a_table_of_address_ranges_is_not_needed_and_lines_may_be_in_a_file_of_their
     run_expecting(0, "cc", "-shared", "-nostdlib", "-g", "app.c", "-o", "host.so");
     run_expecting(0, "objcopy", "--remove-section=.debug_aranges", "host.so");
     assert_has_lines("host.so");
+    run_expecting(0, "cc", "-shared", "-nostdlib", "-g", "-gsplit-dwarf", "app.c", "-o",
+                  "split.so");
+    assert_string_equal(place_of_label("split.so", "in_start"), "app.c:5");
     run_expecting(0, "objcopy", "--only-keep-debug", "host.so", "host.debug");
     run_expecting(0, "objcopy", "--strip-debug", "host.so");
     assert_string_equal(place_of_label("host.so", "in_start"), "");
@@ -95,6 +98,22 @@ TEST(discarded_code_never_lends_its_lines)
     assert_string_equal(place_of_label("together.elf", "in_start"), "");
 }
 
+/* libdw reads zstd only from version 0.189 on, and only if it was built to. */
+TEST(compressed_lines_are_read_or_warned_of)
+{
+    struct buffer said = {0};
+    struct resolver resolver = {.warnings = &(struct warnings){keep_warning, &said}};
+    write_text("app.c", program);
+    run_expecting(0, "cc", "-shared", "-nostdlib", "-g", "-include", "stdio.h",
+                  "-fno-eliminate-unused-debug-types", "-Wl,--compress-debug-sections=zstd",
+                  "app.c", "-o", "zstd.so");
+    resolver_find(&resolver, "zstd.so", 1);
+    assert_int_equal(strstr(buffer_text(&said), "=zlib") != NULL,
+                     !*place_of_label("zstd.so", "in_start"));
+    resolver_free(&resolver);
+    buffer_free(&said);
+}
+
 TEST(a_program_that_cannot_be_read_is_warned_of_once)
 {
     struct buffer said = {0};
@@ -116,6 +135,7 @@ int main(void)
             a_table_of_address_ranges_is_not_needed_and_lines_may_be_in_a_file_of_their_own),
         cmocka_unit_test(a_system_header_is_known_by_any_path),
         cmocka_unit_test(discarded_code_never_lends_its_lines),
+        cmocka_unit_test(compressed_lines_are_read_or_warned_of),
         cmocka_unit_test(a_program_that_cannot_be_read_is_warned_of_once),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);

@@ -127,6 +127,9 @@ TEST(a_failed_run_opens_with_its_verdict_and_gets_no_advice)
                      text);
     assert_null(strstr(text, "bottleneck"));
     assert_null(strstr(text, "Problems"));
+    assert_null(strstr(text, "Where the time went"));
+    rig.view->marked = (struct range){0, 500};
+    assert_contains(findings_text(&rig), "Where the time went");
     rig_close(&rig);
 }
 
