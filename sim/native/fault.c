@@ -49,7 +49,7 @@ static void set_watchdog(int64_t ns)
 /* Whether the node has kept the processor long after Ctrl+C, as it would in getchar(). */
 static bool is_stuck(const struct node *node)
 {
-    if (!node->world->interrupted || !*node->world->interrupted)
+    if (!world_is_interrupted(node->world))
         return false;
     handlers.stuck_checks = node == handlers.stuck_node ? handlers.stuck_checks + 1 : 0;
     handlers.stuck_node = node;

@@ -72,16 +72,11 @@ static int64_t time_of(const struct node *node)
     return MAX(node->world->engine->now, node->ahead_to);
 }
 
-static bool is_interrupted(const struct node_world *world)
-{
-    return world->interrupted && *world->interrupted;
-}
-
 /* ---- On the engine's side ---- */
 
 static void notify_observer(struct node *node)
 {
-    const struct sim_observer *observer = &node->world->observer;
+    const struct sim_observer *observer = &node->world->options.observer;
     const bool is_running = node->runtime.is_running;
     if (is_running == node->seen_running && node->runtime.link_bits == node->seen_bits)
         return;
@@ -93,7 +88,7 @@ static void notify_observer(struct node *node)
 
 static inline void observe(struct node *node)
 {
-    if (node->world->observer.changed)
+    if (node->world->options.observer.changed)
         notify_observer(node);
 }
 
@@ -234,7 +229,7 @@ static void end_turn(struct node *node)
     struct node_world *world = node->world;
     struct timer *first = engine_first(world->engine, world->limit);
     struct node *next = first && first->fire == resume ? (struct node *)first : NULL;
-    if (!next || next->crash || !next->runtime.current || is_interrupted(world) ||
+    if (!next || next->crash || !next->runtime.current || world_is_interrupted(world) ||
         running.handovers_left-- == 0) {
         fiber_switch(&process_of(node)->fiber, &world->engine_fiber);
         return;
@@ -375,7 +370,7 @@ struct vpmt_runtime *vpmt_port_runtime_to_transfer(int link)
     struct node_world *world = node->world;
     const int64_t ns = take_time(node), then = world->engine->now + MIN(ns, MOST_AHEAD_NS);
     if (ns > MOST_AHEAD_NS || then > world->limit || !will_only_wait(node, link) ||
-        is_interrupted(world)) {
+        world_is_interrupted(world)) {
         pass_time(node, ns);
     } else {
         observe(node);

@@ -14,8 +14,7 @@
 /* What all the nodes of a simulator share. */
 struct node_world {
     struct engine *engine;
-    struct sim_observer observer;
-    const volatile sig_atomic_t *interrupted;
+    struct sim_options options;
     uint64_t seed;
     int64_t limit; /* no node runs after this time */
     struct fiber engine_fiber;
@@ -29,6 +28,11 @@ struct node_world {
     bool is_out_of_memory;      /* the host has run out, which ends the run */
     const struct node *spinner; /* the first that was found in an empty loop */
 };
+
+static inline bool world_is_interrupted(const struct node_world *world)
+{
+    return world->options.interrupted && *world->options.interrupted;
+}
 
 struct node_process {
     struct vpmt_process process;
