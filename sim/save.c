@@ -56,13 +56,12 @@ static bool save_dump(const struct network *network, const char *path, struct er
     if (!network_has_logs(network))
         return remove_file(path, error);
     struct output output;
-    if (!output_open(&output, path, error))
-        return false;
-    if (write_regions(network, output.stream))
-        return output_commit(&output, error);
-    error_format_errno(error, "cannot write %s", path);
+    const bool ok =
+        output_open(&output, path, error) &&
+        (write_regions(network, output.stream) || fail_errno(error, "cannot write %s", path)) &&
+        output_commit(&output, error);
     output_abandon(&output);
-    return false;
+    return ok;
 }
 
 /* The description is committed last, so a disk that fills up leaves the earlier run whole. */

@@ -277,29 +277,20 @@ static bool add_sources(struct compiler *compiler, const struct net_settings *se
     return true;
 }
 
-static const char *find_or_compile(struct compiler *compiler, const char *source, uint64_t hash,
-                                   struct error *error)
-{
-    if (!hash_input(compiler, &hash, error))
-        return NULL;
-    char *path = string_printf("%s/%016" PRIx64 ".so", compiler->cache, hash);
-    const char *object = path ? names_keep(&compiler->made, path) : NULL;
-    free(path);
-    const bool ok = ((object && !compiler->made.failed) || fail_memory(error)) &&
-                    (access(object, R_OK) == 0 || compile(compiler, source, object, error));
-    return ok ? object : NULL;
-}
-
 const char *compiler_build(struct compiler *compiler, const struct net_settings *settings,
                            struct error *error)
 {
     const size_t length = compiler->command.count;
     uint64_t hash = 0xCBF29CE484222325U;
-    const bool ok =
+    bool ok =
         (!compiler_links_more(settings) || hash_libraries(compiler, settings, &hash, error)) &&
-        add_sources(compiler, settings, error);
-    const char *object =
-        ok ? find_or_compile(compiler, settings->programs.items[0], hash, error) : NULL;
+        add_sources(compiler, settings, error) && hash_input(compiler, &hash, error);
+    char *path = ok ? string_printf("%s/%016" PRIx64 ".so", compiler->cache, hash) : NULL;
+    const char *object = names_keep(&compiler->made, path ? path : "");
+    free(path);
+    ok = ok && (*object || fail_memory(error)) &&
+         (access(object, R_OK) == 0 ||
+          compile(compiler, settings->programs.items[0], object, error));
     compiler->command.count = length;
-    return object;
+    return ok ? object : NULL;
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 struct row {
-    uint32_t cycles;
+    int cycles;
     const char *names;
 };
 
@@ -60,37 +60,32 @@ bool name_is_among(const char *name, const char *list)
     return false;
 }
 
-static bool find(const struct row *rows, size_t count, const char *name, uint32_t *cycles)
+static int find(const struct row *rows, size_t count, const char *name)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (name_is_among(name, rows[i].names)) {
-            *cycles = rows[i].cycles;
-            return true;
-        }
-    }
-    return false;
+    for (size_t i = 0; i < count; i++)
+        if (name_is_among(name, rows[i].names))
+            return rows[i].cycles;
+    return -1;
 }
 
 /* The name may end in the letter of a type, and then in the _r of lgamma_r. */
-static bool find_mathematics(const char *name, uint32_t *cycles)
+static int find_mathematics(const char *name)
 {
     char stem[32];
     size_t length = MIN((size_t)snprintf(stem, sizeof stem, "%s", name), sizeof stem - 1);
     if (length > 2 && strcmp(stem + length - 2, "_r") == 0)
         stem[length -= 2] = '\0';
-    if (find(mathematics, COUNT_OF(mathematics), stem, cycles))
-        return true;
-    if (length == 0 || !strchr("fl", stem[length - 1]))
-        return false;
+    int cycles = find(mathematics, COUNT_OF(mathematics), stem);
+    if (cycles >= 0 || length == 0 || !strchr("fl", stem[length - 1]))
+        return cycles;
     const bool is_float = stem[length - 1] == 'f';
     stem[length - 1] = '\0';
-    if (!find(mathematics, COUNT_OF(mathematics), stem, cycles))
-        return false;
-    *cycles = is_float ? *cycles / 2 : *cycles * 2;
-    return true;
+    cycles = find(mathematics, COUNT_OF(mathematics), stem);
+    return is_float && cycles >= 0 ? cycles / 2 : cycles * 2;
 }
 
-bool cost_by_name(const char *name, uint32_t *cycles)
+int cost_by_name(const char *name)
 {
-    return find(others, COUNT_OF(others), name, cycles) || find_mathematics(name, cycles);
+    const int cycles = find(others, COUNT_OF(others), name);
+    return cycles >= 0 ? cycles : find_mathematics(name);
 }

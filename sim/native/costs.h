@@ -33,8 +33,8 @@ static inline uint64_t cost_of_printing(int count)
     return 100 + 20 * (uint64_t)(count > 0 ? count : 0);
 }
 
-/* For a function that always does much the same work. False if its cost is not known. */
-bool cost_by_name(const char *name, uint32_t *cycles);
+/* For a function that always does much the same work. Negative if its cost is not known. */
+int cost_by_name(const char *name);
 
 /* Whether the name is in a space-separated list. */
 bool name_is_among(const char *name, const char *list);

@@ -37,12 +37,11 @@ static void *find_replacement(const struct replacement *const *tables, const cha
 static struct import make_import(const char *name, void *target)
 {
     void *replacement = find_replacement(for_programs, name);
-    uint32_t cycles = 0;
-    const bool is_known = replacement || cost_by_name(name, &cycles);
-    if (is_known && cycles == 0)
+    const int cycles = replacement ? 0 : cost_by_name(name);
+    if (cycles == 0)
         return (struct import){replacement ? replacement : target, NULL, true};
-    struct stub *stub = stub_allocate(target, cycles);
-    return (struct import){stub ? stub_code(stub) : target, stub, is_known && stub};
+    struct stub *stub = stub_allocate(target, (uint32_t)MAX(cycles, 0));
+    return (struct import){stub ? stub->code : target, stub, cycles > 0 && stub};
 }
 
 /* For a program, `imports` is set. A library gets only the replacements in `tables`, and no stubs,

@@ -109,27 +109,21 @@ static void measure(struct program *program)
     program->globals_size = end > start ? end - start : 0;
 }
 
-static bool add_images(struct program *program, const struct mapping *object, size_t most,
-                       struct error *error)
-{
-    void *in_use = dlopen(program->object, RTLD_NOW | RTLD_NOLOAD); /* by another simulator */
-    if (in_use)
-        dlclose(in_use);
-    if (!(in_use ? add_copy(program, object, error) : add_image(program, program->object, error)))
-        return false;
-    measure(program);
-    while (program->globals_size > SMALL_GLOBALS &&
-           program->images.count < MIN(most, program->node_count))
-        if (!add_copy(program, object, error))
-            return false;
-    return true;
-}
-
 bool program_load(struct program *program, size_t most_images, struct error *error)
 {
     struct mapping object;
-    const bool ok = file_map(program->object, &object, error) &&
-                    add_images(program, &object, most_images, error);
+    if (!file_map(program->object, &object, error))
+        return false;
+    void *in_use = dlopen(program->object, RTLD_NOW | RTLD_NOLOAD); /* by another simulator */
+    if (in_use)
+        dlclose(in_use);
+    bool ok =
+        in_use ? add_copy(program, &object, error) : add_image(program, program->object, error);
+    if (ok)
+        measure(program);
+    while (ok && program->globals_size > SMALL_GLOBALS &&
+           program->images.count < MIN(most_images, program->node_count))
+        ok = add_copy(program, &object, error);
     file_unmap(&object);
     return ok;
 }

@@ -12,7 +12,7 @@
 __attribute__((used)) struct stub stub_table[STUBS];
 extern char stub_entries[STUBS][CODE_BYTES];
 
-_Static_assert(sizeof(struct stub) == 24 && offsetof(struct stub, blocks) == 8 &&
+_Static_assert(sizeof(struct stub) == 32 && offsetof(struct stub, blocks) == 8 &&
                    offsetof(struct stub, was_called) == 16,
                "the code below knows this layout");
 
@@ -21,7 +21,7 @@ _Static_assert(sizeof(struct stub) == 24 && offsetof(struct stub, blocks) == 8 &
 __asm__(".pushsection .text\n.balign " TEXT(CODE_BYTES) "\n.globl stub_entries\nstub_entries:\n"
         ".set .Loffset, 0\n.rept " TEXT(STUBS) "\n"
         "lea stub_table + .Loffset(%rip), %r11; jmp .Lenter\n"
-        ".balign " TEXT(CODE_BYTES) "\n.set .Loffset, .Loffset + 24\n.endr\n"
+        ".balign " TEXT(CODE_BYTES) "\n.set .Loffset, .Loffset + 32\n.endr\n"
         ".Lenter: movb $1, 16(%r11)\n"
         "mov 8(%r11), %r10; sub %r10, %fs:node_blocks_left@tpoff\n"
         "jmp *(%r11)\n.popsection");
@@ -29,18 +29,13 @@ __asm__(".pushsection .text\n.balign " TEXT(CODE_BYTES) "\n.globl stub_entries\n
 
 struct stub *stub_allocate(void *target, uint32_t cycles)
 {
-    for (struct stub *stub = stub_table; stub < stub_table + STUBS; stub++) {
-        if (!stub->target) {
-            *stub = (struct stub){.target = target, .blocks = node_blocks_for(cycles)};
-            return stub;
+    for (size_t i = 0; i < STUBS; i++) {
+        if (!stub_table[i].target) {
+            stub_table[i] = (struct stub){target, node_blocks_for(cycles), .code = stub_entries[i]};
+            return &stub_table[i];
         }
     }
     return NULL;
-}
-
-void *stub_code(const struct stub *stub)
-{
-    return stub_entries[stub - stub_table];
 }
 
 #else
@@ -49,11 +44,6 @@ struct stub *stub_allocate(void *target, uint32_t cycles)
 {
     (void)target, (void)cycles;
     return NULL;
-}
-
-void *stub_code(const struct stub *stub)
-{
-    return stub->target;
 }
 
 #endif

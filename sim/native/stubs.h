@@ -10,13 +10,11 @@ struct stub {
     void *target; /* NULL while the stub is free */
     int64_t blocks;
     bool was_called;
+    void *code; /* what to call in place of the target */
 };
 
 /* NULL if all are taken, or if this kind of host has none. */
 struct stub *stub_allocate(void *target, uint32_t cycles);
 void stub_release(struct stub *stub);
-
-/* What to call in place of the target. */
-void *stub_code(const struct stub *stub);
 
 #endif
