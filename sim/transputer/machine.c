@@ -174,22 +174,10 @@ void machine_kill(struct machine *machine, uint32_t node)
     machine->cpus[node].state = CPU_DEAD;
 }
 
-static void pulse_reset(struct machine *machine, bool is_analysed)
+void machine_reset(struct machine *machine, bool is_analysed)
 {
-    subsystem_drive(&machine->top, false, is_analysed);
     subsystem_drive(&machine->top, true, is_analysed);
     subsystem_drive(&machine->top, false, is_analysed);
-    subsystem_drive(&machine->top, false, false);
-}
-
-void machine_reset(struct machine *machine)
-{
-    pulse_reset(machine, false);
-}
-
-void machine_analyse(struct machine *machine)
-{
-    pulse_reset(machine, true);
 }
 
 bool machine_has_error(const struct machine *machine)

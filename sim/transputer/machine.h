@@ -32,8 +32,7 @@ void machine_destroy(struct machine *machine);
 /* From now on that node does nothing, and its links stay silent. */
 void machine_kill(struct machine *machine, uint32_t node);
 
-void machine_reset(struct machine *machine);
-void machine_analyse(struct machine *machine);
+void machine_reset(struct machine *machine, bool is_analysed);
 bool machine_has_error(const struct machine *machine);
 
 /* Each gives the bytes that crossed before the timeout, in simulated ns, or an interruption.

@@ -135,7 +135,7 @@ static struct machine *machine_of(struct adapter *adapter)
 static bool reset(struct adapter *adapter, bool with_analyse, struct error *error)
 {
     (void)error;
-    (with_analyse ? machine_analyse : machine_reset)(machine_of(adapter));
+    machine_reset(machine_of(adapter), with_analyse);
     return true;
 }
 

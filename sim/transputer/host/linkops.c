@@ -81,10 +81,8 @@ static bool carry_out(struct linkops *linkops, uint8_t tag, const uint8_t *field
         write_link(machine, fields, size, reply);
     } else if (tag == VPMT_LINKOPS_READ && size >= 4) {
         read_link(machine, fields, reply);
-    } else if (tag == VPMT_LINKOPS_RESET) {
-        machine_reset(machine);
-    } else if (tag == VPMT_LINKOPS_ANALYSE) {
-        machine_analyse(machine);
+    } else if (tag == VPMT_LINKOPS_RESET || tag == VPMT_LINKOPS_ANALYSE) {
+        machine_reset(machine, tag == VPMT_LINKOPS_ANALYSE);
     } else if (tag == VPMT_LINKOPS_ERROR) {
         add_reply(reply, tag, machine_has_error(machine) ? VPMT_LINKOPS_ERROR_SET : VPMT_LINKOPS_OK,
                   (const uint8_t[4]){0}, 4);

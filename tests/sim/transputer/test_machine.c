@@ -168,7 +168,7 @@ TEST(keeps_memory_and_registers_through_analyse)
     struct machine *machine =
         alone("ldc 4321; stl 1\n" START("spin", 20) "ldlp 1; ldc IN3; ldc 4; in; spin: j spin");
     machine_wait(machine, NS_PER_MS);
-    machine_analyse(machine);
+    machine_reset(machine, true);
     assert_int_equal(peek(machine, 0x80000804), 4321);
     assert_int_equal(peek(machine, VPMT_T_LINK_WORDS + 28), 0x80000801);
     machine_write(machine, "\0\4\x08\0\x80\7\0\0\0", 9, MACHINE_NO_TIMEOUT);
