@@ -12,8 +12,8 @@ typedef bool net_recogniser(const struct source *source);
 typedef bool net_loader(struct net *net, const struct source *source,
                         const struct net_options *options, struct error *error);
 
-/* Makes its changes in the editor, for a file that will be saved as `output`. */
-typedef bool net_instrumenter(struct source_editor *editor, const char *output,
+/* Reads the same way, and makes its changes in the editor, for a file to be saved as `output`. */
+typedef bool net_instrumenter(struct net *net, struct source_editor *editor, const char *output,
                               const struct net_request *request, const struct net_options *options,
                               struct error *error);
 

@@ -82,7 +82,7 @@ static bool check_request(const struct net_format *format, const char *input,
 }
 
 /* Only the compiler knows which headers a program uses, so go by the extension. */
-static bool check_not_source_code(const char *input, const char *output, struct error *error)
+static bool check_output(const char *input, const char *output, struct error *error)
 {
     static const char *const extensions[] = {".c", ".h", ".occ"};
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
@@ -90,11 +90,6 @@ static bool check_not_source_code(const char *input, const char *output, struct 
             !file_is_same(input, output))
             return fail(error, "%s is source code, and would be lost; choose another output",
                         output);
-    return true;
-}
-
-static bool check_not_trace(const char *output, struct error *error)
-{
     return !output_is_kind(output, OUTPUT_TRACE) ||
            fail(error, "%s is a trace, and would be lost; choose another output", output);
 }
@@ -106,14 +101,17 @@ bool net_instrument(const char *input, const char *output, const struct net_requ
     if (!source_read(&source, input, NET_MAX_DESCRIPTION, error))
         return false;
     struct source_editor editor = {.source = &source};
+    struct net net;
+    net_init(&net);
     const struct net_format *format = find_format(&source);
-    bool ok = check_request(format, input, request, error) &&
-              check_not_source_code(input, output, error) && check_not_trace(output, error) &&
-              format->instrument(&editor, output, request, options ? options : &no_options, error);
+    bool ok =
+        check_request(format, input, request, error) && check_output(input, output, error) &&
+        format->instrument(&net, &editor, output, request, options ? options : &no_options, error);
     *has_changed = source_finish(&editor, request->wants_lf);
     ok = ok && (!editor.copy.failed || fail_memory(error));
     if (ok && (*has_changed || !file_is_same(input, output)))
         ok = output_write_file(output, editor.copy.data, editor.copy.size, error);
+    net_free(&net);
     buffer_free(&editor.copy);
     source_free(&source);
     return ok;

@@ -37,102 +37,89 @@ struct group {
     uint32_t first, count;
 };
 
-struct groups {
-    struct names reasons;
-    ARRAY(struct group) list; /* by the reason's number */
-};
-
-static bool note_shortfall(struct groups *groups, const struct net *net, uint32_t node,
-                           int64_t size)
+static uint32_t number_reason(struct names *reasons, const struct net_settings *node)
 {
-    const struct net_settings *settings = net_settings_of(net, node);
     char reason[128];
-    if (net_is_16_bit(settings->type))
-        snprintf(reason, sizeof reason, "no monitor, as a %.16s has 16-bit words", settings->type);
-    else if (size == 0)
+    if (net_is_16_bit(node->type))
+        snprintf(reason, sizeof reason, "no monitor, as a %.16s has 16-bit words", node->type);
+    else if (node->reserve == 0)
         snprintf(reason, sizeof reason, "no monitor, as %s of memory is too little; it needs %s",
-                 format_size(settings->memory).text, format_size(LEAST_MEMORY).text);
+                 format_size(node->memory).text, format_size(LEAST_MEMORY).text);
     else
         snprintf(reason, sizeof reason, "a reserve of only %s, out of %s of memory",
-                 format_size(size).text, format_size(settings->memory).text);
-    const uint32_t number = names_add(&groups->reasons, reason);
-    if (number == 0 ||
-        (number > groups->list.count && !array_push(&groups->list, (struct group){node, 0})))
-        return false;
-    groups->list.items[number - 1].count++;
-    return true;
+                 format_size(node->reserve).text, format_size(node->memory).text);
+    return names_add(reasons, reason);
 }
 
-static void give_notices(const struct groups *groups, const struct net *net,
-                         const struct warnings *warnings)
+/* False if memory runs out. */
+static bool give_notices(const struct net *net, int64_t wanted, const struct warnings *warnings)
 {
-    for (uint32_t i = 0; i < groups->list.count; i++) {
-        const struct group group = groups->list.items[i];
-        const char *name = net->nodes.items[group.first].name;
-        const char *reason = names_text(&groups->reasons, i + 1);
-        if (group.count == 1)
-            warn(warnings, "node %s gets %s", name, reason);
+    struct names reasons = {0};
+    ARRAY(struct group) groups = {0}; /* by the reason's number */
+    bool ok = true;
+    for (uint32_t node = 0; ok && node < net->nodes.count; node++) {
+        if (net_reserve(net, node) == wanted)
+            continue;
+        const uint32_t number = number_reason(&reasons, net_settings_of(net, node));
+        ok = number && (number <= groups.count || array_push(&groups, (struct group){node, 0}));
+        if (ok)
+            groups.items[number - 1].count++;
+    }
+    for (uint32_t i = 0; ok && i < groups.count; i++) {
+        const char *name = net->nodes.items[groups.items[i].first].name;
+        if (groups.items[i].count == 1)
+            warn(warnings, "node %s gets %s", name, names_text(&reasons, i + 1));
         else
             warn(warnings, "node %s and %s like it get %s", name,
-                 format_count(group.count - 1).text, reason);
+                 format_count(groups.items[i].count - 1).text, names_text(&reasons, i + 1));
     }
+    names_free(&reasons);
+    free(groups.items);
+    return ok;
 }
 
-static bool read_request(const struct net_request *request, struct inmos_monitor *monitor,
-                         struct error *error)
+/* A setting that is not requested keeps its value. */
+static bool apply_request(struct inmos_plan *plan, const struct net_request *request,
+                          struct error *error)
 {
-    const int64_t halt_ns = MAX(request->halt_after_ns, 0);
-    *monitor = (struct inmos_monitor){
-        .stop_mode = request->stops_when_full == NET_ON,
-        .period_us = request->period_ns ? request->period_ns / NS_PER_US : DEFAULT_PERIOD_US,
-        .halt_after_ms = halt_ns / NS_PER_MS + (halt_ns % NS_PER_MS != 0)};
-    if (monitor->period_us < LEAST_PERIOD_US || monitor->period_us > MOST_PERIOD_US)
+    const int64_t period_ns = request->period_ns ? request->period_ns : plan->period_us * NS_PER_US;
+    const int64_t halt_ns =
+        request->halt_after_ns ? request->halt_after_ns : plan->halt_after_ms * NS_PER_MS;
+    plan->reserve = request->reserve >= 0 ? request->reserve : plan->reserve;
+    plan->stop_mode = request->stops_when_full == NET_ON ||
+                      (request->stops_when_full == NET_AS_IT_IS && plan->stop_mode);
+    plan->period_us = period_ns ? period_ns / NS_PER_US : DEFAULT_PERIOD_US;
+    plan->halt_after_ms = halt_ns > 0 ? (halt_ns - 1) / NS_PER_MS + 1 : 0;
+    if (plan->period_us < LEAST_PERIOD_US || plan->period_us > MOST_PERIOD_US)
         return fail(error, "a transputer cannot be sampled every %s; give --period 50us to 1s",
-                    format_time(request->period_ns).text);
-    if (monitor->halt_after_ms > INT32_MAX)
+                    format_time(period_ns).text);
+    if (plan->halt_after_ms > INT32_MAX)
         return fail(error, "the monitor counts up to 24 days; give a shorter --halt-after");
-    return request->reserve < 0 || net_check_reserve_size(request->reserve, error);
+    return plan->reserve < 0 || net_check_reserve_size(plan->reserve, error);
 }
 
-struct inmos_monitor *inmos_plan_monitors(const struct net *net, const struct net_request *request,
-                                          const struct warnings *warnings, struct error *error)
+bool inmos_add_monitors(struct net *net, struct inmos_plan *plan, const struct net_request *request,
+                        const struct warnings *warnings, struct error *error)
 {
-    struct inmos_monitor monitor;
-    if (!read_request(request, &monitor, error))
-        return NULL;
-    struct inmos_monitor *plan = calloc(net->nodes.count + 1, sizeof *plan);
-    struct groups groups = {0};
-    const int64_t wanted = request->reserve >= 0 ? request->reserve : DEFAULT_RESERVE;
-    bool ok = plan != NULL;
-    for (uint32_t node = 0; ok && node < net->nodes.count; node++) {
-        const struct net_settings *settings = net_settings_of(net, node);
-        monitor.size = choose_reserve(settings, request->reserve);
-        monitor.base = monitor.size ? (settings->memory - monitor.size) / 4 * 4 : settings->memory;
-        plan[node] = monitor;
-        ok = monitor.size == wanted || note_shortfall(&groups, net, node, monitor.size);
-    }
-    if (ok)
-        give_notices(&groups, net, warnings);
-    names_free(&groups.reasons);
-    free(groups.list.items);
-    if (ok)
-        return plan;
-    free(plan);
-    (void)fail_memory(error);
-    return NULL;
-}
-
-bool inmos_add_monitors(struct net *net, const struct warnings *warnings, struct error *error)
-{
-    struct inmos_monitor *plan =
-        inmos_plan_monitors(net, &(struct net_request){.reserve = -1}, warnings, error);
-    if (!plan)
+    if (!apply_request(plan, request, error))
         return false;
-    for (size_t i = 0; i < net->nodes.count; i++)
-        net->settings.items[net->nodes.items[i].settings].reserve = plan[i].size;
+    for (size_t i = 0; i < net->settings.count; i++)
+        net->settings.items[i].reserve = choose_reserve(&net->settings.items[i], plan->reserve);
     net->monitor.is_on = true;
-    free(plan);
-    return true;
+    return give_notices(net, plan->reserve >= 0 ? plan->reserve : DEFAULT_RESERVE, warnings) ||
+           fail_memory(error);
+}
+
+bool inmos_finish_loading(struct net *net, const struct net_options *options, struct error *error)
+{
+    return !options->add_monitor || net->monitor.is_on ||
+           inmos_add_monitors(net, &(struct inmos_plan){.reserve = -1},
+                              &(struct net_request){.reserve = -1}, options->warnings, error);
+}
+
+int64_t inmos_base(const struct net *net, uint32_t node)
+{
+    return (net_settings_of(net, node)->memory - net_reserve(net, node)) / 4 * 4;
 }
 
 /* Class TA is the instructions that every 32-bit type has. */

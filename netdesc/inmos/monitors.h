@@ -7,20 +7,24 @@
 
 enum inmos_language { INMOS_OCCAM, INMOS_C };
 
-/* What a node's monitor is started with, in this order, after the node's id. */
-struct inmos_monitor {
-    int64_t base; /* the node's memory less the reserve, which is what the configurer is told */
-    int64_t size; /* 0 if the node gets no monitor */
+/* The reserve that was asked for, or -1; and what every monitor is started with, in this order,
+ * after its node's id, base and reserve. */
+struct inmos_plan {
+    int64_t reserve;
     int64_t stop_mode, period_us, halt_after_ms;
 };
 
-/* One for each node of a net that has no monitor yet, for the caller to free; NULL on failure.
- * A small node gets a smaller reserve and a 16-bit one none, each with a notice. */
-struct inmos_monitor *inmos_plan_monitors(const struct net *net, const struct net_request *request,
-                                          const struct warnings *warnings, struct error *error);
+/* Applies the request to a plan that holds what an earlier run wrote, and gives each node of a net
+ * that has no monitor yet its reserve. A small node gets a smaller one and a 16-bit node none, each
+ * with a notice. */
+bool inmos_add_monitors(struct net *net, struct inmos_plan *plan, const struct net_request *request,
+                        const struct warnings *warnings, struct error *error);
 
-/* Gives such a net the reserves that instrumenting it with the defaults would. */
-bool inmos_add_monitors(struct net *net, const struct warnings *warnings, struct error *error);
+/* The last step of loading: the default monitors, if `add_monitor` is set and the net has none. */
+bool inmos_finish_loading(struct net *net, const struct net_options *options, struct error *error);
+
+/* A monitored node's memory less its reserve, which is what the configurer is told. */
+int64_t inmos_base(const struct net *net, uint32_t node);
 
 /* Puts the monitor's source beside `output`, and appends the commands that rebuild to
  * `request->advice`. The unit to use is vpmtmon.cah for occam, and vpmtmon.lku for C. */

@@ -245,17 +245,15 @@ static void apply_request(struct net_monitor *monitor, const struct net_request 
         monitor->logs_events = request->logs_events == NET_ON;
 }
 
-bool language_instrument(struct source_editor *editor, const char *output,
+bool language_instrument(struct net *net, struct source_editor *editor, const char *output,
                          const struct net_request *request, const struct net_options *options,
                          struct error *error)
 {
     const char *input = editor->source->path;
     const bool stays = strcmp(output, "-") == 0 || file_is_same(input, output);
-    struct net net;
     struct reader reader;
     struct buffer way_back = {0};
-    net_init(&net);
-    bool ok = reader_run(&reader, &net, editor->source, options, error) &&
+    bool ok = reader_run(&reader, net, editor->source, options, error) &&
               (stays || path_between(output, input, &way_back, error));
     if (ok && text_find_malformed(buffer_text(&way_back), way_back.size))
         ok = fail(error,
@@ -263,13 +261,12 @@ bool language_instrument(struct source_editor *editor, const char *output,
                   "folder, or "
                   "put the copy beside the original",
                   way_back.data);
-    struct rewrite rewrite = {&reader, editor, net.monitor, buffer_text(&way_back), {0}};
-    apply_request(&net.monitor, request);
-    ok = ok && net_check_reserve_size(net.monitor.reserve, error) &&
+    struct rewrite rewrite = {&reader, editor, net->monitor, buffer_text(&way_back), {0}};
+    apply_request(&net->monitor, request);
+    ok = ok && net_check_reserve_size(net->monitor.reserve, error) &&
          reader_check_reserves(&reader) && check_output(&reader, output, error) && edit(&rewrite);
     buffer_free(&rewrite.text);
     buffer_free(&way_back);
     reader_free(&reader);
-    net_free(&net);
     return ok;
 }

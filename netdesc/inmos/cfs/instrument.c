@@ -1,13 +1,11 @@
 /* Instruments a .cfs.
  * The monitor goes into one fold at the end of the file. The fold lowers each processor's memory
  * by assigning it again, so it makes no difference where or how the user first gave it. */
-#include "base/units.h"
 #include "netdesc/format.h"
 #include "netdesc/inmos/cfs/reader.h"
 #include "netdesc/inmos/monitors.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define PREFIX "vpmt_"
 
@@ -25,50 +23,30 @@ static bool check_room(struct cfs_reader *reader, const struct source *source)
     return true;
 }
 
-/* Settings that were not requested keep their values from an earlier fold. */
-static struct net_request with_earlier_settings(const struct cfs_reader *reader,
-                                                struct net_request request)
+/* icconf refuses a process on a processor that it cannot boot. */
+static int64_t reserve_of(const struct cfs_reader *reader, uint32_t node)
 {
-    if (request.reserve < 0)
-        request.reserve = cfs_fold_constant(reader, "vpmt_reserve", -1);
-    if (request.stops_when_full == NET_AS_IT_IS && cfs_fold_constant(reader, "vpmt_stop_mode", 0))
-        request.stops_when_full = NET_ON;
-    if (!request.period_ns)
-        request.period_ns = cfs_fold_constant(reader, "vpmt_period_us", 0) * NS_PER_US;
-    if (!request.halt_after_ns)
-        request.halt_after_ns = cfs_fold_constant(reader, "vpmt_halt_after_ms", 0) * NS_PER_MS;
-    return request;
+    return reader->processors.items[node].is_booted ? net_reserve(reader->net, node) : 0;
 }
 
-/* icconf refuses a process on a processor that it cannot boot. */
-static bool skip_unbooted(const struct cfs_reader *reader, struct inmos_monitor *plan)
+static void warn_of_unbooted(const struct cfs_reader *reader)
 {
-    const struct net *net = reader->net;
-    bool *is_booted = cfs_find_booted(net, reader->error);
-    if (!is_booted)
-        return false;
     size_t count = 0, first = 0;
-    for (size_t i = 0; i < net->nodes.count; i++) {
-        if (!is_booted[i]) {
-            first = count++ ? first : i;
-            plan[i].size = 0;
-        }
-    }
+    for (size_t i = 0; i < reader->processors.count; i++)
+        if (!reader->processors.items[i].is_booted && count++ == 0)
+            first = i;
     if (count)
         warn(reader->options->warnings,
              "node %s%s no monitor, as no wire leads there from the root",
-             net->nodes.items[first].name, count > 1 ? " and others like it get" : " gets");
-    free(is_booted);
-    return true;
+             reader->net->nodes.items[first].name, count > 1 ? " and others like it get" : " gets");
 }
 
 /* The monitor's type derives from `node`, since the user may have changed `process`. */
-static void add_heading(struct buffer *fold, const struct net *net, int64_t reserve,
-                        const struct inmos_monitor *monitor)
+static void add_heading(struct buffer *fold, const struct net *net, const struct inmos_plan *plan)
 {
     buffer_add_text(fold, CFS_FOLD_START ": vpmt-net instrument rewrites this fold */\n");
-    if (reserve >= 0)
-        buffer_printf(fold, "val vpmt_reserve %" PRId64 ";\n", reserve);
+    if (plan->reserve >= 0)
+        buffer_printf(fold, "val vpmt_reserve %" PRId64 ";\n", plan->reserve);
     buffer_printf(fold,
                   "val vpmt_nodes %zu;\n"
                   "val vpmt_stop_mode %" PRId64 ";\n"
@@ -81,7 +59,7 @@ static void add_heading(struct buffer *fold, const struct net *net, int64_t rese
                   "                        int period_us = vpmt_period_us,\n"
                   "                        int halt_after_ms = vpmt_halt_after_ms)) vpmt_monitor;\n"
                   "use \"vpmtmon.lku\" for vpmt_monitor;\n",
-                  net->nodes.count, monitor->stop_mode, monitor->period_us, monitor->halt_after_ms);
+                  net->nodes.count, plan->stop_mode, plan->period_us, plan->halt_after_ms);
 }
 
 /* Names the processor that is vpmt_i elements after `node` in their array. */
@@ -108,7 +86,7 @@ static void name_processor(struct buffer *name, const struct cfs_reader *reader,
 }
 
 static void add_monitors(struct buffer *fold, const struct cfs_reader *reader, uint32_t first,
-                         uint32_t count, const struct inmos_monitor *monitor)
+                         uint32_t count)
 {
     struct buffer name = {0};
     if (count == 1)
@@ -116,9 +94,10 @@ static void add_monitors(struct buffer *fold, const struct cfs_reader *reader, u
     else
         name_processor(&name, reader, first);
     const char *node = buffer_text(&name);
-    const int64_t taken = reader->processors.items[first].is.memory - monitor->base;
-    buffer_printf(fold, "vpmt_monitor (bytes = %" PRId64 ") vpmt_%u[%u];\n", monitor->size, first,
-                  count);
+    const int64_t taken =
+        reader->processors.items[first].is.memory - inmos_base(reader->net, first);
+    buffer_printf(fold, "vpmt_monitor (bytes = %" PRId64 ") vpmt_%u[%u];\n",
+                  reserve_of(reader, first), first, count);
     buffer_printf(fold, "rep vpmt_i = 0 for %u {\n", count);
     buffer_printf(fold, "  %s (memory = %s.memory - %" PRId64 ");\n", node, node, taken);
     buffer_printf(fold, "  vpmt_%u[vpmt_i] (id = %u + vpmt_i, base = %s.memory);\n", first, first,
@@ -129,21 +108,21 @@ static void add_monitors(struct buffer *fold, const struct cfs_reader *reader, u
 }
 
 /* One replicator serves each run of equal processors in an array. */
-static void add_all_monitors(struct buffer *fold, const struct cfs_reader *reader,
-                             const struct inmos_monitor *plan)
+static void add_all_monitors(struct buffer *fold, const struct cfs_reader *reader)
 {
     const struct cfs_processor *nodes = reader->processors.items;
     for (uint32_t first = 0, end = 0; first < reader->processors.count; first = end) {
         while (end < reader->processors.count && nodes[end].symbol == nodes[first].symbol &&
-               nodes[end].is.memory == nodes[first].is.memory && plan[end].size == plan[first].size)
+               nodes[end].is.memory == nodes[first].is.memory &&
+               reserve_of(reader, end) == reserve_of(reader, first))
             end++;
-        if (plan[first].size)
-            add_monitors(fold, reader, first, end - first, &plan[first]);
+        if (reserve_of(reader, first))
+            add_monitors(fold, reader, first, end - first);
     }
 }
 
 static bool write_fold(struct source_editor *editor, const struct cfs_reader *reader,
-                       int64_t reserve, const struct inmos_monitor *plan)
+                       const struct inmos_plan *plan)
 {
     const char *start = editor->source->text, *end = start + editor->source->size;
     const char *from = reader->tokens.fold.from, *to = reader->tokens.fold.to;
@@ -151,8 +130,8 @@ static bool write_fold(struct source_editor *editor, const struct cfs_reader *re
     struct buffer fold = {0};
     if (last > start && last[-1] != '\n')
         buffer_add_text(&fold, "\n");
-    add_heading(&fold, reader->net, reserve, plan);
-    add_all_monitors(&fold, reader, plan);
+    add_heading(&fold, reader->net, plan);
+    add_all_monitors(&fold, reader);
     buffer_add_text(&fold, CFS_FOLD_END "\n");
     if (from)
         source_replace(editor, from, to, "");
@@ -163,25 +142,25 @@ static bool write_fold(struct source_editor *editor, const struct cfs_reader *re
 }
 
 static bool instrument(struct source_editor *editor, const struct cfs_reader *reader,
-                       const struct net_request *asked)
+                       const struct net_request *request)
 {
-    const struct net_request request = with_earlier_settings(reader, *asked);
-    struct inmos_monitor *plan =
-        inmos_plan_monitors(reader->net, &request, reader->options->warnings, reader->error);
-    const bool ok =
-        plan && skip_unbooted(reader, plan) && write_fold(editor, reader, request.reserve, plan);
-    free(plan);
-    return ok;
+    struct inmos_plan plan = {cfs_fold_constant(reader, "vpmt_reserve", -1),
+                              cfs_fold_constant(reader, "vpmt_stop_mode", 0),
+                              cfs_fold_constant(reader, "vpmt_period_us", 0),
+                              cfs_fold_constant(reader, "vpmt_halt_after_ms", 0)};
+    if (!inmos_add_monitors(reader->net, &plan, request, reader->options->warnings, reader->error))
+        return false;
+    cfs_mark_booted(reader);
+    warn_of_unbooted(reader);
+    return write_fold(editor, reader, &plan);
 }
 
-bool cfs_instrument(struct source_editor *editor, const char *output,
+bool cfs_instrument(struct net *net, struct source_editor *editor, const char *output,
                     const struct net_request *request, const struct net_options *options,
                     struct error *error)
 {
-    struct net net;
-    net_init(&net);
     struct cfs_reader reader = {
-        .net = &net, .options = options, .error = error, .ignores_fold = true};
+        .net = net, .options = options, .error = error, .ignores_fold = true};
     const bool ok = cfs_read(&reader, editor->source) && check_room(&reader, editor->source) &&
                     includes_check_output(&reader.tokens.includes, NULL, output, error) &&
                     instrument(editor, &reader, request) &&
@@ -190,6 +169,5 @@ bool cfs_instrument(struct source_editor *editor, const char *output,
         buffer_add_text(request->advice, "icconf will warn that each memory has been reassigned: "
                                          "that sets the reserve aside.\n");
     cfs_free(&reader);
-    net_free(&net);
     return ok;
 }

@@ -39,41 +39,39 @@ static void predefine_all(struct cfs_reader *reader)
     predefine(reader, "host", (struct cfs_symbol){.is.role = CFS_EDGE});
 }
 
-bool *cfs_find_booted(const struct net *net, struct error *error)
+void cfs_mark_booted(const struct cfs_reader *reader)
 {
-    bool *is_booted = calloc(net->nodes.count, sizeof *is_booted);
-    uint32_t *queue = malloc(net->nodes.count * sizeof *queue);
-    if (!is_booted || !queue) {
-        free(is_booted);
-        free(queue);
-        (void)fail_memory(error);
-        return NULL;
-    }
+    const struct net *net = reader->net;
+    struct cfs_processor *processors = reader->processors.items;
     /* With no host, the network boots from ROM, and the root is named on icconf's command line. */
     const bool is_rootless = net->host.link == NET_NONE && net->wires.count;
-    queue[0] = is_rootless ? net->wires.items[0].a.node : net->host.node;
-    is_booted[queue[0]] = true;
-    for (size_t done = 0, count = 1; done < count; done++) {
+    const uint32_t root = is_rootless ? net->wires.items[0].a.node : net->host.node;
+    processors[root].is_booted = true;
+    for (uint32_t node = root, last = root;; node = processors[node].next_booted) {
         for (uint32_t link = 0; link < NET_LINKS; link++) {
-            const uint32_t peer = net_peer(net, queue[done], link).node;
-            if (peer != NET_NONE && !is_booted[peer]) {
-                is_booted[peer] = true;
-                queue[count++] = peer;
+            const uint32_t peer = net_peer(net, node, link).node;
+            if (peer != NET_NONE && !processors[peer].is_booted) {
+                processors[peer].is_booted = true;
+                processors[last].next_booted = peer;
+                last = peer;
             }
         }
+        if (node == last)
+            return;
     }
-    free(queue);
-    return is_booted;
 }
 
 /* Why the network looks incomplete, for the error on a missing include; or NULL. */
-static const char *find_defect(const struct cfs_reader *reader, const bool *is_booted)
+static const char *find_defect(const struct cfs_reader *reader)
 {
+    if (reader->processors.count == 0)
+        return "there is no processor";
+    cfs_mark_booted(reader);
     for (size_t i = 0; i < reader->processors.count; i++) {
         const struct cfs_attributes *node = &reader->processors.items[i].is;
         if (!node->memory || !node->type)
             return "a processor has no type or no memory";
-        if (!is_booted[i])
+        if (!reader->processors.items[i].is_booted)
             return "a processor is not connected";
     }
     return reader->net->host.link == NET_NONE ? "the host is not connected" : NULL;
@@ -84,14 +82,7 @@ static bool check_includes(struct cfs_reader *reader)
     const struct cfs_token *missing = reader->tokens.missing.items;
     if (reader->tokens.missing.count == 0)
         return true;
-    const char *defect = "there is no processor";
-    if (reader->processors.count) {
-        bool *is_booted = cfs_find_booted(reader->net, reader->error);
-        if (!is_booted)
-            return false;
-        defect = find_defect(reader, is_booted);
-        free(is_booted);
-    }
+    const char *defect = find_defect(reader);
     if (defect)
         return cfs_fail(reader, missing,
                         "cannot find %s, and without it %s; name its folder with -I or in ISEARCH",
@@ -192,6 +183,5 @@ bool cfs_load(struct net *net, const struct source *source, const struct net_opt
                  source->path);
     }
     cfs_free(&reader);
-    return ok && (!options->add_monitor || net->monitor.is_on ||
-                  inmos_add_monitors(net, options->warnings, error));
+    return ok && inmos_finish_loading(net, options, error);
 }

@@ -39,6 +39,8 @@ struct cfs_processor {
     const struct cfs_symbol *symbol;
     int64_t taken; /* bytes that the monitor's fold takes off its memory */
     uint8_t links_to_edges;
+    bool is_booted; /* once cfs_mark_booted() has run */
+    uint32_t next_booted;
 };
 
 /* As in grid[1][2].link[3]. */
@@ -124,7 +126,7 @@ bool cfs_read(struct cfs_reader *reader, const struct source *source);
 void cfs_free(struct cfs_reader *reader);
 int64_t cfs_fold_constant(const struct cfs_reader *reader, const char *name, int64_t fallback);
 
-/* For each node, whether the boot reaches it. The caller frees it; NULL on failure. */
-bool *cfs_find_booted(const struct net *net, struct error *error);
+/* Finds the processors that the boot reaches. There must be at least one. */
+void cfs_mark_booted(const struct cfs_reader *reader);
 
 #endif

@@ -10,29 +10,29 @@
 
 struct block {
     struct interpreter *interp;
-    const struct inmos_monitor *plan;
+    const struct net *net;
     bool *is_named; /* by part */
     struct buffer text, name;
     int indent;
     size_t monitors;
 };
 
-/* NULL unless the value is a node that still needs its monitor. */
-static const struct inmos_monitor *wanted_monitor(const struct block *block,
-                                                  struct occam_value node)
+/* The id of a node that still needs its monitor, and NET_NONE for any other value. */
+static uint32_t wanted_node(const struct block *block, struct occam_value node)
 {
     if (node.kind != OCCAM_NODE || block->is_named[node.number])
-        return NULL;
+        return NET_NONE;
     const struct occam_part *part = &block->interp->parts.items[node.number];
-    return part->is_physical && block->plan[part->id].size ? &block->plan[part->id] : NULL;
+    return part->is_physical && net_reserve(block->net, part->id) ? part->id : NET_NONE;
 }
 
-static void add_processor(struct block *block, const struct inmos_monitor *monitor, int indent,
-                          const char *subscript, const char *id)
+static void add_processor(struct block *block, uint32_t node, int indent, const char *subscript,
+                          const char *id)
 {
     buffer_printf(&block->text, "\n%*sPROCESSOR %s%s\n%*svpmt.monitor (%s, %lld, %lld,\n", indent,
                   "", buffer_text(&block->name), subscript, indent + 2, "", id,
-                  (long long)monitor->base, (long long)monitor->size);
+                  (long long)inmos_base(block->net, node),
+                  (long long)net_reserve(block->net, node));
     buffer_printf(&block->text, "%*s" OCCAM_STOP_MODE ", " OCCAM_PERIOD ", " OCCAM_HALT_AFTER ")",
                   indent + 4, "");
     block->monitors++;
@@ -42,19 +42,20 @@ static void add_processor(struct block *block, const struct inmos_monitor *monit
 static uint32_t add_run(struct block *block, struct occam_value array, uint32_t first)
 {
     const struct occam_value *nodes = interp_cell(block->interp, array, first);
-    const struct inmos_monitor *monitor = wanted_monitor(block, nodes[0]);
+    const uint32_t node = wanted_node(block, nodes[0]);
     uint32_t count = 1;
-    while (monitor && first + count < array.count &&
-           wanted_monitor(block, nodes[count]) == monitor + count &&
-           monitor[count].base == monitor->base && monitor[count].size == monitor->size)
+    while (node != NET_NONE && first + count < array.count &&
+           wanted_node(block, nodes[count]) == node + count &&
+           inmos_base(block->net, node + count) == inmos_base(block->net, node) &&
+           net_reserve(block->net, node + count) == net_reserve(block->net, node))
         count++;
     if (count == 1)
         return 0;
-    const long long offset = monitor - block->plan - first;
+    const long long offset = (long long)node - first;
     char id[48];
     snprintf(id, sizeof id, "vpmt.i %c %lld", offset < 0 ? '-' : '+', llabs(offset));
     buffer_printf(&block->text, "\n%*sPAR vpmt.i = %u FOR %u", block->indent, "", first, count);
-    add_processor(block, monitor, block->indent + 2, "[vpmt.i]", offset ? id : "vpmt.i");
+    add_processor(block, node, block->indent + 2, "[vpmt.i]", offset ? id : "vpmt.i");
     for (uint32_t i = 0; i < count; i++)
         block->is_named[nodes[i].number] = true;
     return count;
@@ -62,11 +63,11 @@ static uint32_t add_run(struct block *block, struct occam_value array, uint32_t 
 
 static bool add_monitors(struct block *block, struct occam_value value)
 {
-    const struct inmos_monitor *monitor = wanted_monitor(block, value);
-    if (monitor) {
+    const uint32_t node = wanted_node(block, value);
+    if (node != NET_NONE) {
         char id[24];
-        snprintf(id, sizeof id, "%td", monitor - block->plan);
-        add_processor(block, monitor, block->indent, "", id);
+        snprintf(id, sizeof id, "%u", node);
+        add_processor(block, node, block->indent, "", id);
         block->is_named[value.number] = true;
     }
     const size_t length = block->name.size;
@@ -110,7 +111,7 @@ static bool write_block(struct block *block, int indent)
             return false;
     }
     for (size_t i = 0; i < interp->parts.count; i++)
-        if (wanted_monitor(block, (struct occam_value){.number = (int64_t)i, .kind = OCCAM_NODE}))
+        if (wanted_node(block, (struct occam_value){(int64_t)i, .kind = OCCAM_NODE}) != NET_NONE)
             return interp_fail(interp, interp->parts.items[i].declared,
                                "CONFIG cannot name %s, which its monitor needs; declare it before "
                                "the NETWORK, and use its name for nothing else",
@@ -189,7 +190,7 @@ bool occam_rewrite_config(struct occam_rewrite *rewrite)
                            "there is no CONFIG with a process, beside which the monitors would "
                            "run; give the .pgm that you build from");
     struct block block = {.interp = interp,
-                          .plan = rewrite->plan,
+                          .net = rewrite->net,
                           .is_named = calloc(interp->parts.count, sizeof(bool))};
     if (!block.is_named)
         return interp_no_memory(interp);

@@ -1,30 +1,18 @@
 /* Instruments a .pgm. The monitors' settings go in as VALs, from which a later run reads them
  * back. */
-#include "base/units.h"
 #include "netdesc/format.h"
 #include "netdesc/inmos/occam/rewrite.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static int64_t time_setting(const struct interpreter *interp, const char *name, int64_t unit_ns)
+static struct inmos_plan earlier_plan(const struct interpreter *interp)
 {
-    const int64_t count = occam_setting(interp, name, 0);
-    return CLAMP(count, 0, INT32_MAX) * unit_ns;
-}
-
-static struct net_request with_earlier_settings(const struct interpreter *interp,
-                                                struct net_request request)
-{
-    if (request.reserve < 0)
-        request.reserve = occam_setting(interp, OCCAM_WANTED, -1);
-    if (request.stops_when_full == NET_AS_IT_IS && occam_setting(interp, OCCAM_STOP_MODE, 0))
-        request.stops_when_full = NET_ON;
-    if (!request.period_ns)
-        request.period_ns = time_setting(interp, OCCAM_PERIOD, NS_PER_US);
-    if (!request.halt_after_ns)
-        request.halt_after_ns = time_setting(interp, OCCAM_HALT_AFTER, NS_PER_MS);
-    return request;
+    const int64_t period_us = occam_setting(interp, OCCAM_PERIOD, 0);
+    const int64_t halt_after_ms = occam_setting(interp, OCCAM_HALT_AFTER, 0);
+    return (struct inmos_plan){occam_setting(interp, OCCAM_WANTED, -1),
+                               occam_setting(interp, OCCAM_STOP_MODE, 0),
+                               CLAMP(period_us, 0, INT32_MAX), CLAMP(halt_after_ms, 0, INT32_MAX)};
 }
 
 static void remove_settings(struct occam_rewrite *rewrite)
@@ -59,9 +47,9 @@ static void add_settings(struct occam_rewrite *rewrite, int64_t wanted)
     const struct {
         const char *name;
         int64_t value;
-    } rows[] = {{OCCAM_STOP_MODE, rewrite->plan->stop_mode},
-                {OCCAM_PERIOD, rewrite->plan->period_us},
-                {OCCAM_HALT_AFTER, rewrite->plan->halt_after_ms}};
+    } rows[] = {{OCCAM_STOP_MODE, rewrite->plan.stop_mode},
+                {OCCAM_PERIOD, rewrite->plan.period_us},
+                {OCCAM_HALT_AFTER, rewrite->plan.halt_after_ms}};
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         buffer_printf(&text, "%*sVAL %s IS %lld :\n", indent, "", rows[i].name,
                       (long long)rows[i].value);
@@ -97,8 +85,9 @@ static void give_notices(const struct occam_rewrite *rewrite, const char *output
     }
 }
 
-static bool rewrite_all(struct occam_rewrite *rewrite, int64_t wanted, struct error *error)
+static bool rewrite_all(struct occam_rewrite *rewrite, struct error *error)
 {
+    const int64_t wanted = rewrite->plan.reserve;
     char size[24];
     snprintf(size, sizeof size, "%lld", (long long)wanted);
     if (wanted >= 0)
@@ -113,26 +102,23 @@ static bool rewrite_all(struct occam_rewrite *rewrite, int64_t wanted, struct er
     return true;
 }
 
-bool occam_instrument(struct source_editor *editor, const char *output,
+bool occam_instrument(struct net *net, struct source_editor *editor, const char *output,
                       const struct net_request *request, const struct net_options *options,
                       struct error *error)
 {
-    struct occam_rewrite rewrite = {0};
-    struct net net;
-    net_init(&net);
-    bool ok = occam_read(&rewrite.interp, &net, editor->source, options, error) &&
+    struct occam_rewrite rewrite = {.net = net};
+    bool ok = occam_read(&rewrite.interp, editor->source, options, error) &&
+              occam_build(&rewrite.interp, net, error) &&
               includes_check_output(&rewrite.interp.script.includes, NULL, output, error);
     if (ok) {
-        const struct net_request whole = with_earlier_settings(&rewrite.interp, *request);
-        rewrite.plan = inmos_plan_monitors(&net, &whole, options->warnings, error);
-        ok = rewrite.plan && rewrite_all(&rewrite, whole.reserve, error) &&
+        rewrite.plan = earlier_plan(&rewrite.interp);
+        ok = inmos_add_monitors(net, &rewrite.plan, request, options->warnings, error) &&
+             rewrite_all(&rewrite, error) &&
              occam_edits_apply(&rewrite.edits, editor, options->warnings, error) &&
              inmos_provide_monitor(INMOS_OCCAM, output, request, error);
     }
     if (ok)
         give_notices(&rewrite, output, options);
-    net_free(&net);
-    free(rewrite.plan);
     names_free(&rewrite.reserves);
     occam_edits_free(&rewrite.edits);
     interp_free(&rewrite.interp);

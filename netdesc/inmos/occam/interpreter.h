@@ -172,9 +172,10 @@ const struct occam_token *occam_find_reserve(const struct occam_token *memsize);
 /* statements.c */
 bool occam_run(struct interpreter *interp);
 
-/* load.c. Fills a zeroed interpreter, and an empty net that gets whole memories and no monitor. */
-bool occam_read(struct interpreter *interp, struct net *net, const struct source *source,
+/* load.c. The first fills a zeroed interpreter, and the second an empty net from that. */
+bool occam_read(struct interpreter *interp, const struct source *source,
                 const struct net_options *options, struct error *error);
+bool occam_build(struct interpreter *interp, struct net *net, struct error *error);
 
 /* What a file was instrumented with, under the names below; `fallback` if it was not. */
 int64_t occam_setting(const struct interpreter *interp, const char *name, int64_t fallback);

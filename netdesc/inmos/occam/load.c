@@ -74,7 +74,7 @@ static bool add_nodes(struct interpreter *interp, struct net *net, struct error 
     return ok;
 }
 
-static bool build(struct interpreter *interp, struct net *net, struct error *error)
+bool occam_build(struct interpreter *interp, struct net *net, struct error *error)
 {
     const struct occam_part *parts = interp->parts.items;
     bool ok = add_nodes(interp, net, error);
@@ -88,7 +88,7 @@ static bool build(struct interpreter *interp, struct net *net, struct error *err
     return ok && (host.node == NET_NONE || net_set_host(net, host, error));
 }
 
-static bool run(struct interpreter *interp, const struct source *source,
+bool occam_read(struct interpreter *interp, const struct source *source,
                 const struct net_options *options, struct error *error)
 {
     interp->warnings = options->warnings;
@@ -101,12 +101,6 @@ static bool run(struct interpreter *interp, const struct source *source,
         return true;
     interp_report(interp, error);
     return false;
-}
-
-bool occam_read(struct interpreter *interp, struct net *net, const struct source *source,
-                const struct net_options *options, struct error *error)
-{
-    return run(interp, source, options, error) && build(interp, net, error);
 }
 
 static bool check_reserves(const struct interpreter *interp, struct error *error)
@@ -126,14 +120,13 @@ bool occam_load(struct net *net, const struct source *source, const struct net_o
                 struct error *error)
 {
     struct interpreter interp = {0};
-    bool ok = run(&interp, source, options, error);
+    bool ok = occam_read(&interp, source, options, error);
     if (ok) {
         const int64_t stop_mode = occam_setting(&interp, OCCAM_STOP_MODE, -1);
         net->monitor.is_on = stop_mode >= 0;
         net->monitor.stops_when_full = stop_mode > 0;
-        ok = (stop_mode < 0 || check_reserves(&interp, error)) && build(&interp, net, error);
+        ok = (stop_mode < 0 || check_reserves(&interp, error)) && occam_build(&interp, net, error);
     }
     interp_free(&interp);
-    return ok && (!options->add_monitor || net->monitor.is_on ||
-                  inmos_add_monitors(net, options->warnings, error));
+    return ok && inmos_finish_loading(net, options, error);
 }

@@ -107,10 +107,10 @@ bool occam_rewrite_memsizes(struct occam_rewrite *rewrite)
         const struct occam_part *part = &interp->parts.items[i];
         if (!part->is_physical)
             continue;
-        const struct inmos_monitor *monitor = &rewrite->plan[part->id];
+        const int64_t reserve = net_reserve(rewrite->net, part->id);
         char size[24] = "";
-        if (monitor->size)
-            snprintf(size, sizeof size, "%lld", (long long)monitor->size);
+        if (reserve)
+            snprintf(size, sizeof size, "%lld", (long long)reserve);
         uses[count++] =
             (struct use){part->memsize, part->memory, names_add(&rewrite->reserves, size)};
     }

@@ -10,14 +10,15 @@
 struct occam_rewrite {
     struct interpreter interp;
     struct occam_edits edits;
-    struct inmos_monitor *plan; /* by id */
-    struct names reserves;      /* the elements of OCCAM_RESERVES after the first, which is 0 */
+    const struct net *net; /* with the reserves */
+    struct inmos_plan plan;
+    struct names reserves; /* the elements of OCCAM_RESERVES after the first, which is 0 */
 };
 
 /* memsizes.c: takes the reserves off. */
 bool occam_rewrite_memsizes(struct occam_rewrite *rewrite);
 
-/* processes.c: adds a monitor for each node to CONFIG. */
+/* config.c: adds a monitor for each node to CONFIG. */
 bool occam_rewrite_config(struct occam_rewrite *rewrite);
 
 #endif
