@@ -127,7 +127,7 @@ static void add_value(struct rewrite *rewrite, enum monitor_key key)
 {
     const struct net_monitor *wanted = &rewrite->reader->net->monitor;
     if (key == RESERVE)
-        language_add_size(&rewrite->text, wanted->reserve);
+        buffer_add_text(&rewrite->text, language_amount(wanted->reserve, 1024).text);
     else if (key == MODE)
         buffer_add_text(&rewrite->text, wanted->stops_when_full ? "stop" : "ring");
     else

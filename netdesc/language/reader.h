@@ -15,7 +15,6 @@ struct source_position {
 /* The nodes of one array or shape. */
 struct group {
     uint32_t first, count;
-    bool is_floating; /* a shape with no at=: its positions still start at 0,0 */
 };
 
 /* The KEY=VALUE pairs of the present statement. */
@@ -40,7 +39,8 @@ struct reader {
     struct names declared, warned, typed_programs;
     ARRAY(const char *) programs; /* what each of typed_programs leads to */
     struct names group_names;
-    ARRAY(struct group) groups; /* group name n is groups[n - 1] */
+    ARRAY(struct group) groups;   /* group name n is groups[n - 1] */
+    ARRAY(struct group) floating; /* shapes with no at=: their positions still start at 0,0 */
     struct any_case_index node_spellings, group_spellings;
     ARRAY(struct source_position) origins; /* where each node got its memory and reserve */
     struct source_position host_line, monitor_line;
@@ -86,10 +86,8 @@ bool reader_link(struct reader *reader);
 bool reader_host(struct reader *reader);
 
 /* shapes.c */
-struct shape;
-const struct shape *reader_take_shape_keyword(struct reader *reader);
 const char *reader_shape_keyword(size_t index); /* NULL past the last */
-bool reader_shape(struct reader *reader, const struct shape *shape);
+bool reader_shape(struct reader *reader, size_t index);
 bool reader_arrange_shapes(struct reader *reader);
 
 static inline bool reader_value(struct reader *reader, enum value_kind kind, struct value *value)

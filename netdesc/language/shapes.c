@@ -39,9 +39,9 @@ static bool join(const struct wiring *wiring, uint32_t a, uint32_t a_link, uint3
 static bool build_grid(const struct wiring *wiring)
 {
     const uint32_t columns = wiring->columns, count = wiring->count;
-    positions_grid(wiring->positions, count, columns);
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t east = i - i % columns + (i + 1) % columns, south = (i + columns) % count;
+        wiring->positions[i] = positions_cell(i % columns, i / columns);
         if (((east > i || wiring->wraps) && !join(wiring, i, EAST, east, WEST)) ||
             ((south > i || wiring->wraps) && !join(wiring, i, SOUTH, south, NORTH)))
             return false;
@@ -134,14 +134,6 @@ const char *reader_shape_keyword(size_t index)
     return index < COUNT_OF(shapes) ? shapes[index].keyword : NULL;
 }
 
-const struct shape *reader_take_shape_keyword(struct reader *reader)
-{
-    for (size_t i = 0; i < COUNT_OF(shapes); i++)
-        if (scan_keyword(&reader->scanner, shapes[i].keyword))
-            return &shapes[i];
-    return NULL;
-}
-
 /* fanout= is a node parameter, since the tree's programs need it too. */
 static bool find_fanout(struct reader *reader, const char *at, uint32_t *fanout)
 {
@@ -163,8 +155,9 @@ static void position_nodes(const struct wiring *wiring, struct net_position corn
             positions_sum(corner, wiring->positions[i]);
 }
 
-bool reader_shape(struct reader *reader, const struct shape *shape)
+bool reader_shape(struct reader *reader, size_t index)
 {
+    const struct shape *shape = &shapes[index];
     const char *at = scan_blanks(&reader->scanner);
     struct wiring wiring = {.net = reader->net, .error = reader->scanner.error};
     struct extent extent = {0};
@@ -173,8 +166,9 @@ bool reader_shape(struct reader *reader, const struct shape *shape)
         (shape->build == build_tree && !find_fanout(reader, at, &wiring.fanout)) ||
         !reader_declare(reader, at, &extent))
         return false;
-    struct group *group = &reader->groups.items[reader->groups.count - 1];
-    group->is_floating = !reader->keys.has_position;
+    const struct group *group = &reader->groups.items[reader->groups.count - 1];
+    if (!reader->keys.has_position && !array_push(&reader->floating, *group))
+        return fail_memory(wiring.error);
     wiring.first = group->first;
     wiring.count = group->count;
     wiring.columns = (uint32_t)extent.sizes[extent.count - 1];
@@ -189,32 +183,27 @@ bool reader_shape(struct reader *reader, const struct shape *shape)
 }
 
 /* Moves a floating shape, except for its nodes that `set` has put somewhere. */
-static void move_shape(struct net *net, const struct group *group, struct net_position shift)
+static void move_shape(struct net *net, struct group shape, struct net_position shift)
 {
-    for (uint32_t i = group->first; group->is_floating && i < group->first + group->count; i++)
+    for (uint32_t i = shape.first; i < shape.first + shape.count; i++)
         if (!net->nodes.items[i].has_position)
             net->nodes.items[i].position = positions_sum(net->nodes.items[i].position, shift);
 }
 
 static bool pack_shapes(struct reader *reader)
 {
+    const struct group *floating = reader->floating.items;
     struct net *net = reader->net;
-    struct net_position *blocks = calloc(reader->groups.count + 1, sizeof *blocks);
-    size_t count = 0;
+    struct net_position *blocks = calloc(reader->floating.count + 1, sizeof *blocks);
     if (!blocks)
         return false;
-    for (size_t g = 0; g < reader->groups.count; g++) {
-        const struct group *group = &reader->groups.items[g];
-        for (uint32_t i = group->first; group->is_floating && i < group->first + group->count; i++)
+    for (size_t s = 0; s < reader->floating.count; s++)
+        for (uint32_t i = floating[s].first; i < floating[s].first + floating[s].count; i++)
             if (!net->nodes.items[i].has_position)
-                blocks[count] = positions_max(blocks[count], net->nodes.items[i].position);
-        count += group->is_floating;
-    }
-    positions_pack(blocks, count);
-    count = 0;
-    for (size_t g = 0; g < reader->groups.count; g++)
-        if (reader->groups.items[g].is_floating)
-            move_shape(net, &reader->groups.items[g], blocks[count++]);
+                blocks[s] = positions_max(blocks[s], net->nodes.items[i].position);
+    positions_pack(blocks, reader->floating.count);
+    for (size_t s = 0; s < reader->floating.count; s++)
+        move_shape(net, floating[s], blocks[s]);
     free(blocks);
     return true;
 }
@@ -228,11 +217,10 @@ static bool find_clearance(const struct reader *reader, float *shift)
     for (size_t i = 0; ok && i < net->nodes.count; i++)
         ok = !net->nodes.items[i].has_position ||
              occupancy_add(&fixed, net->nodes.items[i].position);
-    for (size_t g = 0; g < reader->groups.count; g++) {
-        const struct group *group = &reader->groups.items[g];
+    for (size_t s = 0; s < reader->floating.count; s++) {
+        const struct group shape = reader->floating.items[s];
         bool is_adjusted = false, is_touched = false;
-        for (uint32_t i = group->first; group->is_floating && i < group->first + group->count;
-             i++) {
+        for (uint32_t i = shape.first; i < shape.first + shape.count; i++) {
             is_adjusted |= net->nodes.items[i].has_position;
             is_touched |= !occupancy_has_room(&fixed, net->nodes.items[i].position);
         }
@@ -248,11 +236,11 @@ bool reader_arrange_shapes(struct reader *reader)
     float shift;
     if (!pack_shapes(reader) || !find_clearance(reader, &shift))
         return fail_memory(reader->scanner.error);
-    for (size_t g = 0; g < reader->groups.count; g++) {
-        const struct group *group = &reader->groups.items[g];
-        move_shape(reader->net, group, (struct net_position){shift, 0});
-        for (uint32_t i = 0; group->is_floating && i < group->count; i++)
-            reader->net->nodes.items[group->first + i].has_position = true;
+    for (size_t s = 0; s < reader->floating.count; s++) {
+        const struct group shape = reader->floating.items[s];
+        move_shape(reader->net, shape, (struct net_position){shift, 0});
+        for (uint32_t i = 0; i < shape.count; i++)
+            reader->net->nodes.items[shape.first + i].has_position = true;
     }
     return true;
 }

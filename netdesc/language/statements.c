@@ -254,8 +254,10 @@ static bool read_statement(struct reader *reader)
         if (scan_keyword(scanner, statements[i].keyword))
             return statements[i].read(reader) &&
                    (scan_is_at_end(scanner) || scan_expected(scanner, "the end of the line"));
-    const struct shape *shape = reader_take_shape_keyword(reader);
-    return shape ? reader_shape(reader, shape) : fail_unknown_statement(scanner);
+    for (size_t i = 0; reader_shape_keyword(i); i++)
+        if (scan_keyword(scanner, reader_shape_keyword(i)))
+            return reader_shape(reader, i);
+    return fail_unknown_statement(scanner);
 }
 
 static bool read_file(struct reader *reader, const struct source *source)
@@ -294,6 +296,7 @@ void reader_free(struct reader *reader)
     free(reader->variables.stack.items);
     free(reader->programs.items);
     free(reader->groups.items);
+    free(reader->floating.items);
     free(reader->origins.items);
     free(reader->merged.parameters.items);
     names_free(&reader->declared);

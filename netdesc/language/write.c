@@ -43,27 +43,15 @@ static void add_end(struct buffer *line, const struct net *net, struct net_end e
     buffer_add_text(line, links[MIN(end.link, NET_LINKS)]);
 }
 
-/* `step` is 1,024 for sizes and 1,000 for rates. */
-static void add_scaled(struct buffer *line, int64_t amount, int64_t step)
+struct quantity language_amount(int64_t amount, int64_t step)
 {
     static const char *const prefixes[] = {"", "K", "M", "G"};
     size_t power = 0;
     for (; amount != 0 && amount % step == 0 && power + 1 < COUNT_OF(prefixes); power++)
         amount /= step;
-    buffer_printf(line, "%" PRId64 "%s", amount, prefixes[power]);
-}
-
-void language_add_size(struct buffer *text, int64_t bytes)
-{
-    add_scaled(text, bytes, 1024);
-}
-
-static void add_amount(struct buffer *line, const char *key, int64_t amount, int64_t step,
-                       const char *unit)
-{
-    buffer_printf(line, " %s=", key);
-    add_scaled(line, amount, step);
-    buffer_add_text(line, unit);
+    struct quantity result;
+    snprintf(result.text, sizeof result.text, "%" PRId64 "%s", amount, prefixes[power]);
+    return result;
 }
 
 /* With the few digits that the user typed, if those give the same number. */
@@ -103,15 +91,15 @@ static void add_settings(struct buffer *line, const struct net_settings *setting
     if (*settings->type)
         buffer_printf(line, " type=%s", settings->type);
     if (settings->is_memory_given || settings->memory != usual.memory)
-        add_amount(line, "memory", settings->memory, 1024, "");
+        buffer_printf(line, " memory=%s", language_amount(settings->memory, 1024).text);
     if (settings->reserve != usual.reserve)
-        add_amount(line, "reserve", settings->reserve, 1024, "");
+        buffer_printf(line, " reserve=%s", language_amount(settings->reserve, 1024).text);
     if (settings->stack != usual.stack)
-        add_amount(line, "stack", settings->stack, 1024, "");
+        buffer_printf(line, " stack=%s", language_amount(settings->stack, 1024).text);
     if (settings->clock_hz != usual.clock_hz)
-        add_amount(line, "clock", settings->clock_hz, 1000, "Hz");
+        buffer_printf(line, " clock=%sHz", language_amount(settings->clock_hz, 1000).text);
     if (settings->cpu_hz != usual.cpu_hz)
-        add_amount(line, "cpu", settings->cpu_hz, 1000, "Hz");
+        buffer_printf(line, " cpu=%sHz", language_amount(settings->cpu_hz, 1000).text);
     if (settings->offset_ns != 0)
         buffer_printf(line, " offset=%" PRId64 "ns", settings->offset_ns);
     if (settings->drift_ppm != 0)
@@ -172,7 +160,7 @@ static void write_links(const struct net *net, struct buffer *line, FILE *stream
         add_end(line, net, wire->a);
         add_end(line, net, wire->b);
         if (wire->bits_per_second != NET_DEFAULT_SPEED)
-            add_amount(line, "speed", wire->bits_per_second, 1000, "");
+            buffer_printf(line, " speed=%s", language_amount(wire->bits_per_second, 1000).text);
         if (wire->is_buffered)
             buffer_add_text(line, " buffered");
         end_line(line, stream);
@@ -186,11 +174,10 @@ void net_write_description(const struct net *net, FILE *stream)
     const bool ok = write_nodes(net, &line, stream);
     write_links(net, &line, stream);
     if (monitor->is_on) {
-        buffer_add_text(&line, "monitor");
-        add_amount(&line, "reserve", monitor->reserve, 1024, "");
-        buffer_printf(&line, " mode=%s%s%s", monitor->stops_when_full ? "stop" : "ring",
-                      monitor->logs_events ? " events=on" : "",
-                      monitor->continues_on_reset ? " on_reset=continue" : "");
+        buffer_printf(
+            &line, "monitor reserve=%s mode=%s%s%s", language_amount(monitor->reserve, 1024).text,
+            monitor->stops_when_full ? "stop" : "ring", monitor->logs_events ? " events=on" : "",
+            monitor->continues_on_reset ? " on_reset=continue" : "");
         end_line(&line, stream);
     }
     if (!ok || line.failed) /* a syntax error, so that the damaged file cannot load */

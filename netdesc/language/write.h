@@ -2,7 +2,7 @@
 #ifndef NETDESC_LANGUAGE_WRITE_H
 #define NETDESC_LANGUAGE_WRITE_H
 
-#include "base/buffer.h"
+#include "base/units.h"
 #include "netdesc/net.h"
 
 #include <stdio.h>
@@ -10,7 +10,7 @@
 /* As a .net file with no loops or includes, which loads as the same network from any folder. */
 void net_write_description(const struct net *net, FILE *stream);
 
-/* Appends a size in the shortest exact way, as in 100K. */
-void language_add_size(struct buffer *text, int64_t bytes);
+/* In the shortest exact way, as in 100K. `step` is 1,024 for sizes and 1,000 for rates. */
+struct quantity language_amount(int64_t amount, int64_t step);
 
 #endif

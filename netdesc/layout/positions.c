@@ -4,12 +4,6 @@
 
 enum { LONGEST_LINE = 12, LARGEST_CIRCLE = 48 };
 
-void positions_grid(struct net_position *positions, uint32_t count, uint32_t columns)
-{
-    for (uint32_t i = 0; i < count; i++)
-        positions[i] = positions_cell(i % columns, i / columns);
-}
-
 uint32_t positions_columns(uint32_t count)
 {
     const uint32_t side = (uint32_t)lroundf(sqrtf((float)count));

@@ -7,8 +7,6 @@
 #define LAYOUT_GAP 2.0F    /* between separate parts of a picture */
 #define LAYOUT_ASPECT 1.6F /* width over height of a screen */
 
-void positions_grid(struct net_position *positions, uint32_t count, uint32_t columns);
-
 /* The columns of a screen-shaped grid. */
 uint32_t positions_columns(uint32_t count);
 
