@@ -149,6 +149,7 @@ static bool bind_parts(struct interpreter *interp, const struct shape *shape,
         struct occam_part *part = &interp->parts.items[i];
         part->declared = name;
         part->whole = whole;
+        part->is_node = shape->kind == OCCAM_NODE;
         part->index = (uint32_t)(i - first);
     }
     interp->kept_cells = interp->cells.count;

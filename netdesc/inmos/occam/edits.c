@@ -4,7 +4,8 @@
 
 void occam_edits_start(struct occam_edits *edits, const struct script *script)
 {
-    *edits = (struct occam_edits){script, calloc(script->files.count, sizeof *edits->files), false};
+    *edits =
+        (struct occam_edits){script, .files = calloc(script->files.count, sizeof *edits->files)};
     edits->failed = !edits->files;
 }
 
@@ -14,11 +15,8 @@ void occam_edit(struct occam_edits *edits, uint32_t file, const char *from, cons
     if (edits->failed)
         return;
     struct occam_file_edits *own = &edits->files[file];
-    const struct occam_edit edit = {from, to, string_printf("%s", text), own->list.count};
-    if (edit.text && array_push(&own->list, edit))
-        return;
-    free(edit.text);
-    edits->failed = true;
+    const struct occam_edit edit = {from, to, names_keep(&edits->texts, text), own->list.count};
+    edits->failed = edits->texts.failed || !array_push(&own->list, edit);
 }
 
 /* The spaces go after the line's own indentation, since a tab after them would absorb them. */
@@ -107,10 +105,8 @@ bool occam_edits_apply(struct occam_edits *edits, struct source_editor *editor,
 
 void occam_edits_free(struct occam_edits *edits)
 {
-    for (size_t i = 0; edits->files && i < edits->script->files.count; i++) {
-        for (size_t j = 0; j < edits->files[i].list.count; j++)
-            free(edits->files[i].list.items[j].text);
+    for (size_t i = 0; edits->files && i < edits->script->files.count; i++)
         free(edits->files[i].list.items);
-    }
+    names_free(&edits->texts);
     free(edits->files);
 }

@@ -6,8 +6,7 @@
 #include "netdesc/inmos/occam/script.h"
 
 struct occam_edit {
-    const char *from, *to;
-    char *text;
+    const char *from, *to, *text;
     size_t order;
 };
 
@@ -20,6 +19,7 @@ struct occam_file_edits {
 struct occam_edits {
     const struct script *script;
     struct occam_file_edits *files;
+    struct names texts;
     bool failed;
 };
 

@@ -118,14 +118,6 @@ bool occam_set(struct interpreter *interp)
     }
 }
 
-static bool is_node(const struct interpreter *interp, struct occam_value value)
-{
-    value = interp->parts.items[value.number].whole;
-    while (value.kind == OCCAM_ARRAY)
-        value = *interp_cell(interp, value, 0);
-    return value.kind == OCCAM_NODE;
-}
-
 /* Reads a link, an edge or an arc, and checks that it is used only once. */
 static bool read_unused(struct interpreter *interp, enum occam_kind kind, struct occam_value *value)
 {
@@ -134,7 +126,7 @@ static bool read_unused(struct interpreter *interp, enum occam_kind kind, struct
         return false;
     struct occam_part *part = &interp->parts.items[value->number];
     const uint8_t bit = (uint8_t)(1U << value->count);
-    part->is_physical = is_node(interp, *value);
+    part->is_physical = part->is_node;
     if (!(part->links_in_use & bit)) {
         part->links_in_use |= bit;
         return true;
@@ -155,7 +147,7 @@ bool occam_connect(struct interpreter *interp)
         return false;
     const struct net_wire wire = {.a = {(uint32_t)a.number, a.count},
                                   .b = {(uint32_t)b.number, b.count}};
-    if (is_node(interp, a) && is_node(interp, b))
+    if (interp->parts.items[a.number].is_node && interp->parts.items[b.number].is_node)
         return array_push(&interp->wires, wire) || interp_no_memory(interp);
     if (a.number == 0 || b.number == 0)
         interp->host = a.number ? wire.a : wire.b;

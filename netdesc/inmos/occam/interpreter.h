@@ -46,7 +46,7 @@ struct occam_part {
     const struct occam_token *memsize; /* where its expression begins */
     int64_t memory, reserve;
     uint8_t links_in_use; /* a bit for each */
-    bool is_physical;
+    bool is_node, is_physical;
 };
 
 struct occam_scope {
