@@ -76,9 +76,9 @@ static void write_runtime(const struct plan *plan, struct buffer *text)
 static void write_link(const struct plan *plan, struct buffer *text)
 {
     add_port_flags(plan, text);
-    plan_add_argument(text, plan->board, ".c");
+    plan_add_argument(text, plan->board_code, "");
     buffer_add_text(text, "-Wl,--gc-sections\n-T\n");
-    plan_add_argument(text, plan->board, ".ld");
+    plan_add_argument(text, plan->board_map, "");
     buffer_add_text(text, "-T\n");
     plan_add_argument(text, plan->folder, "vpmt.ld");
     buffer_add_text(text, "-T\n");
@@ -172,13 +172,9 @@ static const struct {
 
 static bool is_input(const struct plan *plan, const char *path)
 {
-    char *script = string_printf("%s.ld", plan->board);
-    const bool found =
-        (script && file_is_same(path, script)) || net_has_program(plan->net, path) ||
-        (plan->request->board && file_is_same(path, plan->request->board)) ||
-        (plan->request->description && file_is_same(path, plan->request->description));
-    free(script);
-    return found;
+    return file_is_same(path, plan->board_map) || net_has_program(plan->net, path) ||
+           (plan->request->board && file_is_same(path, plan->request->board)) ||
+           (plan->request->description && file_is_same(path, plan->request->description));
 }
 
 /* After the files of the table comes one for each program. */

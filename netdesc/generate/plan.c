@@ -126,18 +126,13 @@ static bool find_board(struct plan *plan, struct error *error)
     if (own && (strlen(own) < 2 || strcmp(own + strlen(own) - 2, ".c") != 0))
         return fail(error, "--board is a C file, with a .ld of the same name beside it; not %s",
                     own);
-    plan->board =
-        own ? string_printf("%s%.*s", *own == '/' ? "" : plan->here, (int)strlen(own) - 2, own)
-            : string_printf("%sports/%s/%s", plan->sources, request->target->chip,
-                            request->target->board);
-    char *code = plan->board ? string_printf("%s.c", plan->board) : NULL;
-    char *map = plan->board ? string_printf("%s.ld", plan->board) : NULL;
-    const bool ok = ((code && map) || fail_memory(error)) &&
-                    check_readable("the board", code, error) &&
-                    check_readable("the board's memory map", map, error);
-    free(code);
-    free(map);
-    return ok;
+    plan->board_code = own ? path_beside(plan->here, own)
+                           : string_printf("%sports/%s/%s.c", plan->sources, request->target->chip,
+                                           request->target->board);
+    const char *code = plan->board_code;
+    plan->board_map = code ? string_printf("%.*s.ld", (int)strlen(code) - 2, code) : NULL;
+    return (plan->board_map || fail_memory(error)) && check_readable("the board", code, error) &&
+           check_readable("the board's memory map", plan->board_map, error);
 }
 
 static bool find_folders(struct plan *plan, struct error *error)
@@ -204,7 +199,8 @@ void plan_free(struct plan *plan)
     free(plan->here);
     free(plan->sources);
     free(plan->folder);
-    free(plan->board);
+    free(plan->board_code);
+    free(plan->board_map);
     free(plan->program_of);
     names_free(&plan->programs);
 }

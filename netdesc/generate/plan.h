@@ -12,11 +12,11 @@
 struct plan {
     const struct net *net;
     const struct generate_request *request;
-    uint32_t first, end;   /* the image's nodes */
-    char *here;            /* the current folder, with a slash */
-    char *sources;         /* target/, as installed */
-    char *folder;          /* of the output */
-    char *board;           /* its two files, without the extension */
+    uint32_t first, end; /* the image's nodes */
+    char *here;          /* the current folder, with a slash */
+    char *sources;       /* target/, as installed */
+    char *folder;        /* of the output */
+    char *board_code, *board_map;
     struct names programs; /* the compiler's arguments for each */
     uint32_t *program_of;  /* by index of settings; from 1 */
     uint32_t program_count, uart_count;
