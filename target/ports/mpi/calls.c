@@ -191,12 +191,6 @@ void operation_await(const struct operation *operation, bool is_any)
     }
 }
 
-void operation_stop_waiting(const struct operation *operation)
-{
-    if (operation)
-        operation->slot->waiter = 0;
-}
-
 /* A receive with too small a buffer has still taken its message. */
 static bool has_happened(const struct operation *operation, int result, const MPI_Status *status)
 {

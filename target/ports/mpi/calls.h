@@ -60,7 +60,6 @@ struct operation *operation_block(struct operation *operation);
 struct operation *operation_start(struct operation *operation);
 
 void operation_await(const struct operation *operation, bool is_any);
-void operation_stop_waiting(const struct operation *operation);
 
 /* Logs it, unless it failed or was cancelled, and frees it, unless it is persistent. A receive
  * needs its status. */

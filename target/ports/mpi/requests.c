@@ -109,7 +109,7 @@ static int settle(struct claims *claims, int count, const int *indices, int resu
         if (!operation)
             continue;
         operation->is_claimed = false;
-        operation_stop_waiting(operation);
+        operation->slot->waiter = 0;
         if (find(claims->items[i].handle) != operation)
             operation_end(operation, MPI_SUCCESS, NULL); /* its handle was a shared one */
     }

@@ -2,6 +2,9 @@
 #ifndef VPMT_MPI_SAY_H
 #define VPMT_MPI_SAY_H
 
-void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#include <stdio.h>
+#include <unistd.h>
+
+#define say(format, ...) dprintf(STDERR_FILENO, "vpmt-mpi: " format "\n", ##__VA_ARGS__)
 
 #endif
