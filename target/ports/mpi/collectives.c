@@ -5,39 +5,12 @@ HOT(MPI_Allreduce);
 HOT(MPI_Bcast);
 
 #define NO_ROOT (-1)
-#define LIST(...) __VA_ARGS__
-
-/* `then` runs if the call succeeded. */
-#define BLOCKING(name, root, bytes, parameters, arguments, then)                                   \
-    int MPI_##name(LIST parameters)                                                                \
-    {                                                                                              \
-        if (!ENTER())                                                                              \
-            return PMPI_##name(LIST arguments);                                                    \
-        struct operation *joined = operation_block(plan_collective(bytes, root, comm));            \
-        const int result = INSIDE(PMPI_##name(LIST arguments));                                    \
-        operation_end(joined, result, NULL);                                                       \
-        if (result == MPI_SUCCESS)                                                                 \
-            (then);                                                                                \
-        return call_leave(result);                                                                 \
-    }
-
-#define IMMEDIATE(name, root, bytes, parameters, arguments, then)                                  \
-    int MPI_##name(LIST parameters, MPI_Request *request)                                          \
-    {                                                                                              \
-        if (!ENTER())                                                                              \
-            return PMPI_##name(LIST arguments, request);                                           \
-        struct operation *joined = operation_start(plan_collective(bytes, root, comm));            \
-        const int result = INSIDE(PMPI_##name(LIST arguments, request));                           \
-        if (result == MPI_SUCCESS)                                                                 \
-            (then);                                                                                \
-        return call_leave(request_add(joined, request, result));                                   \
-    }
 
 #define COLLECTIVE(name, immediate, root, bytes, shape)                                            \
     BOTH_FORMS(name, immediate, root, bytes, shape)
 #define BOTH_FORMS(name, immediate, root, bytes, parameters, arguments)                            \
-    BLOCKING(name, root, bytes, parameters, arguments, (void)0)                                    \
-    IMMEDIATE(immediate, root, bytes, parameters, arguments, (void)0)
+    BLOCKING(name, plan_collective(bytes, root, comm), parameters, arguments, (void)0)             \
+    IMMEDIATE(immediate, plan_collective(bytes, root, comm), parameters, arguments, (void)0)
 
 /* The two sides of a collective, as parameters and as arguments. */
 #define OUT const void *out, int out_count, MPI_Datatype out_type
@@ -125,22 +98,13 @@ static void add_grid(MPI_Comm made, MPI_Comm parent, int dimensions, const int *
     rank->has_place = true;
 }
 
+#define MAKING plan_collective(0, NO_ROOT, comm)
 #define MAKER(name, parameters, arguments)                                                         \
-    BLOCKING(name, NO_ROOT, 0, (MPI_Comm comm, LIST parameters), (comm, LIST arguments),           \
+    BLOCKING(name, MAKING, (MPI_Comm comm, LIST parameters), (comm, LIST arguments),               \
              communicator_add(*made, *made, comm))
 
 /* A call that is recorded only as time in MPI. */
-#define PLAIN_THEN(name, parameters, arguments, then)                                              \
-    int MPI_##name(LIST parameters)                                                                \
-    {                                                                                              \
-        if (!ENTER())                                                                              \
-            return PMPI_##name(LIST arguments);                                                    \
-        const int result = INSIDE(PMPI_##name(LIST arguments));                                    \
-        if (result == MPI_SUCCESS)                                                                 \
-            (then);                                                                                \
-        return call_leave(result);                                                                 \
-    }
-#define PLAIN(name, parameters, arguments) PLAIN_THEN(name, parameters, arguments, (void)0)
+#define PLAIN(name, parameters, arguments) BLOCKING(name, NULL, parameters, arguments, (void)0)
 
 #define FILE_ACCESS(name, data_type)                                                               \
     PLAIN(File_##name,                                                                             \
@@ -170,18 +134,18 @@ MAKER(Dist_graph_create_adjacent,
       (int in_count, const int from[], const int in_weights[], int out_count, const int to[],
        const int out_weights[], MPI_Info info, int reorders, MPI_Comm *made),
       (in_count, from, in_weights, out_count, to, out_weights, info, reorders, made))
-BLOCKING(Cart_create, NO_ROOT, 0,
+BLOCKING(Cart_create, MAKING,
          (MPI_Comm comm, int count, const int sizes[], const int wraps[], int reorders,
           MPI_Comm *made),
          (comm, count, sizes, wraps, reorders, made), add_grid(*made, comm, count, sizes))
-BLOCKING(Intercomm_create, NO_ROOT, 0,
+BLOCKING(Intercomm_create, MAKING,
          (MPI_Comm comm, int leader, MPI_Comm bridge, int far_leader, int tag, MPI_Comm *made),
          (comm, leader, bridge, far_leader, tag, made),
          communicator_add(*made, *made, MPI_COMM_NULL))
-IMMEDIATE(Comm_idup, NO_ROOT, 0, (MPI_Comm comm, MPI_Comm *made), (comm, made),
+IMMEDIATE(Comm_idup, MAKING, (MPI_Comm comm, MPI_Comm *made), (comm, made),
           communicator_add(*made, comm, comm))
-PLAIN_THEN(Comm_create_group, (MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *made),
-           (comm, group, tag, made), communicator_add(*made, *made, comm))
+BLOCKING(Comm_create_group, NULL, (MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *made),
+         (comm, group, tag, made), communicator_add(*made, *made, comm))
 
 PLAIN(Mrecv, (void *data, int count, MPI_Datatype type, MPI_Message *message, MPI_Status *status),
       (data, count, type, message, status))

@@ -7,34 +7,20 @@ HOT(MPI_Recv);
 HOT(MPI_Irecv);
 HOT(MPI_Sendrecv);
 
+#define SEND_PLAN plan_send(count, type, to, tag, comm)
 #define SEND_PARAMETERS                                                                            \
     const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm
 #define SEND_ARGUMENTS data, count, type, to, tag, comm
 
 /* One mode of sending: blocking, immediate and persistent. */
 #define SEND_MODE(blocking, immediate)                                                             \
-    int MPI_##blocking(SEND_PARAMETERS)                                                            \
-    {                                                                                              \
-        if (!ENTER())                                                                              \
-            return PMPI_##blocking(SEND_ARGUMENTS);                                                \
-        struct operation *send = operation_block(plan_send(count, type, to, tag, comm));           \
-        const int result = INSIDE(PMPI_##blocking(SEND_ARGUMENTS));                                \
-        operation_end(send, result, NULL);                                                         \
-        return call_leave(result);                                                                 \
-    }                                                                                              \
-    int MPI_##immediate(SEND_PARAMETERS, MPI_Request *request)                                     \
-    {                                                                                              \
-        if (!ENTER())                                                                              \
-            return PMPI_##immediate(SEND_ARGUMENTS, request);                                      \
-        struct operation *send = operation_start(plan_send(count, type, to, tag, comm));           \
-        const int result = INSIDE(PMPI_##immediate(SEND_ARGUMENTS, request));                      \
-        return call_leave(request_add(send, request, result));                                     \
-    }                                                                                              \
+    BLOCKING(blocking, SEND_PLAN, (SEND_PARAMETERS), (SEND_ARGUMENTS), (void)0)                    \
+    IMMEDIATE(immediate, SEND_PLAN, (SEND_PARAMETERS), (SEND_ARGUMENTS), (void)0)                  \
     int MPI_##blocking##_init(SEND_PARAMETERS, MPI_Request *request)                               \
     {                                                                                              \
         if (!ENTER())                                                                              \
             return PMPI_##blocking##_init(SEND_ARGUMENTS, request);                                \
-        struct operation *send = plan_send(count, type, to, tag, comm);                            \
+        struct operation *send = SEND_PLAN;                                                        \
         const int result = INSIDE(PMPI_##blocking##_init(SEND_ARGUMENTS, request));                \
         return call_leave(request_add_persistent(send, request, result));                          \
     }
