@@ -15,6 +15,7 @@ struct reading {
     uint64_t cycles, ns;
 };
 
+static uint64_t epoch;
 static bool has_counter;
 static struct reading last, baseline;
 static uint64_t rate; /* ns in 2^32 cycles; 0 until it is known */
@@ -32,10 +33,10 @@ uint64_t clock_exact(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec - epoch;
 }
 
-void clock_prepare(void)
+uint64_t clock_start(void)
 {
     char source[16];
     FILE *file = fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
@@ -43,6 +44,8 @@ void clock_prepare(void)
                   count_cycles() != 0;
     if (file)
         fclose(file);
+    epoch = clock_exact();
+    return epoch;
 }
 
 static __attribute__((noinline)) uint64_t take_reading(uint64_t before)

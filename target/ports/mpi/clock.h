@@ -1,13 +1,13 @@
-/* The host's monotonic clock, in ns. */
+/* The host's monotonic clock, in ns since clock_start(). */
 #ifndef VPMT_MPI_CLOCK_H
 #define VPMT_MPI_CLOCK_H
 
 #include <stdint.h>
 
-uint64_t clock_exact(void);
+/* Call it once, first. Gives the host's own reading at that moment. */
+uint64_t clock_start(void);
 
-/* Call once before clock_quick(). */
-void clock_prepare(void);
+uint64_t clock_exact(void);
 
 /* Within VPMT_RANK_CLOCK_ERROR of clock_exact(), so it may step back a little. For one thread at a
  * time. */

@@ -1,5 +1,6 @@
 #include "endings.h"
 
+#include "clock.h"
 #include "log.h"
 #include "sites.h"
 
@@ -31,7 +32,7 @@ void endings_note(const char *reason, uint32_t site)
     for (size_t i = 0; i < sizeof rank->ending; i++)
         rank->ending[i] = (char)(*reason ? *reason++ : '\0');
     rank->ending_site = site;
-    rank->ending_time = wide(log_read_clock());
+    rank->ending_time = wide(clock_exact());
     rank->has_ending = true;
 }
 
@@ -81,7 +82,7 @@ static void catch_signals(void)
 static void *beat(void *unused)
 {
     while (own_log.is_on) {
-        atomic_store((volatile _Atomic uint64_t *)&own_log.rank->alive, log_read_clock());
+        atomic_store((volatile _Atomic uint64_t *)&own_log.rank->alive, clock_exact());
         log_warm();
         nanosleep(&(struct timespec){0, VPMT_RANK_HEARTBEAT}, NULL);
     }

@@ -12,6 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -182,18 +184,32 @@ void folder_clear(uint64_t began)
         closedir(folder);
 }
 
-int folder_open_draft(uint32_t rank, uint64_t began)
+/* Every block is claimed now, since a store into a hole on a full disk raises SIGBUS. The file
+ * stays open, for its lock. */
+void *folder_map_draft(uint32_t rank, uint64_t began, uint32_t size)
 {
-    const int file =
-        open(draft_path(rank, began).text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file >= 0)
-        flock(file, LOCK_EX);
-    return file;
-}
-
-void folder_remove_draft(uint32_t rank, uint64_t began)
-{
-    unlink(draft_path(rank, began).text);
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size) {
+        errno = EFBIG; /* trying would raise SIGXFSZ */
+        return MAP_FAILED;
+    }
+    const struct path draft = draft_path(rank, began);
+    const int file = open(draft.text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0)
+        return MAP_FAILED;
+    flock(file, LOCK_EX);
+    errno = posix_fallocate(file, 0, size);
+    void *memory =
+        errno ? MAP_FAILED : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    const int cause = errno;
+    if (memory == MAP_FAILED) {
+        unlink(draft.text);
+        close(file);
+    } else { /* where the file system can, one fault then brings 2 MB */
+        madvise(memory, size, MADV_HUGEPAGE);
+    }
+    errno = cause;
+    return memory;
 }
 
 /* A job that began at almost the same time may have taken the name since the folder was cleared. */

@@ -10,9 +10,9 @@
 /* Removes or moves other jobs' logs. `began` is this job's start, in ns since 1970. */
 void folder_clear(uint64_t began);
 
-/* A new, locked file for the rank's log, under a name that no collector reads; or -1. */
-int folder_open_draft(uint32_t rank, uint64_t began);
-void folder_remove_draft(uint32_t rank, uint64_t began);
+/* Maps a new, locked file for the rank's log, under a name that no collector reads. MAP_FAILED,
+ * with errno set, on failure. */
+void *folder_map_draft(uint32_t rank, uint64_t began, uint32_t size);
 
 /* Gives the draft its name. False, with errno set, on failure. */
 bool folder_publish(uint32_t rank, uint64_t began);

@@ -6,13 +6,11 @@
 #include "say.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define NS_PER_S 1000000000U
@@ -27,32 +25,6 @@ static long long number_from(const char *variable)
 {
     const char *text = getenv(variable);
     return text ? strtoll(text, NULL, 10) : 0;
-}
-
-/* Every block is claimed now, since a store into a hole on a full disk raises SIGBUS. The file
- * stays open, for its lock. */
-static void *map_file(uint32_t rank, uint64_t began, uint32_t size)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size) {
-        errno = EFBIG; /* trying would raise SIGXFSZ */
-        return MAP_FAILED;
-    }
-    const int file = folder_open_draft(rank, began);
-    if (file < 0)
-        return MAP_FAILED;
-    errno = posix_fallocate(file, 0, size);
-    void *memory =
-        errno ? MAP_FAILED : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    const int cause = errno;
-    if (memory == MAP_FAILED) {
-        folder_remove_draft(rank, began);
-        close(file);
-    } else { /* where the file system can, one fault then brings 2 MB */
-        madvise(memory, size, MADV_HUGEPAGE);
-    }
-    errno = cause;
-    return memory;
 }
 
 /* A rank has no links, and a call takes six times more of the event log than of the processor's.
@@ -85,7 +57,7 @@ void log_open(uint32_t rank, uint32_t job_size, uint32_t host, uint64_t began)
                        ? LAUNCH_LEAST_RESERVE
                        : (uint32_t)reserve;
     const char *folder = getenv(LAUNCH_FOLDER);
-    void *memory = map_file(rank, began, own_log.size);
+    void *memory = folder_map_draft(rank, began, own_log.size);
     if (memory == MAP_FAILED) {
         say("rank %u goes unrecorded, because its log cannot be made in %s: %s; free some space, "
             "or give a smaller --reserve or another folder",
@@ -99,11 +71,10 @@ void log_open(uint32_t rank, uint32_t job_size, uint32_t host, uint64_t began)
                                  .clock_hz = NS_PER_S,
                                  .options = VPMT_EVENTS | VPMT_COUNTS_TRAFFIC | VPMT_MPI_RANK};
     snprintf(config.name, sizeof config.name, "rank%u", rank);
-    clock_prepare();
-    own_log.epoch = clock_exact();
+    const uint64_t epoch = clock_start();
     own_log.monitor = vpmt_monitor_open(memory, &config);
     lay_out(memory);
-    own_log.rank->epoch = wide(own_log.epoch + (uint64_t)number_from(LAUNCH_FAKE_OFFSET));
+    own_log.rank->epoch = wide(epoch + (uint64_t)number_from(LAUNCH_FAKE_OFFSET));
     own_log.rank->began = wide(began);
     own_log.rank->job_size = job_size;
     own_log.rank->host = host;
@@ -146,11 +117,6 @@ void log_unlock(void)
     atomic_store_explicit(&own_log.is_locked, false, memory_order_release);
 }
 
-uint64_t log_read_clock(void)
-{
-    return clock_exact() - own_log.epoch;
-}
-
 static __attribute__((noinline, cold)) void catch_up(void)
 {
     vpmt_monitor_catch_up(own_log.monitor, log_now);
@@ -159,7 +125,7 @@ static __attribute__((noinline, cold)) void catch_up(void)
 
 void log_update_time(void)
 {
-    const uint64_t now = clock_quick() - own_log.epoch;
+    const uint64_t now = clock_quick();
     log_now = now > log_now ? now : log_now;
     if (log_now - own_log.caught_up > CATCH_UP_NS)
         catch_up();

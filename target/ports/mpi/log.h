@@ -16,7 +16,7 @@ struct log {
     struct vpmt_open_call *slots;
     uint32_t slot_count;
     uint32_t size, spare, spare_end;
-    uint64_t epoch, caught_up; /* the second is the monitor's own time */
+    uint64_t caught_up; /* the monitor's own time */
 };
 
 extern struct log own_log;
@@ -29,8 +29,6 @@ void log_warm(void);
 
 void log_lock(void);
 void log_unlock(void);
-
-uint64_t log_read_clock(void);
 
 /* Sets log_now, which is the time of all that is written until the next call. */
 void log_update_time(void);
