@@ -68,13 +68,6 @@ struct boot {
     bool was_analysed;
 };
 
-/* Devices outside the memory. Each call is false if nothing is at that address. */
-struct bus {
-    bool (*read)(void *context, uint32_t address, uint32_t *word);
-    bool (*write)(void *context, uint32_t address, uint32_t word);
-    void *context;
-};
-
 struct cpu {
     struct timer timer;
     struct registers r;
@@ -107,9 +100,12 @@ struct cpu {
 
     struct engine *engine;
     struct board *board;
-    const struct bus *bus; /* may be NULL */
     const char *name;
     const struct warnings *warnings;
+
+    /* Its subsystem port, if it has one. The call is false if that is not at the address. */
+    struct subsystem *subsystem;
+    bool (*use_port)(struct subsystem *subsystem, uint32_t address, uint32_t *word, bool is_write);
 
     int64_t logged_at;
     enum cpu_state logged_state;

@@ -27,8 +27,7 @@ struct machine {
     struct network network;
     struct cpu *cpus;
     struct subsystem top, below; /* what the host resets, and what the root does */
-    struct bus port;
-    struct link host_links[2]; /* by the root's direction */
+    struct link host_links[2];   /* by the root's direction */
     struct link_user host;
     uint8_t *input;
     size_t left;
@@ -115,8 +114,8 @@ static void wire_resets(struct machine *machine)
     machine->below = machine->top;
     machine->below.spared = root;
     machine->top = (struct subsystem){.cpus = root, .count = 1};
-    machine->port = subsystem_port(&machine->below);
-    root->bus = &machine->port;
+    root->subsystem = &machine->below;
+    root->use_port = subsystem_use_port;
 }
 
 static bool build(struct machine *machine, struct error *error)

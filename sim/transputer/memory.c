@@ -18,14 +18,14 @@ static void warn_of_address(struct cpu *cpu, uint32_t address)
 uint32_t load_outside(struct cpu *cpu, uint32_t address)
 {
     uint32_t word = 0;
-    if (!cpu->bus || !cpu->bus->read(cpu->bus->context, address, &word))
+    if (!cpu->subsystem || !cpu->use_port(cpu->subsystem, address, &word, false))
         warn_of_address(cpu, address);
     return word;
 }
 
 void store_outside(struct cpu *cpu, uint32_t address, uint32_t word)
 {
-    if (!cpu->bus || !cpu->bus->write(cpu->bus->context, address, word))
+    if (!cpu->subsystem || !cpu->use_port(cpu->subsystem, address, &word, true))
         warn_of_address(cpu, address);
 }
 

@@ -1,4 +1,4 @@
-/* A transputer's memory. Outside it, what the bus does not claim reads as 0, with one warning. */
+/* A transputer's memory. Outside it, all but the subsystem port reads as 0, with one warning. */
 #ifndef SIM_TRANSPUTER_MEMORY_H
 #define SIM_TRANSPUTER_MEMORY_H
 

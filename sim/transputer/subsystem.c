@@ -24,23 +24,16 @@ bool subsystem_has_error(const struct subsystem *subsystem)
     return false;
 }
 
-static bool read_port(void *subsystem, uint32_t address, uint32_t *word)
+bool subsystem_use_port(struct subsystem *subsystem, uint32_t address, uint32_t *word,
+                        bool is_write)
 {
-    *word = address == VPMT_T_SUBSYSTEM_RESET && subsystem_has_error(subsystem);
-    return address == VPMT_T_SUBSYSTEM_RESET;
-}
-
-static bool write_port(void *context, uint32_t address, uint32_t word)
-{
-    struct subsystem *subsystem = context;
-    if (address == VPMT_T_SUBSYSTEM_RESET)
-        subsystem_drive(subsystem, word & 1, subsystem->is_analysed);
-    if (address == VPMT_T_SUBSYSTEM_ANALYSE)
-        subsystem_drive(subsystem, subsystem->is_reset, word & 1);
-    return address == VPMT_T_SUBSYSTEM_RESET || address == VPMT_T_SUBSYSTEM_ANALYSE;
-}
-
-struct bus subsystem_port(struct subsystem *subsystem)
-{
-    return (struct bus){read_port, write_port, subsystem};
+    if (address == VPMT_T_SUBSYSTEM_RESET && !is_write)
+        *word = subsystem_has_error(subsystem);
+    else if (address == VPMT_T_SUBSYSTEM_RESET)
+        subsystem_drive(subsystem, *word & 1, subsystem->is_analysed);
+    else if (address == VPMT_T_SUBSYSTEM_ANALYSE && is_write)
+        subsystem_drive(subsystem, subsystem->is_reset, *word & 1);
+    else
+        return false;
+    return true;
 }

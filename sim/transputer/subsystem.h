@@ -14,7 +14,8 @@ struct subsystem {
 void subsystem_drive(struct subsystem *subsystem, bool is_reset, bool is_analysed);
 bool subsystem_has_error(const struct subsystem *subsystem);
 
-/* For the transputer that has the port. */
-struct bus subsystem_port(struct subsystem *subsystem);
+/* The `use_port` of the transputer that has the port. */
+bool subsystem_use_port(struct subsystem *subsystem, uint32_t address, uint32_t *word,
+                        bool is_write);
 
 #endif
