@@ -1,5 +1,4 @@
-#include "sim/transputer/arithmetic.h"
-
+/* The instructions for division, shifts, double words and bits, and the T414's software floats. */
 #include "sim/transputer/memory.h"
 
 #define INFINITY_BITS 0x7F800000U

@@ -3,7 +3,6 @@
 #include "base/units.h"
 #include "sim/transputer/boot.h"
 #include "sim/transputer/channels.h"
-#include "sim/transputer/execute.h"
 #include "sim/transputer/links.h"
 #include "sim/transputer/observe.h"
 #include "sim/transputer/scheduler.h"

@@ -112,6 +112,15 @@ struct cpu {
     uint32_t logged_bits;
 };
 
+/* execute.c: runs the current process until `deadline`, or until it stops running. */
+void execute_process(struct cpu *cpu);
+
+/* arithmetic.c: false if the operation is not one of its own. */
+bool arithmetic_operate(struct cpu *cpu, uint32_t operation);
+
+/* fpu.c: the operation must be in the set VPMT_T_FLOAT. */
+void fpu_operate(struct cpu *cpu, uint32_t operation);
+
 static inline void push(struct registers *r, uint32_t value)
 {
     r->c = r->b;

@@ -1,9 +1,6 @@
-#include "sim/transputer/execute.h"
-
-#include "sim/transputer/arithmetic.h"
+/* The fetch loop. It runs the common instructions itself, and passes the rest to their units. */
 #include "sim/transputer/boot.h"
 #include "sim/transputer/channels.h"
-#include "sim/transputer/fpu.h"
 #include "sim/transputer/memory.h"
 #include "sim/transputer/scheduler.h"
 #include "sim/transputer/timers.h"

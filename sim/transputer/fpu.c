@@ -1,5 +1,4 @@
-#include "sim/transputer/fpu.h"
-
+/* The T800's floating-point unit, on the host's IEEE arithmetic. */
 #include "sim/transputer/memory.h"
 
 #include <fenv.h>

@@ -118,11 +118,13 @@ static void wire_resets(struct machine *machine)
     root->use_port = subsystem_use_port;
 }
 
-static bool build(struct machine *machine, struct error *error)
+static bool build(struct machine *machine, const struct net *net,
+                  const struct machine_options *options, struct error *error)
 {
+    machine->options = *options;
+    machine->net = *net;
     struct network *network = &machine->network;
-    const enum network_watch watch =
-        machine->options.is_observed ? NETWORK_OBSERVED : NETWORK_UNWATCHED;
+    const enum network_watch watch = options->is_observed ? NETWORK_OBSERVED : NETWORK_UNWATCHED;
     if (!check_wires(&machine->net, error) || !choose_host_link(&machine->net, error) ||
         !network_open(network, &machine->net, watch, error) ||
         !network_sync(network, VPMT_SYNC_BEFORE, error))
@@ -144,13 +146,7 @@ struct machine *machine_create(const struct net *net, const struct machine_optio
                                struct error *error)
 {
     struct machine *machine = calloc(1, sizeof *machine);
-    if (!machine) {
-        (void)fail_memory(error);
-        return NULL;
-    }
-    machine->options = *options;
-    machine->net = *net;
-    if (build(machine, error))
+    if ((machine || fail_memory(error)) && build(machine, net, options, error))
         return machine;
     machine_destroy(machine);
     return NULL;
