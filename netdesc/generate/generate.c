@@ -101,7 +101,7 @@ static void write_linker(const struct plan *plan, struct buffer *text)
 
 static void add_numbers(const struct plan *plan, struct buffer *text)
 {
-    for (uint32_t number = 1; number <= plan->program_count; number++)
+    for (uint32_t number = 1; number <= plan->programs.texts.count; number++)
         buffer_printf(text, " %u", number);
 }
 
@@ -223,7 +223,7 @@ bool generate_firmware(const struct net *net, const struct generate_request *req
 {
     struct plan plan;
     bool ok = plan_make(&plan, net, request, error) && file_make_folder(request->folder, error);
-    const size_t count = COUNT_OF(files) + plan.program_count;
+    const size_t count = COUNT_OF(files) + plan.programs.texts.count;
     for (size_t first = 0; ok && first < count; first += MOST_OPEN)
         ok = save_together(&plan, first, MIN(count - first, MOST_OPEN), error);
     plan_free(&plan);

@@ -71,7 +71,7 @@ void plan_write_nodes(const struct plan *plan, struct buffer *text)
 {
     const struct net_monitor *monitor = &plan->net->monitor;
     buffer_add_text(text, "/* Written by vpmt-net generate. */\n#include <common/firmware.h>\n\n");
-    for (uint32_t number = 1; number <= plan->program_count; number++)
+    for (uint32_t number = 1; number <= plan->programs.texts.count; number++)
         buffer_printf(text, "void vpmt_main_%u(void);\n", number);
     for (uint32_t index = 0; index < plan->net->settings.count; index++)
         add_parameters(plan, index, text);

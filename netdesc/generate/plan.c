@@ -77,7 +77,6 @@ static bool add_program(struct plan *plan, uint32_t node, struct error *error)
     for (size_t at = 0; at < flags.size && !flags.failed; at += strlen(flags.data + at) + 1)
         plan_add_argument(&arguments, flags.data + at, "");
     *number = arguments.failed || flags.failed ? 0 : names_add(&plan->programs, arguments.data);
-    plan->program_count = MAX(plan->program_count, *number);
     buffer_free(&arguments);
     buffer_free(&flags);
     return *number || fail_memory(error);

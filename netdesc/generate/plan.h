@@ -19,7 +19,7 @@ struct plan {
     char *board_code, *board_map;
     struct names programs; /* the compiler's arguments for each */
     uint32_t *program_of;  /* by index of settings; from 1 */
-    uint32_t program_count, uart_count;
+    uint32_t uart_count;
     int64_t memory, below_reserves; /* the most, and the least, that any node has */
     int64_t stack;
 };

@@ -18,7 +18,7 @@
 
 struct evaluation {
     struct scanner *scanner;
-    const struct variables *variables;
+    const variable_stack *variables;
     enum value_kind kind;
     struct value *value;
     unsigned depth;
@@ -26,14 +26,14 @@ struct evaluation {
 
 static bool read_level(struct evaluation *evaluation, size_t level, long double *result);
 
-const struct variable *variables_find(const struct variables *variables, const char *name)
+const struct variable *variables_find(const variable_stack *variables, const char *name)
 {
-    for (size_t i = variables->stack.count; i-- > 0;)
-        if (strcmp(variables->stack.items[i].name, name) == 0)
-            return &variables->stack.items[i];
-    for (size_t i = variables->stack.count; i-- > 0;)
-        if (any_case_equal(variables->stack.items[i].name, name))
-            return &variables->stack.items[i];
+    for (size_t i = variables->count; i-- > 0;)
+        if (strcmp(variables->items[i].name, name) == 0)
+            return &variables->items[i];
+    for (size_t i = variables->count; i-- > 0;)
+        if (any_case_equal(variables->items[i].name, name))
+            return &variables->items[i];
     return NULL;
 }
 
@@ -49,7 +49,7 @@ static bool is_whole(enum value_kind kind)
 
 /* The length of ROWS in ROWSxCOLUMNS. A name may hold an x, as in MAXxMAX, so prefer the split that
  * leaves two known parts. */
-static size_t length_of_rows(const struct variables *variables, struct word word)
+static size_t length_of_rows(const variable_stack *variables, struct word word)
 {
     const size_t length = strlen(word.text);
     size_t cut = length;
@@ -73,7 +73,7 @@ static size_t length_of_rows(const struct variables *variables, struct word word
 static bool read_name(struct evaluation *evaluation, long double *result)
 {
     struct scanner *scanner = evaluation->scanner;
-    const struct variables *variables = evaluation->variables;
+    const variable_stack *variables = evaluation->variables;
     const char *start = scanner->at;
     struct word name;
     if (!scan_word(scanner, &name))
@@ -89,8 +89,8 @@ static bool read_name(struct evaluation *evaluation, long double *result)
     }
     if (!variable) {
         struct suggestion suggestion = {.typed = name.text};
-        for (size_t i = 0; i < variables->stack.count; i++)
-            suggestion_offer(&suggestion, variables->stack.items[i].name);
+        for (size_t i = 0; i < variables->count; i++)
+            suggestion_offer(&suggestion, variables->items[i].name);
         return scan_fail(scanner, start, "'%s' is not a number or a known name%s", name.text,
                          text_hint(suggestion.best, "declare it above with 'let'").text);
     }
@@ -263,8 +263,8 @@ static bool read_level(struct evaluation *evaluation, size_t level, long double 
     }
 }
 
-bool expression_read(struct scanner *scanner, const struct variables *variables,
-                     enum value_kind kind, struct value *value)
+bool expression_read(struct scanner *scanner, const variable_stack *variables, enum value_kind kind,
+                     struct value *value)
 {
     const char *start = scan_blanks(scanner);
     struct evaluation evaluation = {scanner, variables, kind, value, 0};

@@ -14,12 +14,10 @@ struct variable {
     bool is_size;    /* written with K, M or G, which stand for powers of 1,024 */
 };
 
-struct variables {
-    ARRAY(struct variable) stack;
-};
+typedef ARRAY(struct variable) variable_stack;
 
 /* The one spelled so, or else the latest that differs only in letter case, or NULL. */
-const struct variable *variables_find(const struct variables *variables, const char *name);
+const struct variable *variables_find(const variable_stack *variables, const char *name);
 
 /* What is expected decides which units and fractions are allowed. */
 enum value_kind {
@@ -39,7 +37,7 @@ struct value {
     bool has_unit, uses_counter;
 };
 
-bool expression_read(struct scanner *scanner, const struct variables *variables,
-                     enum value_kind kind, struct value *value);
+bool expression_read(struct scanner *scanner, const variable_stack *variables, enum value_kind kind,
+                     struct value *value);
 
 #endif

@@ -35,7 +35,7 @@ struct reader {
     uint64_t steps, repeats; /* steps so far; and the product of the loop counts round this */
     unsigned depth;
 
-    struct variables variables;
+    variable_stack variables;
     struct names declared, warned, typed_programs;
     ARRAY(const char *) programs; /* what each of typed_programs leads to */
     struct names group_names;

@@ -78,7 +78,7 @@ static bool read_new_name(struct reader *reader, bool is_counter, struct word *n
     if (earlier && (!is_counter || strcmp(earlier->name, name->text) == 0))
         return scan_fail(scanner, at, "'%s' already has a value; choose another name",
                          earlier->name);
-    return reader->variables.stack.count < MAX_VARIABLES ||
+    return reader->variables.count < MAX_VARIABLES ||
            scan_fail(scanner, at, "this goes over the limit of 4,096 names; use fewer");
 }
 
@@ -95,7 +95,7 @@ static bool read_let(struct reader *reader)
         return false;
     const struct variable variable = {names_keep(&reader->declared, name.text), value.whole,
                                       value.uses_counter, value.has_unit};
-    return (!reader->declared.failed && array_push(&reader->variables.stack, variable)) ||
+    return (!reader->declared.failed && array_push(&reader->variables, variable)) ||
            fail_memory(scanner->error);
 }
 
@@ -112,20 +112,20 @@ static bool repeat(struct reader *reader, const char *name, int64_t first, uint6
 {
     struct scanner *scanner = &reader->scanner;
     const char *body = scanner->at;
-    const size_t outer_names = reader->variables.stack.count;
+    const size_t outer_names = reader->variables.count;
     scan_skip_statement(scanner);
     if (!reader_spend(reader, body, count * (1 + (uint64_t)(scanner->at - body) / BYTES_IN_A_STEP)))
         return false;
     for (uint64_t i = 0; i < count; i++) {
         const struct variable counter = {name, first + (int64_t)i, .is_counter = true};
-        if (!array_push(&reader->variables.stack, counter))
+        if (!array_push(&reader->variables, counter))
             return fail_memory(scanner->error);
         scanner->at = body;
         if (!read_statement(reader))
             return reader->depth > SCAN_MAX_DEPTH ? false
                                                   : fail(scanner->error, "%s\nnote: %s is %" PRId64,
                                                          scanner->error->text, name, counter.value);
-        reader->variables.stack.count = outer_names;
+        reader->variables.count = outer_names;
     }
     return true;
 }
@@ -293,7 +293,7 @@ bool reader_run(struct reader *reader, struct net *net, const struct source *sou
 void reader_free(struct reader *reader)
 {
     includes_free(&reader->includes);
-    free(reader->variables.stack.items);
+    free(reader->variables.items);
     free(reader->programs.items);
     free(reader->groups.items);
     free(reader->floating.items);

@@ -18,7 +18,7 @@ bool drawing_recognise(struct drawing *drawing);
 bool drawing_try_grid(struct drawing *drawing);
 
 /* For any graph of three or more nodes: makes distances in the picture follow those in the
- * graph. */
-void drawing_minimise_stress(struct drawing *drawing);
+ * graph. False if memory runs out. */
+bool drawing_minimise_stress(const struct drawing *drawing);
 
 #endif

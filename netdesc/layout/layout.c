@@ -130,7 +130,7 @@ static bool try_core(struct drawing *drawing)
 static bool draw_connected(struct drawing *drawing)
 {
     if (!drawing_recognise(drawing) && !try_core(drawing))
-        drawing_minimise_stress(drawing);
+        drawing->failed |= !drawing_minimise_stress(drawing);
     return true;
 }
 

@@ -215,17 +215,13 @@ static bool spread_on_grid(const struct drawing *drawing)
     return true;
 }
 
-void drawing_minimise_stress(struct drawing *drawing)
+bool drawing_minimise_stress(const struct drawing *drawing)
 {
     const double rounds = PAIRS_TO_SPEND / drawing->net_size / drawing->graph->count;
-    if (!project_by_pivots(drawing)) {
-        drawing->failed = true;
-        return;
-    }
+    if (!project_by_pivots(drawing))
+        return false;
     straighten(drawing);
     if (rounds < FEWEST_ROUNDS)
-        drawing->failed |= !spread_on_grid(drawing);
-    else
-        drawing->failed |=
-            !majorise(drawing, (uint32_t)MIN(rounds, MOST_ROUNDS)) || !make_room(drawing);
+        return spread_on_grid(drawing);
+    return majorise(drawing, (uint32_t)MIN(rounds, MOST_ROUNDS)) && make_room(drawing);
 }
