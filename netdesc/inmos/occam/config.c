@@ -137,7 +137,7 @@ static bool replace_block(struct occam_rewrite *rewrite, struct block *block, si
                                "move it out");
     if (!write_block(block, occam_own_indent(script, use)))
         return false;
-    occam_edit(&rewrite->edits, lines[use].file, lines[use].start, lines[end - 1].end,
+    occam_edit(rewrite, lines[use].file, lines[use].start, lines[end - 1].end,
                buffer_text(&block->text));
     return true;
 }
@@ -155,8 +155,7 @@ static bool add_to_par(struct occam_rewrite *rewrite, struct block *block, size_
     buffer_add_text(&block->text, "\n");
     if (!write_block(block, occam_own_indent(script, par) + (int)step))
         return false;
-    occam_edit(&rewrite->edits, lines[par].file, lines[par].end, lines[par].end,
-               buffer_text(&block->text));
+    occam_edit(rewrite, lines[par].file, lines[par].end, lines[par].end, buffer_text(&block->text));
     return true;
 }
 
@@ -172,8 +171,8 @@ static bool wrap_in_par(struct occam_rewrite *rewrite, struct block *block, size
     if (!write_block(block, indent + 2))
         return false;
     buffer_add_text(&block->text, "\n");
-    occam_edit(&rewrite->edits, first->file, first->start, first->start, buffer_text(&block->text));
-    occam_edits_indent(&rewrite->edits, first->file, first->start, lines[last].end);
+    occam_edit(rewrite, first->file, first->start, first->start, buffer_text(&block->text));
+    occam_edits_indent(rewrite, first->file, first->start, lines[last].end);
     return true;
 }
 
@@ -199,7 +198,7 @@ bool occam_rewrite_config(struct occam_rewrite *rewrite)
     const bool is_par = token_is(interp->token, "PAR") && interp->token[1].kind == LEXEME_END;
     const bool ok = is_par ? add_to_par(rewrite, &block, interp->process)
                            : wrap_in_par(rewrite, &block, interp->process);
-    rewrite->edits.failed |= block.text.failed || block.name.failed;
+    rewrite->failed |= block.text.failed || block.name.failed;
     buffer_free(&block.text);
     buffer_free(&block.name);
     free(block.is_named);

@@ -1,31 +1,23 @@
-#include "netdesc/inmos/occam/edits.h"
+/* Changes a script. An included file that needs a change is copied into the output in place of its
+ * #INCLUDE, since other configurations may share the original. */
+#include "netdesc/inmos/occam/rewrite.h"
 
-#include <stdlib.h>
-
-void occam_edits_start(struct occam_edits *edits, const struct script *script)
-{
-    *edits =
-        (struct occam_edits){script, .files = calloc(script->files.count, sizeof *edits->files)};
-    edits->failed = !edits->files;
-}
-
-void occam_edit(struct occam_edits *edits, uint32_t file, const char *from, const char *to,
+void occam_edit(struct occam_rewrite *rewrite, uint32_t file, const char *from, const char *to,
                 const char *text)
 {
-    if (edits->failed)
-        return;
-    struct occam_file_edits *own = &edits->files[file];
-    const struct occam_edit edit = {from, to, names_keep(&edits->texts, text), own->list.count};
-    edits->failed = edits->texts.failed || !array_push(&own->list, edit);
+    struct occam_file_edits *own = &rewrite->files[file];
+    const struct occam_edit edit = {from, to, names_keep(&rewrite->texts, text), own->list.count};
+    rewrite->failed |= rewrite->texts.failed || !array_push(&own->list, edit);
 }
 
 /* The spaces go after the line's own indentation, since a tab after them would absorb them. */
-void occam_edits_indent(struct occam_edits *edits, uint32_t file, const char *from, const char *to)
+void occam_edits_indent(struct occam_rewrite *rewrite, uint32_t file, const char *from,
+                        const char *to)
 {
     for (const char *at = from; at < to; at += *at == '\n') {
         at += strspn(at, " \t");
         if (*at != '\n')
-            occam_edit(edits, file, at, at, "  ");
+            occam_edit(rewrite, file, at, at, "  ");
         at += strcspn(at, "\n");
     }
 }
@@ -58,55 +50,49 @@ static void add_edited(struct buffer *text, const struct source *source,
     buffer_add_text(text, at);
 }
 
-static void copy_into_parent(struct occam_edits *edits, size_t number)
+static void copy_into_parent(struct occam_rewrite *rewrite, size_t number)
 {
-    const struct occam_file *file = &edits->script->files.items[number];
-    const struct occam_line *line = &edits->script->lines.items[file->included_at];
-    const int indent = occam_own_indent(edits->script, file->included_at);
+    const struct script *script = &rewrite->interp.script;
+    const struct occam_file *file = &script->files.items[number];
+    const struct occam_line *line = &script->lines.items[file->included_at];
+    const int indent = occam_own_indent(script, file->included_at);
     struct buffer text = {0}, fold = {0};
-    add_edited(&text, file->source, &edits->files[number]);
+    add_edited(&text, file->source, &rewrite->files[number]);
     for (const char *at = buffer_text(&text); *at; at += *at == '\n') {
         const int blanks = (int)strspn(at, " \t"), rest = (int)strcspn(at + blanks, "\n");
         buffer_printf(&fold, "\n%.*s%*s%.*s", blanks, at, rest ? indent : 0, "", rest, at + blanks);
         at += blanks + rest;
     }
     buffer_printf(&fold, "\n%*s--}}}", indent, "");
-    const char *directive = script_tokens(edits->script, file->included_at)->at;
-    occam_edit(edits, line->file, directive, directive, "--{{{  ");
-    occam_edit(edits, line->file, line->end, line->end, buffer_text(&fold));
-    edits->failed |= text.failed || fold.failed;
-    edits->files[number].is_copied = true;
+    const char *directive = script_tokens(script, file->included_at)->at;
+    occam_edit(rewrite, line->file, directive, directive, "--{{{  ");
+    occam_edit(rewrite, line->file, line->end, line->end, buffer_text(&fold));
+    rewrite->failed |= text.failed || fold.failed;
+    rewrite->files[number].is_copied = true;
     buffer_free(&text);
     buffer_free(&fold);
 }
 
-bool occam_edits_apply(struct occam_edits *edits, struct source_editor *editor,
-                       const struct warnings *warnings, struct error *error)
+bool occam_edits_apply(struct occam_rewrite *rewrite, struct source_editor *editor,
+                       struct error *error)
 {
-    for (size_t i = edits->script->files.count - 1; !edits->failed && i > 0; i--) {
-        if (edits->files[i].list.count == 0)
+    const struct script *script = &rewrite->interp.script;
+    for (size_t i = script->files.count - 1; !rewrite->failed && i > 0; i--) {
+        if (rewrite->files[i].list.count == 0)
             continue;
-        array_sort(&edits->files[i].list, compare_edits);
-        copy_into_parent(edits, i);
-        warn(warnings,
+        array_sort(&rewrite->files[i].list, compare_edits);
+        copy_into_parent(rewrite, i);
+        warn(rewrite->interp.warnings,
              "%s needs changes, so the output holds a copy of it; later edits to that file will "
              "not reach the copy",
-             edits->script->files.items[i].source->path);
+             script->files.items[i].source->path);
     }
-    if (edits->failed)
+    if (rewrite->failed)
         return fail_memory(error);
-    array_sort(&edits->files->list, compare_edits);
-    for (size_t i = 0; i < edits->files->list.count; i++) {
-        const struct occam_edit *edit = &edits->files->list.items[i];
+    array_sort(&rewrite->files->list, compare_edits);
+    for (size_t i = 0; i < rewrite->files->list.count; i++) {
+        const struct occam_edit *edit = &rewrite->files->list.items[i];
         source_replace(editor, edit->from, edit->to, edit->text);
     }
     return true;
-}
-
-void occam_edits_free(struct occam_edits *edits)
-{
-    for (size_t i = 0; edits->files && i < edits->script->files.count; i++)
-        free(edits->files[i].list.items);
-    names_free(&edits->texts);
-    free(edits->files);
 }

@@ -24,8 +24,7 @@ static void remove_settings(struct occam_rewrite *rewrite)
         const struct occam_line *line = &script->lines.items[i];
         const struct occam_token *tokens = script_tokens(script, i);
         if (token_is(tokens, "VAL") && token_is_one_of(tokens + 1, ours))
-            occam_edit(&rewrite->edits, line->file, line->start, line->end + (*line->end == '\n'),
-                       "");
+            occam_edit(rewrite, line->file, line->start, line->end + (*line->end == '\n'), "");
     }
 }
 
@@ -53,8 +52,8 @@ static void add_settings(struct occam_rewrite *rewrite, int64_t wanted)
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         buffer_printf(&text, "%*sVAL %s IS %lld :\n", indent, "", rows[i].name,
                       (long long)rows[i].value);
-    occam_edit(&rewrite->edits, line->file, line->start, line->start, buffer_text(&text));
-    rewrite->edits.failed |= text.failed;
+    occam_edit(rewrite, line->file, line->start, line->start, buffer_text(&text));
+    rewrite->failed |= text.failed;
     buffer_free(&text);
 }
 
@@ -72,8 +71,7 @@ static void give_notices(const struct occam_rewrite *rewrite, const char *output
     for (size_t i = 1; strcmp(output, "-") != 0 && i < script->files.count; i++) {
         const struct occam_file *file = &script->files.items[i];
         const uint32_t parent = script->lines.items[file->included_at].file;
-        if (rewrite->edits.files[i].is_copied ||
-            (parent && !rewrite->edits.files[parent].is_copied))
+        if (rewrite->files[i].is_copied || (parent && !rewrite->files[parent].is_copied))
             continue;
         char *path = includes_find_inmos(output, file->name, options);
         if (!path)
@@ -92,7 +90,9 @@ static bool rewrite_all(struct occam_rewrite *rewrite, struct error *error)
     snprintf(size, sizeof size, "%lld", (long long)wanted);
     if (wanted >= 0)
         names_add(&rewrite->reserves, size);
-    occam_edits_start(&rewrite->edits, &rewrite->interp.script);
+    rewrite->files = calloc(rewrite->interp.script.files.count, sizeof *rewrite->files);
+    if (!rewrite->files)
+        return fail_memory(error);
     if (!occam_rewrite_config(rewrite) || !occam_rewrite_memsizes(rewrite)) {
         interp_report(&rewrite->interp, error);
         return false;
@@ -113,14 +113,16 @@ bool occam_instrument(struct net *net, struct source_editor *editor, const char 
     if (ok) {
         rewrite.plan = earlier_plan(&rewrite.interp);
         ok = inmos_add_monitors(net, &rewrite.plan, request, options->warnings, error) &&
-             rewrite_all(&rewrite, error) &&
-             occam_edits_apply(&rewrite.edits, editor, options->warnings, error) &&
+             rewrite_all(&rewrite, error) && occam_edits_apply(&rewrite, editor, error) &&
              inmos_provide_monitor(INMOS_OCCAM, output, request, error);
     }
     if (ok)
         give_notices(&rewrite, output, options);
     names_free(&rewrite.reserves);
-    occam_edits_free(&rewrite.edits);
+    names_free(&rewrite.texts);
+    for (size_t i = 0; rewrite.files && i < rewrite.interp.script.files.count; i++)
+        free(rewrite.files[i].list.items);
+    free(rewrite.files);
     interp_free(&rewrite.interp);
     return ok;
 }

@@ -87,11 +87,11 @@ static bool rewrite_memsize(struct occam_rewrite *rewrite, const struct use *use
     for (size_t i = 0; i < count; i++)
         has_reserve |= uses[i].reserve != 0;
     if (has_reserve || minus) {
-        occam_edit(&rewrite->edits, start->file, start->at, first->at, has_reserve ? "(" : "");
-        occam_edit(&rewrite->edits, start->file, end_of(end - 1), end_of(after - 1),
+        occam_edit(rewrite, start->file, start->at, first->at, has_reserve ? "(" : "");
+        occam_edit(rewrite, start->file, end_of(end - 1), end_of(after - 1),
                    has_reserve ? buffer_text(&text) : "");
     }
-    rewrite->edits.failed |= text.failed;
+    rewrite->failed |= text.failed;
     buffer_free(&text);
     return ok;
 }
