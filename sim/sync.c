@@ -39,8 +39,6 @@ static void answer(struct timer *timer)
 
 static bool ask(struct exchange *exchange)
 {
-    if (!exchange->asker->monitor || !exchange->answerer->monitor)
-        return true;
     if (!engine_add(exchange->engine, &exchange->timer, answer))
         return false;
     board_catch_up(exchange->asker, exchange->engine->now);
@@ -59,7 +57,8 @@ bool network_sync(struct network *network, enum vpmt_sync_phase phase, struct er
         for (uint32_t number = 0; ok && number < VPMT_LINKS; number++) {
             const struct board *asker = &network->boards[id];
             const uint32_t peer = net_peer(network->net, id, number).node;
-            if (!asker->links[VPMT_SENT][number] || peer == NET_NONE)
+            if (!asker->links[VPMT_SENT][number] || peer == NET_NONE || !asker->monitor ||
+                !network->boards[peer].monitor)
                 continue;
             *next = (struct exchange){
                 .engine = &engine,

@@ -43,12 +43,10 @@ void heap_pool_open(struct heap_pool *pool)
 
 void heap_pool_close(struct heap_pool *pool)
 {
-    for (struct heap_pool **link = &pools; *link; link = &(*link)->next) {
-        if (*link == pool) {
-            *link = pool->next;
-            break;
-        }
-    }
+    struct heap_pool **link = &pools;
+    while (*link != pool)
+        link = &(*link)->next;
+    *link = pool->next;
     arena_free(&pool->blocks);
 }
 
