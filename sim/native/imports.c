@@ -145,7 +145,8 @@ bool imports_bind(struct imports *imports, const struct program *program, struct
 void imports_free(struct imports *imports)
 {
     for (size_t i = 0; i < imports->list.count; i++)
-        stub_release(imports->list.items[i].stub);
+        if (imports->list.items[i].stub)
+            imports->list.items[i].stub->target = NULL;
     free(imports->list.items);
     names_free(&imports->names);
 }

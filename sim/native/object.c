@@ -15,17 +15,12 @@ const ElfW(Phdr) * object_segment(const void *start, ElfW(Word) type, ElfW(Word)
     return NULL;
 }
 
-static ElfW(Dyn) * find_entry(ElfW(Dyn) * entry, ElfW(Sxword) tag)
-{
-    while (entry->d_tag != tag && entry->d_tag != DT_NULL)
-        entry++;
-    return entry->d_tag == tag ? entry : NULL;
-}
-
 size_t object_number(const struct link_map *object, ElfW(Sxword) tag)
 {
-    const ElfW(Dyn) *entry = find_entry(object->l_ld, tag);
-    return entry ? entry->d_un.d_val : 0;
+    for (const ElfW(Dyn) *entry = object->l_ld; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return entry->d_un.d_val;
+    return 0;
 }
 
 /* The loader has added the base to some entries, and not to others. */
@@ -36,15 +31,16 @@ void *object_address(const struct link_map *object, ElfW(Sxword) tag)
 }
 
 /* A file that is not for this host is left alone, for the loader to report. */
-static void hide_entry(struct buffer *file, ElfW(Sxword) tag, ElfW(Sxword) new_tag)
+static void hide_entries(struct buffer *file)
 {
     if (file->size < sizeof(ElfW(Ehdr)) || memcmp(file->data, ELFMAG, SELFMAG) != 0 ||
         file->data[EI_CLASS] != ELFCLASS64)
         return;
     const ElfW(Phdr) *dynamic = object_segment(file->data, PT_DYNAMIC, 0);
-    ElfW(Dyn) *entry = dynamic ? find_entry((void *)(file->data + dynamic->p_offset), tag) : NULL;
-    if (entry)
-        entry->d_tag = new_tag;
+    ElfW(Dyn) *entry = dynamic ? (void *)(file->data + dynamic->p_offset) : NULL;
+    for (; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_INIT_ARRAY || entry->d_tag == DT_FINI_ARRAY)
+            entry->d_tag = entry->d_tag == DT_INIT_ARRAY ? OBJECT_CONSTRUCTORS : OBJECT_DESTRUCTORS;
 }
 
 bool object_defer_constructors(const char *path, struct error *error)
@@ -52,8 +48,7 @@ bool object_defer_constructors(const char *path, struct error *error)
     struct buffer file = {0};
     bool ok = file_read(path, SIZE_MAX / 2, &file, error);
     if (ok) {
-        hide_entry(&file, DT_INIT_ARRAY, OBJECT_CONSTRUCTORS);
-        hide_entry(&file, DT_FINI_ARRAY, OBJECT_DESTRUCTORS);
+        hide_entries(&file);
         ok = output_write_file(path, file.data, file.size, error);
     }
     buffer_free(&file);

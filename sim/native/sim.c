@@ -237,8 +237,8 @@ static enum sim_stop run_programs(struct sim *sim)
     for (unsigned steps = 1; nodes_remain(sim) && engine_step(engine, limit); steps++) {
         if (lacks_memory(sim))
             return SIM_INTERRUPTED;
-        if (world_is_interrupted(&sim->world) &&
-            engine->now > 0) /* by then, every program has started */
+        /* After time 0, every program has started. */
+        if (world_is_interrupted(&sim->world) && engine->now > 0)
             return SIM_INTERRUPTED;
         if (steps % STEPS_BETWEEN_REPORTS == 0)
             progress_update(sim->world.options.progress, (uint64_t)engine->now, (uint64_t)until);

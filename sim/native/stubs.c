@@ -47,9 +47,3 @@ struct stub *stub_allocate(void *target, uint32_t cycles)
 }
 
 #endif
-
-void stub_release(struct stub *stub)
-{
-    if (stub)
-        stub->target = NULL;
-}

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 struct stub {
-    void *target; /* NULL while the stub is free */
+    void *target; /* set it to NULL to free the stub */
     int64_t blocks;
     bool was_called;
     void *code; /* what to call in place of the target */
@@ -15,6 +15,5 @@ struct stub {
 
 /* NULL if all are taken, or if this kind of host has none. */
 struct stub *stub_allocate(void *target, uint32_t cycles);
-void stub_release(struct stub *stub);
 
 #endif
