@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,15 +72,12 @@ bool file_rename_new(const char *from, const char *to)
 
 bool file_make_folder(const char *path, struct error *error)
 {
-    char *parent = strdup(path);
-    if (!parent)
-        return fail_memory(error);
-    for (char *slash = strchr(parent, '/'); slash; slash = strchr(slash + 1, '/')) {
+    struct path parent = path_printf("%s", path);
+    for (char *slash = strchr(parent.text, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        mkdir(parent, 0777); /* a failure that matters shows below */
+        mkdir(parent.text, 0777); /* a failure that matters shows below */
         *slash = '/';
     }
-    free(parent);
     if (mkdir(path, 0777) == 0 || file_is_folder(path))
         return true;
     return fail_errno(error, "cannot make the folder %s", path);
@@ -93,6 +91,21 @@ char *file_make_temporary_folder(void)
         return path;
     free(path);
     return NULL;
+}
+
+struct path path_printf(const char *format, ...)
+{
+    struct path path;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(path.text, sizeof path.text, format, arguments);
+    va_end(arguments);
+    return path;
+}
+
+struct path path_folder(const char *file)
+{
+    return path_printf("%.*s.", (int)(path_name(file) - file), file);
 }
 
 const char *path_name(const char *path)
@@ -112,11 +125,11 @@ bool path_has_extension(const char *path, const char *extension)
     return length >= wanted && strcasecmp(path + length - wanted, extension) == 0;
 }
 
-char *path_numbered(const char *path, const char *extension, unsigned number)
+struct path path_numbered(const char *path, const char *extension, unsigned number)
 {
     const size_t stem =
         strlen(path) - (path_has_extension(path, extension) ? strlen(extension) : 0);
-    return string_printf("%.*s.%u%s", (int)stem, path, number, path + stem);
+    return path_printf("%.*s.%u%s", (int)stem, path, number, path + stem);
 }
 
 char *path_beside(const char *file, const char *relative)
@@ -137,30 +150,25 @@ char *path_in_prefix(const char *relative)
 }
 
 /* With links resolved, since that is how ".." is followed, and with a slash at its end. */
-static char *real_folder(const char *file, struct error *error)
+static bool find_real_folder(const char *file, struct path *folder, struct error *error)
 {
-    char *folder = path_beside(file, "."), *real = folder ? realpath(folder, NULL) : NULL;
-    char *result = real ? string_printf("%s%s", real, real[1] ? "/" : "") : NULL;
-    if (!result)
-        error_format_errno(error, "cannot open the folder of %s", file);
-    free(folder);
-    free(real);
-    return result;
+    char real[PATH_MAX];
+    if (!realpath(path_folder(file).text, real))
+        return fail_errno(error, "cannot open the folder of %s", file);
+    *folder = path_printf("%s%s", real, real[1] ? "/" : "");
+    return true;
 }
 
 bool path_between(const char *from, const char *to, struct buffer *way, struct error *error)
 {
-    char *start = real_folder(from, error), *goal = start ? real_folder(to, error) : NULL;
-    const bool ok = goal != NULL;
-    if (ok) {
-        size_t shared = 0;
-        for (size_t i = 0; start[i] && start[i] == goal[i]; i++)
-            shared = start[i] == '/' ? i + 1 : shared;
-        for (const char *at = start + shared; (at = strchr(at, '/')); at++)
-            buffer_add_text(way, "../");
-        buffer_add_text(way, goal + shared);
-    }
-    free(start);
-    free(goal);
-    return ok && (!way->failed || fail_memory(error));
+    struct path start, goal;
+    if (!find_real_folder(from, &start, error) || !find_real_folder(to, &goal, error))
+        return false;
+    size_t shared = 0;
+    for (size_t i = 0; start.text[i] && start.text[i] == goal.text[i]; i++)
+        shared = start.text[i] == '/' ? i + 1 : shared;
+    for (const char *at = start.text + shared; (at = strchr(at, '/')); at++)
+        buffer_add_text(way, "../");
+    buffer_add_text(way, goal.text + shared);
+    return !way->failed || fail_memory(error);
 }

@@ -5,6 +5,8 @@
 #include "base/buffer.h"
 #include "base/mapping.h"
 
+#include <limits.h>
+
 /* Appends the file, or standard input for "-". More than `limit` bytes is an error. */
 bool file_read(const char *path, size_t limit, struct buffer *content, struct error *error);
 
@@ -20,6 +22,17 @@ bool file_make_folder(const char *path, struct error *error);
 /* A new folder in TMPDIR. The caller frees its path. NULL, with errno set, on failure. */
 char *file_make_temporary_folder(void);
 
+/* Returned by value, so that there is nothing to free. A path that does not fit is still too long
+ * for the system when it has been cut. */
+struct path {
+    char text[PATH_MAX + 1];
+};
+
+struct path path_printf(const char *format, ...) PRINTF_LIKE(1);
+
+/* The folder that holds the file. */
+struct path path_folder(const char *file);
+
 /* What follows the last slash. */
 const char *path_name(const char *path);
 
@@ -30,9 +43,8 @@ const char *path_guard(const char *path);
 /* Ignores letter case. `extension` includes the dot. */
 bool path_has_extension(const char *path, const char *extension);
 
-/* "night.3.vpmt" for "night.vpmt"; the number goes last if the path lacks that extension. The
- * caller frees it; NULL on failure. */
-char *path_numbered(const char *path, const char *extension, unsigned number);
+/* "night.3.vpmt" for "night.vpmt"; the number goes last if the path lacks that extension. */
+struct path path_numbered(const char *path, const char *extension, unsigned number);
 
 /* `relative` as seen from the folder that holds `file`. The caller frees it; NULL on failure. */
 char *path_beside(const char *file, const char *relative);

@@ -14,9 +14,7 @@
  * needs /proc. */
 static int open_nameless(struct output *output)
 {
-    char *folder = path_beside(output->path, ".");
-    const int file = folder ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
-    free(folder);
+    const int file = open(path_folder(output->path).text, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
     if (file < 0)
         return -1;
     output->handle = string_printf("/proc/%ld/fd/%d", (long)getpid(), file);
@@ -100,29 +98,27 @@ bool output_commit(struct output *output, struct error *error)
     return ok;
 }
 
-/* Gives the file's new path, or NULL with errno set. */
-static char *rename_to_free_number(const char *path, const char *extension)
+/* Gives the file's new path, or an empty one with errno set. */
+static struct path rename_to_free_number(const char *path, const char *extension)
 {
     for (unsigned number = 1;; number++) {
-        char *numbered = path_numbered(path, extension, number);
-        if (!numbered || file_rename_new(path, numbered))
+        const struct path numbered = path_numbered(path, extension, number);
+        if (file_rename_new(path, numbered.text))
             return numbered;
-        free(numbered);
         if (errno != EEXIST)
-            return NULL;
+            return (struct path){""};
     }
 }
 
 /* No step replaces a file, so commands that write to one name at once lose nothing either. */
-static bool publish_keeping(const struct output *output, const char *extension, char **kept,
+static bool publish_keeping(const struct output *output, const char *extension, struct path *kept,
                             struct error *error)
 {
     while (!file_rename_new(output->temporary, output->path)) {
         if (errno != EEXIST)
             return fail_errno(error, "cannot write %s", output->path);
-        free(*kept);
         *kept = rename_to_free_number(output->path, extension);
-        if (!*kept && errno != ENOENT)
+        if (!*kept->text && errno != ENOENT)
             return fail_errno(error, "cannot rename the earlier %s", output->path);
     }
     return true;
@@ -131,12 +127,11 @@ static bool publish_keeping(const struct output *output, const char *extension, 
 bool output_commit_keeping(struct output *output, const char *extension,
                            const struct warnings *warnings, struct error *error)
 {
-    char *kept = NULL;
+    struct path kept = {""};
     const bool ok =
         finish_temporary(output, error) && publish_keeping(output, extension, &kept, error);
-    if (kept && (ok || !file_rename_new(kept, output->path)))
-        warn(warnings, OUTPUT_KEPT, output->path, kept);
-    free(kept);
+    if (*kept.text && (ok || !file_rename_new(kept.text, output->path)))
+        warn(warnings, OUTPUT_KEPT, output->path, kept.text);
     output_abandon(output);
     return ok;
 }

@@ -59,7 +59,7 @@ void build_free(struct trace_builder *builder)
 
 void build_add_input(struct trace_builder *builder, const char *path)
 {
-    char *copy = path ? strdup(path) : NULL;
+    char *copy = strdup(path);
     if (copy && array_push(&builder->inputs, ((struct builder_input){copy, stamp_of_path(path)})))
         return;
     free(copy);

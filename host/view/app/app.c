@@ -4,7 +4,6 @@
 #include "host/view/app/browse.h"
 #include "host/view/app/playback.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 void app_init(struct app *app, bool is_light, bool is_cividis)
@@ -98,14 +97,11 @@ static struct open_run *read_run(struct app *app, const char *path, struct error
     size_t length = strlen(path);
     while (length > 1 && path[length - 1] == '/')
         length--;
-    char *trimmed = strndup(path, length);
+    const struct path trimmed = path_printf("%.*s", (int)length, path);
     struct read_options options = app->reading;
     options.warnings = &(struct warnings){show_warning, app};
-    path = trimmed ? trimmed : path;
-    struct open_run *run = app->observer.update ? loading_run(path, &options, app->observer, error)
-                                                : open_run_load(path, &options, error);
-    free(trimmed);
-    return run;
+    return app->observer.update ? loading_run(trimmed.text, &options, app->observer, error)
+                                : open_run_load(trimmed.text, &options, error);
 }
 
 static bool load(struct app *app, size_t index, const char *path, bool is_reload,

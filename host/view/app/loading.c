@@ -1,5 +1,6 @@
 #include "host/view/app/loading.h"
 
+#include "base/file.h"
 #include "base/units.h"
 #include "host/view/draw/tooltip.h"
 
@@ -15,7 +16,7 @@
 
 struct loading {
     atomic_int references; /* the loader and the caller; the last to release it frees it */
-    char *path;
+    struct path path;
     struct read_options options;
     struct progress progress;
     struct buffer warnings; /* each ends in a NUL */
@@ -29,7 +30,6 @@ static void release(struct loading *loading)
         return;
     open_run_free(loading->run);
     buffer_free(&loading->warnings);
-    free(loading->path);
     free(loading);
 }
 
@@ -44,7 +44,7 @@ static void *load(void *context)
     struct read_options options = loading->options;
     options.warnings = &(struct warnings){queue_warning, &loading->warnings};
     options.progress = &loading->progress;
-    loading->run = open_run_load(loading->path, &options, &loading->error);
+    loading->run = open_run_load(loading->path.text, &options, &loading->error);
     release(loading);
     return NULL;
 }
@@ -57,7 +57,7 @@ static bool wait_for(const struct loading *loading, struct load_observer observe
         if (monotonic_ns() < next)
             continue;
         const char *task = loading->progress.task;
-        const struct load_status status = {loading->path, task ? task : "opening",
+        const struct load_status status = {loading->path.text, task ? task : "opening",
                                            task ? loading->progress.thousandths / 1000.0 : -1,
                                            (double)(monotonic_ns() - start) / NS_PER_S};
         if (!observer.update(observer.context, &status))
@@ -71,12 +71,11 @@ struct open_run *loading_run(const char *path, const struct read_options *option
                              struct load_observer observer, struct error *error)
 {
     struct loading *loading = malloc(sizeof *loading);
-    char *own_path = strdup(path);
     pthread_t thread;
     if (loading)
-        *loading = (struct loading){2, own_path, *options, .progress.is_silent = true};
-    if (!loading || !own_path || pthread_create(&thread, NULL, load, loading) != 0) {
-        free(own_path);
+        *loading =
+            (struct loading){2, path_printf("%s", path), *options, .progress.is_silent = true};
+    if (!loading || pthread_create(&thread, NULL, load, loading) != 0) {
         free(loading);
         return open_run_load(path, options, error);
     }

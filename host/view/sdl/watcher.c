@@ -43,20 +43,13 @@ void watcher_stop(struct watcher *watcher)
         close(watcher->stop);
 }
 
-static void add_folder_of(const struct watcher *watcher, const char *path)
-{
-    char *folder = path ? path_beside(path, ".") : NULL;
-    if (folder)
-        inotify_add_watch(watcher->changes, folder, IN_CLOSE_WRITE | IN_MOVED_TO);
-    free(folder);
-}
-
 void watcher_add(const struct watcher *watcher, const char *path)
 {
-    char *target = realpath(path, NULL); /* of a symbolic link */
-    add_folder_of(watcher, path);
-    add_folder_of(watcher, target);
+    const uint32_t finished = IN_CLOSE_WRITE | IN_MOVED_TO;
+    char target[PATH_MAX]; /* of a symbolic link */
+    inotify_add_watch(watcher->changes, path_folder(path).text, finished);
+    if (realpath(path, target))
+        inotify_add_watch(watcher->changes, path_folder(target).text, finished);
     if (file_is_folder(path))
-        inotify_add_watch(watcher->changes, path, IN_CLOSE_WRITE | IN_MOVED_TO);
-    free(target);
+        inotify_add_watch(watcher->changes, path, finished);
 }

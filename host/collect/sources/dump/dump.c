@@ -78,56 +78,43 @@ static int is_visible(const struct dirent *entry)
 }
 
 /* One file that cannot be read costs only its own nodes. */
-static bool scan_entry(struct raw_regions *raw, const char *folder, const char *name,
-                       struct error *error)
+static void scan_entry(struct raw_regions *raw, const char *folder, const char *name)
 {
     const bool is_dump = path_has_extension(name, VPMT_DUMP_EXTENSION);
-    char *path = string_printf("%s/%s", folder, name);
-    const bool is_folder = path && !is_dump && file_is_folder(path);
-    if (is_folder) {
-        free(path);
-        path = string_printf("%s/%s/" T4_DUMP, folder, name);
-    }
-    if (!path)
-        return fail_memory(error);
-    const bool is_from_t4 = (is_folder || strcmp(name, T4_DUMP) == 0) && access(path, F_OK) == 0 &&
-                            !file_is_folder(path);
+    struct path path = path_printf("%s/%s", folder, name);
+    const bool is_folder = !is_dump && file_is_folder(path.text);
+    if (is_folder)
+        path = path_printf("%s/%s/" T4_DUMP, folder, name);
+    const bool is_from_t4 = (is_folder || strcmp(name, T4_DUMP) == 0) &&
+                            access(path.text, F_OK) == 0 && !file_is_folder(path.text);
     struct error why;
-    if ((is_dump || is_from_t4) && !scan_file(raw, path, &why)) {
+    if ((is_dump || is_from_t4) && !scan_file(raw, path.text, &why)) {
         warn(raw->warnings, "%s", why.text);
         raw->is_partial = true;
     }
-    free(path);
-    return true;
 }
 
-static bool read_description(struct raw_regions *raw, const char *folder, struct error *error)
+static void read_description(struct raw_regions *raw, const char *folder)
 {
-    char *path = string_printf("%s/" VPMT_FOLDER_NETWORK, folder);
-    if (!path)
-        return fail_memory(error);
+    const struct path path = path_printf("%s/" VPMT_FOLDER_NETWORK, folder);
     struct error why;
-    if (access(path, F_OK) == 0 && !raw_regions_describe(raw, path, &why)) {
+    if (access(path.text, F_OK) == 0 && !raw_regions_describe(raw, path.text, &why))
         warn(raw->warnings, "%s\nGoing on with the names and wiring that the nodes recorded.",
              why.text);
-    }
-    free(path);
-    return true;
 }
 
 static bool read_notes(struct raw_regions *raw, const char *folder, struct error *error)
 {
     enum { MOST_BYTES = 1 << 20 };
-    char *path = string_printf("%s/" VPMT_FOLDER_NOTES, folder);
+    const struct path path = path_printf("%s/" VPMT_FOLDER_NOTES, folder);
     struct buffer notes = {0};
     struct error why;
-    bool ok = path || fail_memory(error);
-    if (ok && access(path, F_OK) == 0 && !file_read(path, MOST_BYTES, &notes, &why))
+    bool ok = true;
+    if (access(path.text, F_OK) == 0 && !file_read(path.text, MOST_BYTES, &notes, &why))
         warn(raw->warnings, "%s", why.text);
     for (char *rest = notes.data, *line; ok && (line = strsep(&rest, "\r\n"));)
         ok = !*line || raw_regions_note(raw, line, error);
     buffer_free(&notes);
-    free(path);
     return ok;
 }
 
@@ -139,9 +126,10 @@ bool dump_collect_folder(struct raw_regions *raw, const char *folder,
     const int count = scandir(folder, &entries, is_visible, alphasort);
     if (count < 0)
         return fail_errno(error, "cannot read the folder %s", folder);
-    bool ok = read_description(raw, folder, error) && read_notes(raw, folder, error);
+    read_description(raw, folder);
+    const bool ok = read_notes(raw, folder, error);
     for (int i = 0; i < count; i++) {
-        ok = ok && scan_entry(raw, folder, entries[i]->d_name, error);
+        scan_entry(raw, folder, entries[i]->d_name);
         free(entries[i]);
     }
     free(entries);

@@ -7,7 +7,6 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -26,12 +25,8 @@ static bool has_entry(DIR *folder, const char *name)
 
 static bool is_uncollected_job(DIR *folder, const char *name)
 {
-    char *receipts = fnmatch(VPMT_FOLDER_JOB "*", name, 0) == 0
-                         ? string_printf("%s/" VPMT_FOLDER_RECEIPTS, name)
-                         : NULL;
-    const bool result = receipts && !has_entry(folder, receipts);
-    free(receipts);
-    return result;
+    return fnmatch(VPMT_FOLDER_JOB "*", name, 0) == 0 &&
+           !has_entry(folder, path_printf("%s/" VPMT_FOLDER_RECEIPTS, name).text);
 }
 
 static struct contents list_contents(const char *source)
@@ -116,9 +111,8 @@ static void write_receipt(const struct region *region, const char *log)
     struct vpmt_rank rank;
     memcpy(&rank, region->bytes + header->logs[VPMT_LINK_LOG].end, sizeof rank);
     const struct vpmt_receipt receipt = vpmt_receipt_of(header, &rank);
-    char *path = path_beside(log, VPMT_FOLDER_RECEIPTS);
-    const int file = path ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666) : -1;
-    free(path);
+    const struct path path = path_printf("%s/" VPMT_FOLDER_RECEIPTS, path_folder(log).text);
+    const int file = open(path.text, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (file < 0)
         return;
     (void)!pwrite(file, &receipt, sizeof receipt, (off_t)(header->config.id * sizeof receipt));

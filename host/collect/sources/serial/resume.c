@@ -43,19 +43,19 @@ static bool list_records(struct resume_file *resume)
     return true;
 }
 
-void resume_open(struct resume_file *resume, struct remote_net *remote)
+void resume_open(struct resume_file *resume, const struct remote_net *remote)
 {
     const char *output = remote->exchange.options->output;
     struct stat status;
     if (strcmp(output, "-") == 0 || (stat(output, &status) == 0 && !S_ISREG(status.st_mode)))
         return;
-    resume->path = string_printf("%s.%" PRIu32 ".pieces", output, remote->reached.items[0]->id);
-    if (!exchange_check_memory(&remote->exchange, resume->path) || stat(resume->path, &status) != 0)
+    resume->path = path_printf("%s.%" PRIu32 ".pieces", output, remote->reached.items[0]->id);
+    if (stat(resume->path.text, &status) != 0)
         return;
     struct error why = {"it is damaged"};
-    if (!file_map(resume->path, &resume->file, &why) || !list_records(resume)) {
+    if (!file_map(resume->path.text, &resume->file, &why) || !list_records(resume)) {
         warn(remote->raw->warnings, "cannot resume from %s, so everything is read afresh: %s",
-             resume->path, why.text);
+             resume->path.text, why.text);
         resume->records.count = 0;
     }
 }
@@ -64,7 +64,6 @@ void resume_close(struct resume_file *resume)
 {
     file_unmap(&resume->file);
     free(resume->records.items);
-    free(resume->path);
 }
 
 void resume_restore(const struct resume_file *resume, struct region_copy *copy)
@@ -118,9 +117,9 @@ void resume_save(const struct resume_file *resume, const struct remote_net *remo
 {
     struct output output;
     struct error why;
-    if (!resume->path)
+    if (!*resume->path.text)
         return;
-    bool ok = output_open(&output, resume->path, &why);
+    bool ok = output_open(&output, resume->path.text, &why);
     if (ok) {
         fwrite(signature, 1, sizeof signature, output.stream);
         if (put_records(output.stream, resume, remote) == 0) {
@@ -132,13 +131,13 @@ void resume_save(const struct resume_file *resume, const struct remote_net *remo
     if (ok)
         warn(remote->raw->warnings,
              "what has arrived is kept in %s; run the same command again to go on from there",
-             resume->path);
+             resume->path.text);
     else
         warn(remote->raw->warnings, "%s; the logs are still on the nodes", why.text);
 }
 
 void resume_remove(const struct resume_file *resume)
 {
-    if (resume->path)
-        unlink(resume->path);
+    if (*resume->path.text)
+        unlink(resume->path.text);
 }

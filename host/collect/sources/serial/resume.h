@@ -2,16 +2,17 @@
 #ifndef HOST_COLLECT_SOURCES_SERIAL_RESUME_H
 #define HOST_COLLECT_SOURCES_SERIAL_RESUME_H
 
+#include "base/file.h"
 #include "host/collect/sources/serial/remote_net.h"
 
 struct resume_file {
-    char *path; /* NULL if the output is not an ordinary file */
+    struct path path; /* empty if the output is not an ordinary file */
     struct mapping file;
     ARRAY(const struct vpmt_region *) records; /* each is followed by its bytes and their map */
 };
 
 /* Reads those kept for this output and root. A damaged file is ignored, with a warning. */
-void resume_open(struct resume_file *resume, struct remote_net *remote);
+void resume_open(struct resume_file *resume, const struct remote_net *remote);
 void resume_close(struct resume_file *resume);
 
 /* Fills in the copy, if pieces of the same frozen logs were kept. */

@@ -3,15 +3,17 @@
 
 #include "base/file.h"
 #include "base/output.h"
+#include "base/stamp.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "host/formats/export/paraver/backup.h"
 #include "host/formats/export/paraver/plan.h"
+#include "host/formats/import/paraver/blocks.h"
 #include "host/formats/import/paraver/paraver.h"
 #include "host/formats/import/reader.h"
 
+#include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -131,6 +133,64 @@ static bool put_compressed(const struct prv_plan *plan, const struct output *out
     return is_written ? ok : fail_errno(error, "cannot write %s", output->path);
 }
 
+static struct path part_of(const char *path, size_t part)
+{
+    return part == FILE_PRV ? path_printf("%s", path)
+                            : paraver_companion(path, part == FILE_PCF ? ".pcf" : ".row");
+}
+
+static bool rename_part(const char *from, const char *to, size_t part)
+{
+    return file_rename_new(part_of(from, part).text, part_of(to, part).text) || errno == ENOENT;
+}
+
+/* All or none. */
+static bool rename_parts(const char *from, const char *to)
+{
+    size_t left = FILE_COUNT;
+    while (left > 0 && rename_part(from, to, left - 1))
+        left--;
+    if (left == 0)
+        return true;
+    const int cause = errno;
+    for (size_t part = left; part < FILE_COUNT; part++)
+        rename_part(to, from, part);
+    errno = cause;
+    return false;
+}
+
+/* Our comment follows the header, which may fill the first block. */
+static bool is_own(const char *path)
+{
+    struct blocks blocks;
+    struct error unread;
+    bool ok = blocks_open(&blocks, path, NULL, &unread) && blocks_read(&blocks, &unread) &&
+              blocks.next < blocks.end;
+    if (ok)
+        blocks.next = (const char *)rawmemchr(blocks.next, '\n') + 1;
+    ok = ok && (blocks.next < blocks.end || blocks_read(&blocks, &unread)) &&
+         strncmp(blocks.next, OWN_COMMENT, strlen(OWN_COMMENT)) == 0;
+    blocks_close(&blocks);
+    return ok;
+}
+
+/* A .prv that another tool recorded cannot be made again, so it is kept, as in app.1.prv. */
+static bool back_up(const char *path, const struct warnings *warnings, struct error *error)
+{
+    if (stamp_of_path(path).size == 0 || is_own(path))
+        return true;
+    const char *extension = path_has_extension(path, ".gz") ? ".prv.gz" : ".prv";
+    for (unsigned number = 1;; number++) {
+        const struct path kept = path_numbered(path, extension, number);
+        if (rename_parts(path, kept.text)) {
+            warn(warnings, OUTPUT_KEPT, path, kept.text);
+            return true;
+        }
+        if (errno != EEXIST)
+            return fail_errno(error, "cannot rename the earlier %s", path);
+    }
+}
+
 static bool put_all(const struct prv_plan *plan, const struct destination *destination,
                     struct output *outputs, struct error *error)
 {
@@ -142,8 +202,7 @@ static bool put_all(const struct prv_plan *plan, const struct destination *desti
                   : prv_plan_write_records(plan, outputs[FILE_PRV].stream, &overviews, error);
     for (size_t i = 0; ok && i < FILE_COUNT; i++)
         ok = output_flush(&outputs[i], error);
-    ok = ok && mapping_check_all(error) &&
-         paraver_back_up(destination->path, destination->warnings, error);
+    ok = ok && mapping_check_all(error) && back_up(destination->path, destination->warnings, error);
     for (size_t i = 0; ok && i < FILE_COUNT; i++)
         ok = output_commit(&outputs[i], error);
     if (ok && overviews > 0)
@@ -159,41 +218,32 @@ static bool put_all(const struct prv_plan *plan, const struct destination *desti
 }
 
 /* NAME.prv and NAME.prv.gz have the same .pcf and .row. */
-static bool check_companions(const struct destination *destination, const char *pcf,
-                             struct error *error)
+static bool check_companions(const struct destination *destination, struct error *error)
 {
-    const char *path = destination->path;
-    char *twin = paraver_companion(path, path_has_extension(path, ".gz") ? ".prv" : ".prv.gz");
-    char *source_pcf = paraver_companion(destination->source_path, ".pcf");
-    bool ok = (twin && source_pcf) || fail_memory(error);
-    const char *owner = ok && access(twin, F_OK) == 0 ? twin : NULL;
-    if (ok && destination->source_reader == &paraver_reader && file_is_same(pcf, source_pcf))
-        owner = destination->source_path;
-    if (owner)
-        ok = fail(error, "%s would replace the .pcf and .row of %s; give the output another name",
-                  path, owner);
-    free(twin);
-    free(source_pcf);
-    return ok;
+    const char *path = destination->path, *source = destination->source_path;
+    const struct path twin =
+        paraver_companion(path, path_has_extension(path, ".gz") ? ".prv" : ".prv.gz");
+    const bool replaces_source =
+        destination->source_reader == &paraver_reader &&
+        file_is_same(part_of(path, FILE_PCF).text, part_of(source, FILE_PCF).text);
+    if (replaces_source || access(twin.text, F_OK) == 0)
+        return fail(error, "%s would replace the .pcf and .row of %s; give the output another name",
+                    path, replaces_source ? source : twin.text);
+    return true;
 }
 
 static bool write_paraver(const struct trace *trace, const struct destination *destination,
                           struct error *error)
 {
-    char *pcf = paraver_companion(destination->path, ".pcf");
-    char *row = paraver_companion(destination->path, ".row");
-    const char *paths[FILE_COUNT] = {pcf, row, destination->path};
     struct output outputs[FILE_COUNT] = {0};
     struct prv_plan plan = {0};
-    bool ok = ((pcf && row) || fail_memory(error)) && check_companions(destination, pcf, error);
+    bool ok = check_companions(destination, error);
     for (size_t i = FILE_COUNT; ok && i-- > 0;)
-        ok = output_open(&outputs[i], paths[i], error);
+        ok = output_open(&outputs[i], part_of(destination->path, i).text, error);
     ok = ok && prv_plan_make(&plan, trace, error) && put_all(&plan, destination, outputs, error);
     for (size_t i = 0; i < FILE_COUNT; i++)
         output_abandon(&outputs[i]);
     prv_plan_free(&plan);
-    free(pcf);
-    free(row);
     return ok;
 }
 

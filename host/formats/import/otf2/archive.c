@@ -1,5 +1,6 @@
 #include "host/formats/import/otf2/archive.h"
 
+#include "base/file.h"
 #include "base/units.h"
 #include "host/formats/import/otf2/events.h"
 #include "host/formats/import/otf2/record_count.h"
@@ -20,7 +21,7 @@ struct archive {
     struct listener listener;
     struct progress *progress;
     size_t damaged_count;
-    struct buffer first_damaged;
+    struct path first_damaged;
 };
 
 static OTF2_ErrorCode ignore_error(void *context, const char *file, uint64_t line,
@@ -33,8 +34,8 @@ static OTF2_ErrorCode ignore_error(void *context, const char *file, uint64_t lin
 
 static void note_damage(struct archive *archive, const char *path)
 {
-    if (archive->damaged_count++ == 0 && path)
-        buffer_add_text(&archive->first_damaged, path);
+    if (archive->damaged_count++ == 0)
+        archive->first_damaged = path_printf("%s", path);
 }
 
 static struct record_count count_records(struct archive *archive, const char *path,
@@ -67,33 +68,32 @@ static bool read_definitions(struct archive *archive, const char *path, struct e
     return definitions_add_nodes(&archive->definitions, error);
 }
 
-static char *path_of(const struct archive *archive, uint64_t location, const char *extension)
+static struct path path_of(const struct archive *archive, uint64_t location, const char *extension)
 {
-    return string_printf("%.*s/%" PRIu64 "%s", archive->stem, archive->anchor, location, extension);
+    return path_printf("%.*s/%" PRIu64 "%s", archive->stem, archive->anchor, location, extension);
 }
 
 /* libotf2 needs these to translate the location's ids and to correct its clock. */
 static void read_own_definitions(struct archive *archive, uint64_t location)
 {
-    char *path = path_of(archive, location, ".def");
-    const struct record_count found = count_records(archive, path, false);
+    const struct path path = path_of(archive, location, ".def");
+    const struct record_count found = count_records(archive, path.text, false);
     OTF2_DefReader *reader =
         found.records ? OTF2_Reader_GetDefReader(archive->reader, location) : NULL;
     uint64_t count;
     if ((reader && OTF2_DefReader_ReadDefinitions(reader, found.records, &count)) ||
         (found.exists && !found.is_whole))
-        note_damage(archive, path);
+        note_damage(archive, path.text);
     if (reader)
         OTF2_Reader_CloseDefReader(archive->reader, reader);
-    free(path);
 }
 
 static void read_location(struct archive *archive, size_t index,
                           const OTF2_EvtReaderCallbacks *callbacks)
 {
     const struct location *location = &archive->definitions.locations.items[index];
-    char *path = path_of(archive, location->id, ".evt");
-    const struct record_count found = count_records(archive, path, true);
+    const struct path path = path_of(archive, location->id, ".evt");
+    const struct record_count found = count_records(archive, path.text, true);
     read_own_definitions(archive, location->id);
     OTF2_EvtReader *reader =
         found.records ? OTF2_Reader_GetEvtReader(archive->reader, location->id) : NULL;
@@ -112,10 +112,9 @@ static void read_location(struct archive *archive, size_t index,
     const bool is_whole = found.is_whole && done == found.records;
     events_end_location(&archive->listener, done, is_whole);
     if (!is_whole)
-        note_damage(archive, path);
+        note_damage(archive, path.text);
     if (reader)
         OTF2_Reader_CloseEvtReader(archive->reader, reader);
-    free(path);
 }
 
 static bool read_events(struct archive *archive, struct error *error)
@@ -134,7 +133,7 @@ static bool read_events(struct archive *archive, struct error *error)
     return archive->listener.builder->run.duration > 0 || archive->damaged_count == 0 ||
            fail(error,
                 "%s has no events: %s is missing or cut short. Copy the archive's whole folder",
-                archive->anchor, buffer_text(&archive->first_damaged));
+                archive->anchor, archive->first_damaged.text);
 }
 
 static void finish(struct archive *archive, struct trace_builder *builder)
@@ -166,7 +165,7 @@ static void finish(struct archive *archive, struct trace_builder *builder)
         build_note(builder,
                    "%s is cut short, damaged or missing (%zu such file%s); what is lost "
                    "shows as unknown",
-                   buffer_text(&archive->first_damaged), archive->damaged_count,
+                   archive->first_damaged.text, archive->damaged_count,
                    plural(archive->damaged_count));
     for (size_t i = 0; i < ANOMALY_COUNT; i++)
         if (counts[i])
@@ -201,17 +200,16 @@ bool otf2_read_archive(struct trace_builder *builder, const char *anchor, struct
     struct archive archive = {anchor, (int)(strlen(anchor) - strlen(OTF2_ANCHOR_EXTENSION)),
                               .definitions.builder = builder, .progress = progress};
     archive.listener = (struct listener){.definitions = &archive.definitions, .builder = builder};
-    char *definitions = string_printf("%.*s.def", archive.stem, anchor);
-    const bool ok = (definitions || fail_memory(error)) && open_anchor(&archive, error) &&
-                    read_definitions(&archive, definitions, error) && read_events(&archive, error);
+    const struct path definitions = path_printf("%.*s.def", archive.stem, anchor);
+    const bool ok = open_anchor(&archive, error) &&
+                    read_definitions(&archive, definitions.text, error) &&
+                    read_events(&archive, error);
     if (ok)
         finish(&archive, builder);
     builder->failed |= archive.definitions.texts.failed;
     if (archive.reader)
         OTF2_Reader_Close(archive.reader);
     definitions_free(&archive.definitions);
-    buffer_free(&archive.first_damaged);
     free(archive.listener.sides.items);
-    free(definitions);
     return ok;
 }

@@ -55,7 +55,7 @@ struct record_count otf2_count_records(const char *path, uint64_t chunk_size, bo
 {
     struct mapping file;
     struct error error;
-    struct record_count found = {.exists = path && file_map(path, &file, &error)};
+    struct record_count found = {.exists = file_map(path, &file, &error)};
     if (!found.exists)
         return found;
     for (size_t at = 0, size; at < file.size; at += size) {

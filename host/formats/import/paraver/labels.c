@@ -39,12 +39,12 @@ void labels_free(struct labels *labels)
     names_free(&labels->texts);
 }
 
-char *paraver_companion(const char *path, const char *extension)
+struct path paraver_companion(const char *path, const char *extension)
 {
     const size_t cut = path_has_extension(path, ".prv.gz") ? strlen(".prv.gz")
                        : path_has_extension(path, ".prv")  ? strlen(".prv")
                                                            : 0;
-    return string_printf("%.*s%s", (int)(strlen(path) - cut), path, extension);
+    return path_printf("%.*s%s", (int)(strlen(path) - cut), path, extension);
 }
 
 enum section { IN_NOTHING, IN_OTHER, IN_STATES, IN_COLOURS, IN_TYPES, IN_VALUES, IN_THREADS };
@@ -194,8 +194,7 @@ static void read_file(struct parser *parser, const char *trace_path, const char 
                       bool (*read_line)(struct parser *, const char *),
                       const struct warnings *warnings)
 {
-    char *wanted = paraver_companion(trace_path, extension);
-    char *path = wanted ? any_case_path(wanted) : NULL;
+    char *path = any_case_path(paraver_companion(trace_path, extension).text);
     struct source source;
     struct error error;
     if (path && source_read(&source, path, LARGEST_FILE, &error)) {
@@ -204,7 +203,6 @@ static void read_file(struct parser *parser, const char *trace_path, const char 
     } else if (path) {
         warn(warnings, "going on without the names in %s: %s", path, error.text);
     }
-    free(wanted);
     free(path);
 }
 

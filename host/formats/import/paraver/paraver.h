@@ -2,6 +2,8 @@
 #ifndef HOST_FORMATS_IMPORT_PARAVER_PARAVER_H
 #define HOST_FORMATS_IMPORT_PARAVER_PARAVER_H
 
+#include "base/file.h"
+
 enum { RECORD_STATE = 1, RECORD_EVENT, RECORD_MESSAGE, RECORD_GLOBAL };
 
 enum { STATE_IDLE, STATE_RUNNING };
@@ -32,7 +34,7 @@ enum {
     TYPE_FIRST_COUNTER = 78000000,
 };
 
-/* The path of the trace's ".pcf" or ".row". The caller frees it; NULL on failure. */
-char *paraver_companion(const char *path, const char *extension);
+/* The path of the trace's ".pcf" or ".row". */
+struct path paraver_companion(const char *path, const char *extension);
 
 #endif

@@ -159,18 +159,16 @@ static bool read_task(struct folder *folder, uint32_t id, struct error *error)
         return false;
     struct run_node *node = &folder->builder->run.nodes.items[id];
     node->sent = node->received = (struct run_traffic){RUN_UNKNOWN, RUN_UNKNOWN};
-    char *path = string_printf("%s/%" PRIu32 ".veft", folder->path, id);
+    const struct path path = path_printf("%s/%" PRIu32 ".veft", folder->path, id);
     struct mapping file;
-    bool ok = path || fail_memory(error);
-    build_add_input(folder->builder, path);
-    if (ok && file_map(path, &file, error)) {
-        ok = read_calls(folder, id, path, file, error);
-        file_unmap(&file);
-    } else if (ok) {
+    build_add_input(folder->builder, path.text);
+    if (!file_map(path.text, &file, error)) {
         node->status = NODE_MISSING;
         node->reason = names_keep(&folder->builder->run.texts, error->text);
+        return true;
     }
-    free(path);
+    const bool ok = read_calls(folder, id, path.text, file, error);
+    file_unmap(&file);
     return ok;
 }
 
@@ -205,17 +203,15 @@ static bool read_folder(struct folder *folder, struct progress *progress, struct
 static bool read_raw(struct trace_builder *builder, const char *path,
                      const struct read_options *options, struct error *error)
 {
-    char *own = file_is_folder(path) ? strdup(path) : path_beside(path, ".");
-    char *main_path = own ? string_printf("%s/" MAIN_NAME, own) : NULL;
-    struct folder folder = {own, builder, .wall_start = INT64_MAX};
-    const bool ok = (main_path || fail_memory(error)) &&
-                    (access(path, R_OK) == 0 || fail_errno(error, "cannot read %s", path)) &&
-                    (access(main_path, F_OK) != 0 || read_task_times(&folder, main_path, error)) &&
-                    read_folder(&folder, options->progress, error);
+    const struct path own = file_is_folder(path) ? path_printf("%s", path) : path_folder(path);
+    const struct path main_path = path_printf("%s/" MAIN_NAME, own.text);
+    struct folder folder = {own.text, builder, .wall_start = INT64_MAX};
+    const bool ok =
+        (access(path, R_OK) == 0 || fail_errno(error, "cannot read %s", path)) &&
+        (access(main_path.text, F_OK) != 0 || read_task_times(&folder, main_path.text, error)) &&
+        read_folder(&folder, options->progress, error);
     id_map_free(&folder.states);
     free(folder.task_times.items);
-    free(main_path);
-    free(own);
     return ok;
 }
 
