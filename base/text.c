@@ -4,8 +4,19 @@
 #include "base/file.h"
 
 #include <ctype.h>
+#include <stdarg.h>
 #include <string.h>
 #include <utf8proc.h>
+
+struct phrase phrase(const char *format, ...)
+{
+    struct phrase result;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
 
 uint32_t text_next(const char **text)
 {
@@ -168,12 +179,7 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate)
     }
 }
 
-struct hint text_hint(const char *meant, const char *advice)
+struct phrase text_hint(const char *meant, const char *advice)
 {
-    struct hint hint;
-    if (meant)
-        snprintf(hint.text, sizeof hint.text, "; did you mean '%.200s'?", meant);
-    else
-        snprintf(hint.text, sizeof hint.text, "; %s", advice);
-    return hint;
+    return meant ? phrase("; did you mean '%.200s'?", meant) : phrase("; %s", advice);
 }

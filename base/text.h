@@ -10,6 +10,13 @@
 #define TEXT_REPLACEMENT 0xFFFDU
 #define TEXT_ELLIPSIS "…"
 
+/* Returned by value, so that `phrase(...).text` can be an argument. What does not fit is cut. */
+struct phrase {
+    char text[512];
+};
+
+struct phrase phrase(const char *format, ...) PRINTF_LIKE(1);
+
 /* The code point at *text, which moves past it. A malformed byte gives TEXT_REPLACEMENT. */
 uint32_t text_next(const char **text);
 void text_add_code_point(struct buffer *buffer, uint32_t code_point);
@@ -51,11 +58,7 @@ struct suggestion {
 
 void suggestion_offer(struct suggestion *suggestion, const char *candidate);
 
-struct hint {
-    char text[256];
-};
-
 /* "; did you mean 'x'?", or "; " and the advice if `meant` is NULL. */
-struct hint text_hint(const char *meant, const char *advice);
+struct phrase text_hint(const char *meant, const char *advice);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/output.h"
+#include "base/text.h"
 #include "host/formats/cut.h"
 #include "host/trace/commit.h"
 
@@ -18,20 +19,18 @@ const struct writer *export_find_writer(const struct destination *destination, s
         error_format(error, "%s is the input itself; give the output another name", path);
         return NULL;
     }
-    struct buffer known = {0};
-    const struct writer *found = NULL;
+    struct phrase known = {""};
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
         const char *const *extensions = writers[i]->extensions;
         for (size_t j = 0; j < COUNT_OF(writers[i]->extensions) && extensions[j]; j++) {
-            found = path_has_extension(path, extensions[j]) ? writers[i] : found;
-            buffer_printf(&known, " %s", extensions[j]);
+            if (path_has_extension(path, extensions[j]))
+                return writers[i];
+            known = phrase("%s %s", known.text, extensions[j]);
         }
     }
-    if (!found)
-        error_format(error, "cannot tell what format to write %s in; end its name with one of%s",
-                     path, buffer_text(&known));
-    buffer_free(&known);
-    return found;
+    error_format(error, "cannot tell what format to write %s in; end its name with one of%s", path,
+                 known.text);
+    return NULL;
 }
 
 bool export_trace(const struct writer *writer, const struct trace *trace,

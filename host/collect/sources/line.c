@@ -1,8 +1,8 @@
 #include "host/collect/sources/line.h"
 
 #include "base/array.h"
-#include "base/buffer.h"
 #include "base/progress.h"
+#include "base/text.h"
 #include "base/units.h"
 
 #include <errno.h>
@@ -186,18 +186,15 @@ static const struct {
 
 static bool find_speed(int64_t baud, speed_t *code, struct error *error)
 {
+    struct phrase known = {""};
     for (size_t i = 0; i < COUNT_OF(speeds); i++) {
         *code = speeds[i].code;
         if (speeds[i].baud == baud)
             return true;
+        known = phrase("%s%s%" PRId64, known.text, i ? ", " : "", speeds[i].baud);
     }
-    struct buffer known = {0};
-    for (size_t i = 0; i < COUNT_OF(speeds); i++)
-        buffer_printf(&known, "%s%" PRId64, i ? ", " : "", speeds[i].baud);
-    error_format(error, "a serial port cannot run at %" PRId64 " baud; give --baud one of %s", baud,
-                 buffer_text(&known));
-    buffer_free(&known);
-    return false;
+    return fail(error, "a serial port cannot run at %" PRId64 " baud; give --baud one of %s", baud,
+                known.text);
 }
 
 static bool fail_open(const char *path, struct error *error)

@@ -1,6 +1,6 @@
 #include "host/collect/sources/stale.h"
 
-#include "base/buffer.h"
+#include "base/text.h"
 #include "base/units.h"
 
 #include <inttypes.h>
@@ -67,14 +67,13 @@ static int weigh(const candidate_list *candidates, const struct candidate *candi
 
 static void list_candidates(const candidate_list *candidates, struct error *why)
 {
-    struct buffer list = {0};
+    struct phrase list = {""};
     for (size_t i = 0; i < MIN(candidates->count, MOST_LISTED); i++)
-        buffer_printf(&list, "%s%s at 0x%" PRIx64, i ? ", " : "",
+        list = phrase("%s%s%s at 0x%" PRIx64, list.text, i ? ", " : "",
                       format_size(candidates->items[i].header.config.size).text,
                       candidates->items[i].address);
     error_format(why, "%zu regions (%s), and nothing shows which is this run's", candidates->count,
-                 buffer_text(&list));
-    buffer_free(&list);
+                 list.text);
 }
 
 const struct candidate *stale_choose(const candidate_list *candidates, const struct net *net,

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/random.h"
+#include "base/text.h"
 #include "base/units.h"
 
 #include <stdlib.h>
@@ -69,10 +70,8 @@ static void put_totals(struct chrome *chrome, enum track track, const struct spa
     struct span_name room;
     json_begin_object(&chrome->json, "args");
     for (unsigned lane = 0; lane < (track == TRACK_LINKS ? TRACK_LANES : 1); lane++) {
-        char key[32];
-        snprintf(key, sizeof key, "%.20s (ns)",
-                 export_span_name(chrome->run, track, 1U << lane, &room));
-        json_integer(&chrome->json, key, span->totals[lane]);
+        const char *name = export_span_name(chrome->run, track, 1U << lane, &room);
+        json_integer(&chrome->json, phrase("%.20s (ns)", name).text, span->totals[lane]);
     }
     json_end_object(&chrome->json);
 }

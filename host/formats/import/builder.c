@@ -1,5 +1,6 @@
 #include "host/formats/import/builder.h"
 
+#include "base/text.h"
 #include "base/units.h"
 #include "host/trace/file/events.h"
 #include "host/trace/file/steps.h"
@@ -259,13 +260,11 @@ static void complete_run(struct trace_builder *builder)
         if (has_events && node->events_to == 0)
             node->events_to = builder->run.duration;
     }
-    char where[40] = "";
-    if (builder->overlap_line)
-        snprintf(where, sizeof where, ", as in line %zu", builder->overlap_line);
+    const struct phrase where = phrase(", as in line %zu", builder->overlap_line);
     if (overlaps)
         build_note(builder,
                    "%zu state%s began before the one before had ended%s; the earlier counts",
-                   overlaps, plural(overlaps), where);
+                   overlaps, plural(overlaps), builder->overlap_line ? where.text : "");
 }
 
 /* When a node went back to running, in order. */

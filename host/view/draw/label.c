@@ -1,10 +1,8 @@
 #include "host/view/draw/label.h"
 
-#include "base/text.h"
 #include "host/view/draw/glyphs.h"
 
 #include <limits.h>
-#include <stdarg.h>
 #include <utf8proc.h>
 
 enum { ELLIPSIS = 0x2026 };
@@ -83,14 +81,4 @@ void label_flow(struct canvas *canvas, struct box *rest, struct style style, dou
     const double width = label_width(canvas, style, text) + gap;
     label_draw(canvas, *rest, style, text);
     (style.align == ALIGN_RIGHT ? box_cut_right : box_cut_left)(rest, width);
-}
-
-struct phrase phrase(const char *format, ...)
-{
-    struct phrase result;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(result.text, sizeof result.text, format, arguments);
-    va_end(arguments);
-    return result;
 }

@@ -2,6 +2,7 @@
 #ifndef HOST_VIEW_DRAW_LABEL_H
 #define HOST_VIEW_DRAW_LABEL_H
 
+#include "base/text.h"
 #include "host/view/draw/canvas.h"
 
 enum { TEXT_SMALL = 11, TEXT_NORMAL = 13, TEXT_LARGE = 16, TEXT_HUGE = 22 };
@@ -29,12 +30,5 @@ void label_draw(struct canvas *canvas, struct box box, struct style style, const
 /* Draws at the side of `rest` that the style aligns to, and cuts off the text and a gap. */
 void label_flow(struct canvas *canvas, struct box *rest, struct style style, double gap,
                 const char *text);
-
-/* Returned by value, so that `phrase(...).text` can be an argument. */
-struct phrase {
-    char text[512];
-};
-
-struct phrase phrase(const char *format, ...) PRINTF_LIKE(1);
 
 #endif

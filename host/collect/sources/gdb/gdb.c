@@ -1,6 +1,7 @@
 #include "host/collect/sources/gdb/gdb.h"
 
 #include "base/array.h"
+#include "base/text.h"
 #include "base/units.h"
 
 #include <ctype.h>
@@ -211,9 +212,8 @@ bool gdb_read(struct gdb *gdb, uint64_t address, void *bytes, size_t size, struc
 {
     for (size_t done = 0, taken; done < size; done += taken) {
         const size_t count = MIN(size - done, gdb->most_read);
-        char request[40];
-        snprintf(request, sizeof request, "m%" PRIx64 ",%zx", address + done, count);
-        if (!gdb_ask(gdb, request, GDB_REPLY, error))
+        const struct phrase request = phrase("m%" PRIx64 ",%zx", address + done, count);
+        if (!gdb_ask(gdb, request.text, GDB_REPLY, error))
             return false;
         taken = take_bytes(&gdb->reply, (uint8_t *)bytes + done, count);
         if (taken == 0)
@@ -227,10 +227,9 @@ bool gdb_read(struct gdb *gdb, uint64_t address, void *bytes, size_t size, struc
 
 bool gdb_write_word(struct gdb *gdb, uint64_t address, uint32_t word, struct error *error)
 {
-    char request[40];
-    snprintf(request, sizeof request, "M%" PRIx64 ",4:%08" PRIx32, address,
-             __builtin_bswap32(word));
-    return gdb_ask(gdb, request, GDB_REPLY, error) &&
+    const struct phrase request =
+        phrase("M%" PRIx64 ",4:%08" PRIx32, address, __builtin_bswap32(word));
+    return gdb_ask(gdb, request.text, GDB_REPLY, error) &&
            (strcmp(buffer_text(&gdb->reply), "OK") == 0 ||
             fail(error, "%s cannot write the memory at 0x%" PRIx64, gdb->line->name, address));
 }

@@ -1,23 +1,15 @@
 #include "host/collect/sources/serial/wiring.h"
 
-#include <inttypes.h>
+#include "base/text.h"
 
-struct phrase {
-    char text[256];
-};
+#include <inttypes.h>
 
 static struct phrase name_end(const struct remote_net *remote, uint32_t id, uint32_t port)
 {
     const struct net *net = &remote->raw->net;
-    struct phrase node, end;
-    if (id < net->nodes.count)
-        snprintf(node.text, sizeof node.text, "%s", net->nodes.items[id].name);
-    else
-        snprintf(node.text, sizeof node.text, "node#%" PRIu32, id);
-    if (port >= VPMT_LINKS)
-        return node;
-    snprintf(end.text, sizeof end.text, "%.240s.%" PRIu32, node.text, port);
-    return end;
+    const struct phrase node = id < net->nodes.count ? phrase("%.255s", net->nodes.items[id].name)
+                                                     : phrase("node#%" PRIu32, id);
+    return port < VPMT_LINKS ? phrase("%.240s.%" PRIu32, node.text, port) : node;
 }
 
 static void compare_link(const struct remote_net *remote, const struct peer *peer, uint32_t link)

@@ -1,5 +1,7 @@
 #include "host/formats/import/otf2/definitions.h"
 
+#include "base/text.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -233,11 +235,8 @@ static bool waits_for_threads(OTF2_RegionRole role)
 
 static uint32_t keep_name(struct definitions *all, uint32_t text_id, const char *kind, uint32_t id)
 {
-    char fallback[32];
     const char *name = text_of(all, text_id);
-    if (!*name)
-        snprintf(fallback, sizeof fallback, "%s %" PRIu32, kind, id);
-    return names_add(&all->builder->run.texts, *name ? name : fallback);
+    return names_add(&all->builder->run.texts, *name ? name : phrase("%s %" PRIu32, kind, id).text);
 }
 
 /* Regions of one name share a state. */

@@ -1,5 +1,6 @@
 #include "host/formats/import/paraver/records.h"
 
+#include "base/text.h"
 #include "base/units.h"
 #include "host/formats/import/paraver/paraver.h"
 
@@ -65,13 +66,12 @@ static uint32_t add_state(struct prv *prv, uint64_t state, bool is_running)
     struct label *label = labels_at(&prv->labels, LIST_STATES, state);
     if (label->use)
         return label->use;
-    char numbered[32];
-    snprintf(numbered, sizeof numbered, "State %" PRId64, (int64_t)state);
+    const struct phrase numbered = phrase("State %" PRId64, (int64_t)state);
     const char *name = *label->text ? label->text : usual_name(state);
     const bool is_plain = state == STATE_RUNNING && name && strcasecmp(name, "running") == 0;
-    label->use =
-        is_plain ? SPAN_RUNNING
-                 : build_add_state(prv->builder, name ? name : numbered, is_running, label->colour);
+    label->use = is_plain ? SPAN_RUNNING
+                          : build_add_state(prv->builder, name ? name : numbered.text, is_running,
+                                            label->colour);
     if (state < COUNT_OF(prv->common_states))
         prv->common_states[state] = label->use;
     return label->use;

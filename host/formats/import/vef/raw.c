@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/id_map.h"
 #include "base/source.h"
+#include "base/text.h"
 #include "host/formats/import/reader.h"
 #include "host/trace/file/bytes.h"
 
@@ -104,9 +105,8 @@ static uint32_t state_of(struct folder *folder, uint64_t type)
 {
     uint32_t state = id_map_get(&folder->states, type);
     if (state == ID_ABSENT) {
-        char name[32];
-        snprintf(name, sizeof name, "MPI call %" PRIu64, type);
-        state = build_add_state(folder->builder, name, false, NET_NONE);
+        const struct phrase name = phrase("MPI call %" PRIu64, type);
+        state = build_add_state(folder->builder, name.text, false, NET_NONE);
         folder->builder->failed |= !id_map_set(&folder->states, type, state);
     }
     return state;
@@ -153,9 +153,7 @@ static bool read_calls(struct folder *folder, uint32_t id, const char *path, str
 
 static bool read_task(struct folder *folder, uint32_t id, struct error *error)
 {
-    char name[32];
-    snprintf(name, sizeof name, "task %" PRIu32, id);
-    if (build_add_node(folder->builder, name, error) == NET_NONE)
+    if (build_add_node(folder->builder, phrase("task %" PRIu32, id).text, error) == NET_NONE)
         return false;
     struct run_node *node = &folder->builder->run.nodes.items[id];
     node->sent = node->received = (struct run_traffic){RUN_UNKNOWN, RUN_UNKNOWN};

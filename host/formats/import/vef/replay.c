@@ -1,6 +1,7 @@
 /* Gives a .vef its times, on a network with one latency, one bandwidth and no contention.
  * So tasks may be advanced in any order, each until it needs what has not happened yet. */
 #include "base/file.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "host/formats/import/reader.h"
 #include "host/formats/import/vef/script.h"
@@ -160,10 +161,9 @@ static void add_event(struct replay *replay, uint32_t index)
     const struct timing *timing = &replay->timings[index];
     struct event own = {.start = timing->start, .end = timing->end, .value = step->bytes};
     if (step->is_collective) {
-        char name[32];
-        snprintf(name, sizeof name, "collective %" PRIu32, step->operation);
+        const struct phrase name = phrase("collective %" PRIu32, step->operation);
         own.kind = EVENT_COLLECTIVE;
-        own.name = names_add(&replay->builder->run.texts, name);
+        own.name = names_add(&replay->builder->run.texts, name.text);
         own.channel = replay->script.collectives.items[step->target].comm;
         own.serial = replay->script.collectives.items[step->target].id;
         build_event(replay->builder, step->task, &own);
@@ -204,9 +204,8 @@ static struct run_wait final_wait(struct replay *replay, const struct task *task
         wait.kind = WAIT_RECEIVE;
         wait.peer = index == ID_ABSENT ? NET_NONE : replay->script.steps.items[index].task;
     }
-    char source[300];
-    snprintf(source, sizeof source, "%s:%" PRIu32, path_name(replay->path), step->line);
-    wait.source = names_keep(&replay->builder->run.texts, source);
+    const struct phrase source = phrase("%s:%" PRIu32, path_name(replay->path), step->line);
+    wait.source = names_keep(&replay->builder->run.texts, source.text);
     return wait;
 }
 
@@ -253,9 +252,7 @@ static bool begin(struct replay *replay, struct error *error)
     replay->receiving = build_add_state(replay->builder, "receive", false, NET_NONE);
     replay->collective = build_add_state(replay->builder, "collective", false, NET_NONE);
     for (uint32_t id = 0; id < script->task_count; id++) {
-        char name[32];
-        snprintf(name, sizeof name, "task %" PRIu32, id);
-        if (build_add_node(replay->builder, name, error) == NET_NONE)
+        if (build_add_node(replay->builder, phrase("task %" PRIu32, id).text, error) == NET_NONE)
             return false;
         replay->tasks[id].step = ID_ABSENT;
         wake(replay, id);
@@ -282,13 +279,12 @@ static bool play(struct replay *replay, struct error *error)
         return fail(error,
                     "%s would last over 70 years; check its clock, --latency and --bandwidth",
                     replay->path);
-    char note[200];
-    snprintf(note, sizeof note,
-             "times come from a replay with a latency of %s and %g Gbit/s; change them with "
-             "--latency and --bandwidth",
-             format_time(replay->latency_ns).text, (double)replay->bits_per_second / 1e9);
+    const struct phrase note =
+        phrase("times come from a replay with a latency of %s and %g Gbit/s; change them with "
+               "--latency and --bandwidth",
+               format_time(replay->latency_ns).text, (double)replay->bits_per_second / 1e9);
     struct run *run = &replay->builder->run;
-    replay->builder->failed |= !array_push(&run->notes, names_keep(&run->texts, note));
+    replay->builder->failed |= !array_push(&run->notes, names_keep(&run->texts, note.text));
     describe_ends(replay);
     return true;
 }
