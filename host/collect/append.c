@@ -116,11 +116,10 @@ static bool start_anew_if_old(struct raw_regions *raw, const char *folder, const
         warn(raw->warnings,
              "%s has begun a new run, so the nodes that were read before are now in %s",
              raw_regions_name(raw, &restarted->header.config).text, aside);
-    for (size_t i = 0; aside && ok && i < old.regions.count; i++)
+    for (size_t i = 0; aside && i < old.regions.count; i++)
         if (!find_id(raw->regions.items, raw->regions.count, &old.regions.items[i]))
-            ok = raw_regions_lose(raw, old.regions.items[i].header.config.id,
-                                  "it was last read in an earlier run; read it again with --append",
-                                  error);
+            raw_regions_lose(raw, old.regions.items[i].header.config.id,
+                             "it was last read in an earlier run; read it again with --append");
     free(aside);
     raw_regions_free(&old);
     return ok;

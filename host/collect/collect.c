@@ -50,8 +50,10 @@ bool collect_trace(struct run *run, struct raw_regions *raw, FILE *stream,
     struct node_table table = {0};
     *run = (struct run){0};
     const bool ok =
-        check_not_empty(raw, error) && decode(&table, raw, error) && align_clocks(&table, error) &&
-        run_describe(run, &table, error) && notes_add(run, &table, raw, error) &&
+        raw_regions_check(raw, error) && check_not_empty(raw, error) &&
+        decode(&table, raw, error) && raw_regions_check(raw, error) &&
+        align_clocks(&table, error) && run_describe(run, &table, error) &&
+        notes_add(run, &table, raw, error) &&
         (run_count_status(run, NODE_MISSING) < run->nodes.count || fail_no_region(&table, error)) &&
         (!stream || write_collected(run, &table, stream, progress, error));
     node_table_free(&table);

@@ -283,11 +283,10 @@ static bool lose_nodes(const struct check *check, size_t *count, struct error *e
             *problem = NULL;
         } else if (*problem) {
             ++*count;
-            if (!raw_regions_lose(check->raw, decoded->id, *problem, error))
-                return false;
+            raw_regions_lose(check->raw, decoded->id, *problem);
         }
     }
-    return true;
+    return raw_regions_check(check->raw, error);
 }
 
 /* The regions that the node table left out go too, since it has warned of them. */

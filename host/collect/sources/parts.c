@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 
+#include <string.h>
 #include <vpmt/wire.h>
 
 struct part parts_cursor(const struct vpmt_region *header, enum vpmt_log_index log)
@@ -37,9 +38,14 @@ struct parts parts_of_logs(const struct vpmt_region *header, const uint8_t *byte
     return parts;
 }
 
-bool parts_read_all(const struct vpmt_region *header, uint8_t *bytes,
-                    bool (*read)(void *context, uint8_t *bytes, struct part part), void *context)
+const uint8_t *parts_read_all(struct raw_regions *raw, const struct vpmt_region *header,
+                              bool (*read)(void *context, uint8_t *bytes, struct part part),
+                              void *context)
 {
+    uint8_t *bytes = raw_regions_allocate(raw, header->config.size);
+    if (!bytes)
+        return NULL;
+    memcpy(bytes, header, sizeof *header);
     bool ok = read(context, bytes, parts_cursor(header, VPMT_PROCESSOR_LOG)) &&
               read(context, bytes, parts_cursor(header, VPMT_LINK_LOG));
     const struct parts parts = parts_of_logs(header, bytes);
@@ -47,5 +53,5 @@ bool parts_read_all(const struct vpmt_region *header, uint8_t *bytes,
         ok = read(context, bytes, parts.items[i]);
     const struct part sites = {header->events.sites,
                                header->events.site_count * (uint32_t)sizeof(struct vpmt_site)};
-    return ok && (!header->events.head || read(context, bytes, sites));
+    return ok && (!header->events.head || read(context, bytes, sites)) ? bytes : NULL;
 }

@@ -2,7 +2,7 @@
 #ifndef HOST_COLLECT_SOURCES_PARTS_H
 #define HOST_COLLECT_SOURCES_PARTS_H
 
-#include "host/collect/sources/region.h"
+#include "host/collect/sources/raw_regions.h"
 
 struct part {
     uint32_t offset, size; /* the size may be 0 */
@@ -20,9 +20,10 @@ struct part parts_events(const struct vpmt_region *header);
 /* All but the header, the cursors and the sites. `bytes` must already hold both cursors. */
 struct parts parts_of_logs(const struct vpmt_region *header, const uint8_t *bytes);
 
-/* Calls `read` for each part beyond the header, until that fails. It must fill the part in `bytes`.
- */
-bool parts_read_all(const struct vpmt_region *header, uint8_t *bytes,
-                    bool (*read)(void *context, uint8_t *bytes, struct part part), void *context);
+/* A copy of the region, which lasts as long as `raw`. `read` must fill each part beyond the header
+ * in `bytes`. NULL if it fails, or memory runs out. */
+const uint8_t *parts_read_all(struct raw_regions *raw, const struct vpmt_region *header,
+                              bool (*read)(void *context, uint8_t *bytes, struct part part),
+                              void *context);
 
 #endif

@@ -35,25 +35,29 @@ void raw_regions_free(struct raw_regions *raw)
     names_free(&raw->texts);
 }
 
+bool raw_regions_check(const struct raw_regions *raw, struct error *error)
+{
+    return !(raw->failed || raw->texts.failed) || fail_memory(error);
+}
+
 uint8_t *raw_regions_allocate(struct raw_regions *raw, size_t size)
 {
     uint8_t *bytes = calloc(1, size);
     if (bytes && array_push(&raw->copies, bytes))
         return bytes;
     free(bytes);
+    raw->failed = true;
     return NULL;
 }
 
-bool raw_regions_lose(struct raw_regions *raw, uint32_t id, const char *reason, struct error *error)
+void raw_regions_lose(struct raw_regions *raw, uint32_t id, const char *reason)
 {
-    const struct loss loss = {id, names_keep(&raw->texts, reason)};
-    return (array_push(&raw->losses, loss) && !raw->texts.failed) || fail_memory(error);
+    raw->failed |= !array_push(&raw->losses, (struct loss){id, names_keep(&raw->texts, reason)});
 }
 
-bool raw_regions_note(struct raw_regions *raw, const char *note, struct error *error)
+void raw_regions_note(struct raw_regions *raw, const char *note)
 {
-    return (array_push(&raw->notes, names_keep(&raw->texts, note)) && !raw->texts.failed) ||
-           fail_memory(error);
+    raw->failed |= !array_push(&raw->notes, names_keep(&raw->texts, note));
 }
 
 void raw_regions_warn(struct raw_regions *raw, const char *format, ...)
@@ -64,7 +68,7 @@ void raw_regions_warn(struct raw_regions *raw, const char *format, ...)
     vsnprintf(note.text, sizeof note.text, format, arguments);
     va_end(arguments);
     warn(raw->warnings, "%s", note.text);
-    raw_regions_note(raw, note.text, &(struct error){0});
+    raw_regions_note(raw, note.text);
 }
 
 struct region_text raw_regions_name(const struct raw_regions *raw, const struct vpmt_config *config)

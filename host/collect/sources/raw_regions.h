@@ -39,15 +39,17 @@ struct raw_regions {
     bool is_partial;    /* something was lost, but it is not known of which node */
     const struct warnings *warnings;
     struct names texts;
+    bool failed; /* memory ran out; it stays set, and raw_regions_check() reports it */
 };
 
 void raw_regions_init(struct raw_regions *raw, const struct warnings *warnings);
 void raw_regions_free(struct raw_regions *raw);
+bool raw_regions_check(const struct raw_regions *raw, struct error *error);
 
 /* Runs the followups, once. raw_regions_free() runs any that are left, with TRACE_NOT_WRITTEN. */
 void raw_regions_conclude(struct raw_regions *raw, enum trace_result result);
 
-/* Zeroed bytes that last as long as `raw`, or NULL. */
+/* Zeroed bytes that last as long as `raw`, or NULL with `failed` set. */
 uint8_t *raw_regions_allocate(struct raw_regions *raw, size_t size);
 
 /* Takes the regions in the bytes, which must be aligned to 4 and outlive `raw`. Of those
@@ -55,15 +57,13 @@ uint8_t *raw_regions_allocate(struct raw_regions *raw, size_t size);
 bool raw_regions_scan(struct raw_regions *raw, const uint8_t *bytes, size_t size, const char *name,
                       struct error *error);
 
-bool raw_regions_lose(struct raw_regions *raw, uint32_t id, const char *reason,
-                      struct error *error);
+void raw_regions_lose(struct raw_regions *raw, uint32_t id, const char *reason);
 
 /* Keeps a sentence for the trace's notes. It prints nothing. */
-bool raw_regions_note(struct raw_regions *raw, const char *note, struct error *error);
+void raw_regions_note(struct raw_regions *raw, const char *note);
 
 /* Warns, and keeps the same sentence as a note. */
-void raw_regions_warn(struct raw_regions *raw, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+void raw_regions_warn(struct raw_regions *raw, const char *format, ...) PRINTF_LIKE(2);
 
 /* What to call the node with that config. */
 struct region_text raw_regions_name(const struct raw_regions *raw,

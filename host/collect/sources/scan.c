@@ -13,7 +13,6 @@ struct scan {
     const uint8_t *bytes;
     size_t size;
     const char *name;
-    struct error *error;
 };
 
 /* The offset of the next magic word, or `end`. */
@@ -33,7 +32,7 @@ static bool may_hide_another(const struct scan *scan, const struct vpmt_config *
 }
 
 /* Moves *at to where the scan goes on, and *covered to the end of the region. */
-static bool take_region(const struct scan *scan, size_t *at, size_t *covered)
+static void take_region(const struct scan *scan, size_t *at, size_t *covered)
 {
     struct raw_regions *raw = scan->raw;
     struct region region = {.bytes = scan->bytes + *at};
@@ -41,9 +40,10 @@ static bool take_region(const struct scan *scan, size_t *at, size_t *covered)
     const struct vpmt_config *config = &region.header.config;
     const size_t end = *at + (config->size & ~3U);
     *at += 4;
-    if (config->size > scan->size - (size_t)(region.bytes - scan->bytes))
-        return raw_regions_lose(raw, config->id,
-                                "its dump is cut short; dump the whole reserve again", scan->error);
+    if (config->size > scan->size - (size_t)(region.bytes - scan->bytes)) {
+        raw_regions_lose(raw, config->id, "its dump is cut short; dump the whole reserve again");
+        return;
+    }
     *at = may_hide_another(scan, config) ? find_magic(scan, *at, end) : end;
     *covered = MAX(*covered, end);
     const size_t count = raw->mappings.count;
@@ -51,17 +51,16 @@ static bool take_region(const struct scan *scan, size_t *at, size_t *covered)
     if (file && (uintptr_t)region.bytes - (uintptr_t)file->data < file->size)
         region.mapped = region.bytes;
     region_set_aside(&region);
-    return array_push(&raw->regions, region) || fail_memory(scan->error);
+    raw->failed |= !array_push(&raw->regions, region);
 }
 
-static bool take_regions(const struct scan *scan)
+static void take_regions(const struct scan *scan)
 {
     for (size_t at = 0, covered = 0; (at = find_magic(scan, at, scan->size)) < scan->size;) {
         struct error why;
         const enum region_kind kind = region_identify(scan->bytes + at, scan->size - at, &why);
         if (kind == REGION_FOUND) {
-            if (!take_region(scan, &at, &covered))
-                return false;
+            take_region(scan, &at, &covered);
             continue;
         }
         if (kind == REGION_UNREADABLE && at >= covered) {
@@ -72,35 +71,27 @@ static bool take_regions(const struct scan *scan)
         }
         at += 4;
     }
-    return true;
 }
 
-/* Sets *current to the one of several that is this run's, or to NULL. */
-static bool choose(const struct scan *scan, const struct region *regions, size_t count,
-                   const struct region **current)
+/* The one of several that is this run's. If nothing shows which, all are lost, and it is NULL. */
+static const struct region *choose(const struct scan *scan, const struct region *regions,
+                                   size_t count)
 {
-    candidate_list candidates = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = stale_add(&candidates, (uint64_t)(regions[i].bytes - scan->bytes),
-                       &regions[i].header) ||
-             fail_memory(scan->error);
-    struct error why, reason;
-    const struct candidate *chosen = ok ? stale_choose(&candidates, &scan->raw->net, &why) : NULL;
-    if (ok && !chosen)
-        error_format(&reason,
-                     "%s holds %s; give --net the instrumented description, or dump only the "
-                     "present reserve",
-                     scan->name, why.text);
-    *current = NULL;
-    for (size_t i = 0; ok && i < count; i++) {
-        if (!chosen)
-            ok = raw_regions_lose(scan->raw, regions[i].header.config.id, reason.text, scan->error);
-        else if (regions[i].bytes == scan->bytes + chosen->address)
-            *current = &regions[i];
-    }
-    free(candidates.items);
-    return ok;
+    struct candidates candidates = {0};
+    for (size_t i = 0; i < count; i++)
+        stale_add(&candidates, (uint64_t)(regions[i].bytes - scan->bytes), &regions[i].header);
+    struct error why;
+    const struct candidate *chosen = stale_choose(&candidates, &scan->raw->net, &why);
+    for (size_t i = 0; chosen && i < count; i++)
+        if (regions[i].bytes == scan->bytes + chosen->address)
+            return &regions[i];
+    error_format(&why,
+                 "%s holds %s; give --net the instrumented description, or dump only the "
+                 "present reserve",
+                 scan->name, why.text);
+    for (size_t i = 0; i < count; i++)
+        raw_regions_lose(scan->raw, regions[i].header.config.id, why.text);
+    return NULL;
 }
 
 /* Each of these two gives how many regions, from the first on, cannot be of one run. */
@@ -123,22 +114,19 @@ static size_t count_with_one_id(const struct region *regions, size_t count)
     return same;
 }
 
-static bool leave_out_stale(const struct scan *scan, size_t first,
+static void leave_out_stale(const struct scan *scan, size_t first,
                             size_t (*count_rivals)(const struct region *regions, size_t count))
 {
     struct region *regions = scan->raw->regions.items;
     const size_t end = scan->raw->regions.count;
     size_t kept = first;
     for (size_t at = first, count; regions && at < end; at += count) {
-        const struct region *current = &regions[at];
-        count = count_rivals(current, end - at);
-        if (count > 1 && !choose(scan, current, count, &current))
-            return false;
+        count = count_rivals(&regions[at], end - at);
+        const struct region *current = count > 1 ? choose(scan, &regions[at], count) : &regions[at];
         if (current)
             memmove(&regions[kept++], current, sizeof *current);
     }
     scan->raw->regions.count = kept;
-    return true;
 }
 
 static int by_id(const void *first, const void *second)
@@ -163,10 +151,11 @@ static void sort_by_id(struct raw_regions *raw, size_t first)
 bool raw_regions_scan(struct raw_regions *raw, const uint8_t *bytes, size_t size, const char *name,
                       struct error *error)
 {
-    const struct scan scan = {raw, bytes, size, name, error};
+    const struct scan scan = {raw, bytes, size, name};
     const size_t first = raw->regions.count;
-    if (!take_regions(&scan) || !leave_out_stale(&scan, first, count_overlapping))
-        return false;
+    take_regions(&scan);
+    leave_out_stale(&scan, first, count_overlapping);
     sort_by_id(raw, first);
-    return leave_out_stale(&scan, first, count_with_one_id);
+    leave_out_stale(&scan, first, count_with_one_id);
+    return raw_regions_check(raw, error);
 }

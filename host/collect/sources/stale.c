@@ -6,18 +6,19 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_CANDIDATES = 16, MOST_LISTED = 4 };
+enum { MOST_LISTED = 4 };
 
-bool stale_add(candidate_list *candidates, uint64_t address, const struct vpmt_region *header)
+void stale_add(struct candidates *candidates, uint64_t address, const struct vpmt_region *header)
 {
     for (size_t i = 0; i < candidates->count; i++)
         if (memcmp(&candidates->items[i].header, header, sizeof *header) == 0)
-            return true;
-    return candidates->count == MOST_CANDIDATES ||
-           array_push(candidates, (struct candidate){address, *header, false});
+            return;
+    if (candidates->count < STALE_MOST_CANDIDATES)
+        candidates->items[candidates->count++] = (struct candidate){address, *header, false};
 }
 
-bool stale_is_described(const struct net *net, const struct vpmt_config *config)
+/* Whether the description gives the node a reserve of that size. `net` may have no nodes. */
+static bool is_described(const struct net *net, const struct vpmt_config *config)
 {
     return net->monitor.is_on && config->id < net->nodes.count &&
            net_reserve(net, config->id) == config->size;
@@ -47,7 +48,7 @@ static bool has_written(const struct vpmt_region *header, uint64_t offset)
 }
 
 /* If an intact header lies where this region has written, that one is the newer. */
-static bool is_overwritten(const candidate_list *candidates, const struct candidate *old)
+static bool is_overwritten(const struct candidates *candidates, const struct candidate *old)
 {
     for (size_t i = 0; i < candidates->count; i++)
         if (candidates->items[i].address > old->address &&
@@ -57,15 +58,15 @@ static bool is_overwritten(const candidate_list *candidates, const struct candid
 }
 
 /* The stronger the evidence that it is current, the greater. */
-static int weigh(const candidate_list *candidates, const struct candidate *candidate,
+static int weigh(const struct candidates *candidates, const struct candidate *candidate,
                  const struct net *net)
 {
     if (is_overwritten(candidates, candidate))
         return 0;
-    return candidate->is_in_use ? 3 : 1 + stale_is_described(net, &candidate->header.config);
+    return candidate->is_in_use ? 3 : 1 + is_described(net, &candidate->header.config);
 }
 
-static void list_candidates(const candidate_list *candidates, struct error *why)
+static void list_candidates(const struct candidates *candidates, struct error *why)
 {
     struct phrase list = {""};
     for (size_t i = 0; i < MIN(candidates->count, MOST_LISTED); i++)
@@ -76,7 +77,7 @@ static void list_candidates(const candidate_list *candidates, struct error *why)
                  list.text);
 }
 
-const struct candidate *stale_choose(const candidate_list *candidates, const struct net *net,
+const struct candidate *stale_choose(const struct candidates *candidates, const struct net *net,
                                      struct error *why)
 {
     size_t best = 0;

@@ -11,17 +11,19 @@ struct candidate {
     bool is_in_use; /* the source saw that the node's present program uses it */
 };
 
-typedef ARRAY(struct candidate) candidate_list;
+enum { STALE_MOST_CANDIDATES = 16 };
 
-/* The header must be REGION_FOUND. A copy, as in a mirror of the RAM, is not added again. False if
- * memory runs out. */
-bool stale_add(candidate_list *candidates, uint64_t address, const struct vpmt_region *header);
+/* It starts as zeros. */
+struct candidates {
+    struct candidate items[STALE_MOST_CANDIDATES];
+    size_t count;
+};
 
-/* Whether the description gives the node a reserve of that size. `net` may have no nodes. */
-bool stale_is_described(const struct net *net, const struct vpmt_config *config);
+/* The header must be REGION_FOUND. A copy, as in a mirror of the RAM, is not added again. */
+void stale_add(struct candidates *candidates, uint64_t address, const struct vpmt_region *header);
 
 /* The list must not be empty. NULL if nothing shows which is current; `why` then lists them. */
-const struct candidate *stale_choose(const candidate_list *candidates, const struct net *net,
+const struct candidate *stale_choose(const struct candidates *candidates, const struct net *net,
                                      struct error *why);
 
 #endif

@@ -90,7 +90,7 @@ static bool list_nodes(const struct raw_regions *raw, enum image_match match, st
 
 static void tell_of_matches(struct raw_regions *raw, const char *elf)
 {
-    struct error nodes, note, ignored;
+    struct error nodes, note;
     if (list_nodes(raw, IMAGE_OTHER, &nodes))
         raw_regions_warn(
             raw,
@@ -109,7 +109,7 @@ static void tell_of_matches(struct raw_regions *raw, const char *elf)
             "the places of %s are right only if %s is what was flashed, which could not be "
             "checked; put a hash or the build's time into vpmt_config's build",
             nodes.text, elf);
-        raw_regions_note(raw, note.text, &ignored);
+        raw_regions_note(raw, note.text);
     }
 }
 

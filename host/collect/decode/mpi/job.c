@@ -170,7 +170,8 @@ static bool add_note(const struct job *job, struct raw_regions *raw, struct erro
     struct error note;
     error_format(&note, "the job was killed after %s, or was still going when it was collected",
                  format_time(cut).text);
-    return raw_regions_note(raw, note.text, error);
+    raw_regions_note(raw, note.text);
+    return raw_regions_check(raw, error);
 }
 
 bool job_decode(struct node_table *table, struct raw_regions *raw, struct error *error)

@@ -103,19 +103,18 @@ static void read_description(struct raw_regions *raw, const char *folder)
              why.text);
 }
 
-static bool read_notes(struct raw_regions *raw, const char *folder, struct error *error)
+static void read_notes(struct raw_regions *raw, const char *folder)
 {
     enum { MOST_BYTES = 1 << 20 };
     const struct path path = path_printf("%s/" VPMT_FOLDER_NOTES, folder);
     struct buffer notes = {0};
     struct error why;
-    bool ok = true;
     if (access(path.text, F_OK) == 0 && !file_read(path.text, MOST_BYTES, &notes, &why))
         warn(raw->warnings, "%s", why.text);
-    for (char *rest = notes.data, *line; ok && (line = strsep(&rest, "\r\n"));)
-        ok = !*line || raw_regions_note(raw, line, error);
+    for (char *rest = notes.data, *line; (line = strsep(&rest, "\r\n"));)
+        if (*line)
+            raw_regions_note(raw, line);
     buffer_free(&notes);
-    return ok;
 }
 
 bool dump_collect_folder(struct raw_regions *raw, const char *folder,
@@ -127,11 +126,11 @@ bool dump_collect_folder(struct raw_regions *raw, const char *folder,
     if (count < 0)
         return fail_errno(error, "cannot read the folder %s", folder);
     read_description(raw, folder);
-    const bool ok = read_notes(raw, folder, error);
+    read_notes(raw, folder);
     for (int i = 0; i < count; i++) {
         scan_entry(raw, folder, entries[i]->d_name);
         free(entries[i]);
     }
     free(entries);
-    return ok;
+    return raw_regions_check(raw, error);
 }

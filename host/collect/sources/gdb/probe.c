@@ -187,14 +187,10 @@ static bool read_region(struct probe *probe, struct error *error)
                     "firmware first, or to read that older log give --address 0x%" PRIx64
                     " and no --elf",
                     probe->gdb.line->name, probe->options->elf, probe->address);
-    uint8_t *bytes = raw_regions_allocate(probe->raw, region.header.config.size);
-    if (!bytes)
-        return fail_memory(error);
-    region.bytes = memcpy(bytes, &region.header, sizeof region.header);
-    if (!parts_read_all(&region.header, bytes, read_part, probe))
+    region.bytes = parts_read_all(probe->raw, &region.header, read_part, probe);
+    probe->raw->failed |= region.bytes && !array_push(&probe->raw->regions, region);
+    if (!raw_regions_check(probe->raw, error) || !region.bytes)
         return false;
-    if (!array_push(&probe->raw->regions, region))
-        return fail_memory(error);
     probe->id = region.header.config.id;
     probe->mark = region.header.collected ? 0 : region.header.frozen;
     return true;

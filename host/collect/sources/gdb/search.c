@@ -5,7 +5,6 @@
 #include "host/collect/sources/stale.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 /* Where RAM begins on Cortex-M, and on most RISC-V chips. */
 static const uint64_t ram_bases[] = {0x20000000, 0x80000000};
@@ -21,10 +20,10 @@ struct search {
     struct gdb *gdb;
     const volatile sig_atomic_t *interrupted;
     struct error *error;
-    candidate_list candidates;
+    struct candidates candidates;
     uint64_t unreadable; /* the address of a header that is of no use, or 0 */
     size_t watched;      /* how many of the candidates were watched for a tick */
-    bool has_tick, is_out_of_memory;
+    bool has_tick;
 };
 
 static bool can_go_on(const struct search *search)
@@ -46,7 +45,7 @@ static void try_address(struct search *search, uint64_t address)
         return;
     const enum region_kind kind = region_identify((uint8_t *)&header, sizeof header, &why);
     if (kind == REGION_FOUND)
-        search->is_out_of_memory |= !stale_add(&search->candidates, address, &header);
+        stale_add(&search->candidates, address, &header);
     else if (kind == REGION_UNREADABLE)
         search->unreadable = address;
 }
@@ -176,9 +175,7 @@ bool search_region(struct gdb *gdb, struct raw_regions *raw, const struct source
 {
     struct search search = {.gdb = gdb, .interrupted = options->interrupted, .error = error};
     find_candidates(&search, &raw->net, *address);
-    const bool ok = !gdb->is_lost && (!search.is_out_of_memory || fail_memory(error)) &&
-                    (!*options->interrupted || fail(error, "%s: interrupted", gdb->line->name)) &&
-                    choose(&search, raw, address);
-    free(search.candidates.items);
-    return ok;
+    return !gdb->is_lost &&
+           (!*options->interrupted || fail(error, "%s: interrupted", gdb->line->name)) &&
+           choose(&search, raw, address);
 }

@@ -57,8 +57,8 @@ static bool keep_job(struct raw_regions *raw, uint32_t build, struct error *erro
             stale++;
         else if (ranks_read_facts(&region, &facts, &why))
             raw->regions.items[kept++] = region;
-        else if (!raw_regions_lose(raw, region.header.config.id, why.text, error))
-            return false;
+        else
+            raw_regions_lose(raw, region.header.config.id, why.text);
     }
     raw->regions.count = kept;
     if (stale > 0)
@@ -73,26 +73,23 @@ static bool keep_job(struct raw_regions *raw, uint32_t build, struct error *erro
 static bool expect_all_ranks(struct raw_regions *raw, uint32_t size, struct error *error)
 {
     bool *is_lost = calloc(size + 1, sizeof *is_lost);
-    bool ok = is_lost || fail_memory(error);
-    for (size_t i = 0; ok && i < raw->losses.count; i++)
+    if (!is_lost)
+        return fail_memory(error);
+    for (size_t i = 0; i < raw->losses.count; i++)
         if (raw->losses.items[i].id < size)
             is_lost[raw->losses.items[i].id] = true;
-    for (uint32_t id = 0; ok && id < size; id++)
-        ok =
-            is_lost[id] ||
+    for (uint32_t id = 0; id < size; id++)
+        if (!is_lost[id])
             raw_regions_lose(raw, id,
                              "its log was not found; if it wrote to another host's disk, copy that "
-                             "folder here and name it too",
-                             error);
+                             "folder here and name it too");
     free(is_lost);
-    return ok;
+    return true;
 }
 
 bool ranks_select(struct raw_regions *raw, struct error *error)
 {
     const struct vpmt_rank newest = find_newest_job(raw);
-    return keep_job(raw, newest.began.low, error) &&
-           expect_all_ranks(raw, newest.job_size, error) &&
-           (array_push(&raw->followups, (struct followup){folder_write_receipts, raw}) ||
-            fail_memory(error));
+    raw->failed |= !array_push(&raw->followups, (struct followup){folder_write_receipts, raw});
+    return keep_job(raw, newest.began.low, error) && expect_all_ranks(raw, newest.job_size, error);
 }

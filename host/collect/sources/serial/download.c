@@ -46,13 +46,6 @@ static void want(struct download *download, uint32_t offset, uint32_t size)
     }
 }
 
-static void give_up(struct peer *peer, const char *problem)
-{
-    struct names *texts = &peer->remote->raw->texts;
-    peer->problem = names_keep(texts, problem);
-    exchange_check_memory(&peer->remote->exchange, !texts->failed);
-}
-
 static void accept_header(struct download *download)
 {
     struct peer *peer = download->peer;
@@ -62,9 +55,9 @@ static void accept_header(struct download *download)
     if (region_identify((const uint8_t *)&copy->header, sizeof copy->header, &why) !=
             REGION_FOUND ||
         !region_check_layout(&copy->header, &why)) {
-        give_up(peer, why.text);
+        peer->problem = names_keep(&peer->remote->raw->texts, why.text);
     } else if (!copy->header.frozen || copy->header.config.id != peer->id) {
-        give_up(peer, CHANGED);
+        peer->problem = CHANGED;
     } else {
         copy->present = calloc(1, region_copy_map_size(&copy->header));
         if (copy->present)
@@ -160,7 +153,7 @@ static void end_stage(struct download *download)
     if (peer->stage == STAGE_HEADER)
         accept_header(download);
     if (peer->stage == STAGE_CHECK && !region_copy_matches(&download->recheck, &peer->copy.header))
-        give_up(peer, CHANGED);
+        peer->problem = CHANGED;
     if (!peer->problem && peer->copy.bytes)
         peer->stage++;
 }
@@ -184,7 +177,7 @@ static void take_piece(const struct request *request, const uint8_t *bytes)
     if (peer->stage == STAGE_LOGS)
         peer->remote->exchange.done += request->size;
     if (!bytes)
-        give_up(peer, CHANGED);
+        peer->problem = CHANGED;
     if (!bytes || peer->problem)
         return;
     struct vpmt_region *header =
@@ -211,7 +204,7 @@ bool download_regions(struct remote_net *remote, const struct resume_file *saved
         downloads[i] = (struct download){.peer = peer, .saved = saved};
         peer->awaited = 0;
         if (peer->version > VPMT_WIRE_VERSION)
-            give_up(peer, "its agent speaks a newer protocol; upgrade VPMT");
+            peer->problem = "its agent speaks a newer protocol; upgrade VPMT";
         proceed(&downloads[i]);
     }
     const bool ok = exchange_run(exchange, SILENCE_ENDS_ALL);

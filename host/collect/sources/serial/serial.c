@@ -107,25 +107,24 @@ static void warn_of_dtr(const struct remote_net *remote)
             line->name, raw_regions_name(remote->raw, &root->copy.header.config).text, line->name);
 }
 
-static bool deliver_regions(struct session *session, struct error *error)
+static void deliver_regions(struct session *session)
 {
     const struct remote_net *remote = &session->remote;
     struct raw_regions *raw = remote->raw;
     const char *cut_off = session->is_cut_off ? "the collection ended before it was read" : NULL;
-    bool ok = wiring_explain_absent(remote, cut_off, error);
-    for (size_t i = 0; ok && i < remote->peers.count; i++) {
+    wiring_explain_absent(remote, cut_off);
+    for (size_t i = 0; i < remote->peers.count; i++) {
         const struct peer *peer = remote->peers.items[i];
         if (peer->stage == STAGE_WHOLE) {
             const struct region region = {
                 .header = peer->copy.header, .bytes = peer->copy.bytes, .is_live = true};
-            ok = array_push(&raw->regions, region) || fail_memory(error);
+            raw->failed |= !array_push(&raw->regions, region);
             continue;
         }
         const char *unread = cut_off ? cut_off : "it, or the only way to it, stopped answering";
-        ok = raw_regions_lose(raw, peer->id, peer->problem ? peer->problem : unread, error);
+        raw_regions_lose(raw, peer->id, peer->problem ? peer->problem : unread);
         session->is_unfinished |= !peer->problem;
     }
-    return ok;
 }
 
 static bool run_session(struct session *session, struct error *error)
@@ -152,7 +151,8 @@ static bool run_session(struct session *session, struct error *error)
         wiring_check(remote);
     }
     warn_of_dtr(remote);
-    return deliver_regions(session, error);
+    deliver_regions(session);
+    return raw_regions_check(remote->raw, error);
 }
 
 static bool is_in_trace(const struct peer *peer)

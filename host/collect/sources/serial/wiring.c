@@ -61,8 +61,8 @@ void wiring_check(const struct remote_net *remote)
 }
 
 /* Records why a node that should be on that link of a peer is missing. */
-static bool lose_neighbour(const struct remote_net *remote, uint32_t id, const struct peer *peer,
-                           uint32_t link, struct error *error)
+static void lose_neighbour(const struct remote_net *remote, uint32_t id, const struct peer *peer,
+                           uint32_t link)
 {
     struct error reason;
     const struct phrase end = name_end(remote, peer->id, link);
@@ -75,7 +75,7 @@ static bool lose_neighbour(const struct remote_net *remote, uint32_t id, const s
     else
         error_format(&reason, "it does not answer on %s; check its power, that wire and its agent",
                      end.text);
-    return raw_regions_lose(remote->raw, id, reason.text, error);
+    raw_regions_lose(remote->raw, id, reason.text);
 }
 
 /* By the description, or else by what the peer recorded. NET_NONE if nothing should be there. */
@@ -88,22 +88,19 @@ static uint32_t expected_on(const struct peer *peer, uint32_t link)
     return peer->copy.bytes && neighbour_was_met(met) ? met->id : NET_NONE;
 }
 
-bool wiring_explain_absent(const struct remote_net *remote, const char *reason, struct error *error)
+void wiring_explain_absent(const struct remote_net *remote, const char *reason)
 {
-    bool ok = true;
-    for (uint32_t id = 0; ok && id < remote->raw->net.nodes.count; id++)
+    for (uint32_t id = 0; id < remote->raw->net.nodes.count; id++)
         if (!remote_net_find(remote, id))
-            ok = raw_regions_lose(remote->raw, id,
-                                  reason ? reason : "every way to it leads through a missing node",
-                                  error);
+            raw_regions_lose(remote->raw, id,
+                             reason ? reason : "every way to it leads through a missing node");
     /* A later reason replaces an earlier one. */
     for (size_t i = 0; !reason && i < remote->reached.count; i++) {
         const struct peer *peer = remote->reached.items[i];
-        for (uint32_t link = 0; ok && link < VPMT_LINKS; link++) {
+        for (uint32_t link = 0; link < VPMT_LINKS; link++) {
             const uint32_t id = expected_on(peer, link);
             if (id != NET_NONE && !remote_net_find(remote, id))
-                ok = lose_neighbour(remote, id, peer, link, error);
+                lose_neighbour(remote, id, peer, link);
         }
     }
-    return ok;
 }

@@ -8,7 +8,6 @@
 void wiring_check(const struct remote_net *remote);
 
 /* Records why each node that never answered is missing. `reason`, if given, is used for all. */
-bool wiring_explain_absent(const struct remote_net *remote, const char *reason,
-                           struct error *error);
+void wiring_explain_absent(const struct remote_net *remote, const char *reason);
 
 #endif

@@ -8,7 +8,6 @@
 #include "host/collect/sources/transputer/worm.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -22,12 +21,10 @@ enum {
 struct fetch {
     struct worm *worm;
     uint32_t node;
-    candidate_list candidates;
+    struct candidates candidates;
     bool has_live_region; /* the region that the monitor writes to is among them */
-    bool is_out_of_memory;
-    uint32_t base; /* the region's address */
-    struct vpmt_region header;
-    struct error why; /* the reason, if no region can be used */
+    uint32_t base;        /* the region's address */
+    struct error why;     /* the reason, if no region can be used */
 };
 
 bool transputers_is_linkops(const char *source)
@@ -76,7 +73,7 @@ static uint32_t try_offset(struct fetch *fetch, int64_t offset)
         error_format(&fetch->why, "cannot use its region: %s", why.text);
     if (kind != REGION_FOUND)
         return 0;
-    fetch->is_out_of_memory |= !stale_add(&fetch->candidates, address, &header);
+    stale_add(&fetch->candidates, address, &header);
     fetch->has_live_region = saved_state_shows_monitor(saved_state_of(fetch), &header);
     return header.config.size;
 }
@@ -122,22 +119,15 @@ static void find_candidates(struct fetch *fetch)
     }
 }
 
-static bool find_header(struct fetch *fetch)
+static const struct candidate *choose(struct fetch *fetch)
 {
-    find_candidates(fetch);
-    const struct candidate *chosen = NULL;
+    if (fetch->candidates.count == 0 || !can_go_on(fetch))
+        return NULL;
     struct error why;
-    if (fetch->candidates.count > 0 && can_go_on(fetch)) {
-        chosen = stale_choose(&fetch->candidates, fetch->worm->tree.net, &why);
-        if (chosen) {
-            fetch->base = (uint32_t)chosen->address;
-            fetch->header = chosen->header;
-        } else {
-            error_format(&fetch->why,
-                         "its memory holds %s; give --net the instrumented description", why.text);
-        }
-    }
-    free(fetch->candidates.items);
+    const struct candidate *chosen = stale_choose(&fetch->candidates, fetch->worm->tree.net, &why);
+    if (!chosen)
+        error_format(&fetch->why, "its memory holds %s; give --net the instrumented description",
+                     why.text);
     return chosen;
 }
 
@@ -155,25 +145,23 @@ static bool read_part(void *context, uint8_t *bytes, struct part part)
     return true;
 }
 
-/* Adds the region to `raw`, or else the node to its losses. False only if memory runs out. */
-static bool fetch_region(struct raw_regions *raw, struct worm *worm, uint32_t node,
-                         struct error *error)
+/* Adds the region to `raw`, or else the node to its losses. */
+static void fetch_region(struct raw_regions *raw, struct worm *worm, uint32_t node)
 {
     struct fetch fetch = {.worm = worm, .node = node};
-    const bool is_found = find_header(&fetch);
-    if (fetch.is_out_of_memory)
-        return fail_memory(error);
-    if (!is_found || !region_check_layout(&fetch.header, &fetch.why))
-        return raw_regions_lose(
-            raw, node, can_go_on(&fetch) ? fetch.why.text : worm_failure(worm, node), error);
-    uint8_t *bytes = raw_regions_allocate(raw, fetch.header.config.size);
-    if (!bytes)
-        return fail_memory(error);
-    memcpy(bytes, &fetch.header, sizeof fetch.header);
-    if (!parts_read_all(&fetch.header, bytes, read_part, &fetch))
-        return raw_regions_lose(raw, node, worm_failure(worm, node), error);
-
-    struct region region = {.header = fetch.header, .bytes = bytes};
+    find_candidates(&fetch);
+    const struct candidate *chosen = choose(&fetch);
+    if (!chosen || !region_check_layout(&chosen->header, &fetch.why)) {
+        raw_regions_lose(raw, node, can_go_on(&fetch) ? fetch.why.text : worm_failure(worm, node));
+        return;
+    }
+    fetch.base = (uint32_t)chosen->address;
+    struct region region = {chosen->header,
+                            .bytes = parts_read_all(raw, &chosen->header, read_part, &fetch)};
+    if (!region.bytes) {
+        raw_regions_lose(raw, node, worm_failure(worm, node));
+        return;
+    }
     if (raw->net.is_renumbered)
         region.header.config.id = node;
     if (region.header.config.id != node)
@@ -188,20 +176,19 @@ static bool fetch_region(struct raw_regions *raw, struct worm *worm, uint32_t no
             "instrumented program, and collect before booting another",
             raw->net.nodes.items[node].name);
     saved_state_apply(saved_state_of(&fetch), &region);
-    return array_push(&raw->regions, region) || fail_memory(error);
+    raw->failed |= !array_push(&raw->regions, region);
 }
 
 static bool fetch_all(struct raw_regions *raw, struct worm *worm, struct error *error)
 {
     const struct net *net = &raw->net;
-    bool ok = true;
-    for (uint32_t node = net->host.node; ok && node != NET_NONE; node = worm_advance(worm))
+    for (uint32_t node = net->host.node; node != NET_NONE; node = worm_advance(worm))
         if (!net->monitor.is_on || net_reserve(net, node) > 0)
-            ok = fetch_region(raw, worm, node, error);
-    for (uint32_t node = 0; ok && node < net->nodes.count; node++)
+            fetch_region(raw, worm, node);
+    for (uint32_t node = 0; node < net->nodes.count; node++)
         if (worm->nodes[node].contact != BOOTED)
-            ok = raw_regions_lose(raw, node, worm_failure(worm, node), error);
-    return ok;
+            raw_regions_lose(raw, node, worm_failure(worm, node));
+    return raw_regions_check(raw, error);
 }
 
 /* Warns of errors on nodes that have no region, which the trace therefore cannot show. */
