@@ -10,6 +10,7 @@ struct checker {
     const struct trace *trace;
     const struct run *run;
     const struct hangs *hangs;
+    struct findings *findings; /* its `failed` is set if memory runs out */
     size_t *finding_of; /* for each node, the index of one that names it, or FINDING_NO_CAUSE */
 };
 
@@ -97,7 +98,7 @@ static bool is_fault(const struct checker *checker, const struct channel *channe
            is_stuck(checker, unmatched->node) || is_partly_filled;
 }
 
-static bool list_unmatched_calls(const struct checker *checker, const struct channel *channel,
+static void list_unmatched_calls(const struct checker *checker, const struct channel *channel,
                                  bool is_send)
 {
     struct flow so_far = {0, 0};
@@ -111,16 +112,14 @@ static bool list_unmatched_calls(const struct checker *checker, const struct cha
             !is_unmatched(checker, channel, &unmatched, so_far.done))
             continue;
         unmatched.is_fault = is_fault(checker, channel, &unmatched);
-        if (!array_push(&checker->checks->unmatched_calls, unmatched))
-            return false;
+        checker->findings->failed |= !array_push(&checker->checks->unmatched_calls, unmatched);
     }
-    return true;
 }
 
 static void add_finding(const struct checker *checker, const struct channel *channel,
-                        const struct unmatched_call *unmatched, size_t count,
-                        struct findings *findings)
+                        const struct unmatched_call *unmatched, size_t count)
 {
+    struct findings *findings = checker->findings;
     const struct run *run = checker->run;
     const bool has_peer = unmatched->peer < run->nodes.count;
     struct buffer text = {0};
@@ -153,8 +152,7 @@ static void add_finding(const struct checker *checker, const struct channel *cha
         findings->list.items[findings->list.count - 1].cause = checker->finding_of[unmatched->node];
 }
 
-static bool check_channel(const struct checker *checker, struct channel channel,
-                          struct findings *findings)
+static void check_channel(const struct checker *checker, struct channel channel)
 {
     const struct checks *checks = checker->checks;
     channel.is_whole = checks_has_all_calls(checker->trace, channel.messages[0]->from) &&
@@ -164,34 +162,28 @@ static bool check_channel(const struct checker *checker, struct channel channel,
         add_to_flow(&channel.received, &channel.messages[i]->receive);
     }
     const size_t known = checks->unmatched_calls.count;
-    if (!list_unmatched_calls(checker, &channel, true) ||
-        !list_unmatched_calls(checker, &channel, false))
-        return false;
+    list_unmatched_calls(checker, &channel, true);
+    list_unmatched_calls(checker, &channel, false);
     size_t faults = 0, first = 0;
     for (size_t i = known; i < checks->unmatched_calls.count; i++)
         if (checks->unmatched_calls.items[i].is_fault && faults++ == 0)
             first = i;
     if (faults > 0)
-        add_finding(checker, &channel, &checks->unmatched_calls.items[first], faults, findings);
-    return !findings->failed;
+        add_finding(checker, &channel, &checks->unmatched_calls.items[first], faults);
 }
 
-static bool check_channels(const struct checker *checker, const struct messages *messages,
-                           struct findings *findings)
+static void check_channels(const struct checker *checker, const struct messages *messages)
 {
     ARRAY(const struct message *) sorted = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < messages->list.count; i++)
-        ok = array_push(&sorted, &messages->list.items[i]);
+    for (size_t i = 0; i < messages->list.count; i++)
+        checker->findings->failed |= !array_push(&sorted, &messages->list.items[i]);
     array_qsort((void *)sorted.items, sorted.count, sizeof(void *), by_channel_then_serial);
-    for (size_t first = 0, end = 0; ok && first < sorted.count; first = end) {
+    for (size_t first = 0, end = 0; first < sorted.count; first = end) {
         while (end < sorted.count && by_channel(sorted.items[first], sorted.items[end]) == 0)
             end++;
-        ok = check_channel(checker, (struct channel){sorted.items + first, .count = end - first},
-                           findings);
+        check_channel(checker, (struct channel){sorted.items + first, .count = end - first});
     }
     free((void *)sorted.items);
-    return ok;
 }
 
 bool checks_make(struct checks *checks, const struct trace *trace, const struct messages *messages,
@@ -210,10 +202,9 @@ bool checks_make(struct checks *checks, const struct trace *trace, const struct 
     for (size_t i = hangs->findings.list.count; i-- > 0;)
         for (size_t j = 0; j < hangs->findings.list.items[i].node_count; j++)
             finding_of[hangs->findings.list.items[i].nodes[j]] = i;
-    const bool ok = check_channels(&(struct checker){checks, trace, run, hangs, finding_of},
-                                   messages, findings);
+    check_channels(&(struct checker){checks, trace, run, hangs, findings, finding_of}, messages);
     free(finding_of);
-    return ok || fail_memory(error);
+    return !findings->failed || fail_memory(error);
 }
 
 void checks_free(struct checks *checks)

@@ -4,16 +4,12 @@
 
 #include <stdlib.h>
 
-static int by_ends(const void *first, const void *second)
-{
-    const struct pair *a = first, *b = second;
-    return a->from != b->from ? ORDER(a->from, b->from) : ORDER(a->to, b->to);
-}
-
 static int by_ends_then_ways(const void *first, const void *second)
 {
     const struct pair *a = first, *b = second;
-    return by_ends(a, b) ? by_ends(a, b) : ORDER(a->is_two_way, b->is_two_way);
+    if (a->from != b->from)
+        return ORDER(a->from, b->from);
+    return a->to != b->to ? ORDER(a->to, b->to) : ORDER(a->is_two_way, b->is_two_way);
 }
 
 static void sort_without_repeats(pair_list *pairs)
@@ -26,10 +22,10 @@ static void sort_without_repeats(pair_list *pairs)
     pairs->count = kept;
 }
 
-static bool holds(const pair_list *pairs, uint32_t from, uint32_t to)
+static bool holds(const pair_list *pairs, struct pair key)
 {
-    const struct pair key = {from, to, false};
-    return pairs->count > 0 && bsearch(&key, pairs->items, pairs->count, sizeof key, by_ends);
+    return pairs->count > 0 &&
+           bsearch(&key, pairs->items, pairs->count, sizeof key, by_ends_then_ways);
 }
 
 /* Link totals still show traffic from the start of a run whose events were overwritten. */
@@ -59,17 +55,19 @@ static bool list_talkers(pair_list *talked, const struct trace *trace, const str
     return ok;
 }
 
-/* `wanted` gets each expectation once, and `allowed` each direction. */
-static bool spell_out(const pair_list *expected, pair_list *wanted, pair_list *allowed)
+static struct pair both_ways(struct pair pair)
+{
+    return (struct pair){MIN(pair.from, pair.to), MAX(pair.from, pair.to), true};
+}
+
+static bool list_wanted(pair_list *wanted, const pair_list *expected)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < expected->count; i++) {
-        const struct pair pair = expected->items[i], back = {pair.to, pair.from, true};
-        ok = array_push(wanted, pair.is_two_way && back.from < pair.from ? back : pair) &&
-             array_push(allowed, pair) && (!pair.is_two_way || array_push(allowed, back));
+        const struct pair pair = expected->items[i];
+        ok = array_push(wanted, pair.is_two_way ? both_ways(pair) : pair);
     }
     sort_without_repeats(wanted);
-    sort_without_repeats(allowed);
     return ok;
 }
 
@@ -95,17 +93,17 @@ bool expected_compare(const pair_list *expected, const struct trace *trace,
                       struct error *error)
 {
     const struct run *run = trace_run(trace);
-    pair_list talked = {0}, wanted = {0}, allowed = {0};
-    const bool ok = list_talkers(&talked, trace, matrix) && spell_out(expected, &wanted, &allowed);
+    pair_list talked = {0}, wanted = {0};
+    const bool ok = list_talkers(&talked, trace, matrix) && list_wanted(&wanted, expected);
     *untold = 0;
     for (size_t i = 0; ok && i < talked.count; i++)
-        if (!holds(&allowed, talked.items[i].from, talked.items[i].to))
+        if (!holds(&wanted, talked.items[i]) && !holds(&wanted, both_ways(talked.items[i])))
             add_finding(findings, run, FINDING_UNEXPECTED_PAIR, talked.items[i], "sent to",
                         ", which was not expected");
     for (size_t i = 0; ok && i < wanted.count; i++) {
         const struct pair pair = wanted.items[i];
-        if (holds(&talked, pair.from, pair.to) ||
-            (pair.is_two_way && holds(&talked, pair.to, pair.from)))
+        if (holds(&talked, (struct pair){pair.from, pair.to, false}) ||
+            (pair.is_two_way && holds(&talked, (struct pair){pair.to, pair.from, false})))
             continue;
         if (!shows_every_send(trace, pair.from) ||
             (pair.is_two_way && !shows_every_send(trace, pair.to)))
@@ -119,6 +117,5 @@ bool expected_compare(const pair_list *expected, const struct trace *trace,
     }
     free(talked.items);
     free(wanted.items);
-    free(allowed.items);
     return (ok && !findings->failed) || fail_memory(error);
 }

@@ -163,7 +163,7 @@ static void read_node(struct reader *reader)
 
 bool activity_read(struct activity *activity, const struct trace *trace,
                    const struct node_lanes *lanes, const struct messages *messages, int64_t from,
-                   int64_t to, struct error *error)
+                   int64_t to)
 {
     const size_t count = trace_run(trace)->nodes.count;
     *activity = (struct activity){from, to, count, .first = calloc(count + 1, sizeof(size_t))};
@@ -174,7 +174,7 @@ bool activity_read(struct activity *activity, const struct trace *trace,
         activity->first[reader.node + 1] = activity->stretches.count;
     }
     free(reader.calls.items);
-    return !reader.failed || fail_memory(error);
+    return !reader.failed;
 }
 
 void activity_free(struct activity *activity)

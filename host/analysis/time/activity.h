@@ -31,10 +31,10 @@ struct activity {
     size_t *first; /* each node's first stretch, and then the count */
 };
 
-/* `lanes` must be of the same window. Call activity_free() whatever the result. */
+/* `lanes` must be of the same window. False if memory runs out; free it either way. */
 bool activity_read(struct activity *activity, const struct trace *trace,
                    const struct node_lanes *lanes, const struct messages *messages, int64_t from,
-                   int64_t to, struct error *error);
+                   int64_t to);
 void activity_free(struct activity *activity);
 
 /* The index of the node's stretch that holds `time`, which must lie in the window. */

@@ -88,7 +88,7 @@ static bool charge_cut_waits(struct blame *blame, const struct activity *activit
     return true;
 }
 
-bool blame_charge(struct blame *blame, const struct activity *activity, struct error *error)
+bool blame_charge(struct blame *blame, const struct activity *activity)
 {
     *blame = (struct blame){.nodes = calloc(activity->node_count + 1, sizeof(double))};
     double *passed = calloc(activity->stretches.count + 1, sizeof *passed);
@@ -106,13 +106,7 @@ bool blame_charge(struct blame *blame, const struct activity *activity, struct e
     }
     free(waits.items);
     free(passed);
-    return ok || fail_memory(error);
-}
-
-void blame_free(struct blame *blame)
-{
-    free(blame->nodes);
-    *blame = (struct blame){0};
+    return ok;
 }
 
 uint32_t blame_next(const struct blame *blame, size_t node_count, uint32_t last)

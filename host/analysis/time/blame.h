@@ -12,9 +12,8 @@ struct blame {
     double unseen;    /* there is no record of what it did */
 };
 
-/* Call blame_free() whatever the result. */
-bool blame_charge(struct blame *blame, const struct activity *activity, struct error *error);
-void blame_free(struct blame *blame);
+/* False if memory runs out. Free `nodes` either way. */
+bool blame_charge(struct blame *blame, const struct activity *activity);
 
 /* The node that comes after `last` by blame; the first after NET_NONE, and NET_NONE at the end. */
 uint32_t blame_next(const struct blame *blame, size_t node_count, uint32_t last);

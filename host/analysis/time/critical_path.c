@@ -95,8 +95,7 @@ static struct walker find_longer_piece(struct walker walker, int64_t length)
     return best;
 }
 
-bool critical_path_find(struct critical_path *path, const struct activity *activity,
-                        struct error *error)
+bool critical_path_find(struct critical_path *path, const struct activity *activity)
 {
     const size_t size = (activity->node_count + 1) * sizeof(int64_t);
     struct walker walker = {activity, calloc(1, size), 0, activity->from};
@@ -119,7 +118,7 @@ bool critical_path_find(struct critical_path *path, const struct activity *activ
         ok = walk(&walker, path);
     }
     free(walker.crossed_at);
-    return ok || fail_memory(error);
+    return ok;
 }
 
 void critical_path_free(struct critical_path *path)

@@ -19,9 +19,8 @@ struct critical_path {
     int64_t *work; /* by node */
 };
 
-/* Call critical_path_free() whatever the result. */
-bool critical_path_find(struct critical_path *path, const struct activity *activity,
-                        struct error *error);
+/* False if memory runs out. Call critical_path_free() either way. */
+bool critical_path_find(struct critical_path *path, const struct activity *activity);
 void critical_path_free(struct critical_path *path);
 
 #endif

@@ -51,23 +51,20 @@ bool time_use_measure(struct time_use *use, const struct trace *trace,
     *use = (struct time_use){0};
     struct activity activity = {0};
     struct node_lanes *lanes = lanes_read(trace, from, to);
-    bool ok = (lanes || fail_memory(error)) &&
-              activity_read(&activity, trace, lanes, messages, from, to, error) &&
-              (sum_up(use, trace, lanes, &activity) || fail_memory(error));
+    bool ok = lanes && activity_read(&activity, trace, lanes, messages, from, to) &&
+              sum_up(use, trace, lanes, &activity);
     lanes_free(lanes, trace_run(trace)->nodes.count);
-    ok = ok && blame_charge(&use->blame, &activity, error) &&
-         critical_path_find(&use->path, &activity, error) &&
-         (bottleneck_find(&use->bottleneck, &use->blame, &use->path, &activity, trace) ||
-          fail_memory(error));
+    ok = ok && blame_charge(&use->blame, &activity) && critical_path_find(&use->path, &activity) &&
+         bottleneck_find(&use->bottleneck, &use->blame, &use->path, &activity, trace);
     activity_free(&activity);
-    return ok;
+    return ok || fail_memory(error);
 }
 
 void time_use_free(struct time_use *use)
 {
     free(use->nodes);
     free(use->links.items);
-    blame_free(&use->blame);
+    free(use->blame.nodes);
     critical_path_free(&use->path);
     *use = (struct time_use){0};
 }
