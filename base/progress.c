@@ -20,6 +20,7 @@ void progress_begin(struct progress *progress, const char *task)
 {
     if (!progress)
         return;
+    progress_end(progress);
     const char *terminal = getenv("TERM");
     const bool can_draw =
         !progress->is_silent && isatty(STDERR_FILENO) && terminal && strcmp(terminal, "dumb") != 0;

@@ -15,7 +15,8 @@ struct progress {
     const char *_Atomic task;
 };
 
-/* `progress` may be NULL in each. With a `total` of 0, only the task is shown. */
+/* `progress` may be NULL in each. With a `total` of 0, only the task is shown.
+ * A new task wipes the bar of the one before. */
 void progress_begin(struct progress *progress, const char *task);
 void progress_update(struct progress *progress, uint64_t done, uint64_t total);
 

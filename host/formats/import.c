@@ -58,7 +58,6 @@ struct trace *import_open(const char *path, const struct read_options *options, 
     build_add_input(&builder, path);
     progress_begin(options->progress, "reading");
     const bool is_read = reader->read(&builder, path, options, error);
-    progress_end(options->progress);
     progress_begin(options->progress, "indexing");
     /* A change to a file also explains why reading it failed. */
     struct trace *trace =

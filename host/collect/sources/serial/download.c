@@ -69,6 +69,11 @@ static void accept_header(struct download *download)
     }
 }
 
+static void want_header(struct download *download)
+{
+    ask_for(download, 0, sizeof(struct vpmt_region));
+}
+
 static void want_cursors(struct download *download)
 {
     /* Read these again: `now` must not be older than `ticks`, and a sample may have been torn. */
@@ -119,33 +124,17 @@ static void want_long_names(struct download *download)
         want(download, log->sites, log->site_count * (uint32_t)sizeof(struct vpmt_site));
 }
 
-static void begin_stage(struct download *download)
+static void want_header_again(struct download *download)
 {
-    const struct vpmt_region *header = &download->peer->copy.header;
-    switch (download->peer->stage) {
-    case STAGE_HEADER:
-        ask_for(download, 0, sizeof *header);
-        break;
-    case STAGE_CURSORS:
-        want_cursors(download);
-        break;
-    case STAGE_LOGS:
-        want_logs(download);
-        break;
-    case STAGE_SITES:
-        want_sites(download);
-        break;
-    case STAGE_NAMES:
-        want_long_names(download);
-        break;
-    case STAGE_CHECK:
-        download->recheck = *header;
-        ask_for(download, 0, AT(waiting_since));
-        break;
-    case STAGE_WHOLE:
-        break;
-    }
+    download->recheck = download->peer->copy.header;
+    ask_for(download, 0, AT(waiting_since));
 }
+
+static void (*const stages[STAGE_WHOLE])(struct download *download) = {
+    [STAGE_HEADER] = want_header,    [STAGE_CURSORS] = want_cursors,
+    [STAGE_LOGS] = want_logs,        [STAGE_SITES] = want_sites,
+    [STAGE_NAMES] = want_long_names, [STAGE_CHECK] = want_header_again,
+};
 
 static void end_stage(struct download *download)
 {
@@ -163,7 +152,7 @@ static void proceed(struct download *download)
 {
     struct peer *peer = download->peer;
     while (peer->stage != STAGE_WHOLE && !peer->problem && !peer->remote->exchange.is_stopped) {
-        begin_stage(download);
+        stages[peer->stage](download);
         if (peer->awaited > 0)
             return;
         end_stage(download);

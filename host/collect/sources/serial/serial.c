@@ -16,13 +16,6 @@ struct session {
     bool is_unfinished; /* running again could bring more */
 };
 
-static void begin_task(struct remote_net *remote, const char *task)
-{
-    struct progress *progress = remote->exchange.options->progress;
-    progress_end(progress);
-    progress_begin(progress, task);
-}
-
 static bool fail_unanswered(const struct exchange *exchange, struct error *error)
 {
     const char *name = exchange->line->name;
@@ -83,10 +76,10 @@ static bool download_all(struct session *session)
     struct remote_net *remote = &session->remote;
     for (int idle_rounds = 0; idle_rounds < MOST_IDLE_ROUNDS;) {
         const uint64_t before = remote->exchange.done;
-        begin_task(remote, "finding the nodes");
+        progress_begin(remote->exchange.options->progress, "finding the nodes");
         if (!remote_net_discover(remote))
             return false;
-        begin_task(remote, "reading the logs");
+        progress_begin(remote->exchange.options->progress, "reading the logs");
         if (freeze_and_sync(remote) && download_regions(remote, &session->resume))
             break;
         idle_rounds += remote->exchange.done == before;
@@ -132,12 +125,12 @@ static bool run_session(struct session *session, struct error *error)
     struct remote_net *remote = &session->remote;
     const struct exchange *exchange = &remote->exchange;
     if (exchange->options->waits) {
-        begin_task(remote, "waiting for a node to stop");
+        progress_begin(remote->exchange.options->progress, "waiting for a node to stop");
         if (!remote_net_discover(remote))
             return fail_unanswered(exchange, error);
         watch_network(remote);
     }
-    begin_task(remote, "calling the root");
+    progress_begin(remote->exchange.options->progress, "calling the root");
     if (!remote_net_greet(remote, VPMT_ASK_FREEZE))
         return fail_unanswered(exchange, error);
     resume_open(&session->resume, remote);
@@ -197,7 +190,7 @@ static void conclude(void *context, enum trace_result result)
     struct byte_line *line = remote->exchange.line;
     if (result != TRACE_NOT_WRITTEN && !session->is_unfinished) {
         resume_remove(&session->resume);
-        begin_task(remote, "telling the nodes");
+        progress_begin(remote->exchange.options->progress, "telling the nodes");
         release_nodes(remote);
     } else {
         resume_save(&session->resume, remote);

@@ -22,14 +22,14 @@ struct prv_plan {
     struct names counters; /* a name's number leads to its type */
     uint32_t phase_lanes;
     size_t lone_calls; /* which became marks */
+    size_t overviews;  /* states of that kind, once the records are written */
 };
 
 /* Call prv_plan_free() whatever the result. */
 bool prv_plan_make(struct prv_plan *plan, const struct trace *trace, struct error *error);
 void prv_plan_free(struct prv_plan *plan);
 
-/* The .prv's text. Counts the overview states. */
-bool prv_plan_write_records(const struct prv_plan *plan, FILE *stream, size_t *overviews,
-                            struct error *error);
+/* The .prv's text. */
+bool prv_plan_write_records(struct prv_plan *plan, FILE *stream, struct error *error);
 
 #endif

@@ -119,14 +119,13 @@ static ssize_t write_compressed(void *file, const char *data, size_t size)
     return (ssize_t)gzfwrite(data, 1, size, file);
 }
 
-static bool put_compressed(const struct prv_plan *plan, const struct output *output,
-                           size_t *overviews, struct error *error)
+static bool put_compressed(struct prv_plan *plan, const struct output *output, struct error *error)
 {
     const int descriptor = dup(fileno(output->stream));
     gzFile file = gzdopen(descriptor, "wb3");
     FILE *stream =
         file ? fopencookie(file, "w", (cookie_io_functions_t){.write = write_compressed}) : NULL;
-    const bool ok = stream && prv_plan_write_records(plan, stream, overviews, error);
+    const bool ok = stream && prv_plan_write_records(plan, stream, error);
     bool is_written = stream && !ferror(stream);
     is_written &= stream && fclose(stream) == 0;
     is_written &= (file ? gzclose(file) : close(descriptor)) == 0;
@@ -191,25 +190,24 @@ static bool back_up(const char *path, const struct warnings *warnings, struct er
     }
 }
 
-static bool put_all(const struct prv_plan *plan, const struct destination *destination,
+static bool put_all(struct prv_plan *plan, const struct destination *destination,
                     struct output *outputs, struct error *error)
 {
-    size_t overviews = 0;
     put_pcf(plan, outputs[FILE_PCF].stream);
     put_row(trace_run(plan->trace), outputs[FILE_ROW].stream);
     bool ok = path_has_extension(destination->path, ".gz")
-                  ? put_compressed(plan, &outputs[FILE_PRV], &overviews, error)
-                  : prv_plan_write_records(plan, outputs[FILE_PRV].stream, &overviews, error);
+                  ? put_compressed(plan, &outputs[FILE_PRV], error)
+                  : prv_plan_write_records(plan, outputs[FILE_PRV].stream, error);
     for (size_t i = 0; ok && i < FILE_COUNT; i++)
         ok = output_flush(&outputs[i], error);
     ok = ok && mapping_check_all(error) && back_up(destination->path, destination->warnings, error);
     for (size_t i = 0; ok && i < FILE_COUNT; i++)
         ok = output_commit(&outputs[i], error);
-    if (ok && overviews > 0)
+    if (ok && plan->overviews > 0)
         warn(destination->warnings,
              "only totals survive for %zu span%s; Paraver shows that time as state %d, and counts "
              "none of it as running",
-             overviews, plural(overviews), STATE_OVERVIEW);
+             plan->overviews, plural(plan->overviews), STATE_OVERVIEW);
     if (ok && plan->lone_calls > 0)
         warn(destination->warnings,
              "Paraver has only whole messages between nodes, so %zu call%s became marks",

@@ -20,11 +20,11 @@ struct heap_entry {
 };
 
 struct merger {
-    const struct prv_plan *plan;
+    struct prv_plan *plan;
     FILE *stream;
     ARRAY(struct merge_input) inputs;
     ARRAY(struct heap_entry) heap;
-    size_t next_point, next_message, overviews;
+    size_t next_point, next_message;
 };
 
 #define put_fields(merger, ...)                                                                    \
@@ -99,7 +99,7 @@ static void put_state(struct merger *merger, struct merge_input *input)
     if (span->value == SPAN_OVERVIEW) {
         put_fields(merger, RECORD_EVENT, THREAD_OF(input->node), span->start, TYPE_OVERVIEW_BUSY,
                    span->totals[0]);
-        merger->overviews++;
+        merger->plan->overviews++;
     } else if (span->value != SPAN_UNKNOWN && trace_is_running(merger->plan->trace, span->value)) {
         const uint32_t named = state == STATE_RUNNING ? 0 : state;
         if (named != input->running_in)
@@ -146,8 +146,7 @@ static void replace_first(struct merger *merger, struct heap_entry entry)
     heap[at] = entry;
 }
 
-bool prv_plan_write_records(const struct prv_plan *plan, FILE *stream, size_t *overviews,
-                            struct error *error)
+bool prv_plan_write_records(struct prv_plan *plan, FILE *stream, struct error *error)
 {
     const struct run *run = trace_run(plan->trace);
     struct merger merger = {plan, .stream = stream};
@@ -169,7 +168,6 @@ bool prv_plan_write_records(const struct prv_plan *plan, FILE *stream, size_t *o
             replace_first(&merger, merger.heap.items[--merger.heap.count]);
     }
     put_events_before(&merger, INT64_MAX);
-    *overviews = merger.overviews;
     free(merger.inputs.items);
     free(merger.heap.items);
     return ok || fail_memory(error);

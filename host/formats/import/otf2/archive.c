@@ -148,7 +148,6 @@ static void finish(struct archive *archive, struct trace_builder *builder)
         [ANOMALY_FRACTION] = "metric values rounded to whole numbers",
     };
     uint64_t *counts = archive->listener.anomalies;
-    progress_end(archive->progress);
     progress_begin(archive->progress, "pairing messages");
     counts[ANOMALY_UNMATCHED] = matcher_pair(&archive->listener.sides, builder);
     for (uint32_t id = 0; id < builder->run.nodes.count; id++) {

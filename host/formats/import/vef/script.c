@@ -243,7 +243,6 @@ bool vef_script_read(struct script *script, const char *path, struct trace_build
     const bool ok = read_records(&parser, progress) &&
                     (script->task_count > 0 ||
                      fail(error, "%s is empty; a VEF trace begins with the word VEF3", path));
-    progress_end(progress);
     progress_begin(progress, "replaying");
     builder->is_damaged = script->is_cut;
     if (ok && script->is_cut)
