@@ -18,6 +18,11 @@ struct phrase phrase(const char *format, ...)
     return result;
 }
 
+bool text_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 uint32_t text_next(const char **text)
 {
     int32_t code = (uint8_t) * *text;

@@ -17,6 +17,8 @@ struct phrase {
 
 struct phrase phrase(const char *format, ...) PRINTF_LIKE(1);
 
+bool text_starts_with(const char *text, const char *start);
+
 /* The code point at *text, which moves past it. A malformed byte gives TEXT_REPLACEMENT. */
 uint32_t text_next(const char **text);
 void text_add_code_point(struct buffer *buffer, uint32_t code_point);

@@ -1,5 +1,6 @@
 #include "host/collect/source.h"
 
+#include "base/text.h"
 #include "host/collect/sources/dump/dump.h"
 #include "host/collect/sources/gdb/probe.h"
 #include "host/collect/sources/mpi/folder.h"
@@ -18,11 +19,6 @@ static bool collect_serial(struct raw_regions *raw, const char *source,
     return line && serial_collect(raw, line, options, error);
 }
 
-static bool is_tcp(const char *source)
-{
-    return strncmp(source, TCP_PREFIX, strlen(TCP_PREFIX)) == 0;
-}
-
 static bool collect_tcp(struct raw_regions *raw, const char *source,
                         const struct source_options *options, struct error *error)
 {
@@ -32,36 +28,36 @@ static bool collect_tcp(struct raw_regions *raw, const char *source,
 }
 
 static const struct source_kind {
-    const char *form, *help;
-    bool (*matches)(const char *source); /* NULL takes whatever is left */
+    const char *prefix, *form, *help;
+    bool (*matches)(const char *source); /* NULL takes whatever has the prefix */
     bool (*collect)(struct raw_regions *raw, const char *source,
                     const struct source_options *options, struct error *error);
     bool has_agent;
 } kinds[] = {
-    {"DEVICE", "a serial port that leads to the root, such as /dev/ttyUSB0", line_is_device,
+    {"", "DEVICE", "a serial port that leads to the root, such as /dev/ttyUSB0", line_is_device,
      collect_serial, true},
-    {TCP_PREFIX "HOST:PORT", "the same, through a serial server", is_tcp, collect_tcp, true},
-    {"gdb:HOST:PORT", "one node, through the GDB server of OpenOCD, pyOCD or QEMU", probe_is_source,
+    {TCP_PREFIX, "HOST:PORT", "the same, through a serial server", NULL, collect_tcp, true},
+    {PROBE_PREFIX, "HOST:PORT", "one node, through the GDB server of OpenOCD, pyOCD or QEMU", NULL,
      probe_collect, false},
-    {LINKOPS_PREFIX "HOST[:PORT]", "transputers, through a link adapter on the network",
-     transputers_is_linkops, transputers_collect, false},
-    {LINK_DEVICE_PREFIX "DEVICE", "the same, through a board's driver, as in link:/dev/link0",
-     transputers_is_device, transputers_collect, false},
-    {"DIR", "a folder from vpmt-mpi", folder_is_of_mpi, folder_collect, false},
-    {"DIR", "a folder from vpmt-sim, or of .bin or t4 dumps", file_is_folder, dump_collect_folder,
-     false},
-    {"FILE", "a memory dump; the regions in it are found by their headers", NULL, dump_collect_file,
-     false},
+    {LINKOPS_PREFIX, "HOST[:PORT]", "transputers, through a link adapter on the network", NULL,
+     transputers_collect, false},
+    {LINK_DEVICE_PREFIX, "DEVICE", "the same, through a board's driver, as in link:/dev/link0",
+     NULL, transputers_collect, false},
+    {"", "DIR", "a folder from vpmt-mpi", folder_is_of_mpi, folder_collect, false},
+    {"", "DIR", "a folder from vpmt-sim, or of .bin or t4 dumps", file_is_folder,
+     dump_collect_folder, false},
+    {"", "FILE", "a memory dump; the regions in it are found by their headers", NULL,
+     dump_collect_file, false},
 };
 
 bool source_collect(struct raw_regions *raw, const char *source,
                     const struct source_options *options, struct error *error)
 {
     const struct source_kind *kind = kinds;
-    while (kind->matches && !kind->matches(source))
+    while (!text_starts_with(source, kind->prefix) || (kind->matches && !kind->matches(source)))
         kind++;
     if ((options->waits || options->rearms) && !kind->has_agent &&
-        (kind->matches || access(source, F_OK) == 0))
+        (*kind->prefix || kind->matches || access(source, F_OK) == 0))
         return fail(error,
                     "--wait and --rearm need the agent, on a serial port or tcp:, and %s is "
                     "neither; leave them out",
@@ -73,5 +69,6 @@ void source_print_help(FILE *stream)
 {
     fputs("Sources:\n", stream);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        fprintf(stream, "  %-26s%s\n", kinds[i].form, kinds[i].help);
+        fprintf(stream, "  %-26s%s\n", phrase("%s%s", kinds[i].prefix, kinds[i].form).text,
+                kinds[i].help);
 }

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SCHEME "gdb:"
 #define SLEEP_ADVICE "a chip that is asleep may give wrong data, so turn on its debugging in sleep"
 
 enum {
@@ -29,11 +28,6 @@ struct probe {
     uint32_t mark;       /* what a frozen log's `collected` is still to be set to, or 0 */
     struct error *error; /* for read_part() */
 };
-
-bool probe_is_source(const char *source)
-{
-    return strncmp(source, SCHEME, strlen(SCHEME)) == 0;
-}
 
 /* Reads until two readings in a row agree. */
 static bool read_piece(struct gdb *gdb, uint64_t address, uint8_t *bytes, size_t size,
@@ -212,7 +206,7 @@ static bool read_target(struct probe *probe, const char *source, struct error *e
     probe->error = error;
     keep_catching_ctrl_c();
     struct byte_line *line =
-        line_open_tcp(source, source + strlen(SCHEME), options->timeout, error);
+        line_open_tcp(source, source + strlen(PROBE_PREFIX), options->timeout, error);
     if (!line)
         return false;
     progress_begin(options->progress, source);

@@ -4,7 +4,8 @@
 
 #include "host/collect/sources/options.h"
 
-bool probe_is_source(const char *source);
+#define PROBE_PREFIX "gdb:"
+
 bool probe_collect(struct raw_regions *raw, const char *source,
                    const struct source_options *options, struct error *error);
 

@@ -1,5 +1,6 @@
 #include "host/collect/sources/transputer/transputers.h"
 
+#include "base/text.h"
 #include "base/units.h"
 #include "host/collect/sources/parts.h"
 #include "host/collect/sources/stale.h"
@@ -27,24 +28,14 @@ struct fetch {
     struct error why;     /* the reason, if no region can be used */
 };
 
-bool transputers_is_linkops(const char *source)
-{
-    return strncmp(source, LINKOPS_PREFIX, strlen(LINKOPS_PREFIX)) == 0;
-}
-
-bool transputers_is_device(const char *source)
-{
-    return strncmp(source, LINK_DEVICE_PREFIX, strlen(LINK_DEVICE_PREFIX)) == 0;
-}
-
 bool transputers_is_source(const char *source)
 {
-    return transputers_is_linkops(source) || transputers_is_device(source);
+    return text_starts_with(source, LINKOPS_PREFIX) || text_starts_with(source, LINK_DEVICE_PREFIX);
 }
 
 struct adapter *transputers_connect(const char *source, int64_t timeout, struct error *error)
 {
-    if (transputers_is_linkops(source))
+    if (text_starts_with(source, LINKOPS_PREFIX))
         return linkops_connect(source, source + strlen(LINKOPS_PREFIX), timeout, error);
     return device_open(source + strlen(LINK_DEVICE_PREFIX), &device_system_calls, error);
 }

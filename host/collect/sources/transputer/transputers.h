@@ -8,8 +8,6 @@
 #define LINKOPS_PREFIX "linkops:"
 #define LINK_DEVICE_PREFIX "link:"
 
-bool transputers_is_linkops(const char *source);
-bool transputers_is_device(const char *source);
 bool transputers_is_source(const char *source); /* of either kind */
 
 /* NULL on failure. `source` must outlive the adapter. */
