@@ -194,7 +194,7 @@ static bool show(const struct command *command, struct app *app, struct operands
     struct canvas canvas = {.glyphs = &glyphs};
     if (!glyphs.context)
         return false;
-    struct window *window = has_window(request) && window_connect(error)
+    struct window *window = has_window(request)
                                 ? window_new(app, &canvas, request->width, request->height, error)
                                 : NULL;
     const bool is_shown =
@@ -202,7 +202,6 @@ static bool show(const struct command *command, struct app *app, struct operands
         (app->count == 0 || apply_options(command, app, request, error)) &&
         (window ? window_run(window, error) : export(app, &canvas, request, error));
     window_free(window);
-    window_disconnect();
     canvas_free(&canvas);
     glyphs_free(&glyphs);
     fonts_close(glyphs.context);

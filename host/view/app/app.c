@@ -170,7 +170,7 @@ bool app_refresh(struct app *app)
     for (size_t i = 0; i < app->count; i++) {
         struct error error;
         if (open_run_has_changed(app->runs[i])) {
-            load(app, i, app->runs[i]->path, true, &error);
+            load(app, i, app->runs[i]->path.text, true, &error);
             has_changed = true;
         }
     }
@@ -179,7 +179,7 @@ bool app_refresh(struct app *app)
 
 static void browse(struct app *app, bool is_beside)
 {
-    const char *path = app->count > 0 ? app->runs[app->active]->path : "";
+    const char *path = app->count > 0 ? app->runs[app->active]->path.text : "";
     browse_open(app_view(app), phrase("%.*s", (int)(path_name(path) - path), path).text,
                 is_beside && app->count > 0);
 }

@@ -1,7 +1,5 @@
 #include "host/view/app/open_run.h"
 
-#include "base/file.h"
-
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,27 +9,24 @@ const char *open_run_title(const char *path)
     return strcmp(path, "-") == 0 ? "standard input" : path_name(path);
 }
 
-static bool load(struct open_run *run, const struct read_options *options, struct error *error)
-{
-    open_run_has_changed(run);
-    run->trace = import_open(run->path, options, error);
-    if (!run->trace)
-        return false;
-    const bool is_ready = screen_init(&run->screen, run->trace, open_run_title(run->path), error);
-    run->first_window_length = run->screen.view.window_length;
-    return is_ready;
-}
-
 struct open_run *open_run_load(const char *path, const struct read_options *options,
                                struct error *error)
 {
     struct open_run *run = calloc(1, sizeof *run);
-    if (run)
-        run->path = strdup(path);
-    if (run && run->path ? load(run, options, error) : fail_memory(error))
-        return run;
-    open_run_free(run);
-    return NULL;
+    if (!run) {
+        (void)fail_memory(error);
+        return NULL;
+    }
+    run->path = path_printf("%s", path);
+    open_run_has_changed(run);
+    run->trace = import_open(run->path.text, options, error);
+    if (!run->trace ||
+        !screen_init(&run->screen, run->trace, open_run_title(run->path.text), error)) {
+        open_run_free(run);
+        return NULL;
+    }
+    run->first_window_length = run->screen.view.window_length;
+    return run;
 }
 
 void open_run_free(struct open_run *run)
@@ -40,7 +35,6 @@ void open_run_free(struct open_run *run)
         return;
     screen_free(&run->screen);
     trace_close(run->trace);
-    free(run->path);
     free(run);
 }
 
@@ -63,8 +57,8 @@ static struct stamp newest_stamp(const char *path)
 
 bool open_run_has_changed(struct open_run *run)
 {
-    const struct stamp now = newest_stamp(run->path);
-    if (strcmp(run->path, "-") == 0 || !now.inode || stamp_is_same(now, run->seen))
+    const struct stamp now = newest_stamp(run->path.text);
+    if (strcmp(run->path.text, "-") == 0 || !now.inode || stamp_is_same(now, run->seen))
         return false;
     run->seen = now;
     return true;

@@ -2,12 +2,13 @@
 #ifndef HOST_VIEW_APP_OPEN_RUN_H
 #define HOST_VIEW_APP_OPEN_RUN_H
 
+#include "base/file.h"
 #include "base/stamp.h"
 #include "host/formats/import.h"
 #include "host/view/app/screen.h"
 
 struct open_run {
-    char *path;
+    struct path path;
     struct stamp seen; /* the file at the last check */
     struct trace *trace;
     struct screen screen;

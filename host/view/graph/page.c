@@ -345,8 +345,7 @@ static void on_pointer(void *state, struct box page, struct pointer_event event)
 static bool init(void *state, UNUSED struct error *error)
 {
     struct graph *graph = state;
-    for (size_t i = 0; i < graph->view->run->nodes.count; i++)
-        graph->has_halts |= graph->view->run->nodes.items[i].status == NODE_HALTED;
+    graph->has_halts = run_count_status(graph->view->run, NODE_HALTED) > 0;
     return true;
 }
 

@@ -30,7 +30,7 @@ static bool fail_window(struct error *error)
 }
 
 /* With no display SDL falls back on a driver whose windows nobody can see. */
-bool window_connect(struct error *error)
+static bool connect_to_display(struct error *error)
 {
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
@@ -43,11 +43,6 @@ bool window_connect(struct error *error)
         return true;
     return fail(error, "there is no display to open a window on; add --screenshot FILE.png to "
                        "write a picture instead");
-}
-
-void window_disconnect(void)
-{
-    SDL_Quit();
 }
 
 static bool open_window(struct window *window, struct error *error)
@@ -145,7 +140,7 @@ static void follow_runs(struct window *window)
     if (strcmp(title.text, SDL_GetWindowTitle(window->handle)) != 0)
         SDL_SetWindowTitle(window->handle, title.text);
     for (size_t i = 0; i < window->app->count; i++)
-        watcher_add(&window->watcher, window->app->runs[i]->path);
+        watcher_add(&window->watcher, window->app->runs[i]->path.text);
 }
 
 /* False if the picture cannot have changed. */
@@ -215,8 +210,9 @@ struct window *window_new(struct app *app, struct canvas *canvas, int width, int
                           struct error *error)
 {
     struct window *window = malloc(sizeof *window);
-    if (!window) {
-        (void)fail_memory(error);
+    if (!(window ? connect_to_display(error) : fail_memory(error))) {
+        free(window);
+        SDL_Quit();
         return NULL;
     }
     *window = (struct window){.app = app,
@@ -237,6 +233,7 @@ void window_free(struct window *window)
         SDL_DestroyRenderer(window->renderer);
     if (window->handle)
         SDL_DestroyWindow(window->handle);
+    SDL_Quit();
     free(window);
 }
 

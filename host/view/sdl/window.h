@@ -4,12 +4,8 @@
 
 #include "host/view/app/app.h"
 
-/* Fails if there is no display. Call window_disconnect() whatever the result. */
-bool window_connect(struct error *error);
-void window_disconnect(void);
-
 /* It appears when it runs, or sooner if the app is slow to load a run. A size of 0 suits the
- * display. NULL on failure. */
+ * display. NULL on failure, as when there is no display. */
 struct window *window_new(struct app *app, struct canvas *canvas, int width, int height,
                           struct error *error);
 void window_free(struct window *window);

@@ -66,7 +66,7 @@ static void describe_span(struct tooltip *lines, const struct timeline *timeline
     tooltip_add(lines, phrase("%s: %s", node->name, name).text, "");
     if (is_link)
         tooltip_add(lines, phrase("link %u, %s", link, is_output ? "output to" : "input from").text,
-                    details_peer_name(view->run, timeline->rows.nodes[lane.node].peers[link]));
+                    details_peer_name(view->run, rows_peer(&timeline->rows, lane.node, link)));
     add_times(lines, span.start, span.end);
     if (span.value == SPAN_OVERVIEW)
         tooltip_add(lines, is_link ? "in use" : "running",

@@ -43,7 +43,7 @@ static void draw_name(const struct scene *scene, struct canvas *canvas, size_t i
     box_cut_right(&box, 8);
     if (row.link != NET_NONE) {
         const struct style style = STYLE(TEXT_SMALL, theme->muted);
-        const char *peer = details_peer_name(scene->run, rows->nodes[row.node].peers[row.link]);
+        const char *peer = details_peer_name(scene->run, rows_peer(rows, row.node, row.link));
         box_cut_left(&box, 8);
         label_draw(canvas, box, style, phrase("link %u \u2194 %s", row.link, peer).text);
         return;

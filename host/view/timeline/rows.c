@@ -2,46 +2,38 @@
 
 #include <stdlib.h>
 
+uint32_t rows_peer(const struct rows *rows, uint32_t node, uint32_t link)
+{
+    const struct net_end host = rows->run->host;
+    return host.node == node && host.link == link ? NET_HOST
+                                                  : run_far_end(rows->run, node, link).node;
+}
+
 static void list_rows(struct rows *rows)
 {
     rows->count = 0;
-    for (size_t i = 0; i < rows->node_count; i++) {
+    for (size_t i = 0; i < rows->run->nodes.count; i++) {
         const uint32_t id = rows->order[i].node;
         struct row_node *node = &rows->nodes[id];
         node->row = (uint32_t)rows->count;
         rows->items[rows->count++] = (struct row){id, NET_NONE};
         for (uint32_t link = 0; node->is_open && link < NET_LINKS; link++)
-            if (node->peers[link] != NET_NONE)
+            if (rows_peer(rows, id, link) != NET_NONE)
                 rows->items[rows->count++] = (struct row){id, link};
     }
-}
-
-static void set_peer(struct rows *rows, struct net_end end, uint32_t peer)
-{
-    if (end.node < rows->node_count && end.link < NET_LINKS)
-        rows->nodes[end.node].peers[end.link] = peer;
 }
 
 bool rows_init(struct rows *rows, const struct run *run, struct error *error)
 {
     const size_t count = run->nodes.count;
-    *rows = (struct rows){.items = calloc(count * (1 + NET_LINKS), sizeof *rows->items),
-                          .node_count = count,
+    *rows = (struct rows){.run = run,
+                          .items = calloc(count * (1 + NET_LINKS), sizeof *rows->items),
                           .nodes = calloc(count, sizeof *rows->nodes),
                           .order = calloc(count, sizeof *rows->order)};
     if (!rows->items || !rows->nodes || !rows->order)
         return fail_memory(error);
-    for (uint32_t node = 0; node < count; node++) {
+    for (uint32_t node = 0; node < count; node++)
         rows->order[node].node = node;
-        for (uint32_t link = 0; link < NET_LINKS; link++)
-            rows->nodes[node].peers[link] = NET_NONE;
-    }
-    for (size_t i = 0; i < run->wires.count; i++) {
-        const struct net_wire *wire = &run->wires.items[i];
-        set_peer(rows, wire->a, wire->b.node);
-        set_peer(rows, wire->b, wire->a.node);
-    }
-    set_peer(rows, run->host, NET_HOST);
     list_rows(rows);
     return true;
 }
@@ -57,7 +49,7 @@ void rows_free(struct rows *rows)
 bool rows_can_open(const struct rows *rows, uint32_t node)
 {
     for (uint32_t link = 0; link < NET_LINKS; link++)
-        if (rows->nodes[node].peers[link] != NET_NONE)
+        if (rows_peer(rows, node, link) != NET_NONE)
             return true;
     return false;
 }
@@ -81,10 +73,10 @@ void rows_sort(struct rows *rows, const struct trace *trace, struct range range)
     if (range_equals(range, rows->sorted_over))
         return;
     rows->sorted_over = range;
-    for (uint32_t node = 0; node < rows->node_count; node++) {
+    for (uint32_t node = 0; node < rows->run->nodes.count; node++) {
         const double efficiency = usage_efficiency(trace_usage(trace, node, range.from, range.to));
         rows->order[node] = (struct ranked_node){node, isnan(efficiency) ? -1 : (float)efficiency};
     }
-    array_qsort(rows->order, rows->node_count, sizeof *rows->order, by_rank);
+    array_qsort(rows->order, rows->run->nodes.count, sizeof *rows->order, by_rank);
     list_rows(rows);
 }

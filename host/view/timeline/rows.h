@@ -11,7 +11,6 @@ struct row {
 };
 
 struct row_node {
-    uint32_t peers[NET_LINKS]; /* a node, NET_HOST or NET_NONE */
     uint32_t row;
     bool is_open;
 };
@@ -22,8 +21,9 @@ struct ranked_node {
 };
 
 struct rows {
+    const struct run *run;
     struct row *items;
-    size_t count, node_count;
+    size_t count;
     struct row_node *nodes;
     struct ranked_node *order;
     struct range sorted_over;
@@ -33,6 +33,8 @@ struct rows {
 bool rows_init(struct rows *rows, const struct run *run, struct error *error);
 void rows_free(struct rows *rows);
 
+/* What is on that link: a node, NET_HOST or NET_NONE. */
+uint32_t rows_peer(const struct rows *rows, uint32_t node, uint32_t link);
 bool rows_can_open(const struct rows *rows, uint32_t node);
 
 /* Opens all of these nodes, or closes them if the first is open. */

@@ -103,7 +103,7 @@ size_t scene_row_at(const struct scene *scene, double y)
 bool scene_shows_node(const struct scene *scene, uint32_t node)
 {
     const struct rows *rows = &scene->state->rows;
-    return node < rows->node_count && rows->nodes[node].row >= scene->first_row &&
+    return node < scene->run->nodes.count && rows->nodes[node].row >= scene->first_row &&
            rows->nodes[node].row < scene->end_row;
 }
 
@@ -148,7 +148,7 @@ struct box scene_lane_box(const struct scene *scene, struct lane lane)
     }
     size_t row = node->row + 1;
     for (unsigned link = 0; link < lane.number % NET_LINKS; link++)
-        row += node->peers[link] != NET_NONE;
+        row += rows_peer(&scene->state->rows, lane.node, link) != NET_NONE;
     struct box box = inside_row(scene, row);
     const double height = floor((box.height - 1) / 2);
     return lane.number < LANE_INPUT(0) ? box_cut_top(&box, height) : box_cut_bottom(&box, height);

@@ -24,7 +24,7 @@ static struct shape stub_of(const struct scene *scene, const struct event_ref *r
 {
     const struct rows *rows = &scene->state->rows;
     const bool is_below =
-        peer < rows->node_count && rows->nodes[peer].row > rows->nodes[ref->node].row;
+        peer < scene->run->nodes.count && rows->nodes[peer].row > rows->nodes[ref->node].row;
     const struct point here = point_on(scene, ref->node, ref->time);
     const struct point there = {here.x + (ref->kind == REF_SEND ? 4 : -4),
                                 here.y + (is_below ? 0.6 : -0.6) * scene->row_height};
