@@ -31,23 +31,17 @@ void buffer_add_text(struct buffer *buffer, const char *text)
     buffer_add(buffer, text, strlen(text));
 }
 
-static void add_formatted(struct buffer *buffer, const char *format, va_list arguments)
+void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
-    va_list again;
+    va_list arguments, again;
+    va_start(arguments, format);
     va_copy(again, arguments);
-    const int length = vsnprintf(NULL, 0, format, again);
-    va_end(again);
+    const int length = vsnprintf(NULL, 0, format, arguments);
     buffer->failed |= length < 0;
     char *room = buffer_room(buffer, (size_t)length);
     if (room)
-        buffer->size += (size_t)vsnprintf(room, (size_t)length + 1, format, arguments);
-}
-
-void buffer_printf(struct buffer *buffer, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    add_formatted(buffer, format, arguments);
+        buffer->size += (size_t)vsnprintf(room, (size_t)length + 1, format, again);
+    va_end(again);
     va_end(arguments);
 }
 
@@ -71,10 +65,10 @@ void buffer_free(struct buffer *buffer)
 
 char *string_printf(const char *format, ...)
 {
-    struct buffer string = {0};
+    char *string;
     va_list arguments;
     va_start(arguments, format);
-    add_formatted(&string, format, arguments);
+    const int length = vasprintf(&string, format, arguments);
     va_end(arguments);
-    return string.data;
+    return length < 0 ? NULL : string;
 }

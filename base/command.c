@@ -104,15 +104,13 @@ static void print_help(const struct command *command)
     }
 }
 
-static bool store_number(bool (*parse)(const char *, int64_t *, struct error *), const char *value,
-                         int64_t *target, struct error *error)
-{
-    return parse(value, target, error) &&
-           (*target >= 0 || fail(error, "%s is negative; give 0 or more", value));
-}
-
 static bool store(const struct option_row *row, const char *value, struct error *error)
 {
+    static bool (*const parsers[])(const char *, int64_t *,
+                                   struct error *) = {[OPTION_INTEGER] = parse_integer,
+                                                      [OPTION_TIME] = parse_time,
+                                                      [OPTION_SIZE] = parse_size,
+                                                      [OPTION_RATE] = parse_rate};
     struct option_list *list = row->target;
     switch (row->kind) {
     case OPTION_FLAG:
@@ -126,16 +124,12 @@ static bool store(const struct option_row *row, const char *value, struct error 
             return fail(error, "it may be given %zu times at most", list->count);
         list->items[list->count++] = value;
         return true;
-    case OPTION_INTEGER:
-        return store_number(parse_integer, value, row->target, error);
-    case OPTION_TIME:
-        return store_number(parse_time, value, row->target, error);
-    case OPTION_SIZE:
-        return store_number(parse_size, value, row->target, error);
-    case OPTION_RATE:
-        return store_number(parse_rate, value, row->target, error);
-    default:
+    case OPTION_REAL:
         return parse_real(value, row->target, error);
+    default:
+        return parsers[row->kind](value, row->target, error) &&
+               (*(int64_t *)row->target >= 0 ||
+                fail(error, "%s is negative; give 0 or more", value));
     }
 }
 
