@@ -36,10 +36,5 @@ static void draw(void *state, struct canvas *canvas, struct box box)
                comparison_text(&left->verdict, &left->partner->verdict).text);
 }
 
-static void on_pointer(void *state, struct box box, struct pointer_event event)
-{
-    toolbar_on_pointer(state, box, event);
-}
-
 const struct panel comparison_panel = {
-    .claim = claim, .draw = draw, .on_pointer = on_pointer, .layer = LAYER_SHARED};
+    .claim = claim, .draw = draw, .on_pointer = toolbar_on_pointer, .layer = LAYER_SHARED};

@@ -9,7 +9,7 @@ extern const struct panel welcome_panel, comparison_panel, header_panel, transpo
 
 /* The toolbar lies at the right of `rest`, and drawing cuts it off. */
 void toolbar_draw(struct view *view, struct canvas *canvas, struct box *rest);
-void toolbar_on_pointer(struct view *view, struct box rest, struct pointer_event event);
+void toolbar_on_pointer(void *state, struct box rest, struct pointer_event event);
 
 /* A speed-up only if both finished: a run that hung or was cut off has not done the same work. */
 struct phrase comparison_text(const struct verdict *left, const struct verdict *right);

@@ -88,8 +88,9 @@ void toolbar_draw(struct view *view, struct canvas *canvas, struct box *rest)
     }
 }
 
-void toolbar_on_pointer(struct view *view, struct box rest, struct pointer_event event)
+void toolbar_on_pointer(void *state, struct box rest, struct pointer_event event)
 {
+    struct view *view = state;
     const struct box box = box_cut_right(&rest, SIDE * TOOL_COUNT);
     for (size_t i = 0; event.action == POINTER_PRESS && i < TOOL_COUNT; i++)
         if (box_holds(face_of(box, i), event.at))

@@ -37,10 +37,9 @@ static bool is_same(const struct scope *one, const struct scope *other)
 
 bool query_is_due(struct query *query, struct view *view, struct scope scope)
 {
-    const bool is_new = !query->has_wanted || !is_same(&scope, &query->wanted);
+    const bool is_new = query->wanted_since == 0 || !is_same(&scope, &query->wanted);
     if (is_new) {
         query->wanted = scope;
-        query->has_wanted = true;
         query->wanted_since = monotonic_ns();
     }
     if (job_is_running(&query->job, view->is_gradual)) {

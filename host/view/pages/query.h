@@ -17,8 +17,7 @@ struct scope {
 /* It starts as zeros. */
 struct query {
     struct scope counted, wanted;
-    bool has_wanted;
-    int64_t wanted_since; /* by the host's clock */
+    int64_t wanted_since; /* by the host's clock; 0 while nothing is wanted */
     struct job job;
 
     /* Copies for the job to read, since the view goes on changing. */
