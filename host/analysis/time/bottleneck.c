@@ -19,7 +19,16 @@ enum { MOST_SLICES = 32, FEWEST_SLICES = 4, MOST_READINGS = 1 << 18 };
 #define LIMITING_LOAD 0.5
 #define LIMITING_LOAD_WITH_TIMERS 0.9
 
+/* A node's totals in a slice. */
+struct load {
+    struct usage usage;
+    int64_t own_work; /* not counting what it must have done while it waited on a link */
+    int64_t waiting;  /* idle time that has no detail, for as long as a link was in use */
+};
+
 struct node_estimate {
+    struct load load; /* in the present slice */
+    double charged;   /* of the waiting in the slices that are not like the path */
     double path_load; /* its efficiency while the path lasts */
     double work, gain, utmost_gain;
     double possible_gain; /* in slices that nothing explains */
@@ -33,14 +42,6 @@ struct estimate {
     bool has_timers, takes_turns;   /* along the path: much sleep; no two nodes working at once */
     double like_time, like_waiting; /* in the slices that are like the path */
     double other_waiting;           /* charged to the busiest node of a slice, or to nobody */
-    double *charged;                /* to each node */
-};
-
-/* A node's totals in a slice. */
-struct load {
-    struct usage usage;
-    int64_t own_work; /* not counting what it must have done while it waited on a link */
-    int64_t waiting;  /* idle time that has no detail, for as long as a link was in use */
 };
 
 static struct load measure_load(const struct estimate *estimate, uint32_t node,
@@ -76,66 +77,68 @@ static void add_work(struct node_estimate *own, double work, double room)
 }
 
 /* The nodes took turns, so each one's work held all the others up. */
-static void add_turns(struct estimate *estimate, const struct load *loads, double work,
-                      double waiting)
+static void add_turns(struct estimate *estimate, double work, double waiting)
 {
+    struct node_estimate *nodes = estimate->nodes;
     for (size_t node = 0; node < estimate->activity->node_count; node++) {
-        add_work(&estimate->nodes[node], (double)loads[node].own_work, INFINITY);
-        estimate->charged[node] += waiting * (double)loads[node].own_work / work;
+        add_work(&nodes[node], (double)nodes[node].load.own_work, INFINITY);
+        nodes[node].charged += waiting * (double)nodes[node].load.own_work / work;
     }
 }
 
-static void add_busiest(struct estimate *estimate, struct interval slice, const struct load *loads,
-                        uint32_t busiest, double waiting)
+static void add_busiest(struct estimate *estimate, struct interval slice, uint32_t busiest,
+                        double waiting)
 {
-    const double length = (double)(slice.end - slice.start), work = (double)loads[busiest].own_work;
+    struct node_estimate *nodes = estimate->nodes;
+    const double length = (double)(slice.end - slice.start),
+                 work = (double)nodes[busiest].load.own_work;
     const bool is_held_up =
         work >= (estimate->has_timers ? LIMITING_LOAD_WITH_TIMERS : LIMITING_LOAD) * length;
     double next_work = 0;
     for (uint32_t node = 0; node < estimate->activity->node_count; node++) {
-        const double most = most_work(loads[node].usage, slice);
+        const double most = most_work(nodes[node].load.usage, slice);
         next_work = fmax(next_work, node == busiest ? 0 : most);
-        if (!is_held_up || loads[node].usage.known == 0)
-            estimate->nodes[node].possible_gain += SAVED * most;
+        if (!is_held_up || nodes[node].load.usage.known == 0)
+            nodes[node].possible_gain += SAVED * most;
     }
     if (is_held_up)
-        add_work(&estimate->nodes[busiest], work, length - next_work);
+        add_work(&nodes[busiest], work, length - next_work);
     if (is_held_up && next_work < work - NEGLIGIBLE * length) /* else others were awaited as much */
-        estimate->charged[busiest] += waiting - (double)loads[busiest].waiting;
+        nodes[busiest].charged += waiting - (double)nodes[busiest].load.waiting;
 }
 
-static void attribute_slice(struct estimate *estimate, struct interval slice, struct load *loads)
+static void attribute_slice(struct estimate *estimate, struct interval slice)
 {
+    struct node_estimate *nodes = estimate->nodes;
     const double length = (double)(slice.end - slice.start);
     bool is_like_path = estimate->like_time > 0;
     uint32_t busiest = 0;
     double work = 0, waiting = 0;
     for (uint32_t node = 0; node < estimate->activity->node_count; node++) {
-        loads[node] = measure_load(estimate, node, slice);
-        const double load = usage_efficiency(loads[node].usage);
-        const double path_load = estimate->nodes[node].path_load;
+        nodes[node].load = measure_load(estimate, node, slice);
+        const double load = usage_efficiency(nodes[node].load.usage);
+        const double path_load = nodes[node].path_load;
         is_like_path &= fabs(load - path_load) <= NEGLIGIBLE || (isnan(load) && isnan(path_load));
-        busiest = loads[node].own_work > loads[busiest].own_work ? node : busiest;
-        work += (double)loads[node].own_work;
-        waiting += (double)loads[node].waiting;
+        busiest = nodes[node].load.own_work > nodes[busiest].load.own_work ? node : busiest;
+        work += (double)nodes[node].load.own_work;
+        waiting += (double)nodes[node].load.waiting;
     }
     *(is_like_path ? &estimate->like_waiting : &estimate->other_waiting) += waiting;
     if (is_like_path)
         estimate->like_time += length;
     else if (estimate->takes_turns && fabs(work / length - 1) <= 2 * NEGLIGIBLE)
-        add_turns(estimate, loads, work, waiting);
+        add_turns(estimate, work, waiting);
     else
-        add_busiest(estimate, slice, loads, busiest, waiting);
+        add_busiest(estimate, slice, busiest, waiting);
 }
 
-static void attribute_range(struct estimate *estimate, struct interval range, int64_t slice_length,
-                            struct load *loads)
+static void attribute_range(struct estimate *estimate, struct interval range, int64_t slice_length)
 {
     const int64_t length = range.end - range.start, count = length / slice_length + (length > 0);
     for (int64_t i = 0, start = range.start; i < count; i++) {
         const int64_t end = start + (range.end - start) / (count - i);
         if (end > start)
-            attribute_slice(estimate, (struct interval){start, end}, loads);
+            attribute_slice(estimate, (struct interval){start, end});
         start = end;
     }
 }
@@ -148,37 +151,31 @@ static void add_to_blame(const struct estimate *estimate)
     blame->unseen = blame->unseen * scale + estimate->other_waiting;
     blame->total = blame->total * scale + estimate->other_waiting;
     for (size_t node = 0; node < estimate->activity->node_count; node++) {
-        blame->nodes[node] = blame->nodes[node] * scale + estimate->charged[node];
-        blame->unseen -= estimate->charged[node];
+        blame->nodes[node] = blame->nodes[node] * scale + estimate->nodes[node].charged;
+        blame->unseen -= estimate->nodes[node].charged;
     }
 }
 
-static bool attribute_by_totals(struct estimate *estimate, const struct critical_path *path)
+static void attribute_by_totals(struct estimate *estimate, const struct critical_path *path)
 {
     const struct activity *activity = estimate->activity;
-    struct load *loads = calloc(activity->node_count + 1, sizeof *loads);
-    estimate->charged = calloc(activity->node_count + 1, sizeof *estimate->charged);
-    const bool ok = loads && estimate->charged;
-    if (ok) {
-        const double length = (double)(path->to - path->from);
-        double own_work = 0;
-        for (uint32_t node = 0; length > 0 && node < activity->node_count; node++)
-            own_work +=
-                (double)measure_load(estimate, node, (struct interval){path->from, path->to})
-                    .own_work;
-        estimate->has_timers = (double)path->totals[TIME_SLEEP] >= 2 * NEGLIGIBLE * length;
-        estimate->takes_turns =
-            !estimate->has_timers && own_work <= (1 + NEGLIGIBLE) * (double)path->totals[TIME_WORK];
-        const int64_t affordable = MOST_READINGS / (int64_t)MAX(activity->node_count, 1);
-        const int64_t count = CLAMP(affordable, FEWEST_SLICES, MOST_SLICES);
-        const int64_t end = activity->to - path->quiet, slice = (end - activity->from) / count + 1;
-        attribute_range(estimate, (struct interval){activity->from, path->from}, slice, loads);
-        attribute_range(estimate, (struct interval){path->to, end}, slice, loads);
-        add_to_blame(estimate);
-    }
-    free(loads);
-    free(estimate->charged);
-    return ok;
+    for (uint32_t node = 0; node < activity->node_count; node++)
+        estimate->nodes[node].path_load =
+            usage_efficiency(trace_usage(estimate->trace, node, path->from, path->to));
+    const double length = (double)(path->to - path->from);
+    double own_work = 0;
+    for (uint32_t node = 0; length > 0 && node < activity->node_count; node++)
+        own_work +=
+            (double)measure_load(estimate, node, (struct interval){path->from, path->to}).own_work;
+    estimate->has_timers = (double)path->totals[TIME_SLEEP] >= 2 * NEGLIGIBLE * length;
+    estimate->takes_turns =
+        !estimate->has_timers && own_work <= (1 + NEGLIGIBLE) * (double)path->totals[TIME_WORK];
+    const int64_t affordable = MOST_READINGS / (int64_t)MAX(activity->node_count, 1);
+    const int64_t count = CLAMP(affordable, FEWEST_SLICES, MOST_SLICES);
+    const int64_t end = activity->to - path->quiet, slice = (end - activity->from) / count + 1;
+    attribute_range(estimate, (struct interval){activity->from, path->from}, slice);
+    attribute_range(estimate, (struct interval){path->to, end}, slice);
+    add_to_blame(estimate);
 }
 
 /* The share of the node's detailed time that went on transfers. */
@@ -266,13 +263,10 @@ bool bottleneck_find(struct bottleneck *found, struct blame *blame,
     struct estimate estimate = {
         trace, activity, blame, calloc(activity->node_count + 1, sizeof *estimate.nodes),
         .like_time = (double)(uses_totals ? path->to - path->from : active)};
-    for (uint32_t node = 0; estimate.nodes && uses_totals && node < activity->node_count; node++)
-        estimate.nodes[node].path_load =
-            usage_efficiency(trace_usage(trace, node, path->from, path->to));
-    if (!estimate.nodes || (uses_totals && !attribute_by_totals(&estimate, path))) {
-        free(estimate.nodes);
+    if (!estimate.nodes)
         return false;
-    }
+    if (uses_totals)
+        attribute_by_totals(&estimate, path);
     struct busiest busiest = find_busiest(&estimate, uses_totals ? covered : window);
     add_path(&estimate, path, &busiest, uses_totals ? estimate.like_time : length);
 
