@@ -8,7 +8,6 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define SPAN_MAX_SIZE (3 * VARINT_MAX_SIZE)
 
@@ -51,8 +50,7 @@ void build_free(struct trace_builder *builder)
         free(builder->nodes.items[i]);
     }
     free(builder->nodes.items);
-    for (size_t i = 0; i < builder->inputs.count; i++)
-        free(builder->inputs.items[i].path);
+    names_free(&builder->paths);
     free(builder->inputs.items);
     free(builder->partners.table.items);
     run_free(&builder->run);
@@ -60,11 +58,8 @@ void build_free(struct trace_builder *builder)
 
 void build_add_input(struct trace_builder *builder, const char *path)
 {
-    char *copy = strdup(path);
-    if (copy && array_push(&builder->inputs, ((struct builder_input){copy, stamp_of_path(path)})))
-        return;
-    free(copy);
-    builder->failed = true;
+    const struct builder_input input = {names_keep(&builder->paths, path), stamp_of_path(path)};
+    builder->failed |= builder->paths.failed || !array_push(&builder->inputs, input);
 }
 
 bool build_check_inputs(const struct trace_builder *builder, struct error *error)

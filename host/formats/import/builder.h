@@ -12,7 +12,7 @@
 struct builder_node;
 
 struct builder_input {
-    char *path;
+    const char *path; /* in `paths` */
     struct stamp stamp;
 };
 
@@ -20,6 +20,7 @@ struct trace_builder {
     struct run run; /* change it freely; its duration grows to cover what is added */
     ARRAY(struct builder_node *) nodes;
     ARRAY(struct builder_input) inputs;
+    struct names paths;
     struct partners partners;
     const struct warnings *warnings;
     bool infers_nonblocking; /* a send or receive during which its node runs is marked so */

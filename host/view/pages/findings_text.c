@@ -3,7 +3,6 @@
 #include "base/units.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_FINDINGS = 100, MOST_UNMATCHED = 10 };
 
@@ -21,8 +20,8 @@ bool findings_text_init(void *state, struct error *error)
 
 static void clear_entries(struct findings_page *page)
 {
-    while (page->entries.count > 0)
-        free(page->entries.items[--page->entries.count].text);
+    page->entries.count = 0;
+    names_free(&page->texts);
     page->lacks_memory = false;
 }
 
@@ -38,11 +37,8 @@ void findings_text_free(void *state)
 
 static void add(struct findings_page *page, struct entry entry, const char *text)
 {
-    entry.text = strdup(text);
-    if (entry.text && array_push(&page->entries, entry))
-        return;
-    free(entry.text);
-    page->lacks_memory = true;
+    entry.text = names_keep(&page->texts, text);
+    page->lacks_memory |= page->texts.failed || !array_push(&page->entries, entry);
 }
 
 static void say(struct findings_page *page, enum entry_kind kind, const char *text)

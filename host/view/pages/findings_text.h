@@ -18,7 +18,7 @@ enum entry_kind {
 /* A paragraph of the findings. */
 struct entry {
     enum entry_kind kind;
-    char *text;
+    const char *text;  /* in `texts` */
     const char *label; /* the finding's kind, for a cause, an effect or a warning */
     double share;      /* for a bar */
     struct node_set about;
@@ -40,6 +40,7 @@ struct findings_page {
     bool has_diagnosis_text;
     uint32_t blamed[FINDINGS_MOST_BLAMED];
     ARRAY(struct entry) entries;
+    struct names texts;
     bool lacks_memory;
     double scroll, height;
 };
