@@ -60,12 +60,6 @@ void resume_open(struct resume_file *resume, const struct remote_net *remote)
     }
 }
 
-void resume_close(struct resume_file *resume)
-{
-    file_unmap(&resume->file);
-    free(resume->records.items);
-}
-
 void resume_restore(const struct resume_file *resume, struct region_copy *copy)
 {
     for (size_t i = 0; i < resume->records.count; i++) {
@@ -113,12 +107,10 @@ static size_t put_records(FILE *stream, const struct resume_file *resume,
     return count;
 }
 
-void resume_save(const struct resume_file *resume, const struct remote_net *remote)
+static void save(const struct resume_file *resume, const struct remote_net *remote)
 {
     struct output output;
     struct error why;
-    if (!*resume->path.text)
-        return;
     bool ok = output_open(&output, resume->path.text, &why);
     if (ok) {
         fwrite(signature, 1, sizeof signature, output.stream);
@@ -136,8 +128,12 @@ void resume_save(const struct resume_file *resume, const struct remote_net *remo
         warn(remote->raw->warnings, "%s; the logs are still on the nodes", why.text);
 }
 
-void resume_remove(const struct resume_file *resume)
+void resume_close(struct resume_file *resume, const struct remote_net *remote, bool is_complete)
 {
-    if (*resume->path.text)
+    if (*resume->path.text && is_complete)
         unlink(resume->path.text);
+    else if (*resume->path.text)
+        save(resume, remote);
+    file_unmap(&resume->file);
+    free(resume->records.items);
 }

@@ -13,13 +13,12 @@ struct resume_file {
 
 /* Reads those kept for this output and root. A damaged file is ignored, with a warning. */
 void resume_open(struct resume_file *resume, const struct remote_net *remote);
-void resume_close(struct resume_file *resume);
 
 /* Fills in the copy, if pieces of the same frozen logs were kept. */
 void resume_restore(const struct resume_file *resume, struct region_copy *copy);
 
-/* Saving tells the user, through the raw regions' warnings, what became of the pieces. */
-void resume_save(const struct resume_file *resume, const struct remote_net *remote);
-void resume_remove(const struct resume_file *resume);
+/* Removes the file once the collection is complete. Otherwise saves the pieces, and tells the user
+ * through the raw regions' warnings what became of them. */
+void resume_close(struct resume_file *resume, const struct remote_net *remote, bool is_complete);
 
 #endif

@@ -239,6 +239,7 @@ static bool rearm(struct remote_net *remote)
 
 static void release_nodes(struct remote_net *remote)
 {
+    progress_begin(remote->exchange.options->progress, "telling the nodes");
     for (size_t i = 0; i < remote->reached.count; i++)
         if (is_in_trace(remote->reached.items[i]))
             remote_net_ask(remote->reached.items[i], VPMT_ASK_COLLECTED);
@@ -257,14 +258,10 @@ static void conclude(void *context, enum trace_result result)
     struct session *session = context;
     struct remote_net *remote = &session->remote;
     struct byte_line *line = remote->exchange.line;
-    if (result != TRACE_NOT_WRITTEN && !session->is_unfinished) {
-        resume_remove(&session->resume);
-        progress_begin(remote->exchange.options->progress, "telling the nodes");
+    const bool is_complete = result != TRACE_NOT_WRITTEN && !session->is_unfinished;
+    resume_close(&session->resume, remote, is_complete);
+    if (is_complete)
         release_nodes(remote);
-    } else {
-        resume_save(&session->resume, remote);
-    }
-    resume_close(&session->resume);
     remote_net_free(remote);
     line->close(line);
     free(session);
