@@ -162,7 +162,8 @@ struct candidates {
 
 static struct candidates find_candidates(const struct search *search, size_t operation)
 {
-    if (!holds(search, 1U << search->own, (size_t[]){operation, operation}))
+    if (!search->partners.items ||
+        !holds(search, 1U << search->own, (size_t[]){operation, operation}))
         return (struct candidates){0, 0};
     const struct partner own = describe(search, false, operation);
     return (struct candidates){
