@@ -224,9 +224,10 @@ bool reader_set(struct reader *reader)
     if (!reader_keys(reader, ON_NODE) || !reader_spend(reader, at, chosen.count - 1))
         return false;
     if (reader->keys.has_position && chosen.count > 1)
-        return scan_fail(scanner, at,
-                         "at= would put all of '%s' at one position; give it where '%s' is declared",
-                         name, name);
+        return scan_fail(
+            scanner, at,
+            "at= would put all of '%s' at one position; give it where '%s' is declared", name,
+            name);
     for (uint32_t i = 0; i < chosen.count; i++)
         if (!change_node(reader, at, chosen.first + i))
             return false;
