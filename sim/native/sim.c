@@ -313,6 +313,8 @@ bool sim_run(struct sim *sim, struct sim_outcome *outcome, struct error *error)
     fault_release_signals();
     for (size_t id = 0; id < sim->net->nodes.count; id++)
         console_finish(&sim->world.console, &sim->nodes[id].text);
+    fflush(NULL); /* a file that a program left open may have a buffer in its memory */
+    arena_free(&sim->world.stacks); /* makes room for whatever reads the logs */
     write_notes(sim, &network->notes);
     if (lacks_memory(sim) || network->notes.failed)
         return fail_memory(error);
@@ -332,7 +334,6 @@ void sim_free(struct sim *sim)
     if (!sim)
         return;
     console_close(&sim->world.console);
-    fflush(NULL); /* a file that a program left open may have a buffer in its memory */
     for (size_t i = 0; i < sim->build_count; i++) {
         program_unload(&sim->builds[i].program);
         imports_free(&sim->builds[i].imports);
