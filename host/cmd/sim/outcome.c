@@ -74,7 +74,7 @@ static struct trace *make_trace(void *raw, struct error *error)
 /* Collects the boards' regions in memory. Any warnings are left to vpmt-collect. */
 static bool print_verdict(const struct network *network, struct error *error)
 {
-    struct raw_regions raw = {.net = *network->net, .has_net = true};
+    struct raw_regions raw = {.net = *network->net, .has_net = true, .skips_layout = true};
     bool ok = true;
     for (size_t id = 0; ok && id < network->net->nodes.count; id++) {
         const struct vpmt_region *region = (const struct vpmt_region *)network->boards[id].monitor;

@@ -144,7 +144,7 @@ bool node_table_make(struct node_table *table, struct raw_regions *raw, const ch
     parallel_for(table->nodes.count, decode,
                  &(struct decoding){table->nodes.items, &raw->texts, PTHREAD_MUTEX_INITIALIZER});
     return (raw->has_net || describe_from_regions(table, &raw->net, stem, error)) &&
-           net_lay_out(&raw->net, error);
+           (raw->skips_layout || net_lay_out(&raw->net, error));
 }
 
 void node_table_free(struct node_table *table)

@@ -36,6 +36,7 @@ struct raw_regions {
     struct net net;
     bool has_net;
     bool follows_wires; /* the sources know each node by its wiring, and need no ids */
+    bool skips_layout;  /* nobody will draw the run, and laying it out takes long */
     bool is_partial;    /* something was lost, but it is not known of which node */
     const struct warnings *warnings;
     struct names texts;
