@@ -1,5 +1,7 @@
 #include "host/collect/clocks/fit.h"
 
+#include "base/array.h"
+
 #include <math.h>
 
 #define IMPLAUSIBLE_DRIFT 0.1 /* one of the clocks must have started again */
@@ -28,16 +30,18 @@ static struct line fit_one(const struct reading *readings, size_t count, double 
     return best;
 }
 
-/* Its error is infinite if no true clock could give those readings. */
-static struct line line_through(const struct reading *a, const struct reading *b, double last_tick,
-                                double nominal_rate, double *score)
+/* The score is infinite if no true clock could give those readings. */
+static inline struct line line_through(const struct reading *a, const struct reading *b,
+                                       double last_tick, double nominal_rate, double *score)
 {
-    const double rate = b->ticks > a->ticks ? (b->ns - a->ns) / (b->ticks - a->ticks) : 0;
-    const bool is_possible = fabs(rate / nominal_rate - 1) < IMPLAUSIBLE_DRIFT;
-    const double first = is_possible ? error_at(a, b, 0) : INFINITY;
-    const double last = is_possible ? error_at(a, b, last_tick) : INFINITY;
-    *score = first + last;
-    return (struct line){a->ns - a->ticks * rate, rate, fmax(first, last)};
+    *score = INFINITY;
+    if (b->ticks <= a->ticks)
+        return (struct line){0};
+    const double rate = (b->ns - a->ns) / (b->ticks - a->ticks);
+    const double first = error_at(a, b, 0), last = error_at(a, b, last_tick);
+    if (fabs(rate / nominal_rate - 1) < IMPLAUSIBLE_DRIFT)
+        *score = first + last;
+    return (struct line){a->ns - a->ticks * rate, rate, MAX(first, last)};
 }
 
 /* The mean of the best lines: rounding that would add up hop by hop cancels in it. */
@@ -49,7 +53,7 @@ static struct line fit_two(const struct reading *readings, size_t count, double 
     for (const struct reading *a = readings; a < end; a++) {
         for (const struct reading *b = readings; b < end; b++) {
             line_through(a, b, last_tick, nominal_rate, &score);
-            best = fmin(best, score);
+            best = MIN(best, score);
         }
     }
     if (isinf(best))
@@ -63,7 +67,7 @@ static struct line fit_two(const struct reading *readings, size_t count, double 
             used++;
             mean.origin += (line.origin - mean.origin) / used;
             mean.rate += (line.rate - mean.rate) / used;
-            mean.error = fmax(mean.error, line.error);
+            mean.error = MAX(mean.error, line.error);
         }
     }
     return mean;
