@@ -53,11 +53,8 @@ static bool is_in_source(const char *output, const char *source)
 {
     static const char *const names[] = {VPMT_FOLDER_DUMP, VPMT_FOLDER_NETWORK, VPMT_FOLDER_NOTES};
     bool found = file_is_same(output, source);
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        char *path = string_printf("%s/%s", source, names[i]);
-        found |= path && file_is_same(output, path);
-        free(path);
-    }
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        found |= file_is_same(output, path_printf("%s/%s", source, names[i]).text);
     return found;
 }
 

@@ -14,11 +14,10 @@
 static bool write_region(const struct region *region, const char *folder, struct error *error)
 {
     const struct vpmt_region *header = &region->header;
-    char *path = string_printf("%s/node-%" PRIu32 VPMT_DUMP_EXTENSION, folder, header->config.id);
+    const struct path path =
+        path_printf("%s/node-%" PRIu32 VPMT_DUMP_EXTENSION, folder, header->config.id);
     struct output output;
-    const bool is_open = path ? output_open(&output, path, error) : fail_memory(error);
-    free(path);
-    if (!is_open)
+    if (!output_open(&output, path.text, error))
         return false;
     fwrite(header, sizeof *header, 1, output.stream);
     fwrite(region->bytes + sizeof *header, header->config.size - sizeof *header, 1, output.stream);

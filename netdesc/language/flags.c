@@ -12,7 +12,7 @@ static size_t path_option_length(const char *flag)
     static const char *const options[] = {"-I",       "-L",       "-iquote",   "-isystem",
                                           "-include", "-imacros", "-idirafter"};
     for (size_t i = 0; i < COUNT_OF(options); i++)
-        if (strncmp(flag, options[i], strlen(options[i])) == 0)
+        if (text_starts_with(flag, options[i]))
             return strlen(options[i]);
     return 0;
 }

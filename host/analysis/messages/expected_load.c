@@ -46,7 +46,7 @@ static const struct {
 static size_t match_arrow(const char *at, enum arrow *arrow)
 {
     for (size_t i = 0; i < COUNT_OF(arrows); i++) {
-        if (strncmp(at, arrows[i].text, strlen(arrows[i].text)) == 0) {
+        if (text_starts_with(at, arrows[i].text)) {
             *arrow = arrows[i].arrow;
             return strlen(arrows[i].text);
         }

@@ -57,21 +57,14 @@ static int simulate(const struct command *command, const struct request *request
 static void remove_memory(const char *folder)
 {
     static const char *const names[] = {VPMT_FOLDER_DUMP, VPMT_FOLDER_NETWORK, VPMT_FOLDER_NOTES};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        char *path = string_printf("%s/%s", folder, names[i]);
-        if (path)
-            unlink(path);
-        free(path);
-    }
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        unlink(path_printf("%s/%s", folder, names[i]).text);
     rmdir(folder);
 }
 
 static bool has_memory(const char *folder)
 {
-    char *path = string_printf("%s/" VPMT_FOLDER_DUMP, folder);
-    const bool has = !path || access(path, F_OK) == 0;
-    free(path);
-    return has;
+    return access(path_printf("%s/" VPMT_FOLDER_DUMP, folder).text, F_OK) == 0;
 }
 
 static bool has_trace(int exit_code)

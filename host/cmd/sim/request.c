@@ -19,14 +19,10 @@ bool request_check_dead_nodes(const struct request *request, const struct net *n
 
 static bool check_not_input(const struct request *request, const char *name, struct error *error)
 {
-    char *path = string_printf("%s/%s", request->folder, name);
-    if (!path)
-        return fail_memory(error);
-    const bool ok = (!file_is_same(path, request->net_path) &&
-                     !(request->boot_path && file_is_same(path, request->boot_path))) ||
-                    fail(error, "%s is an input, and would be lost; give -o another folder", path);
-    free(path);
-    return ok;
+    const struct path path = path_printf("%s/%s", request->folder, name);
+    return (!file_is_same(path.text, request->net_path) &&
+            !(request->boot_path && file_is_same(path.text, request->boot_path))) ||
+           fail(error, "%s is an input, and would be lost; give -o another folder", path.text);
 }
 
 bool request_prepare_folder(const struct request *request, struct error *error)

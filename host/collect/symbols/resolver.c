@@ -1,6 +1,7 @@
 #include "host/collect/symbols/resolver.h"
 
 #include "base/file.h"
+#include "base/text.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -111,7 +112,7 @@ static bool is_users(struct source_line line)
     char real[PATH_MAX];
     const char *path =
         line.path && strstr(line.path, "/../") && realpath(line.path, real) ? real : line.path;
-    return path && line.number > 0 && strncmp(path, SYSTEM_HEADERS, strlen(SYSTEM_HEADERS)) != 0;
+    return path && line.number > 0 && !text_starts_with(path, SYSTEM_HEADERS);
 }
 
 /* Where an inlined function was called; unknown for any other scope. */

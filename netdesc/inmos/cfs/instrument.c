@@ -2,6 +2,8 @@
  * The monitor goes into one fold at the end of the file. The fold lowers each processor's memory
  * by assigning it again, so it makes no difference where or how the user first gave it. */
 #include "netdesc/format.h"
+
+#include "base/text.h"
 #include "netdesc/inmos/cfs/reader.h"
 #include "netdesc/inmos/monitors.h"
 
@@ -17,7 +19,7 @@ static bool check_room(struct cfs_reader *reader, const struct source *source)
                            "this included file has the monitor; remove this fold, or include the "
                            "file that it was made from");
     for (const struct cfs_token *token = tokens->list.items; token->kind != CFS_END; token++)
-        if (!token->is_in_fold && strncmp(token->text, PREFIX, strlen(PREFIX)) == 0)
+        if (!token->is_in_fold && text_starts_with(token->text, PREFIX))
             return cfs_fail(reader, token,
                             "names that start with " PREFIX " are the monitor's; rename this");
     return true;

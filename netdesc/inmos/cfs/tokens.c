@@ -1,6 +1,7 @@
 #include "netdesc/inmos/cfs/tokens.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "netdesc/format.h"
 
 #include <ctype.h>
@@ -24,11 +25,6 @@ struct lexer {
     struct buffer text;
     unsigned depth;
 };
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 static size_t word_length(const char *at)
 {
@@ -60,7 +56,7 @@ static size_t sign_length(const char *at)
 {
     static const char *const pairs[] = {"<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
-        if (starts_with(at, pairs[i]))
+        if (text_starts_with(at, pairs[i]))
             return 2;
     return strchr("()[]{},;.=+-*/%&|^~!<>?:", *at) != NULL;
 }
@@ -68,7 +64,7 @@ static size_t sign_length(const char *at)
 static bool is_among(const char *at, size_t length, const char *const *words, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (starts_with(at, words[i]) && strlen(words[i]) == length)
+        if (text_starts_with(at, words[i]) && strlen(words[i]) == length)
             return true;
     return false;
 }
@@ -81,8 +77,8 @@ bool cfs_recognises(const struct source *source)
     const char *at = source->text + strspn(source->text, BLANKS);
     const size_t length = word_length(at);
     const bool is_type = length == 4 && strchr("TtMm", *at) && strspn(at + 1, "0123456789") == 3;
-    return strchr(at, ';') && (starts_with(at, "/*") || starts_with(at, "#include") || is_type ||
-                               is_among(at, length, openers, COUNT_OF(openers)));
+    return strchr(at, ';') && (text_starts_with(at, "/*") || text_starts_with(at, "#include") ||
+                               is_type || is_among(at, length, openers, COUNT_OF(openers)));
 }
 
 static bool intern(struct lexer *lexer, struct cfs_token *token, const char *text, size_t length)
@@ -109,18 +105,18 @@ static bool read_comment(struct lexer *lexer, const struct source *source, const
         if (!*end)
             return source_fail(source, start, lexer->error,
                                "this comment never ends; comments nest, so close each /* with */");
-        const bool opens = starts_with(end, "/*"), closes = starts_with(end, "*/");
+        const bool opens = text_starts_with(end, "/*"), closes = text_starts_with(end, "*/");
         depth = depth + opens - closes;
         end += opens || closes ? 2 : 1;
     }
     *at = end;
-    if (starts_with(start, CFS_FOLD_START)) {
+    if (text_starts_with(start, CFS_FOLD_START)) {
         if (tokens->fold.from)
             return source_fail(source, start, lexer->error,
                                "the monitor is here a second time; remove one of its folds");
         tokens->fold.source = source;
         tokens->fold.from = start;
-    } else if (starts_with(start, CFS_FOLD_END) && tokens->fold.source == source &&
+    } else if (text_starts_with(start, CFS_FOLD_END) && tokens->fold.source == source &&
                !tokens->fold.to) {
         tokens->fold.to = *at + (**at == '\n');
     }
@@ -155,7 +151,7 @@ static bool read_directive(struct lexer *lexer, const struct source *source, con
 {
     const struct cfs_token brace = {.source = source, .at = *at, .kind = CFS_SIGN};
     const char *word = *at + 1 + strspn(*at + 1, BLANKS);
-    if (!starts_with(word, "include"))
+    if (!text_starts_with(word, "include"))
         return source_fail(source, *at, lexer->error,
                            "#%.*s is not supported, only #include; use 'val' and 'if' instead",
                            (int)MIN(word_length(word), MOST_NAME), word);
@@ -206,9 +202,9 @@ static bool read_file(struct lexer *lexer, const struct source *source)
 {
     bool ok = true;
     for (const char *at = source->text; ok && *(at += strspn(at, BLANKS));) {
-        if (starts_with(at, "/*"))
+        if (text_starts_with(at, "/*"))
             ok = read_comment(lexer, source, &at);
-        else if (starts_with(at, "//"))
+        else if (text_starts_with(at, "//"))
             at += strcspn(at, "\n");
         else if (*at == '#')
             ok = read_directive(lexer, source, &at);

@@ -81,7 +81,7 @@ static bool read_attribute(struct interpreter *interp, size_t node, const struct
     const bool is_type = token_is(name, "type");
     if (!is_type && !token_is(name, "memsize")) {
         const struct occam_token *start = interp->token;
-        if (strncmp(name->text, "location.", strlen("location.")) == 0)
+        if (text_starts_with(name->text, "location."))
             interp->location = name;
         interp->token = occam_skip_to(start, comma);
         return interp->token != start || interp_expected(interp, "a value");

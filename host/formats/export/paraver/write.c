@@ -168,7 +168,7 @@ static bool is_own(const char *path)
     if (ok)
         blocks.next = (const char *)rawmemchr(blocks.next, '\n') + 1;
     ok = ok && (blocks.next < blocks.end || blocks_read(&blocks, &unread)) &&
-         strncmp(blocks.next, OWN_COMMENT, strlen(OWN_COMMENT)) == 0;
+         text_starts_with(blocks.next, OWN_COMMENT);
     blocks_close(&blocks);
     return ok;
 }
