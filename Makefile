@@ -34,7 +34,9 @@ HEADERS := $(patsubst target/%,$(BUILD)/%,$(wildcard target/include/vpmt/*.h))
 RULES := $(BUILD)/share/vpmt/problems.rules
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-HOST_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Itarget/include $(OTF2_CFLAGS)
+ALL_LINKS := -DVPMT_LINKS=32U
+HOST_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(ALL_LINKS) -I. -Itarget/include \
+	$(OTF2_CFLAGS)
 TARGET_FLAGS := -std=c99 -pedantic -ffreestanding -Itarget/include
 LANGUAGE = $(HOST_FLAGS)
 REQUIRED_LIBS := -ldw -lelf -lutf8proc -lz -lm
@@ -68,7 +70,7 @@ all: $(PROGRAMS) $(HEADERS) $(RULES) ## build the programs into build/bin; insta
 	$(if $(OTF2_LIBS),,@echo "Reading OTF2 was left out: it needs libotf2 3 (libopen-trace-format2-dev).")
 
 compile = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
-$(BUILD)/obj/target/%.o: LANGUAGE = $(TARGET_FLAGS)
+$(BUILD)/obj/target/%.o: LANGUAGE = $(TARGET_FLAGS) $(ALL_LINKS)
 $(call objects,$(SDL_SOURCES)): LANGUAGE = $(HOST_FLAGS) $(SDL_CFLAGS)
 $(BUILD)/obj/%.o: %.c $(CONFIGURATION)
 	@mkdir -p $(@D)

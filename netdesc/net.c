@@ -31,6 +31,9 @@ void net_free(struct net *net)
     free(net->settings.items);
     free(net->nodes.items);
     free(net->wires.items);
+    free(net->buses.items);
+    free(net->bus_ends.items);
+    link_index_free(&net->links);
     names_free(&net->node_names);
     names_free(&net->texts);
     net_init(net);
@@ -73,9 +76,7 @@ bool net_add_node(struct net *net, const char *name, uint32_t settings, struct e
     if (number <= net->nodes.count)
         return fail(error, "there is already a node named '%s'; choose another name", name);
     net->nodes.items[net->nodes.count++] =
-        (struct net_node){.name = names_text(&net->node_names, number),
-                          .settings = settings,
-                          .wires = {NET_NONE, NET_NONE, NET_NONE, NET_NONE}};
+        (struct net_node){.name = names_text(&net->node_names, number), .settings = settings};
     return true;
 }
 
@@ -83,13 +84,17 @@ static bool fail_in_use(const struct net *net, struct net_end end, struct error 
 {
     const char *name = net->nodes.items[end.node].name;
     const struct net_end peer = net_peer(net, end.node, end.link);
-    if (peer.node == NET_NONE)
+    const struct net_bus *bus = net_bus_on(net, end.node, end.link);
+    if (bus)
+        error_format(error, "link %s.%u is already used: it is on bus %s", name, end.link,
+                     bus->name);
+    else if (peer.node == NET_NONE)
         error_format(error, "link %s.%u is already used: it leads to the host", name, end.link);
     else
         error_format(error, "link %s.%u is already used: it leads to %s", name, end.link,
                      net->nodes.items[peer.node].name);
     for (uint32_t link = 0; link < NET_LINKS; link++)
-        if (net->nodes.items[end.node].wires[link] == NET_NONE)
+        if (net_is_free(net, end.node, link))
             return fail(error, "%s; %s.%u is free", error->text, name, link);
     return fail(error, "%s, and no link of %s is free; choose another node", error->text, name);
 }
@@ -102,15 +107,14 @@ bool net_check_end(const struct net *net, struct net_end end, struct error *erro
         return true;
     const struct net_node *node = &net->nodes.items[end.node];
     if (end.link >= NET_LINKS)
-        return fail(error, "link number %u is out of range; %s has links 0 to 3", end.link,
+        return fail(error, "link number %u is out of range; %s has links 0 to 31", end.link,
                     node->name);
-    return node->wires[end.link] == NET_NONE || fail_in_use(net, end, error);
+    return net_is_free(net, end.node, end.link) || fail_in_use(net, end, error);
 }
 
-static void attach(struct net *net, struct net_end end, uint32_t wire)
+static bool attach(struct net *net, struct net_end end, uint32_t wire)
 {
-    if (end.link != NET_NONE)
-        net->nodes.items[end.node].wires[end.link] = wire;
+    return end.link == NET_NONE || link_index_set(&net->links, end.node, end.link, LINK_WIRE, wire);
 }
 
 bool net_add_wire(struct net *net, struct net_wire wire, struct error *error)
@@ -125,17 +129,43 @@ bool net_add_wire(struct net *net, struct net_wire wire, struct error *error)
     const uint32_t index = (uint32_t)net->wires.count;
     if (!array_push(&net->wires, wire))
         return fail_memory(error);
-    attach(net, wire.a, index);
-    attach(net, wire.b, index);
+    return (attach(net, wire.a, index) && attach(net, wire.b, index)) || fail_memory(error);
+}
+
+bool net_add_bus(struct net *net, struct net_bus bus, struct error *error)
+{
+    bus.name = names_keep(&net->texts, bus.name);
+    bus.first_end = net->bus_ends.count;
+    bus.end_count = 0;
+    if (bus.bits_per_second == 0)
+        bus.bits_per_second = NET_DEFAULT_SPEED;
+    return (!net->texts.failed && array_push(&net->buses, bus)) || fail_memory(error);
+}
+
+bool net_add_bus_end(struct net *net, struct net_end end, struct error *error)
+{
+    const uint32_t index = (uint32_t)net->buses.count - 1;
+    struct net_bus *bus = &net->buses.items[index];
+    if (!net_check_end(net, end, error))
+        return false;
+    const char *name = net->nodes.items[end.node].name;
+    if (end.link == NET_NONE)
+        return fail(error, "a port cannot be on a bus; give one of the links of %s", name);
+    for_each_link (link, link_index_used(&net->links, end.node, LINK_BUS))
+        if (net_bus_on(net, end.node, link) == bus)
+            return fail(error, "%s is already on bus %s, by link %u; name it once", name, bus->name,
+                        link);
+    if (!array_push(&net->bus_ends, end) ||
+        !link_index_set(&net->links, end.node, end.link, LINK_BUS, index))
+        return fail_memory(error);
+    bus->end_count++;
     return true;
 }
 
 bool net_set_host(struct net *net, struct net_end end, struct error *error)
 {
-    if (!net_check_end(net, end, error))
+    if (!net_bus_on(net, end.node, end.link) && !net_check_end(net, end, error))
         return false;
-    attach(net, net->host, NET_NONE);
-    attach(net, end, NET_HOST);
     net->host = end;
     return true;
 }
@@ -146,13 +176,40 @@ uint32_t net_find_node(const struct net *net, const char *name)
     return number ? number - 1 : NET_NONE;
 }
 
+const struct net_wire *net_wire_on(const struct net *net, uint32_t node, uint32_t link)
+{
+    const uint32_t index = link_index_get(&net->links, node, link, LINK_WIRE);
+    return index == NET_NONE ? NULL : &net->wires.items[index];
+}
+
+const struct net_bus *net_bus_on(const struct net *net, uint32_t node, uint32_t link)
+{
+    const uint32_t index = link_index_get(&net->links, node, link, LINK_BUS);
+    return index == NET_NONE ? NULL : &net->buses.items[index];
+}
+
+uint32_t net_links_in_use(const struct net *net, uint32_t node)
+{
+    const bool has_host = net->host.node == node && net->host.link != NET_NONE;
+    return link_index_used(&net->links, node, LINK_WIRE) |
+           link_index_used(&net->links, node, LINK_BUS) | (has_host ? 1U << net->host.link : 0);
+}
+
+bool net_leads_to_host(const struct net *net, uint32_t node, uint32_t link)
+{
+    return net->host.node == node && net->host.link == link && !net_bus_on(net, node, link);
+}
+
+struct net_end net_far_end(const struct net_wire *wire, uint32_t node, uint32_t link)
+{
+    if (!wire)
+        return (struct net_end){NET_NONE, NET_NONE};
+    return wire->a.node == node && wire->a.link == link ? wire->b : wire->a;
+}
+
 struct net_end net_peer(const struct net *net, uint32_t node, uint32_t link)
 {
-    const uint32_t index = link < NET_LINKS ? net->nodes.items[node].wires[link] : NET_NONE;
-    if (index >= NET_HOST)
-        return (struct net_end){NET_NONE, NET_NONE};
-    const struct net_wire *wire = &net->wires.items[index];
-    return wire->a.node == node && wire->a.link == link ? wire->b : wire->a;
+    return net_far_end(net_wire_on(net, node, link), node, link);
 }
 
 const struct net_settings *net_settings_of(const struct net *net, uint32_t node)

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/names.h"
+#include "netdesc/link_index.h"
 
 #include <stdint.h>
 
@@ -13,11 +14,9 @@
 #define NET_MAX_STEPS 16777216 /* of a description's loops and replicators */
 #endif
 
-#define NET_LINKS 4U
 #define NET_MAX_MEMORY (INT64_C(1) << 40)
 #define NET_DEFAULT_SPEED 10000000
-#define NET_NONE UINT32_MAX
-#define NET_HOST (UINT32_MAX - 1) /* in a node's `wires`: this link leads to the host */
+#define NET_HOST (UINT32_MAX - 1) /* in place of a node */
 
 /* In the picture, x runs right and y down, and neighbours are about 1 apart. */
 struct net_position {
@@ -47,21 +46,28 @@ struct net_settings {
 
 struct net_node {
     const char *name;
-    uint32_t settings;         /* index into the net's */
-    uint32_t wires[NET_LINKS]; /* index into the net's, NET_NONE or NET_HOST */
+    uint32_t settings; /* index into the net's */
     struct net_position position;
     bool has_position; /* by at= or by its shape; net_lay_out() does the rest */
 };
 
 struct net_end {
     uint32_t node;
-    uint32_t link; /* NET_NONE for a port that is not one of the four links */
+    uint32_t link; /* NET_NONE for a port that is not one of its links */
 };
 
 struct net_wire {
     struct net_end a, b;
     int64_t bits_per_second; /* 10M by default */
     bool is_buffered;
+    int64_t latency_ns; /* added to each transfer */
+};
+
+/* One line that its ends share. It carries one transfer at a time. A node has one end at most. */
+struct net_bus {
+    const char *name;
+    size_t first_end, end_count; /* in `bus_ends` */
+    int64_t bits_per_second, latency_ns;
 };
 
 struct net_monitor {
@@ -73,8 +79,11 @@ struct net_monitor {
 struct net {
     ARRAY(struct net_node) nodes; /* a node's index is its id */
     ARRAY(struct net_wire) wires; /* node to node, each once */
+    ARRAY(struct net_bus) buses;
+    ARRAY(struct net_end) bus_ends;
+    struct link_index links;
     ARRAY(struct net_settings) settings;
-    struct net_end host;
+    struct net_end host; /* if that link is on a bus, so is the host's cable */
     struct net_monitor monitor;
     bool is_renumbered;      /* the nodes are in a tool's order, which need not be the monitors' */
     struct names node_names; /* name number n is node n - 1 */
@@ -97,13 +106,33 @@ void net_free_settings(struct net_settings *settings);
  * of range, or a limit. Settings 0 are added with the defaults if there are none yet. */
 bool net_add_node(struct net *net, const char *name, uint32_t settings, struct error *error);
 bool net_add_wire(struct net *net, struct net_wire wire, struct error *error);
+bool net_add_bus(struct net *net, struct net_bus bus, struct error *error);     /* with no ends */
+bool net_add_bus_end(struct net *net, struct net_end end, struct error *error); /* to the last */
 bool net_set_host(struct net *net, struct net_end end, struct error *error);
 bool net_check_end(const struct net *net, struct net_end end, struct error *error);
 
 /* NET_NONE if there is no such node. */
 uint32_t net_find_node(const struct net *net, const char *name);
 
-/* The far end of a link; its node is NET_NONE if the link is free or leads to the host. */
+/* Each is NULL if the link is not on one. */
+const struct net_wire *net_wire_on(const struct net *net, uint32_t node, uint32_t link);
+const struct net_bus *net_bus_on(const struct net *net, uint32_t node, uint32_t link);
+
+/* A bit for each link of the node that is on a wire or a bus, or leads to the host. */
+uint32_t net_links_in_use(const struct net *net, uint32_t node);
+
+static inline bool net_is_free(const struct net *net, uint32_t node, uint32_t link)
+{
+    return !(net_links_in_use(net, node) >> link & 1);
+}
+
+/* Whether the link leads to the host, and to no node. */
+bool net_leads_to_host(const struct net *net, uint32_t node, uint32_t link);
+
+/* The other end of a wire, which may be NULL; its node and its link are then NET_NONE. */
+struct net_end net_far_end(const struct net_wire *wire, uint32_t node, uint32_t link);
+
+/* The far end of a link; its node is NET_NONE unless the link is on a wire. */
 struct net_end net_peer(const struct net *net, uint32_t node, uint32_t link);
 
 const struct net_settings *net_settings_of(const struct net *net, uint32_t node);

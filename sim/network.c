@@ -27,7 +27,7 @@ static bool add_wires(struct network *network)
 {
     for (size_t i = 0; i < network->net->wires.count; i++) {
         const struct net_wire *wire = &network->net->wires.items[i];
-        if (wire->a.link < VPMT_LINKS && wire->b.link < VPMT_LINKS &&
+        if (wire->a.link < VPMT_BANK_LINKS && wire->b.link < VPMT_BANK_LINKS &&
             !(add_link(network, wire, wire->a, wire->b) &&
               add_link(network, wire, wire->b, wire->a)))
             return false;
@@ -38,7 +38,7 @@ static bool add_wires(struct network *network)
 static uint32_t options_of(const struct net_monitor *monitor, const struct board *board)
 {
     uint32_t options = VPMT_SIMULATED | VPMT_COUNTS_TRAFFIC | VPMT_PAIRED_TRANSFERS;
-    for (uint32_t i = 0; i < VPMT_LINKS; i++)
+    for (uint32_t i = 0; i < VPMT_BANK_LINKS; i++)
         if (board->links[VPMT_SENT][i] && board->links[VPMT_SENT][i]->is_buffered)
             options &= ~(uint32_t)VPMT_PAIRED_TRANSFERS;
     return options | (monitor->stops_when_full ? VPMT_MODE_STOP : 0) |
@@ -107,12 +107,12 @@ void network_free(struct network *network)
  */
 static void mark_arrivals(const struct board *board)
 {
-    for (uint32_t number = 0; number < VPMT_LINKS; number++) {
+    for (uint32_t number = 0; number < VPMT_BANK_LINKS; number++) {
         const struct link *link = board->links[VPMT_RECEIVED][number];
         if (!link || !link->is_buffered || !link->crossing)
             continue;
         for (uint32_t i = 0; i < MIN(board->monitor->wait_count, VPMT_WAITS); i++)
-            if (board->monitor->waits[i].what & VPMT_INPUT(number))
+            if (board->monitor->waits[i].what & VPMT_INPUT(number) << VPMT_LINK_CLOCK_BITS)
                 board->monitor->waits[i].what |= VPMT_WAIT_ARRIVING;
     }
 }

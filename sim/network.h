@@ -14,9 +14,9 @@
 
 struct board {
     struct crystal crystal;
-    vpmt_monitor *monitor;             /* NULL if it is not monitored; is padded to whole pages */
-    struct link *links[2][VPMT_LINKS]; /* by enum vpmt_direction; NULL if unwired */
-    struct link_user user;             /* set by whatever runs on the board */
+    vpmt_monitor *monitor; /* NULL if it is not monitored; is padded to whole pages */
+    struct link *links[2][VPMT_BANK_LINKS]; /* by enum vpmt_direction; NULL if unwired */
+    struct link_user user;                  /* set by whatever runs on the board */
 };
 
 struct network {

@@ -54,7 +54,7 @@ bool network_sync(struct network *network, enum vpmt_sync_phase phase, struct er
     struct exchange *next = exchanges;
     bool ok = exchanges;
     for (uint32_t id = 0; ok && id < network->net->nodes.count; id++) {
-        for (uint32_t number = 0; ok && number < VPMT_LINKS; number++) {
+        for (uint32_t number = 0; ok && number < VPMT_BANK_LINKS; number++) {
             const struct board *asker = &network->boards[id];
             const uint32_t peer = net_peer(network->net, id, number).node;
             if (!asker->links[VPMT_SENT][number] || peer == NET_NONE || !asker->monitor ||

@@ -34,10 +34,10 @@ struct node_lanes *lanes_read(const struct trace *trace, int64_t from, int64_t t
     const struct run *run = trace_run(trace);
     struct node_lanes *lanes = calloc(run->nodes.count + 1, sizeof *lanes);
     for (uint32_t node = 0; lanes && node < run->nodes.count; node++) {
-        for (uint32_t link = 0; link < NET_LINKS; link++) {
+        for (uint32_t link = 0; link < NET_BANK_LINKS; link++) {
             const struct net_end far = run_far_end(run, node, link);
             lanes[node].far[link] =
-                far.link < NET_LINKS ? far : (struct net_end){NET_NONE, NET_NONE};
+                far.link < NET_BANK_LINKS ? far : (struct net_end){NET_NONE, NET_NONE};
         }
         if (!read_node(&lanes[node], trace, node, from, to)) {
             lanes_free(lanes, run->nodes.count);
@@ -57,10 +57,11 @@ void lanes_free(struct node_lanes *lanes, size_t node_count)
 
 const interval_list *lanes_opposite(const struct node_lanes *lanes, uint32_t node, uint32_t lane)
 {
-    const struct net_end far = lanes[node].far[lane % NET_LINKS];
+    const struct net_end far = lanes[node].far[lane % NET_BANK_LINKS];
     if (far.node == NET_NONE)
         return NULL;
-    return &lanes[far.node].on[lane < NET_LINKS ? LANE_INPUT(far.link) : LANE_OUTPUT(far.link)];
+    return &lanes[far.node]
+                .on[lane < NET_BANK_LINKS ? LANE_INPUT(far.link) : LANE_OUTPUT(far.link)];
 }
 
 const struct interval *intervals_after(const interval_list *list, int64_t time)

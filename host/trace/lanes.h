@@ -15,7 +15,7 @@ struct node_lanes {
     struct interval detail; /* the link track has every change in here */
     uint32_t still_on;      /* a bit for each lane on which it was blocked at the end of the run */
     bool has_overview;      /* so the lists lack some uses */
-    struct net_end far[NET_LINKS];
+    struct net_end far[NET_BANK_LINKS];
 };
 
 /* One for each node, cut to the window, or NULL if memory runs out. */

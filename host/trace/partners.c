@@ -54,8 +54,9 @@ static void drop_minor(struct partners *partners)
 /* Its link is NET_NONE if it has none free, or is already wired to the other. */
 static struct net_end free_end(const struct net *net, uint32_t node, uint32_t other)
 {
-    for (uint32_t link = 0; link < NET_LINKS && net_peer(net, node, link).node != other; link++)
-        if (net->nodes.items[node].wires[link] == NET_NONE)
+    for (uint32_t link = 0; link < NET_BANK_LINKS && net_peer(net, node, link).node != other;
+         link++)
+        if (net_is_free(net, node, link))
             return (struct net_end){node, link};
     return (struct net_end){node, NET_NONE};
 }
@@ -67,8 +68,8 @@ static bool wire_up(struct net *net, const struct partners *partners, struct err
         if (MAX(pair->from, pair->to) >= net->nodes.count)
             continue;
         const struct net_wire wire = {free_end(net, pair->from, pair->to),
-                                      free_end(net, pair->to, pair->from), NET_DEFAULT_SPEED,
-                                      false};
+                                      free_end(net, pair->to, pair->from), NET_DEFAULT_SPEED, false,
+                                      0};
         if (wire.a.link != NET_NONE && wire.b.link != NET_NONE && !net_add_wire(net, wire, error))
             return false;
     }

@@ -14,7 +14,7 @@ static const char *const link_suffixes[] = {".0", ".1", ".2", ".3", ""};
 
 static const char *suffix_of(struct net_end end)
 {
-    return link_suffixes[MIN(end.link, NET_LINKS)];
+    return link_suffixes[MIN(end.link, NET_BANK_LINKS)];
 }
 
 static const char *name_of(const struct net *net, struct net_end end)
@@ -54,9 +54,9 @@ static void print_node(const struct net *net, uint32_t id, size_t width, FILE *s
     fprintf(stream, "%7" PRIu32 "  ", id);
     print_cell(stream, node->name, "", width);
     print_cell(stream, format_size(settings->memory).text, "", strlen("1023 KB"));
-    for (uint32_t link = 0; link < NET_LINKS; link++) {
+    for (uint32_t link = 0; link < NET_BANK_LINKS; link++) {
         const struct net_end peer = net_peer(net, id, link);
-        const char *other = node->wires[link] == NET_HOST ? "host" : "-";
+        const char *other = net_leads_to_host(net, id, link) ? "host" : "-";
         print_cell(stream, peer.node == NET_NONE ? other : name_of(net, peer), suffix_of(peer),
                    width + 2);
     }
@@ -86,7 +86,7 @@ void net_write_text(const struct net *net, FILE *stream)
     }
     print_summary(net, stream);
     fprintf(stream, "     id  %-*s  memory   ", (int)width, "name");
-    for (uint32_t link = 0; link < NET_LINKS; link++)
+    for (uint32_t link = 0; link < NET_BANK_LINKS; link++)
         fprintf(stream, "link %-*" PRIu32, (int)width - 1, link);
     fputs("program\n", stream);
     for (uint32_t id = 0; id < net->nodes.count; id++)

@@ -57,7 +57,7 @@ static void add_node(const struct plan *plan, uint32_t id, struct buffer *text)
                       "                .parameters = parameters_%u, .parameter_count = %zu,\n",
                       node->settings, settings->parameters.count);
     buffer_add_text(text, "                .peers = {");
-    for (uint32_t link = 0; link < NET_LINKS; link++)
+    for (uint32_t link = 0; link < NET_BANK_LINKS; link++)
         add_item(text, link, peer_of(net, id, link), "VPMT_NO_PEER");
     buffer_printf(text, "}},\n     .memory = %" PRId64 ", .reserve = %" PRId64 ", .console = %u,\n",
                   settings->memory, net_reserve(net, id), plan_console(plan, id));

@@ -19,7 +19,7 @@ uint32_t plan_console(const struct plan *plan, uint32_t node)
 static bool is_in_use(const struct plan *plan, uint32_t node, uint32_t port)
 {
     return port == VPMT_HOST_PORT ? plan->net->host.node == node && plan_console(plan, node) == port
-                                  : plan->net->nodes.items[node].wires[port] != NET_NONE;
+                                  : !net_is_free(plan->net, node, port);
 }
 
 static uint32_t ports_in_use(const struct plan *plan, uint32_t node, uint32_t end)

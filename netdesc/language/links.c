@@ -25,7 +25,7 @@ static bool read_end(struct reader *reader, bool is_optional, struct net_end *en
     struct value link;
     if (!reader_value(reader, VALUE_LINK, &link))
         return false;
-    if (link.whole < 0 || link.whole >= NET_LINKS)
+    if (link.whole < 0 || link.whole >= NET_BANK_LINKS)
         return scan_fail(scanner, number,
                          "link number %" PRId64 " is out of range; %s has links 0 to 3", link.whole,
                          name);

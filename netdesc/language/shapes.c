@@ -112,7 +112,7 @@ static bool read_dimensions(struct reader *reader, struct extent *extent)
     if (!read_count(reader, extent))
         return false;
     const int64_t dimensions = extent->sizes[0];
-    if (dimensions < 0 || dimensions > NET_LINKS)
+    if (dimensions < 0 || dimensions > NET_BANK_LINKS)
         return scan_fail(&reader->scanner, at,
                          "a hypercube cannot have %" PRId64 " dimensions, since each takes one of "
                          "a node's 4 links; give 0 to 4 (3 makes 8 nodes, 4 makes 16), or use a "
@@ -142,7 +142,7 @@ static bool find_fanout(struct reader *reader, const char *at, uint32_t *fanout)
         if (strcmp(reader->given.parameters.items[i].key, "fanout") == 0)
             value = reader->given.parameters.items[i].value;
     *fanout = (uint32_t)value;
-    return (value >= 1 && value < NET_LINKS) ||
+    return (value >= 1 && value < NET_BANK_LINKS) ||
            scan_fail(&reader->scanner, at,
                      "a tree's fanout is 1, 2 or 3, since link 0 leads to the parent");
 }

@@ -40,7 +40,7 @@ static void add_end(struct buffer *line, const struct net *net, struct net_end e
     static const char *const links[] = {".0", ".1", ".2", ".3", ".port"};
     buffer_add_text(line, " ");
     add_name(line, net->nodes.items[end.node].name, true);
-    buffer_add_text(line, links[MIN(end.link, NET_LINKS)]);
+    buffer_add_text(line, links[MIN(end.link, NET_BANK_LINKS)]);
 }
 
 struct quantity language_amount(int64_t amount, int64_t step)

@@ -142,7 +142,7 @@ static void disconnect(struct node *node)
     node->world->stopped_count++;
     console_finish(&node->world->console, &node->text);
     for (enum vpmt_direction direction = VPMT_SENT; direction <= VPMT_RECEIVED; direction++)
-        for (uint32_t i = 0; i < VPMT_LINKS; i++)
+        for (uint32_t i = 0; i < VPMT_BANK_LINKS; i++)
             if (node->board->links[direction][i])
                 link_withdraw(node->board->links[direction][i], direction);
 }
@@ -359,7 +359,7 @@ struct vpmt_runtime *vpmt_port_runtime(void)
 static bool will_only_wait(const struct node *node, int link)
 {
     const struct link *wire =
-        (unsigned)link < VPMT_LINKS ? node->board->links[VPMT_SENT][link] : NULL;
+        (unsigned)link < VPMT_BANK_LINKS ? node->board->links[VPMT_SENT][link] : NULL;
     return wire && !wire->is_buffered && node->runtime.process_count == 1;
 }
 

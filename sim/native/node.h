@@ -61,7 +61,7 @@ struct node {
     bool is_asleep;
     bool is_in_alt;    /* it has asked in this turn whether a link has input */
     bool seen_running; /* by the observer */
-    uint32_t seen_bits;
+    vpmt_lanes seen_bits;
 
     /* The C library's state for this node. */
     struct heap heap;

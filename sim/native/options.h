@@ -7,11 +7,12 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <vpmt/links.h>
 
-/* The exact record, for tests: a node's state from `ns` on, at each change. `link_bits` are
+/* The exact record, for tests: a node's state from `ns` on, at each change. `lanes` are
  * VPMT_OUTPUT(n) and VPMT_INPUT(n). Before the first call a node is idle, with no bits. */
 struct sim_observer {
-    void (*changed)(void *context, uint32_t node, int64_t ns, bool running, uint32_t link_bits);
+    void (*changed)(void *context, uint32_t node, int64_t ns, bool running, vpmt_lanes lanes);
     void *context;
 };
 

@@ -128,9 +128,9 @@ static bool wire_up(struct lines *lines, const struct network *network)
         struct station *station = &lines->stations[node];
         station->board = &network->boards[node];
         station->agent.monitor = station->board->monitor;
-        for (uint32_t link = 0; link < VPMT_LINKS; link++) {
+        for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++) {
             const struct net_end far = net_peer(net, node, link);
-            if (far.node != NET_NONE && far.link < VPMT_LINKS &&
+            if (far.node != NET_NONE && far.link < VPMT_BANK_LINKS &&
                 !add_uart(lines, station, link, &lines->stations[far.node], far.link))
                 return false;
         }

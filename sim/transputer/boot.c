@@ -27,7 +27,7 @@ void boot_release(struct cpu *cpu, bool is_analysed)
     if (cpu->state != CPU_HELD)
         return;
     /* The byte that a neighbour had sent is lost, and it waits for ever for the acknowledgement. */
-    for (uint32_t number = 0; number < VPMT_LINKS; number++)
+    for (uint32_t number = 0; number < VPMT_T_LINKS; number++)
         if (cpu->board->links[VPMT_RECEIVED][number])
             link_abort(cpu->board->links[VPMT_RECEIVED][number], VPMT_SENT);
     cpu->boot = (struct boot){.was_analysed = is_analysed};
@@ -39,15 +39,15 @@ void boot_release(struct cpu *cpu, bool is_analysed)
 static void receive(struct cpu *cpu, enum boot_step step, uint8_t *bytes, uint32_t size)
 {
     cpu->boot.step = step;
-    links_start(cpu, VPMT_LINKS + cpu->boot.link, bytes, size);
+    links_start(cpu, VPMT_T_LINKS + cpu->boot.link, bytes, size);
 }
 
 static void listen(struct cpu *cpu)
 {
     struct boot *boot = &cpu->boot;
     boot->step = BOOT_LISTEN;
-    for (uint32_t link = 0; link < VPMT_LINKS && boot->step == BOOT_LISTEN; link++) {
-        if (links_have_input(cpu, VPMT_LINKS + link)) {
+    for (uint32_t link = 0; link < VPMT_T_LINKS && boot->step == BOOT_LISTEN; link++) {
+        if (links_have_input(cpu, VPMT_T_LINKS + link)) {
             boot->link = link;
             receive(cpu, BOOT_CONTROL, &boot->control, 1);
         }
@@ -60,7 +60,7 @@ static void start_code(struct cpu *cpu)
     cpu->r = (struct registers){
         .a = cpu->r.i,
         .b = cpu_process(cpu),
-        .c = channel_word(VPMT_LINKS + cpu->boot.link),
+        .c = channel_word(VPMT_T_LINKS + cpu->boot.link),
         .w = (start + cpu->boot.control + 3) & ~3U,
         .i = start,
     };
@@ -72,7 +72,7 @@ static void start_code(struct cpu *cpu)
 void boot_advance(struct cpu *cpu)
 {
     struct boot *boot = &cpu->boot;
-    if (cpu->channels[boot->link].left || cpu->channels[VPMT_LINKS + boot->link].left)
+    if (cpu->channels[boot->link].left || cpu->channels[VPMT_T_LINKS + boot->link].left)
         return;
     if (boot->step == BOOT_CONTROL && boot->control == VPMT_T_POKE) {
         receive(cpu, BOOT_POKE, boot->words, 8);

@@ -13,7 +13,7 @@
 
 #define NOT_PROCESS VPMT_T_MOST_NEGATIVE
 #define SIGN_BIT 0x80000000U
-#define LINK_CHANNELS (2 * VPMT_LINKS)
+#define LINK_CHANNELS (2 * VPMT_T_LINKS)
 #define NEVER INT64_MAX
 
 enum priority { HIGH, LOW };

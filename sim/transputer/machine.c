@@ -10,6 +10,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <vpmt/transputer.h>
 
 #define HOST_LINK_SPEED 20000000
 #define QUIET_CHECK_NS (5 * NS_PER_MS)
@@ -69,8 +70,8 @@ static bool check_wires(const struct net *net, struct error *error)
 static bool choose_host_link(struct net *net, struct error *error)
 {
     const struct net_node *root = &net->nodes.items[net->host.node];
-    for (uint32_t link = 0; link < NET_LINKS && net->host.link == NET_NONE; link++)
-        if (root->wires[link] == NET_NONE)
+    for (uint32_t link = 0; link < VPMT_T_LINKS && net->host.link == NET_NONE; link++)
+        if (net_is_free(net, net->host.node, link))
             net->host.link = link;
     return net->host.link != NET_NONE ||
            fail(error, "the host needs a link, and %s has none free; add 'link host NODE.LINK'",
@@ -98,7 +99,7 @@ static void slow_links(struct machine *machine, uint32_t id)
 {
     const bool is_t414 = !(machine->cpus[id].model.sets & VPMT_T_EXTRA);
     const int64_t half_bits = is_t414 ? T414_HALF_BITS_PER_BYTE : HALF_BITS_PER_BYTE;
-    for (uint32_t number = 0; number < VPMT_LINKS; number++) {
+    for (uint32_t number = 0; number < VPMT_T_LINKS; number++) {
         struct link *link = machine->network.boards[id].links[VPMT_RECEIVED][number];
         if (link)
             link->bits_per_second = link->bits_per_second * 16 / half_bits;

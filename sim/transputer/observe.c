@@ -17,7 +17,7 @@ void observe_links(struct cpu *cpu)
         return;
     uint32_t bits = 0;
     for (uint32_t channel = 0; channel < LINK_CHANNELS; channel++)
-        bits |= cpu->channels[channel].left ? VPMT_OUTPUT(channel) : 0;
+        bits |= cpu->channels[channel].left ? 1U << channel : 0;
     if (cpu->logged_bits & ~bits)
         vpmt_monitor_link_end(monitor_now(cpu), cpu->logged_bits & ~bits);
     if (bits & ~cpu->logged_bits)
@@ -41,19 +41,19 @@ void observe_state(struct cpu *cpu)
         vpmt_monitor_idle(monitor_now(cpu));
 }
 
-static void log_wait(struct cpu *cpu, uint32_t process, uint32_t what)
+static void log_wait(struct cpu *cpu, uint32_t process, uint32_t lanes, uint32_t flags)
 {
-    vpmt_monitor_wait(cpu->board->monitor, what, VPMT_NO_PEER,
-                      load(cpu, slot(process, VPMT_T_SLOT_IPTR)));
+    vpmt_monitor_wait_on(cpu->board->monitor, lanes, flags, VPMT_NO_PEER,
+                         load(cpu, slot(process, VPMT_T_SLOT_IPTR)));
 }
 
 /* The links that the same ALT guards. */
 static uint32_t guards_of(struct cpu *cpu, uint32_t process)
 {
     uint32_t bits = 0;
-    for (uint32_t channel = VPMT_LINKS; channel < LINK_CHANNELS; channel++)
+    for (uint32_t channel = VPMT_T_LINKS; channel < LINK_CHANNELS; channel++)
         if (cpu->channels[channel].is_guard && load(cpu, channel_word(channel)) == process)
-            bits |= VPMT_OUTPUT(channel);
+            bits |= 1U << channel;
     return bits;
 }
 
@@ -61,19 +61,19 @@ static void log_waits(struct cpu *cpu)
 {
     for (enum priority priority = HIGH; priority <= LOW; priority++)
         if (timers_next(cpu, priority, NOT_PROCESS) != NOT_PROCESS)
-            log_wait(cpu, timers_next(cpu, priority, NOT_PROCESS), VPMT_WAIT_TIMER);
+            log_wait(cpu, timers_next(cpu, priority, NOT_PROCESS), 0, VPMT_WAIT_TIMER);
     uint32_t logged = 0;
     for (uint32_t channel = 0; channel < LINK_CHANNELS; channel++) {
         const uint32_t process = load(cpu, channel_word(channel));
         const uint32_t guards = guards_of(cpu, process);
         if (cpu->channels[channel].left)
-            log_wait(cpu, process, VPMT_OUTPUT(channel));
+            log_wait(cpu, process, 1U << channel, 0);
         else if (guards & ~logged)
-            log_wait(cpu, process, guards | VPMT_WAIT_ANY);
+            log_wait(cpu, process, guards, VPMT_WAIT_ANY);
         logged |= guards;
     }
     if (cpu->board->monitor->wait_count == 0)
-        vpmt_monitor_wait(cpu->board->monitor, VPMT_WAIT_LOCAL, VPMT_NO_PEER, 0);
+        vpmt_monitor_wait_on(cpu->board->monitor, 0, VPMT_WAIT_LOCAL, VPMT_NO_PEER, 0);
 }
 
 void observe_end(struct cpu *cpu, bool is_done)

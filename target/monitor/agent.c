@@ -69,7 +69,7 @@ static void ask_time(struct vpmt_agent *agent, uint32_t link, uint32_t phase)
 
 void vpmt_agent_sync(struct vpmt_agent *agent, uint32_t link, enum vpmt_sync_phase phase)
 {
-    if (agent->monitor && link < VPMT_LINKS && agent->ports[link]) {
+    if (agent->monitor && link < VPMT_BANK_LINKS && agent->ports[link]) {
         agent->ports[link]->sync_rounds = SYNC_ROUNDS;
         ask_time(agent, link, phase);
     }
@@ -95,7 +95,7 @@ static void take_sync(struct vpmt_agent *agent, uint32_t link, const uint8_t *me
 static void freeze(struct vpmt_agent *agent, uint32_t from, uint32_t tag)
 {
     vpmt_monitor_freeze(agent->monitor, VPMT_FROZEN_BY_HOST, NULL);
-    for (uint32_t link = 0; link < VPMT_LINKS && tag != agent->freeze_tag; link++) {
+    for (uint32_t link = 0; link < VPMT_BANK_LINKS && tag != agent->freeze_tag; link++) {
         struct vpmt_frame frame;
         VPMT_MESSAGE(&frame)[0] = VPMT_SPREAD_FREEZE;
         vpmt_put32(VPMT_MESSAGE(&frame) + VPMT_AT_TAG, tag);
@@ -153,7 +153,7 @@ static size_t answer(struct vpmt_agent *agent, uint32_t port, uint8_t *message)
         freeze(agent, port, tag);
         break;
     case VPMT_ASK_SYNC:
-        for (uint32_t link = 0; link < VPMT_LINKS; link++)
+        for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++)
             vpmt_agent_sync(agent, link, VPMT_SYNC_AFTER);
         break;
     case VPMT_ASK_COLLECTED:

@@ -81,12 +81,12 @@ static VPMT_SHARED void change_links(vpmt_monitor *monitor, uint32_t set, uint32
                       state | (vpmt_port_clock(monitor) & VPMT_LINK_CLOCK_MASK), 1, saved);
 }
 
-void vpmt_monitor_link_begin(vpmt_monitor *monitor, uint32_t bits)
+void vpmt_monitor_link_begin(vpmt_monitor *monitor, vpmt_lanes lanes)
 {
-    change_links(monitor, bits & ~VPMT_LINK_CLOCK_MASK, 0);
+    change_links(monitor, (uint32_t)(lanes >> VPMT_FIRST_LANE_BIT << VPMT_LINK_CLOCK_BITS), 0);
 }
 
-void vpmt_monitor_link_end(vpmt_monitor *monitor, uint32_t bits)
+void vpmt_monitor_link_end(vpmt_monitor *monitor, vpmt_lanes lanes)
 {
-    change_links(monitor, 0, bits);
+    change_links(monitor, 0, (uint32_t)(lanes >> VPMT_FIRST_LANE_BIT << VPMT_LINK_CLOCK_BITS));
 }

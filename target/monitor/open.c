@@ -108,7 +108,7 @@ void vpmt_monitor_rearm(vpmt_monitor *monitor)
     monitor->magic = 0;
     clear(monitor, offsetof(struct vpmt_region, ticks), offsetof(struct vpmt_region, neighbours));
     clear(monitor, PROCESSOR_CURSORS, CURSORS_END);
-    for (uint32_t link = 0; link < VPMT_LINKS; link++) {
+    for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++) {
         volatile uint32_t *before = &monitor->neighbours[link].samples[VPMT_SYNC_BEFORE].round_trip;
         const uint32_t words = sizeof(struct vpmt_sample) / 4;
         for (uint32_t i = 0; i < words; i++) {

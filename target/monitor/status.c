@@ -24,8 +24,10 @@ void vpmt_monitor_finish(vpmt_monitor *monitor)
     vpmt_port_unlock(saved);
 }
 
-void vpmt_monitor_wait(vpmt_monitor *monitor, uint32_t what, uint32_t peer, uint32_t address)
+void vpmt_monitor_wait_on(vpmt_monitor *monitor, vpmt_lanes lanes, uint32_t flags, uint32_t peer,
+                          uint32_t address)
 {
+    const uint32_t what = (uint32_t)(lanes >> VPMT_FIRST_LANE_BIT << VPMT_LINK_CLOCK_BITS) | flags;
     const uint32_t saved = vpmt_port_lock();
     const uint32_t count = monitor->wait_count;
     if (!monitor->frozen && count == VPMT_WAITS) {

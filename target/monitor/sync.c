@@ -31,7 +31,7 @@ void vpmt_sync_take(vpmt_monitor *monitor, uint32_t link, enum vpmt_sync_phase p
     const uint64_t asked = vpmt_wide_get(&message->asked);
     const uint64_t round_trip = read_time(monitor) - asked + 1;
     /* After a reset, the samples from before the run still belong to the log that was kept. */
-    if (link >= VPMT_LINKS || round_trip > UINT32_MAX ||
+    if (link >= VPMT_BANK_LINKS || round_trip > UINT32_MAX ||
         (phase == VPMT_SYNC_BEFORE && monitor->reset_count))
         return;
     const uint32_t saved = vpmt_port_lock();

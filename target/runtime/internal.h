@@ -27,12 +27,12 @@ uint32_t vpmt_call_site(struct vpmt_runtime *runtime, const char *name);
 
 static inline int vpmt_is_link(int link)
 {
-    return (unsigned)link < VPMT_LINKS;
+    return (unsigned)link < VPMT_BANK_LINKS;
 }
 
-static inline uint32_t vpmt_link_bit(int link, enum vpmt_direction direction)
+static inline vpmt_lanes vpmt_link_bit(int link, enum vpmt_direction direction)
 {
-    return direction == VPMT_SENT ? VPMT_OUTPUT(link) : VPMT_INPUT(link);
+    return direction == VPMT_SENT ? VPMT_OUTPUT((unsigned)link) : VPMT_INPUT((unsigned)link);
 }
 
 static inline int vpmt_logs_events(const struct vpmt_runtime *runtime)

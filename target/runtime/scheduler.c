@@ -69,21 +69,33 @@ static struct vpmt_process *next_to_run(struct vpmt_runtime *runtime)
     return NULL;
 }
 
-static uint32_t wait_on(int link, enum vpmt_direction direction)
+struct wait {
+    vpmt_lanes lanes;
+    uint32_t flags;
+};
+
+static void add_link(struct wait *wait, int link, enum vpmt_direction direction)
 {
-    return vpmt_is_link(link) ? vpmt_link_bit(link, direction) : VPMT_WAIT_LOCAL;
+    if (vpmt_is_link(link))
+        wait->lanes |= vpmt_link_bit(link, direction);
+    else
+        wait->flags |= VPMT_WAIT_LOCAL;
 }
 
-static uint32_t wait_of(const struct vpmt_process *process)
+static struct wait wait_of(const struct vpmt_process *process)
 {
-    if (process->state == VPMT_PROCESS_TRANSFERRING)
-        return wait_on(process->link, process->direction);
-    if (process->state == VPMT_PROCESS_QUEUED)
-        return VPMT_WAIT_LOCAL;
-    uint32_t what = process->deadline == VPMT_NEVER ? 0 : VPMT_WAIT_TIMER;
-    for (size_t i = 0; i < process->choice_count; i++)
-        what |= VPMT_WAIT_ANY | wait_on(process->choices[i], VPMT_RECEIVED);
-    return what;
+    struct wait wait = {0, 0};
+    if (process->state == VPMT_PROCESS_TRANSFERRING) {
+        add_link(&wait, process->link, process->direction);
+    } else if (process->state == VPMT_PROCESS_QUEUED) {
+        wait.flags = VPMT_WAIT_LOCAL;
+    } else {
+        wait.flags = (process->deadline == VPMT_NEVER ? 0 : VPMT_WAIT_TIMER) |
+                     (process->choice_count ? VPMT_WAIT_ANY : 0);
+        for (size_t i = 0; i < process->choice_count; i++)
+            add_link(&wait, process->choices[i], VPMT_RECEIVED);
+    }
+    return wait;
 }
 
 /* The process that last sent on the local channel that this one waits on, if there is one. */
@@ -120,9 +132,11 @@ static uint64_t go_idle(struct vpmt_runtime *runtime)
     do {
         if (process->state == VPMT_PROCESS_CHOOSING && process->deadline < deadline)
             deadline = process->deadline;
-        if (monitor && process->state != VPMT_PROCESS_SPARE)
-            vpmt_monitor_wait(monitor, wait_of(process) | role_of(process), VPMT_NO_PEER,
-                              process->address);
+        if (monitor && process->state != VPMT_PROCESS_SPARE) {
+            const struct wait wait = wait_of(process);
+            vpmt_monitor_wait_on(monitor, wait.lanes, wait.flags | role_of(process), VPMT_NO_PEER,
+                                 process->address);
+        }
         process = process->next;
     } while (process != runtime->current);
     if (monitor)

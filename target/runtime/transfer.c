@@ -5,21 +5,21 @@
 
 static void check_link(struct vpmt_runtime *runtime, int link)
 {
-    if (link < 0 || (uint32_t)link >= VPMT_LINKS + runtime->channel_count)
+    if (link < 0 || (uint32_t)link >= VPMT_BANK_LINKS + runtime->channel_count)
         vpmt_end(runtime, "a link number is neither 0-3 nor from vpmt_channel()");
 }
 
 int vpmt_channel(void)
 {
     struct vpmt_runtime *runtime = VPMT_ENTER();
-    if (runtime->channel_count == INT_MAX - VPMT_LINKS)
+    if (runtime->channel_count == INT_MAX - VPMT_BANK_LINKS)
         vpmt_end(runtime, "vpmt_channel: too many channels");
-    return (int)(VPMT_LINKS + runtime->channel_count++);
+    return (int)(VPMT_BANK_LINKS + runtime->channel_count++);
 }
 
 static void set_link_bit(struct vpmt_runtime *runtime, const struct vpmt_process *process, int on)
 {
-    const uint32_t bit = vpmt_link_bit(process->link, process->direction);
+    const vpmt_lanes bit = vpmt_link_bit(process->link, process->direction);
     runtime->link_bits = on ? runtime->link_bits | bit : runtime->link_bits & ~bit;
     if (runtime->monitor)
         (on ? vpmt_monitor_link_begin : vpmt_monitor_link_end)(runtime->monitor, bit);

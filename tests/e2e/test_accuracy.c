@@ -18,11 +18,11 @@ struct trial {
     struct trace *trace;
 };
 
-static void observe(void *context, uint32_t node, int64_t ns, bool running, uint32_t link_bits)
+static void observe(void *context, uint32_t node, int64_t ns, bool running, vpmt_lanes lanes)
 {
     struct trial *trial = context;
     truth_add(&trial->truths[node], llround((double)ns * trial->root_rate),
-              (uint32_t)running << TRUTH_RUNNING_BIT | link_bits >> VPMT_LINK_CLOCK_BITS);
+              (uint32_t)running << TRUTH_RUNNING_BIT | (uint32_t)lanes);
 }
 
 static void run_trial(struct trial *trial, const char *description, uint64_t seed)

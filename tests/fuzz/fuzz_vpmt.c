@@ -115,7 +115,7 @@ static bool write_extreme(FILE *stream, void *context, struct error *error)
         node.sent = node.received = (struct run_traffic){INT64_MAX, INT64_MAX};
         require(array_push(&run.nodes, node));
     }
-    require(array_push(&run.wires, (struct net_wire){{0, 1}, {1, 3}, INT64_MAX, false}));
+    require(array_push(&run.wires, (struct net_wire){{0, 1}, {1, 3}, INT64_MAX, false, 0}));
     struct trace_writer *writer = trace_writer_begin(stream, &run, error);
     require(writer);
     write_extreme_node(writer, 0);

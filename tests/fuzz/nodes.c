@@ -78,7 +78,7 @@ void nodes_run(struct node_memory pair[2], struct vpmt_config config, int messag
     vpmt_monitor_halt(nodes[0], "worn out", 0x1A2C);
     vpmt_monitor_link_begin(nodes[1], VPMT_INPUT(3));
     vpmt_monitor_idle(nodes[1]);
-    vpmt_monitor_wait(nodes[1], VPMT_INPUT(3), VPMT_NO_PEER, 0x2000);
+    vpmt_monitor_wait_on(nodes[1], VPMT_INPUT(3), 0, VPMT_NO_PEER, 0x2000);
     pass(50);
     vpmt_monitor_freeze(nodes[1], VPMT_FROZEN_BY_HOST, NULL);
     if (!config.sample_period)

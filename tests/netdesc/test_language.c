@@ -26,7 +26,7 @@ TEST(the_usual_statements_build_a_network)
     assert_int_equal(net->nodes.count, 1 + 8 + 256 + 8);
     assert_int_equal(net->wires.count, 8 + 480 + 8);
     assert_int_equal(net->settings.count, 4);
-    assert_int_equal(net->nodes.items[0].wires[0], NET_HOST);
+    assert_true(net_leads_to_host(net, 0, 0));
     assert_int_equal(net->wires.items[0].bits_per_second, 20000000);
     assert_wire(net, "w[6]", 1, "w[7]", 0);
     assert_wire(net, "g[3][4]", 0, "g[2][4]", 2);

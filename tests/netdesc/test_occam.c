@@ -180,8 +180,10 @@ static const char *instrumented(const char *text, const char *option)
     assert_int_equal(net.nodes.count, before.nodes.count);
     for (uint32_t i = 0; i < net.nodes.count; i++) {
         assert_string_equal(net.nodes.items[i].name, before.nodes.items[i].name);
-        assert_memory_equal(net.nodes.items[i].wires, before.nodes.items[i].wires,
-                            sizeof net.nodes.items[i].wires);
+        assert_int_equal(net_links_in_use(&net, i), net_links_in_use(&before, i));
+        for (uint32_t link = 0; link < NET_LINKS; link++)
+            assert_int_equal(link_index_get(&net.links, i, link, LINK_WIRE),
+                             link_index_get(&before.links, i, link, LINK_WIRE));
         assert_int_equal(net_settings_of(&net, i)->memory, net_settings_of(&before, i)->memory);
     }
     net_free(&before);

@@ -122,10 +122,11 @@ TEST(a_receiver_that_halts_before_the_sender_comes_takes_nothing)
                       "  vpmt_spawn(fail, NULL); vpmt_in(0, &c, 1); }");
     assert_true(run.end_ns >= 48 * NS_PER_US);
     assert_int_equal(saved_region(0)->status, VPMT_STARTED);
-    assert_int_equal(saved_region(0)->waits[0].what, VPMT_OUTPUT(0) | VPMT_WAIT_CLIENT);
+    assert_int_equal(saved_region(0)->waits[0].what, VPMT_OUTPUT(0) << 24 | VPMT_WAIT_CLIENT);
 }
 
-static void interrupt_on_waiting(void *flag, uint32_t node, int64_t ns, bool running, uint32_t bits)
+static void interrupt_on_waiting(void *flag, uint32_t node, int64_t ns, bool running,
+                                 vpmt_lanes bits)
 {
     (void)node, (void)ns, (void)running;
     *(sig_atomic_t *)flag |= bits != 0;

@@ -65,8 +65,8 @@ void fake_node_become(struct fake_node *node, uint32_t state)
     node->state = state;
     truth_add(&node->truth, node->time * NS_PER_US, state);
     (state >> TRUTH_RUNNING_BIT ? vpmt_monitor_running : vpmt_monitor_idle)(node->monitor);
-    vpmt_monitor_link_end(node->monitor, ~state << VPMT_LINK_CLOCK_BITS);
-    vpmt_monitor_link_begin(node->monitor, state << VPMT_LINK_CLOCK_BITS);
+    vpmt_monitor_link_end(node->monitor, ~state & 0xFF);
+    vpmt_monitor_link_begin(node->monitor, state & 0xFF);
 }
 
 void fake_node_churn(struct fake_node *node, uint64_t *seed, int count, int64_t longest_us)

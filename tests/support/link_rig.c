@@ -80,7 +80,7 @@ static void add_node(const struct net *net, const char *const *bodies, struct ne
     struct buffer source = {0}, beyond = {0};
     is_booted[entry.node] = true;
     buffer_add_text(&source, setting_up);
-    for (uint32_t link = 0; link < NET_LINKS; link++) {
+    for (uint32_t link = 0; link < VPMT_T_LINKS; link++) {
         const struct net_end far = net_peer(net, entry.node, link);
         const size_t before = beyond.size;
         if (far.node == NET_NONE || is_booted[far.node])

@@ -104,7 +104,7 @@ void builder_begin_random(struct trace_builder *builder, uint64_t seed, size_t s
     assert_true(array_push(&run->notes, "a note"));
     for (uint32_t node = 0; node < 3; node++) {
         builder_add_node(builder, numbered(run, "ノード", node));
-        const struct net_wire wire = {{node, 1}, {(node + 1) % 3, 3}, node * 1000, node & 1};
+        const struct net_wire wire = {{node, 1}, {(node + 1) % 3, 3}, node * 1000, node & 1, 0};
         assert_true(array_push(&run->wires, wire));
         add_ending(builder, &seed, node);
         add_events(builder, &seed, node, span_count / 8);

@@ -178,7 +178,7 @@ TEST(a_repeated_rearm_keeps_the_new_log)
     assert_true(agent.was_rearmed && !node->monitor->frozen && !node->monitor->collected);
     fake_node_become(node, 1);
     ask(VPMT_ASK_REARM, 3, 0, 0);
-    assert_int_equal(node->monitor->logs[VPMT_LINK_LOG].state, VPMT_OUTPUT(0));
+    assert_int_equal(node->monitor->logs[VPMT_LINK_LOG].state, VPMT_OUTPUT(0) << 24);
 }
 
 TEST(sync_keeps_the_quickest_of_its_exchanges)

@@ -21,7 +21,7 @@ static void act(struct fake_node *node)
 {
     uint64_t seed = 6;
     fake_node_churn(node, &seed, 90, 50);
-    vpmt_monitor_wait(node->monitor, VPMT_WAIT_TIMER, VPMT_NO_PEER, 1);
+    vpmt_monitor_wait_on(node->monitor, 0, VPMT_WAIT_TIMER, VPMT_NO_PEER, 1);
     fake_node_pass(node, (1 << 30) + 2 * FAKE_TICK_PERIOD);
     vpmt_monitor_clear_waits(node->monitor);
     for (uint32_t i = 0; i < 6; i++) {

@@ -156,7 +156,7 @@ TEST(stop_mode_keeps_the_start_and_the_live_status)
     fake_node_become(node, RUNNING);
     fake_node_pass(node, 10);
     fake_node_become(node, 1U << LANE_INPUT(1));
-    vpmt_monitor_wait(node->monitor, VPMT_INPUT(1), VPMT_NO_PEER, 0x1234);
+    vpmt_monitor_wait_on(node->monitor, VPMT_INPUT(1), 0, VPMT_NO_PEER, 0x1234);
     struct trace *trace = fake_node_collect(node, NULL);
     const struct run *run = trace_run(trace);
     assert_true_part(trace, &node->truth);

@@ -44,12 +44,12 @@ TEST(waits_come_back_by_process_and_the_run_ends_when_the_node_blocked)
     struct fake_node *node = fake_node_start((struct vpmt_config){0}, 0);
     fake_node_pass(node, 100);
     fake_node_become(node, 0);
-    vpmt_monitor_wait(node->monitor, VPMT_WAIT_TIMER, VPMT_NO_PEER, 0);
+    vpmt_monitor_wait_on(node->monitor, 0, VPMT_WAIT_TIMER, VPMT_NO_PEER, 0);
     vpmt_monitor_clear_waits(node->monitor);
-    vpmt_monitor_wait(node->monitor, VPMT_INPUT(0) | VPMT_INPUT(2) | VPMT_WAIT_ANY, VPMT_NO_PEER,
-                      0);
-    for (uint32_t link = 0; link < VPMT_LINKS; link++)
-        vpmt_monitor_wait(node->monitor, VPMT_OUTPUT(link), VPMT_NO_PEER, 0);
+    vpmt_monitor_wait_on(node->monitor, VPMT_INPUT(0) | VPMT_INPUT(2), VPMT_WAIT_ANY, VPMT_NO_PEER,
+                         0);
+    for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++)
+        vpmt_monitor_wait_on(node->monitor, VPMT_OUTPUT(link), 0, VPMT_NO_PEER, 0);
     fake_node_pass(node, 60000000);
     vpmt_monitor_freeze(node->monitor, VPMT_FROZEN_BY_HOST, NULL);
     struct trace *trace = fake_node_collect(node, NULL);

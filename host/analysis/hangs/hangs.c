@@ -272,7 +272,7 @@ static void add_unwired(struct search *search, uint32_t node, const struct run_w
     for (size_t i = graph->vertices[node].first_to_it; i && !ready.wait;
          i = graph->edges[i - 1].next_to_same) {
         const struct wait_edge *edge = &graph->edges[i - 1];
-        if (edge->wait && edge->wait->kind == wanted && edge->wait->link < NET_LINKS)
+        if (edge->wait && edge->wait->kind == wanted && edge->wait->link < NET_BANK_LINKS)
             ready = *edge;
     }
     word_unwired(&search->text, search->run, node, ready.from, ready.wait);

@@ -79,7 +79,7 @@ static bool was_never_used(const struct trace *trace, uint32_t node, uint32_t li
 {
     const struct run *run = trace_run(trace);
     const struct net_end far = run_far_end(run, node, link);
-    if (far.link >= NET_LINKS || run_wire_on(run, node, link)->is_buffered)
+    if (far.link >= NET_BANK_LINKS || run_wire_on(run, node, link)->is_buffered)
         return false;
     const int64_t since = run->nodes.items[node].since;
     const struct link_usage sent = trace_link_usage(trace, far.node, 0, run->duration);

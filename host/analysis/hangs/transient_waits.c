@@ -36,8 +36,8 @@ static struct interval last_ended(const struct node_lanes *lanes, uint32_t lane)
 /* The two ends of the wire completed equally many transfers, which needs no clock to tell. */
 static bool ends_agree(const struct node_lanes *lanes, uint32_t node, uint32_t lane)
 {
-    const struct net_end far = lanes[node].far[lane % NET_LINKS];
-    const uint32_t far_lane = lane < NET_LINKS ? LANE_INPUT(far.link) : LANE_OUTPUT(far.link);
+    const struct net_end far = lanes[node].far[lane % NET_BANK_LINKS];
+    const uint32_t far_lane = lane < NET_BANK_LINKS ? LANE_INPUT(far.link) : LANE_OUTPUT(far.link);
     return far.node != NET_NONE && !lanes[node].has_overview && !lanes[far.node].has_overview &&
            count_ended(&lanes[node], lane) == count_ended(&lanes[far.node], far_lane);
 }
@@ -45,7 +45,7 @@ static bool ends_agree(const struct node_lanes *lanes, uint32_t node, uint32_t l
 static bool sent_last(const struct node_lanes *lanes)
 {
     int64_t sent = 0, received = 0;
-    for (uint32_t link = 0; link < NET_LINKS; link++) {
+    for (uint32_t link = 0; link < NET_BANK_LINKS; link++) {
         sent = MAX(sent, last_ended(lanes, LANE_OUTPUT(link)).end);
         received = MAX(received, last_ended(lanes, LANE_INPUT(link)).end);
     }
@@ -56,7 +56,7 @@ bool transient_wait_was_answered(const struct trace *trace, const struct node_la
                                  uint32_t node, const struct run_wait *wait)
 {
     const struct run *run = trace_run(trace);
-    if (wait->kind > WAIT_RECEIVE || wait->link >= NET_LINKS)
+    if (wait->kind > WAIT_RECEIVE || wait->link >= NET_BANK_LINKS)
         return false;
     const struct net_end far = lanes[node].far[wait->link];
     if (far.node == NET_NONE)
@@ -147,13 +147,13 @@ bool transient_node_wakes_itself(const struct trace *trace, const struct node_la
     const int64_t end = log_end(run, lanes, node);
     for (size_t i = 0; i < ended->wait_count; i++) {
         const struct run_wait *wait = &run->waits.items[ended->first_wait + i];
-        if (!wait->is_any || *wait->source || wait->link >= NET_LINKS)
+        if (!wait->is_any || *wait->source || wait->link >= NET_BANK_LINKS)
             continue; /* firmware that declares its waits declares its timers too */
         const uint32_t lane =
             wait->kind == WAIT_SEND ? LANE_OUTPUT(wait->link) : LANE_INPUT(wait->link);
         const struct self_wakeups timeouts = list_timeouts(trace, lanes, node, wait->link);
         bool wakes = goes_on_until(&timeouts, end);
-        for (uint32_t link = 0; !wakes && link < NET_LINKS; link++) {
+        for (uint32_t link = 0; !wakes && link < NET_BANK_LINKS; link++) {
             const struct self_wakeups sends = list_overlaps(&lanes[node], lane, LANE_OUTPUT(link));
             wakes = goes_on_until(&sends, end);
         }

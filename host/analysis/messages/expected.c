@@ -33,7 +33,7 @@ static bool add_if_used(pair_list *talked, const struct trace *trace, struct net
                         struct net_end to)
 {
     const int64_t end = trace_run(trace)->duration;
-    return from.link >= NET_LINKS || to.link >= NET_LINKS ||
+    return from.link >= NET_BANK_LINKS || to.link >= NET_BANK_LINKS ||
            trace_link_usage(trace, from.node, 0, end).busy[LANE_OUTPUT(from.link)] == 0 ||
            array_push(talked, (struct pair){from.node, to.node, false});
 }

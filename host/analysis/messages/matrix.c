@@ -77,7 +77,7 @@ static bool count_links(struct matrix *matrix, const struct trace *trace,
     struct node_lanes *lanes = lanes_read(trace, filter->from, filter->to);
     bool ok = lanes;
     for (uint32_t node = 0; ok && node < run->nodes.count; node++) {
-        for (uint32_t link = 0; ok && link < NET_LINKS; link++) {
+        for (uint32_t link = 0; ok && link < NET_BANK_LINKS; link++) {
             const uint32_t peer = lanes[node].far[link].node;
             if (peer == NET_NONE)
                 continue;

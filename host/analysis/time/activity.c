@@ -130,7 +130,7 @@ static inline void add(struct reader *reader, int64_t end, enum time_kind kind, 
 static void add_on_lane(struct reader *reader, uint32_t lane, struct interval own, int64_t end)
 {
     const interval_list *opposite = lanes_opposite(reader->lanes, reader->node, lane);
-    const uint32_t peer = reader->lanes[reader->node].far[lane % NET_LINKS].node;
+    const uint32_t peer = reader->lanes[reader->node].far[lane % NET_BANK_LINKS].node;
     if (!opposite) {
         add(reader, end, TIME_SLEEP, NET_NONE);
         return;
@@ -160,8 +160,8 @@ static uint32_t alt_sender(const struct reader *reader, uint32_t lane, int64_t w
 {
     const struct run_node *nodes = trace_run(reader->trace)->nodes.items;
     const interval_list *opposite = lanes_opposite(reader->lanes, reader->node, lane);
-    const uint32_t peer = reader->lanes[reader->node].far[lane % NET_LINKS].node;
-    if (lane < NET_LINKS || !opposite)
+    const uint32_t peer = reader->lanes[reader->node].far[lane % NET_BANK_LINKS].node;
+    if (lane < NET_BANK_LINKS || !opposite)
         return NET_NONE;
     const double slack =
         (double)MAX(nodes[reader->node].clock_error, 0) + (double)MAX(nodes[peer].clock_error, 0);

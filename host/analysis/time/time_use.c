@@ -33,7 +33,7 @@ static bool sum_up(struct time_use *use, const struct trace *trace, const struct
         activity_sum(activity, node, use->nodes[node].totals);
         for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++)
             use->all.totals[kind] += (double)use->nodes[node].totals[kind];
-        for (uint32_t link = 0; link < NET_LINKS; link++) {
+        for (uint32_t link = 0; link < NET_BANK_LINKS; link++) {
             const struct net_end far = lanes[node].far[link];
             if (far.node != NET_NONE &&
                 !array_push(&use->links, measure_link(trace, lanes, activity,

@@ -113,7 +113,7 @@ static int by_vertices(const void *first, const void *second)
 static bool list_ties(struct aligner *aligner, size_t vertex_count)
 {
     for (uint32_t node = 0; node < aligner->table->nodes.count; node++) {
-        for (uint32_t link = 0; link < VPMT_LINKS; link++) {
+        for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++) {
             const struct neighbour *neighbour = &aligner->table->nodes.items[node].neighbours[link];
             if (!add_sample(aligner, node, link, neighbour,
                             &neighbour->samples[VPMT_SYNC_BEFORE]) ||
@@ -163,11 +163,10 @@ static bool has_paired_transfers(const struct aligner *aligner, const struct sid
 {
     const struct net *net = aligner->table->net;
     const struct decoded_node *decoded = decoded_of(aligner, side->vertex);
-    if (side->link >= NET_LINKS || decoded->reset_count || decoded->config.sample_period)
+    if (side->link >= NET_BANK_LINKS || decoded->reset_count || decoded->config.sample_period)
         return false;
-    const uint32_t wire = net->nodes.items[side->vertex / BOOTS].wires[side->link];
-    return decoded->config.options & VPMT_PAIRED_TRANSFERS && wire < net->wires.count &&
-           !net->wires.items[wire].is_buffered;
+    const struct net_wire *wire = net_wire_on(net, side->vertex / BOOTS, side->link);
+    return decoded->config.options & VPMT_PAIRED_TRANSFERS && wire && !wire->is_buffered;
 }
 
 /* `ties` all lead from one boot of the tree to the same one outside it. */
@@ -184,8 +183,8 @@ static void align_child(const struct aligner *aligner, const struct tie *ties, s
     if (has_paired_transfers(aligner, &ties->near) && has_paired_transfers(aligner, &ties->far)) {
         const struct decoded_node *a = decoded_of(aligner, ties->near.vertex);
         const struct decoded_node *b = decoded_of(aligner, ties->far.vertex);
-        add_transfers(&readings, a, ties->near.link, b, VPMT_LINKS + ties->far.link);
-        add_transfers(&readings, a, VPMT_LINKS + ties->near.link, b, ties->far.link);
+        add_transfers(&readings, a, ties->near.link, b, VPMT_BANK_LINKS + ties->far.link);
+        add_transfers(&readings, a, VPMT_BANK_LINKS + ties->near.link, b, ties->far.link);
         const struct line refined =
             fit_line(readings.items, readings.count, last_tick, child->rate);
         if (line_agrees(&refined, readings.items, readings.count, last_tick))

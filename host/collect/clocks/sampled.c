@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <vpmt/transputer.h>
 
 /* How far apart unaligned nodes are taken to have started, in ns. */
 #define ASSUMED_START_SKEW 500e6
@@ -12,7 +13,7 @@
 
 static bool can_be_matched(const struct decoded_node *decoded, uint32_t link)
 {
-    if (decoded->boot_count == 0 || link >= VPMT_LINKS)
+    if (decoded->boot_count == 0 || link >= VPMT_T_LINKS)
         return false;
     return decoded->config.sample_period && decoded->config.options & VPMT_PAIRED_TRANSFERS &&
            !decoded->reset_count && !decoded->neighbours[link].samples[VPMT_SYNC_BEFORE].round_trip;
@@ -72,8 +73,8 @@ bool sampled_tie_wire(const struct node_table *table, const struct net_wire *wir
     if (a == b || wire->is_buffered || !can_be_matched(a, wire->a.link) ||
         !can_be_matched(b, wire->b.link))
         return true;
-    if (!tie_channel(a, wire->a.link, b, VPMT_LINKS + wire->b.link, ties) ||
-        !tie_channel(a, VPMT_LINKS + wire->a.link, b, wire->b.link, ties))
+    if (!tie_channel(a, wire->a.link, b, VPMT_T_LINKS + wire->b.link, ties) ||
+        !tie_channel(a, VPMT_T_LINKS + wire->a.link, b, wire->b.link, ties))
         return false;
     if (!is_consistent(ties, a->boots->rate))
         ties->count = 0;

@@ -31,7 +31,7 @@ static double seconds(const struct decoded_node *node, double ticks)
 bool conflict_saw_simulation_end(const struct decoded_node *node)
 {
     bool saw = is_simulated(node) && node->frozen == VPMT_FROZEN_BY_HOST;
-    for (uint32_t link = 0; link < VPMT_LINKS; link++) {
+    for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++) {
         const struct clock_sample *last = &node->neighbours[link].samples[VPMT_SYNC_AFTER];
         saw &= !node->neighbours[link].was_met ||
                (last->round_trip && ticks_between(node->frozen_at, last->local) == 0);
@@ -42,7 +42,7 @@ bool conflict_saw_simulation_end(const struct decoded_node *node)
 bool conflict_is_generated(const struct decoded_node *node)
 {
     bool has_met = false;
-    for (uint32_t link = 0; link < VPMT_LINKS; link++) {
+    for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++) {
         const struct clock_sample *first = &node->neighbours[link].samples[VPMT_SYNC_BEFORE];
         has_met |= first->round_trip && ticks_between(node->opened, first->local) >= 0 &&
                    ticks_between(first->local, node->started) > 0;
@@ -124,7 +124,7 @@ static bool has_all_transfers(const struct decoded_node *node)
 
 static const struct transfers *transfers_of(struct end end, enum vpmt_direction direction)
 {
-    return &end.node->summary.transfers[direction * VPMT_LINKS + end.link];
+    return &end.node->summary.transfers[direction * VPMT_BANK_LINKS + end.link];
 }
 
 static enum vpmt_direction opposite(enum vpmt_direction direction)
@@ -141,7 +141,7 @@ static bool are_paired(struct end a, struct end b)
 /* Whether all that `a` moved in that direction went over this wire, and is more than `b` moved. */
 static bool has_more_bytes(struct end a, struct end b, enum vpmt_direction direction)
 {
-    for (uint32_t link = 0; link < VPMT_LINKS; link++)
+    for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++)
         if (link != a.link && transfers_of((struct end){a.node, link, NULL}, direction)->count)
             return false;
     const int64_t far_bytes = b.node->traffic[opposite(direction)].bytes;

@@ -26,7 +26,7 @@ static bool has_unknown_peer(const struct node_table *table, uint32_t node, uint
 {
     const struct transfers *transfers = table->nodes.items[node].summary.transfers;
     return !table->is_described && node_table_link_peer(table, node, link) == NET_NONE &&
-           transfers[link].count + transfers[VPMT_LINKS + link].count > 0;
+           transfers[link].count + transfers[VPMT_BANK_LINKS + link].count > 0;
 }
 
 static bool add_wait(struct node_table *table, struct names *texts, uint32_t node, uint32_t process,
@@ -47,8 +47,8 @@ static bool add_wait(struct node_table *table, struct names *texts, uint32_t nod
     bool ok = true;
     for (uint32_t lane = 0; lane < LOG_MOST_LANES; lane++) {
         if (stored->what >> VPMT_LINK_CLOCK_BITS >> lane & 1) {
-            wait.kind = lane < VPMT_LINKS ? WAIT_SEND : WAIT_RECEIVE;
-            wait.link = lane % VPMT_LINKS;
+            wait.kind = lane < VPMT_BANK_LINKS ? WAIT_SEND : WAIT_RECEIVE;
+            wait.link = lane % VPMT_BANK_LINKS;
             wait.peer = node_table_link_peer(table, node, wait.link);
             if (has_unknown_peer(table, node, wait.link))
                 wait.kind = WAIT_UNKNOWN;

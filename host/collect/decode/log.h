@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "host/collect/sources/region.h"
 
-#define LOG_MOST_LANES (2 * VPMT_LINKS)
+#define LOG_MOST_LANES (2 * VPMT_BANK_LINKS)
 
 struct checkpoint {
     uint64_t time;

@@ -64,8 +64,9 @@ static bool is_wired_as_described(const struct check *check, uint32_t node, uint
     if (far.node == NET_NONE)
         return !met->was_met || !(decoded->config.options & VPMT_SIMULATED);
     if (met->was_met)
-        return met->id == far.node && MIN(met->link, VPMT_LINKS) == MIN(far.link, VPMT_LINKS);
-    return !conflict_saw_simulation_end(decoded) || far.link >= VPMT_LINKS ||
+        return met->id == far.node &&
+               MIN(met->link, VPMT_BANK_LINKS) == MIN(far.link, VPMT_BANK_LINKS);
+    return !conflict_saw_simulation_end(decoded) || far.link >= VPMT_BANK_LINKS ||
            !decoded_at(check, far.node)->region;
 }
 
@@ -73,7 +74,7 @@ static bool is_wired_as_described(const struct check *check, uint32_t node, uint
 static void compare_with_description(const struct check *check)
 {
     for (uint32_t node = 0; node < check->count; node++) {
-        for (uint32_t link = 0; link < VPMT_LINKS && is_in(check, node); link++) {
+        for (uint32_t link = 0; link < VPMT_BANK_LINKS && is_in(check, node); link++) {
             if (decoded_at(check, node)->region->is_live ||
                 is_wired_as_described(check, node, link))
                 continue;
@@ -222,11 +223,11 @@ typedef ARRAY(struct conflict) conflict_list;
 static bool find_conflicts(const struct check *check, conflict_list *conflicts)
 {
     for (uint32_t node = 0; node < check->count; node++) {
-        for (uint32_t link = 0; link < VPMT_LINKS && is_in(check, node); link++) {
+        for (uint32_t link = 0; link < VPMT_BANK_LINKS && is_in(check, node); link++) {
             const struct decoded_node *decoded = decoded_at(check, node);
             const struct neighbour *met = &decoded->neighbours[link];
             const uint32_t far = node_table_find(check->table, met->id);
-            if (!met->was_met || met->link >= VPMT_LINKS || far == node || !is_in(check, far))
+            if (!met->was_met || met->link >= VPMT_BANK_LINKS || far == node || !is_in(check, far))
                 continue;
             const struct decoded_node *other = decoded_at(check, far);
             const struct neighbour *back = &other->neighbours[met->link];

@@ -69,8 +69,8 @@ static struct run_traffic read_traffic(const struct decoded_node *node,
     if (node->is_full[VPMT_LINK_LOG] || node->config.sample_period)
         return (struct run_traffic){RUN_UNKNOWN, RUN_UNKNOWN};
     int64_t transfers = 0;
-    for (uint32_t link = 0; link < VPMT_LINKS; link++)
-        transfers += node->summary.transfers[direction * VPMT_LINKS + link].count;
+    for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++)
+        transfers += node->summary.transfers[direction * VPMT_BANK_LINKS + link].count;
     return (struct run_traffic){transfers, RUN_UNKNOWN};
 }
 
@@ -127,7 +127,7 @@ bool decoded_read(struct decoded_node *node, const struct region *region, struct
     };
     if (!summary_make(&node->summary, region, error))
         return false;
-    for (uint32_t link = 0; link < VPMT_LINKS; link++)
+    for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++)
         node->neighbours[link] = read_neighbour(&header->neighbours[link]);
     node->traffic[VPMT_SENT] = read_traffic(node, header, VPMT_SENT);
     node->traffic[VPMT_RECEIVED] = read_traffic(node, header, VPMT_RECEIVED);

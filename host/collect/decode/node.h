@@ -34,7 +34,7 @@ struct decoded_node {
     const struct region *region; /* for the readers of its logs; NULL if the node is missing */
     const char *problem;         /* why it is missing */
     struct vpmt_config config;
-    struct neighbour neighbours[VPMT_LINKS];
+    struct neighbour neighbours[VPMT_BANK_LINKS];
 
     uint64_t opened, started, finished, frozen_at;
     double clock_share; /* of real time that its clock counted: near 1, or near 0 if it is stuck */

@@ -27,7 +27,7 @@ static bool list_ids(const struct raw_regions *raw, id_list *ids)
     for (size_t i = 0; i < raw->regions.count; i++) {
         const struct vpmt_region *header = &raw->regions.items[i].header;
         ok = ok && array_push(ids, header->config.id);
-        for (uint32_t link = 0; link < VPMT_LINKS; link++)
+        for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++)
             if (neighbour_was_met(&header->neighbours[link]))
                 ok = ok && array_push(ids, header->neighbours[link].id);
     }
@@ -114,13 +114,12 @@ static bool describe_from_regions(const struct node_table *table, struct net *ne
         if (!add_recorded_node(net, &table->nodes.items[node], stem, error))
             return false;
     for (uint32_t node = 0; node < table->nodes.count; node++) {
-        for (uint32_t link = 0; link < VPMT_LINKS; link++) {
+        for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++) {
             const struct neighbour *far = &table->nodes.items[node].neighbours[link];
             const struct net_wire wire = {.a = {node, link},
                                           .b = {node_table_find(table, far->id), far->link}};
-            if (far->was_met && far->link < VPMT_LINKS &&
-                net->nodes.items[node].wires[link] == NET_NONE &&
-                net->nodes.items[wire.b.node].wires[far->link] == NET_NONE &&
+            if (far->was_met && far->link < VPMT_BANK_LINKS && net_is_free(net, node, link) &&
+                net_is_free(net, wire.b.node, far->link) &&
                 (wire.b.node != node || far->link != link) && !net_add_wire(net, wire, error))
                 return false;
         }
@@ -162,7 +161,7 @@ void node_table_free(struct node_table *table)
 
 uint32_t node_table_link_peer(const struct node_table *table, uint32_t node, uint32_t link)
 {
-    const bool is_host = table->net->nodes.items[node].wires[link] == NET_HOST;
+    const bool is_host = net_leads_to_host(table->net, node, link);
     return is_host ? NET_HOST : net_peer(table->net, node, link).node;
 }
 

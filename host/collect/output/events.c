@@ -37,7 +37,7 @@ static void address_message(const struct translator *translator, const struct vp
     event->channel = record->channel;
     event->serial = record->serial;
     event->tag = record->tag;
-    if (record->peer != VPMT_NO_PEER || record->channel >= VPMT_LINKS) {
+    if (record->peer != VPMT_NO_PEER || record->channel >= VPMT_BANK_LINKS) {
         event->peer = node_table_find(table, record->peer);
         return;
     }

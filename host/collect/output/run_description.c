@@ -18,7 +18,7 @@ static const char *reset_reason(struct run *run, const struct decoded_node *deco
     const unsigned lane = (unsigned)__builtin_ctz(summary->link_lanes);
     char reason[96];
     snprintf(reason, sizeof reason, "it was reset, and had waited to %s on link %u since %s",
-             lane < VPMT_LINKS ? "send" : "receive", lane % VPMT_LINKS,
+             lane < VPMT_BANK_LINKS ? "send" : "receive", lane % VPMT_BANK_LINKS,
              format_time(MAX(0, decoded_time(decoded, summary->last_link_change))).text);
     return names_keep(&run->texts, reason);
 }

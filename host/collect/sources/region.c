@@ -34,7 +34,7 @@ enum region_kind region_identify(const uint8_t *bytes, size_t size, struct error
 
 uint32_t log_lanes(enum vpmt_log_index log)
 {
-    return log == VPMT_LINK_LOG ? 2 * VPMT_LINKS : 1;
+    return log == VPMT_LINK_LOG ? 2 * VPMT_BANK_LINKS : 1;
 }
 
 uint32_t log_slots_used(const struct vpmt_log *log)

@@ -14,9 +14,9 @@ const char *export_span_name(const struct run *run, enum track track, uint32_t v
     int length = 0;
     for (unsigned lane = 0; lane < TRACK_LANES; lane++)
         if (value >> lane & 1)
-            length +=
-                snprintf(room->links + length, sizeof room->links - (size_t)length, "%s%s %u",
-                         length ? ", " : "", lane < NET_LINKS ? "out" : "in", lane % NET_LINKS);
+            length += snprintf(room->links + length, sizeof room->links - (size_t)length, "%s%s %u",
+                               length ? ", " : "", lane < NET_BANK_LINKS ? "out" : "in",
+                               lane % NET_BANK_LINKS);
     return room->links;
 }
 

@@ -52,7 +52,7 @@ static bool get_added_flag(struct input *fields, bool otherwise)
 static uint32_t get_link(struct input *fields)
 {
     const uint32_t link = get_id(fields);
-    return link < NET_LINKS ? link : NET_NONE;
+    return link < NET_BANK_LINKS ? link : NET_NONE;
 }
 
 static struct net_end get_end(struct input *fields)
@@ -285,7 +285,7 @@ static bool read_all(struct reading *reading, const struct chunk_list *chunks, c
     for (size_t i = 0; i < chunks->whole.count; i++)
         read_chunk(reading, chunks->whole.items[i]);
     stand_in_for_lost_nodes(reading->records);
-    run_index_wires(run);
+    reading->lacks_memory |= !run_index_links(run);
     reading->records->lacks_states = run->states.count < reading->state_count;
     reading->records->is_damaged |= reading->records->lacks_states;
     return !(reading->lacks_memory || reading->text.failed || run->texts.failed) ||

@@ -23,6 +23,19 @@ struct run_node run_missing_node(const char *name)
     };
 }
 
+static bool copy_buses(struct run *run, const struct net *net)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < net->buses.count; i++) {
+        struct net_bus bus = net->buses.items[i];
+        bus.name = names_keep(&run->texts, bus.name);
+        ok = array_push(&run->buses, bus);
+    }
+    for (size_t i = 0; ok && i < net->bus_ends.count; i++)
+        ok = array_push(&run->bus_ends, net->bus_ends.items[i]);
+    return ok;
+}
+
 bool run_from_net(struct run *run, const struct net *net, struct error *error)
 {
     *run = (struct run){.origin = "", .host = net->host};
@@ -37,14 +50,17 @@ bool run_from_net(struct run *run, const struct net *net, struct error *error)
         run->wires.items[i] = net->wires.items[i];
     run->nodes.count = net->nodes.count;
     run->wires.count = net->wires.count;
-    run_index_wires(run);
-    return !run->texts.failed || fail_memory(error);
+    return (copy_buses(run, net) && run_index_links(run) && !run->texts.failed) ||
+           fail_memory(error);
 }
 
 void run_free(struct run *run)
 {
     free(run->nodes.items);
     free(run->wires.items);
+    free(run->buses.items);
+    free(run->bus_ends.items);
+    link_index_free(&run->links);
     free(run->waits.items);
     free(run->states.items);
     free(run->notes.items);
@@ -52,32 +68,41 @@ void run_free(struct run *run)
     *run = (struct run){0};
 }
 
-void run_index_wires(struct run *run)
+static bool index_end(struct run *run, struct net_end end, enum link_medium medium, size_t number)
 {
-    for (size_t node = 0; node < run->nodes.count; node++)
-        for (uint32_t link = 0; link < NET_LINKS; link++)
-            run->nodes.items[node].wires[link] = NET_NONE;
-    for (uint32_t i = 0; i < run->wires.count; i++) {
-        const struct net_wire *wire = &run->wires.items[i];
-        if (wire->a.link < NET_LINKS)
-            run->nodes.items[wire->a.node].wires[wire->a.link] = i;
-        if (wire->b.link < NET_LINKS)
-            run->nodes.items[wire->b.node].wires[wire->b.link] = i;
-    }
+    return end.link >= NET_LINKS ||
+           link_index_set(&run->links, end.node, end.link, medium, (uint32_t)number);
+}
+
+bool run_index_links(struct run *run)
+{
+    bool ok = true;
+    link_index_free(&run->links);
+    for (size_t i = 0; ok && i < run->wires.count; i++)
+        ok = index_end(run, run->wires.items[i].a, LINK_WIRE, i) &&
+             index_end(run, run->wires.items[i].b, LINK_WIRE, i);
+    for (size_t i = 0; i < run->buses.count; i++)
+        for (size_t j = 0; ok && j < run->buses.items[i].end_count; j++)
+            ok =
+                index_end(run, run->bus_ends.items[run->buses.items[i].first_end + j], LINK_BUS, i);
+    return ok;
 }
 
 const struct net_wire *run_wire_on(const struct run *run, uint32_t node, uint32_t link)
 {
-    const uint32_t wire = link < NET_LINKS ? run->nodes.items[node].wires[link] : NET_NONE;
-    return wire == NET_NONE ? NULL : &run->wires.items[wire];
+    const uint32_t index = link_index_get(&run->links, node, link, LINK_WIRE);
+    return index == NET_NONE ? NULL : &run->wires.items[index];
+}
+
+const struct net_bus *run_bus_on(const struct run *run, uint32_t node, uint32_t link)
+{
+    const uint32_t index = link_index_get(&run->links, node, link, LINK_BUS);
+    return index == NET_NONE ? NULL : &run->buses.items[index];
 }
 
 struct net_end run_far_end(const struct run *run, uint32_t node, uint32_t link)
 {
-    const struct net_wire *wire = run_wire_on(run, node, link);
-    if (!wire)
-        return (struct net_end){NET_NONE, NET_NONE};
-    return wire->a.node == node && wire->a.link == link ? wire->b : wire->a;
+    return net_far_end(run_wire_on(run, node, link), node, link);
 }
 
 uint32_t run_find_node(const struct run *run, const char *name)
@@ -149,9 +174,9 @@ uint32_t run_final_lanes(const struct run *run, const struct run_node *node)
     uint32_t lanes = 0;
     for (size_t i = 0; i < node->wait_count; i++) {
         const struct run_wait *wait = &run->waits.items[node->first_wait + i];
-        if (wait->link < NET_LINKS && wait->kind == WAIT_SEND)
+        if (wait->link < NET_BANK_LINKS && wait->kind == WAIT_SEND)
             lanes |= 1U << LANE_OUTPUT(wait->link);
-        if (wait->link < NET_LINKS && wait->kind == WAIT_RECEIVE)
+        if (wait->link < NET_BANK_LINKS && wait->kind == WAIT_RECEIVE)
             lanes |= 1U << LANE_INPUT(wait->link);
     }
     return lanes;

@@ -64,9 +64,9 @@ struct run_node {
     int64_t sample_period; /* 0 if its port has hooks */
     int64_t events_from, events_to; /* its events are complete between these; equal if none is */
     struct run_traffic sent, received;
-    int64_t log_end;    /* may lie after the run's end, if nothing happened then; or RUN_UNKNOWN */
-    bool has_lost_tick; /* its periodic tick had stopped when its log ended */
-    uint32_t wires[NET_LINKS]; /* on each link; see run_far_end() */
+    int64_t log_end;     /* may lie after the run's end, if nothing happened then; or RUN_UNKNOWN */
+    bool has_lost_tick;  /* its periodic tick had stopped when its log ended */
+    int64_t peak_period; /* over which an overview span's peak was taken; 0 if it has none */
 };
 
 /* A named state of the processor, such as an MPI call. */
@@ -91,6 +91,9 @@ struct run {
     bool is_partial; /* something that was recorded is not in it, or cannot be used */
     ARRAY(struct run_node) nodes;
     ARRAY(struct net_wire) wires; /* a speed of 0 is not known */
+    ARRAY(struct net_bus) buses;  /* likewise */
+    ARRAY(struct net_end) bus_ends;
+    struct link_index links;
     struct net_end host;
     ARRAY(struct run_wait) waits;
     ARRAY(struct run_state) states;
@@ -98,16 +101,18 @@ struct run {
     struct names texts;        /* events refer to these by number */
 };
 
-/* Begins a run with the net's nodes, places and wires. Each node is missing, with all unknown.
- * Call run_free() whatever the result. */
+/* Begins a run with the net's nodes, places, wires and buses. Each node is missing, with all
+ * unknown. Call run_free() whatever the result. */
 bool run_from_net(struct run *run, const struct net *net, struct error *error);
 void run_free(struct run *run);
 
-/* Call it once the wires are all there, before the next two. */
-void run_index_wires(struct run *run);
+/* Call it once the wires and buses are all there, before the next three. False if memory runs out.
+ */
+bool run_index_links(struct run *run);
 
-/* NULL if the link is free, or leads to the host. */
+/* Each is NULL if the link is not on one. */
 const struct net_wire *run_wire_on(const struct run *run, uint32_t node, uint32_t link);
+const struct net_bus *run_bus_on(const struct run *run, uint32_t node, uint32_t link);
 
 /* Both its node and its link are NET_NONE if there is no wire. */
 struct net_end run_far_end(const struct run *run, uint32_t node, uint32_t link);

@@ -78,7 +78,7 @@ static enum flow prevailing(double sends, double receives, double transfers)
 static enum flow flow_between(const struct flow_source *source, struct net_end sender,
                               struct net_end receiver, bool is_buffered)
 {
-    if (sender.link >= NET_LINKS || receiver.link >= NET_LINKS)
+    if (sender.link >= NET_BANK_LINKS || receiver.link >= NET_BANK_LINKS)
         return FLOW_UNKNOWN;
     const double out = share_of(source, sender.node, LANE_OUTPUT(sender.link));
     const double in = share_of(source, receiver.node, LANE_INPUT(receiver.link));

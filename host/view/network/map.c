@@ -75,15 +75,15 @@ static enum route choose_route(const struct map *map, const struct net_wire *wir
 }
 
 /* Records the wire in `peers`. True if another already joins the same two nodes. */
-static bool is_parallel_wire(uint32_t (*peers)[NET_LINKS], const struct net_wire *wire)
+static bool is_parallel_wire(uint32_t (*peers)[NET_BANK_LINKS], const struct net_wire *wire)
 {
     const bool a_is_first = wire->a.node < wire->b.node;
     const struct net_end first = a_is_first ? wire->a : wire->b;
     const uint32_t second = a_is_first ? wire->b.node : wire->a.node;
     bool is_joined = false;
-    for (uint32_t link = 0; link < NET_LINKS; link++)
+    for (uint32_t link = 0; link < NET_BANK_LINKS; link++)
         is_joined |= peers[first.node][link] == second;
-    if (first.link < NET_LINKS)
+    if (first.link < NET_BANK_LINKS)
         peers[first.node][first.link] = second;
     return is_joined;
 }
@@ -134,7 +134,7 @@ bool map_init(struct map *map, const struct run *run, struct error *error)
     *map = (struct map){.run = run,
                         .positions = calloc(run->nodes.count, sizeof *map->positions),
                         .routes = malloc(run->wires.count + 1)};
-    uint32_t(*peers)[NET_LINKS] = calloc(run->nodes.count, sizeof *peers);
+    uint32_t(*peers)[NET_BANK_LINKS] = calloc(run->nodes.count, sizeof *peers);
     if (!map->positions || !map->routes || !peers) {
         free(peers);
         return fail_memory(error);
@@ -234,7 +234,7 @@ static struct half_wire half_towards(const struct camera *camera, struct point c
 void map_wire_halves(const struct map *map, const struct camera *camera, size_t wire,
                      struct half_wire halves[2])
 {
-    static const struct point compass[NET_LINKS] = {{0, -1}, {1, 0}, {0, 1}, {-1, 0}};
+    static const struct point compass[NET_BANK_LINKS] = {{0, -1}, {1, 0}, {0, 1}, {-1, 0}};
     const struct net_end ends[2] = {map->run->wires.items[wire].a, map->run->wires.items[wire].b};
     const struct point centres[2] = {map_node_point(map, camera, ends[0].node),
                                      map_node_point(map, camera, ends[1].node)};
@@ -244,7 +244,7 @@ void map_wire_halves(const struct map *map, const struct camera *camera, size_t 
         middle = point_step(middle, point_turn(along), camera->pitch * 0.42);
     for (int i = 0; i < 2; i++) {
         const struct point outward = ends[0].node == ends[1].node
-                                         ? compass[ends[i].link % NET_LINKS]
+                                         ? compass[ends[i].link % NET_BANK_LINKS]
                                          : point_direction(centres[1 - i], centres[i]);
         const struct point stub = point_step(centres[i], outward, camera->pitch * 0.58);
         halves[i] =

@@ -22,7 +22,7 @@ static const char *state_now(struct view *view, uint32_t node)
 
 static struct phrase port_name(struct net_end end)
 {
-    return end.link < NET_LINKS ? phrase("link %u", end.link) : phrase("port");
+    return end.link < NET_BANK_LINKS ? phrase("link %u", end.link) : phrase("port");
 }
 
 /* What one end does, given the flows that leave and enter it. */
@@ -47,11 +47,12 @@ static void add_links(struct view *view, uint32_t node, struct flow_source sourc
     size_t count = 0;
     if (run->host.node == node)
         tooltip_add(&view->tooltip, phrase("%s to the host", port_name(run->host).text).text, "");
-    for (uint32_t link = 0; link <= NET_LINKS; link++)
+    for (uint32_t link = 0; link <= NET_BANK_LINKS; link++)
         for (size_t i = 0; i < 2 * run->wires.count; i++) {
             const struct net_wire *wire = &run->wires.items[i / 2];
             const struct net_end near = i % 2 ? wire->b : wire->a, far = i % 2 ? wire->a : wire->b;
-            if (near.node != node || MIN(near.link, NET_LINKS) != link || count++ >= MOST_WIRES)
+            if (near.node != node || MIN(near.link, NET_BANK_LINKS) != link ||
+                count++ >= MOST_WIRES)
                 continue;
             enum flow flows[2];
             flow_read(&source, wire, flows);
@@ -106,7 +107,7 @@ static void add_share(struct view *view, struct net_end end, bool is_output)
     const struct range window = moment_window(view->playhead, view->window_length);
     const struct link_usage usage = trace_link_usage(view->trace, end.node, window.from, window.to);
     double share = NAN;
-    if (end.link < NET_LINKS && usage.known > 0)
+    if (end.link < NET_BANK_LINKS && usage.known > 0)
         share = (double)usage.busy[is_output ? LANE_OUTPUT(end.link) : LANE_INPUT(end.link)] /
                 (double)usage.known;
     tooltip_add(

@@ -62,7 +62,7 @@ static void describe_span(struct tooltip *lines, const struct timeline *timeline
     const bool has_stopped = !is_link && span.start >= node_stop_time(view->run, lane.node);
     const char *name = has_stopped ? condition_name(node_condition(view->run, lane.node, span.end))
                                    : value_name(view->run, lane, span.value);
-    const unsigned link = lane.number % NET_LINKS;
+    const unsigned link = lane.number % NET_BANK_LINKS;
     tooltip_add(lines, phrase("%s: %s", node->name, name).text, "");
     if (is_link)
         tooltip_add(lines, phrase("link %u, %s", link, is_output ? "output to" : "input from").text,

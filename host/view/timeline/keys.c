@@ -39,7 +39,8 @@ static void toggle_links(struct key_press press)
     rows_toggle(&timeline->rows, press.view->selection.nodes, press.view->selection.count);
     const double row = timeline->rows.nodes[node].row;
     if (timeline->rows.nodes[node].is_open && timeline->page > 0)
-        timeline->scroll = MIN(MAX(timeline->scroll, row + 1 + NET_LINKS - timeline->page), row);
+        timeline->scroll =
+            MIN(MAX(timeline->scroll, row + 1 + NET_BANK_LINKS - timeline->page), row);
 }
 
 static void toggle_messages(struct key_press press)

@@ -17,7 +17,7 @@ static void list_rows(struct rows *rows)
         struct row_node *node = &rows->nodes[id];
         node->row = (uint32_t)rows->count;
         rows->items[rows->count++] = (struct row){id, NET_NONE};
-        for (uint32_t link = 0; node->is_open && link < NET_LINKS; link++)
+        for (uint32_t link = 0; node->is_open && link < NET_BANK_LINKS; link++)
             if (rows_peer(rows, id, link) != NET_NONE)
                 rows->items[rows->count++] = (struct row){id, link};
     }
@@ -27,7 +27,7 @@ bool rows_init(struct rows *rows, const struct run *run, struct error *error)
 {
     const size_t count = run->nodes.count;
     *rows = (struct rows){.run = run,
-                          .items = calloc(count * (1 + NET_LINKS), sizeof *rows->items),
+                          .items = calloc(count * (1 + NET_BANK_LINKS), sizeof *rows->items),
                           .nodes = calloc(count, sizeof *rows->nodes),
                           .order = calloc(count, sizeof *rows->order)};
     if (!rows->items || !rows->nodes || !rows->order)
@@ -48,7 +48,7 @@ void rows_free(struct rows *rows)
 
 bool rows_can_open(const struct rows *rows, uint32_t node)
 {
-    for (uint32_t link = 0; link < NET_LINKS; link++)
+    for (uint32_t link = 0; link < NET_BANK_LINKS; link++)
         if (rows_peer(rows, node, link) != NET_NONE)
             return true;
     return false;

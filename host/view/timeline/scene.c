@@ -147,7 +147,7 @@ struct box scene_lane_box(const struct scene *scene, struct lane lane)
         return box;
     }
     size_t row = node->row + 1;
-    for (unsigned link = 0; link < lane.number % NET_LINKS; link++)
+    for (unsigned link = 0; link < lane.number % NET_BANK_LINKS; link++)
         row += rows_peer(&scene->state->rows, lane.node, link) != NET_NONE;
     struct box box = inside_row(scene, row);
     const double height = floor((box.height - 1) / 2);

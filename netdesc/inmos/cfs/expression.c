@@ -8,6 +8,7 @@
 #include "netdesc/inmos/cfs/reader.h"
 
 #include <stdlib.h>
+#include <vpmt/transputer.h>
 
 #define NOT_FOLLOWED                                                                               \
     "this is not supported where the network depends on it; use a 'val', or a processor's memory"
@@ -187,7 +188,7 @@ static bool read_attribute(struct cfs_reader *reader, bool wants_size, struct cf
         const struct cfs_processor *processor =
             &reader->processors.items[symbol->first_node + (uint32_t)element.index.number];
         if (wants_size && cfs_is(field, "link"))
-            *value = cfs_whole(field, NET_LINKS);
+            *value = cfs_whole(field, VPMT_T_LINKS);
         else if (!wants_size && cfs_is(field, "memory") && processor->is.memory)
             *value = cfs_whole(field, (double)(processor->is.memory - processor->taken));
         else if (cfs_is(field, "type") && processor->is.type &&

@@ -1,6 +1,8 @@
 /* Applies statements to the network: processors, their attributes, and their wires. */
 #include "netdesc/inmos/cfs/reader.h"
 
+#include <vpmt/transputer.h>
+
 static bool is_certain(struct cfs_reader *reader)
 {
     return !reader->unknown_guard || cfs_fail_unknown(reader, *reader->unknown_guard);
@@ -150,7 +152,7 @@ static bool find_end(struct cfs_reader *reader, const struct cfs_element *elemen
         return cfs_fail(reader, element->name, "expected a link, such as %s.link[0]", name);
     if (!cfs_need_whole(reader, element->field_subscript, &link))
         return false;
-    if (link < 0 || link >= NET_LINKS)
+    if (link < 0 || link >= VPMT_T_LINKS)
         return cfs_fail(reader, element->field_subscript.at,
                         "there is no link %d; %s has links 0 to 3", (int)link, name);
     end->link = (uint32_t)link;

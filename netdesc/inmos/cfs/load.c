@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <vpmt/transputer.h>
 
 /* The toolsets define most names both in lower case and in capitals. */
 static void predefine(struct cfs_reader *reader, const char *name, struct cfs_symbol symbol)
@@ -48,7 +49,7 @@ void cfs_mark_booted(const struct cfs_reader *reader)
     const uint32_t root = is_rootless ? net->wires.items[0].a.node : net->host.node;
     processors[root].is_booted = true;
     for (uint32_t node = root, last = root;; node = processors[node].next_booted) {
-        for (uint32_t link = 0; link < NET_LINKS; link++) {
+        for (uint32_t link = 0; link < VPMT_T_LINKS; link++) {
             const uint32_t peer = net_peer(net, node, link).node;
             if (peer != NET_NONE && !processors[peer].is_booted) {
                 processors[peer].is_booted = true;

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <vpmt/transputer.h>
 
 static bool locate_error(const struct rows *rows)
 {
@@ -54,7 +55,7 @@ bool rows_find_end(struct rows *rows, unsigned long number, unsigned long link, 
     if (end->node == ID_ABSENT)
         return rows_fail(rows, "processor %lu is not listed; check that the listing is whole",
                          number);
-    return link < NET_LINKS || rows_fail(rows, "there is no link %lu; links are 0 to 3", link);
+    return link < VPMT_T_LINKS || rows_fail(rows, "there is no link %lu; links are 0 to 3", link);
 }
 
 bool rows_connect(struct rows *rows, struct net_end a, struct net_end b)

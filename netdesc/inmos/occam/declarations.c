@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <strings.h>
+#include <vpmt/transputer.h>
 
 enum { STEPS_FOR_AN_UNKNOWN = 16 };
 
@@ -107,7 +108,8 @@ static bool read_sizes(struct interpreter *interp, struct shape *shape)
                                (long long)size.number);
         if (shape->rank == OCCAM_MAX_DEPTH)
             return interp_fail(interp, at, "this is over the limit of 64 dimensions; flatten it");
-        if (size.number > (shape->kind == OCCAM_NODE ? 1 : NET_LINKS / 2) * NET_MAX_NODES / total)
+        if (size.number >
+            (shape->kind == OCCAM_NODE ? 1 : VPMT_T_LINKS / 2) * NET_MAX_NODES / total)
             return interp_fail(interp, at,
                                "a network may have 1,048,576 nodes at most; use a smaller one");
         total *= MAX(size.number, 1);

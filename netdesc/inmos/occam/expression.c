@@ -9,6 +9,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <vpmt/transputer.h>
 
 static bool fail_undeclared(struct interpreter *interp, const struct occam_token *name)
 {
@@ -180,9 +181,9 @@ static bool read_links(struct interpreter *interp, struct occam_value *value)
     const int64_t part = value->number;
     if (!interp_take(interp, "link"))
         return interp_expected(interp, "'link' (no other subscript of a node is supported)");
-    if (!interp_new_array(interp, NET_LINKS, value))
+    if (!interp_new_array(interp, VPMT_T_LINKS, value))
         return false;
-    for (uint32_t link = 0; link < NET_LINKS; link++)
+    for (uint32_t link = 0; link < VPMT_T_LINKS; link++)
         *interp_cell(interp, *value, link) =
             (struct occam_value){.number = part, .count = link, .kind = OCCAM_EDGE};
     return true;

@@ -36,9 +36,19 @@ void vpmt_monitor_idle(vpmt_monitor *monitor);
  * loop calls this only if the interrupt made work, so other interrupts write nothing. */
 void vpmt_monitor_woke(vpmt_monitor *monitor, uint32_t clock);
 
-/* A process begins or ceases to wait or transfer. `bits` are VPMT_OUTPUT(n) and VPMT_INPUT(n). */
-void vpmt_monitor_link_begin(vpmt_monitor *monitor, uint32_t bits);
-void vpmt_monitor_link_end(vpmt_monitor *monitor, uint32_t bits);
+/* A process begins or ceases to wait or transfer. `lanes` are VPMT_OUTPUT(n) and VPMT_INPUT(n). */
+void vpmt_monitor_link_begin(vpmt_monitor *monitor, vpmt_lanes lanes);
+void vpmt_monitor_link_end(vpmt_monitor *monitor, vpmt_lanes lanes);
+
+enum vpmt_bus_use {
+    VPMT_BUS_UNUSED,
+    VPMT_BUS_WAITING, /* a transfer could start, but the line is taken */
+    VPMT_BUS_SENDING  /* the node holds the line */
+};
+
+/* How the node uses the bus that a link is on, from now on. These come between the link's
+ * vpmt_monitor_link_begin() and _end() of an output, whose other time is a wait for the peer. */
+void vpmt_monitor_bus(vpmt_monitor *monitor, uint32_t link, enum vpmt_bus_use use);
 
 /* Call at least once in VPMT_TICK_LIMIT clock ticks, frozen or not, so that no wrap is missed. */
 void vpmt_monitor_tick(vpmt_monitor *monitor);
@@ -48,10 +58,21 @@ void vpmt_monitor_tick(vpmt_monitor *monitor);
  * from the wrap in which the monitor was opened. */
 void vpmt_monitor_catch_up(vpmt_monitor *monitor, uint64_t now);
 
-/* On going idle, say what each blocked process waits for: link bits and enum vpmt_wait_flag.
+/* On going idle, say what each blocked process waits for: lanes, and enum vpmt_wait_flag.
  * On waking, withdraw them all. Without these calls, the link bits stand for the waits. */
-void vpmt_monitor_wait(vpmt_monitor *monitor, uint32_t what, uint32_t peer, uint32_t address);
+void vpmt_monitor_wait_on(vpmt_monitor *monitor, vpmt_lanes lanes, uint32_t flags, uint32_t peer,
+                          uint32_t address);
 void vpmt_monitor_clear_waits(vpmt_monitor *monitor);
+
+#if VPMT_BANKS == 1
+/* The lanes of one bank leave room for the flags beside them. */
+static inline void vpmt_monitor_wait(vpmt_monitor *monitor, uint32_t what, uint32_t peer,
+                                     uint32_t address)
+{
+    vpmt_monitor_wait_on(monitor, what & ~VPMT_LINK_CLOCK_MASK, what & VPMT_LINK_CLOCK_MASK, peer,
+                         address);
+}
+#endif
 
 /* Stops the logs, the status and the waits. Only the first call counts. `reason` may be NULL. */
 void vpmt_monitor_freeze(vpmt_monitor *monitor, enum vpmt_freeze_cause cause, const char *reason);

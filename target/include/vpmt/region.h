@@ -4,7 +4,7 @@
 #ifndef VPMT_REGION_H
 #define VPMT_REGION_H
 
-#include <stdint.h>
+#include <vpmt/links.h>
 
 #define VPMT_MAGIC 0x524D5056U /* "VPMR" */
 #define VPMT_REGION_VERSION 1U
@@ -12,14 +12,11 @@
 #define VPMT_MIN_RESERVE 2048U
 #define VPMT_MAX_RESERVE 0x40000000U
 
-#define VPMT_LINKS 4U
 #define VPMT_NO_PEER 0xFFFFFFFFU
 
 /* A link word: eight state bits above 24 clock bits. */
 #define VPMT_LINK_CLOCK_BITS 24
 #define VPMT_LINK_CLOCK_MASK 0x00FFFFFFU
-#define VPMT_OUTPUT(link) (0x01000000U << (link))
-#define VPMT_INPUT(link) (0x10000000U << (link))
 
 /* A marker stands for quiet time, in steps of a quarter of its log's wrap. A link word is a
  * marker if it repeats the state; a processor word, if it steps the clock back. */
@@ -158,8 +155,6 @@ struct vpmt_reset {
     struct vpmt_wide down, up;
 };
 
-enum vpmt_direction { VPMT_SENT, VPMT_RECEIVED };
-
 struct vpmt_traffic {
     struct vpmt_wide messages, bytes;
 };
@@ -232,7 +227,7 @@ struct vpmt_region {
     struct vpmt_traffic traffic[2];
     struct vpmt_event_log events;
     /* Re-arming keeps these, and `now`. */
-    struct vpmt_neighbour neighbours[VPMT_LINKS];
+    struct vpmt_neighbour neighbours[VPMT_BANK_LINKS];
     struct vpmt_config config;
 };
 

@@ -22,7 +22,7 @@ struct vpmt_node_config {
     void (*main)(void);
     const char *name;
     uint32_t id, node_count;
-    uint32_t peers[VPMT_LINKS]; /* node ids, or VPMT_NO_PEER */
+    uint32_t peers[VPMT_BANK_LINKS]; /* node ids, or VPMT_NO_PEER */
     const struct vpmt_parameter *parameters;
     size_t parameter_count;
 };
@@ -65,10 +65,10 @@ struct vpmt_runtime {
     int is_running;
     int knows_woke_at; /* a port may set these in vpmt_port_idle(); see vpmt_monitor_woke() */
     uint32_t woke_at;
-    uint32_t link_bits;
+    vpmt_lanes link_bits;
     uint32_t process_count, channel_count;
-    uint32_t turn, turns[VPMT_LINKS]; /* when vpmt_alt() last chose each link */
-    uint32_t serials[2][VPMT_LINKS];
+    uint32_t turn, turns[VPMT_BANK_LINKS]; /* when vpmt_alt() last chose each link */
+    uint32_t serials[2][VPMT_BANK_LINKS];
     uint32_t halt_address;
     char reason[64];
 };

@@ -2,6 +2,7 @@
 #ifndef VPMT_TRANSPUTER_H
 #define VPMT_TRANSPUTER_H
 
+#define VPMT_T_LINKS 4U
 #define VPMT_T_MOST_NEGATIVE 0x80000000U /* the lowest address, and "no process" */
 #define VPMT_T_LINK_WORDS 0x80000000U    /* outputs 0-3, then inputs */
 #define VPMT_T_EVENT 0x80000020U

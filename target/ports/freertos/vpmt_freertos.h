@@ -36,14 +36,14 @@ static inline void vpmt_freertos_start(void *memory, const struct vpmt_config *c
 
 /* For drivers: put these around each call that blocks on a link, with VPMT_OUTPUT(n) or
  * VPMT_INPUT(n). */
-static inline void vpmt_freertos_link_begin(uint32_t bits)
+static inline void vpmt_freertos_link_begin(vpmt_lanes lanes)
 {
-    vpmt_monitor_link_begin(vpmt_freertos.monitor, bits);
+    vpmt_monitor_link_begin(vpmt_freertos.monitor, lanes);
 }
 
-static inline void vpmt_freertos_link_end(uint32_t bits)
+static inline void vpmt_freertos_link_end(vpmt_lanes lanes)
 {
-    vpmt_monitor_link_end(vpmt_freertos.monitor, bits);
+    vpmt_monitor_link_end(vpmt_freertos.monitor, lanes);
 }
 
 /* The rest is called by the kernel. */

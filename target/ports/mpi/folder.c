@@ -124,7 +124,8 @@ static void shrink(const struct old_log *log)
 {
     for (int i = VPMT_PROCESSOR_LOG; i <= VPMT_LINK_LOG; i++) {
         const struct vpmt_log *words = &log->header.logs[i];
-        const uint64_t slot_size = VPMT_CHECKPOINT_BYTES(i == VPMT_LINK_LOG ? 2 * VPMT_LINKS : 1);
+        const uint64_t slot_size =
+            VPMT_CHECKPOINT_BYTES(i == VPMT_LINK_LOG ? 2 * VPMT_BANK_LINKS : 1);
         if (words->blocks > 0)
             continue;
         free_space(log, (uint64_t)words->head + VPMT_BLOCK_BYTES, words->end);

@@ -153,7 +153,7 @@ static uint32_t run_usual_load(void)
     fill_rings(VPMT_INPUT(0));
     const uint32_t before = bytes_logged(VPMT_PROCESSOR_LOG) + bytes_logged(VPMT_LINK_LOG);
     for (uint32_t pair = 0; pair < PAIRS_MEASURED; pair++) {
-        const uint32_t bit = VPMT_OUTPUT(pair % (2 * VPMT_LINKS));
+        const uint32_t bit = VPMT_OUTPUT(pair % (2 * VPMT_BANK_LINKS));
         measure(RUNNING, 0);
         measure(LINK_BEGIN, bit);
         measure(IDLE, 0);

@@ -135,7 +135,7 @@ static void check_and_close(struct trace *trace, const struct trace *whole)
     for (size_t i = 0; i < run->waits.count; i++) {
         const struct run_wait *wait = &run->waits.items[i];
         assert_true(wait->peer < run->nodes.count || wait->peer >= NET_HOST);
-        assert_true(wait->link < NET_LINKS || wait->link == NET_NONE);
+        assert_true(wait->link < NET_BANK_LINKS || wait->link == NET_NONE);
     }
     trace_close(trace);
 }

@@ -89,7 +89,7 @@ TEST(processes_share_a_node_through_channels)
     assert_int_equal(run.status, SIM_FINISHED);
 }
 
-static void note_fall(void *fall, uint32_t node, int64_t ns, bool running, uint32_t bits)
+static void note_fall(void *fall, uint32_t node, int64_t ns, bool running, vpmt_lanes bits)
 {
     if (node == 0 && running && !bits && ns > 1000 && !*(int64_t *)fall)
         *(int64_t *)fall = ns;
@@ -107,7 +107,7 @@ TEST(a_link_bit_falls_while_another_process_runs)
     const struct vpmt_region *region = saved_region(0);
     const uint32_t *words =
         (const void *)((const char *)region + region->logs[VPMT_LINK_LOG].start);
-    assert_int_equal(words[0], VPMT_OUTPUT(1));
+    assert_int_equal(words[0], VPMT_OUTPUT(1) << 24);
     assert_int_equal(words[1], 100);
 }
 
@@ -123,11 +123,11 @@ TEST(each_final_wait_has_its_line)
     const struct vpmt_region *region = saved_region(0);
     assert_int_equal(region->wait_count, 2);
     assert_int_equal(region->waits[0].what,
-                     VPMT_WAIT_ANY | VPMT_WAIT_LOCAL | VPMT_INPUT(1) | VPMT_WAIT_LISTENER);
+                     VPMT_WAIT_ANY | VPMT_WAIT_LOCAL | VPMT_INPUT(1) << 24 | VPMT_WAIT_LISTENER);
     assert_string_equal(region->waits[0].place.text, "p.c:2");
-    assert_int_equal(region->waits[1].what, VPMT_OUTPUT(2) | VPMT_WAIT_CLIENT);
+    assert_int_equal(region->waits[1].what, VPMT_OUTPUT(2) << 24 | VPMT_WAIT_CLIENT);
     assert_string_equal(region->waits[1].place.text, "p.c:4");
-    assert_int_equal(region->logs[VPMT_LINK_LOG].state, VPMT_OUTPUT(2));
+    assert_int_equal(region->logs[VPMT_LINK_LOG].state, VPMT_OUTPUT(2) << 24);
 }
 
 TEST(events_carry_their_names_and_lines)

@@ -46,7 +46,7 @@ static uint32_t find_channel(struct job *job, const struct vpmt_call *call)
     char key[24];
     snprintf(key, sizeof key, "%" PRIx32 " %" PRIx32, call->event.channel,
              call_is_message(call) ? call->event.tag : VPMT_ANY_TAG);
-    return NET_LINKS + names_add(&job->channels, key);
+    return NET_BANK_LINKS + names_add(&job->channels, key);
 }
 
 /* How many of the stream's messages the ring has lost. */

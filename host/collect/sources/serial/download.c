@@ -78,7 +78,8 @@ static void want_cursors(struct download *download)
 {
     /* Read these again: `now` must not be older than `ticks`, and a sample may have been torn. */
     ask_for(download, AT(now), AT(now) + sizeof(struct vpmt_wide));
-    ask_for(download, AT(neighbours), AT(neighbours) + VPMT_LINKS * sizeof(struct vpmt_neighbour));
+    ask_for(download, AT(neighbours),
+            AT(neighbours) + VPMT_BANK_LINKS * sizeof(struct vpmt_neighbour));
     for (enum vpmt_log_index log = VPMT_PROCESSOR_LOG; log <= VPMT_LINK_LOG; log++) {
         const struct part cursor = parts_cursor(&download->peer->copy.header, log);
         want(download, cursor.offset, cursor.size);

@@ -90,7 +90,7 @@ static void take_probe(const struct request *request, const uint8_t *reply);
 
 static void probe_links(struct peer *peer, uint32_t entry_port)
 {
-    for (uint32_t link = 0; link < VPMT_LINKS && peer->route.depth < VPMT_MOST_HOPS; link++) {
+    for (uint32_t link = 0; link < VPMT_BANK_LINKS && peer->route.depth < VPMT_MOST_HOPS; link++) {
         struct route *route = &peer->probes[link].route;
         *route = (struct route){.via = &peer->route, .link = link, .depth = peer->route.depth + 1};
         if (link != entry_port && peer->ports >> link & 1)
@@ -116,7 +116,7 @@ static void take_probe(const struct request *request, const uint8_t *reply)
     far->is_found = true;
     far->route = probe->route;
     probe_links(far, probe->far_port);
-    if (probe->far_port < VPMT_LINKS) {
+    if (probe->far_port < VPMT_BANK_LINKS) {
         struct link_probe *back = &far->probes[probe->far_port];
         back->far = near;
         back->far_port = probe->route.link;
@@ -127,7 +127,7 @@ static void take_probe(const struct request *request, const uint8_t *reply)
 bool remote_net_wire_is_mutual(const struct peer *peer, uint32_t link)
 {
     const struct link_probe *probe = &peer->probes[link];
-    if (probe->far_port >= VPMT_LINKS) /* a port that cannot be probed from the other side */
+    if (probe->far_port >= VPMT_BANK_LINKS) /* a port that cannot be probed from the other side */
         return probe->far->route.via == &peer->route && probe->far->route.link == link;
     const struct link_probe *back = &probe->far->probes[probe->far_port];
     return back->far == peer && back->far_port == link;
@@ -138,7 +138,7 @@ static void choose_routes(struct remote_net *remote)
 {
     for (size_t i = 0; i < remote->reached.count; i++) {
         const struct peer *near = remote->reached.items[i];
-        for (uint32_t link = 0; link < VPMT_LINKS; link++) {
+        for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++) {
             struct peer *far = near->probes[link].far;
             if (!far || far->is_reached || !remote_net_wire_is_mutual(near, link) ||
                 !exchange_check_memory(&remote->exchange, array_push(&remote->reached, far)))

@@ -32,7 +32,7 @@ struct peer {
     bool is_watched, was_reset; /* by --wait, and meanwhile */
     bool is_found, is_reached;  /* by the last discovery: it answered, and it has a route */
     struct route route;
-    struct link_probe probes[VPMT_LINKS];
+    struct link_probe probes[VPMT_BANK_LINKS];
 
     struct region_copy copy;
     enum stage stage;

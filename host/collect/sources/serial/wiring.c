@@ -9,7 +9,7 @@ static struct phrase name_end(const struct remote_net *remote, uint32_t id, uint
     const struct net *net = &remote->raw->net;
     const struct phrase node = id < net->nodes.count ? phrase("%.255s", net->nodes.items[id].name)
                                                      : phrase("node#%" PRIu32, id);
-    return port < VPMT_LINKS ? phrase("%.240s.%" PRIu32, node.text, port) : node;
+    return port < VPMT_BANK_LINKS ? phrase("%.240s.%" PRIu32, node.text, port) : node;
 }
 
 static void compare_link(const struct remote_net *remote, const struct peer *peer, uint32_t link)
@@ -27,7 +27,7 @@ static void compare_link(const struct remote_net *remote, const struct peer *pee
              "%s leads to %s, but in the description to %s; mend the wiring or the description",
              here.text, name_end(remote, probe->far->id, probe->far_port).text, there.text);
     else if (!probe->far && expected && expected->is_reached &&
-             (described.link >= VPMT_LINKS || expected->probes[described.link].far ||
+             (described.link >= VPMT_BANK_LINKS || expected->probes[described.link].far ||
               peer->id <= expected->id)) /* a wire that is silent both ways is told once */
         warn(remote->raw->warnings,
              "nothing answers on %s, which in the description leads to %s; check that wire",
@@ -39,7 +39,7 @@ void wiring_check(const struct remote_net *remote)
     struct raw_regions *raw = remote->raw;
     for (size_t i = 0; i < remote->reached.count; i++) {
         const struct peer *peer = remote->reached.items[i];
-        for (uint32_t link = 0; link < VPMT_LINKS; link++) {
+        for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++) {
             const struct peer *far = peer->probes[link].far;
             if (far && !remote_net_wire_is_mutual(peer, link)) {
                 warn(raw->warnings,
@@ -97,7 +97,7 @@ void wiring_explain_absent(const struct remote_net *remote, const char *reason)
     /* A later reason replaces an earlier one. */
     for (size_t i = 0; !reason && i < remote->reached.count; i++) {
         const struct peer *peer = remote->reached.items[i];
-        for (uint32_t link = 0; link < VPMT_LINKS; link++) {
+        for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++) {
             const uint32_t id = expected_on(peer, link);
             if (id != NET_NONE && !remote_net_find(remote, id))
                 lose_neighbour(remote, id, peer, link);

@@ -56,15 +56,15 @@ static void add_wait(struct saved_state *saved, uint32_t what, uint32_t address)
 static void find_link_waits(struct saved_state *saved, const struct state_reader *reader)
 {
     uint32_t seen = 0;
-    for (uint32_t lane = 0; lane < 2 * VPMT_LINKS; lane++) {
+    for (uint32_t lane = 0; lane < 2 * VPMT_T_LINKS; lane++) {
         const uint32_t process = word_at(reader, VPMT_T_LINK_WORDS + 4 * lane);
-        const uint32_t own = VPMT_OUTPUT(lane);
+        const uint32_t own = 1U << VPMT_LINK_CLOCK_BITS << lane;
         if (!is_process(process) || seen & own)
             continue;
         uint32_t what = own;
-        for (uint32_t other = lane + 1; other < 2 * VPMT_LINKS; other++)
+        for (uint32_t other = lane + 1; other < 2 * VPMT_T_LINKS; other++)
             if (word_at(reader, VPMT_T_LINK_WORDS + 4 * other) == process)
-                what |= VPMT_OUTPUT(other) | VPMT_WAIT_ANY;
+                what |= 1U << VPMT_LINK_CLOCK_BITS << other | VPMT_WAIT_ANY;
         const uint32_t state = slot(reader, process, VPMT_T_SLOT_STATE);
         if (state >= VPMT_T_ENABLING && state <= VPMT_T_READY)
             what |= VPMT_WAIT_ANY;

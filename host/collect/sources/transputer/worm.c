@@ -83,7 +83,7 @@ static enum contact boot(struct worm *worm, uint32_t node, struct net_end way)
         return UNBOOTABLE;
     tree_add(&worm->tree, node, way);
     struct worm_node *own = &worm->nodes[node];
-    own->boot_link = (snapshot.registers.boot_channel - VPMT_T_LINK_WORDS) / 4 % NET_LINKS;
+    own->boot_link = (snapshot.registers.boot_channel - VPMT_T_LINK_WORDS) / 4 % VPMT_T_LINKS;
     saved_state_read(&own->saved, &worm->tree, node, &snapshot);
     worm->order.items[worm->order.count++] = node;
     return BOOTED;
@@ -161,10 +161,10 @@ bool worm_is_interrupted(const struct worm *worm)
 
 uint32_t worm_advance(struct worm *worm)
 {
-    while (worm->tried < NET_LINKS * worm->order.count && !worm->tree.is_lost &&
+    while (worm->tried < VPMT_T_LINKS * worm->order.count && !worm->tree.is_lost &&
            !worm_is_interrupted(worm)) {
-        const struct net_end way = {worm->order.items[worm->tried / NET_LINKS],
-                                    worm->tried % NET_LINKS};
+        const struct net_end way = {worm->order.items[worm->tried / VPMT_T_LINKS],
+                                    worm->tried % VPMT_T_LINKS};
         const uint32_t node = net_peer(worm->tree.net, way.node, way.link).node;
         worm->tried++;
         if (node != NET_NONE && way.link != worm->nodes[way.node].boot_link &&

@@ -145,8 +145,8 @@ TEST(a_send_meets_a_receive_only_on_the_same_wire)
     for (uint32_t link = 2; link < 4; link++) {
         struct trace_builder builder;
         builder_begin_unwired(&builder, 2, 100);
-        assert_true(array_push(&builder.run.wires, (struct net_wire){{0, 1}, {1, 3}, 0, false}));
-        assert_true(array_push(&builder.run.wires, (struct net_wire){{0, 0}, {1, 2}, 0, false}));
+        assert_true(array_push(&builder.run.wires, (struct net_wire){{0, 1}, {1, 3}, 0, false, 0}));
+        assert_true(array_push(&builder.run.wires, (struct net_wire){{0, 0}, {1, 2}, 0, false, 0}));
         builder_wait(&builder, 0, (struct run_wait){.kind = WAIT_SEND, .link = 1, .peer = 1});
         builder_wait(&builder, 1, (struct run_wait){.kind = WAIT_RECEIVE, .link = link, .peer = 0});
         struct findings findings = findings_of(&builder);

@@ -1,0 +1,46 @@
+/* A node's links, and sets of them. */
+#ifndef VPMT_LINKS_H
+#define VPMT_LINKS_H
+
+#include <stdint.h>
+
+#define VPMT_MOST_LINKS 32U
+
+/* The firmware has links 0 to VPMT_LINKS - 1. For more, define it alike for every file. */
+#ifndef VPMT_LINKS
+#define VPMT_LINKS 4U
+#endif
+
+#if VPMT_LINKS < 1 || VPMT_LINKS > VPMT_MOST_LINKS
+#error "VPMT_LINKS must be from 1 to 32"
+#endif
+
+/* Links are logged in banks of four. A lane is one direction of one link, and each bank has eight:
+ * its outputs, then its inputs. */
+#define VPMT_BANK_LINKS 4U
+#define VPMT_BANK_LANES 8U
+#define VPMT_MOST_BANKS (VPMT_MOST_LINKS / VPMT_BANK_LINKS)
+#define VPMT_BANKS ((VPMT_LINKS + VPMT_BANK_LINKS - 1) / VPMT_BANK_LINKS)
+
+enum vpmt_direction { VPMT_SENT, VPMT_RECEIVED };
+
+#define VPMT_LANE(direction, link)                                                                 \
+    ((link) / VPMT_BANK_LINKS * VPMT_BANK_LANES + (direction)*VPMT_BANK_LINKS +                    \
+     (link) % VPMT_BANK_LINKS)
+
+/* A set of lanes: VPMT_OUTPUT(n) and VPMT_INPUT(n), joined with |. */
+#if VPMT_BANKS > 1
+typedef uint64_t vpmt_lanes;
+#define VPMT_FIRST_LANE_BIT 0
+#define VPMT_OUTPUT(link) ((vpmt_lanes)1 << VPMT_LANE(VPMT_SENT, link))
+#define VPMT_INPUT(link) ((vpmt_lanes)1 << VPMT_LANE(VPMT_RECEIVED, link))
+#else
+/* The bits stand as in a link word. A higher link gives a bit below them, which the monitor reports
+ * instead of taking it for another link. */
+typedef uint32_t vpmt_lanes;
+#define VPMT_FIRST_LANE_BIT 24
+#define VPMT_OUTPUT(link) ((0x01000001U << (link)) & 0x0FFFFFF0U)
+#define VPMT_INPUT(link) ((0x10000001U << (link)) & 0xF0FFFFF0U)
+#endif
+
+#endif
