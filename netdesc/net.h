@@ -68,6 +68,7 @@ struct net_bus {
     const char *name;
     size_t first_end, end_count; /* in `bus_ends` */
     int64_t bits_per_second, latency_ns;
+    bool lacks_ends; /* only in a run: some of its nodes were cut from it */
 };
 
 struct net_monitor {

@@ -64,6 +64,23 @@ static bool copy_node(struct cutter *cutter, struct run_node node)
     return array_push(&run->nodes, node);
 }
 
+/* A bus keeps the ends whose nodes stay. */
+static bool copy_bus(struct cutter *cutter, const struct net_bus *old)
+{
+    struct run *run = &cutter->run;
+    struct net_bus bus = *old;
+    bus.first_end = run->bus_ends.count;
+    for (size_t i = 0; i < old->end_count; i++) {
+        struct net_end end = cutter->old->bus_ends.items[old->first_end + i];
+        end.node = new_id(cutter, end.node);
+        if (end.node != NET_HOST && !array_push(&run->bus_ends, end))
+            return false;
+    }
+    bus.end_count = run->bus_ends.count - bus.first_end;
+    bus.lacks_ends |= bus.end_count < old->end_count;
+    return bus.end_count == 0 || array_push(&run->buses, bus);
+}
+
 static bool copy_network(struct cutter *cutter)
 {
     const struct run *old = cutter->old;
@@ -80,6 +97,8 @@ static bool copy_network(struct cutter *cutter)
         wire.b.node = new_id(cutter, wire.b.node);
         ok = wire.a.node >= count || wire.b.node >= count || array_push(&run->wires, wire);
     }
+    for (size_t i = 0; ok && i < old->buses.count; i++)
+        ok = copy_bus(cutter, &old->buses.items[i]);
     run->host = (struct net_end){new_id(cutter, old->host.node), old->host.link};
     if (run->host.node >= count)
         run->host = (struct net_end){NET_NONE, NET_NONE};
@@ -186,9 +205,11 @@ static void copy_timeline(struct cutter *cutter, uint32_t node)
 {
     const struct cut *cut = &cutter->cut;
     cutter->node = cutter->ids[node];
-    for (enum track track = 0; track < TRACK_COUNT; track++) {
+    for_each_track (track, trace_tracks(cutter->trace, node)) {
         struct span_cursor cursor = trace_seek(cutter->trace, node, track, cut->from);
         for (struct span span; trace_next_span(&cursor, &span) && span.start < cut->to;) {
+            if (span.start < cut->from || span.end > cut->to)
+                span.peak = 0;       /* it may lie in the part that goes */
             span.start -= cut->from; /* the writer trims it, and an overview's totals with it */
             span.end -= cut->from;
             trace_write_span(cutter->writer, cutter->node, track, &span);

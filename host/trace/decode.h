@@ -4,11 +4,11 @@
 
 #include "host/trace/internal.h"
 
-/* The first of the track's pieces that ends after `time`, or the end of its pieces. */
-static inline size_t find_piece(const struct trace *trace, const size_t *bounds, int64_t time)
+/* The first of the series' pieces that ends after `time`, or the end of its pieces. */
+static inline size_t find_piece(const struct trace *trace, struct series series, int64_t time)
 {
     size_t found;
-    array_bisect(found, bounds[0], bounds[1], trace->pieces.items[found].end <= time);
+    array_bisect(found, series.first, series.end, trace->pieces.items[found].end <= time);
     return found;
 }
 
@@ -95,7 +95,7 @@ HOT_INLINE void get_span(const struct run *run, enum track track, unsigned code_
         for (unsigned lane = 0; lane < TRACK_LANES; lane++)
             span->totals[lane] =
                 lane < track_lane_count(track) ? (int64_t)get_bounded(spans, length) : 0;
-    } else if (track == TRACK_LINKS) {
+    } else if (track != TRACK_PROCESSOR) {
         span->value = get_link_value(spans, code, span->value);
     } else if (code - CODE_STATE < track_value_limit(run, track)) {
         span->value = (uint32_t)(code - CODE_STATE);

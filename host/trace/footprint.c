@@ -17,13 +17,13 @@ bool footprint_fits(const struct trace *trace, int64_t from, int64_t to, int64_t
     size_t most_spans = 0;
     for (uint32_t node = 0; left >= 0 && node < run->nodes.count; node++) {
         trace_visit_events(trace, node, 0, run->duration, spend_on_call, &left);
-        for (enum track track = 0; track < TRACK_COUNT; track++)
+        for_each_track (track, trace_tracks(trace, node))
             most_spans += trace_most_spans(trace, node, track);
     }
     if (left / BYTES_PER_SPAN >= (int64_t)most_spans)
         return true;
     for (uint32_t node = 0; left >= 0 && node < run->nodes.count; node++) {
-        for (enum track track = 0; track < TRACK_COUNT; track++) {
+        for_each_track (track, trace_tracks(trace, node)) {
             struct span_cursor cursor = trace_seek(trace, node, track, from);
             for (struct span span; left >= 0 && trace_next_span(&cursor, &span) && span.start < to;)
                 left -= BYTES_PER_SPAN;

@@ -7,15 +7,16 @@
 #include "host/trace/file/track.h"
 #include "host/trace/trace.h"
 
-/* A node's series are its tracks, and then its events. */
-enum { SERIES_EVENTS = TRACK_COUNT, SERIES_COUNT };
+/* A series is a node's chunks of one kind: a track, its events or its peaks. The two usual tracks
+ * each have a slot in which they are found at once, and the rest share one. */
+enum { SHARED_SLOT = FIRST_RARE_TRACK, SLOT_COUNT };
 
 /* A chunk of one series, with a header that has been checked. What follows that has not. */
 struct piece {
     int64_t start, end;
-    const uint8_t *data; /* spans or events */
+    const uint8_t *data; /* spans, events or peaks */
     uint32_t size;
-    uint32_t series; /* node * SERIES_COUNT + which */
+    uint32_t node : 24, kind : 8;
 
     /* For a track: */
     const uint8_t *index;
@@ -27,16 +28,37 @@ struct piece {
 
 struct trace {
     struct records records;
-    ARRAY(struct piece) pieces; /* by series, and then in the file's order */
-    size_t *first_pieces;       /* for each series, and one more */
+    ARRAY(struct piece) pieces; /* by node and kind, and then in the file's order */
+    size_t *first_pieces;       /* for each slot of each node, and one more */
     struct mapping mapping;     /* one of these two holds the bytes */
     struct buffer owned;
 };
 
-/* A series is the pieces from bounds[0] up to bounds[1]. */
-static inline const size_t *series_bounds(const struct trace *trace, uint32_t node, unsigned which)
+/* The pieces from `first` up to `end`. */
+struct series {
+    size_t first, end;
+};
+
+static inline size_t slot_of(uint32_t node, enum chunk_kind kind)
 {
-    return &trace->first_pieces[(size_t)node * SERIES_COUNT + which];
+    return (size_t)node * SLOT_COUNT + MIN((size_t)kind - CHUNK_PROCESSOR, SHARED_SLOT);
+}
+
+HOT_INLINE struct series series_of(const struct trace *trace, uint32_t node, enum chunk_kind kind)
+{
+    const size_t *slot = &trace->first_pieces[slot_of(node, kind)];
+    struct series series = {slot[0], slot[1]};
+    if (kind > CHUNK_LINKS) {
+        const struct piece *pieces = trace->pieces.items;
+        array_bisect(series.first, slot[0], slot[1], pieces[series.first].kind < kind);
+        array_bisect(series.end, series.first, slot[1], pieces[series.end].kind == kind);
+    }
+    return series;
+}
+
+HOT_INLINE struct series track_series(const struct trace *trace, uint32_t node, enum track track)
+{
+    return series_of(trace, node, track_chunk_kind(track));
 }
 
 #endif

@@ -23,13 +23,13 @@ static void get_track_header(struct input *body, enum track track, struct piece 
 
 static bool get_piece(const struct run *run, struct chunk chunk, struct piece *piece)
 {
-    const unsigned which = chunk.kind - CHUNK_PROCESSOR;
-    *piece = (struct piece){.series = chunk.number * SERIES_COUNT + which};
+    const enum track track = track_in_chunk(chunk.kind);
+    *piece = (struct piece){.node = chunk.number & 0xFFFFFF, .kind = chunk.kind & 0xFF};
     piece->start = (int64_t)get_bounded(&chunk.body, (uint64_t)run->duration);
     piece->end =
         piece->start + (int64_t)get_bounded(&chunk.body, (uint64_t)(run->duration - piece->start));
-    if (which != SERIES_EVENTS)
-        get_track_header(&chunk.body, which, piece);
+    if (track != TRACK_COUNT)
+        get_track_header(&chunk.body, track, piece);
     piece->data = chunk.body.next;
     piece->size = (uint32_t)input_left(&chunk.body);
     return !chunk.body.failed && chunk.number < run->nodes.count;
@@ -44,13 +44,13 @@ static int compare_chunks(const void *first, const void *second)
     return a->kind != b->kind ? ORDER(a->kind, b->kind) : ORDER(a->body.next, b->body.next);
 }
 
-/* False if the piece overlaps the one before it on its track. */
+/* False if the piece overlaps the one before it in its series. */
 static bool continue_track(const struct trace *trace, struct piece *piece)
 {
-    if (trace->pieces.count == 0 || piece->series % SERIES_COUNT == SERIES_EVENTS)
+    if (trace->pieces.count == 0 || piece->kind == CHUNK_EVENTS)
         return true;
     const struct piece *last = &trace->pieces.items[trace->pieces.count - 1];
-    if (last->series != piece->series)
+    if (last->node != piece->node || last->kind != piece->kind)
         return true;
     for (unsigned column = 0; column < COLUMN_COUNT; column++)
         piece->at_end.columns[column] += last->at_end.columns[column];
@@ -60,26 +60,26 @@ static bool continue_track(const struct trace *trace, struct piece *piece)
 static bool list_pieces(struct trace *trace, struct chunk_list *chunks, struct error *error)
 {
     const struct run *run = &trace->records.run;
-    const size_t series_count = run->nodes.count * SERIES_COUNT;
-    trace->first_pieces = calloc(series_count + 1, sizeof *trace->first_pieces);
+    const size_t slot_count = run->nodes.count * SLOT_COUNT;
+    trace->first_pieces = calloc(slot_count + 1, sizeof *trace->first_pieces);
     if (!trace->first_pieces || !array_reserve(&trace->pieces, chunks->whole.count))
         return fail_memory(error);
     array_sort(&chunks->whole, compare_chunks);
     for (size_t i = 0; i < chunks->whole.count; i++) {
         const struct chunk *chunk = &chunks->whole.items[i];
         /* Without the states, nobody can tell which spans count as running. */
-        if (chunk->kind < CHUNK_PROCESSOR || chunk->kind > CHUNK_EVENTS ||
+        if (chunk->kind < CHUNK_PROCESSOR || chunk->kind >= CHUNK_BUSES ||
             (chunk->kind == CHUNK_PROCESSOR && trace->records.lacks_states))
             continue;
         struct piece piece;
         if (get_piece(run, *chunk, &piece) && continue_track(trace, &piece)) {
             trace->pieces.items[trace->pieces.count++] = piece;
-            trace->first_pieces[piece.series + 1]++;
+            trace->first_pieces[slot_of(chunk->number, chunk->kind) + 1]++;
         } else {
             chunks->is_damaged = true;
         }
     }
-    for (size_t i = 0; i < series_count; i++)
+    for (size_t i = 0; i < slot_count; i++)
         trace->first_pieces[i + 1] += trace->first_pieces[i];
     return true;
 }

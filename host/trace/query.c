@@ -7,12 +7,12 @@ HOT_INLINE struct totals totals_until(const struct trace *trace, uint32_t node, 
                                       int64_t time)
 {
     const struct run *run = &trace->records.run;
-    const size_t *bounds = series_bounds(trace, node, track);
-    const size_t found = find_piece(trace, bounds, time);
+    const struct series series = track_series(trace, node, track);
+    const size_t found = find_piece(trace, series, time);
     struct totals totals = {0};
-    if (found > bounds[0])
+    if (found > series.first)
         totals = trace->pieces.items[found - 1].at_end;
-    if (found == bounds[1] || time <= trace->pieces.items[found].start)
+    if (found == series.end || time <= trace->pieces.items[found].start)
         return totals;
 
     const struct piece *piece = &trace->pieces.items[found];
@@ -53,10 +53,31 @@ struct usage trace_usage(const struct trace *trace, uint32_t node, int64_t from,
     return (struct usage){usage.busy[0], usage.known};
 }
 
-struct link_usage trace_link_usage(const struct trace *trace, uint32_t node, int64_t from,
-                                   int64_t to)
+struct link_usage trace_link_usage(const struct trace *trace, uint32_t node, enum track track,
+                                   int64_t from, int64_t to)
 {
-    return usage_of(trace, node, TRACK_LINKS, from, to);
+    if (track == TRACK_PROCESSOR) /* this leaves the compiler one kind of span to read */
+        return (struct link_usage){0};
+    return usage_of(trace, node, track, from, to);
+}
+
+struct usage trace_lane_usage(const struct trace *trace, uint32_t node, enum track first,
+                              uint32_t lane, int64_t from, int64_t to)
+{
+    const struct link_usage usage =
+        trace_link_usage(trace, node, first + lane / TRACK_LANES, from, to);
+    return (struct usage){usage.busy[lane % TRACK_LANES], usage.known};
+}
+
+uint32_t trace_tracks(const struct trace *trace, uint32_t node)
+{
+    const size_t *slots = &trace->first_pieces[slot_of(node, CHUNK_PROCESSOR)];
+    uint32_t tracks = 0;
+    for (enum track track = 0; track < FIRST_RARE_TRACK; track++)
+        tracks |= (uint32_t)(slots[track] < slots[track + 1]) << track;
+    for (size_t i = slots[SHARED_SLOT]; i < slots[SLOT_COUNT]; i++)
+        tracks |= 1U << track_in_chunk(trace->pieces.items[i].kind);
+    return tracks & ~(1U << TRACK_COUNT);
 }
 
 bool trace_is_running(const struct trace *trace, uint32_t value)
@@ -71,14 +92,14 @@ struct span_cursor trace_seek(const struct trace *trace, uint32_t node, enum tra
                               int64_t time)
 {
     const struct run *run = &trace->records.run;
-    const size_t *bounds = series_bounds(trace, node, track);
+    const struct series series = track_series(trace, node, track);
     time = MAX(time, 0);
     struct span_cursor cursor = {.trace = trace, .node = node, .track = track};
-    cursor.chunk = find_piece(trace, bounds, time);
-    if (cursor.chunk == bounds[1] || time < trace->pieces.items[cursor.chunk].start) {
+    cursor.chunk = find_piece(trace, series, time);
+    if (cursor.chunk == series.end || time < trace->pieces.items[cursor.chunk].start) {
         if (time >= run->duration)
             cursor.time = run->duration;
-        else if (cursor.chunk > bounds[0])
+        else if (cursor.chunk > series.first)
             cursor.time = trace->pieces.items[cursor.chunk - 1].end;
         return cursor;
     }
@@ -98,6 +119,24 @@ struct span_cursor trace_seek(const struct trace *trace, uint32_t node, enum tra
     return cursor;
 }
 
+/* Of the overview span that starts then; 0 if it has none. */
+static double find_peak(const struct trace *trace, uint32_t node, int64_t start)
+{
+    const struct series series = series_of(trace, node, CHUNK_PEAKS);
+    const size_t found = find_piece(trace, series, start);
+    if (found == series.end)
+        return 0;
+    const uint8_t *entries = trace->pieces.items[found].data;
+    const size_t count = trace->pieces.items[found].size / PEAK_SIZE;
+    size_t i;
+    array_bisect(i, 0, count,
+                 load_fixed(entries + i * PEAK_SIZE, PEAK_TIME_SIZE) < (uint64_t)start);
+    const uint8_t *entry = entries + i * PEAK_SIZE;
+    if (i == count || load_fixed(entry, PEAK_TIME_SIZE) != (uint64_t)start)
+        return 0;
+    return fmin((double)load_fixed(entry + PEAK_TIME_SIZE, PEAK_LOAD_SIZE) / PEAK_FULL_LOAD, 1);
+}
+
 static __attribute__((noinline)) bool next_span_of_any_kind(struct span_cursor *cursor,
                                                             struct span *span)
 {
@@ -106,10 +145,10 @@ static __attribute__((noinline)) bool next_span_of_any_kind(struct span_cursor *
     if (cursor->time >= run->duration)
         return false;
     if (!cursor->next) {
-        const bool has_more = cursor->chunk < series_bounds(trace, cursor->node, cursor->track)[1];
+        const bool has_more = cursor->chunk < track_series(trace, cursor->node, cursor->track).end;
         const int64_t resumes = has_more ? trace->pieces.items[cursor->chunk].start : run->duration;
         if (cursor->time < resumes) {
-            *span = (struct span){cursor->time, resumes, SPAN_UNKNOWN, {0}};
+            *span = (struct span){cursor->time, resumes, .value = SPAN_UNKNOWN};
             cursor->time = resumes;
             return true;
         }
@@ -122,6 +161,9 @@ static __attribute__((noinline)) bool next_span_of_any_kind(struct span_cursor *
     span->end = cursor->time;
     span->value = cursor->value;
     get_span(run, cursor->track, piece->code_bits, piece->end, &spans, span);
+    if (span->value == SPAN_OVERVIEW)
+        span->peak =
+            cursor->track == TRACK_PROCESSOR ? find_peak(trace, cursor->node, span->start) : 0;
     cursor->time = span->end;
     cursor->value = span->value;
     cursor->next = span->end < piece->end ? spans.next : NULL;
@@ -151,9 +193,9 @@ bool trace_next_span(struct span_cursor *cursor, struct span *span)
 /* A stored span takes a byte or more. Each piece may add a gap before it, and a fault in it. */
 size_t trace_most_spans(const struct trace *trace, uint32_t node, enum track track)
 {
-    const size_t *bounds = series_bounds(trace, node, track);
+    const struct series series = track_series(trace, node, track);
     size_t most = 1;
-    for (size_t i = bounds[0]; i < bounds[1]; i++)
+    for (size_t i = series.first; i < series.end; i++)
         most += trace->pieces.items[i].size + 2;
     return most;
 }
@@ -177,8 +219,8 @@ static bool resolve_event(const struct records *records, const struct piece *pie
 bool trace_visit_events(const struct trace *trace, uint32_t node, int64_t from, int64_t to,
                         bool (*visit)(void *context, const struct event *event), void *context)
 {
-    const size_t *bounds = series_bounds(trace, node, SERIES_EVENTS);
-    for (size_t i = bounds[0]; i < bounds[1]; i++) {
+    const struct series series = series_of(trace, node, CHUNK_EVENTS);
+    for (size_t i = series.first; i < series.end; i++) {
         const struct piece *piece = &trace->pieces.items[i];
         if (piece->end < from || piece->start > to)
             continue;

@@ -6,18 +6,18 @@
  * pieces that does. */
 static void jump(struct tally *tally, const struct trace *trace, uint32_t node, int64_t time)
 {
-    const size_t *bounds = series_bounds(trace, node, TRACK_PROCESSOR);
-    const size_t found = find_piece(trace, bounds, time);
+    const struct series series = track_series(trace, node, TRACK_PROCESSOR);
+    const size_t found = find_piece(trace, series, time);
     const struct piece *pieces = trace->pieces.items;
     *tally = (struct tally){.value = SPAN_UNKNOWN};
-    if (found > bounds[0]) {
+    if (found > series.first) {
         tally->start = pieces[found - 1].end;
         tally->known_before = pieces[found - 1].at_end.columns[COLUMN_KNOWN];
         tally->busy_before = pieces[found - 1].at_end.columns[COLUMN_FIRST_LANE];
     }
-    if (found == bounds[1] || time < pieces[found].start) {
+    if (found == series.end || time < pieces[found].start) {
         tally->end = tally->block_end =
-            found == bounds[1] ? MAX(trace->records.run.duration, 1) : pieces[found].start;
+            found == series.end ? MAX(trace->records.run.duration, 1) : pieces[found].start;
         return;
     }
     struct totals totals = {0};

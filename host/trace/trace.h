@@ -43,7 +43,7 @@ bool trace_is_damaged(const struct trace *trace);
 /* For a trace that was made from another tool's damaged file, before it is shared. */
 void trace_mark_damaged(struct trace *trace);
 
-/* The window is cut to the run. Both cost O(log n) and are exact, except that a window's edge
+/* The window is cut to the run. Each costs O(log n) and is exact, except that a window's edge
  * inside an overview span takes its share of that span's totals. */
 struct usage {
     int64_t busy;
@@ -56,14 +56,23 @@ struct link_usage {
 };
 
 struct usage trace_usage(const struct trace *trace, uint32_t node, int64_t from, int64_t to);
-struct link_usage trace_link_usage(const struct trace *trace, uint32_t node, int64_t from,
-                                   int64_t to);
+
+/* For a link track or a bus track. */
+struct link_usage trace_link_usage(const struct trace *trace, uint32_t node, enum track track,
+                                   int64_t from, int64_t to);
+
+/* For one lane of any bank. `first` is TRACK_LINKS or TRACK_BUSES. */
+struct usage trace_lane_usage(const struct trace *trace, uint32_t node, enum track first,
+                              uint32_t lane, int64_t from, int64_t to);
 
 /* NaN if nothing is known. */
 static inline double usage_efficiency(struct usage usage)
 {
     return usage.known > 0 ? (double)usage.busy / (double)usage.known : NAN;
 }
+
+/* A bit for each of the node's tracks of which anything is known. */
+uint32_t trace_tracks(const struct trace *trace, uint32_t node);
 
 /* Whether a processor span with this value counts as running. */
 bool trace_is_running(const struct trace *trace, uint32_t value);

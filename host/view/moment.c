@@ -41,7 +41,8 @@ struct span moment_span(const struct trace *trace, uint32_t node, enum track tra
     time = MIN(time, MAX(trace_run(trace)->duration - 1, 0));
     struct span_cursor cursor = trace_seek(trace, node, track, time);
     struct span span;
-    return trace_next_span(&cursor, &span) ? span : (struct span){time, time, SPAN_UNKNOWN, {0}};
+    return trace_next_span(&cursor, &span) ? span
+                                           : (struct span){time, time, .value = SPAN_UNKNOWN};
 }
 
 enum condition node_condition(const struct run *run, uint32_t node, int64_t time)

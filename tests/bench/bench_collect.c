@@ -63,7 +63,7 @@ static double count_changes(int64_t busy)
     double changes = 0;
     for (uint32_t node = 0; node < trace_run(trace)->nodes.count; node++) {
         busy -= trace_usage(trace, node, 0, INT64_MAX).busy;
-        for (enum track track = 0; track < TRACK_COUNT; track++) {
+        for_each_track (track, trace_tracks(trace, node)) {
             struct span_cursor cursor = trace_seek(trace, node, track, 0);
             for (struct span span; trace_next_span(&cursor, &span);)
                 changes++;

@@ -29,7 +29,8 @@ static void save_troubled_run(const char *path, uint32_t node_count)
     nodes[3].clock_error = RUN_UNKNOWN;
     builder_wait(&builder, 1,
                  (struct run_wait){WAIT_RECEIVE, 0, false, 3, 0, .source = "work.c:4"});
-    builder_add(&builder, 0, TRACK_PROCESSOR, (struct span){0, 600, SPAN_OVERVIEW, {150}});
+    builder_add(&builder, 0, TRACK_PROCESSOR,
+                (struct span){0, 600, SPAN_OVERVIEW, .totals = {150}});
     for (uint32_t node = 3; node < node_count; node++) {
         builder_load(&builder, node, 1000, node == 500 ? 999 : 100 + node % 700);
         nodes[node].status = node % (NODE_HALTED + 1);

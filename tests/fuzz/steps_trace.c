@@ -19,8 +19,8 @@ static void query_node(const struct trace *trace, uint32_t node)
     const int64_t from = run->duration / 3, to = run->duration - from;
     const struct usage usage = trace_usage(trace, node, from, to);
     require(0 <= usage.busy && usage.busy <= usage.known && usage.known <= to - from);
-    trace_link_usage(trace, node, from, to);
-    for (enum track track = 0; track < TRACK_COUNT; track++) {
+    for_each_track (track, trace_tracks(trace, node)) {
+        trace_link_usage(trace, node, track, from, to);
         struct span_cursor cursor = trace_seek(trace, node, track, from);
         int64_t end = -1;
         for (struct span span; trace_next_span(&cursor, &span); end = span.end)

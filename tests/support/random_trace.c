@@ -38,8 +38,9 @@ static void add_track(struct trace_builder *builder, uint64_t *seed, uint32_t no
             1 + random_below(seed, UINT64_C(1) << random_below(seed, length_bits + 1));
         span.start = span.end;
         span.end = i + 1 < span_count ? span.start + (int64_t)length : builder->run.duration;
-        for (int lane = 0; lane < (track == TRACK_LINKS ? TRACK_LANES : 1); lane++)
+        for (int lane = 0; lane < (track == TRACK_PROCESSOR ? 1 : TRACK_LANES); lane++)
             span.totals[lane] = (int64_t)random_below(seed, length + 1);
+        span.peak = track == TRACK_PROCESSOR ? (double)random_below(seed, 11) / 10 : 0;
         builder_add(builder, node, track, span);
     }
 }
@@ -71,8 +72,8 @@ static void add_ending(struct trace_builder *builder, uint64_t *seed, uint32_t i
     for (uint32_t i = 0; i < index; i++)
         builder_wait(builder, index,
                      (struct run_wait){random_below(seed, WAIT_ARRIVAL + 1), i + 7, i & 1,
-                                       i ? NET_NONE : 3, i ? NET_HOST : 0, "main.c:12",
-                                       ROLE_SERVER + i});
+                                       i ? NET_NONE : 3 + 14 * (index & 2), i ? NET_HOST : 0,
+                                       "main.c:12", ROLE_SERVER + i});
     struct run_node *node = &run->nodes.items[index];
     node->position = (struct net_position){(float)index / 3, -2.5F};
     node->status = random_below(seed, NODE_HALTED + 1);
@@ -89,6 +90,7 @@ static void add_ending(struct trace_builder *builder, uint64_t *seed, uint32_t i
     node->received = (struct run_traffic){6, RUN_UNKNOWN};
     node->log_end = run->duration + index;
     node->has_lost_tick = index & 1;
+    node->peak_period = index * 100000000;
 }
 
 void builder_begin_random(struct trace_builder *builder, uint64_t seed, size_t span_count,
@@ -104,11 +106,15 @@ void builder_begin_random(struct trace_builder *builder, uint64_t seed, size_t s
     assert_true(array_push(&run->notes, "a note"));
     for (uint32_t node = 0; node < 3; node++) {
         builder_add_node(builder, numbered(run, "ノード", node));
-        const struct net_wire wire = {{node, 1}, {(node + 1) % 3, 3}, node * 1000, node & 1, 0};
+        const struct net_wire wire = {
+            {node, 1}, {(node + 1) % 3, 3 + 14 * node}, node * 1000, node & 1, node * 7};
         assert_true(array_push(&run->wires, wire));
         add_ending(builder, &seed, node);
         add_events(builder, &seed, node, span_count / 8);
-        for (enum track track = 0; track < TRACK_COUNT; track++)
+        assert_true(array_push(&run->bus_ends, (struct net_end){node, 2 + 9 * node}));
+        const enum track rare = TRACK_LINKS + 1 + (enum track)random_below(&seed, 15);
+        for_each_track (track, 1U << TRACK_PROCESSOR | 1U << TRACK_LINKS | (node ? 1U << rare : 0))
             add_track(builder, &seed, node, track, span_count, length_bits);
     }
+    assert_true(array_push(&run->buses, (struct net_bus){"バス", 0, 3, 115200, 900, seed & 1}));
 }

@@ -44,7 +44,7 @@ void builder_add(struct trace_builder *builder, uint32_t node, enum track track,
 void builder_span(struct trace_builder *builder, uint32_t node, enum track track, int64_t start,
                   int64_t end, uint32_t value)
 {
-    builder_add(builder, node, track, (struct span){start, end, value, {0}});
+    builder_add(builder, node, track, (struct span){start, end, .value = value});
 }
 
 void builder_load(struct trace_builder *builder, uint32_t node, int64_t period, int64_t busy)

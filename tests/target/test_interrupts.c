@@ -71,7 +71,7 @@ TEST(an_interrupt_between_stamp_and_store_is_not_taken_for_a_wrap)
     assert_ok(raw_regions_scan(&raw, (const uint8_t *)memory, sizeof memory, "node", &error));
     struct trace *trace = collected(&raw, &error);
     assert_ok(trace);
-    const struct link_usage links = trace_link_usage(trace, 0, 0, INT64_MAX);
+    const struct link_usage links = trace_link_usage(trace, 0, TRACK_LINKS, 0, INT64_MAX);
     assert_int_equal(trace_run(trace)->duration, ROUNDS * (WORK_US + 4 * HANDLER_US) * NS_PER_US);
     assert_int_equal(trace_usage(trace, 0, 0, INT64_MAX).busy,
                      ROUNDS * (WORK_US + 3 * HANDLER_US) * NS_PER_US);

@@ -28,7 +28,7 @@ static struct trace *collect_whole(struct fake_node *node)
     const int64_t end = node->time * NS_PER_US;
     assert_int_equal(trace_run(trace)->duration, end);
     assert_int_equal(trace_usage(trace, 0, 0, end).known, end);
-    assert_int_equal(trace_link_usage(trace, 0, 0, end).known, end);
+    assert_int_equal(trace_link_usage(trace, 0, TRACK_LINKS, 0, end).known, end);
     assert_int_equal(trace_usage(trace, 0, 0, end).busy,
                      truth_between(&node->truth, TRUTH_RUNNING_BIT, 0, end).time);
     assert_true_part(trace, &node->truth);
@@ -142,7 +142,8 @@ TEST(a_wide_clock_needs_no_tick_and_a_full_marker_starts_another)
     assert_int_equal(words_in(node, VPMT_LINK_LOG), 1 + 2);
     fake_node_become(node, 0);
     struct trace *trace = fake_node_collect(node, NULL);
-    assert_int_equal(trace_link_usage(trace, 0, 0, INT64_MAX).busy[0], node->time * NS_PER_US);
+    assert_int_equal(trace_link_usage(trace, 0, TRACK_LINKS, 0, INT64_MAX).busy[0],
+                     node->time * NS_PER_US);
     trace_close(trace);
     fake_node_free(node);
 }

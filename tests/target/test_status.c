@@ -143,7 +143,8 @@ TEST(continuing_logs_on_after_each_reset)
         assert_int_equal(only_node(trace)->resets, resets);
         assert_int_equal(only_node(trace)->clock_error, RUN_UNKNOWN);
         assert_int_equal(trace_usage(trace, 0, 0, INT64_MAX).busy, boots * 300 * NS_PER_US);
-        assert_int_equal(trace_link_usage(trace, 0, 0, INT64_MAX).busy[0], boots * 700 * NS_PER_US);
+        assert_int_equal(trace_link_usage(trace, 0, TRACK_LINKS, 0, INT64_MAX).busy[0],
+                         boots * 700 * NS_PER_US);
         trace_close(trace);
         fake_node_free(node);
     }

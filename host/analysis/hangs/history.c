@@ -82,9 +82,9 @@ static bool was_never_used(const struct trace *trace, uint32_t node, uint32_t li
     if (far.link >= NET_BANK_LINKS || run_wire_on(run, node, link)->is_buffered)
         return false;
     const int64_t since = run->nodes.items[node].since;
-    const struct link_usage sent = trace_link_usage(trace, far.node, 0, run->duration);
+    const struct link_usage sent = trace_link_usage(trace, far.node, TRACK_LINKS, 0, run->duration);
     return sent.known > 0 && sent.busy[LANE_OUTPUT(far.link)] == 0 &&
-           trace_link_usage(trace, node, 0, since).busy[LANE_INPUT(link)] == 0;
+           trace_link_usage(trace, node, TRACK_LINKS, 0, since).busy[LANE_INPUT(link)] == 0;
 }
 
 uint32_t history_silent_peer(const struct trace *trace, uint32_t node)

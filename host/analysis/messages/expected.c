@@ -34,7 +34,8 @@ static bool add_if_used(pair_list *talked, const struct trace *trace, struct net
 {
     const int64_t end = trace_run(trace)->duration;
     return from.link >= NET_BANK_LINKS || to.link >= NET_BANK_LINKS ||
-           trace_link_usage(trace, from.node, 0, end).busy[LANE_OUTPUT(from.link)] == 0 ||
+           trace_link_usage(trace, from.node, TRACK_LINKS, 0, end).busy[LANE_OUTPUT(from.link)] ==
+               0 ||
            array_push(talked, (struct pair){from.node, to.node, false});
 }
 
@@ -75,7 +76,7 @@ static bool shows_every_send(const struct trace *trace, uint32_t node)
 {
     const struct run *run = trace_run(trace);
     return checks_has_all_calls(trace, node) || run->nodes.items[node].sent.messages == 0 ||
-           trace_link_usage(trace, node, 0, run->duration).known == run->duration;
+           trace_link_usage(trace, node, TRACK_LINKS, 0, run->duration).known == run->duration;
 }
 
 static void add_finding(struct findings *findings, const struct run *run, enum finding_id kind,

@@ -53,7 +53,8 @@ static struct load measure_load(const struct estimate *estimate, uint32_t node,
     for (int64_t time = slice.start; time < slice.end; time = activity->stretches.items[i++].end)
         if (activity->stretches.items[i].kind == TIME_NO_DETAIL)
             unseen += MIN(activity->stretches.items[i].end, slice.end) - time;
-    const struct link_usage links = trace_link_usage(estimate->trace, node, slice.start, slice.end);
+    const struct link_usage links =
+        trace_link_usage(estimate->trace, node, TRACK_LINKS, slice.start, slice.end);
     for (uint32_t lane = 0; lane < TRACK_LANES; lane++) {
         on_links += MIN(links.busy[lane], unseen - on_links);
         longest = MAX(longest, links.busy[lane]);

@@ -13,9 +13,9 @@ static struct link_use measure_link(const struct trace *trace, const struct node
                                     struct net_end to)
 {
     const struct link_usage sender =
-        trace_link_usage(trace, from.node, activity->from, activity->to);
+        trace_link_usage(trace, from.node, TRACK_LINKS, activity->from, activity->to);
     const struct link_usage receiver =
-        trace_link_usage(trace, to.node, activity->from, activity->to);
+        trace_link_usage(trace, to.node, TRACK_LINKS, activity->from, activity->to);
     const struct node_lanes *a = &lanes[from.node], *b = &lanes[to.node];
     const int64_t seen = MIN(a->detail.end, b->detail.end) - MAX(a->detail.start, b->detail.start);
     const int64_t both =

@@ -36,7 +36,7 @@ const char *export_peer_name(const struct run *run, uint32_t peer)
 
 bool export_has_links(const struct trace *trace, uint32_t node)
 {
-    return trace_link_usage(trace, node, 0, trace_run(trace)->duration).known > 0;
+    return trace_link_usage(trace, node, TRACK_LINKS, 0, trace_run(trace)->duration).known > 0;
 }
 
 struct gatherer {

@@ -311,7 +311,7 @@ static void write_spans(struct trace_writer *writer, const struct trace_builder 
         }
         steps_write(&steps);
         trace_write_span(writer, id, TRACK_PROCESSOR,
-                         &(struct span){span.start, span.end, span.value, {span.busy}});
+                         &(struct span){span.start, span.end, span.value, .totals = {span.busy}});
         steps.times[0] = span.end;
     }
     if (builder->nodes.items[id]->spans.size && !builder->is_cut_short)

@@ -22,9 +22,12 @@ enum chunk_kind {
     CHUNK_STATES,
     CHUNK_NOTES,
     CHUNK_TEXTS,
-    CHUNK_PROCESSOR, /* these two are in the order of enum track */
-    CHUNK_LINKS,
+    CHUNK_PROCESSOR,
+    CHUNK_LINKS, /* of bank 0 */
     CHUNK_EVENTS,
+    CHUNK_PEAKS,
+    CHUNK_MORE_TRACKS, /* the rest, in the order of enum track */
+    CHUNK_BUSES = CHUNK_MORE_TRACKS + 15,
 };
 
 struct chunk {

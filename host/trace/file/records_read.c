@@ -49,10 +49,16 @@ static bool get_added_flag(struct input *fields, bool otherwise)
     return input_left(fields) > 0 ? get_flag(fields) : otherwise;
 }
 
+/* Likewise a length of time, which is 0 if it is absent. */
+static int64_t get_added_time(struct input *fields)
+{
+    return input_left(fields) > 0 ? (int64_t)get_bounded(fields, INT64_MAX) : 0;
+}
+
 static uint32_t get_link(struct input *fields)
 {
     const uint32_t link = get_id(fields);
-    return link < NET_BANK_LINKS ? link : NET_NONE;
+    return link < NET_LINKS ? link : NET_NONE;
 }
 
 static struct net_end get_end(struct input *fields)
@@ -133,6 +139,7 @@ static void get_node(struct reading *reading, struct input *fields, size_t index
     get_waits(reading, fields, &node);
     node.log_end = input_left(fields) > 0 ? get_amount(fields) : RUN_UNKNOWN;
     node.has_lost_tick = get_added_flag(fields, false);
+    node.peak_period = get_added_time(fields);
     if (!fields->failed)
         run->nodes.items[index] = node;
 }
@@ -146,8 +153,30 @@ static void get_wire(struct reading *reading, struct input *fields, size_t index
     wire.b = get_end(fields);
     wire.bits_per_second = (int64_t)get_bounded(fields, INT64_MAX);
     wire.is_buffered = get_flag(fields);
+    wire.latency_ns = get_added_time(fields);
     require(fields, wire.a.node < run->nodes.count && wire.b.node < run->nodes.count);
     reading->lacks_memory |= !fields->failed && !array_push(&run->wires, wire);
+}
+
+static void get_bus(struct reading *reading, struct input *fields, size_t index)
+{
+    (void)index;
+    struct run *run = reading->run;
+    struct net_bus bus = {.name = get_text(reading, fields), .first_end = run->bus_ends.count};
+    bus.bits_per_second = (int64_t)get_bounded(fields, INT64_MAX);
+    bus.latency_ns = (int64_t)get_bounded(fields, INT64_MAX);
+    bus.lacks_ends = get_flag(fields);
+    bus.end_count = get_bounded(fields, run->nodes.count);
+    require(fields, bus.end_count > 0);
+    for (size_t i = 0; i < bus.end_count && !fields->failed; i++) {
+        const struct net_end end = get_end(fields);
+        require(fields, end.node < run->nodes.count && end.link != NET_NONE);
+        reading->lacks_memory |= !array_push(&run->bus_ends, end);
+    }
+    if (fields->failed || reading->lacks_memory)
+        run->bus_ends.count = bus.first_end;
+    else
+        reading->lacks_memory = !array_push(&run->buses, bus);
 }
 
 /* The states are stored twice, and whichever copy of the next one comes first is taken. */
@@ -184,7 +213,7 @@ static void read_chunk(struct reading *reading, struct chunk chunk)
 {
     static get_fields *const getters[] = {
         [CHUNK_NODES] = get_node, [CHUNK_WIRES] = get_wire,       [CHUNK_STATES] = get_state,
-        [CHUNK_NOTES] = get_note, [CHUNK_TEXTS] = get_event_text,
+        [CHUNK_NOTES] = get_note, [CHUNK_TEXTS] = get_event_text, [CHUNK_BUSES] = get_bus,
     };
     if (chunk.kind >= COUNT_OF(getters) || !getters[chunk.kind])
         return;

@@ -77,6 +77,7 @@ static void put_node(struct buffer *fields, const struct run *run, size_t index)
     put_waits(fields, run, node);
     put_signed(fields, node->log_end);
     put_varint(fields, node->has_lost_tick);
+    put_varint(fields, (uint64_t)node->peak_period);
 }
 
 static void put_wire(struct buffer *fields, const struct run *run, size_t index)
@@ -86,6 +87,19 @@ static void put_wire(struct buffer *fields, const struct run *run, size_t index)
     put_end(fields, wire->b);
     put_varint(fields, (uint64_t)wire->bits_per_second);
     put_varint(fields, wire->is_buffered);
+    put_varint(fields, (uint64_t)wire->latency_ns);
+}
+
+static void put_bus(struct buffer *fields, const struct run *run, size_t index)
+{
+    const struct net_bus *bus = &run->buses.items[index];
+    put_text(fields, bus->name);
+    put_varint(fields, (uint64_t)bus->bits_per_second);
+    put_varint(fields, (uint64_t)bus->latency_ns);
+    put_varint(fields, bus->lacks_ends);
+    put_varint(fields, bus->end_count);
+    for (size_t i = 0; i < bus->end_count; i++)
+        put_end(fields, run->bus_ends.items[bus->first_end + i]);
 }
 
 static void put_state(struct buffer *fields, const struct run *run, size_t index)
@@ -122,5 +136,6 @@ void records_write_network(struct chunk_output *output, const struct run *run)
 {
     write_all(output, CHUNK_NODES, run, run->nodes.count, put_node);
     write_all(output, CHUNK_WIRES, run, run->wires.count, put_wire);
+    write_all(output, CHUNK_BUSES, run, run->buses.count, put_bus);
     write_all(output, CHUNK_NOTES, run, run->notes.count, put_note);
 }

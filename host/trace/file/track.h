@@ -2,7 +2,7 @@
 #ifndef HOST_TRACE_FILE_TRACK_H
 #define HOST_TRACE_FILE_TRACK_H
 
-#include "host/trace/file/bytes.h"
+#include "host/trace/file/chunk.h"
 #include "host/trace/model/run.h"
 #include "host/trace/model/span.h"
 
@@ -16,6 +16,29 @@ enum {
 };
 
 #define INDEX_OFFSET_SIZE 2
+
+/* An entry of a chunk of peaks: the start of an overview span, and its peak in billionths. */
+enum { PEAK_TIME_SIZE = 8, PEAK_LOAD_SIZE = 4, PEAK_SIZE = PEAK_TIME_SIZE + PEAK_LOAD_SIZE };
+#define PEAK_FULL_LOAD 1e9
+
+/* Nearly every node has the tracks before this one, and few have any other. */
+#define FIRST_RARE_TRACK (TRACK_LINKS + 1)
+
+static inline enum chunk_kind track_chunk_kind(enum track track)
+{
+    return track < FIRST_RARE_TRACK ? CHUNK_PROCESSOR + track
+                                    : CHUNK_MORE_TRACKS + (track - FIRST_RARE_TRACK);
+}
+
+/* TRACK_COUNT if such a chunk holds no track. */
+static inline enum track track_in_chunk(enum chunk_kind kind)
+{
+    if (kind == CHUNK_PROCESSOR || kind == CHUNK_LINKS)
+        return (enum track)(kind - CHUNK_PROCESSOR);
+    return kind >= CHUNK_MORE_TRACKS && kind < CHUNK_BUSES
+               ? FIRST_RARE_TRACK + (kind - CHUNK_MORE_TRACKS)
+               : TRACK_COUNT;
+}
 
 /* Totals have a column for the known time, and then one for each lane. */
 enum { COLUMN_KNOWN, COLUMN_FIRST_LANE, COLUMN_COUNT = COLUMN_FIRST_LANE + TRACK_LANES };
@@ -40,7 +63,7 @@ static inline uint32_t track_value_limit(const struct run *run, enum track track
 /* A bit for each lane that is on during a span with a valid value. */
 static inline uint32_t track_lanes_on(const struct run *run, enum track track, uint32_t value)
 {
-    if (track == TRACK_LINKS || value < SPAN_FIRST_STATE)
+    if (track != TRACK_PROCESSOR || value < SPAN_FIRST_STATE)
         return value;
     return run->states.items[value - SPAN_FIRST_STATE].is_running;
 }

@@ -1,9 +1,13 @@
 #include "host/trace/file/track_write.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Shorter blocks answer faster and longer ones are smaller. Links have more totals to index. */
-static const unsigned spans_per_block[TRACK_COUNT] = {[TRACK_PROCESSOR] = 32, [TRACK_LINKS] = 64};
+HOT_INLINE unsigned spans_per_block(enum track track)
+{
+    return track == TRACK_PROCESSOR ? 32 : 64;
+}
 
 #define SPAN_MAX_SIZE ((2 + TRACK_LANES) * VARINT_MAX_SIZE)
 
@@ -11,7 +15,7 @@ struct track_writer track_writer_begin(struct chunk_output *output, const struct
                                        uint32_t node, enum track track)
 {
     const uint32_t last_code =
-        track == TRACK_LINKS ? CODE_LANES : CODE_STATE + track_value_limit(run, track) - 1;
+        track != TRACK_PROCESSOR ? CODE_LANES : CODE_STATE + track_value_limit(run, track) - 1;
     return (struct track_writer){.output = output,
                                  .run = run,
                                  .node = node,
@@ -35,14 +39,29 @@ static void put_index(const struct track_writer *writer, unsigned columns, struc
     }
 }
 
+static void put_range(const struct track_writer *writer, struct buffer *body)
+{
+    put_varint(body, (uint64_t)writer->start);
+    put_varint(body, (uint64_t)(writer->end - writer->start));
+}
+
+static void write_peaks(struct track_writer *writer)
+{
+    struct buffer *body = &writer->output->body;
+    put_range(writer, body);
+    buffer_add(body, writer->peaks.data, writer->peaks.size);
+    body->failed |= writer->peaks.failed;
+    chunk_write(writer->output, CHUNK_PEAKS, writer->node);
+    buffer_clear(&writer->peaks);
+}
+
 static void write_chunk(struct track_writer *writer)
 {
     struct buffer *body = &writer->output->body;
     unsigned columns = 0;
     for (unsigned column = 0; column < COLUMN_COUNT; column++)
         columns |= (unsigned)(writer->totals.columns[column] > 0) << column;
-    put_varint(body, (uint64_t)writer->start);
-    put_varint(body, (uint64_t)(writer->end - writer->start));
+    put_range(writer, body);
     put_varint(body, writer->code_bits);
     put_varint(body, columns);
     for (unsigned left = columns; left; left &= left - 1)
@@ -50,7 +69,9 @@ static void write_chunk(struct track_writer *writer)
     put_index(writer, columns, body);
     buffer_add(body, writer->spans.data, writer->spans.size);
     body->failed |= writer->spans.failed;
-    chunk_write(writer->output, CHUNK_PROCESSOR + writer->track, writer->node);
+    chunk_write(writer->output, track_chunk_kind(writer->track), writer->node);
+    if (writer->peaks.size > 0 || writer->peaks.failed)
+        write_peaks(writer);
 
     buffer_clear(&writer->spans);
     writer->blocks.count = 0;
@@ -80,8 +101,22 @@ HOT_INLINE uint8_t *store_span(uint8_t *next, enum track track, unsigned code_bi
         next = store_varint(next, length << code_bits | code);
     else
         next = store_varint(store_varint(next, code), length);
-    if (code == CODE_LANES && track == TRACK_LINKS)
+    if (code == CODE_LANES && track != TRACK_PROCESSOR)
         *next++ = (uint8_t)value;
+    return next;
+}
+
+/* What an overview span has beyond any other. */
+static uint8_t *store_overview(struct track_writer *writer, uint8_t *next, const struct span *span)
+{
+    for (unsigned lane = 0; lane < track_lane_count(writer->track); lane++)
+        next = store_varint(next, (uint64_t)span->totals[lane]);
+    if (writer->track == TRACK_PROCESSOR && span->peak > 0) {
+        uint8_t entry[PEAK_SIZE];
+        store_fixed(store_fixed(entry, (uint64_t)span->start, PEAK_TIME_SIZE),
+                    (uint64_t)llround(fmin(span->peak, 1) * PEAK_FULL_LOAD), PEAK_LOAD_SIZE);
+        buffer_add(&writer->peaks, entry, sizeof entry);
+    }
     return next;
 }
 
@@ -90,7 +125,7 @@ HOT_INLINE void add_to_chunk(struct track_writer *writer, const struct span *spa
     struct buffer *spans = &writer->spans;
     if (spans->capacity - spans->size <= SPAN_MAX_SIZE && !buffer_room(spans, SPAN_MAX_SIZE))
         return;
-    if (writer->spans_in_block == spans_per_block[writer->track]) {
+    if (writer->spans_in_block == spans_per_block(writer->track)) {
         const struct track_block block = {span->start, spans->size, writer->totals};
         spans->failed |= !array_push(&writer->blocks, block);
         writer->spans_in_block = 0;
@@ -100,8 +135,7 @@ HOT_INLINE void add_to_chunk(struct track_writer *writer, const struct span *spa
         store_span((uint8_t *)spans->data + spans->size, writer->track, writer->code_bits, length,
                    span->value, writer->spans_in_block ? writer->last_value : SPAN_UNKNOWN);
     if (span->value == SPAN_OVERVIEW)
-        for (unsigned lane = 0; lane < track_lane_count(writer->track); lane++)
-            next = store_varint(next, (uint64_t)span->totals[lane]);
+        next = store_overview(writer, next, span);
     spans->size = (size_t)(next - (uint8_t *)spans->data);
 
     totals_add(&writer->totals, writer->run, writer->track, span, length);
@@ -112,7 +146,7 @@ HOT_INLINE void add_to_chunk(struct track_writer *writer, const struct span *spa
 
 static void add_gap(struct track_writer *writer, int64_t end)
 {
-    add_to_chunk(writer, &(struct span){writer->end, end, SPAN_UNKNOWN, {0}});
+    add_to_chunk(writer, &(struct span){writer->end, end, .value = SPAN_UNKNOWN});
 }
 
 /* A chunk begins and ends with known time, since what lies between chunks is unknown anyway. */
@@ -130,7 +164,7 @@ HOT_INLINE void release_held(struct track_writer *writer)
         write_chunk(writer);
 }
 
-static void cut_totals(struct span *cut, const struct span *span, enum track track)
+static void cut_overview(struct span *cut, const struct span *span, enum track track)
 {
     const uint64_t length = (uint64_t)span->end - (uint64_t)span->start;
     const int64_t part = cut->end - cut->start;
@@ -139,6 +173,7 @@ static void cut_totals(struct span *cut, const struct span *span, enum track tra
         const int64_t share = overview_share((int64_t)total, (uint64_t)part, length);
         cut->totals[lane] = MIN(share, part);
     }
+    cut->peak = span->peak;
 }
 
 void track_write(struct track_writer *writer, const struct span *span)
@@ -155,21 +190,21 @@ void track_write(struct track_writer *writer, const struct span *span)
     }
     held->end = end;
     if (span->value == SPAN_OVERVIEW)
-        cut_totals(held, span, writer->track);
+        cut_overview(held, span, writer->track);
 }
 
 /* What track_write() would do, for as many steps as fit in the open block. Gives their number. */
 HOT_INLINE size_t fill_block(struct track_writer *writer, enum track track, const int64_t *times,
                              const uint32_t *values, size_t count)
 {
-    count = MIN(count, spans_per_block[track] - writer->spans_in_block);
+    count = MIN(count, spans_per_block(track) - writer->spans_in_block);
     uint8_t *const first = (uint8_t *)buffer_room(&writer->spans, count * SPAN_MAX_SIZE);
     if (!first || writer->spans_in_block == 0 || writer->held.value >= SPAN_OVERVIEW ||
         writer->held.start != writer->end || times[0] > writer->held.end)
         return 0;
     const int64_t duration = writer->run->duration;
     const unsigned code_bits = writer->code_bits;
-    struct span held = {writer->held.start, writer->held.end, writer->held.value, {0}};
+    struct span held = {writer->held.start, writer->held.end, .value = writer->held.value};
     struct totals totals = writer->totals;
     uint32_t before = writer->last_value, stored = 0;
     uint8_t *next = first;
@@ -201,9 +236,9 @@ void track_write_steps(struct track_writer *writer, const int64_t *times, const 
                        size_t count)
 {
     for (size_t i = 0; i < count;) {
-        track_write(writer, &(struct span){times[i], times[i + 1], values[i], {0}});
+        track_write(writer, &(struct span){times[i], times[i + 1], .value = values[i]});
         i++;
-        i += writer->track == TRACK_LINKS
+        i += writer->track != TRACK_PROCESSOR /* all the others are stored alike */
                  ? fill_block(writer, TRACK_LINKS, times + i, values + i, count - i)
                  : fill_block(writer, TRACK_PROCESSOR, times + i, values + i, count - i);
     }
@@ -215,5 +250,6 @@ void track_writer_end(struct track_writer *writer)
     if (writer->spans.size > 0 || writer->spans.failed)
         write_chunk(writer);
     buffer_free(&writer->spans);
+    buffer_free(&writer->peaks);
     free(writer->blocks.items);
 }

@@ -27,6 +27,7 @@ struct track_writer {
     struct totals totals;
     struct buffer spans;
     ARRAY(struct track_block) blocks; /* all but the first */
+    struct buffer peaks;
 };
 
 struct track_writer track_writer_begin(struct chunk_output *output, const struct run *run,

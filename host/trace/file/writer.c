@@ -12,7 +12,8 @@
 #define EVENTS_FULL_SIZE 8192
 
 struct node_writer {
-    struct track_writer tracks[TRACK_COUNT];
+    struct track_writer tracks[FIRST_RARE_TRACK];
+    ARRAY(struct track_writer) rare_tracks; /* those that it has begun */
     struct buffer events;
     struct event_history history;
     int64_t first_start, last_end; /* of those events */
@@ -64,6 +65,36 @@ struct trace_writer *trace_writer_begin(FILE *stream, const struct run *run, str
     return writer;
 }
 
+static void begin_tracks(struct node_writer *open, struct chunk_output *output,
+                         const struct run *run, uint32_t node)
+{
+    for (enum track track = 0; track < FIRST_RARE_TRACK; track++)
+        open->tracks[track] = track_writer_begin(output, run, node, track);
+}
+
+static void end_tracks(struct node_writer *open)
+{
+    for (enum track track = 0; track < FIRST_RARE_TRACK; track++)
+        track_writer_end(&open->tracks[track]);
+    for (size_t i = 0; i < open->rare_tracks.count; i++)
+        track_writer_end(&open->rare_tracks.items[i]);
+    open->rare_tracks.count = 0;
+}
+
+/* NULL if memory runs out. */
+static struct track_writer *open_rare_track(struct node_writer *open, enum track track)
+{
+    for (size_t i = 0; i < open->rare_tracks.count; i++)
+        if (open->rare_tracks.items[i].track == track)
+            return &open->rare_tracks.items[i];
+    const struct track_writer *first = open->tracks;
+    if (array_push(&open->rare_tracks,
+                   track_writer_begin(first->output, first->run, first->node, track)))
+        return &open->rare_tracks.items[open->rare_tracks.count - 1];
+    first->output->cause = ENOMEM;
+    return NULL;
+}
+
 static struct node_writer *begin_node(struct trace_writer *writer, uint32_t node)
 {
     if (node >= writer->run->nodes.count || writer->nodes[node].has_ended) {
@@ -75,8 +106,7 @@ static struct node_writer *begin_node(struct trace_writer *writer, uint32_t node
         note_lack_of_memory(writer);
         return NULL;
     }
-    for (enum track track = 0; track < TRACK_COUNT; track++)
-        open->tracks[track] = track_writer_begin(&writer->output, writer->run, node, track);
+    begin_tracks(open, &writer->output, writer->run, node);
     return writer->nodes[node].open = open;
 }
 
@@ -87,27 +117,36 @@ static inline struct node_writer *open_node(struct trace_writer *writer, uint32_
     return begin_node(writer, node);
 }
 
+static inline struct track_writer *open_track(struct trace_writer *writer, uint32_t node,
+                                              enum track track)
+{
+    struct node_writer *open = open_node(writer, node);
+    if (!open)
+        return NULL;
+    return track < FIRST_RARE_TRACK ? &open->tracks[track] : open_rare_track(open, track);
+}
+
 void trace_write_span(struct trace_writer *writer, uint32_t node, enum track track,
                       const struct span *span)
 {
-    struct node_writer *open = open_node(writer, node);
+    struct track_writer *open = open_track(writer, node, track);
     if (span->value >= track_value_limit(writer->run, track) && span->value < SPAN_OVERVIEW)
         writer->misuse = "a span whose value is no state of the run";
     else if (open)
-        track_write(&open->tracks[track], span);
+        track_write(open, span);
 }
 
 void trace_write_steps(struct trace_writer *writer, uint32_t node, enum track track,
                        const int64_t *times, const uint32_t *values, size_t count)
 {
-    struct node_writer *open = open_node(writer, node);
+    struct track_writer *open = open_track(writer, node, track);
     uint32_t greatest = 0;
     for (size_t i = 0; i < count; i++)
         greatest = MAX(greatest, values[i]);
     if (greatest >= track_value_limit(writer->run, track))
         writer->misuse = "a span whose value is no state of the run";
     else if (open)
-        track_write_steps(&open->tracks[track], times, values, count);
+        track_write_steps(open, times, values, count);
 }
 
 struct batch {
@@ -122,14 +161,10 @@ static void write_aside(void *context, size_t index)
     const struct batch *batch = context;
     const uint32_t node = batch->first + (uint32_t)index;
     struct node_writer *open = batch->writer->nodes[node].open;
-    for (enum track track = 0; track < TRACK_COUNT; track++)
-        open->tracks[track].output = &batch->writer->batch[index];
+    begin_tracks(open, &batch->writer->batch[index], batch->writer->run, node);
     batch->write(batch->context, node);
-    for (enum track track = 0; track < TRACK_COUNT; track++) {
-        track_writer_end(&open->tracks[track]);
-        open->tracks[track] =
-            track_writer_begin(&batch->writer->output, batch->writer->run, node, track);
-    }
+    end_tracks(open);
+    begin_tracks(open, &batch->writer->output, batch->writer->run, node);
 }
 
 void trace_write_tracks(struct trace_writer *writer, uint32_t first, uint32_t count,
@@ -212,8 +247,8 @@ void trace_writer_end_node(struct trace_writer *writer, uint32_t node)
         return;
     struct node_writer *open = writer->nodes[node].open;
     if (open) {
-        for (enum track track = 0; track < TRACK_COUNT; track++)
-            track_writer_end(&open->tracks[track]);
+        end_tracks(open);
+        free(open->rare_tracks.items);
         if (open->events.size > 0)
             write_events(writer, node);
         buffer_free(&open->events);

@@ -1,29 +1,55 @@
-/* A run's course in time: two tracks of spans for each node, and its events. */
+/* A run's course in time: tracks of spans for each node, and its events. */
 #ifndef HOST_TRACE_MODEL_SPAN_H
 #define HOST_TRACE_MODEL_SPAN_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "netdesc/link_index.h"
 
-enum track { TRACK_PROCESSOR, TRACK_LINKS, TRACK_COUNT };
+/* Each bank of four links has a link track and, if one of them is on a bus, a bus track. */
+enum track {
+    TRACK_PROCESSOR,
+    TRACK_LINKS,                           /* + bank */
+    TRACK_BUSES = TRACK_LINKS + NET_BANKS, /* + bank */
+    TRACK_COUNT = TRACK_BUSES + NET_BANKS,
+};
 
-/* A lane is one thing that is on or off. The processor track has one: running. The link track
- * has eight: output on links 0-3, then input. */
+/* Like for_each_link(), for a bit for each track. */
+#define for_each_track for_each_link
+
+/* A lane is one thing that is on or off. The processor track has one: running. A link track has
+ * eight: output on its four links, then input. So has a bus track: waiting for the line, then
+ * holding it. Lanes are numbered on through the banks. */
 #define TRACK_LANES 8
-#define LANE_OUTPUT(link) (link)
-#define LANE_INPUT(link) (4 + (link))
+#define LANE_OUTPUT(link) ((link) / 4 * TRACK_LANES + (link) % 4)
+#define LANE_INPUT(link) (LANE_OUTPUT(link) + 4)
+#define LANE_AWAITS_LINE(link) LANE_OUTPUT(link)
+#define LANE_HOLDS_LINE(link) LANE_INPUT(link)
 
-/* A processor span's value. A link span's value has one bit for each lane. */
+static inline uint32_t lane_link(uint32_t lane)
+{
+    return lane / TRACK_LANES * NET_BANK_LINKS + lane % NET_BANK_LINKS;
+}
+
+static inline bool lane_is_input(uint32_t lane)
+{
+    return lane % TRACK_LANES >= NET_BANK_LINKS;
+}
+
+/* A processor span's value. Any other span's has a bit for each lane of its bank. */
 enum { SPAN_IDLE, SPAN_RUNNING, SPAN_FIRST_STATE /* + an index into the run's states */ };
 
-/* Values for either track. */
+/* Values for any track. */
 #define SPAN_UNKNOWN UINT32_MAX
 #define SPAN_OVERVIEW (UINT32_MAX - 1) /* only the lanes' totals survive */
 
 struct span {
     int64_t start, end;
     uint32_t value;
-    int64_t totals[TRACK_LANES]; /* for SPAN_OVERVIEW only */
+
+    /* For SPAN_OVERVIEW only: */
+    int64_t totals[TRACK_LANES];
+    /* The processor's highest load, up to 1, in any of the node's peak periods that ended in the
+     * span. It is not known unless it is above 0. */
+    double peak;
 };
 
 /* Stored in files. */

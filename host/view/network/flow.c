@@ -26,7 +26,8 @@ static struct link_usage read_usage(const struct moment *moment, uint32_t node, 
     if (condition == CONDITION_BLOCKED && run->nodes.items[node].wait_count > 0)
         return usage_of_span((struct span){.value = run_final_lanes(run, &run->nodes.items[node])});
     if (stretch > 0 && moment->time > 0)
-        return trace_link_usage(moment->trace, node, MAX(moment->time - stretch, 0), moment->time);
+        return trace_link_usage(moment->trace, node, TRACK_LINKS, MAX(moment->time - stretch, 0),
+                                moment->time);
     return usage_of_span(moment_span(moment->trace, node, TRACK_LINKS, moment->time));
 }
 

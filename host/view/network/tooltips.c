@@ -105,7 +105,8 @@ void network_tip_node(struct network *network, uint32_t node)
 static void add_share(struct view *view, struct net_end end, bool is_output)
 {
     const struct range window = moment_window(view->playhead, view->window_length);
-    const struct link_usage usage = trace_link_usage(view->trace, end.node, window.from, window.to);
+    const struct link_usage usage =
+        trace_link_usage(view->trace, end.node, TRACK_LINKS, window.from, window.to);
     double share = NAN;
     if (end.link < NET_BANK_LINKS && usage.known > 0)
         share = (double)usage.busy[is_output ? LANE_OUTPUT(end.link) : LANE_INPUT(end.link)] /

@@ -17,7 +17,8 @@ struct usage lane_usage(const struct trace *trace, struct lane lane, struct rang
 {
     if (lane.track == TRACK_PROCESSOR)
         return trace_usage(trace, lane.node, range.from, range.to);
-    const struct link_usage usage = trace_link_usage(trace, lane.node, range.from, range.to);
+    const struct link_usage usage =
+        trace_link_usage(trace, lane.node, TRACK_LINKS, range.from, range.to);
     return (struct usage){usage.busy[lane.number], usage.known};
 }
 

@@ -40,7 +40,7 @@ struct span details_span(const struct view *view, struct item item)
     if (item.lane.track == TRACK_LINKS || stop == view->run->duration)
         return span;
     if (item.time >= stop)
-        return (struct span){stop, view->run->duration, SPAN_IDLE, {0}};
+        return (struct span){stop, view->run->duration, .value = SPAN_IDLE};
     span.end = MIN(span.end, stop);
     return span;
 }

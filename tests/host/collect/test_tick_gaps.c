@@ -73,7 +73,8 @@ TEST(a_gap_within_the_run_is_unknown_and_the_rest_is_true)
         assert_near(trace_run(trace)->duration, node->time * NS_PER_US, 70 * NS_PER_MS);
         assert_near(unknown_us(trace), gap, PERIOD_US);
         const int64_t end = trace_run(trace)->duration;
-        assert_int_equal(trace_link_usage(trace, 0, end - NS_PER_S, end).known, NS_PER_S);
+        assert_int_equal(trace_link_usage(trace, 0, TRACK_LINKS, end - NS_PER_S, end).known,
+                         NS_PER_S);
         assert_contains(buffer_text(&said), "no tick for");
         assert_string_equal(trace_run(trace)->notes.items[0], strtok(said.data, "\n"));
         finish_with(node, trace);

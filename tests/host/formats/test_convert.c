@@ -180,8 +180,8 @@ TEST(a_cut_measures_as_its_window_does)
         const struct usage was = trace_usage(trace, 2, cut.from, cut.to);
         assert_int_equal(trace_usage(part, 1, 0, INT64_MAX).known, was.known);
         assert_near(trace_usage(part, 1, 0, INT64_MAX).busy, was.busy, 2);
-        assert_int_equal(trace_link_usage(part, 1, 0, INT64_MAX).known,
-                         trace_link_usage(trace, 2, cut.from, cut.to).known);
+        assert_int_equal(trace_link_usage(part, 1, TRACK_LINKS, 0, INT64_MAX).known,
+                         trace_link_usage(trace, 2, TRACK_LINKS, cut.from, cut.to).known);
         trace_close(part);
         trace_close(trace);
     }
@@ -192,7 +192,8 @@ static void save_sample(void)
     struct trace_builder builder;
     builder_begin_unwired(&builder, 3, 9000);
     builder.run.nodes.items[0].name = "=1+\"x\"\n2";
-    builder_add(&builder, 0, TRACK_PROCESSOR, (struct span){0, 2000, SPAN_OVERVIEW, {500}});
+    builder_add(&builder, 0, TRACK_PROCESSOR,
+                (struct span){0, 2000, SPAN_OVERVIEW, .totals = {500}});
     builder_span(&builder, 0, TRACK_PROCESSOR, 3001, 9000, SPAN_RUNNING);
     for (uint32_t node = 0; node < 3; node++)
         builder.run.nodes.items[node].events_to = 9000;

@@ -21,7 +21,7 @@ static struct trace *open_copy(const struct trace_builder *builder)
 
 static bool is_on(const struct run *run, enum track track, uint32_t value, int lane)
 {
-    if (track == TRACK_LINKS)
+    if (track != TRACK_PROCESSOR)
         return value >> lane & 1;
     return lane == 0 &&
            (value < SPAN_FIRST_STATE ? value == SPAN_RUNNING
@@ -46,7 +46,7 @@ static void check_window(const struct trace *trace, const struct run *run,
                                        ? (int64_t)((__int128)span->totals[lane] * part / length)
                                        : part * is_on(run, spans->track, span->value, lane);
     }
-    struct link_usage actual = trace_link_usage(trace, spans->node, from, to);
+    struct link_usage actual = trace_link_usage(trace, spans->node, spans->track, from, to);
     if (spans->track == TRACK_PROCESSOR) {
         const struct usage usage = trace_usage(trace, spans->node, from, to);
         actual = (struct link_usage){{usage.busy}, usage.known};
@@ -68,8 +68,10 @@ static void check_cursor(const struct trace *trace, const struct built_span *spa
         assert_same(&span, &spans[i].span, start);
         assert_same(&span, &spans[i].span, end);
         assert_same(&span, &spans[i].span, value);
-        if (span.value == SPAN_OVERVIEW)
-            assert_memory_equal(span.totals, spans[i].span.totals, sizeof span.totals);
+        if (span.value != SPAN_OVERVIEW)
+            continue;
+        assert_memory_equal(span.totals, spans[i].span.totals, sizeof span.totals);
+        assert_near(span.peak, spans[i].span.peak, 1e-9);
     }
     assert_false(trace_next_span(&cursor, &span));
 }
@@ -139,6 +141,7 @@ static void check_node(const struct run *run, const struct run *expected, size_t
     assert_memory_equal(&a->received, &b->received, sizeof a->received);
     assert_same(a, b, log_end);
     assert_same(a, b, has_lost_tick);
+    assert_same(a, b, peak_period);
     assert_same(a, b, wait_count);
     for (size_t i = 0; i < a->wait_count; i++) {
         const struct run_wait *wait = &run->waits.items[a->first_wait + i];
@@ -175,9 +178,19 @@ TEST(the_run_is_read_back)
     for (size_t i = 0; i < run->nodes.count; i++)
         check_node(run, written, i);
     assert_same(run, written, wires.count);
-    for (size_t i = 0; i < run->wires.count; i++)
+    for (size_t i = 0; i < run->wires.count; i++) {
         assert_memory_equal(&run->wires.items[i], &written->wires.items[i],
                             offsetof(struct net_wire, is_buffered) + sizeof(bool));
+        assert_same(run, written, wires.items[i].latency_ns);
+    }
+    assert_same(run, written, buses.count);
+    assert_same_text(run, written, buses.items[0].name);
+    assert_same(run, written, buses.items[0].bits_per_second);
+    assert_same(run, written, buses.items[0].latency_ns);
+    assert_same(run, written, buses.items[0].lacks_ends);
+    assert_same(run, written, buses.items[0].end_count);
+    assert_memory_equal(run->bus_ends.items, written->bus_ends.items, 3 * sizeof(struct net_end));
+    assert_ptr_equal(run_bus_on(run, 2, 20), run->buses.items);
     assert_same(run, written, states.count);
     for (uint32_t i = 0; i < run->states.count; i++) {
         assert_same_text(run, written, states.items[i].name);
@@ -249,14 +262,18 @@ TEST(events_are_found_by_time)
 TEST(spans_are_cut_joined_and_filled)
 {
     const struct span written[] = {
-        {-50, 10, SPAN_RUNNING, {0}}, {10, 10, SPAN_IDLE, {0}},       {5, 20, SPAN_RUNNING, {0}},
-        {30, 40, SPAN_RUNNING, {0}},  {40, 45, SPAN_UNKNOWN, {0}},    {50, 60, SPAN_OVERVIEW, {99}},
-        {70, 65, SPAN_IDLE, {0}},     {60, 140, SPAN_OVERVIEW, {20}},
+        {-50, 10, .value = SPAN_RUNNING}, {10, 10, .value = SPAN_IDLE},
+        {5, 20, .value = SPAN_RUNNING},   {30, 40, .value = SPAN_RUNNING},
+        {40, 45, .value = SPAN_UNKNOWN},  {50, 60, SPAN_OVERVIEW, .totals = {99}},
+        {70, 65, .value = SPAN_IDLE},     {60, 140, SPAN_OVERVIEW, .totals = {20}},
     };
     const struct built_span expected[] = {
-        {.span = {0, 20, SPAN_RUNNING, {0}}},    {.span = {20, 30, SPAN_UNKNOWN, {0}}},
-        {.span = {30, 40, SPAN_RUNNING, {0}}},   {.span = {40, 50, SPAN_UNKNOWN, {0}}},
-        {.span = {50, 60, SPAN_OVERVIEW, {10}}}, {.span = {60, 100, SPAN_OVERVIEW, {10}}},
+        {.span = {0, 20, .value = SPAN_RUNNING}},
+        {.span = {20, 30, .value = SPAN_UNKNOWN}},
+        {.span = {30, 40, .value = SPAN_RUNNING}},
+        {.span = {40, 50, .value = SPAN_UNKNOWN}},
+        {.span = {50, 60, SPAN_OVERVIEW, .totals = {10}}},
+        {.span = {60, 100, SPAN_OVERVIEW, .totals = {10}}},
     };
     struct trace_builder builder;
     builder_begin_unwired(&builder, 2, 100);
@@ -264,7 +281,8 @@ TEST(spans_are_cut_joined_and_filled)
         builder_add(&builder, 0, TRACK_PROCESSOR, written[i]);
     struct trace *trace = builder_open(&builder);
     check_cursor(trace, expected, COUNT_OF(expected), 0);
-    check_cursor(trace, &(struct built_span){1, TRACK_LINKS, {0, 100, SPAN_UNKNOWN, {0}}}, 1, 50);
+    check_cursor(trace, &(struct built_span){1, TRACK_LINKS, {0, 100, .value = SPAN_UNKNOWN}}, 1,
+                 50);
     assert_true(isnan(usage_efficiency(trace_usage(trace, 1, 0, 100))));
     trace_close(trace);
 }
@@ -297,7 +315,7 @@ TEST(a_change_after_milliseconds_takes_under_five_bytes)
 {
     enum { CHANGES = 50000 };
     uint64_t seed = 5;
-    for (enum track track = 0; track < TRACK_COUNT; track++) {
+    for (enum track track = 0; track <= TRACK_LINKS + 1; track++) {
         struct trace_builder builder;
         builder_begin_unwired(&builder, 1, 3600 * NS_PER_S);
         for (int i = 0; i < 60; i++)
@@ -306,8 +324,8 @@ TEST(a_change_after_milliseconds_takes_under_five_bytes)
         for (int i = 0; i < CHANGES; i++) {
             span.start = span.end;
             span.end += NS_PER_MS + (int64_t)random_below(&seed, 3 * NS_PER_MS);
-            span.value = track == TRACK_LINKS ? span.value ^ 1U << random_below(&seed, 8)
-                                              : (span.value + 7) % 62;
+            span.value = track != TRACK_PROCESSOR ? span.value ^ 1U << random_below(&seed, 8)
+                                                  : (span.value + 7) % 62;
             builder_add(&builder, 0, track, span);
         }
         assert_in_range(size_of(&builder), CHANGES, 5 * CHANGES);
@@ -334,7 +352,7 @@ static const char *failure_of(const char *path, uint32_t node, uint32_t value)
     struct trace_writer *writer = trace_writer_begin(stream, &builder.run, &error);
     assert_ok(writer);
     trace_writer_end_node(writer, 1);
-    trace_write_span(writer, node, TRACK_PROCESSOR, &(struct span){0, 10, value, {0}});
+    trace_write_span(writer, node, TRACK_PROCESSOR, &(struct span){0, 10, .value = value});
     assert_false(trace_writer_finish(writer, &error));
     fclose(stream);
     builder_free(&builder);

@@ -113,11 +113,13 @@ static void check_node(const struct trace *trace, const struct trace *whole, uin
     const int64_t known_on_links = check_track(trace, whole, index, TRACK_LINKS);
     if (whole) {
         assert_int_equal(trace_usage(trace, index, 0, run->duration).known, known);
-        assert_int_equal(trace_link_usage(trace, index, 0, run->duration).known, known_on_links);
+        assert_int_equal(trace_link_usage(trace, index, TRACK_LINKS, 0, run->duration).known,
+                         known_on_links);
     }
     for (int64_t length = run->duration / 2; length > 0; length /= 3) {
         const struct usage usage = trace_usage(trace, index, length, 2 * length);
-        const struct link_usage links = trace_link_usage(trace, index, length, 2 * length);
+        const struct link_usage links =
+            trace_link_usage(trace, index, TRACK_LINKS, length, 2 * length);
         assert_in_range(usage.busy, 0, usage.known);
         assert_in_range(links.busy[3], 0, links.known);
         assert_in_range(MAX(usage.known, links.known), 0, length);
@@ -135,7 +137,7 @@ static void check_and_close(struct trace *trace, const struct trace *whole)
     for (size_t i = 0; i < run->waits.count; i++) {
         const struct run_wait *wait = &run->waits.items[i];
         assert_true(wait->peer < run->nodes.count || wait->peer >= NET_HOST);
-        assert_true(wait->link < NET_BANK_LINKS || wait->link == NET_NONE);
+        assert_true(wait->link < NET_LINKS || wait->link == NET_NONE);
     }
     trace_close(trace);
 }
@@ -170,7 +172,7 @@ TEST(every_flipped_byte_is_noticed_and_costs_one_track_at_most)
         int lost = 0;
         for (uint32_t node = 0; node < 3; node++)
             lost += (trace_usage(flipped.trace, node, 0, INT64_MAX).known == 0) +
-                    (trace_link_usage(flipped.trace, node, 0, INT64_MAX).known == 0);
+                    (trace_link_usage(flipped.trace, node, TRACK_LINKS, 0, INT64_MAX).known == 0);
         assert_in_range(lost, 0, 1);
         check_and_close(flipped.trace, whole);
     }

@@ -44,7 +44,7 @@ static void assert_totals(int64_t busy_us, int64_t input_us)
     struct trace *trace = fake_node_collect(node, NULL);
     assert_int_equal(trace_usage(trace, 0, 0, INT64_MAX).known, node->time * NS_PER_US);
     assert_int_equal(trace_usage(trace, 0, 0, INT64_MAX).busy, busy_us * NS_PER_US);
-    assert_int_equal(trace_link_usage(trace, 0, 0, INT64_MAX).busy[LANE_INPUT(2)],
+    assert_int_equal(trace_link_usage(trace, 0, TRACK_LINKS, 0, INT64_MAX).busy[LANE_INPUT(2)],
                      input_us * NS_PER_US);
     trace_close(trace);
     fake_node_free(node);

@@ -71,7 +71,7 @@ static double check_against_samples(struct trace *trace, struct load *load)
     }
     assert_true(count > load->samples.count * 9 / 10);
     assert_near(trace_usage(trace, 0, 0, run->duration).busy, busy, 100);
-    assert_near(trace_link_usage(trace, 0, 0, run->duration).busy[2], on_link, 100);
+    assert_near(trace_link_usage(trace, 0, TRACK_LINKS, 0, run->duration).busy[2], on_link, 100);
     trace_close(trace);
     free(load->samples.items);
     return (double)kept / (double)count;

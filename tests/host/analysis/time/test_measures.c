@@ -42,7 +42,7 @@ TEST(traffic_comes_from_totals_then_events_then_links)
     node->sent = (struct run_traffic){10, 80};
     node->events_from = 500;
     node->events_to = 1000;
-    builder_add(&builder, 0, TRACK_LINKS, (struct span){0, 200, SPAN_OVERVIEW, {20}});
+    builder_add(&builder, 0, TRACK_LINKS, (struct span){0, 200, SPAN_OVERVIEW, .totals = {20}});
     for (int64_t time = 200; time < 1000; time += 100) {
         builder_span(&builder, 0, TRACK_LINKS, time, time + 90, 1U << LANE_INPUT(0));
         builder_span(&builder, 0, TRACK_LINKS, time + 90, time + 100, 1U << LANE_OUTPUT(1));

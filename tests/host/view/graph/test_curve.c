@@ -15,8 +15,9 @@ static void add_random_spans(struct trace_builder *builder, uint32_t node, uint6
         static const uint32_t values[] = {SPAN_RUNNING, SPAN_IDLE,    SPAN_RUNNING,
                                           SPAN_IDLE,    SPAN_UNKNOWN, SPAN_OVERVIEW};
         const uint32_t value = values[random_below(seed, node % 2 ? 6 : 4)];
-        builder_add(builder, node, TRACK_PROCESSOR,
-                    (struct span){time, end, value, {value == SPAN_OVERVIEW ? end - time : 0}});
+        builder_add(
+            builder, node, TRACK_PROCESSOR,
+            (struct span){time, end, value, .totals = {value == SPAN_OVERVIEW ? end - time : 0}});
     }
 }
 
@@ -83,7 +84,8 @@ TEST(unknown_time_is_a_gap_and_overview_time_is_marked)
 {
     struct trace_builder builder;
     builder_begin(&builder, "node a", 8000);
-    builder_add(&builder, 0, TRACK_PROCESSOR, (struct span){0, 2000, SPAN_OVERVIEW, {500}});
+    builder_add(&builder, 0, TRACK_PROCESSOR,
+                (struct span){0, 2000, SPAN_OVERVIEW, .totals = {500}});
     builder_span(&builder, 0, TRACK_PROCESSOR, 4000, 8000, SPAN_RUNNING);
     struct view_rig rig;
     rig_open(&rig, &builder);

@@ -236,10 +236,12 @@ TEST(links_show_where_only_the_overview_survives)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct trace_builder builder;
         begin_busy(&builder, "pipe p 2");
-        builder_add(&builder, 0, TRACK_LINKS,
-                    (struct span){0, 1000, SPAN_OVERVIEW, {[LANE_OUTPUT(1)] = cases[i].sending}});
+        builder_add(
+            &builder, 0, TRACK_LINKS,
+            (struct span){0, 1000, SPAN_OVERVIEW, .totals = {[LANE_OUTPUT(1)] = cases[i].sending}});
         builder_add(&builder, 1, TRACK_LINKS,
-                    (struct span){0, 1000, SPAN_OVERVIEW, {[LANE_INPUT(3)] = cases[i].receiving}});
+                    (struct span){0, 1000, SPAN_OVERVIEW,
+                                  .totals = {[LANE_INPUT(3)] = cases[i].receiving}});
         struct view_rig rig;
         rig_open(&rig, &builder);
         assert_int_equal(flow_at(&rig, 500, 0), cases[i].flow);

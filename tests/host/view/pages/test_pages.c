@@ -202,7 +202,8 @@ TEST(the_graph_invites_a_click_and_explains_only_the_shading_that_it_has)
     struct view_rig rig;
     builder_begin_unwired(&builder, 2, 1000);
     builder_load(&builder, 0, 1000, 1000);
-    builder_add(&builder, 1, TRACK_PROCESSOR, (struct span){0, 1000, SPAN_OVERVIEW, {500}});
+    builder_add(&builder, 1, TRACK_PROCESSOR,
+                (struct span){0, 1000, SPAN_OVERVIEW, .totals = {500}});
     rig_open(&rig, &builder);
     for (uint32_t node = 0; node < 2; node++) {
         selection_set(&rig.view->selection, node);
