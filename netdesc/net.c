@@ -142,11 +142,10 @@ bool net_add_bus(struct net *net, struct net_bus bus, struct error *error)
     return (!net->texts.failed && array_push(&net->buses, bus)) || fail_memory(error);
 }
 
-bool net_add_bus_end(struct net *net, struct net_end end, struct error *error)
+bool net_add_bus_end(struct net *net, uint32_t index, struct net_end end, struct error *error)
 {
-    const uint32_t index = (uint32_t)net->buses.count - 1;
     struct net_bus *bus = &net->buses.items[index];
-    if (!net_check_end(net, end, error))
+    if (!net_leads_to_host(net, end.node, end.link) && !net_check_end(net, end, error))
         return false;
     const char *name = net->nodes.items[end.node].name;
     if (end.link == NET_NONE)
@@ -159,6 +158,28 @@ bool net_add_bus_end(struct net *net, struct net_end end, struct error *error)
         !link_index_set(&net->links, end.node, end.link, LINK_BUS, index))
         return fail_memory(error);
     bus->end_count++;
+    return true;
+}
+
+bool net_gather_bus_ends(struct net *net)
+{
+    struct net_end *gathered = calloc(net->bus_ends.capacity + 1, sizeof *gathered);
+    if (!gathered)
+        return false;
+    for (size_t i = 0, first = 0; i < net->buses.count; i++) {
+        struct net_bus *bus = &net->buses.items[i];
+        bus->first_end = first;
+        first += bus->end_count;
+        bus->end_count = 0;
+    }
+    for (size_t i = 0; i < net->bus_ends.count; i++) {
+        const struct net_end end = net->bus_ends.items[i];
+        struct net_bus *bus =
+            &net->buses.items[link_index_get(&net->links, end.node, end.link, LINK_BUS)];
+        gathered[bus->first_end + bus->end_count++] = end;
+    }
+    free(net->bus_ends.items);
+    net->bus_ends.items = gathered;
     return true;
 }
 

@@ -107,10 +107,14 @@ void net_free_settings(struct net_settings *settings);
  * of range, or a limit. Settings 0 are added with the defaults if there are none yet. */
 bool net_add_node(struct net *net, const char *name, uint32_t settings, struct error *error);
 bool net_add_wire(struct net *net, struct net_wire wire, struct error *error);
-bool net_add_bus(struct net *net, struct net_bus bus, struct error *error);     /* with no ends */
-bool net_add_bus_end(struct net *net, struct net_end end, struct error *error); /* to the last */
+bool net_add_bus(struct net *net, struct net_bus bus, struct error *error); /* with no ends */
+bool net_add_bus_end(struct net *net, uint32_t bus, struct net_end end, struct error *error);
 bool net_set_host(struct net *net, struct net_end end, struct error *error);
 bool net_check_end(const struct net *net, struct net_end end, struct error *error);
+
+/* Brings each bus's ends together, in the order of their adding. Call it after adding any to a bus
+ * that was not the last. False if memory runs out. */
+bool net_gather_bus_ends(struct net *net);
 
 /* NET_NONE if there is no such node. */
 uint32_t net_find_node(const struct net *net, const char *name);
@@ -125,6 +129,12 @@ uint32_t net_links_in_use(const struct net *net, uint32_t node);
 static inline bool net_is_free(const struct net *net, uint32_t node, uint32_t link)
 {
     return !(net_links_in_use(net, node) >> link & 1);
+}
+
+/* NULL unless the host's cable is on a bus. */
+static inline const struct net_bus *net_host_bus(const struct net *net)
+{
+    return net_bus_on(net, net->host.node, net->host.link);
 }
 
 /* Whether the link leads to the host, and to no node. */

@@ -10,11 +10,9 @@
 
 enum { WIDEST_COLUMN = 24 };
 
-static const char *const link_suffixes[] = {".0", ".1", ".2", ".3", ""};
-
 static const char *suffix_of(struct net_end end)
 {
-    return link_suffixes[MIN(end.link, NET_BANK_LINKS)];
+    return language_link_suffix(end.link);
 }
 
 static const char *name_of(const struct net *net, struct net_end end)
@@ -29,15 +27,39 @@ static void print_cell(FILE *stream, const char *text, const char *suffix, size_
     fprintf(stream, "%s%*s", suffix, (int)(width - MIN(used, width) + 2), "");
 }
 
+static void print_host(const struct net *net, FILE *stream)
+{
+    const struct net_bus *bus = net_host_bus(net);
+    fputs(bus ? "\nhost: on bus " : "\nhost: ", stream);
+    text_print(stream, bus ? bus->name : name_of(net, net->host));
+    if (!bus)
+        fputs(net->host.link == NET_NONE ? ", on a port of its own" : suffix_of(net->host), stream);
+    fputc('\n', stream);
+}
+
+static void print_bus(const struct net_bus *bus, FILE *stream)
+{
+    fputs("bus ", stream);
+    text_print(stream, bus->name);
+    fprintf(stream, ": %s node%s, %s bits a second", format_count((int64_t)bus->end_count).text,
+            plural(bus->end_count), format_count(bus->bits_per_second).text);
+    if (bus->latency_ns != 0)
+        fprintf(stream, ", latency %s", format_time(bus->latency_ns).text);
+    fputc('\n', stream);
+}
+
 static void print_summary(const struct net *net, FILE *stream)
 {
     const struct net_monitor *monitor = &net->monitor;
-    fprintf(stream, "%s node%s, %s link%s\nhost: ", format_count((int64_t)net->nodes.count).text,
+    fprintf(stream, "%s node%s, %s link%s", format_count((int64_t)net->nodes.count).text,
             plural(net->nodes.count), format_count((int64_t)net->wires.count).text,
             plural(net->wires.count));
-    text_print(stream, name_of(net, net->host));
-    fprintf(stream, "%s\n",
-            net->host.link == NET_NONE ? ", on a port of its own" : suffix_of(net->host));
+    if (net->buses.count > 0)
+        fprintf(stream, ", %s bus%s", format_count((int64_t)net->buses.count).text,
+                net->buses.count == 1 ? "" : "es");
+    print_host(net, stream);
+    for (size_t i = 0; i < net->buses.count; i++)
+        print_bus(&net->buses.items[i], stream);
     if (monitor->is_on)
         fprintf(stream, "monitor: %s reserved, keeps the %s of the run%s%s\n\n",
                 format_size(monitor->reserve).text, monitor->stops_when_full ? "start" : "end",
@@ -47,6 +69,30 @@ static void print_summary(const struct net *net, FILE *stream)
         fputs("monitor: none; 'vpmt-net instrument' adds it\n\n", stream);
 }
 
+static void print_link(const struct net *net, uint32_t id, uint32_t link, size_t width,
+                       FILE *stream)
+{
+    const struct net_end peer = net_peer(net, id, link);
+    const struct net_bus *bus = net_bus_on(net, id, link);
+    const char *other = bus ? bus->name : net_leads_to_host(net, id, link) ? "host" : "-";
+    print_cell(stream, peer.node == NET_NONE ? other : name_of(net, peer), suffix_of(peer), width);
+}
+
+/* Each further bank that is in use has a line of its own, in the same columns. */
+static void print_higher_banks(const struct net *net, uint32_t id, size_t width, FILE *stream)
+{
+    const uint32_t links = net_links_in_use(net, id);
+    for (uint32_t first = NET_BANK_LINKS; first < NET_LINKS; first += NET_BANK_LINKS) {
+        if ((links >> first) % (1U << NET_BANK_LINKS) == 0)
+            continue;
+        fprintf(stream, "%*s%2" PRIu32 " to %2" PRIu32 ":  ", (int)width + 9, "links ", first,
+                first + NET_BANK_LINKS - 1);
+        for (uint32_t link = first; link < first + NET_BANK_LINKS; link++)
+            print_link(net, id, link, width + 2, stream);
+        fputc('\n', stream);
+    }
+}
+
 static void print_node(const struct net *net, uint32_t id, size_t width, FILE *stream)
 {
     const struct net_node *node = &net->nodes.items[id];
@@ -54,12 +100,8 @@ static void print_node(const struct net *net, uint32_t id, size_t width, FILE *s
     fprintf(stream, "%7" PRIu32 "  ", id);
     print_cell(stream, node->name, "", width);
     print_cell(stream, format_size(settings->memory).text, "", strlen("1023 KB"));
-    for (uint32_t link = 0; link < NET_BANK_LINKS; link++) {
-        const struct net_end peer = net_peer(net, id, link);
-        const char *other = net_leads_to_host(net, id, link) ? "host" : "-";
-        print_cell(stream, peer.node == NET_NONE ? other : name_of(net, peer), suffix_of(peer),
-                   width + 2);
-    }
+    for (uint32_t link = 0; link < NET_BANK_LINKS; link++)
+        print_link(net, id, link, width + 2, stream);
     for (size_t i = 0; i < settings->programs.count; i++) {
         fputs(i > 0 ? "," : "", stream);
         text_print(stream, settings->programs.items[i]);
@@ -75,13 +117,19 @@ static void print_node(const struct net *net, uint32_t id, size_t width, FILE *s
         fprintf(stream, "=%" PRId64, settings->parameters.items[i].value);
     }
     fputc('\n', stream);
+    print_higher_banks(net, id, width, stream);
 }
 
 void net_write_text(const struct net *net, FILE *stream)
 {
     size_t width = strlen("name");
-    for (size_t i = 0; i < net->nodes.count; i++) {
-        const size_t wanted = text_width(net->nodes.items[i].name, SIZE_MAX);
+    for (uint32_t id = 0; id < net->nodes.count; id++) {
+        const bool has_long_suffix = net_links_in_use(net, id) >> 10;
+        const size_t wanted = text_width(net->nodes.items[id].name, SIZE_MAX) + has_long_suffix;
+        width = CLAMP(wanted, width, WIDEST_COLUMN);
+    }
+    for (size_t i = 0; i < net->buses.count; i++) {
+        const size_t wanted = text_width(net->buses.items[i].name, SIZE_MAX);
         width = CLAMP(wanted, width, WIDEST_COLUMN);
     }
     print_summary(net, stream);
@@ -145,6 +193,26 @@ static void write_wire(struct json *json, const struct net *net, const struct ne
     write_link_number(json, "b_link", wire->b);
     json_integer(json, "speed", wire->bits_per_second);
     json_bool(json, "buffered", wire->is_buffered);
+    json_integer(json, "latency_ns", wire->latency_ns);
+    json_end_object(json);
+}
+
+static void write_bus(struct json *json, const struct net *net, const struct net_bus *bus)
+{
+    json_begin_object(json, NULL);
+    json_string(json, "name", bus->name);
+    json_begin_array(json, "ends");
+    for (size_t i = 0; i < bus->end_count; i++) {
+        const struct net_end end = net->bus_ends.items[bus->first_end + i];
+        json_begin_object(json, NULL);
+        json_string(json, "node", name_of(net, end));
+        json_integer(json, "link", end.link);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_integer(json, "speed", bus->bits_per_second);
+    json_integer(json, "latency_ns", bus->latency_ns);
+    json_bool(json, "host", net_host_bus(net) == bus);
     json_end_object(json);
 }
 
@@ -174,6 +242,10 @@ void net_write_json(const struct net *net, FILE *stream)
     for (size_t i = 0; i < net->wires.count; i++)
         write_wire(&json, net, &net->wires.items[i]);
     json_end_array(&json);
+    json_begin_array(&json, "buses");
+    for (size_t i = 0; i < net->buses.count; i++)
+        write_bus(&json, net, &net->buses.items[i]);
+    json_end_array(&json);
     json_string(&json, "host", name_of(net, net->host));
     write_link_number(&json, "host_link", net->host);
     write_monitor(&json, &net->monitor);
@@ -195,6 +267,22 @@ static void print_dot_end(FILE *stream, const char *attribute, struct net_end en
     fprintf(stream, "%s=\"%s\"", attribute, end.link == NET_NONE ? "" : suffix_of(end) + 1);
 }
 
+static void print_dot_bus(const struct net *net, size_t index, FILE *stream)
+{
+    const struct net_bus *bus = &net->buses.items[index];
+    fprintf(stream, "  b%zu [shape=underline, label=\"", index);
+    print_dot_label(stream, bus->name);
+    fputs("\"];\n", stream);
+    if (net_host_bus(net) == bus)
+        fprintf(stream, "  host -- b%zu [style=dashed];\n", index);
+    for (size_t i = 0; i < bus->end_count; i++) {
+        const struct net_end end = net->bus_ends.items[bus->first_end + i];
+        fprintf(stream, "  b%zu -- n%" PRIu32 " [", index, end.node);
+        print_dot_end(stream, "headlabel", end);
+        fputs("];\n", stream);
+    }
+}
+
 void net_write_dot(const struct net *net, FILE *stream)
 {
     enum { INCHES_A_STEP = 2 };
@@ -208,13 +296,19 @@ void net_write_dot(const struct net *net, FILE *stream)
                     0 - node->position.y * INCHES_A_STEP);
         fputs("\"];\n", stream);
     }
-    fprintf(stream, "  host -- n%" PRIu32 " [style=dashed, ", net->host.node);
-    print_dot_end(stream, "headlabel", net->host);
+    if (!net_host_bus(net)) {
+        fprintf(stream, "  host -- n%" PRIu32 " [style=dashed, ", net->host.node);
+        print_dot_end(stream, "headlabel", net->host);
+        fputs("];\n", stream);
+    }
     for (size_t i = 0; i < net->wires.count; i++) {
         const struct net_wire *wire = &net->wires.items[i];
-        fprintf(stream, "];\n  n%" PRIu32 " -- n%" PRIu32 " [", wire->a.node, wire->b.node);
+        fprintf(stream, "  n%" PRIu32 " -- n%" PRIu32 " [", wire->a.node, wire->b.node);
         print_dot_end(stream, "taillabel", wire->a);
         print_dot_end(stream, ", headlabel", wire->b);
+        fputs("];\n", stream);
     }
-    fputs("];\n}\n", stream);
+    for (size_t i = 0; i < net->buses.count; i++)
+        print_dot_bus(net, i, stream);
+    fputs("}\n", stream);
 }

@@ -1,7 +1,8 @@
-/* Reads the KEY=VALUE pairs of nodes, links and the monitor.
+/* Reads the KEY=VALUE pairs of nodes, links, buses and the monitor.
  *  keys = {word "=" value | "buffered"} */
 #include "base/file.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "netdesc/language/flags.h"
 #include "netdesc/language/reader.h"
 
@@ -203,7 +204,15 @@ static bool read_at(struct reader *reader)
 
 static bool read_speed(struct reader *reader)
 {
+    reader->keys.has_speed = true;
     return read_rate(reader, &reader->keys.wire.bits_per_second);
+}
+
+static bool read_latency(struct reader *reader)
+{
+    reader->keys.has_latency = true;
+    return read_whole(reader, VALUE_TIME, 0, 3600 * NS_PER_S, "a time from 0 to 1h",
+                      &reader->keys.wire.latency_ns);
 }
 
 static bool read_buffered(struct reader *reader)
@@ -243,7 +252,8 @@ static const struct key {
              [OFFSET] = {"offset", ON_NODE, read_offset},
              [DRIFT] = {"drift", ON_NODE, read_drift},
              {"at", ON_NODE, read_at},
-             {"speed", ON_LINK, read_speed},
+             {"speed", ON_LINK | ON_BUS, read_speed},
+             {"latency", ON_LINK | ON_BUS, read_latency},
              {"buffered", ON_LINK, read_buffered},
              {"mode", ON_MONITOR, read_mode},
              {"events", ON_MONITOR, read_events},
@@ -297,7 +307,7 @@ static bool read_parameter(struct reader *reader, enum key_context context, cons
                           scanner->error->text, key);
     }
     const char *meant = is_new ? near_miss(key, context) : NULL;
-    if (meant)
+    if (meant && strcmp(meant, "latency") != 0)
         source_warn(scanner->source, at, reader->options->warnings,
                     "'%s' only goes to vpmt_param(); did you mean '%s'?", key, meant);
     names_add(&reader->warned, key);
@@ -325,13 +335,25 @@ static bool read_node_speed(struct reader *reader, const char *at)
 static bool fail_unknown(struct reader *reader, enum key_context context, const char *at,
                          const char *key)
 {
-    const char *advice = context == ON_LINK      ? "a link takes speed= and buffered"
+    const char *advice = context == ON_LINK      ? "a link takes speed=, latency= and buffered"
+                         : context == ON_BUS     ? "a bus takes speed= and latency=, after its ends"
                          : context == ON_MONITOR ? "the monitor takes reserve=, mode=, events= and "
                                                    "on_reset="
                                                  : "write KEY=VALUE, and put quotes round a path "
                                                    "that has spaces";
     return scan_fail(&reader->scanner, at, "'%s' has no meaning here%s", key,
                      text_hint(near_miss(key, context), advice).text);
+}
+
+/* On a shape, latency= with no unit of time is a parameter of its nodes. */
+static bool is_parameter_of_shape(struct reader *reader, const char *key)
+{
+    struct scanner as_whole = reader->scanner, as_time = reader->scanner;
+    struct value value;
+    return strcmp(key, "latency") == 0 &&
+           expression_read(&as_whole, &reader->variables, VALUE_WHOLE, &value) &&
+           !(expression_read(&as_time, &reader->variables, VALUE_TIME, &value) &&
+             as_time.at > as_whole.at);
 }
 
 static bool read_key(struct reader *reader, enum key_context context)
@@ -345,6 +367,8 @@ static bool read_key(struct reader *reader, enum key_context context)
     any_case_add_lower(&reader->text, word.text);
     snprintf(word.text, sizeof word.text, "%s", buffer_text(&reader->text));
     const bool has_value = scan_sign(scanner, "=");
+    if (has_value && context == ON_SHAPE && is_parameter_of_shape(reader, word.text))
+        return read_parameter(reader, context, at, word.text);
     for (unsigned i = 0; i < COUNT_OF(table); i++) {
         if (!(table[i].contexts & context) || strcmp(table[i].name, word.text) != 0)
             continue;

@@ -109,6 +109,15 @@ bool reader_find_node(struct reader *reader, const char *at, uint32_t *node)
     return *node != NET_NONE || fail_unknown_node(reader, at);
 }
 
+bool reader_find_nodes(struct reader *reader, const char *at, struct group *nodes)
+{
+    const char *name = reader->name.data;
+    const struct group *group =
+        net_find_node(reader->net, name) == NET_NONE ? find_group(reader, name) : NULL;
+    *nodes = group ? *group : (struct group){.count = 1};
+    return group || reader_find_node(reader, at, &nodes->first);
+}
+
 static bool count_nodes(struct reader *reader, const char *at, const struct extent *extent,
                         uint32_t *count)
 {
@@ -211,14 +220,10 @@ bool reader_set(struct reader *reader)
 {
     struct scanner *scanner = &reader->scanner;
     const char *at = scan_blanks(scanner);
-    if (!reader_name(reader, NULL))
+    struct group chosen;
+    if (!reader_name(reader, NULL) || !reader_find_nodes(reader, at, &chosen))
         return false;
     const char *name = reader->name.data;
-    const struct group *group =
-        net_find_node(reader->net, name) == NET_NONE ? find_group(reader, name) : NULL;
-    struct group chosen = group ? *group : (struct group){.count = 1};
-    if (!group && !reader_find_node(reader, at, &chosen.first))
-        return false;
     if (scan_is_at_end(scanner))
         return scan_expected(scanner, "the keys to change, as in load=5");
     if (!reader_keys(reader, ON_NODE) || !reader_spend(reader, at, chosen.count - 1))

@@ -1,6 +1,6 @@
 /* Reads a shape, wires its nodes, and gives them positions.
  *  shape = ("mesh" | "torus") name expression "x" expression keys
- *        | ("ring" | "pipe" | "tree" | "hypercube") name expression keys  */
+ *        | ("ring" | "pipe" | "tree" | "star" | "hypercube") name expression keys  */
 #include "netdesc/language/reader.h"
 #include "netdesc/layout/occupancy.h"
 #include "netdesc/layout/positions.h"
@@ -10,6 +10,7 @@
 #include <string.h>
 
 enum { NORTH, EAST, SOUTH, WEST };
+enum { MOST_DIMENSIONS = 16 };
 
 struct wiring {
     struct net *net;
@@ -72,6 +73,15 @@ static bool build_tree(const struct wiring *wiring)
     return ok;
 }
 
+static bool build_star(const struct wiring *wiring)
+{
+    positions_star(wiring->positions, wiring->count);
+    for (uint32_t i = 1; i < wiring->count; i++)
+        if (!join(wiring, 0, i - 1, i, 0))
+            return false;
+    return true;
+}
+
 static bool build_hypercube(const struct wiring *wiring)
 {
     for (uint32_t i = 0; i < wiring->count; i++) {
@@ -106,18 +116,27 @@ static bool read_rows_and_columns(struct reader *reader, struct extent *extent)
            read_count(reader, extent);
 }
 
+static bool read_star_size(struct reader *reader, struct extent *extent)
+{
+    const char *at = scan_blanks(&reader->scanner);
+    return read_count(reader, extent) &&
+           (extent->sizes[0] <= 1 + NET_LINKS ||
+            scan_fail(&reader->scanner, at,
+                      "a star has 33 nodes at most, since its hub has 32 links; use a tree or a "
+                      "bus"));
+}
+
 static bool read_dimensions(struct reader *reader, struct extent *extent)
 {
     const char *at = scan_blanks(&reader->scanner);
     if (!read_count(reader, extent))
         return false;
     const int64_t dimensions = extent->sizes[0];
-    if (dimensions < 0 || dimensions > NET_BANK_LINKS)
+    if (dimensions < 0 || dimensions > MOST_DIMENSIONS)
         return scan_fail(&reader->scanner, at,
-                         "a hypercube cannot have %" PRId64 " dimensions, since each takes one of "
-                         "a node's 4 links; give 0 to 4 (3 makes 8 nodes, 4 makes 16), or use a "
-                         "torus",
-                         dimensions);
+                         "a hypercube cannot have %" PRId64 " dimensions; give 0 to %d (3 makes "
+                         "8 nodes, 4 makes 16), or use a torus",
+                         dimensions, MOST_DIMENSIONS);
     extent->sizes[0] = 1 << dimensions;
     return true;
 }
@@ -127,6 +146,7 @@ static const struct shape shapes[] = {{"mesh", read_rows_and_columns, build_grid
                                       {"pipe", read_count, build_chain, false},
                                       {"ring", read_count, build_chain, true},
                                       {"tree", read_count, build_tree, false},
+                                      {"star", read_star_size, build_star, false},
                                       {"hypercube", read_dimensions, build_hypercube, false}};
 
 const char *reader_shape_keyword(size_t index)
@@ -142,9 +162,9 @@ static bool find_fanout(struct reader *reader, const char *at, uint32_t *fanout)
         if (strcmp(reader->given.parameters.items[i].key, "fanout") == 0)
             value = reader->given.parameters.items[i].value;
     *fanout = (uint32_t)value;
-    return (value >= 1 && value < NET_BANK_LINKS) ||
+    return (value >= 1 && value < NET_LINKS) ||
            scan_fail(&reader->scanner, at,
-                     "a tree's fanout is 1, 2 or 3, since link 0 leads to the parent");
+                     "a tree's fanout is from 1 to 31, since link 0 leads to the parent");
 }
 
 static void position_nodes(const struct wiring *wiring, struct net_position corner)

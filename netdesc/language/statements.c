@@ -1,6 +1,6 @@
 /* Reads a .net file, statement by statement.
  *  file      = {[statement] ["#" comment] line-end}
- *  statement = node | set | link | host | shape | let | for | include | monitor
+ *  statement = node | set | link | bus | host | shape | let | for | include | monitor
  *  let       = "let" word "=" expression
  *  for       = "for" word "in" expression ".." expression statement
  *  include   = "include" path
@@ -221,9 +221,9 @@ static bool read_monitor(struct reader *reader)
 static const struct statement {
     const char *keyword;
     bool (*read)(struct reader *reader);
-} statements[] = {{"link", reader_link},     {"node", reader_node},    {"set", reader_set},
-                  {"for", read_for},         {"let", read_let},        {"host", reader_host},
-                  {"include", read_include}, {"monitor", read_monitor}};
+} statements[] = {{"link", reader_link},     {"node", reader_node},     {"set", reader_set},
+                  {"for", read_for},         {"let", read_let},         {"host", reader_host},
+                  {"include", read_include}, {"monitor", read_monitor}, {"bus", reader_bus}};
 
 static bool fail_unknown_statement(struct scanner *scanner)
 {
@@ -242,8 +242,8 @@ static bool fail_unknown_statement(struct scanner *scanner)
                          "with \\ to continue that",
                          word.text);
     return scan_fail(scanner, at, "there is no statement '%s'%s", word.text,
-                     text_hint(suggestion.best, "use node, link, host, set, let, for, include, "
-                                                "monitor, or a shape such as mesh or ring")
+                     text_hint(suggestion.best, "use node, link, bus, host, set, let, for, "
+                                                "include, monitor, or a shape such as mesh or ring")
                          .text);
 }
 
@@ -287,7 +287,7 @@ bool reader_run(struct reader *reader, struct net *net, const struct source *sou
         return source_fail(source, source->text, error,
                            "there are no nodes; declare one, as in: node root program=main.c");
     pool_finish(&reader->pool, net);
-    return reader_arrange_shapes(reader);
+    return reader_finish_buses(reader) && reader_arrange_shapes(reader);
 }
 
 void reader_free(struct reader *reader)
@@ -297,14 +297,17 @@ void reader_free(struct reader *reader)
     free(reader->programs.items);
     free(reader->groups.items);
     free(reader->floating.items);
+    free(reader->buses.items);
     free(reader->origins.items);
     free(reader->merged.parameters.items);
     names_free(&reader->declared);
     names_free(&reader->warned);
     names_free(&reader->typed_programs);
     names_free(&reader->group_names);
+    names_free(&reader->bus_names);
     any_case_free(&reader->node_spellings);
     any_case_free(&reader->group_spellings);
+    any_case_free(&reader->bus_spellings);
     pool_free(&reader->pool);
     net_free_settings(&reader->given);
     buffer_free(&reader->name);

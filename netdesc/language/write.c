@@ -35,12 +35,20 @@ static void add_name(struct buffer *line, const char *name, bool allows_subscrip
         scan_add_quoted(line, name);
 }
 
+const char *language_link_suffix(uint32_t link)
+{
+    static const char suffixes[NET_LINKS][4] = {
+        ".0",  ".1",  ".2",  ".3",  ".4",  ".5",  ".6",  ".7",  ".8",  ".9",  ".10",
+        ".11", ".12", ".13", ".14", ".15", ".16", ".17", ".18", ".19", ".20", ".21",
+        ".22", ".23", ".24", ".25", ".26", ".27", ".28", ".29", ".30", ".31"};
+    return link < NET_LINKS ? suffixes[link] : "";
+}
+
 static void add_end(struct buffer *line, const struct net *net, struct net_end end)
 {
-    static const char *const links[] = {".0", ".1", ".2", ".3", ".port"};
     buffer_add_text(line, " ");
     add_name(line, net->nodes.items[end.node].name, true);
-    buffer_add_text(line, links[MIN(end.link, NET_BANK_LINKS)]);
+    buffer_add_text(line, end.link == NET_NONE ? ".port" : language_link_suffix(end.link));
 }
 
 struct quantity language_amount(int64_t amount, int64_t step)
@@ -144,6 +152,14 @@ static bool write_nodes(const struct net *net, struct buffer *line, FILE *stream
     return ok;
 }
 
+static void add_timing(struct buffer *line, int64_t bits_per_second, int64_t latency_ns)
+{
+    if (bits_per_second != NET_DEFAULT_SPEED)
+        buffer_printf(line, " speed=%s", language_amount(bits_per_second, 1000).text);
+    if (latency_ns != 0)
+        buffer_printf(line, " latency=%" PRId64 "ns", latency_ns);
+}
+
 static void write_links(const struct net *net, struct buffer *line, FILE *stream)
 {
     if (net->nodes.count == 0)
@@ -159,10 +175,22 @@ static void write_links(const struct net *net, struct buffer *line, FILE *stream
         buffer_add_text(line, "link");
         add_end(line, net, wire->a);
         add_end(line, net, wire->b);
-        if (wire->bits_per_second != NET_DEFAULT_SPEED)
-            buffer_printf(line, " speed=%s", language_amount(wire->bits_per_second, 1000).text);
+        add_timing(line, wire->bits_per_second, wire->latency_ns);
         if (wire->is_buffered)
             buffer_add_text(line, " buffered");
+        end_line(line, stream);
+    }
+}
+
+static void write_buses(const struct net *net, struct buffer *line, FILE *stream)
+{
+    for (size_t i = 0; i < net->buses.count; i++) {
+        const struct net_bus *bus = &net->buses.items[i];
+        buffer_add_text(line, "bus ");
+        add_name(line, bus->name, true);
+        for (size_t j = 0; j < bus->end_count; j++)
+            add_end(line, net, net->bus_ends.items[bus->first_end + j]);
+        add_timing(line, bus->bits_per_second, bus->latency_ns);
         end_line(line, stream);
     }
 }
@@ -173,6 +201,7 @@ void net_write_description(const struct net *net, FILE *stream)
     struct buffer line = {0};
     const bool ok = write_nodes(net, &line, stream);
     write_links(net, &line, stream);
+    write_buses(net, &line, stream);
     if (monitor->is_on) {
         buffer_printf(
             &line, "monitor reserve=%s mode=%s%s%s", language_amount(monitor->reserve, 1024).text,

@@ -17,6 +17,10 @@ struct drawing {
 bool drawing_recognise(struct drawing *drawing);
 bool drawing_try_grid(struct drawing *drawing);
 
+/* Puts the nodes of each bus in rows beside it. False if there is no bus, or if the graph is a
+ * large one that is mostly wires. */
+bool drawing_try_buses(struct drawing *drawing);
+
 /* For any graph of three or more nodes: makes distances in the picture follow those in the
  * graph. False if memory runs out. */
 bool drawing_minimise_stress(const struct drawing *drawing);

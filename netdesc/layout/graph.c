@@ -36,10 +36,24 @@ static void simplify(struct graph *graph)
     graph->starts[graph->count] = kept;
 }
 
+static uint32_t bus_at(const struct net *net, size_t index)
+{
+    const struct net_end end = net->bus_ends.items[index];
+    return (uint32_t)net->nodes.count + link_index_get(&net->links, end.node, end.link, LINK_BUS);
+}
+
+static void join(struct graph *graph, uint32_t a, uint32_t b)
+{
+    graph->neighbours[graph->starts[a + 1]++] = b;
+    graph->neighbours[graph->starts[b + 1]++] = a;
+}
+
 bool graph_from_net(struct graph *graph, const struct net *net)
 {
-    if (!allocate(graph, net->nodes.count, 2 * net->wires.count))
+    if (!allocate(graph, net->nodes.count + net->buses.count,
+                  2 * (net->wires.count + net->bus_ends.count)))
         return false;
+    graph->first_bus = (uint32_t)net->nodes.count;
     const struct net_wire *wires = net->wires.items;
     size_t alike = 0;
     /* Degrees are counted at index + 2, so that filling each list moves its start into position. */
@@ -48,12 +62,16 @@ bool graph_from_net(struct graph *graph, const struct net *net)
         graph->starts[wires[i].b.node + 2]++;
         alike += wires[i].a.link == wires[i].b.link && wires[i].a.link != NET_NONE;
     }
+    for (size_t i = 0; i < net->bus_ends.count; i++) {
+        graph->starts[net->bus_ends.items[i].node + 2]++;
+        graph->starts[bus_at(net, i) + 2]++;
+    }
     for (uint32_t node = 0; node < graph->count; node++)
         graph->starts[node + 2] += graph->starts[node + 1];
-    for (size_t i = 0; i < net->wires.count; i++) {
-        graph->neighbours[graph->starts[wires[i].a.node + 1]++] = wires[i].b.node;
-        graph->neighbours[graph->starts[wires[i].b.node + 1]++] = wires[i].a.node;
-    }
+    for (size_t i = 0; i < net->wires.count; i++)
+        join(graph, wires[i].a.node, wires[i].b.node);
+    for (size_t i = 0; i < net->bus_ends.count; i++)
+        join(graph, net->bus_ends.items[i].node, bus_at(net, i));
     graph->has_cube_links = 2 * alike > net->wires.count;
     simplify(graph);
     return true;
@@ -76,6 +94,7 @@ bool graph_part(struct graph *part, const struct graph *whole, uint32_t *members
                 part->neighbours[kept++] = (uint32_t)(member - members);
         }
         part->starts[i + 1] = kept;
+        part->first_bus += members[i] < whole->first_bus;
     }
     return true;
 }

@@ -1,4 +1,5 @@
-/* The network as a simple graph: no link numbers, parallel wires or self-loops. */
+/* The network as a simple graph: no link numbers, parallel wires or self-loops. Each bus is one
+ * more node, joined to its ends. */
 #ifndef NETDESC_LAYOUT_GRAPH_H
 #define NETDESC_LAYOUT_GRAPH_H
 
@@ -6,6 +7,7 @@
 
 struct graph {
     uint32_t count;
+    uint32_t first_bus;   /* the buses come last */
     uint32_t *starts;     /* node n's neighbours run from starts[n] to starts[n + 1] */
     uint32_t *neighbours; /* each node's in rising order */
     bool has_cube_links;  /* most wires have the same link number at both ends */

@@ -129,7 +129,7 @@ static bool try_core(struct drawing *drawing)
 
 static bool draw_connected(struct drawing *drawing)
 {
-    if (!drawing_recognise(drawing) && !try_core(drawing))
+    if (!drawing_try_buses(drawing) && !drawing_recognise(drawing) && !try_core(drawing))
         drawing->failed |= !drawing_minimise_stress(drawing);
     return true;
 }
@@ -144,13 +144,21 @@ struct picture {
     uint32_t unwired;
 };
 
+static bool has_position(const struct net *net, uint32_t node)
+{
+    return node < net->nodes.count && net->nodes.items[node].has_position;
+}
+
 static bool goes_beside(const struct net *net, const struct graph *graph, const uint32_t *members,
                         uint32_t count)
 {
     uint32_t anchors = 0;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        if (members[i] >= graph->first_bus && count > 2) /* its nodes belong in rows */
+            return false;
         for (uint32_t n = 0; n < graph_degree(graph, members[i]); n++)
-            anchors += net->nodes.items[graph_neighbour(graph, members[i], n)].has_position;
+            anchors += has_position(net, graph_neighbour(graph, members[i], n));
+    }
     return anchors > 0 && count <= (uint64_t)FEW * FEW * anchors;
 }
 
@@ -220,10 +228,10 @@ static bool compose(struct picture *picture, struct net *net)
     struct net_node *nodes = net->nodes.items;
     if (!array_push(&picture->sizes, no_size) || !array_push(&picture->sizes, no_size))
         return false;
-    for (size_t i = 0; i < net->nodes.count; i++) {
-        drawing->marks[i] = nodes[i].has_position ? 0 : NET_NONE;
+    for (uint32_t i = 0; i < drawing->graph->count; i++)
+        drawing->marks[i] = has_position(net, i) ? 0 : NET_NONE;
+    for (size_t i = 0; i < net->nodes.count; i++)
         drawing->positions[i] = nodes[i].position;
-    }
     draw_blocks(picture, net);
     if (drawing->failed)
         return false;
@@ -249,7 +257,8 @@ bool net_lay_out(struct net *net, struct error *error)
     if (positioned >= net->nodes.count)
         return true;
     struct graph graph;
-    struct picture picture = {.blocks = calloc(net->nodes.count, sizeof(uint32_t))};
+    struct picture picture = {.blocks =
+                                  calloc(net->nodes.count + net->buses.count, sizeof(uint32_t))};
     const bool ok = graph_from_net(&graph, net) && picture.blocks &&
                     drawing_open(&picture.drawing, &graph, graph.count) && compose(&picture, net);
     drawing_close(&picture.drawing);

@@ -21,8 +21,13 @@ struct net_position positions_flat_corner(uint32_t label, uint32_t count);
 /* Step `index` of a curve through a grid, which keeps any run of steps close together. */
 struct net_position positions_on_curve(uint32_t index, uint32_t count);
 
-/* Node 0 is the root, and the rest are in breadth-first order. False if memory runs out. */
+/* Node 0 is the hub. */
+void positions_star(struct net_position *positions, uint32_t count);
+
+/* Node 0 is the root, and the rest are in breadth-first order. The second always makes layers, 1
+ * apart. False if memory runs out. */
 bool positions_tree(struct net_position *positions, uint32_t count, const uint32_t *parents);
+bool positions_layers(struct net_position *positions, uint32_t count, const uint32_t *parents);
 
 /* Moves the positions so that the least x and y are 0, and gives the greatest. */
 struct net_position positions_to_origin(struct net_position *positions, uint32_t count);

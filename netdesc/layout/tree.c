@@ -35,10 +35,16 @@ static void measure(struct branch *tree, uint32_t count, const uint32_t *parents
     }
 }
 
-static void hang_in_layers(struct branch *tree, uint32_t count, struct net_position *positions)
+/* The layers of a wide tree lie further apart. */
+static float layer_height(const struct branch *tree, uint32_t count)
 {
     const float layers = (float)tree[count - 1].depth;
-    const float height = MAX(1, floorf((float)tree->leaves / MAX(layers, 1)) / 2);
+    return MAX(1, floorf((float)tree->leaves / MAX(layers, 1)) / 2);
+}
+
+static void hang_in_layers(struct branch *tree, uint32_t count, float height,
+                           struct net_position *positions)
+{
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t c = 0, start = tree[i].start; c < tree[i].children; c++) {
             tree[tree[i].first_child + c].start = start;
@@ -53,7 +59,7 @@ static void hang_in_layers(struct branch *tree, uint32_t count, struct net_posit
 }
 
 /* The hub is in the middle of as many circles as its leaves need. */
-static void draw_star(uint32_t count, struct net_position *positions)
+void positions_star(struct net_position *positions, uint32_t count)
 {
     float radius = count <= 64 ? MAX(1.5F, (float)count / 6) : 2;
     positions[0] = (struct net_position){0, 0};
@@ -138,11 +144,22 @@ bool positions_tree(struct net_position *positions, uint32_t count, const uint32
     if (tree->leaves == 1)
         positions_pipe(positions, count);
     else if (tree->children == count - 1 && tree->children > 3)
-        draw_star(count, positions);
+        positions_star(positions, count);
     else if (tree->leaves <= MOST_LAYERED_LEAVES && tree[count - 1].depth < MOST_LAYERS)
-        hang_in_layers(tree, count, positions);
+        hang_in_layers(tree, count, layer_height(tree, count), positions);
     else if (!draw_h_tree(tree, count, parents, positions))
         follow_curve(tree, count, positions);
+    free(tree);
+    return true;
+}
+
+bool positions_layers(struct net_position *positions, uint32_t count, const uint32_t *parents)
+{
+    struct branch *tree = calloc(count, sizeof *tree);
+    if (!tree)
+        return false;
+    measure(tree, count, parents);
+    hang_in_layers(tree, count, 1, positions);
     free(tree);
     return true;
 }

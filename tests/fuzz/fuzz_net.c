@@ -20,6 +20,9 @@ void fuzz_sow(void)
              "hypercube h 2\n"
              "host r[1]\n"
              "link p[0].port g[0][0].0\n");
+    sow_text("node c\nnode d[4]\nstar s 7 latency=2us\n"
+             "bus field host c.31 d.0 speed=1M latency=5us\n"
+             "for i in 0..3 bus side[i%2] d[i].(i+4)\nbus field s[0].9\n");
     sow_text("for i in 0..2 for j in 0..1 include part.inc\r\n"
              "\f"
              "node n[i][j] load=i*j\r\n");

@@ -46,8 +46,42 @@ TEST(shapes_have_their_links_even_when_tiny)
     assert_wire(described("tree t 7"), "t[2]", 2, "t[6]", 0);
     assert_wire(described("tree t 13 fanout=3"), "t[1]", 3, "t[6]", 0);
     assert_wire(described("hypercube h 4"), "h[5]", 3, "h[13]", 3);
+    assert_wire(described("hypercube h 7"), "h[5]", 6, "h[69]", 6);
+    assert_wire(described("tree t 40 fanout=31"), "t[0]", 31, "t[31]", 0);
+    assert_wire(described("star s 33"), "s[0]", 31, "s[32]", 0);
+    assert_int_equal(described("star s 1")->wires.count, 0);
     assert_int_equal(described("hypercube h 0")->nodes.count, 1);
     assert_true(described("ring r 3 buffered speed=1M")->wires.items[2].is_buffered);
+}
+
+TEST(a_bus_takes_single_ends_whole_arrays_and_further_lines)
+{
+    const struct net *net =
+        described("node ctrl\nnode d[3]\nnode e[4]\n"
+                  "bus field ctrl.31 d.0 host speed=1M latency=5us\n"
+                  "for i in 0..3 bus side[i%2] e[3-i].(i+4) speed=2M\nBUS FIELD e[0].0");
+    assert_contains(net_as_description(net),
+                    "link host ctrl.31\n"
+                    "bus field ctrl.31 d[0].0 d[1].0 d[2].0 e[0].0 speed=1M latency=5000ns\n"
+                    "bus side[0] e[3].4 e[1].6 speed=2M\nbus side[1] e[2].5 e[0].7 speed=2M\n");
+    assert_ptr_equal(net_bus_on(net, 4, 7), &net->buses.items[2]);
+    assert_ptr_equal(net_host_bus(net), &net->buses.items[0]);
+    assert_non_null(net_host_bus(described("node n[2]\nbus b n.0\nlink n[1].0 host")));
+    assert_non_null(net_host_bus(described("node n\nhost n.0\nbus b n.0")));
+}
+
+TEST(bus_star_and_latency_are_still_free_as_names_and_parameters)
+{
+    const struct net *net = described("let bus = 7\nnode bus bus=bus latency=3\nnode star\n"
+                                      "ring r 2 latency=2*bus s=1\nlink bus.0 star.bus");
+    assert_wire(net, "bus", 0, "star", 7);
+    assert_int_equal(net_settings_of(net, 0)->parameters.items[1].value, 3);
+    assert_int_equal(net_settings_of(net, 2)->parameters.items[0].value, 14);
+    assert_int_equal(net->wires.items[0].latency_ns, 0);
+    net = described("ring r 2 latency=2 us\npipe p 2 latency=3*1.5ms");
+    assert_int_equal(net->wires.items[1].latency_ns, 2000);
+    assert_int_equal(net->wires.items[2].latency_ns, 4500000);
+    assert_int_equal(net_settings_of(net, 0)->parameters.count, 0);
 }
 
 TEST(sizes_and_values_are_expressions)
@@ -122,6 +156,7 @@ TEST(a_written_description_loads_as_the_same_network)
             "node \"host\" memory=4097 reserve=2K stack=8K clock=32768 cpu=5M offset=-1ms "
             "drift=1/3 at=1/3,-7 low=-9223372036854775808\n"
             "ring 輪 7 buffered speed=115200\ntorus g 2x3\nlink \"host\".port 輪[2].0\n"
+            "bus \"host\" g.17 \"host\".0 latency=1ns\nlink g[0][0].31 輪[0].10 latency=1h\n"
             "host 輪[3]\nmonitor reserve=6000 mode=stop events=on on_reset=continue")));
     char *expected = strdup(net_as_json(described(read_text("app.net"))));
     assert_string_equal(net_as_json(described(read_text("once.net"))), expected);
@@ -133,7 +168,7 @@ TEST(errors_name_the_position_the_cause_and_the_remedy)
 {
     static const char *const cases[][2] = {
         {"ring r 3\nnode a\nlink a.0 r[1].1", "app.net:3:10: error: link r[1].1 is already used"},
-        {"node a\nlink a.0 a.4", "2:12: error: link number 4 is out of range"},
+        {"node a\nlink a.0 a.32", "2:12: error: link number 32 is out of range"},
         {"node a\nlink a.0 a.0", "used twice"},
         {"node root\nhost rot", "did you mean 'root'?\n  host rot\n       ^"},
         {"node w[2]\nfor i in 0..1 link w[i].1 w[i+1].0", "from w[0] to w[1]"},
@@ -149,7 +184,25 @@ TEST(errors_name_the_position_the_cause_and_the_remedy)
         {"node a offset=5", "needs a unit"},
         {"node a program=\"a.c", "never closed"},
         {"let S=20M\nring r 2 speed=S", "is a size"},
-        {"hypercube h 5", "give 0 to 4"},
+        {"hypercube h 17", "give 0 to 16"},
+        {"star s 34", "33 nodes at most"},
+        {"tree t 9 fanout=32", "from 1 to 31"},
+        {"node n[2]\nlink n[0].0 n[1].0 latency=5", "needs a unit"},
+        {"ring r 2 latency=-1us", "a time from 0 to 1h"},
+        {"ring r 2 latncy=1us", "did you mean 'latency'"},
+        {"node n[2]\nbus n[0].0 n[1].0", "2:5: error: a bus needs a name"},
+        {"node n[2]\nbus host n.0", "a bus needs a name"},
+        {"node n[2]\nbus b n", "which link of n?"},
+        {"node n[2]\nbus b n.port", "a port cannot be on a bus"},
+        {"node n[2]\nbus b n.0 n[1].1", "2:11: error: n[1] is already on bus b"},
+        {"node n[2]\nbus b n.0\nlink n[0].0 n[1].1",
+         "3:6: error: link n[0].0 is already used: it is on bus b"},
+        {"pipe p 2\nbus b p.1", "link p[0].1 is already used: it leads to p[1]"},
+        {"node n[2]\nbus b n[0].0\nbus c n[1].0", "2:5: error: bus b joins nothing"},
+        {"node n\nbus b host", "bus b joins nothing"},
+        {"node n[2]\nbus b n.0 buffered", "a bus takes speed= and latency="},
+        {"node n[2]\nbus b n.0 speed=1M\nbus b speed=2M", "already has another speed"},
+        {"node n[2]\nhost n[1]\nbus b host n.0", "already attached, at app.net:2"},
         {"mesh g 0x4", "give 1 or more"},
         {"node a\nnode b memory=64K\nmonitor", "does not fit in node 'b'"},
         {"node a\nmonitor reserve=1K", "too small"},
@@ -168,7 +221,8 @@ TEST(a_near_miss_is_warned_of_once)
     const struct warnings warnings = {keep_warning, &said};
     struct net net;
     struct error error;
-    write_text("app.net", "for i in 0..3 node w[i] memroy=1M seed=1 block=2 stage=3 dt=4 shift=5");
+    write_text("app.net", "for i in 0..3 node w[i] memroy=1M seed=1 block=2 stage=3 dt=4 shift=5\n"
+                          "ring r 2 latency=6 late=7");
     assert_ok(net_load(&net, "app.net", &(struct net_options){.warnings = &warnings}, &error));
     assert_contains(buffer_text(&said), "app.net:1:25: warning: 'memroy'");
     assert_null(strstr(strchr(said.data, '\n'), "warning"));
@@ -190,6 +244,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_usual_statements_build_a_network),
         cmocka_unit_test(shapes_have_their_links_even_when_tiny),
+        cmocka_unit_test(a_bus_takes_single_ends_whole_arrays_and_further_lines),
+        cmocka_unit_test(bus_star_and_latency_are_still_free_as_names_and_parameters),
         cmocka_unit_test(sizes_and_values_are_expressions),
         cmocka_unit_test(loops_nest_and_may_declare_single_nodes),
         cmocka_unit_test(set_changes_only_what_it_names_and_keeps_nothing_stale),

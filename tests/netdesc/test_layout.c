@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "netdesc/layout/layout.h"
+#include "netdesc/layout/positions.h"
 #include "tests/support/description.h"
 
 static double distance(const struct net *net, size_t a, size_t b)
@@ -119,15 +120,68 @@ TEST(given_positions_stay_and_the_rest_make_way)
     assert_near(net->nodes.items[3].position.y, 21, 0);
 }
 
+TEST(every_spoke_of_a_star_is_as_long_as_the_others)
+{
+    for (unsigned count = 5; count <= 33; count++) {
+        char text[32];
+        snprintf(text, sizeof text, "star s %u", count);
+        const struct net *net = laid_out(described(text));
+        const double length = distance(net, 0, 1);
+        assert_int_equal(count_long_wires(net, length - 0.01), count - 1);
+        assert_int_equal(count_long_wires(net, length + 0.01), 0);
+        assert_int_equal(count_long_wires(shuffled(text, count), length + 0.01), 0);
+    }
+}
+
+/* Its nodes are in two rows, and a bar between those would pass through no node. */
+static void assert_room_for_a_bar(const struct net *net, const struct net_bus *bus)
+{
+    const struct net_end *ends = &net->bus_ends.items[bus->first_end];
+    struct net_position least = net->nodes.items[ends->node].position, most = least;
+    for (size_t i = 0; i < bus->end_count; i++) {
+        least = positions_min(least, net->nodes.items[ends[i].node].position);
+        most = positions_max(most, net->nodes.items[ends[i].node].position);
+    }
+    assert_near(most.y - least.y, 2, 0);
+    for (size_t i = 0; i < net->nodes.count; i++) {
+        const struct net_position at = net->nodes.items[i].position;
+        assert_false(at.x >= least.x && at.x <= most.x && at.y > least.y && at.y < most.y);
+    }
+}
+
+TEST(the_nodes_of_a_bus_lie_in_rows_along_it)
+{
+    static const char *const cases[] = {
+        "node n[2]\nbus b n.0",
+        "node c\nnode d[30]\nbus b c.0 d.0",
+        "node c\nnode g[3]\nnode d[15]\nbus top c.0 g.0\nfor i in 0..2 bus b[i] g[i].1\n"
+        "for i in 0..14 bus b[i%3] d[i].0",
+        "node hub\nnode g[2]\nnode d[8]\nfor i in 0..1 link hub.i g[i].0\n"
+        "for i in 0..1 bus b[i] g[i].1\nfor i in 0..7 bus b[i/4] d[i].0",
+        "node n[4]\nnode s[12]\nbus b n.9\nfor i in 0..11 link n[1+i/4].(i%4) s[i].0",
+        "mesh g 4x4\nnode d[9]\nbus b d.0\nlink d[0].1 g[0][0].4"};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct net *net = laid_out(described(cases[i]));
+        for (size_t bus = 0; bus < net->buses.count; bus++)
+            assert_room_for_a_bar(net, &net->buses.items[bus]);
+    }
+    assert_near(size_of(laid_out(described(cases[1]))).x, 16, 0);
+}
+
 TEST(any_wiring_gets_room_and_the_same_picture_each_time)
 {
-    for (uint64_t round = 0, seed = 7; round < 60; round++) {
+    for (uint64_t round = 0, seed = 7; round < 120; round++) {
         const unsigned count = 1 + (unsigned)random_below(&seed, 50);
         struct buffer text = {0};
         buffer_printf(&text, "node n[%u]\n%s", count, round % 3 ? "" : "set n[0] at=-3.5,2\n");
         for (uint64_t wires = random_below(&seed, 2 * count); wires > 0; wires--) {
             buffer_printf(&text, "link n[%u].port", (unsigned)random_below(&seed, count));
             buffer_printf(&text, " n[%u].port\n", (unsigned)random_below(&seed, count));
+        }
+        for (unsigned bus = 0; round >= 60 && count > 1 && bus <= round % 4; bus++) {
+            const unsigned start = (unsigned)random_below(&seed, count - 1);
+            buffer_printf(&text, "for i in %u..%u bus b%u n[i].%u\n", start,
+                          start + 1 + (unsigned)random_below(&seed, count - 1 - start), bus, bus);
         }
         char *first = strdup(net_as_json(laid_out(described(text.data))));
         assert_string_equal(net_as_json(laid_out(described(text.data))), first);
@@ -142,6 +196,8 @@ int main(void)
         cmocka_unit_test(shapes_are_recognised_from_plain_links),
         cmocka_unit_test(long_things_fill_a_screen),
         cmocka_unit_test(given_positions_stay_and_the_rest_make_way),
+        cmocka_unit_test(every_spoke_of_a_star_is_as_long_as_the_others),
+        cmocka_unit_test(the_nodes_of_a_bus_lie_in_rows_along_it),
         cmocka_unit_test(any_wiring_gets_room_and_the_same_picture_each_time),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
