@@ -197,6 +197,10 @@ bool node_open(struct node *node, const struct net *net)
             return false;
         *node->globals = node->world->host_globals;
     }
+    node->runtime.links =
+        arena_take(&node->world->memory, VPMT_BANK_LINKS * sizeof *node->runtime.links, 4);
+    if (!node->runtime.links)
+        return false;
     node->runtime.config = &node->config;
     node->runtime.monitor = node->board->monitor;
     node->board->user = (struct link_user){on_link_progress, node};

@@ -147,9 +147,10 @@ static bool open_node(struct sim *sim, uint32_t id)
         .parameters = declaration->parameters,
         .parameter_count = net_settings_of(net, id)->parameters.count,
     };
-    for (uint32_t i = 0; i < VPMT_BANK_LINKS; i++)
-        node->config.peers[i] =
-            node->board->links[VPMT_SENT][i] ? net_peer(net, id, i).node : VPMT_NO_PEER;
+    for (uint32_t i = 0; i < VPMT_LINKS; i++)
+        node->config.peers[i] = i < VPMT_BANK_LINKS && node->board->links[VPMT_SENT][i]
+                                    ? net_peer(net, id, i).node
+                                    : VPMT_NO_PEER;
     return node_open(node, net);
 }
 

@@ -25,14 +25,34 @@ struct vpmt_process *vpmt_holder(const struct vpmt_runtime *runtime, int link,
 /* The present call's site; 0 if events are not logged. */
 uint32_t vpmt_call_site(struct vpmt_runtime *runtime, const char *name);
 
+/* Begins a call that transfers: checks its arguments, and puts them in the present process. */
+struct vpmt_runtime *vpmt_enter_transfer(int link, enum vpmt_direction direction, const void *data,
+                                         size_t size, const void *return_address);
+
+/* Ends that call, whose name goes to the event log. */
+void vpmt_transfer(struct vpmt_runtime *runtime, void *data, size_t size, const char *name);
+
 static inline int vpmt_is_link(int link)
 {
-    return (unsigned)link < VPMT_BANK_LINKS;
+    return (unsigned)link < VPMT_MOST_LINKS;
+}
+
+/* A link that the firmware was built without is unwired, and has no lanes. */
+static inline uint32_t vpmt_peer_on(const struct vpmt_runtime *runtime, int link)
+{
+    return (unsigned)link < VPMT_LINKS ? runtime->config->peers[link] : VPMT_NO_PEER;
+}
+
+static inline int vpmt_is_wire(const struct vpmt_runtime *runtime, int link)
+{
+    return vpmt_peer_on(runtime, link) < VPMT_ON_BUS;
 }
 
 static inline vpmt_lanes vpmt_link_bit(int link, enum vpmt_direction direction)
 {
-    return direction == VPMT_SENT ? VPMT_OUTPUT((unsigned)link) : VPMT_INPUT((unsigned)link);
+    if ((unsigned)link >= VPMT_BANKS * VPMT_BANK_LINKS)
+        return 0;
+    return (vpmt_lanes)1 << (VPMT_FIRST_LANE_BIT + VPMT_LANE((unsigned)direction, (unsigned)link));
 }
 
 static inline int vpmt_logs_events(const struct vpmt_runtime *runtime)

@@ -33,22 +33,22 @@ long vpmt_param(const char *key, long fallback)
     return fallback;
 }
 
-static long peer_of(struct vpmt_runtime *runtime, int link)
+static uint32_t peer_of(struct vpmt_runtime *runtime, int link)
 {
     if (!vpmt_is_link(link))
-        vpmt_end(runtime, "a link number is not 0-3");
-    const uint32_t peer = runtime->config->peers[link];
-    return peer == VPMT_NO_PEER ? -1 : (long)peer;
+        vpmt_end(runtime, "a link number is not 0-31");
+    return vpmt_peer_on(runtime, link);
 }
 
 long vpmt_peer(int link)
 {
-    return peer_of(VPMT_ENTER(), link);
+    const uint32_t peer = peer_of(VPMT_ENTER(), link);
+    return peer < VPMT_ON_BUS ? (long)peer : -1;
 }
 
 int vpmt_wired(int link)
 {
-    return peer_of(VPMT_ENTER(), link) >= 0;
+    return peer_of(VPMT_ENTER(), link) != VPMT_NO_PEER;
 }
 
 void vpmt_printf(const char *format, ...)

@@ -27,6 +27,11 @@ static void assign(struct vpmt_runtime *runtime, struct vpmt_process *process, v
 
 struct vpmt_process *vpmt_runtime_start(struct vpmt_runtime *runtime)
 {
+#if VPMT_BANKS > 1
+    static struct vpmt_link_state links[VPMT_LINKS];
+    if (!runtime->links)
+        runtime->links = links;
+#endif
     runtime->status = VPMT_STARTED;
     runtime->is_running = 1;
     if (runtime->monitor)

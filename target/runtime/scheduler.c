@@ -23,9 +23,9 @@ static uint32_t claim_of(struct vpmt_runtime *runtime, int link)
     if (vpmt_holder(runtime, link, VPMT_RECEIVED))
         return 0;
     if (vpmt_is_link(link)) {
-        const int has_input = runtime->config->peers[link] != VPMT_NO_PEER &&
+        const int has_input = vpmt_peer_on(runtime, link) != VPMT_NO_PEER &&
                               vpmt_port_has_input(runtime, (uint32_t)link);
-        return has_input ? (runtime->turn - runtime->turns[link]) | HAS_INPUT : 0;
+        return has_input ? (runtime->turn - runtime->links[link].turn) | HAS_INPUT : 0;
     }
     const struct vpmt_process *sender = vpmt_holder(runtime, link, VPMT_SENT);
     return sender && sender->left ? (runtime->turn - sender->turn) | HAS_INPUT : 0;
@@ -71,7 +71,7 @@ static struct vpmt_process *next_to_run(struct vpmt_runtime *runtime)
 
 struct wait {
     vpmt_lanes lanes;
-    uint32_t flags;
+    uint32_t flags, peer;
 };
 
 static void add_link(struct wait *wait, int link, enum vpmt_direction direction)
@@ -84,9 +84,12 @@ static void add_link(struct wait *wait, int link, enum vpmt_direction direction)
 
 static struct wait wait_of(const struct vpmt_process *process)
 {
-    struct wait wait = {0, 0};
+    struct wait wait = {0, 0, VPMT_NO_PEER};
     if (process->state == VPMT_PROCESS_TRANSFERRING) {
         add_link(&wait, process->link, process->direction);
+        wait.peer = process->peer;
+        if (wait.peer != VPMT_NO_PEER)
+            wait.flags = process->direction == VPMT_SENT ? VPMT_WAIT_SEND : VPMT_WAIT_RECEIVE;
     } else if (process->state == VPMT_PROCESS_QUEUED) {
         wait.flags = VPMT_WAIT_LOCAL;
     } else {
@@ -126,7 +129,10 @@ static uint32_t role_of(const struct vpmt_process *process)
 /* Logs the waits and that the node is idle. Returns the earliest deadline. */
 static uint64_t go_idle(struct vpmt_runtime *runtime)
 {
-    vpmt_monitor *monitor = runtime->is_running ? runtime->monitor : NULL;
+    vpmt_monitor *monitor =
+        runtime->is_running || runtime->has_stale_waits ? runtime->monitor : NULL;
+    if (monitor && !runtime->is_running)
+        vpmt_monitor_clear_waits(monitor);
     uint64_t deadline = VPMT_NEVER;
     const struct vpmt_process *process = runtime->current;
     do {
@@ -134,14 +140,14 @@ static uint64_t go_idle(struct vpmt_runtime *runtime)
             deadline = process->deadline;
         if (monitor && process->state != VPMT_PROCESS_SPARE) {
             const struct wait wait = wait_of(process);
-            vpmt_monitor_wait_on(monitor, wait.lanes, wait.flags | role_of(process), VPMT_NO_PEER,
+            vpmt_monitor_wait_on(monitor, wait.lanes, wait.flags | role_of(process), wait.peer,
                                  process->address);
         }
         process = process->next;
     } while (process != runtime->current);
     if (monitor)
         vpmt_monitor_idle(monitor);
-    runtime->is_running = 0;
+    runtime->is_running = runtime->has_stale_waits = 0;
     return deadline;
 }
 
@@ -184,6 +190,6 @@ int vpmt_await(struct vpmt_runtime *runtime, const int *links, size_t count, uin
     self->state = VPMT_PROCESS_READY;
     const int choice = choose(runtime, self);
     if (choice != VPMT_TIMEOUT && vpmt_is_link(links[choice]))
-        runtime->turns[links[choice]] = ++runtime->turn;
+        runtime->links[links[choice]].turn = ++runtime->turn;
     return choice;
 }

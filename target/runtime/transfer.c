@@ -5,16 +5,16 @@
 
 static void check_link(struct vpmt_runtime *runtime, int link)
 {
-    if (link < 0 || (uint32_t)link >= VPMT_BANK_LINKS + runtime->channel_count)
-        vpmt_end(runtime, "a link number is neither 0-3 nor from vpmt_channel()");
+    if (link < 0 || (uint32_t)link >= VPMT_MOST_LINKS + runtime->channel_count)
+        vpmt_end(runtime, "a link number is neither 0-31 nor from vpmt_channel()");
 }
 
 int vpmt_channel(void)
 {
     struct vpmt_runtime *runtime = VPMT_ENTER();
-    if (runtime->channel_count == INT_MAX - VPMT_BANK_LINKS)
+    if (runtime->channel_count == INT_MAX - VPMT_MOST_LINKS)
         vpmt_end(runtime, "vpmt_channel: too many channels");
-    return (int)(VPMT_BANK_LINKS + runtime->channel_count++);
+    return (int)(VPMT_MOST_LINKS + runtime->channel_count++);
 }
 
 static void set_link_bit(struct vpmt_runtime *runtime, const struct vpmt_process *process, int on)
@@ -32,9 +32,9 @@ static void log_message(struct vpmt_runtime *runtime, const struct vpmt_process 
         return;
     const struct vpmt_event event = {
         .what = VPMT_EVENT_WHAT(kind, process->site),
-        .peer = VPMT_NO_PEER,
+        .peer = process->peer,
         .channel = (uint32_t)process->link,
-        .serial = runtime->serials[process->direction][process->link],
+        .serial = process->serial ? *process->serial : 0,
         .tag = process->tag,
         .value = {(uint32_t)process->size, (uint32_t)((uint64_t)process->size >> 32)},
     };
@@ -55,21 +55,22 @@ void vpmt_runtime_moved(struct vpmt_runtime *runtime, enum vpmt_direction direct
         return;
     }
     log_message(runtime, process, direction == VPMT_SENT ? VPMT_EVENT_SENT : VPMT_EVENT_RECEIVED);
-    runtime->serials[direction][link]++;
+    if (process->serial)
+        ++*process->serial;
     if (runtime->monitor)
         vpmt_monitor_count(runtime->monitor, direction, (uint32_t)process->size);
 }
 
-static void start_on_link(struct vpmt_runtime *runtime, struct vpmt_process *self)
+static void start_on_link(struct vpmt_runtime *runtime, struct vpmt_process *self, const char *name)
 {
     const uint32_t link = (uint32_t)self->link;
     const int is_output = self->direction == VPMT_SENT;
-    self->site = vpmt_call_site(runtime, is_output ? "vpmt_out" : "vpmt_in");
+    self->site = vpmt_call_site(runtime, name);
     log_message(runtime, self, is_output ? VPMT_EVENT_SEND : VPMT_EVENT_RECEIVE);
     const uint32_t saved = vpmt_port_lock();
     set_link_bit(runtime, self, 1);
     vpmt_port_unlock(saved);
-    if (runtime->config->peers[link] == VPMT_NO_PEER)
+    if (vpmt_peer_on(runtime, self->link) == VPMT_NO_PEER)
         return;
     if (is_output)
         vpmt_port_output(runtime, link, self->data, self->size);
@@ -103,29 +104,37 @@ static void release(struct vpmt_process *self)
     }
 }
 
-static void transfer(int link, enum vpmt_direction direction, void *data, size_t size,
-                     const void *return_address)
+struct vpmt_runtime *vpmt_enter_transfer(int link, enum vpmt_direction direction, const void *data,
+                                         size_t size, const void *return_address)
 {
     struct vpmt_runtime *runtime =
         size > 0 && data ? vpmt_port_runtime_to_transfer(link) : vpmt_port_runtime();
     struct vpmt_process *self = runtime->current;
     self->address = vpmt_port_address(runtime, return_address);
     check_link(runtime, link);
-    if (size == 0)
-        return;
-    if (!data)
+    if (size > 0 && !data)
         vpmt_end(runtime, "a message's data is NULL");
     self->link = link;
     self->direction = direction;
-    if (vpmt_holder(runtime, link, direction))
+    self->peer = VPMT_NO_PEER;
+    self->serial = vpmt_is_wire(runtime, link) ? &runtime->links[link].serials[direction] : NULL;
+    return runtime;
+}
+
+void vpmt_transfer(struct vpmt_runtime *runtime, void *data, size_t size, const char *name)
+{
+    struct vpmt_process *self = runtime->current;
+    if (size == 0)
+        return;
+    if (vpmt_holder(runtime, self->link, self->direction))
         vpmt_block(runtime, VPMT_PROCESS_QUEUED);
     const uint32_t saved = vpmt_port_lock();
     self->data = data;
     self->size = self->left = size;
     self->state = VPMT_PROCESS_TRANSFERRING;
     vpmt_port_unlock(saved);
-    if (vpmt_is_link(link))
-        start_on_link(runtime, self);
+    if (vpmt_is_link(self->link))
+        start_on_link(runtime, self, name);
     else
         start_on_channel(runtime, self);
     vpmt_block(runtime, VPMT_PROCESS_TRANSFERRING);
@@ -134,12 +143,17 @@ static void transfer(int link, enum vpmt_direction direction, void *data, size_t
 
 void vpmt_out(int link, const void *data, size_t n)
 {
-    transfer(link, VPMT_SENT, (void *)data, n, __builtin_return_address(0));
+    struct vpmt_runtime *runtime =
+        vpmt_enter_transfer(link, VPMT_SENT, data, n, __builtin_return_address(0));
+    if (vpmt_peer_on(runtime, link) == VPMT_ON_BUS)
+        vpmt_end(runtime, "vpmt_out: the link is on a bus; use vpmt_send");
+    vpmt_transfer(runtime, (void *)data, n, "vpmt_out");
 }
 
 void vpmt_in(int link, void *data, size_t n)
 {
-    transfer(link, VPMT_RECEIVED, data, n, __builtin_return_address(0));
+    vpmt_transfer(vpmt_enter_transfer(link, VPMT_RECEIVED, data, n, __builtin_return_address(0)),
+                  data, n, "vpmt_in");
 }
 
 int vpmt_alt(const int *links, size_t count, uint32_t timeout_us)

@@ -59,9 +59,9 @@ TEST(a_stack_overrun_harms_no_other_node)
 TEST(misuse_halts_with_the_reason)
 {
     check_halt("vpmt_assert(zero)", "assertion failed: zero");
-    check_halt("vpmt_out(4, \"x\", 1)", "link number");
+    check_halt("vpmt_out(32, \"x\", 1)", "link number");
     check_halt("vpmt_alt((int[]){-1}, 1, 0)", "link number");
-    check_halt("vpmt_peer(7)", "link number");
+    check_halt("vpmt_peer(32)", "link number");
     check_halt("vpmt_in(0, NULL, 1)", "data is NULL");
     check_halt("for (;;) vpmt_spawn(free, NULL)", "1,024 processes at most");
 }

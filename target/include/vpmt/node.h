@@ -20,14 +20,21 @@ const char *vpmt_name(void);
 /* The number that the description gives this node for `key`, in any letter case. */
 long vpmt_param(const char *key, long fallback);
 
-/* The id of the node on the far end of a link, or -1 if no node is wired to it. */
+/* The id of the node on the far end of a link, or -1 if no node is wired to it. A link on a bus is
+ * wired, but has no far end. */
 long vpmt_peer(int link);
 int vpmt_wired(int link);
 
-/* A link is 0-3, or a local channel. It carries a stream of bytes, so the two ends need not agree
+/* A link is 0-31, or a local channel. It carries a stream of bytes, so the two ends need not agree
  * on sizes. vpmt_out() returns once the peer has taken them all, unless the link is buffered. */
 void vpmt_out(int link, const void *data, size_t n);
 void vpmt_in(int link, void *data, size_t n);
+
+/* The same on a bus, which carries a stream between each pair of its nodes. A receive takes the
+ * sender that has waited longest, stays with it until it is full, and returns its id; or -1 if `n`
+ * is 0. Both also work on a wire, where the peer is the far end. */
+void vpmt_send(int link, long peer_id, const void *data, size_t n);
+long vpmt_receive(int link, void *data, size_t n);
 
 #define VPMT_FOREVER UINT32_MAX
 #define VPMT_TIMEOUT (-1)

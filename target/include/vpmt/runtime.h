@@ -18,13 +18,24 @@ struct vpmt_parameter {
     long value;
 };
 
+#define VPMT_ON_BUS 0xFFFFFFFEU /* in place of a link's peer */
+
+/* A bus, as one of its nodes sees it. */
+struct vpmt_bus {
+    uint32_t link;
+    uint32_t member_count;
+    const uint32_t *members; /* the ids of all its nodes, this one too, in rising order */
+    uint32_t (*serials)[2];  /* cleared, a pair for each member; may be NULL without VPMT_EVENTS */
+};
+
 struct vpmt_node_config {
     void (*main)(void);
     const char *name;
     uint32_t id, node_count;
-    uint32_t peers[VPMT_BANK_LINKS]; /* node ids, or VPMT_NO_PEER */
+    uint32_t peers[VPMT_LINKS]; /* node ids, VPMT_NO_PEER or VPMT_ON_BUS */
     const struct vpmt_parameter *parameters;
     size_t parameter_count;
+    const struct vpmt_bus *buses; /* one for each link that is VPMT_ON_BUS */
 };
 
 enum vpmt_process_state {
@@ -54,6 +65,13 @@ struct vpmt_process {
     uint32_t role; /* VPMT_WAIT_SERVER, _LISTENER or _CLIENT, as far as its start tells */
     const struct vpmt_process *source; /* which last sent to it on a local channel; or NULL */
     int source_channel;
+    uint32_t peer;    /* of its transfer on a bus, once that is known; otherwise VPMT_NO_PEER */
+    uint32_t *serial; /* counts the messages of that link, peer and direction; or NULL */
+};
+
+struct vpmt_link_state {
+    uint32_t turn; /* when vpmt_alt() last chose it */
+    uint32_t serials[2];
 };
 
 /* A port sets the first two fields, clears the rest, and may read them. */
@@ -63,12 +81,18 @@ struct vpmt_runtime {
     struct vpmt_process *current;
     enum vpmt_status status;
     int is_running;
+    int has_stale_waits;
     int knows_woke_at; /* a port may set these in vpmt_port_idle(); see vpmt_monitor_woke() */
     uint32_t woke_at;
     vpmt_lanes link_bits;
     uint32_t process_count, channel_count;
-    uint32_t turn, turns[VPMT_BANK_LINKS]; /* when vpmt_alt() last chose each link */
-    uint32_t serials[2][VPMT_BANK_LINKS];
+    uint32_t turn;
+#if VPMT_BANKS == 1
+    struct vpmt_link_state links[VPMT_LINKS];
+#else
+    /* A port with several nodes gives each its own: cleared, and up to its last wired link. */
+    struct vpmt_link_state *links;
+#endif
     uint32_t halt_address;
     char reason[64];
 };
@@ -84,6 +108,15 @@ void vpmt_runtime_process(struct vpmt_runtime *runtime) __attribute__((noreturn)
  * within the call that starts the transfer. */
 void vpmt_runtime_moved(struct vpmt_runtime *runtime, enum vpmt_direction direction, uint32_t link,
                         size_t bytes);
+
+/* On a bus, a port also reports these two. They are safe where vpmt_runtime_moved() is.
+ *
+ * The sender of an input, just before the first of its bytes are reported. */
+void vpmt_runtime_sender(struct vpmt_runtime *runtime, uint32_t link, uint32_t id);
+
+/* How an output uses the line. It begins as VPMT_BUS_UNUSED, which is a wait for the peer, and must
+ * be so again before each report of its bytes, and once the node has finished. */
+void vpmt_runtime_bus(struct vpmt_runtime *runtime, uint32_t link, enum vpmt_bus_use use);
 
 /* Records that the node has halted or, with a NULL reason, finished: for a fault handler or exit().
  * The port must run none of its processes again. */
@@ -103,7 +136,10 @@ struct vpmt_runtime *vpmt_port_runtime_to_transfer(int link);
 struct vpmt_process *vpmt_port_new_process(struct vpmt_runtime *runtime);
 void vpmt_port_switch(struct vpmt_process *from, struct vpmt_process *to);
 
-/* Each starts a transfer on a wired link, whose progress goes to vpmt_runtime_moved(). */
+/* Each starts a transfer on a wired link, whose progress goes to vpmt_runtime_moved(). A link has
+ * one at a time in each direction. On a bus, an output goes to runtime->current->peer, which is
+ * another member; an input takes all its bytes from one sender, and a longer output goes on into
+ * the next input; and there is input if any sender waits for this node. */
 void vpmt_port_output(struct vpmt_runtime *runtime, uint32_t link, const void *data, size_t size);
 void vpmt_port_input(struct vpmt_runtime *runtime, uint32_t link, void *data, size_t size);
 int vpmt_port_has_input(struct vpmt_runtime *runtime, uint32_t link);
