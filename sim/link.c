@@ -4,6 +4,11 @@
 
 #include <string.h>
 
+struct buffered_message {
+    size_t size;
+    int64_t sent_at;
+};
+
 static size_t queue_size(const struct byte_queue *queue)
 {
     return queue->bytes.size - queue->taken;
@@ -21,9 +26,9 @@ static void queue_take(struct byte_queue *queue, void *data, size_t size)
     }
 }
 
-int64_t link_time(const struct link *link, size_t bytes)
+int64_t line_time(int64_t bits_per_second, size_t bytes)
 {
-    const uint64_t speed = (uint64_t)link->bits_per_second;
+    const uint64_t speed = (uint64_t)bits_per_second;
     const __uint128_t scaled = (__uint128_t)bytes * 8 * NS_PER_S + speed - 1;
     const __uint128_t ns = scaled >> 64 ? scaled / speed : (uint64_t)scaled / speed;
     return (int64_t)MIN(ns, ENGINE_END_OF_TIME / 16);
@@ -64,13 +69,20 @@ static void advance(struct link *link)
         serve_buffer(link);
     if (link->crossing)
         return;
-    if (!link->is_buffered)
+    int64_t delay = 0;
+    if (!link->is_buffered) {
         link->crossing = MIN(link->ends[VPMT_SENT].left, link->ends[VPMT_RECEIVED].left);
-    else if (queue_size(&link->sizes))
-        queue_take(&link->sizes, &link->crossing, sizeof link->crossing);
+        delay = time_to_start(link) + link->latency_ns;
+    } else if (queue_size(&link->messages)) {
+        /* Its latency has been passing since it was sent, so that messages overlap. */
+        struct buffered_message message;
+        queue_take(&link->messages, &message, sizeof message);
+        link->crossing = message.size;
+        delay = MAX(message.sent_at + link->latency_ns - link->engine->now, 0);
+    }
     if (link->crossing)
         engine_set(link->engine, &link->timer,
-                   time_to_start(link) + link_time(link, link->crossing));
+                   delay + line_time(link->bits_per_second, link->crossing));
 }
 
 static void notify_of_input(struct link *link)
@@ -107,15 +119,16 @@ bool link_open(struct link *link)
 void link_free(struct link *link)
 {
     buffer_free(&link->data.bytes);
-    buffer_free(&link->sizes.bytes);
+    buffer_free(&link->messages.bytes);
 }
 
 bool link_send(struct link *link, const void *data, size_t size)
 {
     buffer_add(&link->data.bytes, data, size);
     if (link->is_buffered && !link->data.bytes.failed)
-        buffer_add(&link->sizes.bytes, &size, sizeof size);
-    if (link->data.bytes.failed || link->sizes.bytes.failed)
+        buffer_add(&link->messages.bytes, &(struct buffered_message){size, link->engine->now},
+                   sizeof(struct buffered_message));
+    if (link->data.bytes.failed || link->messages.bytes.failed)
         return false;
     link->ends[VPMT_SENT].left = size;
     advance(link);

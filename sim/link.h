@@ -32,20 +32,21 @@ struct byte_queue {
 struct link {
     struct timer timer;
     struct engine *engine;
-    int64_t bits_per_second;
+    int64_t bits_per_second, latency_ns;
     bool is_buffered;
     struct link_end ends[2]; /* by enum vpmt_direction */
     struct byte_queue data;
-    struct byte_queue sizes; /* if buffered, of the messages that have yet to set out */
-    size_t crossing;         /* bytes on the wire */
-    size_t arrived;          /* if buffered, bytes at the far end that no input has claimed */
+    struct byte_queue messages; /* if buffered, those behind the one that is crossing */
+    size_t crossing;            /* bytes on the wire */
+    size_t arrived;             /* if buffered, bytes at the far end that no input has claimed */
 };
 
 /* The caller sets the fields from `engine` to `ends`, and clears the rest. */
 bool link_open(struct link *link);
 void link_free(struct link *link);
 
-int64_t link_time(const struct link *link, size_t bytes);
+/* How long the bytes take at that speed. */
+int64_t line_time(int64_t bits_per_second, size_t bytes);
 
 /* Each end has one transfer at a time. False if memory runs out. */
 bool link_send(struct link *link, const void *data, size_t size);

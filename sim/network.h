@@ -1,10 +1,10 @@
-/* The hardware that every kind of node shares: time, wires, clocks and monitors. */
+/* The hardware that every kind of node shares: time, wires, buses, clocks and monitors. */
 #ifndef SIM_NETWORK_H
 #define SIM_NETWORK_H
 
 #include "sim/arena.h"
+#include "sim/bus.h"
 #include "sim/crystal.h"
-#include "sim/link.h"
 #include "sim/outcome.h"
 #include "sim/port.h"
 
@@ -14,9 +14,11 @@
 
 struct board {
     struct crystal crystal;
-    vpmt_monitor *monitor; /* NULL if it is not monitored; is padded to whole pages */
-    struct link *links[2][VPMT_BANK_LINKS]; /* by enum vpmt_direction; NULL if unwired */
-    struct link_user user;                  /* set by whatever runs on the board */
+    vpmt_monitor *monitor;     /* NULL if it is not monitored; is padded to whole pages */
+    uint32_t link_count;       /* up to the end of the last bank that is in use */
+    struct link **links[2];    /* by enum vpmt_direction and number; NULL unless it is on a wire */
+    struct bus_end **bus_ends; /* by number; NULL itself if none is on a bus */
+    struct link_user user;     /* set by whatever runs on the board */
 };
 
 struct network {
@@ -25,6 +27,8 @@ struct network {
     struct board *boards;
     struct link *links;
     size_t link_count;
+    struct bus *buses; /* these two as in the net */
+    struct bus_end *bus_ends;
     struct arena memory;
     struct sim_state *states; /* by node, once the run has stopped */
     struct buffer notes;      /* on the run, a line each, for the report */
@@ -39,6 +43,12 @@ bool network_open(struct network *network, const struct net *net, enum network_w
                   struct error *error);
 void network_free(struct network *network);
 
+/* NULL unless the link, which may have any number, is on a bus. */
+static inline struct bus_end *board_bus_end(const struct board *board, uint32_t number)
+{
+    return board->bus_ends && number < board->link_count ? board->bus_ends[number] : NULL;
+}
+
 /* Brings the board's monitor up to that time. Do so before calling any of its hooks. */
 static inline void board_catch_up(const struct board *board, int64_t ns)
 {
@@ -50,7 +60,13 @@ static inline void board_catch_up(const struct board *board, int64_t ns)
         vpmt_monitor_catch_up(board->monitor, ticks);
 }
 
-/* Every node compares clocks with each neighbour, which takes some of the engine's time. */
+/* How long a message of the clock sync takes one way. */
+static inline int64_t network_sync_time(int64_t bits_per_second, int64_t latency_ns)
+{
+    return latency_ns + line_time(bits_per_second, sizeof(struct vpmt_sync));
+}
+
+/* Every node compares clocks over each of its links, which takes some of the engine's time. */
 bool network_sync(struct network *network, enum vpmt_sync_phase phase, struct error *error);
 
 void network_freeze(const struct network *network);

@@ -1,79 +1,107 @@
 /* Clock sync between neighbours. It has an engine of its own, since the programs' timers must not
- * fire meanwhile; its messages take as long as any others on those wires. */
+ * fire meanwhile; its messages take as long as any others on those lines, but never wait for one.
+ */
 #include "sim/network.h"
 
 #include <stdlib.h>
 
+struct sync {
+    const struct network *network;
+    enum vpmt_sync_phase phase;
+    struct engine engine;
+    struct exchange *next; /* the first that is unused */
+};
+
 struct exchange {
     struct timer timer;
-    struct engine *engine;
-    const struct board *asker, *answerer;
-    const struct link *link;
-    enum vpmt_sync_phase phase;
+    struct sync *sync;
+    struct net_end asker, answerer;
+    int64_t one_way_ns;
     struct vpmt_sync message;
 };
 
-static void send_message(struct exchange *exchange)
+/* Its monitor, brought up to the present. */
+static vpmt_monitor *monitor_now(const struct sync *sync, struct net_end end)
 {
-    engine_set(exchange->engine, &exchange->timer,
-               link_time(exchange->link, sizeof exchange->message));
+    const struct board *board = &sync->network->boards[end.node];
+    board_catch_up(board, sync->engine.now);
+    return board->monitor;
+}
+
+static bool is_monitored(const struct sync *sync, struct net_end end)
+{
+    return end.link != NET_NONE && sync->network->boards[end.node].monitor;
 }
 
 static void take(struct timer *timer)
 {
     const struct exchange *exchange = (struct exchange *)timer;
-    board_catch_up(exchange->asker, exchange->engine->now);
-    vpmt_sync_take(exchange->asker->monitor, exchange->link->ends[VPMT_SENT].number,
-                   exchange->phase, &exchange->message);
+    vpmt_sync_take(monitor_now(exchange->sync, exchange->asker), exchange->asker.link,
+                   exchange->sync->phase, &exchange->message);
 }
 
 static void answer(struct timer *timer)
 {
     struct exchange *exchange = (struct exchange *)timer;
-    board_catch_up(exchange->answerer, exchange->engine->now);
-    vpmt_sync_answer(exchange->answerer->monitor, exchange->link->ends[VPMT_RECEIVED].number,
+    vpmt_sync_answer(monitor_now(exchange->sync, exchange->answerer), exchange->answerer.link,
                      &exchange->message);
     timer->fire = take;
-    send_message(exchange);
+    engine_set(&exchange->sync->engine, timer, exchange->one_way_ns);
 }
 
-static bool ask(struct exchange *exchange)
+static bool ask(struct sync *sync, struct net_end asker, struct net_end answerer,
+                int64_t one_way_ns)
 {
-    if (!engine_add(exchange->engine, &exchange->timer, answer))
+    struct exchange *exchange = sync->next++;
+    *exchange = (struct exchange){
+        .sync = sync, .asker = asker, .answerer = answerer, .one_way_ns = one_way_ns};
+    if (!engine_add(&sync->engine, &exchange->timer, answer))
         return false;
-    board_catch_up(exchange->asker, exchange->engine->now);
-    vpmt_sync_ask(exchange->asker->monitor, &exchange->message);
-    send_message(exchange);
+    vpmt_sync_ask(monitor_now(sync, asker), &exchange->message);
+    engine_set(&sync->engine, &exchange->timer, one_way_ns);
+    return true;
+}
+
+static bool ask_over_wire(struct sync *sync, const struct net_wire *wire)
+{
+    const int64_t ns = network_sync_time(wire->bits_per_second, wire->latency_ns);
+    return !is_monitored(sync, wire->a) || !is_monitored(sync, wire->b) ||
+           (ask(sync, wire->a, wire->b, ns) && ask(sync, wire->b, wire->a, ns));
+}
+
+/* A link keeps one sample, so each node asks the first that is monitored, and that asks the next.
+ */
+static bool ask_over_bus(struct sync *sync, const struct net_bus *bus)
+{
+    const int64_t ns = network_sync_time(bus->bits_per_second, bus->latency_ns);
+    const struct net_end *ends = &sync->network->net->bus_ends.items[bus->first_end], *first = NULL;
+    for (size_t i = 0, monitored = 0; i < bus->end_count; i++) {
+        if (!is_monitored(sync, ends[i]))
+            continue;
+        if (monitored++ == 0)
+            first = &ends[i];
+        else if (!ask(sync, ends[i], *first, ns) ||
+                 (monitored == 2 && !ask(sync, *first, ends[i], ns)))
+            return false;
+    }
     return true;
 }
 
 bool network_sync(struct network *network, enum vpmt_sync_phase phase, struct error *error)
 {
-    struct engine engine = {.now = network->engine.now};
-    struct exchange *exchanges = calloc(network->link_count + 1, sizeof *exchanges);
-    struct exchange *next = exchanges;
+    const struct net *net = network->net;
+    struct exchange *exchanges =
+        calloc(network->link_count + net->bus_ends.count + 1, sizeof *exchanges);
+    struct sync sync = {network, phase, {.now = network->engine.now}, exchanges};
     bool ok = exchanges;
-    for (uint32_t id = 0; ok && id < network->net->nodes.count; id++) {
-        for (uint32_t number = 0; ok && number < VPMT_BANK_LINKS; number++) {
-            const struct board *asker = &network->boards[id];
-            const uint32_t peer = net_peer(network->net, id, number).node;
-            if (!asker->links[VPMT_SENT][number] || peer == NET_NONE || !asker->monitor ||
-                !network->boards[peer].monitor)
-                continue;
-            *next = (struct exchange){
-                .engine = &engine,
-                .asker = asker,
-                .answerer = &network->boards[peer],
-                .link = asker->links[VPMT_SENT][number],
-                .phase = phase,
-            };
-            ok = ask(next++);
-        }
-    }
-    while (ok && engine_step(&engine, INT64_MAX))
+    for (size_t i = 0; ok && i < net->wires.count; i++)
+        ok = ask_over_wire(&sync, &net->wires.items[i]);
+    for (size_t i = 0; ok && i < net->buses.count; i++)
+        ok = ask_over_bus(&sync, &net->buses.items[i]);
+    while (ok && engine_step(&sync.engine, INT64_MAX))
         continue;
-    network->engine.now = engine.now;
-    engine_free(&engine);
+    network->engine.now = sync.engine.now;
+    engine_free(&sync.engine);
     free(exchanges);
     return ok || fail_memory(error);
 }

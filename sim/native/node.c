@@ -141,10 +141,13 @@ static void disconnect(struct node *node)
 {
     node->world->stopped_count++;
     console_finish(&node->world->console, &node->text);
-    for (enum vpmt_direction direction = VPMT_SENT; direction <= VPMT_RECEIVED; direction++)
-        for (uint32_t i = 0; i < VPMT_BANK_LINKS; i++)
+    for (uint32_t i = 0; i < node->board->link_count; i++) {
+        for (enum vpmt_direction direction = VPMT_SENT; direction <= VPMT_RECEIVED; direction++)
             if (node->board->links[direction][i])
                 link_withdraw(node->board->links[direction][i], direction);
+        if (board_bus_end(node->board, i))
+            bus_withdraw(node->board->bus_ends[i]);
+    }
 }
 
 static void resume(struct timer *timer)
@@ -160,15 +163,24 @@ static void resume(struct timer *timer)
     observe(node);
 }
 
+/* After a call into another node's monitor, in the turn of the one that is running. */
+static void restore_clock(const struct node *other)
+{
+    if (running.node && running.node != other)
+        board_catch_up(running.node->board, other->world->engine->now);
+}
+
 static void on_link_progress(void *context, enum vpmt_direction direction, uint32_t number,
                              size_t bytes)
 {
     struct node *node = context;
     if (bytes > 0) {
         board_catch_up(node->board, node->world->engine->now);
+        const struct bus_end *end = board_bus_end(node->board, number);
+        if (end && direction == VPMT_RECEIVED)
+            vpmt_runtime_sender(&node->runtime, number, end->sender->node);
         vpmt_runtime_moved(&node->runtime, direction, number, bytes);
-        if (running.node && running.node != node)
-            board_catch_up(running.node->board, node->world->engine->now);
+        restore_clock(node);
         if (running.node != node)
             observe(node);
     }
@@ -176,6 +188,18 @@ static void on_link_progress(void *context, enum vpmt_direction direction, uint3
         engine_set(node->world->engine, &node->timer, 0);
         node->is_asleep = false;
     }
+}
+
+static void on_bus_use(void *context, uint32_t number, enum vpmt_bus_use use)
+{
+    struct node *node = context;
+    const struct sim_bus_observer *observer = &node->world->options.bus_observer;
+    board_catch_up(node->board, node->world->engine->now);
+    vpmt_runtime_bus(&node->runtime, number, use);
+    restore_clock(node);
+    if (observer->changed)
+        observer->changed(observer->context, node->config.id, node->world->engine->now, number,
+                          use);
 }
 
 int64_t node_heap_room(const struct net *net, uint32_t id, const struct program *program)
@@ -198,12 +222,14 @@ bool node_open(struct node *node, const struct net *net)
         *node->globals = node->world->host_globals;
     }
     node->runtime.links =
-        arena_take(&node->world->memory, VPMT_BANK_LINKS * sizeof *node->runtime.links, 4);
+        arena_take(&node->world->memory, node->board->link_count * sizeof *node->runtime.links, 4);
     if (!node->runtime.links)
         return false;
     node->runtime.config = &node->config;
     node->runtime.monitor = node->board->monitor;
     node->board->user = (struct link_user){on_link_progress, node};
+    for_each_link (link, link_index_used(&net->links, node->config.id, LINK_BUS))
+        node->board->bus_ends[link]->use_changed = on_bus_use;
     node->text.name = node->config.name;
     node->random = node->world->seed ^ (uint64_t)(node->config.id + 1) << 40;
     node->stack_size = settings->stack ? (size_t)settings->stack : DEFAULT_STACK;
@@ -363,7 +389,7 @@ struct vpmt_runtime *vpmt_port_runtime(void)
 static bool will_only_wait(const struct node *node, int link)
 {
     const struct link *wire =
-        (unsigned)link < VPMT_BANK_LINKS ? node->board->links[VPMT_SENT][link] : NULL;
+        (unsigned)link < node->board->link_count ? node->board->links[VPMT_SENT][link] : NULL;
     return wire && !wire->is_buffered && node->runtime.process_count == 1;
 }
 
@@ -417,10 +443,15 @@ struct vpmt_process *vpmt_port_new_process(struct vpmt_runtime *runtime)
 static void deliver_input(struct node_process *self)
 {
     struct link *link = self->input;
-    if (!link || self->process.left)
+    struct bus_end *end = self->bus_input;
+    if (self->process.left)
         return;
     self->input = NULL;
-    link_take(link, self->process.data, self->process.size);
+    self->bus_input = NULL;
+    if (link)
+        link_take(link, self->process.data, self->process.size);
+    else if (end && !bus_take(end, self->process.data))
+        node_run_out_of_memory();
 }
 
 void vpmt_port_switch(struct vpmt_process *from, struct vpmt_process *to)
@@ -457,15 +488,33 @@ void vpmt_port_idle(struct vpmt_runtime *runtime, uint64_t until)
     deliver_input(process_of(node));
 }
 
+/* The runtime has checked that the board has an end on that bus. */
+static struct bus_end *end_on(const struct board *board, const struct bus *bus)
+{
+    struct bus_end *const *end = board->bus_ends;
+    while (!*end || (*end)->bus != bus)
+        end++;
+    return *end;
+}
+
+static bool send_on(const struct node *node, uint32_t link, const void *data, size_t size)
+{
+    struct link *wire = node->board->links[VPMT_SENT][link];
+    if (wire) {
+        wire->ends[VPMT_SENT].from = node->ahead_to;
+        return link_send(wire, data, size);
+    }
+    struct bus_end *end = node->board->bus_ends[link];
+    return bus_send(end, end_on(&node->world->boards[node->runtime.current->peer], end->bus), data,
+                    size);
+}
+
 void vpmt_port_output(struct vpmt_runtime *runtime, uint32_t link, const void *data, size_t size)
 {
-    const struct node *node = node_of(runtime);
-    struct link *output = node->board->links[VPMT_SENT][link];
-    output->ends[VPMT_SENT].from = node->ahead_to;
-    if (link_send(output, data, size))
+    if (send_on(node_of(runtime), link, data, size))
         return;
     if (size > NET_MAX_MEMORY) /* the program's mistake, and not the host's lack */
-        node_crash("vpmt_out: the message is too large for memory", runtime->current->address);
+        node_crash("the message is too large for memory", runtime->current->address);
     node_run_out_of_memory();
 }
 
@@ -475,6 +524,11 @@ void vpmt_port_input(struct vpmt_runtime *runtime, uint32_t link, void *data, si
     struct node *node = node_of(runtime);
     struct node_process *self = process_of(node);
     self->input = node->board->links[VPMT_RECEIVED][link];
+    if (!self->input) {
+        self->bus_input = node->board->bus_ends[link];
+        bus_receive(self->bus_input, size);
+        return;
+    }
     self->input->ends[VPMT_RECEIVED].from = node->ahead_to;
     link_receive(self->input, size);
     deliver_input(self);
@@ -484,7 +538,8 @@ int vpmt_port_has_input(struct vpmt_runtime *runtime, uint32_t link)
 {
     struct node *node = node_of(runtime);
     node->is_in_alt = true;
-    return link_has_input(node->board->links[VPMT_RECEIVED][link]);
+    const struct link *wire = node->board->links[VPMT_RECEIVED][link];
+    return wire ? link_has_input(wire) : bus_has_input(node->board->bus_ends[link]);
 }
 
 uint64_t vpmt_port_time(struct vpmt_runtime *runtime)

@@ -14,6 +14,7 @@
 /* What all the nodes of a simulator share. */
 struct node_world {
     struct engine *engine;
+    const struct board *boards;
     struct sim_options options;
     uint64_t seed;
     int64_t limit; /* no node runs after this time */
@@ -37,7 +38,8 @@ static inline bool world_is_interrupted(const struct node_world *world)
 struct node_process {
     struct vpmt_process process;
     struct fiber fiber;
-    struct link *input; /* where its input waits until it next runs */
+    struct link *input;        /* where its input waits until it next runs */
+    struct bus_end *bus_input; /* or here */
 };
 
 struct node {

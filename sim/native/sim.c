@@ -9,6 +9,7 @@
 #include "sim/native/libc.h"
 #include "sim/native/notes.h"
 #include "sim/native/uncounted.h"
+#include "sim/native/wiring.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -35,6 +36,7 @@ struct sim {
     const struct net *net;
     struct network network;
     struct node_world world;
+    struct wiring wiring;
     struct compiler compiler;
     struct names recipes; /* number n is build n - 1 */
     struct build *builds;
@@ -147,11 +149,7 @@ static bool open_node(struct sim *sim, uint32_t id)
         .parameters = declaration->parameters,
         .parameter_count = net_settings_of(net, id)->parameters.count,
     };
-    for (uint32_t i = 0; i < VPMT_LINKS; i++)
-        node->config.peers[i] = i < VPMT_BANK_LINKS && node->board->links[VPMT_SENT][i]
-                                    ? net_peer(net, id, i).node
-                                    : VPMT_NO_PEER;
-    return node_open(node, net);
+    return wiring_configure(&sim->wiring, &node->config) && node_open(node, net);
 }
 
 static bool set_up(struct sim *sim, const struct net *net, const struct sim_options *options,
@@ -167,10 +165,12 @@ static bool set_up(struct sim *sim, const struct net *net, const struct sim_opti
     heap_pool_open(&sim->world.heaps);
     if (!network_open(&sim->network, net, NETWORK_HOOKED, error))
         return false;
+    sim->world.boards = sim->network.boards;
     sim->builds = calloc(net->settings.count + 1, sizeof *sim->builds);
     sim->declarations = calloc(net->settings.count + 1, sizeof *sim->declarations);
     sim->nodes = calloc(net->nodes.count + 1, sizeof *sim->nodes);
     if (!sim->builds || !sim->declarations || !sim->nodes ||
+        !wiring_open(&sim->wiring, &sim->network, &sim->world.memory) ||
         !console_open(&sim->world.console, options))
         return fail_memory(error);
     if (!compiler_open(&sim->compiler, options->headers, options->warnings, error) ||

@@ -67,6 +67,18 @@ static bool check_wires(const struct net *net, struct error *error)
     return true;
 }
 
+static bool check_links(const struct net *net, struct error *error)
+{
+    if (net->buses.count > 0)
+        return fail(error, "transputers have no buses; join the nodes of bus %s with 'link' lines",
+                    net->buses.items[0].name);
+    for (uint32_t id = 0; id < net->nodes.count; id++)
+        for_each_link (link, net_links_in_use(net, id) >> VPMT_T_LINKS << VPMT_T_LINKS)
+            return fail(error, "a transputer has links 0 to 3; choose one of those for %s.%u",
+                        net->nodes.items[id].name, link);
+    return true;
+}
+
 static bool choose_host_link(struct net *net, struct error *error)
 {
     const struct net_node *root = &net->nodes.items[net->host.node];
@@ -126,7 +138,8 @@ static bool build(struct machine *machine, const struct net *net,
     machine->net = *net;
     struct network *network = &machine->network;
     const enum network_watch watch = options->is_observed ? NETWORK_OBSERVED : NETWORK_UNWATCHED;
-    if (!check_wires(&machine->net, error) || !choose_host_link(&machine->net, error) ||
+    if (!check_links(net, error) || !check_wires(net, error) ||
+        !choose_host_link(&machine->net, error) ||
         !network_open(network, &machine->net, watch, error) ||
         !network_sync(network, VPMT_SYNC_BEFORE, error))
         return false;
