@@ -188,7 +188,8 @@ TEST(the_report_names_what_could_not_be_costed_and_the_examples_have_none)
     write_text("a.net", "node a program=p.c\n");
     assert_contains(SIM(0, "out"), "no simulated time: getpid.");
 
-    static const char *const examples[] = {"deadlock", "mandelbrot", "pipeline", "stencil"};
+    static const char *const examples[] = {"deadlock", "drives", "mandelbrot", "pipeline",
+                                           "stencil"};
     for (size_t i = 0; i < COUNT_OF(examples); i++) {
         char *net = string_printf("examples/%s/%s.net", examples[i], examples[i]);
         run_expecting(0, "vpmt-sim", source_path(net), "-o", "out", "-q");

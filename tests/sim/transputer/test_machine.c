@@ -296,6 +296,18 @@ TEST(counts_a_root_that_has_exited_as_finished)
     exit_soon(just_stopped_with_a_monitor());
 }
 
+TEST(refuses_links_that_a_transputer_lacks)
+{
+    static const char *const cases[][2] = {{"node t[2]\nlink t[0].1 t[1].4", "for t[1].4"},
+                                           {"node t\nlink host t.31", "for t.31"},
+                                           {"node t[2]\nbus b t.1", "transputers have no buses"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct error error;
+        assert_null(machine_create(described(cases[i][0]), &(struct machine_options){0}, &error));
+        assert_contains(error.text, cases[i][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -314,6 +326,7 @@ int main(void)
         cmocka_unit_test(observes_load_and_a_deadlock),
         cmocka_unit_test(lets_a_standstill_last_until_a_monitor_is_sure_of_it),
         cmocka_unit_test(counts_a_root_that_has_exited_as_finished),
+        cmocka_unit_test(refuses_links_that_a_transputer_lacks),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }
