@@ -62,27 +62,31 @@ static int64_t time_to_start(const struct link *link)
     return MAX(from - link->engine->now, 0);
 }
 
-/* Serves the buffer, and puts the next bytes on the wire if it is free. */
-static void advance(struct link *link)
+static void cross(struct link *link, size_t bytes, int64_t delay_ns)
 {
-    if (link->is_buffered)
-        serve_buffer(link);
-    if (link->crossing)
+    link->crossing = bytes;
+    engine_set(link->engine, &link->timer, delay_ns + line_time(link->bits_per_second, bytes));
+}
+
+/* A message's latency has been passing since it was sent, so that latencies overlap. */
+static void advance_buffered(struct link *link)
+{
+    serve_buffer(link);
+    if (link->crossing || !queue_size(&link->messages))
         return;
-    int64_t delay = 0;
-    if (!link->is_buffered) {
-        link->crossing = MIN(link->ends[VPMT_SENT].left, link->ends[VPMT_RECEIVED].left);
-        delay = time_to_start(link) + link->latency_ns;
-    } else if (queue_size(&link->messages)) {
-        /* Its latency has been passing since it was sent, so that messages overlap. */
-        struct buffered_message message;
-        queue_take(&link->messages, &message, sizeof message);
-        link->crossing = message.size;
-        delay = MAX(message.sent_at + link->latency_ns - link->engine->now, 0);
-    }
-    if (link->crossing)
-        engine_set(link->engine, &link->timer,
-                   delay + line_time(link->bits_per_second, link->crossing));
+    struct buffered_message message;
+    queue_take(&link->messages, &message, sizeof message);
+    cross(link, message.size, MAX(message.sent_at + link->latency_ns - link->engine->now, 0));
+}
+
+/* Puts the next bytes on the wire if it is free. */
+static inline void advance(struct link *link)
+{
+    const size_t bytes = MIN(link->ends[VPMT_SENT].left, link->ends[VPMT_RECEIVED].left);
+    if (link->is_buffered)
+        advance_buffered(link);
+    else if (bytes && !link->crossing)
+        cross(link, bytes, time_to_start(link) + link->latency_ns);
 }
 
 static void notify_of_input(struct link *link)

@@ -34,30 +34,34 @@ static void check_member(struct vpmt_runtime *runtime, const struct vpmt_bus *bu
         vpmt_end(runtime, "vpmt_send: that node is not on this bus; check the id");
 }
 
-void vpmt_send(int link, long peer_id, const void *data, size_t n)
+static void address_send(struct vpmt_runtime *runtime, const struct vpmt_transfer_call *call)
 {
-    struct vpmt_runtime *runtime =
-        vpmt_enter_transfer(link, VPMT_SENT, data, n, __builtin_return_address(0));
+    const int link = runtime->current->link;
     const uint32_t far_end = vpmt_peer_on(runtime, link);
     if (far_end == VPMT_ON_BUS) {
         const struct vpmt_bus *bus = bus_on(runtime, link);
-        check_member(runtime, bus, peer_id);
-        set_peer(runtime->current, bus, (uint32_t)peer_id);
+        check_member(runtime, bus, call->peer);
+        set_peer(runtime->current, bus, (uint32_t)call->peer);
     } else if (far_end == VPMT_NO_PEER) {
         vpmt_end(runtime, "vpmt_send: the link is on no bus or wire; check its number");
-    } else if (peer_id != (long)far_end) {
+    } else if (call->peer != (long)far_end) {
         vpmt_end(runtime, "vpmt_send: the wire leads to another node; see vpmt_peer()");
     }
-    vpmt_transfer(runtime, (void *)data, n, "vpmt_send");
+}
+
+void vpmt_send(int link, long peer_id, const void *data, size_t n)
+{
+    const struct vpmt_transfer_call call = {"vpmt_send", VPMT_SENT, address_send, peer_id};
+    vpmt_transfer(link, (void *)data, n, __builtin_return_address(0), &call);
 }
 
 long vpmt_receive(int link, void *data, size_t n)
 {
-    struct vpmt_runtime *runtime =
-        vpmt_enter_transfer(link, VPMT_RECEIVED, data, n, __builtin_return_address(0));
+    static const struct vpmt_transfer_call call = {"vpmt_receive", VPMT_RECEIVED, NULL, 0};
+    const struct vpmt_runtime *runtime =
+        vpmt_transfer(link, data, n, __builtin_return_address(0), &call);
     if (n == 0)
         return -1;
-    vpmt_transfer(runtime, data, n, "vpmt_receive");
     const uint32_t sender = vpmt_is_link(link) ? vpmt_peer_on(runtime, link) : runtime->config->id;
     return (long)(sender == VPMT_ON_BUS ? runtime->current->peer : sender);
 }

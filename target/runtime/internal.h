@@ -25,12 +25,17 @@ struct vpmt_process *vpmt_holder(const struct vpmt_runtime *runtime, int link,
 /* The present call's site; 0 if events are not logged. */
 uint32_t vpmt_call_site(struct vpmt_runtime *runtime, const char *name);
 
-/* Begins a call that transfers: checks its arguments, and puts them in the present process. */
-struct vpmt_runtime *vpmt_enter_transfer(int link, enum vpmt_direction direction, const void *data,
-                                         size_t size, const void *return_address);
+/* One of the four calls that transfer. */
+struct vpmt_transfer_call {
+    const char *name;
+    enum vpmt_direction direction;
+    /* May be NULL. It checks the link that the present process has taken, and sets its peer. */
+    void (*address)(struct vpmt_runtime *runtime, const struct vpmt_transfer_call *call);
+    long peer;
+};
 
-/* Ends that call, whose name goes to the event log. */
-void vpmt_transfer(struct vpmt_runtime *runtime, void *data, size_t size, const char *name);
+struct vpmt_runtime *vpmt_transfer(int link, void *data, size_t size, const void *return_address,
+                                   const struct vpmt_transfer_call *call);
 
 static inline int vpmt_is_link(int link)
 {
@@ -41,11 +46,6 @@ static inline int vpmt_is_link(int link)
 static inline uint32_t vpmt_peer_on(const struct vpmt_runtime *runtime, int link)
 {
     return (unsigned)link < VPMT_LINKS ? runtime->config->peers[link] : VPMT_NO_PEER;
-}
-
-static inline int vpmt_is_wire(const struct vpmt_runtime *runtime, int link)
-{
-    return vpmt_peer_on(runtime, link) < VPMT_ON_BUS;
 }
 
 static inline vpmt_lanes vpmt_link_bit(int link, enum vpmt_direction direction)

@@ -74,31 +74,25 @@ struct wait {
     uint32_t flags, peer;
 };
 
-static void add_link(struct wait *wait, int link, enum vpmt_direction direction)
+static struct wait wait_to_choose(const struct vpmt_process *process)
 {
-    if (vpmt_is_link(link))
-        wait->lanes |= vpmt_link_bit(link, direction);
-    else
-        wait->flags |= VPMT_WAIT_LOCAL;
+    struct wait wait = {0, process->deadline == VPMT_NEVER ? 0 : VPMT_WAIT_TIMER, VPMT_NO_PEER};
+    for (size_t i = 0; i < process->choice_count; i++) {
+        const int link = process->choices[i];
+        wait.lanes |= vpmt_link_bit(link, VPMT_RECEIVED);
+        wait.flags |= VPMT_WAIT_ANY | (vpmt_is_link(link) ? 0 : VPMT_WAIT_LOCAL);
+    }
+    return wait;
 }
 
 static struct wait wait_of(const struct vpmt_process *process)
 {
-    struct wait wait = {0, 0, VPMT_NO_PEER};
-    if (process->state == VPMT_PROCESS_TRANSFERRING) {
-        add_link(&wait, process->link, process->direction);
-        wait.peer = process->peer;
-        if (wait.peer != VPMT_NO_PEER)
-            wait.flags = process->direction == VPMT_SENT ? VPMT_WAIT_SEND : VPMT_WAIT_RECEIVE;
-    } else if (process->state == VPMT_PROCESS_QUEUED) {
-        wait.flags = VPMT_WAIT_LOCAL;
-    } else {
-        wait.flags = (process->deadline == VPMT_NEVER ? 0 : VPMT_WAIT_TIMER) |
-                     (process->choice_count ? VPMT_WAIT_ANY : 0);
-        for (size_t i = 0; i < process->choice_count; i++)
-            add_link(&wait, process->choices[i], VPMT_RECEIVED);
-    }
-    return wait;
+    if (process->state == VPMT_PROCESS_CHOOSING)
+        return wait_to_choose(process);
+    if (process->state == VPMT_PROCESS_QUEUED || !vpmt_is_link(process->link))
+        return (struct wait){0, VPMT_WAIT_LOCAL, VPMT_NO_PEER};
+    const uint32_t flag = process->direction == VPMT_SENT ? VPMT_WAIT_SEND : VPMT_WAIT_RECEIVE;
+    return (struct wait){process->lane, process->peer == VPMT_NO_PEER ? 0 : flag, process->peer};
 }
 
 /* The process that last sent on the local channel that this one waits on, if there is one. */

@@ -19,7 +19,7 @@ int vpmt_channel(void)
 
 static void set_link_bit(struct vpmt_runtime *runtime, const struct vpmt_process *process, int on)
 {
-    const vpmt_lanes bit = vpmt_link_bit(process->link, process->direction);
+    const vpmt_lanes bit = process->lane;
     runtime->link_bits = on ? runtime->link_bits | bit : runtime->link_bits & ~bit;
     if (runtime->monitor)
         (on ? vpmt_monitor_link_begin : vpmt_monitor_link_end)(runtime->monitor, bit);
@@ -65,12 +65,18 @@ static void start_on_link(struct vpmt_runtime *runtime, struct vpmt_process *sel
 {
     const uint32_t link = (uint32_t)self->link;
     const int is_output = self->direction == VPMT_SENT;
+    const uint32_t far_end = vpmt_peer_on(runtime, self->link);
+    if (far_end < VPMT_ON_BUS)
+        self->serial = &runtime->links[link].serials[self->direction];
+    else if (far_end == VPMT_ON_BUS && is_output && self->peer == VPMT_NO_PEER)
+        vpmt_end(runtime, "vpmt_out: the link is on a bus; use vpmt_send");
+    self->lane = vpmt_link_bit(self->link, self->direction);
     self->site = vpmt_call_site(runtime, name);
     log_message(runtime, self, is_output ? VPMT_EVENT_SEND : VPMT_EVENT_RECEIVE);
     const uint32_t saved = vpmt_port_lock();
     set_link_bit(runtime, self, 1);
     vpmt_port_unlock(saved);
-    if (vpmt_peer_on(runtime, self->link) == VPMT_NO_PEER)
+    if (far_end == VPMT_NO_PEER)
         return;
     if (is_output)
         vpmt_port_output(runtime, link, self->data, self->size);
@@ -104,56 +110,50 @@ static void release(struct vpmt_process *self)
     }
 }
 
-struct vpmt_runtime *vpmt_enter_transfer(int link, enum vpmt_direction direction, const void *data,
-                                         size_t size, const void *return_address)
+struct vpmt_runtime *vpmt_transfer(int link, void *data, size_t size, const void *return_address,
+                                   const struct vpmt_transfer_call *call)
 {
     struct vpmt_runtime *runtime =
         size > 0 && data ? vpmt_port_runtime_to_transfer(link) : vpmt_port_runtime();
     struct vpmt_process *self = runtime->current;
     self->address = vpmt_port_address(runtime, return_address);
     check_link(runtime, link);
-    if (size > 0 && !data)
+    if (size == 0)
+        return runtime;
+    if (!data)
         vpmt_end(runtime, "a message's data is NULL");
     self->link = link;
-    self->direction = direction;
+    self->direction = call->direction;
     self->peer = VPMT_NO_PEER;
-    self->serial = vpmt_is_wire(runtime, link) ? &runtime->links[link].serials[direction] : NULL;
-    return runtime;
-}
-
-void vpmt_transfer(struct vpmt_runtime *runtime, void *data, size_t size, const char *name)
-{
-    struct vpmt_process *self = runtime->current;
-    if (size == 0)
-        return;
-    if (vpmt_holder(runtime, self->link, self->direction))
+    self->serial = NULL;
+    if (call->address)
+        call->address(runtime, call);
+    if (vpmt_holder(runtime, link, self->direction))
         vpmt_block(runtime, VPMT_PROCESS_QUEUED);
     const uint32_t saved = vpmt_port_lock();
     self->data = data;
     self->size = self->left = size;
     self->state = VPMT_PROCESS_TRANSFERRING;
     vpmt_port_unlock(saved);
-    if (vpmt_is_link(self->link))
-        start_on_link(runtime, self, name);
+    if (vpmt_is_link(link))
+        start_on_link(runtime, self, call->name);
     else
         start_on_channel(runtime, self);
     vpmt_block(runtime, VPMT_PROCESS_TRANSFERRING);
     release(self);
+    return runtime;
 }
 
 void vpmt_out(int link, const void *data, size_t n)
 {
-    struct vpmt_runtime *runtime =
-        vpmt_enter_transfer(link, VPMT_SENT, data, n, __builtin_return_address(0));
-    if (vpmt_peer_on(runtime, link) == VPMT_ON_BUS)
-        vpmt_end(runtime, "vpmt_out: the link is on a bus; use vpmt_send");
-    vpmt_transfer(runtime, (void *)data, n, "vpmt_out");
+    static const struct vpmt_transfer_call call = {"vpmt_out", VPMT_SENT, NULL, 0};
+    vpmt_transfer(link, (void *)data, n, __builtin_return_address(0), &call);
 }
 
 void vpmt_in(int link, void *data, size_t n)
 {
-    vpmt_transfer(vpmt_enter_transfer(link, VPMT_RECEIVED, data, n, __builtin_return_address(0)),
-                  data, n, "vpmt_in");
+    static const struct vpmt_transfer_call call = {"vpmt_in", VPMT_RECEIVED, NULL, 0};
+    vpmt_transfer(link, data, n, __builtin_return_address(0), &call);
 }
 
 int vpmt_alt(const int *links, size_t count, uint32_t timeout_us)

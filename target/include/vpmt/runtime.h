@@ -65,6 +65,7 @@ struct vpmt_process {
     uint32_t role; /* VPMT_WAIT_SERVER, _LISTENER or _CLIENT, as far as its start tells */
     const struct vpmt_process *source; /* which last sent to it on a local channel; or NULL */
     int source_channel;
+    vpmt_lanes lane;  /* of its transfer, if that is on a link */
     uint32_t peer;    /* of its transfer on a bus, once that is known; otherwise VPMT_NO_PEER */
     uint32_t *serial; /* counts the messages of that link, peer and direction; or NULL */
 };

@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "tests/support/booted.h"
+#include "tests/support/description.h"
 #include "tests/support/simulation.h"
 #include "tests/support/transputer.h"
 
