@@ -39,7 +39,7 @@ uint32_t link_index_get(const struct link_index *index, uint32_t node, uint32_t 
 
 /* Runs the statement that follows for the number of each bit that is set, lowest first. */
 #define for_each_link(link, links)                                                                 \
-    for (uint32_t rest_##link = (links), link = 0;                                                 \
+    for (uint32_t rest_##link = (links), (link) = 0;                                               \
          rest_##link && ((link) = (uint32_t)__builtin_ctz(rest_##link), 1);                        \
          rest_##link &= rest_##link - 1)
 

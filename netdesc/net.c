@@ -151,7 +151,7 @@ bool net_add_bus_end(struct net *net, uint32_t index, struct net_end end, struct
     if (end.link == NET_NONE)
         return fail(error, "a port cannot be on a bus; give one of the links of %s", name);
     for_each_link (link, link_index_used(&net->links, end.node, LINK_BUS))
-        if (net_bus_on(net, end.node, link) == bus)
+        if (link_index_get(&net->links, end.node, link, LINK_BUS) == index)
             return fail(error, "%s is already on bus %s, by link %u; name it once", name, bus->name,
                         link);
     if (!array_push(&net->bus_ends, end) ||
@@ -218,7 +218,8 @@ uint32_t net_links_in_use(const struct net *net, uint32_t node)
 
 bool net_leads_to_host(const struct net *net, uint32_t node, uint32_t link)
 {
-    return net->host.node == node && net->host.link == link && !net_bus_on(net, node, link);
+    return net->host.node == node && net->host.link == link &&
+           link_index_get(&net->links, node, link, LINK_BUS) == NET_NONE;
 }
 
 struct net_end net_far_end(const struct net_wire *wire, uint32_t node, uint32_t link)

@@ -43,6 +43,9 @@ bool network_open(struct network *network, const struct net *net, enum network_w
                   struct error *error);
 void network_free(struct network *network);
 
+/* A step of network_open(). False if memory runs out. */
+bool network_connect(struct network *network);
+
 /* NULL unless the link, which may have any number, is on a bus. */
 static inline struct bus_end *board_bus_end(const struct board *board, uint32_t number)
 {
