@@ -1,6 +1,7 @@
 #include "host/analysis/diagnosis.h"
 
 #include "base/units.h"
+#include "host/analysis/time/buses.h"
 
 #define NEARLY_ALL 0.95
 
@@ -11,7 +12,8 @@ bool diagnosis_make(struct diagnosis *diagnosis, const struct verdict *verdict,
     *diagnosis = (struct diagnosis){verdict, trace, verdict->run, messages, .from = from, .to = to};
     return time_use_measure(&diagnosis->time_use, trace, messages, from, to, error) &&
            checks_make(&diagnosis->checks, trace, messages, &verdict->hangs, &diagnosis->problems,
-                       error);
+                       error) &&
+           (buses_find_saturated(trace, from, to, &diagnosis->problems) || fail_memory(error));
 }
 
 void diagnosis_free(struct diagnosis *diagnosis)
@@ -31,7 +33,7 @@ bool diagnosis_apply_rules(struct diagnosis *diagnosis, const struct rules *rule
 bool diagnosis_is_news(const struct diagnosis *diagnosis, const struct finding *problem)
 {
     return problem->cause == FINDING_NO_CAUSE &&
-           (problem->id != FINDING_OF_RULE || !verdict_has_failed(diagnosis->verdict));
+           (!finding_is_advice(problem) || !verdict_has_failed(diagnosis->verdict));
 }
 
 static struct quantity percent_of(int64_t part, int64_t whole)
@@ -61,11 +63,16 @@ static void word_no_gain(struct buffer *text, const struct run *run, const struc
 {
     const int64_t *totals = use->path.totals, path_length = use->path.to - use->path.from;
     buffer_add_text(text, "no single node");
-    if (path_length > 0)
-        buffer_printf(text, ": the critical path is %s work, %s transfer and %s sleep",
+    if (path_length > 0) {
+        buffer_printf(text, ": the critical path is %s work, %s transfer",
                       percent_of(totals[TIME_WORK], path_length).text,
-                      percent_of(totals[TIME_TRANSFER], path_length).text,
-                      percent_of(totals[TIME_SLEEP], path_length).text);
+                      percent_of(totals[TIME_TRANSFER], path_length).text);
+        if (totals[TIME_BUS_WAIT] > 0)
+            buffer_printf(text, ", %s waiting for %s",
+                          percent_of(totals[TIME_BUS_WAIT], path_length).text,
+                          buses_name(run).text);
+        buffer_printf(text, " and %s sleep", percent_of(totals[TIME_SLEEP], path_length).text);
+    }
     buffer_add_text(text, ".");
     if (use->bottleneck.node != NET_NONE)
         buffer_printf(text, " %s works most on it, but tuning it alone would save %s at most.",

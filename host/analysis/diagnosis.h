@@ -16,7 +16,7 @@ struct diagnosis {
     int64_t from, to;
     struct time_use time_use;
     struct checks checks;     /* of the whole run */
-    struct findings problems; /* from the checks, and then from the rules, the worst first */
+    struct findings problems; /* from the checks, the buses, and the rules, the worst first */
 };
 
 /* The window must lie within the run, and the verdict outlive the diagnosis. It fails only for

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "host/analysis/rules/rule.h"
+#include "host/trace/bus_load.h"
 
 #include <math.h>
 #include <string.h>
@@ -106,7 +107,7 @@ void gates_free(struct gates *gates)
 static bool covers(const char *word, const struct finding *finding)
 {
     return strcmp(word, finding->kind) == 0 || strcmp(word, ANY) == 0 ||
-           (strcmp(word, FAULTS) == 0 && finding->id != FINDING_OF_RULE);
+           (strcmp(word, FAULTS) == 0 && !finding_is_advice(finding));
 }
 
 static const struct finding *first_of(const struct report *report, enum finding_id id)
@@ -115,6 +116,16 @@ static const struct finding *first_of(const struct report *report, enum finding_
     for (size_t i = 0; (finding = report_finding(report, i)) && finding->id != id; i++)
         continue;
     return finding;
+}
+
+static bool has_unknown_bus(const struct report *report)
+{
+    const struct run *run = report->run;
+    for (size_t i = 0; i < run->buses.count; i++)
+        if (isnan(bus_measure_load(report->trace, &run->buses.items[i], report->from, report->to)
+                      .load))
+            return true;
+    return false;
 }
 
 /* Why the run may have a finding of that word which it does not show; or NULL. */
@@ -135,6 +146,10 @@ static const char *doubt(const struct report *report, const char *word)
         return "it was stopped before its end";
     if (asks_for_end)
         return NULL;
+    if (id == FINDING_SATURATED_BUS && report->is_too_large)
+        return "cannot tell without a larger --memory";
+    if (id == FINDING_SATURATED_BUS && has_unknown_bus(report))
+        return "cannot tell, for the load of a bus is not known";
     /* With no event log there is nothing to check, however large the run is. */
     if (need_of(word) != NEEDS_NOTHING && report->is_too_large &&
         (strcmp(word, FAULTS) != 0 || report->has_events || report->has_expected))

@@ -16,7 +16,8 @@ static void write_if_any(struct json *json, const char *key, const char *text)
     json_string(json, key, *text ? text : NULL);
 }
 
-static void write_wait(struct json *json, const struct run *run, const struct run_wait *wait)
+static void write_wait(struct json *json, const struct run *run, uint32_t node,
+                       const struct run_wait *wait)
 {
     static const char *const kinds[] = {
         [WAIT_SEND] = "send",       [WAIT_RECEIVE] = "receive",       [WAIT_TIMER] = "timer",
@@ -33,10 +34,12 @@ static void write_wait(struct json *json, const struct run *run, const struct ru
     write_amount(json, "link", wait->link == NET_NONE ? RUN_UNKNOWN : (int64_t)wait->link);
     json_string(json, "peer", peer);
     write_if_any(json, "source", wait->source);
+    const struct net_bus *bus = run_bus_on(run, node, wait->link);
+    json_string(json, "bus", bus ? bus->name : NULL);
     json_end_object(json);
 }
 
-static void write_node(struct json *json, const struct report *report, size_t index)
+static void write_node(struct json *json, const struct report *report, uint32_t index)
 {
     const struct run_node *node = &report->run->nodes.items[index];
     const struct usage usage = report->usages[index];
@@ -53,7 +56,7 @@ static void write_node(struct json *json, const struct report *report, size_t in
     write_if_any(json, "source", node->source);
     json_begin_array(json, "waits");
     for (size_t i = 0; i < node->wait_count; i++)
-        write_wait(json, report->run, &report->run->waits.items[node->first_wait + i]);
+        write_wait(json, report->run, index, &report->run->waits.items[node->first_wait + i]);
     json_end_array(json);
     json_end_object(json);
 }
@@ -77,9 +80,10 @@ static void write_finding(struct json *json, const struct run *run, const struct
 static void write_time_split(struct json *json, const char *key, const double *totals)
 {
     static const char *const keys[TIME_KIND_COUNT] = {
-        [TIME_WORK] = "work_ns",    [TIME_TRANSFER] = "transfer_ns",
-        [TIME_WAIT] = "waiting_ns", [TIME_SLEEP] = "sleep_ns",
-        [TIME_ENDED] = "ended_ns",  [TIME_NO_DETAIL] = "no_detail_ns",
+        [TIME_WORK] = "work_ns",           [TIME_TRANSFER] = "transfer_ns",
+        [TIME_WAIT] = "waiting_ns",        [TIME_BUS_WAIT] = "bus_wait_ns",
+        [TIME_SLEEP] = "sleep_ns",         [TIME_ENDED] = "ended_ns",
+        [TIME_NO_DETAIL] = "no_detail_ns",
     };
     json_begin_object(json, key);
     for (size_t i = 0; i < TIME_KIND_COUNT; i++)
@@ -190,7 +194,7 @@ bool report_print_json(const struct report *report, FILE *stream, struct error *
     write_amount(&json, "bytes", report->traffic.bytes);
 
     json_begin_array(&json, "nodes");
-    for (size_t i = 0; i < run->nodes.count; i++)
+    for (uint32_t i = 0; i < run->nodes.count; i++)
         write_node(&json, report, i);
     json_end_array(&json);
     json_begin_array(&json, "findings");

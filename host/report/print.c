@@ -78,8 +78,8 @@ static bool print_text(const struct report *report, const struct layout *layout,
                                    MIN(MOST_ROWS, SCREEN_LINES - MIN(lines, SCREEN_LINES)), stream,
                                    error);
     for (enum section_id id = 0; ok && id < SECTION_COUNT; id++)
-        if (!has_choice || layout->wants[id] ||
-            (id == SECTION_UNMATCHED && layout->wants[SECTION_CHECKS]))
+        if ((!has_choice && (!sections[id].applies || sections[id].applies(report->run))) ||
+            layout->wants[id] || (id == SECTION_UNMATCHED && layout->wants[SECTION_CHECKS]))
             ok = print_section(report, id, layout->shows_all ? SIZE_MAX : MOST_ROWS, stream, error);
     return ok;
 }

@@ -66,12 +66,12 @@ static bool check_expected(struct report *report, const struct report_options *a
     const struct net_options options = {.include_folders = asked->include_folders.items,
                                         .include_folder_count = asked->include_folders.count,
                                         .warnings = warnings};
-    pair_list expected;
+    struct expected expected;
     const bool ok = expected_load(&expected, asked->expected_path, report->run, &options, error) &&
                     (report->is_too_large ||
                      expected_compare(&expected, report->trace, &report->pairs,
                                       &report->diagnosis.problems, &report->untold_pairs, error));
-    free(expected.items);
+    expected_free(&expected);
     return ok;
 }
 
@@ -126,4 +126,9 @@ const char *report_name(const struct report *report, uint32_t node)
 bool report_is_whole_run(const struct report *report)
 {
     return report->to - report->from == report->run->duration;
+}
+
+bool report_find_peak(const struct report *report, uint32_t node, struct peak *peak)
+{
+    return peak_find(peak, report->trace, node, report->from, report->to);
 }

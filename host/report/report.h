@@ -6,6 +6,7 @@
 #include "host/analysis/diagnosis.h"
 #include "host/analysis/messages/matrix.h"
 #include "host/analysis/time/efficiency.h"
+#include "host/analysis/time/peak.h"
 #include "host/formats/import.h"
 #include "host/report/verdict.h"
 
@@ -54,6 +55,9 @@ const struct finding *report_finding(const struct report *report, size_t index);
 const char *report_name(const struct report *report, uint32_t node);
 
 bool report_is_whole_run(const struct report *report);
+
+/* As peak_find(), for the report's window. */
+bool report_find_peak(const struct report *report, uint32_t node, struct peak *peak);
 
 void report_print_caveats(const struct report *report, bool shows_all, struct prose *prose);
 

@@ -1,8 +1,10 @@
 #include "host/report/sections.h"
 
 #include "base/units.h"
+#include "host/analysis/time/buses.h"
 #include "host/analysis/time/histogram.h"
 #include "host/analysis/time/states.h"
+#include "host/trace/traffic.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -60,6 +62,7 @@ static const struct column blame_columns[] = {
     {"transfer_ns", "transfer", COLUMN_TIME},
     {"waiting_ns", "waiting", COLUMN_TIME},
     {"sleep_ns", "sleep", COLUMN_TIME},
+    {"bus_wait_ns", NULL, COLUMN_TIME},
     {0},
 };
 
@@ -73,13 +76,17 @@ static void fill_blame(struct table *table, const struct report *report)
             table_add(table, caused, {report_name(report, node)}, {.amount = whole_ns(caused)},
                       {.real = caused / use->blame.total}, {.amount = own[TIME_WORK]},
                       {.amount = own[TIME_TRANSFER]}, {.amount = own[TIME_WAIT]},
-                      {.amount = own[TIME_SLEEP]});
+                      {.amount = own[TIME_SLEEP]}, {.amount = own[TIME_BUS_WAIT]});
     }
     if (use->blame.transfers > 0)
         buffer_printf(&table->remarks, "Transfers caused another %s. ",
                       format_time(whole_ns(use->blame.transfers)).text);
+    if (use->blame.buses > 0)
+        buffer_printf(&table->remarks,
+                      "Waiting for %s caused another %s; --buses shows who held the line. ",
+                      buses_name(report->run).text, format_time(whole_ns(use->blame.buses)).text);
     if (use->all.totals[TIME_NO_DETAIL] > 0)
-        remark(table, use->blame.total > use->all.totals[TIME_WAIT]
+        remark(table, use->blame.total > time_use_waiting(use)
                           ? "Where there is no detail, the waiting caused is estimated from the "
                             "totals, and own time is left out."
                           : "Only the time with detail is counted.");
@@ -136,6 +143,82 @@ static void fill_links(struct table *table, const struct report *report)
                       {.amount = use->to.link}, {.real = use->transferring}, {.real = use->sending},
                       {.real = use->receiving});
     }
+}
+
+static const struct column bus_columns[] = {
+    {"bus", "bus", COLUMN_TEXT},
+    {"load", "load", COLUMN_SHARE},
+    {"least_load", NULL, COLUMN_SHARE},
+    {"node", "node", COLUMN_TEXT},
+    {"link", "link", COLUMN_COUNT},
+    {"share", "its share", COLUMN_SHARE},
+    {"holding_ns", "holding", COLUMN_TIME},
+    {"waiting_ns", "waiting for it", COLUMN_TIME},
+    {"sends", "sends", COLUMN_COUNT},
+    {"bytes_sent", "sent", COLUMN_SIZE},
+    {0},
+};
+
+static void fill_buses(struct table *table, const struct report *report)
+{
+    const struct run *run = report->run;
+    bool has_unknown_load = false;
+    for (size_t i = 0; i < run->buses.count; i++) {
+        const struct net_bus *bus = &run->buses.items[i];
+        const struct bus_load load = bus_measure_load(report->trace, bus, report->from, report->to);
+        has_unknown_load |= isnan(load.load);
+        for (size_t j = 0; j < bus->end_count; j++) {
+            const struct net_end end = run_bus_ends(run, bus)[j];
+            const struct bus_user user =
+                bus_measure_user(report->trace, end, report->from, report->to);
+            const struct run_traffic sent =
+                traffic_on_link(report->trace, end, report->from, report->to);
+            table_add(table, user.share, {bus->name}, {.real = load.load},
+                      {.real = load.least_load}, {report_name(report, end.node)},
+                      {.amount = end.link}, {.real = user.share}, {.amount = user.holding},
+                      {.amount = user.waiting}, {.amount = sent.messages}, {.amount = sent.bytes});
+        }
+    }
+    if (has_unknown_load)
+        remark(table, "A bus's load is unknown where one of its nodes lacks a record.");
+}
+
+static bool has_buses(const struct run *run)
+{
+    return run->buses.count > 0;
+}
+
+static const struct column peak_columns[] = {
+    {"node", "node", COLUMN_TEXT},
+    {"efficiency", "mean", COLUMN_SHARE},
+    {"peak", "peak", COLUMN_SHARE},
+    {"period_ns", "over", COLUMN_TIME},
+    {"from_ns", "ending from", COLUMN_TIME},
+    {"to_ns", "to", COLUMN_TIME},
+    {"peak_at_most", "at most", COLUMN_SHARE},
+    {0},
+};
+
+static void fill_peaks(struct table *table, const struct report *report)
+{
+    struct peak peak;
+    for (uint32_t node = 0; node < report->run->nodes.count; node++)
+        if (report_find_peak(report, node, &peak))
+            table_add(table, peak.load, {report_name(report, node)},
+                      {.real = usage_efficiency(report->usages[node])}, {.real = peak.load},
+                      {.amount = peak.period},
+                      {.amount = isnan(peak.load) ? RUN_UNKNOWN : peak.from},
+                      {.amount = isnan(peak.load) ? RUN_UNKNOWN : peak.to}, {.real = peak.most});
+    if (table->rows.count == 0)
+        remark(table, "None. They are listed for nodes that kept peaks with their overview.");
+}
+
+static bool has_peaks(const struct run *run)
+{
+    for (size_t i = 0; i < run->nodes.count; i++)
+        if (run->nodes.items[i].peak_period > 0)
+            return true;
+    return false;
 }
 
 static const struct column state_columns[] = {
@@ -218,6 +301,9 @@ static void add_pairs(struct table *table, const struct report *report, const st
     else if (matrix->events == EVENTS_PARTIAL)
         remark(table, "Some event logs lack part of this time, so pairs may count too few, and "
                       "differ. " KEEP_MORE);
+    if (matrix->untold_transfers > 0)
+        buffer_printf(&table->remarks, "The logs do not show who received %s more on a bus. ",
+                      format_count((int64_t)matrix->untold_transfers).text);
 }
 
 static double mismatch(const struct matrix_cell *cell)
@@ -311,18 +397,24 @@ static void fill_histogram(struct table *table, const struct report *report)
 }
 
 const struct section sections[SECTION_COUNT] = {
-    {"nodes", "each node's efficiency", false, node_columns, fill_nodes},
+    {"nodes", "each node's efficiency", false, node_columns, .fill = fill_nodes},
     {"blame", "the waiting that each node caused, and its own time", true, blame_columns,
-     fill_blame},
-    {"path", "the nodes on the critical path", true, path_columns, fill_path},
-    {"links", "each link's use", true, link_columns, fill_links},
-    {"states", "the time in each named state and phase", false, state_columns, fill_states},
-    {"problems", "what the checks and the rules found", true, problem_columns, fill_problems},
-    {"checks", "sends against receives, in the whole run", true, pair_columns, fill_checks},
-    {"unmatched", "the calls that were never answered", true, unmatched_columns, fill_unmatched},
-    {"matrix", "who sent how much to whom", true, pair_columns, fill_matrix},
+     .fill = fill_blame},
+    {"path", "the nodes on the critical path", true, path_columns, .fill = fill_path},
+    {"links", "each link's use", true, link_columns, .fill = fill_links},
+    {"buses", "each bus's load, and its users", false, bus_columns, .fill = fill_buses,
+     .applies = has_buses},
+    {"peaks", "the highest load where only the overview survives", false, peak_columns,
+     .fill = fill_peaks, .applies = has_peaks},
+    {"states", "the time in each named state and phase", false, state_columns, .fill = fill_states},
+    {"problems", "what the checks and the rules found", true, problem_columns,
+     .fill = fill_problems},
+    {"checks", "sends against receives, in the whole run", true, pair_columns, .fill = fill_checks},
+    {"unmatched", "the calls that were never answered", true, unmatched_columns,
+     .fill = fill_unmatched},
+    {"matrix", "who sent how much to whom", true, pair_columns, .fill = fill_matrix},
     {"histogram", "how long the nodes ran, and waited, at a stretch", false, histogram_columns,
-     fill_histogram},
+     .fill = fill_histogram},
 };
 
 bool section_fill(struct table *table, enum section_id id, const struct report *report,

@@ -10,6 +10,8 @@ enum section_id {
     SECTION_BLAME,
     SECTION_PATH,
     SECTION_LINKS,
+    SECTION_BUSES,
+    SECTION_PEAKS,
     SECTION_STATES,
     SECTION_PROBLEMS,
     SECTION_CHECKS,
@@ -25,6 +27,7 @@ struct section {
     bool needs_memory; /* it is empty if the run is too large */
     const struct column *columns;
     void (*fill)(struct table *table, const struct report *report);
+    bool (*applies)(const struct run *run); /* if not, --all leaves it out; NULL for always */
 };
 
 extern const struct section sections[SECTION_COUNT];

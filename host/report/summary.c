@@ -2,8 +2,9 @@
 #include "host/report/report.h"
 
 #include "base/units.h"
+#include "host/analysis/time/buses.h"
 
-enum { LABEL_WIDTH = 11, MOST_BLAMED = 3, MOST_PROBLEMS = 3 };
+enum { LABEL_WIDTH = 11, MOST_BLAMED = 3, MOST_BUSES = 3, MOST_PROBLEMS = 3 };
 
 /* After so many lines, only the first problem is shown, to leave room for the table. */
 enum { ROOMY_LINES = 23 };
@@ -27,6 +28,46 @@ static const char *whole_run_totals(const struct run *run)
         if (run->nodes.items[i].sample_period > 0)
             return "the totals cover every sample";
     return "the totals are exact";
+}
+
+static void word_peak(struct buffer *text, struct peak peak)
+{
+    if (isnan(peak.load))
+        buffer_add_text(text, "unknown");
+    else if (peak.from == peak.to)
+        buffer_printf(text, "%s at %s", format_percent(peak.load).text, format_time(peak.to).text);
+    else
+        buffer_printf(text, "%s between %s and %s", format_percent(peak.load).text,
+                      format_time(peak.from).text, format_time(peak.to).text);
+    if (peak.most > peak.load + LEAST_SHARE || isnan(peak.load))
+        buffer_printf(text, " (perhaps up to %s)", format_percent(peak.most).text);
+}
+
+/* The node whose peak stands highest above its mean, since a mean hides that one most. */
+static void print_peak(const struct report *report, struct prose *prose)
+{
+    struct peak best = {0}, peak;
+    uint32_t chosen = NET_NONE;
+    double most = -INFINITY;
+    size_t count = 0;
+    for (uint32_t node = 0; node < report->run->nodes.count; node++) {
+        if (!report_find_peak(report, node, &peak))
+            continue;
+        const double rise =
+            isnan(peak.load) ? peak.most - 2 : peak.load - usage_efficiency(report->usages[node]);
+        if (count++ == 0 || rise > most)
+            best = peak, chosen = node, most = rise;
+    }
+    if (count == 0)
+        return;
+    struct buffer *text = &prose->text;
+    buffer_printf(text, "Peak load over %s on %s: ", format_time(best.period).text,
+                  report_name(report, chosen));
+    word_peak(text, best);
+    buffer_printf(text, ", against a mean of %s%s.",
+                  format_percent(usage_efficiency(report->usages[chosen])).text,
+                  count > 1 ? "; --peaks lists all" : "");
+    prose_flush(prose, NULL);
 }
 
 void report_print_efficiency(const struct report *report, struct prose *prose)
@@ -58,6 +99,8 @@ void report_print_efficiency(const struct report *report, struct prose *prose)
                     : coverage_measure(report->trace, report->from, report->to);
     print_shortfall(prose, "Only the overview survives", coverage.overview,
                     is_whole_run ? whole_run_totals(report->run) : "an edge there is estimated");
+    if (coverage.overview.node_count > 0)
+        print_peak(report, prose);
     print_shortfall(prose, "Time is unknown", coverage.unknown, "it is left out");
     const size_t stateless = coverage_count_stateless(report->trace);
     if (stateless > 0) {
@@ -70,8 +113,9 @@ void report_print_efficiency(const struct report *report, struct prose *prose)
 static void print_split(const struct report *report, struct prose *prose)
 {
     static const char *const words[TIME_NO_DETAIL] = {
-        [TIME_WORK] = "work",   [TIME_TRANSFER] = "transfer", [TIME_WAIT] = "waiting",
-        [TIME_SLEEP] = "sleep", [TIME_ENDED] = "ended",
+        [TIME_WORK] = "work",    [TIME_TRANSFER] = "transfer",
+        [TIME_WAIT] = "waiting", [TIME_BUS_WAIT] = "waiting for a bus",
+        [TIME_SLEEP] = "sleep",  [TIME_ENDED] = "ended",
     };
     const double *totals = report->diagnosis.time_use.all.totals;
     double seen = 0;
@@ -82,7 +126,8 @@ static void print_split(const struct report *report, struct prose *prose)
         return;
     }
     for (size_t i = 0; i < TIME_NO_DETAIL; i++)
-        if (i != TIME_ENDED || totals[i] / seen >= LEAST_SHARE)
+        if (i == TIME_BUS_WAIT ? report->run->buses.count > 0
+                               : i != TIME_ENDED || totals[i] / seen >= LEAST_SHARE)
             buffer_printf(&prose->text, "%s%s %s", i > 0 ? ", " : "",
                           format_percent(totals[i] / seen).text, words[i]);
     const double stateless =
@@ -106,7 +151,7 @@ static void print_blame(const struct report *report, struct prose *prose)
     const double waiting = blame->total;
     if (waiting == 0)
         return;
-    double rest = waiting - blame->transfers - blame->unseen;
+    double rest = waiting - blame->buses - blame->transfers - blame->unseen;
     uint32_t node = NET_NONE;
     for (size_t i = 0; i < MIN(MOST_BLAMED, report->run->nodes.count); i++) {
         node = blame_next(blame, report->run->nodes.count, node);
@@ -114,11 +159,43 @@ static void print_blame(const struct report *report, struct prose *prose)
         rest -= blame->nodes[node];
     }
     add_cause(&prose->text, "other nodes", rest / waiting);
+    add_cause(&prose->text, buses_name(report->run).text, blame->buses / waiting);
     add_cause(&prose->text, "transfers", blame->transfers / waiting);
     add_cause(&prose->text, "unknown", blame->unseen / waiting);
-    if (use->bottleneck.uses_totals && waiting > use->all.totals[TIME_WAIT])
+    if (use->bottleneck.uses_totals && waiting > time_use_waiting(use))
         buffer_add_text(&prose->text, "; partly estimated from the totals");
     prose_flush(prose, "waiting for");
+}
+
+static double least_load(const struct report *report, size_t bus)
+{
+    return bus_measure_load(report->trace, &report->run->buses.items[bus], report->from, report->to)
+        .least_load;
+}
+
+/* The busiest first. */
+static void print_buses(const struct report *report, struct prose *prose)
+{
+    const size_t count = report->run->buses.count;
+    size_t shown[MOST_BUSES];
+    for (size_t rank = 0; rank < MIN(count, MOST_BUSES); rank++) {
+        double most = -1;
+        for (size_t bus = 0; bus < count; bus++) {
+            double load = least_load(report, bus);
+            for (size_t i = 0; i < rank; i++)
+                load = shown[i] == bus ? -1 : load;
+            if (bus == 0 || load > most)
+                most = load, shown[rank] = bus;
+        }
+        buses_word_use(&prose->text, report->trace, &report->run->buses.items[shown[rank]],
+                       report->from, report->to);
+        prose_flush(prose, "bus");
+    }
+    if (count > MOST_BUSES) {
+        buffer_printf(&prose->text, "and %s more; --buses lists them",
+                      format_count((int64_t)(count - MOST_BUSES)).text);
+        prose_flush(prose, "");
+    }
 }
 
 static void print_problems(const struct diagnosis *diagnosis, struct prose *prose)
@@ -146,6 +223,7 @@ void report_print_summary(const struct report *report, struct prose *prose)
 {
     const struct diagnosis *diagnosis = &report->diagnosis;
     prose->label_width = LABEL_WIDTH;
+    print_buses(report, prose);
     if (report->is_too_large) {
         prose_say(prose, NULL, REPORT_TOO_LARGE);
     } else if (verdict_has_failed(&report->verdict)) {

@@ -10,58 +10,72 @@ static bool extend(interval_list *list, int64_t start, int64_t end)
     return true;
 }
 
-static bool read_node(struct node_lanes *lanes, const struct trace *trace, uint32_t node,
-                      int64_t from, int64_t to)
+struct net_end lanes_far_end(const struct run *run, uint32_t node, uint32_t link)
 {
-    struct span_cursor cursor = trace_seek(trace, node, TRACK_LINKS, from);
-    lanes->detail = (struct interval){to, to};
-    lanes->still_on = run_final_lanes(trace_run(trace), &trace_run(trace)->nodes.items[node]);
+    const struct net_end far = run_far_end(run, node, link);
+    return far.link < NET_LINKS ? far : (struct net_end){NET_NONE, NET_NONE};
+}
+
+static bool read_bank(struct bank *bank, const struct lanes *lanes, uint32_t node, enum track track)
+{
+    const struct run *run = trace_run(lanes->trace);
+    const int64_t from = lanes->window.start, to = lanes->window.end;
+    const uint32_t number = track_bank(track);
+    *bank = (struct bank){.detail = {to, to}, .track = (uint8_t)track};
+    if (track < TRACK_BUSES)
+        bank->still_on =
+            (uint8_t)(run_final_lanes(run, &run->nodes.items[node]) >> number * TRACK_LANES);
+    for (uint32_t i = 0; i < NET_BANK_LINKS; i++)
+        bank->far[i] = lanes_far_end(run, node, number * NET_BANK_LINKS + i);
+    struct span_cursor cursor = trace_seek(lanes->trace, node, track, from);
     for (struct span span; trace_next_span(&cursor, &span) && span.start < to;) {
-        lanes->has_overview |= span.value == SPAN_OVERVIEW;
+        bank->has_overview |= span.value == SPAN_OVERVIEW;
         if (span.value == SPAN_UNKNOWN || span.value == SPAN_OVERVIEW)
             continue;
         const int64_t start = MAX(span.start, from), end = MIN(span.end, to);
-        lanes->detail = (struct interval){MIN(lanes->detail.start, start), end};
-        for (uint32_t lane = 0; lane < TRACK_LANES; lane++)
-            if (span.value >> lane & 1 && !extend(&lanes->on[lane], start, end))
+        bank->detail = (struct interval){MIN(bank->detail.start, start), end};
+        for (uint32_t on = span.value; on; on &= on - 1)
+            if (!extend(&bank->on[__builtin_ctz(on)], start, end))
                 return false;
     }
     return true;
 }
 
-struct node_lanes *lanes_read(const struct trace *trace, int64_t from, int64_t to)
+static bool read_node(struct lanes *lanes, uint32_t node)
 {
-    const struct run *run = trace_run(trace);
-    struct node_lanes *lanes = calloc(run->nodes.count + 1, sizeof *lanes);
-    for (uint32_t node = 0; lanes && node < run->nodes.count; node++) {
-        for (uint32_t link = 0; link < NET_BANK_LINKS; link++) {
-            const struct net_end far = run_far_end(run, node, link);
-            lanes[node].far[link] =
-                far.link < NET_BANK_LINKS ? far : (struct net_end){NET_NONE, NET_NONE};
-        }
-        if (!read_node(&lanes[node], trace, node, from, to)) {
-            lanes_free(lanes, run->nodes.count);
-            return NULL;
-        }
+    const uint32_t tracks =
+        trace_link_tracks(lanes->trace, node) | trace_tracks(lanes->trace, node);
+    size_t last = SIZE_MAX;
+    for_each_track (track, tracks & ~(1U << TRACK_PROCESSOR)) {
+        const size_t index = last == SIZE_MAX ? node : lanes->banks.count;
+        if (index != node && !array_push(&lanes->banks, (struct bank){0}))
+            return false;
+        if (index != node)
+            lanes->banks.items[last].next = (uint32_t)index;
+        if (!read_bank(&lanes->banks.items[last = index], lanes, node, track))
+            return false;
     }
-    return lanes;
+    return true;
 }
 
-void lanes_free(struct node_lanes *lanes, size_t node_count)
+bool lanes_read(struct lanes *lanes, const struct trace *trace, int64_t from, int64_t to)
 {
-    for (size_t node = 0; lanes && node < node_count; node++)
+    const size_t count = trace_run(trace)->nodes.count;
+    *lanes = (struct lanes){trace, {from, to}, .banks.items = calloc(count, sizeof(struct bank))};
+    bool ok = lanes->banks.items;
+    lanes->banks.count = lanes->banks.capacity = ok ? count : 0;
+    for (uint32_t node = 0; ok && node < count; node++)
+        ok = read_node(lanes, node);
+    return ok;
+}
+
+void lanes_free(struct lanes *lanes)
+{
+    for (size_t i = 0; i < lanes->banks.count; i++)
         for (uint32_t lane = 0; lane < TRACK_LANES; lane++)
-            free(lanes[node].on[lane].items);
-    free(lanes);
-}
-
-const interval_list *lanes_opposite(const struct node_lanes *lanes, uint32_t node, uint32_t lane)
-{
-    const struct net_end far = lanes[node].far[lane % NET_BANK_LINKS];
-    if (far.node == NET_NONE)
-        return NULL;
-    return &lanes[far.node]
-                .on[lane < NET_BANK_LINKS ? LANE_INPUT(far.link) : LANE_OUTPUT(far.link)];
+            free(lanes->banks.items[i].on[lane].items);
+    free(lanes->banks.items);
+    *lanes = (struct lanes){0};
 }
 
 const struct interval *intervals_after(const interval_list *list, int64_t time)

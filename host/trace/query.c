@@ -80,6 +80,14 @@ uint32_t trace_tracks(const struct trace *trace, uint32_t node)
     return tracks & ~(1U << TRACK_COUNT);
 }
 
+uint32_t trace_link_tracks(const struct trace *trace, uint32_t node)
+{
+    uint32_t tracks = trace_tracks(trace, node) & LINK_TRACKS;
+    for_each_link (link, run_links_in_use(&trace->records.run, node))
+        tracks |= 1U << link_track(link);
+    return tracks ? tracks : 1U << TRACK_LINKS;
+}
+
 bool trace_is_running(const struct trace *trace, uint32_t value)
 {
     const struct run *run = &trace->records.run;
@@ -119,22 +127,37 @@ struct span_cursor trace_seek(const struct trace *trace, uint32_t node, enum tra
     return cursor;
 }
 
-/* Of the overview span that starts then; 0 if it has none. */
-static double find_peak(const struct trace *trace, uint32_t node, int64_t start)
+struct stored_peak {
+    int64_t start;
+    double load;
+};
+
+/* The first whose span starts at `time` or later, in the chunk that holds that time or else in the
+ * next. Failing that, one with no load at that chunk's end, or at the end of time. */
+static struct stored_peak find_peak(const struct trace *trace, uint32_t node, int64_t time)
 {
     const struct series series = series_of(trace, node, CHUNK_PEAKS);
-    const size_t found = find_piece(trace, series, start);
+    const size_t found = find_piece(trace, series, time);
     if (found == series.end)
-        return 0;
-    const uint8_t *entries = trace->pieces.items[found].data;
-    const size_t count = trace->pieces.items[found].size / PEAK_SIZE;
+        return (struct stored_peak){INT64_MAX, 0};
+    const struct piece *piece = &trace->pieces.items[found];
     size_t i;
-    array_bisect(i, 0, count,
-                 load_fixed(entries + i * PEAK_SIZE, PEAK_TIME_SIZE) < (uint64_t)start);
-    const uint8_t *entry = entries + i * PEAK_SIZE;
-    if (i == count || load_fixed(entry, PEAK_TIME_SIZE) != (uint64_t)start)
+    array_bisect(i, 0, piece->size / PEAK_SIZE,
+                 load_fixed(piece->data + i * PEAK_SIZE, PEAK_TIME_SIZE) < (uint64_t)time);
+    if (i == piece->size / PEAK_SIZE)
+        return (struct stored_peak){piece->end, 0};
+    const uint8_t *entry = piece->data + i * PEAK_SIZE;
+    const double load = (double)load_fixed(entry + PEAK_TIME_SIZE, PEAK_LOAD_SIZE) / PEAK_FULL_LOAD;
+    return (struct stored_peak){(int64_t)MIN(load_fixed(entry, PEAK_TIME_SIZE), INT64_MAX),
+                                fmin(load, 1)};
+}
+
+static double peak_of(const struct span_cursor *cursor, const struct span *span)
+{
+    if (cursor->track != TRACK_PROCESSOR)
         return 0;
-    return fmin((double)load_fixed(entry + PEAK_TIME_SIZE, PEAK_LOAD_SIZE) / PEAK_FULL_LOAD, 1);
+    const struct stored_peak peak = find_peak(cursor->trace, cursor->node, span->start);
+    return peak.start == span->start ? peak.load : 0;
 }
 
 static __attribute__((noinline)) bool next_span_of_any_kind(struct span_cursor *cursor,
@@ -162,8 +185,7 @@ static __attribute__((noinline)) bool next_span_of_any_kind(struct span_cursor *
     span->value = cursor->value;
     get_span(run, cursor->track, piece->code_bits, piece->end, &spans, span);
     if (span->value == SPAN_OVERVIEW)
-        span->peak =
-            cursor->track == TRACK_PROCESSOR ? find_peak(trace, cursor->node, span->start) : 0;
+        span->peak = peak_of(cursor, span);
     cursor->time = span->end;
     cursor->value = span->value;
     cursor->next = span->end < piece->end ? spans.next : NULL;
@@ -188,6 +210,20 @@ bool trace_next_span(struct span_cursor *cursor, struct span *span)
     span->end = cursor->time += (int64_t)length;
     span->value = cursor->value = (uint32_t)value;
     return true;
+}
+
+bool trace_next_peak(const struct trace *trace, uint32_t node, int64_t time, struct span *span)
+{
+    const struct series series = series_of(trace, node, CHUNK_PEAKS);
+    while (find_piece(trace, series, time) < series.end) {
+        struct span_cursor cursor = trace_seek(trace, node, TRACK_PROCESSOR, time);
+        if (!trace_next_span(&cursor, span))
+            return false;
+        if (span->value == SPAN_OVERVIEW && span->peak > 0)
+            return true;
+        time = MAX(span->end, find_peak(trace, node, span->end).start);
+    }
+    return false;
 }
 
 /* A stored span takes a byte or more. Each piece may add a gap before it, and a fault in it. */

@@ -74,6 +74,9 @@ static inline double usage_efficiency(struct usage usage)
 /* A bit for each of the node's tracks of which anything is known. */
 uint32_t trace_tracks(const struct trace *trace, uint32_t node);
 
+/* Its link tracks among those, and any that it ought to have for its links. Never none. */
+uint32_t trace_link_tracks(const struct trace *trace, uint32_t node);
+
 /* Whether a processor span with this value counts as running. */
 bool trace_is_running(const struct trace *trace, uint32_t value);
 
@@ -92,6 +95,9 @@ struct span_cursor {
 struct span_cursor trace_seek(const struct trace *trace, uint32_t node, enum track track,
                               int64_t time);
 bool trace_next_span(struct span_cursor *cursor, struct span *span);
+
+/* The first overview span of the processor that has a peak and ends after `time`, in O(log n). */
+bool trace_next_peak(const struct trace *trace, uint32_t node, int64_t time, struct span *span);
 
 /* The track has no more spans than this, which is found without reading them. */
 size_t trace_most_spans(const struct trace *trace, uint32_t node, enum track track);

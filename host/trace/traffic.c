@@ -1,6 +1,7 @@
 #include "host/trace/traffic.h"
 
 #define OUTPUT_LANES 0x0FU
+#define ANY_LINK NET_NONE
 
 static int64_t add_amounts(int64_t a, int64_t b)
 {
@@ -25,6 +26,7 @@ bool traffic_is_balanced(const struct run *run)
 
 struct tally {
     int64_t from, to;
+    uint32_t link;
     struct run_traffic sent;
 };
 
@@ -33,6 +35,7 @@ static bool tally_send(void *context, const struct event *event)
 {
     struct tally *tally = context;
     if (event->kind == EVENT_SEND && !(event->flags & EVENT_UNFINISHED) &&
+        (tally->link == ANY_LINK || event->channel == tally->link) &&
         (event->end > tally->from || tally->from == 0) && event->end <= tally->to) {
         tally->sent.messages++;
         tally->sent.bytes = add_amounts(tally->sent.bytes, event->value);
@@ -40,10 +43,10 @@ static bool tally_send(void *context, const struct event *event)
     return true;
 }
 
-static int64_t count_ended_outputs(const struct trace *trace, uint32_t node, int64_t from,
-                                   int64_t to)
+static int64_t count_ended_outputs(const struct trace *trace, uint32_t node, enum track track,
+                                   uint32_t lanes, int64_t from, int64_t to)
 {
-    struct span_cursor cursor = trace_seek(trace, node, TRACK_LINKS, from);
+    struct span_cursor cursor = trace_seek(trace, node, track, from);
     struct span span;
     uint32_t outputs = 0;
     int64_t count = 0;
@@ -53,7 +56,7 @@ static int64_t count_ended_outputs(const struct trace *trace, uint32_t node, int
         if (span.value >= SPAN_OVERVIEW)
             return span.start == to && outputs == 0 ? count : RUN_UNKNOWN;
         count += __builtin_popcount(outputs & ~span.value);
-        outputs = span.value & OUTPUT_LANES;
+        outputs = span.value & lanes;
     }
     /* No span follows a send that ends with the run. */
     const struct run *run = trace_run(trace);
@@ -62,25 +65,52 @@ static int64_t count_ended_outputs(const struct trace *trace, uint32_t node, int
     return count;
 }
 
-static struct run_traffic sent_by(const struct trace *trace, uint32_t index, int64_t from,
-                                  int64_t to)
+static int64_t count_in_link_logs(const struct trace *trace, uint32_t node, uint32_t link,
+                                  int64_t from, int64_t to)
+{
+    if (link != ANY_LINK)
+        return count_ended_outputs(trace, node, link_track(link),
+                                   1U << LANE_OUTPUT(link) % TRACK_LANES, from, to);
+    int64_t count = 0;
+    for_each_track (track, trace_link_tracks(trace, node))
+        count = add_amounts(count, count_ended_outputs(trace, node, track, OUTPUT_LANES, from, to));
+    return count;
+}
+
+static bool sends_only_on(const struct trace *trace, uint32_t node, uint32_t link)
+{
+    if (link == ANY_LINK)
+        return true;
+    const struct run *run = trace_run(trace);
+    for_each_link (other, run_links_in_use(run, node) & ~(1U << link)) {
+        const struct net_wire *wire = run_wire_on(run, node, other);
+        const struct usage usage =
+            trace_lane_usage(trace, node, TRACK_LINKS, LANE_OUTPUT(other), 0, run->duration);
+        if (usage.busy > 0 || usage.known == 0 || (wire && wire->is_buffered))
+            return false;
+    }
+    return true;
+}
+
+static struct run_traffic sent_by(const struct trace *trace, uint32_t index, uint32_t link,
+                                  int64_t from, int64_t to)
 {
     const struct run *run = trace_run(trace);
     const struct run_node *node = &run->nodes.items[index];
     const bool is_whole_run = from == 0 && to == run->duration;
     if (node->sent.messages == 0)
         return (struct run_traffic){0, 0};
-    if (is_whole_run && node->sent.messages != RUN_UNKNOWN)
+    if (is_whole_run && node->sent.messages != RUN_UNKNOWN && sends_only_on(trace, index, link))
         return node->sent;
     if (node->events_from < node->events_to && node->events_from <= from && to <= node->events_to &&
         !trace_is_damaged(trace)) {
-        struct tally tally = {from, to, {0, 0}};
+        struct tally tally = {from, to, link, {0, 0}};
         trace_visit_events(trace, index, from, to, tally_send, &tally);
         return tally.sent;
     }
     if (node->sample_period > 0) /* most transfers fall between its samples */
         return (struct run_traffic){RUN_UNKNOWN, RUN_UNKNOWN};
-    const int64_t messages = count_ended_outputs(trace, index, from, to);
+    const int64_t messages = count_in_link_logs(trace, index, link, from, to);
     return (struct run_traffic){messages, messages == 0 ? 0 : RUN_UNKNOWN};
 }
 
@@ -88,6 +118,12 @@ struct run_traffic traffic_measure(const struct trace *trace, int64_t from, int6
 {
     struct run_traffic total = {0, 0};
     for (uint32_t node = 0; node < trace_run(trace)->nodes.count; node++)
-        traffic_add(&total, sent_by(trace, node, from, to));
+        traffic_add(&total, sent_by(trace, node, ANY_LINK, from, to));
     return total;
+}
+
+struct run_traffic traffic_on_link(const struct trace *trace, struct net_end end, int64_t from,
+                                   int64_t to)
+{
+    return sent_by(trace, end.node, end.link, from, to);
 }

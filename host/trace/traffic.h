@@ -8,6 +8,10 @@
  * The window must lie within the run. */
 struct run_traffic traffic_measure(const struct trace *trace, int64_t from, int64_t to);
 
+/* The same for one link of one node. */
+struct run_traffic traffic_on_link(const struct trace *trace, struct net_end end, int64_t from,
+                                   int64_t to);
+
 /* All that the nodes sent in the whole run is known to have been received. */
 bool traffic_is_balanced(const struct run *run);
 

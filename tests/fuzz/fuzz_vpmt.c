@@ -90,9 +90,17 @@ static void write_extreme_node(struct trace_writer *writer, uint32_t node)
 {
     const int64_t times[] = {0, node + 1, INT64_MAX / 2 + node, INT64_MAX - 9, INT64_MAX};
     const uint32_t lane = 1U << (node ? LANE_INPUT(3) : LANE_OUTPUT(1));
+    if (node == 1)
+        trace_write_span(writer, node, TRACK_PROCESSOR,
+                         &(struct span){0, 90, SPAN_OVERVIEW, {9}, 0.5});
     trace_write_steps(writer, node, TRACK_PROCESSOR, times, (uint32_t[]){!node, node, !node, node},
                       4);
     trace_write_steps(writer, node, TRACK_LINKS, times, (uint32_t[]){0, lane, 0, lane}, 4);
+    const uint32_t on_bus = 1U << (node ? LANE_INPUT(3) : LANE_OUTPUT(3));
+    trace_write_steps(writer, node, link_track(31), times, (uint32_t[]){0, on_bus, on_bus, 0}, 4);
+    trace_write_steps(writer, node, bus_track(31), times,
+                      (uint32_t[]){0, !node << LANE_AWAITS_LINE(3), !node << LANE_HOLDS_LINE(3), 0},
+                      4);
     for (uint32_t i = 0; i < 8; i++) {
         const enum event_kind kind = i < 3 ? node : MIN(i - 1, EVENT_COLLECTIVE);
         trace_write_event(writer, node,
@@ -112,10 +120,13 @@ static bool write_extreme(FILE *stream, void *context, struct error *error)
         node.status = i ? NODE_RUNNING : NODE_HALTED;
         node.since = node.clock_error = node.tick = node.events_to = INT64_MAX;
         node.events_from = 0;
+        node.peak_period = 10;
+        require(array_push(&run.bus_ends, (struct net_end){i, 31}));
         node.sent = node.received = (struct run_traffic){INT64_MAX, INT64_MAX};
         require(array_push(&run.nodes, node));
     }
     require(array_push(&run.wires, (struct net_wire){{0, 1}, {1, 3}, INT64_MAX, false, 0}));
+    require(array_push(&run.buses, (struct net_bus){"line", 0, 2, INT64_MAX, INT64_MAX, false}));
     struct trace_writer *writer = trace_writer_begin(stream, &run, error);
     require(writer);
     write_extreme_node(writer, 0);

@@ -16,6 +16,7 @@ const struct finding_kind finding_kinds[FINDING_OF_RULE + 1] = {
     [FINDING_UNMATCHED] = {"unmatched", NEEDS_EVENTS, false},
     [FINDING_UNEXPECTED_PAIR] = {"unexpected_pair", NEEDS_EXPECT, false},
     [FINDING_SILENT_PAIR] = {"silent_pair", NEEDS_EXPECT, false},
+    [FINDING_SATURATED_BUS] = {"saturated_bus", NEEDS_NOTHING, false},
     [FINDING_OF_RULE] = {"rule", NEEDS_EVENTS, false},
 };
 

@@ -21,7 +21,8 @@ enum finding_id {
     FINDING_UNMATCHED,
     FINDING_UNEXPECTED_PAIR,
     FINDING_SILENT_PAIR,
-    FINDING_OF_RULE, /* the last; each rule names its own kind */
+    FINDING_SATURATED_BUS, /* from here on they are advice on tuning, and no faults */
+    FINDING_OF_RULE,       /* the last; each rule names its own kind */
 };
 
 enum finding_need { NEEDS_NOTHING, NEEDS_EVENTS, NEEDS_EXPECT };
@@ -44,7 +45,7 @@ struct finding {
     size_t node_count; /* only `incomplete` can have none */
     int64_t time;      /* when it came about, or RUN_UNKNOWN */
     char *text;
-    double severity; /* a share of the time, from a rule; otherwise NaN */
+    double severity; /* a share of the time, in advice; otherwise NaN */
     size_t cause;    /* the index of the earlier finding that it is behind or repeats, or
                         FINDING_NO_CAUSE */
 };
@@ -60,6 +61,11 @@ void findings_add(struct findings *findings, enum finding_id id, const uint32_t 
 
 /* It says why the run stopped: it is no doubt, no effect of another, and no mere leftover. */
 bool finding_is_cause(const struct finding *finding);
+
+static inline bool finding_is_advice(const struct finding *finding)
+{
+    return finding->id >= FINDING_SATURATED_BUS;
+}
 
 bool findings_have(const struct findings *findings, enum finding_id id);
 void findings_free(struct findings *findings);

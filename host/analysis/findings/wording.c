@@ -8,7 +8,8 @@
 #define MOST_IN_CYCLE 8 /* by name */
 #define MOST_IN_FULL 3
 
-static void word_peer(struct buffer *text, const struct run *run, const struct run_wait *wait)
+static void word_peer(struct buffer *text, const struct run *run, const struct run_wait *wait,
+                      const struct net_bus *bus)
 {
     if (wait->peer < run->nodes.count) {
         const struct run_node *peer = &run->nodes.items[wait->peer];
@@ -18,11 +19,14 @@ static void word_peer(struct buffer *text, const struct run *run, const struct r
     } else {
         buffer_add_text(text, wait->peer == NET_HOST ? "the host" : "any node");
     }
-    if (wait->link != NET_NONE)
+    if (bus)
+        buffer_printf(text, " on bus %s", bus->name);
+    else if (wait->link != NET_NONE)
         buffer_printf(text, " on link %u", wait->link);
 }
 
-static void word_wait(struct buffer *text, const struct run *run, const struct run_wait *wait)
+static void word_wait(struct buffer *text, const struct run *run, uint32_t node,
+                      const struct run_wait *wait)
 {
     static const struct {
         const char *words, *before_peer;
@@ -42,16 +46,18 @@ static void word_wait(struct buffer *text, const struct run *run, const struct r
         buffer_add_text(text, kinds[wait->kind].words);
     if (!kinds[wait->kind].before_peer)
         return;
-    if (wait->peer == NET_NONE && wait->link != NET_NONE) {
+    const struct net_bus *bus = run_bus_on(run, node, wait->link);
+    if (wait->peer == NET_NONE && wait->link != NET_NONE && !bus) {
         buffer_printf(text, " on unwired link %u", wait->link);
     } else {
         buffer_add_text(text, kinds[wait->kind].before_peer);
-        word_peer(text, run, wait);
+        word_peer(text, run, wait, bus);
     }
 }
 
-static void word_waits(struct buffer *text, const struct run *run, const struct run_node *node)
+static void word_waits(struct buffer *text, const struct run *run, uint32_t index)
 {
+    const struct run_node *node = &run->nodes.items[index];
     if (node->wait_count == 0)
         buffer_printf(text, " is blocked%s%s",
                       *node->source ? " at " : ", but on what was not recorded", node->source);
@@ -68,7 +74,7 @@ static void word_waits(struct buffer *text, const struct run *run, const struct 
             buffer_add_text(text, wait->is_any ? " or " : " and ");
         if (wait->role == ROLE_SERVER && (i == 0 || wait->process != wait[-1].process))
             buffer_add_text(text, "as a server ");
-        word_wait(text, run, wait);
+        word_wait(text, run, index, wait);
         if (*wait->source && (i + 1 == shown || strcmp(wait->source, wait[1].source) != 0))
             buffer_printf(text, " at %s", wait->source);
     }
@@ -81,7 +87,7 @@ void word_ending(struct buffer *text, const struct run *run, uint32_t node)
     const struct run_node *ended = &run->nodes.items[node];
     buffer_add_text(text, ended->name);
     if (ended->status == NODE_BLOCKED) {
-        word_waits(text, run, ended);
+        word_waits(text, run, node);
     } else if (run_node_is_frozen(ended)) {
         buffer_printf(text, " froze its log after %s, and is unknown from then on",
                       format_time(ended->since).text);
@@ -166,6 +172,22 @@ static void word_cycle_waits(struct buffer *text, const struct run *run, const u
         buffer_printf(text, "; and %s more", format_count((int64_t)(count - shown)).text);
 }
 
+/* The bus on which each of the nodes does nothing but wait for any sender; or NULL. */
+static const struct net_bus *silent_bus(const struct run *run, const uint32_t *nodes, size_t count)
+{
+    const struct net_bus *bus = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const struct run_node *node = &run->nodes.items[nodes[i]];
+        const struct run_wait *wait =
+            node->wait_count == 1 ? &run->waits.items[node->first_wait] : NULL;
+        const struct net_bus *own = wait ? run_bus_on(run, nodes[i], wait->link) : NULL;
+        if (!own || wait->kind != WAIT_RECEIVE || wait->peer != NET_NONE || (bus && own != bus))
+            return NULL;
+        bus = own;
+    }
+    return bus;
+}
+
 void word_deadlock(struct buffer *text, const struct run *run, const uint32_t *nodes, size_t count,
                    size_t cycle_length, int64_t time, enum pair_fault fault)
 {
@@ -176,7 +198,10 @@ void word_deadlock(struct buffer *text, const struct run *run, const uint32_t *n
         [PAIR_WRONG_TAG] = "with tags or communicators that differ",
     };
     const struct run_node *first = &run->nodes.items[nodes[0]];
-    if (cycle_length == 1 && run_waits_for(run, first, WAIT_LOCAL)) {
+    const struct net_bus *bus = silent_bus(run, nodes, count);
+    if (bus) {
+        buffer_printf(text, "no node is left to send on bus %s since", bus->name);
+    } else if (cycle_length == 1 && run_waits_for(run, first, WAIT_LOCAL)) {
         buffer_printf(text, "the processes of %s wait for each other since", first->name);
     } else if (fault != PAIR_NONE) {
         word_names(text, run, nodes, cycle_length, cycle_length);
@@ -233,11 +258,13 @@ void word_unwired(struct buffer *text, const struct run *run, uint32_t node, uin
                   const struct run_wait *ready)
 {
     word_ending(text, run, node);
-    if (ready)
-        buffer_printf(text, "; did it mean link %u, where %s is %s?",
-                      run_far_end(run, neighbour, ready->link).link,
-                      run->nodes.items[neighbour].name,
-                      ready->kind == WAIT_SEND ? "sending" : "receiving");
+    if (!ready)
+        return;
+    const struct net_bus *bus = run_bus_on(run, neighbour, ready->link);
+    buffer_printf(
+        text, "; did it mean link %u, where %s is %s?",
+        bus ? run_link_to_bus(run, node, bus) : run_far_end(run, neighbour, ready->link).link,
+        run->nodes.items[neighbour].name, ready->kind == WAIT_SEND ? "sending" : "receiving");
 }
 
 void word_spinning(struct buffer *text, const struct run_node *node, int64_t start, int64_t length,

@@ -9,6 +9,7 @@ struct visit {
     bool is_unreached; /* in the current component, by the search for its cycle */
     uint32_t reached_from;
     bool is_in_cycle;
+    uint32_t awaited_start; /* of a group: 1 + the start of that search, if that is a member */
 };
 
 struct search {
@@ -43,6 +44,9 @@ static uint32_t find_cycle(struct search *search, uint32_t start)
     size_t count = 0;
     search->queue[count++] = start;
     search->visits[start].is_unreached = false;
+    for (size_t i = graph->vertices[start].first_to_it; i; i = graph->edges[i - 1].next_to_same)
+        if (!wait_graph_is_node(graph, graph->edges[i - 1].from))
+            search->visits[graph->edges[i - 1].from].awaited_start = start + 1;
     for (size_t next = 0; next < count; next++) {
         const uint32_t at = search->queue[next];
         const struct wait_vertex *vertex = &graph->vertices[at];
@@ -50,13 +54,13 @@ static uint32_t find_cycle(struct search *search, uint32_t start)
             const struct wait_edge *edge = &graph->edges[vertex->first_edge + i];
             if (edge->has_ended || edge->to == NET_NONE)
                 continue;
-            if (at != start && at != graph->anyone &&
-                (edge->to == start || edge->to == graph->anyone))
+            if (at != start && wait_graph_is_node(graph, at) &&
+                (edge->to == start || search->visits[edge->to].awaited_start == start + 1))
                 return at;
             if (search->visits[edge->to].is_unreached) {
                 search->visits[edge->to].is_unreached = false;
                 search->visits[edge->to].reached_from =
-                    at == graph->anyone ? search->visits[at].reached_from : at;
+                    wait_graph_is_node(graph, at) ? at : search->visits[at].reached_from;
                 search->queue[count++] = edge->to;
             }
         }
@@ -98,7 +102,7 @@ static void take_component(struct search *search, uint32_t depth)
     for (uint32_t i = depth; i < search->stack_size; i++) {
         const uint32_t vertex = search->stack[i];
         search->visits[vertex].is_unreached = !graph->vertices[vertex].is_released;
-        if (vertex != graph->anyone && !graph->vertices[vertex].is_released) {
+        if (wait_graph_is_node(graph, vertex) && !graph->vertices[vertex].is_released) {
             nodes[count++] = vertex;
             wait_graph_release(graph, vertex);
         }
@@ -149,7 +153,7 @@ static uint32_t step(struct search *search, uint32_t at)
 bool cycles_find(struct wait_graph *graph, const struct run *run,
                  void (*take)(void *context, struct component component), void *context)
 {
-    const size_t room = run->nodes.count + 1;
+    const size_t room = graph->vertex_count;
     struct search search = {.run = run,
                             .graph = graph,
                             .visits = calloc(room, sizeof *search.visits),

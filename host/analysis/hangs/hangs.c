@@ -32,7 +32,7 @@ static size_t spread_from(struct wait_graph *graph, size_t first)
     wait_graph_spread(graph, false);
     size_t kept = first;
     for (size_t i = first; i < graph->released_count; i++)
-        if (graph->released[i] != graph->anyone)
+        if (wait_graph_is_node(graph, graph->released[i]))
             graph->released[kept++] = graph->released[i];
     graph->released_count = graph->spread_count = kept;
     return kept - first;
@@ -67,7 +67,8 @@ static void add_cause(struct search *search, enum finding_id kind, const uint32_
 static void mark_may_go_on(struct search *search, size_t first)
 {
     for (size_t i = first; i < search->graph.released_count; i++)
-        search->may_go_on[search->graph.released[i]] = true;
+        if (wait_graph_is_node(&search->graph, search->graph.released[i]))
+            search->may_go_on[search->graph.released[i]] = true;
 }
 
 /* Whether a stuck node has waited for it since that time or earlier. */
@@ -76,7 +77,7 @@ static bool is_awaited(const struct search *search, uint32_t node, int64_t since
     const struct wait_graph *graph = &search->graph;
     for (size_t i = graph->vertices[node].first_to_it; i; i = graph->edges[i - 1].next_to_same) {
         const uint32_t from = graph->edges[i - 1].from;
-        if (from != graph->anyone && !graph->vertices[from].is_released &&
+        if (wait_graph_is_node(graph, from) && !graph->vertices[from].is_released &&
             search->run->nodes.items[from].since <= since)
             return true;
     }
@@ -218,7 +219,7 @@ static void release_servers_from(struct search *search, size_t first)
     wait_graph_spread(graph, true);
     for (size_t i = first; i < graph->released_count; i++) {
         const uint32_t node = graph->released[i];
-        if (node == graph->anyone ||
+        if (!wait_graph_is_node(graph, node) ||
             !has_undeclared_wait(search->run, &search->run->nodes.items[node]))
             continue;
         word_left_waiting(&search->text, search->run, node,
@@ -237,9 +238,10 @@ static void release_servers(struct search *search)
     release_servers_from(search, first);
 }
 
-static bool is_unwired(const struct run_wait *wait)
+static bool is_unwired(const struct run *run, uint32_t node, const struct run_wait *wait)
 {
-    return wait->kind <= WAIT_RECEIVE && wait->link != NET_NONE && wait->peer == NET_NONE;
+    return wait->kind <= WAIT_RECEIVE && wait->link != NET_NONE && wait->peer == NET_NONE &&
+           !run_bus_on(run, node, wait->link);
 }
 
 /* The node's first wait on an unwired link, unless that process also waits on something else. */
@@ -250,9 +252,9 @@ static const struct run_wait *unwired_wait(const struct run *run, uint32_t node,
     bool has_choice = false;
     for (size_t i = 0; i < ended->wait_count; i++) {
         const struct run_wait *wait = &run->waits.items[ended->first_wait + i];
-        if (!found && is_unwired(wait) && (!only_sends || wait->kind == WAIT_SEND))
+        if (!found && is_unwired(run, node, wait) && (!only_sends || wait->kind == WAIT_SEND))
             found = wait;
-        has_choice |= wait->is_any && !is_unwired(wait);
+        has_choice |= wait->is_any && !is_unwired(run, node, wait);
         if (i + 1 < ended->wait_count && wait[1].process == wait->process)
             continue;
         if (found && !has_choice)
@@ -272,7 +274,7 @@ static void add_unwired(struct search *search, uint32_t node, const struct run_w
     for (size_t i = graph->vertices[node].first_to_it; i && !ready.wait;
          i = graph->edges[i - 1].next_to_same) {
         const struct wait_edge *edge = &graph->edges[i - 1];
-        if (edge->wait && edge->wait->kind == wanted && edge->wait->link < NET_BANK_LINKS)
+        if (edge->wait && edge->wait->kind == wanted && edge->wait->link < NET_LINKS)
             ready = *edge;
     }
     word_unwired(&search->text, search->run, node, ready.from, ready.wait);
@@ -364,7 +366,8 @@ static bool holds_up_a_sender(const struct search *search, uint32_t node)
     const struct wait_graph *graph = &search->graph;
     for (size_t i = 0; i < graph->vertices[node].edge_count; i++) {
         const uint32_t peer = graph->edges[graph->vertices[node].first_edge + i].to;
-        if (peer < graph->anyone && search->run->nodes.items[peer].status == NODE_BLOCKED)
+        if (wait_graph_is_node(graph, peer) &&
+            search->run->nodes.items[peer].status == NODE_BLOCKED)
             return false;
     }
     for (size_t i = graph->vertices[node].first_to_it; i; i = graph->edges[i - 1].next_to_same) {

@@ -13,10 +13,12 @@ static bool is_detailed(const struct span *span)
 
 static int64_t last_link_change(const struct trace *trace, uint32_t node, int64_t from)
 {
-    struct span_cursor cursor = trace_seek(trace, node, TRACK_LINKS, from);
-    for (struct span span; trace_next_span(&cursor, &span);)
-        if (span.value != SPAN_UNKNOWN)
-            from = MAX(from, is_detailed(&span) ? span.start : span.end);
+    for_each_track (track, trace_link_tracks(trace, node)) {
+        struct span_cursor cursor = trace_seek(trace, node, track, from);
+        for (struct span span; trace_next_span(&cursor, &span);)
+            if (span.value != SPAN_UNKNOWN)
+                from = MAX(from, is_detailed(&span) ? span.start : span.end);
+    }
     return from;
 }
 
@@ -79,12 +81,13 @@ static bool was_never_used(const struct trace *trace, uint32_t node, uint32_t li
 {
     const struct run *run = trace_run(trace);
     const struct net_end far = run_far_end(run, node, link);
-    if (far.link >= NET_BANK_LINKS || run_wire_on(run, node, link)->is_buffered)
+    if (far.link >= NET_LINKS || run_wire_on(run, node, link)->is_buffered)
         return false;
     const int64_t since = run->nodes.items[node].since;
-    const struct link_usage sent = trace_link_usage(trace, far.node, TRACK_LINKS, 0, run->duration);
-    return sent.known > 0 && sent.busy[LANE_OUTPUT(far.link)] == 0 &&
-           trace_link_usage(trace, node, TRACK_LINKS, 0, since).busy[LANE_INPUT(link)] == 0;
+    const struct usage sent =
+        trace_lane_usage(trace, far.node, TRACK_LINKS, LANE_OUTPUT(far.link), 0, run->duration);
+    return sent.known > 0 && sent.busy == 0 &&
+           trace_lane_usage(trace, node, TRACK_LINKS, LANE_INPUT(link), 0, since).busy == 0;
 }
 
 uint32_t history_silent_peer(const struct trace *trace, uint32_t node)

@@ -1,5 +1,6 @@
 /* Who waits for whom at the end of a run, and who could go on if certain others did.
- * Its vertices are the nodes and one more, "anyone", which can go on once any node can. */
+ * Its vertices are the nodes and then the groups, each of which can go on once any of its nodes
+ * can: first "anyone", and then the members of each bus. */
 #ifndef HOST_ANALYSIS_HANGS_WAIT_GRAPH_H
 #define HOST_ANALYSIS_HANGS_WAIT_GRAPH_H
 
@@ -8,7 +9,7 @@
 
 struct wait_edge {
     uint32_t from, to;           /* `to` is NET_NONE if no other vertex can end the wait */
-    const struct run_wait *wait; /* NULL from "anyone" */
+    const struct run_wait *wait; /* NULL from a group */
     enum wait_end end;
     size_t process;
     size_t next_to_same; /* 1 + the index of another edge with this `to`, or 0 */
@@ -23,7 +24,7 @@ struct wait_vertex {
 };
 
 struct wait_graph {
-    uint32_t anyone; /* the last vertex */
+    uint32_t node_count, vertex_count;
     struct wait_vertex *vertices;
     struct wait_edge *edges;
     size_t edge_count;
@@ -32,6 +33,11 @@ struct wait_graph {
     size_t released_count, spread_count;
     bool is_active; /* some node is running, or will wake with no help */
 };
+
+static inline bool wait_graph_is_node(const struct wait_graph *graph, uint32_t vertex)
+{
+    return vertex < graph->node_count;
+}
 
 /* Releases the nodes that a timer, the host or a transfer will wake, and boards that were frozen
  * in a transient wait. False if memory ran out; free the graph either way. */

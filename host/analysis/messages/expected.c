@@ -33,8 +33,8 @@ static bool add_if_used(pair_list *talked, const struct trace *trace, struct net
                         struct net_end to)
 {
     const int64_t end = trace_run(trace)->duration;
-    return from.link >= NET_BANK_LINKS || to.link >= NET_BANK_LINKS ||
-           trace_link_usage(trace, from.node, TRACK_LINKS, 0, end).busy[LANE_OUTPUT(from.link)] ==
+    return from.link >= NET_LINKS || to.link >= NET_LINKS ||
+           trace_lane_usage(trace, from.node, TRACK_LINKS, LANE_OUTPUT(from.link), 0, end).busy ==
                0 ||
            array_push(talked, (struct pair){from.node, to.node, false});
 }
@@ -72,11 +72,41 @@ static bool list_wanted(pair_list *wanted, const pair_list *expected)
     return ok;
 }
 
-static bool shows_every_send(const struct trace *trace, uint32_t node)
+static bool share_a_bus(const struct link_index *links, struct pair pair)
+{
+    for_each_link (first, link_index_used(links, pair.from, LINK_BUS))
+        for_each_link (second, link_index_used(links, pair.to, LINK_BUS))
+            if (link_index_get(links, pair.from, first, LINK_BUS) ==
+                link_index_get(links, pair.to, second, LINK_BUS))
+                return true;
+    return false;
+}
+
+static int64_t count_sends(const struct matrix *matrix, uint32_t node)
+{
+    const struct matrix_cell *cells = matrix->cells.items;
+    int64_t count = 0;
+    size_t i;
+    array_bisect(i, 0, matrix->cells.count, cells[i].from < node);
+    for (; i < matrix->cells.count && cells[i].from == node; i++)
+        count += cells[i].sent.messages;
+    return count;
+}
+
+/* A bus's totals do not show who received. */
+static bool shows_every_send(const struct trace *trace, const struct matrix *matrix,
+                             struct pair pair)
 {
     const struct run *run = trace_run(trace);
-    return checks_has_all_calls(trace, node) || run->nodes.items[node].sent.messages == 0 ||
-           trace_link_usage(trace, node, TRACK_LINKS, 0, run->duration).known == run->duration;
+    const int64_t sent = run->nodes.items[pair.from].sent.messages;
+    if (checks_has_all_calls(trace, pair.from) || sent == 0)
+        return true;
+    if (share_a_bus(&run->links, pair))
+        return count_sends(matrix, pair.from) == sent;
+    for_each_track (track, trace_link_tracks(trace, pair.from))
+        if (trace_link_usage(trace, pair.from, track, 0, run->duration).known < run->duration)
+            return false;
+    return true;
 }
 
 static void add_finding(struct findings *findings, const struct run *run, enum finding_id kind,
@@ -89,25 +119,26 @@ static void add_finding(struct findings *findings, const struct run *run, enum f
                  RUN_UNKNOWN, &text);
 }
 
-bool expected_compare(const pair_list *expected, const struct trace *trace,
+bool expected_compare(const struct expected *expected, const struct trace *trace,
                       const struct matrix *matrix, struct findings *findings, size_t *untold,
                       struct error *error)
 {
     const struct run *run = trace_run(trace);
     pair_list talked = {0}, wanted = {0};
-    const bool ok = list_talkers(&talked, trace, matrix) && list_wanted(&wanted, expected);
+    const bool ok = list_talkers(&talked, trace, matrix) && list_wanted(&wanted, &expected->pairs);
     *untold = 0;
     for (size_t i = 0; ok && i < talked.count; i++)
-        if (!holds(&wanted, talked.items[i]) && !holds(&wanted, both_ways(talked.items[i])))
+        if (!holds(&wanted, talked.items[i]) && !holds(&wanted, both_ways(talked.items[i])) &&
+            !share_a_bus(&expected->buses, talked.items[i]))
             add_finding(findings, run, FINDING_UNEXPECTED_PAIR, talked.items[i], "sent to",
                         ", which was not expected");
     for (size_t i = 0; ok && i < wanted.count; i++) {
-        const struct pair pair = wanted.items[i];
+        const struct pair pair = wanted.items[i], back = {pair.to, pair.from, false};
         if (holds(&talked, (struct pair){pair.from, pair.to, false}) ||
-            (pair.is_two_way && holds(&talked, (struct pair){pair.to, pair.from, false})))
+            (pair.is_two_way && holds(&talked, back)))
             continue;
-        if (!shows_every_send(trace, pair.from) ||
-            (pair.is_two_way && !shows_every_send(trace, pair.to)))
+        if (!shows_every_send(trace, matrix, pair) ||
+            (pair.is_two_way && !shows_every_send(trace, matrix, back)))
             ++*untold;
         else if (pair.is_two_way)
             add_finding(findings, run, FINDING_SILENT_PAIR, pair, "and",

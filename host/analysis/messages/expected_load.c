@@ -28,6 +28,7 @@ struct reader {
     bool has_header;               /* then further columns are allowed */
     size_t from_column, to_column; /* as the header has them */
     pair_list *pairs;
+    struct link_index *buses;
     struct error *error;
 };
 
@@ -238,21 +239,35 @@ static bool read_list(struct reader *reader, const char *path)
     return ok;
 }
 
+/* Turns an end in the description into one in the run. */
+static bool find_end(struct reader *reader, const struct net *net, const char *path,
+                     struct net_end *end)
+{
+    const char *name = net->nodes.items[end->node].name;
+    end->node = find_name(reader, name);
+    return end->node != NET_NONE ||
+           fail(reader->error,
+                "%s links '%s', but the run has no such node; give this run's description", path,
+                name);
+}
+
 /* Frees the net. */
-static bool take_wires(struct reader *reader, struct net *net, const char *path)
+static bool take_links(struct reader *reader, struct net *net, const char *path)
 {
     bool ok = true;
     reader->pairs->count = 0;
     for (size_t i = 0; ok && i < net->wires.count; i++) {
-        const char *a = net->nodes.items[net->wires.items[i].a.node].name;
-        const char *b = net->nodes.items[net->wires.items[i].b.node].name;
-        const struct pair pair = {find_name(reader, a), find_name(reader, b), true};
-        if (pair.from == NET_NONE || pair.to == NET_NONE)
-            ok = fail(reader->error,
-                      "%s links '%s', but the run has no such node; give this run's description",
-                      path, pair.from == NET_NONE ? a : b);
-        else
-            ok = add_pair(reader, pair);
+        struct net_wire wire = net->wires.items[i];
+        ok = find_end(reader, net, path, &wire.a) && find_end(reader, net, path, &wire.b) &&
+             add_pair(reader, (struct pair){wire.a.node, wire.b.node, true});
+    }
+    for (uint32_t bus = 0; bus < net->buses.count; bus++) {
+        for (size_t i = 0; ok && i < net->buses.items[bus].end_count; i++) {
+            struct net_end end = net->bus_ends.items[net->buses.items[bus].first_end + i];
+            ok = find_end(reader, net, path, &end) &&
+                 (link_index_set(reader->buses, end.node, end.link, LINK_BUS, bus) ||
+                  fail_memory(reader->error));
+        }
     }
     net_free(net);
     return ok;
@@ -263,25 +278,32 @@ static bool read_either(struct reader *reader, const char *path, const struct ne
     struct net net;
     if (path_has_extension(path, ".net") || path_has_extension(path, ".cfs") ||
         path_has_extension(path, ".pgm"))
-        return net_load(&net, path, options, reader->error) && take_wires(reader, &net, path);
+        return net_load(&net, path, options, reader->error) && take_links(reader, &net, path);
     /* If it is neither, the error is that of the list. */
     struct error ignored;
     return read_list(reader, path) ||
-           (net_load(&net, path, options, &ignored) && take_wires(reader, &net, path));
+           (net_load(&net, path, options, &ignored) && take_links(reader, &net, path));
 }
 
-bool expected_load(pair_list *pairs, const char *path, const struct run *run,
+bool expected_load(struct expected *expected, const char *path, const struct run *run,
                    const struct net_options *options, struct error *error)
 {
-    *pairs = (pair_list){0};
-    struct reader reader = {.run = run, .pairs = pairs, .error = error};
+    *expected = (struct expected){0};
+    struct reader reader = {
+        .run = run, .pairs = &expected->pairs, .buses = &expected->buses, .error = error};
     const bool ok =
         (index_names(&reader) || fail_memory(error)) && read_either(&reader, path, options);
-    if (ok && pairs->count == 0)
+    if (ok && expected->pairs.count == 0 && expected->buses.nodes.count == 0)
         warn(options->warnings, "%s holds no pair, so all that talked are unexpected", path);
     names_free(&reader.names);
     any_case_free(&reader.any_case);
     buffer_free(&reader.word);
     free(reader.nodes.items);
     return ok;
+}
+
+void expected_free(struct expected *expected)
+{
+    free(expected->pairs.items);
+    link_index_free(&expected->buses);
 }

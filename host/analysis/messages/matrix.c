@@ -1,6 +1,6 @@
 #include "host/analysis/messages/matrix.h"
 
-#include "host/trace/lanes.h"
+#include "host/trace/bus_transfers.h"
 #include "host/trace/traffic.h"
 
 #include <stdlib.h>
@@ -70,33 +70,69 @@ static struct run_traffic count_lane(const interval_list *list, int64_t end)
     return (struct run_traffic){(int64_t)list->count - is_cut, RUN_UNKNOWN};
 }
 
+/* When transfers between the two are cut off, which is never if they are known to have ended. */
+static int64_t cut_time(const struct lanes *lanes, uint32_t node, uint32_t peer)
+{
+    const struct run *run = trace_run(lanes->trace);
+    const bool is_over = lanes->window.end >= run->duration &&
+                         run->nodes.items[node].status == NODE_FINISHED &&
+                         run->nodes.items[peer].status == NODE_FINISHED;
+    return is_over ? INT64_MAX : MIN(lanes->window.end, run->duration);
+}
+
+static bool count_wires(struct matrix *matrix, const struct lanes *lanes,
+                        const struct filter *filter)
+{
+    const struct run *run = trace_run(lanes->trace);
+    for (uint32_t node = 0; node < run->nodes.count; node++) {
+        for_each_link (link, link_index_used(&run->links, node, LINK_WIRE)) {
+            const struct bank *bank = lanes_bank(lanes, node, link_track(link));
+            const struct net_end far = bank->far[link % NET_BANK_LINKS];
+            if (far.node == NET_NONE)
+                continue;
+            const int64_t end = cut_time(lanes, node, far.node);
+            struct matrix_cell cell = {
+                node, far.node, count_lane(&bank->on[LANE_OUTPUT(link) % TRACK_LANES], end),
+                count_lane(lanes_on(lanes, far.node, TRACK_LINKS, LANE_INPUT(far.link)), end)};
+            /* Sampling often sees only the end that had to wait. */
+            if (run->nodes.items[node].sample_period > 0 ||
+                run->nodes.items[far.node].sample_period > 0)
+                cell.sent.messages = cell.received.messages =
+                    MAX(cell.sent.messages, cell.received.messages);
+            if (!add_cell(matrix, filter, cell))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool count_buses(struct matrix *matrix, const struct lanes *lanes,
+                        const struct filter *filter)
+{
+    const struct run_traffic one = {1, RUN_UNKNOWN};
+    struct bus_transfers transfers;
+    bool ok = bus_transfers_find(&transfers, lanes, &(struct messages){0});
+    for (size_t i = 0; ok && i < transfers.sent.count; i++) {
+        const struct bus_transfer *transfer = &transfers.sent.items[i];
+        const uint32_t from = transfer->sender, to = transfer->receiver;
+        if (transfer->end >= cut_time(lanes, from, to == NET_NONE ? from : to))
+            continue;
+        if (to == NET_NONE)
+            matrix->untold_transfers += filter_takes_node(filter, from);
+        else
+            ok = add_cell(matrix, filter, (struct matrix_cell){from, to, one, one});
+    }
+    bus_transfers_free(&transfers);
+    return ok;
+}
+
 static bool count_links(struct matrix *matrix, const struct trace *trace,
                         const struct filter *filter)
 {
-    const struct run *run = trace_run(trace);
-    struct node_lanes *lanes = lanes_read(trace, filter->from, filter->to);
-    bool ok = lanes;
-    for (uint32_t node = 0; ok && node < run->nodes.count; node++) {
-        for (uint32_t link = 0; ok && link < NET_BANK_LINKS; link++) {
-            const uint32_t peer = lanes[node].far[link].node;
-            if (peer == NET_NONE)
-                continue;
-            const bool is_over = filter->to >= run->duration &&
-                                 run->nodes.items[node].status == NODE_FINISHED &&
-                                 run->nodes.items[peer].status == NODE_FINISHED;
-            const int64_t end = is_over ? INT64_MAX : MIN(filter->to, run->duration);
-            struct matrix_cell cell = {
-                node, peer, count_lane(&lanes[node].on[LANE_OUTPUT(link)], end),
-                count_lane(lanes_opposite(lanes, node, LANE_OUTPUT(link)), end)};
-            /* Sampling often sees only the end that had to wait. */
-            if (run->nodes.items[node].sample_period > 0 ||
-                run->nodes.items[peer].sample_period > 0)
-                cell.sent.messages = cell.received.messages =
-                    MAX(cell.sent.messages, cell.received.messages);
-            ok = add_cell(matrix, filter, cell);
-        }
-    }
-    lanes_free(lanes, run->nodes.count);
+    struct lanes lanes;
+    const bool ok = lanes_read(&lanes, trace, filter->from, filter->to) &&
+                    count_wires(matrix, &lanes, filter) && count_buses(matrix, &lanes, filter);
+    lanes_free(&lanes);
     return ok;
 }
 

@@ -16,6 +16,8 @@ struct matrix {
     /* Unless the events are whole, counts may be too low. With none, the link logs are counted:
      * bytes are unknown, and tags and sizes cannot be filtered. */
     enum event_coverage events;
+    size_t
+        untold_transfers; /* over a bus, and left out: the link logs do not show their receiver */
 };
 
 /* Call matrix_free() whatever the result. */

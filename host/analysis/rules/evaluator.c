@@ -9,7 +9,8 @@ enum { BLOCKING = -1, NONBLOCKING = -2, FIRST_UNKNOWN_TEXT = -3 };
 
 #define CALL_FIELDS(side)                                                                          \
     side "op_name", side "op_type", side "source_code", side "start_time", side "finish_time",     \
-        side "wait_time", side "transfer_time", side "process_rank", side "bytes", side "tag"
+        side "wait_time", side "bus_wait_time", side "transfer_time", side "process_rank",         \
+        side "bytes", side "tag"
 
 const char *const field_names[FIELD_COUNT] = {CALL_FIELDS("send_"), CALL_FIELDS("receive_"),
                                               "channel", "pair_messages"};
@@ -49,6 +50,8 @@ static double read_field(const struct operation *operation, enum field field)
         return seconds(call->end);
     case FIELD_WAIT_TIME:
         return seconds(delay->wait);
+    case FIELD_BUS_WAIT_TIME:
+        return seconds(delay->bus_wait);
     case FIELD_TRANSFER_TIME:
         return seconds(delay->transfer);
     case FIELD_PROCESS_RANK:
@@ -228,6 +231,22 @@ static bool measure_delays(struct operation *operations, size_t count, const str
     return true;
 }
 
+/* Both ends wait while the sender waits for the line. */
+static void take_out_bus_wait(struct operation *operation, const struct trace *trace)
+{
+    const struct message *message = operation->message;
+    if (!run_bus_on(trace_run(trace), message->from, message->channel))
+        return;
+    const struct usage waited =
+        trace_lane_usage(trace, message->from, TRACK_BUSES, LANE_AWAITS_LINE(message->channel),
+                         message->send.start, message->send.end);
+    struct delay *const delays[] = {&operation->send, &operation->receive};
+    for (size_t i = 0; i < COUNT_OF(delays); i++) {
+        delays[i]->bus_wait = MIN(waited.busy, delays[i]->transfer);
+        delays[i]->transfer -= delays[i]->bus_wait;
+    }
+}
+
 bool evaluator_init(struct evaluator *evaluator, const struct rules *rules,
                     const struct trace *trace, const struct messages *messages, int64_t from,
                     int64_t to)
@@ -250,10 +269,11 @@ bool evaluator_init(struct evaluator *evaluator, const struct rules *rules,
     if (!measure_delays(evaluator->operations.items, evaluator->operations.count, trace))
         return false;
     for (size_t i = 0; i < evaluator->operations.count; i++) {
-        const struct operation *at = &evaluator->operations.items[i];
+        struct operation *at = &evaluator->operations.items[i];
         evaluator->globals[GLOBAL_COMMUNICATION_TIME] +=
             seconds(at->send.wait + at->send.transfer) +
             seconds(at->receive.wait + at->receive.transfer);
+        take_out_bus_wait(at, trace);
     }
     count_pairs(evaluator);
     evaluator->globals[GLOBAL_TIME] = seconds(to - from);

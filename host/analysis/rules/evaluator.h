@@ -12,6 +12,7 @@ enum field {
     FIELD_START_TIME,
     FIELD_FINISH_TIME,
     FIELD_WAIT_TIME,
+    FIELD_BUS_WAIT_TIME,
     FIELD_TRANSFER_TIME,
     FIELD_PROCESS_RANK,
     FIELD_BYTES,
@@ -36,6 +37,7 @@ enum value_type field_type(enum field field);
 
 struct delay {
     int64_t wait;     /* for the other side to begin */
+    int64_t bus_wait; /* for the line */
     int64_t transfer; /* the rest */
 };
 

@@ -2,6 +2,8 @@
  * are. That needs no pairing of transfers, so it also holds where a log has lost some. */
 #include "host/analysis/time/activity.h"
 
+#include "host/trace/bus_transfers.h"
+
 #include <stdlib.h>
 
 /* A send, receive or collective call in the event log, with the peer that it awaited. */
@@ -103,11 +105,13 @@ static bool list_calls(peer_calls *calls, const struct trace *trace,
 struct reader {
     struct activity *activity;
     const struct trace *trace;
-    const struct node_lanes *lanes;
+    const struct lanes *lanes;
+    struct bus_transfers transfers;
     peer_calls calls;
     size_t next_call;
     uint32_t node;
-    int64_t time; /* up to which the node has stretches */
+    int64_t seen_from; /* see links_seen_from() */
+    int64_t time;      /* up to which the node has stretches */
     bool failed;
 };
 
@@ -126,16 +130,30 @@ static inline void add(struct reader *reader, int64_t end, enum time_kind kind, 
     reader->time = reader->failed ? activity->to : end;
 }
 
-/* The node's own end is ready throughout `own`. */
-static void add_on_lane(struct reader *reader, uint32_t lane, struct interval own, int64_t end)
+/* One of the node's lanes, and a time for which it is on. */
+struct use {
+    const struct bank *bank;
+    uint32_t lane; /* within the bank */
+    const struct interval *on;
+};
+
+static struct net_end far_end_of(struct use use)
 {
-    const interval_list *opposite = lanes_opposite(reader->lanes, reader->node, lane);
-    const uint32_t peer = reader->lanes[reader->node].far[lane % NET_BANK_LINKS].node;
-    if (!opposite) {
-        add(reader, end, TIME_SLEEP, NET_NONE);
-        return;
-    }
-    const struct interval seen = reader->lanes[peer].detail;
+    return use.bank->far[use.lane % NET_BANK_LINKS];
+}
+
+static uint32_t link_of(struct use use)
+{
+    return track_bank(use.bank->track) * NET_BANK_LINKS + lane_link(use.lane);
+}
+
+static void add_on_wire(struct reader *reader, struct use use, int64_t end)
+{
+    const struct net_end far = far_end_of(use);
+    const struct bank *far_bank = lanes_bank(reader->lanes, far.node, link_track(far.link));
+    const interval_list *opposite = &far_bank->on[lane_facing(use.lane, far) % TRACK_LANES];
+    const struct interval own = *use.on, seen = far_bank->detail;
+    const uint32_t peer = far.node;
     add(reader, MIN(end, seen.start), TIME_NO_DETAIL, NET_NONE);
     while (reader->time < MIN(end, seen.end)) {
         const struct interval *ready = intervals_after(opposite, reader->time);
@@ -155,43 +173,114 @@ static void add_on_lane(struct reader *reader, uint32_t lane, struct interval ow
     add(reader, end, TIME_NO_DETAIL, NET_NONE);
 }
 
-/* An ALT sets no link bit. It shows as an input whose sender got ready as the node woke. */
-static uint32_t alt_sender(const struct reader *reader, uint32_t lane, int64_t woke)
+/* The wait in which the node's lane was left at the end of the run, or NULL. */
+static const struct run_wait *final_wait(const struct reader *reader, struct use use)
 {
-    const struct run_node *nodes = trace_run(reader->trace)->nodes.items;
-    const interval_list *opposite = lanes_opposite(reader->lanes, reader->node, lane);
-    const uint32_t peer = reader->lanes[reader->node].far[lane % NET_BANK_LINKS].node;
-    if (lane < NET_BANK_LINKS || !opposite)
-        return NET_NONE;
-    const double slack =
-        (double)MAX(nodes[reader->node].clock_error, 0) + (double)MAX(nodes[peer].clock_error, 0);
-    const struct interval *ready = intervals_after(opposite, woke);
-    const int64_t latency = (woke - reader->time) / 4; /* more, and a timer must have woken it */
-    const double lateness = ready ? (double)(ready->start - woke) : INFINITY;
-    return lateness >= -(double)latency - slack && lateness <= slack ? peer : NET_NONE;
+    const struct run *run = trace_run(reader->trace);
+    const struct run_node *node = &run->nodes.items[reader->node];
+    const enum wait_kind kind = lane_is_input(use.lane) ? WAIT_RECEIVE : WAIT_SEND;
+    for (size_t i = 0; use.on->end == run->duration && i < node->wait_count; i++) {
+        const struct run_wait *wait = &run->waits.items[node->first_wait + i];
+        if (wait->kind == kind && wait->link == link_of(use))
+            return wait;
+    }
+    return NULL;
 }
 
-/* False if the link track has no reason for the idle time. */
+/* The part of a use of a bus that no transfer follows. */
+static void add_bus_tail(struct reader *reader, struct use use, uint32_t bus, int64_t end)
+{
+    const bool is_receive = lane_is_input(use.lane);
+    const int64_t middle = use.on->start + (use.on->end - use.on->start) / 2;
+    const struct bus_transfer *last =
+        bus_transfer_after(&reader->transfers, reader->node, is_receive, bus, middle);
+    const struct run_wait *wait = final_wait(reader, use);
+    if (last && last->start < use.on->end && use.on->end < reader->activity->to)
+        add(reader, end, TIME_TRANSFER, is_receive ? last->sender : last->receiver);
+    else if (wait && wait->peer >= reader->activity->node_count)
+        add(reader, end, TIME_SLEEP, NET_NONE); /* no one node is the reason */
+    else
+        add(reader, end, TIME_WAIT, wait ? wait->peer : NET_NONE);
+}
+
+/* Adds at least one stretch, or moves on to `end`. */
+static void add_on_bus(struct reader *reader, struct use use, uint32_t bus, int64_t end)
+{
+    const bool is_receive = lane_is_input(use.lane);
+    const struct bank *line = lanes_bank(reader->lanes, reader->node, bus_track(link_of(use)));
+    const int64_t seen_from = is_receive              ? reader->transfers.detail_from[bus]
+                              : line->detail.end == 0 ? end
+                                                      : line->detail.start;
+    add(reader, MIN(end, seen_from), TIME_NO_DETAIL, NET_NONE);
+    const struct bus_transfer *next =
+        bus_transfer_after(&reader->transfers, reader->node, is_receive, bus, reader->time);
+    if (next && next->start < use.on->end) {
+        const uint32_t peer = is_receive ? next->sender : next->receiver;
+        add(reader, MIN(end, next->ready), TIME_WAIT, peer);
+        add(reader, MIN(end, next->start), TIME_BUS_WAIT, NET_NONE);
+        add(reader, MIN(end, next->end), TIME_TRANSFER, peer);
+        return;
+    }
+    const struct interval *queued =
+        is_receive ? NULL : intervals_after(&line->on[use.lane], reader->time);
+    const bool is_queued = queued && queued->start < end;
+    add_bus_tail(reader, use, bus, is_queued ? queued->start : end);
+    if (is_queued)
+        add(reader, MIN(end, queued->end), TIME_BUS_WAIT, NET_NONE);
+}
+
+/* The node's own end is ready up to `end`. */
+static void add_on_lane(struct reader *reader, struct use use, int64_t end)
+{
+    if (far_end_of(use).node != NET_NONE) {
+        add_on_wire(reader, use, end);
+        return;
+    }
+    const uint32_t bus =
+        link_index_get(&trace_run(reader->trace)->links, reader->node, link_of(use), LINK_BUS);
+    if (bus != NET_NONE)
+        add_on_bus(reader, use, bus, end);
+    else
+        add(reader, end, TIME_SLEEP, NET_NONE);
+}
+
+/* An ALT sets no link bit. It shows as an input whose sender got ready as the node woke. */
+static uint32_t alt_sender(const struct reader *reader, struct use use, int64_t woke)
+{
+    const struct run_node *nodes = trace_run(reader->trace)->nodes.items;
+    const struct net_end far = far_end_of(use);
+    if (!lane_is_input(use.lane) || far.node == NET_NONE)
+        return NET_NONE;
+    const double slack = (double)MAX(nodes[reader->node].clock_error, 0) +
+                         (double)MAX(nodes[far.node].clock_error, 0);
+    const struct interval *ready = intervals_after(
+        lanes_on(reader->lanes, far.node, TRACK_LINKS, LANE_OUTPUT(far.link)), woke);
+    const int64_t latency = (woke - reader->time) / 4; /* more, and a timer must have woken it */
+    const double lateness = ready ? (double)(ready->start - woke) : INFINITY;
+    return lateness >= -(double)latency - slack && lateness <= slack ? far.node : NET_NONE;
+}
+
+/* False if the link tracks have no reason for the idle time. */
 static bool add_by_links(struct reader *reader, int64_t end)
 {
-    const struct interval *on = NULL, *next = NULL;
-    uint32_t on_lane = 0, next_lane = 0;
-    for (uint32_t lane = 0; lane < TRACK_LANES; lane++) {
-        const struct interval *own =
-            intervals_after(&reader->lanes[reader->node].on[lane], reader->time);
-        /* Of several waits, the one that ends first is the one that held the node up. */
-        if (own && own->start <= reader->time && (!on || own->end < on->end))
-            on = own, on_lane = lane;
-        if (own && own->start > reader->time && (!next || own->start < next->start))
-            next = own, next_lane = lane;
+    struct use now = {0}, next = {0};
+    for_each_bank (bank, reader->lanes, reader->node) {
+        for (uint32_t lane = 0; lane < TRACK_LANES; lane++) {
+            const struct interval *own = intervals_after(&bank->on[lane], reader->time);
+            /* Of several waits, the one that ends first is the one that held the node up. */
+            if (own && own->start <= reader->time && (!now.on || own->end < now.on->end))
+                now = (struct use){bank, lane, own};
+            if (own && own->start > reader->time && (!next.on || own->start < next.on->start))
+                next = (struct use){bank, lane, own};
+        }
     }
-    const int64_t until = next ? MIN(end, next->start) : end;
-    const uint32_t sender = next && !on ? alt_sender(reader, next_lane, until) : NET_NONE;
-    if (on)
-        add_on_lane(reader, on_lane, *on, MIN(until, on->end));
+    const int64_t until = next.on ? MIN(end, next.on->start) : end;
+    const uint32_t sender = next.on && !now.on ? alt_sender(reader, next, until) : NET_NONE;
+    if (now.on)
+        add_on_lane(reader, now, MIN(until, now.on->end));
     else if (sender != NET_NONE || until < end)
         add(reader, until, sender != NET_NONE ? TIME_WAIT : TIME_SLEEP, sender);
-    return on || sender != NET_NONE || until < end;
+    return now.on || sender != NET_NONE || until < end;
 }
 
 static bool add_by_messages(struct reader *reader, int64_t end)
@@ -218,6 +307,18 @@ static uint32_t final_peer(const struct run *run, const struct run_node *node)
     return peer < run->nodes.count ? peer : NET_NONE;
 }
 
+/* From when all the node's link tracks have detail; RUN_UNKNOWN if none has any. */
+static int64_t links_seen_from(const struct reader *reader)
+{
+    int64_t from = 0;
+    bool has_detail = false;
+    for_each_bank (bank, reader->lanes, reader->node) {
+        from = MAX(from, bank->detail.start);
+        has_detail |= bank->detail.start < bank->detail.end;
+    }
+    return has_detail ? from : RUN_UNKNOWN;
+}
+
 static void add_idle(struct reader *reader, int64_t end)
 {
     const struct run *run = trace_run(reader->trace);
@@ -225,11 +326,9 @@ static void add_idle(struct reader *reader, int64_t end)
     const bool has_stopped = run_node_has_stopped(node);
     const int64_t stop = node->since == RUN_UNKNOWN ? end : MIN(end, node->since);
     const int64_t live_until = has_stopped ? stop : end;
-    const struct interval seen = reader->lanes[reader->node].detail;
-    if (seen.start < seen.end)
-        add(reader, MIN(live_until, seen.start), TIME_NO_DETAIL, NET_NONE);
+    add(reader, MIN(live_until, reader->seen_from), TIME_NO_DETAIL, NET_NONE);
     while (reader->time < live_until &&
-           ((seen.start < seen.end && add_by_links(reader, live_until)) ||
+           ((reader->seen_from != RUN_UNKNOWN && add_by_links(reader, live_until)) ||
             add_by_messages(reader, live_until)))
         continue;
     add(reader, stop, TIME_SLEEP, NET_NONE);
@@ -243,6 +342,7 @@ static void read_node(struct reader *reader)
     struct span_cursor cursor =
         trace_seek(reader->trace, reader->node, TRACK_PROCESSOR, activity->from);
     reader->time = activity->from;
+    reader->seen_from = links_seen_from(reader);
     for (struct span span; reader->time < activity->to && trace_next_span(&cursor, &span);) {
         const int64_t end = MIN(span.end, activity->to);
         if (span.value == SPAN_UNKNOWN || span.value == SPAN_OVERVIEW)
@@ -255,19 +355,22 @@ static void read_node(struct reader *reader)
     add(reader, activity->to, TIME_NO_DETAIL, NET_NONE);
 }
 
-bool activity_read(struct activity *activity, const struct trace *trace,
-                   const struct node_lanes *lanes, const struct messages *messages, int64_t from,
-                   int64_t to)
+bool activity_read(struct activity *activity, const struct lanes *lanes,
+                   const struct messages *messages)
 {
+    const struct trace *trace = lanes->trace;
+    const int64_t from = lanes->window.start, to = lanes->window.end;
     const size_t count = trace_run(trace)->nodes.count;
     *activity = (struct activity){from, to, count, .first = calloc(count + 1, sizeof(size_t))};
     struct reader reader = {.activity = activity, .trace = trace, .lanes = lanes};
-    reader.failed = !activity->first || !list_calls(&reader.calls, trace, messages, from);
+    reader.failed = !activity->first || !list_calls(&reader.calls, trace, messages, from) ||
+                    !bus_transfers_find(&reader.transfers, lanes, messages);
     for (; !reader.failed && reader.node < count; reader.node++) {
         read_node(&reader);
         activity->first[reader.node + 1] = activity->stretches.count;
     }
     free(reader.calls.items);
+    bus_transfers_free(&reader.transfers);
     return !reader.failed;
 }
 

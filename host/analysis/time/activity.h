@@ -1,5 +1,5 @@
-/* Each node's time, as stretches of work, transfer, waiting for a peer, and sleep. They come from
- * the two basic logs, and from the event log where the link log does not tell. */
+/* Each node's time, as stretches of work, transfer, waiting for a peer or a bus, and sleep. They
+ * come from the two basic logs, and from the event log where the link log does not tell. */
 #ifndef HOST_ANALYSIS_TIME_ACTIVITY_H
 #define HOST_ANALYSIS_TIME_ACTIVITY_H
 
@@ -9,7 +9,8 @@
 enum time_kind {
     TIME_WORK,
     TIME_TRANSFER,  /* both ends are ready, and bytes cross */
-    TIME_WAIT,      /* for `peer` to get ready */
+    TIME_WAIT,      /* for `peer` to get ready; on a bus, that may be NET_NONE for unknown */
+    TIME_BUS_WAIT,  /* both ends are ready, and another sender has the line */
     TIME_SLEEP,     /* idle, and no other node is the reason */
     TIME_ENDED,     /* it has finished or halted */
     TIME_NO_DETAIL, /* there is no record, or only totals */
@@ -23,6 +24,18 @@ struct stretch {
     enum time_kind kind;
 };
 
+static inline bool stretch_has_awaited_peer(const struct stretch *stretch)
+{
+    return stretch->kind == TIME_WAIT && stretch->peer != NET_NONE;
+}
+
+/* Nothing tells what it was for, or who was awaited. */
+static inline bool stretch_is_unexplained(const struct stretch *stretch)
+{
+    return stretch->kind == TIME_NO_DETAIL ||
+           (stretch->kind == TIME_WAIT && stretch->peer == NET_NONE);
+}
+
 /* Each node's stretches cover the window. */
 struct activity {
     int64_t from, to;
@@ -31,10 +44,9 @@ struct activity {
     size_t *first; /* each node's first stretch, and then the count */
 };
 
-/* `lanes` must be of the same window. False if memory runs out; free it either way. */
-bool activity_read(struct activity *activity, const struct trace *trace,
-                   const struct node_lanes *lanes, const struct messages *messages, int64_t from,
-                   int64_t to);
+/* For the window of the lanes. False if memory runs out; free it either way. */
+bool activity_read(struct activity *activity, const struct lanes *lanes,
+                   const struct messages *messages);
 void activity_free(struct activity *activity);
 
 /* The index of the node's stretch that holds `time`, which must lie in the window. */

@@ -29,11 +29,13 @@ static void charge_wait(struct blame *blame, const struct activity *activity, do
     for (int64_t time = wait.start; time < wait.end; i++) {
         const struct stretch *stretch = &activity->stretches.items[i];
         const double cost = weight * (double)(MIN(stretch->end, wait.end) - time);
-        if (stretch->kind == TIME_WAIT && passed[i] != CHARGED)
+        if (stretch_has_awaited_peer(stretch) && passed[i] != CHARGED)
             passed[i] += cost;
         else if (stretch->kind == TIME_TRANSFER)
             blame->transfers += cost;
-        else if (stretch->kind == TIME_NO_DETAIL)
+        else if (stretch->kind == TIME_BUS_WAIT)
+            blame->buses += cost;
+        else if (stretch_is_unexplained(stretch))
             blame->unseen += cost;
         else
             blame->nodes[peer] += cost;
@@ -88,6 +90,16 @@ static bool charge_cut_waits(struct blame *blame, const struct activity *activit
     return true;
 }
 
+/* Waiting that leads to no other node. */
+static void charge_directly(struct blame *blame, const struct activity *activity, uint32_t node,
+                            size_t i)
+{
+    const struct stretch *stretch = &activity->stretches.items[i];
+    const double length = (double)(stretch->end - activity_start(activity, node, i));
+    *(stretch->kind == TIME_BUS_WAIT ? &blame->buses : &blame->unseen) += length;
+    blame->total += length;
+}
+
 bool blame_charge(struct blame *blame, const struct activity *activity)
 {
     *blame = (struct blame){.nodes = calloc(activity->node_count + 1, sizeof(double))};
@@ -95,10 +107,15 @@ bool blame_charge(struct blame *blame, const struct activity *activity)
     ARRAY(struct wait) waits = {0};
     bool ok = blame->nodes && passed &&
               (activity->from == activity->to || charge_cut_waits(blame, activity, passed));
-    for (uint32_t node = 0; ok && node < activity->node_count; node++)
-        for (size_t i = activity->first[node]; ok && i < activity->first[node + 1]; i++)
-            if (activity->stretches.items[i].kind == TIME_WAIT && passed[i] != CHARGED)
-                ok = array_push(&waits, wait_at(activity, node, i));
+    for (uint32_t node = 0; ok && node < activity->node_count; node++) {
+        for (size_t i = activity->first[node]; ok && i < activity->first[node + 1]; i++) {
+            const struct stretch *stretch = &activity->stretches.items[i];
+            if (stretch_has_awaited_peer(stretch))
+                ok = passed[i] == CHARGED || array_push(&waits, wait_at(activity, node, i));
+            else if (stretch->kind == TIME_WAIT || stretch->kind == TIME_BUS_WAIT)
+                charge_directly(blame, activity, node, i);
+        }
+    }
     array_sort(&waits, latest_first);
     for (size_t i = 0; ok && i < waits.count; i++) {
         prefetch(activity, passed, &waits.items[MIN(i + LOOKAHEAD, waits.count - 1)]);

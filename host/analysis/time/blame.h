@@ -9,7 +9,8 @@ struct blame {
     double total;     /* the sum of the rest */
     double *nodes;    /* the node at the chain's end worked, slept or had stopped */
     double transfers; /* it was busy with a transfer */
-    double unseen;    /* there is no record of what it did */
+    double buses;     /* it, or the waiter itself, waited for the line of a bus */
+    double unseen;    /* there is no record of what it did, or of which node it was */
 };
 
 /* False if memory runs out. Free `nodes` either way. */

@@ -22,8 +22,9 @@ enum { MOST_SLICES = 32, FEWEST_SLICES = 4, MOST_READINGS = 1 << 18 };
 /* A node's totals in a slice. */
 struct load {
     struct usage usage;
-    int64_t own_work; /* not counting what it must have done while it waited on a link */
-    int64_t waiting;  /* idle time that has no detail, for as long as a link was in use */
+    int64_t own_work;      /* not counting what it must have done while it waited on a link */
+    int64_t waiting;       /* idle time that has no detail, for as long as a link was in use */
+    int64_t awaiting_line; /* the part of that in which it was a sender, and waited for a bus */
 };
 
 struct node_estimate {
@@ -42,26 +43,33 @@ struct estimate {
     bool has_timers, takes_turns;   /* along the path: much sleep; no two nodes working at once */
     double like_time, like_waiting; /* in the slices that are like the path */
     double other_waiting;           /* charged to the busiest node of a slice, or to nobody */
+    double bus_waiting;             /* in the same slices, and not part of that */
 };
 
 static struct load measure_load(const struct estimate *estimate, uint32_t node,
                                 struct interval slice)
 {
     const struct activity *activity = estimate->activity;
-    int64_t unseen = 0, on_links = 0, longest = 0;
+    int64_t unseen = 0, on_links = 0, for_buses = 0, longest = 0;
     size_t i = activity_find(activity, node, slice.start);
     for (int64_t time = slice.start; time < slice.end; time = activity->stretches.items[i++].end)
         if (activity->stretches.items[i].kind == TIME_NO_DETAIL)
             unseen += MIN(activity->stretches.items[i].end, slice.end) - time;
-    const struct link_usage links =
-        trace_link_usage(estimate->trace, node, TRACK_LINKS, slice.start, slice.end);
-    for (uint32_t lane = 0; lane < TRACK_LANES; lane++) {
-        on_links += MIN(links.busy[lane], unseen - on_links);
-        longest = MAX(longest, links.busy[lane]);
+    for_each_track (track, trace_tracks(estimate->trace, node) & ~(1U << TRACK_PROCESSOR)) {
+        const struct link_usage links =
+            trace_link_usage(estimate->trace, node, track, slice.start, slice.end);
+        for (uint32_t lane = 0; lane < TRACK_LANES; lane++) {
+            if (track < TRACK_BUSES) {
+                on_links += MIN(links.busy[lane], unseen - on_links);
+                longest = MAX(longest, links.busy[lane]);
+            } else if (!lane_is_input(lane)) {
+                for_buses += MIN(links.busy[lane], on_links - for_buses);
+            }
+        }
     }
     const struct usage usage = trace_usage(estimate->trace, node, slice.start, slice.end);
     return (struct load){usage, CLAMP(usage.known - longest, 0, usage.busy),
-                         MIN(on_links, usage.known - usage.busy)};
+                         MIN(on_links, usage.known - usage.busy), for_buses};
 }
 
 /* Its running time, if all its unknown time was work too. */
@@ -105,7 +113,7 @@ static void add_busiest(struct estimate *estimate, struct interval slice, uint32
     if (is_held_up)
         add_work(&nodes[busiest], work, length - next_work);
     if (is_held_up && next_work < work - NEGLIGIBLE * length) /* else others were awaited as much */
-        nodes[busiest].charged += waiting - (double)nodes[busiest].load.waiting;
+        nodes[busiest].charged += fmax(waiting - (double)nodes[busiest].load.waiting, 0);
 }
 
 static void attribute_slice(struct estimate *estimate, struct interval slice)
@@ -114,7 +122,7 @@ static void attribute_slice(struct estimate *estimate, struct interval slice)
     const double length = (double)(slice.end - slice.start);
     bool is_like_path = estimate->like_time > 0;
     uint32_t busiest = 0;
-    double work = 0, waiting = 0;
+    double work = 0, waiting = 0, awaiting_line = 0;
     for (uint32_t node = 0; node < estimate->activity->node_count; node++) {
         nodes[node].load = measure_load(estimate, node, slice);
         const double load = usage_efficiency(nodes[node].load.usage);
@@ -123,7 +131,12 @@ static void attribute_slice(struct estimate *estimate, struct interval slice)
         busiest = nodes[node].load.own_work > nodes[busiest].load.own_work ? node : busiest;
         work += (double)nodes[node].load.own_work;
         waiting += (double)nodes[node].load.waiting;
+        awaiting_line += (double)nodes[node].load.awaiting_line;
     }
+    /* A receiver waits with each sender. */
+    const double bus_waiting = is_like_path ? 0 : fmin(2 * awaiting_line, waiting);
+    estimate->bus_waiting += bus_waiting;
+    waiting -= bus_waiting;
     *(is_like_path ? &estimate->like_waiting : &estimate->other_waiting) += waiting;
     if (is_like_path)
         estimate->like_time += length;
@@ -149,8 +162,9 @@ static void add_to_blame(const struct estimate *estimate)
     struct blame *blame = estimate->blame;
     const double scale = blame->total > 0 ? 1 + estimate->like_waiting / blame->total : 1;
     blame->transfers *= scale;
+    blame->buses = blame->buses * scale + estimate->bus_waiting;
     blame->unseen = blame->unseen * scale + estimate->other_waiting;
-    blame->total = blame->total * scale + estimate->other_waiting;
+    blame->total = blame->total * scale + estimate->other_waiting + estimate->bus_waiting;
     for (size_t node = 0; node < estimate->activity->node_count; node++) {
         blame->nodes[node] = blame->nodes[node] * scale + estimate->nodes[node].charged;
         blame->unseen -= estimate->nodes[node].charged;

@@ -59,7 +59,7 @@ static bool walk(struct walker *walker, struct critical_path *path)
     for (int64_t start = activity->from; walker->time > activity->from;) {
         const size_t i = activity_find(activity, walker->node, walker->time - 1);
         const struct stretch *stretch = &activity->stretches.items[i];
-        if (stretch->kind == TIME_NO_DETAIL)
+        if (stretch_is_unexplained(stretch))
             break;
         /* Clock errors can make nodes seem to wait for each other. The path then stays on this
          * node, back to the latest start among those waits. */

@@ -3,41 +3,37 @@
 #include <math.h>
 #include <stdlib.h>
 
-static double share(int64_t part, int64_t whole)
-{
-    return whole > 0 ? (double)part / (double)whole : NAN;
-}
-
-static struct link_use measure_link(const struct trace *trace, const struct node_lanes *lanes,
-                                    const struct activity *activity, struct net_end from,
+static struct link_use measure_link(const struct lanes *lanes, struct net_end from,
                                     struct net_end to)
 {
-    const struct link_usage sender =
-        trace_link_usage(trace, from.node, TRACK_LINKS, activity->from, activity->to);
-    const struct link_usage receiver =
-        trace_link_usage(trace, to.node, TRACK_LINKS, activity->from, activity->to);
-    const struct node_lanes *a = &lanes[from.node], *b = &lanes[to.node];
+    const struct interval window = lanes->window;
+    const uint32_t output = LANE_OUTPUT(from.link), input = LANE_INPUT(to.link);
+    const struct usage sender =
+        trace_lane_usage(lanes->trace, from.node, TRACK_LINKS, output, window.start, window.end);
+    const struct usage receiver =
+        trace_lane_usage(lanes->trace, to.node, TRACK_LINKS, input, window.start, window.end);
+    const struct bank *a = lanes_bank(lanes, from.node, link_track(from.link));
+    const struct bank *b = lanes_bank(lanes, to.node, link_track(to.link));
     const int64_t seen = MIN(a->detail.end, b->detail.end) - MAX(a->detail.start, b->detail.start);
     const int64_t both =
-        intervals_overlap(&a->on[LANE_OUTPUT(from.link)], &b->on[LANE_INPUT(to.link)]);
-    return (struct link_use){from, to, share(sender.busy[LANE_OUTPUT(from.link)], sender.known),
-                             share(receiver.busy[LANE_INPUT(to.link)], receiver.known),
-                             share(both, seen)};
+        intervals_overlap(&a->on[output % TRACK_LANES], &b->on[input % TRACK_LANES]);
+    return (struct link_use){from, to, usage_efficiency(sender), usage_efficiency(receiver),
+                             seen > 0 ? (double)both / (double)seen : NAN};
 }
 
-static bool sum_up(struct time_use *use, const struct trace *trace, const struct node_lanes *lanes,
-                   const struct activity *activity)
+static bool sum_up(struct time_use *use, const struct lanes *lanes, const struct activity *activity)
 {
+    const struct run *run = trace_run(lanes->trace);
     use->nodes = calloc(activity->node_count + 1, sizeof *use->nodes);
     for (uint32_t node = 0; use->nodes && node < activity->node_count; node++) {
         activity_sum(activity, node, use->nodes[node].totals);
         for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++)
             use->all.totals[kind] += (double)use->nodes[node].totals[kind];
-        for (uint32_t link = 0; link < NET_BANK_LINKS; link++) {
-            const struct net_end far = lanes[node].far[link];
+        for_each_link (link, link_index_used(&run->links, node, LINK_WIRE)) {
+            const struct net_end far =
+                lanes_bank(lanes, node, link_track(link))->far[link % NET_BANK_LINKS];
             if (far.node != NET_NONE &&
-                !array_push(&use->links, measure_link(trace, lanes, activity,
-                                                      (struct net_end){node, link}, far)))
+                !array_push(&use->links, measure_link(lanes, (struct net_end){node, link}, far)))
                 return false;
         }
     }
@@ -50,10 +46,10 @@ bool time_use_measure(struct time_use *use, const struct trace *trace,
 {
     *use = (struct time_use){0};
     struct activity activity = {0};
-    struct node_lanes *lanes = lanes_read(trace, from, to);
-    bool ok = lanes && activity_read(&activity, trace, lanes, messages, from, to) &&
-              sum_up(use, trace, lanes, &activity);
-    lanes_free(lanes, trace_run(trace)->nodes.count);
+    struct lanes lanes;
+    bool ok = lanes_read(&lanes, trace, from, to) && activity_read(&activity, &lanes, messages) &&
+              sum_up(use, &lanes, &activity);
+    lanes_free(&lanes);
     ok = ok && blame_charge(&use->blame, &activity) && critical_path_find(&use->path, &activity) &&
          bottleneck_find(&use->bottleneck, &use->blame, &use->path, &activity, trace);
     activity_free(&activity);

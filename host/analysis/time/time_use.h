@@ -26,6 +26,12 @@ struct time_use {
     struct bottleneck bottleneck;
 };
 
+/* For peers and for buses, in the time that has detail. */
+static inline double time_use_waiting(const struct time_use *use)
+{
+    return use->all.totals[TIME_WAIT] + use->all.totals[TIME_BUS_WAIT];
+}
+
 /* The window must lie within the run. Call time_use_free() whatever the result. */
 bool time_use_measure(struct time_use *use, const struct trace *trace,
                       const struct messages *messages, int64_t from, int64_t to,

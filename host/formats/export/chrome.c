@@ -69,9 +69,14 @@ static void put_totals(struct chrome *chrome, enum track track, const struct spa
 {
     struct span_name room;
     json_begin_object(&chrome->json, "args");
-    for (unsigned lane = 0; lane < (track == TRACK_LINKS ? TRACK_LANES : 1); lane++) {
+    for (unsigned lane = 0; lane < (track == TRACK_PROCESSOR ? 1 : TRACK_LANES); lane++) {
         const char *name = export_span_name(chrome->run, track, 1U << lane, &room);
         json_integer(&chrome->json, phrase("%.20s (ns)", name).text, span->totals[lane]);
+    }
+    if (span->peak > 0) {
+        json_real(&chrome->json, "peak load", span->peak);
+        json_integer(&chrome->json, "peak period (ns)",
+                     chrome->run->nodes.items[chrome->node].peak_period);
     }
     json_end_object(&chrome->json);
 }
@@ -79,7 +84,7 @@ static void put_totals(struct chrome *chrome, enum track track, const struct spa
 /* Plain idle time is the only time with no slice. */
 static void put_track(struct chrome *chrome, enum track track)
 {
-    const uint64_t row = add_row(chrome, track == TRACK_LINKS ? "links" : "processor");
+    const uint64_t row = add_row(chrome, export_track_name(track).text);
     struct span_cursor cursor = trace_seek(chrome->trace, chrome->node, track, 0);
     struct span_name room;
     for (struct span span; trace_next_span(&cursor, &span);) {
@@ -87,7 +92,8 @@ static void put_track(struct chrome *chrome, enum track track)
             continue;
         const char *name = export_span_name(chrome->run, track, span.value, &room);
         const char *category = span.value >= SPAN_OVERVIEW                   ? name
-                               : track == TRACK_LINKS                        ? "link"
+                               : track >= TRACK_BUSES                        ? "bus"
+                               : track >= TRACK_LINKS                        ? "link"
                                : trace_is_running(chrome->trace, span.value) ? "running"
                                                                              : "idle";
         begin_slice(chrome, category, name, row, span.start, span.end);
@@ -171,8 +177,8 @@ static bool put_node(struct chrome *chrome)
              chrome->run->nodes.items[chrome->node].name);
     put_track(chrome, TRACK_PROCESSOR);
     trace_visit_events(chrome->trace, chrome->node, 0, INT64_MAX, put_counter, chrome);
-    if (export_has_links(chrome->trace, chrome->node))
-        put_track(chrome, TRACK_LINKS);
+    for_each_track (track, export_link_tracks(chrome->trace, chrome->node))
+        put_track(chrome, track);
     return put_rows(chrome, "phases", KIND_BIT(EVENT_PHASE)) &&
            put_rows(chrome, "marks", KIND_BIT(EVENT_MARK)) &&
            put_rows(chrome, "calls",

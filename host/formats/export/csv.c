@@ -36,26 +36,58 @@ static void put_span(const struct table *table, const char *kind, const struct s
         fprintf(table->stream, ",%" PRId64 ",,,,,,,\n", busy);
 }
 
-static void put_track(const struct table *table, const struct trace *trace, enum track track)
+/* A peak is the running time in the busiest period, whose length is the value. */
+static void put_overview(const struct table *table, const struct span *span)
 {
+    const int64_t period = table->run->nodes.items[table->node].peak_period;
+    put_span(table, "overview", span, "", span->totals[0]);
+    if (span->peak <= 0 || period == 0)
+        return;
+    begin_row(table, "peak", span->start, span->end, "");
+    fprintf(table->stream, ",%.0f,%" PRId64 ",,,,,,\n", span->peak * (double)period, period);
+}
+
+static void put_processor(const struct table *table, const struct trace *trace)
+{
+    struct span_cursor cursor = trace_seek(trace, table->node, TRACK_PROCESSOR, 0);
+    struct span_name room;
+    for (struct span span; trace_next_span(&cursor, &span);) {
+        if (span.value == SPAN_OVERVIEW)
+            put_overview(table, &span);
+        else if (span.value == SPAN_UNKNOWN)
+            put_span(table, "unknown", &span, "", RUN_UNKNOWN);
+        else
+            put_span(table, "state", &span,
+                     export_span_name(table->run, TRACK_PROCESSOR, span.value, &room),
+                     trace_is_running(trace, span.value) ? span.end - span.start : 0);
+    }
+}
+
+/* Each track has kinds of its own, such as link_state and link4_state, so that the rows of one kind
+ * never overlap. */
+static struct phrase kind_on(enum track track, const char *what)
+{
+    if (track == TRACK_LINKS)
+        return phrase("link_%s", what);
+    return phrase("%s%u_%s", track < TRACK_BUSES ? "link" : "bus",
+                  track_bank(track) * NET_BANK_LINKS, what);
+}
+
+static void put_links(const struct table *table, const struct trace *trace, enum track track)
+{
+    const struct phrase state = kind_on(track, "state"), overview = kind_on(track, "overview");
     struct span_cursor cursor = trace_seek(trace, table->node, track, 0);
     struct span_name room;
     for (struct span span; trace_next_span(&cursor, &span);) {
-        const char *name = export_span_name(table->run, track, span.value, &room);
-        const bool is_processor = track == TRACK_PROCESSOR;
-        if (span.value == SPAN_OVERVIEW && is_processor)
-            put_span(table, "overview", &span, "", span.totals[0]);
-        else if (span.value == SPAN_OVERVIEW)
+        if (span.value == SPAN_OVERVIEW)
             for (unsigned lane = 0; lane < TRACK_LANES; lane++)
-                put_span(table, "link_overview", &span,
+                put_span(table, overview.text, &span,
                          export_span_name(table->run, track, 1U << lane, &room), span.totals[lane]);
         else if (span.value == SPAN_UNKNOWN)
-            put_span(table, is_processor ? "unknown" : "link_unknown", &span, "", RUN_UNKNOWN);
-        else if (is_processor)
-            put_span(table, "state", &span, name,
-                     trace_is_running(trace, span.value) ? span.end - span.start : 0);
+            put_span(table, kind_on(track, "unknown").text, &span, "", RUN_UNKNOWN);
         else
-            put_span(table, "link_state", &span, name, RUN_UNKNOWN);
+            put_span(table, state.text, &span,
+                     export_span_name(table->run, track, span.value, &room), RUN_UNKNOWN);
     }
 }
 
@@ -88,9 +120,9 @@ static bool write_csv(const struct trace *trace, FILE *stream, struct error *err
     fputs("node,kind,start_ns,end_ns,name,busy_ns,value,peer,tag,channel,serial,source,flags\n",
           stream);
     for (; table.node < table.run->nodes.count && !ferror(stream); table.node++) {
-        put_track(&table, trace, TRACK_PROCESSOR);
-        if (export_has_links(trace, table.node))
-            put_track(&table, trace, TRACK_LINKS);
+        put_processor(&table, trace);
+        for_each_track (track, export_link_tracks(trace, table.node))
+            put_links(&table, trace, track);
         trace_visit_events(trace, table.node, 0, INT64_MAX, put_event_row, &table);
     }
     return true;

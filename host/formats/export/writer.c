@@ -11,12 +11,13 @@ const char *export_span_name(const struct run *run, enum track track, uint32_t v
         return "idle";
     if (track == TRACK_PROCESSOR)
         return value == SPAN_RUNNING ? "running" : run->states.items[value - SPAN_FIRST_STATE].name;
+    static const char *const words[2][2] = {{"out", "in"}, {"awaits bus", "holds bus"}};
     int length = 0;
     for (unsigned lane = 0; lane < TRACK_LANES; lane++)
-        if (value >> lane & 1)
+        if (lane_is_on(lane, value))
             length += snprintf(room->links + length, sizeof room->links - (size_t)length, "%s%s %u",
-                               length ? ", " : "", lane < NET_BANK_LINKS ? "out" : "in",
-                               lane % NET_BANK_LINKS);
+                               length ? ", " : "", words[track >= TRACK_BUSES][lane_is_input(lane)],
+                               lane_link(track_bank(track) * TRACK_LANES + lane));
     return room->links;
 }
 
@@ -34,9 +35,18 @@ const char *export_peer_name(const struct run *run, uint32_t peer)
     return peer < run->nodes.count ? run->nodes.items[peer].name : peer == NET_HOST ? "host" : "";
 }
 
-bool export_has_links(const struct trace *trace, uint32_t node)
+struct phrase export_track_name(enum track track)
 {
-    return trace_link_usage(trace, node, TRACK_LINKS, 0, trace_run(trace)->duration).known > 0;
+    if (track <= TRACK_LINKS)
+        return phrase("%s", track == TRACK_LINKS ? "links" : "processor");
+    const uint32_t first = track_bank(track) * NET_BANK_LINKS;
+    return phrase("%slinks %u-%u", track >= TRACK_BUSES ? "buses on " : "", first,
+                  first + NET_BANK_LINKS - 1);
+}
+
+uint32_t export_link_tracks(const struct trace *trace, uint32_t node)
+{
+    return trace_tracks(trace, node) & ~(1U << TRACK_PROCESSOR);
 }
 
 struct gatherer {

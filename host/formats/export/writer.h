@@ -2,6 +2,7 @@
 #ifndef HOST_FORMATS_EXPORT_WRITER_H
 #define HOST_FORMATS_EXPORT_WRITER_H
 
+#include "base/text.h"
 #include "host/trace/trace.h"
 
 struct destination {
@@ -24,10 +25,10 @@ struct writer {
 extern const struct writer paraver_writer, chrome_writer, csv_writer;
 
 struct span_name {
-    char links[64];
+    char links[TRACK_LANES * sizeof "awaits bus 31, "];
 };
 
-/* "running", a state's name, "out 0, in 2" and so on. It may point into `room`. */
+/* "running", a state's name, "out 0, in 2", "holds bus 4" and so on. It may point into `room`. */
 const char *export_span_name(const struct run *run, enum track track, uint32_t value,
                              struct span_name *room);
 
@@ -36,8 +37,11 @@ const char *export_kind_name(enum event_kind kind);
 /* A node's name, "host", or empty. */
 const char *export_peer_name(const struct run *run, uint32_t peer);
 
-/* Whether anything is known of the node's links. */
-bool export_has_links(const struct trace *trace, uint32_t node);
+/* "processor", "links", "links 4-7", "buses on links 0-3" and so on. */
+struct phrase export_track_name(enum track track);
+
+/* A bit for each of the node's link tracks and bus tracks of which anything is known. */
+uint32_t export_link_tracks(const struct trace *trace, uint32_t node);
 
 struct lane_event {
     struct event event;

@@ -100,6 +100,21 @@ const struct net_bus *run_bus_on(const struct run *run, uint32_t node, uint32_t 
     return index == NET_NONE ? NULL : &run->buses.items[index];
 }
 
+uint32_t run_link_to_bus(const struct run *run, uint32_t node, const struct net_bus *bus)
+{
+    for_each_link (link, link_index_used(&run->links, node, LINK_BUS))
+        if (run_bus_on(run, node, link) == bus)
+            return link;
+    return NET_NONE;
+}
+
+uint32_t run_links_in_use(const struct run *run, uint32_t node)
+{
+    const bool has_host = run->host.node == node && run->host.link < NET_LINKS;
+    return link_index_used(&run->links, node, LINK_WIRE) |
+           link_index_used(&run->links, node, LINK_BUS) | (has_host ? 1U << run->host.link : 0);
+}
+
 struct net_end run_far_end(const struct run *run, uint32_t node, uint32_t link)
 {
     return net_far_end(run_wire_on(run, node, link), node, link);
@@ -169,15 +184,15 @@ bool run_waits_for(const struct run *run, const struct run_node *node, enum wait
     return false;
 }
 
-uint32_t run_final_lanes(const struct run *run, const struct run_node *node)
+uint64_t run_final_lanes(const struct run *run, const struct run_node *node)
 {
-    uint32_t lanes = 0;
+    uint64_t lanes = 0;
     for (size_t i = 0; i < node->wait_count; i++) {
         const struct run_wait *wait = &run->waits.items[node->first_wait + i];
-        if (wait->link < NET_BANK_LINKS && wait->kind == WAIT_SEND)
-            lanes |= 1U << LANE_OUTPUT(wait->link);
-        if (wait->link < NET_BANK_LINKS && wait->kind == WAIT_RECEIVE)
-            lanes |= 1U << LANE_INPUT(wait->link);
+        if (wait->link < NET_LINKS && wait->kind == WAIT_SEND)
+            lanes |= UINT64_C(1) << LANE_OUTPUT(wait->link);
+        if (wait->link < NET_LINKS && wait->kind == WAIT_RECEIVE)
+            lanes |= UINT64_C(1) << LANE_INPUT(wait->link);
     }
     return lanes;
 }

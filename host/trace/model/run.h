@@ -41,7 +41,9 @@ struct run_wait {
     uint32_t process; /* a process's waits are adjacent */
     bool is_any;
     uint32_t link; /* or NET_NONE */
-    uint32_t peer; /* a node; NET_HOST; NET_NONE for an unwired link or, with no link, any node */
+    /* A node or NET_HOST. NET_NONE is any node on the link's bus, or an unwired link or, with no
+     * link, any node. */
+    uint32_t peer;
     const char *source; /* "file.c:12", "0x1a2c" or empty */
     enum wait_role role;
 };
@@ -106,13 +108,24 @@ struct run {
 bool run_from_net(struct run *run, const struct net *net, struct error *error);
 void run_free(struct run *run);
 
-/* Call it once the wires and buses are all there, before the next three. False if memory runs out.
- */
+/* Call it once the wires and buses are all there, before asking about links. False if memory
+ * runs out. */
 bool run_index_links(struct run *run);
 
 /* Each is NULL if the link is not on one. */
 const struct net_wire *run_wire_on(const struct run *run, uint32_t node, uint32_t link);
 const struct net_bus *run_bus_on(const struct run *run, uint32_t node, uint32_t link);
+
+/* The node's link on that bus, or NET_NONE. */
+uint32_t run_link_to_bus(const struct run *run, uint32_t node, const struct net_bus *bus);
+
+static inline const struct net_end *run_bus_ends(const struct run *run, const struct net_bus *bus)
+{
+    return &run->bus_ends.items[bus->first_end];
+}
+
+/* A bit for each link of the node that is on a wire or a bus, or leads to the host. */
+uint32_t run_links_in_use(const struct run *run, uint32_t node);
 
 /* Both its node and its link are NET_NONE if there is no wire. */
 struct net_end run_far_end(const struct run *run, uint32_t node, uint32_t link);
@@ -150,7 +163,7 @@ bool run_waits_for(const struct run *run, const struct run_node *node, enum wait
 
 /* A bit for each lane on which the node waited at the end. The wait that closes a deadlock begins
  * as the run ends, so no span holds it. */
-uint32_t run_final_lanes(const struct run *run, const struct run_node *node);
+uint64_t run_final_lanes(const struct run *run, const struct run_node *node);
 
 size_t run_count_status(const struct run *run, enum node_status status);
 

@@ -14,6 +14,23 @@ enum track {
 
 /* Like for_each_link(), for a bit for each track. */
 #define for_each_track for_each_link
+#define LINK_TRACKS (((1U << NET_BANKS) - 1) << TRACK_LINKS)
+
+static inline enum track link_track(uint32_t link)
+{
+    return TRACK_LINKS + link / NET_BANK_LINKS;
+}
+
+static inline enum track bus_track(uint32_t link)
+{
+    return TRACK_BUSES + link / NET_BANK_LINKS;
+}
+
+/* Of a link track or a bus track. */
+static inline uint32_t track_bank(enum track track)
+{
+    return (track - TRACK_LINKS) % NET_BANKS;
+}
 
 /* A lane is one thing that is on or off. The processor track has one: running. A link track has
  * eight: output on its four links, then input. So has a bus track: waiting for the line, then
@@ -32,6 +49,12 @@ static inline uint32_t lane_link(uint32_t lane)
 static inline bool lane_is_input(uint32_t lane)
 {
     return lane % TRACK_LANES >= NET_BANK_LINKS;
+}
+
+/* In a span of its bank's track that has detail. */
+static inline bool lane_is_on(uint32_t lane, uint32_t value)
+{
+    return value >> lane % TRACK_LANES & 1;
 }
 
 /* A processor span's value. Any other span's has a bit for each lane of its bank. */

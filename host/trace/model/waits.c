@@ -5,10 +5,12 @@ static bool faces_its_peer(const struct run *run, uint32_t node, const struct ru
 {
     const struct run_node *peer = &run->nodes.items[wait->peer];
     const enum wait_kind opposite = wait->kind == WAIT_SEND ? WAIT_RECEIVE : WAIT_SEND;
-    const uint32_t far_link = run_far_end(run, node, wait->link).link;
+    const struct net_bus *bus = run_bus_on(run, node, wait->link);
+    const uint32_t far_link =
+        bus ? run_link_to_bus(run, wait->peer, bus) : run_far_end(run, node, wait->link).link;
     for (size_t i = 0; peer->status == NODE_BLOCKED && i < peer->wait_count; i++) {
         const struct run_wait *far = &run->waits.items[peer->first_wait + i];
-        const bool takes_any_node = far->peer == NET_NONE && far->link == NET_NONE;
+        const bool takes_any_node = far->peer == NET_NONE && (bus || far->link == NET_NONE);
         if (far->kind == opposite && far->link == far_link && (far->peer == node || takes_any_node))
             return true;
     }
@@ -35,6 +37,9 @@ enum wait_end wait_find_end(const struct run *run, uint32_t node, const struct r
     }
     if (wait->peer == NET_HOST)
         return ENDED_BY_HOST;
+    const struct net_bus *bus = run_bus_on(run, node, wait->link);
+    if (wait->peer == NET_NONE && bus) /* nodes that were cut from a run count as the host */
+        return bus->lacks_ends ? ENDED_BY_HOST : ENDED_BY_ANY_ON_BUS;
     if (wait->peer == NET_NONE) /* a link is then unwired */
         return wait->link == NET_NONE ? ENDED_BY_ANY_NODE : ENDED_BY_NOTHING;
     const bool may_be_answered = wait->kind != WAIT_COLLECTIVE && !run->capabilities.matches_by_tag;

@@ -7,10 +7,11 @@
 /* What would end the wait, if the run went on. */
 enum wait_end {
     ENDED_BY_TIMER,
-    ENDED_BY_TRANSFER, /* which is under way */
+    ENDED_BY_TRANSFER, /* which is under way, or waits only for its bus */
     ENDED_BY_HOST,
     ENDED_BY_PEER, /* if that can go on */
     ENDED_BY_ANY_NODE,
+    ENDED_BY_ANY_ON_BUS,
     ENDED_BY_LOCAL_PROCESS,
     ENDED_BY_NOTHING,
     ENDED_BY_UNKNOWN,

@@ -40,9 +40,12 @@ static void draw_conditions(const struct theme *theme, struct canvas *canvas, st
     }
 }
 
-static void draw_flows(const struct theme *theme, struct canvas *canvas, struct box *row)
+static void draw_flows(const struct theme *theme, struct canvas *canvas, struct box *row,
+                       bool has_buses)
 {
     for (enum flow flow = FLOW_SENDING; flow <= FLOW_UNKNOWN; flow++) {
+        if (flow == FLOW_AWAITING_BUS && !has_buses)
+            continue;
         const struct point middle = box_centre(box_cut_left(row, 28));
         const struct half_wire halves[2] = {{{middle.x - 12, middle.y}, middle},
                                             {{middle.x + 12, middle.y}, middle}};
@@ -60,8 +63,9 @@ static void draw(void *state, struct canvas *canvas, struct box box)
     draw_conditions(theme, canvas, &row);
     if (box.height > ROW_HEIGHT / 2)
         row = box;
-    if (screen->view.run->wires.count > 0 && !network_camera(&screen->network).is_heat_map)
-        draw_flows(theme, canvas, &row);
+    const struct run *run = screen->view.run;
+    if (run->wires.count + run->buses.count > 0 && !network_camera(&screen->network).is_heat_map)
+        draw_flows(theme, canvas, &row, run->buses.count > 0);
     if (curve_has_overview(graph_whole_mean(screen->graph))) {
         canvas_fill(canvas, box_cut_sample(&row, 16, 3), theme->overview);
         caption(theme, canvas, &row, "overview only");

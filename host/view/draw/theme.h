@@ -12,7 +12,7 @@ struct theme {
     uint32_t text, muted, accent;
     uint32_t ink_on_dark, ink_on_light; /* for text on a node */
     uint32_t finished, halted, blocked, unknown, hatch;
-    uint32_t wire, sending, receiving, transferring;
+    uint32_t wire, sending, receiving, transferring, awaiting_bus;
     uint32_t node_curve, mean_curve, overview;
     uint32_t series[THEME_SERIES];   /* for curves after the first */
     uint32_t ramp[THEME_RAMP_STOPS]; /* efficiency, from 0 to 1 */

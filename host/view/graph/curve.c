@@ -56,6 +56,27 @@ static void compute_means(struct curve *curve)
     }
 }
 
+/* A peak goes to every column that its span touches, however narrow that is. Returns the cost. */
+static size_t add_peaks(struct curve *curve, uint32_t node, const int64_t *times)
+{
+    const struct trace *trace = curve->source.trace;
+    const int64_t period = trace_run(trace)->nodes.items[node].peak_period;
+    size_t cost = 0, i = 1;
+    for (struct span span = {.end = times[0]};
+         period > 0 && trace_next_peak(trace, node, span.end, &span) &&
+         span.start < times[curve->count - 1];
+         cost += 2 * COST_OF_JUMP) {
+        while (times[i] <= span.start)
+            i++;
+        for (size_t j = i; j < curve->count && times[j - 1] < span.end; j++)
+            curve->points[j].peak = fmax(curve->points[j].peak, span.peak);
+        curve->shortest_period =
+            curve->shortest_period ? MIN(curve->shortest_period, period) : period;
+        curve->longest_period = MAX(curve->longest_period, period);
+    }
+    return cost;
+}
+
 /* Returns the cost. */
 static size_t add_node(struct curve *curve, uint32_t node, const int64_t *times)
 {
@@ -79,7 +100,7 @@ static size_t add_node(struct curve *curve, uint32_t node, const int64_t *times)
         mean_add(&point->column, efficiency_between(before, now));
         before = now;
     }
-    return slider.cost;
+    return slider.cost + add_peaks(curve, node, times);
 }
 
 /* Extremes occur only where an end of the sliding stretch meets the end of a span. This reads every
@@ -115,10 +136,11 @@ static void restart(struct curve *curve, struct curve_source source)
     curve->source = source;
     curve->hash = node_set_hash(source.set);
     curve->nodes_done = 0;
+    curve->shortest_period = curve->longest_period = 0;
     curve->count = CLAMP(affordable, FEWEST_POINTS, CURVE_MOST_POINTS);
     curve->points_done = source.set.count == 1 ? 1 : curve->count;
     for (size_t i = 0; i < curve->count; i++)
-        curve->points[i] = (struct curve_point){.spread = {NAN, NAN}};
+        curve->points[i] = (struct curve_point){.spread = {NAN, NAN}, .peak = NAN};
 }
 
 static bool is_done(const struct curve *curve)
@@ -195,6 +217,13 @@ struct scale curve_include(const struct curve *curve, struct scale scale, bool h
         scale = has_spread
                     ? scale_include(scale_include(scale, point->spread.low), point->spread.high)
                     : scale_include(scale, point->window.value);
+    return scale;
+}
+
+struct scale curve_include_peaks(const struct curve *curve, struct scale scale)
+{
+    for (size_t i = 0; i < curve->count; i++)
+        scale = scale_include(scale, curve->points[i].peak);
     return scale;
 }
 

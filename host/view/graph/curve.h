@@ -34,6 +34,7 @@ struct curve_point {
     /* For one node, the exact extremes over every stretch that ends in the column and is as long
      * as a column or the window, whichever is shorter. For several, the column's mean. */
     struct scale extremes;
+    double peak;      /* the highest of the overview in the column, on any of the nodes; or NaN */
     bool is_overview; /* only totals survive, on any of the nodes */
 };
 
@@ -41,7 +42,8 @@ struct curve {
     struct curve_source source;
     uint64_t hash;
     size_t nodes_done, count;
-    size_t points_done; /* those that have their extremes */
+    size_t points_done;                      /* those that have their extremes */
+    int64_t shortest_period, longest_period; /* of its peaks; 0 if it has none */
     struct curve_point points[CURVE_MOST_POINTS];
 };
 
@@ -54,9 +56,10 @@ bool curve_has_overview(const struct curve *curve);
 int64_t curve_time(const struct curve *curve, size_t point);
 const struct curve_point *curve_nearest(const struct curve *curve, int64_t time);
 
-/* Both ignore NaN. */
+/* These ignore NaN. */
 struct scale scale_include(struct scale scale, double value);
 struct scale curve_include(const struct curve *curve, struct scale scale, bool has_spread);
+struct scale curve_include_peaks(const struct curve *curve, struct scale scale);
 
 /* A scale of efficiency, within 0 to 1, that shows `values` with a margin. */
 struct scale scale_fit(struct scale values);

@@ -97,7 +97,10 @@ struct scale graph_scale(struct graph *graph)
         return graph->scale;
     struct scale values = curve_include(graph_range_mean(graph), (struct scale){NAN, NAN}, false);
     for (size_t i = 0; i < graph_line_count(graph); i++)
-        values = curve_include(graph_line(graph, i), values, true);
+        values = curve_include_peaks(graph_line(graph, i),
+                                     curve_include(graph_line(graph, i), values, true));
+    if (graph_line_count(graph) == 0)
+        values = curve_include_peaks(graph_range_mean(graph), values);
     return scale_fit(values);
 }
 

@@ -194,6 +194,34 @@ static struct chart chart_of(struct graph *graph, struct canvas *canvas, struct 
     return chart;
 }
 
+static struct phrase peak_name(const struct curve *curve)
+{
+    const char *whose = curve->source.set.count > 1 ? "any node's " : "";
+    if (curve->shortest_period == curve->longest_period)
+        return phrase("%speak over %s", whose, format_time(curve->longest_period).text);
+    return phrase("%speak over %s to %s", whose, format_time(curve->shortest_period).text,
+                  format_time(curve->longest_period).text);
+}
+
+/* The curves whose peaks are shown: the lines, or else the network's. */
+static size_t count_peaked(const struct chart *chart)
+{
+    return MAX(graph_line_count(chart->graph), 1);
+}
+
+static void draw_peaks(const struct chart *chart, struct box *key)
+{
+    int64_t explained = 0;
+    for (size_t i = 0; i < count_peaked(chart); i++) {
+        const struct series *series = &chart->series[i];
+        plot_peaks(&chart->plot, series->curve, series->colour);
+        if (series->curve->longest_period == 0 || series->curve->longest_period == explained)
+            continue;
+        plot_peak_key(&chart->plot, key, series->colour, peak_name(series->curve).text);
+        explained = series->curve->longest_period;
+    }
+}
+
 static void draw_series(const struct view *view, const struct chart *chart, struct box *key)
 {
     const struct plot *plot = &chart->plot;
@@ -204,6 +232,7 @@ static void draw_series(const struct view *view, const struct chart *chart, stru
     for (const struct series *series = first; series == first || series < mean; series++)
         shading |=
             plot_extremes(plot, series->curve, series->colour, view->selection.count > 1 ? 0.3 : 1);
+    draw_peaks(chart, key);
     plot_key(plot, key, shading, first->colour);
     for (size_t i = chart->count; i-- > 0;)
         if (first[i].curve)
@@ -286,6 +315,17 @@ static void add_tooltip(struct view *view, const struct chart *chart, int64_t ti
         tooltip_add(tooltip, "lowest to highest", range_text(point->spread).text);
     if (lone_node(view) && !isnan(point->extremes.low))
         tooltip_add(tooltip, "briefly", range_text(point->extremes).text);
+    for (size_t i = 0; i < count_peaked(chart); i++) {
+        const struct series *series = &chart->series[i];
+        const double peak = curve_nearest(series->curve, time)->peak;
+        const bool needs_name = count_peaked(chart) > 1;
+        if (!isnan(peak))
+            tooltip_add(tooltip,
+                        phrase("%s%s%.99s", needs_name ? series->name : "", needs_name ? ", " : "",
+                               peak_name(series->curve).text)
+                            .text,
+                        format_percent(peak).text);
+    }
 }
 
 static void draw(void *state, struct canvas *canvas, struct box page)

@@ -182,6 +182,42 @@ void plot_spread(const struct plot *plot, const struct curve *curve, uint32_t co
     draw_band(plot, curve, spread_at, colour_fade(colour, 0.2));
 }
 
+static void draw_peak(const struct plot *plot, struct box box, uint32_t colour)
+{
+    canvas_fill(plot->canvas, box, colour_fade(colour, 0.14));
+    canvas_fill(plot->canvas, (struct box){box.x, box.y - 0.75, box.width, 1.5},
+                colour_fade(colour, 0.8));
+}
+
+void plot_peaks(const struct plot *plot, const struct curve *curve, uint32_t colour)
+{
+    const struct pixel_box clip = canvas_clip(plot->canvas, plot->box);
+    for (size_t first = 1, end = 1; first < curve->count; first = end) {
+        const double peak = curve->points[first].peak;
+        double mean = peak;
+        do
+            mean = fmin(mean, curve->points[end++].window.value);
+        while (end < curve->count && curve->points[end].peak == peak);
+        if (!(peak >= plot->scale.low))
+            continue;
+        const struct scale shown = shown_part(plot, (struct scale){mean, peak});
+        const double left = point_of(plot, curve, first - 1).x;
+        const double top = peak > plot->scale.high ? plot->box.y - 2 : plot_y(plot, peak);
+        draw_peak(plot,
+                  (struct box){left, top, point_of(plot, curve, end - 1).x - left,
+                               plot_y(plot, shown.low) - top},
+                  colour);
+    }
+    plot->canvas->clip = clip;
+}
+
+void plot_peak_key(const struct plot *plot, struct box *line, uint32_t colour, const char *meaning)
+{
+    draw_peak(plot, box_cut_sample(line, SWATCH_SIDE, SWATCH_SIDE), colour);
+    box_cut_left(line, 5);
+    label_flow(plot->canvas, line, STYLE(TEXT_SMALL, plot->theme->muted), 12, meaning);
+}
+
 void plot_counter(const struct plot *plot, const struct counter *counter, uint32_t colour)
 {
     const double width = plot->box.width / COUNTER_COLUMNS;

@@ -32,6 +32,10 @@ unsigned plot_extremes(const struct plot *plot, const struct curve *curve, uint3
                        double weight);
 void plot_spread(const struct plot *plot, const struct curve *curve, uint32_t colour);
 
+/* A step above the curve for each stretch of the overview, and its entry in the key. */
+void plot_peaks(const struct plot *plot, const struct curve *curve, uint32_t colour);
+void plot_peak_key(const struct plot *plot, struct box *line, uint32_t colour, const char *meaning);
+
 /* For a plot whose scale is in the counter's units. */
 void plot_counter(const struct plot *plot, const struct counter *counter, uint32_t colour);
 void plot_counter_levels(const struct plot *plot, struct box margin, uint32_t colour);

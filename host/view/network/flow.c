@@ -17,33 +17,40 @@ static struct link_usage usage_of_span(struct span span)
     return usage;
 }
 
-static struct link_usage read_usage(const struct moment *moment, uint32_t node, int64_t stretch)
+static struct link_usage read_usage(const struct moment *moment, uint32_t node, enum track track,
+                                    int64_t stretch)
 {
     const struct run *run = trace_run(moment->trace);
     const enum condition condition = moment->readings[node].condition;
     if (condition == CONDITION_FINISHED || condition == CONDITION_HALTED)
         return (struct link_usage){.known = 1};
-    if (condition == CONDITION_BLOCKED && run->nodes.items[node].wait_count > 0)
-        return usage_of_span((struct span){.value = run_final_lanes(run, &run->nodes.items[node])});
+    if (condition == CONDITION_BLOCKED && run->nodes.items[node].wait_count > 0 &&
+        track < TRACK_BUSES) {
+        const uint64_t lanes = run_final_lanes(run, &run->nodes.items[node]);
+        return usage_of_span(
+            (struct span){.value = (uint8_t)(lanes >> track_bank(track) * TRACK_LANES)});
+    }
     if (stretch > 0 && moment->time > 0)
-        return trace_link_usage(moment->trace, node, TRACK_LINKS, MAX(moment->time - stretch, 0),
+        return trace_link_usage(moment->trace, node, track, MAX(moment->time - stretch, 0),
                                 moment->time);
-    return usage_of_span(moment_span(moment->trace, node, TRACK_LINKS, moment->time));
+    return usage_of_span(moment_span(moment->trace, node, track, moment->time));
 }
 
-/* NaN if it is not known. */
-static double share_of(const struct flow_source *source, uint32_t node, uint32_t lane)
+/* `first` is TRACK_LINKS or TRACK_BUSES. NaN if it is not known. */
+static double share_of(const struct flow_source *source, uint32_t node, enum track first,
+                       uint32_t lane)
 {
     const struct moment *moment = source->moment;
     const int64_t stretch = source->stretch;
+    const enum track track = first + lane / TRACK_LANES;
     struct lane_cache *lanes = &source->caches[node];
-    if (!lanes->is_read || lanes->time != moment->time || lanes->stretch != stretch) {
-        const struct link_usage usage = read_usage(moment, node, stretch);
-        *lanes = (struct lane_cache){.is_read = true, .time = moment->time, .stretch = stretch};
+    if (lanes->track != track || lanes->time != moment->time || lanes->stretch != stretch) {
+        const struct link_usage usage = read_usage(moment, node, track, stretch);
+        *lanes = (struct lane_cache){.track = track, .time = moment->time, .stretch = stretch};
         for (int i = 0; i < TRACK_LANES; i++)
             lanes->shares[i] = usage.known > 0 ? (float)usage.busy[i] / (float)usage.known : NAN;
     }
-    return lanes->shares[lane];
+    return lanes->shares[lane % TRACK_LANES];
 }
 
 /* The share of the stretch in which both ends were at the link, judged by its first spans.
@@ -52,8 +59,9 @@ static double share_at_both_ends(const struct moment *moment, struct net_end sen
                                  struct net_end receiver, int64_t stretch)
 {
     const int64_t from = MAX(moment->time - stretch, 0);
-    struct span_cursor outs = trace_seek(moment->trace, sender.node, TRACK_LINKS, from);
-    struct span_cursor ins = trace_seek(moment->trace, receiver.node, TRACK_LINKS, from);
+    struct span_cursor outs = trace_seek(moment->trace, sender.node, link_track(sender.link), from);
+    struct span_cursor ins =
+        trace_seek(moment->trace, receiver.node, link_track(receiver.link), from);
     struct span out = {.end = from}, in = out;
     int64_t time = from, together = 0;
     for (int i = 0; i < MOST_SPANS && time < moment->time; i++) {
@@ -62,7 +70,8 @@ static double share_at_both_ends(const struct moment *moment, struct net_end sen
             MAX(out.value, in.value) >= SPAN_OVERVIEW)
             return NAN;
         const int64_t end = MIN(MIN(out.end, in.end), moment->time);
-        if (out.value >> LANE_OUTPUT(sender.link) & in.value >> LANE_INPUT(receiver.link) & 1)
+        if (lane_is_on(LANE_OUTPUT(sender.link), out.value) &&
+            lane_is_on(LANE_INPUT(receiver.link), in.value))
             together += end - time;
         time = end;
     }
@@ -79,10 +88,10 @@ static enum flow prevailing(double sends, double receives, double transfers)
 static enum flow flow_between(const struct flow_source *source, struct net_end sender,
                               struct net_end receiver, bool is_buffered)
 {
-    if (sender.link >= NET_BANK_LINKS || receiver.link >= NET_BANK_LINKS)
+    if (sender.link >= NET_LINKS || receiver.link >= NET_LINKS)
         return FLOW_UNKNOWN;
-    const double out = share_of(source, sender.node, LANE_OUTPUT(sender.link));
-    const double in = share_of(source, receiver.node, LANE_INPUT(receiver.link));
+    const double out = share_of(source, sender.node, TRACK_LINKS, LANE_OUTPUT(sender.link));
+    const double in = share_of(source, receiver.node, TRACK_LINKS, LANE_INPUT(receiver.link));
     const double sends = isnan(out) ? 0 : out, receives = isnan(in) ? 0 : in;
     if (MAX(sends, receives) < LEAST_SHARE)
         return isnan(out) || isnan(in) ? FLOW_UNKNOWN : FLOW_QUIET;
@@ -104,10 +113,31 @@ void flow_read(const struct flow_source *source, const struct net_wire *wire, en
     flows[1] = flow_between(source, wire->b, wire->a, wire->is_buffered);
 }
 
+static enum flow flow_to_bus(double sends, double awaits, double holds)
+{
+    if (isnan(sends) || (sends >= LEAST_SHARE && isnan(holds)))
+        return FLOW_UNKNOWN;
+    if (sends < LEAST_SHARE)
+        return FLOW_QUIET;
+    if (holds >= MAX(awaits, sends - awaits - holds))
+        return FLOW_TRANSFERRING;
+    return awaits >= sends - awaits - holds ? FLOW_AWAITING_BUS : FLOW_SENDING;
+}
+
+void flow_read_stub(const struct flow_source *source, struct net_end end, enum flow flows[2])
+{
+    const double sends = share_of(source, end.node, TRACK_LINKS, LANE_OUTPUT(end.link));
+    const double receives = share_of(source, end.node, TRACK_LINKS, LANE_INPUT(end.link));
+    flows[0] =
+        flow_to_bus(sends, share_of(source, end.node, TRACK_BUSES, LANE_AWAITS_LINE(end.link)),
+                    share_of(source, end.node, TRACK_BUSES, LANE_HOLDS_LINE(end.link)));
+    flows[1] = receives >= LEAST_SHARE ? FLOW_RECEIVING : FLOW_QUIET;
+}
+
 const char *flow_name(enum flow flow)
 {
-    static const char *const names[] = {"quiet", "waiting to send", "waiting to receive",
-                                        "transferring", "unknown"};
+    static const char *const names[] = {"quiet",        "waiting to send",     "waiting to receive",
+                                        "transferring", "waiting for the bus", "unknown"};
     return names[flow];
 }
 
@@ -130,7 +160,8 @@ static struct half_wire shifted(struct half_wire half, double distance)
                               point_step(half.end, side, distance)};
 }
 
-/* A solid arrow leaves the sender; an open one points at the receiver; a transfer joins them. */
+/* A solid arrow leaves the sender; an open one points at the receiver; a transfer joins them. A
+ * sender that waits for a bus meets a stroke across its way. */
 static void draw_arrow(struct canvas *canvas, const struct theme *theme, struct half_wire sender,
                        struct half_wire receiver, enum flow flow, double size)
 {
@@ -149,6 +180,14 @@ static void draw_arrow(struct canvas *canvas, const struct theme *theme, struct 
         canvas_line(canvas, sender.start, head, thickness, theme->sending);
         if (has_arrow)
             canvas_arrowhead(canvas, head, out, size, theme->sending);
+    } else if (flow == FLOW_AWAITING_BUS) {
+        const struct point stop = point_step(sender.end, out, size * 0.35), side = point_turn(out);
+        const struct point head = point_step(sender.end, out, has_arrow ? -size * 0.3 : 0);
+        canvas_line(canvas, sender.start, head, thickness, theme->awaiting_bus);
+        if (has_arrow)
+            canvas_arrowhead(canvas, head, out, size, theme->awaiting_bus);
+        canvas_line(canvas, point_step(stop, side, -size * 0.55),
+                    point_step(stop, side, size * 0.55), thickness, theme->awaiting_bus);
     } else if (flow == FLOW_RECEIVING) {
         const struct point tip = point_step(receiver.start, in, -thickness);
         const struct point back = point_step(tip, in, -size * 0.5);

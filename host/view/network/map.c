@@ -11,6 +11,7 @@ enum {
 #define HEAT_MAP_PITCH 16.0
 #define WIRE_REACH 6.0
 #define SMALLEST_NODE 4.0
+#define NAME_ROOM 0.5 /* beside a bar, in spacings */
 
 /* Nodes are squares, so a diagonal neighbour is as close as its larger offset. */
 static double square_distance(struct point a, struct point b)
@@ -74,18 +75,15 @@ static enum route choose_route(const struct map *map, const struct net_wire *wir
     return spans_all ? ROUTE_WRAPPED : ROUTE_BENT;
 }
 
-/* Records the wire in `peers`. True if another already joins the same two nodes. */
-static bool is_parallel_wire(uint32_t (*peers)[NET_BANK_LINKS], const struct net_wire *wire)
+/* Whether an earlier wire joins the same two nodes. */
+static bool is_parallel_wire(const struct run *run, const struct net_wire *wire)
 {
-    const bool a_is_first = wire->a.node < wire->b.node;
-    const struct net_end first = a_is_first ? wire->a : wire->b;
-    const uint32_t second = a_is_first ? wire->b.node : wire->a.node;
-    bool is_joined = false;
-    for (uint32_t link = 0; link < NET_BANK_LINKS; link++)
-        is_joined |= peers[first.node][link] == second;
-    if (first.link < NET_BANK_LINKS)
-        peers[first.node][first.link] = second;
-    return is_joined;
+    for_each_link (link, link_index_used(&run->links, wire->a.node, LINK_WIRE)) {
+        const struct net_wire *other = run_wire_on(run, wire->a.node, link);
+        if (other < wire && net_far_end(other, wire->a.node, link).node == wire->b.node)
+            return true;
+    }
+    return false;
 }
 
 /* To the closest wire, which goes to *wire, unless none is within `reach`. */
@@ -108,18 +106,44 @@ static double distance_from_wires(const struct map *map, const struct camera *ca
     return reach;
 }
 
+/* The same for the buses. */
+static double distance_from_buses(const struct map *map, const struct camera *camera,
+                                  struct point point, double reach, size_t *bus)
+{
+    for (size_t i = 0; i < map->run->buses.count; i++) {
+        const struct net_bus *own = &map->run->buses.items[i];
+        const struct bar bar = map_bar(map, camera, i);
+        double distance = point_distance_to_segment(point, bar.start, bar.end);
+        for (size_t end = own->first_end; end < own->first_end + own->end_count; end++) {
+            struct half_wire halves[2];
+            map_stub_halves(map, camera, end, halves);
+            for (int j = 0; j < 2; j++)
+                distance = fmin(distance,
+                                point_distance_to_segment(point, halves[j].start, halves[j].end));
+        }
+        if (distance < reach)
+            reach = distance, *bus = i;
+    }
+    return reach;
+}
+
+/* Where there is most room. */
 static struct point find_host_side(const struct map *map)
 {
     static const struct point sides[] = {{0, -1},  {-1, 0}, {0, 1},  {1, 0},
                                          {-1, -1}, {1, -1}, {-1, 1}, {1, 1}};
     const uint32_t host = map->run->host.node;
+    const uint32_t bus = link_index_get(&map->run->links, host, map->run->host.link, LINK_BUS);
+    if (bus != NET_NONE)
+        return point_direction(map->bars.items[bus].end, map->bars.items[bus].start);
     const struct camera camera = map_camera(map, 100, map->positions[host], (struct point){0, 0});
     struct point best = sides[0];
     double most = 0;
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         const struct point tag = point_step((struct point){0, 0}, sides[i], 60);
-        size_t wire;
-        double room = distance_from_wires(map, &camera, tag, 40, &wire);
+        size_t nearest;
+        double room = distance_from_wires(map, &camera, tag, 40, &nearest);
+        room = distance_from_buses(map, &camera, tag, room, &nearest);
         for (uint32_t node = 0; node < map->run->nodes.count; node++)
             if (node != host)
                 room = fmin(room, square_distance(map_node_point(map, &camera, node), tag) - 32);
@@ -129,16 +153,26 @@ static struct point find_host_side(const struct map *map)
     return best;
 }
 
+static void include_buses(struct map *map)
+{
+    for (size_t i = 0; i < map->run->buses.count; i++) {
+        const struct bar bar = map->bars.items[i];
+        const struct point along = point_direction(bar.start, bar.end);
+        const struct point name = point_step(bar.end, along, map->spacing * NAME_ROOM * along.x);
+        const struct box all = map->bounds;
+        map->bounds = box_between(
+            (struct point){MIN(all.x, bar.start.x), MIN(all.y, bar.start.y)},
+            (struct point){MAX(all.x + all.width, name.x), MAX(all.y + all.height, name.y)});
+    }
+}
+
 bool map_init(struct map *map, const struct run *run, struct error *error)
 {
     *map = (struct map){.run = run,
                         .positions = calloc(run->nodes.count, sizeof *map->positions),
                         .routes = malloc(run->wires.count + 1)};
-    uint32_t(*peers)[NET_BANK_LINKS] = calloc(run->nodes.count, sizeof *peers);
-    if (!map->positions || !map->routes || !peers) {
-        free(peers);
+    if (!map->positions || !map->routes)
         return fail_memory(error);
-    }
     for (size_t i = 0; i < run->nodes.count; i++) {
         const struct net_position position = run->nodes.items[i].position;
         if (isfinite(position.x) && isfinite(position.y))
@@ -149,10 +183,12 @@ bool map_init(struct map *map, const struct run *run, struct error *error)
     for (size_t i = 0; i < run->wires.count; i++) {
         const struct net_wire *wire = &run->wires.items[i];
         const enum route route = choose_route(map, wire);
-        const bool is_hidden = route == ROUTE_STRAIGHT && is_parallel_wire(peers, wire);
+        const bool is_hidden = route == ROUTE_STRAIGHT && is_parallel_wire(run, wire);
         map->routes[i] = (uint8_t)(is_hidden ? ROUTE_BENT : route);
     }
-    free(peers);
+    if (!bars_place(&map->bars, run, map->positions, map->spacing))
+        return fail_memory(error);
+    include_buses(map);
     if (run->host.node < run->nodes.count)
         map->host_side = find_host_side(map);
     return true;
@@ -162,6 +198,7 @@ void map_free(struct map *map)
 {
     free(map->positions);
     free(map->routes);
+    bars_free(&map->bars);
 }
 
 struct camera map_camera(const struct map *map, double pitch, struct point position,
@@ -211,6 +248,14 @@ size_t map_wire_at(const struct map *map, const struct camera *camera, struct po
     return wire;
 }
 
+size_t map_bus_at(const struct map *map, const struct camera *camera, struct point point)
+{
+    size_t bus = NET_NONE;
+    if (!camera->is_heat_map)
+        distance_from_buses(map, camera, point, WIRE_REACH, &bus);
+    return bus;
+}
+
 bool map_wire_may_touch(const struct map *map, const struct camera *camera, size_t wire,
                         struct box box)
 {
@@ -250,4 +295,27 @@ void map_wire_halves(const struct map *map, const struct camera *camera, size_t 
         halves[i] =
             half_towards(camera, centres[i], map->routes[wire] == ROUTE_WRAPPED ? stub : middle);
     }
+}
+
+static struct point on_screen(const struct camera *camera, struct point position)
+{
+    return point_step(camera->origin, position, camera->zoom);
+}
+
+struct bar map_bar(const struct map *map, const struct camera *camera, size_t bus)
+{
+    const struct bar bar = map->bars.items[bus];
+    return (struct bar){on_screen(camera, bar.start), on_screen(camera, bar.end)};
+}
+
+void map_stub_halves(const struct map *map, const struct camera *camera, size_t bus_end,
+                     struct half_wire halves[2])
+{
+    const struct stub stub = map->bars.stubs[bus_end];
+    const struct point centre = map_node_point(map, camera, map->run->bus_ends.items[bus_end].node);
+    const struct point foot = on_screen(camera, stub.foot);
+    halves[0] = half_towards(camera, centre, on_screen(camera, stub.bend));
+    if (point_distance(stub.bend, stub.foot) == 0)
+        halves[0].end = box_centre(box_between(halves[0].start, foot));
+    halves[1] = (struct half_wire){foot, halves[0].end};
 }

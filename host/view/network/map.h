@@ -1,9 +1,11 @@
-/* The network's shape: where its nodes lie, how its wires run, and how it fits the screen. */
+/* The network's shape: where its nodes lie, how its wires and buses run, and how it fits the
+ * screen. */
 #ifndef HOST_VIEW_NETWORK_MAP_H
 #define HOST_VIEW_NETWORK_MAP_H
 
 #include "host/trace/model/run.h"
 #include "host/view/draw/geometry.h"
+#include "host/view/network/bars.h"
 #include "host/view/selection.h"
 
 enum route {
@@ -16,10 +18,11 @@ enum route {
 struct map {
     const struct run *run;
     struct point *positions; /* by node; copied here, for the cache's sake */
-    struct box bounds;       /* of the nodes' centres */
+    struct box bounds;       /* of the nodes' centres and the buses */
     double spacing;          /* between the closest nodes */
     uint8_t *routes;         /* by wire */
-    struct point host_side;  /* of its node, where there is most room; x and y are -1, 0 or 1 */
+    struct bars bars;
+    struct point host_side; /* of its node or its bus; x and y are -1, 0 or 1 */
 };
 
 /* How a map lies on the screen. */
@@ -58,9 +61,15 @@ static inline struct point map_node_point(const struct map *map, const struct ca
     return point_step(camera->origin, map->positions[node], camera->zoom);
 }
 
-/* Each gives NET_NONE if there is none. A heat map has no wires. */
+/* Each gives NET_NONE if there is none. A heat map has no wires or buses. */
 uint32_t map_node_at(const struct map *map, const struct camera *camera, struct point point);
 size_t map_wire_at(const struct map *map, const struct camera *camera, struct point point);
+size_t map_bus_at(const struct map *map, const struct camera *camera, struct point point);
+
+/* On the screen. A stub is given as two halves, as a wire is; the second starts at the bar. */
+struct bar map_bar(const struct map *map, const struct camera *camera, size_t bus);
+void map_stub_halves(const struct map *map, const struct camera *camera, size_t bus_end,
+                     struct half_wire halves[2]);
 
 /* A quick test for culling. Give `box` a margin of one pitch. */
 bool map_wire_may_touch(const struct map *map, const struct camera *camera, size_t wire,

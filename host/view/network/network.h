@@ -44,5 +44,6 @@ struct flow_source network_flow_source(struct network *network);
 /* In tooltips.c. */
 void network_tip_node(struct network *network, uint32_t node);
 void network_tip_wire(struct network *network, const struct net_wire *wire);
+void network_tip_bus(struct network *network, const struct net_bus *bus);
 
 #endif

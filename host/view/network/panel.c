@@ -1,4 +1,5 @@
 /* Draws the network at the playhead, and selects nodes with the mouse. */
+#include "host/view/network/bus.h"
 #include "host/view/network/heat_map.h"
 #include "host/view/network/network.h"
 #include "host/view/widgets/button.h"
@@ -10,6 +11,10 @@ enum { MOST_RINGS = 64 };
 #define SMALL_NODE 9.0
 #define BUTTON_SIDE 28.0
 #define WHEEL_ZOOM 1.25
+
+/* Of more buses than this, the names show only from that pitch on. */
+enum { MOST_CRAMPED_NAMES = 4 };
+#define ROOMY_PITCH 30.0
 
 enum { BUTTON_COUNT = 3 };
 
@@ -91,6 +96,19 @@ static bool is_visible(const struct scene *scene, uint32_t node)
     return box_holds(scene->visible, map_node_point(scene->map, &scene->camera, node));
 }
 
+/* Its stubs lie between its bar and its nodes. */
+static bool bus_may_show(const struct scene *scene, size_t index)
+{
+    const struct net_bus *bus = &scene->map->run->buses.items[index];
+    const struct bar bar = map_bar(scene->map, &scene->camera, index);
+    const struct box box = box_between(bar.start, bar.end);
+    bool shows =
+        box_holds(box_inset(scene->visible, -box.width / 2, -box.height / 2), box_centre(box));
+    for (size_t i = 0; !shows && i < bus->end_count; i++)
+        shows = is_visible(scene, run_bus_ends(scene->map->run, bus)[i].node);
+    return shows;
+}
+
 static void draw_wires(const struct scene *scene)
 {
     const struct run *run = scene->map->run;
@@ -105,6 +123,25 @@ static void draw_wires(const struct scene *scene)
         map_wire_halves(scene->map, &scene->camera, i, halves);
         flow_draw(scene->canvas, scene->view->theme, halves, flows, arrow);
     }
+    for (size_t i = 0; i < run->buses.count; i++)
+        if (bus_may_show(scene, i))
+            bus_draw(scene->network, scene->canvas, &scene->camera, i, arrow);
+}
+
+/* Gives the bus whose name is under the pointer, or NET_NONE. */
+static size_t draw_bus_names(const struct scene *scene)
+{
+    size_t pointed_at = NET_NONE;
+    const size_t count = scene->map->run->buses.count;
+    if (scene->camera.is_heat_map ||
+        (count > MOST_CRAMPED_NAMES && scene->camera.pitch < ROOMY_PITCH))
+        return pointed_at;
+    for (size_t i = 0; i < count; i++)
+        if (box_holds(
+                bus_draw_name(scene->network, scene->canvas, &scene->camera, i, scene->viewport),
+                scene->view->pointer))
+            pointed_at = i;
+    return pointed_at;
 }
 
 /* Names are drawn only if every visible node has room for its own. */
@@ -138,7 +175,11 @@ static bool covers_a_node(const struct scene *scene, struct box tag, uint32_t ho
 /* Moves the tag outwards until it covers no node, if it stays visible. */
 static void draw_host(const struct scene *scene, uint32_t host)
 {
-    const struct box node = node_box(scene, host);
+    const struct run *run = scene->map->run;
+    const uint32_t bus = link_index_get(&run->links, host, run->host.link, LINK_BUS);
+    const struct box node = bus == NET_NONE || scene->camera.is_heat_map
+                                ? node_box(scene, host)
+                                : box_around(map_bar(scene->map, &scene->camera, bus).start, 0, 0);
     const struct point side = scene->map->host_side;
     const struct box nearest = symbol_host_box(node, side, 0);
     struct box tag = nearest;
@@ -206,7 +247,14 @@ static void draw_network(const struct scene *scene)
     ring_nodes(scene, scene->view->highlighted, 3, theme->accent);
 }
 
-static void draw_hover(const struct scene *scene)
+static void hover_over_bus(const struct scene *scene, size_t bus)
+{
+    const struct bar bar = map_bar(scene->map, &scene->camera, bus);
+    canvas_line(scene->canvas, bar.start, bar.end, 16, colour_fade(scene->view->theme->text, 0.2));
+    network_tip_bus(scene->network, &scene->map->run->buses.items[bus]);
+}
+
+static void draw_hover(const struct scene *scene, size_t named_bus)
 {
     struct view *view = scene->view;
     const uint32_t node = map_node_at(scene->map, &scene->camera, view->pointer);
@@ -214,6 +262,12 @@ static void draw_hover(const struct scene *scene)
         if (!view->selection.has[node])
             draw_ring(scene, node, 1.5, view->theme->muted);
         network_tip_node(scene->network, node);
+        return;
+    }
+    const size_t bus =
+        named_bus != NET_NONE ? named_bus : map_bus_at(scene->map, &scene->camera, view->pointer);
+    if (bus != NET_NONE) {
+        hover_over_bus(scene, bus);
         return;
     }
     const size_t wire = map_wire_at(scene->map, &scene->camera, view->pointer);
@@ -240,13 +294,14 @@ static void draw(void *state, struct canvas *canvas, struct box box)
         buttons_draw(view, canvas, button_at(network, i), button_box(box, i));
     const struct pixel_box clip = canvas_clip(canvas, viewport);
     draw_network(&scene);
+    const size_t named_bus = draw_bus_names(&scene);
     if (view->grabbed == &network_panel && view->is_dragging && !pointer_pans(view->press) &&
         box_holds(viewport, view->press.at)) {
         const struct box band = box_between(view->press.at, view->pointer);
         canvas_fill(canvas, band, colour_fade(view->theme->accent, 0.2));
         canvas_outline(canvas, band, 0, 1, view->theme->accent);
     } else if (view_points_at(view, viewport)) {
-        draw_hover(&scene);
+        draw_hover(&scene, named_bus);
     }
     canvas->clip = clip;
 }

@@ -1,11 +1,12 @@
-/* The tooltips of nodes and wires. */
+/* The tooltips of nodes, wires and buses. */
 #include "base/units.h"
 #include "host/analysis/findings/wording.h"
+#include "host/analysis/time/buses.h"
 #include "host/view/network/network.h"
 
 #include <string.h>
 
-enum { MOST_WIRES = 4, LINE_BYTES = 52 };
+enum { MOST_WIRES = 4, MOST_USERS = 5, LINE_BYTES = 52 };
 
 static struct phrase exact_percent(double part)
 {
@@ -22,7 +23,7 @@ static const char *state_now(struct view *view, uint32_t node)
 
 static struct phrase port_name(struct net_end end)
 {
-    return end.link < NET_BANK_LINKS ? phrase("link %u", end.link) : phrase("port");
+    return end.link != NET_NONE ? phrase("link %u", end.link) : phrase("port");
 }
 
 /* What one end does, given the flows that leave and enter it. */
@@ -41,28 +42,73 @@ static struct phrase end_words(enum flow out, enum flow in)
     return phrase("%s", flow_name(MAX(out, in)));
 }
 
+static struct phrase stub_words(const struct flow_source *source, struct net_end end)
+{
+    enum flow flows[2];
+    flow_read_stub(source, end, flows);
+    const char *sends = flows[0] == FLOW_TRANSFERRING ? "holds the line" : flow_name(flows[0]);
+    if (flows[1] == FLOW_QUIET)
+        return phrase("%s", sends);
+    return flows[0] == FLOW_QUIET ? phrase("in a receive") : phrase("%s, in a receive", sends);
+}
+
+static void add_wire(struct view *view, const struct flow_source *source,
+                     const struct net_wire *wire, bool is_b)
+{
+    const struct net_end near = is_b ? wire->b : wire->a, far = is_b ? wire->a : wire->b;
+    enum flow flows[2];
+    flow_read(source, wire, flows);
+    tooltip_add(
+        &view->tooltip,
+        phrase("%s to %s", port_name(near).text, view->run->nodes.items[far.node].name).text,
+        end_words(flows[is_b], flows[!is_b]).text);
+}
+
+/* Of too many to list, those that are in use come first. */
+static uint32_t choose_links(const struct run *run, const struct flow_source *source, uint32_t node)
+{
+    const uint32_t wired = link_index_used(&run->links, node, LINK_WIRE);
+    uint32_t active = link_index_used(&run->links, node, LINK_BUS), chosen = 0;
+    for_each_link (link, wired) {
+        enum flow flows[2];
+        flow_read(source, run_wire_on(run, node, link), flows);
+        const bool is_b = run_wire_on(run, node, link)->a.node != node;
+        active |= (uint32_t)(flows[is_b] == FLOW_SENDING || flows[!is_b] == FLOW_RECEIVING ||
+                             flows[0] == FLOW_TRANSFERRING || flows[1] == FLOW_TRANSFERRING)
+                  << link;
+    }
+    for (int pass = 0; pass < 2; pass++)
+        for_each_link (link, pass == 0 ? active : wired)
+            chosen |= (uint32_t)(__builtin_popcount(chosen) < MOST_WIRES) << link;
+    return chosen;
+}
+
 static void add_links(struct view *view, uint32_t node, struct flow_source source)
 {
     const struct run *run = view->run;
-    size_t count = 0;
-    if (run->host.node == node)
+    if (run->host.node == node && !run_bus_on(run, node, run->host.link))
         tooltip_add(&view->tooltip, phrase("%s to the host", port_name(run->host).text).text, "");
-    for (uint32_t link = 0; link <= NET_BANK_LINKS; link++)
-        for (size_t i = 0; i < 2 * run->wires.count; i++) {
-            const struct net_wire *wire = &run->wires.items[i / 2];
-            const struct net_end near = i % 2 ? wire->b : wire->a, far = i % 2 ? wire->a : wire->b;
-            if (near.node != node || MIN(near.link, NET_BANK_LINKS) != link ||
-                count++ >= MOST_WIRES)
-                continue;
-            enum flow flows[2];
-            flow_read(&source, wire, flows);
-            tooltip_add(
-                &view->tooltip,
-                phrase("%s to %s", port_name(near).text, run->nodes.items[far.node].name).text,
-                end_words(flows[i % 2], flows[1 - i % 2]).text);
-        }
-    if (count > MOST_WIRES)
-        tooltip_add(&view->tooltip, phrase("and %zu more", count - MOST_WIRES).text, "");
+    const uint32_t chosen = choose_links(run, &source, node);
+    for_each_link (link, chosen) {
+        const struct net_wire *wire = run_wire_on(run, node, link);
+        if (wire)
+            add_wire(view, &source, wire, wire->a.node != node || wire->a.link != link);
+        else
+            tooltip_add(&view->tooltip,
+                        phrase("link %u on bus %s", link, run_bus_on(run, node, link)->name).text,
+                        stub_words(&source, (struct net_end){node, link}).text);
+    }
+    for (size_t i = 0; i < 2 * run->wires.count; i++) {
+        const struct net_wire *wire = &run->wires.items[i / 2];
+        const struct net_end near = i % 2 ? wire->b : wire->a;
+        if (near.node == node && near.link == NET_NONE)
+            add_wire(view, &source, wire, i % 2);
+    }
+    const uint32_t rest = (link_index_used(&run->links, node, LINK_WIRE) |
+                           link_index_used(&run->links, node, LINK_BUS)) &
+                          ~chosen;
+    if (rest)
+        tooltip_add(&view->tooltip, phrase("and %d more", __builtin_popcount(rest)).text, "");
 }
 
 /* Breaks at spaces. The last line that there is room for takes all the rest. */
@@ -105,17 +151,24 @@ void network_tip_node(struct network *network, uint32_t node)
 static void add_share(struct view *view, struct net_end end, bool is_output)
 {
     const struct range window = moment_window(view->playhead, view->window_length);
-    const struct link_usage usage =
-        trace_link_usage(view->trace, end.node, TRACK_LINKS, window.from, window.to);
-    double share = NAN;
-    if (end.link < NET_BANK_LINKS && usage.known > 0)
-        share = (double)usage.busy[is_output ? LANE_OUTPUT(end.link) : LANE_INPUT(end.link)] /
-                (double)usage.known;
+    const uint32_t lane = is_output ? LANE_OUTPUT(end.link) : LANE_INPUT(end.link);
+    const double share = end.link == NET_NONE
+                             ? NAN
+                             : usage_efficiency(trace_lane_usage(view->trace, end.node, TRACK_LINKS,
+                                                                 lane, window.from, window.to));
     tooltip_add(
         &view->tooltip,
         phrase("    time in %s, %s", is_output ? "sends" : "receives", view_window_text(view).text)
             .text,
         exact_percent(share).text);
+}
+
+static void add_speed(struct tooltip *tooltip, int64_t bits_per_second, int64_t latency)
+{
+    if (bits_per_second > 0)
+        tooltip_add(tooltip, "speed", phrase("%g Mbit/s", (double)bits_per_second / 1e6).text);
+    if (latency > 0)
+        tooltip_add(tooltip, "latency", format_time(latency).text);
 }
 
 void network_tip_wire(struct network *network, const struct net_wire *wire)
@@ -132,13 +185,53 @@ void network_tip_wire(struct network *network, const struct net_wire *wire)
                        port_name(wire->b).text)
                     .text,
                 wire->is_buffered ? "buffered" : "");
-    if (wire->bits_per_second > 0)
-        tooltip_add(&view->tooltip, "speed",
-                    phrase("%g Mbit/s", (double)wire->bits_per_second / 1e6).text);
+    add_speed(&view->tooltip, wire->bits_per_second, wire->latency_ns);
     for (int i = 0; i < 2; i++) {
         tooltip_add(&view->tooltip, phrase("from %s to %s", names[i], names[1 - i]).text,
                     flow_name(flows[i]));
         add_share(view, ends[i], true);
         add_share(view, ends[1 - i], false);
     }
+}
+
+static void add_holder(struct network *network, const struct net_bus *bus)
+{
+    struct view *view = network->view;
+    const struct flow_source source = network_flow_source(network);
+    size_t waiting = 0;
+    for (size_t i = 0; i < bus->end_count; i++) {
+        const struct net_end end = run_bus_ends(view->run, bus)[i];
+        enum flow flows[2];
+        flow_read_stub(&source, end, flows);
+        waiting += flows[0] == FLOW_AWAITING_BUS;
+        if (flows[0] == FLOW_TRANSFERRING)
+            tooltip_add(&view->tooltip, "held by", view->run->nodes.items[end.node].name);
+    }
+    if (waiting > 0)
+        tooltip_add(&view->tooltip, "waiting for it",
+                    phrase("%zu sender%s", waiting, plural(waiting)).text);
+}
+
+void network_tip_bus(struct network *network, const struct net_bus *bus)
+{
+    struct view *view = network->view;
+    struct tooltip *tooltip = &view->tooltip;
+    const int64_t end = view->run->duration;
+    const struct range window = moment_window(view_moment(view)->time, view->window_length);
+    tooltip_add(tooltip, phrase("bus %s", bus->name).text,
+                phrase("%zu node%s", bus->end_count, plural(bus->end_count)).text);
+    add_speed(tooltip, bus->bits_per_second, bus->latency_ns);
+    add_holder(network, bus);
+    tooltip_add(
+        tooltip, phrase("load, %s", view_window_text(view).text).text,
+        buses_word_load(bus_measure_load(view->trace, bus, window.from, MIN(window.to, end))).text);
+    tooltip_add(tooltip, "load, whole run",
+                buses_word_load(bus_measure_load(view->trace, bus, 0, end)).text);
+    struct bus_user users[MOST_USERS];
+    const size_t count = bus_find_heaviest(view->trace, bus, 0, end, users, MOST_USERS);
+    for (size_t i = 0; i < count; i++)
+        tooltip_add(tooltip, phrase("    %s", view->run->nodes.items[users[i].end.node].name).text,
+                    phrase("%s, waited %s", format_percent(users[i].share).text,
+                           format_time(users[i].waiting).text)
+                        .text);
 }

@@ -1,10 +1,11 @@
 #include "host/view/pages/findings_text.h"
 
 #include "base/units.h"
+#include "host/analysis/time/buses.h"
 
 #include <stdlib.h>
 
-enum { MOST_FINDINGS = 100, MOST_UNMATCHED = 10 };
+enum { MOST_FINDINGS = 100, MOST_UNMATCHED = 10, MOST_BUSES = 10 };
 
 #define LEAST_BLAME 0.01
 
@@ -120,6 +121,11 @@ static void add_blame(struct findings_page *page, const struct run *run)
                          format_percent(share).text)
                       .text);
     }
+    if (blame->buses > total * LEAST_BLAME)
+        say(page, ENTRY_REMARK,
+            phrase("Waiting for %.200s was %s of the waiting.", buses_name(run).text,
+                   format_percent(blame->buses / total).text)
+                .text);
     if (blame->unseen > total * LEAST_BLAME)
         say(page, ENTRY_REMARK,
             phrase("The logs do not show what caused %s of the waiting.",
@@ -127,12 +133,33 @@ static void add_blame(struct findings_page *page, const struct run *run)
                 .text);
 }
 
+static void add_buses(struct findings_page *page, const struct run *run)
+{
+    const struct diagnosis *diagnosis = &page->diagnosis;
+    if (run->buses.count > 0)
+        say(page, ENTRY_HEADING, "Buses");
+    for (size_t i = 0; i < page->built_in_count; i++)
+        if (diagnosis->problems.list.items[i].id == FINDING_SATURATED_BUS)
+            add_finding(page, ENTRY_SHARE, &diagnosis->problems.list.items[i]);
+    struct buffer text = {0};
+    for (size_t i = 0; i < MIN(run->buses.count, MOST_BUSES); i++) {
+        buffer_clear(&text);
+        buses_word_use(&text, diagnosis->trace, &run->buses.items[i], diagnosis->from,
+                       diagnosis->to);
+        buffer_add_text(&text, ".");
+        say(page, ENTRY_REMARK, buffer_text(&text));
+    }
+    add_left_out(page, run->buses.count, MOST_BUSES);
+    page->lacks_memory |= text.failed;
+    buffer_free(&text);
+}
+
 static void add_unmatched(struct findings_page *page)
 {
     size_t count = 0;
-    for (size_t i = 0; i < page->unmatched_count; i++) {
+    for (size_t i = 0; i < page->built_in_count; i++) {
         const struct finding *problem = &page->diagnosis.problems.list.items[i];
-        if (!diagnosis_is_news(&page->diagnosis, problem))
+        if (finding_is_advice(problem) || !diagnosis_is_news(&page->diagnosis, problem))
             continue;
         if (count == 0)
             say(page, ENTRY_HEADING, "Calls that were never answered, in the whole run");
@@ -145,7 +172,7 @@ static void add_unmatched(struct findings_page *page)
 static void add_rules(struct findings_page *page)
 {
     const struct diagnosis *diagnosis = &page->diagnosis;
-    const size_t first = page->unmatched_count;
+    const size_t first = page->built_in_count;
     const char *caveat = diagnosis_caveat(diagnosis);
     say(page, ENTRY_HEADING, "Problems, by share of the time in sends and receives");
     if (caveat)
@@ -174,7 +201,7 @@ static void diagnose(void *context)
     else
         page->is_diagnosed = diagnosis_make(diagnosis, &page->view->verdict, query->messages,
                                             window->from, window->to, &page->error);
-    page->unmatched_count = diagnosis->problems.list.count;
+    page->built_in_count = diagnosis->problems.list.count;
     page->has_applied_rules =
         page->is_diagnosed &&
         (!query->rules || diagnosis_apply_rules(diagnosis, query->rules, &page->error));
@@ -196,8 +223,10 @@ static void add_performance(struct findings_page *page, const struct run *run)
     const bool gives_advice = !verdict_has_failed(&page->view->verdict);
     if (gives_advice)
         add_bottleneck(page);
-    if (shows_time(page->view))
+    if (shows_time(page->view)) {
         add_blame(page, run);
+        add_buses(page, run);
+    }
     add_unmatched(page);
     if (gives_advice)
         add_rules(page);

@@ -34,7 +34,7 @@ struct findings_page {
     size_t cause_count; /* 0 unless the run stopped badly */
     struct query query;
     struct diagnosis diagnosis;
-    size_t unmatched_count; /* the first of its problems; the rest are the rules' */
+    size_t built_in_count; /* the first of its problems; the rest are the rules' */
     bool is_diagnosed, has_applied_rules;
     struct error error; /* if either is false */
     bool has_diagnosis_text;

@@ -10,7 +10,8 @@ enum { MOST_SPANS_IN_COLUMN = 12 };
 
 static uint32_t lane_value(struct lane lane, uint32_t value)
 {
-    return lane.track == TRACK_LINKS && value < SPAN_OVERVIEW ? value >> lane.number & 1 : value;
+    return lane.track != TRACK_PROCESSOR && value < SPAN_OVERVIEW ? value >> lane.number & 1
+                                                                  : value;
 }
 
 struct usage lane_usage(const struct trace *trace, struct lane lane, struct range range)
@@ -18,7 +19,7 @@ struct usage lane_usage(const struct trace *trace, struct lane lane, struct rang
     if (lane.track == TRACK_PROCESSOR)
         return trace_usage(trace, lane.node, range.from, range.to);
     const struct link_usage usage =
-        trace_link_usage(trace, lane.node, TRACK_LINKS, range.from, range.to);
+        trace_link_usage(trace, lane.node, lane.track, range.from, range.to);
     return (struct usage){usage.busy[lane.number], usage.known};
 }
 
@@ -54,7 +55,7 @@ struct span lane_span(const struct trace *trace, struct lane lane, int64_t time)
     struct span span = span_at(trace, lane, MAX(time, 0));
     if (span.value == SPAN_OVERVIEW)
         return span;
-    if (lane.track == TRACK_LINKS && span.value != SPAN_UNKNOWN) {
+    if (lane.track != TRACK_PROCESSOR && span.value != SPAN_UNKNOWN) {
         span.start = extend(trace, lane, span.value, span.start, 0);
         span.end = extend(trace, lane, span.value, span.end, end);
         return span;
@@ -79,14 +80,20 @@ uint32_t band_state_colour(const struct theme *theme, const struct run *run, siz
     return own == NET_NONE ? band_category_colour(theme, state) : own & 0xFFFFFF;
 }
 
+uint32_t band_lane_colour(const struct theme *theme, struct lane lane)
+{
+    if (lane.track < TRACK_BUSES)
+        return lane_is_input(lane.number) ? theme->receiving : theme->sending;
+    return lane_is_input(lane.number) ? theme->transferring : theme->awaiting_bus;
+}
+
 static uint32_t shade(const struct band_source *source, double part)
 {
     const struct theme *theme = source->theme;
     if (source->lane.track == TRACK_PROCESSOR)
         return theme_running(theme, part);
     /* A link that is used at all must not look like one that never is. */
-    return colour_mix(theme->border,
-                      source->lane.number < LANE_INPUT(0) ? theme->sending : theme->receiving,
+    return colour_mix(theme->border, band_lane_colour(theme, source->lane),
                       part > 0 ? 0.15 + 0.85 * part : 0);
 }
 

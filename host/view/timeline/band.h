@@ -8,8 +8,13 @@
 struct lane {
     uint32_t node;
     enum track track;
-    unsigned number; /* 0 on the processor's track */
+    unsigned number; /* within the track; 0 on the processor's */
 };
+
+static inline uint32_t link_of_lane(struct lane lane)
+{
+    return lane_link(track_bank(lane.track) * TRACK_LANES + lane.number);
+}
 
 struct band_source {
     const struct trace *trace;
@@ -41,6 +46,9 @@ struct usage lane_usage(const struct trace *trace, struct lane lane, struct rang
 /* The longest stretch round `time` in which the lane stays as it is. On a link's lane the value is
  * SPAN_IDLE, SPAN_RUNNING for on, SPAN_UNKNOWN or SPAN_OVERVIEW. */
 struct span lane_span(const struct trace *trace, struct lane lane, int64_t time);
+
+/* Of a link's lane or a bus's, when it is on. */
+uint32_t band_lane_colour(const struct theme *theme, struct lane lane);
 
 /* For named states and phases, which count from 0. */
 uint32_t band_category_colour(const struct theme *theme, size_t number);

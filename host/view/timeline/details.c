@@ -11,6 +11,16 @@ const char *details_peer_name(const struct run *run, uint32_t peer)
     return peer == NET_HOST ? "host" : "no known node";
 }
 
+struct phrase details_far_name(const struct run *run, uint32_t node, uint32_t link)
+{
+    const struct net_bus *bus = run_bus_on(run, node, link);
+    if (bus)
+        return phrase("bus %s", bus->name);
+    const bool is_host = run->host.node == node && run->host.link == link;
+    return phrase("%s",
+                  details_peer_name(run, is_host ? NET_HOST : run_far_end(run, node, link).node));
+}
+
 /* With all the decimals that it has. */
 static struct phrase exact(int64_t time)
 {
@@ -37,7 +47,7 @@ struct span details_span(const struct view *view, struct item item)
 {
     struct span span = lane_span(view->trace, item.lane, item.time);
     const int64_t stop = node_stop_time(view->run, item.lane.node);
-    if (item.lane.track == TRACK_LINKS || stop == view->run->duration)
+    if (item.lane.track != TRACK_PROCESSOR || stop == view->run->duration)
         return span;
     if (item.time >= stop)
         return (struct span){stop, view->run->duration, .value = SPAN_IDLE};
@@ -47,9 +57,23 @@ struct span details_span(const struct view *view, struct item item)
 
 static const char *value_name(const struct run *run, struct lane lane, uint32_t value)
 {
-    if (lane.track == TRACK_LINKS && value < SPAN_OVERVIEW)
+    if (lane.track == TRACK_PROCESSOR || value >= SPAN_OVERVIEW)
+        return span_state_name(run, value);
+    if (lane.track < TRACK_BUSES)
         return value == SPAN_IDLE ? "quiet" : "waiting or transferring";
-    return span_state_name(run, value);
+    if (lane_is_input(lane.number))
+        return value == SPAN_IDLE ? "not holding the line" : "holding the line";
+    return value == SPAN_IDLE ? "not waiting for the bus" : "waiting for the bus";
+}
+
+static void add_link(struct tooltip *lines, const struct run *run, struct lane lane)
+{
+    const uint32_t link = link_of_lane(lane);
+    const char *way = lane.track >= TRACK_BUSES    ? "on"
+                      : lane_is_input(lane.number) ? "input from"
+                                                   : "output to";
+    tooltip_add(lines, phrase("link %u, %s", link, way).text,
+                details_far_name(run, lane.node, link).text);
 }
 
 static void describe_span(struct tooltip *lines, const struct timeline *timeline, struct item item)
@@ -58,21 +82,22 @@ static void describe_span(struct tooltip *lines, const struct timeline *timeline
     const struct lane lane = item.lane;
     const struct run_node *node = &view->run->nodes.items[lane.node];
     const struct span span = details_span(view, item);
-    const bool is_link = lane.track == TRACK_LINKS, is_output = lane.number < LANE_INPUT(0);
+    const bool is_link = lane.track != TRACK_PROCESSOR;
     const bool has_stopped = !is_link && span.start >= node_stop_time(view->run, lane.node);
     const char *name = has_stopped ? condition_name(node_condition(view->run, lane.node, span.end))
                                    : value_name(view->run, lane, span.value);
-    const unsigned link = lane.number % NET_BANK_LINKS;
     tooltip_add(lines, phrase("%s: %s", node->name, name).text, "");
     if (is_link)
-        tooltip_add(lines, phrase("link %u, %s", link, is_output ? "output to" : "input from").text,
-                    details_peer_name(view->run, rows_peer(&timeline->rows, lane.node, link)));
+        add_link(lines, view->run, lane);
     add_times(lines, span.start, span.end);
     if (span.value == SPAN_OVERVIEW)
         tooltip_add(lines, is_link ? "in use" : "running",
                     format_percent(usage_efficiency(lane_usage(
                                        view->trace, lane, (struct range){span.start, span.end})))
                         .text);
+    if (span.value == SPAN_OVERVIEW && span.peak > 0)
+        tooltip_add(lines, phrase("peak over %s", format_time(node->peak_period).text).text,
+                    format_percent(span.peak).text);
     if (has_stopped) {
         add_if_any(lines, "at", node->source);
         add_if_any(lines, "reason", node->reason);

@@ -13,4 +13,7 @@ void details_of_marked(struct tooltip *lines, struct timeline *timeline);
 /* A node's name, or words for NET_HOST and NET_NONE. */
 const char *details_peer_name(const struct run *run, uint32_t peer);
 
+/* What a link leads to: a node, the host or a bus. */
+struct phrase details_far_name(const struct run *run, uint32_t node, uint32_t link);
+
 #endif

@@ -40,7 +40,10 @@ static void toggle_links(struct key_press press)
     const double row = timeline->rows.nodes[node].row;
     if (timeline->rows.nodes[node].is_open && timeline->page > 0)
         timeline->scroll =
-            MIN(MAX(timeline->scroll, row + 1 + NET_BANK_LINKS - timeline->page), row);
+            MIN(MAX(timeline->scroll,
+                    row + 1 + (double)rows_count_links(&timeline->rows, node, UINT32_MAX) -
+                        timeline->page),
+                row);
 }
 
 static void toggle_messages(struct key_press press)

@@ -53,8 +53,8 @@ static void press_name(const struct scene *scene, struct pointer_event event)
     if (row == scene->end_row)
         return;
     const struct row item = scene->state->rows.items[row];
-    if (item.link == NET_NONE && (box_holds(scene_expander(scene, row), event.at) ||
-                                  (event.is_double && !event.has_control)))
+    if (item.track == TRACK_PROCESSOR && (box_holds(scene_expander(scene, row), event.at) ||
+                                          (event.is_double && !event.has_control)))
         rows_toggle(&scene->state->rows, &item.node, 1);
     else
         select_node(scene, item.node, event.has_control);

@@ -65,7 +65,7 @@ static void update_row(void *context, size_t index)
     const struct painter *painter = context;
     const size_t row = painter->scene->first_row + index;
     band_update(band_of(painter->scene, row, false), source_of(painter, row, false));
-    if (painter->scene->state->rows.items[row].link != NET_NONE)
+    if (painter->scene->state->rows.items[row].track != TRACK_PROCESSOR)
         band_update(band_of(painter->scene, row, true), source_of(painter, row, true));
 }
 
@@ -99,6 +99,41 @@ static void paint_lane(struct painter *painter, size_t row, bool is_second, int6
             painter,
             (struct box){(left + (double)x) / scale, box.y, (double)(end - x) / scale, box.height},
             columns[x]);
+    }
+}
+
+static void note_lane(struct painter *painter, struct lane lane)
+{
+    static const char *const names[2][2] = {{"output", "input"},
+                                            {"waiting for the bus", "holding the bus"}};
+    swatches_add(&painter->used,
+                 (struct swatch){PATTERN_LINK, band_lane_colour(painter->theme, lane),
+                                 names[lane.track >= TRACK_BUSES][lane_is_input(lane.number)]});
+}
+
+/* A stripe along the node's own row, so that it shows while the row is closed. The row's spare band
+ * keeps the columns. */
+static void paint_bus_waits(struct painter *painter, size_t row)
+{
+    const struct scene *scene = painter->scene;
+    const uint32_t node = scene->state->rows.items[row].node;
+    const double scale = painter->canvas->scale;
+    struct band *band = band_of(scene, row, true);
+    for_each_link (link, link_index_used(&scene->run->links, node, LINK_BUS)) {
+        struct box box = scene_lane_box(scene, scene_lane(scene, row, false));
+        box = box_cut_bottom(&box, ceil(box.height / 4));
+        struct band_source source = source_of(painter, row, false);
+        source.lane = (struct lane){node, bus_track(link), LANE_AWAITS_LINE(link) % TRACK_LANES};
+        band_update(band, source);
+        note_lane(painter, source.lane);
+        for (size_t x = 0; x < band->columns.count; x++) {
+            const struct column column = band->columns.items[x];
+            if (column.value != SPAN_UNKNOWN && column.colour != painter->theme->border)
+                canvas_fill(painter->canvas,
+                            (struct box){(round(box.x * scale) + (double)x) / scale, box.y,
+                                         1 / scale, box.height},
+                            column.colour);
+        }
     }
 }
 
@@ -153,14 +188,15 @@ void paint_spans(struct painter *painter)
     update_bands(painter);
     for (size_t i = scene->first_row; i < scene->end_row; i++) {
         const struct row row = scene->state->rows.items[i];
-        if (row.link == NET_NONE) {
+        if (row.track == TRACK_PROCESSOR) {
             paint_lane(painter, i, false, node_stop_time(scene->run, row.node));
+            paint_bus_waits(painter, i);
             paint_lost_events(painter, row.node);
         } else {
-            swatches_add(&painter->used, (struct swatch){PATTERN_LINK, theme->sending, "output"});
-            swatches_add(&painter->used, (struct swatch){PATTERN_LINK, theme->receiving, "input"});
-            paint_lane(painter, i, false, scene->run->duration);
-            paint_lane(painter, i, true, scene->run->duration);
+            for (int is_second = 0; is_second < 2; is_second++) {
+                note_lane(painter, scene_lane(scene, i, is_second));
+                paint_lane(painter, i, is_second, scene->run->duration);
+            }
         }
     }
 }
@@ -232,7 +268,7 @@ size_t paint_events(struct painter *painter)
     const struct scene *scene = painter->scene;
     const size_t stride = shapes_visit(scene, paint_shape, painter);
     for (size_t i = scene->first_row; i < scene->end_row; i++)
-        if (scene->state->rows.items[i].link == NET_NONE)
+        if (scene->state->rows.items[i].track == TRACK_PROCESSOR)
             paint_stop(painter, scene->state->rows.items[i].node);
     return stride;
 }

@@ -41,11 +41,14 @@ static void draw_name(const struct scene *scene, struct canvas *canvas, size_t i
     struct box box = whole;
     box_cut_left(&box, expander.width);
     box_cut_right(&box, 8);
-    if (row.link != NET_NONE) {
+    if (row.track != TRACK_PROCESSOR) {
         const struct style style = STYLE(TEXT_SMALL, theme->muted);
-        const char *peer = details_peer_name(scene->run, rows_peer(rows, row.node, row.link));
-        box_cut_left(&box, 8);
-        label_draw(canvas, box, style, phrase("link %u \u2194 %s", row.link, peer).text);
+        const struct phrase far = details_far_name(scene->run, row.node, row.link);
+        box_cut_left(&box, row.track < TRACK_BUSES ? 8 : 20);
+        label_draw(canvas, box, style,
+                   row.track < TRACK_BUSES
+                       ? phrase("link %u \u2194 %.200s", row.link, far.text).text
+                       : "its line");
         return;
     }
     if (rows_can_open(rows, row.node))
@@ -180,7 +183,7 @@ static void draw_hover(struct painter *painter)
     if (span.end - span.start < pixel.to - pixel.from)
         tooltip_add(
             &view->tooltip,
-            item.lane.track == TRACK_LINKS ? "in use, this pixel" : "running, this pixel",
+            item.lane.track != TRACK_PROCESSOR ? "in use, this pixel" : "running, this pixel",
             format_percent(usage_efficiency(lane_usage(view->trace, item.lane, pixel))).text);
 }
 

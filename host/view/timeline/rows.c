@@ -2,11 +2,20 @@
 
 #include <stdlib.h>
 
-uint32_t rows_peer(const struct rows *rows, uint32_t node, uint32_t link)
+size_t rows_count_links(const struct rows *rows, uint32_t node, uint32_t links)
 {
-    const struct net_end host = rows->run->host;
-    return host.node == node && host.link == link ? NET_HOST
-                                                  : run_far_end(rows->run, node, link).node;
+    return (size_t)__builtin_popcount(run_links_in_use(rows->run, node) & links) +
+           (size_t)__builtin_popcount(link_index_used(&rows->run->links, node, LINK_BUS) & links);
+}
+
+static void list_links(struct rows *rows, uint32_t node)
+{
+    for_each_link (link, run_links_in_use(rows->run, node)) {
+        rows->items[rows->count++] = (struct row){node, (uint16_t)link_track(link), (uint16_t)link};
+        if (run_bus_on(rows->run, node, link))
+            rows->items[rows->count++] =
+                (struct row){node, (uint16_t)bus_track(link), (uint16_t)link};
+    }
 }
 
 static void list_rows(struct rows *rows)
@@ -16,18 +25,18 @@ static void list_rows(struct rows *rows)
         const uint32_t id = rows->order[i].node;
         struct row_node *node = &rows->nodes[id];
         node->row = (uint32_t)rows->count;
-        rows->items[rows->count++] = (struct row){id, NET_NONE};
-        for (uint32_t link = 0; node->is_open && link < NET_BANK_LINKS; link++)
-            if (rows_peer(rows, id, link) != NET_NONE)
-                rows->items[rows->count++] = (struct row){id, link};
+        rows->items[rows->count++] = (struct row){id, TRACK_PROCESSOR, 0};
+        if (node->is_open)
+            list_links(rows, id);
     }
 }
 
 bool rows_init(struct rows *rows, const struct run *run, struct error *error)
 {
     const size_t count = run->nodes.count;
+    const size_t most_rows = count + 2 * (run->wires.count + run->bus_ends.count) + 1;
     *rows = (struct rows){.run = run,
-                          .items = calloc(count * (1 + NET_BANK_LINKS), sizeof *rows->items),
+                          .items = calloc(most_rows, sizeof *rows->items),
                           .nodes = calloc(count, sizeof *rows->nodes),
                           .order = calloc(count, sizeof *rows->order)};
     if (!rows->items || !rows->nodes || !rows->order)
@@ -48,10 +57,7 @@ void rows_free(struct rows *rows)
 
 bool rows_can_open(const struct rows *rows, uint32_t node)
 {
-    for (uint32_t link = 0; link < NET_BANK_LINKS; link++)
-        if (rows_peer(rows, node, link) != NET_NONE)
-            return true;
-    return false;
+    return run_links_in_use(rows->run, node) != 0;
 }
 
 void rows_toggle(struct rows *rows, const uint32_t *nodes, size_t count)

@@ -1,4 +1,5 @@
-/* The timeline's rows: one for each node, followed by its wired links if it is open. */
+/* The timeline's rows: one for each node, followed by its links in use if it is open. A link on a
+ * bus has a second row, for the line. */
 #ifndef HOST_VIEW_TIMELINE_ROWS_H
 #define HOST_VIEW_TIMELINE_ROWS_H
 
@@ -7,7 +8,8 @@
 
 struct row {
     uint32_t node;
-    uint32_t link; /* NET_NONE in the node's own row */
+    uint16_t track; /* the processor's in the node's own row */
+    uint16_t link;
 };
 
 struct row_node {
@@ -33,8 +35,8 @@ struct rows {
 bool rows_init(struct rows *rows, const struct run *run, struct error *error);
 void rows_free(struct rows *rows);
 
-/* What is on that link: a node, NET_HOST or NET_NONE. */
-uint32_t rows_peer(const struct rows *rows, uint32_t node, uint32_t link);
+/* How many rows follow the node's own when it is open, for the links that have a bit in `links`. */
+size_t rows_count_links(const struct rows *rows, uint32_t node, uint32_t links);
 bool rows_can_open(const struct rows *rows, uint32_t node);
 
 /* Opens all of these nodes, or closes them if the first is open. */

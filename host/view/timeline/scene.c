@@ -110,10 +110,10 @@ bool scene_shows_node(const struct scene *scene, uint32_t node)
 struct lane scene_lane(const struct scene *scene, size_t row, bool is_second)
 {
     const struct row item = scene->state->rows.items[row];
-    if (item.link == NET_NONE)
+    if (item.track == TRACK_PROCESSOR)
         return (struct lane){item.node, TRACK_PROCESSOR, 0};
-    return (struct lane){item.node, TRACK_LINKS,
-                         is_second ? LANE_INPUT(item.link) : LANE_OUTPUT(item.link)};
+    const uint32_t link = item.link % NET_BANK_LINKS;
+    return (struct lane){item.node, item.track, is_second ? LANE_INPUT(link) : LANE_OUTPUT(link)};
 }
 
 static struct box inside_row(const struct scene *scene, size_t row)
@@ -146,12 +146,13 @@ struct box scene_lane_box(const struct scene *scene, struct lane lane)
         box_cut_bottom(&box, phases > 0 ? phases + 1 : 0);
         return box;
     }
-    size_t row = node->row + 1;
-    for (unsigned link = 0; link < lane.number % NET_BANK_LINKS; link++)
-        row += rows_peer(&scene->state->rows, lane.node, link) != NET_NONE;
+    const uint32_t lower_links = (1U << link_of_lane(lane)) - 1;
+    const size_t row = node->row + 1 +
+                       rows_count_links(&scene->state->rows, lane.node, lower_links) +
+                       (lane.track >= TRACK_BUSES);
     struct box box = inside_row(scene, row);
     const double height = floor((box.height - 1) / 2);
-    return lane.number < LANE_INPUT(0) ? box_cut_top(&box, height) : box_cut_bottom(&box, height);
+    return lane_is_input(lane.number) ? box_cut_bottom(&box, height) : box_cut_top(&box, height);
 }
 
 struct box scene_expander(const struct scene *scene, size_t row)

@@ -35,7 +35,7 @@ size_t scene_row_at(const struct scene *scene, double y);
 bool scene_shows_node(const struct scene *scene, uint32_t node);
 
 /* A node's row holds its processor's lane above its phases, and a link's its output above its
- * input. Only a link's row has a second lane. */
+ * input. A bus's holds waiting for the line above holding it. A node's has no second lane. */
 struct lane scene_lane(const struct scene *scene, size_t row, bool is_second);
 struct box scene_lane_box(const struct scene *scene, struct lane lane);
 struct box scene_phase_box(const struct scene *scene, uint32_t node);

@@ -116,7 +116,8 @@ static size_t arrow_stride(const struct scene *scene)
     struct range used = {scene->view->range.to, scene->view->range.from};
     for (size_t i = scene->first_row; i < scene->end_row; i++) {
         const struct row row = scene->state->rows.items[i];
-        for (enum ref_kind kind = REF_SEND; row.link == NET_NONE && kind <= REF_RECEIVE; kind++) {
+        for (enum ref_kind kind = REF_SEND; row.track == TRACK_PROCESSOR && kind <= REF_RECEIVE;
+             kind++) {
             const struct ref_slice slice =
                 events_within(scene->events, row.node, kind, scene->view->range);
             ends += slice.end - slice.first;
@@ -144,7 +145,7 @@ size_t shapes_visit(const struct scene *scene, void (*visit)(void *context, stru
         for (size_t i = scene->first_row; i < scene->end_row; i++) {
             const struct row row = scene->state->rows.items[i];
             const enum ref_kind kind = layers[layer];
-            if (row.link != NET_NONE)
+            if (row.track != TRACK_PROCESSOR)
                 continue;
             if (kind != REF_SEND && kind != REF_RECEIVE)
                 visit_thinned(&visitor, row.node, kind, kind == REF_PHASE ? 1 : SYMBOL_GAP);

@@ -279,6 +279,29 @@ TEST(a_full_disk_leaves_the_old_files)
     assert_int_equal(glob(".*.part", 0, NULL, &temporaries), GLOB_NOMATCH);
 }
 
+TEST(each_format_keeps_high_links_and_buses)
+{
+    struct trace_builder builder;
+    builder_begin(&builder, "node a\nnode b\nlink a.31 b.4\nbus x a.9 b.0", 9000);
+    builder.run.nodes.items[0].peak_period = 200;
+    builder_add(&builder, 0, TRACK_PROCESSOR, (struct span){0, 9000, SPAN_OVERVIEW, {500}, 0.45});
+    builder_span(&builder, 0, TRACK_LINKS + 7, 0, 3000, 0x80);
+    builder_span(&builder, 0, TRACK_BUSES + 2, 1000, 2000, 0x20);
+    builder_save(&builder, "wide.vpmt");
+    run_expecting(0, "vpmt-convert", "wide.vpmt", "wide.csv");
+    assert_contains(read_text("wide.csv"), ",peak,0,9000,,90,200,,,,,,\n");
+    assert_contains(read_text("wide.csv"), ",link28_state,0,3000,\"in 31\",");
+    assert_contains(read_text("wide.csv"), ",bus8_state,1000,2000,\"holds bus 9\",");
+    run_expecting(0, "vpmt-convert", "wide.vpmt", "wide.json");
+    assert_contains(read_text("wide.json"), "\"links 28-31\"");
+    assert_contains(read_text("wide.json"), "\"cat\": \"bus\", \"ts\": 1, \"dur\": 1");
+    assert_contains(read_text("wide.json"), "\"peak load\": 0.45");
+    run_expecting(0, "vpmt-convert", "wide.vpmt", "wide.prv");
+    run_expecting(0, "vpmt-convert", "wide.prv", "back.csv");
+    assert_contains(read_text("back.csv"), ",phase,0,3000,\"in 31\",");
+    assert_contains(read_text("back.csv"), ",phase,1000,2000,\"holds bus 9\",");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -288,6 +311,7 @@ int main(void)
         cmocka_unit_test(a_cut_invents_no_lost_message),
         cmocka_unit_test(bad_requests_damage_nothing),
         cmocka_unit_test(a_full_disk_leaves_the_old_files),
+        cmocka_unit_test(each_format_keeps_high_links_and_buses),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

@@ -6,6 +6,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+uint32_t prv_links_type(enum track track)
+{
+    return track == TRACK_LINKS ? TYPE_LINKS : TYPE_MORE_LINKS + track;
+}
+
 static bool add_point(struct prv_plan *plan, uint32_t node, int64_t time, uint32_t type,
                       int64_t value)
 {

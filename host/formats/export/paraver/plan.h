@@ -10,7 +10,8 @@ struct point {
     uint32_t node, type;
 };
 
-/* The values of TYPE_LINKS are the links' bits, and these. */
+/* The event type of a link track or a bus track. Its values are the lanes' bits, and these. */
+uint32_t prv_links_type(enum track track);
 enum { LINKS_UNKNOWN = 1 << TRACK_LANES, LINKS_OVERVIEW };
 
 struct prv_plan {

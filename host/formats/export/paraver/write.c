@@ -11,6 +11,7 @@
 #include "host/formats/import/paraver/paraver.h"
 #include "host/formats/import/reader.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -76,6 +77,19 @@ static void put_states(const struct run *run, FILE *stream)
     put_type(stream, TYPE_OVERVIEW_BUSY, "Running time in this overview state (ns)");
 }
 
+static void put_links(const struct run *run, enum track track, FILE *stream)
+{
+    const struct phrase name = export_track_name(track);
+    put_type(stream, prv_links_type(track),
+             phrase("%c%.99s waiting or in use", toupper(*name.text), name.text + 1).text);
+    fputs("VALUES\n", stream);
+    struct span_name room;
+    for (uint32_t bits = 0; bits < LINKS_UNKNOWN; bits++)
+        put_label(stream, bits, export_span_name(run, track, bits, &room));
+    put_label(stream, LINKS_UNKNOWN, phrase("%.99s unknown", name.text).text);
+    put_label(stream, LINKS_OVERVIEW, phrase("%.99s in overview", name.text).text);
+}
+
 static void put_pcf(const struct prv_plan *plan, FILE *stream)
 {
     const struct run *run = trace_run(plan->trace);
@@ -83,13 +97,11 @@ static void put_pcf(const struct prv_plan *plan, FILE *stream)
             "DEFAULT_OPTIONS\n\nLEVEL               THREAD\nUNITS               NANOSEC\n\n\n"
             "DEFAULT_SEMANTIC\n\nTHREAD_FUNC         State As Is\n\n\n");
     put_states(run, stream);
-    put_type(stream, TYPE_LINKS, "Links waiting or in use");
-    fputs("VALUES\n", stream);
-    struct span_name room;
-    for (uint32_t bits = 0; bits < LINKS_UNKNOWN; bits++)
-        put_label(stream, bits, export_span_name(run, TRACK_LINKS, bits, &room));
-    put_label(stream, LINKS_UNKNOWN, "links unknown");
-    put_label(stream, LINKS_OVERVIEW, "links in overview");
+    uint32_t tracks = 1U << TRACK_LINKS;
+    for (uint32_t node = 0; node < run->nodes.count; node++)
+        tracks |= export_link_tracks(plan->trace, node);
+    for_each_track (track, tracks)
+        put_links(run, track, stream);
     put_type(stream, TYPE_MARK, "Mark");
     put_values(stream, &plan->marks);
     put_type(stream, TYPE_FIRST_PHASE, "Phase");

@@ -114,21 +114,18 @@ static void put_state(struct merger *merger, struct merge_input *input)
 static void put_links(struct merger *merger, const struct merge_input *input)
 {
     const uint32_t value = input->span.value;
-    put_fields(merger, RECORD_EVENT, THREAD_OF(input->node), input->span.start, TYPE_LINKS,
+    put_fields(merger, RECORD_EVENT, THREAD_OF(input->node), input->span.start,
+               prv_links_type(input->track),
                value == SPAN_UNKNOWN    ? LINKS_UNKNOWN
                : value == SPAN_OVERVIEW ? LINKS_OVERVIEW
                                         : value);
 }
 
-/* A node with no record at all gets no states, so that Paraver too leaves it out of its means. */
 static bool add_input(struct merger *merger, uint32_t node, enum track track)
 {
     const struct trace *trace = merger->plan->trace;
     struct merge_input input = {trace_seek(trace, node, track, 0), .node = node, .track = track};
-    const bool has_record = track == TRACK_LINKS
-                                ? export_has_links(trace, node)
-                                : trace_usage(trace, node, 0, trace_run(trace)->duration).known > 0;
-    return !has_record || !trace_next_span(&input.cursor, &input.span) ||
+    return !trace_next_span(&input.cursor, &input.span) ||
            (array_push(&merger->heap, (struct heap_entry){0, merger->inputs.count}) &&
             array_push(&merger->inputs, input));
 }
@@ -151,14 +148,17 @@ bool prv_plan_write_records(struct prv_plan *plan, FILE *stream, struct error *e
     const struct run *run = trace_run(plan->trace);
     struct merger merger = {plan, .stream = stream};
     bool ok = true;
+    /* A node with no record at all gets no states, so that Paraver too leaves it out of its means.
+     */
     for (uint32_t node = 0; ok && node < run->nodes.count; node++)
-        ok = add_input(&merger, node, TRACK_PROCESSOR) && add_input(&merger, node, TRACK_LINKS);
+        for_each_track (track, trace_tracks(plan->trace, node))
+            ok = ok && add_input(&merger, node, track);
     put_header(run, stream);
     while (ok && merger.heap.count > 0 && !ferror_unlocked(stream)) {
         const size_t index = merger.heap.items[0].input;
         struct merge_input *input = &merger.inputs.items[index];
         put_events_before(&merger, input->span.start);
-        if (input->track == TRACK_LINKS)
+        if (input->track != TRACK_PROCESSOR)
             put_links(&merger, input);
         else
             put_state(&merger, input);

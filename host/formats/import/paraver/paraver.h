@@ -30,6 +30,7 @@ enum {
     TYPE_OVERVIEW_BUSY,         /* the running time in the next overview state */
     TYPE_LINKS,
     TYPE_MARK,
+    TYPE_MORE_LINKS = 77000100,  /* + the track, for the other link tracks and the bus tracks */
     TYPE_FIRST_PHASE = 77100000, /* + its lane */
     TYPE_FIRST_COUNTER = 78000000,
 };

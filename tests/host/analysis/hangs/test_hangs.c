@@ -119,24 +119,29 @@ static struct findings findings_of(struct trace_builder *builder)
     return findings;
 }
 
+static void assert_findings(struct trace_builder *builder, const char *ending, const char *expected)
+{
+    struct findings findings = findings_of(builder);
+    struct buffer found = {0};
+    for (size_t j = 0; j < findings.list.count; j++) {
+        const struct finding *finding = &findings.list.items[j];
+        buffer_add_text(&found, finding->kind);
+        for (size_t k = 0; k < finding->node_count; k++)
+            buffer_printf(&found, " %u", finding->nodes[k]);
+        buffer_add_text(&found, ";");
+    }
+    if (strcmp(buffer_text(&found), expected) != 0)
+        fail_msg("%s gives \"%s\", not \"%s\"", ending, buffer_text(&found), expected);
+    buffer_free(&found);
+    findings_free(&findings);
+}
+
 TEST(each_ending_has_its_findings)
 {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct trace_builder builder;
         parse_ending(&builder, cases[i][0]);
-        struct findings findings = findings_of(&builder);
-        struct buffer found = {0};
-        for (size_t j = 0; j < findings.list.count; j++) {
-            const struct finding *finding = &findings.list.items[j];
-            buffer_add_text(&found, finding->kind);
-            for (size_t k = 0; k < finding->node_count; k++)
-                buffer_printf(&found, " %u", finding->nodes[k]);
-            buffer_add_text(&found, ";");
-        }
-        if (strcmp(buffer_text(&found), cases[i][1]) != 0)
-            fail_msg("%s gives \"%s\", not \"%s\"", cases[i][0], buffer_text(&found), cases[i][1]);
-        buffer_free(&found);
-        findings_free(&findings);
+        assert_findings(&builder, cases[i][0], cases[i][1]);
     }
 }
 
@@ -190,6 +195,62 @@ TEST(a_reset_that_was_survived_is_a_cause_in_its_place_in_time)
     findings_free(&findings);
 }
 
+/* The first three nodes are on a bus, and all their sends and receives are on it. */
+static void parse_on_bus(struct trace_builder *builder, const char *text)
+{
+    struct run *run = &builder->run;
+    parse_ending(builder, text);
+    assert_true(array_push(&run->buses, (struct net_bus){"field", .end_count = 3}));
+    for (uint32_t node = 0; node < 3; node++) {
+        const struct run_node *member = &run->nodes.items[node];
+        assert_true(array_push(&run->bus_ends, (struct net_end){node, 15 * node}));
+        for (size_t i = member->first_wait; i < member->first_wait + member->wait_count; i++)
+            if (run->waits.items[i].kind <= WAIT_RECEIVE)
+                run->waits.items[i].link = 15 * node;
+    }
+}
+
+TEST(a_receive_on_a_bus_waits_for_its_members_alone)
+{
+    static const char *const on_bus[][2] = {
+        {"<* <* <* R", "deadlock 0 1 2;"},
+        {"<* <* R", ""},
+        {"<* <* t", ""},
+        {">1 <* <*", ""},
+        {">1 <0 <*", ""},
+        {">1 <2 F", "starved 0;"},
+        {">1 >0 <*", "deadlock 0 1;starved 2;"},
+        {"H <* <*", "halted 0;starved 2 1;"},
+        {"M <* <*", "unknown 0 2 1;incomplete 0;"},
+        {"F S<* S<*", ""},
+        {"S<* S<* S<*", ""},
+        {"F S<* C<*", "left_waiting 2;"},
+        {"F C>0 S<*", "starved 1;"},
+        {"<* <* <* <0", "deadlock 0 1 2;starved 3;"},
+    };
+    for (size_t i = 0; i < COUNT_OF(on_bus); i++) {
+        struct trace_builder builder;
+        parse_on_bus(&builder, on_bus[i][0]);
+        assert_findings(&builder, on_bus[i][0], on_bus[i][1]);
+    }
+}
+
+TEST(the_words_name_the_bus)
+{
+    static const char *const texts[][2] = {
+        {"<* <* <*", "no node is left to send on bus field since 100 ns: n0 waits to receive from "
+                     "any node on bus field"},
+        {">1 >0 F", "both sending, since 100 ns: n0 waits to send to n1 on bus field"},
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        struct trace_builder builder;
+        parse_on_bus(&builder, texts[i][0]);
+        struct findings findings = findings_of(&builder);
+        assert_contains(findings.list.items[0].text, texts[i][1]);
+        findings_free(&findings);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -197,6 +258,8 @@ int main(void)
         cmocka_unit_test(a_send_meets_a_receive_only_on_the_same_wire),
         cmocka_unit_test(a_long_cycle_has_a_short_text_and_the_time_it_closed),
         cmocka_unit_test(a_reset_that_was_survived_is_a_cause_in_its_place_in_time),
+        cmocka_unit_test(a_receive_on_a_bus_waits_for_its_members_alone),
+        cmocka_unit_test(the_words_name_the_bus),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -144,6 +144,19 @@ TEST(a_request_that_was_taken_and_never_answered_is_a_deadlock_at_once)
     }
 }
 
+TEST(boards_that_have_just_used_their_bus_are_not_stuck)
+{
+    for (int64_t quiet_ms = 10; quiet_ms <= 1000; quiet_ms *= 100) {
+        builder_begin(&builder, "node a\nnode b\nbus line a.0 b.0", 20 * NS_PER_MS);
+        builder.run.capabilities.freezes_in_turn = true;
+        drawn[A] = drawn[B] = 0;
+        until(A, 10, SENDS);
+        until(B, 10, LISTENS);
+        until(B, 11, 0);
+        assert_int_equal(is_deadlock(10 + quiet_ms), quiet_ms == 1000);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -153,6 +166,7 @@ int main(void)
         cmocka_unit_test(a_board_that_times_out_and_asks_again_is_not_stuck),
         cmocka_unit_test(a_byte_in_flight_is_no_cycle_but_one_that_never_came_is),
         cmocka_unit_test(a_request_that_was_taken_and_never_answered_is_a_deadlock_at_once),
+        cmocka_unit_test(boards_that_have_just_used_their_bus_are_not_stuck),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -143,6 +143,28 @@ TEST(a_gradual_mean_arrives_in_steps_and_ends_exact)
     rig_close(&rig);
 }
 
+TEST(a_peak_shows_however_narrow_its_stretch_is)
+{
+    struct trace_builder builder;
+    struct view_rig rig;
+    builder_begin(&builder, "pipe p 2", 1000000);
+    builder.run.nodes.items[1].peak_period = 10;
+    builder_span(&builder, 1, TRACK_PROCESSOR, 0, 500100, SPAN_IDLE);
+    builder_add(&builder, 1, TRACK_PROCESSOR,
+                (struct span){500100, 500200, SPAN_OVERVIEW, {5}, 0.45});
+    builder_span(&builder, 1, TRACK_PROCESSOR, 500200, 1000000, SPAN_IDLE);
+    rig_open(&rig, &builder);
+    assert_true(graph_scale(rig.screen->graph).high > 0.45);
+    const struct curve *curve = node_curve(&rig, 1);
+    for (size_t i = 1; i < curve->count; i++) {
+        const bool holds_it = curve_time(curve, i - 1) < 500200 && curve_time(curve, i) > 500100;
+        assert_same_value(curve->points[i].peak, holds_it ? 0.45 : NAN);
+    }
+    assert_int_equal(curve->longest_period, 10);
+    assert_int_equal(node_curve(&rig, 0)->longest_period, 0);
+    rig_close(&rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -151,6 +173,7 @@ int main(void)
         cmocka_unit_test(unknown_time_is_a_gap_and_overview_time_is_marked),
         cmocka_unit_test(extremes_are_those_of_every_stretch_in_the_column),
         cmocka_unit_test(a_gradual_mean_arrives_in_steps_and_ends_exact),
+        cmocka_unit_test(a_peak_shows_however_narrow_its_stretch_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

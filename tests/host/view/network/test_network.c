@@ -97,7 +97,7 @@ TEST(a_frame_reads_only_the_links_in_sight)
     search(&rig, "g[50][50]");
     size_t read = 0;
     for (size_t node = 0; node < 10000; node++)
-        read += rig.screen->network.lanes[node].is_read;
+        read += rig.screen->network.lanes[node].track == TRACK_LINKS;
     assert_in_range(read, 9, 200);
     rig_close(&rig);
 }

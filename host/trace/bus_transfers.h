@@ -1,0 +1,31 @@
+/* Who sent to whom over the buses, and when. A bus track names no receiver, so that comes from the
+ * event log, or else from the other members' link tracks. */
+#ifndef HOST_TRACE_BUS_TRANSFERS_H
+#define HOST_TRACE_BUS_TRANSFERS_H
+
+#include "host/trace/lanes.h"
+#include "host/trace/messages.h"
+
+/* Its times are the sender's. */
+struct bus_transfer {
+    uint32_t bus, sender;
+    uint32_t receiver;  /* NET_NONE if it cannot be told */
+    int64_t ready;      /* from then, it waited only for the line */
+    int64_t start, end; /* it held the line */
+};
+
+struct bus_transfers {
+    ARRAY(struct bus_transfer) sent, received; /* the same; by that end, then bus, then time */
+    int64_t *detail_from; /* by bus; before it, a member's transfers survive only as totals */
+};
+
+/* For the window of the lanes. False if memory runs out; call bus_transfers_free() either way. */
+bool bus_transfers_find(struct bus_transfers *transfers, const struct lanes *lanes,
+                        const struct messages *messages);
+void bus_transfers_free(struct bus_transfers *transfers);
+
+/* The node's first send or receive on that bus that ends after `time`, or NULL. */
+const struct bus_transfer *bus_transfer_after(const struct bus_transfers *transfers, uint32_t node,
+                                              bool is_receive, uint32_t bus, int64_t time);
+
+#endif
