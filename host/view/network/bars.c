@@ -8,6 +8,7 @@ enum { MOST_TRIED = 6, OBSTACLE_BUDGET = 1 << 17 };
 
 #define CLEARANCE 0.45 /* from a node's centre, for a line that passes it */
 #define ROOMY_STUB 0.8
+#define BAR_GAP 0.35
 #define OVERHANG 0.35
 
 #define COST_OF_CROSSING 1000.0
@@ -58,10 +59,42 @@ static size_t count_bars_along(const struct placer *placer, struct line line, do
     for (size_t bus = 0; placer->avoids_obstacles && bus < placer->bus; bus++) {
         const struct point start = to_line(placer, line, placer->bars->items[bus].start);
         const struct point end = to_line(placer, line, placer->bars->items[bus].end);
-        count += fabs(start.y - line.level) < 0.2 && fabs(end.y - line.level) < 0.2 &&
-                 start.x < high + 1 && end.x > low - 1;
+        count += fabs(start.y - line.level) < BAR_GAP && fabs(end.y - line.level) < BAR_GAP &&
+                 MIN(start.x, end.x) < high + 1 && MAX(start.x, end.x) > low - 1;
     }
     return count;
+}
+
+/* Where a wire or an earlier bus's stub leads from the node; the node's own place if neither. */
+static struct point heading_of(const struct placer *placer, struct net_end end)
+{
+    const struct run *run = placer->run;
+    const uint32_t far = run_far_end(run, end.node, end.link).node;
+    const struct net_bus *bus = run_bus_on(run, end.node, end.link);
+    for (size_t i = 0; bus && bus < &run->buses.items[placer->bus] && i < bus->end_count; i++)
+        if (run_bus_ends(run, bus)[i].node == end.node)
+            return placer->bars->stubs[bus->first_end + i].bend;
+    return placer->positions[far != NET_NONE ? far : end.node];
+}
+
+/* Whether a straight stub from `at` would pass through a node, or hide another link. */
+static bool is_in_the_way(const struct placer *placer, struct line line, struct net_end end,
+                          struct point at)
+{
+    for_each_link (link, run_links_in_use(placer->run, end.node)) {
+        const struct point to =
+            to_line(placer, line, heading_of(placer, (struct net_end){end.node, link}));
+        if ((to.y - at.y) * (line.level - at.y) > 0 && fabs(to.x - at.x) < 0.1 * fabs(to.y - at.y))
+            return true;
+    }
+    return count_nodes_near(placer, line, box_between(at, (struct point){at.x, line.level})) > 1;
+}
+
+/* How far aside a bent stub runs. A node's own stubs take turns in two lanes. */
+static double gutter_of(const struct placer *placer, struct net_end end)
+{
+    const uint32_t on_buses = link_index_used(&placer->run->links, end.node, LINK_BUS);
+    return __builtin_parity(on_buses & ((1U << end.link) - 1)) ? 0.54 : 0.46;
 }
 
 /* Puts the bus on that line, and gives what that costs. */
@@ -70,15 +103,12 @@ static double lay(const struct placer *placer, struct line line)
     const struct net_bus *bus = &placer->run->buses.items[placer->bus];
     double low = INFINITY, high = -INFINITY, cost = line.runs_down * COST_OF_RUNNING_DOWN;
     for (size_t i = bus->first_end; i < bus->first_end + bus->end_count; i++) {
-        const struct point at =
-            to_line(placer, line, placer->positions[placer->run->bus_ends.items[i].node]);
+        const struct net_end end = placer->run->bus_ends.items[i];
+        const struct point at = to_line(placer, line, placer->positions[end.node]);
         const double length = fabs(line.level - at.y);
         const bool bends =
-            placer->avoids_obstacles
-                ? count_nodes_near(placer, line,
-                                   box_between(at, (struct point){at.x, line.level})) > 1
-                : length > 1;
-        const double x = at.x + (bends ? 0.5 : 0);
+            placer->avoids_obstacles ? is_in_the_way(placer, line, end, at) : length > 1;
+        const double x = at.x + (bends ? gutter_of(placer, end) : 0);
         const double y = bends ? at.y + copysign(MIN(length, 0.5), line.level - at.y) : line.level;
         placer->bars->stubs[i] =
             (struct stub){to_map(placer, line, x, y), to_map(placer, line, x, line.level)};
@@ -92,6 +122,22 @@ static double lay(const struct placer *placer, struct line line)
     const struct box bar = {low, line.level, high - low, 0};
     return cost + COST_OF_CROSSING * (double)(count_nodes_near(placer, line, bar) +
                                               count_bars_along(placer, line, low, high));
+}
+
+/* What a name would hide there: nodes, or else their stubs. */
+static size_t count_hidden(const struct placer *placer, struct line line, double x)
+{
+    return 4 * count_nodes_near(placer, line, (struct box){x - 0.5, line.level, 1, 0}) +
+           count_nodes_near(placer, line, (struct box){x - 0.5, line.level - 1, 1, 2});
+}
+
+/* The name needs more room than the host's tag. */
+static void face_free_side(const struct placer *placer, struct line line)
+{
+    struct bar *bar = &placer->bars->items[placer->bus];
+    if (count_hidden(placer, line, to_line(placer, line, bar->start).x - 1) <
+        count_hidden(placer, line, to_line(placer, line, bar->end).x + 1))
+        *bar = (struct bar){bar->end, bar->start};
 }
 
 static void place(const struct placer *placer)
@@ -114,6 +160,7 @@ static void place(const struct placer *placer)
         }
     }
     lay(placer, best);
+    face_free_side(placer, best);
 }
 
 bool bars_place(struct bars *bars, const struct run *run, const struct point *positions,

@@ -27,18 +27,20 @@ void bus_draw(struct network *network, struct canvas *canvas, const struct camer
     canvas_line(canvas, bar.start, bar.end, thickness + 2, theme->hatch);
     canvas_line(canvas, bar.start, bar.end, thickness,
                 isnan(load) ? theme->unknown : theme_efficiency(theme, load));
-    for (size_t i = 0; i < run->buses.items[bus].end_count; i++) {
-        const size_t end = run->buses.items[bus].first_end + i;
+    const struct net_bus *own = &run->buses.items[bus];
+    struct point held_at = {NAN, NAN}; /* drawn last, since two stubs may share a foot */
+    for (size_t end = own->first_end; end < own->first_end + own->end_count; end++) {
         enum flow flows[2];
         struct half_wire halves[2];
         flow_read_stub(&source, run->bus_ends.items[end], flows);
         map_stub_halves(&network->map, camera, end, halves);
         flow_draw(canvas, theme, halves, flows, arrow);
-        const struct point foot = halves[1].start;
-        const bool holds = flows[0] == FLOW_TRANSFERRING;
-        canvas_line(canvas, foot, foot, thickness * (holds ? 1.9 : 0.9) + 2,
-                    holds ? theme->transferring : theme->hatch);
+        canvas_line(canvas, halves[1].start, halves[1].start, thickness + 2, theme->hatch);
+        if (flows[0] == FLOW_TRANSFERRING)
+            held_at = halves[1].start;
     }
+    if (!isnan(held_at.x))
+        canvas_line(canvas, held_at, held_at, 2 * thickness + 2, theme->transferring);
 }
 
 struct box bus_draw_name(struct network *network, struct canvas *canvas,

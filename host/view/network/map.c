@@ -11,7 +11,7 @@ enum {
 #define HEAT_MAP_PITCH 16.0
 #define WIRE_REACH 6.0
 #define SMALLEST_NODE 4.0
-#define NAME_ROOM 0.5 /* beside a bar, in spacings */
+#define NAME_ROOM 0.8 /* beside a bar, in spacings */
 
 /* Nodes are squares, so a diagonal neighbour is as close as its larger offset. */
 static double square_distance(struct point a, struct point b)
@@ -153,16 +153,20 @@ static struct point find_host_side(const struct map *map)
     return best;
 }
 
+static void include_point(struct box *box, struct point point)
+{
+    *box = box_between(
+        (struct point){MIN(box->x, point.x), MIN(box->y, point.y)},
+        (struct point){MAX(box->x + box->width, point.x), MAX(box->y + box->height, point.y)});
+}
+
 static void include_buses(struct map *map)
 {
     for (size_t i = 0; i < map->run->buses.count; i++) {
         const struct bar bar = map->bars.items[i];
-        const struct point along = point_direction(bar.start, bar.end);
-        const struct point name = point_step(bar.end, along, map->spacing * NAME_ROOM * along.x);
-        const struct box all = map->bounds;
-        map->bounds = box_between(
-            (struct point){MIN(all.x, bar.start.x), MIN(all.y, bar.start.y)},
-            (struct point){MAX(all.x + all.width, name.x), MAX(all.y + all.height, name.y)});
+        const double name_room = point_direction(bar.start, bar.end).x * NAME_ROOM * map->spacing;
+        include_point(&map->bounds, bar.start);
+        include_point(&map->bounds, (struct point){bar.end.x + name_room, bar.end.y});
     }
 }
 

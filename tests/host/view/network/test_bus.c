@@ -17,6 +17,7 @@ TEST(a_bus_passes_through_no_node_in_any_layout)
     static const char *const descriptions[] = {
         "node n[7]\nbus b n.0",
         "node n[40]\nbus b n.0\nbus c n.1",
+        "node g\nnode a[4]\nnode b[3]\nbus left g.0 a.0\nbus right g.1 b.0",
         "mesh m 4x4\nbus b m.4",
         "ring r 9\nbus b r.31",
         "node a at=0,0\nnode b at=0,1\nnode c at=0,2\nnode d at=1,1\nbus x a.0 c.0",
@@ -31,6 +32,9 @@ TEST(a_bus_passes_through_no_node_in_any_layout)
             const struct net_bus *own = &map->run->buses.items[bus];
             const struct bar bar = map->bars.items[bus];
             assert_clear_of_nodes(map, bar.start, bar.end, NET_NONE);
+            for (const struct bar *other = map->bars.items; other < map->bars.items + bus; other++)
+                assert_true(point_distance_to_segment(bar.start, other->start, other->end) >
+                            0.3 * map->spacing);
             for (size_t end = own->first_end; end < own->first_end + own->end_count; end++) {
                 const struct stub stub = map->bars.stubs[end];
                 const uint32_t node = map->run->bus_ends.items[end].node;
