@@ -69,19 +69,19 @@ static bool ask_over_wire(struct sync *sync, const struct net_wire *wire)
            (ask(sync, wire->a, wire->b, ns) && ask(sync, wire->b, wire->a, ns));
 }
 
-/* A link keeps one sample, so each node asks the first that is monitored, and that asks the next.
- */
+/* A link keeps one sample, so each node asks the monitored one with the lowest id, as it does for
+ * the collector. That one asks one of the others. */
 static bool ask_over_bus(struct sync *sync, const struct net_bus *bus)
 {
     const int64_t ns = network_sync_time(bus->bits_per_second, bus->latency_ns);
     const struct net_end *ends = &sync->network->net->bus_ends.items[bus->first_end], *first = NULL;
-    for (size_t i = 0, monitored = 0; i < bus->end_count; i++) {
-        if (!is_monitored(sync, ends[i]))
-            continue;
-        if (monitored++ == 0)
+    for (size_t i = 0; i < bus->end_count; i++)
+        if (is_monitored(sync, ends[i]) && (!first || ends[i].node < first->node))
             first = &ends[i];
-        else if (!ask(sync, ends[i], *first, ns) ||
-                 (monitored == 2 && !ask(sync, *first, ends[i], ns)))
+    for (size_t i = 0, others = 0; first && i < bus->end_count; i++) {
+        if (!is_monitored(sync, ends[i]) || &ends[i] == first)
+            continue;
+        if (!ask(sync, ends[i], *first, ns) || (others++ == 0 && !ask(sync, *first, ends[i], ns)))
             return false;
     }
     return true;

@@ -33,7 +33,7 @@ $(TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(link)
 
-ALL_CODE := $(call find,base examples host netdesc sim target tests,*.[ch])
+ALL_CODE := $(call find,base examples host netdesc scripts sim target tests,*.[ch])
 TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(ALL_CODE)))
 
 lint: check-layers check-links $(TIDY_STAMPS) ## run clang-format and clang-tidy; check the layers and the manual's links

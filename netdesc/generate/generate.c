@@ -29,6 +29,10 @@ static void write_flags(const struct plan *plan, struct buffer *text)
                   "-fno-optimize-sibling-calls\n-fno-crossjumping\n-fno-tree-tail-merge\n-I\n",
                   plan->request->target->flags);
     plan_add_argument(text, plan->sources, "include");
+    buffer_printf(text, "-DVPMT_LINKS=%uU\n", plan->link_count);
+    if (plan->bus_count > 0)
+        buffer_printf(text, "-DVPMT_BUSES=%u\n-DVPMT_BUS_MEMBERS=%zu\n", plan->bus_count,
+                      plan->member_count);
 }
 
 static void add_port_flags(const struct plan *plan, struct buffer *text)

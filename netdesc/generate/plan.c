@@ -12,14 +12,14 @@ enum { LEAST_STACK = 768, MOST_USUAL_STACK = 65536, STACK_ALIGNMENT = 16 };
 
 uint32_t plan_console(const struct plan *plan, uint32_t node)
 {
-    const struct net_end host = plan->net->host;
-    return host.node == node && host.link != NET_NONE ? host.link : VPMT_HOST_PORT;
+    const uint32_t link = plan->net->host.link;
+    return link != NET_NONE && net_leads_to_host(plan->net, node, link) ? link : plan->link_count;
 }
 
 static bool is_in_use(const struct plan *plan, uint32_t node, uint32_t port)
 {
-    return port == VPMT_HOST_PORT ? plan->net->host.node == node && plan_console(plan, node) == port
-                                  : !net_is_free(plan->net, node, port);
+    return port == plan->link_count ? net_leads_to_host(plan->net, node, NET_NONE)
+                                    : !net_is_free(plan->net, node, port);
 }
 
 static uint32_t ports_in_use(const struct plan *plan, uint32_t node, uint32_t end)
@@ -34,11 +34,19 @@ static uint32_t ports_in_use(const struct plan *plan, uint32_t node, uint32_t en
  * gets any that is left. */
 uint32_t plan_uart(const struct plan *plan, uint32_t node, uint32_t port)
 {
-    if (plan->request->uarts >= VPMT_PORTS)
+    if (plan->request->uarts > plan->link_count)
         return port;
     const uint32_t uart = ports_in_use(plan, node, port);
     const bool is_wanted = is_in_use(plan, node, port) || port == plan_console(plan, node);
     return is_wanted && uart < plan->request->uarts ? uart : NET_NONE;
+}
+
+/* An open port with nothing on it shows a wire that the description lacks. Behind a bus, though,
+ * the collector would have to wait for each in turn. */
+bool plan_opens(const struct plan *plan, uint32_t node, uint32_t port)
+{
+    return plan_uart(plan, node, port) != NET_NONE &&
+           (plan->net->buses.count == 0 || port == plan->link_count || is_in_use(plan, node, port));
 }
 
 void plan_add_argument(struct buffer *arguments, const char *start, const char *rest)
@@ -86,12 +94,13 @@ static bool check_node(const struct plan *plan, uint32_t node, struct error *err
 {
     const struct net_settings *settings = net_settings_of(plan->net, node);
     const char *name = plan->net->nodes.items[node].name;
-    const uint32_t uarts = ports_in_use(plan, node, VPMT_PORTS);
+    const uint32_t uarts = ports_in_use(plan, node, plan->link_count + 1);
     if (uarts > plan->request->uarts)
         return fail(error,
                     "%s needs %u UARTs for its links%s, but the board has %" PRId64
                     "; use fewer links, or give your own --board and its --uarts",
-                    name, uarts, plan->net->host.node == node ? " and the host" : "",
+                    name, uarts,
+                    net_leads_to_host(plan->net, node, plan->net->host.link) ? " and the host" : "",
                     plan->request->uarts);
     if (settings->memory > INT32_MAX || settings->memory % 4 || settings->stack > settings->memory)
         return fail(error,
@@ -105,6 +114,25 @@ static bool check_node(const struct plan *plan, uint32_t node, struct error *err
     return true;
 }
 
+static bool add_ports(struct plan *plan, uint32_t node, struct error *error)
+{
+    uint32_t wired = 0, buses = 0;
+    for (uint32_t port = 0; port <= plan->link_count; port++) {
+        const struct net_bus *bus = net_bus_on(plan->net, node, port);
+        wired += !bus && plan_opens(plan, node, port);
+        if (!bus)
+            continue;
+        if (bus->end_count > PLAN_MOST_MEMBERS)
+            return fail(error, "bus %s has %zu nodes, but firmware takes %d on one; split it",
+                        bus->name, bus->end_count, PLAN_MOST_MEMBERS);
+        buses++;
+        plan->member_count = MAX(plan->member_count, bus->end_count);
+    }
+    plan->wired_uarts = MAX(plan->wired_uarts, wired);
+    plan->bus_count = MAX(plan->bus_count, buses);
+    return true;
+}
+
 static bool add_node(struct plan *plan, uint32_t node, struct error *error)
 {
     const struct net_settings *settings = net_settings_of(plan->net, node);
@@ -112,10 +140,8 @@ static bool add_node(struct plan *plan, uint32_t node, struct error *error)
     plan->below_reserves =
         MIN(plan->below_reserves, settings->memory - net_reserve(plan->net, node));
     plan->stack = MAX(plan->stack, settings->stack);
-    for (uint32_t port = 0; port < VPMT_PORTS; port++)
-        if (plan_uart(plan, node, port) != NET_NONE)
-            plan->uart_count = MAX(plan->uart_count, plan_uart(plan, node, port) + 1);
-    return check_node(plan, node, error) && add_program(plan, node, error);
+    return add_ports(plan, node, error) && check_node(plan, node, error) &&
+           add_program(plan, node, error);
 }
 
 static bool find_board(struct plan *plan, struct error *error)
@@ -171,6 +197,7 @@ bool plan_make(struct plan *plan, const struct net *net, const struct generate_r
     *plan = (struct plan){.net = net,
                           .request = request,
                           .end = (uint32_t)net->nodes.count,
+                          .link_count = NET_BANK_LINKS,
                           .program_of = calloc(net->settings.count + 1, sizeof *plan->program_of),
                           .below_reserves = INT64_MAX};
     if (!plan->program_of)
@@ -181,6 +208,9 @@ bool plan_make(struct plan *plan, const struct net *net, const struct generate_r
         if (plan->first == NET_NONE)
             return fail(error, "there is no node '%s'; 'vpmt-net show' lists them", request->node);
     }
+    for (uint32_t node = 0; node < net->nodes.count; node++)
+        for_each_link (link, net_links_in_use(net, node))
+            plan->link_count = MAX(plan->link_count, link + 1);
     if (!find_folders(plan, error) || !find_board(plan, error))
         return false;
     for (uint32_t node = plan->first; node < plan->end; node++)

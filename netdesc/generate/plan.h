@@ -5,9 +5,8 @@
 #include "base/buffer.h"
 #include "netdesc/generate/targets.h"
 
-#include <vpmt/wire.h>
-
 #define PLAN_INTERRUPT_STACK 3072
+#define PLAN_MOST_MEMBERS 256 /* of a bus; its frames name a member in one byte */
 
 struct plan {
     const struct net *net;
@@ -19,8 +18,10 @@ struct plan {
     char *board_code, *board_map;
     struct names programs; /* the compiler's arguments for each */
     uint32_t *program_of;  /* by index of settings; from 1 */
-    uint32_t uart_count;
-    int64_t memory, below_reserves; /* the most, and the least, that any node has */
+    uint32_t link_count;   /* the image's VPMT_LINKS, and so the number of the host's own port */
+    uint32_t wired_uarts, bus_count; /* the most that any node has */
+    size_t member_count;             /* and that any of their buses has */
+    int64_t memory, below_reserves;  /* the most, and the least, that any node has */
     int64_t stack;
 };
 
@@ -34,6 +35,9 @@ uint32_t plan_console(const struct plan *plan, uint32_t node);
 
 /* NET_NONE if the port has none. */
 uint32_t plan_uart(const struct plan *plan, uint32_t node, uint32_t port);
+
+/* Whether the firmware opens that UART. */
+bool plan_opens(const struct plan *plan, uint32_t node, uint32_t port);
 
 /* Appends a line of a compiler's @file, which holds any text as it is. */
 void plan_add_argument(struct buffer *arguments, const char *start, const char *rest);

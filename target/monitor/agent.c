@@ -1,8 +1,7 @@
 /* Requests carry their route. Replies need none: each node passes them to wherever the last
  * request that it forwarded came from. So a reply is as short from any depth. */
+#include "agent_internal.h"
 #include "internal.h"
-
-#include <vpmt/agent.h>
 
 #define SYNC_ROUNDS 8U
 #define AT_PHASE 1U
@@ -13,6 +12,11 @@
 static struct vpmt_agent_port *port_of(struct vpmt_agent *agent, uint32_t port)
 {
     return port < VPMT_PORTS ? agent->ports[port] : NULL;
+}
+
+static uint32_t link_of(uint32_t port)
+{
+    return port < VPMT_LINKS ? port : VPMT_NO_LINK;
 }
 
 static void copy(void *to, const volatile void *from, size_t size)
@@ -27,7 +31,7 @@ int vpmt_agent_queue(struct vpmt_agent *agent, uint32_t port, const void *bytes,
     if (!out || size > VPMT_QUEUE_BYTES - out->queued)
         return 0;
     for (size_t i = 0; i < size; i++) {
-        const uint32_t at = out->first + out->queued++;
+        const uint32_t at = (uint32_t)out->first + out->queued++;
         out->queue[at < VPMT_QUEUE_BYTES ? at : at - VPMT_QUEUE_BYTES] =
             ((const uint8_t *)bytes)[i];
     }
@@ -40,14 +44,17 @@ size_t vpmt_agent_poll(struct vpmt_agent *agent, uint32_t port, void *bytes, siz
     size_t size = 0;
     for (; out && out->queued > 0 && size < room; out->queued--) {
         ((uint8_t *)bytes)[size++] = out->queue[out->first];
-        out->first = out->first + 1 < VPMT_QUEUE_BYTES ? out->first + 1 : 0;
+        if (++out->first == VPMT_QUEUE_BYTES)
+            out->first = 0;
     }
     return size;
 }
 
-static void send(struct vpmt_agent *agent, uint32_t port, struct vpmt_frame *frame, size_t size)
+void vpmt_agent_send(struct vpmt_agent *agent, uint32_t port, struct vpmt_frame *frame, size_t size)
 {
-    vpmt_agent_queue(agent, port, frame->bytes, vpmt_frame_seal(frame, size));
+    struct vpmt_agent_port *out = port_of(agent, port);
+    if (out && (!out->admits || out->admits(out, VPMT_MESSAGE(frame), size)))
+        vpmt_agent_queue(agent, port, frame->bytes, vpmt_frame_seal(frame, size));
 }
 
 static void send_sync(struct vpmt_agent *agent, uint32_t link, enum vpmt_message_kind kind,
@@ -57,7 +64,7 @@ static void send_sync(struct vpmt_agent *agent, uint32_t link, enum vpmt_message
     VPMT_MESSAGE(&frame)[0] = (uint8_t)kind;
     VPMT_MESSAGE(&frame)[AT_PHASE] = (uint8_t)phase;
     copy(VPMT_MESSAGE(&frame) + AT_SYNC, sync, sizeof *sync);
-    send(agent, link, &frame, SYNC_BYTES);
+    vpmt_agent_send(agent, link, &frame, SYNC_BYTES);
 }
 
 static void ask_time(struct vpmt_agent *agent, uint32_t link, uint32_t phase)
@@ -69,7 +76,7 @@ static void ask_time(struct vpmt_agent *agent, uint32_t link, uint32_t phase)
 
 void vpmt_agent_sync(struct vpmt_agent *agent, uint32_t link, enum vpmt_sync_phase phase)
 {
-    if (agent->monitor && link < VPMT_BANK_LINKS && agent->ports[link]) {
+    if (agent->monitor && link < VPMT_LINKS && agent->ports[link]) {
         agent->ports[link]->sync_rounds = SYNC_ROUNDS;
         ask_time(agent, link, phase);
     }
@@ -81,7 +88,7 @@ static void take_sync(struct vpmt_agent *agent, uint32_t link, const uint8_t *me
     struct vpmt_sync sync;
     copy(&sync, message + AT_SYNC, sizeof sync);
     if (message[0] == VPMT_SYNC_ASK) {
-        vpmt_sync_answer(agent->monitor, link, &sync);
+        vpmt_sync_answer(agent->monitor, link_of(link), &sync);
         send_sync(agent, link, VPMT_SYNC_ANSWER, phase, &sync);
     } else if (message[0] == VPMT_SYNC_ANSWER && agent->ports[link]->sync_rounds > 0) {
         vpmt_sync_take(agent->monitor, link, phase, &sync);
@@ -95,12 +102,12 @@ static void take_sync(struct vpmt_agent *agent, uint32_t link, const uint8_t *me
 static void freeze(struct vpmt_agent *agent, uint32_t from, uint32_t tag)
 {
     vpmt_monitor_freeze(agent->monitor, VPMT_FROZEN_BY_HOST, NULL);
-    for (uint32_t link = 0; link < VPMT_BANK_LINKS && tag != agent->freeze_tag; link++) {
+    for (uint32_t link = 0; link < VPMT_LINKS && tag != agent->freeze_tag; link++) {
         struct vpmt_frame frame;
         VPMT_MESSAGE(&frame)[0] = VPMT_SPREAD_FREEZE;
         vpmt_put32(VPMT_MESSAGE(&frame) + VPMT_AT_TAG, tag);
         if (link != from)
-            send(agent, link, &frame, SPREAD_BYTES);
+            vpmt_agent_send(agent, link, &frame, SPREAD_BYTES);
     }
     agent->freeze_tag = tag;
 }
@@ -129,21 +136,27 @@ static size_t reply_data(vpmt_monitor *monitor, uint8_t *message)
 
 static size_t reply_status(struct vpmt_agent *agent, uint32_t port, uint8_t *message)
 {
-    uint32_t ports = 0;
-    for (uint32_t i = 0; i < VPMT_PORTS; i++)
-        ports |= (uint32_t)(agent->ports[i] != NULL) << i;
+    uint32_t links = 0, buses = 0;
+    for (uint32_t link = VPMT_LINKS; link-- > 0;) {
+        const struct vpmt_agent_port *each = agent->ports[link];
+        links = 2 * links + (each != NULL);
+        buses = 2 * buses + (each && each->admits);
+    }
     message[0] = VPMT_REPLY_STATUS;
     vpmt_put32(message + VPMT_AT_ID, agent->monitor->config.id);
     message[VPMT_AT_VERSION] = VPMT_WIRE_VERSION;
-    message[VPMT_AT_PORT] = (uint8_t)port;
-    message[VPMT_AT_PORTS] = (uint8_t)ports;
+    message[VPMT_AT_PORT] = (uint8_t)link_of(port);
+    message[VPMT_AT_FIRST_BANK] = links % (1U << VPMT_BANK_LINKS);
     message[VPMT_AT_STATUS] = (uint8_t)agent->monitor->status;
     message[VPMT_AT_FROZEN] = (uint8_t)agent->monitor->frozen;
+    vpmt_put32(message + VPMT_AT_LINKS, links);
+    vpmt_put32(message + VPMT_AT_BUSES, buses);
+    vpmt_put32(message + VPMT_AT_MARK, 0);
+    message[VPMT_AT_CAPABILITIES] = 0;
     return VPMT_STATUS_BYTES;
 }
 
-/* Puts the reply in the request's place, and returns its size. */
-static size_t answer(struct vpmt_agent *agent, uint32_t port, uint8_t *message)
+size_t vpmt_agent_answer(struct vpmt_agent *agent, uint32_t port, uint8_t *message)
 {
     const uint32_t tag = vpmt_get32(message + VPMT_AT_TAG);
     switch (message[0]) {
@@ -153,7 +166,7 @@ static size_t answer(struct vpmt_agent *agent, uint32_t port, uint8_t *message)
         freeze(agent, port, tag);
         break;
     case VPMT_ASK_SYNC:
-        for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++)
+        for (uint32_t link = 0; link < VPMT_LINKS; link++)
             vpmt_agent_sync(agent, link, VPMT_SYNC_AFTER);
         break;
     case VPMT_ASK_COLLECTED:
@@ -168,8 +181,7 @@ static size_t answer(struct vpmt_agent *agent, uint32_t port, uint8_t *message)
     return reply_status(agent, port, message);
 }
 
-static void take_message(struct vpmt_agent *agent, uint32_t port, struct vpmt_frame *frame,
-                         size_t size)
+void vpmt_agent_take(struct vpmt_agent *agent, uint32_t port, struct vpmt_frame *frame, size_t size)
 {
     uint8_t *message = VPMT_MESSAGE(frame);
     const uint32_t kind = message[0];
@@ -180,14 +192,14 @@ static void take_message(struct vpmt_agent *agent, uint32_t port, struct vpmt_fr
         return;
     } else if (VPMT_KIND_CLASS(kind) == VPMT_CLASS_REQUEST) {
         if (size == VPMT_AT_ROUTE) {
-            send(agent, port, frame, answer(agent, port, message));
+            vpmt_agent_send(agent, port, frame, vpmt_agent_answer(agent, port, message));
         } else if (size > VPMT_AT_ROUTE) {
             agent->upstream = port;
-            send(agent, message[size - 1], frame, size - 1);
+            vpmt_agent_send(agent, message[size - 1], frame, size - 1);
         }
     } else if (VPMT_KIND_CLASS(kind) == VPMT_CLASS_REPLY) {
         if (port != agent->upstream) /* or an echoing line would make it circle for ever */
-            send(agent, agent->upstream, frame, size);
+            vpmt_agent_send(agent, agent->upstream, frame, size);
     } else if (kind == VPMT_SPREAD_FREEZE && size >= SPREAD_BYTES) {
         freeze(agent, port, vpmt_get32(message + VPMT_AT_TAG));
     } else if (size >= SYNC_BYTES) {
@@ -201,6 +213,6 @@ void vpmt_agent_feed(struct vpmt_agent *agent, uint32_t port, const void *bytes,
     for (size_t i = 0; in && i < size; i++) {
         const size_t message_size = vpmt_frame_feed(&in->incoming, ((const uint8_t *)bytes)[i]);
         if (message_size > 0)
-            take_message(agent, port, &in->incoming, message_size);
+            vpmt_agent_take(agent, port, &in->incoming, message_size);
     }
 }

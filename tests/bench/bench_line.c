@@ -15,5 +15,7 @@ int main(void)
         printf("%5u %12.1f%% %8.1f%% %14.1f%% %8.1f%%\n", depths[i],
                100 * line_share_steady(depths[i], true), 100 * line_share_steady(depths[i], false),
                100 * line_share_whole(depths[i], true), 100 * line_share_whole(depths[i], false));
+    printf("Seven such nodes on a bus: %.1f%% with the cable on it, %.1f%% through one of them\n",
+           100 * line_share_of_bus(false), 100 * line_share_of_bus(true));
     return scratch_leave(NULL) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

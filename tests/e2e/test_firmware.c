@@ -180,6 +180,54 @@ TEST(a_risc_v_pipeline_checks_its_blocks)
     assert_json("\"bytes\": 1280,", 1);
 }
 
+/* Each node sends 300 bytes to node 0, which takes them in two parts. Node 0 is the only one with
+ * a wire, on link 9, to node 3. Node 2 falls dead at the end if it is told to. */
+static void write_bus_program(void)
+{
+    write_text("bus.c",
+               "#include <vpmt/node.h>\n"
+               "void vpmt_main(void) {\n"
+               "    unsigned char bytes[300];\n"
+               "    long from;\n"
+               "    for (int i = 0; i < 300; i++) bytes[i] = i * vpmt_id();\n"
+               "    if (vpmt_id() > 0) vpmt_send(0, 0, bytes, 300);\n"
+               "    for (int n = 0; vpmt_id() == 0 && n < 3; n++) {\n"
+               "        const int link = n < 2 ? 0 : 9;\n"
+               "        vpmt_assert(vpmt_alt(&link, 1, VPMT_FOREVER) == 0);\n"
+               "        from = vpmt_receive(link, bytes, 100);\n"
+               "        vpmt_assert(vpmt_receive(link, bytes + 100, 200) == from);\n"
+               "        for (int i = 0; i < 300; i++) vpmt_assert(bytes[i] == (i * from & 255));\n"
+               "    }\n"
+               "    vpmt_printf(\"done\\n\");\n"
+               "    if (vpmt_param(\"dies\", 0)) *(volatile int *)0x40004008 = 0;\n"
+               "}\n");
+}
+
+#define BUS "node n[4] program=bus.c\nlink n[0].9 n[3].0\nbus field n[0].0 n[1].0 n[2].0"
+
+TEST(the_cable_is_on_a_bus_with_a_dead_member)
+{
+    write_bus_program();
+    start("cortex-m", BUS " host\nset n[2] dies=1\n");
+    for (int node = 0; node < 4; node++)
+        await(node, "done", 1);
+    assert_contains(unwrapped(run_expecting(3, "vpmt-collect", "fw/host", "--net", "app.net")),
+                    "n[2] is missing: it does not answer on bus field");
+    assert_json("\"status\": \"finished\"", 3);
+    assert_contains(run_expecting(0, "vpmt-report", "run.vpmt"), "aligned to within");
+}
+
+TEST(a_controller_relays_onto_a_bus_and_all_run_again_when_rearmed)
+{
+    write_bus_program();
+    start("cortex-m0", BUS "\nlink host n[0]\nmonitor events=on\n");
+    await(0, "done", 1);
+    assert_contains(collect("app.net", "--rearm"), "4 nodes finished");
+    assert_json("\"bytes\": 900,", 1);
+    for (int node = 0; node < 4; node++)
+        await(node, "done", 2);
+}
+
 #define ON_QEMU(test) cmocka_unit_test_teardown(test, stop_mesh)
 
 int main(void)
@@ -191,6 +239,8 @@ int main(void)
         ON_QEMU(stack_overflows_are_named_in_an_m0_build),
         ON_QEMU(a_log_outlives_a_watchdog_reset),
         ON_QEMU(a_program_starts_again_after_a_reset_if_asked_to),
+        ON_QEMU(the_cable_is_on_a_bus_with_a_dead_member),
+        ON_QEMU(a_controller_relays_onto_a_bus_and_all_run_again_when_rearmed),
         ON_QEMU(a_risc_v_pipeline_checks_its_blocks),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);

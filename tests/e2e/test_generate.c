@@ -59,6 +59,23 @@ TEST(few_uarts_go_to_the_ports_in_use)
     assert_contains(read_text("fw/vpmt-wiring.txt"), "nothing\n2 0 1 0\n2 1 console\n");
 }
 
+TEST(high_links_and_buses_take_uarts_in_order)
+{
+    write_text("p.c", "void vpmt_main(void) {}\n");
+    write_text("app.net", "node n[3] program=p.c\nlink n[0].31 n[1].4\nbus b n[1].9 n[2].0 host\n");
+    generate(0, "app.net", "--target", "riscv", "-o", "fw");
+    assert_contains(read_text("fw/vpmt-wiring.txt"),
+                    "\n0 0 1 0\n0 1 console\n1 0 0 0\n"
+                    "1 1 bus 0 host\n2 0 bus 0 host\n2 1 console\n");
+    build(0, "fw");
+    assert_contains(run_expecting(0, "riscv64-unknown-elf-nm", "fw/vpmt-firmware.elf"),
+                    "vpmt_bus_feed");
+    generate(0, "app.net", "--target", "riscv", "--node", "n[0]", "-o", "fw");
+    build(0, "fw");
+    assert_null(
+        strstr(run_expecting(0, "riscv64-unknown-elf-nm", "fw/vpmt-firmware.elf"), "vpmt_bus"));
+}
+
 TEST(what_cannot_be_built_is_refused_before_anything_is_written)
 {
     static const struct {
@@ -70,6 +87,7 @@ TEST(what_cannot_be_built_is_refused_before_anything_is_written)
         {"node n program=gone.c\n", "riscv", "gone.c", 1},
         {"node n program=p.c laps=4G\n", "riscv", "32-bit", 1},
         {"mesh g 2x2 program=p.c\n", "riscv", "g[0][0] needs 3 UARTs", 1},
+        {"node n[257] program=p.c\nbus b n.0\n", "riscv", "takes 256 on one", 1},
     };
     write_text("p.c", "");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -88,6 +106,7 @@ int main(void)
         cmocka_unit_test(names_and_paths_stay_text_and_programs_keep_their_names_apart),
         cmocka_unit_test(the_stack_lies_below_the_reserve_and_a_program_cannot_grow_into_it),
         cmocka_unit_test(few_uarts_go_to_the_ports_in_use),
+        cmocka_unit_test(high_links_and_buses_take_uarts_in_order),
         cmocka_unit_test(what_cannot_be_built_is_refused_before_anything_is_written),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);

@@ -3,6 +3,7 @@
 static struct network {
     struct node_memory memory[2];
     struct vpmt_agent_port host, near, far;
+    struct vpmt_bus_port members[2];
     struct vpmt_agent agents[2];
     agents_deliver *deliver;
 } network;
@@ -31,7 +32,30 @@ static void answer(struct bytes request)
     }
 }
 
-void agents_begin(const struct node_memory pair[2], agents_deliver *deliver)
+static void say_on_bus(const void *bytes, size_t size)
+{
+    for (int i = 0; i < 2; i++)
+        vpmt_bus_feed(&network.members[i], bytes, size);
+}
+
+/* Nothing collides: the members speak in turn. */
+static void answer_on_bus(struct bytes request)
+{
+    struct vpmt_frame asked = {0}, reply = {0};
+    for (size_t i = 0; i < request.size; i++)
+        vpmt_frame_feed(&asked, request.data[i]);
+    say_on_bus(request.data, request.size);
+    for (int turn = 0; turn < 4; turn++) {
+        for (uint8_t byte; vpmt_bus_poll(&network.members[turn % 2], &byte, 1);) {
+            say_on_bus(&byte, 1);
+            const size_t size = vpmt_frame_feed(&reply, byte);
+            if (size > 0)
+                network.deliver(VPMT_MESSAGE(&asked), reply, size);
+        }
+    }
+}
+
+void agents_begin(const struct node_memory pair[2], bool has_bus, agents_deliver *deliver)
 {
     network = (struct network){
         .memory = {pair[0], pair[1]},
@@ -39,5 +63,9 @@ void agents_begin(const struct node_memory pair[2], agents_deliver *deliver)
                     .ports = {[1] = &network.near, [VPMT_HOST_PORT] = &network.host}},
                    {node_monitor(&network.memory[1]), .ports = {[3] = &network.far}}},
         .deliver = deliver};
-    peer_begin(answer);
+    for (int i = 0; has_bus && i < 2; i++) {
+        network.agents[i] = (struct vpmt_agent){.monitor = network.agents[i].monitor};
+        vpmt_bus_join(&network.members[i], &network.agents[i], 1);
+    }
+    peer_begin(has_bus ? answer_on_bus : answer);
 }

@@ -5,11 +5,12 @@
 #include "tests/fuzz/nodes.h"
 #include "tests/fuzz/peer.h"
 
-#include <vpmt/agent.h>
+#include <vpmt/bus.h>
 
 /* Gets each reply unsealed, and passes it to peer_say() or not. */
 typedef void agents_deliver(const uint8_t *request, struct vpmt_frame reply, size_t size);
 
-void agents_begin(const struct node_memory pair[2], agents_deliver *deliver);
+/* They are joined by a wire, or by a bus with the host on it. */
+void agents_begin(const struct node_memory pair[2], bool has_bus, agents_deliver *deliver);
 
 #endif

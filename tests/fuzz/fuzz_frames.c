@@ -4,7 +4,7 @@
 #include "tests/fuzz/steps.h"
 
 enum fault { PASSES, IS_LOST, IS_CHANGED, IS_RESIZED, IS_REPEATED, FOLLOWS_NOISE, FAULT_COUNT };
-enum { HAS_NET = 1, REARMS = 2 };
+enum { HAS_NET = 1, REARMS = 2, HAS_BUS = 4 };
 
 static struct node_memory pair[2];
 static struct bytes lies, faults;
@@ -14,6 +14,7 @@ void fuzz_sow(void)
     nodes_run(pair, (struct vpmt_config){.options = VPMT_EVENTS}, 4);
     sow((uint8_t[64]){HAS_NET}, 64);
     sow((uint8_t[64]){REARMS, 0, PASSES, IS_LOST, IS_REPEATED}, 64);
+    sow((uint8_t[64]){HAS_BUS | REARMS, 0, IS_LOST, IS_REPEATED}, 64);
     sow_faulty((uint8_t[64]){0, 3, 16, 0, 9, PASSES, IS_CHANGED, VPMT_AT_ID, 1}, 64);
 }
 
@@ -53,7 +54,7 @@ void fuzz_try(struct bytes input)
     const uint8_t options = take_byte(&input);
     lies = take_slice(&input);
     faults = input;
-    agents_begin(pair, deliver);
+    agents_begin(pair, options & HAS_BUS, deliver);
     struct trace *trace = collect_peer("tcp:", (struct source_options){.rearms = options & REARMS},
                                        options & HAS_NET ? NODE_PAIR : NULL);
     is_accepted(trace);

@@ -24,7 +24,7 @@ static void deliver(const uint8_t *request, struct vpmt_frame reply, size_t size
 static struct trace *collect(size_t most_reads)
 {
     reads_left = most_reads;
-    agents_begin(pair, deliver);
+    agents_begin(pair, false, deliver);
     return collect_peer("tcp:", (struct source_options){.output = "run.vpmt"}, NODE_PAIR);
 }
 

@@ -21,6 +21,8 @@ static void watch_request(struct serial_rig *rig, uint8_t byte)
     const uint32_t cursors_end = rig->network.boards[0].monitor->logs[VPMT_LINK_LOG].cursors +
                                  2 * VPMT_CHECKPOINT_BYTES(log_lanes(VPMT_LINK_LOG));
     const size_t size = vpmt_frame_feed(&rig->request, byte);
+    if (size > 0)
+        rig->last_tag = vpmt_get32(message + VPMT_AT_TAG);
     if (size < VPMT_AT_ROUTE + rig->network.net->nodes.count - 1 ||
         vpmt_get32(message + VPMT_AT_OFFSET) < cursors_end)
         return;
@@ -29,11 +31,31 @@ static void watch_request(struct serial_rig *rig, uint8_t byte)
         rig->first_log_tag = rig->last_log_tag;
 }
 
+static void pass_as_version_1(struct serial_rig *rig, size_t size)
+{
+    uint8_t *message = memcpy(VPMT_MESSAGE(&rig->old_reply), VPMT_MESSAGE(&rig->reply), size);
+    if (message[0] == VPMT_REPLY_STATUS && rig->version_1 >> message[VPMT_AT_ID] & 1) {
+        message[VPMT_AT_VERSION] = 1;
+        message[VPMT_AT_PORT] = MIN(message[VPMT_AT_PORT], 4);
+        message[VPMT_AT_FIRST_BANK] |= 1 << 4;
+        size = 14;
+    }
+    rig->old_size = vpmt_frame_seal(&rig->old_reply, size);
+    rig->old_taken = 0;
+}
+
 static void watch_reply(struct serial_rig *rig, uint8_t byte)
 {
-    if (!vpmt_frame_feed(&rig->reply, byte))
+    const size_t size = vpmt_frame_feed(&rig->reply, byte);
+    if (size == 0)
         return;
+    if (rig->version_1)
+        pass_as_version_1(rig, size);
+    const uint8_t kind = VPMT_MESSAGE(&rig->reply)[0];
     const uint32_t tag = vpmt_get32(VPMT_MESSAGE(&rig->reply) + VPMT_AT_TAG);
+    rig->unasked +=
+        kind == VPMT_SPREAD_FREEZE ||
+        (kind >= VPMT_REPLY_STATUS && kind < VPMT_FIRST_USER_KIND && tag != rig->last_tag);
     if (tag == rig->first_log_tag)
         rig->first_log_at = lines_now(rig->lines);
     if (tag == rig->last_log_tag)
@@ -51,10 +73,17 @@ static bool rig_read(struct byte_line *line, void *bytes, size_t room, int64_t d
     }
     if (rig->is_cut)
         return fail(error, "the line was cut");
+    if (rig->act && rig->act_at_time > rig_now(line))
+        deadline = MIN(deadline, rig->act_at_time);
     *size = room > 0 && lines_read(rig->lines, bytes, deadline);
     rig->received += *size;
     if (*size > 0)
         watch_reply(rig, *(uint8_t *)bytes);
+    if (rig->version_1) {
+        *size = MIN(room, rig->old_size - rig->old_taken);
+        memcpy(bytes, rig->old_reply.bytes + rig->old_taken, *size);
+        rig->old_taken += *size;
+    }
     return true;
 }
 
@@ -79,7 +108,7 @@ vpmt_monitor *serial_rig_monitor(struct serial_rig *rig, uint32_t node)
     return rig->network.boards[node].monitor;
 }
 
-void serial_rig_open(struct serial_rig *rig, const char *description)
+static void open_rig(struct serial_rig *rig, const char *description, bool syncs)
 {
     struct error error;
     *rig = (struct serial_rig){
@@ -88,11 +117,21 @@ void serial_rig_open(struct serial_rig *rig, const char *description)
         .options = {
             .timeout = 3 * NS_PER_S, .output = "run.vpmt", .interrupted = &rig->interrupted}};
     assert_ok(network_open(&rig->network, described(description), NETWORK_HOOKED, &error));
-    assert_ok(network_sync(&rig->network, VPMT_SYNC_BEFORE, &error));
+    assert_ok(!syncs || network_sync(&rig->network, VPMT_SYNC_BEFORE, &error));
     rig->lines = lines_create(&rig->network, &rig->wires, &error);
     assert_non_null(rig->lines);
     for (uint32_t node = 0; node < rig->network.net->nodes.count; node++)
         vpmt_monitor_start(serial_rig_monitor(rig, node));
+}
+
+void serial_rig_open(struct serial_rig *rig, const char *description)
+{
+    open_rig(rig, description, true);
+}
+
+void serial_rig_open_unsynced(struct serial_rig *rig, const char *description)
+{
+    open_rig(rig, description, false);
 }
 
 void serial_rig_close(struct serial_rig *rig)
@@ -100,6 +139,7 @@ void serial_rig_close(struct serial_rig *rig)
     lines_free(rig->lines);
     network_free(&rig->network);
     buffer_free(&rig->said);
+    run_free(&rig->run);
 }
 
 static void change(vpmt_monitor *monitor, int number)
@@ -128,14 +168,23 @@ void serial_rig_fill(struct serial_rig *rig, uint32_t first, int changes)
     }
 }
 
-static struct buffer trace_of(const struct raw_regions *from, const struct network *memory)
+static const uint8_t *memory_of(const struct network *network, uint32_t id)
+{
+    const struct board *board = network->boards;
+    while (board->monitor->config.id != id)
+        board++;
+    return (const uint8_t *)board->monitor;
+}
+
+static struct buffer trace_of(const struct raw_regions *from, const struct network *memory,
+                              struct run *run)
 {
     struct raw_regions raw;
     raw_regions_init(&raw, NULL);
     for (size_t i = 0; i < from->regions.count; i++) {
         struct region region = from->regions.items[i];
         if (memory) {
-            region.bytes = (const uint8_t *)memory->boards[region.header.config.id].monitor;
+            region.bytes = memory_of(memory, region.header.config.id);
             assert_true(region_copy_matches(&region.header, (const void *)region.bytes));
         }
         assert_true(array_push(&raw.regions, region));
@@ -143,18 +192,18 @@ static struct buffer trace_of(const struct raw_regions *from, const struct netwo
     struct buffer file = {0};
     struct error error;
     FILE *stream = open_memstream(&file.data, &file.size);
-    struct run run;
-    assert_ok(collect_trace(&run, &raw, stream, NULL, &error));
+    run_free(run);
+    assert_ok(collect_trace(run, &raw, stream, NULL, &error));
     fclose(stream);
-    assert_int_equal(run.nodes.count - run_count_status(&run, NODE_MISSING), from->regions.count);
-    run_free(&run);
+    assert_int_equal(run->nodes.count - run_count_status(run, NODE_MISSING), from->regions.count);
     raw_regions_free(&raw);
     return file;
 }
 
-static void assert_true_to_memory(const struct raw_regions *raw, const struct network *network)
+static void assert_true_to_memory(const struct raw_regions *raw, struct serial_rig *rig)
 {
-    struct buffer collected = trace_of(raw, NULL), direct = trace_of(raw, network);
+    struct buffer collected = trace_of(raw, NULL, &rig->run);
+    struct buffer direct = trace_of(raw, &rig->network, &rig->run);
     assert_int_equal(collected.size, direct.size);
     assert_true(memcmp(collected.data, direct.data, direct.size) == 0);
     buffer_free(&collected);
@@ -169,7 +218,7 @@ bool serial_rig_collect(struct serial_rig *rig)
     struct error error;
     raw_regions_init(&raw, &warnings);
     buffer_clear(&rig->said);
-    rig->received = rig->first_log_tag = 0;
+    rig->received = rig->unasked = rig->first_log_tag = 0;
     assert_ok(!rig->description || raw_regions_describe(&raw, rig->description, &error));
     const bool ok = serial_collect(&raw, &rig->line, &rig->options, &error);
     if (!ok)
@@ -180,12 +229,31 @@ bool serial_rig_collect(struct serial_rig *rig)
     rig->region_count = raw.regions.count;
     rig->is_partial = raw.is_partial || raw.losses.count > 0;
     if (rig->region_count > 0)
-        assert_true_to_memory(&raw, &rig->network);
+        assert_true_to_memory(&raw, rig);
     raw_regions_conclude(&raw, rig->region_count > 0 && !rig->fails_to_write ? TRACE_WRITTEN
                                                                              : TRACE_NOT_WRITTEN);
     raw_regions_free(&raw);
     rig->took = lines_now(rig->lines) - began;
     return ok;
+}
+
+static double count_log_bytes(const struct serial_rig *rig)
+{
+    double log_bytes = 0;
+    for (uint32_t node = 0; node < rig->network.net->nodes.count; node++) {
+        const uint8_t *bytes = (const uint8_t *)rig->network.boards[node].monitor;
+        for (enum vpmt_log_index index = VPMT_PROCESSOR_LOG; index <= VPMT_LINK_LOG; index++) {
+            const struct vpmt_log *log = &((const struct vpmt_region *)bytes)->logs[index];
+            log_bytes += vpmt_log_used(log, *(const uint32_t *)(bytes + log->cursor)) +
+                         log_slots_used(log) * VPMT_CHECKPOINT_BYTES(log_lanes(index));
+        }
+    }
+    return log_bytes;
+}
+
+static double share_of_line(double bytes, int64_t ns)
+{
+    return bytes / ((double)ns / 1e9 * LINES_DEFAULT_BAUD / 10);
 }
 
 static double share_of_pipeline(uint32_t depth, bool is_rate_known, bool is_whole)
@@ -199,17 +267,10 @@ static double share_of_pipeline(uint32_t depth, bool is_rate_known, bool is_whol
     assert_true(serial_rig_collect(&rig));
     assert_int_equal(rig.region_count, depth + 1);
     const int64_t ns = is_whole ? rig.took : rig.last_log_at - rig.first_log_at;
-    double log_bytes = is_whole ? 0 : -(double)VPMT_MOST_DATA; /* the first piece is not timed */
-    for (uint32_t node = 0; node <= depth; node++) {
-        const uint8_t *bytes = (const uint8_t *)rig.network.boards[node].monitor;
-        for (enum vpmt_log_index index = VPMT_PROCESSOR_LOG; index <= VPMT_LINK_LOG; index++) {
-            const struct vpmt_log *log = &((const struct vpmt_region *)bytes)->logs[index];
-            log_bytes += vpmt_log_used(log, *(const uint32_t *)(bytes + log->cursor)) +
-                         log_slots_used(log) * VPMT_CHECKPOINT_BYTES(log_lanes(index));
-        }
-    }
+    /* The first piece is not timed. */
+    const double share = share_of_line(count_log_bytes(&rig) - (is_whole ? 0 : VPMT_MOST_DATA), ns);
     serial_rig_close(&rig);
-    return log_bytes / ((double)ns / 1e9 * LINES_DEFAULT_BAUD / 10);
+    return share;
 }
 
 double line_share_steady(uint32_t depth, bool is_rate_known)
@@ -220,4 +281,17 @@ double line_share_steady(uint32_t depth, bool is_rate_known)
 double line_share_whole(uint32_t depth, bool is_rate_known)
 {
     return share_of_pipeline(depth, is_rate_known, true);
+}
+
+double line_share_of_bus(bool is_relayed)
+{
+    struct serial_rig rig;
+    serial_rig_open(&rig, is_relayed ? "node n[7]\nbus b n.1\nmonitor\n"
+                                     : "node n[7]\nbus b n.1 host\nmonitor\n");
+    serial_rig_fill(&rig, 0, FULL_LOG_CHANGES);
+    assert_true(serial_rig_collect(&rig));
+    assert_int_equal(rig.region_count, 7);
+    const double share = share_of_line(count_log_bytes(&rig), rig.took);
+    serial_rig_close(&rig);
+    return share;
 }

@@ -3,6 +3,7 @@
 #define TESTS_SUPPORT_SERIAL_RIG_H
 
 #include "host/collect/sources/serial/serial.h"
+#include "host/trace/model/run.h"
 #include "sim/serial/lines.h"
 
 #include <vpmt/wire.h>
@@ -18,6 +19,7 @@ struct serial_rig {
     const char *description; /* a path, as with --net */
     bool fails_to_write, is_cut;
     sig_atomic_t interrupted;
+    uint32_t version_1; /* a bit for each id whose status comes as version 1 gives it */
     void (*act)(struct serial_rig *rig);
     uint64_t act_at_byte;
     int64_t act_at_time;
@@ -28,15 +30,24 @@ struct serial_rig {
     size_t region_count;
     bool is_partial;
     struct buffer said; /* warnings, losses and any error */
+    struct run run;     /* as the regions give it, with no description */
+    size_t unasked;     /* the agents' frames on the cable that the last request did not call for */
 
     /* When the first and the last piece of the logs at the end of a pipeline came. */
     int64_t first_log_at, last_log_at;
     struct vpmt_frame request, reply;
     uint32_t first_log_tag, last_log_tag;
+
+    uint32_t last_tag;
+    struct vpmt_frame old_reply; /* with `version_1`, what the host is being given */
+    size_t old_size, old_taken;
 };
 
 /* Starts each node's monitor, on 115,200-baud lines. The description is left in app.net. */
 void serial_rig_open(struct serial_rig *rig, const char *description);
+
+/* The same, for firmware that compares no clocks as it starts. */
+void serial_rig_open_unsynced(struct serial_rig *rig, const char *description);
 void serial_rig_close(struct serial_rig *rig);
 
 /* The node's monitor, ready for its hooks. */
@@ -53,5 +64,9 @@ bool serial_rig_collect(struct serial_rig *rig);
  */
 double line_share_steady(uint32_t depth, bool is_rate_known);
 double line_share_whole(uint32_t depth, bool is_rate_known);
+
+/* The same for a whole collection of a controller and six drives on a bus. The cable is on the bus,
+ * or on the controller. */
+double line_share_of_bus(bool is_relayed);
 
 #endif

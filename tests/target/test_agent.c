@@ -18,14 +18,16 @@ static void deliver(struct vpmt_agent *to, uint32_t port, const uint8_t *message
     buffer_add(&delivered, message, size);
 }
 
-/* Link 3 has no port. */
+/* Links 3 to 30 have no port. */
 static int start(void **state)
 {
     (void)state;
     node = fake_node_start((struct vpmt_config){.size = 4096, .id = 7}, 0);
     memset(ports, 0, sizeof ports);
     agent = (struct vpmt_agent){
-        node->monitor, {&ports[0], &ports[1], &ports[2], NULL, &ports[4]}, .deliver = deliver};
+        node->monitor,
+        {&ports[0], &ports[1], &ports[2], [31] = &ports[3], [VPMT_HOST_PORT] = &ports[4]},
+        .deliver = deliver};
     return 0;
 }
 
@@ -111,8 +113,8 @@ TEST(it_says_nothing_unasked_and_then_who_it_is)
     for (uint32_t port = 0; port <= VPMT_PORTS; port++)
         assert_sends(port, "", 0);
     ask(VPMT_ASK_STATUS, 0x01020304, 0, 0);
-    const uint8_t reply[] = {VPMT_REPLY_STATUS, 4, 3, 2, 1, 7, 0, 0, 0, 1, 4, 0x17,
-                             VPMT_STARTED,      0};
+    const uint8_t reply[] = {VPMT_REPLY_STATUS, 4, 3, 2, 1, 7,    0,       0, 0, 2, 0xFF, 7,
+                             VPMT_STARTED,      0, 7, 0, 0, 0x80, [26] = 0};
     assert_sends(VPMT_HOST_PORT, reply, sizeof reply);
 }
 
@@ -165,6 +167,7 @@ TEST(a_freeze_spreads_once)
     assert_int_equal(node->monitor->frozen, VPMT_FROZEN_BY_HOST);
     assert_sends(0, spread, sizeof spread);
     assert_sends(2, spread, sizeof spread);
+    assert_sends(31, spread, sizeof spread);
     for (uint32_t port = 0; port < VPMT_PORTS; port++)
         assert_sends(port, "", 0);
 }

@@ -2,7 +2,8 @@
  *
  * It owns no peripheral and never waits. Feed it the bytes that arrive on each port, and send the
  * bytes that polling gives. It sends nothing unasked. Calls on one agent must not interrupt each
- * other; the call that completes a frame takes up to about 10,000 instructions. */
+ * other; the call that completes a frame takes up to about 10,000 instructions.
+ * For a port on a shared line such as RS-485, see <vpmt/bus.h>. */
 #ifndef VPMT_AGENT_H
 #define VPMT_AGENT_H
 
@@ -17,8 +18,10 @@ extern "C" {
 #define VPMT_QUEUE_BYTES (3 * VPMT_FRAME_BYTES)
 
 struct vpmt_agent_port {
-    uint32_t first, queued;
+    uint16_t first, queued;
     uint32_t sync_rounds; /* still to do */
+    /* Set by <vpmt/bus.h>: sees each of the agent's messages, and says whether it may be sent. */
+    int (*admits)(struct vpmt_agent_port *port, const uint8_t *message, size_t size);
     struct vpmt_frame incoming;
     uint8_t queue[VPMT_QUEUE_BYTES];
 };
@@ -47,7 +50,7 @@ size_t vpmt_agent_poll(struct vpmt_agent *agent, uint32_t port, void *bytes, siz
  * there is no room, none, in which case it returns 0. */
 int vpmt_agent_queue(struct vpmt_agent *agent, uint32_t port, const void *bytes, size_t size);
 
-/* Starts a few clock exchanges with the neighbour on a link. Call it with VPMT_SYNC_BEFORE before
+/* Starts a few clock exchanges with the neighbour on a wire. Call it with VPMT_SYNC_BEFORE before
  * the program starts, so that drift can be measured; again if `sync_rounds` does not reach 0. */
 void vpmt_agent_sync(struct vpmt_agent *agent, uint32_t link, enum vpmt_sync_phase phase);
 

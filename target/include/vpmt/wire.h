@@ -4,12 +4,13 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <vpmt/links.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-#define VPMT_WIRE_VERSION 1U
+#define VPMT_WIRE_VERSION 2U
 
 /* On the line: a zero, the message and its CRC-32 with their zeros stuffed (COBS), and a zero. */
 #define VPMT_FRAME_BYTES 256U
@@ -35,10 +36,12 @@ enum vpmt_message_kind {
     /* Requests, from the host. Each is answered with VPMT_REPLY_STATUS unless it says otherwise. */
     VPMT_ASK_STATUS = 0x01,
     VPMT_ASK_READ,      /* answered with VPMT_REPLY_DATA */
-    VPMT_ASK_FREEZE,    /* also sends VPMT_SPREAD_FREEZE on every link */
-    VPMT_ASK_SYNC,      /* compare clocks with every neighbour, as at collection */
+    VPMT_ASK_FREEZE,    /* also sends VPMT_SPREAD_FREEZE on every wire */
+    VPMT_ASK_SYNC,      /* compare clocks with the neighbour on every wire, as at collection */
     VPMT_ASK_COLLECTED, /* the next reset may start afresh */
     VPMT_ASK_REARM,
+    VPMT_ASK_DISMISS, /* the member of a bus with that mark leaves the roll call; no reply */
+    VPMT_ASK_COMPARE, /* the last node before the route's end compares clocks with that member */
 
     /* Replies, to the host. */
     VPMT_REPLY_STATUS = 0x41,
@@ -48,6 +51,7 @@ enum vpmt_message_kind {
     VPMT_SPREAD_FREEZE = 0x81, /* a tag; passed on once for each tag */
     VPMT_SYNC_ASK,             /* a phase byte, then a struct vpmt_sync */
     VPMT_SYNC_ANSWER,
+    VPMT_TELL_TIME, /* on a bus, in answer to VPMT_ASK_COMPARE */
 
     /* From here up, kinds are the firmware's. The node runtime's data travels in them. */
     VPMT_FIRST_USER_KIND = 0xC0
@@ -61,27 +65,46 @@ enum vpmt_message_kind {
 enum {
     VPMT_AT_TAG = 1,
 
-    VPMT_AT_OFFSET = 5, /* in a request; these two matter only to VPMT_ASK_READ */
-    VPMT_AT_COUNT = 9,  /* one byte */
+    VPMT_AT_OFFSET = 5, /* in a request; or a roll call's number, or the mark to dismiss */
+    VPMT_AT_COUNT = 9,  /* one byte; or a roll call's odds, or the phase to compare clocks for */
     VPMT_AT_ROUTE = 10, /* a link for each hop still to go, with the next hop last */
 
     VPMT_AT_DATA = 5, /* in VPMT_REPLY_DATA; no bytes if the range is not in the region */
 
-    VPMT_AT_ID = 5, /* in VPMT_REPLY_STATUS; a byte each from VPMT_AT_VERSION on */
+    VPMT_AT_ID = 5, /* in VPMT_REPLY_STATUS; a byte each from VPMT_AT_VERSION to _FROZEN */
     VPMT_AT_VERSION = 9,
-    VPMT_AT_PORT = 10,  /* where the request came in */
-    VPMT_AT_PORTS = 11, /* a bit for each port that the agent has */
+    VPMT_AT_PORT = 10,       /* the link by which the request came in, or VPMT_NO_LINK */
+    VPMT_AT_FIRST_BANK = 11, /* a bit for each of links 0-3 that has a port */
     VPMT_AT_STATUS = 12,
     VPMT_AT_FROZEN = 13,
-    VPMT_STATUS_BYTES = 14
+    VPMT_STATUS_BYTES_V1 = 14,
+    VPMT_AT_LINKS = 14,        /* a bit for each link that has a port */
+    VPMT_AT_BUSES = 18,        /* and for each of those that is on a bus */
+    VPMT_AT_MARK = 22,         /* tells members with one id apart; 0 unless asked on a bus */
+    VPMT_AT_CAPABILITIES = 26, /* one byte, with a bit for each optional kind; none is defined */
+    VPMT_STATUS_BYTES = 27,
+
+    VPMT_AT_TIME = 5, /* in VPMT_TELL_TIME; two words */
+    VPMT_AT_LINK = 13,
+    VPMT_TIME_BYTES = 14 /* as long as the request, so that both take the same time */
 };
 
 #define VPMT_MOST_DATA (VPMT_MESSAGE_BYTES - VPMT_AT_DATA)
 #define VPMT_MOST_HOPS (VPMT_MESSAGE_BYTES - VPMT_AT_ROUTE)
 
-/* Ports 0-3 are the links. The host may be on any of them, or on a port of its own. */
-#define VPMT_HOST_PORT 4U
-#define VPMT_PORTS 5U
+/* In a route, a hop onto a bus also has the member's id, before the link. */
+#define VPMT_ADDRESS_BYTES 4U
+
+/* A status or freeze request that comes over a bus with no address is a roll call. Every member
+ * obeys it, and replies one time in 2^odds; with these odds, never. */
+#define VPMT_NO_REPLY 32U
+
+/* An agent has a port for each link. The host may be on any of them, or on a port of its own, which
+ * on the wire is VPMT_NO_LINK. */
+#define VPMT_HOST_PORT VPMT_LINKS
+#define VPMT_PORTS (VPMT_LINKS + 1U)
+#define VPMT_NO_LINK 0xFFU
+#define VPMT_NO_LINK_V1 4U
 
 static inline uint32_t vpmt_get32(const uint8_t *bytes)
 {

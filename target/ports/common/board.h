@@ -27,6 +27,12 @@ int vpmt_board_receive(uint32_t uart); /* a byte, or -1 */
 int vpmt_board_can_send(uint32_t uart);
 void vpmt_board_send(uint32_t uart, uint8_t byte);
 
+/* Optional, for a UART on a bus whose transceiver has a driver-enable pin. The first sets the pin.
+ * The second says whether the last byte has left the shift register; if it says no, the UART must
+ * interrupt once it has. */
+void vpmt_board_drive(uint32_t uart, int is_on);
+int vpmt_board_has_sent(uint32_t uart);
+
 /* Resets the chip, and leaves RAM as it is. It may return before that happens. */
 void vpmt_board_reset(void);
 

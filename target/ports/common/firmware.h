@@ -7,6 +7,13 @@
 
 #define VPMT_NO_UART 0xFFU
 
+/* The most buses that a node is on, and the most members that one has. With none, the code for
+ * buses is not linked. */
+#ifndef VPMT_BUSES
+#define VPMT_BUSES 0
+#define VPMT_BUS_MEMBERS 1
+#endif
+
 struct vpmt_firmware_node {
     struct vpmt_node_config config;
     uint32_t memory, reserve;  /* bytes; the reserve is 0 if the node is not monitored */
@@ -23,7 +30,7 @@ struct vpmt_firmware {
     const struct vpmt_firmware_node *nodes;
     uint32_t node_count;
     uint32_t options;              /* enum vpmt_option */
-    struct vpmt_agent_port *ports; /* one for each UART */
+    struct vpmt_agent_port *ports; /* one for each UART that is on no bus */
     struct vpmt_firmware_process *processes;
     uint32_t process_count, stack_words;
 };

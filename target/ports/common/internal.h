@@ -15,11 +15,23 @@ struct vpmt_this_node {
     const struct vpmt_firmware_node *setup;
     struct vpmt_runtime runtime;
     struct vpmt_agent agent;
-    int keeps_log; /* from before a reset, and so runs no program */
+    int keeps_log;       /* from before a reset, and so runs no program */
+    int has_heard_rearm; /* on a bus, since the last tick */
     uint64_t began;
 };
 
 extern struct vpmt_this_node vpmt_this;
+
+static inline int vpmt_is_on_bus(uint32_t port)
+{
+    return VPMT_BUSES > 0 && port < VPMT_LINKS &&
+           vpmt_this.setup->config.peers[port] == VPMT_ON_BUS;
+}
+
+static inline size_t vpmt_least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
 
 /* Microseconds since reset. */
 uint64_t vpmt_uptime(void);
@@ -47,13 +59,27 @@ void vpmt_open_ports(void);
 void vpmt_serve(void);
 void vpmt_send_queued(void);
 
-void vpmt_link_deliver(struct vpmt_agent *agent, uint32_t link, const uint8_t *message,
-                       size_t size);
+/* Programs' data on a link that is on a wire. */
+void vpmt_link_deliver(uint32_t link, const uint8_t *message, size_t size);
+void vpmt_link_output(uint32_t link, const void *data, size_t size);
+void vpmt_link_input(uint32_t link, void *data, size_t size);
+int vpmt_link_has_input(uint32_t link);
 
 /* Sends again what has had no answer. */
 void vpmt_link_retry(uint32_t link, uint64_t now);
 
 enum vpmt_neighbour_state { VPMT_NOT_MET, VPMT_MET_UNMONITORED, VPMT_MET_MONITORED };
 enum vpmt_neighbour_state vpmt_link_neighbour(uint32_t link);
+
+/* The same and more, for a link that is on a bus. */
+void vpmt_bus_link_open(uint32_t link);
+void vpmt_bus_link_feed(uint32_t link, uint8_t byte);
+void vpmt_bus_link_send_queued(uint32_t link);
+void vpmt_bus_link_tick(uint32_t link, uint64_t now);
+void vpmt_bus_link_deliver(uint32_t link, const uint8_t *message, size_t size);
+int vpmt_bus_link_has_met(uint32_t link);
+void vpmt_bus_link_output(uint32_t link, uint32_t peer, const void *data, size_t size);
+void vpmt_bus_link_input(uint32_t link, void *data, size_t size);
+int vpmt_bus_link_has_input(uint32_t link);
 
 #endif

@@ -1,4 +1,4 @@
-/* Programs' data on the links. One numbered piece is under way in each direction. The receiver
+/* Programs' data on the wires. One numbered piece is under way in each direction. The receiver
  * holds it until its program has taken all of it, and only then answers; the sender repeats it
  * until that answer comes.
  *
@@ -28,11 +28,6 @@ static struct link {
     uint8_t output_number, input_number;
 } links[VPMT_LINKS];
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static void send(uint32_t link, uint8_t kind, uint8_t number, const uint8_t *bytes, size_t size)
 {
     struct vpmt_frame frame;
@@ -51,7 +46,8 @@ static void offer(uint32_t link, uint32_t patience_ms)
     if (self->neighbour == VPMT_NOT_MET)
         send(link, HELLO, 0, NULL, 0);
     else if (self->output_left)
-        send(link, PIECE, self->output_number, self->output, least(self->output_left, PIECE_BYTES));
+        send(link, PIECE, self->output_number, self->output,
+             vpmt_least(self->output_left, PIECE_BYTES));
     self->patience_ms = patience_ms;
     self->retry_at = vpmt_uptime() + patience_ms * VPMT_MILLISECOND;
 }
@@ -66,13 +62,13 @@ void vpmt_link_retry(uint32_t link, uint64_t now)
 {
     const struct link *self = &links[link];
     if (is_in_use(link) && now >= self->retry_at && !vpmt_this.agent.ports[link]->queued)
-        offer(link, (uint32_t)least(self->patience_ms + FIRST_PATIENCE_MS, MOST_PATIENCE_MS));
+        offer(link, (uint32_t)vpmt_least(self->patience_ms + FIRST_PATIENCE_MS, MOST_PATIENCE_MS));
 }
 
 static void hand_over(uint32_t link)
 {
     struct link *self = &links[link];
-    const size_t size = least(self->input_left, self->held_size - self->held_taken);
+    const size_t size = vpmt_least(self->input_left, self->held_size - self->held_taken);
     if (size == 0 || vpmt_this.runtime.status != VPMT_STARTED)
         return;
     for (size_t i = 0; i < size; i++)
@@ -100,7 +96,7 @@ static void take_piece(uint32_t link, const uint8_t *message, size_t size)
 static void take_answer(uint32_t link, uint8_t number)
 {
     struct link *self = &links[link];
-    const size_t size = least(self->output_left, PIECE_BYTES);
+    const size_t size = vpmt_least(self->output_left, PIECE_BYTES);
     if (size == 0 || number != self->output_number)
         return;
     self->output += size;
@@ -129,9 +125,8 @@ static void take_hello(uint32_t link)
     offer(link, FIRST_PATIENCE_MS);
 }
 
-void vpmt_link_deliver(struct vpmt_agent *agent, uint32_t link, const uint8_t *message, size_t size)
+void vpmt_link_deliver(uint32_t link, const uint8_t *message, size_t size)
 {
-    (void)agent;
     if (!is_in_use(link) || size < AT_BYTES)
         return;
     if (message[0] == HELLO) {
@@ -153,30 +148,21 @@ enum vpmt_neighbour_state vpmt_link_neighbour(uint32_t link)
     return links[link].neighbour;
 }
 
-void vpmt_port_output(struct vpmt_runtime *runtime, uint32_t link, const void *data, size_t size)
+void vpmt_link_output(uint32_t link, const void *data, size_t size)
 {
-    const uint32_t saved = vpmt_port_lock();
-    (void)runtime;
     links[link].output = data;
     links[link].output_left = size;
     offer(link, FIRST_PATIENCE_MS);
-    vpmt_send_queued();
-    vpmt_port_unlock(saved);
 }
 
-void vpmt_port_input(struct vpmt_runtime *runtime, uint32_t link, void *data, size_t size)
+void vpmt_link_input(uint32_t link, void *data, size_t size)
 {
-    const uint32_t saved = vpmt_port_lock();
-    (void)runtime;
     links[link].input = data;
     links[link].input_left = size;
     hand_over(link);
-    vpmt_send_queued();
-    vpmt_port_unlock(saved);
 }
 
-int vpmt_port_has_input(struct vpmt_runtime *runtime, uint32_t link)
+int vpmt_link_has_input(uint32_t link)
 {
-    (void)runtime;
     return links[link].held_size > 0;
 }

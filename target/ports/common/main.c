@@ -52,6 +52,8 @@ static int has_met(uint32_t link, struct meeting *meeting, uint64_t now)
     const enum vpmt_neighbour_state neighbour = vpmt_link_neighbour(link);
     if (vpmt_this.setup->config.peers[link] == VPMT_NO_PEER)
         return 1;
+    if (vpmt_is_on_bus(link))
+        return vpmt_bus_link_has_met(link);
     if (neighbour != VPMT_MET_MONITORED || !agent->monitor)
         return neighbour != VPMT_NOT_MET;
     const uint32_t rounds_left = agent->ports[link]->sync_rounds;
@@ -92,18 +94,26 @@ static void run_program(void)
         vpmt_chip_enter(((struct vpmt_firmware_process *)first)->stack);
 }
 
+/* A node with an unknown id only prints an error, where the first node would. */
+static void keep_only_console(struct vpmt_firmware_node *setup)
+{
+    for (uint32_t link = 0; link < VPMT_LINKS; link++) {
+        setup->config.peers[link] = VPMT_NO_PEER;
+        if (link != setup->console)
+            setup->uarts[link] = VPMT_NO_UART;
+    }
+}
+
 int main(void)
 {
-    static const struct vpmt_firmware_node stranger = {
-        .config.peers = {VPMT_NO_PEER, VPMT_NO_PEER, VPMT_NO_PEER, VPMT_NO_PEER}};
     static struct vpmt_firmware_node setup;
     vpmt_port_lock();
     vpmt_board_start();
     const uint32_t id = vpmt_firmware.node_count > 1 ? vpmt_board_id() : 0;
     const int is_known = id < vpmt_firmware.node_count;
     setup = vpmt_firmware.nodes[is_known ? id : 0];
-    if (!is_known) /* it only prints an error, with the first node's console settings */
-        setup.config = stranger.config;
+    if (!is_known)
+        keep_only_console(&setup);
     else if (setup.reserve)
         vpmt_this.agent.monitor = vpmt_this.runtime.monitor = open_monitor(&setup);
     vpmt_this.setup = &setup;

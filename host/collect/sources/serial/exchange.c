@@ -10,6 +10,11 @@
 
 #define LONGEST_WAIT (100 * NS_PER_MS)
 #define LONGEST_BACKOFF (400 * NS_PER_MS)
+#define CALLS_IN_A_TIMEOUT 48
+#define LONGEST_CALL (500 * NS_PER_MS)
+#define JITTER_STEP (700 * NS_PER_US)
+#define BREAK (100 * NS_PER_MS)
+#define BETWEEN_BREAKS (400 * NS_PER_MS)
 #define LONG_READ (8 * VPMT_MOST_DATA)
 
 void exchange_init(struct exchange *exchange, struct byte_line *line,
@@ -78,6 +83,13 @@ static void note_miss(struct exchange *exchange, struct flight *flight)
 {
     struct route *route = flight->request.route;
     release_load(exchange, flight);
+    flight->waited += now(exchange) - flight->last_sent;
+    if (flight->request.calls) { /* its misses say nothing about noise */
+        if (flight->tries >= flight->request.calls &&
+            now(exchange) - flight->first_sent >= exchange->options->timeout)
+            route->is_silent = exchange->met_silence = true;
+        return;
+    }
     if (route->misses++ == 0)
         route->missed_since = now(exchange);
     if (route->misses >= pace_most_misses(&exchange->pace, route, reply_length(&flight->request)) &&
@@ -142,6 +154,11 @@ static void shorten(struct exchange *exchange, size_t index)
     add_flight(exchange, rest);
 }
 
+static uint32_t odds_of_last_try(const struct flight *flight)
+{
+    return flight->request.detail ^ (flight->tries - 1) % CALL_ODDS;
+}
+
 static void transmit(struct exchange *exchange, const struct flight *flight)
 {
     struct vpmt_frame frame;
@@ -149,12 +166,25 @@ static void transmit(struct exchange *exchange, const struct flight *flight)
     message[0] = (uint8_t)flight->request.kind;
     vpmt_put32(message + VPMT_AT_TAG, flight->tag);
     vpmt_put32(message + VPMT_AT_OFFSET, flight->request.offset);
-    message[VPMT_AT_COUNT] = (uint8_t)flight->request.size;
-    size_t size = VPMT_AT_ROUTE;
-    for (const struct route *hop = flight->request.route; hop->via; hop = hop->via)
-        message[size++] = (uint8_t)hop->link;
+    message[VPMT_AT_COUNT] = (uint8_t)(flight->request.kind == VPMT_ASK_READ ? flight->request.size
+                                       : flight->request.calls ? odds_of_last_try(flight)
+                                                               : flight->request.detail);
+    const size_t size = VPMT_AT_ROUTE + route_write(flight->request.route, message + VPMT_AT_ROUTE);
     exchange->is_stopped |= !exchange->line->write(exchange->line, frame.bytes,
                                                    vpmt_frame_seal(&frame, size), &exchange->why);
+}
+
+static int64_t patience(const struct exchange *exchange, const struct flight *flight)
+{
+    const struct route *route = flight->request.route;
+    const uint32_t reply = reply_length(&flight->request);
+    /* The very first call may be on a slow line that is no bus. */
+    if (flight->request.calls && (flight->tries > 0 || route->is_shared))
+        return MAX(pace_call_timeout(&exchange->pace, route, reply),
+                   MIN(exchange->options->timeout / CALLS_IN_A_TIMEOUT, LONGEST_CALL));
+    /* Backing off keeps repeats from clogging a link that is far slower than we thought. */
+    const int64_t backoff = MIN(flight->waited / 2, LONGEST_BACKOFF);
+    return MAX(pace_timeout(&exchange->pace, route, reply), backoff);
 }
 
 /* A short or near request may be held up by those in flight, and must not stall the ones after
@@ -164,9 +194,9 @@ static void set_limits(const struct exchange *exchange, struct flight *flight, i
 {
     const struct route *route = flight->request.route;
     const uint32_t reply = reply_length(&flight->request);
-    /* Backing off keeps repeats from clogging a link that is far slower than we thought. */
-    const int64_t backoff = MIN((time - flight->first_sent) / 2, LONGEST_BACKOFF);
-    flight->deadline = time + MAX(pace_timeout(&exchange->pace, route, reply), backoff);
+    flight->deadline = time + patience(exchange, flight);
+    if (route->is_shared) /* or each try might meet the same frame of a firmware's cycle */
+        flight->deadline += flight->tries % 5 * JITTER_STEP;
     *window = flight->window = pace_window(&exchange->pace, route, reply);
     for (size_t i = 0; i < exchange->flights.count; i++) {
         const struct flight *other = &exchange->flights.items[i];
@@ -177,15 +207,45 @@ static void set_limits(const struct exchange *exchange, struct flight *flight, i
     }
 }
 
+/* The flight to send next, or SIZE_MAX if each awaits its reply or its turn. Those that cross a bus
+ * take turns, so that the waits for silent routes overlap. */
+static size_t find_ready(const struct exchange *exchange, bool *awaits_turn)
+{
+    const struct flight *flights = exchange->flights.items;
+    size_t next_shared = SIZE_MAX;
+    bool is_bus_taken = false;
+    for (size_t i = 0; i < exchange->flights.count; i++) {
+        const bool is_shared = flights[i].request.route->is_shared;
+        if (flights[i].load)
+            is_bus_taken |= is_shared;
+        else if (!is_shared)
+            return i;
+        else if (next_shared == SIZE_MAX || flights[i].number < flights[next_shared].number)
+            next_shared = i;
+    }
+    *awaits_turn = next_shared != SIZE_MAX;
+    return is_bus_taken ? SIZE_MAX : next_shared;
+}
+
+/* Once the firmware has been heard on the cable's bus, its programs get the line at times. */
+static void take_break_if_due(struct exchange *exchange, int64_t time)
+{
+    if (exchange->input.firmware_frames == 0 || time < exchange->next_break)
+        return;
+    exchange->next_send_time = time + BREAK;
+    exchange->next_break = time + BREAK + BETWEEN_BREAKS;
+}
+
 /* Sends one request if it may. Returns when to try again, if no reply comes before. */
 static int64_t send_next(struct exchange *exchange)
 {
-    size_t index = 0;
-    while (index < exchange->flights.count && exchange->flights.items[index].load)
-        index++;
-    if (index == exchange->flights.count && !start_next_piece(exchange))
-        return INT64_MAX;
+    size_t index;
+    for (bool awaits_turn; (index = find_ready(exchange, &awaits_turn)) == SIZE_MAX;)
+        if (awaits_turn || !start_next_piece(exchange))
+            return INT64_MAX;
     const int64_t time = now(exchange);
+    if (exchange->flights.items[index].request.route->is_shared)
+        take_break_if_due(exchange, time);
     if (time < exchange->next_send_time)
         return exchange->next_send_time;
     shorten(exchange, index);
@@ -200,28 +260,35 @@ static int64_t send_next(struct exchange *exchange)
         return INT64_MAX;
 
     flight->tries++;
+    flight->last_sent = time;
     flight->number = ++exchange->send_count;
     flight->load = load;
     flight->load_in_all = exchange->load += load;
     const int64_t gap = pace_gap(&exchange->pace, route, reply);
     exchange->next_send_time = MAX(exchange->next_send_time, time - gap / 2) + gap;
     transmit(exchange, flight);
+    if (!flight->request.take)
+        remove_flight(exchange, index);
     return exchange->next_send_time;
 }
 
 static bool answers(const struct request *request, const uint8_t *message, size_t size)
 {
     if (request->kind != VPMT_ASK_READ)
-        return message[0] == VPMT_REPLY_STATUS && size >= VPMT_STATUS_BYTES;
+        return message[0] == VPMT_REPLY_STATUS && status_is_whole(message, size);
     /* It is longer than asked if it answers a try from before the piece was shortened. */
     return message[0] == VPMT_REPLY_DATA &&
            (size == VPMT_AT_DATA || size >= VPMT_AT_DATA + request->size);
 }
 
-static void update_pace(struct exchange *exchange, const struct flight *answered)
+static void update_pace(struct exchange *exchange, const struct flight *answered, size_t size)
 {
     struct route *route = answered->request.route;
-    const uint32_t reply = reply_length(&answered->request);
+    const uint32_t reply = VPMT_FRAME_OVERHEAD + (uint32_t)size;
+    if (answered->request.calls && answered->tries > 1) {
+        pace_note_call(route, reply, now(exchange) - answered->last_sent);
+        return;
+    }
     const int64_t round_trip = now(exchange) - answered->first_sent;
     /* Frames on one route keep their order, so those sent earlier are lost. */
     for (size_t i = 0; answered->tries == 1 && i < exchange->flights.count; i++) {
@@ -232,21 +299,25 @@ static void update_pace(struct exchange *exchange, const struct flight *answered
         }
     }
     pace_note_reply(&exchange->pace, route, reply, round_trip, answered->tries == 1);
-    if (answered->tries == 1 && answered->is_full_piece && route == exchange->streaming)
+    if (answered->tries == 1 && answered->is_full_piece && route == exchange->streaming &&
+        !route->is_shared)
         pace_note_piece(&exchange->pace, route, reply, round_trip, answered->load_in_all);
 }
 
 static void take_message(struct exchange *exchange, const uint8_t *message, size_t size)
 {
     exchange->input.frames++;
+    exchange->input.firmware_frames += message[0] >= VPMT_FIRST_USER_KIND;
     exchange->input.echoes += VPMT_KIND_CLASS(message[0]) == VPMT_CLASS_REQUEST;
     for (size_t i = 0; size >= VPMT_AT_DATA && i < exchange->flights.count; i++) {
-        const struct flight flight = exchange->flights.items[i];
+        struct flight flight = exchange->flights.items[i];
         if (flight.tag != vpmt_get32(message + VPMT_AT_TAG) || flight.tries == 0 ||
             !answers(&flight.request, message, size))
             continue;
         remove_flight(exchange, i);
-        update_pace(exchange, &flight);
+        update_pace(exchange, &flight, size);
+        if (flight.request.calls)
+            flight.request.detail = odds_of_last_try(&flight);
         const uint8_t *data = size > VPMT_AT_DATA ? message + VPMT_AT_DATA : NULL;
         flight.request.take(&flight.request, flight.request.kind == VPMT_ASK_READ ? data : message);
         return;
@@ -281,7 +352,7 @@ bool exchange_run(struct exchange *exchange, enum on_silence on_silence)
     exchange->met_silence = false;
     while (!exchange->is_stopped && !(exchange->met_silence && on_silence == SILENCE_ENDS_ALL)) {
         const int64_t deadline = expire_flights(exchange), next = send_next(exchange);
-        if (exchange->flights.count == 0)
+        if (exchange->flights.count == 0 && exchange->next_waiting == exchange->waiting.count)
             break;
         receive(exchange, MIN(deadline, next));
     }

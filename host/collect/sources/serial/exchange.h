@@ -1,21 +1,27 @@
-/* Requests and their replies over one line: many in flight, and each repeated until answered. */
+/* Requests and their replies over one line: each repeated until answered, and many in flight,
+ * but only one of those that cross a bus. */
 #ifndef HOST_COLLECT_SOURCES_SERIAL_EXCHANGE_H
 #define HOST_COLLECT_SOURCES_SERIAL_EXCHANGE_H
 
 #include "host/collect/sources/line.h"
 #include "host/collect/sources/options.h"
 #include "host/collect/sources/serial/pace.h"
+#include "host/collect/sources/serial/status.h"
 
-#include <vpmt/wire.h>
+/* A roll call goes through this many odds in turn, so that one suits any number of members. */
+#define CALL_ODDS 8U
 
 struct request {
     struct route *route;
     enum vpmt_message_kind kind;
     uint32_t offset, size; /* what VPMT_ASK_READ reads, in as many pieces as it takes */
     bool is_urgent;        /* it goes before those that wait */
+    uint32_t detail;       /* in place of any other kind's count: odds, or a phase */
+    uint32_t calls;        /* makes it a roll call, with so many tries, the first at those odds */
 
-    /* Takes each reply: a status, or the piece that `request` now describes. `bytes` is NULL if
-     * the node refused that piece. It may add requests. */
+    /* Takes each reply: a status, or a piece; `request` now has its range, or its odds. `bytes` is
+     * NULL if the node refused that piece. It may add requests. A request without it is sent once,
+     * and awaits no reply. */
     void (*take)(const struct request *request, const uint8_t *bytes);
     void *context;
 };
@@ -26,7 +32,8 @@ struct flight {
     uint32_t load;        /* 0 unless it awaits a reply */
     uint32_t load_in_all; /* with the requests that were sent before it */
     uint64_t number;      /* rises with each sending */
-    int64_t first_sent, deadline;
+    int64_t first_sent, last_sent, deadline;
+    int64_t waited; /* for the replies to its earlier tries */
     double window;
     bool is_full_piece;
 };
@@ -34,6 +41,7 @@ struct flight {
 /* Counts of what the line has brought, to tell why the root does not answer. */
 struct input_counts {
     uint64_t bytes, text_bytes, frames, echoes;
+    uint64_t firmware_frames;
 };
 
 struct exchange {
@@ -47,6 +55,7 @@ struct exchange {
     uint32_t load, tag;
     uint64_t send_count;
     int64_t next_send_time;
+    int64_t next_break; /* on a bus that the firmware uses too */
     bool met_silence;
     struct vpmt_frame incoming;
     struct input_counts input;

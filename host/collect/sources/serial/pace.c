@@ -25,13 +25,13 @@ void pace_init(struct pace *pace, int64_t baud)
 
 uint32_t pace_load(const struct route *route, uint32_t reply)
 {
-    return MAX(reply, REQUEST_BYTES + route->depth);
+    return MAX(reply, REQUEST_BYTES + route->length);
 }
 
 /* Every hop stores a whole frame before it sends it on, and a request sheds a byte at each. */
 static double bytes_sent(const struct route *route, uint32_t reply)
 {
-    return (route->depth + 1) * (reply + REQUEST_BYTES + route->depth / 2.0);
+    return (route->depth + 1) * (reply + REQUEST_BYTES + route->length / 2.0);
 }
 
 static double idle_round_trip(const struct pace *pace, const struct route *route, uint32_t reply)
@@ -56,8 +56,14 @@ int64_t pace_timeout(const struct pace *pace, const struct route *route, uint32_
 {
     if (pace->slowest_ns <= 0)
         return FIRST_TIMEOUT_NS;
-    return HOST_DELAY_NS +
-           (int64_t)(2 * idle_round_trip(pace, route, reply) + SAFE_WINDOW * pace->slowest_ns);
+    const double queueing = route->is_shared ? 0 : SAFE_WINDOW * pace->slowest_ns;
+    return HOST_DELAY_NS + (int64_t)(2 * idle_round_trip(pace, route, reply) + queueing);
+}
+
+int64_t pace_call_timeout(const struct pace *pace, const struct route *route, uint32_t reply)
+{
+    return HOST_DELAY_NS + (int64_t)fmax(idle_round_trip(pace, route, reply),
+                                         pace->line_ns * bytes_sent(route, reply));
 }
 
 /* The chance of losing one byte on one line. */
@@ -114,6 +120,12 @@ void pace_note_reply(struct pace *pace, struct route *route, uint32_t reply, int
     pace->replies = pace->replies * DECAY + 1;
     pace->bytes_at_risk = pace->bytes_at_risk * DECAY + bytes_sent(route, reply);
     route->misses = 0;
+}
+
+void pace_note_call(struct route *route, uint32_t reply, int64_t round_trip)
+{
+    if (!route->is_timed)
+        route->byte_ns = fmax(route->byte_ns, (double)round_trip / bytes_sent(route, reply));
 }
 
 void pace_note_piece(struct pace *pace, const struct route *route, uint32_t reply,

@@ -6,20 +6,7 @@
 #ifndef HOST_COLLECT_SOURCES_SERIAL_PACE_H
 #define HOST_COLLECT_SOURCES_SERIAL_PACE_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
-/* The way from the root to a node, and what we know of it. */
-struct route {
-    const struct route *via; /* the way to the node before; NULL for the root */
-    uint32_t link;           /* of that node */
-    uint32_t depth;
-    double byte_ns;  /* the least time that a byte has taken for a hop, or 0 */
-    bool is_timed;   /* if not, that is a guess */
-    uint32_t misses; /* since the last reply */
-    int64_t missed_since;
-    bool is_silent; /* we have given up on it */
-};
+#include "host/collect/sources/serial/route.h"
 
 /* In all of these, `reply` is the length of the reply's frame. */
 struct pace {
@@ -42,6 +29,9 @@ int64_t pace_gap(const struct pace *pace, const struct route *route, uint32_t re
 /* How long to wait for the reply before asking again. */
 int64_t pace_timeout(const struct pace *pace, const struct route *route, uint32_t reply);
 
+/* The same for a roll call, where silence is usual and so must be cheap. */
+int64_t pace_call_timeout(const struct pace *pace, const struct route *route, uint32_t reply);
+
 /* The size of piece that gets the most data through. */
 uint32_t pace_piece(const struct pace *pace, const struct route *route);
 
@@ -51,6 +41,9 @@ uint32_t pace_most_misses(const struct pace *pace, const struct route *route, ui
 /* Call this for each reply, with the time since its request was first sent. */
 void pace_note_reply(struct pace *pace, struct route *route, uint32_t reply, int64_t round_trip,
                      bool is_first_try);
+
+/* Call this instead for a roll call that took several tries, with the time since the last. */
+void pace_note_call(struct route *route, uint32_t reply, int64_t round_trip);
 
 /* Call this too for a full piece of a long read that came at the first try under `load`. */
 void pace_note_piece(struct pace *pace, const struct route *route, uint32_t reply,

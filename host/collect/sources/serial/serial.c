@@ -1,9 +1,11 @@
 #include "host/collect/sources/serial/serial.h"
 
 #include "base/units.h"
+#include "host/collect/sources/serial/bus_clocks.h"
 #include "host/collect/sources/serial/download.h"
 #include "host/collect/sources/serial/wiring.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define MOST_IDLE_ROUNDS 3
@@ -22,16 +24,20 @@ struct session {
     bool is_unfinished; /* running again could bring more */
 };
 
-static bool fail_unanswered(const struct exchange *exchange, struct error *error)
+static bool fail_unanswered(const struct remote_net *remote, struct error *error)
 {
+    const struct exchange *exchange = &remote->exchange;
     const char *name = exchange->line->name;
     const struct input_counts *input = &exchange->input;
     if (exchange->is_stopped)
         return fail(error, "%s; nothing was collected", exchange->why.text);
+    if (remote->host_bus && remote->host_bus->members.count > 0)
+        return fail(error, "the nodes on %s share their ids, such as %" PRIu32 "; give each node its own",
+                    name, remote->host_bus->members.items[0].status.id);
     if (input->echoes > 0)
         return fail(error,
                     "%s only sends our requests back; check that it leads to the agent, and not to "
-                    "a console or a loopback plug",
+                    "a console or a loopback plug; on a bus, check the nodes' power and baud rate",
                     name);
     if (input->bytes == 0 || input->frames > 0)
         return fail(error,
@@ -86,13 +92,22 @@ static enum run_state poll_nodes(struct remote_net *remote)
     return all_finished ? RUN_FINISHED : RUN_GOES_ON;
 }
 
+/* Comparing clocks on a bus now, as well as at the end, measures their drift. */
+static bool find_nodes_to_watch(struct remote_net *remote)
+{
+    if (!remote_net_greet(remote, VPMT_ASK_STATUS) || !remote_net_explore(remote))
+        return false;
+    bus_clocks_compare(remote, VPMT_SYNC_BEFORE);
+    return true;
+}
+
 /* Looks for nodes that have started late. False if one that was watched no longer answers. */
 static bool search_again(struct remote_net *remote)
 {
     const struct raw_regions *raw = remote->raw;
     if (raw->has_net && remote->reached.count >= raw->net.nodes.count)
         return true;
-    bool ok = remote_net_discover(remote);
+    bool ok = find_nodes_to_watch(remote);
     for (size_t i = 0; i < remote->peers.count; i++)
         ok &= remote->peers.items[i]->is_reached || !remote->peers.items[i]->is_watched;
     return ok;
@@ -121,14 +136,15 @@ static bool freeze_and_sync(struct remote_net *remote)
     for (size_t i = 0; i < remote->reached.count; i++)
         if (!remote->reached.items[i]->frozen)
             remote_net_ask(remote->reached.items[i], VPMT_ASK_FREEZE);
-    if (!exchange_run(exchange, SILENCE_ENDS_ALL))
+    if (!exchange_run(exchange, SILENCE_ENDS_ALL) || !bus_clocks_compare(remote, VPMT_SYNC_AFTER))
         return false;
     /* One lost frame ends a link's comparisons, so a noisy network gets more chances. */
     const int rounds = exchange->pace.tries > exchange->pace.replies ? 3 : 1;
     for (int round = 0; remote->reached.count > 1 && round < rounds; round++) {
         double byte_ns = 0;
         for (size_t i = 0; i < remote->reached.count; i++)
-            if (remote->reached.items[i]->stage == STAGE_HEADER)
+            if (remote->reached.items[i]->stage == STAGE_HEADER &&
+                remote->reached.items[i]->links != remote->reached.items[i]->buses)
                 remote_net_ask(remote->reached.items[i], VPMT_ASK_SYNC);
         if (!exchange_run(exchange, SILENCE_ENDS_ALL))
             return false;
@@ -139,14 +155,15 @@ static bool freeze_and_sync(struct remote_net *remote)
     return true;
 }
 
-/* When a route falls silent, the wiring is found afresh. False if we are cut off. */
+/* Follows the greeting. When a route falls silent, the wiring is found afresh. False if we are cut
+ * off. */
 static bool download_all(struct session *session)
 {
     struct remote_net *remote = &session->remote;
-    for (int idle_rounds = 0; idle_rounds < MOST_IDLE_ROUNDS;) {
+    for (int round = 0, idle_rounds = 0; idle_rounds < MOST_IDLE_ROUNDS; round++) {
         const uint64_t before = remote->exchange.done;
         progress_begin(remote->exchange.options->progress, "finding the nodes");
-        if (!remote_net_discover(remote))
+        if ((round > 0 && !remote_net_greet(remote, VPMT_ASK_FREEZE)) || !remote_net_explore(remote))
             return false;
         progress_begin(remote->exchange.options->progress, "reading the logs");
         if (freeze_and_sync(remote) && download_regions(remote, &session->resume))
@@ -195,13 +212,13 @@ static bool run_session(struct session *session, struct error *error)
     const struct exchange *exchange = &remote->exchange;
     if (exchange->options->waits) {
         progress_begin(remote->exchange.options->progress, "waiting for a node to stop");
-        if (!remote_net_discover(remote))
-            return fail_unanswered(exchange, error);
+        if (!find_nodes_to_watch(remote))
+            return fail_unanswered(remote, error);
         watch_network(remote);
     }
     progress_begin(remote->exchange.options->progress, "calling the root");
     if (!remote_net_greet(remote, VPMT_ASK_FREEZE))
-        return fail_unanswered(exchange, error);
+        return fail_unanswered(remote, error);
     resume_open(&session->resume, remote);
     session->is_unfinished = session->is_cut_off = !download_all(session);
     progress_end(exchange->options->progress);

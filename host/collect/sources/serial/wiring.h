@@ -4,7 +4,7 @@
 
 #include "host/collect/sources/serial/remote_net.h"
 
-/* Warns of ids that two nodes share, and of wires that differ from the description. */
+/* Warns of ids that two nodes share, and of wires and buses that differ from the description. */
 void wiring_check(const struct remote_net *remote);
 
 /* Records why each node that never answered is missing. `reason`, if given, is used for all. */

@@ -109,7 +109,10 @@ TEST(collecting_freezes_and_compares_clocks)
 TEST(bad_lines_give_the_same_logs)
 {
     static const struct line_options troubles[] = {
-        {.loss = 0.001}, {.noise = 0.001}, {.console = 0.001}, {0, 0, 0.001, 0.001, 0.001, 0}};
+        {.loss = 0.001},
+        {.noise = 0.001},
+        {.console = 0.001},
+        {.loss = 0.001, .noise = 0.001, .console = 0.001}};
     static const char *const networks[] = {SMALL_MESH, "pipe p 16\nmonitor reserve=2K\n"};
     for (size_t i = 0; i < 4 * COUNT_OF(troubles); i++) {
         begin(networks[i % 2], 1000);
