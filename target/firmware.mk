@@ -6,11 +6,16 @@ $(BUILD)/share/vpmt/target/%: target/%
 	@mkdir -p $(@D)
 	@cp $< $@
 
-.PHONY: demo-firmware strict-firmware
+.PHONY: demo-firmware demo-bus strict-firmware
 demo-firmware: ## install what is missing, then collect a deadlock from a mesh of QEMU machines
 	@scripts/need build arm
 	@$(MAKE) $(PARALLEL) all
 	@scripts/demo-firmware "$(BUILD)"
+
+demo-bus: ## the same for a controller and six drives on one shared line
+	@scripts/need build arm
+	@$(MAKE) $(PARALLEL) all
+	@scripts/demo-firmware "$(BUILD)" bus
 
 PORT_FLAGS = $(TARGET_FLAGS) -DVPMT_PORT_INLINE -Itarget/ports/$(1)
 $(BUILD)/tidy/target/ports/common/% $(BUILD)/tidy/target/ports/cortex-m/%: \
@@ -26,4 +31,6 @@ strict-firmware:
 	@mkdir -p $(BUILD)/strict
 	@$(call check_port,cortex-m,arm-none-eabi-gcc -mthumb -mcpu=cortex-m0)
 	@$(call check_port,cortex-m,arm-none-eabi-gcc -mthumb -mcpu=cortex-m3)
+	@$(call check_port,cortex-m,arm-none-eabi-gcc -mthumb -mcpu=cortex-m3 $(ALL_LINKS) \
+		-DVPMT_BUSES=2 -DVPMT_BUS_MEMBERS=8)
 	@$(call check_port,riscv,riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32 -misa-spec=2.2)

@@ -1,5 +1,6 @@
 # make run, and in another terminal: vpmt-collect tcp:127.0.0.1:4000 --elf sampler.elf
-# With DEFINES=-DCRASH_AT=50 it ends in a HardFault.
+# With DEFINES=-DCRASH_AT=50 it ends in a HardFault. With DEFINES=-DBUS_ID=5 it answers as node 5
+# of a bus.
 VPMT ?= ../../target
 ELF ?= sampler.elf
 

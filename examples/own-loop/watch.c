@@ -3,7 +3,7 @@
 
 #include "board.h"
 
-#include <vpmt/agent.h>
+#include <vpmt/bus.h>
 #include <vpmt/port.h>
 
 #ifndef BUILD_NUMBER
@@ -16,8 +16,17 @@ enum { STACKED_PC = 6 };
 uint32_t vpmt_region[16 * 1024 / 4] __attribute__((section(".noinit")));
 vpmt_monitor *watched;
 
+#ifdef BUS_ID /* the spare UART is link 1, on a bus whose transceiver switches its own driver */
+static struct vpmt_bus_port bus;
+static struct vpmt_agent agent;
+#define FEED(byte) vpmt_bus_feed(&bus, byte, 1)
+#define POLL(byte) vpmt_bus_poll(&bus, byte, 1)
+#else
 static struct vpmt_agent_port spare;
 static struct vpmt_agent agent = {.ports[VPMT_HOST_PORT] = &spare};
+#define FEED(byte) vpmt_agent_feed(&agent, VPMT_HOST_PORT, byte, 1)
+#define POLL(byte) vpmt_agent_poll(&agent, VPMT_HOST_PORT, byte, 1)
+#endif
 
 uint32_t vpmt_port_clock(const vpmt_monitor *monitor)
 {
@@ -38,11 +47,17 @@ void vpmt_port_unlock(uint32_t saved)
 void watch_start(void)
 {
     static const struct vpmt_config config = {.size = sizeof vpmt_region,
+#ifdef BUS_ID
+                                              .id = BUS_ID,
+#endif
                                               .build = BUILD_NUMBER,
                                               .clock_hz = BOARD_HZ,
                                               .tick_hz = TICK_HZ,
                                               .name = "sampler"};
     agent.monitor = watched = vpmt_monitor_open(vpmt_region, &config);
+#ifdef BUS_ID
+    vpmt_bus_join(&bus, &agent, 1);
+#endif
     uart_open(SPARE_UART, UART_TX | UART_RX | UART_INTERRUPTS);
     BOARD_IRQ_ENABLE = SPARE_UART_IRQS;
     vpmt_monitor_start(watched);
@@ -55,10 +70,14 @@ void on_spare_uart(void)
     SPARE_UART->clear = UART_TX | UART_RX;
     while (SPARE_UART->state & UART_RX) {
         byte = (uint8_t)SPARE_UART->data;
-        vpmt_agent_feed(&agent, VPMT_HOST_PORT, &byte, 1);
+        FEED(&byte);
     }
-    while (!(SPARE_UART->state & UART_TX) && vpmt_agent_poll(&agent, VPMT_HOST_PORT, &byte, 1))
+    while (!(SPARE_UART->state & UART_TX) && POLL(&byte))
         SPARE_UART->data = byte;
+#ifdef BUS_ID
+    if (!(SPARE_UART->state & UART_TX))
+        vpmt_bus_sent(&bus);
+#endif
 }
 
 /* No interrupt gets in here, so this does their work. */

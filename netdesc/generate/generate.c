@@ -69,6 +69,8 @@ static void write_runtime(const struct plan *plan, struct buffer *text)
     snprintf(folder, sizeof folder, "ports/%s", target->chip);
     add_port_flags(plan, text);
     buffer_add_text(text, "-foptimize-sibling-calls\n");
+    /* Or static names that two files share would keep each other's unused code in the image. */
+    buffer_add_text(text, "-Wl,--unique\n");
     add_folder(plan, text, "monitor");
     add_folder(plan, text, "runtime");
     add_folder(plan, text, "ports/common");

@@ -98,6 +98,13 @@ TEST(a_finished_run_has_its_known_load_by_either_way_out)
     wait_and_collect(); /* so the probe left it running */
 }
 
+TEST(it_answers_as_a_member_of_a_bus)
+{
+    boot("DEFINES=-DBUS_ID=3000000000U");
+    run_expecting(0, "vpmt-collect", uart.source, "--wait");
+    assert_run(NODE_FINISHED, 100, NULL);
+}
+
 TEST(a_hard_fault_is_named_with_its_line_by_either_way_out)
 {
     const char *source = place_of(source_path("examples/own-loop/main.c"), "__builtin_trap");
@@ -125,6 +132,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_finished_run_has_its_known_load_by_either_way_out, power_off),
+        cmocka_unit_test_teardown(it_answers_as_a_member_of_a_bus, power_off),
         cmocka_unit_test_teardown(a_hard_fault_is_named_with_its_line_by_either_way_out, power_off),
         cmocka_unit_test(the_template_compiles_for_arm_and_risc_v),
     };

@@ -66,7 +66,7 @@ void vpmt_board_start(uint32_t id)
 }
 
 /* Call from the UART's interrupts, and in a loop after vpmt_monitor_halt(). If you collect with a
- * debug probe, delete this function and the agent. */
+ * debug probe, delete this function and the agent. For a shared line, see <vpmt/bus.h>. */
 void vpmt_board_serve(void)
 {
     uint8_t byte;
