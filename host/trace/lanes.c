@@ -22,11 +22,13 @@ static bool read_bank(struct bank *bank, const struct lanes *lanes, uint32_t nod
     const int64_t from = lanes->window.start, to = lanes->window.end;
     const uint32_t number = track_bank(track);
     *bank = (struct bank){.detail = {to, to}, .track = (uint8_t)track};
-    if (track < TRACK_BUSES)
+    if (track < TRACK_BUSES && run->nodes.items[node].wait_count > 0)
         bank->still_on =
             (uint8_t)(run_final_lanes(run, &run->nodes.items[node]) >> number * TRACK_LANES);
-    for (uint32_t i = 0; i < NET_BANK_LINKS; i++)
-        bank->far[i] = lanes_far_end(run, node, number * NET_BANK_LINKS + i);
+    const uint32_t wired = link_index_used(&run->links, node, LINK_WIRE);
+    for (uint32_t i = 0, link = number * NET_BANK_LINKS; i < NET_BANK_LINKS; i++, link++)
+        bank->far[i] = wired >> link & 1 ? lanes_far_end(run, node, link)
+                                         : (struct net_end){NET_NONE, NET_NONE};
     struct span_cursor cursor = trace_seek(lanes->trace, node, track, from);
     for (struct span span; trace_next_span(&cursor, &span) && span.start < to;) {
         bank->has_overview |= span.value == SPAN_OVERVIEW;
@@ -73,7 +75,8 @@ void lanes_free(struct lanes *lanes)
 {
     for (size_t i = 0; i < lanes->banks.count; i++)
         for (uint32_t lane = 0; lane < TRACK_LANES; lane++)
-            free(lanes->banks.items[i].on[lane].items);
+            if (lanes->banks.items[i].on[lane].items) /* most have none */
+                free(lanes->banks.items[i].on[lane].items);
     free(lanes->banks.items);
     *lanes = (struct lanes){0};
 }

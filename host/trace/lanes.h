@@ -39,7 +39,7 @@ static inline const struct bank *lanes_next(const struct lanes *lanes, const str
 
 /* Runs the statement that follows for each of the node's link tracks. */
 #define for_each_bank(name, lanes, node)                                                           \
-    for (const struct bank *name = &(lanes)->banks.items[node];                                    \
+    for (const struct bank *(name) = &(lanes)->banks.items[node];                                  \
          (name) && (name)->track < TRACK_BUSES; (name) = lanes_next(lanes, name))
 
 /* It is empty, with no detail, if the node has no such track. */

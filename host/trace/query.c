@@ -83,8 +83,9 @@ uint32_t trace_tracks(const struct trace *trace, uint32_t node)
 uint32_t trace_link_tracks(const struct trace *trace, uint32_t node)
 {
     uint32_t tracks = trace_tracks(trace, node) & LINK_TRACKS;
-    for_each_link (link, run_links_in_use(&trace->records.run, node))
-        tracks |= 1U << link_track(link);
+    const uint32_t links = run_links_in_use(&trace->records.run, node);
+    for (uint32_t rest = links, track = TRACK_LINKS; rest; rest >>= NET_BANK_LINKS, track++)
+        tracks |= (uint32_t)(rest % (1U << NET_BANK_LINKS) != 0) << track;
     return tracks ? tracks : 1U << TRACK_LINKS;
 }
 
