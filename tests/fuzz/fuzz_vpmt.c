@@ -98,9 +98,9 @@ static void write_extreme_node(struct trace_writer *writer, uint32_t node)
     trace_write_steps(writer, node, TRACK_LINKS, times, (uint32_t[]){0, lane, 0, lane}, 4);
     const uint32_t on_bus = 1U << (node ? LANE_INPUT(3) : LANE_OUTPUT(3));
     trace_write_steps(writer, node, link_track(31), times, (uint32_t[]){0, on_bus, on_bus, 0}, 4);
-    trace_write_steps(writer, node, bus_track(31), times,
-                      (uint32_t[]){0, !node << LANE_AWAITS_LINE(3), !node << LANE_HOLDS_LINE(3), 0},
-                      4);
+    trace_write_steps(
+        writer, node, bus_track(31), times,
+        (uint32_t[]){0, (1 - node) << LANE_AWAITS_LINE(3), (1 - node) << LANE_HOLDS_LINE(3), 0}, 4);
     for (uint32_t i = 0; i < 8; i++) {
         const enum event_kind kind = i < 3 ? node : MIN(i - 1, EVENT_COLLECTIVE);
         trace_write_event(writer, node,

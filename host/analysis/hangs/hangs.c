@@ -72,16 +72,29 @@ static void mark_may_go_on(struct search *search, size_t first)
 }
 
 /* Whether a stuck node has waited for it since that time or earlier. */
-static bool is_awaited(const struct search *search, uint32_t node, int64_t since)
+static bool has_waiter(const struct search *search, uint32_t vertex, int64_t since)
 {
     const struct wait_graph *graph = &search->graph;
-    for (size_t i = graph->vertices[node].first_to_it; i; i = graph->edges[i - 1].next_to_same) {
+    for (size_t i = graph->vertices[vertex].first_to_it; i; i = graph->edges[i - 1].next_to_same) {
         const uint32_t from = graph->edges[i - 1].from;
         if (wait_graph_is_node(graph, from) && !graph->vertices[from].is_released &&
             search->run->nodes.items[from].since <= since)
             return true;
     }
     return false;
+}
+
+/* The same, but a wait for any node on one of its buses counts too. */
+static bool is_awaited(const struct search *search, uint32_t node, int64_t since)
+{
+    const struct link_index *links = &search->run->links;
+    for_each_link (link, link_index_used(links, node, LINK_BUS)) {
+        const uint32_t bus =
+            wait_graph_bus(&search->graph, link_index_get(links, node, link, LINK_BUS));
+        if (!search->graph.vertices[bus].is_released && has_waiter(search, bus, since))
+            return true;
+    }
+    return has_waiter(search, node, since);
 }
 
 static bool may_be_spinning(const struct search *search, uint32_t node)

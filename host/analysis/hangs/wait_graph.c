@@ -52,17 +52,12 @@ static uint32_t anyone(const struct wait_graph *graph)
     return graph->node_count;
 }
 
-static uint32_t anyone_on_bus(const struct wait_graph *graph, uint32_t bus)
-{
-    return anyone(graph) + 1 + bus;
-}
-
 static uint32_t awaited_vertex(const struct wait_graph *graph, const struct run *run,
                                const struct wait_edge *edge)
 {
     if (edge->end == ENDED_BY_ANY_ON_BUS)
-        return anyone_on_bus(graph,
-                             link_index_get(&run->links, edge->from, edge->wait->link, LINK_BUS));
+        return wait_graph_bus(graph,
+                              link_index_get(&run->links, edge->from, edge->wait->link, LINK_BUS));
     return edge->end == ENDED_BY_PEER       ? edge->wait->peer
            : edge->end == ENDED_BY_ANY_NODE ? anyone(graph)
                                             : NET_NONE;
@@ -136,7 +131,7 @@ bool wait_graph_build(struct wait_graph *graph, const struct trace *trace)
         add_member(graph, anyone(graph), i);
     for (uint32_t bus = 0; bus < run->buses.count; bus++)
         for (size_t i = 0; i < run->buses.items[bus].end_count; i++)
-            add_member(graph, anyone_on_bus(graph, bus),
+            add_member(graph, wait_graph_bus(graph, bus),
                        run_bus_ends(run, &run->buses.items[bus])[i].node);
     for (uint32_t i = 0; i < count; i++)
         if (run->nodes.items[i].status == NODE_BLOCKED)

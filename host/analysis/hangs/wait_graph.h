@@ -39,6 +39,11 @@ static inline bool wait_graph_is_node(const struct wait_graph *graph, uint32_t v
     return vertex < graph->node_count;
 }
 
+static inline uint32_t wait_graph_bus(const struct wait_graph *graph, uint32_t bus)
+{
+    return graph->node_count + 1 + bus;
+}
+
 /* Releases the nodes that a timer, the host or a transfer will wake, and boards that were frozen
  * in a transient wait. False if memory ran out; free the graph either way. */
 bool wait_graph_build(struct wait_graph *graph, const struct trace *trace);

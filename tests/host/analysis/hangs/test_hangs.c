@@ -235,6 +235,20 @@ TEST(a_receive_on_a_bus_waits_for_its_members_alone)
     }
 }
 
+TEST(a_node_that_its_whole_bus_waits_for_may_be_spinning)
+{
+    static const char *const on_bus[][2] = {{"R <* <*", "spinning 0;starved 2 1;"}, {"R <* t", ""}};
+    for (size_t i = 0; i < COUNT_OF(on_bus); i++) {
+        struct trace_builder builder;
+        parse_on_bus(&builder, on_bus[i][0]);
+        builder.run.nodes.items[1].since = builder.run.nodes.items[2].since = 10;
+        for (int64_t time = 0; time < 10; time++)
+            builder_span(&builder, 0, TRACK_PROCESSOR, time, time + 1, time % 2 == 0);
+        builder_span(&builder, 0, TRACK_PROCESSOR, 10, 100, SPAN_RUNNING);
+        assert_findings(&builder, on_bus[i][0], on_bus[i][1]);
+    }
+}
+
 TEST(the_words_name_the_bus)
 {
     static const char *const texts[][2] = {
@@ -259,6 +273,7 @@ int main(void)
         cmocka_unit_test(a_long_cycle_has_a_short_text_and_the_time_it_closed),
         cmocka_unit_test(a_reset_that_was_survived_is_a_cause_in_its_place_in_time),
         cmocka_unit_test(a_receive_on_a_bus_waits_for_its_members_alone),
+        cmocka_unit_test(a_node_that_its_whole_bus_waits_for_may_be_spinning),
         cmocka_unit_test(the_words_name_the_bus),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
