@@ -28,6 +28,8 @@ static bool power_up(struct network *network, uint32_t id, enum network_watch wa
         .id = id,
         .clock_hz = (uint32_t)settings->clock_hz,
         .options = options_of(&network->net->monitor, board),
+        .links = net_links_in_use(network->net, id) | 1,
+        .buses = link_index_used(&network->net->links, id, LINK_BUS),
     };
     if (watch == NETWORK_OBSERVED) { /* it takes none of the node's memory */
         config.size = MAX(config.size, VPMT_DEFAULT_RESERVE);
@@ -42,6 +44,8 @@ static bool power_up(struct network *network, uint32_t id, enum network_watch wa
         return false;
     port_set_clock((uint32_t)crystal_ticks(&board->crystal, network->engine.now));
     board->monitor = vpmt_monitor_open(region + stagger(id), &config);
+    board->region = (const uint8_t *)board->monitor;
+    board->region_size = config.size;
     return true;
 }
 
@@ -85,26 +89,29 @@ void network_free(struct network *network)
  */
 static void mark_arrivals(const struct board *board)
 {
-    for (uint32_t number = 0; number < VPMT_BANK_LINKS; number++) {
+    struct vpmt_region *region = (struct vpmt_region *)board->monitor;
+    for (uint32_t number = 0; number < board->link_count; number++) {
         const struct link *link = board->links[VPMT_RECEIVED][number];
         if (!link || !link->is_buffered || !link->crossing)
             continue;
-        for (uint32_t i = 0; i < MIN(board->monitor->wait_count, VPMT_WAITS); i++)
-            if (board->monitor->waits[i].what & VPMT_INPUT(number) << VPMT_LINK_CLOCK_BITS)
-                board->monitor->waits[i].what |= VPMT_WAIT_ARRIVING;
+        for (struct vpmt_wait *wait = region->waits;
+             wait < region->waits + MIN(region->wait_count, VPMT_WAITS); wait++) {
+            if (vpmt_wide_get(&wait->lanes) & VPMT_INPUT(number))
+                wait->flags |= VPMT_WAIT_ARRIVING;
+            wait->check = vpmt_wait_check(wait);
+        }
     }
 }
 
 bool network_has_logs(const struct network *network)
 {
     for (size_t id = 0; id < network->net->nodes.count; id++)
-        if (network->boards[id].monitor)
+        if (network->boards[id].region)
             return true;
     return false;
 }
 
-/* A region has no number for its run, so `build` serves: it becomes a checksum of all the headers.
- */
+/* The same run must leave the same bytes, so its identity is a checksum of all the headers. */
 static void number_run(const struct network *network)
 {
     uLong sum = 0;
@@ -113,18 +120,16 @@ static void number_run(const struct network *network)
             sum =
                 crc32(sum, (const Bytef *)network->boards[id].monitor, sizeof(struct vpmt_region));
     for (size_t id = 0; id < network->net->nodes.count; id++) {
-        struct vpmt_region *region = (struct vpmt_region *)network->boards[id].monitor;
-        if (region) {
-            region->config.build = (uint32_t)sum;
-            region->check = vpmt_config_check(&region->config);
-        }
+        vpmt_monitor *monitor = network->boards[id].monitor;
+        if (monitor)
+            vpmt_guarded_store(&monitor->facts_check, &monitor->run, (uint32_t)sum);
     }
 }
 
 void network_freeze(const struct network *network)
 {
     for (size_t id = 0; id < network->net->nodes.count; id++) {
-        const struct board *board = &network->boards[id];
+        struct board *board = &network->boards[id];
         board_catch_up(board, network->engine.now);
         if (!board->monitor || board->monitor->frozen)
             continue;

@@ -14,7 +14,10 @@
 
 struct board {
     struct crystal crystal;
-    vpmt_monitor *monitor;     /* NULL if it is not monitored; is padded to whole pages */
+    vpmt_monitor *monitor;     /* NULL unless the simulator keeps its region */
+    uint64_t catch_up_at;      /* see vpmt_monitor_catch_up() */
+    const uint8_t *region;     /* the monitor's, or one that the node kept; NULL if there is none */
+    uint32_t region_size;      /* it is padded to whole pages */
     uint32_t link_count;       /* up to the end of the last bank that is in use */
     struct link **links[2];    /* by enum vpmt_direction and number; NULL unless it is on a wire */
     struct bus_end **bus_ends; /* by number; NULL itself if none is on a bus */
@@ -53,14 +56,14 @@ static inline struct bus_end *board_bus_end(const struct board *board, uint32_t 
 }
 
 /* Brings the board's monitor up to that time. Do so before calling any of its hooks. */
-static inline void board_catch_up(const struct board *board, int64_t ns)
+static inline void board_catch_up(struct board *board, int64_t ns)
 {
     if (!board->monitor)
         return;
     const uint64_t ticks = crystal_ticks(&board->crystal, ns);
     port_set_clock((uint32_t)ticks);
-    if (ticks - vpmt_wide_get(&board->monitor->now) >= VPMT_TICK_LIMIT)
-        vpmt_monitor_catch_up(board->monitor, ticks);
+    if (ticks >= board->catch_up_at)
+        board->catch_up_at = vpmt_monitor_catch_up(board->monitor, ticks);
 }
 
 /* How long a message of the clock sync takes one way. */

@@ -12,11 +12,11 @@
 #include <vpmt/memory.h>
 
 /* Blank pages become holes in the file. *hole counts the bytes of the one that is open. */
-static bool write_region(FILE *stream, const vpmt_monitor *monitor, off_t *hole)
+static bool write_region(FILE *stream, const struct board *board, off_t *hole)
 {
     static const char blank[NETWORK_PAGE];
-    for (size_t at = 0; monitor && at < monitor->config.size; at += NETWORK_PAGE) {
-        const char *page = (const char *)monitor + at;
+    for (size_t at = 0; at < board->region_size; at += NETWORK_PAGE) {
+        const char *page = (const char *)board->region + at;
         if (memcmp(page, blank, NETWORK_PAGE) == 0) {
             *hole += NETWORK_PAGE;
             continue;
@@ -34,7 +34,7 @@ static bool write_regions(const struct network *network, FILE *stream)
 {
     off_t hole = 0;
     for (uint32_t id = 0; id < network->net->nodes.count; id++)
-        if (!write_region(stream, network->boards[id].monitor, &hole))
+        if (!write_region(stream, &network->boards[id], &hole))
             return false;
     return !hole || (fseeko(stream, hole - 1, SEEK_CUR) == 0 && fputc(0, stream) == 0);
 }

@@ -23,7 +23,7 @@ struct exchange {
 /* Its monitor, brought up to the present. */
 static vpmt_monitor *monitor_now(const struct sync *sync, struct net_end end)
 {
-    const struct board *board = &sync->network->boards[end.node];
+    struct board *board = &sync->network->boards[end.node];
     board_catch_up(board, sync->engine.now);
     return board->monitor;
 }

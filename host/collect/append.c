@@ -13,14 +13,16 @@
 /* The header is our copy, which has the places that --elf named. */
 static bool write_region(const struct region *region, const char *folder, struct error *error)
 {
-    const struct vpmt_region *header = &region->header;
+    const struct region_header *header = &region->header;
     const struct path path =
         path_printf("%s/node-%" PRIu32 VPMT_DUMP_EXTENSION, folder, header->config.id);
     struct output output;
     if (!output_open(&output, path.text, error))
         return false;
-    fwrite(header, sizeof *header, 1, output.stream);
-    fwrite(region->bytes + sizeof *header, header->config.size - sizeof *header, 1, output.stream);
+    _Alignas(uint32_t) uint8_t front[REGION_FRONT_BYTES];
+    header->format->store_additions(header, memcpy(front, region->bytes, sizeof front));
+    fwrite(front, sizeof front, 1, output.stream);
+    fwrite(region->bytes + sizeof front, header->config.size - sizeof front, 1, output.stream);
     return output_commit(&output, error);
 }
 
@@ -58,19 +60,15 @@ static const struct region *find_id(const struct region *sorted, size_t count,
     return bsearch(region, sorted, count, sizeof *sorted, by_id);
 }
 
-static bool is_same_time(const struct vpmt_wide *one, const struct vpmt_wide *other)
-{
-    return vpmt_wide_get(one) == vpmt_wide_get(other);
-}
-
 /* Whether a later reading may be of the same log. */
-static bool goes_on_from(const struct vpmt_region *new, const struct vpmt_region *old)
+static bool goes_on_from(const struct region_header *new, const struct region_header *old)
 {
     const bool stays_frozen = old->frozen && !(old->config.options & VPMT_CONTINUE_ON_RESET);
     const bool has_started = old->status != VPMT_BOOTING && !old->reset_count;
-    return new->check == old->check &&is_same_time(&new->opened, &old->opened) &&
-           (!has_started || is_same_time(&new->started, &old->started)) &&
-           (!stays_frozen || (new->frozen &&is_same_time(&new->frozen_at, &old->frozen_at))) &&
+    return memcmp(&new->config, &old->config, sizeof new->config) == 0 &&
+           new->run == old->run &&new->opened == old->opened &&
+           (!has_started || new->started == old->started) &&
+           (!stays_frozen || (new->frozen &&new->frozen_at == old->frozen_at)) &&
            new->reset_count >= old->reset_count &&
            (new->reset_count > old->reset_count || new->ticks >= old->ticks);
 }

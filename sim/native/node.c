@@ -248,7 +248,12 @@ static inline __attribute__((always_inline)) void prefetch(const struct node *no
     const vpmt_monitor *monitor = node->runtime.monitor;
     if (node->runtime.current)
         fiber_prefetch(&process_of(node)->fiber);
-    for (size_t at = 0; monitor && at < offsetof(struct vpmt_region, opened); at += CACHE_LINE)
+    if (!monitor)
+        return;
+    __builtin_prefetch((const void *)&monitor->frozen);
+    __builtin_prefetch((const void *)&monitor->facts_check);
+    for (size_t at = offsetof(struct vpmt_region, processor);
+         at < offsetof(struct vpmt_region, first_bank.samples); at += CACHE_LINE)
         __builtin_prefetch((const char *)monitor + at);
 }
 

@@ -291,8 +291,10 @@ static void find_states(const struct sim *sim, struct sim_state *states)
         states[id] = state_of(runtime);
         states[id].program = declaration_of(sim, id)->build->program.object;
         if (states[id].status == SIM_RUNNING && runtime->monitor &&
-            runtime->monitor->frozen == VPMT_FROZEN_BY_HOST)
+            runtime->monitor->frozen == VPMT_FROZEN_BY_HOST) {
             runtime->monitor->halt.address = states[id].address;
+            runtime->monitor->halt.check = vpmt_place_check(&runtime->monitor->halt);
+        }
     }
 }
 

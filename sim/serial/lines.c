@@ -30,7 +30,7 @@ struct station {
     struct vpmt_agent agent;
     struct uart *uarts;
     size_t uart_count;
-    const struct board *board;
+    struct board *board;
     bool is_dead;
 };
 

@@ -5,6 +5,7 @@
 #include "sim/transputer/channels.h"
 #include "sim/transputer/links.h"
 #include "sim/transputer/observe.h"
+#include "sim/transputer/own_monitor.h"
 #include "sim/transputer/scheduler.h"
 #include "sim/transputer/timers.h"
 
@@ -140,17 +141,6 @@ bool chip_open(struct cpu *cpu, struct network *network, uint32_t id,
     return (cpu->memory && engine_add(cpu->engine, &cpu->timer, resume)) || fail_memory(error);
 }
 
-const struct vpmt_region *chip_find_region(const struct cpu *cpu)
-{
-    for (int64_t at = cpu->size - VPMT_MIN_RESERVE; at >= 0; at -= 4) {
-        const struct vpmt_region *region = (const void *)(cpu->memory + at);
-        if (region->magic == VPMT_MAGIC && region->check == vpmt_config_check(&region->config) &&
-            region->config.size >= VPMT_MIN_RESERVE && region->config.size <= cpu->size - at)
-            return region;
-    }
-    return NULL;
-}
-
 bool chip_is_quiet(struct cpu *cpu)
 {
     if (!is_booted(cpu))
@@ -165,5 +155,5 @@ bool chip_is_quiet(struct cpu *cpu)
         high += cpu->front[HIGH] == cpu->back[HIGH] ? 1 : 2;
     if (sleeper != NOT_PROCESS)
         high += timers_next(cpu, HIGH, sleeper) == NOT_PROCESS ? 1 : 2;
-    return high == 0 ? cpu->is_asleep : high == 1 && chip_find_region(cpu);
+    return high == 0 ? cpu->is_asleep : high == 1 && own_monitor_config(cpu).size;
 }

@@ -8,9 +8,6 @@
 bool chip_open(struct cpu *cpu, struct network *network, uint32_t id,
                const struct warnings *warnings, struct error *error);
 
-/* The region that a monitor on the chip keeps, or NULL. */
-const struct vpmt_region *chip_find_region(const struct cpu *cpu);
-
 /* Whether nothing will run on it but a monitor, unless a link brings it something. */
 bool chip_is_quiet(struct cpu *cpu);
 

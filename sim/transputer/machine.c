@@ -5,6 +5,7 @@
 #include "sim/transputer/boot.h"
 #include "sim/transputer/chip.h"
 #include "sim/transputer/observe.h"
+#include "sim/transputer/own_monitor.h"
 #include "sim/transputer/subsystem.h"
 #include "sim/transputer/timers.h"
 
@@ -283,37 +284,22 @@ void machine_wait(struct machine *machine, int64_t most_ns)
 static void let_monitors_sample(struct machine *machine)
 {
     int64_t period_us = 0;
-    for (size_t id = 0; id < machine->net.nodes.count; id++) {
-        const struct vpmt_region *region = chip_find_region(&machine->cpus[id]);
-        period_us = MAX(period_us, region ? region->config.sample_period : 0);
-    }
+    for (size_t id = 0; id < machine->net.nodes.count; id++)
+        period_us = MAX(period_us, own_monitor_config(&machine->cpus[id]).sample_period);
     if (period_us)
         (void)await(machine, 1, PERIODS_TO_SAMPLE * period_us * NS_PER_US, false);
 }
 
-/* The copy is told of a halt or an exit, as the host learns of them from Error or the link. */
 static bool take_region(struct machine *machine, uint32_t id, bool is_done)
 {
     const struct cpu *cpu = &machine->cpus[id];
-    const struct vpmt_region *region = chip_find_region(cpu);
-    if (!region)
-        return true;
-    if (region->config.id != id)
+    const struct vpmt_config config = own_monitor_config(cpu);
+    if (config.size && config.id != id)
         warn(machine->options.warnings,
              "the monitor on %s calls itself node %u, not %u; give the description that the "
              "program was built from",
-             cpu->name, region->config.id, id);
-    void *copy = arena_take(&machine->network.memory, round_up(region->config.size, NETWORK_PAGE),
-                            NETWORK_PAGE);
-    if (!copy)
-        return false;
-    cpu->board->monitor = memcpy(copy, region, region->config.size);
-    port_set_clock(region->now.low);
-    if (cpu->state == CPU_HALTED)
-        vpmt_monitor_halt(cpu->board->monitor, cpu->halt_reason, cpu->r.i - 1);
-    else if (is_done)
-        vpmt_monitor_finish(cpu->board->monitor);
-    return true;
+             cpu->name, config.id, id);
+    return !config.size || own_monitor_copy(cpu, is_done, &machine->network.memory);
 }
 
 static bool take_regions(struct machine *machine, uint32_t exited)

@@ -1,75 +1,117 @@
-/* Keeps 64-bit time, and puts markers in a quiet log before its clock bits can wrap. */
+/* The periodic call. It keeps 64-bit time and totals, measures the peak load, and puts markers in a
+ * quiet log before its clock bits can wrap. Each of these takes the lock by itself. */
 #include "internal.h"
 
-static void add_to_marker(vpmt_monitor *monitor, vpmt_live_log *log, uint32_t steps)
+/* Each lane has its turn once in half a wrap. */
+#define LONGEST_STEP (VPMT_STEP_BACK / VPMT_BANK_LANES)
+
+static inline void mark_quiet_time(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t clock,
+                                   uint32_t is_link)
 {
-    const int is_link = vpmt_is_link_log(monitor, log);
-    const uint32_t empty = is_link ? log->state : log->since + VPMT_STEP_BACK;
-    if (!log->marker ||
-        (is_link && (*vpmt_word(monitor, log->marker) + steps - empty) > VPMT_LINK_CLOCK_MASK)) {
-        if (!is_link) /* a pair, since position gives the processor's state */
-            vpmt_log_append(monitor, log, empty);
-        log->marker = log->head;
-        vpmt_log_append(monitor, log, empty);
+    const uint32_t step_bits = is_link ? VPMT_LINK_STEP_BITS : VPMT_PROCESSOR_STEP_BITS;
+    const uint32_t since = log->since, steps = (clock - since) >> step_bits;
+    if (steps == 0)
+        return;
+    log->since = since + (steps << step_bits);
+    const uint32_t empty = is_link ? log->state : since + VPMT_STEP_BACK;
+    volatile uint32_t *last = vpmt_word(monitor, log->head) - 1;
+    /* A link's marker is full when its count would spill into the state. */
+    if (log->marker == log->head && !((*last + steps - empty) >> 2 >> step_bits)) {
+        *last += steps;
+        return;
     }
-    *vpmt_word(monitor, log->marker) += steps;
+    if (!is_link) /* a pair, since position gives the processor's state */
+        vpmt_append(monitor, log, empty);
+    log->marker = log->head + 4;
+    vpmt_append(monitor, log, empty + steps);
 }
 
-static void mark_quiet_time(vpmt_monitor *monitor, vpmt_live_log *log, uint32_t clock,
-                            uint32_t step_bits)
+/* Of one lane, since eight would take long. */
+static inline void raise_high(struct vpmt_log *log, uint32_t clock, uint32_t is_link)
 {
-    const uint32_t head = log->head;
-    if (head != log->seen) {
-        const uint32_t last_word = *vpmt_word(monitor, (head == log->start ? log->end : head) - 4);
-        const uint32_t last_tick = monitor->now.low;
-        log->since = last_tick + ((last_word - last_tick) & ((4U << step_bits) - 1));
-        log->marker = 0;
-    }
-    const uint32_t steps = (clock - log->since) >> step_bits;
-    if (steps) {
-        add_to_marker(monitor, log, steps);
-        log->since += steps << step_bits;
-    }
-    log->seen = log->head;
+    const uint32_t index = log->turn++ % VPMT_BANK_LANES * is_link;
+    struct vpmt_lane *lane = vpmt_lanes_of(log) + index;
+    const uint32_t on = is_link ? log->state >> VPMT_LINK_CLOCK_BITS >> index : log->head / 4;
+    const uint32_t rise =
+        (lane->sum + on % 2 * clock - (lane->high << VPMT_HIGH_SHIFT)) >> VPMT_HIGH_SHIFT;
+    lane->high += rise;
+    log->check += rise;
 }
 
-static VPMT_SHARED void extend(vpmt_monitor *monitor, volatile struct vpmt_wide *time,
-                               uint32_t clock)
+static inline void measure_peak(struct vpmt_region *region, struct vpmt_log *log, uint32_t clock)
 {
-    const uint32_t high = monitor->now.high + (clock < monitor->now.low);
-    time->low = clock;
-    time->high = high;
+    const uint32_t period = vpmt_peak_period(region->config.clock_hz), start = region->period_start;
+    uint32_t length = clock - start, total = vpmt_lanes_of(log)->sum;
+    if (length < period)
+        return;
+    if (log->head & VPMT_HEAD_RUNNING)
+        total += clock;
+    else if (log->since - start < period) /* so a sleep with no ticks does not water it down */
+        length = period;
+    const uint32_t scale = (length >> 20) + 1; /* so that the product fits */
+    const uint32_t load = (total - region->period_busy) / scale * VPMT_FULL_LOAD / (length / scale);
+    region->period_start = clock;
+    region->period_busy = total;
+    if (!region->frozen && log->peak < load * VPMT_BOTH_HALVES)
+        log->peak = load * VPMT_BOTH_HALVES;
 }
 
-void vpmt_advance(vpmt_monitor *monitor, uint32_t clock)
+static inline void count_tick(struct vpmt_region *region, uint32_t clock)
 {
-    if (!monitor->frozen) {
-        mark_quiet_time(monitor, &monitor->logs[VPMT_PROCESSOR_LOG], clock,
-                        VPMT_PROCESSOR_STEP_BITS);
-        mark_quiet_time(monitor, &monitor->logs[VPMT_LINK_LOG], clock, VPMT_LINK_STEP_BITS);
+    region->ticks++;
+    if (!region->frozen && region->longest_gap < clock - region->now.low)
+        region->longest_gap = clock - region->now.low;
+}
+
+/* Takes the lock once for each log, and once more for the rest. `now` moves last, so that it is no
+ * earlier than anything that this has logged. */
+static void advance(vpmt_monitor *monitor, const uint32_t *given)
+{
+    struct vpmt_region *region = vpmt_header(monitor);
+    for (uint32_t index = 0; index <= VPMT_LOGS; index++) {
+        struct vpmt_log *log = index == VPMT_PROCESSOR_LOG ? &region->processor.log
+                               : index == VPMT_LINK_LOG(0) || VPMT_LOGS == VPMT_FIRST_OTHER_LOG
+                                   ? &region->first_bank.log
+                                   : vpmt_find_log(monitor, index);
+        const uint32_t saved = vpmt_port_lock();
+        const uint32_t clock = given ? *given : vpmt_port_clock(monitor);
+        if (index == VPMT_LOGS) {
+            measure_peak(region, &region->processor.log, clock);
+            if (!given)
+                count_tick(region, clock);
+            vpmt_set_now(monitor, clock);
+        } else if (!region->frozen && log) {
+            raise_high(log, clock, index > 0);
+            mark_quiet_time(monitor, log, clock, index > 0);
+        }
+        vpmt_port_unlock(saved);
     }
-    extend(monitor, &monitor->now, clock);
-}
-
-void vpmt_stamp(vpmt_monitor *monitor, volatile struct vpmt_wide *time)
-{
-    extend(monitor, time, vpmt_port_clock(monitor));
 }
 
 void vpmt_monitor_tick(vpmt_monitor *monitor)
 {
-    const uint32_t saved = vpmt_port_lock();
-    vpmt_advance(monitor, vpmt_port_clock(monitor));
-    monitor->ticks++;
-    vpmt_port_unlock(saved);
+    advance(monitor, 0);
 }
 
-void vpmt_monitor_catch_up(vpmt_monitor *monitor, uint64_t now)
+void vpmt_advance(vpmt_monitor *monitor, uint32_t clock)
+{
+    advance(monitor, &clock);
+}
+
+static uint64_t end_of_period(vpmt_monitor *monitor)
+{
+    const uint32_t end = monitor->period_start + vpmt_peak_period(monitor->config.clock_hz);
+    return vpmt_wide_get(&monitor->now) + (end - monitor->now.low);
+}
+
+uint64_t vpmt_monitor_catch_up(vpmt_monitor *monitor, uint64_t now)
 {
     const uint32_t saved = vpmt_port_lock();
-    for (uint64_t at = vpmt_wide_get(&monitor->now); at < now;) {
-        at = now - at > VPMT_STEP_BACK ? at + VPMT_STEP_BACK : now;
-        vpmt_advance(monitor, (uint32_t)at);
-    }
+    /* The open period ends on time. The later ones have one and the same load. */
+    for (uint64_t at = end_of_period(monitor); vpmt_wide_get(&monitor->now) < now;
+         at += LONGEST_STEP)
+        vpmt_advance(monitor, (uint32_t)(at < now ? at : now));
+    const uint64_t due = end_of_period(monitor);
     vpmt_port_unlock(saved);
+    return due < now + VPMT_TICK_LIMIT ? due : now + VPMT_TICK_LIMIT;
 }

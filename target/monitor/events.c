@@ -10,26 +10,45 @@ static uint32_t hash_text(uint32_t hash, const char *text)
     return vpmt_hash_step(hash, 0);
 }
 
-/* If no slot is free, a site replaces the continuation of a long name, which matters less. */
+/* The hash of a slot that is being filled. It is odd, so no other site replaces it. */
+#define CLAIMED 1U
+
+/* Takes the slot, unless an interrupt has done so since it was seen to hold `found`. */
+static int claim(volatile struct vpmt_site *site, uint32_t found)
+{
+    const uint32_t saved = vpmt_port_lock();
+    const int is_unchanged = site->hash == found;
+    if (is_unchanged)
+        site->hash = CLAIMED;
+    vpmt_port_unlock(saved);
+    return is_unchanged;
+}
+
+/* If no slot is free, a site replaces the continuation of a long name, which matters less. Only the
+ * claim needs the lock: at worst, an interrupt gives the same site a second slot. */
 static uint32_t find_site(vpmt_monitor *monitor, uint32_t hash, const char *name, const char *file,
                           uint32_t line)
 {
     volatile struct vpmt_site *sites = vpmt_at(monitor, monitor->events.sites);
     const uint32_t count = monitor->events.site_count;
-    uint32_t number = 0;
-    for (uint32_t probe = 0; probe < count && probe < VPMT_SITE_PROBES; probe++) {
-        const uint32_t index = vpmt_site_slot(hash, line, probe, count);
-        const uint32_t found = sites[index].hash;
-        if (found == hash && sites[index].line == line)
-            return index + 1;
-        if (!found || hash & ~found & 1)
-            number = index + 1;
-        if (!found)
-            break;
-    }
+    uint32_t number, replaced = 0;
+    do {
+        number = 0;
+        for (uint32_t probe = 0; probe < count && probe < VPMT_SITE_PROBES; probe++) {
+            const uint32_t index = vpmt_site_slot(hash, line, probe, count);
+            const uint32_t found = sites[index].hash;
+            if (found == hash && sites[index].line == line)
+                return index + 1;
+            if (!found || hash & ~found & 1) {
+                number = index + 1;
+                replaced = found;
+            }
+            if (!found)
+                break;
+        }
+    } while (number && !claim(&sites[number - 1], replaced));
     if (number) {
         volatile struct vpmt_site *site = &sites[number - 1];
-        site->hash = 0;
         site->line = line;
         vpmt_copy_text(site->name, sizeof site->name, name);
         vpmt_copy_text_end(site->file, sizeof site->file, file);
@@ -43,11 +62,8 @@ static uint32_t find_site(vpmt_monitor *monitor, uint32_t hash, const char *name
 static void keep_rest(vpmt_monitor *monitor, uint32_t hash, const char *name)
 {
     for (uint32_t size = 1; *name++ && size < VPMT_NAME_PARTS * PART_SIZE; size++) {
-        if (size % PART_SIZE == 0) {
-            const uint32_t saved = vpmt_port_lock();
+        if (size % PART_SIZE == 0)
             find_site(monitor, hash, name, "+", size / PART_SIZE);
-            vpmt_port_unlock(saved);
-        }
     }
 }
 
@@ -56,9 +72,7 @@ uint32_t vpmt_monitor_site(vpmt_monitor *monitor, const char *name, const char *
     if (!monitor->events.site_count || monitor->frozen)
         return 0;
     const uint32_t hash = hash_text(hash_text(VPMT_MAGIC, name), file) | 1;
-    const uint32_t saved = vpmt_port_lock();
     const uint32_t site = find_site(monitor, hash, name, file, line);
-    vpmt_port_unlock(saved);
     if (site && name)
         keep_rest(monitor, hash - 1, name);
     return site;
@@ -69,7 +83,9 @@ static void append(vpmt_monitor *monitor, const struct vpmt_event *event)
 {
     volatile struct vpmt_event_log *log = &monitor->events;
     volatile struct vpmt_event *record = vpmt_at(monitor, log->head);
-    vpmt_stamp(monitor, &record->time);
+    const uint32_t clock = vpmt_port_clock(monitor);
+    record->time.low = clock;
+    record->time.high = vpmt_wraps_at(monitor, clock);
     record->what = event->what;
     record->peer = event->peer;
     record->channel = event->channel;
@@ -77,13 +93,11 @@ static void append(vpmt_monitor *monitor, const struct vpmt_event *event)
     record->tag = event->tag;
     vpmt_wide_set(&record->value, vpmt_wide_get(&event->value));
     const uint32_t next = log->head + log->record_bytes;
-    if (next + log->record_bytes <= log->end) {
-        log->head = next;
-        return;
-    }
-    log->full = 1;
-    if (!(monitor->config.options & VPMT_MODE_STOP))
-        log->head = log->start;
+    const int fits = next + log->record_bytes <= log->end;
+    if (!fits)
+        vpmt_guarded_store(&log->check, &log->full, 1);
+    if (fits || !(monitor->config.options & VPMT_MODE_STOP))
+        vpmt_guarded_store(&log->check, &log->head, fits ? next : log->start);
 }
 
 void vpmt_monitor_event(vpmt_monitor *monitor, const struct vpmt_event *event)

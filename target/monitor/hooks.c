@@ -1,47 +1,48 @@
-/* The hot path: lock, guard against a repeat, store, and check for the end of a block.
- * The clock is read inside the lock, so that words are in order of time. */
+/* The hot path: lock, guard against a repeat, store the word, add it to the totals, and check for
+ * the end of a segment. The clock is read inside the lock, so that words are in order of time. */
 #include "internal.h"
 
 #define GUARD (VPMT_HEAD_FROZEN | VPMT_HEAD_RUNNING)
+#define FIRST_BANK ((vpmt_lanes)0xFF << VPMT_FIRST_LANE_BIT)
 
-/* Kept apart, so that the common path needs no stack frame. */
-static __attribute__((noinline)) void end_block_and_unlock(vpmt_monitor *monitor, uint32_t saved,
-                                                           enum vpmt_log_index index)
+/* Returns the new head. */
+static inline uint32_t store_word(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t head,
+                                  uint32_t word, uint32_t clock)
 {
-    vpmt_log_end_block(monitor, &monitor->logs[index]);
-    vpmt_port_unlock(saved);
+    *vpmt_word(monitor, head) = word;
+    vpmt_fence();
+    log->head = head += 4;
+    log->since = clock;
+    vpmt_fence();
+    return head;
 }
 
-/* A build for speed inlines vpmt_log_append() into each hook, at some cost in flash. */
-static inline void append_and_unlock(vpmt_monitor *monitor, enum vpmt_log_index index,
-                                     uint32_t head, uint32_t word, int may_end_block,
-                                     uint32_t saved)
+static inline uint32_t store_switch(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t clock,
+                                    int falls)
 {
-    if (VPMT_IS_SMALL_BUILD) {
-        vpmt_log_append(monitor, &monitor->logs[index], word);
-    } else {
-        *vpmt_word(monitor, head) = word;
-        vpmt_fence(); /* or GCC adds early, and spills a register */
-        monitor->logs[index].head = head += 4;
-        if (__builtin_expect(may_end_block && head % VPMT_BLOCK_BYTES == 0, 0)) {
-            end_block_and_unlock(monitor, saved, index);
-            return;
-        }
-    }
-    vpmt_port_unlock(saved);
+    const uint32_t change = falls ? clock : -clock;
+    const uint32_t head = store_word(monitor, log, log->head, clock, clock);
+    log->check += change;
+    vpmt_lanes_of(log)->sum += change;
+    return head;
 }
 
 /* `from` is the running bit that the head must have. Adding is the quickest way to flip it. */
 static VPMT_SHARED void switch_processor(vpmt_monitor *monitor, uint32_t from)
 {
+    struct vpmt_log *log = &vpmt_header(monitor)->processor.log;
+    if (VPMT_IS_SMALL_BUILD)
+        VPMT_HOLD(log);
     const uint32_t saved = vpmt_port_lock();
-    const uint32_t head = monitor->logs[VPMT_PROCESSOR_LOG].head;
-    /* A block holds an even number of words, so only going idle can end one. */
-    if (__builtin_expect(((head + from) & GUARD) == 0, 1))
-        append_and_unlock(monitor, VPMT_PROCESSOR_LOG, head, vpmt_port_clock(monitor), from != 0,
-                          saved);
-    else
-        vpmt_port_unlock(saved);
+    if (__builtin_expect(((log->head + from) & GUARD) == 0, 1)) {
+        const uint32_t head = store_switch(monitor, log, vpmt_port_clock(monitor), from != 0);
+        /* A segment holds an even number of words, so only going idle can end one. */
+        if (__builtin_expect(from && head >= log->limit, 0)) {
+            vpmt_end_segment(monitor, log, saved);
+            return;
+        }
+    }
+    vpmt_port_unlock(saved);
 }
 
 void vpmt_monitor_running(vpmt_monitor *monitor)
@@ -57,36 +58,100 @@ void vpmt_monitor_idle(vpmt_monitor *monitor)
 void vpmt_monitor_woke(vpmt_monitor *monitor, uint32_t clock)
 {
     const uint32_t saved = vpmt_port_lock();
-    vpmt_live_log *log = &monitor->logs[VPMT_PROCESSOR_LOG];
+    struct vpmt_log *log = &vpmt_header(monitor)->processor.log;
     /* The interrupt may have been the tick, and no word may be older than that. */
     const uint32_t last_tick = monitor->now.low;
     if ((log->head & GUARD) == 0)
-        vpmt_log_append(monitor, log, (clock - last_tick) & VPMT_STEP_BACK ? last_tick : clock);
+        store_switch(monitor, log, (clock - last_tick) & VPMT_STEP_BACK ? last_tick : clock, 0);
     vpmt_port_unlock(saved);
 }
 
-static VPMT_SHARED void change_links(vpmt_monitor *monitor, uint32_t set, uint32_t clear)
+/* `bit` is one lane as it stands in a word, or none. */
+static VPMT_SHARED void change_lane(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t bit,
+                                    uint32_t falls)
 {
     const uint32_t saved = vpmt_port_lock();
-    vpmt_live_log *log = &monitor->logs[VPMT_LINK_LOG];
-    const uint32_t old = log->state;
-    const uint32_t state = (old | set) & ~clear;
-    const uint32_t head = log->head;
-    if (state == old || head & VPMT_HEAD_FROZEN) {
-        vpmt_port_unlock(saved);
-        return;
+    const uint32_t old = log->state, check = log->check, state = old ^ bit;
+    if (__builtin_expect((falls ? old : state) & bit && !monitor->frozen, 1)) {
+        const uint32_t clock = vpmt_port_clock(monitor), limit = log->limit;
+        const uint32_t head =
+            store_word(monitor, log, log->head, state | (clock & VPMT_LINK_CLOCK_MASK), clock);
+        const uint32_t change = falls ? clock : -clock;
+        log->state = state;
+        log->check = check + change + (falls ? 1 - bit : bit);
+        struct vpmt_lane *lane = vpmt_lanes_of(log) + (VPMT_BANK_LANES - 1) - __builtin_clz(bit);
+        VPMT_HOLD(lane);
+        lane->sum += change;
+        lane->falls += falls;
+        if (__builtin_expect(head >= limit, 0)) {
+            vpmt_end_segment(monitor, log, saved);
+            return;
+        }
     }
-    log->state = state;
-    append_and_unlock(monitor, VPMT_LINK_LOG, head,
-                      state | (vpmt_port_clock(monitor) & VPMT_LINK_CLOCK_MASK), 1, saved);
+    vpmt_port_unlock(saved);
+}
+
+/* Each lane gets a word and a lock of its own, so interrupts wait no longer for many than for one.
+ */
+static __attribute__((noinline)) void change_each(vpmt_monitor *monitor, struct vpmt_log *log,
+                                                  uint32_t bits, uint32_t falls)
+{
+    for (; bits; bits &= bits - 1)
+        change_lane(monitor, log, bits & -bits, falls);
+}
+
+static __attribute__((noinline)) void change_any(vpmt_monitor *monitor, vpmt_lanes lanes,
+                                                 uint32_t falls)
+{
+#if VPMT_BANKS > 1
+    for (uint32_t bank = 0; lanes; bank++, lanes >>= VPMT_BANK_LANES) {
+        const uint32_t bits = (uint32_t)lanes << VPMT_LINK_CLOCK_BITS;
+        struct vpmt_log *log = bits ? vpmt_find_log(monitor, VPMT_LINK_LOG(bank)) : 0;
+        if (log)
+            change_each(monitor, log, bits, falls);
+        else if (bits && !falls)
+            monitor->unlogged = 1;
+    }
+#else
+    if (!falls && lanes & VPMT_LINK_CLOCK_MASK)
+        monitor->unlogged = 1;
+    change_each(monitor, &vpmt_header(monitor)->first_bank.log, lanes & ~VPMT_LINK_CLOCK_MASK,
+                falls);
+#endif
+}
+
+/* A build for speed takes one lane of the first bank straight to its log. */
+static inline __attribute__((always_inline)) void change_lanes(vpmt_monitor *monitor,
+                                                               vpmt_lanes lanes, uint32_t falls)
+{
+    const vpmt_lanes others = (lanes - 1) | (falls && VPMT_BANKS == 1 ? 0 : ~FIRST_BANK);
+    if (!VPMT_IS_SMALL_BUILD && __builtin_expect(!(lanes & others), 1))
+        change_lane(monitor, &vpmt_header(monitor)->first_bank.log,
+                    (uint32_t)lanes << (VPMT_LINK_CLOCK_BITS - VPMT_FIRST_LANE_BIT), falls);
+    else
+        change_any(monitor, lanes, falls);
 }
 
 void vpmt_monitor_link_begin(vpmt_monitor *monitor, vpmt_lanes lanes)
 {
-    change_links(monitor, (uint32_t)(lanes >> VPMT_FIRST_LANE_BIT << VPMT_LINK_CLOCK_BITS), 0);
+    change_lanes(monitor, lanes, 0);
 }
 
 void vpmt_monitor_link_end(vpmt_monitor *monitor, vpmt_lanes lanes)
 {
-    change_links(monitor, 0, (uint32_t)(lanes >> VPMT_FIRST_LANE_BIT << VPMT_LINK_CLOCK_BITS));
+    change_lanes(monitor, lanes, 1);
+}
+
+void vpmt_monitor_bus(vpmt_monitor *monitor, uint32_t link, enum vpmt_bus_use use)
+{
+    struct vpmt_log *log = vpmt_find_log(monitor, VPMT_BUS_LOG(link / VPMT_BANK_LINKS));
+    const uint32_t waiting = 1U << VPMT_LINK_CLOCK_BITS << link % VPMT_BANK_LINKS,
+                   sending = waiting << VPMT_BANK_LINKS;
+    const uint32_t on = use == VPMT_BUS_WAITING ? waiting : use == VPMT_BUS_SENDING ? sending : 0;
+    if (!log) {
+        monitor->unlogged = 1;
+        return;
+    }
+    change_each(monitor, log, (waiting | sending) & ~on, 1);
+    change_each(monitor, log, on, 0);
 }

@@ -1,19 +1,24 @@
-/* What the monitor's files share. The caller holds the lock. */
+/* What the monitor's files share. The caller holds the lock, unless a comment says otherwise. */
 #ifndef VPMT_MONITOR_INTERNAL_H
 #define VPMT_MONITOR_INTERNAL_H
 
 #include <vpmt/port.h>
 
-typedef volatile struct vpmt_log vpmt_live_log;
-
 /* For a function that a build for size keeps once, and a build for speed may inline. */
 #ifdef __OPTIMIZE_SIZE__
 #define VPMT_IS_SMALL_BUILD 1
 #define VPMT_SHARED __attribute__((noinline))
+#define VPMT_APART __attribute__((noinline))
 #else
 #define VPMT_IS_SMALL_BUILD 0
 #define VPMT_SHARED inline __attribute__((always_inline))
+#define VPMT_APART
 #endif
+
+/* Keeps a pointer in a register, from which shorter instructions reach its fields. */
+#define VPMT_HOLD(pointer) __asm__("" : "+r"(pointer))
+
+#define VPMT_FIRST_OTHER_LOG VPMT_BUS_LOG(0)
 
 static inline volatile void *vpmt_at(vpmt_monitor *monitor, uint32_t offset)
 {
@@ -25,16 +30,70 @@ static inline volatile uint32_t *vpmt_word(vpmt_monitor *monitor, uint32_t offse
     return vpmt_at(monitor, offset);
 }
 
-/* Bytes that no reader trusts yet need no order among their stores, which makes for shorter code.
- * Call vpmt_fence() before and after. */
+/* Stores through this pointer may come in any order, which makes for shorter code. Call
+ * vpmt_fence() where a reader depends on the order. */
 static inline void *vpmt_draft(vpmt_monitor *monitor, uint32_t offset)
 {
     return (uint8_t *)monitor + offset;
 }
 
+static inline struct vpmt_region *vpmt_header(vpmt_monitor *monitor)
+{
+    return vpmt_draft(monitor, 0);
+}
+
 static inline void vpmt_fence(void)
 {
     __asm__ volatile("" ::: "memory");
+}
+
+/* NULL if the region has no log with that index. */
+static inline struct vpmt_log *vpmt_find_log(vpmt_monitor *monitor, uint32_t index)
+{
+    const uint32_t offset = index < VPMT_LOGS ? monitor->directory[VPMT_SECTION_LOGS + index] : 0;
+    return offset ? vpmt_draft(monitor, offset) : 0;
+}
+
+static inline struct vpmt_lane *vpmt_lanes_of(struct vpmt_log *log)
+{
+    return (struct vpmt_lane *)(log + 1);
+}
+
+/* The link's two, or NULL if its bank has no log. */
+static inline volatile struct vpmt_sample *vpmt_samples_of(vpmt_monitor *monitor, uint32_t link)
+{
+    struct vpmt_bank *bank =
+        (struct vpmt_bank *)vpmt_find_log(monitor, VPMT_LINK_LOG(link / VPMT_BANK_LINKS));
+    return bank ? bank->samples[link % VPMT_BANK_LINKS] : 0;
+}
+
+static inline int vpmt_is_link_log(const struct vpmt_log *log)
+{
+    return log->layout.checkpoint_bytes > VPMT_CHECKPOINT_BYTES(1);
+}
+
+static inline uint32_t vpmt_lane_count(const struct vpmt_log *log)
+{
+    return vpmt_is_link_log(log) ? VPMT_BANK_LANES : 1;
+}
+
+/* The lanes that are on, from bit 0. */
+static inline uint32_t vpmt_lanes_on(const struct vpmt_log *log)
+{
+    return vpmt_is_link_log(log) ? log->state >> VPMT_LINK_CLOCK_BITS : log->head / 4 % 2;
+}
+
+static inline struct vpmt_checkpoint *vpmt_checkpoint_at(vpmt_monitor *monitor,
+                                                         const struct vpmt_log *log, uint32_t slot)
+{
+    return vpmt_draft(monitor, log->layout.checkpoints + slot * log->layout.checkpoint_bytes);
+}
+
+/* The high word of the time at a reading of the clock that is no older than the last tick. */
+static inline uint32_t vpmt_wraps_at(vpmt_monitor *monitor, uint32_t clock)
+{
+    const struct vpmt_wide *now = &vpmt_header(monitor)->now;
+    return now->high + (clock < now->low);
 }
 
 static inline void vpmt_wide_set(volatile struct vpmt_wide *wide, uint64_t value)
@@ -43,30 +102,39 @@ static inline void vpmt_wide_set(volatile struct vpmt_wide *wide, uint64_t value
     wide->high = (uint32_t)(value >> 32);
 }
 
-static inline int vpmt_is_link_log(vpmt_monitor *monitor, vpmt_live_log *log)
-{
-    return log != monitor->logs;
-}
-
-/* Copies whole words. The first is 0 until the rest are there. */
-void vpmt_copy_record(volatile void *to, const volatile void *from, uint32_t size);
-
-void vpmt_log_append(vpmt_monitor *monitor, vpmt_live_log *log, uint32_t word);
-
-/* The head has reached the end of a block: makes the next one free. */
-void vpmt_log_end_block(vpmt_monitor *monitor, vpmt_live_log *log);
-
-/* Moves `now` on to `clock`, which is at most half a wrap ahead, and marks quiet time. */
-void vpmt_advance(vpmt_monitor *monitor, uint32_t clock);
-
-/* Stores the present time. */
+/* Every change to the header's facts goes through one of these. */
+void vpmt_set_fact(vpmt_monitor *monitor, volatile uint32_t *fact, uint32_t value);
+void vpmt_set_time(vpmt_monitor *monitor, volatile struct vpmt_wide *time, uint32_t clock);
 void vpmt_stamp(vpmt_monitor *monitor, volatile struct vpmt_wide *time);
 
-/* Freezes as of `frozen_at`. */
-void vpmt_close_logs(vpmt_monitor *monitor, enum vpmt_freeze_cause cause);
+void vpmt_set_now(vpmt_monitor *monitor, uint32_t clock);
 
-/* Fills a text field, as far as it goes. `text` may be NULL. */
-void vpmt_copy_text(volatile char *field, uint32_t size, const char *text);
+/* A tick as of `clock`, which is at most half a wrap ahead. It is not counted. */
+void vpmt_advance(vpmt_monitor *monitor, uint32_t clock);
+
+/* Takes the head round if it is at the end of the ring. Returns 0 if stop mode prevents that. */
+int vpmt_wrap(vpmt_monitor *monitor, struct vpmt_log *log);
+
+/* For words that change no totals. The next hook takes any checkpoint that falls due. */
+void vpmt_append(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t word);
+
+/* A word has brought the head to the limit. This also unlocks. */
+void vpmt_end_segment(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t saved);
+
+/* Gives a log that is still empty its checkpoints and its ring, from that offset on. They take
+ * `share` bytes more than two checkpoints do. Returns where they end. */
+uint32_t vpmt_lay_out_log(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t checkpoint_bytes,
+                          uint32_t from, uint32_t share);
+
+/* Freezes as of that reading of the clock. */
+void vpmt_close_logs(vpmt_monitor *monitor, enum vpmt_freeze_cause cause, uint32_t clock);
+
+/* The first word is stored last. */
+void vpmt_copy_words(volatile void *to, const volatile void *from, uint32_t count);
+
+/* Fills a text field, as far as it goes, and returns the sum of its bytes. `text` may be NULL.
+ * These two need no lock. */
+uint32_t vpmt_copy_text(volatile char *field, uint32_t size, const char *text);
 
 /* The same, but a long text loses its start instead of its end. */
 void vpmt_copy_text_end(volatile char *field, uint32_t size, const char *text);

@@ -1,16 +1,25 @@
-/* Lays a region out: header, cursors and rings from the bottom, and the rest from the top. */
+/* Lays a region out: the header, the sections of the logs, and each log's checkpoints and ring in
+ * turn. The events take the top. */
 #include "internal.h"
 
 #include <stddef.h>
 
-#define PROCESSOR_CHECKPOINT VPMT_CHECKPOINT_BYTES(1)
-#define LINK_CHECKPOINT VPMT_CHECKPOINT_BYTES(8)
-#define PROCESSOR_CURSORS ((uint32_t)sizeof(struct vpmt_region))
-#define LINK_CURSORS (PROCESSOR_CURSORS + 2 * PROCESSOR_CHECKPOINT)
-#define CURSORS_END (LINK_CURSORS + 2 * LINK_CHECKPOINT)
-#define WHOLE_BLOCKS(bytes) ((bytes) & ~(VPMT_BLOCK_BYTES - 1))
-#define RINGS WHOLE_BLOCKS(CURSORS_END + VPMT_BLOCK_BYTES - 1)
+#define AT(field) ((uint32_t)offsetof(struct vpmt_region, field))
+#define BYTES_FOR_SITE 512U
 #define MOST_SITES 4096U
+#define PROCESSOR_CHECKPOINT VPMT_CHECKPOINT_BYTES(1)
+#define LINK_CHECKPOINT VPMT_CHECKPOINT_BYTES(VPMT_BANK_LANES)
+
+/* Of a log's share of the region. */
+#define BYTES_FOR_SEGMENT 4096U
+#define LEAST_SEGMENTS 2U
+
+/* The overview takes about a sixth of the processor's share and a sixteenth of any other, and more
+ * of a small one. With fewer slots, a checkpoint would be replaced while its words are still there.
+ */
+#define OVERVIEW_BONUS 1024U
+#define LEAST_OVERVIEW_SHARE 400U
+#define LEAST_SLOTS 3U
 
 static VPMT_SHARED void clear(vpmt_monitor *monitor, uint32_t from, uint32_t to)
 {
@@ -18,66 +27,116 @@ static VPMT_SHARED void clear(vpmt_monitor *monitor, uint32_t from, uint32_t to)
         *vpmt_word(monitor, from) = 0;
 }
 
-/* Takes the upper half of what lies below `top`, and returns the new top. */
-static uint32_t lay_out_events(struct vpmt_region *region, uint32_t top)
+static VPMT_SHARED uint32_t sum(const void *words, uint32_t count)
 {
-    struct vpmt_event_log *events = &region->events;
-    const uint32_t site_count = top >> 10 < MOST_SITES ? top >> 10 : MOST_SITES;
+    return vpmt_sum(words, count);
+}
+
+/* The words lie before their check. */
+static VPMT_SHARED void guard(struct vpmt_check *check, uint32_t count)
+{
+    check->before = check->after = sum((uint32_t *)check - count, count);
+}
+
+VPMT_APART uint32_t vpmt_lay_out_log(vpmt_monitor *monitor, struct vpmt_log *log,
+                                     uint32_t checkpoint_bytes, uint32_t from, uint32_t share)
+{
+    struct vpmt_layout *layout = &log->layout;
+    const uint32_t segments = share / BYTES_FOR_SEGMENT + LEAST_SEGMENTS;
+    uint32_t slots = (share + OVERVIEW_BONUS) / (checkpoint_bytes * checkpoint_bytes / 8) | 1;
+    if (slots < LEAST_SLOTS || share < LEAST_OVERVIEW_SHARE)
+        slots = 0;
+    const uint32_t more = (segments - LEAST_SEGMENTS + slots) * checkpoint_bytes;
+    const uint32_t start = (from + LEAST_SEGMENTS * checkpoint_bytes + more + 4) & ~7U;
+    const uint32_t segment = (share - more - 4) / segments & ~7U;
+    layout->checkpoints = from;
+    layout->segments = segments;
+    layout->slots = slots;
+    layout->checkpoint_bytes = checkpoint_bytes;
+    layout->start = log->head = start;
+    layout->end = start + segments * segment;
+    layout->segment = segment;
+    layout->salt = log->check = monitor->run;
+    log->limit = start + segment;
+    log->stride = slots & 1;
+    log->since = monitor->now.low;
+    layout->seal = sum(layout, sizeof *layout / 4 - 1);
+    return layout->end;
+}
+
+static inline void lay_out_events(vpmt_monitor *monitor, uint32_t size)
+{
+    struct vpmt_event_log *events = &vpmt_header(monitor)->events;
+    const uint32_t top = monitor->config.size & ~3U, wanted = size / BYTES_FOR_SITE + 1;
+    const uint32_t site_count = wanted < MOST_SITES ? wanted : MOST_SITES;
     const uint32_t sites = top - site_count * (uint32_t)sizeof(struct vpmt_site);
-    const uint32_t start = WHOLE_BLOCKS((RINGS + top) / 2 + VPMT_BLOCK_BYTES - 1);
-    clear(region, sites, top);
-    events->head = start;
-    events->start = start;
-    events->end = sites;
+    events->head = events->start = top - size;
+    events->end = events->sites = sites;
     events->record_bytes = sizeof(struct vpmt_event);
-    events->sites = sites;
     events->site_count = site_count;
-    return start;
+    guard(&events->check, VPMT_EVENT_LOG_WORDS);
+    clear(monitor, sites, top);
 }
 
-static VPMT_SHARED void begin_log(struct vpmt_region *region, struct vpmt_log *log, uint32_t start,
-                                  uint32_t cursors)
+static inline uint32_t section_of_other_log(uint32_t number)
 {
-    struct vpmt_checkpoint *cursor = vpmt_draft(region, cursors);
-    cursor->time = region->now;
-    cursor->tail = log->head = log->start = log->seen = start;
-    log->cursor = log->cursors = cursors;
-    log->stride = 1;
-    log->since = region->now.low;
+    return (uint32_t)(sizeof(struct vpmt_region) + number * sizeof(struct vpmt_bank));
 }
 
-/* Lays out a new log. The caller has cleared the magic word, the logs and their cursors. */
-static void begin(vpmt_monitor *monitor)
+/* Gives a section to each log after the first two that is wanted and fits. */
+static inline void add_other_logs(vpmt_monitor *monitor)
 {
-    struct vpmt_region *region = vpmt_draft(monitor, 0);
+    const uint32_t wanted = vpmt_logs_for(monitor->config.links, monitor->config.buses);
+    const uint32_t most = monitor->config.size / VPMT_LEAST_LOG_BYTES - VPMT_FIRST_OTHER_LOG;
+    for (uint32_t index = VPMT_FIRST_OTHER_LOG, count = 0; index < VPMT_LOGS && count < most;
+         index++) {
+        if (wanted >> index & 1) {
+            monitor->directory[VPMT_SECTION_LOGS + index] = section_of_other_log(count);
+            clear(monitor, section_of_other_log(count), section_of_other_log(count + 1));
+            count++;
+        }
+    }
+}
+
+/* Begins a run. The caller has cleared the magic word, the facts and the logs. */
+static void begin(vpmt_monitor *monitor, uint32_t last_run)
+{
+    struct vpmt_region *region = vpmt_header(monitor);
+    vpmt_set_now(monitor, vpmt_port_clock(monitor));
     vpmt_fence();
-    struct vpmt_log *processor = &region->logs[VPMT_PROCESSOR_LOG];
-    struct vpmt_log *links = &region->logs[VPMT_LINK_LOG];
-    const uint32_t size = region->config.size;
-    uint32_t top = size & ~3U;
-    processor->slots = size >> 9 | 1;
-    processor->overview = top -= processor->slots * PROCESSOR_CHECKPOINT;
-    links->slots = size >> 12 | 1;
-    links->overview = top -= links->slots * LINK_CHECKPOINT;
-    if (region->config.options & VPMT_EVENTS)
-        top = lay_out_events(region, top);
-    processor->end = WHOLE_BLOCKS((RINGS + top) / 2);
-    links->end = WHOLE_BLOCKS(top);
-    begin_log(region, links, processor->end, LINK_CURSORS);
-    begin_log(region, processor, RINGS, PROCESSOR_CURSORS);
     region->opened = region->now;
+    region->period_start = region->now.low;
+    region->run = last_run + region->now.low / 2 + 1;
+    uint32_t others = 0;
+    for (uint32_t index = VPMT_FIRST_OTHER_LOG; index < VPMT_LOGS; index++) {
+        const uint32_t has_log = vpmt_find_log(monitor, index) != 0;
+        region->more_logs |= has_log << index;
+        others += has_log;
+    }
+    uint32_t from = section_of_other_log(others);
+    uint32_t spare = region->config.size - from -
+                     LEAST_SEGMENTS * (PROCESSOR_CHECKPOINT + (1 + others) * LINK_CHECKPOINT);
+    if (region->config.options & VPMT_EVENTS)
+        lay_out_events(monitor, spare = spare / 8 * 4);
+    spare /= VPMT_FIRST_OTHER_LOG + others;
+    from = vpmt_lay_out_log(monitor, &region->processor.log, PROCESSOR_CHECKPOINT, from, spare);
+    from = vpmt_lay_out_log(monitor, &region->first_bank.log, LINK_CHECKPOINT, from, spare);
+    for (uint32_t index = VPMT_FIRST_OTHER_LOG; index < VPMT_LOGS; index++)
+        if (vpmt_find_log(monitor, index))
+            from = vpmt_lay_out_log(monitor, vpmt_find_log(monitor, index), LINK_CHECKPOINT, from,
+                                    spare);
+    guard(&region->traffic_check, sizeof region->traffic / 4);
+    guard(&region->facts_check, VPMT_FACTS_WORDS);
     vpmt_fence();
     monitor->magic = VPMT_MAGIC;
 }
 
-static void keep_after_reset(vpmt_monitor *monitor)
+static inline void keep_after_reset(vpmt_monitor *monitor)
 {
-    if (!monitor->frozen) {
-        vpmt_wide_set(&monitor->frozen_at, vpmt_wide_get(&monitor->now));
-        vpmt_close_logs(monitor, VPMT_FROZEN_BY_RESET);
-    }
-    monitor->reset_count++;
-    vpmt_stamp(monitor, &monitor->now);
+    if (!monitor->frozen)
+        vpmt_close_logs(monitor, VPMT_FROZEN_BY_RESET, monitor->now.low);
+    vpmt_set_fact(monitor, &monitor->reset_count, monitor->reset_count + 1);
+    vpmt_set_now(monitor, vpmt_port_clock(monitor));
 }
 
 vpmt_monitor *vpmt_monitor_open(void *memory, const struct vpmt_config *config)
@@ -89,13 +148,17 @@ vpmt_monitor *vpmt_monitor_open(void *memory, const struct vpmt_config *config)
         monitor->check == check && !monitor->collected) {
         keep_after_reset(monitor);
     } else {
-        clear(monitor, 0, CURSORS_END);
+        const uint32_t run = monitor->run;
+        clear(monitor, 0, sizeof *monitor);
         monitor->version = VPMT_REGION_VERSION;
-        monitor->header_bytes = sizeof *monitor;
+        monitor->header_bytes = AT(processor);
         monitor->check = check;
-        vpmt_copy_record(&monitor->config, config, sizeof *config);
-        vpmt_stamp(monitor, &monitor->now);
-        begin(monitor);
+        vpmt_copy_words(&monitor->config, config, sizeof *config / 4);
+        monitor->directory[VPMT_SECTION_LOGS + VPMT_PROCESSOR_LOG] = AT(processor);
+        monitor->directory[VPMT_SECTION_LOGS + VPMT_LINK_LOG(0)] = AT(first_bank);
+        if (VPMT_LOGS > VPMT_FIRST_OTHER_LOG)
+            add_other_logs(monitor);
+        begin(monitor, run);
     }
     vpmt_port_unlock(saved);
     return monitor;
@@ -104,18 +167,24 @@ vpmt_monitor *vpmt_monitor_open(void *memory, const struct vpmt_config *config)
 void vpmt_monitor_rearm(vpmt_monitor *monitor)
 {
     const uint32_t saved = vpmt_port_lock();
-    vpmt_advance(monitor, vpmt_port_clock(monitor));
-    monitor->magic = 0;
-    clear(monitor, offsetof(struct vpmt_region, ticks), offsetof(struct vpmt_region, neighbours));
-    clear(monitor, PROCESSOR_CURSORS, CURSORS_END);
-    for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++) {
-        volatile uint32_t *before = &monitor->neighbours[link].samples[VPMT_SYNC_BEFORE].round_trip;
-        const uint32_t words = sizeof(struct vpmt_sample) / 4;
-        for (uint32_t i = 0; i < words; i++) {
-            before[i] = before[words + i];
-            before[words + i] = 0;
+    const uint32_t run = monitor->run;
+    monitor->magic = monitor->ticks = 0;
+    clear(monitor, AT(collected), AT(config));
+    for (uint32_t index = 0; index < VPMT_LOGS; index++) {
+        const uint32_t section = monitor->directory[VPMT_SECTION_LOGS + index];
+        if (section)
+            clear(monitor, section,
+                  section + (uint32_t)(index ? offsetof(struct vpmt_bank, samples)
+                                             : sizeof monitor->processor));
+    }
+    for (uint32_t link = 0; link < VPMT_BANKS * VPMT_BANK_LINKS; link++) {
+        volatile struct vpmt_sample *samples = vpmt_samples_of(monitor, link);
+        if (samples) {
+            vpmt_copy_words(&samples[VPMT_SYNC_BEFORE], &samples[VPMT_SYNC_AFTER],
+                            sizeof *samples / 4);
+            samples[VPMT_SYNC_AFTER].round_trip = 0;
         }
     }
-    begin(monitor);
+    begin(monitor, run);
     vpmt_port_unlock(saved);
 }

@@ -7,68 +7,99 @@ void vpmt_monitor_start(vpmt_monitor *monitor)
     if (!monitor->frozen) {
         if (monitor->status == VPMT_BOOTING && !monitor->reset_count)
             vpmt_stamp(monitor, &monitor->started);
-        monitor->status = VPMT_STARTED;
-        vpmt_monitor_running(monitor);
+        vpmt_set_fact(monitor, &monitor->status, VPMT_STARTED);
     }
     vpmt_port_unlock(saved);
+    vpmt_monitor_running(monitor);
 }
 
 void vpmt_monitor_finish(vpmt_monitor *monitor)
 {
+    vpmt_monitor_idle(monitor);
     const uint32_t saved = vpmt_port_lock();
     if (!monitor->frozen) {
-        vpmt_monitor_idle(monitor);
         vpmt_stamp(monitor, &monitor->finished);
-        monitor->status = VPMT_FINISHED;
+        vpmt_set_fact(monitor, &monitor->status, VPMT_FINISHED);
     }
     vpmt_port_unlock(saved);
+}
+
+static void set_place(struct vpmt_place *place, uint32_t address)
+{
+    place->text[0] = '\0';
+    place->address = place->check = address;
 }
 
 void vpmt_monitor_wait_on(vpmt_monitor *monitor, vpmt_lanes lanes, uint32_t flags, uint32_t peer,
                           uint32_t address)
 {
-    const uint32_t what = (uint32_t)(lanes >> VPMT_FIRST_LANE_BIT << VPMT_LINK_CLOCK_BITS) | flags;
     const uint32_t saved = vpmt_port_lock();
-    const uint32_t count = monitor->wait_count;
-    if (!monitor->frozen && count == VPMT_WAITS) {
-        monitor->waits[count - 1].what |= what | VPMT_WAIT_ANY | VPMT_WAIT_MERGED;
-    } else if (!monitor->frozen) {
-        volatile struct vpmt_wait *wait = &monitor->waits[count];
-        if (count == 0)
+    if (!monitor->frozen) {
+        const uint32_t count = monitor->wait_count;
+        const int is_merged = count >= VPMT_WAITS;
+        struct vpmt_wait *wait =
+            (struct vpmt_wait *)&monitor->waits[is_merged ? VPMT_WAITS - 1 : count];
+        uint64_t all_lanes = lanes >> VPMT_FIRST_LANE_BIT;
+        uint32_t damage = 0;
+        if (is_merged) {
+            damage = wait->check - vpmt_wait_check(wait);
+            all_lanes |= vpmt_wide_get(&wait->lanes);
+            flags |= wait->flags | VPMT_WAIT_ANY | VPMT_WAIT_MERGED;
+        } else {
+            wait->peer = peer;
+            set_place(&wait->place, address);
+        }
+        wait->lanes = (struct vpmt_wide){(uint32_t)all_lanes, (uint32_t)(all_lanes >> 32)};
+        wait->flags = flags;
+        wait->check = vpmt_wait_check(wait) + damage;
+        vpmt_fence();
+        /* Otherwise the processor log's last word tells when. */
+        if (count == 0 && monitor->config.options & VPMT_MODE_STOP)
             vpmt_stamp(monitor, &monitor->waiting_since);
-        wait->what = what;
-        wait->peer = peer;
-        wait->place.address = address;
-        wait->place.text[0] = '\0';
-        monitor->wait_count = count + 1;
+        if (!is_merged)
+            vpmt_set_fact(monitor, &monitor->wait_count, count + 1);
     }
     vpmt_port_unlock(saved);
 }
+
+#if VPMT_BANKS == 1
+void vpmt_monitor_wait(vpmt_monitor *monitor, uint32_t what, uint32_t peer, uint32_t address)
+{
+    vpmt_monitor_wait_on(monitor, what & ~VPMT_LINK_CLOCK_MASK, what & VPMT_LINK_CLOCK_MASK, peer,
+                         address);
+}
+#endif
 
 void vpmt_monitor_clear_waits(vpmt_monitor *monitor)
 {
     const uint32_t saved = vpmt_port_lock();
     if (!monitor->frozen)
-        monitor->wait_count = 0;
+        vpmt_set_fact(monitor, &monitor->wait_count, 0);
     vpmt_port_unlock(saved);
 }
 
-void vpmt_close_logs(vpmt_monitor *monitor, enum vpmt_freeze_cause cause)
+void vpmt_close_logs(vpmt_monitor *monitor, enum vpmt_freeze_cause cause, uint32_t clock)
 {
-    monitor->logs[VPMT_PROCESSOR_LOG].head |= VPMT_HEAD_FROZEN;
-    monitor->logs[VPMT_LINK_LOG].head |= VPMT_HEAD_FROZEN;
-    monitor->frozen = cause;
+    vpmt_set_time(monitor, &monitor->frozen_at, clock);
+    monitor->processor.log.head |= VPMT_HEAD_FROZEN;
+    vpmt_set_fact(monitor, &monitor->frozen, cause);
+}
+
+/* It takes long and needs no lock: until its check is there, the text counts as absent. */
+static inline void give_reason(vpmt_monitor *monitor, const char *reason)
+{
+    monitor->reason_check = vpmt_copy_text(monitor->reason, sizeof monitor->reason, reason);
 }
 
 void vpmt_monitor_freeze(vpmt_monitor *monitor, enum vpmt_freeze_cause cause, const char *reason)
 {
     const uint32_t saved = vpmt_port_lock();
-    if (!monitor->frozen) {
-        vpmt_stamp(monitor, &monitor->frozen_at);
-        vpmt_copy_text(monitor->reason, sizeof monitor->reason, reason);
-        vpmt_close_logs(monitor, cause);
-    }
+    const uint32_t was_frozen = monitor->frozen;
+    if (!was_frozen)
+        vpmt_close_logs(monitor, cause, vpmt_port_clock(monitor));
     vpmt_port_unlock(saved);
+    if (!was_frozen)
+        give_reason(monitor, reason);
 }
 
 void vpmt_monitor_halt(vpmt_monitor *monitor, const char *reason, uint32_t address)
@@ -76,29 +107,34 @@ void vpmt_monitor_halt(vpmt_monitor *monitor, const char *reason, uint32_t addre
     const uint32_t saved = vpmt_port_lock();
     const uint32_t frozen = monitor->frozen;
     /* After a reset, a frozen log is of the earlier run, so this halt is not added to it. */
-    if (!frozen || (frozen == VPMT_FROZEN_BY_PROGRAM && monitor->status == VPMT_STARTED &&
-                    !monitor->reset_count)) {
-        vpmt_stamp(monitor, frozen ? &monitor->finished : &monitor->frozen_at);
-        vpmt_copy_text(monitor->reason, sizeof monitor->reason, reason);
-        vpmt_close_logs(monitor, VPMT_FROZEN_BY_PROGRAM);
-        monitor->halt.address = address;
-        monitor->status = VPMT_HALTED;
+    const int counts = !frozen || (frozen == VPMT_FROZEN_BY_PROGRAM &&
+                                   monitor->status == VPMT_STARTED && !monitor->reset_count);
+    if (counts) {
+        if (frozen)
+            vpmt_stamp(monitor, &monitor->finished);
+        else
+            vpmt_close_logs(monitor, VPMT_FROZEN_BY_PROGRAM, vpmt_port_clock(monitor));
+        set_place((struct vpmt_place *)&monitor->halt, address);
+        vpmt_fence();
+        vpmt_set_fact(monitor, &monitor->status, VPMT_HALTED);
     }
     vpmt_port_unlock(saved);
+    if (counts)
+        give_reason(monitor, reason);
 }
 
 void vpmt_monitor_name_place(volatile struct vpmt_place *place, const char *text)
 {
     vpmt_copy_text_end(place->text, sizeof place->text, text);
+    place->check = vpmt_place_check(place);
 }
 
 void vpmt_monitor_count(vpmt_monitor *monitor, enum vpmt_direction direction, uint32_t bytes)
 {
     const uint32_t saved = vpmt_port_lock();
     if (!monitor->frozen) {
-        volatile struct vpmt_traffic *traffic = &monitor->traffic[direction];
-        vpmt_wide_set(&traffic->messages, vpmt_wide_get(&traffic->messages) + 1);
-        vpmt_wide_set(&traffic->bytes, vpmt_wide_get(&traffic->bytes) + bytes);
+        vpmt_guarded_add(&monitor->traffic_check, &monitor->traffic[direction].messages, 1);
+        vpmt_guarded_add(&monitor->traffic_check, &monitor->traffic[direction].bytes, bytes);
     }
     vpmt_port_unlock(saved);
 }

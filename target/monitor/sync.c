@@ -5,8 +5,8 @@
 static uint64_t read_time(vpmt_monitor *monitor)
 {
     const uint32_t saved = vpmt_port_lock();
-    vpmt_advance(monitor, vpmt_port_clock(monitor));
-    const uint64_t now = vpmt_wide_get(&monitor->now);
+    const uint32_t clock = vpmt_port_clock(monitor);
+    const uint64_t now = (uint64_t)vpmt_wraps_at(monitor, clock) << 32 | clock;
     vpmt_port_unlock(saved);
     return now;
 }
@@ -22,7 +22,7 @@ void vpmt_sync_answer(vpmt_monitor *monitor, uint32_t link, struct vpmt_sync *me
 {
     vpmt_wide_set(&message->answered, read_time(monitor));
     message->id = monitor->config.id;
-    message->link = link;
+    message->link = link < VPMT_LINKS ? link : VPMT_NO_LINK;
 }
 
 void vpmt_sync_take(vpmt_monitor *monitor, uint32_t link, enum vpmt_sync_phase phase,
@@ -30,24 +30,22 @@ void vpmt_sync_take(vpmt_monitor *monitor, uint32_t link, enum vpmt_sync_phase p
 {
     const uint64_t asked = vpmt_wide_get(&message->asked);
     const uint64_t round_trip = read_time(monitor) - asked + 1;
+    volatile struct vpmt_sample *sample = vpmt_samples_of(monitor, link);
     /* After a reset, the samples from before the run still belong to the log that was kept. */
-    if (link >= VPMT_BANK_LINKS || round_trip > UINT32_MAX ||
-        (phase == VPMT_SYNC_BEFORE && monitor->reset_count))
+    if (!sample || round_trip > UINT32_MAX || (phase == VPMT_SYNC_BEFORE && monitor->reset_count))
         return;
+    struct vpmt_sample taken = {(uint32_t)round_trip, message->id,       message->link,
+                                message->asked,       message->answered, 0};
+    taken.check = vpmt_sample_check(&taken);
+    sample += phase;
     const uint32_t saved = vpmt_port_lock();
-    volatile struct vpmt_neighbour *neighbour = &monitor->neighbours[link];
-    volatile struct vpmt_sample *sample = &neighbour->samples[phase];
     /* A sample from long before the log's end says less about drift, however quick it was. */
     const uint64_t end = monitor->frozen ? vpmt_wide_get(&monitor->frozen_at) : asked;
     const int is_old = vpmt_wide_get(&sample->local) + 2 * (uint64_t)monitor->config.clock_hz < end;
-    if (!sample->round_trip || round_trip <= sample->round_trip ||
+    if (taken.round_trip - 1 <= sample->round_trip - 1 || sample->id != taken.id ||
         (is_old && phase == VPMT_SYNC_AFTER)) {
         sample->round_trip = 0;
-        neighbour->id = message->id;
-        neighbour->link = message->link;
-        vpmt_wide_set(&sample->local, asked);
-        vpmt_wide_set(&sample->remote, vpmt_wide_get(&message->answered));
-        sample->round_trip = (uint32_t)round_trip;
+        vpmt_copy_words(sample, &taken, sizeof taken / 4);
     }
     vpmt_port_unlock(saved);
 }

@@ -1,6 +1,6 @@
 # What the monitor costs on a Cortex-M, and each tests/bench/bench_NAME.c on the host.
 HOST_BENCHES := $(patsubst %.c,$(BUILD)/%,$(call find,tests/bench,bench_*.c))
-HOOK_BENCHES := $(patsubst %,$(BUILD)/bench/hooks-%.elf,m3-O2 m3-Os m0-O2 m0-Os)
+HOOK_BENCHES := $(patsubst %,$(BUILD)/bench/hooks-%.elf,m3-O2 m3-Os m0-O2 m0-Os m3-O2+32)
 
 # The clock is the counter of the MPS2 board's FPGA.
 BENCH_FLAGS := $(TARGET_FLAGS) -I. -mthumb -Itarget/ports/cortex-m -DVPMT_PORT_INLINE \
@@ -25,11 +25,12 @@ size: ## install what is missing, then print the monitor's flash and RAM on a Co
 	@scripts/need arm
 	@tests/bench/size "$(BUILD)/bench" $(BENCH_CC) $(BENCH_MONITOR) tests/bench/firmware/agent_state.c
 
-$(BUILD)/bench/hooks-%.elf: tests/bench/firmware/hooks.c tests/bench/firmware/console.c \
+hook_flags = cortex-$(subst +, -DVPMT_LINKS=,$(subst -O, -O,$(1)))
+$(BUILD)/bench/hooks-%.elf: $(addprefix tests/bench/firmware/,hooks.c masking.c console.c) \
 		target/ports/cortex-m/startup.c $(BENCH_MONITOR) \
 		$(call find,target tests/bench,*.h) $(call find,target/ports,*.ld) $(CONFIGURATION)
 	@mkdir -p $(@D)
-	@$(BENCH_CC) -mcpu=cortex-$(subst -O, -O,$*) -DBUILD_NAME='"cortex-$(subst -O, -O,$*)"' \
+	@$(BENCH_CC) -mcpu=$(call hook_flags,$*) -DBUILD_NAME='"$(call hook_flags,$*)"' \
 		$(filter %.c,$^) -lgcc -o $@
 
 $(HOST_BENCHES): LIBS += -lcmocka

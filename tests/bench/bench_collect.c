@@ -15,7 +15,7 @@
 
 /* In each round a node computes for a while, and then sends or receives until the round's end.
  * Gives its running time. */
-static int64_t fill_logs(const struct board *board, uint32_t id)
+static int64_t fill_logs(struct board *board, uint32_t id)
 {
     uint64_t seed = id;
     int64_t busy = 0;
@@ -23,7 +23,7 @@ static int64_t fill_logs(const struct board *board, uint32_t id)
     vpmt_monitor_start(board->monitor);
     for (uint32_t round = 0; round < ROUNDS; round++) {
         const int64_t work = (100 + (int64_t)random_below(&seed, 800)) * NS_PER_US;
-        const uint32_t bit = (id + round) % 2 ? VPMT_OUTPUT(1) : VPMT_INPUT(3);
+        const vpmt_lanes bit = (id + round) % 2 ? VPMT_OUTPUT(1) : VPMT_INPUT(3);
         board_catch_up(board, round * ROUND_US * NS_PER_US + work);
         vpmt_monitor_link_begin(board->monitor, bit);
         vpmt_monitor_idle(board->monitor);
@@ -33,7 +33,7 @@ static int64_t fill_logs(const struct board *board, uint32_t id)
         busy += work;
     }
     vpmt_monitor_finish(board->monitor);
-    assert_true(board->monitor->logs[VPMT_LINK_LOG].blocks > 0);
+    assert_true(board->monitor->first_bank.log.laps > 0);
     return busy;
 }
 

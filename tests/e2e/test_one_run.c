@@ -45,7 +45,7 @@ static void simulate_numbered(const char *run, const char *description, const ch
     file_unmap(&memory);
 }
 
-/* The same as VPMT 0.1.0 did it, with no number for the run. */
+/* The same with no number for the run, as boards have none in common. */
 static void simulate(const char *run, const char *description, const char *until)
 {
     simulate_numbered(run, description, until);
@@ -54,8 +54,7 @@ static void simulate(const char *run, const char *description, const char *until
     assert_ok(file_read("memory/vpmt-memory.bin", SIZE_MAX, &memory, &error));
     for (uint32_t node = 0; node < 4; node++) {
         struct vpmt_region *region = (void *)(memory.data + (size_t)node * VPMT_DEFAULT_RESERVE);
-        region->config.build = 0;
-        region->check = vpmt_config_check(&region->config);
+        vpmt_guarded_store(&region->facts_check, &region->run, 0);
         save(run, node, region);
     }
     buffer_free(&memory);

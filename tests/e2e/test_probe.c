@@ -190,13 +190,18 @@ TEST(the_region_is_found_without_its_address)
     probe(0, "--net", "app.net");
 }
 
+static void freeze_at_finish(struct vpmt_region *region)
+{
+    vpmt_guarded_store(&region->facts_check, &region->frozen_at.low, region->finished.low);
+    vpmt_guarded_store(&region->facts_check, &region->frozen, VPMT_FROZEN_BY_PROGRAM);
+}
+
 TEST(a_frozen_log_is_marked_as_collected_and_no_other_is_touched)
 {
     struct vpmt_region *region = run_board(0, 0, 0, 100);
     probe(0, AT_BASE);
     assert_int_equal(region->collected, 0);
-    region->frozen_at = region->finished;
-    region->frozen = VPMT_FROZEN_BY_PROGRAM;
+    freeze_at_finish(region);
     probe(0, AT_BASE);
     assert_int_not_equal(region->collected, 0);
     assert_false(servers[0].is_halted);
@@ -205,8 +210,7 @@ TEST(a_frozen_log_is_marked_as_collected_and_no_other_is_touched)
 TEST(a_log_is_not_marked_unless_the_trace_is_written)
 {
     struct vpmt_region *region = run_board(0, 0, 0, 100);
-    region->frozen_at = region->finished;
-    region->frozen = VPMT_FROZEN_BY_PROGRAM;
+    freeze_at_finish(region);
     assert_contains(probe(1, AT_BASE, "absent.bin"), "absent.bin");
     assert_contains(probe(1, AT_BASE, "-o", "/dev/full"), "No space");
     write_text("blocked.vpmt.memory", "not a folder");
@@ -243,7 +247,7 @@ TEST(appending_adds_boards_and_only_a_sound_reading_replaces_one)
     assert_same_as_dumps("first.bin", "0.bin");
 
     struct vpmt_region *region = run_board(0, 0, 1, 50);
-    rams[0][region->logs[VPMT_PROCESSOR_LOG].start / 4] ^= 0x40000000;
+    rams[0][region->processor.log.layout.start / 4] ^= 0x40000000;
     assert_contains(probe(1, AT_BASE, "--append"), "node 1 was not appended");
     assert_same_as_dumps("run.vpmt.memory", NULL);
 }
@@ -258,7 +262,7 @@ TEST(each_mistake_is_named)
     assert_contains(run_expecting(1, "vpmt-collect", "0.bin", "--wait"), "need the agent");
     assert_contains(run_expecting(1, "vpmt-collect", ".", "--rearm"), "need the agent");
     assert_contains(run_expecting(1, "vpmt-collect", "absent", "--wait"), "No such file");
-    run_board(0, 0, 0, 100)->logs[0].end = UINT32_MAX;
+    run_board(0, 0, 0, 100)->processor.log.layout.end = UINT32_MAX;
     assert_contains(probe(1, AT_BASE), "header is damaged");
 
     const struct listener silent = listen_on_loopback("gdb");

@@ -30,9 +30,10 @@ static void run_rank(uint8_t *bytes, uint32_t id)
 {
     const uint32_t options = VPMT_EVENTS | VPMT_COUNTS_TRAFFIC | VPMT_MPI_RANK;
     port_set_clock(0);
-    vpmt_monitor *monitor = vpmt_monitor_open(
-        bytes, &(struct vpmt_config){2 * NODE_BYTES, id, 7, 1000000000, options, .name = "rank"});
-    const uint32_t at = monitor->logs[VPMT_LINK_LOG].end;
+    vpmt_monitor *monitor =
+        vpmt_monitor_open(bytes, &(struct vpmt_config){2 * NODE_BYTES, id, 7, 1000000000, options,
+                                                       .name = "rank", .links = 1});
+    const uint32_t at = monitor->directory[VPMT_SECTION_RANK] = monitor->events.start;
     char file[16];
     snprintf(file, sizeof file, "@%zu", at + offsetof(struct extras, module));
     const uint32_t site = vpmt_monitor_site(monitor, "MPI_Call", file, 0x1234);
@@ -64,6 +65,7 @@ static void run_rank(uint8_t *bytes, uint32_t id)
     monitor->events.record_bytes = sizeof(struct vpmt_call);
     monitor->events.start = at + offsetof(struct extras, calls);
     monitor->events.head = monitor->events.start + CALLS * sizeof(struct vpmt_call);
+    monitor->run = 0; /* as `began` is; the checks are mended for every input */
 }
 
 void fuzz_sow(void)

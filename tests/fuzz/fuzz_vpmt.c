@@ -10,25 +10,25 @@
 
 enum { RAW = 0xF0 };
 
-struct part {
+struct file_part {
     uint8_t kind, number;
     struct bytes body;
 };
 
-static struct part take_part(struct bytes *input)
+static struct file_part take_part(struct bytes *input)
 {
     const uint8_t kind = take_byte(input), number = take_byte(input), low = take_byte(input);
-    return (struct part){kind, number, take(input, low | (size_t)take_byte(input) << 8)};
+    return (struct file_part){kind, number, take(input, low | (size_t)take_byte(input) << 8)};
 }
 
-static void add_part(struct buffer *input, struct part part)
+static void add_part(struct buffer *input, struct file_part part)
 {
     buffer_add(input, (uint8_t[]){part.kind, part.number, part.body.size, part.body.size >> 8}, 4);
     buffer_add(input, part.body.data, part.body.size);
 }
 
 /* Puts an extreme number in place of the one at `at`, and mends the size of a short record. */
-static void change_number(struct buffer *changed, struct part part, size_t at, uint64_t *seed)
+static void change_number(struct buffer *changed, struct file_part part, size_t at, uint64_t *seed)
 {
     const uint8_t *old = part.body.data;
     size_t record = 0, end = at;
@@ -44,14 +44,15 @@ static void change_number(struct buffer *changed, struct part part, size_t at, u
     buffer_add(&body, old + end, part.body.size - end);
     if (part.kind < CHUNK_PROCESSOR)
         body.data[record] = (char)(old[record] + body.size - part.body.size);
-    add_part(changed, (struct part){part.kind, part.number, {(uint8_t *)body.data, body.size}});
+    add_part(changed,
+             (struct file_part){part.kind, part.number, {(uint8_t *)body.data, body.size}});
     buffer_free(&body);
 }
 
 void fuzz_change(struct bytes input, struct buffer *changed, uint64_t *seed)
 {
     for (size_t at = random_below(seed, input.size); input.size > 0;) {
-        const struct part part = take_part(&input);
+        const struct file_part part = take_part(&input);
         if (at < part.body.size)
             change_number(changed, part, at, seed);
         else
@@ -71,7 +72,7 @@ static void sow_trace(struct trace *trace)
     for (size_t i = 0; i < chunks.whole.count; i++) {
         const struct chunk *chunk = &chunks.whole.items[i];
         const struct bytes body = {chunk->body.next, input_left(&chunk->body)};
-        add_part(&seed, (struct part){chunk->kind, chunk->number, body});
+        add_part(&seed, (struct file_part){chunk->kind, chunk->number, body});
     }
     sow(seed.data, seed.size);
     buffer_free(&seed);
@@ -152,7 +153,7 @@ static bool write_chunks(FILE *stream, void *context, struct error *error)
     struct chunk_output output = {.stream = stream};
     chunk_begin_file(&output);
     while (input->size > 0) {
-        const struct part part = take_part(input);
+        const struct file_part part = take_part(input);
         if (part.kind >= RAW) {
             output.size += fwrite(part.body.data, 1, part.body.size, stream);
         } else {

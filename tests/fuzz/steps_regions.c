@@ -3,6 +3,8 @@
 #include "base/units.h"
 #include "host/collect/collect.h"
 
+#include <vpmt/region_v1.h>
+
 static bool write_trace(FILE *stream, void *raw, struct error *error)
 {
     struct run run;
@@ -29,6 +31,23 @@ static struct trace *finish(struct raw_regions *raw, bool ok)
     return trace;
 }
 
+/* Or few changes to a header would get past them. */
+static void mend_checks(void *bytes)
+{
+    struct vpmt_region *region = bytes;
+    if (region->version == 1) {
+        struct vpmt_v1_region *old = bytes;
+        old->check = vpmt_hash(old->config, sizeof old->config);
+        return;
+    }
+    region->check = vpmt_config_check(&region->config);
+    region->now_check.before = vpmt_sum(&region->now, 2);
+    region->facts_check.before = vpmt_sum(&region->wait_count, VPMT_FACTS_WORDS);
+    region->events.check.before = vpmt_sum(&region->events, VPMT_EVENT_LOG_WORDS);
+    region->processor.log.layout.seal = vpmt_layout_seal(&region->processor.log.layout);
+    region->first_bank.log.layout.seal = vpmt_layout_seal(&region->first_bank.log.layout);
+}
+
 struct trace *collect_dump(struct bytes dump, const char *description)
 {
     struct raw_regions raw;
@@ -37,9 +56,8 @@ struct trace *collect_dump(struct bytes dump, const char *description)
     require(bytes);
     memcpy(bytes, dump.data, dump.size);
     for (size_t at = 0; at + sizeof(struct vpmt_region) <= dump.size; at += 4) {
-        struct vpmt_region *header = (struct vpmt_region *)(bytes + at);
-        if (header->magic == VPMT_MAGIC)
-            header->check = vpmt_config_check(&header->config);
+        if (*(uint32_t *)(bytes + at) == VPMT_MAGIC)
+            mend_checks(bytes + at);
     }
     return finish(&raw, raw_regions_scan(&raw, bytes, dump.size, "the dump", &why));
 }

@@ -122,7 +122,8 @@ TEST(a_receiver_that_halts_before_the_sender_comes_takes_nothing)
                       "  vpmt_spawn(fail, NULL); vpmt_in(0, &c, 1); }");
     assert_true(run.end_ns >= 48 * NS_PER_US);
     assert_int_equal(saved_region(0)->status, VPMT_STARTED);
-    assert_int_equal(saved_region(0)->waits[0].what, VPMT_OUTPUT(0) << 24 | VPMT_WAIT_CLIENT);
+    assert_int_equal(vpmt_wide_get(&saved_region(0)->waits[0].lanes), VPMT_OUTPUT(0));
+    assert_int_equal(saved_region(0)->waits[0].flags, VPMT_WAIT_CLIENT);
 }
 
 static void interrupt_on_waiting(void *flag, uint32_t node, int64_t ns, bool running,
@@ -183,11 +184,10 @@ TEST(clocks_are_compared_before_and_after_even_with_a_halted_node)
     simulate_program("node a program=p.c offset=1s\nnode b program=p.c offset=3s drift=100\n"
                      "link a.1 b.2 speed=1M\nmonitor\n",
                      "void vpmt_main(void) { vpmt_assert(!vpmt_id()); sleep(10); }");
-    const struct vpmt_neighbour neighbour = saved_region(0)->neighbours[1];
-    assert_int_equal(neighbour.id, 1);
-    assert_int_equal(neighbour.link, 2);
     for (int phase = VPMT_SYNC_BEFORE; phase <= VPMT_SYNC_AFTER; phase++) {
-        const struct vpmt_sample *sample = &neighbour.samples[phase];
+        const struct vpmt_sample *sample = &saved_region(0)->first_bank.samples[1][phase];
+        assert_int_equal(sample->id, 1);
+        assert_int_equal(sample->link, 2);
         assert_int_equal(sample->round_trip, 2 * 24 * 8 + 1);
         assert_near(sample->remote.low - sample->local.low, 2000300 + 24 * 8 + 1000 * phase, 1);
     }

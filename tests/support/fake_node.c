@@ -35,6 +35,7 @@ struct fake_node *fake_node_start(struct vpmt_config config, uint32_t clock_offs
         node->memory[i] = (uint32_t)random_next(&seed);
     config.size = config.size ? config.size : VPMT_DEFAULT_RESERVE;
     config.clock_hz = config.clock_hz ? config.clock_hz : 1000000;
+    config.links = config.links ? config.links : 1;
     node->config = config;
     node->clock_offset = clock_offset;
     node->monitor = vpmt_monitor_open(node->memory, &config);
@@ -65,8 +66,19 @@ void fake_node_become(struct fake_node *node, uint32_t state)
     node->state = state;
     truth_add(&node->truth, node->time * NS_PER_US, state);
     (state >> TRUTH_RUNNING_BIT ? vpmt_monitor_running : vpmt_monitor_idle)(node->monitor);
-    vpmt_monitor_link_end(node->monitor, ~state & 0xFF);
-    vpmt_monitor_link_begin(node->monitor, state & 0xFF);
+    for (uint32_t bank = 0; bank < VPMT_MOST_BANKS; bank++) {
+        const uint32_t first = bank * VPMT_BANK_LINKS, shift = bank * VPMT_BANK_LANES;
+        if (bank > 0 && !(node->config.links >> first & 1))
+            continue;
+        vpmt_monitor_link_end(node->monitor, (vpmt_lanes)(~state & 0xFF) << shift);
+        vpmt_monitor_link_begin(node->monitor, (vpmt_lanes)(state & 0xFF) << shift);
+        if (node->config.buses >> first & 1) {
+            vpmt_monitor_bus(node->monitor, first,
+                             state >> LANE_HOLDS_LINE(0) & 1 ? VPMT_BUS_SENDING : VPMT_BUS_UNUSED);
+            vpmt_monitor_bus(node->monitor, first + 1,
+                             state >> LANE_AWAITS_LINE(1) & 1 ? VPMT_BUS_WAITING : VPMT_BUS_UNUSED);
+        }
+    }
 }
 
 void fake_node_churn(struct fake_node *node, uint64_t *seed, int count, int64_t longest_us)
@@ -93,12 +105,15 @@ struct trace *fake_node_collect(const struct fake_node *node, struct buffer *sai
 
 static void assert_true_span(const struct span *span, enum track track, const truth *changes)
 {
-    for (int lane = 0; lane < (track == TRACK_LINKS ? TRACK_LANES : 1); lane++) {
-        const int bit = track == TRACK_LINKS ? lane : TRUTH_RUNNING_BIT;
+    for (int lane = 0; lane < (track == TRACK_PROCESSOR ? 1 : TRACK_LANES); lane++) {
+        const int bit = track == TRACK_PROCESSOR ? TRUTH_RUNNING_BIT : lane;
+        const bool is_used =
+            track < TRACK_BUSES || lane == LANE_HOLDS_LINE(0) || lane == LANE_AWAITS_LINE(1);
         const int64_t claimed = span->value == SPAN_OVERVIEW
                                     ? span->totals[lane]
                                     : (span->value >> lane & 1) * (span->end - span->start);
-        assert_near(claimed, truth_between(changes, bit, span->start, span->end).time, 0);
+        assert_near(claimed, is_used ? truth_between(changes, bit, span->start, span->end).time : 0,
+                    0);
     }
 }
 

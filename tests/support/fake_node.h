@@ -19,14 +19,15 @@ struct fake_node {
     uint32_t memory[VPMT_DEFAULT_RESERVE / 4];
 };
 
-/* Opens and starts the monitor in memory full of noise. Size and clock_hz have defaults. */
+/* Opens and starts the monitor in memory full of noise. Size, clock_hz and links have defaults. */
 struct fake_node *fake_node_start(struct vpmt_config config, uint32_t clock_offset);
 void fake_node_free(struct fake_node *node);
 
 /* Lets time pass, with the periodic tick as seldom as is allowed. */
 void fake_node_pass(struct fake_node *node, int64_t us);
 
-/* Calls the hooks that lead to the state. */
+/* Calls the hooks that lead to the state. Each bank whose first link is in the config does the
+ * same. If that is on a bus, two of the lanes are its use of buses too. */
 void fake_node_become(struct fake_node *node, uint32_t state);
 
 /* Lets up to `longest_us` pass, then changes the processor or one link, `count` times. */

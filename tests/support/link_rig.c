@@ -6,6 +6,7 @@
 #include "host/collect/sources/transputer/assembler.h"
 #include "tests/support/transputer.h"
 
+#include <vpmt/region_v1.h>
 #include <vpmt/transputer.h>
 #include <vpmt/wire.h>
 
@@ -53,8 +54,8 @@ static uint32_t busy_at_first(void *node, uint64_t ticks)
 /* The rings have not come round. */
 static bool is_in_use(const struct region *region, uint32_t at)
 {
-    const struct vpmt_log *processor = &region->header.logs[VPMT_PROCESSOR_LOG];
-    const struct vpmt_log *links = &region->header.logs[VPMT_LINK_LOG];
+    const struct region_log *processor = &region->header.first_logs[VPMT_PROCESSOR_LOG];
+    const struct region_log *links = &region->header.first_logs[VPMT_LINK_LOG(0)];
     return at < processor->head || (at >= links->start && at < links->head);
 }
 
@@ -70,7 +71,7 @@ static void add_region(struct buffer *stream, const struct net *net, uint32_t no
     for (uint32_t at = 0; at < size; at += 4)
         if (is_in_use(region, at))
             add_poke(stream, base + at, region_word(region, at));
-    add_poke(stream, base + offsetof(struct vpmt_region, frozen), VPMT_NOT_FROZEN);
+    add_poke(stream, base + offsetof(struct vpmt_v1_region, frozen), VPMT_NOT_FROZEN);
     raw_regions_free(&raw);
 }
 

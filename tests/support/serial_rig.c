@@ -1,5 +1,7 @@
 #include "tests/support/test.h"
 
+#include "host/collect/region/read.h"
+#include "host/collect/sources/parts.h"
 #include "tests/support/serial_rig.h"
 
 #include "base/random.h"
@@ -18,13 +20,12 @@ static int64_t rig_now(struct byte_line *line)
 static void watch_request(struct serial_rig *rig, uint8_t byte)
 {
     const uint8_t *message = VPMT_MESSAGE(&rig->request);
-    const uint32_t cursors_end = rig->network.boards[0].monitor->logs[VPMT_LINK_LOG].cursors +
-                                 2 * VPMT_CHECKPOINT_BYTES(log_lanes(VPMT_LINK_LOG));
+    const uint32_t logs_start = rig->network.boards[0].monitor->processor.log.layout.checkpoints;
     const size_t size = vpmt_frame_feed(&rig->request, byte);
     if (size > 0)
         rig->last_tag = vpmt_get32(message + VPMT_AT_TAG);
     if (size < VPMT_AT_ROUTE + rig->network.net->nodes.count - 1 ||
-        vpmt_get32(message + VPMT_AT_OFFSET) < cursors_end)
+        vpmt_get32(message + VPMT_AT_OFFSET) < logs_start)
         return;
     rig->last_log_tag = vpmt_get32(message + VPMT_AT_TAG);
     if (!rig->first_log_tag)
@@ -168,12 +169,21 @@ void serial_rig_fill(struct serial_rig *rig, uint32_t first, int changes)
     }
 }
 
-static const uint8_t *memory_of(const struct network *network, uint32_t id)
+static struct region region_of(const struct board *board)
+{
+    struct region region = {.bytes = board->region};
+    assert_int_equal(
+        region_read_header(&region.header, board->region, board->region_size, &(struct error){0}),
+        REGION_FOUND);
+    return region;
+}
+
+static struct region find_region(const struct network *network, uint32_t id)
 {
     const struct board *board = network->boards;
     while (board->monitor->config.id != id)
         board++;
-    return (const uint8_t *)board->monitor;
+    return region_of(board);
 }
 
 static struct buffer trace_of(const struct raw_regions *from, const struct network *memory,
@@ -184,8 +194,9 @@ static struct buffer trace_of(const struct raw_regions *from, const struct netwo
     for (size_t i = 0; i < from->regions.count; i++) {
         struct region region = from->regions.items[i];
         if (memory) {
-            region.bytes = memory_of(memory, region.header.config.id);
-            assert_true(region_copy_matches(&region.header, (const void *)region.bytes));
+            const struct region held = find_region(memory, region.header.config.id);
+            region.bytes = held.bytes;
+            assert_true(region_headers_match(&region.header, &held.header));
         }
         assert_true(array_push(&raw.regions, region));
     }
@@ -241,11 +252,11 @@ static double count_log_bytes(const struct serial_rig *rig)
 {
     double log_bytes = 0;
     for (uint32_t node = 0; node < rig->network.net->nodes.count; node++) {
-        const uint8_t *bytes = (const uint8_t *)rig->network.boards[node].monitor;
-        for (enum vpmt_log_index index = VPMT_PROCESSOR_LOG; index <= VPMT_LINK_LOG; index++) {
-            const struct vpmt_log *log = &((const struct vpmt_region *)bytes)->logs[index];
-            log_bytes += vpmt_log_used(log, *(const uint32_t *)(bytes + log->cursor)) +
-                         log_slots_used(log) * VPMT_CHECKPOINT_BYTES(log_lanes(index));
+        const struct region region = region_of(&rig->network.boards[node]);
+        for_each_link (index, region.header.logs) {
+            const struct log_parts parts = parts_of_log(&region, index);
+            for (size_t i = 0; i < COUNT_OF(parts.items); i++)
+                log_bytes += parts.items[i].size;
         }
     }
     return log_bytes;

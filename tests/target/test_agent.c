@@ -181,7 +181,7 @@ TEST(a_repeated_rearm_keeps_the_new_log)
     assert_true(agent.was_rearmed && !node->monitor->frozen && !node->monitor->collected);
     fake_node_become(node, 1);
     ask(VPMT_ASK_REARM, 3, 0, 0);
-    assert_int_equal(node->monitor->logs[VPMT_LINK_LOG].state, VPMT_OUTPUT(0) << 24);
+    assert_int_equal(node->monitor->first_bank.log.state, VPMT_OUTPUT(0) << 24);
 }
 
 TEST(sync_keeps_the_quickest_of_its_exchanges)
@@ -197,9 +197,10 @@ TEST(sync_keeps_the_quickest_of_its_exchanges)
         }
     }
     assert_sends(0, "", 0);
-    const volatile struct vpmt_neighbour *neighbour = &node->monitor->neighbours[0];
-    assert_true(neighbour->id == 7 && neighbour->link == 1);
-    assert_int_equal(neighbour->samples[VPMT_SYNC_BEFORE].round_trip, 2 * 20 + 1);
+    const volatile struct vpmt_sample *sample =
+        &node->monitor->first_bank.samples[0][VPMT_SYNC_BEFORE];
+    assert_true(sample->id == 7 && sample->link == 1);
+    assert_int_equal(sample->round_trip, 2 * 20 + 1);
 }
 
 TEST(the_firmware_gets_its_own_messages)

@@ -89,9 +89,21 @@ static pid_t start_stepped_child(struct shared *shared)
     return child;
 }
 
-static void stop_after_every_store(uint32_t options, int churn_before)
+/* Texts are long, so they are copied outside the lock. */
+static bool differs_only_in_text(const uint32_t *before, const struct fake_node *node)
 {
-    const struct vpmt_config config = {.size = VPMT_MIN_RESERVE, .options = options};
+    const struct vpmt_region *region = (const void *)node->memory;
+    for (size_t at = 0; at < node->config.size; at += 4)
+        if (before[at / 4] != node->memory[at / 4] &&
+            (at < offsetof(struct vpmt_region, reason) ||
+             at > offsetof(struct vpmt_region, reason_check)) &&
+            (!region->events.sites || at < region->events.sites))
+            return false;
+    return true;
+}
+
+static void stop_after_every_store(struct vpmt_config config, int churn_before)
+{
     struct fake_node *whole = fake_node_start(config, 0xE0000000);
     uint64_t seed = 7;
     fake_node_churn(whole, &seed, churn_before, 50);
@@ -103,38 +115,40 @@ static void stop_after_every_store(uint32_t options, int churn_before)
     const pid_t child = start_stepped_child(shared);
     act(whole);
 
-    uint32_t last[VPMT_MIN_RESERVE / 4];
-    memcpy(last, shared->node.memory, sizeof last);
+    static uint32_t last[VPMT_DEFAULT_RESERVE / 4];
+    const size_t size = config.size;
+    memcpy(last, shared->node.memory, size);
     int status = 0, stores = 0;
     while (ptrace(PTRACE_SINGLESTEP, child, NULL, NULL) == 0 &&
            waitpid(child, &status, 0) == child && WIFSTOPPED(status)) {
-        if (memcmp(last, shared->node.memory, sizeof last) == 0)
+        if (memcmp(last, shared->node.memory, size) == 0)
             continue;
-        memcpy(last, shared->node.memory, sizeof last);
-        assert_true(shared->lock_depth > 0); /* no interrupt can come between stores */
+        /* No interrupt can come between stores. */
+        assert_true(shared->lock_depth > 0 || differs_only_in_text(last, &shared->node));
+        memcpy(last, shared->node.memory, size);
         assert_true_region(&shared->node, &whole->truth);
-        if (options & VPMT_CONTINUE_ON_RESET)
+        if (config.options & VPMT_CONTINUE_ON_RESET)
             assert_continues(&shared->node);
         stores++;
     }
     assert_true(WIFEXITED(status) && WEXITSTATUS(status) == 0);
-    assert_memory_equal(last, whole->memory, sizeof last);
+    assert_memory_equal(last, whole->memory, size);
     assert_true(stores > 2 * 120); /* a word and a head for each change that act() makes */
-    for (int i = 0; i < 2; i++)
-        assert_true(whole->monitor->logs[i].full || whole->monitor->logs[i].slot > 0 ||
-                    whole->monitor->logs[i].stride > 1);
+    assert_true(whole->monitor->processor.log.laps && whole->monitor->first_bank.log.laps);
     munmap(shared, sizeof *shared);
     fake_node_free(whole);
 }
 
 TEST(in_ring_mode_with_events)
 {
-    stop_after_every_store(VPMT_EVENTS | VPMT_CONTINUE_ON_RESET, 170);
+    stop_after_every_store(
+        (struct vpmt_config){VPMT_MIN_RESERVE, .options = VPMT_EVENTS | VPMT_CONTINUE_ON_RESET},
+        170);
 }
 
 TEST(in_stop_mode)
 {
-    stop_after_every_store(VPMT_MODE_STOP, 60);
+    stop_after_every_store((struct vpmt_config){VPMT_MIN_RESERVE, .options = VPMT_MODE_STOP}, 60);
 }
 
 int main(void)

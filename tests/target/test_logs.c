@@ -8,14 +8,19 @@
 #define RUNNING (1U << TRUTH_RUNNING_BIT)
 #define WRAP (INT64_C(1) << 32)
 
-static uint32_t words_in(const struct fake_node *node, enum vpmt_log_index log)
+#define PROCESSOR_LOG (&node->monitor->processor.log)
+#define LINK_LOG (&node->monitor->first_bank.log)
+
+static uint32_t words_in(const volatile struct vpmt_log *log)
 {
-    return vpmt_log_used(&node->monitor->logs[log], node->monitor->logs[log].start) / 4;
+    assert_int_equal(log->laps, 0);
+    return (log->head - log->layout.start) / 4;
 }
 
-static uint32_t word(const struct fake_node *node, enum vpmt_log_index log, uint32_t index)
+static uint32_t word(const struct fake_node *node, const volatile struct vpmt_log *log,
+                     uint32_t index)
 {
-    return node->memory[node->monitor->logs[log].start / 4 + index];
+    return node->memory[log->layout.start / 4 + index];
 }
 
 /* Ends the run, and checks that all of it comes back. */
@@ -43,11 +48,11 @@ TEST(words_have_the_designed_form)
     vpmt_monitor_link_begin(node->monitor, VPMT_OUTPUT(1));
     vpmt_monitor_link_begin(node->monitor, VPMT_INPUT(3));
     vpmt_monitor_link_end(node->monitor, VPMT_OUTPUT(1));
-    assert_int_equal(word(node, VPMT_PROCESSOR_LOG, 0), 0xAB123400);
-    assert_int_equal(word(node, VPMT_PROCESSOR_LOG, 1), 0xAB123456);
-    assert_int_equal(word(node, VPMT_LINK_LOG, 0), 0x02123456);
-    assert_int_equal(word(node, VPMT_LINK_LOG, 1), 0x82123456);
-    assert_int_equal(word(node, VPMT_LINK_LOG, 2), 0x80123456);
+    assert_int_equal(word(node, PROCESSOR_LOG, 0), 0xAB123400);
+    assert_int_equal(word(node, PROCESSOR_LOG, 1), 0xAB123456);
+    assert_int_equal(word(node, LINK_LOG, 0), 0x02123456);
+    assert_int_equal(word(node, LINK_LOG, 1), 0x82123456);
+    assert_int_equal(word(node, LINK_LOG, 2), 0x80123456);
     fake_node_free(node);
 }
 
@@ -112,9 +117,9 @@ TEST(gaps_of_every_length_decode_exactly)
 TEST(a_whole_lap_between_ticks_is_not_taken_for_quiet)
 {
     struct fake_node *node = fake_node_start((struct vpmt_config){.size = 4096}, 0);
-    const volatile struct vpmt_log *log = &node->monitor->logs[VPMT_LINK_LOG];
+    const volatile struct vpmt_log *log = LINK_LOG;
     for (int lap = 0; lap < 6; lap++) {
-        for (uint32_t i = 0; i < (log->end - log->start) / 4; i++)
+        for (uint32_t i = 0; i < (log->layout.end - log->layout.start) / 4; i++)
             fake_node_become(node, node->state ^ 1);
         fake_node_pass(node, FAKE_TICK_PERIOD);
     }
@@ -127,8 +132,8 @@ TEST(a_long_hang_erases_nothing)
     struct fake_node *node = fake_node_start((struct vpmt_config){.size = VPMT_MIN_RESERVE}, 0);
     fake_node_become(node, 1);
     fake_node_pass(node, 30 * 86400 * INT64_C(1000000));
-    assert_int_equal(words_in(node, VPMT_PROCESSOR_LOG), 2 + 2);
-    assert_int_equal(words_in(node, VPMT_LINK_LOG), 1 + 1);
+    assert_int_equal(words_in(PROCESSOR_LOG), 2 + 2);
+    assert_int_equal(words_in(LINK_LOG), 1 + 1);
     trace_close(collect_whole(node));
     fake_node_free(node);
 }
@@ -139,7 +144,7 @@ TEST(a_wide_clock_needs_no_tick_and_a_full_marker_starts_another)
     fake_node_become(node, 1);
     node->time = (INT64_C(1) << 46) + (INT64_C(1) << 40);
     vpmt_monitor_catch_up(node->monitor, (uint64_t)node->time);
-    assert_int_equal(words_in(node, VPMT_LINK_LOG), 1 + 2);
+    assert_int_equal(words_in(LINK_LOG), 1 + 2);
     fake_node_become(node, 0);
     struct trace *trace = fake_node_collect(node, NULL);
     assert_int_equal(trace_link_usage(trace, 0, TRACK_LINKS, 0, INT64_MAX).busy[0],
@@ -178,7 +183,7 @@ TEST(an_interrupt_counts_as_running_only_if_it_woke_a_process)
         node->time += 10;
         vpmt_monitor_tick(node->monitor);
     }
-    assert_int_equal(words_in(node, VPMT_PROCESSOR_LOG), 2);
+    assert_int_equal(words_in(PROCESSOR_LOG), 2);
     const uint32_t woke = (uint32_t)(node->time += 5);
     node->time += 40; /* the handler */
     vpmt_monitor_woke(node->monitor, woke);

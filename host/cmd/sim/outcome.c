@@ -4,6 +4,7 @@
 #include "host/analysis/findings/wording.h"
 #include "host/cmd/closing.h"
 #include "host/collect/collect.h"
+#include "host/collect/region/read.h"
 #include "host/collect/symbols/naming.h"
 
 enum { MOST_NAMED = 3 };
@@ -47,7 +48,7 @@ void outcome_word_states(struct buffer *text, const struct network *network,
     for (enum sim_status status = SIM_HALTED; status <= SIM_UNBOOTED; status++) {
         for (uint32_t id = 0; id < run.nodes.count && named < MOST_NAMED; id++) {
             if (outcome->states[id].status != status ||
-                (skips_logged && network->boards[id].monitor))
+                (skips_logged && network->boards[id].region))
                 continue;
             buffer_add_text(text, "; ");
             word_ending(text, &run, id);
@@ -77,10 +78,11 @@ static bool print_verdict(const struct network *network, struct error *error)
     struct raw_regions raw = {.net = *network->net, .has_net = true, .skips_layout = true};
     bool ok = true;
     for (size_t id = 0; ok && id < network->net->nodes.count; id++) {
-        const struct vpmt_region *region = (const struct vpmt_region *)network->boards[id].monitor;
-        ok = !region ||
-             array_push(&raw.regions, (struct region){*region, .bytes = (const uint8_t *)region}) ||
-             fail_memory(error);
+        struct region region = {.bytes = network->boards[id].region};
+        ok = !region.bytes ||
+             (region_read_header(&region.header, region.bytes, network->boards[id].region_size,
+                                 error) == REGION_FOUND &&
+              (array_push(&raw.regions, region) || fail_memory(error)));
     }
     struct run run = {0};
     ok = ok && collect_trace(&run, &raw, NULL, NULL, error) &&
@@ -115,7 +117,7 @@ void outcome_say(const struct request *request, const struct network *network,
     for (size_t id = 0; id < network->net->nodes.count; id++) {
         have_all_finished &= outcome->states[id].status == SIM_FINISHED;
         has_unlogged_unfinished |=
-            outcome->states[id].status != SIM_FINISHED && !network->boards[id].monitor;
+            outcome->states[id].status != SIM_FINISHED && !network->boards[id].region;
     }
     if (request->is_quiet && have_all_finished)
         return;

@@ -84,10 +84,10 @@ static bool add_sampled_wire(struct aligner *aligner, const struct net_wire *wir
 }
 
 static bool add_sample(struct aligner *aligner, uint32_t node, uint32_t link,
-                       const struct neighbour *neighbour, const struct clock_sample *sample)
+                       const struct clock_sample *sample)
 {
-    const uint32_t peer = node_table_find(aligner->table, neighbour->id);
-    struct side near = {.link = link}, far = {.link = neighbour->link};
+    const uint32_t peer = node_table_find(aligner->table, sample->id);
+    struct side near = {.link = link}, far = {.link = sample->link};
     if (!sample->round_trip || peer == NET_NONE || peer == node ||
         !locate(aligner, node, sample->local, &near) ||
         !locate(aligner, peer, sample->remote, &far))
@@ -113,11 +113,10 @@ static int by_vertices(const void *first, const void *second)
 static bool list_ties(struct aligner *aligner, size_t vertex_count)
 {
     for (uint32_t node = 0; node < aligner->table->nodes.count; node++) {
-        for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++) {
+        for (uint32_t link = 0; link < aligner->table->nodes.items[node].link_count; link++) {
             const struct neighbour *neighbour = &aligner->table->nodes.items[node].neighbours[link];
-            if (!add_sample(aligner, node, link, neighbour,
-                            &neighbour->samples[VPMT_SYNC_BEFORE]) ||
-                !add_sample(aligner, node, link, neighbour, &neighbour->samples[VPMT_SYNC_AFTER]))
+            if (!add_sample(aligner, node, link, &neighbour->samples[VPMT_SYNC_BEFORE]) ||
+                !add_sample(aligner, node, link, &neighbour->samples[VPMT_SYNC_AFTER]))
                 return false;
         }
     }
@@ -142,11 +141,9 @@ static void add_reading(struct readings *readings, const struct boot *parent, do
 
 /* The nth transfer ends at one moment on both sides, if they agree on how many there were. */
 static void add_transfers(struct readings *readings, const struct decoded_node *parent,
-                          uint32_t parent_lane, const struct decoded_node *child,
-                          uint32_t child_lane)
+                          const struct transfers *a, const struct decoded_node *child,
+                          const struct transfers *b)
 {
-    const struct transfers *a = &parent->summary.transfers[parent_lane];
-    const struct transfers *b = &child->summary.transfers[child_lane];
     const double error = (parent->config.skew + 0.5) * parent->boots->rate +
                          (child->config.skew + 0.5) * child->boots->rate;
     for (size_t i = 0, j = 0; a->count == b->count && i < a->ends.count && j < b->ends.count;) {
@@ -163,7 +160,7 @@ static bool has_paired_transfers(const struct aligner *aligner, const struct sid
 {
     const struct net *net = aligner->table->net;
     const struct decoded_node *decoded = decoded_of(aligner, side->vertex);
-    if (side->link >= NET_BANK_LINKS || decoded->reset_count || decoded->config.sample_period)
+    if (decoded->reset_count || decoded->config.sample_period)
         return false;
     const struct net_wire *wire = net_wire_on(net, side->vertex / BOOTS, side->link);
     return decoded->config.options & VPMT_PAIRED_TRANSFERS && wire && !wire->is_buffered;
@@ -183,8 +180,10 @@ static void align_child(const struct aligner *aligner, const struct tie *ties, s
     if (has_paired_transfers(aligner, &ties->near) && has_paired_transfers(aligner, &ties->far)) {
         const struct decoded_node *a = decoded_of(aligner, ties->near.vertex);
         const struct decoded_node *b = decoded_of(aligner, ties->far.vertex);
-        add_transfers(&readings, a, ties->near.link, b, VPMT_BANK_LINKS + ties->far.link);
-        add_transfers(&readings, a, VPMT_BANK_LINKS + ties->near.link, b, ties->far.link);
+        add_transfers(&readings, a, summary_transfers(&a->summary, VPMT_SENT, ties->near.link), b,
+                      summary_transfers(&b->summary, VPMT_RECEIVED, ties->far.link));
+        add_transfers(&readings, a, summary_transfers(&a->summary, VPMT_RECEIVED, ties->near.link),
+                      b, summary_transfers(&b->summary, VPMT_SENT, ties->far.link));
         const struct line refined =
             fit_line(readings.items, readings.count, last_tick, child->rate);
         if (line_agrees(&refined, readings.items, readings.count, last_tick))

@@ -27,7 +27,7 @@ static double skew_of(const struct decoded_node *decoded)
 static bool list_ends(const struct decoded_node *decoded, uint32_t lane, moment_list *ends)
 {
     struct log_reader reader;
-    log_open(&reader, decoded->region, VPMT_LINK_LOG);
+    log_open(&reader, decoded->region, &decoded->summary.banks->links.log);
     for (uint32_t old = reader.state; log_next(&reader); old = reader.state)
         if ((old & ~reader.state) >> lane & 1 &&
             !array_push(ends, (double)(reader.time - decoded->boots->from) * decoded->boots->rate))

@@ -30,8 +30,9 @@ static double seconds(const struct decoded_node *node, double ticks)
 
 bool conflict_saw_simulation_end(const struct decoded_node *node)
 {
-    bool saw = is_simulated(node) && node->frozen == VPMT_FROZEN_BY_HOST;
-    for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++) {
+    bool saw = is_simulated(node) && node->frozen == VPMT_FROZEN_BY_HOST &&
+               !(node->summary.damage & DAMAGED_SAMPLES);
+    for (uint32_t link = 0; link < node->link_count; link++) {
         const struct clock_sample *last = &node->neighbours[link].samples[VPMT_SYNC_AFTER];
         saw &= !node->neighbours[link].was_met ||
                (last->round_trip && ticks_between(node->frozen_at, last->local) == 0);
@@ -42,7 +43,7 @@ bool conflict_saw_simulation_end(const struct decoded_node *node)
 bool conflict_is_generated(const struct decoded_node *node)
 {
     bool has_met = false;
-    for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++) {
+    for (uint32_t link = 0; link < node->link_count; link++) {
         const struct clock_sample *first = &node->neighbours[link].samples[VPMT_SYNC_BEFORE];
         has_met |= first->round_trip && ticks_between(node->opened, first->local) >= 0 &&
                    ticks_between(first->local, node->started) > 0;
@@ -53,12 +54,11 @@ bool conflict_is_generated(const struct decoded_node *node)
 
 const char *conflict_of_kind(const struct decoded_node *a, const struct decoded_node *b)
 {
-    const struct vpmt_config *one = &a->config, *other = &b->config;
-    const uint32_t differing = one->options ^ other->options;
+    const uint32_t differing = a->config.options ^ b->config.options;
     if (differing & VPMT_SIMULATED)
         return "only one of them was simulated";
     const uint32_t shared = VPMT_MODE_STOP | VPMT_EVENTS | VPMT_CONTINUE_ON_RESET | VPMT_OBSERVED;
-    if (is_simulated(a) && is_simulated(b) && (differing & shared || one->build != other->build))
+    if (is_simulated(a) && is_simulated(b) && (differing & shared || a->run != b->run))
         return "they come from different simulations";
     return NULL;
 }
@@ -118,13 +118,13 @@ static bool has_all_transfers(const struct decoded_node *node)
     const bool has_finished =
         node->status == NODE_FINISHED && node->summary.last_event <= node->finished;
     const bool has_halted = node->status == NODE_HALTED && !node->halted_late;
-    return !node->is_full[VPMT_LINK_LOG] &&
+    return !node->summary.has_full_bank &&
            (has_finished || has_halted || conflict_saw_simulation_end(node));
 }
 
 static const struct transfers *transfers_of(struct end end, enum vpmt_direction direction)
 {
-    return &end.node->summary.transfers[direction * VPMT_BANK_LINKS + end.link];
+    return summary_transfers(&end.node->summary, direction, end.link);
 }
 
 static enum vpmt_direction opposite(enum vpmt_direction direction)
@@ -141,11 +141,11 @@ static bool are_paired(struct end a, struct end b)
 /* Whether all that `a` moved in that direction went over this wire, and is more than `b` moved. */
 static bool has_more_bytes(struct end a, struct end b, enum vpmt_direction direction)
 {
-    for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++)
+    for (uint32_t link = 0; link < a.node->link_count; link++)
         if (link != a.link && transfers_of((struct end){a.node, link, NULL}, direction)->count)
             return false;
     const int64_t far_bytes = b.node->traffic[opposite(direction)].bytes;
-    return b.node->status == NODE_FINISHED && !a.node->is_full[VPMT_LINK_LOG] &&
+    return b.node->status == NODE_FINISHED && !a.node->summary.has_full_bank &&
            far_bytes != RUN_UNKNOWN && a.node->traffic[direction].bytes > far_bytes;
 }
 
@@ -192,8 +192,8 @@ static bool transfer_times_conflict(struct end a, struct end b)
 const char *conflict_on_link(const struct decoded_node *a, uint32_t link,
                              const struct decoded_node *b)
 {
-    const struct neighbour *there = &a->neighbours[link];
-    const struct neighbour *back = &b->neighbours[there->link];
+    const struct neighbour *there = decoded_neighbour(a, link);
+    const struct neighbour *back = decoded_neighbour(b, there->link);
     if (!back->was_met)
         return is_simulated(a) && is_simulated(b) && conflict_saw_simulation_end(b)
                    ? "they recorded different wiring"

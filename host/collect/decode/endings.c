@@ -1,5 +1,7 @@
 #include "host/collect/decode/endings.h"
 
+#include "host/trace/model/span.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -12,21 +14,26 @@ static const char *place_text(struct names *texts, const struct vpmt_place *plac
 }
 
 /* A slot that stands for several processes has the role of the least idle. */
-static enum wait_role role_of(uint32_t what)
+static enum wait_role role_of(uint32_t flags)
 {
-    if (what & VPMT_WAIT_CLIENT)
+    if (flags & VPMT_WAIT_CLIENT)
         return ROLE_CLIENT;
-    if (what & VPMT_WAIT_LISTENER)
+    if (flags & VPMT_WAIT_LISTENER)
         return ROLE_LISTENER;
-    return what & VPMT_WAIT_SERVER ? ROLE_SERVER : ROLE_UNKNOWN;
+    return flags & VPMT_WAIT_SERVER ? ROLE_SERVER : ROLE_UNKNOWN;
 }
 
 /* With no description, only a clock sample makes a wire. A link that was used has one anyway. */
 static bool has_unknown_peer(const struct node_table *table, uint32_t node, uint32_t link)
 {
-    const struct transfers *transfers = table->nodes.items[node].summary.transfers;
-    return !table->is_described && node_table_link_peer(table, node, link) == NET_NONE &&
-           transfers[link].count + transfers[VPMT_BANK_LINKS + link].count > 0;
+    const struct summary *summary = &table->nodes.items[node].summary;
+    const struct net_bus *bus = net_bus_on(table->net, node, link);
+    if (table->is_described || bus)
+        return !table->is_described && bus->end_count == 1;
+    return node_table_link_peer(table, node, link) == NET_NONE &&
+           summary_transfers(summary, VPMT_SENT, link)->count +
+                   summary_transfers(summary, VPMT_RECEIVED, link)->count >
+               0;
 }
 
 static bool add_wait(struct node_table *table, struct names *texts, uint32_t node, uint32_t process,
@@ -41,24 +48,30 @@ static bool add_wait(struct node_table *table, struct names *texts, uint32_t nod
         {VPMT_WAIT_TIMER, WAIT_TIMER, false},        {VPMT_WAIT_LOCAL, WAIT_LOCAL, false},
         {VPMT_WAIT_COLLECTIVE, WAIT_UNKNOWN, false}, {VPMT_WAIT_ARRIVING, WAIT_ARRIVAL, false}};
     struct run_wait wait = {.process = process,
-                            .is_any = stored->what & (VPMT_WAIT_ANY | VPMT_WAIT_ARRIVING),
+                            .is_any = stored->flags & (VPMT_WAIT_ANY | VPMT_WAIT_ARRIVING),
                             .source = place_text(texts, &stored->place),
-                            .role = role_of(stored->what)};
+                            .role = role_of(stored->flags)};
+    const uint32_t addressed =
+        stored->flags & VPMT_WAIT_MERGED ? 0 : VPMT_WAIT_SEND | VPMT_WAIT_RECEIVE;
+    uint32_t left = stored->flags;
     bool ok = true;
-    for (uint32_t lane = 0; lane < LOG_MOST_LANES; lane++) {
-        if (stored->what >> VPMT_LINK_CLOCK_BITS >> lane & 1) {
-            wait.kind = lane < VPMT_BANK_LINKS ? WAIT_SEND : WAIT_RECEIVE;
-            wait.link = lane % VPMT_BANK_LINKS;
-            wait.peer = node_table_link_peer(table, node, wait.link);
-            if (has_unknown_peer(table, node, wait.link))
-                wait.kind = WAIT_UNKNOWN;
-            ok = ok && array_push(&table->waits, wait);
+    for (uint64_t lanes = vpmt_wide_get(&stored->lanes); lanes; lanes &= lanes - 1) {
+        const uint32_t lane = (uint32_t)__builtin_ctzll(lanes);
+        wait.kind = lane_is_input(lane) ? WAIT_RECEIVE : WAIT_SEND;
+        wait.link = lane_link(lane);
+        wait.peer = node_table_link_peer(table, node, wait.link);
+        if (net_bus_on(table->net, node, wait.link)) { /* the peer goes with this lane */
+            wait.peer = stored->flags & addressed ? node_table_find(table, stored->peer) : NET_NONE;
+            left &= ~addressed;
         }
+        if (has_unknown_peer(table, node, wait.link))
+            wait.kind = WAIT_UNKNOWN;
+        ok = ok && array_push(&table->waits, wait);
     }
     wait.link = NET_NONE;
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
-        if (stored->what & flags[i].flag) {
-            const bool is_merged = flags[i].has_peer && stored->what & VPMT_WAIT_MERGED;
+        if (left & flags[i].flag) {
+            const bool is_merged = flags[i].has_peer && stored->flags & VPMT_WAIT_MERGED;
             wait.kind = is_merged ? WAIT_UNKNOWN : flags[i].kind;
             wait.peer =
                 flags[i].has_peer && !is_merged ? node_table_find(table, stored->peer) : NET_NONE;
@@ -71,10 +84,13 @@ static bool add_wait(struct node_table *table, struct names *texts, uint32_t nod
 static bool add_waits(struct node_table *table, struct names *texts, uint32_t node)
 {
     struct decoded_node *decoded = &table->nodes.items[node];
-    const struct vpmt_region *header = &decoded->region->header;
+    const struct region_header *header = &decoded->region->header;
     /* Firmware that declares no waits has only its link bits, and any of them may be enough. */
-    const struct vpmt_wait links = {
-        decoded->summary.link_lanes << VPMT_LINK_CLOCK_BITS | VPMT_WAIT_ANY, VPMT_NO_PEER, {0, ""}};
+    const uint64_t lanes = decoded->summary.link_lanes;
+    const struct vpmt_wait links = {{(uint32_t)lanes, (uint32_t)(lanes >> 32)},
+                                    VPMT_WAIT_ANY |
+                                        (decoded->has_unlogged ? WAIT_OF_UNKNOWN_KIND : 0),
+                                    .peer = VPMT_NO_PEER};
     decoded->first_wait = table->waits.count;
     bool ok = header->wait_count > 0 || add_wait(table, texts, node, 0, &links);
     for (uint32_t i = 0; i < header->wait_count; i++)
@@ -93,7 +109,7 @@ bool endings_decode(struct node_table *table, struct names *texts)
         struct decoded_node *decoded = &table->nodes.items[node];
         if (!decoded->region)
             continue;
-        const struct vpmt_region *header = &decoded->region->header;
+        const struct region_header *header = &decoded->region->header;
         if (decoded->status == NODE_RUNNING && !decoded->summary.is_running &&
             !add_waits(table, texts, node))
             return false;

@@ -2,7 +2,7 @@
 #ifndef HOST_COLLECT_DECODE_EVENT_LOG_H
 #define HOST_COLLECT_DECODE_EVENT_LOG_H
 
-#include "host/collect/sources/region.h"
+#include "host/collect/region/region.h"
 
 uint32_t event_log_count(const struct region *region);
 

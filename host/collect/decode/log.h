@@ -3,26 +3,23 @@
 #define HOST_COLLECT_DECODE_LOG_H
 
 #include "base/array.h"
-#include "host/collect/sources/region.h"
+#include "host/collect/region/region.h"
 
-#define LOG_MOST_LANES (2 * VPMT_BANK_LINKS)
-
-struct checkpoint {
-    uint64_t time;
-    uint64_t totals[LOG_MOST_LANES]; /* time with each lane on, since the log began */
-    uint32_t falls[LOG_MOST_LANES];
-};
-
-/* In order of time: the program's start, what was kept since, and the ring's oldest word.
- * Empty if the ring still holds the whole log. */
+/* In order of time: the program's start, what was kept since, and the cursor. Empty if the ring
+ * still holds the whole log. */
 typedef ARRAY(struct checkpoint) overview;
 
-/* All that the log has folded away. */
-struct checkpoint log_read_cursor(const struct region *region, enum vpmt_log_index log);
+/* All that came before the words that are read. False if it is damaged. */
+bool log_read_cursor(const struct region *region, const struct region_log *log,
+                     struct checkpoint *cursor);
 
-/* Replaces the contents of `checkpoints`. False if they contradict each other. */
-bool log_read_overview(const struct region *region, enum vpmt_log_index log, overview *checkpoints,
-                       struct error *error);
+/* Replaces the contents of `checkpoints`. A damaged one is left out, and noted in *damage. False if
+ * they have no checks, and contradict each other. `start` is that of the program. */
+bool log_read_overview(const struct region *region, const struct region_log *log, uint64_t start,
+                       overview *checkpoints, uint32_t *damage, struct error *error);
+
+/* Whether a log could go from one to the other. */
+bool checkpoint_follows(const struct checkpoint *before, const struct checkpoint *after);
 
 struct log_reader {
     uint64_t time;  /* of the last word read; at first, the time before the oldest */
@@ -34,8 +31,12 @@ struct log_reader {
     bool has_long_pause; /* a processor word came over half a wrap after the one before */
 };
 
-/* False if the cursor is damaged. */
-bool log_open(struct log_reader *reader, const struct region *region, enum vpmt_log_index log);
+/* At the words that follow the checkpoint. */
+struct log_reader log_reader_at(const struct region *region, const struct region_log *log,
+                                const struct checkpoint *from);
+
+/* At the cursor. False if that is damaged. */
+bool log_open(struct log_reader *reader, const struct region *region, const struct region_log *log);
 
 /* Moves to the next change of state. At the end, `time` includes any markers that came last. */
 static inline bool log_next(struct log_reader *reader)
@@ -61,12 +62,19 @@ static inline bool log_next(struct log_reader *reader)
     return reader->state != old;
 }
 
-/* The monitor folded such a long pause into the processor's cursor as if it were a marker. Then the
- * ring is placed by the header's clock, and the overview ends before that pause. */
-bool log_cursor_is_lost(const struct region *region, enum vpmt_log_index log);
+/* A monitor of version 1 folded such a long pause into the processor's cursor as if it were a
+ * marker. Then the ring is placed by the header's clock, and the overview ends before that pause.
+ */
+bool log_cursor_is_lost(const struct region *region, const struct region_log *log);
+
+static inline bool log_fail_sum(const struct region_log *log, struct error *error)
+{
+    return fail(error, "its %s log does not add up to its clock; " REGION_OVERWRITTEN,
+                log->lanes > 1 ? "link" : "processor");
+}
 
 /* When the program began, or the log if it never did. */
-uint64_t region_start(const struct region *region);
+uint64_t region_start(const struct region *region, const struct region_log *processor);
 
 /* The time of the last tick, even if the node stopped with only its low word stored. `link_time`
  * is what the link words add up to. */

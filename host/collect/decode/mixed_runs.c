@@ -59,14 +59,16 @@ static void leave_out(const struct check *check, uint32_t node, uint32_t other,
 static bool is_wired_as_described(const struct check *check, uint32_t node, uint32_t link)
 {
     const struct decoded_node *decoded = decoded_at(check, node);
-    const struct neighbour *met = &decoded->neighbours[link];
+    const struct neighbour *met = decoded_neighbour(decoded, link);
     const struct net_end far = net_peer(check->table->net, node, link);
+    if (decoded->config.options & VPMT_SIMULATED &&
+        decoded_is_on_bus(decoded, link) != (net_bus_on(check->table->net, node, link) != NULL))
+        return false;
     if (far.node == NET_NONE)
         return !met->was_met || !(decoded->config.options & VPMT_SIMULATED);
     if (met->was_met)
-        return met->id == far.node &&
-               MIN(met->link, VPMT_BANK_LINKS) == MIN(far.link, VPMT_BANK_LINKS);
-    return !conflict_saw_simulation_end(decoded) || far.link >= VPMT_BANK_LINKS ||
+        return met->id == far.node && met->link == far.link;
+    return !conflict_saw_simulation_end(decoded) || far.link == NET_NONE ||
            !decoded_at(check, far.node)->region;
 }
 
@@ -74,7 +76,10 @@ static bool is_wired_as_described(const struct check *check, uint32_t node, uint
 static void compare_with_description(const struct check *check)
 {
     for (uint32_t node = 0; node < check->count; node++) {
-        for (uint32_t link = 0; link < VPMT_BANK_LINKS && is_in(check, node); link++) {
+        const uint32_t last =
+            NET_LINKS - (uint32_t)__builtin_clz(net_links_in_use(check->table->net, node) | 1);
+        for (uint32_t link = 0;
+             link < MAX(last, decoded_at(check, node)->link_count) && is_in(check, node); link++) {
             if (decoded_at(check, node)->region->is_live ||
                 is_wired_as_described(check, node, link))
                 continue;
@@ -223,14 +228,15 @@ typedef ARRAY(struct conflict) conflict_list;
 static bool find_conflicts(const struct check *check, conflict_list *conflicts)
 {
     for (uint32_t node = 0; node < check->count; node++) {
-        for (uint32_t link = 0; link < VPMT_BANK_LINKS && is_in(check, node); link++) {
+        for (uint32_t link = 0; link < decoded_at(check, node)->link_count && is_in(check, node);
+             link++) {
             const struct decoded_node *decoded = decoded_at(check, node);
-            const struct neighbour *met = &decoded->neighbours[link];
+            const struct neighbour *met = decoded_neighbour(decoded, link);
             const uint32_t far = node_table_find(check->table, met->id);
-            if (!met->was_met || met->link >= VPMT_BANK_LINKS || far == node || !is_in(check, far))
+            if (!met->was_met || met->link == NET_NONE || far == node || !is_in(check, far))
                 continue;
             const struct decoded_node *other = decoded_at(check, far);
-            const struct neighbour *back = &other->neighbours[met->link];
+            const struct neighbour *back = decoded_neighbour(other, met->link);
             const char *conflict = conflict_on_link(decoded, link, other);
             if (conflict) {
                 check->memberships[node].conflicts++;

@@ -2,25 +2,38 @@
 
 #include "host/collect/decode/event_log.h"
 
+#include <stdlib.h>
+
 /* A clock that counts less of the time than this is stuck, or stops in sleep. */
 #define LEAST_CLOCK_SHARE 0.9
 
-static struct neighbour read_neighbour(const struct vpmt_neighbour *stored)
+static bool read_neighbours(struct decoded_node *node)
 {
-    struct neighbour neighbour = {neighbour_was_met(stored), .id = stored->id,
-                                  .link = stored->link};
-    for (size_t i = 0; i < COUNT_OF(neighbour.samples); i++) {
-        const struct vpmt_sample *sample = &stored->samples[i];
-        neighbour.samples[i] = (struct clock_sample){
-            sample->round_trip, vpmt_wide_get(&sample->local), vpmt_wide_get(&sample->remote)};
+    const struct region *region = node->region;
+    node->neighbours = calloc(node->summary.bank_count * VPMT_BANK_LINKS, sizeof *node->neighbours);
+    if (!node->neighbours)
+        return false;
+    node->link_count = node->summary.bank_count * VPMT_BANK_LINKS;
+    for_each_link (link, region_links(&region->header)) {
+        struct neighbour *neighbour = &node->neighbours[link];
+        for (enum vpmt_sync_phase phase = VPMT_SYNC_BEFORE; phase <= VPMT_SYNC_AFTER; phase++) {
+            struct clock_sample *sample = &neighbour->samples[phase];
+            if (!region->header.format->read_sample(region, link, phase, sample))
+                node->summary.damage |= DAMAGED_SAMPLES;
+            if (sample->round_trip) {
+                neighbour->was_met = true;
+                neighbour->id = sample->id;
+                neighbour->link = sample->link < NET_LINKS ? sample->link : NET_NONE;
+            }
+        }
     }
-    return neighbour;
+    return true;
 }
 
-static double clock_share(const struct vpmt_region *header)
+static double clock_share(const struct region_header *header)
 {
     enum { ENOUGH_TICKS = 4 };
-    const uint64_t counted = vpmt_wide_get(&header->now) - vpmt_wide_get(&header->opened);
+    const uint64_t counted = header->now - header->opened;
     if (header->ticks < ENOUGH_TICKS)
         return 1;
     if (header->config.tick_hz == 0)
@@ -35,7 +48,7 @@ static void add_boot(struct decoded_node *node, uint64_t from, uint64_t to)
         (struct boot){.from = from, .to = to, .rate = 1e9 / node->config.clock_hz};
 }
 
-static void find_boots(struct decoded_node *node, const struct vpmt_region *header)
+static void find_boots(struct decoded_node *node, const struct region_header *header)
 {
     const uint32_t count = node->config.options & VPMT_CONTINUE_ON_RESET ? node->reset_count : 0;
     const uint64_t end = node->summary.end;
@@ -55,22 +68,23 @@ static void find_boots(struct decoded_node *node, const struct vpmt_region *head
 }
 
 static struct run_traffic read_traffic(const struct decoded_node *node,
-                                       const struct vpmt_region *header,
+                                       const struct region_header *header,
                                        enum vpmt_direction direction)
 {
     const uint64_t messages = vpmt_wide_get(&header->traffic[direction].messages);
     const uint64_t bytes = vpmt_wide_get(&header->traffic[direction].bytes);
     /* The runtime sends no empty message, so one of the two is then damaged. */
-    if (region_is_of_runtime(header) && bytes > 0 && messages > bytes)
+    if (header->damage & DAMAGED_TRAFFIC ||
+        (region_is_of_runtime(header) && bytes > 0 && messages > bytes))
         return (struct run_traffic){RUN_UNKNOWN, RUN_UNKNOWN};
     if (node->config.options & VPMT_COUNTS_TRAFFIC)
         return (struct run_traffic){(int64_t)MIN(messages, LOG_LATEST_TIME),
                                     (int64_t)MIN(bytes, LOG_LATEST_TIME)};
-    if (node->is_full[VPMT_LINK_LOG] || node->config.sample_period)
+    if (node->summary.has_full_bank || node->has_unlogged || node->config.sample_period)
         return (struct run_traffic){RUN_UNKNOWN, RUN_UNKNOWN};
     int64_t transfers = 0;
-    for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++)
-        transfers += node->summary.transfers[direction * VPMT_BANK_LINKS + link].count;
+    for (uint32_t link = 0; link < node->link_count; link++)
+        transfers += summary_transfers(&node->summary, direction, link)->count;
     return (struct run_traffic){transfers, RUN_UNKNOWN};
 }
 
@@ -80,7 +94,7 @@ static uint64_t event_time(const struct region *region, uint32_t number)
     return vpmt_wide_get(&event.time);
 }
 
-static void find_event_range(struct decoded_node *node, const struct vpmt_region *header)
+static void find_event_range(struct decoded_node *node, const struct region_header *header)
 {
     const uint32_t count = event_log_count(node->region);
     const bool froze_early =
@@ -96,7 +110,7 @@ static void find_event_range(struct decoded_node *node, const struct vpmt_region
         node->events_from = event_time(node->region, 0);
 }
 
-static void find_status(struct decoded_node *node, const struct vpmt_region *header)
+static void find_status(struct decoded_node *node, const struct region_header *header)
 {
     const struct summary *summary = &node->summary;
     node->status = header->status == VPMT_FINISHED ? NODE_FINISHED
@@ -105,30 +119,32 @@ static void find_status(struct decoded_node *node, const struct vpmt_region *hea
                        : NODE_RUNNING;
     /* Firmware that declares no waits may wake for other things while it waits on a link. */
     const bool is_by_links = node->status == NODE_RUNNING && header->wait_count == 0 &&
-                             summary->last_link_change && !node->is_full[VPMT_LINK_LOG];
+                             summary->last_link_change && !summary->has_full_bank;
     node->since = is_by_links ? summary->last_link_change : summary->last_event;
 }
 
 bool decoded_read(struct decoded_node *node, const struct region *region, struct error *error)
 {
-    const struct vpmt_region *header = &region->header;
+    const struct region_header *header = &region->header;
     *node = (struct decoded_node){
         .id = header->config.id,
         .region = region,
         .config = header->config,
-        .opened = vpmt_wide_get(&header->opened),
-        .started = vpmt_wide_get(&header->started),
-        .finished = vpmt_wide_get(&header->finished),
-        .frozen_at = vpmt_wide_get(&header->frozen_at),
+        .opened = header->opened,
+        .started = header->started,
+        .finished = header->finished,
+        .frozen_at = header->frozen_at,
         .reset_count = header->reset_count,
-        .is_full = {header->logs[VPMT_PROCESSOR_LOG].full, header->logs[VPMT_LINK_LOG].full},
+        .run = header->run,
+        .has_peaks = header->format->has_checks,
+        .has_unlogged = header->has_unlogged,
         .frozen = header->frozen,
         .halted_late = region_halted_late(header),
     };
     if (!summary_make(&node->summary, region, error))
         return false;
-    for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++)
-        node->neighbours[link] = read_neighbour(&header->neighbours[link]);
+    if (!read_neighbours(node))
+        return fail_memory(error);
     node->traffic[VPMT_SENT] = read_traffic(node, header, VPMT_SENT);
     node->traffic[VPMT_RECEIVED] = read_traffic(node, header, VPMT_RECEIVED);
     node->clock_share = clock_share(header);
@@ -137,6 +153,28 @@ bool decoded_read(struct decoded_node *node, const struct region *region, struct
     find_status(node, header);
     find_event_range(node, header);
     return true;
+}
+
+void decoded_free(struct decoded_node *node)
+{
+    summary_free(&node->summary);
+    free(node->neighbours);
+}
+
+uint32_t decoded_find(const struct decoded_node *nodes, size_t count, uint32_t id)
+{
+    if (id < count && nodes[id].id == id)
+        return id;
+    size_t index;
+    array_bisect(index, 0, count, nodes[index].id < id);
+    return index < count && nodes[index].id == id ? (uint32_t)index : NET_NONE;
+}
+
+const struct neighbour *decoded_neighbour(const struct decoded_node *node, uint32_t link)
+{
+    static const struct neighbour nobody;
+    return link < node->link_count && !decoded_is_on_bus(node, link) ? &node->neighbours[link]
+                                                                     : &nobody;
 }
 
 int64_t decoded_time(const struct decoded_node *node, uint64_t ticks)

@@ -7,15 +7,9 @@
 
 #define TICKS_NONE UINT64_MAX
 
-/* The neighbour's clock read `remote` between `local` and `local + round_trip` on the node's. */
-struct clock_sample {
-    uint32_t round_trip; /* 0 if there is no sample */
-    uint64_t local, remote;
-};
-
 struct neighbour {
     bool was_met;
-    uint32_t id, link;
+    uint32_t id, link;              /* as in the later sample; the link is NET_NONE for a port */
     struct clock_sample samples[2]; /* by enum vpmt_sync_phase */
 };
 
@@ -34,7 +28,11 @@ struct decoded_node {
     const struct region *region; /* for the readers of its logs; NULL if the node is missing */
     const char *problem;         /* why it is missing */
     struct vpmt_config config;
-    struct neighbour neighbours[VPMT_BANK_LINKS];
+    struct neighbour *neighbours; /* by link; see decoded_neighbour() */
+    uint32_t link_count;
+    uint32_t run;
+    bool has_peaks;
+    bool has_unlogged; /* it used a link or a bus that has no log */
 
     uint64_t opened, started, finished, frozen_at;
     double clock_share; /* of real time that its clock counted: near 1, or near 0 if it is stuck */
@@ -43,7 +41,6 @@ struct decoded_node {
     uint32_t boot_count; /* 0 if its clock is of no use */
 
     struct summary summary;
-    bool is_full[2]; /* each log: it kept the start of the run, and stopped */
     bool has_events;
     uint64_t events_from,
         events_to;                 /* TICKS_NONE where the event log reaches that end of the run */
@@ -59,8 +56,21 @@ struct decoded_node {
 };
 
 /* Fills in all but the texts and the waits, and may run on any thread. False, with the reason, if
- * the region is damaged. Call summary_free() whatever the result. */
+ * the region is damaged. Call decoded_free() whatever the result. */
 bool decoded_read(struct decoded_node *node, const struct region *region, struct error *error);
+
+void decoded_free(struct decoded_node *node);
+
+/* Its index among nodes whose ids rise, or NET_NONE. */
+uint32_t decoded_find(const struct decoded_node *nodes, size_t count, uint32_t id);
+
+static inline bool decoded_is_on_bus(const struct decoded_node *node, uint32_t link)
+{
+    return link < NET_LINKS && node->config.buses >> link & 1;
+}
+
+/* At the far end of a wire. The link may have any number. */
+const struct neighbour *decoded_neighbour(const struct decoded_node *node, uint32_t link);
 
 static inline int64_t boot_time(const struct boot *boot, uint64_t ticks)
 {

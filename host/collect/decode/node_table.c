@@ -1,11 +1,11 @@
 #include "host/collect/decode/node_table.h"
 
 #include "base/parallel.h"
+#include "host/collect/decode/recorded_net.h"
 #include "netdesc/layout/layout.h"
 
 #include <inttypes.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 typedef ARRAY(uint32_t) id_list;
@@ -25,11 +25,12 @@ static bool list_ids(const struct raw_regions *raw, id_list *ids)
     for (size_t i = 0; i < raw->losses.count; i++)
         ok = ok && array_push(ids, raw->losses.items[i].id);
     for (size_t i = 0; i < raw->regions.count; i++) {
-        const struct vpmt_region *header = &raw->regions.items[i].header;
-        ok = ok && array_push(ids, header->config.id);
-        for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++)
-            if (neighbour_was_met(&header->neighbours[link]))
-                ok = ok && array_push(ids, header->neighbours[link].id);
+        const struct region *region = &raw->regions.items[i];
+        ok = ok && array_push(ids, region->header.config.id);
+        for_each_link (link, region_links(&region->header)) {
+            const struct clock_sample met = region_neighbour(region, link);
+            ok = ok && (!met.round_trip || array_push(ids, met.id));
+        }
     }
     array_sort(ids, by_value);
     return ok;
@@ -50,12 +51,7 @@ static bool add_nodes(struct node_table *table, const struct raw_regions *raw)
 
 uint32_t node_table_find(const struct node_table *table, uint32_t id)
 {
-    const struct decoded_node *nodes = table->nodes.items;
-    if (id < table->nodes.count && nodes[id].id == id)
-        return id;
-    const struct decoded_node *decoded =
-        nodes ? bsearch(&id, nodes, table->nodes.count, sizeof *nodes, by_value) : NULL;
-    return decoded ? (uint32_t)(decoded - nodes) : NET_NONE;
+    return decoded_find(table->nodes.items, table->nodes.count, id);
 }
 
 static void assign_region(struct node_table *table, struct raw_regions *raw,
@@ -88,7 +84,7 @@ static void decode(void *context, size_t index)
     if (!region)
         return;
     if (!decoded_read(node, region, &why)) {
-        summary_free(&node->summary);
+        decoded_free(node);
         pthread_mutex_lock(&decoding->texts_lock);
         *node = (struct decoded_node){node->id, .problem = names_keep(decoding->texts, why.text)};
         pthread_mutex_unlock(&decoding->texts_lock);
@@ -96,35 +92,22 @@ static void decode(void *context, size_t index)
     region_set_aside(region);
 }
 
-static bool add_recorded_node(struct net *net, const struct decoded_node *node, const char *stem,
-                              struct error *error)
+/* To a monitor of version 1, link 4 is the host's port. If the peer is missing, it is taken to be
+ * of the node's own version. */
+static void tell_ports_from_links(struct node_table *table)
 {
-    const struct region_text own = region_text(node->config.name);
-    if (own.text[0] && net_find_node(net, own.text) == NET_NONE)
-        return net_add_node(net, own.text, 0, error);
-    char name[sizeof own.text + 16];
-    snprintf(name, sizeof name, "%s%s%" PRIu32, own.text, own.text[0] ? "#" : stem, node->id);
-    return net_add_node(net, name, 0, error);
-}
-
-static bool describe_from_regions(const struct node_table *table, struct net *net, const char *stem,
-                                  struct error *error)
-{
-    for (size_t node = 0; node < table->nodes.count; node++)
-        if (!add_recorded_node(net, &table->nodes.items[node], stem, error))
-            return false;
-    for (uint32_t node = 0; node < table->nodes.count; node++) {
-        for (uint32_t link = 0; link < VPMT_BANK_LINKS; link++) {
-            const struct neighbour *far = &table->nodes.items[node].neighbours[link];
-            const struct net_wire wire = {.a = {node, link},
-                                          .b = {node_table_find(table, far->id), far->link}};
-            if (far->was_met && far->link < VPMT_BANK_LINKS && net_is_free(net, node, link) &&
-                net_is_free(net, wire.b.node, far->link) &&
-                (wire.b.node != node || far->link != link) && !net_add_wire(net, wire, error))
-                return false;
+    for (size_t i = 0; i < table->nodes.count; i++) {
+        const struct decoded_node *node = &table->nodes.items[i];
+        for (struct neighbour *met = node->neighbours; met < node->neighbours + node->link_count;
+             met++) {
+            const uint32_t far =
+                met->link == VPMT_BANK_LINKS ? node_table_find(table, met->id) : NET_NONE;
+            const struct region *region = far == NET_NONE ? NULL : table->nodes.items[far].region;
+            if (met->link == VPMT_BANK_LINKS &&
+                (region ? region : node->region)->header.format->version == 1)
+                met->link = NET_NONE;
         }
     }
-    return true;
 }
 
 bool node_table_make(struct node_table *table, struct raw_regions *raw, const char *stem,
@@ -142,14 +125,16 @@ bool node_table_make(struct node_table *table, struct raw_regions *raw, const ch
         assign_region(table, raw, &raw->regions.items[i]);
     parallel_for(table->nodes.count, decode,
                  &(struct decoding){table->nodes.items, &raw->texts, PTHREAD_MUTEX_INITIALIZER});
-    return (raw->has_net || describe_from_regions(table, &raw->net, stem, error)) &&
+    tell_ports_from_links(table);
+    return (raw->has_net ||
+            recorded_net_make(table->nodes.items, table->nodes.count, &raw->net, stem, error)) &&
            (raw->skips_layout || net_lay_out(&raw->net, error));
 }
 
 void node_table_free(struct node_table *table)
 {
     for (size_t i = 0; i < table->nodes.count; i++)
-        summary_free(&table->nodes.items[i].summary);
+        decoded_free(&table->nodes.items[i]);
     if (table->calls)
         table->calls->free(table->calls);
     free(table->nodes.items);

@@ -16,18 +16,36 @@ struct transfers {
     ARRAY(struct transfer_end) ends;
 };
 
+struct summary_log {
+    struct region_log log; /* with its cursor; it has no lanes if the region lacks it */
+    int64_t shift;         /* see tick_gaps_find_shift() */
+};
+
+struct summary_bank {
+    struct summary_log links, buses;
+    struct transfers transfers[VPMT_BANK_LANES];
+};
+
 /* Times are ticks of the node's clock. */
 struct summary {
     uint64_t start;
     uint64_t last_event;       /* the last thing that the program did */
     uint64_t end;              /* the freeze, or the last sign of life */
-    uint64_t last_link_change; /* 0 if the ring has none */
+    uint64_t last_link_change; /* 0 if the rings have none */
     bool is_running;
     bool has_lost_cursor; /* see log_cursor_is_lost() */
+    bool has_full_bank;   /* whose log kept the start of the run, and stopped */
+    uint32_t damage;      /* enum region_damage */
     struct tick_gaps gaps;
-    uint32_t link_lanes; /* which were on at the end */
-    struct transfers transfers[LOG_MOST_LANES];
+    uint64_t link_lanes; /* which were on at the end */
+    struct summary_log processor;
+    struct summary_bank *banks;
+    uint32_t bank_count;
 };
+
+/* None, if the link has no log. */
+const struct transfers *summary_transfers(const struct summary *summary,
+                                          enum vpmt_direction direction, uint32_t link);
 
 /* False, with the reason, if the region is damaged. Call summary_free() whatever the result. */
 bool summary_make(struct summary *summary, const struct region *region, struct error *error);

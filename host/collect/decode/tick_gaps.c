@@ -15,6 +15,7 @@ struct stretch {
 
 struct finder {
     const struct region *region;
+    const struct region_log *processor;
     int64_t period;                        /* of the tick; 0 if it has none */
     int64_t least;                         /* a shorter gap is taken for a tick that came late */
     struct stretch longest[MOST_GAPS + 1]; /* the longest first */
@@ -42,20 +43,21 @@ static void add_stretch(struct finder *finder, struct stretch stretch)
 
 static void read_stretches(struct finder *finder, int64_t last_tick)
 {
-    const struct vpmt_region *header = &finder->region->header;
+    const struct region_header *header = &finder->region->header;
     struct log_reader reader;
-    log_open(&reader, finder->region, VPMT_PROCESSOR_LOG);
+    log_open(&reader, finder->region, finder->processor);
     int64_t start = (int64_t)reader.time;
-    const struct checkpoint cursor = log_read_cursor(finder->region, VPMT_PROCESSOR_LOG);
+    struct checkpoint cursor;
+    log_read_cursor(finder->region, finder->processor, &cursor);
     const double folded_idle =
-        (double)cursor.time - (double)vpmt_wide_get(&header->opened) - (double)cursor.totals[0];
+        (double)cursor.time - (double)header->opened - (double)cursor.totals[0];
     finder->skippable = (int64_t)CLAMP(folded_idle - 2.0 * cursor.falls[0] * (double)finder->period,
                                        0, (double)LOG_LATEST_TIME);
     for (bool has_more = true; has_more;) {
         const bool is_running = reader.state;
         has_more = log_next(&reader);
         const int64_t end = has_more ? MIN((int64_t)reader.time, last_tick) : last_tick;
-        if (has_more || !header->logs[VPMT_PROCESSOR_LOG].full)
+        if (has_more || !finder->processor->is_full)
             add_stretch(finder, (struct stretch){start, end - start, is_running});
         start = has_more ? (int64_t)reader.time : start;
     }
@@ -125,14 +127,40 @@ static int64_t find_last_tick(const struct finder *finder, int64_t end, int64_t 
     return latest < end - finder->period && counted > 0 ? CLAMP(counted, since, latest) : latest;
 }
 
-bool tick_gaps_find(struct tick_gaps *gaps, const struct region *region, uint64_t log_end,
-                    uint64_t link_time, struct error *error)
+static int64_t since_of(const struct region_log *log, int64_t end)
 {
-    const struct vpmt_region *header = &region->header;
+    return end - (uint32_t)((uint32_t)end - log->since);
+}
+
+static bool adds_up(const struct region_log *log, int64_t end, uint64_t link_time)
+{
+    const int64_t lag = end - (int64_t)link_time;
+    return lag >= 0 && (lag < LINK_WRAP || log->is_full);
+}
+
+bool tick_gaps_find_shift(const struct region *region, const struct region_log *log,
+                          uint64_t log_end, uint64_t link_time, int64_t *shift)
+{
+    const int64_t end = (int64_t)log_end, since = since_of(log, end);
+    *shift = 0;
+    if (adds_up(log, end, link_time))
+        return true;
+    /* The last word belongs within a wrap after `since`. */
+    *shift = (since - (int64_t)link_time + LINK_WRAP - 1) & ~(LINK_WRAP - 1);
+    const int64_t now = (int64_t)MIN(region_now(region, link_time), LOG_LATEST_TIME);
+    const bool is_now_last_tick = now <= end && !region->header.reset_count;
+    return !(is_now_last_tick && now - since >= LINK_STEP && now - since <= INT32_MAX) &&
+           (int64_t)link_time + *shift <= end + VPMT_TICK_LIMIT;
+}
+
+bool tick_gaps_find(struct tick_gaps *gaps, const struct region *region,
+                    const struct region_log *processor, uint64_t log_end, uint64_t link_time)
+{
+    const struct region_header *header = &region->header;
     const struct vpmt_config *config = &header->config;
-    const struct vpmt_log *links = &header->logs[VPMT_LINK_LOG];
+    const struct region_log *links = &header->first_logs[VPMT_LINK_LOG(0)];
     /* Where the tick's rate does not divide the clock's, its period may well be rounded up. */
-    struct finder finder = {region,
+    struct finder finder = {region, processor,
                             config->tick_hz ? (config->clock_hz - 1) / config->tick_hz + 1 : 0,
                             .least = VPMT_TICK_LIMIT};
     if (finder.period)
@@ -141,37 +169,31 @@ bool tick_gaps_find(struct tick_gaps *gaps, const struct region *region, uint64_
     const bool counts_ticks = finder.period && !header->reset_count;
     const uint64_t ticked = MIN(header->ticks * gaps->period, LOG_LATEST_TIME);
     const int64_t counted =
-        counts_ticks ? (int64_t)MIN(vpmt_wide_get(&header->opened) + ticked, LOG_LATEST_TIME) : 0;
+        counts_ticks ? (int64_t)MIN(header->opened + ticked, LOG_LATEST_TIME) : 0;
 
     const int64_t end = (int64_t)log_end;
     const int64_t now = (int64_t)MIN(region_now(region, link_time), LOG_LATEST_TIME);
-    const int64_t since = end - (uint32_t)((uint32_t)end - links->since);
+    const int64_t since = since_of(links, end);
     const bool is_now_last_tick = now <= end && !header->reset_count;
     const int64_t last_tick = is_now_last_tick ? now : find_last_tick(&finder, end, since, counted);
     const int64_t at_end = end - last_tick - finder.period;
     gaps->at_end = at_end >= finder.least ? (uint64_t)at_end : 0;
 
-    const int64_t lag = end - (int64_t)link_time;
-    const bool adds_up = lag >= 0 && (lag < LINK_WRAP || links->full);
-    if (!adds_up) /* the last word belongs within a wrap after `since` */
-        gaps->link_shift = (since - (int64_t)link_time + LINK_WRAP - 1) & ~(LINK_WRAP - 1);
-
     const int64_t missed = counts_ticks ? MAX(now, end) - counted - (int64_t)gaps->at_end : 0;
-    if (adds_up && missed < finder.least && !gaps->at_end)
+    const bool was_late =
+        header->longest_gap > (uint64_t)MAX(finder.least, VPMT_TICK_LIMIT) + gaps->period;
+    if (adds_up(links, end, link_time) && missed < finder.least && !gaps->at_end && !was_late)
         return true;
-    if ((is_now_last_tick && now - since >= LINK_STEP && now - since <= INT32_MAX) ||
-        (int64_t)link_time + gaps->link_shift > end + VPMT_TICK_LIMIT)
-        return fail(error, "its link log does not add up to its clock; check that the program "
-                           "does not write into the reserve");
-
     read_stretches(&finder, gaps->at_end ? last_tick : end);
     const struct tick_gap last = {(uint64_t)MAX(end - at_end, finder.last_switch), log_end, 0};
-    return (place_missed(gaps, &finder, missed - MAX(now - end, 0), missed) &&
-            (!gaps->at_end || last.from >= last.to || array_push(&gaps->list, last))) ||
-           fail_memory(error);
+    if (!place_missed(gaps, &finder, missed - MAX(now - end, 0), missed))
+        return false;
+    if (was_late && !gaps->missed)
+        gaps->missed = header->longest_gap;
+    return !gaps->at_end || last.from >= last.to || array_push(&gaps->list, last);
 }
 
-bool tick_gaps_known_part(const struct tick_gaps *gaps, enum vpmt_log_index log, size_t index,
+bool tick_gaps_known_part(const struct tick_gaps *gaps, bool is_link, int64_t shift, size_t index,
                           struct known_part *part)
 {
     const struct tick_gap *items = gaps->list.items;
@@ -179,17 +201,17 @@ bool tick_gaps_known_part(const struct tick_gaps *gaps, enum vpmt_log_index log,
         return false;
     *part = (struct known_part){index > 0 ? items[index - 1].to : 0,
                                 index < gaps->list.count ? items[index].from : UINT64_MAX, 0};
-    if (log == VPMT_PROCESSOR_LOG) {
+    if (!is_link) {
         part->to += index < gaps->list.count ? items[index].ticked : 0;
         return true;
     }
     if (index > 0) /* the tick came back within a period */
         part->from += gaps->period;
-    if (gaps->link_shift == 0)
+    if (shift == 0)
         return true;
     /* It may have slipped in any of the gaps, and back to before the one in which it did. */
     if (index > 0 && index >= gaps->missed_count && gaps->missed_count > 0)
-        part->shift = gaps->link_shift;
+        part->shift = shift;
     else if (index == 0 && gaps->missed_count > 0 && part->to > LINK_STEP)
         part->to -= LINK_STEP;
     else

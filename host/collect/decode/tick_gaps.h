@@ -18,16 +18,19 @@ struct tick_gaps {
     uint64_t missed;             /* before the tick came back, placed or not */
     size_t missed_count;         /* so many of the list were placed in that time */
     uint64_t at_end;             /* how long it had been away when the log ended */
-    /* Link words that were written in a gap can gain or lose wraps of their 24 clock bits. This
-     * must be added to the times of all later ones. */
-    int64_t link_shift;
-    uint64_t period; /* of the tick, or 0 */
+    bool has_slipped;            /* some link log has a shift */
+    uint64_t period;             /* of the tick, or 0 */
 };
 
-/* `end` is when the log ends, and `link_time` what its link words add up to. False, with the
- * reason, if no gap explains them. Free `list` whatever the result. */
-bool tick_gaps_find(struct tick_gaps *gaps, const struct region *region, uint64_t end,
-                    uint64_t link_time, struct error *error);
+/* `end` is when the log ends, and `link_time` what the first bank's words add up to. False if
+ * memory runs out. Free `list` whatever the result. */
+bool tick_gaps_find(struct tick_gaps *gaps, const struct region *region,
+                    const struct region_log *processor, uint64_t end, uint64_t link_time);
+
+/* Link words that were written in a gap can gain or lose wraps of their 24 clock bits. *shift must
+ * be added to the times of all later ones. False if no gap explains what the words add up to. */
+bool tick_gaps_find_shift(const struct region *region, const struct region_log *log, uint64_t end,
+                          uint64_t link_time, int64_t *shift);
 
 /* From `from` to `to`, a log's times hold once `shift` is added to them. */
 struct known_part {
@@ -36,7 +39,7 @@ struct known_part {
 };
 
 /* The parts of a log between its gaps, in order, from index 0. False after the last. */
-bool tick_gaps_known_part(const struct tick_gaps *gaps, enum vpmt_log_index log, size_t index,
+bool tick_gaps_known_part(const struct tick_gaps *gaps, bool is_link, int64_t shift, size_t index,
                           struct known_part *part);
 
 #endif

@@ -30,20 +30,44 @@ static struct site_texts texts_of(struct translator *translator, const struct re
     return *texts;
 }
 
+/* By which the node is on the bus, or NET_NONE. */
+static uint32_t link_on_bus(const struct net *net, uint32_t node, const struct net_bus *bus)
+{
+    for_each_link (link, link_index_used(&net->links, node, LINK_BUS))
+        if (net_bus_on(net, node, link) == bus)
+            return link;
+    return NET_NONE;
+}
+
 static void address_message(const struct translator *translator, const struct vpmt_event *record,
                             struct event *event)
 {
     const struct node_table *table = translator->table;
+    const bool is_by_link = record->peer == VPMT_NO_PEER && record->channel < NET_LINKS;
     event->channel = record->channel;
     event->serial = record->serial;
     event->tag = record->tag;
-    if (record->peer != VPMT_NO_PEER || record->channel >= VPMT_BANK_LINKS) {
-        event->peer = node_table_find(table, record->peer);
-        return;
-    }
-    event->peer = node_table_link_peer(table, translator->node, record->channel);
-    if (event->kind == EVENT_RECEIVE && event->peer < NET_HOST)
-        event->channel = net_peer(table->net, translator->node, record->channel).link;
+    event->peer = is_by_link ? node_table_link_peer(table, translator->node, record->channel)
+                             : node_table_find(table, record->peer);
+}
+
+/* A receive takes the number of the sender's link as its channel, so that the two ends agree. */
+static void write_call(const struct translator *translator, struct event event)
+{
+    const struct net *net = translator->table->net;
+    const struct net_bus *bus = net_bus_on(net, translator->node, event.channel);
+    const struct net_end far = net_peer(net, translator->node, event.channel);
+    if (event.kind == EVENT_RECEIVE && event.peer < NET_HOST && (bus || far.node == event.peer))
+        event.channel = bus ? link_on_bus(net, event.peer, bus) : far.link;
+    trace_write_event(translator->writer, translator->node, &event);
+}
+
+/* A receive on a bus learns its peer, and so its serial, only as it ends. */
+static bool is_same_call(const struct event *begun, const struct event *ended)
+{
+    return begun->kind == ended->kind && begun->channel == ended->channel &&
+           ((begun->peer == ended->peer && begun->serial == ended->serial) ||
+            (begun->kind == EVENT_RECEIVE && begun->peer == NET_NONE));
 }
 
 static void end_call(struct translator *translator, struct event *event)
@@ -51,8 +75,7 @@ static void end_call(struct translator *translator, struct event *event)
     event->start = translator->range->events_from; /* unless the ring still has its beginning */
     for (size_t i = translator->calls.count; i-- > 0;) {
         struct event *call = &translator->calls.items[i];
-        if (call->kind == event->kind && call->peer == event->peer &&
-            call->channel == event->channel && call->serial == event->serial) {
+        if (is_same_call(call, event)) {
             event->start = call->start;
             event->name = event->name ? event->name : call->name;
             event->source = event->source ? event->source : call->source;
@@ -61,7 +84,7 @@ static void end_call(struct translator *translator, struct event *event)
         }
     }
     event->start = MIN(event->start, event->end);
-    trace_write_event(translator->writer, translator->node, event);
+    write_call(translator, *event);
 }
 
 static void end_phase(struct translator *translator, int64_t time)
@@ -122,7 +145,7 @@ static void end_record(struct translator *translator)
         struct event *call = &translator->calls.items[i];
         call->end = MAX(end, call->start);
         call->flags |= EVENT_UNFINISHED;
-        trace_write_event(translator->writer, translator->node, call);
+        write_call(translator, *call);
     }
 }
 

@@ -14,7 +14,7 @@ static void word_tick_gaps(struct buffer *text, const struct decoded_node *decod
 {
     const struct tick_gaps *gaps = &decoded->summary.gaps;
     const bool has_lost_cursor = decoded->summary.has_lost_cursor;
-    if (!gaps->missed && !gaps->at_end && !gaps->link_shift && !has_lost_cursor)
+    if (!gaps->missed && !gaps->at_end && !gaps->has_slipped && !has_lost_cursor)
         return;
     buffer_printf(text, "the tick of %s stopped: there was no tick for ", name);
     if (gaps->missed)
@@ -28,12 +28,35 @@ static void word_tick_gaps(struct buffer *text, const struct decoded_node *decod
                       format_ticks(decoded, gaps->at_end).text);
     if (!gaps->missed && !gaps->at_end)
         buffer_add_text(text, "longer than its log allows");
-    const bool is_placed = gaps->missed_count > 0 || (!gaps->missed && !gaps->link_shift);
+    const bool is_placed = gaps->missed_count > 0 || (!gaps->missed && !gaps->has_slipped);
     buffer_add_text(text, is_placed ? ". That time is unknown"
                                     : ". The log does not show when, so its figures include it");
-    if (gaps->link_shift && !is_placed)
+    if (gaps->has_slipped && !is_placed)
         buffer_add_text(text, ", and its links' times are unknown");
     buffer_add_text(text, ". Masked interrupts, deep sleep and a debugger's halt do this");
+}
+
+static void word_losses(struct buffer *text, const struct decoded_node *decoded, const char *name)
+{
+    static const char *const parts[] = {"part of its overview, and so its peaks",
+                                        "some of its older changes, of which the totals remain",
+                                        "what it waits for",
+                                        "its counts of messages",
+                                        "its events",
+                                        "some of its clock samples"};
+    if (decoded->summary.damage) {
+        buffer_printf(text, "%sthe region of %s was overwritten, which lost ",
+                      text->size ? "; also, " : "", name);
+        for_each_link (bit, decoded->summary.damage)
+            buffer_printf(text, "%s; ", parts[bit]);
+        buffer_add_text(text, REGION_OVERWRITTEN);
+    }
+    if (decoded->has_unlogged)
+        buffer_printf(
+            text,
+            "%s%s used a link or a bus for which it has no log; name it in vpmt_config's links or "
+            "buses, build with VPMT_LINKS or VPMT_BUSES to match, and reserve 1 KB for each log",
+            text->size ? "; also, " : "", name);
 }
 
 /* Adds nothing if all is well with the node. */
@@ -49,6 +72,7 @@ static void word_trouble(struct buffer *text, const struct decoded_node *decoded
             name, format_percent(decoded->clock_share).text);
     else
         word_tick_gaps(text, decoded, name);
+    word_losses(text, decoded, name);
 }
 
 /* The trace tells of missing nodes by itself, so only the others need a note in it. */
@@ -63,7 +87,8 @@ static bool report_trouble(struct run *run, const struct node_table *table,
         const struct decoded_node *decoded = &table->nodes.items[node];
         if (node_table_is_unmonitored(table, node))
             continue;
-        run->is_partial |= decoded->boot_count == 0;
+        run->is_partial |=
+            decoded->boot_count == 0 || decoded->summary.damage || decoded->has_unlogged;
         buffer_clear(&trouble);
         word_trouble(&trouble, decoded, run->nodes.items[node].name);
         if (trouble.size > 0 && count++ < MOST_NODE_WARNINGS)

@@ -15,12 +15,19 @@ static const char *reset_reason(struct run *run, const struct decoded_node *deco
     if (!summary->link_lanes || !summary->last_link_change || decoded->boot_count == 0 ||
         summary->end - summary->last_link_change < long_wait)
         return names_keep(&run->texts, "it was reset");
-    const unsigned lane = (unsigned)__builtin_ctz(summary->link_lanes);
+    const unsigned lane = (unsigned)__builtin_ctzll(summary->link_lanes);
     char reason[96];
     snprintf(reason, sizeof reason, "it was reset, and had waited to %s on link %u since %s",
-             lane < VPMT_BANK_LINKS ? "send" : "receive", lane % VPMT_BANK_LINKS,
+             lane_is_input(lane) ? "receive" : "send", lane_link(lane),
              format_time(MAX(0, decoded_time(decoded, summary->last_link_change))).text);
     return names_keep(&run->texts, reason);
+}
+
+/* Where a tick ends it, a period lasts for a whole number of them. */
+static int64_t peak_period_of(const struct vpmt_config *config)
+{
+    const uint32_t ticks = (config->tick_hz + VPMT_PEAK_HZ - 1) / VPMT_PEAK_HZ;
+    return ticks ? NS_PER_S * ticks / config->tick_hz : NS_PER_S / VPMT_PEAK_HZ;
 }
 
 static void describe_clock(struct run_node *result, const struct decoded_node *decoded)
@@ -28,6 +35,7 @@ static void describe_clock(struct run_node *result, const struct decoded_node *d
     const struct vpmt_config *config = &decoded->config;
     result->tick = (int64_t)ceil(1e9 / config->clock_hz);
     result->sample_period = (int64_t)ceil(1e9 / config->clock_hz * config->sample_period);
+    result->peak_period = decoded->has_peaks ? peak_period_of(config) : 0;
     bool is_aligned = decoded->boot_count > 0;
     double error = 0;
     for (uint32_t i = 0; i < decoded->boot_count; i++) {

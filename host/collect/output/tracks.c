@@ -47,6 +47,8 @@ static void write_overview(struct track_output *out, const struct checkpoint *fr
 {
     if (from->time < out->boots->from || to->time > out->boots[out->boot_count - 1].to)
         return; /* some of the totals belong to a gap, or to boots that were forgotten */
+    if (!checkpoint_follows(from, to))
+        return; /* the tick stopped for so long that the totals lost a wrap */
     uint64_t length = 0;
     for (uint32_t i = 0; i < out->boot_count; i++)
         length += overlap(&out->boots[i], from->time, to->time);
@@ -55,10 +57,13 @@ static void write_overview(struct track_output *out, const struct checkpoint *fr
             continue;
         const int64_t start = boot_time(boot, MAX(from->time, boot->from));
         const int64_t end = boot_time(boot, MIN(to->time, boot->to));
-        for (uint32_t lane = 0; lane < LOG_MOST_LANES; lane++) {
+        for (uint32_t lane = 0; lane < VPMT_BANK_LANES; lane++) {
             const double share = (double)(to->totals[lane] - from->totals[lane]) / (double)length;
             out->span.totals[lane] = llround(fmin(share, 1) * (double)(end - start));
         }
+        /* Periods do not end just where the stretch does. */
+        const double mean = (double)out->span.totals[0] / (double)MAX(end - start, 1);
+        out->span.peak = to->peak > 0 && out->track == TRACK_PROCESSOR ? fmax(to->peak, mean) : 0;
         write_span(out, start, end, SPAN_OVERVIEW);
     }
 }
@@ -111,7 +116,7 @@ static bool choose_part(struct track_output *out, uint64_t from, uint64_t to, in
 }
 
 /* Gives the last state. */
-static uint32_t write_part(struct track_output *out, enum vpmt_log_index log,
+static uint32_t write_part(struct track_output *out, const struct region_log *log,
                            const overview *checkpoints, uint64_t end)
 {
     const struct region *region = out->decoded->region;
@@ -125,21 +130,27 @@ static uint32_t write_part(struct track_output *out, enum vpmt_log_index log,
     const uint64_t time =
         reader.is_link ? write_changes(out, &reader, true) : write_changes(out, &reader, false);
     const uint32_t state = reader.state || reader.is_link ? reader.state : out->decoded->idle_state;
-    write_ticks(out, time, out->decoded->is_full[log] ? reader.time : end, state);
+    write_ticks(out, time, log->is_full ? reader.time : end, state);
     return state;
 }
 
-static bool write_log(struct track_output *out, enum vpmt_log_index log, int64_t duration,
+static bool write_log(struct track_output *out, const struct summary_log *summary, int64_t duration,
                       int64_t slack, struct error *error)
 {
     const struct decoded_node *decoded = out->decoded;
     const bool has_stopped = decoded_has_stopped(decoded);
     const uint64_t end = has_stopped ? decoded->since : decoded->summary.end;
     overview checkpoints = {0};
-    const bool ok = log_read_overview(decoded->region, log, &checkpoints, error);
+    const struct region_log *log = &summary->log;
+    if (!log->lanes)
+        return true;
+    const bool ok = log_read_overview(decoded->region, log, decoded->summary.start, &checkpoints,
+                                      &(uint32_t){0}, error);
     struct known_part part;
     uint32_t state = SPAN_UNKNOWN;
-    for (size_t i = 0; tick_gaps_known_part(&decoded->summary.gaps, log, i, &part); i++) {
+    for (size_t i = 0;
+         tick_gaps_known_part(&decoded->summary.gaps, log->lanes > 1, summary->shift, i, &part);
+         i++) {
         const bool has_length = part.from < MIN(part.to, end) || part.from == 0;
         state = has_length && choose_part(out, part.from, part.to, part.shift)
                     ? write_part(out, log, &checkpoints, end - (uint64_t)part.shift)
@@ -150,7 +161,7 @@ static bool write_log(struct track_output *out, enum vpmt_log_index log, int64_t
     const int64_t end_time = decoded_time(decoded, end);
     if (has_stopped)
         write_span(out, end_time, duration, 0);
-    else if (!decoded->is_full[log] && duration - end_time <= slack)
+    else if (!log->is_full && duration - end_time <= slack)
         write_span(out, end_time, duration, state);
     return ok;
 }
@@ -160,7 +171,12 @@ bool tracks_write(struct trace_writer *writer, const struct node_table *table, u
 {
     const struct decoded_node *decoded = &table->nodes.items[node];
     struct track_output processor = {writer, node, TRACK_PROCESSOR, decoded, .calls = table->calls};
-    struct track_output links = {writer, node, TRACK_LINKS, decoded, .calls = NULL};
-    return write_log(&processor, VPMT_PROCESSOR_LOG, duration, slack, error) &&
-           write_log(&links, VPMT_LINK_LOG, duration, slack, error);
+    bool ok = write_log(&processor, &decoded->summary.processor, duration, slack, error);
+    for (uint32_t bank = 0; ok && bank < decoded->summary.bank_count; bank++) {
+        struct track_output links = {writer, node, TRACK_LINKS + bank, decoded, .calls = NULL};
+        struct track_output buses = {writer, node, TRACK_BUSES + bank, decoded, .calls = NULL};
+        ok = write_log(&links, &decoded->summary.banks[bank].links, duration, slack, error) &&
+             write_log(&buses, &decoded->summary.banks[bank].buses, duration, slack, error);
+    }
+    return ok;
 }

@@ -3,14 +3,8 @@
 #include "base/array.h"
 
 #include <string.h>
-#include <vpmt/wire.h>
 
-struct part parts_cursor(const struct vpmt_region *header, enum vpmt_log_index log)
-{
-    return (struct part){header->logs[log].cursor, VPMT_CHECKPOINT_BYTES(log_lanes(log))};
-}
-
-struct part parts_events(const struct vpmt_region *header)
+struct part parts_events(const struct region_header *header)
 {
     const struct vpmt_event_log *log = &header->events;
     if (!log->head)
@@ -19,39 +13,44 @@ struct part parts_events(const struct vpmt_region *header)
     return (struct part){log->start, size - size % log->record_bytes};
 }
 
-struct parts parts_of_logs(const struct vpmt_region *header, const uint8_t *bytes)
+struct log_parts parts_of_log(const struct region *region, uint32_t index)
 {
-    struct parts parts = {0};
-    struct part *next = parts.items;
-    for (enum vpmt_log_index index = VPMT_PROCESSOR_LOG; index <= VPMT_LINK_LOG; index++) {
-        const struct vpmt_log *log = &header->logs[index];
-        const uint32_t checkpoint = VPMT_CHECKPOINT_BYTES(log_lanes(index));
-        *next++ = (struct part){log->overview, log_slots_used(log) * checkpoint};
-        const uint32_t tail = vpmt_get32(bytes + log->cursor);
-        if (tail < log->start || tail >= log->end || tail % VPMT_BLOCK_BYTES != 0)
-            continue; /* the decoder will say that it is damaged */
-        const uint32_t used = vpmt_log_used(log, tail), before_end = MIN(used, log->end - tail);
-        *next++ = (struct part){tail, before_end};
-        *next++ = (struct part){log->start, used - before_end};
-    }
-    *next = parts_events(header);
+    const struct region_log log = region_read_log(region, index);
+    struct log_parts parts = {{log.recent, log.overview}};
+    const uint32_t tail = log.cursor ? region_word(region, log.cursor) : log.start;
+    if (tail < log.start || tail >= log.end || tail % 4 != 0)
+        return parts; /* the decoder will say that it is damaged */
+    const uint32_t used =
+        log.has_wrapped && !log.cursor ? log.end - log.start : region_log_used(&log, tail);
+    const uint32_t before_end = MIN(used, log.end - tail);
+    parts.items[2] = (struct part){tail, before_end};
+    parts.items[3] = (struct part){log.start, used - before_end};
     return parts;
 }
 
-const uint8_t *parts_read_all(struct raw_regions *raw, const struct vpmt_region *header,
-                              bool (*read)(void *context, uint8_t *bytes, struct part part),
-                              void *context)
+static struct part beyond_front(struct part part)
 {
+    const uint32_t known =
+        MIN(part.size, REGION_FRONT_BYTES - MIN(part.offset, REGION_FRONT_BYTES));
+    return (struct part){part.offset + known, part.size - known};
+}
+
+bool parts_read_all(struct raw_regions *raw, struct region *region, const void *front,
+                    bool (*read)(void *context, uint8_t *bytes, struct part part), void *context)
+{
+    const struct region_header *header = &region->header;
     uint8_t *bytes = raw_regions_allocate(raw, header->config.size);
     if (!bytes)
-        return NULL;
-    memcpy(bytes, header, sizeof *header);
-    bool ok = read(context, bytes, parts_cursor(header, VPMT_PROCESSOR_LOG)) &&
-              read(context, bytes, parts_cursor(header, VPMT_LINK_LOG));
-    const struct parts parts = parts_of_logs(header, bytes);
-    for (size_t i = 0; ok && i < COUNT_OF(parts.items); i++)
-        ok = read(context, bytes, parts.items[i]);
+        return false;
+    region->bytes = memcpy(bytes, front, REGION_FRONT_BYTES);
+    bool ok = read(context, bytes, beyond_front(header->sections));
+    for_each_link (index, header->logs) {
+        const struct log_parts parts = parts_of_log(region, index);
+        for (size_t i = 0; ok && i < COUNT_OF(parts.items); i++)
+            ok = read(context, bytes, beyond_front(parts.items[i]));
+    }
     const struct part sites = {header->events.sites,
                                header->events.site_count * (uint32_t)sizeof(struct vpmt_site)};
-    return ok && (!header->events.head || read(context, bytes, sites)) ? bytes : NULL;
+    return ok && read(context, bytes, beyond_front(parts_events(header))) &&
+           (!header->events.head || read(context, bytes, beyond_front(sites)));
 }

@@ -4,26 +4,19 @@
 
 #include "host/collect/sources/raw_regions.h"
 
-struct part {
-    uint32_t offset, size; /* the size may be 0 */
+/* Its checkpoints, and its words before and after the ring's end. */
+struct log_parts {
+    struct part items[4];
 };
 
-/* For each log, its overview and its words before and after the ring's end; then the events. */
-struct parts {
-    struct part items[7];
-};
+/* The header must have passed region_check_layout(), and the region must hold its sections. */
+struct log_parts parts_of_log(const struct region *region, uint32_t index);
+struct part parts_events(const struct region_header *header);
 
-/* The header must have passed region_check_layout(). */
-struct part parts_cursor(const struct vpmt_region *header, enum vpmt_log_index log);
-struct part parts_events(const struct vpmt_region *header);
-
-/* All but the header, the cursors and the sites. `bytes` must already hold both cursors. */
-struct parts parts_of_logs(const struct vpmt_region *header, const uint8_t *bytes);
-
-/* A copy of the region, which lasts as long as `raw`. `read` must fill each part beyond the header
- * in `bytes`. NULL if it fails, or memory runs out. */
-const uint8_t *parts_read_all(struct raw_regions *raw, const struct vpmt_region *header,
-                              bool (*read)(void *context, uint8_t *bytes, struct part part),
-                              void *context);
+/* Gives the region, which has only a header, bytes that last as long as `raw`. `read` must fill
+ * each part of them, but for the REGION_FRONT_BYTES at `front`. False if it fails, or memory runs
+ * out. */
+bool parts_read_all(struct raw_regions *raw, struct region *region, const void *front,
+                    bool (*read)(void *context, uint8_t *bytes, struct part part), void *context);
 
 #endif

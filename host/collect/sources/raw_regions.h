@@ -3,7 +3,7 @@
 #define HOST_COLLECT_SOURCES_RAW_REGIONS_H
 
 #include "base/file.h"
-#include "host/collect/sources/region.h"
+#include "host/collect/region/region.h"
 #include "netdesc/formats/load.h"
 
 /* A node that a source knows of, but could not read. */

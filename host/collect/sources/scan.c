@@ -1,4 +1,5 @@
 /* Finds the regions in a dump by their headers. */
+#include "host/collect/region/read.h"
 #include "host/collect/sources/raw_regions.h"
 #include "host/collect/sources/stale.h"
 
@@ -32,11 +33,9 @@ static bool may_hide_another(const struct scan *scan, const struct vpmt_config *
 }
 
 /* Moves *at to where the scan goes on, and *covered to the end of the region. */
-static void take_region(const struct scan *scan, size_t *at, size_t *covered)
+static void take_region(const struct scan *scan, struct region region, size_t *at, size_t *covered)
 {
     struct raw_regions *raw = scan->raw;
-    struct region region = {.bytes = scan->bytes + *at};
-    memcpy(&region.header, region.bytes, sizeof region.header);
     const struct vpmt_config *config = &region.header.config;
     const size_t end = *at + (config->size & ~3U);
     *at += 4;
@@ -58,9 +57,11 @@ static void take_regions(const struct scan *scan)
 {
     for (size_t at = 0, covered = 0; (at = find_magic(scan, at, scan->size)) < scan->size;) {
         struct error why;
-        const enum region_kind kind = region_identify(scan->bytes + at, scan->size - at, &why);
+        struct region region = {.bytes = scan->bytes + at};
+        const enum region_kind kind =
+            region_read_header(&region.header, region.bytes, scan->size - at, &why);
         if (kind == REGION_FOUND) {
-            take_region(scan, &at, &covered);
+            take_region(scan, region, &at, &covered);
             continue;
         }
         if (kind == REGION_UNREADABLE && at >= covered) {

@@ -8,10 +8,11 @@
 
 enum { MOST_LISTED = 4 };
 
-void stale_add(struct candidates *candidates, uint64_t address, const struct vpmt_region *header)
+void stale_add(struct candidates *candidates, uint64_t address, const struct region_header *header)
 {
     for (size_t i = 0; i < candidates->count; i++)
-        if (memcmp(&candidates->items[i].header, header, sizeof *header) == 0)
+        if (region_headers_match(&candidates->items[i].header, header) &&
+            candidates->items[i].header.now == header->now)
             return;
     if (candidates->count < STALE_MOST_CANDIDATES)
         candidates->items[candidates->count++] = (struct candidate){address, *header, false};
@@ -30,19 +31,17 @@ static bool is_within(uint64_t offset, uint64_t from, uint64_t to)
 }
 
 /* Whether the monitor has ever stored a word of its logs there. */
-static bool has_written(const struct vpmt_region *header, uint64_t offset)
+static bool has_written(const struct region_header *header, uint64_t offset)
 {
     const struct vpmt_event_log *events = &header->events;
     bool found = is_within(offset, events->start, events->full ? events->end : events->head) ||
                  is_within(offset, events->sites,
                            events->sites + events->site_count * sizeof(struct vpmt_site));
-    for (enum vpmt_log_index index = VPMT_PROCESSOR_LOG; index <= VPMT_LINK_LOG; index++) {
-        const struct vpmt_log *log = &header->logs[index];
-        const uint64_t slots = log_slots_used(log);
-        const uint32_t end = log->full || slots ? log->end : log->head & ~VPMT_HEAD_FROZEN;
-        found |= is_within(offset, log->start, end) ||
-                 is_within(offset, log->overview,
-                           log->overview + slots * VPMT_CHECKPOINT_BYTES(log_lanes(index)));
+    for (size_t i = 0; i < COUNT_OF(header->first_logs); i++) {
+        const struct region_log *log = &header->first_logs[i];
+        found |= is_within(offset, log->start,
+                           log->is_full || log->has_wrapped ? log->end : log->head) ||
+                 is_within(offset, log->overview.offset, log->overview.offset + log->overview.size);
     }
     return found;
 }

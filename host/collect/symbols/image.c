@@ -8,25 +8,43 @@
 
 enum { MOST_GAPS = 4096, LEAST_STEM = 3 };
 
-/* As build_number() does on the node. */
-static bool hash_image(struct image *image, uint64_t start, size_t size)
+/* As vpmt_image_of() does on the node, where the gaps may be zeros or erased flash. */
+static bool hash_image(struct image *image, uint64_t start, uint64_t size)
 {
-    uint8_t *flash = malloc(size);
-    for (size_t i = 0; flash && i < COUNT_OF(image->hashes); i++) {
+    struct image_hash *hash = &image->hash;
+    if (hash->start == start && hash->size == size)
+        return true;
+    uint8_t *flash = size < image->file.bytes.size + MOST_GAPS ? malloc(size) : NULL;
+    if (!flash)
+        return false;
+    *hash = (struct image_hash){start, size, {0}};
+    for (size_t i = 0; i < COUNT_OF(hash->values); i++) {
         memset(flash, i ? 0xFF : 0, size);
         for (size_t j = 0; j < image->file.loaded.count; j++) {
             const struct elf_part part = image->file.loaded.items[j];
-            if (part.address - start < size)
-                memcpy(flash + (part.address - start), part.bytes,
-                       MIN(part.size, size - (part.address - start)));
+            const uint64_t from = MAX(part.address, start),
+                           to = MIN(part.address + part.size, start + size);
+            if (from < to)
+                memcpy(flash + (from - start), part.bytes + (from - part.address), to - from);
         }
-        image->hashes[i] = VPMT_MAGIC;
-        for (size_t at = 0; at < size; at++)
-            image->hashes[i] = vpmt_hash_step(image->hashes[i], flash[at]);
+        hash->values[i] = vpmt_hash(flash, (uint32_t)size);
     }
-    image->is_generated = flash;
     free(flash);
-    return image->is_generated;
+    return true;
+}
+
+/* Generated firmware of version 1 has the hash for its build. */
+static struct vpmt_image identity_of(const struct image *image, const struct vpmt_config *config)
+{
+    return config->image.size
+               ? config->image
+               : (struct vpmt_image){image->generated.start, image->generated.size, config->build};
+}
+
+static bool has_identity(struct image *image, struct vpmt_image identity)
+{
+    return hash_image(image, identity.start, identity.size) &&
+           (identity.hash == image->hash.values[0] || identity.hash == image->hash.values[1]);
 }
 
 /* Firmware may leave any field but the size at 0, to fill it in as it starts. */
@@ -44,11 +62,12 @@ static bool looks_like_config(const struct vpmt_config *config)
 
 static bool find_configs(struct image *image)
 {
-    struct vpmt_config config;
+    struct vpmt_config config = {0};
+    const size_t size = offsetof(struct vpmt_config, links); /* which every version has */
     for (size_t i = 0; i < image->file.loaded.count; i++) {
         const struct elf_part part = image->file.loaded.items[i];
-        for (size_t at = -part.address % 4; at + sizeof config <= part.size; at += 4) {
-            memcpy(&config, part.bytes + at, sizeof config);
+        for (size_t at = -part.address % 4; at + size <= part.size; at += 4) {
+            memcpy(&config, part.bytes + at, size);
             if (looks_like_config(&config) && !array_push(&image->configs, config))
                 return false;
         }
@@ -65,10 +84,11 @@ bool image_open(struct image *image, const char *path, struct error *error)
         return false;
     if (elf_file_find_symbol(file, "vpmt_firmware", &symbol) &&
         elf_file_find_symbol(file, "vpmt_image_start", &start) &&
-        elf_file_find_symbol(file, "vpmt_image_end", &end) && end.st_value > start.st_value &&
-        end.st_value - start.st_value < file->bytes.size + MOST_GAPS)
-        return hash_image(image, start.st_value, end.st_value - start.st_value) ||
-               fail_memory(error);
+        elf_file_find_symbol(file, "vpmt_image_end", &end) && end.st_value > start.st_value) {
+        image->generated = (struct vpmt_image){(uint32_t)start.st_value,
+                                               (uint32_t)(end.st_value - start.st_value), 0};
+        return true;
+    }
     if (elf_file_find_symbol(file, ELF_REGION_SYMBOL, &symbol))
         image->region_size = symbol.st_size;
     return find_configs(image) || fail_memory(error);
@@ -111,9 +131,9 @@ static bool could_become(const struct image *image, const struct vpmt_config *st
            allows(stored->tick_hz, config->tick_hz) && allows_name(image, stored, config);
 }
 
-enum image_match image_match(const struct image *image, const struct vpmt_config *config)
+enum image_match image_match(struct image *image, const struct vpmt_config *config)
 {
-    if (image->is_generated)
+    if (image_is_known_by_hash(image, config))
         return image_has_other_build(image, config) ? IMAGE_OTHER : IMAGE_SAME;
     bool has_config = false, is_possible = false;
     for (size_t i = 0; i < image->configs.count; i++) {
@@ -130,10 +150,10 @@ enum image_match image_match(const struct image *image, const struct vpmt_config
     return (has_config && !is_possible) || is_too_small ? IMAGE_OTHER : IMAGE_UNKNOWN;
 }
 
-bool image_has_other_build(const struct image *image, const struct vpmt_config *config)
+bool image_has_other_build(struct image *image, const struct vpmt_config *config)
 {
-    if (image->is_generated)
-        return config->build != image->hashes[0] && config->build != image->hashes[1];
+    if (image_is_known_by_hash(image, config))
+        return !has_identity(image, identity_of(image, config));
     bool has_other = false;
     for (size_t i = 0; i < image->configs.count; i++) {
         const struct vpmt_config *stored = &image->configs.items[i];

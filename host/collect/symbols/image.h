@@ -2,13 +2,18 @@
 #ifndef HOST_COLLECT_SYMBOLS_IMAGE_H
 #define HOST_COLLECT_SYMBOLS_IMAGE_H
 
-#include "host/collect/sources/region.h"
+#include "host/collect/region/region.h"
 #include "host/collect/symbols/elf.h"
+
+struct image_hash {
+    uint64_t start, size;
+    uint32_t values[2]; /* with the gaps in it as zeros, and as erased flash */
+};
 
 struct image {
     struct elf_file file;
-    bool is_generated;                 /* by vpmt-net generate, so its build is a hash of itself */
-    uint32_t hashes[2];                /* with the gaps in it as zeros, and as erased flash */
+    struct vpmt_image generated;       /* where it lies, if vpmt-net generate made it */
+    struct image_hash hash;            /* the last that was asked for */
     uint64_t region_size;              /* of the region's symbol, or 0 */
     ARRAY(struct vpmt_config) configs; /* what looks like one among its constants and variables */
 };
@@ -17,10 +22,16 @@ struct image {
 bool image_open(struct image *image, const char *path, struct error *error);
 void image_close(struct image *image);
 
+static inline bool image_is_known_by_hash(const struct image *image,
+                                          const struct vpmt_config *config)
+{
+    return image->generated.size || config->image.size;
+}
+
 /* Whether the image would have made a region with that config. */
-enum image_match image_match(const struct image *image, const struct vpmt_config *config);
+enum image_match image_match(struct image *image, const struct vpmt_config *config);
 
 /* Whether the image is known to have another build number. */
-bool image_has_other_build(const struct image *image, const struct vpmt_config *config);
+bool image_has_other_build(struct image *image, const struct vpmt_config *config);
 
 #endif

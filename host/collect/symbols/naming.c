@@ -7,7 +7,7 @@ static bool needs_name(const struct vpmt_place *place)
     return place->address && !place->text[0];
 }
 
-static bool has_addresses(const struct vpmt_region *header)
+static bool has_addresses(const struct region_header *header)
 {
     bool found = needs_name(&header->halt);
     for (uint32_t wait = 0; wait < MIN(header->wait_count, VPMT_WAITS); wait++)
@@ -15,15 +15,15 @@ static bool has_addresses(const struct vpmt_region *header)
     return found;
 }
 
-/* Generated firmware hashed its image as it started, so that holds even if it then overwrote it. */
-static void match_regions(struct raw_regions *raw, const struct image *image)
+/* Where firmware hashed its image as it started, that holds even if it then overwrote it. */
+static void match_regions(struct raw_regions *raw, struct image *image)
 {
     const struct vpmt_config *unchecked = NULL;
     bool has_several_builds = false;
     for (size_t i = 0; i < raw->regions.count; i++) {
         struct region *region = &raw->regions.items[i];
         const struct vpmt_config *config = &region->header.config;
-        if (image->is_generated || region->image == IMAGE_UNKNOWN)
+        if (image_is_known_by_hash(image, config) || region->image == IMAGE_UNKNOWN)
             region->image = image_match(image, config);
         if (region->image == IMAGE_UNKNOWN) {
             has_several_builds |= unchecked && unchecked->build != config->build;
@@ -46,22 +46,25 @@ static void copy_end(char *field, size_t size, const char *text)
 
 static void name_place(struct vpmt_place *place, struct resolver *resolver, const char *program)
 {
-    if (needs_name(place))
-        copy_end(place->text, sizeof place->text,
-                 resolver_find(resolver, program, place->address).text);
+    if (!needs_name(place))
+        return;
+    copy_end(place->text, sizeof place->text,
+             resolver_find(resolver, program, place->address).text);
+    place->check = vpmt_place_check(place);
 }
 
-static void name_header(struct vpmt_region *header, struct resolver *resolver, const char *program)
+static void name_places(struct vpmt_place *halt, struct vpmt_wait *waits, uint32_t wait_count,
+                        struct resolver *resolver, const char *program)
 {
-    name_place(&header->halt, resolver, program);
-    for (uint32_t wait = 0; wait < MIN(header->wait_count, VPMT_WAITS); wait++)
-        name_place(&header->waits[wait].place, resolver, program);
+    name_place(halt, resolver, program);
+    for (uint32_t wait = 0; wait < MIN(wait_count, VPMT_WAITS); wait++)
+        name_place(&waits[wait].place, resolver, program);
 }
 
 /* A site with no file has an address for its line. */
 void naming_name_region(struct vpmt_region *region, struct resolver *resolver, const char *program)
 {
-    name_header(region, resolver, program);
+    name_places(&region->halt, region->waits, region->wait_count, resolver, program);
     struct vpmt_site *sites = (struct vpmt_site *)((char *)region + region->events.sites);
     for (struct vpmt_site *site = sites; site < sites + region->events.site_count; site++) {
         if (!site->hash || site->file[0])
@@ -107,13 +110,13 @@ static void tell_of_matches(struct raw_regions *raw, const char *elf)
         error_format(
             &note,
             "the places of %s are right only if %s is what was flashed, which could not be "
-            "checked; put a hash or the build's time into vpmt_config's build",
+            "checked; set vpmt_config's image with vpmt_image_of()",
             nodes.text, elf);
         raw_regions_note(raw, note.text);
     }
 }
 
-void naming_name_firmware(struct raw_regions *raw, const struct image *image)
+void naming_name_firmware(struct raw_regions *raw, struct image *image)
 {
     match_regions(raw, image);
     tell_of_matches(raw, image->file.path);
@@ -121,7 +124,8 @@ void naming_name_firmware(struct raw_regions *raw, const struct image *image)
     for (size_t i = 0; i < raw->regions.count; i++) {
         struct region *region = &raw->regions.items[i];
         if (region->image == IMAGE_SAME || region->image == IMAGE_UNKNOWN)
-            name_header(&region->header, &resolver, image->file.path);
+            name_places(&region->header.halt, region->header.waits, region->header.wait_count,
+                        &resolver, image->file.path);
     }
     resolver_free(&resolver);
 }

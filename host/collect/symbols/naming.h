@@ -11,6 +11,6 @@
 void naming_name_region(struct vpmt_region *region, struct resolver *resolver, const char *program);
 
 /* Names the halts and waits of the nodes that may run the image, and warns of the others. */
-void naming_name_firmware(struct raw_regions *raw, const struct image *image);
+void naming_name_firmware(struct raw_regions *raw, struct image *image);
 
 #endif

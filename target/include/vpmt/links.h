@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #define VPMT_MOST_LINKS 32U
+#define VPMT_NO_LINK 0xFFU /* is stored and sent for a port that is none of the links */
 
 /* The firmware has links 0 to VPMT_LINKS - 1. For more, define it alike for every file. */
 #ifndef VPMT_LINKS
@@ -13,6 +14,11 @@
 
 #if VPMT_LINKS < 1 || VPMT_LINKS > VPMT_MOST_LINKS
 #error "VPMT_LINKS must be from 1 to 32"
+#endif
+
+/* Define it as 1, alike for every file, if the use of a bus is to be logged. */
+#ifndef VPMT_BUSES
+#define VPMT_BUSES (VPMT_LINKS > 4)
 #endif
 
 /* Links are logged in banks of four. A lane is one direction of one link, and each bank has eight:

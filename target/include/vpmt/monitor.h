@@ -18,6 +18,15 @@ typedef volatile struct vpmt_region vpmt_monitor;
  * new one begins, with the node idle. */
 vpmt_monitor *vpmt_monitor_open(void *memory, const struct vpmt_config *config);
 
+/* For config.image, given the start and the end of the firmware's code and constants. With it, a
+ * new image begins a new log, and vpmt-collect can tell whether --elf names this one. */
+static inline struct vpmt_image vpmt_image_of(const void *start, const void *end)
+{
+    const uint32_t size = (uint32_t)((uintptr_t)end - (uintptr_t)start);
+    const struct vpmt_image image = {(uint32_t)(uintptr_t)start, size, vpmt_hash(start, size)};
+    return image;
+}
+
 /* After vpmt_monitor_open(): if a log was kept, go on with it after a boot marker. */
 void vpmt_monitor_continue(vpmt_monitor *monitor);
 
@@ -53,10 +62,11 @@ void vpmt_monitor_bus(vpmt_monitor *monitor, uint32_t link, enum vpmt_bus_use us
 /* Call at least once in VPMT_TICK_LIMIT clock ticks, frozen or not, so that no wrap is missed. */
 void vpmt_monitor_tick(vpmt_monitor *monitor);
 
-/* For a port with a 64-bit clock and no periodic call: call this before any other hook, if the
- * clock has moved. The low word of `now` must be what vpmt_port_clock() then returns. Ticks count
- * from the wrap in which the monitor was opened. */
-void vpmt_monitor_catch_up(vpmt_monitor *monitor, uint64_t now);
+/* For a port with a 64-bit clock and no periodic call. Call this before the first hook, and again
+ * before any other once the clock has reached the time that it returned. The low word of `now` must
+ * be what vpmt_port_clock() returns meanwhile. Ticks count from the wrap in which the monitor was
+ * opened. */
+uint64_t vpmt_monitor_catch_up(vpmt_monitor *monitor, uint64_t now);
 
 /* On going idle, say what each blocked process waits for: lanes, and enum vpmt_wait_flag.
  * On waking, withdraw them all. Without these calls, the link bits stand for the waits. */
@@ -66,12 +76,7 @@ void vpmt_monitor_clear_waits(vpmt_monitor *monitor);
 
 #if VPMT_BANKS == 1
 /* The lanes of one bank leave room for the flags beside them. */
-static inline void vpmt_monitor_wait(vpmt_monitor *monitor, uint32_t what, uint32_t peer,
-                                     uint32_t address)
-{
-    vpmt_monitor_wait_on(monitor, what & ~VPMT_LINK_CLOCK_MASK, what & VPMT_LINK_CLOCK_MASK, peer,
-                         address);
-}
+void vpmt_monitor_wait(vpmt_monitor *monitor, uint32_t what, uint32_t peer, uint32_t address);
 #endif
 
 /* Stops the logs, the status and the waits. Only the first call counts. `reason` may be NULL. */

@@ -1,5 +1,5 @@
 /* What an MPI rank adds to its region; see docs/internals/region-format.md. A tick is a nanosecond,
- * a peer is a rank of MPI_COMM_WORLD, and `config.build` tells one job from another. */
+ * a peer is a rank of MPI_COMM_WORLD, and `run` tells one job from another. */
 #ifndef VPMT_RANK_H
 #define VPMT_RANK_H
 
@@ -46,7 +46,7 @@ struct vpmt_module {
     uint32_t size, modified; /* the low words of the file's bytes and seconds; its path follows */
 };
 
-/* It lies at the end of the link log's ring. */
+/* The section VPMT_SECTION_RANK. */
 struct vpmt_rank {
     struct vpmt_wide alive; /* stored every VPMT_RANK_HEARTBEAT, in one piece */
     struct vpmt_wide epoch; /* what the host's clock read at tick 0 */
@@ -65,16 +65,7 @@ struct vpmt_rank {
 
 /* How far a rank's log had got when the collector stored it in a trace. */
 struct vpmt_receipt {
-    uint32_t build, now, words, events, has_ending;
+    uint32_t run, now, words, events, has_ending;
 };
-
-static inline struct vpmt_receipt vpmt_receipt_of(const struct vpmt_region *region,
-                                                  const struct vpmt_rank *rank)
-{
-    const struct vpmt_receipt receipt = {region->config.build, region->now.low,
-                                         region->logs[VPMT_PROCESSOR_LOG].head, region->events.head,
-                                         rank->has_ending};
-    return receipt;
-}
 
 #endif

@@ -7,7 +7,7 @@
 #include <vpmt/links.h>
 
 #define VPMT_MAGIC 0x524D5056U /* "VPMR" */
-#define VPMT_REGION_VERSION 1U
+#define VPMT_REGION_VERSION 2U
 #define VPMT_DEFAULT_RESERVE 102400U
 #define VPMT_MIN_RESERVE 2048U
 #define VPMT_MAX_RESERVE 0x40000000U
@@ -27,8 +27,11 @@
 /* The most clock ticks that may pass between two periodic calls. */
 #define VPMT_TICK_LIMIT 0x800000U
 
-/* Rings start and end on a multiple of this, and are folded a block at a time. */
-#define VPMT_BLOCK_BYTES 64U
+/* A peak is the highest load in a period of 1 / VPMT_PEAK_HZ seconds, out of VPMT_FULL_LOAD. It is
+ * stored in both halves of a word, each as a check on the other. */
+#define VPMT_PEAK_HZ 10U
+#define VPMT_FULL_LOAD 4000U
+#define VPMT_BOTH_HALVES 0x10001U
 
 /* Stored low word first, so that a half-written time is early and never late. */
 struct vpmt_wide {
@@ -46,6 +49,12 @@ enum vpmt_option {
     VPMT_MPI_RANK = 128         /* the region has the additions of <vpmt/rank.h> */
 };
 
+/* The bytes of the firmware from an address on, by which the collector knows its ELF file. */
+struct vpmt_image {
+    uint32_t start, size; /* the size is 0 if nothing is known */
+    uint32_t hash;
+};
+
 /* What the firmware says about itself. It does not change during a run. */
 struct vpmt_config {
     uint32_t size; /* of the whole region */
@@ -56,45 +65,75 @@ struct vpmt_config {
     uint32_t tick_hz;       /* how often vpmt_monitor_tick() is called; 0 if not regularly */
     uint32_t sample_period; /* 0 for a port with hooks */
     uint32_t skew;
-    char name[32]; /* UTF-8; like all text here, ended by a NUL unless it fills the field */
+    char name[32];  /* UTF-8; like all text here, ended by a NUL unless it fills the field */
+    uint32_t links; /* a bit for each link in use; 0 for all VPMT_LINKS of them */
+    uint32_t buses; /* a bit for each link that is on a bus */
+    struct vpmt_image image; /* see vpmt_image_of() */
 };
 
-/* One bit's history. While the bit is set, its total is the checkpoint's time minus `sum`. */
+/* Follows words that change one at a time. Their vpmt_sum() is one of these two. */
+struct vpmt_check {
+    uint32_t before, after;
+};
+
+/* One bit's history. The low word of its total time is `sum`, plus the clock while the bit is set.
+ * The tick keeps `high` a little behind that total, shifted right by VPMT_HIGH_SHIFT. */
 struct vpmt_lane {
-    struct vpmt_wide sum;
-    uint32_t edges;
+    uint32_t sum;
+    uint32_t falls; /* not counted in the processor log */
+    uint32_t high;
 };
 
-/* All that is known of a log before the word at `tail`. One lane follows in the processor log,
- * and eight in the link log. */
+#define VPMT_HIGH_SHIFT 29
+
+/* A log's totals just after one of its words. Its lanes follow. */
 struct vpmt_checkpoint {
-    uint32_t tail; /* 0 while an overview slot is being written */
-    uint32_t state;
+    uint32_t tail; /* the offset of the next word; 0 while the checkpoint is being written */
+    uint32_t number;
     struct vpmt_wide time;
+    uint32_t seal;         /* vpmt_checkpoint_seal() */
+    uint32_t peak;         /* since the last checkpoint that went into the overview */
+    uint32_t state, check; /* as in the log */
 };
 
-#define VPMT_CHECKPOINT_BYTES(lanes) (16U + 12U * (lanes))
+#define VPMT_CHECKPOINT_BYTES(lanes) (32U + 12U * (lanes))
 
+/* In the processor log's head. An odd number of words means running. */
 #define VPMT_HEAD_FROZEN 1U
-#define VPMT_HEAD_RUNNING 4U /* in the processor log, an odd number of words means running */
+#define VPMT_HEAD_RUNNING 4U
 
-enum vpmt_log_index { VPMT_PROCESSOR_LOG, VPMT_LINK_LOG };
+/* In stop mode, the hooks go on into this much of the end of a full ring. */
+#define VPMT_SCRATCH_BYTES 32U
+
+struct vpmt_layout {
+    uint32_t checkpoints; /* an array: `segments` recent ones, then the overview's `slots` */
+    uint32_t segments, slots;
+    uint32_t checkpoint_bytes;
+    uint32_t start, end; /* the ring */
+    uint32_t segment;    /* the bytes of it between two checkpoints */
+    uint32_t salt;       /* differs from that of the log that was here before */
+    uint32_t seal;       /* vpmt_sum() of the words above */
+};
 
 struct vpmt_log {
-    uint32_t head;       /* where the next word goes, plus VPMT_HEAD_FROZEN */
-    uint32_t state;      /* the link log's present bits, as they stand in a word */
-    uint32_t start, end; /* the ring */
-    uint32_t full;       /* in stop mode: the last block is scratch, and the rest is final */
-    uint32_t cursor;     /* the checkpoint at the ring's oldest word */
-    uint32_t cursors;    /* two checkpoints that take turns as the cursor */
-    uint32_t overview, slots;
-    uint32_t slot;   /* the overview's slot for the next block */
-    uint32_t stride; /* blocks between checkpoints; at 1, only slots below `slot` are in use */
-    uint32_t blocks; /* folded so far */
-    uint32_t seen;   /* the head at the last tick */
-    uint32_t since;  /* the clock that the words before `seen` add up to */
-    uint32_t marker; /* the marker that quiet time is added to, or 0 */
+    uint32_t limit;  /* a checkpoint is due when the head gets here */
+    uint32_t head;   /* where the next word goes */
+    uint32_t since;  /* the clock that the words add up to */
+    uint32_t marker; /* what the head is while the last word is a marker */
+    uint32_t laps;   /* how often the head has reached the end of the ring */
+    uint32_t count;  /* of checkpoints */
+    uint32_t turn;   /* the lane whose `high` the next tick raises */
+    uint32_t stride; /* the overview takes one of every so many; 0 if there is none */
+    struct vpmt_layout layout;
+    uint32_t peak;
+    uint32_t state; /* a link log's present bits, as they stand in a word */
+    uint32_t check; /* vpmt_totals_check() of the lanes, which follow */
 };
+
+#define VPMT_PROCESSOR_LOG 0U
+#define VPMT_LINK_LOG(bank) (1U + 2U * (bank))
+#define VPMT_BUS_LOG(bank) (2U + 2U * (bank))
+#define VPMT_MOST_LOGS VPMT_LINK_LOG(VPMT_MOST_BANKS)
 
 enum vpmt_status { VPMT_BOOTING, VPMT_STARTED, VPMT_FINISHED, VPMT_HALTED };
 
@@ -105,7 +144,7 @@ enum vpmt_freeze_cause {
     VPMT_FROZEN_BY_RESET
 };
 
-/* These go with VPMT_OUTPUT() and VPMT_INPUT() bits in a wait. */
+/* These go with the lanes of a wait. */
 enum vpmt_wait_flag {
     VPMT_WAIT_ANY = 1,         /* one of the links is enough */
     VPMT_WAIT_TIMER = 2,       /* a timer will end the wait */
@@ -124,28 +163,42 @@ enum vpmt_wait_flag {
 struct vpmt_place {
     uint32_t address; /* of the code, or 0 */
     char text[44];    /* "file.c:12", or empty */
+    uint32_t check;   /* vpmt_place_check() */
 };
 
 #define VPMT_WAITS 4U
 
 /* What one process waits for. The node runs again when any of its waits ends. */
 struct vpmt_wait {
-    uint32_t what;
+    struct vpmt_wide lanes; /* bit n is lane n */
+    uint32_t flags;         /* enum vpmt_wait_flag */
     uint32_t peer;
+    uint32_t check; /* vpmt_wait_check() */
     struct vpmt_place place;
 };
 
 /* The peer's clock read `remote` between `local` and `local + round_trip` on ours. */
 struct vpmt_sample {
     uint32_t round_trip; /* rounded up; 0 if there is no sample */
+    uint32_t id, link;   /* of the peer */
     struct vpmt_wide local, remote;
+    uint32_t check; /* vpmt_sample_check() */
 };
 
 enum vpmt_sync_phase { VPMT_SYNC_BEFORE, VPMT_SYNC_AFTER };
 
-struct vpmt_neighbour {
-    uint32_t id, link; /* the far end; valid once there is a sample */
-    struct vpmt_sample samples[2];
+/* The sections that hold logs. The one for the buses of a bank has lanes for the links that wait
+ * for the line where the other has outputs, and for those that hold it where that has inputs. */
+struct vpmt_processor {
+    struct vpmt_log log;
+    struct vpmt_lane lane;
+};
+
+struct vpmt_bank {
+    struct vpmt_log log;
+    struct vpmt_lane lanes[VPMT_BANK_LANES];
+    struct vpmt_sample samples[VPMT_BANK_LINKS]
+                              [2]; /* by enum vpmt_sync_phase; re-arming keeps them */
 };
 
 #define VPMT_RESETS 4U
@@ -198,41 +251,95 @@ static inline uint32_t vpmt_site_slot(uint32_t hash, uint32_t line, uint32_t pro
  * whose lines count its further parts from 1. */
 #define VPMT_NAME_PARTS 8U
 
+#define VPMT_EVENT_LOG_WORDS 7U /* that its check guards */
+
 struct vpmt_event_log {
     uint32_t head, start, end; /* all 0 without VPMT_EVENTS */
     uint32_t record_bytes;
     uint32_t full; /* the ring has come round; in stop mode, it has ended */
     uint32_t sites, site_count;
+    struct vpmt_check check;
 };
+
+/* Indexes in the directory. A reader skips the kinds that it does not know. */
+enum vpmt_section {
+    VPMT_SECTION_RANK,
+    VPMT_SECTION_LOGS = 5 /* plus a log's index; the kinds before it are kept for later use */
+};
+
+#define VPMT_LOGS (VPMT_LINK_LOG(VPMT_BANKS) - !VPMT_BUSES)
+#define VPMT_SECTIONS (VPMT_SECTION_LOGS + VPMT_LOGS)
 
 struct vpmt_region {
     uint32_t magic; /* stored last, when the rest is valid */
     uint32_t version;
-    uint32_t header_bytes;
-    uint32_t check; /* vpmt_config_check() of `config` */
-    /* The most used fields come first, where short instructions reach them. */
-    struct vpmt_wide now; /* at the last tick */
-    uint32_t ticks;       /* periods of vpmt_monitor_tick() since `opened` */
-    uint32_t status;      /* enum vpmt_status */
-    uint32_t frozen;      /* enum vpmt_freeze_cause */
-    uint32_t collected;   /* the host has it all, so the next reset may start afresh */
+    uint32_t header_bytes; /* up to the end of the directory */
+    uint32_t check;        /* vpmt_config_check() of `config` */
+    struct vpmt_wide now;  /* at the last tick */
+    uint32_t ticks;        /* periods of vpmt_monitor_tick() since `opened` */
+    struct vpmt_check now_check;
+    uint32_t collected; /* the host has it all, so the next reset may start afresh */
+
+    /* The facts, from here to their check. */
     uint32_t wait_count;
     uint32_t reset_count;
-    struct vpmt_log logs[2];
+    uint32_t status;    /* enum vpmt_status */
+    uint32_t frozen;    /* enum vpmt_freeze_cause */
+    uint32_t run;       /* differs from that of the log that was here before */
+    uint32_t more_logs; /* a bit for the index of each log after the first two */
     struct vpmt_wide opened, started, finished, frozen_at, waiting_since;
+    struct vpmt_reset resets[VPMT_RESETS]; /* reset n, from 0, is at n % VPMT_RESETS */
+    struct vpmt_check facts_check;
+
+    uint32_t unlogged;     /* not 0 if a hook was called for a link or a bus that has no log */
+    uint32_t longest_gap;  /* between two ticks */
+    uint32_t period_start; /* of the load that is being measured for the peak */
+    uint32_t period_busy;  /* the processor's total then */
     char reason[64];
+    uint32_t reason_check; /* the sum of its bytes */
     struct vpmt_place halt;
     struct vpmt_wait waits[VPMT_WAITS];
-    struct vpmt_reset resets[VPMT_RESETS]; /* reset n, from 0, is at n % VPMT_RESETS */
     struct vpmt_traffic traffic[2];
+    struct vpmt_check traffic_check;
     struct vpmt_event_log events;
-    /* Re-arming keeps these, and `now`. */
-    struct vpmt_neighbour neighbours[VPMT_BANK_LINKS];
     struct vpmt_config config;
+    uint32_t directory[VPMT_SECTIONS]; /* the offset of each section, or 0 */
+
+    /* The first two sections. The hooks know where they lie; a reader asks the directory. */
+    struct vpmt_processor processor;
+    struct vpmt_bank first_bank;
 };
 
+#define VPMT_FACTS_WORDS 32U
+
 /* C99 has no _Static_assert. */
-typedef char vpmt_region_size_is_fixed[sizeof(struct vpmt_region) == 924 ? 1 : -1];
+typedef char
+    vpmt_region_size_is_fixed[sizeof(struct vpmt_region) == 1284 + 4 * VPMT_SECTIONS ? 1 : -1];
+
+/* A bit for each log that a node with such links has. */
+static inline uint32_t vpmt_logs_for(uint32_t links, uint32_t buses)
+{
+    uint32_t logs = 1U << VPMT_PROCESSOR_LOG | 1U << VPMT_LINK_LOG(0);
+    for (uint32_t bank = 0; bank < VPMT_BANKS; bank++) {
+        const uint32_t bits = ((1U << VPMT_BANK_LINKS) - 1) << bank * VPMT_BANK_LINKS;
+        if (!links || (links | buses) & bits)
+            logs |= 1U << VPMT_LINK_LOG(bank);
+        if (buses & bits)
+            logs |= 1U << VPMT_BUS_LOG(bank);
+    }
+    return logs;
+}
+
+#define VPMT_LEAST_LOG_BYTES (VPMT_MIN_RESERVE / 2)
+
+/* A smaller region leaves out the last logs. */
+static inline uint32_t vpmt_least_reserve(uint32_t links, uint32_t buses)
+{
+    uint32_t size = 0;
+    for (uint32_t logs = vpmt_logs_for(links, buses); logs; logs &= logs - 1)
+        size += VPMT_LEAST_LOG_BYTES;
+    return size;
+}
 
 static inline uint64_t vpmt_wide_get(const volatile struct vpmt_wide *wide)
 {
@@ -263,15 +370,16 @@ static inline uint32_t vpmt_read_word(int is_link, uint32_t offset, uint32_t wor
     return state;
 }
 
-/* The bytes of words that a ring holds, from `tail` on and round its end. */
-static inline uint32_t vpmt_log_used(const volatile struct vpmt_log *log, uint32_t tail)
+static inline uint32_t vpmt_peak_period(uint32_t clock_hz)
 {
-    const uint32_t head = log->head & ~VPMT_HEAD_FROZEN;
-    if (log->full)
-        return log->end - log->start - VPMT_BLOCK_BYTES;
-    if (head > tail || (head == tail && head == log->start))
-        return head - tail;
-    return log->end - tail + head - log->start;
+    return (clock_hz - 1) / VPMT_PEAK_HZ + 1;
+}
+
+/* The time for which a lane has been on, given the clock if it is on now, and else 0. */
+static inline uint64_t vpmt_lane_total(const volatile struct vpmt_lane *lane, uint32_t clock)
+{
+    const uint64_t least = (uint64_t)lane->high << VPMT_HIGH_SHIFT;
+    return least + (uint32_t)(lane->sum + clock - (uint32_t)least);
 }
 
 static inline uint32_t vpmt_hash_step(uint32_t hash, uint8_t byte)
@@ -279,12 +387,78 @@ static inline uint32_t vpmt_hash_step(uint32_t hash, uint8_t byte)
     return (hash ^ byte) * 16777619U; /* FNV-1a, started from VPMT_MAGIC */
 }
 
-static inline uint32_t vpmt_config_check(const struct vpmt_config *config)
+static inline uint32_t vpmt_hash(const volatile void *bytes, uint32_t size)
 {
     uint32_t hash = VPMT_MAGIC;
-    for (uint32_t i = 0; i < sizeof *config; i++)
-        hash = vpmt_hash_step(hash, ((const uint8_t *)config)[i]);
+    for (uint32_t i = 0; i < size; i++)
+        hash = vpmt_hash_step(hash, ((const volatile uint8_t *)bytes)[i]);
     return hash;
+}
+
+static inline uint32_t vpmt_sum(const volatile void *words, uint32_t count)
+{
+    uint32_t sum = VPMT_MAGIC;
+    while (count-- > 0)
+        sum += ((const volatile uint32_t *)words)[count];
+    return sum;
+}
+
+/* Changes a guarded word, so that its check holds after each store and no damage is hidden. */
+static inline void vpmt_guarded_store(volatile struct vpmt_check *check, volatile uint32_t *word,
+                                      uint32_t value)
+{
+    const uint32_t change = value - *word;
+    check->after += change;
+    *word = value;
+    check->before += change;
+}
+
+static inline void vpmt_guarded_add(volatile struct vpmt_check *check,
+                                    volatile struct vpmt_wide *wide, uint64_t amount)
+{
+    const uint64_t sum = vpmt_wide_get(wide) + amount;
+    vpmt_guarded_store(check, &wide->low, (uint32_t)sum);
+    if (sum >> 32 != wide->high)
+        vpmt_guarded_store(check, &wide->high, (uint32_t)(sum >> 32));
+}
+
+/* Of a log or a checkpoint. */
+static inline uint32_t vpmt_totals_check(uint32_t salt, uint32_t state,
+                                         const struct vpmt_lane *lanes, uint32_t count)
+{
+    return vpmt_sum(lanes, count * (uint32_t)sizeof *lanes / 4) - VPMT_MAGIC + salt + state;
+}
+
+static inline uint32_t vpmt_config_check(const struct vpmt_config *config)
+{
+    return vpmt_hash(config, sizeof *config);
+}
+
+static inline uint32_t vpmt_place_check(const volatile struct vpmt_place *place)
+{
+    return place->address + (place->text[0] ? vpmt_hash(place->text, sizeof place->text) : 0);
+}
+
+static inline uint32_t vpmt_wait_check(const struct vpmt_wait *wait)
+{
+    return VPMT_MAGIC + wait->lanes.low + wait->lanes.high + wait->flags + wait->peer;
+}
+
+static inline uint32_t vpmt_sample_check(const struct vpmt_sample *sample)
+{
+    return vpmt_sum(sample, sizeof *sample / 4 - 1);
+}
+
+static inline uint32_t vpmt_layout_seal(const struct vpmt_layout *layout)
+{
+    return vpmt_sum(layout, sizeof *layout / 4 - 1);
+}
+
+/* The tail is apart, since it is stored last. */
+static inline uint32_t vpmt_checkpoint_seal(const struct vpmt_checkpoint *checkpoint, uint32_t tail,
+                                            uint32_t salt)
+{
+    return salt + tail + checkpoint->number + checkpoint->time.low + checkpoint->time.high;
 }
 
 #endif

@@ -103,7 +103,6 @@ enum {
  * on the wire is VPMT_NO_LINK. */
 #define VPMT_HOST_PORT VPMT_LINKS
 #define VPMT_PORTS (VPMT_LINKS + 1U)
-#define VPMT_NO_LINK 0xFFU
 #define VPMT_NO_LINK_V1 4U
 
 static inline uint32_t vpmt_get32(const uint8_t *bytes)

@@ -11,24 +11,17 @@ __attribute__((weak)) uint32_t vpmt_board_id(void)
     return vpmt_id_word;
 }
 
-/* A hash of the image, so that a log from any other build is not kept. */
-static uint32_t build_number(void)
-{
-    uint32_t hash = VPMT_MAGIC;
-    for (uintptr_t at = (uintptr_t)vpmt_image_start; at < (uintptr_t)vpmt_image_end; at++)
-        hash = vpmt_hash_step(hash, *(const volatile uint8_t *)at);
-    return hash;
-}
-
 static vpmt_monitor *open_monitor(const struct vpmt_firmware_node *setup)
 {
+    const struct vpmt_image image = vpmt_image_of(vpmt_image_start, vpmt_image_end);
     struct vpmt_config config = {
         .size = setup->reserve,
         .id = setup->config.id,
-        .build = build_number(),
+        .build = image.hash,
         .clock_hz = vpmt_board_clock_hz,
         .options = vpmt_firmware.options | VPMT_COUNTS_TRAFFIC,
         .tick_hz = vpmt_board_tick_hz,
+        .image = image,
     };
     for (size_t i = 0; i < sizeof config.name && setup->config.name[i]; i++)
         config.name[i] = setup->config.name[i];

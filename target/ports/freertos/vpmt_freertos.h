@@ -76,8 +76,8 @@ static inline void vpmt_freertos_switch(int is_idle)
 static inline void vpmt_freertos_tick(uint32_t periods)
 {
     if (periods > 0) {
-        const uint32_t saved = vpmt_port_lock();
         vpmt_monitor_tick(vpmt_freertos.monitor);
+        const uint32_t saved = vpmt_port_lock();
         vpmt_freertos.monitor->ticks += periods - 1;
         vpmt_port_unlock(saved);
     }

@@ -225,8 +225,9 @@ static void count_message(const struct operation *operation, struct vpmt_event *
     event->what = count ? event->what & ~VPMT_CALL_UNCOUNTED : event->what | VPMT_CALL_UNCOUNTED;
     volatile struct vpmt_traffic *traffic =
         &own_log.monitor->traffic[kind == VPMT_CALL_SEND ? VPMT_SENT : VPMT_RECEIVED];
-    traffic->messages = wide(vpmt_wide_get(&traffic->messages) + 1);
-    traffic->bytes = wide(vpmt_wide_get(&traffic->bytes) + vpmt_wide_get(&event->value));
+    vpmt_guarded_add(&own_log.monitor->traffic_check, &traffic->messages, 1);
+    vpmt_guarded_add(&own_log.monitor->traffic_check, &traffic->bytes,
+                     vpmt_wide_get(&event->value));
 }
 
 static void deactivate(struct operation *operation)

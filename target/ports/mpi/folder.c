@@ -90,7 +90,7 @@ static struct old_log open_log(const char *path)
         read_at(log.file, &log.header, sizeof log.header, 0) && log.header.magic == VPMT_MAGIC &&
         log.header.version == VPMT_REGION_VERSION &&
         log.header.check == vpmt_config_check(&log.header.config) &&
-        read_at(log.file, &log.rank, sizeof log.rank, log.header.logs[VPMT_LINK_LOG].end);
+        read_at(log.file, &log.rank, sizeof log.rank, log.header.directory[VPMT_SECTION_RANK]);
     struct stat status;
     if (log.is_readable)
         log.began = vpmt_wide_get(&log.rank.began);
@@ -101,7 +101,9 @@ static struct old_log open_log(const char *path)
 
 static bool is_collected(const struct old_log *log)
 {
-    const struct vpmt_receipt wanted = vpmt_receipt_of(&log->header, &log->rank);
+    const struct vpmt_region *header = &log->header;
+    const struct vpmt_receipt wanted = {header->run, header->now.low, header->processor.log.head,
+                                        header->events.head, log->rank.has_ending};
     struct vpmt_receipt found;
     const int file = open(path_of(VPMT_FOLDER_RECEIPTS).text, O_RDONLY | O_CLOEXEC);
     if (file < 0)
@@ -122,14 +124,12 @@ static void free_space(const struct old_log *log, uint64_t from, uint64_t to)
 /* Frees the disk space that the job never used: the rest of an unfilled ring, and its overview. */
 static void shrink(const struct old_log *log)
 {
-    for (int i = VPMT_PROCESSOR_LOG; i <= VPMT_LINK_LOG; i++) {
-        const struct vpmt_log *words = &log->header.logs[i];
-        const uint64_t slot_size =
-            VPMT_CHECKPOINT_BYTES(i == VPMT_LINK_LOG ? 2 * VPMT_BANK_LINKS : 1);
-        if (words->blocks > 0)
-            continue;
-        free_space(log, (uint64_t)words->head + VPMT_BLOCK_BYTES, words->end);
-        free_space(log, words->overview + slot_size, words->overview + words->slots * slot_size);
+    const struct vpmt_log *words = &log->header.processor.log;
+    const struct vpmt_layout *layout = &words->layout;
+    if (!words->laps) {
+        const uint64_t slots_used = (uint64_t)layout->segments + words->count + 1;
+        free_space(log, layout->checkpoints + slots_used * layout->checkpoint_bytes, layout->start);
+        free_space(log, (uint64_t)words->head + sizeof(uint32_t), layout->end);
     }
     const struct vpmt_event_log *events = &log->header.events;
     if (!events->full)

@@ -64,7 +64,7 @@ static void compare_clocks(enum vpmt_sync_phase phase)
         const int host = 1 + i / SYNC_ROUNDS;
         PMPI_Recv(&sync, sizeof sync, MPI_BYTE, host, 0, leaders, MPI_STATUS_IGNORE);
         log_update_time();
-        vpmt_sync_answer(own_log.monitor, VPMT_BANK_LINKS, &sync);
+        vpmt_sync_answer(own_log.monitor, VPMT_NO_LINK, &sync);
         PMPI_Send(&sync, sizeof sync, MPI_BYTE, host, 0, leaders);
     }
     for (int i = 0; own > 0 && i < SYNC_ROUNDS; i++) {

@@ -1,5 +1,6 @@
 #include "log.h"
 
+#include "../../monitor/internal.h"
 #include "clock.h"
 #include "folder.h"
 #include "launch.h"
@@ -14,9 +15,8 @@
 #include <unistd.h>
 
 #define NS_PER_S 1000000000U
-#define CATCH_UP_NS 1000000U  /* far below the 2^22 ticks after which a quiet log needs a marker */
+#define LINK_LOG_BYTES 2040U  /* a quiet log takes a word in 19 hours */
 #define WARM_BYTES (4U << 20) /* what the busiest rank writes between two heartbeats */
-#define WHOLE_BLOCKS(bytes) ((bytes) & ~(VPMT_BLOCK_BYTES - 1))
 
 struct log own_log;
 uint64_t log_now;
@@ -32,21 +32,22 @@ static long long number_from(const char *variable)
 static void lay_out(struct vpmt_region *region)
 {
     uint8_t *bytes = (uint8_t *)region;
-    struct vpmt_log *processor = &region->logs[VPMT_PROCESSOR_LOG];
-    struct vpmt_log *links = &region->logs[VPMT_LINK_LOG];
-    processor->end = WHOLE_BLOCKS(own_log.size / 6);
-    links->head = links->start = links->seen = processor->end;
-    ((struct vpmt_checkpoint *)(bytes + links->cursor))->tail = links->start;
-    links->end = links->start + 4 * VPMT_BLOCK_BYTES;
+    uint32_t end = vpmt_lay_out_log(region, &region->processor.log, VPMT_CHECKPOINT_BYTES(1),
+                                    sizeof *region, own_log.size / 6);
+    end = vpmt_lay_out_log(region, &region->first_bank.log, VPMT_CHECKPOINT_BYTES(VPMT_BANK_LANES),
+                           end, LINK_LOG_BYTES);
 
-    own_log.rank = (struct vpmt_rank *)(bytes + links->end);
-    own_log.rank->open = links->end + (uint32_t)sizeof *own_log.rank;
+    region->directory[VPMT_SECTION_RANK] = end;
+    own_log.rank = (struct vpmt_rank *)(bytes + end);
+    own_log.rank->open = end + (uint32_t)sizeof *own_log.rank;
     own_log.slots = (struct vpmt_open_call *)(bytes + own_log.rank->open);
     own_log.slot_count = own_log.size >> 12 | 64;
     own_log.spare = own_log.rank->open + own_log.slot_count * (uint32_t)sizeof *own_log.slots;
-    own_log.spare_end = WHOLE_BLOCKS(own_log.spare + own_log.size / 128 + 4096);
-    region->events.head = region->events.start = own_log.spare_end;
-    region->events.record_bytes = sizeof(struct vpmt_call);
+    own_log.spare_end = (own_log.spare + own_log.size / 128 + 4096) & ~7U;
+    struct vpmt_event_log *events = &region->events;
+    vpmt_guarded_store(&events->check, &events->start, own_log.spare_end);
+    vpmt_guarded_store(&events->check, &events->head, own_log.spare_end);
+    vpmt_guarded_store(&events->check, &events->record_bytes, sizeof(struct vpmt_call));
 }
 
 void log_open(uint32_t rank, uint32_t job_size, uint32_t host, uint64_t began)
@@ -67,13 +68,13 @@ void log_open(uint32_t rank, uint32_t job_size, uint32_t host, uint64_t began)
     }
     struct vpmt_config config = {.size = own_log.size,
                                  .id = rank,
-                                 .build = (uint32_t)began,
                                  .clock_hz = NS_PER_S,
                                  .options = VPMT_EVENTS | VPMT_COUNTS_TRAFFIC | VPMT_MPI_RANK};
     snprintf(config.name, sizeof config.name, "rank%u", rank);
     const uint64_t epoch = clock_start();
     own_log.monitor = vpmt_monitor_open(memory, &config);
     lay_out(memory);
+    vpmt_set_fact(own_log.monitor, &own_log.monitor->run, (uint32_t)began);
     own_log.rank->epoch = wide(epoch + (uint64_t)number_from(LAUNCH_FAKE_OFFSET));
     own_log.rank->began = wide(began);
     own_log.rank->job_size = job_size;
@@ -99,9 +100,9 @@ void log_warm(void)
 {
     static uint32_t events_ready, words_ready;
     const vpmt_monitor *monitor = own_log.monitor;
-    const volatile struct vpmt_log *words = &monitor->logs[VPMT_PROCESSOR_LOG];
+    const volatile struct vpmt_log *words = &monitor->processor.log;
     warm_ring(&events_ready, monitor->events.head, monitor->events.end, WARM_BYTES);
-    warm_ring(&words_ready, words->head, words->end, WARM_BYTES / 6);
+    warm_ring(&words_ready, words->head, words->layout.end, WARM_BYTES / 6);
 }
 
 void log_lock(void)
@@ -119,15 +120,14 @@ void log_unlock(void)
 
 static __attribute__((noinline, cold)) void catch_up(void)
 {
-    vpmt_monitor_catch_up(own_log.monitor, log_now);
-    own_log.caught_up = log_now;
+    own_log.catch_up_at = vpmt_monitor_catch_up(own_log.monitor, log_now);
 }
 
 void log_update_time(void)
 {
     const uint64_t now = clock_quick();
     log_now = now > log_now ? now : log_now;
-    if (log_now - own_log.caught_up > CATCH_UP_NS)
+    if (log_now >= own_log.catch_up_at)
         catch_up();
 }
 
@@ -145,8 +145,8 @@ void log_commit(void)
     const uint32_t next = events->head + (uint32_t)sizeof(struct vpmt_call);
     const bool fits = next + sizeof(struct vpmt_call) <= events->end;
     if (!fits)
-        events->full = true;
-    events->head = fits ? next : events->start;
+        vpmt_guarded_store(&events->check, &events->full, true);
+    vpmt_guarded_store(&events->check, &events->head, fits ? next : events->start);
 }
 
 uint32_t log_keep(const void *bytes, uint32_t size)

@@ -16,7 +16,7 @@ struct log {
     struct vpmt_open_call *slots;
     uint32_t slot_count;
     uint32_t size, spare, spare_end;
-    uint64_t caught_up; /* the monitor's own time */
+    uint64_t catch_up_at; /* the monitor's own time */
 };
 
 extern struct log own_log;

@@ -151,13 +151,13 @@ TEST(a_wiped_region_costs_only_its_node)
 
 TEST(a_wild_count_costs_only_its_node)
 {
-    header(0)->logs[VPMT_LINK_LOG].slots = UINT32_MAX;
+    header(0)->first_bank.log.layout.slots = UINT32_MAX;
     assert_costs_only(0, sizeof dump, "header is damaged");
 }
 
 TEST(an_overwritten_word_costs_only_its_node)
 {
-    dump[2][header(2)->logs[VPMT_PROCESSOR_LOG].start / 4] ^= 0x10000000;
+    dump[2][header(2)->processor.log.layout.start / 4] ^= 0x10000000;
     assert_costs_only(2, sizeof dump, "does not add up");
 }
 

@@ -68,13 +68,13 @@ TEST(tasks_and_the_interrupt_that_woke_them_count_as_running)
 
 TEST(ticks_that_wake_no_task_write_nothing)
 {
-    const uint32_t head = node->monitor->logs[VPMT_PROCESSOR_LOG].head;
+    const uint32_t head = node->monitor->processor.log.head;
     for (int tick = 0; tick < 1000; tick++) {
         tick_interrupt(10);
         traceISR_EXIT();
         node->time += 990;
     }
-    assert_int_equal(node->monitor->logs[VPMT_PROCESSOR_LOG].head, head);
+    assert_int_equal(node->monitor->processor.log.head, head);
     switch_to(FIRST_TASK);
     node->time += 5;
     assert_totals(5, 0);

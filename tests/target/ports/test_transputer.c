@@ -4,6 +4,7 @@
 #include "tests/support/transputer.h"
 
 #include <stdio.h>
+#include <vpmt/region_v1.h>
 
 /* For its constants. */
 #define main unused_main
@@ -140,8 +141,9 @@ static unsigned long occam_constant(const char *source, const char *c_name)
     return *value == '#' ? strtoul(value + 1, NULL, 16) : strtoul(value, NULL, 10);
 }
 
-#define FIELD(name) (offsetof(struct vpmt_region, name) / 4)
-#define LOG_FIELD(name) (offsetof(struct vpmt_log, name) / 4)
+#define FIELD(name) (offsetof(struct vpmt_v1_region, name) / 4)
+#define CONFIG_FIELD(name) (FIELD(config) + offsetof(struct vpmt_config, name) / 4)
+#define LOG_FIELD(name) (offsetof(struct vpmt_v1_log, name) / 4)
 #define BOTH(name, expected)                                                                       \
     {                                                                                              \
 #name, name, expected                                                                      \
@@ -153,13 +155,13 @@ static unsigned long occam_constant(const char *source, const char *c_name)
 
 TEST(both_monitors_agree_with_the_region_header)
 {
-    const size_t checkpoints = VPMT_CHECKPOINT_BYTES(1) + VPMT_CHECKPOINT_BYTES(8);
+    const size_t checkpoints = VPMT_V1_CHECKPOINT_BYTES(1) + VPMT_V1_CHECKPOINT_BYTES(8);
     const struct {
         const char *in_occam;
         size_t in_c, expected;
     } constants[] = {
         BOTH(MAGIC, VPMT_MAGIC),
-        BOTH(HEADER_BYTES, sizeof(struct vpmt_region)),
+        BOTH(HEADER_BYTES, sizeof(struct vpmt_v1_region)),
         BOTH(CHECK, FIELD(check)),
         BOTH(NOW, FIELD(now)),
         BOTH(STATUS, FIELD(status)),
@@ -172,7 +174,7 @@ TEST(both_monitors_agree_with_the_region_header)
         BOTH(FOR_TIMER, VPMT_WAIT_TIMER),
         BOTH(FOR_OTHER, VPMT_WAIT_RECEIVE | VPMT_WAIT_MERGED),
         BOTH(PROCESSOR_LOG, FIELD(logs[VPMT_PROCESSOR_LOG])),
-        BOTH(LINK_LOG, FIELD(logs[VPMT_LINK_LOG])),
+        BOTH(LINK_LOG, FIELD(logs[VPMT_LINK_LOG(0)])),
         BOTH(OPENED, FIELD(opened)),
         BOTH(STARTED, FIELD(started)),
         BOTH(FROZEN_AT, FIELD(frozen_at)),
@@ -191,23 +193,23 @@ TEST(both_monitors_agree_with_the_region_header)
         BOTH(BLOCKS, LOG_FIELD(blocks)),
         BOTH(SINCE, LOG_FIELD(since)),
         BOTH(MARKER, LOG_FIELD(marker)),
-        BOTH(BLOCK, VPMT_BLOCK_BYTES),
-        BOTH(PROCESSOR_CHECKPOINT, VPMT_CHECKPOINT_BYTES(1)),
-        BOTH(LINK_CHECKPOINT, VPMT_CHECKPOINT_BYTES(8)),
+        BOTH(BLOCK, VPMT_V1_BLOCK_BYTES),
+        BOTH(PROCESSOR_CHECKPOINT, VPMT_V1_CHECKPOINT_BYTES(1)),
+        BOTH(LINK_CHECKPOINT, VPMT_V1_CHECKPOINT_BYTES(8)),
         BOTH(RINGS, (HEADER_BYTES + 2 * checkpoints + BLOCK - 1) / BLOCK * BLOCK),
         BOTH(CLOCK_MASK, VPMT_LINK_CLOCK_MASK),
         BOTH(PAIRED_TRANSFERS, VPMT_PAIRED_TRANSFERS),
         ONLY_C(VERSION, FIELD(version)),
         ONLY_C(HEADER_SIZE, FIELD(header_bytes)),
-        ONLY_C(ID, FIELD(config.id)),
-        ONLY_C(BUILD, FIELD(config.build)),
-        ONLY_C(CLOCK_HZ, FIELD(config.clock_hz)),
-        ONLY_C(OPTIONS, FIELD(config.options)),
-        ONLY_C(SAMPLE_PERIOD, FIELD(config.sample_period)),
-        ONLY_C(SKEW, FIELD(config.skew)),
-        ONLY_C(POINT_STATE, offsetof(struct vpmt_checkpoint, state) / 4),
-        ONLY_C(POINT_TIME, offsetof(struct vpmt_checkpoint, time) / 4),
-        ONLY_C(POINT_LANES, sizeof(struct vpmt_checkpoint) / 4),
+        ONLY_C(ID, CONFIG_FIELD(id)),
+        ONLY_C(BUILD, CONFIG_FIELD(build)),
+        ONLY_C(CLOCK_HZ, CONFIG_FIELD(clock_hz)),
+        ONLY_C(OPTIONS, CONFIG_FIELD(options)),
+        ONLY_C(SAMPLE_PERIOD, CONFIG_FIELD(sample_period)),
+        ONLY_C(SKEW, CONFIG_FIELD(skew)),
+        ONLY_C(POINT_STATE, offsetof(struct vpmt_v1_checkpoint, state) / 4),
+        ONLY_C(POINT_TIME, offsetof(struct vpmt_v1_checkpoint, time) / 4),
+        ONLY_C(POINT_LANES, sizeof(struct vpmt_v1_checkpoint) / 4),
         ONLY_C(STEP_BACK, VPMT_STEP_BACK),
         ONLY_C(STOP_MODE, VPMT_MODE_STOP),
     };

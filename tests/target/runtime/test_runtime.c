@@ -44,10 +44,10 @@ TEST(the_two_ends_need_not_agree_on_sizes)
     const char *output = simulate_program(PAIR, uneven_sizes).output;
     assert_contains(output, "a: 0\n");
     assert_contains(output, "b: abcdefg\n");
-    const struct vpmt_log sender = saved_region(0)->logs[VPMT_LINK_LOG];
-    const struct vpmt_log receiver = saved_region(1)->logs[VPMT_LINK_LOG];
-    assert_int_equal(vpmt_log_used(&sender, sender.start), 4 * 2 * 4); /* four pieces */
-    assert_int_equal(vpmt_log_used(&receiver, receiver.start), 4 * 2 * 4);
+    const struct vpmt_log sender = saved_region(0)->first_bank.log;
+    const struct vpmt_log receiver = saved_region(1)->first_bank.log;
+    assert_int_equal(sender.head - sender.layout.start, 4 * 2 * 4); /* four pieces */
+    assert_int_equal(receiver.head - receiver.layout.start, 4 * 2 * 4);
 }
 
 TEST(a_buffered_sender_waits_only_when_far_ahead)
@@ -106,7 +106,7 @@ TEST(a_link_bit_falls_while_another_process_runs)
     assert_in_range(fall, 100000, 101000);
     const struct vpmt_region *region = saved_region(0);
     const uint32_t *words =
-        (const void *)((const char *)region + region->logs[VPMT_LINK_LOG].start);
+        (const void *)((const char *)region + region->first_bank.log.layout.start);
     assert_int_equal(words[0], VPMT_OUTPUT(1) << 24);
     assert_int_equal(words[1], 100);
 }
@@ -122,12 +122,13 @@ TEST(each_final_wait_has_its_line)
     assert_int_equal(run.status, SIM_WAITING);
     const struct vpmt_region *region = saved_region(0);
     assert_int_equal(region->wait_count, 2);
-    assert_int_equal(region->waits[0].what,
-                     VPMT_WAIT_ANY | VPMT_WAIT_LOCAL | VPMT_INPUT(1) << 24 | VPMT_WAIT_LISTENER);
+    assert_int_equal(vpmt_wide_get(&region->waits[0].lanes), VPMT_INPUT(1));
+    assert_int_equal(region->waits[0].flags, VPMT_WAIT_ANY | VPMT_WAIT_LOCAL | VPMT_WAIT_LISTENER);
     assert_string_equal(region->waits[0].place.text, "p.c:2");
-    assert_int_equal(region->waits[1].what, VPMT_OUTPUT(2) << 24 | VPMT_WAIT_CLIENT);
+    assert_int_equal(vpmt_wide_get(&region->waits[1].lanes), VPMT_OUTPUT(2));
+    assert_int_equal(region->waits[1].flags, VPMT_WAIT_CLIENT);
     assert_string_equal(region->waits[1].place.text, "p.c:4");
-    assert_int_equal(region->logs[VPMT_LINK_LOG].state, VPMT_OUTPUT(2) << 24);
+    assert_int_equal(region->first_bank.log.state, VPMT_OUTPUT(2) << 24);
 }
 
 TEST(events_carry_their_names_and_lines)

@@ -53,10 +53,11 @@ static void tie_to_host(const struct rank *rank, const struct rank *first)
     const uint64_t other = vpmt_wide_get(&first->facts.epoch);
     const uint32_t error = VPMT_RANK_CLOCK_ERROR;
     struct neighbour *neighbour = &rank->node->neighbours[HOST_LINK];
-    *neighbour = (struct neighbour){true, first->node->id, .link = VPMT_BANK_LINKS};
+    *neighbour = (struct neighbour){true, first->node->id, .link = NET_NONE};
     for (uint64_t i = 0; i < COUNT_OF(neighbour->samples); i++) {
         const uint64_t time = MAX(own, other) + error + (i << 56);
-        neighbour->samples[i] = (struct clock_sample){2 * error, time - own - error, time - other};
+        neighbour->samples[i] = (struct clock_sample){2 * error, neighbour->id, NET_NONE,
+                                                      time - own - error, time - other};
     }
 }
 

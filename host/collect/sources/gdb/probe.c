@@ -1,5 +1,6 @@
 #include "host/collect/sources/gdb/probe.h"
 
+#include "host/collect/region/read.h"
 #include "host/collect/sources/gdb/halt.h"
 #include "host/collect/sources/gdb/search.h"
 #include "host/collect/sources/parts.h"
@@ -109,13 +110,14 @@ static bool locate(struct probe *probe, struct error *error)
            search_region(&probe->gdb, probe->raw, options, &probe->address, error);
 }
 
-static bool read_header(struct probe *probe, struct vpmt_region *header, struct error *error)
+static bool read_header(struct probe *probe, uint8_t *front, struct region_header *header,
+                        struct error *error)
 {
     const char *name = probe->gdb.line->name;
-    if (!read_part(probe, (uint8_t *)header, (struct part){0, sizeof *header}))
+    if (!read_part(probe, front, (struct part){0, REGION_FRONT_BYTES}))
         return false;
     struct error why;
-    const enum region_kind kind = region_identify((uint8_t *)header, sizeof *header, &why);
+    const enum region_kind kind = region_read_header(header, front, REGION_FRONT_BYTES, &why);
     if (kind == REGION_NONE)
         return fail(error,
                     "%s: there is no region at 0x%" PRIx64 "; check that --elf or --address is "
@@ -173,7 +175,8 @@ static bool defer_mark(const struct probe *probe, struct error *error)
 static bool read_region(struct probe *probe, struct error *error)
 {
     struct region region = {.image = probe->code};
-    if (!read_header(probe, &region.header, error))
+    _Alignas(uint32_t) uint8_t front[REGION_FRONT_BYTES];
+    if (!read_header(probe, front, &region.header, error))
         return false;
     if (probe->code == IMAGE_SAME && image_has_other_build(&probe->image, &region.header.config))
         return fail(error,
@@ -181,9 +184,9 @@ static bool read_region(struct probe *probe, struct error *error)
                     "firmware first, or to read that older log give --address 0x%" PRIx64
                     " and no --elf",
                     probe->gdb.line->name, probe->options->elf, probe->address);
-    region.bytes = parts_read_all(probe->raw, &region.header, read_part, probe);
-    probe->raw->failed |= region.bytes && !array_push(&probe->raw->regions, region);
-    if (!raw_regions_check(probe->raw, error) || !region.bytes)
+    const bool is_read = parts_read_all(probe->raw, &region, front, read_part, probe);
+    probe->raw->failed |= is_read && !array_push(&probe->raw->regions, region);
+    if (!raw_regions_check(probe->raw, error) || !is_read)
         return false;
     probe->id = region.header.config.id;
     probe->mark = region.header.collected ? 0 : region.header.frozen;

@@ -1,6 +1,7 @@
 #include "host/collect/sources/gdb/search.h"
 
 #include "base/units.h"
+#include "host/collect/region/read.h"
 #include "host/collect/sources/gdb/halt.h"
 #include "host/collect/sources/stale.h"
 
@@ -38,12 +39,13 @@ static bool try_read(struct search *search, uint64_t address, void *bytes, size_
 
 static void try_address(struct search *search, uint64_t address)
 {
-    struct vpmt_region header;
+    uint32_t front[REGION_FRONT_BYTES / 4];
+    struct region_header header;
     struct error why;
-    if (address % 4 != 0 || !try_read(search, address, &header.magic, sizeof header.magic) ||
-        header.magic != VPMT_MAGIC || !try_read(search, address, &header, sizeof header))
+    if (address % 4 != 0 || !try_read(search, address, front, sizeof *front) ||
+        *front != VPMT_MAGIC || !try_read(search, address, front, sizeof front))
         return;
-    const enum region_kind kind = region_identify((uint8_t *)&header, sizeof header, &why);
+    const enum region_kind kind = region_read_header(&header, front, sizeof front, &why);
     if (kind == REGION_FOUND)
         stale_add(&search->candidates, address, &header);
     else if (kind == REGION_UNREADABLE)

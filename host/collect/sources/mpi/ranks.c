@@ -8,13 +8,12 @@
 
 static bool copy_facts(const struct region *region, struct vpmt_rank *facts)
 {
-    const struct vpmt_region *header = &region->header;
-    const uint64_t offset = header->logs[VPMT_LINK_LOG].end;
-    if (offset + sizeof *facts > header->config.size ||
+    const struct region_header *header = &region->header;
+    if (!region_holds(header, header->rank, sizeof *facts) ||
         header->events.record_bytes < sizeof(struct vpmt_call) ||
         !(header->config.options & VPMT_EVENTS))
         return false;
-    memcpy(facts, region->bytes + offset, sizeof *facts);
+    memcpy(facts, region->bytes + header->rank, sizeof *facts);
     return header->config.id < facts->job_size && facts->job_size <= NET_MAX_NODES &&
            facts->host < facts->job_size && vpmt_wide_get(&facts->alive) <= LOG_LATEST_TIME &&
            vpmt_wide_get(&facts->ending_time) <= LOG_LATEST_TIME &&
@@ -42,7 +41,7 @@ static struct vpmt_rank find_newest_job(const struct raw_regions *raw)
     return newest;
 }
 
-static bool keep_job(struct raw_regions *raw, uint32_t build, struct error *error)
+static bool keep_job(struct raw_regions *raw, uint32_t run, struct error *error)
 {
     size_t kept = 0, stale = 0;
     for (size_t i = 0; i < raw->regions.count; i++) {
@@ -53,7 +52,7 @@ static bool keep_job(struct raw_regions *raw, uint32_t build, struct error *erro
             return fail(error, "the sources hold both an MPI job and other nodes, which are two "
                                "runs; collect each with a command of its own");
         folder_allow_live_log(&region);
-        if (build && region.header.config.build != build)
+        if (run && region.header.run != run)
             stale++;
         else if (ranks_read_facts(&region, &facts, &why))
             raw->regions.items[kept++] = region;

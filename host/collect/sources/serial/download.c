@@ -1,17 +1,20 @@
 #include "host/collect/sources/serial/download.h"
 
+#include "host/collect/region/read.h"
 #include "host/collect/sources/parts.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define AT(field) ((uint32_t)offsetof(struct vpmt_region, field))
 #define CHANGED "its log changed while it was being read, as after a reset; collect again"
+
+/* In every version, these many bytes hold what a reset or a new run changes. */
+enum { FACTS_BYTES = 200 };
 
 struct download {
     struct peer *peer;
     const struct resume_file *saved;
-    struct vpmt_region recheck; /* the header, as it is once all the rest has come */
+    uint32_t header[REGION_HEADER_BYTES / 4]; /* as it is first, and once all the rest has come */
 };
 
 static void take_piece(const struct request *request, const uint8_t *bytes);
@@ -46,61 +49,93 @@ static void want(struct download *download, uint32_t offset, uint32_t size)
     }
 }
 
+static void refuse(struct peer *peer, const struct error *why)
+{
+    peer->problem = names_keep(&peer->remote->raw->texts, why->text);
+}
+
 static void accept_header(struct download *download)
 {
     struct peer *peer = download->peer;
     struct region_copy *copy = &peer->copy;
-    struct error why = {
-        "its agent has no valid region; check that nothing writes into the reserve"};
-    if (region_identify((const uint8_t *)&copy->header, sizeof copy->header, &why) !=
-            REGION_FOUND ||
-        !region_check_layout(&copy->header, &why)) {
-        peer->problem = names_keep(&peer->remote->raw->texts, why.text);
-    } else if (!copy->header.frozen || copy->header.config.id != peer->id) {
+    struct region_header *header = &copy->region.header;
+    struct error why = {"its agent has no valid region; " REGION_OVERWRITTEN};
+    if (region_read_header(header, download->header, sizeof download->header, &why) !=
+        REGION_FOUND) {
+        refuse(peer, &why);
+    } else if (!header->frozen || header->config.id != peer->id) {
         peer->problem = CHANGED;
     } else {
-        copy->present = calloc(1, region_copy_map_size(&copy->header));
+        copy->present = calloc(1, region_copy_map_size(header));
         if (copy->present)
-            copy->bytes = raw_regions_allocate(peer->remote->raw, copy->header.config.size);
-        if (!exchange_check_memory(&peer->remote->exchange, copy->bytes))
-            return;
-        resume_restore(download->saved, copy);
-        region_copy_store(copy, 0, (const uint8_t *)&copy->header, sizeof copy->header);
+            copy->region.bytes = copy->bytes =
+                raw_regions_allocate(peer->remote->raw, header->config.size);
+        if (exchange_check_memory(&peer->remote->exchange, copy->bytes))
+            region_copy_store(copy, 0, (const uint8_t *)download->header, sizeof download->header);
     }
+}
+
+static void accept_sections(struct download *download)
+{
+    struct region_copy *copy = &download->peer->copy;
+    struct region_header header;
+    struct error why = {CHANGED};
+    if (region_read_header(&header, copy->bytes, copy->region.header.config.size, &why) ==
+            REGION_FOUND &&
+        header.config.size == copy->region.header.config.size &&
+        region_check_layout(&header, &why)) {
+        copy->region.header = header;
+        resume_restore(download->saved, copy);
+    } else {
+        refuse(download->peer, &why);
+    }
+}
+
+static bool is_unchanged(const struct download *download)
+{
+    struct region_header before, after;
+    struct error unused;
+    region_read_header(&before, download->peer->copy.bytes, sizeof download->header, &unused);
+    return region_read_header(&after, download->header, sizeof download->header, &unused) ==
+               REGION_FOUND &&
+           region_headers_match(&before, &after);
 }
 
 static void want_header(struct download *download)
 {
-    ask_for(download, 0, sizeof(struct vpmt_region));
+    ask_for(download, 0, sizeof download->header);
 }
 
-static void want_cursors(struct download *download)
+static void want_sections(struct download *download)
 {
-    /* Read these again: `now` must not be older than `ticks`, and a sample may have been torn. */
-    ask_for(download, AT(now), AT(now) + sizeof(struct vpmt_wide));
-    ask_for(download, AT(neighbours),
-            AT(neighbours) + VPMT_BANK_LINKS * sizeof(struct vpmt_neighbour));
-    for (enum vpmt_log_index log = VPMT_PROCESSOR_LOG; log <= VPMT_LINK_LOG; log++) {
-        const struct part cursor = parts_cursor(&download->peer->copy.header, log);
-        want(download, cursor.offset, cursor.size);
-    }
+    /* `now` must not be older than `ticks`, and a sample may have been torn, so some is read again.
+     */
+    const uint32_t now = offsetof(struct vpmt_region, now);
+    const struct part sections = download->peer->copy.region.header.sections;
+    ask_for(download, now, now + sizeof(struct vpmt_wide));
+    if (sections.size > 0)
+        ask_for(download, sections.offset, sections.offset + sections.size);
 }
 
 static void want_logs(struct download *download)
 {
-    const struct region_copy *copy = &download->peer->copy;
-    const struct parts parts = parts_of_logs(&copy->header, copy->bytes);
-    for (size_t i = 0; i < COUNT_OF(parts.items); i++)
-        want(download, parts.items[i].offset, parts.items[i].size);
+    const struct region *region = &download->peer->copy.region;
+    for_each_link (index, region->header.logs) {
+        const struct log_parts parts = parts_of_log(region, index);
+        for (size_t i = 0; i < COUNT_OF(parts.items); i++)
+            want(download, parts.items[i].offset, parts.items[i].size);
+    }
+    const struct part events = parts_events(&region->header);
+    want(download, events.offset, events.size);
 }
 
 /* Sites are scattered in a hash table, so only those that the events name are read. */
 static void want_sites(struct download *download)
 {
     const struct region_copy *copy = &download->peer->copy;
-    const struct vpmt_event_log *log = &copy->header.events;
+    const struct vpmt_event_log *log = &copy->region.header.events;
     uint8_t is_wanted[(UINT16_MAX + 1) / 8] = {0};
-    for (uint32_t at = 0; at < parts_events(&copy->header).size; at += log->record_bytes) {
+    for (uint32_t at = 0; at < parts_events(&copy->region.header).size; at += log->record_bytes) {
         const uint8_t *record = copy->bytes + log->start + at;
         const uint32_t site = vpmt_get32(record + offsetof(struct vpmt_event, what)) >> 16;
         if (site == 0 || site > log->site_count || is_wanted[site / 8] >> site % 8 & 1)
@@ -115,7 +150,7 @@ static void want_sites(struct download *download)
 static void want_long_names(struct download *download)
 {
     const struct region_copy *copy = &download->peer->copy;
-    const struct vpmt_event_log *log = &copy->header.events;
+    const struct vpmt_event_log *log = &copy->region.header.events;
     bool has_long_name = false;
     for (uint32_t i = 0; log->head && i < log->site_count; i++) {
         const struct vpmt_site *site = (const struct vpmt_site *)(copy->bytes + log->sites) + i;
@@ -127,12 +162,12 @@ static void want_long_names(struct download *download)
 
 static void want_header_again(struct download *download)
 {
-    download->recheck = download->peer->copy.header;
-    ask_for(download, 0, AT(waiting_since));
+    memcpy(download->header, download->peer->copy.bytes, sizeof download->header);
+    ask_for(download, 0, FACTS_BYTES);
 }
 
 static void (*const stages[STAGE_WHOLE])(struct download *download) = {
-    [STAGE_HEADER] = want_header,    [STAGE_CURSORS] = want_cursors,
+    [STAGE_HEADER] = want_header,    [STAGE_SECTIONS] = want_sections,
     [STAGE_LOGS] = want_logs,        [STAGE_SITES] = want_sites,
     [STAGE_NAMES] = want_long_names, [STAGE_CHECK] = want_header_again,
 };
@@ -142,7 +177,9 @@ static void end_stage(struct download *download)
     struct peer *peer = download->peer;
     if (peer->stage == STAGE_HEADER)
         accept_header(download);
-    if (peer->stage == STAGE_CHECK && !region_copy_matches(&download->recheck, &peer->copy.header))
+    if (peer->stage == STAGE_SECTIONS)
+        accept_sections(download);
+    if (peer->stage == STAGE_CHECK && !is_unchanged(download))
         peer->problem = CHANGED;
     if (!peer->problem && peer->copy.bytes)
         peer->stage++;
@@ -170,10 +207,8 @@ static void take_piece(const struct request *request, const uint8_t *bytes)
         peer->problem = CHANGED;
     if (!bytes || peer->problem)
         return;
-    struct vpmt_region *header =
-        peer->stage == STAGE_CHECK ? &download->recheck : &peer->copy.header;
-    if (request->offset < sizeof *header)
-        memcpy((uint8_t *)header + request->offset, bytes, request->size);
+    if (peer->stage == STAGE_HEADER || peer->stage == STAGE_CHECK)
+        memcpy((uint8_t *)download->header + request->offset, bytes, request->size);
     else
         region_copy_store(&peer->copy, request->offset, bytes, request->size);
     peer->awaited -= request->size;

@@ -2,17 +2,15 @@
 #ifndef HOST_COLLECT_SOURCES_SERIAL_REGION_COPY_H
 #define HOST_COLLECT_SOURCES_SERIAL_REGION_COPY_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <vpmt/region.h>
+#include "host/collect/region/region.h"
 
 struct region_copy {
-    struct vpmt_region header;
-    uint8_t *bytes;   /* the whole region, or NULL until the header has been checked */
-    uint8_t *present; /* a bit for each word */
+    struct region region; /* with no bytes until its header has come and been checked */
+    uint8_t *bytes;       /* the same, to write to */
+    uint8_t *present;     /* a bit for each word */
 };
 
-static inline size_t region_copy_map_size(const struct vpmt_region *header)
+static inline size_t region_copy_map_size(const struct region_header *header)
 {
     return header->config.size / 32 + 1;
 }
@@ -24,8 +22,5 @@ static inline bool region_copy_has(const struct region_copy *copy, uint32_t offs
 
 void region_copy_store(struct region_copy *copy, uint32_t offset, const uint8_t *bytes,
                        uint32_t size);
-
-/* Whether the headers belong to the same frozen logs. */
-bool region_copy_matches(const struct vpmt_region *one, const struct vpmt_region *other);
 
 #endif

@@ -1,4 +1,5 @@
-/* The nodes behind a line, as they answer: who they are, their wires and buses, and a route to each. */
+/* The nodes behind a line, as they answer: who they are, their wires and buses, and a route to
+ * each. */
 #ifndef HOST_COLLECT_SOURCES_SERIAL_REMOTE_NET_H
 #define HOST_COLLECT_SOURCES_SERIAL_REMOTE_NET_H
 
@@ -21,7 +22,7 @@ struct link_probe {
 /* The steps of reading a region. Each needs the one before to know what to ask for. */
 enum stage {
     STAGE_HEADER,
-    STAGE_CURSORS,
+    STAGE_SECTIONS,
     STAGE_LOGS,
     STAGE_SITES,
     STAGE_NAMES,
@@ -64,7 +65,8 @@ struct remote_net {
 void remote_net_free(struct remote_net *remote);
 
 /* Forgets the wiring, and finds who is on the cable: the root, or the members of a bus. False if
- * there is nobody. `kind` is VPMT_ASK_STATUS, or VPMT_ASK_FREEZE to freeze each node that is met. */
+ * there is nobody. `kind` is VPMT_ASK_STATUS, or VPMT_ASK_FREEZE to freeze each node that is met.
+ */
 bool remote_net_greet(struct remote_net *remote, enum vpmt_message_kind kind);
 
 /* After the greeting, finds the rest. False if the exchange has stopped. */

@@ -3,6 +3,7 @@
 #include "host/collect/sources/serial/resume.h"
 
 #include "base/output.h"
+#include "host/collect/region/read.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,7 +19,7 @@ static size_t padded(size_t size)
     return (size + 3) & ~(size_t)3;
 }
 
-static size_t record_size(const struct vpmt_region *header)
+static size_t record_size(const struct region_header *header)
 {
     return padded(header->config.size) + padded(region_copy_map_size(header));
 }
@@ -33,12 +34,12 @@ static bool list_records(struct resume_file *resume)
     if (crc32_z(0, data + at, end - at) != vpmt_get32(data + end))
         return false;
     while (at < end) {
-        const struct vpmt_region *header = (const void *)(data + at);
+        struct resume_record record = {.bytes = data + at};
         struct error unused;
-        if (region_identify(data + at, end - at, &unused) != REGION_FOUND ||
-            record_size(header) > end - at || !array_push(&resume->records, header))
+        if (region_read_header(&record.header, record.bytes, end - at, &unused) != REGION_FOUND ||
+            record_size(&record.header) > end - at || !array_push(&resume->records, record))
             return false;
-        at += record_size(header);
+        at += record_size(&record.header);
     }
     return true;
 }
@@ -63,13 +64,14 @@ void resume_open(struct resume_file *resume, const struct remote_net *remote)
 void resume_restore(const struct resume_file *resume, struct region_copy *copy)
 {
     for (size_t i = 0; i < resume->records.count; i++) {
-        const struct vpmt_region *saved = resume->records.items[i];
-        if (saved->config.id != copy->header.config.id ||
-            !region_copy_matches(saved, &copy->header))
+        const struct resume_record *saved = &resume->records.items[i];
+        const uint32_t size = saved->header.config.size;
+        if (!region_headers_match(&saved->header, &copy->region.header))
             continue;
-        const uint8_t *bytes = (const uint8_t *)saved;
-        memcpy(copy->bytes, bytes, saved->config.size);
-        memcpy(copy->present, bytes + padded(saved->config.size), region_copy_map_size(saved));
+        const struct region_copy kept = {.present = (uint8_t *)saved->bytes + padded(size)};
+        for (uint32_t at = 0; at + 4 <= size; at += 4)
+            if (region_copy_has(&kept, at) && !region_copy_has(copy, at))
+                region_copy_store(copy, at, saved->bytes + at, 4);
     }
 }
 
@@ -89,17 +91,17 @@ static size_t put_records(FILE *stream, const struct resume_file *resume,
     size_t count = 0;
     for (size_t i = 0; i < remote->peers.count; i++) {
         const struct peer *peer = remote->peers.items[i];
-        if (!peer->copy.bytes || peer->problem)
+        if (peer->stage < STAGE_LOGS || peer->problem)
             continue;
-        put(stream, peer->copy.bytes, peer->copy.header.config.size, &crc);
-        put(stream, peer->copy.present, region_copy_map_size(&peer->copy.header), &crc);
+        put(stream, peer->copy.bytes, peer->copy.region.header.config.size, &crc);
+        put(stream, peer->copy.present, region_copy_map_size(&peer->copy.region.header), &crc);
         count++;
     }
     for (size_t i = 0; i < resume->records.count; i++) {
-        const struct vpmt_region *saved = resume->records.items[i];
-        const struct peer *peer = remote_net_find(remote, saved->config.id);
-        if (!peer || !peer->copy.bytes)
-            put(stream, saved, record_size(saved), &crc);
+        const struct resume_record *saved = &resume->records.items[i];
+        const struct peer *peer = remote_net_find(remote, saved->header.config.id);
+        if (!peer || peer->stage < STAGE_LOGS)
+            put(stream, saved->bytes, record_size(&saved->header), &crc);
     }
     uint8_t check[4];
     vpmt_put32(check, (uint32_t)crc);

@@ -5,16 +5,21 @@
 #include "base/file.h"
 #include "host/collect/sources/serial/remote_net.h"
 
+struct resume_record {
+    struct region_header header;
+    const uint8_t *bytes; /* the region's, then the map of those that are present */
+};
+
 struct resume_file {
     struct path path; /* empty if the output is not an ordinary file */
     struct mapping file;
-    ARRAY(const struct vpmt_region *) records; /* each is followed by its bytes and their map */
+    ARRAY(struct resume_record) records;
 };
 
 /* Reads those kept for this output and root. A damaged file is ignored, with a warning. */
 void resume_open(struct resume_file *resume, const struct remote_net *remote);
 
-/* Fills in the copy, if pieces of the same frozen logs were kept. */
+/* Adds to the copy, if pieces of the same frozen logs were kept. */
 void resume_restore(const struct resume_file *resume, struct region_copy *copy);
 
 /* Removes the file once the collection is complete. Otherwise saves the pieces, and tells the user

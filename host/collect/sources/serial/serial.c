@@ -32,7 +32,8 @@ static bool fail_unanswered(const struct remote_net *remote, struct error *error
     if (exchange->is_stopped)
         return fail(error, "%s; nothing was collected", exchange->why.text);
     if (remote->host_bus && remote->host_bus->members.count > 0)
-        return fail(error, "the nodes on %s share their ids, such as %" PRIu32 "; give each node its own",
+        return fail(error,
+                    "the nodes on %s share their ids, such as %" PRIu32 "; give each node its own",
                     name, remote->host_bus->members.items[0].status.id);
     if (input->echoes > 0)
         return fail(error,
@@ -163,7 +164,8 @@ static bool download_all(struct session *session)
     for (int round = 0, idle_rounds = 0; idle_rounds < MOST_IDLE_ROUNDS; round++) {
         const uint64_t before = remote->exchange.done;
         progress_begin(remote->exchange.options->progress, "finding the nodes");
-        if ((round > 0 && !remote_net_greet(remote, VPMT_ASK_FREEZE)) || !remote_net_explore(remote))
+        if ((round > 0 && !remote_net_greet(remote, VPMT_ASK_FREEZE)) ||
+            !remote_net_explore(remote))
             return false;
         progress_begin(remote->exchange.options->progress, "reading the logs");
         if (freeze_and_sync(remote) && download_regions(remote, &session->resume))
@@ -178,12 +180,14 @@ static void warn_of_dtr(const struct remote_net *remote)
 {
     const struct byte_line *line = remote->exchange.line;
     const struct peer *root = remote->peers.items[0];
-    if (line->has_raised_dtr && root->stage == STAGE_WHOLE && root->copy.header.reset_count > 0)
+    if (line->has_raised_dtr && root->stage == STAGE_WHOLE &&
+        root->copy.region.header.reset_count > 0)
         raw_regions_warn(
             remote->raw,
             "opening %s raised DTR, which may be what reset %s; DTR now stays up until the "
             "cable is pulled, and 'stty -F %s -hupcl' before a run does the same",
-            line->name, raw_regions_name(remote->raw, &root->copy.header.config).text, line->name);
+            line->name, raw_regions_name(remote->raw, &root->copy.region.header.config).text,
+            line->name);
 }
 
 static void deliver_regions(struct session *session)
@@ -195,8 +199,8 @@ static void deliver_regions(struct session *session)
     for (size_t i = 0; i < remote->peers.count; i++) {
         const struct peer *peer = remote->peers.items[i];
         if (peer->stage == STAGE_WHOLE) {
-            const struct region region = {
-                .header = peer->copy.header, .bytes = peer->copy.bytes, .is_live = true};
+            struct region region = peer->copy.region;
+            region.is_live = true;
             raw->failed |= !array_push(&raw->regions, region);
             continue;
         }

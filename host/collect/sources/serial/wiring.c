@@ -167,10 +167,10 @@ static uint32_t expected_on(const struct peer *peer, uint32_t link)
     const struct net *net = &peer->remote->raw->net;
     if (peer->id < net->nodes.count)
         return net_peer(net, peer->id, link).node;
-    if (link >= VPMT_BANK_LINKS)
+    if (peer->stage < STAGE_LOGS)
         return NET_NONE;
-    const struct vpmt_neighbour *met = &peer->copy.header.neighbours[link];
-    return peer->copy.bytes && neighbour_was_met(met) ? met->id : NET_NONE;
+    const struct clock_sample met = region_neighbour(&peer->copy.region, link);
+    return met.round_trip ? met.id : NET_NONE;
 }
 
 static void lose_members(const struct remote_net *remote, const struct remote_bus *bus)

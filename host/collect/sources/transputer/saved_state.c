@@ -6,7 +6,6 @@
 #include <vpmt/wire.h>
 
 #define LOW_PRIORITY 1U
-#define SOMETHING_ELSE (VPMT_WAIT_RECEIVE | VPMT_WAIT_MERGED)
 
 /* A processor that halts on an error has fetched this far beyond the instruction's last byte. */
 #define ERROR_OVERRUN 2
@@ -124,13 +123,13 @@ static bool has_process(const struct vpmt_config *config)
 }
 
 /* The monitor stores the time of each sample, and sleeps until just after the next is due. */
-bool saved_state_shows_monitor(const struct saved_state *saved, const struct vpmt_region *header)
+bool saved_state_shows_monitor(const struct saved_state *saved, const struct region_header *header)
 {
     return saved->high_sleepers && has_process(&header->config) && !header->frozen &&
-           saved->high_alarm - header->now.low <= header->config.sample_period + 1;
+           saved->high_alarm - (uint32_t)header->now <= header->config.sample_period + 1;
 }
 
-bool saved_state_lacks_monitor(const struct saved_state *saved, const struct vpmt_region *header)
+bool saved_state_lacks_monitor(const struct saved_state *saved, const struct region_header *header)
 {
     return saved->is_known && has_process(&header->config) && !header->frozen &&
            !saved->high_sleepers && !saved->high_ready;
@@ -144,13 +143,13 @@ static uint32_t other_wait(const struct saved_state *saved, const struct vpmt_co
     if (saved->has_low_sleeper || saved->high_sleepers > asleep)
         what |= VPMT_WAIT_TIMER;
     if (saved->is_low_busy || saved->high_ready > monitors || saved->awaits_event)
-        what |= SOMETHING_ELSE;
+        what |= WAIT_OF_UNKNOWN_KIND;
     return what;
 }
 
 void saved_state_apply(const struct saved_state *saved, struct region *region)
 {
-    struct vpmt_region *header = &region->header;
+    struct region_header *header = &region->header;
     /* A monitor that has frozen its log has recorded the end, and caused the halt itself. */
     if (!saved->is_known || header->frozen || header->status >= VPMT_FINISHED)
         return;
@@ -172,5 +171,8 @@ void saved_state_apply(const struct saved_state *saved, struct region *region)
     header->wait_count = all.wait_count;
     for (uint32_t i = 0; i < all.wait_count; i++)
         header->waits[i] =
-            (struct vpmt_wait){all.waits[i].what, VPMT_NO_PEER, {all.waits[i].address, ""}};
+            (struct vpmt_wait){.lanes = {all.waits[i].what >> VPMT_LINK_CLOCK_BITS, 0},
+                               .flags = all.waits[i].what & VPMT_LINK_CLOCK_MASK,
+                               .peer = VPMT_NO_PEER,
+                               .place.address = all.waits[i].address};
 }

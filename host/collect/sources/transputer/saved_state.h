@@ -2,7 +2,7 @@
 #ifndef HOST_COLLECT_SOURCES_TRANSPUTER_SAVED_STATE_H
 #define HOST_COLLECT_SOURCES_TRANSPUTER_SAVED_STATE_H
 
-#include "host/collect/sources/region.h"
+#include "host/collect/region/region.h"
 #include "host/collect/sources/transputer/tree.h"
 
 /* The node before its agent came. */
@@ -32,10 +32,10 @@ bool saved_state_read(struct saved_state *saved, struct tree *tree, uint32_t nod
                       const struct snapshot *snapshot);
 
 /* Whether a monitor that writes to this region was asleep between two samples. */
-bool saved_state_shows_monitor(const struct saved_state *saved, const struct vpmt_region *header);
+bool saved_state_shows_monitor(const struct saved_state *saved, const struct region_header *header);
 
 /* Whether this region's monitor should have been running, and was not. */
-bool saved_state_lacks_monitor(const struct saved_state *saved, const struct vpmt_region *header);
+bool saved_state_lacks_monitor(const struct saved_state *saved, const struct region_header *header);
 
 /* Puts the halt or the waits into the collector's copy of the header. */
 void saved_state_apply(const struct saved_state *saved, struct region *region);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "host/collect/region/read.h"
 #include "host/collect/sources/parts.h"
 #include "host/collect/sources/stale.h"
 #include "host/collect/sources/transputer/device.h"
@@ -54,12 +55,13 @@ static const struct saved_state *saved_state_of(const struct fetch *fetch)
 static uint32_t try_offset(struct fetch *fetch, int64_t offset)
 {
     const uint32_t address = AGENT_BASE + ((uint32_t)offset & ~3U);
-    struct vpmt_region header;
+    uint32_t front[REGION_FRONT_BYTES / 4];
+    struct region_header header;
     if (offset < AGENT_END ||
-        !tree_read(&fetch->worm->tree, fetch->node, address, &header, sizeof header))
+        !tree_read(&fetch->worm->tree, fetch->node, address, front, sizeof front))
         return 0;
     struct error why;
-    const enum region_kind kind = region_identify((uint8_t *)&header, sizeof header, &why);
+    const enum region_kind kind = region_read_header(&header, front, sizeof front, &why);
     if (kind == REGION_UNREADABLE)
         error_format(&fetch->why, "cannot use its region: %s", why.text);
     if (kind != REGION_FOUND)
@@ -147,9 +149,10 @@ static void fetch_region(struct raw_regions *raw, struct worm *worm, uint32_t no
         return;
     }
     fetch.base = (uint32_t)chosen->address;
-    struct region region = {chosen->header,
-                            .bytes = parts_read_all(raw, &chosen->header, read_part, &fetch)};
-    if (!region.bytes) {
+    struct region region = {.header = chosen->header};
+    _Alignas(uint32_t) uint8_t front[REGION_FRONT_BYTES];
+    if (!read_part(&fetch, front, (struct part){0, sizeof front}) ||
+        !parts_read_all(raw, &region, front, read_part, &fetch)) {
         raw_regions_lose(raw, node, worm_failure(worm, node));
         return;
     }

@@ -1,6 +1,7 @@
 #include "host/collect/sources/transputer/worm.h"
 
 #include "base/units.h"
+#include "host/collect/region/read.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,9 +42,10 @@ static bool holds_loader(const uint8_t *low, const struct buffer *loader)
 
 static bool holds_region(const uint8_t *low)
 {
+    struct region_header header;
     struct error unused;
     for (size_t at = 0; at < AGENT_END; at += 4)
-        if (region_identify(low + at, AGENT_END - at, &unused) != REGION_NONE)
+        if (region_read_header(&header, low + at, AGENT_END - at, &unused) != REGION_NONE)
             return true;
     return false;
 }

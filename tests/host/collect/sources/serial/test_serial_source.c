@@ -102,7 +102,7 @@ TEST(collecting_freezes_and_compares_clocks)
         vpmt_monitor *monitor = serial_rig_monitor(&rig, node);
         assert_int_equal(monitor->frozen, VPMT_FROZEN_BY_HOST);
         assert_true(monitor->collected);
-        assert_true(monitor->neighbours[node < 2 ? 1 : 3].samples[VPMT_SYNC_AFTER].round_trip);
+        assert_true(monitor->first_bank.samples[node < 2 ? 1 : 3][VPMT_SYNC_AFTER].round_trip);
     }
 }
 
@@ -316,7 +316,7 @@ TEST(a_log_that_changes_meanwhile_is_refused)
 TEST(a_damaged_header_costs_only_its_node)
 {
     begin(SMALL_PIPE, 100);
-    serial_rig_monitor(&rig, 1)->logs[0].slots = 1000000;
+    serial_rig_monitor(&rig, 1)->processor.log.layout.slots = 1000000;
     assert_collects(2);
     assert_said("lost 1: its region's header is damaged");
 }
@@ -355,9 +355,14 @@ static void freeze_one(struct serial_rig *own)
     vpmt_monitor_freeze(serial_rig_monitor(own, 2), VPMT_FROZEN_BY_PROGRAM, "late");
 }
 
+static void count_resets(vpmt_monitor *monitor, uint32_t count)
+{
+    vpmt_guarded_store(&monitor->facts_check, &monitor->reset_count, monitor->reset_count + count);
+}
+
 static void reset_one_that_continues(struct serial_rig *own)
 {
-    serial_rig_monitor(own, 2)->reset_count++;
+    count_resets(serial_rig_monitor(own, 2), 1);
 }
 
 static void finish_the_rest(struct serial_rig *own)
@@ -424,7 +429,7 @@ TEST(a_reset_is_not_blamed_on_the_program_if_dtr_was_raised)
     for (int i = 0; i < 4; i++) {
         begin("pipe p 3\nmonitor reserve=8K on_reset=continue\n", 10);
         rig.line.has_raised_dtr = i & 1;
-        serial_rig_monitor(&rig, 0)->reset_count = i >> 1;
+        count_resets(serial_rig_monitor(&rig, 0), i >> 1);
         assert_collects(3);
         assert_int_equal(strstr(buffer_text(&rig.said), "raised DTR") != NULL, i == 3);
         serial_rig_close(&rig);

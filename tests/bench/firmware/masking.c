@@ -1,0 +1,198 @@
+/* An interrupt falls due again one instruction after each time that it returns. The longest gap
+ * between two of them is then the longest time for which the code masked it. */
+#include "tests/bench/firmware/masking.h"
+
+#include "target/ports/cortex-m/startup.h"
+#include "tests/bench/firmware/console.h"
+#include "tests/bench/firmware/stopwatch.h"
+
+#include <vpmt/port.h>
+
+#define CLOCK (*(volatile uint32_t *)VPMT_CLOCK_REGISTER)
+#define NVIC_ENABLE (*(volatile uint32_t *)0xE000E100)
+
+enum { CALLS = 6000, CALLS_IN_A_RUN = 1500, ALARM_ON = 9, ALARM_TICKS = 64, KNOWN_LENGTH = 50 };
+
+static volatile uint32_t alarm_ticks, left_at, longest_gap, interrupts;
+static vpmt_monitor *node;
+static uint32_t seed;
+
+void vpmt_interrupt_handler(void)
+{
+    const uint32_t gap = left_at - STOPWATCH->value;
+    if (interrupts++ > 0 && gap > longest_gap)
+        longest_gap = gap;
+    ALARM->clear = 1;
+    left_at = STOPWATCH->value;
+    ALARM->value = alarm_ticks;
+}
+
+static uint32_t longest_gap_in(void (*call)(void))
+{
+    longest_gap = interrupts = 0;
+    ALARM->value = 1;
+    ALARM->enabled = ALARM_ON;
+    while (interrupts < 2)
+        continue;
+    call();
+    ALARM->enabled = 0;
+    return instructions_in(longest_gap);
+}
+
+static uint32_t random_below(uint32_t limit)
+{
+    seed = seed * 1664525 + 1013904223;
+    return (seed >> 8) % limit;
+}
+
+static vpmt_lanes random_lanes(void)
+{
+    const uint32_t link = random_below(VPMT_LINKS);
+    return random_below(2) ? VPMT_OUTPUT(link) : VPMT_INPUT(link) | VPMT_OUTPUT(0) | VPMT_INPUT(1);
+}
+
+static void mask_nothing(void)
+{
+}
+
+static void mask_known_length(void)
+{
+    __asm__ volatile("cpsid i\n .rept %c0\n nop\n .endr\n cpsie i" ::"i"(KNOWN_LENGTH - 1));
+}
+
+static void switch_processor(void)
+{
+    vpmt_monitor_idle(node);
+    if (random_below(2))
+        vpmt_monitor_running(node);
+    else
+        vpmt_monitor_woke(node, CLOCK);
+}
+
+static void change_links(void)
+{
+    vpmt_monitor_link_begin(node, random_lanes());
+    vpmt_monitor_link_end(node, random_lanes());
+}
+
+static void use_bus(void)
+{
+    vpmt_monitor_bus(node, 0, (enum vpmt_bus_use)random_below(VPMT_BUS_SENDING + 1));
+}
+
+static void tick(void)
+{
+    vpmt_monitor_tick(node);
+}
+
+static void wait_and_count(void)
+{
+    vpmt_monitor_wait_on(node, random_lanes(), VPMT_WAIT_TIMER, VPMT_NO_PEER, 1);
+    if (random_below(6) == 0)
+        vpmt_monitor_clear_waits(node);
+    vpmt_monitor_count(node, VPMT_SENT, UINT32_MAX);
+}
+
+static void log_event(void)
+{
+    static struct vpmt_event event;
+    event.what =
+        VPMT_EVENT_WHAT(VPMT_EVENT_MARK, vpmt_monitor_site(node, "mark", "a.c", random_below(9)));
+    vpmt_monitor_event(node, &event);
+}
+
+static void start_and_stop(void)
+{
+    vpmt_monitor_start(node);
+    vpmt_monitor_finish(node);
+    if (random_below(2))
+        vpmt_monitor_freeze(node, VPMT_FROZEN_BY_PROGRAM, "frozen");
+    vpmt_monitor_halt(node, "halted", 1);
+}
+
+enum { TICK, ENDING, FIRST_RANDOM_ROW };
+
+static struct {
+    const char *name;
+    void (*call)(void);
+    uint32_t longest;
+} rows[] = {
+    [TICK] = {"  tick                       ", tick, 0},
+    [ENDING] = {"  start, finish, freeze, halt", start_and_stop, 0},
+    {"  running, idle, woke        ", switch_processor, 0},
+    {"  link_begin, link_end       ", change_links, 0},
+    {"  bus                        ", use_bus, 0},
+    {"  wait_on, clear_waits, count", wait_and_count, 0},
+    {"  site, event                ", log_event, 0},
+};
+
+enum { ROWS = sizeof rows / sizeof *rows };
+
+static void measure(uint32_t row)
+{
+    const uint32_t gap = longest_gap_in(rows[row].call);
+    if (gap > rows[row].longest)
+        rows[row].longest = gap;
+}
+
+/* Both kinds of log get markers, and periods of the peak end with and without a switch in them. */
+static void leap(void)
+{
+    const uint32_t is_long = random_below(8) == 0;
+    for (uint32_t i = 0; is_long && i < (1U << VPMT_PROCESSOR_STEP_BITS) / VPMT_TICK_LIMIT - 1;
+         i++) {
+        CLOCK += VPMT_TICK_LIMIT - (1U << 16);
+        vpmt_monitor_tick(node);
+    }
+    for (uint32_t i = 0; i < (is_long ? 4 : 1); i++) {
+        CLOCK += random_below(VPMT_TICK_LIMIT / 2) + is_long * VPMT_TICK_LIMIT / 3;
+        measure(TICK);
+    }
+}
+
+/* The rings are short, so their ends often meet checkpoints, markers and the overview's thinning.
+ */
+static void call_at_random(void *reserve)
+{
+    static struct vpmt_config config = {
+        .clock_hz = 25000000, .buses = 1, .options = VPMT_COUNTS_TRAFFIC};
+    for (uint32_t call = 0; call < CALLS; call++) {
+        if (call % CALLS_IN_A_RUN == 0) {
+            config.size = vpmt_least_reserve(0, 1) * (call / CALLS_IN_A_RUN % 2 ? 9 : 2);
+            config.options ^= call == CALLS / 2 ? VPMT_EVENTS : 0;
+            node = vpmt_monitor_open(reserve, &config);
+        }
+        for (uint32_t i = random_below(20); i > 0; i--) {
+            switch_processor();
+            change_links();
+            use_bus();
+        }
+        for (uint32_t i = 0; i < 2; i++)
+            measure(FIRST_RANDOM_ROW + random_below(ROWS - FIRST_RANDOM_ROW));
+        if (random_below(4) == 0)
+            leap();
+        if ((call + 1) % CALLS_IN_A_RUN == 0)
+            measure(ENDING);
+    }
+}
+
+void masking_report(void *reserve)
+{
+    ALARM->reload = UINT32_MAX;
+    NVIC_ENABLE = 1U << ALARM_INTERRUPT;
+    alarm_ticks = ALARM_TICKS;
+    const uint32_t unmasked = longest_gap_in(mask_nothing);
+    if (longest_gap_in(mask_known_length) - unmasked != KNOWN_LENGTH) {
+        console_number(unmasked);
+        console_number(longest_gap_in(mask_known_length));
+        console_exit("the alarm does not come after each instruction\n");
+    }
+    call_at_random(reserve);
+    console_text("  longest with interrupts masked\n");
+    for (uint32_t row = 0; row < ROWS; row++) {
+        console_text(rows[row].name);
+        console_number(rows[row].longest - unmasked);
+        console_text("\n");
+    }
+    console_text("\n");
+}
