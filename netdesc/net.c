@@ -257,11 +257,24 @@ bool net_check_reserve_size(int64_t bytes, struct error *error)
                 format_count(bytes - bytes % 4).text);
 }
 
+static bool check_room_for_logs(const struct net *net, uint32_t node, struct error *error)
+{
+    const int64_t reserve = net_reserve(net, node);
+    const int64_t least = vpmt_least_reserve(net_links_in_use(net, node) | 1,
+                                             link_index_used(&net->links, node, LINK_BUS));
+    return reserve == 0 || reserve >= least ||
+           fail(error,
+                "a reserve of %s is too small for node '%s', which keeps a log for each four links "
+                "and for their buses; give it reserve=%dK or more",
+                format_size(reserve).text, net->nodes.items[node].name,
+                (int)((least + 1023) >> 10));
+}
+
 bool net_check_reserve(const struct net *net, uint32_t node, struct error *error)
 {
     const int64_t reserve = net_reserve(net, node), memory = net_settings_of(net, node)->memory;
     if (reserve < memory)
-        return true;
+        return check_room_for_logs(net, node, error);
     error_format(error, "the monitor's reserve of %s does not fit in node '%s', which has %s",
                  format_size(reserve).text, net->nodes.items[node].name, format_size(memory).text);
     if (memory <= VPMT_MIN_RESERVE)

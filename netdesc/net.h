@@ -151,7 +151,8 @@ const struct net_settings *net_settings_of(const struct net *net, uint32_t node)
 /* The bytes that the monitor takes from the top of the node's memory; 0 if it is not monitored. */
 int64_t net_reserve(const struct net *net, uint32_t node);
 
-/* Whether a monitor can work in that many bytes, and whether they fit in the node's memory. */
+/* Whether a monitor can work in that many bytes, and whether they fit in the node's memory and
+ * hold all its logs. */
 bool net_check_reserve_size(int64_t bytes, struct error *error);
 bool net_check_reserve(const struct net *net, uint32_t node, struct error *error);
 

@@ -77,5 +77,6 @@ void vpmt_runtime_sender(struct vpmt_runtime *runtime, uint32_t link, uint32_t i
 
 void vpmt_runtime_bus(struct vpmt_runtime *runtime, uint32_t link, enum vpmt_bus_use use)
 {
-    (void)runtime, (void)link, (void)use;
+    if (runtime->monitor)
+        vpmt_monitor_bus(runtime->monitor, link, use);
 }

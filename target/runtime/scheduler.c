@@ -91,8 +91,10 @@ static struct wait wait_of(const struct vpmt_process *process)
         return wait_to_choose(process);
     if (process->state == VPMT_PROCESS_QUEUED || !vpmt_is_link(process->link))
         return (struct wait){0, VPMT_WAIT_LOCAL, VPMT_NO_PEER};
+    if (!VPMT_BUSES || process->peer == VPMT_NO_PEER)
+        return (struct wait){process->lane, 0, VPMT_NO_PEER};
     const uint32_t flag = process->direction == VPMT_SENT ? VPMT_WAIT_SEND : VPMT_WAIT_RECEIVE;
-    return (struct wait){process->lane, process->peer == VPMT_NO_PEER ? 0 : flag, process->peer};
+    return (struct wait){process->lane, flag, process->peer};
 }
 
 /* The process that last sent on the local channel that this one waits on, if there is one. */
@@ -123,8 +125,8 @@ static uint32_t role_of(const struct vpmt_process *process)
 /* Logs the waits and that the node is idle. Returns the earliest deadline. */
 static uint64_t go_idle(struct vpmt_runtime *runtime)
 {
-    vpmt_monitor *monitor =
-        runtime->is_running || runtime->has_stale_waits ? runtime->monitor : NULL;
+    const int is_stale = VPMT_BUSES && runtime->has_stale_waits;
+    vpmt_monitor *monitor = runtime->is_running || is_stale ? runtime->monitor : NULL;
     if (monitor && !runtime->is_running)
         vpmt_monitor_clear_waits(monitor);
     uint64_t deadline = VPMT_NEVER;

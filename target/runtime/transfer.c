@@ -68,11 +68,14 @@ static void start_on_link(struct vpmt_runtime *runtime, struct vpmt_process *sel
     const uint32_t far_end = vpmt_peer_on(runtime, self->link);
     if (far_end < VPMT_ON_BUS)
         self->serial = &runtime->links[link].serials[self->direction];
-    else if (far_end == VPMT_ON_BUS && is_output && self->peer == VPMT_NO_PEER)
+    else if (VPMT_BUSES && far_end == VPMT_ON_BUS && is_output && self->peer == VPMT_NO_PEER)
         vpmt_end(runtime, "vpmt_out: the link is on a bus; use vpmt_send");
     self->lane = vpmt_link_bit(self->link, self->direction);
     self->site = vpmt_call_site(runtime, name);
     log_message(runtime, self, is_output ? VPMT_EVENT_SEND : VPMT_EVENT_RECEIVE);
+    /* Only the first bank is sure to have a log. The node's waits still name the link. */
+    if (far_end == VPMT_NO_PEER && link >= VPMT_BANK_LINKS)
+        return;
     const uint32_t saved = vpmt_port_lock();
     set_link_bit(runtime, self, 1);
     vpmt_port_unlock(saved);

@@ -20,7 +20,7 @@ struct vpmt_parameter {
 
 #define VPMT_ON_BUS 0xFFFFFFFEU /* in place of a link's peer */
 
-/* A bus, as one of its nodes sees it. */
+/* A bus, as one of its nodes sees it. Firmware that has one defines VPMT_BUSES. */
 struct vpmt_bus {
     uint32_t link;
     uint32_t member_count;
@@ -82,8 +82,8 @@ struct vpmt_runtime {
     struct vpmt_process *current;
     enum vpmt_status status;
     int is_running;
-    int has_stale_waits;
-    int knows_woke_at; /* a port may set these in vpmt_port_idle(); see vpmt_monitor_woke() */
+    int has_stale_waits; /* a receive has got its sender since they were logged */
+    int knows_woke_at;   /* a port may set these in vpmt_port_idle(); see vpmt_monitor_woke() */
     uint32_t woke_at;
     vpmt_lanes link_bits;
     uint32_t process_count, channel_count;
