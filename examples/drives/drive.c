@@ -5,25 +5,20 @@
 
 enum { CONTROL_US = 150 };
 
-static struct {
-    struct status status;
-    int16_t samples[MOST_SAMPLES];
-} answer;
-
 void vpmt_main(void)
 {
-    struct status *status = &answer.status;
+    static struct answer answer;
     struct command command;
-    status->sample_count = (uint32_t)vpmt_param("samples", 0);
-    vpmt_assert(status->sample_count <= MOST_SAMPLES);
     do {
         vpmt_receive(BUS, &command, sizeof command);
-        const int32_t step = (command.target - status->position) * 3 / 4;
-        status->position += step;
-        for (uint32_t i = 0; i < status->sample_count; i++)
-            answer.samples[i] = (int16_t)(step / (int32_t)(1 + i));
+        const int32_t step = (command.target - answer.position) * 3 / 4;
+        answer.position += step;
         vpmt_work(CONTROL_US);
-        vpmt_send(BUS, CONTROLLER, &answer,
-                  sizeof *status + status->sample_count * sizeof *answer.samples);
+        answer.samples_left = (int32_t)vpmt_param("samples", 0);
+        do {
+            for (int i = 0; i < SAMPLES_IN_AN_ANSWER; i++)
+                answer.samples[i] = (int16_t)(step * answer.samples_left--);
+            vpmt_send(BUS, CONTROLLER, &answer, sizeof answer);
+        } while (answer.samples_left > 0);
     } while (command.cycles_left > 0);
 }

@@ -4,17 +4,18 @@
 
 #include <stdint.h>
 
-enum { BUS = 0, CONTROLLER = 0, MOST_SAMPLES = 256 };
+enum { BUS = 0, CONTROLLER = 0, SAMPLES_IN_AN_ANSWER = 12 };
 
 struct command {
     int32_t target;
     uint32_t cycles_left;
 };
 
-/* That many samples of the current follow, in the same send. */
-struct status {
+/* A long recording of the current takes several answers, between which others can use the line. */
+struct answer {
     int32_t position;
-    uint32_t sample_count;
+    int32_t samples_left; /* 0 or less in a drive's last answer of the cycle */
+    int16_t samples[SAMPLES_IN_AN_ANSWER];
 };
 
 #endif

@@ -27,20 +27,18 @@ static double figure_of(const char *json, const char *node, const char *key)
     return json_figure(row, key);
 }
 
-/* A byte takes 8 us, and each transfer 20 us more. A cycle has six commands of 8 bytes and six
- * answers of 8, and the samples are one more transfer. */
+/* A byte takes 8 us, and each transfer 20 us more. A cycle has six commands of 8 bytes, and answers
+ * of 32: ten from drive[2], and one from each of the others. Each figure may be off by rounding. */
 TEST(the_drives_hold_the_line_as_long_as_their_bytes_need)
 {
-    enum { CYCLES = 100, SHORT_US = 20 + 8 * 8, SAMPLES_US = 20 + 400 * 8, TICKS_US = 60 };
+    enum { CYCLES = 100, COMMAND_NS = 84000, ANSWER_NS = 276000, ROUNDING_NS = 10000 };
     assert_contains(run_expecting(0, "vpmt-run", DRIVES), "every drive followed for 100 cycles");
     const char *json = REPORT("--buses", "--json");
-    assert_near(figure_of(json, "controller", "holding_ns") / NS_PER_US, CYCLES * 6 * SHORT_US,
-                TICKS_US);
-    assert_near(figure_of(json, "drive[0]", "holding_ns") / NS_PER_US, CYCLES * SHORT_US, TICKS_US);
-    assert_near(figure_of(json, "drive[2]", "holding_ns") / NS_PER_US,
-                CYCLES * (SHORT_US + SAMPLES_US), TICKS_US);
+    assert_near(figure_of(json, "controller", "holding_ns"), CYCLES * 6 * COMMAND_NS, ROUNDING_NS);
+    assert_near(figure_of(json, "drive[0]", "holding_ns"), CYCLES * ANSWER_NS, ROUNDING_NS);
+    assert_near(figure_of(json, "drive[2]", "holding_ns"), CYCLES * 10 * ANSWER_NS, ROUNDING_NS);
     assert_near(json_figure(strstr(json, "\"buses\""), "load"),
-                (12 * SHORT_US + SAMPLES_US) / 10000.0, 0.001);
+                (6 * COMMAND_NS + 15 * ANSWER_NS) / 1e7, 0.001);
     assert_true(figure_of(json, "controller", "waiting_ns") > 0);
     run_expecting(0, "vpmt-run", DRIVES, "--events", "-o", "events.vpmt");
     run_expecting(0, "vpmt-report", "events.vpmt", "--fail-on", "faults");
