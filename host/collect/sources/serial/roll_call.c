@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 
-/* A round through all the odds hears nobody one time in five, if collisions are silent. */
+/* A round through all the odds hears nobody one time in five, if collisions are silent; more often
+ * on a crowded bus, which it may be until the first is heard. */
 #define LEAST_ROUNDS 6U
+#define FIRST_ROUNDS 12U
 #define MOST_REPEATS 32U /* in a row; a node that will not be dismissed must not hold us for ever */
 
 struct call {
@@ -140,7 +142,9 @@ void roll_call(struct exchange *exchange, struct route *onto_bus, enum vpmt_mess
         members->count = 0;
         if (relay.link != NET_NONE)
             add(&call, (struct member){{.id = relay.node, .port = relay.link}, .is_relay = true});
-        exchange_add(exchange, roll_call_first(exchange, onto_bus, kind, take_called, &call));
+        struct request first = roll_call_first(exchange, onto_bus, kind, take_called, &call);
+        first.calls = FIRST_ROUNDS * CALL_ODDS;
+        exchange_add(exchange, first);
         exchange_run(exchange, SILENCE_IS_SKIPPED);
         onto_bus->is_silent = false;
     }
