@@ -87,6 +87,18 @@ TEST(a_dead_node_makes_the_trace_partial)
     assert_contains(said, "1 node missing, 3 finished");
 }
 
+TEST(a_noisy_bus_is_collected_past_a_dead_member)
+{
+    run_expecting(0, "vpmt-net", "instrument", source_path("examples/drives/drives.net"), "-o",
+                  "drives.net");
+    serve_list((const char *[]){"vpmt-sim", "drives.net", "--serve", "port", "--noise", "0.0002",
+                                "--dead", "drive[4]", NULL});
+    const char *said = run_expecting(3, "vpmt-collect", "port", "--baud", FAST, "--net",
+                                     "drives.net", "--timeout", "1s", "-o", "bus.vpmt");
+    assert_contains(said, "drive[4] is missing: it does not answer on bus field");
+    assert_contains(said, "1 node missing, 6 finished");
+}
+
 /* Acts as a serial server until the collector hangs up, or `limit` bytes have gone to it. Then it
  * sends the collector the signal, or hangs up if that is 0. Gives the collector's exit code. */
 static int collect_over_tcp(size_t limit, int signal_number)
@@ -217,6 +229,7 @@ int main(void)
         served(a_noisy_port_gives_the_same_run_as_memory),
         served(waiting_and_rearming_work),
         served(a_dead_node_makes_the_trace_partial),
+        served(a_noisy_bus_is_collected_past_a_dead_member),
         served(tcp_resumes_after_ctrl_c),
         served(tcp_resumes_after_a_lost_connection),
         served(each_trouble_with_a_port_is_named),

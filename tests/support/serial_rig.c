@@ -24,7 +24,7 @@ static void watch_request(struct serial_rig *rig, uint8_t byte)
     const size_t size = vpmt_frame_feed(&rig->request, byte);
     if (size > 0)
         rig->last_tag = vpmt_get32(message + VPMT_AT_TAG);
-    if (size < VPMT_AT_ROUTE + rig->network.net->nodes.count - 1 ||
+    if (message[0] != VPMT_ASK_READ || size < VPMT_AT_ROUTE + rig->network.net->nodes.count - 1 ||
         vpmt_get32(message + VPMT_AT_OFFSET) < logs_start)
         return;
     rig->last_log_tag = vpmt_get32(message + VPMT_AT_TAG);

@@ -72,8 +72,8 @@ static void send(struct bus_link *self, struct header header, const void *bytes,
     struct vpmt_frame frame;
     header.from = (uint8_t)self->self;
     __builtin_memcpy(VPMT_MESSAGE(&frame), &header, sizeof header);
-    for (size_t i = 0; i < size; i++)
-        VPMT_MESSAGE(&frame)[sizeof header + i] = ((const uint8_t *)bytes)[i];
+    if (size > 0)
+        __builtin_memcpy(VPMT_MESSAGE(&frame) + sizeof header, bytes, size);
     vpmt_agent_queue(&vpmt_this.agent, self->bus->link, frame.bytes,
                      vpmt_frame_seal(&frame, sizeof header + size));
 }

@@ -33,13 +33,6 @@ void exchange_free(struct exchange *exchange)
     free(exchange->flights.items);
 }
 
-bool exchange_check_memory(struct exchange *exchange, bool is_allocated)
-{
-    if (!is_allocated)
-        exchange->is_stopped = !fail_memory(&exchange->why);
-    return is_allocated;
-}
-
 static int64_t now(const struct exchange *exchange)
 {
     return exchange->line->now(exchange->line);

@@ -79,6 +79,11 @@ bool exchange_run(struct exchange *exchange, enum on_silence on_silence);
 void exchange_pause(struct exchange *exchange, int64_t ns);
 
 /* Stops the exchange unless `is_allocated`, which it returns. */
-bool exchange_check_memory(struct exchange *exchange, bool is_allocated);
+static inline bool exchange_check_memory(struct exchange *exchange, bool is_allocated)
+{
+    if (!is_allocated)
+        exchange->is_stopped = !fail_memory(&exchange->why);
+    return is_allocated;
+}
 
 #endif
