@@ -49,6 +49,7 @@ void watch_start(void)
     static const struct vpmt_config config = {.size = sizeof vpmt_region,
 #ifdef BUS_ID
                                               .id = BUS_ID,
+                                              .buses = 1 << 1,
 #endif
                                               .build = BUILD_NUMBER,
                                               .clock_hz = BOARD_HZ,

@@ -29,9 +29,10 @@ static void write_flags(const struct plan *plan, struct buffer *text)
                   "-fno-optimize-sibling-calls\n-fno-crossjumping\n-fno-tree-tail-merge\n-I\n",
                   plan->request->target->flags);
     plan_add_argument(text, plan->sources, "include");
-    buffer_printf(text, "-DVPMT_LINKS=%uU\n", plan->link_count);
+    buffer_printf(text, "-DVPMT_LINKS=%uU\n-DVPMT_BUSES=%d\n", plan->link_count,
+                  plan->bus_count > 0);
     if (plan->bus_count > 0)
-        buffer_printf(text, "-DVPMT_BUSES=%u\n-DVPMT_BUS_MEMBERS=%zu\n", plan->bus_count,
+        buffer_printf(text, "-DVPMT_NODE_BUSES=%u\n-DVPMT_BUS_MEMBERS=%zu\n", plan->bus_count,
                       plan->member_count);
 }
 

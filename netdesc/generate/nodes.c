@@ -126,7 +126,7 @@ void plan_write_nodes(const struct plan *plan, struct buffer *text)
     for (size_t index = 0; index < plan->net->buses.count; index++)
         add_members(plan, index, text);
     if (plan->bus_count > 0 && monitor->logs_events)
-        buffer_add_text(text, "\nstatic uint32_t serials[VPMT_BUSES][VPMT_BUS_MEMBERS][2];\n");
+        buffer_add_text(text, "\nstatic uint32_t serials[VPMT_NODE_BUSES][VPMT_BUS_MEMBERS][2];\n");
     buffer_add_text(text, "\nstatic const struct vpmt_firmware_node nodes[] = {\n");
     for (uint32_t id = plan->first; id < plan->end; id++)
         add_node(plan, id, text);

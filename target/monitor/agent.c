@@ -14,11 +14,6 @@ static struct vpmt_agent_port *port_of(struct vpmt_agent *agent, uint32_t port)
     return port < VPMT_PORTS ? agent->ports[port] : NULL;
 }
 
-static uint32_t link_of(uint32_t port)
-{
-    return port < VPMT_LINKS ? port : VPMT_NO_LINK;
-}
-
 static void copy(void *to, const volatile void *from, size_t size)
 {
     for (size_t i = 0; i < size; i++)
@@ -88,7 +83,7 @@ static void take_sync(struct vpmt_agent *agent, uint32_t link, const uint8_t *me
     struct vpmt_sync sync;
     copy(&sync, message + AT_SYNC, sizeof sync);
     if (message[0] == VPMT_SYNC_ASK) {
-        vpmt_sync_answer(agent->monitor, link_of(link), &sync);
+        vpmt_sync_answer(agent->monitor, link, &sync);
         send_sync(agent, link, VPMT_SYNC_ANSWER, phase, &sync);
     } else if (message[0] == VPMT_SYNC_ANSWER && agent->ports[link]->sync_rounds > 0) {
         vpmt_sync_take(agent->monitor, link, phase, &sync);
@@ -145,7 +140,7 @@ static size_t reply_status(struct vpmt_agent *agent, uint32_t port, uint8_t *mes
     message[0] = VPMT_REPLY_STATUS;
     vpmt_put32(message + VPMT_AT_ID, agent->monitor->config.id);
     message[VPMT_AT_VERSION] = VPMT_WIRE_VERSION;
-    message[VPMT_AT_PORT] = (uint8_t)link_of(port);
+    message[VPMT_AT_PORT] = (uint8_t)(port < VPMT_LINKS ? port : VPMT_NO_LINK);
     message[VPMT_AT_FIRST_BANK] = links % (1U << VPMT_BANK_LINKS);
     message[VPMT_AT_STATUS] = (uint8_t)agent->monitor->status;
     message[VPMT_AT_FROZEN] = (uint8_t)agent->monitor->frozen;

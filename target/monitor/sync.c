@@ -39,11 +39,11 @@ void vpmt_sync_take(vpmt_monitor *monitor, uint32_t link, enum vpmt_sync_phase p
     taken.check = vpmt_sample_check(&taken);
     sample += phase;
     const uint32_t saved = vpmt_port_lock();
-    /* A sample from long before the log's end says less about drift, however quick it was. */
+    /* Samples that lie far apart say more about drift, however quick others were. */
     const uint64_t end = monitor->frozen ? vpmt_wide_get(&monitor->frozen_at) : asked;
     const int is_old = vpmt_wide_get(&sample->local) + 2 * (uint64_t)monitor->config.clock_hz < end;
-    if (taken.round_trip - 1 <= sample->round_trip - 1 || sample->id != taken.id ||
-        (is_old && phase == VPMT_SYNC_AFTER)) {
+    if (!sample->round_trip || sample->id != taken.id ||
+        (is_old ? phase == VPMT_SYNC_AFTER : taken.round_trip <= sample->round_trip)) {
         sample->round_trip = 0;
         vpmt_copy_words(sample, &taken, sizeof taken / 4);
     }

@@ -49,7 +49,7 @@ static struct bus_link {
     uint64_t invited_until;
 
     struct member members[VPMT_BUS_MEMBERS];
-} links[VPMT_BUSES > 0 ? VPMT_BUSES : 1];
+} links[VPMT_NODE_BUSES > 0 ? VPMT_NODE_BUSES : 1];
 
 static struct bus_link *on_link(uint32_t link)
 {

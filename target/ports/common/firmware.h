@@ -9,8 +9,8 @@
 
 /* The most buses that a node is on, and the most members that one has. With none, the code for
  * buses is not linked. */
-#ifndef VPMT_BUSES
-#define VPMT_BUSES 0
+#ifndef VPMT_NODE_BUSES
+#define VPMT_NODE_BUSES 0
 #define VPMT_BUS_MEMBERS 1
 #endif
 

@@ -24,7 +24,7 @@ extern struct vpmt_this_node vpmt_this;
 
 static inline int vpmt_is_on_bus(uint32_t port)
 {
-    return VPMT_BUSES > 0 && port < VPMT_LINKS &&
+    return VPMT_NODE_BUSES > 0 && port < VPMT_LINKS &&
            vpmt_this.setup->config.peers[port] == VPMT_ON_BUS;
 }
 

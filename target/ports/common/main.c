@@ -22,7 +22,12 @@ static vpmt_monitor *open_monitor(const struct vpmt_firmware_node *setup)
         .options = vpmt_firmware.options | VPMT_COUNTS_TRAFFIC,
         .tick_hz = vpmt_board_tick_hz,
         .image = image,
+        .links = 1, /* never 0, which stands for all */
     };
+    for (uint32_t link = 0; link < VPMT_LINKS; link++) {
+        config.links |= (uint32_t)(setup->config.peers[link] != VPMT_NO_PEER) << link;
+        config.buses |= (uint32_t)(setup->config.peers[link] == VPMT_ON_BUS) << link;
+    }
     for (size_t i = 0; i < sizeof config.name && setup->config.name[i]; i++)
         config.name[i] = setup->config.name[i];
     vpmt_monitor *monitor =

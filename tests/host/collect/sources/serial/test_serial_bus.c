@@ -189,6 +189,19 @@ TEST(samples_from_the_start_measure_drift_too)
     assert_aligned(3 * NS_PER_MS);
 }
 
+/* The line is quicker than the simulator's first exchange was, but the run is nearly over. */
+TEST(a_late_wait_keeps_the_samples_from_the_start)
+{
+    begin(SEVEN "bus field c.4 d.0 host speed=90000\n" DRIFTING, 0);
+    for (uint8_t none; lines_read(rig.lines, &none, 600 * NS_PER_S);)
+        continue;
+    rig.options.waits = true;
+    rig.act = finish_all;
+    rig.act_at_time = 610 * NS_PER_S;
+    assert_collects_all();
+    assert_aligned(3 * NS_PER_MS);
+}
+
 TEST(the_rest_are_aligned_whenever_the_reference_dies)
 {
     for (uint64_t byte = 0; byte < 24000; byte += 200 + byte / 3) {
@@ -334,6 +347,7 @@ int main(void)
         cmocka_unit_test(members_freeze_together),
         cmocka_unit_test(waiting_measures_drift_and_the_stated_errors_hold),
         with_rig(samples_from_the_start_measure_drift_too),
+        with_rig(a_late_wait_keeps_the_samples_from_the_start),
         cmocka_unit_test(the_rest_are_aligned_whenever_the_reference_dies),
         with_rig(dead_and_unheard_members_are_explained),
         cmocka_unit_test(members_that_share_an_id_are_left_out),
