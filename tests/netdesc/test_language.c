@@ -153,7 +153,7 @@ TEST(a_written_description_loads_as_the_same_network)
         "once.net",
         net_as_description(described(
             "node \"a \\\"#\u3000\" program=\"/x y/a.c\" cflags=\"-I'/it''s' -g\" type=t800\n"
-            "node \"host\" memory=4097 reserve=2K stack=8K clock=32768 cpu=5M offset=-1ms "
+            "node \"host\" memory=4097 reserve=3K stack=8K clock=32768 cpu=5M offset=-1ms "
             "drift=1/3 at=1/3,-7 low=-9223372036854775808\n"
             "ring 輪 7 buffered speed=115200\ntorus g 2x3\nlink \"host\".port 輪[2].0\n"
             "bus \"host\" g.17 \"host\".0 latency=1ns\nlink g[0][0].31 輪[0].10 latency=1h\n"
