@@ -118,13 +118,14 @@ static void begin(vpmt_monitor *monitor, uint32_t last_run)
                      LEAST_SEGMENTS * (PROCESSOR_CHECKPOINT + (1 + others) * LINK_CHECKPOINT);
     if (region->config.options & VPMT_EVENTS)
         lay_out_events(monitor, spare = spare / 8 * 4);
-    spare /= VPMT_FIRST_OTHER_LOG + others;
+    const uint32_t share = (spare - spare / 16) / (VPMT_FIRST_OTHER_LOG + others);
+    spare = share + spare / 16; /* since the processor has the larger overview */
     from = vpmt_lay_out_log(monitor, &region->processor.log, PROCESSOR_CHECKPOINT, from, spare);
-    from = vpmt_lay_out_log(monitor, &region->first_bank.log, LINK_CHECKPOINT, from, spare);
+    from = vpmt_lay_out_log(monitor, &region->first_bank.log, LINK_CHECKPOINT, from, share);
     for (uint32_t index = VPMT_FIRST_OTHER_LOG; index < VPMT_LOGS; index++)
         if (vpmt_find_log(monitor, index))
             from = vpmt_lay_out_log(monitor, vpmt_find_log(monitor, index), LINK_CHECKPOINT, from,
-                                    spare);
+                                    share);
     guard(&region->traffic_check, sizeof region->traffic / 4);
     guard(&region->facts_check, VPMT_FACTS_WORDS);
     vpmt_fence();

@@ -67,6 +67,9 @@ static uint64_t reopen(vpmt_monitor *monitor, struct vpmt_log *log)
     begin_replay(&replay, monitor, log);
     for (uint32_t at = log->layout.start; at < log->layout.end && replay.tail != last; at += 4)
         replay_word(&replay, monitor, log);
+    if (!vpmt_is_link_log(log) && !is_full && vpmt_lanes_on(log) != replay.state)
+        vpmt_append(monitor, log,
+                    (uint32_t)replay.time + VPMT_STEP_BACK); /* ends a pair of markers */
     struct vpmt_lane *lanes = vpmt_lanes_of(log);
     for (uint32_t lane = 0; lane < vpmt_lane_count(log); lane++) {
         lanes[lane].sum =

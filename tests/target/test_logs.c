@@ -92,7 +92,7 @@ TEST(a_hundred_overflows_and_two_wraps_keep_exact_totals)
         assert_true(span.end - span.start < busy_until / 90);
         overview_spans++;
     }
-    assert_in_range(overview_spans, 100, 202);
+    assert_in_range(overview_spans, 100, PROCESSOR_LOG->layout.slots + 1);
     assert_int_equal(trace_usage(trace, 0, busy_until, busy_until + 2 * WRAP * NS_PER_US).busy, 0);
     trace_close(trace);
     fake_node_free(node);

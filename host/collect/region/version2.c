@@ -65,7 +65,7 @@ static struct region_log decode_log(const struct region_header *header, const ui
     const uint32_t overview = layout->checkpoints + layout->segments * each;
     const uint32_t slots_used = log->stride > 2 ? layout->slots : MIN(log->count, layout->slots);
     /* While the stride is 1, every checkpoint goes into the overview. */
-    const bool has_recent = log->laps || log->count > layout->slots;
+    const bool has_recent = log->stride > 2 || log->count > layout->slots;
     return (struct region_log){
         .lanes = lanes,
         .start = layout->start,

@@ -16,15 +16,15 @@ struct part parts_events(const struct region_header *header)
 struct log_parts parts_of_log(const struct region *region, uint32_t index)
 {
     const struct region_log log = region_read_log(region, index);
-    struct log_parts parts = {{log.recent, log.overview}};
+    struct log_parts parts = {{[2] = log.recent, log.overview}};
     const uint32_t tail = log.cursor ? region_word(region, log.cursor) : log.start;
     if (tail < log.start || tail >= log.end || tail % 4 != 0)
         return parts; /* the decoder will say that it is damaged */
     const uint32_t used =
         log.has_wrapped && !log.cursor ? log.end - log.start : region_log_used(&log, tail);
     const uint32_t before_end = MIN(used, log.end - tail);
-    parts.items[2] = (struct part){tail, before_end};
-    parts.items[3] = (struct part){log.start, used - before_end};
+    parts.items[0] = (struct part){tail, before_end};
+    parts.items[1] = (struct part){log.start, used - before_end};
     return parts;
 }
 

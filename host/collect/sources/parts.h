@@ -4,7 +4,7 @@
 
 #include "host/collect/sources/raw_regions.h"
 
-/* Its checkpoints, and its words before and after the ring's end. */
+/* Its words before and after the ring's end, and its checkpoints. */
 struct log_parts {
     struct part items[4];
 };
