@@ -10,14 +10,22 @@ static double number_in(const char *path, const char *key)
     return json_figure(REPORT(0, path, "--json"), key);
 }
 
+static void write_with_reserve(const char *path, const char *reserve)
+{
+    char *text = string_printf("%smonitor reserve=%s\n", read_text("pipe.net"), reserve);
+    write_text(path, text);
+    free(text);
+}
+
 static int run_examples(void **state)
 {
     if (scratch_enter(state) != 0)
         return -1;
     write_text("stage.c", read_text(source_path("examples/pipeline/stage.c")));
     write_text("pipe.net", read_text(source_path("examples/pipeline/pipeline.net")));
+    write_with_reserve("short.net", "90K"); /* too little for all the events */
     run_expecting(0, "vpmt-run", "pipe.net", "-o", "slow.vpmt");
-    run_expecting(0, "vpmt-run", "pipe.net", "-D", "SLOW=3", "--events", "-o", "fast.vpmt");
+    run_expecting(0, "vpmt-run", "short.net", "-D", "SLOW=3", "--events", "-o", "fast.vpmt");
     run_expecting(0, "vpmt-run", "pipe.net", "--until", "100ms", "--events", "-o", "cut.vpmt");
     run_expecting(0, "vpmt-run", source_path("examples/deadlock/deadlock.net"), "--events", "-o",
                   "hung.vpmt");
@@ -26,9 +34,7 @@ static int run_examples(void **state)
 
 TEST(tuning_the_bottleneck_gains_what_was_estimated)
 {
-    char *small = string_printf("%smonitor reserve=2K\n", read_text("pipe.net"));
-    write_text("small.net", small);
-    free(small);
+    write_with_reserve("small.net", "2K");
     assert_contains(unwrapped(run_expecting(0, "vpmt-run", "small.net", "-o", "small.vpmt")),
                     "The path covers only");
     const double gain =

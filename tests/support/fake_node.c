@@ -130,3 +130,15 @@ void assert_true_part(const struct trace *trace, const truth *changes)
         }
     }
 }
+
+void assert_all_known(const struct trace *trace, const struct vpmt_config *config)
+{
+    const int64_t end = trace_run(trace)->duration;
+    assert_int_equal(trace_usage(trace, 0, 0, end).known, end);
+    for (uint32_t bank = 0; bank < NET_BANKS; bank++) {
+        if (config->links >> bank * NET_BANK_LINKS & 1)
+            assert_int_equal(trace_link_usage(trace, 0, TRACK_LINKS + bank, 0, end).known, end);
+        if (config->buses >> bank * NET_BANK_LINKS & 1)
+            assert_int_equal(trace_link_usage(trace, 0, TRACK_BUSES + bank, 0, end).known, end);
+    }
+}

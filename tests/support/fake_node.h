@@ -39,6 +39,9 @@ struct trace *fake_node_collect(const struct fake_node *node, struct buffer *sai
 /* Whatever the trace claims to know of node 0 is exactly what happened. */
 void assert_true_part(const struct trace *trace, const truth *changes);
 
+/* Node 0 has every track that the config calls for, and no unknown time in any. */
+void assert_all_known(const struct trace *trace, const struct vpmt_config *config);
+
 /* The port's lock, for a test that watches from outside. */
 extern volatile uint32_t *fake_lock_depth;
 

@@ -11,18 +11,25 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum { MESSAGE_BYTES = 7, LONG_QUIET_US = (1 << 30) + 2 * FAKE_TICK_PERIOD };
+
 struct shared {
     uint32_t lock_depth;
     struct fake_node node;
 };
 
-/* Crosses blocks, the rings' ends, a doubling of the stride, markers and a wrap of the clock. */
-static void act(struct fake_node *node)
+/* Crosses segments, the rings' ends, peaks' periods and markers. A long quiet wraps the clock. */
+static void act(struct fake_node *node, int64_t quiet_us)
 {
     uint64_t seed = 6;
+    struct vpmt_sync message;
     fake_node_churn(node, &seed, 90, 50);
+    vpmt_monitor_count(node->monitor, VPMT_SENT, MESSAGE_BYTES);
+    vpmt_sync_ask(node->monitor, &message);
+    vpmt_sync_answer(node->monitor, 1, &message);
+    vpmt_sync_take(node->monitor, 0, VPMT_SYNC_AFTER, &message);
     vpmt_monitor_wait_on(node->monitor, 0, VPMT_WAIT_TIMER, VPMT_NO_PEER, 1);
-    fake_node_pass(node, (1 << 30) + 2 * FAKE_TICK_PERIOD);
+    fake_node_pass(node, quiet_us);
     vpmt_monitor_clear_waits(node->monitor);
     for (uint32_t i = 0; i < 6; i++) {
         const uint32_t site = vpmt_monitor_site(node->monitor, "step", "act.c", 1);
@@ -45,9 +52,14 @@ static void assert_true_region(const struct fake_node *stopped, const truth *cha
 {
     struct trace *trace = fake_node_collect(stopped, NULL);
     const int64_t duration = trace_run(trace)->duration;
+    const struct run_traffic sent = trace_run(trace)->nodes.items[0].sent;
+    assert_false(trace_run(trace)->is_partial);
+    if (stopped->config.options & VPMT_COUNTS_TRAFFIC)
+        assert_true(sent.messages >= 0 && sent.messages <= 1 &&
+                    (sent.bytes == 0 || sent.bytes == MESSAGE_BYTES));
     assert_true(duration <= stopped->time * NS_PER_US);
     if (!(stopped->config.options & VPMT_MODE_STOP))
-        assert_int_equal(trace_usage(trace, 0, 0, duration).known, duration);
+        assert_all_known(trace, &stopped->config);
     assert_true_part(trace, changes);
     trace_visit_events(trace, 0, 0, duration, assert_true_event, trace);
     trace_close(trace);
@@ -66,12 +78,13 @@ static void assert_continues(const struct fake_node *stopped)
     vpmt_monitor_finish(node.monitor);
     struct trace *trace = fake_node_collect(&node, NULL);
     const int64_t end = trace_run(trace)->duration;
+    assert_false(trace_run(trace)->is_partial);
     assert_int_equal(trace_usage(trace, 0, end - 20 * NS_PER_S, end).busy, 20 * NS_PER_S);
     assert_int_equal(trace_run(trace)->nodes.items[0].status, NODE_FINISHED);
     trace_close(trace);
 }
 
-static pid_t start_stepped_child(struct shared *shared)
+static pid_t start_stepped_child(struct shared *shared, int64_t quiet_us)
 {
     const pid_t child = fork();
     if (child == 0) {
@@ -79,7 +92,7 @@ static pid_t start_stepped_child(struct shared *shared)
         if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) != 0)
             _exit(1);
         raise(SIGSTOP);
-        act(&shared->node);
+        act(&shared->node, quiet_us);
         _exit(0);
     }
     int status;
@@ -102,18 +115,24 @@ static bool differs_only_in_text(const uint32_t *before, const struct fake_node 
     return true;
 }
 
-static void stop_after_every_store(struct vpmt_config config, int churn_before)
+static struct fake_node *churned(struct vpmt_config config, int changes)
 {
-    struct fake_node *whole = fake_node_start(config, 0xE0000000);
+    struct fake_node *node = fake_node_start(config, 0xE0000000);
     uint64_t seed = 7;
-    fake_node_churn(whole, &seed, churn_before, 50);
+    fake_node_churn(node, &seed, changes, 50);
+    return node;
+}
+
+static void stop_after_every_store(struct fake_node *whole, int64_t quiet_us)
+{
+    const struct vpmt_config config = whole->config;
     struct shared *shared =
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     assert_true(shared != MAP_FAILED);
     shared->node = *whole;
     shared->node.monitor = (vpmt_monitor *)shared->node.memory;
-    const pid_t child = start_stepped_child(shared);
-    act(whole);
+    const pid_t child = start_stepped_child(shared, quiet_us);
+    act(whole, quiet_us);
 
     static uint32_t last[VPMT_DEFAULT_RESERVE / 4];
     const size_t size = config.size;
@@ -136,19 +155,49 @@ static void stop_after_every_store(struct vpmt_config config, int churn_before)
     assert_true(stores > 2 * 120); /* a word and a head for each change that act() makes */
     assert_true(whole->monitor->processor.log.laps && whole->monitor->first_bank.log.laps);
     munmap(shared, sizeof *shared);
-    fake_node_free(whole);
 }
 
 TEST(in_ring_mode_with_events)
 {
-    stop_after_every_store(
+    struct fake_node *node = churned(
         (struct vpmt_config){VPMT_MIN_RESERVE, .options = VPMT_EVENTS | VPMT_CONTINUE_ON_RESET},
         170);
+    stop_after_every_store(node, LONG_QUIET_US);
+    fake_node_free(node);
 }
 
 TEST(in_stop_mode)
 {
-    stop_after_every_store((struct vpmt_config){VPMT_MIN_RESERVE, .options = VPMT_MODE_STOP}, 60);
+    struct fake_node *node =
+        churned((struct vpmt_config){VPMT_MIN_RESERVE, .options = VPMT_MODE_STOP}, 60);
+    stop_after_every_store(node, LONG_QUIET_US);
+    fake_node_free(node);
+}
+
+/* The next checkpoint of the log is the one that doubles its stride, and is a few words away. */
+static bool is_about_to_thin(const volatile struct vpmt_log *log)
+{
+    return log->stride == 2 && log->count + 1 == 2 * log->layout.slots &&
+           log->limit - log->head <= 16;
+}
+
+TEST(in_every_kind_of_log_while_the_overview_thins)
+{
+    const struct vpmt_config config = {20 << 10, .links = 1 | 1U << 28, .buses = 3U << 28,
+                                       .options = VPMT_CONTINUE_ON_RESET | VPMT_COUNTS_TRAFFIC};
+    const uint32_t indexes[] = {VPMT_PROCESSOR_LOG, VPMT_LINK_LOG(7), VPMT_BUS_LOG(7)};
+    for (size_t i = 0; i < COUNT_OF(indexes); i++) {
+        struct fake_node *node = churned(config, 0);
+        const struct vpmt_log *log =
+            (const void *)&node
+                ->memory[node->monitor->directory[VPMT_SECTION_LOGS + indexes[i]] / 4];
+        assert_true(log->layout.slots > 0);
+        for (uint64_t seed = i; !is_about_to_thin(log);)
+            fake_node_churn(node, &seed, 1, 5000);
+        stop_after_every_store(node, FAKE_TICK_PERIOD);
+        assert_int_equal(log->stride, 4);
+        fake_node_free(node);
+    }
 }
 
 int main(void)
@@ -156,6 +205,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(in_ring_mode_with_events),
         cmocka_unit_test(in_stop_mode),
+        cmocka_unit_test(in_every_kind_of_log_while_the_overview_thins),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

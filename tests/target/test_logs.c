@@ -32,8 +32,7 @@ static struct trace *collect_whole(struct fake_node *node)
     struct trace *trace = fake_node_collect(node, NULL);
     const int64_t end = node->time * NS_PER_US;
     assert_int_equal(trace_run(trace)->duration, end);
-    assert_int_equal(trace_usage(trace, 0, 0, end).known, end);
-    assert_int_equal(trace_link_usage(trace, 0, TRACK_LINKS, 0, end).known, end);
+    assert_all_known(trace, &node->config);
     assert_int_equal(trace_usage(trace, 0, 0, end).busy,
                      truth_between(&node->truth, TRUTH_RUNNING_BIT, 0, end).time);
     assert_true_part(trace, &node->truth);
@@ -112,6 +111,50 @@ TEST(gaps_of_every_length_decode_exactly)
         trace_close(collect_whole(node));
         fake_node_free(node);
     }
+}
+
+TEST(every_size_holds_the_logs_that_it_promises)
+{
+    for (uint64_t seed = 9, round = 0; round < 300; round++) {
+        struct vpmt_config config = {.links = 1 | ((uint32_t)random_next(&seed) & 0x11111111),
+                                     .options = round % 3 ? 0 : VPMT_EVENTS};
+        config.buses = (config.links & (uint32_t)random_next(&seed)) * 3;
+        config.links = round % 2 ? config.links : 1;
+        config.buses = round % 2 ? config.buses : 0;
+        config.size = vpmt_least_reserve(config.links, config.buses) +
+                      (round < 40 ? 0 : 4 * (uint32_t)random_below(&seed, 5 * round));
+        struct fake_node *node = fake_node_start(config, (uint32_t)random_next(&seed));
+        const uint32_t beyond = node->memory[config.size / 4];
+        for (int i = 0; i < 30; i++) {
+            fake_node_churn(node, &seed, 100, 3000);
+            vpmt_monitor_event(
+                node->monitor,
+                &(struct vpmt_event){
+                    .what = VPMT_EVENT_WHAT(VPMT_EVENT_MARK,
+                                            vpmt_monitor_site(node->monitor, "a", "b", i))});
+        }
+        trace_close(collect_whole(node));
+        assert_int_equal(node->memory[config.size / 4], beyond);
+        fake_node_free(node);
+    }
+}
+
+TEST(a_link_with_no_log_is_reported_and_taken_for_no_other)
+{
+    struct fake_node *node =
+        fake_node_start((struct vpmt_config){VPMT_MIN_RESERVE, .links = 1U << 9}, 0);
+    vpmt_monitor_link_begin(node->monitor, VPMT_INPUT(9));
+    fake_node_pass(node, 100);
+    fake_node_become(node, 0);
+    struct buffer said = {0};
+    struct trace *trace = fake_node_collect(node, &said);
+    assert_contains(buffer_text(&said), "for which it has no log");
+    assert_true(run_node_is_unknown(trace_run(trace), trace_run(trace)->nodes.items));
+    assert_int_equal(trace_link_usage(trace, 0, TRACK_LINKS + 2, 0, INT64_MAX).known, 0);
+    assert_true_part(trace, &node->truth);
+    buffer_free(&said);
+    trace_close(trace);
+    fake_node_free(node);
 }
 
 TEST(a_whole_lap_between_ticks_is_not_taken_for_quiet)
@@ -234,6 +277,8 @@ int main(void)
         cmocka_unit_test(a_repeated_or_missing_hook_does_not_flip_the_log),
         cmocka_unit_test(a_hundred_overflows_and_two_wraps_keep_exact_totals),
         cmocka_unit_test(gaps_of_every_length_decode_exactly),
+        cmocka_unit_test(every_size_holds_the_logs_that_it_promises),
+        cmocka_unit_test(a_link_with_no_log_is_reported_and_taken_for_no_other),
         cmocka_unit_test(a_whole_lap_between_ticks_is_not_taken_for_quiet),
         cmocka_unit_test(a_long_hang_erases_nothing),
         cmocka_unit_test(a_wide_clock_needs_no_tick_and_a_full_marker_starts_another),

@@ -92,13 +92,17 @@ TEST(a_log_survives_resets_until_it_is_collected)
     fake_node_free(node);
 }
 
-TEST(another_build_starts_afresh)
+TEST(another_build_or_image_starts_afresh)
 {
     struct fake_node *node = fake_node_start((struct vpmt_config){.build = 1}, 0);
     node->config.build = 2;
     reset(node);
     assert_int_equal(node->monitor->frozen, VPMT_NOT_FROZEN);
     assert_int_equal(node->monitor->status, VPMT_BOOTING);
+    static const char code[] = "another image";
+    node->config.image = vpmt_image_of(code, code + sizeof code);
+    reset(node);
+    assert_int_equal(node->monitor->frozen, VPMT_NOT_FROZEN);
     fake_node_free(node);
 }
 
@@ -150,14 +154,50 @@ TEST(continuing_logs_on_after_each_reset)
     }
 }
 
+TEST(a_node_that_is_reset_over_and_over_keeps_a_sound_log)
+{
+    struct fake_node *node = fake_node_start(
+        (struct vpmt_config){VPMT_MIN_RESERVE, .options = VPMT_CONTINUE_ON_RESET}, 5);
+    for (int boot = 0; boot < 300; boot++) {
+        reset(node);
+        vpmt_monitor_continue(node->monitor);
+        vpmt_monitor_start(node->monitor);
+        node->time += 400;
+        vpmt_monitor_tick(node->monitor);
+    }
+    vpmt_monitor_finish(node->monitor);
+    struct trace *trace = fake_node_collect(node, NULL);
+    assert_false(trace_run(trace)->is_partial);
+    assert_int_equal(only_node(trace)->resets, 300);
+    assert_int_equal(trace_usage(trace, 0, 0, INT64_MAX).busy, VPMT_RESETS * 400 * NS_PER_US);
+    trace_close(trace);
+    fake_node_free(node);
+}
+
+TEST(each_run_has_an_identity_of_its_own)
+{
+    struct fake_node *node = fake_node_start((struct vpmt_config){0}, 0);
+    const uint32_t first = node->monitor->run;
+    reset(node);
+    assert_int_equal(node->monitor->run, first);
+    node->monitor->collected = 1;
+    reset(node);
+    const uint32_t second = node->monitor->run;
+    vpmt_monitor_rearm(node->monitor);
+    assert_true(first != second && node->monitor->run != first && node->monitor->run != second);
+    fake_node_free(node);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_halt_keeps_its_reason_and_place_and_later_calls_change_nothing),
         cmocka_unit_test(waits_come_back_by_process_and_the_run_ends_when_the_node_blocked),
         cmocka_unit_test(a_log_survives_resets_until_it_is_collected),
-        cmocka_unit_test(another_build_starts_afresh),
+        cmocka_unit_test(another_build_or_image_starts_afresh),
         cmocka_unit_test(rearming_begins_a_new_run),
+        cmocka_unit_test(a_node_that_is_reset_over_and_over_keeps_a_sound_log),
+        cmocka_unit_test(each_run_has_an_identity_of_its_own),
         cmocka_unit_test(continuing_logs_on_after_each_reset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

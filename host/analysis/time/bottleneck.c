@@ -46,11 +46,41 @@ struct estimate {
     double bus_waiting;             /* in the same slices, and not part of that */
 };
 
+/* The slice, out to the ends of the overview spans of the track in which it begins and ends. */
+static struct interval widen(const struct trace *trace, uint32_t node, enum track track,
+                             struct interval slice)
+{
+    struct span span;
+    struct span_cursor first = trace_seek(trace, node, track, slice.start);
+    struct span_cursor last = trace_seek(trace, node, track, slice.end - 1);
+    if (trace_next_span(&first, &span) && span.value == SPAN_OVERVIEW)
+        slice.start = span.start;
+    if (trace_next_span(&last, &span) && span.value == SPAN_OVERVIEW)
+        slice.end = span.end;
+    return slice;
+}
+
+/* The share of its work that the node need not have done while a link of the track was in use. The
+ * links' overview is coarser than the processor's, so the two are compared over whole spans of it.
+ */
+static double share_off_links(const struct trace *trace, uint32_t node, enum track track,
+                              struct interval slice)
+{
+    const struct interval whole = widen(trace, node, track, slice);
+    const struct link_usage links = trace_link_usage(trace, node, track, whole.start, whole.end);
+    const struct usage usage = trace_usage(trace, node, whole.start, whole.end);
+    int64_t longest = 0;
+    for (uint32_t lane = 0; lane < TRACK_LANES; lane++)
+        longest = MAX(longest, links.busy[lane]);
+    return (double)CLAMP(usage.known - longest, 0, usage.busy) / (double)MAX(usage.busy, 1);
+}
+
 static struct load measure_load(const struct estimate *estimate, uint32_t node,
                                 struct interval slice)
 {
     const struct activity *activity = estimate->activity;
-    int64_t unseen = 0, on_links = 0, for_buses = 0, longest = 0;
+    int64_t unseen = 0, on_links = 0, for_buses = 0;
+    double own_share = 1;
     size_t i = activity_find(activity, node, slice.start);
     for (int64_t time = slice.start; time < slice.end; time = activity->stretches.items[i++].end)
         if (activity->stretches.items[i].kind == TIME_NO_DETAIL)
@@ -61,14 +91,15 @@ static struct load measure_load(const struct estimate *estimate, uint32_t node,
         for (uint32_t lane = 0; lane < TRACK_LANES; lane++) {
             if (track < TRACK_BUSES) {
                 on_links += MIN(links.busy[lane], unseen - on_links);
-                longest = MAX(longest, links.busy[lane]);
             } else if (!lane_is_input(lane)) {
                 for_buses += MIN(links.busy[lane], on_links - for_buses);
             }
         }
+        if (track < TRACK_BUSES)
+            own_share = fmin(own_share, share_off_links(estimate->trace, node, track, slice));
     }
     const struct usage usage = trace_usage(estimate->trace, node, slice.start, slice.end);
-    return (struct load){usage, CLAMP(usage.known - longest, 0, usage.busy),
+    return (struct load){usage, (int64_t)((double)usage.busy * own_share),
                          MIN(on_links, usage.known - usage.busy), for_buses};
 }
 

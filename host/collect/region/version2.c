@@ -102,7 +102,8 @@ static struct part find_sections(const struct region_header *header, const uint8
             to = MAX(to, offset + section_size(index));
         }
     }
-    return (struct part){MIN(from, to), to - MIN(from, to)};
+    from = MIN(MAX(from, REGION_HEADER_BYTES), to);
+    return (struct part){from, to - from};
 }
 
 /* The time of a frozen log's last tick decides no figure, and may have moved while it was read. */

@@ -213,7 +213,7 @@ TEST(resuming_reads_only_the_rest)
     plan(interrupt, 1500); /* before most headers have come: their pieces must stay */
     assert_collects(0);
     assert_collects_all();
-    assert_in_range(rig.received, 140000, 170000);
+    assert_in_range(rig.received, 120000, 150000);
 }
 
 TEST(pieces_of_another_run_are_not_used)
