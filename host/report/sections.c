@@ -301,6 +301,8 @@ static void add_pairs(struct table *table, const struct report *report, const st
     else if (matrix->events == EVENTS_PARTIAL)
         remark(table, "Some event logs lack part of this time, so pairs may count too few, and "
                       "differ. " KEEP_MORE);
+    if (!report->has_events && report->run->buses.count > 0)
+        remark(table, "On a bus, a call that is met in pieces counts once for each.");
     if (matrix->untold_transfers > 0)
         buffer_printf(&table->remarks, "The logs do not show who received %s more on a bus. ",
                       format_count((int64_t)matrix->untold_transfers).text);

@@ -43,7 +43,7 @@ static void word_peak(struct buffer *text, struct peak peak)
         buffer_printf(text, " (perhaps up to %s)", format_percent(peak.most).text);
 }
 
-/* The node whose peak stands highest above its mean, since a mean hides that one most. */
+/* The node whose peak may stand highest above its mean, since a mean hides that one most. */
 static void print_peak(const struct report *report, struct prose *prose)
 {
     struct peak best = {0}, peak;
@@ -53,8 +53,7 @@ static void print_peak(const struct report *report, struct prose *prose)
     for (uint32_t node = 0; node < report->run->nodes.count; node++) {
         if (!report_find_peak(report, node, &peak))
             continue;
-        const double rise =
-            isnan(peak.load) ? peak.most - 2 : peak.load - usage_efficiency(report->usages[node]);
+        const double rise = peak.most - usage_efficiency(report->usages[node]);
         if (count++ == 0 || rise > most)
             best = peak, chosen = node, most = rise;
     }

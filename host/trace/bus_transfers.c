@@ -10,6 +10,9 @@
 /* The holds that are looked at, on each side of the end of a receive. */
 enum { NEIGHBOURS = 4 };
 
+/* For measure_slack(): close is within an eighth of a hold, and one receive in 50 may be stray. */
+enum { CLOSE_RATIO = 8, STRAY_RATIO = 50, FEWEST_CLOSE = 8 };
+
 struct hold {
     struct bus_transfer transfer;
     bool is_logged, has_claimed_end;
@@ -41,6 +44,7 @@ struct matcher {
     ARRAY(struct claim) claims;
     ARRAY(struct edge) edges;
     struct interval inputs_known; /* on every member */
+    double shown_slack;           /* see measure_slack() */
     bool failed;
 };
 
@@ -134,10 +138,12 @@ static void claim_by_events(struct matcher *matcher, size_t index)
 }
 
 /* How far apart the two nodes may have timed one moment; negative if there is no bound. */
-static double slack_between(const struct run *run, uint32_t a, uint32_t b)
+static double slack_between(const struct matcher *matcher, uint32_t a, uint32_t b)
 {
+    const struct run *run = matcher->run;
     const int64_t first = run->nodes.items[a].clock_error, second = run->nodes.items[b].clock_error;
-    return first < 0 || second < 0 ? -1 : (double)first + (double)second;
+    return first < 0 || second < 0 ? -1
+                                   : fmin((double)first + (double)second, matcher->shown_slack);
 }
 
 /* The input's end is that of a hold, or comes just after one, or lies within one. */
@@ -149,7 +155,7 @@ static void claim_by_input(struct matcher *matcher, struct interval input, uint3
     for (size_t i = after - MIN(after, NEIGHBOURS);
          i < MIN(after + NEIGHBOURS, matcher->holds.count); i++) {
         const struct bus_transfer *held = &holds[i].transfer;
-        const double slack = slack_between(matcher->run, held->sender, receiver);
+        const double slack = slack_between(matcher, held->sender, receiver);
         const double lag = (double)(input.end - held->end);
         if (held->sender == receiver || slack < 0 || (double)(input.start - held->end) > slack)
             continue;
@@ -179,18 +185,62 @@ static bool is_input_open(const struct matcher *matcher, uint32_t node, int64_t 
     return input && input->start <= time;
 }
 
+static bool ends_a_receive(const struct matcher *matcher, const struct edge *edge)
+{
+    const int64_t end = matcher->lanes->window.end;
+    return edge->is_end &&
+           (edge->time < end || (end >= matcher->run->duration &&
+                                 matcher->run->nodes.items[edge->node].status == NODE_FINISHED));
+}
+
+static int64_t length_of(const struct hold *hold)
+{
+    return hold->transfer.end - hold->transfer.start;
+}
+
+/* A clock's stated error is half a round trip on the bus, which is often longer than a transfer.
+ * But if the receives end where the holds do, and hardly any where the line is free, that shows how
+ * well the clocks really agree. Otherwise the result is infinite. */
+static double measure_slack(const struct matcher *matcher)
+{
+    const struct hold *holds = matcher->holds.items;
+    const size_t count = matcher->holds.count;
+    const int64_t detail_from =
+        matcher->transfers->detail_from[matcher->bus - matcher->run->buses.items];
+    size_t total = 0, close = 0, stray = 0, after = 0;
+    double worst = 0;
+    for (const struct edge *edge = matcher->edges.items;
+         count > 0 && edge < matcher->edges.items + matcher->edges.count; edge++) {
+        if (!ends_a_receive(matcher, edge) || edge->time <= detail_from)
+            continue;
+        while (after + 1 < count && holds[after].transfer.end < edge->time)
+            after++;
+        const struct hold *next = &holds[after], *last = &holds[after - (after > 0)];
+        const int64_t distance =
+            MIN(llabs(next->transfer.end - edge->time), llabs(edge->time - last->transfer.end));
+        const int64_t margin = MIN(length_of(next), length_of(last)) / CLOSE_RATIO;
+        total++;
+        if (distance <= margin) {
+            close++;
+            worst = fmax(worst,
+                         (double)distance + 2 * (double)matcher->run->nodes.items[edge->node].tick);
+        } else {
+            stray += edge->time - next->transfer.start <= margin || edge->time > next->transfer.end;
+        }
+    }
+    return close >= FEWEST_CLOSE && 3 * close >= 2 * total && stray <= total / STRAY_RATIO
+               ? worst
+               : INFINITY;
+}
+
 static void read_edges(struct matcher *matcher)
 {
-    const struct interval window = matcher->lanes->window;
     uint32_t count = 0, nodes = 0;
     for (size_t i = 0; i < matcher->edges.count; i++) {
         struct edge *edge = &matcher->edges.items[i];
         edge->open_count = count = edge->is_end ? count - 1 : count + 1;
         edge->open_nodes = nodes ^= edge->node;
-        const bool is_cut_off = edge->time == window.end &&
-                                (window.end < matcher->run->duration ||
-                                 matcher->run->nodes.items[edge->node].status != NODE_FINISHED);
-        if (edge->is_end && !is_cut_off)
+        if (ends_a_receive(matcher, edge))
             claim_by_input(matcher, (struct interval){edge->input_start, edge->time}, edge->node);
     }
 }
@@ -212,7 +262,7 @@ static uint32_t only_listener(const struct matcher *matcher, const struct bus_tr
     const bool sender_listens = is_input_open(matcher, transfer->sender, middle);
     const uint32_t node = open->open_nodes ^ (sender_listens ? transfer->sender : 0);
     return open->open_count - sender_listens == 1 && node < matcher->run->nodes.count &&
-                   slack_between(matcher->run, transfer->sender, node) <=
+                   slack_between(matcher, transfer->sender, node) <=
                        (double)(middle - transfer->start)
                ? node
                : NET_NONE;
@@ -239,7 +289,7 @@ static bool began_later(const struct matcher *matcher, const struct claim *claim
 {
     const double late = (double)(claim->from - transfer->start);
     return late > 0 && claim->from < claim->until &&
-           late > slack_between(matcher->run, transfer->sender, claim->receiver) +
+           late > slack_between(matcher, transfer->sender, claim->receiver) +
                       LONGEST_LAG * (double)(claim->until - transfer->start);
 }
 
@@ -294,6 +344,7 @@ static void match_bus(struct matcher *matcher, const struct net_bus *bus)
     array_sort(&matcher->edges, edges_by_time);
     for (size_t i = 0; i < matcher->holds.count; i++)
         claim_by_events(matcher, i);
+    matcher->shown_slack = measure_slack(matcher);
     read_edges(matcher);
     array_sort(&matcher->claims, claims_by_hold);
     divide_holds(matcher);

@@ -57,6 +57,19 @@ static void add_to_flow(struct flow *flow, const struct call *call)
         *(call->flags & EVENT_UNFINISHED ? &flow->open : &flow->done) += (double)call->bytes;
 }
 
+/* A receive on a bus names its sender only once it ends, so its first bytes are in no channel. */
+static bool is_partly_taken(const struct run *run, const struct unmatched_call *send)
+{
+    const struct run_node *peer = &run->nodes.items[send->peer];
+    for (size_t i = 0; send->is_send && i < peer->wait_count; i++) {
+        const struct run_wait *wait = &run->waits.items[peer->first_wait + i];
+        if (wait->kind == WAIT_RECEIVE && wait->peer == send->node &&
+            run_bus_on(run, send->peer, wait->link))
+            return true;
+    }
+    return false;
+}
+
 /* `reached` is the channel's bytes up to the end of this call. */
 static bool is_unmatched(const struct checker *checker, const struct channel *channel,
                          const struct unmatched_call *unmatched, double reached)
@@ -65,7 +78,7 @@ static bool is_unmatched(const struct checker *checker, const struct channel *ch
         return !checker->hangs->may_go_on[unmatched->node];
     const struct flow other = unmatched->is_send ? channel->received : channel->sent;
     return channel->is_whole && reached > other.done + other.open &&
-           !checker->hangs->may_go_on[unmatched->peer];
+           !checker->hangs->may_go_on[unmatched->peer] && !is_partly_taken(checker->run, unmatched);
 }
 
 /* The wait in which the call was left at the end, or NULL. */
@@ -75,7 +88,8 @@ static const struct run_wait *wait_of(const struct run *run, const struct unmatc
     for (size_t i = 0; unmatched->call.flags & EVENT_UNFINISHED && i < ended->wait_count; i++) {
         const struct run_wait *wait = &run->waits.items[ended->first_wait + i];
         if (wait->kind == (unmatched->is_send ? WAIT_SEND : WAIT_RECEIVE) &&
-            wait->peer == unmatched->peer)
+            (wait->peer == unmatched->peer ||
+             (unmatched->peer == NET_NONE && run_bus_on(run, unmatched->node, wait->link))))
             return wait;
     }
     return NULL;

@@ -203,6 +203,19 @@ static void add_bus_tail(struct reader *reader, struct use use, uint32_t bus, in
         add(reader, end, TIME_WAIT, wait ? wait->peer : NET_NONE);
 }
 
+/* Whether the node will send on the bus before its open receive can have been answered. Something
+ * else wakes it, then, and the receive belongs to another of its processes. */
+static bool sends_first(const struct reader *reader, struct use use, uint32_t bus,
+                        const struct bus_transfer *answer)
+{
+    const struct interval *send =
+        intervals_after(&use.bank->on[use.lane % NET_BANK_LINKS], reader->time);
+    const struct bus_transfer *untold =
+        bus_transfer_after(&reader->transfers, NET_NONE, true, bus, reader->time);
+    return send && send->start > reader->time && send->start < use.on->end &&
+           (!answer || send->start < answer->ready) && (!untold || send->start < untold->ready);
+}
+
 /* Adds at least one stretch, or moves on to `end`. */
 static void add_on_bus(struct reader *reader, struct use use, uint32_t bus, int64_t end)
 {
@@ -214,6 +227,10 @@ static void add_on_bus(struct reader *reader, struct use use, uint32_t bus, int6
     add(reader, MIN(end, seen_from), TIME_NO_DETAIL, NET_NONE);
     const struct bus_transfer *next =
         bus_transfer_after(&reader->transfers, reader->node, is_receive, bus, reader->time);
+    if (is_receive && sends_first(reader, use, bus, next)) {
+        add(reader, end, TIME_SLEEP, NET_NONE);
+        return;
+    }
     if (next && next->start < use.on->end) {
         const uint32_t peer = is_receive ? next->sender : next->receiver;
         add(reader, MIN(end, next->ready), TIME_WAIT, peer);

@@ -21,7 +21,8 @@ void trace_write_span(struct trace_writer *writer, uint32_t node, enum track tra
                       const struct span *span);
 
 /* The same, far quicker, for spans that follow each other: number i lasts from times[i] to
- * times[i + 1]. Each value must be a state of the run, or a set of lanes. */
+ * times[i + 1]. Each value must be a state of the run, or a set of lanes. A step that ends a call
+ * on a bus lasts 1 ns at least. */
 void trace_write_steps(struct trace_writer *writer, uint32_t node, enum track track,
                        const int64_t *times, const uint32_t *values, size_t count);
 

@@ -6,6 +6,7 @@
 #define ROOMY_LEVEL_GAP 26.0
 #define DOT_GAP 6.0
 #define SWATCH_SIDE 11.0
+#define LEAST_PEAK_WIDTH 9.0
 #define MOST_SHADED 0.3 /* of the time that has a record */
 
 double plot_y(const struct plot *plot, double value)
@@ -184,9 +185,10 @@ void plot_spread(const struct plot *plot, const struct curve *curve, uint32_t co
 
 static void draw_peak(const struct plot *plot, struct box box, uint32_t colour)
 {
-    canvas_fill(plot->canvas, box, colour_fade(colour, 0.14));
-    canvas_fill(plot->canvas, (struct box){box.x, box.y - 0.75, box.width, 1.5},
-                colour_fade(colour, 0.8));
+    const double width = MAX(box.width, LEAST_PEAK_WIDTH);
+    canvas_fill(plot->canvas, box, colour_fade(colour, box.width < width ? 0.45 : 0.16));
+    canvas_fill(plot->canvas, (struct box){box_centre(box).x - width / 2, box.y - 1, width, 2},
+                colour);
 }
 
 void plot_peaks(const struct plot *plot, const struct curve *curve, uint32_t colour)

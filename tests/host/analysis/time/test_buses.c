@@ -150,6 +150,10 @@ TEST(receivers_are_found_as_far_as_the_clocks_allow)
             draw_plan(&builder, &plan, skew);
             assert_int_equal(count_told(&builder, &plan, skew), TRANSFERS);
         }
+        draw_plan(&builder, &plan, 10);
+        for (uint32_t node = 0; node < NODES; node++)
+            builder.run.nodes.items[node].clock_error = 5000;
+        assert_int_equal(count_told(&builder, &plan, 10), TRANSFERS);
         draw_plan(&builder, &plan, 700);
         assert_in_range(count_told(&builder, &plan, 700), 0, TRANSFERS / 2);
     }
