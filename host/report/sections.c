@@ -54,21 +54,28 @@ static void fill_nodes(struct table *table, const struct report *report)
     }
 }
 
-static const struct column blame_columns[] = {
-    {"node", "node", COLUMN_TEXT},
-    {"caused_ns", "caused", COLUMN_TIME},
-    {"share", "of all waiting", COLUMN_SHARE},
-    {"work_ns", "own work", COLUMN_TIME},
-    {"transfer_ns", "transfer", COLUMN_TIME},
-    {"waiting_ns", "waiting", COLUMN_TIME},
-    {"sleep_ns", "sleep", COLUMN_TIME},
-    {"bus_wait_ns", NULL, COLUMN_TIME},
-    {0},
-};
+#define BLAME_COLUMNS                                                                              \
+    {"node", "node", COLUMN_TEXT}, {"caused_ns", "caused", COLUMN_TIME},                           \
+        {"share", "of all waiting", COLUMN_SHARE}, {"work_ns", "own work", COLUMN_TIME},           \
+        {"transfer_ns", "transfer", COLUMN_TIME}, {"waiting_ns", "waiting", COLUMN_TIME},          \
+    {                                                                                              \
+        "sleep_ns", "sleep", COLUMN_TIME                                                           \
+    }
+
+static const struct column blame_columns[] = {BLAME_COLUMNS, {0}};
+static const struct column blame_columns_with_bus[] = {
+    BLAME_COLUMNS, {"bus_wait_ns", "waiting for a bus", COLUMN_TIME}, {0}};
+
+static bool has_buses(const struct run *run)
+{
+    return run->buses.count > 0;
+}
 
 static void fill_blame(struct table *table, const struct report *report)
 {
     const struct time_use *use = &report->diagnosis.time_use;
+    if (has_buses(report->run))
+        table->columns = blame_columns_with_bus;
     for (uint32_t node = 0; node < report->run->nodes.count; node++) {
         const double caused = use->blame.nodes[node];
         const int64_t *own = use->nodes[node].totals;
@@ -181,11 +188,6 @@ static void fill_buses(struct table *table, const struct report *report)
     }
     if (has_unknown_load)
         remark(table, "A bus's load is unknown where one of its nodes lacks a record.");
-}
-
-static bool has_buses(const struct run *run)
-{
-    return run->buses.count > 0;
 }
 
 static const struct column peak_columns[] = {
@@ -301,7 +303,7 @@ static void add_pairs(struct table *table, const struct report *report, const st
     else if (matrix->events == EVENTS_PARTIAL)
         remark(table, "Some event logs lack part of this time, so pairs may count too few, and "
                       "differ. " KEEP_MORE);
-    if (!report->has_events && report->run->buses.count > 0)
+    if (!report->has_events && has_buses(report->run))
         remark(table, "On a bus, a call that is met in pieces counts once for each.");
     if (matrix->untold_transfers > 0)
         buffer_printf(&table->remarks, "The logs do not show who received %s more on a bus. ",
