@@ -296,9 +296,9 @@ double line_share_whole(uint32_t depth, bool is_rate_known)
 
 double line_share_of_bus(bool is_relayed)
 {
-    struct serial_rig rig;
-    serial_rig_open(&rig, is_relayed ? "node n[7]\nbus b n.1\nmonitor\n"
-                                     : "node n[7]\nbus b n.1 host\nmonitor\n");
+    struct serial_rig rig; /* a third of each reserve is the log of the bus, which stays empty */
+    serial_rig_open(&rig, is_relayed ? "node n[7]\nbus b n.1\nmonitor reserve=150K\n"
+                                     : "node n[7]\nbus b n.1 host\nmonitor reserve=150K\n");
     serial_rig_fill(&rig, 0, FULL_LOG_CHANGES);
     assert_true(serial_rig_collect(&rig));
     assert_int_equal(rig.region_count, 7);

@@ -283,18 +283,24 @@ static void update_pace(struct exchange *exchange, const struct flight *answered
         return;
     }
     const int64_t round_trip = now(exchange) - answered->first_sent;
-    /* Frames on one route keep their order, so those sent earlier are lost. */
+    /* Frames on one route keep their order, so those sent earlier are lost. Those of a longer route
+     * were overtaken, and must not count as carried. */
+    uint32_t carried = answered->load_in_all;
     for (size_t i = 0; answered->tries == 1 && i < exchange->flights.count; i++) {
         struct flight *flight = &exchange->flights.items[i];
-        if (flight->load && flight->request.route == route && flight->number < answered->number) {
+        if (!flight->load || flight->number > answered->number)
+            continue;
+        if (flight->request.route == route) {
             release_load(exchange, flight);
             route->misses++;
+        } else {
+            carried -= flight->load;
         }
     }
     pace_note_reply(&exchange->pace, route, reply, round_trip, answered->tries == 1);
     if (answered->tries == 1 && answered->is_full_piece && route == exchange->streaming &&
         !route->is_shared)
-        pace_note_piece(&exchange->pace, route, reply, round_trip, answered->load_in_all);
+        pace_note_piece(&exchange->pace, route, reply, round_trip, carried);
 }
 
 static void take_message(struct exchange *exchange, const uint8_t *message, size_t size)

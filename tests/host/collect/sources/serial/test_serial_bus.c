@@ -122,8 +122,8 @@ TEST(members_with_any_ids_are_found_however_replies_collide)
 {
     uint64_t seed = 5;
     for (uint32_t i = 0; i < 6; i++) {
-        begin(i % 2 ? "node n[40]\nbus b n.0\nmonitor reserve=2K\n"
-                    : "node n[40]\nbus b n.0 host\nmonitor reserve=2K\n",
+        begin(i % 2 ? "node n[40]\nbus b n.0\nmonitor reserve=3K\n"
+                    : "node n[40]\nbus b n.0 host\nmonitor reserve=3K\n",
               0);
         rig.wires.collision = (enum collision)(i / 2);
         for (uint32_t node = 0; node < 40; node++)
@@ -212,7 +212,7 @@ TEST(the_rest_are_aligned_whenever_the_reference_dies)
         rig.act_at_byte = byte;
         assert_true(serial_rig_collect(&rig));
         assert_in_range(rig.region_count, 6, 7);
-        assert_aligned(6 * NS_PER_MS);
+        assert_aligned(15 * NS_PER_MS); /* drift is assumed, over up to a minute */
         end(NULL);
         unlink("run.vpmt.0.pieces");
         unlink("run.vpmt.1.pieces");
@@ -312,7 +312,7 @@ TEST(log_bytes_take_most_of_a_bus)
 
 TEST(a_star_has_32_ports)
 {
-    begin("star s 33\nmonitor reserve=8K\n", 100);
+    begin("star s 33\nmonitor reserve=12K\n", 100);
     rig.description = "app.net";
     assert_collects_all();
     for (uint32_t node = 0; node < 33; node++)

@@ -64,6 +64,7 @@ TEST(log_bytes_take_nine_tenths_of_the_line)
     }
     assert_in_range(1000 * line_share_whole(0, true), 900, 960);
     assert_in_range(1000 * line_share_whole(7, true), 900, 960);
+    assert_in_range(1000 * line_share_whole(30, false), 800, 960);
 }
 
 TEST(every_kind_of_log_comes_whole)
