@@ -2,6 +2,13 @@
 FIRMWARE_SOURCES := $(addprefix $(BUILD)/share/vpmt/,$(foreach kind,*.[ch] *.ld *.occ,$(call find,target,$(kind))))
 all: $(FIRMWARE_SOURCES)
 
+# It compiles whole folders, so the copy of a source that has gone must go too.
+OLD_SOURCES := $(filter-out $(FIRMWARE_SOURCES),$(call find,$(BUILD)/share/vpmt/target,*.c))
+.PHONY: old-sources
+all: $(if $(OLD_SOURCES),old-sources)
+old-sources:
+	@rm -f $(OLD_SOURCES)
+
 $(BUILD)/share/vpmt/target/%: target/%
 	@mkdir -p $(@D)
 	@cp $< $@
