@@ -209,8 +209,8 @@ static double measure_slack(const struct matcher *matcher)
         matcher->transfers->detail_from[matcher->bus - matcher->run->buses.items];
     size_t total = 0, close = 0, stray = 0, after = 0;
     double worst = 0;
-    for (const struct edge *edge = matcher->edges.items;
-         count > 0 && edge < matcher->edges.items + matcher->edges.count; edge++) {
+    for (size_t i = 0; count > 0 && i < matcher->edges.count; i++) {
+        const struct edge *edge = &matcher->edges.items[i];
         if (!ends_a_receive(matcher, edge) || edge->time <= detail_from)
             continue;
         while (after + 1 < count && holds[after].transfer.end < edge->time)
