@@ -98,8 +98,8 @@ static void tell_ports_from_links(struct node_table *table)
 {
     for (size_t i = 0; i < table->nodes.count; i++) {
         const struct decoded_node *node = &table->nodes.items[i];
-        for (struct neighbour *met = node->neighbours; met < node->neighbours + node->link_count;
-             met++) {
+        for (uint32_t link = 0; link < node->link_count; link++) {
+            struct neighbour *met = &node->neighbours[link];
             const uint32_t far =
                 met->link == VPMT_BANK_LINKS ? node_table_find(table, met->id) : NET_NONE;
             const struct region *region = far == NET_NONE ? NULL : table->nodes.items[far].region;
