@@ -14,12 +14,6 @@ static struct vpmt_agent_port *port_of(struct vpmt_agent *agent, uint32_t port)
     return port < VPMT_PORTS ? agent->ports[port] : NULL;
 }
 
-static void copy(void *to, const volatile void *from, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        ((uint8_t *)to)[i] = ((const volatile uint8_t *)from)[i];
-}
-
 int vpmt_agent_queue(struct vpmt_agent *agent, uint32_t port, const void *bytes, size_t size)
 {
     struct vpmt_agent_port *out = port_of(agent, port);
@@ -52,43 +46,42 @@ void vpmt_agent_send(struct vpmt_agent *agent, uint32_t port, struct vpmt_frame 
         vpmt_agent_queue(agent, port, frame->bytes, vpmt_frame_seal(frame, size));
 }
 
-static void send_sync(struct vpmt_agent *agent, uint32_t link, enum vpmt_message_kind kind,
-                      uint32_t phase, const struct vpmt_sync *sync)
+/* It falls on a word boundary of the frame, so the monitor can work on it where it lies. */
+static struct vpmt_sync *sync_in(struct vpmt_frame *frame)
 {
-    struct vpmt_frame frame;
-    VPMT_MESSAGE(&frame)[0] = (uint8_t)kind;
-    VPMT_MESSAGE(&frame)[AT_PHASE] = (uint8_t)phase;
-    copy(VPMT_MESSAGE(&frame) + AT_SYNC, sync, sizeof *sync);
-    vpmt_agent_send(agent, link, &frame, SYNC_BYTES);
+    return (void *)(VPMT_MESSAGE(frame) + AT_SYNC);
 }
 
-static void ask_time(struct vpmt_agent *agent, uint32_t link, uint32_t phase)
+/* The frame has its phase already. */
+static void ask_time(struct vpmt_agent *agent, uint32_t link, struct vpmt_frame *frame)
 {
-    struct vpmt_sync sync;
-    vpmt_sync_ask(agent->monitor, &sync);
-    send_sync(agent, link, VPMT_SYNC_ASK, phase, &sync);
+    VPMT_MESSAGE(frame)[0] = VPMT_SYNC_ASK;
+    vpmt_sync_ask(agent->monitor, sync_in(frame));
+    vpmt_agent_send(agent, link, frame, SYNC_BYTES);
 }
 
 void vpmt_agent_sync(struct vpmt_agent *agent, uint32_t link, enum vpmt_sync_phase phase)
 {
     if (agent->monitor && link < VPMT_LINKS && agent->ports[link]) {
+        struct vpmt_frame frame;
+        VPMT_MESSAGE(&frame)[AT_PHASE] = (uint8_t)phase;
         agent->ports[link]->sync_rounds = SYNC_ROUNDS;
-        ask_time(agent, link, phase);
+        ask_time(agent, link, &frame);
     }
 }
 
-static void take_sync(struct vpmt_agent *agent, uint32_t link, const uint8_t *message)
+static void take_sync(struct vpmt_agent *agent, uint32_t link, struct vpmt_frame *frame)
 {
-    const enum vpmt_sync_phase phase = message[AT_PHASE] ? VPMT_SYNC_AFTER : VPMT_SYNC_BEFORE;
-    struct vpmt_sync sync;
-    copy(&sync, message + AT_SYNC, sizeof sync);
+    uint8_t *message = VPMT_MESSAGE(frame);
     if (message[0] == VPMT_SYNC_ASK) {
-        vpmt_sync_answer(agent->monitor, link, &sync);
-        send_sync(agent, link, VPMT_SYNC_ANSWER, phase, &sync);
+        message[0] = VPMT_SYNC_ANSWER;
+        vpmt_sync_answer(agent->monitor, link, sync_in(frame));
+        vpmt_agent_send(agent, link, frame, SYNC_BYTES);
     } else if (message[0] == VPMT_SYNC_ANSWER && agent->ports[link]->sync_rounds > 0) {
-        vpmt_sync_take(agent->monitor, link, phase, &sync);
+        vpmt_sync_take(agent->monitor, link, message[AT_PHASE] ? VPMT_SYNC_AFTER : VPMT_SYNC_BEFORE,
+                       sync_in(frame));
         if (--agent->ports[link]->sync_rounds > 0)
-            ask_time(agent, link, phase);
+            ask_time(agent, link, frame);
     }
 }
 
@@ -125,7 +118,8 @@ static size_t reply_data(vpmt_monitor *monitor, uint8_t *message)
     message[0] = VPMT_REPLY_DATA;
     if (count > VPMT_MOST_DATA || offset > size || count > size - offset)
         return VPMT_AT_DATA;
-    copy(message + VPMT_AT_DATA, vpmt_at(monitor, offset), count);
+    for (uint32_t i = 0; i < count; i++)
+        message[VPMT_AT_DATA + i] = *(const volatile uint8_t *)vpmt_at(monitor, offset + i);
     return VPMT_AT_DATA + count;
 }
 
@@ -198,7 +192,7 @@ void vpmt_agent_take(struct vpmt_agent *agent, uint32_t port, struct vpmt_frame 
     } else if (kind == VPMT_SPREAD_FREEZE && size >= SPREAD_BYTES) {
         freeze(agent, port, vpmt_get32(message + VPMT_AT_TAG));
     } else if (size >= SYNC_BYTES) {
-        take_sync(agent, port, message);
+        take_sync(agent, port, frame);
     }
 }
 

@@ -63,8 +63,7 @@ static inline void copy_totals(struct vpmt_checkpoint *checkpoint, struct vpmt_l
 
 /* Checkpoint n of the overview goes in slot (n - 1) % slots. That count is odd, so when the stride
  * doubles, the new ones land on every other old one, whose peak passes to the next. */
-static inline __attribute__((always_inline)) void
-take_checkpoint(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t bytes)
+static VPMT_INLINE void take_checkpoint(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t bytes)
 {
     const uint32_t count = log->count, stride = log->stride,
                    has_peak = VPMT_IS_SMALL_BUILD || bytes == VPMT_CHECKPOINT_BYTES(1);

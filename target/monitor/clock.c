@@ -5,16 +5,17 @@
 /* Each lane has its turn once in half a wrap. */
 #define LONGEST_STEP (VPMT_STEP_BACK / VPMT_BANK_LANES)
 
-static inline void mark_quiet_time(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t clock,
-                                   uint32_t is_link)
+static VPMT_INLINE void mark_quiet_time(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t clock,
+                                        uint32_t is_link)
 {
-    const uint32_t step_bits = is_link ? VPMT_LINK_STEP_BITS : VPMT_PROCESSOR_STEP_BITS;
+    const uint32_t step_bits =
+        VPMT_PROCESSOR_STEP_BITS - is_link * (VPMT_PROCESSOR_STEP_BITS - VPMT_LINK_STEP_BITS);
     const uint32_t since = log->since, steps = (clock - since) >> step_bits;
     if (steps == 0)
         return;
     log->since = since + (steps << step_bits);
     const uint32_t empty = is_link ? log->state : since + VPMT_STEP_BACK;
-    volatile uint32_t *last = vpmt_word(monitor, log->head) - 1;
+    uint32_t *last = (uint32_t *)vpmt_draft(monitor, log->head) - 1;
     /* A link's marker is full when its count would spill into the state. */
     if (log->marker == log->head && !((*last + steps - empty) >> 2 >> step_bits)) {
         *last += steps;
@@ -27,9 +28,9 @@ static inline void mark_quiet_time(vpmt_monitor *monitor, struct vpmt_log *log, 
 }
 
 /* Of one lane, since eight would take long. */
-static inline void raise_high(struct vpmt_log *log, uint32_t clock, uint32_t is_link)
+static VPMT_INLINE void raise_high(struct vpmt_log *log, uint32_t clock, uint32_t is_link)
 {
-    const uint32_t index = log->turn++ % VPMT_BANK_LANES * is_link;
+    const uint32_t index = is_link ? log->turn++ % VPMT_BANK_LANES : 0;
     struct vpmt_lane *lane = vpmt_lanes_of(log) + index;
     const uint32_t on = is_link ? log->state >> VPMT_LINK_CLOCK_BITS >> index : log->head / 4;
     const uint32_t rise =
@@ -38,7 +39,8 @@ static inline void raise_high(struct vpmt_log *log, uint32_t clock, uint32_t is_
     log->check += rise;
 }
 
-static inline void measure_peak(struct vpmt_region *region, struct vpmt_log *log, uint32_t clock)
+static VPMT_INLINE void measure_peak(struct vpmt_region *region, struct vpmt_log *log,
+                                     uint32_t clock)
 {
     const uint32_t period = vpmt_peak_period(region->config.clock_hz), start = region->period_start;
     uint32_t length = clock - start, total = vpmt_lanes_of(log)->sum;
@@ -52,40 +54,39 @@ static inline void measure_peak(struct vpmt_region *region, struct vpmt_log *log
     const uint32_t load = (total - region->period_busy) / scale * VPMT_FULL_LOAD / (length / scale);
     region->period_start = clock;
     region->period_busy = total;
-    if (!region->frozen && log->peak < load * VPMT_BOTH_HALVES)
+    if (log->peak < load * VPMT_BOTH_HALVES)
         log->peak = load * VPMT_BOTH_HALVES;
 }
 
-static inline void count_tick(struct vpmt_region *region, uint32_t clock)
-{
-    region->ticks++;
-    if (!region->frozen && region->longest_gap < clock - region->now.low)
-        region->longest_gap = clock - region->now.low;
-}
-
-/* Takes the lock once for each log, and once more for the rest. `now` moves last, so that it is no
- * earlier than anything that this has logged. */
-static void advance(vpmt_monitor *monitor, const uint32_t *given)
+/* Takes the lock once for each log. `now` moves last, so that it is no earlier than anything that
+ * this has logged. */
+static VPMT_INLINE void advance(vpmt_monitor *monitor, const uint32_t *given)
 {
     struct vpmt_region *region = vpmt_header(monitor);
-    for (uint32_t index = 0; index <= VPMT_LOGS; index++) {
-        struct vpmt_log *log = index == VPMT_PROCESSOR_LOG ? &region->processor.log
-                               : index == VPMT_LINK_LOG(0) || VPMT_LOGS == VPMT_FIRST_OTHER_LOG
-                                   ? &region->first_bank.log
-                                   : vpmt_find_log(monitor, index);
-        const uint32_t saved = vpmt_port_lock();
-        const uint32_t clock = given ? *given : vpmt_port_clock(monitor);
-        if (index == VPMT_LOGS) {
-            measure_peak(region, &region->processor.log, clock);
-            if (!given)
-                count_tick(region, clock);
-            vpmt_set_now(monitor, clock);
-        } else if (!region->frozen && log) {
+    struct vpmt_log *log;
+    uint32_t saved, clock,
+        index = VPMT_LOGS > VPMT_FIRST_OTHER_LOG && region->more_logs ? VPMT_LOGS
+                                                                      : VPMT_FIRST_OTHER_LOG;
+    do {
+        log = vpmt_find_log(monitor, --index);
+        saved = vpmt_port_lock();
+        if (!region->frozen && log) {
+            clock = given ? *given : vpmt_port_clock(monitor);
             raise_high(log, clock, index > 0);
             mark_quiet_time(monitor, log, clock, index > 0);
         }
         vpmt_port_unlock(saved);
+    } while (index > 0);
+    saved = vpmt_port_lock();
+    clock = given ? *given : vpmt_port_clock(monitor);
+    if (!region->frozen) {
+        measure_peak(region, log, clock);
+        if (!given && region->longest_gap < clock - region->now.low)
+            region->longest_gap = clock - region->now.low;
     }
+    region->ticks += !given;
+    vpmt_set_now(monitor, clock);
+    vpmt_port_unlock(saved);
 }
 
 void vpmt_monitor_tick(vpmt_monitor *monitor)
@@ -100,6 +101,8 @@ void vpmt_advance(vpmt_monitor *monitor, uint32_t clock)
 
 static uint64_t end_of_period(vpmt_monitor *monitor)
 {
+    if (monitor->frozen)
+        return vpmt_wide_get(&monitor->now) + VPMT_TICK_LIMIT;
     const uint32_t end = monitor->period_start + vpmt_peak_period(monitor->config.clock_hz);
     return vpmt_wide_get(&monitor->now) + (end - monitor->now.low);
 }

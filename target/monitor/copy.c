@@ -14,12 +14,12 @@ uint32_t vpmt_copy_text(volatile char *field, uint32_t size, const char *text)
     return sum;
 }
 
-void vpmt_copy_text_end(volatile char *field, uint32_t size, const char *text)
+uint32_t vpmt_copy_text_end(volatile char *field, uint32_t size, const char *text)
 {
     uint32_t length = 0;
     while (text && text[length])
         length++;
-    vpmt_copy_text(field, size, length > size ? text + length - size : text);
+    return vpmt_copy_text(field, size, length > size ? text + length - size : text);
 }
 
 void vpmt_copy_words(volatile void *to, const volatile void *from, uint32_t count)

@@ -95,9 +95,9 @@ static void append(vpmt_monitor *monitor, const struct vpmt_event *event)
     const uint32_t next = log->head + log->record_bytes;
     const int fits = next + log->record_bytes <= log->end;
     if (!fits)
-        vpmt_guarded_store(&log->check, &log->full, 1);
+        vpmt_set_guarded(&log->check, &log->full, 1);
     if (fits || !(monitor->config.options & VPMT_MODE_STOP))
-        vpmt_guarded_store(&log->check, &log->head, fits ? next : log->start);
+        vpmt_set_guarded(&log->check, &log->head, fits ? next : log->start);
 }
 
 void vpmt_monitor_event(vpmt_monitor *monitor, const struct vpmt_event *event)

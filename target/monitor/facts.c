@@ -1,9 +1,15 @@
-/* Changes the header's facts, and their check with them. */
+/* Changes guarded words, and their checks with them. */
 #include "internal.h"
+
+VPMT_APART void vpmt_set_guarded(volatile struct vpmt_check *check, volatile uint32_t *word,
+                                 uint32_t value)
+{
+    vpmt_guarded_store(check, word, value);
+}
 
 VPMT_APART void vpmt_set_fact(vpmt_monitor *monitor, volatile uint32_t *fact, uint32_t value)
 {
-    vpmt_guarded_store(&monitor->facts_check, fact, value);
+    vpmt_set_guarded(&monitor->facts_check, fact, value);
 }
 
 VPMT_APART void vpmt_set_time(vpmt_monitor *monitor, volatile struct vpmt_wide *time,
@@ -26,4 +32,9 @@ void vpmt_set_now(vpmt_monitor *monitor, uint32_t clock)
     monitor->now.low = clock;
     monitor->now.high = high;
     monitor->now_check.before = sum;
+}
+
+uint32_t vpmt_sum_of(const void *words, uint32_t count)
+{
+    return vpmt_sum(words, count);
 }

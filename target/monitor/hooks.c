@@ -66,8 +66,13 @@ void vpmt_monitor_woke(vpmt_monitor *monitor, uint32_t clock)
     vpmt_port_unlock(saved);
 }
 
+static VPMT_INLINE struct vpmt_lane *lane_of(struct vpmt_log *log, uint32_t bit)
+{
+    return vpmt_lanes_of(log) + (VPMT_BANK_LANES - 1) - __builtin_clz(bit);
+}
+
 /* `bit` is one lane as it stands in a word, or none. */
-static VPMT_SHARED void change_lane(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t bit,
+static VPMT_INLINE void change_lane(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t bit,
                                     uint32_t falls)
 {
     const uint32_t saved = vpmt_port_lock();
@@ -79,7 +84,7 @@ static VPMT_SHARED void change_lane(vpmt_monitor *monitor, struct vpmt_log *log,
         const uint32_t change = falls ? clock : -clock;
         log->state = state;
         log->check = check + change + (falls ? 1 - bit : bit);
-        struct vpmt_lane *lane = vpmt_lanes_of(log) + (VPMT_BANK_LANES - 1) - __builtin_clz(bit);
+        struct vpmt_lane *lane = lane_of(log, bit);
         VPMT_HOLD(lane);
         lane->sum += change;
         lane->falls += falls;
@@ -96,8 +101,19 @@ static VPMT_SHARED void change_lane(vpmt_monitor *monitor, struct vpmt_log *log,
 static __attribute__((noinline)) void change_each(vpmt_monitor *monitor, struct vpmt_log *log,
                                                   uint32_t bits, uint32_t falls)
 {
-    for (; bits; bits &= bits - 1)
-        change_lane(monitor, log, bits & -bits, falls);
+    for (; bits; bits &= bits - 1) {
+        const uint32_t bit = bits & -bits;
+        if (VPMT_IS_SMALL_BUILD) {
+            change_lane(monitor, log, bit, falls);
+            continue;
+        }
+        /* Whatever is settled before the lock is taken keeps no interrupt waiting. */
+        __asm__ volatile("" ::"r"(lane_of(log, bit)));
+        if (falls)
+            change_lane(monitor, log, bit, 1);
+        else
+            change_lane(monitor, log, bit, 0);
+    }
 }
 
 static __attribute__((noinline)) void change_any(vpmt_monitor *monitor, vpmt_lanes lanes,
@@ -121,8 +137,7 @@ static __attribute__((noinline)) void change_any(vpmt_monitor *monitor, vpmt_lan
 }
 
 /* A build for speed takes one lane of the first bank straight to its log. */
-static inline __attribute__((always_inline)) void change_lanes(vpmt_monitor *monitor,
-                                                               vpmt_lanes lanes, uint32_t falls)
+static VPMT_INLINE void change_lanes(vpmt_monitor *monitor, vpmt_lanes lanes, uint32_t falls)
 {
     const vpmt_lanes others = (lanes - 1) | (falls && VPMT_BANKS == 1 ? 0 : ~FIRST_BANK);
     if (!VPMT_IS_SMALL_BUILD && __builtin_expect(!(lanes & others), 1))

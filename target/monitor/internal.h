@@ -4,6 +4,8 @@
 
 #include <vpmt/port.h>
 
+#define VPMT_INLINE inline __attribute__((always_inline))
+
 /* For a function that a build for size keeps once, and a build for speed may inline. */
 #ifdef __OPTIMIZE_SIZE__
 #define VPMT_IS_SMALL_BUILD 1
@@ -11,7 +13,7 @@
 #define VPMT_APART __attribute__((noinline))
 #else
 #define VPMT_IS_SMALL_BUILD 0
-#define VPMT_SHARED inline __attribute__((always_inline))
+#define VPMT_SHARED VPMT_INLINE
 #define VPMT_APART
 #endif
 
@@ -50,6 +52,8 @@ static inline void vpmt_fence(void)
 /* NULL if the region has no log with that index. */
 static inline struct vpmt_log *vpmt_find_log(vpmt_monitor *monitor, uint32_t index)
 {
+    if (index < VPMT_FIRST_OTHER_LOG)
+        return index ? &vpmt_header(monitor)->first_bank.log : &vpmt_header(monitor)->processor.log;
     const uint32_t offset = index < VPMT_LOGS ? monitor->directory[VPMT_SECTION_LOGS + index] : 0;
     return offset ? vpmt_draft(monitor, offset) : 0;
 }
@@ -102,6 +106,10 @@ static inline void vpmt_wide_set(volatile struct vpmt_wide *wide, uint64_t value
     wide->high = (uint32_t)(value >> 32);
 }
 
+/* vpmt_sum() and vpmt_guarded_store(), kept once. */
+uint32_t vpmt_sum_of(const void *words, uint32_t count);
+void vpmt_set_guarded(volatile struct vpmt_check *check, volatile uint32_t *word, uint32_t value);
+
 /* Every change to the header's facts goes through one of these. */
 void vpmt_set_fact(vpmt_monitor *monitor, volatile uint32_t *fact, uint32_t value);
 void vpmt_set_time(vpmt_monitor *monitor, volatile struct vpmt_wide *time, uint32_t clock);
@@ -132,11 +140,11 @@ void vpmt_close_logs(vpmt_monitor *monitor, enum vpmt_freeze_cause cause, uint32
 /* The first word is stored last. */
 void vpmt_copy_words(volatile void *to, const volatile void *from, uint32_t count);
 
-/* Fills a text field, as far as it goes, and returns the sum of its bytes. `text` may be NULL.
+/* Fills a text field, as far as it goes, and returns its vpmt_text_check(). `text` may be NULL.
  * These two need no lock. */
 uint32_t vpmt_copy_text(volatile char *field, uint32_t size, const char *text);
 
 /* The same, but a long text loses its start instead of its end. */
-void vpmt_copy_text_end(volatile char *field, uint32_t size, const char *text);
+uint32_t vpmt_copy_text_end(volatile char *field, uint32_t size, const char *text);
 
 #endif

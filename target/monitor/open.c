@@ -27,15 +27,10 @@ static VPMT_SHARED void clear(vpmt_monitor *monitor, uint32_t from, uint32_t to)
         *vpmt_word(monitor, from) = 0;
 }
 
-static VPMT_SHARED uint32_t sum(const void *words, uint32_t count)
-{
-    return vpmt_sum(words, count);
-}
-
 /* The words lie before their check. */
 static VPMT_SHARED void guard(struct vpmt_check *check, uint32_t count)
 {
-    check->before = check->after = sum((uint32_t *)check - count, count);
+    check->before = check->after = vpmt_sum_of((uint32_t *)check - count, count);
 }
 
 VPMT_APART uint32_t vpmt_lay_out_log(vpmt_monitor *monitor, struct vpmt_log *log,
@@ -60,7 +55,7 @@ VPMT_APART uint32_t vpmt_lay_out_log(vpmt_monitor *monitor, struct vpmt_log *log
     log->limit = start + segment;
     log->stride = slots & 1;
     log->since = monitor->now.low;
-    layout->seal = sum(layout, sizeof *layout / 4 - 1);
+    layout->seal = vpmt_sum_of(layout, sizeof *layout / 4 - 1);
     return layout->end;
 }
 
@@ -171,12 +166,11 @@ void vpmt_monitor_rearm(vpmt_monitor *monitor)
     const uint32_t run = monitor->run;
     monitor->magic = monitor->ticks = 0;
     clear(monitor, AT(collected), AT(config));
-    for (uint32_t index = 0; index < VPMT_LOGS; index++) {
+    clear(monitor, AT(processor), AT(first_bank.samples));
+    for (uint32_t index = VPMT_FIRST_OTHER_LOG; index < VPMT_LOGS; index++) {
         const uint32_t section = monitor->directory[VPMT_SECTION_LOGS + index];
         if (section)
-            clear(monitor, section,
-                  section + (uint32_t)(index ? offsetof(struct vpmt_bank, samples)
-                                             : sizeof monitor->processor));
+            clear(monitor, section, section + (uint32_t)offsetof(struct vpmt_bank, samples));
     }
     for (uint32_t link = 0; link < VPMT_BANKS * VPMT_BANK_LINKS; link++) {
         volatile struct vpmt_sample *samples = vpmt_samples_of(monitor, link);

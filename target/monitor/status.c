@@ -30,34 +30,39 @@ static void set_place(struct vpmt_place *place, uint32_t address)
     place->address = place->check = address;
 }
 
+/* Sets more bits in a word of the wait. Its check moves by as much, so it hides no damage. */
+static VPMT_SHARED void add_bits(struct vpmt_wait *wait, uint32_t *word, uint32_t bits)
+{
+    wait->check += bits & ~*word;
+    *word |= bits;
+}
+
 void vpmt_monitor_wait_on(vpmt_monitor *monitor, vpmt_lanes lanes, uint32_t flags, uint32_t peer,
                           uint32_t address)
 {
+    const uint64_t all_lanes = lanes >> VPMT_FIRST_LANE_BIT;
+    const struct vpmt_wide wide = {(uint32_t)all_lanes, (uint32_t)(all_lanes >> 32)};
     const uint32_t saved = vpmt_port_lock();
-    if (!monitor->frozen) {
-        const uint32_t count = monitor->wait_count;
-        const int is_merged = count >= VPMT_WAITS;
-        struct vpmt_wait *wait =
-            (struct vpmt_wait *)&monitor->waits[is_merged ? VPMT_WAITS - 1 : count];
-        uint64_t all_lanes = lanes >> VPMT_FIRST_LANE_BIT;
-        uint32_t damage = 0;
-        if (is_merged) {
-            damage = wait->check - vpmt_wait_check(wait);
-            all_lanes |= vpmt_wide_get(&wait->lanes);
-            flags |= wait->flags | VPMT_WAIT_ANY | VPMT_WAIT_MERGED;
-        } else {
-            wait->peer = peer;
-            set_place(&wait->place, address);
-        }
-        wait->lanes = (struct vpmt_wide){(uint32_t)all_lanes, (uint32_t)(all_lanes >> 32)};
+    const uint32_t count = monitor->wait_count;
+    struct vpmt_wait *wait =
+        &vpmt_header(monitor)->waits[count < VPMT_WAITS ? count : VPMT_WAITS - 1];
+    VPMT_HOLD(wait);
+    if (!monitor->frozen && count >= VPMT_WAITS) {
+        add_bits(wait, &wait->lanes.low, wide.low);
+        if (VPMT_BANKS > 1)
+            add_bits(wait, &wait->lanes.high, wide.high);
+        add_bits(wait, &wait->flags, flags | VPMT_WAIT_ANY | VPMT_WAIT_MERGED);
+    } else if (!monitor->frozen) {
+        wait->lanes = wide;
         wait->flags = flags;
-        wait->check = vpmt_wait_check(wait) + damage;
+        wait->peer = peer;
+        wait->check = vpmt_wait_check(wait);
+        set_place(&wait->place, address);
         vpmt_fence();
         /* Otherwise the processor log's last word tells when. */
         if (count == 0 && monitor->config.options & VPMT_MODE_STOP)
             vpmt_stamp(monitor, &monitor->waiting_since);
-        if (!is_merged)
-            vpmt_set_fact(monitor, &monitor->wait_count, count + 1);
+        vpmt_set_fact(monitor, &monitor->wait_count, count + 1);
     }
     vpmt_port_unlock(saved);
 }
@@ -125,16 +130,23 @@ void vpmt_monitor_halt(vpmt_monitor *monitor, const char *reason, uint32_t addre
 
 void vpmt_monitor_name_place(volatile struct vpmt_place *place, const char *text)
 {
-    vpmt_copy_text_end(place->text, sizeof place->text, text);
-    place->check = vpmt_place_check(place);
+    place->check = place->address + vpmt_copy_text_end(place->text, sizeof place->text, text);
+}
+
+static VPMT_SHARED void add_traffic(vpmt_monitor *monitor, volatile struct vpmt_wide *count,
+                                    uint32_t amount)
+{
+    vpmt_set_guarded(&monitor->traffic_check, &count->low, count->low + amount);
+    if (count->low < amount)
+        vpmt_set_guarded(&monitor->traffic_check, &count->high, count->high + 1);
 }
 
 void vpmt_monitor_count(vpmt_monitor *monitor, enum vpmt_direction direction, uint32_t bytes)
 {
     const uint32_t saved = vpmt_port_lock();
     if (!monitor->frozen) {
-        vpmt_guarded_add(&monitor->traffic_check, &monitor->traffic[direction].messages, 1);
-        vpmt_guarded_add(&monitor->traffic_check, &monitor->traffic[direction].bytes, bytes);
+        add_traffic(monitor, &monitor->traffic[direction].messages, 1);
+        add_traffic(monitor, &monitor->traffic[direction].bytes, bytes);
     }
     vpmt_port_unlock(saved);
 }

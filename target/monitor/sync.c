@@ -28,24 +28,27 @@ void vpmt_sync_answer(vpmt_monitor *monitor, uint32_t link, struct vpmt_sync *me
 void vpmt_sync_take(vpmt_monitor *monitor, uint32_t link, enum vpmt_sync_phase phase,
                     const struct vpmt_sync *message)
 {
-    const uint64_t asked = vpmt_wide_get(&message->asked);
-    const uint64_t round_trip = read_time(monitor) - asked + 1;
-    volatile struct vpmt_sample *sample = vpmt_samples_of(monitor, link);
+    const uint64_t asked = vpmt_wide_get(&message->asked), elapsed = read_time(monitor) - asked;
+    struct vpmt_sample *sample = (struct vpmt_sample *)vpmt_samples_of(monitor, link);
     /* After a reset, the samples from before the run still belong to the log that was kept. */
-    if (!sample || round_trip > UINT32_MAX || (phase == VPMT_SYNC_BEFORE && monitor->reset_count))
+    if (!sample || elapsed >= UINT32_MAX || (phase == VPMT_SYNC_BEFORE && monitor->reset_count))
         return;
-    struct vpmt_sample taken = {(uint32_t)round_trip, message->id,       message->link,
-                                message->asked,       message->answered, 0};
-    taken.check = vpmt_sample_check(&taken);
+    const uint32_t round_trip = (uint32_t)elapsed + 1;
     sample += phase;
+    VPMT_HOLD(sample);
     const uint32_t saved = vpmt_port_lock();
     /* Samples that lie far apart say more about drift, however quick others were. */
     const uint64_t end = monitor->frozen ? vpmt_wide_get(&monitor->frozen_at) : asked;
     const int is_old = vpmt_wide_get(&sample->local) + 2 * (uint64_t)monitor->config.clock_hz < end;
-    if (!sample->round_trip || sample->id != taken.id ||
-        (is_old ? phase == VPMT_SYNC_AFTER : taken.round_trip <= sample->round_trip)) {
+    if (!sample->round_trip || sample->id != message->id ||
+        (is_old ? phase == VPMT_SYNC_AFTER : round_trip <= sample->round_trip)) {
         sample->round_trip = 0;
-        vpmt_copy_words(sample, &taken, sizeof taken / 4);
+        vpmt_fence();
+        /* The message has the same fields, in the same order. */
+        vpmt_copy_words(&sample->local, message, sizeof *message / 4);
+        sample->check = vpmt_sum_of(sample, sizeof *sample / 4 - 1) + round_trip;
+        vpmt_fence();
+        sample->round_trip = round_trip;
     }
     vpmt_port_unlock(saved);
 }

@@ -125,7 +125,9 @@ void assert_true_part(const struct trace *trace, const truth *changes)
         for (struct span span; trace_next_span(&cursor, &span);) {
             for (; rest.count > 1 && rest.items[1].time <= span.start; rest.count--)
                 rest.items++;
-            if (span.value != SPAN_UNKNOWN)
+            /* The gap between two calls on a bus is given 1 ns; see trace_write_steps(). */
+            const bool is_gap = trace_run(trace)->buses.count > 0 && span.end - span.start == 1;
+            if (span.value != SPAN_UNKNOWN && !is_gap)
                 assert_true_span(&span, track, &rest);
         }
     }

@@ -24,14 +24,13 @@ struct boot {
 
 /* Times are ticks of the node's own clock. */
 struct decoded_node {
-    uint32_t id;
+    uint32_t id, run;
     const struct region *region; /* for the readers of its logs; NULL if the node is missing */
     const char *problem;         /* why it is missing */
     struct vpmt_config config;
     struct neighbour *neighbours; /* by link; see decoded_neighbour() */
     uint32_t link_count;
-    uint32_t run;
-    bool has_peaks;
+    bool has_peaks, has_events;
     bool has_unlogged; /* it used a link or a bus that has no log */
 
     uint64_t opened, started, finished, frozen_at;
@@ -41,9 +40,8 @@ struct decoded_node {
     uint32_t boot_count; /* 0 if its clock is of no use */
 
     struct summary summary;
-    bool has_events;
-    uint64_t events_from,
-        events_to;                 /* TICKS_NONE where the event log reaches that end of the run */
+    /* TICKS_NONE where the event log reaches that end of the run. */
+    uint64_t events_from, events_to;
     struct run_traffic traffic[2]; /* by enum vpmt_direction */
 
     enum node_status status;

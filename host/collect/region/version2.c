@@ -144,10 +144,7 @@ static struct vpmt_place decode_place(const struct vpmt_place *place)
 
 static void decode_endings(struct region_header *header, const struct vpmt_region *stored)
 {
-    uint32_t sum = 0;
-    for (size_t i = 0; i < sizeof stored->reason; i++)
-        sum += (uint8_t)stored->reason[i];
-    if (sum == stored->reason_check)
+    if (vpmt_text_check(stored->reason, sizeof stored->reason) == stored->reason_check)
         memcpy(header->reason, stored->reason, sizeof header->reason);
     header->halt = decode_place(&stored->halt);
     for (uint32_t i = 0; i < MIN(header->wait_count, VPMT_WAITS); i++) {

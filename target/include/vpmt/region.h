@@ -180,9 +180,9 @@ struct vpmt_wait {
 /* The peer's clock read `remote` between `local` and `local + round_trip` on ours. */
 struct vpmt_sample {
     uint32_t round_trip; /* rounded up; 0 if there is no sample */
-    uint32_t id, link;   /* of the peer */
     struct vpmt_wide local, remote;
-    uint32_t check; /* vpmt_sample_check() */
+    uint32_t id, link; /* of the peer */
+    uint32_t check;    /* vpmt_sample_check() */
 };
 
 enum vpmt_sync_phase { VPMT_SYNC_BEFORE, VPMT_SYNC_AFTER };
@@ -296,7 +296,7 @@ struct vpmt_region {
     uint32_t period_start; /* of the load that is being measured for the peak */
     uint32_t period_busy;  /* the processor's total then */
     char reason[64];
-    uint32_t reason_check; /* the sum of its bytes */
+    uint32_t reason_check; /* vpmt_text_check() */
     struct vpmt_place halt;
     struct vpmt_wait waits[VPMT_WAITS];
     struct vpmt_traffic traffic[2];
@@ -398,8 +398,8 @@ static inline uint32_t vpmt_hash(const volatile void *bytes, uint32_t size)
 static inline uint32_t vpmt_sum(const volatile void *words, uint32_t count)
 {
     uint32_t sum = VPMT_MAGIC;
-    while (count-- > 0)
-        sum += ((const volatile uint32_t *)words)[count];
+    while (count > 0)
+        sum += ((const volatile uint32_t *)words)[--count];
     return sum;
 }
 
@@ -411,15 +411,6 @@ static inline void vpmt_guarded_store(volatile struct vpmt_check *check, volatil
     check->after += change;
     *word = value;
     check->before += change;
-}
-
-static inline void vpmt_guarded_add(volatile struct vpmt_check *check,
-                                    volatile struct vpmt_wide *wide, uint64_t amount)
-{
-    const uint64_t sum = vpmt_wide_get(wide) + amount;
-    vpmt_guarded_store(check, &wide->low, (uint32_t)sum);
-    if (sum >> 32 != wide->high)
-        vpmt_guarded_store(check, &wide->high, (uint32_t)(sum >> 32));
 }
 
 /* Of a log or a checkpoint. */
@@ -434,9 +425,18 @@ static inline uint32_t vpmt_config_check(const struct vpmt_config *config)
     return vpmt_hash(config, sizeof *config);
 }
 
+/* The sum of a text's bytes. */
+static inline uint32_t vpmt_text_check(const volatile char *text, uint32_t size)
+{
+    uint32_t sum = 0;
+    for (uint32_t i = 0; i < size && text[i]; i++)
+        sum += (uint8_t)text[i];
+    return sum;
+}
+
 static inline uint32_t vpmt_place_check(const volatile struct vpmt_place *place)
 {
-    return place->address + (place->text[0] ? vpmt_hash(place->text, sizeof place->text) : 0);
+    return place->address + vpmt_text_check(place->text, sizeof place->text);
 }
 
 static inline uint32_t vpmt_wait_check(const struct vpmt_wait *wait)

@@ -217,6 +217,14 @@ static void read_status(struct vpmt_event *event, const struct group *peers,
     event->value = wide((uint64_t)bytes);
 }
 
+static void add_traffic(volatile struct vpmt_wide *count, uint64_t amount)
+{
+    const struct vpmt_wide sum = wide(vpmt_wide_get(count) + amount);
+    vpmt_guarded_store(&own_log.monitor->traffic_check, &count->low, sum.low);
+    if (sum.high != count->high)
+        vpmt_guarded_store(&own_log.monitor->traffic_check, &count->high, sum.high);
+}
+
 static void count_message(const struct operation *operation, struct vpmt_event *event)
 {
     const enum vpmt_call_kind kind = operation->kind;
@@ -225,9 +233,8 @@ static void count_message(const struct operation *operation, struct vpmt_event *
     event->what = count ? event->what & ~VPMT_CALL_UNCOUNTED : event->what | VPMT_CALL_UNCOUNTED;
     volatile struct vpmt_traffic *traffic =
         &own_log.monitor->traffic[kind == VPMT_CALL_SEND ? VPMT_SENT : VPMT_RECEIVED];
-    vpmt_guarded_add(&own_log.monitor->traffic_check, &traffic->messages, 1);
-    vpmt_guarded_add(&own_log.monitor->traffic_check, &traffic->bytes,
-                     vpmt_wide_get(&event->value));
+    add_traffic(&traffic->messages, 1);
+    add_traffic(&traffic->bytes, vpmt_wide_get(&event->value));
 }
 
 static void deactivate(struct operation *operation)

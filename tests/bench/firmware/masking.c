@@ -11,9 +11,16 @@
 #define CLOCK (*(volatile uint32_t *)VPMT_CLOCK_REGISTER)
 #define NVIC_ENABLE (*(volatile uint32_t *)0xE000E100)
 
-enum { CALLS = 6000, CALLS_IN_A_RUN = 1500, ALARM_ON = 9, ALARM_TICKS = 64, KNOWN_LENGTH = 50 };
+enum {
+    CALLS = 6000,
+    CALLS_IN_A_RUN = 1500,
+    ALARM_ON = 9,
+    ALARM_TICKS = 64,
+    KNOWN_LENGTH = 50,
+    CALIBRATIONS = 16
+};
 
-static volatile uint32_t alarm_ticks, left_at, longest_gap, interrupts;
+static volatile uint32_t left_at, longest_gap, interrupts;
 static vpmt_monitor *node;
 static uint32_t seed;
 
@@ -24,7 +31,7 @@ void vpmt_interrupt_handler(void)
         longest_gap = gap;
     ALARM->clear = 1;
     left_at = STOPWATCH->value;
-    ALARM->value = alarm_ticks;
+    ALARM->value = ALARM_TICKS;
 }
 
 static uint32_t longest_gap_in(void (*call)(void))
@@ -176,22 +183,31 @@ static void call_at_random(void *reserve)
     }
 }
 
+/* Now and then the timer's phase lets one more instruction by, so a result may be 1 too high. */
+static uint32_t measure_overhead(void)
+{
+    uint32_t least = UINT32_MAX;
+    for (int i = 0; i < CALIBRATIONS; i++) {
+        const uint32_t gap = longest_gap_in(mask_known_length) - KNOWN_LENGTH;
+        least = gap < least ? gap : least;
+    }
+    if (longest_gap_in(mask_nothing) - least > 1)
+        console_exit("the alarm does not come after each instruction\n");
+    return least;
+}
+
 void masking_report(void *reserve)
 {
     ALARM->reload = UINT32_MAX;
     NVIC_ENABLE = 1U << ALARM_INTERRUPT;
-    alarm_ticks = ALARM_TICKS;
-    const uint32_t unmasked = longest_gap_in(mask_nothing);
-    if (longest_gap_in(mask_known_length) - unmasked != KNOWN_LENGTH) {
-        console_number(unmasked);
-        console_number(longest_gap_in(mask_known_length));
-        console_exit("the alarm does not come after each instruction\n");
-    }
+    const uint32_t overhead = measure_overhead();
     call_at_random(reserve);
     console_text("  longest with interrupts masked\n");
     for (uint32_t row = 0; row < ROWS; row++) {
+        if (rows[row].call == use_bus && !VPMT_BUSES)
+            continue;
         console_text(rows[row].name);
-        console_number(rows[row].longest - unmasked);
+        console_number(rows[row].longest - overhead);
         console_text("\n");
     }
     console_text("\n");
