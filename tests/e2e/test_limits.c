@@ -95,8 +95,8 @@ TEST(of_our_language)
         {"a.net", "node a", " parameter%d=1", 257, "", "256 parameters"},
         {"a.net", "node a program=", "p%d.c,", 256, "last.c", "256 program files"},
         {"a.net", "node a cflags=\"", "-DN%d ", 257, "\"", "256 compiler flags"},
-        {"a.net", "node a\nlink a.4 a.0", "", 0, "", "0 to 3"},
-        {"a.net", "hypercube h 5", "", 0, "", "4 links"},
+        {"a.net", "node a\nlink a.32 a.0", "", 0, "", "0 to 31"},
+        {"a.net", "hypercube h 17", "", 0, "", "0 to 16"},
         {"a.net", "node a stack=2G", "", 0, "", "1G"},
         {"a.net", "node a memory=4G\nmonitor reserve=2G", "", 0, "", "1 GB"},
     };

@@ -23,12 +23,12 @@ void fuzz_sow(void)
 void fuzz_try(struct bytes input)
 {
     const struct net_options options = {.warnings = &unheard};
-    pair_list pairs;
+    struct expected pairs;
     struct findings findings = {0};
     size_t untold = 0;
     save("pairs.txt", input.data, input.size);
     if (is_accepted(expected_load(&pairs, "pairs.txt", trace_run(trace), &options, &why)))
         require(expected_compare(&pairs, trace, &matrix, &findings, &untold, &why));
     findings_free(&findings);
-    free(pairs.items);
+    expected_free(&pairs);
 }

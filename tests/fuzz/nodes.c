@@ -34,6 +34,12 @@ static void note(vpmt_monitor *node, enum vpmt_event_kind kind, uint32_t serial)
     vpmt_monitor_event(node, &event);
 }
 
+static void use_bus(vpmt_monitor *node, enum vpmt_bus_use use)
+{
+    if (node->config.buses)
+        vpmt_monitor_bus(node, node->config.id ? 3 : 1, use);
+}
+
 static void transfer(vpmt_monitor *const *nodes, uint32_t serial)
 {
     const uint32_t bits[] = {VPMT_OUTPUT(1), VPMT_INPUT(3)};
@@ -42,11 +48,13 @@ static void transfer(vpmt_monitor *const *nodes, uint32_t serial)
         note(nodes[id], VPMT_EVENT_PHASE + serial % 3, 0);
         note(nodes[id], id ? VPMT_EVENT_RECEIVE : VPMT_EVENT_SEND, serial);
         vpmt_monitor_link_begin(nodes[id], bits[id]);
+        use_bus(nodes[id], id ? VPMT_BUS_WAITING : VPMT_BUS_SENDING);
         vpmt_monitor_idle(nodes[id]);
     }
     pass(serial == 2 ? VPMT_TICK_LIMIT / 2 + 1 : 200);
     for (uint32_t id = 0; id < 2; id++) {
         vpmt_monitor_tick(nodes[id]);
+        use_bus(nodes[id], VPMT_BUS_UNUSED);
         vpmt_monitor_link_end(nodes[id], bits[id]);
         vpmt_monitor_running(nodes[id]);
         note(nodes[id], id ? VPMT_EVENT_RECEIVED : VPMT_EVENT_SENT, serial);
@@ -61,6 +69,7 @@ void nodes_run(struct node_memory pair[2], struct vpmt_config config, int messag
     port_set_clock(time = 0);
     config.size = NODE_BYTES;
     config.clock_hz = 1000000;
+    config.links |= 1U << 1 | 1U << 3;
     for (config.id = 0; config.id < 2; config.id++)
         nodes[config.id] = vpmt_monitor_open(&pair[config.id], &config);
     if (!config.sample_period)

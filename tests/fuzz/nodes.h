@@ -12,8 +12,8 @@ struct node_memory {
 
 #define NODE_PAIR "ring n 2\nmonitor reserve=3K\n"
 
-/* Two nodes with the options and the sampling period of `config` pass that many messages, from
- * link 1 to link 3. Then the first halts, and the second waits for it. */
+/* Two nodes with the options, the sampling period and the buses of `config` pass that many
+ * messages, from link 1 to link 3. Then the first halts, and the second waits for it. */
 void nodes_run(struct node_memory pair[2], struct vpmt_config config, int messages);
 
 static inline vpmt_monitor *node_monitor(struct node_memory *memory)

@@ -395,9 +395,12 @@ static inline uint32_t vpmt_hash(const volatile void *bytes, uint32_t size)
     return hash;
 }
 
+/* So that a run of zeros does not pass for a checked record. */
+#define VPMT_SUM_START 0x5AU
+
 static inline uint32_t vpmt_sum(const volatile void *words, uint32_t count)
 {
-    uint32_t sum = VPMT_MAGIC;
+    uint32_t sum = VPMT_SUM_START;
     while (count > 0)
         sum += ((const volatile uint32_t *)words)[--count];
     return sum;
@@ -417,7 +420,7 @@ static inline void vpmt_guarded_store(volatile struct vpmt_check *check, volatil
 static inline uint32_t vpmt_totals_check(uint32_t salt, uint32_t state,
                                          const struct vpmt_lane *lanes, uint32_t count)
 {
-    return vpmt_sum(lanes, count * (uint32_t)sizeof *lanes / 4) - VPMT_MAGIC + salt + state;
+    return vpmt_sum(lanes, count * (uint32_t)sizeof *lanes / 4) - VPMT_SUM_START + salt + state;
 }
 
 static inline uint32_t vpmt_config_check(const struct vpmt_config *config)
@@ -441,7 +444,7 @@ static inline uint32_t vpmt_place_check(const volatile struct vpmt_place *place)
 
 static inline uint32_t vpmt_wait_check(const struct vpmt_wait *wait)
 {
-    return VPMT_MAGIC + wait->lanes.low + wait->lanes.high + wait->flags + wait->peer;
+    return VPMT_SUM_START + wait->lanes.low + wait->lanes.high + wait->flags + wait->peer;
 }
 
 static inline uint32_t vpmt_sample_check(const struct vpmt_sample *sample)
