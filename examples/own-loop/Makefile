@@ -8,7 +8,7 @@ ELF ?= sampler.elf
 image:
 	arm-none-eabi-gcc -mcpu=cortex-m3 -mthumb -std=c99 -Os -g -Wall -Wextra -ffreestanding \
 		-ffunction-sections -Wl,--gc-sections -nostdlib -T sampler.ld $(DEFINES) \
-		-DBUILD_NUMBER=$$(date +%s) -I"$(VPMT)/include" *.c "$(VPMT)"/monitor/*.c -lgcc -o "$(ELF)"
+		-I"$(VPMT)/include" *.c "$(VPMT)"/monitor/*.c -lgcc -o "$(ELF)"
 
 run: image
 	qemu-system-arm -M mps2-an385 -nodefaults -display none -nic none -icount shift=6 \

@@ -9,6 +9,9 @@ SECTIONS {
     .bss : { *(.bss* COMMON) . = ALIGN(4); bss_end = .; } > RAM
     data_image = LOADADDR(.data);
 
-    /* All that VPMT asks of this file: memory that start-up does not clear. */
+    /* All that VPMT asks of this file: where the code lies, and memory that start-up does not
+     * clear. */
+    code_start = ADDR(.text);
+    code_end = ADDR(.text) + SIZEOF(.text);
     .noinit (NOLOAD) : { *(.noinit) } > RAM
 }

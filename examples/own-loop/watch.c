@@ -6,11 +6,9 @@
 #include <vpmt/bus.h>
 #include <vpmt/port.h>
 
-#ifndef BUILD_NUMBER
-#define BUILD_NUMBER 0
-#endif
-
 enum { STACKED_PC = 6 };
+
+extern const char code_start[], code_end[]; /* from sampler.ld */
 
 /* vpmt-collect --elf looks for this name. */
 uint32_t vpmt_region[16 * 1024 / 4] __attribute__((section(".noinit")));
@@ -46,15 +44,15 @@ void vpmt_port_unlock(uint32_t saved)
 
 void watch_start(void)
 {
-    static const struct vpmt_config config = {.size = sizeof vpmt_region,
+    static struct vpmt_config config = {.size = sizeof vpmt_region,
 #ifdef BUS_ID
-                                              .id = BUS_ID,
-                                              .buses = 1 << 1,
+                                        .id = BUS_ID,
+                                        .buses = 1 << 1,
 #endif
-                                              .build = BUILD_NUMBER,
-                                              .clock_hz = BOARD_HZ,
-                                              .tick_hz = TICK_HZ,
-                                              .name = "sampler"};
+                                        .clock_hz = BOARD_HZ,
+                                        .tick_hz = TICK_HZ,
+                                        .name = "sampler"};
+    config.image = vpmt_image_of(code_start, code_end);
     agent.monitor = watched = vpmt_monitor_open(vpmt_region, &config);
 #ifdef BUS_ID
     vpmt_bus_join(&bus, &agent, 1);

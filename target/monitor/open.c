@@ -102,19 +102,21 @@ static void begin(vpmt_monitor *monitor, uint32_t last_run)
     region->opened = region->now;
     region->period_start = region->now.low;
     region->run = last_run + region->now.low / 2 + 1;
-    uint32_t others = 0;
+    uint32_t others = 0, banks = 1;
     for (uint32_t index = VPMT_FIRST_OTHER_LOG; index < VPMT_LOGS; index++) {
         const uint32_t has_log = vpmt_find_log(monitor, index) != 0;
         region->more_logs |= has_log << index;
         others += has_log;
+        banks += has_log && index == VPMT_LINK_LOG(index / 2);
     }
     uint32_t from = section_of_other_log(others);
     uint32_t spare = region->config.size - from -
                      LEAST_SEGMENTS * (PROCESSOR_CHECKPOINT + (1 + others) * LINK_CHECKPOINT);
     if (region->config.options & VPMT_EVENTS)
         lay_out_events(monitor, spare = spare / 8 * 4);
-    const uint32_t share = (spare - spare / 16) / (VPMT_FIRST_OTHER_LOG + others);
-    spare = share + spare / 16; /* since the processor has the larger overview */
+    /* The processor switches for the transfers of every bank, and has the larger overview. */
+    const uint32_t share = (spare - spare / 16) / (banks + 1 + others);
+    spare = banks * share + spare / 16;
     from = vpmt_lay_out_log(monitor, &region->processor.log, PROCESSOR_CHECKPOINT, from, spare);
     from = vpmt_lay_out_log(monitor, &region->first_bank.log, LINK_CHECKPOINT, from, share);
     for (uint32_t index = VPMT_FIRST_OTHER_LOG; index < VPMT_LOGS; index++)

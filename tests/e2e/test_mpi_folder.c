@@ -75,6 +75,16 @@ TEST(logs_that_no_file_holds_are_kept_and_take_little_room)
                 status.st_size / 8); /* the sites take half of that */
 }
 
+TEST(the_ranks_of_a_job_of_version_1_are_kept_together)
+{
+    run_expecting(0, "sh", "-ec",
+                  "mkdir logs; for n in 0 1; do cp \"$0\" logs/vpmt-rank-$n.bin; "
+                  "touch -d @$n logs/vpmt-rank-$n.bin; done",
+                  source_path("tests/released/rank-v1.bin"));
+    run_job("2");
+    assert_string_equal(shell("ls logs/vpmt-job-*"), "vpmt-rank-0.bin\nvpmt-rank-1.bin\n");
+}
+
 TEST(a_live_job_keeps_its_logs_though_they_were_collected)
 {
     pid_t launcher = start_logged(
@@ -109,6 +119,7 @@ int main(void)
         cmocka_unit_test_setup(a_launch_that_starts_no_job_changes_nothing, remove_logs),
         cmocka_unit_test_setup(collected_logs_make_way, remove_logs),
         cmocka_unit_test_setup(logs_that_no_file_holds_are_kept_and_take_little_room, remove_logs),
+        cmocka_unit_test_setup(the_ranks_of_a_job_of_version_1_are_kept_together, remove_logs),
         cmocka_unit_test_setup(a_live_job_keeps_its_logs_though_they_were_collected, remove_logs),
         cmocka_unit_test_setup(a_simulation_is_neither_removed_nor_mixed_in, remove_logs),
     };

@@ -117,6 +117,19 @@ TEST(a_hard_fault_is_named_with_its_line_by_either_way_out)
     assert_contains(run_expecting(0, "vpmt-report", "run.vpmt"), "HardFault");
 }
 
+TEST(an_image_that_differs_in_one_constant_names_no_line)
+{
+    char *other = string_printf("ELF=%s/other.elf", getcwd((char[256]){0}, 256));
+    run_expecting(0, "make", "-C", source_path("examples/own-loop"), other,
+                  "DEFINES=-DCRASH_AT=22");
+    free(other);
+    boot("DEFINES=-DCRASH_AT=21");
+    const char *said = run_expecting(0, "vpmt-collect", uart.source, "--wait", "--timeout", "30s",
+                                     "--elf", "other.elf");
+    assert_contains(said, "other.elf is another image");
+    assert_null(strstr(run_expecting(0, "vpmt-report", "run.vpmt"), "main.c"));
+}
+
 TEST(the_template_compiles_for_arm_and_risc_v)
 {
     static const char *const compilers[] = {"arm-none-eabi-gcc", "riscv64-unknown-elf-gcc"};
@@ -134,6 +147,7 @@ int main(void)
         cmocka_unit_test_teardown(a_finished_run_has_its_known_load_by_either_way_out, power_off),
         cmocka_unit_test_teardown(it_answers_as_a_member_of_a_bus, power_off),
         cmocka_unit_test_teardown(a_hard_fault_is_named_with_its_line_by_either_way_out, power_off),
+        cmocka_unit_test_teardown(an_image_that_differs_in_one_constant_names_no_line, power_off),
         cmocka_unit_test(the_template_compiles_for_arm_and_risc_v),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);

@@ -2,6 +2,7 @@
  * Never write them again. */
 #include "tests/support/test.h"
 
+#include "base/array.h"
 #include "base/file.h"
 #include "base/output.h"
 #include "base/process.h"
@@ -120,6 +121,21 @@ TEST(a_trace_of_version_1_has_the_capabilities_of_its_origin)
                    "with tags or communicators that differ");
 }
 
+/* With no C library, so a copy that the compiler makes a call of memcpy() fails too. */
+TEST(firmware_written_for_the_first_release_builds_unchanged)
+{
+    static const char *const compilers[] = {"arm-none-eabi-gcc -mthumb -mcpu=cortex-m0",
+                                            "riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32"};
+    static const char *const levels[] = {"-O0", "-Os", "-O2"};
+    for (size_t i = 0; i < COUNT_OF(compilers) * COUNT_OF(levels); i++)
+        run_expecting(0, "sh", "-c",
+                      "$1 $2 -std=c99 -pedantic -Wall -Wextra -Werror -ffreestanding -nostdlib "
+                      "-e main -I\"$0/target/include\" \"$0/tests/released/firmware-v1.c\" "
+                      "\"$0\"/target/monitor/*.c -lgcc",
+                      source_path("."), compilers[i % COUNT_OF(compilers)],
+                      levels[i / COUNT_OF(compilers)]);
+}
+
 TEST(a_newer_dump_gets_only_the_advice_to_upgrade)
 {
     struct buffer dump = {0};
@@ -144,6 +160,7 @@ int main(void)
         cmocka_unit_test(a_sampled_transputer_of_version_1_is_collected),
         cmocka_unit_test(a_trace_of_version_1_opens),
         cmocka_unit_test(a_trace_of_version_1_has_the_capabilities_of_its_origin),
+        cmocka_unit_test(firmware_written_for_the_first_release_builds_unchanged),
         cmocka_unit_test(a_newer_dump_gets_only_the_advice_to_upgrade),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);

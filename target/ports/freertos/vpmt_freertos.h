@@ -62,14 +62,16 @@ static inline void vpmt_freertos_enter_interrupt(void)
 static inline void vpmt_freertos_switch(int is_idle)
 {
     const uint32_t saved = vpmt_port_lock();
-    if (is_idle)
-        vpmt_monitor_idle(vpmt_freertos.monitor);
-    else if (vpmt_freertos.is_in_interrupt)
-        vpmt_monitor_woke(vpmt_freertos.monitor, vpmt_freertos.interrupt_clock);
-    else
-        vpmt_monitor_running(vpmt_freertos.monitor);
+    const uint32_t was_in_interrupt = vpmt_freertos.is_in_interrupt;
+    const uint32_t clock = vpmt_freertos.interrupt_clock;
     vpmt_freertos.is_in_interrupt = 0;
     vpmt_port_unlock(saved);
+    if (is_idle)
+        vpmt_monitor_idle(vpmt_freertos.monitor);
+    else if (was_in_interrupt)
+        vpmt_monitor_woke(vpmt_freertos.monitor, clock);
+    else
+        vpmt_monitor_running(vpmt_freertos.monitor);
 }
 
 /* Every period is counted, slept through or not. That reveals a clock that stops in sleep. */

@@ -19,6 +19,7 @@
 #include <unistd.h>
 #include <vpmt/memory.h>
 #include <vpmt/rank.h>
+#include <vpmt/region_v1.h>
 
 #define NS_PER_S 1000000000U
 #define LOG_NAME VPMT_FOLDER_RANK "%u" VPMT_DUMP_EXTENSION
@@ -79,6 +80,14 @@ static bool read_at(int file, void *bytes, size_t size, uint64_t offset)
     return pread(file, bytes, size, (off_t)offset) == (ssize_t)size;
 }
 
+/* So that the ranks of such a job are set aside together. */
+static bool read_rank_v1(struct old_log *log)
+{
+    struct vpmt_v1_region header;
+    return read_at(log->file, &header, sizeof header, 0) &&
+           read_at(log->file, &log->rank, sizeof log->rank, header.logs[1].end);
+}
+
 /* Where locks do not work, every log counts as live. */
 static struct old_log open_log(const char *path)
 {
@@ -86,13 +95,14 @@ static struct old_log open_log(const char *path)
     if (log.file < 0)
         log.file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     log.is_live = flock(log.file, LOCK_SH | LOCK_NB) != 0;
+    const bool is_region =
+        read_at(log.file, &log.header, sizeof log.header, 0) && log.header.magic == VPMT_MAGIC;
     log.is_readable =
-        read_at(log.file, &log.header, sizeof log.header, 0) && log.header.magic == VPMT_MAGIC &&
-        log.header.version == VPMT_REGION_VERSION &&
+        is_region && log.header.version == VPMT_REGION_VERSION &&
         log.header.check == vpmt_config_check(&log.header.config) &&
         read_at(log.file, &log.rank, sizeof log.rank, log.header.directory[VPMT_SECTION_RANK]);
     struct stat status;
-    if (log.is_readable)
+    if (log.is_readable || (is_region && log.header.version == 1 && read_rank_v1(&log)))
         log.began = vpmt_wide_get(&log.rank.began);
     else if (lstat(path, &status) == 0)
         log.began = (uint64_t)status.st_mtime * NS_PER_S;
@@ -102,7 +112,8 @@ static struct old_log open_log(const char *path)
 static bool is_collected(const struct old_log *log)
 {
     const struct vpmt_region *header = &log->header;
-    const struct vpmt_receipt wanted = {header->run, header->now.low, header->processor.log.head,
+    const struct vpmt_receipt wanted = {header->run, header->now.low,
+                                        header->processor.log.head & ~VPMT_HEAD_FROZEN,
                                         header->events.head, log->rank.has_ending};
     struct vpmt_receipt found;
     const int file = open(path_of(VPMT_FOLDER_RECEIPTS).text, O_RDONLY | O_CLOEXEC);

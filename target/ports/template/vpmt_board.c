@@ -21,10 +21,11 @@ void vpmt_board_serve(void);
  * log outlives a reset. Keep the name: vpmt-collect --elf looks for it. */
 uint32_t vpmt_region[16 * 1024 / 4] __attribute__((section(".noinit")));
 
-/* Step 4: describe the node. */
+/* Step 4: describe the node. Have the linker script mark the ends of the code and constants, by
+ * which one build is told from another. For links above 3, define VPMT_LINKS and set .links. */
+extern const char board_code_start[], board_code_end[];
 static struct vpmt_config config = {
     .size = sizeof vpmt_region,
-    .build = 1,          /* change it with each build, or a reset keeps the last build's log */
     .clock_hz = 1000000, /* the rate of board_timer() */
     .tick_hz = 1000,     /* the rate at which you call vpmt_monitor_tick(); 0 if it varies */
 };
@@ -61,6 +62,7 @@ void vpmt_port_unlock(uint32_t saved)
 void vpmt_board_start(uint32_t id)
 {
     config.id = id;
+    config.image = vpmt_image_of(board_code_start, board_code_end);
     agent.monitor = vpmt_board_monitor = vpmt_monitor_open(vpmt_region, &config);
     vpmt_monitor_start(vpmt_board_monitor);
 }
