@@ -129,7 +129,7 @@ void vpmt_append(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t word);
 /* A word has brought the head to the limit. This also unlocks. */
 void vpmt_end_segment(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t saved);
 
-/* Gives a log that is still empty its checkpoints and its ring, from that offset on. They take
+/* Gives a log that is still empty its ring and its checkpoints, from that offset on. They take
  * `share` bytes more than two checkpoints do. Returns where they end. */
 uint32_t vpmt_lay_out_log(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t checkpoint_bytes,
                           uint32_t from, uint32_t share);

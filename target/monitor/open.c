@@ -1,5 +1,5 @@
-/* Lays a region out: the header, the sections of the logs, and each log's checkpoints and ring in
- * turn. The events take the top. */
+/* Lays a region out: the header, the sections of the logs, and each log's ring and checkpoints in
+ * turn. The events take the top. A short run thus touches few pages. */
 #include "internal.h"
 
 #include <stddef.h>
@@ -42,21 +42,20 @@ VPMT_APART uint32_t vpmt_lay_out_log(vpmt_monitor *monitor, struct vpmt_log *log
     if (slots < LEAST_SLOTS || share < LEAST_OVERVIEW_SHARE)
         slots = 0;
     const uint32_t more = (segments - LEAST_SEGMENTS + slots) * checkpoint_bytes;
-    const uint32_t start = (from + LEAST_SEGMENTS * checkpoint_bytes + more + 4) & ~7U;
+    const uint32_t start = (from + 4) & ~7U;
     const uint32_t segment = (share - more - 4) / segments & ~7U;
-    layout->checkpoints = from;
     layout->segments = segments;
     layout->slots = slots;
     layout->checkpoint_bytes = checkpoint_bytes;
     layout->start = log->head = start;
-    layout->end = start + segments * segment;
+    layout->end = layout->checkpoints = start + segments * segment;
     layout->segment = segment;
     layout->salt = log->check = monitor->run;
     log->limit = start + segment;
     log->stride = slots & 1;
     log->since = monitor->now.low;
     layout->seal = vpmt_sum_of(layout, sizeof *layout / 4 - 1);
-    return layout->end;
+    return layout->end + (segments + slots) * checkpoint_bytes;
 }
 
 static inline void lay_out_events(vpmt_monitor *monitor, uint32_t size)

@@ -20,7 +20,7 @@ static int64_t rig_now(struct byte_line *line)
 static void watch_request(struct serial_rig *rig, uint8_t byte)
 {
     const uint8_t *message = VPMT_MESSAGE(&rig->request);
-    const uint32_t logs_start = rig->network.boards[0].monitor->processor.log.layout.checkpoints;
+    const uint32_t logs_start = rig->network.boards[0].monitor->processor.log.layout.start;
     const size_t size = vpmt_frame_feed(&rig->request, byte);
     if (size > 0)
         rig->last_tag = vpmt_get32(message + VPMT_AT_TAG);

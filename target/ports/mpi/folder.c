@@ -138,8 +138,9 @@ static void shrink(const struct old_log *log)
     const struct vpmt_log *words = &log->header.processor.log;
     const struct vpmt_layout *layout = &words->layout;
     if (!words->laps) {
-        const uint64_t slots_used = (uint64_t)layout->segments + words->count + 1;
-        free_space(log, layout->checkpoints + slots_used * layout->checkpoint_bytes, layout->start);
+        const uint64_t each = layout->checkpoint_bytes,
+                       overview = layout->checkpoints + layout->segments * each;
+        free_space(log, overview + (words->count + 1ULL) * each, overview + layout->slots * each);
         free_space(log, (uint64_t)words->head + sizeof(uint32_t), layout->end);
     }
     const struct vpmt_event_log *events = &log->header.events;

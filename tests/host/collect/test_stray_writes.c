@@ -105,7 +105,7 @@ TEST(after_the_run)
         run_first_half(node);
         run_second_half(node, freezes);
         struct trace *whole = fake_node_collect(node, NULL);
-        const uint32_t sections_end = node->monitor->processor.log.layout.checkpoints / 4;
+        const uint32_t sections_end = node->monitor->processor.log.layout.start / 4;
         size_t kept = 0, tried = 0;
         for (uint32_t at = 0; at < SIZE / 4; at++) {
             const uint32_t right = node->memory[at];
