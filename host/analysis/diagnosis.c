@@ -99,6 +99,9 @@ bool diagnosis_word_bottleneck(struct buffer *text, const struct diagnosis *diag
         buffer_add_text(text,
                         "not known: too much of the time has no detail, or no record at all. "
                         "A larger reserve= keeps more, and a window with detail can be judged.");
+        if (diagnosis->run->buses.count > 0 &&
+            coverage_of_events(diagnosis->run, diagnosis->from, diagnosis->to) == EVENTS_NONE)
+            buffer_add_text(text, " On a bus, events=on tells who received each transfer.");
         return true;
     }
     if (use->path.from == use->path.to && use->bottleneck.node == NET_NONE)

@@ -53,7 +53,8 @@ static void print_peak(const struct report *report, struct prose *prose)
     for (uint32_t node = 0; node < report->run->nodes.count; node++) {
         if (!report_find_peak(report, node, &peak))
             continue;
-        const double rise = peak.most - usage_efficiency(report->usages[node]);
+        const double mean = usage_efficiency(report->usages[node]);
+        const double rise = (peak.most + fmax(peak.load, mean)) / 2 - mean;
         if (count++ == 0 || rise > most)
             best = peak, chosen = node, most = rise;
     }
@@ -109,31 +110,59 @@ void report_print_efficiency(const struct report *report, struct prose *prose)
     }
 }
 
+/* Sums of shares of a node's known time, so that each node counts alike, as in the efficiency. */
+struct split {
+    double shares[TIME_KIND_COUNT]; /* with no detail is the idle time of nodes that have none */
+    double nodes, idle, explained;
+};
+
+/* Work is known exactly, and may have detail where the reasons for idling have none. So each node's
+ * idle time is divided as the part of it that has detail is. */
+static void add_to_split(struct split *split, const int64_t *totals, struct usage usage)
+{
+    const double known = (double)usage.known;
+    const double idle = (double)MAX(usage.known - usage.busy - totals[TIME_ENDED], 0) / known;
+    double explained = 0;
+    for (size_t kind = TIME_TRANSFER; kind <= TIME_SLEEP; kind++)
+        explained += (double)totals[kind];
+    for (size_t kind = TIME_TRANSFER; explained > 0 && kind <= TIME_SLEEP; kind++)
+        split->shares[kind] += (double)totals[kind] / explained * idle;
+    split->shares[TIME_WORK] += (double)usage.busy / known;
+    split->shares[TIME_ENDED] += (double)totals[TIME_ENDED] / known;
+    split->shares[TIME_NO_DETAIL] += explained > 0 ? 0 : idle;
+    split->nodes++;
+    split->idle += idle;
+    split->explained += explained / known;
+}
+
 static void print_split(const struct report *report, struct prose *prose)
 {
-    static const char *const words[TIME_NO_DETAIL] = {
-        [TIME_WORK] = "work",    [TIME_TRANSFER] = "transfer",
-        [TIME_WAIT] = "waiting", [TIME_BUS_WAIT] = "waiting for a bus",
-        [TIME_SLEEP] = "sleep",  [TIME_ENDED] = "ended",
+    static const char *const words[TIME_KIND_COUNT] = {
+        [TIME_WORK] = "work",
+        [TIME_TRANSFER] = "transfer",
+        [TIME_WAIT] = "waiting",
+        [TIME_BUS_WAIT] = "waiting for a bus",
+        [TIME_SLEEP] = "sleep",
+        [TIME_ENDED] = "ended",
+        [TIME_NO_DETAIL] = "idle with no detail",
     };
-    const double *totals = report->diagnosis.time_use.all.totals;
-    double seen = 0;
-    for (size_t i = 0; i < TIME_NO_DETAIL; i++)
-        seen += totals[i];
-    if (seen == 0) {
+    struct split split = {0};
+    for (size_t node = 0; node < report->run->nodes.count; node++)
+        if (report->usages[node].known > 0)
+            add_to_split(&split, report->diagnosis.time_use.nodes[node].totals,
+                         report->usages[node]);
+    if (split.nodes == 0 || (split.explained == 0 && split.idle > LEAST_SHARE * split.nodes)) {
         prose_say(prose, "time", "cannot tell: the logs have no detail here");
         return;
     }
-    for (size_t i = 0; i < TIME_NO_DETAIL; i++)
+    for (size_t i = 0; i < TIME_KIND_COUNT; i++)
         if (i == TIME_BUS_WAIT ? report->run->buses.count > 0
-                               : i != TIME_ENDED || totals[i] / seen >= LEAST_SHARE)
+                               : i < TIME_ENDED || split.shares[i] / split.nodes >= LEAST_SHARE)
             buffer_printf(&prose->text, "%s%s %s", i > 0 ? ", " : "",
-                          format_percent(totals[i] / seen).text, words[i]);
-    const double stateless =
-        (double)coverage_count_stateless(report->trace) * (double)(report->to - report->from);
-    const double detail = seen / (seen + totals[TIME_NO_DETAIL] - stateless);
-    if (detail < 1 - LEAST_SHARE)
-        buffer_printf(&prose->text, ", in the %s that has detail", format_percent(detail).text);
+                          format_percent(split.shares[i] / split.nodes).text, words[i]);
+    if (split.idle - split.explained > LEAST_SHARE * split.nodes)
+        buffer_printf(&prose->text, "; idle time is divided as in the %s of it that has detail",
+                      format_percent(split.explained / split.idle).text);
     prose_flush(prose, "time");
 }
 

@@ -10,7 +10,8 @@
 /* The holds that are looked at, on each side of the end of a receive. */
 enum { NEIGHBOURS = 4 };
 
-/* For measure_slack(): close is within an eighth of a hold, and one receive in 50 may be stray. */
+/* For measure_slack(): close is within an eighth of a hold or one tick, and one receive in 50 may
+ * be stray. */
 enum { CLOSE_RATIO = 8, STRAY_RATIO = 50, FEWEST_CLOSE = 8 };
 
 struct hold {
@@ -43,8 +44,8 @@ struct matcher {
     ARRAY(struct hold) holds;
     ARRAY(struct claim) claims;
     ARRAY(struct edge) edges;
-    struct interval inputs_known; /* on every member */
-    double shown_slack;           /* see measure_slack() */
+    struct interval holds_known, inputs_known; /* on every member */
+    double shown_slack;                        /* see measure_slack() */
     bool failed;
 };
 
@@ -101,11 +102,11 @@ static void add_member(struct matcher *matcher, struct net_end end)
     int64_t *detail_from = &matcher->transfers->detail_from[number];
     if (line->has_overview)
         *detail_from = MAX(*detail_from, line->detail.start);
-    const struct interval seen = lanes_bank(lanes, end.node, link_track(end.link))->detail;
-    struct interval *known = &matcher->inputs_known;
-    *known = (struct interval){MAX(known->start, seen.start), MIN(known->end, seen.end)};
+    matcher->holds_known = interval_meet(matcher->holds_known, line->detail);
+    matcher->inputs_known = interval_meet(
+        matcher->inputs_known, lanes_bank(lanes, end.node, link_track(end.link))->detail);
     if (run_node_is_unaligned(&matcher->run->nodes.items[end.node]))
-        known->end = 0;
+        matcher->inputs_known.end = 0;
 }
 
 static void claim(struct matcher *matcher, size_t index, struct interval time, uint32_t receiver)
@@ -146,7 +147,13 @@ static double slack_between(const struct matcher *matcher, uint32_t a, uint32_t 
                                    : fmin((double)first + (double)second, matcher->shown_slack);
 }
 
-/* The input's end is that of a hold, or comes just after one, or lies within one. */
+static bool are_holds_known(const struct matcher *matcher, int64_t time)
+{
+    return time > matcher->holds_known.start && time <= matcher->holds_known.end;
+}
+
+/* The input's end is that of a hold, or comes just after one, or lies within one. If it may have
+ * been fed by a hold that is not known, only a close match between clocks that agree counts. */
 static void claim_by_input(struct matcher *matcher, struct interval input, uint32_t receiver)
 {
     const struct hold *holds = matcher->holds.items;
@@ -169,7 +176,9 @@ static void claim_by_input(struct matcher *matcher, struct interval input, uint3
             other = i;
         }
     }
-    const size_t chosen = ended != SIZE_MAX ? ended : other;
+    const size_t chosen = are_holds_known(matcher, input.end) ? (ended != SIZE_MAX ? ended : other)
+                          : isfinite(matcher->shown_slack)    ? ended
+                                                              : SIZE_MAX;
     if (chosen != SIZE_MAX && !holds[chosen].is_logged)
         claim(matcher, chosen,
               (struct interval){input.start, chosen == ended ? INT64_MAX : input.end}, receiver);
@@ -205,25 +214,26 @@ static double measure_slack(const struct matcher *matcher)
 {
     const struct hold *holds = matcher->holds.items;
     const size_t count = matcher->holds.count;
-    const int64_t detail_from =
-        matcher->transfers->detail_from[matcher->bus - matcher->run->buses.items];
+    const bool is_ever_known = matcher->holds_known.start < matcher->holds_known.end;
     size_t total = 0, close = 0, stray = 0, after = 0;
     double worst = 0;
     for (size_t i = 0; count > 0 && i < matcher->edges.count; i++) {
         const struct edge *edge = &matcher->edges.items[i];
-        if (!ends_a_receive(matcher, edge) || edge->time <= detail_from)
+        if (!ends_a_receive(matcher, edge) ||
+            (is_ever_known && !are_holds_known(matcher, edge->time)))
             continue;
         while (after + 1 < count && holds[after].transfer.end < edge->time)
             after++;
         const struct hold *next = &holds[after], *last = &holds[after - (after > 0)];
         const int64_t distance =
             MIN(llabs(next->transfer.end - edge->time), llabs(edge->time - last->transfer.end));
-        const int64_t margin = MIN(length_of(next), length_of(last)) / CLOSE_RATIO;
+        const int64_t tick = matcher->run->nodes.items[edge->node].tick;
+        const int64_t shortest = MIN(length_of(next), length_of(last));
+        const int64_t margin = MAX(shortest / CLOSE_RATIO, MIN(tick, shortest / 2));
         total++;
         if (distance <= margin) {
             close++;
-            worst = fmax(worst,
-                         (double)distance + 2 * (double)matcher->run->nodes.items[edge->node].tick);
+            worst = fmax(worst, (double)distance + 2 * (double)tick);
         } else {
             stray += edge->time - next->transfer.start <= margin || edge->time > next->transfer.end;
         }
@@ -338,6 +348,7 @@ static void match_bus(struct matcher *matcher, const struct net_bus *bus)
     matcher->bus = bus;
     matcher->holds.count = matcher->claims.count = matcher->edges.count = 0;
     matcher->inputs_known = matcher->lanes->window;
+    matcher->holds_known = bus->lacks_ends ? (struct interval){0} : matcher->lanes->window;
     for (size_t i = 0; i < bus->end_count; i++)
         add_member(matcher, run_bus_ends(matcher->run, bus)[i]);
     array_sort(&matcher->holds, holds_by_end);

@@ -29,13 +29,22 @@ static bool read_bank(struct bank *bank, const struct lanes *lanes, uint32_t nod
     for (uint32_t i = 0, link = number * NET_BANK_LINKS; i < NET_BANK_LINKS; i++, link++)
         bank->far[i] = wired >> link & 1 ? lanes_far_end(run, node, link)
                                          : (struct net_end){NET_NONE, NET_NONE};
+    const int64_t stop =
+        run_node_has_stopped(&run->nodes.items[node]) ? run->nodes.items[node].since : to;
+    int64_t seen_to = from;
     struct span_cursor cursor = trace_seek(lanes->trace, node, track, from);
     for (struct span span; trace_next_span(&cursor, &span) && span.start < to;) {
         bank->has_overview |= span.value == SPAN_OVERVIEW;
-        if (span.value == SPAN_UNKNOWN || span.value == SPAN_OVERVIEW)
+        seen_to = span.value == SPAN_OVERVIEW ? span.end : seen_to;
+        /* A track is known to be empty before its node's start and after its end, which says
+         * nothing of the time between those and its detail. */
+        if (span.value == SPAN_OVERVIEW)
+            bank->detail = (struct interval){to, to};
+        if (span.value == SPAN_UNKNOWN || span.value == SPAN_OVERVIEW ||
+            (span.start >= stop && span.start > seen_to))
             continue;
         const int64_t start = MAX(span.start, from), end = MIN(span.end, to);
-        bank->detail = (struct interval){MIN(bank->detail.start, start), end};
+        bank->detail = (struct interval){MIN(bank->detail.start, start), seen_to = end};
         for (uint32_t on = span.value; on; on &= on - 1)
             if (!extend(&bank->on[__builtin_ctz(on)], start, end))
                 return false;

@@ -69,6 +69,12 @@ static inline uint32_t lane_facing(uint32_t lane, struct net_end far)
 /* The far end of a link's wire. Its node is NET_NONE unless that is a link of a node. */
 struct net_end lanes_far_end(const struct run *run, uint32_t node, uint32_t link);
 
+/* It may end before it starts. */
+static inline struct interval interval_meet(struct interval a, struct interval b)
+{
+    return (struct interval){MAX(a.start, b.start), MIN(a.end, b.end)};
+}
+
 /* The first interval that ends after `time`, or NULL. */
 const struct interval *intervals_after(const interval_list *list, int64_t time);
 

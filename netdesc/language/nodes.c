@@ -96,6 +96,18 @@ static bool fail_unknown_node(struct reader *reader, const char *at)
         return scan_fail(&reader->scanner, at, "there is no node '%s'; name one from %s to %s",
                          name, net->nodes.items[group->first].name,
                          net->nodes.items[group->first + group->count - 1].name);
+    if (any_case_find(&reader->bus_spellings, &reader->bus_names, name))
+        return scan_fail(&reader->scanner, at,
+                         "'%s' is a bus, not a node; give its ends and keys in a bus statement",
+                         name);
+    for (size_t i = 0, size = strlen(name); i < net->nodes.count; i++)
+        if (strncmp(net->nodes.items[i].name, name, size) == 0 &&
+            net->nodes.items[i].name[size] == '[')
+            return scan_fail(
+                &reader->scanner, at,
+                "'%s' is not a whole array that one statement declared; name its nodes, "
+                "such as %s, one by one or in a loop",
+                name, net->nodes.items[i].name);
     struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < net->nodes.count; i++)
         suggestion_offer(&suggestion, net->nodes.items[i].name);

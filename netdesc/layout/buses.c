@@ -15,11 +15,13 @@ static bool is_mostly_wires(const struct graph *graph)
     return bus_ends == 0 || (graph->count > FEW_NODES && 4 * bus_ends < graph->count);
 }
 
-/* The first node, or its bus if it has nothing else. */
+/* The first node, or its first bus if it has no wire. */
 static uint32_t find_top(const struct graph *graph)
 {
-    const uint32_t next = graph_neighbour(graph, 0, 0);
-    return graph_degree(graph, 0) == 1 && next >= graph->first_bus ? next : 0;
+    for (uint32_t n = 0; n < graph_degree(graph, 0); n++)
+        if (graph_neighbour(graph, 0, n) < graph->first_bus)
+            return 0;
+    return graph_neighbour(graph, 0, 0);
 }
 
 /* Up to half of a bus's nodes go above it, of those from which nothing hangs. Gives how many. */

@@ -1,11 +1,12 @@
 /* A small tree hangs from its root in layers. A large one would be a thin line that way, so it
- * becomes an H-tree if that is compact, and otherwise follows a curve that fills the screen. */
+ * becomes an H-tree if that is compact. A wide one goes in rings if they are few and small, and any
+ * other follows a curve that fills the screen. */
 #include "netdesc/layout/positions.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_LAYERED_LEAVES = 40, MOST_LAYERS = 16, MOST_CELLS_A_NODE = 10 };
+enum { MOST_LAYERED_LEAVES = 40, MOST_LAYERS = 16, MOST_CELLS_A_NODE = 10, MOST_RADIUS = 48 };
 
 /* Quarter turns, clockwise from the way that a branch grows. */
 enum side { AHEAD, RIGHT, BEHIND, LEFT };
@@ -115,6 +116,27 @@ static bool draw_h_tree(struct branch *tree, uint32_t count, const uint32_t *par
     return true;
 }
 
+/* The layers, bent round the root. Each node gets the angle of its leaves. */
+static bool draw_rings(struct branch *tree, uint32_t count, struct net_position *positions)
+{
+    const float leaf_angle = 2 * (float)M_PI / (float)tree->leaves;
+    float gap = 2;
+    bool is_wide = false;
+    for (uint32_t i = 0; i < count; i++) {
+        is_wide |= tree[i].children > 3;
+        if (i > 0)
+            gap = MAX(gap, 1.1F / ((float)(tree[i].depth * tree[i].leaves) * leaf_angle));
+    }
+    if (!is_wide || gap * (float)tree[count - 1].depth > MOST_RADIUS)
+        return false;
+    hang_in_layers(tree, count, gap, positions);
+    for (uint32_t i = 0; i < count; i++) {
+        const float angle = positions[i].x * leaf_angle, radius = positions[i].y;
+        positions[i] = (struct net_position){radius * sinf(angle), -radius * cosf(angle)};
+    }
+    return true;
+}
+
 /* Each node comes between its largest branch and the others, which keeps most wires short. */
 static void follow_curve(struct branch *tree, uint32_t count, struct net_position *positions)
 {
@@ -147,7 +169,7 @@ bool positions_tree(struct net_position *positions, uint32_t count, const uint32
         positions_star(positions, count);
     else if (tree->leaves <= MOST_LAYERED_LEAVES && tree[count - 1].depth < MOST_LAYERS)
         hang_in_layers(tree, count, layer_height(tree, count), positions);
-    else if (!draw_h_tree(tree, count, parents, positions))
+    else if (!draw_h_tree(tree, count, parents, positions) && !draw_rings(tree, count, positions))
         follow_curve(tree, count, positions);
     free(tree);
     return true;

@@ -1,6 +1,7 @@
 /* What the report makes of simulated buses, against what their programs must do. */
 #include "tests/support/test.h"
 
+#include "base/array.h"
 #include "base/text.h"
 
 /* In the example, the controller takes one answer straight after another, and the clocks' stated
@@ -80,6 +81,95 @@ TEST(half_an_answer_is_a_deadlock_and_no_lost_message)
     assert_null(strstr(text, "never received"));
 }
 
+/* n[0] polls three others, of which n[2] takes 3 ms to answer and the rest 100 us. */
+static const char *poll(const char *bus_keys, const char *more, int cycles)
+{
+    write_text("poll.c",
+               "#include <vpmt/node.h>\n"
+               "void vpmt_main(void) {\n"
+               "    int word = 0, id = vpmt_id();\n"
+               "    for (long i = 0; i < vpmt_param(\"cycles\", 0) * (id ? 1 : 3); i++) {\n"
+               "        if (id == 0) vpmt_send(0, 1 + i % 3, &word, 4);\n"
+               "        vpmt_receive(0, &word, 4);\n"
+               "        if (id > 0) vpmt_work(id == 2 ? 3000 : 100);\n"
+               "        if (id > 0) vpmt_send(0, 0, &word, 4);\n"
+               "    }\n"
+               "}\n");
+    write_text("poll.net", phrase("node n[4] program=poll.c cycles=%d\nbus b n.0 %s\n%s\n", cycles,
+                                  bus_keys, more)
+                               .text);
+    return unwrapped(run_expecting(0, "vpmt-run", "poll.net"));
+}
+
+TEST(transfers_of_a_few_ticks_still_show_their_receivers)
+{
+    assert_contains(poll("", "", 100), "waiting for n[2] 93.");
+}
+
+TEST(no_pair_is_invented_where_a_senders_log_has_no_detail)
+{
+    static const char *const setups[] = {"set n[0] reserve=0", "set n[0] reserve=4K",
+                                         "set n[0] reserve=4K\nmonitor mode=stop"};
+    write_text("pairs.txt", "0 <-> 1\n0 <-> 2\n0 <-> 3\n");
+    for (size_t i = 0; i < COUNT_OF(setups); i++) {
+        poll("speed=1M", setups[i], 300);
+        assert_null(
+            strstr(run_expecting(0, "vpmt-report", "run.vpmt", "--expect", "pairs.txt", "--json"),
+                   "unexpected_pair"));
+    }
+}
+
+/* Each cycle has 3.2 ms of work and six transfers of 32 us, on one node of four at a time. */
+TEST(time_with_no_detail_is_not_sleep_and_does_not_inflate_the_work)
+{
+    static const char *const setups[] = {"monitor reserve=16K\nset n[0] drift=1",
+                                         "monitor reserve=16K mode=stop"};
+    for (size_t i = 0; i < COUNT_OF(setups); i++) {
+        const char *text = poll("speed=1M", setups[i], 2000);
+        assert_near(strtod(strstr(text, " time ") + strlen(" time "), NULL), 23.6, 0.2);
+        assert_contains(text, "0.0% sleep; idle time is divided as in the");
+        text = run_expecting(0, "vpmt-report", "run.vpmt", "--json");
+        assert_true(json_figure(text, "sleep_ns") < 1e-3 * json_figure(text, "waiting_ns"));
+    }
+}
+
+TEST(an_alt_on_a_bus_waits_for_the_sender)
+{
+    write_text("alt.c", "#include <vpmt/node.h>\n"
+                        "void vpmt_main(void) {\n"
+                        "    for (int i = 0, word = 0; i < 100; i++) {\n"
+                        "        vpmt_work(vpmt_id() ? 5000 : 20);\n"
+                        "        if (vpmt_id()) { vpmt_send(4, 0, &word, 4); continue; }\n"
+                        "        vpmt_alt((int[]){4}, 1, VPMT_FOREVER);\n"
+                        "        vpmt_receive(4, &word, 4);\n"
+                        "    }\n"
+                        "}\n");
+    write_text("alt.net", "node n[2] program=alt.c\nbus b n.4 speed=1M\n");
+    const char *text = unwrapped(run_expecting(0, "vpmt-run", "alt.net"));
+    assert_contains(text, "waiting for n[1] 100.0%");
+    assert_contains(text, "n[1]: its work is 99.");
+}
+
+/* The line is busy for all 40 ms, but the first sender's log ends after 1 ms of its 32. */
+TEST(a_transfer_that_is_cut_short_leaves_the_rest_unknown)
+{
+    write_text("cut.c", "#include <vpmt/node.h>\n"
+                        "static void fail(void *unused) { vpmt_sleep(1000); vpmt_halt(\"out\"); }\n"
+                        "void vpmt_main(void) {\n"
+                        "    static char data[4000];\n"
+                        "    const int id = vpmt_id(), size = id < 2 ? 4000 : 1000;\n"
+                        "    if (id == 0) vpmt_spawn(fail, 0);\n"
+                        "    if (id == 2) vpmt_sleep(100);\n"
+                        "    if (id % 2) vpmt_receive(0, data, size);\n"
+                        "    else vpmt_send(0, id + 1, data, size);\n"
+                        "}\n");
+    write_text("cut.net", "node n[4] program=cut.c\nbus b n.0 speed=1M\n");
+    assert_contains(unwrapped(run_expecting(0, "vpmt-run", "cut.net")),
+                    "load unknown, at least 22.5%; held by n[2] 20.0% and n[0] 2.5%");
+    assert_contains(unwrapped(run_expecting(0, "vpmt-run", "cut.net", "--until", "900us")),
+                    "waiting for a bus, 0.0% sleep");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -87,6 +177,11 @@ int main(void)
         cmocka_unit_test(a_saturated_bus_is_advice_and_no_fault),
         cmocka_unit_test(without_events_the_matrix_counts_pieces_and_says_so),
         cmocka_unit_test(half_an_answer_is_a_deadlock_and_no_lost_message),
+        cmocka_unit_test(transfers_of_a_few_ticks_still_show_their_receivers),
+        cmocka_unit_test(no_pair_is_invented_where_a_senders_log_has_no_detail),
+        cmocka_unit_test(time_with_no_detail_is_not_sleep_and_does_not_inflate_the_work),
+        cmocka_unit_test(an_alt_on_a_bus_waits_for_the_sender),
+        cmocka_unit_test(a_transfer_that_is_cut_short_leaves_the_rest_unknown),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

@@ -173,6 +173,8 @@ TEST(errors_name_the_position_the_cause_and_the_remedy)
         {"node root\nhost rot", "did you mean 'root'?\n  host rot\n       ^"},
         {"node w[2]\nfor i in 0..1 link w[i].1 w[i+1].0", "from w[0] to w[1]"},
         {"node a\nnode a", "already a node"},
+        {"for i in 0..2 node p[i]\nbus b p.0", "such as p[0], one by one or in a loop"},
+        {"node n[2]\nbus b n.0\nset b speed=1M", "'b' is a bus"},
         {"node a\nhost a\nlink a.1 host", "already attached, at app.net:2"},
         {"nod a", "did you mean 'node'"},
         {"node a progam=a.c", "did you mean 'program'"},

@@ -190,6 +190,20 @@ TEST(any_wiring_gets_room_and_the_same_picture_each_time)
     }
 }
 
+TEST(the_nodes_of_two_buses_lie_in_one_row_between_them)
+{
+    const struct net *net = laid_out(described("node n[6]\nbus a n.0\nbus b n.1"));
+    for (size_t node = 1; node < net->nodes.count; node++)
+        assert_near(net->nodes.items[node].position.y, net->nodes.items[0].position.y, 0);
+}
+
+TEST(a_wide_tree_has_its_levels_in_rings)
+{
+    const struct net *net = laid_out(described("tree t 73 fanout=8"));
+    for (size_t node = 1; node < net->nodes.count; node++)
+        assert_near(distance(net, 0, node), distance(net, 0, 1) * (node > 8 ? 2 : 1), 0.01);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -199,6 +213,8 @@ int main(void)
         cmocka_unit_test(every_spoke_of_a_star_is_as_long_as_the_others),
         cmocka_unit_test(the_nodes_of_a_bus_lie_in_rows_along_it),
         cmocka_unit_test(any_wiring_gets_room_and_the_same_picture_each_time),
+        cmocka_unit_test(the_nodes_of_two_buses_lie_in_one_row_between_them),
+        cmocka_unit_test(a_wide_tree_has_its_levels_in_rings),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

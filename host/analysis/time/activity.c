@@ -110,8 +110,9 @@ struct reader {
     peer_calls calls;
     size_t next_call;
     uint32_t node;
-    int64_t seen_from; /* see links_seen_from() */
-    int64_t time;      /* up to which the node has stretches */
+    bool has_links;       /* it has link tracks */
+    struct interval seen; /* in which they all have detail */
+    int64_t time;         /* up to which the node has stretches */
     bool failed;
 };
 
@@ -197,7 +198,8 @@ static void add_bus_tail(struct reader *reader, struct use use, uint32_t bus, in
     const struct run_wait *wait = final_wait(reader, use);
     if (last && last->start < use.on->end && use.on->end < reader->activity->to)
         add(reader, end, TIME_TRANSFER, is_receive ? last->sender : last->receiver);
-    else if (wait && wait->peer >= reader->activity->node_count)
+    else if (wait && wait->peer >= reader->activity->node_count &&
+             !bus_transfer_after(&reader->transfers, NET_NONE, true, bus, reader->activity->to - 1))
         add(reader, end, TIME_SLEEP, NET_NONE); /* no one node is the reason */
     else
         add(reader, end, TIME_WAIT, wait ? wait->peer : NET_NONE);
@@ -221,10 +223,9 @@ static void add_on_bus(struct reader *reader, struct use use, uint32_t bus, int6
 {
     const bool is_receive = lane_is_input(use.lane);
     const struct bank *line = lanes_bank(reader->lanes, reader->node, bus_track(link_of(use)));
-    const int64_t seen_from = is_receive              ? reader->transfers.detail_from[bus]
-                              : line->detail.end == 0 ? end
-                                                      : line->detail.start;
-    add(reader, MIN(end, seen_from), TIME_NO_DETAIL, NET_NONE);
+    const struct interval seen =
+        is_receive ? (struct interval){reader->transfers.detail_from[bus], end} : line->detail;
+    add(reader, reader->time < seen.end ? MIN(end, seen.start) : end, TIME_NO_DETAIL, NET_NONE);
     const struct bus_transfer *next =
         bus_transfer_after(&reader->transfers, reader->node, is_receive, bus, reader->time);
     if (is_receive && sends_first(reader, use, bus, next)) {
@@ -261,11 +262,26 @@ static void add_on_lane(struct reader *reader, struct use use, int64_t end)
         add(reader, end, TIME_SLEEP, NET_NONE);
 }
 
+/* At the far end of an input's wire; or on its bus, that of the first transfer that it took. */
+static struct net_end sender_of(const struct reader *reader, struct use use)
+{
+    const struct run *run = trace_run(reader->trace);
+    const uint32_t bus = link_index_get(&run->links, reader->node, link_of(use), LINK_BUS);
+    const struct bus_transfer *taken =
+        bus != NET_NONE
+            ? bus_transfer_after(&reader->transfers, reader->node, true, bus, use.on->start)
+            : NULL;
+    return taken && taken->start < use.on->end
+               ? (struct net_end){taken->sender,
+                                  run_link_to_bus(run, taken->sender, &run->buses.items[bus])}
+               : far_end_of(use);
+}
+
 /* An ALT sets no link bit. It shows as an input whose sender got ready as the node woke. */
 static uint32_t alt_sender(const struct reader *reader, struct use use, int64_t woke)
 {
     const struct run_node *nodes = trace_run(reader->trace)->nodes.items;
-    const struct net_end far = far_end_of(use);
+    const struct net_end far = sender_of(reader, use);
     if (!lane_is_input(use.lane) || far.node == NET_NONE)
         return NET_NONE;
     const double slack = (double)MAX(nodes[reader->node].clock_error, 0) +
@@ -324,16 +340,13 @@ static uint32_t final_peer(const struct run *run, const struct run_node *node)
     return peer < run->nodes.count ? peer : NET_NONE;
 }
 
-/* From when all the node's link tracks have detail; RUN_UNKNOWN if none has any. */
-static int64_t links_seen_from(const struct reader *reader)
+static void find_link_detail(struct reader *reader)
 {
-    int64_t from = 0;
-    bool has_detail = false;
-    for_each_bank (bank, reader->lanes, reader->node) {
-        from = MAX(from, bank->detail.start);
-        has_detail |= bank->detail.start < bank->detail.end;
-    }
-    return has_detail ? from : RUN_UNKNOWN;
+    reader->has_links = trace_tracks(reader->trace, reader->node) & LINK_TRACKS;
+    reader->seen = reader->lanes->window;
+    for_each_bank (bank, reader->lanes, reader->node)
+        if (reader->has_links)
+            reader->seen = interval_meet(reader->seen, bank->detail);
 }
 
 static void add_idle(struct reader *reader, int64_t end)
@@ -343,11 +356,15 @@ static void add_idle(struct reader *reader, int64_t end)
     const bool has_stopped = run_node_has_stopped(node);
     const int64_t stop = node->since == RUN_UNKNOWN ? end : MIN(end, node->since);
     const int64_t live_until = has_stopped ? stop : end;
-    add(reader, MIN(live_until, reader->seen_from), TIME_NO_DETAIL, NET_NONE);
-    while (reader->time < live_until &&
-           ((reader->seen_from != RUN_UNKNOWN && add_by_links(reader, live_until)) ||
-            add_by_messages(reader, live_until)))
+    const int64_t seen_until = MIN(live_until, reader->seen.end);
+    add(reader, MIN(live_until, reader->seen.start), TIME_NO_DETAIL, NET_NONE);
+    while (reader->time < seen_until && ((reader->has_links && add_by_links(reader, seen_until)) ||
+                                         add_by_messages(reader, seen_until)))
         continue;
+    if (seen_until < live_until) {
+        add(reader, seen_until, TIME_SLEEP, NET_NONE);
+        add(reader, live_until, TIME_NO_DETAIL, NET_NONE);
+    }
     add(reader, stop, TIME_SLEEP, NET_NONE);
     const uint32_t peer = final_peer(run, node);
     add(reader, end, has_stopped ? TIME_ENDED : peer != NET_NONE ? TIME_WAIT : TIME_SLEEP, peer);
@@ -359,7 +376,7 @@ static void read_node(struct reader *reader)
     struct span_cursor cursor =
         trace_seek(reader->trace, reader->node, TRACK_PROCESSOR, activity->from);
     reader->time = activity->from;
-    reader->seen_from = links_seen_from(reader);
+    find_link_detail(reader);
     for (struct span span; reader->time < activity->to && trace_next_span(&cursor, &span);) {
         const int64_t end = MIN(span.end, activity->to);
         if (span.value == SPAN_UNKNOWN || span.value == SPAN_OVERVIEW)

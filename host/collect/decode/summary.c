@@ -118,8 +118,9 @@ static bool read_lanes(struct summary *summary, const struct region *region, uin
 {
     const uint32_t number = (index - VPMT_LINK_LOG(0)) / 2;
     struct summary_bank *bank = &summary->banks[number];
-    struct transfers *transfers = index == VPMT_LINK_LOG(number) ? bank->transfers : NULL;
-    struct summary_log *links = transfers ? &bank->links : &bank->buses;
+    const bool is_of_links = index == VPMT_LINK_LOG(number);
+    struct transfers *transfers = is_of_links ? bank->transfers : NULL;
+    struct summary_log *links = is_of_links ? &bank->links : &bank->buses;
     struct checkpoint cursor;
     uint64_t last_change;
     if (!open_log(summary, region, index, &links->log, &cursor, error))

@@ -159,9 +159,11 @@ static bool write_log(struct track_output *out, const struct summary_log *summar
     free(checkpoints.items);
 
     const int64_t end_time = decoded_time(decoded, end);
-    if (has_stopped)
+    /* A node that stopped while it held a bus may have gone on holding it. */
+    const bool holds_line = out->track >= TRACK_BUSES && log->lanes_on >> LANE_HOLDS_LINE(0);
+    if (has_stopped && !holds_line)
         write_span(out, end_time, duration, 0);
-    else if (!log->is_full && duration - end_time <= slack)
+    else if (!has_stopped && !log->is_full && duration - end_time <= slack)
         write_span(out, end_time, duration, state);
     return ok;
 }

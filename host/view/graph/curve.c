@@ -18,6 +18,7 @@ enum {
 #define SCATTER UINT64_C(2654435761)
 
 /* The least span of a fitted scale, so that noise on a flat curve is not magnified. */
+#define LEAST_RISE 0.02 /* of a peak above its mean */
 #define LEAST_FIT 0.04
 
 /* One node's totals at the two ends of a sliding stretch, and what reading them has cost. */
@@ -56,7 +57,8 @@ static void compute_means(struct curve *curve)
     }
 }
 
-/* A peak goes to every column that its span touches, however narrow that is. Returns the cost. */
+/* A peak goes to every column that its span touches, however narrow that is. Among several nodes, a
+ * steady one's would only hide the others'. Returns the cost. */
 static size_t add_peaks(struct curve *curve, uint32_t node, const int64_t *times)
 {
     const struct trace *trace = curve->source.trace;
@@ -68,7 +70,9 @@ static size_t add_peaks(struct curve *curve, uint32_t node, const int64_t *times
          cost += 2 * COST_OF_JUMP) {
         while (times[i] <= span.start)
             i++;
-        for (size_t j = i; j < curve->count && times[j - 1] < span.end; j++)
+        const double mean = (double)span.totals[0] / (double)(span.end - span.start);
+        const bool is_shown = curve->source.set.count == 1 || span.peak > mean + LEAST_RISE;
+        for (size_t j = i; is_shown && j < curve->count && times[j - 1] < span.end; j++)
             curve->points[j].peak = fmax(curve->points[j].peak, span.peak);
         curve->shortest_period =
             curve->shortest_period ? MIN(curve->shortest_period, period) : period;

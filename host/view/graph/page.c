@@ -196,7 +196,7 @@ static struct chart chart_of(struct graph *graph, struct canvas *canvas, struct 
 
 static struct phrase peak_name(const struct curve *curve)
 {
-    const char *whose = curve->source.set.count > 1 ? "any node's " : "";
+    const char *whose = curve->source.set.count > 1 ? "a node's " : "";
     if (curve->shortest_period == curve->longest_period)
         return phrase("%speak over %s", whose, format_time(curve->longest_period).text);
     return phrase("%speak over %s to %s", whose, format_time(curve->shortest_period).text,

@@ -183,9 +183,9 @@ void plot_spread(const struct plot *plot, const struct curve *curve, uint32_t co
     draw_band(plot, curve, spread_at, colour_fade(colour, 0.2));
 }
 
-static void draw_peak(const struct plot *plot, struct box box, uint32_t colour)
+static void draw_peak(const struct plot *plot, struct box box, uint32_t colour, bool stands_out)
 {
-    const double width = MAX(box.width, LEAST_PEAK_WIDTH);
+    const double width = MAX(box.width, stands_out ? LEAST_PEAK_WIDTH : 0);
     canvas_fill(plot->canvas, box, colour_fade(colour, box.width < width ? 0.45 : 0.16));
     canvas_fill(plot->canvas, (struct box){box_centre(box).x - width / 2, box.y - 1, width, 2},
                 colour);
@@ -205,17 +205,19 @@ void plot_peaks(const struct plot *plot, const struct curve *curve, uint32_t col
         const struct scale shown = shown_part(plot, (struct scale){mean, peak});
         const double left = point_of(plot, curve, first - 1).x;
         const double top = peak > plot->scale.high ? plot->box.y - 2 : plot_y(plot, peak);
+        const double beside = fmax(first > 1 ? curve->points[first - 1].peak : NAN,
+                                   end < curve->count ? curve->points[end].peak : NAN);
         draw_peak(plot,
                   (struct box){left, top, point_of(plot, curve, end - 1).x - left,
                                plot_y(plot, shown.low) - top},
-                  colour);
+                  colour, !(beside > (mean + peak) / 2));
     }
     plot->canvas->clip = clip;
 }
 
 void plot_peak_key(const struct plot *plot, struct box *line, uint32_t colour, const char *meaning)
 {
-    draw_peak(plot, box_cut_sample(line, SWATCH_SIDE, SWATCH_SIDE), colour);
+    draw_peak(plot, box_cut_sample(line, SWATCH_SIDE, SWATCH_SIDE), colour, false);
     box_cut_left(line, 5);
     label_flow(plot->canvas, line, STYLE(TEXT_SMALL, plot->theme->muted), 12, meaning);
 }

@@ -153,6 +153,11 @@ static void lose_neighbour(const struct remote_net *remote, uint32_t id, const s
         error_format(&reason, "it is more than %u hops from the root", VPMT_MOST_HOPS);
     else if (!(peer->links >> link & 1))
         error_format(&reason, "the agent has no port on %s; give it one, or use a probe", end.text);
+    else if (peer->buses >> link & 1)
+        error_format(&reason,
+                     "it does not answer on the bus of %s; check its power, its agent, and its "
+                     "connection to the line",
+                     end.text);
     else if (peer->probes[link].far)
         error_format(&reason, "another node answers on %s; check the wiring and the ids", end.text);
     else

@@ -165,6 +165,21 @@ TEST(a_peak_shows_however_narrow_its_stretch_is)
     rig_close(&rig);
 }
 
+TEST(a_steady_node_hides_no_peak_of_another)
+{
+    struct trace_builder builder;
+    struct view_rig rig;
+    builder_begin(&builder, "pipe p 2", 1000000);
+    builder.run.nodes.items[0].peak_period = builder.run.nodes.items[1].peak_period = 10;
+    builder_add(&builder, 0, TRACK_PROCESSOR,
+                (struct span){0, 1000000, SPAN_OVERVIEW, {600000}, 0.601});
+    builder_add(&builder, 1, TRACK_PROCESSOR, (struct span){0, 1000000, SPAN_OVERVIEW, {5}, 0.45});
+    rig_open(&rig, &builder);
+    assert_in_range(100 * graph_scale(rig.screen->graph).high, 45, 55);
+    assert_near(node_curve(&rig, 0)->points[1].peak, 0.601, 1e-3);
+    rig_close(&rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +189,7 @@ int main(void)
         cmocka_unit_test(extremes_are_those_of_every_stretch_in_the_column),
         cmocka_unit_test(a_gradual_mean_arrives_in_steps_and_ends_exact),
         cmocka_unit_test(a_peak_shows_however_narrow_its_stretch_is),
+        cmocka_unit_test(a_steady_node_hides_no_peak_of_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
