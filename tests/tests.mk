@@ -46,6 +46,7 @@ check-links:
 	@scripts/check-links README.md CHANGELOG.md $(call find,docs,*.md)
 
 $(BUILD)/tidy/target/%: LANGUAGE = $(TARGET_FLAGS)
+$(BUILD)/tidy/tests/released/%: LANGUAGE = -std=c99 -ffreestanding -Itarget/include
 $(SDL_SOURCES:%=$(BUILD)/tidy/%.ok): LANGUAGE = $(HOST_FLAGS) $(SDL_CFLAGS)
 $(BUILD)/tidy/%.ok: % .clang-tidy $(CONFIGURATION) $(filter %.h,$(ALL_CODE))
 	@mkdir -p $(@D)

@@ -9,7 +9,7 @@
 #define SYNC_BYTES (AT_SYNC + sizeof(struct vpmt_sync))
 #define SPREAD_BYTES (VPMT_AT_TAG + 4U)
 
-static struct vpmt_agent_port *port_of(struct vpmt_agent *agent, uint32_t port)
+static VPMT_APART struct vpmt_agent_port *port_of(struct vpmt_agent *agent, uint32_t port)
 {
     return port < VPMT_PORTS ? agent->ports[port] : NULL;
 }
@@ -116,7 +116,7 @@ static size_t reply_data(vpmt_monitor *monitor, uint8_t *message)
     const uint32_t offset = vpmt_get32(message + VPMT_AT_OFFSET), size = monitor->config.size;
     const uint32_t count = message[VPMT_AT_COUNT];
     message[0] = VPMT_REPLY_DATA;
-    if (count > VPMT_MOST_DATA || offset > size || count > size - offset)
+    if (count > VPMT_MOST_DATA || offset > size - count)
         return VPMT_AT_DATA;
     for (uint32_t i = 0; i < count; i++)
         message[VPMT_AT_DATA + i] = *(const volatile uint8_t *)vpmt_at(monitor, offset + i);
@@ -128,8 +128,12 @@ static size_t reply_status(struct vpmt_agent *agent, uint32_t port, uint8_t *mes
     uint32_t links = 0, buses = 0;
     for (uint32_t link = VPMT_LINKS; link-- > 0;) {
         const struct vpmt_agent_port *each = agent->ports[link];
-        links = 2 * links + (each != NULL);
-        buses = 2 * buses + (each && each->admits);
+        links <<= 1;
+        buses <<= 1;
+        if (each) {
+            links++;
+            buses += each->admits != NULL;
+        }
     }
     message[0] = VPMT_REPLY_STATUS;
     vpmt_put32(message + VPMT_AT_ID, agent->monitor->config.id);

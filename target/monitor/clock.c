@@ -52,9 +52,9 @@ static VPMT_INLINE void measure_peak(struct vpmt_region *region, struct vpmt_log
         length = period;
     const uint32_t scale = (length >> 20) + 1; /* so that the product fits */
     const uint32_t load = (total - region->period_busy) / scale * VPMT_FULL_LOAD / (length / scale);
-    region->period_start = clock;
-    region->period_busy = total;
-    if (log->peak < load * VPMT_BOTH_HALVES)
+    const int is_sound = region->period_check == start + region->period_busy;
+    vpmt_begin_period(region, clock, total);
+    if (is_sound && log->peak < load * VPMT_BOTH_HALVES)
         log->peak = load * VPMT_BOTH_HALVES;
 }
 
@@ -81,6 +81,10 @@ static VPMT_INLINE void advance(vpmt_monitor *monitor, const uint32_t *given)
     clock = given ? *given : vpmt_port_clock(monitor);
     if (!region->frozen) {
         measure_peak(region, log, clock);
+        /* The time is about to get a new check, which would hide damage to it. */
+        if (!given &&
+            region->now_check.before != VPMT_SUM_START + region->now.low + region->now.high)
+            region->facts_check = (struct vpmt_check){0, 0};
         if (!given && region->longest_gap < clock - region->now.low)
             region->longest_gap = clock - region->now.low;
     }

@@ -106,6 +106,13 @@ static inline void vpmt_wide_set(volatile struct vpmt_wide *wide, uint64_t value
     wide->high = (uint32_t)(value >> 32);
 }
 
+static inline void vpmt_begin_period(struct vpmt_region *region, uint32_t clock, uint32_t busy)
+{
+    region->period_start = clock;
+    region->period_busy = busy;
+    region->period_check = clock + busy;
+}
+
 /* vpmt_sum() and vpmt_guarded_store(), kept once. */
 uint32_t vpmt_sum_of(const void *words, uint32_t count);
 void vpmt_set_guarded(volatile struct vpmt_check *check, volatile uint32_t *word, uint32_t value);

@@ -99,8 +99,8 @@ static void begin(vpmt_monitor *monitor, uint32_t last_run)
     vpmt_set_now(monitor, vpmt_port_clock(monitor));
     vpmt_fence();
     region->opened = region->now;
-    region->period_start = region->now.low;
-    region->run = last_run + region->now.low / 2 + 1;
+    region->period_check = region->period_start = region->now.low;
+    region->run = last_run + 1;
     uint32_t others = 0, banks = 1;
     for (uint32_t index = VPMT_FIRST_OTHER_LOG; index < VPMT_LOGS; index++) {
         const uint32_t has_log = vpmt_find_log(monitor, index) != 0;
@@ -145,7 +145,8 @@ vpmt_monitor *vpmt_monitor_open(void *memory, const struct vpmt_config *config)
         monitor->check == check && !monitor->collected) {
         keep_after_reset(monitor);
     } else {
-        const uint32_t run = monitor->run;
+        /* Re-arming only counts on, so that nodes which share an identity go on sharing one. */
+        const uint32_t run = monitor->run + vpmt_port_clock(monitor) / 2;
         clear(monitor, 0, sizeof *monitor);
         monitor->version = VPMT_REGION_VERSION;
         monitor->header_bytes = AT(processor);

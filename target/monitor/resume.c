@@ -34,6 +34,8 @@ static void begin_replay(struct replay *replay, vpmt_monitor *monitor, struct vp
     replay->state = newest ? newest->state >> VPMT_LINK_CLOCK_BITS : 0;
     replay->tail = newest ? newest->tail : log->layout.start;
     replay->damage = newest ? newest->check - check_of(log, newest->state, lanes) : 0;
+    for (uint32_t lane = 0; lane < VPMT_BANK_LANES; lane++)
+        replay->totals[lane] = 0;
     for (uint32_t lane = 0; lane < vpmt_lane_count(log); lane++) {
         const uint32_t clock = (replay->state >> lane & 1) * (uint32_t)replay->time;
         replay->totals[lane] = newest ? vpmt_lane_total(&lanes[lane], clock) : 0;
@@ -102,9 +104,13 @@ static void end_activity(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t c
     }
 }
 
-/* What a damaged log says of its place must not decide where the next words go. */
-static int are_logs_sound(vpmt_monitor *monitor)
+/* Damage must not decide where the next words go, nor how much time there is to catch up on. */
+static int is_sound(vpmt_monitor *monitor)
 {
+    const uint32_t facts = vpmt_sum(&monitor->wait_count, VPMT_FACTS_WORDS);
+    if ((facts != monitor->facts_check.before && facts != monitor->facts_check.after) ||
+        monitor->now.high >> 30)
+        return 0;
     for (uint32_t index = 0; index < VPMT_LOGS; index++) {
         const struct vpmt_log *log = vpmt_find_log(monitor, index);
         if (log &&
@@ -118,7 +124,7 @@ static int are_logs_sound(vpmt_monitor *monitor)
 void vpmt_monitor_continue(vpmt_monitor *monitor)
 {
     const uint32_t saved = vpmt_port_lock();
-    if (monitor->frozen && monitor->reset_count && are_logs_sound(monitor)) {
+    if (monitor->frozen && monitor->reset_count && is_sound(monitor)) {
         uint64_t down = vpmt_wide_get(&monitor->frozen_at), up = vpmt_wide_get(&monitor->now);
         for (uint32_t index = 0; index < VPMT_LOGS; index++) {
             struct vpmt_log *log = vpmt_find_log(monitor, index);
@@ -140,7 +146,7 @@ void vpmt_monitor_continue(vpmt_monitor *monitor)
         for (uint32_t index = 0; index < VPMT_LOGS; index++)
             if (vpmt_find_log(monitor, index))
                 end_activity(monitor, vpmt_find_log(monitor, index), (uint32_t)down);
-        monitor->period_busy = monitor->processor.lane.sum;
+        vpmt_begin_period(vpmt_header(monitor), (uint32_t)down, monitor->processor.lane.sum);
         vpmt_wide_set(&monitor->now, down);
         vpmt_monitor_catch_up(monitor, up);
     }

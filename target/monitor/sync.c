@@ -31,7 +31,7 @@ void vpmt_sync_take(vpmt_monitor *monitor, uint32_t link, enum vpmt_sync_phase p
     const uint64_t asked = vpmt_wide_get(&message->asked), elapsed = read_time(monitor) - asked;
     struct vpmt_sample *sample = (struct vpmt_sample *)vpmt_samples_of(monitor, link);
     /* After a reset, the samples from before the run still belong to the log that was kept. */
-    if (!sample || elapsed >= UINT32_MAX || (phase == VPMT_SYNC_BEFORE && monitor->reset_count))
+    if (!sample || elapsed >> 31 || (phase == VPMT_SYNC_BEFORE && monitor->reset_count))
         return;
     const uint32_t round_trip = (uint32_t)elapsed + 1;
     sample += phase;

@@ -127,7 +127,8 @@ TEST(time_with_no_detail_is_not_sleep_and_does_not_inflate_the_work)
     for (size_t i = 0; i < COUNT_OF(setups); i++) {
         const char *text = poll("speed=1M", setups[i], 2000);
         assert_near(strtod(strstr(text, " time ") + strlen(" time "), NULL), 23.6, 0.2);
-        assert_contains(text, "0.0% sleep; idle time is divided as in the");
+        assert_contains(text, "idle time is divided as in the");
+        assert_contains(text, " 0.0% sleep");
         text = run_expecting(0, "vpmt-report", "run.vpmt", "--json");
         assert_true(json_figure(text, "sleep_ns") < 1e-3 * json_figure(text, "waiting_ns"));
     }
@@ -167,7 +168,7 @@ TEST(a_transfer_that_is_cut_short_leaves_the_rest_unknown)
     assert_contains(unwrapped(run_expecting(0, "vpmt-run", "cut.net")),
                     "load unknown, at least 22.5%; held by n[2] 20.0% and n[0] 2.5%");
     assert_contains(unwrapped(run_expecting(0, "vpmt-run", "cut.net", "--until", "900us")),
-                    "waiting for a bus, 0.0% sleep");
+                    "50.0% waiting, 22.2% waiting for a bus, 2.8% sleep");
 }
 
 int main(void)

@@ -77,10 +77,9 @@ TEST(logs_that_no_file_holds_are_kept_and_take_little_room)
 
 TEST(the_ranks_of_a_job_of_version_1_are_kept_together)
 {
-    run_expecting(0, "sh", "-ec",
-                  "mkdir logs; for n in 0 1; do cp \"$0\" logs/vpmt-rank-$n.bin; "
-                  "touch -d @$n logs/vpmt-rank-$n.bin; done",
-                  source_path("tests/released/rank-v1.bin"));
+    run_expecting(0, "cp", source_path("tests/released/rank-v1.bin"), "old");
+    shell("mkdir logs; cd logs; cp ../old vpmt-rank-0.bin; cp ../old vpmt-rank-1.bin");
+    shell("touch -d @0 logs/vpmt-rank-0.bin");
     run_job("2");
     assert_string_equal(shell("ls logs/vpmt-job-*"), "vpmt-rank-0.bin\nvpmt-rank-1.bin\n");
 }

@@ -141,6 +141,21 @@ TEST(the_template_compiles_for_arm_and_risc_v)
     free(include);
 }
 
+TEST(a_build_for_four_links_takes_no_higher_link_for_one_of_them)
+{
+    write_text("lanes.c",
+               "#include <vpmt/links.h>\n"
+               "int main(void) {\n"
+               "    for (unsigned n = 0, m = 0; n < 32;) {\n"
+               "        const uint32_t bits = VPMT_OUTPUT(n++) | VPMT_INPUT(m++);\n"
+               "        if (n <= 4 ? bits != 0x11000000U << (n - 1) : !bits || bits >> 24)\n"
+               "            return 1;\n"
+               "    }\n"
+               "}\n");
+    run_expecting(0, "cc", "-O2", "-I", source_path("target/include"), "lanes.c", "-o", "lanes");
+    run_expecting(0, "./lanes");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,6 +164,7 @@ int main(void)
         cmocka_unit_test_teardown(a_hard_fault_is_named_with_its_line_by_either_way_out, power_off),
         cmocka_unit_test_teardown(an_image_that_differs_in_one_constant_names_no_line, power_off),
         cmocka_unit_test(the_template_compiles_for_arm_and_risc_v),
+        cmocka_unit_test(a_build_for_four_links_takes_no_higher_link_for_one_of_them),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

@@ -127,12 +127,12 @@ TEST(firmware_written_for_the_first_release_builds_unchanged)
     static const char *const compilers[] = {"arm-none-eabi-gcc -mthumb -mcpu=cortex-m0",
                                             "riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32"};
     static const char *const levels[] = {"-O0", "-Os", "-O2"};
+    static const char script[] =
+        "$1 $2 -std=c99 -pedantic -Wall -Wextra -Werror -ffreestanding -nostdlib -e main "
+        "-I\"$0/target/include\" \"$0/tests/released/firmware-v1.c\" \"$0\"/target/monitor/*.c "
+        "-lgcc";
     for (size_t i = 0; i < COUNT_OF(compilers) * COUNT_OF(levels); i++)
-        run_expecting(0, "sh", "-c",
-                      "$1 $2 -std=c99 -pedantic -Wall -Wextra -Werror -ffreestanding -nostdlib "
-                      "-e main -I\"$0/target/include\" \"$0/tests/released/firmware-v1.c\" "
-                      "\"$0\"/target/monitor/*.c -lgcc",
-                      source_path("."), compilers[i % COUNT_OF(compilers)],
+        run_expecting(0, "sh", "-c", script, source_path("."), compilers[i % COUNT_OF(compilers)],
                       levels[i / COUNT_OF(compilers)]);
 }
 

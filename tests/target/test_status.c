@@ -183,8 +183,10 @@ TEST(each_run_has_an_identity_of_its_own)
     node->monitor->collected = 1;
     reset(node);
     const uint32_t second = node->monitor->run;
+    fake_node_pass(node, 100);
     vpmt_monitor_rearm(node->monitor);
-    assert_true(first != second && node->monitor->run != first && node->monitor->run != second);
+    assert_int_not_equal(first, second);
+    assert_int_equal(node->monitor->run, second + 1); /* whatever the time, as on the others */
     fake_node_free(node);
 }
 

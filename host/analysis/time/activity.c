@@ -111,7 +111,7 @@ struct reader {
     size_t next_call;
     uint32_t node;
     bool has_links;       /* it has link tracks */
-    struct interval seen; /* in which they all have detail */
+    struct interval seen; /* in which they and its bus tracks all have detail */
     int64_t time;         /* up to which the node has stretches */
     bool failed;
 };
@@ -342,10 +342,12 @@ static uint32_t final_peer(const struct run *run, const struct run_node *node)
 
 static void find_link_detail(struct reader *reader)
 {
-    reader->has_links = trace_tracks(reader->trace, reader->node) & LINK_TRACKS;
+    const uint32_t tracks = trace_tracks(reader->trace, reader->node);
+    reader->has_links = tracks & LINK_TRACKS;
     reader->seen = reader->lanes->window;
-    for_each_bank (bank, reader->lanes, reader->node)
-        if (reader->has_links)
+    for (const struct bank *bank = &reader->lanes->banks.items[reader->node];
+         bank && reader->has_links; bank = lanes_next(reader->lanes, bank))
+        if (bank->track < TRACK_BUSES || tracks >> bank->track & 1)
             reader->seen = interval_meet(reader->seen, bank->detail);
 }
 

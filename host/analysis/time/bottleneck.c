@@ -188,10 +188,17 @@ static void attribute_range(struct estimate *estimate, struct interval range, in
     }
 }
 
+/* A link's totals do not tell waiting from transfer, so they are divided as the detail is. */
 static void add_to_blame(const struct estimate *estimate)
 {
     struct blame *blame = estimate->blame;
-    const double scale = blame->total > 0 ? 1 + estimate->like_waiting / blame->total : 1;
+    double on_links = blame->total;
+    for (uint32_t node = 0; node < estimate->activity->node_count; node++) {
+        int64_t totals[TIME_KIND_COUNT] = {0};
+        activity_sum(estimate->activity, node, totals);
+        on_links += (double)totals[TIME_TRANSFER];
+    }
+    const double scale = blame->total > 0 ? 1 + estimate->like_waiting / on_links : 1;
     blame->transfers *= scale;
     blame->buses = blame->buses * scale + estimate->bus_waiting;
     blame->unseen = blame->unseen * scale + estimate->other_waiting;

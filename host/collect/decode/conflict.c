@@ -7,6 +7,10 @@
 /* Between samples that are further apart than this, in seconds, a debugger may have held a node. */
 #define UNBROKEN_TIME 0.5
 
+#define MOST_BUS_DRIFT 0.02 /* or they could not talk on one line */
+
+#define BEGAN_AFTER_END "one log began after the other was frozen"
+
 static bool has_option(const struct decoded_node *node, enum vpmt_option option)
 {
     return node->config.options & option;
@@ -118,7 +122,7 @@ static bool has_all_transfers(const struct decoded_node *node)
     const bool has_finished =
         node->status == NODE_FINISHED && node->summary.last_event <= node->finished;
     const bool has_halted = node->status == NODE_HALTED && !node->halted_late;
-    return !node->summary.has_full_bank &&
+    return !node->summary.lacks_transfers &&
            (has_finished || has_halted || conflict_saw_simulation_end(node));
 }
 
@@ -145,7 +149,7 @@ static bool has_more_bytes(struct end a, struct end b, enum vpmt_direction direc
         if (link != a.link && transfers_of((struct end){a.node, link, NULL}, direction)->count)
             return false;
     const int64_t far_bytes = b.node->traffic[opposite(direction)].bytes;
-    return b.node->status == NODE_FINISHED && !a.node->summary.has_full_bank &&
+    return b.node->status == NODE_FINISHED && !a.node->summary.lacks_transfers &&
            far_bytes != RUN_UNKNOWN && a.node->traffic[direction].bytes > far_bytes;
 }
 
@@ -189,9 +193,35 @@ static bool transfer_times_conflict(struct end a, struct end b)
     return false;
 }
 
+/* Both ages are in seconds, at one moment. */
+static bool began_after_freeze(double age_of_start, const struct decoded_node *frozen,
+                               double age_of_freeze)
+{
+    return frozen->frozen == VPMT_FROZEN_BY_HOST && age_of_freeze > 0 &&
+           age_of_start < (1 - MOST_BUS_DRIFT) * age_of_freeze;
+}
+
+/* Only one of two members has a sample of the other. */
+static const char *conflict_on_bus(const struct decoded_node *a, uint32_t link,
+                                   const struct decoded_node *b)
+{
+    const struct clock_sample *last = &a->neighbours[link].samples[VPMT_SYNC_AFTER];
+    if (!last->round_trip || a->reset_count || b->reset_count || !a->boot_count || !b->boot_count)
+        return NULL;
+    const uint64_t back = last->local + last->round_trip;
+    return began_after_freeze(seconds(a, ticks_between(a->opened, back)), b,
+                              seconds(b, ticks_between(b->frozen_at, last->remote))) ||
+                   began_after_freeze(seconds(b, ticks_between(b->opened, last->remote)), a,
+                                      seconds(a, ticks_between(a->frozen_at, last->local)))
+               ? BEGAN_AFTER_END
+               : NULL;
+}
+
 const char *conflict_on_link(const struct decoded_node *a, uint32_t link,
                              const struct decoded_node *b)
 {
+    if (decoded_is_on_bus(a, link))
+        return conflict_on_bus(a, link, b);
     const struct neighbour *there = decoded_neighbour(a, link);
     const struct neighbour *back = decoded_neighbour(b, there->link);
     if (!back->was_met)
@@ -205,7 +235,7 @@ const char *conflict_on_link(const struct decoded_node *a, uint32_t link,
         return NULL;
     const struct end near = {a, link, there->samples}, far = {b, there->link, back->samples};
     if (began_after_end(near, far))
-        return "one log began after the other was frozen";
+        return BEGAN_AFTER_END;
     if (samples_conflict(near, far, VPMT_SYNC_BEFORE) ||
         samples_conflict(near, far, VPMT_SYNC_AFTER))
         return "their clock samples contradict each other";

@@ -87,9 +87,9 @@ static bool add_waits(struct node_table *table, struct names *texts, uint32_t no
     const struct region_header *header = &decoded->region->header;
     /* Firmware that declares no waits has only its link bits, and any of them may be enough. */
     const uint64_t lanes = decoded->summary.link_lanes;
+    const bool has_more = decoded->has_unlogged || decoded->summary.damage & DAMAGED_LINKS;
     const struct vpmt_wait links = {{(uint32_t)lanes, (uint32_t)(lanes >> 32)},
-                                    VPMT_WAIT_ANY |
-                                        (decoded->has_unlogged ? WAIT_OF_UNKNOWN_KIND : 0),
+                                    VPMT_WAIT_ANY | (has_more ? WAIT_OF_UNKNOWN_KIND : 0),
                                     .peer = VPMT_NO_PEER};
     decoded->first_wait = table->waits.count;
     bool ok = header->wait_count > 0 || add_wait(table, texts, node, 0, &links);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Nodes are in one group if wires with no conflict join them. */
+/* Nodes are in one group if wires or buses with no conflict join them. */
 struct membership {
     const char *problem; /* why it is left out, or NULL */
     uint32_t group;      /* a node that is nearer to the group's first */
@@ -231,7 +231,7 @@ static bool find_conflicts(const struct check *check, conflict_list *conflicts)
         for (uint32_t link = 0; link < decoded_at(check, node)->link_count && is_in(check, node);
              link++) {
             const struct decoded_node *decoded = decoded_at(check, node);
-            const struct neighbour *met = decoded_neighbour(decoded, link);
+            const struct neighbour *met = &decoded->neighbours[link];
             const uint32_t far = node_table_find(check->table, met->id);
             if (!met->was_met || met->link == NET_NONE || far == node || !is_in(check, far))
                 continue;
@@ -243,8 +243,9 @@ static bool find_conflicts(const struct check *check, conflict_list *conflicts)
                 check->memberships[far].conflicts++;
                 if (!array_push(conflicts, (struct conflict){node, far, conflict}))
                     return false;
-            } else if (far < node && back->was_met &&
-                       !conflict_on_link(other, met->link, decoded)) {
+            } else if (decoded_is_on_bus(decoded, link) ||
+                       (far < node && back->was_met &&
+                        !conflict_on_link(other, met->link, decoded))) {
                 join(check, node, far);
             }
         }

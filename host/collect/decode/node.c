@@ -80,7 +80,7 @@ static struct run_traffic read_traffic(const struct decoded_node *node,
     if (node->config.options & VPMT_COUNTS_TRAFFIC)
         return (struct run_traffic){(int64_t)MIN(messages, LOG_LATEST_TIME),
                                     (int64_t)MIN(bytes, LOG_LATEST_TIME)};
-    if (node->summary.has_full_bank || node->has_unlogged || node->config.sample_period)
+    if (node->summary.lacks_transfers || node->has_unlogged || node->config.sample_period)
         return (struct run_traffic){RUN_UNKNOWN, RUN_UNKNOWN};
     int64_t transfers = 0;
     for (uint32_t link = 0; link < node->link_count; link++)
@@ -94,15 +94,32 @@ static uint64_t event_time(const struct region *region, uint32_t number)
     return vpmt_wide_get(&event.time);
 }
 
+/* Records have no check, but a run of stray bytes seldom passes for a time of this run. */
+static bool are_events_sound(const struct decoded_node *node, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        const struct vpmt_event event = event_log_read(node->region, i);
+        const uint64_t time = vpmt_wide_get(&event.time);
+        if (!event.what || time < node->opened || time > node->summary.end + UINT32_MAX)
+            return false;
+    }
+    return true;
+}
+
 static void find_event_range(struct decoded_node *node, const struct region_header *header)
 {
     const uint32_t count = event_log_count(node->region);
     const bool froze_early =
         node->frozen == VPMT_FROZEN_BY_PROGRAM && (!decoded_has_stopped(node) || node->halted_late);
     node->has_events = header->events.head && (count > 0 || !header->events.full);
+    if (header->format->has_checks && !region_is_of_rank(node->region) &&
+        !are_events_sound(node, count)) {
+        node->summary.damage |= DAMAGED_EVENTS;
+        node->has_events = false;
+    }
     node->events_from = TICKS_NONE;
     node->events_to = froze_early ? node->frozen_at : TICKS_NONE;
-    if (!header->events.full || count == 0)
+    if (!header->events.full || !node->has_events)
         return;
     if (node->config.options & VPMT_MODE_STOP)
         node->events_to = MIN(node->events_to, event_time(node->region, count - 1));
@@ -119,7 +136,7 @@ static void find_status(struct decoded_node *node, const struct region_header *h
                        : NODE_RUNNING;
     /* Firmware that declares no waits may wake for other things while it waits on a link. */
     const bool is_by_links = node->status == NODE_RUNNING && header->wait_count == 0 &&
-                             summary->last_link_change && !summary->has_full_bank;
+                             summary->last_link_change && !summary->lacks_transfers;
     node->since = is_by_links ? summary->last_link_change : summary->last_event;
 }
 

@@ -123,8 +123,13 @@ static bool read_lanes(struct summary *summary, const struct region *region, uin
     struct summary_log *links = is_of_links ? &bank->links : &bank->buses;
     struct checkpoint cursor;
     uint64_t last_change;
-    if (!open_log(summary, region, index, &links->log, &cursor, error))
-        return false;
+    if (!open_log(summary, region, index, &links->log, &cursor, error)) {
+        links->log = (struct region_log){0};
+        summary->damage |= DAMAGED_LINKS;
+        summary->lacks_transfers |= is_of_links;
+        *time = MAX(summary->end, region_clock(&region->header));
+        return region->header.format->has_checks; /* or else the rest cannot be trusted */
+    }
     for (uint32_t lane = 0; transfers && lane < VPMT_BANK_LANES; lane++)
         transfers[lane].count = cursor.falls[lane];
     struct log_reader reader = log_reader_at(region, &links->log, &cursor);
@@ -139,7 +144,7 @@ static bool read_lanes(struct summary *summary, const struct region *region, uin
     for (uint32_t lane = 0; links->shift && lane < VPMT_BANK_LANES; lane++)
         transfers[lane].ends.count = 0;
     summary->last_link_change = MAX(summary->last_link_change, last_change);
-    summary->has_full_bank |= links->log.is_full;
+    summary->lacks_transfers |= links->log.is_full;
     summary->link_lanes |= (uint64_t)(links->log.is_full ? links->log.lanes_on : reader.state)
                            << number * VPMT_BANK_LANES;
     return true;

@@ -34,7 +34,7 @@ struct summary {
     uint64_t last_link_change; /* 0 if the rings have none */
     bool is_running;
     bool has_lost_cursor; /* see log_cursor_is_lost() */
-    bool has_full_bank;   /* whose log kept the start of the run, and stopped */
+    bool lacks_transfers; /* a link log stopped when it was full, or is damaged */
     uint32_t damage;      /* enum region_damage */
     struct tick_gaps gaps;
     uint64_t link_lanes; /* which were on at the end */

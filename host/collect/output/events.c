@@ -155,7 +155,7 @@ bool events_write(struct trace_writer *writer, const struct run *run, struct sit
     const struct node_table *table = reader->table;
     const struct decoded_node *decoded = &table->nodes.items[node];
     const uint32_t count = event_log_count(decoded->region);
-    if (count == 0)
+    if (count == 0 || !decoded->has_events)
         return true;
     const size_t site_count = event_log_site_count(decoded->region);
     struct translator translator = {.writer = writer,

@@ -43,7 +43,8 @@ static void word_losses(struct buffer *text, const struct decoded_node *decoded,
                                         "what it waits for",
                                         "its counts of messages",
                                         "its events",
-                                        "some of its clock samples"};
+                                        "some of its clock samples",
+                                        "a log of its links or buses"};
     if (decoded->summary.damage) {
         buffer_printf(text, "%sthe region of %s was overwritten, which lost ",
                       text->size ? "; also, " : "", name);

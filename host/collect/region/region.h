@@ -20,6 +20,7 @@ enum region_damage {
     DAMAGED_TRAFFIC = 8,
     DAMAGED_EVENTS = 16,
     DAMAGED_SAMPLES = 32,
+    DAMAGED_LINKS = 64,
 };
 
 /* The flags of a wait of which nothing is known. */

@@ -45,8 +45,20 @@ typedef uint64_t vpmt_lanes;
  * instead of taking it for another link. */
 typedef uint32_t vpmt_lanes;
 #define VPMT_FIRST_LANE_BIT 24
-#define VPMT_OUTPUT(link) ((0x01000001U << (link)) & 0x0FFFFFF0U)
-#define VPMT_INPUT(link) ((0x10000001U << (link)) & 0xF0FFFFF0U)
+#define VPMT_LANE_BIT(first, link)                                                                 \
+    ((uint32_t)(link) < VPMT_BANK_LINKS ? (first) << (link) % VPMT_BANK_LINKS : 0x800000U)
+
+static inline uint32_t vpmt_lane_bit(uint32_t first, uint32_t link)
+{
+    return VPMT_LANE_BIT(first, link);
+}
+
+/* It is a constant if `link` is, and else reads `link` once. */
+#define VPMT_LANE_FROM(first, link)                                                                \
+    (__builtin_constant_p(link) ? VPMT_LANE_BIT(first, link)                                       \
+                                : vpmt_lane_bit(first, (uint32_t)(link)))
+#define VPMT_OUTPUT(link) VPMT_LANE_FROM(0x01000000U, link)
+#define VPMT_INPUT(link) VPMT_LANE_FROM(0x10000000U, link)
 #endif
 
 #endif

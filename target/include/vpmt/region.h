@@ -295,6 +295,7 @@ struct vpmt_region {
     uint32_t longest_gap;  /* between two ticks */
     uint32_t period_start; /* of the load that is being measured for the peak */
     uint32_t period_busy;  /* the processor's total then */
+    uint32_t period_check; /* the sum of those two */
     char reason[64];
     uint32_t reason_check; /* vpmt_text_check() */
     struct vpmt_place halt;
@@ -314,7 +315,7 @@ struct vpmt_region {
 
 /* C99 has no _Static_assert. */
 typedef char
-    vpmt_region_size_is_fixed[sizeof(struct vpmt_region) == 1284 + 4 * VPMT_SECTIONS ? 1 : -1];
+    vpmt_region_size_is_fixed[sizeof(struct vpmt_region) == 1288 + 4 * VPMT_SECTIONS ? 1 : -1];
 
 /* A bit for each log that a node with such links has. */
 static inline uint32_t vpmt_logs_for(uint32_t links, uint32_t buses)

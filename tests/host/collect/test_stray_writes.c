@@ -130,6 +130,7 @@ TEST(during_the_run)
         size_t from, to;
     } ranges[] = {
         {offsetof(struct vpmt_region, now), offsetof(struct vpmt_region, unlogged)},
+        {offsetof(struct vpmt_region, period_start), offsetof(struct vpmt_region, reason)},
         {offsetof(struct vpmt_region, traffic), offsetof(struct vpmt_region, events)},
         {offsetof(struct vpmt_region, processor.log.state),
          offsetof(struct vpmt_region, first_bank)},
@@ -145,7 +146,8 @@ TEST(during_the_run)
     struct trace *whole = fake_node_collect(node, NULL);
     uint64_t seed = 4;
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
-        for (size_t at = ranges[i].from / 4; at < ranges[i].to / 4; at++) {
+        for (size_t try = ranges[i].from; try < ranges[i].to; try++) {
+            const size_t at = try / 4;
             halfway.truth.items = node->truth.items;
             halfway.truth.capacity = node->truth.capacity;
             *node = halfway;
@@ -179,12 +181,54 @@ TEST(a_damaged_checkpoint_costs_only_resolution_and_peaks_and_is_reported)
     buffer_free(&said);
 }
 
+TEST(a_stack_that_grows_into_the_top_costs_only_what_lies_there)
+{
+    static const struct {
+        uint32_t options, bytes;
+        const char *loss;
+    } cases[] = {{0, 2048, "lost a log of its links or buses"}, {VPMT_EVENTS, 5000, "its events"}};
+    struct buffer said = {0};
+    for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
+        struct vpmt_config own = config;
+        own.options |= cases[i / 2].options;
+        struct fake_node *node = fake_node_start(own, 77);
+        run_first_half(node);
+        for (int event = 0; event < 500; event++)
+            vpmt_monitor_event(node->monitor, &(struct vpmt_event){.what = VPMT_EVENT_MARK});
+        vpmt_monitor_halt(node->monitor, "overflow", 0);
+        memset((uint8_t *)node->memory + SIZE - cases[i / 2].bytes, i % 2 ? 0xFF : 0,
+               cases[i / 2].bytes);
+        buffer_clear(&said);
+        struct trace *trace = fake_node_collect(node, &said);
+        assert_contains(buffer_text(&said), cases[i / 2].loss);
+        assert_string_equal(trace_run(trace)->nodes.items->reason, "overflow");
+        assert_int_equal(trace_usage(trace, 0, 0, INT64_MAX).known, node->time * NS_PER_US);
+        assert_true_part(trace, &node->truth);
+        trace_close(trace);
+        fake_node_free(node);
+    }
+    buffer_free(&said);
+}
+
+TEST(a_log_whose_time_is_damaged_is_not_continued)
+{
+    struct vpmt_config own = config;
+    own.options |= VPMT_CONTINUE_ON_RESET;
+    struct fake_node *node = fake_node_start(own, 77);
+    node->monitor->now.high = UINT32_MAX;
+    vpmt_monitor_continue(vpmt_monitor_open(node->memory, &node->config));
+    assert_int_equal(node->monitor->frozen, VPMT_FROZEN_BY_RESET);
+    fake_node_free(node);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(after_the_run),
         cmocka_unit_test(during_the_run),
         cmocka_unit_test(a_damaged_checkpoint_costs_only_resolution_and_peaks_and_is_reported),
+        cmocka_unit_test(a_stack_that_grows_into_the_top_costs_only_what_lies_there),
+        cmocka_unit_test(a_log_whose_time_is_damaged_is_not_continued),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

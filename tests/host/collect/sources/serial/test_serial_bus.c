@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "base/units.h"
+#include "tests/support/collected.h"
 #include "tests/support/serial_rig.h"
 
 #include <unistd.h>
@@ -337,6 +338,45 @@ TEST(versions_mix_in_any_order)
 
 #define with_rig(test) cmocka_unit_test_teardown(test, end)
 
+static struct trace *collect_from_memory(void)
+{
+    struct raw_regions raw;
+    struct error error;
+    raw_regions_init(&raw, NULL);
+    for (uint32_t node = 0; node < rig.network.net->nodes.count; node++) {
+        const struct board *board = &rig.network.boards[node];
+        assert_ok(raw_regions_scan(&raw, board->region, board->region_size, "dump", &error));
+    }
+    struct trace *trace = collected(&raw, &error);
+    assert_ok(trace);
+    return trace;
+}
+
+TEST(a_member_that_missed_a_rearming_is_of_another_run)
+{
+    for (uint32_t stale = 0; stale < 4; stale += 3) { /* the reference of the clocks, and another */
+        begin(ON_THE_BUS, 10);
+        for (uint32_t node = 0; node < rig.network.net->nodes.count; node++) {
+            struct vpmt_config config = serial_rig_monitor(&rig, node)->config;
+            config.options &= ~(uint32_t)VPMT_SIMULATED; /* or the run's identity would tell */
+            vpmt_monitor_start(vpmt_monitor_open((void *)serial_rig_monitor(&rig, node), &config));
+        }
+        assert_collects_all();
+        for (uint32_t node = 0; node < rig.network.net->nodes.count; node++) {
+            if (node == stale)
+                continue;
+            vpmt_monitor_rearm(serial_rig_monitor(&rig, node));
+            vpmt_monitor_start(serial_rig_monitor(&rig, node));
+        }
+        assert_collects(rig.network.net->nodes.count);
+        struct trace *trace = collect_from_memory();
+        assert_int_equal(run_count_status(trace_run(trace), NODE_MISSING), 1);
+        assert_contains(trace_run(trace)->nodes.items[stale].reason, "began after the other");
+        trace_close(trace);
+        end(NULL);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -357,6 +397,7 @@ int main(void)
         cmocka_unit_test(log_bytes_take_most_of_a_bus),
         with_rig(a_star_has_32_ports),
         cmocka_unit_test(versions_mix_in_any_order),
+        cmocka_unit_test(a_member_that_missed_a_rearming_is_of_another_run),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }
