@@ -167,6 +167,7 @@ void vpmt_monitor_bus(vpmt_monitor *monitor, uint32_t link, enum vpmt_bus_use us
         monitor->unlogged = 1;
         return;
     }
-    change_each(monitor, log, (waiting | sending) & ~on, 1);
+    /* The clock runs on between the two words, and a gap would part a wait from its transfer. */
     change_each(monitor, log, on, 0);
+    change_each(monitor, log, (waiting | sending) & ~on, 1);
 }

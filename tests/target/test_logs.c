@@ -270,6 +270,20 @@ TEST(a_clock_that_stops_is_reported_and_its_time_is_unknown)
     }
 }
 
+/* On a board the clock runs on between the two words, and the report pairs the two by touch. */
+TEST(a_wait_for_a_bus_lasts_until_the_transfer_has_begun)
+{
+    struct fake_node *node = fake_node_start((struct vpmt_config){.buses = 1}, 0);
+    const uint32_t section = node->monitor->directory[VPMT_SECTION_LOGS + VPMT_BUS_LOG(0)];
+    const struct vpmt_log *log = (const void *)&node->memory[section / 4];
+    vpmt_monitor_bus(node->monitor, 0, VPMT_BUS_WAITING);
+    vpmt_monitor_bus(node->monitor, 0, VPMT_BUS_SENDING);
+    const uint32_t *words = &node->memory[log->head / 4 - 3];
+    for (size_t i = 0; i < 3; i++)
+        assert_int_equal(words[i] >> VPMT_LINK_CLOCK_BITS, ((int[]){0x01, 0x11, 0x10})[i]);
+    fake_node_free(node);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -286,6 +300,7 @@ int main(void)
         cmocka_unit_test(an_interrupt_counts_as_running_only_if_it_woke_a_process),
         cmocka_unit_test(a_16_bit_timer_is_extended),
         cmocka_unit_test(a_clock_that_stops_is_reported_and_its_time_is_unknown),
+        cmocka_unit_test(a_wait_for_a_bus_lasts_until_the_transfer_has_begun),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
