@@ -62,7 +62,7 @@ static void ask_time(struct vpmt_agent *agent, uint32_t link, struct vpmt_frame 
 
 void vpmt_agent_sync(struct vpmt_agent *agent, uint32_t link, enum vpmt_sync_phase phase)
 {
-    if (agent->monitor && link < VPMT_LINKS && agent->ports[link]) {
+    if (link < VPMT_LINKS && agent->ports[link] && agent->monitor) {
         struct vpmt_frame frame;
         VPMT_MESSAGE(&frame)[AT_PHASE] = (uint8_t)phase;
         agent->ports[link]->sync_rounds = SYNC_ROUNDS;

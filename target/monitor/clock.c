@@ -58,6 +58,14 @@ static VPMT_INLINE void measure_peak(struct vpmt_region *region, struct vpmt_log
         log->peak = load * VPMT_BOTH_HALVES;
 }
 
+/* The time is about to get a new check, which would hide any damage to it. So that is passed on. */
+static VPMT_INLINE void count_tick(struct vpmt_region *region)
+{
+    if (region->now_check.before != vpmt_sum(&region->now, VPMT_NOW_WORDS) && !region->frozen)
+        region->facts_check = (struct vpmt_check){0, 0};
+    vpmt_set_guarded(&region->now_check, &region->ticks, region->ticks + 1);
+}
+
 /* Takes the lock once for each log. `now` moves last, so that it is no earlier than anything that
  * this has logged. */
 static VPMT_INLINE void advance(vpmt_monitor *monitor, const uint32_t *given)
@@ -78,17 +86,14 @@ static VPMT_INLINE void advance(vpmt_monitor *monitor, const uint32_t *given)
         vpmt_port_unlock(saved);
     } while (index > 0);
     saved = vpmt_port_lock();
+    if (!given)
+        count_tick(region);
     clock = given ? *given : vpmt_port_clock(monitor);
     if (!region->frozen) {
         measure_peak(region, log, clock);
-        /* The time is about to get a new check, which would hide damage to it. */
-        if (!given &&
-            region->now_check.before != VPMT_SUM_START + region->now.low + region->now.high)
-            region->facts_check = (struct vpmt_check){0, 0};
         if (!given && region->longest_gap < clock - region->now.low)
             region->longest_gap = clock - region->now.low;
     }
-    region->ticks += !given;
     vpmt_set_now(monitor, clock);
     vpmt_port_unlock(saved);
 }

@@ -27,7 +27,8 @@ void vpmt_stamp(vpmt_monitor *monitor, volatile struct vpmt_wide *time)
 
 void vpmt_set_now(vpmt_monitor *monitor, uint32_t clock)
 {
-    const uint32_t high = vpmt_wraps_at(monitor, clock), sum = VPMT_SUM_START + clock + high;
+    const uint32_t high = vpmt_wraps_at(monitor, clock),
+                   sum = VPMT_SUM_START + clock + high + monitor->ticks;
     monitor->now_check.after = sum;
     monitor->now.low = clock;
     monitor->now.high = high;

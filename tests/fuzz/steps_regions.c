@@ -41,7 +41,7 @@ static void mend_checks(void *bytes)
         return;
     }
     region->check = vpmt_config_check(&region->config);
-    region->now_check.before = vpmt_sum(&region->now, 2);
+    region->now_check.before = vpmt_sum(&region->now, VPMT_NOW_WORDS);
     region->facts_check.before = vpmt_sum(&region->wait_count, VPMT_FACTS_WORDS);
     region->events.check.before = vpmt_sum(&region->events, VPMT_EVENT_LOG_WORDS);
     region->processor.log.layout.seal = vpmt_layout_seal(&region->processor.log.layout);

@@ -106,15 +106,22 @@ static struct part find_sections(const struct region_header *header, const uint8
     return (struct part){from, to - from};
 }
 
-/* The time of a frozen log's last tick decides no figure, and may have moved while it was read. */
+/* These go on after a freeze, and so may have moved while they were read. If they then fail their
+ * check, the ticks are taken to have come on time; `longest_gap` still tells if they did not. */
 static bool decode_now(struct region_header *header, const struct vpmt_region *stored)
 {
-    const uint32_t sum = vpmt_sum(&stored->now, 2);
+    const uint32_t sum = vpmt_sum(&stored->now, VPMT_NOW_WORDS);
     const struct vpmt_check *check = &stored->now_check;
-    const bool lacks_carry = check->before != check->after && check->after == sum + 1;
+    const bool lacks_carry =
+        check->before != sum && check->before != check->after && check->after == sum + 1;
     header->now = vpmt_wide_get(&stored->now) + ((uint64_t)lacks_carry << 32);
-    return holds(check, sum) || lacks_carry || stored->frozen ||
-           header->config.options & VPMT_MPI_RANK;
+    header->ticks = stored->ticks;
+    if (holds(check, sum) || lacks_carry || header->config.options & VPMT_MPI_RANK)
+        return true;
+    header->now = MAX(header->frozen_at, header->finished);
+    const double seconds = (double)(header->now - header->opened) / MAX(header->config.clock_hz, 1);
+    header->ticks = (uint32_t)MIN(seconds * header->config.tick_hz, UINT32_MAX);
+    return stored->frozen;
 }
 
 static bool decode_facts(struct region_header *header, const struct vpmt_region *stored)
@@ -179,7 +186,6 @@ static bool read_header(struct region_header *header, const uint8_t *bytes, size
     memcpy(&stored, bytes, AT(directory));
     header->config = stored.config;
     header->rank = find_section(bytes, VPMT_SECTION_RANK);
-    header->ticks = stored.ticks;
     header->longest_gap = stored.longest_gap;
     header->collected = stored.collected;
     header->has_unlogged = stored.unlogged;

@@ -311,6 +311,7 @@ struct vpmt_region {
     struct vpmt_bank first_bank;
 };
 
+#define VPMT_NOW_WORDS 3U
 #define VPMT_FACTS_WORDS 32U
 
 /* C99 has no _Static_assert. */

@@ -78,9 +78,10 @@ static inline void vpmt_freertos_switch(int is_idle)
 static inline void vpmt_freertos_tick(uint32_t periods)
 {
     if (periods > 0) {
-        vpmt_monitor_tick(vpmt_freertos.monitor);
+        vpmt_monitor *monitor = vpmt_freertos.monitor;
+        vpmt_monitor_tick(monitor);
         const uint32_t saved = vpmt_port_lock();
-        vpmt_freertos.monitor->ticks += periods - 1;
+        vpmt_guarded_store(&monitor->now_check, &monitor->ticks, monitor->ticks + periods - 1);
         vpmt_port_unlock(saved);
     }
 }

@@ -221,6 +221,25 @@ TEST(a_log_whose_time_is_damaged_is_not_continued)
     fake_node_free(node);
 }
 
+TEST(damage_to_the_last_tick_is_not_taken_for_a_clock_or_a_tick_that_stopped)
+{
+    for (size_t word = 0; word < 2 * VPMT_NOW_WORDS; word++) {
+        struct fake_node *node = fake_node_start((struct vpmt_config){.tick_hz = 100}, 77);
+        for (int i = 0; i < 300; i++) {
+            node->time += 10000;
+            vpmt_monitor_tick(node->monitor);
+        }
+        vpmt_monitor_freeze(node->monitor, VPMT_FROZEN_BY_HOST, NULL);
+        node->memory[offsetof(struct vpmt_region, now) / 4 + word / 2] = word % 2 ? 1U << 28 : 1;
+        struct buffer said = {0};
+        struct trace *trace = fake_node_collect(node, &said);
+        assert_int_equal(trace_usage(trace, 0, 0, INT64_MAX).busy, node->time * NS_PER_US);
+        assert_int_equal(said.size + trace_run(trace)->notes.count, 0);
+        trace_close(trace);
+        fake_node_free(node);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -229,6 +248,7 @@ int main(void)
         cmocka_unit_test(a_damaged_checkpoint_costs_only_resolution_and_peaks_and_is_reported),
         cmocka_unit_test(a_stack_that_grows_into_the_top_costs_only_what_lies_there),
         cmocka_unit_test(a_log_whose_time_is_damaged_is_not_continued),
+        cmocka_unit_test(damage_to_the_last_tick_is_not_taken_for_a_clock_or_a_tick_that_stopped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

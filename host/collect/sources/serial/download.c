@@ -108,11 +108,13 @@ static void want_header(struct download *download)
 
 static void want_sections(struct download *download)
 {
-    /* `now` must not be older than `ticks`, and a sample may have been torn, so some is read again.
-     */
+    /* A sample may have been torn, and with no check on it `now` may be older than `ticks`. So some
+     * is read again. */
     const uint32_t now = offsetof(struct vpmt_region, now);
-    const struct part sections = download->peer->copy.region.header.sections;
-    ask_for(download, now, now + sizeof(struct vpmt_wide));
+    const struct region_header *header = &download->peer->copy.region.header;
+    const struct part sections = header->sections;
+    if (!header->format->has_checks)
+        ask_for(download, now, now + sizeof(struct vpmt_wide));
     if (sections.size > 0)
         ask_for(download, sections.offset, sections.offset + sections.size);
 }
