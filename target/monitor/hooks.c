@@ -159,7 +159,7 @@ void vpmt_monitor_link_end(vpmt_monitor *monitor, vpmt_lanes lanes)
 
 void vpmt_monitor_bus(vpmt_monitor *monitor, uint32_t link, enum vpmt_bus_use use)
 {
-    struct vpmt_log *log = vpmt_find_log(monitor, VPMT_BUS_LOG(link / VPMT_BANK_LINKS));
+    struct vpmt_log *log = vpmt_look_up_log(monitor, VPMT_BUS_LOG(link / VPMT_BANK_LINKS));
     const uint32_t waiting = 1U << VPMT_LINK_CLOCK_BITS << link % VPMT_BANK_LINKS,
                    sending = waiting << VPMT_BANK_LINKS;
     const uint32_t on = use == VPMT_BUS_WAITING ? waiting : use == VPMT_BUS_SENDING ? sending : 0;

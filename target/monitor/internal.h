@@ -49,13 +49,18 @@ static inline void vpmt_fence(void)
     __asm__ volatile("" ::: "memory");
 }
 
-/* NULL if the region has no log with that index. */
-static inline struct vpmt_log *vpmt_find_log(vpmt_monitor *monitor, uint32_t index)
+/* These give NULL if the region has no log with that index. */
+static inline struct vpmt_log *vpmt_look_up_log(vpmt_monitor *monitor, uint32_t index)
 {
-    if (index < VPMT_FIRST_OTHER_LOG)
-        return index ? &vpmt_header(monitor)->first_bank.log : &vpmt_header(monitor)->processor.log;
     const uint32_t offset = index < VPMT_LOGS ? monitor->directory[VPMT_SECTION_LOGS + index] : 0;
     return offset ? vpmt_draft(monitor, offset) : 0;
+}
+
+static inline struct vpmt_log *vpmt_find_log(vpmt_monitor *monitor, uint32_t index)
+{
+    if (index >= VPMT_FIRST_OTHER_LOG)
+        return vpmt_look_up_log(monitor, index);
+    return index ? &vpmt_header(monitor)->first_bank.log : &vpmt_header(monitor)->processor.log;
 }
 
 static inline struct vpmt_lane *vpmt_lanes_of(struct vpmt_log *log)

@@ -6,7 +6,9 @@
  * on a crowded bus, which it may be until the first is heard. */
 #define LEAST_ROUNDS 6U
 #define FIRST_ROUNDS 12U
-#define MOST_REPEATS 32U /* in a row; a node that will not be dismissed must not hold us for ever */
+
+/* In a row. A node that will not be dismissed must not hold us for ever. */
+#define MOST_REPEATS 32U
 
 struct call {
     struct exchange *exchange;
