@@ -126,7 +126,7 @@ TEST(a_probe_takes_the_region_that_ticks_and_doubts_one_that_does_not)
     run(RAM_BYTES, (struct vpmt_config){.size = LARGE}, OLD_US, 0);
     struct vpmt_region *new =
         run(RAM_BYTES, (struct vpmt_config){.size = SMALL, .tick_hz = 100}, NEW_US, 0);
-    server.tick_count = &new->ticks;
+    server.ticking = new;
     assert_string_equal(probe(0, NULL), "");
     assert_is_new_run();
 

@@ -110,8 +110,9 @@ static void obey_interrupt(struct session *session)
 static void resume(struct gdb_server *server)
 {
     server->is_halted = server->is_at_breakpoint = false;
-    if (server->tick_count)
-        ++*server->tick_count;
+    struct vpmt_region *region = server->ticking;
+    if (region)
+        vpmt_guarded_store(&region->now_check, &region->ticks, region->ticks + 1);
 }
 
 /* An empty reply means that the request is not known. */

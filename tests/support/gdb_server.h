@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <vpmt/region.h>
 
 /* The server that it imitates. A stub does not halt the target as a client connects. */
 enum gdb_server_kind {
@@ -34,7 +35,7 @@ struct gdb_server {
     unsigned slow_read;   /* the reply to this one is held until `stall` has returned */
     void (*stall)(void);
 
-    uint32_t *tick_count; /* rises whenever the target is resumed; may be NULL */
+    struct vpmt_region *ticking; /* counts a tick whenever the target is resumed; may be NULL */
     bool is_at_breakpoint;
 
     /* What happened; valid after gdb_server_finish(). A test may set the first beforehand. */
