@@ -18,6 +18,14 @@ static void mark_arrivals(const struct board *board)
                 wait->flags |= VPMT_WAIT_ARRIVING;
             wait->check = vpmt_wait_check(wait);
         }
+        struct vpmt_tasks *tasks =
+            (struct vpmt_tasks *)((char *)region + region->directory[VPMT_SECTION_TASKS]);
+        for (uint32_t i = 0; region->directory[VPMT_SECTION_TASKS] && i < tasks->count; i++) {
+            struct vpmt_task *task = (struct vpmt_task *)(tasks + 1) + i;
+            if (vpmt_wide_get(&task->wait.lanes) & VPMT_INPUT(number))
+                task->wait.flags |= VPMT_WAIT_ARRIVING;
+            task->wait_check = vpmt_task_wait_check(&task->wait);
+        }
     }
 }
 

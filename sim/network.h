@@ -8,7 +8,7 @@
 #include "sim/outcome.h"
 #include "sim/port.h"
 
-#include <vpmt/monitor.h>
+#include <vpmt/tasks.h>
 
 #define NETWORK_PAGE 4096U
 
@@ -63,7 +63,7 @@ static inline void board_catch_up(struct board *board, int64_t ns)
     const uint64_t ticks = crystal_ticks(&board->crystal, ns);
     port_set_clock((uint32_t)ticks);
     if (ticks >= board->catch_up_at)
-        board->catch_up_at = vpmt_monitor_catch_up(board->monitor, ticks);
+        board->catch_up_at = vpmt_tasks_catch_up(board->monitor, ticks);
 }
 
 /* How long a message of the clock sync takes one way. */

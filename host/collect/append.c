@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 #include "host/collect/decode/summary.h"
+#include "host/collect/region/tasks.h"
 #include "host/collect/sources/dump/dump.h"
 
 #include <inttypes.h>
@@ -10,20 +11,22 @@
 #include <unistd.h>
 #include <vpmt/memory.h>
 
-/* The header is our copy, which has the places that --elf named. */
+/* With the places and the tasks that --elf named. */
 static bool write_region(const struct region *region, const char *folder, struct error *error)
 {
     const struct region_header *header = &region->header;
     const struct path path =
         path_printf("%s/node-%" PRIu32 VPMT_DUMP_EXTENSION, folder, header->config.id);
-    struct output output;
-    if (!output_open(&output, path.text, error))
-        return false;
-    _Alignas(uint32_t) uint8_t front[REGION_FRONT_BYTES];
-    header->format->store_additions(header, memcpy(front, region->bytes, sizeof front));
-    fwrite(front, sizeof front, 1, output.stream);
-    fwrite(region->bytes + sizeof front, header->config.size - sizeof front, 1, output.stream);
-    return output_commit(&output, error);
+    uint8_t *bytes = malloc(header->config.size);
+    if (!bytes)
+        return fail_memory(error);
+    header->format->store_additions(header, memcpy(bytes, region->bytes, header->config.size));
+    struct region_tasks tasks;
+    if (region_read_tasks(region, &tasks, &(uint32_t){0}))
+        memcpy(bytes + tasks.table.offset, tasks.records, tasks.table.size);
+    const bool ok = output_write_file(path.text, bytes, header->config.size, error);
+    free(bytes);
+    return ok;
 }
 
 static int by_id(const void *a, const void *b)

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "host/trace/file/writer.h"
 #include "host/trace/messages.h"
+#include "host/trace/tasks.h"
 
 #include <stdlib.h>
 
@@ -30,6 +31,36 @@ static int64_t new_time(const struct cutter *cutter, int64_t time)
     return CLAMP(time, cutter->cut.from, cutter->cut.to) - cutter->cut.from;
 }
 
+/* What is counted over the whole run is not known of a part. */
+static void cut_task(const struct cutter *cutter, struct run_task *task, bool ends_later)
+{
+    int64_t *const times[] = {&task->since, &task->retry_since, &task->ready_since,
+                              &task->progress};
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        *times[i] =
+            ends_later || *times[i] == RUN_UNKNOWN ? RUN_UNKNOWN : new_time(cutter, *times[i]);
+    task->busy = task->switches = task->longest_delay = RUN_UNKNOWN;
+    if (ends_later) {
+        task->status = TASK_UNKNOWN;
+        task->tries = 0;
+        task->longest_wait = task->longest_sleep = task->longest_run = RUN_UNKNOWN;
+    }
+}
+
+static void cut_tasks(struct cutter *cutter, struct node_tasks *tasks, bool ends_later)
+{
+    struct task_lists *lists = &cutter->run.lists;
+    for (uint32_t i = 0; i < tasks->count; i++)
+        cut_task(cutter, &lists->tasks.items[tasks->first + i], ends_later);
+    if (!tasks->inversion)
+        return;
+    struct run_inversion *inversion = &lists->inversions.items[tasks->inversion - 1];
+    if (inversion->time < cutter->cut.from || inversion->time > cutter->cut.to)
+        tasks->inversion = 0;
+    inversion->time = new_time(cutter, inversion->time);
+    inversion->count = 1;
+}
+
 static bool copy_node(struct cutter *cutter, struct run_node node)
 {
     struct run *run = &cutter->run;
@@ -43,6 +74,8 @@ static bool copy_node(struct cutter *cutter, struct run_node node)
         node.wait_count = 0;
         node.has_lost_tick = false;
     }
+    if (cutter->cuts_time)
+        cut_tasks(cutter, &node.tasks, ends_later);
     if (node.log_end != RUN_UNKNOWN)
         node.log_end = MAX(node.log_end - cutter->cut.from, 0);
     if (node.since != RUN_UNKNOWN)
@@ -163,7 +196,7 @@ static bool copy_run(struct cutter *cutter)
     run->capabilities.is_reproducible = false;          /* no simulation makes this part again */
     for (size_t i = 0; i < old->texts.texts.count; i++) /* so that their numbers hold */
         names_add(&run->texts, old->texts.texts.items[i]);
-    bool ok = copy_network(cutter);
+    bool ok = task_lists_copy(&run->lists, &old->lists) && copy_network(cutter);
     for (size_t i = 0; ok && i < old->states.count; i++)
         ok = array_push(&run->states, old->states.items[i]);
     for (size_t i = 0; ok && i < old->notes.count; i++)
@@ -215,6 +248,10 @@ static void copy_timeline(struct cutter *cutter, uint32_t node)
             trace_write_span(cutter->writer, cutter->node, track, &span);
         }
     }
+    struct turn_cursor turns = trace_seek_turn(cutter->trace, node, cut->from);
+    for (struct task_turn turn; trace_next_turn(&turns, &turn) && turn.start < cut->to;)
+        trace_write_turn(cutter->writer, cutter->node, turn.start - cut->from, turn.end - cut->from,
+                         turn.task);
     trace_visit_events(cutter->trace, node, cut->from, cut->to, copy_event, cutter);
     if (cutter->messages.list.count == 0)
         trace_writer_end_node(cutter->writer, cutter->node);

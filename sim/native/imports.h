@@ -15,6 +15,7 @@ struct import {
 struct imports {
     struct names names;
     ARRAY(struct import) list;
+    bool spawns; /* it calls vpmt_spawn() */
 };
 
 /* For all its images, and for the libraries that came with it. Free them even after a failure. */

@@ -196,6 +196,10 @@ static void on_link_progress(void *context, enum vpmt_direction direction, uint3
             observe_fall(node, VPMT_LANE(direction, number));
         if (running.node != node)
             observe(node);
+    } else if (node->runtime.process_count > 1) {
+        board_catch_up(node->board, node->world->engine->now);
+        vpmt_runtime_offered(&node->runtime, number);
+        restore_clock(node);
     }
     if (node->is_asleep && (bytes > 0 || node->is_in_alt)) {
         engine_set(node->world->engine, &node->timer, 0);

@@ -141,6 +141,9 @@ static bool open_node(struct sim *sim, uint32_t id)
     node->board = &sim->network.boards[id];
     if (!instance_make(&node->instance, &declaration->build->program, &sim->world.memory))
         return false;
+    /* A program that cannot spawn leaves the room for tasks to its logs. */
+    board_catch_up(node->board, sim->network.engine.now);
+    vpmt_tasks_open(node->board->monitor, declaration->build->imports.spawns ? 0 : 1);
     node->config = (struct vpmt_node_config){
         .main = run_program,
         .name = net->nodes.items[id].name,

@@ -2,30 +2,7 @@
  * the end of a segment. The clock is read inside the lock, so that words are in order of time. */
 #include "internal.h"
 
-#define GUARD (VPMT_HEAD_FROZEN | VPMT_HEAD_RUNNING)
 #define FIRST_BANK ((vpmt_lanes)0xFF << VPMT_FIRST_LANE_BIT)
-
-/* Returns the new head. */
-static inline uint32_t store_word(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t head,
-                                  uint32_t word, uint32_t clock)
-{
-    *vpmt_word(monitor, head) = word;
-    vpmt_fence();
-    log->head = head += 4;
-    log->since = clock;
-    vpmt_fence();
-    return head;
-}
-
-static inline uint32_t store_switch(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t clock,
-                                    int falls)
-{
-    const uint32_t change = falls ? clock : -clock;
-    const uint32_t head = store_word(monitor, log, log->head, clock, clock);
-    log->check += change;
-    vpmt_lanes_of(log)->sum += change;
-    return head;
-}
 
 /* `from` is the running bit that the head must have. Adding is the quickest way to flip it. */
 static VPMT_SHARED void switch_processor(vpmt_monitor *monitor, uint32_t from)
@@ -34,8 +11,8 @@ static VPMT_SHARED void switch_processor(vpmt_monitor *monitor, uint32_t from)
     if (VPMT_IS_SMALL_BUILD)
         VPMT_HOLD(log);
     const uint32_t saved = vpmt_port_lock();
-    if (__builtin_expect(((log->head + from) & GUARD) == 0, 1)) {
-        const uint32_t head = store_switch(monitor, log, vpmt_port_clock(monitor), from != 0);
+    if (__builtin_expect(((log->head + from) & VPMT_HEAD_GUARD) == 0, 1)) {
+        const uint32_t head = vpmt_store_switch(monitor, log, vpmt_port_clock(monitor), from != 0);
         /* A segment holds an even number of words, so only going idle can end one. */
         if (__builtin_expect(from && head >= log->limit, 0)) {
             vpmt_end_segment(monitor, log, saved);
@@ -61,8 +38,9 @@ void vpmt_monitor_woke(vpmt_monitor *monitor, uint32_t clock)
     struct vpmt_log *log = &vpmt_header(monitor)->processor.log;
     /* The interrupt may have been the tick, and no word may be older than that. */
     const uint32_t last_tick = monitor->now.low;
-    if ((log->head & GUARD) == 0)
-        store_switch(monitor, log, (clock - last_tick) & VPMT_STEP_BACK ? last_tick : clock, 0);
+    if ((log->head & VPMT_HEAD_GUARD) == 0)
+        vpmt_store_switch(monitor, log, (clock - last_tick) & VPMT_STEP_BACK ? last_tick : clock,
+                          0);
     vpmt_port_unlock(saved);
 }
 
@@ -80,7 +58,7 @@ static VPMT_INLINE void change_lane(vpmt_monitor *monitor, struct vpmt_log *log,
     if (__builtin_expect((falls ? old : state) & bit && !monitor->frozen, 1)) {
         const uint32_t clock = vpmt_port_clock(monitor), limit = log->limit;
         const uint32_t head =
-            store_word(monitor, log, log->head, state | (clock & VPMT_LINK_CLOCK_MASK), clock);
+            vpmt_store_word(monitor, log, log->head, state | (clock & VPMT_LINK_CLOCK_MASK), clock);
         const uint32_t change = falls ? clock : -clock;
         log->state = state;
         log->check = check + change + (falls ? 1 - bit : bit);

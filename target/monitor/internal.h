@@ -118,6 +118,30 @@ static inline void vpmt_begin_period(struct vpmt_region *region, uint32_t clock,
     region->period_check = clock + busy;
 }
 
+#define VPMT_HEAD_GUARD (VPMT_HEAD_FROZEN | VPMT_HEAD_RUNNING)
+
+/* Returns the new head. */
+static inline uint32_t vpmt_store_word(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t head,
+                                       uint32_t word, uint32_t clock)
+{
+    *vpmt_word(monitor, head) = word;
+    vpmt_fence();
+    log->head = head += 4;
+    log->since = clock;
+    vpmt_fence();
+    return head;
+}
+
+static inline uint32_t vpmt_store_switch(vpmt_monitor *monitor, struct vpmt_log *log,
+                                         uint32_t clock, int falls)
+{
+    const uint32_t change = falls ? clock : -clock;
+    const uint32_t head = vpmt_store_word(monitor, log, log->head, clock, clock);
+    log->check += change;
+    vpmt_lanes_of(log)->sum += change;
+    return head;
+}
+
 /* vpmt_sum() and vpmt_guarded_store(), kept once. */
 uint32_t vpmt_sum_of(const void *words, uint32_t count);
 void vpmt_set_guarded(volatile struct vpmt_check *check, volatile uint32_t *word, uint32_t value);

@@ -1,5 +1,5 @@
-/* Lays a region out: the header, the sections of the logs, and each log's ring and checkpoints in
- * turn. The events take the top. A short run thus touches few pages. */
+/* Lays a region out: the header, the sections of the logs, any others, and each log's ring and
+ * checkpoints in turn. The events take the top. A short run thus touches few pages. */
 #include "internal.h"
 
 #include <stddef.h>
@@ -108,7 +108,7 @@ static void begin(vpmt_monitor *monitor, uint32_t last_run)
         others += has_log;
         banks += has_log && index == VPMT_LINK_LOG(index / 2);
     }
-    uint32_t from = section_of_other_log(others);
+    uint32_t from = section_of_other_log(others) + region->more_bytes;
     uint32_t spare = region->config.size - from -
                      LEAST_SEGMENTS * (PROCESSOR_CHECKPOINT + (1 + others) * LINK_CHECKPOINT);
     if (region->config.options & VPMT_EVENTS)

@@ -87,6 +87,7 @@ void vpmt_close_logs(vpmt_monitor *monitor, enum vpmt_freeze_cause cause, uint32
 {
     vpmt_set_time(monitor, &monitor->frozen_at, clock);
     monitor->processor.log.head |= VPMT_HEAD_FROZEN;
+    monitor->task_limit = 0;
     vpmt_set_fact(monitor, &monitor->frozen, cause);
 }
 

@@ -71,8 +71,11 @@ void vpmt_runtime_sender(struct vpmt_runtime *runtime, uint32_t link, uint32_t i
     if (runtime->status != VPMT_STARTED)
         return;
     struct vpmt_process *process = vpmt_holder(runtime, (int)link, VPMT_RECEIVED);
-    runtime->has_stale_waits |= process->peer != id;
+    const int is_news = process->peer != id;
+    runtime->has_stale_waits |= is_news;
     set_peer(process, bus_on(runtime, (int)link), id);
+    if (is_news)
+        vpmt_log_wait(runtime, process);
 }
 
 void vpmt_runtime_bus(struct vpmt_runtime *runtime, uint32_t link, enum vpmt_bus_use use)

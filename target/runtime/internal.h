@@ -22,6 +22,16 @@ int vpmt_await(struct vpmt_runtime *runtime, const int *links, size_t count, uin
 struct vpmt_process *vpmt_holder(const struct vpmt_runtime *runtime, int link,
                                  enum vpmt_direction direction);
 
+/* These tell the monitor of a process's task: what it waits for in its present state; that it is
+ * ready, and since how many microseconds; and that it has used a link or a channel. */
+void vpmt_log_wait(struct vpmt_runtime *runtime, struct vpmt_process *process);
+void vpmt_log_wake(struct vpmt_runtime *runtime, struct vpmt_process *process, uint32_t waker,
+                   uint64_t late_us);
+void vpmt_log_use(struct vpmt_runtime *runtime, int link, enum vpmt_direction direction);
+
+/* As the node goes idle: the waits that the monitor does not have yet. */
+void vpmt_log_other_waits(struct vpmt_runtime *runtime);
+
 /* The present call's site; 0 if events are not logged. */
 uint32_t vpmt_call_site(struct vpmt_runtime *runtime, const char *name);
 

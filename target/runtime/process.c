@@ -23,6 +23,12 @@ static void assign(struct vpmt_runtime *runtime, struct vpmt_process *process, v
     process->role = body == run_main ? VPMT_WAIT_CLIENT : VPMT_WAIT_LISTENER;
     process->state = VPMT_PROCESS_READY;
     runtime->process_count++;
+    /* A port makes an address within the function of one just after its first instruction. */
+    const char *entry = (const char *)(uintptr_t)body;
+    process->task = body == run_main
+                        ? vpmt_task_make(runtime->monitor, VPMT_TASK_PROCESS, "vpmt_main", 0, 0)
+                        : vpmt_task_make(runtime->monitor, VPMT_TASK_PROCESS, NULL,
+                                         vpmt_port_address(runtime, entry + 2), 0);
 }
 
 struct vpmt_process *vpmt_runtime_start(struct vpmt_runtime *runtime)
@@ -34,15 +40,16 @@ struct vpmt_process *vpmt_runtime_start(struct vpmt_runtime *runtime)
 #endif
     runtime->status = VPMT_STARTED;
     runtime->is_running = 1;
-    if (runtime->monitor)
-        vpmt_monitor_start(runtime->monitor);
     struct vpmt_process *first = vpmt_port_new_process(runtime);
     if (first) {
         runtime->current = first->next = first;
         assign(runtime, first, run_main, runtime);
-    } else {
-        vpmt_runtime_stop(runtime, "no room for a stack", 0);
+        vpmt_task_switch(runtime->monitor, first->task);
     }
+    if (runtime->monitor)
+        vpmt_monitor_start(runtime->monitor);
+    if (!first)
+        vpmt_runtime_stop(runtime, "no room for a stack", 0);
     return first;
 }
 
@@ -50,7 +57,9 @@ void vpmt_runtime_process(struct vpmt_runtime *runtime)
 {
     for (;;) {
         runtime->current->body(runtime->current->argument);
-        if (--vpmt_port_runtime()->process_count == 0)
+        vpmt_port_runtime()->process_count--;
+        vpmt_task_end(runtime->monitor, runtime->current->task);
+        if (runtime->process_count == 0)
             vpmt_end(runtime, NULL);
         vpmt_block(runtime, VPMT_PROCESS_SPARE);
     }
@@ -115,7 +124,9 @@ void vpmt_yield(void)
 
 void vpmt_server(void)
 {
-    VPMT_ENTER()->current->role = VPMT_WAIT_SERVER;
+    const struct vpmt_runtime *runtime = VPMT_ENTER();
+    runtime->current->role = VPMT_WAIT_SERVER;
+    vpmt_task_server(runtime->monitor, runtime->current->task);
 }
 
 void vpmt_work(uint32_t us)

@@ -69,100 +69,53 @@ static struct vpmt_process *next_to_run(struct vpmt_runtime *runtime)
     return NULL;
 }
 
-struct wait {
-    vpmt_lanes lanes;
-    uint32_t flags, peer;
-};
-
-static struct wait wait_to_choose(const struct vpmt_process *process)
-{
-    struct wait wait = {0, process->deadline == VPMT_NEVER ? 0 : VPMT_WAIT_TIMER, VPMT_NO_PEER};
-    for (size_t i = 0; i < process->choice_count; i++) {
-        const int link = process->choices[i];
-        wait.lanes |= vpmt_link_bit(link, VPMT_RECEIVED);
-        wait.flags |= VPMT_WAIT_ANY | (vpmt_is_link(link) ? 0 : VPMT_WAIT_LOCAL);
-    }
-    return wait;
-}
-
-static struct wait wait_of(const struct vpmt_process *process)
-{
-    if (process->state == VPMT_PROCESS_CHOOSING)
-        return wait_to_choose(process);
-    if (process->state == VPMT_PROCESS_QUEUED || !vpmt_is_link(process->link))
-        return (struct wait){0, VPMT_WAIT_LOCAL, VPMT_NO_PEER};
-    if (!VPMT_BUSES || process->peer == VPMT_NO_PEER)
-        return (struct wait){process->lane, 0, VPMT_NO_PEER};
-    const uint32_t flag = process->direction == VPMT_SENT ? VPMT_WAIT_SEND : VPMT_WAIT_RECEIVE;
-    return (struct wait){process->lane, flag, process->peer};
-}
-
-/* The process that last sent on the local channel that this one waits on, if there is one. */
-static const struct vpmt_process *awaited_by(const struct vpmt_process *process)
-{
-    const int receives =
-        process->state == VPMT_PROCESS_TRANSFERRING && process->direction == VPMT_RECEIVED;
-    return receives && process->link == process->source_channel ? process->source : NULL;
-}
-
-#define LONGEST_CYCLE 16
-
-/* A process is a client if it sends, or waits for an answer from those that wait for it. */
-static uint32_t role_of(const struct vpmt_process *process)
-{
-    if (process->role == VPMT_WAIT_SERVER || process->state == VPMT_PROCESS_CHOOSING)
-        return process->role;
-    if (process->direction == VPMT_SENT)
-        return VPMT_WAIT_CLIENT;
-    const struct vpmt_process *other = awaited_by(process);
-    if (!other)
-        return process->role;
-    for (int i = 1; other && other != process && i < LONGEST_CYCLE; i++)
-        other = awaited_by(other);
-    return other == process ? VPMT_WAIT_CLIENT : VPMT_WAIT_LISTENER;
-}
-
 /* Logs the waits and that the node is idle. Returns the earliest deadline. */
 static uint64_t go_idle(struct vpmt_runtime *runtime)
 {
-    const int is_stale = VPMT_BUSES && runtime->has_stale_waits;
-    vpmt_monitor *monitor = runtime->is_running || is_stale ? runtime->monitor : NULL;
-    if (monitor && !runtime->is_running)
-        vpmt_monitor_clear_waits(monitor);
+    if (runtime->monitor) {
+        vpmt_log_other_waits(runtime);
+        vpmt_monitor_idle(runtime->monitor);
+    }
+    runtime->is_running = runtime->has_stale_waits = 0;
     uint64_t deadline = VPMT_NEVER;
     const struct vpmt_process *process = runtime->current;
     do {
         if (process->state == VPMT_PROCESS_CHOOSING && process->deadline < deadline)
             deadline = process->deadline;
-        if (monitor && process->state != VPMT_PROCESS_SPARE) {
-            const struct wait wait = wait_of(process);
-            vpmt_monitor_wait_on(monitor, wait.lanes, wait.flags | role_of(process), wait.peer,
-                                 process->address);
-        }
         process = process->next;
     } while (process != runtime->current);
-    if (monitor)
-        vpmt_monitor_idle(monitor);
-    runtime->is_running = runtime->has_stale_waits = 0;
     return deadline;
 }
 
-static void wake(struct vpmt_runtime *runtime)
+/* Nothing has told of a timer that has run out, and a port need not tell of input. */
+static void log_readiness(struct vpmt_runtime *runtime, struct vpmt_process *process)
 {
-    if (runtime->monitor && !runtime->is_running) {
-        if (runtime->knows_woke_at)
-            vpmt_monitor_woke(runtime->monitor, runtime->woke_at);
-        else
-            vpmt_monitor_running(runtime->monitor);
-        vpmt_monitor_clear_waits(runtime->monitor);
-    }
-    runtime->is_running = 1;
+    const int has_timer =
+        process->state == VPMT_PROCESS_CHOOSING && process->deadline != VPMT_NEVER;
+    const uint64_t now = has_timer ? vpmt_port_time(runtime) : 0;
+    vpmt_log_wake(runtime, process, VPMT_OTHER_TASKS,
+                  now > process->deadline && has_timer ? now - process->deadline : 0);
+}
+
+static void log_turn(struct vpmt_runtime *runtime, struct vpmt_process *next)
+{
+    vpmt_monitor *monitor = runtime->monitor;
+    if (next->is_blocked)
+        log_readiness(runtime, next);
+    if (runtime->knows_woke_at && !runtime->is_running)
+        vpmt_task_woke(monitor, next->task, runtime->woke_at);
+    else
+        vpmt_task_switch(monitor, next->task);
+    if (monitor->wait_count)
+        vpmt_monitor_clear_waits(monitor);
 }
 
 void vpmt_block(struct vpmt_runtime *runtime, enum vpmt_process_state state)
 {
     struct vpmt_process *self = runtime->current, *next;
     self->state = state;
+    if (state == VPMT_PROCESS_QUEUED || state == VPMT_PROCESS_CHOOSING)
+        vpmt_log_wait(runtime, self);
     do {
         const uint32_t saved = vpmt_port_lock();
         next = next_to_run(runtime);
@@ -170,7 +123,9 @@ void vpmt_block(struct vpmt_runtime *runtime, enum vpmt_process_state state)
             vpmt_port_idle(runtime, go_idle(runtime));
         vpmt_port_unlock(saved);
     } while (!next);
-    wake(runtime);
+    if (runtime->monitor)
+        log_turn(runtime, next);
+    runtime->is_running = 1;
     runtime->current = next;
     if (next != self)
         vpmt_port_switch(self, next);
@@ -187,5 +142,9 @@ int vpmt_await(struct vpmt_runtime *runtime, const int *links, size_t count, uin
     const int choice = choose(runtime, self);
     if (choice != VPMT_TIMEOUT && vpmt_is_link(links[choice]))
         runtime->links[links[choice]].turn = ++runtime->turn;
+    if (choice != VPMT_TIMEOUT)
+        vpmt_log_use(runtime, links[choice], VPMT_RECEIVED);
+    else if (count > 0)
+        vpmt_task_timed_out(runtime->monitor);
     return choice;
 }

@@ -54,6 +54,7 @@ void vpmt_runtime_moved(struct vpmt_runtime *runtime, enum vpmt_direction direct
         set_link_bit(runtime, process, 1);
         return;
     }
+    vpmt_log_wake(runtime, process, VPMT_OTHER_TASKS, 0);
     log_message(runtime, process, direction == VPMT_SENT ? VPMT_EVENT_SENT : VPMT_EVENT_RECEIVED);
     if (process->serial)
         ++*process->serial;
@@ -71,6 +72,7 @@ static void start_on_link(struct vpmt_runtime *runtime, struct vpmt_process *sel
     else if (VPMT_BUSES && far_end == VPMT_ON_BUS && is_output && self->peer == VPMT_NO_PEER)
         vpmt_end(runtime, "vpmt_out: the link is on a bus; use vpmt_send");
     self->lane = vpmt_link_bit(self->link, self->direction);
+    vpmt_log_wait(runtime, self);
     self->site = vpmt_call_site(runtime, name);
     log_message(runtime, self, is_output ? VPMT_EVENT_SEND : VPMT_EVENT_RECEIVE);
     /* Only the first bank is sure to have a log. The node's waits still name the link. */
@@ -87,29 +89,50 @@ static void start_on_link(struct vpmt_runtime *runtime, struct vpmt_process *sel
         vpmt_port_input(runtime, link, self->data, self->size);
 }
 
+static void offer_on_channel(struct vpmt_runtime *runtime, const struct vpmt_process *self)
+{
+    for (struct vpmt_process *other = self->next; other != self; other = other->next)
+        for (size_t i = 0; other->state == VPMT_PROCESS_CHOOSING && i < other->choice_count; i++)
+            if (other->choices[i] == self->link)
+                vpmt_log_wake(runtime, other, self->task, 0);
+}
+
 static void start_on_channel(struct vpmt_runtime *runtime, struct vpmt_process *self)
 {
     struct vpmt_process *sender = vpmt_holder(runtime, self->link, VPMT_SENT);
     struct vpmt_process *receiver = vpmt_holder(runtime, self->link, VPMT_RECEIVED);
     self->turn = ++runtime->turn;
+    vpmt_log_wait(runtime, self);
     if (sender && receiver) {
         receiver->source = sender;
         receiver->source_channel = self->link;
     }
     for (; sender && receiver && sender->left && receiver->left; sender->left--, receiver->left--)
         *receiver->data++ = *sender->data++;
+    if (sender && !sender->left)
+        vpmt_log_wake(runtime, sender, self->task, 0);
+    if (receiver && !receiver->left)
+        vpmt_log_wake(runtime, receiver, self->task, 0);
+    if (!receiver)
+        offer_on_channel(runtime, self);
 }
 
-/* Passes the link to the next process that queued for it. */
-static void release(struct vpmt_process *self)
+/* Passes the link to the next process that queued for it, for which the others then wait. */
+static void release(struct vpmt_runtime *runtime, struct vpmt_process *self)
 {
+    int is_passed = 0;
     self->state = VPMT_PROCESS_READY;
     for (struct vpmt_process *other = self->next; other != self; other = other->next) {
-        if (other->state == VPMT_PROCESS_QUEUED && other->link == self->link &&
-            other->direction == self->direction) {
+        if (other->state != VPMT_PROCESS_QUEUED || other->link != self->link ||
+            other->direction != self->direction)
+            continue;
+        if (is_passed) {
+            vpmt_log_wait(runtime, other);
+        } else {
             other->state = VPMT_PROCESS_TRANSFERRING;
-            return;
+            vpmt_log_wake(runtime, other, self->task, 0);
         }
+        is_passed = 1;
     }
 }
 
@@ -143,7 +166,8 @@ struct vpmt_runtime *vpmt_transfer(int link, void *data, size_t size, const void
     else
         start_on_channel(runtime, self);
     vpmt_block(runtime, VPMT_PROCESS_TRANSFERRING);
-    release(self);
+    vpmt_log_use(runtime, link, self->direction);
+    release(runtime, self);
     return runtime;
 }
 

@@ -50,6 +50,7 @@ struct decoded_node {
     uint64_t since;             /* when it stopped, or began to wait */
     const char *reason, *place; /* as in a struct run_node */
     size_t first_wait, wait_count;
+    struct node_tasks tasks;
     uint32_t idle_state; /* the value of the idle span in which its log ends */
 };
 

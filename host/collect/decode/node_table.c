@@ -139,6 +139,7 @@ void node_table_free(struct node_table *table)
         table->calls->free(table->calls);
     free(table->nodes.items);
     free(table->waits.items);
+    task_lists_free(&table->lists);
     free(table->states.items);
     free(table->partners.table.items);
     *table = (struct node_table){0};

@@ -25,6 +25,7 @@ struct call_reader {
 struct node_table {
     ARRAY(struct decoded_node) nodes;
     ARRAY(struct run_wait) waits;
+    struct task_lists lists; /* with times in ticks */
     ARRAY(struct run_state) states;
     const struct net *net;
     bool is_described; /* else the net is only what the nodes recorded */

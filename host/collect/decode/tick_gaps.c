@@ -182,6 +182,7 @@ bool tick_gaps_find(struct tick_gaps *gaps, const struct region *region,
     const int64_t missed = counts_ticks ? MAX(now, end) - counted - (int64_t)gaps->at_end : 0;
     const bool was_late =
         header->longest_gap > (uint64_t)MAX(finder.least, VPMT_TICK_LIMIT) + gaps->period;
+    gaps->is_long = header->longest_gap > VPMT_TICK_LIMIT;
     if (adds_up(links, end, link_time) && missed < finder.least && !gaps->at_end && !was_late)
         return true;
     read_stretches(&finder, gaps->at_end ? last_tick : end);

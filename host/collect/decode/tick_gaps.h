@@ -18,6 +18,7 @@ struct tick_gaps {
     uint64_t missed;             /* before the tick came back, placed or not */
     size_t missed_count;         /* so many of the list were placed in that time */
     uint64_t at_end;             /* how long it had been away when the log ended */
+    bool is_long;                /* some gap may have outlasted a link word's clock */
     bool has_slipped;            /* some link log has a shift */
     uint64_t period;             /* of the tick, or 0 */
 };

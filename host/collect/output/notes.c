@@ -44,7 +44,9 @@ static void word_losses(struct buffer *text, const struct decoded_node *decoded,
                                         "its counts of messages",
                                         "its events",
                                         "some of its clock samples",
-                                        "a log of its links or buses"};
+                                        "a log of its links or buses",
+                                        "its tasks",
+                                        "its tasks' totals"};
     if (decoded->summary.damage) {
         buffer_printf(text, "%sthe region of %s was overwritten, which lost ",
                       text->size ? "; also, " : "", name);
@@ -58,6 +60,20 @@ static void word_losses(struct buffer *text, const struct decoded_node *decoded,
             "%s%s used a link or a bus for which it has no log; name it in vpmt_config's links or "
             "buses, build with VPMT_LINKS or VPMT_BUSES to match, and reserve 1 KB for each log",
             text->size ? "; also, " : "", name);
+}
+
+static void word_unlisted(struct buffer *text, const struct node_table *table,
+                          const struct decoded_node *decoded, const char *name)
+{
+    const struct node_tasks *tasks = &decoded->tasks;
+    const struct run_task *last =
+        tasks->count ? &table->lists.tasks.items[tasks->first + tasks->count - 1] : NULL;
+    if (last && last->kind == TASK_OTHERS && last->lives > 0)
+        buffer_printf(text,
+                      "%s%s has too many tasks for its table of %u, so %s more count together as "
+                      "'other'; give it a larger reserve, or vpmt_tasks_open() a larger count",
+                      text->size ? "; also, " : "", name, tasks->count - 1,
+                      format_count(last->lives).text);
 }
 
 /* Adds nothing if all is well with the node. */
@@ -92,6 +108,7 @@ static bool report_trouble(struct run *run, const struct node_table *table,
             decoded->boot_count == 0 || decoded->summary.damage || decoded->has_unlogged;
         buffer_clear(&trouble);
         word_trouble(&trouble, decoded, run->nodes.items[node].name);
+        word_unlisted(&trouble, table, decoded, run->nodes.items[node].name);
         if (trouble.size > 0 && count++ < MOST_NODE_WARNINGS)
             warn(raw->warnings, "%s", trouble.data);
         if (trouble.size > 0 && decoded->region)

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "host/collect/clocks/sampled.h"
+#include "host/collect/output/tasks.h"
 #include "host/trace/model/waits.h"
 
 #include <math.h>
@@ -97,6 +98,7 @@ static bool describe_node(struct run *run, const struct node_table *table, uint3
     result->sent = decoded->traffic[VPMT_SENT];
     result->received = decoded->traffic[VPMT_RECEIVED];
     describe_clock(result, decoded);
+    tasks_describe(run, node, decoded);
     if (!add_waits(run, result, table, decoded, sampled_wait_is_in_doubt(decoded, first_freeze)))
         return false;
     if (decoded->boot_count > 0)
@@ -108,7 +110,8 @@ static bool describe_node(struct run *run, const struct node_table *table, uint3
 static bool was_cut_off(const struct run *run, uint32_t node)
 {
     const struct run_node *result = &run->nodes.items[node];
-    bool is_active = result->status == NODE_RUNNING || result->has_lost_tick;
+    bool is_active = result->status == NODE_RUNNING || result->has_lost_tick ||
+                     run_node_may_be_interrupted(run, node);
     for (size_t i = 0; !is_active && i < result->wait_count; i++)
         is_active = wait_ends_by_itself(
             wait_find_end(run, node, &run->waits.items[result->first_wait + i]));
@@ -152,7 +155,7 @@ bool run_describe(struct run *run, struct node_table *table, struct error *error
     run->origin = table->origin;
     run->capabilities = table->capabilities;
     const int64_t first_freeze = sampled_first_freeze(table);
-    bool ok = true;
+    bool ok = task_lists_copy(&run->lists, &table->lists);
     for (size_t i = 0; ok && i < table->states.count; i++) {
         struct run_state state = table->states.items[i];
         state.name = names_keep(&run->texts, state.name);

@@ -5,7 +5,7 @@
 #include "base/error.h"
 
 #include <stddef.h>
-#include <vpmt/region.h>
+#include <vpmt/task_table.h>
 
 /* No true time is later, so sums of times cannot overflow. */
 #define LOG_LATEST_TIME (UINT64_C(1) << 61)
@@ -21,6 +21,8 @@ enum region_damage {
     DAMAGED_EVENTS = 16,
     DAMAGED_SAMPLES = 32,
     DAMAGED_LINKS = 64,
+    DAMAGED_TASKS = 128,
+    DAMAGED_TASK_TOTALS = 256,
 };
 
 /* The flags of a wait of which nothing is known. */
@@ -74,6 +76,7 @@ struct region_header {
     uint32_t run;         /* differs between runs; 0 if nothing tells them apart */
     uint32_t logs;        /* a bit for the index of each */
     uint32_t rank;        /* the offset of a struct vpmt_rank, or 0 */
+    uint32_t tasks;       /* likewise of a struct vpmt_tasks */
     struct part sections; /* what must be read, beside this, before the logs can be */
     bool is_damaged;      /* so that only the config is of use */
     uint32_t damage;      /* enum region_damage */
@@ -96,11 +99,12 @@ enum image_match { IMAGE_UNKNOWN, IMAGE_SAME, IMAGE_OTHER, IMAGE_DOUBTFUL };
 
 struct region {
     struct region_header header;
-    const uint8_t *bytes;  /* the whole region, aligned to 4 */
-    const uint8_t *mapped; /* the same, if they lie in a mapped file */
-    bool has_exact_waits;  /* they were read from the processor, with the network stopped */
-    bool is_live;          /* it came through the agents, from a network that is wired so */
-    bool was_kept;         /* by an earlier command with --append */
+    const uint8_t *bytes;                /* the whole region, aligned to 4 */
+    const uint8_t *mapped;               /* the same, if they lie in a mapped file */
+    const struct vpmt_task *named_tasks; /* a copy of its records that --elf has named, or NULL */
+    bool has_exact_waits; /* they were read from the processor, with the network stopped */
+    bool is_live;         /* it came through the agents, from a network that is wired so */
+    bool was_kept;        /* by an earlier command with --append */
     enum image_match image;
 };
 

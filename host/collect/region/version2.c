@@ -102,6 +102,10 @@ static struct part find_sections(const struct region_header *header, const uint8
             to = MAX(to, offset + section_size(index));
         }
     }
+    if (header->tasks && region_holds(header, header->tasks, sizeof(struct vpmt_tasks))) {
+        from = MIN(from, header->tasks);
+        to = MAX(to, header->tasks + (uint32_t)sizeof(struct vpmt_tasks));
+    }
     from = MIN(MAX(from, REGION_HEADER_BYTES), to);
     return (struct part){from, to - from};
 }
@@ -186,6 +190,7 @@ static bool read_header(struct region_header *header, const uint8_t *bytes, size
     memcpy(&stored, bytes, AT(directory));
     header->config = stored.config;
     header->rank = find_section(bytes, VPMT_SECTION_RANK);
+    header->tasks = find_section(bytes, VPMT_SECTION_TASKS);
     header->longest_gap = stored.longest_gap;
     header->collected = stored.collected;
     header->has_unlogged = stored.unlogged;

@@ -1,6 +1,7 @@
 #include "host/collect/sources/parts.h"
 
 #include "base/array.h"
+#include "host/collect/region/tasks.h"
 
 #include <string.h>
 
@@ -28,6 +29,14 @@ struct log_parts parts_of_log(const struct region *region, uint32_t index)
     return parts;
 }
 
+struct log_parts parts_of_tasks(const struct region *region)
+{
+    struct region_tasks tasks;
+    return region_read_tasks(region, &tasks, &(uint32_t){0})
+               ? (struct log_parts){{tasks.table, tasks.objects, tasks.words}}
+               : (struct log_parts){0};
+}
+
 static struct part beyond_front(struct part part)
 {
     const uint32_t known =
@@ -49,6 +58,9 @@ bool parts_read_all(struct raw_regions *raw, struct region *region, const void *
         for (size_t i = 0; ok && i < COUNT_OF(parts.items); i++)
             ok = read(context, bytes, beyond_front(parts.items[i]));
     }
+    const struct log_parts tasks = parts_of_tasks(region);
+    for (size_t i = 0; ok && i < COUNT_OF(tasks.items); i++)
+        ok = read(context, bytes, beyond_front(tasks.items[i]));
     const struct part sites = {header->events.sites,
                                header->events.site_count * (uint32_t)sizeof(struct vpmt_site)};
     return ok && read(context, bytes, beyond_front(parts_events(header))) &&

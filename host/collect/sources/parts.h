@@ -4,13 +4,15 @@
 
 #include "host/collect/sources/raw_regions.h"
 
-/* Its words before and after the ring's end, and its checkpoints. */
+/* Its words before and after the ring's end, and its checkpoints; or the tasks' records, objects
+ * and words. */
 struct log_parts {
     struct part items[4];
 };
 
 /* The header must have passed region_check_layout(), and the region must hold its sections. */
 struct log_parts parts_of_log(const struct region *region, uint32_t index);
+struct log_parts parts_of_tasks(const struct region *region);
 struct part parts_events(const struct region_header *header);
 
 /* Gives the region, which has only a header, bytes that last as long as `raw`. `read` must fill

@@ -1,5 +1,7 @@
 #include "host/collect/symbols/naming.h"
 
+#include "host/collect/region/tasks.h"
+
 #include <string.h>
 
 static bool needs_name(const struct vpmt_place *place)
@@ -7,9 +9,21 @@ static bool needs_name(const struct vpmt_place *place)
     return place->address && !place->text[0];
 }
 
-static bool has_addresses(const struct region_header *header)
+static uint32_t wait_address(const struct vpmt_task *task)
 {
+    const struct vpmt_task_wait *wait = task_standing_wait(task);
+    return wait && !task->place[0] ? wait->address : 0;
+}
+
+static bool has_addresses(const struct region *region)
+{
+    const struct region_header *header = &region->header;
     bool found = needs_name(&header->halt);
+    struct region_tasks tasks;
+    const bool has_tasks = region_read_tasks(region, &tasks, &(uint32_t){0});
+    for (uint32_t i = 0; has_tasks && i < tasks.head.count; i++)
+        found |= wait_address(&tasks.records[i]) ||
+                 (tasks.records[i].entry && !tasks.records[i].name[0]);
     for (uint32_t wait = 0; wait < MIN(header->wait_count, VPMT_WAITS); wait++)
         found |= needs_name(&header->waits[wait].place);
     return found;
@@ -61,10 +75,45 @@ static void name_places(struct vpmt_place *halt, struct vpmt_wait *waits, uint32
         name_place(&waits[wait].place, resolver, program);
 }
 
+/* An interrupt is better known by its handler than by the number that it was given. */
+static void name_tasks(struct vpmt_task *records, uint32_t count, struct resolver *resolver,
+                       const char *program)
+{
+    for (struct vpmt_task *task = records; task < records + count; task++) {
+        const bool needs_function = !task->name[0] || task->kind == VPMT_TASK_INTERRUPT;
+        const char *function =
+            needs_function ? resolver_find(resolver, program, task->entry).function : "";
+        if (*function) {
+            memset(task->name, 0, sizeof task->name);
+            memcpy(task->name, function, strnlen(function, sizeof task->name));
+        }
+        if (wait_address(task))
+            copy_end(task->place, sizeof task->place,
+                     resolver_find(resolver, program, wait_address(task)).text);
+    }
+}
+
+static void name_copy_of_tasks(struct raw_regions *raw, struct region *region,
+                               struct resolver *resolver, const char *program)
+{
+    struct region_tasks tasks;
+    void *copy = region_read_tasks(region, &tasks, &(uint32_t){0})
+                     ? raw_regions_allocate(raw, tasks.table.size)
+                     : NULL;
+    if (copy)
+        name_tasks(memcpy(copy, tasks.records, tasks.table.size), tasks.head.count, resolver,
+                   program);
+    region->named_tasks = copy;
+}
+
 /* A site with no file has an address for its line. */
 void naming_name_region(struct vpmt_region *region, struct resolver *resolver, const char *program)
 {
     name_places(&region->halt, region->waits, region->wait_count, resolver, program);
+    struct vpmt_tasks *tasks =
+        (struct vpmt_tasks *)((char *)region + region->directory[VPMT_SECTION_TASKS]);
+    if (region->directory[VPMT_SECTION_TASKS])
+        name_tasks((struct vpmt_task *)(tasks + 1), tasks->count, resolver, program);
     struct vpmt_site *sites = (struct vpmt_site *)((char *)region + region->events.sites);
     for (struct vpmt_site *site = sites; site < sites + region->events.site_count; site++) {
         if (!site->hash || site->file[0])
@@ -81,7 +130,7 @@ static bool list_nodes(const struct raw_regions *raw, enum image_match match, st
     size_t count = 0;
     for (size_t i = 0; i < raw->regions.count; i++) {
         const struct region *region = &raw->regions.items[i];
-        if (region->image == match && has_addresses(&region->header) && count++ == 0)
+        if (region->image == match && has_addresses(region) && count++ == 0)
             error_format(nodes, "%s", raw_regions_name(raw, &region->header.config).text);
     }
     if (count > 1) {
@@ -123,9 +172,11 @@ void naming_name_firmware(struct raw_regions *raw, struct image *image)
     struct resolver resolver = {.warnings = raw->warnings};
     for (size_t i = 0; i < raw->regions.count; i++) {
         struct region *region = &raw->regions.items[i];
-        if (region->image == IMAGE_SAME || region->image == IMAGE_UNKNOWN)
-            name_places(&region->header.halt, region->header.waits, region->header.wait_count,
-                        &resolver, image->file.path);
+        if (region->image != IMAGE_SAME && region->image != IMAGE_UNKNOWN)
+            continue;
+        name_places(&region->header.halt, region->header.waits, region->header.wait_count,
+                    &resolver, image->file.path);
+        name_copy_of_tasks(raw, region, &resolver, image->file.path);
     }
     resolver_free(&resolver);
 }

@@ -29,6 +29,7 @@ struct range_list {
 /* A unit's functions are listed when it is first needed. */
 struct debug_info {
     Dwfl *session;
+    Dwfl_Module *module;
     Dwarf_Addr bias;
     struct range_list units, functions;
 };
@@ -70,6 +71,7 @@ static struct debug_info open_program(const char *path, const struct warnings *w
     unsetenv("DEBUGINFOD_URLS"); /* or libdw would ask those servers about the user's program */
     struct debug_info info = {.session = dwfl_begin(&callbacks)};
     Dwfl_Module *module = dwfl_report_elf(info.session, path, path, -1, 0, true);
+    info.module = module;
     if (!module)
         warn(warnings, "no lines are known for %s: %s", path, dwfl_errmsg(-1));
     dwfl_report_end(info.session, NULL, NULL);
@@ -161,14 +163,30 @@ static struct source_line find_line(struct debug_info *info, Dwarf_Addr address)
     return function ? find_caller(unit, function->entry, address) : unknown;
 }
 
+/* Only the symbol table is sure to be there. Its Thumb functions lie at odd addresses, and the
+ * compiler puts a dot and more after the name of a copy. */
+static const char *find_function(struct names *texts, struct debug_info *info, Dwarf_Addr address)
+{
+    const struct code_range *in_unit = find_range(&info->units, NULL, address - info->bias, false);
+    const struct code_range *function =
+        in_unit ? find_range(&info->functions, in_unit->unit, address - info->bias, false) : NULL;
+    const char *name = function ? dwarf_diename(&(Dwarf_Die[]){function->entry}[0]) : NULL;
+    if (name)
+        return names_keep(texts, name);
+    char text[256];
+    name = info->module ? dwfl_module_addrname(info->module, address | 1) : NULL;
+    snprintf(text, sizeof text, "%.*s", name ? (int)strcspn(name, ".") : 0, name ? name : "");
+    return names_keep(texts, text);
+}
+
 static struct place keep_place(struct names *texts, struct source_line line)
 {
     if (!line.path)
-        return (struct place){"", 0, ""};
+        return (struct place){"", 0, "", ""};
     char text[300];
     snprintf(text, sizeof text, "%s:%d", path_name(line.path), line.number);
     return (struct place){names_keep(texts, path_name(line.path)), (uint32_t)line.number,
-                          names_keep(texts, text)};
+                          names_keep(texts, text), ""};
 }
 
 /* 0 if memory runs out. */
@@ -187,7 +205,7 @@ struct place resolver_find(struct resolver *resolver, const char *program, uint3
 {
     const uint32_t program_number = address ? find_program(resolver, program) : 0;
     if (!program_number)
-        return (struct place){"", 0, ""};
+        return (struct place){"", 0, "", ""};
     const uint64_t key = (uint64_t)program_number << 32 | address;
     struct hash_search search = {.hash = hash_of_number(key)};
     for (uint32_t number; (number = hash_next(&resolver->place_numbers, &search));)
@@ -195,7 +213,8 @@ struct place resolver_find(struct resolver *resolver, const char *program, uint3
             return resolver->places.items[number - 1].place;
 
     struct debug_info *info = &resolver->programs.items[program_number - 1];
-    const struct place place = keep_place(&resolver->texts, find_line(info, address - info->bias));
+    struct place place = keep_place(&resolver->texts, find_line(info, address - info->bias));
+    place.function = find_function(&resolver->texts, info, address);
     if (array_push(&resolver->places, (struct known_place){key, place}) &&
         !hash_add(&resolver->place_numbers, search.hash))
         resolver->places.count--;

@@ -9,7 +9,8 @@
 struct place {
     const char *file; /* with no folder */
     uint32_t line;
-    const char *text; /* "file.c:12" */
+    const char *text;     /* "file.c:12" */
+    const char *function; /* whose code it is, after inlining */
 };
 
 /* Set `warnings`, which may be NULL, and leave the rest as zeros. */

@@ -1,5 +1,7 @@
 #include "host/trace/file/bytes.h"
 
+#include <stdlib.h>
+
 int64_t get_signed(struct input *input)
 {
     const uint64_t zigzag = get_varint(input);
@@ -31,6 +33,16 @@ struct input get_bytes(struct input *input, uint64_t size)
 struct input get_sized(struct input *input)
 {
     return get_bytes(input, get_varint(input));
+}
+
+uint32_t get_name(struct input *input, struct names *names)
+{
+    const struct input bytes = get_sized(input);
+    char *text = strndup(input_left(&bytes) ? (const char *)bytes.next : "", input_left(&bytes));
+    const uint32_t number = text ? names_add(names, text) : 0;
+    names->failed |= !text;
+    free(text);
+    return number;
 }
 
 void put_varint(struct buffer *buffer, uint64_t value)

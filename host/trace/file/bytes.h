@@ -3,6 +3,7 @@
 #define HOST_TRACE_FILE_BYTES_H
 
 #include "base/buffer.h"
+#include "base/names.h"
 
 #include <endian.h>
 #include <stdint.h>
@@ -112,6 +113,9 @@ struct input get_bytes(struct input *input, uint64_t size);
 
 /* A size, and that many bytes: a record or a text. */
 struct input get_sized(struct input *input);
+
+/* A text, as its number among the names. */
+uint32_t get_name(struct input *input, struct names *names);
 
 void put_varint(struct buffer *buffer, uint64_t value);
 void put_signed(struct buffer *buffer, int64_t value);

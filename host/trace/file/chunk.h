@@ -28,6 +28,7 @@ enum chunk_kind {
     CHUNK_PEAKS,
     CHUNK_MORE_TRACKS, /* the rest, in the order of enum track */
     CHUNK_BUSES = CHUNK_MORE_TRACKS + 15,
+    CHUNK_TURNS,
 };
 
 struct chunk {

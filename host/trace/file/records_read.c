@@ -1,6 +1,8 @@
 /* Reads a struct run from the records of a file that is not trusted. */
 #include "host/trace/file/records.h"
 
+#include "host/trace/file/task_records.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -12,7 +14,6 @@ struct reading {
     struct records *records;
     struct run *run;
     size_t file_size, state_count;
-    struct buffer text;
     bool lacks_memory;
 };
 
@@ -25,17 +26,9 @@ static void require(struct input *fields, bool condition)
         input_fail(fields);
 }
 
-static uint32_t get_text_number(struct reading *reading, struct input *fields)
-{
-    const struct input text = get_sized(fields);
-    buffer_clear(&reading->text);
-    buffer_add(&reading->text, text.next, input_left(&text));
-    return names_add(&reading->run->texts, buffer_text(&reading->text));
-}
-
 static const char *get_text(struct reading *reading, struct input *fields)
 {
-    return names_text(&reading->run->texts, get_text_number(reading, fields));
+    return names_text(&reading->run->texts, get_name(fields, &reading->run->texts));
 }
 
 static bool get_flag(struct input *fields)
@@ -86,7 +79,7 @@ static struct run_traffic get_traffic(struct input *fields)
 
 static void get_wait(struct reading *reading, struct input *fields)
 {
-    struct run_wait wait;
+    struct run_wait wait = {0};
     const uint64_t kind = get_varint(fields);
     wait.kind = kind > WAIT_ARRIVAL ? WAIT_UNKNOWN : (enum wait_kind)kind;
     wait.process = (uint32_t)get_bounded(fields, UINT32_MAX);
@@ -96,6 +89,12 @@ static void get_wait(struct reading *reading, struct input *fields)
     wait.source = get_text(reading, fields);
     const uint64_t role = input_left(fields) > 0 ? get_varint(fields) : ROLE_UNKNOWN;
     wait.role = role > ROLE_CLIENT ? ROLE_UNKNOWN : (enum wait_role)role;
+    if (input_left(fields) > 0) {
+        wait.task = (uint32_t)get_bounded(fields, RUN_MOST_TASKS);
+        wait.object = (uint32_t)get_bounded(fields, RUN_MOST_TASKS);
+        wait.awaited = (uint32_t)get_bounded(fields, RUN_MOST_TASKS);
+        wait.gives = get_flag(fields);
+    }
     require(fields, wait.peer < reading->run->nodes.count || wait.peer >= NET_HOST);
     reading->lacks_memory |= !array_push(&reading->run->waits, wait);
 }
@@ -114,11 +113,25 @@ static void get_waits(struct reading *reading, struct input *fields, struct run_
     node->wait_count = reading->run->waits.count - node->first_wait;
 }
 
+/* They come in the order of their tasks, and name only what the node has. */
+static bool waits_fit_tasks(const struct run *run, const struct run_node *node)
+{
+    const struct node_tasks *tasks = &node->tasks;
+    for (size_t i = 0, least = tasks->count > 0; i < node->wait_count; i++) {
+        const struct run_wait *wait = &run->waits.items[node->first_wait + i];
+        if (wait->task < least || MAX(wait->task, wait->awaited) > tasks->count ||
+            wait->object > tasks->object_count)
+            return false;
+        least = wait->task;
+    }
+    return true;
+}
+
 static void get_node(struct reading *reading, struct input *fields, size_t index)
 {
     struct run *run = reading->run;
     require(fields, index < run->nodes.count && !run->nodes.items[index].name);
-    struct run_node node;
+    struct run_node node = {0};
     node.name = get_text(reading, fields);
     node.position.x = get_float(fields);
     node.position.y = get_float(fields);
@@ -140,7 +153,12 @@ static void get_node(struct reading *reading, struct input *fields, size_t index
     node.log_end = input_left(fields) > 0 ? get_amount(fields) : RUN_UNKNOWN;
     node.has_lost_tick = get_added_flag(fields, false);
     node.peak_period = get_added_time(fields);
-    if (!fields->failed)
+    if (input_left(fields) > 0 && !get_tasks(fields, run, &node.tasks))
+        reading->lacks_memory = true;
+    require(fields, !reading->lacks_memory && waits_fit_tasks(run, &node));
+    if (fields->failed)
+        run->waits.count = node.first_wait;
+    else
         run->nodes.items[index] = node;
 }
 
@@ -203,7 +221,7 @@ static void get_event_text(struct reading *reading, struct input *fields, size_t
 {
     struct text_numbers *texts = &reading->records->texts;
     require(fields, index >= texts->in_run.count && index < reading->file_size);
-    const uint32_t number = get_text_number(reading, fields);
+    const uint32_t number = get_name(fields, &reading->run->texts);
     while (!fields->failed && !reading->lacks_memory && texts->in_run.count <= index)
         reading->lacks_memory =
             !array_push(&texts->in_run, texts->in_run.count == index ? number : 0);
@@ -317,15 +335,12 @@ static bool read_all(struct reading *reading, const struct chunk_list *chunks, c
     reading->lacks_memory |= !run_index_links(run);
     reading->records->lacks_states = run->states.count < reading->state_count;
     reading->records->is_damaged |= reading->records->lacks_states;
-    return !(reading->lacks_memory || reading->text.failed || run->texts.failed) ||
-           fail_memory(error);
+    return !(reading->lacks_memory || run->texts.failed) || fail_memory(error);
 }
 
 bool records_read(struct records *records, const struct chunk_list *chunks, size_t file_size,
                   const char *name, struct error *error)
 {
     struct reading reading = {.records = records, .run = &records->run, .file_size = file_size};
-    const bool ok = read_all(&reading, chunks, name, error);
-    buffer_free(&reading.text);
-    return ok;
+    return read_all(&reading, chunks, name, error);
 }

@@ -1,6 +1,8 @@
 /* Writes a struct run as records. */
 #include "host/trace/file/records.h"
 
+#include "host/trace/file/task_records.h"
+
 /* Keeps a node's record far below the 16 MB that a chunk can hold. */
 #define WAITS_MAX_SIZE (8 << 20)
 
@@ -36,6 +38,12 @@ static void put_wait(struct buffer *fields, const struct run_wait *wait)
     put_id(fields, wait->peer);
     put_text(fields, wait->source);
     put_varint(fields, wait->role);
+    if (!wait->task)
+        return;
+    put_varint(fields, wait->task);
+    put_varint(fields, wait->object);
+    put_varint(fields, wait->awaited);
+    put_varint(fields, wait->gives);
 }
 
 static void put_waits(struct buffer *fields, const struct run *run, const struct run_node *node)
@@ -46,8 +54,8 @@ static void put_waits(struct buffer *fields, const struct run *run, const struct
         struct run_wait wait = run->waits.items[node->first_wait + i];
         is_full = list.size >= WAITS_MAX_SIZE;
         if (is_full)
-            wait = (struct run_wait){WAIT_UNKNOWN, UINT32_MAX, false,
-                                     NET_NONE,     NET_NONE,   .source = ""};
+            wait = (struct run_wait){WAIT_UNKNOWN, UINT32_MAX,       false, NET_NONE, NET_NONE,
+                                     .source = "", .task = wait.task};
         put_wait(&wait_fields, &wait);
         put_record(&list, &wait_fields);
     }
@@ -78,6 +86,8 @@ static void put_node(struct buffer *fields, const struct run *run, size_t index)
     put_signed(fields, node->log_end);
     put_varint(fields, node->has_lost_tick);
     put_varint(fields, (uint64_t)node->peak_period);
+    if (node->tasks.count > 0)
+        put_tasks(fields, run, &node->tasks);
 }
 
 static void put_wire(struct buffer *fields, const struct run *run, size_t index)

@@ -11,12 +11,17 @@
 /* Events have no index, so their chunks are small: a reader decodes whole ones. */
 #define EVENTS_FULL_SIZE 8192
 
+/* Nor have turns. */
+#define TURNS_FULL_SIZE 1024
+
 struct node_writer {
     struct track_writer tracks[FIRST_RARE_TRACK];
     ARRAY(struct track_writer) rare_tracks; /* those that it has begun */
     struct buffer events;
     struct event_history history;
     int64_t first_start, last_end; /* of those events */
+    struct buffer turns;
+    int64_t turns_start, turns_end;
 };
 
 struct node_slot {
@@ -241,6 +246,41 @@ void trace_write_event(struct trace_writer *writer, uint32_t node, const struct 
         write_events(writer, node);
 }
 
+static void write_turns(struct trace_writer *writer, uint32_t node)
+{
+    struct node_writer *open = writer->nodes[node].open;
+    struct buffer *body = &writer->output.body;
+    put_varint(body, (uint64_t)open->turns_start);
+    put_varint(body, (uint64_t)(open->turns_end - open->turns_start));
+    buffer_add(body, open->turns.data, open->turns.size);
+    body->failed |= open->turns.failed;
+    chunk_write(&writer->output, CHUNK_TURNS, node);
+    buffer_clear(&open->turns);
+}
+
+void trace_write_turn(struct trace_writer *writer, uint32_t node, int64_t start, int64_t end,
+                      uint32_t task)
+{
+    struct node_writer *open = open_node(writer, node);
+    if (!open)
+        return;
+    start = MAX(start, open->turns_end);
+    end = MIN(end, writer->run->duration);
+    if (end <= start || task >= writer->run->nodes.items[node].tasks.count)
+        return;
+    if (open->turns.size == 0) {
+        open->turns_start = start;
+    } else if (start > open->turns_end) {
+        put_varint(&open->turns, (uint64_t)(start - open->turns_end));
+        put_varint(&open->turns, 0);
+    }
+    put_varint(&open->turns, (uint64_t)(end - start));
+    put_varint(&open->turns, task + 1);
+    open->turns_end = end;
+    if (open->turns.size >= TURNS_FULL_SIZE || open->turns.failed)
+        write_turns(writer, node);
+}
+
 void trace_writer_end_node(struct trace_writer *writer, uint32_t node)
 {
     if (node >= writer->run->nodes.count)
@@ -252,6 +292,9 @@ void trace_writer_end_node(struct trace_writer *writer, uint32_t node)
         if (open->events.size > 0)
             write_events(writer, node);
         buffer_free(&open->events);
+        if (open->turns.size > 0)
+            write_turns(writer, node);
+        buffer_free(&open->turns);
         free(open);
     }
     writer->nodes[node] = (struct node_slot){.has_ended = true};

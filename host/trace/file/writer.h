@@ -26,6 +26,11 @@ void trace_write_span(struct trace_writer *writer, uint32_t node, enum track tra
 void trace_write_steps(struct trace_writer *writer, uint32_t node, enum track track,
                        const int64_t *times, const uint32_t *values, size_t count);
 
+/* Whatever running time the node has from `start` to `end` is that task's. A node's turns come in
+ * order of time, and are cut as spans are. A node with one task needs none. */
+void trace_write_turn(struct trace_writer *writer, uint32_t node, int64_t start, int64_t end,
+                      uint32_t task);
+
 #define TRACE_BATCH 64U
 
 /* Calls `write` on several threads, for up to TRACE_BATCH nodes from `first`. It must write all the

@@ -62,6 +62,7 @@ void run_free(struct run *run)
     free(run->bus_ends.items);
     link_index_free(&run->links);
     free(run->waits.items);
+    task_lists_free(&run->lists);
     free(run->states.items);
     free(run->notes.items);
     names_free(&run->texts);
@@ -182,6 +183,33 @@ bool run_waits_for(const struct run *run, const struct run_node *node, enum wait
         if (run->waits.items[node->first_wait + i].kind == kind)
             return true;
     return false;
+}
+
+struct wait_list run_waits_of(const struct run *run, uint32_t node, uint32_t task)
+{
+    const struct run_node *ended = &run->nodes.items[node];
+    if (ended->wait_count == 0)
+        return (struct wait_list){0};
+    const struct run_wait *waits = &run->waits.items[ended->first_wait];
+    size_t first = 0, end = ended->wait_count;
+    if (task != NET_NONE) {
+        array_bisect(first, 0, ended->wait_count, waits[first].task <= task);
+        array_bisect(end, first, ended->wait_count, waits[end].task <= task + 1);
+    }
+    return (struct wait_list){waits + first, end - first};
+}
+
+bool run_node_runs_processes(const struct run *run, uint32_t node)
+{
+    return run->nodes.items[node].tasks.count > 0 &&
+           run_task_of(run, node, 0)->kind == TASK_PROCESS;
+}
+
+bool run_node_may_be_interrupted(const struct run *run, uint32_t node)
+{
+    const struct run_node *ended = &run->nodes.items[node];
+    return ended->tasks.count > 0 && !run_node_runs_processes(run, node) &&
+           !run_node_has_stopped(ended) && !run_node_is_frozen(ended);
 }
 
 uint64_t run_final_lanes(const struct run *run, const struct run_node *node)

@@ -4,10 +4,14 @@
 #ifndef HOST_TRACE_MODEL_RUN_H
 #define HOST_TRACE_MODEL_RUN_H
 
+#include "host/trace/model/task.h"
 #include "netdesc/net.h"
 
 /* For a time, a count or a bound that is not known. */
 #define RUN_UNKNOWN (-1)
+
+/* On one node, and likewise its objects. */
+#define RUN_MOST_TASKS 1024U
 
 /* The reason of a node that is missing by the user's choice. */
 #define RUN_NOT_MONITORED "it is not monitored (reserve=0)"
@@ -19,7 +23,7 @@ enum wait_kind {
     WAIT_SEND,
     WAIT_RECEIVE,
     WAIT_TIMER,
-    WAIT_LOCAL,      /* for another process on the node */
+    WAIT_LOCAL,      /* for another task on the node, or for an object there */
     WAIT_COLLECTIVE, /* for `peer` to join */
     WAIT_UNKNOWN,    /* there was more than could be recorded */
     WAIT_FOREVER,    /* nothing can end it: the node has parked itself */
@@ -46,6 +50,12 @@ struct run_wait {
     uint32_t peer;
     const char *source; /* "file.c:12", "0x1a2c" or empty */
     enum wait_role role;
+
+    /* Each of these is 1 + an index within the node, or 0. */
+    uint32_t task;    /* that waits */
+    uint32_t object;  /* for WAIT_LOCAL: it waits to take from this, or to give to it */
+    uint32_t awaited; /* or for this task to go on */
+    bool gives;
 };
 
 struct run_traffic {
@@ -59,7 +69,8 @@ struct run_node {
     int64_t since;      /* when it finished, halted, blocked or froze its log; else RUN_UNKNOWN */
     const char *reason; /* why it halted, is missing, or froze its log */
     const char *source; /* where it halted, or was running at the end */
-    size_t first_wait, wait_count;
+    size_t first_wait, wait_count; /* by task; a node that is running may have tasks that wait */
+    struct node_tasks tasks;
     uint32_t resets;
     int64_t clock_error;   /* its times are within this of the global clock; unknown: unaligned */
     int64_t tick;          /* its clock's resolution, rounded up */
@@ -98,6 +109,7 @@ struct run {
     struct link_index links;
     struct net_end host;
     ARRAY(struct run_wait) waits;
+    struct task_lists lists;
     ARRAY(struct run_state) states;
     ARRAY(const char *) notes; /* warnings from the collection, for whoever reads the run later */
     struct names texts;        /* events refer to these by number */
@@ -129,6 +141,35 @@ uint32_t run_links_in_use(const struct run *run, uint32_t node);
 
 /* Both its node and its link are NET_NONE if there is no wire. */
 struct net_end run_far_end(const struct run *run, uint32_t node, uint32_t link);
+
+static inline const struct run_task *run_task_of(const struct run *run, uint32_t node,
+                                                 uint32_t task)
+{
+    return &run->lists.tasks.items[run->nodes.items[node].tasks.first + task];
+}
+
+/* Given 1 + its index. NULL for 0. */
+static inline const struct run_object *run_object_of(const struct run *run, uint32_t node,
+                                                     uint32_t object)
+{
+    return object
+               ? &run->lists.objects.items[run->nodes.items[node].tasks.first_object + object - 1]
+               : NULL;
+}
+
+struct wait_list {
+    const struct run_wait *items;
+    size_t count;
+};
+
+/* With NET_NONE for the task, all of the node's. */
+struct wait_list run_waits_of(const struct run *run, uint32_t node, uint32_t task);
+
+/* Its tasks are those of a node program. */
+bool run_node_runs_processes(const struct run *run, uint32_t node);
+
+/* It has other tasks, and has not stopped, so an interrupt may yet give any of them work. */
+bool run_node_may_be_interrupted(const struct run *run, uint32_t node);
 
 /* A node of which nothing but the name is known. */
 struct run_node run_missing_node(const char *name);

@@ -157,7 +157,10 @@ enum vpmt_wait_flag {
     /* The node runtime gives each wait one of these. */
     VPMT_WAIT_SERVER = 256,   /* the process called vpmt_server() */
     VPMT_WAIT_LISTENER = 512, /* it did not, but it only waits for more input */
-    VPMT_WAIT_CLIENT = 1024   /* any other */
+    VPMT_WAIT_CLIENT = 1024,  /* any other */
+    /* Only a task's wait has these. */
+    VPMT_WAIT_TO_GIVE = 2048, /* and not to take from its objects */
+    VPMT_WAIT_TASK = 4096     /* for task `peer` to go on */
 };
 
 struct vpmt_place {
@@ -264,6 +267,7 @@ struct vpmt_event_log {
 /* Indexes in the directory. A reader skips the kinds that it does not know. */
 enum vpmt_section {
     VPMT_SECTION_RANK,
+    VPMT_SECTION_TASKS,
     VPMT_SECTION_LOGS = 5 /* plus a log's index; the kinds before it are kept for later use */
 };
 
@@ -296,6 +300,7 @@ struct vpmt_region {
     uint32_t period_start; /* of the load that is being measured for the peak */
     uint32_t period_busy;  /* the processor's total then */
     uint32_t period_check; /* the sum of those two */
+    uint32_t task_limit; /* of the tasks' ring; 0 once frozen or re-armed, which their hooks see */
     char reason[64];
     uint32_t reason_check; /* vpmt_text_check() */
     struct vpmt_place halt;
@@ -304,6 +309,7 @@ struct vpmt_region {
     struct vpmt_check traffic_check;
     struct vpmt_event_log events;
     struct vpmt_config config;
+    uint32_t more_bytes;               /* between the logs' sections and their rings */
     uint32_t directory[VPMT_SECTIONS]; /* the offset of each section, or 0 */
 
     /* The first two sections. The hooks know where they lie; a reader asks the directory. */
@@ -316,7 +322,7 @@ struct vpmt_region {
 
 /* C99 has no _Static_assert. */
 typedef char
-    vpmt_region_size_is_fixed[sizeof(struct vpmt_region) == 1288 + 4 * VPMT_SECTIONS ? 1 : -1];
+    vpmt_region_size_is_fixed[sizeof(struct vpmt_region) == 1296 + 4 * VPMT_SECTIONS ? 1 : -1];
 
 /* A bit for each log that a node with such links has. */
 static inline uint32_t vpmt_logs_for(uint32_t links, uint32_t buses)

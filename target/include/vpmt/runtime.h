@@ -5,7 +5,7 @@
 
 #include <stdarg.h>
 #include <stddef.h>
-#include <vpmt/monitor.h>
+#include <vpmt/tasks.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -68,6 +68,9 @@ struct vpmt_process {
     vpmt_lanes lane;  /* of its transfer, if that is on a link */
     uint32_t peer;    /* of its transfer on a bus, once that is known; otherwise VPMT_NO_PEER */
     uint32_t *serial; /* counts the messages of that link, peer and direction; or NULL */
+    uint32_t task;    /* in the monitor's table, or VPMT_OTHER_TASKS */
+    int is_blocked;   /* as far as that table knows */
+    vpmt_lanes awaited_inputs;
 };
 
 struct vpmt_link_state {
@@ -78,7 +81,7 @@ struct vpmt_link_state {
 /* A port sets the first two fields, clears the rest, and may read them. */
 struct vpmt_runtime {
     const struct vpmt_node_config *config;
-    vpmt_monitor *monitor; /* NULL if the node is not monitored */
+    vpmt_monitor *monitor; /* NULL if the node is not monitored; see also vpmt_tasks_open() */
     struct vpmt_process *current;
     enum vpmt_status status;
     int is_running;
@@ -109,6 +112,10 @@ void vpmt_runtime_process(struct vpmt_runtime *runtime) __attribute__((noreturn)
  * within the call that starts the transfer. */
 void vpmt_runtime_moved(struct vpmt_runtime *runtime, enum vpmt_direction direction, uint32_t link,
                         size_t bytes);
+
+/* Optional: vpmt_port_has_input() has become true. It tells the log at once that a process in an
+ * ALT is ready, while another still runs. Safe where vpmt_runtime_moved() is. */
+void vpmt_runtime_offered(struct vpmt_runtime *runtime, uint32_t link);
 
 /* On a bus, a port also reports these two. They are safe where vpmt_runtime_moved() is.
  *

@@ -201,6 +201,8 @@ static void take_offer(struct bus_link *self, const struct header *header)
     if (header->from == self->sender)
         self->invited_until = 0;
     invite_next(self);
+    if (vpmt_bus_link_has_input(self->bus->link))
+        vpmt_runtime_offered(&vpmt_this.runtime, self->bus->link);
 }
 
 static void take_piece(struct bus_link *self, const struct header *header, const uint8_t *bytes,

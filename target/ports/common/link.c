@@ -90,6 +90,8 @@ static void take_piece(uint32_t link, const uint8_t *message, size_t size)
         for (size_t i = AT_BYTES; i < size; i++)
             self->held[self->held_size++] = message[i];
         hand_over(link);
+        if (self->held_size)
+            vpmt_runtime_offered(&vpmt_this.runtime, link);
     }
 }
 

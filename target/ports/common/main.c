@@ -32,6 +32,7 @@ static vpmt_monitor *open_monitor(const struct vpmt_firmware_node *setup)
         config.name[i] = setup->config.name[i];
     vpmt_monitor *monitor =
         vpmt_monitor_open(vpmt_ram + (setup->memory - setup->reserve) / 4, &config);
+    vpmt_tasks_open(monitor, vpmt_firmware.process_count);
     if (config.options & VPMT_CONTINUE_ON_RESET)
         vpmt_monitor_continue(monitor);
     vpmt_this.keeps_log = monitor->frozen != VPMT_NOT_FROZEN;

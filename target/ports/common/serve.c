@@ -127,8 +127,7 @@ static void restart_if_rearmed(uint64_t now)
 static void tick(void)
 {
     const uint64_t now = vpmt_uptime();
-    if (vpmt_this.agent.monitor)
-        vpmt_monitor_tick(vpmt_this.agent.monitor);
+    vpmt_tasks_tick(vpmt_this.agent.monitor);
     for (uint32_t link = 0; link < VPMT_LINKS; link++) {
         if (vpmt_is_on_bus(link))
             vpmt_bus_link_tick(link, now);

@@ -119,14 +119,18 @@ static void want_sections(struct download *download)
         ask_for(download, sections.offset, sections.offset + sections.size);
 }
 
+static void want_parts(struct download *download, struct log_parts parts)
+{
+    for (size_t i = 0; i < COUNT_OF(parts.items); i++)
+        want(download, parts.items[i].offset, parts.items[i].size);
+}
+
 static void want_logs(struct download *download)
 {
     const struct region *region = &download->peer->copy.region;
-    for_each_link (index, region->header.logs) {
-        const struct log_parts parts = parts_of_log(region, index);
-        for (size_t i = 0; i < COUNT_OF(parts.items); i++)
-            want(download, parts.items[i].offset, parts.items[i].size);
-    }
+    for_each_link (index, region->header.logs)
+        want_parts(download, parts_of_log(region, index));
+    want_parts(download, parts_of_tasks(region));
     const struct part events = parts_events(&region->header);
     want(download, events.offset, events.size);
 }

@@ -1,0 +1,43 @@
+/* Which of a node's tasks ran when. */
+#ifndef HOST_TRACE_TASKS_H
+#define HOST_TRACE_TASKS_H
+
+#include "host/trace/trace.h"
+
+/* From `start` to `end`, whatever running time the node had was this task's. */
+struct task_turn {
+    int64_t start, end;
+    uint32_t task; /* its index in the node, or SPAN_UNKNOWN */
+};
+
+/* Turns in order, from the one that holds `time` to the run's end, with no gaps between them.
+ * Seeking costs O(log n). The fields are private. */
+struct turn_cursor {
+    const struct trace *trace;
+    uint32_t node;
+    size_t chunk, last_chunk;
+    const uint8_t *next;
+    int64_t time;
+};
+
+struct turn_cursor trace_seek_turn(const struct trace *trace, uint32_t node, int64_t time);
+bool trace_next_turn(struct turn_cursor *cursor, struct task_turn *turn);
+
+/* A stretch in which one task ran with no break. Where only the overview survives, or the task is
+ * not known, it is SPAN_UNKNOWN's, unless the node has but one; `busy` may then be less than all.
+ */
+struct task_span {
+    int64_t start, end, busy;
+    uint32_t task;
+};
+
+/* Calls `visit` for each one, cut to from..to, until it returns false; then so does this. */
+bool trace_visit_task_spans(const struct trace *trace, uint32_t node, int64_t from, int64_t to,
+                            bool (*visit)(void *context, struct task_span span), void *context);
+
+/* Fills `busy` with each task's running time in the window, and one more item with the running time
+ * that cannot be split. The whole run comes from exact totals; any other window costs its spans. */
+void trace_task_usage(const struct trace *trace, uint32_t node, int64_t from, int64_t to,
+                      int64_t *busy);
+
+#endif

@@ -1,0 +1,188 @@
+/* Which task has the processor. The processor's log says when it ran, and the tasks' ring says for
+ * whom. So a task that wakes and blocks with no other in between writes no task word. */
+#include "tasks_internal.h"
+
+/* Volatile, or the compiler would call memset(). */
+static void clear(void *from, const void *to)
+{
+    for (volatile uint32_t *word = from; word < (const uint32_t *)to; word++)
+        *word = 0;
+}
+
+/* The hooks recorded nothing while the log was frozen, so only who is who still holds. */
+static void forget_states(vpmt_monitor *monitor, struct vpmt_tasks *tasks, int keeps_totals)
+{
+    for (uint32_t number = 0; number < tasks->count; number++) {
+        struct vpmt_task *task = vpmt_record(tasks, number);
+        const uint32_t owed = task->owed[0];
+        if (!keeps_totals) {
+            clear(task, &task->kind);
+            clear(&task->progress, task->name);
+        }
+        clear(&task->wait, task->name);
+        task->owed[0] = keeps_totals ? owed : 0;
+        task->wait_check = vpmt_task_wait_check(&task->wait);
+        task->state = task->flags & VPMT_TASK_IN_USE ? VPMT_TASK_UNKNOWN : VPMT_TASK_ENDED;
+        task->since = task->wide_stamp = tasks->began;
+        task->stamp = tasks->began.low;
+    }
+    for (uint32_t object = 1; object <= tasks->layout.object_count; object++)
+        vpmt_clear_object(vpmt_object_at(monitor, tasks, object), tasks);
+}
+
+static __attribute__((noinline)) void begin_ring(vpmt_monitor *monitor, struct vpmt_tasks *tasks)
+{
+    const struct vpmt_region *region = vpmt_header(monitor);
+    const int is_same_run = tasks->salt == region->processor.log.layout.salt;
+    tasks->began = region->now;
+    tasks->head = tasks->layout.start;
+    tasks->laps = tasks->marker = tasks->watched = tasks->interrupt = 0;
+    if (!is_same_run) {
+        tasks->before_reset = 0;
+        clear(&tasks->inversion, &tasks->layout);
+    }
+    forget_states(monitor, tasks, is_same_run);
+    if (tasks->next_current) {
+        const uint32_t busy = is_same_run ? vpmt_busy_at(monitor, region->now.low) : 0;
+        vpmt_record(tasks, tasks->current)->sum += busy;
+        tasks->current = tasks->next_current - 1;
+        vpmt_record(tasks, tasks->current)->sum -= busy;
+    }
+    tasks->next_current = 0;
+    tasks->reset_count = region->reset_count;
+    vpmt_store_task_word(monitor, tasks, tasks->current, region->now.low);
+    vpmt_fence();
+    tasks->salt = region->processor.log.layout.salt;
+    monitor->task_limit = tasks->layout.end;
+}
+
+int vpmt_prepare_tasks(vpmt_monitor *monitor)
+{
+    struct vpmt_tasks *tasks = vpmt_find_tasks(monitor);
+    if (!tasks || monitor->frozen)
+        return 0;
+    if (!monitor->task_limit) {
+        begin_ring(monitor, tasks);
+    } else if (tasks->head >= tasks->layout.end) {
+        tasks->laps++;
+        tasks->marker = 0;
+        vpmt_fence();
+        tasks->head = monitor->config.options & VPMT_MODE_STOP
+                          ? tasks->layout.end - VPMT_SCRATCH_BYTES
+                          : tasks->layout.start;
+    }
+    return 1;
+}
+
+void vpmt_log_task(vpmt_monitor *monitor, uint32_t task, uint32_t clock)
+{
+    struct vpmt_tasks *tasks = vpmt_tasks_of(monitor);
+    if (tasks->head >= monitor->task_limit)
+        vpmt_prepare_tasks(monitor);
+    vpmt_store_task_word(monitor, tasks, task, clock);
+}
+
+/* Two words that the compiler then moves with one instruction. */
+typedef uint64_t __attribute__((aligned(4), may_alias)) pair;
+
+static VPMT_INLINE struct vpmt_wide load_pair(const uint32_t *first)
+{
+    return vpmt_wide_of(*(const pair *)first);
+}
+
+static VPMT_INLINE void store_pair(uint32_t *first, uint32_t low, uint32_t high)
+{
+    *(pair *)first = (uint64_t)high << 32 | low;
+}
+
+/* `given` is what the processor's total is as the task gets it, or 0 if it has it already. */
+static VPMT_INLINE void admit(struct vpmt_task *task, uint32_t clock, uint32_t given)
+{
+    const struct vpmt_wide counts = load_pair(&task->switches);
+    store_pair(&task->switches, counts.low + 1, counts.high - given);
+    vpmt_fence();
+    const uint32_t delay = clock - task->stamp;
+    if (__builtin_expect(task->longest_delay < delay, 0)) {
+        vpmt_fence(); /* a branch is shorter than a conditional store */
+        task->longest_delay = delay;
+    }
+}
+
+/* The log is not frozen, and the ring has room. `records` follow the section's head. */
+static VPMT_INLINE void switch_task(vpmt_monitor *monitor, struct vpmt_task *records, uint32_t task)
+{
+    struct vpmt_processor *processor = &vpmt_header(monitor)->processor;
+    struct vpmt_tasks *tasks = (struct vpmt_tasks *)records - 1;
+    const uint32_t clock = vpmt_port_clock(monitor), current = tasks->current;
+    uint32_t busy = processor->lane.sum;
+    if (__builtin_expect(processor->log.head & VPMT_HEAD_RUNNING, 1)) {
+        if (__builtin_expect(task == current, 0))
+            return;
+        vpmt_store_task_word(monitor, tasks, task, clock);
+        busy += clock;
+        store_pair(&records[current].sum, records[current].sum + busy, clock);
+    } else {
+        vpmt_store_switch(monitor, &processor->log, clock, 0);
+        if (task == current) {
+            admit(&records[task], clock, 0);
+            return;
+        }
+        vpmt_store_task_word(monitor, tasks, task, clock);
+        records[current].sum += busy;
+    }
+    tasks->current = task;
+    admit(&records[task], clock, busy);
+}
+
+/* This also unlocks. */
+static __attribute__((noinline)) void switch_slowly(vpmt_monitor *monitor, uint32_t task,
+                                                    uint32_t saved)
+{
+    struct vpmt_tasks *tasks = vpmt_find_tasks(monitor);
+    if (vpmt_prepare_tasks(monitor))
+        switch_task(monitor, vpmt_record(tasks, 0), vpmt_task_number(tasks, task));
+    else if (tasks)
+        tasks->next_current = 1 + vpmt_task_number(tasks, task);
+    else
+        vpmt_monitor_running(monitor);
+    vpmt_port_unlock(saved);
+}
+
+void vpmt_task_switch(vpmt_monitor *monitor, uint32_t task)
+{
+    if (__builtin_expect(!monitor, 0))
+        return;
+    const struct vpmt_region *region = vpmt_header(monitor);
+    struct vpmt_task *records = vpmt_record(vpmt_tasks_of(monitor), 0);
+    VPMT_HOLD(records);
+    const struct vpmt_tasks *tasks = (const struct vpmt_tasks *)records - 1;
+    const uint32_t saved = vpmt_port_lock();
+    /* With no tasks the limit is 0, so what is taken for their head does not matter. */
+    if (VPMT_IS_SMALL_BUILD || __builtin_expect(tasks->head >= region->task_limit, 0)) {
+        switch_slowly(monitor, task, saved);
+        return;
+    }
+    switch_task(monitor, records, task);
+    vpmt_port_unlock(saved);
+}
+
+void vpmt_task_woke(vpmt_monitor *monitor, uint32_t task, uint32_t clock)
+{
+    if (!monitor)
+        return;
+    const uint32_t saved = vpmt_port_lock();
+    struct vpmt_tasks *tasks = vpmt_live_tasks(monitor);
+    const uint32_t busy = monitor->processor.lane.sum;
+    const int was_idle = !(monitor->processor.log.head & VPMT_HEAD_RUNNING);
+    vpmt_monitor_woke(monitor, clock);
+    if (tasks && was_idle) {
+        if (task != tasks->current)
+            vpmt_log_task(monitor, task, monitor->processor.log.since);
+        vpmt_record(tasks, tasks->current)->sum += busy;
+        tasks->current = task;
+        admit(vpmt_record(tasks, task), vpmt_port_clock(monitor), busy);
+    }
+    vpmt_port_unlock(saved);
+    if (!tasks || !was_idle)
+        vpmt_task_switch(monitor, task);
+}
