@@ -1,6 +1,8 @@
 /* A report as JSON. */
 #include "host/report/sections.h"
 
+#include "host/trace/tasks.h"
+
 #include <stdlib.h>
 
 static void write_amount(struct json *json, const char *key, int64_t amount)
@@ -14,6 +16,29 @@ static void write_amount(struct json *json, const char *key, int64_t amount)
 static void write_if_any(struct json *json, const char *key, const char *text)
 {
     json_string(json, key, *text ? text : NULL);
+}
+
+/* Given 1 + its index, or 0. */
+static void write_label(struct json *json, const char *key, const struct run *run, uint32_t node,
+                        uint32_t task)
+{
+    json_string(json, key, task ? task_label(run_task_of(run, node, task - 1)).text : NULL);
+}
+
+static void write_object(struct json *json, const struct run *run, uint32_t node,
+                         const struct run_wait *wait)
+{
+    const struct run_object *object = run_object_of(run, node, wait->object);
+    if (!object) {
+        json_null(json, "object");
+        return;
+    }
+    json_begin_object(json, "object");
+    json_string(json, "kind", object_kind_name(object->kind));
+    json_string(json, "name", object->name);
+    write_label(json, "holder", run, node, object->holder);
+    json_bool(json, "gives", wait->gives);
+    json_end_object(json);
 }
 
 static void write_wait(struct json *json, const struct run *run, uint32_t node,
@@ -36,7 +61,83 @@ static void write_wait(struct json *json, const struct run *run, uint32_t node,
     write_if_any(json, "source", wait->source);
     const struct net_bus *bus = run_bus_on(run, node, wait->link);
     json_string(json, "bus", bus ? bus->name : NULL);
+    write_label(json, "task", run, node, wait->task);
+    write_object(json, run, node, wait);
+    write_label(json, "awaited", run, node, wait->awaited);
     json_end_object(json);
+}
+
+/* With NET_NONE for the task, all of the node's. */
+static void write_waits(struct json *json, const struct run *run, uint32_t node, uint32_t task)
+{
+    const struct wait_list waits = run_waits_of(run, node, task);
+    json_begin_array(json, "waits");
+    for (size_t i = 0; i < waits.count; i++)
+        write_wait(json, run, node, &waits.items[i]);
+    json_end_array(json);
+}
+
+/* Its index is NET_NONE if it stands for a whole node. */
+static void write_task(struct json *json, const struct report *report, uint32_t node,
+                       uint32_t index, const struct run_task *task, int64_t busy)
+{
+    const bool is_named = index != NET_NONE;
+    const struct task_figures figures = report_task_figures(report, node, index);
+    json_begin_object(json, NULL);
+    json_string(json, "name", task->name);
+    write_amount(json, "instance", task->instance ? (int64_t)task->instance : RUN_UNKNOWN);
+    json_string(json, "label", is_named ? task_label(task).text : task->name);
+    json_string(json, "kind", is_named ? task_kind_name(task->kind) : "node");
+    json_string(json, "status", task_status_name(task->status));
+    write_amount(json, "priority",
+                 is_named && task->kind == TASK_THREAD ? (int64_t)task->priority : RUN_UNKNOWN);
+    json_bool(json, "server", task->is_server);
+    json_integer(json, "busy_ns", busy);
+    json_real(json, "share", usage_efficiency((struct usage){busy, report->usages[node].known}));
+    write_amount(json, "switches", figures.switches);
+    write_amount(json, "longest_wait_ns", figures.longest_wait);
+    write_amount(json, "longest_delay_ns", figures.longest_delay);
+    write_amount(json, "waited_ns",
+                 is_named ? task_open_wait(report->run, node, index) : RUN_UNKNOWN);
+    write_amount(json, "timeouts", task->tries);
+    write_label(json, "woken_by", report->run, node, task->waker);
+    write_waits(json, report->run, node, index);
+    json_end_object(json);
+}
+
+static struct run_task node_as_task(const struct run *run, uint32_t node)
+{
+    static const enum task_status statuses[] = {
+        [NODE_MISSING] = TASK_UNKNOWN, [NODE_FINISHED] = TASK_FINISHED,
+        [NODE_RUNNING] = TASK_RUNNING, [NODE_BLOCKED] = TASK_BLOCKED,
+        [NODE_HALTED] = TASK_HALTED,
+    };
+    const struct wait_list waits = run_waits_of(run, node, NET_NONE);
+    bool is_server = waits.count > 0;
+    for (size_t i = 0; i < waits.count; i++)
+        is_server &= waits.items[i].role == ROLE_SERVER;
+    return (struct run_task){run->nodes.items[node].name,
+                             .status = statuses[run->nodes.items[node].status],
+                             .is_server = is_server, .tries = RUN_UNKNOWN};
+}
+
+static void write_tasks(struct json *json, const struct report *report, uint32_t node)
+{
+    const uint32_t count = report->run->nodes.items[node].tasks.count;
+    int64_t busy[RUN_MOST_TASKS + 1];
+    trace_task_usage(report->trace, node, report->from, report->to, busy);
+    json_integer(json, "unsplit_ns", count > 0 ? busy[count] : 0);
+    json_begin_array(json, "tasks");
+    if (count == 0) {
+        const struct run_task whole = node_as_task(report->run, node);
+        write_task(json, report, node, NET_NONE, &whole, busy[0]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const struct run_task *task = run_task_of(report->run, node, i);
+        if (count == 1 || task_is_worth_showing(task, busy[i]))
+            write_task(json, report, node, i, task, busy[i]);
+    }
+    json_end_array(json);
 }
 
 static void write_node(struct json *json, const struct report *report, uint32_t index)
@@ -54,10 +155,8 @@ static void write_node(struct json *json, const struct report *report, uint32_t 
     json_integer(json, "resets", node->resets);
     write_if_any(json, "reason", node->reason);
     write_if_any(json, "source", node->source);
-    json_begin_array(json, "waits");
-    for (size_t i = 0; i < node->wait_count; i++)
-        write_wait(json, report->run, index, &report->run->waits.items[node->first_wait + i]);
-    json_end_array(json);
+    write_waits(json, report->run, index, NET_NONE);
+    write_tasks(json, report, index);
     json_end_object(json);
 }
 

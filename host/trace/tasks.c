@@ -96,3 +96,45 @@ void trace_task_usage(const struct trace *trace, uint32_t node, int64_t from, in
     else if (!has_totals)
         trace_visit_task_spans(trace, node, from, to, add_span, &(struct tally){busy, count});
 }
+
+static int64_t time_until_record_ends(const struct run *run, uint32_t node, int64_t since)
+{
+    const struct run_node *ended = &run->nodes.items[node];
+    int64_t end =
+        run_node_has_stopped(ended) || run_node_is_frozen(ended) ? ended->since : ended->log_end;
+    end = end == RUN_UNKNOWN ? run->duration : MIN(end, run->duration);
+    return since == RUN_UNKNOWN ? RUN_UNKNOWN : MAX(end - since, 0);
+}
+
+int64_t task_open_wait(const struct run *run, uint32_t node, uint32_t task)
+{
+    const struct wait_list waits = run_waits_of(run, node, task);
+    for (size_t i = 0; i < waits.count; i++)
+        if (waits.items[i].kind != WAIT_TIMER && waits.items[i].kind != WAIT_FOREVER)
+            return time_until_record_ends(run, node,
+                                          task_waiting_since(run_task_of(run, node, task)));
+    return RUN_UNKNOWN;
+}
+
+int64_t task_open_delay(const struct run *run, uint32_t node, uint32_t task)
+{
+    const struct run_task *ready = run_task_of(run, node, task);
+    return ready->status == TASK_READY ? time_until_record_ends(run, node, ready->ready_since)
+                                       : RUN_UNKNOWN;
+}
+
+int64_t task_longest_wait(const struct run *run, uint32_t node, uint32_t task)
+{
+    const struct run_task *waiter = run_task_of(run, node, task);
+    if (waiter->kind == TASK_INTERRUPT || waiter->kind == TASK_OTHERS)
+        return RUN_UNKNOWN;
+    const int64_t open = task_open_wait(run, node, task);
+    return MAX(waiter->longest_wait, open);
+}
+
+int64_t task_longest_delay(const struct run *run, uint32_t node, uint32_t task)
+{
+    const int64_t ended = run_task_of(run, node, task)->longest_delay;
+    const int64_t open = task_open_delay(run, node, task);
+    return ended == RUN_UNKNOWN ? RUN_UNKNOWN : MAX(ended, open);
+}

@@ -40,4 +40,21 @@ bool trace_visit_task_spans(const struct trace *trace, uint32_t node, int64_t fr
 void trace_task_usage(const struct trace *trace, uint32_t node, int64_t from, int64_t to,
                       int64_t *busy);
 
+/* "other" is of no interest unless it has some time, here `busy`, or stands for unlisted tasks. */
+static inline bool task_is_worth_showing(const struct run_task *task, int64_t busy)
+{
+    return task->kind != TASK_OTHERS || task->lives > 0 || busy > 0;
+}
+
+/* How long it had waited for a link, an object or a task when its node's record ended, retries
+ * included. RUN_UNKNOWN if it was not waiting, or was only asleep. */
+int64_t task_open_wait(const struct run *run, uint32_t node, uint32_t task);
+
+/* How long it had been ready by then, and not running; else RUN_UNKNOWN. */
+int64_t task_open_delay(const struct run *run, uint32_t node, uint32_t task);
+
+/* In the whole run, the open one included. RUN_UNKNOWN for what cannot wait, or be delayed. */
+int64_t task_longest_wait(const struct run *run, uint32_t node, uint32_t task);
+int64_t task_longest_delay(const struct run *run, uint32_t node, uint32_t task);
+
 #endif

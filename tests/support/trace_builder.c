@@ -70,6 +70,59 @@ void builder_wait(struct trace_builder *builder, uint32_t node, struct run_wait 
     assert_true(array_push(&builder->run.waits, wait));
 }
 
+uint32_t builder_task(struct trace_builder *builder, uint32_t node, struct run_task task)
+{
+    struct run *run = &builder->run;
+    struct node_tasks *tasks = &run->nodes.items[node].tasks;
+    if (tasks->count == 0)
+        tasks->first = (uint32_t)run->lists.tasks.count;
+    assert_int_equal(tasks->first + tasks->count, run->lists.tasks.count);
+    task.name = names_keep(&run->texts, task.name);
+    assert_true(array_push(&run->lists.tasks, task));
+    return tasks->count++;
+}
+
+uint32_t builder_object(struct trace_builder *builder, uint32_t node, struct run_object object)
+{
+    struct run *run = &builder->run;
+    struct node_tasks *tasks = &run->nodes.items[node].tasks;
+    if (tasks->object_count == 0)
+        tasks->first_object = (uint32_t)run->lists.objects.count;
+    assert_int_equal(tasks->first_object + tasks->object_count, run->lists.objects.count);
+    object.name = names_keep(&run->texts, object.name);
+    object.first_user = run->lists.users.count;
+    object.user_count = 0;
+    assert_true(array_push(&run->lists.objects, object));
+    return ++tasks->object_count;
+}
+
+void builder_user(struct trace_builder *builder, struct run_user user)
+{
+    struct task_lists *lists = &builder->run.lists;
+    assert_true(array_push(&lists->users, user));
+    lists->objects.items[lists->objects.count - 1].user_count++;
+}
+
+void builder_inversion(struct trace_builder *builder, uint32_t node, struct run_inversion inversion)
+{
+    struct run *run = &builder->run;
+    assert_true(array_push(&run->lists.inversions, inversion));
+    run->nodes.items[node].tasks.inversion = (uint32_t)run->lists.inversions.count;
+}
+
+void builder_turn(struct trace_builder *builder, uint32_t node, int64_t start, int64_t end,
+                  uint32_t task)
+{
+    assert_true(array_push(&builder->turns, (struct built_turn){node, {start, end, task}}));
+}
+
+void builder_run_task(struct trace_builder *builder, uint32_t node, int64_t start, int64_t end,
+                      uint32_t task)
+{
+    builder_turn(builder, node, start, end, task);
+    builder_span(builder, node, TRACK_PROCESSOR, start, end, SPAN_RUNNING);
+}
+
 struct buffer builder_bytes(const struct trace_builder *builder)
 {
     struct buffer bytes = {0};
@@ -84,6 +137,10 @@ struct buffer builder_bytes(const struct trace_builder *builder)
     }
     for (size_t i = 0; i < builder->events.count; i++)
         trace_write_event(writer, builder->events.items[i].node, &builder->events.items[i].event);
+    for (size_t i = 0; i < builder->turns.count; i++) {
+        const struct built_turn *built = &builder->turns.items[i];
+        trace_write_turn(writer, built->node, built->turn.start, built->turn.end, built->turn.task);
+    }
     assert_ok(trace_writer_finish(writer, &error));
     assert_int_equal(fclose(stream), 0);
     bytes.capacity = bytes.size + 1;
@@ -95,6 +152,7 @@ void builder_free(struct trace_builder *builder)
     run_free(&builder->run);
     free(builder->spans.items);
     free(builder->events.items);
+    free(builder->turns.items);
     *builder = (struct trace_builder){0};
 }
 

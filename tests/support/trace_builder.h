@@ -9,7 +9,7 @@
 #ifndef TESTS_SUPPORT_TRACE_BUILDER_H
 #define TESTS_SUPPORT_TRACE_BUILDER_H
 
-#include "host/trace/trace.h"
+#include "host/trace/tasks.h"
 
 struct built_span {
     uint32_t node;
@@ -22,10 +22,16 @@ struct built_event {
     struct event event;
 };
 
+struct built_turn {
+    uint32_t node;
+    struct task_turn turn;
+};
+
 struct trace_builder {
     struct run run; /* change it freely */
     ARRAY(struct built_span) spans;
     ARRAY(struct built_event) events;
+    ARRAY(struct built_turn) turns;
 };
 
 /* From the text of a .net file. Each node has finished, has an exact clock, and has no spans. */
@@ -52,6 +58,26 @@ void builder_event(struct trace_builder *builder, uint32_t node, struct event ev
 
 /* Marks the node as blocked. Add all of one node's waits together. A NULL source is empty. */
 void builder_wait(struct trace_builder *builder, uint32_t node, struct run_wait wait);
+
+/* Gives its index in the node. Add all of one node's tasks together. Its fields are stored as they
+ * are, so set `busy` to the total, or to RUN_UNKNOWN to have the turns added up. */
+uint32_t builder_task(struct trace_builder *builder, uint32_t node, struct run_task task);
+
+/* Gives 1 + its index in the node, as a wait has it. Add all of one node's objects together, and
+ * each one's users straight after it. */
+uint32_t builder_object(struct trace_builder *builder, uint32_t node, struct run_object object);
+void builder_user(struct trace_builder *builder, struct run_user user);
+
+void builder_inversion(struct trace_builder *builder, uint32_t node,
+                       struct run_inversion inversion);
+
+/* Each node's turns must be added in order of time. */
+void builder_turn(struct trace_builder *builder, uint32_t node, int64_t start, int64_t end,
+                  uint32_t task);
+
+/* A turn, and a span in which the node runs for all of it. */
+void builder_run_task(struct trace_builder *builder, uint32_t node, int64_t start, int64_t end,
+                      uint32_t task);
 
 /* The file's bytes. The builder stays usable. */
 struct buffer builder_bytes(const struct trace_builder *builder);
