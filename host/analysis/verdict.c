@@ -8,6 +8,19 @@ static bool has_only_servers_waiting(const struct run *run)
     return true;
 }
 
+static bool has_fatal_storm(const struct verdict *verdict)
+{
+    const struct findings *findings = &verdict->hangs.findings;
+    for (size_t i = 0; i < findings->list.count; i++) {
+        const struct finding *finding = &findings->list.items[i];
+        if (finding->id == FINDING_STORM &&
+            (verdict->run->nodes.items[finding->nodes[0]].has_lost_tick ||
+             (i + 1 < findings->list.count && finding[1].cause == i)))
+            return true;
+    }
+    return false;
+}
+
 static enum ending find_ending(const struct verdict *verdict)
 {
     const struct findings *findings = &verdict->hangs.findings;
@@ -17,6 +30,8 @@ static enum ending find_ending(const struct verdict *verdict)
         return ENDING_DEADLOCK;
     if (findings_have(findings, FINDING_SPINNING))
         return ENDING_SPINNING;
+    if (findings_have(findings, FINDING_STALLED) || has_fatal_storm(verdict))
+        return ENDING_STALLED;
     if (findings_have(findings, FINDING_STARVED) || findings_have(findings, FINDING_UNWIRED))
         return ENDING_STUCK;
     if (verdict->hangs.is_still_running)
@@ -37,7 +52,8 @@ static bool has_finished(const struct verdict *verdict)
 {
     const struct findings *findings = &verdict->hangs.findings;
     for (size_t i = 0; i < findings->list.count; i++)
-        if (findings->list.items[i].id != FINDING_LEFT_WAITING)
+        if (findings->list.items[i].id != FINDING_LEFT_WAITING &&
+            findings->list.items[i].id != FINDING_INVERSION)
             return false;
     return verdict->ending >= ENDING_LEFT_WAITING &&
            run_count_status(verdict->run, NODE_MISSING) == 0;

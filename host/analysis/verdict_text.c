@@ -44,6 +44,7 @@ static void word_headline(struct buffer *text, const struct verdict *verdict)
         [ENDING_HALTED] = "Halted",
         [ENDING_DEADLOCK] = "Deadlock",
         [ENDING_SPINNING] = "Possibly spinning",
+        [ENDING_STALLED] = "Stalled",
         [ENDING_STUCK] = "Stuck",
         [ENDING_RUNNING] = "Still running",
         [ENDING_FROZEN] = "Frozen",
@@ -66,9 +67,17 @@ static bool leads_group(const struct finding *finding)
     return finding->cause == FINDING_NO_CAUSE && finding->id != FINDING_INCOMPLETE;
 }
 
-static const char *place_of(const struct run *run, const struct run_node *node)
+static const char *place_of(const struct run *run, const struct finding *finding)
 {
-    return node->wait_count > 0 ? run->waits.items[node->first_wait].source : node->source;
+    const struct wait_list waits = run_waits_of(
+        run, finding->nodes[0], finding->task_count > 0 ? finding->tasks->task : NET_NONE);
+    return waits.count > 0 ? waits.items->source : run->nodes.items[finding->nodes[0]].source;
+}
+
+static const char *task_name_of(const struct run *run, const struct finding *finding)
+{
+    const bool is_named = finding->task_count > 0 && finding->tasks->task != NET_NONE;
+    return is_named ? run_task(run, *finding->tasks)->name : "";
 }
 
 static bool are_alike(const struct run *run, const struct finding *a, const struct finding *b)
@@ -76,7 +85,8 @@ static bool are_alike(const struct run *run, const struct finding *a, const stru
     const struct run_node *first = &run->nodes.items[a->nodes[0]];
     const struct run_node *second = &run->nodes.items[b->nodes[0]];
     return a->id == b->id && strcmp(first->reason, second->reason) == 0 &&
-           strcmp(place_of(run, first), place_of(run, second)) == 0;
+           strcmp(place_of(run, a), place_of(run, b)) == 0 &&
+           strcmp(task_name_of(run, a), task_name_of(run, b)) == 0;
 }
 
 /* The nodes of `incomplete` are listed later, as missing. */
@@ -84,10 +94,10 @@ static void add_finding(struct composer *composer, const struct finding *finding
 {
     buffer_add_text(&composer->next, finding->text);
     end_paragraph(composer, finding->kind, finding);
-    if (!composer->shows_all || finding->node_count == 1 || finding->id == FINDING_INCOMPLETE)
+    if (!composer->shows_all || finding->task_count <= 1 || finding->id == FINDING_INVERSION)
         return;
-    for (size_t i = 0; i < finding->node_count; i++) {
-        word_ending(&composer->next, composer->run, finding->nodes[i]);
+    for (size_t i = 0; i < finding->task_count; i++) {
+        word_task_ending(&composer->next, composer->run, finding->tasks[i]);
         end_paragraph(composer, "", finding);
     }
 }
@@ -145,8 +155,9 @@ static void add_findings(struct composer *composer, const struct findings *findi
         if (composer->shows_all || finding->id == FINDING_INCOMPLETE)
             add_finding(composer, finding);
         /* The finding of a reset does not say how the node ended. */
-        const bool tells_ending =
-            finding->id != FINDING_HALTED && finding->id != FINDING_INCOMPLETE;
+        const bool tells_ending = finding->id != FINDING_HALTED &&
+                                  finding->id != FINDING_INVERSION &&
+                                  finding->id != FINDING_INCOMPLETE;
         for (size_t j = 0; tells_ending && j < finding->node_count; j++)
             composer->finding_of[finding->nodes[j]] = finding;
     }
@@ -158,9 +169,10 @@ static void add_findings(struct composer *composer, const struct findings *findi
 static void add_silent_peers(struct composer *composer)
 {
     for (uint32_t node = 0; node < composer->run->nodes.count; node++) {
-        const uint32_t peer = composer->finding_of[node]
-                                  ? NET_NONE
-                                  : history_silent_peer(composer->verdict->trace, node);
+        const uint32_t peer =
+            composer->finding_of[node]
+                ? NET_NONE
+                : history_silent_peer(composer->verdict->trace, (struct task_ref){node, NET_NONE});
         if (peer == NET_NONE)
             continue;
         word_silent_peer(&composer->next, composer->run, node, peer);

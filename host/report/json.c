@@ -168,6 +168,18 @@ static void write_finding(struct json *json, const struct run *run, const struct
     for (size_t i = 0; i < finding->node_count; i++)
         json_string(json, NULL, run->nodes.items[finding->nodes[i]].name);
     json_end_array(json);
+    json_begin_array(json, "tasks");
+    for (const struct task_ref *ref = finding->tasks; ref < finding->tasks + finding->task_count;
+         ref++) {
+        const struct run_node *node = &run->nodes.items[ref->node];
+        if (ref->task == NET_NONE && node->tasks.count > 0)
+            continue; /* it stopped while none was running */
+        json_begin_object(json, NULL);
+        json_string(json, "node", node->name);
+        json_string(json, "task", ref->task == NET_NONE ? node->name : run_task(run, *ref)->name);
+        json_end_object(json);
+    }
+    json_end_array(json);
     write_amount(json, "time_ns", finding->time);
     json_string(json, "text", finding->text);
     json_real(json, "severity", finding->severity);

@@ -14,18 +14,16 @@ static uint32_t usual_count(uint32_t size)
 }
 
 /* A single task has nothing to switch with, and nobody to share an object with. */
-static struct vpmt_task_layout plan(uint32_t section, uint32_t count, uint32_t size)
+static void plan(struct vpmt_task_layout *layout, uint32_t section, uint32_t count, uint32_t size)
 {
-    struct vpmt_task_layout layout;
-    layout.capacity = count + 1;
-    layout.objects = section + (uint32_t)(sizeof(struct vpmt_tasks) +
-                                          layout.capacity * sizeof(struct vpmt_task));
-    layout.object_count = count > 1 ? count : 0;
-    layout.object_bytes = (uint32_t)sizeof(struct vpmt_object) + (count / 32 + 1) * 8;
-    layout.start = layout.objects + layout.object_count * layout.object_bytes;
-    layout.end = layout.start + LEAST_RING_BYTES + (count > 1 ? (size - 2048) / 32 * 4 : 0);
-    layout.seal = vpmt_sum_of(&layout, sizeof layout / 4 - 1);
-    return layout;
+    layout->capacity = count + 1;
+    layout->objects = section + (uint32_t)(sizeof(struct vpmt_tasks) +
+                                           layout->capacity * sizeof(struct vpmt_task));
+    layout->object_count = count > 1 ? count : 0;
+    layout->object_bytes = (uint32_t)sizeof(struct vpmt_object) + (count / 32 + 1) * 8;
+    layout->start = layout->objects + layout->object_count * layout->object_bytes;
+    layout->end = layout->start + LEAST_RING_BYTES + (count > 1 ? (size - 2048) / 32 * 4 : 0);
+    layout->seal = vpmt_sum_of(layout, sizeof *layout / 4 - 1);
 }
 
 static void clear(vpmt_monitor *monitor, uint32_t from, uint32_t to)
@@ -48,7 +46,7 @@ static void lay_out(vpmt_monitor *monitor, uint32_t count)
     count = count < VPMT_MOST_TASKS ? count : VPMT_MOST_TASKS;
     struct vpmt_task_layout layout;
     for (; count > 0; count--) {
-        layout = plan(section, count, size);
+        plan(&layout, section, count, size);
         if (spare > 0 && layout.end - section <= (spare < size / 2 ? spare : size / 2))
             break;
     }

@@ -49,10 +49,20 @@ static inline int is_lock(const struct vpmt_object *object)
            (object->kind == VPMT_OBJECT_SEMAPHORE && object->flags == VPMT_OBJECT_RETURNED);
 }
 
+/* Field by field, or some compilers would call memcpy(). */
+static inline void copy_wait(struct vpmt_task_wait *to, const struct vpmt_task_wait *from)
+{
+    to->lanes = from->lanes;
+    to->objects = from->objects;
+    to->flags = from->flags;
+    to->peer = from->peer;
+    to->address = from->address;
+}
+
 static inline void store_wait(vpmt_monitor *monitor, struct vpmt_task *task,
                               const struct vpmt_task_wait *wait)
 {
-    task->wait = *wait;
+    copy_wait(&task->wait, wait);
     if (has_lanes(task->lanes_open)) {
         task->wait.lanes = task->lanes_open;
         task->wait.objects = 0;
@@ -208,7 +218,7 @@ void vpmt_task_transferred(vpmt_monitor *monitor, vpmt_lanes lanes)
 static inline void add_try(struct vpmt_task *task)
 {
     if (task->tries == 0) {
-        task->retried = task->wait;
+        copy_wait(&task->retried, &task->wait);
         task->retried_since =
             vpmt_wide_of(vpmt_wide_read(&task->since) - vpmt_unpack_length(task->last_wait));
         task->flags &= (uint8_t)~VPMT_TASK_HAS_ASKED;

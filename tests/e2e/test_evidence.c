@@ -140,7 +140,7 @@ TEST(a_server_on_a_local_channel_is_no_deadlock)
     REPORT(0, "--fail-on", "faults");
     write_app("node a program=app.c\n",
               "channel = vpmt_channel(); vpmt_spawn(listen, &x); vpmt_in(vpmt_channel(), &x, 4);");
-    assert_contains(RUN("-q"), "deadlock  the processes of a wait for each other");
+    assert_contains(RUN("-q"), "deadlock  a/vpmt_main and a/listen wait for each other");
 }
 
 TEST(the_bottleneck_is_that_of_the_whole_run_and_not_of_its_last_detail)
@@ -209,7 +209,7 @@ TEST(processes_that_need_an_answer_on_a_local_channel_are_stuck)
     assert_contains(RUN("-q"), "Deadlock");
     write_app("node a program=app.c\n",
               "channel = vpmt_channel(); vpmt_spawn(feed, 0); for (;;) vpmt_in(channel, &x, 4);");
-    assert_contains(RUN("-q"), "left_waiting a waits");
+    assert_contains(RUN("-q"), "left_waiting a/vpmt_main waits");
 }
 
 TEST(an_alt_under_another_clock_does_not_break_the_critical_path)

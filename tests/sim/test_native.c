@@ -122,8 +122,8 @@ TEST(a_receiver_that_halts_before_the_sender_comes_takes_nothing)
                       "  vpmt_spawn(fail, NULL); vpmt_in(0, &c, 1); }");
     assert_true(run.end_ns >= 48 * NS_PER_US);
     assert_int_equal(saved_region(0)->status, VPMT_STARTED);
-    assert_int_equal(vpmt_wide_get(&saved_region(0)->waits[0].lanes), VPMT_OUTPUT(0));
-    assert_int_equal(saved_region(0)->waits[0].flags, VPMT_WAIT_CLIENT);
+    assert_int_equal(vpmt_wide_get(&saved_task(0, 1)->wait.lanes), VPMT_OUTPUT(0));
+    assert_int_equal(saved_task(0, 1)->wait.flags, VPMT_WAIT_CLIENT);
 }
 
 static void interrupt_on_waiting(void *flag, uint32_t node, int64_t ns, bool running,

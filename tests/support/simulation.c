@@ -77,3 +77,12 @@ const struct vpmt_region *saved_region(uint32_t node)
     assert_int_equal(region->config.id, node);
     return region;
 }
+
+const struct vpmt_task *saved_task(uint32_t node, uint32_t task)
+{
+    const struct vpmt_region *region = saved_region(node);
+    const struct vpmt_tasks *tasks =
+        (const void *)((const char *)region + region->directory[VPMT_SECTION_TASKS]);
+    assert_in_range(task, 1, tasks->count - 1);
+    return (const struct vpmt_task *)(tasks + 1) + task;
+}

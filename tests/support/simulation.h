@@ -4,7 +4,7 @@
 
 #include "sim/native/sim.h"
 
-#include <vpmt/region.h>
+#include <vpmt/task_table.h>
 
 /* Writes a program, with the usual headers included and its own lines counted from 1. */
 void write_program(const char *path, const char *source);
@@ -33,5 +33,8 @@ const char *saved_notes(void);
 
 /* A node's region from the last simulation, if all the nodes have the default reserve. */
 const struct vpmt_region *saved_region(uint32_t node);
+
+/* The record in that region of the task with that number. */
+const struct vpmt_task *saved_task(uint32_t node, uint32_t task);
 
 #endif

@@ -1,5 +1,7 @@
 #include "host/analysis/findings/findings.h"
 
+#include "base/id_map.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +12,9 @@ const struct finding_kind finding_kinds[FINDING_OF_RULE + 1] = {
     [FINDING_STARVED] = {"starved", NEEDS_NOTHING, true},
     [FINDING_UNWIRED] = {"unwired", NEEDS_NOTHING, true},
     [FINDING_SPINNING] = {"spinning", NEEDS_NOTHING, true},
+    [FINDING_STALLED] = {"stalled", NEEDS_NOTHING, true},
+    [FINDING_STORM] = {"storm", NEEDS_NOTHING, true},
+    [FINDING_INVERSION] = {"inversion", NEEDS_NOTHING, false},
     [FINDING_LEFT_WAITING] = {"left_waiting", NEEDS_NOTHING, true},
     [FINDING_UNKNOWN] = {"unknown", NEEDS_NOTHING, true},
     [FINDING_INCOMPLETE] = {"incomplete", NEEDS_NOTHING, false},
@@ -38,7 +43,7 @@ void findings_add(struct findings *findings, enum finding_id id, const uint32_t 
                                     time,
                                     text->data,
                                     NAN,
-                                    FINDING_NO_CAUSE};
+                                    .cause = FINDING_NO_CAUSE};
     if (finding.nodes && !text->failed && array_push(&findings->list, finding)) {
         for (size_t i = 0; i < node_count; i++)
             finding.nodes[i] = nodes[i];
@@ -50,10 +55,37 @@ void findings_add(struct findings *findings, enum finding_id id, const uint32_t 
     *text = (struct buffer){0};
 }
 
+void findings_add_tasks(struct findings *findings, enum finding_id id, const struct task_ref *tasks,
+                        size_t count, int64_t time, struct buffer *text)
+{
+    struct task_ref *copy = malloc(count * sizeof *tasks);
+    uint32_t *nodes = calloc(count, sizeof *nodes);
+    struct id_map seen = {0};
+    size_t node_count = 0;
+    text->failed |= !copy || !nodes;
+    for (size_t i = 0; !text->failed && i < count; i++) {
+        if (id_map_get(&seen, tasks[i].node) == ID_ABSENT) {
+            nodes[node_count++] = tasks[i].node;
+            text->failed |= i + 1 < count && !id_map_set(&seen, tasks[i].node, 0);
+        }
+    }
+    const size_t index = findings->list.count;
+    findings_add(findings, id, nodes, node_count, time, text);
+    if (copy && findings->list.count > index) {
+        findings->list.items[index].tasks = memcpy(copy, tasks, count * sizeof *tasks);
+        findings->list.items[index].task_count = count;
+    } else {
+        free(copy);
+    }
+    id_map_free(&seen);
+    free(nodes);
+}
+
 bool finding_is_cause(const struct finding *finding)
 {
     return finding->cause == FINDING_NO_CAUSE && finding->id != FINDING_LEFT_WAITING &&
-           finding->id != FINDING_UNKNOWN && finding->id != FINDING_INCOMPLETE;
+           finding->id != FINDING_INVERSION && finding->id != FINDING_UNKNOWN &&
+           finding->id != FINDING_INCOMPLETE;
 }
 
 bool findings_have(const struct findings *findings, enum finding_id id)
@@ -68,6 +100,7 @@ void findings_free(struct findings *findings)
 {
     for (size_t i = 0; i < findings->list.count; i++) {
         free(findings->list.items[i].nodes);
+        free(findings->list.items[i].tasks);
         free(findings->list.items[i].text);
     }
     free(findings->list.items);

@@ -2,10 +2,8 @@
 #ifndef HOST_ANALYSIS_FINDINGS_FINDINGS_H
 #define HOST_ANALYSIS_FINDINGS_FINDINGS_H
 
-#include "base/array.h"
 #include "base/buffer.h"
-
-#include <stdint.h>
+#include "host/trace/model/run.h"
 
 #define FINDING_NO_CAUSE SIZE_MAX
 
@@ -15,6 +13,9 @@ enum finding_id {
     FINDING_STARVED,
     FINDING_UNWIRED,
     FINDING_SPINNING,
+    FINDING_STALLED,
+    FINDING_STORM,
+    FINDING_INVERSION,
     FINDING_LEFT_WAITING,
     FINDING_UNKNOWN,
     FINDING_INCOMPLETE,
@@ -45,9 +46,11 @@ struct finding {
     size_t node_count; /* only `incomplete` can have none */
     int64_t time;      /* when it came about, or RUN_UNKNOWN */
     char *text;
-    double severity; /* a share of the time, in advice; otherwise NaN */
-    size_t cause;    /* the index of the earlier finding that it is behind or repeats, or
-                        FINDING_NO_CAUSE */
+    double severity;        /* a share of the time, in advice; otherwise NaN */
+    size_t cause;           /* the index of the earlier finding that it is behind or repeats, or
+                               FINDING_NO_CAUSE */
+    struct task_ref *tasks; /* the stuck ones, in a finding of the verdict */
+    size_t task_count;
 };
 
 struct findings {
@@ -58,6 +61,10 @@ struct findings {
 /* Copies the nodes, and takes over the text. */
 void findings_add(struct findings *findings, enum finding_id id, const uint32_t *nodes,
                   size_t node_count, int64_t time, struct buffer *text);
+
+/* The same for tasks, whose nodes become the finding's. */
+void findings_add_tasks(struct findings *findings, enum finding_id id, const struct task_ref *tasks,
+                        size_t count, int64_t time, struct buffer *text);
 
 /* It says why the run stopped: it is no doubt, no effect of another, and no mere leftover. */
 bool finding_is_cause(const struct finding *finding);

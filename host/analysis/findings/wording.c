@@ -8,6 +8,56 @@
 #define MOST_IN_CYCLE 8 /* by name */
 #define MOST_IN_FULL 3
 
+void word_task(struct buffer *text, const struct run *run, struct task_ref ref)
+{
+    buffer_add_text(text, run->nodes.items[ref.node].name);
+    if (ref.task != NET_NONE && run->nodes.items[ref.node].tasks.count > 1)
+        buffer_printf(text, "/%s", task_label(run_task(run, ref)).text);
+}
+
+void word_object(struct buffer *text, const struct run_object *object)
+{
+    if (object && object->kind == OBJECT_NOTIFICATION)
+        buffer_add_text(text, "a notification");
+    else if (object)
+        buffer_printf(text, "%s %s", object_kind_name(object->kind), object->name);
+    else
+        buffer_add_text(text, "an object that has no record");
+}
+
+void word_far_side(struct buffer *text, const struct run *run, uint32_t node,
+                   const struct run_wait *wait)
+{
+    const struct net_bus *bus = run_bus_on(run, node, wait->link);
+    if (wait->kind == WAIT_LOCAL)
+        word_object(text, run_object_of(run, node, wait->object));
+    else if (bus)
+        buffer_printf(text, "bus %s", bus->name);
+    else
+        buffer_printf(text, "link %u", run_far_end(run, node, wait->link).link);
+}
+
+static void word_local_wait(struct buffer *text, const struct run *run, uint32_t node,
+                            const struct run_wait *wait)
+{
+    const struct run_object *object = run_object_of(run, node, wait->object);
+    if (!object) {
+        buffer_printf(text, "for its turn after %s",
+                      task_label(run_task_of(run, node, wait->awaited - 1)).text);
+        return;
+    }
+    const bool carries_data = object->kind == OBJECT_CHANNEL || object->kind == OBJECT_QUEUE ||
+                              object->kind == OBJECT_STREAM;
+    buffer_add_text(text, !carries_data ? "for " : wait->gives ? "to send on " : "to receive on ");
+    word_object(text, object);
+    if (object->holder)
+        buffer_printf(text, ", which %s holds%s",
+                      object->holder == wait->task
+                          ? "it already"
+                          : task_label(run_task_of(run, node, object->holder - 1)).text,
+                      *wait->source ? "," : "");
+}
+
 static void word_peer(struct buffer *text, const struct run *run, const struct run_wait *wait,
                       const struct net_bus *bus)
 {
@@ -40,7 +90,9 @@ static void word_wait(struct buffer *text, const struct run *run, uint32_t node,
         [WAIT_ARRIVAL] = {"with the data on its way", NULL},
         [WAIT_FOREVER] = {"for ever", NULL},
     };
-    if (wait->kind == WAIT_UNKNOWN && wait->link != NET_NONE)
+    if (wait->object || wait->awaited)
+        word_local_wait(text, run, node, wait);
+    else if (wait->kind == WAIT_UNKNOWN && wait->link != NET_NONE)
         buffer_printf(text, "on link %u, whose far end is not known", wait->link);
     else
         buffer_add_text(text, kinds[wait->kind].words);
@@ -55,15 +107,16 @@ static void word_wait(struct buffer *text, const struct run *run, uint32_t node,
     }
 }
 
-static void word_waits(struct buffer *text, const struct run *run, uint32_t index)
+static void word_waits(struct buffer *text, const struct run *run, struct task_ref ref)
 {
-    const struct run_node *node = &run->nodes.items[index];
-    if (node->wait_count == 0)
+    const struct run_node *node = &run->nodes.items[ref.node];
+    const struct wait_list waits = run_waits_of(run, ref.node, ref.task);
+    if (waits.count == 0)
         buffer_printf(text, " is blocked%s%s",
                       *node->source ? " at " : ", but on what was not recorded", node->source);
-    const size_t shown = MIN(node->wait_count, MOST_WAITS);
+    const size_t shown = MIN(waits.count, MOST_WAITS);
     for (size_t i = 0; i < shown; i++) {
-        const struct run_wait *wait = &run->waits.items[node->first_wait + i];
+        const struct run_wait *wait = &waits.items[i];
         if (i == 0)
             buffer_add_text(text, " waits ");
         else if (wait->process != wait[-1].process)
@@ -74,48 +127,135 @@ static void word_waits(struct buffer *text, const struct run *run, uint32_t inde
             buffer_add_text(text, wait->is_any ? " or " : " and ");
         if (wait->role == ROLE_SERVER && (i == 0 || wait->process != wait[-1].process))
             buffer_add_text(text, "as a server ");
-        word_wait(text, run, index, wait);
+        word_wait(text, run, ref.node, wait);
         if (*wait->source && (i + 1 == shown || strcmp(wait->source, wait[1].source) != 0))
             buffer_printf(text, " at %s", wait->source);
     }
-    if (shown < node->wait_count)
-        buffer_printf(text, ", and for %zu more", node->wait_count - shown);
+    if (shown < waits.count)
+        buffer_printf(text, ", and for %zu more", waits.count - shown);
+}
+
+/* Of each of its tasks that waits. */
+static void word_all_waits(struct buffer *text, const struct run *run, uint32_t node)
+{
+    size_t count = 0;
+    for (struct task_ref ref = {node, 0}; ref.task < run->nodes.items[node].tasks.count;
+         ref.task++) {
+        if (run_waits_of(run, node, ref.task).count == 0 || count++ >= MOST_IN_FULL)
+            continue;
+        if (count == 1)
+            word_task(text, run, ref);
+        else
+            buffer_printf(text, "; %s", task_label(run_task(run, ref)).text);
+        word_waits(text, run, ref);
+    }
+    if (count > MOST_IN_FULL)
+        buffer_printf(text, "; and %zu more", count - MOST_IN_FULL);
+}
+
+static void word_before_reset(struct buffer *text, const struct run *run, uint32_t node)
+{
+    const struct node_tasks *tasks = &run->nodes.items[node].tasks;
+    if (!tasks->before_reset)
+        return;
+    const struct run_task *task = run_task_of(run, node, tasks->before_reset - 1);
+    buffer_printf(text, "; %s%s was running then",
+                  task->kind == TASK_INTERRUPT ? "the interrupt " : "", task_label(task).text);
+    if (run_node_hung_before_reset(run, node))
+        buffer_printf(text, ", and had been for %s", format_time(tasks->ran_before_reset).text);
+    if (run_node_hung_before_reset(run, node) && task->longest_run > 0)
+        buffer_printf(text, ", but never before for over %s", format_time(task->longest_run).text);
+}
+
+static void word_status(struct buffer *text, const struct run *run, uint32_t node)
+{
+    const struct run_node *ended = &run->nodes.items[node];
+    if (run_node_is_frozen(ended)) {
+        buffer_printf(text, " froze its log after %s, and is unknown from then on",
+                      format_time(ended->since).text);
+        return;
+    }
+    if (ended->status == NODE_RUNNING || ended->status == NODE_MISSING)
+        buffer_add_text(text, ended->status == NODE_RUNNING ? " was still running" : " is missing");
+    else
+        buffer_printf(text, " %s", node_status_name(ended->status));
+    if (run_node_has_stopped(ended) && ended->since != RUN_UNKNOWN)
+        buffer_printf(text, " after %s", format_time(ended->since).text);
+    const uint32_t task = ended->tasks.count > 1 ? run_task_at_work(run, node) : NET_NONE;
+    if (task != NET_NONE && (*ended->source || !ended->tasks.before_reset))
+        buffer_printf(text, " in %s", task_label(run_task_of(run, node, task)).text);
+    if (*ended->source)
+        buffer_printf(text, " at %s", ended->source);
 }
 
 void word_ending(struct buffer *text, const struct run *run, uint32_t node)
 {
     const struct run_node *ended = &run->nodes.items[node];
-    buffer_add_text(text, ended->name);
-    if (ended->status == NODE_BLOCKED) {
-        word_waits(text, run, node);
-    } else if (run_node_is_frozen(ended)) {
-        buffer_printf(text, " froze its log after %s, and is unknown from then on",
-                      format_time(ended->since).text);
-    } else if (ended->status == NODE_RUNNING || ended->status == NODE_MISSING) {
-        buffer_add_text(text, ended->status == NODE_RUNNING ? " was still running" : " is missing");
-        if (*ended->source)
-            buffer_printf(text, " at %s", ended->source);
+    if (ended->status == NODE_BLOCKED && ended->tasks.count > 1 && ended->wait_count > 0) {
+        word_all_waits(text, run, node);
     } else {
-        buffer_printf(text, " %s", node_status_name(ended->status));
-        if (ended->since != RUN_UNKNOWN)
-            buffer_printf(text, " after %s", format_time(ended->since).text);
-        if (*ended->source)
-            buffer_printf(text, " at %s", ended->source);
+        buffer_add_text(text, ended->name);
+        if (ended->status == NODE_BLOCKED)
+            word_waits(text, run, (struct task_ref){node, NET_NONE});
+        else
+            word_status(text, run, node);
     }
     if (*ended->reason)
         buffer_printf(text, ": %s", ended->reason);
+    if (ended->status == NODE_HALTED && !*ended->source)
+        word_before_reset(text, run, node);
+}
+
+void word_task_ending(struct buffer *text, const struct run *run, struct task_ref ref)
+{
+    const struct run_node *node = &run->nodes.items[ref.node];
+    const bool has_waits = run_waits_of(run, ref.node, ref.task).count > 0;
+    if (ref.task == NET_NONE || node->status == NODE_HALTED || run_node_is_frozen(node) ||
+        (node->tasks.count == 1 && (!has_waits || node->status == NODE_BLOCKED))) {
+        word_ending(text, run, ref.node);
+        return;
+    }
+    const struct run_task *task = run_task(run, ref);
+    word_task(text, run, ref);
+    if (has_waits)
+        word_waits(text, run, ref);
+    else if (task->status == TASK_FINISHED)
+        buffer_printf(text, " finished after %s", format_time(MAX(task->since, 0)).text);
+    else
+        buffer_printf(text, " was %s", task_status_name(task->status));
+}
+
+/* Before the name with that index. */
+static void word_separator(struct buffer *text, size_t index, size_t count)
+{
+    if (index > 0)
+        buffer_add_text(text, index + 1 == count ? " and " : ", ");
+}
+
+static void word_more(struct buffer *text, size_t count, size_t most)
+{
+    if (count > most)
+        buffer_printf(text, " and %s more", format_count((int64_t)(count - most)).text);
+}
+
+void word_tasks(struct buffer *text, const struct run *run, const struct task_ref *refs,
+                size_t count, size_t most)
+{
+    for (size_t i = 0; i < MIN(count, most); i++) {
+        word_separator(text, i, count);
+        word_task(text, run, refs[i]);
+    }
+    word_more(text, count, most);
 }
 
 void word_names(struct buffer *text, const struct run *run, const uint32_t *nodes, size_t count,
                 size_t most)
 {
     for (size_t i = 0; i < MIN(count, most); i++) {
-        if (i > 0)
-            buffer_add_text(text, i + 1 == count ? " and " : ", ");
+        word_separator(text, i, count);
         buffer_add_text(text, run->nodes.items[nodes[i]].name);
     }
-    if (count > most)
-        buffer_printf(text, " and %s more", format_count((int64_t)(count - most)).text);
+    word_more(text, count, most);
 }
 
 void word_statuses(struct buffer *text, const struct run *run)
@@ -141,46 +281,50 @@ void word_left_out(struct buffer *text, size_t count, const char *thing)
                   thing, plural(count));
 }
 
-/* Each has one wait, and all those are of one kind and at one known place. */
-static bool wait_alike(const struct run *run, const uint32_t *nodes, size_t count)
+/* Its wait if it has just one, or NULL. */
+static const struct run_wait *only_wait(const struct run *run, struct task_ref ref)
 {
-    const struct run_wait *first = &run->waits.items[run->nodes.items[nodes[0]].first_wait];
-    for (size_t i = 0; i < count; i++) {
-        const struct run_node *node = &run->nodes.items[nodes[i]];
-        const struct run_wait *wait = &run->waits.items[node->first_wait];
-        if (node->wait_count != 1 || wait->kind != first->kind ||
-            strcmp(wait->source, first->source) != 0)
-            return false;
-    }
-    return *first->source;
+    const struct wait_list waits = run_waits_of(run, ref.node, ref.task);
+    return waits.count == 1 ? waits.items : NULL;
 }
 
-static void word_cycle_waits(struct buffer *text, const struct run *run, const uint32_t *nodes,
-                             size_t count)
+/* Each has one wait, and all those are of one kind and at one known place. */
+static bool wait_alike(const struct run *run, const struct task_ref *refs, size_t count)
 {
-    if (count > 2 && wait_alike(run, nodes, count)) {
-        word_ending(text, run, nodes[0]);
+    const struct run_wait *first = only_wait(run, refs[0]);
+    for (size_t i = 0; first && i < count; i++) {
+        const struct run_wait *wait = only_wait(run, refs[i]);
+        if (!wait || wait->kind != first->kind || strcmp(wait->source, first->source) != 0)
+            return false;
+    }
+    return first && *first->source;
+}
+
+static void word_cycle_waits(struct buffer *text, const struct run *run,
+                             const struct task_ref *refs, size_t count)
+{
+    if (count > 2 && wait_alike(run, refs, count)) {
+        word_task_ending(text, run, refs[0]);
         buffer_add_text(text, ", and each of the others waits for the next at the same place");
         return;
     }
     const size_t shown = count <= MOST_IN_FULL + 1 ? count : MOST_IN_FULL;
     for (size_t i = 0; i < shown; i++) {
         buffer_add_text(text, i == 0 ? "" : "; ");
-        word_ending(text, run, nodes[i]);
+        word_task_ending(text, run, refs[i]);
     }
     if (shown < count)
         buffer_printf(text, "; and %s more", format_count((int64_t)(count - shown)).text);
 }
 
-/* The bus on which each of the nodes does nothing but wait for any sender; or NULL. */
-static const struct net_bus *silent_bus(const struct run *run, const uint32_t *nodes, size_t count)
+/* The bus on which each of the tasks does nothing but wait for any sender; or NULL. */
+static const struct net_bus *silent_bus(const struct run *run, const struct task_ref *refs,
+                                        size_t count)
 {
     const struct net_bus *bus = NULL;
     for (size_t i = 0; i < count; i++) {
-        const struct run_node *node = &run->nodes.items[nodes[i]];
-        const struct run_wait *wait =
-            node->wait_count == 1 ? &run->waits.items[node->first_wait] : NULL;
-        const struct net_bus *own = wait ? run_bus_on(run, nodes[i], wait->link) : NULL;
+        const struct run_wait *wait = only_wait(run, refs[i]);
+        const struct net_bus *own = wait ? run_bus_on(run, refs[i].node, wait->link) : NULL;
         if (!own || wait->kind != WAIT_RECEIVE || wait->peer != NET_NONE || (bus && own != bus))
             return NULL;
         bus = own;
@@ -188,106 +332,130 @@ static const struct net_bus *silent_bus(const struct run *run, const uint32_t *n
     return bus;
 }
 
-void word_deadlock(struct buffer *text, const struct run *run, const uint32_t *nodes, size_t count,
-                   size_t cycle_length, int64_t time, enum pair_fault fault)
+static bool are_whole_nodes(const struct run *run, const struct task_ref *refs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (run->nodes.items[refs[i].node].tasks.count > 1)
+            return false;
+    return true;
+}
+
+static void word_cycle(struct buffer *text, const struct run *run, const struct task_ref *refs,
+                       size_t length)
+{
+    buffer_printf(text, "a cycle of %s %s%s, ", format_count((int64_t)length).text,
+                  are_whole_nodes(run, refs, length) ? "node" : "task", plural(length));
+    for (size_t i = 0; i < MIN(length, MOST_IN_CYCLE); i++) {
+        word_task(text, run, refs[i]);
+        buffer_add_text(text, " -> ");
+    }
+    buffer_add_text(text, length > MOST_IN_CYCLE ? "... -> " : "");
+    word_task(text, run, refs[0]);
+    buffer_add_text(text, ", closed after");
+}
+
+void word_deadlock(struct buffer *text, const struct run *run, const struct task_ref *refs,
+                   size_t count, size_t cycle_length, int64_t time, enum pair_fault fault)
 {
     static const char *const faults[] = {
-        [PAIR_BOTH_SEND] = "both sending",
-        [PAIR_BOTH_RECEIVE] = "both receiving",
-        [PAIR_WRONG_LINK] = "one of them on the wrong link",
-        [PAIR_WRONG_TAG] = "with tags or communicators that differ",
+        [PAIR_NONE] = "",
+        [PAIR_BOTH_SEND] = ", both sending,",
+        [PAIR_BOTH_RECEIVE] = ", both receiving,",
+        [PAIR_WRONG_LINK] = ", one of them on the wrong link,",
+        [PAIR_WRONG_TAG] = ", with tags or communicators that differ,",
     };
-    const struct run_node *first = &run->nodes.items[nodes[0]];
-    const struct net_bus *bus = silent_bus(run, nodes, count);
+    const struct net_bus *bus = silent_bus(run, refs, count);
+    const struct wait_list waits = run_waits_of(run, refs->node, refs->task);
     if (bus) {
         buffer_printf(text, "no node is left to send on bus %s since", bus->name);
-    } else if (cycle_length == 1 && run_waits_for(run, first, WAIT_LOCAL)) {
-        buffer_printf(text, "the processes of %s wait for each other since", first->name);
-    } else if (fault != PAIR_NONE) {
-        word_names(text, run, nodes, cycle_length, cycle_length);
-        buffer_printf(text, " wait for each other, %s, since", faults[fault]);
+    } else if (cycle_length == 1 && wait_list_has(waits, WAIT_LOCAL)) {
+        const bool is_one = refs->task != NET_NONE && run_task(run, *refs)->kind != TASK_OTHERS;
+        buffer_add_text(text, is_one ? "" : "the processes of ");
+        word_task(text, run, *refs);
+        buffer_add_text(text, is_one ? " waits for itself since" : " wait for each other since");
+    } else if (fault != PAIR_NONE || (cycle_length == 2 && refs[0].node == refs[1].node)) {
+        word_tasks(text, run, refs, cycle_length, cycle_length);
+        buffer_printf(text, " wait for each other%s since", faults[fault]);
     } else {
-        buffer_printf(text, "a cycle of %s node%s, ", format_count((int64_t)cycle_length).text,
-                      plural(cycle_length));
-        for (size_t i = 0; i < MIN(cycle_length, MOST_IN_CYCLE); i++)
-            buffer_printf(text, "%s -> ", run->nodes.items[nodes[i]].name);
-        buffer_printf(text, "%s%s, closed after", cycle_length > MOST_IN_CYCLE ? "... -> " : "",
-                      first->name);
+        word_cycle(text, run, refs, cycle_length);
     }
     buffer_printf(text, " %s: ", time == RUN_UNKNOWN ? "an unknown time" : format_time(time).text);
-    word_cycle_waits(text, run, nodes, cycle_length);
+    word_cycle_waits(text, run, refs, cycle_length);
     if (count > cycle_length) {
         buffer_add_text(text, "; in the same deadlock: ");
-        word_names(text, run, nodes + cycle_length, count - cycle_length, WORD_MOST_NAMES);
+        word_tasks(text, run, refs + cycle_length, count - cycle_length, WORD_MOST_NAMES);
     }
 }
 
-void word_starved(struct buffer *text, const struct run *run, const uint32_t *nodes, size_t count,
-                  const struct finding *cause)
+void word_starved(struct buffer *text, const struct run *run, const struct task_ref *refs,
+                  size_t count, const struct finding *cause, bool wants_processor)
 {
     static const char *const causes[] = {
-        [FINDING_DEADLOCK] = "the deadlock of",       [FINDING_HALTED] = "the halt of",
-        [FINDING_STARVED] = "the unanswered call of", [FINDING_UNWIRED] = "the unwired link of",
-        [FINDING_SPINNING] = "the busy node",
+        [FINDING_DEADLOCK] = "the deadlock of",
+        [FINDING_HALTED] = "the halt of",
+        [FINDING_STARVED] = "the unanswered call of",
+        [FINDING_UNWIRED] = "the unwired link of",
+        [FINDING_SPINNING] = "the busy task",
+        [FINDING_STALLED] = "the stall of",
+        [FINDING_STORM] = "the interrupt",
     };
-    const bool is_wrong_link = cause->id == FINDING_UNWIRED && cause->node_count > 1;
-    word_names(text, run, nodes, count, WORD_MOST_NAMES);
-    buffer_printf(text, " wait%s behind %s %s: ", count == 1 ? "s" : "",
-                  is_wrong_link ? "the wrong link at" : causes[cause->id],
-                  run->nodes.items[cause->nodes[0]].name);
-    word_ending(text, run, nodes[0]);
-}
-
-void word_dead_end(struct buffer *text, const struct run *run, uint32_t node)
-{
-    const struct run_node *ended = &run->nodes.items[node];
-    word_ending(text, run, node);
-    if (ended->wait_count == 1 && run_waits_for(run, ended, WAIT_LOCAL))
-        buffer_add_text(text, ", but it has no other");
-    for (size_t i = 0; i < ended->wait_count; i++) {
-        const struct run_wait *wait = &run->waits.items[ended->first_wait + i];
-        if (wait->kind != WAIT_RECEIVE && wait->peer < run->nodes.count) {
-            buffer_add_text(text, ", but ");
-            word_ending(text, run, wait->peer);
-            break;
-        }
+    const char *words = causes[cause->id];
+    if (cause->id == FINDING_UNWIRED && cause->task_count > 1)
+        words = "the wrong link at";
+    else if (cause->id == FINDING_SPINNING && are_whole_nodes(run, cause->tasks, 1))
+        words = "the busy node";
+    word_tasks(text, run, refs, count, WORD_MOST_NAMES);
+    buffer_printf(text, " wait%s behind %s ", count == 1 ? "s" : "", words);
+    word_task(text, run, cause->tasks[0]);
+    buffer_add_text(text, ": ");
+    if (wants_processor) {
+        word_task(text, run, refs[0]);
+        buffer_printf(text, " has not had the processor since %s",
+                      format_time(MAX(run_task(run, refs[0])->ready_since, 0)).text);
+    } else {
+        word_task_ending(text, run, refs[0]);
     }
 }
 
-void word_unwired(struct buffer *text, const struct run *run, uint32_t node, uint32_t neighbour,
-                  const struct run_wait *ready)
+void word_dead_end(struct buffer *text, const struct run *run, struct task_ref ref,
+                   struct task_ref partner)
 {
-    word_ending(text, run, node);
+    const struct run_wait *wait = only_wait(run, ref);
+    word_task_ending(text, run, ref);
+    if (partner.node != NET_NONE) {
+        buffer_add_text(text, ", but ");
+        word_task_ending(text, run, partner);
+    } else if (wait && wait->kind == WAIT_LOCAL && are_whole_nodes(run, &ref, 1)) {
+        buffer_add_text(text,
+                        wait->object ? ", but it has no other process" : ", but it has no other");
+    }
+}
+
+void word_unwired(struct buffer *text, const struct run *run, struct task_ref ref,
+                  uint32_t neighbour, const struct run_wait *ready)
+{
+    word_task_ending(text, run, ref);
     if (!ready)
         return;
     const struct net_bus *bus = run_bus_on(run, neighbour, ready->link);
     buffer_printf(
         text, "; did it mean link %u, where %s is %s?",
-        bus ? run_link_to_bus(run, node, bus) : run_far_end(run, neighbour, ready->link).link,
+        bus ? run_link_to_bus(run, ref.node, bus) : run_far_end(run, neighbour, ready->link).link,
         run->nodes.items[neighbour].name, ready->kind == WAIT_SEND ? "sending" : "receiving");
 }
 
-void word_spinning(struct buffer *text, const struct run_node *node, int64_t start, int64_t length,
-                   int64_t longest_before)
+void word_reset(struct buffer *text, const struct run *run, uint32_t index, int64_t time)
 {
-    buffer_printf(text, "%s may be in an endless loop%s%s", node->name, *node->source ? " at " : "",
-                  node->source);
-    buffer_printf(text,
-                  ": from %s on it ran for %s with no break and no message, and before that for %s "
-                  "at most; if this is a long computation, let it run for longer",
-                  format_time(start).text, format_time(length).text,
-                  format_time(longest_before).text);
-}
-
-void word_reset(struct buffer *text, const struct run_node *node, int64_t time)
-{
+    const struct run_node *node = &run->nodes.items[index];
     buffer_printf(text, "%s was reset", node->name);
     if (node->resets > 1)
         buffer_printf(text, " %s times", format_count(node->resets).text);
     if (time != RUN_UNKNOWN)
         buffer_printf(text, "%s after %s", node->resets > 1 ? ", last" : "",
                       format_time(time).text);
-    buffer_add_text(text, ", and started again; the time spent in a reset is not known");
+    buffer_add_text(text, ", and started again");
+    word_before_reset(text, run, index);
+    buffer_add_text(text, "; the time spent in a reset is not known");
 }
 
 void word_lost_tick(struct buffer *text, const struct run_node *node)
@@ -298,10 +466,10 @@ void word_lost_tick(struct buffer *text, const struct run_node *node)
                   node->name);
 }
 
-void word_left_waiting(struct buffer *text, const struct run *run, uint32_t node,
+void word_left_waiting(struct buffer *text, const struct run *run, struct task_ref ref,
                        uint32_t silent_peer)
 {
-    word_ending(text, run, node);
+    word_task_ending(text, run, ref);
     if (silent_peer == NET_NONE)
         buffer_add_text(text, "; either a message is missing");
     else
@@ -320,17 +488,17 @@ void word_silent_peer(struct buffer *text, const struct run *run, uint32_t node,
                   run->nodes.items[node].name, run->nodes.items[peer].name);
 }
 
-void word_unknown(struct buffer *text, const struct run *run, const uint32_t *nodes, size_t count,
-                  uint32_t unknown)
+void word_unknown(struct buffer *text, const struct run *run, const struct task_ref *refs,
+                  size_t count, struct task_ref unknown)
 {
     buffer_add_text(text, "cannot tell whether ");
-    word_names(text, run, nodes, count, WORD_MOST_NAMES);
+    word_tasks(text, run, refs, count, WORD_MOST_NAMES);
     buffer_add_text(text, " could go on: ");
-    if (nodes[0] != unknown) {
-        word_ending(text, run, nodes[0]);
+    if (refs->node != unknown.node || refs->task != unknown.task) {
+        word_task_ending(text, run, refs[0]);
         buffer_add_text(text, "; ");
     }
-    word_ending(text, run, unknown);
+    word_task_ending(text, run, unknown);
 }
 
 void word_incomplete(struct buffer *text, const struct run *run, const uint32_t *missing,

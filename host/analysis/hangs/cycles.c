@@ -13,7 +13,6 @@ struct visit {
 };
 
 struct search {
-    const struct run *run;
     struct wait_graph *graph;
     struct visit *visits;
     uint32_t *stack, *queue;
@@ -22,45 +21,47 @@ struct search {
     void *context;
 };
 
-static bool waits_for_itself(const struct wait_graph *graph, uint32_t node)
+static bool waits_for_itself(const struct wait_graph *graph, uint32_t task)
 {
-    const struct wait_vertex *vertex = &graph->vertices[node];
+    const struct wait_vertex *vertex = &graph->vertices[task];
     size_t local_count = 0;
     for (size_t i = 0; i < vertex->edge_count; i++) {
-        const struct wait_edge *edge = &graph->edges[vertex->first_edge + i];
-        if (edge->to == node && !edge->has_ended)
+        const struct wait_edge *edge = wait_graph_edge(graph, task, i);
+        if (edge->to == task && !edge->has_ended)
             return true;
-        local_count += edge->wait->kind == WAIT_LOCAL;
+        local_count += edge->wait && edge->wait->kind == WAIT_LOCAL;
     }
-    /* A wait with no place stands for any number of processes. */
-    return local_count == vertex->edge_count &&
-           (local_count != 1 || !*graph->edges[vertex->first_edge].wait->source);
+    const bool is_one =
+        vertex->ref.task != NET_NONE && run_task(graph->run, vertex->ref)->kind != TASK_OTHERS;
+    /* Otherwise a wait with no place stands for any number of processes. */
+    return !is_one && local_count > 0 && local_count == vertex->edge_count &&
+           (local_count > 1 || !*wait_graph_edge(graph, task, 0)->wait->source);
 }
 
-/* Searches breadth first, and gives the node that waits for `start` in its turn. */
+/* Searches breadth first, and gives the task that waits for `start` in its turn. */
 static uint32_t find_cycle(struct search *search, uint32_t start)
 {
     const struct wait_graph *graph = search->graph;
     size_t count = 0;
     search->queue[count++] = start;
     search->visits[start].is_unreached = false;
-    for (size_t i = graph->vertices[start].first_to_it; i; i = graph->edges[i - 1].next_to_same)
-        if (!wait_graph_is_node(graph, graph->edges[i - 1].from))
-            search->visits[graph->edges[i - 1].from].awaited_start = start + 1;
+    for_each_edge_to (edge, graph, start)
+        if (!wait_graph_is_task(graph, edge->from))
+            search->visits[edge->from].awaited_start = start + 1;
     for (size_t next = 0; next < count; next++) {
         const uint32_t at = search->queue[next];
         const struct wait_vertex *vertex = &graph->vertices[at];
         for (size_t i = 0; i < vertex->edge_count; i++) {
-            const struct wait_edge *edge = &graph->edges[vertex->first_edge + i];
+            const struct wait_edge *edge = &graph->edges.items[vertex->first_edge + i];
             if (edge->has_ended || edge->to == NET_NONE)
                 continue;
-            if (at != start && wait_graph_is_node(graph, at) &&
+            if (at != start && wait_graph_is_task(graph, at) &&
                 (edge->to == start || search->visits[edge->to].awaited_start == start + 1))
                 return at;
             if (search->visits[edge->to].is_unreached) {
                 search->visits[edge->to].is_unreached = false;
                 search->visits[edge->to].reached_from =
-                    wait_graph_is_node(graph, at) ? at : search->visits[at].reached_from;
+                    wait_graph_is_task(graph, at) ? at : search->visits[at].reached_from;
                 search->queue[count++] = edge->to;
             }
         }
@@ -69,13 +70,13 @@ static uint32_t find_cycle(struct search *search, uint32_t start)
 }
 
 /* Puts the component in the queue, with its cycle first. */
-static size_t order_component(struct search *search, const uint32_t *nodes, size_t count)
+static size_t order_component(struct search *search, const uint32_t *tasks, size_t count)
 {
     struct visit *visits = search->visits;
-    uint32_t start = nodes[0];
+    uint32_t start = tasks[0];
     for (size_t i = 0; i < count; i++)
-        if (search->run->nodes.items[nodes[i]].since > search->run->nodes.items[start].since)
-            start = nodes[i];
+        if (search->graph->vertices[tasks[i]].since > search->graph->vertices[start].since)
+            start = tasks[i];
     const uint32_t last = find_cycle(search, start);
     visits[start].reached_from = last;
     size_t length = 0;
@@ -88,8 +89,8 @@ static size_t order_component(struct search *search, const uint32_t *nodes, size
     for (size_t i = length; i > 0; i--, at = visits[at].reached_from)
         search->queue[i % length] = at;
     for (size_t i = 0, next = length; i < count; i++)
-        if (!visits[nodes[i]].is_in_cycle)
-            search->queue[next++] = nodes[i];
+        if (!visits[tasks[i]].is_in_cycle)
+            search->queue[next++] = tasks[i];
     return length;
 }
 
@@ -97,23 +98,23 @@ static size_t order_component(struct search *search, const uint32_t *nodes, size
 static void take_component(struct search *search, uint32_t depth)
 {
     struct wait_graph *graph = search->graph;
-    uint32_t *nodes = search->stack + depth;
+    uint32_t *tasks = search->stack + depth;
     size_t count = 0;
     for (uint32_t i = depth; i < search->stack_size; i++) {
         const uint32_t vertex = search->stack[i];
         search->visits[vertex].is_unreached = !graph->vertices[vertex].is_released;
-        if (wait_graph_is_node(graph, vertex) && !graph->vertices[vertex].is_released) {
-            nodes[count++] = vertex;
+        if (wait_graph_is_task(graph, vertex) && !graph->vertices[vertex].is_released) {
+            tasks[count++] = vertex;
             wait_graph_release(graph, vertex);
         }
     }
     search->stack_size = depth;
     if (count == 0)
         return;
-    const size_t length = order_component(search, nodes, count);
+    const size_t length = order_component(search, tasks, count);
     for (size_t i = 0; i < count; i++)
-        search->visits[nodes[i]].is_unreached = false;
-    const bool is_cycle = count > 1 || waits_for_itself(graph, nodes[0]);
+        search->visits[tasks[i]].is_unreached = false;
+    const bool is_cycle = count > 1 || waits_for_itself(graph, tasks[0]);
     search->take(search->context, (struct component){search->queue, count, is_cycle ? length : 0});
 }
 
@@ -139,8 +140,7 @@ static uint32_t step(struct search *search, uint32_t at)
                 MIN(search->visits[visit->parent].lowest, visit->lowest);
         return visit->parent;
     }
-    const struct wait_edge *edge =
-        &graph->edges[graph->vertices[at].first_edge + visit->edges_done++];
+    const struct wait_edge *edge = wait_graph_edge(graph, at, visit->edges_done++);
     /* Whatever has left the stack is released. */
     if (edge->has_ended || edge->to == NET_NONE || graph->vertices[edge->to].is_released)
         return at;
@@ -150,21 +150,20 @@ static uint32_t step(struct search *search, uint32_t at)
     return at;
 }
 
-bool cycles_find(struct wait_graph *graph, const struct run *run,
-                 void (*take)(void *context, struct component component), void *context)
+bool cycles_find(struct wait_graph *graph, void (*take)(void *context, struct component component),
+                 void *context)
 {
     const size_t room = graph->vertex_count;
-    struct search search = {.run = run,
-                            .graph = graph,
+    struct search search = {.graph = graph,
                             .visits = calloc(room, sizeof *search.visits),
                             .stack = calloc(room, sizeof *search.stack),
                             .queue = calloc(room, sizeof *search.queue),
                             .take = take,
                             .context = context};
     const bool ok = search.visits && search.stack && search.queue;
-    for (uint32_t node = 0; ok && node < run->nodes.count; node++)
-        if (!graph->vertices[node].is_released)
-            for (uint32_t at = enter(&search, node, NET_NONE); at != NET_NONE;)
+    for (uint32_t task = 0; ok && task < graph->task_count; task++)
+        if (!graph->vertices[task].is_released)
+            for (uint32_t at = enter(&search, task, NET_NONE); at != NET_NONE;)
                 at = step(&search, at);
     free(search.visits);
     free(search.stack);

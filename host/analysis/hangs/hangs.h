@@ -1,4 +1,4 @@
-/* Which nodes stopped and why, from how each ended and what it waited for. */
+/* Which tasks stopped and why, from how each ended and what it waited for. */
 #ifndef HOST_ANALYSIS_HANGS_HANGS_H
 #define HOST_ANALYSIS_HANGS_HANGS_H
 
@@ -6,11 +6,11 @@
 #include "host/trace/trace.h"
 
 struct hangs {
-    /* The causes, the earliest first: `halted`, `deadlock`, `unwired`, `spinning`, and `starved`
-     * for a wait that nobody will serve. Each is followed by the nodes `starved` behind it, if any.
-     * Then come `left_waiting` (unless it holds up a sender), `unknown` and `incomplete`. A
-     * deadlock's nodes begin with a cycle, in its order. There is no finding for a node that may
-     * yet go on, or for a server at rest. */
+    /* The causes, the earliest first: `halted`, `deadlock`, `stalled`, `unwired`, `spinning`,
+     * `storm`, and `starved` for a wait that nobody will serve. Each is followed by the tasks
+     * `starved` behind it, if any. Then come `left_waiting` (unless it holds up a sender),
+     * `inversion`, `unknown` and `incomplete`. A deadlock's tasks begin with a cycle, in its order.
+     * There is no finding for a task that is likely to go on, or for a server at rest. */
     struct findings findings;
     bool *may_go_on;       /* by node, had the run been longer; true also where we cannot tell */
     bool is_still_running; /* some node certainly would have */

@@ -2,7 +2,6 @@
 
 #include "base/units.h"
 
-#define FEWEST_TO_COMPARE 4
 #define SUSPECT_RATIO 20
 #define RECENT_NS (10 * NS_PER_S)
 
@@ -44,8 +43,8 @@ struct last_stretch history_last_stretch(const struct trace *trace, uint32_t nod
         end = span.end;
     }
     /* An overview shows that there were many stretches, and its totals bound their length. */
-    stretch.has_precedent = count >= FEWEST_TO_COMPARE || most_in_overview > 0;
-    if (count < FEWEST_TO_COMPARE)
+    stretch.has_precedent = count >= STRETCHES_TO_COMPARE || most_in_overview > 0;
+    if (count < STRETCHES_TO_COMPARE)
         stretch.longest_before = MAX(stretch.longest_before, most_in_overview);
     /* The stretch counts only if the log ends near the end of the run, and did not stop long
      * before. */
@@ -90,19 +89,19 @@ static bool was_never_used(const struct trace *trace, uint32_t node, uint32_t li
            trace_lane_usage(trace, node, TRACK_LINKS, LANE_INPUT(link), 0, since).busy == 0;
 }
 
-uint32_t history_silent_peer(const struct trace *trace, uint32_t node)
+uint32_t history_silent_peer(const struct trace *trace, struct task_ref ref)
 {
     const struct run *run = trace_run(trace);
-    const struct run_node *waiter = &run->nodes.items[node];
-    for (size_t i = 0; i < waiter->wait_count; i++) {
-        const struct run_wait *wait = &run->waits.items[waiter->first_wait + i];
+    const struct run_node *waiter = &run->nodes.items[ref.node];
+    const struct wait_list waits = run_waits_of(run, ref.node, ref.task);
+    for (const struct run_wait *wait = waits.items; wait < waits.items + waits.count; wait++) {
         if (wait->kind != WAIT_RECEIVE || wait->is_any || wait->role == ROLE_SERVER ||
             wait->peer >= run->nodes.count)
             continue;
         const struct run_node *peer = &run->nodes.items[wait->peer];
         if (peer->status == NODE_FINISHED &&
             (peer->sent.messages == 0 || waiter->received.messages == 0 ||
-             was_never_used(trace, node, wait->link)))
+             was_never_used(trace, ref.node, wait->link)))
             return wait->peer;
     }
     return NET_NONE;

@@ -4,6 +4,8 @@
 
 #include "host/trace/trace.h"
 
+enum { STRETCHES_TO_COMPARE = 4 };
+
 /* A stretch is a time of running with no break. */
 struct last_stretch {
     int64_t start, length; /* since its last link change; 0 unless it was running at the end */
@@ -21,6 +23,6 @@ int64_t history_last_reset(const struct trace *trace, uint32_t node);
 
 /* A node that has finished with no send on record, on a link where this one waits in a plain
  * receive and is no declared server; or NET_NONE. */
-uint32_t history_silent_peer(const struct trace *trace, uint32_t node);
+uint32_t history_silent_peer(const struct trace *trace, struct task_ref ref);
 
 #endif

@@ -1,6 +1,7 @@
 /* Who waits for whom at the end of a run, and who could go on if certain others did.
- * Its vertices are the nodes and then the groups, each of which can go on once any of its nodes
- * can: first "anyone", and then the members of each bus. */
+ * Its vertices are the tasks, where a node with none named is one, and then the groups, each of
+ * which can go on once any of its members can: "anyone", each bus, and each node of several tasks.
+ */
 #ifndef HOST_ANALYSIS_HANGS_WAIT_GRAPH_H
 #define HOST_ANALYSIS_HANGS_WAIT_GRAPH_H
 
@@ -9,45 +10,87 @@
 
 struct wait_edge {
     uint32_t from, to;           /* `to` is NET_NONE if no other vertex can end the wait */
-    const struct run_wait *wait; /* NULL from a group */
-    enum wait_end end;
+    const struct run_wait *wait; /* NULL from a group, or for the processor */
     size_t process;
     size_t next_to_same; /* 1 + the index of another edge with this `to`, or 0 */
     bool has_ended;
 };
 
 struct wait_vertex {
+    struct task_ref ref;
+    int64_t since; /* when it stopped */
     size_t first_edge, edge_count;
     size_t first_to_it; /* like next_to_same */
-    bool only_serves;   /* each of its waits is a receive, or a declared server's */
+    bool only_serves;   /* each of its waits is for more work, or a declared server's */
     bool is_released;
+    bool is_stuck;     /* for certain, whatever any other task does */
+    bool is_live;      /* it goes on with no help from any cause */
+    bool is_neglected; /* see stalls_find_neglected() */
 };
 
 struct wait_graph {
-    uint32_t node_count, vertex_count;
+    const struct run *run;
+    uint32_t task_count, vertex_count;
     struct wait_vertex *vertices;
-    struct wait_edge *edges;
-    size_t edge_count;
-    size_t *waits_needed; /* by each process, before it can go on */
-    uint32_t *released;   /* in order of release */
+    uint32_t *first_tasks; /* by node, and one more */
+    uint32_t *node_groups; /* by node: its group, or its only task */
+    ARRAY(struct wait_edge) edges;
+    ARRAY(size_t) waits_needed; /* by each process, before it can go on */
+    uint32_t *released;         /* in order of release */
     size_t released_count, spread_count;
-    bool is_active; /* some node is running, or will wake with no help */
+    bool failed; /* memory ran out; it sticks */
 };
 
-static inline bool wait_graph_is_node(const struct wait_graph *graph, uint32_t vertex)
+static inline bool wait_graph_is_task(const struct wait_graph *graph, uint32_t vertex)
 {
-    return vertex < graph->node_count;
+    return vertex < graph->task_count;
+}
+
+static inline uint32_t wait_graph_anyone(const struct wait_graph *graph)
+{
+    return graph->task_count;
 }
 
 static inline uint32_t wait_graph_bus(const struct wait_graph *graph, uint32_t bus)
 {
-    return graph->node_count + 1 + bus;
+    return graph->task_count + 1 + bus;
 }
 
-/* Releases the nodes that a timer, the host or a transfer will wake, and boards that were frozen
- * in a transient wait. False if memory ran out; free the graph either way. */
-bool wait_graph_build(struct wait_graph *graph, const struct trace *trace);
+static inline uint32_t wait_graph_vertex(const struct wait_graph *graph, struct task_ref ref)
+{
+    return graph->first_tasks[ref.node] + (ref.task == NET_NONE ? 0 : ref.task);
+}
+
+static inline struct wait_edge *wait_graph_edge(const struct wait_graph *graph, uint32_t vertex,
+                                                size_t number)
+{
+    return &graph->edges.items[graph->vertices[vertex].first_edge + number];
+}
+
+/* Runs the statement that follows for each edge that leads to the vertex. */
+#define for_each_edge_to(edge, graph, vertex)                                                      \
+    for (struct wait_edge * (edge) =                                                               \
+             wait_graph_edge_at(graph, (graph)->vertices[vertex].first_to_it);                     \
+         (edge); (edge) = wait_graph_edge_at(graph, (edge)->next_to_same))
+
+static inline struct wait_edge *wait_graph_edge_at(const struct wait_graph *graph, size_t number)
+{
+    return number ? &graph->edges.items[number - 1] : NULL;
+}
+
+/* It has no edges yet. False if memory ran out; free the graph either way. */
+bool wait_graph_make(struct wait_graph *graph, const struct run *run);
 void wait_graph_free(struct wait_graph *graph);
+
+/* Takes back all edges and releases. */
+void wait_graph_clear(struct wait_graph *graph);
+
+/* A vertex's edges are added together. It can go on once any of its processes can. The next edges
+ * are those of a new process, which needs all of them to end or, with `is_any`, one. */
+void wait_graph_begin_process(struct wait_graph *graph);
+void wait_graph_add_edge(struct wait_graph *graph, struct wait_edge edge, bool is_any);
+
+void wait_graph_end_wait(struct wait_graph *graph, struct wait_edge *edge);
 
 /* Supposes that the vertex goes on. */
 void wait_graph_release(struct wait_graph *graph, uint32_t vertex);

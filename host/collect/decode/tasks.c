@@ -80,8 +80,11 @@ static int64_t total_of(const struct decoder *decoder, uint32_t number)
 static bool has_processor(const struct decoder *decoder, uint32_t number)
 {
     const struct vpmt_tasks *head = &decoder->stored.head;
-    return head->interrupt ? number == head->interrupt
-                           : number == head->current && decoder->decoded->summary.is_running;
+    const bool has_halted = decoder->decoded->status == NODE_HALTED;
+    /* A task that is only interrupted still counts as running. */
+    return (number && number == head->interrupt) ||
+           (number == head->current && decoder->decoded->summary.is_running &&
+            !(has_halted && head->interrupt));
 }
 
 static enum task_status status_of(const struct decoder *decoder, uint32_t number)

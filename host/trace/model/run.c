@@ -177,12 +177,46 @@ bool run_node_is_unaligned(const struct run_node *node)
     return node->status != NODE_MISSING && node->clock_error == RUN_UNKNOWN;
 }
 
-bool run_waits_for(const struct run *run, const struct run_node *node, enum wait_kind kind)
+bool wait_list_has(struct wait_list waits, enum wait_kind kind)
 {
-    for (size_t i = 0; i < node->wait_count; i++)
-        if (run->waits.items[node->first_wait + i].kind == kind)
+    for (size_t i = 0; i < waits.count; i++)
+        if (waits.items[i].kind == kind)
             return true;
     return false;
+}
+
+bool run_waits_for(const struct run *run, const struct run_node *node, enum wait_kind kind)
+{
+    return wait_list_has(run_waits_of(run, (uint32_t)(node - run->nodes.items), NET_NONE), kind);
+}
+
+/* An interrupt that was running may be only the agent's, which froze the log. */
+uint32_t run_task_at_work(const struct run *run, uint32_t node)
+{
+    uint32_t found = NET_NONE;
+    for (uint32_t index = 0; index < run->nodes.items[node].tasks.count; index++) {
+        const struct run_task *task = run_task_of(run, node, index);
+        if (task->status == TASK_HALTED ||
+            (task->status == TASK_RUNNING && (task->kind != TASK_INTERRUPT || found == NET_NONE)))
+            found = index;
+    }
+    return found;
+}
+
+bool run_node_hung_before_reset(const struct run *run, uint32_t node)
+{
+    const struct node_tasks *tasks = &run->nodes.items[node].tasks;
+    return tasks->before_reset && tasks->ran_before_reset / 20 >
+                                      run_task_of(run, node, tasks->before_reset - 1)->longest_run;
+}
+
+struct run_user run_object_user(const struct run *run, const struct run_object *object,
+                                uint32_t task)
+{
+    for (size_t i = 0; object && i < object->user_count; i++)
+        if (run->lists.users.items[object->first_user + i].task == task)
+            return run->lists.users.items[object->first_user + i];
+    return (struct run_user){task, false, false};
 }
 
 struct wait_list run_waits_of(const struct run *run, uint32_t node, uint32_t task)

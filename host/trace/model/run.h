@@ -148,6 +148,26 @@ static inline const struct run_task *run_task_of(const struct run *run, uint32_t
     return &run->lists.tasks.items[run->nodes.items[node].tasks.first + task];
 }
 
+/* A task of the run. On a node with no named tasks, `task` is NET_NONE. */
+struct task_ref {
+    uint32_t node, task;
+};
+
+static inline const struct run_task *run_task(const struct run *run, struct task_ref ref)
+{
+    return run_task_of(run, ref.node, ref.task);
+}
+
+/* The task that was running as the node halted or the run ended, or NET_NONE. */
+uint32_t run_task_at_work(const struct run *run, uint32_t node);
+
+/* A task had run for far longer than ever before when the node was last reset. */
+bool run_node_hung_before_reset(const struct run *run, uint32_t node);
+
+/* What the task has done with the object, which may be NULL. */
+struct run_user run_object_user(const struct run *run, const struct run_object *object,
+                                uint32_t task);
+
 /* Given 1 + its index. NULL for 0. */
 static inline const struct run_object *run_object_of(const struct run *run, uint32_t node,
                                                      uint32_t object)
@@ -164,6 +184,8 @@ struct wait_list {
 
 /* With NET_NONE for the task, all of the node's. */
 struct wait_list run_waits_of(const struct run *run, uint32_t node, uint32_t task);
+
+bool wait_list_has(struct wait_list waits, enum wait_kind kind);
 
 /* Its tasks are those of a node program. */
 bool run_node_runs_processes(const struct run *run, uint32_t node);

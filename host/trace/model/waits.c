@@ -8,7 +8,7 @@ static bool faces_its_peer(const struct run *run, uint32_t node, const struct ru
     const struct net_bus *bus = run_bus_on(run, node, wait->link);
     const uint32_t far_link =
         bus ? run_link_to_bus(run, wait->peer, bus) : run_far_end(run, node, wait->link).link;
-    for (size_t i = 0; peer->status == NODE_BLOCKED && i < peer->wait_count; i++) {
+    for (size_t i = 0; i < peer->wait_count; i++) {
         const struct run_wait *far = &run->waits.items[peer->first_wait + i];
         const bool takes_any_node = far->peer == NET_NONE && (bus || far->link == NET_NONE);
         if (far->kind == opposite && far->link == far_link && (far->peer == node || takes_any_node))

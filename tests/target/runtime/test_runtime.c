@@ -120,15 +120,17 @@ TEST(each_final_wait_has_its_line)
               "  vpmt_out(2, \"x\", 1);\n"
               "}");
     assert_int_equal(run.status, SIM_WAITING);
-    const struct vpmt_region *region = saved_region(0);
-    assert_int_equal(region->wait_count, 2);
-    assert_int_equal(vpmt_wide_get(&region->waits[0].lanes), VPMT_INPUT(1));
-    assert_int_equal(region->waits[0].flags, VPMT_WAIT_ANY | VPMT_WAIT_LOCAL | VPMT_WAIT_LISTENER);
-    assert_string_equal(region->waits[0].place.text, "p.c:2");
-    assert_int_equal(vpmt_wide_get(&region->waits[1].lanes), VPMT_OUTPUT(2));
-    assert_int_equal(region->waits[1].flags, VPMT_WAIT_CLIENT);
-    assert_string_equal(region->waits[1].place.text, "p.c:4");
-    assert_int_equal(region->first_bank.log.state, VPMT_OUTPUT(2) << 24);
+    const struct vpmt_task *task = saved_task(0, 2);
+    assert_string_equal(task->name, "choose");
+    assert_int_equal(vpmt_wide_get(&task->wait.lanes), VPMT_INPUT(1));
+    assert_int_equal(task->wait.flags, VPMT_WAIT_ANY | VPMT_WAIT_LOCAL | VPMT_WAIT_LISTENER);
+    assert_string_equal(task->place, "p.c:2");
+    task = saved_task(0, 1);
+    assert_string_equal(task->name, "vpmt_main");
+    assert_int_equal(vpmt_wide_get(&task->wait.lanes), VPMT_OUTPUT(2));
+    assert_int_equal(task->wait.flags, VPMT_WAIT_CLIENT);
+    assert_string_equal(task->place, "p.c:4");
+    assert_int_equal(saved_region(0)->first_bank.log.state, VPMT_OUTPUT(2) << 24);
 }
 
 TEST(events_carry_their_names_and_lines)

@@ -1,0 +1,71 @@
+#include "host/analysis/findings/task_wording.h"
+
+#include "base/units.h"
+#include "host/analysis/findings/wording.h"
+
+/* The node's place is that of whatever had the processor at the very end. */
+static void word_place(struct buffer *text, const struct run *run, struct task_ref ref)
+{
+    const char *source = run->nodes.items[ref.node].source;
+    if (*source && ref.task == run_task_at_work(run, ref.node))
+        buffer_printf(text, " at %s", source);
+}
+
+void word_spinning(struct buffer *text, const struct run *run, struct task_ref ref, int64_t start,
+                   int64_t length, int64_t longest_before)
+{
+    const enum task_kind kind = ref.task == NET_NONE ? TASK_PROCESS : run_task(run, ref)->kind;
+    word_task(text, run, ref);
+    buffer_add_text(text, " may be in an endless loop");
+    word_place(text, run, ref);
+    buffer_printf(text, ": from %s on it ran for %s %s", format_time(start).text,
+                  format_time(length).text,
+                  kind == TASK_JOB       ? "and did not return"
+                  : kind == TASK_PROCESS ? "with no break and no message"
+                                         : "and never blocked");
+    if (longest_before > 0)
+        buffer_printf(text, ", and before that for %s at most", format_time(longest_before).text);
+    buffer_add_text(text, "; if this is a long computation, let it run for longer");
+}
+
+void word_masking(struct buffer *text, const struct run *run, struct task_ref ref, int64_t start)
+{
+    word_task(text, run, ref);
+    buffer_add_text(text, run_task(run, ref)->kind == TASK_INTERRUPT
+                              ? " seems stuck in its handler"
+                              : " seems stuck with interrupts masked");
+    word_place(text, run, ref);
+    buffer_printf(text, ": it has been running since %s, and the tick has stopped",
+                  format_time(start).text);
+}
+
+void word_storm(struct buffer *text, const struct run *run, struct task_ref ref, int64_t start,
+                int64_t length, double share)
+{
+    const double per_second = (double)run_task(run, ref)->switches * 1e9 / (double)length;
+    buffer_add_text(text, "the interrupt ");
+    word_task(text, run, ref);
+    buffer_printf(text, " has taken %s of the processor since about %s, coming %s times a second",
+                  format_percent(share).text, format_time(start).text,
+                  format_count((int64_t)MIN(per_second, 1e18)).text);
+    if (run->nodes.items[ref.node].has_lost_tick)
+        buffer_add_text(text, ", and has starved the tick");
+    buffer_add_text(text, "; check that its handler clears its cause");
+}
+
+void word_inversion(struct buffer *text, const struct run *run, uint32_t node,
+                    const struct run_inversion *worst)
+{
+    word_task(text, run, (struct task_ref){node, worst->waiter});
+    buffer_printf(text, " waited %s for ", format_time(worst->length).text);
+    word_object(text, run_object_of(run, node, worst->object));
+    buffer_printf(
+        text,
+        " until %s, because its holder %s was kept off the processor for %s by %s, "
+        "whose priority lies between theirs",
+        format_time(worst->time).text, task_label(run_task_of(run, node, worst->holder)).text,
+        format_time(worst->kept_off).text, task_label(run_task_of(run, node, worst->culprit)).text);
+    if (worst->count > 1)
+        buffer_printf(text, "; this is the worst of %s", format_count(worst->count).text);
+    buffer_add_text(text, "; use a mutex with priority inheritance");
+}
