@@ -39,7 +39,8 @@ static void cut_task(const struct cutter *cutter, struct run_task *task, bool en
     for (size_t i = 0; i < COUNT_OF(times); i++)
         *times[i] =
             ends_later || *times[i] == RUN_UNKNOWN ? RUN_UNKNOWN : new_time(cutter, *times[i]);
-    task->busy = task->switches = task->longest_delay = RUN_UNKNOWN;
+    task->busy = task->busy == 0 ? 0 : RUN_UNKNOWN;
+    task->switches = task->longest_delay = RUN_UNKNOWN;
     if (ends_later) {
         task->status = TASK_UNKNOWN;
         task->tries = 0;

@@ -137,6 +137,41 @@ static bool write_extreme(FILE *stream, void *context, struct error *error)
     return ok;
 }
 
+/* A node whose first two tasks each hold the lock that the other waits for. */
+static bool write_tasks(FILE *stream, void *context, struct error *error)
+{
+    (void)context;
+    struct run run = {.duration = 1000, .origin = "measured", .host = {0, NET_NONE}};
+    struct run_node node = run_missing_node("a");
+    node.status = NODE_BLOCKED;
+    node.since = 900;
+    node.wait_count = 2;
+    node.tasks = (struct node_tasks){.count = 4, .object_count = 2, .inversion = 1};
+    const enum task_kind kinds[] = {TASK_THREAD, TASK_THREAD, TASK_INTERRUPT, TASK_OTHERS};
+    for (uint32_t i = 0; i < 4; i++)
+        require(array_push(&run.lists.tasks,
+                           (struct run_task){"t", i + 1, kinds[i], i < 2 ? TASK_BLOCKED : TASK_IDLE,
+                                             .priority = i, .busy = 100, .since = 300}));
+    for (uint32_t i = 0; i < 2; i++)
+        require(
+            array_push(&run.lists.objects, (struct run_object){"m", OBJECT_MUTEX, 2 - i, i, 1}) &&
+            array_push(&run.lists.users, (struct run_user){i, true, true}) &&
+            array_push(&run.waits, (struct run_wait){WAIT_LOCAL, i, false, NET_NONE, NET_NONE, "",
+                                                     .task = i + 1, .object = i + 1}));
+    require(array_push(&run.lists.inversions, (struct run_inversion){1, 200, 90, 80, 1, 0, 2, 1}) &&
+            array_push(&run.nodes, node));
+    struct trace_writer *writer = trace_writer_begin(stream, &run, error);
+    require(writer);
+    trace_write_span(writer, 0, TRACK_PROCESSOR, &(struct span){0, 90, SPAN_OVERVIEW, {9}, 0.5});
+    trace_write_steps(writer, 0, TRACK_PROCESSOR, (int64_t[]){90, 400, 800, 900, 1000},
+                      (uint32_t[]){1, 0, 1, 0}, 4);
+    for (int64_t i = 0; i < 12; i++)
+        trace_write_turn(writer, 0, 80 * i, 80 * i + 70 + 10 * (i % 2), i % 4);
+    const bool ok = trace_writer_finish(writer, error);
+    run_free(&run);
+    return ok;
+}
+
 void fuzz_sow(void)
 {
     sow_run(VPMT_EVENTS | VPMT_COUNTS_TRAFFIC, 4);
@@ -145,6 +180,7 @@ void fuzz_sow(void)
                          "G0 0 0 0 8 8 1 9 0\nG0 0 0 1 8 8 0 9 -1\n");
     sow_trace(import_open("app.vef", &(struct read_options){0}, &why));
     sow_trace(trace_make(write_extreme, NULL, "a seed", &why));
+    sow_trace(trace_make(write_tasks, NULL, "a seed", &why));
 }
 
 static bool write_chunks(FILE *stream, void *context, struct error *error)

@@ -3,6 +3,7 @@
 #include "host/formats/cut.h"
 #include "host/formats/export/writer.h"
 #include "host/report/print.h"
+#include "host/trace/task_sums.h"
 
 enum { MOST_QUERIED = 16, MOST_REPORTED = 200 };
 
@@ -11,6 +12,23 @@ static bool check_event(void *context, const struct event *event)
     const struct run *run = context;
     require(0 <= event->start && event->start <= event->end && event->end <= run->duration);
     return true;
+}
+
+static void query_tasks(const struct trace *trace, uint32_t node, int64_t from, int64_t to)
+{
+    struct task_sums sums;
+    int64_t busy[RUN_MOST_TASKS + 1];
+    require(task_sums_build(&sums, trace, node));
+    task_sums_between(&sums, from, to, busy);
+    trace_task_usage(trace, node, from, to, busy);
+    for (uint32_t task = 0; task <= sums.count; task++)
+        require(busy[task] >= 0);
+    struct task_cursor cursor = trace_seek_task_span(trace, node, from);
+    for (struct task_span span = {.end = from}, last = span;
+         trace_next_task_span(&cursor, to, &span); last = span)
+        require(last.end <= span.start && span.end <= to && span.busy <= span.end - span.start &&
+                (span.task < sums.count || span.task == SPAN_UNKNOWN));
+    task_sums_free(&sums);
 }
 
 static void query_node(const struct trace *trace, uint32_t node)
@@ -27,6 +45,7 @@ static void query_node(const struct trace *trace, uint32_t node)
             require(span.start < span.end && (end < 0 || span.start == end));
     }
     trace_visit_events(trace, node, 0, INT64_MAX, check_event, (void *)run);
+    query_tasks(trace, node, from, to);
 }
 
 static void report_all(const struct trace *trace)

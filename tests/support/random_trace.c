@@ -66,6 +66,72 @@ static void add_events(struct trace_builder *builder, uint64_t *seed, uint32_t n
     }
 }
 
+/* Node 0 has none. */
+static uint32_t count_tasks(uint32_t node)
+{
+    return 2 * node * node;
+}
+
+static int64_t random_amount(uint64_t *seed, int64_t most)
+{
+    return (int64_t)random_below(seed, (uint64_t)MIN(most, INT64_C(1) << 50) + 2) - 1;
+}
+
+static void add_task(struct trace_builder *builder, uint64_t *seed, uint32_t node, uint32_t index)
+{
+    const uint32_t count = count_tasks(node);
+    struct run_task task = {numbered(&builder->run, "タスク", index / 2),
+                            .instance = index % 2 + 1};
+    task.kind = index + 1 < count ? random_below(seed, TASK_OTHERS) : TASK_OTHERS;
+    task.status = random_below(seed, TASK_IDLE + 1);
+    task.is_server = index & 1;
+    task.has_asked = index & 2;
+    task.priority = (uint32_t)random_next(seed);
+    task.waker = (uint32_t)random_below(seed, count + 1);
+    task.lanes = random_next(seed);
+    int64_t *const amounts[] = {&task.busy,        &task.switches,     &task.lives,
+                                &task.wakes,       &task.uses,         &task.tries,
+                                &task.since,       &task.retry_since,  &task.ready_since,
+                                &task.progress,    &task.longest_wait, &task.longest_sleep,
+                                &task.longest_run, &task.longest_delay};
+    for (size_t i = 0; i < COUNT_OF(amounts); i++)
+        *amounts[i] = random_amount(seed, builder->run.duration / count);
+    builder_task(builder, node, task);
+}
+
+/* As many as there are spans, of like lengths, with gaps. */
+static void add_turns(struct trace_builder *builder, uint64_t *seed, uint32_t node, size_t count,
+                      unsigned length_bits)
+{
+    for (int64_t start = 0, end; count-- > 0; start = end) {
+        end = start + 1 +
+              (int64_t)random_below(seed, UINT64_C(1) << random_below(seed, length_bits + 1));
+        if (random_below(seed, 10) > 0)
+            builder_turn(builder, node, start, end,
+                         (uint32_t)random_below(seed, count_tasks(node)));
+    }
+}
+
+static void add_tasks(struct trace_builder *builder, uint64_t *seed, uint32_t node)
+{
+    struct run *run = &builder->run;
+    const uint32_t count = count_tasks(node);
+    for (uint32_t i = 0; i < count; i++)
+        add_task(builder, seed, node, i);
+    for (uint32_t i = 0; i < node; i++) {
+        builder_object(builder, node,
+                       (struct run_object){numbered(run, "lock", i),
+                                           random_below(seed, OBJECT_OTHER + 1), .holder = 2 - i});
+        for (uint32_t task = i; task < count; task += 2)
+            builder_user(builder, (struct run_user){task, task & 2, !(task & 4)});
+    }
+    if (node == 2)
+        builder_inversion(builder, node,
+                          (struct run_inversion){3, run->duration / 2, 70, 50, 4, 1, 6, 2});
+    run->nodes.items[node].tasks.before_reset = node;
+    run->nodes.items[node].tasks.ran_before_reset = 900 * node;
+}
+
 static void add_ending(struct trace_builder *builder, uint64_t *seed, uint32_t index)
 {
     struct run *run = &builder->run;
@@ -73,7 +139,8 @@ static void add_ending(struct trace_builder *builder, uint64_t *seed, uint32_t i
         builder_wait(builder, index,
                      (struct run_wait){random_below(seed, WAIT_ARRIVAL + 1), i + 7, i & 1,
                                        i ? NET_NONE : 3 + 14 * (index & 2), i ? NET_HOST : 0,
-                                       "main.c:12", ROLE_SERVER + i});
+                                       "main.c:12", ROLE_SERVER + i, .task = 1 + 3 * i,
+                                       .object = index - i, .awaited = 2 * i, .gives = index & 1});
     struct run_node *node = &run->nodes.items[index];
     node->position = (struct net_position){(float)index / 3, -2.5F};
     node->status = random_below(seed, NODE_HALTED + 1);
@@ -115,6 +182,10 @@ void builder_begin_random(struct trace_builder *builder, uint64_t seed, size_t s
         const enum track rare = TRACK_LINKS + 1 + (enum track)random_below(&seed, 15);
         for_each_track (track, 1U << TRACK_PROCESSOR | 1U << TRACK_LINKS | (node ? 1U << rare : 0))
             add_track(builder, &seed, node, track, span_count, length_bits);
+    }
+    for (uint32_t node = 1; node < 3; node++) {
+        add_tasks(builder, &seed, node);
+        add_turns(builder, &seed, node, span_count, length_bits);
     }
     assert_true(array_push(&run->buses, (struct net_bus){"バス", 0, 3, 115200, 900, seed & 1}));
 }

@@ -7,6 +7,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "host/trace/tasks.h"
 
 #include <stdlib.h>
 
@@ -103,6 +104,33 @@ static void put_track(struct chrome *chrome, enum track track)
     }
 }
 
+/* A row for each task, and one more if any running time cannot be split. */
+static void put_tasks(struct chrome *chrome)
+{
+    const uint32_t count = task_count_shown(chrome->run, chrome->node);
+    const uint64_t first_row = chrome->row_count;
+    if (count < 2)
+        return;
+    for (uint32_t task = 0; task < count; task++)
+        add_row(chrome, task_label(run_task_of(chrome->run, chrome->node, task)).text);
+    struct task_cursor cursor = trace_seek_task_span(chrome->trace, chrome->node, 0);
+    for (struct task_span span; trace_next_task_span(&cursor, INT64_MAX, &span);) {
+        const struct run_task *task =
+            span.task < count ? run_task_of(chrome->run, chrome->node, span.task) : NULL;
+        if (!task && chrome->row_count == first_row + count)
+            add_row(chrome, "not split");
+        begin_slice(chrome, task ? task_kind_name(task->kind) : "unsplit",
+                    task ? task_label(task).text : "not split", first_row + MIN(span.task, count),
+                    span.start, span.end);
+        if (span.busy < span.end - span.start) {
+            json_begin_object(&chrome->json, "args");
+            json_integer(&chrome->json, "running (ns)", span.busy);
+            json_end_object(&chrome->json);
+        }
+        json_end_object(&chrome->json);
+    }
+}
+
 /* An arrow from the start of the send to the last moment inside the receive. */
 static void put_arrow_end(struct chrome *chrome, const struct event *event, uint64_t row)
 {
@@ -177,6 +205,7 @@ static bool put_node(struct chrome *chrome)
              chrome->run->nodes.items[chrome->node].name);
     put_track(chrome, TRACK_PROCESSOR);
     trace_visit_events(chrome->trace, chrome->node, 0, INT64_MAX, put_counter, chrome);
+    put_tasks(chrome);
     for_each_track (track, export_link_tracks(chrome->trace, chrome->node))
         put_track(chrome, track);
     return put_rows(chrome, "phases", KIND_BIT(EVENT_PHASE)) &&

@@ -153,6 +153,10 @@ static void check_node(const struct run *run, const struct run *expected, size_t
         assert_same(wait, written, peer);
         assert_same_text(wait, written, source);
         assert_same(wait, written, role);
+        assert_same(wait, written, task);
+        assert_same(wait, written, object);
+        assert_same(wait, written, awaited);
+        assert_same(wait, written, gives);
     }
 }
 

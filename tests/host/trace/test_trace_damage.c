@@ -100,6 +100,52 @@ static int64_t check_track(const struct trace *trace, const struct trace *whole,
     return known;
 }
 
+/* Each known turn must also be in `whole`, if there is one. */
+static void check_turns(const struct trace *trace, const struct trace *whole, uint32_t node)
+{
+    const uint32_t count = trace_run(trace)->nodes.items[node].tasks.count;
+    int64_t time = 0;
+    struct task_turn turn, other;
+    for (struct turn_cursor cursor = trace_seek_turn(trace, node, 0);
+         trace_next_turn(&cursor, &turn); time = turn.end) {
+        assert_true(turn.start == time && turn.end > time);
+        assert_true(turn.task < count || turn.task == SPAN_UNKNOWN);
+        if (!whole || turn.task == SPAN_UNKNOWN)
+            continue;
+        struct turn_cursor again = trace_seek_turn(whole, node, time);
+        assert_true(trace_next_turn(&again, &other));
+        assert_true(other.start == turn.start && other.end == turn.end && other.task == turn.task);
+    }
+    assert_int_equal(time, trace_run(trace)->duration);
+}
+
+static void check_tasks(const struct run *run, uint32_t node)
+{
+    const struct node_tasks *tasks = &run->nodes.items[node].tasks;
+    assert_true(tasks->count == 0 || tasks->first + tasks->count <= run->lists.tasks.count);
+    assert_in_range(tasks->before_reset, 0, tasks->count);
+    for (uint32_t i = 0; i < tasks->count; i++) {
+        const struct run_task *task = run_task_of(run, node, i);
+        assert_true(task->kind <= TASK_OTHERS && task->status <= TASK_IDLE);
+        assert_true(task->waker <= tasks->count && task_waiting_since(task) <= run->duration);
+    }
+    for (uint32_t i = 1; i <= tasks->object_count; i++) {
+        const struct run_object *object = run_object_of(run, node, i);
+        assert_true(object->kind <= OBJECT_OTHER && object->holder <= tasks->count);
+        for (size_t j = 0; j < object->user_count; j++)
+            assert_true(run->lists.users.items[object->first_user + j].task < tasks->count);
+    }
+    const struct wait_list waits = run_waits_of(run, node, NET_NONE);
+    for (size_t i = 0; i < waits.count; i++)
+        assert_true(MAX(waits.items[i].task, waits.items[i].awaited) <= tasks->count &&
+                    waits.items[i].object <= tasks->object_count);
+    if (!tasks->inversion)
+        return;
+    const struct run_inversion *worst = &run->lists.inversions.items[tasks->inversion - 1];
+    assert_true(MAX(worst->waiter, MAX(worst->holder, worst->culprit)) < tasks->count);
+    assert_in_range(worst->object, 0, tasks->object_count);
+}
+
 static void check_node(const struct trace *trace, const struct trace *whole, uint32_t index)
 {
     const struct run *run = trace_run(trace);
@@ -108,6 +154,8 @@ static void check_node(const struct trace *trace, const struct trace *whole, uin
     assert_true(isfinite(node->position.x) && isfinite(node->position.y));
     assert_true(node->first_wait + node->wait_count <= run->waits.count);
     trace_visit_events(trace, index, INT64_MIN, INT64_MAX, check_event, (void *)run);
+    check_tasks(run, index);
+    check_turns(trace, whole, index);
 
     const int64_t known = check_track(trace, whole, index, TRACK_PROCESSOR);
     const int64_t known_on_links = check_track(trace, whole, index, TRACK_LINKS);
@@ -222,7 +270,7 @@ static void mutate(uint64_t *seed, struct chunk *chunk, struct buffer *body)
     const size_t place = random_below(seed, reach);
     switch (random_below(seed, 8)) {
     case 0:
-        chunk->kind = random_below(seed, 12);
+        chunk->kind = random_below(seed, 4) ? random_below(seed, 12) : CHUNK_TURNS;
         break;
     case 1:
         chunk->number = (uint32_t)(random_next(seed) >> random_below(seed, 64));
@@ -317,6 +365,41 @@ TEST(what_a_later_version_adds_is_skipped)
     trace_close(opened.trace);
 }
 
+/* These bytes follow the manual too. Each 99 is an addition, or a kind that is yet to come. */
+TEST(tasks_are_stored_as_the_manual_says)
+{
+#define NODE 1, 'a', 0, 0, 0, 0, 0, 0, 0, 0, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
+#define WAIT 11, 3, 0, 0, 1, 1, 0, 0, 2, 1, 0, 1
+#define TASK(name, kind)                                                                           \
+    25, 1, name, 0, kind, 4, 0, 0, 7, 0, 0, 2, 4, 6, 8, 1, 12, 0, 0, 0, 0, 0, 0, 0, 0, 99
+#define OBJECT 7, 1, 'm', 2, 1, 1, 1 << 2 | 2, 99
+    struct chunk_output output;
+    struct buffer file = {0};
+    begin_forgery(&output, &file);
+    FORGE(&output, CHUNK_RUN, 6, 100, 1, 0, 2, 1, 0);
+    FORGE(&output, CHUNK_NODES, 106, NODE, 12, WAIT, 0, 0, 0, 2, TASK('x', 1), TASK('y', 99), 1,
+          OBJECT, 0, 2, 9, 99);
+    FORGE(&output, CHUNK_PROCESSOR, 10, 50, 2, 3, 50, 30, 0, 30 << 2 | 3, 20 << 2 | 2);
+    FORGE(&output, CHUNK_TURNS, 0x0A, 0x1E, 0x05, 0x01, 0x0A, 0x00, 0x0F, 0x02);
+    const struct opened opened = open_forgery(&output, &file);
+    assert_int_equal(opened.warning_count, 0);
+    const struct run *run = trace_run(opened.trace);
+    assert_int_equal(run_task_of(run, 0, 0)->kind, TASK_INTERRUPT);
+    const struct run_task *task = run_task_of(run, 0, 1);
+    assert_true(task->kind == TASK_THREAD && task->status == TASK_BLOCKED && task->priority == 7);
+    assert_true(task->since == 1 && task->progress == 4 && task->switches == 6);
+    const struct run_wait *wait = run_waits_of(run, 0, 1).items;
+    const struct run_object *object = run_object_of(run, 0, wait->object);
+    assert_string_equal(object->name, "m");
+    assert_true(wait->gives && object->kind == OBJECT_MUTEX && object->holder == 1);
+    assert_true(run->lists.users.items->task == 1 && run->lists.users.items->takes);
+    assert_int_equal(run->nodes.items->tasks.ran_before_reset, 9);
+    int64_t busy[3];
+    trace_task_usage(opened.trace, 0, 0, 100, busy);
+    assert_memory_equal(busy, ((int64_t[]){5, 15, 10}), sizeof busy);
+    trace_close(opened.trace);
+}
+
 TEST(a_newer_version_is_refused)
 {
     struct buffer file = random_file(1, 0);
@@ -354,6 +437,7 @@ int main(void)
         cmocka_unit_test(forged_chunks_with_right_checksums_are_safe),
         cmocka_unit_test(a_small_file_cannot_claim_a_million_nodes),
         cmocka_unit_test(what_a_later_version_adds_is_skipped),
+        cmocka_unit_test(tasks_are_stored_as_the_manual_says),
         cmocka_unit_test(a_newer_version_is_refused),
         cmocka_unit_test(other_files_get_advice),
     };
