@@ -41,9 +41,11 @@ static bool complete_filter(struct request *request, size_t run_count, struct er
         layout->wants[SECTION_MATRIX] = true;
         layout->wants[SECTION_HISTOGRAM] = has_nodes && !layout->is_csv;
     }
+    const bool has_only_nodes = !filter->has_tag && !filter->has_sizes;
     return layout_section_count(layout) == 0 || layout->wants[SECTION_MATRIX] ||
-           layout->wants[SECTION_HISTOGRAM] ||
-           fail(error, "the filters are for --matrix and --histogram; add one of those");
+           layout->wants[SECTION_HISTOGRAM] || (has_only_nodes && layout->wants[SECTION_TASKS]) ||
+           fail(error, "the filters are for --matrix and --histogram%s; add one of those",
+                has_only_nodes ? ", or --tasks" : "");
 }
 
 static bool check_layout(const struct layout *layout, size_t run_count, struct error *error)
@@ -159,7 +161,7 @@ int main(int argc, char **argv)
         {0, "from", "TIME", OPTION_TIME, &filter->from, "measure from this time, such as 250us"},
         {0, "to", "TIME", OPTION_TIME, &filter->to, "measure up to this time"},
         {0, "node", "NAME", OPTION_LIST, &asked->node_patterns,
-         "keep the matrix and histogram to these; * and ? match"},
+         "keep tasks, matrix and histogram to these; * and ? match"},
         {0, "tag", "N", OPTION_TEXT, (void *)&request.tag, "keep the matrix to this tag"},
         {0, "min-size", "SIZE", OPTION_SIZE, &filter->least_bytes, "...to this size and more"},
         {0, "max-size", "SIZE", OPTION_SIZE, &filter->most_bytes, "...to this size and less"},
@@ -189,6 +191,7 @@ int main(int argc, char **argv)
         .summary = "Says how a run ended and where its time went, or compares runs with the first.",
         .examples = "  vpmt-report run.vpmt\n"
                     "  vpmt-report run.vpmt --from 1.5s --to 2s --blame --path\n"
+                    "  vpmt-report run.vpmt --tasks --node board\n"
                     "  vpmt-report run.vpmt --matrix --node 'w[*]' --csv\n"
                     "  vpmt-report run.vpmt --fail-under 80 --fail-on faults\n"
                     "  vpmt-report before.vpmt after.vpmt\n",

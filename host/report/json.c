@@ -1,7 +1,7 @@
 /* A report as JSON. */
 #include "host/report/sections.h"
 
-#include "host/trace/tasks.h"
+#include "host/report/tasks.h"
 
 #include <stdlib.h>
 
@@ -79,10 +79,10 @@ static void write_waits(struct json *json, const struct run *run, uint32_t node,
 
 /* Its index is NET_NONE if it stands for a whole node. */
 static void write_task(struct json *json, const struct report *report, uint32_t node,
-                       uint32_t index, const struct run_task *task, int64_t busy)
+                       uint32_t index, const struct run_task *task, struct usage usage)
 {
     const bool is_named = index != NET_NONE;
-    const struct task_figures figures = report_task_figures(report, node, index);
+    const struct task_figures figures = tasks_figures(report, node, index);
     json_begin_object(json, NULL);
     json_string(json, "name", task->name);
     write_amount(json, "instance", task->instance ? (int64_t)task->instance : RUN_UNKNOWN);
@@ -92,8 +92,8 @@ static void write_task(struct json *json, const struct report *report, uint32_t 
     write_amount(json, "priority",
                  is_named && task->kind == TASK_THREAD ? (int64_t)task->priority : RUN_UNKNOWN);
     json_bool(json, "server", task->is_server);
-    json_integer(json, "busy_ns", busy);
-    json_real(json, "share", usage_efficiency((struct usage){busy, report->usages[node].known}));
+    json_integer(json, "busy_ns", usage.busy);
+    json_real(json, "share", usage_efficiency(usage));
     write_amount(json, "switches", figures.switches);
     write_amount(json, "longest_wait_ns", figures.longest_wait);
     write_amount(json, "longest_delay_ns", figures.longest_delay);
@@ -125,17 +125,18 @@ static void write_tasks(struct json *json, const struct report *report, uint32_t
 {
     const uint32_t count = report->run->nodes.items[node].tasks.count;
     int64_t busy[RUN_MOST_TASKS + 1];
-    trace_task_usage(report->trace, node, report->from, report->to, busy);
-    json_integer(json, "unsplit_ns", count > 0 ? busy[count] : 0);
+    const int64_t known = trace_task_usage(report->trace, node, report->from, report->to, busy);
+    const bool has_names = task_count_shown(report->run, node) > 0;
+    json_integer(json, "unsplit_ns", has_names ? busy[count] : 0);
     json_begin_array(json, "tasks");
-    if (count == 0) {
+    if (!has_names) {
         const struct run_task whole = node_as_task(report->run, node);
-        write_task(json, report, node, NET_NONE, &whole, busy[0]);
+        write_task(json, report, node, NET_NONE, &whole, report->usages[node]);
     }
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; has_names && i < count; i++) {
         const struct run_task *task = run_task_of(report->run, node, i);
-        if (count == 1 || task_is_worth_showing(task, busy[i]))
-            write_task(json, report, node, i, task, busy[i]);
+        if (task_is_worth_showing(task, busy[i]))
+            write_task(json, report, node, i, task, (struct usage){busy[i], known});
     }
     json_end_array(json);
 }

@@ -2,7 +2,6 @@
 
 #include "host/analysis/messages/expected.h"
 #include "host/trace/footprint.h"
-#include "host/trace/tasks.h"
 #include "host/trace/traffic.h"
 
 #include <stdlib.h>
@@ -132,13 +131,4 @@ bool report_is_whole_run(const struct report *report)
 bool report_find_peak(const struct report *report, uint32_t node, struct peak *peak)
 {
     return peak_find(peak, report->trace, node, report->from, report->to);
-}
-
-struct task_figures report_task_figures(const struct report *report, uint32_t node, uint32_t task)
-{
-    if (task == NET_NONE || !report_is_whole_run(report))
-        return (struct task_figures){RUN_UNKNOWN, RUN_UNKNOWN, RUN_UNKNOWN};
-    return (struct task_figures){run_task_of(report->run, node, task)->switches,
-                                 task_longest_wait(report->run, node, task),
-                                 task_longest_delay(report->run, node, task)};
 }

@@ -59,14 +59,6 @@ bool report_is_whole_run(const struct report *report);
 /* As peak_find(), for the report's window. */
 bool report_find_peak(const struct report *report, uint32_t node, struct peak *peak);
 
-/* These are kept only for the whole run, so for any other window they are RUN_UNKNOWN, as they are
- * for the task NET_NONE. */
-struct task_figures {
-    int64_t switches, longest_wait, longest_delay;
-};
-
-struct task_figures report_task_figures(const struct report *report, uint32_t node, uint32_t task);
-
 void report_print_caveats(const struct report *report, bool shows_all, struct prose *prose);
 
 /* The efficiency, and where the time went, in a few lines each. */

@@ -4,6 +4,7 @@
 #include "host/analysis/time/buses.h"
 #include "host/analysis/time/histogram.h"
 #include "host/analysis/time/states.h"
+#include "host/report/tasks.h"
 #include "host/trace/traffic.h"
 
 #include <math.h>
@@ -402,6 +403,8 @@ static void fill_histogram(struct table *table, const struct report *report)
 
 const struct section sections[SECTION_COUNT] = {
     {"nodes", "each node's efficiency", false, node_columns, .fill = fill_nodes},
+    {"tasks", "each task's share of its node's time", false, task_columns, .fill = tasks_fill,
+     .applies = tasks_are_several},
     {"blame", "the waiting that each node caused, and its own time", true, blame_columns,
      .fill = fill_blame},
     {"path", "the nodes on the critical path", true, path_columns, .fill = fill_path},

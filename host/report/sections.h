@@ -7,6 +7,7 @@
 
 enum section_id {
     SECTION_NODES,
+    SECTION_TASKS,
     SECTION_BLAME,
     SECTION_PATH,
     SECTION_LINKS,

@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "host/analysis/time/buses.h"
+#include "host/report/tasks.h"
 
 enum { LABEL_WIDTH = 11, MOST_BLAMED = 3, MOST_BUSES = 3, MOST_PROBLEMS = 3 };
 
@@ -252,6 +253,7 @@ void report_print_summary(const struct report *report, struct prose *prose)
     const struct diagnosis *diagnosis = &report->diagnosis;
     prose->label_width = LABEL_WIDTH;
     print_buses(report, prose);
+    tasks_print_summary(report, prose);
     if (report->is_too_large) {
         prose_say(prose, NULL, REPORT_TOO_LARGE);
     } else if (verdict_has_failed(&report->verdict)) {

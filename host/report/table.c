@@ -27,13 +27,14 @@ static int by_rank(const void *first, const void *second)
 bool table_finish(struct table *table, struct error *error)
 {
     array_sort(&table->rows, by_rank);
-    return (!table->failed && !table->remarks.failed) || fail_memory(error);
+    return (!table->failed && !table->remarks.failed && !table->texts.failed) || fail_memory(error);
 }
 
 void table_free(struct table *table)
 {
     free(table->rows.items);
     buffer_free(&table->remarks);
+    names_free(&table->texts);
     *table = (struct table){0};
 }
 

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/buffer.h"
 #include "base/json.h"
+#include "base/names.h"
 
 #define TABLE_COLUMNS 12
 
@@ -40,6 +41,7 @@ struct table {
     const struct column *columns; /* ends with a row of zeros */
     ARRAY(struct table_row) rows;
     struct buffer remarks; /* sentences that go below the text, each with a space after it */
+    struct names texts;    /* for cells that have none to borrow */
     bool failed;           /* memory ran out; it sticks */
 };
 
