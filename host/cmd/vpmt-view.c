@@ -32,7 +32,7 @@ struct request {
     double scale;
     const char *range_text;
     struct range range;
-    bool shows_timeline, hides_timeline;
+    bool shows_timeline, hides_timeline, shows_tasks;
     bool loops;
     struct read_options reading;
     int width, height; /* 0 if no size was given */
@@ -139,6 +139,19 @@ static bool select_all(struct app *app, const struct option_list *patterns, stru
     return true;
 }
 
+/* Of the selected nodes or, with none, of all. The graph is then of the first with several. */
+static bool show_tasks(struct screen *screen)
+{
+    struct view *view = &screen->view;
+    const bool takes_all = view->selection.count == 0;
+    view->options.splits_by_task = true;
+    rows_open_tasks(&screen->timeline.rows, takes_all ? NULL : view->selection.has);
+    for (uint32_t node = 0; view->selection.count == 0 && node < view->run->nodes.count; node++)
+        if (screen->timeline.rows.nodes[node].is_open)
+            selection_set(&view->selection, node);
+    return screen->timeline.rows.task_count > 0;
+}
+
 static bool apply_options(const struct command *command, struct app *app,
                           const struct request *request, struct error *error)
 {
@@ -157,16 +170,23 @@ static bool apply_options(const struct command *command, struct app *app,
                     format_time(end).text, request->range_text);
     if (request->range_text)
         time_axis_show(view, (struct range){request->range.from, MIN(request->range.to, end)});
-    if (request->shows_timeline || request->hides_timeline)
+    if (request->shows_timeline || request->hides_timeline || request->shows_tasks)
         app_screen(app)->timeline.settings.visibility =
-            request->shows_timeline ? TIMELINE_SHOWN : TIMELINE_HIDDEN;
-    if (request->page_name || request->select.count > 0 || request->counter)
+            request->hides_timeline ? TIMELINE_HIDDEN : TIMELINE_SHOWN;
+    if (request->page_name || request->select.count > 0 || request->counter || request->shows_tasks)
         view->page = request->page;
     app_sync(app, app_screen(app));
     for (size_t i = 0; request->counter && i < app->count; i++)
         if (!graph_choose_counter(app->runs[i]->screen.graph, request->counter, error))
             return false;
-    return select_all(app, &request->select, error);
+    if (!select_all(app, &request->select, error))
+        return false;
+    for (size_t i = 0; request->shows_tasks && i < app->count; i++)
+        if (!show_tasks(&app->runs[i]->screen))
+            command_say(command, "--tasks: no %snode of %s has several tasks",
+                        request->select.count > 0 ? "selected " : "",
+                        app->runs[i]->screen.view.title);
+    return true;
 }
 
 /* A window says for itself which file would not open. */
@@ -282,6 +302,8 @@ int main(int argc, char **argv)
          "select this node, or all that match * and ?; may be repeated"},
         {0, "window", "TIME", OPTION_TIME, &request.window, "measure efficiency over this long"},
         {0, "counter", "NAME", OPTION_TEXT, &request.counter, "plot this counter in the graph"},
+        {0, "tasks", NULL, OPTION_FLAG, &request.shows_tasks,
+         "open the timeline's rows to their tasks, and split the graph by task"},
         {0, "page", "NAME", OPTION_TEXT, &request.page_name,
          "open on this page: graph, findings, matrix or histogram"},
         {0, "rules", "FILE", OPTION_LIST, &request.rules,

@@ -28,6 +28,7 @@ void view_free(struct view *view)
 {
     job_finish(&view->index_job);
     event_index_free(&view->index);
+    task_cache_free(&view->task_cache);
     verdict_free(&view->verdict);
     moment_free(&view->moment);
     selection_free(&view->selection);
@@ -119,6 +120,14 @@ bool view_read_events(struct view *view)
     const bool is_done = view_run_once(view, &view->index_job, build_index, view);
     view->events = is_done && view->is_indexed ? &view->index : NULL;
     return is_done;
+}
+
+struct task_index *view_tasks(struct view *view, uint32_t node)
+{
+    struct task_index *index = task_cache_find(&view->task_cache, view->trace, node);
+    return index && view_run_once(view, &index->job, task_index_build, index) && index->is_built
+               ? index
+               : NULL;
 }
 
 void view_copy_time(const struct view *from, struct view *to)

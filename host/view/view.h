@@ -10,6 +10,7 @@
 #include "host/view/moment.h"
 #include "host/view/pointer.h"
 #include "host/view/selection.h"
+#include "host/view/tasks.h"
 
 /* At speed 1, the view's range takes this long to play. */
 #define VIEW_PLAY_SECONDS 20.0
@@ -39,6 +40,7 @@ struct page_options {
     bool counts_messages;      /* rather than bytes */
     bool counts_time;          /* rather than stretches */
     bool only_selected;
+    bool splits_by_task;  /* the graph of one node */
     struct filter filter; /* only its tag and sizes */
 };
 
@@ -82,6 +84,7 @@ struct view {
     const struct event_index *events; /* see view_read_events() */
     struct event_index index;
     struct job index_job;
+    struct task_cache task_cache; /* see view_tasks() */
 };
 
 /* Paused at time 0. The trace and the title must outlive the view, which must not move. Call
@@ -125,5 +128,9 @@ bool view_run_once(struct view *view, struct job *job, void (*work)(void *contex
 
 /* Indexes the events in that way. Then `events` is set, unless they do not fit in memory. */
 bool view_read_events(struct view *view);
+
+/* Indexes a node's tasks in that way. NULL until then, or if they do not fit in memory. Ask again
+ * in each frame. */
+struct task_index *view_tasks(struct view *view, uint32_t node);
 
 #endif

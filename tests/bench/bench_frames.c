@@ -23,6 +23,7 @@ enum { WIDTH = 1600, HEIGHT = 1000, ROUNDS = 7, FRAMES = 3, MORE = 100, SPANS_A_
 struct mesh {
     uint32_t side, spans; /* of each node */
     bool has_messages;    /* and link states */
+    uint32_t tasks;       /* of each node, whose rows are open */
     uint32_t *ends;       /* of each node's spans in turn; the even ones run */
     struct phrase path;
     struct app app;
@@ -105,6 +106,8 @@ static void write_node(struct trace_writer *writer, struct mesh *mesh, uint32_t 
         span.value = i % 2 ? SPAN_IDLE : SPAN_RUNNING;
         mesh->ends[(size_t)node * mesh->spans + i] = (uint32_t)span.end;
         trace_write_span(writer, node, TRACK_PROCESSOR, &span);
+        if (mesh->tasks > 0)
+            trace_write_turn(writer, node, span.start, span.end, i / 2 % mesh->tasks);
         if (!mesh->has_messages)
             continue;
         span.value = i % 2 ? 1U << LANE_OUTPUT(1) | 1U << LANE_INPUT(3) : 0;
@@ -125,6 +128,9 @@ static void write_mesh(struct mesh *mesh)
         fail_msg("the mesh has no nodes");
     for (size_t i = 0; mesh->has_messages && i < count; i++)
         builder.run.nodes.items[i].events_to = DURATION;
+    for (uint32_t i = 0; i < count * mesh->tasks; i++)
+        builder_task(&builder, i / mesh->tasks,
+                     (struct run_task){"task", 1 + i % mesh->tasks, .busy = RUN_UNKNOWN});
     mesh->path = phrase("%u-%u.vpmt", mesh->side, mesh->spans);
     mesh->ends = malloc(count * mesh->spans * sizeof *mesh->ends);
     FILE *stream = fopen(mesh->path.text, "wb");
@@ -182,6 +188,8 @@ static void open_mesh(struct mesh *mesh, struct opening *best)
     assert_ok(app_open(&mesh->app, mesh->path.text, false, &error));
     best->file = fmin(best->file, ms_since(start));
     app_screen(&mesh->app)->timeline.settings.visibility = TIMELINE_SHOWN;
+    rows_open_tasks(&app_screen(&mesh->app)->timeline.rows, NULL);
+    app_view(&mesh->app)->options.splits_by_task = true;
     start = start_watch();
     draw_frame(&mesh->app);
     best->frame = fmin(best->frame, ms_since(start));
@@ -282,14 +290,17 @@ static void compare_sizes(struct mesh few, const struct scenario *scenarios, int
     meshes[0] = meshes[1] = few;
     meshes[1].spans *= MORE;
     printf("Frames of %u nodes%s: %u changes a node, over %u\n", few.side * few.side,
-           few.has_messages ? " with links and messages" : "", meshes[1].spans, few.spans);
+           few.has_messages ? " with links and messages"
+           : few.tasks      ? " with their tasks"
+                            : "",
+           meshes[1].spans, few.spans);
     for (int i = 0; i < 2; i++)
         write_mesh(&meshes[i]);
     compare_opening(meshes, openings);
     for (; scenarios->zoom > 0; scenarios++)
         compare_frames(meshes, *scenarios);
     for (int i = 0; i < 2; i++) {
-        if (!few.has_messages)
+        if (!few.has_messages && !few.tasks)
             compare_with_bare_loop(&meshes[i], (struct scenario){.zoom = 1});
         app_free(&meshes[i].app);
         free(meshes[i].ends);
@@ -307,6 +318,8 @@ int main(void)
                                             {1.1, true, true},
                                             {30, true, false},
                                             {0, false, false}};
+    static const struct scenario with_tasks[] = {
+        {1, false, true}, {1.1, true, true}, {0, false, false}};
     struct error error;
     SDL_Window *window = NULL;
     if (scratch_enter(NULL) != 0)
@@ -323,6 +336,7 @@ int main(void)
     canvas.glyphs = &glyphs;
     compare_sizes((struct mesh){.side = 16, .spans = 200, .has_messages = true}, small, 3);
     compare_sizes((struct mesh){.side = 256, .spans = 5}, large, 1);
+    compare_sizes((struct mesh){.side = 3, .spans = 20000, .tasks = 6}, with_tasks, 1);
     canvas_free(&canvas);
     glyphs_free(&glyphs);
     fonts_close(glyphs.context);

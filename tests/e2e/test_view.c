@@ -48,6 +48,25 @@ TEST(a_screenshot_needs_no_display)
     assert_picture("a.png", 1600, 1000);
 }
 
+TEST(tasks_open_for_a_screenshot)
+{
+    assert_contains(SHOOT("a.png", "--tasks"), "no node of run.vpmt has several tasks");
+    struct trace_builder builder;
+    builder_begin(&builder, "pipe stage 2", 1000);
+    for (uint32_t task = 0; task < 2; task++) {
+        builder_task(&builder, 1, (struct run_task){"worker", task + 1, .busy = 500});
+        builder_run_task(&builder, 1, 500 * task, 500 * task + 500, task);
+    }
+    builder_save(&builder, "tasks.vpmt");
+    run_expecting(0, "vpmt-view", "tasks.vpmt", "--screenshot", "a.png", "--select", "stage[1]");
+    assert_string_equal(
+        run_expecting(0, "vpmt-view", "tasks.vpmt", "--screenshot", "b.png", "--tasks"), "");
+    run_expecting(1, "cmp", "a.png", "b.png");
+    run_expecting(0, "vpmt-view", "tasks.vpmt", "--screenshot", "a.png", "--select", "stage[1]",
+                  "--tasks");
+    run_expecting(0, "cmp", "a.png", "b.png");
+}
+
 TEST(the_picture_follows_the_options_and_nothing_else)
 {
     SHOOT("a.png", "--at", "300us");
@@ -203,6 +222,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_screenshot_needs_no_display),
+        cmocka_unit_test(tasks_open_for_a_screenshot),
         cmocka_unit_test(the_picture_follows_the_options_and_nothing_else),
         cmocka_unit_test(the_findings_page_applies_the_users_rules),
         cmocka_unit_test(a_crash_opens_on_its_findings_unless_a_page_is_chosen),

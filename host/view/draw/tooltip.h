@@ -5,7 +5,7 @@
 #include "host/view/draw/label.h"
 #include "host/view/draw/theme.h"
 
-enum { TOOLTIP_MOST_LINES = 14 };
+enum { TOOLTIP_MOST_LINES = 22 };
 
 struct tooltip {
     struct phrase names[TOOLTIP_MOST_LINES], values[TOOLTIP_MOST_LINES];

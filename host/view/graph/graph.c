@@ -61,6 +61,28 @@ const struct curve *graph_line(struct graph *graph, size_t line)
                    graph->view->range);
 }
 
+bool graph_can_split(const struct graph *graph)
+{
+    const struct selection *selection = &graph->view->selection;
+    return selection->count == 1 && task_count_shown(graph->view->run, selection->nodes[0]) > 1;
+}
+
+static bool is_split(const struct graph *graph)
+{
+    return graph->view->options.splits_by_task && graph_can_split(graph);
+}
+
+size_t graph_layers(struct graph *graph, struct stack_layer layers[STACK_LAYERS])
+{
+    struct view *view = graph->view;
+    const struct task_index *index =
+        is_split(graph) ? view_tasks(view, view->selection.nodes[0]) : NULL;
+    if (!index)
+        return 0;
+    stack_update(&graph->stack, index, graph_line(graph, 0));
+    return stack_list_layers(&graph->stack, index, view->theme, layers);
+}
+
 static void search_counters(void *context)
 {
     struct graph *graph = context;
@@ -95,6 +117,8 @@ struct scale graph_scale(struct graph *graph)
 {
     if (!graph_is_fitted(graph))
         return graph->scale;
+    if (is_split(graph))
+        return scale_fit(curve_include(graph_line(graph, 0), (struct scale){0, 0}, false));
     struct scale values = curve_include(graph_range_mean(graph), (struct scale){NAN, NAN}, false);
     for (size_t i = 0; i < graph_line_count(graph); i++)
         values = curve_include_peaks(graph_line(graph, i),
@@ -162,11 +186,17 @@ static void next_counter(struct key_press press)
     graph->counter = phrase("%s", names_text(&press.view->run->texts, next));
 }
 
+static void toggle_split(struct key_press press)
+{
+    press.view->options.splits_by_task ^= true;
+}
+
 const struct binding graph_keys[] = {
     {"", .help = "Graph"},
     {"Up", zoom, 2, "Zoom the % axis in or out"},
     {"Down", zoom, 0.5, NULL},
     {"0", fit, 0, "Fit the % axis to the curves"},
     {"c", next_counter, 0, "Plot the next counter, or none"},
+    {"k", toggle_split, 0, "Split a node's graph by task"},
     {0},
 };

@@ -3,6 +3,7 @@
 #define HOST_VIEW_GRAPH_GRAPH_H
 
 #include "host/view/graph/counters.h"
+#include "host/view/graph/stack.h"
 #include "host/view/widgets/panel.h"
 
 /* More nodes than this show as their mean. */
@@ -20,6 +21,7 @@ struct graph {
     struct job counter_search;
     struct curve whole_mean, range_mean, lines[GRAPH_MOST_LINES];
     struct counters counters;
+    struct stack stack;
     struct curve *waiting[2 + GRAPH_MOST_LINES]; /* have had this frame's share of work */
     size_t waiting_count;
 };
@@ -42,6 +44,12 @@ const struct curve *graph_range_mean(struct graph *graph);
 bool graph_is_group(const struct graph *graph);
 size_t graph_line_count(const struct graph *graph);
 const struct curve *graph_line(struct graph *graph, size_t line);
+
+/* One node is selected, and it has several tasks. */
+bool graph_can_split(const struct graph *graph);
+
+/* Updates `stack`, and gives how many layers it has: none unless the graph is split. */
+size_t graph_layers(struct graph *graph, struct stack_layer layers[STACK_LAYERS]);
 
 /* Whether any node logs one. False until the search has ended. */
 bool graph_has_counters(struct graph *graph);

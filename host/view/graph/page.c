@@ -13,6 +13,8 @@ enum { MOST_SERIES = GRAPH_MOST_LINES + 1 + COUNTERS_MOST_NODES };
 static struct buttons buttons_of(struct graph *graph)
 {
     return (struct buttons){{
+        {"k", graph_can_split(graph) ? 54 : 0, "Tasks", "Split a node's graph by task",
+         .is_on = graph->view->options.splits_by_task},
         {"c", graph_has_counters(graph) ? 68 : 0, "Counter", "Plot the next counter, or none",
          .is_on = *graph->counter.text},
         {"Down", 28, "\u2212", .tip = "Show more of the % axis"},
@@ -33,6 +35,8 @@ struct chart {
     const struct graph *graph;
     struct series series[MOST_SERIES];
     size_t count;
+    struct stack_layer layers[STACK_LAYERS]; /* under the first curve, if that is split by task */
+    size_t layer_count;
     const struct counters *counters;
     struct plot plot, counts;
 };
@@ -60,7 +64,10 @@ struct graph_parts graph_parts_of(struct graph *graph, struct box page)
 {
     const struct run_node *node = lone_node(graph->view);
     const size_t counters = graph_counters(graph)->count, columns = legend_columns(page.width);
-    const size_t legend_rows = (graph_line_count(graph) + counters + columns) / columns;
+    struct stack_layer layers[STACK_LAYERS];
+    const size_t layer_count = graph_layers(graph, layers);
+    const size_t entries = graph_line_count(graph) + counters + MAX(layer_count, 1);
+    const size_t legend_rows = (entries + columns - 1) / columns;
     struct graph_parts parts;
     parts.title = box_cut_top(&page, 24);
     parts.buttons = box_cut_right(&parts.title, buttons_width(buttons_of(graph)));
@@ -164,7 +171,7 @@ static uint32_t series_colour(const struct theme *theme, size_t index)
     return index == 0 ? theme->node_curve : theme->series[(index - 1) % THEME_SERIES];
 }
 
-/* The lines, the network's mean, and then the counters. */
+/* The lines, the network's mean unless the graph is split by task, and then the counters. */
 static struct chart chart_of(struct graph *graph, struct canvas *canvas, struct box box)
 {
     const struct view *view = graph->view;
@@ -174,16 +181,21 @@ static struct chart chart_of(struct graph *graph, struct canvas *canvas, struct 
     struct chart chart = {.graph = graph,
                           .counters = graph_counters(graph),
                           .plot = {canvas, theme, box, graph_scale(graph)}};
+    chart.layer_count = graph_layers(graph, chart.layers);
     for (size_t i = 0; i < lines; i++)
         chart.series[chart.count++] = (struct series){
             graph_is_group(graph) ? "selected" : nodes[view->selection.nodes[i]].name,
-            series_colour(theme, i), graph_line(graph, i), NULL};
-    chart.series[chart.count++] =
-        (struct series){"network", theme->mean_curve, graph_range_mean(graph), NULL};
+            chart.layer_count > 0 ? theme->text : series_colour(theme, i), graph_line(graph, i),
+            NULL};
+    if (chart.layer_count == 0)
+        chart.series[chart.count++] =
+            (struct series){"network", theme->mean_curve, graph_range_mean(graph), NULL};
     for (size_t i = 0; i < chart.counters->count; i++) {
         const struct counter *counter = &chart.counters->items[i];
         chart.series[chart.count++] = (struct series){
-            nodes[counter->node].name, series_colour(theme, MAX(lines, 1) + i), NULL, counter};
+            nodes[counter->node].name,
+            chart.layer_count > 0 ? theme->overview : series_colour(theme, MAX(lines, 1) + i), NULL,
+            counter};
     }
     struct scale values = chart.counters->values;
     if (values.low == values.high) /* centred, it would overlap a flat curve */
@@ -229,14 +241,21 @@ static void draw_series(const struct view *view, const struct chart *chart, stru
     unsigned shading = plot_coverage(plot, first->curve);
     if (graph_is_group(chart->graph))
         plot_spread(plot, first->curve, first->colour);
-    for (const struct series *series = first; series == first || series < mean; series++)
-        shading |=
-            plot_extremes(plot, series->curve, series->colour, view->selection.count > 1 ? 0.3 : 1);
+    if (chart->layer_count > 0)
+        stack_draw(plot, &chart->graph->stack, chart->layers, chart->layer_count);
+    else
+        for (const struct series *series = first; series == first || series < mean; series++)
+            shading |= plot_extremes(plot, series->curve, series->colour,
+                                     view->selection.count > 1 ? 0.3 : 1);
     draw_peaks(chart, key);
     plot_key(plot, key, shading, first->colour);
     for (size_t i = chart->count; i-- > 0;)
         if (first[i].curve)
-            plot_line(plot, first[i].curve, first + i == mean ? 1.6 : 2, first[i].colour);
+            plot_line(plot, first[i].curve,
+                      chart->layer_count > 0 ? 1
+                      : first + i == mean    ? 1.6
+                                             : 2,
+                      first[i].colour);
         else
             plot_counter(&chart->counts, first[i].counter, first[i].colour);
 }
@@ -256,38 +275,55 @@ static struct phrase value_text(const struct series *series, double value)
                               : phrase("%.6g", value);
 }
 
-/* Also shows each series' value at `time`, if that is within the plot. */
+static struct box legend_entry(const struct chart *chart, struct box legend, size_t index)
+{
+    const size_t columns = legend_columns(legend.width), row = index / columns;
+    const size_t count = chart->count + chart->layer_count;
+    const double width = MIN(legend.width / (double)MIN(columns, count), 1.4 * LEGEND_ENTRY);
+    return (struct box){legend.x + (double)(index % columns) * width, legend.y + (double)row * LINE,
+                        width, LINE};
+}
+
+/* After its sample. */
+static void draw_entry(const struct plot *plot, struct box entry, const char *name,
+                       const char *value)
+{
+    const struct style style = STYLE(TEXT_SMALL + 1, plot->theme->muted);
+    box_cut_left(&entry, 5);
+    label_draw(plot->canvas,
+               box_cut_left(
+                   &entry,
+                   MIN(label_width(plot->canvas, style, name) + 5,
+                       MAX(entry.width - MAX(label_width(plot->canvas, style, value) + 8, 52), 0))),
+               style, name);
+    label_draw(plot->canvas, entry, STYLE(style.size, plot->theme->text, .is_bold = true), value);
+}
+
+/* Also shows each one's value at `time`, if that is within the plot. */
 static void draw_legend(const struct view *view, const struct chart *chart, struct box box,
                         int64_t time)
 {
     struct canvas *canvas = chart->plot.canvas;
-    const struct theme *theme = view->theme;
-    const size_t columns = legend_columns(box.width);
-    struct box row = {0};
+    const bool has_values = range_holds(view->range, time);
     for (size_t i = 0; i < chart->count; i++) {
         const struct series *series = &chart->series[i];
         const struct plot *plot = series->curve ? &chart->plot : &chart->counts;
         const double value = value_at(chart, series, time);
-        if (i % columns == 0)
-            row = box_cut_top(&box, LINE);
-        struct box entry = box_cut_left(
-            &row, MIN(box.width / (double)MIN(columns, chart->count), 1.4 * LEGEND_ENTRY));
-        const struct style name = STYLE(TEXT_SMALL + 1, theme->muted);
+        struct box entry = legend_entry(chart, box, i);
         canvas_round(canvas, box_cut_sample(&entry, 10, series->curve ? 4 : 10), 2, series->colour);
-        box_cut_left(&entry, 5);
-        label_draw(canvas,
-                   box_cut_left(&entry, MIN(label_width(canvas, name, series->name) + 5,
-                                            MAX(entry.width - 52, 0))),
-                   name, series->name);
-        if (!range_holds(view->range, time))
-            continue;
-        label_draw(canvas, entry, STYLE(name.size, theme->text, .is_bold = true),
-                   value_text(series, value).text);
-        if (value >= plot->scale.low && value <= plot->scale.high) {
+        draw_entry(plot, entry, series->name, has_values ? value_text(series, value).text : "");
+        if (has_values && value >= plot->scale.low && value <= plot->scale.high) {
             const struct point at = {axis_x(view->range, plot->box, time), plot_y(plot, value)};
-            canvas_line(canvas, at, at, 11, theme->card);
+            canvas_line(canvas, at, at, 11, view->theme->card);
             canvas_line(canvas, at, at, 8, series->colour);
         }
+    }
+    for (size_t i = 0; i < chart->layer_count; i++) {
+        const struct stack_layer *layer = &chart->layers[i];
+        struct box entry = legend_entry(chart, box, chart->count + i);
+        stack_draw_layer(&chart->plot, layer, box_cut_sample(&entry, 10, 10));
+        draw_entry(&chart->plot, entry, layer->name.text,
+                   has_values ? stack_share_text(&chart->graph->stack, layer, time).text : "");
     }
 }
 
@@ -311,6 +347,9 @@ static void add_tooltip(struct view *view, const struct chart *chart, int64_t ti
                     series->curve ? series->name
                                   : phrase("%s: %s", series->name, chart->graph->counter.text).text,
                     value_text(series, value_at(chart, series, time)).text);
+    for (size_t i = chart->layer_count; i-- > 0;)
+        tooltip_add(tooltip, phrase("    %s", chart->layers[i].name.text).text,
+                    stack_share_text(&chart->graph->stack, &chart->layers[i], time).text);
     if (graph_is_group(chart->graph) && !isnan(point->spread.low))
         tooltip_add(tooltip, "lowest to highest", range_text(point->spread).text);
     if (lone_node(view) && !isnan(point->extremes.low))

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_WIRES = 4, MOST_USERS = 5, LINE_BYTES = 52 };
+enum { MOST_WIRES = 4, MOST_USERS = 5, MOST_TASKS = 10, LINE_BYTES = 52 };
 
 static struct phrase exact_percent(double part)
 {
@@ -124,6 +124,41 @@ static void add_paragraph(struct tooltip *tooltip, const char *text)
     }
 }
 
+/* Of too many to list, those that were neither finished nor between turns come first. */
+static void add_tasks(struct tooltip *tooltip, const struct run *run, uint32_t node)
+{
+    const uint32_t count = task_count_shown(run, node);
+    uint32_t listed = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t i = 0; i < count; i++) {
+            const struct run_task *task = run_task_of(run, node, i);
+            const bool is_quiet = task->status == TASK_FINISHED || task->status == TASK_IDLE;
+            if (is_quiet != (pass == 1) || listed == MOST_TASKS ||
+                tooltip->count + 1 >= TOOLTIP_MOST_LINES)
+                continue;
+            tooltip_add(tooltip, phrase("    %s", task_label(task).text).text,
+                        task_ending_text(run, node, i).text);
+            listed++;
+        }
+    }
+    if (listed < count)
+        tooltip_add(tooltip, phrase("    and %u more", count - listed).text, "");
+}
+
+static void add_ending(struct tooltip *tooltip, const struct run *run, uint32_t node)
+{
+    const struct run_node *ended = &run->nodes.items[node];
+    const bool lists_tasks = task_count_shown(run, node) > 1 && ended->status != NODE_FINISHED;
+    struct buffer ending = {0};
+    buffer_add_text(&ending, "At the end: ");
+    if (!lists_tasks || ended->status != NODE_BLOCKED)
+        word_ending(&ending, run, node);
+    add_paragraph(tooltip, buffer_text(&ending));
+    buffer_free(&ending);
+    if (lists_tasks)
+        add_tasks(tooltip, run, node);
+}
+
 void network_tip_node(struct network *network, uint32_t node)
 {
     struct view *view = network->view;
@@ -141,11 +176,7 @@ void network_tip_node(struct network *network, uint32_t node)
                            whole.known < run->duration ? " recorded" : "")
                         .text);
     add_links(view, node, network_flow_source(network));
-    struct buffer ending = {0};
-    buffer_add_text(&ending, "At the end: ");
-    word_ending(&ending, run, node);
-    add_paragraph(tooltip, buffer_text(&ending));
-    buffer_free(&ending);
+    add_ending(tooltip, run, node);
 }
 
 static void add_share(struct view *view, struct net_end end, bool is_output)

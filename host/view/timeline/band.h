@@ -5,10 +5,13 @@
 #include "host/trace/trace.h"
 #include "host/view/draw/axis.h"
 
+/* In place of a track, for the row of a task. */
+#define TRACK_OF_TASK TRACK_COUNT
+
 struct lane {
     uint32_t node;
     enum track track;
-    unsigned number; /* within the track; 0 on the processor's */
+    unsigned number; /* within the track; 0 on the processor's; or a task */
 };
 
 static inline uint32_t link_of_lane(struct lane lane)

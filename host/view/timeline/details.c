@@ -1,6 +1,7 @@
 #include "host/view/timeline/details.h"
 
 #include "base/units.h"
+#include "host/view/timeline/task_row.h"
 
 #include <inttypes.h>
 
@@ -30,7 +31,7 @@ static struct phrase exact(int64_t time)
     return axis_time_text(time, MIN(time, NS_PER_S), (double)step);
 }
 
-static void add_times(struct tooltip *lines, int64_t start, int64_t end)
+void details_add_times(struct tooltip *lines, int64_t start, int64_t end)
 {
     tooltip_add(lines, "start", exact(start).text);
     tooltip_add(lines, "end", exact(end).text);
@@ -43,8 +44,10 @@ static void add_if_any(struct tooltip *lines, const char *name, const char *text
         tooltip_add(lines, name, text);
 }
 
-struct span details_span(const struct view *view, struct item item)
+struct span details_span(struct view *view, struct item item)
 {
+    if (item.lane.track == TRACK_OF_TASK)
+        return task_row_span(view, item.lane, item.time);
     struct span span = lane_span(view->trace, item.lane, item.time);
     const int64_t stop = node_stop_time(view->run, item.lane.node);
     if (item.lane.track != TRACK_PROCESSOR || stop == view->run->duration)
@@ -78,7 +81,7 @@ static void add_link(struct tooltip *lines, const struct run *run, struct lane l
 
 static void describe_span(struct tooltip *lines, const struct timeline *timeline, struct item item)
 {
-    const struct view *view = timeline->view;
+    struct view *view = timeline->view;
     const struct lane lane = item.lane;
     const struct run_node *node = &view->run->nodes.items[lane.node];
     const struct span span = details_span(view, item);
@@ -89,7 +92,7 @@ static void describe_span(struct tooltip *lines, const struct timeline *timeline
     tooltip_add(lines, phrase("%s: %s", node->name, name).text, "");
     if (is_link)
         add_link(lines, view->run, lane);
-    add_times(lines, span.start, span.end);
+    details_add_times(lines, span.start, span.end);
     if (span.value == SPAN_OVERVIEW)
         tooltip_add(lines, is_link ? "in use" : "running",
                     format_percent(usage_efficiency(lane_usage(
@@ -115,7 +118,7 @@ static void describe_event(struct tooltip *lines, const struct run *run, uint32_
     if (event->kind == EVENT_MARK)
         tooltip_add(lines, "time", exact(event->start).text);
     else
-        add_times(lines, event->start, event->end);
+        details_add_times(lines, event->start, event->end);
     add_if_any(lines, "at", names_text(&run->texts, event->source));
 }
 
@@ -146,7 +149,7 @@ static void describe_message(struct tooltip *lines, const struct run *run,
     if (!is_complete)
         tooltip_add(lines, own == &message->send ? "the send" : "the receive", state);
     /* Clocks that are not quite aligned can put a message's end before its start. */
-    add_times(lines, MIN(first->start, last->end), MAX(first->start, last->end));
+    details_add_times(lines, MIN(first->start, last->end), MAX(first->start, last->end));
     tooltip_add(lines, "bytes", format_count(first->bytes).text);
     tooltip_add(lines, "tag", phrase("%" PRId64, first->tag).text);
     add_call(lines, run, "send", &message->send);
@@ -156,7 +159,9 @@ static void describe_message(struct tooltip *lines, const struct run *run,
 void details_of_item(struct tooltip *lines, const struct timeline *timeline, struct item item)
 {
     const struct event_index *events = timeline->view->events;
-    if (item.kind == ITEM_SPAN)
+    if (item.kind == ITEM_SPAN && item.lane.track == TRACK_OF_TASK)
+        task_row_describe(lines, timeline->view, item.lane, item.time);
+    else if (item.kind == ITEM_SPAN)
         describe_span(lines, timeline, item);
     else if (item.kind == ITEM_EVENT && item.ref->kind <= REF_MARK)
         describe_event(lines, timeline->view->run, item.ref->node, ref_event(events, item.ref));
@@ -214,7 +219,7 @@ void details_of_marked(struct tooltip *lines, struct timeline *timeline)
     update_statistics(&timeline->statistics, view);
     const bool is_all_logged = statistics->logged_nodes == run->nodes.count;
     tooltip_add(lines, "Marked range", "");
-    add_times(lines, view->marked.from, view->marked.to);
+    details_add_times(lines, view->marked.from, view->marked.to);
     tooltip_add(lines, "network's efficiency", format_percent(statistics->efficiency.mean).text);
     if (selection->count > 0)
         tooltip_add(lines,

@@ -32,7 +32,7 @@ static uint32_t target_node(const struct timeline *timeline)
     return selection_latest(selection);
 }
 
-static void toggle_links(struct key_press press)
+static void toggle_open(struct key_press press)
 {
     struct timeline *timeline = press.state;
     const uint32_t node = target_node(timeline);
@@ -41,7 +41,7 @@ static void toggle_links(struct key_press press)
     if (timeline->rows.nodes[node].is_open && timeline->page > 0)
         timeline->scroll =
             MIN(MAX(timeline->scroll,
-                    row + 1 + (double)rows_count_links(&timeline->rows, node, UINT32_MAX) -
+                    row + 1 + (double)rows_count_below(&timeline->rows, node, UINT32_MAX) -
                         timeline->page),
                 row);
 }
@@ -71,7 +71,7 @@ const struct binding timeline_keys[] = {
     {"PageUp", scroll_pages, -1, "Scroll its rows"},
     {"PageDown", scroll_pages, 1, NULL},
     {"o", toggle_order, 0, "Order them by id, or busiest first"},
-    {"e", toggle_links, 0, "Open the selected rows to their links"},
+    {"e", toggle_open, 0, "Open the selected rows to their tasks and links"},
     {"m", toggle_messages, 0, "Show or hide the messages"},
     {"<", go_to_change, -1, "The node's previous or next change"},
     {">", go_to_change, 1, NULL},

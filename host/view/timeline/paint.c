@@ -3,12 +3,13 @@
 #include "base/parallel.h"
 #include "host/view/timeline/details.h"
 #include "host/view/timeline/shapes.h"
+#include "host/view/timeline/task_row.h"
 #include "host/view/widgets/node_symbol.h"
 
 #define LEAST_NAMED_WIDTH 32.0
 #define LEAST_NAMED_HEIGHT 12.0
 
-static void paint_swatch(struct painter *painter, struct box box, struct swatch swatch)
+void paint_swatch(struct painter *painter, struct box box, struct swatch swatch)
 {
     swatch_draw(painter->canvas, painter->theme, box, swatch);
     swatches_add(&painter->used, swatch);
@@ -64,8 +65,11 @@ static void update_row(void *context, size_t index)
 {
     const struct painter *painter = context;
     const size_t row = painter->scene->first_row + index;
+    const enum track track = painter->scene->state->rows.items[row].track;
+    if (track == TRACK_OF_TASK)
+        return;
     band_update(band_of(painter->scene, row, false), source_of(painter, row, false));
-    if (painter->scene->state->rows.items[row].track != TRACK_PROCESSOR)
+    if (track != TRACK_PROCESSOR)
         band_update(band_of(painter->scene, row, true), source_of(painter, row, true));
 }
 
@@ -76,8 +80,11 @@ static void update_bands(struct painter *painter)
     const size_t count = scene->end_row - scene->first_row;
     if (count < 2 || 2 * count > TIMELINE_BANDS)
         return;
-    const struct band_source source = source_of(painter, scene->first_row, false);
-    if (!band_has_source(band_of(scene, scene->first_row, false), &source))
+    size_t row = scene->first_row;
+    while (row + 1 < scene->end_row && scene->state->rows.items[row].track == TRACK_OF_TASK)
+        row++;
+    const struct band_source source = source_of(painter, row, false);
+    if (source.lane.track != TRACK_OF_TASK && !band_has_source(band_of(scene, row, false), &source))
         parallel_for(count, update_row, painter);
 }
 
@@ -192,6 +199,8 @@ void paint_spans(struct painter *painter)
             paint_lane(painter, i, false, node_stop_time(scene->run, row.node));
             paint_bus_waits(painter, i);
             paint_lost_events(painter, row.node);
+        } else if (row.track == TRACK_OF_TASK) {
+            task_row_paint(painter, scene_lane(scene, i, false));
         } else {
             for (int is_second = 0; is_second < 2; is_second++) {
                 note_lane(painter, scene_lane(scene, i, is_second));

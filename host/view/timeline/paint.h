@@ -12,6 +12,9 @@ struct painter {
     struct swatches used;
 };
 
+/* Also lists it in the legend. */
+void paint_swatch(struct painter *painter, struct box box, struct swatch swatch);
+
 void paint_spans(struct painter *painter);
 
 /* Also marks how each node ended. Returns n, where one message in n was drawn. */

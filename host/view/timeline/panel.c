@@ -3,6 +3,7 @@
 #include "host/view/timeline/details.h"
 #include "host/view/timeline/paint.h"
 #include "host/view/timeline/shapes.h"
+#include "host/view/timeline/task_row.h"
 #include "host/view/widgets/time_axis.h"
 
 /* What the panels before it leave of a window about 800 units tall. */
@@ -19,8 +20,7 @@ static struct box claim(void *state, struct box *rest)
     if (settings->visibility == TIMELINE_HIDDEN ||
         (settings->visibility == TIMELINE_IF_ROOM && !timeline->has_room))
         return (struct box){0};
-    const double usual =
-        MIN(MAX(rest->height * 0.4, 236), scene_full_height(timeline->view->run->nodes.count));
+    const double usual = MIN(MAX(rest->height * 0.4, 236), scene_full_height(&timeline->rows));
     const double wanted = settings->height > 0 ? settings->height : usual;
     return box_cut_bottom(rest, round(MAX(MIN(wanted, rest->height - LEAST_ABOVE), LEAST_HEIGHT)));
 }
@@ -41,6 +41,13 @@ static void draw_name(const struct scene *scene, struct canvas *canvas, size_t i
     struct box box = whole;
     box_cut_left(&box, expander.width);
     box_cut_right(&box, 8);
+    if (row.track == TRACK_OF_TASK) {
+        const struct lane lane = scene_lane(scene, index, false);
+        task_row_draw_name(view, canvas, box, lane);
+        if (is_pointed_at(view, whole) && box_holds(scene->names, view->pointer))
+            task_row_describe_task(&view->tooltip, view, lane);
+        return;
+    }
     if (row.track != TRACK_PROCESSOR) {
         const struct style style = STYLE(TEXT_SMALL, theme->muted);
         const struct phrase far = details_far_name(scene->run, row.node, row.link);
@@ -180,11 +187,15 @@ static void draw_hover(struct painter *painter)
     const struct span span = details_span(view, item);
     const struct range pixel = {scene_time(scene, view->pointer.x),
                                 scene_time(scene, view->pointer.x + 1 / painter->canvas->scale)};
-    if (span.end - span.start < pixel.to - pixel.from)
-        tooltip_add(
-            &view->tooltip,
-            item.lane.track != TRACK_PROCESSOR ? "in use, this pixel" : "running, this pixel",
-            format_percent(usage_efficiency(lane_usage(view->trace, item.lane, pixel))).text);
+    if (span.end - span.start >= pixel.to - pixel.from)
+        return;
+    const bool is_task = item.lane.track == TRACK_OF_TASK;
+    tooltip_add(
+        &view->tooltip,
+        is_task || item.lane.track == TRACK_PROCESSOR ? "running, this pixel"
+                                                      : "in use, this pixel",
+        is_task ? task_row_share(view, item.lane, pixel).text
+                : format_percent(usage_efficiency(lane_usage(view->trace, item.lane, pixel))).text);
 }
 
 static void draw(void *state, struct canvas *canvas, struct box box)

@@ -1,40 +1,55 @@
 #include "host/view/timeline/rows.h"
 
+#include "host/trace/tasks.h"
+
 #include <stdlib.h>
 
-size_t rows_count_links(const struct rows *rows, uint32_t node, uint32_t links)
+uint32_t rows_count_tasks(const struct run *run, uint32_t node)
 {
-    return (size_t)__builtin_popcount(run_links_in_use(rows->run, node) & links) +
+    const uint32_t count = task_count_shown(run, node);
+    return count > 1 ? count : 0;
+}
+
+size_t rows_count_below(const struct rows *rows, uint32_t node, uint32_t links)
+{
+    return rows_count_tasks(rows->run, node) +
+           (size_t)__builtin_popcount(run_links_in_use(rows->run, node) & links) +
            (size_t)__builtin_popcount(link_index_used(&rows->run->links, node, LINK_BUS) & links);
 }
 
-static void list_links(struct rows *rows, uint32_t node)
+static void list_below(struct rows *rows, uint32_t node)
 {
+    const uint32_t tasks = rows_count_tasks(rows->run, node);
+    for (uint32_t task = 0; task < tasks; task++)
+        rows->items[rows->count++] = (struct row){node, TRACK_OF_TASK, .task = (uint16_t)task};
+    rows->task_count += tasks;
     for_each_link (link, run_links_in_use(rows->run, node)) {
-        rows->items[rows->count++] = (struct row){node, (uint16_t)link_track(link), (uint16_t)link};
+        rows->items[rows->count++] =
+            (struct row){node, (uint16_t)link_track(link), .link = (uint16_t)link};
         if (run_bus_on(rows->run, node, link))
             rows->items[rows->count++] =
-                (struct row){node, (uint16_t)bus_track(link), (uint16_t)link};
+                (struct row){node, (uint16_t)bus_track(link), .link = (uint16_t)link};
     }
 }
 
 static void list_rows(struct rows *rows)
 {
-    rows->count = 0;
+    rows->count = rows->task_count = 0;
     for (size_t i = 0; i < rows->run->nodes.count; i++) {
         const uint32_t id = rows->order[i].node;
         struct row_node *node = &rows->nodes[id];
         node->row = (uint32_t)rows->count;
-        rows->items[rows->count++] = (struct row){id, TRACK_PROCESSOR, 0};
+        rows->items[rows->count++] = (struct row){id, .track = TRACK_PROCESSOR};
         if (node->is_open)
-            list_links(rows, id);
+            list_below(rows, id);
     }
 }
 
 bool rows_init(struct rows *rows, const struct run *run, struct error *error)
 {
     const size_t count = run->nodes.count;
-    const size_t most_rows = count + 2 * (run->wires.count + run->bus_ends.count) + 1;
+    const size_t most_rows =
+        count + run->lists.tasks.count + 2 * (run->wires.count + run->bus_ends.count) + 1;
     *rows = (struct rows){.run = run,
                           .items = calloc(most_rows, sizeof *rows->items),
                           .nodes = calloc(count, sizeof *rows->nodes),
@@ -57,7 +72,7 @@ void rows_free(struct rows *rows)
 
 bool rows_can_open(const struct rows *rows, uint32_t node)
 {
-    return run_links_in_use(rows->run, node) != 0;
+    return rows_count_below(rows, node, UINT32_MAX) > 0;
 }
 
 void rows_toggle(struct rows *rows, const uint32_t *nodes, size_t count)
@@ -65,6 +80,14 @@ void rows_toggle(struct rows *rows, const uint32_t *nodes, size_t count)
     const bool opens = count > 0 && !rows->nodes[nodes[0]].is_open;
     for (size_t i = 0; i < count; i++)
         rows->nodes[nodes[i]].is_open = opens;
+    list_rows(rows);
+}
+
+void rows_open_tasks(struct rows *rows, const bool *is_chosen)
+{
+    for (uint32_t node = 0; node < rows->run->nodes.count; node++)
+        if ((!is_chosen || is_chosen[node]) && rows_count_tasks(rows->run, node) > 0)
+            rows->nodes[node].is_open = true;
     list_rows(rows);
 }
 

@@ -21,16 +21,21 @@ struct buttons scene_buttons(const struct timeline *timeline)
     }};
 }
 
-double scene_full_height(size_t node_count)
+static size_t count_main_rows(const struct rows *rows)
 {
-    return FRAME + 2 * LINE + MOST_ROW * (double)MAX(node_count, 3);
+    return rows->run->nodes.count + rows->task_count;
+}
+
+double scene_full_height(const struct rows *rows)
+{
+    return FRAME + 2 * LINE + MOST_ROW * (double)MAX(count_main_rows(rows), 3);
 }
 
 static void cut_parts(struct scene *scene, struct box box)
 {
     const double footer = box.width < ONE_LINE_WIDTH ? 2 * LINE : LINE;
     const double row_height =
-        floor((box.height - FRAME - footer) / (double)scene->run->nodes.count);
+        floor((box.height - FRAME - footer) / (double)count_main_rows(&scene->state->rows));
     scene->row_height = CLAMP(row_height, LEAST_ROW, MOST_ROW);
     scene->edge = box_cut_top(&box, EDGE);
     scene->card = box_inset(box, PANEL_MARGIN, 0);
@@ -112,6 +117,8 @@ struct lane scene_lane(const struct scene *scene, size_t row, bool is_second)
     const struct row item = scene->state->rows.items[row];
     if (item.track == TRACK_PROCESSOR)
         return (struct lane){item.node, TRACK_PROCESSOR, 0};
+    if (item.track == TRACK_OF_TASK)
+        return (struct lane){item.node, TRACK_OF_TASK, item.task};
     const uint32_t link = item.link % NET_BANK_LINKS;
     return (struct lane){item.node, item.track, is_second ? LANE_INPUT(link) : LANE_OUTPUT(link)};
 }
@@ -146,9 +153,11 @@ struct box scene_lane_box(const struct scene *scene, struct lane lane)
         box_cut_bottom(&box, phases > 0 ? phases + 1 : 0);
         return box;
     }
+    if (lane.track == TRACK_OF_TASK)
+        return inside_row(scene, node->row + 1 + lane.number);
     const uint32_t lower_links = (1U << link_of_lane(lane)) - 1;
     const size_t row = node->row + 1 +
-                       rows_count_links(&scene->state->rows, lane.node, lower_links) +
+                       rows_count_below(&scene->state->rows, lane.node, lower_links) +
                        (lane.track >= TRACK_BUSES);
     struct box box = inside_row(scene, row);
     const double height = floor((box.height - 1) / 2);

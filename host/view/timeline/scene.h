@@ -23,8 +23,9 @@ struct box scene_plot_box(struct timeline *timeline, struct box box);
 
 struct buttons scene_buttons(const struct timeline *timeline);
 
-/* The height at which the rows of so many nodes are as tall as they get. */
-double scene_full_height(size_t node_count);
+/* The height at which the rows of the nodes, and of the open ones' tasks, are as tall as they get.
+ */
+double scene_full_height(const struct rows *rows);
 
 /* The part of `column`, such as the names or the plot, that belongs to a row. */
 struct box scene_row(const struct scene *scene, struct box column, size_t row);
@@ -35,7 +36,8 @@ size_t scene_row_at(const struct scene *scene, double y);
 bool scene_shows_node(const struct scene *scene, uint32_t node);
 
 /* A node's row holds its processor's lane above its phases, and a link's its output above its
- * input. A bus's holds waiting for the line above holding it. A node's has no second lane. */
+ * input. A bus's holds waiting for the line above holding it. A node's has no second lane,
+ * nor has a task's. */
 struct lane scene_lane(const struct scene *scene, size_t row, bool is_second);
 struct box scene_lane_box(const struct scene *scene, struct lane lane);
 struct box scene_phase_box(const struct scene *scene, uint32_t node);

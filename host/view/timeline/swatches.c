@@ -1,5 +1,7 @@
 #include "host/view/timeline/swatches.h"
 
+#include "host/view/tasks.h"
+
 #include <string.h>
 
 #define SAMPLE 16.0
@@ -55,6 +57,9 @@ void swatch_draw(struct canvas *canvas, const struct theme *theme, struct box bo
         canvas_fill(canvas, box, colour_mix(swatch.colour, theme->overview, 0.3));
         canvas_fill(canvas, (struct box){box.x, box.y, box.width, box.height < 8 ? 1 : 2},
                     theme->overview);
+        break;
+    case PATTERN_UNSPLIT:
+        task_draw_unsplit(canvas, theme, box);
         break;
     default:
         canvas_fill(canvas, box, swatch.colour);
