@@ -88,3 +88,9 @@ uint32_t vpmt_interrupt_switch(vpmt_monitor *monitor, uint32_t interrupt)
     vpmt_port_unlock(saved);
     return outer | RESUMED;
 }
+
+uint32_t vpmt_interrupt_served(vpmt_monitor *monitor)
+{
+    const struct vpmt_tasks *tasks = vpmt_find_tasks(monitor);
+    return tasks && !monitor->frozen ? tasks->interrupt : 0;
+}

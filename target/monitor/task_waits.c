@@ -169,13 +169,14 @@ static inline void pass_on(struct vpmt_object *object, uint32_t number,
     object->holder = (uint8_t)(direction == VPMT_SENT ? 0 : 1 + number);
 }
 
-void vpmt_task_used(vpmt_monitor *monitor, uint32_t object, enum vpmt_direction direction)
+void vpmt_task_used_by(vpmt_monitor *monitor, uint32_t user, uint32_t object,
+                       enum vpmt_direction direction)
 {
     if (!monitor)
         return;
     uint32_t saved = vpmt_port_lock();
     struct vpmt_tasks *tasks = vpmt_live_tasks(monitor);
-    const uint32_t number = tasks ? vpmt_caller(tasks) : VPMT_OTHER_TASKS;
+    const uint32_t number = tasks ? vpmt_task_number(tasks, user) : VPMT_OTHER_TASKS;
     struct vpmt_object *record = tasks ? vpmt_object_at(monitor, tasks, object) : 0;
     if (record)
         pass_on(record, number, direction);
@@ -194,6 +195,11 @@ void vpmt_task_used(vpmt_monitor *monitor, uint32_t object, enum vpmt_direction 
         task->flags |= direction == VPMT_SENT && is_progress ? VPMT_TASK_HAS_ASKED : 0;
     }
     vpmt_port_unlock(saved);
+}
+
+void vpmt_task_used(vpmt_monitor *monitor, uint32_t object, enum vpmt_direction direction)
+{
+    vpmt_task_used_by(monitor, VPMT_CALLER, object, direction);
 }
 
 /* Of a bank's eight lanes, the first four are outputs. */

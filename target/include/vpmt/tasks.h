@@ -73,6 +73,11 @@ void vpmt_task_used(vpmt_monitor *monitor, uint32_t object, enum vpmt_direction 
 void vpmt_task_transferred(vpmt_monitor *monitor, vpmt_lanes lanes);
 void vpmt_task_timed_out(vpmt_monitor *monitor);
 
+/* vpmt_task_used() where the caller is not the task that runs, as in a handler that has not called
+ * vpmt_interrupt_switch(), or in the idle loop. */
+void vpmt_task_used_by(vpmt_monitor *monitor, uint32_t user, uint32_t object,
+                       enum vpmt_direction direction);
+
 /* For drivers, in place of vpmt_monitor_link_begin() and _end(). Whatever the task blocks on
  * between them is a wait for those lanes, and unless that times out, it has transferred on them. */
 void vpmt_task_link_begin(vpmt_monitor *monitor, vpmt_lanes lanes);
@@ -91,6 +96,9 @@ static inline struct vpmt_wide vpmt_wide_lanes(vpmt_lanes lanes)
  * with what the first call returned. Its time then counts as running, so do not also call
  * vpmt_monitor_woke(). Handlers may nest. */
 uint32_t vpmt_interrupt_switch(vpmt_monitor *monitor, uint32_t interrupt);
+
+/* The task of the handler that has last begun and not ended, or 0. */
+uint32_t vpmt_interrupt_served(vpmt_monitor *monitor);
 
 /* ---- A main loop ---- */
 

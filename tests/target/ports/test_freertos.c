@@ -2,39 +2,118 @@
 #include "tests/support/test.h"
 
 #include "base/units.h"
+#include "tests/support/task_text.h"
+
+#define configUSE_QUEUE_SETS 1
 #include "target/ports/freertos/vpmt_freertos.h"
-#include "tests/support/fake_node.h"
 
 /* What the hooks use of the kernel. */
 #define configTICK_RATE_HZ 1000
-#define xTaskGetIdleTaskHandle() IDLE_TASK
-typedef uint32_t TickType_t;
-static enum task { IDLE_TASK, FIRST_TASK, SECOND_TASK } pxCurrentTCB;
-static int uxSchedulerSuspended, xPendedTicks;
+#define configUSE_TIMERS 1
+#define configIDLE_TASK_NAME "IDLE"
+#define configMAX_TASK_NAME_LEN 8
+#define INCLUDE_vTaskSuspend 1
+#define portMAX_DELAY UINT32_MAX
+#define portUSING_MPU_WRAPPERS 0
+#define taskNOTIFICATION_RECEIVED 2
+#define tskKERNEL_VERSION_MAJOR 10
+#define xTaskGetIdleTaskHandle() (&idle)
+typedef uint32_t TickType_t, UBaseType_t;
+
+typedef struct {
+    const char *pcTaskName;
+    UBaseType_t uxPriority, uxTaskNumber;
+    uint32_t *pxTopOfStack;
+    uint32_t ulNotifiedValue[2];
+    uint8_t ucNotifyState[2];
+} TCB_t;
+
+typedef struct queue {
+    void *pcHead;
+    UBaseType_t uxItemSize;
+    struct queue *pxQueueSetContainer;
+} Queue_t;
+
+static TCB_t idle, timers, first, second, *pxCurrentTCB;
+static Queue_t mutex, semaphore = {&semaphore, 0, NULL}, queue = {&queue, 4, NULL};
+static int uxSchedulerSuspended, xSchedulerRunning, tskKERNEL_VERSION_MINOR;
+static TickType_t xTickCount, xTicksToWait;
 
 struct vpmt_freertos vpmt_freertos;
 static struct fake_node *node;
 
-static void switch_to(enum task task)
+#define assert_task(name, text) assert_string_equal(task_text(node, name), text)
+
+static void create(TCB_t *task, const char *name, UBaseType_t priority)
+{
+    *task = (TCB_t){name, priority, .uxTaskNumber = 0xA5A5A5A5};
+    if (!xSchedulerRunning && (!pxCurrentTCB || pxCurrentTCB->uxPriority <= priority))
+        pxCurrentTCB = task;
+    traceTASK_CREATE(task);
+    traceMOVED_TASK_TO_READY_STATE(task);
+}
+
+static void switch_to(TCB_t *task)
 {
     pxCurrentTCB = task;
     traceTASK_SWITCHED_IN();
 }
 
-static void tick_interrupt(int64_t us)
+static void wake_and_run(TCB_t *task)
 {
-    traceISR_ENTER();
+    traceMOVED_TASK_TO_READY_STATE(task);
+    switch_to(task);
+}
+
+/* Time passes after it. */
+static void tick(int64_t us)
+{
     traceTASK_INCREMENT_TICK(0);
     node->time += us;
 }
 
-static int start(void **state)
+static void open_monitor(void)
 {
-    (void)state;
-    node = fake_node_start((struct vpmt_config){.tick_hz = configTICK_RATE_HZ}, 0xFFFF0000);
     node->config.build++; /* or the log that is there would be kept */
     vpmt_freertos_start(node->memory, &node->config);
-    switch_to(IDLE_TASK);
+}
+
+static void make_own_tasks(void)
+{
+    create(&idle, "IDLE", 0);
+    create(&timers, "Tmr Svc", 1);
+    xSchedulerRunning = 1;
+}
+
+static int reset(void **state)
+{
+    (void)state;
+    vpmt_freertos = (struct vpmt_freertos){0};
+    pxCurrentTCB = NULL;
+    xSchedulerRunning = 0;
+    tskKERNEL_VERSION_MINOR = 4;
+    xTicksToWait = portMAX_DELAY;
+    node = fake_node_start((struct vpmt_config){.tick_hz = configTICK_RATE_HZ}, 0xFFFF0000);
+    return 0;
+}
+
+static int start(void **state)
+{
+    reset(state);
+    open_monitor();
+    create(&first, "first", 3);
+    create(&second, "second", 2);
+    make_own_tasks();
+    switch_to(&timers);
+    traceTASK_DELAY_UNTIL(xTickCount + portMAX_DELAY);
+    switch_to(&idle);
+    return 0;
+}
+
+static int stop(void **state)
+{
+    (void)state;
+    fake_node_free(node);
     return 0;
 }
 
@@ -47,37 +126,215 @@ static void assert_totals(int64_t busy_us, int64_t input_us)
     assert_int_equal(trace_link_usage(trace, 0, TRACK_LINKS, 0, INT64_MAX).busy[LANE_INPUT(2)],
                      input_us * NS_PER_US);
     trace_close(trace);
-    fake_node_free(node);
 }
 
-TEST(tasks_and_the_interrupt_that_woke_them_count_as_running)
+TEST(each_task_and_the_handlers_have_their_time_and_the_idle_task_is_none)
 {
     for (int round = 0; round < 50; round++) {
-        tick_interrupt(10);
-        switch_to(FIRST_TASK);
-        vpmt_freertos_link_end(VPMT_INPUT(2));
+        traceISR_ENTER(7);
+        tick(200);
+        traceISR_EXIT_TO_SCHEDULER();
+        switch_to(&first);
         node->time += 200;
-        vpmt_freertos_link_begin(VPMT_INPUT(2));
-        switch_to(SECOND_TASK);
+        switch_to(&second);
         node->time += 90;
-        switch_to(IDLE_TASK);
-        node->time += 700;
+        switch_to(&idle);
+        node->time += 510;
     }
-    assert_totals(50 * 300, 50 * 800 - 10);
+    assert_totals(50 * 490, 0);
+    assert_int_equal(task_named(node, "first").busy, 50 * 200 * NS_PER_US);
+    assert_int_equal(task_named(node, "second").busy, 50 * 90 * NS_PER_US);
+    assert_int_equal(task_named(node, "interrupts").busy, 50 * 200 * NS_PER_US);
+    assert_task("IDLE", "none");
 }
 
-TEST(ticks_that_wake_no_task_write_nothing)
+TEST(a_handler_may_leave_out_either_of_its_calls)
 {
-    const uint32_t head = node->monitor->processor.log.head;
-    for (int tick = 0; tick < 1000; tick++) {
-        tick_interrupt(10);
-        traceISR_EXIT();
-        node->time += 990;
-    }
-    assert_int_equal(node->monitor->processor.log.head, head);
-    switch_to(FIRST_TASK);
-    node->time += 5;
-    assert_totals(5, 0);
+    traceISR_EXIT();
+    traceISR_ENTER();
+    traceISR_ENTER();
+    node->time += 300;
+    traceISR_EXIT();
+    node->time += 200;
+    switch_to(&first);
+    traceISR_EXIT();
+    node->time += 40;
+    assert_totals(540, 0);
+    assert_int_equal(task_named(node, "interrupts").busy, 500 * NS_PER_US);
+}
+
+TEST(hooks_before_the_start_do_nothing_and_earlier_tasks_get_a_record_as_they_run)
+{
+    create(&first, "first", 3);
+    traceQUEUE_SEND(&mutex);
+    traceQUEUE_SEND_FROM_ISR(&queue);
+    traceQUEUE_RECEIVE_FAILED(&queue);
+    traceISR_ENTER();
+    tick(0);
+    traceISR_EXIT();
+    vpmt_freertos_link_begin(VPMT_INPUT(2));
+    vpmt_freertos_link_end(VPMT_INPUT(2));
+    open_monitor();
+    make_own_tasks();
+    assert_task("first", "none");
+    switch_to(&first);
+    assert_task("first", "running");
+    assert_int_equal(task_named(node, "first").priority, 3);
+}
+
+TEST(the_oldest_kernel_does_not_say_which_task_runs_first)
+{
+    tskKERNEL_VERSION_MINOR = 0;
+    open_monitor();
+    create(&first, "first", 3);
+    make_own_tasks();
+    traceTASK_DELAY();
+    assert_task("first", "blocked, timer");
+}
+
+TEST(a_task_is_made_changed_suspended_and_deleted)
+{
+    switch_to(&first);
+    traceTASK_PRIORITY_SET(&second, 7);
+    traceTASK_SUSPEND(&second);
+    assert_task("second", "blocked, another task");
+    traceTASK_RESUME(&second);
+    traceMOVED_TASK_TO_READY_STATE(&second);
+    assert_task("second", "ready");
+    assert_int_equal(task_named(node, "second").waker, 1);
+    assert_int_equal(task_named(node, "second").priority, 7);
+    traceTASK_DELETE(&second);
+    assert_task("second", "finished");
+    create(&second, "second", 2);
+    assert_int_equal(task_named(node, "second").lives, 2);
+}
+
+TEST(a_number_of_the_firmwares_own_makes_a_task_one_of_the_others)
+{
+    first.uxTaskNumber = 5000;
+    switch_to(&first);
+    node->time += 70;
+    assert_totals(70, 0);
+    assert_int_equal(task_named(node, "other").busy, 70 * NS_PER_US);
+}
+
+TEST(a_mutex_has_its_holder_and_its_name)
+{
+    traceQUEUE_REGISTRY_ADD(&mutex, "bus");
+    switch_to(&second);
+    traceQUEUE_RECEIVE(&mutex);
+    switch_to(&first);
+    traceTAKE_MUTEX_RECURSIVE(&mutex);
+    traceBLOCKING_ON_QUEUE_RECEIVE(&mutex);
+    assert_task("first", "blocked, takes mutex bus held by second");
+}
+
+TEST(timeouts_and_polls_are_one_wait_until_one_succeeds)
+{
+    switch_to(&first);
+    xTicksToWait = 5;
+    traceBLOCKING_ON_QUEUE_RECEIVE(&queue);
+    switch_to(&idle);
+    node->time += 5000;
+    wake_and_run(&first);
+    traceQUEUE_RECEIVE_FAILED(&queue);
+    traceQUEUE_PEEK_FAILED(&queue);
+    assert_task("first", "running, takes queue, timer, 2 tries");
+    traceQUEUE_RECEIVE(&queue);
+    traceQUEUE_SEND_FAILED(&semaphore);
+    assert_task("first", "running");
+    assert_int_equal(task_named(node, "first").longest_wait, 5000 * NS_PER_US);
+}
+
+TEST(what_a_handler_or_the_idle_hook_does_is_not_the_last_tasks_doing)
+{
+    Queue_t set = {&set, 4, NULL}, member = {&member, 4, &set};
+    switch_to(&first);
+    traceBLOCKING_ON_QUEUE_RECEIVE(&set);
+    switch_to(&idle);
+    traceQUEUE_SEND_FROM_ISR(&member);
+    traceQUEUE_SEND(&member);
+    traceQUEUE_RECEIVE_FAILED(&queue);
+    vpmt_freertos_link_begin(VPMT_OUTPUT(1));
+    vpmt_freertos_link_end(VPMT_OUTPUT(1));
+    assert_task("first", "blocked, takes queue from interrupts other");
+    assert_int_equal(task_named(node, "first").uses, 0);
+}
+
+TEST(a_wait_within_a_driver_is_for_its_link_until_a_handler_ends_that)
+{
+    switch_to(&first);
+    vpmt_freertos_link_begin(VPMT_INPUT(2));
+    traceBLOCKING_ON_QUEUE_RECEIVE(&queue);
+    assert_task("first", "blocked, link 2");
+    traceISR_ENTER();
+    vpmt_freertos_link_end(VPMT_INPUT(2));
+    traceISR_EXIT();
+    wake_and_run(&first);
+    traceBLOCKING_ON_QUEUE_SEND(&queue);
+    assert_task("first", "blocked, gives queue from first");
+}
+
+TEST(the_timer_task_serves_and_its_empty_queue_is_no_wait)
+{
+    wake_and_run(&timers);
+    traceQUEUE_RECEIVE_FAILED(&queue);
+    traceTASK_DELAY_UNTIL(xTickCount + 10);
+    assert_task("Tmr Svc", "blocked, timer");
+    assert_true(task_named(node, "Tmr Svc").is_server);
+}
+
+TEST(notifications_are_an_object_with_the_tasks_name)
+{
+    TCB_t *pxTCB = &first;
+    switch_to(&second);
+    traceTASK_NOTIFY(1);
+    first.ulNotifiedValue[1] = 1;
+    switch_to(&first);
+    traceTASK_NOTIFY_TAKE(1);
+    assert_task("first", "running");
+    traceTASK_NOTIFY_WAIT();
+    traceTASK_NOTIFY_GIVE_FROM_ISR();
+    assert_task("first",
+                "running, takes notification first from second interrupts, timer, 1 tries");
+}
+
+TEST(a_stream_is_waited_for_and_not_the_notification_beneath_it)
+{
+    static int stream;
+    TCB_t *pxTCB = &first;
+    switch_to(&first);
+    traceBLOCKING_ON_STREAM_BUFFER_RECEIVE(&stream);
+    traceTASK_NOTIFY_WAIT_BLOCK(0);
+    switch_to(&second);
+    traceSTREAM_BUFFER_SEND(&stream, 1);
+    traceTASK_NOTIFY(0);
+    assert_task("first", "blocked, takes stream buffer from second");
+    wake_and_run(&first);
+    traceTASK_NOTIFY_WAIT(0);
+    traceSTREAM_BUFFER_RECEIVE(&stream, 1);
+    assert_task("first", "running");
+    assert_int_equal(task_named(node, "second").uses, 1);
+}
+
+TEST(an_event_group_is_given_to_by_whoever_sets_its_bits)
+{
+    static int group;
+    traceEVENT_GROUP_SET_BITS_FROM_ISR(&group, 1);
+    switch_to(&first);
+    traceEVENT_GROUP_WAIT_BITS_END(&group, 2, 1);
+    traceEVENT_GROUP_SYNC_END(&group, 0, 1, 0);
+    traceEVENT_GROUP_WAIT_BITS_BLOCK(&group, 2);
+    assert_task("first", "blocked, takes event group from interrupts");
+}
+
+TEST(an_idle_node_is_idle_again_after_it_is_rearmed)
+{
+    vpmt_monitor_rearm(vpmt_freertos.monitor);
+    vpmt_monitor_start(vpmt_freertos.monitor);
+    for (int count = 0; count < 10; count++)
+        tick(1000);
+    assert_totals(0, 0);
 }
 
 TEST(tickless_sleep_is_idle_and_loses_no_wrap)
@@ -96,15 +353,12 @@ TEST(tickless_sleep_is_idle_and_loses_no_wrap)
 
 TEST(replayed_ticks_and_cut_sleeps_do_not_make_the_clock_look_slow)
 {
-    for (int tick = 0; tick < 100; tick++) {
+    for (int count = 0; count < 100; count++) {
         uxSchedulerSuspended = 1;
         traceINCREASE_TICK_COUNT(0);
-        tick_interrupt(1000);
-        traceISR_EXIT();
+        tick(1000);
         uxSchedulerSuspended = 0;
-        xPendedTicks = 1;
         traceTASK_INCREMENT_TICK(0);
-        xPendedTicks = 0;
     }
     assert_int_equal(node->monitor->ticks, 100);
     assert_totals(0, 0);
@@ -113,28 +367,41 @@ TEST(replayed_ticks_and_cut_sleeps_do_not_make_the_clock_look_slow)
 TEST(a_clock_that_stops_in_tickless_sleep_is_noticed)
 {
     for (int round = 0; round < 20; round++) {
-        switch_to(FIRST_TASK);
-        for (int tick = 0; tick < 30; tick++)
-            tick_interrupt(1000);
-        switch_to(IDLE_TASK);
+        switch_to(&first);
+        for (int count = 0; count < 30; count++)
+            tick(1000);
+        switch_to(&idle);
         traceINCREASE_TICK_COUNT(70);
     }
     struct buffer said = {0};
     trace_close(fake_node_collect(node, &said));
     assert_contains(buffer_text(&said), "is stuck: it counted 30.0% of the time");
     buffer_free(&said);
-    fake_node_free(node);
 }
+
+#define FROM(set_up, test) cmocka_unit_test_setup_teardown(test, set_up, stop)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup(tasks_and_the_interrupt_that_woke_them_count_as_running, start),
-        cmocka_unit_test_setup(ticks_that_wake_no_task_write_nothing, start),
-        cmocka_unit_test_setup(tickless_sleep_is_idle_and_loses_no_wrap, start),
-        cmocka_unit_test_setup(a_clock_that_stops_in_tickless_sleep_is_noticed, start),
-        cmocka_unit_test_setup(replayed_ticks_and_cut_sleeps_do_not_make_the_clock_look_slow,
-                               start),
+        FROM(start, each_task_and_the_handlers_have_their_time_and_the_idle_task_is_none),
+        FROM(start, a_handler_may_leave_out_either_of_its_calls),
+        FROM(reset, hooks_before_the_start_do_nothing_and_earlier_tasks_get_a_record_as_they_run),
+        FROM(reset, the_oldest_kernel_does_not_say_which_task_runs_first),
+        FROM(start, a_task_is_made_changed_suspended_and_deleted),
+        FROM(start, a_number_of_the_firmwares_own_makes_a_task_one_of_the_others),
+        FROM(start, a_mutex_has_its_holder_and_its_name),
+        FROM(start, timeouts_and_polls_are_one_wait_until_one_succeeds),
+        FROM(start, what_a_handler_or_the_idle_hook_does_is_not_the_last_tasks_doing),
+        FROM(start, a_wait_within_a_driver_is_for_its_link_until_a_handler_ends_that),
+        FROM(start, the_timer_task_serves_and_its_empty_queue_is_no_wait),
+        FROM(start, notifications_are_an_object_with_the_tasks_name),
+        FROM(start, a_stream_is_waited_for_and_not_the_notification_beneath_it),
+        FROM(start, an_event_group_is_given_to_by_whoever_sets_its_bits),
+        FROM(start, an_idle_node_is_idle_again_after_it_is_rearmed),
+        FROM(start, tickless_sleep_is_idle_and_loses_no_wrap),
+        FROM(start, replayed_ticks_and_cut_sleeps_do_not_make_the_clock_look_slow),
+        FROM(start, a_clock_that_stops_in_tickless_sleep_is_noticed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
