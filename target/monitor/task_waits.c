@@ -161,8 +161,13 @@ static inline void pass_on(struct vpmt_object *object, uint32_t number,
                            enum vpmt_direction direction)
 {
     vpmt_add_user(object, number, direction);
-    if (object->kind != VPMT_OBJECT_MUTEX && object->kind != VPMT_OBJECT_SEMAPHORE)
+    if (object->kind != VPMT_OBJECT_MUTEX && object->kind != VPMT_OBJECT_SEMAPHORE) {
+        if (direction == VPMT_SENT) {
+            object->flags |= object->holder == 1 + number ? VPMT_OBJECT_REPEATED : 0;
+            object->holder = (uint8_t)(1 + number);
+        }
         return;
+    }
     if (direction == VPMT_SENT && object->holder)
         object->flags |=
             object->holder == 1 + number ? VPMT_OBJECT_RETURNED : VPMT_OBJECT_SIGNALLED;
@@ -235,7 +240,7 @@ static inline void add_try(struct vpmt_task *task)
         task->retried.objects = task->retried.objects << 8 | object;
     raise_to(&task->longest_sleep, task->last_wait);
     task->last_wait = 0;
-    task->flags |= VPMT_TASK_TIMED_OUT;
+    task->flags |= VPMT_TASK_TIMED_OUT | VPMT_TASK_POLLS;
     vpmt_fence();
     task->tries += task->tries < UINT32_MAX;
 }

@@ -467,9 +467,9 @@ void word_lost_tick(struct buffer *text, const struct run_node *node)
 }
 
 void word_left_waiting(struct buffer *text, const struct run *run, struct task_ref ref,
-                       uint32_t silent_peer)
+                       struct task_ref partner, uint32_t silent_peer)
 {
-    word_task_ending(text, run, ref);
+    word_dead_end(text, run, ref, partner);
     if (silent_peer == NET_NONE)
         buffer_add_text(text, "; either a message is missing");
     else

@@ -63,7 +63,7 @@ void word_lost_tick(struct buffer *text, const struct run_node *node);
 /* A silent peer has finished with no send to the node on record. For the first, it may be NET_NONE.
  */
 void word_left_waiting(struct buffer *text, const struct run *run, struct task_ref ref,
-                       uint32_t silent_peer);
+                       struct task_ref partner, uint32_t silent_peer);
 void word_silent_peer(struct buffer *text, const struct run *run, uint32_t node, uint32_t peer);
 
 /* Tasks whose waits depend on `unknown`, which may be the first of them. */

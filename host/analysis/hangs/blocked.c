@@ -18,6 +18,24 @@ static struct wait_list waits_of(const struct search *search, uint32_t vertex)
     return run_waits_of(search->run, ref.node, ref.task);
 }
 
+/* The task that it waits for, if naming that explains anything; or else one on no node. */
+static struct task_ref find_partner(const struct search *search, uint32_t vertex)
+{
+    const struct wait_graph *graph = &search->graph;
+    const struct wait_vertex *waiter = &graph->vertices[vertex];
+    for (size_t i = 0; !waiter->is_neglected && i < waiter->edge_count; i++) {
+        const struct wait_edge *edge = wait_graph_edge(graph, vertex, i);
+        if (!edge->wait || !wait_graph_is_task(graph, edge->to))
+            continue;
+        const struct task_ref partner = ref_of(search, edge->to);
+        const struct run_node *node = &search->run->nodes.items[partner.node];
+        if (edge->wait->kind != WAIT_RECEIVE ||
+            (node->tasks.count > 1 && node->status != NODE_FINISHED))
+            return partner;
+    }
+    return (struct task_ref){NET_NONE, NET_NONE};
+}
+
 /* ---- Unwired links ---- */
 
 static bool is_unwired(const struct run *run, uint32_t node, const struct run_wait *wait)
@@ -128,7 +146,8 @@ static void release_servers_from(struct search *search, size_t first)
             listens_in_vain(search, vertex))
             continue;
         const struct task_ref ref = ref_of(search, vertex);
-        word_left_waiting(&search->text, search->run, ref, history_silent_peer(search->trace, ref));
+        word_left_waiting(&search->text, search->run, ref, find_partner(search, vertex),
+                          history_silent_peer(search->trace, ref));
         search_add(search, FINDING_LEFT_WAITING, &vertex, 1, graph->vertices[vertex].since);
     }
 }
@@ -188,20 +207,6 @@ static enum finding_id word_cycle(struct search *search, struct component compon
     return fault == PAIR_WRONG_LINK ? FINDING_UNWIRED : FINDING_DEADLOCK;
 }
 
-/* The task that it sends to or waits for, if that explains anything; or one on no node. */
-static struct task_ref find_partner(const struct search *search, uint32_t vertex)
-{
-    const struct wait_graph *graph = &search->graph;
-    for (size_t i = 0;
-         !graph->vertices[vertex].is_neglected && i < graph->vertices[vertex].edge_count; i++) {
-        const struct wait_edge *edge = wait_graph_edge(graph, vertex, i);
-        if (edge->wait && wait_graph_is_task(graph, edge->to) &&
-            (edge->wait->kind != WAIT_RECEIVE || !graph->vertices[vertex].is_stuck))
-            return ref_of(search, edge->to);
-    }
-    return (struct task_ref){NET_NONE, NET_NONE};
-}
-
 static bool is_certain(const struct search *search, struct component component)
 {
     for (size_t i = 0; i < component.count; i++)
@@ -231,13 +236,16 @@ static void add_component(void *context, struct component component)
         add_unwired(search, tasks[0], unwired);
         return;
     }
-    const int64_t time = search_last_to_stop(search, tasks, component.count);
+    int64_t time = search_last_to_stop(search, tasks, component.count);
+    const struct task_ref partner = find_partner(search, tasks[0]);
+    const uint32_t other = partner.node == NET_NONE ? tasks[0] : wait_graph_vertex(graph, partner);
+    if (component.cycle_length == 0 && graph->vertices[other].edge_count > 0)
+        time = MAX(time, graph->vertices[other].since); /* until then, it might have been served */
     enum finding_id id = FINDING_STARVED;
     if (component.cycle_length > 0)
         id = word_cycle(search, component, time);
     else
-        word_dead_end(&search->text, search->run, ref_of(search, tasks[0]),
-                      find_partner(search, tasks[0]));
+        word_dead_end(&search->text, search->run, ref_of(search, tasks[0]), partner);
     if (!is_stuck)
         stalls_word_evidence(&search->text, graph, tasks, component.count, witness);
     search_add_cause(search, is_stuck ? id : FINDING_STALLED, tasks, component.count, time);

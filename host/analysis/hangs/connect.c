@@ -73,7 +73,7 @@ static void add_bus(const struct connector *connector, uint32_t index)
                     connector->is_narrow && !has_sent && run_node_runs_processes(run, ref.node) &&
                     (run_task(run, ref)->status == TASK_FINISHED
                          ? has_sender
-                         : !graph->vertices[vertex].is_stuck && evidence_is_routine(run, ref));
+                         : !graph->vertices[vertex].is_stuck && evidence_is_heartbeat(run, ref));
                 if (adds && !is_bystander)
                     add_member(graph, wait_graph_bus(graph, index), vertex);
             }

@@ -34,6 +34,13 @@ static struct use use_of_object(const struct run *run, const struct run_wait *wa
     return (struct use){wait->gives ? user.takes : user.gives, false};
 }
 
+static bool waits_for_others(const struct run *run, struct task_ref ref)
+{
+    const struct wait_list waits = run_waits_of(run, ref.node, ref.task);
+    return waits.count > 0 &&
+           (!wait_list_has(waits, WAIT_TIMER) || evidence_only_retries(run, ref));
+}
+
 enum ender_rank ender_rank_of(const struct run *run, struct task_ref waiter,
                               const struct run_wait *wait, struct task_ref candidate, bool is_stuck)
 {
@@ -49,14 +56,25 @@ enum ender_rank ender_rank_of(const struct run *run, struct task_ref waiter,
     const struct use use = wait->kind == WAIT_LOCAL
                                ? use_of_object(run, wait, candidate)
                                : use_of_link(run, waiter.node, wait, candidate);
+    if (use.is_other_half && task->status != TASK_FINISHED)
+        return ENDER_KNOWN;
     if (use.is_other_half)
-        return task->status == TASK_FINISHED ? ENDER_KNOWN_BUT_ENDED : ENDER_KNOWN;
+        return object && object->is_one_off && !wait->gives ? ENDER_ONCE_BUT_ENDED
+                                                            : ENDER_KNOWN_BUT_ENDED;
     /* What a kernel's task waits for may come from an interrupt that has not yet been seen. */
     if (!run_node_runs_processes(run, candidate.node))
         return ENDER_UNLIKELY;
     if (task->status == TASK_FINISHED)
-        return ENDER_ENDED;
-    if (!is_stuck && evidence_is_routine(run, candidate))
+        return task->is_server ? ENDER_UNLIKELY : ENDER_ENDED;
+    const bool is_routine = !is_stuck && evidence_is_routine(run, candidate);
+    if (is_routine && (task->is_server || evidence_is_heartbeat(run, candidate)))
         return ENDER_UNLIKELY;
-    return use.is_related ? ENDER_RELATED : task->is_server ? ENDER_UNLIKELY : ENDER_POSSIBLE;
+    if (use.is_related)
+        return ENDER_RELATED;
+    if (task->is_server)
+        return ENDER_UNLIKELY;
+    return is_routine || (!is_stuck && !evidence_is_old(run, candidate)) ||
+                   !waits_for_others(run, candidate)
+               ? ENDER_AT_WORK
+               : ENDER_POSSIBLE;
 }

@@ -7,10 +7,12 @@
 
 /* The best first. Only a node's tasks of the best rank that it has count. */
 enum ender_rank {
-    ENDER_KNOWN,    /* it holds the lock, or has done the other half of such a transfer */
-    ENDER_RELATED,  /* it has used the link the other way */
-    ENDER_POSSIBLE, /* it has not ended, and is no server and no heartbeat */
+    ENDER_KNOWN,   /* it holds the lock, or has done the other half of such a transfer */
+    ENDER_RELATED, /* it has used the link the other way */
+    ENDER_AT_WORK, /* it goes on, and is no server and no heartbeat */
     ENDER_KNOWN_BUT_ENDED,
+    ENDER_POSSIBLE, /* it waits too, and is no server */
+    ENDER_ONCE_BUT_ENDED,
     ENDER_ENDED,
     ENDER_UNLIKELY,
     ENDER_NONE,

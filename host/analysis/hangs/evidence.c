@@ -33,12 +33,13 @@ enum lateness evidence_lateness(const struct run *run, struct task_ref ref)
         return ON_TIME;
     if (task->uses >= MANY_USES && length > MIN(run->duration / 2, 5 * NS_PER_S) &&
         length / 20 > usual)
-        return length / 100 > usual ? FAR_TOO_LATE : VERY_LATE;
-    if (task->uses >= FEW_USES && length / 20 > usual)
-        return LATE;
+        return VERY_LATE;
     /* A process is not meant to be left waiting, so it needs less of a past to be compared with. */
-    const bool is_most_of_run = length > MAX(run->duration / 2, LEAST_FIRST_WAIT);
-    return task->kind == TASK_PROCESS && is_most_of_run && length / 4 > usual ? LATE : ON_TIME;
+    const bool is_most_of_run = task->kind == TASK_PROCESS && length / 4 > usual &&
+                                length > MAX(run->duration / 2, LEAST_FIRST_WAIT);
+    if (is_most_of_run && length > NS_PER_S)
+        return VERY_LATE;
+    return is_most_of_run || (task->uses >= FEW_USES && length / 20 > usual) ? LATE : ON_TIME;
 }
 
 /* Whether it gives to some object from which one that could end its wait takes. */
@@ -85,4 +86,14 @@ bool evidence_is_routine(const struct run *run, struct task_ref ref)
     return task->wakes >= FEWEST_WAKES && task->status != TASK_FINISHED &&
            (evidence_end(run, ref.node) - task->since) / 2 <= step &&
            !evidence_only_retries(run, ref);
+}
+
+bool evidence_is_heartbeat(const struct run *run, struct task_ref ref)
+{
+    const struct run_task *task = run_task(run, ref);
+    const int64_t end = evidence_end(run, ref.node);
+    /* It sleeps once for every use or two, while a worker's pauses are far fewer. */
+    const bool mostly_sleeps = !task->polls && task->wakes - task->uses >= task->uses * 2 / 5;
+    return evidence_is_routine(run, ref) && task->longest_sleep > 0 &&
+           (task->uses == 0 || end - task->progress > end / 2 || mostly_sleeps);
 }

@@ -8,8 +8,7 @@
 enum lateness {
     ON_TIME,
     LATE,      /* enough, if nobody that could end it can go on */
-    VERY_LATE, /* enough, if those that could have done nothing since */
-    FAR_TOO_LATE,
+    VERY_LATE, /* enough, even if they can */
 };
 
 /* `ref` must name a task. */
@@ -24,8 +23,11 @@ bool evidence_only_retries(const struct run *run, struct task_ref ref);
 /* It keeps asking the one from which it gets no answer. */
 bool evidence_keeps_asking(const struct run *run, struct task_ref ref);
 
-/* It has woken several times, and keeps its rhythm to the end, as a heartbeat does. */
+/* It has woken several times, and keeps its rhythm to the end. */
 bool evidence_is_routine(const struct run *run, struct task_ref ref);
+
+/* It is routine, and lives by its timer: it has long done nothing else, or does little else. */
+bool evidence_is_heartbeat(const struct run *run, struct task_ref ref);
 
 /* When the node's record ends, on the run's clock. */
 int64_t evidence_end(const struct run *run, uint32_t node);

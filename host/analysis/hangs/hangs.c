@@ -48,7 +48,7 @@ static struct hog find_hog(const struct search *search, uint32_t vertex)
         !is_awaited(&search->graph, vertex, INT64_MAX))
         return hog;
     hog = (struct hog){HOG_SPINS, ref, .stretch = history_last_stretch(search->trace, ref.node)};
-    return stretch_is_suspect(hog.stretch) ? hog : (struct hog){HOG_NONE};
+    return hog_if_suspect(search->run, hog);
 }
 
 static bool starves_any(const struct wait_graph *graph, uint32_t vertex)

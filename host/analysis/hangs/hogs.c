@@ -8,6 +8,7 @@
 #define STORM_HZ 1000
 #define STORM_WINDOW NS_PER_S
 #define LEAST_STORM (20 * NS_PER_MS)
+#define LEAST_SPIN (200 * NS_PER_MS)
 #define LEAST_FIRST_SPIN NS_PER_S
 
 static bool has_interrupts(const struct run *run, uint32_t node)
@@ -86,6 +87,15 @@ static bool starves_any(const struct run *run, const struct hog *hog)
     return false;
 }
 
+/* Where tasks share a processor, each one's stretches are short, and a long one soon stands out. */
+struct hog hog_if_suspect(const struct run *run, struct hog hog)
+{
+    const bool is_shared = run->nodes.items[hog.ref.node].tasks.count > 1;
+    return stretch_is_suspect(hog.stretch) && (!is_shared || hog.stretch.length >= LEAST_SPIN)
+               ? hog
+               : (struct hog){HOG_NONE};
+}
+
 static struct hog find_spinner(const struct run *run, struct task_ref ref)
 {
     const struct run_task *task = run_task(run, ref);
@@ -100,11 +110,12 @@ static struct hog find_spinner(const struct run *run, struct task_ref ref)
         return (struct hog){HOG_NONE};
     const bool starves = starves_any(run, &hog);
     /* Processes are often one long computation from the start, with the others waiting for it. */
-    if (!whole.has_precedent && task->kind != TASK_PROCESS && (starves || task->kind == TASK_JOB))
-        hog.stretch.has_precedent = whole.length > MAX(whole.start, LEAST_FIRST_SPIN);
+    const int64_t least = task->kind == TASK_PROCESS ? 5 * LEAST_FIRST_SPIN : LEAST_FIRST_SPIN;
+    if (!whole.has_precedent && (starves || task->kind == TASK_JOB))
+        hog.stretch.has_precedent = whole.length > MAX(whole.start, least);
     else if (!starves)
         hog = stretch_of(run, ref, HOG_SPINS, true);
-    return stretch_is_suspect(hog.stretch) ? hog : (struct hog){HOG_NONE};
+    return hog_if_suspect(run, hog);
 }
 
 struct hog hog_find(const struct trace *trace, uint32_t node)

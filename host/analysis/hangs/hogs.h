@@ -22,6 +22,9 @@ struct hog {
 /* Of a node that has tasks. */
 struct hog hog_find(const struct trace *trace, uint32_t node);
 
+/* The same hog if its stretch is suspect, and else none. */
+struct hog hog_if_suspect(const struct run *run, struct hog hog);
+
 /* Whether that task of the same node should have run by now. */
 bool hog_starves(const struct run *run, const struct hog *hog, uint32_t task);
 

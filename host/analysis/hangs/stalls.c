@@ -16,7 +16,7 @@ static enum lateness lateness_needed(const struct wait_graph *graph, const struc
 {
     const struct run *run = graph->run;
     const struct wait_vertex *waiter = &graph->vertices[edge->from];
-    const enum lateness never = FAR_TOO_LATE + 1;
+    const enum lateness never = VERY_LATE + 1;
     if (!edge->wait || edge->has_ended || !is_named_task(graph, edge->to))
         return never;
     const struct task_ref ref = graph->vertices[edge->to].ref;
@@ -38,9 +38,9 @@ static enum lateness lateness_needed(const struct wait_graph *graph, const struc
     const bool may_rest = run_task(run, waiter->ref)->kind != TASK_PROCESS && waiter->only_serves;
     if (may_rest || edge->wait->role == ROLE_SERVER || !is_awake || !evidence_is_routine(run, ref))
         return never;
-    if (ender->progress <= waiter->since + length / 8)
-        return VERY_LATE;
-    return ender->is_server || is_lock ? FAR_TOO_LATE : never;
+    /* One that is busy with others may well come back to it, unless its business is to answer. */
+    const bool is_quiet = ender->progress <= waiter->since + length / 8;
+    return is_quiet || ender->is_server || is_lock ? VERY_LATE : never;
 }
 
 static bool is_neglected(const struct wait_graph *graph, uint32_t vertex)

@@ -134,6 +134,7 @@ static struct run_task decode_task(const struct decoder *decoder, uint32_t numbe
         .kind = number ? MIN(task->kind, TASK_PROCESS) : TASK_OTHERS,
         .status = status_of(decoder, number),
         .is_server = task->flags & VPMT_TASK_SERVER,
+        .polls = task->flags & VPMT_TASK_POLLS,
         .has_asked = is_retrying && task->flags & VPMT_TASK_HAS_ASKED,
         .priority = task->priority,
         .waker = task->waker ? task_of(decoder, task->waker) : 0,
@@ -203,10 +204,12 @@ static uint32_t add_object(struct decoder *decoder, uint32_t number)
         return decoder->objects[number];
     struct task_lists *lists = &decoder->table->lists;
     const bool is_lock = stored->kind == VPMT_OBJECT_MUTEX || stored->flags == VPMT_OBJECT_RETURNED;
-    struct run_object object = {object_name(decoder, stored), MIN(stored->kind, OBJECT_OTHER),
-                                is_lock && stored->holder ? task_of(decoder, stored->holder - 1U)
-                                                          : 0,
-                                .first_user = lists->users.count};
+    struct run_object object = {
+        object_name(decoder, stored), MIN(stored->kind, OBJECT_OTHER),
+        is_lock && stored->holder ? task_of(decoder, stored->holder - 1U) : 0,
+        .first_user = lists->users.count,
+        .is_one_off = stored->kind != VPMT_OBJECT_MUTEX && stored->kind != VPMT_OBJECT_SEMAPHORE &&
+                      !(stored->flags & VPMT_OBJECT_REPEATED)};
     bool ok = true;
     for (uint32_t task = 0; task < decoder->decoded->tasks.count; task++) {
         const uint32_t own = (task + 1) % decoder->count;

@@ -15,8 +15,9 @@ enum { MOMENT_COUNT = 4 };
 static void put_task(struct buffer *fields, const struct run_task *task)
 {
     put_text(fields, task->name);
-    const uint64_t numbers[] = {task->instance,  task->kind,     task->status, task->is_server,
-                                task->has_asked, task->priority, task->waker,  task->lanes};
+    const uint64_t numbers[] = {task->instance,  task->kind,  task->status,
+                                task->is_server, task->polls, task->has_asked,
+                                task->priority,  task->waker, task->lanes};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         put_varint(fields, numbers[i]);
     for (size_t i = 0; i < COUNT_OF(amounts); i++)
@@ -29,6 +30,7 @@ static void put_object(struct buffer *fields, const struct run *run,
     put_text(fields, object->name);
     put_varint(fields, object->kind);
     put_varint(fields, object->holder);
+    put_varint(fields, object->is_one_off);
     put_varint(fields, object->user_count);
     for (size_t i = 0; i < object->user_count; i++) {
         const struct run_user *user = &run->lists.users.items[object->first_user + i];
@@ -85,6 +87,7 @@ static bool get_task(struct input *fields, struct run *run, const struct node_ta
     task.kind = get_kind(fields, TASK_OTHERS, TASK_THREAD);
     task.status = get_kind(fields, TASK_IDLE, TASK_UNKNOWN);
     task.is_server = get_varint(fields) & 1;
+    task.polls = get_varint(fields) & 1;
     task.has_asked = get_varint(fields) & 1;
     task.priority = get_number(fields, UINT32_MAX);
     task.waker = get_number(fields, tasks->count);
@@ -103,6 +106,7 @@ static bool get_object(struct input *fields, struct run *run, const struct node_
                                 .first_user = run->lists.users.count};
     object.kind = get_kind(fields, OBJECT_OTHER, OBJECT_OTHER);
     object.holder = get_number(fields, tasks->count);
+    object.is_one_off = get_varint(fields) & 1;
     const uint32_t count = get_number(fields, tasks->count);
     for (; object.user_count < count && !fields->failed; object.user_count++) {
         const uint32_t user = get_number(fields, 4 * tasks->count - 1);

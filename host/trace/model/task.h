@@ -32,6 +32,7 @@ struct run_task {
     enum task_kind kind;
     enum task_status status;
     bool is_server;
+    bool polls;        /* some wait of it has timed out */
     bool has_asked;    /* it has sent or given something since it began to retry */
     uint32_t priority; /* the higher runs first */
     uint32_t waker;    /* 1 + the task that last woke it, or 0 */
@@ -74,6 +75,8 @@ struct run_object {
     enum object_kind kind;
     uint32_t holder; /* 1 + the task that holds it, if it is used as a lock; else 0 */
     size_t first_user, user_count;
+    bool
+        is_one_off; /* no task has given to it twice in a row, as where each says that it is done */
 };
 
 /* A task that has given to an object or taken from it, or has tried to. */

@@ -30,7 +30,8 @@ enum vpmt_task_flag {
     VPMT_TASK_SERVER = 1,
     VPMT_TASK_HAS_ASKED = 2, /* it has sent or given something since it began to retry */
     VPMT_TASK_IN_USE = 4,    /* it was made since the last reset, and has not ended */
-    VPMT_TASK_TIMED_OUT = 8  /* its latest wait did */
+    VPMT_TASK_TIMED_OUT = 8, /* its latest wait did */
+    VPMT_TASK_POLLS = 16     /* some wait of it has */
 };
 
 enum vpmt_object_kind {
@@ -45,8 +46,9 @@ enum vpmt_object_kind {
 };
 
 enum vpmt_object_flag {
-    VPMT_OBJECT_RETURNED = 1, /* the task that took it has given it back, as one does a lock */
-    VPMT_OBJECT_SIGNALLED = 2 /* another has given it while it was taken */
+    VPMT_OBJECT_RETURNED = 1,  /* the task that took it has given it back, as one does a lock */
+    VPMT_OBJECT_SIGNALLED = 2, /* another has given it while it was taken */
+    VPMT_OBJECT_REPEATED = 4   /* it is no lock, and one task has given to it twice in a row */
 };
 
 /* Objects count from 1. This one stands for any that has no record. */
@@ -107,7 +109,9 @@ typedef char vpmt_task_size_is_fixed[sizeof(struct vpmt_task) == 256 ? 1 : -1];
 struct vpmt_object {
     uint32_t key; /* 0 for a free slot */
     uint8_t kind, flags;
-    uint8_t holder; /* 1 more than the task that took it and has not given it, or 0 */
+    /* 1 more than the task that took it and has not given it, or 0. If it can be no lock, than the
+     * task that last gave to it. */
+    uint8_t holder;
     uint8_t is_deleted;
     char name[16];
 };
