@@ -285,6 +285,28 @@ static bool check_choice(const char *option, const char *value, const char *one,
            fail(error, "%s '%s' is unknown; choose %s or %s", option, value, one, other);
 }
 
+static bool check_request(struct request *request, struct operands paths, struct error *error)
+{
+    if (request->size && !parse_window_size(request))
+        return fail(
+            error,
+            "--size '%s' is not a size; write it like 1280x800, with each side from %d to %d",
+            request->size, LEAST_SIDE, MOST_SIDE);
+    if (request->scale < SCREEN_LEAST_SCALE || request->scale > SCREEN_MOST_SCALE)
+        return fail(error, "--scale %g is out of range; choose from %g to %g", request->scale,
+                    SCREEN_LEAST_SCALE, SCREEN_MOST_SCALE);
+    if (request->window == 0)
+        return fail(error, "--window needs a length of time, such as 20ms");
+    if (request->shows_timeline && request->hides_timeline)
+        return fail(error, "--timeline and --no-timeline do not go together; choose one");
+    if (request->range_text && !range_parse(request->range_text, &request->range, error))
+        return fail(error, "--range: %s", error->text);
+    return check_export(request, paths, error) &&
+           (!request->page_name || card_find_page(request->page_name, &request->page, error)) &&
+           check_choice("--theme", request->theme, "dark", "light", error) &&
+           check_choice("--colours", request->colours, "viridis", "cividis", error);
+}
+
 int main(int argc, char **argv)
 {
     struct request request = {.at = RUN_UNKNOWN,
@@ -345,26 +367,8 @@ int main(int argc, char **argv)
     int exit_code;
     if (!command_parse(&command, argc, argv, &operands, &exit_code))
         return exit_code;
-    if (request.size && !parse_window_size(&request))
-        return command_misused(&command,
-                               "--size '%s' is not a size; write it like 1280x800, with each side "
-                               "from %d to %d",
-                               request.size, LEAST_SIDE, MOST_SIDE);
-    if (request.scale < SCREEN_LEAST_SCALE || request.scale > SCREEN_MOST_SCALE)
-        return command_misused(&command, "--scale %g is out of range; choose from %g to %g",
-                               request.scale, SCREEN_LEAST_SCALE, SCREEN_MOST_SCALE);
-    if (request.window == 0)
-        return command_misused(&command, "--window needs a length of time, such as 20ms");
     struct error error;
-    if (request.shows_timeline && request.hides_timeline)
-        return command_misused(&command,
-                               "--timeline and --no-timeline do not go together; choose one");
-    if (request.range_text && !range_parse(request.range_text, &request.range, &error))
-        return command_misused(&command, "--range: %s", error.text);
-    if (!check_export(&request, operands, &error) ||
-        (request.page_name && !card_find_page(request.page_name, &request.page, &error)) ||
-        !check_choice("--theme", request.theme, "dark", "light", &error) ||
-        !check_choice("--colours", request.colours, "viridis", "cividis", &error))
+    if (!check_request(&request, operands, &error))
         return command_misused(&command, "%s", error.text);
     return view_files(&command, operands, &request);
 }

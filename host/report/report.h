@@ -71,6 +71,8 @@ bool report_print_bars(const struct report *report, size_t most_rows, FILE *stre
 
 bool report_print_json(const struct report *report, FILE *stream, struct error *error);
 
+#define LEAST_SHARE 0.0005 /* less would print as 0.0% */
+
 #define REPORT_TOO_LARGE                                                                           \
     "Too large to analyse waiting and messages: narrow --from and --to, or raise --memory."
 

@@ -10,8 +10,6 @@ enum { LABEL_WIDTH = 11, MOST_BLAMED = 3, MOST_BUSES = 3, MOST_PROBLEMS = 3 };
 /* After so many lines, only the first problem is shown, to leave room for the table. */
 enum { ROOMY_LINES = 23 };
 
-#define LEAST_SHARE 0.0005 /* less would print as 0.0% */
-
 static void print_shortfall(struct prose *prose, const char *what, struct shortfall shortfall,
                             const char *consequence)
 {

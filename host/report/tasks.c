@@ -210,9 +210,11 @@ void tasks_print_summary(const struct report *report, struct prose *prose)
     buffer_printf(&prose->text, "%s%s: ", report_name(report, node),
                   is_interrupted ? " runs mostly in interrupts" : "");
     for (size_t i = 0; i < MIN(parts.count, MOST_IN_SUMMARY); i++) {
+        const double share = share_of(&parts, parts.items[i].busy);
+        if (i > 0 && share < LEAST_SHARE)
+            break;
         buffer_add_text(&prose->text, i > 0 ? ", " : "");
-        word_part(&prose->text, task_of(report->run, node, parts.items[i]),
-                  share_of(&parts, parts.items[i].busy));
+        word_part(&prose->text, task_of(report->run, node, parts.items[i]), share);
     }
     buffer_add_text(&prose->text, "; --tasks lists all");
     prose_flush(prose, "tasks");

@@ -136,7 +136,7 @@ static int64_t use_totals(const struct run *run, uint32_t node, struct usage usa
     for (uint32_t task = 0; task < ended->tasks.count; task++)
         sum += busy[task] = run_task_of(run, node, task)->busy;
     busy[ended->tasks.count] = usage.busy - sum > rounding ? usage.busy - sum : 0;
-    if (sum - usage.busy <= rounding)
+    if (sum - usage.busy <= MAX(usage.known / 1000, rounding))
         return usage.known;
     return run_node_has_stopped(ended) ? run->duration : MAX(record_end(run, node), usage.known);
 }

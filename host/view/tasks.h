@@ -37,7 +37,7 @@ struct task_cache {
 struct task_index *task_cache_find(struct task_cache *cache, const struct trace *trace,
                                    uint32_t node);
 void task_cache_free(struct task_cache *cache);
-void task_index_build(void *index);
+void task_index_build(void *context);
 
 /* The share of each of `width` columns in which a task ran or, for the index past the last task,
  * that cannot be split. It is NaN where the node has no record. All of the node's tasks are worked

@@ -269,7 +269,7 @@ static double value_at(const struct chart *chart, const struct series *series, i
 
 static struct phrase value_text(const struct series *series, double value)
 {
-    if (series->curve || isnan(value))
+    if (!series->counter || isnan(value))
         return phrase("%s", format_percent(value).text);
     return fabs(value) < 1e15 ? phrase("%s", format_count(llround(value)).text)
                               : phrase("%.6g", value);
@@ -344,8 +344,9 @@ static void add_tooltip(struct view *view, const struct chart *chart, int64_t ti
     for (const struct series *series = chart->series; series < chart->series + chart->count;
          series++)
         tooltip_add(tooltip,
-                    series->curve ? series->name
-                                  : phrase("%s: %s", series->name, chart->graph->counter.text).text,
+                    series->counter
+                        ? phrase("%s: %s", series->name, chart->graph->counter.text).text
+                        : series->name,
                     value_text(series, value_at(chart, series, time)).text);
     for (size_t i = chart->layer_count; i-- > 0;)
         tooltip_add(tooltip, phrase("    %s", chart->layers[i].name.text).text,

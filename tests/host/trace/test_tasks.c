@@ -154,9 +154,9 @@ static void check_windows(uint64_t seed, size_t span_count, unsigned length_bits
     assert_true(task_sums_build(&sums, trace, NODE));
     for (int i = 0; i < 30; i++) {
         /* The last span and the last gap in the turns fill most of the run. */
-        const uint64_t reach = (uint64_t)builder.run.duration / (i % 3 ? length_bits : 1);
-        const int64_t a = 1 + (int64_t)random_below(&seed, reach - 1);
-        const int64_t b = 1 + (int64_t)random_below(&seed, reach - 1);
+        const uint64_t reach = (uint64_t)builder.run.duration / (i % 3 ? length_bits : 1) - 1;
+        const int64_t a = 1 + (int64_t)random_below(&seed, MAX(reach, 1));
+        const int64_t b = 1 + (int64_t)random_below(&seed, MAX(reach, 1));
         const int64_t from = MIN(a, b), to = MAX(a, b) + 1;
         int64_t busy[TASKS + 1];
         trace_task_usage(trace, NODE, from, to, busy);
