@@ -177,7 +177,7 @@ int64_t task_open_wait(const struct run *run, uint32_t node, uint32_t task)
 {
     const struct wait_list waits = run_waits_of(run, node, task);
     for (size_t i = 0; i < waits.count; i++)
-        if (wait_is_for_something(&waits.items[i]))
+        if (waits.items[i].kind != WAIT_TIMER && waits.items[i].kind != WAIT_FOREVER)
             return time_until_record_ends(run, node,
                                           task_waiting_since(run_task_of(run, node, task)));
     return RUN_UNKNOWN;

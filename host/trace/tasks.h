@@ -68,12 +68,6 @@ static inline bool task_is_worth_showing(const struct run_task *task, int64_t bu
 /* Those that are worth showing for the whole run, which come first. 0 if none has a name. */
 uint32_t task_count_shown(const struct run *run, uint32_t node);
 
-/* It is no plain sleep. */
-static inline bool wait_is_for_something(const struct run_wait *wait)
-{
-    return wait->kind != WAIT_TIMER && wait->kind != WAIT_FOREVER;
-}
-
 /* How long it had waited for a link, an object or a task when its node's record ended, retries
  * included. RUN_UNKNOWN if it was not waiting, or was only asleep. */
 int64_t task_open_wait(const struct run *run, uint32_t node, uint32_t task);

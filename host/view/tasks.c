@@ -1,6 +1,7 @@
 #include "host/view/tasks.h"
 
 #include "base/units.h"
+#include "host/analysis/findings/wording.h"
 
 #include <stdlib.h>
 
@@ -122,33 +123,19 @@ struct phrase task_share_text(double share, bool has_unsplit)
     return phrase("%s%s", has_unsplit ? "\u2265 " : "", format_percent(share).text);
 }
 
-static struct phrase object_text(const struct run *run, uint32_t node, const struct run_wait *wait)
+/* The verdict's words, less the task's name. They are the node's if that halted or froze its log.
+ */
+static struct phrase waits_text(const struct run *run, struct task_ref ref)
 {
-    const struct run_object *object = run_object_of(run, node, wait->object);
-    if (!object)
-        return phrase("%s", wait->awaited
-                                ? task_label(run_task_of(run, node, wait->awaited - 1)).text
-                                : "another task");
-    return phrase("%s %.80s%s%s", object_kind_name(object->kind), object->name,
-                  object->holder ? ", held by " : "",
-                  object->holder ? task_label(run_task_of(run, node, object->holder - 1)).text
-                                 : "");
-}
-
-static struct phrase wait_text(const struct run *run, uint32_t node, const struct run_wait *wait)
-{
-    if (wait->kind == WAIT_LOCAL)
-        return phrase("%s %s", wait->gives ? "to give to" : "for",
-                      object_text(run, node, wait).text);
-    if (wait->kind != WAIT_SEND && wait->kind != WAIT_RECEIVE)
-        return phrase("for something else");
-    const bool sends = wait->kind == WAIT_SEND;
-    if (wait->peer < run->nodes.count)
-        return phrase("to %s %.80s", sends ? "send to" : "receive from",
-                      run->nodes.items[wait->peer].name);
-    return wait->link == NET_NONE
-               ? phrase("to %s", sends ? "send" : "receive")
-               : phrase("to %s on link %u", sends ? "send" : "receive", wait->link);
+    struct buffer name = {0}, text = {0};
+    word_task(&name, run, ref);
+    buffer_add_text(&name, " ");
+    word_task_ending(&text, run, ref);
+    const bool is_own = text_starts_with(buffer_text(&text), buffer_text(&name));
+    const struct phrase words = phrase("%s", is_own ? buffer_text(&text) + name.size : "blocked");
+    buffer_free(&name);
+    buffer_free(&text);
+    return words;
 }
 
 static struct phrase with_length(const char *text, int64_t length)
@@ -159,21 +146,9 @@ static struct phrase with_length(const char *text, int64_t length)
 
 struct phrase task_ending_text(const struct run *run, uint32_t node, uint32_t task)
 {
-    const struct wait_list waits = run_waits_of(run, node, task);
-    const struct run_wait *first = NULL;
-    size_t count = 0;
-    for (size_t i = waits.count; i-- > 0;)
-        if (wait_is_for_something(&waits.items[i]))
-            first = &waits.items[i], count++;
-    if (first)
-        return with_length(
-            phrase("waits %s%s", wait_text(run, node, first).text,
-                   count > 1 ? phrase(", %s %zu more", first->is_any ? "or" : "and", count - 1).text
-                             : "")
-                .text,
-            task_open_wait(run, node, task));
-    if (waits.count > 0)
-        return phrase("sleeps%s", waits.items->kind == WAIT_FOREVER ? " for ever" : "");
+    if (run_waits_of(run, node, task).count > 0)
+        return with_length(waits_text(run, (struct task_ref){node, task}).text,
+                           task_open_wait(run, node, task));
     const enum task_status status = run_task_of(run, node, task)->status;
     return with_length(status == TASK_READY ? "ready to run" : task_status_name(status),
                        task_open_delay(run, node, task));

@@ -54,7 +54,7 @@ void task_draw_unsplit(struct canvas *canvas, const struct theme *theme, struct 
 /* "12.5%". Beside time that cannot be split, it is "≥ 12.5%", or "?" in place of 0. */
 struct phrase task_share_text(double share, bool has_unsplit);
 
-/* "waits for mutex spi, held by low (1.2 s)" */
+/* "waits for mutex spi, which low holds (1.2 s)" */
 struct phrase task_ending_text(const struct run *run, uint32_t node, uint32_t task);
 
 #endif

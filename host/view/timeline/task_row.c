@@ -129,7 +129,7 @@ void task_row_paint(struct painter *painter, struct lane lane)
     const float *unsplit = task_index_shares(index, index->sums.count, view->range, width);
     const uint32_t colour = task_colour(painter->theme, index, lane.number);
     const double lived = scene_stretch(scene, box, (struct range){0, end_of(view, lane)}).width;
-    const size_t count = MIN(width, (size_t)ceil(lived * scale));
+    const size_t count = MIN(width, (size_t)lround(lived * scale));
     for (size_t x = 0, end = 0; x < count; x = end) {
         const uint32_t look = look_of(painter->theme, colour, own[x], unsplit[x]);
         while (++end < count && look_of(painter->theme, colour, own[end], unsplit[end]) == look)
@@ -192,10 +192,7 @@ struct span task_row_span(struct view *view, struct lane lane, int64_t time)
 
 static void add_ending(struct tooltip *lines, const struct view *view, struct lane lane)
 {
-    const struct wait_list waits = run_waits_of(view->run, lane.node, lane.number);
     tooltip_add(lines, "at the end", task_ending_text(view->run, lane.node, lane.number).text);
-    if (waits.count > 0 && *waits.items->source)
-        tooltip_add(lines, "at", waits.items->source);
 }
 
 void task_row_describe(struct tooltip *lines, struct view *view, struct lane lane, int64_t time)

@@ -147,7 +147,7 @@ TEST(pointing_at_a_row_gives_exact_times)
     assert_tip(&rig, box_centre(task_box(&rig, 1, 1000, 1700)),
                "which task ran is not known=;start=1 us;end=1.7 us;");
     assert_tip(&rig, box_centre(task_box(&rig, 2, 8000, 9000)),
-               "at the end=waits for mutex spi, held by filter (3.3 us);");
+               "at the end=waits for mutex spi, which filter holds (3.3 us);");
     const struct scene now = scene(&rig);
     assert_tip(&rig, box_centre(scene_row(&now, now.names, 2)), "share, whole run=40.0%;");
     rig_close(&rig);
@@ -192,9 +192,9 @@ TEST(the_tooltip_says_what_each_task_was_doing_at_the_end)
 {
     struct view_rig rig;
     open_board(&rig);
-    assert_tip(
-        &rig, rig_node_point(&rig, 0),
-        "filter=running;    logger=waits for mutex spi, held by filter (3.3 us);    uart=idle;");
+    assert_tip(&rig, rig_node_point(&rig, 0),
+               "filter=running;    logger=waits for mutex spi, which filter holds (3.3 us);    "
+               "uart=idle;");
     const struct phrase lone = tip_at(&rig, rig_node_point(&rig, 1));
     assert_contains(lone.text, "At the end");
     assert_null(strstr(lone.text, "alone"));
