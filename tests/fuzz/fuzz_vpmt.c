@@ -153,11 +153,11 @@ static bool write_tasks(FILE *stream, void *context, struct error *error)
                            (struct run_task){"t", i + 1, kinds[i], i < 2 ? TASK_BLOCKED : TASK_IDLE,
                                              .priority = i, .busy = 100, .since = 300}));
     for (uint32_t i = 0; i < 2; i++)
-        require(
-            array_push(&run.lists.objects, (struct run_object){"m", OBJECT_MUTEX, 2 - i, i, 1}) &&
-            array_push(&run.lists.users, (struct run_user){i, true, true}) &&
-            array_push(&run.waits, (struct run_wait){WAIT_LOCAL, i, false, NET_NONE, NET_NONE, "",
-                                                     .task = i + 1, .object = i + 1}));
+        require(array_push(&run.lists.objects,
+                           (struct run_object){"m", OBJECT_MUTEX, 2 - i, i, .user_count = 1}) &&
+                array_push(&run.lists.users, (struct run_user){i, true, true}) &&
+                array_push(&run.waits, (struct run_wait){WAIT_LOCAL, i, false, NET_NONE, NET_NONE,
+                                                         "", .task = i + 1, .object = i + 1}));
     require(array_push(&run.lists.inversions, (struct run_inversion){1, 200, 90, 80, 1, 0, 2, 1}) &&
             array_push(&run.nodes, node));
     struct trace_writer *writer = trace_writer_begin(stream, &run, error);

@@ -85,6 +85,7 @@ static void add_task(struct trace_builder *builder, uint64_t *seed, uint32_t nod
     task.kind = index + 1 < count ? random_below(seed, TASK_OTHERS) : TASK_OTHERS;
     task.status = random_below(seed, TASK_IDLE + 1);
     task.is_server = index & 1;
+    task.polls = index & 4;
     task.has_asked = index & 2;
     task.priority = (uint32_t)random_next(seed);
     task.waker = (uint32_t)random_below(seed, count + 1);
@@ -121,7 +122,8 @@ static void add_tasks(struct trace_builder *builder, uint64_t *seed, uint32_t no
     for (uint32_t i = 0; i < node; i++) {
         builder_object(builder, node,
                        (struct run_object){numbered(run, "lock", i),
-                                           random_below(seed, OBJECT_OTHER + 1), .holder = 2 - i});
+                                           random_below(seed, OBJECT_OTHER + 1), .holder = 2 - i,
+                                           .is_one_off = i});
         for (uint32_t task = i; task < count; task += 2)
             builder_user(builder, (struct run_user){task, task & 2, !(task & 4)});
     }

@@ -27,6 +27,7 @@ static void check_task(const struct run_task *task, const struct run_task *writt
     assert_same(task, written, kind);
     assert_same(task, written, status);
     assert_same(task, written, is_server);
+    assert_same(task, written, polls);
     assert_same(task, written, has_asked);
     assert_same(task, written, priority);
     assert_same(task, written, waker);
@@ -44,7 +45,7 @@ static void check_lists(const struct run *run, const struct run *written)
         const struct run_object *a = &run->lists.objects.items[i];
         const struct run_object *b = &written->lists.objects.items[i];
         assert_string_equal(a->name, b->name);
-        assert_true(a->kind == b->kind && a->holder == b->holder);
+        assert_true(a->kind == b->kind && a->holder == b->holder && a->is_one_off == b->is_one_off);
         assert_true(a->first_user == b->first_user && a->user_count == b->user_count);
     }
     assert_same(run, written, lists.users.count);
