@@ -53,6 +53,7 @@ static void cut_tasks(struct cutter *cutter, struct node_tasks *tasks, bool ends
     struct task_lists *lists = &cutter->run.lists;
     for (uint32_t i = 0; i < tasks->count; i++)
         cut_task(cutter, &lists->tasks.items[tasks->first + i], ends_later);
+    tasks->reset_at = tasks->reset_at ? new_time(cutter, tasks->reset_at) : 0;
     if (!tasks->inversion)
         return;
     struct run_inversion *inversion = &lists->inversions.items[tasks->inversion - 1];

@@ -17,6 +17,7 @@ static void forget_states(vpmt_monitor *monitor, struct vpmt_tasks *tasks, int k
         const uint32_t owed = task->owed[0];
         if (!keeps_totals) {
             clear(task, &task->kind);
+            task->lives = (task->flags & VPMT_TASK_IN_USE) != 0;
             clear(&task->progress, task->name);
         }
         clear(&task->wait, task->name);

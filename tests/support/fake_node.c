@@ -26,7 +26,7 @@ void vpmt_port_unlock(uint32_t saved)
     *fake_lock_depth = saved;
 }
 
-struct fake_node *fake_node_start(struct vpmt_config config, uint32_t clock_offset)
+struct fake_node *fake_node_open(struct vpmt_config config, uint32_t clock_offset)
 {
     struct fake_node *node = calloc(1, sizeof *node);
     assert_non_null(node);
@@ -39,6 +39,12 @@ struct fake_node *fake_node_start(struct vpmt_config config, uint32_t clock_offs
     node->config = config;
     node->clock_offset = clock_offset;
     node->monitor = vpmt_monitor_open(node->memory, &config);
+    return node;
+}
+
+struct fake_node *fake_node_start(struct vpmt_config config, uint32_t clock_offset)
+{
+    struct fake_node *node = fake_node_open(config, clock_offset);
     vpmt_monitor_start(node->monitor);
     fake_node_become(node, 1U << TRUTH_RUNNING_BIT);
     return node;
@@ -56,7 +62,7 @@ void fake_node_pass(struct fake_node *node, int64_t us)
     const int64_t end = node->time + us;
     for (int64_t tick = node->time / FAKE_TICK_PERIOD + 1; tick * FAKE_TICK_PERIOD <= end; tick++) {
         node->time = tick * FAKE_TICK_PERIOD;
-        vpmt_monitor_tick(node->monitor);
+        vpmt_tasks_tick(node->monitor);
     }
     node->time = end;
 }

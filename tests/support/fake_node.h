@@ -6,6 +6,7 @@
 #include "tests/support/truth.h"
 
 #include <vpmt/port.h>
+#include <vpmt/tasks.h>
 
 #define FAKE_TICK_PERIOD (VPMT_TICK_LIMIT - 1)
 
@@ -19,7 +20,10 @@ struct fake_node {
     uint32_t memory[VPMT_DEFAULT_RESERVE / 4];
 };
 
-/* Opens and starts the monitor in memory full of noise. Size, clock_hz and links have defaults. */
+/* Opens the monitor in memory full of noise. Size, clock_hz and links have defaults. */
+struct fake_node *fake_node_open(struct vpmt_config config, uint32_t clock_offset);
+
+/* The same, and starts it. */
 struct fake_node *fake_node_start(struct vpmt_config config, uint32_t clock_offset);
 void fake_node_free(struct fake_node *node);
 

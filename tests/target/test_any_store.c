@@ -3,7 +3,7 @@
 #include "tests/support/test.h"
 
 #include "base/units.h"
-#include "tests/support/fake_node.h"
+#include "tests/support/fake_tasks.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -18,11 +18,29 @@ struct shared {
     struct fake_node node;
 };
 
+static bool has_tasks(const struct fake_node *node)
+{
+    return ((const struct vpmt_region *)node->memory)->directory[VPMT_SECTION_TASKS];
+}
+
+static void switch_tasks(struct fake_node *node, int64_t quiet_us)
+{
+    uint64_t seed = 6;
+    fake_tasks_churn(node, &seed, 70, 50);
+    fake_node_pass(node, quiet_us);
+    fake_tasks_churn(node, &seed, 30, 50);
+    vpmt_monitor_halt(node->monitor, "the end", 2);
+}
+
 /* Crosses segments, the rings' ends, peaks' periods and markers. A long quiet wraps the clock. */
 static void act(struct fake_node *node, int64_t quiet_us)
 {
     uint64_t seed = 6;
     struct vpmt_sync message;
+    if (has_tasks(node)) {
+        switch_tasks(node, quiet_us);
+        return;
+    }
     fake_node_churn(node, &seed, 90, 50);
     vpmt_monitor_count(node->monitor, VPMT_SENT, MESSAGE_BYTES);
     vpmt_sync_ask(node->monitor, &message);
@@ -60,7 +78,10 @@ static void assert_true_region(const struct fake_node *stopped, const truth *cha
     assert_true(duration <= stopped->time * NS_PER_US);
     if (!(stopped->config.options & VPMT_MODE_STOP))
         assert_all_known(trace, &stopped->config);
-    assert_true_part(trace, changes);
+    if (has_tasks(stopped))
+        assert_true_tasks(trace, changes);
+    else
+        assert_true_part(trace, changes);
     trace_visit_events(trace, 0, 0, duration, assert_true_event, trace);
     trace_close(trace);
 }
@@ -153,7 +174,8 @@ static void stop_after_every_store(struct fake_node *whole, int64_t quiet_us)
     assert_true(WIFEXITED(status) && WEXITSTATUS(status) == 0);
     assert_memory_equal(last, whole->memory, size);
     assert_true(stores > 2 * 120); /* a word and a head for each change that act() makes */
-    assert_true(whole->monitor->processor.log.laps && whole->monitor->first_bank.log.laps);
+    assert_true(whole->monitor->processor.log.laps &&
+                (whole->monitor->first_bank.log.laps || has_tasks(whole)));
     munmap(shared, sizeof *shared);
 }
 
@@ -171,6 +193,15 @@ TEST(in_stop_mode)
     struct fake_node *node =
         churned((struct vpmt_config){VPMT_MIN_RESERVE, .options = VPMT_MODE_STOP}, 60);
     stop_after_every_store(node, LONG_QUIET_US);
+    fake_node_free(node);
+}
+
+TEST(with_tasks)
+{
+    uint64_t seed = 7;
+    struct fake_node *node = fake_tasks_start((struct vpmt_config){.size = 4 << 10}, 0xE0000000);
+    fake_tasks_churn(node, &seed, 200, 50);
+    stop_after_every_store(node, 3 * FAKE_TICK_PERIOD);
     fake_node_free(node);
 }
 
@@ -205,6 +236,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(in_ring_mode_with_events),
         cmocka_unit_test(in_stop_mode),
+        cmocka_unit_test(with_tasks),
         cmocka_unit_test(in_every_kind_of_log_while_the_overview_thins),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -169,7 +169,8 @@ static void find_reset(struct search *search, uint32_t node)
     /* A reset that froze the log is the node's halt. */
     if (ended->resets == 0 || (ended->status == NODE_HALTED && !*ended->source))
         return;
-    const int64_t time = history_last_reset(search->trace, node);
+    const int64_t time =
+        ended->tasks.reset_at ? ended->tasks.reset_at : history_last_reset(search->trace, node);
     word_reset(&search->text, search->run, node, time);
     findings_add_tasks(search->findings, FINDING_HALTED,
                        &(struct task_ref){node, ended->tasks.before_reset - 1}, 1,

@@ -117,9 +117,9 @@ static bool leads_to(const struct region *region, const struct region_log *log,
            (may_slip ? slip & VPMT_LINK_CLOCK_MASK : slip) == 0;
 }
 
-/* A node may have stopped before it added its last word to the totals. A rank goes on while its
- * header is copied. */
-static bool leads_to_head(const struct region *region, const struct region_log *log,
+/* A node may have stopped before it added its last word to the totals, so this adds it. A rank goes
+ * on while its header is copied. */
+static bool leads_to_head(const struct region *region, struct region_log *log,
                           const struct candidate *from)
 {
     const struct region_header *header = &region->header;
@@ -129,10 +129,12 @@ static bool leads_to_head(const struct region *region, const struct region_log *
     const uint32_t last_word = MIN(from->left, 4);
     struct replay replay = replay_from(region, log, from, from->left - last_word);
     const uint32_t lanes_before = replay.reader.is_link ? log->lanes_on : replay.reader.state;
-    if (!region_is_stamped(header) && has_reached(&replay, log->sum, lanes_before))
-        return true;
+    const bool lacks_word =
+        !region_is_stamped(header) && has_reached(&replay, log->sum, lanes_before);
     replay_more(&replay, last_word);
-    return has_reached(&replay, log->sum, log->lanes_on);
+    if (lacks_word)
+        log->sum = replay.sum;
+    return lacks_word || has_reached(&replay, log->sum, log->lanes_on);
 }
 
 bool cursor_choose(const struct region *region, struct region_log *log, uint32_t *damage,

@@ -1,6 +1,7 @@
 #include "host/collect/decode/summary.h"
 
 #include "host/collect/decode/cursor.h"
+#include "host/collect/region/tasks.h"
 
 #include <stdlib.h>
 
@@ -193,6 +194,17 @@ static bool add_late_halt(struct summary *summary, const struct region_header *h
     return array_push(&summary->gaps.list, gap);
 }
 
+/* In a log that was not closed, the last sign of life may be a switch between tasks. */
+static void add_last_switch(struct summary *summary, const struct region *region)
+{
+    struct region_tasks tasks;
+    if (region_is_stamped(&region->header) || !region_read_tasks(region, &tasks, &(uint32_t){0}))
+        return;
+    const uint32_t later = tasks.head.logged_at - (uint32_t)summary->end;
+    if (later > 0 && later <= VPMT_TICK_LIMIT && summary->is_running)
+        summary->last_event = summary->end += later;
+}
+
 bool summary_make(struct summary *summary, const struct region *region, struct error *error)
 {
     const struct region_header *header = &region->header;
@@ -210,6 +222,7 @@ bool summary_make(struct summary *summary, const struct region *region, struct e
         return fail(error, "the times in its header are damaged");
     summary->last_event = MAX(MAX(summary->last_event, summary->last_link_change), stated);
     summary->end = MAX(summary->end, summary->last_event);
+    add_last_switch(summary, region);
     return add_late_halt(summary, header) || fail_memory(error);
 }
 

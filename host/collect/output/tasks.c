@@ -49,6 +49,8 @@ void tasks_describe(struct run *run, uint32_t node, const struct decoded_node *d
         return;
     }
     scale(decoded, &tasks->ran_before_reset);
+    if (tasks->count > 0 && decoded->boot_count > 1)
+        tasks->reset_at = MAX(decoded_time(decoded, decoded->boots[decoded->boot_count - 2].to), 0);
     if (tasks->inversion) {
         struct run_inversion *inversion = &run->lists.inversions.items[tasks->inversion - 1];
         place_in_run(decoded, &inversion->time);

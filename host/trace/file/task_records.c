@@ -65,6 +65,7 @@ void put_tasks(struct buffer *fields, const struct run *run, const struct node_t
     put_record(fields, &item);
     put_varint(fields, tasks->before_reset);
     put_varint(fields, (uint64_t)tasks->ran_before_reset);
+    put_varint(fields, (uint64_t)tasks->reset_at);
     buffer_free(&item);
 }
 
@@ -165,5 +166,7 @@ bool get_tasks(struct input *fields, struct run *run, struct node_tasks *tasks)
     }
     tasks->before_reset = get_number(fields, tasks->count);
     tasks->ran_before_reset = (int64_t)get_bounded(fields, INT64_MAX);
+    const uint64_t reset_at = get_varint(fields);
+    tasks->reset_at = (int64_t)MIN(reset_at, (uint64_t)run->duration);
     return ok;
 }

@@ -108,6 +108,7 @@ struct node_tasks {
     uint32_t inversion;    /* 1 + its index, or 0 */
     uint32_t before_reset; /* 1 + the task that was running when it was last reset, or 0 */
     int64_t ran_before_reset;
+    int64_t reset_at; /* if it logged on after that; else 0 */
 };
 
 /* The texts are shared. False if memory runs out; call task_lists_free() either way. */

@@ -371,14 +371,14 @@ TEST(tasks_are_stored_as_the_manual_says)
 #define NODE 1, 'a', 0, 0, 0, 0, 0, 0, 0, 0, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
 #define WAIT 11, 3, 0, 0, 1, 1, 0, 0, 2, 1, 0, 1
 #define TASK(name, kind)                                                                           \
-    25, 1, name, 0, kind, 4, 0, 0, 7, 0, 0, 2, 4, 6, 8, 1, 12, 0, 0, 0, 0, 0, 0, 0, 0, 99
-#define OBJECT 7, 1, 'm', 2, 1, 1, 1 << 2 | 2, 99
+    26, 1, name, 0, kind, 4, 0, 0, 0, 7, 0, 0, 2, 4, 6, 8, 1, 12, 0, 0, 0, 0, 0, 0, 0, 0, 99
+#define OBJECT 8, 1, 'm', 2, 1, 0, 1, 1 << 2 | 2, 99
     struct chunk_output output;
     struct buffer file = {0};
     begin_forgery(&output, &file);
     FORGE(&output, CHUNK_RUN, 6, 100, 1, 0, 2, 1, 0);
-    FORGE(&output, CHUNK_NODES, 106, NODE, 12, WAIT, 0, 0, 0, 2, TASK('x', 1), TASK('y', 99), 1,
-          OBJECT, 0, 2, 9, 99);
+    FORGE(&output, CHUNK_NODES, 110, NODE, 12, WAIT, 0, 0, 0, 2, TASK('x', 1), TASK('y', 99), 1,
+          OBJECT, 0, 2, 9, 0, 99);
     FORGE(&output, CHUNK_PROCESSOR, 10, 50, 2, 3, 50, 30, 0, 30 << 2 | 3, 20 << 2 | 2);
     FORGE(&output, CHUNK_TURNS, 0x0A, 0x1E, 0x05, 0x01, 0x0A, 0x00, 0x0F, 0x02);
     const struct opened opened = open_forgery(&output, &file);
