@@ -5,6 +5,7 @@
 
 #include "base/units.h"
 #include "sim/native/costs.h"
+#include "sim/native/prefetch.h"
 #include "sim/sanitizer.h"
 
 #include <sys/mman.h>
@@ -259,21 +260,6 @@ bool node_open(struct node *node, const struct net *net)
 
 /* ---- On the node's side ---- */
 
-/* Each node's stack and logs are on pages of their own, which have long left the cache. */
-static inline __attribute__((always_inline)) void prefetch(const struct node *node)
-{
-    const vpmt_monitor *monitor = node->runtime.monitor;
-    if (node->runtime.current)
-        fiber_prefetch(&process_of(node)->fiber);
-    if (!monitor)
-        return;
-    __builtin_prefetch((const void *)&monitor->frozen);
-    __builtin_prefetch((const void *)&monitor->facts_check);
-    for (size_t at = offsetof(struct vpmt_region, processor);
-         at < offsetof(struct vpmt_region, first_bank.samples); at += CACHE_LINE)
-        __builtin_prefetch((const char *)monitor + at);
-}
-
 /* If the next event is a node's turn, switches straight to that node. That is far quicker than
  * through the engine: both stacks hold much the same calls, so the host predicts the returns. */
 static void end_turn(struct node *node)
@@ -290,7 +276,7 @@ static void end_turn(struct node *node)
     observe(node);
     console_pass(&world->console, &next->text);
     if (first->follower && first->follower->fire == resume)
-        prefetch((struct node *)first->follower);
+        node_prefetch((struct node *)first->follower);
     engine_take(world->engine, first);
     prepare_turn(next);
     begin_turn(next);

@@ -15,7 +15,8 @@ struct wait {
     uint32_t objects, flags, peer;
 };
 
-static struct wait wait_to_choose(struct vpmt_runtime *runtime, const struct vpmt_process *process)
+static __attribute__((noinline)) struct wait wait_to_choose(struct vpmt_runtime *runtime,
+                                                            const struct vpmt_process *process)
 {
     struct wait wait = {0, 0, process->deadline == VPMT_NEVER ? 0 : VPMT_WAIT_TIMER, VPMT_NO_PEER};
     for (size_t i = 0, channels = 0; i < process->choice_count; i++) {
@@ -29,7 +30,7 @@ static struct wait wait_to_choose(struct vpmt_runtime *runtime, const struct vpm
     return wait;
 }
 
-static struct wait wait_of(struct vpmt_runtime *runtime, const struct vpmt_process *process)
+static inline struct wait wait_of(struct vpmt_runtime *runtime, const struct vpmt_process *process)
 {
     const int sends = process->direction == VPMT_SENT;
     if (process->state == VPMT_PROCESS_CHOOSING)
