@@ -65,6 +65,7 @@ TEST(a_request_that_is_repeated_in_vain_is_one_long_wait)
     assert_contains(report, "stalled   p[0] waits to receive from p[1] on link 1 or for a timer");
     assert_contains(report, "timing out 19 times and asking again every 100 ms");
     assert_contains(report, "p[1] still runs, but has stopped answering");
+    assert_null(strstr(report, "starved"));
 }
 
 TEST(a_look_for_commands_between_other_work_is_no_wait)
@@ -169,6 +170,16 @@ TEST(a_halt_names_its_process)
                     " in fail at p.c:5: no");
 }
 
+TEST(a_process_is_named_as_its_source_spells_it)
+{
+    write_text("p.cpp", "#include <vpmt/node.h>\n"
+                        "namespace app { static void pump(void *) { vpmt_work(5); } }\n"
+                        "void vpmt_main() { vpmt_spawn(app::pump, nullptr); }\n");
+    write_text("app.net", "node a program=p.cpp\n");
+    run_expecting(0, "vpmt-run", "app.net", "-q");
+    assert_contains(run_expecting(0, "vpmt-report", "run.vpmt", "--json"), "\"name\": \"pump\"");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -184,6 +195,7 @@ int main(void)
         cmocka_unit_test(a_bystander_that_has_finished_does_not_hide_a_deadlock_on_its_bus),
         cmocka_unit_test(processes_beyond_the_table_are_said_and_still_deadlock),
         cmocka_unit_test(a_halt_names_its_process),
+        cmocka_unit_test(a_process_is_named_as_its_source_spells_it),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

@@ -406,7 +406,10 @@ void word_starved(struct buffer *text, const struct run *run, const struct task_
         words = "the busy node";
     word_tasks(text, run, refs, count, WORD_MOST_NAMES);
     buffer_printf(text, " wait%s behind %s ", count == 1 ? "s" : "", words);
-    word_task(text, run, cause->tasks[0]);
+    if (cause->id == FINDING_HALTED)
+        buffer_add_text(text, run->nodes.items[cause->nodes[0]].name);
+    else
+        word_task(text, run, cause->tasks[0]);
     buffer_add_text(text, ": ");
     if (wants_processor) {
         word_task(text, run, refs[0]);

@@ -185,12 +185,14 @@ static void add_halt(struct search *search, uint32_t node, int64_t time)
     for (uint32_t vertex = graph->first_tasks[node]; vertex < graph->first_tasks[node + 1];
          vertex++)
         wait_graph_release(graph, vertex);
-    const struct task_ref ref = {node, run_task_at_work(search->run, node)};
-    const uint32_t vertex = wait_graph_vertex(graph, ref);
+    const uint32_t task = run_task_at_work(search->run, node);
+    const uint32_t vertex = wait_graph_vertex(graph, (struct task_ref){node, task});
+    const size_t index = search->findings->list.count;
     word_ending(&search->text, search->run, node);
-    graph->vertices[vertex].ref = ref;
     search_add_cause(search, FINDING_HALTED, &vertex, 1,
                      *ended->source ? time : before_reset(search->run, node, time));
+    if (!search->findings->failed)
+        search->findings->list.items[index].tasks->task = task;
 }
 
 /* The earliest comes first, since it may have brought on the others. */

@@ -62,6 +62,16 @@ static bool is_neglected(const struct wait_graph *graph, uint32_t vertex)
     return has_live_ender;
 }
 
+/* A task that keeps asking still wakes the one that fails to answer. */
+static void wake_those_asked(struct wait_graph *graph, uint32_t vertex)
+{
+    const struct wait_vertex *asker = &graph->vertices[vertex];
+    const int64_t length = evidence_end(graph->run, asker->ref.node) - asker->since;
+    for_each_edge_to (edge, graph, vertex)
+        if (edge->wait && graph->vertices[edge->from].since > asker->since + length / 2)
+            wait_graph_end_wait(graph, edge);
+}
+
 void stalls_find_neglected(struct wait_graph *graph)
 {
     for (uint32_t vertex = 0; vertex < graph->task_count; vertex++) {
@@ -70,6 +80,8 @@ void stalls_find_neglected(struct wait_graph *graph)
         graph->vertices[vertex].is_neglected = true;
         for (size_t i = 0; i < graph->vertices[vertex].edge_count; i++)
             wait_graph_edge(graph, vertex, i)->has_ended = true;
+        if (evidence_keeps_asking(graph->run, graph->vertices[vertex].ref))
+            wake_those_asked(graph, vertex);
     }
 }
 

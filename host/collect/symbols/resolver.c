@@ -163,19 +163,30 @@ static struct source_line find_line(struct debug_info *info, Dwarf_Addr address)
     return function ? find_caller(unit, function->entry, address) : unknown;
 }
 
-/* Only the symbol table is sure to be there. Its Thumb functions lie at odd addresses, and the
- * compiler puts a dot and more after the name of a copy. */
+/* As the source spells it, which for C++ the symbol does not; or NULL. */
+static const char *source_name(struct debug_info *info, Dwarf_Addr address)
+{
+    const struct code_range *in_unit = find_range(&info->units, NULL, address, false);
+    struct code_range *function =
+        in_unit ? find_range(&info->functions, in_unit->unit, address, false) : NULL;
+    return function ? dwarf_diename(&function->entry) : NULL;
+}
+
+/* Thumb functions lie at odd addresses, and a compiler puts a dot and more after the name of a
+ * copy. An address that begins no function shows that this is not the program that ran. */
 static const char *find_function(struct names *texts, struct debug_info *info, Dwarf_Addr address)
 {
-    const struct code_range *in_unit = find_range(&info->units, NULL, address - info->bias, false);
-    const struct code_range *function =
-        in_unit ? find_range(&info->functions, in_unit->unit, address - info->bias, false) : NULL;
-    const char *name = function ? dwarf_diename(&(Dwarf_Die[]){function->entry}[0]) : NULL;
-    if (name)
-        return names_keep(texts, name);
+    GElf_Off offset = 0;
+    const char *name = info->module ? dwfl_module_addrinfo(info->module, address | 1, &offset,
+                                                           &(GElf_Sym){0}, NULL, NULL, NULL)
+                                    : NULL;
     char text[256];
-    name = info->module ? dwfl_module_addrname(info->module, address | 1) : NULL;
-    snprintf(text, sizeof text, "%.*s", name ? (int)strcspn(name, ".") : 0, name ? name : "");
+    if (!name || offset > 2)
+        return "";
+    const char *spelt = source_name(info, address - info->bias);
+    if (spelt)
+        return names_keep(texts, spelt);
+    snprintf(text, sizeof text, "%.*s", (int)strcspn(name, "."), name);
     return names_keep(texts, text);
 }
 

@@ -10,7 +10,7 @@ struct place {
     const char *file; /* with no folder */
     uint32_t line;
     const char *text;     /* "file.c:12" */
-    const char *function; /* whose code it is, after inlining */
+    const char *function; /* that begins there, or within two bytes before */
 };
 
 /* Set `warnings`, which may be NULL, and leave the rest as zeros. */

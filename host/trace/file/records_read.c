@@ -120,7 +120,8 @@ static bool waits_fit_tasks(const struct run *run, const struct run_node *node)
     for (size_t i = 0, least = tasks->count > 0; i < node->wait_count; i++) {
         const struct run_wait *wait = &run->waits.items[node->first_wait + i];
         if (wait->task < least || MAX(wait->task, wait->awaited) > tasks->count ||
-            wait->object > tasks->object_count)
+            wait->object > tasks->object_count ||
+            ((wait->object || wait->awaited) && wait->kind != WAIT_LOCAL))
             return false;
         least = wait->task;
     }
