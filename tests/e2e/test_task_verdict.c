@@ -163,6 +163,25 @@ TEST(processes_beyond_the_table_are_said_and_still_deadlock)
     assert_contains(report_of(PAIR "monitor reserve=2K\n", program), "Deadlock");
 }
 
+TEST(the_cycle_of_the_philosophers_goes_round_the_table)
+{
+    const char *report = report_of(
+        ALONE,
+        "static int take[3], give[3];\n"
+        "static void lend(void *at) { vpmt_server(); for (;;) vpmt_out(take[(long)at], &x, 4), "
+        "vpmt_in(give[(long)at], &x, 4); }\n"
+        "static void dine(void *at) { const long i = (long)at, j = (i + 1) % 3;\n"
+        "  for (int meal = 0;; meal++) { vpmt_sleep(1000 - vpmt_time() % 1000 + (meal < 5) * i * "
+        "99);\n"
+        "    vpmt_in(take[i], &x, 4); vpmt_sleep(9); vpmt_in(take[j], &x, 4);\n"
+        "    vpmt_out(give[i], &x, 4); vpmt_out(give[j], &x, 4); } }\n"
+        "void vpmt_main(void) { for (long i = 0; i < 3; i++) { take[i] = vpmt_channel();\n"
+        "  give[i] = vpmt_channel(); vpmt_spawn(lend, (void *)i); vpmt_spawn(dine, (void *)i); } "
+        "}");
+    assert_contains(report,
+                    "deadlock  a cycle of 6 tasks, a/lend #1 -> a/dine #1 -> a/lend #2 -> ");
+}
+
 TEST(a_halt_names_its_process)
 {
     assert_contains(report_of(ALONE, "static void fail(void *unused) { vpmt_halt(\"no\"); }\n"
@@ -194,6 +213,7 @@ int main(void)
         cmocka_unit_test(input_that_has_come_for_an_alt_is_no_wait_while_another_process_computes),
         cmocka_unit_test(a_bystander_that_has_finished_does_not_hide_a_deadlock_on_its_bus),
         cmocka_unit_test(processes_beyond_the_table_are_said_and_still_deadlock),
+        cmocka_unit_test(the_cycle_of_the_philosophers_goes_round_the_table),
         cmocka_unit_test(a_halt_names_its_process),
         cmocka_unit_test(a_process_is_named_as_its_source_spells_it),
     };

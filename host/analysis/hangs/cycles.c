@@ -38,8 +38,23 @@ static bool waits_for_itself(const struct wait_graph *graph, uint32_t task)
            (local_count > 1 || !*wait_graph_edge(graph, task, 0)->wait->source);
 }
 
-/* Searches breadth first, and gives the task that waits for `start` in its turn. */
-static uint32_t find_cycle(struct search *search, uint32_t start)
+/* Of several tasks that could end a wait, the one that last woke the waiter is the best guess: it
+ * is the one to which a fork was lent. NET_NONE if that is none of them. */
+static uint32_t last_waker(const struct wait_graph *graph, uint32_t vertex)
+{
+    const struct task_ref ref = graph->vertices[vertex].ref;
+    const uint32_t waker = wait_graph_is_task(graph, vertex) && ref.task != NET_NONE
+                               ? run_task(graph->run, ref)->waker
+                               : 0;
+    for (size_t i = 0; waker && i < graph->vertices[vertex].edge_count; i++)
+        if (wait_graph_edge(graph, vertex, i)->to == graph->first_tasks[ref.node] + waker - 1)
+            return wait_graph_edge(graph, vertex, i)->to;
+    return NET_NONE;
+}
+
+/* Searches breadth first, and gives the task that waits for `start` in its turn. If there is none,
+ * it gives `start`, and leaves the others unreached. */
+static uint32_t find_cycle(struct search *search, uint32_t start, bool follows_wakers)
 {
     const struct wait_graph *graph = search->graph;
     size_t count = 0;
@@ -51,9 +66,10 @@ static uint32_t find_cycle(struct search *search, uint32_t start)
     for (size_t next = 0; next < count; next++) {
         const uint32_t at = search->queue[next];
         const struct wait_vertex *vertex = &graph->vertices[at];
+        const uint32_t only = follows_wakers ? last_waker(graph, at) : NET_NONE;
         for (size_t i = 0; i < vertex->edge_count; i++) {
             const struct wait_edge *edge = &graph->edges.items[vertex->first_edge + i];
-            if (edge->has_ended || edge->to == NET_NONE)
+            if (edge->has_ended || edge->to == NET_NONE || (only != NET_NONE && edge->to != only))
                 continue;
             if (at != start && wait_graph_is_task(graph, at) &&
                 (edge->to == start || search->visits[edge->to].awaited_start == start + 1))
@@ -66,6 +82,8 @@ static uint32_t find_cycle(struct search *search, uint32_t start)
             }
         }
     }
+    while (count > 1)
+        search->visits[search->queue[--count]].is_unreached = true;
     return start;
 }
 
@@ -77,7 +95,9 @@ static size_t order_component(struct search *search, const uint32_t *tasks, size
     for (size_t i = 0; i < count; i++)
         if (search->graph->vertices[tasks[i]].since > search->graph->vertices[start].since)
             start = tasks[i];
-    const uint32_t last = find_cycle(search, start);
+    uint32_t last = find_cycle(search, start, true);
+    if (last == start && count > 1)
+        last = find_cycle(search, start, false);
     visits[start].reached_from = last;
     size_t length = 0;
     uint32_t lowest = start;
