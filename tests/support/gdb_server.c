@@ -110,9 +110,44 @@ static void obey_interrupt(struct session *session)
 static void resume(struct gdb_server *server)
 {
     server->is_halted = server->is_at_breakpoint = false;
+    server->resumes++;
+    if (server->run)
+        server->run();
     struct vpmt_region *region = server->ticking;
     if (region)
         vpmt_guarded_store(&region->now_check, &region->ticks, region->ticks + 1);
+}
+
+static unsigned pc_number(const struct gdb_server *server)
+{
+    return server->is_risc_v ? 32 : 15;
+}
+
+/* QEMU includes the core's file, and numbers no register. The others do both in one file. */
+static void describe_registers(const struct gdb_server *server, const char *request, bool is_qemu,
+                               struct buffer *reply)
+{
+    struct buffer xml = {0};
+    if (is_qemu && strncmp(request, "target.xml:", 11) == 0)
+        buffer_add_text(&xml, "<target><xi:include href=\"core.xml\"/></target>");
+    for (unsigned i = 0; i <= pc_number(server) && !strstr(buffer_text(&xml), "href"); i++) {
+        buffer_printf(&xml, i < pc_number(server) ? "<reg name='r%u'" : "<reg name=\"pc\"", i);
+        buffer_printf(&xml, is_qemu ? " bitsize='32'/>" : " bitsize='32' regnum='%u'/>", i);
+    }
+    char *end;
+    const size_t offset = strtoul(strchr(request, ':') + 1, &end, 16);
+    const size_t from = MIN(offset, xml.size), size = strtoul(end + 1, NULL, 16);
+    buffer_printf(reply, "%c%.*s", from + size < xml.size ? 'm' : 'l', (int)size, xml.data + from);
+    buffer_free(&xml);
+}
+
+static void read_registers(const struct gdb_server *server, const char *request,
+                           struct buffer *reply)
+{
+    for (unsigned i = 0; i <= pc_number(server); i++)
+        if (request[0] == 'g' || (!server->lacks_p && strtoul(request + 1, NULL, 16) == i))
+            buffer_printf(reply, "%08x",
+                          __builtin_bswap32(i == pc_number(server) ? server->pc : 0xBAD));
 }
 
 /* An empty reply means that the request is not known. */
@@ -126,6 +161,10 @@ static void write_reply(struct session *session, const char *request)
         buffer_add_text(reply, server->is_at_breakpoint ? "03000000" : "01000000");
     } else if (request[0] == 'm' || request[0] == 'M') {
         access_memory(server, request, reply);
+    } else if (server->pc && strncmp(request, "qXfer:features:read:", 20) == 0) {
+        describe_registers(server, request + 20, is_qemu, reply);
+    } else if (request[0] == 'g' || request[0] == 'p') {
+        read_registers(server, request, reply);
     } else if (request[0] == '?') {
         buffer_add_text(reply, stop_packet(server));
     } else if (strncmp(request, "qSupported:", is_pyocd ? 11 : 10) == 0) {
@@ -170,14 +209,13 @@ static void answer(struct session *session, const char *request)
     put_packet(session, buffer_text(&session->reply), turn == 4);
 }
 
-static void *serve(void *context)
+static bool serve_client(struct gdb_server *server)
 {
-    struct gdb_server *server = context;
     struct session session = {.server = server,
                               .socket = accept(server->listener.socket, NULL, NULL)};
     FILE *input = fdopen(session.socket, "r");
     if (!input)
-        return NULL;
+        return false;
     setsockopt(session.socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     if (server->kind == LIKE_QEMU_7 && !server->is_halted)
         put_packet(&session, "T02thread:01;", 0);
@@ -196,6 +234,14 @@ static void *serve(void *context)
     server->is_stuck = server->kind == LIKE_PYOCD && session.awaits_stop;
     fclose(input);
     buffer_free(&session.reply);
+    return true;
+}
+
+static void *serve(void *context)
+{
+    struct gdb_server *server = context;
+    while (serve_client(server) && server->is_persistent)
+        continue;
     return NULL;
 }
 

@@ -1,4 +1,4 @@
-/* A GDB server on loopback, with the quirks and faults of real ones. It takes one connection. */
+/* A GDB server on loopback, with the quirks and faults of real ones. */
 #ifndef TESTS_SUPPORT_GDB_SERVER_H
 #define TESTS_SUPPORT_GDB_SERVER_H
 
@@ -36,12 +36,17 @@ struct gdb_server {
     void (*stall)(void);
 
     struct vpmt_region *ticking; /* counts a tick whenever the target is resumed; may be NULL */
+    void (*run)(void);           /* called then too; may be NULL */
+    uint32_t pc;                 /* with 0, it describes no registers */
+    bool is_risc_v;              /* or else a Cortex-M */
+    bool lacks_p;                /* it gives the registers only all together */
     bool is_at_breakpoint;
+    bool is_persistent; /* it takes more than one connection */
 
     /* What happened; valid after gdb_server_finish(). A test may set the first beforehand. */
     bool is_halted, has_read_while_running;
     bool is_stuck; /* it would serve no other client */
-    unsigned reads;
+    unsigned reads, resumes;
     size_t bytes_read;
 
     struct listener listener;

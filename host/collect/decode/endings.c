@@ -81,7 +81,8 @@ bool endings_decode(struct node_table *table, struct names *texts)
             decoded->status == NODE_HALTED) /* the runtime cuts it a byte short */
             decoded->reason =
                 names_keep(texts, region_text_of(header->reason, sizeof header->reason - 1).text);
-        if (decoded->status == NODE_RUNNING || decoded->status == NODE_HALTED)
+        if (decoded->status == NODE_RUNNING || decoded->status == NODE_HALTED ||
+            decoded->summary.gaps.is_lost)
             decoded->place = place_text(texts, &header->halt);
     }
     return !texts->failed;

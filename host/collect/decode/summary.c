@@ -106,6 +106,9 @@ static bool place_link_words(struct summary *summary, const struct region *regio
         return adds_up(header, &links->log, reader);
     }
     summary->end = MAX(summary->end, region_clock(header));
+    /* Its words may have been read long after its time, which then tells nothing about them. */
+    if (region->is_torn && !header->stands_still && header->longest_gap <= VPMT_TICK_LIMIT)
+        return true;
     if (!header->frozen)
         summary->end = MAX(summary->end, MIN(region_now(region, reader->time), LOG_LATEST_TIME));
     if (!region_is_stamped(header) && reader->time <= summary->end + VPMT_TICK_LIMIT)
@@ -158,6 +161,10 @@ static bool read_banks(struct summary *summary, const struct region *region, str
     if (!summary->banks)
         return fail_memory(error);
     summary->bank_count = (last + 1) / 2;
+    /* An idle processor of a torn region may only seem so, because its log was read first. */
+    if (region_can_miss_ticks(&region->header) && !region->header.frozen &&
+        (summary->is_running || !region->is_torn))
+        summary->end = tick_gaps_last_hook(region, MAX(summary->end, region->header.now));
     uint64_t times[VPMT_MOST_LOGS] = {0};
     for (uint32_t index = VPMT_LINK_LOG(0); index <= last; index++)
         if (logs >> index & 1 && !read_lanes(summary, region, index, &times[index], error))

@@ -71,7 +71,11 @@ static int64_t total_of(const struct decoder *decoder, uint32_t number)
         vpmt_task_total(&decoder->stored.records[number], number == head->current ? busy : 0);
     if (number && number == head->interrupt)
         total += (uint32_t)MAX((int32_t)((uint32_t)end - head->interrupt_since), 0);
-    const bool is_sound = decoder->has_totals && (log->has_sum || number != head->current);
+    /* An interrupt's total lies in its own record, so it holds whenever the others were read. */
+    const bool is_whole =
+        decoded->region->is_torn && decoder->stored.records[number].kind == VPMT_TASK_INTERRUPT;
+    const bool is_sound =
+        is_whole || (decoder->has_totals && (log->has_sum || number != head->current));
     return is_sound && total <= decoded->summary.end - decoded->opened + VPMT_TICK_LIMIT
                ? (int64_t)total
                : RUN_UNKNOWN;

@@ -13,8 +13,9 @@ static void word_tick_gaps(struct buffer *text, const struct decoded_node *decod
                            const char *name)
 {
     const struct tick_gaps *gaps = &decoded->summary.gaps;
-    const bool has_lost_cursor = decoded->summary.has_lost_cursor;
-    if (!gaps->missed && !gaps->at_end && !gaps->has_slipped && !has_lost_cursor)
+    const bool has_lost_links =
+        gaps->has_slipped && !gaps->link_slips.from && gaps->link_slips.to == UINT64_MAX;
+    if (!gaps->missed && !gaps->at_end && !has_lost_links && !decoded->summary.has_lost_cursor)
         return;
     buffer_printf(text, "the tick of %s stopped: there was no tick for ", name);
     if (gaps->missed)
@@ -28,12 +29,33 @@ static void word_tick_gaps(struct buffer *text, const struct decoded_node *decod
                       format_ticks(decoded, gaps->at_end).text);
     if (!gaps->missed && !gaps->at_end)
         buffer_add_text(text, "longer than its log allows");
-    const bool is_placed = gaps->missed_count > 0 || (!gaps->missed && !gaps->has_slipped);
+    if (gaps->is_end_logged && !gaps->missed && !has_lost_links) {
+        buffer_add_text(text, ". The log shows what ran meanwhile");
+        return;
+    }
+    const bool is_placed = gaps->missed_count > 0 || (!gaps->missed && !has_lost_links);
     buffer_add_text(text, is_placed ? ". That time is unknown"
                                     : ". The log does not show when, so its figures include it");
-    if (gaps->has_slipped && !is_placed)
+    if (has_lost_links)
         buffer_add_text(text, ", and its links' times are unknown");
     buffer_add_text(text, ". Masked interrupts, deep sleep and a debugger's halt do this");
+}
+
+/* Nothing that a probe reads tells the time since the node's last word. */
+static void word_standstill(struct buffer *text, const struct decoded_node *decoded,
+                            const char *name)
+{
+    const struct summary *summary = &decoded->summary;
+    if (!decoded->region->header.stands_still || summary->gaps.at_end)
+        return;
+    buffer_printf(text,
+                  summary->gaps.is_lost ? "%sthe tick of %s has stopped"
+                                        : "%s%s was asleep, with no tick, when it was read",
+                  text->size ? "; also, " : "", name);
+    buffer_printf(text,
+                  ". Its log ends at %s; how long ago that was is not known, so its figures leave "
+                  "that time out",
+                  format_time(MAX(decoded_time(decoded, summary->end), 0)).text);
 }
 
 static void word_losses(struct buffer *text, const struct decoded_node *decoded, const char *name)
@@ -89,6 +111,8 @@ static void word_trouble(struct buffer *text, const struct decoded_node *decoded
             name, format_percent(decoded->clock_share).text);
     else
         word_tick_gaps(text, decoded, name);
+    if (decoded->region && decoded->boot_count > 0)
+        word_standstill(text, decoded, name);
     word_losses(text, decoded, name);
 }
 
@@ -140,6 +164,29 @@ static bool note_unaligned(struct run *run, const struct raw_regions *raw)
     return array_push(&run->notes, names_keep(&run->texts, note.text));
 }
 
+/* It is no trouble, so it gets no warning. */
+static bool note_sleeps(struct run *run, const struct node_table *table)
+{
+    bool ok = true;
+    for (uint32_t node = 0; ok && node < table->nodes.count; node++) {
+        const struct decoded_node *decoded = &table->nodes.items[node];
+        if (decoded->boot_count == 0 || !decoded->summary.gaps.slept)
+            continue;
+        struct error note;
+        error_format(&note,
+                     "%s slept for up to %s with no tick; such a sleep loses every whole %s, in "
+                     "which its clock wraps%s",
+                     run->nodes.items[node].name,
+                     format_ticks(decoded, decoded->summary.gaps.slept).text,
+                     format_ticks(decoded, UINT64_C(1) << 32).text,
+                     decoded->summary.gaps.has_slipped
+                         ? ". Its links' times are unknown from the first such sleep to the last"
+                         : "");
+        ok = array_push(&run->notes, names_keep(&run->texts, note.text));
+    }
+    return ok;
+}
+
 static bool copy_notes(struct run *run, const struct raw_regions *raw)
 {
     bool ok = true;
@@ -151,6 +198,7 @@ static bool copy_notes(struct run *run, const struct raw_regions *raw)
 bool notes_add(struct run *run, const struct node_table *table, const struct raw_regions *raw,
                struct error *error)
 {
-    return (report_trouble(run, table, raw) && note_unaligned(run, raw) && copy_notes(run, raw)) ||
+    return (report_trouble(run, table, raw) && note_sleeps(run, table) &&
+            note_unaligned(run, raw) && copy_notes(run, raw)) ||
            fail_memory(error);
 }

@@ -93,7 +93,7 @@ static bool describe_node(struct run *run, const struct node_table *table, uint3
     result->reason =
         was_reset ? reset_reason(run, decoded) : names_keep(&run->texts, decoded->reason);
     result->source = names_keep(&run->texts, decoded->place);
-    result->has_lost_tick = decoded->summary.gaps.at_end && !decoded_has_stopped(decoded);
+    result->has_lost_tick = decoded->summary.gaps.is_lost && !decoded_has_stopped(decoded);
     result->resets = decoded->reset_count;
     result->sent = decoded->traffic[VPMT_SENT];
     result->received = decoded->traffic[VPMT_RECEIVED];

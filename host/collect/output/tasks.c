@@ -96,13 +96,21 @@ static int64_t find_shift(struct word_reader reader, const struct vpmt_tasks *he
     return (earliest - (int64_t)reader.time + (int64_t)WORD_WRAP - 1) & -(int64_t)WORD_WRAP;
 }
 
-/* Words on either side of a time with no tick may be out by whole wraps. */
-static uint64_t first_known(const struct decoded_node *decoded)
+/* Those from `from` to `to`. The last one lasts to the end of the run, if `is_open`. */
+static void write_turns(struct trace_writer *writer, uint32_t node,
+                        const struct decoded_node *decoded, struct word_reader reader,
+                        uint64_t from, uint64_t to, bool is_open)
 {
-    const struct tick_gaps *gaps = &decoded->summary.gaps;
-    if (!gaps->is_long)
-        return 0;
-    return gaps->list.count > 0 ? gaps->list.items[gaps->list.count - 1].to : UINT64_MAX;
+    for (bool has_more = next_switch(&reader); has_more;) {
+        const uint64_t start = MAX(reader.time, from);
+        const uint32_t task = reader.task ? reader.task - 1 : decoded->tasks.count - 1;
+        has_more = next_switch(&reader);
+        const bool is_last = !has_more && is_open;
+        const uint64_t stop = is_last ? to : MIN(reader.time, to);
+        if (start < stop)
+            trace_write_turn(writer, node, decoded_time(decoded, start),
+                             is_last ? INT64_MAX : decoded_time(decoded, stop), task);
+    }
 }
 
 void tasks_write_turns(struct trace_writer *writer, uint32_t node,
@@ -126,15 +134,11 @@ void tasks_write_turns(struct trace_writer *writer, uint32_t node,
                                  VPMT_TASK_MARKER};
     const uint64_t end = decoded->summary.end;
     const int64_t shift = is_full ? 0 : find_shift(reader, head, end);
-    const uint64_t from = shift != 0 || head->laps ? first_known(decoded) : 0;
+    const struct slips slips =
+        shift != 0 || head->laps ? decoded->summary.gaps.task_slips : (struct slips){0};
+    if (slips.from && !has_wrapped && !decoded->region->is_torn)
+        write_turns(writer, node, decoded, reader, 0, slips.from, false);
     reader.time += (uint64_t)shift;
-    for (bool has_more = next_switch(&reader); has_more;) {
-        const uint64_t start = MAX(reader.time, from);
-        const uint32_t task = reader.task ? reader.task - 1 : decoded->tasks.count - 1;
-        has_more = next_switch(&reader);
-        const uint64_t stop = has_more || is_full ? reader.time : end;
-        if (start < stop && stop <= end)
-            trace_write_turn(writer, node, decoded_time(decoded, start),
-                             has_more || is_full ? decoded_time(decoded, stop) : INT64_MAX, task);
-    }
+    if (!is_full || !slips.to)
+        write_turns(writer, node, decoded, reader, slips.to, end, !is_full);
 }

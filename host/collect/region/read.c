@@ -30,12 +30,14 @@ enum region_kind region_read_header(struct region_header *header, const void *by
         return REGION_UNREADABLE;
     }
     header->format = formats[start.version - 1];
+    enum region_kind kind = REGION_UNREADABLE;
     if (size < REGION_HEADER_BYTES)
         error_format(error, "it is cut short within its header; dump the whole reserve");
     else if (!header->format->read_header(header, bytes, size) ||
              header->config.size < VPMT_MIN_RESERVE || header->config.size > VPMT_MAX_RESERVE)
         error_format(error, "its header is damaged; collect again, and " REGION_OVERWRITTEN);
     else
-        return REGION_FOUND;
-    return REGION_UNREADABLE;
+        kind = REGION_FOUND;
+    header->stands_still = header->collected == REGION_STOOD_STILL;
+    return kind;
 }

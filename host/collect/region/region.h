@@ -2,7 +2,7 @@
 #ifndef HOST_COLLECT_REGION_REGION_H
 #define HOST_COLLECT_REGION_REGION_H
 
-#include "base/error.h"
+#include "base/units.h"
 
 #include <stddef.h>
 #include <vpmt/task_table.h>
@@ -25,6 +25,9 @@ enum region_damage {
     DAMAGED_TASK_TOTALS = 256,
 };
 
+/* In a copy that the collector keeps, this value of `collected` stands for `stands_still`. */
+#define REGION_STOOD_STILL 0x4C495453U
+
 /* The flags of a wait of which nothing is known. */
 #define WAIT_OF_UNKNOWN_KIND (VPMT_WAIT_RECEIVE | VPMT_WAIT_MERGED)
 
@@ -45,7 +48,8 @@ struct region_log {
     uint32_t cursor; /* the checkpoint from which words are read; 0 for the log's beginning */
 
     /* Where the monitor keeps totals as it goes, the collector chooses the cursor: */
-    uint32_t count, salt, segment;
+    struct part totals; /* its section, as far as the hooks change it */
+    uint32_t count, salt, segment, slots;
     uint32_t next_slot; /* the checkpoint in the overview that may be half written */
     bool has_sum;
     uint32_t sum; /* as a checkpoint's, after all the words or all but the last */
@@ -84,6 +88,7 @@ struct region_header {
 
     uint64_t now, opened, started, finished, frozen_at, waiting_since;
     uint32_t ticks, longest_gap; /* between two of them; 0 if that was not recorded */
+    bool stands_still;           /* a source saw no tick come for a while, though the node ran */
     uint32_t status, frozen, collected, wait_count, reset_count;
     char reason[64];
     struct vpmt_place halt;
@@ -104,6 +109,7 @@ struct region {
     const struct vpmt_task *named_tasks; /* a copy of its records that --elf has named, or NULL */
     bool has_exact_waits; /* they were read from the processor, with the network stopped */
     bool is_live;         /* it came through the agents, from a network that is wired so */
+    bool is_torn;         /* it was read piece by piece while the node ran */
     bool was_kept;        /* by an earlier command with --append */
     enum image_match image;
 };
@@ -134,7 +140,10 @@ struct region_format {
 /* Every version's header lies within this many bytes. */
 #define REGION_HEADER_BYTES 924U
 
-/* The same, with its first two logs. No region is smaller. */
+/* In every version, these many bytes hold the time, and what a reset or a new run changes. */
+#define REGION_FACTS_BYTES 200U
+
+/* The header with its first two logs. No region is smaller. */
 #define REGION_FRONT_BYTES VPMT_MIN_RESERVE
 
 /* Whether the part lies in the region, after the words that all versions share. */
@@ -188,6 +197,17 @@ static inline bool region_can_miss_ticks(const struct region_header *header)
 {
     return !(header->config.options & (VPMT_SIMULATED | VPMT_MPI_RANK)) &&
            !header->config.sample_period;
+}
+
+/* For how many ns a source must see no tick, to say that it stands still; 0 if it never can. */
+static inline int64_t region_tick_patience(const struct region_header *header)
+{
+    enum { PERIODS = 4 };
+    const uint32_t hz = header->config.tick_hz;
+    const bool goes_on = !header->frozen && header->status == VPMT_STARTED;
+    return hz && goes_on && region_can_miss_ticks(header)
+               ? NS_PER_S * PERIODS / (hz < PERIODS ? hz : PERIODS)
+               : 0;
 }
 
 /* The node runtime starts and finishes with a switch, so its words also tell when it did. */

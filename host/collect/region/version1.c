@@ -148,6 +148,7 @@ static void store_additions(const struct region_header *header, uint8_t *bytes)
     struct vpmt_v1_region *stored = (struct vpmt_v1_region *)bytes;
     memcpy(stored->config, &header->config, sizeof stored->config);
     stored->check = vpmt_hash(stored->config, sizeof stored->config);
+    stored->collected = header->stands_still ? REGION_STOOD_STILL : stored->collected;
     stored->status = header->status;
     stored->wait_count = header->wait_count;
     stored->waiting_since = (struct vpmt_wide){(uint32_t)header->waiting_since,

@@ -78,9 +78,11 @@ static struct region_log decode_log(const struct region_header *header, const ui
         .checkpoint_bytes = each,
         .recent = {layout->checkpoints, has_recent ? layout->segments * each : 0},
         .overview = {overview, slots_used * each},
+        .totals = {offset, (uint32_t)(sizeof *log + lanes * sizeof *bank.lanes)},
         .count = log->count,
         .salt = layout->salt,
         .segment = layout->segment,
+        .slots = layout->slots,
         .next_slot = layout->slots ? overview + log->count % layout->slots * each : 0,
         .has_sum = log->check == vpmt_totals_check(layout->salt, log->state, bank.lanes, lanes),
         .sum = sum_of(bank.lanes, lanes),
@@ -263,6 +265,7 @@ static void store_place(struct vpmt_place *stored, const struct vpmt_place *plac
 static void store_additions(const struct region_header *header, uint8_t *bytes)
 {
     struct vpmt_region *stored = (struct vpmt_region *)bytes;
+    stored->collected = header->stands_still ? REGION_STOOD_STILL : stored->collected;
     store_place(&stored->halt, &header->halt);
     for (uint32_t i = 0; i < MIN(header->wait_count, VPMT_WAITS); i++)
         store_place(&stored->waits[i].place, &header->waits[i].place);

@@ -3,7 +3,10 @@
 
 #include "base/random.h"
 #include "base/units.h"
+#include "host/trace/tasks.h"
 #include "tests/support/fake_node.h"
+
+#include <vpmt/tasks.h>
 
 enum { TICK_HZ = 100, PERIOD_US = 1000000 / TICK_HZ, RUNNING = 1U << TRUTH_RUNNING_BIT };
 #define LISTENING (1U << LANE_INPUT(0))
@@ -22,7 +25,7 @@ static void pass_with_ticks(struct fake_node *node, int periods)
 {
     for (int i = 0; i < periods; i++) {
         node->time += PERIOD_US;
-        vpmt_monitor_tick(node->monitor);
+        vpmt_tasks_tick(node->monitor);
     }
 }
 
@@ -233,6 +236,133 @@ TEST(no_wrong_bit_in_the_times_of_the_header_changes_the_length_in_silence)
     fake_node_free(node);
 }
 
+/* ---- Regions with tasks ---- */
+
+enum { FIRST = 1, SECOND, HANDLER };
+
+static struct fake_node *start_with_tasks(uint32_t size, uint64_t *seed)
+{
+    struct fake_node *node = start(size, TICK_HZ, 0, seed);
+    vpmt_tasks_open(node->monitor, 3);
+    vpmt_monitor_start(node->monitor);
+    vpmt_task_make(node->monitor, VPMT_TASK_THREAD, "first", 0, 1);
+    vpmt_task_make(node->monitor, VPMT_TASK_THREAD, "second", 0, 1);
+    vpmt_task_make(node->monitor, VPMT_TASK_INTERRUPT, "handler", 0, 0);
+    return node;
+}
+
+/* In each round the first works for 10 ms and the second for 20, and then they listen for 70. */
+static void work_in_tasks(struct fake_node *node, int rounds, uint32_t listening)
+{
+    for (int round = 0; round < rounds; round++) {
+        for (uint32_t task = FIRST; task <= SECOND; task++) {
+            vpmt_task_switch(node->monitor, task);
+            fake_node_become(node, RUNNING);
+            pass_with_ticks(node, (int)task);
+        }
+        fake_node_become(node, listening);
+        pass_with_ticks(node, 7);
+    }
+}
+
+static void assert_tasks_worked(const struct trace *trace, int64_t from_us, int rounds)
+{
+    int64_t busy[RUN_MOST_TASKS + 1];
+    const int64_t from = from_us * NS_PER_US;
+    trace_task_usage(trace, 0, from, from + 100 * NS_PER_MS * rounds, busy);
+    assert_int_equal(busy[FIRST - 1], 10 * NS_PER_MS * rounds);
+    assert_int_equal(busy[SECOND - 1], 20 * NS_PER_MS * rounds);
+}
+
+TEST(with_tasks_any_number_of_sleeps_with_no_tick_are_known_idle_time)
+{
+    for (uint64_t seed = 8, trial = 0; trial < 200; trial++) {
+        const bool has_links = trial % 2, ends_asleep = trial % 3;
+        struct fake_node *node = start_with_tasks(VPMT_DEFAULT_RESERVE, &seed);
+        int64_t woke = 0;
+        work_in_tasks(node, 60, has_links ? LISTENING : 0);
+        for (uint64_t sleeps = random_below(&seed, trial % 5 ? 3 : 40); sleeps > 0; sleeps--) {
+            woke = node->time += random_gap(&seed) / 2;
+            work_in_tasks(node, 10, has_links ? LISTENING : 0);
+        }
+        node->time += ends_asleep ? random_gap(&seed) / 2 : 0;
+        vpmt_monitor_freeze(node->monitor, VPMT_FROZEN_BY_HOST, NULL);
+        struct trace *trace = fake_node_collect(node, &said);
+        assert_string_equal(buffer_text(&said), "");
+        assert_int_equal(trace_run(trace)->duration, node->time * NS_PER_US);
+        assert_int_equal(unknown_us(trace), 0);
+        assert_false(trace_run(trace)->nodes.items[0].has_lost_tick);
+        assert_tasks_worked(trace, 0, 10);
+        assert_tasks_worked(trace, woke, 10);
+        if (!has_links)
+            assert_all_known(trace, &node->config);
+        finish_with(node, trace);
+    }
+}
+
+TEST(a_ring_of_task_words_that_has_wrapped_outlasts_a_last_sleep)
+{
+    for (uint64_t seed = 9, trial = 0; trial < 20; trial++) {
+        struct fake_node *node = start_with_tasks(8192, &seed);
+        work_in_tasks(node, 500, 0);
+        node->time += random_gap(&seed) / 2;
+        vpmt_monitor_freeze(node->monitor, VPMT_FROZEN_BY_HOST, NULL);
+        struct trace *trace = fake_node_collect(node, &said);
+        assert_tasks_worked(trace, 49 * US_PER_S, 10);
+        finish_with(node, trace);
+    }
+}
+
+TEST(an_interrupt_that_starves_the_tick_leaves_its_time_known)
+{
+    for (uint64_t seed = 10, trial = 0; trial < 8; trial++) {
+        struct fake_node *node = start_with_tasks(VPMT_DEFAULT_RESERVE, &seed);
+        work_in_tasks(node, 20, LISTENING);
+        if (trial & 1)
+            vpmt_task_switch(node->monitor, FIRST);
+        for (int i = 0; i < (trial & 2 ? 40000 : 2000); i++) {
+            node->time += 100;
+            const uint32_t outer = vpmt_interrupt_switch(node->monitor, HANDLER);
+            node->time += 900;
+            vpmt_interrupt_switch(node->monitor, outer);
+        }
+        if (trial & 4)
+            vpmt_monitor_freeze(node->monitor, VPMT_FROZEN_BY_HOST, NULL);
+        struct trace *trace = fake_node_collect(node, &said);
+        const int64_t end = node->time * NS_PER_US;
+        int64_t busy[RUN_MOST_TASKS + 1];
+        trace_task_usage(trace, 0, end - NS_PER_S, end, busy);
+        assert_int_equal(trace_run(trace)->duration, end);
+        assert_all_known(trace, &node->config);
+        assert_int_equal(busy[HANDLER - 1], 900 * NS_PER_MS);
+        assert_true(trace_run(trace)->nodes.items[0].has_lost_tick);
+        assert_contains(buffer_text(&said), "The log shows what ran meanwhile");
+        trace_close(trace);
+        fake_node_free(node);
+    }
+}
+
+TEST(after_a_sleep_only_the_time_at_work_counts_as_a_lost_tick)
+{
+    for (uint64_t seed = 11, is_handler = 0; is_handler < 2; is_handler++) {
+        struct fake_node *node = start_with_tasks(VPMT_DEFAULT_RESERVE, &seed);
+        work_in_tasks(node, 70, 0);
+        node->time += 50 * US_PER_S;
+        if (is_handler)
+            vpmt_interrupt_switch(node->monitor, HANDLER);
+        else
+            vpmt_task_switch(node->monitor, FIRST);
+        node->time += 3 * US_PER_S;
+        vpmt_monitor_freeze(node->monitor, VPMT_FROZEN_BY_HOST, NULL);
+        struct trace *trace = fake_node_collect(node, &said);
+        assert_true(trace_run(trace)->nodes.items[0].has_lost_tick);
+        assert_int_equal(unknown_us(trace), 3 * US_PER_S);
+        assert_contains(buffer_text(&said), "no tick for 3 s at the end");
+        assert_tasks_worked(trace, 0, 20);
+        finish_with(node, trace);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -245,6 +375,10 @@ int main(void)
         cmocka_unit_test(a_tick_whose_period_is_rounded_up_misses_nothing),
         cmocka_unit_test(a_reset_names_the_wait_that_it_ended),
         cmocka_unit_test(no_wrong_bit_in_the_times_of_the_header_changes_the_length_in_silence),
+        cmocka_unit_test(with_tasks_any_number_of_sleeps_with_no_tick_are_known_idle_time),
+        cmocka_unit_test(a_ring_of_task_words_that_has_wrapped_outlasts_a_last_sleep),
+        cmocka_unit_test(an_interrupt_that_starves_the_tick_leaves_its_time_known),
+        cmocka_unit_test(after_a_sleep_only_the_time_at_work_counts_as_a_lost_tick),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -208,6 +208,18 @@ static size_t take_bytes(const struct buffer *reply, uint8_t *bytes, size_t room
     return reply->size / 2;
 }
 
+bool gdb_reply_word(const struct gdb *gdb, size_t offset, uint32_t *word)
+{
+    uint8_t bytes[sizeof *word];
+    if (gdb->reply.size < 2 * (offset + sizeof bytes))
+        return false;
+    const struct buffer part = {.data = gdb->reply.data + 2 * offset, .size = 2 * sizeof bytes};
+    if (!take_bytes(&part, bytes, sizeof bytes))
+        return false;
+    memcpy(word, bytes, sizeof bytes);
+    return true;
+}
+
 bool gdb_read(struct gdb *gdb, uint64_t address, void *bytes, size_t size, struct error *error)
 {
     for (size_t done = 0, taken; done < size; done += taken) {

@@ -50,6 +50,9 @@ bool gdb_fail_lost(const struct gdb *gdb, struct error *error);
 /* The signal in the reply, or -1 if that is no stop packet. */
 int gdb_stop_signal(const struct gdb *gdb);
 
+/* The word at that byte of a reply in hex. False if it is not there. */
+bool gdb_reply_word(const struct gdb *gdb, size_t offset, uint32_t *word);
+
 bool gdb_read(struct gdb *gdb, uint64_t address, void *bytes, size_t size, struct error *error);
 bool gdb_write_word(struct gdb *gdb, uint64_t address, uint32_t word, struct error *error);
 

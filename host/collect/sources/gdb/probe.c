@@ -2,6 +2,7 @@
 
 #include "host/collect/region/read.h"
 #include "host/collect/sources/gdb/halt.h"
+#include "host/collect/sources/gdb/registers.h"
 #include "host/collect/sources/gdb/search.h"
 #include "host/collect/sources/parts.h"
 #include "host/collect/symbols/image.h"
@@ -11,6 +12,8 @@
 #include <string.h>
 
 #define SLEEP_ADVICE "a chip that is asleep may give wrong data, so turn on its debugging in sleep"
+
+#define FIRST_RUN (4 * NS_PER_MS)
 
 enum {
     MOST_READINGS = 8,
@@ -172,6 +175,41 @@ static bool defer_mark(const struct probe *probe, struct error *error)
     return true;
 }
 
+/* A log that is not frozen ends with its last tick, however long ago that was. So the target runs,
+ * for twice as long each time, until the next one comes. */
+static bool await_tick(struct probe *probe, uint8_t *front, struct region_header *header,
+                       struct error *error)
+{
+    const int64_t patience = probe->gdb.was_halted ? 0 : region_tick_patience(header);
+    const uint32_t ticks = header->ticks;
+    int64_t waited = 0;
+    for (int64_t ns = FIRST_RUN; waited < patience; waited += ns, ns *= 2) {
+        uint32_t fresh = 0;
+        if (*probe->options->interrupted)
+            return fail(error, "%s: interrupted", probe->gdb.line->name);
+        if (!halt_run_for(&probe->gdb, ns, error) ||
+            !read_piece(&probe->gdb, probe->address + offsetof(struct vpmt_region, ticks),
+                        (uint8_t *)&fresh, sizeof fresh, error))
+            return false;
+        if (fresh != ticks || probe->gdb.was_halted)
+            return read_header(probe, front, header, error);
+    }
+    if (patience == 0)
+        return true;
+    const bool ok = read_header(probe, front, header, error);
+    header->stands_still = region_tick_patience(header) > 0;
+    return ok;
+}
+
+/* Gives a node that goes on its place. The verdict shows it only if the node was at work. */
+static void note_place(struct gdb *gdb, struct region_header *header)
+{
+    if (header->frozen || header->status != VPMT_STARTED)
+        return;
+    header->halt = (struct vpmt_place){.address = registers_read_pc(gdb)};
+    header->halt.check = vpmt_place_check(&header->halt);
+}
+
 static bool read_region(struct probe *probe, struct error *error)
 {
     struct region region = {.image = probe->code};
@@ -184,6 +222,11 @@ static bool read_region(struct probe *probe, struct error *error)
                     "firmware first, or to read that older log give --address 0x%" PRIx64
                     " and no --elf",
                     probe->gdb.line->name, probe->options->elf, probe->address);
+    if (!await_tick(probe, front, &region.header, error))
+        return false;
+    note_place(&probe->gdb, &region.header);
+    if (probe->gdb.is_lost)
+        return gdb_fail_lost(&probe->gdb, error);
     const bool is_read = parts_read_all(probe->raw, &region, front, read_part, probe);
     probe->raw->failed |= is_read && !array_push(&probe->raw->regions, region);
     if (!raw_regions_check(probe->raw, error) || !is_read)
