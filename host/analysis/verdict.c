@@ -8,16 +8,34 @@ static bool has_only_servers_waiting(const struct run *run)
     return true;
 }
 
+/* A node that was reset and logs on has not failed, nor has one that copes with a storm. */
+static bool is_failure(const struct verdict *verdict, size_t index)
+{
+    const struct findings *findings = &verdict->hangs.findings;
+    const struct finding *finding = &findings->list.items[index];
+    if (!finding_is_cause(finding))
+        return false;
+    const struct run_node *node = &verdict->run->nodes.items[finding->nodes[0]];
+    if (finding->id == FINDING_STORM)
+        return node->has_lost_tick ||
+               (index + 1 < findings->list.count && finding[1].cause == index);
+    return finding->id != FINDING_HALTED || node->status == NODE_HALTED;
+}
+
+const struct finding *verdict_first_failure(const struct verdict *verdict)
+{
+    for (size_t i = 0; i < verdict->hangs.findings.list.count; i++)
+        if (is_failure(verdict, i))
+            return &verdict->hangs.findings.list.items[i];
+    return NULL;
+}
+
 static bool has_fatal_storm(const struct verdict *verdict)
 {
     const struct findings *findings = &verdict->hangs.findings;
-    for (size_t i = 0; i < findings->list.count; i++) {
-        const struct finding *finding = &findings->list.items[i];
-        if (finding->id == FINDING_STORM &&
-            (verdict->run->nodes.items[finding->nodes[0]].has_lost_tick ||
-             (i + 1 < findings->list.count && finding[1].cause == i)))
+    for (size_t i = 0; i < findings->list.count; i++)
+        if (findings->list.items[i].id == FINDING_STORM && is_failure(verdict, i))
             return true;
-    }
     return false;
 }
 

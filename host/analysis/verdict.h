@@ -35,6 +35,9 @@ void verdict_free(struct verdict *verdict);
 /* If not, trace_of_run() gives the same verdict as the whole trace would. */
 bool verdict_needs_tracks(const struct run *run);
 
+/* The earliest cause of a hang or a halt, or NULL. */
+const struct finding *verdict_first_failure(const struct verdict *verdict);
+
 /* It hung or halted, so its speed is beside the point. */
 static inline bool verdict_has_failed(const struct verdict *verdict)
 {

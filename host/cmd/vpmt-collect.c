@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "host/cmd/closing.h"
+#include "host/cmd/look.h"
 #include "host/collect/append.h"
 #include "host/collect/collect.h"
 #include "host/collect/source.h"
@@ -89,9 +90,8 @@ static bool read_sources(struct raw_regions *raw, const struct request *request,
     raw->reading = reading_of(request);
     raw->follows_wires = has_only_a_link(request);
     bool ok = (!elf || image_open(&image, elf, error)) &&
-              (!request->net || raw_regions_describe(raw, request->net, error));
-    for (size_t i = 0; ok && i < request->sources.count; i++)
-        ok = source_collect(raw, request->sources.items[i], &request->options, error);
+              (!request->net || raw_regions_describe(raw, request->net, error)) &&
+              source_collect(raw, &request->sources, &request->options, error);
     if (ok && elf)
         naming_name_firmware(raw, &image);
     image_close(&image);
@@ -194,6 +194,7 @@ int main(int argc, char **argv)
     struct progress progress = {0};
     struct request request = {.options = {.baud = 115200,
                                           .timeout = 3 * NS_PER_S,
+                                          .find_hang = look_for_hang,
                                           .address = -1,
                                           .output = "run.vpmt",
                                           .progress = &progress,
@@ -210,7 +211,7 @@ int main(int argc, char **argv)
         {0, "timeout", "TIME", OPTION_TIME, &request.options.timeout,
          "give up on a node that is silent for this long; 3s by default"},
         {0, "wait", NULL, OPTION_FLAG, &request.options.waits,
-         "collect once a node freezes, halts or resets, or all have finished"},
+         "collect once the run hangs, ends, or has a node freeze, halt or reset"},
         {0, "rearm", NULL, OPTION_FLAG, &request.options.rearms,
          "once the trace is written, have the nodes start new logs"},
         {0, "elf", "FILE", OPTION_TEXT, &request.options.elf,

@@ -59,3 +59,16 @@ bool collect_trace(struct run *run, struct raw_regions *raw, FILE *stream,
     node_table_free(&table);
     return ok;
 }
+
+static bool write_trace(FILE *stream, void *raw, struct error *error)
+{
+    struct run run;
+    const bool ok = collect_trace(&run, raw, stream, NULL, error);
+    run_free(&run);
+    return ok;
+}
+
+struct trace *collect_in_memory(struct raw_regions *raw, struct error *error)
+{
+    return trace_make(write_trace, raw, "the run", error);
+}

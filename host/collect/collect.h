@@ -5,7 +5,7 @@
 
 #include "base/progress.h"
 #include "host/collect/sources/raw_regions.h"
-#include "host/trace/model/run.h"
+#include "host/trace/trace.h"
 
 #include <stdio.h>
 
@@ -14,5 +14,8 @@
  * be NULL. Call run_free() whatever the result. */
 bool collect_trace(struct run *run, struct raw_regions *raw, FILE *stream,
                    struct progress *progress, struct error *error);
+
+/* The same for a trace that never leaves memory. NULL on failure. */
+struct trace *collect_in_memory(struct raw_regions *raw, struct error *error);
 
 #endif

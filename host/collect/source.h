@@ -2,12 +2,13 @@
 #ifndef HOST_COLLECT_SOURCE_H
 #define HOST_COLLECT_SOURCE_H
 
+#include "base/command.h"
 #include "host/collect/sources/options.h"
 
 #include <stdio.h>
 
-/* `source` is as the user typed it. It and the options must outlive the raw regions. */
-bool source_collect(struct raw_regions *raw, const char *source,
+/* The sources are as the user typed them. They and the options must outlive the raw regions. */
+bool source_collect(struct raw_regions *raw, const struct operands *sources,
                     const struct source_options *options, struct error *error);
 
 void source_print_help(FILE *stream);

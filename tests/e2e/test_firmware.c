@@ -98,7 +98,7 @@ TEST(a_run_with_a_late_node_finishes_and_runs_again_when_rearmed)
     }
 }
 
-TEST(a_deadlock_is_collected_over_lines_that_lose_bytes)
+TEST(a_deadlock_ends_a_wait_over_lines_that_lose_bytes)
 {
     char *board = string_printf("#define vpmt_board_receive receive\n"
                                 "#include \"%s\"\n"
@@ -118,8 +118,8 @@ TEST(a_deadlock_is_collected_over_lines_that_lose_bytes)
     run_expecting(0, "vpmt-net", "generate", "app.net", "--target", "cortex-m", "--board",
                   "lossy.c", "--uarts", "5", "-o", "fw");
     start_mesh();
-    await_all(1);
-    assert_contains(collect("app.net"), "Deadlock");
+    wait_until(access("fw/host", F_OK) == 0);
+    assert_contains(collect("app.net", "--wait"), "Deadlock");
     assert_json("\"status\": \"blocked\"", 4);
     assert_json("\"bytes\": 6000,", 1);
 }
@@ -234,7 +234,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_QEMU(a_run_with_a_late_node_finishes_and_runs_again_when_rearmed),
-        ON_QEMU(a_deadlock_is_collected_over_lines_that_lose_bytes),
+        ON_QEMU(a_deadlock_ends_a_wait_over_lines_that_lose_bytes),
         ON_QEMU(a_faulted_node_and_a_spinning_one_answer_and_forward),
         ON_QEMU(stack_overflows_are_named_in_an_m0_build),
         ON_QEMU(a_log_outlives_a_watchdog_reset),

@@ -105,7 +105,7 @@ TEST(what_cannot_work_is_refused_with_the_reason)
     assert_contains(collect(1, "--timeout", "100ms"), "does not reply");
     assert_contains(run_expecting(1, "vpmt-collect", source), "add --net");
     assert_contains(run_expecting(2, "vpmt-collect", source, "--check"), "add --net");
-    assert_contains(collect(1, "--wait"), "leave them out");
+    assert_contains(collect(1, "--wait"), "leave it out");
     close(silent.socket);
     assert_contains(collect(1, "--check"), "refused the connection");
 

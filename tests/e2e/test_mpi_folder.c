@@ -84,11 +84,18 @@ TEST(the_ranks_of_a_job_of_version_1_are_kept_together)
     assert_string_equal(shell("ls logs/vpmt-job-*"), "vpmt-rank-0.bin\nvpmt-rank-1.bin\n");
 }
 
+static pid_t start_job(const char *name)
+{
+    shell("rm -f pid0 pid1");
+    const pid_t launcher = start_logged(
+        (const char *[]){"mpirun", "-np", "2", TRACED, "./jobs", name, NULL}, "mpirun.log");
+    wait_until(access("pid0", F_OK) == 0 && access("pid1", F_OK) == 0);
+    return launcher;
+}
+
 TEST(a_live_job_keeps_its_logs_though_they_were_collected)
 {
-    pid_t launcher = start_logged(
-        (const char *[]){"mpirun", "-np", "2", TRACED, "./jobs", "cycle", NULL}, "mpirun.log");
-    wait_until(access("pid0", F_OK) == 0 && access("pid1", F_OK) == 0);
+    pid_t launcher = start_job("cycle");
     run_expecting(0, "vpmt-collect", "logs");
     shell("stat -c %i logs/*.bin >before");
     char *said = strdup(run_job("1"));
@@ -97,6 +104,17 @@ TEST(a_live_job_keeps_its_logs_though_they_were_collected)
     free(said);
     shell("stat -c %i logs/vpmt-job-*/*.bin | cmp - before");
     assert_contains(shell("vpmt-collect logs/vpmt-job-*"), "2 nodes blocked");
+}
+
+TEST(a_wait_ends_on_a_hang_and_on_a_job_that_is_gone)
+{
+    pid_t launcher = start_job("cycle");
+    char *said = strdup(run_expecting(0, "vpmt-collect", "logs", "--wait"));
+    stop_process(&launcher, SIGTERM);
+    assert_contains(said, "Deadlock");
+    free(said);
+    run_job("2");
+    assert_contains(run_expecting(0, "vpmt-collect", "logs", "--wait"), "2 nodes finished");
 }
 
 TEST(a_simulation_is_neither_removed_nor_mixed_in)
@@ -120,6 +138,7 @@ int main(void)
         cmocka_unit_test_setup(logs_that_no_file_holds_are_kept_and_take_little_room, remove_logs),
         cmocka_unit_test_setup(the_ranks_of_a_job_of_version_1_are_kept_together, remove_logs),
         cmocka_unit_test_setup(a_live_job_keeps_its_logs_though_they_were_collected, remove_logs),
+        cmocka_unit_test_setup(a_wait_ends_on_a_hang_and_on_a_job_that_is_gone, remove_logs),
         cmocka_unit_test_setup(a_simulation_is_neither_removed_nor_mixed_in, remove_logs),
     };
     return cmocka_run_group_tests(tests, set_up, scratch_leave);

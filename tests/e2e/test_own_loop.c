@@ -23,6 +23,7 @@ static void boot(const char *defines)
     char *image = string_printf("ELF=%s/sampler.elf", getcwd((char[256]){0}, 256));
     run_expecting(0, "make", "-C", source_path("examples/own-loop"), image, defines);
     free(image);
+    unlink("link.txt");
     uart = listen_on_loopback("tcp");
     debugger = listen_on_loopback("gdb");
     snprintf(uart_device, sizeof uart_device, "socket,id=u,fd=%d,server=on,wait=off,nodelay=on",
@@ -64,6 +65,13 @@ static int power_off(void **state)
     return 0;
 }
 
+/* Serving the looks of --wait is work too, so those that measure the load first let it send all. */
+static void await_samples(size_t count)
+{
+    wait_until(access("link.txt", F_OK) == 0 &&
+               strlen(read_text("link.txt")) == count * strlen("$00001\n"));
+}
+
 static void wait_and_collect(void)
 {
     run_expecting(0, "vpmt-collect", uart.source, "--wait", "--timeout", "30s", "--elf",
@@ -90,9 +98,9 @@ static void assert_run(enum node_status status, int samples, const char *source)
 TEST(a_finished_run_has_its_known_load_by_either_way_out)
 {
     boot("DEFINES=");
+    await_samples(100);
     wait_and_collect();
     assert_run(NODE_FINISHED, 100, NULL);
-    assert_int_equal(strlen(read_text("link.txt")), 100 * strlen("$00001\n"));
     run_expecting(0, "vpmt-collect", debugger.source, "--timeout", "30s"); /* by search */
     assert_run(NODE_FINISHED, 100, NULL);
     wait_and_collect(); /* so the probe left it running */
@@ -101,6 +109,7 @@ TEST(a_finished_run_has_its_known_load_by_either_way_out)
 TEST(it_answers_as_a_member_of_a_bus)
 {
     boot("DEFINES=-DBUS_ID=3000000000U");
+    await_samples(100);
     run_expecting(0, "vpmt-collect", uart.source, "--wait");
     assert_run(NODE_FINISHED, 100, NULL);
 }
@@ -109,6 +118,7 @@ TEST(a_hard_fault_is_named_with_its_line_by_either_way_out)
 {
     const char *source = place_of(source_path("examples/own-loop/main.c"), "__builtin_trap");
     boot("DEFINES=-DCRASH_AT=21");
+    await_samples(20);
     wait_and_collect();
     assert_run(NODE_HALTED, 20, source);
     run_expecting(0, "vpmt-collect", debugger.source, "--timeout", "30s", "--elf", "sampler.elf",

@@ -258,9 +258,9 @@ TEST(each_mistake_is_named)
     assert_contains(probe(1, "--address", "0x10000000"), "cannot read the memory at 0x10000000");
     assert_contains(probe(1, "--address", "0x20000004"), "no region at 0x20000004");
     assert_contains(probe(1, "--elf", "0.bin"), "not an ELF file");
-    assert_contains(probe(1, "--wait"), "need the agent");
-    assert_contains(run_expecting(1, "vpmt-collect", "0.bin", "--wait"), "need the agent");
-    assert_contains(run_expecting(1, "vpmt-collect", ".", "--rearm"), "need the agent");
+    assert_contains(probe(1, "--rearm"), "needs the agent");
+    assert_contains(run_expecting(1, "vpmt-collect", "0.bin", "--wait"), "--wait needs a serial");
+    assert_contains(run_expecting(1, "vpmt-collect", ".", "--rearm"), "needs the agent");
     assert_contains(run_expecting(1, "vpmt-collect", "absent", "--wait"), "No such file");
     run_board(0, 0, 0, 100)->processor.log.layout.end = UINT32_MAX;
     assert_contains(probe(1, AT_BASE), "header is damaged");
@@ -268,6 +268,8 @@ TEST(each_mistake_is_named)
     const struct listener silent = listen_on_loopback("gdb");
     assert_contains(run_expecting(1, "vpmt-collect", silent.source, "--timeout", "50ms"),
                     "no sound answer");
+    assert_contains(run_expecting(1, "vpmt-collect", silent.source, "/dev/null", "--wait"),
+                    "another kind of source");
     close(silent.socket);
 }
 

@@ -72,5 +72,6 @@ struct trace *collect_peer(const char *source, struct source_options options,
     options.interrupted = &never;
     struct raw_regions raw;
     begin(&raw, description);
-    return finish(&raw, source_collect(&raw, source, &options, &why));
+    return finish(&raw, source_collect(&raw, &(struct operands){(char *[]){(char *)source}, 1},
+                                       &options, &why));
 }

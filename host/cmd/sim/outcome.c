@@ -59,17 +59,9 @@ void outcome_word_states(struct buffer *text, const struct network *network,
     resolver_free(&resolver);
 }
 
-static bool write_trace(FILE *stream, void *raw, struct error *error)
-{
-    struct run run;
-    const bool ok = collect_trace(&run, raw, stream, NULL, error);
-    run_free(&run);
-    return ok;
-}
-
 static struct trace *make_trace(void *raw, struct error *error)
 {
-    return trace_make(write_trace, raw, "the run", error);
+    return collect_in_memory(raw, error);
 }
 
 /* Collects the boards' regions in memory. Any warnings are left to vpmt-collect. */

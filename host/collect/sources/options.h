@@ -8,10 +8,17 @@
 #include <signal.h>
 #include <stdio.h>
 
+/* What a look at a run that goes on has found. */
+struct hang {
+    uint32_t identity;   /* of its kind and its nodes; 0 if there is no hang */
+    int64_t time, error; /* when it began, and by how much another look may differ on that */
+};
+
 struct source_options {
     int64_t baud;
     int64_t timeout; /* ns for which a node or a server may stay silent */
     bool waits;      /* for a node to stop, before anything is frozen */
+    struct hang (*find_hang)(struct raw_regions *look); /* for that; may be NULL */
     bool rearms;
     bool has_subsystem; /* the root transputer drives the others' Reset and Analyse */
     const char *elf;    /* the firmware, or NULL */

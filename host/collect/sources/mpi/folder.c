@@ -93,16 +93,22 @@ static const char *log_path(const struct region *region)
 }
 
 /* A rank holds a lock on its log. Where locks do not work, every log counts as live. */
-void folder_allow_live_log(const struct region *region)
+bool folder_log_is_live(const struct region *region)
 {
-    const struct mapping mapping = mapping_of(region);
     const char *path = log_path(region);
     const int file = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (file < 0)
-        return;
-    if (flock(file, LOCK_SH | LOCK_NB) != 0)
-        mapping_allow_writes(&mapping);
+        return false;
+    const bool is_live = flock(file, LOCK_SH | LOCK_NB) != 0;
     close(file);
+    return is_live;
+}
+
+void folder_allow_live_log(const struct region *region)
+{
+    const struct mapping mapping = mapping_of(region);
+    if (folder_log_is_live(region))
+        mapping_allow_writes(&mapping);
 }
 
 static void write_receipt(const struct region *region, const char *log)

@@ -11,6 +11,9 @@ bool folder_is_of_mpi(const char *source);
 bool folder_collect(struct raw_regions *raw, const char *source,
                     const struct source_options *options, struct error *error);
 
+/* Whether the rank still runs, or may. */
+bool folder_log_is_live(const struct region *region);
+
 /* If the rank still runs, writes to its log are no reason to refuse it. */
 void folder_allow_live_log(const struct region *region);
 

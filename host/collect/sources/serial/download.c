@@ -8,9 +8,6 @@
 
 #define CHANGED "its log changed while it was being read, as after a reset; collect again"
 
-/* In every version, these many bytes hold what a reset or a new run changes. */
-enum { FACTS_BYTES = 200 };
-
 struct download {
     struct peer *peer;
     const struct resume_file *saved;
@@ -40,13 +37,9 @@ static void ask_for(struct download *download, uint32_t from, uint32_t to)
 /* Asks for the words of the range that have not come yet. */
 static void want(struct download *download, uint32_t offset, uint32_t size)
 {
-    const uint32_t end = offset + (size & ~3U);
-    for (uint32_t from = offset, to = offset; from < end; from = to + 4) {
-        for (to = from; to < end && !region_copy_has(&download->peer->copy, to);)
-            to += 4;
-        if (to > from)
-            ask_for(download, from, to);
-    }
+    struct part rest = {offset, size};
+    for (struct part gap; region_copy_next_gap(&download->peer->copy, &rest, &gap);)
+        ask_for(download, gap.offset, gap.offset + gap.size);
 }
 
 static void refuse(struct peer *peer, const struct error *why)
@@ -86,6 +79,7 @@ static void accept_sections(struct download *download)
         region_check_layout(&header, &why)) {
         copy->region.header = header;
         resume_restore(download->saved, copy);
+        snapshot_pass_on(&download->peer->snapshot, copy);
     } else {
         refuse(download->peer, &why);
     }
@@ -169,7 +163,7 @@ static void want_long_names(struct download *download)
 static void want_header_again(struct download *download)
 {
     memcpy(download->header, download->peer->copy.bytes, sizeof download->header);
-    ask_for(download, 0, FACTS_BYTES);
+    ask_for(download, 0, REGION_FACTS_BYTES);
 }
 
 static void (*const stages[STAGE_WHOLE])(struct download *download) = {

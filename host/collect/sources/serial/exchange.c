@@ -33,11 +33,6 @@ void exchange_free(struct exchange *exchange)
     free(exchange->flights.items);
 }
 
-static int64_t now(const struct exchange *exchange)
-{
-    return exchange->line->now(exchange->line);
-}
-
 static void add_flight(struct exchange *exchange, struct request request)
 {
     exchange->tag = exchange->tag % UINT32_MAX + 1; /* never 0, which a new agent remembers */
@@ -76,24 +71,24 @@ static void note_miss(struct exchange *exchange, struct flight *flight)
 {
     struct route *route = flight->request.route;
     release_load(exchange, flight);
-    flight->waited += now(exchange) - flight->last_sent;
+    flight->waited += exchange_now(exchange) - flight->last_sent;
     if (flight->request.calls) { /* its misses say nothing about noise */
         if (flight->tries >= flight->request.calls &&
-            now(exchange) - flight->first_sent >= exchange->options->timeout)
+            exchange_now(exchange) - flight->first_sent >= exchange->options->timeout)
             route->is_silent = exchange->met_silence = true;
         return;
     }
     if (route->misses++ == 0)
-        route->missed_since = now(exchange);
+        route->missed_since = exchange_now(exchange);
     if (route->misses >= pace_most_misses(&exchange->pace, route, reply_length(&flight->request)) &&
-        now(exchange) - route->missed_since >= exchange->options->timeout)
+        exchange_now(exchange) - route->missed_since >= exchange->options->timeout)
         route->is_silent = exchange->met_silence = true;
 }
 
 /* Returns the next deadline. */
 static int64_t expire_flights(struct exchange *exchange)
 {
-    const int64_t time = now(exchange);
+    const int64_t time = exchange_now(exchange);
     int64_t next = time + LONGEST_WAIT;
     for (size_t i = exchange->flights.count; i-- > 0;) {
         struct flight *flight = &exchange->flights.items[i];
@@ -236,7 +231,7 @@ static int64_t send_next(struct exchange *exchange)
     for (bool awaits_turn; (index = find_ready(exchange, &awaits_turn)) == SIZE_MAX;)
         if (awaits_turn || !start_next_piece(exchange))
             return INT64_MAX;
-    const int64_t time = now(exchange);
+    const int64_t time = exchange_now(exchange);
     if (exchange->flights.items[index].request.route->is_shared)
         take_break_if_due(exchange, time);
     if (time < exchange->next_send_time)
@@ -279,10 +274,10 @@ static void update_pace(struct exchange *exchange, const struct flight *answered
     struct route *route = answered->request.route;
     const uint32_t reply = VPMT_FRAME_OVERHEAD + (uint32_t)size;
     if (answered->request.calls && answered->tries > 1) {
-        pace_note_call(route, reply, now(exchange) - answered->last_sent);
+        pace_note_call(route, reply, exchange_now(exchange) - answered->last_sent);
         return;
     }
-    const int64_t round_trip = now(exchange) - answered->first_sent;
+    const int64_t round_trip = exchange_now(exchange) - answered->first_sent;
     /* Frames on one route keep their order, so those sent earlier are lost. Those of a longer route
      * were overtaken, and must not count as carried. */
     uint32_t carried = answered->load_in_all;
@@ -342,7 +337,8 @@ static void receive(struct exchange *exchange, int64_t deadline)
             if (message_size > 0)
                 take_message(exchange, VPMT_MESSAGE(&exchange->incoming), message_size);
         }
-    } while (!exchange->is_stopped && exchange->input.frames == frames && now(exchange) < deadline);
+    } while (!exchange->is_stopped && exchange->input.frames == frames &&
+             exchange_now(exchange) < deadline);
     progress_update(exchange->options->progress, exchange->done, exchange->total);
 }
 
@@ -362,7 +358,7 @@ bool exchange_run(struct exchange *exchange, enum on_silence on_silence)
 
 void exchange_pause(struct exchange *exchange, int64_t ns)
 {
-    const int64_t end = now(exchange) + ns;
-    for (int64_t time; !exchange->is_stopped && (time = now(exchange)) < end;)
+    const int64_t end = exchange_now(exchange) + ns;
+    for (int64_t time; !exchange->is_stopped && (time = exchange_now(exchange)) < end;)
         receive(exchange, MIN(end, time + LONGEST_WAIT));
 }

@@ -78,6 +78,11 @@ bool exchange_run(struct exchange *exchange, enum on_silence on_silence);
 
 void exchange_pause(struct exchange *exchange, int64_t ns);
 
+static inline int64_t exchange_now(const struct exchange *exchange)
+{
+    return exchange->line->now(exchange->line);
+}
+
 /* Stops the exchange unless `is_allocated`, which it returns. */
 static inline bool exchange_check_memory(struct exchange *exchange, bool is_allocated)
 {

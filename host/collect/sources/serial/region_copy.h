@@ -22,5 +22,10 @@ static inline bool region_copy_has(const struct region_copy *copy, uint32_t offs
 
 void region_copy_store(struct region_copy *copy, uint32_t offset, const uint8_t *bytes,
                        uint32_t size);
+void region_copy_forget(struct region_copy *copy, struct part part);
+
+/* Takes the next run of words that have not come off the front of `rest`. False if there is none.
+ */
+bool region_copy_next_gap(const struct region_copy *copy, struct part *rest, struct part *gap);
 
 #endif

@@ -20,6 +20,7 @@ void remote_net_free(struct remote_net *remote)
     forget_buses(remote);
     free(remote->buses.items);
     for (size_t i = 0; i < remote->peers.count; i++) {
+        snapshot_free(&remote->peers.items[i]->snapshot);
         free(remote->peers.items[i]->copy.present);
         free(remote->peers.items[i]);
     }

@@ -4,8 +4,8 @@
 #define HOST_COLLECT_SOURCES_SERIAL_REMOTE_NET_H
 
 #include "base/id_map.h"
-#include "host/collect/sources/serial/region_copy.h"
 #include "host/collect/sources/serial/roll_call.h"
+#include "host/collect/sources/serial/snapshot.h"
 
 struct remote_bus {
     member_list members; /* by id; the node that relayed the roll call is among them */
@@ -41,6 +41,7 @@ struct peer {
     struct link_probe probes[NET_LINKS];
     const struct peer *references[NET_LINKS]; /* on a bus: whose clock it last compared */
 
+    struct snapshot snapshot; /* by --wait */
     struct region_copy copy;
     enum stage stage;
     uint32_t awaited;    /* bytes of this stage */

@@ -1,8 +1,8 @@
 #include "host/collect/sources/serial/serial.h"
 
-#include "base/units.h"
 #include "host/collect/sources/serial/bus_clocks.h"
 #include "host/collect/sources/serial/download.h"
+#include "host/collect/sources/serial/waiting.h"
 #include "host/collect/sources/serial/wiring.h"
 
 #include <inttypes.h>
@@ -10,12 +10,6 @@
 
 #define MOST_IDLE_ROUNDS 3
 #define SYNC_TRAFFIC_BYTES 768 /* what passes on a link until both ends have their samples */
-#define POLL_PERIOD (NS_PER_S / 2)
-
-/* A silent port holds up the polls for a whole timeout, so searches get rarer, down to this. */
-enum { MOST_POLLS_BETWEEN_SEARCHES = 120 };
-
-enum run_state { RUN_GOES_ON, RUN_FINISHED, RUN_STOPPED };
 
 struct session {
     struct remote_net remote;
@@ -56,78 +50,6 @@ static bool fail_unanswered(const struct remote_net *remote, struct error *error
                 "%s sends bytes but no sound frame, so the baud rate is probably wrong; set "
                 "--baud, or the serial server, to the firmware's rate",
                 name);
-}
-
-/* A node with on_reset=continue shows a reset only in this count. */
-static void take_reset_count(const struct request *request, const uint8_t *bytes)
-{
-    struct peer *peer = request->context;
-    if (!bytes)
-        return;
-    peer->was_reset = peer->is_watched && peer->reset_count != vpmt_get32(bytes);
-    peer->reset_count = vpmt_get32(bytes);
-    peer->is_watched = true;
-}
-
-static enum run_state poll_nodes(struct remote_net *remote)
-{
-    for (size_t i = 0; i < remote->reached.count; i++) {
-        struct peer *peer = remote->reached.items[i];
-        remote_net_ask(peer, VPMT_ASK_STATUS);
-        exchange_add(&remote->exchange,
-                     (struct request){.route = &peer->route,
-                                      .kind = VPMT_ASK_READ,
-                                      .offset = offsetof(struct vpmt_region, reset_count),
-                                      .size = sizeof peer->reset_count,
-                                      .take = take_reset_count,
-                                      .context = peer});
-    }
-    bool has_stopped = !exchange_run(&remote->exchange, SILENCE_ENDS_ALL), all_finished = true;
-    for (size_t i = 0; i < remote->reached.count; i++) {
-        const struct peer *peer = remote->reached.items[i];
-        has_stopped |= peer->frozen || peer->status == VPMT_HALTED || peer->was_reset;
-        all_finished &= peer->status == VPMT_FINISHED;
-    }
-    if (has_stopped)
-        return RUN_STOPPED;
-    return all_finished ? RUN_FINISHED : RUN_GOES_ON;
-}
-
-/* Comparing clocks on a bus now, as well as at the end, measures their drift. */
-static bool find_nodes_to_watch(struct remote_net *remote)
-{
-    if (!remote_net_greet(remote, VPMT_ASK_STATUS) || !remote_net_explore(remote))
-        return false;
-    bus_clocks_compare(remote, VPMT_SYNC_BEFORE);
-    return true;
-}
-
-/* Looks for nodes that have started late. False if one that was watched no longer answers. */
-static bool search_again(struct remote_net *remote)
-{
-    const struct raw_regions *raw = remote->raw;
-    if (raw->has_net && remote->reached.count >= raw->net.nodes.count)
-        return true;
-    bool ok = find_nodes_to_watch(remote);
-    for (size_t i = 0; i < remote->peers.count; i++)
-        ok &= remote->peers.items[i]->is_reached || !remote->peers.items[i]->is_watched;
-    return ok;
-}
-
-/* For --wait. Polls without disturbing the run, until a reached node has frozen, halted, reset or
- * fallen silent, or all have finished, or the exchange has stopped. */
-static void watch_network(struct remote_net *remote)
-{
-    enum run_state state = poll_nodes(remote);
-    for (unsigned polls = 0, between = 2; state == RUN_GOES_ON;) {
-        exchange_pause(&remote->exchange, POLL_PERIOD);
-        state = poll_nodes(remote);
-        if (state == RUN_FINISHED || (state == RUN_GOES_ON && ++polls == between)) {
-            state = search_again(remote) ? poll_nodes(remote) : RUN_STOPPED;
-            between = MIN(2 * between, MOST_POLLS_BETWEEN_SEARCHES);
-            polls = 0;
-        }
-    }
 }
 
 /* Freezes the nodes that the spreading freeze missed, and has all compare clocks. */
@@ -216,9 +138,8 @@ static bool run_session(struct session *session, struct error *error)
     const struct exchange *exchange = &remote->exchange;
     if (exchange->options->waits) {
         progress_begin(remote->exchange.options->progress, "waiting for a node to stop");
-        if (!find_nodes_to_watch(remote))
+        if (!waiting_until_end(remote))
             return fail_unanswered(remote, error);
-        watch_network(remote);
     }
     progress_begin(remote->exchange.options->progress, "calling the root");
     if (!remote_net_greet(remote, VPMT_ASK_FREEZE))
