@@ -170,8 +170,8 @@ static void write_finding(struct json *json, const struct run *run, const struct
         json_string(json, NULL, run->nodes.items[finding->nodes[i]].name);
     json_end_array(json);
     json_begin_array(json, "tasks");
-    for (const struct task_ref *ref = finding->tasks; ref < finding->tasks + finding->task_count;
-         ref++) {
+    for (size_t i = 0; i < finding->task_count; i++) {
+        const struct task_ref *ref = &finding->tasks[i];
         const struct run_node *node = &run->nodes.items[ref->node];
         if (ref->task == NET_NONE && node->tasks.count > 0)
             continue; /* it stopped while none was running */

@@ -1,8 +1,10 @@
 /* Tasks in the timeline's rows, the graph and the node's tooltip. */
 #include "tests/support/test.h"
 
+#include "host/view/timeline/details.h"
 #include "host/view/timeline/scene.h"
 #include "host/view/widgets/time_axis.h"
+#include "tests/support/random_trace.h"
 #include "tests/support/view_rig.h"
 
 #include <unistd.h>
@@ -259,6 +261,33 @@ TEST(more_nodes_than_the_cache_holds_can_be_scrolled_through)
     rig_close(&rig);
 }
 
+TEST(every_row_of_a_random_run_has_details_at_any_zoom)
+{
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        struct trace_builder builder;
+        struct view_rig rig;
+        builder_begin_random(&builder, seed, 200, 10 * (unsigned)seed);
+        open_shown(&rig, &builder);
+        rig.screen->timeline.settings.height = 600;
+        rig.screen->timeline.settings.hides_messages = true;
+        rig.view->options.splits_by_task = true;
+        selection_set(&rig.view->selection, 1);
+        rows_open_tasks(&rig.screen->timeline.rows, NULL);
+        redraw(&rig);
+        rig.screen->timeline.scroll = rig.screen->timeline.rows.nodes[2].row;
+        time_axis_show(rig.view, (struct range){0, rig.view->run->duration >> seed % 3 * 3});
+        const struct scene now = scene(&rig);
+        for (uint32_t task = 0; task < 7; task++) {
+            const struct lane lane = {2, TRACK_OF_TASK, task};
+            const struct item item = {ITEM_SPAN, lane, rig.view->range.to / 8 * task, NULL};
+            const struct span span = details_span(rig.view, item);
+            assert_in_range(item.time, span.start, span.end - 1);
+            assert_tip(&rig, box_centre(scene_lane_box(&now, lane)), "length=");
+        }
+        rig_close(&rig);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -270,6 +299,7 @@ int main(void)
         cmocka_unit_test(the_tasks_that_run_least_share_a_colour_and_a_layer),
         cmocka_unit_test(a_window_ends_with_the_picture_that_is_drawn_at_once),
         cmocka_unit_test(more_nodes_than_the_cache_holds_can_be_scrolled_through),
+        cmocka_unit_test(every_row_of_a_random_run_has_details_at_any_zoom),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
