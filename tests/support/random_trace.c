@@ -132,6 +132,7 @@ static void add_tasks(struct trace_builder *builder, uint64_t *seed, uint32_t no
                           (struct run_inversion){3, run->duration / 2, 70, 50, 4, 1, 6, 2});
     run->nodes.items[node].tasks.before_reset = node;
     run->nodes.items[node].tasks.ran_before_reset = 900 * node;
+    run->nodes.items[node].tasks.reset_at = run->duration / 5;
 }
 
 static void add_ending(struct trace_builder *builder, uint64_t *seed, uint32_t index)
@@ -141,8 +142,11 @@ static void add_ending(struct trace_builder *builder, uint64_t *seed, uint32_t i
         builder_wait(builder, index,
                      (struct run_wait){random_below(seed, WAIT_ARRIVAL + 1), i + 7, i & 1,
                                        i ? NET_NONE : 3 + 14 * (index & 2), i ? NET_HOST : 0,
-                                       "main.c:12", ROLE_SERVER + i, .task = 1 + 3 * i,
-                                       .object = index - i, .awaited = 2 * i, .gives = index & 1});
+                                       "main.c:12", ROLE_SERVER + i, .task = 1 + 3 * i});
+    if (index == 2)
+        builder_wait(builder, index,
+                     (struct run_wait){WAIT_LOCAL, 9, .link = NET_NONE, .peer = NET_NONE, .task = 6,
+                                       .object = 2, .awaited = 3, .gives = true});
     struct run_node *node = &run->nodes.items[index];
     node->position = (struct net_position){(float)index / 3, -2.5F};
     node->status = random_below(seed, NODE_HALTED + 1);
