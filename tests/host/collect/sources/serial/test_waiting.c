@@ -66,10 +66,12 @@ static void go_on(struct serial_rig *own)
 
 static void begin(const char *description, uint64_t seed)
 {
-    serial_rig_open(&rig, description);
+    /* With no samples and no description, the verdict would at first know of no wire. */
+    const bool is_unmet = seed % 8 >= 4;
+    (is_unmet ? serial_rig_open_unsynced : serial_rig_open)(&rig, description);
     rig.options.waits = true;
     rig.options.find_hang = count_suspicions;
-    rig.description = "app.net";
+    rig.description = is_unmet ? NULL : "app.net";
     rig.act = go_on;
     memset(&world, 0, sizeof world);
     world.seed = seed;
