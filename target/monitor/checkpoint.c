@@ -14,9 +14,10 @@ static VPMT_SHARED int wrap(vpmt_monitor *monitor, struct vpmt_log *log)
         log->head -= VPMT_SCRATCH_BYTES;
         return 0;
     }
-    log->limit = log->layout.start;
+    const uint32_t start = log->layout.start;
+    log->limit = start;
     vpmt_fence();
-    log->head = log->layout.start;
+    log->head = start;
     return 1;
 }
 

@@ -3,17 +3,15 @@
 
 #define CRC_BYTES 4U
 
+/* Two bits at a time, which keeps the table small. */
 static uint32_t crc32(const uint8_t *bytes, size_t size)
 {
-    static const uint32_t nibbles[16] = {0x00000000, 0x1DB71064, 0x3B6E20C8, 0x26D930AC,
-                                         0x76DC4190, 0x6B6B51F4, 0x4DB26158, 0x5005713C,
-                                         0xEDB88320, 0xF00F9344, 0xD6D6A3E8, 0xCB61B38C,
-                                         0x9B64C2B0, 0x86D3D2D4, 0xA00AE278, 0xBDBDF21C};
+    static const uint32_t remainders[4] = {0x00000000, 0x76DC4190, 0xEDB88320, 0x9B64C2B0};
     uint32_t crc = UINT32_MAX;
     while (size-- > 0) {
         crc ^= *bytes++;
-        crc = crc >> 4 ^ nibbles[crc & 15];
-        crc = crc >> 4 ^ nibbles[crc & 15];
+        for (int step = 0; step < 4; step++)
+            crc = crc >> 2 ^ remainders[crc & 3];
     }
     return ~crc;
 }

@@ -36,11 +36,10 @@ void vpmt_monitor_woke(vpmt_monitor *monitor, uint32_t clock)
 {
     const uint32_t saved = vpmt_port_lock();
     struct vpmt_log *log = &vpmt_header(monitor)->processor.log;
-    /* The interrupt may have been the tick, and no word may be older than that. */
-    const uint32_t last_tick = monitor->now.low;
+    /* The interrupt may have been the tick, or have logged its own time. No word may be older. */
+    clock = vpmt_later(vpmt_later(clock, monitor->now.low), log->since);
     if ((log->head & VPMT_HEAD_GUARD) == 0)
-        vpmt_store_switch(monitor, log, (clock - last_tick) & VPMT_STEP_BACK ? last_tick : clock,
-                          0);
+        vpmt_store_switch(monitor, log, clock, 0);
     vpmt_port_unlock(saved);
 }
 

@@ -105,6 +105,12 @@ static inline uint32_t vpmt_wraps_at(vpmt_monitor *monitor, uint32_t clock)
     return now->high + (clock < now->low);
 }
 
+/* Of two readings of the clock that are less than half a wrap apart. */
+static inline uint32_t vpmt_later(uint32_t a, uint32_t b)
+{
+    return (a - b) & VPMT_STEP_BACK ? b : a;
+}
+
 static inline void vpmt_wide_set(volatile struct vpmt_wide *wide, uint64_t value)
 {
     wide->low = (uint32_t)value;

@@ -75,32 +75,15 @@ int vpmt_prepare_tasks(vpmt_monitor *monitor)
     return 1;
 }
 
-void vpmt_log_task(vpmt_monitor *monitor, uint32_t task, uint32_t clock)
+/* `busy` is the processor's total as the task gets it, or 0 if it has it already. The fences keep
+ * loads and stores in pairs, which then take one instruction. */
+static VPMT_INLINE void admit(struct vpmt_task *task, uint32_t clock, uint32_t busy)
 {
-    struct vpmt_tasks *tasks = vpmt_tasks_of(monitor);
-    if (tasks->head >= monitor->task_limit)
-        vpmt_prepare_tasks(monitor);
-    vpmt_store_task_word(monitor, tasks, task, clock);
-}
-
-/* Two words that the compiler then moves with one instruction. */
-typedef uint64_t __attribute__((aligned(4), may_alias)) pair;
-
-static VPMT_INLINE struct vpmt_wide load_pair(const uint32_t *first)
-{
-    return vpmt_wide_of(*(const pair *)first);
-}
-
-static VPMT_INLINE void store_pair(uint32_t *first, uint32_t low, uint32_t high)
-{
-    *(pair *)first = (uint64_t)high << 32 | low;
-}
-
-/* `given` is what the processor's total is as the task gets it, or 0 if it has it already. */
-static VPMT_INLINE void admit(struct vpmt_task *task, uint32_t clock, uint32_t given)
-{
-    const struct vpmt_wide counts = load_pair(&task->switches);
-    store_pair(&task->switches, counts.low + 1, counts.high - given);
+    VPMT_HOLD(task);
+    const uint32_t switches = task->switches, sum = task->sum;
+    vpmt_fence();
+    task->switches = switches + 1;
+    task->sum = sum - busy;
     vpmt_fence();
     const uint32_t delay = clock - task->stamp;
     if (__builtin_expect(task->longest_delay < delay, 0)) {
@@ -109,61 +92,81 @@ static VPMT_INLINE void admit(struct vpmt_task *task, uint32_t clock, uint32_t g
     }
 }
 
-/* The log is not frozen, and the ring has room. `records` follow the section's head. */
-static VPMT_INLINE void switch_task(vpmt_monitor *monitor, struct vpmt_task *records, uint32_t task)
+/* The processor runs, the log is not frozen, and the ring has room. `records` follow the section's
+ * head. `current` changes between the two sums, while a reader sees that they do not add up. */
+static VPMT_INLINE void take_over(vpmt_monitor *monitor, struct vpmt_task *records, uint32_t task)
 {
-    struct vpmt_processor *processor = &vpmt_header(monitor)->processor;
     struct vpmt_tasks *tasks = (struct vpmt_tasks *)records - 1;
-    const uint32_t clock = vpmt_port_clock(monitor), current = tasks->current;
-    uint32_t busy = processor->lane.sum;
-    if (__builtin_expect(processor->log.head & VPMT_HEAD_RUNNING, 1)) {
-        if (__builtin_expect(task == current, 0))
-            return;
-        vpmt_store_task_word(monitor, tasks, task, clock);
-        busy += clock;
-        store_pair(&records[current].sum, records[current].sum + busy, clock);
-    } else {
-        vpmt_store_switch(monitor, &processor->log, clock, 0);
-        if (task == current) {
-            admit(&records[task], clock, 0);
-            return;
-        }
-        vpmt_store_task_word(monitor, tasks, task, clock);
-        records[current].sum += busy;
-    }
+    if (__builtin_expect(task == tasks->current, 0))
+        return;
+    struct vpmt_task *last = &records[tasks->current];
+    const uint32_t clock = vpmt_port_clock(monitor);
+    vpmt_store_task_word(monitor, tasks, task, clock);
+    const uint32_t busy = vpmt_header(monitor)->processor.lane.sum + clock;
+    const uint32_t sum = last->sum + busy;
+    vpmt_fence();
+    last->sum = sum;
+    last->stamp = clock;
+    vpmt_fence();
     tasks->current = task;
     admit(&records[task], clock, busy);
 }
 
-/* This also unlocks. */
-static __attribute__((noinline)) void switch_slowly(vpmt_monitor *monitor, uint32_t task,
-                                                    uint32_t saved)
+/* The processor's log has just had the word that it runs; `busy` is its total before that. */
+static VPMT_INLINE void take_up(vpmt_monitor *monitor, uint32_t task, uint32_t busy, uint32_t clock)
+{
+    struct vpmt_tasks *tasks = vpmt_tasks_of(monitor);
+    if (task == tasks->current) {
+        admit(vpmt_record(tasks, task), clock, 0);
+        return;
+    }
+    vpmt_store_task_word(monitor, tasks, task, vpmt_header(monitor)->processor.log.since);
+    vpmt_record(tasks, tasks->current)->sum += busy;
+    vpmt_fence();
+    tasks->current = task;
+    admit(vpmt_record(tasks, task), clock, busy);
+}
+
+static __attribute__((noinline)) void switch_from_idle(vpmt_monitor *monitor, uint32_t task)
+{
+    struct vpmt_processor *processor = &vpmt_header(monitor)->processor;
+    const uint32_t clock = vpmt_port_clock(monitor), busy = processor->lane.sum;
+    vpmt_store_switch(monitor, &processor->log, clock, 0);
+    take_up(monitor, task, busy, clock);
+}
+
+static __attribute__((noinline)) void switch_slowly(vpmt_monitor *monitor, uint32_t task)
 {
     struct vpmt_tasks *tasks = vpmt_find_tasks(monitor);
-    if (vpmt_prepare_tasks(monitor))
-        switch_task(monitor, vpmt_record(tasks, 0), vpmt_task_number(tasks, task));
-    else if (tasks)
-        tasks->next_current = 1 + vpmt_task_number(tasks, task);
-    else
+    if (!tasks)
         vpmt_monitor_running(monitor);
-    vpmt_port_unlock(saved);
+    else if (!vpmt_prepare_tasks(monitor))
+        tasks->next_current = 1 + vpmt_task_number(tasks, task);
+    else if (monitor->processor.log.head & VPMT_HEAD_RUNNING)
+        take_over(monitor, vpmt_record(tasks, 0), vpmt_task_number(tasks, task));
+    else
+        switch_from_idle(monitor, vpmt_task_number(tasks, task));
 }
 
 void vpmt_task_switch(vpmt_monitor *monitor, uint32_t task)
 {
     if (__builtin_expect(!monitor, 0))
         return;
+    VPMT_HOLD(monitor); /* or gcc copies each to another register */
+    VPMT_HOLD(task);
     const struct vpmt_region *region = vpmt_header(monitor);
     struct vpmt_task *records = vpmt_record(vpmt_tasks_of(monitor), 0);
     VPMT_HOLD(records);
     const struct vpmt_tasks *tasks = (const struct vpmt_tasks *)records - 1;
     const uint32_t saved = vpmt_port_lock();
+    __asm__ volatile("" ::"r"(tasks->head), "r"(tasks->current)); /* one load gets both */
     /* With no tasks the limit is 0, so what is taken for their head does not matter. */
-    if (VPMT_IS_SMALL_BUILD || __builtin_expect(tasks->head >= region->task_limit, 0)) {
-        switch_slowly(monitor, task, saved);
-        return;
-    }
-    switch_task(monitor, records, task);
+    if (VPMT_IS_SMALL_BUILD || __builtin_expect(tasks->head >= region->task_limit, 0))
+        switch_slowly(monitor, task);
+    else if (__builtin_expect(region->processor.log.head & VPMT_HEAD_RUNNING, 1))
+        take_over(monitor, records, task);
+    else
+        switch_from_idle(monitor, task);
     vpmt_port_unlock(saved);
 }
 
@@ -172,17 +175,12 @@ void vpmt_task_woke(vpmt_monitor *monitor, uint32_t task, uint32_t clock)
     if (!monitor)
         return;
     const uint32_t saved = vpmt_port_lock();
-    struct vpmt_tasks *tasks = vpmt_live_tasks(monitor);
+    const struct vpmt_tasks *tasks = vpmt_prepare_tasks(monitor) ? vpmt_tasks_of(monitor) : 0;
     const uint32_t busy = monitor->processor.lane.sum;
     const int was_idle = !(monitor->processor.log.head & VPMT_HEAD_RUNNING);
-    vpmt_monitor_woke(monitor, clock);
-    if (tasks && was_idle) {
-        if (task != tasks->current)
-            vpmt_log_task(monitor, task, monitor->processor.log.since);
-        vpmt_record(tasks, tasks->current)->sum += busy;
-        tasks->current = task;
-        admit(vpmt_record(tasks, task), vpmt_port_clock(monitor), busy);
-    }
+    vpmt_monitor_woke(monitor, tasks ? vpmt_later(clock, tasks->logged_at) : clock);
+    if (tasks && was_idle)
+        take_up(monitor, vpmt_task_number(tasks, task), busy, vpmt_port_clock(monitor));
     vpmt_port_unlock(saved);
     if (!tasks || !was_idle)
         vpmt_task_switch(monitor, task);

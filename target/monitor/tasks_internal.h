@@ -101,12 +101,10 @@ static inline void vpmt_store_task_word(vpmt_monitor *monitor, struct vpmt_tasks
     const uint32_t head = tasks->head;
     *vpmt_word(monitor, head) = clock << VPMT_TASK_BITS | task;
     vpmt_fence();
-    tasks->logged_at = clock;
     tasks->head = head + 4;
+    vpmt_fence();
+    tasks->logged_at = clock;
 }
-
-/* The same, for any state of the ring. */
-void vpmt_log_task(vpmt_monitor *monitor, uint32_t task, uint32_t clock);
 
 /* A task has blocked on a lock; the watched task has got one. These two need no lock. */
 void vpmt_watch_for_inversion(struct vpmt_tasks *tasks, uint32_t waiter, uint32_t holder);

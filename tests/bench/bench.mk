@@ -26,7 +26,7 @@ size: ## install what is missing, then print the monitor's flash and RAM on a Co
 	@tests/bench/size "$(BUILD)/bench" $(BENCH_CC) $(BENCH_MONITOR) tests/bench/firmware/agent_state.c
 
 hook_flags = cortex-$(subst +, -DVPMT_LINKS=,$(subst -O, -O,$(1)))
-$(BUILD)/bench/hooks-%.elf: $(addprefix tests/bench/firmware/,hooks.c masking.c console.c) \
+$(BUILD)/bench/hooks-%.elf: $(addprefix tests/bench/firmware/,hooks.c tasks.c masking.c console.c) \
 		target/ports/cortex-m/startup.c $(BENCH_MONITOR) \
 		$(call find,target tests/bench,*.h) $(call find,target/ports,*.ld) $(CONFIGURATION)
 	@mkdir -p $(@D)

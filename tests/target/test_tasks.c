@@ -58,6 +58,34 @@ TEST(totals_are_exact_for_a_run_of_any_length)
     }
 }
 
+/* The handler is long, so its own words come after the clock that the idle loop read. */
+TEST(waking_as_of_before_a_handler_leaves_the_words_in_order)
+{
+    struct fake_node *node = fake_tasks_start((struct vpmt_config){0}, 0xFFFFF000);
+    const uint32_t handler = vpmt_task_make(node->monitor, VPMT_TASK_INTERRUPT, "slow", 0, 0);
+    for (uint32_t round = 0; round < 20; round++) {
+        vpmt_monitor_idle(node->monitor);
+        node->time += 400;
+        const uint32_t woke = (uint32_t)node->time + node->clock_offset;
+        const uint32_t outer = vpmt_interrupt_switch(node->monitor, handler);
+        node->time += 500;
+        vpmt_interrupt_switch(node->monitor, outer);
+        if (round % 2)
+            vpmt_monitor_woke(node->monitor, woke);
+        else
+            vpmt_task_woke(node->monitor, 2 + round / 2 % 2, woke);
+        node->time += 100;
+    }
+    struct trace *trace = frozen(node, NULL);
+    int64_t busy[FAKE_TASKS + 3];
+    trace_task_usage(trace, 0, 1, 20000 * NS_PER_US, busy);
+    assert_int_equal(trace_usage(trace, 0, 0, INT64_MAX).busy, 20 * 600 * NS_PER_US);
+    assert_int_equal(busy[handler - 1], 20 * 500 * NS_PER_US);
+    assert_int_equal(busy[1], 10 * 100 * NS_PER_US);
+    assert_int_equal(task_of(trace, 2)->busy, busy[1]);
+    finish(trace, node);
+}
+
 TEST(hooks_do_nothing_before_the_monitor_is_open)
 {
     const struct vpmt_task_wait wait = {.objects = 1};
@@ -343,6 +371,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(totals_are_exact_for_a_run_of_any_length),
+        cmocka_unit_test(waking_as_of_before_a_handler_leaves_the_words_in_order),
         cmocka_unit_test(hooks_do_nothing_before_the_monitor_is_open),
         cmocka_unit_test(the_least_region_has_no_table_and_still_logs_its_time),
         cmocka_unit_test(too_many_tasks_are_counted_apart_and_said),

@@ -4,6 +4,7 @@
 #include "tests/bench/firmware/console.h"
 #include "tests/bench/firmware/masking.h"
 #include "tests/bench/firmware/stopwatch.h"
+#include "tests/bench/firmware/tasks.h"
 
 #include <stddef.h>
 #include <vpmt/port.h>
@@ -184,6 +185,7 @@ int main(void)
     console_text("  bytes an event     ");
     console_ratio(bytes, 4 * PAIRS_MEASURED);
     console_text("\n\n");
+    tasks_report(vpmt_reserve);
     masking_report(vpmt_reserve);
     console_exit(NULL);
 }

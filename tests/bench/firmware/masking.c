@@ -7,6 +7,7 @@
 #include "tests/bench/firmware/stopwatch.h"
 
 #include <vpmt/port.h>
+#include <vpmt/tasks.h>
 
 #define CLOCK (*(volatile uint32_t *)VPMT_CLOCK_REGISTER)
 #define NVIC_ENABLE (*(volatile uint32_t *)0xE000E100)
@@ -17,7 +18,10 @@ enum {
     ALARM_ON = 9,
     ALARM_TICKS = 64,
     KNOWN_LENGTH = 50,
-    CALIBRATIONS = 16
+    CALIBRATIONS = 16,
+    TASK_BYTES = 4096,
+    TASKS = 4,
+    HANDLER = TASKS + 1
 };
 
 static volatile uint32_t left_at, longest_gap, interrupts;
@@ -117,7 +121,69 @@ static void start_and_stop(void)
     vpmt_monitor_halt(node, "halted", 1);
 }
 
-enum { TICK, ENDING, FIRST_RANDOM_ROW };
+static uint32_t random_task(void)
+{
+    return 1 + random_below(TASKS);
+}
+
+static uint32_t random_object(void)
+{
+    const uint32_t key = 1 + random_below(3);
+    return vpmt_object(node, key, key == 1 ? VPMT_OBJECT_QUEUE : VPMT_OBJECT_MUTEX);
+}
+
+static void tick_tasks(void)
+{
+    vpmt_tasks_tick(node);
+}
+
+static void switch_task(void)
+{
+    if (random_below(2))
+        vpmt_monitor_idle(node);
+    if (random_below(2))
+        vpmt_task_switch(node, random_task());
+    else
+        vpmt_task_woke(node, random_task(), CLOCK);
+}
+
+static void block_and_wake(void)
+{
+    static struct vpmt_task_wait wait = {.flags = VPMT_WAIT_TIMER};
+    wait.objects = random_object();
+    vpmt_task_block(node, random_task(), &wait);
+    vpmt_task_wake(node, random_task(), VPMT_CALLER, random_below(2));
+}
+
+static void end_call(void)
+{
+    vpmt_task_timed_out(node);
+    vpmt_task_used(node, random_object(), (enum vpmt_direction)random_below(2));
+    vpmt_task_transferred(node, random_lanes());
+}
+
+static void change_tasks_links(void)
+{
+    vpmt_task_link_begin(node, random_lanes());
+    vpmt_task_link_end(node, (vpmt_lanes)0xFF << VPMT_FIRST_LANE_BIT);
+}
+
+static void interrupt_twice(void)
+{
+    const uint32_t outer = vpmt_interrupt_switch(node, HANDLER);
+    vpmt_interrupt_switch(node, vpmt_interrupt_switch(node, HANDLER + 1));
+    vpmt_interrupt_switch(node, outer);
+}
+
+static void make_again(void)
+{
+    const uint32_t task = random_task();
+    vpmt_task_end(node, task);
+    vpmt_task_make(node, VPMT_TASK_THREAD, "task", task, task);
+    vpmt_object_delete(node, random_object());
+}
+
+enum { TICK, TASKS_TICK, ENDING, FIRST_RANDOM_ROW, TASK_ROWS = 6 };
 
 static struct {
     const char *name;
@@ -125,12 +191,19 @@ static struct {
     uint32_t longest;
 } rows[] = {
     [TICK] = {"  tick                       ", tick, 0},
+    [TASKS_TICK] = {"  tasks_tick                 ", tick_tasks, 0},
     [ENDING] = {"  start, finish, freeze, halt", start_and_stop, 0},
     {"  running, idle, woke        ", switch_processor, 0},
     {"  link_begin, link_end       ", change_links, 0},
     {"  bus                        ", use_bus, 0},
     {"  wait_on, clear_waits, count", wait_and_count, 0},
     {"  site, event                ", log_event, 0},
+    {"  task_switch, task_woke     ", switch_task, 0},
+    {"  task_block, task_wake      ", block_and_wake, 0},
+    {"  used, transferred, timeout ", end_call, 0},
+    {"  task_link_begin, _end      ", change_tasks_links, 0},
+    {"  interrupt_switch           ", interrupt_twice, 0},
+    {"  task_make, task_end        ", make_again, 0},
 };
 
 enum { ROWS = sizeof rows / sizeof *rows };
@@ -143,41 +216,54 @@ static void measure(uint32_t row)
 }
 
 /* Both kinds of log get markers, and periods of the peak end with and without a switch in them. */
-static void leap(void)
+static void leap(uint32_t row)
 {
     const uint32_t is_long = random_below(8) == 0;
     for (uint32_t i = 0; is_long && i < (1U << VPMT_PROCESSOR_STEP_BITS) / VPMT_TICK_LIMIT - 1;
          i++) {
         CLOCK += VPMT_TICK_LIMIT - (1U << 16);
-        vpmt_monitor_tick(node);
+        rows[row].call();
     }
     for (uint32_t i = 0; i < (is_long ? 4 : 1); i++) {
         CLOCK += random_below(VPMT_TICK_LIMIT / 2) + is_long * VPMT_TICK_LIMIT / 3;
-        measure(TICK);
+        measure(row);
     }
+}
+
+static void add_tasks(void)
+{
+    vpmt_tasks_open(node, HANDLER + 1);
+    for (uint32_t task = 1; task <= HANDLER + 1; task++)
+        vpmt_task_make(node, task < HANDLER ? VPMT_TASK_THREAD : VPMT_TASK_INTERRUPT, "task", task,
+                       task);
 }
 
 /* The rings are short, so their ends often meet checkpoints, markers and the overview's thinning.
  */
-static void call_at_random(void *reserve)
+static void call_at_random(void *reserve, uint32_t has_tasks)
 {
     static struct vpmt_config config = {
         .clock_hz = 25000000, .buses = 1, .options = VPMT_COUNTS_TRAFFIC};
+    const uint32_t first = has_tasks ? ROWS - TASK_ROWS : FIRST_RANDOM_ROW,
+                   end = has_tasks ? ROWS : ROWS - TASK_ROWS;
     for (uint32_t call = 0; call < CALLS; call++) {
         if (call % CALLS_IN_A_RUN == 0) {
-            config.size = vpmt_least_reserve(0, 1) * (call / CALLS_IN_A_RUN % 2 ? 9 : 2);
+            config.size = vpmt_least_reserve(0, 1) * (call / CALLS_IN_A_RUN % 2 ? 9 : 2) +
+                          has_tasks * TASK_BYTES;
             config.options ^= call == CALLS / 2 ? VPMT_EVENTS : 0;
             node = vpmt_monitor_open(reserve, &config);
+            if (has_tasks)
+                add_tasks();
         }
         for (uint32_t i = random_below(20); i > 0; i--) {
-            switch_processor();
+            (has_tasks ? switch_task : switch_processor)();
             change_links();
             use_bus();
         }
         for (uint32_t i = 0; i < 2; i++)
-            measure(FIRST_RANDOM_ROW + random_below(ROWS - FIRST_RANDOM_ROW));
+            measure(first + random_below(end - first));
         if (random_below(4) == 0)
-            leap();
+            leap(has_tasks ? TASKS_TICK : TICK);
         if ((call + 1) % CALLS_IN_A_RUN == 0)
             measure(ENDING);
     }
@@ -201,7 +287,8 @@ void masking_report(void *reserve)
     ALARM->reload = UINT32_MAX;
     NVIC_ENABLE = 1U << ALARM_INTERRUPT;
     const uint32_t overhead = measure_overhead();
-    call_at_random(reserve);
+    call_at_random(reserve, 0);
+    call_at_random(reserve, 1);
     console_text("  longest with interrupts masked\n");
     for (uint32_t row = 0; row < ROWS; row++) {
         if (rows[row].call == use_bus && !VPMT_BUSES)
