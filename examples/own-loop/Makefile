@@ -1,6 +1,6 @@
 # make run, and in another terminal: vpmt-collect tcp:127.0.0.1:4000 --elf sampler.elf
-# With DEFINES=-DCRASH_AT=50 it ends in a HardFault. With DEFINES=-DBUS_ID=5 it answers as node 5
-# of a bus.
+# With DEFINES=-DCRASH_AT=50 it ends in a HardFault, and with -DHANG_AT=50 it hangs in a job. With
+# -DBUS_ID=5 it answers as node 5 of a bus.
 VPMT ?= ../../target
 ELF ?= sampler.elf
 
@@ -8,7 +8,7 @@ ELF ?= sampler.elf
 image:
 	arm-none-eabi-gcc -mcpu=cortex-m3 -mthumb -std=c99 -Os -g -Wall -Wextra -ffreestanding \
 		-ffunction-sections -Wl,--gc-sections -nostdlib -T sampler.ld $(DEFINES) \
-		-I"$(VPMT)/include" *.c "$(VPMT)"/monitor/*.c -lgcc -o "$(ELF)"
+		-I"$(VPMT)/include" -I"$(VPMT)/ports/cortex-m" *.c "$(VPMT)"/monitor/*.c -lgcc -o "$(ELF)"
 
 run: image
 	qemu-system-arm -M mps2-an385 -nodefaults -display none -nic none -icount shift=6 \

@@ -6,6 +6,9 @@
 #ifndef CRASH_AT
 #define CRASH_AT 0 /* the sample at which to fault, from 1 */
 #endif
+#ifndef HANG_AT
+#define HANG_AT 0 /* the sample that never ends */
+#endif
 
 enum { SAMPLES = 100, SAMPLE_CYCLES = BOARD_HZ / 1000 * 3 };
 
@@ -14,7 +17,7 @@ static volatile uint32_t ticks;
 void on_tick(void)
 {
     ticks++;
-    vpmt_monitor_tick(watched);
+    vpmt_tasks_tick(watched);
 }
 
 static void sleep_until(uint32_t tick)
@@ -25,10 +28,7 @@ static void sleep_until(uint32_t tick)
             vpmt_monitor_idle(watched);
             __asm__ volatile("wfi");
         }
-        const uint32_t woke = BOARD_COUNTER;
         interrupts_restore(were_off); /* the handler runs here */
-        if (ticks >= tick)
-            vpmt_monitor_woke(watched, woke);
     }
 }
 
@@ -37,20 +37,20 @@ static uint32_t take_sample(uint32_t number)
     const uint32_t start = BOARD_COUNTER;
     if (number == CRASH_AT)
         __builtin_trap();
-    while (BOARD_COUNTER - start < SAMPLE_CYCLES)
+    while (BOARD_COUNTER - start < SAMPLE_CYCLES || number == HANG_AT)
         continue;
     return number * number;
 }
 
 static void send_text(const char *text)
 {
-    vpmt_monitor_link_begin(watched, VPMT_OUTPUT(0));
+    vpmt_task_link_begin(watched, VPMT_OUTPUT(0));
     for (; *text; text++) {
         while (LINK_UART->state & UART_TX)
             continue;
         LINK_UART->data = (uint8_t)*text;
     }
-    vpmt_monitor_link_end(watched, VPMT_OUTPUT(0));
+    vpmt_task_link_end(watched, VPMT_OUTPUT(0));
 }
 
 static void send_sample(uint32_t sample)
@@ -64,11 +64,20 @@ static void send_sample(uint32_t sample)
 int main(void)
 {
     watch_start();
+    const uint32_t sampling = vpmt_task_make(watched, VPMT_TASK_JOB, "sample", 0, 0);
+    const uint32_t sending = vpmt_task_make(watched, VPMT_TASK_JOB, "send", 0, 0);
     uart_open(LINK_UART, UART_TX);
     SYSTICK->reload = BOARD_HZ / TICK_HZ - 1;
     SYSTICK->control = SYSTICK_RUN;
     for (uint32_t number = 1; number <= SAMPLES; number++) {
-        send_sample(take_sample(number));
+        vpmt_job_begin(watched, sampling);
+        const uint32_t sample = take_sample(number);
+        vpmt_job_end(watched);
+
+        vpmt_job_begin(watched, sending);
+        send_sample(sample);
+        vpmt_job_end(watched);
+
         sleep_until(number);
     }
     vpmt_monitor_finish(watched);

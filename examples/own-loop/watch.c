@@ -5,6 +5,7 @@
 
 #include <vpmt/bus.h>
 #include <vpmt/port.h>
+#include <vpmt_vectors.h>
 
 enum { STACKED_PC = 6 };
 
@@ -54,6 +55,8 @@ void watch_start(void)
                                         .name = "sampler"};
     config.image = vpmt_image_of(code_start, code_end);
     agent.monitor = watched = vpmt_monitor_open(vpmt_region, &config);
+    vpmt_tasks_open(watched, 0);
+    vpmt_count_interrupts(watched);
 #ifdef BUS_ID
     vpmt_bus_join(&bus, &agent, 1);
 #endif
@@ -86,6 +89,6 @@ void on_fault(const uint32_t *stacked_registers)
     for (;;) {
         on_spare_uart();
         if (SYSTICK->control & SYSTICK_WRAPPED)
-            vpmt_monitor_tick(watched);
+            vpmt_tasks_tick(watched);
     }
 }

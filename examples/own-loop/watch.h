@@ -1,7 +1,7 @@
 #ifndef WATCH_H
 #define WATCH_H
 
-#include <vpmt/monitor.h>
+#include <vpmt/tasks.h>
 
 extern vpmt_monitor *watched;
 

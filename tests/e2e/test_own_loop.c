@@ -78,7 +78,25 @@ static void wait_and_collect(void)
                   "sampler.elf");
 }
 
-/* Each sample adds about 1% for its hooks and its line of text. */
+static const struct run_task *task_named(const struct run *run, const char *name)
+{
+    for (uint32_t task = 0; task < run->nodes.items[0].tasks.count; task++)
+        if (strcmp(run_task_of(run, 0, task)->name, name) == 0)
+            return run_task_of(run, 0, task);
+    fail_msg("no task is named %s", name);
+}
+
+/* The agent's handler takes as long as the collector keeps it busy. */
+static int64_t time_in_handlers(const struct run *run)
+{
+    int64_t time = 0;
+    for (uint32_t task = 0; task < run->nodes.items[0].tasks.count; task++)
+        if (run_task_of(run, 0, task)->kind == TASK_INTERRUPT)
+            time += run_task_of(run, 0, task)->busy;
+    return time;
+}
+
+/* Each sample adds about 2% for its hooks and its line of text. */
 static void assert_run(enum node_status status, int samples, const char *source)
 {
     struct error error;
@@ -89,7 +107,9 @@ static void assert_run(enum node_status status, int samples, const char *source)
     assert_int_equal(node->status, status);
     assert_int_equal(node->sent.messages, samples);
     assert_in_range(trace_usage(trace, 0, 0, INT64_MAX).busy, samples * WORK_NS,
-                    samples * WORK_NS * 103 / 100);
+                    samples * WORK_NS * 103 / 100 + time_in_handlers(trace_run(trace)));
+    assert_near(task_named(trace_run(trace), "sample")->busy, samples * WORK_NS,
+                samples * WORK_NS / 100);
     if (source)
         assert_string_equal(node->source, source);
     trace_close(trace);
@@ -125,6 +145,29 @@ TEST(a_hard_fault_is_named_with_its_line_by_either_way_out)
                   "--append");
     assert_run(NODE_HALTED, 20, source);
     assert_contains(run_expecting(0, "vpmt-report", "run.vpmt"), "HardFault");
+}
+
+TEST(handlers_are_counted_and_named_with_no_hooks_of_their_own)
+{
+    struct error error;
+    boot("DEFINES=");
+    wait_and_collect();
+    struct trace *trace = trace_open("run.vpmt", NULL, &error);
+    assert_ok(trace);
+    const struct run_task *tick = task_named(trace_run(trace), "on_tick");
+    assert_int_equal(tick->kind, TASK_INTERRUPT);
+    assert_true(tick->switches >= 100);
+    assert_in_range(tick->busy / tick->switches, 5 * NS_PER_US, 50 * NS_PER_US);
+    trace_close(trace);
+}
+
+TEST(the_job_in_which_it_hangs_is_named)
+{
+    boot("DEFINES=-DHANG_AT=21");
+    wait_and_collect();
+    const char *report = unwrapped(run_expecting(0, "vpmt-report", "run.vpmt"));
+    assert_contains(report, "sampler/sample may be in an endless loop");
+    assert_contains(report, "sampler/send waits behind");
 }
 
 TEST(an_image_that_differs_in_one_constant_names_no_line)
@@ -172,6 +215,9 @@ int main(void)
         cmocka_unit_test_teardown(a_finished_run_has_its_known_load_by_either_way_out, power_off),
         cmocka_unit_test_teardown(it_answers_as_a_member_of_a_bus, power_off),
         cmocka_unit_test_teardown(a_hard_fault_is_named_with_its_line_by_either_way_out, power_off),
+        cmocka_unit_test_teardown(handlers_are_counted_and_named_with_no_hooks_of_their_own,
+                                  power_off),
+        cmocka_unit_test_teardown(the_job_in_which_it_hangs_is_named, power_off),
         cmocka_unit_test_teardown(an_image_that_differs_in_one_constant_names_no_line, power_off),
         cmocka_unit_test(the_template_compiles_for_arm_and_risc_v),
         cmocka_unit_test(a_build_for_four_links_takes_no_higher_link_for_one_of_them),

@@ -15,6 +15,12 @@ static uint32_t wait_address(const struct vpmt_task *task)
     return wait && !task->place[0] ? wait->address : 0;
 }
 
+/* An interrupt is better known by its handler than by the number that it was given. */
+static bool needs_function(const struct vpmt_task *task)
+{
+    return task->entry && (!task->name[0] || task->kind == VPMT_TASK_INTERRUPT);
+}
+
 static bool has_addresses(const struct region *region)
 {
     const struct region_header *header = &region->header;
@@ -22,8 +28,7 @@ static bool has_addresses(const struct region *region)
     struct region_tasks tasks;
     const bool has_tasks = region_read_tasks(region, &tasks, &(uint32_t){0});
     for (uint32_t i = 0; has_tasks && i < tasks.head.count; i++)
-        found |= wait_address(&tasks.records[i]) ||
-                 (tasks.records[i].entry && !tasks.records[i].name[0]);
+        found |= wait_address(&tasks.records[i]) || needs_function(&tasks.records[i]);
     for (uint32_t wait = 0; wait < MIN(header->wait_count, VPMT_WAITS); wait++)
         found |= needs_name(&header->waits[wait].place);
     return found;
@@ -75,14 +80,12 @@ static void name_places(struct vpmt_place *halt, struct vpmt_wait *waits, uint32
         name_place(&waits[wait].place, resolver, program);
 }
 
-/* An interrupt is better known by its handler than by the number that it was given. */
 static void name_tasks(struct vpmt_task *records, uint32_t count, struct resolver *resolver,
                        const char *program)
 {
     for (struct vpmt_task *task = records; task < records + count; task++) {
-        const bool needs_function = !task->name[0] || task->kind == VPMT_TASK_INTERRUPT;
         const char *function =
-            needs_function ? resolver_find(resolver, program, task->entry).function : "";
+            needs_function(task) ? resolver_find(resolver, program, task->entry).function : "";
         if (*function) {
             memset(task->name, 0, sizeof task->name);
             memcpy(task->name, function, strnlen(function, sizeof task->name));

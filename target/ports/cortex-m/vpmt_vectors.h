@@ -24,6 +24,11 @@ static inline int vpmt_count_interrupts(vpmt_monitor *monitor)
 }
 #else
 
+/* For a kernel's port that has no hook of its own in the tick. */
+#ifndef VPMT_AFTER_HANDLER
+#define VPMT_AFTER_HANDLER()
+#endif
+
 #define VPMT_SYSTICK 15U
 #define VPMT_VECTORS (16U + VPMT_IRQ_COUNT)
 #define VPMT_VECTOR_ALIGNMENT                                                                      \
@@ -98,7 +103,8 @@ static __attribute__((noinline, unused)) int vpmt_meet_interrupt(uint32_t except
             VPMT_ISPR(irq) = 1U << irq % 32;
         return 0;
     }
-    char name[8] = "IRQ ";
+    uint32_t words[2] = {0x20515249, 0}; /* "IRQ ", with no call of memcpy() */
+    char *name = (char *)words;
     char *digit = name + 5 + (irq > 9) + (irq > 99);
     for (uint32_t rest = irq; exception != VPMT_SYSTICK && digit > name + 4; rest /= 10)
         *--digit = (char)('0' + rest % 10);
@@ -117,6 +123,7 @@ static inline void vpmt_serve_interrupt(void)
         return;
     const uint32_t outer = vpmt_interrupt_switch(vectors->monitor, vectors->tasks[exception] - 1U);
     ((void (*)(void))vpmt_own_vector(exception))();
+    VPMT_AFTER_HANDLER();
     vpmt_interrupt_switch(vectors->monitor, outer);
 }
 

@@ -34,7 +34,7 @@ extern struct vpmt_freertos {
     uint32_t highest, timer_task;
     uint32_t waker; /* who last did something that can make a task ready */
     uint32_t pended_ticks;
-    uint32_t recursive_mutex, recursive_site; /* of the running task's latest call for one */
+    uint32_t outer_queue, outer_site; /* see VPMT_OUTER_CALL() */
     struct vpmt_handlers handlers;
     uint8_t flags[(VPMT_TASK_COUNT ? VPMT_TASK_COUNT : VPMT_MOST_TASKS) + 1]; /* of each task */
 } vpmt_freertos;

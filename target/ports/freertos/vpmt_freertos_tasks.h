@@ -97,7 +97,7 @@ static inline void vpmt_freertos_switch(uint32_t task, int is_idle)
         vpmt_handlers_leave(vpmt_freertos.monitor, &vpmt_freertos.handlers);
     vpmt_freertos.task = task;
     vpmt_freertos.is_idle = (uint32_t)is_idle;
-    vpmt_freertos.recursive_mutex = 0;
+    vpmt_freertos.outer_queue = 0;
     if (is_idle)
         vpmt_monitor_idle(vpmt_freertos.monitor);
     else

@@ -55,8 +55,14 @@ static inline void vpmt_freertos_fail(uint32_t object, uint32_t flags, uint32_t 
 
 /* ---- Delays and suspension ---- */
 
-#define VPMT_REST(task, flags)                                                                     \
-    vpmt_kernel_block(vpmt_freertos.monitor, task, 0, flags, VPMT_CALL_SITE)
+/* The timer task calls from within the kernel. */
+static inline void vpmt_freertos_rest(uint32_t task, uint32_t flags, uint32_t address)
+{
+    vpmt_kernel_block(vpmt_freertos.monitor, task, 0, flags,
+                      task == vpmt_freertos.timer_task ? 0 : address);
+}
+
+#define VPMT_REST(task, flags) vpmt_freertos_rest(task, flags, VPMT_CALL_SITE)
 
 /* The timer task waits by the second of these, and with no timer running it has no timeout. */
 #define traceTASK_DELAY() VPMT_REST(vpmt_freertos.task, VPMT_WAIT_TIMER)
@@ -96,12 +102,13 @@ static inline void vpmt_freertos_fail(uint32_t object, uint32_t flags, uint32_t 
 #define traceBLOCKING_ON_QUEUE_PEEK(queue) traceBLOCKING_ON_QUEUE_RECEIVE(queue)
 #define traceQUEUE_PEEK_FAILED(queue) traceQUEUE_RECEIVE_FAILED(queue)
 
-/* A recursive mutex is taken through one more of the kernel's functions. */
-#define traceTAKE_MUTEX_RECURSIVE(mutex)                                                           \
-    (vpmt_freertos.recursive_site = VPMT_CALL_SITE, vpmt_freertos.recursive_mutex = VPMT_KEY(mutex))
+/* A recursive mutex and a set are taken through one more of the kernel's functions. */
+#define VPMT_OUTER_CALL(queue)                                                                     \
+    (vpmt_freertos.outer_site = VPMT_CALL_SITE, vpmt_freertos.outer_queue = VPMT_KEY(queue))
 #define VPMT_TAKING_SITE(queue)                                                                    \
-    (vpmt_freertos.recursive_mutex == VPMT_KEY(queue) ? vpmt_freertos.recursive_site               \
-                                                      : VPMT_CALL_SITE)
+    (vpmt_freertos.outer_queue == VPMT_KEY(queue) ? vpmt_freertos.outer_site : VPMT_CALL_SITE)
+#define traceTAKE_MUTEX_RECURSIVE(mutex) VPMT_OUTER_CALL(mutex)
+#define traceENTER_xQueueSelectFromSet(set, ticks) VPMT_OUTER_CALL(set)
 
 #define traceQUEUE_RECEIVE(queue) VPMT_USE(VPMT_QUEUE(queue), VPMT_RECEIVED)
 #define traceQUEUE_RECEIVE_FROM_ISR(queue) VPMT_USE_FROM_ISR(VPMT_QUEUE(queue), VPMT_RECEIVED)
