@@ -71,3 +71,9 @@ strict-clang:
 $(BUILD)/obj/tests/%transputer.o $(BUILD)/tidy/tests/%transputer.c.ok: \
 	LANGUAGE = $(HOST_FLAGS) -Itests/support/inmos
 $(BUILD)/tidy/target/ports/transputer/%: LANGUAGE = -std=c89 -pedantic -Itests/support/inmos
+
+# So is the port for ThreadX, against mocks of that kernel's.
+$(BUILD)/obj/tests/%threadx.o $(BUILD)/tidy/tests/%threadx.c.ok: \
+	LANGUAGE = $(HOST_FLAGS) -Itests/support/threadx
+$(BUILD)/tidy/target/ports/threadx/%: LANGUAGE = $(TARGET_FLAGS) -I. -Itests/support/threadx
+$(BUILD)/tidy/tests/target/ports/firmware/%: LANGUAGE = --target=armv7m-none-eabi $(TARGET_FLAGS) -I.
