@@ -109,7 +109,7 @@ static void assert_run(enum node_status status, int samples, const char *source)
     assert_in_range(trace_usage(trace, 0, 0, INT64_MAX).busy, samples * WORK_NS,
                     samples * WORK_NS * 103 / 100 + time_in_handlers(trace_run(trace)));
     assert_near(task_named(trace_run(trace), "sample")->busy, samples * WORK_NS,
-                samples * WORK_NS / 100);
+                samples * WORK_NS * 0.01);
     if (source)
         assert_string_equal(node->source, source);
     trace_close(trace);
