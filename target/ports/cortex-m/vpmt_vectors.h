@@ -43,7 +43,7 @@ static inline int vpmt_count_interrupts(vpmt_monitor *monitor)
 #define VPMT_CCR VPMT_CORE_REGISTER(0xD14)
 #define VPMT_DCCMVAC VPMT_CORE_REGISTER(0xF68)
 
-struct vpmt_vectors {
+struct vpmt_vector_state {
     vpmt_monitor *monitor;
     uint32_t *table;
     uint32_t own_table;          /* the address of the firmware's, which may be 0 */
@@ -51,9 +51,9 @@ struct vpmt_vectors {
 };
 
 /* Only a file that calls vpmt_count_interrupts() has this. */
-static inline struct vpmt_vectors *vpmt_vectors(void)
+static inline struct vpmt_vector_state *vpmt_vectors(void)
 {
-    static struct vpmt_vectors vectors;
+    static struct vpmt_vector_state vectors;
     return &vectors;
 }
 
@@ -91,9 +91,9 @@ static inline int vpmt_looks_for_frame(uint32_t handler)
 
 /* Returns 0 for a handler that cannot be called as a function. That one gets its own vector back,
  * and its interrupt comes again. */
-static __attribute__((noinline, unused)) int vpmt_meet_interrupt(uint32_t exception)
+static inline __attribute__((cold)) int vpmt_meet_interrupt(uint32_t exception)
 {
-    struct vpmt_vectors *vectors = vpmt_vectors();
+    struct vpmt_vector_state *vectors = vpmt_vectors();
     const uint32_t handler = vpmt_own_vector(exception), irq = exception - 16;
     if (handler % 2 == 0 || vpmt_looks_for_frame(handler)) {
         vpmt_set_vector(exception, handler);
@@ -116,7 +116,7 @@ static __attribute__((noinline, unused)) int vpmt_meet_interrupt(uint32_t except
 
 static inline void vpmt_serve_interrupt(void)
 {
-    const struct vpmt_vectors *vectors = vpmt_vectors();
+    const struct vpmt_vector_state *vectors = vpmt_vectors();
     uint32_t exception;
     __asm__ volatile("mrs %0, ipsr" : "=r"(exception));
     if (!vectors->tasks[exception] && !vpmt_meet_interrupt(exception))
@@ -162,7 +162,7 @@ static inline int vpmt_can_move_vectors(const uint32_t *table)
 static inline int vpmt_count_interrupts(vpmt_monitor *monitor)
 {
     static uint32_t table[VPMT_VECTORS] __attribute__((aligned(VPMT_VECTOR_ALIGNMENT)));
-    struct vpmt_vectors *vectors = vpmt_vectors();
+    struct vpmt_vector_state *vectors = vpmt_vectors();
     uint32_t control, primask;
     __asm__ volatile("mrs %0, control\n mrs %1, primask" : "=r"(control), "=r"(primask));
     if (!monitor || control & 1) /* unprivileged */
