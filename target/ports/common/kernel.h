@@ -3,7 +3,8 @@
 #ifndef VPMT_KERNEL_H
 #define VPMT_KERNEL_H
 
-#include "../cortex-m/vpmt_vectors.h"
+#include <vpmt/port.h>
+#include <vpmt/tasks.h>
 
 /* The room for tasks and interrupts: see vpmt_tasks_open(). */
 #ifndef VPMT_TASK_COUNT
@@ -69,7 +70,7 @@ static inline void vpmt_kernel_link(vpmt_monitor *monitor, vpmt_lanes lanes, int
         (begins ? vpmt_task_link_begin : vpmt_task_link_end)(monitor, lanes);
 }
 
-/* Handlers that vpmt_count_interrupts() does not reach share one task. */
+/* Handlers that <vpmt_vectors.h> does not reach share one task. */
 struct vpmt_handlers {
     uint32_t are_counted; /* by vpmt_count_interrupts(), and so not here */
     uint32_t task;        /* 1 more than it, or 0 until it is needed */
