@@ -275,8 +275,11 @@ static void end_turn(struct node *node)
     running.node = NULL;
     observe(node);
     console_pass(&world->console, &next->text);
-    if (first->follower && first->follower->fire == resume)
-        node_prefetch((struct node *)first->follower);
+    if (first->follower && first->follower->fire == resume) {
+        const struct node *later = (const struct node *)first->follower;
+        prefetch_turn(later->runtime.current ? &process_of(later)->fiber : NULL,
+                      later->runtime.monitor);
+    }
     engine_take(world->engine, first);
     prepare_turn(next);
     begin_turn(next);

@@ -3,13 +3,16 @@
 #ifndef SIM_NATIVE_PREFETCH_H
 #define SIM_NATIVE_PREFETCH_H
 
-#include "sim/native/node.h"
+#include "sim/native/fiber.h"
 
-static inline __attribute__((always_inline)) void node_prefetch(const struct node *node)
+#include <vpmt/monitor.h>
+#include <vpmt/task_table.h>
+
+static inline __attribute__((always_inline)) void prefetch_turn(const struct fiber *fiber,
+                                                                const vpmt_monitor *monitor)
 {
-    const vpmt_monitor *monitor = node->runtime.monitor;
-    if (node->runtime.current)
-        fiber_prefetch(&((const struct node_process *)node->runtime.current)->fiber);
+    if (fiber)
+        fiber_prefetch(fiber);
     if (!monitor)
         return;
     __builtin_prefetch((const void *)&monitor->frozen);

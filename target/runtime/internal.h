@@ -19,8 +19,18 @@ void vpmt_block(struct vpmt_runtime *runtime, enum vpmt_process_state state);
 int vpmt_await(struct vpmt_runtime *runtime, const int *links, size_t count, uint32_t timeout_us);
 
 /* The process that holds a link or a local channel in that direction, or NULL. */
-struct vpmt_process *vpmt_holder(const struct vpmt_runtime *runtime, int link,
-                                 enum vpmt_direction direction);
+static inline struct vpmt_process *vpmt_holder(const struct vpmt_runtime *runtime, int link,
+                                               enum vpmt_direction direction)
+{
+    struct vpmt_process *process = runtime->current;
+    do {
+        if (process->state == VPMT_PROCESS_TRANSFERRING && process->link == link &&
+            process->direction == direction)
+            return process;
+        process = process->next;
+    } while (process != runtime->current);
+    return NULL;
+}
 
 /* These tell the monitor of a process's task: what it waits for in its present state; that it is
  * ready, and since how many microseconds; and that it has used a link or a channel. */

@@ -2,19 +2,6 @@
  * waits for, and whichever blocks last checks all the others, and idles on its own stack. */
 #include "internal.h"
 
-struct vpmt_process *vpmt_holder(const struct vpmt_runtime *runtime, int link,
-                                 enum vpmt_direction direction)
-{
-    struct vpmt_process *process = runtime->current;
-    do {
-        if (process->state == VPMT_PROCESS_TRANSFERRING && process->link == link &&
-            process->direction == direction)
-            return process;
-        process = process->next;
-    } while (process != runtime->current);
-    return NULL;
-}
-
 #define HAS_INPUT 0x80000000U
 
 /* The link's priority in an ALT: 0 without input, and greater the longer ago it was last chosen. */

@@ -120,7 +120,7 @@ TEST(a_deadlock_ends_a_wait_over_lines_that_lose_bytes)
     start_mesh();
     wait_until(access("fw/host", F_OK) == 0);
     assert_contains(collect("app.net", "--wait"), "Deadlock");
-    assert_json("\"status\": \"blocked\"", 4);
+    assert_json("\"status\": \"blocked\", \"busy_ns\"", 4);
     assert_json("\"bytes\": 6000,", 1);
 }
 
@@ -130,9 +130,9 @@ TEST(a_faulted_node_and_a_spinning_one_answer_and_forward)
     await_all(1);
     await(1, "halted", 1);
     assert_contains(collect("app.net", "--wait"), "HardFault: bus error at 0xf0000000");
-    assert_json("\"status\": \"halted\"", 1);
-    assert_json("\"status\": \"running\"", 1);
-    assert_json("\"status\": \"blocked\"", 1);
+    assert_json("\"status\": \"halted\", \"busy_ns\"", 1);
+    assert_json("\"status\": \"running\", \"busy_ns\"", 1);
+    assert_json("\"status\": \"blocked\", \"busy_ns\"", 1);
 }
 
 TEST(stack_overflows_are_named_in_an_m0_build)
@@ -141,7 +141,7 @@ TEST(stack_overflows_are_named_in_an_m0_build)
     await(1, "halted: stack overflow", 1);
     await(3, "halted: stack overflow", 1);
     assert_contains(collect("app.net"), "stack overflow");
-    assert_json("\"status\": \"halted\"", 2);
+    assert_json("\"status\": \"halted\", \"busy_ns\"", 2);
 }
 
 TEST(a_log_outlives_a_watchdog_reset)
@@ -213,7 +213,7 @@ TEST(the_cable_is_on_a_bus_with_a_dead_member)
         await(node, "done", 1);
     assert_contains(unwrapped(run_expecting(3, "vpmt-collect", "fw/host", "--net", "app.net")),
                     "n[2] is missing: it does not answer on bus field");
-    assert_json("\"status\": \"finished\"", 3);
+    assert_json("\"status\": \"finished\", \"busy_ns\"", 3);
     assert_contains(run_expecting(0, "vpmt-report", "run.vpmt"), "aligned to within");
 }
 

@@ -203,7 +203,7 @@ static void add_node(struct connector *connector, uint32_t node)
     const struct run_node *ended = &connector->run->nodes.items[node];
     const struct hog hog = connector->is_narrow && ended->tasks.count > 0
                                ? hog_find(connector->trace, node)
-                               : (struct hog){HOG_NONE};
+                               : (struct hog){.kind = HOG_NONE};
     for (uint32_t vertex = graph->first_tasks[node]; vertex < graph->first_tasks[node + 1];
          vertex++) {
         const uint32_t task = graph->vertices[vertex].ref.task;

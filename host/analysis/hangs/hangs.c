@@ -41,9 +41,9 @@ static struct hog find_hog(const struct search *search, uint32_t vertex)
 {
     const struct task_ref ref = search->graph.vertices[vertex].ref;
     const struct run_task *task = ref.task == NET_NONE ? NULL : run_task(search->run, ref);
-    struct hog hog = task ? hog_find(search->trace, ref.node) : (struct hog){HOG_NONE};
+    struct hog hog = task ? hog_find(search->trace, ref.node) : (struct hog){.kind = HOG_NONE};
     if (hog.kind)
-        return hog.ref.task == ref.task ? hog : (struct hog){HOG_NONE};
+        return hog.ref.task == ref.task ? hog : (struct hog){.kind = HOG_NONE};
     if ((task && (task->status != TASK_RUNNING || task->kind == TASK_INTERRUPT)) ||
         !is_awaited(&search->graph, vertex, INT64_MAX))
         return hog;

@@ -43,7 +43,7 @@ static struct hog find_storm(const struct trace *trace, uint32_t node)
         if (length >= LEAST_STORM && task->switches >= length / (NS_PER_S / STORM_HZ))
             return (struct hog){HOG_STORM, {node, index}, {end - length, .length = length}, share};
     }
-    return (struct hog){HOG_NONE};
+    return (struct hog){.kind = HOG_NONE};
 }
 
 /* Since it last woke. Only a task that starves others is suspect while it still sends and receives.
@@ -64,7 +64,7 @@ static struct hog stretch_of(const struct run *run, struct task_ref ref, enum ho
  */
 static struct hog find_masker(const struct run *run, uint32_t node)
 {
-    struct hog found = {HOG_NONE};
+    struct hog found = {.kind = HOG_NONE};
     for (struct task_ref ref = {node, 0}; ref.task < run->nodes.items[node].tasks.count;
          ref.task++) {
         const struct run_task *task = run_task(run, ref);
@@ -93,7 +93,7 @@ struct hog hog_if_suspect(const struct run *run, struct hog hog)
     const bool is_shared = run->nodes.items[hog.ref.node].tasks.count > 1;
     return stretch_is_suspect(hog.stretch) && (!is_shared || hog.stretch.length >= LEAST_SPIN)
                ? hog
-               : (struct hog){HOG_NONE};
+               : (struct hog){.kind = HOG_NONE};
 }
 
 static struct hog find_spinner(const struct run *run, struct task_ref ref)
@@ -105,9 +105,9 @@ static struct hog find_spinner(const struct run *run, struct task_ref ref)
         task->status == TASK_RUNNING ||
         (task->status == TASK_READY && task->ready_since > whole.start + whole.length / 4 * 3);
     if (!has_processor || task->kind == TASK_OTHERS || task->since == RUN_UNKNOWN)
-        return (struct hog){HOG_NONE};
+        return (struct hog){.kind = HOG_NONE};
     if (task->kind == TASK_INTERRUPT) /* the tick is nested in it, or the node has none */
-        return (struct hog){HOG_NONE};
+        return (struct hog){.kind = HOG_NONE};
     const bool starves = starves_any(run, &hog);
     /* Processes are often one long computation from the start, with the others waiting for it. */
     const int64_t least = task->kind == TASK_PROCESS ? 5 * LEAST_FIRST_SPIN : LEAST_FIRST_SPIN;
@@ -122,7 +122,7 @@ struct hog hog_find(const struct trace *trace, uint32_t node)
 {
     const struct run *run = trace_run(trace);
     const struct run_node *ended = &run->nodes.items[node];
-    struct hog hog = {HOG_NONE};
+    struct hog hog = {.kind = HOG_NONE};
     if (run_node_has_stopped(ended) || run_node_is_frozen(ended))
         return hog;
     if (has_interrupts(run, node))

@@ -184,7 +184,8 @@ static bool add_tasks(struct decoder *decoder)
     tasks->first_object = (uint32_t)lists->objects.count;
     tasks->count = decoder->count - !has_others;
     for (uint32_t i = 1; i <= tasks->count; i++)
-        if (!array_push(&lists->tasks, decode_task(decoder, i % decoder->count)))
+        if (!array_push(&lists->tasks,
+                        decode_task(decoder, i < decoder->count ? i : VPMT_OTHER_TASKS)))
             return false;
     number_namesakes(&lists->tasks.items[tasks->first], tasks->count);
     return true;

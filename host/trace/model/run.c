@@ -222,8 +222,9 @@ struct run_user run_object_user(const struct run *run, const struct run_object *
 struct wait_list run_waits_of(const struct run *run, uint32_t node, uint32_t task)
 {
     const struct run_node *ended = &run->nodes.items[node];
+    static const struct run_wait none; /* so that `items + count` is defined */
     if (ended->wait_count == 0)
-        return (struct wait_list){0};
+        return (struct wait_list){&none, 0};
     const struct run_wait *waits = &run->waits.items[ended->first_wait];
     size_t first = 0, end = ended->wait_count;
     if (task != NET_NONE) {

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "host/view/timeline/task_row.h"
+#include "host/view/timeline/times.h"
 
 #include <inttypes.h>
 
@@ -20,22 +21,6 @@ struct phrase details_far_name(const struct run *run, uint32_t node, uint32_t li
     const bool is_host = run->host.node == node && run->host.link == link;
     return phrase("%s",
                   details_peer_name(run, is_host ? NET_HOST : run_far_end(run, node, link).node));
-}
-
-/* With all the decimals that it has. */
-static struct phrase exact(int64_t time)
-{
-    int64_t step = 1;
-    while (step < NS_PER_S && time % (step * 10) == 0)
-        step *= 10;
-    return axis_time_text(time, MIN(time, NS_PER_S), (double)step);
-}
-
-void details_add_times(struct tooltip *lines, int64_t start, int64_t end)
-{
-    tooltip_add(lines, "start", exact(start).text);
-    tooltip_add(lines, "end", exact(end).text);
-    tooltip_add(lines, "length", exact(end - start).text);
 }
 
 static void add_if_any(struct tooltip *lines, const char *name, const char *text)
@@ -92,7 +77,7 @@ static void describe_span(struct tooltip *lines, const struct timeline *timeline
     tooltip_add(lines, phrase("%s: %s", node->name, name).text, "");
     if (is_link)
         add_link(lines, view->run, lane);
-    details_add_times(lines, span.start, span.end);
+    times_add_range(lines, span.start, span.end);
     if (span.value == SPAN_OVERVIEW)
         tooltip_add(lines, is_link ? "in use" : "running",
                     format_percent(usage_efficiency(lane_usage(
@@ -116,9 +101,9 @@ static void describe_event(struct tooltip *lines, const struct run *run, uint32_
     tooltip_add(lines, phrase("%s: %s", run->nodes.items[node].name, kind).text, "");
     add_if_any(lines, "name", names_text(&run->texts, event->name));
     if (event->kind == EVENT_MARK)
-        tooltip_add(lines, "time", exact(event->start).text);
+        tooltip_add(lines, "time", times_exact(event->start).text);
     else
-        details_add_times(lines, event->start, event->end);
+        times_add_range(lines, event->start, event->end);
     add_if_any(lines, "at", names_text(&run->texts, event->source));
 }
 
@@ -149,7 +134,7 @@ static void describe_message(struct tooltip *lines, const struct run *run,
     if (!is_complete)
         tooltip_add(lines, own == &message->send ? "the send" : "the receive", state);
     /* Clocks that are not quite aligned can put a message's end before its start. */
-    details_add_times(lines, MIN(first->start, last->end), MAX(first->start, last->end));
+    times_add_range(lines, MIN(first->start, last->end), MAX(first->start, last->end));
     tooltip_add(lines, "bytes", format_count(first->bytes).text);
     tooltip_add(lines, "tag", phrase("%" PRId64, first->tag).text);
     add_call(lines, run, "send", &message->send);
@@ -219,7 +204,7 @@ void details_of_marked(struct tooltip *lines, struct timeline *timeline)
     update_statistics(&timeline->statistics, view);
     const bool is_all_logged = statistics->logged_nodes == run->nodes.count;
     tooltip_add(lines, "Marked range", "");
-    details_add_times(lines, view->marked.from, view->marked.to);
+    times_add_range(lines, view->marked.from, view->marked.to);
     tooltip_add(lines, "network's efficiency", format_percent(statistics->efficiency.mean).text);
     if (selection->count > 0)
         tooltip_add(lines,

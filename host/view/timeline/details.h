@@ -7,7 +7,6 @@
 /* An ITEM_SPAN's span, cut where its node stopped. */
 struct span details_span(struct view *view, struct item item);
 
-void details_add_times(struct tooltip *lines, int64_t start, int64_t end);
 void details_of_item(struct tooltip *lines, const struct timeline *timeline, struct item item);
 void details_of_marked(struct tooltip *lines, struct timeline *timeline);
 

@@ -9,12 +9,6 @@
 #define LEAST_NAMED_WIDTH 32.0
 #define LEAST_NAMED_HEIGHT 12.0
 
-void paint_swatch(struct painter *painter, struct box box, struct swatch swatch)
-{
-    swatch_draw(painter->canvas, painter->theme, box, swatch);
-    swatches_add(&painter->used, swatch);
-}
-
 static void paint_name(const struct painter *painter, struct box box, struct swatch swatch)
 {
     if (box.width >= LEAST_NAMED_WIDTH && box.height >= LEAST_NAMED_HEIGHT)

@@ -2,18 +2,7 @@
 #ifndef HOST_VIEW_TIMELINE_PAINT_H
 #define HOST_VIEW_TIMELINE_PAINT_H
 
-#include "host/view/timeline/scene.h"
-#include "host/view/timeline/swatches.h"
-
-struct painter {
-    const struct scene *scene;
-    struct canvas *canvas;
-    const struct theme *theme;
-    struct swatches used;
-};
-
-/* Also lists it in the legend. */
-void paint_swatch(struct painter *painter, struct box box, struct swatch swatch);
+#include "host/view/timeline/painter.h"
 
 void paint_spans(struct painter *painter);
 

@@ -1,7 +1,7 @@
 #include "host/view/timeline/task_row.h"
 
 #include "base/units.h"
-#include "host/view/timeline/details.h"
+#include "host/view/timeline/times.h"
 
 /* Of the colour of a task that runs all the time, for one that hardly does. It must not look like
  * one that never runs. */
@@ -208,7 +208,7 @@ void task_row_describe(struct tooltip *lines, struct view *view, struct lane lan
                        view->run->nodes.items[lane.node].name, state)
                     .text,
                 "");
-    details_add_times(lines, span.start, span.end);
+    times_add_range(lines, span.start, span.end);
     if (is_unsplit)
         tooltip_add(lines, "all tasks",
                     format_percent(

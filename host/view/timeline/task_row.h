@@ -2,7 +2,7 @@
 #ifndef HOST_VIEW_TIMELINE_TASK_ROW_H
 #define HOST_VIEW_TIMELINE_TASK_ROW_H
 
-#include "host/view/timeline/paint.h"
+#include "host/view/timeline/painter.h"
 
 void task_row_draw_name(struct view *view, struct canvas *canvas, struct box box, struct lane lane);
 void task_row_paint(struct painter *painter, struct lane lane);
