@@ -106,6 +106,15 @@ TEST(a_client_that_keeps_asking_is_stalled)
                  "boardB/server still runs, but has stopped answering");
 }
 
+/* Nothing has ever given the semaphore, so it might be an interrupt's. */
+TEST(a_thread_that_waits_under_a_lock_stalls_those_that_want_the_lock)
+{
+    static const char *const names[] = {"freertos-stuck", "threadx-stuck"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_fault(names[i], "stalled   boardA/consumer waits for semaphore never",
+                     "it holds a lock", "starved", "which consumer holds");
+}
+
 TEST(a_spinning_task_starves_its_neighbours_on_the_board_and_across_a_link)
 {
     assert_fault("freertos-spin", "spinning  boardA/spinner", "from 1.0",

@@ -11,14 +11,31 @@ static bool is_named_task(const struct wait_graph *graph, uint32_t vertex)
            run_task(graph->run, graph->vertices[vertex].ref)->kind != TASK_OTHERS;
 }
 
+/* Others have waited far longer than ever before for a lock that it holds. */
+static bool holds_others_up(const struct wait_graph *graph, uint32_t vertex)
+{
+    for_each_edge_to (edge, graph, vertex) {
+        const struct task_ref ref = graph->vertices[edge->from].ref;
+        const struct run_object *lock =
+            edge->wait ? run_object_of(graph->run, ref.node, edge->wait->object) : NULL;
+        if (lock && lock->holder && is_named_task(graph, edge->from) &&
+            evidence_lateness(graph->run, ref) == VERY_LATE)
+            return true;
+    }
+    return false;
+}
+
 /* How late the wait must be if this task, which would end it, does not. */
 static enum lateness lateness_needed(const struct wait_graph *graph, const struct wait_edge *edge)
 {
     const struct run *run = graph->run;
     const struct wait_vertex *waiter = &graph->vertices[edge->from];
     const enum lateness never = VERY_LATE + 1;
-    if (!edge->wait || edge->has_ended || !is_named_task(graph, edge->to))
+    if (!edge->wait || edge->has_ended)
         return never;
+    /* An interrupt that has never come may yet do so, but none is awaited for long under a lock. */
+    if (!is_named_task(graph, edge->to))
+        return edge->wait->object && holds_others_up(graph, edge->from) ? LATE : never;
     const struct task_ref ref = graph->vertices[edge->to].ref;
     const struct run_task *ender = run_task(run, ref);
     if (ender->status == TASK_FINISHED)
@@ -57,6 +74,7 @@ static bool is_neglected(const struct wait_graph *graph, uint32_t vertex)
         if (lateness < lateness_needed(graph, edge))
             return false;
         has_live_ender |=
+            !is_named_task(graph, edge->to) ||
             run_task(graph->run, graph->vertices[edge->to].ref)->status != TASK_FINISHED;
     }
     return has_live_ender;
@@ -169,9 +187,12 @@ static void word_neglecter(struct buffer *text, const struct wait_graph *graph, 
 {
     for (size_t i = 0; i < graph->vertices[witness].edge_count; i++) {
         const uint32_t ender = wait_graph_edge(graph, witness, i)->to;
-        const struct run_task *task =
-            ender == NET_NONE ? NULL : run_task(graph->run, graph->vertices[ender].ref);
-        if (!task || task->status == TASK_FINISHED)
+        if (ender != NET_NONE && !is_named_task(graph, ender)) {
+            buffer_add_text(text, "; it holds a lock, and nothing has ever ended such a wait");
+            return;
+        }
+        if (ender == NET_NONE ||
+            run_task(graph->run, graph->vertices[ender].ref)->status == TASK_FINISHED)
             continue;
         buffer_add_text(text, "; ");
         word_task(text, graph->run, graph->vertices[ender].ref);
