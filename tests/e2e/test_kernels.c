@@ -164,6 +164,7 @@ int main(void)
         cmocka_unit_test(a_server_that_takes_its_mutex_twice_starves_its_client),
         cmocka_unit_test(a_lost_byte_is_dated_at_the_loss_and_not_at_the_last_blink),
         cmocka_unit_test(a_client_that_keeps_asking_is_stalled),
+        cmocka_unit_test(a_thread_that_waits_under_a_lock_stalls_those_that_want_the_lock),
         cmocka_unit_test(a_spinning_task_starves_its_neighbours_on_the_board_and_across_a_link),
         cmocka_unit_test(a_semaphore_that_is_used_as_a_lock_inverts_priorities),
         cmocka_unit_test(a_storm_is_named_with_its_interrupt),
