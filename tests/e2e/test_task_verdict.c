@@ -12,15 +12,19 @@ static const char prelude[] = "static int x, c;\n"
                               "  if (vpmt_id()) vpmt_in(3, &x, 4), vpmt_out(3, &x, 4); else "
                               "vpmt_out(1, &x, 4), vpmt_in(1, &x, 4); } }\n";
 
-/* The report, for a run of two seconds at most. */
-static const char *report_of(const char *description, const char *program)
+static const char *report_until(const char *limit, const char *description, const char *program)
 {
     char *text = string_printf("%s%s", prelude, program);
     write_program("p.c", text);
     free(text);
     write_text("app.net", description);
-    run_expecting(0, "vpmt-run", "app.net", "--until", "2s", "-q");
+    run_expecting(0, "vpmt-run", "app.net", "--until", limit, "-q");
     return unwrapped(run_expecting(0, "vpmt-report", "run.vpmt"));
+}
+
+static const char *report_of(const char *description, const char *program)
+{
+    return report_until("2s", description, program);
 }
 
 static void assert_passes(void)
@@ -66,6 +70,59 @@ TEST(a_request_that_is_repeated_in_vain_is_one_long_wait)
     assert_contains(report, "timing out 19 times and asking again every 100 ms");
     assert_contains(report, "p[1] still runs, but has stopped answering");
     assert_null(strstr(report, "starved"));
+}
+
+#define BUSY_PAIR                                                                                  \
+    "static int d;\n"                                                                              \
+    "static void feed(void *unused) { for (;;) vpmt_sleep(5000), vpmt_out(d, &x, 4); }\n"          \
+    "static void eat(void *unused) { for (;;) vpmt_in(d, &x, 4), vpmt_work(100); }\n"              \
+    "static void help(void *unused) { for (int i = 0; i < 49; i++)\n"                              \
+    "  vpmt_sleep(1000), vpmt_out(c, &x, 4); }\n"                                                  \
+    "static void start(void) { c = vpmt_channel(), d = vpmt_channel();\n"                          \
+    "  vpmt_spawn(blink, 0), vpmt_spawn(feed, 0), vpmt_spawn(eat, 0), vpmt_spawn(help, 0); }\n"
+
+TEST(processes_at_other_work_do_not_hide_a_lost_message)
+{
+    const char *report =
+        report_of(ALONE, BUSY_PAIR "void vpmt_main(void) { start(); for (;;) vpmt_in(c, &x, 4); }");
+    assert_contains(report, "stalled   a/vpmt_main waits to receive on channel");
+    assert_contains(report, "but a/help finished");
+}
+
+TEST(a_long_wait_that_may_be_for_results_is_no_finding_but_comes_first)
+{
+    const char *report =
+        report_of(ALONE, BUSY_PAIR "static void last(void *unused) { for (int i = 0; i < 49; i++)\n"
+                                   "  vpmt_in(c, &x, 4); vpmt_in(vpmt_channel(), &x, 4); }\n"
+                                   "void vpmt_main(void) { start(); vpmt_spawn(last, 0); }");
+    assert_contains(report, "a/last waits to receive on channel");
+    assert_contains(report, ", and has for 1.95");
+    assert_passes();
+}
+
+TEST(keepalives_on_the_same_link_do_not_hide_a_lost_reply)
+{
+    const char *report = report_until(
+        "10s", PAIR,
+        "static void alive(void *unused) { for (int m = 0;;) vpmt_sleep(100000), vpmt_out(3, &m, "
+        "4); }\n"
+        "static void pass(void *unused) { for (int m;;) { vpmt_in(1, &m, 4);\n"
+        "  if (m) vpmt_out(c, &m, 4); } }\n"
+        "void vpmt_main(void) { c = vpmt_channel(); vpmt_spawn(vpmt_id() ? alive : pass, 0);\n"
+        "  if (vpmt_id()) for (vpmt_server();;) { vpmt_in(3, &x, 4); if (x != 50) vpmt_out(3, &x, "
+        "4); }\n"
+        "  for (int i = 1, m;; i++) vpmt_out(1, &i, 4), vpmt_in(c, &m, 4), vpmt_sleep(10000); }");
+    assert_contains(report, "stalled   p[0]/vpmt_main waits to receive on channel");
+    assert_contains(report, "p[0]/pass still runs");
+}
+
+TEST(a_listener_whose_sender_has_gone_quiet_is_told_of_vpmt_server)
+{
+    assert_contains(report_of(PAIR,
+                              "void vpmt_main(void) { if (vpmt_id()) for (;;) vpmt_in(3, &x, 4);\n"
+                              "  for (int i = 0;; i++) { if (i < 20) vpmt_out(1, &x, 4);\n"
+                              "    vpmt_sleep(10000); } }"),
+                    "has stopped sending; if that is meant, the waiter should call vpmt_server()");
 }
 
 TEST(a_look_for_commands_between_other_work_is_no_wait)
@@ -205,6 +262,10 @@ int main(void)
         cmocka_unit_test(a_heartbeat_does_not_hide_a_hang_or_date_it),
         cmocka_unit_test(a_heartbeat_on_another_node_leaves_a_deadlock_certain),
         cmocka_unit_test(a_request_that_is_repeated_in_vain_is_one_long_wait),
+        cmocka_unit_test(processes_at_other_work_do_not_hide_a_lost_message),
+        cmocka_unit_test(a_long_wait_that_may_be_for_results_is_no_finding_but_comes_first),
+        cmocka_unit_test(keepalives_on_the_same_link_do_not_hide_a_lost_reply),
+        cmocka_unit_test(a_listener_whose_sender_has_gone_quiet_is_told_of_vpmt_server),
         cmocka_unit_test(a_look_for_commands_between_other_work_is_no_wait),
         cmocka_unit_test(a_first_wait_for_a_process_that_is_still_at_work_is_no_hang),
         cmocka_unit_test(only_a_declared_server_may_wait_for_work_beside_a_heartbeat),

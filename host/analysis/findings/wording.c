@@ -1,6 +1,7 @@
 #include "host/analysis/findings/wording.h"
 
 #include "base/units.h"
+#include "host/trace/tasks.h"
 
 #include <string.h>
 
@@ -125,7 +126,8 @@ static void word_waits(struct buffer *text, const struct run *run, struct task_r
             buffer_add_text(text, " ");
         else
             buffer_add_text(text, wait->is_any ? " or " : " and ");
-        if (wait->role == ROLE_SERVER && (i == 0 || wait->process != wait[-1].process))
+        if (wait->role == ROLE_SERVER && wait->kind != WAIT_TIMER &&
+            (i == 0 || wait->process != wait[-1].process))
             buffer_add_text(text, "as a server ");
         word_wait(text, run, ref.node, wait);
         if (*wait->source && (i + 1 == shown || strcmp(wait->source, wait[1].source) != 0))
@@ -135,19 +137,36 @@ static void word_waits(struct buffer *text, const struct run *run, struct task_r
         buffer_printf(text, ", and for %zu more", waits.count - shown);
 }
 
-/* Of each of its tasks that waits. */
-static void word_all_waits(struct buffer *text, const struct run *run, uint32_t node)
+/* How long it has waited, if that is far longer than ever before; else 0. It may be no fault. */
+static int64_t unusual_wait(const struct run *run, struct task_ref ref)
 {
+    const struct run_task *task = run_task(run, ref);
+    const int64_t length = task_open_wait(run, ref.node, ref.task);
+    return task->uses > 0 && !task->is_server && task->longest_wait != RUN_UNKNOWN &&
+                   length > run->duration / 2 && length / 20 > task->longest_wait
+               ? length
+               : 0;
+}
+
+/* Of each of its tasks whose wait is unusual, and then with `is_all` of the others. Without it,
+ * they follow other text. */
+static void word_task_waits(struct buffer *text, const struct run *run, uint32_t node, bool is_all)
+{
+    const uint32_t task_count = run->nodes.items[node].tasks.count;
     size_t count = 0;
-    for (struct task_ref ref = {node, 0}; ref.task < run->nodes.items[node].tasks.count;
-         ref.task++) {
-        if (run_waits_of(run, node, ref.task).count == 0 || count++ >= MOST_IN_FULL)
+    for (uint32_t i = 0; i < task_count * (1 + is_all); i++) {
+        const struct task_ref ref = {node, i % task_count};
+        const int64_t unusual = unusual_wait(run, ref);
+        if (run_waits_of(run, node, ref.task).count == 0 || (unusual > 0) != (i < task_count) ||
+            count++ >= MOST_IN_FULL)
             continue;
-        if (count == 1)
+        if (count == 1 && is_all)
             word_task(text, run, ref);
         else
             buffer_printf(text, "; %s", task_label(run_task(run, ref)).text);
         word_waits(text, run, ref);
+        if (unusual > 0)
+            buffer_printf(text, ", and has for %s", format_time(unusual).text);
     }
     if (count > MOST_IN_FULL)
         buffer_printf(text, "; and %zu more", count - MOST_IN_FULL);
@@ -192,7 +211,7 @@ void word_ending(struct buffer *text, const struct run *run, uint32_t node)
 {
     const struct run_node *ended = &run->nodes.items[node];
     if (ended->status == NODE_BLOCKED && ended->tasks.count > 1 && ended->wait_count > 0) {
-        word_all_waits(text, run, node);
+        word_task_waits(text, run, node, true);
     } else {
         buffer_add_text(text, ended->name);
         if (ended->status == NODE_BLOCKED)
@@ -204,6 +223,8 @@ void word_ending(struct buffer *text, const struct run *run, uint32_t node)
         buffer_printf(text, ": %s", ended->reason);
     if (ended->status == NODE_HALTED && !*ended->source)
         word_before_reset(text, run, node);
+    if (ended->status == NODE_RUNNING && ended->tasks.count > 1 && !run_node_is_frozen(ended))
+        word_task_waits(text, run, node, false);
 }
 
 void word_task_ending(struct buffer *text, const struct run *run, struct task_ref ref)

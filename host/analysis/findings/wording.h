@@ -57,7 +57,7 @@ void word_dead_end(struct buffer *text, const struct run *run, struct task_ref r
 void word_unwired(struct buffer *text, const struct run *run, struct task_ref ref,
                   uint32_t neighbour, const struct run_wait *ready);
 
-void word_reset(struct buffer *text, const struct run *run, uint32_t node, int64_t time);
+void word_reset(struct buffer *text, const struct run *run, uint32_t index, int64_t time);
 void word_lost_tick(struct buffer *text, const struct run_node *node);
 
 /* A silent peer has finished with no send to the node on record. For the first, it may be NET_NONE.

@@ -73,6 +73,8 @@ enum ender_rank ender_rank_of(const struct run *run, struct task_ref waiter,
         return ENDER_RELATED;
     if (task->is_server)
         return ENDER_UNLIKELY;
+    if (is_routine && waiter.task != NET_NONE && evidence_lateness(run, waiter) == VERY_LATE)
+        return ENDER_ELSEWHERE;
     return is_routine || (!is_stuck && !evidence_is_old(run, candidate)) ||
                    !waits_for_others(run, candidate)
                ? ENDER_AT_WORK

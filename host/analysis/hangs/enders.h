@@ -11,7 +11,8 @@ enum ender_rank {
     ENDER_RELATED, /* it has used the link the other way */
     ENDER_AT_WORK, /* it goes on, and is no server and no heartbeat */
     ENDER_KNOWN_BUT_ENDED,
-    ENDER_POSSIBLE, /* it waits too, and is no server */
+    ENDER_ELSEWHERE, /* it goes on, but has gone round and round through a very late wait */
+    ENDER_POSSIBLE,  /* it waits too, and is no server */
     ENDER_ONCE_BUT_ENDED,
     ENDER_ENDED,
     ENDER_UNLIKELY,

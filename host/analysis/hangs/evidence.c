@@ -42,6 +42,14 @@ enum lateness evidence_lateness(const struct run *run, struct task_ref ref)
     return is_most_of_run || (task->uses >= FEW_USES && length / 20 > usual) ? LATE : ON_TIME;
 }
 
+bool evidence_is_forgotten(const struct run *run, struct task_ref ref)
+{
+    const struct run_task *task = run_task(run, ref);
+    const int64_t length = waited(run, ref);
+    return task->uses >= MANY_USES && length > MAX(run->duration / 2, 5 * NS_PER_S) &&
+           task->longest_wait != RUN_UNKNOWN && length / 1000 > task->longest_wait;
+}
+
 /* Whether it gives to some object from which one that could end its wait takes. */
 static bool feeds_a_giver(const struct run *run, struct task_ref ref,
                           const struct run_object *awaited)

@@ -14,6 +14,9 @@ enum lateness {
 /* `ref` must name a task. */
 enum lateness evidence_lateness(const struct run *run, struct task_ref ref);
 
+/* Its wait is beyond any that a peer which is merely busy with others would explain. */
+bool evidence_is_forgotten(const struct run *run, struct task_ref ref);
+
 /* It has waited for so long that it is not merely between two steps. */
 bool evidence_is_old(const struct run *run, struct task_ref ref);
 

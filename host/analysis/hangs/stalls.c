@@ -4,6 +4,7 @@
 #include "host/analysis/findings/wording.h"
 #include "host/analysis/hangs/enders.h"
 #include "host/analysis/hangs/evidence.h"
+#include "host/trace/model/span.h"
 
 static bool is_named_task(const struct wait_graph *graph, uint32_t vertex)
 {
@@ -57,7 +58,9 @@ static enum lateness lateness_needed(const struct wait_graph *graph, const struc
         return never;
     /* One that is busy with others may well come back to it, unless its business is to answer. */
     const bool is_quiet = ender->progress <= waiter->since + length / 8;
-    return is_quiet || ender->is_server || is_lock ? VERY_LATE : never;
+    return is_quiet || ender->is_server || is_lock || evidence_is_forgotten(run, waiter->ref)
+               ? VERY_LATE
+               : never;
 }
 
 static bool is_neglected(const struct wait_graph *graph, uint32_t vertex)
@@ -147,7 +150,9 @@ static void word_lateness(struct buffer *text, const struct run *run, struct tas
     if (task->tries > 0 && evidence_keeps_asking(run, ref))
         buffer_printf(text, " every %s",
                       format_time((task->since - task->retry_since) / task->tries).text);
-    if (task->uses > 0)
+    if (task->uses > 0 && task->longest_wait == 0)
+        buffer_add_text(text, ", and never had to before");
+    else if (task->uses > 0)
         buffer_printf(text, ", and never before over %s", format_time(task->longest_wait).text);
 }
 
@@ -175,7 +180,7 @@ static bool word_bystanders(struct buffer *text, const struct wait_graph *graph,
     }
     if (count == 0)
         return false;
-    buffer_add_text(text, "; only ");
+    buffer_printf(text, "; on %s, only ", run->nodes.items[node].name);
     word_tasks(text, run, live, count, COUNT_OF(live));
     buffer_add_text(text, count == 1 ? " still runs, and it has never used "
                                      : " still run, and they have never used ");
@@ -183,10 +188,22 @@ static bool word_bystanders(struct buffer *text, const struct wait_graph *graph,
     return true;
 }
 
+/* A process that has asked nothing of the one that it waits for. */
+static bool only_listens(const struct run *run, struct task_ref ref, const struct run_wait *wait)
+{
+    const struct run_task *task = run_task(run, ref);
+    if (task->kind != TASK_PROCESS || evidence_keeps_asking(run, ref))
+        return false;
+    return wait->kind == WAIT_RECEIVE
+               ? wait->link < NET_LINKS && !(task->lanes >> LANE_OUTPUT(wait->link) & 1)
+               : wait->role == ROLE_LISTENER;
+}
+
 static void word_neglecter(struct buffer *text, const struct wait_graph *graph, uint32_t witness)
 {
     for (size_t i = 0; i < graph->vertices[witness].edge_count; i++) {
-        const uint32_t ender = wait_graph_edge(graph, witness, i)->to;
+        const struct wait_edge *edge = wait_graph_edge(graph, witness, i);
+        const uint32_t ender = edge->to;
         if (ender != NET_NONE && !is_named_task(graph, ender)) {
             buffer_add_text(text, "; it holds a lock, and nothing has ever ended such a wait");
             return;
@@ -196,7 +213,10 @@ static void word_neglecter(struct buffer *text, const struct wait_graph *graph, 
             continue;
         buffer_add_text(text, "; ");
         word_task(text, graph->run, graph->vertices[ender].ref);
-        buffer_add_text(text, " still runs, but has stopped answering");
+        buffer_add_text(text, only_listens(graph->run, graph->vertices[witness].ref, edge->wait)
+                                  ? " still runs, but has stopped sending; if that is meant, the "
+                                    "waiter should call vpmt_server()"
+                                  : " still runs, but has stopped answering");
         return;
     }
 }
