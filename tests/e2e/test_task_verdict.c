@@ -125,6 +125,15 @@ TEST(a_listener_whose_sender_has_gone_quiet_is_told_of_vpmt_server)
                     "has stopped sending; if that is meant, the waiter should call vpmt_server()");
 }
 
+TEST(a_short_pause_is_no_hang_however_short_the_run)
+{
+    report_until("40ms", PAIR,
+                 "void vpmt_main(void) { talk(20); if (vpmt_id()) vpmt_in(3, &x, 4);\n"
+                 "  else { for (int i = 0; i < 50; i++) vpmt_sleep(1000);\n"
+                 "    vpmt_out(1, &x, 4); } }");
+    assert_passes();
+}
+
 TEST(a_look_for_commands_between_other_work_is_no_wait)
 {
     report_of(PAIR, "void vpmt_main(void) { if (vpmt_id()) for (;;) vpmt_in(3, &x, 4);\n"
@@ -266,6 +275,7 @@ int main(void)
         cmocka_unit_test(a_long_wait_that_may_be_for_results_is_no_finding_but_comes_first),
         cmocka_unit_test(keepalives_on_the_same_link_do_not_hide_a_lost_reply),
         cmocka_unit_test(a_listener_whose_sender_has_gone_quiet_is_told_of_vpmt_server),
+        cmocka_unit_test(a_short_pause_is_no_hang_however_short_the_run),
         cmocka_unit_test(a_look_for_commands_between_other_work_is_no_wait),
         cmocka_unit_test(a_first_wait_for_a_process_that_is_still_at_work_is_no_hang),
         cmocka_unit_test(only_a_declared_server_may_wait_for_work_beside_a_heartbeat),

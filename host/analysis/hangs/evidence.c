@@ -31,8 +31,8 @@ enum lateness evidence_lateness(const struct run *run, struct task_ref ref)
     const int64_t length = waited(run, ref), usual = task->longest_wait;
     if (usual == RUN_UNKNOWN || !evidence_is_old(run, ref))
         return ON_TIME;
-    if (task->uses >= MANY_USES && length > MIN(run->duration / 2, 5 * NS_PER_S) &&
-        length / 20 > usual)
+    if (task->uses >= MANY_USES &&
+        length > CLAMP(run->duration / 2, LEAST_FIRST_WAIT, 5 * NS_PER_S) && length / 20 > usual)
         return VERY_LATE;
     /* A process is not meant to be left waiting, so it needs less of a past to be compared with. */
     const bool is_most_of_run = task->kind == TASK_PROCESS && length / 4 > usual &&
