@@ -69,7 +69,8 @@ static void outcome_free(struct outcome *outcome)
 
 static const char *first_text(const struct outcome *outcome)
 {
-    return outcome->findings.list.count > 0 ? outcome->findings.list.items->text : "nothing";
+    const struct finding *first = outcome->findings.list.items;
+    return first ? first->text : "nothing";
 }
 
 /* Each is also cut off at some time before its end. */

@@ -22,14 +22,12 @@ enum gdb_server_kind {
 };
 
 struct gdb_server {
-    enum gdb_server_kind kind;
     uint8_t *memory;
     uint64_t base;
     size_t size;
     size_t packet_size; /* 0: it states none, and takes 256 */
+    enum gdb_server_kind kind;
 
-    /* Stop packets, console text, run lengths, escapes, short reads and damaged packets. */
-    bool is_awkward;
     unsigned wrong_every; /* every nth read has a wrong bit, never the same as the last */
     unsigned most_reads;  /* then it hangs up; 0 for no limit */
     unsigned slow_read;   /* the reply to this one is held until `stall` has returned */
@@ -42,6 +40,8 @@ struct gdb_server {
     bool lacks_p;                /* it gives the registers only all together */
     bool is_at_breakpoint;
     bool is_persistent; /* it takes more than one connection */
+    /* Stop packets, console text, run lengths, escapes, short reads and damaged packets. */
+    bool is_awkward;
 
     /* What happened; valid after gdb_server_finish(). A test may set the first beforehand. */
     bool is_halted, has_read_while_running;

@@ -59,7 +59,7 @@ struct plan {
 static inline unsigned plan_pick(uint64_t *state, unsigned count)
 {
     *state = *state * 6364136223846793005U + 1442695040888963407U;
-    return (unsigned)(*state >> 33) % count;
+    return count > 1 ? (unsigned)(*state >> 33) % count : 0;
 }
 
 static inline struct path_end plan_end(struct plan *plan, unsigned node)
@@ -93,7 +93,7 @@ static inline void plan_node(struct plan *plan, unsigned id)
     node->heartbeat = plan_pick(state, HEARTBEAT_COUNT);
     node->beat_us = beats[plan_pick(state, 5)];
     node->poll_us = 200 + plan_pick(state, 5000);
-    node->main_works = plan_pick(state, 2);
+    node->main_works = plan_pick(state, 2) == 1;
     node->main_joins = node->heartbeat != MAIN_BLINKS && plan_pick(state, 2);
     for (unsigned i = 1; i < node->worker_count; i++)
         plan_add(plan, (struct path_end){id, i, 0}, (struct path_end){id, plan_pick(state, i), 0},
@@ -129,7 +129,7 @@ static inline void plan_fault(struct plan *plan, enum fault fault)
                            : fault == DROPS_REPLY ? 1
                                                   : plan_pick(&plan->state, 2);
         const struct plan_path *path = &plan->paths[plan->faulty_path];
-        if (path->kind == kind && plan->faulty_round % path->every == 0)
+        if (path->kind == kind && path->every > 0 && plan->faulty_round % path->every == 0)
             plan->fault = fault;
     }
 }

@@ -107,7 +107,9 @@ static void server(void *unused)
         }
     }
     vpmt_server();
-    while (count > 0) {
+    if (count == 0)
+        return;
+    for (;;) {
         const int choice = vpmt_alt(links, count, VPMT_FOREVER);
         vpmt_in(links[choice], &round, sizeof round);
         vpmt_work(30);
