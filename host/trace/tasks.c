@@ -201,9 +201,20 @@ int64_t task_longest_wait(const struct run *run, uint32_t node, uint32_t task)
     return MAX(waiter->longest_wait, open);
 }
 
+/* Nothing looks at a process's timer until the running one yields, so it may have run out. */
+static bool may_be_overdue(const struct run *run, uint32_t node, uint32_t task)
+{
+    const struct run_task *sleeper = run_task_of(run, node, task);
+    return sleeper->kind == TASK_PROCESS && sleeper->status == TASK_BLOCKED &&
+           run->nodes.items[node].status == NODE_RUNNING &&
+           wait_list_has(run_waits_of(run, node, task), WAIT_TIMER) &&
+           time_until_record_ends(run, node, sleeper->since) >
+               sleeper->longest_sleep + sleeper->longest_delay;
+}
+
 int64_t task_longest_delay(const struct run *run, uint32_t node, uint32_t task)
 {
     const int64_t ended = run_task_of(run, node, task)->longest_delay;
     const int64_t open = task_open_delay(run, node, task);
-    return ended == RUN_UNKNOWN ? RUN_UNKNOWN : MAX(ended, open);
+    return ended == RUN_UNKNOWN || may_be_overdue(run, node, task) ? RUN_UNKNOWN : MAX(ended, open);
 }

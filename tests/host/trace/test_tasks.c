@@ -246,6 +246,25 @@ TEST(an_open_wait_counts_with_its_retries_and_a_sleep_does_not)
     builder_free(&builder);
 }
 
+TEST(a_sleeper_that_another_process_may_be_keeping_waiting_has_no_known_delay)
+{
+    struct trace_builder builder;
+    begin_pair(&builder, 500, 500);
+    struct run_task *sleeper = first_tasks(&builder);
+    add_wait(&builder, WAIT_TIMER, 1);
+    sleeper->status = TASK_BLOCKED;
+    sleeper->longest_sleep = 100;
+    sleeper->longest_delay = 5;
+    sleeper->since = 1500;
+    builder.run.nodes.items->status = NODE_BLOCKED;
+    assert_int_equal(task_longest_delay(&builder.run, 0, 0), 5);
+    builder.run.nodes.items->status = NODE_RUNNING;
+    assert_int_equal(task_longest_delay(&builder.run, 0, 0), RUN_UNKNOWN);
+    sleeper->since = 1900;
+    assert_int_equal(task_longest_delay(&builder.run, 0, 0), 5);
+    builder_free(&builder);
+}
+
 static struct trace *cut_pair(int64_t from, int64_t to)
 {
     struct trace_builder builder;
