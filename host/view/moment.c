@@ -62,6 +62,18 @@ int64_t node_stop_time(const struct run *run, uint32_t node)
     return stops ? live_until(run, node) : run->duration;
 }
 
+struct last_state node_last_state(const struct run *run, const struct run_node *node)
+{
+    if (run_node_is_frozen(node))
+        return (struct last_state){"froze its log", node->since};
+    if (node->status == NODE_RUNNING)
+        return (struct last_state){"still running at the end", RUN_UNKNOWN};
+    /* Its last stop may be only a heartbeat's, long after its other tasks hung. */
+    if (node->status == NODE_BLOCKED && run_waits_for(run, node, WAIT_TIMER))
+        return (struct last_state){"waiting on a timer at the end", RUN_UNKNOWN};
+    return (struct last_state){node_status_name(node->status), node->since};
+}
+
 static struct reading read_node(const struct moment *moment, const struct run *run, uint32_t node)
 {
     const struct trace *trace = moment->trace;

@@ -56,6 +56,13 @@ enum condition node_condition(const struct run *run, uint32_t node, int64_t time
 /* When the node finished, halted or blocked for good; the run's end if it did none of those. */
 int64_t node_stop_time(const struct run *run, uint32_t node);
 
+struct last_state {
+    const char *name;
+    int64_t time; /* RUN_UNKNOWN if the node did not stop, or it is not known when */
+};
+
+struct last_state node_last_state(const struct run *run, const struct run_node *node);
+
 const char *condition_name(enum condition condition);
 
 /* For a value on the processor's track. */

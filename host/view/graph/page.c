@@ -92,12 +92,10 @@ static struct phrase time_text(const struct view *view, int64_t time)
 
 static struct phrase ending_text(const struct view *view, const struct run_node *node)
 {
-    const bool has_time = node->since != RUN_UNKNOWN;
-    return phrase("%s%s%s",
-                  run_node_is_frozen(node)       ? "froze its log"
-                  : node->status == NODE_RUNNING ? "still running at the end"
-                                                 : node_status_name(node->status),
-                  has_time ? " at " : "", has_time ? time_text(view, node->since).text : "");
+    const struct last_state state = node_last_state(view->run, node);
+    return state.time == RUN_UNKNOWN
+               ? phrase("%s", state.name)
+               : phrase("%s at %s", state.name, time_text(view, state.time).text);
 }
 
 static struct phrase counter_summary(const char *name, const struct counters *counters)

@@ -220,6 +220,25 @@ static void open_crowd(struct view_rig *rig, size_t nodes, uint32_t tasks, int64
     rig->view->options.splits_by_task = true;
 }
 
+TEST(a_node_is_not_said_to_have_blocked_at_its_last_heartbeat)
+{
+    struct trace_builder builder;
+    builder_begin(&builder, "pipe p 2", END);
+    for (uint32_t node = 0; node < 2; node++) {
+        builder.run.nodes.items[node].status = NODE_BLOCKED;
+        builder.run.nodes.items[node].since = 9000;
+        builder_wait(&builder, node, (struct run_wait){WAIT_SEND, .link = 1, .peer = 1 - node});
+    }
+    builder_wait(&builder, 1, (struct run_wait){WAIT_TIMER, .link = NET_NONE, .peer = NET_NONE});
+    const struct last_state stuck = node_last_state(&builder.run, &builder.run.nodes.items[0]);
+    const struct last_state blinking = node_last_state(&builder.run, &builder.run.nodes.items[1]);
+    assert_string_equal(stuck.name, "blocked");
+    assert_int_equal(stuck.time, 9000);
+    assert_string_equal(blinking.name, "waiting on a timer at the end");
+    assert_int_equal(blinking.time, RUN_UNKNOWN);
+    builder_free(&builder);
+}
+
 TEST(the_tasks_that_run_least_share_a_colour_and_a_layer)
 {
     struct view_rig rig;
