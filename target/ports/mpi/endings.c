@@ -7,9 +7,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <time.h>
-#include <unistd.h>
 
 static struct fatal_signal {
     int number;
@@ -36,25 +34,12 @@ void endings_note(const char *reason, uint32_t site)
     rank->has_ending = true;
 }
 
-/* The log's pages can vanish if its file is cut short, or if a disk that copies on write is full.
- * The log then ends, and the store that failed goes to a blank page. */
-static bool has_replaced_lost_page(const siginfo_t *info)
-{
-    const uintptr_t address = (uintptr_t)info->si_addr, page = (uintptr_t)getpagesize();
-    if (info->si_signo != SIGBUS || info->si_code <= 0 ||
-        address - (uintptr_t)own_log.monitor >= own_log.size)
-        return false;
-    own_log.is_on = false;
-    return mmap((void *)(address & ~(page - 1)), page, PROT_READ | PROT_WRITE,
-                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
-}
-
 /* Records the signal, and passes it on to the handler that was there before. */
 static void note_signal(int number, siginfo_t *info, void *context)
 {
     (void)context;
     const int saved_errno = errno;
-    if (!has_replaced_lost_page(info)) {
+    if (number != SIGBUS || info->si_code <= 0 || !log_replace_page(info->si_addr)) {
         const struct fatal_signal *fatal = fatal_signals;
         while (fatal->number != number)
             fatal++;

@@ -20,6 +20,7 @@
 
 struct log own_log;
 uint64_t log_now;
+static struct vpmt_region fresh_header;
 
 static long long number_from(const char *variable)
 {
@@ -79,6 +80,7 @@ void log_open(uint32_t rank, uint32_t job_size, uint32_t host, uint64_t began)
     own_log.rank->began = wide(began);
     own_log.rank->job_size = job_size;
     own_log.rank->host = host;
+    fresh_header = *vpmt_header(own_log.monitor);
     log_warm();
     if (memory != nowhere && !folder_publish(rank, began))
         say("rank %u cannot name its log in %s: %s", rank, folder, strerror(errno));
@@ -103,6 +105,23 @@ void log_warm(void)
     const volatile struct vpmt_log *words = &monitor->processor.log;
     warm_ring(&events_ready, monitor->events.head, monitor->events.end, WARM_BYTES);
     warm_ring(&words_ready, words->head, words->layout.end, WARM_BYTES / 6);
+}
+
+/* A call that is under way still follows the header's offsets, so no thread may find it blank. */
+bool log_replace_page(const void *address)
+{
+    const size_t page = (size_t)getpagesize();
+    const uintptr_t offset = (uintptr_t)address - (uintptr_t)own_log.monitor;
+    if (offset >= own_log.size)
+        return false;
+    own_log.is_on = false;
+    void *spare = mmap(NULL, page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (spare == MAP_FAILED)
+        return false;
+    if (offset < page)
+        memcpy(spare, &fresh_header, sizeof fresh_header);
+    return mremap(spare, page, page, MREMAP_MAYMOVE | MREMAP_FIXED,
+                  vpmt_draft(own_log.monitor, (uint32_t)(offset & ~(page - 1)))) != MAP_FAILED;
 }
 
 void log_lock(void)

@@ -27,6 +27,11 @@ void log_open(uint32_t rank, uint32_t job_size, uint32_t host, uint64_t began);
 /* Takes the page faults that writing would soon meet. It needs no lock. */
 void log_warm(void);
 
+/* The log's pages can vanish if its file is cut short, or if a disk that copies on write is full.
+ * This ends the log, and gives the store that failed another page. False if the address is not in
+ * the log. A signal handler may call it. */
+bool log_replace_page(const void *address);
+
 void log_lock(void);
 void log_unlock(void);
 

@@ -321,12 +321,22 @@ static void leave(void)
     exit(0);
 }
 
+/* MPI calls this within a call, which then ends with the monitor's periodic work overdue. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the type */
+static void cut_log(void *a, void *b, int *count, MPI_Datatype *type)
+{
+    (void)a, (void)b, (void)count, (void)type;
+    if (truncate("logs/vpmt-rank-1.bin", 0) != 0)
+        abort();
+    work(100);
+}
+
 static void lose_log(void)
 {
-    char path[32];
-    snprintf(path, sizeof path, "logs/vpmt-rank-%d.bin", rank);
-    if (rank == 1 && truncate(path, 0) != 0)
-        abort();
+    MPI_Op cut;
+    MPI_Op_create(cut_log, 1, &cut);
+    MPI_Allreduce(out, in[0], 1, MPI_CHAR, cut, WORLD);
+    MPI_Op_free(&cut);
     stream(0, 10);
 }
 
