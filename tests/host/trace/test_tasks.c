@@ -252,6 +252,7 @@ TEST(a_sleeper_that_another_process_may_be_keeping_waiting_has_no_known_delay)
     begin_pair(&builder, 500, 500);
     struct run_task *sleeper = first_tasks(&builder);
     add_wait(&builder, WAIT_TIMER, 1);
+    sleeper->kind = TASK_PROCESS;
     sleeper->status = TASK_BLOCKED;
     sleeper->longest_sleep = 100;
     sleeper->longest_delay = 5;
@@ -259,8 +260,12 @@ TEST(a_sleeper_that_another_process_may_be_keeping_waiting_has_no_known_delay)
     builder.run.nodes.items->status = NODE_BLOCKED;
     assert_int_equal(task_longest_delay(&builder.run, 0, 0), 5);
     builder.run.nodes.items->status = NODE_RUNNING;
+    builder.run.nodes.items->since = RUN_UNKNOWN; /* or it would have frozen its log */
     assert_int_equal(task_longest_delay(&builder.run, 0, 0), RUN_UNKNOWN);
     sleeper->since = 1900;
+    assert_int_equal(task_longest_delay(&builder.run, 0, 0), 5);
+    sleeper->since = 1500;
+    sleeper->kind = TASK_THREAD; /* a kernel's tick would have made it ready */
     assert_int_equal(task_longest_delay(&builder.run, 0, 0), 5);
     builder_free(&builder);
 }
@@ -312,6 +317,7 @@ int main(void)
         cmocka_unit_test(windows_and_cuts_agree_with_a_count_of_every_nanosecond),
         cmocka_unit_test(the_whole_run_comes_from_the_totals_and_nothing_is_dropped),
         cmocka_unit_test(an_open_wait_counts_with_its_retries_and_a_sleep_does_not),
+        cmocka_unit_test(a_sleeper_that_another_process_may_be_keeping_waiting_has_no_known_delay),
         cmocka_unit_test(a_cut_keeps_what_is_true_of_its_part),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -316,6 +316,7 @@ int main(void)
         cmocka_unit_test(the_graph_stacks_the_tasks_in_the_colours_of_their_rows),
         cmocka_unit_test(the_tooltip_says_what_each_task_was_doing_at_the_end),
         cmocka_unit_test(the_tasks_that_run_least_share_a_colour_and_a_layer),
+        cmocka_unit_test(a_node_is_not_said_to_have_blocked_at_its_last_heartbeat),
         cmocka_unit_test(a_window_ends_with_the_picture_that_is_drawn_at_once),
         cmocka_unit_test(more_nodes_than_the_cache_holds_can_be_scrolled_through),
         cmocka_unit_test(every_row_of_a_random_run_has_details_at_any_zoom),
