@@ -292,9 +292,12 @@ TEST(a_log_that_cannot_be_written_does_not_stop_the_job)
     assert_contains(run_expecting(0, "mpirun", "-np", "2", "prlimit", "--fsize=33554432",
                                   "vpmt-mpi", "-o", "logs", "./jobs", "late"),
                     "rank 1 goes unrecorded");
-    run_job(0, "lose");
-    assert_contains(run_expecting(3, "vpmt-collect", "logs"), "rank1 is missing");
-    run_expecting(0, "rm", "-r", "logs"); /* the next job would keep them, and say so */
+    static const char *const jobs[] = {"lose", "cut"};
+    for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+        run_job(0, jobs[i]);
+        assert_contains(run_expecting(3, "vpmt-collect", "logs"), "rank1 is missing");
+        run_expecting(0, "rm", "-r", "logs"); /* the next job would keep them, and say so */
+    }
 }
 
 TEST(what_is_not_recorded_gets_a_warning)

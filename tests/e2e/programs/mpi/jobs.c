@@ -321,20 +321,32 @@ static void leave(void)
     exit(0);
 }
 
-/* MPI calls this within a call, which then ends with the monitor's periodic work overdue. */
-/* NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the type */
-static void cut_log(void *a, void *b, int *count, MPI_Datatype *type)
+static void cut_log(void)
 {
-    (void)a, (void)b, (void)count, (void)type;
     if (truncate("logs/vpmt-rank-1.bin", 0) != 0)
         abort();
-    work(100);
 }
 
 static void lose_log(void)
 {
+    if (rank == 1)
+        cut_log();
+    stream(0, 10);
+}
+
+/* MPI calls this within a call, which then ends with the monitor's periodic work overdue. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the type */
+static void cut_and_work(void *a, void *b, int *count, MPI_Datatype *type)
+{
+    (void)a, (void)b, (void)count, (void)type;
+    cut_log();
+    work(100);
+}
+
+static void lose_log_in_a_call(void)
+{
     MPI_Op cut;
-    MPI_Op_create(cut_log, 1, &cut);
+    MPI_Op_create(cut_and_work, 1, &cut);
     MPI_Allreduce(out, in[0], 1, MPI_CHAR, cut, WORLD);
     MPI_Op_free(&cut);
     stream(0, 10);
@@ -358,7 +370,7 @@ int main(int argc, char **argv)
         {"crash", NULL, crash},         {"exit", NULL, leave},
         {"lose", lose_log, NULL},       {"nothing", nothing, NULL},
         {"wait", late_for_wait, NULL},  {"exchange", late_for_exchange, NULL},
-        {"tags", many_tags, NULL},
+        {"tags", many_tags, NULL},      {"cut", lose_log_in_a_call, NULL},
     };
     int provided, size;
     const int wanted = strcmp(argv[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
