@@ -3,6 +3,7 @@
 #include "tests/support/test.h"
 
 #include "host/trace/trace.h"
+#include "tests/support/task_text.h"
 
 static void collect(const char *name)
 {
@@ -37,10 +38,7 @@ static double share_of(const char *name)
     struct trace *trace = trace_open("run.vpmt", NULL, &error);
     assert_ok(trace);
     const struct run *run = trace_run(trace);
-    double share = NAN;
-    for (uint32_t task = 0; task < run->nodes.items[0].tasks.count; task++)
-        if (strcmp(run_task_of(run, 0, task)->name, name) == 0)
-            share = (double)run_task_of(run, 0, task)->busy / (double)run->duration;
+    const double share = (double)task_in_run(run, name)->busy / (double)run->duration;
     trace_close(trace);
     return share;
 }

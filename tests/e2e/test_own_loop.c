@@ -6,6 +6,7 @@
 #include "host/trace/trace.h"
 #include "tests/support/background.h"
 #include "tests/support/loopback.h"
+#include "tests/support/task_text.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -78,14 +79,6 @@ static void wait_and_collect(void)
                   "sampler.elf");
 }
 
-static const struct run_task *task_named(const struct run *run, const char *name)
-{
-    for (uint32_t task = 0; task < run->nodes.items[0].tasks.count; task++)
-        if (strcmp(run_task_of(run, 0, task)->name, name) == 0)
-            return run_task_of(run, 0, task);
-    fail_msg("no task is named %s", name);
-}
-
 /* The agent's handler takes as long as the collector keeps it busy. */
 static int64_t time_in_handlers(const struct run *run)
 {
@@ -108,7 +101,7 @@ static void assert_run(enum node_status status, int samples, const char *source)
     assert_int_equal(node->sent.messages, samples);
     assert_in_range(trace_usage(trace, 0, 0, INT64_MAX).busy, samples * WORK_NS,
                     samples * WORK_NS * 103 / 100 + time_in_handlers(trace_run(trace)));
-    assert_near(task_named(trace_run(trace), "sample")->busy, samples * WORK_NS,
+    assert_near(task_in_run(trace_run(trace), "sample")->busy, samples * WORK_NS,
                 samples * WORK_NS * 0.01);
     if (source)
         assert_string_equal(node->source, source);
@@ -154,7 +147,7 @@ TEST(handlers_are_counted_and_named_with_no_hooks_of_their_own)
     wait_and_collect();
     struct trace *trace = trace_open("run.vpmt", NULL, &error);
     assert_ok(trace);
-    const struct run_task *tick = task_named(trace_run(trace), "on_tick");
+    const struct run_task *tick = task_in_run(trace_run(trace), "on_tick");
     assert_int_equal(tick->kind, TASK_INTERRUPT);
     assert_true(tick->switches >= 100);
     assert_in_range(tick->busy / tick->switches, 5 * NS_PER_US, 50 * NS_PER_US);

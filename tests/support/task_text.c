@@ -64,13 +64,18 @@ const char *task_text(const struct fake_node *node, const char *name)
     return kept;
 }
 
+const struct run_task *task_in_run(const struct run *run, const char *name)
+{
+    const uint32_t index = find_task(run, name);
+    if (index == NET_NONE)
+        fail_msg("no task is named %s", name);
+    return run_task_of(run, 0, index);
+}
+
 struct run_task task_named(const struct fake_node *node, const char *name)
 {
     struct trace *trace = fake_node_collect(node, NULL);
-    const uint32_t index = find_task(trace_run(trace), name);
-    if (index == NET_NONE)
-        fail_msg("no task is named %s", name);
-    struct run_task task = *run_task_of(trace_run(trace), 0, index);
+    struct run_task task = *task_in_run(trace_run(trace), name);
     task.name = name;
     trace_close(trace);
     return task;

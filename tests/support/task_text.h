@@ -9,6 +9,9 @@
  */
 const char *task_text(const struct fake_node *node, const char *name);
 
+/* Of the first node. The task must be there. */
+const struct run_task *task_in_run(const struct run *run, const char *name);
+
 /* The task must be there. Its name is not kept. */
 struct run_task task_named(const struct fake_node *node, const char *name);
 
