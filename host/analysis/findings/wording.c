@@ -148,26 +148,35 @@ static int64_t unusual_wait(const struct run *run, struct task_ref ref)
                : 0;
 }
 
-/* Of each of its tasks whose wait is unusual, and then with `is_all` of the others. Without it,
- * they follow other text. */
-static void word_task_waits(struct buffer *text, const struct run *run, uint32_t node, bool is_all)
+/* Adds the tasks whose waits are unusual, or else the others, to a list of `count`, and gives its
+ * new length. Only a task that opens the line has its node's name. */
+static size_t list_waits(struct buffer *text, const struct run *run, uint32_t node,
+                         bool are_unusual, size_t count)
 {
-    const uint32_t task_count = run->nodes.items[node].tasks.count;
-    size_t count = 0;
-    for (uint32_t i = 0; i < task_count * (1 + is_all); i++) {
-        const struct task_ref ref = {node, i % task_count};
-        const int64_t unusual = unusual_wait(run, ref);
-        if (run_waits_of(run, node, ref.task).count == 0 || (unusual > 0) != (i < task_count) ||
-            count++ >= MOST_IN_FULL)
+    const struct run_node *ended = &run->nodes.items[node];
+    for (struct task_ref ref = {node, 0}; ref.task < ended->tasks.count; ref.task++) {
+        if (run_waits_of(run, node, ref.task).count == 0)
             continue;
-        if (count == 1 && is_all)
+        const int64_t unusual = unusual_wait(run, ref);
+        if ((unusual > 0) != are_unusual || count++ >= MOST_IN_FULL)
+            continue;
+        if (count == 1 && ended->status == NODE_BLOCKED)
             word_task(text, run, ref);
         else
             buffer_printf(text, "; %s", task_label(run_task(run, ref)).text);
         word_waits(text, run, ref);
-        if (unusual > 0)
+        if (are_unusual)
             buffer_printf(text, ", and has for %s", format_time(unusual).text);
     }
+    return count;
+}
+
+/* The unusual ones come first. For a node that still runs, they are all that follows its name. */
+static void word_task_waits(struct buffer *text, const struct run *run, uint32_t node)
+{
+    size_t count = list_waits(text, run, node, true, 0);
+    if (run->nodes.items[node].status == NODE_BLOCKED)
+        count = list_waits(text, run, node, false, count);
     if (count > MOST_IN_FULL)
         buffer_printf(text, "; and %zu more", count - MOST_IN_FULL);
 }
@@ -211,7 +220,7 @@ void word_ending(struct buffer *text, const struct run *run, uint32_t node)
 {
     const struct run_node *ended = &run->nodes.items[node];
     if (ended->status == NODE_BLOCKED && ended->tasks.count > 1 && ended->wait_count > 0) {
-        word_task_waits(text, run, node, true);
+        word_task_waits(text, run, node);
     } else {
         buffer_add_text(text, ended->name);
         if (ended->status == NODE_BLOCKED)
@@ -224,7 +233,7 @@ void word_ending(struct buffer *text, const struct run *run, uint32_t node)
     if (ended->status == NODE_HALTED && !*ended->source)
         word_before_reset(text, run, node);
     if (ended->status == NODE_RUNNING && ended->tasks.count > 1 && !run_node_is_frozen(ended))
-        word_task_waits(text, run, node, false);
+        word_task_waits(text, run, node);
 }
 
 void word_task_ending(struct buffer *text, const struct run *run, struct task_ref ref)

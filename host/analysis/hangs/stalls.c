@@ -63,6 +63,12 @@ static enum lateness lateness_needed(const struct wait_graph *graph, const struc
                : never;
 }
 
+static bool has_finished(const struct wait_graph *graph, uint32_t vertex)
+{
+    return is_named_task(graph, vertex) &&
+           run_task(graph->run, graph->vertices[vertex].ref)->status == TASK_FINISHED;
+}
+
 static bool is_neglected(const struct wait_graph *graph, uint32_t vertex)
 {
     const struct wait_vertex *waiter = &graph->vertices[vertex];
@@ -76,9 +82,7 @@ static bool is_neglected(const struct wait_graph *graph, uint32_t vertex)
             continue;
         if (lateness < lateness_needed(graph, edge))
             return false;
-        has_live_ender |=
-            !is_named_task(graph, edge->to) ||
-            run_task(graph->run, graph->vertices[edge->to].ref)->status != TASK_FINISHED;
+        has_live_ender |= !has_finished(graph, edge->to);
     }
     return has_live_ender;
 }
@@ -204,13 +208,12 @@ static void word_neglecter(struct buffer *text, const struct wait_graph *graph, 
     for (size_t i = 0; i < graph->vertices[witness].edge_count; i++) {
         const struct wait_edge *edge = wait_graph_edge(graph, witness, i);
         const uint32_t ender = edge->to;
-        if (ender != NET_NONE && !is_named_task(graph, ender)) {
+        if (ender == NET_NONE || has_finished(graph, ender))
+            continue;
+        if (!is_named_task(graph, ender)) {
             buffer_add_text(text, "; it holds a lock, and nothing has ever ended such a wait");
             return;
         }
-        if (ender == NET_NONE ||
-            run_task(graph->run, graph->vertices[ender].ref)->status == TASK_FINISHED)
-            continue;
         buffer_add_text(text, "; ");
         word_task(text, graph->run, graph->vertices[ender].ref);
         buffer_add_text(text, only_listens(graph->run, graph->vertices[witness].ref, edge->wait)
