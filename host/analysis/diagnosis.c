@@ -10,7 +10,7 @@ bool diagnosis_make(struct diagnosis *diagnosis, const struct verdict *verdict,
 {
     const struct trace *trace = verdict->trace;
     *diagnosis = (struct diagnosis){verdict, trace, verdict->run, messages, .from = from, .to = to};
-    return time_use_measure(&diagnosis->time_use, trace, messages, from, to, error) &&
+    return time_use_measure(&diagnosis->time_use, trace, from, to, error) &&
            checks_make(&diagnosis->checks, trace, messages, &verdict->hangs, &diagnosis->problems,
                        error) &&
            (buses_find_saturated(trace, from, to, &diagnosis->problems) || fail_memory(error));

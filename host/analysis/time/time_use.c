@@ -40,15 +40,16 @@ static bool sum_up(struct time_use *use, const struct lanes *lanes, const struct
     return use->nodes;
 }
 
-bool time_use_measure(struct time_use *use, const struct trace *trace,
-                      const struct messages *messages, int64_t from, int64_t to,
+bool time_use_measure(struct time_use *use, const struct trace *trace, int64_t from, int64_t to,
                       struct error *error)
 {
     *use = (struct time_use){0};
     struct activity activity = {0};
     struct lanes lanes;
-    bool ok = lanes_read(&lanes, trace, from, to) && activity_read(&activity, &lanes, messages) &&
-              sum_up(use, &lanes, &activity);
+    struct messages messages = {0};
+    bool ok = lanes_read(&lanes, trace, from, to) && messages_pair(&messages, trace, error) &&
+              activity_read(&activity, &lanes, &messages) && sum_up(use, &lanes, &activity);
+    messages_free(&messages);
     lanes_free(&lanes);
     ok = ok && blame_charge(&use->blame, &activity) && critical_path_find(&use->path, &activity) &&
          bottleneck_find(&use->bottleneck, &use->blame, &use->path, &activity, trace);

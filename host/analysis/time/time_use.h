@@ -33,8 +33,7 @@ static inline double time_use_waiting(const struct time_use *use)
 }
 
 /* The window must lie within the run. Call time_use_free() whatever the result. */
-bool time_use_measure(struct time_use *use, const struct trace *trace,
-                      const struct messages *messages, int64_t from, int64_t to,
+bool time_use_measure(struct time_use *use, const struct trace *trace, int64_t from, int64_t to,
                       struct error *error);
 void time_use_free(struct time_use *use);
 

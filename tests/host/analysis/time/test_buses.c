@@ -186,7 +186,7 @@ TEST(time_load_and_matrix_are_those_of_the_plan)
     struct trace *trace = builder_open(&builder);
     struct time_use use;
     struct matrix matrix;
-    assert_ok(time_use_measure(&use, trace, &(struct messages){0}, 0, END, &error));
+    assert_ok(time_use_measure(&use, trace, 0, END, &error));
     assert_ok(
         matrix_count(&matrix, trace, &(struct messages){0}, &(struct filter){.to = END}, &error));
     int64_t held = 0, waited = 0, counted = 0;
@@ -230,7 +230,7 @@ TEST(waiting_for_the_line_is_not_blamed_on_the_peer)
     }
     struct trace *trace = builder_open(&builder);
     struct time_use use;
-    assert_ok(time_use_measure(&use, trace, &(struct messages){0}, 0, 2000, &error));
+    assert_ok(time_use_measure(&use, trace, 0, 2000, &error));
     assert_near(use.blame.nodes[2], 100, 0);
     assert_near(use.blame.nodes[3], 0, 0);
     assert_near(use.blame.buses, 1800, 0);

@@ -40,7 +40,7 @@ static void measure(int64_t from, int64_t to)
     struct error error;
     trace = builder_open(&builder);
     assert_ok(messages_pair(&messages, trace, &error));
-    assert_ok(time_use_measure(&use, trace, &messages, from, to, &error));
+    assert_ok(time_use_measure(&use, trace, from, to, &error));
 }
 
 static int clean_up(void **state)

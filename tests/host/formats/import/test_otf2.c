@@ -303,7 +303,7 @@ TEST(waiting_in_a_collective_is_charged_to_the_last_to_join)
     load("out");
     struct time_use use;
     struct error error;
-    assert_ok(time_use_measure(&use, trace, &messages, 0, 200, &error));
+    assert_ok(time_use_measure(&use, trace, 0, 200, &error));
     assert_near(use.blame.nodes[NODE_1], 2 * (30 + 20 + 10), 1e-9);
     assert_near(use.blame.nodes[NODE_0] + use.blame.nodes[NODE_2], 0, 1e-9);
     time_use_free(&use);

@@ -106,7 +106,7 @@ TEST(waiting_in_a_collective_is_charged_to_its_last_member)
     }
     struct trace *trace = open_texts(text.data, NULL, NULL);
     struct time_use use;
-    assert_ok(time_use_measure(&use, trace, &(struct messages){0}, 0, 100, &error));
+    assert_ok(time_use_measure(&use, trace, 0, 100, &error));
     for (size_t i = 0; i < COUNT_OF(charges); i++)
         assert_near(use.blame.nodes[i], charges[i], 1e-9);
     time_use_free(&use);
