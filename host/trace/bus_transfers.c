@@ -419,3 +419,39 @@ const struct bus_transfer *bus_transfer_after(const struct bus_transfers *transf
                ? &items[found]
                : NULL;
 }
+
+static int by_middle(const void *a, const void *b)
+{
+    const int order = ORDER(bus_transfer_middle(a), bus_transfer_middle(b));
+    return order ? order : by_sender(a, b);
+}
+
+void bus_cursor_open(struct bus_cursor *cursor, const struct trace *trace, int64_t from, int64_t to)
+{
+    *cursor = (struct bus_cursor){0};
+    if (trace_run(trace)->buses.count == 0)
+        return;
+    struct lanes lanes;
+    struct messages messages = {0};
+    struct error error;
+    cursor->failed = !lanes_read(&lanes, trace, from, to) ||
+                     !messages_pair(&messages, trace, &error) ||
+                     !bus_transfers_find(&cursor->found, &lanes, &messages);
+    array_sort(&cursor->found.sent, by_middle);
+    lanes_free(&lanes);
+    messages_free(&messages);
+}
+
+bool bus_cursor_next(struct bus_cursor *cursor, struct bus_transfer *transfer)
+{
+    if (cursor->failed || cursor->next == cursor->found.sent.count)
+        return false;
+    *transfer = cursor->found.sent.items[cursor->next++];
+    return true;
+}
+
+void bus_cursor_close(struct bus_cursor *cursor)
+{
+    bus_transfers_free(&cursor->found);
+    *cursor = (struct bus_cursor){0};
+}

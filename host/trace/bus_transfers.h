@@ -28,4 +28,23 @@ void bus_transfers_free(struct bus_transfers *transfers);
 const struct bus_transfer *bus_transfer_after(const struct bus_transfers *transfers, uint32_t node,
                                               bool is_receive, uint32_t bus, int64_t time);
 
+static inline int64_t bus_transfer_middle(const struct bus_transfer *transfer)
+{
+    return transfer->start + (transfer->end - transfer->start) / 2;
+}
+
+/* The transfers of all buses, cut to a window, in order of their middles. All zero, it has none. */
+struct bus_cursor {
+    bool failed; /* memory ran out */
+
+    /* Private: */
+    struct bus_transfers found;
+    size_t next;
+};
+
+void bus_cursor_open(struct bus_cursor *cursor, const struct trace *trace, int64_t from,
+                     int64_t to);
+bool bus_cursor_next(struct bus_cursor *cursor, struct bus_transfer *transfer);
+void bus_cursor_close(struct bus_cursor *cursor);
+
 #endif

@@ -61,4 +61,9 @@ HOT_INLINE struct series track_series(const struct trace *trace, uint32_t node, 
     return series_of(trace, node, track_chunk_kind(track));
 }
 
+/* trace_visit_events(), for one piece. */
+bool piece_visit_events(const struct trace *trace, const struct piece *piece, int64_t from,
+                        int64_t to, bool (*visit)(void *context, const struct event *event),
+                        void *context);
+
 #endif

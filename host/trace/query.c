@@ -253,21 +253,28 @@ static bool resolve_event(const struct records *records, const struct piece *pie
     return piece->start <= event->start && event->start <= event->end && event->end <= piece->end;
 }
 
+bool piece_visit_events(const struct trace *trace, const struct piece *piece, int64_t from,
+                        int64_t to, bool (*visit)(void *context, const struct event *event),
+                        void *context)
+{
+    if (piece->end < from || piece->start > to)
+        return true;
+    struct input events = {piece->data, piece->data + piece->size, false};
+    struct event_history history = {0};
+    struct event event;
+    while (input_left(&events) > 0)
+        if (get_event(&events, &history, &event) && event.end >= from && event.start <= to &&
+            resolve_event(&trace->records, piece, &event) && !visit(context, &event))
+            return false;
+    return true;
+}
+
 bool trace_visit_events(const struct trace *trace, uint32_t node, int64_t from, int64_t to,
                         bool (*visit)(void *context, const struct event *event), void *context)
 {
     const struct series series = series_of(trace, node, CHUNK_EVENTS);
-    for (size_t i = series.first; i < series.end; i++) {
-        const struct piece *piece = &trace->pieces.items[i];
-        if (piece->end < from || piece->start > to)
-            continue;
-        struct input events = {piece->data, piece->data + piece->size, false};
-        struct event_history history = {0};
-        struct event event;
-        while (input_left(&events) > 0)
-            if (get_event(&events, &history, &event) && event.end >= from && event.start <= to &&
-                resolve_event(&trace->records, piece, &event) && !visit(context, &event))
-                return false;
-    }
+    for (size_t i = series.first; i < series.end; i++)
+        if (!piece_visit_events(trace, &trace->pieces.items[i], from, to, visit, context))
+            return false;
     return true;
 }
