@@ -5,14 +5,13 @@
 
 #define NEARLY_ALL 0.95
 
-bool diagnosis_make(struct diagnosis *diagnosis, const struct verdict *verdict,
-                    const struct messages *messages, int64_t from, int64_t to, struct error *error)
+bool diagnosis_make(struct diagnosis *diagnosis, const struct verdict *verdict, int64_t from,
+                    int64_t to, struct error *error)
 {
     const struct trace *trace = verdict->trace;
-    *diagnosis = (struct diagnosis){verdict, trace, verdict->run, messages, .from = from, .to = to};
+    *diagnosis = (struct diagnosis){verdict, trace, verdict->run, .from = from, .to = to};
     return time_use_measure(&diagnosis->time_use, trace, from, to, error) &&
-           checks_make(&diagnosis->checks, trace, messages, &verdict->hangs, &diagnosis->problems,
-                       error) &&
+           checks_make(&diagnosis->checks, trace, &verdict->hangs, &diagnosis->problems, error) &&
            (buses_find_saturated(trace, from, to, &diagnosis->problems) || fail_memory(error));
 }
 
@@ -23,10 +22,10 @@ void diagnosis_free(struct diagnosis *diagnosis)
     findings_free(&diagnosis->problems);
 }
 
-bool diagnosis_apply_rules(struct diagnosis *diagnosis, const struct rules *rules,
+bool diagnosis_apply_rules(struct diagnosis *diagnosis, const struct rules *rules, int64_t memory,
                            struct error *error)
 {
-    return rules_apply(rules, diagnosis->trace, diagnosis->messages, diagnosis->from, diagnosis->to,
+    return rules_apply(rules, diagnosis->trace, diagnosis->from, diagnosis->to, memory,
                        &diagnosis->problems, error);
 }
 

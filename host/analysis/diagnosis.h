@@ -12,7 +12,6 @@ struct diagnosis {
     const struct verdict *verdict;
     const struct trace *trace;
     const struct run *run;
-    const struct messages *messages;
     int64_t from, to;
     struct time_use time_use;
     struct checks checks;     /* of the whole run */
@@ -21,13 +20,13 @@ struct diagnosis {
 
 /* The window must lie within the run, and the verdict outlive the diagnosis. It fails only for
  * lack of memory. Call diagnosis_free() whatever the result. */
-bool diagnosis_make(struct diagnosis *diagnosis, const struct verdict *verdict,
-                    const struct messages *messages, int64_t from, int64_t to, struct error *error);
+bool diagnosis_make(struct diagnosis *diagnosis, const struct verdict *verdict, int64_t from,
+                    int64_t to, struct error *error);
 void diagnosis_free(struct diagnosis *diagnosis);
 
 /* A step of its own, since the rest is worth having if a rule is refused. The rules must outlive
- * the diagnosis. */
-bool diagnosis_apply_rules(struct diagnosis *diagnosis, const struct rules *rules,
+ * the diagnosis. For `memory`, see rules_apply(). */
+bool diagnosis_apply_rules(struct diagnosis *diagnosis, const struct rules *rules, int64_t memory,
                            struct error *error);
 
 /* Whether one of its problems is worth showing unasked: it repeats nothing that the verdict says,

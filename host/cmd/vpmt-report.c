@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DEFAULT_MEMORY (INT64_C(1) << 30)
-
 struct request {
     struct report_options asked;
     struct layout layout;
@@ -150,7 +148,7 @@ static int make_reports(const struct command *command, struct request *request,
 int main(int argc, char **argv)
 {
     struct request request = {.asked = {.filter = {.to = INT64_MAX, .most_bytes = INT64_MAX},
-                                        .memory_limit = DEFAULT_MEMORY,
+                                        .memory = RULES_DEFAULT_MEMORY,
                                         .reading = READ_DEFAULTS}};
     struct report_options *asked = &request.asked;
     struct filter *filter = &asked->filter;
@@ -174,8 +172,8 @@ int main(int argc, char **argv)
          "exit 1 if the efficiency is lower"},
         {0, "fail-on", "KIND", OPTION_LIST, &request.failing_kinds,
          "exit 1 on such a finding: deadlock, halted,..., faults or any"},
-        {0, "memory", "SIZE", OPTION_SIZE, &asked->memory_limit,
-         "skip the analyses that need more (default 1G)"},
+        {0, "memory", "SIZE", OPTION_SIZE, &asked->memory,
+         "hold this much of the messages at once (default 128M)"},
         READ_OPTION_ROWS(asked->reading),
         {0, "json", NULL, OPTION_FLAG, &layout->is_json, "print everything as JSON"},
         {0, "csv", NULL, OPTION_FLAG, &layout->is_csv, "print one table as CSV"},

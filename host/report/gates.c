@@ -146,14 +146,8 @@ static const char *doubt(const struct report *report, const char *word)
         return "it was stopped before its end";
     if (asks_for_end)
         return NULL;
-    if (id == FINDING_SATURATED_BUS && report->is_too_large)
-        return "cannot tell without a larger --memory";
     if (id == FINDING_SATURATED_BUS && has_unknown_bus(report))
         return "cannot tell, for the load of a bus is not known";
-    /* With no event log there is nothing to check, however large the run is. */
-    if (need_of(word) != NEEDS_NOTHING && report->is_too_large &&
-        (strcmp(word, FAULTS) != 0 || report->has_events || report->has_expected))
-        return "cannot tell without a larger --memory";
     if (!is_group && need_of(word) == NEEDS_EVENTS && !report->has_events)
         return "cannot tell without events=on (vpmt-run --events)";
     if ((is_group || id == FINDING_SILENT_PAIR) && report->untold_pairs > 0)

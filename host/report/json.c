@@ -229,16 +229,9 @@ static void write_analyses(struct json *json, const struct report *report)
 {
     json_string(json, "event_log",
                 !report->has_events                    ? "none"
-                : report->is_too_large                 ? NULL
                 : report->pairs.events == EVENTS_WHOLE ? "whole"
                                                        : "partial");
-    json_bool(json, "too_large", report->is_too_large);
-    if (report->is_too_large) {
-        json_null(json, "time");
-        json_null(json, "bottleneck");
-        json_null(json, "totals");
-        return;
-    }
+    json_bool(json, "too_large", false); /* a released key */
     write_time_split(json, "time", report->diagnosis.time_use.all.totals);
     write_bottleneck(json, report);
     json_begin_object(json, "totals");
@@ -258,10 +251,7 @@ static bool write_sections(struct json *json, const struct report *report, struc
             continue;
         struct table table;
         ok = section_fill(&table, id, report, error);
-        if (report->is_too_large && sections[id].needs_memory)
-            json_null(json, sections[id].name);
-        else
-            table_write_json(&table, sections[id].name, json);
+        table_write_json(&table, sections[id].name, json);
         table_free(&table);
     }
     return ok;

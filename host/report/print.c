@@ -19,8 +19,6 @@ static bool print_csv(const struct report *report, const struct layout *layout, 
     for (enum section_id id = 0; id < SECTION_COUNT; id++)
         if (layout->wants[id])
             chosen = id;
-    if (report->is_too_large && sections[chosen].needs_memory)
-        return fail(error, REPORT_TOO_LARGE);
     struct table table;
     const bool ok = section_fill(&table, chosen, report, error);
     if (ok)

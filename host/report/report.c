@@ -1,7 +1,6 @@
 #include "host/report/report.h"
 
 #include "host/analysis/messages/expected.h"
-#include "host/trace/footprint.h"
 #include "host/trace/traffic.h"
 
 #include <stdlib.h>
@@ -36,30 +35,6 @@ static bool measure(struct report *report, struct error *error)
     return verdict_make(&report->verdict, report->trace, error);
 }
 
-/* These fail only for lack of memory, which leaves the rest of the report worth having. */
-static bool analyse_in_memory(struct report *report, int64_t memory_limit)
-{
-    const struct trace *trace = report->trace;
-    const struct filter everything = {.to = report->run->duration};
-    struct error error;
-    /* With no event log, the pairs are counted from the whole of the link logs. */
-    const bool has_pairs = report->has_events || report_is_whole_run(report) ||
-                           footprint_fits(trace, 0, everything.to, memory_limit);
-    return footprint_fits(trace, report->from, report->to, memory_limit) &&
-           messages_pair(&report->messages, trace, &error) &&
-           diagnosis_make(&report->diagnosis, &report->verdict, &report->messages, report->from,
-                          report->to, &error) &&
-           (!has_pairs ||
-            matrix_count(&report->pairs, trace, &report->messages, &everything, &error));
-}
-
-static void free_analyses(struct report *report)
-{
-    messages_free(&report->messages);
-    diagnosis_free(&report->diagnosis);
-    matrix_free(&report->pairs);
-}
-
 static bool check_expected(struct report *report, const struct report_options *asked,
                            const struct warnings *warnings, struct error *error)
 {
@@ -68,9 +43,8 @@ static bool check_expected(struct report *report, const struct report_options *a
                                         .warnings = warnings};
     struct expected expected;
     const bool ok = expected_load(&expected, asked->expected_path, report->run, &options, error) &&
-                    (report->is_too_large ||
-                     expected_compare(&expected, report->trace, &report->pairs,
-                                      &report->diagnosis.problems, &report->untold_pairs, error));
+                    expected_compare(&expected, report->trace, &report->pairs,
+                                     &report->diagnosis.problems, &report->untold_pairs, error);
     expected_free(&expected);
     return ok;
 }
@@ -86,20 +60,18 @@ bool report_open(struct report *report, const char *path, const struct report_op
     if (!report->trace)
         return false;
     report->run = trace_run(report->trace);
-    report->has_expected = asked->expected_path;
-    if (!make_filter(report, asked, error) || !measure(report, error))
-        return false;
-    report->is_too_large = !analyse_in_memory(report, asked->memory_limit);
-    if (report->is_too_large)
-        free_analyses(report);
-    return (!asked->expected_path || check_expected(report, asked, warnings, error)) &&
-           (report->is_too_large ||
-            diagnosis_apply_rules(&report->diagnosis, &asked->rules, error));
+    const struct filter everything = {.to = report->run->duration};
+    return make_filter(report, asked, error) && measure(report, error) &&
+           diagnosis_make(&report->diagnosis, &report->verdict, report->from, report->to, error) &&
+           matrix_count(&report->pairs, report->trace, &everything, error) &&
+           (!asked->expected_path || check_expected(report, asked, warnings, error)) &&
+           diagnosis_apply_rules(&report->diagnosis, &asked->rules, asked->memory, error);
 }
 
 void report_free(struct report *report)
 {
-    free_analyses(report);
+    diagnosis_free(&report->diagnosis);
+    matrix_free(&report->pairs);
     verdict_free(&report->verdict);
     free(report->usages);
     free((void *)report->filter.nodes);

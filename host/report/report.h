@@ -19,7 +19,7 @@ struct report_options {
     const char *expected_path; /* or NULL */
     struct option_list include_folders;
     struct rules rules;
-    int64_t memory_limit;
+    int64_t memory; /* see rules_apply() */
     struct read_options reading;
 };
 
@@ -33,10 +33,7 @@ struct report {
     struct efficiency efficiency;
     struct run_traffic traffic;
     struct verdict verdict; /* of the whole run, whatever the window */
-    bool has_events, has_expected;
-
-    bool is_too_large; /* for the memory limit, so what follows is empty */
-    struct messages messages;
+    bool has_events;
     struct diagnosis diagnosis;
     struct matrix pairs; /* of the whole run */
     size_t untold_pairs; /* expected, and perhaps silent */
@@ -72,8 +69,5 @@ bool report_print_bars(const struct report *report, size_t most_rows, FILE *stre
 bool report_print_json(const struct report *report, FILE *stream, struct error *error);
 
 #define LEAST_SHARE 0.0005 /* less would print as 0.0% */
-
-#define REPORT_TOO_LARGE                                                                           \
-    "Too large to analyse waiting and messages: narrow --from and --to, or raise --memory."
 
 #endif

@@ -369,7 +369,7 @@ static void fill_matrix(struct table *table, const struct report *report)
 {
     struct matrix matrix;
     struct error error;
-    if (matrix_count(&matrix, report->trace, &report->messages, &report->filter, &error))
+    if (matrix_count(&matrix, report->trace, &report->filter, &error))
         add_pairs(table, report, &matrix, volume);
     else
         table->failed = true;
@@ -402,25 +402,23 @@ static void fill_histogram(struct table *table, const struct report *report)
 }
 
 const struct section sections[SECTION_COUNT] = {
-    {"nodes", "each node's efficiency", false, node_columns, .fill = fill_nodes},
-    {"tasks", "each task's share of its node's time", false, task_columns, .fill = tasks_fill,
+    {"nodes", "each node's efficiency", node_columns, .fill = fill_nodes},
+    {"tasks", "each task's share of its node's time", task_columns, .fill = tasks_fill,
      .applies = tasks_are_several},
-    {"blame", "the waiting that each node caused, and its own time", true, blame_columns,
+    {"blame", "the waiting that each node caused, and its own time", blame_columns,
      .fill = fill_blame},
-    {"path", "the nodes on the critical path", true, path_columns, .fill = fill_path},
-    {"links", "each link's use", true, link_columns, .fill = fill_links},
-    {"buses", "each bus's load, and its users", false, bus_columns, .fill = fill_buses,
+    {"path", "the nodes on the critical path", path_columns, .fill = fill_path},
+    {"links", "each link's use", link_columns, .fill = fill_links},
+    {"buses", "each bus's load, and its users", bus_columns, .fill = fill_buses,
      .applies = has_buses},
-    {"peaks", "the highest load where only the overview survives", false, peak_columns,
-     .fill = fill_peaks, .applies = has_peaks},
-    {"states", "the time in each named state and phase", false, state_columns, .fill = fill_states},
-    {"problems", "what the checks and the rules found", true, problem_columns,
-     .fill = fill_problems},
-    {"checks", "sends against receives, in the whole run", true, pair_columns, .fill = fill_checks},
-    {"unmatched", "the calls that were never answered", true, unmatched_columns,
-     .fill = fill_unmatched},
-    {"matrix", "who sent how much to whom", true, pair_columns, .fill = fill_matrix},
-    {"histogram", "how long the nodes ran, and waited, at a stretch", false, histogram_columns,
+    {"peaks", "the highest load where only the overview survives", peak_columns, .fill = fill_peaks,
+     .applies = has_peaks},
+    {"states", "the time in each named state and phase", state_columns, .fill = fill_states},
+    {"problems", "what the checks and the rules found", problem_columns, .fill = fill_problems},
+    {"checks", "sends against receives, in the whole run", pair_columns, .fill = fill_checks},
+    {"unmatched", "the calls that were never answered", unmatched_columns, .fill = fill_unmatched},
+    {"matrix", "who sent how much to whom", pair_columns, .fill = fill_matrix},
+    {"histogram", "how long the nodes ran, and waited, at a stretch", histogram_columns,
      .fill = fill_histogram},
 };
 
@@ -428,9 +426,6 @@ bool section_fill(struct table *table, enum section_id id, const struct report *
                   struct error *error)
 {
     *table = (struct table){.columns = sections[id].columns};
-    if (report->is_too_large && sections[id].needs_memory)
-        remark(table, REPORT_TOO_LARGE);
-    else
-        sections[id].fill(table, report);
+    sections[id].fill(table, report);
     return table_finish(table, error);
 }

@@ -25,7 +25,6 @@ enum section_id {
 struct section {
     const char *name;  /* its flag, and its key in JSON */
     const char *title; /* and the flag's help */
-    bool needs_memory; /* it is empty if the run is too large */
     const struct column *columns;
     void (*fill)(struct table *table, const struct report *report);
     bool (*applies)(const struct run *run); /* if not, --all leaves it out; NULL for always */

@@ -91,8 +91,7 @@ void report_print_efficiency(const struct report *report, struct prose *prose)
         buffer_add_text(text, ".");
         prose_flush(prose, NULL);
     }
-    const bool is_all_seen =
-        !report->is_too_large && report->diagnosis.time_use.all.totals[TIME_NO_DETAIL] == 0;
+    const bool is_all_seen = report->diagnosis.time_use.all.totals[TIME_NO_DETAIL] == 0;
     const struct coverage coverage =
         is_all_seen ? (struct coverage){0}
                     : coverage_measure(report->trace, report->from, report->to);
@@ -252,9 +251,7 @@ void report_print_summary(const struct report *report, struct prose *prose)
     prose->label_width = LABEL_WIDTH;
     print_buses(report, prose);
     tasks_print_summary(report, prose);
-    if (report->is_too_large) {
-        prose_say(prose, NULL, REPORT_TOO_LARGE);
-    } else if (verdict_has_failed(&report->verdict)) {
+    if (verdict_has_failed(&report->verdict)) {
         print_problems(diagnosis, prose);
     } else {
         print_split(report, prose);

@@ -8,12 +8,8 @@ static struct matrix matrix;
 
 void fuzz_sow(void)
 {
-    struct messages messages;
     require(trace = trace_open(source_path("tests/released/run-v1.vpmt"), NULL, &why));
-    require(messages_pair(&messages, trace, &why) &&
-            matrix_count(&matrix, trace, &messages,
-                         &(struct filter){.to = trace_run(trace)->duration}, &why));
-    messages_free(&messages);
+    require(matrix_count(&matrix, trace, &(struct filter){.to = trace_run(trace)->duration}, &why));
     sow_text("p[0] -> p[1] # first\n\"p[1]\" <-> P[2]\n2 <- 0\n0 -- 1\n1 2\n");
     sow_text("sep=;\r\nbytes;from;to\r\n8;\"p[0]\";p[1]\r\n");
     sow_text("sender,receiver\n0,1\n");

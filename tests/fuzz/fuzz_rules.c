@@ -5,13 +5,15 @@
 #include "host/analysis/rules/rules.h"
 
 static struct trace *trace;
-static struct messages messages;
+static int64_t window_end; /* after a dozen messages, so that no rule is slow */
 
 void fuzz_sow(void)
 {
     require(trace = trace_open(source_path("tests/released/run-v1.vpmt"), NULL, &why));
+    struct messages messages;
     require(messages_pair(&messages, trace, &why) && messages.list.count > 12);
-    messages.list.count = 12;
+    window_end = message_end(&messages.list.items[11]);
+    messages_free(&messages);
     struct buffer shipped = {0};
     require(file_read(source_path("assets/problems.rules"), SIZE_MAX, &shipped, &why));
     sow(shipped.data, shipped.size);
@@ -25,10 +27,9 @@ void fuzz_try(struct bytes input)
 {
     struct rules rules = {0};
     struct findings findings = {0};
-    const struct run *run = trace_run(trace);
     save("own.rules", input.data, input.size);
     is_accepted(rules_load(&rules, "own.rules", &why) &&
-                rules_apply(&rules, trace, &messages, 0, run->duration, &findings, &why));
+                rules_apply(&rules, trace, 0, window_end, RULES_DEFAULT_MEMORY, &findings, &why));
     findings_free(&findings);
     rules_free(&rules);
 }

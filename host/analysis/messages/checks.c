@@ -200,8 +200,8 @@ static void check_channels(const struct checker *checker, const struct messages 
     free((void *)sorted.items);
 }
 
-bool checks_make(struct checks *checks, const struct trace *trace, const struct messages *messages,
-                 const struct hangs *hangs, struct findings *findings, struct error *error)
+bool checks_make(struct checks *checks, const struct trace *trace, const struct hangs *hangs,
+                 struct findings *findings, struct error *error)
 {
     const struct run *run = trace_run(trace);
     *checks = (struct checks){.sent = traffic_measure(trace, 0, run->duration)};
@@ -216,7 +216,11 @@ bool checks_make(struct checks *checks, const struct trace *trace, const struct 
     for (size_t i = hangs->findings.list.count; i-- > 0;)
         for (size_t j = 0; j < hangs->findings.list.items[i].node_count; j++)
             finding_of[hangs->findings.list.items[i].nodes[j]] = i;
-    check_channels(&(struct checker){checks, trace, run, hangs, findings, finding_of}, messages);
+    struct messages messages;
+    findings->failed |= !messages_pair(&messages, trace, error);
+    checks->has_calls = messages.list.count > 0;
+    check_channels(&(struct checker){checks, trace, run, hangs, findings, finding_of}, &messages);
+    messages_free(&messages);
     free(finding_of);
     return !findings->failed || fail_memory(error);
 }

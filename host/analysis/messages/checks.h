@@ -16,13 +16,14 @@ struct unmatched_call {
 
 struct checks {
     struct run_traffic sent, received; /* by all nodes */
+    bool has_calls;                    /* in the event log */
     ARRAY(struct unmatched_call) unmatched_calls;
 };
 
 /* Adds an `unmatched` finding for each channel with a fault. One that only repeats a
  * finding of `hangs` has that as its cause. Call checks_free() whatever the result. */
-bool checks_make(struct checks *checks, const struct trace *trace, const struct messages *messages,
-                 const struct hangs *hangs, struct findings *findings, struct error *error);
+bool checks_make(struct checks *checks, const struct trace *trace, const struct hangs *hangs,
+                 struct findings *findings, struct error *error);
 void checks_free(struct checks *checks);
 
 /* Whether the node's event log holds every call that it made. */

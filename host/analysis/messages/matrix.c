@@ -136,14 +136,17 @@ static bool count_links(struct matrix *matrix, const struct trace *trace,
     return ok;
 }
 
-bool matrix_count(struct matrix *matrix, const struct trace *trace, const struct messages *messages,
-                  const struct filter *filter, struct error *error)
+bool matrix_count(struct matrix *matrix, const struct trace *trace, const struct filter *filter,
+                  struct error *error)
 {
     *matrix =
         (struct matrix){.events = coverage_of_events(trace_run(trace), filter->from, filter->to)};
+    struct messages messages = {0};
     const bool ok = matrix->events == EVENTS_NONE
                         ? count_links(matrix, trace, filter)
-                        : count_messages(matrix, trace_run(trace), messages, filter);
+                        : messages_pair(&messages, trace, error) &&
+                              count_messages(matrix, trace_run(trace), &messages, filter);
+    messages_free(&messages);
     merge_cells(matrix);
     return ok || fail_memory(error);
 }

@@ -21,8 +21,8 @@ struct matrix {
 };
 
 /* Call matrix_free() whatever the result. */
-bool matrix_count(struct matrix *matrix, const struct trace *trace, const struct messages *messages,
-                  const struct filter *filter, struct error *error);
+bool matrix_count(struct matrix *matrix, const struct trace *trace, const struct filter *filter,
+                  struct error *error);
 void matrix_free(struct matrix *matrix);
 
 #endif

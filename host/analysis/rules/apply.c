@@ -279,13 +279,15 @@ static void add_finding(struct findings *findings, const struct run *run,
     added->severity = matches->severity;
 }
 
-bool rules_apply(const struct rules *rules, const struct trace *trace,
-                 const struct messages *messages, int64_t from, int64_t to,
-                 struct findings *findings, struct error *error)
+bool rules_apply(const struct rules *rules, const struct trace *trace, int64_t from, int64_t to,
+                 int64_t memory, struct findings *findings, struct error *error)
 {
-    struct evaluator evaluator;
+    (void)memory;
+    struct messages messages;
+    struct evaluator evaluator = {0};
     ARRAY(struct matches) results = {0};
-    bool ok = evaluator_init(&evaluator, rules, trace, messages, from, to) || fail_memory(error);
+    bool ok = messages_pair(&messages, trace, error) &&
+              (evaluator_init(&evaluator, rules, trace, &messages, from, to) || fail_memory(error));
     for (size_t i = 0; ok && i < rules->list.count; i++) {
         struct matches matches;
         ok = search_rule(&evaluator, &rules->list.items[i], &matches, error);
@@ -297,5 +299,6 @@ bool rules_apply(const struct rules *rules, const struct trace *trace,
         add_finding(findings, evaluator.run, &results.items[i]);
     free(results.items);
     evaluator_free(&evaluator);
+    messages_free(&messages);
     return ok && (!findings->failed || fail_memory(error));
 }

@@ -17,10 +17,12 @@ bool rules_load(struct rules *rules, const char *path, struct error *error);
 bool rules_load_shipped(struct rules *rules, struct error *error);
 void rules_free(struct rules *rules);
 
+#define RULES_DEFAULT_MEMORY (INT64_C(128) << 20)
+
 /* Adds a finding for each rule that holds for some of the completed messages that end in the
- * window, the most severe first. Fails, with the reason, if a rule would take too long. */
-bool rules_apply(const struct rules *rules, const struct trace *trace,
-                 const struct messages *messages, int64_t from, int64_t to,
-                 struct findings *findings, struct error *error);
+ * window, the most severe first. It holds about `memory` bytes of messages at once. Fails, with the
+ * reason, if a rule would take too long. */
+bool rules_apply(const struct rules *rules, const struct trace *trace, int64_t from, int64_t to,
+                 int64_t memory, struct findings *findings, struct error *error);
 
 #endif

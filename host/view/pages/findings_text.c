@@ -181,8 +181,8 @@ static void add_rules(struct findings_page *page)
         say(page, ENTRY_REMARK, page->error.text);
     else if (!caveat && diagnosis->problems.list.count == first)
         say(page, ENTRY_REMARK,
-            diagnosis->messages->list.count > 0 ? "The rules found none."
-                                                : "None: the nodes sent no messages.");
+            diagnosis->checks.has_calls ? "The rules found none."
+                                        : "None: the nodes sent no messages.");
     for (size_t i = first; i < diagnosis->problems.list.count; i++)
         add_finding(page, ENTRY_SHARE, &diagnosis->problems.list.items[i]);
 }
@@ -196,15 +196,14 @@ static void diagnose(void *context)
     diagnosis_free(diagnosis);
     if (window->from == window->to)
         page->is_diagnosed = fail(&page->error, QUERY_ENDED_TEXT);
-    else if (!query->messages)
-        page->is_diagnosed = fail_memory(&page->error);
     else
-        page->is_diagnosed = diagnosis_make(diagnosis, &page->view->verdict, query->messages,
-                                            window->from, window->to, &page->error);
+        page->is_diagnosed =
+            diagnosis_make(diagnosis, &page->view->verdict, window->from, window->to, &page->error);
     page->built_in_count = diagnosis->problems.list.count;
     page->has_applied_rules =
         page->is_diagnosed &&
-        (!query->rules || diagnosis_apply_rules(diagnosis, query->rules, &page->error));
+        (!query->rules ||
+         diagnosis_apply_rules(diagnosis, query->rules, RULES_DEFAULT_MEMORY, &page->error));
 }
 
 /* Below a hang, blame would read as its cause, so there it is only for a range that the user marks.
@@ -236,8 +235,7 @@ void findings_text_refresh(struct findings_page *page)
 {
     struct view *view = page->view;
     struct query *query = &page->query;
-    struct scope scope = scope_of_time(view, view_whole_run(view));
-    scope.needs_messages = true;
+    const struct scope scope = scope_of_time(view, view_whole_run(view));
     if (query_is_due(query, view, scope)) {
         clear_entries(page); /* they point into the old diagnosis */
         query_run(query, view, diagnose, page);

@@ -43,10 +43,8 @@ static void count(void *context)
     struct matrix_page *page = context;
     const struct query *query = &page->query;
     struct error error;
-    page->lacks_memory =
-        !query->messages ||
-        !matrix_count(&page->matrix, page->view->trace, query->messages, &query->filter, &error) ||
-        !choose_axis(page, page->view->run->nodes.count, &query->filter);
+    page->lacks_memory = !matrix_count(&page->matrix, page->view->trace, &query->filter, &error) ||
+                         !choose_axis(page, page->view->run->nodes.count, &query->filter);
 }
 
 void matrix_bins_refresh(struct matrix_page *page)
@@ -58,7 +56,6 @@ void matrix_bins_refresh(struct matrix_page *page)
     filter.to = scope.filter.to;
     filter.nodes = scope.filter.nodes;
     scope.filter = filter;
-    scope.needs_messages = true;
     if (!query_is_due(&page->query, view, scope))
         return;
     clear(page);

@@ -46,8 +46,7 @@ bool query_is_due(struct query *query, struct view *view, struct scope scope)
         view->is_unfinished = true;
         return false;
     }
-    if ((query->job.has_begun && is_same(&scope, &query->counted)) ||
-        (scope.needs_messages && !view_read_events(view)))
+    if (query->job.has_begun && is_same(&scope, &query->counted))
         return false;
     if (view->is_gradual) {
         if (view->is_dragging || (view->partner && view->partner->is_dragging))
@@ -65,7 +64,6 @@ void query_run(struct query *query, struct view *view, void (*count)(void *page)
 {
     const size_t size = view->run->nodes.count * sizeof *query->nodes;
     query->counted = query->wanted;
-    query->messages = view->events ? &view->events->messages : NULL;
     query->rules = view->options.rules;
     query->filter = query->counted.filter;
     if (query->filter.nodes && !query->nodes)

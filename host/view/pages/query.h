@@ -11,7 +11,6 @@
 struct scope {
     struct filter filter;
     uint64_t selection_hash;
-    bool needs_messages;
 };
 
 /* It starts as zeros. */
@@ -21,7 +20,6 @@ struct query {
     struct job job;
 
     /* Copies for the job to read, since the view goes on changing. */
-    const struct messages *messages; /* NULL if they are unread, or memory ran out */
     const struct rules *rules;
     struct filter filter;
     bool *nodes; /* the filter's */

@@ -217,7 +217,7 @@ TEST(a_send_that_only_the_receiver_saw_is_counted)
     struct matrix matrix;
     struct trace *trace = run_ring(&ring);
     const struct filter whole = {.to = trace_run(trace)->duration};
-    assert_ok(matrix_count(&matrix, trace, &(struct messages){0}, &whole, &error));
+    assert_ok(matrix_count(&matrix, trace, &whole, &error));
     const struct matrix_cell *cell = matrix_find(&matrix, 0, 1);
     assert_non_null(cell);
     assert_int_equal(cell->sent.messages, (ring.handovers.count + 1) / NODES);

@@ -34,14 +34,12 @@ static void leave_receiving(struct trace_builder *builder, int64_t bytes, uint32
 static void expect(struct trace_builder *builder, size_t lone_count, const char *fault)
 {
     struct trace *trace = builder_open(builder);
-    struct messages messages;
     struct hangs hangs;
     struct findings findings = {0};
     struct checks checks;
     struct error error;
-    assert_ok(messages_pair(&messages, trace, &error));
     assert_ok(hangs_find(&hangs, trace, &error));
-    assert_ok(checks_make(&checks, trace, &messages, &hangs, &findings, &error));
+    assert_ok(checks_make(&checks, trace, &hangs, &findings, &error));
     assert_int_equal(checks.unmatched_calls.count, lone_count);
     assert_int_equal(findings.list.count, fault != NULL);
     for (size_t i = 0; fault && i < findings.list.count; i++)
@@ -49,7 +47,6 @@ static void expect(struct trace_builder *builder, size_t lone_count, const char 
     checks_free(&checks);
     findings_free(&findings);
     hangs_free(&hangs);
-    messages_free(&messages);
     trace_close(trace);
 }
 

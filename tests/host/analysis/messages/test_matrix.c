@@ -7,12 +7,9 @@
 
 static struct matrix count(const struct trace *trace, struct filter filter)
 {
-    struct messages messages;
     struct matrix matrix;
     struct error error;
-    assert_ok(messages_pair(&messages, trace, &error));
-    assert_ok(matrix_count(&matrix, trace, &messages, &filter, &error));
-    messages_free(&messages);
+    assert_ok(matrix_count(&matrix, trace, &filter, &error));
     return matrix;
 }
 

@@ -69,11 +69,9 @@ static bool apply(void)
                      at->span.end * NS_PER_US, at->span.value);
     }
     struct trace *trace = builder_open(&builder);
-    struct messages messages;
     findings_free(&findings);
-    assert_ok(messages_pair(&messages, trace, &error));
-    const bool ok = rules_apply(&rules, trace, &messages, 0, 100 * NS_PER_S, &findings, &error);
-    messages_free(&messages);
+    const bool ok =
+        rules_apply(&rules, trace, 0, 100 * NS_PER_S, RULES_DEFAULT_MEMORY, &findings, &error);
     trace_close(trace);
     return ok;
 }

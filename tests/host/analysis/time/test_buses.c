@@ -187,8 +187,7 @@ TEST(time_load_and_matrix_are_those_of_the_plan)
     struct time_use use;
     struct matrix matrix;
     assert_ok(time_use_measure(&use, trace, 0, END, &error));
-    assert_ok(
-        matrix_count(&matrix, trace, &(struct messages){0}, &(struct filter){.to = END}, &error));
+    assert_ok(matrix_count(&matrix, trace, &(struct filter){.to = END}, &error));
     int64_t held = 0, waited = 0, counted = 0;
     for (uint32_t node = 0; node < NODES; node++) {
         const struct net_end end = {node, links[node]};
