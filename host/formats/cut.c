@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "host/trace/file/writer.h"
 #include "host/trace/messages.h"
+#include "host/trace/task_events.h"
 #include "host/trace/tasks.h"
 
 #include <stdlib.h>
@@ -236,6 +237,22 @@ static void copy_call(const struct cutter *cutter, const struct message *message
                                    message->serial, call->tag, call->bytes});
 }
 
+static void copy_task_events(const struct cutter *cutter, uint32_t node)
+{
+    const struct cut *cut = &cutter->cut;
+    const struct interval known = trace_task_events_known(cutter->trace, node);
+    trace_write_task_events_known(cutter->writer, cutter->node, known.start - cut->from,
+                                  known.end - cut->from);
+    struct task_event_cursor cursor = trace_seek_task_event(cutter->trace, node, cut->from);
+    for (struct task_event event;
+         trace_next_task_event(&cursor, &event) && event.time <= cut->to;) {
+        event.time -= cut->from;
+        if (event.kind == TASK_DUE)
+            event.value = MIN(event.value, event.time);
+        trace_write_task_event(cutter->writer, cutter->node, &event);
+    }
+}
+
 static void copy_timeline(struct cutter *cutter, uint32_t node)
 {
     const struct cut *cut = &cutter->cut;
@@ -254,6 +271,7 @@ static void copy_timeline(struct cutter *cutter, uint32_t node)
     for (struct task_turn turn; trace_next_turn(&turns, &turn) && turn.start < cut->to;)
         trace_write_turn(cutter->writer, cutter->node, turn.start - cut->from, turn.end - cut->from,
                          turn.task);
+    copy_task_events(cutter, node);
     trace_visit_events(cutter->trace, node, cut->from, cut->to, copy_event, cutter);
     if (cutter->messages.list.count == 0)
         trace_writer_end_node(cutter->writer, cutter->node);

@@ -7,14 +7,14 @@
 #include "host/trace/file/track.h"
 #include "host/trace/trace.h"
 
-/* A series is a node's chunks of one kind: a track, its events, peaks or turns. The two usual
- * tracks each have a slot in which they are found at once, and the rest share one. */
+/* A series is a node's chunks of one kind: a track, its events, peaks, turns or task events. The
+ * two usual tracks each have a slot in which they are found at once, and the rest share one. */
 enum { SHARED_SLOT = FIRST_RARE_TRACK, SLOT_COUNT };
 
 /* A chunk of one series, with a header that has been checked. What follows that has not. */
 struct piece {
     int64_t start, end;
-    const uint8_t *data; /* spans, events, peaks or turns */
+    const uint8_t *data; /* spans, events and so on */
     uint32_t size;
     uint32_t node : 24, kind : 8;
 

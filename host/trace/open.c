@@ -69,7 +69,7 @@ static bool list_pieces(struct trace *trace, struct chunk_list *chunks, struct e
         const struct chunk *chunk = &chunks->whole.items[i];
         /* Without the states, nobody can tell which spans count as running. */
         if (chunk->kind < CHUNK_PROCESSOR || chunk->kind == CHUNK_BUSES ||
-            chunk->kind > CHUNK_TURNS ||
+            chunk->kind > CHUNK_TASK_EVENTS ||
             (chunk->kind == CHUNK_PROCESSOR && trace->records.lacks_states))
             continue;
         struct piece piece;

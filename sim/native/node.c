@@ -171,13 +171,18 @@ static void restore_clock(const struct node *other)
         board_catch_up(running.node->board, other->world->engine->now);
 }
 
-/* A lane falls after each piece of a call, if only to rise at once. A bus's trace keeps that. */
+/* A lane falls after each piece of a call, even if it has only just risen, or rises again at once.
+ */
 static void observe_fall(struct node *node, uint32_t lane)
 {
     const struct sim_observer *observer = &node->world->options.observer;
     if (!observer->changed)
         return;
-    node->seen_bits &= ~((vpmt_lanes)1 << lane);
+    const vpmt_lanes bit = (vpmt_lanes)1 << lane;
+    if (!(node->seen_bits & bit))
+        observer->changed(observer->context, node->config.id, time_of(node), node->seen_running,
+                          node->seen_bits | bit);
+    node->seen_bits &= ~bit;
     observer->changed(observer->context, node->config.id, time_of(node), node->seen_running,
                       node->seen_bits);
 }
@@ -193,8 +198,7 @@ static void on_link_progress(void *context, enum vpmt_direction direction, uint3
             vpmt_runtime_sender(&node->runtime, number, end->sender->node);
         vpmt_runtime_moved(&node->runtime, direction, number, bytes);
         restore_clock(node);
-        if (end)
-            observe_fall(node, VPMT_LANE(direction, number));
+        observe_fall(node, VPMT_LANE(direction, number));
         if (running.node != node)
             observe(node);
     } else if (node->runtime.process_count > 1) {

@@ -123,6 +123,17 @@ void builder_run_task(struct trace_builder *builder, uint32_t node, int64_t star
     builder_span(builder, node, TRACK_PROCESSOR, start, end, SPAN_RUNNING);
 }
 
+void builder_task_events_known(struct trace_builder *builder, uint32_t node, int64_t start,
+                               int64_t end)
+{
+    assert_true(array_push(&builder->known, (struct built_known){node, {start, end}}));
+}
+
+void builder_task_event(struct trace_builder *builder, uint32_t node, struct task_event event)
+{
+    assert_true(array_push(&builder->task_events, (struct built_task_event){node, event}));
+}
+
 struct buffer builder_bytes(const struct trace_builder *builder)
 {
     struct buffer bytes = {0};
@@ -141,6 +152,13 @@ struct buffer builder_bytes(const struct trace_builder *builder)
         const struct built_turn *built = &builder->turns.items[i];
         trace_write_turn(writer, built->node, built->turn.start, built->turn.end, built->turn.task);
     }
+    for (size_t i = 0; i < builder->known.count; i++)
+        trace_write_task_events_known(writer, builder->known.items[i].node,
+                                      builder->known.items[i].known.start,
+                                      builder->known.items[i].known.end);
+    for (size_t i = 0; i < builder->task_events.count; i++)
+        trace_write_task_event(writer, builder->task_events.items[i].node,
+                               &builder->task_events.items[i].event);
     assert_ok(trace_writer_finish(writer, &error));
     assert_int_equal(fclose(stream), 0);
     bytes.capacity = bytes.size + 1;
@@ -153,6 +171,8 @@ void builder_free(struct trace_builder *builder)
     free(builder->spans.items);
     free(builder->events.items);
     free(builder->turns.items);
+    free(builder->task_events.items);
+    free(builder->known.items);
     *builder = (struct trace_builder){0};
 }
 

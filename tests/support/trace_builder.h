@@ -9,6 +9,7 @@
 #ifndef TESTS_SUPPORT_TRACE_BUILDER_H
 #define TESTS_SUPPORT_TRACE_BUILDER_H
 
+#include "host/trace/task_events.h"
 #include "host/trace/tasks.h"
 
 struct built_span {
@@ -27,11 +28,23 @@ struct built_turn {
     struct task_turn turn;
 };
 
+struct built_task_event {
+    uint32_t node;
+    struct task_event event;
+};
+
+struct built_known {
+    uint32_t node;
+    struct interval known;
+};
+
 struct trace_builder {
     struct run run; /* change it freely */
     ARRAY(struct built_span) spans;
     ARRAY(struct built_event) events;
     ARRAY(struct built_turn) turns;
+    ARRAY(struct built_task_event) task_events;
+    ARRAY(struct built_known) known;
 };
 
 /* From the text of a .net file. Each node has finished, has an exact clock, and has no spans. */
@@ -78,6 +91,13 @@ void builder_turn(struct trace_builder *builder, uint32_t node, int64_t start, i
 /* A turn, and a span in which the node runs for all of it. */
 void builder_run_task(struct trace_builder *builder, uint32_t node, int64_t start, int64_t end,
                       uint32_t task);
+
+/* What trace_task_events_known() is to give. Without this it is empty. */
+void builder_task_events_known(struct trace_builder *builder, uint32_t node, int64_t start,
+                               int64_t end);
+
+/* Each node's must be added in order of time. Those outside its known time are dropped. */
+void builder_task_event(struct trace_builder *builder, uint32_t node, struct task_event event);
 
 /* The file's bytes. The builder stays usable. */
 struct buffer builder_bytes(const struct trace_builder *builder);

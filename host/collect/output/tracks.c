@@ -1,6 +1,6 @@
 #include "host/collect/output/tracks.h"
 
-#include "host/trace/file/steps.h"
+#include "host/collect/output/calls.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,6 +15,7 @@ struct track_output {
     struct span span;
     const struct call_reader *calls; /* that name the idle spans, or NULL */
     uint32_t next_call;
+    struct call_steps steps; /* of a link track */
 };
 
 static void write_span(struct track_output *out, int64_t start, int64_t end, uint32_t value)
@@ -95,6 +96,37 @@ write_changes(struct track_output *out, struct log_reader *shared, bool is_link)
     return time;
 }
 
+/* A link log, up to `end`. Gives its last state. */
+static uint32_t write_calls(struct track_output *out, struct log_reader reader, bool is_full,
+                            uint64_t end)
+{
+    struct call_steps *steps = &out->steps;
+    reader.is_link = true;
+    const uint64_t first = reader.time;
+    uint32_t state = reader.state;
+    bool has_more = log_next(&reader);
+    for (uint32_t i = 0; i < out->boot_count; i++) {
+        const struct boot boot = out->boots[i];
+        if (first > boot.to)
+            continue;
+        for (; has_more && (reader.time < boot.from || boot_time(&boot, reader.time) < 0);
+             has_more = log_next(&reader))
+            state = reader.state;
+        call_steps_begin(steps, boot_time(&boot, MAX(first, boot.from)), state);
+        for (; has_more && reader.time <= boot.to; has_more = log_next(&reader)) {
+            const int64_t time = boot_time(&boot, reader.time);
+            state = reader.state;
+            if (time <= steps->duration)
+                call_steps_add(steps, time, state, reader.left / 4);
+        }
+        const uint64_t last = has_more || is_full ? reader.time : end;
+        call_steps_end(steps, boot_time(&boot, CLAMP(last, boot.from, boot.to)));
+    }
+    while (log_next(&reader))
+        continue;
+    return reader.state;
+}
+
 /* Keeps the output to from..to on the node's clock, where the log's own times are `shift` less. */
 static bool choose_part(struct track_output *out, uint64_t from, uint64_t to, int64_t shift)
 {
@@ -127,6 +159,8 @@ static uint32_t write_part(struct track_output *out, const struct region_log *lo
 
     struct log_reader reader;
     log_open(&reader, region, log);
+    if (LINK_TRACKS >> out->track & 1)
+        return write_calls(out, reader, log->is_full, end);
     const uint64_t time =
         reader.is_link ? write_changes(out, &reader, true) : write_changes(out, &reader, false);
     const uint32_t state = reader.state || reader.is_link ? reader.state : out->decoded->idle_state;
@@ -146,6 +180,7 @@ static bool write_log(struct track_output *out, const struct summary_log *summar
         return true;
     const bool ok = log_read_overview(decoded->region, log, decoded->summary.start, &checkpoints,
                                       &(uint32_t){0}, error);
+    out->steps = (struct call_steps){out->writer, out->node, out->track, .duration = duration};
     struct known_part part;
     uint32_t state = SPAN_UNKNOWN;
     for (size_t i = 0;
@@ -165,7 +200,8 @@ static bool write_log(struct track_output *out, const struct summary_log *summar
         write_span(out, end_time, duration, 0);
     else if (!has_stopped && !log->is_full && duration - end_time <= slack)
         write_span(out, end_time, duration, state);
-    return ok;
+    const bool had_memory = call_steps_free(&out->steps);
+    return ok && (had_memory || fail_memory(error));
 }
 
 bool tracks_write(struct trace_writer *writer, const struct node_table *table, uint32_t node,

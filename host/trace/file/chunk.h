@@ -29,7 +29,11 @@ enum chunk_kind {
     CHUNK_MORE_TRACKS, /* the rest, in the order of enum track */
     CHUNK_BUSES = CHUNK_MORE_TRACKS + 15,
     CHUNK_TURNS,
+    CHUNK_TASK_EVENTS,
 };
+
+/* The number that holds a task event's kind has these above it. */
+enum { TASK_EVENT_HAS_VALUE = 16, TASK_EVENT_TASK_SHIFT = 5 };
 
 struct chunk {
     enum chunk_kind kind;

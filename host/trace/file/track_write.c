@@ -232,40 +232,9 @@ HOT_INLINE size_t fill_block(struct track_writer *writer, enum track track, cons
     return count;
 }
 
-/* A bit for each lane of a link track whose link is on a bus. */
-static uint32_t lanes_on_buses(const struct track_writer *writer)
-{
-    const uint32_t on_buses = link_index_used(&writer->run->links, writer->node, LINK_BUS);
-    if (!on_buses || !(LINK_TRACKS >> writer->track & 1))
-        return 0;
-    const uint32_t links =
-        (on_buses >> track_bank(writer->track) * NET_BANK_LINKS) % (1U << NET_BANK_LINKS);
-    return links << LANE_OUTPUT(0) | links << LANE_INPUT(0);
-}
-
-/* Only the end of a receive shows who got a transfer on a bus, and the next receive often begins
- * within the same tick. */
-static void write_keeping_ends(struct track_writer *writer, uint32_t lanes, const int64_t *times,
-                               const uint32_t *values, size_t count)
-{
-    const struct span *held = &writer->held;
-    for (size_t i = 0; i < count; i++) {
-        const bool ends_a_call = held->value < SPAN_OVERVIEW && held->value & ~values[i] & lanes;
-        const bool is_kept = ends_a_call && times[i] <= held->end && times[i + 1] <= held->end &&
-                             times[i + 1] > held->end - TRACK_LANES && held->end < INT64_MAX;
-        track_write(writer, &(struct span){times[i], is_kept ? held->end + 1 : times[i + 1],
-                                           .value = values[i]});
-    }
-}
-
 void track_write_steps(struct track_writer *writer, const int64_t *times, const uint32_t *values,
                        size_t count)
 {
-    const uint32_t lanes = lanes_on_buses(writer);
-    if (lanes) {
-        write_keeping_ends(writer, lanes, times, values, count);
-        return;
-    }
     for (size_t i = 0; i < count;) {
         track_write(writer, &(struct span){times[i], times[i + 1], .value = values[i]});
         i++;

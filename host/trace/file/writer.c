@@ -11,8 +11,9 @@
 /* Events have no index, so their chunks are small: a reader decodes whole ones. */
 #define EVENTS_FULL_SIZE 8192
 
-/* Nor have turns. */
+/* Nor have turns, or the events of tasks. */
 #define TURNS_FULL_SIZE 1024
+#define TASK_EVENTS_FULL_SIZE 2048
 
 struct node_writer {
     struct track_writer tracks[FIRST_RARE_TRACK];
@@ -22,6 +23,10 @@ struct node_writer {
     int64_t first_start, last_end; /* of those events */
     struct buffer turns;
     int64_t turns_start, turns_end;
+    struct buffer task_events;
+    int64_t known_start, known_end; /* from the start of their open chunk */
+    int64_t last_task_event;
+    bool has_task_events;
 };
 
 struct node_slot {
@@ -281,6 +286,54 @@ void trace_write_turn(struct trace_writer *writer, uint32_t node, int64_t start,
         write_turns(writer, node);
 }
 
+void trace_write_task_events_known(struct trace_writer *writer, uint32_t node, int64_t start,
+                                   int64_t end)
+{
+    struct node_writer *open = open_node(writer, node);
+    if (!open)
+        return;
+    open->known_start = MAX(start, 0);
+    open->known_end = MIN(end, writer->run->duration);
+    open->last_task_event = open->known_start;
+    open->has_task_events = open->known_start < open->known_end;
+}
+
+/* The chunks adjoin, so that a lost one leaves a gap. */
+static void write_task_events(struct trace_writer *writer, uint32_t node, int64_t end)
+{
+    struct node_writer *open = writer->nodes[node].open;
+    struct buffer *body = &writer->output.body;
+    put_varint(body, (uint64_t)open->known_start);
+    put_varint(body, (uint64_t)(end - open->known_start));
+    buffer_add(body, buffer_text(&open->task_events), open->task_events.size);
+    body->failed |= open->task_events.failed;
+    chunk_write(&writer->output, CHUNK_TASK_EVENTS, node);
+    buffer_clear(&open->task_events);
+    open->known_start = open->last_task_event = end;
+}
+
+void trace_write_task_event(struct trace_writer *writer, uint32_t node,
+                            const struct task_event *event)
+{
+    struct node_writer *open = open_node(writer, node);
+    if (!open || !open->has_task_events || event->time < open->known_start ||
+        event->time > open->known_end ||
+        !task_event_is_sound(event, writer->run->nodes.items[node].tasks.count))
+        return;
+    const int64_t time = MAX(event->time, open->last_task_event);
+    struct buffer *events = &open->task_events;
+    /* Those of one moment stay together, unless there is no end to them. */
+    if (events->size >= (time > open->last_task_event ? TASK_EVENTS_FULL_SIZE : CHUNK_FULL_SIZE))
+        write_task_events(writer, node, time);
+    put_varint(events, (uint64_t)(time - open->last_task_event));
+    put_varint(events, event->task << TASK_EVENT_TASK_SHIFT |
+                           (event->value ? TASK_EVENT_HAS_VALUE : 0U) | event->kind);
+    put_varint(events, event->subject);
+    if (event->value)
+        put_varint(events, (uint64_t)event->value);
+    open->last_task_event = time;
+}
+
 void trace_writer_end_node(struct trace_writer *writer, uint32_t node)
 {
     if (node >= writer->run->nodes.count)
@@ -295,6 +348,9 @@ void trace_writer_end_node(struct trace_writer *writer, uint32_t node)
         if (open->turns.size > 0)
             write_turns(writer, node);
         buffer_free(&open->turns);
+        if (open->has_task_events)
+            write_task_events(writer, node, open->known_end);
+        buffer_free(&open->task_events);
         free(open);
     }
     writer->nodes[node] = (struct node_slot){.has_ended = true};

@@ -5,6 +5,7 @@
 
 #include "host/trace/model/run.h"
 #include "host/trace/model/span.h"
+#include "host/trace/model/task_event.h"
 
 #include <stdio.h>
 
@@ -21,8 +22,7 @@ void trace_write_span(struct trace_writer *writer, uint32_t node, enum track tra
                       const struct span *span);
 
 /* The same, far quicker, for spans that follow each other: number i lasts from times[i] to
- * times[i + 1]. Each value must be a state of the run, or a set of lanes. A step that ends a call
- * on a bus lasts 1 ns at least. */
+ * times[i + 1]. Each value must be a state of the run, or a set of lanes. */
 void trace_write_steps(struct trace_writer *writer, uint32_t node, enum track track,
                        const int64_t *times, const uint32_t *values, size_t count);
 
@@ -30,6 +30,16 @@ void trace_write_steps(struct trace_writer *writer, uint32_t node, enum track tr
  * order of time, and are cut as spans are. A node with one task needs none. */
 void trace_write_turn(struct trace_writer *writer, uint32_t node, int64_t start, int64_t end,
                       uint32_t task);
+
+/* The time in which all the node's turns and task events are on record. Give it once, before those
+ * events. It is cut to the run. */
+void trace_write_task_events_known(struct trace_writer *writer, uint32_t node, int64_t start,
+                                   int64_t end);
+
+/* A node's come in the order in which they happened. One outside that time, which here includes its
+ * end, is dropped, as is one that is not sound. */
+void trace_write_task_event(struct trace_writer *writer, uint32_t node,
+                            const struct task_event *event);
 
 #define TRACE_BATCH 64U
 
