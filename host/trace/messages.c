@@ -1,26 +1,20 @@
 #include "host/trace/messages.h"
 
+#include "host/trace/message_stream.h"
+
 #include <stdlib.h>
 
-struct gatherer {
-    struct messages *messages;
-    uint32_t node;
-};
-
-static bool add_call(void *context, const struct event *event)
+struct message message_of_call(uint32_t node, const struct event *event)
 {
-    const struct gatherer *gatherer = context;
-    if (!event_is_call(event))
-        return true;
     const bool is_send = event->kind == EVENT_SEND;
-    struct message message = {.from = is_send ? gatherer->node : event->peer,
-                              .to = is_send ? event->peer : gatherer->node,
+    struct message message = {.from = is_send ? node : event->peer,
+                              .to = is_send ? event->peer : node,
                               .channel = event->channel,
                               .serial = event->serial};
     *(is_send ? &message.send : &message.receive) =
         (struct call){true,         event->flags, event->name,  event->source,
                       event->start, event->end,   event->value, event->tag};
-    return array_push(&gatherer->messages->list, message);
+    return message;
 }
 
 int64_t message_start(const struct message *message)
@@ -34,54 +28,43 @@ int64_t message_end(const struct message *message)
     return MAX(message->send.end, message->receive.end);
 }
 
-static int by_identity(const struct message *a, const struct message *b)
+int message_channel_order(const struct message *a, const struct message *b)
 {
-    if (a->from != b->from || a->to != b->to)
-        return a->from != b->from ? ORDER(a->from, b->from) : ORDER(a->to, b->to);
-    return a->channel != b->channel ? ORDER(a->channel, b->channel) : ORDER(a->serial, b->serial);
+    if (a->from != b->from)
+        return ORDER(a->from, b->from);
+    return a->to != b->to ? ORDER(a->to, b->to) : ORDER(a->channel, b->channel);
 }
 
-/* Serials come round again after a reset, and then time tells the calls apart. */
-static int by_identity_then_time(const void *a, const void *b)
+int message_order(const struct message *a, const struct message *b)
 {
-    const int order = by_identity(a, b);
-    return order ? order : ORDER(message_start(a), message_start(b));
+    if (message_start(a) != message_start(b))
+        return ORDER(message_start(a), message_start(b));
+    const int order = message_channel_order(a, b);
+    return order ? order : ORDER(a->serial, b->serial);
 }
 
-static int by_time_then_identity(const void *a, const void *b)
+uint32_t message_channel_hash(const struct message *message)
 {
-    const int order = ORDER(message_start(a), message_start(b));
-    return order ? order : by_identity(a, b);
+    const uint64_t pair = hash_of_number((uint64_t)message->from << 32 | message->to);
+    return hash_of_number(pair << 32 | message->channel);
 }
 
-static void join_calls(struct messages *messages)
+static int in_order(const void *a, const void *b)
 {
-    struct message *items = messages->list.items;
-    size_t kept = 0;
-    for (size_t i = 0; i < messages->list.count; i++) {
-        struct message *last =
-            kept > 0 && by_identity(&items[kept - 1], &items[i]) == 0 ? &items[kept - 1] : NULL;
-        if (last && items[i].send.exists && !last->send.exists)
-            last->send = items[i].send;
-        else if (last && items[i].receive.exists && !last->receive.exists)
-            last->receive = items[i].receive;
-        else
-            items[kept++] = items[i];
-    }
-    messages->list.count = kept;
+    return message_order(a, b);
 }
 
 bool messages_pair(struct messages *messages, const struct trace *trace, struct error *error)
 {
-    const struct run *run = trace_run(trace);
     *messages = (struct messages){0};
-    for (uint32_t node = 0; node < run->nodes.count; node++)
-        if (!trace_visit_events(trace, node, 0, run->duration, add_call,
-                                &(struct gatherer){messages, node}))
-            return fail_memory(error);
-    array_sort(&messages->list, by_identity_then_time);
-    join_calls(messages);
-    array_sort(&messages->list, by_time_then_identity);
+    struct message_stream stream;
+    message_stream_open(&stream, trace, trace_run(trace)->duration, SIZE_MAX);
+    message_stream_read(&stream, SIZE_MAX, &messages->list);
+    const bool failed = stream.failed;
+    message_stream_close(&stream);
+    if (failed)
+        return fail_memory(error);
+    array_sort(&messages->list, in_order);
     messages->reach = calloc(messages->list.count + 1, sizeof *messages->reach);
     if (!messages->reach)
         return fail_memory(error);

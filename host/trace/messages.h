@@ -17,8 +17,10 @@ struct message {
     struct call send, receive;
 };
 
+typedef ARRAY(struct message) message_list;
+
 struct messages {
-    ARRAY(struct message) list; /* in order of message_start() */
+    message_list list; /* in message_order() */
     int64_t *reach;             /* the latest end among each message and those before it */
 };
 
@@ -28,6 +30,15 @@ void messages_free(struct messages *messages);
 
 /* No message before this index ends at or after `time`. */
 size_t messages_first_after(const struct messages *messages, int64_t time);
+
+/* One of the node's sends or receives, as a message that lacks the other. */
+struct message message_of_call(uint32_t node, const struct event *event);
+
+/* For sorting: by sender, receiver and channel; and by start, then those, then serial. */
+int message_channel_order(const struct message *a, const struct message *b);
+int message_order(const struct message *a, const struct message *b);
+
+uint32_t message_channel_hash(const struct message *message);
 
 /* The earliest start and the latest end of its calls. */
 int64_t message_start(const struct message *message);

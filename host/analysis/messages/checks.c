@@ -1,61 +1,18 @@
 #include "host/analysis/messages/checks.h"
 
 #include "base/units.h"
+#include "host/analysis/messages/channels.h"
 #include "host/trace/traffic.h"
 
 #include <stdlib.h>
 
 struct checker {
     struct checks *checks;
-    const struct trace *trace;
     const struct run *run;
     const struct hangs *hangs;
     struct findings *findings; /* its `failed` is set if memory runs out */
     size_t *finding_of; /* for each node, the index of one that names it, or FINDING_NO_CAUSE */
 };
-
-/* The bytes at one end of a channel. Doubles cannot overflow, and are exact up to 8 PB. */
-struct flow {
-    double done, open;
-};
-
-struct channel {
-    const struct message *const *messages;
-    size_t count;
-    bool is_whole; /* both logs hold every call */
-    struct flow sent, received;
-};
-
-bool checks_has_all_calls(const struct trace *trace, uint32_t node)
-{
-    const struct run *run = trace_run(trace);
-    if (node >= run->nodes.count || trace_is_damaged(trace))
-        return false;
-    const struct run_node *facts = &run->nodes.items[node];
-    return facts->events_from == 0 && facts->events_to > 0 && facts->events_to >= run->duration &&
-           facts->resets == 0;
-}
-
-static int by_channel(const struct message *a, const struct message *b)
-{
-    if (a->from != b->from)
-        return ORDER(a->from, b->from);
-    return a->to != b->to ? ORDER(a->to, b->to) : ORDER(a->channel, b->channel);
-}
-
-static int by_channel_then_serial(const void *first, const void *second)
-{
-    const struct message *a = *(const struct message *const *)first;
-    const struct message *b = *(const struct message *const *)second;
-    const int order = by_channel(a, b);
-    return order ? order : a->serial != b->serial ? ORDER(a->serial, b->serial) : ORDER(a, b);
-}
-
-static void add_to_flow(struct flow *flow, const struct call *call)
-{
-    if (call->exists)
-        *(call->flags & EVENT_UNFINISHED ? &flow->open : &flow->done) += (double)call->bytes;
-}
 
 /* A receive on a bus names its sender only once it ends, so its first bytes are in no channel. */
 static bool is_partly_taken(const struct run *run, const struct unmatched_call *send)
@@ -70,15 +27,12 @@ static bool is_partly_taken(const struct run *run, const struct unmatched_call *
     return false;
 }
 
-/* `reached` is the channel's bytes up to the end of this call. */
-static bool is_unmatched(const struct checker *checker, const struct channel *channel,
-                         const struct unmatched_call *unmatched, double reached)
+static bool is_unmatched(const struct checker *checker, const struct unmatched_call *unmet)
 {
-    if (unmatched->call.flags & EVENT_UNFINISHED)
-        return !checker->hangs->may_go_on[unmatched->node];
-    const struct flow other = unmatched->is_send ? channel->received : channel->sent;
-    return channel->is_whole && reached > other.done + other.open &&
-           !checker->hangs->may_go_on[unmatched->peer] && !is_partly_taken(checker->run, unmatched);
+    if (unmet->peer == NET_HOST)
+        return false;
+    return unmet->call.flags & EVENT_UNFINISHED ? !checker->hangs->may_go_on[unmet->node]
+                                                : !is_partly_taken(checker->run, unmet);
 }
 
 /* The wait in which the call was left at the end, or NULL. */
@@ -112,22 +66,17 @@ static bool is_fault(const struct checker *checker, const struct channel *channe
            is_stuck(checker, unmatched->node) || is_partly_filled;
 }
 
-static void list_unmatched_calls(const struct checker *checker, const struct channel *channel,
-                                 bool is_send)
+static void list_if_unmatched(const struct checker *checker, const struct channel *channel,
+                              const struct message *unmet)
 {
-    struct flow so_far = {0, 0};
-    for (size_t i = 0; i < channel->count; i++) {
-        const struct message *message = channel->messages[i];
-        struct unmatched_call unmatched = {is_send ? message->from : message->to,
-                                           is_send ? message->to : message->from, is_send,
-                                           .call = is_send ? message->send : message->receive};
-        add_to_flow(&so_far, &unmatched.call);
-        if (!unmatched.call.exists || unmatched.peer == NET_HOST ||
-            !is_unmatched(checker, channel, &unmatched, so_far.done))
-            continue;
-        unmatched.is_fault = is_fault(checker, channel, &unmatched);
-        checker->findings->failed |= !array_push(&checker->checks->unmatched_calls, unmatched);
-    }
+    const bool is_send = unmet->send.exists;
+    struct unmatched_call call = {is_send ? unmet->from : unmet->to,
+                                  is_send ? unmet->to : unmet->from, is_send,
+                                  .call = is_send ? unmet->send : unmet->receive};
+    if (!is_unmatched(checker, &call))
+        return;
+    call.is_fault = is_fault(checker, channel, &call);
+    checker->findings->failed |= !array_push(&checker->checks->unmatched_calls, call);
 }
 
 static void add_finding(const struct checker *checker, const struct channel *channel,
@@ -166,38 +115,33 @@ static void add_finding(const struct checker *checker, const struct channel *cha
         findings->list.items[findings->list.count - 1].cause = checker->finding_of[unmatched->node];
 }
 
-static void check_channel(const struct checker *checker, struct channel channel)
+static void check_channel(const struct checker *checker, const struct channel *channel,
+                          const struct message *unmet, size_t count)
 {
     const struct checks *checks = checker->checks;
-    channel.is_whole = checks_has_all_calls(checker->trace, channel.messages[0]->from) &&
-                       checks_has_all_calls(checker->trace, channel.messages[0]->to);
-    for (size_t i = 0; i < channel.count; i++) {
-        add_to_flow(&channel.sent, &channel.messages[i]->send);
-        add_to_flow(&channel.received, &channel.messages[i]->receive);
-    }
     const size_t known = checks->unmatched_calls.count;
-    list_unmatched_calls(checker, &channel, true);
-    list_unmatched_calls(checker, &channel, false);
+    for (size_t i = 0; i < count; i++)
+        list_if_unmatched(checker, channel, &unmet[i]);
     size_t faults = 0, first = 0;
     for (size_t i = known; i < checks->unmatched_calls.count; i++)
         if (checks->unmatched_calls.items[i].is_fault && faults++ == 0)
             first = i;
     if (faults > 0)
-        add_finding(checker, &channel, &checks->unmatched_calls.items[first], faults);
+        add_finding(checker, channel, &checks->unmatched_calls.items[first], faults);
 }
 
-static void check_channels(const struct checker *checker, const struct messages *messages)
+static void check_channels(const struct checker *checker, const struct trace *trace)
 {
-    ARRAY(const struct message *) sorted = {0};
-    for (size_t i = 0; i < messages->list.count; i++)
-        checker->findings->failed |= !array_push(&sorted, &messages->list.items[i]);
-    array_qsort((void *)sorted.items, sorted.count, sizeof(void *), by_channel_then_serial);
-    for (size_t first = 0, end = 0; first < sorted.count; first = end) {
-        while (end < sorted.count && by_channel(sorted.items[first], sorted.items[end]) == 0)
+    struct channels channels;
+    checker->findings->failed |= !channels_read(&channels, trace, checker->hangs->may_go_on);
+    checker->checks->has_calls = channels.list.count > 0;
+    const struct message *unmet = channels.unmet.items;
+    for (size_t first = 0, end = 0; first < channels.unmet.count; first = end) {
+        while (end < channels.unmet.count && message_channel_order(&unmet[first], &unmet[end]) == 0)
             end++;
-        check_channel(checker, (struct channel){sorted.items + first, .count = end - first});
+        check_channel(checker, channels_find(&channels, &unmet[first]), unmet + first, end - first);
     }
-    free((void *)sorted.items);
+    channels_free(&channels);
 }
 
 bool checks_make(struct checks *checks, const struct trace *trace, const struct hangs *hangs,
@@ -216,11 +160,7 @@ bool checks_make(struct checks *checks, const struct trace *trace, const struct 
     for (size_t i = hangs->findings.list.count; i-- > 0;)
         for (size_t j = 0; j < hangs->findings.list.items[i].node_count; j++)
             finding_of[hangs->findings.list.items[i].nodes[j]] = i;
-    struct messages messages;
-    findings->failed |= !messages_pair(&messages, trace, error);
-    checks->has_calls = messages.list.count > 0;
-    check_channels(&(struct checker){checks, trace, run, hangs, findings, finding_of}, &messages);
-    messages_free(&messages);
+    check_channels(&(struct checker){checks, run, hangs, findings, finding_of}, trace);
     free(finding_of);
     return !findings->failed || fail_memory(error);
 }

@@ -26,7 +26,4 @@ bool checks_make(struct checks *checks, const struct trace *trace, const struct 
                  struct findings *findings, struct error *error);
 void checks_free(struct checks *checks);
 
-/* Whether the node's event log holds every call that it made. */
-bool checks_has_all_calls(const struct trace *trace, uint32_t node);
-
 #endif

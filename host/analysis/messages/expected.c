@@ -1,6 +1,6 @@
 #include "host/analysis/messages/expected.h"
 
-#include "host/analysis/messages/checks.h"
+#include "host/analysis/messages/channels.h"
 
 #include <stdlib.h>
 
@@ -99,7 +99,7 @@ static bool shows_every_send(const struct trace *trace, const struct matrix *mat
 {
     const struct run *run = trace_run(trace);
     const int64_t sent = run->nodes.items[pair.from].sent.messages;
-    if (checks_has_all_calls(trace, pair.from) || sent == 0)
+    if (channels_have_all_calls(trace, pair.from) || sent == 0)
         return true;
     if (share_a_bus(&run->links, pair))
         return count_sends(matrix, pair.from) == sent;

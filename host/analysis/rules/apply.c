@@ -32,8 +32,10 @@ struct partner {
 struct matches {
     const struct rule *rule;
     size_t count;
-    double severity, worst_severity;
-    const struct message *worst;
+    long double severity; /* so that the order of the sum does not show */
+    double worst_severity;
+    struct message worst;
+    int64_t tries;
 };
 
 struct search {
@@ -202,43 +204,57 @@ static double severity_of(const struct search *search, size_t operation)
     return severity;
 }
 
-static bool check_cost(const struct search *search, struct error *error)
+static bool check_cost(const struct search *search, struct matches *matches, struct error *error)
 {
-    int64_t tries = 0;
-    for (size_t i = 0; search->tries_every_pair && i < search->evaluator->operations.count; i++) {
+    const struct evaluator *evaluator = search->evaluator;
+    for (size_t i = evaluator->first; search->tries_every_pair && i < evaluator->end; i++) {
         const struct candidates run = find_candidates(search, i);
-        tries += (int64_t)(run.end - run.first);
+        matches->tries += (int64_t)(run.end - run.first);
     }
+    const int64_t tries = matches->tries;
     return tries <= MOST_TRIES || fail(error,
-                                       "%s: the rule \"%s\" would take too long: it must try %s "
+                                       "%s: the rule \"%s\" would take too long: it must try %s%s "
                                        "pairs of messages, and the limit is %s.\n"
                                        "Either let its severity read one operation only, and tie "
                                        "the two with '=' and at most two of '<' and "
                                        "'>', each with one operation on each side; or narrow the "
                                        "window with --from and --to.",
                                        search->rule->file, search->rule->name,
-                                       format_count(tries).text, format_count(MOST_TRIES).text);
+                                       evaluator->end < evaluator->operations.count ? "over " : "",
+ format_count(tries).text, format_count(MOST_TRIES).text);
 }
 
-static bool search_rule(const struct evaluator *evaluator, const struct rule *rule,
-                        struct matches *matches, struct error *error)
+/* Of equals, it is the first of the first pair of nodes, in whatever order they come. */
+static bool is_worst(const struct matches *matches, const struct message *message, double severity)
 {
-    struct search search = {.evaluator = evaluator, .rule = rule};
-    *matches = (struct matches){.rule = rule};
+    const struct message *worst = &matches->worst;
+    if (matches->count == 0 || severity != matches->worst_severity)
+        return matches->count == 0 || severity > matches->worst_severity;
+    return message->from == worst->from && message->to == worst->to
+               ? message_order(message, worst) < 0
+               : message_channel_order(message, worst) < 0;
+}
+
+static bool search_batch(const struct evaluator *evaluator, struct matches *matches,
+                         struct error *error)
+{
+    struct search search = {.evaluator = evaluator, .rule = matches->rule};
     bool ok = true;
-    if (rule->operation_count > 1) {
+    if (search.rule->operation_count > 1) {
         plan(&search);
-        ok = (list_partners(&search) || fail_memory(error)) && check_cost(&search, error);
+        ok = (list_partners(&search) || fail_memory(error)) && check_cost(&search, matches, error);
     }
-    for (size_t i = 0; ok && i < evaluator->operations.count; i++) {
+    for (size_t i = evaluator->first; ok && i < evaluator->end; i++) {
+        const struct message *message = &evaluator->operations.items[i].message;
         const double severity = severity_of(&search, i);
         if (!isfinite(severity))
             continue;
-        matches->severity += severity;
-        if (matches->count++ == 0 || severity > matches->worst_severity) {
+        if (is_worst(matches, message, severity)) {
             matches->worst_severity = severity;
-            matches->worst = evaluator->operations.items[i].message;
+            matches->worst = *message;
         }
+        matches->severity += severity;
+        matches->count++;
     }
     free(search.partners.items);
     return ok;
@@ -247,7 +263,8 @@ static bool search_rule(const struct evaluator *evaluator, const struct rule *ru
 static int most_severe_first(const void *first, const void *second)
 {
     const struct matches *a = first, *b = second;
-    return a->severity != b->severity ? ORDER(b->severity, a->severity) : ORDER(a->rule, b->rule);
+    const int order = ORDER((double)b->severity, (double)a->severity);
+    return order ? order : ORDER(a->rule, b->rule);
 }
 
 static void word_call(struct buffer *text, const struct run *run, uint32_t node,
@@ -260,10 +277,13 @@ static void word_call(struct buffer *text, const struct run *run, uint32_t node,
 static void add_finding(struct findings *findings, const struct run *run,
                         const struct matches *matches)
 {
-    const struct message *worst = matches->worst;
+    const struct message *worst = &matches->worst;
+    const double severity = (double)matches->severity;
+    if (matches->count == 0 || severity < matches->rule->threshold)
+        return;
     struct buffer text = {0};
     buffer_printf(&text, "%s: %s in %s message%s, the worst from ", matches->rule->name,
-                  format_percent(matches->severity).text,
+                  format_percent(severity).text,
                   format_count((int64_t)matches->count).text, plural(matches->count));
     word_call(&text, run, worst->from, &worst->send);
     buffer_add_text(&text, " to ");
@@ -276,29 +296,27 @@ static void add_finding(struct findings *findings, const struct run *run,
         return;
     struct finding *added = &findings->list.items[findings->list.count - 1];
     added->kind = matches->rule->kind;
-    added->severity = matches->severity;
+    added->severity = severity;
 }
 
 bool rules_apply(const struct rules *rules, const struct trace *trace, int64_t from, int64_t to,
                  int64_t memory, struct findings *findings, struct error *error)
 {
-    (void)memory;
-    struct messages messages;
-    struct evaluator evaluator = {0};
     ARRAY(struct matches) results = {0};
-    bool ok = messages_pair(&messages, trace, error) &&
-              (evaluator_init(&evaluator, rules, trace, &messages, from, to) || fail_memory(error));
-    for (size_t i = 0; ok && i < rules->list.count; i++) {
-        struct matches matches;
-        ok = search_rule(&evaluator, &rules->list.items[i], &matches, error);
-        if (ok && matches.count > 0 && matches.severity >= matches.rule->threshold)
-            ok = array_push(&results, matches) || fail_memory(error);
-    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < rules->list.count; i++)
+        ok = array_push(&results, (struct matches){.rule = &rules->list.items[i]}) ||
+             fail_memory(error);
+    struct evaluator evaluator;
+    evaluator_init(&evaluator, rules, trace, from, to, memory);
+    while (ok && evaluator_next_batch(&evaluator))
+        for (size_t i = 0; ok && i < results.count; i++)
+            ok = search_batch(&evaluator, &results.items[i], error);
+    ok = ok && (!evaluator.failed || fail_memory(error));
     array_sort(&results, most_severe_first);
     for (size_t i = 0; ok && i < results.count; i++)
         add_finding(findings, evaluator.run, &results.items[i]);
     free(results.items);
     evaluator_free(&evaluator);
-    messages_free(&messages);
     return ok && (!findings->failed || fail_memory(error));
 }

@@ -7,6 +7,9 @@
 /* A text's value is its number among the run's texts, or one of these. */
 enum { BLOCKING = -1, NONBLOCKING = -2, FIRST_UNKNOWN_TEXT = -3 };
 
+/* A message's share of the memory: as an operation, as a partner in a rule, and as a lone call. */
+enum { BYTES_PER_MESSAGE = 512, SMALLEST_BATCH = 1024 };
+
 #define CALL_FIELDS(side)                                                                          \
     side "op_name", side "op_type", side "source_code", side "start_time", side "finish_time",     \
         side "wait_time", side "bus_wait_time", side "transfer_time", side "process_rank",         \
@@ -31,7 +34,7 @@ static double seconds(int64_t ns)
 
 static double read_field(const struct operation *operation, enum field field)
 {
-    const struct message *message = operation->message;
+    const struct message *message = &operation->message;
     if (field >= FIELD_CHANNEL)
         return field == FIELD_CHANNEL ? message->channel : operation->pair_messages;
     const bool is_send = field < FIELD_CALL_COUNT;
@@ -127,163 +130,87 @@ static double text_value(const struct run *run, const char *text, size_t number)
     return known || !*text ? known : FIRST_UNKNOWN_TEXT - (double)number;
 }
 
-static int by_pair(const struct message *a, const struct message *b)
+static uint64_t pair_of(const struct operation *operation)
 {
-    return a->from != b->from ? ORDER(a->from, b->from) : ORDER(a->to, b->to);
+    return (uint64_t)operation->message.from << 32 | operation->message.to;
 }
 
-static int by_pair_then_time(const void *first, const void *second)
+static bool count_in_pair(struct id_map *counts, const struct operation *operation)
 {
-    const struct message *a = ((const struct operation *)first)->message;
-    const struct message *b = ((const struct operation *)second)->message;
-    return by_pair(a, b) ? by_pair(a, b) : ORDER(a, b);
+    const uint32_t count = id_map_get(counts, pair_of(operation));
+    return id_map_set(counts, pair_of(operation),
+                      count == ID_ABSENT ? 1 : MIN(count + 1, ID_ABSENT - 1));
 }
 
-static void count_pairs(struct evaluator *evaluator)
+static long double total_of(struct delay delay)
 {
-    struct operation *items = evaluator->operations.items;
-    array_sort(&evaluator->operations, by_pair_then_time);
-    for (size_t first = 0, end = 0; first < evaluator->operations.count; first = end) {
-        while (end < evaluator->operations.count &&
-               by_pair(items[first].message, items[end].message) == 0)
-            end++;
-        for (size_t i = first; i < end; i++)
-            items[i].pair_messages = (uint32_t)MIN(end - first, UINT32_MAX);
+    return (long double)(delay.wait + delay.bus_wait + delay.transfer);
+}
+
+/* Reads the whole window for the values that depend on it, and keeps one batch at most. */
+static void survey(struct evaluator *evaluator)
+{
+    long double time = 0;
+    size_t count = 0;
+    for (struct operation next; operation_stream_next(&evaluator->stream, &next); count++) {
+        time += total_of(next.send) + total_of(next.receive);
+        evaluator->failed |=
+            !count_in_pair(&evaluator->pair_messages, &next) ||
+            (count < evaluator->batch_size && !array_push(&evaluator->operations, next));
     }
+    evaluator->failed |= evaluator->stream.failed;
+    evaluator->globals[GLOBAL_COMMUNICATION_TIME] = (double)(time / 1e9);
+    evaluator->globals[GLOBAL_MESSAGES] = (double)count;
+    operation_stream_close(&evaluator->stream);
 }
 
-/* One side of a message, within the call that completed it. */
-struct side {
-    uint32_t node;
-    bool is_send;
-    int64_t start, end, ready; /* the other side began at `ready` */
-    struct delay *delay;
-};
-
-static int64_t start_of_completion(const struct trace *trace, uint32_t node,
-                                   const struct call *call)
-{
-    if (!(call->flags & EVENT_NONBLOCKING) || call->start == call->end)
-        return call->start;
-    struct span_cursor cursor = trace_seek(trace, node, TRACK_PROCESSOR, call->end - 1);
-    struct span span;
-    const bool is_idle = trace_next_span(&cursor, &span) && span.value < SPAN_OVERVIEW &&
-                         !trace_is_running(trace, span.value);
-    return is_idle ? MAX(span.start, call->start) : call->end;
-}
-
-static int by_call(const struct side *a, const struct side *b)
-{
-    if (a->node != b->node)
-        return ORDER(a->node, b->node);
-    return a->end != b->end ? ORDER(a->end, b->end) : ORDER(a->start, b->start);
-}
-
-/* Receives come first: one surely waits for its partner, but a send may have been buffered. */
-static int by_call_then_turn(const void *first, const void *second)
-{
-    const struct side *a = first, *b = second;
-    if (by_call(a, b))
-        return by_call(a, b);
-    if (a->is_send != b->is_send)
-        return ORDER(a->is_send, b->is_send);
-    return a->ready != b->ready ? ORDER(a->ready, b->ready) : ORDER(a->delay, b->delay);
-}
-
-static void share_call(const struct side *sides, int64_t count)
-{
-    int64_t time = sides->start;
-    for (const struct side *side = sides; side < sides + count; side++) {
-        const bool is_buffered = side->is_send && side->ready >= side->end;
-        side->delay->wait = is_buffered ? 0 : CLAMP(side->ready, time, side->end) - time;
-        time += side->delay->wait;
-    }
-    for (int64_t i = 0; i < count; i++) {
-        sides[i].delay->transfer = (sides->end - time) / (count - i);
-        time += sides[i].delay->transfer;
-    }
-}
-
-/* Fills in the time that each send and receive cost its node. For a non-blocking one that is the
- * call which completed it, and a call that completes several is shared out among them. */
-static bool measure_delays(struct operation *operations, size_t count, const struct trace *trace)
-{
-    struct side *sides = calloc(2 * count + 1, sizeof *sides);
-    if (!sides)
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        const struct message *message = operations[i].message;
-        const struct call *send = &message->send, *receive = &message->receive;
-        sides[2 * i] = (struct side){
-            message->from, true,           start_of_completion(trace, message->from, send),
-            send->end,     receive->start, &operations[i].send};
-        sides[2 * i + 1] = (struct side){
-            message->to,  false,       start_of_completion(trace, message->to, receive),
-            receive->end, send->start, &operations[i].receive};
-    }
-    array_qsort(sides, 2 * count, sizeof *sides, by_call_then_turn);
-    for (size_t first = 0, end = 0; first < 2 * count; first = end) {
-        while (end < 2 * count && by_call(&sides[first], &sides[end]) == 0)
-            end++;
-        share_call(sides + first, (int64_t)(end - first));
-    }
-    free(sides);
-    return true;
-}
-
-/* Both ends wait while the sender waits for the line. */
-static void take_out_bus_wait(struct operation *operation, const struct trace *trace)
-{
-    const struct message *message = operation->message;
-    if (!run_bus_on(trace_run(trace), message->from, message->channel))
-        return;
-    const struct usage waited =
-        trace_lane_usage(trace, message->from, TRACK_BUSES, LANE_AWAITS_LINE(message->channel),
-                         message->send.start, message->send.end);
-    struct delay *const delays[] = {&operation->send, &operation->receive};
-    for (size_t i = 0; i < COUNT_OF(delays); i++) {
-        delays[i]->bus_wait = MIN(waited.busy, delays[i]->transfer);
-        delays[i]->transfer -= delays[i]->bus_wait;
-    }
-}
-
-bool evaluator_init(struct evaluator *evaluator, const struct rules *rules,
-                    const struct trace *trace, const struct messages *messages, int64_t from,
-                    int64_t to)
+void evaluator_init(struct evaluator *evaluator, const struct rules *rules,
+                    const struct trace *trace, int64_t from, int64_t to, int64_t memory)
 {
     const struct run *run = trace_run(trace);
-    *evaluator = (struct evaluator){rules, run,
+    const size_t batch_size = (size_t)CLAMP(memory / BYTES_PER_MESSAGE, SMALLEST_BATCH, INT32_MAX);
+    const size_t most_lone = MAX(batch_size, MESSAGE_STREAM_LONE);
+    *evaluator = (struct evaluator){rules, run, .batch_size = batch_size,
                                     .texts = calloc(rules->texts.texts.count + 1, sizeof(double))};
-    if (!evaluator->texts)
-        return false;
-    for (uint32_t i = 0; i <= rules->texts.texts.count; i++)
+    evaluator->failed = !evaluator->texts;
+    for (uint32_t i = 0; evaluator->texts && i <= rules->texts.texts.count; i++)
         evaluator->texts[i] = text_value(run, names_text(&rules->texts, i), i);
-    for (size_t i = messages_first_after(messages, from); i < messages->list.count; i++) {
-        const struct message *message = &messages->list.items[i];
-        if (!message_is_complete(message) || message_end(message) < from ||
-            message_end(message) > to)
-            continue;
-        if (!array_push(&evaluator->operations, (struct operation){.message = message}))
-            return false;
-    }
-    if (!measure_delays(evaluator->operations.items, evaluator->operations.count, trace))
-        return false;
-    for (size_t i = 0; i < evaluator->operations.count; i++) {
-        struct operation *at = &evaluator->operations.items[i];
-        evaluator->globals[GLOBAL_COMMUNICATION_TIME] +=
-            seconds(at->send.wait + at->send.transfer) +
-            seconds(at->receive.wait + at->receive.transfer);
-        take_out_bus_wait(at, trace);
-    }
-    count_pairs(evaluator);
     evaluator->globals[GLOBAL_TIME] = seconds(to - from);
-    evaluator->globals[GLOBAL_MESSAGES] = (double)evaluator->operations.count;
     evaluator->globals[GLOBAL_PROCESSES] = (double)run->nodes.count;
-    return true;
+    operation_stream_open(&evaluator->stream, trace, from, to, most_lone);
+    survey(evaluator);
+    if (evaluator->globals[GLOBAL_MESSAGES] > (double)batch_size) {
+        evaluator->operations.count = 0;
+        operation_stream_open(&evaluator->stream, trace, from, to, most_lone);
+    }
+}
+
+bool evaluator_next_batch(struct evaluator *evaluator)
+{
+    const size_t margin = evaluator->batch_size / 4;
+    evaluator->first = MIN(evaluator->end, margin);
+    const size_t dropped = evaluator->end - evaluator->first;
+    evaluator->operations.count -= dropped;
+    if (dropped > 0)
+        memmove(evaluator->operations.items, evaluator->operations.items + dropped,
+                evaluator->operations.count * sizeof *evaluator->operations.items);
+    for (struct operation next; evaluator->operations.count <= evaluator->batch_size &&
+                                operation_stream_next(&evaluator->stream, &next);)
+        evaluator->failed |= !array_push(&evaluator->operations, next);
+    evaluator->failed |= evaluator->stream.failed;
+    const size_t count = evaluator->operations.count;
+    for (size_t i = 0; i < count; i++) {
+        struct operation *operation = &evaluator->operations.items[i];
+        operation->pair_messages = id_map_get(&evaluator->pair_messages, pair_of(operation));
+    }
+    evaluator->end = count > evaluator->batch_size ? count - margin : count;
+    return !evaluator->failed && evaluator->first < evaluator->end;
 }
 
 void evaluator_free(struct evaluator *evaluator)
 {
+    operation_stream_close(&evaluator->stream);
+    id_map_free(&evaluator->pair_messages);
     free(evaluator->operations.items);
     free(evaluator->texts);
 }

@@ -2,6 +2,8 @@
 #ifndef HOST_ANALYSIS_RULES_EVALUATOR_H
 #define HOST_ANALYSIS_RULES_EVALUATOR_H
 
+#include "base/id_map.h"
+#include "host/analysis/rules/operations.h"
 #include "host/analysis/rules/rule.h"
 
 /* A call's fields come twice: for the send, and from FIELD_CALL_COUNT on for the receive. */
@@ -35,31 +37,28 @@ extern const char *const field_names[FIELD_COUNT], *const global_names[GLOBAL_CO
 
 enum value_type field_type(enum field field);
 
-struct delay {
-    int64_t wait;     /* for the other side to begin */
-    int64_t bus_wait; /* for the line */
-    int64_t transfer; /* the rest */
-};
-
-struct operation {
-    const struct message *message;
-    uint32_t pair_messages;
-    struct delay send, receive;
-};
-
-/* The messages and values that rules are applied to. */
+/* The values that rules are applied to, and a batch of the messages. */
 struct evaluator {
     const struct rules *rules;
     const struct run *run;
     ARRAY(struct operation) operations;
+    size_t first, end; /* those to judge; the rest belong to other batches, and are only partners */
     double globals[GLOBAL_COUNT];
     double *texts; /* the value of each of the rules' texts */
+    bool failed;   /* memory ran out */
+
+    /* Private: */
+    size_t batch_size;
+    struct operation_stream stream;
+    struct id_map pair_messages;
 };
 
-/* Call evaluator_free() whatever the result. False if memory runs out. */
-bool evaluator_init(struct evaluator *evaluator, const struct rules *rules,
-                    const struct trace *trace, const struct messages *messages, int64_t from,
-                    int64_t to);
+/* It has no batch yet. Each will take about `memory` bytes. */
+void evaluator_init(struct evaluator *evaluator, const struct rules *rules,
+                    const struct trace *trace, int64_t from, int64_t to, int64_t memory);
+
+/* False after the last, or if it has failed. */
+bool evaluator_next_batch(struct evaluator *evaluator);
 void evaluator_free(struct evaluator *evaluator);
 
 /* `chosen` has an index for each of the rule's operations. Truth is 1 or 0. */
