@@ -1,365 +1,7 @@
-/* Each bus is taken in turn. A time for which a sender held the line may be several transfers, if
- * its clock did not tick between them, so a receiver claims it only up to some moment. */
-#include "host/trace/bus_transfers.h"
+/* All of a window's transfers at once, as lists that can be searched. */
+#include "host/trace/bus_match.h"
 
 #include <stdlib.h>
-
-/* Firmware notes the end of a receive a little after the line is free: by this part of a hold. */
-#define LONGEST_LAG 0.25
-
-/* The holds that are looked at, on each side of the end of a receive. */
-enum { NEIGHBOURS = 4 };
-
-/* For measure_slack(): close is within an eighth of a hold or one tick, and one receive in 50 may
- * be stray. */
-enum { CLOSE_RATIO = 8, STRAY_RATIO = 50, FEWEST_CLOSE = 8 };
-
-struct hold {
-    struct bus_transfer transfer;
-    bool is_logged, has_claimed_end;
-};
-
-struct claim {
-    size_t hold;
-    int64_t from, until; /* the first is on the receiver's clock, and may lie before the hold */
-    uint32_t receiver;
-};
-
-/* The start or the end of a member's input, with the inputs that are open from then on. */
-struct edge {
-    int64_t time, input_start;
-    uint32_t node;
-    bool is_end;
-    uint32_t open_count, open_nodes; /* the ids, joined by exclusive or */
-};
-
-struct matcher {
-    const struct run *run;
-    const struct lanes *lanes;
-    struct bus_transfers *transfers;
-    ARRAY(const struct message *) sends; /* those on a bus; by sender, link and time */
-
-    /* Of the present bus: */
-    const struct net_bus *bus;
-    ARRAY(struct hold) holds;
-    ARRAY(struct claim) claims;
-    ARRAY(struct edge) edges;
-    struct interval holds_known, inputs_known; /* on every member */
-    double shown_slack;                        /* see measure_slack() */
-    bool failed;
-};
-
-static int by_sender_and_link(const struct message *message, struct net_end end)
-{
-    return message->from != end.node ? ORDER(message->from, end.node)
-                                     : ORDER(message->channel, end.link);
-}
-
-static int by_sender_then_time(const void *first, const void *second)
-{
-    const struct message *a = *(const struct message *const *)first;
-    const struct message *b = *(const struct message *const *)second;
-    const int order = by_sender_and_link(a, (struct net_end){b->from, b->channel});
-    return order ? order : ORDER(a->send.end, b->send.end);
-}
-
-static void list_sends(struct matcher *matcher, const struct messages *messages)
-{
-    const struct interval window = matcher->lanes->window;
-    for (size_t i = messages_first_after(messages, window.start); i < messages->list.count; i++) {
-        const struct message *message = &messages->list.items[i];
-        if (message->send.exists && message->send.start < window.end &&
-            run_bus_on(matcher->run, message->from, message->channel))
-            matcher->failed |= !array_push(&matcher->sends, message);
-    }
-    array_qsort((void *)matcher->sends.items, matcher->sends.count, sizeof(void *),
-                by_sender_then_time);
-}
-
-static void add_member(struct matcher *matcher, struct net_end end)
-{
-    const struct lanes *lanes = matcher->lanes;
-    const uint32_t number = (uint32_t)(matcher->bus - matcher->run->buses.items);
-    const interval_list *holds = lanes_on(lanes, end.node, TRACK_BUSES, LANE_HOLDS_LINE(end.link));
-    const interval_list *waits = lanes_on(lanes, end.node, TRACK_BUSES, LANE_AWAITS_LINE(end.link));
-    for (size_t i = 0; i < holds->count; i++) {
-        const struct interval held = holds->items[i],
-                              *wait = intervals_after(waits, held.start - 1);
-        const int64_t ready = wait ? MIN(wait->start, held.start) : held.start;
-        matcher->failed |= !array_push(
-            &matcher->holds,
-            (struct hold){.transfer = {number, end.node, NET_NONE, ready, held.start, held.end}});
-    }
-    const interval_list *inputs = lanes_on(lanes, end.node, TRACK_LINKS, LANE_INPUT(end.link));
-    for (size_t i = 0; i < 2 * inputs->count; i++) {
-        const int64_t time = i % 2 ? inputs->items[i / 2].end : inputs->items[i / 2].start;
-        matcher->failed |=
-            !array_push(&matcher->edges,
-                        (struct edge){time, inputs->items[i / 2].start, end.node, .is_end = i % 2});
-    }
-
-    const struct bank *line = lanes_bank(lanes, end.node, bus_track(end.link));
-    int64_t *detail_from = &matcher->transfers->detail_from[number];
-    if (line->has_overview)
-        *detail_from = MAX(*detail_from, line->detail.start);
-    matcher->holds_known = interval_meet(matcher->holds_known, line->detail);
-    matcher->inputs_known = interval_meet(
-        matcher->inputs_known, lanes_bank(lanes, end.node, link_track(end.link))->detail);
-    if (run_node_is_unaligned(&matcher->run->nodes.items[end.node]))
-        matcher->inputs_known.end = 0;
-}
-
-static void claim(struct matcher *matcher, size_t index, struct interval time, uint32_t receiver)
-{
-    struct hold *hold = &matcher->holds.items[index];
-    hold->has_claimed_end |= time.end >= hold->transfer.end;
-    matcher->failed |=
-        !array_push(&matcher->claims,
-                    (struct claim){index, time.start, MIN(time.end, hold->transfer.end), receiver});
-}
-
-static void claim_by_events(struct matcher *matcher, size_t index)
-{
-    struct hold *hold = &matcher->holds.items[index];
-    const struct bus_transfer *held = &hold->transfer;
-    const struct net_end end = {held->sender,
-                                run_link_to_bus(matcher->run, held->sender, matcher->bus)};
-    const struct message **sends = matcher->sends.items;
-    size_t i;
-    array_bisect(i, 0, matcher->sends.count,
-                 by_sender_and_link(sends[i], end) ? by_sender_and_link(sends[i], end) < 0
-                                                   : sends[i]->send.end <= held->start);
-    for (; i < matcher->sends.count && by_sender_and_link(sends[i], end) == 0 &&
-           sends[i]->send.start < held->end && !hold->has_claimed_end;
-         i++) {
-        hold->is_logged = true;
-        claim(matcher, index, (struct interval){0, sends[i]->send.end},
-              sends[i]->to < matcher->run->nodes.count ? sends[i]->to : NET_NONE);
-    }
-}
-
-/* How far apart the two nodes may have timed one moment; negative if there is no bound. */
-static double slack_between(const struct matcher *matcher, uint32_t a, uint32_t b)
-{
-    const struct run *run = matcher->run;
-    const int64_t first = run->nodes.items[a].clock_error, second = run->nodes.items[b].clock_error;
-    return first < 0 || second < 0 ? -1
-                                   : fmin((double)first + (double)second, matcher->shown_slack);
-}
-
-static bool are_holds_known(const struct matcher *matcher, int64_t time)
-{
-    return time > matcher->holds_known.start && time <= matcher->holds_known.end;
-}
-
-/* The input's end is that of a hold, or comes just after one, or lies within one. If it may have
- * been fed by a hold that is not known, only a close match between clocks that agree counts. */
-static void claim_by_input(struct matcher *matcher, struct interval input, uint32_t receiver)
-{
-    const struct hold *holds = matcher->holds.items;
-    size_t after, ended = SIZE_MAX, other = SIZE_MAX;
-    array_bisect(after, 0, matcher->holds.count, holds[after].transfer.end <= input.end);
-    for (size_t i = after - MIN(after, NEIGHBOURS);
-         i < MIN(after + NEIGHBOURS, matcher->holds.count); i++) {
-        const struct bus_transfer *held = &holds[i].transfer;
-        const double slack = slack_between(matcher, held->sender, receiver);
-        const double lag = (double)(input.end - held->end);
-        if (held->sender == receiver || slack < 0 || (double)(input.start - held->end) > slack)
-            continue;
-        if (fabs(lag) <= slack) {
-            if (ended != SIZE_MAX)
-                return;
-            ended = i;
-        } else if (lag > 0 ? !holds[i].has_claimed_end &&
-                                 lag <= slack + LONGEST_LAG * (double)(held->end - held->start)
-                           : other == SIZE_MAX && (double)(input.end - held->start) > slack) {
-            other = i;
-        }
-    }
-    const size_t chosen = are_holds_known(matcher, input.end) ? (ended != SIZE_MAX ? ended : other)
-                          : isfinite(matcher->shown_slack)    ? ended
-                                                              : SIZE_MAX;
-    if (chosen != SIZE_MAX && !holds[chosen].is_logged)
-        claim(matcher, chosen,
-              (struct interval){input.start, chosen == ended ? INT64_MAX : input.end}, receiver);
-}
-
-static bool is_input_open(const struct matcher *matcher, uint32_t node, int64_t time)
-{
-    const uint32_t link = run_link_to_bus(matcher->run, node, matcher->bus);
-    if (link == NET_NONE)
-        return false;
-    const struct interval *input =
-        intervals_after(lanes_on(matcher->lanes, node, TRACK_LINKS, LANE_INPUT(link)), time);
-    return input && input->start <= time;
-}
-
-static bool ends_a_receive(const struct matcher *matcher, const struct edge *edge)
-{
-    const int64_t end = matcher->lanes->window.end;
-    return edge->is_end &&
-           (edge->time < end || (end >= matcher->run->duration &&
-                                 matcher->run->nodes.items[edge->node].status == NODE_FINISHED));
-}
-
-static int64_t length_of(const struct hold *hold)
-{
-    return hold->transfer.end - hold->transfer.start;
-}
-
-/* A clock's stated error is half a round trip on the bus, which is often longer than a transfer.
- * But if the receives end where the holds do, and hardly any where the line is free, that shows how
- * well the clocks really agree. Otherwise the result is infinite. */
-static double measure_slack(const struct matcher *matcher)
-{
-    const struct hold *holds = matcher->holds.items;
-    const size_t count = matcher->holds.count;
-    const bool is_ever_known = matcher->holds_known.start < matcher->holds_known.end;
-    size_t total = 0, close = 0, stray = 0, after = 0;
-    double worst = 0;
-    for (size_t i = 0; count > 0 && i < matcher->edges.count; i++) {
-        const struct edge *edge = &matcher->edges.items[i];
-        if (!ends_a_receive(matcher, edge) ||
-            (is_ever_known && !are_holds_known(matcher, edge->time)))
-            continue;
-        while (after + 1 < count && holds[after].transfer.end < edge->time)
-            after++;
-        const struct hold *next = &holds[after], *last = &holds[after - (after > 0)];
-        const int64_t distance =
-            MIN(llabs(next->transfer.end - edge->time), llabs(edge->time - last->transfer.end));
-        const int64_t tick = matcher->run->nodes.items[edge->node].tick;
-        const int64_t shortest = MIN(length_of(next), length_of(last));
-        const int64_t margin = MAX(shortest / CLOSE_RATIO, MIN(tick, shortest / 2));
-        total++;
-        if (distance <= margin) {
-            close++;
-            worst = fmax(worst, (double)distance + 2 * (double)tick);
-        } else {
-            stray += edge->time - next->transfer.start <= margin || edge->time > next->transfer.end;
-        }
-    }
-    return close >= FEWEST_CLOSE && 3 * close >= 2 * total && stray <= total / STRAY_RATIO
-               ? worst
-               : INFINITY;
-}
-
-static void read_edges(struct matcher *matcher)
-{
-    uint32_t count = 0, nodes = 0;
-    for (size_t i = 0; i < matcher->edges.count; i++) {
-        struct edge *edge = &matcher->edges.items[i];
-        edge->open_count = count = edge->is_end ? count - 1 : count + 1;
-        edge->open_nodes = nodes ^= edge->node;
-        if (ends_a_receive(matcher, edge))
-            claim_by_input(matcher, (struct interval){edge->input_start, edge->time}, edge->node);
-    }
-}
-
-/* The one member that can have received it; or NET_NONE. */
-static uint32_t only_listener(const struct matcher *matcher, const struct bus_transfer *transfer)
-{
-    const struct net_end *ends = run_bus_ends(matcher->run, matcher->bus);
-    if (matcher->bus->lacks_ends)
-        return NET_NONE;
-    if (matcher->bus->end_count == 2)
-        return ends[ends[0].node == transfer->sender].node;
-    const int64_t middle = transfer->start + (transfer->end - transfer->start) / 2;
-    size_t after;
-    array_bisect(after, 0, matcher->edges.count, matcher->edges.items[after].time <= middle);
-    if (after == 0 || middle < matcher->inputs_known.start || middle >= matcher->inputs_known.end)
-        return NET_NONE;
-    const struct edge *open = &matcher->edges.items[after - 1];
-    const bool sender_listens = is_input_open(matcher, transfer->sender, middle);
-    const uint32_t node = open->open_nodes ^ (sender_listens ? transfer->sender : 0);
-    return open->open_count - sender_listens == 1 && node < matcher->run->nodes.count &&
-                   slack_between(matcher, transfer->sender, node) <=
-                       (double)(middle - transfer->start)
-               ? node
-               : NET_NONE;
-}
-
-static void add_transfer(struct matcher *matcher, struct bus_transfer transfer)
-{
-    if (transfer.receiver == NET_NONE)
-        transfer.receiver = only_listener(matcher, &transfer);
-    matcher->failed |= !array_push(&matcher->transfers->sent, transfer) ||
-                       !array_push(&matcher->transfers->received, transfer);
-}
-
-static struct bus_transfer cut_front(struct bus_transfer *rest, int64_t time)
-{
-    struct bus_transfer front = *rest;
-    front.end = rest->ready = rest->start = time;
-    return front;
-}
-
-/* If so, the start of the transfer was another's. */
-static bool began_later(const struct matcher *matcher, const struct claim *claim,
-                        const struct bus_transfer *transfer)
-{
-    const double late = (double)(claim->from - transfer->start);
-    return late > 0 && claim->from < claim->until &&
-           late > slack_between(matcher, transfer->sender, claim->receiver) +
-                      LONGEST_LAG * (double)(claim->until - transfer->start);
-}
-
-/* A moment that two receivers claim goes to neither. */
-static void divide_holds(struct matcher *matcher)
-{
-    const struct claim *claims = matcher->claims.items;
-    for (size_t index = 0, next = 0; index < matcher->holds.count; index++) {
-        struct bus_transfer rest = matcher->holds.items[index].transfer;
-        while (next < matcher->claims.count && claims[next].hold == index) {
-            if (began_later(matcher, &claims[next], &rest))
-                add_transfer(matcher, cut_front(&rest, claims[next].from));
-            struct bus_transfer part = cut_front(&rest, claims[next].until);
-            part.receiver = claims[next].receiver;
-            for (; next < matcher->claims.count && claims[next].hold == index &&
-                   claims[next].until == part.end;
-                 next++)
-                part.receiver = claims[next].receiver == part.receiver ? part.receiver : NET_NONE;
-            add_transfer(matcher, part);
-        }
-        if (rest.start < rest.end)
-            add_transfer(matcher, rest);
-    }
-}
-
-static int holds_by_end(const void *first, const void *second)
-{
-    const struct bus_transfer *a = first, *b = second;
-    return a->end != b->end ? ORDER(a->end, b->end) : ORDER(a->sender, b->sender);
-}
-
-static int edges_by_time(const void *first, const void *second)
-{
-    const struct edge *a = first, *b = second;
-    return a->time != b->time ? ORDER(a->time, b->time) : ORDER(a->node, b->node);
-}
-
-static int claims_by_hold(const void *first, const void *second)
-{
-    const struct claim *a = first, *b = second;
-    return a->hold != b->hold ? ORDER(a->hold, b->hold) : ORDER(a->until, b->until);
-}
-
-static void match_bus(struct matcher *matcher, const struct net_bus *bus)
-{
-    matcher->bus = bus;
-    matcher->holds.count = matcher->claims.count = matcher->edges.count = 0;
-    matcher->inputs_known = matcher->lanes->window;
-    matcher->holds_known = bus->lacks_ends ? (struct interval){0} : matcher->lanes->window;
-    for (size_t i = 0; i < bus->end_count; i++)
-        add_member(matcher, run_bus_ends(matcher->run, bus)[i]);
-    array_sort(&matcher->holds, holds_by_end);
-    array_sort(&matcher->edges, edges_by_time);
-    for (size_t i = 0; i < matcher->holds.count; i++)
-        claim_by_events(matcher, i);
-    matcher->shown_slack = measure_slack(matcher);
-    read_edges(matcher);
-    array_sort(&matcher->claims, claims_by_hold);
-    divide_holds(matcher);
-}
 
 static int compare(const struct bus_transfer *a, const struct bus_transfer *b, bool is_receive)
 {
@@ -377,25 +19,33 @@ static int by_receiver(const void *a, const void *b)
     return compare(a, b, true);
 }
 
+static int64_t find_detail_from(const struct lanes *lanes, const struct net_bus *bus)
+{
+    const struct net_end *ends = run_bus_ends(trace_run(lanes->trace), bus);
+    int64_t from = 0;
+    for (size_t i = 0; i < bus->end_count; i++) {
+        const struct bank *line = lanes_bank(lanes, ends[i].node, bus_track(ends[i].link));
+        from = line->has_overview ? MAX(from, line->detail.start) : from;
+    }
+    return from;
+}
+
 bool bus_transfers_find(struct bus_transfers *transfers, const struct lanes *lanes,
-                        const struct messages *messages)
+                        __attribute__((unused)) const struct messages *messages)
 {
     const struct run *run = trace_run(lanes->trace);
     *transfers = (struct bus_transfers){0};
     if (run->buses.count == 0)
         return true;
     transfers->detail_from = calloc(run->buses.count, sizeof *transfers->detail_from);
-    struct matcher matcher = {run, lanes, transfers, .failed = !transfers->detail_from};
-    list_sends(&matcher, messages);
-    for (size_t i = 0; !matcher.failed && i < run->buses.count; i++)
-        match_bus(&matcher, &run->buses.items[i]);
+    bool ok = transfers->detail_from && bus_match(&transfers->sent, lanes, NULL);
+    for (size_t i = 0; ok && i < run->buses.count; i++)
+        transfers->detail_from[i] = find_detail_from(lanes, &run->buses.items[i]);
+    for (size_t i = 0; ok && i < transfers->sent.count; i++)
+        ok = array_push(&transfers->received, transfers->sent.items[i]);
     array_sort(&transfers->sent, by_sender);
     array_sort(&transfers->received, by_receiver);
-    free((void *)matcher.sends.items);
-    free(matcher.holds.items);
-    free(matcher.claims.items);
-    free(matcher.edges.items);
-    return !matcher.failed;
+    return ok;
 }
 
 void bus_transfers_free(struct bus_transfers *transfers)
@@ -418,40 +68,4 @@ const struct bus_transfer *bus_transfer_after(const struct bus_transfers *transf
     return found < transfers->sent.count && compare(&items[found], &key, is_receive) <= 0
                ? &items[found]
                : NULL;
-}
-
-static int by_middle(const void *a, const void *b)
-{
-    const int order = ORDER(bus_transfer_middle(a), bus_transfer_middle(b));
-    return order ? order : by_sender(a, b);
-}
-
-void bus_cursor_open(struct bus_cursor *cursor, const struct trace *trace, int64_t from, int64_t to)
-{
-    *cursor = (struct bus_cursor){0};
-    if (trace_run(trace)->buses.count == 0)
-        return;
-    struct lanes lanes;
-    struct messages messages = {0};
-    struct error error;
-    cursor->failed = !lanes_read(&lanes, trace, from, to) ||
-                     !messages_pair(&messages, trace, &error) ||
-                     !bus_transfers_find(&cursor->found, &lanes, &messages);
-    array_sort(&cursor->found.sent, by_middle);
-    lanes_free(&lanes);
-    messages_free(&messages);
-}
-
-bool bus_cursor_next(struct bus_cursor *cursor, struct bus_transfer *transfer)
-{
-    if (cursor->failed || cursor->next == cursor->found.sent.count)
-        return false;
-    *transfer = cursor->found.sent.items[cursor->next++];
-    return true;
-}
-
-void bus_cursor_close(struct bus_cursor *cursor)
-{
-    bus_transfers_free(&cursor->found);
-    *cursor = (struct bus_cursor){0};
 }

@@ -14,8 +14,10 @@ struct bus_transfer {
     int64_t start, end; /* it held the line */
 };
 
+typedef ARRAY(struct bus_transfer) bus_transfer_list;
+
 struct bus_transfers {
-    ARRAY(struct bus_transfer) sent, received; /* the same; by that end, then bus, then time */
+    bus_transfer_list sent, received; /* the same; by that end, then bus, then time */
     int64_t *detail_from; /* by bus; before it, a member's transfers survive only as totals */
 };
 
@@ -38,7 +40,11 @@ struct bus_cursor {
     bool failed; /* memory ran out */
 
     /* Private: */
-    struct bus_transfers found;
+    const struct trace *trace;
+    ARRAY(int64_t) marks;      /* the window's ends, and times between that part its spans evenly */
+    size_t next_mark;          /* at which the next slice starts */
+    struct bus_clocks *clocks; /* by bus; NULL if there is only one slice */
+    bus_transfer_list found;   /* in the present slice */
     size_t next;
 };
 

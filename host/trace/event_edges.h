@@ -19,9 +19,10 @@ struct event_edges {
     const struct trace *trace;
     int64_t from, to;
     uint32_t kinds;
-    time_queue chunks, edges;   /* those still to load, and the next of each loaded event */
-    ARRAY(struct event) events; /* those loaded, and spare places */
-    size_t spare;               /* 1 + the first of those, whose `value` is the next; or 0 */
+    time_queue unread; /* chunks, and parts of those that time has reached */
+    time_queue edges;  /* the next of each event that is loaded */
+    ARRAY(union event_place) places;
+    size_t spare; /* 1 + the first place that is free; or 0 */
     struct event given;
 };
 

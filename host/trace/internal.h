@@ -3,6 +3,7 @@
 #define HOST_TRACE_INTERNAL_H
 
 #include "base/file.h"
+#include "host/trace/file/events.h"
 #include "host/trace/file/records.h"
 #include "host/trace/file/track.h"
 #include "host/trace/trace.h"
@@ -61,9 +62,20 @@ HOT_INLINE struct series track_series(const struct trace *trace, uint32_t node, 
     return series_of(trace, node, track_chunk_kind(track));
 }
 
-/* trace_visit_events(), for one piece. */
-bool piece_visit_events(const struct trace *trace, const struct piece *piece, int64_t from,
-                        int64_t to, bool (*visit)(void *context, const struct event *event),
-                        void *context);
+/* A place in a piece of events. A copy goes on from there. */
+struct event_reader {
+    const struct piece *piece;
+    struct input events;
+    struct event_history history;
+};
+
+static inline struct event_reader piece_read_events(const struct piece *piece)
+{
+    return (struct event_reader){piece, .events = {piece->data, piece->data + piece->size, false}};
+}
+
+/* The next that touches from..to, in the order written. */
+bool piece_next_event(const struct trace *trace, struct event_reader *reader, int64_t from,
+                      int64_t to, struct event *event);
 
 #endif

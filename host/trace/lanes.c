@@ -16,12 +16,65 @@ struct net_end lanes_far_end(const struct run *run, uint32_t node, uint32_t link
     return far.link < NET_LINKS ? far : (struct net_end){NET_NONE, NET_NONE};
 }
 
+/* The spans of a link track or a bus track that have detail, cut to a window. */
+struct detail_cursor {
+    struct span_cursor spans;
+    struct interval window;
+    int64_t stop, seen_to;
+    struct interval detail; /* as in a bank, so far */
+    bool has_overview;
+};
+
+static struct detail_cursor seek_detail(const struct trace *trace, uint32_t node, enum track track,
+                                        struct interval window)
+{
+    const struct run_node *facts = &trace_run(trace)->nodes.items[node];
+    return (struct detail_cursor){trace_seek(trace, node, track, window.start), window,
+                                  run_node_has_stopped(facts) ? facts->since : window.end,
+                                  window.start, .detail = {window.end, window.end}};
+}
+
+static bool next_detail(struct detail_cursor *cursor, struct span *span)
+{
+    const int64_t from = cursor->window.start, to = cursor->window.end;
+    while (trace_next_span(&cursor->spans, span) && span->start < to) {
+        /* A track is known to be empty before its node's start and after its end, which says
+         * nothing of the time between those and its detail. */
+        if (span->value == SPAN_OVERVIEW) {
+            cursor->has_overview = true;
+            cursor->seen_to = span->end;
+            cursor->detail = (struct interval){to, to};
+        } else if (span->value != SPAN_UNKNOWN &&
+                   (span->start < cursor->stop || span->start <= cursor->seen_to)) {
+            span->start = MAX(span->start, from);
+            span->end = cursor->seen_to = MIN(span->end, to);
+            cursor->detail = (struct interval){MIN(cursor->detail.start, span->start), span->end};
+            return true;
+        }
+    }
+    return false;
+}
+
+struct lane_uses lanes_count_uses(const struct trace *trace, uint32_t node, enum track track,
+                                  struct interval window)
+{
+    struct lane_uses uses = {0};
+    struct detail_cursor cursor = seek_detail(trace, node, track, window);
+    for (struct span span; next_detail(&cursor, &span);) {
+        for (uint32_t on = span.value; on; on &= on - 1) {
+            const int lane = __builtin_ctz(on);
+            uses.count[lane] += uses.count[lane] == 0 || uses.last_end[lane] < span.start;
+            uses.last_end[lane] = span.end;
+        }
+    }
+    return uses;
+}
+
 static bool read_bank(struct bank *bank, const struct lanes *lanes, uint32_t node, enum track track)
 {
     const struct run *run = trace_run(lanes->trace);
-    const int64_t from = lanes->window.start, to = lanes->window.end;
     const uint32_t number = track_bank(track);
-    *bank = (struct bank){.detail = {to, to}, .track = (uint8_t)track};
+    *bank = (struct bank){.track = (uint8_t)track};
     if (track < TRACK_BUSES && run->nodes.items[node].wait_count > 0)
         bank->still_on =
             (uint8_t)(run_final_lanes(run, &run->nodes.items[node]) >> number * TRACK_LANES);
@@ -29,26 +82,13 @@ static bool read_bank(struct bank *bank, const struct lanes *lanes, uint32_t nod
     for (uint32_t i = 0, link = number * NET_BANK_LINKS; i < NET_BANK_LINKS; i++, link++)
         bank->far[i] = wired >> link & 1 ? lanes_far_end(run, node, link)
                                          : (struct net_end){NET_NONE, NET_NONE};
-    const int64_t stop =
-        run_node_has_stopped(&run->nodes.items[node]) ? run->nodes.items[node].since : to;
-    int64_t seen_to = from;
-    struct span_cursor cursor = trace_seek(lanes->trace, node, track, from);
-    for (struct span span; trace_next_span(&cursor, &span) && span.start < to;) {
-        bank->has_overview |= span.value == SPAN_OVERVIEW;
-        seen_to = span.value == SPAN_OVERVIEW ? span.end : seen_to;
-        /* A track is known to be empty before its node's start and after its end, which says
-         * nothing of the time between those and its detail. */
-        if (span.value == SPAN_OVERVIEW)
-            bank->detail = (struct interval){to, to};
-        if (span.value == SPAN_UNKNOWN || span.value == SPAN_OVERVIEW ||
-            (span.start >= stop && span.start > seen_to))
-            continue;
-        const int64_t start = MAX(span.start, from), end = MIN(span.end, to);
-        bank->detail = (struct interval){MIN(bank->detail.start, start), seen_to = end};
+    struct detail_cursor cursor = seek_detail(lanes->trace, node, track, lanes->window);
+    for (struct span span; next_detail(&cursor, &span);)
         for (uint32_t on = span.value; on; on &= on - 1)
-            if (!extend(&bank->on[__builtin_ctz(on)], start, end))
+            if (!extend(&bank->on[__builtin_ctz(on)], span.start, span.end))
                 return false;
-    }
+    bank->detail = cursor.detail;
+    bank->has_overview = cursor.has_overview;
     return true;
 }
 

@@ -31,6 +31,14 @@ struct lanes {
 bool lanes_read(struct lanes *lanes, const struct trace *trace, int64_t from, int64_t to);
 void lanes_free(struct lanes *lanes);
 
+/* How long a bank's lists would be, and where they would end, found without holding them. */
+struct lane_uses {
+    int64_t count[TRACK_LANES], last_end[TRACK_LANES];
+};
+
+struct lane_uses lanes_count_uses(const struct trace *trace, uint32_t node, enum track track,
+                                  struct interval window);
+
 /* A node's link tracks come in order, and then its bus tracks. NULL after the last. */
 static inline const struct bank *lanes_next(const struct lanes *lanes, const struct bank *bank)
 {

@@ -41,7 +41,8 @@ void message_stream_open(struct message_stream *stream, const struct trace *trac
         if (!advance(stream, &source))
             continue;
         if (array_push(&stream->sources, source)) {
-            stream->failed = !time_queue_add(&stream->queue, due_of(stream, stream->sources.count - 1));
+            stream->failed =
+                !time_queue_add(&stream->queue, due_of(stream, stream->sources.count - 1));
         } else {
             stream->failed = true;
             event_edges_close(&source.edges);

@@ -21,7 +21,7 @@ typedef ARRAY(struct message) message_list;
 
 struct messages {
     message_list list; /* in message_order() */
-    int64_t *reach;             /* the latest end among each message and those before it */
+    int64_t *reach;    /* the latest end among each message and those before it */
 };
 
 /* All of the run's, in O(n log n). Call messages_free() whatever the result. */

@@ -1,6 +1,5 @@
 /* Questions to an open trace. Indexes, spans and events are checked here, as they are read. */
 #include "host/trace/decode.h"
-#include "host/trace/file/events.h"
 
 /* Inlined, so that each track gets a loop of its own. */
 HOT_INLINE struct totals totals_until(const struct trace *trace, uint32_t node, enum track track,
@@ -253,28 +252,28 @@ static bool resolve_event(const struct records *records, const struct piece *pie
     return piece->start <= event->start && event->start <= event->end && event->end <= piece->end;
 }
 
-bool piece_visit_events(const struct trace *trace, const struct piece *piece, int64_t from,
-                        int64_t to, bool (*visit)(void *context, const struct event *event),
-                        void *context)
+bool piece_next_event(const struct trace *trace, struct event_reader *reader, int64_t from,
+                      int64_t to, struct event *event)
 {
-    if (piece->end < from || piece->start > to)
-        return true;
-    struct input events = {piece->data, piece->data + piece->size, false};
-    struct event_history history = {0};
-    struct event event;
-    while (input_left(&events) > 0)
-        if (get_event(&events, &history, &event) && event.end >= from && event.start <= to &&
-            resolve_event(&trace->records, piece, &event) && !visit(context, &event))
-            return false;
-    return true;
+    while (input_left(&reader->events) > 0)
+        if (get_event(&reader->events, &reader->history, event) && event->end >= from &&
+            event->start <= to && resolve_event(&trace->records, reader->piece, event))
+            return true;
+    return false;
 }
 
 bool trace_visit_events(const struct trace *trace, uint32_t node, int64_t from, int64_t to,
                         bool (*visit)(void *context, const struct event *event), void *context)
 {
     const struct series series = series_of(trace, node, CHUNK_EVENTS);
-    for (size_t i = series.first; i < series.end; i++)
-        if (!piece_visit_events(trace, &trace->pieces.items[i], from, to, visit, context))
-            return false;
+    for (size_t i = series.first; i < series.end; i++) {
+        const struct piece *piece = &trace->pieces.items[i];
+        if (piece->end < from || piece->start > to)
+            continue;
+        struct event_reader reader = piece_read_events(piece);
+        for (struct event event; piece_next_event(trace, &reader, from, to, &event);)
+            if (!visit(context, &event))
+                return false;
+    }
     return true;
 }

@@ -41,8 +41,9 @@ static struct channel *add_channel(const struct reader *reader, const struct mes
 {
     struct channels *channels = reader->channels;
     const struct channel channel = {call->from, call->to, call->channel,
-                                    .is_whole = channels_have_all_calls(reader->trace, call->from) &&
-                                                channels_have_all_calls(reader->trace, call->to)};
+                                    .is_whole =
+                                        channels_have_all_calls(reader->trace, call->from) &&
+                                        channels_have_all_calls(reader->trace, call->to)};
     return array_push(&channels->list, channel) &&
                    hash_add(&channels->index, message_channel_hash(call))
                ? &channels->list.items[channels->list.count - 1]

@@ -221,7 +221,7 @@ static bool check_cost(const struct search *search, struct matches *matches, str
                                        "window with --from and --to.",
                                        search->rule->file, search->rule->name,
                                        evaluator->end < evaluator->operations.count ? "over " : "",
- format_count(tries).text, format_count(MOST_TRIES).text);
+                                       format_count(tries).text, format_count(MOST_TRIES).text);
 }
 
 /* Of equals, it is the first of the first pair of nodes, in whatever order they come. */
@@ -283,8 +283,8 @@ static void add_finding(struct findings *findings, const struct run *run,
         return;
     struct buffer text = {0};
     buffer_printf(&text, "%s: %s in %s message%s, the worst from ", matches->rule->name,
-                  format_percent(severity).text,
-                  format_count((int64_t)matches->count).text, plural(matches->count));
+                  format_percent(severity).text, format_count((int64_t)matches->count).text,
+                  plural(matches->count));
     word_call(&text, run, worst->from, &worst->send);
     buffer_add_text(&text, " to ");
     word_call(&text, run, worst->to, &worst->receive);
