@@ -61,10 +61,13 @@ TEST(sections_and_filters_show_what_was_asked_for)
     assert_contains(REPORT(0, "hung.vpmt", "--min-size", "5"), "whom:\nNone.\n");
     assert_contains(REPORT(1, "hung.vpmt", "--node", "r[9]"), "has no node 'r[9]'");
     assert_contains(REPORT(2, "hung.vpmt", "--csv", "--path", "--links"), "one table");
-    char *const whole = strdup(REPORT(0, "slow.vpmt", "--json"));
-    assert_contains(whole, "\"too_large\": false");
-    assert_string_equal(REPORT(0, "slow.vpmt", "--memory", "1K", "--json"), whole);
-    free(whole);
+    const char *const paths[] = {"slow.vpmt", "fast.vpmt", "hung.vpmt"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        char *const whole = strdup(REPORT(0, paths[i], "--json"));
+        assert_contains(whole, "\"too_large\": false");
+        assert_string_equal(REPORT(0, paths[i], "--memory", "1K", "--json"), whole);
+        free(whole);
+    }
 }
 
 TEST(a_report_fits_a_screen_and_says_that_its_event_log_is_partial)

@@ -88,6 +88,21 @@ TEST(a_lost_send_is_a_fault_unless_the_log_lost_its_receive_or_it_may_yet_come)
     }
 }
 
+TEST(of_many_sends_the_last_by_serial_are_the_lost_ones)
+{
+    enum { SENDS = 20000 };
+    struct trace_builder builder;
+    begin(&builder);
+    for (uint32_t i = 0; i < SENDS; i++) {
+        const uint32_t serial = i * 7919 % SENDS;
+        builder_event(&builder, 0,
+                      (struct event){EVENT_SEND, .peer = 1, .channel = 1, .serial = serial,
+                                     .value = serial == SENDS - 3 ? 6 : 4});
+    }
+    add_call(&builder, 1, 0, 4 * (SENDS - 3), 0);
+    expect(&builder, 3, "p[0]'s send of 6 B to p[1] was never received, like 2 more");
+}
+
 TEST(states_and_phases_are_cut_to_the_window)
 {
     struct trace_builder builder;
@@ -118,6 +133,7 @@ int main(void)
         cmocka_unit_test(a_send_may_meet_two_receives_and_a_server_may_wait_on),
         cmocka_unit_test(a_receive_that_is_half_filled_is_a_fault),
         cmocka_unit_test(a_lost_send_is_a_fault_unless_the_log_lost_its_receive_or_it_may_yet_come),
+        cmocka_unit_test(of_many_sends_the_last_by_serial_are_the_lost_ones),
         cmocka_unit_test(states_and_phases_are_cut_to_the_window),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);

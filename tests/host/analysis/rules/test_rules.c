@@ -48,7 +48,7 @@ static bool load(const char *text)
     return rules_load(&rules, "my.rules", &error);
 }
 
-static bool apply(void)
+static bool apply_within(int64_t memory)
 {
     struct trace_builder builder;
     builder_begin(&builder, "node n[4]", 100 * NS_PER_S);
@@ -70,10 +70,14 @@ static bool apply(void)
     }
     struct trace *trace = builder_open(&builder);
     findings_free(&findings);
-    const bool ok =
-        rules_apply(&rules, trace, 0, 100 * NS_PER_S, RULES_DEFAULT_MEMORY, &findings, &error);
+    const bool ok = rules_apply(&rules, trace, 0, 100 * NS_PER_S, memory, &findings, &error);
     trace_close(trace);
     return ok;
+}
+
+static bool apply(void)
+{
+    return apply_within(RULES_DEFAULT_MEMORY);
 }
 
 static void apply_shipped(void)
@@ -273,6 +277,49 @@ TEST(a_file_with_no_rule_is_refused)
     assert_contains(error.text, "my.rules holds no rule");
 }
 
+static void assert_same_in_tiny_batches(size_t finding_count)
+{
+    assert_ok(rules_load(&rules, source_path("assets/problems.rules"), &error) && apply());
+    struct findings whole = findings;
+    findings = (struct findings){0};
+    assert_ok(apply_within(1));
+    assert_int_equal(whole.list.count, finding_count);
+    assert_int_equal(findings.list.count, finding_count);
+    for (size_t i = 0; i < finding_count; i++) {
+        assert_string_equal(findings.list.items[i].text, whole.list.items[i].text);
+        assert_near(findings.list.items[i].severity, whole.list.items[i].severity, 1e-15);
+    }
+    findings_free(&whole);
+}
+
+/* In each round node 0 waits for node 1, while node 2's message is ready. */
+TEST(batches_lose_no_message_and_no_partner_nearby)
+{
+    uint64_t seed = 1;
+    for (int64_t time = 0; time < 500000; time += 100) {
+        const int64_t late = time + 20 + (int64_t)random_below(&seed, 40);
+        add((struct passage){1, 0, late, late + 5, time + 10, late + 5, 8});
+        add((struct passage){2, 0, time, late + 15, late + 10, late + 15, 8});
+    }
+    assert_same_in_tiny_batches(4);
+    for (size_t i = 0; i < findings.list.count; i++)
+        if (strcmp(findings.list.items[i].kind, "many_small_messages") != 0)
+            assert_contains(findings.list.items[i].text, " 5,000 messages");
+}
+
+/* One call on node 0 completes many buffered sends, which are received over a long time. */
+TEST(a_call_is_shared_out_once_however_far_apart_its_messages_are)
+{
+    flags = EVENT_NONBLOCKING;
+    add_span(0, 0, 10, SPAN_RUNNING);
+    add_span(0, 10, 9010, SPAN_IDLE);
+    for (int64_t i = 0; i < 9000; i++)
+        add((struct passage){0, 1, 5, 9010, 10000 + 10 * i, 10005 + 10 * i, 8});
+    assert_ok(load(ONE "where a.send_transfer_time = 1us severity a.send_transfer_time;"));
+    assert_ok(apply_within(1));
+    assert_finding(0, "mine", 0.009);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -291,6 +338,9 @@ int main(void)
         cmocka_unit_test_teardown(errors_point_at_their_cause, clean_up),
         cmocka_unit_test_teardown(the_quick_search_agrees_with_trying_every_pair, clean_up),
         cmocka_unit_test_teardown(shipped_rules_take_many_messages_and_a_slow_rule_is_refused,
+                                  clean_up),
+        cmocka_unit_test_teardown(batches_lose_no_message_and_no_partner_nearby, clean_up),
+        cmocka_unit_test_teardown(a_call_is_shared_out_once_however_far_apart_its_messages_are,
                                   clean_up),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
