@@ -41,12 +41,15 @@ static union event_place *schedule(struct event_edges *edges, time_queue *queue,
                                    uint64_t order)
 {
     const size_t place = edges->spare ? edges->spare - 1 : edges->places.count;
+    edges->failed = edges->failed || !array_reserve(&edges->places, place + 1) ||
+                    !time_queue_add(queue, (struct due){time, order, place});
+    if (edges->failed)
+        return NULL;
     if (edges->spare)
         edges->spare = edges->places.items[place].next_spare;
     else
-        edges->failed |= !array_push(&edges->places, (union event_place){0});
-    edges->failed = edges->failed || !time_queue_add(queue, (struct due){time, order, place});
-    return edges->failed ? NULL : &edges->places.items[place];
+        edges->places.count++;
+    return &edges->places.items[place];
 }
 
 static void release(struct event_edges *edges, size_t place)
