@@ -2,7 +2,22 @@
 #ifndef HOST_TRACE_BUS_MATCH_H
 #define HOST_TRACE_BUS_MATCH_H
 
-#include "host/trace/bus_transfers.h"
+#include "host/trace/lanes.h"
+
+/* Its times are the sender's. */
+struct bus_transfer {
+    uint32_t bus, sender;
+    uint32_t receiver;  /* NET_NONE if it cannot be told */
+    int64_t ready;      /* from then, it waited only for the line */
+    int64_t start, end; /* it held the line */
+};
+
+typedef ARRAY(struct bus_transfer) bus_transfer_list;
+
+static inline int64_t bus_transfer_middle(const struct bus_transfer *transfer)
+{
+    return transfer->start + (transfer->end - transfer->start) / 2;
+}
 
 /* How the ends of receives lay to the ends of holds. */
 struct agreement {

@@ -1,5 +1,5 @@
 /* All of a window's transfers at once, as lists that can be searched. */
-#include "host/trace/bus_match.h"
+#include "host/trace/bus_transfers.h"
 
 #include <stdlib.h>
 

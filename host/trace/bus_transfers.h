@@ -3,18 +3,8 @@
 #ifndef HOST_TRACE_BUS_TRANSFERS_H
 #define HOST_TRACE_BUS_TRANSFERS_H
 
-#include "host/trace/lanes.h"
+#include "host/trace/bus_match.h"
 #include "host/trace/messages.h"
-
-/* Its times are the sender's. */
-struct bus_transfer {
-    uint32_t bus, sender;
-    uint32_t receiver;  /* NET_NONE if it cannot be told */
-    int64_t ready;      /* from then, it waited only for the line */
-    int64_t start, end; /* it held the line */
-};
-
-typedef ARRAY(struct bus_transfer) bus_transfer_list;
 
 struct bus_transfers {
     bus_transfer_list sent, received; /* the same; by that end, then bus, then time */
@@ -29,11 +19,6 @@ void bus_transfers_free(struct bus_transfers *transfers);
 /* The node's first send or receive on that bus that ends after `time`, or NULL. */
 const struct bus_transfer *bus_transfer_after(const struct bus_transfers *transfers, uint32_t node,
                                               bool is_receive, uint32_t bus, int64_t time);
-
-static inline int64_t bus_transfer_middle(const struct bus_transfer *transfer)
-{
-    return transfer->start + (transfer->end - transfer->start) / 2;
-}
 
 /* The transfers of all buses, cut to a window, in order of their middles. All zero, it has none. */
 struct bus_cursor {

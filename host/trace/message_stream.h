@@ -3,7 +3,7 @@
 #define HOST_TRACE_MESSAGE_STREAM_H
 
 #include "base/hash.h"
-#include "host/trace/messages.h"
+#include "host/trace/message.h"
 #include "host/trace/time_queue.h"
 
 /* A `most_lone` that only a log with many lost or unanswered calls comes near. */

@@ -3,7 +3,7 @@
 #define HOST_ANALYSIS_MESSAGES_CHANNELS_H
 
 #include "base/hash.h"
-#include "host/trace/messages.h"
+#include "host/trace/message.h"
 
 /* The bytes at one end of a channel. Doubles cannot overflow, and are exact up to 8 PB. */
 struct flow {

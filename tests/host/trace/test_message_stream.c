@@ -1,6 +1,7 @@
 #include "tests/support/test.h"
 
 #include "host/trace/message_stream.h"
+#include "host/trace/messages.h"
 #include "tests/support/trace_builder.h"
 
 enum { END = 100000 };
