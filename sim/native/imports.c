@@ -99,6 +99,8 @@ static bool bind_relocations(struct binding binding, const struct link_map *obje
         memcpy(&address, slot, sizeof address); /* it may lie in a packed struct */
         if (binding.imports && strcmp(name, "vpmt_spawn") == 0)
             binding.imports->spawns = true;
+        if (binding.imports && strcmp(name, "vpmt_alt") == 0)
+            binding.imports->chooses = true;
         if (binding.tables != for_libc && !is_library_function(symbol, name, address))
             continue;
         if (!bind_slot(binding, name, &address))

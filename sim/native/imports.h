@@ -15,7 +15,8 @@ struct import {
 struct imports {
     struct names names;
     ARRAY(struct import) list;
-    bool spawns; /* it calls vpmt_spawn() */
+    bool spawns;  /* it calls vpmt_spawn() */
+    bool chooses; /* it calls vpmt_alt() */
 };
 
 /* For all its images, and for the libraries that came with it. Free them even after a failure. */

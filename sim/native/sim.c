@@ -143,7 +143,9 @@ static bool open_node(struct sim *sim, uint32_t id)
         return false;
     /* A program that cannot spawn leaves the room for tasks to its logs. */
     board_catch_up(node->board, sim->network.engine.now);
-    vpmt_tasks_open(node->board->monitor, declaration->build->imports.spawns ? 0 : 1);
+    const struct imports *imports = &declaration->build->imports;
+    vpmt_tasks_open(node->board->monitor,
+                    imports->spawns ? 0 : 1 | (imports->chooses ? VPMT_WITH_RING : 0));
     node->config = (struct vpmt_node_config){
         .main = run_program,
         .name = net->nodes.items[id].name,

@@ -65,12 +65,7 @@ int vpmt_prepare_tasks(vpmt_monitor *monitor)
     if (!monitor->task_limit) {
         begin_ring(monitor, tasks);
     } else if (tasks->head >= tasks->layout.end) {
-        tasks->laps++;
-        tasks->marker = 0;
-        vpmt_fence();
-        tasks->head = monitor->config.options & VPMT_MODE_STOP
-                          ? tasks->layout.end - VPMT_SCRATCH_BYTES
-                          : tasks->layout.start;
+        vpmt_wrap_tasks(monitor, tasks);
     }
     return 1;
 }

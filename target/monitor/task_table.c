@@ -13,6 +13,12 @@ static uint32_t usual_count(uint32_t size)
     return few < many ? few : many;
 }
 
+/* About an eighth of the region. */
+static uint32_t ring_share(uint32_t size)
+{
+    return (size - 2048) / 32 * 4;
+}
+
 /* A single task has nothing to switch with, and nobody to share an object with. */
 static void plan(struct vpmt_task_layout *layout, uint32_t section, uint32_t count, uint32_t size)
 {
@@ -22,7 +28,13 @@ static void plan(struct vpmt_task_layout *layout, uint32_t section, uint32_t cou
     layout->object_count = count > 1 ? count : 0;
     layout->object_bytes = (uint32_t)sizeof(struct vpmt_object) + (count / 32 + 1) * 8;
     layout->start = layout->objects + layout->object_count * layout->object_bytes;
-    layout->end = layout->start + LEAST_RING_BYTES + (count > 1 ? (size - 2048) / 32 * 4 : 0);
+    layout->end = layout->start + LEAST_RING_BYTES + (count > 1 ? ring_share(size) : 0);
+}
+
+/* Records come first. The ring then grows into what room is left, by up to `more` bytes. */
+static void grow_ring(struct vpmt_task_layout *layout, uint32_t limit, uint32_t more)
+{
+    layout->end += (more < limit - layout->end ? more : limit - layout->end) & ~3U;
     layout->seal = vpmt_sum_of(layout, sizeof *layout / 4 - 1);
 }
 
@@ -42,16 +54,19 @@ static void lay_out(vpmt_monitor *monitor, uint32_t count)
         logs_need += VPMT_LEAST_LOG_BYTES;
     }
     const uint32_t spare = size > logs_need ? size - logs_need : 0;
+    const uint32_t room = spare < size / 2 ? spare : size / 2, wants_ring = count & VPMT_WITH_RING;
+    count &= ~VPMT_WITH_RING;
     count = count ? count : usual_count(size);
     count = count < VPMT_MOST_TASKS ? count : VPMT_MOST_TASKS;
     struct vpmt_task_layout layout;
     for (; count > 0; count--) {
         plan(&layout, section, count, size);
-        if (spare > 0 && layout.end - section <= (spare < size / 2 ? spare : size / 2))
+        if (spare > 0 && layout.end - section <= room)
             break;
     }
     if (count == 0)
         return;
+    grow_ring(&layout, section + room, count > 1 || wants_ring ? ring_share(size) : 0);
     monitor->more_bytes = layout.end - section;
     vpmt_monitor_rearm(monitor);
     struct vpmt_tasks *tasks = vpmt_draft(monitor, section);
@@ -60,7 +75,7 @@ static void lay_out(vpmt_monitor *monitor, uint32_t count)
     vpmt_copy_words(&tasks->layout, &layout, sizeof layout / 4);
     tasks->count = 1;
     tasks->salt = ~monitor->run;
-    vpmt_record(tasks, VPMT_OTHER_TASKS)->flags = VPMT_TASK_IN_USE;
+    vpmt_record(tasks, VPMT_OTHER_TASKS)->flags = VPMT_TASK_IN_USE | VPMT_TASK_HAS_EVENTS;
     vpmt_fence();
     monitor->directory[VPMT_SECTION_TASKS] = section;
     vpmt_prepare_tasks(monitor);
@@ -174,7 +189,7 @@ static void begin_life(vpmt_monitor *monitor, struct vpmt_task *task, uint32_t p
         task->stamp = vpmt_port_clock(monitor);
         task->since = task->progress = vpmt_wide_of(vpmt_time_at(monitor, task->stamp));
         task->flags = VPMT_TASK_IN_USE;
-        task->tries = task->last_wait = 0;
+        task->tries = task->last_wait = task->owed[1] = 0;
         task->lanes_open = vpmt_wide_of(0);
         task->lives++;
         task->state = task->kind == VPMT_TASK_JOB ? VPMT_TASK_UNKNOWN : VPMT_TASK_READY;

@@ -107,6 +107,9 @@ void vpmt_task_block(vpmt_monitor *monitor, uint32_t task, const struct vpmt_tas
     if (number)
         store_wait(monitor, vpmt_record(tasks, number), wait);
     vpmt_port_unlock(saved);
+    if (number && number == vpmt_caller(tasks) && vpmt_record(tasks, number)->owed[1] &&
+        !(wait->flags & VPMT_WAIT_TIMER) && !is_sleep(&vpmt_record(tasks, number)->wait))
+        vpmt_note_endless_wait(monitor, vpmt_record(tasks, number));
     if (tasks && wait->objects)
         await_objects(monitor, tasks, number, wait);
 }
@@ -131,6 +134,9 @@ void vpmt_task_wake(vpmt_monitor *monitor, uint32_t task, uint32_t waker, uint32
 {
     if (!monitor)
         return;
+    const int is_timer = (waker & VPMT_AS_TIMER) != 0;
+    waker &= ~VPMT_AS_TIMER;
+    VPMT_HOLD(waker);
     const uint32_t saved = vpmt_port_lock();
     struct vpmt_tasks *tasks = vpmt_live_tasks(monitor);
     const uint32_t number = tasks ? vpmt_task_number(tasks, task) : VPMT_OTHER_TASKS;
@@ -138,6 +144,11 @@ void vpmt_task_wake(vpmt_monitor *monitor, uint32_t task, uint32_t waker, uint32
     if (record && (record->state == VPMT_TASK_BLOCKED || record->state == VPMT_TASK_UNKNOWN)) {
         record->waker = (uint8_t)vpmt_task_number(tasks, waker);
         end_wait(record, vpmt_time_at(monitor, vpmt_port_clock(monitor)), late);
+        vpmt_port_unlock(saved);
+        /* The runtime knows better why a process woke, and a job does not wait. */
+        if (record->kind == VPMT_TASK_THREAD)
+            vpmt_note_wake(monitor, number, record->waker, is_timer, late);
+        return;
     }
     vpmt_port_unlock(saved);
 }
@@ -195,11 +206,18 @@ void vpmt_task_used_by(vpmt_monitor *monitor, uint32_t user, uint32_t object,
     const int is_retried = task->tries && names_object(task->retried.objects, object);
     saved = vpmt_port_lock();
     /* Within a driver, the link's own hook tells. */
-    if (!has_lanes(task->lanes_open) && !monitor->frozen) {
-        succeed(monitor, task, is_retried, is_progress);
-        task->flags |= direction == VPMT_SENT && is_progress ? VPMT_TASK_HAS_ASKED : 0;
+    if (has_lanes(task->lanes_open) || monitor->frozen) {
+        vpmt_port_unlock(saved);
+        return;
     }
+    succeed(monitor, task, is_retried, is_progress);
+    task->flags |= direction == VPMT_SENT && is_progress ? VPMT_TASK_HAS_ASKED : 0;
     vpmt_port_unlock(saved);
+    const int ends_poll = task->owed[1] && vpmt_note_success(task, is_retried);
+    /* A process uses nothing but channels, even where they have no record. */
+    if (task->kind != VPMT_TASK_INTERRUPT && task->kind != VPMT_TASK_PROCESS &&
+        (!record || record->kind != VPMT_OBJECT_CHANNEL))
+        vpmt_note_use(monitor, number, object, direction, ends_poll);
 }
 
 void vpmt_task_used(vpmt_monitor *monitor, uint32_t object, enum vpmt_direction direction)
@@ -217,13 +235,17 @@ void vpmt_task_transferred(vpmt_monitor *monitor, vpmt_lanes lanes)
     const struct vpmt_wide wide = vpmt_wide_lanes(lanes);
     const uint32_t saved = vpmt_port_lock();
     struct vpmt_tasks *tasks = vpmt_live_tasks(monitor);
-    if (tasks) {
-        struct vpmt_task *task = vpmt_record(tasks, vpmt_caller(tasks));
-        add_lanes(&task->lanes_used, wide);
-        succeed(monitor, task, task->tries && share_lanes(task->retried.lanes, wide), 1);
-        task->flags |= (wide.low | wide.high) & OUTPUTS ? VPMT_TASK_HAS_ASKED : 0;
+    if (!tasks) {
+        vpmt_port_unlock(saved);
+        return;
     }
+    struct vpmt_task *task = vpmt_record(tasks, vpmt_caller(tasks));
+    add_lanes(&task->lanes_used, wide);
+    succeed(monitor, task, task->tries && share_lanes(task->retried.lanes, wide), 1);
+    task->flags |= (wide.low | wide.high) & OUTPUTS ? VPMT_TASK_HAS_ASKED : 0;
     vpmt_port_unlock(saved);
+    if (task->owed[1])
+        vpmt_note_success(task, task->tries == 0);
 }
 
 static inline void add_try(struct vpmt_task *task)
@@ -255,8 +277,12 @@ void vpmt_task_timed_out(vpmt_monitor *monitor)
         struct vpmt_task *task = vpmt_record(tasks, tasks->current);
         if (tasks->watched == tasks->current)
             tasks->watched = 0;
-        if (!is_sleep(&task->wait))
+        if (!is_sleep(&task->wait)) {
             add_try(task);
+            vpmt_port_unlock(saved);
+            vpmt_note_timeout(monitor, task);
+            return;
+        }
     }
     vpmt_port_unlock(saved);
 }

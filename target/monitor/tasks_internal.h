@@ -94,6 +94,17 @@ static inline struct vpmt_tasks *vpmt_live_tasks(vpmt_monitor *monitor)
     return 0;
 }
 
+/* The head is at the ring's end. Returns where it goes on. */
+static inline uint32_t vpmt_wrap_tasks(vpmt_monitor *monitor, struct vpmt_tasks *tasks)
+{
+    tasks->laps++;
+    tasks->marker = 0;
+    vpmt_fence();
+    return tasks->head = monitor->config.options & VPMT_MODE_STOP
+                             ? tasks->layout.end - VPMT_SCRATCH_BYTES
+                             : tasks->layout.start;
+}
+
 /* The ring must have room. */
 static inline void vpmt_store_task_word(vpmt_monitor *monitor, struct vpmt_tasks *tasks,
                                         uint32_t task, uint32_t clock)
@@ -109,5 +120,16 @@ static inline void vpmt_store_task_word(vpmt_monitor *monitor, struct vpmt_tasks
 /* A task has blocked on a lock; the watched task has got one. These two need no lock. */
 void vpmt_watch_for_inversion(struct vpmt_tasks *tasks, uint32_t waiter, uint32_t holder);
 void vpmt_judge_inversion(struct vpmt_tasks *tasks, uint32_t object);
+
+/* These log whatever event follows from what a task has just done. They need no lock. */
+void vpmt_note_wake(vpmt_monitor *monitor, uint32_t number, uint32_t waker, int is_timer,
+                    uint32_t late);
+void vpmt_note_timeout(vpmt_monitor *monitor, struct vpmt_task *task);
+void vpmt_note_endless_wait(vpmt_monitor *monitor, struct vpmt_task *task);
+void vpmt_note_use(vpmt_monitor *monitor, uint32_t number, uint32_t object,
+                   enum vpmt_direction direction, int ends_poll);
+
+/* Returns whether that ends a poll. Needs no lock. */
+int vpmt_note_success(struct vpmt_task *task, int is_retried);
 
 #endif

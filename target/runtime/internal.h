@@ -39,6 +39,10 @@ void vpmt_log_wake(struct vpmt_runtime *runtime, struct vpmt_process *process, u
                    uint64_t late_us);
 void vpmt_log_use(struct vpmt_runtime *runtime, int link, enum vpmt_direction direction);
 
+/* An event of the present process. One that is due became so `late_us` ago. */
+void vpmt_log_event(struct vpmt_runtime *runtime, uint32_t kind, uint32_t subject,
+                    uint64_t late_us);
+
 /* As the node goes idle: the waits that the monitor does not have yet. */
 void vpmt_log_other_waits(struct vpmt_runtime *runtime);
 

@@ -114,7 +114,9 @@ void vpmt_spawn(void (*process)(void *argument), void *argument)
     struct vpmt_runtime *runtime = VPMT_ENTER();
     if (!process)
         vpmt_end(runtime, "vpmt_spawn: the function is NULL");
-    assign(runtime, find_spare(runtime), process, argument);
+    struct vpmt_process *child = find_spare(runtime);
+    assign(runtime, child, process, argument);
+    vpmt_log_event(runtime, VPMT_TASK_EVENT_WOKE, child->task, 0);
 }
 
 void vpmt_yield(void)

@@ -75,24 +75,22 @@ static uint64_t go_idle(struct vpmt_runtime *runtime)
 }
 
 /* Nothing has told of a timer that has run out, and a port need not tell of input. */
-static void log_readiness(struct vpmt_runtime *runtime, struct vpmt_process *process)
-{
-    const int has_timer =
-        process->state == VPMT_PROCESS_CHOOSING && process->deadline != VPMT_NEVER;
-    const uint64_t now = has_timer ? vpmt_port_time(runtime) : 0;
-    vpmt_log_wake(runtime, process, VPMT_OTHER_TASKS,
-                  now > process->deadline && has_timer ? now - process->deadline : 0);
-}
-
 static void log_turn(struct vpmt_runtime *runtime, struct vpmt_process *next)
 {
     vpmt_monitor *monitor = runtime->monitor;
+    const int has_timer = next->state == VPMT_PROCESS_CHOOSING && next->deadline != VPMT_NEVER;
+    const uint64_t now = has_timer ? vpmt_port_time(runtime) : 0;
+    const uint64_t late = has_timer && now > next->deadline ? now - next->deadline : 0;
     if (next->is_blocked)
-        log_readiness(runtime, next);
+        vpmt_log_wake(runtime, next, VPMT_OTHER_TASKS, late);
     if (runtime->knows_woke_at && !runtime->is_running)
         vpmt_task_woke(monitor, next->task, runtime->woke_at);
     else
         vpmt_task_switch(monitor, next->task);
+    /* After the switch, the event's time fits in its word. */
+    if (has_timer && next->has_timeout && runtime->is_running && next != runtime->current &&
+        choose(runtime, next) == VPMT_TIMEOUT)
+        vpmt_log_event(runtime, VPMT_TASK_EVENT_DUE, next->task, late);
     if (monitor->wait_count)
         vpmt_monitor_clear_waits(monitor);
 }
@@ -124,14 +122,18 @@ int vpmt_await(struct vpmt_runtime *runtime, const int *links, size_t count, uin
     self->choices = links;
     self->choice_count = count;
     self->deadline = timeout_us == VPMT_FOREVER ? VPMT_NEVER : vpmt_port_time(runtime) + timeout_us;
+    self->has_timeout = timeout_us > 0;
     vpmt_block(runtime, VPMT_PROCESS_CHOOSING);
     self->state = VPMT_PROCESS_READY;
     const int choice = choose(runtime, self);
     if (choice != VPMT_TIMEOUT && vpmt_is_link(links[choice]))
         runtime->links[links[choice]].turn = ++runtime->turn;
-    if (choice != VPMT_TIMEOUT)
+    if (choice != VPMT_TIMEOUT) {
         vpmt_log_use(runtime, links[choice], VPMT_RECEIVED);
-    else if (count > 0)
+        vpmt_log_event(runtime, VPMT_TASK_EVENT_CHOSE + (uint32_t)(count - 1) % VPMT_TASK_CHOICES,
+                       vpmt_is_link(links[choice]) ? (uint32_t)links[choice] : VPMT_MOST_LINKS, 0);
+    } else if (count > 0) {
         vpmt_task_timed_out(runtime->monitor);
+    }
     return choice;
 }

@@ -107,6 +107,8 @@ static void start_on_channel(struct vpmt_runtime *runtime, struct vpmt_process *
         receiver->source = sender;
         receiver->source_channel = self->link;
     }
+    if (sender && receiver && sender->left && receiver->left)
+        vpmt_log_event(runtime, VPMT_TASK_EVENT_MET, (sender == self ? receiver : sender)->task, 0);
     for (; sender && receiver && sender->left && receiver->left; sender->left--, receiver->left--)
         *receiver->data++ = *sender->data++;
     if (sender && !sender->left)
@@ -130,6 +132,7 @@ static void release(struct vpmt_runtime *runtime, struct vpmt_process *self)
             vpmt_log_wait(runtime, other);
         } else {
             other->state = VPMT_PROCESS_TRANSFERRING;
+            vpmt_log_event(runtime, VPMT_TASK_EVENT_WOKE, other->task, 0);
             vpmt_log_wake(runtime, other, self->task, 0);
         }
         is_passed = 1;

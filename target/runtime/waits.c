@@ -60,17 +60,27 @@ void vpmt_log_wait(struct vpmt_runtime *runtime, struct vpmt_process *process)
     process->is_blocked = 1;
 }
 
+static uint32_t ticks_of(const struct vpmt_runtime *runtime, uint64_t us)
+{
+    const uint64_t ticks =
+        (us < UINT32_MAX ? us : UINT32_MAX) * runtime->monitor->config.clock_hz / 1000000;
+    return ticks < INT32_MAX ? (uint32_t)ticks : INT32_MAX;
+}
+
 void vpmt_log_wake(struct vpmt_runtime *runtime, struct vpmt_process *process, uint32_t waker,
                    uint64_t late_us)
 {
     if (!process->is_blocked)
         return;
-    const uint32_t hz = runtime->monitor->config.clock_hz;
-    const uint64_t late =
-        late_us ? (late_us < UINT32_MAX ? late_us : UINT32_MAX) * hz / 1000000 : 0;
     process->is_blocked = 0;
     vpmt_task_wake(runtime->monitor, process->task, waker,
-                   late < INT32_MAX ? (uint32_t)late : INT32_MAX);
+                   late_us ? ticks_of(runtime, late_us) : 0);
+}
+
+void vpmt_log_event(struct vpmt_runtime *runtime, uint32_t kind, uint32_t subject, uint64_t late_us)
+{
+    if (runtime->monitor)
+        vpmt_task_event(runtime->monitor, kind, subject, late_us ? ticks_of(runtime, late_us) : 0);
 }
 
 void vpmt_log_use(struct vpmt_runtime *runtime, int link, enum vpmt_direction direction)

@@ -2,6 +2,9 @@
 
 #include "tests/support/task_text.h"
 
+#include "tests/support/task_event_text.h"
+
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -79,4 +82,23 @@ struct run_task task_named(const struct fake_node *node, const char *name)
     task.name = name;
     trace_close(trace);
     return task;
+}
+
+const char *task_events_of(const struct fake_node *node)
+{
+    struct trace *trace = fake_node_collect(node, NULL);
+    char *text = (char *)task_events_text(trace, 0, false);
+    trace_close(trace);
+    /* An object's number depends on its address. */
+    char *end = text;
+    for (const char *next = text; *next;) {
+        const bool is_object =
+            end - text >= 5 && isdigit((unsigned char)*next) &&
+            (strncmp(end - 5, "gave ", 5) == 0 || strncmp(end - 5, "took ", 5) == 0);
+        const size_t length = is_object ? strspn(next, "0123456789") : 1;
+        *end++ = *(is_object ? "#" : next);
+        next += length;
+    }
+    *end = '\0';
+    return text;
 }

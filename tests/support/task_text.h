@@ -15,4 +15,7 @@ const struct run_task *task_in_run(const struct run *run, const char *name);
 /* The task must be there. Its name is not kept. */
 struct run_task task_named(const struct fake_node *node, const char *name);
 
+/* As from task_events_text(), with no times, and with "#" for any object. */
+const char *task_events_of(const struct fake_node *node);
+
 #endif

@@ -75,7 +75,8 @@ TEST(an_interrupt_between_stamp_and_store_is_not_taken_for_a_wrap)
     assert_int_equal(trace_run(trace)->duration, ROUNDS * (WORK_US + 4 * HANDLER_US) * NS_PER_US);
     assert_int_equal(trace_usage(trace, 0, 0, INT64_MAX).busy,
                      ROUNDS * (WORK_US + 3 * HANDLER_US) * NS_PER_US);
-    assert_int_equal(links.busy[LANE_INPUT(1)], ROUNDS * 4 * HANDLER_US * NS_PER_US);
+    /* Three calls in four begin as the last one ends, and so are kept 1 ns from it. */
+    assert_int_equal(links.busy[LANE_INPUT(1)], ROUNDS * (4 * HANDLER_US * NS_PER_US - 3));
     trace_close(trace);
 }
 

@@ -147,8 +147,9 @@ TEST(continuing_logs_on_after_each_reset)
         assert_int_equal(only_node(trace)->resets, resets);
         assert_int_equal(only_node(trace)->clock_error, RUN_UNKNOWN);
         assert_int_equal(trace_usage(trace, 0, 0, INT64_MAX).busy, boots * 300 * NS_PER_US);
+        /* The call that begins as the run ends takes the last 1 ns. */
         assert_int_equal(trace_link_usage(trace, 0, TRACK_LINKS, 0, INT64_MAX).busy[0],
-                         boots * 700 * NS_PER_US);
+                         boots * 700 * NS_PER_US - 1);
         trace_close(trace);
         fake_node_free(node);
     }

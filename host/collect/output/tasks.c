@@ -62,27 +62,50 @@ void tasks_describe(struct run *run, uint32_t node, const struct decoded_node *d
 struct word_reader {
     const uint8_t *ring;
     uint32_t at, left, size;
-    uint64_t time;
+    uint64_t time; /* that the switches and markers add up to */
     uint32_t task; /* from then on; VPMT_TASK_MARKER before the first switch */
 };
 
-/* Moves to the next switch. At the end, `time` includes any markers that came last. */
+static uint32_t number_in(uint32_t word)
+{
+    return word % (1U << VPMT_TASK_BITS);
+}
+
+static bool is_switch(uint32_t word)
+{
+    return number_in(word) < VPMT_TASK_MORE_TICKS;
+}
+
+/* There must be one left. */
+static uint32_t next_word(struct word_reader *reader)
+{
+    const uint32_t word = *(const uint32_t *)(reader->ring + reader->at);
+    const uint32_t clock = word >> VPMT_TASK_BITS;
+    reader->at = reader->at + 4 < reader->size ? reader->at + 4 : 0;
+    reader->left -= 4;
+    if (is_switch(word)) {
+        reader->time += (clock - reader->time) % WORD_WRAP;
+        reader->task = number_in(word);
+    } else if (number_in(word) == VPMT_TASK_MARKER) {
+        reader->time += (uint64_t)clock << VPMT_LINK_STEP_BITS;
+    }
+    return word;
+}
+
+/* Moves to the next switch to another task. At the end, `time` includes the words that came last.
+ */
 static bool next_switch(struct word_reader *reader)
 {
-    while (reader->left > 0) {
-        const uint32_t word = *(const uint32_t *)(reader->ring + reader->at);
-        const uint32_t task = word % (1U << VPMT_TASK_BITS), clock = word >> VPMT_TASK_BITS;
-        reader->at = (reader->at + 4) % reader->size;
-        reader->left -= 4;
-        const bool is_switch = task != VPMT_TASK_MARKER;
-        reader->time +=
-            is_switch ? (clock - reader->time) % WORD_WRAP : (uint64_t)clock << VPMT_LINK_STEP_BITS;
-        if (is_switch) {
-            reader->task = task;
-            return true;
-        }
-    }
-    return false;
+    const uint32_t before = reader->task;
+    while (reader->left > 0 && reader->task == before)
+        next_word(reader);
+    return reader->task != before;
+}
+
+/* Its index in the node. */
+static uint32_t task_of(const struct decoded_node *decoded, uint32_t number)
+{
+    return number ? number - 1 : decoded->tasks.count - 1;
 }
 
 /* By how much the words' times are early, if they are to end where the monitor says that they do.
@@ -103,7 +126,7 @@ static void write_turns(struct trace_writer *writer, uint32_t node,
 {
     for (bool has_more = next_switch(&reader); has_more;) {
         const uint64_t start = MAX(reader.time, from);
-        const uint32_t task = reader.task ? reader.task - 1 : decoded->tasks.count - 1;
+        const uint32_t task = task_of(decoded, reader.task);
         has_more = next_switch(&reader);
         const bool is_last = !has_more && is_open;
         const uint64_t stop = is_last ? to : MIN(reader.time, to);
@@ -113,11 +136,85 @@ static void write_turns(struct trace_writer *writer, uint32_t node,
     }
 }
 
-void tasks_write_turns(struct trace_writer *writer, uint32_t node,
-                       const struct decoded_node *decoded)
+/* `late` is in ticks. */
+static struct task_event decode_event(const struct decoded_node *decoded, uint32_t word,
+                                      uint32_t current, uint64_t ticks, uint32_t late)
+{
+    _Static_assert((int)TASK_TIMED_OUT == VPMT_TASK_EVENT_TIMED_OUT &&
+                       TASK_CHOSE_LOCAL == VPMT_MOST_LINKS,
+                   "the monitor's kinds are the run's, up to there");
+    const uint32_t kind = (word % (1U << VPMT_TASK_SUBJECT_SHIFT)) >> VPMT_TASK_BITS;
+    struct task_event event = {decoded_time(decoded, ticks), kind, task_of(decoded, current),
+                               .subject = (uint8_t)(word >> VPMT_TASK_SUBJECT_SHIFT)};
+    if (kind <= VPMT_TASK_EVENT_SUPPLIED) {
+        event.subject = task_of(decoded, event.subject);
+    } else if (kind == VPMT_TASK_EVENT_DUE) {
+        event.task = task_of(decoded, event.subject);
+        event.subject = 0;
+        event.value = late;
+        scale(decoded, &event.value);
+    } else if (kind == VPMT_TASK_EVENT_GAVE_UP) {
+        event.kind = TASK_GAVE_UP;
+    } else if (kind >= VPMT_TASK_EVENT_CHOSE) {
+        event.kind = TASK_CHOSE;
+        event.value = 1 + kind - VPMT_TASK_EVENT_CHOSE;
+    }
+    return event;
+}
+
+/* The reader is at a switch. */
+static void write_events(struct trace_writer *writer, uint32_t node,
+                         const struct decoded_node *decoded, struct word_reader reader)
+{
+    uint64_t more_ticks = 0;
+    uint32_t late = 0;
+    while (reader.left > 0) {
+        const uint32_t word = next_word(&reader), number = number_in(word);
+        if (number == VPMT_TASK_EVENT) {
+            const uint64_t ticks =
+                reader.time + more_ticks + (word >> (32 - VPMT_TASK_EVENT_CLOCK_BITS));
+            const struct task_event event = decode_event(decoded, word, reader.task, ticks, late);
+            trace_write_task_event(writer, node, &event);
+        }
+        late = number == VPMT_TASK_LATE ? vpmt_unpack_late(word >> VPMT_TASK_BITS) : 0;
+        if (number == VPMT_TASK_MORE_TICKS)
+            more_ticks = (uint64_t)(word >> VPMT_TASK_BITS) << VPMT_TASK_EVENT_CLOCK_BITS;
+        else if (number != VPMT_TASK_LATE)
+            more_ticks = 0;
+    }
+}
+
+/* Those from `from` to `to`. Where words are lost, so may be some events of the tick at that end.
+ */
+static void write_known_events(struct trace_writer *writer, uint32_t node,
+                               const struct decoded_node *decoded, struct word_reader reader,
+                               bool has_wrapped, uint64_t from, uint64_t to, bool is_open)
+{
+    const uint32_t size = reader.left;
+    if (!next_switch(&reader))
+        return;
+    const bool has_first = !has_wrapped && reader.left + 4 == size && from == 0;
+    /* No task did anything before its program began. */
+    const bool has_all =
+        has_first && decoded->reset_count == 0 &&
+        (reader.time < decoded->started || decoded->config.options & VPMT_SIMULATED);
+    const int64_t start = has_all ? 0 : decoded_time(decoded, MAX(reader.time, from)) + !has_first;
+    struct word_reader last = reader;
+    while (!is_open && next_switch(&last))
+        continue;
+    const bool has_ended = decoded_has_stopped(decoded) && !decoded->halted_late;
+    const int64_t end = !is_open    ? decoded_time(decoded, MIN(last.time, to)) - 1
+                        : has_ended ? INT64_MAX
+                                    : decoded_time(decoded, to);
+    trace_write_task_events_known(writer, node, start, end);
+    write_events(writer, node, decoded, reader);
+}
+
+void tasks_write_ring(struct trace_writer *writer, uint32_t node,
+                      const struct decoded_node *decoded)
 {
     struct region_tasks stored;
-    if (decoded->tasks.count < 2 || !region_read_tasks(decoded->region, &stored, &(uint32_t){0}))
+    if (decoded->tasks.count == 0 || !region_read_tasks(decoded->region, &stored, &(uint32_t){0}))
         return;
     const struct vpmt_tasks *head = &stored.head;
     const bool is_full = head->laps && decoded->config.options & VPMT_MODE_STOP;
@@ -136,9 +233,17 @@ void tasks_write_turns(struct trace_writer *writer, uint32_t node,
     const int64_t shift = is_full ? 0 : find_shift(reader, head, end);
     const struct slips slips =
         shift != 0 || head->laps ? decoded->summary.gaps.task_slips : (struct slips){0};
-    if (slips.from && !has_wrapped && !decoded->region->is_torn)
+    const bool has_turns = decoded->tasks.count > 1;
+    const bool has_events = stored.records[VPMT_OTHER_TASKS].flags & VPMT_TASK_HAS_EVENTS;
+    const bool has_early_part = slips.from && !has_wrapped && !decoded->region->is_torn;
+    const bool has_late_part = !is_full || !slips.to;
+    if (has_turns && has_early_part)
         write_turns(writer, node, decoded, reader, 0, slips.from, false);
+    if (has_events && has_early_part && (!has_late_part || slips.to >= end))
+        write_known_events(writer, node, decoded, reader, false, 0, slips.from, false);
     reader.time += (uint64_t)shift;
-    if (!is_full || !slips.to)
+    if (has_turns && has_late_part)
         write_turns(writer, node, decoded, reader, slips.to, end, !is_full);
+    if (has_events && has_late_part && slips.to < MAX(end, 1))
+        write_known_events(writer, node, decoded, reader, has_wrapped, slips.to, end, !is_full);
 }

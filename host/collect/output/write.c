@@ -43,7 +43,7 @@ static bool write_batch(struct writing *writing, uint32_t first, uint32_t count)
         const struct decoded_node *decoded = &writing->table->nodes.items[node];
         ok = decoded->boot_count == 0 || write_events(writing, node);
         if (decoded->boot_count > 0)
-            tasks_write_turns(writing->writer, node, decoded);
+            tasks_write_ring(writing->writer, node, decoded);
         trace_writer_end_node(writing->writer, node);
         if (decoded->region)
             region_set_aside(decoded->region);

@@ -12,6 +12,32 @@
 #define VPMT_TASK_BITS 8
 #define VPMT_TASK_MARKER 0xFFU
 
+/* With this number, it is an event of the current task: from bit 8, its kind, its subject, and the
+ * ticks since the time that the switches and markers add up to. */
+#define VPMT_TASK_EVENT 0xFEU
+#define VPMT_TASK_SUBJECT_SHIFT 12
+#define VPMT_TASK_EVENT_CLOCK_BITS 12
+
+/* Words that may come just before an event's: how late it is, and the rest of its ticks. */
+#define VPMT_TASK_LATE 0xFDU
+#define VPMT_TASK_MORE_TICKS 0xFCU
+
+enum vpmt_task_event_kind {
+    VPMT_TASK_EVENT_WOKE,      /* it made task `subject`, or woke it in a way that is none below */
+    VPMT_TASK_EVENT_MET,       /* that task, which was waiting on the same unbuffered channel */
+    VPMT_TASK_EVENT_SUPPLIED,  /* it woke that task, which was waiting to take from an object */
+    VPMT_TASK_EVENT_GAVE,      /* to object `subject` */
+    VPMT_TASK_EVENT_TOOK,      /* from it */
+    VPMT_TASK_EVENT_DUE,       /* a timer or an interrupt woke task `subject`, while another ran */
+    VPMT_TASK_EVENT_TIMED_OUT, /* in one of the first two tries of a poll */
+    VPMT_TASK_EVENT_GAVE_UP,   /* it left its poll for a wait with no timer */
+    /* Link `subject`, or with VPMT_MOST_LINKS something on the node. Add 1 less than the number of
+     * things that it chose among, modulo VPMT_TASK_CHOICES. */
+    VPMT_TASK_EVENT_CHOSE
+};
+
+#define VPMT_TASK_CHOICES 8U
+
 enum vpmt_task_kind {
     VPMT_TASK_THREAD,    /* of a kernel. It may wait for work for any length of time */
     VPMT_TASK_INTERRUPT, /* a handler */
@@ -28,10 +54,11 @@ enum vpmt_task_state {
 
 enum vpmt_task_flag {
     VPMT_TASK_SERVER = 1,
-    VPMT_TASK_HAS_ASKED = 2, /* it has sent or given something since it began to retry */
-    VPMT_TASK_IN_USE = 4,    /* it was made since the last reset, and has not ended */
-    VPMT_TASK_TIMED_OUT = 8, /* its latest wait did */
-    VPMT_TASK_POLLS = 16     /* some wait of it has */
+    VPMT_TASK_HAS_ASKED = 2,  /* it has sent or given something since it began to retry */
+    VPMT_TASK_IN_USE = 4,     /* it was made since the last reset, and has not ended */
+    VPMT_TASK_TIMED_OUT = 8,  /* its latest wait did */
+    VPMT_TASK_POLLS = 16,     /* some wait of it has */
+    VPMT_TASK_HAS_EVENTS = 32 /* in record 0: the ring has the events of all tasks */
 };
 
 enum vpmt_object_kind {
@@ -94,7 +121,7 @@ struct vpmt_task {
     struct vpmt_wide retried_since;
 
     /* Of an interrupt: its time that the logs do not show yet, on an idle processor and on a busy
-     * one. For other tasks, the first word is the monitor's own. */
+     * one. For other tasks, both words are the monitor's own. */
     uint32_t owed[2];
 
     char name[40];
@@ -178,6 +205,17 @@ static inline uint32_t vpmt_pack_length(uint64_t ticks)
 static inline uint64_t vpmt_unpack_length(uint32_t packed)
 {
     return packed >> 31 ? (uint64_t)(packed & 0x7FFFFFFFU) << 16 : packed;
+}
+
+/* In 24 bits. Exact below 2^23, and good to 1 part in 32,768 up to 2^31. */
+static inline uint32_t vpmt_pack_late(uint32_t ticks)
+{
+    return ticks >> 23 ? ticks >> 8 | 0x800000U : ticks;
+}
+
+static inline uint32_t vpmt_unpack_late(uint32_t packed)
+{
+    return packed >> 23 ? (packed & 0x7FFFFFU) << 8 : packed;
 }
 
 static inline uint32_t vpmt_task_wait_check(const struct vpmt_task_wait *wait)

@@ -15,6 +15,12 @@ extern "C" {
 /* In place of a task: the interrupt that is being served, or else the task that runs. */
 #define VPMT_CALLER 0x100U
 
+/* Beside a waker: it only runs the kernel's timers, so a wait with a timer has run out. */
+#define VPMT_AS_TIMER 0x200U
+
+/* Beside a count of 1: that task has events, and so needs a ring although it never switches. */
+#define VPMT_WITH_RING 0x80000000U
+
 /* Call it just after vpmt_monitor_open(), before anything else. It makes room for `count` tasks and
  * interrupts, or with 0 for a number that suits the region. It never takes half of the region. */
 void vpmt_tasks_open(vpmt_monitor *monitor, uint32_t count);
@@ -77,6 +83,15 @@ void vpmt_task_timed_out(vpmt_monitor *monitor);
  * vpmt_interrupt_switch(), or in the idle loop. */
 void vpmt_task_used_by(vpmt_monitor *monitor, uint32_t user, uint32_t object,
                        enum vpmt_direction direction);
+
+/* Where a kernel serves a blocked task's call as it wakes it, call this when that task next runs.
+ * It logs the use of which vpmt_task_used_by() told then. */
+void vpmt_task_served(vpmt_monitor *monitor);
+
+/* Logs an event of the task that runs; see enum vpmt_task_event_kind. The other hooks log what they
+ * can tell, which leaves a task that makes another, and how processes wake and choose. A task that
+ * is due became so `late` clock ticks ago. */
+void vpmt_task_event(vpmt_monitor *monitor, uint32_t kind, uint32_t subject, uint32_t late);
 
 /* For drivers, in place of vpmt_monitor_link_begin() and _end(). Whatever the task blocks on
  * between them is a wait for those lanes, and unless that times out, it has transferred on them. */

@@ -67,6 +67,8 @@ static inline int vpmt_freertos_is_named(const char *name, const char *whole, ui
             vpmt_freertos.is_starting = 1;                                                         \
         else                                                                                       \
             VPMT_MAKE_TASK(tcb);                                                                   \
+        if (xSchedulerRunning && (tcb)->uxTaskNumber && !vpmt_freertos.is_idle)                    \
+            vpmt_task_event(vpmt_freertos.monitor, VPMT_TASK_EVENT_WOKE, VPMT_TASK_OF(tcb), 0);    \
         if (configUSE_TIMERS && !xSchedulerRunning)                                                \
             vpmt_freertos.timer_task = VPMT_TASK_OF(tcb);                                          \
         if (tskKERNEL_VERSION_MAJOR * 100 + tskKERNEL_VERSION_MINOR < 1001 &&                      \

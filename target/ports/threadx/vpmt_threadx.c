@@ -110,16 +110,22 @@ static void await(TX_THREAD *thread, enum vpmt_object_kind kind)
     block(thread, own->flags, own->address);
 }
 
+enum { WAS_SERVED = 1, HAS_TIMED_OUT };
+
 /* The kernel has handed the thread what it waited for, unless its status says otherwise. */
 static void wake(TX_THREAD *thread)
 {
     struct vpmt_thread *own = &thread->vpmt_thread;
-    vpmt_task_wake(vpmt_threadx_monitor, task_of(thread), caller(), 0);
-    if (own->object && thread->tx_thread_suspend_status == TX_SUCCESS)
+    const TX_THREAD *waker = calling_thread();
+    const int is_served = own->object && thread->tx_thread_suspend_status == TX_SUCCESS;
+    const int is_timer = waker && is_timer_thread(waker) && !is_served;
+    vpmt_task_wake(vpmt_threadx_monitor, task_of(thread), caller() | (is_timer ? VPMT_AS_TIMER : 0),
+                   0);
+    if (is_served)
         vpmt_task_used_by(vpmt_threadx_monitor, task_of(thread), own->object,
                           own->flags & VPMT_WAIT_TO_GIVE ? VPMT_SENT : VPMT_RECEIVED);
-    else if (own->object)
-        own->has_timed_out = 1;
+    if (own->object)
+        own->outcome = is_served ? WAS_SERVED : HAS_TIMED_OUT;
     own->object = 0;
 }
 
@@ -208,9 +214,11 @@ void _tx_execution_thread_enter(void)
 {
     TX_THREAD *thread = _tx_thread_current_ptr;
     vpmt_task_switch(vpmt_threadx_monitor, task_of(thread));
-    if (thread->vpmt_thread.has_timed_out)
-        vpmt_task_timed_out(vpmt_threadx_monitor);
-    thread->vpmt_thread.has_timed_out = 0;
+    const uint32_t outcome = thread->vpmt_thread.outcome;
+    if (!outcome)
+        return;
+    thread->vpmt_thread.outcome = 0;
+    (outcome == WAS_SERVED ? vpmt_task_served : vpmt_task_timed_out)(vpmt_threadx_monitor);
 }
 
 void _tx_execution_thread_exit(void)

@@ -40,7 +40,7 @@ struct vpmt_thread {
     uint16_t flags;   /* enum vpmt_wait_flag, for that call */
     uint8_t task;     /* 1 more than its number, or 0 until it has one */
     uint8_t object;   /* that it is blocked on, or 0 */
-    uint8_t has_timed_out;
+    uint8_t outcome;  /* of that wait, until the thread runs again; or 0 */
 };
 
 /* Firmware with an extension of its own adds this to it. */

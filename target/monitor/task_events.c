@@ -1,0 +1,142 @@
+/* How tasks depend on each other and on timers, as words among those of their switches. The hooks
+ * call all this after they have unlocked, so that it keeps no interrupt waiting for longer. */
+#include "tasks_internal.h"
+
+/* A task's poll. Only its first tries are logged, or it would flood the ring. */
+enum { NO_POLL, POLL_RESTARTED, POLL_TRIED_ONCE, POLL_TRIED_TWICE, POLL_MASK = 3 };
+
+/* Above that: a use that was made on the task's behalf, and is to be logged once it runs. */
+enum { HANDED = 4, HANDED_GAVE = 8, HANDED_ENDS_POLL = 16, HANDED_OBJECT_SHIFT = 8 };
+
+/* Only the task itself changes this, or whoever wakes it. An interrupt has no such word. */
+static inline uint32_t *state_of(struct vpmt_task *task)
+{
+    return &task->owed[1];
+}
+
+static VPMT_SHARED void append(vpmt_monitor *monitor, struct vpmt_tasks *tasks, uint32_t word)
+{
+    uint32_t head = tasks->head;
+    if (__builtin_expect(head >= tasks->layout.end, 0))
+        head = vpmt_wrap_tasks(monitor, tasks);
+    *vpmt_word(monitor, head) = word;
+    vpmt_fence();
+    tasks->head = head + 4;
+    vpmt_fence();
+}
+
+/* The event's own word comes last, so a reader has either all of it or nothing. */
+void vpmt_task_event(vpmt_monitor *monitor, uint32_t kind, uint32_t subject, uint32_t late)
+{
+    if (!monitor)
+        return;
+    uint32_t word = subject << VPMT_TASK_SUBJECT_SHIFT | kind << VPMT_TASK_BITS | VPMT_TASK_EVENT;
+    uint32_t late_word = late ? vpmt_pack_late(late) << VPMT_TASK_BITS | VPMT_TASK_LATE : 0;
+    struct vpmt_tasks *tasks = vpmt_tasks_of(monitor);
+    VPMT_HOLD(word);
+    VPMT_HOLD(late_word);
+    const uint32_t saved = vpmt_port_lock();
+    if (monitor->task_limit) {
+        const uint32_t clock = vpmt_port_clock(monitor);
+        uint32_t ticks = clock - tasks->logged_at;
+        const uint32_t more = ticks >> VPMT_TASK_EVENT_CLOCK_BITS;
+        /* A switch word serves later events too, but a handler's time could not go before it. */
+        if (more)
+            append(monitor, tasks,
+                   tasks->interrupt ? more << VPMT_TASK_BITS | VPMT_TASK_MORE_TICKS
+                                    : clock << VPMT_TASK_BITS | tasks->current);
+        if (more && !tasks->interrupt) {
+            tasks->logged_at = clock;
+            ticks = 0;
+        }
+        if (late_word)
+            append(monitor, tasks, late_word);
+        append(monitor, tasks, word | ticks << (32 - VPMT_TASK_EVENT_CLOCK_BITS));
+    }
+    vpmt_port_unlock(saved);
+}
+
+static inline int is_running(vpmt_monitor *monitor)
+{
+    return (vpmt_header(monitor)->processor.log.head & VPMT_HEAD_RUNNING) != 0;
+}
+
+void vpmt_note_wake(vpmt_monitor *monitor, uint32_t number, uint32_t waker, int is_timer,
+                    uint32_t late)
+{
+    struct vpmt_tasks *tasks = vpmt_tasks_of(monitor);
+    const struct vpmt_task *task = vpmt_record(tasks, number);
+    const struct vpmt_task_wait *wait = &task->wait;
+    if (number == tasks->current || !is_running(monitor))
+        return;
+    const int has_run_out = wait->flags & VPMT_WAIT_TIMER && (is_timer || !waker);
+    if (waker && !has_run_out && !tasks->interrupt &&
+        vpmt_record(tasks, waker)->kind != VPMT_TASK_INTERRUPT) {
+        const int takes = wait->objects && !(wait->flags & VPMT_WAIT_TO_GIVE);
+        vpmt_task_event(monitor, takes ? VPMT_TASK_EVENT_SUPPLIED : VPMT_TASK_EVENT_WOKE, number,
+                        0);
+    } else if (!vpmt_wide_read(has_run_out ? &task->lanes_open : &wait->lanes)) {
+        vpmt_task_event(monitor, VPMT_TASK_EVENT_DUE, number, late);
+    }
+}
+
+void vpmt_note_timeout(vpmt_monitor *monitor, struct vpmt_task *task)
+{
+    uint32_t *state = state_of(task);
+    if ((*state & POLL_MASK) == POLL_TRIED_TWICE)
+        return;
+    *state += *state & POLL_MASK ? 1 : POLL_TRIED_ONCE;
+    vpmt_task_event(monitor, VPMT_TASK_EVENT_TIMED_OUT, 0, 0);
+}
+
+void vpmt_note_endless_wait(vpmt_monitor *monitor, struct vpmt_task *task)
+{
+    uint32_t *state = state_of(task);
+    if (task->kind == VPMT_TASK_INTERRUPT || (*state & POLL_MASK) < POLL_TRIED_ONCE)
+        return;
+    *state &= ~(uint32_t)POLL_MASK;
+    vpmt_task_event(monitor, VPMT_TASK_EVENT_GAVE_UP, 0, 0);
+}
+
+int vpmt_note_success(struct vpmt_task *task, int is_retried)
+{
+    uint32_t *state = state_of(task);
+    if (task->kind == VPMT_TASK_INTERRUPT || !(*state & POLL_MASK))
+        return 0;
+    *state = (*state & ~(uint32_t)POLL_MASK) | (is_retried ? NO_POLL : POLL_RESTARTED);
+    return is_retried;
+}
+
+static void log_use(vpmt_monitor *monitor, uint32_t use)
+{
+    if (use & HANDED_ENDS_POLL)
+        vpmt_task_event(monitor, VPMT_TASK_EVENT_CHOSE, VPMT_MOST_LINKS, 0);
+    vpmt_task_event(monitor, use & HANDED_GAVE ? VPMT_TASK_EVENT_GAVE : VPMT_TASK_EVENT_TOOK,
+                    use >> HANDED_OBJECT_SHIFT & 0xFF, 0);
+}
+
+void vpmt_note_use(vpmt_monitor *monitor, uint32_t number, uint32_t object,
+                   enum vpmt_direction direction, int ends_poll)
+{
+    struct vpmt_tasks *tasks = vpmt_tasks_of(monitor);
+    struct vpmt_task *task = vpmt_record(tasks, number);
+    const uint32_t use = object << HANDED_OBJECT_SHIFT |
+                         (direction == VPMT_SENT ? HANDED_GAVE : 0U) |
+                         (ends_poll ? HANDED_ENDS_POLL : 0U);
+    if (number == tasks->current && !tasks->interrupt && is_running(monitor))
+        log_use(monitor, use);
+    else
+        *state_of(task) = (*state_of(task) & POLL_MASK) | HANDED | use;
+}
+
+void vpmt_task_served(vpmt_monitor *monitor)
+{
+    if (!monitor || !monitor->task_limit)
+        return;
+    struct vpmt_tasks *tasks = vpmt_tasks_of(monitor);
+    uint32_t *state = state_of(vpmt_record(tasks, tasks->current));
+    const uint32_t use = *state;
+    *state = use & POLL_MASK;
+    if (use & HANDED)
+        log_use(monitor, use);
+}
