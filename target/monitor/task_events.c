@@ -9,9 +9,17 @@ enum { NO_POLL, POLL_RESTARTED, POLL_TRIED_ONCE, POLL_TRIED_TWICE, POLL_MASK = 3
 enum { HANDED = 4, HANDED_GAVE = 8, HANDED_ENDS_POLL = 16, HANDED_OBJECT_SHIFT = 8 };
 
 /* Only the task itself changes this, or whoever wakes it. An interrupt has no such word. */
-static inline uint32_t *state_of(struct vpmt_task *task)
+static inline uint32_t state_of(const struct vpmt_task *task)
 {
-    return &task->owed[1];
+    return task->owed[1];
+}
+
+static void set_state(vpmt_monitor *monitor, struct vpmt_task *task, uint32_t state)
+{
+    const uint32_t saved = vpmt_port_lock();
+    if (monitor->task_limit)
+        task->owed[1] = state;
+    vpmt_port_unlock(saved);
 }
 
 static VPMT_SHARED void append(vpmt_monitor *monitor, struct vpmt_tasks *tasks, uint32_t word)
@@ -70,6 +78,8 @@ void vpmt_note_wake(vpmt_monitor *monitor, uint32_t number, uint32_t waker, int 
     if (number == tasks->current || !is_running(monitor))
         return;
     const int has_run_out = wait->flags & VPMT_WAIT_TIMER && (is_timer || !waker);
+    if (!waker && !has_run_out && !tasks->interrupt) /* as when a kernel starts */
+        return;
     if (waker && !has_run_out && !tasks->interrupt &&
         vpmt_record(tasks, waker)->kind != VPMT_TASK_INTERRUPT) {
         const int takes = wait->objects && !(wait->flags & VPMT_WAIT_TO_GIVE);
@@ -82,28 +92,26 @@ void vpmt_note_wake(vpmt_monitor *monitor, uint32_t number, uint32_t waker, int 
 
 void vpmt_note_timeout(vpmt_monitor *monitor, struct vpmt_task *task)
 {
-    uint32_t *state = state_of(task);
-    if ((*state & POLL_MASK) == POLL_TRIED_TWICE)
+    const uint32_t poll = state_of(task) & POLL_MASK;
+    if (poll == POLL_TRIED_TWICE)
         return;
-    *state += *state & POLL_MASK ? 1 : POLL_TRIED_ONCE;
+    set_state(monitor, task, poll == POLL_TRIED_ONCE ? POLL_TRIED_TWICE : POLL_TRIED_ONCE);
     vpmt_task_event(monitor, VPMT_TASK_EVENT_TIMED_OUT, 0, 0);
 }
 
 void vpmt_note_endless_wait(vpmt_monitor *monitor, struct vpmt_task *task)
 {
-    uint32_t *state = state_of(task);
-    if (task->kind == VPMT_TASK_INTERRUPT || (*state & POLL_MASK) < POLL_TRIED_ONCE)
+    if (task->kind == VPMT_TASK_INTERRUPT || (state_of(task) & POLL_MASK) < POLL_TRIED_ONCE)
         return;
-    *state &= ~(uint32_t)POLL_MASK;
+    set_state(monitor, task, NO_POLL);
     vpmt_task_event(monitor, VPMT_TASK_EVENT_GAVE_UP, 0, 0);
 }
 
-int vpmt_note_success(struct vpmt_task *task, int is_retried)
+int vpmt_note_success(vpmt_monitor *monitor, struct vpmt_task *task, int is_retried)
 {
-    uint32_t *state = state_of(task);
-    if (task->kind == VPMT_TASK_INTERRUPT || !(*state & POLL_MASK))
+    if (task->kind == VPMT_TASK_INTERRUPT || !(state_of(task) & POLL_MASK))
         return 0;
-    *state = (*state & ~(uint32_t)POLL_MASK) | (is_retried ? NO_POLL : POLL_RESTARTED);
+    set_state(monitor, task, is_retried ? NO_POLL : POLL_RESTARTED);
     return is_retried;
 }
 
@@ -126,7 +134,7 @@ void vpmt_note_use(vpmt_monitor *monitor, uint32_t number, uint32_t object,
     if (number == tasks->current && !tasks->interrupt && is_running(monitor))
         log_use(monitor, use);
     else
-        *state_of(task) = (*state_of(task) & POLL_MASK) | HANDED | use;
+        set_state(monitor, task, (state_of(task) & POLL_MASK) | HANDED | use);
 }
 
 void vpmt_task_served(vpmt_monitor *monitor)
@@ -134,9 +142,10 @@ void vpmt_task_served(vpmt_monitor *monitor)
     if (!monitor || !monitor->task_limit)
         return;
     struct vpmt_tasks *tasks = vpmt_tasks_of(monitor);
-    uint32_t *state = state_of(vpmt_record(tasks, tasks->current));
-    const uint32_t use = *state;
-    *state = use & POLL_MASK;
-    if (use & HANDED)
-        log_use(monitor, use);
+    struct vpmt_task *task = vpmt_record(tasks, tasks->current);
+    const uint32_t use = state_of(task);
+    if (!(use & HANDED))
+        return;
+    set_state(monitor, task, use & POLL_MASK);
+    log_use(monitor, use);
 }

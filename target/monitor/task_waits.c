@@ -213,7 +213,7 @@ void vpmt_task_used_by(vpmt_monitor *monitor, uint32_t user, uint32_t object,
     succeed(monitor, task, is_retried, is_progress);
     task->flags |= direction == VPMT_SENT && is_progress ? VPMT_TASK_HAS_ASKED : 0;
     vpmt_port_unlock(saved);
-    const int ends_poll = task->owed[1] && vpmt_note_success(task, is_retried);
+    const int ends_poll = task->owed[1] && vpmt_note_success(monitor, task, is_retried);
     /* A process uses nothing but channels, even where they have no record. */
     if (task->kind != VPMT_TASK_INTERRUPT && task->kind != VPMT_TASK_PROCESS &&
         (!record || record->kind != VPMT_OBJECT_CHANNEL))
@@ -245,7 +245,7 @@ void vpmt_task_transferred(vpmt_monitor *monitor, vpmt_lanes lanes)
     task->flags |= (wide.low | wide.high) & OUTPUTS ? VPMT_TASK_HAS_ASKED : 0;
     vpmt_port_unlock(saved);
     if (task->owed[1])
-        vpmt_note_success(task, task->tries == 0);
+        vpmt_note_success(monitor, task, task->tries == 0);
 }
 
 static inline void add_try(struct vpmt_task *task)

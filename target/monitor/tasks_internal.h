@@ -130,6 +130,6 @@ void vpmt_note_use(vpmt_monitor *monitor, uint32_t number, uint32_t object,
                    enum vpmt_direction direction, int ends_poll);
 
 /* Returns whether that ends a poll. Needs no lock. */
-int vpmt_note_success(struct vpmt_task *task, int is_retried);
+int vpmt_note_success(vpmt_monitor *monitor, struct vpmt_task *task, int is_retried);
 
 #endif

@@ -2,7 +2,7 @@
  * file in tests/kernels/ has one run's regions of 16 KB. A planted fault begins just after 1 s. */
 #include "tests/support/test.h"
 
-#include "host/trace/trace.h"
+#include "host/trace/task_events.h"
 #include "tests/support/task_text.h"
 
 static void collect(const char *name)
@@ -51,6 +51,17 @@ TEST(a_known_load_is_shared_between_its_task_and_the_tick)
         assert_well(names[i], "Efficiency 32.");
         assert_near(share_of("sampler") + 0.3 * share_of("SysTick"), 0.3, 0.005);
     }
+}
+
+TEST(a_monitor_that_logged_no_events_of_tasks_is_not_taken_to_have_had_none)
+{
+    collect("freertos-objects");
+    struct error error;
+    struct trace *trace = trace_open("run.vpmt", NULL, &error);
+    assert_ok(trace);
+    assert_true(trace_run(trace)->nodes.items[0].tasks.count > 1);
+    assert_int_equal(trace_task_events_known(trace, 0).end, 0);
+    trace_close(trace);
 }
 
 TEST(tasks_that_use_every_kind_of_object_or_wait_for_work_have_no_finding)
@@ -154,6 +165,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_known_load_is_shared_between_its_task_and_the_tick),
+        cmocka_unit_test(a_monitor_that_logged_no_events_of_tasks_is_not_taken_to_have_had_none),
         cmocka_unit_test(tasks_that_use_every_kind_of_object_or_wait_for_work_have_no_finding),
         cmocka_unit_test(boards_that_send_to_the_end_have_no_finding),
         cmocka_unit_test(a_slow_third_board_is_the_bottleneck_and_no_hang),

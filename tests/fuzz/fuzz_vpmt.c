@@ -167,6 +167,10 @@ static bool write_tasks(FILE *stream, void *context, struct error *error)
                       (uint32_t[]){1, 0, 1, 0}, 4);
     for (int64_t i = 0; i < 12; i++)
         trace_write_turn(writer, 0, 80 * i, 80 * i + 70 + 10 * (i % 2), i % 4);
+    trace_write_task_events_known(writer, 0, 10, 950);
+    for (uint32_t i = 0; i < TASK_EVENT_KINDS; i++)
+        trace_write_task_event(writer, 0,
+                               &(struct task_event){10 + 80 * i, i, i % 4, i % 3, i % 2});
     const bool ok = trace_writer_finish(writer, error);
     run_free(&run);
     return ok;

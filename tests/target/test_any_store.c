@@ -3,6 +3,7 @@
 #include "tests/support/test.h"
 
 #include "base/units.h"
+#include "host/trace/task_events.h"
 #include "tests/support/fake_tasks.h"
 
 #include <signal.h>
@@ -23,10 +24,49 @@ static bool has_tasks(const struct fake_node *node)
     return ((const struct vpmt_region *)node->memory)->directory[VPMT_SECTION_TASKS];
 }
 
+/* So that each event says when it was. */
+static uint32_t lateness_at(int64_t us)
+{
+    return 1 + (uint32_t)(us % 997);
+}
+
+/* Events of three words, two and one, and a poll. */
+static void log_task_events(struct fake_node *node)
+{
+    static const struct vpmt_task_wait wait = {.objects = VPMT_UNLISTED_OBJECT,
+                                               .flags = VPMT_WAIT_TIMER};
+    for (int i = 0; i < 4; i++) {
+        fake_node_pass(node, i % 2 ? 10 : 5000);
+        vpmt_task_event(node->monitor, VPMT_TASK_EVENT_DUE, 3, lateness_at(node->time));
+    }
+    fake_tasks_run(node, 1);
+    vpmt_task_block(node->monitor, 1, &wait);
+    vpmt_task_wake(node->monitor, 1, VPMT_OTHER_TASKS, 0);
+    vpmt_task_timed_out(node->monitor);
+    vpmt_task_used(node->monitor, VPMT_UNLISTED_OBJECT, VPMT_RECEIVED);
+}
+
+/* All but the late ones come as their task begins to run. */
+static void assert_true_task_events(const struct trace *trace, const truth *changes)
+{
+    struct task_event_cursor cursor = trace_seek_task_event(trace, 0, 0);
+    for (struct task_event event; trace_next_task_event(&cursor, &event);) {
+        bool is_true = event.kind == TASK_DUE && event.task == 2 &&
+                       event.value == lateness_at(event.time / NS_PER_US) * NS_PER_US;
+        for (size_t i = 0; !event.value == (event.kind != TASK_CHOSE) && i < changes->count; i++)
+            is_true |=
+                changes->items[i].time == event.time && changes->items[i].state >> event.task & 1;
+        if (!is_true)
+            fail_msg("task %u had no event of kind %d and value %lld at %lld ns", event.task,
+                     event.kind, (long long)event.value, (long long)event.time);
+    }
+}
+
 static void switch_tasks(struct fake_node *node, int64_t quiet_us)
 {
     uint64_t seed = 6;
     fake_tasks_churn(node, &seed, 70, 50);
+    log_task_events(node);
     fake_node_pass(node, quiet_us);
     fake_tasks_churn(node, &seed, 30, 50);
     vpmt_monitor_halt(node->monitor, "the end", 2);
@@ -82,6 +122,7 @@ static void assert_true_region(const struct fake_node *stopped, const truth *cha
         assert_true_tasks(trace, changes);
     else
         assert_true_part(trace, changes);
+    assert_true_task_events(trace, changes);
     trace_visit_events(trace, 0, 0, duration, assert_true_event, trace);
     trace_close(trace);
 }

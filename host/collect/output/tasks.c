@@ -162,9 +162,10 @@ static struct task_event decode_event(const struct decoded_node *decoded, uint32
     return event;
 }
 
-/* The reader is at a switch. */
+/* The reader is at a switch. A node that was not frozen may have events after its other logs end.
+ */
 static void write_events(struct trace_writer *writer, uint32_t node,
-                         const struct decoded_node *decoded, struct word_reader reader)
+                         const struct decoded_node *decoded, struct word_reader reader, uint64_t to)
 {
     uint64_t more_ticks = 0;
     uint32_t late = 0;
@@ -173,6 +174,8 @@ static void write_events(struct trace_writer *writer, uint32_t node,
         if (number == VPMT_TASK_EVENT) {
             const uint64_t ticks =
                 reader.time + more_ticks + (word >> (32 - VPMT_TASK_EVENT_CLOCK_BITS));
+            if (ticks > to)
+                return;
             const struct task_event event = decode_event(decoded, word, reader.task, ticks, late);
             trace_write_task_event(writer, node, &event);
         }
@@ -207,7 +210,7 @@ static void write_known_events(struct trace_writer *writer, uint32_t node,
                         : has_ended ? INT64_MAX
                                     : decoded_time(decoded, to);
     trace_write_task_events_known(writer, node, start, end);
-    write_events(writer, node, decoded, reader);
+    write_events(writer, node, decoded, reader, to);
 }
 
 void tasks_write_ring(struct trace_writer *writer, uint32_t node,

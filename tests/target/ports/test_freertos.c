@@ -379,6 +379,74 @@ TEST(a_clock_that_stops_in_tickless_sleep_is_noticed)
     buffer_free(&said);
 }
 
+TEST(tasks_log_how_they_make_supply_and_wake_each_other)
+{
+    static TCB_t third;
+    switch_to(&first);
+    create(&third, "third", 1);
+    traceBLOCKING_ON_QUEUE_RECEIVE(&queue);
+    switch_to(&second);
+    traceQUEUE_SEND(&queue);
+    traceMOVED_TASK_TO_READY_STATE(&first);
+    traceBLOCKING_ON_QUEUE_SEND(&queue);
+    switch_to(&first);
+    traceQUEUE_RECEIVE(&queue);
+    traceMOVED_TASK_TO_READY_STATE(&second);
+    traceTASK_SUSPEND(&third);
+    traceTASK_RESUME(&third);
+    traceMOVED_TASK_TO_READY_STATE(&third);
+    tick(10);
+    assert_totals(10, 0);
+    assert_string_equal(task_events_of(node),
+                        "first woke third, second gave #, second supplied first, first took #, "
+                        "first woke second, first woke third");
+}
+
+TEST(a_task_is_due_only_while_another_runs_and_not_within_a_driver)
+{
+    switch_to(&first);
+    traceTASK_DELAY();
+    switch_to(&idle);
+    tick(10);
+    wake_and_run(&first);
+    traceTASK_DELAY();
+    switch_to(&second);
+    tick(10);
+    wake_and_run(&first);
+    for (int in_driver = 0; in_driver < 2; in_driver++) {
+        if (in_driver)
+            vpmt_freertos_link_begin(VPMT_INPUT(2));
+        traceBLOCKING_ON_QUEUE_RECEIVE(&semaphore);
+        switch_to(&second);
+        traceQUEUE_SEND_FROM_ISR(&semaphore);
+        wake_and_run(&first);
+        traceQUEUE_RECEIVE(&semaphore);
+    }
+    tick(10);
+    assert_totals(20, 10);
+    assert_string_equal(task_events_of(node), "first due, first due, first took #");
+}
+
+TEST(a_poll_logs_two_tries_and_how_it_ended)
+{
+    switch_to(&first);
+    for (int i = 0; i < 5; i++)
+        traceQUEUE_RECEIVE_FAILED(&queue);
+    traceQUEUE_SEND(&semaphore);
+    traceQUEUE_RECEIVE_FAILED(&queue);
+    traceQUEUE_RECEIVE(&queue);
+    traceQUEUE_RECEIVE_FAILED(&queue);
+    traceBLOCKING_ON_QUEUE_RECEIVE(&queue);
+    traceMOVED_TASK_TO_READY_STATE(&first);
+    traceQUEUE_RECEIVE(&queue);
+    tick(10);
+    assert_totals(10, 0);
+    assert_string_equal(task_events_of(node),
+                        "first timed out, first timed out, first gave #, first timed out, "
+                        "first chose 32 of 1, first took #, first timed out, first gave up, "
+                        "first took #");
+}
+
 #define FROM(set_up, test) cmocka_unit_test_setup_teardown(test, set_up, stop)
 
 int main(void)
@@ -402,6 +470,9 @@ int main(void)
         FROM(start, tickless_sleep_is_idle_and_loses_no_wrap),
         FROM(start, replayed_ticks_and_cut_sleeps_do_not_make_the_clock_look_slow),
         FROM(start, a_clock_that_stops_in_tickless_sleep_is_noticed),
+        FROM(start, tasks_log_how_they_make_supply_and_wake_each_other),
+        FROM(start, a_task_is_due_only_while_another_runs_and_not_within_a_driver),
+        FROM(start, a_poll_logs_two_tries_and_how_it_ended),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -199,6 +199,53 @@ TEST(a_thread_sleeps_ends_and_is_reset)
     assert_int_equal(task_named(node, "high").lives, 2);
 }
 
+static void assert_events(const char *expected)
+{
+    node->time += 10;
+    vpmt_monitor_finish(node->monitor);
+    assert_string_equal(task_events_of(node), expected);
+}
+
+TEST(a_thread_takes_what_it_was_handed_once_it_runs)
+{
+    static TX_THREAD third;
+    create(&third, "third", 25);
+    wait_option = TX_NO_WAIT;
+    EVENT(SEMAPHORE_GET)
+    wait_option = 5;
+    EVENT(SEMAPHORE_GET)
+    suspend_on(semaphore_ptr, TX_SEMAPHORE_SUSP);
+    switch_to(&low);
+    EVENT(SEMAPHORE_PUT)
+    resume(&high, TX_SUCCESS);
+    EVENT(QUEUE_SEND)
+    suspend_on(queue_ptr, TX_QUEUE_SUSP);
+    switch_to(&high);
+    queue_ptr->tx_queue_enqueued = 1;
+    EVENT(QUEUE_RECEIVE)
+    resume(&low, TX_SUCCESS);
+    switch_to(&low);
+    assert_events("high woke third, high timed out, low gave #, low supplied high, "
+                  "high chose 32 of 1, high took #, high took #, high woke low, low gave #");
+}
+
+TEST(what_the_timer_thread_ends_by_a_timeout_is_due)
+{
+    static TX_THREAD timers;
+    create(&timers, "timers", 0);
+    timers.tx_thread_entry_parameter = TX_TIMER_ID;
+    wait_option = 5;
+    EVENT(SEMAPHORE_GET)
+    suspend_on(semaphore_ptr, TX_SEMAPHORE_SUSP);
+    switch_to(&low);
+    change(&low, TX_SUSPENDED);
+    switch_to(&timers);
+    resume(&high, TIMED_OUT);
+    resume(&low, TX_SUCCESS);
+    switch_to(&high);
+    assert_events("high woke timers, high due, timers woke low, high timed out");
+}
+
 #define WITH_KERNEL(test) cmocka_unit_test_setup_teardown(test, start, stop)
 
 int main(void)
@@ -210,6 +257,8 @@ int main(void)
         WITH_KERNEL(timeouts_and_polls_are_one_wait_until_a_handler_gives),
         WITH_KERNEL(queues_flags_pools_and_links_are_waited_for),
         WITH_KERNEL(a_thread_sleeps_ends_and_is_reset),
+        WITH_KERNEL(a_thread_takes_what_it_was_handed_once_it_runs),
+        WITH_KERNEL(what_the_timer_thread_ends_by_a_timeout_is_due),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
