@@ -19,6 +19,7 @@ static void assign(struct vpmt_runtime *runtime, struct vpmt_process *process, v
     process->body = body;
     process->argument = argument;
     process->tag = 0;
+    process->option_count = 0;
     process->source = NULL;
     process->role = body == run_main ? VPMT_WAIT_CLIENT : VPMT_WAIT_LISTENER;
     process->state = VPMT_PROCESS_READY;

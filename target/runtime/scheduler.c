@@ -87,8 +87,9 @@ static void log_turn(struct vpmt_runtime *runtime, struct vpmt_process *next)
         vpmt_task_woke(monitor, next->task, runtime->woke_at);
     else
         vpmt_task_switch(monitor, next->task);
-    /* After the switch, the event's time fits in its word. */
-    if (has_timer && next->has_timeout && runtime->is_running && next != runtime->current &&
+    /* After the switch, the event's time fits in its word. It is logged from idle too, since a turn
+     * of under a tick leaves no other mark. */
+    if (has_timer && next->has_timeout && runtime->process_count > 1 &&
         choose(runtime, next) == VPMT_TIMEOUT)
         vpmt_log_event(runtime, VPMT_TASK_EVENT_DUE, next->task, late);
     if (monitor->wait_count)
@@ -119,6 +120,9 @@ void vpmt_block(struct vpmt_runtime *runtime, enum vpmt_process_state state)
 int vpmt_await(struct vpmt_runtime *runtime, const int *links, size_t count, uint32_t timeout_us)
 {
     struct vpmt_process *self = runtime->current;
+    const uint32_t among = count + 1 == self->option_count ? VPMT_TASK_AMONG_THE_REST
+                           : count > 1                     ? VPMT_TASK_AMONG_SEVERAL
+                                                           : 0;
     self->choices = links;
     self->choice_count = count;
     self->deadline = timeout_us == VPMT_FOREVER ? VPMT_NEVER : vpmt_port_time(runtime) + timeout_us;
@@ -129,8 +133,10 @@ int vpmt_await(struct vpmt_runtime *runtime, const int *links, size_t count, uin
     if (choice != VPMT_TIMEOUT && vpmt_is_link(links[choice]))
         runtime->links[links[choice]].turn = ++runtime->turn;
     if (choice != VPMT_TIMEOUT) {
+        self->option_count = count;
         vpmt_log_use(runtime, links[choice], VPMT_RECEIVED);
-        vpmt_log_event(runtime, VPMT_TASK_EVENT_CHOSE + (uint32_t)(count - 1) % VPMT_TASK_CHOICES,
+        vpmt_log_event(runtime,
+                       VPMT_TASK_EVENT_CHOSE + among + (timeout_us ? 0 : VPMT_TASK_AT_ONCE),
                        vpmt_is_link(links[choice]) ? (uint32_t)links[choice] : VPMT_MOST_LINKS, 0);
     } else if (count > 0) {
         vpmt_task_timed_out(runtime->monitor);

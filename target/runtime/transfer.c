@@ -78,6 +78,8 @@ static void start_on_link(struct vpmt_runtime *runtime, struct vpmt_process *sel
     /* Only the first bank is sure to have a log. The node's waits still name the link. */
     if (far_end == VPMT_NO_PEER && link >= VPMT_BANK_LINKS)
         return;
+    if (runtime->process_count > 1)
+        vpmt_log_event(runtime, VPMT_TASK_EVENT_CALLED, VPMT_LANE(self->direction, link), 0);
     const uint32_t saved = vpmt_port_lock();
     set_link_bit(runtime, self, 1);
     vpmt_port_unlock(saved);

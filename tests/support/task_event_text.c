@@ -9,12 +9,13 @@
 static void add_event(struct buffer *text, const struct run *run, uint32_t node,
                       const struct task_event *event)
 {
-    static const char *const verbs[TASK_EVENT_KINDS] = {
-        "woke", "met", "supplied", "gave", "took", "due", "timed out", "chose", "gave up"};
+    static const char *const verbs[TASK_EVENT_KINDS] = {"woke",    "met",    "supplied",  "gave",
+                                                        "took",    "due",    "timed out", "chose",
+                                                        "gave up", "called", "ran"};
     buffer_printf(text, "%s %s", run_task_of(run, node, event->task)->name, verbs[event->kind]);
     if (event->kind <= TASK_SUPPLIED)
         buffer_printf(text, " %s", run_task_of(run, node, event->subject)->name);
-    else if (event->kind <= TASK_TOOK)
+    else if (event->kind <= TASK_TOOK || event->kind == TASK_CALLED)
         buffer_printf(text, " %" PRIu32, event->subject);
     else if (event->kind == TASK_CHOSE)
         buffer_printf(text, " %" PRIu32 " of %" PRId64, event->subject, event->value);

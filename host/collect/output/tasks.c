@@ -60,6 +60,7 @@ void tasks_describe(struct run *run, uint32_t node, const struct decoded_node *d
 }
 
 struct word_reader {
+    const struct region_tasks *stored;
     const uint8_t *ring;
     uint32_t at, left, size;
     uint64_t time; /* that the switches and markers add up to */
@@ -136,6 +137,16 @@ static void write_turns(struct trace_writer *writer, uint32_t node,
     }
 }
 
+static uint32_t kind_in(uint32_t event_word)
+{
+    return (event_word % (1U << VPMT_TASK_SUBJECT_SHIFT)) >> VPMT_TASK_BITS;
+}
+
+static uint32_t ticks_in(uint32_t event_word)
+{
+    return event_word >> (32 - VPMT_TASK_EVENT_CLOCK_BITS);
+}
+
 /* `late` is in ticks. */
 static struct task_event decode_event(const struct decoded_node *decoded, uint32_t word,
                                       uint32_t current, uint64_t ticks, uint32_t late)
@@ -143,7 +154,7 @@ static struct task_event decode_event(const struct decoded_node *decoded, uint32
     _Static_assert((int)TASK_TIMED_OUT == VPMT_TASK_EVENT_TIMED_OUT &&
                        TASK_CHOSE_LOCAL == VPMT_MOST_LINKS,
                    "the monitor's kinds are the run's, up to there");
-    const uint32_t kind = (word % (1U << VPMT_TASK_SUBJECT_SHIFT)) >> VPMT_TASK_BITS;
+    const uint32_t kind = kind_in(word);
     struct task_event event = {decoded_time(decoded, ticks), kind, task_of(decoded, current),
                                .subject = (uint8_t)(word >> VPMT_TASK_SUBJECT_SHIFT)};
     if (kind <= VPMT_TASK_EVENT_SUPPLIED) {
@@ -155,11 +166,27 @@ static struct task_event decode_event(const struct decoded_node *decoded, uint32
         scale(decoded, &event.value);
     } else if (kind == VPMT_TASK_EVENT_GAVE_UP) {
         event.kind = TASK_GAVE_UP;
+    } else if (kind == VPMT_TASK_EVENT_CALLED) {
+        event.kind = TASK_CALLED;
     } else if (kind >= VPMT_TASK_EVENT_CHOSE) {
         event.kind = TASK_CHOSE;
-        event.value = 1 + kind - VPMT_TASK_EVENT_CHOSE;
+        event.value = (kind - VPMT_TASK_EVENT_CHOSE) % VPMT_TASK_AT_ONCE |
+                      (kind - VPMT_TASK_EVENT_CHOSE >= VPMT_TASK_AT_ONCE ? TASK_CHOSE_AT_ONCE : 0);
     }
     return event;
+}
+
+/* A turn of under a tick is not in the trace, so a process's turn is an event too, unless it begins
+ * with one. The reader has just read the switch. */
+static bool needs_event(struct word_reader reader)
+{
+    if (reader.task >= reader.stored->head.count ||
+        reader.stored->records[reader.task].kind != VPMT_TASK_PROCESS)
+        return false;
+    const uint32_t word = reader.left > 0 ? next_word(&reader) : 0;
+    return number_in(word) != VPMT_TASK_LATE &&
+           (number_in(word) != VPMT_TASK_EVENT ||
+            (kind_in(word) != VPMT_TASK_EVENT_DUE && ticks_in(word) > 0));
 }
 
 /* The reader is at a switch. A node that was not frozen may have events after its other logs end.
@@ -170,10 +197,14 @@ static void write_events(struct trace_writer *writer, uint32_t node,
     uint64_t more_ticks = 0;
     uint32_t late = 0;
     while (reader.left > 0) {
-        const uint32_t word = next_word(&reader), number = number_in(word);
+        const uint32_t before = reader.task, word = next_word(&reader), number = number_in(word);
+        if (reader.task != before && reader.time <= to && needs_event(reader))
+            trace_write_task_event(writer, node,
+                                   &(struct task_event){decoded_time(decoded, reader.time),
+                                                        TASK_RAN,
+                                                        .task = task_of(decoded, reader.task)});
         if (number == VPMT_TASK_EVENT) {
-            const uint64_t ticks =
-                reader.time + more_ticks + (word >> (32 - VPMT_TASK_EVENT_CLOCK_BITS));
+            const uint64_t ticks = reader.time + more_ticks + ticks_in(word);
             if (ticks > to)
                 return;
             const struct task_event event = decode_event(decoded, word, reader.task, ticks, late);
@@ -224,7 +255,8 @@ void tasks_write_ring(struct trace_writer *writer, uint32_t node,
     const bool has_wrapped = head->laps && !is_full;
     const uint32_t size = head->layout.end - head->layout.start;
     /* The oldest word may be the one that was being replaced. */
-    struct word_reader reader = {decoded->region->bytes + head->layout.start,
+    struct word_reader reader = {&stored,
+                                 decoded->region->bytes + head->layout.start,
                                  has_wrapped ? (head->head - head->layout.start + 4) % size : 0,
                                  is_full       ? size - VPMT_SCRATCH_BYTES
                                  : has_wrapped ? size - 4

@@ -159,7 +159,7 @@ static uint32_t write_part(struct track_output *out, const struct region_log *lo
 
     struct log_reader reader;
     log_open(&reader, region, log);
-    if (LINK_TRACKS >> out->track & 1)
+    if (out->track != TRACK_PROCESSOR)
         return write_calls(out, reader, log->is_full, end);
     const uint64_t time =
         reader.is_link ? write_changes(out, &reader, true) : write_changes(out, &reader, false);

@@ -11,22 +11,30 @@ enum task_event_kind {
     TASK_SUPPLIED, /* it woke task `subject`, which goes on to take what it has just given */
     TASK_GAVE,     /* to object `subject`, which is no such channel */
     TASK_TOOK,     /* from it */
-    TASK_DUE,      /* a timer or an interrupt woke it, while another task had the processor */
+    TASK_DUE, /* a timer or an interrupt woke it; a thread says so only if another was running */
     TASK_TIMED_OUT, /* in one of the first two tries of a poll */
     TASK_CHOSE,     /* its ALT or poll succeeded; `subject` is the link, or TASK_CHOSE_LOCAL */
     TASK_GAVE_UP,   /* it left its poll for a wait with no timer */
+    TASK_CALLED, /* it began a call on lane `subject`; only a process that is not alone says so */
+    TASK_RAN,    /* a process got the processor, and no other event shows that */
     TASK_EVENT_KINDS
 };
 
 #define TASK_CHOSE_LOCAL NET_LINKS
+
+/* Stored in files. */
+enum task_choice {
+    TASK_CHOSE_AMONG_SEVERAL = 1,  /* it had more than one option */
+    TASK_CHOSE_AMONG_THE_REST = 2, /* or else: it had one fewer than in its ALT before */
+    TASK_CHOSE_AT_ONCE = 4,        /* its timeout was 0 */
+};
 
 struct task_event {
     int64_t time;
     enum task_event_kind kind;
     uint32_t task;    /* its index in the node */
     uint32_t subject; /* an object is known only by a number below 256 */
-    /* For TASK_DUE, how long before `time` that was. For TASK_CHOSE, how many things it chose
-     * among, of which only a change matters. */
+    /* For TASK_DUE, how long before `time` that was. For TASK_CHOSE, any of enum task_choice. */
     int64_t value;
 };
 

@@ -60,7 +60,7 @@ struct vpmt_process {
     size_t size, left;
     uint32_t turn; /* when it offered output on a local channel */
     const int *choices;
-    size_t choice_count;
+    size_t choice_count, option_count; /* the second is of its last ALT that found input */
     uint64_t deadline;
     int has_timeout; /* of more than 0, which makes it more than a yield */
     uint32_t role;   /* VPMT_WAIT_SERVER, _LISTENER or _CLIENT, as far as its start tells */

@@ -28,15 +28,18 @@ enum vpmt_task_event_kind {
     VPMT_TASK_EVENT_SUPPLIED,  /* it woke that task, which was waiting to take from an object */
     VPMT_TASK_EVENT_GAVE,      /* to object `subject` */
     VPMT_TASK_EVENT_TOOK,      /* from it */
-    VPMT_TASK_EVENT_DUE,       /* a timer or an interrupt woke task `subject`, while another ran */
+    VPMT_TASK_EVENT_DUE,       /* a timer or an interrupt woke task `subject` */
     VPMT_TASK_EVENT_TIMED_OUT, /* in one of the first two tries of a poll */
     VPMT_TASK_EVENT_GAVE_UP,   /* it left its poll for a wait with no timer */
-    /* Link `subject`, or with VPMT_MOST_LINKS something on the node. Add 1 less than the number of
-     * things that it chose among, modulo VPMT_TASK_CHOICES. */
+    VPMT_TASK_EVENT_CALLED,    /* a process that is not alone began to use lane `subject` */
+    /* Its ALT or poll found link `subject`, or with VPMT_MOST_LINKS something on the node. Add
+     * what follows, as far as it holds. */
     VPMT_TASK_EVENT_CHOSE
 };
 
-#define VPMT_TASK_CHOICES 8U
+#define VPMT_TASK_AMONG_SEVERAL 1U  /* it had more than one option */
+#define VPMT_TASK_AMONG_THE_REST 2U /* or else: it had one fewer than in its ALT before */
+#define VPMT_TASK_AT_ONCE 3U        /* its timeout was 0 */
 
 enum vpmt_task_kind {
     VPMT_TASK_THREAD,    /* of a kernel. It may wait for work for any length of time */
