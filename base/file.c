@@ -83,10 +83,15 @@ bool file_make_folder(const char *path, struct error *error)
     return fail_errno(error, "cannot make the folder %s", path);
 }
 
+const char *file_temporary_root(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
 char *file_make_temporary_folder(void)
 {
-    const char *parent = getenv("TMPDIR");
-    char *path = string_printf("%s/vpmt-XXXXXX", parent && *parent ? parent : "/tmp");
+    char *path = string_printf("%s/vpmt-XXXXXX", file_temporary_root());
     if (path && mkdtemp(path))
         return path;
     free(path);

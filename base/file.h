@@ -19,7 +19,10 @@ bool file_rename_new(const char *from, const char *to);
 /* Makes the folder and its parents. */
 bool file_make_folder(const char *path, struct error *error);
 
-/* A new folder in TMPDIR. The caller frees its path. NULL, with errno set, on failure. */
+/* TMPDIR, or /tmp. */
+const char *file_temporary_root(void);
+
+/* A new folder in there. The caller frees its path. NULL, with errno set, on failure. */
 char *file_make_temporary_folder(void);
 
 /* Returned by value, so that there is nothing to free. A path that does not fit is still too long

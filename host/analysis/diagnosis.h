@@ -19,7 +19,7 @@ struct diagnosis {
 };
 
 /* The window must lie within the run, and the verdict outlive the diagnosis. It fails only for
- * lack of memory. Call diagnosis_free() whatever the result. */
+ * lack of memory or of temporary space. Call diagnosis_free() whatever the result. */
 bool diagnosis_make(struct diagnosis *diagnosis, const struct verdict *verdict, int64_t from,
                     int64_t to, struct error *error);
 void diagnosis_free(struct diagnosis *diagnosis);
@@ -32,10 +32,6 @@ bool diagnosis_apply_rules(struct diagnosis *diagnosis, const struct rules *rule
 /* Whether one of its problems is worth showing unasked: it repeats nothing that the verdict says,
  * and is no advice on tuning a run that has failed. */
 bool diagnosis_is_news(const struct diagnosis *diagnosis, const struct finding *problem);
-
-/* Appends which node is the bottleneck and what tuning it would gain, or that none is.
- * False, with nothing appended, if the run has failed or has no critical path. */
-bool diagnosis_word_bottleneck(struct buffer *text, const struct diagnosis *diagnosis);
 
 /* What the checks and the rules could not see, as a sentence; or NULL. */
 const char *diagnosis_caveat(const struct diagnosis *diagnosis);

@@ -1,9 +1,11 @@
 /* vpmt-report: prints the verdict and the figures of a run, or compares several. */
 #include "base/command.h"
-#include "base/mapping.h"
+#include "base/file.h"
 #include "base/units.h"
+#include "host/analysis/replay/change.h"
 #include "host/report/gates.h"
 #include "host/report/print.h"
+#include "host/report/what_if.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,6 +59,28 @@ static bool check_layout(const struct layout *layout, size_t run_count, struct e
            fail(error, "a comparison has only --nodes; give one run for the other sections");
 }
 
+static bool plan_replays(struct request *request, size_t run_count, struct error *error)
+{
+    struct report_options *asked = &request->asked;
+    const struct layout *layout = &request->layout;
+    const bool has_changes = asked->changes.count > 0;
+    const bool has_summary = !has_changes && !layout->is_csv && layout_section_count(layout) == 0;
+    asked->wants_advice = run_count == 1 && (layout->is_json || has_summary);
+    asked->wants_ideal_run = run_count > 1 || asked->wants_advice;
+    for (size_t i = 0; i < asked->changes.count; i++)
+        if (!change_check(asked->changes.items[i], error))
+            return fail(error, "--what-if %s: %s", asked->changes.items[i], error->text);
+    if (has_changes && (run_count > 1 || layout->is_csv))
+        return fail(error,
+                    "--what-if is for one run, as text or JSON; --save keeps a run to compare");
+    if (asked->save_path && !path_has_extension(asked->save_path, ".vpmt"))
+        return fail(error, "--save writes a .vpmt file; give its name that ending");
+    if (asked->save_path && !has_changes)
+        return fail(error, "--save keeps a predicted run; say what to change with --what-if");
+    return !asked->save_path || (asked->filter.from <= 0 && asked->filter.to == INT64_MAX) ||
+           fail(error, "--save keeps a whole run; cut the window out first, with vpmt-convert");
+}
+
 static bool load_rules(struct request *request, struct error *error)
 {
     bool ok = rules_load_shipped(&request->asked.rules, error);
@@ -76,6 +100,8 @@ static int open_report(const struct command *command, const struct report_option
     if (filter->from > 0 && filter->from >= report->run->duration)
         return command_misused(command, "%s ends at %s; give a --from before that", path,
                                format_time(report->run->duration).text);
+    if (!what_if_replay(report, asked, &warnings, &error))
+        return command_failed(command, &error);
     if ((filter->has_tag || filter->has_sizes) && !report->has_events)
         warn(&warnings, "tags and sizes need events=on (vpmt-run --events), so none is filtered");
     if (report->untold_pairs > 0)
@@ -122,7 +148,8 @@ static int make_reports(const struct command *command, struct request *request,
 {
     struct error error;
     if (!complete_filter(request, runs.count, &error) ||
-        !check_layout(&request->layout, runs.count, &error))
+        !check_layout(&request->layout, runs.count, &error) ||
+        !plan_replays(request, runs.count, &error))
         return command_misused(command, "%s", error.text);
     if (!load_rules(request, &error))
         return command_failed(command, &error);
@@ -158,6 +185,9 @@ int main(int argc, char **argv)
          "every row of the chosen sections, or of all"},
         {0, "from", "TIME", OPTION_TIME, &filter->from, "measure from this time, such as 250us"},
         {0, "to", "TIME", OPTION_TIME, &filter->to, "measure up to this time"},
+        {0, "what-if", "CHANGE", OPTION_LIST, &asked->changes,
+         "predict node:, task: or phase:NAME=2x, links=2x or links=ideal"},
+        {0, "save", "FILE", OPTION_TEXT, (void *)&asked->save_path, "keep the predicted run"},
         {0, "node", "NAME", OPTION_LIST, &asked->node_patterns,
          "keep tasks, matrix and histogram to these; * and ? match"},
         {0, "tag", "N", OPTION_TEXT, (void *)&request.tag, "keep the matrix to this tag"},
@@ -189,6 +219,7 @@ int main(int argc, char **argv)
         .summary = "Says how a run ended and where its time went, or compares runs with the first.",
         .examples = "  vpmt-report run.vpmt\n"
                     "  vpmt-report run.vpmt --from 1.5s --to 2s --blame --path\n"
+                    "  vpmt-report run.vpmt --what-if 'node:w[3]=2x' --save faster.vpmt\n"
                     "  vpmt-report run.vpmt --tasks --node board\n"
                     "  vpmt-report run.vpmt --matrix --node 'w[*]' --csv\n"
                     "  vpmt-report run.vpmt --fail-under 80 --fail-on faults\n"

@@ -21,6 +21,16 @@ static const struct column run_columns[] = {
     {"global_efficiency", "global", COLUMN_SHARE},
     {"messages", NULL, COLUMN_COUNT},
     {"bytes", NULL, COLUMN_SIZE},
+    {"serialisation_efficiency", NULL, COLUMN_SHARE},
+    {"transfer_efficiency", NULL, COLUMN_SHARE},
+    {0},
+};
+
+/* The text has no room for these two beside the rest. */
+static const struct column communication_columns[] = {
+    {"run", "run", COLUMN_TEXT},
+    {"serialisation_efficiency", "serialisation", COLUMN_SHARE},
+    {"transfer_efficiency", "transfer", COLUMN_SHARE},
     {0},
 };
 
@@ -64,7 +74,8 @@ static void fill_runs(struct table *table, const struct report *reports, size_t 
                   {.real = efficiency.mean}, {.real = efficiency.load_balance},
                   {.real = efficiency.communication}, {.real = scalability},
                   {.real = efficiency.mean * scalability}, {.amount = report->traffic.messages},
-                  {.amount = report->traffic.bytes});
+                  {.amount = report->traffic.bytes}, {.real = report->serialisation_efficiency},
+                  {.real = report->transfer_efficiency});
         has_gap |= !compares;
     }
     if (has_gap)
@@ -108,8 +119,8 @@ static void add_changes(struct table *table, const struct report *first,
     names_free(&names);
 }
 
-static void print_tables(const struct table *runs, const struct table *changes,
-                         const struct layout *layout, FILE *stream)
+static void print_tables(const struct table *runs, const struct table *parts,
+                         const struct table *changes, const struct layout *layout, FILE *stream)
 {
     if (layout->is_json) {
         struct json json = {.stream = stream};
@@ -121,6 +132,8 @@ static void print_tables(const struct table *runs, const struct table *changes,
         table_print_csv(layout->wants[SECTION_NODES] ? changes : runs, stream);
     } else {
         table_print_text(runs, SIZE_MAX, stream);
+        fputs("\nThe two factors of communication efficiency:\n", stream);
+        table_print_text(parts, SIZE_MAX, stream);
         fputs("\nThe nodes whose running time changed most from the first run:\n", stream);
         table_print_text(changes, layout->shows_all ? SIZE_MAX : MOST_CHANGES, stream);
     }
@@ -130,13 +143,19 @@ bool print_comparison(const struct report *reports, size_t count, const struct l
                       FILE *stream, struct error *error)
 {
     struct table runs = {.columns = run_columns}, changes = {.columns = change_columns};
+    struct table parts = {.columns = communication_columns};
     fill_runs(&runs, reports, count);
+    for (size_t i = 0; i < count; i++)
+        table_add(&parts, 0, {reports[i].path}, {.real = reports[i].serialisation_efficiency},
+                  {.real = reports[i].transfer_efficiency});
     for (size_t i = 1; i < count; i++)
         add_changes(&changes, reports, &reports[i]);
-    const bool ok = table_finish(&runs, error) && table_finish(&changes, error);
+    const bool ok =
+        table_finish(&runs, error) && table_finish(&parts, error) && table_finish(&changes, error);
     if (ok)
-        print_tables(&runs, &changes, layout, stream);
+        print_tables(&runs, &parts, &changes, layout, stream);
     table_free(&runs);
+    table_free(&parts);
     table_free(&changes);
     return ok;
 }

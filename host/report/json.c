@@ -1,5 +1,6 @@
 /* A report as JSON. */
 #include "host/report/sections.h"
+#include "host/report/what_if.h"
 
 #include "host/report/tasks.h"
 
@@ -206,25 +207,6 @@ static void write_time_split(struct json *json, const char *key, const double *t
     json_end_object(json);
 }
 
-static void write_bottleneck(struct json *json, const struct report *report)
-{
-    const struct bottleneck *found = &report->diagnosis.time_use.bottleneck;
-    if (found->node == NET_NONE || verdict_has_failed(&report->verdict)) {
-        json_null(json, "bottleneck");
-        return;
-    }
-    json_begin_object(json, "bottleneck");
-    json_string(json, "node", report_name(report, found->node));
-    json_bool(json, "clear", found->is_clear);
-    json_real(json, "share", found->share);
-    json_integer(json, "gain_ns", found->gain);
-    json_integer(json, "utmost_gain_ns", found->utmost_gain);
-    json_string(json, "next_node", report_name(report, found->next_node));
-    json_integer(json, "path_from_ns", report->diagnosis.time_use.path.from);
-    json_integer(json, "path_to_ns", report->diagnosis.time_use.path.to);
-    json_end_object(json);
-}
-
 static void write_analyses(struct json *json, const struct report *report)
 {
     json_string(json, "event_log",
@@ -232,8 +214,8 @@ static void write_analyses(struct json *json, const struct report *report)
                 : report->pairs.events == EVENTS_WHOLE ? "whole"
                                                        : "partial");
     json_bool(json, "too_large", false); /* a released key */
-    write_time_split(json, "time", report->diagnosis.time_use.all.totals);
-    write_bottleneck(json, report);
+    write_time_split(json, "time", report->diagnosis.time_use.totals);
+    what_if_write_json(report, json);
     json_begin_object(json, "totals");
     write_amount(json, "sends", report->diagnosis.checks.sent.messages);
     write_amount(json, "receives", report->diagnosis.checks.received.messages);
@@ -292,6 +274,8 @@ bool report_print_json(const struct report *report, FILE *stream, struct error *
     json_real(&json, "efficiency", report->efficiency.mean);
     json_real(&json, "load_balance", report->efficiency.load_balance);
     json_real(&json, "communication_efficiency", report->efficiency.communication);
+    json_real(&json, "serialisation_efficiency", report->serialisation_efficiency);
+    json_real(&json, "transfer_efficiency", report->transfer_efficiency);
     write_amount(&json, "messages", report->traffic.messages);
     write_amount(&json, "bytes", report->traffic.bytes);
 

@@ -1,5 +1,7 @@
 #include "host/report/print.h"
 
+#include "host/report/what_if.h"
+
 #include <ctype.h>
 
 enum { SCREEN_LINES = 40, MOST_ROWS = 16 };
@@ -38,6 +40,7 @@ static bool print_opening(const struct report *report, bool shows_all, bool has_
     report_print_efficiency(report, &prose);
     if (has_summary)
         report_print_summary(report, &prose);
+    what_if_print(report, &prose);
     *line_count += prose.line_count;
     ok = ok && (!prose.text.failed || fail_memory(error));
     buffer_free(&prose.text);
@@ -63,7 +66,7 @@ static bool print_section(const struct report *report, enum section_id id, size_
 static bool print_text(const struct report *report, const struct layout *layout, FILE *stream,
                        struct error *error)
 {
-    const bool has_choice = layout_section_count(layout) > 0;
+    const bool has_choice = layout_section_count(layout) > 0 || report->changes.size > 0;
     size_t lines = 2; /* the table's heading, and the gap above it */
     bool ok =
         print_opening(report, layout->shows_all && !has_choice, !has_choice, stream, &lines, error);

@@ -70,6 +70,8 @@ bool report_open(struct report *report, const char *path, const struct report_op
 
 void report_free(struct report *report)
 {
+    advice_free(&report->advice);
+    buffer_free(&report->changes);
     diagnosis_free(&report->diagnosis);
     matrix_free(&report->pairs);
     verdict_free(&report->verdict);

@@ -5,6 +5,7 @@
 #include "base/command.h"
 #include "host/analysis/diagnosis.h"
 #include "host/analysis/messages/matrix.h"
+#include "host/analysis/replay/advice.h"
 #include "host/analysis/time/efficiency.h"
 #include "host/analysis/time/peak.h"
 #include "host/formats/import.h"
@@ -21,6 +22,9 @@ struct report_options {
     struct rules rules;
     int64_t memory; /* see rules_apply() */
     struct read_options reading;
+    struct option_list changes; /* to try together */
+    const char *save_path;      /* for the run that they predict, or NULL */
+    bool wants_advice, wants_ideal_run;
 };
 
 struct report {
@@ -37,6 +41,12 @@ struct report {
     struct diagnosis diagnosis;
     struct matrix pairs; /* of the whole run */
     size_t untold_pairs; /* expected, and perhaps silent */
+
+    /* From replays, as far as the options ask for them: */
+    double serialisation_efficiency, transfer_efficiency; /* or NaN */
+    struct advice advice;
+    struct buffer changes; /* in words; empty if there are none */
+    struct outcome what_if;
 };
 
 /* The window is cut to the run. The options must outlive the report.

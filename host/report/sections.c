@@ -79,7 +79,7 @@ static void fill_blame(struct table *table, const struct report *report)
         table->columns = blame_columns_with_bus;
     for (uint32_t node = 0; node < report->run->nodes.count; node++) {
         const double caused = use->blame.nodes[node];
-        const int64_t *own = use->nodes[node].totals;
+        const int64_t *own = use->graph.nodes[node].totals;
         if (own[TIME_NO_DETAIL] < report->to - report->from)
             table_add(table, caused, {report_name(report, node)}, {.amount = whole_ns(caused)},
                       {.real = caused / use->blame.total}, {.amount = own[TIME_WORK]},
@@ -93,8 +93,8 @@ static void fill_blame(struct table *table, const struct report *report)
         buffer_printf(&table->remarks,
                       "Waiting for %s caused another %s; --buses shows who held the line. ",
                       buses_name(report->run).text, format_time(whole_ns(use->blame.buses)).text);
-    if (use->all.totals[TIME_NO_DETAIL] > 0)
-        remark(table, use->blame.total > time_use_waiting(use)
+    if (use->totals[TIME_NO_DETAIL] > 0)
+        remark(table, use->blame.uses_totals
                           ? "Where there is no detail, the waiting caused is estimated from the "
                             "totals, and own time is left out."
                           : "Only the time with detail is counted.");
@@ -109,22 +109,13 @@ static const struct column path_columns[] = {
 static void fill_path(struct table *table, const struct report *report)
 {
     const struct critical_path *path = &report->diagnosis.time_use.path;
-    struct {
-        int64_t time, visits;
-    } *sums = calloc(report->run->nodes.count, sizeof *sums);
-    table->failed |= !sums;
-    for (size_t i = 0; sums && i < path->segments.count; i++) {
-        const struct path_segment segment = path->segments.items[i];
-        sums[segment.node].time += segment.end - segment.start;
-        sums[segment.node].visits++;
+    for (uint32_t node = 0; node < report->run->nodes.count; node++) {
+        const struct path_node own = path->nodes[node];
+        if (own.time > 0)
+            table_add(table, own.time, {report_name(report, node)}, {.amount = own.time},
+                      {.real = (double)own.time / (double)(path->to - path->from)},
+                      {.amount = own.work}, {.amount = own.visits});
     }
-    for (uint32_t node = 0; sums && node < report->run->nodes.count; node++)
-        if (sums[node].time > 0)
-            table_add(table, sums[node].time, {report_name(report, node)},
-                      {.amount = sums[node].time},
-                      {.real = (double)sums[node].time / (double)(path->to - path->from)},
-                      {.amount = path->work[node]}, {.amount = sums[node].visits});
-    free(sums);
     if (path->from < path->to)
         buffer_printf(&table->remarks, "The path runs from %s to %s. ",
                       format_time(path->from).text, format_time(path->to).text);

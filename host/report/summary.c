@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "host/analysis/time/buses.h"
 #include "host/report/tasks.h"
+#include "host/report/what_if.h"
 
 enum { LABEL_WIDTH = 11, MOST_BLAMED = 3, MOST_BUSES = 3, MOST_PROBLEMS = 3 };
 
@@ -91,7 +92,7 @@ void report_print_efficiency(const struct report *report, struct prose *prose)
         buffer_add_text(text, ".");
         prose_flush(prose, NULL);
     }
-    const bool is_all_seen = report->diagnosis.time_use.all.totals[TIME_NO_DETAIL] == 0;
+    const bool is_all_seen = report->diagnosis.time_use.totals[TIME_NO_DETAIL] == 0;
     const struct coverage coverage =
         is_all_seen ? (struct coverage){0}
                     : coverage_measure(report->trace, report->from, report->to);
@@ -147,7 +148,7 @@ static void print_split(const struct report *report, struct prose *prose)
     struct split split = {0};
     for (size_t node = 0; node < report->run->nodes.count; node++)
         if (report->usages[node].known > 0)
-            add_to_split(&split, report->diagnosis.time_use.nodes[node].totals,
+            add_to_split(&split, report->diagnosis.time_use.graph.nodes[node].totals,
                          report->usages[node]);
     if (split.nodes == 0 || (split.explained == 0 && split.idle > LEAST_SHARE * split.nodes)) {
         prose_say(prose, "time", "cannot tell: the logs have no detail here");
@@ -172,8 +173,7 @@ static void add_cause(struct buffer *text, const char *name, double share)
 
 static void print_blame(const struct report *report, struct prose *prose)
 {
-    const struct time_use *use = &report->diagnosis.time_use;
-    const struct blame *blame = &use->blame;
+    const struct blame *blame = &report->diagnosis.time_use.blame;
     const double waiting = blame->total;
     if (waiting == 0)
         return;
@@ -188,7 +188,7 @@ static void print_blame(const struct report *report, struct prose *prose)
     add_cause(&prose->text, buses_name(report->run).text, blame->buses / waiting);
     add_cause(&prose->text, "transfers", blame->transfers / waiting);
     add_cause(&prose->text, "unknown", blame->unseen / waiting);
-    if (use->bottleneck.uses_totals && waiting > time_use_waiting(use))
+    if (blame->uses_totals)
         buffer_add_text(&prose->text, "; partly estimated from the totals");
     prose_flush(prose, "waiting for");
 }
@@ -256,8 +256,7 @@ void report_print_summary(const struct report *report, struct prose *prose)
     } else {
         print_split(report, prose);
         print_blame(report, prose);
-        if (diagnosis_word_bottleneck(&prose->text, diagnosis))
-            prose_flush(prose, "bottleneck");
+        what_if_print_advice(report, prose);
         print_problems(diagnosis, prose);
         if (diagnosis_caveat(diagnosis) && report->traffic.messages != 0)
             prose_say(prose, "note", diagnosis_caveat(diagnosis));

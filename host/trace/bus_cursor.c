@@ -1,6 +1,6 @@
 /* The window is taken in slices of so many spans. Each is matched with a margin on both sides, and
  * gives the transfers whose middles it holds. */
-#include "host/trace/bus_transfers.h"
+#include "host/trace/bus_cursor.h"
 #include "host/trace/time_queue.h"
 
 #include <stdlib.h>

@@ -136,15 +136,3 @@ const struct interval *intervals_after(const interval_list *list, int64_t time)
     array_bisect(found, 0, list->count, list->items[found].end <= time);
     return found < list->count ? &list->items[found] : NULL;
 }
-
-int64_t intervals_overlap(const interval_list *a, const interval_list *b)
-{
-    int64_t total = 0;
-    for (size_t i = 0, j = 0; i < a->count && j < b->count;) {
-        const struct interval x = a->items[i], y = b->items[j];
-        total += MAX(0, MIN(x.end, y.end) - MAX(x.start, y.start));
-        i += x.end <= y.end;
-        j += y.end <= x.end;
-    }
-    return total;
-}

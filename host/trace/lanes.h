@@ -86,7 +86,4 @@ static inline struct interval interval_meet(struct interval a, struct interval b
 /* The first interval that ends after `time`, or NULL. */
 const struct interval *intervals_after(const interval_list *list, int64_t time);
 
-/* The time that lies in both lists. */
-int64_t intervals_overlap(const interval_list *a, const interval_list *b);
-
 #endif

@@ -226,16 +226,6 @@ bool trace_next_peak(const struct trace *trace, uint32_t node, int64_t time, str
     return false;
 }
 
-/* A stored span takes a byte or more. Each piece may add a gap before it, and a fault in it. */
-size_t trace_most_spans(const struct trace *trace, uint32_t node, enum track track)
-{
-    const struct series series = track_series(trace, node, track);
-    size_t most = 1;
-    for (size_t i = series.first; i < series.end; i++)
-        most += trace->pieces.items[i].size + 2;
-    return most;
-}
-
 static uint32_t text_in_run(const struct text_numbers *texts, uint32_t number)
 {
     return number > 0 && number <= texts->in_run.count ? texts->in_run.items[number - 1] : 0;

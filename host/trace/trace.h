@@ -99,9 +99,6 @@ bool trace_next_span(struct span_cursor *cursor, struct span *span);
 /* The first overview span of the processor that has a peak and ends after `time`, in O(log n). */
 bool trace_next_peak(const struct trace *trace, uint32_t node, int64_t time, struct span *span);
 
-/* The track has no more spans than this, which is found without reading them. */
-size_t trace_most_spans(const struct trace *trace, uint32_t node, enum track track);
-
 /* Calls `visit` for each of the node's events that touches from..to, in the order written, until
  * it returns false; then so does this. */
 bool trace_visit_events(const struct trace *trace, uint32_t node, int64_t from, int64_t to,

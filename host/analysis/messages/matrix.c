@@ -1,7 +1,7 @@
 #include "host/analysis/messages/matrix.h"
 
 #include "base/id_map.h"
-#include "host/trace/bus_transfers.h"
+#include "host/trace/bus_cursor.h"
 #include "host/trace/message_stream.h"
 #include "host/trace/traffic.h"
 

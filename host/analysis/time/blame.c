@@ -1,129 +1,89 @@
-/* Each wait passes its cost, with all that was passed to it, to what its peer did meanwhile. A
- * peer's own waits end sooner, so one pass from the latest to the earliest follows every chain. */
+/* Each wait passes its cost, with all that was passed to it, to what its cause's task did
+ * meanwhile. A cause comes before its effect, so one pass from the last step to the first follows
+ * every chain. */
 #include "host/analysis/time/blame.h"
 
 #include <stdlib.h>
 
-#define CHARGED (-1.0)
-#define LOOKAHEAD 8
+/* The part of a step in which it waited for its cause. The rest is of its own kind. */
+static struct interval waiting_part(const struct step *steps, const struct step *step)
+{
+    const int64_t start = steps[step->previous].end;
+    return (struct interval){start, step_has_awaited_cause(step)
+                                        ? CLAMP(steps[step->cause].end, start, step->end)
+                                        : start};
+}
 
-struct wait {
-    int64_t start, end;
-    size_t stretch, peer_stretch; /* the wait's own, and the peer's at the wait's start */
+static double *account_for(struct blame *blame, const struct event_graph *graph,
+                           const struct step *step)
+{
+    switch (step->kind) {
+    case STEP_WAIT:
+    case STEP_ACQUIRE:
+        return &blame->transfers;
+    case STEP_QUEUE:
+        return &blame->buses;
+    case STEP_UNSEEN:
+        return &blame->unseen;
+    default:
+        return &blame->nodes[graph_node_of(graph, step)];
+    }
+}
+
+struct charge {
+    struct interval time;
+    double weight;    /* of what was passed on, which is spread over all that time */
+    double own_start; /* its own node waited from then */
 };
 
-static int latest_first(const void *first, const void *second)
+static double cost_in(struct charge charge, int64_t start, int64_t end)
 {
-    const struct wait *a = first, *b = second;
-    return a->end != b->end ? ORDER(b->end, a->end) : ORDER(a->stretch, b->stretch);
+    start = MAX(start, charge.time.start);
+    end = MIN(end, charge.time.end);
+    if (end <= start)
+        return 0;
+    const double before = (double)(start - charge.time.start), length = (double)(end - start);
+    return charge.weight * length + CLAMP(before + length - charge.own_start, 0, length);
 }
 
-static void charge_wait(struct blame *blame, const struct activity *activity, double *passed,
-                        struct wait wait)
+static void charge_wait(struct blame *blame, const struct event_graph *graph, double *passed,
+                        uint32_t index)
 {
-    const uint32_t peer = activity->stretches.items[wait.stretch].peer;
-    const double weight = 1 + passed[wait.stretch] / (double)(wait.end - wait.start);
-    passed[wait.stretch] = CHARGED;
-    blame->total += (double)(wait.end - wait.start);
-    size_t i = wait.peer_stretch;
-    for (int64_t time = wait.start; time < wait.end; i++) {
-        const struct stretch *stretch = &activity->stretches.items[i];
-        const double cost = weight * (double)(MIN(stretch->end, wait.end) - time);
-        if (stretch_has_awaited_peer(stretch) && passed[i] != CHARGED)
-            passed[i] += cost;
-        else if (stretch->kind == TIME_TRANSFER)
-            blame->transfers += cost;
-        else if (stretch->kind == TIME_BUS_WAIT)
-            blame->buses += cost;
-        else if (stretch_is_unexplained(stretch))
-            blame->unseen += cost;
-        else
-            blame->nodes[peer] += cost;
-        time = stretch->end;
+    const struct step *steps = graph->steps, *wait = &steps[index];
+    const struct interval time = waiting_part(steps, wait);
+    if (time.start == time.end) {
+        *account_for(blame, graph, wait) += wait->waited;
+        blame->total += wait->waited;
+        return;
+    }
+    const double length = (double)(time.end - time.start), own = fmin(wait->waited, length);
+    const struct charge charge = {time, passed[index] / length, length - own};
+    blame->total += own;
+    for (uint32_t i = wait->cause; i && steps[i].end > time.start; i = steps[i].previous) {
+        const struct interval part = waiting_part(steps, &steps[i]);
+        if (part.start < part.end)
+            passed[i] += cost_in(charge, part.start, part.end);
+        *account_for(blame, graph, &steps[i]) += cost_in(charge, part.end, steps[i].end);
     }
 }
 
-static struct wait wait_at(const struct activity *activity, uint32_t node, size_t stretch)
+bool blame_charge(struct blame *blame, const struct event_graph *graph, struct error *error)
 {
-    const struct stretch *own = &activity->stretches.items[stretch];
-    const int64_t start = activity_start(activity, node, stretch);
-    return (struct wait){start, own->end, stretch, activity_find(activity, own->peer, start)};
-}
-
-/* Waits in order of time are scattered over memory. Unless this is inlined, GCC drops it. */
-static inline __attribute__((always_inline)) void
-prefetch(const struct activity *activity, const double *passed, const struct wait *wait)
-{
-    __builtin_prefetch(&activity->stretches.items[wait->stretch]);
-    __builtin_prefetch(&activity->stretches.items[wait->peer_stretch]);
-    __builtin_prefetch(&passed[wait->stretch]);
-    __builtin_prefetch(&passed[wait->peer_stretch]);
-}
-
-/* NET_NONE unless the node is waiting when the window ends. */
-static uint32_t last_peer(const struct activity *activity, uint32_t node)
-{
-    const struct stretch *last = &activity->stretches.items[activity->first[node + 1] - 1];
-    return last->kind == TIME_WAIT ? last->peer : NET_NONE;
-}
-
-/* The waits that the window cuts off all end together, so each chain of them is charged in order,
- * from its first waiter. That leaves only cycles. */
-static bool charge_cut_waits(struct blame *blame, const struct activity *activity, double *passed)
-{
-    uint32_t *waiters = calloc(activity->node_count + 1, sizeof *waiters);
-    if (!waiters)
+    struct spool spool = {0};
+    *blame = (struct blame){.nodes = calloc(graph->run->nodes.count, sizeof(double))};
+    if (!blame->nodes)
+        return fail_memory(error);
+    if (!spool_grow(&spool, graph->step_count * sizeof(double), error))
         return false;
-    for (uint32_t node = 0; node < activity->node_count; node++)
-        if (last_peer(activity, node) != NET_NONE)
-            waiters[last_peer(activity, node)]++;
-    for (uint32_t first = 0; first < activity->node_count; first++) {
-        for (uint32_t node = first, peer;
-             waiters[node] == 0 && (peer = last_peer(activity, node)) != NET_NONE; node = peer) {
-            charge_wait(blame, activity, passed,
-                        wait_at(activity, node, activity->first[node + 1] - 1));
-            waiters[node] = UINT32_MAX;
-            waiters[peer]--;
-        }
+    double *passed = spool.data;
+    for (uint32_t i = graph->step_count; i-- > 1;) {
+        if (graph_sets_aside(graph, i))
+            spool_set_aside(&spool);
+        if (graph->steps[i].waited > 0 || (graph->steps[i].cause && passed[i] > 0))
+            charge_wait(blame, graph, passed, i);
     }
-    free(waiters);
+    spool_free(&spool);
     return true;
-}
-
-/* Waiting that leads to no other node. */
-static void charge_directly(struct blame *blame, const struct activity *activity, uint32_t node,
-                            size_t i)
-{
-    const struct stretch *stretch = &activity->stretches.items[i];
-    const double length = (double)(stretch->end - activity_start(activity, node, i));
-    *(stretch->kind == TIME_BUS_WAIT ? &blame->buses : &blame->unseen) += length;
-    blame->total += length;
-}
-
-bool blame_charge(struct blame *blame, const struct activity *activity)
-{
-    *blame = (struct blame){.nodes = calloc(activity->node_count + 1, sizeof(double))};
-    double *passed = calloc(activity->stretches.count + 1, sizeof *passed);
-    ARRAY(struct wait) waits = {0};
-    bool ok = blame->nodes && passed &&
-              (activity->from == activity->to || charge_cut_waits(blame, activity, passed));
-    for (uint32_t node = 0; ok && node < activity->node_count; node++) {
-        for (size_t i = activity->first[node]; ok && i < activity->first[node + 1]; i++) {
-            const struct stretch *stretch = &activity->stretches.items[i];
-            if (stretch_has_awaited_peer(stretch))
-                ok = passed[i] == CHARGED || array_push(&waits, wait_at(activity, node, i));
-            else if (stretch->kind == TIME_WAIT || stretch->kind == TIME_BUS_WAIT)
-                charge_directly(blame, activity, node, i);
-        }
-    }
-    array_sort(&waits, latest_first);
-    for (size_t i = 0; ok && i < waits.count; i++) {
-        prefetch(activity, passed, &waits.items[MIN(i + LOOKAHEAD, waits.count - 1)]);
-        charge_wait(blame, activity, passed, waits.items[i]);
-    }
-    free(waits.items);
-    free(passed);
-    return ok;
 }
 
 uint32_t blame_next(const struct blame *blame, size_t node_count, uint32_t last)

@@ -1,129 +1,138 @@
 #include "host/analysis/time/critical_path.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-/* When the node last worked, transferred or woke from a sleep. */
-static int64_t last_active_time(const struct activity *activity, uint32_t node)
+struct walker {
+    struct critical_path *path;
+    const struct event_graph *graph;
+    const int64_t *times;
+    struct id_map phases; /* by node and name, an index into the path's */
+    uint32_t node;        /* that the path is on */
+    bool failed;
+};
+
+static int64_t end_of(const struct walker *walker, uint32_t step)
 {
-    for (size_t i = activity->first[node + 1]; i-- > activity->first[node];) {
-        const struct stretch *stretch = &activity->stretches.items[i];
-        if (stretch->kind == TIME_WORK || stretch->kind == TIME_TRANSFER ||
-            (stretch->kind == TIME_SLEEP && stretch->end < activity->to))
-            return stretch->end;
-    }
-    return activity->from;
+    return walker->times ? walker->times[step] : walker->graph->steps[step].end;
+}
+
+static uint32_t find_last_act(const struct walker *walker)
+{
+    const struct event_graph *graph = walker->graph;
+    uint32_t last = 0;
+    for (const struct graph_task *task = graph->tasks; task < graph->tasks + graph->task_count;
+         task++)
+        if (task->sets_end && end_of(walker, task->last) > end_of(walker, last))
+            last = task->last;
+    return last;
+}
+
+static uint32_t find_last_in_detail(const struct event_graph *graph)
+{
+    for (uint32_t i = graph->last_acts; i-- > 1; graph_sets_aside(graph, i))
+        if (graph->steps[i].kind == STEP_WORK && graph->steps[i].end <= graph->detail.end)
+            return i;
+    return 0;
 }
 
 /* How long after `time` the logs still have detail. Nodes that have none at all are ignored. */
-static int64_t quiet_after(const struct activity *activity, int64_t time)
+static int64_t quiet_after(const struct event_graph *graph, int64_t time)
 {
-    int64_t seen_until = activity->to;
-    for (uint32_t node = 0; node < activity->node_count; node++) {
-        size_t end = activity->first[node + 1];
-        while (end > activity->first[node] &&
-               activity->stretches.items[end - 1].kind == TIME_NO_DETAIL)
-            end--;
-        if (end > activity->first[node])
-            seen_until = MIN(seen_until, activity->stretches.items[end - 1].end);
+    int64_t seen_until = graph->window.end;
+    for (size_t node = 0; node < graph->run->nodes.count; node++) {
+        const struct node_time *own = &graph->nodes[node];
+        if (own->unseen.end == graph->window.end &&
+            own->totals[TIME_NO_DETAIL] < graph->window.end - graph->window.start)
+            seen_until = MIN(seen_until, own->blind_since);
     }
     return MAX(seen_until - time, 0);
 }
 
-static bool add_step(struct critical_path *path, uint32_t node, int64_t start, enum time_kind kind)
+static void add_phase(struct walker *walker, uint32_t name, int64_t length)
 {
-    path->totals[kind] += path->from - start;
-    if (kind == TIME_WORK)
-        path->work[node] += path->from - start;
-    const bool is_new_segment =
-        path->segments.count == 0 || path->segments.items[path->segments.count - 1].node != node;
-    if (is_new_segment &&
-        !array_push(&path->segments, (struct path_segment){node, start, path->from}))
-        return false;
-    path->segments.items[path->segments.count - 1].start = path->from = start;
-    return true;
+    struct critical_path *path = walker->path;
+    const uint64_t id = (uint64_t)walker->node << 32 | name;
+    const uint32_t index = id_map_get(&walker->phases, id);
+    if (index != ID_ABSENT)
+        path->phases.items[index].work += length;
+    else
+        walker->failed |=
+            !id_map_set(&walker->phases, id, (uint32_t)path->phases.count) ||
+            !array_push(&path->phases, (struct path_phase){walker->node, name, length});
 }
 
-/* A node and a time, on the way back through the window. */
-struct walker {
-    const struct activity *activity;
-    int64_t *crossed_at; /* by node */
-    uint32_t node;
-    int64_t time;
-};
-
-/* Goes back as far as there is detail, and adds the steps to `path` unless that is NULL. */
-static bool walk(struct walker *walker, struct critical_path *path)
+/* The part of the step after `start`. While a task is ready, another's work is on the path. */
+static void add_step(struct walker *walker, const struct step *step, int64_t start)
 {
-    const struct activity *activity = walker->activity;
-    for (int64_t start = activity->from; walker->time > activity->from;) {
-        const size_t i = activity_find(activity, walker->node, walker->time - 1);
-        const struct stretch *stretch = &activity->stretches.items[i];
-        if (stretch_is_unexplained(stretch))
-            break;
-        /* Clock errors can make nodes seem to wait for each other. The path then stays on this
-         * node, back to the latest start among those waits. */
-        const int64_t own_start = activity_start(activity, walker->node, i);
-        start = stretch->kind == TIME_WAIT ? MAX(start, own_start) : own_start;
-        if (stretch->kind == TIME_WAIT && walker->crossed_at[walker->node] != walker->time) {
-            walker->crossed_at[walker->node] = walker->time;
-            walker->node = stretch->peer;
-            continue;
+    static const enum time_kind kinds[] = {
+        [STEP_WORK] = TIME_WORK,        [STEP_READY] = TIME_WORK,
+        [STEP_SLEEP] = TIME_SLEEP,      [STEP_WAIT] = TIME_TRANSFER,
+        [STEP_POLL] = TIME_SLEEP,       [STEP_QUEUE] = TIME_BUS_WAIT,
+        [STEP_ACQUIRE] = TIME_TRANSFER, [STEP_RELEASE] = TIME_TRANSFER,
+        [STEP_UNSEEN] = TIME_NO_DETAIL,
+    };
+    struct critical_path *path = walker->path;
+    const int64_t length = path->from - start;
+    if (length <= 0)
+        return;
+    const uint32_t node = graph_node_of(walker->graph, step);
+    path->nodes[node].visits += node != walker->node;
+    path->nodes[node].time += length;
+    path->totals[kinds[step->kind]] += length;
+    path->from = start;
+    walker->node = node;
+    if (kinds[step->kind] == TIME_WORK) {
+        path->nodes[node].work += length;
+        path->task_work[step->task] += length;
+    }
+    if (step->kind == STEP_WORK && step->argument)
+        add_phase(walker, step->argument, length);
+    if (step->kind == STEP_SLEEP && step->argument == SLEEP_TIMED_OUT)
+        path->timeouts += length;
+}
+
+static void walk(struct walker *walker, uint32_t index, const struct spool *times)
+{
+    const struct event_graph *graph = walker->graph;
+    uint32_t mark = index;
+    while (index && graph->steps[index].kind != STEP_UNSEEN) {
+        const struct step *step = &graph->steps[index];
+        const bool was_held_up =
+            step_has_awaited_cause(step) &&
+            end_of(walker, step->cause) - end_of(walker, step->previous) > -step->flight;
+        index = was_held_up ? step->cause : step->previous;
+        add_step(walker, step, end_of(walker, index));
+        if (mark - index > GRAPH_STEPS_AT_HAND && graph_sets_aside(graph, 0)) {
+            mark = index;
+            if (times)
+                spool_set_aside(times);
         }
-        walker->time = start;
-        start = activity->from;
-        if (path && !add_step(path, walker->node, walker->time, stretch->kind))
-            return false;
     }
-    return true;
 }
 
-/* Looks before the hole at `walker` for the longest piece of path that is longer than `length`, and
- * returns its end. If there is none, the time is the window's start. */
-static struct walker find_longer_piece(struct walker walker, int64_t length)
+bool critical_path_find(struct critical_path *path, const struct event_graph *graph,
+                        const struct spool *times)
 {
-    const struct activity *activity = walker.activity;
-    struct walker best = {activity, walker.crossed_at, 0, activity->from};
-    while (walker.time - activity->from > length) {
-        const size_t hole = activity_find(activity, walker.node, walker.time - 1);
-        walker.time = activity_start(activity, walker.node, hole);
-        const struct walker start = walker;
-        walk(&walker, NULL);
-        if (start.time - walker.time > length)
-            best = start, length = start.time - walker.time;
-    }
-    return best;
-}
-
-bool critical_path_find(struct critical_path *path, const struct activity *activity)
-{
-    const size_t size = (activity->node_count + 1) * sizeof(int64_t);
-    struct walker walker = {activity, calloc(1, size), 0, activity->from};
-    for (uint32_t node = 0; node < activity->node_count; node++) {
-        const int64_t end = last_active_time(activity, node);
-        if (end > walker.time)
-            walker.node = node, walker.time = end;
-    }
-    *path = (struct critical_path){walker.time, walker.time, walker.time,
-                                   quiet_after(activity, walker.time), .work = calloc(1, size)};
-    bool ok = path->work && walker.crossed_at && walk(&walker, path);
-    if (ok)
-        walker = find_longer_piece(walker, path->to - path->from);
-    if (ok && walker.time > activity->from) {
-        path->from = path->to = walker.time;
-        path->segments.count = 0;
-        memset(path->totals, 0, sizeof path->totals);
-        memset(path->work, 0, size);
-        memset(walker.crossed_at, 0, size);
-        ok = walk(&walker, path);
-    }
-    free(walker.crossed_at);
-    return ok;
+    struct walker walker = {path, graph, times ? times->data : NULL, .node = NET_NONE};
+    uint32_t last = find_last_act(&walker);
+    *path = (struct critical_path){.last_act = end_of(&walker, last),
+                                   .quiet = quiet_after(graph, graph->steps[last].end),
+                                   .nodes = calloc(graph->run->nodes.count, sizeof *path->nodes),
+                                   .task_work = calloc(graph->task_count, sizeof *path->task_work)};
+    if (!path->nodes || !path->task_work)
+        return false;
+    if (graph->steps[last].end > graph->detail.end && graph->detail.start < graph->detail.end)
+        last = find_last_in_detail(graph);
+    path->from = path->to = end_of(&walker, last);
+    walk(&walker, last, times);
+    id_map_free(&walker.phases);
+    return !walker.failed;
 }
 
 void critical_path_free(struct critical_path *path)
 {
-    free(path->segments.items);
-    free(path->work);
+    free(path->nodes);
+    free(path->task_work);
+    free(path->phases.items);
     *path = (struct critical_path){0};
 }

@@ -2,25 +2,32 @@
 #ifndef HOST_ANALYSIS_TIME_CRITICAL_PATH_H
 #define HOST_ANALYSIS_TIME_CRITICAL_PATH_H
 
-#include "host/analysis/time/activity.h"
+#include "host/analysis/graph/graph.h"
 
-struct path_segment {
-    uint32_t node;
-    int64_t start, end;
+struct path_node {
+    int64_t time, work, visits;
 };
 
-/* It runs back from the window's end, crossing to the peer at each wait, as far as there is
- * detail. Where the detail has holes, it is the longest piece between them. */
+struct path_phase {
+    uint32_t node, name;
+    int64_t work;
+};
+
+/* It runs back from the last act, crossing to the cause at each wait, as far as there is detail. */
 struct critical_path {
     int64_t from, to;
-    int64_t last_act, quiet;             /* no node is active for `quiet` ns after `last_act` */
-    ARRAY(struct path_segment) segments; /* latest first */
+    int64_t last_act, quiet; /* no node is active for `quiet` ns after `last_act` */
     int64_t totals[TIME_KIND_COUNT];
-    int64_t *work; /* by node */
+    int64_t timeouts; /* the part of its sleep in which a task waited in vain */
+    struct path_node *nodes;
+    int64_t *task_work; /* by the graph's tasks */
+    ARRAY(struct path_phase) phases;
 };
 
-/* False if memory runs out. Call critical_path_free() either way. */
-bool critical_path_find(struct critical_path *path, const struct activity *activity);
+/* `times` has when each step ends in a replay, or is NULL for the run itself. False if memory runs
+ * out. Call critical_path_free() either way. */
+bool critical_path_find(struct critical_path *path, const struct event_graph *graph,
+                        const struct spool *times);
 void critical_path_free(struct critical_path *path);
 
 #endif

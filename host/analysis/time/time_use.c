@@ -1,67 +1,66 @@
 #include "host/analysis/time/time_use.h"
 
+#include "host/analysis/graph/build.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-static struct link_use measure_link(const struct lanes *lanes, struct net_end from,
-                                    struct net_end to)
+static struct link_use measure_link(const struct event_graph *graph, struct net_end from,
+                                    struct net_end to, int64_t transferring)
 {
-    const struct interval window = lanes->window;
-    const uint32_t output = LANE_OUTPUT(from.link), input = LANE_INPUT(to.link);
-    const struct usage sender =
-        trace_lane_usage(lanes->trace, from.node, TRACK_LINKS, output, window.start, window.end);
-    const struct usage receiver =
-        trace_lane_usage(lanes->trace, to.node, TRACK_LINKS, input, window.start, window.end);
-    const struct bank *a = lanes_bank(lanes, from.node, link_track(from.link));
-    const struct bank *b = lanes_bank(lanes, to.node, link_track(to.link));
-    const int64_t seen = MIN(a->detail.end, b->detail.end) - MAX(a->detail.start, b->detail.start);
-    const int64_t both =
-        intervals_overlap(&a->on[output % TRACK_LANES], &b->on[input % TRACK_LANES]);
+    const struct interval window = graph->window;
+    const struct usage sender = trace_lane_usage(graph->trace, from.node, TRACK_LINKS,
+                                                 LANE_OUTPUT(from.link), window.start, window.end);
+    const struct usage receiver = trace_lane_usage(graph->trace, to.node, TRACK_LINKS,
+                                                   LANE_INPUT(to.link), window.start, window.end);
+    const struct interval seen =
+        interval_meet(graph->nodes[from.node].links_seen, graph->nodes[to.node].links_seen);
+    const bool is_seen = seen.start < seen.end && sender.known > 0 && receiver.known > 0;
     return (struct link_use){from, to, usage_efficiency(sender), usage_efficiency(receiver),
-                             seen > 0 ? (double)both / (double)seen : NAN};
+                             is_seen ? (double)transferring / (double)(seen.end - seen.start)
+                                     : NAN};
 }
 
-static bool sum_up(struct time_use *use, const struct lanes *lanes, const struct activity *activity)
+static bool sum_up(struct time_use *use)
 {
-    const struct run *run = trace_run(lanes->trace);
-    use->nodes = calloc(activity->node_count + 1, sizeof *use->nodes);
-    for (uint32_t node = 0; use->nodes && node < activity->node_count; node++) {
-        activity_sum(activity, node, use->nodes[node].totals);
+    const struct event_graph *graph = &use->graph;
+    size_t next = 0;
+    for (uint32_t node = 0; node < graph->run->nodes.count; node++) {
         for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++)
-            use->all.totals[kind] += (double)use->nodes[node].totals[kind];
-        for_each_link (link, link_index_used(&run->links, node, LINK_WIRE)) {
-            const struct net_end far =
-                lanes_bank(lanes, node, link_track(link))->far[link % NET_BANK_LINKS];
+            use->totals[kind] += (double)graph->nodes[node].totals[kind];
+        for_each_link (link, link_index_used(&graph->run->links, node, LINK_WIRE)) {
+            const struct net_end from = {node, link}, far = lanes_far_end(graph->run, node, link);
+            const struct wire_time *wire =
+                next < graph->wires.count ? &graph->wires.items[next] : NULL;
+            const bool was_used = wire && wire->from.node == node && wire->from.link == link;
+            next += was_used;
             if (far.node != NET_NONE &&
-                !array_push(&use->links, measure_link(lanes, (struct net_end){node, link}, far)))
+                !array_push(&use->links,
+                            measure_link(graph, from, far, was_used ? wire->transferring : 0)))
                 return false;
         }
     }
-    return use->nodes;
+    return true;
 }
 
 bool time_use_measure(struct time_use *use, const struct trace *trace, int64_t from, int64_t to,
                       struct error *error)
 {
     *use = (struct time_use){0};
-    struct activity activity = {0};
-    struct lanes lanes;
-    struct messages messages = {0};
-    bool ok = lanes_read(&lanes, trace, from, to) && messages_pair(&messages, trace, error) &&
-              activity_read(&activity, &lanes, &messages) && sum_up(use, &lanes, &activity);
-    messages_free(&messages);
-    lanes_free(&lanes);
-    ok = ok && blame_charge(&use->blame, &activity) && critical_path_find(&use->path, &activity) &&
-         bottleneck_find(&use->bottleneck, &use->blame, &use->path, &activity, trace);
-    activity_free(&activity);
-    return ok || fail_memory(error);
+    if (!event_graph_build(&use->graph, trace, from, to, error) ||
+        !blame_charge(&use->blame, &use->graph, error))
+        return false;
+    return (sum_up(use) && critical_path_find(&use->path, &use->graph, NULL) &&
+            overview_judge(&use->overview, &use->blame, &use->graph, &use->path)) ||
+           fail_memory(error);
 }
 
 void time_use_free(struct time_use *use)
 {
-    free(use->nodes);
+    event_graph_free(&use->graph);
     free(use->links.items);
     free(use->blame.nodes);
     critical_path_free(&use->path);
+    overview_free(&use->overview);
     *use = (struct time_use){0};
 }

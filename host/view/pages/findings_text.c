@@ -33,6 +33,7 @@ void findings_text_free(void *state)
     clear_entries(page);
     free(page->entries.items);
     verdict_text_free(&page->verdict);
+    advice_free(&page->advice);
     diagnosis_free(&page->diagnosis);
 }
 
@@ -93,15 +94,25 @@ static void add_verdict(struct findings_page *page, const struct verdict *verdic
 
 static void add_bottleneck(struct findings_page *page)
 {
-    const struct bottleneck *bottleneck = &page->diagnosis.time_use.bottleneck;
+    const struct bottleneck *bottleneck = &page->advice.bottleneck;
+    const struct time_use *use = &page->diagnosis.time_use;
     struct buffer text = {0};
     buffer_add_text(&text, "The bottleneck is ");
-    if (!diagnosis_word_bottleneck(&text, &page->diagnosis))
+    if (!advice_word_bottleneck(&text, &page->advice, use))
         say(page, ENTRY_REMARK, "The logs show no node that held the others up.");
     else if (bottleneck->is_clear)
         add_share(page, &bottleneck->node, bottleneck->share, buffer_text(&text));
     else
         say(page, ENTRY_REMARK, buffer_text(&text));
+    for (size_t i = 0; i < page->advice.changes.count; i++) {
+        const struct advised *advised = &page->advice.changes.items[i];
+        if (advised->node == bottleneck->node || advice_is_told_already(&page->advice, advised))
+            continue;
+        text.size = 0;
+        advice_word_change(&text, advised->change, &advised->outcome, use);
+        buffer_add_text(&text, ".");
+        say(page, ENTRY_REMARK, buffer_text(&text));
+    }
     page->lacks_memory |= text.failed;
     buffer_free(&text);
 }
@@ -193,12 +204,17 @@ static void diagnose(void *context)
     const struct query *query = &page->query;
     const struct filter *window = &query->filter;
     struct diagnosis *diagnosis = &page->diagnosis;
+    advice_free(&page->advice);
     diagnosis_free(diagnosis);
     if (window->from == window->to)
         page->is_diagnosed = fail(&page->error, QUERY_ENDED_TEXT);
     else
         page->is_diagnosed =
             diagnosis_make(diagnosis, &page->view->verdict, window->from, window->to, &page->error);
+    struct predictor predictor = {.use = &diagnosis->time_use};
+    if (page->is_diagnosed && !verdict_has_failed(&page->view->verdict))
+        page->is_diagnosed = advice_find(&page->advice, &predictor, &page->error);
+    predictor_free(&predictor);
     page->built_in_count = diagnosis->problems.list.count;
     page->has_applied_rules =
         page->is_diagnosed &&

@@ -3,6 +3,7 @@
 #define HOST_VIEW_PAGES_FINDINGS_TEXT_H
 
 #include "host/analysis/diagnosis.h"
+#include "host/analysis/replay/advice_text.h"
 #include "host/analysis/verdict_text.h"
 #include "host/view/pages/query.h"
 
@@ -34,6 +35,7 @@ struct findings_page {
     size_t cause_count; /* 0 unless the run stopped badly */
     struct query query;
     struct diagnosis diagnosis;
+    struct advice advice;
     size_t built_in_count; /* the first of its problems; the rest are the rules' */
     bool is_diagnosed, has_applied_rules;
     struct error error; /* if either is false */

@@ -2,7 +2,7 @@
 #include "tests/support/test.h"
 
 #include "base/random.h"
-#include "host/trace/bus_transfers.h"
+#include "host/trace/bus_cursor.h"
 #include "tests/support/trace_builder.h"
 
 /* The first three talk all the time. The fourth waits for the line for most of the run, and the

@@ -81,7 +81,8 @@ static int64_t check_track(const struct trace *trace, const struct trace *whole,
     const struct run *run = trace_run(trace);
     const size_t limit = track == TRACK_LINKS ? 256 : SPAN_FIRST_STATE + run->states.count;
     int64_t time = 0, known = 0;
-    size_t spans_left = trace_most_spans(trace, node, track);
+    size_t spans_left; /* a stored span takes a byte or more */
+    trace_bytes(trace, &spans_left);
     struct span span, other;
     for (struct span_cursor cursor = trace_seek(trace, node, track, 0);
          trace_next_span(&cursor, &span); time = span.end) {

@@ -6,7 +6,7 @@
 #include "host/analysis/time/buses.h"
 #include "host/analysis/time/time_use.h"
 #include "host/formats/cut.h"
-#include "host/trace/bus_transfers.h"
+#include "host/trace/bus_cursor.h"
 #include "host/trace/traffic.h"
 #include "tests/support/trace_builder.h"
 
@@ -116,26 +116,23 @@ static void log_sends(struct trace_builder *builder, const struct plan *plan)
 static size_t count_told(struct trace_builder *builder, const struct plan *plan, int64_t skew)
 {
     struct trace *trace = builder_open(builder);
-    struct messages messages;
-    struct lanes lanes;
-    struct bus_transfers transfers;
-    assert_ok(messages_pair(&messages, trace, &error));
-    assert_true(lanes_read(&lanes, trace, 0, END));
-    assert_true(bus_transfers_find(&transfers, &lanes, &messages));
-    size_t told = 0;
-    for (const struct planned *next = plan->transfers; next < plan->transfers + TRANSFERS; next++) {
-        const int64_t middle = (next->start + next->end) / 2 + next->sender % 2 * skew;
-        const struct bus_transfer *found =
-            bus_transfer_after(&transfers, next->sender, false, 0, middle);
-        assert_non_null(found);
-        assert_true(found->start < middle);
-        if (found->receiver != NET_NONE)
-            assert_int_equal(found->receiver, next->receiver);
-        told += found->receiver != NET_NONE;
+    struct bus_cursor cursor;
+    size_t told = 0, found_count = 0;
+    bus_cursor_open(&cursor, trace, 0, END);
+    for (struct bus_transfer found; bus_cursor_next(&cursor, &found);) {
+        for (const struct planned *next = plan->transfers; next < plan->transfers + TRANSFERS;
+             next++) {
+            const int64_t middle = (next->start + next->end) / 2 + next->sender % 2 * skew;
+            if (found.sender != next->sender || middle <= found.start || middle >= found.end)
+                continue;
+            if (found.receiver != NET_NONE)
+                assert_int_equal(found.receiver, next->receiver);
+            told += found.receiver != NET_NONE;
+            found_count++;
+        }
     }
-    bus_transfers_free(&transfers);
-    lanes_free(&lanes);
-    messages_free(&messages);
+    assert_int_equal(found_count, TRANSFERS);
+    bus_cursor_close(&cursor);
     trace_close(trace);
     return told;
 }
@@ -194,8 +191,8 @@ TEST(time_load_and_matrix_are_those_of_the_plan)
         const struct bus_user user = bus_measure_user(trace, end, 0, END);
         assert_int_equal(user.holding, plan.holding[node]);
         assert_int_equal(user.waiting, plan.queueing[node]);
-        assert_int_equal(use.nodes[node].totals[TIME_BUS_WAIT], plan.bus_wait[node]);
-        assert_int_equal(use.nodes[node].totals[TIME_WAIT], plan.peer_wait[node]);
+        assert_int_equal(use.graph.nodes[node].totals[TIME_BUS_WAIT], plan.bus_wait[node]);
+        assert_int_equal(use.graph.nodes[node].totals[TIME_WAIT], plan.peer_wait[node]);
         counted += traffic_on_link(trace, end, 0, END).messages;
         held += plan.holding[node];
         waited += plan.bus_wait[node] + plan.peer_wait[node];
@@ -234,7 +231,7 @@ TEST(waiting_for_the_line_is_not_blamed_on_the_peer)
     assert_near(use.blame.nodes[3], 0, 0);
     assert_near(use.blame.buses, 1800, 0);
     assert_int_equal(use.path.totals[TIME_BUS_WAIT], 900);
-    assert_int_equal(use.path.work[2], 100);
+    assert_int_equal(use.path.nodes[2].work, 100);
     time_use_free(&use);
     trace_close(trace);
 }

@@ -1,14 +1,15 @@
 /* Waiting, its causes and the critical path, on runs small enough to work out on paper. */
 #include "tests/support/test.h"
 
+#include "host/analysis/replay/advice.h"
 #include "host/analysis/time/histogram.h"
-#include "host/analysis/time/time_use.h"
+#include "host/trace/messages.h"
 #include "tests/support/trace_builder.h"
 
 #define OUT (1U << LANE_OUTPUT(1))
 #define IN (1U << LANE_INPUT(3))
 
-struct step {
+struct stretch {
     int64_t end;
     uint32_t lanes; /* or one of these: */
 };
@@ -20,8 +21,9 @@ static struct trace_builder builder;
 static struct trace *trace;
 static struct messages messages;
 static struct time_use use;
+static struct advice advice;
 
-static void script(uint32_t node, const struct step *steps)
+static void script(uint32_t node, const struct stretch *steps)
 {
     int64_t start = 0;
     for (; steps->end; start = steps++->end) {
@@ -33,7 +35,7 @@ static void script(uint32_t node, const struct step *steps)
     builder.run.nodes.items[node].since = start;
 }
 
-#define SCRIPT(node, ...) script(node, (struct step[]){__VA_ARGS__, {0}})
+#define SCRIPT(node, ...) script(node, (struct stretch[]){__VA_ARGS__, {0}})
 
 static void measure(int64_t from, int64_t to)
 {
@@ -41,11 +43,15 @@ static void measure(int64_t from, int64_t to)
     trace = builder_open(&builder);
     assert_ok(messages_pair(&messages, trace, &error));
     assert_ok(time_use_measure(&use, trace, from, to, &error));
+    struct predictor predictor = {.use = &use};
+    assert_ok(advice_find(&advice, &predictor, &error));
+    predictor_free(&predictor);
 }
 
 static int clean_up(void **state)
 {
     (void)state;
+    advice_free(&advice);
     time_use_free(&use);
     messages_free(&messages);
     trace_close(trace);
@@ -64,9 +70,9 @@ TEST(waiting_goes_back_along_the_chain_to_its_cause)
 {
     build_chain();
     measure(0, 170);
-    assert_int_equal(use.nodes[2].totals[TIME_WAIT], 130);
-    assert_int_equal(use.nodes[2].totals[TIME_TRANSFER], 10);
-    assert_int_equal(use.nodes[0].totals[TIME_ENDED], 60);
+    assert_int_equal(use.graph.nodes[2].totals[TIME_WAIT], 130);
+    assert_int_equal(use.graph.nodes[2].totals[TIME_TRANSFER], 10);
+    assert_int_equal(use.graph.nodes[0].totals[TIME_ENDED], 60);
     assert_near(use.blame.nodes[0], 200, 1e-9);
     assert_near(use.blame.nodes[1], 20, 1e-9);
     assert_near(use.blame.transfers, 10, 1e-9);
@@ -78,12 +84,14 @@ TEST(the_critical_path_crosses_at_each_wait)
 {
     build_chain();
     measure(0, 170);
-    assert_int_equal(use.path.segments.count, 3);
-    assert_true(use.path.segments.items[1].node == 1 && use.path.segments.items[1].start == 100);
+    for (uint32_t node = 0; node < 3; node++) {
+        assert_int_equal(use.path.nodes[node].visits, 1);
+        assert_int_equal(use.path.nodes[node].time, ((int[]){100, 30, 40})[node]);
+    }
     assert_int_equal(use.path.totals[TIME_WORK], 150);
     assert_int_equal(use.path.totals[TIME_TRANSFER], 20);
-    assert_int_equal(use.bottleneck.node, 0);
-    assert_int_equal(use.bottleneck.gain, 50);
+    assert_int_equal(advice.bottleneck.node, 0);
+    assert_int_equal(advice.bottleneck.twice.gain.likely, 50);
 }
 
 TEST(a_window_that_ends_during_the_waits_still_finds_their_cause)
@@ -91,7 +99,7 @@ TEST(a_window_that_ends_during_the_waits_still_finds_their_cause)
     build_chain();
     measure(20, 60);
     assert_near(use.blame.nodes[0], 80, 1e-9);
-    assert_true(use.path.from == 20 && use.path.to == 60 && use.bottleneck.node == 0);
+    assert_true(use.path.from == 20 && use.path.to == 60 && advice.bottleneck.node == 0);
 }
 
 TEST(an_alt_waits_for_the_sender_that_ends_it_and_a_sleep_for_nobody)
@@ -100,8 +108,8 @@ TEST(an_alt_waits_for_the_sender_that_ends_it_and_a_sleep_for_nobody)
     SCRIPT(0, {50, WORK}, {60, OUT}, {70, WORK}, {160, OUT});
     SCRIPT(1, {50, IDLE}, {52, WORK}, {60, IN}, {61, WORK}, {150, IDLE}, {152, WORK}, {160, IN});
     measure(0, 200);
-    assert_int_equal(use.nodes[1].totals[TIME_WAIT], 50);
-    assert_int_equal(use.nodes[1].totals[TIME_SLEEP], 89);
+    assert_int_equal(use.graph.nodes[1].totals[TIME_WAIT], 50);
+    assert_int_equal(use.graph.nodes[1].totals[TIME_SLEEP], 89);
 }
 
 TEST(the_largest_times_and_clock_errors_do_not_overflow)
@@ -114,9 +122,9 @@ TEST(the_largest_times_and_clock_errors_do_not_overflow)
     for (uint32_t node = 0; node < 3; node++)
         builder.run.nodes.items[node].clock_error = builder.run.nodes.items[node].tick = INT64_MAX;
     measure(0, INT64_MAX);
-    assert_near(use.all.totals[TIME_WORK] / (double)INT64_MAX, 3, 1e-9);
-    assert_int_equal(use.nodes[1].totals[TIME_TRANSFER], 20);
-    assert_int_equal(use.nodes[1].totals[TIME_WAIT], 50);
+    assert_near(use.totals[TIME_WORK] / (double)INT64_MAX, 3, 1e-9);
+    assert_int_equal(use.graph.nodes[1].totals[TIME_TRANSFER], 20);
+    assert_int_equal(use.graph.nodes[1].totals[TIME_WAIT], 50);
 
     /* The last node's wait is within a tick of its end, and so is none. */
     const struct filter last = {0, INT64_MAX, .nodes = (bool[]){false, false, true}};
@@ -128,7 +136,7 @@ TEST(what_a_missing_peer_did_is_unseen)
     builder_begin(&builder, "pipe p 2", 100);
     SCRIPT(1, {90, IN}, {100, WORK});
     measure(0, 100);
-    assert_int_equal(use.nodes[1].totals[TIME_NO_DETAIL], 90);
+    assert_int_equal(use.graph.nodes[1].totals[TIME_NO_DETAIL], 90);
     assert_near(use.blame.nodes[0], 0, 0);
     assert_int_equal(use.path.from, 90);
 }
@@ -150,7 +158,7 @@ TEST(messages_stand_in_where_there_are_no_wires)
     assert_true(message_is_unmatched(&messages.list.items[1], trace_run(trace)));
     assert_int_equal(messages_first_after(&messages, 81), 1);
     assert_near(use.blame.nodes[0], 60, 1e-9);
-    assert_int_equal(use.path.work[0], 70);
+    assert_int_equal(use.path.nodes[0].work, 70);
 }
 
 TEST(a_quiet_end_adds_nothing_to_the_gain)
@@ -160,9 +168,9 @@ TEST(a_quiet_end_adds_nothing_to_the_gain)
     SCRIPT(1, {110, IN}, {130, WORK});
     measure(0, 100000);
     assert_int_equal(use.path.quiet, 100000 - 130);
-    assert_int_equal(use.bottleneck.gain, 50);
-    assert_int_equal(use.bottleneck.utmost_gain, 100);
-    assert_false(use.bottleneck.is_clear);
+    assert_int_equal(advice.bottleneck.twice.gain.likely, 50);
+    assert_int_equal(advice.bottleneck.utmost.gain.likely, 100);
+    assert_false(advice.bottleneck.is_clear);
 }
 
 int main(void)

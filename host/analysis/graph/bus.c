@@ -1,0 +1,108 @@
+#include "host/analysis/graph/bus.h"
+
+#include "host/analysis/graph/actors.h"
+#include "host/analysis/graph/choices.h"
+#include "host/analysis/graph/farms.h"
+#include "host/analysis/graph/ports.h"
+
+static bool lacks_detail(const struct builder *builder, const struct net_bus *bus, int64_t since)
+{
+    const struct net_end *ends = run_bus_ends(builder->graph->run, bus);
+    for (size_t i = 0; i < bus->end_count; i++) {
+        const struct node *member = &builder->nodes[ends[i].node];
+        if (member->has_any_detail &&
+            (member->is_blind || member->result->links_seen.start > since))
+            return true;
+    }
+    return false;
+}
+
+void bus_end_call(struct builder *builder, struct lane *lane)
+{
+    const struct net_bus *bus = &builder->graph->run->buses.items[lane->bus];
+    const struct lane_call *call = &lane->now;
+    const struct hold hold = lane->hold;
+    const bool is_input = lane_is_input(lane->number);
+    struct actor *owner = call->owner;
+    const int64_t now = owner->node->time;
+    lane->hold.is_known = false;
+    actor_end_poll(builder, owner, hold.peer_post);
+    if (!hold.is_known) {
+        if (lacks_detail(builder, bus, call->start))
+            actor_wait_unseen(builder, owner, now);
+        actor_idle(builder, owner, STEP_UNSEEN, TIME_WAIT, now);
+        return;
+    }
+    if (hold.peer_post)
+        meeting_meet(builder, call, !is_input, hold.peer_post);
+    else
+        actor_idle(builder, owner, STEP_UNSEEN, TIME_WAIT, MIN(hold.ready, now));
+    actor_idle(builder, owner, STEP_QUEUE, TIME_BUS_WAIT, MIN(hold.start, now));
+    if (!is_input)
+        actor_add(builder, owner, (struct step){.kind = STEP_ACQUIRE, .argument = lane->bus});
+    if (hold.peer_post)
+        meeting_transfer(builder, owner, call->meeting, !is_input, !is_input,
+                         latency_of(bus->latency_ns));
+    else
+        actor_wait(builder, owner,
+                   (struct step){now, .kind = STEP_WAIT, .latency = latency_of(bus->latency_ns)});
+    if (!is_input)
+        actor_release(builder, owner, lane->bus);
+}
+
+/* The node's call for that transfer, or NULL. */
+static struct lane *find_call(struct builder *builder, const struct bus_transfer *transfer,
+                              bool is_input)
+{
+    const struct run *run = builder->graph->run;
+    const uint32_t id = is_input ? transfer->receiver : transfer->sender;
+    const uint32_t link = id < run->nodes.count
+                              ? run_link_to_bus(run, id, &run->buses.items[transfer->bus])
+                              : NET_NONE;
+    if (link == NET_NONE)
+        return NULL;
+    struct node *node = &builder->nodes[id];
+    const int64_t limit = time_after(transfer->start + (transfer->end - transfer->start) / 2,
+                                     slack_between(node, &builder->nodes[transfer->sender]));
+    struct lane *lane;
+    do
+        lane = port_find(node, is_input ? LANE_INPUT(link) : LANE_OUTPUT(link));
+    while ((!lane || !lane->is_open || lane->hold.is_known) &&
+           builder->bring_forward(builder, node, limit));
+    if (!lane || !lane->is_open)
+        return NULL;
+    if (lane->hold.is_known) { /* the log shows two calls as one */
+        node_pass_time(node, MIN(lane->hold.end, node->next_time));
+        bus_end_call(builder, lane);
+        lane->now =
+            (struct lane_call){node->time, NEVER, lane->now.owner->last, .owner = lane->now.owner};
+    }
+    lane->hold = (struct hold){true, .ready = transfer->ready, transfer->start, transfer->end};
+    return lane;
+}
+
+/* A receive on a bus takes whoever has waited longest, so it is a choice, unless it gets an answer
+ * from one that has just chosen it. */
+void bus_join_calls(struct builder *builder, const struct bus_transfer *transfer)
+{
+    struct lane *output = find_call(builder, transfer, false);
+    struct lane *input = find_call(builder, transfer, true);
+    if (!output || !input || !output->is_open)
+        return;
+    struct actor *sender = output->now.owner, *receiver = input->now.owner;
+    struct meeting meeting = choice_follow(sender, receiver, true);
+    if (meeting.resources)
+        receiver->session.resources = 0;
+    else
+        meeting = choice_open(builder, receiver, sender, true);
+    if (receiver->session.chosen) {
+        choice_notice(builder, receiver, output->now.post, meeting);
+        input->now.has_input = true;
+        input->now.post = receiver->last;
+    }
+    input->now.meeting = output->now.meeting = meeting;
+    input->hold.peer_post = output->now.post;
+    output->hold.peer_post = input->now.post;
+    farm_count_transfer(builder, sender, receiver, true);
+    farm_count_transfer(builder, receiver, sender, false);
+}

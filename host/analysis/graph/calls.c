@@ -1,0 +1,147 @@
+#include "host/analysis/graph/calls.h"
+
+#include "host/analysis/graph/actors.h"
+#include "host/analysis/graph/farms.h"
+
+/* A larger message is not buffered, so its send waits for the receive. */
+#define LARGEST_EAGER_BYTES (32 << 10)
+
+/* No member of a collective is thought to be further behind another than so many calls. */
+#define MOST_OPEN_COLLECTIVES 4096
+
+enum { SENDER, RECEIVER };
+enum { LAST_JOIN, ALL_JOINS };
+
+static struct transit_key key_of(const struct node *node, const struct event *event)
+{
+    if (event->kind == EVENT_COLLECTIVE)
+        return (struct transit_key){.channel = event->channel, event->serial};
+    const bool is_send = event->kind == EVENT_SEND;
+    return (struct transit_key){is_send ? node->id : event->peer, is_send ? event->peer : node->id,
+                                event->channel, event->serial};
+}
+
+static bool has_peer(const struct builder *builder, const struct event *event)
+{
+    return event_is_call(event) && event->peer < builder->graph->run->nodes.count;
+}
+
+static void join_collective(struct builder *builder, struct transit_key key, uint32_t post)
+{
+    struct transit_key stale = key;
+    stale.serial -= MOST_OPEN_COLLECTIVES;
+    struct transit_entry *entry = transit_find(&builder->collectives, stale);
+    if (entry)
+        transit_remove(&builder->collectives, entry);
+    entry = transit_get(&builder->collectives, key);
+    builder_check_memory(builder, entry);
+    if (!entry)
+        return;
+    uint32_t *steps = entry->steps;
+    if (end_of(builder, post) >= end_of(builder, steps[LAST_JOIN]))
+        steps[LAST_JOIN] = post;
+    steps[ALL_JOINS] = builder_add_step(
+        builder,
+        (struct step){end_of(builder, steps[LAST_JOIN]), .previous = steps[ALL_JOINS],
+                      .cause = post, .kind = STEP_WAIT, .task = step_at(builder, post)->task});
+}
+
+void call_begin(struct builder *builder, struct node *node, const struct event *event)
+{
+    struct actor *actor = &builder->actors[node->id];
+    const uint32_t post = actor_point(builder, actor);
+    actor->open_calls++;
+    actor->is_in_call = actor->has_peers = true;
+    if (event->kind == EVENT_COLLECTIVE)
+        join_collective(builder, key_of(node, event), post);
+    if (!has_peer(builder, event))
+        return;
+    struct transit_entry *entry = transit_get(&builder->messages, key_of(node, event));
+    builder_check_memory(builder, entry);
+    if (entry) {
+        entry->steps[event->kind == EVENT_RECEIVE] = post;
+        entry->is_open[event->kind == EVENT_RECEIVE] = true;
+    }
+}
+
+static void add_cause(struct builder *builder, struct node *node, uint32_t cause)
+{
+    builder_check_memory(builder, array_push(&node->logs->causes, cause));
+}
+
+/* Whether the peer's log may still show its side of a message that has ended here. */
+static bool may_follow(const struct node *peer, const struct event *event)
+{
+    return event->kind == EVENT_SEND && peer->uses_events && !peer->is_blind && !peer->has_stopped;
+}
+
+static void end_message(struct builder *builder, struct node *node, const struct event *event)
+{
+    struct node *peer = &builder->nodes[event->peer];
+    const bool is_send = event->kind == EVENT_SEND;
+    const struct transit_key key = key_of(node, event);
+    const int64_t limit = time_after(node->time, slack_between(node, peer));
+    struct transit_entry *entry;
+    do
+        entry = transit_find(&builder->messages, key);
+    while (entry && !is_send && !entry->steps[SENDER] &&
+           builder->bring_forward(builder, peer, limit));
+    const uint32_t other = entry ? entry->steps[is_send ? RECEIVER : SENDER] : 0;
+    if (entry) {
+        entry->is_open[!is_send] = false;
+        if (other ? !entry->is_open[is_send] : !may_follow(peer, event))
+            transit_remove(&builder->messages, entry);
+    }
+    const int64_t ready = end_of(builder, other);
+    const bool was_held = ready - event->start > event->end - ready;
+    add_cause(builder, node,
+              !is_send || event->value > LARGEST_EAGER_BYTES || was_held ? other : 0);
+    if (!is_send && !other && peer->is_blind)
+        actor_wait_unseen(builder, &builder->actors[node->id], node->time);
+    farm_count_transfer(builder, &builder->actors[node->id], &builder->actors[peer->id], is_send);
+}
+
+void call_end(struct builder *builder, struct node *node, const struct event *event)
+{
+    builder->actors[node->id].open_calls--;
+    const struct transit_entry *entry =
+        event->kind == EVENT_COLLECTIVE ? transit_find(&builder->collectives, key_of(node, event))
+                                        : NULL;
+    if (entry) {
+        add_cause(builder, node, entry->steps[LAST_JOIN]);
+        add_cause(builder, node, entry->steps[ALL_JOINS]);
+    } else if (has_peer(builder, event)) {
+        node_end_work(builder, node);
+        end_message(builder, node, event);
+    }
+}
+
+/* The peer that came last held the node up, but after a change any of them might. */
+void calls_complete(struct builder *builder, struct node *node)
+{
+    const uint32_t *causes = node->logs->causes.items;
+    const size_t count = node->logs->causes.count;
+    struct actor *actor = &builder->actors[node->id];
+    if (count == 0)
+        return;
+    size_t last = 0;
+    for (size_t i = 1; i < count; i++)
+        last = end_of(builder, causes[i]) > end_of(builder, causes[last]) ? i : last;
+    actor_end_poll(builder, actor, causes[last]);
+    const int64_t transfer = node->time - MAX(actor->time, end_of(builder, causes[last]));
+    actor_wait(builder, actor, (struct step){node->time, .cause = causes[last], .kind = STEP_WAIT});
+    for (size_t i = 0; i < count; i++)
+        if (i != last && causes[i])
+            actor_wait(builder, actor,
+                       (struct step){node->time, transfer, .cause = causes[i], .kind = STEP_WAIT});
+    actor->is_in_call = true;
+    node->logs->causes.count = 0;
+}
+
+uint32_t call_awaited_peer(const struct builder *builder, const struct node *node,
+                           const struct event *event)
+{
+    const struct transit_entry *entry =
+        has_peer(builder, event) ? transit_find(&builder->messages, key_of(node, event)) : NULL;
+    return entry && !entry->steps[event->kind == EVENT_SEND] ? event->peer : NET_NONE;
+}

@@ -1,0 +1,153 @@
+/* A window of a run as steps of work and waiting, joined by what each depended on. A task's steps
+ * form a chain. All steps lie in one list, in the order in which they ended, so a step comes after
+ * its cause. A long list is kept in a temporary file. */
+#ifndef HOST_ANALYSIS_GRAPH_GRAPH_H
+#define HOST_ANALYSIS_GRAPH_GRAPH_H
+
+#include "base/spool.h"
+#include "host/trace/lanes.h"
+
+enum time_kind {
+    TIME_WORK,
+    TIME_TRANSFER,  /* both ends are ready, and bytes cross */
+    TIME_WAIT,      /* for a peer to get ready */
+    TIME_BUS_WAIT,  /* both ends are ready, and another sender has the line */
+    TIME_SLEEP,     /* idle, and no other node is the reason */
+    TIME_ENDED,     /* it has finished or halted */
+    TIME_NO_DETAIL, /* there is no record, or only totals */
+    TIME_KIND_COUNT
+};
+
+enum step_kind {
+    STEP_WORK,    /* `argument` is the phase's name, or 0 */
+    STEP_READY,   /* `task` had the processor meanwhile */
+    STEP_SLEEP,   /* `argument` is an enum sleep_kind */
+    STEP_WAIT,    /* until `flight` after the cause, and the rest is a transfer; see `latency` */
+    STEP_POLL,    /* until the next try. The first followed the cause, and `flight` lies between */
+    STEP_QUEUE,   /* for the line of a bus */
+    STEP_ACQUIRE, /* one of the resource `argument`, which the cause had provided */
+    STEP_RELEASE, /* one of that resource, once any cause has ended */
+    STEP_UNSEEN,  /* nothing tells what it was for */
+};
+
+#define STEP_CHOSEN_PEER UINT32_MAX
+#define STEP_UNHEARD_PEER (UINT32_MAX - 1)
+
+enum sleep_kind { SLEEP_PLAIN, SLEEP_ON_TIMER, SLEEP_TIMED_OUT };
+
+/* It begins where the previous one ends. Step 0 is none, and ends as the window begins. */
+struct step {
+    int64_t end, flight;
+    uint32_t previous, next;
+    uint32_t cause;
+    uint32_t dependent, sibling; /* the list of the steps whose cause it is */
+    union {
+        uint32_t argument;
+        uint32_t latency; /* the part of its flight, or else of its transfer, that is not bytes */
+    };
+    /* For an offer to a chooser, the first of that peer's resources. For one of those, it may be
+     * STEP_CHOSEN_PEER: the one in the same place, of whichever peer was chosen last. For taking an
+     * offer, it may be STEP_UNHEARD_PEER: none that was chosen since the last step without it. */
+    uint32_t peer;
+    float waited; /* for so long at the end of its waiting, it kept its node idle */
+    uint32_t task;
+    enum step_kind kind;
+};
+
+/* First comes one for each node, for what cannot be split, and then all those of the run. */
+struct graph_task {
+    uint32_t node, index; /* its index in the node, or NET_NONE */
+    uint32_t first, last; /* its chain, less the wait in which it was left; 0 if it has none */
+    bool sets_end;        /* it does not merely go on for as long as the others do */
+    bool follows;         /* it did, and stopped after those of its node */
+    bool is_periodic;     /* its timer wakes it at set times, however long it has worked */
+    bool may_be_periodic;
+    int64_t quantum; /* a process that yields was seen to do so within this time; else 0 */
+    uint32_t farmer; /* 1 + the task that may hand it work whenever it is free, or 0 */
+    int64_t jobs;    /* that it got from that one */
+    bool is_farm;    /* it is such a task, and its workers' unequal shares show that it does */
+};
+
+/* A bus's line, an object of a kernel, or the offers among which a task chooses. */
+struct resource {
+    int64_t count; /* at the start */
+    bool is_free;  /* the first to come is served first; else the order stays as it was */
+    bool is_used, is_in_order_of_arrival; /* the second is for offers */
+    uint32_t offers, place; /* if it is a chooser's: that of its offers, and which of a peer's */
+    bool is_a_choice;       /* so the other order is possible too */
+};
+
+struct node_time {
+    int64_t totals[TIME_KIND_COUNT];
+    struct interval unseen;     /* holds all of its time with no detail */
+    int64_t blind_since;        /* the start of the last stretch of that */
+    struct interval links_seen; /* its link tracks have every change in here */
+    bool is_shared;             /* several chains need its processor */
+};
+
+/* For how long both ends of a wire were ready, in one direction. */
+struct wire_time {
+    struct net_end from;
+    int64_t transferring;
+};
+
+struct event_graph {
+    const struct trace *trace;
+    const struct run *run;
+    struct interval window;
+    struct interval detail; /* the longest part in which no node lacks it */
+    struct spool spool;
+    struct step *steps;
+    uint32_t step_count;
+    uint32_t last_acts; /* the steps from here on are the waits in which tasks were left */
+    struct graph_task *tasks;
+    uint32_t task_count;
+    ARRAY(struct resource) resources; /* the buses come first */
+    struct id_map phases; /* a node in the high half of each id, and a name in the low */
+    uint32_t farmer;      /* 1 + the one of the farm that ends last, or 0 if there may be none */
+    int64_t longest_job;  /* between two answers to a farm's worker */
+    struct node_time *nodes;
+    ARRAY(struct wire_time) wires; /* by sender and link; only those that were used */
+};
+
+/* It stops at the end of time. */
+static inline int64_t time_after(int64_t time, int64_t length)
+{
+    int64_t sum;
+    return __builtin_add_overflow(time, length, &sum) ? INT64_MAX : sum;
+}
+
+static inline uint32_t graph_node_of(const struct event_graph *graph, const struct step *step)
+{
+    return graph->tasks[step->task].node;
+}
+
+static inline uint32_t graph_task_of(const struct event_graph *graph, uint32_t node, uint32_t index)
+{
+    return (uint32_t)graph->run->nodes.count + graph->run->nodes.items[node].tasks.first + index;
+}
+
+/* NULL for one that stands for a node. */
+static inline const struct run_task *graph_run_task(const struct event_graph *graph, uint32_t task)
+{
+    const struct graph_task *own = &graph->tasks[task];
+    return own->index == NET_NONE ? NULL : run_task_of(graph->run, own->node, own->index);
+}
+
+static inline bool step_has_awaited_cause(const struct step *step)
+{
+    return step->cause && step->kind != STEP_POLL;
+}
+
+#define GRAPH_STEPS_AT_HAND (1U << 18)
+
+/* Every pass over the steps calls this with its count so far, to keep few of them in memory. */
+static inline bool graph_sets_aside(const struct event_graph *graph, uint64_t count)
+{
+    if (count % GRAPH_STEPS_AT_HAND != 0)
+        return false;
+    spool_set_aside(&graph->spool);
+    return true;
+}
+
+#endif

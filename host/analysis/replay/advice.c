@@ -1,0 +1,316 @@
+/* A change that halves some work cannot gain more than half of that work on the critical path. So
+ * only a few of any number of nodes need a replay. */
+#include "host/analysis/replay/advice.h"
+
+#include "base/text.h"
+#include "host/analysis/replay/change.h"
+#include "host/trace/coverage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define LEAST_GAIN 0.01 /* of the window, for a change to be listed */
+#define TOLERANCE 0.002 /* of the window; no node is tried that could win by less */
+
+enum { MOST_CHANGES = 4, MOST_NODES = 3, MOST_TRIED = 64 };
+
+/* Past so many steps in all, few nodes are tried: fewer if each replay needs a queue. */
+enum { STEP_BUDGET = 1 << 22, FEWEST_TRIED = 24, FEWEST_TRIED_WITH_QUEUE = 4 };
+
+struct candidate {
+    uint32_t node;
+    double work, gain;
+};
+
+struct adviser {
+    struct advice *advice;
+    struct predictor *predictor;
+    const struct time_use *use;
+    const struct event_graph *graph;
+    const struct run *run;
+    double length;
+    struct error *error;
+};
+
+/* On the path, and wherever the totals show that it held the run up. */
+static double critical_work(const struct time_use *use, uint32_t node)
+{
+    const struct critical_path *path = &use->path;
+    const int64_t start = MAX(path->from, use->graph.detail.start);
+    const double work = (double)path->nodes[node].work, length = (double)(path->to - path->from);
+    const double stands_for = (double)MAX(path->to - start, 0) + use->overview.like_time;
+    return (length > 0 ? work * stands_for / length : 0) + use->overview.nodes[node].holding;
+}
+
+static size_t list_candidates(const struct adviser *adviser, struct candidate *list)
+{
+    size_t count = 0;
+    for (uint32_t node = 0; node < adviser->run->nodes.count; node++) {
+        const struct candidate own = {node, .work = critical_work(adviser->use, node)};
+        size_t at = count;
+        for (; at > 0 && list[at - 1].work < own.work; at--)
+            if (at < MOST_TRIED)
+                list[at] = list[at - 1];
+        if (at < MOST_TRIED && own.work > 0) {
+            list[at] = own;
+            count = MIN(count + 1, MOST_TRIED);
+        }
+    }
+    return count;
+}
+
+static bool try_node(const struct adviser *adviser, uint32_t node, double factor, struct gain *gain,
+                     struct outcome *outcome)
+{
+    struct speeds speeds;
+    bool ok = speeds_open(&speeds, adviser->graph) || fail_memory(adviser->error);
+    if (ok)
+        speeds_scale_node(&speeds, adviser->graph, node, factor);
+    ok = ok && (outcome ? outcome_find(outcome, adviser->predictor, &speeds, adviser->error)
+                        : predict(adviser->predictor, &speeds, false, gain, adviser->error));
+    speeds_free(&speeds);
+    return ok;
+}
+
+static int by_gain_then_work(const void *first, const void *second)
+{
+    const struct candidate *a = first, *b = second;
+    return a->gain != b->gain   ? ORDER(b->gain, a->gain)
+           : a->work != b->work ? ORDER(b->work, a->work)
+                                : ORDER(a->node, b->node);
+}
+
+/* Keeps those that were tried, the best first. */
+static bool rank_nodes(const struct adviser *adviser, struct candidate *list, size_t *count)
+{
+    const size_t fewest =
+        replay_needs_queue(adviser->graph, REPLAY_LIKELY) ? FEWEST_TRIED_WITH_QUEUE : FEWEST_TRIED;
+    const size_t most = MAX(fewest, STEP_BUDGET / adviser->graph->step_count);
+    double best = 0;
+    size_t tried = 0;
+    for (; tried < MIN(*count, most); tried++) {
+        const double bound = list[tried].work / 2;
+        const bool may_be_listed = tried < MOST_NODES && bound >= LEAST_GAIN * adviser->length;
+        if (tried > 0 && !may_be_listed && bound <= best + TOLERANCE * adviser->length)
+            break;
+        struct gain gain;
+        if (!try_node(adviser, list[tried].node, 0.5, &gain, NULL))
+            return false;
+        best = fmax(best, list[tried].gain = gain.likely);
+    }
+    array_qsort(list, *count = tried, sizeof *list, by_gain_then_work);
+    return true;
+}
+
+static bool is_in_doubt(const struct adviser *adviser, struct candidate best)
+{
+    const struct time_use *use = adviser->use;
+    const struct interval window = use->graph.window;
+    const double least = ADVICE_LEAST_CLEAR * adviser->length;
+    for (uint32_t node = 0; node < adviser->run->nodes.count; node++) {
+        const double possible = use->overview.nodes[node].unexplained / 2;
+        const bool may_be_better = possible > least / 2 &&
+                                   critical_work(use, node) / 2 + possible > fmax(best.gain, least);
+        if (may_be_better && (node != best.node || best.gain < least))
+            return true;
+    }
+    return coverage_find_unknown(use->graph.trace, window.start, window.end,
+                                 window.end - window.start - use->path.quiet) != NET_NONE;
+}
+
+/* It takes over the text. */
+static bool add_change(const struct adviser *adviser, char *change, uint32_t node,
+                       double least_gain)
+{
+    struct advised advised = {change, .node = node};
+    struct speeds speeds;
+    bool ok = ((speeds_open(&speeds, adviser->graph) && change) || fail_memory(adviser->error)) &&
+              change_apply(change, &speeds, adviser->graph, adviser->error) &&
+              outcome_find(&advised.outcome, adviser->predictor, &speeds, adviser->error);
+    speeds_free(&speeds);
+    if (ok && advised.outcome.gain.likely >= least_gain) {
+        if (array_push(&adviser->advice->changes, advised))
+            return true;
+        ok = fail_memory(adviser->error);
+    }
+    free(change);
+    return ok;
+}
+
+static bool add_if_worth_it(const struct adviser *adviser, char *change)
+{
+    return add_change(adviser, change, NET_NONE, LEAST_GAIN * adviser->length);
+}
+
+/* On that node, or on any with NET_NONE: the named task with most work on the path, or NET_NONE. */
+static uint32_t find_critical_task(const struct adviser *adviser, uint32_t node)
+{
+    const struct event_graph *graph = adviser->graph;
+    const int64_t *work = adviser->use->path.task_work;
+    uint32_t best = NET_NONE;
+    for (uint32_t i = (uint32_t)adviser->run->nodes.count; i < graph->task_count; i++)
+        if ((node == NET_NONE || graph->tasks[i].node == node) && work[i] > 0 &&
+            graph_run_task(graph, i)->kind != TASK_OTHERS &&
+            (best == NET_NONE || work[i] > work[best]))
+            best = i;
+    return best;
+}
+
+static const struct path_phase *find_critical_phase(const struct adviser *adviser, uint32_t node)
+{
+    const struct path_phase *phases = adviser->use->path.phases.items, *best = NULL;
+    for (size_t i = 0; i < adviser->use->path.phases.count; i++)
+        if ((node == NET_NONE || phases[i].node == node) && (!best || phases[i].work > best->work))
+            best = &phases[i];
+    return best;
+}
+
+static bool is_task_elsewhere(const struct event_graph *graph, uint32_t task)
+{
+    for (uint32_t i = (uint32_t)graph->run->nodes.count; i < graph->task_count; i++)
+        if (graph->tasks[i].node != graph->tasks[task].node &&
+            strcmp(graph_run_task(graph, i)->name, graph_run_task(graph, task)->name) == 0)
+            return true;
+    return false;
+}
+
+static bool is_phase_elsewhere(const struct event_graph *graph, const struct path_phase *phase)
+{
+    for (size_t i = 0; i < graph->phases.entries.count; i++) {
+        const uint64_t id = graph->phases.entries.items[i].id;
+        if ((uint32_t)id == phase->name && id >> 32 != phase->node)
+            return true;
+    }
+    return false;
+}
+
+/* `node` is NULL if the name is enough. */
+static char *word_change(const char *kind, const char *node, const char *name)
+{
+    return string_printf("%s:%s%s%s=2x", kind, node ? node : "", node ? "/" : "", name);
+}
+
+static bool add_parts_of_node(const struct adviser *adviser, uint32_t node)
+{
+    const struct event_graph *graph = adviser->graph;
+    const char *name = adviser->run->nodes.items[node].name;
+    const uint32_t task = find_critical_task(adviser, node);
+    const struct path_phase *phase = find_critical_phase(adviser, node);
+    return (task == NET_NONE ||
+            add_if_worth_it(adviser,
+                            word_change("task", is_task_elsewhere(graph, task) ? name : NULL,
+                                        graph_run_task(graph, task)->name))) &&
+           (!phase ||
+            add_if_worth_it(adviser,
+                            word_change("phase", is_phase_elsewhere(graph, phase) ? name : NULL,
+                                        names_text(&adviser->run->texts, phase->name))));
+}
+
+/* A run does not say which program a node ran, but those of one are named alike, as in w[3]. */
+static char *word_family(const struct run *run, uint32_t node)
+{
+    const char *name = run->nodes.items[node].name;
+    const size_t length = strcspn(name, "[0123456789"), stem = length + (name[length] == '[');
+    size_t count = 0;
+    for (size_t i = 0; name[length] && i < run->nodes.count; i++)
+        count += strncmp(run->nodes.items[i].name, name, stem) == 0;
+    return count > 1 ? string_printf("node:%.*s*%s=2x", (int)stem, name, stem > length ? "]" : "")
+                     : strdup("node:*=2x");
+}
+
+static bool add_groups(const struct adviser *adviser, uint32_t node)
+{
+    const struct event_graph *graph = adviser->graph;
+    const int64_t *totals = adviser->use->path.totals;
+    const uint32_t task = find_critical_task(adviser, NET_NONE);
+    const struct path_phase *phase = find_critical_phase(adviser, NET_NONE);
+    return (node == NET_NONE || adviser->run->nodes.count == 1 ||
+            add_if_worth_it(adviser, word_family(adviser->run, node))) &&
+           (task == NET_NONE || !is_task_elsewhere(graph, task) ||
+            add_if_worth_it(adviser,
+                            word_change("task", NULL, graph_run_task(graph, task)->name))) &&
+           (!phase || !is_phase_elsewhere(graph, phase) ||
+            add_if_worth_it(adviser, word_change("phase", NULL,
+                                                 names_text(&adviser->run->texts, phase->name)))) &&
+           (totals[TIME_TRANSFER] + totals[TIME_BUS_WAIT] == 0 ||
+            add_if_worth_it(adviser, strdup("links=2x")));
+}
+
+static bool add_nodes(const struct adviser *adviser, const struct candidate *list, size_t count)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < MIN(count, MOST_NODES); i++)
+        if (i == 0 || list[i].gain >= LEAST_GAIN * adviser->length)
+            ok = add_change(adviser,
+                            word_change("node", NULL, adviser->run->nodes.items[list[i].node].name),
+                            list[i].node, -INFINITY);
+    return ok;
+}
+
+/* Of two that gain the same, the smaller change comes first. */
+static int best_first(const void *first, const void *second)
+{
+    const struct advised *a = first, *b = second;
+    const int order = ORDER(llround(b->outcome.gain.likely), llround(a->outcome.gain.likely));
+    return order                ? order
+           : a->node != b->node ? ORDER(b->node, a->node)
+                                : strcmp(b->change, a->change);
+}
+
+static void keep_best(struct advice *advice)
+{
+    size_t kept = 0;
+    bool has_bottleneck = advice->bottleneck.node == NET_NONE;
+    array_sort(&advice->changes, best_first);
+    for (size_t i = 0; i < advice->changes.count; i++) {
+        const struct advised advised = advice->changes.items[i];
+        const bool is_bottleneck = !has_bottleneck && advised.node == advice->bottleneck.node;
+        has_bottleneck |= is_bottleneck;
+        if (kept + !has_bottleneck < MOST_CHANGES)
+            advice->changes.items[kept++] = advised;
+        else
+            free(advised.change);
+    }
+    advice->changes.count = kept;
+}
+
+bool advice_find(struct advice *advice, struct predictor *predictor, struct error *error)
+{
+    const struct time_use *use = predictor->use;
+    const struct event_graph *graph = &use->graph;
+    const struct adviser adviser = {advice,     predictor,
+                                    use,        graph,
+                                    graph->run, (double)(graph->window.end - graph->window.start),
+                                    error};
+    struct bottleneck *found = &advice->bottleneck;
+    struct candidate list[MOST_TRIED] = {{.node = NET_NONE}};
+    size_t count = list_candidates(&adviser, list);
+    *advice = (struct advice){.bottleneck.node = NET_NONE};
+    if (!rank_nodes(&adviser, list, &count))
+        return false;
+    found->is_in_doubt = is_in_doubt(&adviser, list[0]);
+    if (found->is_in_doubt)
+        return true;
+    if (count > 0) {
+        if (!add_nodes(&adviser, list, count) ||
+            !try_node(&adviser, list->node, 0, NULL, &found->utmost) ||
+            !add_parts_of_node(&adviser, list->node))
+            return false;
+        found->node = list->node;
+        found->share = list->work / (adviser.length - (double)use->path.quiet);
+        found->twice = advice->changes.items->outcome;
+        found->is_clear = list->gain >= ADVICE_LEAST_CLEAR * adviser.length;
+    }
+    if (!found->is_clear && !add_groups(&adviser, found->node))
+        return false;
+    keep_best(advice);
+    return true;
+}
+
+void advice_free(struct advice *advice)
+{
+    for (size_t i = 0; i < advice->changes.count; i++)
+        free(advice->changes.items[i].change);
+    free(advice->changes.items);
+    *advice = (struct advice){0};
+}

@@ -1,0 +1,33 @@
+/* The few changes that would gain most, each of which has been replayed. */
+#ifndef HOST_ANALYSIS_REPLAY_ADVICE_H
+#define HOST_ANALYSIS_REPLAY_ADVICE_H
+
+#include "host/analysis/replay/outcome.h"
+
+#define ADVICE_LEAST_CLEAR 0.05 /* of the window */
+
+struct advised {
+    char *change; /* as --what-if takes it */
+    struct outcome outcome;
+    uint32_t node; /* if it is a change to that whole node alone; else NET_NONE */
+};
+
+struct bottleneck {
+    uint32_t
+        node; /* that gains most by being twice as fast; NET_NONE if none has work that counts */
+    double share;                 /* its work's, of the critical path */
+    struct outcome twice, utmost; /* the second is for work that takes no time */
+    bool is_clear;                /* tuning it alone is worth while */
+    bool is_in_doubt; /* the evidence is too thin to name a node, or to say that there is none */
+};
+
+struct advice {
+    struct bottleneck bottleneck;
+    ARRAY(struct advised) changes; /* the best first */
+};
+
+/* Call advice_free() whatever the result. */
+bool advice_find(struct advice *advice, struct predictor *predictor, struct error *error);
+void advice_free(struct advice *advice);
+
+#endif

@@ -1,0 +1,111 @@
+#include "host/analysis/replay/advice_text.h"
+
+#include "base/units.h"
+#include "host/analysis/time/buses.h"
+#include "host/trace/coverage.h"
+
+#define NEARLY_ALL 0.95
+
+static struct quantity percent_of(double part, int64_t whole)
+{
+    return format_percent(part / (double)whole);
+}
+
+static void word_gain(struct buffer *text, const struct run *run, const struct bottleneck *found,
+                      int64_t length)
+{
+    const struct outcome *utmost = &found->utmost;
+    buffer_printf(text, "%s: its work is %s of the critical path. Twice as fast, it would save ",
+                  run->nodes.items[found->node].name, format_percent(found->share).text);
+    outcome_word_gain(text, &found->twice.gain, length);
+    if (utmost->gain.likely > found->twice.gain.likely + 1)
+        buffer_printf(text, "; at most %s (%s)", format_time(llround(utmost->gain.likely)).text,
+                      percent_of(utmost->gain.likely, length).text);
+    if (utmost->node != found->node && outcome_limit_name(utmost, run))
+        buffer_printf(text, ", where %s becomes the limit", outcome_limit_name(utmost, run));
+    buffer_add_text(text, ".");
+}
+
+static void word_no_gain(struct buffer *text, const struct bottleneck *found,
+                         const struct time_use *use, int64_t length)
+{
+    const struct run *run = use->graph.run;
+    const int64_t *totals = use->path.totals, path_length = use->path.to - use->path.from;
+    buffer_add_text(text, "no single node");
+    if (path_length > 0) {
+        buffer_printf(text, ": the critical path is %s work, %s transfer",
+                      percent_of((double)totals[TIME_WORK], path_length).text,
+                      percent_of((double)totals[TIME_TRANSFER], path_length).text);
+        if (totals[TIME_BUS_WAIT] > 0)
+            buffer_printf(text, ", %s waiting for %s",
+                          percent_of((double)totals[TIME_BUS_WAIT], path_length).text,
+                          buses_name(run).text);
+        buffer_printf(text, " and %s sleep",
+                      percent_of((double)totals[TIME_SLEEP], path_length).text);
+    }
+    buffer_add_text(text, ".");
+    if (found->node == NET_NONE)
+        return;
+    buffer_printf(text, " The best is %s, which twice as fast would %s only ",
+                  run->nodes.items[found->node].name,
+                  found->twice.gain.likely < 0 ? "cost" : "save");
+    outcome_word_gain(text, &found->twice.gain, length);
+    buffer_add_text(text, ".");
+}
+
+static bool has_unaligned_clocks(const struct run *run)
+{
+    for (size_t i = 0; i < run->nodes.count; i++)
+        if (run_node_is_unaligned(&run->nodes.items[i]))
+            return true;
+    return false;
+}
+
+void advice_word_limits(struct buffer *text, const struct time_use *use, unsigned doubts)
+{
+    const int64_t length = use->graph.window.end - use->graph.window.start;
+    prediction_word_doubts(text, use, doubts | (unsigned)use->overview.is_needed << DOUBT_OVERVIEW);
+    if ((double)(length - use->path.quiet) < NEARLY_ALL * (double)length)
+        buffer_printf(text, " No node did anything for %s after %s.",
+                      format_time(use->path.quiet).text, format_time(use->path.last_act).text);
+    if (has_unaligned_clocks(use->graph.run))
+        buffer_add_text(text, " The clocks are not aligned, so this and the blame may be wrong.");
+}
+
+bool advice_word_bottleneck(struct buffer *text, const struct advice *advice,
+                            const struct time_use *use)
+{
+    const struct bottleneck *found = &advice->bottleneck;
+    const struct run *run = use->graph.run;
+    const struct interval window = use->graph.window;
+    if (found->is_in_doubt) {
+        buffer_add_text(text,
+                        "not known: too much of the time has no detail, or no record at all. "
+                        "A larger reserve= keeps more, and a window with detail can be judged.");
+        if (run->buses.count > 0 &&
+            coverage_of_events(run, window.start, window.end) == EVENTS_NONE)
+            buffer_add_text(text, " On a bus, events=on tells who received each transfer.");
+        return true;
+    }
+    if (use->path.from == use->path.to && found->node == NET_NONE)
+        return false;
+    if (found->is_clear)
+        word_gain(text, run, found, window.end - window.start);
+    else
+        word_no_gain(text, found, use, window.end - window.start);
+    unsigned doubts = 0;
+    for (size_t i = 0; i < advice->changes.count; i++)
+        doubts |= advice->changes.items[i].outcome.gain.doubts;
+    advice_word_limits(text, use, doubts);
+    return true;
+}
+
+void advice_word_change(struct buffer *text, const char *change, const struct outcome *outcome,
+                        const struct time_use *use)
+{
+    const char *limit = outcome_limit_name(outcome, use->graph.run);
+    buffer_printf(text, "%s would %s ", change, outcome->gain.likely < 0 ? "cost" : "save");
+    outcome_word_gain(text, &outcome->gain, use->graph.window.end - use->graph.window.start);
+    if (limit)
+        buffer_printf(text, "; then the limit is %s", limit);
+}

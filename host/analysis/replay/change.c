@@ -1,0 +1,208 @@
+#include "host/analysis/replay/change.h"
+
+#include "base/any_case.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define MOST_SPEED_UP 1e6
+#define EXAMPLES "write it like node:NAME=2x, task:NAME=2x, phase:NAME=2x, links=2x or links=ideal"
+
+struct change {
+    const struct change_kind *kind;
+    char *name; /* free it */
+    double factor;
+};
+
+struct change_kind {
+    const char *word;
+    bool is_named;
+    bool (*apply)(const struct change *change, struct speeds *speeds,
+                  const struct event_graph *graph, struct error *error);
+};
+
+static bool change_nodes(const struct change *change, struct speeds *speeds,
+                         const struct event_graph *graph, struct error *error)
+{
+    bool *is_chosen = calloc(graph->run->nodes.count, sizeof *is_chosen);
+    const bool ok = (is_chosen || fail_memory(error)) &&
+                    (run_choose_nodes(graph->run, change->name, is_chosen, error) ||
+                     fail(error, "the run %s", error->text));
+    for (uint32_t node = 0; ok && node < graph->run->nodes.count; node++)
+        if (is_chosen[node])
+            speeds_scale_node(speeds, graph, node, change->factor);
+    free(is_chosen);
+    return ok;
+}
+
+/* In NODE/NAME, the part before the first slash chooses nodes, if it can. Gives the rest. */
+static const char *choose_nodes(const struct run *run, char *name, bool *is_chosen)
+{
+    for (char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        const bool names_nodes = run_choose_nodes(run, name, is_chosen, &(struct error){0});
+        *slash = '/';
+        if (names_nodes)
+            return slash + 1;
+    }
+    memset(is_chosen, true, run->nodes.count);
+    return name;
+}
+
+static bool fail_to_find(const char *what, const struct change *change,
+                         const struct suggestion *suggestion, const char *advice,
+                         struct error *error)
+{
+    return fail(error, "the run has no %s '%s'%s", what, change->name,
+                text_hint(suggestion->best, advice).text);
+}
+
+static bool change_tasks(const struct change *change, struct speeds *speeds,
+                         const struct event_graph *graph, struct error *error)
+{
+    const struct run *run = graph->run;
+    bool *is_chosen = calloc(run->nodes.count, sizeof *is_chosen), has_match = false;
+    if (!is_chosen)
+        return fail_memory(error);
+    struct suggestion suggestion = {.typed = choose_nodes(run, change->name, is_chosen)};
+    for (uint32_t i = 0; i < graph->task_count; i++) {
+        const struct run_task *task = graph_run_task(graph, i);
+        const uint32_t node = graph->tasks[i].node, count = run->nodes.items[node].tasks.count;
+        const char *name = task ? task->name : run->nodes.items[node].name;
+        if (!is_chosen[node] || (!task && count > 0))
+            continue;
+        if (any_case_matches(suggestion.typed, name) ||
+            (task && task->instance && any_case_matches(suggestion.typed, task_label(task).text))) {
+            speeds->tasks[i] *= change->factor;
+            speeds->tasks[node] *= count == 1 ? change->factor : 1; /* which has no turns */
+            has_match = true;
+        } else if (!has_match) {
+            suggestion_offer(&suggestion, name);
+        }
+    }
+    free(is_chosen);
+    return has_match || fail_to_find("task", change, &suggestion, "--tasks lists them", error);
+}
+
+static bool change_phases(const struct change *change, struct speeds *speeds,
+                          const struct event_graph *graph, struct error *error)
+{
+    const struct run *run = graph->run;
+    const size_t count = run->texts.texts.count + 1;
+    if (!array_push(&speeds->phases, (struct phase_speed){.factor = change->factor}))
+        return fail_memory(error);
+    struct phase_speed *phase = &speeds->phases.items[speeds->phases.count - 1];
+    phase->nodes = calloc(run->nodes.count, sizeof(bool));
+    phase->names = calloc(count, sizeof(bool));
+    if (!phase->nodes || !phase->names)
+        return fail_memory(error);
+    struct suggestion suggestion = {.typed = choose_nodes(run, change->name, phase->nodes)};
+    bool has_match = false;
+    for (size_t i = 0; i < graph->phases.entries.count; i++) {
+        const uint64_t id = graph->phases.entries.items[i].id;
+        const char *name = names_text(&run->texts, (uint32_t)id);
+        if (phase->nodes[id >> 32] && any_case_matches(suggestion.typed, name))
+            has_match = phase->names[(uint32_t)id] = true;
+        else if (!has_match)
+            suggestion_offer(&suggestion, name);
+    }
+    return has_match ||
+           fail_to_find("phase", change, &suggestion,
+                        graph->phases.entries.count > 0
+                            ? "--states lists them"
+                            : "phases need vpmt_phase() and events=on (vpmt-run --events)",
+                        error);
+}
+
+static bool change_links(const struct change *change, struct speeds *speeds,
+                         const struct event_graph *graph, struct error *error)
+{
+    (void)graph, (void)error;
+    speeds->bytes *= change->factor;
+    speeds->latency *= change->factor > 0;
+    return true;
+}
+
+static const struct change_kind kinds[] = {
+    {"node", true, change_nodes},
+    {"task", true, change_tasks},
+    {"phase", true, change_phases},
+    {"links", false, change_links},
+};
+
+/* The caller frees it. NULL if memory runs out. */
+static char *copy_trimmed(const char *start, const char *end)
+{
+    start += strspn(start, " \t");
+    while (end > start && strchr(" \t", end[-1]))
+        end--;
+    return strndup(start, (size_t)MAX(end - start, 0));
+}
+
+static bool parse_factor(const char *text, double *factor, struct error *error)
+{
+    char *end;
+    text += strspn(text, " \t");
+    const double speed_up = strtod(text, &end);
+    const bool is_ideal = strncasecmp(text, "ideal", strlen("ideal")) == 0;
+    const char *rest = is_ideal ? text + strlen("ideal") : end + strspn(end, " \t");
+    const size_t times = is_ideal                           ? 0
+                         : text_starts_with(rest, "\u00D7") ? strlen("\u00D7")
+                                                            : *rest == 'x' || *rest == 'X';
+    rest += times;
+    *factor = is_ideal ? 0 : 1 / speed_up;
+    if (rest[strspn(rest, " \t")] || (!is_ideal && (end == text || times == 0)))
+        return fail(error, "'%s' is no speed; write 2x for twice as fast, or 0.5x for half", text);
+    return is_ideal || (speed_up >= 1 / MOST_SPEED_UP && speed_up <= MOST_SPEED_UP) ||
+           fail(error, "a speed must lie between 0.000001x and 1000000x; ideal takes no time");
+}
+
+static bool find_kind(const char *word, struct change *change, struct error *error)
+{
+    struct suggestion suggestion = {.typed = word};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        suggestion_offer(&suggestion, kinds[i].word);
+        if (strcasecmp(word, kinds[i].word) == 0)
+            change->kind = &kinds[i];
+    }
+    return change->kind ||
+           fail(error, "cannot change '%s'%s", word, text_hint(suggestion.best, EXAMPLES).text);
+}
+
+static bool parse(const char *text, struct change *change, struct error *error)
+{
+    const char *equals = strrchr(text, '='), *colon = text + strcspn(text, ":=");
+    *change = (struct change){0};
+    if (!equals)
+        return fail(error, "it gives no speed; " EXAMPLES);
+    char *word = copy_trimmed(text, colon);
+    change->name = copy_trimmed(MIN(colon + 1, equals), equals);
+    const bool ok =
+        ((word && change->name) || fail_memory(error)) && find_kind(word, change, error);
+    free(word);
+    if (ok && change->kind->is_named != (*change->name != '\0'))
+        return fail(error, "%s; " EXAMPLES,
+                    *change->name ? "links take no name" : "it names nothing");
+    return ok && parse_factor(equals + 1, &change->factor, error);
+}
+
+bool change_check(const char *text, struct error *error)
+{
+    struct change change;
+    const bool ok = parse(text, &change, error);
+    free(change.name);
+    return ok;
+}
+
+bool change_apply(const char *text, struct speeds *speeds, const struct event_graph *graph,
+                  struct error *error)
+{
+    struct change change;
+    const bool ok =
+        parse(text, &change, error) && change.kind->apply(&change, speeds, graph, error);
+    free(change.name);
+    return ok;
+}

@@ -1,0 +1,347 @@
+/* Where tasks share nothing, one pass in the order of the steps does it. Otherwise a step is taken
+ * up once what it follows is done, and processors and resources decide in order of time. */
+#include "host/analysis/replay/replay.h"
+
+#include "host/analysis/replay/farm.h"
+#include "host/analysis/replay/scheduler.h"
+#include "host/analysis/replay/stocks.h"
+#include "host/trace/time_queue.h"
+
+#include <stdlib.h>
+
+#define NOT_YET (-1)
+#define LAST_PART 0.1 /* of the window, in which a resource may run out as its giver is cut off */
+
+struct processor {
+    struct scheduler scheduler;
+    int64_t due; /* of its entry in the queue; any other is stale */
+};
+
+struct replay {
+    const struct event_graph *graph;
+    const struct step *steps;
+    const struct speeds *speeds;
+    enum replay_mode mode;
+    struct spool *spool;
+    int64_t *times;
+    struct processor *processors; /* by node */
+    struct stocks stocks;
+    ARRAY(uint32_t) runnable;
+    time_queue queue; /* of steps on resources, and after those of processors */
+    uint64_t count;
+    bool failed;
+};
+
+static bool is_free(const struct resource *resource, enum replay_mode mode)
+{
+    return mode != REPLAY_SAME_ORDER &&
+           resource->is_free != (resource->is_a_choice && mode == REPLAY_OTHER_ORDER);
+}
+
+bool replay_needs_queue(const struct event_graph *graph, enum replay_mode mode)
+{
+    for (size_t i = 0; i < graph->resources.count; i++)
+        if (is_free(&graph->resources.items[i], mode) && graph->resources.items[i].is_used)
+            return true;
+    for (size_t node = 0; node < graph->run->nodes.count; node++)
+        if (graph->nodes[node].is_shared)
+            return true;
+    return false;
+}
+
+static bool uses_stock(const struct replay *replay, const struct step *step)
+{
+    return (step->kind == STEP_ACQUIRE || step->kind == STEP_RELEASE) &&
+           is_free(&replay->graph->resources.items[step->argument], replay->mode);
+}
+
+static bool needs_cause(const struct replay *replay, const struct step *step)
+{
+    return step_has_awaited_cause(step) &&
+           !(step->kind == STEP_ACQUIRE && uses_stock(replay, step));
+}
+
+static inline int64_t work_length(const struct replay *replay, const struct step *step,
+                                  int64_t start)
+{
+    const struct interval detail = replay->graph->detail;
+    const int64_t inside = MAX(MIN(step->end, detail.end) - MAX(start, detail.start), 0);
+    return time_after(step->end - start - inside,
+                      scale_time(inside, speeds_factor(replay->speeds, replay->graph, step)));
+}
+
+static inline int64_t transfer_length(const struct speeds *speeds, int64_t length, int64_t latency)
+{
+    if (length <= 0)
+        return length;
+    latency = MIN(latency, length);
+    return time_after(scale_time(latency, speeds->latency),
+                      scale_time(length - latency, speeds->bytes));
+}
+
+static inline int64_t wait_end(const struct replay *replay, const struct step *step, int64_t start,
+                               int64_t now)
+{
+    int64_t flight = step->flight, rest = step->end - start;
+    if (step->cause)
+        rest = step->end - MAX(start, replay->steps[step->cause].end + flight);
+    if (step->kind == STEP_WAIT && step->end <= replay->graph->detail.end) {
+        flight = transfer_length(replay->speeds, flight, step->latency);
+        rest = transfer_length(replay->speeds, rest, step->flight > 0 ? 0 : step->latency);
+    }
+    const int64_t arrival = step->cause ? time_after(replay->times[step->cause], flight) : now;
+    return time_after(MAX(now, arrival), rest);
+}
+
+static int64_t count_tries(int64_t length, int64_t period)
+{
+    return length / period + (length % period > 0);
+}
+
+static int64_t poll_end(const struct replay *replay, const struct step *step, int64_t start,
+                        int64_t now)
+{
+    const int64_t began = replay->steps[step->cause].end, begins = replay->times[step->cause];
+    const double more = (double)(count_tries(now - begins, step->flight) -
+                                 count_tries(start - began, step->flight));
+    const double length = fmin((double)(step->end - began) + more * (double)step->flight, 0x1p62);
+    return MAX(now, time_after(begins, (int64_t)length));
+}
+
+static bool is_periodic(const struct replay *replay, const struct step *step)
+{
+    const struct graph_task *task = &replay->graph->tasks[step->task];
+    return step->argument == SLEEP_ON_TIMER &&
+           task->is_periodic != (task->may_be_periodic && replay->mode == REPLAY_OTHER_TIMERS);
+}
+
+/* For a step that waits for no processor or resource. */
+static inline int64_t find_end(const struct replay *replay, const struct step *step)
+{
+    const int64_t start = replay->steps[step->previous].end, now = replay->times[step->previous];
+    if (step->end <= replay->graph->detail.start)
+        return step->end;
+    switch (step->kind) {
+    case STEP_WORK:
+        return time_after(now, work_length(replay, step, start));
+    case STEP_WAIT:
+    case STEP_ACQUIRE:
+    case STEP_RELEASE:
+        return wait_end(replay, step, start, now);
+    case STEP_POLL:
+        return poll_end(replay, step, start, now);
+    case STEP_READY:
+        return now;
+    case STEP_QUEUE:
+        return replay->mode == REPLAY_SAME_ORDER ? time_after(now, step->end - start) : now;
+    default:
+        return step->kind == STEP_SLEEP && is_periodic(replay, step)
+                   ? MAX(now, step->end)
+                   : time_after(now, step->end - start);
+    }
+}
+
+static inline void count_step(struct replay *replay)
+{
+    if (graph_sets_aside(replay->graph, ++replay->count))
+        spool_set_aside(replay->spool);
+}
+
+static void finish(struct replay *replay, uint32_t index, int64_t time)
+{
+    const struct step *steps = replay->steps, *step = &steps[index], *next = &steps[step->next];
+    int64_t *times = replay->times;
+    times[index] = step->end <= replay->graph->detail.start ? step->end : time;
+    if (step->next && (!needs_cause(replay, next) || times[next->cause] != NOT_YET))
+        replay->failed |= !array_push(&replay->runnable, step->next);
+    for (uint32_t i = step->dependent; i; i = steps[i].sibling)
+        if (needs_cause(replay, &steps[i]) && times[steps[i].previous] != NOT_YET)
+            replay->failed |= !array_push(&replay->runnable, i);
+    count_step(replay);
+}
+
+static void schedule(struct replay *replay, uint32_t node, int64_t time)
+{
+    struct processor *processor = &replay->processors[node];
+    const bool has_jobs = processor->scheduler.running.step || processor->scheduler.jobs.count > 0;
+    if (!has_jobs || (processor->due != NOT_YET && processor->due <= time))
+        return;
+    processor->due = time;
+    replay->failed |= !time_queue_add(&replay->queue, (struct due){time, UINT64_MAX, node});
+}
+
+static void ask_for_processor(struct replay *replay, uint32_t index, uint32_t node)
+{
+    const struct step *steps = replay->steps, *step = &steps[index];
+    const struct run_task *task = graph_run_task(replay->graph, step->task);
+    struct scheduler *scheduler = &replay->processors[node].scheduler;
+    uint32_t woke = step->previous;
+    while (steps[woke].kind == STEP_READY)
+        woke = steps[woke].previous;
+    const enum step_kind before = steps[step->previous].kind;
+    const bool is_thread = task && task->kind == TASK_THREAD;
+    const struct job job = {
+        replay->times[step->previous],
+        work_length(replay, step, steps[step->previous].end),
+        scale_time(replay->graph->tasks[step->task].quantum, replay->speeds->tasks[step->task]),
+        index,
+        step->task,
+        is_thread                              ? task->priority
+        : task && task->kind == TASK_INTERRUPT ? UINT32_MAX
+                                               : 0,
+        replay->times[woke] == steps[woke].end,
+        before == STEP_WORK || (is_thread && (before == STEP_RELEASE || before == STEP_ACQUIRE))};
+    replay->failed |= !array_push(&scheduler->jobs, job);
+    schedule(replay, node, scheduler_next_time(scheduler));
+}
+
+static void take_up_runnable(struct replay *replay)
+{
+    const struct event_graph *graph = replay->graph;
+    while (replay->runnable.count > 0 && !replay->failed) {
+        const uint32_t index = replay->runnable.items[--replay->runnable.count];
+        const struct step *step = &replay->steps[index];
+        if (step->kind == STEP_WORK && graph->nodes[graph_node_of(graph, step)].is_shared &&
+            step->end > graph->detail.start) {
+            ask_for_processor(replay, index, graph_node_of(graph, step));
+        } else if (uses_stock(replay, step)) {
+            const int64_t time =
+                step->kind == STEP_ACQUIRE ? replay->times[step->previous] : find_end(replay, step);
+            replay->failed |= !time_queue_add(&replay->queue, (struct due){time, index, index});
+        } else {
+            finish(replay, index, find_end(replay, step));
+        }
+    }
+}
+
+static void use_stock(struct replay *replay, uint32_t index, int64_t now)
+{
+    const uint32_t waiter = stocks_use(&replay->stocks, index);
+    replay->failed |= replay->stocks.failed;
+    if (waiter)
+        finish(replay, waiter, MAX(now, replay->times[replay->steps[waiter].previous]));
+    if (replay->steps[index].kind == STEP_RELEASE)
+        finish(replay, index, now);
+}
+
+static void run_processor(struct replay *replay, uint32_t node, int64_t now)
+{
+    struct processor *processor = &replay->processors[node];
+    if (processor->due != now)
+        return;
+    const uint32_t done = scheduler_finish(&processor->scheduler, now);
+    if (done) {
+        finish(replay, done, now);
+        take_up_runnable(replay);
+    }
+    const struct due *first = replay->queue.count > 0 ? replay->queue.items : NULL;
+    const bool more_may_get_ready = first && first->time <= now && first->order != UINT64_MAX;
+    if (!more_may_get_ready)
+        scheduler_dispatch(&processor->scheduler, now);
+    processor->due = NOT_YET;
+    schedule(replay, node, more_may_get_ready ? now : scheduler_next_time(&processor->scheduler));
+}
+
+/* Lets every task that still waits for a resource go on as it did. False if none does. */
+static bool end_standstill(struct replay *replay, struct replay_result *result)
+{
+    const struct interval window = replay->graph->window;
+    bool has_waiter = false;
+    for (uint32_t i = 0; i < replay->graph->resources.count; i++) {
+        for (uint32_t index; (index = stocks_give_up(&replay->stocks, i)); has_waiter = true) {
+            const struct step *step = &replay->steps[index];
+            result->is_sound &=
+                (double)(window.end - step->end) <= LAST_PART * (double)(window.end - window.start);
+            finish(replay, index,
+                   time_after(replay->times[step->previous],
+                              step->end - replay->steps[step->previous].end));
+        }
+    }
+    return has_waiter;
+}
+
+static void run_queue(struct replay *replay, struct replay_result *result)
+{
+    const struct event_graph *graph = replay->graph;
+    for (uint32_t i = 1; i < graph->step_count; i++) {
+        replay->times[i] = NOT_YET;
+        count_step(replay);
+    }
+    for (uint32_t node = 0; node < graph->run->nodes.count; node++) {
+        replay->processors[node].due = NOT_YET;
+        replay->failed |= !array_push(&replay->runnable, graph->tasks[node].first);
+    }
+    do {
+        for (take_up_runnable(replay); replay->queue.count > 0 && !replay->failed;
+             take_up_runnable(replay)) {
+            const struct due due = replay->queue.items[0];
+            time_queue_remove_first(&replay->queue);
+            (due.order == UINT64_MAX ? run_processor : use_stock)(replay, (uint32_t)due.what,
+                                                                  due.time);
+        }
+    } while (!replay->failed && end_standstill(replay, result) && result->is_sound);
+}
+
+static bool run_in_order_of_time(struct replay *replay, struct replay_result *result)
+{
+    const struct event_graph *graph = replay->graph;
+    replay->processors = calloc(graph->run->nodes.count, sizeof *replay->processors);
+    replay->stocks = stocks_open(graph);
+    replay->failed = !replay->processors || replay->stocks.failed;
+    if (!replay->failed)
+        run_queue(replay, result);
+    for (size_t node = 0; replay->processors && node < graph->run->nodes.count; node++)
+        free(replay->processors[node].scheduler.jobs.items);
+    free(replay->processors);
+    stocks_free(&replay->stocks);
+    free(replay->runnable.items);
+    free(replay->queue.items);
+    return !replay->failed;
+}
+
+/* A task that stops when it sees a flag does so as it next comes round. */
+static int64_t find_followers_end(const struct replay *replay, const struct graph_task *follower)
+{
+    const struct event_graph *graph = replay->graph;
+    const struct step *steps = replay->steps;
+    const struct node_tasks *tasks = &graph->run->nodes.items[follower->node].tasks;
+    int64_t flag = 0;
+    for (uint32_t i = 0; i < tasks->count; i++) {
+        const struct graph_task *other = &graph->tasks[graph_task_of(graph, follower->node, i)];
+        flag = other->sets_end ? MAX(flag, replay->times[other->last]) : flag;
+    }
+    uint32_t count = 0;
+    for (uint32_t i = follower->first; i && i <= follower->last; i = steps[i].next) {
+        if (replay->times[i] >= flag && steps[i].kind != STEP_WORK)
+            return replay->times[i];
+        graph_sets_aside(graph, ++count);
+    }
+    return flag;
+}
+
+bool replay_run(struct replay_result *result, struct spool *times, const struct event_graph *graph,
+                const struct speeds *speeds, enum replay_mode mode, struct error *error)
+{
+    if (!spool_grow(times, graph->step_count * sizeof(int64_t), error))
+        return false;
+    struct replay replay = {graph, graph->steps, speeds, mode, times, .times = times->data};
+    *result = (struct replay_result){replay.times[0] = graph->window.start, .is_sound = true};
+    if (!replay_needs_queue(graph, mode)) {
+        for (uint32_t i = 1; i < graph->step_count; i++) {
+            replay.times[i] = find_end(&replay, &graph->steps[i]);
+            count_step(&replay);
+        }
+    } else if (!run_in_order_of_time(&replay, result)) {
+        return fail_memory(error);
+    }
+    for (const struct graph_task *task = graph->tasks; task < graph->tasks + graph->task_count;
+         task++) {
+        const int64_t end = task->sets_end  ? replay.times[task->last]
+                            : task->follows ? find_followers_end(&replay, task)
+                                            : 0;
+        result->end = MAX(result->end, end);
+    }
+    if (graph->farmer && result->is_sound)
+        result->imbalance = farm_find_imbalance(graph, replay.times);
+    return true;
+}
