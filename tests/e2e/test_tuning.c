@@ -36,7 +36,7 @@ TEST(tuning_the_bottleneck_gains_what_was_estimated)
 {
     write_with_reserve("small.net", "2K");
     assert_contains(unwrapped(run_expecting(0, "vpmt-run", "small.net", "-o", "small.vpmt")),
-                    "The path covers only");
+                    "the rest is judged by the nodes' totals");
     const double gain =
         number_in("slow.vpmt", "duration_ns") - number_in("fast.vpmt", "duration_ns");
     const char *const paths[] = {"slow.vpmt", "small.vpmt"};

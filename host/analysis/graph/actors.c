@@ -63,8 +63,7 @@ void node_pass_time(struct node *node, int64_t time)
     } else if (node->has_stopped && node->span_value < SPAN_OVERVIEW) {
         result->totals[TIME_ENDED] += length;
     } else if (node->is_blind) {
-        result->totals[TIME_NO_DETAIL] += length + node->unclaimed;
-        node->unclaimed = 0;
+        result->totals[TIME_NO_DETAIL] += length;
         add_unseen(result, node->time, time);
     } else {
         node->unclaimed += length;
@@ -73,11 +72,11 @@ void node_pass_time(struct node *node, int64_t time)
     node->time = time;
 }
 
-/* It is taken to lie all in the time just past. */
+/* It is taken to lie all together, up to when the node was last idle. */
 int64_t node_claim(struct node *node, enum time_kind kind, int64_t start, int64_t end)
 {
     const int64_t length =
-        CLAMP(node->unclaimed - MAX(node->time - end, 0), 0, MAX(end - start, 0));
+        CLAMP(node->unclaimed - MAX(node->idle_end - end, 0), 0, MAX(end - start, 0));
     node->unclaimed -= length;
     node->result->totals[kind] += length;
     return length;
@@ -235,10 +234,10 @@ uint32_t actor_wait(struct builder *builder, struct actor *actor, struct step st
     const int64_t ready = CLAMP(end_of(builder, step.cause), actor->time, end);
     struct node *node = actor->node;
     /* Another task's transfer that ended sooner was not what kept the node idle. */
-    const int64_t overlap = node->is_split
-                                ? CLAMP(node->transferred + node->unclaimed - (node->time - ready),
-                                        0, ready - actor->time)
-                                : 0;
+    const int64_t overlap =
+        node->is_split ? CLAMP(node->transferred + node->unclaimed - MAX(node->idle_end - ready, 0),
+                               0, ready - actor->time)
+                       : 0;
     const int64_t retaken = MIN(overlap, node->transferred);
     node->transferred -= retaken;
     node->result->totals[TIME_TRANSFER] -= retaken;
@@ -271,8 +270,7 @@ void actor_idle(struct builder *builder, struct actor *actor, enum step_kind ste
         return;
     const int64_t waited = node_claim(actor->node, kind, actor->time, end);
     actor->poll.from = actor->gap.from = 0;
-    actor_add(builder, actor,
-              (struct step){end, .kind = step, .waited = kind == TIME_SLEEP ? 0 : (float)waited});
+    actor_add(builder, actor, (struct step){end, .kind = step, .waited = (float)waited});
 }
 
 void actor_undo_poll(struct builder *builder, struct actor *actor, struct poll poll)

@@ -76,6 +76,8 @@ struct actor {
     struct session session;
     struct requests requests;
     struct actor *awaited; /* as the window ends */
+    enum time_kind
+        left_in; /* or else how it waits then, for nobody known; TIME_WORK if it does not */
 };
 
 /* One use of a lane. */

@@ -5,16 +5,79 @@
 #include "host/analysis/graph/farms.h"
 #include "host/analysis/graph/ports.h"
 
-static bool lacks_detail(const struct builder *builder, const struct net_bus *bus, int64_t since)
+static struct span bus_span(const struct builder *builder, struct net_end end, int64_t time)
 {
-    const struct net_end *ends = run_bus_ends(builder->graph->run, bus);
-    for (size_t i = 0; i < bus->end_count; i++) {
+    struct span span = {.value = SPAN_UNKNOWN};
+    struct span_cursor cursor =
+        trace_seek(builder->graph->trace, end.node, bus_track(end.link), time);
+    trace_next_span(&cursor, &span);
+    return span;
+}
+
+/* What the members' use of the line shows for the moment before `time`. */
+struct line_use {
+    bool lacks_detail, is_held;
+};
+
+static struct line_use find_line_use(const struct builder *builder, uint32_t bus, int64_t time)
+{
+    const struct run *run = builder->graph->run;
+    const struct net_end *ends = run_bus_ends(run, &run->buses.items[bus]);
+    struct line_use use = {false, false};
+    for (size_t i = 0; i < run->buses.items[bus].end_count; i++) {
         const struct node *member = &builder->nodes[ends[i].node];
-        if (member->has_any_detail &&
-            (member->is_blind || member->result->links_seen.start > since))
-            return true;
+        const uint32_t value = bus_span(builder, ends[i], time - 1).value;
+        use.lacks_detail |= member->has_any_detail && !member->has_stopped &&
+                            (member->is_blind || value >= SPAN_OVERVIEW);
+        use.is_held |= value < SPAN_OVERVIEW && lane_is_on(LANE_HOLDS_LINE(ends[i].link), value);
     }
-    return false;
+    return use;
+}
+
+/* The wait in which the lane was left at the end of the run, or NULL. */
+static const struct run_wait *find_final_wait(const struct run *run, const struct node *node,
+                                              const struct lane *lane)
+{
+    const struct wait_list waits = run_waits_of(run, node->id, NET_NONE);
+    for (size_t i = 0; node->time == run->duration && i < waits.count; i++)
+        if (waits.items[i].link == lane_link(lane->number) &&
+            waits.items[i].kind == (lane_is_input(lane->number) ? WAIT_RECEIVE : WAIT_SEND))
+            return &waits.items[i];
+    return NULL;
+}
+
+void bus_leave_call(struct builder *builder, struct lane *lane)
+{
+    const struct run *run = builder->graph->run;
+    const struct hold hold = lane->hold;
+    struct actor *owner = lane->now.owner;
+    const struct node *node = owner->node;
+    const int64_t now = node->time;
+    const struct span own =
+        bus_span(builder, (struct net_end){node->id, lane_link(lane->number)}, now - 1);
+    const bool is_queued = !lane_is_input(lane->number) && own.value < SPAN_OVERVIEW &&
+                           lane_is_on(lane->number, own.value);
+    if (hold.is_known || is_queued) {
+        if (hold.is_known && hold.peer_post)
+            actor_wait(builder, owner,
+                       (struct step){MIN(end_of(builder, hold.peer_post), now),
+                                     .cause = hold.peer_post, .kind = STEP_WAIT});
+        else
+            actor_idle(builder, owner, STEP_UNSEEN, TIME_WAIT,
+                       MIN(hold.is_known ? hold.ready : own.start, now));
+        actor_idle(builder, owner, STEP_QUEUE, TIME_BUS_WAIT,
+                   hold.is_known ? MIN(hold.start, now) : now);
+        actor_wait(builder, owner, (struct step){now, .kind = STEP_WAIT});
+        return;
+    }
+    const struct run_wait *wait = find_final_wait(run, node, lane);
+    if (wait && wait->peer < run->nodes.count) {
+        owner->awaited = &builder->actors[wait->peer];
+        return;
+    }
+    const struct line_use use = find_line_use(builder, lane->bus, now);
+    if (!wait || use.is_held) /* else no one node is the reason */
+        owner->left_in = use.lacks_detail ? TIME_NO_DETAIL : TIME_WAIT;
 }
 
 void bus_end_call(struct builder *builder, struct lane *lane)
@@ -28,7 +91,7 @@ void bus_end_call(struct builder *builder, struct lane *lane)
     lane->hold.is_known = false;
     actor_end_poll(builder, owner, hold.peer_post);
     if (!hold.is_known) {
-        if (lacks_detail(builder, bus, call->start))
+        if (find_line_use(builder, lane->bus, now).lacks_detail)
             actor_wait_unseen(builder, owner, now);
         actor_idle(builder, owner, STEP_UNSEEN, TIME_WAIT, now);
         return;

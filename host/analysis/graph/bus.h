@@ -10,4 +10,7 @@ void bus_join_calls(struct builder *builder, const struct bus_transfer *transfer
 
 void bus_end_call(struct builder *builder, struct lane *lane);
 
+/* For a call that is still open as the window ends. */
+void bus_leave_call(struct builder *builder, struct lane *lane);
+
 #endif

@@ -1,6 +1,7 @@
 #include "host/analysis/graph/ending.h"
 
 #include "host/analysis/graph/actors.h"
+#include "host/analysis/graph/bus.h"
 #include "host/analysis/graph/calls.h"
 #include "host/analysis/graph/ports.h"
 
@@ -30,13 +31,8 @@ static void settle_lane(struct builder *builder, struct node *node, struct lane 
 {
     struct actor *owner = lane->now.owner;
     const struct lane *facing = lane->far.node != NET_NONE ? port_facing(builder, lane) : NULL;
-    if (lane->hold.is_known) {
-        if (lane->hold.peer_post)
-            actor_wait(builder, owner,
-                       (struct step){MIN(end_of(builder, lane->hold.peer_post), node->time),
-                                     .cause = lane->hold.peer_post, .kind = STEP_WAIT});
-        actor_idle(builder, owner, STEP_QUEUE, TIME_BUS_WAIT, MIN(lane->hold.start, node->time));
-        actor_wait(builder, owner, (struct step){node->time, .kind = STEP_WAIT});
+    if (lane->bus != NET_NONE) {
+        bus_leave_call(builder, lane);
     } else if (facing && facing->is_open) {
         if (!lane_is_input(lane->number))
             lane->transferring += node->time - MAX(lane->now.start, facing->now.start);
@@ -92,12 +88,12 @@ static void settle_node(struct builder *builder, struct node *node)
 {
     node_pass_time(node, builder->graph->window.end);
     node_end_work(builder, node);
-    claim_sleep(builder->graph->run, node);
     for_each_port(lane, node) if (lane->is_open && !node->has_stopped && !node->is_blind)
         settle_lane(builder, node, lane);
     if (node->uses_events && !node->has_stopped)
         settle_events(builder, node);
     settle_by_facts(builder, node);
+    claim_sleep(builder->graph->run, node);
 }
 
 static void add_last_step(struct builder *builder, struct actor *actor, bool is_in_cycle)
@@ -106,13 +102,20 @@ static void add_last_step(struct builder *builder, struct actor *actor, bool is_
     const struct actor *awaited = actor->awaited;
     if (actor->time == end)
         return;
-    if (actor->node->is_blind || (awaited && awaited->node->is_blind)) {
+    if (!awaited && !actor->left_in && !actor->node->is_blind) { /* another task may be waiting */
+        actor_add(builder, actor, (struct step){end, .kind = STEP_SLEEP});
+        return;
+    }
+    if (actor->node->is_blind || actor->left_in == TIME_NO_DETAIL ||
+        (awaited && awaited->node->is_blind)) {
         actor_wait_unseen(builder, actor, end);
-    } else if (awaited && !is_in_cycle) {
+    } else if (actor->left_in == TIME_WAIT) {
+        actor_idle(builder, actor, STEP_UNSEEN, TIME_WAIT, end);
+    } else if (!is_in_cycle) {
         actor_wait(builder, actor, (struct step){end, .cause = awaited->last, .kind = STEP_WAIT});
     } else {
-        actor_idle(builder, actor, STEP_SLEEP, awaited ? TIME_WAIT : TIME_SLEEP, end);
-        step_at(builder, actor->last)->task = awaited ? awaited->task : actor->task;
+        actor_idle(builder, actor, STEP_SLEEP, TIME_WAIT, end);
+        step_at(builder, actor->last)->task = awaited->task;
     }
 }
 

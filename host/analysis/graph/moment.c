@@ -372,6 +372,8 @@ static void find_blindness(struct node *node)
                                (node->time >= facts->events_to && node->span_end != NEVER)));
     for (uint32_t i = 0; i < node->bank_count; i++)
         node->is_blind |= node->banks[i].value >= SPAN_OVERVIEW;
+    if (node->is_blind) /* so is how any wait that it is in would have ended */
+        node_claim(node, TIME_NO_DETAIL, 0, NEVER);
 }
 
 static int64_t sooner(int64_t next, int64_t candidate, int64_t now)

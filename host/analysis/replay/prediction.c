@@ -71,6 +71,18 @@ static struct gain about(double gain, double error)
     return (struct gain){gain, gain - fabs(error), gain + fabs(error), 0};
 }
 
+/* A slice may hold times that different nodes held up. So a node that was clearly the busiest gains
+ * all that it saves, though the totals alone would let another take over sooner. */
+static double held_gain(const struct slice *slice, const struct node_work *works,
+                        double lower_demand, double room)
+{
+    const struct node_work busiest = works[slice->busiest];
+    const double saved =
+        slice->loads[slice->busiest].own_work * (1 - busiest.after / busiest.before);
+    return lower_demand <= 0 ? lower_demand
+                             : fmin(CLAMP(saved, lower_demand, 2 * lower_demand), room);
+}
+
 struct gain predict_slice(const struct predictor *predictor, const struct speeds *speeds,
                           const struct node_work *works, const struct slice *slice)
 {
@@ -97,8 +109,9 @@ struct gain predict_slice(const struct predictor *predictor, const struct speeds
     if (slice->kind == SLICE_UNEXPLAINED)
         return (struct gain){fmin(most, 0), fmin(least, most), most, 0};
     const double likely = slice->kind == SLICE_LIKE_DETAIL ? fmin(like, length - after)
-                          : slice->kind == SLICE_IN_TURNS  ? own_saved
-                                                           : before - after;
+                          : slice->kind == SLICE_IN_TURNS
+                              ? own_saved
+                              : held_gain(slice, works, before - after, length - after);
     if (slice->kind != SLICE_HELD_UP)
         return about(likely, likely * EXTRAPOLATION_ERROR);
     return (struct gain){likely, fmax(least, likely - (length - before)), fmax(most, likely), 0};

@@ -124,7 +124,7 @@ TEST(the_largest_times_and_clock_errors_do_not_overflow)
     measure(0, INT64_MAX);
     assert_near(use.totals[TIME_WORK] / (double)INT64_MAX, 3, 1e-9);
     assert_int_equal(use.graph.nodes[1].totals[TIME_TRANSFER], 20);
-    assert_int_equal(use.graph.nodes[1].totals[TIME_WAIT], 50);
+    assert_int_equal(use.graph.nodes[1].totals[TIME_SLEEP], 50);
 
     /* The last node's wait is within a tick of its end, and so is none. */
     const struct filter last = {0, INT64_MAX, .nodes = (bool[]){false, false, true}};

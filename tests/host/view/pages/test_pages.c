@@ -176,7 +176,7 @@ TEST(a_bottleneck_is_named_only_if_tuning_it_is_worth_while)
         rig_open(&rig, &builder);
         const char *text = findings_text(&rig);
         assert_contains(text, is_even ? "is no single node" : "is n0: its work is 100.0%");
-        assert_contains(text, is_even ? "save 2.0% at most" : "save 500 ns (50.0%)");
+        assert_contains(text, is_even ? "save only 20 ns (2.0%)" : "save 500 ns (50.0%)");
         rig_close(&rig);
     }
 }
