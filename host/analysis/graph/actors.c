@@ -114,10 +114,13 @@ static void add_work(struct builder *builder, struct actor *actor, uint32_t task
     const uint32_t phase = actor->has_phases            ? actor->phase
                            : logs && logs->phases.count ? logs->phases.items[logs->phases.count - 1]
                                                         : 0;
-    actor->poll.work += node->time - actor->time;
-    actor->gap.work += node->time - actor->time;
+    const int64_t length = node->time - actor->time;
+    const bool is_main = length >= actor->time - end_of(builder, actor->main_work);
+    actor->poll.work += length;
+    actor->gap.work += length;
     actor_add(builder, actor,
               (struct step){node->time, .kind = STEP_WORK, .argument = phase, .task = task});
+    actor->main_work = is_main ? actor->last : actor->main_work;
 }
 
 void node_end_work(struct builder *builder, struct node *node)
@@ -278,6 +281,7 @@ void actor_undo_poll(struct builder *builder, struct actor *actor, struct poll p
     if (!poll.from)
         return;
     actor->last = poll.from;
+    actor->main_work = actor->main_work > poll.from ? 0 : actor->main_work;
     actor->time = end_of(builder, poll.from);
     actor->node->result->totals[TIME_SLEEP] -= poll.slept;
     actor->node->unclaimed += poll.slept;

@@ -53,6 +53,7 @@ struct requests {
     uint32_t reorders;
     uint32_t server, successor; /* as the one that asks; likewise */
     int64_t count, last_at, longest;
+    bool has_other_servers;
 };
 
 /* What is building one chain: a task, or a node whose tasks cannot be told apart. */
@@ -62,6 +63,7 @@ struct actor {
     uint32_t last;
     int64_t time; /* the last step's end */
     uint32_t phase, open_calls;
+    uint32_t main_work;    /* its latest step of work that was longer than all since */
     uint32_t supplied;     /* its wait for an object that it has not taken yet */
     struct poll poll, gap; /* the second would be the poll if it began with the latest pause */
     struct first_try first_try;

@@ -9,6 +9,8 @@
 /* No member of a collective is thought to be further behind another than so many calls. */
 #define MOST_OPEN_COLLECTIVES 4096
 
+#define PROGRESS_RATIO 8 /* of the wait before that to the rest */
+
 enum { SENDER, RECEIVER };
 enum { LAST_JOIN, ALL_JOINS };
 
@@ -75,6 +77,20 @@ static bool may_follow(const struct node *peer, const struct event *event)
     return event->kind == EVENT_SEND && peer->uses_events && !peer->is_blind && !peer->has_stopped;
 }
 
+/* MPI often moves a message on only while both ranks are in it. So a call that ends just as its
+ * peer's work does has waited for that, however early the peer's own call began. 0 if it has not.
+ */
+static uint32_t find_progress(struct builder *builder, const struct node *node, struct actor *peer)
+{
+    const struct step *work = step_at(builder, peer->main_work);
+    const int64_t start = MAX(builder->actors[node->id].time, end_of(builder, work->previous));
+    if (!peer->main_work || node->running || work->end > node->time ||
+        (work->end - start) / PROGRESS_RATIO <= MAX(node->time - work->end, NS_PER_US))
+        return 0;
+    peer->poll.from = peer->poll.from < peer->main_work ? 0 : peer->poll.from;
+    return peer->main_work;
+}
+
 static void end_message(struct builder *builder, struct node *node, const struct event *event)
 {
     struct node *peer = &builder->nodes[event->peer];
@@ -96,6 +112,9 @@ static void end_message(struct builder *builder, struct node *node, const struct
     const bool was_held = ready - event->start > event->end - ready;
     add_cause(builder, node,
               !is_send || event->value > LARGEST_EAGER_BYTES || was_held ? other : 0);
+    const uint32_t progress = find_progress(builder, node, &builder->actors[peer->id]);
+    if (end_of(builder, progress) > ready)
+        add_cause(builder, node, progress);
     if (!is_send && !other && peer->is_blind)
         actor_wait_unseen(builder, &builder->actors[node->id], node->time);
     farm_count_transfer(builder, &builder->actors[node->id], &builder->actors[peer->id], is_send);

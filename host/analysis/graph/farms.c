@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#define FEWEST_REORDERS 3
-#define LATE_PART 0.75 /* a farm's workers all still ask for more after this much of its time */
+#define REORDERED_PART 4 /* with no ALT to show a choice, one answer in so many is out of turn */
+#define LATE_PART 0.75   /* a farm's workers all still ask for more after this much of its time */
 
 void farm_count_transfer(struct builder *builder, struct actor *actor, struct actor *peer,
                          bool is_send)
@@ -20,6 +20,8 @@ void farm_count_transfer(struct builder *builder, struct actor *actor, struct ac
         *successor = peer->task + 1;
     }
     own->last_client = peer->task + 1;
+    peer->requests.has_other_servers |=
+        peer->requests.server && peer->requests.server != actor->task + 1;
     peer->requests.server = actor->task + 1;
     peer->requests.longest = peer->requests.count++ > 0
                                  ? MAX(peer->requests.longest, actor->time - peer->requests.last_at)
@@ -28,17 +30,20 @@ void farm_count_transfer(struct builder *builder, struct actor *actor, struct ac
 }
 
 struct pool {
-    int64_t workers, fewest, most, first_done, last_done, longest;
+    int64_t workers, fewest, most, first_done, last_done, longest, count;
+    bool has_other_servers;
 };
 
 static void add_worker(struct pool *pool, const struct requests *requests)
 {
     if (pool->workers++ == 0)
-        *pool = (struct pool){1, NEVER, 0, NEVER, 0, 0};
+        *pool = (struct pool){1, .fewest = NEVER, .first_done = NEVER};
     pool->fewest = MIN(pool->fewest, requests->count);
     pool->most = MAX(pool->most, requests->count);
     pool->first_done = MIN(pool->first_done, requests->last_at);
     pool->longest = MAX(pool->longest, requests->longest);
+    pool->count += requests->count;
+    pool->has_other_servers |= requests->has_other_servers;
     pool->last_done = MAX(pool->last_done, requests->last_at);
 }
 
@@ -47,7 +52,9 @@ static bool may_be_farm(const struct builder *builder, const struct actor *serve
 {
     const int64_t start = builder->graph->window.start;
     return pool->workers > 1 &&
-           (server->session.peer_count > 1 || server->requests.reorders >= FEWEST_REORDERS) &&
+           (server->session.peer_count > 1 ||
+            (!pool->has_other_servers &&
+             server->requests.reorders > MAX(pool->count / REORDERED_PART, 2))) &&
            (double)(pool->first_done - start) + (double)pool->longest >=
                LATE_PART * (double)(pool->last_done - start);
 }

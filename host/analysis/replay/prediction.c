@@ -196,7 +196,7 @@ bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_
     for (enum doubt doubt = 0; doubt < COUNT_OF(modes); doubt++)
         if (has_other[doubt])
             widen(gain, others[doubt].likely, others[doubt].likely, doubt, length);
-    if (use->graph.farmer &&
+    if (has_other[DOUBT_FARM] &&
         likely.likely != 0) /* the last job may be a long one, or cease to be */
         widen(gain, gain->least - (double)use->graph.longest_job,
               gain->most + (double)use->graph.longest_job, DOUBT_FARM, length);
