@@ -223,6 +223,16 @@ void actor_run(struct builder *builder, struct actor *actor)
         add_work(builder, actor, actor->task);
 }
 
+void actor_count_act(struct builder *builder, struct actor *actor)
+{
+    const int64_t soonest = actor->timer.count > 0 ? timer_add_act(&actor->timer, actor->time) : 0;
+    if (soonest > 0)
+        actor_add(builder, actor,
+                  (struct step){.flight = MIN(soonest - actor->time, 0),
+                                .kind = STEP_SLEEP,
+                                .argument = SLEEP_ON_TIMER});
+}
+
 uint32_t actor_point(struct builder *builder, struct actor *actor)
 {
     actor_run(builder, actor);

@@ -37,6 +37,9 @@ void actor_run(struct builder *builder, struct actor *actor);
 
 void actor_sleep(struct builder *builder, struct actor *actor, int64_t end);
 
+/* For each call or meeting that it begins, where its chain now ends. */
+void actor_count_act(struct builder *builder, struct actor *actor);
+
 /* It does something on which others may depend. Gives the step that ends then. */
 uint32_t actor_point(struct builder *builder, struct actor *actor);
 

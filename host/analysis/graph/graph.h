@@ -21,7 +21,7 @@ enum time_kind {
 enum step_kind {
     STEP_WORK,    /* `argument` is the phase's name, or 0 */
     STEP_READY,   /* `task` had the processor meanwhile */
-    STEP_SLEEP,   /* `argument` is an enum sleep_kind */
+    STEP_SLEEP,   /* `argument` is an enum sleep_kind; the timer ran out `flight` after its end */
     STEP_WAIT,    /* until `flight` after the cause, and the rest is a transfer; see `latency` */
     STEP_POLL,    /* until the next try. The first followed the cause, and `flight` lies between */
     STEP_QUEUE,   /* for the line of a bus */

@@ -120,6 +120,8 @@ void link_begin_call(struct builder *builder, struct node *node, struct lane *la
         take_chosen(builder, lane);
     else if (has_peer)
         call->meeting = choice_follow(owner, &builder->actors[lane->far.node], !is_input);
+    if (!is_piece)
+        actor_count_act(builder, owner);
     call->post = is_piece ? owner->last : actor_point(builder, owner);
     if (is_chosen && lane->bus != NET_NONE)
         owner->poll = poll; /* only the transfer will tell whose offer it was */

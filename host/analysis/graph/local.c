@@ -24,6 +24,7 @@ static bool has_stopped_on_request(const struct actor *actor, const struct actor
 static void meet(struct builder *builder, struct actor *arriving, struct actor *waiting)
 {
     actor_resume(builder, arriving);
+    actor_count_act(builder, waiting);
     const uint32_t offer = waiting->last;
     const bool is_chosen = arriving->session.chosen == 1 + TASK_CHOSE_LOCAL;
     const struct meeting own = is_chosen ? choice_make(builder, arriving, waiting)
@@ -33,6 +34,7 @@ static void meet(struct builder *builder, struct actor *arriving, struct actor *
     const bool does_arriving_send = own.resources && own.is_answer;
     if (is_chosen)
         choice_notice(builder, arriving, offer, meeting);
+    actor_count_act(builder, arriving);
     const uint32_t arrival = actor_point(builder, arriving);
     if (meeting.resources) {
         meeting_meet(
@@ -112,6 +114,8 @@ static void use_object(struct builder *builder, struct actor *actor, const struc
     /* To give back what it took is to use a lock, which ties it to nobody's pace. */
     actor->has_peers |= actor->held_object != event->subject + 1;
     actor->held_object = 0;
+    actor_resume(builder, actor);
+    actor_count_act(builder, actor);
     use->last_gift = actor_point(builder, actor);
     use->stocked_at = use->count++ == 0 ? actor->time : use->stocked_at;
     actor_release(builder, actor, use->resource);

@@ -23,6 +23,19 @@ static bool are_in_step(int64_t a, int64_t b, int64_t jitter)
            fabs((double)MAX(a, b) - times * shorter) <= times * (double)jitter;
 }
 
+static void end_round(struct timer_record *record, int64_t time, int64_t jitter)
+{
+    const int64_t length = time - record->woke;
+    if (record->acts == record->last_acts && llabs(length - record->last_length) <= jitter) {
+        record->steady_length = length;
+        record->steady_acts = record->acts;
+    }
+    record->last_length = length;
+    record->last_acts = record->acts;
+    record->woke = time;
+    record->acts = 0;
+}
+
 enum sleep_kind timer_add_sleep(struct timer_record *record, struct interval sleep, int64_t tick)
 {
     const int64_t jitter = jitter_of(tick), length = sleep.end - sleep.start;
@@ -49,7 +62,23 @@ enum sleep_kind timer_add_sleep(struct timer_record *record, struct interval sle
     record->count++;
     memmove(record->latest + 1, latest, (TIMER_MEMORY - 1) * sizeof *latest);
     record->latest[0] = sleep;
-    return has_same_length && !has_same_period ? SLEEP_PLAIN : SLEEP_ON_TIMER;
+    if (has_same_length && !has_same_period)
+        return SLEEP_PLAIN;
+    end_round(record, sleep.end, jitter);
+    return SLEEP_ON_TIMER;
+}
+
+int64_t timer_add_act(struct timer_record *record, int64_t time)
+{
+    const int64_t before = record->acts++;
+    if (before == 0)
+        record->lead = time - record->woke;
+    if (before == 0 || record->steady_acts == 0 || before % record->steady_acts != 0)
+        return 0;
+    const int64_t rounds = before / record->steady_acts;
+    return (int64_t)fmin((double)record->woke + (double)rounds * (double)record->steady_length +
+                             (double)record->lead,
+                         (double)time);
 }
 
 /* People choose round numbers, and what follows from them is seldom round. */

@@ -15,10 +15,20 @@ struct timer_record {
     int64_t longest;   /* of late */
     int64_t sum_count; /* of those that were the longest in their loop */
     double length_sum, period_sum;
+
+    /* A round runs from one wake at what may be a set time to the next. */
+    int64_t woke, acts, lead;           /* of this one; the last is the time to its first act */
+    int64_t last_length, last_acts;     /* of the one before */
+    int64_t steady_length, steady_acts; /* of the latest two that were alike, or 0 */
 };
 
 /* `tick` is the resolution of the task's clock. Gives SLEEP_PLAIN if it is plainly a delay. */
 enum sleep_kind timer_add_sleep(struct timer_record *record, struct interval sleep, int64_t tick);
+
+/* Counts a call or a meeting. A task that falls behind its period no longer sleeps, but would again
+ * if it caught up. If this begins such a round, it gives the soonest that it could have come, and
+ * otherwise 0. */
+int64_t timer_add_act(struct timer_record *record, int64_t time);
 
 void timer_judge(const struct timer_record *record, int64_t tick, struct graph_task *task);
 

@@ -136,7 +136,7 @@ static inline int64_t find_end(const struct replay *replay, const struct step *s
         return replay->mode == REPLAY_SAME_ORDER ? time_after(now, step->end - start) : now;
     default:
         return step->kind == STEP_SLEEP && is_periodic(replay, step)
-                   ? MAX(now, step->end)
+                   ? MAX(now, step->end + step->flight)
                    : time_after(now, step->end - start);
     }
 }
