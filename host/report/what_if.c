@@ -68,7 +68,7 @@ static bool try_changes(struct report *report, const struct report_options *aske
              fail(error, "--what-if %s: %s", change, error->text);
     }
     ok = ok && (!report->changes.failed || fail_memory(error)) &&
-         outcome_find(&report->what_if, predictor, &speeds, error) &&
+         outcome_find(&report->what_if, predictor, &speeds, true, error) &&
          (!asked->save_path || save(report, asked, predictor, &speeds, warnings, error));
     speeds_free(&speeds);
     return ok;

@@ -193,17 +193,22 @@ static __attribute__((noinline)) bool next_span_of_any_kind(struct span_cursor *
     return true;
 }
 
-/* Nearly all are in a state of the processor, and not the last of their piece. */
+/* Nearly all flip one lane, or are in a state of the processor, and are not their piece's last. */
 bool trace_next_span(struct span_cursor *cursor, struct span *span)
 {
-    if (!cursor->next || cursor->track != TRACK_PROCESSOR)
+    if (!cursor->next)
         return next_span_of_any_kind(cursor, span);
     const struct piece *piece = &cursor->trace->pieces.items[cursor->chunk];
     struct input spans = {cursor->next, cursor->end, false};
     const uint64_t head = get_varint(&spans), length = head >> piece->code_bits;
-    const uint64_t value = (head ^ length << piece->code_bits) - CODE_STATE;
-    if (value >= track_value_limit(&cursor->trace->records.run, TRACK_PROCESSOR) || length == 0 ||
-        length >= (uint64_t)(piece->end - cursor->time))
+    const uint64_t code = head ^ length << piece->code_bits;
+    uint64_t value = code - CODE_STATE;
+    bool is_plain = value < track_value_limit(&cursor->trace->records.run, TRACK_PROCESSOR);
+    if (cursor->track != TRACK_PROCESSOR) {
+        is_plain = code >= CODE_TOGGLE && code <= CODE_LANES && cursor->value < SPAN_OVERVIEW;
+        value = is_plain ? get_link_value(&spans, code, cursor->value) : 0;
+    }
+    if (!is_plain || spans.failed || length == 0 || length >= (uint64_t)(piece->end - cursor->time))
         return next_span_of_any_kind(cursor, span);
     cursor->next = spans.next;
     span->start = cursor->time;

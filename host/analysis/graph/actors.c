@@ -7,35 +7,61 @@
 #define BRIEF_PART                                                                                 \
     256 /* work that is so much shorter than the idling before it does not end that */
 
-uint32_t builder_add_step(struct builder *builder, struct step step)
+static __attribute__((noinline)) bool make_room(struct builder *builder)
+{
+    struct event_graph *graph = builder->graph;
+    if (graph->step_count == UINT32_MAX && !builder->failed)
+        builder->failed = !fail(builder->error, "the run has over 4 billion steps of work and "
+                                                "waiting; choose a part with --from and --to");
+    builder->failed =
+        builder->failed ||
+        !spool_grow(&graph->spool, ((size_t)graph->step_count + 1) * sizeof(struct step),
+                    builder->error);
+    graph->steps = graph->spool.data;
+    builder->room =
+        builder->failed ? 0 : (uint32_t)MIN(graph->spool.size / sizeof(struct step), UINT32_MAX);
+    return !builder->failed;
+}
+
+static float round_down(int64_t time)
+{
+    const float near = (float)time;
+    return (double)near < 0x1p63 && (int64_t)near <= time ? near : nextafterf(near, -INFINITY);
+}
+
+static inline __attribute__((always_inline)) uint32_t store_step(struct builder *builder,
+                                                                 const struct new_step *step)
 {
     struct event_graph *graph = builder->graph;
     const uint32_t index = graph->step_count;
-    if (index == UINT32_MAX && !builder->failed)
-        builder->failed = !fail(builder->error, "the run has over 4 billion steps of work and "
-                                                "waiting; choose a part with --from and --to");
-    if (((size_t)index + 1) * sizeof step > graph->spool.size && !builder->failed) {
-        builder->failed =
-            !spool_grow(&graph->spool, ((size_t)index + 1) * sizeof step, builder->error);
-        graph->steps = graph->spool.data;
-    }
-    if (builder->failed)
+    if (index >= builder->room && !make_room(builder))
         return 0;
-    struct step *steps = graph->steps;
-    if (step.cause == step.previous && step.kind != STEP_POLL)
-        step.cause = 0;
-    if (step_has_awaited_cause(&step)) {
-        /* Only a clock's error can put a cause after its effect. */
-        step.flight = MIN(step.flight, step.end - steps[step.cause].end);
-        step.sibling = steps[step.cause].dependent;
-        steps[step.cause].dependent = index;
-    }
-    if (step.kind == STEP_ACQUIRE)
-        graph->resources.items[step.argument].is_used = true;
-    steps[step.previous].next = index;
-    steps[index] = step;
+    struct step stored = {step->end,
+                          step->previous,
+                          step->cause == step->previous && step->kind != STEP_POLL ? 0
+                                                                                   : step->cause,
+                          .argument = step->argument,
+                          .waited = step->waited,
+                          .task = step->task % GRAPH_MOST_TASKS,
+                          .kind = step->kind % 16U,
+                          .peer = step->peer % 4U};
+    /* Only a clock's error can put a cause after its effect. */
+    const int64_t flight = step_has_awaited_cause(&stored)
+                               ? MIN(step->flight, step->end - end_of(builder, step->cause))
+                               : step->flight;
+    stored.flight = flight ? round_down(flight) : 0;
+    if (step->kind == STEP_RELEASE)
+        stored.offerer = step->offerer;
+    if (step->kind == STEP_ACQUIRE)
+        graph->resources.items[step->argument].is_used = true;
+    graph->steps[index] = stored;
     graph_sets_aside(graph, ++graph->step_count);
     return index;
+}
+
+uint32_t builder_add_step(struct builder *builder, struct new_step step)
+{
+    return store_step(builder, &step);
 }
 
 uint32_t builder_add_resource(struct builder *builder, struct resource resource)
@@ -95,16 +121,20 @@ struct actor *node_actor(const struct builder *builder, const struct node *node,
     return own && own->node ? own : &builder->actors[node->id];
 }
 
-uint32_t actor_add(struct builder *builder, struct actor *actor, struct step step)
+static inline __attribute__((always_inline)) uint32_t
+append(struct builder *builder, struct actor *actor, struct new_step step)
 {
-    struct graph_task *task = &builder->graph->tasks[actor->task];
     step.previous = actor->last;
     step.end = actor->time = MAX(step.end, actor->time);
     step.task = step.task ? step.task : actor->task;
-    actor->last = builder_add_step(builder, step);
+    actor->last = store_step(builder, &step);
     actor->is_at_point = false;
-    task->first = task->first ? task->first : actor->last;
     return actor->last;
+}
+
+uint32_t actor_add(struct builder *builder, struct actor *actor, struct new_step step)
+{
+    return append(builder, actor, step);
 }
 
 static void add_work(struct builder *builder, struct actor *actor, uint32_t task)
@@ -118,8 +148,8 @@ static void add_work(struct builder *builder, struct actor *actor, uint32_t task
     const bool is_main = length >= actor->time - end_of(builder, actor->main_work);
     actor->poll.work += length;
     actor->gap.work += length;
-    actor_add(builder, actor,
-              (struct step){node->time, .kind = STEP_WORK, .argument = phase, .task = task});
+    append(builder, actor,
+           (struct new_step){node->time, .kind = STEP_WORK, .argument = phase, .task = task});
     actor->main_work = is_main ? actor->last : actor->main_work;
 }
 
@@ -147,7 +177,7 @@ static void add_sleep(struct builder *builder, struct actor *actor, int64_t end)
     if (end - actor->time >= SHORTEST_TIMER && !actor->poll.from)
         kind = timer_add_sleep(&actor->timer, (struct interval){actor->time, end},
                                actor->node->facts->tick);
-    actor_add(builder, actor, (struct step){end, .kind = STEP_SLEEP, .argument = kind});
+    actor_add(builder, actor, (struct new_step){end, .kind = STEP_SLEEP, .argument = kind});
 }
 
 void actor_sleep(struct builder *builder, struct actor *actor, int64_t end)
@@ -167,7 +197,8 @@ static void add_ready(struct builder *builder, struct actor *actor)
         task->quantum = MAX(task->quantum, actor->held); /* it had yielded */
     if (holder)
         holder->held = node->time - MAX(actor->time, holder->turn_start);
-    actor_add(builder, actor, (struct step){node->time, .kind = STEP_READY, .task = node->working});
+    actor_add(builder, actor,
+              (struct new_step){node->time, .kind = STEP_READY, .task = node->working});
 }
 
 static void explain_pause(struct builder *builder, struct actor *actor)
@@ -178,7 +209,7 @@ static void explain_pause(struct builder *builder, struct actor *actor)
     if (node->result->unseen.end > actor->time) {
         actor_wait_unseen(builder, actor, node->time);
     } else if (actor->is_in_call) {
-        actor_wait(builder, actor, (struct step){node->time, .kind = STEP_WAIT});
+        actor_wait(builder, actor, (struct new_step){node->time, .kind = STEP_WAIT});
     } else {
         /* A task that has been woken may be a moment in getting the processor. */
         if (idle_end > actor->time || before == STEP_WORK)
@@ -206,7 +237,7 @@ void actor_resume(struct builder *builder, struct actor *actor)
         explain_pause(builder, actor);
     else if (node->is_split && actor == node->last_runner && node->last_resumed != actor &&
              step_at(builder, actor->last)->kind == STEP_WORK)
-        actor_add(builder, actor, (struct step){.kind = STEP_READY});
+        actor_add(builder, actor, (struct new_step){.kind = STEP_READY});
     node->last_resumed = actor;
     node_claim_rest(node);
     actor->longest_period = MAX(actor->longest_period, node->time - actor->turn_start);
@@ -228,9 +259,9 @@ void actor_count_act(struct builder *builder, struct actor *actor)
     const int64_t soonest = actor->timer.count > 0 ? timer_add_act(&actor->timer, actor->time) : 0;
     if (soonest > 0)
         actor_add(builder, actor,
-                  (struct step){.flight = MIN(soonest - actor->time, 0),
-                                .kind = STEP_SLEEP,
-                                .argument = SLEEP_ON_TIMER});
+                  (struct new_step){.flight = MIN(soonest - actor->time, 0),
+                                    .kind = STEP_SLEEP,
+                                    .argument = SLEEP_ON_TIMER});
 }
 
 uint32_t actor_point(struct builder *builder, struct actor *actor)
@@ -241,7 +272,7 @@ uint32_t actor_point(struct builder *builder, struct actor *actor)
     return actor->last;
 }
 
-uint32_t actor_wait(struct builder *builder, struct actor *actor, struct step step)
+uint32_t actor_wait(struct builder *builder, struct actor *actor, struct new_step step)
 {
     const int64_t end = MAX(step.end, actor->time);
     const int64_t ready = CLAMP(end_of(builder, step.cause), actor->time, end);
@@ -258,12 +289,12 @@ uint32_t actor_wait(struct builder *builder, struct actor *actor, struct step st
     step.waited = (float)node_claim(node, TIME_WAIT, actor->time, ready);
     node->transferred += node_claim(node, TIME_TRANSFER, ready, end);
     actor->poll.from = actor->gap.from = 0;
-    return actor_add(builder, actor, step);
+    return append(builder, actor, step);
 }
 
 void actor_release(struct builder *builder, struct actor *actor, uint32_t resource)
 {
-    actor_add(builder, actor, (struct step){.kind = STEP_RELEASE, .argument = resource});
+    actor_add(builder, actor, (struct new_step){.kind = STEP_RELEASE, .argument = resource});
 }
 
 void actor_wait_unseen(struct builder *builder, struct actor *actor, int64_t end)
@@ -273,7 +304,7 @@ void actor_wait_unseen(struct builder *builder, struct actor *actor, int64_t end
     if (node_claim(actor->node, TIME_NO_DETAIL, actor->time, end) > 0)
         add_unseen(actor->node->result, actor->time, end);
     actor->poll.from = actor->gap.from = 0;
-    actor_add(builder, actor, (struct step){end, .kind = STEP_UNSEEN});
+    actor_add(builder, actor, (struct new_step){end, .kind = STEP_UNSEEN});
 }
 
 void actor_idle(struct builder *builder, struct actor *actor, enum step_kind step,
@@ -283,7 +314,7 @@ void actor_idle(struct builder *builder, struct actor *actor, enum step_kind ste
         return;
     const int64_t waited = node_claim(actor->node, kind, actor->time, end);
     actor->poll.from = actor->gap.from = 0;
-    actor_add(builder, actor, (struct step){end, .kind = step, .waited = (float)waited});
+    actor_add(builder, actor, (struct new_step){end, .kind = step, .waited = (float)waited});
 }
 
 void actor_undo_poll(struct builder *builder, struct actor *actor, struct poll poll)

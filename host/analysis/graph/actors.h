@@ -5,7 +5,7 @@
 #include "host/analysis/graph/builder.h"
 
 /* Outside any task's chain, unless `previous` is in one. After a failure it gives 0. */
-uint32_t builder_add_step(struct builder *builder, struct step step);
+uint32_t builder_add_step(struct builder *builder, struct new_step step);
 
 /* Its index, or 0 after a failure. */
 uint32_t builder_add_resource(struct builder *builder, struct resource resource);
@@ -27,7 +27,7 @@ void node_end_work(struct builder *builder, struct node *node);
 
 /* The step's end is kept from going back. Its `previous` is filled in, and its `task` if it is 0.
  */
-uint32_t actor_add(struct builder *builder, struct actor *actor, struct step step);
+uint32_t actor_add(struct builder *builder, struct actor *actor, struct new_step step);
 
 /* It runs, as of its node's time. Any pause that no wait has explained gets its steps. */
 void actor_resume(struct builder *builder, struct actor *actor);
@@ -44,7 +44,7 @@ void actor_count_act(struct builder *builder, struct actor *actor);
 uint32_t actor_point(struct builder *builder, struct actor *actor);
 
 /* For a STEP_WAIT or a STEP_ACQUIRE. */
-uint32_t actor_wait(struct builder *builder, struct actor *actor, struct step step);
+uint32_t actor_wait(struct builder *builder, struct actor *actor, struct new_step step);
 
 void actor_release(struct builder *builder, struct actor *actor, uint32_t resource);
 

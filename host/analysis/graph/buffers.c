@@ -89,17 +89,18 @@ static void add_arrival(struct builder *builder, struct lane *output, struct sen
     output->transferring += end - start;
     if (sent.meeting.resources && !output->answer) /* a chain starts from a cause */
         output->answer = builder_add_step(
-            builder, (struct step){builder->graph->window.start,
-                                   .cause = builder->graph->tasks[output->far.node].first,
-                                   .kind = STEP_WAIT});
+            builder, (struct new_step){builder->graph->window.start,
+                                       .cause = builder->graph->tasks[output->far.node].first,
+                                       .kind = STEP_WAIT});
     if (sent.meeting.resources)
         sent.post = output->answer = meeting_take_answer(
             builder, sent.meeting,
-            (struct step){MIN(end_of(builder, sent.post), end), .previous = output->answer,
-                          .cause = sent.post, .task = sent.owner->task});
-    output->arrival = builder_add_step(
-        builder, (struct step){end, latency, output->arrival, .cause = sent.post, .kind = STEP_WAIT,
-                               .latency = latency, .task = sent.owner->task});
+            (struct new_step){MIN(end_of(builder, sent.post), end), .previous = output->answer,
+                              .cause = sent.post, .task = sent.owner->task});
+    output->arrival =
+        builder_add_step(builder, (struct new_step){end, latency, output->arrival,
+                                                    .cause = sent.post, .kind = STEP_WAIT,
+                                                    .latency = latency, .task = sent.owner->task});
 }
 
 uint32_t buffer_receive(struct builder *builder, struct lane *input, struct node *node,

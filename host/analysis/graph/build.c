@@ -84,7 +84,7 @@ static void run_sweep(struct sweep *sweep)
         builder_add_resource(builder, (struct resource){1, .is_free = true});
     if (graph->run->buses.count == 0) /* so that 0 is never a chooser's */
         builder_add_resource(builder, (struct resource){0});
-    builder_add_step(builder, (struct step){graph->window.start, .kind = STEP_UNSEEN});
+    builder_add_step(builder, (struct new_step){graph->window.start, .kind = STEP_UNSEEN});
     for (uint32_t id = 0; !builder->failed && id < graph->run->nodes.count; id++) {
         moment_open(builder, id);
         builder_check_memory(
@@ -128,6 +128,9 @@ bool event_graph_build(struct event_graph *graph, const struct trace *trace, int
     struct builder *builder = &sweep.builder;
     builder_check_memory(builder,
                          graph->tasks && graph->nodes && builder->nodes && builder->actors);
+    if (task_count > GRAPH_MOST_TASKS)
+        builder->failed =
+            !fail(error, "the run has over 67 million tasks; choose some nodes with vpmt-convert");
     if (!builder->failed)
         run_sweep(&sweep);
     for (size_t id = 0; builder->nodes && id < run->nodes.count; id++)

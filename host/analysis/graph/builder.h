@@ -13,6 +13,19 @@
 #define NEVER INT64_MAX
 #define WAKING_TIME (20 * NS_PER_US) /* at most, from waking to the end of the call that slept */
 
+/* A step before it is stored. */
+struct new_step {
+    int64_t end, flight;
+    uint32_t previous, cause;
+    union {
+        uint32_t argument, latency;
+    };
+    float waited;
+    uint32_t offerer, task;
+    enum step_kind kind;
+    enum step_peer peer;
+};
+
 /* Tries and pauses that will count as one wait, if the thing that they were for turns up. */
 struct poll {
     uint32_t from; /* the step before them, or 0 */
@@ -178,6 +191,7 @@ struct builder {
     struct event_graph *graph;
     struct error *error;
     bool failed;
+    uint32_t room; /* for steps */
     struct node *nodes;
     struct actor *actors; /* by task */
     struct transit messages, collectives;

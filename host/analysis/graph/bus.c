@@ -60,14 +60,14 @@ void bus_leave_call(struct builder *builder, struct lane *lane)
     if (hold.is_known || is_queued) {
         if (hold.is_known && hold.peer_post)
             actor_wait(builder, owner,
-                       (struct step){MIN(end_of(builder, hold.peer_post), now),
-                                     .cause = hold.peer_post, .kind = STEP_WAIT});
+                       (struct new_step){MIN(end_of(builder, hold.peer_post), now),
+                                         .cause = hold.peer_post, .kind = STEP_WAIT});
         else
             actor_idle(builder, owner, STEP_UNSEEN, TIME_WAIT,
                        MIN(hold.is_known ? hold.ready : own.start, now));
         actor_idle(builder, owner, STEP_QUEUE, TIME_BUS_WAIT,
                    hold.is_known ? MIN(hold.start, now) : now);
-        actor_wait(builder, owner, (struct step){now, .kind = STEP_WAIT});
+        actor_wait(builder, owner, (struct new_step){now, .kind = STEP_WAIT});
         return;
     }
     const struct run_wait *wait = find_final_wait(run, node, lane);
@@ -102,13 +102,14 @@ void bus_end_call(struct builder *builder, struct lane *lane)
         actor_idle(builder, owner, STEP_UNSEEN, TIME_WAIT, MIN(hold.ready, now));
     actor_idle(builder, owner, STEP_QUEUE, TIME_BUS_WAIT, MIN(hold.start, now));
     if (!is_input)
-        actor_add(builder, owner, (struct step){.kind = STEP_ACQUIRE, .argument = lane->bus});
+        actor_add(builder, owner, (struct new_step){.kind = STEP_ACQUIRE, .argument = lane->bus});
     if (hold.peer_post)
         meeting_transfer(builder, owner, call->meeting, !is_input, !is_input,
                          latency_of(bus->latency_ns));
     else
-        actor_wait(builder, owner,
-                   (struct step){now, .kind = STEP_WAIT, .latency = latency_of(bus->latency_ns)});
+        actor_wait(
+            builder, owner,
+            (struct new_step){now, .kind = STEP_WAIT, .latency = latency_of(bus->latency_ns)});
     if (!is_input)
         actor_release(builder, owner, lane->bus);
 }

@@ -44,8 +44,8 @@ static void join_collective(struct builder *builder, struct transit_key key, uin
         steps[LAST_JOIN] = post;
     steps[ALL_JOINS] = builder_add_step(
         builder,
-        (struct step){end_of(builder, steps[LAST_JOIN]), .previous = steps[ALL_JOINS],
-                      .cause = post, .kind = STEP_WAIT, .task = step_at(builder, post)->task});
+        (struct new_step){end_of(builder, steps[LAST_JOIN]), .previous = steps[ALL_JOINS],
+                          .cause = post, .kind = STEP_WAIT, .task = step_at(builder, post)->task});
 }
 
 void call_begin(struct builder *builder, struct node *node, const struct event *event)
@@ -148,11 +148,13 @@ void calls_complete(struct builder *builder, struct node *node)
         last = end_of(builder, causes[i]) > end_of(builder, causes[last]) ? i : last;
     actor_end_poll(builder, actor, causes[last]);
     const int64_t transfer = node->time - MAX(actor->time, end_of(builder, causes[last]));
-    actor_wait(builder, actor, (struct step){node->time, .cause = causes[last], .kind = STEP_WAIT});
+    actor_wait(builder, actor,
+               (struct new_step){node->time, .cause = causes[last], .kind = STEP_WAIT});
     for (size_t i = 0; i < count; i++)
         if (i != last && causes[i])
-            actor_wait(builder, actor,
-                       (struct step){node->time, transfer, .cause = causes[i], .kind = STEP_WAIT});
+            actor_wait(
+                builder, actor,
+                (struct new_step){node->time, transfer, .cause = causes[i], .kind = STEP_WAIT});
     actor->is_in_call = true;
     node->logs->causes.count = 0;
 }

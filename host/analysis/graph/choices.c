@@ -38,31 +38,33 @@ struct meeting choice_open(struct builder *builder, struct actor *chooser, const
 struct meeting choice_follow(struct actor *chooser, const struct actor *peer, bool is_send)
 {
     struct session *session = &chooser->session;
-    if (session->peer != key_of(chooser, peer))
+    if (session->resources && session->peer != key_of(chooser, peer))
         session->resources = 0;
     return (struct meeting){session->resources, .is_answer = is_send};
 }
 
-static struct step use(struct meeting meeting, uint32_t place, bool is_sender, enum step_kind kind)
+static struct new_step use(struct meeting meeting, uint32_t place, bool is_sender,
+                           enum step_kind kind)
 {
-    return (struct step){.kind = kind,
-                         .argument = meeting.resources + place + meeting.is_answer,
-                         .peer = is_sender == meeting.is_answer ? STEP_CHOSEN_PEER : 0};
+    return (struct new_step){.kind = kind,
+                             .argument = meeting.resources + place + meeting.is_answer,
+                             .peer = is_sender == meeting.is_answer ? PEER_CHOSEN : PEER_AS_IT_WAS};
 }
 
-static struct step offer_step(struct meeting meeting, bool is_sender)
+static struct new_step offer_step(struct meeting meeting, bool is_sender)
 {
     const enum step_kind kind = is_sender ? STEP_RELEASE : STEP_ACQUIRE;
-    return meeting.offers ? (struct step){.kind = kind,
-                                          .argument = meeting.offers,
-                                          .peer = is_sender             ? meeting.resources
-                                                  : meeting.is_in_round ? STEP_UNHEARD_PEER
-                                                                        : 0}
-                          : use(meeting, OFFER, is_sender, kind);
+    return meeting.offers
+               ? (struct new_step){.kind = kind,
+                                   .argument = meeting.offers,
+                                   .offerer = meeting.resources,
+                                   .peer = meeting.is_in_round && !is_sender ? PEER_UNHEARD
+                                                                             : PEER_AS_IT_WAS}
+               : use(meeting, OFFER, is_sender, kind);
 }
 
-static void await(struct builder *builder, struct actor *actor, struct step step, uint32_t cause,
-                  int64_t latest)
+static void await(struct builder *builder, struct actor *actor, struct new_step step,
+                  uint32_t cause, int64_t latest)
 {
     step.end = MIN(end_of(builder, cause), latest);
     step.cause = cause;
@@ -73,7 +75,7 @@ void meeting_meet(struct builder *builder, const struct lane_call *call, bool is
                   uint32_t cause)
 {
     struct actor *actor = call->owner;
-    const struct step offer = offer_step(call->meeting, is_sender);
+    const struct new_step offer = offer_step(call->meeting, is_sender);
     if (is_sender) {
         actor_add(builder, actor, offer);
         await(builder, actor, use(call->meeting, ACCEPTANCE, true, STEP_ACQUIRE), cause,
@@ -88,18 +90,19 @@ void meeting_meet(struct builder *builder, const struct lane_call *call, bool is
 void meeting_transfer(struct builder *builder, struct actor *actor, struct meeting meeting,
                       bool is_sender, bool sets_length, uint32_t latency)
 {
-    struct step done = use(meeting, DONE, is_sender, sets_length ? STEP_RELEASE : STEP_ACQUIRE);
+    struct new_step done = use(meeting, DONE, is_sender, sets_length ? STEP_RELEASE : STEP_ACQUIRE);
     done.end = actor->node->time;
     if (sets_length)
-        actor_wait(builder, actor, (struct step){done.end, .kind = STEP_WAIT, .latency = latency});
+        actor_wait(builder, actor,
+                   (struct new_step){done.end, .kind = STEP_WAIT, .latency = latency});
     actor_wait(builder, actor, done);
 }
 
-uint32_t meeting_take_answer(struct builder *builder, struct meeting meeting, struct step place)
+uint32_t meeting_take_answer(struct builder *builder, struct meeting meeting, struct new_step place)
 {
-    const struct step steps[] = {offer_step(meeting, false),
-                                 use(meeting, ACCEPTANCE, false, STEP_RELEASE),
-                                 use(meeting, DONE, false, STEP_RELEASE)};
+    const struct new_step steps[] = {offer_step(meeting, false),
+                                     use(meeting, ACCEPTANCE, false, STEP_RELEASE),
+                                     use(meeting, DONE, false, STEP_RELEASE)};
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         place.kind = steps[i].kind;
         place.argument = steps[i].argument;
@@ -111,9 +114,10 @@ uint32_t meeting_take_answer(struct builder *builder, struct meeting meeting, st
 
 void meeting_arrive(struct builder *builder, struct meeting meeting, uint32_t arrival)
 {
-    const struct step steps[] = {offer_step(meeting, true), use(meeting, DONE, true, STEP_RELEASE)};
+    const struct new_step steps[] = {offer_step(meeting, true),
+                                     use(meeting, DONE, true, STEP_RELEASE)};
     for (size_t i = 0; meeting.resources && i < COUNT_OF(steps); i++) {
-        struct step step = steps[i];
+        struct new_step step = steps[i];
         step.end = end_of(builder, step.cause = arrival);
         builder_add_step(builder, step);
     }
@@ -130,12 +134,12 @@ static void add_wait_to_notice(struct builder *builder, struct actor *chooser, s
     if (period > 0 && (poll.is_logged || length == 0)) {
         const int64_t tries = (length + period / 2) / period;
         actor_add(builder, chooser,
-                  (struct step){noticed, tries > 0 ? length / tries : period, .cause = start,
-                                .kind = STEP_POLL});
+                  (struct new_step){noticed, tries > 0 ? length / tries : period, .cause = start,
+                                    .kind = STEP_POLL});
     } else if (noticed > chooser->time) {
         actor_add(
             builder, chooser,
-            (struct step){noticed, .kind = chooser->node->is_split ? STEP_READY : STEP_SLEEP});
+            (struct new_step){noticed, .kind = chooser->node->is_split ? STEP_READY : STEP_SLEEP});
     }
 }
 
@@ -170,12 +174,12 @@ void choice_notice(struct builder *builder, struct actor *receiver, uint32_t off
     session->chosen = 0;
     session->chosen_at = CLAMP(session->chosen_at, receiver->time, now);
     await(builder, receiver,
-          meeting.resources ? offer_step(meeting, false) : (struct step){.kind = STEP_WAIT}, offer,
-          session->chosen_at);
+          meeting.resources ? offer_step(meeting, false) : (struct new_step){.kind = STEP_WAIT},
+          offer, session->chosen_at);
     add_wait_to_notice(builder, receiver, poll, start);
     node_claim(node, TIME_SLEEP, 0, now);
     if (now > receiver->time || node->is_split)
-        actor_add(builder, receiver, (struct step){now, .kind = STEP_WORK, .argument = phase});
+        actor_add(builder, receiver, (struct new_step){now, .kind = STEP_WORK, .argument = phase});
 }
 
 void choices_judge(struct builder *builder)

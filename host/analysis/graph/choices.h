@@ -33,7 +33,8 @@ void meeting_transfer(struct builder *builder, struct actor *actor, struct meeti
 
 /* A buffered wire takes a chooser's answer at once, in steps that have the end, previous step,
  * cause and task of `place`. Gives the last. */
-uint32_t meeting_take_answer(struct builder *builder, struct meeting meeting, struct step place);
+uint32_t meeting_take_answer(struct builder *builder, struct meeting meeting,
+                             struct new_step place);
 
 /* On a buffered wire to a chooser, the step of a message's arrival does all the sender's part. */
 void meeting_arrive(struct builder *builder, struct meeting meeting, uint32_t arrival);

@@ -37,7 +37,7 @@ static void settle_lane(struct builder *builder, struct node *node, struct lane 
         if (!lane_is_input(lane->number))
             lane->transferring += node->time - MAX(lane->now.start, facing->now.start);
         actor_wait(builder, owner,
-                   (struct step){node->time, .cause = facing->now.post, .kind = STEP_WAIT});
+                   (struct new_step){node->time, .cause = facing->now.post, .kind = STEP_WAIT});
     } else if (lane->far.node != NET_NONE && !owner->awaited) {
         owner->awaited = port_user(builder, &builder->nodes[lane->far.node],
                                    lane_facing(lane->number, lane->far));
@@ -103,7 +103,7 @@ static void add_last_step(struct builder *builder, struct actor *actor, bool is_
     if (actor->time == end)
         return;
     if (!awaited && !actor->left_in && !actor->node->is_blind) { /* another task may be waiting */
-        actor_add(builder, actor, (struct step){end, .kind = STEP_SLEEP});
+        actor_add(builder, actor, (struct new_step){end, .kind = STEP_SLEEP});
         return;
     }
     if (actor->node->is_blind || actor->left_in == TIME_NO_DETAIL ||
@@ -112,10 +112,11 @@ static void add_last_step(struct builder *builder, struct actor *actor, bool is_
     } else if (actor->left_in == TIME_WAIT) {
         actor_idle(builder, actor, STEP_UNSEEN, TIME_WAIT, end);
     } else if (!is_in_cycle) {
-        actor_wait(builder, actor, (struct step){end, .cause = awaited->last, .kind = STEP_WAIT});
+        actor_wait(builder, actor,
+                   (struct new_step){end, .cause = awaited->last, .kind = STEP_WAIT});
     } else {
         actor_idle(builder, actor, STEP_SLEEP, TIME_WAIT, end);
-        step_at(builder, actor->last)->task = awaited->task;
+        step_at(builder, actor->last)->task = awaited->task % GRAPH_MOST_TASKS;
     }
 }
 
@@ -192,6 +193,8 @@ void ending_close(struct builder *builder)
     judge_tasks(builder);
     graph->last_acts = graph->step_count;
     add_last_steps(builder);
+    for (uint32_t task = 0; task < graph->task_count; task++)
+        graph->tasks[task].left_in = builder->actors[task].last;
     for (uint32_t id = 0; id < count; id++) {
         node_claim_rest(&builder->nodes[id]);
         for_each_port(lane, &builder->nodes[id]) if (lane->transferring > 0) builder_check_memory(

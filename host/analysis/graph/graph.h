@@ -30,37 +30,41 @@ enum step_kind {
     STEP_UNSEEN,  /* nothing tells what it was for */
 };
 
-#define STEP_CHOSEN_PEER UINT32_MAX
-#define STEP_UNHEARD_PEER (UINT32_MAX - 1)
+/* Whose resource a STEP_ACQUIRE or a STEP_RELEASE is for. */
+enum step_peer {
+    PEER_AS_IT_WAS,
+    PEER_CHOSEN,  /* the one in the same place, of whichever peer was chosen last */
+    PEER_UNHEARD, /* an offer, of none that was chosen since the last step without this */
+};
 
 enum sleep_kind { SLEEP_PLAIN, SLEEP_ON_TIMER, SLEEP_TIMED_OUT };
 
 /* It begins where the previous one ends. Step 0 is none, and ends as the window begins. */
 struct step {
-    int64_t end, flight;
-    uint32_t previous, next;
-    uint32_t cause;
-    uint32_t dependent, sibling; /* the list of the steps whose cause it is */
+    int64_t end;
+    uint32_t previous, cause;
+    float flight; /* rounded down */
     union {
         uint32_t argument;
         uint32_t latency; /* the part of its flight, or else of its transfer, that is not bytes */
     };
-    /* For an offer to a chooser, the first of that peer's resources. For one of those, it may be
-     * STEP_CHOSEN_PEER: the one in the same place, of whichever peer was chosen last. For taking an
-     * offer, it may be STEP_UNHEARD_PEER: none that was chosen since the last step without it. */
-    uint32_t peer;
-    float waited; /* for so long at the end of its waiting, it kept its node idle */
-    uint32_t task;
-    enum step_kind kind;
+    union {
+        float waited;     /* for so long at the end of its waiting, it kept its node idle */
+        uint32_t offerer; /* for a STEP_RELEASE to a chooser: the first of that peer's resources */
+    };
+    uint32_t task : 26, kind : 4, peer : 2;
 };
+
+#define GRAPH_MOST_TASKS (1U << 26)
 
 /* First comes one for each node, for what cannot be split, and then all those of the run. */
 struct graph_task {
-    uint32_t node, index; /* its index in the node, or NET_NONE */
-    uint32_t first, last; /* its chain, less the wait in which it was left; 0 if it has none */
-    bool sets_end;        /* it does not merely go on for as long as the others do */
-    bool follows;         /* it did, and stopped after those of its node */
-    bool is_periodic;     /* its timer wakes it at set times, however long it has worked */
+    uint32_t node, index;   /* its index in the node, or NET_NONE */
+    uint32_t first;         /* the step with which a node's own chain begins */
+    uint32_t last, left_in; /* its last act, and the wait in which it was left; or 0 */
+    bool sets_end;          /* it does not merely go on for as long as the others do */
+    bool follows;           /* it did, and stopped after those of its node */
+    bool is_periodic;       /* its timer wakes it at set times, however long it has worked */
     bool may_be_periodic;
     int64_t quantum; /* a process that yields was seen to do so within this time; else 0 */
     uint32_t farmer; /* 1 + the task that may hand it work whenever it is free, or 0 */
@@ -139,7 +143,12 @@ static inline bool step_has_awaited_cause(const struct step *step)
     return step->cause && step->kind != STEP_POLL;
 }
 
-#define GRAPH_STEPS_AT_HAND (1U << 18)
+static inline double step_waited(const struct step *step)
+{
+    return step->kind == STEP_RELEASE ? 0 : step->waited;
+}
+
+#define GRAPH_STEPS_AT_HAND (1U << 19)
 
 /* Every pass over the steps calls this with its count so far, to keep few of them in memory. */
 static inline bool graph_sets_aside(const struct event_graph *graph, uint64_t count)

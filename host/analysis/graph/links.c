@@ -139,7 +139,8 @@ static void add_transfer(struct builder *builder, const struct lane_call *call, 
                          uint32_t latency)
 {
     struct actor *owner = call->owner;
-    struct step wait = {owner->node->time, .cause = cause, .kind = STEP_WAIT, .latency = latency};
+    struct new_step wait = {owner->node->time, .cause = cause, .kind = STEP_WAIT,
+                            .latency = latency};
     if (owner->time == call->start) {
         actor_wait(builder, owner, wait);
         return;
@@ -180,8 +181,8 @@ static void end_unanswered(struct builder *builder, struct lane *lane)
     other->poll.from = other->gap.from = 0;
     actor_end_poll(builder, owner, other->last);
     actor_wait(builder, owner,
-               (struct step){node->time, node->time - other->time, .cause = other->last,
-                             .kind = STEP_WAIT});
+               (struct new_step){node->time, node->time - other->time, .cause = other->last,
+                                 .kind = STEP_WAIT});
 }
 
 static void end_on_wire(struct builder *builder, struct lane *lane)
@@ -243,7 +244,7 @@ static void end_buffered(struct builder *builder, struct lane *lane)
         else if (call->meeting.resources)
             give_to_buffer(builder, call);
         else if (owner->time < call->end || node->is_split) /* any call lets others have a turn */
-            actor_wait(builder, owner, (struct step){call->end, .kind = STEP_WAIT});
+            actor_wait(builder, owner, (struct new_step){call->end, .kind = STEP_WAIT});
         return;
     }
     const uint32_t arrival =
@@ -259,7 +260,8 @@ static void end_buffered(struct builder *builder, struct lane *lane)
     if (call->meeting.resources)
         take_arrived(builder, call, arrival);
     else
-        actor_wait(builder, owner, (struct step){call->end, .cause = arrival, .kind = STEP_WAIT});
+        actor_wait(builder, owner,
+                   (struct new_step){call->end, .cause = arrival, .kind = STEP_WAIT});
 }
 
 void link_end_call(struct builder *builder, struct lane *lane)

@@ -9,7 +9,7 @@
 static uint32_t wait_for(struct builder *builder, struct actor *actor, uint32_t cause)
 {
     return actor_wait(builder, actor,
-                      (struct step){actor->node->time, .cause = cause, .kind = STEP_WAIT});
+                      (struct new_step){actor->node->time, .cause = cause, .kind = STEP_WAIT});
 }
 
 /* A task that has long gone round a loop on its own, and reports within one round of being waited
@@ -44,7 +44,7 @@ static void meet(struct builder *builder, struct actor *arriving, struct actor *
         meeting_meet(builder, &(struct lane_call){.meeting = meeting, .owner = waiting},
                      !does_arriving_send, arrival);
     } else if (has_stopped_on_request(arriving, waiting)) {
-        actor_add(builder, waiting, (struct step){arriving->time, .kind = STEP_SLEEP});
+        actor_add(builder, waiting, (struct new_step){arriving->time, .kind = STEP_SLEEP});
         return;
     } else {
         wait_for(builder, arriving, offer);
@@ -96,8 +96,8 @@ static void take(struct builder *builder, struct actor *actor, struct object_use
     actor_resume(builder, actor);
     actor_end_poll(builder, actor, use->last_gift);
     actor_wait(builder, actor,
-               (struct step){actor->node->time, .cause = use->last_gift, .kind = STEP_ACQUIRE,
-                             .argument = use->resource});
+               (struct new_step){actor->node->time, .cause = use->last_gift, .kind = STEP_ACQUIRE,
+                                 .argument = use->resource});
 }
 
 static void use_object(struct builder *builder, struct actor *actor, const struct task_event *event)
@@ -221,8 +221,8 @@ void local_split(struct builder *builder, struct node *node, bool is_split)
         struct actor *from = is_split ? whole : part, *to = is_split ? part : whole;
         if (part != whole)
             actor_add(builder, to,
-                      (struct step){node->time, .cause = from->last, .kind = STEP_WAIT,
-                                    .flight = is_split ? 0 : node->time - from->time});
+                      (struct new_step){node->time, .cause = from->last, .kind = STEP_WAIT,
+                                        .flight = is_split ? 0 : node->time - from->time});
         from->open_calls = 0;
     }
     node->is_split = is_split;

@@ -88,7 +88,8 @@ static void open_tasks(struct builder *builder, struct node *node)
     uint32_t scheduled = 0;
     graph->tasks[node->id] = (struct graph_task){node->id, .index = NET_NONE};
     builder->actors[node->id] = (struct actor){node, node->id, .time = node->time};
-    actor_add(builder, &builder->actors[node->id], (struct step){.kind = STEP_SLEEP});
+    graph->tasks[node->id].first =
+        actor_add(builder, &builder->actors[node->id], (struct new_step){.kind = STEP_SLEEP});
     for (uint32_t i = 0; i < node->facts->tasks.count; i++) {
         const uint32_t task = graph_task_of(graph, node->id, i);
         graph->tasks[task] = (struct graph_task){node->id, .index = i};

@@ -20,6 +20,7 @@ enum { STEP_BUDGET = 1 << 22, FEWEST_TRIED = 24, FEWEST_TRIED_WITH_QUEUE = 4 };
 struct candidate {
     uint32_t node;
     double work, gain;
+    struct outcome outcome;
 };
 
 struct adviser {
@@ -29,6 +30,7 @@ struct adviser {
     const struct event_graph *graph;
     const struct run *run;
     double length;
+    bool gives_ranges; /* for every change, and not only for the best node */
     struct error *error;
 };
 
@@ -59,15 +61,14 @@ static size_t list_candidates(const struct adviser *adviser, struct candidate *l
     return count;
 }
 
-static bool try_node(const struct adviser *adviser, uint32_t node, double factor, struct gain *gain,
+static bool try_node(const struct adviser *adviser, uint32_t node, double factor, bool has_range,
                      struct outcome *outcome)
 {
     struct speeds speeds;
     bool ok = speeds_open(&speeds, adviser->graph) || fail_memory(adviser->error);
     if (ok)
         speeds_scale_node(&speeds, adviser->graph, node, factor);
-    ok = ok && (outcome ? outcome_find(outcome, adviser->predictor, &speeds, adviser->error)
-                        : predict(adviser->predictor, &speeds, false, gain, adviser->error));
+    ok = ok && outcome_find(outcome, adviser->predictor, &speeds, has_range, adviser->error);
     speeds_free(&speeds);
     return ok;
 }
@@ -93,10 +94,9 @@ static bool rank_nodes(const struct adviser *adviser, struct candidate *list, si
         const bool may_be_listed = tried < MOST_NODES && bound >= LEAST_GAIN * adviser->length;
         if (tried > 0 && !may_be_listed && bound <= best + TOLERANCE * adviser->length)
             break;
-        struct gain gain;
-        if (!try_node(adviser, list[tried].node, 0.5, &gain, NULL))
+        if (!try_node(adviser, list[tried].node, 0.5, false, &list[tried].outcome))
             return false;
-        best = fmax(best, list[tried].gain = gain.likely);
+        best = fmax(best, list[tried].gain = list[tried].outcome.gain.likely);
     }
     array_qsort(list, *count = tried, sizeof *list, by_gain_then_work);
     return true;
@@ -119,27 +119,28 @@ static bool is_in_doubt(const struct adviser *adviser, struct candidate best)
 }
 
 /* It takes over the text. */
-static bool add_change(const struct adviser *adviser, char *change, uint32_t node,
-                       double least_gain)
+static bool add_change(const struct adviser *adviser, struct advised advised)
 {
-    struct advised advised = {change, .node = node};
-    struct speeds speeds;
-    bool ok = ((speeds_open(&speeds, adviser->graph) && change) || fail_memory(adviser->error)) &&
-              change_apply(change, &speeds, adviser->graph, adviser->error) &&
-              outcome_find(&advised.outcome, adviser->predictor, &speeds, adviser->error);
-    speeds_free(&speeds);
-    if (ok && advised.outcome.gain.likely >= least_gain) {
-        if (array_push(&adviser->advice->changes, advised))
-            return true;
-        ok = fail_memory(adviser->error);
-    }
-    free(change);
-    return ok;
+    if (advised.change && array_push(&adviser->advice->changes, advised))
+        return true;
+    free(advised.change);
+    return fail_memory(adviser->error);
 }
 
 static bool add_if_worth_it(const struct adviser *adviser, char *change)
 {
-    return add_change(adviser, change, NET_NONE, LEAST_GAIN * adviser->length);
+    struct advised advised = {change, .node = NET_NONE};
+    struct speeds speeds;
+    const bool ok =
+        ((speeds_open(&speeds, adviser->graph) && change) || fail_memory(adviser->error)) &&
+        change_apply(change, &speeds, adviser->graph, adviser->error) &&
+        outcome_find(&advised.outcome, adviser->predictor, &speeds, adviser->gives_ranges,
+                     adviser->error);
+    speeds_free(&speeds);
+    if (ok && advised.outcome.gain.likely >= LEAST_GAIN * adviser->length)
+        return add_change(adviser, advised);
+    free(change);
+    return ok;
 }
 
 /* On that node, or on any with NET_NONE: the named task with most work on the path, or NET_NONE. */
@@ -236,15 +237,20 @@ static bool add_groups(const struct adviser *adviser, uint32_t node)
             add_if_worth_it(adviser, strdup("links=2x")));
 }
 
-static bool add_nodes(const struct adviser *adviser, const struct candidate *list, size_t count)
+static bool add_nodes(const struct adviser *adviser, struct candidate *list, size_t count)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < MIN(count, MOST_NODES); i++)
-        if (i == 0 || list[i].gain >= LEAST_GAIN * adviser->length)
-            ok = add_change(adviser,
-                            word_change("node", NULL, adviser->run->nodes.items[list[i].node].name),
-                            list[i].node, -INFINITY);
-    return ok;
+    for (size_t i = 0;
+         i < MIN(count, MOST_NODES) && (i == 0 || list[i].gain >= LEAST_GAIN * adviser->length);
+         i++) {
+        const bool has_range =
+            (i == 0 || adviser->gives_ranges) && predictor_has_readings(adviser->predictor);
+        if (has_range && !try_node(adviser, list[i].node, 0.5, true, &list[i].outcome))
+            return false;
+        char *change = word_change("node", NULL, adviser->run->nodes.items[list[i].node].name);
+        if (!add_change(adviser, (struct advised){change, list[i].outcome, list[i].node}))
+            return false;
+    }
+    return true;
 }
 
 /* Of two that gain the same, the smaller change comes first. */
@@ -278,9 +284,14 @@ bool advice_find(struct advice *advice, struct predictor *predictor, struct erro
 {
     const struct time_use *use = predictor->use;
     const struct event_graph *graph = &use->graph;
-    const struct adviser adviser = {advice,     predictor,
-                                    use,        graph,
-                                    graph->run, (double)(graph->window.end - graph->window.start),
+    const struct adviser adviser = {advice,
+                                    predictor,
+                                    use,
+                                    graph,
+                                    graph->run,
+                                    (double)(graph->window.end - graph->window.start),
+                                    !replay_needs_queue(graph, REPLAY_LIKELY) ||
+                                        graph->step_count < STEP_BUDGET / FEWEST_TRIED,
                                     error};
     struct bottleneck *found = &advice->bottleneck;
     struct candidate list[MOST_TRIED] = {{.node = NET_NONE}};
@@ -293,7 +304,7 @@ bool advice_find(struct advice *advice, struct predictor *predictor, struct erro
         return true;
     if (count > 0) {
         if (!add_nodes(&adviser, list, count) ||
-            !try_node(&adviser, list->node, 0, NULL, &found->utmost) ||
+            !try_node(&adviser, list->node, 0, false, &found->utmost) ||
             !add_parts_of_node(&adviser, list->node))
             return false;
         found->node = list->node;

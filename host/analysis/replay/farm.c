@@ -71,8 +71,7 @@ int64_t farm_find_imbalance(const struct event_graph *graph, const int64_t *time
         }
     }
     uint32_t passed = 0;
-    for (uint32_t i = graph->tasks[farmer].first; i && i <= graph->tasks[farmer].last;
-         i = graph->steps[i].next) {
+    for (uint32_t i = graph->tasks[farmer].last; i; i = graph->steps[i].previous) {
         const struct step *step = &graph->steps[i];
         const int64_t start =
             MAX(times[step->previous], step_has_awaited_cause(step) ? times[step->cause] : 0);

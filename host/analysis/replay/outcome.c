@@ -37,14 +37,14 @@ static bool limit_by_totals(struct outcome *outcome, const struct event_graph *g
 }
 
 bool outcome_find(struct outcome *outcome, struct predictor *predictor, const struct speeds *speeds,
-                  struct error *error)
+                  bool has_range, struct error *error)
 {
     const struct time_use *use = predictor->use;
     struct critical_path path;
     *outcome = (struct outcome){.limit = TIME_NO_DETAIL, .node = NET_NONE};
-    if (!predict(predictor, speeds, true, &outcome->gain, error))
+    if (!predict(predictor, speeds, has_range, &outcome->gain, error))
         return false;
-    const bool has_path = critical_path_find(&path, &use->graph, &predictor->times);
+    const bool has_path = critical_path_find(&path, &use->graph, &predictor->memory.times);
     if (has_path)
         limit_by_path(outcome, &path, use->graph.run->nodes.count);
     critical_path_free(&path);

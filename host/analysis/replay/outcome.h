@@ -11,7 +11,7 @@ struct outcome {
 };
 
 bool outcome_find(struct outcome *outcome, struct predictor *predictor, const struct speeds *speeds,
-                  struct error *error);
+                  bool has_range, struct error *error);
 
 /* "225 ms (46.4%)" or "12 ms (2.5%, perhaps 1.0% to 9.9%)". */
 void outcome_word_gain(struct buffer *text, const struct gain *gain, int64_t length);

@@ -2,6 +2,7 @@
  */
 #include "host/analysis/replay/predicted_run.h"
 
+#include "host/analysis/replay/slices.h"
 #include "host/analysis/replay/time_map.h"
 #include "host/trace/file/writer.h"
 #include "host/trace/tasks.h"
@@ -47,10 +48,12 @@ static void place_slices(struct mover *mover)
         const bool is_early = overview->slices.items[i].time.end <= detail.start;
         const size_t index = is_early ? i : overview->slices.count - 1 - (i - mover->early_slices);
         const struct slice *slice = &overview->slices.items[index];
-        const int64_t length = MAX(
-            slice->time.end - slice->time.start -
-                llround(predict_slice(mover->predictor, mover->speeds, mover->works, slice).likely),
-            0);
+        const int64_t length =
+            MAX(slice->time.end - slice->time.start -
+                    llround(slice_gain(mover->predictor->use, mover->speeds,
+                                       mover->predictor->detail_gain, mover->works, slice)
+                                .likely),
+                0);
         mover->slices[index] = is_early ? (struct interval){start, start + length}
                                         : (struct interval){end - length, end};
         mover->early_slices += is_early;
@@ -69,7 +72,7 @@ static void read_maps(struct mover *mover, uint32_t node)
     for (uint32_t i = 0; i < mover->map_count; i++)
         mover->failed |=
             !time_map_read(&mover->maps[i], graph, i ? graph_task_of(graph, node, i - 1) : node,
-                           mover->predictor->times.data, mover->speeds);
+                           mover->predictor->memory.times.data, mover->speeds);
 }
 
 /* The task's own, or else that of the one whose steps fit those times best. */
@@ -279,7 +282,7 @@ static void move_moment(const struct mover *mover, const time_map *map, int64_t 
 static void describe_node(struct mover *mover, uint32_t id)
 {
     struct run_node *node = &mover->run.nodes.items[id];
-    const int64_t *times = mover->predictor->times.data;
+    const int64_t *times = mover->predictor->memory.times.data;
     int64_t end = times[mover->graph->tasks[id].last];
     read_maps(mover, id);
     for (uint32_t i = 0; i < node->tasks.count; i++) {

@@ -12,9 +12,15 @@
 #define NOT_YET (-1)
 #define LAST_PART 0.1 /* of the window, in which a resource may run out as its giver is cut off */
 
+/* What may follow a step: the next in its chain, and the list of those whose cause it is. */
+struct successors {
+    uint32_t next, dependent, sibling;
+};
+
 struct processor {
     struct scheduler scheduler;
     int64_t due; /* of its entry in the queue; any other is stale */
+    bool is_deciding;
 };
 
 struct replay {
@@ -22,7 +28,8 @@ struct replay {
     const struct step *steps;
     const struct speeds *speeds;
     enum replay_mode mode;
-    struct spool *spool;
+    struct replay_memory *memory;
+    const struct successors *successors;
     int64_t *times;
     struct processor *processors; /* by node */
     struct stocks stocks;
@@ -82,7 +89,7 @@ static inline int64_t transfer_length(const struct speeds *speeds, int64_t lengt
 static inline int64_t wait_end(const struct replay *replay, const struct step *step, int64_t start,
                                int64_t now)
 {
-    int64_t flight = step->flight, rest = step->end - start;
+    int64_t flight = (int64_t)step->flight, rest = step->end - start;
     if (step->cause)
         rest = step->end - MAX(start, replay->steps[step->cause].end + flight);
     if (step->kind == STEP_WAIT && step->end <= replay->graph->detail.end) {
@@ -102,9 +109,10 @@ static int64_t poll_end(const struct replay *replay, const struct step *step, in
                         int64_t now)
 {
     const int64_t began = replay->steps[step->cause].end, begins = replay->times[step->cause];
-    const double more = (double)(count_tries(now - begins, step->flight) -
-                                 count_tries(start - began, step->flight));
-    const double length = fmin((double)(step->end - began) + more * (double)step->flight, 0x1p62);
+    const int64_t period = MAX((int64_t)step->flight, 1);
+    const double more =
+        (double)(count_tries(now - begins, period) - count_tries(start - began, period));
+    const double length = fmin((double)(step->end - began) + more * (double)period, 0x1p62);
     return MAX(now, time_after(begins, (int64_t)length));
 }
 
@@ -116,7 +124,8 @@ static bool is_periodic(const struct replay *replay, const struct step *step)
 }
 
 /* For a step that waits for no processor or resource. */
-static inline int64_t find_end(const struct replay *replay, const struct step *step)
+static inline __attribute__((always_inline)) int64_t find_end(const struct replay *replay,
+                                                              const struct step *step)
 {
     const int64_t start = replay->steps[step->previous].end, now = replay->times[step->previous];
     if (step->end <= replay->graph->detail.start)
@@ -136,27 +145,37 @@ static inline int64_t find_end(const struct replay *replay, const struct step *s
         return replay->mode == REPLAY_SAME_ORDER ? time_after(now, step->end - start) : now;
     default:
         return step->kind == STEP_SLEEP && is_periodic(replay, step)
-                   ? MAX(now, step->end + step->flight)
+                   ? MAX(now, step->end + (int64_t)step->flight)
                    : time_after(now, step->end - start);
     }
 }
 
 static inline void count_step(struct replay *replay)
 {
-    if (graph_sets_aside(replay->graph, ++replay->count))
-        spool_set_aside(replay->spool);
+    if (graph_sets_aside(replay->graph, ++replay->count)) {
+        spool_set_aside(&replay->memory->times);
+        spool_set_aside(&replay->memory->successors);
+    }
+}
+
+static inline void make_runnable(struct replay *replay, uint32_t index)
+{
+    __builtin_prefetch(&replay->successors[index]);
+    replay->failed |= !array_push(&replay->runnable, index);
 }
 
 static void finish(struct replay *replay, uint32_t index, int64_t time)
 {
-    const struct step *steps = replay->steps, *step = &steps[index], *next = &steps[step->next];
+    const struct step *steps = replay->steps, *step = &steps[index];
+    const struct successors own = replay->successors[index];
     int64_t *times = replay->times;
     times[index] = step->end <= replay->graph->detail.start ? step->end : time;
-    if (step->next && (!needs_cause(replay, next) || times[next->cause] != NOT_YET))
-        replay->failed |= !array_push(&replay->runnable, step->next);
-    for (uint32_t i = step->dependent; i; i = steps[i].sibling)
+    if (own.next &&
+        (!needs_cause(replay, &steps[own.next]) || times[steps[own.next].cause] != NOT_YET))
+        make_runnable(replay, own.next);
+    for (uint32_t i = own.dependent; i; i = replay->successors[i].sibling)
         if (needs_cause(replay, &steps[i]) && times[steps[i].previous] != NOT_YET)
-            replay->failed |= !array_push(&replay->runnable, i);
+            make_runnable(replay, i);
     count_step(replay);
 }
 
@@ -191,7 +210,12 @@ static void ask_for_processor(struct replay *replay, uint32_t index, uint32_t no
                                                : 0,
         replay->times[woke] == steps[woke].end,
         before == STEP_WORK || (is_thread && (before == STEP_RELEASE || before == STEP_ACQUIRE))};
+    const struct successors own = replay->successors[index];
+    __builtin_prefetch(&steps[own.next]); /* for when it is done */
+    __builtin_prefetch(&steps[own.dependent]);
     replay->failed |= !array_push(&scheduler->jobs, job);
+    if (replay->processors[node].is_deciding)
+        return;
     schedule(replay, node, scheduler_next_time(scheduler));
 }
 
@@ -231,8 +255,10 @@ static void run_processor(struct replay *replay, uint32_t node, int64_t now)
         return;
     const uint32_t done = scheduler_finish(&processor->scheduler, now);
     if (done) {
+        processor->is_deciding = true;
         finish(replay, done, now);
         take_up_runnable(replay);
+        processor->is_deciding = false;
     }
     const struct due *first = replay->queue.count > 0 ? replay->queue.items : NULL;
     const bool more_may_get_ready = first && first->time <= now && first->order != UINT64_MAX;
@@ -282,6 +308,28 @@ static void run_queue(struct replay *replay, struct replay_result *result)
     } while (!replay->failed && end_standstill(replay, result) && result->is_sound);
 }
 
+/* A later step with the same previous one has replaced the steps of a poll. */
+static bool find_successors(struct replay *replay, struct error *error)
+{
+    const struct event_graph *graph = replay->graph;
+    struct spool *spool = &replay->memory->successors;
+    const bool is_known = spool->data;
+    if (!spool_grow(spool, graph->step_count * sizeof(struct successors), error))
+        return false;
+    struct successors *successors = spool->data;
+    for (uint32_t i = 1; !is_known && i < graph->step_count; i++) {
+        const struct step *step = &graph->steps[i];
+        successors[step->previous].next = i;
+        if (step_has_awaited_cause(step)) {
+            successors[i].sibling = successors[step->cause].dependent;
+            successors[step->cause].dependent = i;
+        }
+        count_step(replay);
+    }
+    replay->successors = successors;
+    return true;
+}
+
 static bool run_in_order_of_time(struct replay *replay, struct replay_result *result)
 {
     const struct event_graph *graph = replay->graph;
@@ -310,27 +358,30 @@ static int64_t find_followers_end(const struct replay *replay, const struct grap
         const struct graph_task *other = &graph->tasks[graph_task_of(graph, follower->node, i)];
         flag = other->sets_end ? MAX(flag, replay->times[other->last]) : flag;
     }
+    int64_t end = flag;
     uint32_t count = 0;
-    for (uint32_t i = follower->first; i && i <= follower->last; i = steps[i].next) {
-        if (replay->times[i] >= flag && steps[i].kind != STEP_WORK)
-            return replay->times[i];
+    for (uint32_t i = follower->last; i && replay->times[i] >= flag; i = steps[i].previous) {
+        end = steps[i].kind == STEP_WORK ? end : replay->times[i];
         graph_sets_aside(graph, ++count);
     }
-    return flag;
+    return end;
 }
 
-bool replay_run(struct replay_result *result, struct spool *times, const struct event_graph *graph,
-                const struct speeds *speeds, enum replay_mode mode, struct error *error)
+bool replay_run(struct replay_result *result, struct replay_memory *memory,
+                const struct event_graph *graph, const struct speeds *speeds, enum replay_mode mode,
+                struct error *error)
 {
-    if (!spool_grow(times, graph->step_count * sizeof(int64_t), error))
+    if (!spool_grow(&memory->times, graph->step_count * sizeof(int64_t), error))
         return false;
-    struct replay replay = {graph, graph->steps, speeds, mode, times, .times = times->data};
+    struct replay replay = {graph, graph->steps, speeds, mode, memory, .times = memory->times.data};
     *result = (struct replay_result){replay.times[0] = graph->window.start, .is_sound = true};
     if (!replay_needs_queue(graph, mode)) {
         for (uint32_t i = 1; i < graph->step_count; i++) {
             replay.times[i] = find_end(&replay, &graph->steps[i]);
             count_step(&replay);
         }
+    } else if (!find_successors(&replay, error)) {
+        return false;
     } else if (!run_in_order_of_time(&replay, result)) {
         return fail_memory(error);
     }

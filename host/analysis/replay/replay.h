@@ -20,11 +20,18 @@ struct replay_result {
                     */
 };
 
+/* It starts as zeros, and serves any number of replays of one graph. Free both when done. */
+struct replay_memory {
+    struct spool times; /* an int64_t for each step: when it ended in the last */
+    struct spool successors;
+};
+
 /* If not, it takes one plain pass, and with no change gives back every step's time. */
 bool replay_needs_queue(const struct event_graph *graph, enum replay_mode mode);
 
-/* Only the steps within the graph's detail change speed. `times` gets an int64_t for each step. */
-bool replay_run(struct replay_result *result, struct spool *times, const struct event_graph *graph,
-                const struct speeds *speeds, enum replay_mode mode, struct error *error);
+/* Only the steps within the graph's detail change speed. */
+bool replay_run(struct replay_result *result, struct replay_memory *memory,
+                const struct event_graph *graph, const struct speeds *speeds, enum replay_mode mode,
+                struct error *error);
 
 #endif

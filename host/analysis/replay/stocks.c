@@ -79,8 +79,7 @@ uint32_t stocks_use(struct stocks *stocks, uint32_t index)
 {
     const struct step *step = &stocks->graph->steps[index];
     const struct resource *resource = &stocks->graph->resources.items[step->argument];
-    const uint32_t chosen =
-        step->peer == STEP_CHOSEN_PEER ? stocks->items[resource->offers].chosen : 0;
+    const uint32_t chosen = step->peer == PEER_CHOSEN ? stocks->items[resource->offers].chosen : 0;
     struct stock *stock = &stocks->items[chosen ? chosen + resource->place : step->argument];
     if (step->kind == STEP_ACQUIRE)
         stocks->failed |= !array_push(&stock->waiters, index);
@@ -90,10 +89,10 @@ uint32_t stocks_use(struct stocks *stocks, uint32_t index)
         stock->count -= waiter != 0;
         return waiter;
     }
-    if (step->kind == STEP_ACQUIRE && step->peer != STEP_UNHEARD_PEER)
+    if (step->kind == STEP_ACQUIRE && step->peer != PEER_UNHEARD)
         stock->round_start = stocks->turn;
-    else if (step->kind == STEP_RELEASE && stocks->items[step->peer].offers++ == 0)
-        stocks->failed |= !array_push(&stock->peers, step->peer);
+    else if (step->kind == STEP_RELEASE && stocks->items[step->offerer].offers++ == 0)
+        stocks->failed |= !array_push(&stock->peers, step->offerer);
     return choose(stocks, stock, resource);
 }
 

@@ -2,26 +2,27 @@
 
 #define NEAR 64
 
-static bool add_point(time_map *map, int64_t before, int64_t after)
-{
-    const int64_t least = map->count > 0 ? map->items[map->count - 1].after : after;
-    return array_push(map, (struct time_point){before, MAX(after, least)});
-}
-
 bool time_map_read(time_map *map, const struct event_graph *graph, uint32_t task,
                    const int64_t *times, const struct speeds *speeds)
 {
     bool ok = true;
     map->count = 0;
-    for (uint32_t i = graph->tasks[task].first; ok && i; i = graph->steps[i].next) {
+    for (uint32_t i = graph->tasks[task].left_in; ok && i; i = graph->steps[i].previous) {
         const struct step *step = &graph->steps[i];
         const int64_t start = graph->steps[step->previous].end;
-        graph_sets_aside(graph, map->count);
-        if (step->kind == STEP_WORK) /* it may have had to wait for the processor */
-            ok = add_point(map, start,
-                           times[i] -
-                               scale_time(step->end - start, speeds_factor(speeds, graph, step)));
-        ok = ok && add_point(map, step->end, times[i]);
+        graph_sets_aside(graph, map->count + 1);
+        ok = array_push(map, (struct time_point){step->end, times[i]});
+        if (ok && step->kind == STEP_WORK) { /* it may have had to wait for the processor */
+            const int64_t length =
+                scale_time(step->end - start, speeds_factor(speeds, graph, step));
+            ok = array_push(
+                map, (struct time_point){start, MAX(times[i] - length, times[step->previous])});
+        }
+    }
+    for (size_t i = 0; i < map->count / 2; i++) {
+        const struct time_point later = map->items[i];
+        map->items[i] = map->items[map->count - 1 - i];
+        map->items[map->count - 1 - i] = later;
     }
     return ok;
 }

@@ -52,11 +52,11 @@ static void charge_wait(struct blame *blame, const struct event_graph *graph, do
     const struct step *steps = graph->steps, *wait = &steps[index];
     const struct interval time = waiting_part(steps, wait);
     if (time.start == time.end) {
-        *account_for(blame, graph, wait) += wait->waited;
-        blame->total += wait->waited;
+        *account_for(blame, graph, wait) += step_waited(wait);
+        blame->total += step_waited(wait);
         return;
     }
-    const double length = (double)(time.end - time.start), own = fmin(wait->waited, length);
+    const double length = (double)(time.end - time.start), own = fmin(step_waited(wait), length);
     const struct charge charge = {time, passed[index] / length, length - own};
     blame->total += own;
     for (uint32_t i = wait->cause; i && steps[i].end > time.start; i = steps[i].previous) {
@@ -79,7 +79,7 @@ bool blame_charge(struct blame *blame, const struct event_graph *graph, struct e
     for (uint32_t i = graph->step_count; i-- > 1;) {
         if (graph_sets_aside(graph, i))
             spool_set_aside(&spool);
-        if (graph->steps[i].waited > 0 || (graph->steps[i].cause && passed[i] > 0))
+        if (step_waited(&graph->steps[i]) > 0 || (graph->steps[i].cause && passed[i] > 0))
             charge_wait(blame, graph, passed, i);
     }
     spool_free(&spool);

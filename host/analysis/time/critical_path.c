@@ -99,7 +99,7 @@ static void walk(struct walker *walker, uint32_t index, const struct spool *time
         const struct step *step = &graph->steps[index];
         const bool was_held_up =
             step_has_awaited_cause(step) &&
-            end_of(walker, step->cause) - end_of(walker, step->previous) > -step->flight;
+            end_of(walker, step->cause) - end_of(walker, step->previous) > -(int64_t)step->flight;
         index = was_held_up ? step->cause : step->previous;
         add_step(walker, step, end_of(walker, index));
         if (mark - index > GRAPH_STEPS_AT_HAND && graph_sets_aside(graph, 0)) {
