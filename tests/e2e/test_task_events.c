@@ -46,7 +46,7 @@ TEST(whoever_comes_second_meets_the_other_once_for_each_piece)
         "void vpmt_main(void) { c = vpmt_channel(); vpmt_spawn(child, 0); vpmt_work(10);\n"
         "  vpmt_out(c, \"ab\", 2); vpmt_work(5); vpmt_out(c, \"c\", 1); }",
         "0 vpmt_main woke child, 10 child met vpmt_main, 9010 child met vpmt_main, "
-        "9015 child met vpmt_main");
+        "9010 vpmt_main ran, 9015 child met vpmt_main, 9015 vpmt_main ran, 9015 child ran");
 }
 
 TEST(a_record_that_is_used_again_is_woken_again)
@@ -55,7 +55,8 @@ TEST(a_record_that_is_used_again_is_woken_again)
                   "void child(void *a) {}\n"
                   "void vpmt_main(void) { vpmt_spawn(child, 0); vpmt_yield(); vpmt_work(7);\n"
                   "  vpmt_spawn(child, 0); }",
-                  "0 vpmt_main woke child, 7 vpmt_main woke child");
+                  "0 vpmt_main woke child, 0 child ran, 0 vpmt_main ran, "
+                  "7 vpmt_main woke child, 7 child ran");
 }
 
 TEST(passing_a_channel_on_wakes_the_next_in_its_queue)
@@ -66,17 +67,57 @@ TEST(passing_a_channel_on_wakes_the_next_in_its_queue)
                   "void two(void *a) { vpmt_out(c, \"2\", 1); }\n"
                   "void vpmt_main(void) { c = vpmt_channel(); vpmt_spawn(one, 0);\n"
                   "  vpmt_spawn(two, 0); vpmt_sleep(20); vpmt_in(c, &x, 1); vpmt_in(c, &x, 1); }",
-                  "0 vpmt_main woke one, 0 vpmt_main woke two, 20 vpmt_main met one, "
-                  "20 one woke two, 20 vpmt_main met two");
+                  "0 vpmt_main woke one, 0 vpmt_main woke two, 0 one ran, 0 two ran, "
+                  "20 vpmt_main due, 20 vpmt_main met one, 20 one woke two, 20 two ran, "
+                  "20 vpmt_main met two, 20 two ran, 20 vpmt_main ran");
 }
 
-TEST(a_sleep_is_due_only_if_another_process_had_the_processor)
+TEST(a_sleep_is_due_only_if_the_process_is_not_alone)
 {
     assert_events(ALONE,
                   "void child(void *a) { vpmt_work(100); vpmt_yield(); vpmt_work(5); }\n"
                   "void vpmt_main(void) { vpmt_sleep(10); vpmt_spawn(child, 0); vpmt_sleep(30);\n"
                   "  vpmt_sleep(0); vpmt_sleep(50); }",
-                  "10 vpmt_main woke child, 110 vpmt_main due 70 us ago");
+                  "0 vpmt_main ran, 10 vpmt_main woke child, 10 child ran, "
+                  "110 vpmt_main due 70 us ago, 110 child ran, 115 vpmt_main ran");
+}
+
+/* The child has no "ran", since the next word after its switch says that it is due. */
+TEST(a_sleep_is_due_on_an_idle_processor_too)
+{
+    assert_events(ALONE,
+                  "void child(void *a) { vpmt_sleep(10); vpmt_sleep(10); }\n"
+                  "void vpmt_main(void) { vpmt_spawn(child, 0); vpmt_sleep(50); }",
+                  "0 vpmt_main woke child, 10 child due, 20 child due, "
+                  "50 vpmt_main ran");
+}
+
+/* Lane 2 is output on link 2, and lane 6 is input. */
+TEST(a_call_on_a_link_is_logged_only_if_the_process_is_not_alone)
+{
+    struct trace *trace = trace_of(
+        PAIR, "char x, y; void child(void *a) { vpmt_out(2, &y, 1); }\n"
+              "void vpmt_main(void) { if (vpmt_id()) { vpmt_in(2, &x, 1); vpmt_work(100);\n"
+              "    vpmt_out(2, \"ab\", 2); return; }\n"
+              "  vpmt_spawn(child, 0); vpmt_in(2, &x, 1); vpmt_in(2, &x, 1); }");
+    assert_string_equal(task_events_text(trace, 0, false),
+                        "vpmt_main woke child, vpmt_main called 6, child called 2, vpmt_main ran");
+    assert_string_equal(task_events_text(trace, 1, false), "");
+    trace_close(trace);
+}
+
+TEST(a_choice_says_what_it_was_among_and_whether_it_could_wait)
+{
+    assert_events(PAIR,
+                  "int links[] = {2, 0, 1}; char x;\n"
+                  "void vpmt_main(void) { if (vpmt_id()) { vpmt_out(2, &x, 1); return; }\n"
+                  "  vpmt_work(100); for (int n = 3; n > 0; n--) vpmt_alt(links, n, 5);\n"
+                  "  vpmt_alt(links, 1, VPMT_FOREVER);\n"
+                  "  vpmt_alt(links, 3, 0); vpmt_alt(links, 2, 0); vpmt_in(2, &x, 1); }",
+                  "100 vpmt_main chose 2 among several, 100 vpmt_main chose 2 among the rest, "
+                  "100 vpmt_main chose 2 among the rest, 100 vpmt_main chose 2, "
+                  "100 vpmt_main chose 2 among several at once, "
+                  "100 vpmt_main chose 2 among the rest at once");
 }
 
 TEST(an_offer_to_an_alt_is_logged_only_as_its_choice)
@@ -86,7 +127,8 @@ TEST(an_offer_to_an_alt_is_logged_only_as_its_choice)
                   "void child(void *a) { vpmt_work(40); vpmt_out(c[1], \"1\", 1); }\n"
                   "void vpmt_main(void) { for (int i = 0; i < 3; i++) c[i] = vpmt_channel();\n"
                   "  vpmt_spawn(child, 0); vpmt_in(c[vpmt_alt(c, 3, 10)], &x, 1); }",
-                  "0 vpmt_main woke child, 40 vpmt_main chose 32 of 3, 40 vpmt_main met child");
+                  "0 vpmt_main woke child, 0 child ran, 40 vpmt_main chose 32 among several, "
+                  "40 vpmt_main met child, 40 child ran, 40 vpmt_main ran");
 }
 
 TEST(a_poll_logs_two_tries_and_how_it_ended)
@@ -97,7 +139,7 @@ TEST(a_poll_logs_two_tries_and_how_it_ended)
                   "    vpmt_work(1000); vpmt_out(2, &x, 1); } return; }\n"
                   "  while (vpmt_alt(&two, 1, 0) < 0) vpmt_work(300);\n"
                   "  vpmt_in(2, &x, 1); vpmt_alt(&two, 1, 50); vpmt_sleep(5); vpmt_in(2, &x, 1); }",
-                  "0 vpmt_main timed out, 300 vpmt_main timed out, 1200 vpmt_main chose 2 of 1, "
+                  "0 vpmt_main timed out, 300 vpmt_main timed out, 1200 vpmt_main chose 2 at once, "
                   "1250 vpmt_main timed out, 1255 vpmt_main gave up");
 }
 
@@ -136,7 +178,10 @@ int main(void)
         cmocka_unit_test(whoever_comes_second_meets_the_other_once_for_each_piece),
         cmocka_unit_test(a_record_that_is_used_again_is_woken_again),
         cmocka_unit_test(passing_a_channel_on_wakes_the_next_in_its_queue),
-        cmocka_unit_test(a_sleep_is_due_only_if_another_process_had_the_processor),
+        cmocka_unit_test(a_sleep_is_due_only_if_the_process_is_not_alone),
+        cmocka_unit_test(a_sleep_is_due_on_an_idle_processor_too),
+        cmocka_unit_test(a_call_on_a_link_is_logged_only_if_the_process_is_not_alone),
+        cmocka_unit_test(a_choice_says_what_it_was_among_and_whether_it_could_wait),
         cmocka_unit_test(an_offer_to_an_alt_is_logged_only_as_its_choice),
         cmocka_unit_test(a_poll_logs_two_tries_and_how_it_ended),
         cmocka_unit_test(a_program_with_neither_processes_nor_alts_is_known_to_have_no_events),

@@ -131,8 +131,8 @@ void assert_true_part(const struct trace *trace, const truth *changes)
         for (struct span span; trace_next_span(&cursor, &span);) {
             for (; rest.count > 1 && rest.items[1].time <= span.start; rest.count--)
                 rest.items++;
-            /* The gap between two calls is given 1 ns; see host/collect/output/calls.h. */
-            const bool is_gap = LINK_TRACKS >> track & 1 && span.end - span.start == 1;
+            /* A call or a gap of under a tick is given 1 ns; see host/collect/output/calls.h. */
+            const bool is_gap = track != TRACK_PROCESSOR && span.end - span.start == 1;
             if (span.value != SPAN_UNKNOWN && !is_gap)
                 assert_true_span(&span, track, &rest);
         }

@@ -18,7 +18,10 @@ static void add_event(struct buffer *text, const struct run *run, uint32_t node,
     else if (event->kind <= TASK_TOOK || event->kind == TASK_CALLED)
         buffer_printf(text, " %" PRIu32, event->subject);
     else if (event->kind == TASK_CHOSE)
-        buffer_printf(text, " %" PRIu32 " of %" PRId64, event->subject, event->value);
+        buffer_printf(text, " %" PRIu32 "%s%s%s", event->subject,
+                      event->value & TASK_CHOSE_AMONG_SEVERAL ? " among several" : "",
+                      event->value & TASK_CHOSE_AMONG_THE_REST ? " among the rest" : "",
+                      event->value & TASK_CHOSE_AT_ONCE ? " at once" : "");
     else if (event->value)
         buffer_printf(text, " %" PRId64 " us ago", event->value / NS_PER_US);
 }

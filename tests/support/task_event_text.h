@@ -4,7 +4,7 @@
 
 #include "host/trace/task_events.h"
 
-/* Such as "main woke worker, worker took 3, worker chose 32 of 1". With `has_times`, each begins
+/* Such as "main woke worker, worker took 3, worker chose 32". With `has_times`, each begins
  * with its microsecond. It lasts until the next call. */
 const char *task_events_text(const struct trace *trace, uint32_t node, bool has_times);
 

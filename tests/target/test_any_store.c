@@ -53,7 +53,7 @@ static void assert_true_task_events(const struct trace *trace, const truth *chan
     for (struct task_event event; trace_next_task_event(&cursor, &event);) {
         bool is_true = event.kind == TASK_DUE && event.task == 2 &&
                        event.value == lateness_at(event.time / NS_PER_US) * NS_PER_US;
-        for (size_t i = 0; !event.value == (event.kind != TASK_CHOSE) && i < changes->count; i++)
+        for (size_t i = 0; event.value == 0 && i < changes->count; i++)
             is_true |=
                 changes->items[i].time == event.time && changes->items[i].state >> event.task & 1;
         if (!is_true)

@@ -139,6 +139,24 @@ TEST(every_size_holds_the_logs_that_it_promises)
     }
 }
 
+TEST(each_hold_of_a_bus_shows_even_within_one_tick)
+{
+    struct fake_node *node = fake_node_start((struct vpmt_config){.links = 1, .buses = 1}, 0);
+    fake_node_pass(node, 100);
+    for (int i = 0; i < 2; i++) {
+        vpmt_monitor_bus(node->monitor, 0, VPMT_BUS_SENDING);
+        vpmt_monitor_bus(node->monitor, 0, VPMT_BUS_UNUSED);
+    }
+    fake_node_pass(node, 100);
+    vpmt_monitor_finish(node->monitor);
+    struct trace *trace = fake_node_collect(node, NULL);
+    for (int64_t ns = -1; ns < 5; ns++)
+        assert_int_equal(span_at(trace, 0, TRACK_BUSES, 100 * NS_PER_US + ns).value,
+                         ns == 0 || ns == 2 ? 1U << LANE_HOLDS_LINE(0) : 0);
+    trace_close(trace);
+    fake_node_free(node);
+}
+
 TEST(a_link_with_no_log_is_reported_and_taken_for_no_other)
 {
     struct fake_node *node =
@@ -292,6 +310,7 @@ int main(void)
         cmocka_unit_test(a_hundred_overflows_and_two_wraps_keep_exact_totals),
         cmocka_unit_test(gaps_of_every_length_decode_exactly),
         cmocka_unit_test(every_size_holds_the_logs_that_it_promises),
+        cmocka_unit_test(each_hold_of_a_bus_shows_even_within_one_tick),
         cmocka_unit_test(a_link_with_no_log_is_reported_and_taken_for_no_other),
         cmocka_unit_test(a_whole_lap_between_ticks_is_not_taken_for_quiet),
         cmocka_unit_test(a_long_hang_erases_nothing),

@@ -33,7 +33,8 @@ TEST(an_event_takes_one_word_unless_it_is_late_or_long_after_a_switch)
     fake_node_pass(node, 4095);
     assert_int_equal(words_for(node, VPMT_TASK_EVENT_GAVE, 255, 0), 1);
     fake_node_pass(node, 1);
-    assert_int_equal(words_for(node, VPMT_TASK_EVENT_CHOSE + 7, 31, 0), 2);
+    const uint32_t last_kind = VPMT_TASK_EVENT_CHOSE + VPMT_TASK_AMONG_THE_REST + VPMT_TASK_AT_ONCE;
+    assert_int_equal(words_for(node, last_kind, 31, 0), 2);
     assert_int_equal(words_for(node, VPMT_TASK_EVENT_DUE, 2, (1U << 23) - 1), 2);
     fake_node_pass(node, 100000000);
     vpmt_task_event(node->monitor, VPMT_TASK_EVENT_DUE, 3, 1U << 30);
@@ -42,7 +43,8 @@ TEST(an_event_takes_one_word_unless_it_is_late_or_long_after_a_switch)
     fake_tasks_run(node, 3);
     struct trace *trace = finish(node);
     assert_string_equal(task_events_text(trace, 0, true),
-                        "4095 t1 gave 255, 4096 t1 chose 31 of 8, 4096 t2 due 8388607 us ago, "
+                        "4095 t1 gave 255, 4096 t1 chose 31 among the rest at once, "
+                        "4096 t2 due 8388607 us ago, "
                         "100004096 t3 due 1073741824 us ago, 100004096 t2 met t1");
     struct turn_cursor cursor = trace_seek_turn(trace, 0, 0);
     struct task_turn turn;
@@ -67,6 +69,24 @@ TEST(a_long_handler_that_wakes_a_task_keeps_its_turn)
     int64_t busy[8];
     trace_task_usage(trace, 0, 1, INT64_MAX, busy);
     assert_int_equal(busy[handler - 1], 9000 * NS_PER_US);
+    trace_close(trace);
+}
+
+TEST(a_turn_of_a_process_is_an_event_unless_it_begins_with_one)
+{
+    struct fake_node *node = fake_tasks_start((struct vpmt_config){0}, 0);
+    const uint32_t process = vpmt_task_make(node->monitor, VPMT_TASK_PROCESS, "p", 0, 0);
+    for (uint32_t ticks = 0; ticks < 3; ticks++) {
+        fake_node_pass(node, 100);
+        vpmt_task_switch(node->monitor, process);
+        fake_node_pass(node, ticks % 2);
+        if (ticks < 2)
+            vpmt_task_event(node->monitor, VPMT_TASK_EVENT_CALLED, 63, 0);
+        vpmt_task_switch(node->monitor, 1);
+    }
+    struct trace *trace = finish(node);
+    assert_string_equal(task_events_text(trace, 0, true),
+                        "100 p called 63, 200 p ran, 201 p called 63, 301 p ran");
     trace_close(trace);
 }
 
@@ -159,6 +179,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_event_takes_one_word_unless_it_is_late_or_long_after_a_switch),
         cmocka_unit_test(a_long_handler_that_wakes_a_task_keeps_its_turn),
+        cmocka_unit_test(a_turn_of_a_process_is_an_event_unless_it_begins_with_one),
         cmocka_unit_test(a_ring_that_has_wrapped_or_stopped_is_known_for_its_part),
         cmocka_unit_test(nothing_is_known_of_a_monitor_that_does_not_say_that_it_logs_them),
         cmocka_unit_test(a_word_that_names_no_task_is_left_out),

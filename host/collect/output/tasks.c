@@ -198,7 +198,8 @@ static void write_events(struct trace_writer *writer, uint32_t node,
     uint32_t late = 0;
     while (reader.left > 0) {
         const uint32_t before = reader.task, word = next_word(&reader), number = number_in(word);
-        if (reader.task != before && reader.time <= to && needs_event(reader))
+        if (reader.task != before && decoded->tasks.count > 1 && reader.time <= to &&
+            needs_event(reader))
             trace_write_task_event(writer, node,
                                    &(struct task_event){decoded_time(decoded, reader.time),
                                                         TASK_RAN,

@@ -443,7 +443,7 @@ TEST(a_poll_logs_two_tries_and_how_it_ended)
     assert_totals(10, 0);
     assert_string_equal(task_events_of(node),
                         "first timed out, first timed out, first gave #, first timed out, "
-                        "first chose 32 of 1, first took #, first timed out, first gave up, "
+                        "first chose 32, first took #, first timed out, first gave up, "
                         "first took #");
 }
 

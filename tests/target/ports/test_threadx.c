@@ -226,7 +226,7 @@ TEST(a_thread_takes_what_it_was_handed_once_it_runs)
     resume(&low, TX_SUCCESS);
     switch_to(&low);
     assert_events("high woke third, high timed out, low gave #, low supplied high, "
-                  "high chose 32 of 1, high took #, high took #, high woke low, low gave #");
+                  "high chose 32, high took #, high took #, high woke low, low gave #");
 }
 
 TEST(what_the_timer_thread_ends_by_a_timeout_is_due)
