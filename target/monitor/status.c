@@ -20,6 +20,7 @@ void vpmt_monitor_finish(vpmt_monitor *monitor)
     if (!monitor->frozen) {
         vpmt_stamp(monitor, &monitor->finished);
         vpmt_set_fact(monitor, &monitor->status, VPMT_FINISHED);
+        monitor->task_limit = 0; /* a kernel may go on, but its tasks' totals must not */
     }
     vpmt_port_unlock(saved);
 }

@@ -63,6 +63,8 @@ int vpmt_prepare_tasks(vpmt_monitor *monitor)
     if (!tasks || monitor->frozen)
         return 0;
     if (!monitor->task_limit) {
+        if (monitor->status == VPMT_FINISHED)
+            return 0;
         begin_ring(monitor, tasks);
     } else if (tasks->head >= tasks->layout.end) {
         vpmt_wrap_tasks(monitor, tasks);
@@ -173,7 +175,10 @@ void vpmt_task_woke(vpmt_monitor *monitor, uint32_t task, uint32_t clock)
     const struct vpmt_tasks *tasks = vpmt_prepare_tasks(monitor) ? vpmt_tasks_of(monitor) : 0;
     const uint32_t busy = monitor->processor.lane.sum;
     const int was_idle = !(monitor->processor.log.head & VPMT_HEAD_RUNNING);
-    vpmt_monitor_woke(monitor, tasks ? vpmt_later(clock, tasks->logged_at) : clock);
+    if (tasks)
+        vpmt_monitor_woke(monitor, vpmt_later(clock, tasks->logged_at));
+    else if (!vpmt_find_tasks(monitor))
+        vpmt_monitor_woke(monitor, clock);
     if (tasks && was_idle)
         take_up(monitor, vpmt_task_number(tasks, task), busy, vpmt_port_clock(monitor));
     vpmt_port_unlock(saved);

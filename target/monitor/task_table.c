@@ -272,7 +272,8 @@ static void mark_quiet_time(vpmt_monitor *monitor, struct vpmt_tasks *tasks, uin
     if (tasks->marker == tasks->head && *last + (steps << VPMT_TASK_BITS) > *last) {
         *last += steps << VPMT_TASK_BITS;
     } else {
-        vpmt_prepare_tasks(monitor);
+        if (tasks->head >= tasks->layout.end)
+            vpmt_wrap_tasks(monitor, tasks);
         *vpmt_word(monitor, tasks->head) = steps << VPMT_TASK_BITS | VPMT_TASK_MARKER;
         vpmt_fence();
         tasks->marker = tasks->head += 4;
@@ -290,7 +291,8 @@ static void extend(vpmt_monitor *monitor, struct vpmt_tasks *tasks, uint32_t num
     task->high += vpmt_task_excess(task, number == tasks->current ? busy : 0) >> VPMT_HIGH_SHIFT;
     if (task->wide_stamp.low != task->stamp)
         task->wide_stamp = vpmt_wide_of(vpmt_time_at(monitor, clock) - age);
-    if (age >= OLD_STAMP && task->state == VPMT_TASK_READY && number != tasks->current)
+    if (age >= OLD_STAMP && task->state == VPMT_TASK_READY && number != tasks->current &&
+        monitor->task_limit)
         task->longest_delay = UINT32_MAX;
 }
 
@@ -299,6 +301,9 @@ static void advance(vpmt_monitor *monitor, const uint32_t *given)
 {
     const uint32_t saved = vpmt_port_lock();
     struct vpmt_tasks *tasks = vpmt_live_tasks(monitor);
+    /* A finished node's clock runs on, and a reader dates the ring and the stamps back from it. */
+    if (!tasks && !monitor->frozen)
+        tasks = vpmt_find_tasks(monitor);
     if (tasks) {
         const uint32_t clock = given ? *given : vpmt_port_clock(monitor);
         mark_quiet_time(monitor, tasks, clock);

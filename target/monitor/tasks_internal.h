@@ -83,7 +83,7 @@ static inline struct vpmt_wide vpmt_wide_of(uint64_t value)
 }
 
 /* Makes room in the ring, and begins it first if the log has begun anew. Returns 0, and does
- * nothing, if the region is frozen or has no tasks. */
+ * nothing, if the region is frozen or has no tasks, or the node has finished. */
 int vpmt_prepare_tasks(vpmt_monitor *monitor);
 
 /* NULL unless tasks are being recorded. */

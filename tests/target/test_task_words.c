@@ -158,6 +158,44 @@ TEST(a_word_that_names_no_task_is_left_out)
     trace_close(trace);
 }
 
+static void serve(struct fake_node *node, uint32_t handler, int64_t us)
+{
+    const uint32_t outer = vpmt_interrupt_switch(node->monitor, handler);
+    node->time += us;
+    vpmt_interrupt_switch(node->monitor, outer);
+}
+
+TEST(a_kernel_that_goes_on_after_the_finish_adds_nothing_until_it_is_rearmed)
+{
+    struct fake_node *node = fake_tasks_start((struct vpmt_config){0}, 0);
+    const uint32_t handler = vpmt_task_make(node->monitor, VPMT_TASK_INTERRUPT, "h", 0, 0);
+    fake_node_pass(node, 600);
+    serve(node, handler, 300);
+    fake_node_pass(node, 100);
+    vpmt_task_event(node->monitor, VPMT_TASK_EVENT_GAVE, 1, 0);
+    vpmt_monitor_finish(node->monitor);
+    for (uint32_t i = 0; i < 50; i++) { /* for over a wrap of the clock */
+        fake_node_pass(node, 100000000);
+        serve(node, handler, 50);
+        fake_tasks_run(node, i % 3);
+        vpmt_task_woke(node->monitor, 3, (uint32_t)node->time);
+    }
+    struct trace *trace = fake_node_collect(node, NULL);
+    assert_int_equal(trace_run(trace)->duration, 1000 * NS_PER_US);
+    static const int64_t totals[] = {700, 0, 0, 300};
+    for (uint32_t task = 0; task < COUNT_OF(totals); task++)
+        assert_int_equal(run_task_of(trace_run(trace), 0, task)->busy, totals[task] * NS_PER_US);
+    assert_string_equal(task_events_text(trace, 0, true), "1000 t1 gave 1");
+    trace_close(trace);
+
+    vpmt_monitor_rearm(node->monitor);
+    vpmt_monitor_start(node->monitor);
+    serve(node, handler, 200);
+    trace = finish(node);
+    assert_int_equal(run_task_of(trace_run(trace), 0, handler - 1)->busy, 200 * NS_PER_US);
+    trace_close(trace);
+}
+
 static uint32_t ring_words(uint32_t count)
 {
     struct fake_node *node = fake_node_open((struct vpmt_config){0}, 0);
@@ -183,6 +221,7 @@ int main(void)
         cmocka_unit_test(a_ring_that_has_wrapped_or_stopped_is_known_for_its_part),
         cmocka_unit_test(nothing_is_known_of_a_monitor_that_does_not_say_that_it_logs_them),
         cmocka_unit_test(a_word_that_names_no_task_is_left_out),
+        cmocka_unit_test(a_kernel_that_goes_on_after_the_finish_adds_nothing_until_it_is_rearmed),
         cmocka_unit_test(
             the_ring_has_a_quarter_of_the_region_or_for_one_task_an_eighth_or_next_to_nothing),
     };

@@ -33,7 +33,8 @@ void vpmt_monitor_continue(vpmt_monitor *monitor);
 /* Drops the log and begins a new one. The clock runs on; the last samples become the first. */
 void vpmt_monitor_rearm(vpmt_monitor *monitor);
 
-/* Call these as the program begins and ends. It begins as running. */
+/* Call these as the program begins and ends. It begins as running. Once it has finished, the
+ * hooks of <vpmt/tasks.h> record no more of its tasks. */
 void vpmt_monitor_start(vpmt_monitor *monitor);
 void vpmt_monitor_finish(vpmt_monitor *monitor);
 

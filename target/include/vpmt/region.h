@@ -300,7 +300,7 @@ struct vpmt_region {
     uint32_t period_start; /* of the load that is being measured for the peak */
     uint32_t period_busy;  /* the processor's total then */
     uint32_t period_check; /* the sum of those two */
-    uint32_t task_limit; /* of the tasks' ring; 0 once frozen or re-armed, which their hooks see */
+    uint32_t task_limit;   /* of the tasks' ring; 0 once frozen, finished or re-armed */
     char reason[64];
     uint32_t reason_check; /* vpmt_text_check() */
     struct vpmt_place halt;
