@@ -239,22 +239,22 @@ static bool find_transient_waits(struct connector *connector)
     const struct run *run = connector->run;
     if (!run->capabilities.freezes_in_turn || run->waits.count == 0)
         return true;
-    struct lanes lanes = {0};
-    const bool ok = lanes_read(&lanes, connector->trace, 0, run->duration);
+    struct link_uses uses;
+    const bool ok = link_uses_read(&uses, connector->trace);
     const bool may_have_data_in_flight = !traffic_is_balanced(run);
     for (uint32_t node = 0; ok && node < run->nodes.count; node++) {
         const struct wait_list waits = run_waits_of(run, node, NET_NONE);
-        const bool wakes_itself = transient_node_wakes_itself(&lanes, node);
+        const bool wakes_itself = transient_node_wakes_itself(&uses, node);
         for (const struct run_wait *wait = waits.items; wait < waits.items + waits.count; wait++) {
             const struct run_task *task =
                 wait->task ? run_task_of(run, node, wait->task - 1) : NULL;
             connector->is_transient[wait - run->waits.items] =
                 (wakes_itself && (!task || task->kind == TASK_OTHERS)) ||
                 (may_have_data_in_flight && !(task && task->tries > 0) &&
-                 transient_wait_was_answered(&lanes, node, wait));
+                 transient_wait_was_answered(&uses, node, wait));
         }
     }
-    lanes_free(&lanes);
+    link_uses_free(&uses);
     return ok;
 }
 
