@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "host/trace/task_events.h"
 #include "tests/support/background.h"
 
 #include <signal.h>
@@ -228,6 +229,30 @@ TEST(a_controller_relays_onto_a_bus_and_all_run_again_when_rearmed)
         await(node, "done", 2);
 }
 
+TEST(a_lone_process_keeps_the_events_of_its_alts)
+{
+    write_text("p.c", "#include <vpmt/node.h>\nint link; char x;\n"
+                      "void vpmt_main(void) { for (int i = 0; i < 50; i++) {\n"
+                      "  if (vpmt_id()) vpmt_out(0, &x, 1);\n"
+                      "  else { vpmt_alt(&link, 1, VPMT_FOREVER); vpmt_in(0, &x, 1); } }\n"
+                      "  vpmt_printf(\"done\\n\"); }\n");
+    describe("node n[2] program=p.c\nlink n[0].0 n[1].0\n");
+    run_expecting(0, "vpmt-net", "generate", "app.net", "--target", "cortex-m", "--processes", "1",
+                  "-o", "fw");
+    start_mesh();
+    await(0, "done", 1);
+    assert_contains(collect("app.net", "--wait"), "2 nodes finished");
+    struct error error;
+    struct trace *trace = trace_open("run.vpmt", NULL, &error);
+    assert_ok(trace);
+    struct task_event_cursor cursor = trace_seek_task_event(trace, 0, 0);
+    int choices = 0;
+    for (struct task_event event; trace_next_task_event(&cursor, &event);)
+        choices += event.kind == TASK_CHOSE;
+    assert_int_equal(choices, 50);
+    trace_close(trace);
+}
+
 #define ON_QEMU(test) cmocka_unit_test_teardown(test, stop_mesh)
 
 int main(void)
@@ -241,6 +266,7 @@ int main(void)
         ON_QEMU(a_program_starts_again_after_a_reset_if_asked_to),
         ON_QEMU(the_cable_is_on_a_bus_with_a_dead_member),
         ON_QEMU(a_controller_relays_onto_a_bus_and_all_run_again_when_rearmed),
+        ON_QEMU(a_lone_process_keeps_the_events_of_its_alts),
         ON_QEMU(a_risc_v_pipeline_checks_its_blocks),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);

@@ -1,6 +1,7 @@
 /* vpmt-net generate, and building what it writes. */
 #include "tests/support/test.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #define ODD "a $(b) ${c};#'\"\\ ??\x2F"
@@ -46,6 +47,28 @@ TEST(the_stack_lies_below_the_reserve_and_a_program_cannot_grow_into_it)
     write_text("app.net", "node n program=big.c memory=128K cflags=-DSIZE=20000\nmonitor\n");
     generate(0, "app.net", "--target", "cortex-m", "-o", "fw");
     assert_contains(build(2, "fw"), "grow into the monitor's reserve");
+}
+
+/* A lone process would otherwise lose an eighth of its reserve to a log that it does not need. */
+TEST(an_image_knows_whether_its_programs_have_alts)
+{
+    static const char *const programs[] = {
+        "void vpmt_main(void) {}\n",
+        "#include <vpmt/node.h>\nvoid vpmt_main(void) { vpmt_alt(0, 0, 1); }\n"};
+    write_text("app.net", "node n program=p.c\nmonitor\n");
+    for (size_t has_alt = 0; has_alt < COUNT_OF(programs); has_alt++) {
+        write_text("p.c", programs[has_alt]);
+        generate(0, "app.net", "--target", "riscv", "-o", "fw");
+        build(0, "fw");
+        const char *symbols =
+            run_expecting(0, "riscv64-unknown-elf-nm", "-P", "fw/vpmt-firmware.elf");
+        const char *start = strstr(symbols, "vpmt_alt_start T "),
+                   *end = strstr(symbols, "vpmt_alt_end T ");
+        assert_true(start && end);
+        assert_int_equal(strtoul(strchr(end, 'T') + 1, NULL, 16) >
+                             strtoul(strchr(start, 'T') + 1, NULL, 16),
+                         has_alt);
+    }
 }
 
 TEST(few_uarts_go_to_the_ports_in_use)
@@ -105,6 +128,7 @@ int main(void)
         cmocka_unit_test(the_examples_build_unchanged),
         cmocka_unit_test(names_and_paths_stay_text_and_programs_keep_their_names_apart),
         cmocka_unit_test(the_stack_lies_below_the_reserve_and_a_program_cannot_grow_into_it),
+        cmocka_unit_test(an_image_knows_whether_its_programs_have_alts),
         cmocka_unit_test(few_uarts_go_to_the_ports_in_use),
         cmocka_unit_test(high_links_and_buses_take_uarts_in_order),
         cmocka_unit_test(what_cannot_be_built_is_refused_before_anything_is_written),

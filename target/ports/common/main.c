@@ -11,6 +11,12 @@ __attribute__((weak)) uint32_t vpmt_board_id(void)
     return vpmt_id_word;
 }
 
+static int has_alts(void)
+{
+    extern const char vpmt_alt_start[], vpmt_alt_end[]; /* from sections.ld */
+    return (uintptr_t)vpmt_alt_end > (uintptr_t)vpmt_alt_start;
+}
+
 static vpmt_monitor *open_monitor(const struct vpmt_firmware_node *setup)
 {
     const struct vpmt_image image = vpmt_image_of(vpmt_image_start, vpmt_image_end);
@@ -32,7 +38,7 @@ static vpmt_monitor *open_monitor(const struct vpmt_firmware_node *setup)
         config.name[i] = setup->config.name[i];
     vpmt_monitor *monitor =
         vpmt_monitor_open(vpmt_ram + (setup->memory - setup->reserve) / 4, &config);
-    vpmt_tasks_open(monitor, vpmt_firmware.process_count);
+    vpmt_tasks_open(monitor, vpmt_firmware.process_count | (has_alts() ? VPMT_WITH_RING : 0));
     if (config.options & VPMT_CONTINUE_ON_RESET)
         vpmt_monitor_continue(monitor);
     vpmt_this.keeps_log = monitor->frozen != VPMT_NOT_FROZEN;

@@ -28,6 +28,10 @@ SECTIONS
     .text : {
         vpmt_image_start = .;
         KEEP(*(.vectors))
+        /* Empty unless a program calls it, which tells main.c whether a lone process has events. */
+        vpmt_alt_start = .;
+        *(.text.vpmt_alt)
+        vpmt_alt_end = .;
         *(.text .text.* .rodata .rodata.* .srodata .srodata.*)
     } > FLASH :code
     .ARM.exidx : { *(.ARM.exidx*) } > FLASH
