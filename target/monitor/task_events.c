@@ -1,6 +1,6 @@
 /* How tasks depend on each other and on timers, as words among those of their switches. The hooks
  * call all this after they have unlocked, so that it keeps no interrupt waiting for longer. */
-#include "tasks_internal.h"
+#include "task_events.h"
 
 /* A task's poll. Only its first tries are logged, or it would flood the ring. */
 enum { NO_POLL, POLL_RESTARTED, POLL_TRIED_ONCE, POLL_TRIED_TWICE, POLL_MASK = 3 };
@@ -38,7 +38,7 @@ void vpmt_task_event(vpmt_monitor *monitor, uint32_t kind, uint32_t subject, uin
 {
     if (!monitor)
         return;
-    uint32_t word = subject << VPMT_TASK_SUBJECT_SHIFT | kind << VPMT_TASK_BITS | VPMT_TASK_EVENT;
+    uint32_t word = vpmt_event_word(kind, subject);
     uint32_t late_word = late ? vpmt_pack_late(late) << VPMT_TASK_BITS | VPMT_TASK_LATE : 0;
     struct vpmt_tasks *tasks = vpmt_tasks_of(monitor);
     VPMT_HOLD(word);
@@ -62,32 +62,6 @@ void vpmt_task_event(vpmt_monitor *monitor, uint32_t kind, uint32_t subject, uin
         append(monitor, tasks, word | ticks << (32 - VPMT_TASK_EVENT_CLOCK_BITS));
     }
     vpmt_port_unlock(saved);
-}
-
-static inline int is_running(vpmt_monitor *monitor)
-{
-    return (vpmt_header(monitor)->processor.log.head & VPMT_HEAD_RUNNING) != 0;
-}
-
-void vpmt_note_wake(vpmt_monitor *monitor, uint32_t number, uint32_t waker, int is_timer,
-                    uint32_t late)
-{
-    struct vpmt_tasks *tasks = vpmt_tasks_of(monitor);
-    const struct vpmt_task *task = vpmt_record(tasks, number);
-    const struct vpmt_task_wait *wait = &task->wait;
-    if (number == tasks->current || !is_running(monitor))
-        return;
-    const int has_run_out = wait->flags & VPMT_WAIT_TIMER && (is_timer || !waker);
-    if (!waker && !has_run_out && !tasks->interrupt) /* as when a kernel starts */
-        return;
-    if (waker && !has_run_out && !tasks->interrupt &&
-        vpmt_record(tasks, waker)->kind != VPMT_TASK_INTERRUPT) {
-        const int takes = wait->objects && !(wait->flags & VPMT_WAIT_TO_GIVE);
-        vpmt_task_event(monitor, takes ? VPMT_TASK_EVENT_SUPPLIED : VPMT_TASK_EVENT_WOKE, number,
-                        0);
-    } else if (!vpmt_wide_read(has_run_out ? &task->lanes_open : &wait->lanes)) {
-        vpmt_task_event(monitor, VPMT_TASK_EVENT_DUE, number, late);
-    }
 }
 
 void vpmt_note_timeout(vpmt_monitor *monitor, struct vpmt_task *task)
@@ -131,7 +105,7 @@ void vpmt_note_use(vpmt_monitor *monitor, uint32_t number, uint32_t object,
     const uint32_t use = object << HANDED_OBJECT_SHIFT |
                          (direction == VPMT_SENT ? HANDED_GAVE : 0U) |
                          (ends_poll ? HANDED_ENDS_POLL : 0U);
-    if (number == tasks->current && !tasks->interrupt && is_running(monitor))
+    if (vpmt_has_processor(monitor, tasks, number))
         log_use(monitor, use);
     else
         set_state(monitor, task, (state_of(task) & POLL_MASK) | HANDED | use);

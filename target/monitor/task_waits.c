@@ -1,5 +1,5 @@
 /* What each task waits for, for how long, and who has used what. */
-#include "tasks_internal.h"
+#include "task_events.h"
 
 static inline void raise_to(uint32_t *longest, uint32_t length)
 {
@@ -130,6 +130,33 @@ static inline void end_wait(struct vpmt_task *task, uint64_t now, uint32_t late)
     task->state = VPMT_TASK_READY;
 }
 
+static VPMT_SHARED void log_wake(vpmt_monitor *monitor, uint32_t number, int is_timer,
+                                 uint32_t late)
+{
+    struct vpmt_tasks *tasks = vpmt_tasks_of(monitor);
+    if (!vpmt_is_running(monitor) || number == tasks->current)
+        return;
+    const struct vpmt_task *task = vpmt_record(tasks, number);
+    const struct vpmt_task_wait *wait = &task->wait;
+    const uint32_t waker = task->waker;
+    uint32_t kind = VPMT_TASK_EVENT_DUE;
+    if (wait->flags & VPMT_WAIT_TIMER && (is_timer || !waker)) {
+        if (has_lanes(task->lanes_open))
+            return;
+    } else if (tasks->interrupt ||
+               (waker && vpmt_record(tasks, waker)->kind == VPMT_TASK_INTERRUPT)) {
+        if (has_lanes(wait->lanes))
+            return;
+    } else if (waker) {
+        const int takes = wait->objects && !(wait->flags & VPMT_WAIT_TO_GIVE);
+        kind = takes ? VPMT_TASK_EVENT_SUPPLIED : VPMT_TASK_EVENT_WOKE;
+        late = 0;
+    } else {
+        return; /* as when a kernel starts */
+    }
+    vpmt_quick_event(monitor, tasks, kind, number, late);
+}
+
 void vpmt_task_wake(vpmt_monitor *monitor, uint32_t task, uint32_t waker, uint32_t late)
 {
     if (!monitor)
@@ -147,7 +174,7 @@ void vpmt_task_wake(vpmt_monitor *monitor, uint32_t task, uint32_t waker, uint32
         vpmt_port_unlock(saved);
         /* The runtime knows better why a process woke, and a job does not wait. */
         if (record->kind == VPMT_TASK_THREAD)
-            vpmt_note_wake(monitor, number, record->waker, is_timer, late);
+            log_wake(monitor, number, is_timer, late);
         return;
     }
     vpmt_port_unlock(saved);
@@ -185,14 +212,16 @@ static inline void pass_on(struct vpmt_object *object, uint32_t number,
     object->holder = (uint8_t)(direction == VPMT_SENT ? 0 : 1 + number);
 }
 
-void vpmt_task_used_by(vpmt_monitor *monitor, uint32_t user, uint32_t object,
-                       enum vpmt_direction direction)
+static VPMT_SHARED void use(vpmt_monitor *monitor, uint32_t user, uint32_t object,
+                            enum vpmt_direction direction)
 {
     if (!monitor)
         return;
     uint32_t saved = vpmt_port_lock();
     struct vpmt_tasks *tasks = vpmt_live_tasks(monitor);
-    const uint32_t number = tasks ? vpmt_task_number(tasks, user) : VPMT_OTHER_TASKS;
+    const uint32_t number = !tasks                ? VPMT_OTHER_TASKS
+                            : user == VPMT_CALLER ? vpmt_caller(tasks)
+                                                  : vpmt_task_number(tasks, user);
     struct vpmt_object *record = tasks ? vpmt_object_at(monitor, tasks, object) : 0;
     if (record)
         pass_on(record, number, direction);
@@ -215,14 +244,26 @@ void vpmt_task_used_by(vpmt_monitor *monitor, uint32_t user, uint32_t object,
     vpmt_port_unlock(saved);
     const int ends_poll = task->owed[1] && vpmt_note_success(monitor, task, is_retried);
     /* A process uses nothing but channels, even where they have no record. */
-    if (task->kind != VPMT_TASK_INTERRUPT && task->kind != VPMT_TASK_PROCESS &&
-        (!record || record->kind != VPMT_OBJECT_CHANNEL))
+    if (task->kind == VPMT_TASK_INTERRUPT || task->kind == VPMT_TASK_PROCESS ||
+        (record && record->kind == VPMT_OBJECT_CHANNEL))
+        return;
+    if (!ends_poll && vpmt_has_processor(monitor, tasks, number))
+        vpmt_quick_event(monitor, tasks,
+                         direction == VPMT_SENT ? VPMT_TASK_EVENT_GAVE : VPMT_TASK_EVENT_TOOK,
+                         object & 0xFF, 0);
+    else
         vpmt_note_use(monitor, number, object, direction, ends_poll);
+}
+
+void vpmt_task_used_by(vpmt_monitor *monitor, uint32_t user, uint32_t object,
+                       enum vpmt_direction direction)
+{
+    use(monitor, user, object, direction);
 }
 
 void vpmt_task_used(vpmt_monitor *monitor, uint32_t object, enum vpmt_direction direction)
 {
-    vpmt_task_used_by(monitor, VPMT_CALLER, object, direction);
+    use(monitor, VPMT_CALLER, object, direction);
 }
 
 /* Of a bank's eight lanes, the first four are outputs. */

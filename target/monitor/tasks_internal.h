@@ -121,15 +121,4 @@ static inline void vpmt_store_task_word(vpmt_monitor *monitor, struct vpmt_tasks
 void vpmt_watch_for_inversion(struct vpmt_tasks *tasks, uint32_t waiter, uint32_t holder);
 void vpmt_judge_inversion(struct vpmt_tasks *tasks, uint32_t object);
 
-/* These log whatever event follows from what a task has just done. They need no lock. */
-void vpmt_note_wake(vpmt_monitor *monitor, uint32_t number, uint32_t waker, int is_timer,
-                    uint32_t late);
-void vpmt_note_timeout(vpmt_monitor *monitor, struct vpmt_task *task);
-void vpmt_note_endless_wait(vpmt_monitor *monitor, struct vpmt_task *task);
-void vpmt_note_use(vpmt_monitor *monitor, uint32_t number, uint32_t object,
-                   enum vpmt_direction direction, int ends_poll);
-
-/* Returns whether that ends a poll. Needs no lock. */
-int vpmt_note_success(vpmt_monitor *monitor, struct vpmt_task *task, int is_retried);
-
 #endif

@@ -72,6 +72,31 @@ TEST(a_long_handler_that_wakes_a_task_keeps_its_turn)
     trace_close(trace);
 }
 
+/* The hooks have a quick way of their own to log these, except at the ring's end. */
+TEST(a_wake_and_a_use_are_dated_right_wherever_the_ring_ends)
+{
+    static const struct vpmt_task_wait sleep = {.flags = VPMT_WAIT_TIMER};
+    for (uint32_t padding = 100; padding < 140; padding++) {
+        struct fake_node *node = fake_tasks_start((struct vpmt_config){.size = 4 << 10}, 0);
+        const uint32_t handler = vpmt_task_make(node->monitor, VPMT_TASK_INTERRUPT, "h", 0, 0);
+        vpmt_task_block(node->monitor, 3, &sleep);
+        for (uint32_t i = padding; i > 0; i--)
+            vpmt_task_switch(node->monitor, 2 - i % 2);
+        fake_node_pass(node, 4095);
+        vpmt_task_used(node->monitor, VPMT_UNLISTED_OBJECT, VPMT_SENT);
+        fake_node_pass(node, 1);
+        vpmt_task_used(node->monitor, VPMT_UNLISTED_OBJECT, VPMT_RECEIVED);
+        const uint32_t outer = vpmt_interrupt_switch(node->monitor, handler);
+        node->time += 9000;
+        vpmt_task_wake(node->monitor, 3, VPMT_CALLER, 0);
+        vpmt_interrupt_switch(node->monitor, outer);
+        struct trace *trace = finish(node);
+        assert_string_equal(task_events_text(trace, 0, true),
+                            "4095 t1 gave 255, 4096 t1 took 255, 13096 t3 due");
+        trace_close(trace);
+    }
+}
+
 TEST(a_turn_of_a_process_is_an_event_unless_it_begins_with_one)
 {
     struct fake_node *node = fake_tasks_start((struct vpmt_config){0}, 0);
@@ -217,6 +242,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_event_takes_one_word_unless_it_is_late_or_long_after_a_switch),
         cmocka_unit_test(a_long_handler_that_wakes_a_task_keeps_its_turn),
+        cmocka_unit_test(a_wake_and_a_use_are_dated_right_wherever_the_ring_ends),
         cmocka_unit_test(a_turn_of_a_process_is_an_event_unless_it_begins_with_one),
         cmocka_unit_test(a_ring_that_has_wrapped_or_stopped_is_known_for_its_part),
         cmocka_unit_test(nothing_is_known_of_a_monitor_that_does_not_say_that_it_logs_them),
