@@ -29,7 +29,7 @@ struct claim {
 struct edge {
     int64_t time, input_start;
     uint32_t node;
-    bool is_end;
+    bool is_end, is_ambiguous;
     uint32_t open_count, open_nodes; /* the ids, joined by exclusive or */
 };
 
@@ -150,9 +150,13 @@ static bool are_holds_known(const struct matcher *matcher, int64_t time)
 }
 
 /* The input's end is that of a hold, or comes just after one, or lies within one. If it may have
- * been fed by a hold that is not known, only a close match between clocks that agree counts. */
-static void claim_by_input(struct matcher *matcher, struct interval input, uint32_t receiver)
+ * been fed by a hold that is not known, only a close match between clocks that agree counts. Where
+ * several fit, a second try leaves out those that others have claimed. */
+static void claim_by_input(struct matcher *matcher, struct edge *edge)
 {
+    const struct interval input = {edge->input_start, edge->time};
+    const uint32_t receiver = edge->node;
+    const bool is_second_try = edge->is_ambiguous;
     const struct hold *holds = matcher->holds.items;
     size_t after, ended = SIZE_MAX, other = SIZE_MAX;
     array_bisect(after, 0, matcher->holds.count, holds[after].transfer.end <= input.end);
@@ -161,11 +165,13 @@ static void claim_by_input(struct matcher *matcher, struct interval input, uint3
         const struct bus_transfer *held = &holds[i].transfer;
         const double slack = slack_between(matcher, held->sender, receiver);
         const double lag = (double)(input.end - held->end);
-        if (held->sender == receiver || slack < 0 || (double)(input.start - held->end) > slack)
+        if (held->sender == receiver || slack < 0 || (double)(input.start - held->end) > slack || (is_second_try && holds[i].has_claimed_end))
             continue;
         if (fabs(lag) <= slack) {
-            if (ended != SIZE_MAX)
+            if (ended != SIZE_MAX) {
+                edge->is_ambiguous = true;
                 return;
+            }
             ended = i;
         } else if (lag > 0 ? !holds[i].has_claimed_end &&
                                  lag <= slack + LONGEST_LAG * (double)(held->end - held->start)
@@ -258,8 +264,11 @@ static void read_edges(struct matcher *matcher)
         edge->open_count = count = edge->is_end ? count - 1 : count + 1;
         edge->open_nodes = nodes ^= edge->node;
         if (ends_a_receive(matcher, edge))
-            claim_by_input(matcher, (struct interval){edge->input_start, edge->time}, edge->node);
+            claim_by_input(matcher, edge);
     }
+    for (size_t i = 0; i < matcher->edges.count; i++)
+        if (matcher->edges.items[i].is_ambiguous)
+            claim_by_input(matcher, &matcher->edges.items[i]);
 }
 
 /* The one member that can have received it; or NET_NONE. */

@@ -6,11 +6,14 @@
 #include "host/analysis/graph/ending.h"
 #include "host/analysis/graph/farms.h"
 #include "host/analysis/graph/moment.h"
+#include "host/trace/bus_cursor.h"
 #include "host/trace/time_queue.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define MOST_DEPTH 256 /* of nodes that bring each other forward */
+#define TRANSFERS_AHEAD 32 /* that are known before the nodes reach them */
 
 struct sweep {
     struct builder builder; /* first, so that the one is the other */
@@ -76,6 +79,22 @@ static void advance_until(struct sweep *sweep, int64_t time)
     }
 }
 
+/* False if there are no more. */
+static bool read_transfers(struct builder *builder, struct bus_cursor *buses)
+{
+    struct due_transfer *items = builder->transfers.items, due = {0};
+    if (builder->next_transfer == TRANSFERS_AHEAD) {
+        builder->transfers.count -= TRANSFERS_AHEAD;
+        builder->next_transfer = 0;
+        memmove(items, items + TRANSFERS_AHEAD, builder->transfers.count * sizeof *items);
+    }
+    while (builder->transfers.count < builder->next_transfer + TRANSFERS_AHEAD && !builder->failed &&
+           bus_cursor_next(buses, &due.transfer))
+        builder_check_memory(builder, array_push(&builder->transfers, due));
+    builder_check_memory(builder, !buses->failed);
+    return builder->next_transfer < builder->transfers.count && !builder->failed;
+}
+
 static void run_sweep(struct sweep *sweep)
 {
     struct builder *builder = &sweep->builder;
@@ -92,12 +111,11 @@ static void run_sweep(struct sweep *sweep)
     }
     struct bus_cursor buses;
     bus_cursor_open(&buses, graph->trace, graph->window.start, graph->window.end);
-    for (struct bus_transfer transfer; !builder->failed && bus_cursor_next(&buses, &transfer);) {
-        advance_until(sweep, transfer.start + (transfer.end - transfer.start) / 2);
+    for (; read_transfers(builder, &buses); builder->next_transfer++) {
+        advance_until(sweep, bus_transfer_middle(&builder->transfers.items[builder->next_transfer].transfer));
         if (!builder->failed)
-            bus_join_calls(builder, &transfer);
+            bus_join_calls(builder, builder->next_transfer);
     }
-    builder_check_memory(builder, !buses.failed);
     bus_cursor_close(&buses);
     advance_until(sweep, NEVER);
     if (sweep->holes == 0)
@@ -141,6 +159,7 @@ bool event_graph_build(struct event_graph *graph, const struct trace *trace, int
     free(builder->messages.entries);
     free(builder->collectives.entries);
     free(builder->object_uses.items);
+    free(builder->transfers.items);
     id_map_free(&builder->peers);
     id_map_free(&builder->objects);
     return !builder->failed;

@@ -6,6 +6,7 @@
 #include "host/analysis/graph/graph.h"
 #include "host/analysis/graph/timers.h"
 #include "host/analysis/graph/transit.h"
+#include "host/trace/bus_match.h"
 #include "host/trace/event_edges.h"
 #include "host/trace/task_events.h"
 #include "host/trace/tasks.h"
@@ -81,6 +82,7 @@ struct actor {
     struct poll poll, gap; /* the second would be the poll if it began with the latest pause */
     struct first_try first_try;
     int64_t poll_period;    /* of its latest, if it was not woken in between */
+    double poll_load;       /* the share of that in which it worked */
     int64_t turn_start;     /* of its latest turn */
     int64_t held;           /* for so long at the end of that, another task was ready */
     int64_t longest_period; /* from one turn to the next */
@@ -156,6 +158,7 @@ struct node_logs {
     struct event_edges events;
     struct event_edge edge; /* likewise */
     ARRAY(uint32_t) phases; /* those that are open */
+    bool moves_data; /* in the calls that are ending */
     ARRAY(uint32_t) causes; /* for which the calls that are ending waited; one may be 0 */
 };
 
@@ -187,6 +190,11 @@ struct object_use {
     int64_t count, stocked_at; /* since then it has not been empty */
 };
 
+struct due_transfer {
+    struct bus_transfer transfer;
+    bool is_joined;
+};
+
 struct builder {
     struct event_graph *graph;
     struct error *error;
@@ -198,6 +206,8 @@ struct builder {
     struct id_map peers;   /* by chooser and peer: the first of their resources */
     struct id_map objects; /* by node and number: an index into the next */
     ARRAY(struct object_use) object_uses;
+    ARRAY(struct due_transfer) transfers; /* on the buses, a little ahead of the nodes */
+    size_t next_transfer;
 
     /* Clocks disagree a little, so a node may have to go ahead of its turn to reach a call that has
      * been answered already. This takes it through its next moment, unless that is after `limit` or

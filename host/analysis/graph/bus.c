@@ -80,8 +80,27 @@ void bus_leave_call(struct builder *builder, struct lane *lane)
         owner->left_in = use.lacks_detail ? TIME_NO_DETAIL : TIME_WAIT;
 }
 
+static bool is_due(const struct builder *builder, size_t index)
+{
+    return !builder->transfers.items[index].is_joined;
+}
+
+/* A transfer that is as short as the clocks' error may end at one side before its middle. */
+static void join_early(struct builder *builder, const struct lane *lane)
+{
+    const struct node *node = lane->now.owner->node;
+    for (size_t i = builder->next_transfer; !lane->hold.is_known && i < builder->transfers.count; i++) {
+        const struct bus_transfer *transfer = &builder->transfers.items[i].transfer;
+        if (is_due(builder, i) && transfer->bus == lane->bus &&
+            (lane_is_input(lane->number) ? transfer->receiver : transfer->sender) == node->id &&
+            transfer->end - node->time <= slack_between(node, &builder->nodes[transfer->sender]))
+            bus_join_calls(builder, i);
+    }
+}
+
 void bus_end_call(struct builder *builder, struct lane *lane)
 {
+    join_early(builder, lane);
     const struct net_bus *bus = &builder->graph->run->buses.items[lane->bus];
     const struct lane_call *call = &lane->now;
     const struct hold hold = lane->hold;
@@ -115,10 +134,10 @@ void bus_end_call(struct builder *builder, struct lane *lane)
 }
 
 /* The node's call for that transfer, or NULL. */
-static struct lane *find_call(struct builder *builder, const struct bus_transfer *transfer,
-                              bool is_input)
+static struct lane *find_call(struct builder *builder, size_t index, bool is_input)
 {
     const struct run *run = builder->graph->run;
+    const struct bus_transfer *transfer = &builder->transfers.items[index].transfer;
     const uint32_t id = is_input ? transfer->receiver : transfer->sender;
     const uint32_t link = id < run->nodes.count
                               ? run_link_to_bus(run, id, &run->buses.items[transfer->bus])
@@ -126,33 +145,35 @@ static struct lane *find_call(struct builder *builder, const struct bus_transfer
     if (link == NET_NONE)
         return NULL;
     struct node *node = &builder->nodes[id];
-    const int64_t limit = time_after(transfer->start + (transfer->end - transfer->start) / 2,
+    const int64_t limit = time_after(bus_transfer_middle(transfer),
                                      slack_between(node, &builder->nodes[transfer->sender]));
     struct lane *lane;
     do
         lane = port_find(node, is_input ? LANE_INPUT(link) : LANE_OUTPUT(link));
-    while ((!lane || !lane->is_open || lane->hold.is_known) &&
+    while ((!lane || !lane->is_open || lane->hold.is_known) && is_due(builder, index) &&
            builder->bring_forward(builder, node, limit));
+    return lane;
+}
+
+static bool give_hold(struct builder *builder, struct lane *lane, const struct bus_transfer *transfer)
+{
     if (!lane || !lane->is_open)
-        return NULL;
+        return false;
     if (lane->hold.is_known) { /* the log shows two calls as one */
+        struct node *node = lane->now.owner->node;
         node_pass_time(node, MIN(lane->hold.end, node->next_time));
         bus_end_call(builder, lane);
         lane->now =
             (struct lane_call){node->time, NEVER, lane->now.owner->last, .owner = lane->now.owner};
     }
     lane->hold = (struct hold){true, .ready = transfer->ready, transfer->start, transfer->end};
-    return lane;
+    return true;
 }
 
 /* A receive on a bus takes whoever has waited longest, so it is a choice, unless it gets an answer
  * from one that has just chosen it. */
-void bus_join_calls(struct builder *builder, const struct bus_transfer *transfer)
+static void pair_calls(struct builder *builder, struct lane *output, struct lane *input)
 {
-    struct lane *output = find_call(builder, transfer, false);
-    struct lane *input = find_call(builder, transfer, true);
-    if (!output || !input || !output->is_open)
-        return;
     struct actor *sender = output->now.owner, *receiver = input->now.owner;
     struct meeting meeting = choice_follow(sender, receiver, true);
     if (meeting.resources)
@@ -169,4 +190,18 @@ void bus_join_calls(struct builder *builder, const struct bus_transfer *transfer
     output->hold.peer_post = input->now.post;
     farm_count_transfer(builder, sender, receiver, true);
     farm_count_transfer(builder, receiver, sender, false);
+}
+
+/* A node that is brought forward to its call may end it at once, and then joins the two itself. */
+void bus_join_calls(struct builder *builder, size_t index)
+{
+    struct lane *output = find_call(builder, index, false);
+    struct lane *input = find_call(builder, index, true);
+    if (!is_due(builder, index))
+        return;
+    struct due_transfer *due = &builder->transfers.items[index];
+    due->is_joined = true;
+    const bool has_output = give_hold(builder, output, &due->transfer);
+    if (give_hold(builder, input, &due->transfer) && has_output)
+        pair_calls(builder, output, input);
 }

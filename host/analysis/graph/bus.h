@@ -3,10 +3,9 @@
 #define HOST_ANALYSIS_GRAPH_BUS_H
 
 #include "host/analysis/graph/builder.h"
-#include "host/trace/bus_cursor.h"
 
-/* Tells the calls at both ends, in the middle of the transfer. */
-void bus_join_calls(struct builder *builder, const struct bus_transfer *transfer);
+/* Tells the calls at both ends of one of the builder's transfers, in its middle at the latest. */
+void bus_join_calls(struct builder *builder, size_t index);
 
 void bus_end_call(struct builder *builder, struct lane *lane);
 

@@ -123,6 +123,7 @@ static void end_message(struct builder *builder, struct node *node, const struct
 void call_end(struct builder *builder, struct node *node, const struct event *event)
 {
     builder->actors[node->id].open_calls--;
+    node->logs->moves_data |= event->value != 0;
     const struct transit_entry *entry =
         event->kind == EVENT_COLLECTIVE ? transit_find(&builder->collectives, key_of(node, event))
                                         : NULL;
@@ -148,14 +149,16 @@ void calls_complete(struct builder *builder, struct node *node)
         last = end_of(builder, causes[i]) > end_of(builder, causes[last]) ? i : last;
     actor_end_poll(builder, actor, causes[last]);
     const int64_t transfer = node->time - MAX(actor->time, end_of(builder, causes[last]));
+    const uint32_t latency = node->logs->moves_data ? 0 : latency_of(transfer);
     actor_wait(builder, actor,
-               (struct new_step){node->time, .cause = causes[last], .kind = STEP_WAIT});
+               (struct new_step){node->time, .cause = causes[last], .latency = latency, .kind = STEP_WAIT});
     for (size_t i = 0; i < count; i++)
         if (i != last && causes[i])
             actor_wait(
                 builder, actor,
-                (struct new_step){node->time, transfer, .cause = causes[i], .kind = STEP_WAIT});
+                (struct new_step){node->time, transfer, .cause = causes[i], .latency = latency, .kind = STEP_WAIT});
     actor->is_in_call = true;
+    node->logs->moves_data = false;
     node->logs->causes.count = 0;
 }
 

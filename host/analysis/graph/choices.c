@@ -26,7 +26,7 @@ struct meeting choice_open(struct builder *builder, struct actor *chooser, const
         for (uint32_t i = 0; i < PEER_RESOURCES; i++)
             builder_add_resource(
                 builder,
-                (struct resource){.offers = session->offers, .place = i, .is_free = i >= DONE});
+                (struct resource){.offers = session->offers, .place = i, .is_free = i >= DONE, .is_local = peer->node == chooser->node});
         builder_check_memory(builder, id_map_set(&builder->peers, id, first));
         session->peer_count++;
     }
@@ -130,12 +130,15 @@ static void add_wait_to_notice(struct builder *builder, struct actor *chooser, s
     const int64_t noticed = chooser->session.chosen_at, length = noticed - end_of(builder, start);
     if (poll.is_logged && poll.tries < 2)
         chooser->poll_period = length;
+    if (poll.is_logged && length > 0)
+        chooser->poll_load = fmin((double)poll.work / (double)length, 1);
     const int64_t period = chooser->session.manner & TASK_CHOSE_AT_ONCE ? chooser->poll_period : 0;
     if (period > 0 && (poll.is_logged || length == 0)) {
         const int64_t tries = (length + period / 2) / period;
+        const int64_t apart = tries > 0 ? length / tries : period;
         actor_add(builder, chooser,
-                  (struct new_step){noticed, tries > 0 ? length / tries : period, .cause = start,
-                                    .kind = STEP_POLL});
+                  (struct new_step){noticed, apart, .cause = start, .kind = STEP_POLL,
+                                    .argument = latency_of(scale_time(apart, chooser->poll_load))});
     } else if (noticed > chooser->time) {
         actor_add(
             builder, chooser,

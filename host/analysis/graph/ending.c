@@ -3,6 +3,7 @@
 #include "host/analysis/graph/actors.h"
 #include "host/analysis/graph/bus.h"
 #include "host/analysis/graph/calls.h"
+#include "host/analysis/graph/links.h"
 #include "host/analysis/graph/ports.h"
 
 #include <stdlib.h>
@@ -31,7 +32,9 @@ static void settle_lane(struct builder *builder, struct node *node, struct lane 
 {
     struct actor *owner = lane->now.owner;
     const struct lane *facing = lane->far.node != NET_NONE ? port_facing(builder, lane) : NULL;
-    if (lane->bus != NET_NONE) {
+    if (lane->now.is_matched) { /* it has ended by the other side's clock */
+        link_end_call(builder, lane);
+    } else if (lane->bus != NET_NONE) {
         bus_leave_call(builder, lane);
     } else if (facing && facing->is_open) {
         if (!lane_is_input(lane->number))
@@ -179,9 +182,11 @@ static void judge_tasks(struct builder *builder)
         has_end |= task->sets_end && actor->has_peers;
         timer_judge(&actor->timer, actor->node->facts->tick, task);
     }
-    for (uint32_t i = 0; !has_end && i < graph->task_count; i++)
-        graph->tasks[i].sets_end =
-            graph->tasks[i].last && builder->actors[i].time > graph->window.start;
+    for (uint32_t i = 0; !has_end && i < graph->task_count; i++) {
+        struct graph_task *task = &graph->tasks[i];
+        task->follows &= builder->actors[i].timer.count > 0;
+        task->sets_end = task->last && builder->actors[i].time > graph->window.start && !task->follows;
+    }
 }
 
 void ending_close(struct builder *builder)

@@ -77,8 +77,10 @@ void farms_judge(struct builder *builder)
             graph->tasks[task].farmer = server;
             graph->tasks[task].jobs = builder->actors[task].requests.count;
             graph->longest_job = MAX(graph->longest_job, builder->actors[task].requests.longest);
-            graph->tasks[server - 1].is_farm =
-                pools[server - 1].most > pools[server - 1].fewest + 1;
+            const struct pool *pool = &pools[server - 1];
+            graph->tasks[server - 1].is_farm = pool->most > pool->fewest + 1;
+            graph->tasks[server - 1].is_surely_farm =
+                pool->most > pool->fewest + 1 && pool->last_done - pool->first_done <= pool->longest;
         }
     }
     free(pools);

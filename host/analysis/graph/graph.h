@@ -23,7 +23,7 @@ enum step_kind {
     STEP_READY,   /* `task` had the processor meanwhile */
     STEP_SLEEP,   /* `argument` is an enum sleep_kind; the timer ran out `flight` after its end */
     STEP_WAIT,    /* until `flight` after the cause, and the rest is a transfer; see `latency` */
-    STEP_POLL,    /* until the next try. The first followed the cause, and `flight` lies between */
+    STEP_POLL,    /* tries follow the cause, `flight` apart, of which `argument` is work */
     STEP_QUEUE,   /* for the line of a bus */
     STEP_ACQUIRE, /* one of the resource `argument`, which the cause had provided */
     STEP_RELEASE, /* one of that resource, once any cause has ended */
@@ -70,6 +70,7 @@ struct graph_task {
     uint32_t farmer; /* 1 + the task that may hand it work whenever it is free, or 0 */
     int64_t jobs;    /* that it got from that one */
     bool is_farm;    /* it is such a task, and its workers' unequal shares show that it does */
+    bool is_surely_farm; /* for they ended together all the same */
 };
 
 /* A bus's line, an object of a kernel, or the offers among which a task chooses. */
@@ -79,6 +80,7 @@ struct resource {
     bool is_used, is_in_order_of_arrival; /* the second is for offers */
     uint32_t offers, place; /* if it is a chooser's: that of its offers, and which of a peer's */
     bool is_a_choice;       /* so the other order is possible too */
+    bool is_local; /* that peer is on the chooser's node */
 };
 
 struct node_time {
@@ -121,6 +123,11 @@ static inline int64_t time_after(int64_t time, int64_t length)
     return __builtin_add_overflow(time, length, &sum) ? INT64_MAX : sum;
 }
 
+static inline int64_t scale_time(int64_t length, double factor)
+{
+    return factor == 1 ? length : (int64_t)fmin((double)length * factor + 0.5, 0x1p62);
+}
+
 static inline uint32_t graph_node_of(const struct event_graph *graph, const struct step *step)
 {
     return graph->tasks[step->task].node;
@@ -136,6 +143,17 @@ static inline const struct run_task *graph_run_task(const struct event_graph *gr
 {
     const struct graph_task *own = &graph->tasks[task];
     return own->index == NET_NONE ? NULL : run_task_of(graph->run, own->node, own->index);
+}
+
+/* That it got from a task which hands them to whoever is free. */
+static inline int64_t graph_farm_jobs(const struct event_graph *graph, uint32_t node)
+{
+    if (!graph->farmer || !graph->tasks[graph->farmer - 1].is_farm)
+        return 0;
+    int64_t jobs = graph->tasks[node].jobs;
+    for (uint32_t i = 0; i < graph->run->nodes.items[node].tasks.count; i++)
+        jobs += graph->tasks[graph_task_of(graph, node, i)].jobs;
+    return jobs;
 }
 
 static inline bool step_has_awaited_cause(const struct step *step)

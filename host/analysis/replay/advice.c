@@ -19,7 +19,8 @@ enum { STEP_BUDGET = 1 << 22, FEWEST_TRIED = 24, FEWEST_TRIED_WITH_QUEUE = 4 };
 
 struct candidate {
     uint32_t node;
-    double work, gain;
+    double work, job_share;
+    double bound, gain; /* the first is about the most that it can gain */
     struct outcome outcome;
 };
 
@@ -44,16 +45,21 @@ static double critical_work(const struct time_use *use, uint32_t node)
     return (length > 0 ? work * stands_for / length : 0) + use->overview.nodes[node].holding;
 }
 
+/* A farm's worker would take jobs from the others, wherever the path lies. */
 static size_t list_candidates(const struct adviser *adviser, struct candidate *list)
 {
     size_t count = 0;
+    double jobs = 0;
+    for (uint32_t node = 0; node < adviser->run->nodes.count; node++)
+        jobs += (double)graph_farm_jobs(adviser->graph, node);
     for (uint32_t node = 0; node < adviser->run->nodes.count; node++) {
-        const struct candidate own = {node, .work = critical_work(adviser->use, node)};
+        const double work = critical_work(adviser->use, node), share = (double)graph_farm_jobs(adviser->graph, node) / fmax(jobs, 1);
+        const struct candidate own = {node, work, share, .bound = share > 0 ? share * adviser->length : work / 2};
         size_t at = count;
-        for (; at > 0 && list[at - 1].work < own.work; at--)
+        for (; at > 0 && list[at - 1].bound < own.bound; at--)
             if (at < MOST_TRIED)
                 list[at] = list[at - 1];
-        if (at < MOST_TRIED && own.work > 0) {
+        if (at < MOST_TRIED && own.bound > 0) {
             list[at] = own;
             count = MIN(count + 1, MOST_TRIED);
         }
@@ -90,7 +96,7 @@ static bool rank_nodes(const struct adviser *adviser, struct candidate *list, si
     double best = 0;
     size_t tried = 0;
     for (; tried < MIN(*count, most); tried++) {
-        const double bound = list[tried].work / 2;
+        const double bound = list[tried].bound;
         const bool may_be_listed = tried < MOST_NODES && bound >= LEAST_GAIN * adviser->length;
         if (tried > 0 && !may_be_listed && bound <= best + TOLERANCE * adviser->length)
             break;
@@ -127,7 +133,7 @@ static bool add_change(const struct adviser *adviser, struct advised advised)
     return fail_memory(adviser->error);
 }
 
-static bool add_if_worth_it(const struct adviser *adviser, char *change)
+static bool add_if_better(const struct adviser *adviser, char *change, double to_beat)
 {
     struct advised advised = {change, .node = NET_NONE};
     struct speeds speeds;
@@ -137,7 +143,7 @@ static bool add_if_worth_it(const struct adviser *adviser, char *change)
         outcome_find(&advised.outcome, adviser->predictor, &speeds, adviser->gives_ranges,
                      adviser->error);
     speeds_free(&speeds);
-    if (ok && advised.outcome.gain.likely >= LEAST_GAIN * adviser->length)
+    if (ok && advised.outcome.gain.likely - to_beat >= LEAST_GAIN * adviser->length)
         return add_change(adviser, advised);
     free(change);
     return ok;
@@ -198,13 +204,9 @@ static bool add_parts_of_node(const struct adviser *adviser, uint32_t node)
     const uint32_t task = find_critical_task(adviser, node);
     const struct path_phase *phase = find_critical_phase(adviser, node);
     return (task == NET_NONE ||
-            add_if_worth_it(adviser,
-                            word_change("task", is_task_elsewhere(graph, task) ? name : NULL,
-                                        graph_run_task(graph, task)->name))) &&
+add_if_better(adviser, word_change("task", is_task_elsewhere(graph, task) ? name : NULL, graph_run_task(graph, task)->name), 0)) &&
            (!phase ||
-            add_if_worth_it(adviser,
-                            word_change("phase", is_phase_elsewhere(graph, phase) ? name : NULL,
-                                        names_text(&adviser->run->texts, phase->name))));
+            add_if_better(adviser, word_change("phase", is_phase_elsewhere(graph, phase) ? name : NULL, names_text(&adviser->run->texts, phase->name)), 0));
 }
 
 /* A run does not say which program a node ran, but those of one are named alike, as in w[3]. */
@@ -219,22 +221,22 @@ static char *word_family(const struct run *run, uint32_t node)
                      : strdup("node:*=2x");
 }
 
+/* A group of nodes is worth naming only if it gains more than its best member. */
 static bool add_groups(const struct adviser *adviser, uint32_t node)
 {
+    const double alone = fmax(adviser->advice->bottleneck.twice.gain.likely, 0);
     const struct event_graph *graph = adviser->graph;
     const int64_t *totals = adviser->use->path.totals;
     const uint32_t task = find_critical_task(adviser, NET_NONE);
     const struct path_phase *phase = find_critical_phase(adviser, NET_NONE);
     return (node == NET_NONE || adviser->run->nodes.count == 1 ||
-            add_if_worth_it(adviser, word_family(adviser->run, node))) &&
+            add_if_better(adviser, word_family(adviser->run, node), alone)) &&
            (task == NET_NONE || !is_task_elsewhere(graph, task) ||
-            add_if_worth_it(adviser,
-                            word_change("task", NULL, graph_run_task(graph, task)->name))) &&
+            add_if_better(adviser, word_change("task", NULL, graph_run_task(graph, task)->name), alone)) &&
            (!phase || !is_phase_elsewhere(graph, phase) ||
-            add_if_worth_it(adviser, word_change("phase", NULL,
-                                                 names_text(&adviser->run->texts, phase->name)))) &&
+            add_if_better(adviser, word_change("phase", NULL, names_text(&adviser->run->texts, phase->name)), alone)) &&
            (totals[TIME_TRANSFER] + totals[TIME_BUS_WAIT] == 0 ||
-            add_if_worth_it(adviser, strdup("links=2x")));
+            add_if_better(adviser, strdup("links=2x"), 0));
 }
 
 static bool add_nodes(const struct adviser *adviser, struct candidate *list, size_t count)
@@ -309,6 +311,7 @@ bool advice_find(struct advice *advice, struct predictor *predictor, struct erro
             return false;
         found->node = list->node;
         found->share = list->work / (adviser.length - (double)use->path.quiet);
+        found->job_share = list->job_share;
         found->twice = advice->changes.items->outcome;
         found->is_clear = list->gain >= ADVICE_LEAST_CLEAR * adviser.length;
     }

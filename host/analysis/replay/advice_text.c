@@ -11,18 +11,22 @@ static struct quantity percent_of(double part, int64_t whole)
     return format_percent(part / (double)whole);
 }
 
-static void word_gain(struct buffer *text, const struct run *run, const struct bottleneck *found,
-                      int64_t length)
+static void word_gain(struct buffer *text, const struct event_graph *graph, const struct bottleneck *found, int64_t length)
 {
+    const struct run *run = graph->run;
     const struct outcome *utmost = &found->utmost;
-    buffer_printf(text, "%s: its work is %s of the critical path. Twice as fast, it would save ",
-                  run->nodes.items[found->node].name, format_percent(found->share).text);
+    const char *name = run->nodes.items[found->node].name, *limit = outcome_limit_name(utmost, graph);
+    if (found->job_share > 0)
+        buffer_printf(text, "%s: it does %s of a farm's jobs.", name, format_percent(found->job_share).text);
+    else
+        buffer_printf(text, "%s: its work is %s of the critical path.", name, format_percent(found->share).text);
+    buffer_add_text(text, " Twice as fast, it would save ");
     outcome_word_gain(text, &found->twice.gain, length);
     if (utmost->gain.likely > found->twice.gain.likely + 1)
         buffer_printf(text, "; at most %s (%s)", format_time(llround(utmost->gain.likely)).text,
                       percent_of(utmost->gain.likely, length).text);
-    if (utmost->node != found->node && outcome_limit_name(utmost, run))
-        buffer_printf(text, ", where %s becomes the limit", outcome_limit_name(utmost, run));
+    if (utmost->node != found->node && limit && found->job_share == 0)
+        buffer_printf(text, ", since %s then becomes the limit", limit);
     buffer_add_text(text, ".");
 }
 
@@ -46,9 +50,13 @@ static void word_no_gain(struct buffer *text, const struct bottleneck *found,
     buffer_add_text(text, ".");
     if (found->node == NET_NONE)
         return;
-    buffer_printf(text, " The best is %s, which twice as fast would %s only ",
-                  run->nodes.items[found->node].name,
-                  found->twice.gain.likely < 0 ? "cost" : "save");
+    const struct gain *gain = &found->twice.gain;
+    if (gain_is_nothing(fmax(gain->most, 0), length)) {
+        buffer_add_text(text, " None would save anything by being twice as fast on its own.");
+        return;
+    }
+    buffer_printf(text, " The best is %s, which twice as fast would %s ",
+                  run->nodes.items[found->node].name, gain->likely < 0 ? "cost" : "save only");
     outcome_word_gain(text, &found->twice.gain, length);
     buffer_add_text(text, ".");
 }
@@ -90,7 +98,7 @@ bool advice_word_bottleneck(struct buffer *text, const struct advice *advice,
     if (use->path.from == use->path.to && found->node == NET_NONE)
         return false;
     if (found->is_clear)
-        word_gain(text, run, found, window.end - window.start);
+        word_gain(text, &use->graph, found, window.end - window.start);
     else
         word_no_gain(text, found, use, window.end - window.start);
     unsigned doubts = 0;
@@ -103,9 +111,9 @@ bool advice_word_bottleneck(struct buffer *text, const struct advice *advice,
 void advice_word_change(struct buffer *text, const char *change, const struct outcome *outcome,
                         const struct time_use *use)
 {
-    const char *limit = outcome_limit_name(outcome, use->graph.run);
+    const char *limit = outcome_limit_name(outcome, &use->graph);
     buffer_printf(text, "%s would %s ", change, outcome->gain.likely < 0 ? "cost" : "save");
     outcome_word_gain(text, &outcome->gain, use->graph.window.end - use->graph.window.start);
     if (limit)
-        buffer_printf(text, "; then the limit is %s", limit);
+        buffer_printf(text, "; %s %s", outcome_keeps_limit(outcome, use) ? "the limit is still" : "then the limit is", limit);
 }

@@ -4,11 +4,14 @@
 
 #include <stdlib.h>
 
-static void limit_by_path(struct outcome *outcome, const struct critical_path *path, size_t count)
+#define NEGLIGIBLE 0.0005 /* of the window; it would be printed as 0.0% */
+
+static void limit_by_path(struct outcome *outcome, const struct critical_path *path, const struct event_graph *graph)
 {
     static const enum time_kind others[] = {TIME_TRANSFER, TIME_BUS_WAIT, TIME_SLEEP};
-    int64_t most = 0;
-    for (uint32_t node = 0; node < count; node++)
+    int64_t most = scale_time(graph->window.end - graph->window.start, NEGLIGIBLE);
+    *outcome = (struct outcome){outcome->gain, .limit = TIME_NO_DETAIL, .node = NET_NONE};
+    for (uint32_t node = 0; node < graph->run->nodes.count; node++)
         if (path->nodes[node].work > most)
             most = path->nodes[node].work, outcome->limit = TIME_WORK, outcome->node = node;
     for (size_t i = 0;
@@ -41,36 +44,54 @@ bool outcome_find(struct outcome *outcome, struct predictor *predictor, const st
 {
     const struct time_use *use = predictor->use;
     struct critical_path path;
-    *outcome = (struct outcome){.limit = TIME_NO_DETAIL, .node = NET_NONE};
     if (!predict(predictor, speeds, has_range, &outcome->gain, error))
         return false;
     const bool has_path = critical_path_find(&path, &use->graph, &predictor->memory.times);
     if (has_path)
-        limit_by_path(outcome, &path, use->graph.run->nodes.count);
+        limit_by_path(outcome, &path, &use->graph);
     critical_path_free(&path);
     return (has_path &&
             (!use->overview.is_needed || limit_by_totals(outcome, &use->graph, speeds))) ||
            fail_memory(error);
 }
 
+bool outcome_keeps_limit(const struct outcome *outcome, const struct time_use *use)
+{
+    struct outcome now = {0};
+    limit_by_path(&now, &use->path, &use->graph);
+    return outcome_limit_name(&now, &use->graph) == outcome_limit_name(outcome, &use->graph);
+}
+
+bool gain_is_nothing(double gain, int64_t length)
+{
+    return fabs(gain) < NEGLIGIBLE * (double)length;
+}
+
+static struct quantity format_gain(double gain, int64_t length)
+{
+    return format_percent(gain_is_nothing(gain, length) ? 0 : gain / (double)MAX(length, 1));
+}
+
 void outcome_word_gain(struct buffer *text, const struct gain *gain, int64_t length)
 {
-    const double sign = gain->likely < 0 ? -1 : 1, whole = (double)MAX(length, 1) * sign;
+    const bool is_loss = gain->likely < 0;
     buffer_printf(text, "%s (%s", format_time(llround(fabs(gain->likely))).text,
-                  format_percent(gain->likely / whole).text);
+                  format_gain(fabs(gain->likely), length).text);
     if (gain->doubts)
         buffer_printf(text, ", perhaps %s to %s",
-                      format_percent((sign > 0 ? gain->least : gain->most) / whole).text,
-                      format_percent((sign > 0 ? gain->most : gain->least) / whole).text);
+                      format_gain(is_loss ? -gain->most : gain->least, length).text,
+                      format_gain(is_loss ? -gain->least : gain->most, length).text);
     buffer_add_text(text, ")");
 }
 
-const char *outcome_limit_name(const struct outcome *outcome, const struct run *run)
+const char *outcome_limit_name(const struct outcome *outcome, const struct event_graph *graph)
 {
     static const char *const names[TIME_KIND_COUNT] = {
         [TIME_TRANSFER] = "the time on the links",
         [TIME_BUS_WAIT] = "waiting for a bus",
         [TIME_SLEEP] = "sleep",
     };
-    return outcome->node != NET_NONE ? run->nodes.items[outcome->node].name : names[outcome->limit];
+    if (outcome->node == NET_NONE)
+        return names[outcome->limit];
+    return graph_farm_jobs(graph, outcome->node) > 0 ? "the farm's work" : graph->run->nodes.items[outcome->node].name;
 }

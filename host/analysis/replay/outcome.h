@@ -17,6 +17,11 @@ bool outcome_find(struct outcome *outcome, struct predictor *predictor, const st
 void outcome_word_gain(struct buffer *text, const struct gain *gain, int64_t length);
 
 /* "stage[1]" or "the transfers"; NULL if it is not known. */
-const char *outcome_limit_name(const struct outcome *outcome, const struct run *run);
+const char *outcome_limit_name(const struct outcome *outcome, const struct event_graph *graph);
+
+/* Whether what would limit the run is what limits it now. */
+bool outcome_keeps_limit(const struct outcome *outcome, const struct time_use *use);
+
+bool gain_is_nothing(double gain, int64_t length);
 
 #endif

@@ -78,13 +78,13 @@ static bool has_reading(const struct event_graph *graph, enum doubt doubt)
         has_choice |= graph->resources.items[i].is_a_choice;
     for (uint32_t i = 0; i < graph->task_count; i++)
         has_timer |= graph->tasks[i].may_be_periodic;
-    return doubt == DOUBT_ORDER ? has_choice : doubt == DOUBT_TIMERS ? has_timer : graph->farmer;
+    return doubt == DOUBT_ORDER ? has_choice : doubt == DOUBT_TIMERS ? has_timer : graph->farmer && !graph->tasks[graph->farmer - 1].is_surely_farm;
 }
 
 bool predictor_has_readings(const struct predictor *predictor)
 {
     const struct event_graph *graph = &predictor->use->graph;
-    return has_reading(graph, DOUBT_ORDER) || has_reading(graph, DOUBT_FARM) ||
+    return has_reading(graph, DOUBT_ORDER) || graph->farmer ||
            has_reading(graph, DOUBT_TIMERS);
 }
 
@@ -119,8 +119,8 @@ bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_
     for (enum doubt doubt = 0; doubt < COUNT_OF(modes); doubt++)
         if (has_other[doubt])
             widen(gain, others[doubt].likely, others[doubt].likely, doubt, length);
-    if (has_other[DOUBT_FARM] &&
-        likely.likely != 0) /* the last job may be a long one, or cease to be */
+    /* A farm's last job may be a long one, or cease to be. */
+    if (has_range && use->graph.farmer && likely.likely != 0)
         widen(gain, gain->least - (double)use->graph.longest_job,
               gain->most + (double)use->graph.longest_job, DOUBT_FARM, length);
     const double timeouts = likely.likely != 0 ? (double)use->path.timeouts : 0;

@@ -110,10 +110,12 @@ static int64_t poll_end(const struct replay *replay, const struct step *step, in
 {
     const int64_t began = replay->steps[step->cause].end, begins = replay->times[step->cause];
     const int64_t period = MAX((int64_t)step->flight, 1);
-    const double more =
-        (double)(count_tries(now - begins, period) - count_tries(start - began, period));
-    const double length = fmin((double)(step->end - began) + more * (double)period, 0x1p62);
-    return MAX(now, time_after(begins, (int64_t)length));
+    const int64_t work = MIN(step->argument, period);
+    const int64_t new_period =
+        MAX(period - work + scale_time(work, replay->speeds->tasks[step->task]), 1);
+    const double more = (double)count_tries(now - begins, new_period) * (double)new_period -
+                        (double)count_tries(start - began, period) * (double)period;
+    return MAX(now, time_after(begins, (int64_t)fmin((double)(step->end - began) + more, 0x1p62)));
 }
 
 static bool is_periodic(const struct replay *replay, const struct step *step)
@@ -347,6 +349,17 @@ static bool run_in_order_of_time(struct replay *replay, struct replay_result *re
     return !replay->failed;
 }
 
+/* Its last round, which begins with a sleep, is repeated for as long as need be. */
+static int64_t go_round_until(const struct replay *replay, uint32_t last, int64_t time)
+{
+    const struct step *steps = replay->steps;
+    uint32_t sleep = last;
+    while (sleep && steps[sleep].kind != STEP_SLEEP)
+        sleep = steps[sleep].previous;
+    const int64_t end = replay->times[last], round = end - replay->times[steps[sleep].previous];
+    return sleep && round > 0 ? time_after(end, count_tries(time - end, round) * round) : time;
+}
+
 /* A task that stops when it sees a flag does so as it next comes round. */
 static int64_t find_followers_end(const struct replay *replay, const struct graph_task *follower)
 {
@@ -358,6 +371,8 @@ static int64_t find_followers_end(const struct replay *replay, const struct grap
         const struct graph_task *other = &graph->tasks[graph_task_of(graph, follower->node, i)];
         flag = other->sets_end ? MAX(flag, replay->times[other->last]) : flag;
     }
+    if (replay->times[follower->last] < flag)
+        return go_round_until(replay, follower->last, flag);
     int64_t end = flag;
     uint32_t count = 0;
     for (uint32_t i = follower->last; i && replay->times[i] >= flag; i = steps[i].previous) {

@@ -35,11 +35,6 @@ static inline double speeds_factor(const struct speeds *speeds, const struct eve
     return factor;
 }
 
-static inline int64_t scale_time(int64_t length, double factor)
-{
-    return factor == 1 ? length : (int64_t)fmin((double)length * factor + 0.5, 0x1p62);
-}
-
 /* Of all of each node's work in the graph, as it is and as it would be. */
 struct node_work {
     double before, after;

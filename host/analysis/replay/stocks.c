@@ -15,7 +15,7 @@ struct stock {
 
     /* For such a peer: */
     int64_t offers;
-    uint64_t chosen_at;
+    uint64_t chosen_at, place; /* the least place is chosen first */
 };
 
 struct stocks stocks_open(const struct event_graph *graph)
@@ -50,18 +50,18 @@ static uint32_t take_waiter(struct stock *stock)
     return waiter;
 }
 
-/* A bus takes the sender that has waited longest, and an ALT the link that it chose longest ago. */
+/* A bus takes the sender that has waited longest, and so does an ALT among local channels. Among
+ * links it takes the one that it chose longest ago. */
 static uint32_t choose(struct stocks *stocks, struct stock *stock, const struct resource *resource)
 {
     uint32_t *peers = stock->peers.items;
     size_t best = SIZE_MAX;
     for (size_t i = 0; stock->waiters.count > 0 && i < stock->peers.count; i++) {
-        const uint64_t chosen_at = stocks->items[peers[i]].chosen_at;
-        if (chosen_at > stock->round_start)
+        const struct stock *peer = &stocks->items[peers[i]];
+        if (peer->chosen_at > stock->round_start)
             continue;
-        const uint64_t to_beat =
-            best == SIZE_MAX ? UINT64_MAX : stocks->items[peers[best]].chosen_at;
-        if (chosen_at < to_beat || (chosen_at == to_beat && peers[i] < peers[best]))
+        const uint64_t to_beat = best == SIZE_MAX ? UINT64_MAX : stocks->items[peers[best]].place;
+        if (peer->place < to_beat || (peer->place == to_beat && peers[i] < peers[best]))
             best = i;
         if (resource->is_in_order_of_arrival)
             break;
@@ -69,7 +69,7 @@ static uint32_t choose(struct stocks *stocks, struct stock *stock, const struct 
     if (best == SIZE_MAX)
         return 0;
     struct stock *peer = &stocks->items[stock->chosen = peers[best]];
-    peer->chosen_at = ++stocks->turn;
+    peer->chosen_at = peer->place = ++stocks->turn;
     if (--peer->offers == 0)
         memmove(peers + best, peers + best + 1, (--stock->peers.count - best) * sizeof *peers);
     return take_waiter(stock);
@@ -89,6 +89,8 @@ uint32_t stocks_use(struct stocks *stocks, uint32_t index)
         stock->count -= waiter != 0;
         return waiter;
     }
+    if (step->kind == STEP_RELEASE && stocks->graph->resources.items[step->offerer].is_local)
+        stocks->items[step->offerer].place = ++stocks->turn;
     if (step->kind == STEP_ACQUIRE && step->peer != PEER_UNHEARD)
         stock->round_start = stocks->turn;
     else if (step->kind == STEP_RELEASE && stocks->items[step->offerer].offers++ == 0)
