@@ -230,7 +230,9 @@ static void survey(const struct matcher *matcher, struct interval part, struct b
         const struct hold *next = &holds[after], *last = &holds[after - (after > 0)];
         const int64_t distance =
             MIN(llabs(next->transfer.end - edge->time), llabs(edge->time - last->transfer.end));
-        const int64_t tick = matcher->run->nodes.items[edge->node].tick;
+        const struct run_node *nodes = matcher->run->nodes.items;
+        const struct hold *nearest = distance == llabs(next->transfer.end - edge->time) ? next : last;
+        const int64_t tick = MAX(nodes[edge->node].tick, nodes[nearest->transfer.sender].tick);
         const int64_t shortest = MIN(length_of(next), length_of(last));
         const int64_t margin = MAX(shortest / CLOSE_RATIO, MIN(tick, shortest / 2));
         const bool is_close = distance <= margin;

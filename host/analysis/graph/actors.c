@@ -174,9 +174,12 @@ static void add_sleep(struct builder *builder, struct actor *actor, int64_t end)
 {
     enum sleep_kind kind =
         actor->poll.from && actor->poll.is_logged ? SLEEP_TIMED_OUT : SLEEP_PLAIN;
-    if (end - actor->time >= SHORTEST_TIMER && !actor->poll.from)
+    if (end - actor->time >= SHORTEST_TIMER && !actor->poll.from) {
+        actor->timer_before = actor->timer;
+        actor->before_sleep = actor->last;
         kind = timer_add_sleep(&actor->timer, (struct interval){actor->time, end},
                                actor->node->facts->tick);
+    }
     actor_add(builder, actor, (struct new_step){end, .kind = STEP_SLEEP, .argument = kind});
 }
 
@@ -321,6 +324,10 @@ void actor_undo_poll(struct builder *builder, struct actor *actor, struct poll p
 {
     if (!poll.from)
         return;
+    if (actor->before_sleep >= poll.from) {
+        actor->timer = actor->timer_before;
+        actor->before_sleep = 0;
+    }
     actor->last = poll.from;
     actor->main_work = actor->main_work > poll.from ? 0 : actor->main_work;
     actor->time = end_of(builder, poll.from);

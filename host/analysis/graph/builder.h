@@ -89,7 +89,8 @@ struct actor {
     int64_t turns;
     uint32_t held_object; /* 1 + the one that it has taken last, and not given back */
     bool has_phases, has_peers, is_in_call, is_at_point, is_closed;
-    struct timer_record timer;
+    struct timer_record timer, timer_before; /* its latest sleep, which may yet prove a wait */
+    uint32_t before_sleep;
     struct session session;
     struct requests requests;
     struct actor *awaited; /* as the window ends */

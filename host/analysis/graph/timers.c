@@ -52,6 +52,7 @@ enum sleep_kind timer_add_sleep(struct timer_record *record, struct interval sle
     const bool has_same_period = period > 0;
     record->same_lengths += has_same_length && !has_same_period;
     record->same_periods += has_same_period && !has_same_length;
+    record->repeats += known > 0 && llabs(latest->end - latest->start - length) <= jitter;
     record->both_same += has_same_length && has_same_period;
     if (has_same_length && has_same_period && length + jitter >= record->longest) {
         record->sum_count++;
@@ -91,6 +92,8 @@ static bool is_round(double time, double error)
 void timer_judge(const struct timer_record *record, int64_t tick, struct graph_task *task)
 {
     const double count = (double)MAX(record->sum_count, 1), jitter = (double)jitter_of(tick);
+    if (record->same_lengths > FEWEST_SLEEPS && record->repeats >= record->count - 1 - record->count / 16)
+        return; /* its one sleep kept its length while the period changed */
     if (record->same_periods >= MAX(FEWEST_SLEEPS, record->count / 8)) {
         task->is_periodic = true;
     } else if (record->both_same >= FEWEST_SLEEPS && record->same_lengths < record->both_same / 2) {

@@ -11,7 +11,7 @@ struct timer_record {
     int64_t count;
     struct interval latest[TIMER_MEMORY]; /* the last first */
     int64_t same_lengths, same_periods;   /* each where the other was not the same */
-    int64_t both_same;
+    int64_t both_same, repeats; /* the second were as long as the one just before */
     int64_t longest;   /* of late */
     int64_t sum_count; /* of those that were the longest in their loop */
     double length_sum, period_sum;

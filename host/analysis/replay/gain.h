@@ -10,6 +10,7 @@ enum doubt {
     DOUBT_FARM,
     DOUBT_TIMERS,
     DOUBT_TIMEOUTS,
+    DOUBT_LAST_ROUND,
     DOUBT_OVERVIEW,
     DOUBT_COUNT,
 };

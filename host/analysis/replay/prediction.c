@@ -36,7 +36,7 @@ static bool replay_unchanged(struct predictor *predictor, enum replay_mode mode,
 }
 
 static bool replay_change(struct predictor *predictor, const struct speeds *speeds,
-                          enum replay_mode mode, bool is_farm, bool *is_sound, struct error *error)
+                          enum replay_mode mode, bool is_farm, struct error *error)
 {
     struct replay_result result = {0};
     if (!replay_unchanged(predictor, mode, error) ||
@@ -46,7 +46,7 @@ static bool replay_change(struct predictor *predictor, const struct speeds *spee
     predictor->detail_gain = (double)(predictor->unchanged[mode].end - result.end);
     if (is_farm)
         predictor->detail_gain += (double)(result.imbalance - predictor->unchanged[mode].imbalance);
-    *is_sound = result.is_sound;
+    predictor->changed = result;
     return true;
 }
 
@@ -61,10 +61,8 @@ static bool predict_reading(struct predictor *predictor, const struct speeds *sp
               fail_memory(error);
     speeds = graph->farmer ? &shared : speeds;
     const bool is_farm = graph->farmer && graph->tasks[graph->farmer - 1].is_farm != flips_farms;
-    bool is_sound = false;
-    ok = ok && replay_change(predictor, speeds, mode, is_farm, &is_sound, error) &&
-         (is_sound ||
-          replay_change(predictor, speeds, REPLAY_SAME_ORDER, is_farm, &is_sound, error)) &&
+    ok = ok && replay_change(predictor, speeds, mode, is_farm, error) && (predictor->changed.is_sound ||
+          replay_change(predictor, speeds, REPLAY_SAME_ORDER, is_farm, error)) &&
          (slices_add_gains(predictor->use, speeds, predictor->detail_gain, gain) ||
           fail_memory(error));
     free(shared.tasks);
@@ -125,6 +123,10 @@ bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_
               gain->most + (double)use->graph.longest_job, DOUBT_FARM, length);
     const double timeouts = likely.likely != 0 ? (double)use->path.timeouts : 0;
     widen(gain, likely.likely, fmin(likely.likely + timeouts, length), DOUBT_TIMEOUTS, length);
+    const struct replay_result *changed = &predictor->changed;
+    if (likely.likely != 0)
+        widen(gain, likely.likely - (double)(changed->possible_ends.end - changed->end),
+              likely.likely + (double)(changed->end - changed->possible_ends.start), DOUBT_LAST_ROUND, length);
     widen(gain, likely.least, likely.most, DOUBT_OVERVIEW, length);
     return true;
 }
@@ -136,6 +138,7 @@ void prediction_word_doubts(struct buffer *text, const struct time_use *use, uns
         [DOUBT_FARM] =
             "Work may be handed to whoever is free, and then it would be shared otherwise.",
         [DOUBT_TIMERS] = "The logs do not show whether a task sleeps for a set time or until one.",
+        [DOUBT_LAST_ROUND] = "A task stops only when it next wakes, which may be soon or late.",
         [DOUBT_TIMEOUTS] = "Waits timed out that might then succeed.",
     };
     const struct interval detail = use->graph.detail, window = use->graph.window;

@@ -3,6 +3,7 @@
 #include "host/analysis/replay/replay.h"
 
 #include "host/analysis/replay/farm.h"
+#include "host/analysis/replay/run_end.h"
 #include "host/analysis/replay/scheduler.h"
 #include "host/analysis/replay/stocks.h"
 #include "host/trace/time_queue.h"
@@ -349,39 +350,6 @@ static bool run_in_order_of_time(struct replay *replay, struct replay_result *re
     return !replay->failed;
 }
 
-/* Its last round, which begins with a sleep, is repeated for as long as need be. */
-static int64_t go_round_until(const struct replay *replay, uint32_t last, int64_t time)
-{
-    const struct step *steps = replay->steps;
-    uint32_t sleep = last;
-    while (sleep && steps[sleep].kind != STEP_SLEEP)
-        sleep = steps[sleep].previous;
-    const int64_t end = replay->times[last], round = end - replay->times[steps[sleep].previous];
-    return sleep && round > 0 ? time_after(end, count_tries(time - end, round) * round) : time;
-}
-
-/* A task that stops when it sees a flag does so as it next comes round. */
-static int64_t find_followers_end(const struct replay *replay, const struct graph_task *follower)
-{
-    const struct event_graph *graph = replay->graph;
-    const struct step *steps = replay->steps;
-    const struct node_tasks *tasks = &graph->run->nodes.items[follower->node].tasks;
-    int64_t flag = 0;
-    for (uint32_t i = 0; i < tasks->count; i++) {
-        const struct graph_task *other = &graph->tasks[graph_task_of(graph, follower->node, i)];
-        flag = other->sets_end ? MAX(flag, replay->times[other->last]) : flag;
-    }
-    if (replay->times[follower->last] < flag)
-        return go_round_until(replay, follower->last, flag);
-    int64_t end = flag;
-    uint32_t count = 0;
-    for (uint32_t i = follower->last; i && replay->times[i] >= flag; i = steps[i].previous) {
-        end = steps[i].kind == STEP_WORK ? end : replay->times[i];
-        graph_sets_aside(graph, ++count);
-    }
-    return end;
-}
-
 bool replay_run(struct replay_result *result, struct replay_memory *memory,
                 const struct event_graph *graph, const struct speeds *speeds, enum replay_mode mode,
                 struct error *error)
@@ -389,7 +357,8 @@ bool replay_run(struct replay_result *result, struct replay_memory *memory,
     if (!spool_grow(&memory->times, graph->step_count * sizeof(int64_t), error))
         return false;
     struct replay replay = {graph, graph->steps, speeds, mode, memory, .times = memory->times.data};
-    *result = (struct replay_result){replay.times[0] = graph->window.start, .is_sound = true};
+    *result = (struct replay_result){.is_sound = true};
+    replay.times[0] = graph->window.start;
     if (!replay_needs_queue(graph, mode)) {
         for (uint32_t i = 1; i < graph->step_count; i++) {
             replay.times[i] = find_end(&replay, &graph->steps[i]);
@@ -400,13 +369,7 @@ bool replay_run(struct replay_result *result, struct replay_memory *memory,
     } else if (!run_in_order_of_time(&replay, result)) {
         return fail_memory(error);
     }
-    for (const struct graph_task *task = graph->tasks; task < graph->tasks + graph->task_count;
-         task++) {
-        const int64_t end = task->sets_end  ? replay.times[task->last]
-                            : task->follows ? find_followers_end(&replay, task)
-                                            : 0;
-        result->end = MAX(result->end, end);
-    }
+    result->end = run_end_find(graph, replay.times, &result->possible_ends);
     if (graph->farmer && result->is_sound)
         result->imbalance = farm_find_imbalance(graph, replay.times);
     return true;
