@@ -165,7 +165,8 @@ static void claim_by_input(struct matcher *matcher, struct edge *edge)
         const struct bus_transfer *held = &holds[i].transfer;
         const double slack = slack_between(matcher, held->sender, receiver);
         const double lag = (double)(input.end - held->end);
-        if (held->sender == receiver || slack < 0 || (double)(input.start - held->end) > slack || (is_second_try && holds[i].has_claimed_end))
+        if (held->sender == receiver || slack < 0 || (double)(input.start - held->end) > slack ||
+            (is_second_try && holds[i].has_claimed_end))
             continue;
         if (fabs(lag) <= slack) {
             if (ended != SIZE_MAX) {
@@ -231,7 +232,8 @@ static void survey(const struct matcher *matcher, struct interval part, struct b
         const int64_t distance =
             MIN(llabs(next->transfer.end - edge->time), llabs(edge->time - last->transfer.end));
         const struct run_node *nodes = matcher->run->nodes.items;
-        const struct hold *nearest = distance == llabs(next->transfer.end - edge->time) ? next : last;
+        const struct hold *nearest =
+            distance == llabs(next->transfer.end - edge->time) ? next : last;
         const int64_t tick = MAX(nodes[edge->node].tick, nodes[nearest->transfer.sender].tick);
         const int64_t shortest = MIN(length_of(next), length_of(last));
         const int64_t margin = MAX(shortest / CLOSE_RATIO, MIN(tick, shortest / 2));

@@ -7,6 +7,7 @@
 #include "sim/native/costs.h"
 #include "sim/native/prefetch.h"
 #include "sim/sanitizer.h"
+#include "target/runtime/internal.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -316,7 +317,8 @@ static int64_t take_time(struct node *node)
 
 uint64_t node_clock_us(void)
 {
-    const struct node *node = running.node;
+    struct node *node = running.node;
+    vpmt_log_clock_reading(&node->runtime);
     const int64_t ns = node->world->engine->now + time_owed(node, &(uint64_t){0});
     return crystal_us(&node->board->crystal, ns - node->lag_ns);
 }

@@ -43,6 +43,9 @@ void vpmt_log_use(struct vpmt_runtime *runtime, int link, enum vpmt_direction di
 void vpmt_log_event(struct vpmt_runtime *runtime, uint32_t kind, uint32_t subject,
                     uint64_t late_us);
 
+/* It shows that a sleep which follows may be until a set time. */
+void vpmt_log_clock_reading(struct vpmt_runtime *runtime);
+
 /* As the node goes idle: the waits that the monitor does not have yet. */
 void vpmt_log_other_waits(struct vpmt_runtime *runtime);
 

@@ -144,5 +144,7 @@ void vpmt_sleep(uint32_t us)
 
 uint64_t vpmt_time(void)
 {
-    return vpmt_port_time(VPMT_ENTER());
+    struct vpmt_runtime *runtime = VPMT_ENTER();
+    vpmt_log_clock_reading(runtime);
+    return vpmt_port_time(runtime);
 }

@@ -83,6 +83,13 @@ void vpmt_log_event(struct vpmt_runtime *runtime, uint32_t kind, uint32_t subjec
         vpmt_task_event(runtime->monitor, kind, subject, late_us ? ticks_of(runtime, late_us) : 0);
 }
 
+void vpmt_log_clock_reading(struct vpmt_runtime *runtime)
+{
+    if (!runtime->current->has_read_clock)
+        vpmt_log_event(runtime, VPMT_TASK_EVENT_READ_CLOCK, 0, 0);
+    runtime->current->has_read_clock = 1;
+}
+
 void vpmt_log_use(struct vpmt_runtime *runtime, int link, enum vpmt_direction direction)
 {
     if (vpmt_is_link(link))

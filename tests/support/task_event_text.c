@@ -9,9 +9,9 @@
 static void add_event(struct buffer *text, const struct run *run, uint32_t node,
                       const struct task_event *event)
 {
-    static const char *const verbs[TASK_EVENT_KINDS] = {"woke",    "met",    "supplied",  "gave",
-                                                        "took",    "due",    "timed out", "chose",
-                                                        "gave up", "called", "ran"};
+    static const char *const verbs[TASK_EVENT_KINDS] = {
+        "woke",      "met",   "supplied", "gave",   "took", "due",
+        "timed out", "chose", "gave up",  "called", "ran",  "read the clock"};
     buffer_printf(text, "%s %s", run_task_of(run, node, event->task)->name, verbs[event->kind]);
     if (event->kind <= TASK_SUPPLIED)
         buffer_printf(text, " %s", run_task_of(run, node, event->subject)->name);

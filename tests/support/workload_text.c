@@ -47,13 +47,13 @@ static unsigned speed_of(const char *changes, const char *kind, const char *name
     return speed;
 }
 
-/* A task goes by its own name, or by that and its node's. */
-static unsigned task_speed(const char *changes, unsigned id, enum role role)
+/* A task or a phase goes by its own name, or by that and its node's. */
+static unsigned speed_on_node(const char *changes, const char *kind, unsigned id, const char *name)
 {
     char whole_name[32];
-    snprintf(whole_name, sizeof whole_name, "n%u/%s", id, role_names[role]);
-    const unsigned speed = speed_of(changes, "task", role_names[role]);
-    return speed > 1 ? speed : speed_of(changes, "task", whole_name);
+    snprintf(whole_name, sizeof whole_name, "n%u/%s", id, name);
+    const unsigned speed = speed_of(changes, kind, name);
+    return speed > 1 ? speed : speed_of(changes, kind, whole_name);
 }
 
 static void print_step(struct buffer *text, unsigned index, struct workload_step step)
@@ -75,9 +75,9 @@ static void print_node(struct buffer *text, const struct workload *load, unsigne
     buffer_printf(text, "\nnode %s program=scripted.c haste=%u cpu=%uMHz channels=%u lasting=%d",
                   name, haste, 100 * haste, node->channel_count, node->process_count == 1);
     for (int phase = 0; phase < PHASE_COUNT; phase++)
-        if (speed_of(changes, "phase", phase_names[phase]) > 1)
+        if (speed_on_node(changes, "phase", id, phase_names[phase]) > 1)
             buffer_printf(text, " %s=%u", phase_names[phase],
-                          speed_of(changes, "phase", phase_names[phase]));
+                          speed_on_node(changes, "phase", id, phase_names[phase]));
     if (node->clock_hz > 0)
         buffer_printf(text, " clock=%uHz drift=%d offset=%uus", node->clock_hz, node->drift_ppm,
                       node->offset_us);
@@ -85,9 +85,10 @@ static void print_node(struct buffer *text, const struct workload *load, unsigne
     for (unsigned i = 0; i < node->process_count; i++) {
         const struct workload_process process = node->processes[i];
         buffer_printf(text, "\n# %s\nset %s", role_names[process.role], name);
-        print_step(text, index++,
-                   (struct workload_step){STEP_PROCESS, i, process.role, process.rounds,
-                                          task_speed(changes, id, process.role)});
+        print_step(
+            text, index++,
+            (struct workload_step){STEP_PROCESS, i, process.role, process.rounds,
+                                   speed_on_node(changes, "task", id, role_names[process.role])});
         for (unsigned step = 0; step < node->step_count; step++)
             if (node->steps[step].process == i) {
                 buffer_add_text(text, " \\\n   ");

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_DEPTH 256 /* of nodes that bring each other forward */
+#define MOST_DEPTH 256     /* of nodes that bring each other forward */
 #define TRANSFERS_AHEAD 32 /* that are known before the nodes reach them */
 
 struct sweep {
@@ -88,8 +88,8 @@ static bool read_transfers(struct builder *builder, struct bus_cursor *buses)
         builder->next_transfer = 0;
         memmove(items, items + TRANSFERS_AHEAD, builder->transfers.count * sizeof *items);
     }
-    while (builder->transfers.count < builder->next_transfer + TRANSFERS_AHEAD && !builder->failed &&
-           bus_cursor_next(buses, &due.transfer))
+    while (builder->transfers.count < builder->next_transfer + TRANSFERS_AHEAD &&
+           !builder->failed && bus_cursor_next(buses, &due.transfer))
         builder_check_memory(builder, array_push(&builder->transfers, due));
     builder_check_memory(builder, !buses->failed);
     return builder->next_transfer < builder->transfers.count && !builder->failed;
@@ -112,7 +112,8 @@ static void run_sweep(struct sweep *sweep)
     struct bus_cursor buses;
     bus_cursor_open(&buses, graph->trace, graph->window.start, graph->window.end);
     for (; read_transfers(builder, &buses); builder->next_transfer++) {
-        advance_until(sweep, bus_transfer_middle(&builder->transfers.items[builder->next_transfer].transfer));
+        advance_until(
+            sweep, bus_transfer_middle(&builder->transfers.items[builder->next_transfer].transfer));
         if (!builder->failed)
             bus_join_calls(builder, builder->next_transfer);
     }

@@ -88,7 +88,7 @@ struct actor {
     int64_t longest_period; /* from one turn to the next */
     int64_t turns;
     uint32_t held_object; /* 1 + the one that it has taken last, and not given back */
-    bool has_phases, has_peers, is_in_call, is_at_point, is_closed;
+    bool has_read_clock, has_phases, has_peers, is_in_call, is_at_point, is_closed;
     struct timer_record timer, timer_before; /* its latest sleep, which may yet prove a wait */
     uint32_t before_sleep;
     struct session session;
@@ -159,7 +159,7 @@ struct node_logs {
     struct event_edges events;
     struct event_edge edge; /* likewise */
     ARRAY(uint32_t) phases; /* those that are open */
-    bool moves_data; /* in the calls that are ending */
+    bool moves_data;        /* in the calls that are ending */
     ARRAY(uint32_t) causes; /* for which the calls that are ending waited; one may be 0 */
 };
 

@@ -89,7 +89,8 @@ static bool is_due(const struct builder *builder, size_t index)
 static void join_early(struct builder *builder, const struct lane *lane)
 {
     const struct node *node = lane->now.owner->node;
-    for (size_t i = builder->next_transfer; !lane->hold.is_known && i < builder->transfers.count; i++) {
+    for (size_t i = builder->next_transfer; !lane->hold.is_known && i < builder->transfers.count;
+         i++) {
         const struct bus_transfer *transfer = &builder->transfers.items[i].transfer;
         if (is_due(builder, i) && transfer->bus == lane->bus &&
             (lane_is_input(lane->number) ? transfer->receiver : transfer->sender) == node->id &&
@@ -155,7 +156,8 @@ static struct lane *find_call(struct builder *builder, size_t index, bool is_inp
     return lane;
 }
 
-static bool give_hold(struct builder *builder, struct lane *lane, const struct bus_transfer *transfer)
+static bool give_hold(struct builder *builder, struct lane *lane,
+                      const struct bus_transfer *transfer)
 {
     if (!lane || !lane->is_open)
         return false;

@@ -151,12 +151,13 @@ void calls_complete(struct builder *builder, struct node *node)
     const int64_t transfer = node->time - MAX(actor->time, end_of(builder, causes[last]));
     const uint32_t latency = node->logs->moves_data ? 0 : latency_of(transfer);
     actor_wait(builder, actor,
-               (struct new_step){node->time, .cause = causes[last], .latency = latency, .kind = STEP_WAIT});
+               (struct new_step){node->time, .cause = causes[last], .latency = latency,
+                                 .kind = STEP_WAIT});
     for (size_t i = 0; i < count; i++)
         if (i != last && causes[i])
-            actor_wait(
-                builder, actor,
-                (struct new_step){node->time, transfer, .cause = causes[i], .latency = latency, .kind = STEP_WAIT});
+            actor_wait(builder, actor,
+                       (struct new_step){node->time, transfer, .cause = causes[i],
+                                         .latency = latency, .kind = STEP_WAIT});
     actor->is_in_call = true;
     node->logs->moves_data = false;
     node->logs->causes.count = 0;

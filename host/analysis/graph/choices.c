@@ -24,9 +24,11 @@ struct meeting choice_open(struct builder *builder, struct actor *chooser, const
     if (first == ID_ABSENT) {
         first = (uint32_t)builder->graph->resources.count;
         for (uint32_t i = 0; i < PEER_RESOURCES; i++)
-            builder_add_resource(
-                builder,
-                (struct resource){.offers = session->offers, .place = i, .is_free = i >= DONE, .is_local = peer->node == chooser->node});
+            builder_add_resource(builder,
+                                 (struct resource){.offers = session->offers,
+                                                   .place = i,
+                                                   .is_free = i >= DONE,
+                                                   .is_local = peer->node == chooser->node});
         builder_check_memory(builder, id_map_set(&builder->peers, id, first));
         session->peer_count++;
     }

@@ -4,6 +4,7 @@
 #include "host/analysis/graph/bus.h"
 #include "host/analysis/graph/calls.h"
 #include "host/analysis/graph/links.h"
+#include "host/analysis/graph/periods.h"
 #include "host/analysis/graph/ports.h"
 
 #include <stdlib.h>
@@ -165,6 +166,14 @@ static bool only_keeps_company(const struct builder *builder, const struct actor
     return false;
 }
 
+static bool logs_clock_readings(const struct event_graph *graph, const struct actor *actor)
+{
+    const struct node *node = actor->node;
+    const uint32_t index = node->facts->tasks.count == 1 ? 0 : graph->tasks[actor->task].index;
+    return index != NET_NONE && run_task_of(graph->run, node->id, index)->kind == TASK_PROCESS &&
+           node->tasks_known.start < node->tasks_known.end;
+}
+
 static void judge_tasks(struct builder *builder)
 {
     struct event_graph *graph = builder->graph;
@@ -180,12 +189,16 @@ static void judge_tasks(struct builder *builder)
                         graph_run_task(graph, i) &&
                         graph_run_task(graph, i)->status == TASK_FINISHED;
         has_end |= task->sets_end && actor->has_peers;
-        timer_judge(&actor->timer, actor->node->facts->tick, task);
+        timer_judge(&actor->timer, actor->node->facts->tick,
+                    logs_clock_readings(graph, actor) && !actor->has_read_clock, task);
+        if (actor->has_read_clock)
+            period_find(graph, task, timer_jitter(actor->node->facts->tick));
     }
     for (uint32_t i = 0; !has_end && i < graph->task_count; i++) {
         struct graph_task *task = &graph->tasks[i];
         task->follows &= builder->actors[i].timer.count > 0;
-        task->sets_end = task->last && builder->actors[i].time > graph->window.start && !task->follows;
+        task->sets_end =
+            task->last && builder->actors[i].time > graph->window.start && !task->follows;
     }
 }
 

@@ -80,7 +80,8 @@ void farms_judge(struct builder *builder)
             const struct pool *pool = &pools[server - 1];
             graph->tasks[server - 1].is_farm = pool->most > pool->fewest + 1;
             graph->tasks[server - 1].is_surely_farm =
-                pool->most > pool->fewest + 1 && pool->last_done - pool->first_done <= pool->longest;
+                pool->most > pool->fewest + 1 &&
+                pool->last_done - pool->first_done <= pool->longest;
         }
     }
     free(pools);

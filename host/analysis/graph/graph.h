@@ -37,7 +37,13 @@ enum step_peer {
     PEER_UNHEARD, /* an offer, of none that was chosen since the last step without this */
 };
 
-enum sleep_kind { SLEEP_PLAIN, SLEEP_ON_TIMER, SLEEP_TIMED_OUT };
+enum sleep_kind {
+    SLEEP_PLAIN,
+    SLEEP_ON_TIMER,
+    SLEEP_TIMED_OUT,
+    SLEEP_IF_EARLY, /* it took no time, since the task read the clock and was late */
+    SLEEP_NEVER,    /* the task read the clock, for no purpose that shows */
+};
 
 /* It begins where the previous one ends. Step 0 is none, and ends as the window begins. */
 struct step {
@@ -66,10 +72,10 @@ struct graph_task {
     bool follows;           /* it did, and stopped after those of its node */
     bool is_periodic;       /* its timer wakes it at set times, however long it has worked */
     bool may_be_periodic;
-    int64_t quantum; /* a process that yields was seen to do so within this time; else 0 */
-    uint32_t farmer; /* 1 + the task that may hand it work whenever it is free, or 0 */
-    int64_t jobs;    /* that it got from that one */
-    bool is_farm;    /* it is such a task, and its workers' unequal shares show that it does */
+    int64_t quantum;     /* a process that yields was seen to do so within this time; else 0 */
+    uint32_t farmer;     /* 1 + the task that may hand it work whenever it is free, or 0 */
+    int64_t jobs;        /* that it got from that one */
+    bool is_farm;        /* it is such a task, and its workers' unequal shares show that it does */
     bool is_surely_farm; /* for they ended together all the same */
 };
 
@@ -80,7 +86,7 @@ struct resource {
     bool is_used, is_in_order_of_arrival; /* the second is for offers */
     uint32_t offers, place; /* if it is a chooser's: that of its offers, and which of a peer's */
     bool is_a_choice;       /* so the other order is possible too */
-    bool is_local; /* that peer is on the chooser's node */
+    bool is_local;          /* that peer is on the chooser's node */
 };
 
 struct node_time {

@@ -180,6 +180,14 @@ static void fall_due(struct builder *builder, struct actor *actor, const struct 
     actor->gap.was_due = true;
 }
 
+static void read_clock(struct builder *builder, struct actor *actor)
+{
+    actor_run(builder, actor);
+    actor_add(builder, actor, (struct new_step){.kind = STEP_SLEEP, .argument = SLEEP_NEVER});
+    actor_run(builder, actor);
+    actor->has_read_clock = true;
+}
+
 static void apply_to_other(struct builder *builder, struct actor *actor,
                            const struct task_event *event)
 {
@@ -198,6 +206,8 @@ void local_apply(struct builder *builder, struct node *node, const struct task_e
     const bool has_own_chain = actor->task != node->id;
     if (event->kind == TASK_TIMED_OUT || event->kind == TASK_CHOSE || event->kind == TASK_GAVE_UP)
         apply_to_poll(builder, actor, event);
+    else if (event->kind == TASK_READ_CLOCK)
+        read_clock(builder, actor);
     else if (has_own_chain && event->kind == TASK_RAN)
         actor_run(builder, actor);
     else if (has_own_chain && event->kind == TASK_DUE)

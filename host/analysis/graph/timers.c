@@ -10,7 +10,7 @@
 #define MOST_DRIFT 2e-4
 #define MOST_PERIODS 8 /* that a task may miss by working too long */
 
-static int64_t jitter_of(int64_t tick)
+int64_t timer_jitter(int64_t tick)
 {
     return 2 * CLAMP(tick, NS_PER_US, NS_PER_S);
 }
@@ -38,7 +38,7 @@ static void end_round(struct timer_record *record, int64_t time, int64_t jitter)
 
 enum sleep_kind timer_add_sleep(struct timer_record *record, struct interval sleep, int64_t tick)
 {
-    const int64_t jitter = jitter_of(tick), length = sleep.end - sleep.start;
+    const int64_t jitter = timer_jitter(tick), length = sleep.end - sleep.start;
     const struct interval *latest = record->latest;
     const size_t known = (size_t)MIN(record->count, TIMER_MEMORY);
     bool has_same_length = false;
@@ -89,14 +89,17 @@ static bool is_round(double time, double error)
     return fabs(remainder(time, pow(10, ceil(log10(LEAST_SURPRISE * margin))))) <= margin;
 }
 
-void timer_judge(const struct timer_record *record, int64_t tick, struct graph_task *task)
+void timer_judge(const struct timer_record *record, int64_t tick, bool is_unlikely,
+                 struct graph_task *task)
 {
-    const double count = (double)MAX(record->sum_count, 1), jitter = (double)jitter_of(tick);
-    if (record->same_lengths > FEWEST_SLEEPS && record->repeats >= record->count - 1 - record->count / 16)
+    const double count = (double)MAX(record->sum_count, 1), jitter = (double)timer_jitter(tick);
+    if (record->same_lengths > FEWEST_SLEEPS &&
+        record->repeats >= record->count - 1 - record->count / 16)
         return; /* its one sleep kept its length while the period changed */
     if (record->same_periods >= MAX(FEWEST_SLEEPS, record->count / 8)) {
         task->is_periodic = true;
-    } else if (record->both_same >= FEWEST_SLEEPS && record->same_lengths < record->both_same / 2) {
+    } else if (!is_unlikely && record->both_same >= FEWEST_SLEEPS &&
+               record->same_lengths < record->both_same / 2) {
         const bool has_round_period = is_round(record->period_sum / count, jitter / count);
         const bool has_round_length = is_round(record->length_sum / count, jitter / 2);
         task->is_periodic = record->same_periods > record->same_lengths + 1 ||

@@ -11,9 +11,9 @@ struct timer_record {
     int64_t count;
     struct interval latest[TIMER_MEMORY]; /* the last first */
     int64_t same_lengths, same_periods;   /* each where the other was not the same */
-    int64_t both_same, repeats; /* the second were as long as the one just before */
-    int64_t longest;   /* of late */
-    int64_t sum_count; /* of those that were the longest in their loop */
+    int64_t both_same, repeats;           /* the second were as long as the one just before */
+    int64_t longest;                      /* of late */
+    int64_t sum_count;                    /* of those that were the longest in their loop */
     double length_sum, period_sum;
 
     /* A round runs from one wake at what may be a set time to the next. */
@@ -30,6 +30,11 @@ enum sleep_kind timer_add_sleep(struct timer_record *record, struct interval sle
  * otherwise 0. */
 int64_t timer_add_act(struct timer_record *record, int64_t time);
 
-void timer_judge(const struct timer_record *record, int64_t tick, struct graph_task *task);
+/* By how much two timings of the same length may differ. */
+int64_t timer_jitter(int64_t tick);
+
+/* With `is_unlikely`, only sleeps that vary and end on time count as periodic. */
+void timer_judge(const struct timer_record *record, int64_t tick, bool is_unlikely,
+                 struct graph_task *task);
 
 #endif

@@ -53,8 +53,10 @@ static size_t list_candidates(const struct adviser *adviser, struct candidate *l
     for (uint32_t node = 0; node < adviser->run->nodes.count; node++)
         jobs += (double)graph_farm_jobs(adviser->graph, node);
     for (uint32_t node = 0; node < adviser->run->nodes.count; node++) {
-        const double work = critical_work(adviser->use, node), share = (double)graph_farm_jobs(adviser->graph, node) / fmax(jobs, 1);
-        const struct candidate own = {node, work, share, .bound = share > 0 ? share * adviser->length : work / 2};
+        const double work = critical_work(adviser->use, node),
+                     share = (double)graph_farm_jobs(adviser->graph, node) / fmax(jobs, 1);
+        const struct candidate own = {node, work, share,
+                                      .bound = share > 0 ? share * adviser->length : work / 2};
         size_t at = count;
         for (; at > 0 && list[at - 1].bound < own.bound; at--)
             if (at < MOST_TRIED)
@@ -204,9 +206,15 @@ static bool add_parts_of_node(const struct adviser *adviser, uint32_t node)
     const uint32_t task = find_critical_task(adviser, node);
     const struct path_phase *phase = find_critical_phase(adviser, node);
     return (task == NET_NONE ||
-add_if_better(adviser, word_change("task", is_task_elsewhere(graph, task) ? name : NULL, graph_run_task(graph, task)->name), 0)) &&
+            add_if_better(adviser,
+                          word_change("task", is_task_elsewhere(graph, task) ? name : NULL,
+                                      graph_run_task(graph, task)->name),
+                          0)) &&
            (!phase ||
-            add_if_better(adviser, word_change("phase", is_phase_elsewhere(graph, phase) ? name : NULL, names_text(&adviser->run->texts, phase->name)), 0));
+            add_if_better(adviser,
+                          word_change("phase", is_phase_elsewhere(graph, phase) ? name : NULL,
+                                      names_text(&adviser->run->texts, phase->name)),
+                          0));
 }
 
 /* A run does not say which program a node ran, but those of one are named alike, as in w[3]. */
@@ -232,9 +240,12 @@ static bool add_groups(const struct adviser *adviser, uint32_t node)
     return (node == NET_NONE || adviser->run->nodes.count == 1 ||
             add_if_better(adviser, word_family(adviser->run, node), alone)) &&
            (task == NET_NONE || !is_task_elsewhere(graph, task) ||
-            add_if_better(adviser, word_change("task", NULL, graph_run_task(graph, task)->name), alone)) &&
+            add_if_better(adviser, word_change("task", NULL, graph_run_task(graph, task)->name),
+                          alone)) &&
            (!phase || !is_phase_elsewhere(graph, phase) ||
-            add_if_better(adviser, word_change("phase", NULL, names_text(&adviser->run->texts, phase->name)), alone)) &&
+            add_if_better(adviser,
+                          word_change("phase", NULL, names_text(&adviser->run->texts, phase->name)),
+                          alone)) &&
            (totals[TIME_TRANSFER] + totals[TIME_BUS_WAIT] == 0 ||
             add_if_better(adviser, strdup("links=2x"), 0));
 }

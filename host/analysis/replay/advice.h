@@ -16,7 +16,7 @@ struct bottleneck {
     uint32_t
         node; /* that gains most by being twice as fast; NET_NONE if none has work that counts */
     double share;                 /* its work's, of the critical path */
-    double job_share; /* of a farm's jobs */
+    double job_share;             /* of a farm's jobs */
     struct outcome twice, utmost; /* the second is for work that takes no time */
     bool is_clear;                /* tuning it alone is worth while */
     bool is_in_doubt; /* the evidence is too thin to name a node, or to say that there is none */

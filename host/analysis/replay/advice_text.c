@@ -11,15 +11,19 @@ static struct quantity percent_of(double part, int64_t whole)
     return format_percent(part / (double)whole);
 }
 
-static void word_gain(struct buffer *text, const struct event_graph *graph, const struct bottleneck *found, int64_t length)
+static void word_gain(struct buffer *text, const struct event_graph *graph,
+                      const struct bottleneck *found, int64_t length)
 {
     const struct run *run = graph->run;
     const struct outcome *utmost = &found->utmost;
-    const char *name = run->nodes.items[found->node].name, *limit = outcome_limit_name(utmost, graph);
+    const char *name = run->nodes.items[found->node].name,
+               *limit = outcome_limit_name(utmost, graph);
     if (found->job_share > 0)
-        buffer_printf(text, "%s: it does %s of a farm's jobs.", name, format_percent(found->job_share).text);
+        buffer_printf(text, "%s: it does %s of a farm's jobs.", name,
+                      format_percent(found->job_share).text);
     else
-        buffer_printf(text, "%s: its work is %s of the critical path.", name, format_percent(found->share).text);
+        buffer_printf(text, "%s: its work is %s of the critical path.", name,
+                      format_percent(found->share).text);
     buffer_add_text(text, " Twice as fast, it would save ");
     outcome_word_gain(text, &found->twice.gain, length);
     if (utmost->gain.likely > found->twice.gain.likely + 1)
@@ -115,5 +119,7 @@ void advice_word_change(struct buffer *text, const char *change, const struct ou
     buffer_printf(text, "%s would %s ", change, outcome->gain.likely < 0 ? "cost" : "save");
     outcome_word_gain(text, &outcome->gain, use->graph.window.end - use->graph.window.start);
     if (limit)
-        buffer_printf(text, "; %s %s", outcome_keeps_limit(outcome, use) ? "the limit is still" : "then the limit is", limit);
+        buffer_printf(
+            text, "; %s %s",
+            outcome_keeps_limit(outcome, use) ? "the limit is still" : "then the limit is", limit);
 }

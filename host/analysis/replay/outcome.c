@@ -6,7 +6,8 @@
 
 #define NEGLIGIBLE 0.0005 /* of the window; it would be printed as 0.0% */
 
-static void limit_by_path(struct outcome *outcome, const struct critical_path *path, const struct event_graph *graph)
+static void limit_by_path(struct outcome *outcome, const struct critical_path *path,
+                          const struct event_graph *graph)
 {
     static const enum time_kind others[] = {TIME_TRANSFER, TIME_BUS_WAIT, TIME_SLEEP};
     int64_t most = scale_time(graph->window.end - graph->window.start, NEGLIGIBLE);
@@ -93,5 +94,6 @@ const char *outcome_limit_name(const struct outcome *outcome, const struct event
     };
     if (outcome->node == NET_NONE)
         return names[outcome->limit];
-    return graph_farm_jobs(graph, outcome->node) > 0 ? "the farm's work" : graph->run->nodes.items[outcome->node].name;
+    return graph_farm_jobs(graph, outcome->node) > 0 ? "the farm's work"
+                                                     : graph->run->nodes.items[outcome->node].name;
 }

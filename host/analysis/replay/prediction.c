@@ -61,7 +61,8 @@ static bool predict_reading(struct predictor *predictor, const struct speeds *sp
               fail_memory(error);
     speeds = graph->farmer ? &shared : speeds;
     const bool is_farm = graph->farmer && graph->tasks[graph->farmer - 1].is_farm != flips_farms;
-    ok = ok && replay_change(predictor, speeds, mode, is_farm, error) && (predictor->changed.is_sound ||
+    ok = ok && replay_change(predictor, speeds, mode, is_farm, error) &&
+         (predictor->changed.is_sound ||
           replay_change(predictor, speeds, REPLAY_SAME_ORDER, is_farm, error)) &&
          (slices_add_gains(predictor->use, speeds, predictor->detail_gain, gain) ||
           fail_memory(error));
@@ -76,14 +77,26 @@ static bool has_reading(const struct event_graph *graph, enum doubt doubt)
         has_choice |= graph->resources.items[i].is_a_choice;
     for (uint32_t i = 0; i < graph->task_count; i++)
         has_timer |= graph->tasks[i].may_be_periodic;
-    return doubt == DOUBT_ORDER ? has_choice : doubt == DOUBT_TIMERS ? has_timer : graph->farmer && !graph->tasks[graph->farmer - 1].is_surely_farm;
+    return doubt == DOUBT_ORDER ? has_choice
+           : doubt == DOUBT_TIMERS
+               ? has_timer
+               : graph->farmer && !graph->tasks[graph->farmer - 1].is_surely_farm;
 }
 
 bool predictor_has_readings(const struct predictor *predictor)
 {
     const struct event_graph *graph = &predictor->use->graph;
-    return has_reading(graph, DOUBT_ORDER) || graph->farmer ||
-           has_reading(graph, DOUBT_TIMERS);
+    return has_reading(graph, DOUBT_ORDER) || graph->farmer || has_reading(graph, DOUBT_TIMERS);
+}
+
+static bool changes_anything(const struct speeds *speeds, const struct event_graph *graph)
+{
+    bool has_change = speeds->bytes != 1;
+    for (uint32_t task = 0; task < graph->task_count; task++)
+        has_change |= speeds->tasks[task] != 1;
+    for (size_t i = 0; i < speeds->phases.count; i++)
+        has_change |= speeds->phases.items[i].factor != 1;
+    return has_change;
 }
 
 static void widen(struct gain *gain, double least, double most, enum doubt doubt, double length)
@@ -118,7 +131,7 @@ bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_
         if (has_other[doubt])
             widen(gain, others[doubt].likely, others[doubt].likely, doubt, length);
     /* A farm's last job may be a long one, or cease to be. */
-    if (has_range && use->graph.farmer && likely.likely != 0)
+    if (has_range && use->graph.farmer && changes_anything(speeds, &use->graph))
         widen(gain, gain->least - (double)use->graph.longest_job,
               gain->most + (double)use->graph.longest_job, DOUBT_FARM, length);
     const double timeouts = likely.likely != 0 ? (double)use->path.timeouts : 0;
@@ -126,7 +139,8 @@ bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_
     const struct replay_result *changed = &predictor->changed;
     if (likely.likely != 0)
         widen(gain, likely.likely - (double)(changed->possible_ends.end - changed->end),
-              likely.likely + (double)(changed->end - changed->possible_ends.start), DOUBT_LAST_ROUND, length);
+              likely.likely + (double)(changed->end - changed->possible_ends.start),
+              DOUBT_LAST_ROUND, length);
     widen(gain, likely.least, likely.most, DOUBT_OVERVIEW, length);
     return true;
 }
@@ -137,7 +151,7 @@ void prediction_word_doubts(struct buffer *text, const struct time_use *use, uns
         [DOUBT_ORDER] = "A task serves whichever peer comes first, and that order would change.",
         [DOUBT_FARM] =
             "Work may be handed to whoever is free, and then it would be shared otherwise.",
-        [DOUBT_TIMERS] = "The logs do not show whether a task sleeps for a set time or until one.",
+        [DOUBT_TIMERS] = "The logs do not show whether a task keeps to a period.",
         [DOUBT_LAST_ROUND] = "A task stops only when it next wakes, which may be soon or late.",
         [DOUBT_TIMEOUTS] = "Waits timed out that might then succeed.",
     };

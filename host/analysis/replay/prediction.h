@@ -9,8 +9,8 @@
 /* Set `use`, and leave the rest 0. Call predictor_free() when done. */
 struct predictor {
     const struct time_use *use;
-    struct replay_memory memory; /* with the times of the likely replay of the last change */
-    double detail_gain;          /* in that replay */
+    struct replay_memory memory;  /* with the times of the likely replay of the last change */
+    double detail_gain;           /* in that replay */
     struct replay_result changed; /* likewise */
     struct replay_result unchanged[REPLAY_MODES];
     bool has_unchanged[REPLAY_MODES];

@@ -122,7 +122,7 @@ static int64_t poll_end(const struct replay *replay, const struct step *step, in
 static bool is_periodic(const struct replay *replay, const struct step *step)
 {
     const struct graph_task *task = &replay->graph->tasks[step->task];
-    return step->argument == SLEEP_ON_TIMER &&
+    return (step->argument == SLEEP_ON_TIMER || step->argument == SLEEP_IF_EARLY) &&
            task->is_periodic != (task->may_be_periodic && replay->mode == REPLAY_OTHER_TIMERS);
 }
 
@@ -212,7 +212,9 @@ static void ask_for_processor(struct replay *replay, uint32_t index, uint32_t no
         : task && task->kind == TASK_INTERRUPT ? UINT32_MAX
                                                : 0,
         replay->times[woke] == steps[woke].end,
-        before == STEP_WORK || (is_thread && (before == STEP_RELEASE || before == STEP_ACQUIRE))};
+        before == STEP_WORK ||
+            (before == STEP_SLEEP && steps[step->previous].argument >= SLEEP_IF_EARLY) ||
+            (is_thread && (before == STEP_RELEASE || before == STEP_ACQUIRE))};
     const struct successors own = replay->successors[index];
     __builtin_prefetch(&steps[own.next]); /* for when it is done */
     __builtin_prefetch(&steps[own.dependent]);

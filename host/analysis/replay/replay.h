@@ -14,7 +14,7 @@ enum replay_mode {
 };
 
 struct replay_result {
-    int64_t end;       /* of the last act */
+    int64_t end;                   /* of the last act */
     struct interval possible_ends; /* see run_end_find() */
     int64_t imbalance; /* by which a farm would end sooner, had its jobs gone to whoever was free */
     bool is_sound; /* if not, the other order led to a standstill, which the program would not have

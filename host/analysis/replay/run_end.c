@@ -15,7 +15,9 @@ static int64_t find_flag_time(const struct event_graph *graph, const int64_t *ti
 static int64_t last_round(const struct event_graph *graph, const int64_t *times, uint32_t last)
 {
     uint32_t sleep = last, count = 0;
-    for (; sleep && graph->steps[sleep].kind != STEP_SLEEP; sleep = graph->steps[sleep].previous)
+    for (; sleep && (graph->steps[sleep].kind != STEP_SLEEP ||
+                     graph->steps[sleep].argument >= SLEEP_IF_EARLY);
+         sleep = graph->steps[sleep].previous)
         graph_sets_aside(graph, ++count);
     return sleep ? MAX(times[last] - times[graph->steps[sleep].previous], 0) : 0;
 }
@@ -43,7 +45,8 @@ int64_t run_end_find(const struct event_graph *graph, const int64_t *times,
          task++) {
         if (!task->sets_end && !task->follows)
             continue;
-        const int64_t flag = task->sets_end ? times[task->last] : find_flag_time(graph, times, task->node);
+        const int64_t flag =
+            task->sets_end ? times[task->last] : find_flag_time(graph, times, task->node);
         const int64_t round = task->sets_end ? 0 : last_round(graph, times, task->last);
         end = MAX(end, task->sets_end ? flag : find_stop(graph, times, task->last, flag, round));
         possible->start = MAX(possible->start, flag);

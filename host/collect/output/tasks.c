@@ -168,6 +168,8 @@ static struct task_event decode_event(const struct decoded_node *decoded, uint32
         event.kind = TASK_GAVE_UP;
     } else if (kind == VPMT_TASK_EVENT_CALLED) {
         event.kind = TASK_CALLED;
+    } else if (kind == VPMT_TASK_EVENT_READ_CLOCK) {
+        event.kind = TASK_READ_CLOCK;
     } else if (kind >= VPMT_TASK_EVENT_CHOSE) {
         event.kind = TASK_CHOSE;
         event.value = (kind - VPMT_TASK_EVENT_CHOSE) % VPMT_TASK_AT_ONCE |

@@ -62,8 +62,9 @@ struct vpmt_process {
     const int *choices;
     size_t choice_count, option_count; /* the second is of its last ALT that found input */
     uint64_t deadline;
-    int has_timeout; /* of more than 0, which makes it more than a yield */
-    uint32_t role;   /* VPMT_WAIT_SERVER, _LISTENER or _CLIENT, as far as its start tells */
+    int has_timeout;    /* of more than 0, which makes it more than a yield */
+    int has_read_clock; /* since it last blocked */
+    uint32_t role;      /* VPMT_WAIT_SERVER, _LISTENER or _CLIENT, as far as its start tells */
     const struct vpmt_process *source; /* which last sent to it on a local channel; or NULL */
     int source_channel;
     vpmt_lanes lane;  /* of its transfer, if that is on a link */

@@ -34,7 +34,8 @@ enum vpmt_task_event_kind {
     VPMT_TASK_EVENT_CALLED,    /* a process that is not alone began to use lane `subject` */
     /* Its ALT or poll found link `subject`, or with VPMT_MOST_LINKS something on the node. Add
      * what follows, as far as it holds. */
-    VPMT_TASK_EVENT_CHOSE
+    VPMT_TASK_EVENT_CHOSE,
+    VPMT_TASK_EVENT_READ_CLOCK = 15 /* a process did, for the first time in its turn */
 };
 
 #define VPMT_TASK_AMONG_SEVERAL 1U  /* it had more than one option */
