@@ -135,8 +135,8 @@ void what_if_print(const struct report *report, struct prose *prose)
 static void write_limit(const struct report *report, const struct outcome *outcome,
                         struct json *json)
 {
-    static const char *const doubts[DOUBT_COUNT] = {"order",    "farm",       "timers",
-                                                    "timeouts", "last_round", "overview"};
+    static const char *const doubts[DOUBT_COUNT] = {"order",      "farm",  "timers",  "timeouts",
+                                                    "last_round", "peers", "overview"};
     static const char *const limits[TIME_KIND_COUNT] = {[TIME_WORK] = "work",
                                                         [TIME_TRANSFER] = "transfer",
                                                         [TIME_BUS_WAIT] = "bus_wait",

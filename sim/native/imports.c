@@ -97,10 +97,12 @@ static bool bind_relocations(struct binding binding, const struct link_map *obje
         const char *name = names + symbol->st_name;
         void *slot = (void *)(object->l_addr + table[i].r_offset), *address;
         memcpy(&address, slot, sizeof address); /* it may lie in a packed struct */
-        if (binding.imports && strcmp(name, "vpmt_spawn") == 0)
-            binding.imports->spawns = true;
-        if (binding.imports && strcmp(name, "vpmt_alt") == 0)
-            binding.imports->chooses = true;
+        if (binding.imports) {
+            binding.imports->spawns |= strcmp(name, "vpmt_spawn") == 0;
+            binding.imports->chooses |= strcmp(name, "vpmt_alt") == 0;
+            binding.imports->sleeps |= strcmp(name, "vpmt_sleep") == 0;
+            binding.imports->reads_clock |= strcmp(name, "vpmt_time") == 0;
+        }
         if (binding.tables != for_libc && !is_library_function(symbol, name, address))
             continue;
         if (!bind_slot(binding, name, &address))

@@ -15,8 +15,9 @@ struct import {
 struct imports {
     struct names names;
     ARRAY(struct import) list;
-    bool spawns;  /* it calls vpmt_spawn() */
-    bool chooses; /* it calls vpmt_alt() */
+    bool spawns;              /* it calls vpmt_spawn() */
+    bool chooses;             /* it calls vpmt_alt() */
+    bool sleeps, reads_clock; /* vpmt_sleep() and vpmt_time() */
 };
 
 /* For all its images, and for the libraries that came with it. Free them even after a failure. */

@@ -145,7 +145,11 @@ static bool open_node(struct sim *sim, uint32_t id)
     board_catch_up(node->board, sim->network.engine.now);
     const struct imports *imports = &declaration->build->imports;
     vpmt_tasks_open(node->board->monitor,
-                    imports->spawns ? 0 : 1 | (imports->chooses ? VPMT_WITH_RING : 0));
+                    imports->spawns
+                        ? 0
+                        : 1 | (imports->chooses || (imports->sleeps && imports->reads_clock)
+                                   ? VPMT_WITH_RING
+                                   : 0));
     node->config = (struct vpmt_node_config){
         .main = run_program,
         .name = net->nodes.items[id].name,

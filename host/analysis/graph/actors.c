@@ -316,6 +316,7 @@ void actor_idle(struct builder *builder, struct actor *actor, enum step_kind ste
     if (end <= actor->time)
         return;
     const int64_t waited = node_claim(actor->node, kind, actor->time, end);
+    actor->unmatched += step == STEP_UNSEEN ? end - actor->time : 0;
     actor->poll.from = actor->gap.from = 0;
     actor_add(builder, actor, (struct new_step){end, .kind = step, .waited = (float)waited});
 }

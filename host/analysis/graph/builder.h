@@ -86,7 +86,7 @@ struct actor {
     int64_t turn_start;     /* of its latest turn */
     int64_t held;           /* for so long at the end of that, another task was ready */
     int64_t longest_period; /* from one turn to the next */
-    int64_t turns;
+    int64_t turns, unmatched;
     uint32_t held_object; /* 1 + the one that it has taken last, and not given back */
     bool has_read_clock, has_phases, has_peers, is_in_call, is_at_point, is_closed;
     struct timer_record timer, timer_before; /* its latest sleep, which may yet prove a wait */

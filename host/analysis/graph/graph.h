@@ -117,6 +117,7 @@ struct event_graph {
     ARRAY(struct resource) resources; /* the buses come first */
     struct id_map phases; /* a node in the high half of each id, and a name in the low */
     uint32_t farmer;      /* 1 + the one of the farm that ends last, or 0 if there may be none */
+    int64_t unmatched;    /* the most that any task waited for a peer which the logs do not show */
     int64_t longest_job;  /* between two answers to a farm's worker */
     struct node_time *nodes;
     ARRAY(struct wire_time) wires; /* by sender and link; only those that were used */

@@ -11,6 +11,7 @@ enum doubt {
     DOUBT_TIMERS,
     DOUBT_TIMEOUTS,
     DOUBT_LAST_ROUND,
+    DOUBT_PEERS,
     DOUBT_OVERVIEW,
     DOUBT_COUNT,
 };

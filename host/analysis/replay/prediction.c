@@ -141,6 +141,10 @@ bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_
         widen(gain, likely.likely - (double)(changed->possible_ends.end - changed->end),
               likely.likely + (double)(changed->end - changed->possible_ends.start),
               DOUBT_LAST_ROUND, length);
+    const double unmatched =
+        changes_anything(speeds, &use->graph) ? (double)use->graph.unmatched : 0;
+    widen(gain, likely.likely - (likely.likely < 0 ? unmatched : 0),
+          fmin(likely.likely + unmatched, length), DOUBT_PEERS, length);
     widen(gain, likely.least, likely.most, DOUBT_OVERVIEW, length);
     return true;
 }
@@ -153,6 +157,8 @@ void prediction_word_doubts(struct buffer *text, const struct time_use *use, uns
             "Work may be handed to whoever is free, and then it would be shared otherwise.",
         [DOUBT_TIMERS] = "The logs do not show whether a task keeps to a period.",
         [DOUBT_LAST_ROUND] = "A task stops only when it next wakes, which may be soon or late.",
+        [DOUBT_PEERS] =
+            "The logs do not show whom some transfers on a bus were with; events=on would.",
         [DOUBT_TIMEOUTS] = "Waits timed out that might then succeed.",
     };
     const struct interval detail = use->graph.detail, window = use->graph.window;
