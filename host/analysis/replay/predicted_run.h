@@ -4,6 +4,8 @@
 
 #include "host/analysis/replay/prediction.h"
 
+#define PREDICTED_ORIGIN "predicted"
+
 /* After predict() with those speeds, on a whole run. The note says what it is a prediction of.
  * NULL on failure. */
 struct trace *predicted_run_make(const struct predictor *predictor, const struct speeds *speeds,
