@@ -1,10 +1,15 @@
 /* Several runs, each against the first. */
 #include "host/report/print.h"
 
+#include "base/units.h"
+#include "host/analysis/replay/predicted_run.h"
 #include "host/trace/coverage.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+#define LEAST_CHANGE 0.001 /* of a running time, for the text to list it */
 
 enum { MOST_CHANGES = 8 };
 
@@ -23,6 +28,7 @@ static const struct column run_columns[] = {
     {"bytes", NULL, COLUMN_SIZE},
     {"serialisation_efficiency", NULL, COLUMN_SHARE},
     {"transfer_efficiency", NULL, COLUMN_SHARE},
+    {"origin", NULL, COLUMN_TEXT},
     {0},
 };
 
@@ -57,7 +63,14 @@ static double useful_time(const struct report *report)
     return known >= 0.999 * all ? busy : NAN;
 }
 
-static void fill_runs(struct table *table, const struct report *reports, size_t count)
+static bool is_predicted(const struct report *report)
+{
+    return strcmp(report->run->origin, PREDICTED_ORIGIN) == 0;
+}
+
+/* The text has no room for the origin, so there it stands in for the ending. */
+static void fill_runs(struct table *table, const struct report *reports, size_t count,
+                      bool is_for_text)
 {
     const struct report *first = reports;
     const bool is_first_whole = first->verdict.has_finished && report_is_whole_run(first);
@@ -68,26 +81,40 @@ static void fill_runs(struct table *table, const struct report *reports, size_t 
         const double speed_up = (double)first->run->duration / (double)report->run->duration;
         const double scalability = compares ? useful_time(first) / useful_time(report) : NAN;
         const struct efficiency efficiency = report->efficiency;
-        table_add(table, 0, {report->path}, {is_finished ? "finished" : "unfinished"},
+        table_add(table, 0, {report->path},
+                  {!is_finished                          ? "unfinished"
+                   : is_for_text && is_predicted(report) ? "predicted"
+                                                         : "finished"},
                   {.amount = (int64_t)report->run->nodes.count},
                   {.amount = report->to - report->from}, {.real = compares ? speed_up : NAN},
                   {.real = efficiency.mean}, {.real = efficiency.load_balance},
                   {.real = efficiency.communication}, {.real = scalability},
                   {.real = efficiency.mean * scalability}, {.amount = report->traffic.messages},
                   {.amount = report->traffic.bytes}, {.real = report->serialisation_efficiency},
-                  {.real = report->transfer_efficiency});
+                  {.real = report->transfer_efficiency},
+                  {*report->run->origin ? report->run->origin : NULL});
         has_gap |= !compares;
+        if (is_predicted(report))
+            buffer_printf(&table->remarks, "%s is predicted, and never took place. ", report->path);
     }
     if (has_gap)
         buffer_add_text(&table->remarks, "Speed-up and scalability need both runs to have "
                                          "finished, and to be measured whole.");
 }
 
+static bool looks_changed(struct usage before, struct usage after)
+{
+    return (before.known > 0) != (after.known > 0) ||
+           (fabs((double)after.busy - (double)before.busy) > LEAST_CHANGE * (double)before.busy &&
+            strcmp(format_time(before.busy).text, format_time(after.busy).text) != 0);
+}
+
 static void add_change(struct table *table, const struct report *report, const char *name,
-                       struct usage before, struct usage after)
+                       struct usage before, struct usage after, bool lists_all)
 {
     const bool is_in_both = before.known > 0 && after.known > 0;
-    if (before.busy != after.busy || before.known != after.known)
+    if (lists_all ? before.busy != after.busy || before.known != after.known
+                  : looks_changed(before, after))
         table_add(table, is_in_both ? fabs((double)after.busy - (double)before.busy) : NAN,
                   {report->path}, {name}, {.amount = before.known > 0 ? before.busy : RUN_UNKNOWN},
                   {.amount = after.known > 0 ? after.busy : RUN_UNKNOWN},
@@ -96,7 +123,7 @@ static void add_change(struct table *table, const struct report *report, const c
 
 /* Nodes go together by name. One that a run lacks is unknown there. */
 static void add_changes(struct table *table, const struct report *first,
-                        const struct report *report)
+                        const struct report *report, bool lists_all)
 {
     struct names names = {0};
     const size_t most = first->run->nodes.count + report->run->nodes.count + 1;
@@ -110,7 +137,7 @@ static void add_changes(struct table *table, const struct report *first,
         const struct report *of = side == 0 ? first : report;
         for (uint32_t node = 0; node < of->run->nodes.count; node++) {
             struct usage *pair = usages[names_find(&names, report_name(of, node))];
-            add_change(table, report, report_name(of, node), pair[0], pair[1]);
+            add_change(table, report, report_name(of, node), pair[0], pair[1], lists_all);
             pair[1] = pair[0]; /* so that it is listed once */
         }
     }
@@ -144,12 +171,13 @@ bool print_comparison(const struct report *reports, size_t count, const struct l
 {
     struct table runs = {.columns = run_columns}, changes = {.columns = change_columns};
     struct table parts = {.columns = communication_columns};
-    fill_runs(&runs, reports, count);
+    const bool is_for_text = !layout->is_json && !layout->is_csv;
+    fill_runs(&runs, reports, count, is_for_text);
     for (size_t i = 0; i < count; i++)
         table_add(&parts, 0, {reports[i].path}, {.real = reports[i].serialisation_efficiency},
                   {.real = reports[i].transfer_efficiency});
     for (size_t i = 1; i < count; i++)
-        add_changes(&changes, reports, &reports[i]);
+        add_changes(&changes, reports, &reports[i], !is_for_text || layout->shows_all);
     const bool ok =
         table_finish(&runs, error) && table_finish(&parts, error) && table_finish(&changes, error);
     if (ok)

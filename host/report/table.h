@@ -7,7 +7,7 @@
 #include "base/json.h"
 #include "base/names.h"
 
-#define TABLE_COLUMNS 14
+#define TABLE_COLUMNS 15
 
 /* Each kind names its field of a cell. NULL, a negative amount and NaN are unknown. */
 enum column_kind {
