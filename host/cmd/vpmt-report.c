@@ -9,6 +9,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct request {
     struct report_options asked;
@@ -81,6 +82,26 @@ static bool plan_replays(struct request *request, size_t run_count, struct error
            fail(error, "--save keeps a whole run; cut the window out first, with vpmt-convert");
 }
 
+/* --what-if takes several changes, so all but its first come as operands. A run's name may have an
+ * = in it too, but then there is such a file. */
+static bool take_changes(struct option_list *changes, struct operands *operands,
+                         struct error *error)
+{
+    size_t kept = 0;
+    for (size_t i = 0; changes->count > 0 && i < operands->count; i++) {
+        char *word = operands->items[i];
+        if (!strpbrk(word, "=:") || access(word, F_OK) == 0 || path_has_extension(word, ".vpmt"))
+            operands->items[kept++] = word;
+        else if (changes->count < COUNT_OF(changes->items))
+            changes->items[changes->count++] = word;
+        else
+            return fail(error, "--what-if takes %zu changes at most; * and ? match several names",
+                        changes->count);
+    }
+    operands->count = changes->count > 0 ? kept : operands->count;
+    return operands->count > 0 || fail(error, "there are only changes; name a run too");
+}
+
 static bool load_rules(struct request *request, struct error *error)
 {
     bool ok = rules_load_shipped(&request->asked.rules, error);
@@ -147,7 +168,8 @@ static int make_reports(const struct command *command, struct request *request,
                         struct operands runs)
 {
     struct error error;
-    if (!complete_filter(request, runs.count, &error) ||
+    if (!take_changes(&request->asked.changes, &runs, &error) ||
+        !complete_filter(request, runs.count, &error) ||
         !check_layout(&request->layout, runs.count, &error) ||
         !plan_replays(request, runs.count, &error))
         return command_misused(command, "%s", error.text);
@@ -185,7 +207,7 @@ int main(int argc, char **argv)
          "every row of the chosen sections, or of all"},
         {0, "from", "TIME", OPTION_TIME, &filter->from, "measure from this time, such as 250us"},
         {0, "to", "TIME", OPTION_TIME, &filter->to, "measure up to this time"},
-        {0, "what-if", "CHANGE", OPTION_LIST, &asked->changes,
+        {0, "what-if", "CHANGE...", OPTION_LIST, &asked->changes,
          "predict node:, task: or phase:NAME=2x, links=2x or links=ideal"},
         {0, "save", "FILE", OPTION_TEXT, (void *)&asked->save_path, "keep the predicted run"},
         {0, "node", "NAME", OPTION_LIST, &asked->node_patterns,
@@ -220,6 +242,7 @@ int main(int argc, char **argv)
         .examples = "  vpmt-report run.vpmt\n"
                     "  vpmt-report run.vpmt --from 1.5s --to 2s --blame --path\n"
                     "  vpmt-report run.vpmt --what-if 'node:w[3]=2x' --save faster.vpmt\n"
+                    "  vpmt-report run.vpmt --what-if task:filter=3x links=ideal\n"
                     "  vpmt-report run.vpmt --tasks --node board\n"
                     "  vpmt-report run.vpmt --matrix --node 'w[*]' --csv\n"
                     "  vpmt-report run.vpmt --fail-under 80 --fail-on faults\n"

@@ -9,6 +9,8 @@
 #include <strings.h>
 
 #define MOST_SPEED_UP 1e6
+#define BLANKS " \t\r\n"
+#define SEVERAL "a change has one =, and each change is an argument of its own"
 #define EXAMPLES "write it like node:NAME=2x, task:NAME=2x, phase:NAME=2x, links=2x or links=ideal"
 
 struct change {
@@ -24,13 +26,37 @@ struct change_kind {
                   const struct event_graph *graph, struct error *error);
 };
 
+/* The caller frees it. NULL if memory runs out. */
+static char *copy_trimmed(const char *start, const char *end)
+{
+    start += strspn(start, BLANKS);
+    while (end > start && strchr(BLANKS, end[-1]))
+        end--;
+    return strndup(start, (size_t)MAX(end - start, 0));
+}
+
+/* A name, a pattern, or several with commas between. */
+static bool choose_listed(const struct run *run, char *names, bool *is_chosen, struct error *error)
+{
+    bool ok = run_choose_nodes(run, names, is_chosen, error);
+    char *comma = ok ? NULL : strchr(names, ',');
+    for (char *name = names; comma; name = comma + 1) {
+        comma = strchr(name, ',');
+        char *own = copy_trimmed(name, comma ? comma : name + strlen(name));
+        ok = own ? run_choose_nodes(run, own, is_chosen, error) : fail_memory(error);
+        free(own);
+        if (!ok || !comma)
+            break;
+    }
+    return ok || fail(error, "the run %s", error->text);
+}
+
 static bool change_nodes(const struct change *change, struct speeds *speeds,
                          const struct event_graph *graph, struct error *error)
 {
     bool *is_chosen = calloc(graph->run->nodes.count, sizeof *is_chosen);
     const bool ok = (is_chosen || fail_memory(error)) &&
-                    (run_choose_nodes(graph->run, change->name, is_chosen, error) ||
-                     fail(error, "the run %s", error->text));
+                    choose_listed(graph->run, change->name, is_chosen, error);
     for (uint32_t node = 0; ok && node < graph->run->nodes.count; node++)
         if (is_chosen[node])
             speeds_scale_node(speeds, graph, node, change->factor);
@@ -43,7 +69,7 @@ static const char *choose_nodes(const struct run *run, char *name, bool *is_chos
 {
     for (char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        const bool names_nodes = run_choose_nodes(run, name, is_chosen, &(struct error){0});
+        const bool names_nodes = choose_listed(run, name, is_chosen, &(struct error){0});
         *slash = '/';
         if (names_nodes)
             return slash + 1;
@@ -56,6 +82,12 @@ static bool fail_to_find(const char *what, const struct change *change,
                          const struct suggestion *suggestion, const char *advice,
                          struct error *error)
 {
+    const char *slash = strrchr(change->name, '/');
+    if (slash && suggestion->typed == change->name)
+        return fail(
+            error,
+            "the run has no %s '%s', and no node '%.*s'; for all of an array, write NAME[*]/%s",
+            what, change->name, (int)(slash - change->name), change->name, slash + 1);
     return fail(error, "the run has no %s '%s'%s", what, change->name,
                 text_hint(suggestion->best, advice).text);
 }
@@ -133,28 +165,19 @@ static const struct change_kind kinds[] = {
     {"links", false, change_links},
 };
 
-/* The caller frees it. NULL if memory runs out. */
-static char *copy_trimmed(const char *start, const char *end)
-{
-    start += strspn(start, " \t");
-    while (end > start && strchr(" \t", end[-1]))
-        end--;
-    return strndup(start, (size_t)MAX(end - start, 0));
-}
-
 static bool parse_factor(const char *text, double *factor, struct error *error)
 {
     char *end;
-    text += strspn(text, " \t");
+    text += strspn(text, BLANKS);
     const double speed_up = strtod(text, &end);
     const bool is_ideal = strncasecmp(text, "ideal", strlen("ideal")) == 0;
-    const char *rest = is_ideal ? text + strlen("ideal") : end + strspn(end, " \t");
+    const char *rest = is_ideal ? text + strlen("ideal") : end + strspn(end, BLANKS);
     const size_t times = is_ideal                           ? 0
                          : text_starts_with(rest, "\u00D7") ? strlen("\u00D7")
                                                             : *rest == 'x' || *rest == 'X';
     rest += times;
     *factor = is_ideal ? 0 : 1 / speed_up;
-    if (rest[strspn(rest, " \t")] || (!is_ideal && (end == text || times == 0)))
+    if (rest[strspn(rest, BLANKS)] || (!is_ideal && (end == text || times == 0)))
         return fail(error, "'%s' is no speed; write 2x for twice as fast, or 0.5x for half", text);
     return is_ideal || (speed_up >= 1 / MOST_SPEED_UP && speed_up <= MOST_SPEED_UP) ||
            fail(error, "a speed must lie between 0.000001x and 1000000x; ideal takes no time");
@@ -185,7 +208,9 @@ static bool parse(const char *text, struct change *change, struct error *error)
     free(word);
     if (ok && change->kind->is_named != (*change->name != '\0'))
         return fail(error, "%s; " EXAMPLES,
-                    *change->name ? "links take no name" : "it names nothing");
+                    strchr(text, '=') != equals ? SEVERAL
+                    : *change->name             ? "links take no name"
+                                                : "it names nothing");
     return ok && parse_factor(equals + 1, &change->factor, error);
 }
 
@@ -203,6 +228,8 @@ bool change_apply(const char *text, struct speeds *speeds, const struct event_gr
     struct change change;
     const bool ok =
         parse(text, &change, error) && change.kind->apply(&change, speeds, graph, error);
+    if (!ok && change.name && strchr(change.name, '='))
+        error_format(error, SEVERAL);
     free(change.name);
     return ok;
 }

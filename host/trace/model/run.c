@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 struct run_node run_missing_node(const char *name)
 {
@@ -143,6 +144,11 @@ bool run_choose_nodes(const struct run *run, const char *pattern, bool *is_chose
             has_match = is_chosen[node] = true;
     if (has_match)
         return true;
+    const size_t length = strlen(pattern);
+    for (uint32_t node = 0; node < run->nodes.count; node++)
+        if (strncasecmp(nodes[node].name, pattern, length) == 0 && nodes[node].name[length] == '[')
+            return fail(error, "has no node '%s'; '%s[*]' is all of that array, and '%s' is one",
+                        pattern, pattern, nodes[node].name);
     struct suggestion suggestion = {.typed = pattern};
     for (uint32_t node = 0; node < run->nodes.count; node++)
         suggestion_offer(&suggestion, nodes[node].name);
