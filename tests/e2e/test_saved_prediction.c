@@ -166,6 +166,25 @@ TEST(a_poll_stays_as_busy_as_it_was)
     }
 }
 
+TEST(a_heartbeat_stops_with_the_task_that_it_follows)
+{
+    write_rounds(
+        "static int is_done;\n"
+        "static void beat(void *unused) { while (!is_done) { vpmt_sleep(100); vpmt_work(2); } }",
+        "if (me) vpmt_spawn(beat, 0); ",
+        "if (me) { if (!i) vpmt_in(3, b, 4); work(400); vpmt_sleep(400); is_done = i == 19; }"
+        "else { if (!i) { work(12000); vpmt_out(1, b, 4); } work(2400); }");
+    hasten("pipe n 2 program=p.c\nmonitor\n", "n[0]");
+    assert_like_the_real_change();
+}
+
+TEST(no_change_gives_back_every_track)
+{
+    hasten_buffered_receiver();
+    run_expecting(0, "vpmt-report", "real.vpmt", "--what-if", "node:*=1x", "--save", "saved.vpmt");
+    assert_like_the_real_change();
+}
+
 TEST(it_is_marked_as_predicted_wherever_it_is_shown)
 {
     hasten_buffered_receiver();
@@ -215,6 +234,8 @@ int main(void)
         cmocka_unit_test(tasks_share_the_processor_and_wait_for_each_other),
         cmocka_unit_test(senders_queue_for_a_bus_that_was_free),
         cmocka_unit_test(a_poll_stays_as_busy_as_it_was),
+        cmocka_unit_test(a_heartbeat_stops_with_the_task_that_it_follows),
+        cmocka_unit_test(no_change_gives_back_every_track),
         cmocka_unit_test(it_is_marked_as_predicted_wherever_it_is_shown),
         cmocka_unit_test(a_comparison_lists_only_the_nodes_that_changed),
         cmocka_unit_test(it_never_overwrites_its_source),

@@ -7,6 +7,7 @@
 #define NO_POINT SIZE_MAX
 
 struct search {
+    const struct replayed *replayed;
     const struct event_graph *graph;
     struct moved_call *call;
     size_t number; /* 1 + its index */
@@ -134,8 +135,9 @@ static void claim_choice(const struct search *search, time_map *map)
             point->call = search->number;
             slot->looks_from = point->start;
             slot->offered_at = point->after;
-            slot->period =
-                has_pause && point[1].step->kind == STEP_POLL ? (int64_t)point[1].step->flight : 0;
+            slot->period = has_pause && point[1].step->kind == STEP_POLL
+                               ? replayed_try(search->replayed, point[1].step).length
+                               : 0;
             slot->chosen_at = next < map->count ? map->items[next].start : point[has_pause].after;
             return;
         }
@@ -180,7 +182,8 @@ static void place_call(struct moved_node *node, size_t index)
     const struct event_graph *graph = node->replayed->graph;
     struct moved_call *call = &node->calls.items[index];
     const struct net_wire *wire = run_wire_on(graph->run, node->id, lane_link(call->lane));
-    const struct search search = {graph,
+    const struct search search = {node->replayed,
+                                  graph,
                                   call,
                                   index + 1,
                                   lanes_far_end(graph->run, node->id, lane_link(call->lane)).node,

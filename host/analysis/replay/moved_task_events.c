@@ -177,6 +177,27 @@ static void note_steps(struct notes *notes, uint32_t task)
     }
 }
 
+/* They tell a period from a delay. Each has a sleep of no length, which may now have some. */
+static void note_clock_readings(struct notes *notes)
+{
+    const struct moved_node *node = notes->node;
+    const struct interval detail = notes->graph->detail;
+    struct task_event_cursor cursor =
+        trace_seek_task_event(notes->graph->trace, node->id, detail.start);
+    for (struct task_event event;
+         trace_next_task_event(&cursor, &event) && event.time < detail.end;) {
+        if (event.kind != TASK_READ_CLOCK)
+            continue;
+        const time_map *map = &node->chains[moved_node_chain_at(node, event.task, event.time)];
+        const struct moment moment = time_map_moment(map, event.time);
+        size_t i = moment.first + 1;
+        while (i < moment.end && map->items[i].step->kind != STEP_SLEEP)
+            i++;
+        event.time = i < moment.end ? map->items[i].start : time_map_end(map, event.time);
+        note(notes, i < moment.end ? map->items[i].step : NULL, event);
+    }
+}
+
 static int by_time(const void *first, const void *second)
 {
     const struct noted *a = first, *b = second;
@@ -193,6 +214,7 @@ void moved_task_events_write(struct moved_node *node)
         return;
     struct notes notes = {node, .graph = graph};
     list_gifts(&notes);
+    note_clock_readings(&notes);
     for (uint32_t task = 0; task + 1 < node->chain_count; task++)
         note_steps(&notes, task);
     for (size_t i = 0; i < node->calls.count; i++)

@@ -17,15 +17,16 @@ typedef ARRAY(struct piece) piece_list;
 struct work {
     struct moved_node *node;
     piece_list pieces;
-    int64_t busy_polling[RUN_MOST_TASKS + 1]; /* by chain, in the real run */
 };
 
-static bool is_in_poll(const time_map *map, size_t index)
+/* The STEP_POLL that is at that index, or that follows the wait there; else NULL. */
+static const struct step *find_poll(const time_map *map, size_t index)
 {
-    for (size_t i = index; i < MIN(index + 2, map->count); i++)
+    for (size_t i = index; i < MIN(index + 2, map->count) && map->items[i].step->kind != STEP_WORK;
+         i++)
         if (map->items[i].step->kind == STEP_POLL)
-            return i == index || map->items[index].step->kind != STEP_WORK;
-    return false;
+            return map->items[i].step;
+    return NULL;
 }
 
 static void add_piece(struct work *work, piece_list *list, struct piece piece)
@@ -43,24 +44,30 @@ static void add_part(struct work *work, uint32_t chain, size_t index, struct spa
     const bool is_running = trace_is_running(replayed->graph->trace, part.value);
     const bool has_step = index > 0 && index < map->count;
     const bool is_work = has_step && map->items[index].step->kind == STEP_WORK;
-    if (is_running && is_in_poll(map, index)) {
-        work->busy_polling[chain] += part.end - part.start;
+    if (is_running && find_poll(map, index))
         return;
-    }
     const int64_t start = time_map_stretch(map, index, part.start);
     int64_t end = time_map_stretch(map, index, part.end);
+    const uint32_t id = work->node->id;
+    const double factor =
+        replayed->speeds->tasks[task < replayed->graph->run->nodes.items[id].tasks.count
+                                    ? graph_task_of(replayed->graph, id, task)
+                                    : id];
+    int64_t length = end - start;
     if (!is_running) { /* a call, which lasts until all that it waits for has come */
         end = part.end >= replayed->graph->detail.end ? replayed->detail.end
                                                       : time_map_start(map, part.end);
+        length = end - start;
     } else if (!is_work && chain > 0 && task != chain - 1) { /* an interrupt, from idle */
-        const uint32_t own = task == SPAN_UNKNOWN
-                                 ? work->node->id
-                                 : graph_task_of(replayed->graph, work->node->id, task);
-        end = time_after(start, scale_time(part.end - part.start, replayed->speeds->tasks[own]));
+        length = scale_time(part.end - part.start, factor);
+        end = time_after(start, length);
+    } else if (!is_work) { /* a try, of which a longer wait has more */
+        length = scale_time(length, factor);
     }
-    end = MIN(end, replayed->detail.end);
+    const int64_t excess = MAX(end - replayed->detail.end, 0);
     add_piece(work, &work->pieces,
-              (struct piece){is_work ? map->items[index - 1].after : start, end, end - start,
+              (struct piece){has_step && is_running ? map->items[index - 1].after : start,
+                             end - excess, length - excess,
                              part.value >= SPAN_OVERVIEW ? SPAN_UNKNOWN : part.value, task,
                              is_work});
 }
@@ -95,21 +102,21 @@ static void add_spans(struct work *work)
     }
 }
 
-/* A task keeps the processor for the same share of its polls, however long they now are. */
+/* A poll may now be long where it had taken no time, so its work comes from its step. */
 static void add_polls(struct work *work, uint32_t chain)
 {
     const time_map *map = &work->node->chains[chain];
-    int64_t polling = 0;
-    for (size_t i = 1; i < map->count; i++)
-        polling += is_in_poll(map, i) ? map->items[i].before - map->items[i - 1].before : 0;
-    const double share = (double)work->busy_polling[chain] / (double)MAX(polling, 1);
     for (size_t i = 1; i < map->count; i++) {
         const struct time_point *point = &map->items[i];
-        if (is_in_poll(map, i))
-            add_piece(work, &work->pieces,
-                      (struct piece){point->start, point->after,
-                                     scale_time(point->after - point->start, share), SPAN_RUNNING,
-                                     .task = chain > 0 ? chain - 1 : 0});
+        const struct step *poll = find_poll(map, i);
+        if (!poll)
+            continue;
+        const struct poll_try one = replayed_try(work->node->replayed, poll);
+        add_piece(work, &work->pieces,
+                  (struct piece){point->start, point->after,
+                                 scale_time(point->after - point->start,
+                                            (double)one.work / (double)one.length),
+                                 SPAN_RUNNING, .task = chain > 0 ? chain - 1 : 0});
     }
 }
 

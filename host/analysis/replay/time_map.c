@@ -39,6 +39,13 @@ int64_t replayed_task_end(const struct replayed *replayed, uint32_t task)
     return end;
 }
 
+struct poll_try replayed_try(const struct replayed *replayed, const struct step *poll)
+{
+    const int64_t length = (int64_t)poll->flight, before = MIN(poll->argument, length);
+    const int64_t after = scale_time(before, replayed->speeds->tasks[poll->task]);
+    return (struct poll_try){MAX(time_after(length - before, after), 1), after};
+}
+
 static struct time_point point_of(const struct replayed *replayed, uint32_t index, int64_t limit)
 {
     const struct event_graph *graph = replayed->graph;

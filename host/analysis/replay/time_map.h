@@ -22,6 +22,13 @@ int64_t replayed_end(const struct replayed *replayed, uint32_t step);
 /* When the task does its last act. */
 int64_t replayed_task_end(const struct replayed *replayed, uint32_t task);
 
+/* One of those of a STEP_POLL. Its length is never 0. */
+struct poll_try {
+    int64_t length, work;
+};
+
+struct poll_try replayed_try(const struct replayed *replayed, const struct step *poll);
+
 /* The end of a step. Steps that ended together may now be far apart. */
 struct time_point {
     int64_t before, after;
