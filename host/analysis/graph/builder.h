@@ -140,6 +140,11 @@ struct lane {
     uint32_t answer;  /* likewise, of the chain that takes a chooser's answers onto it */
     int64_t line_time;
     double sends_a_receive, sends_due;
+    int64_t paired_from; /* the receives of earlier sends may not be on record */
+
+    /* For the input from one: */
+    bool knows_backlog;
+    int64_t backlog_end; /* until then it takes what no send in the graph gave */
 };
 
 struct bank_reader {
