@@ -27,6 +27,11 @@ static struct lane_call *find_unmatched(struct lane *facing, int64_t start, int6
     return facing->is_open && !facing->now.is_matched ? &facing->now : NULL;
 }
 
+static bool was_blind_since(const struct node *node, int64_t time)
+{
+    return node->is_blind || node->result->unseen.end > time;
+}
+
 /* The call at the far end that goes with one from `start` until now, or NULL. */
 static struct lane_call *find_partner(struct builder *builder, const struct node *node,
                                       const struct lane *lane, int64_t start)
@@ -35,6 +40,10 @@ static struct lane_call *find_partner(struct builder *builder, const struct node
     const int64_t slack = slack_between(node, peer);
     struct lane *facing;
     struct lane_call *partner;
+    if (was_blind_since(peer, start)) { /* to take its next call would put all pairs out of step */
+        partner = find_unmatched(port_facing(builder, lane), start, node->time, 0);
+        return partner && partner->start <= node->time ? partner : NULL;
+    }
     do {
         facing = port_facing(builder, lane);
         partner = find_unmatched(facing, start, node->time, slack);
@@ -161,7 +170,7 @@ static void end_unanswered(struct builder *builder, struct lane *lane)
     struct node *node = owner->node, *peer = &builder->nodes[lane->far.node];
     const bool is_input = lane_is_input(lane->number);
     const bool is_sampled = node->facts->sample_period > 0 || peer->facts->sample_period > 0;
-    if (peer->is_blind || peer->result->unseen.end > lane->now.start) {
+    if (was_blind_since(peer, lane->now.start)) {
         actor_end_poll(builder, owner, 0);
         actor_wait_unseen(builder, owner, node->time);
         return;

@@ -399,6 +399,14 @@ static int64_t find_next_time(const struct node *node)
     return sooner(sooner(next, node->facts->events_from, now), node->facts->events_to, now);
 }
 
+/* Without them, a wait in an ALT would pass for sleep. */
+static bool lacks_task_events(const struct node *node)
+{
+    const struct interval known = node->tasks_known;
+    return node->logs && known.start < known.end &&
+           (node->time < known.start || node->time >= known.end);
+}
+
 void moment_advance(struct builder *builder, struct node *node)
 {
     struct edges edges;
@@ -437,8 +445,9 @@ void moment_advance(struct builder *builder, struct node *node)
     node->working = working;
     if (is_stopping)
         ending_stop_node(builder, node);
-    node->has_hole = node->has_any_detail && !node->has_stopped && node->span_end != NEVER &&
-                     (node->is_blind || node->result->is_shared != node->is_split);
+    node->has_hole =
+        node->has_any_detail && !node->has_stopped && node->span_end != NEVER &&
+        (node->is_blind || node->result->is_shared != node->is_split || lacks_task_events(node));
     node->next_time = find_next_time(node);
     node->is_advancing = false;
 }
