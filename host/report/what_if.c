@@ -114,6 +114,18 @@ void what_if_print_advice(const struct report *report, struct prose *prose)
     }
 }
 
+/* Not merely missing, or with an end that is not on record. */
+static bool has_unfinished_node(const struct run *run)
+{
+    for (size_t i = 0; i < run->nodes.count; i++) {
+        const struct run_node *node = &run->nodes.items[i];
+        if (node->status != NODE_FINISHED && node->status != NODE_MISSING &&
+            !run_node_is_frozen(node))
+            return true;
+    }
+    return false;
+}
+
 void what_if_print(const struct report *report, struct prose *prose)
 {
     const struct time_use *use = &report->diagnosis.time_use;
@@ -126,7 +138,7 @@ void what_if_print(const struct report *report, struct prose *prose)
     advice_word_change(&prose->text, report->changes.data, &report->what_if, use);
     buffer_add_text(&prose->text, ".");
     advice_word_limits(&prose->text, use, report->what_if.gain.doubts);
-    if (!report->verdict.has_finished)
+    if (!report->verdict.has_finished && has_unfinished_node(use->graph.run))
         buffer_add_text(&prose->text,
                         " The run did not finish, so this is the time to get as far as it did.");
     prose_flush(prose, NULL);
@@ -135,8 +147,9 @@ void what_if_print(const struct report *report, struct prose *prose)
 static void write_limit(const struct report *report, const struct outcome *outcome,
                         struct json *json)
 {
-    static const char *const doubts[DOUBT_COUNT] = {"order",      "farm",  "timers",  "timeouts",
-                                                    "last_round", "peers", "overview"};
+    static const char *const doubts[DOUBT_COUNT] = {"order",    "farm",       "timers",
+                                                    "timeouts", "last_round", "peers",
+                                                    "phases",   "unrecorded", "overview"};
     static const char *const limits[TIME_KIND_COUNT] = {[TIME_WORK] = "work",
                                                         [TIME_TRANSFER] = "transfer",
                                                         [TIME_BUS_WAIT] = "bus_wait",

@@ -51,12 +51,28 @@ static bool choose_listed(const struct run *run, char *names, bool *is_chosen, s
     return ok || fail(error, "the run %s", error->text);
 }
 
+static bool check_record(const struct event_graph *graph, const bool *is_chosen, const char *name,
+                         struct error *error)
+{
+    const char *reason = "";
+    for (uint32_t node = 0; node < graph->run->nodes.count; node++) {
+        if (!is_chosen[node])
+            continue;
+        if (trace_usage(graph->trace, node, graph->window.start, graph->window.end).known > 0)
+            return true;
+        reason = graph->run->nodes.items[node].reason;
+    }
+    return fail(error, "cannot tell, as there is no record of the work of '%s'%s%s", name,
+                *reason ? ": " : "", reason);
+}
+
 static bool change_nodes(const struct change *change, struct speeds *speeds,
                          const struct event_graph *graph, struct error *error)
 {
     bool *is_chosen = calloc(graph->run->nodes.count, sizeof *is_chosen);
     const bool ok = (is_chosen || fail_memory(error)) &&
-                    choose_listed(graph->run, change->name, is_chosen, error);
+                    choose_listed(graph->run, change->name, is_chosen, error) &&
+                    check_record(graph, is_chosen, change->name, error);
     for (uint32_t node = 0; ok && node < graph->run->nodes.count; node++)
         if (is_chosen[node])
             speeds_scale_node(speeds, graph, node, change->factor);
@@ -141,8 +157,9 @@ static bool change_phases(const struct change *change, struct speeds *speeds,
         else if (!has_match)
             suggestion_offer(&suggestion, name);
     }
-    return has_match ||
-           fail_to_find("phase", change, &suggestion,
+    if (has_match)
+        return speeds_weigh_phase(phase, graph) || fail_memory(error);
+    return fail_to_find("phase", change, &suggestion,
                         graph->phases.entries.count > 0
                             ? "--states lists them"
                             : "phases need vpmt_phase() and events=on (vpmt-run --events)",

@@ -20,6 +20,7 @@ struct mover {
     struct run run; /* all but its nodes, tasks and notes are the real one's */
     struct node_work *works;
     struct interval *slices; /* where each of the overview's now lies */
+    double *gains;           /* of each of those */
     size_t early_slices;     /* those before the detail */
     struct replayed replayed;
     offer_list offers;
@@ -36,11 +37,7 @@ static void place_slices(struct mover *mover)
         const size_t index = is_early ? i : overview->slices.count - 1 - (i - mover->early_slices);
         const struct slice *slice = &overview->slices.items[index];
         const int64_t length =
-            MAX(slice->time.end - slice->time.start -
-                    llround(slice_gain(mover->predictor->use, mover->speeds,
-                                       mover->predictor->detail_gain, mover->works, slice)
-                                .likely),
-                0);
+            MAX(slice->time.end - slice->time.start - llround(mover->gains[index]), 0);
         mover->slices[index] = is_early ? (struct interval){start, start + length}
                                         : (struct interval){end - length, end};
         mover->early_slices += is_early;
@@ -192,15 +189,19 @@ struct trace *predicted_run_make(const struct predictor *predictor, const struct
         *graph->run,
         speeds_weigh(speeds, graph),
         .slices = calloc(predictor->use->overview.slices.count + 1, sizeof(struct interval)),
+        .gains = calloc(predictor->use->overview.slices.count + 1, sizeof(double)),
         .replayed = {graph, speeds, .times = predictor->memory.times.data},
         .node.replayed = &mover.replayed};
     mover.run.duration = gain_new_length(gain->likely, graph->run->duration);
-    struct trace *trace = (mover.works && mover.slices) || fail_memory(error)
-                              ? trace_make(write_run, &mover, "the prediction", error)
-                              : NULL;
+    const bool ok = mover.works && mover.slices && mover.gains &&
+                    slices_add_gains(predictor->use, speeds, predictor->memory.times.data,
+                                     predictor->detail_gain, &(struct gain){0}, mover.gains);
+    struct trace *trace =
+        ok || fail_memory(error) ? trace_make(write_run, &mover, "the prediction", error) : NULL;
     moved_node_free(&mover.node);
     free(mover.offers.items);
     free(mover.works);
     free(mover.slices);
+    free(mover.gains);
     return trace;
 }

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "host/analysis/replay/farm.h"
 #include "host/analysis/replay/slices.h"
+#include "host/analysis/replay/unknowns.h"
 
 #include <stdlib.h>
 
@@ -64,7 +65,8 @@ static bool predict_reading(struct predictor *predictor, const struct speeds *sp
     ok = ok && replay_change(predictor, speeds, mode, is_farm, error) &&
          (predictor->changed.is_sound ||
           replay_change(predictor, speeds, REPLAY_SAME_ORDER, is_farm, error)) &&
-         (slices_add_gains(predictor->use, speeds, predictor->detail_gain, gain) ||
+         (slices_add_gains(predictor->use, speeds, predictor->memory.times.data,
+                           predictor->detail_gain, gain, NULL) ||
           fail_memory(error));
     free(shared.tasks);
     return ok;
@@ -146,6 +148,13 @@ bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_
     widen(gain, likely.likely - (likely.likely < 0 ? unmatched : 0),
           fmin(likely.likely + unmatched, length), DOUBT_PEERS, length);
     widen(gain, likely.least, likely.most, DOUBT_OVERVIEW, length);
+    struct gain range = unknowns_vary_phases(use, speeds, *gain);
+    if (range.least < gain->least || range.most > gain->most)
+        widen(gain, range.least, range.most, DOUBT_PHASES, length);
+    if (!unknowns_vary_nodes(use, speeds, &range))
+        return fail_memory(error);
+    if (use->overview.has_unrecorded)
+        widen(gain, range.least, range.most, DOUBT_UNRECORDED, length);
     return true;
 }
 
@@ -160,6 +169,9 @@ void prediction_word_doubts(struct buffer *text, const struct time_use *use, uns
         [DOUBT_PEERS] =
             "The logs do not show whom some transfers on a bus were with; events=on would.",
         [DOUBT_TIMEOUTS] = "Waits timed out that might then succeed.",
+        [DOUBT_PHASES] =
+            "The event log does not cover all the work, and the rest may lie in other phases.",
+        [DOUBT_UNRECORDED] = "A node has no record, and it may be what holds the others up.",
     };
     const struct interval detail = use->graph.detail, window = use->graph.window;
     for (enum doubt doubt = 0; doubt < DOUBT_OVERVIEW; doubt++)
@@ -170,10 +182,10 @@ void prediction_word_doubts(struct buffer *text, const struct time_use *use, uns
     if (detail.start == detail.end)
         buffer_add_text(text, " There is no detail, so this is judged by the nodes' totals.");
     else
-        buffer_printf(text,
-                      " Only %s of the time has detail to replay, and the rest is judged by the "
-                      "nodes' totals.",
+        buffer_printf(text, " Only %s of the time has detail to replay, and %s.",
                       format_percent((double)(detail.end - detail.start) /
                                      (double)(window.end - window.start))
-                          .text);
+                          .text,
+                      use->overview.whole.is_unknown ? "most of the rest has no record at all"
+                                                     : "the rest is judged by the nodes' totals");
 }

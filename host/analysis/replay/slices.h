@@ -6,12 +6,9 @@
 #include "host/analysis/replay/speeds.h"
 #include "host/analysis/time/time_use.h"
 
-/* `detail_gain` is that of the replay at those speeds. */
-struct gain slice_gain(const struct time_use *use, const struct speeds *speeds, double detail_gain,
-                       const struct node_work *works, const struct slice *slice);
-
-/* Of the detail and all slices together. False if memory runs out. */
-bool slices_add_gains(const struct time_use *use, const struct speeds *speeds, double detail_gain,
-                      struct gain *gain);
+/* Of the detail and all slices together. `times` and `detail_gain` are those of the replay at those
+ * speeds. `parts` is NULL, or gets the likely gain of each slice. False if memory runs out. */
+bool slices_add_gains(const struct time_use *use, const struct speeds *speeds, const int64_t *times,
+                      double detail_gain, struct gain *gain, double *parts);
 
 #endif

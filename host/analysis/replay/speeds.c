@@ -15,6 +15,7 @@ void speeds_free(struct speeds *speeds)
     for (size_t i = 0; i < speeds->phases.count; i++) {
         free(speeds->phases.items[i].nodes);
         free(speeds->phases.items[i].names);
+        free(speeds->phases.items[i].shares);
     }
     free(speeds->phases.items);
     free(speeds->tasks);
@@ -27,6 +28,29 @@ void speeds_scale_node(struct speeds *speeds, const struct event_graph *graph, u
     speeds->tasks[node] *= factor;
     for (uint32_t i = 0; i < graph->run->nodes.items[node].tasks.count; i++)
         speeds->tasks[graph_task_of(graph, node, i)] *= factor;
+}
+
+bool speeds_weigh_phase(struct phase_speed *phase, const struct event_graph *graph)
+{
+    const size_t count = graph->run->nodes.count;
+    struct {
+        double all, inside;
+    } *works = calloc(count, sizeof *works);
+    phase->shares = works ? calloc(count, sizeof *phase->shares) : NULL;
+    for (uint32_t i = 1; phase->shares && i < graph->step_count; i++) {
+        const struct step *step = &graph->steps[i];
+        const uint32_t node = graph_node_of(graph, step);
+        graph_sets_aside(graph, i);
+        if (step->kind != STEP_WORK || !phase->nodes[node] || !is_phase_known(graph, step))
+            continue;
+        const double length = (double)(step->end - graph->steps[step->previous].end);
+        works[node].all += length;
+        works[node].inside += phase->names[step->argument] ? length : 0;
+    }
+    for (size_t node = 0; phase->shares && node < count; node++)
+        phase->shares[node] = (float)(works[node].inside / fmax(works[node].all, 1));
+    free(works);
+    return phase->shares;
 }
 
 /* The totals of the tasks cover the whole run, but only the steps tell of phases. */

@@ -7,6 +7,7 @@
 struct phase_speed {
     bool *nodes, *names; /* by node, and by the number of a text */
     double factor;
+    float *shares; /* by node: of its work that the event log covers */
 };
 
 struct speeds {
@@ -22,14 +23,27 @@ void speeds_free(struct speeds *speeds);
 void speeds_scale_node(struct speeds *speeds, const struct event_graph *graph, uint32_t node,
                        double factor);
 
-/* For a STEP_WORK. */
+/* Finds its `shares`, once the rest is set. False if memory runs out. */
+bool speeds_weigh_phase(struct phase_speed *phase, const struct event_graph *graph);
+
+static inline bool is_phase_known(const struct event_graph *graph, const struct step *step)
+{
+    const struct run_node *node = &graph->run->nodes.items[graph_node_of(graph, step)];
+    return step->argument || (node->events_from < step->end && step->end <= node->events_to);
+}
+
+/* For a STEP_WORK. Work whose events are lost is taken to be divided among phases as the rest is.
+ */
 static inline double speeds_factor(const struct speeds *speeds, const struct event_graph *graph,
                                    const struct step *step)
 {
     double factor = speeds->tasks[step->task];
-    for (size_t i = 0; step->argument && i < speeds->phases.count; i++) {
+    for (size_t i = 0; i < speeds->phases.count; i++) {
         const struct phase_speed *phase = &speeds->phases.items[i];
-        if (phase->names[step->argument] && phase->nodes[graph_node_of(graph, step)])
+        const uint32_t node = graph_node_of(graph, step);
+        if (!is_phase_known(graph, step))
+            factor *= 1 - phase->shares[node] * (1 - phase->factor);
+        else if (phase->names[step->argument] && phase->nodes[node])
             factor *= phase->factor;
     }
     return factor;

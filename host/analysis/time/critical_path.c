@@ -35,17 +35,27 @@ static uint32_t find_last_in_detail(const struct event_graph *graph)
     return 0;
 }
 
-/* How long after `time` the logs still have detail. Nodes that have none at all are ignored. */
+/* How long after `time` the logs show that nothing happened. Nodes that have no record are ignored,
+ * unless all are such. */
 static int64_t quiet_after(const struct event_graph *graph, int64_t time)
 {
-    int64_t seen_until = graph->window.end;
-    for (size_t node = 0; node < graph->run->nodes.count; node++) {
+    const struct interval window = graph->window;
+    int64_t seen_until = window.end;
+    bool has_record = false;
+    for (uint32_t node = 0; node < graph->run->nodes.count; node++) {
         const struct node_time *own = &graph->nodes[node];
-        if (own->unseen.end == graph->window.end &&
-            own->totals[TIME_NO_DETAIL] < graph->window.end - graph->window.start)
+        const bool has_detail = own->totals[TIME_NO_DETAIL] < window.end - window.start;
+        const struct usage totals =
+            own->unseen.end > time
+                ? trace_usage(graph->trace, node, MAX(time, own->unseen.start), own->unseen.end)
+                : (struct usage){0};
+        if (totals.busy > 0)
+            return 0;
+        has_record |= has_detail || totals.known > 0;
+        if (own->unseen.end == window.end && has_detail)
             seen_until = MIN(seen_until, own->blind_since);
     }
-    return MAX(seen_until - time, 0);
+    return has_record ? MAX(seen_until - time, 0) : 0;
 }
 
 static void add_phase(struct walker *walker, uint32_t name, int64_t length)
