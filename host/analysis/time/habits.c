@@ -1,10 +1,12 @@
 #include "host/analysis/time/habits.h"
 
+#include "host/analysis/time/line_use.h"
 #include "host/trace/task_events.h"
 
 #include <stdlib.h>
 
-#define NOTABLE 0.05 /* of a node's life, or of the path */
+#define NOTABLE 0.05       /* of a node's life, or of the path */
+#define USUAL_FRAMING 1.25 /* a serial line's time over that of the bytes alone */
 
 /* In the steady time. */
 struct step_sums {
@@ -60,6 +62,18 @@ static bool has_side_job(const struct event_graph *graph, uint32_t node)
     return false;
 }
 
+/* The rounds in the detail may be shorter than the rest, but the count of bytes covers them all. */
+static double most_transfer_share(const struct event_graph *graph, uint32_t node,
+                                  double latency_share)
+{
+    const struct run *run = graph->run;
+    const struct run_node *facts = &run->nodes.items[node];
+    const int64_t life = run_node_has_stopped(facts) ? facts->since : run->duration;
+    if (graph->window.end - graph->window.start < run->duration || life <= 0 || latency_share >= 1)
+        return 1;
+    return USUAL_FRAMING * line_use_of_node(run, node) / (1 - latency_share) / (double)life;
+}
+
 static struct node_habits learn_node(const struct event_graph *graph, uint32_t node,
                                      struct interval steady, struct step_sums sums)
 {
@@ -67,14 +81,15 @@ static struct node_habits learn_node(const struct event_graph *graph, uint32_t n
     const double life = (double)MAX(
         graph->window.end - graph->window.start - totals[TIME_NO_DETAIL] - totals[TIME_ENDED], 1);
     const struct usage usage = trace_usage(graph->trace, node, steady.start, steady.end);
-    return (struct node_habits){usage_efficiency(usage),
-                                usage.busy > 0 ? fmin(sums.work / (double)usage.busy, 1) : 1,
-                                (double)totals[TIME_TRANSFER] / life,
-                                (double)totals[TIME_SLEEP] / life,
-                                sums.latency / fmax(sums.transfers, 1),
-                                graph->nodes[node].is_shared ||
-                                    run_node_runs_processes(graph->run, node),
-                                has_side_job(graph, node)};
+    const double latency_share = sums.latency / fmax(sums.transfers, 1);
+    return (struct node_habits){
+        usage_efficiency(usage),
+        usage.busy > 0 ? fmin(sums.work / (double)usage.busy, 1) : 1,
+        fmin((double)totals[TIME_TRANSFER] / life, most_transfer_share(graph, node, latency_share)),
+        (double)totals[TIME_SLEEP] / life,
+        latency_share,
+        graph->nodes[node].is_shared || run_node_runs_processes(graph->run, node),
+        has_side_job(graph, node)};
 }
 
 /* With no log of its choices, an ALT on a buffered link looks like sleep. */

@@ -28,9 +28,9 @@ static double speed_of(const struct run *run, uint32_t node, uint32_t link)
     return (double)(wire ? wire->bits_per_second : bus ? bus->bits_per_second : 0);
 }
 
-static double time_to_send(const struct run_node *node, double speed)
+static double time_to_send(int64_t bytes, double speed)
 {
-    return (double)node->sent.bytes * 8 * NS_PER_S / speed;
+    return (double)bytes * 8 * NS_PER_S / speed;
 }
 
 double line_use_of_wire(const struct run *run)
@@ -41,24 +41,34 @@ double line_use_of_wire(const struct run *run)
         for_each_link (link, run_links_in_use(run, node))
             together += speed_of(run, node, link) > 0 ? speed_of(run, node, link) : INFINITY;
         if (together > 0)
-            most = fmax(most, time_to_send(&run->nodes.items[node], together));
+            most = fmax(most, time_to_send(run->nodes.items[node].sent.bytes, together));
     }
     return most;
+}
+
+/* At most. */
+static double time_on_lines(const struct run *run, uint32_t node, int64_t bytes)
+{
+    double slowest = INFINITY;
+    for_each_link (link, run_links_in_use(run, node))
+        slowest = fmin(slowest, speed_of(run, node, link));
+    return bytes == 0                                    ? 0
+           : bytes < 0 || slowest <= 0 || isinf(slowest) ? INFINITY
+                                                         : time_to_send(bytes, slowest);
+}
+
+double line_use_of_node(const struct run *run, uint32_t node)
+{
+    const struct run_node *facts = &run->nodes.items[node];
+    const double use = time_on_lines(run, node, facts->sent.bytes) +
+                       time_on_lines(run, node, facts->received.bytes);
+    return use > 0 ? use : INFINITY;
 }
 
 double line_use_of_all(const struct run *run)
 {
     double use = 0;
-    for (uint32_t node = 0; node < run->nodes.count; node++) {
-        const struct run_node *facts = &run->nodes.items[node];
-        double slowest = INFINITY;
-        if (facts->sent.bytes == 0)
-            continue;
-        for_each_link (link, run_links_in_use(run, node))
-            slowest = fmin(slowest, speed_of(run, node, link));
-        if (facts->sent.bytes < 0 || slowest <= 0 || isinf(slowest))
-            return INFINITY;
-        use += time_to_send(facts, slowest);
-    }
+    for (uint32_t node = 0; node < run->nodes.count; node++)
+        use += time_on_lines(run, node, run->nodes.items[node].sent.bytes);
     return use > 0 ? use : INFINITY;
 }

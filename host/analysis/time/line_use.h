@@ -13,4 +13,7 @@ double line_use_of_wire(const struct run *run);
 /* At most, of all wires and buses together in the whole run. Infinite if it is not known. */
 double line_use_of_all(const struct run *run);
 
+/* Likewise, for what one node sent and received. */
+double line_use_of_node(const struct run *run, uint32_t node);
+
 #endif
