@@ -11,7 +11,7 @@ struct rounds {
     uint32_t next, passed;
     int64_t count;
     struct step *reading, *sleep; /* the second came in the same turn, or is NULL */
-    int64_t start;                /* of the earliest work so far */
+    int64_t start;                /* of the earliest work or reading so far */
 };
 
 struct wake {
@@ -27,6 +27,7 @@ static bool previous_round(struct rounds *rounds)
         graph_sets_aside(rounds->graph, ++rounds->passed);
         if (step->kind == STEP_SLEEP && step->argument == SLEEP_NEVER) {
             rounds->reading = step;
+            rounds->start = step->end;
             rounds->count++;
             return true;
         }

@@ -30,7 +30,7 @@ static void word_gain(struct buffer *text, const struct event_graph *graph,
         buffer_printf(text, "; at most %s (%s)", format_time(llround(utmost->gain.likely)).text,
                       percent_of(utmost->gain.likely, length).text);
     if (utmost->node != found->node && limit && found->job_share == 0)
-        buffer_printf(text, ", since %s then becomes the limit", limit);
+        buffer_printf(text, ", and then %s is the limit", limit);
     buffer_add_text(text, ".");
 }
 
