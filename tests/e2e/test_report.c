@@ -61,7 +61,7 @@ TEST(a_healthy_run_shows_one_percent)
         "sleep. The\n"
         "              best is n1, which twice as fast would save only 1 ms (0.1%). The logs do "
         "not show\n"
-        "              whether a task sleeps for a set time or until one.\n"
+        "              whether a task keeps to a period.\n"
         "  advice      node:n*=2x would save 251 ms (25.1%, perhaps 2.5% to 25.1%); then the limit "
         "is sleep\n"
         "  note        The rules and the checks of messages need events=on (vpmt-run --events).\n\n"

@@ -280,12 +280,13 @@ uint32_t actor_wait(struct builder *builder, struct actor *actor, struct new_ste
     const int64_t end = MAX(step.end, actor->time);
     const int64_t ready = CLAMP(end_of(builder, step.cause), actor->time, end);
     struct node *node = actor->node;
-    /* Another task's transfer that ended sooner was not what kept the node idle, unless this wait is
-     * for the node's own tasks. */
+    /* Another task's transfer that ended sooner was not what kept the node idle, unless this wait
+     * is for the node's own tasks. */
     const int64_t overlap =
-        node->is_split && graph_node_of(builder->graph, step_at(builder, step.cause)) != node->id ? CLAMP(node->transferred + node->unclaimed - MAX(node->idle_end - ready, 0),
-                               0, ready - actor->time)
-                       : 0;
+        node->is_split && graph_node_of(builder->graph, step_at(builder, step.cause)) != node->id
+            ? CLAMP(node->transferred + node->unclaimed - MAX(node->idle_end - ready, 0), 0,
+                    ready - actor->time)
+            : 0;
     const int64_t retaken = MIN(overlap, node->transferred);
     node->transferred -= retaken;
     node->result->totals[TIME_TRANSFER] -= retaken;
@@ -317,7 +318,6 @@ void actor_idle(struct builder *builder, struct actor *actor, enum step_kind ste
     if (end <= actor->time)
         return;
     const int64_t waited = node_claim(actor->node, kind, actor->time, end);
-    actor->unmatched += step == STEP_UNSEEN ? end - actor->time : 0;
     actor->poll.from = actor->gap.from = 0;
     actor_add(builder, actor, (struct new_step){end, .kind = step, .waited = (float)waited});
 }

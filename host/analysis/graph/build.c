@@ -123,6 +123,7 @@ static void run_sweep(struct sweep *sweep)
         end_detail(sweep, graph->window.end);
     if (!builder->failed) {
         ending_close(builder);
+        bus_sum_unmatched(builder);
         choices_judge(builder);
         farms_judge(builder);
     }

@@ -207,3 +207,18 @@ void bus_join_calls(struct builder *builder, size_t index)
     if (give_hold(builder, input, &due->transfer) && has_output)
         pair_calls(builder, output, input);
 }
+
+void bus_sum_unmatched(struct builder *builder)
+{
+    struct event_graph *graph = builder->graph;
+    for (uint32_t i = 1; graph->run->buses.count > 0 && i < graph->last_acts; i++) {
+        const struct step *step = step_at(builder, i);
+        const int64_t start = end_of(builder, step->previous);
+        graph_sets_aside(graph, i);
+        if (step->kind != STEP_UNSEEN || step->waited == 0 || start < graph->detail.start ||
+            step->end > graph->detail.end)
+            continue;
+        builder->actors[step->task].unmatched += step->end - start;
+        graph->unmatched = MAX(graph->unmatched, builder->actors[step->task].unmatched);
+    }
+}

@@ -12,4 +12,7 @@ void bus_end_call(struct builder *builder, struct lane *lane);
 /* For a call that is still open as the window ends. */
 void bus_leave_call(struct builder *builder, struct lane *lane);
 
+/* Once the graph's detail is known. */
+void bus_sum_unmatched(struct builder *builder);
+
 #endif

@@ -183,7 +183,6 @@ static void judge_tasks(struct builder *builder)
         struct graph_task *task = &graph->tasks[i];
         if (!actor->node)
             continue;
-        graph->unmatched = MAX(graph->unmatched, actor->unmatched);
         task->last = actor->last;
         task->sets_end = actor->time > graph->window.start && !only_keeps_company(builder, actor);
         task->follows = !task->sets_end && actor->time > graph->window.start &&
