@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #define LEAST_SIZE ((size_t)64 << 10)
+#define PIECE_SIZE ((size_t)2 << 20)
 #define MOST_IN_MEMORY ((size_t)32 << 20)
 
 static bool grow_in_memory(struct spool *spool, size_t size, struct error *error)
@@ -42,8 +43,12 @@ static bool grow_in_file(struct spool *spool, size_t size, struct error *error)
             close(file);
         return false;
     }
-    if (spool->data && !spool->file)
-        memcpy(data, spool->data, spool->size);
+    /* In pieces, so that it is never in memory twice. */
+    for (size_t at = 0; !spool->file && at < spool->size; at += PIECE_SIZE) {
+        const size_t length = MIN(PIECE_SIZE, spool->size - at);
+        memcpy((char *)data + at, (char *)spool->data + at, length);
+        madvise((char *)data + at, length, MADV_DONTNEED);
+    }
     if (spool->data)
         munmap(spool->data, spool->size);
     *spool = (struct spool){data, size, file + 1};

@@ -2,11 +2,14 @@
  * runs are rings whose nodes compute, then send 64 bytes and receive: three operations a round. */
 #include "tests/support/test.h"
 
+#include "host/analysis/replay/prediction.h"
 #include "tests/support/bench.h"
 #include "tests/support/detail.h"
 #include "tests/support/simulation.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
+#include <time.h>
 
 enum { RANKS = 64, ROUNDS = 5000, OPERATIONS = 3 * RANKS * ROUNDS };
 
@@ -73,6 +76,37 @@ static struct cost cost_of_replay(int rounds)
     assert_near(json_figure(report, "messages"), RANKS * rounds, 0);
     assert_near(gain_ns, 100e3 * rounds, 5e3 * rounds);
     return cost;
+}
+
+static double size_of_trace(void)
+{
+    struct stat status;
+    assert_int_equal(stat("ring.vpmt", &status), 0);
+    return (double)status.st_size;
+}
+
+static double time_of_one_replay(void)
+{
+    enum { REPLAYS = 10 };
+    struct error error;
+    struct time_use use;
+    struct speeds speeds;
+    struct gain gain;
+    struct trace *trace = trace_open("ring.vpmt", NULL, &error);
+    assert_ok(trace && time_use_measure(&use, trace, 0, trace_run(trace)->duration, &error));
+    assert_true(speeds_open(&speeds, &use.graph));
+    speeds_scale_node(&speeds, &use.graph, 1, 0.5);
+    struct predictor predictor = {.use = &use};
+    const clock_t start = clock();
+    for (int i = 0; i < REPLAYS; i++)
+        assert_ok(predict(&predictor, &speeds, true, &gain, &error));
+    const double seconds = (double)(clock() - start) / CLOCKS_PER_SEC / REPLAYS;
+    assert_near(gain.likely, 100e3 * ROUNDS, 5e3 * ROUNDS);
+    predictor_free(&predictor);
+    speeds_free(&speeds);
+    time_use_free(&use);
+    trace_close(trace);
+    return seconds;
 }
 
 static void write_actions(const char *path, int rank)
@@ -151,9 +185,13 @@ int main(void)
     bench_at_least("millions of operations a CPU second", ours / 1e6, 5, "%.3f s", cost.cpu);
     bench_at_least("operations a CPU second, over SimGrid's", ours / theirs, 30, "%.0f and %.0f",
                    ours, theirs);
+    const double again = OPERATIONS / time_of_one_replay();
+    bench_at_least("the same for each replay, once the run is read", again / theirs, 30,
+                   "%.0f and %.0f", again, theirs);
+    const double fewer = cost.bytes - size_of_trace();
     record_ring(RANKS, 10 * ROUNDS, false);
-    const double more = cost_of_replay(10 * ROUNDS).bytes;
-    bench_at_most("peak memory with ten times the operations", more / cost.bytes, 1.5,
-                  "%.1f MB and %.1f MB", more / 1e6, cost.bytes / 1e6);
+    const double more = cost_of_replay(10 * ROUNDS).bytes - size_of_trace();
+    bench_at_most("memory beyond the trace's, with ten times as many", more / fewer, 1.5,
+                  "%.1f MB and %.1f MB", more / 1e6, fewer / 1e6);
     return scratch_leave(NULL) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -258,19 +258,24 @@ static void run_processor(struct replay *replay, uint32_t node, int64_t now)
     struct processor *processor = &replay->processors[node];
     if (processor->due != now)
         return;
-    const uint32_t done = scheduler_finish(&processor->scheduler, now);
-    if (done) {
-        processor->is_deciding = true;
-        finish(replay, done, now);
-        take_up_runnable(replay);
-        processor->is_deciding = false;
-    }
-    const struct due *first = replay->queue.count > 0 ? replay->queue.items : NULL;
-    const bool more_may_get_ready = first && first->time <= now && first->order != UINT64_MAX;
-    if (!more_may_get_ready)
-        scheduler_dispatch(&processor->scheduler, now);
+    struct scheduler *scheduler = &processor->scheduler;
+    bool more_may_get_ready;
+    do { /* many turns take no time, and need not go through the queue */
+        const uint32_t done = scheduler_finish(scheduler, now);
+        if (done) {
+            processor->is_deciding = true;
+            finish(replay, done, now);
+            take_up_runnable(replay);
+            processor->is_deciding = false;
+        }
+        const struct due *first = replay->queue.count > 0 ? replay->queue.items : NULL;
+        more_may_get_ready = first && first->time <= now && first->order != UINT64_MAX;
+        if (!more_may_get_ready)
+            scheduler_dispatch(scheduler, now);
+    } while (!more_may_get_ready && scheduler->running.step && scheduler->running.left <= 0 &&
+             !replay->failed);
     processor->due = NOT_YET;
-    schedule(replay, node, more_may_get_ready ? now : scheduler_next_time(&processor->scheduler));
+    schedule(replay, node, more_may_get_ready ? now : scheduler_next_time(scheduler));
 }
 
 /* Lets every task that still waits for a resource go on as it did. False if none does. */
