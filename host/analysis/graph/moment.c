@@ -250,14 +250,17 @@ static void take_brief_calls(struct builder *builder, struct node *node, struct 
                              const struct task_event *event)
 {
     const struct actor *actor = node_actor(builder, node, event->task);
+    uint32_t done_bank = NET_NONE; /* the edges are in order only within each */
     for (size_t i = 0; i + 1 < edges->count; i++) {
         const struct lane *lane = edges->items[i].lane;
-        if (!lane)
+        if (!lane || lane->number / TRACK_LANES == done_bank)
             continue;
         if (edges->items[i + 1].lane != lane ||
             (event->kind == TASK_CHOSE && lane->number == LANE_INPUT(event->subject) &&
-             !actor->session.chosen))
-            return;
+             !actor->session.chosen)) {
+            done_bank = lane->number / TRACK_LANES;
+            continue;
+        }
         take_edge(builder, node, &edges->items[i]);
         take_edge(builder, node, &edges->items[i + 1]);
     }
