@@ -2,7 +2,7 @@
 #include "host/report/print.h"
 
 #include "base/units.h"
-#include "host/analysis/replay/predicted_run.h"
+#include "host/analysis/predicted/predicted_run.h"
 #include "host/trace/coverage.h"
 
 #include <math.h>

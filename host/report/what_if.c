@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/units.h"
+#include "host/analysis/predicted/predicted_run.h"
 #include "host/analysis/replay/advice_text.h"
 #include "host/analysis/replay/change.h"
-#include "host/analysis/replay/predicted_run.h"
 #include "host/formats/export.h"
 
 #define WIDEST_IDEAL_RANGE 0.02 /* of the window; beyond that, the two efficiencies are unknown */

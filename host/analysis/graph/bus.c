@@ -108,11 +108,11 @@ void bus_end_call(struct builder *builder, struct lane *lane)
     const bool is_input = lane_is_input(lane->number);
     struct actor *owner = call->owner;
     const int64_t now = owner->node->time;
-    lane->hold.is_known = false;
+    lane->hold = (struct hold){0};
     actor_end_poll(builder, owner, hold.peer_post);
+    if (!hold.peer_post && find_line_use(builder, lane->bus, now).lacks_detail)
+        actor_wait_unseen(builder, owner, hold.is_known ? MIN(hold.ready, now) : now);
     if (!hold.is_known) {
-        if (find_line_use(builder, lane->bus, now).lacks_detail)
-            actor_wait_unseen(builder, owner, now);
         actor_idle(builder, owner, STEP_UNSEEN, TIME_WAIT, now);
         return;
     }

@@ -2,10 +2,6 @@
 
 #include "host/analysis/graph/actors.h"
 
-/* A chooser has one resource for the offers among which it chooses, and these for each peer. Each
- * of the three is there for either direction. */
-enum { OFFER = 0, ACCEPTANCE = 2, DONE = 4, PEER_RESOURCES = 6 };
-
 static uint32_t key_of(const struct actor *chooser, const struct actor *peer)
 {
     return peer->node == chooser->node ? peer->task : peer->node->id;
@@ -27,7 +23,7 @@ struct meeting choice_open(struct builder *builder, struct actor *chooser, const
             builder_add_resource(builder,
                                  (struct resource){.offers = session->offers,
                                                    .place = i,
-                                                   .is_free = i >= DONE,
+                                                   .is_free = i >= PLACE_OF_DONE,
                                                    .is_local = peer->node == chooser->node});
         builder_check_memory(builder, id_map_set(&builder->peers, id, first));
         session->peer_count++;
@@ -62,7 +58,7 @@ static struct new_step offer_step(struct meeting meeting, bool is_sender)
                                    .offerer = meeting.resources,
                                    .peer = meeting.is_in_round && !is_sender ? PEER_UNHEARD
                                                                              : PEER_AS_IT_WAS}
-               : use(meeting, OFFER, is_sender, kind);
+               : use(meeting, PLACE_OF_OFFER, is_sender, kind);
 }
 
 static void await(struct builder *builder, struct actor *actor, struct new_step step,
@@ -80,19 +76,20 @@ void meeting_meet(struct builder *builder, const struct lane_call *call, bool is
     const struct new_step offer = offer_step(call->meeting, is_sender);
     if (is_sender) {
         actor_add(builder, actor, offer);
-        await(builder, actor, use(call->meeting, ACCEPTANCE, true, STEP_ACQUIRE), cause,
+        await(builder, actor, use(call->meeting, PLACE_OF_ACCEPTANCE, true, STEP_ACQUIRE), cause,
               actor->node->time);
         return;
     }
     if (!call->has_input)
         await(builder, actor, offer, cause, actor->node->time);
-    actor_add(builder, actor, use(call->meeting, ACCEPTANCE, false, STEP_RELEASE));
+    actor_add(builder, actor, use(call->meeting, PLACE_OF_ACCEPTANCE, false, STEP_RELEASE));
 }
 
 void meeting_transfer(struct builder *builder, struct actor *actor, struct meeting meeting,
                       bool is_sender, bool sets_length, uint32_t latency)
 {
-    struct new_step done = use(meeting, DONE, is_sender, sets_length ? STEP_RELEASE : STEP_ACQUIRE);
+    struct new_step done =
+        use(meeting, PLACE_OF_DONE, is_sender, sets_length ? STEP_RELEASE : STEP_ACQUIRE);
     done.end = actor->node->time;
     if (sets_length)
         actor_wait(builder, actor,
@@ -103,8 +100,8 @@ void meeting_transfer(struct builder *builder, struct actor *actor, struct meeti
 uint32_t meeting_take_answer(struct builder *builder, struct meeting meeting, struct new_step place)
 {
     const struct new_step steps[] = {offer_step(meeting, false),
-                                     use(meeting, ACCEPTANCE, false, STEP_RELEASE),
-                                     use(meeting, DONE, false, STEP_RELEASE)};
+                                     use(meeting, PLACE_OF_ACCEPTANCE, false, STEP_RELEASE),
+                                     use(meeting, PLACE_OF_DONE, false, STEP_RELEASE)};
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         place.kind = steps[i].kind;
         place.argument = steps[i].argument;
@@ -117,7 +114,7 @@ uint32_t meeting_take_answer(struct builder *builder, struct meeting meeting, st
 void meeting_arrive(struct builder *builder, struct meeting meeting, uint32_t arrival)
 {
     const struct new_step steps[] = {offer_step(meeting, true),
-                                     use(meeting, DONE, true, STEP_RELEASE)};
+                                     use(meeting, PLACE_OF_DONE, true, STEP_RELEASE)};
     for (size_t i = 0; meeting.resources && i < COUNT_OF(steps); i++) {
         struct new_step step = steps[i];
         step.end = end_of(builder, step.cause = arrival);
@@ -198,7 +195,7 @@ void choices_judge(struct builder *builder)
     }
     for (struct resource *own = resources; own < resources + builder->graph->resources.count;
          own++) {
-        if (own->offers && own->place < DONE) {
+        if (own->offers && own->place < PLACE_OF_DONE) {
             own->is_a_choice = resources[own->offers].is_a_choice;
             own->is_free = resources[own->offers].is_free;
         }

@@ -79,6 +79,10 @@ struct graph_task {
     bool is_surely_farm; /* for they ended together all the same */
 };
 
+/* A chooser has one resource for the offers among which it chooses, and these for each peer. Each
+ * of the three is there for either direction. */
+enum { PLACE_OF_OFFER = 0, PLACE_OF_ACCEPTANCE = 2, PLACE_OF_DONE = 4, PEER_RESOURCES = 6 };
+
 /* A bus's line, an object of a kernel, or the offers among which a task chooses. */
 struct resource {
     int64_t count; /* at the start */

@@ -1,6 +1,6 @@
 /* From a time in one task's chain to that time in the predicted run. */
-#ifndef HOST_ANALYSIS_REPLAY_TIME_MAP_H
-#define HOST_ANALYSIS_REPLAY_TIME_MAP_H
+#ifndef HOST_ANALYSIS_PREDICTED_TIME_MAP_H
+#define HOST_ANALYSIS_PREDICTED_TIME_MAP_H
 
 #include "host/analysis/replay/speeds.h"
 

@@ -1,4 +1,4 @@
-#include "host/analysis/replay/moved_tracks.h"
+#include "host/analysis/predicted/moved_tracks.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* They are made anew from the steps, since the task that woke another may now be the one to wait.
  */
-#include "host/analysis/replay/moved_task_events.h"
+#include "host/analysis/predicted/moved_task_events.h"
 
 #include "host/trace/task_events.h"
 

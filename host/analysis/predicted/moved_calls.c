@@ -1,6 +1,6 @@
 /* Steps do not name their calls, and several may end in one tick. So each call claims the first
  * that ends with it and is for the right peer. */
-#include "host/analysis/replay/moved_calls.h"
+#include "host/analysis/predicted/moved_calls.h"
 
 #include "host/trace/task_events.h"
 

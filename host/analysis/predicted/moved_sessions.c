@@ -1,4 +1,4 @@
-#include "host/analysis/replay/moved_sessions.h"
+#include "host/analysis/predicted/moved_sessions.h"
 
 #include <stdlib.h>
 

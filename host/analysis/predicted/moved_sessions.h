@@ -1,9 +1,9 @@
 /* A task that serves whoever comes first has served its peers in another order in the replay. Its
  * steps keep their order, so its calls must change places. */
-#ifndef HOST_ANALYSIS_REPLAY_MOVED_SESSIONS_H
-#define HOST_ANALYSIS_REPLAY_MOVED_SESSIONS_H
+#ifndef HOST_ANALYSIS_PREDICTED_MOVED_SESSIONS_H
+#define HOST_ANALYSIS_PREDICTED_MOVED_SESSIONS_H
 
-#include "host/analysis/replay/moved_node.h"
+#include "host/analysis/predicted/moved_node.h"
 
 struct offer {
     uint32_t peer, step; /* the first is the first of the peer's resources */

@@ -1,8 +1,8 @@
 /* A node's processor track, and the turns of its tasks, in the predicted run. */
-#ifndef HOST_ANALYSIS_REPLAY_MOVED_WORK_H
-#define HOST_ANALYSIS_REPLAY_MOVED_WORK_H
+#ifndef HOST_ANALYSIS_PREDICTED_MOVED_WORK_H
+#define HOST_ANALYSIS_PREDICTED_MOVED_WORK_H
 
-#include "host/analysis/replay/moved_node.h"
+#include "host/analysis/predicted/moved_node.h"
 
 void moved_work_write(struct moved_node *node);
 

@@ -1,4 +1,4 @@
-#include "host/analysis/replay/moved_node.h"
+#include "host/analysis/predicted/moved_node.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* One node's part of a predicted run, while its detail is moved to the times of a replay. */
-#ifndef HOST_ANALYSIS_REPLAY_MOVED_NODE_H
-#define HOST_ANALYSIS_REPLAY_MOVED_NODE_H
+#ifndef HOST_ANALYSIS_PREDICTED_MOVED_NODE_H
+#define HOST_ANALYSIS_PREDICTED_MOVED_NODE_H
 
-#include "host/analysis/replay/time_map.h"
+#include "host/analysis/predicted/time_map.h"
 #include "host/trace/file/writer.h"
 
 /* The times of a call in the predicted run. */
@@ -42,7 +42,7 @@ uint32_t moved_node_chain_at(const struct moved_node *node, uint32_t task, int64
 /* What lasted to the end of the detail still does. */
 struct interval moved_node_move(const struct moved_node *node, uint32_t chain, struct interval was);
 
-/* The resource of a step in a chooser's session, or NULL. See graph/choices.c for the places. */
+/* The resource of a step in a chooser's session, or NULL. */
 static inline const struct resource *session_resource(const struct event_graph *graph,
                                                       const struct step *step)
 {
@@ -51,8 +51,6 @@ static inline const struct resource *session_resource(const struct event_graph *
                ? &graph->resources.items[step->argument]
                : NULL;
 }
-
-enum { PLACE_OF_ACCEPTANCE = 2, PLACE_OF_DONE = 4 };
 
 static inline bool step_takes_bus(const struct event_graph *graph, const struct step *step)
 {

@@ -1,5 +1,5 @@
 /* Spans are cut where steps end, so that no work is stretched over a wait that is new. */
-#include "host/analysis/replay/moved_work.h"
+#include "host/analysis/predicted/moved_work.h"
 
 #include "host/trace/tasks.h"
 

@@ -1,8 +1,8 @@
 /* Finds the steps of each of a node's calls on links, and so its times in the predicted run. */
-#ifndef HOST_ANALYSIS_REPLAY_MOVED_CALLS_H
-#define HOST_ANALYSIS_REPLAY_MOVED_CALLS_H
+#ifndef HOST_ANALYSIS_PREDICTED_MOVED_CALLS_H
+#define HOST_ANALYSIS_PREDICTED_MOVED_CALLS_H
 
-#include "host/analysis/replay/moved_node.h"
+#include "host/analysis/predicted/moved_node.h"
 
 /* Fills the node's calls. */
 void moved_calls_find(struct moved_node *node);

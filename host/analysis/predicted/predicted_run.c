@@ -1,13 +1,13 @@
 /* Each node's detail moves with the steps of its tasks; see moved_node.h. Time with no detail stays
  * totals. */
-#include "host/analysis/replay/predicted_run.h"
+#include "host/analysis/predicted/predicted_run.h"
 
-#include "host/analysis/replay/moved_calls.h"
-#include "host/analysis/replay/moved_events.h"
-#include "host/analysis/replay/moved_sessions.h"
-#include "host/analysis/replay/moved_task_events.h"
-#include "host/analysis/replay/moved_tracks.h"
-#include "host/analysis/replay/moved_work.h"
+#include "host/analysis/predicted/moved_calls.h"
+#include "host/analysis/predicted/moved_events.h"
+#include "host/analysis/predicted/moved_sessions.h"
+#include "host/analysis/predicted/moved_task_events.h"
+#include "host/analysis/predicted/moved_tracks.h"
+#include "host/analysis/predicted/moved_work.h"
 #include "host/analysis/replay/slices.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "host/analysis/replay/time_map.h"
+#include "host/analysis/predicted/time_map.h"
 
 #define NEAR 64
 

@@ -1,4 +1,4 @@
-#include "host/analysis/replay/moved_events.h"
+#include "host/analysis/predicted/moved_events.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* The run that a prediction foresees, as a trace like any other. */
-#ifndef HOST_ANALYSIS_REPLAY_PREDICTED_RUN_H
-#define HOST_ANALYSIS_REPLAY_PREDICTED_RUN_H
+#ifndef HOST_ANALYSIS_PREDICTED_PREDICTED_RUN_H
+#define HOST_ANALYSIS_PREDICTED_PREDICTED_RUN_H
 
 #include "host/analysis/replay/prediction.h"
 
