@@ -236,7 +236,10 @@ static void survey(const struct matcher *matcher, struct interval part, struct b
             distance == llabs(next->transfer.end - edge->time) ? next : last;
         const int64_t tick = MAX(nodes[edge->node].tick, nodes[nearest->transfer.sender].tick);
         const int64_t shortest = MIN(length_of(next), length_of(last));
-        const int64_t margin = MAX(shortest / CLOSE_RATIO, MIN(tick, shortest / 2));
+        const int64_t margin =
+            MAX(shortest / CLOSE_RATIO,
+                MIN(2 * tick,
+                    MAX(shortest / 2, (next->transfer.end - last->transfer.end) / CLOSE_RATIO)));
         const bool is_close = distance <= margin;
         const bool is_free =
             edge->time - next->transfer.start <= margin || edge->time > next->transfer.end;

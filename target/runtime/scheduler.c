@@ -100,7 +100,7 @@ void vpmt_block(struct vpmt_runtime *runtime, enum vpmt_process_state state)
 {
     struct vpmt_process *self = runtime->current, *next;
     self->state = state;
-    self->has_read_clock = 0;
+    self->clock_readings = 0;
     if (state == VPMT_PROCESS_QUEUED || state == VPMT_PROCESS_CHOOSING)
         vpmt_log_wait(runtime, self);
     do {

@@ -85,9 +85,9 @@ void vpmt_log_event(struct vpmt_runtime *runtime, uint32_t kind, uint32_t subjec
 
 void vpmt_log_clock_reading(struct vpmt_runtime *runtime)
 {
-    if (!runtime->current->has_read_clock)
-        vpmt_log_event(runtime, VPMT_TASK_EVENT_READ_CLOCK, 0, 0);
-    runtime->current->has_read_clock = 1;
+    struct vpmt_process *process = runtime->current;
+    if (process->clock_readings < 2)
+        vpmt_log_event(runtime, VPMT_TASK_EVENT_READ_CLOCK, (uint32_t)process->clock_readings++, 0);
 }
 
 void vpmt_log_use(struct vpmt_runtime *runtime, int link, enum vpmt_direction direction)

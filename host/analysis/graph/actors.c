@@ -180,6 +180,9 @@ static void add_sleep(struct builder *builder, struct actor *actor, int64_t end)
         kind = timer_add_sleep(&actor->timer, (struct interval){actor->time, end},
                                actor->node->facts->tick);
     }
+    if (actor->has_read_clock && kind != SLEEP_TIMED_OUT &&
+        actor->time - actor->read_clock_at <= WAKING_TIME + actor->node->facts->tick)
+        kind = SLEEP_AFTER_READING;
     actor_add(builder, actor, (struct new_step){end, .kind = STEP_SLEEP, .argument = kind});
 }
 

@@ -33,13 +33,13 @@ struct poll {
     uint32_t tries;
     bool is_logged;      /* by the monitor, and not just guessed */
     int64_t work, slept; /* in them; the second is its node's idle time */
-    bool was_due;        /* it is one pause, which a timer ended */
+    bool was_due;        /* a timer has ended a pause in it */
 };
 
 /* Where that timed out. */
 struct first_try {
     uint32_t step;
-    int64_t at, slept;
+    int64_t at, slept, work;
 };
 
 /* How a task chooses among its peers; see choices.h. */
@@ -82,7 +82,8 @@ struct actor {
     struct poll poll, gap; /* the second would be the poll if it began with the latest pause */
     struct first_try first_try;
     int64_t poll_period;    /* of its latest, if it was not woken in between */
-    double poll_load;       /* the share of that in which it worked */
+    int64_t poll_work;      /* in that */
+    bool polls_busily;      /* with no sleep */
     int64_t turn_start;     /* of its latest turn */
     int64_t held;           /* for so long at the end of that, another task was ready */
     int64_t longest_period; /* from one turn to the next */
@@ -91,6 +92,7 @@ struct actor {
     bool has_read_clock, has_phases, has_peers, is_in_call, is_at_point, is_closed;
     struct timer_record timer, timer_before; /* its latest sleep, which may yet prove a wait */
     uint32_t before_sleep;
+    int64_t read_clock_at;
     struct session session;
     struct requests requests;
     struct actor *awaited; /* as the window ends */

@@ -127,17 +127,17 @@ static void add_wait_to_notice(struct builder *builder, struct actor *chooser, s
                                uint32_t start)
 {
     const int64_t noticed = chooser->session.chosen_at, length = noticed - end_of(builder, start);
-    if (poll.is_logged && poll.tries < 2)
-        chooser->poll_period = length;
-    if (poll.is_logged && length > 0)
-        chooser->poll_load = fmin((double)poll.work / (double)length, 1);
     const int64_t period = chooser->session.manner & TASK_CHOSE_AT_ONCE ? chooser->poll_period : 0;
     if (period > 0 && (poll.is_logged || length == 0)) {
         const int64_t tries = (length + period / 2) / period;
-        const int64_t apart = tries > 0 ? length / tries : period;
+        const bool takes_turns = chooser->polls_busily && chooser->node->is_split;
+        const int64_t apart = takes_turns ? chooser->poll_work
+                              : tries > 0 ? length / tries
+                                          : period;
+        builder->graph->has_busy_polls |= takes_turns;
         actor_add(builder, chooser,
                   (struct new_step){noticed, apart, .cause = start, .kind = STEP_POLL,
-                                    .argument = latency_of(scale_time(apart, chooser->poll_load))});
+                                    .argument = latency_of(chooser->poll_work)});
     } else if (noticed > chooser->time) {
         actor_add(
             builder, chooser,

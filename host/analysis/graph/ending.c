@@ -113,7 +113,7 @@ static void add_last_step(struct builder *builder, struct actor *actor, bool is_
     if (actor->node->is_blind || actor->left_in == TIME_NO_DETAIL ||
         (awaited && awaited->node->is_blind)) {
         actor_wait_unseen(builder, actor, end);
-    } else if (actor->left_in == TIME_WAIT) {
+    } else if (actor->left_in == TIME_WAIT || !awaited) {
         actor_idle(builder, actor, STEP_UNSEEN, TIME_WAIT, end);
     } else if (!is_in_cycle) {
         actor_wait(builder, actor,

@@ -40,6 +40,7 @@ enum step_peer {
 enum sleep_kind {
     SLEEP_PLAIN,
     SLEEP_ON_TIMER,
+    SLEEP_AFTER_READING, /* like that, and the task had just read the clock */
     SLEEP_TIMED_OUT,
     SLEEP_IF_EARLY, /* it took no time, since the task read the clock and was late */
     SLEEP_NEVER,    /* the task read the clock, for no purpose that shows */
@@ -121,6 +122,7 @@ struct event_graph {
     ARRAY(struct resource) resources; /* the buses come first */
     struct id_map phases; /* a node in the high half of each id, and a name in the low */
     uint32_t farmer;      /* 1 + the one of the farm that ends last, or 0 if there may be none */
+    bool has_busy_polls;  /* on a shared processor */
     int64_t unmatched;    /* the most that any task waited for a peer which the logs do not show */
     int64_t longest_job;  /* between two answers to a farm's worker */
     struct node_time *nodes;

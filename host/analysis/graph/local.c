@@ -126,19 +126,28 @@ static bool has_just_woken(const struct actor *actor)
     return actor->gap.from && actor->gap.work <= WAKING_TIME;
 }
 
+static void measure_try(struct actor *actor)
+{
+    actor->poll_period = actor->node->time - actor->first_try.at;
+    actor->poll_work = actor->poll.work - actor->first_try.work;
+    actor->polls_busily = !actor->poll.was_due && actor->poll_work > 0;
+}
+
 /* The pause before it was the first try, unless the tries turn out to take no time. */
 static void time_out(struct actor *actor)
 {
     struct poll *poll = &actor->poll;
     const int64_t now = actor->node->time;
     if (poll->from && poll->is_logged) {
-        actor->poll_period = poll->tries++ == 1 ? now - actor->first_try.at : actor->poll_period;
+        if (poll->tries++ == 1)
+            measure_try(actor);
         return;
     }
     *poll = has_just_woken(actor) ? actor->gap : (struct poll){.from = actor->last};
     poll->tries = 1;
     poll->is_logged = true;
-    actor->first_try = (struct first_try){actor->last, now, poll->slept};
+    poll->was_due = false;
+    actor->first_try = (struct first_try){actor->last, now, poll->slept, poll->work};
 }
 
 static void choose(struct actor *actor, const struct task_event *event)
@@ -149,6 +158,8 @@ static void choose(struct actor *actor, const struct task_event *event)
         const bool has_waited = has_just_woken(actor) && !actor->gap.was_due && !is_at_once;
         *poll = has_waited ? actor->gap : (struct poll){.from = actor->last};
     } else if (is_at_once) {
+        if (poll->tries < 2)
+            measure_try(actor);
         poll->from = actor->first_try.step;
         poll->slept -= actor->first_try.slept;
     }
@@ -177,15 +188,18 @@ static void fall_due(struct builder *builder, struct actor *actor, const struct 
         actor_sleep(builder, actor, MIN(event->time - event->value, node->time));
     if (graph_run_task(builder->graph, actor->task)->kind == TASK_PROCESS)
         actor_run(builder, actor); /* it says so only once it has the processor */
-    actor->gap.was_due = true;
+    actor->gap.was_due = actor->poll.was_due = true;
 }
 
-static void read_clock(struct builder *builder, struct actor *actor)
+/* A turn is one round, however often it reads the clock. */
+static void read_clock(struct builder *builder, struct actor *actor, bool is_first)
 {
     actor_run(builder, actor);
-    actor_add(builder, actor, (struct new_step){.kind = STEP_SLEEP, .argument = SLEEP_NEVER});
+    if (is_first)
+        actor_add(builder, actor, (struct new_step){.kind = STEP_SLEEP, .argument = SLEEP_NEVER});
     actor_run(builder, actor);
     actor->has_read_clock = true;
+    actor->read_clock_at = actor->time;
 }
 
 static void apply_to_other(struct builder *builder, struct actor *actor,
@@ -207,7 +221,7 @@ void local_apply(struct builder *builder, struct node *node, const struct task_e
     if (event->kind == TASK_TIMED_OUT || event->kind == TASK_CHOSE || event->kind == TASK_GAVE_UP)
         apply_to_poll(builder, actor, event);
     else if (event->kind == TASK_READ_CLOCK)
-        read_clock(builder, actor);
+        read_clock(builder, actor, event->subject == 0);
     else if (has_own_chain && event->kind == TASK_RAN)
         actor_run(builder, actor);
     else if (has_own_chain && event->kind == TASK_DUE)
@@ -231,10 +245,12 @@ void local_split(struct builder *builder, struct node *node, bool is_split)
         struct actor *from = is_split ? whole : part, *to = is_split ? part : whole;
         if (part != whole)
             actor_add(builder, to,
-                      (struct new_step){node->time, .cause = from->last, .kind = STEP_WAIT,
-                                        .flight = is_split ? 0 : node->time - from->time});
+                      (struct new_step){is_split ? node->time : from->time, .cause = from->last,
+                                        .kind = STEP_WAIT});
         from->open_calls = 0;
     }
+    if (!is_split) /* from the last that did anything; one that has long been idle is no limit */
+        actor_add(builder, whole, (struct new_step){node->time, .kind = STEP_SLEEP});
     node->is_split = is_split;
     for_each_port(lane, node)
     {

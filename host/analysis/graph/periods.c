@@ -35,7 +35,7 @@ static bool previous_round(struct rounds *rounds)
             rounds->start = steps[step->previous].end;
         else if (step->kind != STEP_READY)
             rounds->sleep =
-                step->kind == STEP_SLEEP && step->end > steps[step->previous].end ? step : NULL;
+                step->kind == STEP_SLEEP && step->argument == SLEEP_AFTER_READING ? step : NULL;
     }
     return false;
 }
@@ -56,9 +56,7 @@ static void set_deadlines(struct event_graph *graph, const struct graph_task *ta
     }
     for (struct rounds rounds = {graph, .next = task->last}; previous_round(&rounds);) {
         const double due = (double)last.time + (double)(last.round - rounds.count) * period;
-        if (rounds.sleep) {
-            rounds.sleep->argument = SLEEP_ON_TIMER;
-        } else {
+        if (!rounds.sleep) {
             rounds.reading->argument = SLEEP_IF_EARLY;
             rounds.reading->flight =
                 period > 0 ? (float)fmin(due - (double)rounds.reading->end, 0) : 0;

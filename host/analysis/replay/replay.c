@@ -122,7 +122,8 @@ static int64_t poll_end(const struct replay *replay, const struct step *step, in
 static bool is_periodic(const struct replay *replay, const struct step *step)
 {
     const struct graph_task *task = &replay->graph->tasks[step->task];
-    return (step->argument == SLEEP_ON_TIMER || step->argument == SLEEP_IF_EARLY) &&
+    return (step->argument == SLEEP_ON_TIMER || step->argument == SLEEP_AFTER_READING ||
+            step->argument == SLEEP_IF_EARLY) &&
            task->is_periodic != (task->may_be_periodic && replay->mode == REPLAY_OTHER_TIMERS);
 }
 
@@ -167,6 +168,52 @@ static inline void make_runnable(struct replay *replay, uint32_t index)
     replay->failed |= !array_push(&replay->runnable, index);
 }
 
+static void schedule(struct replay *replay, uint32_t node, int64_t time)
+{
+    struct processor *processor = &replay->processors[node];
+    const bool has_jobs = processor->scheduler.running.step || processor->scheduler.jobs.count > 0;
+    const bool is_endless = time == INT64_MAX && processor->scheduler.running.step &&
+                            processor->scheduler.running.polls_until == INT64_MAX;
+    if (!has_jobs || is_endless || (processor->due != NOT_YET && processor->due <= time))
+        return;
+    processor->due = time;
+    replay->failed |= !time_queue_add(&replay->queue, (struct due){time, UINT64_MAX, node});
+}
+
+/* Tries with work between them take turns with the node's other tasks. */
+static void begin_poll(struct replay *replay, uint32_t index)
+{
+    const struct event_graph *graph = replay->graph;
+    const struct step *step = &replay->steps[index];
+    const uint32_t node = graph_node_of(graph, step);
+    struct processor *processor = &replay->processors[node];
+    if (step->kind != STEP_POLL || (float)step->argument < step->flight ||
+        !graph->nodes[node].is_shared || step->end <= graph->detail.start)
+        return;
+    const struct job job = {replay->times[step->cause],
+                            INT64_MAX,
+                            MAX(scale_time(step->argument, replay->speeds->tasks[step->task]), 1),
+                            index,
+                            step->task,
+                            .polls_until = INT64_MAX};
+    replay->failed |= !array_push(&processor->scheduler.jobs, job);
+    if (!processor->is_deciding)
+        schedule(replay, node, scheduler_next_time(&processor->scheduler));
+}
+
+/* False unless it has been taking turns. */
+static bool end_poll(struct replay *replay, uint32_t index)
+{
+    const struct step *step = &replay->steps[index];
+    const uint32_t node = graph_node_of(replay->graph, step);
+    struct processor *processor = &replay->processors[node];
+    const bool is_there =
+        scheduler_end_poll(&processor->scheduler, index, replay->times[step->previous]);
+    if (is_there && !processor->is_deciding)
+        schedule(replay, node, scheduler_next_time(&processor->scheduler));
+    return is_there;
+}
+
 static void finish(struct replay *replay, uint32_t index, int64_t time)
 {
     const struct step *steps = replay->steps, *step = &steps[index];
@@ -176,20 +223,13 @@ static void finish(struct replay *replay, uint32_t index, int64_t time)
     if (own.next &&
         (!needs_cause(replay, &steps[own.next]) || times[steps[own.next].cause] != NOT_YET))
         make_runnable(replay, own.next);
+    if (replay->graph->has_busy_polls && own.next &&
+        steps[replay->successors[own.next].next].cause == index)
+        begin_poll(replay, replay->successors[own.next].next);
     for (uint32_t i = own.dependent; i; i = replay->successors[i].sibling)
         if (needs_cause(replay, &steps[i]) && times[steps[i].previous] != NOT_YET)
             make_runnable(replay, i);
     count_step(replay);
-}
-
-static void schedule(struct replay *replay, uint32_t node, int64_t time)
-{
-    struct processor *processor = &replay->processors[node];
-    const bool has_jobs = processor->scheduler.running.step || processor->scheduler.jobs.count > 0;
-    if (!has_jobs || (processor->due != NOT_YET && processor->due <= time))
-        return;
-    processor->due = time;
-    replay->failed |= !time_queue_add(&replay->queue, (struct due){time, UINT64_MAX, node});
 }
 
 static void ask_for_processor(struct replay *replay, uint32_t index, uint32_t node)
@@ -214,7 +254,9 @@ static void ask_for_processor(struct replay *replay, uint32_t index, uint32_t no
         replay->times[woke] == steps[woke].end,
         before == STEP_WORK ||
             (before == STEP_SLEEP && steps[step->previous].argument >= SLEEP_IF_EARLY) ||
-            (is_thread && (before == STEP_RELEASE || before == STEP_ACQUIRE))};
+            (is_thread && (before == STEP_RELEASE || before == STEP_ACQUIRE)) ||
+            before == STEP_POLL,
+        .polls_until = 0};
     const struct successors own = replay->successors[index];
     __builtin_prefetch(&steps[own.next]); /* for when it is done */
     __builtin_prefetch(&steps[own.dependent]);
@@ -237,7 +279,7 @@ static void take_up_runnable(struct replay *replay)
             const int64_t time =
                 step->kind == STEP_ACQUIRE ? replay->times[step->previous] : find_end(replay, step);
             replay->failed |= !time_queue_add(&replay->queue, (struct due){time, index, index});
-        } else {
+        } else if (step->kind != STEP_POLL || !end_poll(replay, index)) {
             finish(replay, index, find_end(replay, step));
         }
     }

@@ -8,7 +8,8 @@ static int64_t preemption_time(const struct scheduler *scheduler, const struct j
         return INT64_MAX;
     if (job->priority > running->priority)
         return ready;
-    if (running->quantum == 0)
+    if (running->quantum == 0 ||
+        (job->polls_until == INT64_MAX && running->polls_until == INT64_MAX))
         return INT64_MAX;
     const int64_t turns = MAX(ready - scheduler->since - 1, 0) / running->quantum + 1;
     return time_after(scheduler->since, turns * running->quantum);
@@ -48,6 +49,28 @@ static bool goes_before(const struct scheduler *scheduler, const struct job *a, 
     return a->task - scheduler->last_task - 1 < b->task - scheduler->last_task - 1;
 }
 
+static void time_poll(struct job *job, int64_t now)
+{
+    if (job->polls_until == INT64_MAX)
+        job->left = INT64_MAX;
+    else if (job->polls_until > 0)
+        job->left = job->polls_until > now ? time_after(job->polls_until - now, job->quantum - 1) /
+                                                 job->quantum * job->quantum
+                                           : 0;
+}
+
+bool scheduler_end_poll(struct scheduler *scheduler, uint32_t step, int64_t time)
+{
+    struct job *job = scheduler->running.step == step ? &scheduler->running : NULL;
+    for (size_t i = 0; !job && i < scheduler->jobs.count; i++)
+        job = scheduler->jobs.items[i].step == step ? &scheduler->jobs.items[i] : NULL;
+    if (job) {
+        job->polls_until = CLAMP(time, 1, INT64_MAX - 1);
+        time_poll(job, scheduler->since);
+    }
+    return job;
+}
+
 void scheduler_dispatch(struct scheduler *scheduler, int64_t now)
 {
     struct job *jobs = scheduler->jobs.items, *best = NULL;
@@ -58,6 +81,7 @@ void scheduler_dispatch(struct scheduler *scheduler, int64_t now)
         return;
     struct job stopped = scheduler->running;
     scheduler->running = *best;
+    time_poll(&scheduler->running, now);
     scheduler->last_task = best->task;
     stopped.goes_on = stopped.priority < best->priority;
     stopped.is_on_time = false;

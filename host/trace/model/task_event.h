@@ -17,7 +17,7 @@ enum task_event_kind {
     TASK_GAVE_UP,   /* it left its poll for a wait with no timer */
     TASK_CALLED, /* it began a call on lane `subject`; only a process that is not alone says so */
     TASK_RAN,    /* a process got the processor, and no other event shows that */
-    TASK_READ_CLOCK, /* a process did, for the first time in its turn */
+    TASK_READ_CLOCK, /* a process did, after `subject` times in its turn: 0 or 1 */
     TASK_EVENT_KINDS
 };
 

@@ -63,7 +63,7 @@ struct vpmt_process {
     size_t choice_count, option_count; /* the second is of its last ALT that found input */
     uint64_t deadline;
     int has_timeout;    /* of more than 0, which makes it more than a yield */
-    int has_read_clock; /* since it last blocked */
+    int clock_readings; /* since it last blocked, up to 2 */
     uint32_t role;      /* VPMT_WAIT_SERVER, _LISTENER or _CLIENT, as far as its start tells */
     const struct vpmt_process *source; /* which last sent to it on a local channel; or NULL */
     int source_channel;

@@ -35,7 +35,7 @@ enum vpmt_task_event_kind {
     /* Its ALT or poll found link `subject`, or with VPMT_MOST_LINKS something on the node. Add
      * what follows, as far as it holds. */
     VPMT_TASK_EVENT_CHOSE,
-    VPMT_TASK_EVENT_READ_CLOCK = 15 /* a process did, for the first time in its turn */
+    VPMT_TASK_EVENT_READ_CLOCK = 15 /* after `subject` times in its turn: 0 or 1 */
 };
 
 #define VPMT_TASK_AMONG_SEVERAL 1U  /* it had more than one option */
