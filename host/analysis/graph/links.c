@@ -79,10 +79,15 @@ static void take_chosen(struct builder *builder, struct lane *lane)
     struct actor *owner = call->owner;
     struct sent sent = {0};
     if (is_buffered(lane)) {
+        /* A poll that has the processor to itself finds its input half a period late. */
+        const bool has_polled = owner->poll.from && owner->poll.is_logged &&
+                                owner->node->time >= owner->node->logs->alone_from;
+        const int64_t delay =
+            has_polled && owner->session.manner & TASK_CHOSE_AT_ONCE ? owner->poll_period / 2 : 0;
         const bool was_awaited =
-            owner->poll.from && !owner->poll.is_logged && owner->poll.slept > 0;
-        const uint32_t arrival = buffer_receive(builder, lane, owner->node,
-                                                owner->session.chosen_at, was_awaited, &sent);
+            has_polled || (owner->poll.from && !owner->poll.is_logged && owner->poll.slept > 0);
+        const uint32_t arrival = buffer_receive(
+            builder, lane, owner->node, owner->session.chosen_at - delay, was_awaited, &sent);
         sent = (struct sent){arrival, .owner = sent.owner};
     } else {
         const struct lane_call *send = find_partner(builder, owner->node, lane, call->start);

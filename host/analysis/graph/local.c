@@ -130,7 +130,8 @@ static void measure_try(struct actor *actor)
 {
     actor->poll_period = actor->node->time - actor->first_try.at;
     actor->poll_work = actor->poll.work - actor->first_try.work;
-    actor->polls_busily = !actor->poll.was_due && actor->poll_work > 0;
+    actor->polls_busily =
+        !actor->poll.was_due && actor->poll.slept == actor->first_try.slept && actor->poll_work > 0;
 }
 
 /* The pause before it was the first try, unless the tries turn out to take no time. */

@@ -283,7 +283,8 @@ static void take_task_events(struct builder *builder, struct node *node, struct 
     for (; is_event_due(builder, node, runner); next_task_event(logs)) {
         const struct task_event *event = &logs->task_event;
         if (node->time >= logs->alone_from &&
-            (event->kind == TASK_TIMED_OUT || event->kind == TASK_CHOSE))
+            (event->kind == TASK_TIMED_OUT || event->kind == TASK_CHOSE ||
+             event->kind == TASK_READ_CLOCK))
             take_brief_calls(builder, node, edges, event);
         if (event->kind == TASK_CALLED)
             take_call(builder, node, edges, event);
