@@ -14,6 +14,9 @@ enum { NEIGHBOURS = 4 };
  * be stray. */
 enum { CLOSE_RATIO = 8, STRAY_RATIO = 50, FEWEST_CLOSE = 8 };
 
+/* A node that has heard so many transfers, all from one sender, is taken to hear no other. */
+enum { FEWEST_HEARD = 8 };
+
 struct hold {
     struct bus_transfer transfer;
     bool is_logged, has_claimed_end;
@@ -42,6 +45,7 @@ struct matcher {
     const struct run *run;
     const struct lanes *lanes;
     bus_transfer_list *transfers;
+    struct id_map heard; /* by sender and receiver, how many transfers have been matched */
 
     /* Of the present bus: */
     const struct net_bus *bus;
@@ -109,10 +113,25 @@ static void add_member(struct matcher *matcher, struct net_end end)
         matcher->inputs_known.end = 0;
 }
 
+/* NET_NONE stands for all senders. */
+static uint32_t count_heard(const struct matcher *matcher, uint32_t sender, uint32_t receiver)
+{
+    const uint32_t count = id_map_get(&matcher->heard, (uint64_t)sender << 32 | receiver);
+    return count == ID_ABSENT ? 0 : count;
+}
+
+static void add_heard(struct matcher *matcher, uint32_t sender, uint32_t receiver)
+{
+    matcher->failed |= !id_map_set(&matcher->heard, (uint64_t)sender << 32 | receiver,
+                                   count_heard(matcher, sender, receiver) + 1);
+}
+
 static void claim(struct matcher *matcher, size_t index, struct interval time, uint32_t receiver)
 {
     struct hold *hold = &matcher->holds.items[index];
     hold->has_claimed_end |= time.end >= hold->transfer.end;
+    add_heard(matcher, hold->transfer.sender, receiver);
+    add_heard(matcher, NET_NONE, receiver);
     matcher->failed |=
         !array_push(&matcher->claims,
                     (struct claim){index, time.start, MIN(time.end, hold->transfer.end), receiver});
@@ -149,14 +168,25 @@ static bool are_holds_known(const struct matcher *matcher, int64_t time)
     return time > matcher->holds_known.start && time <= matcher->holds_known.end;
 }
 
+/* Where several holds fit the end of an input, it is tried again with fewer. */
+enum candidates { ALL_HOLDS, UNCLAIMED_HOLDS, HOLDS_OF_ITS_ONE_SENDER };
+
+static bool is_candidate(const struct matcher *matcher, const struct hold *hold, uint32_t receiver,
+                         enum candidates candidates)
+{
+    if (candidates != HOLDS_OF_ITS_ONE_SENDER)
+        return candidates == ALL_HOLDS || !hold->has_claimed_end;
+    return !hold->has_claimed_end &&
+           count_heard(matcher, hold->transfer.sender, receiver) >=
+               MAX(count_heard(matcher, NET_NONE, receiver), FEWEST_HEARD);
+}
+
 /* The input's end is that of a hold, or comes just after one, or lies within one. If it may have
- * been fed by a hold that is not known, only a close match between clocks that agree counts. Where
- * several fit, a second try leaves out those that others have claimed. */
-static void claim_by_input(struct matcher *matcher, struct edge *edge)
+ * been fed by a hold that is not known, only a close match between clocks that agree counts. */
+static void claim_by_input(struct matcher *matcher, struct edge *edge, enum candidates candidates)
 {
     const struct interval input = {edge->input_start, edge->time};
     const uint32_t receiver = edge->node;
-    const bool is_second_try = edge->is_ambiguous;
     const struct hold *holds = matcher->holds.items;
     size_t after, ended = SIZE_MAX, other = SIZE_MAX;
     array_bisect(after, 0, matcher->holds.count, holds[after].transfer.end <= input.end);
@@ -166,7 +196,7 @@ static void claim_by_input(struct matcher *matcher, struct edge *edge)
         const double slack = slack_between(matcher, held->sender, receiver);
         const double lag = (double)(input.end - held->end);
         if (held->sender == receiver || slack < 0 || (double)(input.start - held->end) > slack ||
-            (is_second_try && holds[i].has_claimed_end))
+            !is_candidate(matcher, &holds[i], receiver, candidates))
             continue;
         if (fabs(lag) <= slack) {
             if (ended != SIZE_MAX) {
@@ -183,6 +213,7 @@ static void claim_by_input(struct matcher *matcher, struct edge *edge)
     const size_t chosen = are_holds_known(matcher, input.end) ? (ended != SIZE_MAX ? ended : other)
                           : isfinite(matcher->shown_slack)    ? ended
                                                               : SIZE_MAX;
+    edge->is_ambiguous &= chosen == SIZE_MAX;
     if (chosen != SIZE_MAX && !holds[chosen].is_logged)
         claim(matcher, chosen,
               (struct interval){input.start, chosen == ended ? INT64_MAX : input.end}, receiver);
@@ -271,11 +302,14 @@ static void read_edges(struct matcher *matcher)
         edge->open_count = count = edge->is_end ? count - 1 : count + 1;
         edge->open_nodes = nodes ^= edge->node;
         if (ends_a_receive(matcher, edge))
-            claim_by_input(matcher, edge);
+            claim_by_input(matcher, edge, ALL_HOLDS);
     }
-    for (size_t i = 0; i < matcher->edges.count; i++)
-        if (matcher->edges.items[i].is_ambiguous)
-            claim_by_input(matcher, &matcher->edges.items[i]);
+    static const enum candidates tries[] = {UNCLAIMED_HOLDS, HOLDS_OF_ITS_ONE_SENDER,
+                                            UNCLAIMED_HOLDS};
+    for (size_t try = 0; try < COUNT_OF(tries); try++)
+        for (size_t i = 0; i < matcher->edges.count; i++)
+            if (matcher->edges.items[i].is_ambiguous)
+                claim_by_input(matcher, &matcher->edges.items[i], tries[try]);
 }
 
 /* The one member that can have received it; or NET_NONE. */
@@ -400,6 +434,7 @@ static void match_bus(struct matcher *matcher, const struct bus_clocks *clocks)
 
 static bool finish(struct matcher *matcher)
 {
+    id_map_free(&matcher->heard);
     free(matcher->holds.items);
     free(matcher->sends.items);
     free(matcher->claims.items);

@@ -51,7 +51,9 @@ static void query_node(const struct trace *trace, uint32_t node)
 static void report_all(const struct trace *trace)
 {
     static struct report_options asked = {.filter = {.to = INT64_MAX, .most_bytes = INT64_MAX},
-                                          .memory_limit = 1 << 28};
+                                          .memory = 1 << 28,
+                                          .wants_advice = true,
+                                          .wants_ideal_run = true};
     if (asked.rules.list.count == 0)
         require(rules_load(&asked.rules, source_path("assets/problems.rules"), &why));
     size_t size;
@@ -61,6 +63,12 @@ static void report_all(const struct trace *trace)
     require(report_open(&report, "run.vpmt", &asked, &unheard, &why));
     require(print_report(&report, &(struct layout){.shows_all = true}, sink, &why));
     require(print_report(&report, &(struct layout){.is_json = true}, sink, &why));
+    report_free(&report);
+    struct report_options changed = asked;
+    changed.changes = (struct option_list){{"node:*=3x", "links=2x"}, 2};
+    changed.save_path = "predicted.vpmt";
+    if (is_accepted(report_open(&report, "run.vpmt", &changed, &unheard, &why)))
+        require(print_report(&report, &(struct layout){0}, sink, &why));
     report_free(&report);
 }
 

@@ -18,7 +18,7 @@ struct stocks stocks_open(const struct event_graph *graph);
 void stocks_free(struct stocks *stocks);
 
 /* For a STEP_ACQUIRE or a STEP_RELEASE. Gives the STEP_ACQUIRE that this lets go on, or 0. */
-uint32_t stocks_use(struct stocks *stocks, uint32_t step);
+uint32_t stocks_use(struct stocks *stocks, uint32_t index);
 
 /* Takes away a step that still waits for that resource, or gives 0. */
 uint32_t stocks_give_up(struct stocks *stocks, uint32_t resource);
