@@ -269,7 +269,7 @@ static void survey(const struct matcher *matcher, struct interval part, struct b
         const int64_t shortest = MIN(length_of(next), length_of(last));
         const int64_t margin =
             MAX(shortest / CLOSE_RATIO,
-                MIN(2 * tick,
+                MIN(2 * MIN(tick, INT64_MAX / 2),
                     MAX(shortest / 2, (next->transfer.end - last->transfer.end) / CLOSE_RATIO)));
         const bool is_close = distance <= margin;
         const bool is_free =

@@ -271,6 +271,8 @@ static bool is_event_due(const struct builder *builder, const struct node *node,
                          const struct actor *runner)
 {
     const struct task_event *event = &node->logs->task_event;
+    if (event->time == NEVER)
+        return false;
     return event->time <= node->time ||
            (event->time - node->time <= WAKING_TIME && event->kind == TASK_DUE &&
             runner != node->running && runner == node_actor(builder, node, event->task));
@@ -319,7 +321,7 @@ static void take_phase(struct builder *builder, struct node *node, struct actor 
 static void take_events(struct builder *builder, struct node *node, struct actor *runner)
 {
     struct node_logs *logs = node->logs;
-    for (; logs->edge.time <= node->time; next_event(builder, logs)) {
+    for (; logs->edge.time <= node->time && logs->edge.time != NEVER; next_event(builder, logs)) {
         const struct event *event = logs->edge.event;
         if (event->kind == EVENT_PHASE) {
             take_phase(builder, node, runner);
