@@ -3,6 +3,7 @@
 #include "internal.h"
 
 #define HAS_INPUT 0x80000000U
+#define JUST_WOKEN_US 50
 
 /* The link's priority in an ALT: 0 without input, and greater the longer ago it was last chosen. */
 static uint32_t claim_of(struct vpmt_runtime *runtime, int link)
@@ -118,12 +119,22 @@ void vpmt_block(struct vpmt_runtime *runtime, enum vpmt_process_state state)
         vpmt_port_switch(self, next);
 }
 
+/* The sleep of a process that is alone shows by itself, but could be taken for the ALT's wait. */
+static void log_sleep_before_alt(struct vpmt_runtime *runtime, const struct vpmt_process *self)
+{
+    if (runtime->process_count == 1 && self->choice_count == 0 && self->has_timeout &&
+        vpmt_port_time(runtime) - self->deadline < JUST_WOKEN_US)
+        vpmt_log_event(runtime, VPMT_TASK_EVENT_DUE, self->task, 0);
+}
+
 int vpmt_await(struct vpmt_runtime *runtime, const int *links, size_t count, uint32_t timeout_us)
 {
     struct vpmt_process *self = runtime->current;
     const uint32_t among = count + 1 == self->option_count ? VPMT_TASK_AMONG_THE_REST
                            : count > 1                     ? VPMT_TASK_AMONG_SEVERAL
                                                            : 0;
+    if (count > 0 && timeout_us > 0)
+        log_sleep_before_alt(runtime, self);
     self->choices = links;
     self->choice_count = count;
     self->deadline = timeout_us == VPMT_FOREVER ? VPMT_NEVER : vpmt_port_time(runtime) + timeout_us;

@@ -130,6 +130,18 @@ TEST(a_server_that_is_left_waiting_serves_in_the_new_order)
     assert_gains(double_speed("star n 7 program=p.c buffered", "n[6]", "node:n[6]=2x"), 48);
 }
 
+TEST(a_sleep_just_before_an_alt_is_not_its_wait)
+{
+    write_body(
+        "", "int links[] = {0, 1};\n"
+            "for (int i = 0; i < 30; i++) {\n"
+            "    if (me) { W(1000); vpmt_out(0, b, 4); continue; }\n"
+            "    W(2000); vpmt_sleep(2000);\n"
+            "    for (int k = 0; k < 2; k++) vpmt_in(vpmt_alt(links, 2, VPMT_FOREVER), b, 4); }");
+    assert_gains(double_speed("star n 3 program=p.c buffered", "n[0]", "node:n[0]=2x"), 25);
+    assert_gains(double_speed("star n 3 program=p.c buffered", "n[1]", "node:n[1]=2x"), 0);
+}
+
 TEST(the_best_node_of_a_farm_is_the_one_that_does_most_jobs)
 {
     write_body("", "int links[] = {0, 1, 2}, job = 0;\n"
@@ -156,6 +168,7 @@ int main(void)
         cmocka_unit_test(the_work_between_the_tries_of_a_poll_gets_faster_too),
         cmocka_unit_test(an_alt_takes_the_local_sender_that_has_waited_longest),
         cmocka_unit_test(a_server_that_is_left_waiting_serves_in_the_new_order),
+        cmocka_unit_test(a_sleep_just_before_an_alt_is_not_its_wait),
         cmocka_unit_test(the_best_node_of_a_farm_is_the_one_that_does_most_jobs),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);

@@ -182,12 +182,18 @@ static void apply_to_poll(struct builder *builder, struct actor *actor,
     actor_run(builder, actor);
 }
 
+static bool is_process(const struct builder *builder, const struct actor *actor,
+                       const struct task_event *event)
+{
+    return run_task_of(builder->graph->run, actor->node->id, event->task)->kind == TASK_PROCESS;
+}
+
 static void fall_due(struct builder *builder, struct actor *actor, const struct task_event *event)
 {
     struct node *node = actor->node;
     if (node->running != actor)
         actor_sleep(builder, actor, MIN(event->time - event->value, node->time));
-    if (graph_run_task(builder->graph, actor->task)->kind == TASK_PROCESS)
+    if (is_process(builder, actor, event))
         actor_run(builder, actor); /* it says so only once it has the processor */
     actor->gap.was_due = actor->poll.was_due = true;
 }
@@ -225,7 +231,7 @@ void local_apply(struct builder *builder, struct node *node, const struct task_e
         read_clock(builder, actor, event->subject == 0);
     else if (has_own_chain && event->kind == TASK_RAN)
         actor_run(builder, actor);
-    else if (has_own_chain && event->kind == TASK_DUE)
+    else if (event->kind == TASK_DUE && (has_own_chain || is_process(builder, actor, event)))
         fall_due(builder, actor, event);
     else if (has_own_chain && (event->kind == TASK_GAVE || event->kind == TASK_TOOK))
         use_object(builder, actor, event);
