@@ -16,17 +16,8 @@ struct net_end lanes_far_end(const struct run *run, uint32_t node, uint32_t link
     return far.link < NET_LINKS ? far : (struct net_end){NET_NONE, NET_NONE};
 }
 
-/* The spans of a link track or a bus track that have detail, cut to a window. */
-struct detail_cursor {
-    struct span_cursor spans;
-    struct interval window;
-    int64_t stop, seen_to;
-    struct interval detail; /* as in a bank, so far */
-    bool has_overview;
-};
-
-static struct detail_cursor seek_detail(const struct trace *trace, uint32_t node, enum track track,
-                                        struct interval window)
+struct detail_cursor lanes_seek_detail(const struct trace *trace, uint32_t node, enum track track,
+                                       struct interval window)
 {
     const struct run_node *facts = &trace_run(trace)->nodes.items[node];
     return (struct detail_cursor){trace_seek(trace, node, track, window.start), window,
@@ -34,7 +25,7 @@ static struct detail_cursor seek_detail(const struct trace *trace, uint32_t node
                                   window.start, .detail = {window.end, window.end}};
 }
 
-static bool next_detail(struct detail_cursor *cursor, struct span *span)
+bool lanes_next_detail(struct detail_cursor *cursor, struct span *span)
 {
     const int64_t from = cursor->window.start, to = cursor->window.end;
     while (trace_next_span(&cursor->spans, span) && span->start < to) {
@@ -59,8 +50,8 @@ struct lane_uses lanes_count_uses(const struct trace *trace, uint32_t node, enum
                                   struct interval window)
 {
     struct lane_uses uses = {0};
-    struct detail_cursor cursor = seek_detail(trace, node, track, window);
-    for (struct span span; next_detail(&cursor, &span);) {
+    struct detail_cursor cursor = lanes_seek_detail(trace, node, track, window);
+    for (struct span span; lanes_next_detail(&cursor, &span);) {
         for (uint32_t on = span.value; on; on &= on - 1) {
             const int lane = __builtin_ctz(on);
             uses.count[lane] += uses.count[lane] == 0 || uses.last_end[lane] < span.start;
@@ -82,8 +73,8 @@ static bool read_bank(struct bank *bank, const struct lanes *lanes, uint32_t nod
     for (uint32_t i = 0, link = number * NET_BANK_LINKS; i < NET_BANK_LINKS; i++, link++)
         bank->far[i] = wired >> link & 1 ? lanes_far_end(run, node, link)
                                          : (struct net_end){NET_NONE, NET_NONE};
-    struct detail_cursor cursor = seek_detail(lanes->trace, node, track, lanes->window);
-    for (struct span span; next_detail(&cursor, &span);)
+    struct detail_cursor cursor = lanes_seek_detail(lanes->trace, node, track, lanes->window);
+    for (struct span span; lanes_next_detail(&cursor, &span);)
         for (uint32_t on = span.value; on; on &= on - 1)
             if (!extend(&bank->on[__builtin_ctz(on)], span.start, span.end))
                 return false;

@@ -31,6 +31,19 @@ struct lanes {
 bool lanes_read(struct lanes *lanes, const struct trace *trace, int64_t from, int64_t to);
 void lanes_free(struct lanes *lanes);
 
+/* The spans of a link track or a bus track that have detail, cut to a window. */
+struct detail_cursor {
+    struct span_cursor spans;
+    struct interval window;
+    int64_t stop, seen_to;
+    struct interval detail; /* as in a bank, so far */
+    bool has_overview;
+};
+
+struct detail_cursor lanes_seek_detail(const struct trace *trace, uint32_t node, enum track track,
+                                       struct interval window);
+bool lanes_next_detail(struct detail_cursor *cursor, struct span *span);
+
 /* How long a bank's lists would be, and where they would end, found without holding them. */
 struct lane_uses {
     int64_t count[TRACK_LANES], last_end[TRACK_LANES];

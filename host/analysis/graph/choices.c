@@ -122,6 +122,19 @@ void meeting_arrive(struct builder *builder, struct meeting meeting, uint32_t ar
     }
 }
 
+void meeting_stand_in(struct builder *builder, struct meeting meeting, uint32_t post)
+{
+    struct new_step steps[] = {offer_step(meeting, true),
+                               use(meeting, PLACE_OF_ACCEPTANCE, true, STEP_ACQUIRE),
+                               use(meeting, PLACE_OF_DONE, true, STEP_RELEASE)};
+    steps[0].cause = post;
+    for (uint32_t i = 0, previous = 0; i < COUNT_OF(steps); i++) {
+        steps[i].end = end_of(builder, post);
+        steps[i].previous = previous;
+        previous = builder_add_step(builder, steps[i]);
+    }
+}
+
 /* Where the tries were a steady time apart, the offer was noticed at the first try after it. */
 static void add_wait_to_notice(struct builder *builder, struct actor *chooser, struct poll poll,
                                uint32_t start)

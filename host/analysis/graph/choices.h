@@ -42,4 +42,7 @@ void meeting_arrive(struct builder *builder, struct meeting meeting, uint32_t ar
 /* At the end: in which sessions the order is free. */
 void choices_judge(struct builder *builder);
 
+/* Plays the part of a sender that has gone on from its call, which began at that step. */
+void meeting_stand_in(struct builder *builder, struct meeting meeting, uint32_t post);
+
 #endif

@@ -92,7 +92,8 @@ static void settle_node(struct builder *builder, struct node *node)
 {
     node_pass_time(node, builder->graph->window.end);
     node_end_work(builder, node);
-    for_each_port(lane, node) if (lane->is_open && !node->has_stopped && !node->is_blind)
+    for_each_port(lane, node) if (lane->is_open &&
+                                  (lane->now.is_matched || (!node->has_stopped && !node->is_blind)))
         settle_lane(builder, node, lane);
     if (node->uses_events && !node->has_stopped)
         settle_events(builder, node);

@@ -78,6 +78,7 @@ static void take_chosen(struct builder *builder, struct lane *lane)
     struct lane_call *call = &lane->now;
     struct actor *owner = call->owner;
     struct sent sent = {0};
+    bool has_gone_on = false; /* the sender, whose clock made its call end before this began */
     if (is_buffered(lane)) {
         /* A poll that has the processor to itself finds its input half a period late. */
         const bool has_polled = owner->poll.from && owner->poll.is_logged &&
@@ -92,6 +93,7 @@ static void take_chosen(struct builder *builder, struct lane *lane)
     } else {
         const struct lane_call *send = find_partner(builder, owner->node, lane, call->start);
         sent = send ? (struct sent){send->post, send->meeting, send->owner} : sent;
+        has_gone_on = send && send == &port_facing(builder, lane)->last;
     }
     if (!sent.post)
         return;
@@ -101,6 +103,10 @@ static void take_chosen(struct builder *builder, struct lane *lane)
                   call->meeting.resources ? call->meeting : sent.meeting);
     if (is_buffered(lane))
         meeting_arrive(builder, call->meeting, sent.post);
+    if (has_gone_on && call->meeting.resources) {
+        meeting_stand_in(builder, call->meeting, sent.post);
+        port_facing(builder, lane)->is_one_sided = false;
+    }
 }
 
 /* A call that meets several goes on by itself after each. Where processes say when they call, that

@@ -198,7 +198,7 @@ static void take_edge(struct builder *builder, struct node *node, struct edge *e
     edge->lane = NULL;
     if (lane && edge->is_rise) {
         link_begin_call(builder, node, lane);
-    } else if (lane && node->is_blind) { /* how it ended is not known */
+    } else if (lane && node->is_blind && !lane->now.is_matched) { /* how it ended is not known */
         lane->is_open = false;
         lane->now.owner->open_calls--;
     } else if (lane) {

@@ -2,40 +2,17 @@
 
 #include <stdlib.h>
 
-static struct detail_reader seek_detail(const struct trace *trace, uint32_t node, enum track track)
+static struct detail_cursor seek_detail(const struct trace *trace, uint32_t node, enum track track)
 {
-    const struct run *run = trace_run(trace);
-    const struct run_node *facts = &run->nodes.items[node];
-    return (struct detail_reader){trace_seek(trace, node, track, 0), run->duration,
-                                  run_node_has_stopped(facts) ? facts->since : run->duration,
-                                  .detail = {run->duration, run->duration}};
-}
-
-static bool next_detail(struct detail_reader *reader, struct span *span)
-{
-    while (trace_next_span(&reader->spans, span) && span->start < reader->duration) {
-        /* A track is known to be empty after its node's end, which says nothing of the time
-         * between that and its detail. */
-        if (span->value == SPAN_OVERVIEW) {
-            reader->has_overview = true;
-            reader->seen_to = span->end;
-            reader->detail = (struct interval){reader->duration, reader->duration};
-        } else if (span->value != SPAN_UNKNOWN &&
-                   (span->start < reader->stop || span->start <= reader->seen_to)) {
-            span->end = reader->seen_to = MIN(span->end, reader->duration);
-            reader->detail = (struct interval){MIN(reader->detail.start, span->start), span->end};
-            return true;
-        }
-    }
-    return false;
+    return lanes_seek_detail(trace, node, track, (struct interval){0, trace_run(trace)->duration});
 }
 
 static struct bank_end read_bank(const struct trace *trace, uint32_t node, enum track track)
 {
     struct bank_end bank = {0};
     struct interval before[TRACK_LANES] = {0};
-    struct detail_reader reader = seek_detail(trace, node, track);
-    for (struct span span; next_detail(&reader, &span);) {
+    struct detail_cursor reader = seek_detail(trace, node, track);
+    for (struct span span; lanes_next_detail(&reader, &span);) {
         for (uint32_t on = span.value; on; on &= on - 1) {
             const int lane = __builtin_ctz(on);
             if (bank.ended[lane] == 0 || bank.last[lane].end < span.start) {
@@ -89,7 +66,7 @@ const struct bank_end *link_uses_bank(const struct link_uses *uses, uint32_t nod
 
 static struct interval next_span_on(struct use_cursor *cursor)
 {
-    for (struct span span; next_detail(&cursor->reader, &span);)
+    for (struct span span; lanes_next_detail(&cursor->reader, &span);)
         if (span.value >> cursor->lane & 1)
             return (struct interval){span.start, span.end};
     return (struct interval){0, 0};

@@ -25,17 +25,9 @@ void link_uses_free(struct link_uses *uses);
 /* Of the bank that has that link. */
 const struct bank_end *link_uses_bank(const struct link_uses *uses, uint32_t node, uint32_t link);
 
-/* The spans of a link track that have detail. */
-struct detail_reader {
-    struct span_cursor spans;
-    int64_t duration, stop, seen_to;
-    struct interval detail; /* as in a bank, so far */
-    bool has_overview;
-};
-
 /* Goes through the uses of one lane. */
 struct use_cursor {
-    struct detail_reader reader;
+    struct detail_cursor reader;
     uint32_t lane;         /* in its track */
     struct interval use;   /* the present one */
     struct interval ahead; /* the first span of the next; from 0 to 0 if there is none */

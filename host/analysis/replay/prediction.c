@@ -62,8 +62,10 @@ static bool predict_reading(struct predictor *predictor, const struct speeds *sp
               fail_memory(error);
     speeds = graph->farmer ? &shared : speeds;
     const bool is_farm = graph->farmer && graph->tasks[graph->farmer - 1].is_farm != flips_farms;
-    ok = ok && replay_change(predictor, speeds, mode, is_farm, error) &&
-         (predictor->changed.is_sound ||
+    ok = ok && replay_change(predictor, speeds, mode, is_farm, error);
+    predictor->kept_order = !predictor->changed.is_sound;
+    ok = ok &&
+         (!predictor->kept_order ||
           replay_change(predictor, speeds, REPLAY_SAME_ORDER, is_farm, error)) &&
          (slices_add_gains(predictor->use, speeds, predictor->memory.times.data,
                            predictor->detail_gain, gain, NULL) ||
@@ -101,6 +103,14 @@ static bool changes_anything(const struct speeds *speeds, const struct event_gra
     return has_change;
 }
 
+static double longest_waiting(const struct event_graph *graph)
+{
+    int64_t most = 0;
+    for (size_t node = 0; node < graph->run->nodes.count; node++)
+        most = MAX(most, graph->nodes[node].totals[TIME_WAIT]);
+    return (double)most;
+}
+
 static void widen(struct gain *gain, double least, double most, enum doubt doubt, double length)
 {
     if (gain->likely - least < LEAST_DOUBT * length && most - gain->likely < LEAST_DOUBT * length)
@@ -132,6 +142,9 @@ bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_
     for (enum doubt doubt = 0; doubt < COUNT_OF(modes); doubt++)
         if (has_other[doubt])
             widen(gain, others[doubt].likely, others[doubt].likely, doubt, length);
+    if (predictor->kept_order && changes_anything(speeds, &use->graph))
+        widen(gain, likely.likely, fmin(likely.likely + longest_waiting(&use->graph), length),
+              DOUBT_ORDER, length);
     /* A farm's last job may be a long one, or cease to be. */
     if (has_range && use->graph.farmer && changes_anything(speeds, &use->graph))
         widen(gain, gain->least - (double)use->graph.longest_job,

@@ -12,6 +12,7 @@ struct predictor {
     struct replay_memory memory;  /* with the times of the likely replay of the last change */
     double detail_gain;           /* in that replay */
     struct replay_result changed; /* likewise */
+    bool kept_order;              /* in that replay, because the new one led to a standstill */
     struct replay_result unchanged[REPLAY_MODES];
     bool has_unchanged[REPLAY_MODES];
 };
