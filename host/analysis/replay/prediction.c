@@ -142,7 +142,8 @@ bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_
     for (enum doubt doubt = 0; doubt < COUNT_OF(modes); doubt++)
         if (has_other[doubt])
             widen(gain, others[doubt].likely, others[doubt].likely, doubt, length);
-    if (predictor->kept_order && changes_anything(speeds, &use->graph))
+    /* Where there is an overview, its totals bound this more closely. */
+    if (predictor->kept_order && !use->overview.is_needed && changes_anything(speeds, &use->graph))
         widen(gain, likely.likely, fmin(likely.likely + longest_waiting(&use->graph), length),
               DOUBT_ORDER, length);
     /* A farm's last job may be a long one, or cease to be. */
