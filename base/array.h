@@ -29,6 +29,12 @@
     (array_reserve(array, (array)->count + 1) &&                                                   \
      ((array)->items[(array)->count] = (__VA_ARGS__), ++(array)->count))
 
+/* Into one that is empty. The file must include <string.h>. */
+#define array_copy(to, from)                                                                       \
+    ((from)->count == 0 ||                                                                         \
+     (array_reserve(to, (from)->count) &&                                                          \
+      memcpy((to)->items, (from)->items, ((to)->count = (from)->count) * sizeof *(from)->items)))
+
 #define array_sort(array, compare)                                                                 \
     array_qsort((array)->items, (array)->count, sizeof *(array)->items, compare)
 

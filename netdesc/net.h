@@ -74,7 +74,7 @@ struct net_bus {
 struct net_monitor {
     bool is_on; /* the description has a monitor line */
     int64_t reserve;
-    bool stops_when_full, logs_events, continues_on_reset;
+    bool stops_when_full, logs_events, profiles, continues_on_reset;
 };
 
 struct net {

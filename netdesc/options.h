@@ -23,7 +23,7 @@ enum net_choice { NET_AS_IT_IS, NET_OFF, NET_ON };
 /* How to instrument. A setting that is not requested keeps its value, or takes its default. */
 struct net_request {
     int64_t reserve; /* or -1 */
-    enum net_choice stops_when_full, logs_events;
+    enum net_choice stops_when_full, logs_events, profiles;
 
     /* For transputers. */
     int64_t period_ns, halt_after_ns; /* 0 if not asked for; a halt of NET_NEVER is none */

@@ -52,7 +52,8 @@ static void catch_interruptions(void)
 
 static bool is_in_source(const char *output, const char *source)
 {
-    static const char *const names[] = {VPMT_FOLDER_DUMP, VPMT_FOLDER_NETWORK, VPMT_FOLDER_NOTES};
+    static const char *const names[] = {VPMT_FOLDER_DUMP, VPMT_FOLDER_PLACES, VPMT_FOLDER_NETWORK,
+                                        VPMT_FOLDER_NOTES};
     bool found = file_is_same(output, source);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         found |= file_is_same(output, path_printf("%s/%s", source, names[i]).text);

@@ -84,7 +84,8 @@ static int instrument(int argc, char **argv)
     struct buffer advice = {0};
     struct net_request request = {.reserve = -1, .advice = &advice};
     const char *output = NULL, *mode = "";
-    bool events = false, no_events = false, is_quiet = false, has_changed;
+    bool events = false, no_events = false, profile = false, no_profile = false;
+    bool is_quiet = false, has_changed;
     int64_t period = INT64_MIN, halt_after = INT64_MIN;
     const struct option_row rows[] = {
         {'o', "output", "OUT", OPTION_TEXT, &output, "write a copy, and leave FILE as it is"},
@@ -93,6 +94,8 @@ static int instrument(int argc, char **argv)
          "ring keeps the end of a long run; stop, its start"},
         {0, "events", NULL, OPTION_FLAG, &events, "also log messages, phases, counters and marks"},
         {0, "no-events", NULL, OPTION_FLAG, &no_events, "turn that off again"},
+        {0, "profile", NULL, OPTION_FLAG, &profile, "also sample which functions the tasks run"},
+        {0, "no-profile", NULL, OPTION_FLAG, &no_profile, "turn that off again"},
         {0, "period", "TIME", OPTION_TIME, &period,
          "transputers: the time between samples (1811us)"},
         {0, "halt-after", "TIME", OPTION_TIME, &halt_after,
@@ -108,7 +111,8 @@ static int instrument(int argc, char **argv)
         .examples = "  vpmt-net instrument app.net -o app.mon.net\n"
                     "  vpmt-net instrument app.net --reserve 16K --events\n"
                     "  vpmt-net instrument app.pgm -o appmon.pgm --lf\n",
-        .usage = "FILE [-o OUT] [--reserve SIZE] [--mode ring|stop] [--events] [-I DIR]",
+        .usage =
+            "FILE [-o OUT] [--reserve SIZE] [--mode ring|stop] [--events] [--profile] [-I DIR]",
         .options = rows,
         .print_more_help = net_print_formats,
         .min_operands = 1,
@@ -120,10 +124,13 @@ static int instrument(int argc, char **argv)
         return exit_code;
     request.stops_when_full = choice_of(!strcasecmp(mode, "stop"), !strcasecmp(mode, "ring"));
     request.logs_events = choice_of(events, no_events);
+    request.profiles = choice_of(profile, no_profile);
     if (*mode && request.stops_when_full == NET_AS_IT_IS)
         return command_misused(&command, "--mode is ring or stop, not '%s'", mode);
     if (events && no_events)
         return command_misused(&command, "choose one of --events and --no-events");
+    if (profile && no_profile)
+        return command_misused(&command, "choose one of --profile and --no-profile");
     if ((period != INT64_MIN && period <= 0) || (halt_after != INT64_MIN && halt_after < 0))
         return command_misused(&command, "--period is more than 0, and --halt-after 0 or more");
     request.period_ns = MAX(period, 0);

@@ -61,9 +61,10 @@ static void print_summary(const struct net *net, FILE *stream)
     for (size_t i = 0; i < net->buses.count; i++)
         print_bus(&net->buses.items[i], stream);
     if (monitor->is_on)
-        fprintf(stream, "monitor: %s reserved, keeps the %s of the run%s%s\n\n",
+        fprintf(stream, "monitor: %s reserved, keeps the %s of the run%s%s%s\n\n",
                 format_size(monitor->reserve).text, monitor->stops_when_full ? "start" : "end",
                 monitor->logs_events ? ", logs events" : "",
+                monitor->profiles ? ", takes a profile" : "",
                 monitor->continues_on_reset ? ", goes on after a reset" : "");
     else
         fputs("monitor: none; 'vpmt-net instrument' adds it\n\n", stream);
@@ -226,6 +227,7 @@ static void write_monitor(struct json *json, const struct net_monitor *monitor)
     json_integer(json, "reserve", monitor->reserve);
     json_string(json, "mode", monitor->stops_when_full ? "stop" : "ring");
     json_bool(json, "events", monitor->logs_events);
+    json_bool(json, "profile", monitor->profiles);
     json_string(json, "on_reset", monitor->continues_on_reset ? "continue" : "freeze");
     json_end_object(json);
 }

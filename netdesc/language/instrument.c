@@ -111,16 +111,22 @@ static bool move_statement(struct rewrite *rewrite)
     return true;
 }
 
-enum monitor_key { RESERVE, MODE, EVENTS, MONITOR_KEYS };
+enum monitor_key { RESERVE, MODE, EVENTS, PROFILE, MONITOR_KEYS };
 
-static const char *const key_names[] = {"reserve", "mode", "events"};
+static const char *const key_names[] = {"reserve", "mode", "events", "profile"};
+
+static bool is_set(const struct net_monitor *monitor, enum monitor_key key)
+{
+    return key == MODE     ? monitor->stops_when_full
+           : key == EVENTS ? monitor->logs_events
+                           : monitor->profiles;
+}
 
 static bool differs(const struct rewrite *rewrite, enum monitor_key key)
 {
     const struct net_monitor *old = &rewrite->old, *wanted = &rewrite->reader->net->monitor;
     return key == RESERVE ? old->reserve != wanted->reserve
-           : key == MODE  ? old->stops_when_full != wanted->stops_when_full
-                          : old->logs_events != wanted->logs_events;
+                          : is_set(old, key) != is_set(wanted, key);
 }
 
 static void add_value(struct rewrite *rewrite, enum monitor_key key)
@@ -131,7 +137,7 @@ static void add_value(struct rewrite *rewrite, enum monitor_key key)
     else if (key == MODE)
         buffer_add_text(&rewrite->text, wanted->stops_when_full ? "stop" : "ring");
     else
-        buffer_add_text(&rewrite->text, wanted->logs_events ? "on" : "off");
+        buffer_add_text(&rewrite->text, is_set(wanted, key) ? "on" : "off");
 }
 
 static void add_key(struct rewrite *rewrite, enum monitor_key key)
@@ -195,8 +201,9 @@ static void add_monitor_line(struct rewrite *rewrite)
     buffer_add_text(&rewrite->text, "monitor");
     add_key(rewrite, RESERVE);
     add_key(rewrite, MODE);
-    if (differs(rewrite, EVENTS))
-        add_key(rewrite, EVENTS);
+    for (enum monitor_key key = EVENTS; key < MONITOR_KEYS; key++)
+        if (differs(rewrite, key))
+            add_key(rewrite, key);
     buffer_add_text(&rewrite->text, "\n");
     scanner->at = end;
     replace_up_to_here(rewrite, end);
@@ -219,8 +226,8 @@ static bool edit(struct rewrite *rewrite)
     } while (scan_next_line(scanner));
     if (!line->source)
         add_monitor_line(rewrite);
-    else if (!is_monitor_met &&
-             (differs(rewrite, RESERVE) || differs(rewrite, MODE) || differs(rewrite, EVENTS)))
+    else if (!is_monitor_met && (differs(rewrite, RESERVE) || differs(rewrite, MODE) ||
+                                 differs(rewrite, EVENTS) || differs(rewrite, PROFILE)))
         return source_fail(line->source, line->at, scanner->error,
                            "this monitor line is in an included file or a loop; change it there");
     return true;
@@ -243,6 +250,8 @@ static void apply_request(struct net_monitor *monitor, const struct net_request 
         monitor->stops_when_full = request->stops_when_full == NET_ON;
     if (request->logs_events != NET_AS_IT_IS)
         monitor->logs_events = request->logs_events == NET_ON;
+    if (request->profiles != NET_AS_IT_IS)
+        monitor->profiles = request->profiles == NET_ON;
 }
 
 bool language_instrument(struct net *net, struct source_editor *editor, const char *output,

@@ -231,6 +231,11 @@ static bool read_events(struct reader *reader)
     return read_switch(reader, &reader->keys.monitor.logs_events);
 }
 
+static bool read_profile(struct reader *reader)
+{
+    return read_switch(reader, &reader->keys.monitor.profiles);
+}
+
 static bool read_on_reset(struct reader *reader)
 {
     return read_either(reader, (const char *[]){"freeze", "continue", NULL}, "freeze or continue",
@@ -257,6 +262,7 @@ static const struct key {
              {"buffered", ON_LINK, read_buffered},
              {"mode", ON_MONITOR, read_mode},
              {"events", ON_MONITOR, read_events},
+             {"profile", ON_MONITOR, read_profile},
              {"on_reset", ON_MONITOR, read_on_reset}};
 
 /* The key that was probably meant. This is stricter than other suggestions, since block=, stage=,
@@ -337,8 +343,8 @@ static bool fail_unknown(struct reader *reader, enum key_context context, const 
 {
     const char *advice = context == ON_LINK      ? "a link takes speed=, latency= and buffered"
                          : context == ON_BUS     ? "a bus takes speed= and latency=, after its ends"
-                         : context == ON_MONITOR ? "the monitor takes reserve=, mode=, events= and "
-                                                   "on_reset="
+                         : context == ON_MONITOR ? "the monitor takes reserve=, mode=, events=, "
+                                                   "profile= and on_reset="
                                                  : "write KEY=VALUE, and put quotes round a path "
                                                    "that has spaces";
     return scan_fail(&reader->scanner, at, "'%s' has no meaning here%s", key,

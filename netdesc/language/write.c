@@ -204,8 +204,9 @@ void net_write_description(const struct net *net, FILE *stream)
     write_buses(net, &line, stream);
     if (monitor->is_on) {
         buffer_printf(
-            &line, "monitor reserve=%s mode=%s%s%s", language_amount(monitor->reserve, 1024).text,
+            &line, "monitor reserve=%s mode=%s%s%s%s", language_amount(monitor->reserve, 1024).text,
             monitor->stops_when_full ? "stop" : "ring", monitor->logs_events ? " events=on" : "",
+            monitor->profiles ? " profile=on" : "",
             monitor->continues_on_reset ? " on_reset=continue" : "");
         end_line(&line, stream);
     }

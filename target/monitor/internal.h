@@ -176,6 +176,18 @@ void vpmt_end_segment(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t save
 uint32_t vpmt_lay_out_log(vpmt_monitor *monitor, struct vpmt_log *log, uint32_t checkpoint_bytes,
                           uint32_t from, uint32_t share);
 
+/* Where the next section would begin, and how many bytes the logs can spare for it. */
+struct vpmt_room {
+    uint32_t offset, size;
+};
+
+struct vpmt_room vpmt_find_room(vpmt_monitor *monitor);
+
+/* Takes that room up to `end` from the logs, which begin anew. */
+void vpmt_take_room(vpmt_monitor *monitor, struct vpmt_room room, uint32_t end);
+
+void vpmt_clear(vpmt_monitor *monitor, uint32_t from, uint32_t to);
+
 /* Freezes as of that reading of the clock. */
 void vpmt_close_logs(vpmt_monitor *monitor, enum vpmt_freeze_cause cause, uint32_t clock);
 

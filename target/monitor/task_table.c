@@ -38,22 +38,12 @@ static void grow_ring(struct vpmt_task_layout *layout, uint32_t limit, uint32_t 
     layout->seal = vpmt_sum_of(layout, sizeof *layout / 4 - 1);
 }
 
-static void clear(vpmt_monitor *monitor, uint32_t from, uint32_t to)
-{
-    for (; from < to; from += 4)
-        *vpmt_word(monitor, from) = 0;
-}
-
 static void lay_out(vpmt_monitor *monitor, uint32_t count)
 {
     const struct vpmt_config *config = &vpmt_header(monitor)->config;
     const uint32_t size = config->options & VPMT_EVENTS ? config->size / 4 * 3 : config->size;
-    uint32_t section = sizeof *monitor, logs_need = VPMT_MIN_RESERVE;
-    for (uint32_t logs = monitor->more_logs; logs; logs &= logs - 1) {
-        section += sizeof(struct vpmt_bank);
-        logs_need += VPMT_LEAST_LOG_BYTES;
-    }
-    const uint32_t spare = size > logs_need ? size - logs_need : 0;
+    const struct vpmt_room all = vpmt_find_room(monitor);
+    const uint32_t section = all.offset, spare = all.size;
     const uint32_t room = spare < size / 2 ? spare : size / 2, wants_ring = count & VPMT_WITH_RING;
     count &= ~VPMT_WITH_RING;
     count = count ? count : usual_count(size);
@@ -67,11 +57,10 @@ static void lay_out(vpmt_monitor *monitor, uint32_t count)
     if (count == 0)
         return;
     grow_ring(&layout, section + room, count > 1 || wants_ring ? ring_share(size) : 0);
-    monitor->more_bytes = layout.end - section;
-    vpmt_monitor_rearm(monitor);
+    vpmt_take_room(monitor, all, layout.end);
     struct vpmt_tasks *tasks = vpmt_draft(monitor, section);
-    clear(monitor, section, section + (uint32_t)(sizeof *tasks + sizeof(struct vpmt_task)));
-    clear(monitor, layout.objects, layout.start);
+    vpmt_clear(monitor, section, section + (uint32_t)(sizeof *tasks + sizeof(struct vpmt_task)));
+    vpmt_clear(monitor, layout.objects, layout.start);
     vpmt_copy_words(&tasks->layout, &layout, sizeof layout / 4);
     tasks->count = 1;
     tasks->salt = ~monitor->run;

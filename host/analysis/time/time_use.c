@@ -50,9 +50,10 @@ bool time_use_measure(struct time_use *use, const struct trace *trace, int64_t f
     if (!event_graph_build(&use->graph, trace, from, to, error) ||
         !blame_charge(&use->blame, &use->graph, error))
         return false;
-    return (sum_up(use) && critical_path_find(&use->path, &use->graph, NULL) &&
-            overview_judge(&use->overview, &use->blame, &use->graph, &use->path)) ||
-           fail_memory(error);
+    if (!sum_up(use) || !critical_path_find(&use->path, &use->graph, NULL) ||
+        !overview_judge(&use->overview, &use->blame, &use->graph, &use->path))
+        return fail_memory(error);
+    return attribution_make(&use->attribution, &use->graph, &use->path, &use->overview, error);
 }
 
 void time_use_free(struct time_use *use)
@@ -62,5 +63,6 @@ void time_use_free(struct time_use *use)
     free(use->blame.nodes);
     critical_path_free(&use->path);
     overview_free(&use->overview);
+    attribution_free(&use->attribution);
     *use = (struct time_use){0};
 }

@@ -2,6 +2,7 @@
 #ifndef HOST_ANALYSIS_TIME_TIME_USE_H
 #define HOST_ANALYSIS_TIME_TIME_USE_H
 
+#include "host/analysis/time/attribution.h"
 #include "host/analysis/time/overview.h"
 
 /* One direction of a wire, in parts of the time that is known; each is NaN if none is. */
@@ -18,6 +19,7 @@ struct time_use {
     struct blame blame;
     struct critical_path path;
     struct overview overview;
+    struct attribution attribution;
 };
 
 /* The window must lie within the run. Call time_use_free() whatever the result. */

@@ -17,11 +17,11 @@ struct request {
     const char *net, *output;
     int64_t until, seed; /* until is negative if there is no limit */
     struct option_list defines, include_folders;
-    bool logs_events, opens_viewer, is_quiet;
+    bool logs_events, profiles, opens_viewer, is_quiet;
 };
 
 struct arguments {
-    const char *items[4 * COUNT_OF(((struct option_list *)0)->items) + 16];
+    const char *items[4 * COUNT_OF(((struct option_list *)0)->items) + 20];
     size_t count;
 };
 
@@ -44,6 +44,8 @@ static int simulate(const struct command *command, const struct request *request
     snprintf(seed, sizeof seed, "%" PRId64, request->seed);
     add(&sim, "--until", request->until < 0 ? NULL : until);
     add(&sim, "--seed", seed);
+    if (request->profiles)
+        sim.items[sim.count++] = "--profile";
     if (request->is_quiet)
         sim.items[sim.count++] = "-q";
     for (size_t i = 0; i < request->defines.count; i++)
@@ -56,7 +58,8 @@ static int simulate(const struct command *command, const struct request *request
 
 static void remove_memory(const char *folder)
 {
-    static const char *const names[] = {VPMT_FOLDER_DUMP, VPMT_FOLDER_NETWORK, VPMT_FOLDER_NOTES};
+    static const char *const names[] = {VPMT_FOLDER_DUMP, VPMT_FOLDER_PLACES, VPMT_FOLDER_NETWORK,
+                                        VPMT_FOLDER_NOTES};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         unlink(path_printf("%s/%s", folder, names[i]).text);
     rmdir(folder);
@@ -155,6 +158,8 @@ int main(int argc, char **argv)
         {0, "seed", "N", OPTION_INTEGER, &request.seed, "seed the programs' rand()"},
         {0, "events", NULL, OPTION_FLAG, &request.logs_events,
          "also log messages, phases, counters and marks"},
+        {0, "profile", NULL, OPTION_FLAG, &request.profiles,
+         "also find which functions take the time"},
         {0, "view", NULL, OPTION_FLAG, &request.opens_viewer, "open the viewer afterwards"},
         {'q', "quiet", NULL, OPTION_FLAG, &request.is_quiet, "hide the programs' stdout"},
         {0},

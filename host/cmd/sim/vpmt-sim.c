@@ -7,7 +7,7 @@
 
 static struct request request = {.until_ns = -1, .linkops_port = -1};
 static struct option_list defines, include_folders;
-static bool adds_monitor, logs_events;
+static bool adds_monitor, logs_events, profiles;
 
 static const struct option_row option_rows[] = {
     {'o', "output", "DIR", OPTION_TEXT, &request.folder,
@@ -19,6 +19,7 @@ static const struct option_row option_rows[] = {
     {'I', "include", "DIR", OPTION_LIST, &include_folders, "look here for included descriptions"},
     {0, "monitor", NULL, OPTION_FLAG, &adds_monitor, "monitor even without a monitor line"},
     {0, "events", NULL, OPTION_FLAG, &logs_events, "the same, with the event log on"},
+    {0, "profile", NULL, OPTION_FLAG, &profiles, "the same, with a profile by function"},
     {0, "serve", "PATH", OPTION_TEXT, &request.port_path,
      "then answer on a pty linked there, as the root's serial port"},
     {0, "baud", "RATE", OPTION_RATE, &request.lines.baud,
@@ -75,9 +76,9 @@ static bool uses_transputers(void)
 
 static const char *find_transputer_misuse(void)
 {
-    if (request.port_path || request.seed || adds_monitor || logs_events)
-        return "--serve, --seed, --monitor and --events are for C programs; transputers have "
-               "--linkops and --observe";
+    if (request.port_path || request.seed || adds_monitor || logs_events || profiles)
+        return "--serve, --seed, --monitor, --events and --profile are for C programs; "
+               "transputers have --linkops and --observe";
     if (request.linkops_port > UINT16_MAX)
         return "a port is 65535 at most; --linkops 0 picks a free one";
     if (!request.boot_path && (request.folder || request.until_ns > 0))
@@ -134,7 +135,7 @@ int main(int argc, char **argv)
         .define_count = defines.count,
         .include_folders = include_folders.items,
         .include_folder_count = include_folders.count,
-        .add_monitor = adds_monitor || logs_events,
+        .add_monitor = adds_monitor || logs_events || profiles,
         .warnings = &request.warnings,
     };
     struct net net;
@@ -142,6 +143,7 @@ int main(int argc, char **argv)
     if (!net_load(&net, request.net_path, &options, &error))
         return command_failed(&command, &error);
     net.monitor.logs_events |= logs_events;
+    net.monitor.profiles |= profiles;
     const bool ok = (uses_transputers() ? run_transputers : run_programs)(&request, &net, &error);
     net_free(&net);
     return ok ? command_finish(&command, EXIT_SUCCESS) : command_failed(&command, &error);

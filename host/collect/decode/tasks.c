@@ -4,6 +4,7 @@
 #include "host/collect/region/tasks.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -57,20 +58,39 @@ static bool totals_add_up(const struct region_tasks *stored)
     return sum == 0;
 }
 
+/* Until when the totals count a processor that is still running. */
+static uint32_t end_of_totals(const struct decoded_node *decoded)
+{
+    if (decoded_has_stopped(decoded) && !decoded->halted_late)
+        return (uint32_t)decoded->since;
+    return (uint32_t)(decoded->frozen == VPMT_FROZEN_BY_PROGRAM ? decoded->frozen_at
+                                                                : decoded->summary.end);
+}
+
+int64_t tasks_node_busy(const struct decoded_node *decoded)
+{
+    const struct region_log *log = &decoded->summary.processor.log;
+    const struct vpmt_processor *stored =
+        (const void *)(decoded->region->bytes + log->totals.offset);
+    const uint64_t ticks =
+        vpmt_lane_total(&stored->lane, log->lanes_on ? end_of_totals(decoded) : 0);
+    return llround(fmin((double)MIN(ticks, decoded->summary.end - decoded->opened) *
+                            decoded->boots[decoded->boot_count - 1].rate,
+                        0x1p52));
+}
+
 static int64_t total_of(const struct decoder *decoder, uint32_t number)
 {
     const struct decoded_node *decoded = decoder->decoded;
     const struct vpmt_tasks *head = &decoder->stored.head;
     const struct region_log *log = &decoded->summary.processor.log;
-    const uint64_t end = decoded_has_stopped(decoded) && !decoded->halted_late ? decoded->since
-                         : decoded->frozen == VPMT_FROZEN_BY_PROGRAM           ? decoded->frozen_at
-                                                                     : decoded->summary.end;
+    const uint32_t end = end_of_totals(decoded);
     const uint32_t busy =
-        head->interrupt ? head->interrupt_busy : log->sum + (log->lanes_on ? (uint32_t)end : 0);
+        head->interrupt ? head->interrupt_busy : log->sum + (log->lanes_on ? end : 0);
     uint64_t total =
         vpmt_task_total(&decoder->stored.records[number], number == head->current ? busy : 0);
     if (number && number == head->interrupt)
-        total += (uint32_t)MAX((int32_t)((uint32_t)end - head->interrupt_since), 0);
+        total += (uint32_t)MAX((int32_t)(end - head->interrupt_since), 0);
     /* An interrupt's total lies in its own record, so it holds whenever the others were read. */
     const bool is_whole =
         decoded->region->is_torn && decoder->stored.records[number].kind == VPMT_TASK_INTERRUPT;

@@ -9,4 +9,14 @@
 bool tasks_decode(struct node_table *table, struct names *texts, uint32_t node, bool has_waits,
                   uint64_t *claimed);
 
+/* In the region, of the task with that index in the run. */
+static inline uint32_t tasks_number_of(const struct run_task *task, uint32_t index)
+{
+    return task->kind == TASK_OTHERS ? VPMT_OTHER_TASKS : index + 1;
+}
+
+/* The running time of all of them together, in ns. The region must be of version 2, and the node
+ * have a boot. */
+int64_t tasks_node_busy(const struct decoded_node *decoded);
+
 #endif

@@ -68,7 +68,8 @@ static void word_losses(struct buffer *text, const struct decoded_node *decoded,
                                         "some of its clock samples",
                                         "a log of its links or buses",
                                         "its tasks",
-                                        "its tasks' totals"};
+                                        "its tasks' totals",
+                                        "its profile"};
     if (decoded->summary.damage) {
         buffer_printf(text, "%sthe region of %s was overwritten, which lost ",
                       text->size ? "; also, " : "", name);

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "host/collect/clocks/sampled.h"
+#include "host/collect/output/stacks.h"
 #include "host/collect/output/tasks.h"
 #include "host/trace/model/waits.h"
 
@@ -166,7 +167,10 @@ bool run_describe(struct run *run, struct node_table *table, struct error *error
     if (!ok || run->texts.failed)
         return fail_memory(error);
     run->duration = find_duration(run, table, first_freeze);
-    for (uint32_t node = 0; node < table->nodes.count; node++)
+    for (uint32_t node = 0; node < table->nodes.count; node++) {
         describe_events(&run->nodes.items[node], &table->nodes.items[node], run->duration);
+        if (!stacks_describe(run, node, &table->nodes.items[node]))
+            return fail_memory(error);
+    }
     return table->partners.table.count == 0 || partners_place(&table->partners, run, error);
 }

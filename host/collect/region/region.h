@@ -23,6 +23,7 @@ enum region_damage {
     DAMAGED_LINKS = 64,
     DAMAGED_TASKS = 128,
     DAMAGED_TASK_TOTALS = 256,
+    DAMAGED_PROFILE = 512,
 };
 
 /* In a copy that the collector keeps, this value of `collected` stands for `stands_still`. */
@@ -81,6 +82,8 @@ struct region_header {
     uint32_t logs;        /* a bit for the index of each */
     uint32_t rank;        /* the offset of a struct vpmt_rank, or 0 */
     uint32_t tasks;       /* likewise of a struct vpmt_tasks */
+    uint32_t stacks;      /* and of a struct vpmt_stacks */
+    uint32_t profile;     /* and of a struct vpmt_profile */
     struct part sections; /* what must be read, beside this, before the logs can be */
     bool is_damaged;      /* so that only the config is of use */
     uint32_t damage;      /* enum region_damage */
@@ -107,6 +110,8 @@ struct region {
     const uint8_t *bytes;                /* the whole region, aligned to 4 */
     const uint8_t *mapped;               /* the same, if they lie in a mapped file */
     const struct vpmt_task *named_tasks; /* a copy of its records that --elf has named, or NULL */
+    const uint8_t *places; /* its stacks, as host/collect/region/places.h has them; or NULL */
+    size_t places_size;
     bool has_exact_waits; /* they were read from the processor, with the network stopped */
     bool is_live;         /* it came through the agents, from a network that is wired so */
     bool is_torn;         /* it was read piece by piece while the node ran */

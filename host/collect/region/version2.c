@@ -193,6 +193,8 @@ static bool read_header(struct region_header *header, const uint8_t *bytes, size
     header->config = stored.config;
     header->rank = find_section(bytes, VPMT_SECTION_RANK);
     header->tasks = find_section(bytes, VPMT_SECTION_TASKS);
+    header->stacks = find_section(bytes, VPMT_SECTION_STACKS);
+    header->profile = find_section(bytes, VPMT_SECTION_PROFILE);
     header->longest_gap = stored.longest_gap;
     header->collected = stored.collected;
     header->has_unlogged = stored.unlogged;

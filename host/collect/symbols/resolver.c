@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define SYSTEM_HEADERS "/usr/include/"
+#define MOST_INLINED 32U
 
 /* Addresses that belong to a compilation unit, or to a function in one. The linker leaves the
  * records of code that it discarded at address 0, where they overlap a microcontroller's real code.
@@ -32,11 +33,13 @@ struct debug_info {
     Dwfl_Module *module;
     Dwarf_Addr bias;
     struct range_list units, functions;
+    struct unwind_table unwinding;
 };
 
 struct known_place {
     uint64_t key; /* the program's number, and the address */
     struct place place;
+    size_t first_frame, frame_count;
 };
 
 struct source_line {
@@ -72,6 +75,7 @@ static struct debug_info open_program(const char *path, const struct warnings *w
     struct debug_info info = {.session = dwfl_begin(&callbacks)};
     Dwfl_Module *module = dwfl_report_elf(info.session, path, path, -1, 0, true);
     info.module = module;
+    unwind_table_open(&info.unwinding, path);
     if (!module)
         warn(warnings, "no lines are known for %s: %s", path, dwfl_errmsg(-1));
     dwfl_report_end(info.session, NULL, NULL);
@@ -130,64 +134,124 @@ static struct source_line call_site(Dwarf_Die *unit, Dwarf_Die *scope)
     return (struct source_line){dwarf_filesrc(files, file, NULL, NULL), (int)line};
 }
 
-/* The innermost inlined call around the address that stands in the user's own source. */
-static struct source_line find_caller(Dwarf_Die *unit, Dwarf_Die scope, Dwarf_Addr address)
-{
-    struct source_line caller = {NULL, 0};
-    for (int end = dwarf_child(&scope, &scope); end == 0;) {
-        const bool holds_address = dwarf_haspc(&scope, address) == 1;
-        if (holds_address && is_users(call_site(unit, &scope)))
-            caller = call_site(unit, &scope);
-        end = holds_address ? dwarf_child(&scope, &scope) : dwarf_siblingof(&scope, &scope);
-    }
-    return caller;
-}
+/* One function at an address, and the line in it. */
+struct scope {
+    Dwarf_Die entry;
+    struct source_line line;
+};
 
-static struct source_line find_line(struct debug_info *info, Dwarf_Addr address)
+/* The outermost first. Those that are inlined more deeply count as their caller's. */
+struct scopes {
+    struct scope items[MOST_INLINED];
+    size_t count;
+};
+
+static struct source_line line_at(struct debug_info *info, Dwarf_Die *unit, Dwarf_Addr address)
 {
-    const struct source_line unknown = {NULL, 0};
-    const struct code_range *in_unit = find_range(&info->units, NULL, address, false);
-    if (!in_unit)
-        return unknown;
-    Dwarf_Die *unit = in_unit->unit;
-    list_functions(&info->functions, unit);
     /* libdw merges the lines of discarded code with the others of its unit. */
     if (find_range(&info->functions, unit, address, true))
-        return unknown;
+        return (struct source_line){NULL, 0};
     Dwarf_Line *row = dwarf_getsrc_die(unit, address);
     struct source_line line = {dwarf_linesrc(row, NULL, NULL), 0};
     dwarf_lineno(row, &line.number);
-    if (is_users(line))
-        return line;
-    const struct code_range *function = find_range(&info->functions, unit, address, false);
-    return function ? find_caller(unit, function->entry, address) : unknown;
+    return line;
 }
 
-/* As the source spells it, which for C++ the symbol does not; or NULL. */
-static const char *source_name(struct debug_info *info, Dwarf_Addr address)
+/* Code with lines and no function, as from an assembler, has one scope with no entry. */
+static void find_scopes(struct debug_info *info, Dwarf_Addr address, struct scopes *scopes)
 {
+    scopes->count = 0;
     const struct code_range *in_unit = find_range(&info->units, NULL, address, false);
-    struct code_range *function =
-        in_unit ? find_range(&info->functions, in_unit->unit, address, false) : NULL;
-    return function ? dwarf_diename(&function->entry) : NULL;
+    if (!in_unit)
+        return;
+    Dwarf_Die *unit = in_unit->unit;
+    list_functions(&info->functions, unit);
+    const struct code_range *function = find_range(&info->functions, unit, address, false);
+    Dwarf_Die entry = function ? function->entry : (Dwarf_Die){0};
+    struct scope *last = &scopes->items[scopes->count++];
+    last->entry = entry;
+    for (int end = function ? dwarf_child(&entry, &entry) : 1; end == 0;) {
+        const bool holds_address = dwarf_haspc(&entry, address) == 1;
+        if (holds_address && dwarf_tag(&entry) == DW_TAG_inlined_subroutine) {
+            last->line = call_site(unit, &entry);
+            if (scopes->count == MOST_INLINED)
+                return;
+            last = &scopes->items[scopes->count++];
+            last->entry = entry;
+        }
+        end = holds_address ? dwarf_child(&entry, &entry) : dwarf_siblingof(&entry, &entry);
+    }
+    last->line = line_at(info, unit, address);
 }
+
+/* The innermost that stands in the user's own source. */
+static struct source_line find_line(const struct scopes *scopes)
+{
+    for (size_t i = scopes->count; i-- > 0;)
+        if (is_users(scopes->items[i].line) || !scopes->items[i].line.path)
+            return scopes->items[i].line;
+    return (struct source_line){NULL, 0};
+}
+
+struct function_name {
+    char text[256];
+    GElf_Off offset; /* of the address in it */
+};
 
 /* Thumb functions lie at odd addresses, and a compiler puts a dot and more after the name of a
- * copy. An address that begins no function shows that this is not the program that ran. */
-static const char *find_function(struct names *texts, struct debug_info *info, Dwarf_Addr address)
+ * copy. */
+static struct function_name find_symbol(struct debug_info *info, Dwarf_Addr address)
 {
-    GElf_Off offset = 0;
-    const char *name = info->module ? dwfl_module_addrinfo(info->module, address | 1, &offset,
-                                                           &(GElf_Sym){0}, NULL, NULL, NULL)
+    struct function_name found = {"", 0};
+    GElf_Sym symbol = {0};
+    const char *name = info->module ? dwfl_module_addrinfo(info->module, address | 1, &found.offset,
+                                                           &symbol, NULL, NULL, NULL)
                                     : NULL;
-    char text[256];
-    if (!name || offset > 2)
-        return "";
-    const char *spelt = source_name(info, address - info->bias);
-    if (spelt)
-        return names_keep(texts, spelt);
-    snprintf(text, sizeof text, "%.*s", (int)strcspn(name, "."), name);
-    return names_keep(texts, text);
+    if (name && (found.offset <= 2 ||
+                 (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && found.offset <= symbol.st_size)))
+        snprintf(found.text, sizeof found.text, "%.*s", (int)strcspn(name, "."), name);
+    return found;
+}
+
+/* Firmware may have copied the sources anywhere, but keeps their names. */
+static bool is_vpmts(const char *function, const char *path)
+{
+    static const char *const folders[] = {"target/monitor/", "target/runtime/", "target/ports/",
+                                          "include/vpmt/"};
+    for (size_t i = 0; path && i < COUNT_OF(folders); i++)
+        if (strstr(path, folders[i]))
+            return true;
+    return text_starts_with(function, "vpmt_") && strcmp(function, "vpmt_main") != 0;
+}
+
+/* Its name is as the source spells it, which for C++ the symbol's is not. */
+static bool add_frame(struct resolver *resolver, struct scope *scope, enum frame_kind kind,
+                      const char *symbol)
+{
+    const bool has_entry = scope->entry.addr;
+    const char *spelt = has_entry ? dwarf_diename(&scope->entry) : NULL;
+    const char *name = spelt ? spelt : symbol, *path = scope->line.path;
+    int defined = 0;
+    if (has_entry)
+        dwarf_decl_line(&scope->entry, &defined);
+    if (has_entry && scope->line.number <= 0)
+        path = dwarf_decl_file(&scope->entry);
+    const struct stack_frame frame = {kind, names_keep(&resolver->texts, name),
+                                      names_keep(&resolver->texts, path ? path_name(path) : ""),
+                                      (uint32_t)MAX(scope->line.number, 0),
+                                      .function_line = (uint32_t)MAX(defined, 0)};
+    return !*name ||
+           array_push(&resolver->frames, (struct source_frame){frame, is_vpmts(name, path)});
+}
+
+static bool add_frames(struct resolver *resolver, struct scopes *scopes, const char *symbol)
+{
+    bool ok = add_frame(resolver, scopes->count ? scopes->items : &(struct scope){0}, FRAME_CALLED,
+                        symbol);
+    for (struct scope *scope = scopes->items + 1; scope < scopes->items + scopes->count; scope++)
+        if (scope->line.number <= 0 || is_users(scope->line))
+            ok = ok && add_frame(resolver, scope, FRAME_INLINED, "");
+    return ok;
 }
 
 static struct place keep_place(struct names *texts, struct source_line line)
@@ -212,35 +276,75 @@ static uint32_t find_program(struct resolver *resolver, const char *path)
     return number;
 }
 
-struct place resolver_find(struct resolver *resolver, const char *program, uint32_t address)
+/* An address that begins no function shows that this is not the program that ran. */
+static bool resolve(struct resolver *resolver, struct debug_info *info, uint32_t address,
+                    struct known_place *known)
+{
+    struct scopes scopes;
+    find_scopes(info, address - info->bias, &scopes);
+    const struct function_name symbol = find_symbol(info, address);
+    known->place = keep_place(&resolver->texts, find_line(&scopes));
+    known->first_frame = resolver->frames.count;
+    if (!add_frames(resolver, &scopes, symbol.text))
+        return false;
+    known->frame_count = resolver->frames.count - known->first_frame;
+    if (known->frame_count > 0 && *symbol.text && symbol.offset <= 2)
+        known->place.function = resolver->frames.items[known->first_frame].frame.function;
+    return true;
+}
+
+/* NULL for address 0, or if memory runs out. */
+static const struct known_place *find_known(struct resolver *resolver, const char *program,
+                                            uint32_t address)
 {
     const uint32_t program_number = address ? find_program(resolver, program) : 0;
     if (!program_number)
-        return (struct place){"", 0, "", ""};
-    const uint64_t key = (uint64_t)program_number << 32 | address;
-    struct hash_search search = {.hash = hash_of_number(key)};
+        return NULL;
+    struct known_place known = {.key = (uint64_t)program_number << 32 | address};
+    struct hash_search search = {.hash = hash_of_number(known.key)};
     for (uint32_t number; (number = hash_next(&resolver->place_numbers, &search));)
-        if (resolver->places.items[number - 1].key == key)
-            return resolver->places.items[number - 1].place;
-
-    struct debug_info *info = &resolver->programs.items[program_number - 1];
-    struct place place = keep_place(&resolver->texts, find_line(info, address - info->bias));
-    place.function = find_function(&resolver->texts, info, address);
-    if (array_push(&resolver->places, (struct known_place){key, place}) &&
+        if (resolver->places.items[number - 1].key == known.key)
+            return &resolver->places.items[number - 1];
+    if (!resolve(resolver, &resolver->programs.items[program_number - 1], address, &known) ||
+        !array_reserve(&resolver->places, resolver->places.count + 1) ||
         !hash_add(&resolver->place_numbers, search.hash))
-        resolver->places.count--;
-    return place;
+        return NULL;
+    resolver->places.items[resolver->places.count] = known;
+    return &resolver->places.items[resolver->places.count++];
+}
+
+struct place resolver_find(struct resolver *resolver, const char *program, uint32_t address)
+{
+    const struct known_place *known = find_known(resolver, program, address);
+    return known ? known->place : (struct place){"", 0, "", ""};
+}
+
+struct source_frames resolver_find_frames(struct resolver *resolver, const char *program,
+                                          uint32_t address)
+{
+    const struct known_place *known = find_known(resolver, program, address);
+    if (!known || known->frame_count == 0)
+        return (struct source_frames){0};
+    return (struct source_frames){resolver->frames.items + known->first_frame, known->frame_count};
+}
+
+struct unwind_table *resolver_unwind_table(struct resolver *resolver, const char *program)
+{
+    const uint32_t number = find_program(resolver, program);
+    return number ? &resolver->programs.items[number - 1].unwinding : NULL;
 }
 
 void resolver_free(struct resolver *resolver)
 {
     for (size_t i = 0; i < resolver->programs.count; i++) {
         dwfl_end(resolver->programs.items[i].session);
+        unwind_table_close(&resolver->programs.items[i].unwinding);
         free(resolver->programs.items[i].units.ranges.items);
         free(resolver->programs.items[i].functions.ranges.items);
     }
     free(resolver->programs.items);
     free(resolver->places.items);
+    free(resolver->frames.items);
     names_free(&resolver->paths);
     hash_free(&resolver->place_numbers);
     names_free(&resolver->texts);

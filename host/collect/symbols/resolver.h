@@ -3,7 +3,8 @@
 #define HOST_COLLECT_SYMBOLS_RESOLVER_H
 
 #include "base/error.h"
-#include "base/names.h"
+#include "base/unwind.h"
+#include "host/trace/model/stack.h"
 
 /* The texts last as long as the resolver, and are empty if the place is not known. */
 struct place {
@@ -13,6 +14,17 @@ struct place {
     const char *function; /* that begins there, or within two bytes before */
 };
 
+struct source_frame {
+    struct stack_frame frame; /* with no caller */
+    bool is_vpmts;            /* it is in the monitor, the runtime or a port */
+};
+
+/* The function that holds an address, and then each that is inlined there. */
+struct source_frames {
+    const struct source_frame *items;
+    size_t count;
+};
+
 /* Set `warnings`, which may be NULL, and leave the rest as zeros. */
 struct resolver {
     const struct warnings *warnings;
@@ -20,12 +32,20 @@ struct resolver {
     ARRAY(struct debug_info) programs;
     ARRAY(struct known_place) places;
     struct hash_table place_numbers;
+    ARRAY(struct source_frame) frames;
     struct names texts;
 };
 
 /* The address is as the linker gave it. Code that was inlined from a system header counts as its
  * caller's. A program is opened when it is first named, with a warning if it cannot be. */
 struct place resolver_find(struct resolver *resolver, const char *program, uint32_t address);
+
+/* None if no function holds it. They last until the resolver is next asked. */
+struct source_frames resolver_find_frames(struct resolver *resolver, const char *program,
+                                          uint32_t address);
+
+/* It lasts until another program is named. NULL if memory runs out. */
+struct unwind_table *resolver_unwind_table(struct resolver *resolver, const char *program);
 
 void resolver_free(struct resolver *resolver);
 

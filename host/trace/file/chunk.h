@@ -30,6 +30,8 @@ enum chunk_kind {
     CHUNK_BUSES = CHUNK_MORE_TRACKS + 15,
     CHUNK_TURNS,
     CHUNK_TASK_EVENTS,
+    CHUNK_FRAMES,
+    CHUNK_STACKS,
 };
 
 /* The number that holds a task event's kind has these above it. */

@@ -1,9 +1,11 @@
 /* Reads a struct run from the records of a file that is not trusted. */
 #include "host/trace/file/records.h"
 
+#include "host/trace/file/stack_records.h"
 #include "host/trace/file/task_records.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A whole file spends over 20 bytes on a node, so a claim far beyond that is not worth memory. */
@@ -14,6 +16,7 @@ struct reading {
     struct records *records;
     struct run *run;
     size_t file_size, state_count;
+    struct frame_numbers frames;
     bool lacks_memory;
 };
 
@@ -228,11 +231,25 @@ static void get_event_text(struct reading *reading, struct input *fields, size_t
             !array_push(&texts->in_run, texts->in_run.count == index ? number : 0);
 }
 
+static void get_nth_frame(struct reading *reading, struct input *fields, size_t index)
+{
+    struct run *run = reading->run;
+    require(fields, index < reading->file_size);
+    reading->lacks_memory |=
+        !get_frame(fields, index, &reading->frames, &run->lists.stacks, &run->texts);
+}
+
+static void get_stacks(struct reading *reading, struct input *fields, size_t index)
+{
+    reading->lacks_memory |= !get_node_stacks(fields, &reading->frames, reading->run, index);
+}
+
 static void read_chunk(struct reading *reading, struct chunk chunk)
 {
     static get_fields *const getters[] = {
-        [CHUNK_NODES] = get_node, [CHUNK_WIRES] = get_wire,       [CHUNK_STATES] = get_state,
-        [CHUNK_NOTES] = get_note, [CHUNK_TEXTS] = get_event_text, [CHUNK_BUSES] = get_bus,
+        [CHUNK_NODES] = get_node,       [CHUNK_WIRES] = get_wire,       [CHUNK_STATES] = get_state,
+        [CHUNK_NOTES] = get_note,       [CHUNK_TEXTS] = get_event_text, [CHUNK_BUSES] = get_bus,
+        [CHUNK_FRAMES] = get_nth_frame, [CHUNK_STACKS] = get_stacks,
     };
     if (chunk.kind >= COUNT_OF(getters) || !getters[chunk.kind])
         return;
@@ -343,5 +360,7 @@ bool records_read(struct records *records, const struct chunk_list *chunks, size
                   const char *name, struct error *error)
 {
     struct reading reading = {.records = records, .run = &records->run, .file_size = file_size};
-    return read_all(&reading, chunks, name, error);
+    const bool ok = read_all(&reading, chunks, name, error);
+    free(reading.frames.in_table.items);
+    return ok;
 }

@@ -1,6 +1,7 @@
 /* Writes a struct run as records. */
 #include "host/trace/file/records.h"
 
+#include "host/trace/file/stack_records.h"
 #include "host/trace/file/task_records.h"
 
 /* Keeps a node's record far below the 16 MB that a chunk can hold. */
@@ -125,6 +126,11 @@ static void put_note(struct buffer *fields, const struct run *run, size_t index)
     put_text(fields, run->notes.items[index]);
 }
 
+static void put_nth_frame(struct buffer *fields, const struct run *run, size_t index)
+{
+    put_frame(fields, &run->lists.stacks.frames.items[index]);
+}
+
 static void write_all(struct chunk_output *output, enum chunk_kind kind, const struct run *run,
                       size_t count, put_fields *put)
 {
@@ -148,4 +154,7 @@ void records_write_network(struct chunk_output *output, const struct run *run)
     write_all(output, CHUNK_WIRES, run, run->wires.count, put_wire);
     write_all(output, CHUNK_BUSES, run, run->buses.count, put_bus);
     write_all(output, CHUNK_NOTES, run, run->notes.count, put_note);
+    write_all(output, CHUNK_FRAMES, run, run->lists.stacks.frames.count, put_nth_frame);
+    if (run->lists.stacks.frames.count > 0 || run->profile.nodes)
+        write_all(output, CHUNK_STACKS, run, run->nodes.count, put_node_stacks);
 }

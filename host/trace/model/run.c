@@ -64,6 +64,9 @@ void run_free(struct run *run)
     link_index_free(&run->links);
     free(run->waits.items);
     task_lists_free(&run->lists);
+    free(run->profile.nodes);
+    free(run->profile.entries.items);
+    free(run->profile.samples.items);
     free(run->states.items);
     free(run->notes.items);
     names_free(&run->texts);
@@ -207,6 +210,15 @@ uint32_t run_task_at_work(const struct run *run, uint32_t node)
             found = index;
     }
     return found;
+}
+
+uint32_t run_node_stack(const struct run *run, uint32_t node)
+{
+    const struct run_node *own = &run->nodes.items[node];
+    for (uint32_t task = 0; own->status != NODE_HALTED && task < own->tasks.count; task++)
+        if (run_task_of(run, node, task)->status == TASK_BLOCKED)
+            return run_task_of(run, node, task)->stack;
+    return own->stack;
 }
 
 bool run_node_hung_before_reset(const struct run *run, uint32_t node)

@@ -4,6 +4,7 @@
 #ifndef HOST_TRACE_MODEL_RUN_H
 #define HOST_TRACE_MODEL_RUN_H
 
+#include "host/trace/model/profile.h"
 #include "host/trace/model/task.h"
 #include "netdesc/net.h"
 
@@ -69,6 +70,7 @@ struct run_node {
     int64_t since;      /* when it finished, halted, blocked or froze its log; else RUN_UNKNOWN */
     const char *reason; /* why it halted, is missing, or froze its log */
     const char *source; /* where it halted, or was running at the end */
+    uint32_t stack;     /* there; or where it waited, if it has no tasks. See run_node_stack() */
     size_t first_wait, wait_count; /* by task; a node that is running may have tasks that wait */
     struct node_tasks tasks;
     uint32_t resets;
@@ -110,6 +112,7 @@ struct run {
     struct net_end host;
     ARRAY(struct run_wait) waits;
     struct task_lists lists;
+    struct profile profile;
     ARRAY(struct run_state) states;
     ARRAY(const char *) notes; /* warnings from the collection, for whoever reads the run later */
     struct names texts;        /* events refer to these by number */
@@ -160,6 +163,9 @@ static inline const struct run_task *run_task(const struct run *run, struct task
 
 /* The task that was running as the node halted or the run ended, or NET_NONE. */
 uint32_t run_task_at_work(const struct run *run, uint32_t node);
+
+/* That of its halt, or else of its first blocked task, or else of what was running; or 0. */
+uint32_t run_node_stack(const struct run *run, uint32_t node);
 
 /* A task had run for far longer than ever before when the node was last reset. */
 bool run_node_hung_before_reset(const struct run *run, uint32_t node);

@@ -6,16 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define COPY(to, from)                                                                             \
-    ((from).count == 0 ||                                                                          \
-     (array_reserve(&(to), (from).count) &&                                                        \
-      memcpy((to).items, (from).items, ((to).count = (from).count) * sizeof *(from).items)))
-
 bool task_lists_copy(struct task_lists *copy, const struct task_lists *lists)
 {
     *copy = (struct task_lists){0};
-    return COPY(copy->tasks, lists->tasks) && COPY(copy->objects, lists->objects) &&
-           COPY(copy->users, lists->users) && COPY(copy->inversions, lists->inversions);
+    return array_copy(&copy->tasks, &lists->tasks) && array_copy(&copy->objects, &lists->objects) &&
+           array_copy(&copy->users, &lists->users) &&
+           array_copy(&copy->inversions, &lists->inversions) &&
+           stack_table_copy(&copy->stacks, &lists->stacks);
 }
 
 void task_lists_free(struct task_lists *lists)
@@ -24,6 +21,7 @@ void task_lists_free(struct task_lists *lists)
     free(lists->objects.items);
     free(lists->users.items);
     free(lists->inversions.items);
+    stack_table_free(&lists->stacks);
     *lists = (struct task_lists){0};
 }
 

@@ -2,7 +2,7 @@
 #ifndef HOST_TRACE_MODEL_TASK_H
 #define HOST_TRACE_MODEL_TASK_H
 
-#include "base/array.h"
+#include "host/trace/model/stack.h"
 
 #include <stdint.h>
 
@@ -37,6 +37,7 @@ struct run_task {
     uint32_t priority; /* the higher runs first */
     uint32_t waker;    /* 1 + the task that last woke it, or 0 */
     uint64_t lanes;    /* a bit for each that it has used or waited on */
+    uint32_t stack;    /* at the end, if it was blocked, ready, running or halted then */
 
     int64_t busy;     /* in the whole run */
     int64_t switches; /* to it */
@@ -99,6 +100,7 @@ struct task_lists {
     ARRAY(struct run_object) objects;
     ARRAY(struct run_user) users;
     ARRAY(struct run_inversion) inversions;
+    struct stack_table stacks; /* of the tasks, the nodes and the profile */
 };
 
 /* One node's part of the lists. A node with no tasks is one task that has no name. */

@@ -7,6 +7,8 @@
 
 #define VPMT_DUMP_EXTENSION ".bin"
 #define VPMT_FOLDER_DUMP "vpmt-memory.bin"
+#define VPMT_PLACES_EXTENSION ".places" /* optional; the stacks of some regions, in words */
+#define VPMT_FOLDER_PLACES "vpmt-memory" VPMT_PLACES_EXTENSION
 #define VPMT_FOLDER_NETWORK "vpmt-network.net"
 #define VPMT_FOLDER_NOTES "vpmt-notes.txt" /* optional; each line becomes a note in the trace */
 #define VPMT_FOLDER_RANK "vpmt-rank-"      /* then an MPI rank's number, and the extension */

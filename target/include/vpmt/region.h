@@ -268,7 +268,9 @@ struct vpmt_event_log {
 enum vpmt_section {
     VPMT_SECTION_RANK,
     VPMT_SECTION_TASKS,
-    VPMT_SECTION_LOGS = 5 /* plus a log's index; the kinds before it are kept for later use */
+    VPMT_SECTION_STACKS,
+    VPMT_SECTION_PROFILE,
+    VPMT_SECTION_LOGS = 5 /* plus a log's index; the kind before it is kept for later use */
 };
 
 #define VPMT_LOGS (VPMT_LINK_LOG(VPMT_BANKS) - !VPMT_BUSES)

@@ -1,6 +1,7 @@
 #include "host/collect/sources/dump/dump.h"
 
 #include "base/text.h"
+#include "host/collect/region/places.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -12,15 +13,56 @@
 /* The t4 emulator leaves this in the folder where each node ran. */
 #define T4_DUMP "dump"
 
-static bool scan_file(struct raw_regions *raw, const char *path, struct error *error)
+/* It lasts as long as `raw`. */
+static bool map_file(struct raw_regions *raw, const char *path, struct mapping *mapping,
+                     struct error *error)
 {
-    struct mapping mapping;
     if (!array_reserve(&raw->mappings, raw->mappings.count + 1))
         return fail_memory(error);
-    if (!file_map(path, &mapping, error))
+    if (!file_map(path, mapping, error))
         return false;
-    raw->mappings.items[raw->mappings.count++] = mapping;
-    return raw_regions_scan(raw, mapping.data, mapping.size, path, error);
+    raw->mappings.items[raw->mappings.count++] = *mapping;
+    return true;
+}
+
+/* Gives the regions from `first` on what the file beside their dump has for them. Both are in the
+ * order of their ids. */
+static void read_places(struct raw_regions *raw, const char *dump, size_t first)
+{
+    if (!path_has_extension(dump, VPMT_DUMP_EXTENSION))
+        return;
+    const struct path path = path_printf("%.*s" VPMT_PLACES_EXTENSION,
+                                         (int)(strlen(dump) - strlen(VPMT_DUMP_EXTENSION)), dump);
+    struct mapping file = {0};
+    struct error why;
+    if (access(path.text, F_OK) == 0 && !map_file(raw, path.text, &file, &why))
+        warn(raw->warnings, "%s", why.text);
+    for (size_t at = 0, size; at < file.size; at += size) {
+        size = file.size - at > PLACES_HEADER_BYTES ? places_size(file.data + at) : 0;
+        const uint32_t id = places_owner(file.data + at, size <= file.size - at ? size : 0);
+        if (id == VPMT_NO_PEER) {
+            raw_regions_warn(raw, "%s is damaged, so some stacks are not known", path.text);
+            return;
+        }
+        while (first < raw->regions.count && raw->regions.items[first].header.config.id < id)
+            first++;
+        if (first < raw->regions.count && raw->regions.items[first].header.config.id == id) {
+            raw->regions.items[first].places = file.data + at;
+            raw->regions.items[first].places_size = size;
+        }
+    }
+}
+
+static bool read_dump(struct raw_regions *raw, const char *path, struct error *error)
+{
+    const size_t first = raw->regions.count;
+    struct mapping file;
+    if (!map_file(raw, path, &file, error) ||
+        !raw_regions_scan(raw, file.data, file.size, path, error))
+        return false;
+    if (raw->regions.count > first)
+        read_places(raw, path, first);
+    return true;
 }
 
 /* objcopy's name for a format that holds memory as text, or NULL. */
@@ -59,7 +101,7 @@ bool dump_collect_file(struct raw_regions *raw, const char *path,
 {
     (void)options;
     const size_t before = count_found(raw);
-    if (!scan_file(raw, path, error))
+    if (!read_dump(raw, path, error))
         return false;
     if (count_found(raw) == before) {
         const char *format = text_format(&raw->mappings.items[raw->mappings.count - 1]);
@@ -88,7 +130,7 @@ static void scan_entry(struct raw_regions *raw, const char *folder, const char *
     const bool is_from_t4 = (is_folder || strcmp(name, T4_DUMP) == 0) &&
                             access(path.text, F_OK) == 0 && !file_is_folder(path.text);
     struct error why;
-    if ((is_dump || is_from_t4) && !scan_file(raw, path.text, &why)) {
+    if ((is_dump || is_from_t4) && !read_dump(raw, path.text, &why)) {
         warn(raw->warnings, "%s", why.text);
         raw->is_partial = true;
     }

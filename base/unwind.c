@@ -1,0 +1,145 @@
+#include "base/unwind.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The frame's address is a register plus an offset, and saved registers lie at offsets from it. */
+struct frame_rule {
+    enum unwind_result result;
+    uint8_t base, return_register;
+    uint32_t saved, lost; /* a bit for each register; any other keeps its value */
+    int32_t offset, offsets[UNWIND_REGISTERS];
+};
+
+static unsigned stack_pointer_of(unsigned machine)
+{
+    switch (machine) {
+    case EM_X86_64:
+        return 7;
+    case EM_AARCH64:
+        return 31;
+    case EM_ARM:
+        return 13;
+    case EM_RISCV:
+        return 2;
+    default:
+        return UNWIND_REGISTERS;
+    }
+}
+
+void unwind_table_open(struct unwind_table *table, const char *path)
+{
+    elf_version(EV_CURRENT);
+    *table = (struct unwind_table){.file = open(path, O_RDONLY | O_CLOEXEC)};
+    table->elf = elf_begin(table->file, ELF_C_READ, NULL);
+    GElf_Ehdr header;
+    if (!gelf_getehdr(table->elf, &header) ||
+        stack_pointer_of(header.e_machine) == UNWIND_REGISTERS)
+        return;
+    table->machine = header.e_machine;
+    table->stack_pointer = stack_pointer_of(header.e_machine);
+    table->address_mask = header.e_ident[EI_CLASS] == ELFCLASS32 ? UINT32_MAX : UINT64_MAX;
+    table->sections[0] = dwarf_getcfi_elf(table->elf);
+}
+
+void unwind_table_close(struct unwind_table *table)
+{
+    dwarf_cfi_end(table->sections[0]);
+    dwarf_end(table->dwarf);
+    elf_end(table->elf);
+    if (table->file >= 0)
+        close(table->file);
+    free(table->rules.items);
+    id_map_free(&table->rule_numbers);
+}
+
+/* Most programs need only .eh_frame, and opening the rest reads all their debugging information. */
+static Dwarf_Frame *find_frame(struct unwind_table *table, uint64_t address)
+{
+    Dwarf_Frame *frame;
+    if (dwarf_cfi_addrframe(table->sections[0], address, &frame) == 0)
+        return frame;
+    if (!table->dwarf && table->machine) {
+        table->dwarf = dwarf_begin_elf(table->elf, DWARF_C_READ, NULL);
+        table->sections[1] = dwarf_getcfi(table->dwarf);
+    }
+    return dwarf_cfi_addrframe(table->sections[1], address, &frame) == 0 ? frame : NULL;
+}
+
+static void read_register(struct frame_rule *rule, Dwarf_Frame *frame, unsigned number)
+{
+    Dwarf_Op room[3], *operations;
+    size_t count;
+    if (dwarf_frame_register(frame, (int)number, room, &operations, &count) != 0) {
+        rule->lost |= 1U << number;
+    } else if (count == 0) {
+        if (operations && number == rule->return_register)
+            rule->result = UNWIND_OUTERMOST;
+    } else if (operations[0].atom == DW_OP_call_frame_cfa &&
+               (count == 1 || (count == 2 && operations[1].atom == DW_OP_plus_uconst))) {
+        rule->saved |= 1U << number;
+        rule->offsets[number] = count == 2 ? (int32_t)operations[1].number : 0;
+    } else {
+        rule->lost |= 1U << number;
+    }
+}
+
+static struct frame_rule read_rule(Dwarf_Frame *frame)
+{
+    Dwarf_Op *base;
+    size_t count;
+    const int return_register = dwarf_frame_info(frame, NULL, NULL, NULL);
+    if ((unsigned)return_register >= UNWIND_REGISTERS ||
+        dwarf_frame_cfa(frame, &base, &count) != 0 || count != 1 || base->atom != DW_OP_bregx ||
+        base->number >= UNWIND_REGISTERS)
+        return (struct frame_rule){.result = UNWIND_NO_RULE};
+    struct frame_rule rule = {UNWIND_STEPPED, (uint8_t)base->number, (uint8_t)return_register,
+                              .offset = (int32_t)base->number2};
+    for (unsigned number = 0; number < UNWIND_REGISTERS; number++)
+        read_register(&rule, frame, number);
+    return rule;
+}
+
+/* NULL if memory runs out. */
+static const struct frame_rule *find_rule(struct unwind_table *table, uint64_t address)
+{
+    const uint32_t index = id_map_get(&table->rule_numbers, address);
+    if (index != ID_ABSENT)
+        return &table->rules.items[index];
+    Dwarf_Frame *frame = find_frame(table, address);
+    const bool ok =
+        array_push(&table->rules,
+                   frame ? read_rule(frame) : (struct frame_rule){.result = UNWIND_NO_RULE}) &&
+        id_map_set(&table->rule_numbers, address, (uint32_t)table->rules.count - 1);
+    free(frame);
+    return ok ? &table->rules.items[table->rules.count - 1] : NULL;
+}
+
+enum unwind_result unwind_step(struct unwind_table *table, uint64_t address,
+                               struct frame_registers *registers, struct stack_reader reader)
+{
+    const struct frame_rule *rule = find_rule(table, address);
+    if (!rule || rule->result != UNWIND_STEPPED)
+        return rule ? rule->result : UNWIND_NO_RULE;
+    if (!(registers->known >> rule->base & 1))
+        return UNWIND_NO_DATA;
+    const uint64_t frame =
+        (registers->values[rule->base] + (uint64_t)rule->offset) & table->address_mask;
+    registers->known &= ~(rule->saved | rule->lost);
+    for (uint32_t left = rule->saved; left; left &= left - 1) {
+        const unsigned number = (unsigned)__builtin_ctz(left);
+        uint64_t word;
+        if (reader.read(reader.context,
+                        (frame + (uint64_t)rule->offsets[number]) & table->address_mask, &word))
+            registers_set(registers, number, word);
+    }
+    if (!(registers->known >> rule->return_register & 1))
+        return UNWIND_NO_DATA;
+    registers->pc = registers->values[rule->return_register];
+    registers->known &= ~(1U << rule->return_register); /* the call overwrote the caller's */
+    registers_set(registers, table->stack_pointer, frame);
+    return UNWIND_STEPPED;
+}

@@ -1,0 +1,19 @@
+/* How the time of each of a profile's entries lies in a window, and on its critical path. */
+#ifndef HOST_ANALYSIS_TIME_ATTRIBUTION_H
+#define HOST_ANALYSIS_TIME_ATTRIBUTION_H
+
+#include "host/analysis/time/overview.h"
+
+struct attribution {
+    int64_t *self, *critical; /* by entry; NULL if the run has no profile */
+    int64_t from_totals;      /* the part of all critical time that lies where there is no detail */
+    int64_t unexplained;      /* the window's time in which nothing shows what held the run up */
+};
+
+/* It fails only for lack of memory or of temporary space. Call attribution_free() either way. */
+bool attribution_make(struct attribution *attribution, const struct event_graph *graph,
+                      const struct critical_path *path, const struct overview *overview,
+                      struct error *error);
+void attribution_free(struct attribution *attribution);
+
+#endif
