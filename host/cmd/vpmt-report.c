@@ -44,7 +44,8 @@ static bool complete_filter(struct request *request, size_t run_count, struct er
     }
     const bool has_only_nodes = !filter->has_tag && !filter->has_sizes;
     return layout_section_count(layout) == 0 || layout->wants[SECTION_MATRIX] ||
-           layout->wants[SECTION_HISTOGRAM] || (has_only_nodes && layout->wants[SECTION_TASKS]) ||
+           layout->wants[SECTION_HISTOGRAM] ||
+           (has_only_nodes && (layout->wants[SECTION_TASKS] || layout->wants[SECTION_PROFILE])) ||
            fail(error, "the filters are for --matrix and --histogram%s; add one of those",
                 has_only_nodes ? ", or --tasks" : "");
 }

@@ -78,6 +78,21 @@ static void write_waits(struct json *json, const struct run *run, uint32_t node,
     json_end_array(json);
 }
 
+static void write_stack(struct json *json, const struct run *run, uint32_t stack)
+{
+    json_begin_array(json, "stack");
+    for_each_frame (frame, &run->lists.stacks, stack) {
+        json_begin_object(json, NULL);
+        json_string(json, "function", frame->function);
+        write_if_any(json, "file", frame->file);
+        write_amount(json, "line", frame->line ? (int64_t)frame->line : RUN_UNKNOWN);
+        json_bool(json, "inlined", frame->kind == FRAME_INLINED);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_string(json, "stack_gap", stack_gap(&run->lists.stacks, stack));
+}
+
 /* Its index is NET_NONE if it stands for a whole node. */
 static void write_task(struct json *json, const struct report *report, uint32_t node,
                        uint32_t index, const struct run_task *task, struct usage usage)
@@ -103,6 +118,7 @@ static void write_task(struct json *json, const struct report *report, uint32_t 
     write_amount(json, "timeouts", task->tries);
     write_label(json, "woken_by", report->run, node, task->waker);
     write_waits(json, report->run, node, index);
+    write_stack(json, report->run, task->stack);
     json_end_object(json);
 }
 
@@ -117,9 +133,9 @@ static struct run_task node_as_task(const struct run *run, uint32_t node)
     bool is_server = waits.count > 0;
     for (size_t i = 0; i < waits.count; i++)
         is_server &= waits.items[i].role == ROLE_SERVER;
-    return (struct run_task){run->nodes.items[node].name,
-                             .status = statuses[run->nodes.items[node].status],
-                             .is_server = is_server, .tries = RUN_UNKNOWN};
+    return (struct run_task){
+        run->nodes.items[node].name, .status = statuses[run->nodes.items[node].status],
+        .is_server = is_server, .stack = run_node_stack(run, node), .tries = RUN_UNKNOWN};
 }
 
 static void write_tasks(struct json *json, const struct report *report, uint32_t node)
@@ -158,6 +174,7 @@ static void write_node(struct json *json, const struct report *report, uint32_t 
     write_if_any(json, "reason", node->reason);
     write_if_any(json, "source", node->source);
     write_waits(json, report->run, index, NET_NONE);
+    write_stack(json, report->run, run_node_stack(report->run, index));
     write_tasks(json, report, index);
     json_end_object(json);
 }

@@ -4,6 +4,7 @@
 #include "host/analysis/time/buses.h"
 #include "host/analysis/time/histogram.h"
 #include "host/analysis/time/states.h"
+#include "host/report/profile.h"
 #include "host/report/tasks.h"
 #include "host/trace/traffic.h"
 
@@ -392,10 +393,17 @@ static void fill_histogram(struct table *table, const struct report *report)
         remark(table, "Tags and sizes filter only the matrix.");
 }
 
+static bool has_profile(const struct run *run)
+{
+    return run->profile.nodes;
+}
+
 const struct section sections[SECTION_COUNT] = {
     {"nodes", "each node's efficiency", node_columns, .fill = fill_nodes},
     {"tasks", "each task's share of its node's time", task_columns, .fill = tasks_fill,
      .applies = tasks_are_several},
+    {"profile", "each function's time, and how much of it held the run up", profile_columns,
+     .fill = profile_fill, .applies = has_profile},
     {"blame", "the waiting that each node caused, and its own time", blame_columns,
      .fill = fill_blame},
     {"path", "the nodes on the critical path", path_columns, .fill = fill_path},

@@ -1,0 +1,12 @@
+/* Which functions the time went to, and which of them held the run up. */
+#ifndef HOST_REPORT_PROFILE_H
+#define HOST_REPORT_PROFILE_H
+
+#include "host/report/report.h"
+#include "host/report/table.h"
+
+/* The section. */
+extern const struct column profile_columns[];
+void profile_fill(struct table *table, const struct report *report);
+
+#endif
