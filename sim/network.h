@@ -14,10 +14,12 @@
 
 struct board {
     struct crystal crystal;
-    vpmt_monitor *monitor;     /* NULL unless the simulator keeps its region */
-    uint64_t catch_up_at;      /* see vpmt_monitor_catch_up() */
-    const uint8_t *region;     /* the monitor's, or one that the node kept; NULL if there is none */
-    uint32_t region_size;      /* it is padded to whole pages */
+    vpmt_monitor *monitor; /* NULL unless the simulator keeps its region */
+    uint64_t catch_up_at;  /* see vpmt_monitor_catch_up() */
+    const uint8_t *region; /* the monitor's, or one that the node kept; NULL if there is none */
+    uint32_t region_size;  /* it is padded to whole pages */
+    uint8_t *places;       /* from malloc(): bytes that name the region's stacks; or NULL */
+    size_t places_size;
     uint32_t link_count;       /* up to the end of the last bank that is in use */
     struct link **links[2];    /* by enum vpmt_direction and number; NULL unless it is on a wire */
     struct bus_end **bus_ends; /* by number; NULL itself if none is on a bus */

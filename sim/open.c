@@ -78,6 +78,8 @@ void network_free(struct network *network)
     free(network->links);
     free(network->buses);
     free(network->bus_ends);
+    for (size_t id = 0; network->boards && id < network->net->nodes.count; id++)
+        free(network->boards[id].places);
     free(network->boards);
     free(network->states);
     engine_free(&network->engine);

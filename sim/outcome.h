@@ -14,11 +14,20 @@ enum sim_stop {
 
 enum sim_status { SIM_FINISHED, SIM_HALTED, SIM_WAITING, SIM_RUNNING, SIM_UNBOOTED };
 
+/* The calls that one of a C program's processes had under way, innermost first. */
+struct sim_stack {
+    const struct sim_stack *next;
+    uint32_t task;   /* its number in the monitor's table */
+    const char *gap; /* why its further callers are not known; NULL if it has none */
+    uint32_t count, addresses[];
+};
+
 struct sim_state {
     enum sim_status status;
-    const char *reason;  /* of a halt, or NULL */
-    const char *program; /* the path of a compiled C program, or NULL */
-    uint32_t address;    /* in it, or 0 */
+    const char *reason;             /* of a halt, or NULL */
+    const char *program;            /* the path of a compiled C program, or NULL */
+    uint32_t address;               /* in it, or 0 */
+    const struct sim_stack *stacks; /* first that of the process with that address */
 };
 
 struct sim_outcome {

@@ -44,11 +44,23 @@ static bool remove_file(const char *path, struct error *error)
     return unlink(path) == 0 || errno == ENOENT || fail_errno(error, "cannot remove %s", path);
 }
 
-static bool save_notes(const struct network *network, const char *path, struct error *error)
+static bool save_unless_empty(const struct buffer *bytes, const char *path, struct error *error)
 {
-    return network->notes.size
-               ? output_write_file(path, network->notes.data, network->notes.size, error)
-               : remove_file(path, error);
+    if (bytes->failed)
+        return fail_memory(error);
+    return bytes->size ? output_write_file(path, bytes->data, bytes->size, error)
+                       : remove_file(path, error);
+}
+
+static bool save_places(const struct network *network, const char *path, struct error *error)
+{
+    struct buffer all = {0};
+    for (size_t id = 0; id < network->net->nodes.count; id++)
+        if (network->boards[id].places)
+            buffer_add(&all, network->boards[id].places, network->boards[id].places_size);
+    const bool ok = save_unless_empty(&all, path, error);
+    buffer_free(&all);
+    return ok;
 }
 
 static bool save_dump(const struct network *network, const char *path, struct error *error)
@@ -83,9 +95,12 @@ bool network_save(const struct network *network, const char *folder, struct erro
     char *description = string_printf("%s/%s", folder, VPMT_FOLDER_NETWORK);
     char *dump = string_printf("%s/%s", folder, VPMT_FOLDER_DUMP);
     char *notes = string_printf("%s/%s", folder, VPMT_FOLDER_NOTES);
+    char *places = string_printf("%s/%s", folder, VPMT_FOLDER_PLACES);
     const bool ok =
-        ((description && dump && notes) || fail_memory(error)) && file_make_folder(folder, error) &&
-        save_files(network, description, dump, error) && save_notes(network, notes, error);
+        ((description && dump && notes && places) || fail_memory(error)) &&
+        file_make_folder(folder, error) && save_files(network, description, dump, error) &&
+        save_unless_empty(&network->notes, notes, error) && save_places(network, places, error);
+    free(places);
     free(notes);
     free(description);
     free(dump);

@@ -3,10 +3,8 @@
 #include "base/units.h"
 #include "sim/native/node.h"
 
-#include <execinfo.h>
 #include <time.h>
 
-#define DEEPEST_LIBRARY_CALL 32
 #define NULL_PAGES 65536U
 
 /* The compiler puts no hook in `for (;;);`, so a watchdog timer looks for that. If one node is in
@@ -36,7 +34,6 @@ static struct {
     timer_t timer;
     const struct node *stuck_node;
     int stuck_checks;
-    const char *volatile unwinding_for;
     char stack[1 << 17];
 } handlers;
 
@@ -56,44 +53,16 @@ static bool is_stuck(const struct node *node)
     return handlers.stuck_checks > MOST_STUCK_CHECKS;
 }
 
-static void check_node(const struct node *node, const void *code)
+static void check_node(struct node *node, struct fiber_point point)
 {
-    if (instance_address(&node->instance, code) && fiber_is_empty_loop(code)) {
+    const void *code = (const void *)point.code;
+    const bool is_looping = instance_address(&node->instance, code) && fiber_is_empty_loop(code);
+    if (is_looping)
         set_watchdog(QUICK_WATCHDOG_NS);
-        node_spin(instance_address(&node->instance, code));
+    if (is_looping || is_stuck(node)) {
+        node->interrupted = point;
+        node_spin();
     }
-    if (is_stuck(node))
-        node_spin(node_last_block());
-}
-
-/* The innermost call that the program itself made. */
-static uint32_t unwind_to_program(struct node *node)
-{
-    void *frames[DEEPEST_LIBRARY_CALL];
-    const int count = backtrace(frames, DEEPEST_LIBRARY_CALL);
-    for (int i = 0; i < count; i++)
-        if (instance_address(&node->instance, frames[i]))
-            return vpmt_port_address(&node->runtime, frames[i]);
-    return 0;
-}
-
-/* On a corrupt stack the unwinder faults too, which calls this a second time. */
-static _Noreturn void halt(struct node *node, const char *reason, const void *code)
-{
-    uint32_t address = 0;
-    if (handlers.unwinding_for) {
-        reason = handlers.unwinding_for;
-    } else if (!(address = instance_address(&node->instance, code))) {
-        handlers.unwinding_for = reason;
-        address = unwind_to_program(node);
-    }
-    handlers.unwinding_for = NULL;
-    node_crash(reason, address ? address : node_last_block());
-}
-
-void fault_halt_caller(const char *reason)
-{
-    halt(node_running(), reason, NULL);
 }
 
 static const char *reason_for(size_t cause, const siginfo_t *details)
@@ -115,9 +84,10 @@ static void handle(int signal, siginfo_t *details, void *context)
     while (causes[cause].signal != signal)
         cause++;
     if (node && signal == WATCHDOG_SIGNAL) {
-        check_node(node, fiber_interrupted_at(context));
+        check_node(node, fiber_interrupted_point(context));
     } else if (node) {
-        halt(node, reason_for(cause, details), fiber_interrupted_at(context));
+        node->interrupted = fiber_interrupted_point(context);
+        node_crash(reason_for(cause, details));
     } else if (signal != WATCHDOG_SIGNAL) { /* the simulator itself has crashed */
         sigaction(signal, &handlers.old_actions[cause], NULL);
         raise(signal);
@@ -129,8 +99,6 @@ bool fault_catch_signals(struct error *error)
     struct sigevent watchdog = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = WATCHDOG_SIGNAL};
     if (timer_create(CLOCK_MONOTONIC, &watchdog, &handlers.timer) != 0)
         return fail_errno(error, "cannot make a timer");
-    void *frame;
-    backtrace(&frame, 1); /* the first call loads a library, which a handler must not */
     sigaltstack(&(stack_t){.ss_sp = handlers.stack, .ss_size = sizeof handlers.stack},
                 &handlers.old_stack);
     /* A handler may never return, so it must block no signal. */

@@ -6,9 +6,6 @@
 
 bool fault_catch_signals(struct error *error);
 
-/* Halts the running node at the call by which its program entered a library. */
-_Noreturn void fault_halt_caller(const char *reason);
-
 /* Puts back the handlers that were there before. */
 void fault_release_signals(void);
 

@@ -46,14 +46,14 @@ static void prepare(fiber_registers *registers, void *stack, size_t size)
 void fiber_swap(fiber_registers *from, const fiber_registers *to);
 
 #ifdef __x86_64__
-enum { FRAME_WORDS = 8, RESUME_WORD = 6 };
+enum { FRAME_WORDS = 8, SAVED_WORDS = 7, RESUME_WORD = 6 };
 __asm__(".pushsection .text\n.globl fiber_swap\n.type fiber_swap, @function\nfiber_swap:\n"
         "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
         "mov %rsp, (%rdi); mov (%rsi), %rsp\n"
         "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
         "ret\n.popsection");
 #else
-enum { FRAME_WORDS = 20, RESUME_WORD = 1 };
+enum { FRAME_WORDS = 20, SAVED_WORDS = 20, RESUME_WORD = 1 };
 __asm__(".pushsection .text\n.globl fiber_swap\n.type fiber_swap, %function\nfiber_swap:\n"
         "stp x29, x30, [sp, -160]!; stp x19, x20, [sp, 16]; stp x21, x22, [sp, 32]\n"
         "stp x23, x24, [sp, 48]; stp x25, x26, [sp, 64]; stp x27, x28, [sp, 80]\n"
@@ -108,16 +108,64 @@ void fiber_exit(struct fiber *from, struct fiber *to)
     abort();
 }
 
-const void *fiber_interrupted_at(const void *signal_context)
+#ifdef FIBER_UCONTEXT
+
+struct fiber_point fiber_resting_point(const struct fiber *fiber)
+{
+    (void)fiber;
+    return (struct fiber_point){0};
+}
+
+struct fiber_point fiber_present_point(void)
+{
+    return (struct fiber_point){0};
+}
+
+#else
+
+struct fiber_point fiber_resting_point(const struct fiber *fiber)
+{
+    const uintptr_t *saved = fiber->registers;
+    return (struct fiber_point){saved[RESUME_WORD], (uintptr_t)(saved + SAVED_WORDS),
+                                .frame = saved[RESUME_WORD - 1]};
+}
+
+/* Asking for the frame's address makes this function save its caller's frame pointer there. */
+__attribute__((noinline, no_sanitize_address)) struct fiber_point fiber_present_point(void)
+{
+    return (struct fiber_point){(uintptr_t)__builtin_return_address(0),
+                                (uintptr_t)__builtin_dwarf_cfa(),
+                                .frame = *(const uintptr_t *)__builtin_frame_address(0)};
+}
+
+#endif
+
+struct fiber_point fiber_interrupted_point(const void *signal_context)
 {
     const mcontext_t *machine = &((const ucontext_t *)signal_context)->uc_mcontext;
 #if defined(__x86_64__)
-    return (const void *)machine->gregs[REG_RIP];
+    return (struct fiber_point){(uintptr_t)machine->gregs[REG_RIP],
+                                (uintptr_t)machine->gregs[REG_RSP],
+                                (uintptr_t)machine->gregs[REG_RBP], 0, true};
 #elif defined(__aarch64__)
-    return (const void *)machine->pc;
+    return (struct fiber_point){machine->pc, machine->sp, machine->regs[FIBER_FRAME_POINTER],
+                                machine->regs[FIBER_LINK_REGISTER], true};
 #else
     (void)machine;
-    return NULL;
+    return (struct fiber_point){0};
+#endif
+}
+
+bool fiber_undo_call(struct frame_registers *registers, struct stack_reader reader)
+{
+#ifdef __aarch64__
+    (void)reader;
+    registers->pc = registers->values[FIBER_LINK_REGISTER];
+    return registers->known >> FIBER_LINK_REGISTER & 1;
+#else
+    const uint64_t pushed = registers->values[FIBER_STACK_POINTER];
+    registers->values[FIBER_STACK_POINTER] += sizeof pushed;
+    return reader.read(reader.context, pushed, &registers->pc);
 #endif
 }
 

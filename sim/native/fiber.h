@@ -2,9 +2,7 @@
 #ifndef SIM_NATIVE_FIBER_H
 #define SIM_NATIVE_FIBER_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/unwind.h"
 
 #if !defined(__x86_64__) && !defined(__aarch64__) && !defined(FIBER_UCONTEXT)
 #define FIBER_UCONTEXT
@@ -44,8 +42,40 @@ static inline __attribute__((always_inline)) void fiber_prefetch(const struct fi
 /* Switches and never comes back. A signal handler may call it. */
 _Noreturn void fiber_exit(struct fiber *from, struct fiber *to);
 
-/* The instruction that a signal interrupted, from its handler's context; NULL if unknown. */
-const void *fiber_interrupted_at(const void *signal_context);
+/* The registers from which a stack can be unwound. All are 0 on a host whose own are not known. */
+struct fiber_point {
+    uintptr_t code, stack, frame, link;
+    bool is_exact; /* `code` is an instruction that was interrupted, and no return address */
+};
+
+/* Of one that has switched to another. */
+struct fiber_point fiber_resting_point(const struct fiber *fiber);
+
+/* From a signal handler's context. */
+struct fiber_point fiber_interrupted_point(const void *signal_context);
+
+/* That of the function which calls this. */
+struct fiber_point fiber_present_point(void);
+
+/* DWARF's numbers. */
+#ifdef __aarch64__
+enum { FIBER_FRAME_POINTER = 29, FIBER_LINK_REGISTER = 30, FIBER_STACK_POINTER = 31 };
+#else
+enum { FIBER_FRAME_POINTER = 6, FIBER_STACK_POINTER = 7, FIBER_LINK_REGISTER = 16 };
+#endif
+
+static inline void fiber_load_point(struct frame_registers *registers, struct fiber_point point)
+{
+    registers->pc = point.code;
+    registers->known = 0;
+    registers_set(registers, FIBER_STACK_POINTER, point.stack);
+    registers_set(registers, FIBER_FRAME_POINTER, point.frame);
+    if (point.link)
+        registers_set(registers, FIBER_LINK_REGISTER, point.link);
+}
+
+/* Goes back to the caller, from a call that has led to no code. */
+bool fiber_undo_call(struct frame_registers *registers, struct stack_reader reader);
 
 /* Whether the code at that address is a loop of only no-ops and jumps. */
 bool fiber_is_empty_loop(const void *code);

@@ -1,7 +1,6 @@
 /* malloc and the related functions, on the node's own heap. What the C library has allocated by
  * itself, as for realpath(), may be freed or resized too. */
 #include "sim/native/costs.h"
-#include "sim/native/fault.h"
 #include "sim/native/libc.h"
 #include "sim/native/node.h"
 
@@ -21,7 +20,7 @@ static inline bool succeeded(enum heap_status status)
     if (status == HEAP_HOST_FULL)
         node_run_out_of_memory();
     if (status == HEAP_DAMAGED)
-        fault_halt_caller("damaged heap: an overrun, a second free or a bad pointer");
+        node_crash("damaged heap: an overrun, a second free or a bad pointer");
     if (status == HEAP_FULL)
         errno = ENOMEM;
     return status == HEAP_OK;

@@ -9,6 +9,7 @@
 #include "sim/sanitizer.h"
 #include "target/runtime/internal.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -33,11 +34,13 @@
 static _Thread_local struct {
     struct node *node;
     int32_t handovers_left;
+    int64_t blocks_given; /* less node_blocks_left, those that have run since take_time() */
     uintptr_t stack_floor;
     const void *block;
 } running;
 
-__attribute__((used)) _Thread_local int64_t node_blocks_left; /* the stubs use it too */
+__attribute__((used)) _Thread_local int64_t node_blocks_left; /* the stubs use these too */
+__attribute__((used)) _Thread_local bool node_is_sampled;
 
 struct node *node_running(void)
 {
@@ -64,7 +67,7 @@ bool node_is_beyond_stack(const void *address)
     return running.stack_floor - (uintptr_t)address <= STACK_MARGIN + STACK_GUARD;
 }
 
-uint32_t node_last_block(void)
+static uint32_t last_block(void)
 {
     return running.block ? vpmt_port_address(&running.node->runtime, running.block) : 0;
 }
@@ -72,6 +75,55 @@ uint32_t node_last_block(void)
 static int64_t time_of(const struct node *node)
 {
     return MAX(node->world->engine->now, node->ahead_to);
+}
+
+/* The time that the blocks since the last take_time() took. */
+static inline int64_t time_owed(const struct node *node, uint64_t *unspent_ps)
+{
+    const uint64_t blocks = (uint64_t)(running.blocks_given - node_blocks_left);
+    if (!node->block_ps)
+        return (int64_t)(blocks * node->block_ns);
+    const uint64_t ps = node->unspent_ps + blocks * node->block_ps;
+    *unspent_ps = ps % PS_PER_NS;
+    return (int64_t)(blocks * node->block_ns + ps / PS_PER_NS);
+}
+
+/* Lets the count run out at the next sample, if that comes before the end of the slice. So a
+ * profile changes nothing in the run. */
+static __attribute__((noinline)) void count_to_sample(const struct node *node, int64_t running_ns)
+{
+    const int64_t used = running.blocks_given - node_blocks_left;
+    const double block_ns = (double)node->block_ns + (double)node->block_ps / PS_PER_NS;
+    const double blocks = (double)MAX(node->sampler->due - running_ns - 1, 0) / block_ns;
+    node_blocks_left = MIN((int64_t)MIN(blocks, SLICE_BLOCKS), SLICE_BLOCKS - used);
+    running.blocks_given = used + node_blocks_left;
+}
+
+static inline void begin_slice(const struct node *node, int64_t owed_ns)
+{
+    node_blocks_left = running.blocks_given = SLICE_BLOCKS;
+    if (node_is_sampled)
+        count_to_sample(node, node->running_ns + owed_ns);
+}
+
+void node_backtrace(struct backtrace *trace, const struct node *node,
+                    const struct vpmt_process *process)
+{
+    const struct fiber *fiber = &((const struct node_process *)process)->fiber;
+    const bool is_current = process == node->runtime.current;
+    backtrace_take(trace, &node->world->backtracer, &node->instance, fiber,
+                   is_current && node->interrupted.is_exact ? node->interrupted
+                                                            : fiber_resting_point(fiber));
+    const uint32_t known = is_current && node->last_block ? node->last_block : process->address;
+    if (trace->count == 0 && trace->gap && known)
+        trace->addresses[trace->count++] = known;
+}
+
+static uint32_t address_of_current(const struct node *node)
+{
+    struct backtrace trace;
+    node_backtrace(&trace, node, node->runtime.current);
+    return trace.count > 0 ? trace.addresses[0] : node->last_block;
 }
 
 /* ---- On the engine's side ---- */
@@ -114,7 +166,8 @@ static inline void begin_turn(struct node *node)
         swap_globals(node->world, node->globals);
     instance_enter(&node->instance);
     running.node = node;
-    node_blocks_left = SLICE_BLOCKS;
+    node_is_sampled = node->sampler;
+    begin_slice(node, 0);
     running.block = NULL;
     set_stack_floor(node);
 }
@@ -131,6 +184,7 @@ static struct node *run_code(struct node *node)
     node = running.node;
     running.node = NULL;
     running.stack_floor = 0;
+    node_is_sampled = false;
     if (node->globals)
         swap_globals(node->world, &node->world->host_globals);
     if (__lsan_enable)
@@ -157,7 +211,7 @@ static void resume(struct timer *timer)
     struct node *node = (struct node *)timer;
     prepare_turn(node);
     if (node->crash)
-        vpmt_runtime_stop(&node->runtime, node->crash, node->crash_address);
+        vpmt_runtime_stop(&node->runtime, node->crash, address_of_current(node));
     else if (node->runtime.current || vpmt_runtime_start(&node->runtime))
         node = run_code(node);
     if (node->runtime.status != VPMT_STARTED)
@@ -260,6 +314,13 @@ bool node_open(struct node *node, const struct net *net)
         (uint64_t)MAX(1, NODE_CYCLES_PER_BLOCK * NS_PER_S * PS_PER_NS / settings->cpu_hz);
     node->block_ns = ps / PS_PER_NS;
     node->block_ps = ps % PS_PER_NS;
+    if (net->monitor.profiles && node->board->monitor) {
+        node->sampler = arena_take(&node->world->memory, sizeof *node->sampler, 8);
+        if (!node->sampler)
+            return false;
+        sampler_open(node->sampler, node->board, node->world->engine->now, net->nodes.count,
+                     (uint32_t)node->block_ns);
+    }
     return engine_add(node->world->engine, &node->timer, resume);
 }
 
@@ -297,22 +358,45 @@ static _Noreturn void exit_to_engine(struct node *node)
     fiber_exit(&process_of(node)->fiber, &node->world->engine_fiber);
 }
 
-/* The time that the blocks since the last take_time() took. */
-static inline int64_t time_owed(const struct node *node, uint64_t *unspent_ps)
-{
-    const uint64_t blocks = (uint64_t)(SLICE_BLOCKS - node_blocks_left);
-    if (!node->block_ps)
-        return (int64_t)(blocks * node->block_ns);
-    const uint64_t ps = node->unspent_ps + blocks * node->block_ps;
-    *unspent_ps = ps % PS_PER_NS;
-    return (int64_t)(blocks * node->block_ns + ps / PS_PER_NS);
-}
-
 static int64_t take_time(struct node *node)
 {
     const int64_t ns = time_owed(node, &node->unspent_ps);
-    node_blocks_left = SLICE_BLOCKS;
+    begin_slice(node, ns);
     return ns;
+}
+
+void node_sample_at(uintptr_t code, uintptr_t stack, uintptr_t frame)
+{
+    struct node *node = running.node;
+    const int64_t running_ns = node->running_ns + time_owed(node, &(uint64_t){0});
+    if (running_ns >= node->sampler->due) {
+        const int saved_errno = errno;
+        struct backtrace trace;
+        backtrace_take(&trace, &node->world->backtracer, &node->instance, &process_of(node)->fiber,
+                       (struct fiber_point){code, stack, .frame = frame});
+        sampler_catch_up(node->sampler, node->runtime.current->task, &trace, running_ns,
+                         time_of(node) - node->running_ns);
+        errno = saved_errno;
+    }
+    count_to_sample(node, running_ns);
+}
+
+void node_sample(void)
+{
+    const struct fiber_point here = fiber_present_point();
+    node_sample_at(here.code, here.stack, here.frame);
+    __asm__ volatile(""); /* a tail call would give up the frame that the point is in */
+}
+
+void node_end_profile(struct node *node)
+{
+    if (!node->sampler || node->running_ns < node->sampler->due)
+        return;
+    const int64_t offset = node->timer.at - node->running_ns;
+    struct backtrace trace;
+    node_backtrace(&trace, node, node->runtime.current);
+    sampler_catch_up(node->sampler, node->runtime.current->task, &trace,
+                     node->world->engine->now - offset, offset);
 }
 
 uint64_t node_clock_us(void)
@@ -341,17 +425,19 @@ static void pass_time(struct node *node, int64_t ns)
 /* These two are not inlined, so that the hook needs no stack frame. */
 static __attribute__((noinline)) void end_slice(void)
 {
-    if (running.node) {
-        running.node->runtime.current->address = node_last_block();
-        vpmt_port_runtime();
-    } else { /* in a destructor, or in another thread */
+    if (node_is_sampled)
+        node_sample();
+    if (!running.node) { /* in a destructor, or in another thread */
         node_blocks_left = SLICE_BLOCKS;
+    } else if (node_blocks_left < 0) {
+        running.node->runtime.current->address = last_block();
+        vpmt_port_runtime();
     }
 }
 
 static __attribute__((noinline, cold)) void overrun_stack(void)
 {
-    node_crash(NODE_STACK_OVERRUN, node_last_block());
+    node_crash(NODE_STACK_OVERRUN);
 }
 
 void __wrap___sanitizer_cov_trace_pc(void)
@@ -363,20 +449,20 @@ void __wrap___sanitizer_cov_trace_pc(void)
         end_slice();
 }
 
-void node_crash(const char *reason, uint32_t address)
+void node_crash(const char *reason)
 {
     struct node *node = running.node;
     node->crash = reason;
-    node->crash_address = address;
+    node->last_block = last_block();
     struct engine *engine = node->world->engine;
     engine_set(engine, &node->timer, time_of(node) - engine->now + take_time(node));
     exit_to_engine(node);
 }
 
-void node_spin(uint32_t address)
+void node_spin(void)
 {
     struct node *node = running.node;
-    node->runtime.current->address = address;
+    node->last_block = last_block();
     if (!node->world->spinner)
         node->world->spinner = node;
     exit_to_engine(node);
@@ -441,8 +527,7 @@ struct vpmt_process *vpmt_port_new_process(struct vpmt_runtime *runtime)
     const size_t page = (size_t)getpagesize(),
                  size = odd_pages(STACK_MARGIN + node->stack_size + page, page);
     if (node->stack_count++ == MOST_PROCESSES)
-        node_crash("vpmt_spawn: a node may have 1,024 processes at most",
-                   runtime->current->address);
+        node_crash("vpmt_spawn: a node may have 1,024 processes at most");
     struct node_process *process = arena_take(&world->memory, sizeof *process, 16);
     char *guard = arena_take(&world->stacks, STACK_GUARD + size, page);
     if (!process || !guard) {
@@ -531,7 +616,7 @@ void vpmt_port_output(struct vpmt_runtime *runtime, uint32_t link, const void *d
     if (send_on(node_of(runtime), link, data, size))
         return;
     if (size > NET_MAX_MEMORY) /* the program's mistake, and not the host's lack */
-        node_crash("the message is too large for memory", runtime->current->address);
+        node_crash("the message is too large for memory");
     node_run_out_of_memory();
 }
 
@@ -570,6 +655,8 @@ void vpmt_port_work(uint32_t us, const void *return_address)
     struct node *node = running.node;
     node->runtime.current->address = vpmt_port_address(&node->runtime, return_address);
     pass_time(node, take_time(node) + us * NS_PER_US);
+    if (node_is_sampled)
+        node_sample();
 }
 
 void vpmt_port_print(struct vpmt_runtime *runtime, const char *format, va_list arguments)

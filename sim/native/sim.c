@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "sim/native/compiler.h"
 #include "sim/native/costs.h"
+#include "sim/native/ending.h"
 #include "sim/native/fault.h"
 #include "sim/native/imports.h"
 #include "sim/native/libc.h"
@@ -278,35 +279,6 @@ static void write_notes(const struct sim *sim, struct buffer *notes)
     notes_on_nodes(notes, sim->net, sim->nodes);
 }
 
-static struct sim_state state_of(const struct vpmt_runtime *runtime)
-{
-    const struct vpmt_process *process = runtime->current;
-    if (runtime->status == VPMT_FINISHED)
-        return (struct sim_state){.status = SIM_FINISHED};
-    if (runtime->status == VPMT_HALTED)
-        return (struct sim_state){SIM_HALTED, runtime->reason, .address = runtime->halt_address};
-    if (!process || runtime->is_running)
-        return (struct sim_state){SIM_RUNNING, .address = process ? process->address : 0};
-    while (process->state == VPMT_PROCESS_SPARE)
-        process = process->next;
-    return (struct sim_state){SIM_WAITING, .address = process->address};
-}
-
-/* After the freeze. It also tells a running node's monitor where it was. */
-static void find_states(const struct sim *sim, struct sim_state *states)
-{
-    for (size_t id = 0; id < sim->net->nodes.count; id++) {
-        const struct vpmt_runtime *runtime = &sim->nodes[id].runtime;
-        states[id] = state_of(runtime);
-        states[id].program = declaration_of(sim, id)->build->program.object;
-        if (states[id].status == SIM_RUNNING && runtime->monitor &&
-            runtime->monitor->frozen == VPMT_FROZEN_BY_HOST) {
-            runtime->monitor->halt.address = states[id].address;
-            runtime->monitor->halt.check = vpmt_place_check(&runtime->monitor->halt);
-        }
-    }
-}
-
 bool sim_run(struct sim *sim, struct sim_outcome *outcome, struct error *error)
 {
     struct network *network = &sim->network;
@@ -326,12 +298,15 @@ bool sim_run(struct sim *sim, struct sim_outcome *outcome, struct error *error)
     for (size_t id = 0; id < sim->net->nodes.count; id++)
         console_finish(&sim->world.console, &sim->nodes[id].text);
     fflush(NULL); /* a file that a program left open may have a buffer in its memory */
+    for (size_t id = 0; id < sim->net->nodes.count; id++)
+        sim->world.is_out_of_memory |= !ending_describe(&network->states[id], &sim->nodes[id]);
     arena_free(&sim->world.stacks); /* makes room for whatever reads the logs */
     write_notes(sim, &network->notes);
     if (lacks_memory(sim) || network->notes.failed)
         return fail_memory(error);
     network_freeze(network);
-    find_states(sim, network->states);
+    for (size_t id = 0; id < sim->net->nodes.count; id++)
+        ending_tell_monitor(&network->states[id], network->boards[id].monitor);
     outcome->states = network->states;
     return network_sync(network, VPMT_SYNC_AFTER, error);
 }
@@ -354,6 +329,7 @@ void sim_free(struct sim *sim)
     compiler_close(&sim->compiler);
     arena_free(&sim->world.memory);
     arena_free(&sim->world.stacks);
+    backtracer_free(&sim->world.backtracer);
     heap_pool_close(&sim->world.heaps);
     names_free(&sim->recipes);
     free(sim->builds);

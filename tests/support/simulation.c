@@ -3,6 +3,7 @@
 #include "tests/support/simulation.h"
 
 #include "host/cmd/sim/outcome.h"
+#include "host/cmd/sim/places.h"
 #include "netdesc/formats/load.h"
 
 #include <unistd.h>
@@ -43,7 +44,7 @@ struct simulation simulate_with(const char *description, struct sim_options opti
     options.headers = source_path("target/include");
     struct sim *sim = sim_create(&net, &options, &error);
     assert_ok(sim && sim_run(sim, &outcome, &error));
-    outcome_name_places(sim_network(sim), &outcome, NULL);
+    assert_true(places_name_all(sim_network(sim), &outcome, NULL));
     assert_ok(network_save(sim_network(sim), "memory", &error));
     buffer_clear(&states);
     outcome_word_states(&states, sim_network(sim), &outcome, false);

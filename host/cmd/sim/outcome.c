@@ -5,20 +5,9 @@
 #include "host/cmd/closing.h"
 #include "host/collect/collect.h"
 #include "host/collect/region/read.h"
-#include "host/collect/symbols/naming.h"
+#include "host/collect/symbols/resolver.h"
 
 enum { MOST_NAMED = 3 };
-
-void outcome_name_places(const struct network *network, const struct sim_outcome *outcome,
-                         const struct warnings *warnings)
-{
-    struct resolver resolver = {.warnings = warnings};
-    for (size_t id = 0; id < network->net->nodes.count; id++)
-        if (network->boards[id].monitor)
-            naming_name_region((struct vpmt_region *)network->boards[id].monitor, &resolver,
-                               outcome->states[id].program);
-    resolver_free(&resolver);
-}
 
 static void describe_state(struct run_node *node, const struct sim_state *state,
                            struct resolver *resolver)
@@ -70,11 +59,12 @@ static bool print_verdict(const struct network *network, struct error *error)
     struct raw_regions raw = {.net = *network->net, .has_net = true, .skips_layout = true};
     bool ok = true;
     for (size_t id = 0; ok && id < network->net->nodes.count; id++) {
-        struct region region = {.bytes = network->boards[id].region};
-        ok = !region.bytes ||
-             (region_read_header(&region.header, region.bytes, network->boards[id].region_size,
-                                 error) == REGION_FOUND &&
-              (array_push(&raw.regions, region) || fail_memory(error)));
+        const struct board *board = &network->boards[id];
+        struct region region = {
+            .bytes = board->region, .places = board->places, .places_size = board->places_size};
+        ok = !region.bytes || (region_read_header(&region.header, region.bytes, board->region_size,
+                                                  error) == REGION_FOUND &&
+                               (array_push(&raw.regions, region) || fail_memory(error)));
     }
     struct run run = {0};
     ok = ok && collect_trace(&run, &raw, NULL, NULL, error) &&

@@ -1,13 +1,9 @@
-/* What vpmt-sim does with a run that has stopped: it names the places, and says how it ended. */
+/* What vpmt-sim says of a run that has stopped. */
 #ifndef HOST_CMD_SIM_OUTCOME_H
 #define HOST_CMD_SIM_OUTCOME_H
 
 #include "host/cmd/sim/request.h"
 #include "sim/network.h"
-
-/* Puts files and lines into the regions of C programs. */
-void outcome_name_places(const struct network *network, const struct sim_outcome *outcome,
-                         const struct warnings *warnings);
 
 /* Appends what the simulator itself knows: "1 node halted, 2 finished; p[1] halted at p.c:3: ...".
  * It counts every node, but may name only those with no log. */

@@ -2,6 +2,7 @@
 
 #include "host/cmd/sim/interrupt.h"
 #include "host/cmd/sim/outcome.h"
+#include "host/cmd/sim/places.h"
 #include "sim/serial/pty.h"
 
 #include <string.h>
@@ -60,8 +61,8 @@ bool run_programs(const struct request *request, const struct net *net, struct e
     interrupt_catch();
     struct sim_outcome outcome;
     bool ok = request_prepare_folder(request, error) && sim_run(sim, &outcome, error);
-    if (ok)
-        outcome_name_places(sim_network(sim), &outcome, &request->warnings);
+    ok = ok &&
+         (places_name_all(sim_network(sim), &outcome, &request->warnings) || fail_memory(error));
     ok = ok && (!request->folder || network_save(sim_network(sim), request->folder, error));
     if (ok && (request->port_path || !net->monitor.is_on)) /* no report will have them */
         say_notes(request, sim);
