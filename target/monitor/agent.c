@@ -123,6 +123,25 @@ static size_t reply_data(vpmt_monitor *monitor, uint8_t *message)
     return VPMT_AT_DATA + count;
 }
 
+static size_t reply_stack(struct vpmt_agent *agent, uint8_t *message)
+{
+    const uint32_t word = vpmt_get32(message + VPMT_AT_OFFSET), count = message[VPMT_AT_COUNT];
+    const uint32_t stack = word >> VPMT_STACK_OFFSET_BITS;
+    const uint32_t offset = word - (stack << VPMT_STACK_OFFSET_BITS);
+    uint8_t *bytes = message + VPMT_AT_DATA;
+    message[0] = VPMT_REPLY_STACK;
+    const int is_served =
+        count <= VPMT_MOST_DATA &&
+        (agent->read_stack ? agent->read_stack(agent, stack, offset, bytes, count)
+                           : vpmt_stack_calls->read(agent->monitor, stack, offset, bytes, count));
+    return VPMT_AT_DATA + (is_served ? count : 0);
+}
+
+static int serves_stacks(const struct vpmt_agent *agent)
+{
+    return agent->read_stack || vpmt_stack_calls;
+}
+
 static size_t reply_status(struct vpmt_agent *agent, uint32_t port, uint8_t *message)
 {
     uint32_t links = 0, buses = 0;
@@ -145,7 +164,7 @@ static size_t reply_status(struct vpmt_agent *agent, uint32_t port, uint8_t *mes
     vpmt_put32(message + VPMT_AT_LINKS, links);
     vpmt_put32(message + VPMT_AT_BUSES, buses);
     vpmt_put32(message + VPMT_AT_MARK, 0);
-    message[VPMT_AT_CAPABILITIES] = 0;
+    message[VPMT_AT_CAPABILITIES] = serves_stacks(agent) ? VPMT_SERVES_STACKS : 0;
     return VPMT_STATUS_BYTES;
 }
 
@@ -155,6 +174,10 @@ size_t vpmt_agent_answer(struct vpmt_agent *agent, uint32_t port, uint8_t *messa
     switch (message[0]) {
     case VPMT_ASK_READ:
         return reply_data(agent->monitor, message);
+    case VPMT_ASK_STACK:
+        if (serves_stacks(agent))
+            return reply_stack(agent, message);
+        break;
     case VPMT_ASK_FREEZE:
         freeze(agent, port, tag);
         break;

@@ -191,6 +191,16 @@ void vpmt_clear(vpmt_monitor *monitor, uint32_t from, uint32_t to);
 /* Freezes as of that reading of the clock. */
 void vpmt_close_logs(vpmt_monitor *monitor, enum vpmt_freeze_cause cause, uint32_t clock);
 
+/* How the rest of the monitor reaches the code for stacks, so that firmware links that only if it
+ * opens them. NULL until then. */
+extern const struct vpmt_stack_calls {
+    /* Takes the snapshot; of the running code alone if the logs were frozen earlier. It unlocks. */
+    void (*take)(vpmt_monitor *monitor, int was_frozen, uint32_t saved);
+    /* As an agent's `read_stack`. It needs no lock. */
+    int (*read)(vpmt_monitor *monitor, uint32_t stack, uint32_t offset, uint8_t *bytes,
+                uint32_t count);
+} * vpmt_stack_calls;
+
 /* The first word is stored last. */
 void vpmt_copy_words(volatile void *to, const volatile void *from, uint32_t count);
 

@@ -1,6 +1,8 @@
 /* Live status and waits, which the logs do not hold. A change takes effect with its last store. */
 #include "internal.h"
 
+const struct vpmt_stack_calls *vpmt_stack_calls;
+
 void vpmt_monitor_start(vpmt_monitor *monitor)
 {
     const uint32_t saved = vpmt_port_lock();

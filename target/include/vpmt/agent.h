@@ -39,6 +39,11 @@ struct vpmt_agent {
 
     uint32_t upstream; /* where the last forwarded request came from */
     uint32_t freeze_tag, rearm_tag;
+
+    /* Optional: serves VPMT_ASK_STACK in place of <vpmt/stacks.h>. It gives all `count` bytes, at
+     * most VPMT_MOST_DATA, or returns 0. */
+    int (*read_stack)(struct vpmt_agent *agent, uint32_t stack, uint32_t offset, uint8_t *bytes,
+                      uint32_t count);
 };
 
 void vpmt_agent_feed(struct vpmt_agent *agent, uint32_t port, const void *bytes, size_t size);

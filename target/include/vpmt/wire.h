@@ -42,10 +42,12 @@ enum vpmt_message_kind {
     VPMT_ASK_REARM,
     VPMT_ASK_DISMISS, /* the member of a bus with that mark leaves the roll call; no reply */
     VPMT_ASK_COMPARE, /* the last node before the route's end compares clocks with that member */
+    VPMT_ASK_STACK = 0x18, /* answered with VPMT_REPLY_STACK by a node with VPMT_SERVES_STACKS */
 
     /* Replies, to the host. */
     VPMT_REPLY_STATUS = 0x41,
     VPMT_REPLY_DATA,
+    VPMT_REPLY_STACK = 0x58, /* laid out as VPMT_REPLY_DATA is */
 
     /* Between neighbours. */
     VPMT_SPREAD_FREEZE = 0x81, /* a tag; passed on once for each tag */
@@ -81,13 +83,18 @@ enum {
     VPMT_AT_LINKS = 14,        /* a bit for each link that has a port */
     VPMT_AT_BUSES = 18,        /* and for each of those that is on a bus */
     VPMT_AT_MARK = 22,         /* tells members with one id apart; 0 unless asked on a bus */
-    VPMT_AT_CAPABILITIES = 26, /* one byte, with a bit for each optional kind; none is defined */
+    VPMT_AT_CAPABILITIES = 26, /* one byte of enum vpmt_capability */
     VPMT_STATUS_BYTES = 27,
 
     VPMT_AT_TIME = 5, /* in VPMT_TELL_TIME; two words */
     VPMT_AT_LINK = 13,
     VPMT_TIME_BYTES = 14 /* as long as the request, so that both take the same time */
 };
+
+enum vpmt_capability { VPMT_SERVES_STACKS = 2 };
+
+/* In VPMT_ASK_STACK, the offset has the stack's number above this many bits. */
+#define VPMT_STACK_OFFSET_BITS 24
 
 #define VPMT_MOST_DATA (VPMT_MESSAGE_BYTES - VPMT_AT_DATA)
 #define VPMT_MOST_HOPS (VPMT_MESSAGE_BYTES - VPMT_AT_ROUTE)
