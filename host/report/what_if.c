@@ -64,7 +64,7 @@ static bool try_changes(struct report *report, const struct report_options *aske
     for (size_t i = 0; ok && i < asked->changes.count; i++) {
         const char *change = asked->changes.items[i];
         buffer_printf(&report->changes, "%s%s", i == 0 ? "" : " and ", change);
-        ok = change_apply(change, &speeds, graph, error) ||
+        ok = change_apply(change, &speeds, predictor->use, error) ||
              fail(error, "--what-if %s: %s", change, error->text);
     }
     ok = ok && (!report->changes.failed || fail_memory(error)) &&
@@ -137,6 +137,9 @@ void what_if_print(const struct report *report, struct prose *prose)
                   format_time(length_of(report)).text);
     advice_word_change(&prose->text, report->changes.data, &report->what_if, use);
     buffer_add_text(&prose->text, ".");
+    if (report->what_if.leaves_callees)
+        buffer_add_text(&prose->text,
+                        " That is the function's own code; call:NAME also changes what it calls.");
     advice_word_limits(&prose->text, use, report->what_if.gain.doubts);
     if (!report->verdict.has_finished && has_unfinished_node(use->graph.run))
         buffer_add_text(&prose->text,
@@ -147,9 +150,9 @@ void what_if_print(const struct report *report, struct prose *prose)
 static void write_limit(const struct report *report, const struct outcome *outcome,
                         struct json *json)
 {
-    static const char *const doubts[DOUBT_COUNT] = {"order",    "farm",       "timers",
-                                                    "timeouts", "last_round", "peers",
-                                                    "phases",   "unrecorded", "overview"};
+    static const char *const doubts[DOUBT_COUNT] = {"order",      "farm",    "timers", "timeouts",
+                                                    "last_round", "peers",   "phases", "samples",
+                                                    "unrecorded", "overview"};
     static const char *const limits[TIME_KIND_COUNT] = {[TIME_WORK] = "work",
                                                         [TIME_TRANSFER] = "transfer",
                                                         [TIME_BUS_WAIT] = "bus_wait",

@@ -148,6 +148,7 @@ static bool describe_run(struct mover *mover)
     struct run *run = &mover->run;
     run->origin = PREDICTED_ORIGIN;
     run->capabilities.is_reproducible = true;
+    run->profile = (struct profile){0}; /* its samples are of the run as it was */
     run->nodes.items = NULL;
     run->notes.items = NULL;
     run->nodes.count = run->nodes.capacity = run->notes.count = run->notes.capacity = 0;

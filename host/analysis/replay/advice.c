@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "host/analysis/replay/change.h"
+#include "host/analysis/time/functions.h"
 #include "host/trace/coverage.h"
 
 #include <stdlib.h>
@@ -12,7 +13,7 @@
 #define LEAST_GAIN 0.01 /* of the window, for a change to be listed */
 #define TOLERANCE 0.002 /* of the window; no node is tried that could win by less */
 
-enum { MOST_CHANGES = 4, MOST_NODES = 3, MOST_TRIED = 64 };
+enum { MOST_CHANGES = 4, MOST_NODES = 3, MOST_FUNCTIONS = 3, MOST_TRIED = 64 };
 
 /* Past so many steps in all, few nodes are tried: fewer if each replay needs a queue. */
 enum { STEP_BUDGET = 1 << 22, FEWEST_TRIED = 24, FEWEST_TRIED_WITH_QUEUE = 4 };
@@ -141,7 +142,7 @@ static bool add_if_better(const struct adviser *adviser, char *change, double to
     struct speeds speeds;
     const bool ok =
         ((speeds_open(&speeds, adviser->graph) && change) || fail_memory(adviser->error)) &&
-        change_apply(change, &speeds, adviser->graph, adviser->error) &&
+        change_apply(change, &speeds, adviser->use, adviser->error) &&
         outcome_find(&advised.outcome, adviser->predictor, &speeds, adviser->gives_ranges,
                      adviser->error);
     speeds_free(&speeds);
@@ -250,6 +251,32 @@ static bool add_groups(const struct adviser *adviser, uint32_t node)
             add_if_better(adviser, strdup("links=2x"), 0));
 }
 
+static bool is_of_function(const struct advised *advised)
+{
+    return text_starts_with(advised->change, "function:");
+}
+
+/* A function's code is the same wherever it runs, so it is changed on every node. Another may take
+ * its place on the path, so a few are tried. */
+static bool add_functions(const struct adviser *adviser)
+{
+    struct functions functions;
+    bool ok = functions_sum(
+                  &functions, adviser->run, &adviser->use->attribution,
+                  (struct function_filter){.node_count = (uint32_t)adviser->run->nodes.count}) ||
+              fail_memory(adviser->error);
+    const struct function_time *list = functions.list.items;
+    for (size_t i = 0; ok && i < MIN(functions.list.count, MOST_FUNCTIONS); i++) {
+        bool is_new =
+            !list[i].is_other && (double)list[i].critical / 2 >= LEAST_GAIN * adviser->length;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            is_new &= list[earlier].name != list[i].name;
+        ok = !is_new || add_if_better(adviser, word_change("function", NULL, list[i].name), 0);
+    }
+    functions_free(&functions);
+    return ok;
+}
+
 static bool add_nodes(const struct adviser *adviser, struct candidate *list, size_t count)
 {
     for (size_t i = 0;
@@ -271,21 +298,27 @@ static int best_first(const void *first, const void *second)
 {
     const struct advised *a = first, *b = second;
     const int order = ORDER(llround(b->outcome.gain.likely), llround(a->outcome.gain.likely));
-    return order                ? order
-           : a->node != b->node ? ORDER(b->node, a->node)
-                                : strcmp(b->change, a->change);
+    return order                                    ? order
+           : is_of_function(a) != is_of_function(b) ? ORDER(is_of_function(b), is_of_function(a))
+           : a->node != b->node                     ? ORDER(b->node, a->node)
+                                                    : strcmp(b->change, a->change);
 }
 
+/* The bottleneck and the best function stay, whatever else gains more. */
 static void keep_best(struct advice *advice)
 {
     size_t kept = 0;
     bool has_bottleneck = advice->bottleneck.node == NET_NONE;
+    bool lacks_function = false;
+    for (size_t i = 0; i < advice->changes.count; i++)
+        lacks_function |= is_of_function(&advice->changes.items[i]);
     array_sort(&advice->changes, best_first);
     for (size_t i = 0; i < advice->changes.count; i++) {
         const struct advised advised = advice->changes.items[i];
         const bool is_bottleneck = !has_bottleneck && advised.node == advice->bottleneck.node;
         has_bottleneck |= is_bottleneck;
-        if (kept + !has_bottleneck < MOST_CHANGES)
+        lacks_function &= !is_of_function(&advised);
+        if (kept + !has_bottleneck + lacks_function < MOST_CHANGES)
             advice->changes.items[kept++] = advised;
         else
             free(advised.change);
@@ -326,7 +359,7 @@ bool advice_find(struct advice *advice, struct predictor *predictor, struct erro
         found->twice = advice->changes.items->outcome;
         found->is_clear = list->gain >= ADVICE_LEAST_CLEAR * adviser.length;
     }
-    if (!found->is_clear && !add_groups(&adviser, found->node))
+    if (!add_functions(&adviser) || (!found->is_clear && !add_groups(&adviser, found->node)))
         return false;
     keep_best(advice);
     return true;

@@ -3,6 +3,7 @@
 #include "base/any_case.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "host/analysis/time/functions.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,9 @@
 #define MOST_SPEED_UP 1e6
 #define BLANKS " \t\r\n"
 #define SEVERAL "a change has one =, and each change is an argument of its own"
-#define EXAMPLES "write it like node:NAME=2x, task:NAME=2x, phase:NAME=2x, links=2x or links=ideal"
+#define EXAMPLES                                                                                   \
+    "write it like node:NAME=2x, task:NAME=2x, function:NAME=2x, phase:NAME=2x, links=2x or "      \
+    "links=ideal"
 
 struct change {
     const struct change_kind *kind;
@@ -22,8 +25,8 @@ struct change {
 struct change_kind {
     const char *word;
     bool is_named;
-    bool (*apply)(const struct change *change, struct speeds *speeds,
-                  const struct event_graph *graph, struct error *error);
+    bool (*apply)(const struct change *change, struct speeds *speeds, const struct time_use *use,
+                  struct error *error);
 };
 
 /* The caller frees it. NULL if memory runs out. */
@@ -67,8 +70,9 @@ static bool check_record(const struct event_graph *graph, const bool *is_chosen,
 }
 
 static bool change_nodes(const struct change *change, struct speeds *speeds,
-                         const struct event_graph *graph, struct error *error)
+                         const struct time_use *use, struct error *error)
 {
+    const struct event_graph *graph = &use->graph;
     bool *is_chosen = calloc(graph->run->nodes.count, sizeof *is_chosen);
     const bool ok = (is_chosen || fail_memory(error)) &&
                     choose_listed(graph->run, change->name, is_chosen, error) &&
@@ -109,8 +113,9 @@ static bool fail_to_find(const char *what, const struct change *change,
 }
 
 static bool change_tasks(const struct change *change, struct speeds *speeds,
-                         const struct event_graph *graph, struct error *error)
+                         const struct time_use *use, struct error *error)
 {
+    const struct event_graph *graph = &use->graph;
     const struct run *run = graph->run;
     bool *is_chosen = calloc(run->nodes.count, sizeof *is_chosen), has_match = false;
     if (!is_chosen)
@@ -136,8 +141,9 @@ static bool change_tasks(const struct change *change, struct speeds *speeds,
 }
 
 static bool change_phases(const struct change *change, struct speeds *speeds,
-                          const struct event_graph *graph, struct error *error)
+                          const struct time_use *use, struct error *error)
 {
+    const struct event_graph *graph = &use->graph;
     const struct run *run = graph->run;
     const size_t count = run->texts.texts.count + 1;
     if (!array_push(&speeds->phases, (struct phase_speed){.factor = change->factor}))
@@ -166,20 +172,94 @@ static bool change_phases(const struct change *change, struct speeds *speeds,
                         error);
 }
 
-static bool change_links(const struct change *change, struct speeds *speeds,
-                         const struct event_graph *graph, struct error *error)
+enum frame_match { MATCHES_NONE, MATCHES_CALLER, MATCHES_INNERMOST };
+
+/* By stack, with "other" for stack 0. C tells names apart by their case, so one that is spelt as
+ * typed is the only one meant. The caller frees it. */
+static uint8_t *match_frames(const struct run *run, struct suggestion *suggestion)
 {
-    (void)graph, (void)error;
+    const struct stack_table *stacks = &run->lists.stacks;
+    uint8_t *matches = calloc(stacks->frames.count + 1, sizeof *matches);
+    bool is_exact = false;
+    for (size_t i = 0; i < stacks->frames.count; i++)
+        is_exact |= strcmp(stacks->frames.items[i].function, suggestion->typed) == 0;
+    for (uint32_t stack = 0; matches && stack <= stacks->frames.count; stack++) {
+        const struct stack_frame *frame = stack_top(stacks, stack);
+        if (stack > 0 && !frame)
+            continue;
+        const char *name = frame ? frame->function : FUNCTION_OTHER;
+        if (is_exact ? frame && strcmp(name, suggestion->typed) == 0
+                     : any_case_matches(suggestion->typed, name))
+            matches[stack] = MATCHES_INNERMOST;
+        else if (frame && frame->caller && matches[frame->caller])
+            matches[stack] = MATCHES_CALLER;
+        else if (frame)
+            suggestion_offer(suggestion, name);
+    }
+    return matches;
+}
+
+/* The entries whose stacks match at least so well. */
+static bool change_entries(const struct change *change, struct speeds *speeds,
+                           const struct time_use *use, enum frame_match least, struct error *error)
+{
+    const struct run *run = use->graph.run;
+    if (!run->profile.nodes)
+        return fail(error, "the run has no profile; record it with vpmt-run --profile, or with "
+                           "'monitor profile=on' in its description");
+    bool *is_chosen = calloc(run->nodes.count, sizeof *is_chosen), has_match = false;
+    struct suggestion suggestion = {.typed = is_chosen ? choose_nodes(run, change->name, is_chosen)
+                                                       : ""};
+    uint8_t *matches = match_frames(run, &suggestion);
+    const bool ok =
+        is_chosen && matches && function_speeds_open(&speeds->functions, run, &use->attribution);
+    double times[MATCHES_INNERMOST + 1] = {0};
+    for (uint32_t node = 0; ok && node < run->nodes.count; node++) {
+        const struct node_profile *own = &run->profile.nodes[node];
+        for (size_t i = own->first_entry;
+             is_chosen[node] && i < own->first_entry + own->entry_count; i++) {
+            const enum frame_match match = matches[run->profile.entries.items[i].stack];
+            speeds->functions.entries[i] *= match >= least ? change->factor : 1;
+            times[match] += (double)use->attribution.self[i];
+            has_match |= match != MATCHES_NONE;
+        }
+    }
+    free(is_chosen);
+    free(matches);
+    if (!ok)
+        return fail_memory(error);
+    speeds->functions.leaves_callees |=
+        least > MATCHES_CALLER && times[MATCHES_CALLER] > times[MATCHES_INNERMOST] / 20;
+    function_speeds_weigh(&speeds->functions, run);
+    return has_match ||
+           fail_to_find("sampled function", change, &suggestion, "--profile lists them", error);
+}
+
+static bool change_functions(const struct change *change, struct speeds *speeds,
+                             const struct time_use *use, struct error *error)
+{
+    return change_entries(change, speeds, use, MATCHES_INNERMOST, error);
+}
+
+static bool change_calls(const struct change *change, struct speeds *speeds,
+                         const struct time_use *use, struct error *error)
+{
+    return change_entries(change, speeds, use, MATCHES_CALLER, error);
+}
+
+static bool change_links(const struct change *change, struct speeds *speeds,
+                         const struct time_use *use, struct error *error)
+{
+    (void)use, (void)error;
     speeds->bytes *= change->factor;
     speeds->latency *= change->factor > 0;
     return true;
 }
 
 static const struct change_kind kinds[] = {
-    {"node", true, change_nodes},
-    {"task", true, change_tasks},
-    {"phase", true, change_phases},
-    {"links", false, change_links},
+    {"node", true, change_nodes},         {"task", true, change_tasks},
+    {"function", true, change_functions}, {"call", true, change_calls},
+    {"phase", true, change_phases},       {"links", false, change_links},
 };
 
 static bool parse_factor(const char *text, double *factor, struct error *error)
@@ -239,12 +319,11 @@ bool change_check(const char *text, struct error *error)
     return ok;
 }
 
-bool change_apply(const char *text, struct speeds *speeds, const struct event_graph *graph,
+bool change_apply(const char *text, struct speeds *speeds, const struct time_use *use,
                   struct error *error)
 {
     struct change change;
-    const bool ok =
-        parse(text, &change, error) && change.kind->apply(&change, speeds, graph, error);
+    const bool ok = parse(text, &change, error) && change.kind->apply(&change, speeds, use, error);
     if (!ok && change.name && strchr(change.name, '='))
         error_format(error, SEVERAL);
     free(change.name);

@@ -67,7 +67,9 @@ static struct sums sum_up(const struct time_use *use, const struct speeds *speed
              0);
     for (uint32_t node = 0; node < use->graph.run->nodes.count; node++) {
         const double share = overview->habits.nodes[node].latency_share;
-        add_node(&sums, slice->loads[node], works[node].after / works[node].before,
+        add_node(&sums, slice->loads[node],
+                 works[node].after / works[node].before *
+                     function_speeds_in_slice(&speeds->functions, node, slice),
                  share * latency + (1 - share) * bytes);
     }
     const double hidden = fmax(overview->habits.transfer * slice_length(slice) - sums.transfers, 0);

@@ -51,6 +51,7 @@ bool outcome_find(struct outcome *outcome, struct predictor *predictor, const st
     if (has_path)
         limit_by_path(outcome, &path, &use->graph);
     critical_path_free(&path);
+    outcome->leaves_callees = speeds->functions.leaves_callees;
     return (has_path &&
             (!use->overview.is_needed || limit_by_totals(outcome, &use->graph, speeds))) ||
            fail_memory(error);

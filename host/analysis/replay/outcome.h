@@ -8,6 +8,7 @@ struct outcome {
     struct gain gain;
     enum time_kind limit; /* the most of the new critical path; TIME_NO_DETAIL if it has none */
     uint32_t node;        /* whose work that is, or else NET_NONE */
+    bool leaves_callees;  /* see struct function_speeds */
 };
 
 bool outcome_find(struct outcome *outcome, struct predictor *predictor, const struct speeds *speeds,

@@ -100,6 +100,8 @@ static bool changes_anything(const struct speeds *speeds, const struct event_gra
         has_change |= speeds->tasks[task] != 1;
     for (size_t i = 0; i < speeds->phases.count; i++)
         has_change |= speeds->phases.items[i].factor != 1;
+    for (size_t node = 0; speeds->functions.nodes && node < graph->run->nodes.count; node++)
+        has_change |= speeds->functions.nodes[node] != 1;
     return has_change;
 }
 
@@ -162,6 +164,8 @@ bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_
     widen(gain, likely.likely - (likely.likely < 0 ? unmatched : 0),
           fmin(likely.likely + unmatched, length), DOUBT_PEERS, length);
     widen(gain, likely.least, likely.most, DOUBT_OVERVIEW, length);
+    const double sampling = speeds->functions.error;
+    widen(gain, likely.likely - sampling, likely.likely + sampling, DOUBT_SAMPLES, length);
     struct gain range = unknowns_vary_phases(use, speeds, *gain);
     if (range.least < gain->least || range.most > gain->most)
         widen(gain, range.least, range.most, DOUBT_PHASES, length);
@@ -185,6 +189,7 @@ void prediction_word_doubts(struct buffer *text, const struct time_use *use, uns
         [DOUBT_TIMEOUTS] = "Waits timed out that might then succeed.",
         [DOUBT_PHASES] =
             "The event log does not cover all the work, and the rest may lie in other phases.",
+        [DOUBT_SAMPLES] = "The profile has few samples; a longer run would have more.",
         [DOUBT_UNRECORDED] = "A node has no record, and it may be what holds the others up.",
     };
     const struct interval detail = use->graph.detail, window = use->graph.window;

@@ -55,7 +55,8 @@ static struct gain judge_slice(const struct judge *judge, const struct slice *sl
         return keep_within(gain_about(demand.in_turns, demand.in_turns * TURNS_ERROR),
                            demand.bounds);
     struct gain gain = keep_within(demand.estimate, demand.bounds);
-    if (isinf(judge->trend.most))
+    if (isinf(judge->trend.most) ||
+        !function_speeds_are_like_detail(&judge->speeds->functions, judge->use->graph.run, slice))
         return gain;
     const struct gain by_detail =
         keep_within(gain_by_detail(judge, slice, demand.strongest), demand.bounds);

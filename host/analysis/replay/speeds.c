@@ -19,6 +19,7 @@ void speeds_free(struct speeds *speeds)
     }
     free(speeds->phases.items);
     free(speeds->tasks);
+    function_speeds_free(&speeds->functions);
     *speeds = (struct speeds){0};
 }
 
@@ -53,7 +54,7 @@ bool speeds_weigh_phase(struct phase_speed *phase, const struct event_graph *gra
     return phase->shares;
 }
 
-/* The totals of the tasks cover the whole run, but only the steps tell of phases. */
+/* The totals of the tasks and functions cover the whole run, but only the steps tell of phases. */
 struct node_work *speeds_weigh(const struct speeds *speeds, const struct event_graph *graph)
 {
     const size_t count = graph->run->nodes.count;
@@ -65,7 +66,8 @@ struct node_work *speeds_weigh(const struct speeds *speeds, const struct event_g
             continue;
         const double length = (double)(step->end - graph->steps[step->previous].end);
         works[graph_node_of(graph, step)].before += length;
-        works[graph_node_of(graph, step)].after += length * speeds_factor(speeds, graph, step);
+        works[graph_node_of(graph, step)].after +=
+            length * speeds_of_task_and_phase(speeds, graph, step);
     }
     for (uint32_t node = 0; works && node < count; node++) {
         struct node_work *own = &works[node];
@@ -81,5 +83,7 @@ struct node_work *speeds_weigh(const struct speeds *speeds, const struct event_g
             own->after = own->before * speeds->tasks[node];
         }
     }
+    for (uint32_t node = 0; works && speeds->functions.nodes && node < count; node++)
+        works[node].after *= speeds->functions.nodes[node];
     return works;
 }

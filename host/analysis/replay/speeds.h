@@ -2,7 +2,7 @@
 #ifndef HOST_ANALYSIS_REPLAY_SPEEDS_H
 #define HOST_ANALYSIS_REPLAY_SPEEDS_H
 
-#include "host/analysis/graph/graph.h"
+#include "host/analysis/replay/function_speeds.h"
 
 struct phase_speed {
     bool *nodes, *names; /* by node, and by the number of a text */
@@ -13,6 +13,7 @@ struct phase_speed {
 struct speeds {
     double *tasks; /* by the graph's tasks */
     ARRAY(struct phase_speed) phases;
+    struct function_speeds functions;
     double bytes, latency; /* on every link */
 };
 
@@ -32,10 +33,10 @@ static inline bool is_phase_known(const struct event_graph *graph, const struct 
     return step->argument || (node->events_from < step->end && step->end <= node->events_to);
 }
 
-/* For a STEP_WORK. Work whose events are lost is taken to be divided among phases as the rest is.
- */
-static inline double speeds_factor(const struct speeds *speeds, const struct event_graph *graph,
-                                   const struct step *step)
+/* Work whose events are lost is taken to be divided among phases as the rest is. */
+static inline double speeds_of_task_and_phase(const struct speeds *speeds,
+                                              const struct event_graph *graph,
+                                              const struct step *step)
 {
     double factor = speeds->tasks[step->task];
     for (size_t i = 0; i < speeds->phases.count; i++) {
@@ -47,6 +48,17 @@ static inline double speeds_factor(const struct speeds *speeds, const struct eve
             factor *= phase->factor;
     }
     return factor;
+}
+
+/* For a STEP_WORK. */
+static inline double speeds_factor(const struct speeds *speeds, const struct event_graph *graph,
+                                   const struct step *step)
+{
+    const struct function_speeds *functions = &speeds->functions;
+    const double factor = speeds_of_task_and_phase(speeds, graph, step);
+    return functions->bins ? factor * functions->bins[bins_of_step(&functions->attribution->bins,
+                                                                   (size_t)(step - graph->steps))]
+                           : factor;
 }
 
 /* Of all of each node's work in the graph, as it is and as it would be. */

@@ -1,6 +1,270 @@
 #include "host/analysis/time/attribution.h"
 
+#include "host/analysis/time/fitting.h"
+
 #include <stdlib.h>
+
+/* What is assumed of a bin, before its samples are seen, counts as so many of them. */
+#define PRIOR_SAMPLES 0.05
+
+/* The weight of an entry where it cannot have run, in case the clocks or the logs are a little off.
+ */
+#define UNLIKELY 1e-6
+
+#define SURE_DEVIATIONS 3 /* of a count of samples */
+#define LEAST_SHARE 1e-4  /* of a bin; a smaller one is not kept */
+
+/* One node's. Both tables have a column for each entry. */
+struct attributor {
+    struct attribution *attribution;
+    const struct bins *bins;
+    const struct event_graph *graph;
+    uint32_t node;
+    const struct node_profile *own;
+    const struct profile_entry *entries;
+    struct fitting periods;
+    struct fitting bursts; /* by rank, and then a row for the rest of the detail */
+};
+
+static double overlap(struct interval time, const struct profile_entry *entry)
+{
+    const struct interval both = interval_meet(time, (struct interval){entry->first, entry->last});
+    return both.start <= both.end ? (double)(both.end - both.start) + 1 : 0;
+}
+
+/* Its share of that time, if it ran evenly from its first sample to its last. */
+static double even_share(struct interval time, const struct profile_entry *entry)
+{
+    return overlap(time, entry) / ((double)(entry->last - entry->first) + 1) + UNLIKELY;
+}
+
+static double sum_of(const double *cells, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += cells[i];
+    return sum;
+}
+
+/* Where a period's samples are too many or too few to be chance, they replace what was assumed. */
+static bool correct_by_samples(struct attributor *attributor)
+{
+    const struct profile *profile = &attributor->graph->run->profile;
+    struct fitting *periods = &attributor->periods, counts;
+    if (!fitting_open(&counts, periods->rows, periods->columns))
+        return false;
+    for (uint32_t i = 0; i < attributor->own->sample_count; i++) {
+        const struct profile_sample sample =
+            profile->samples.items[attributor->own->first_sample + i];
+        const size_t period = bins_find_period(attributor->bins, sample.time);
+        fitting_row(&counts, period)[sample.entry]++;
+        counts.row_sums[period]++;
+    }
+    for (size_t period = 0; period < periods->rows; period++) {
+        const double each = periods->row_sums[period] / fmax(counts.row_sums[period], 1);
+        double *cells = fitting_row(periods, period);
+        for (size_t i = 0; counts.row_sums[period] > 0 && each > 0 && i < periods->columns; i++) {
+            const double seen = fitting_row(&counts, period)[i], expected = cells[i] / each;
+            if (fabs(seen - expected) > SURE_DEVIATIONS * sqrt(expected) + 1)
+                cells[i] = (seen + PRIOR_SAMPLES) * each;
+        }
+    }
+    fitting_free(&counts);
+    fitting_run(periods);
+    return true;
+}
+
+static bool fit_periods(struct attributor *attributor)
+{
+    struct fitting *table = &attributor->periods;
+    if (!fitting_open(table, attributor->bins->periods.count, attributor->own->entry_count))
+        return false;
+    for (size_t i = 0; i < table->columns; i++)
+        table->column_sums[i] = (double)attributor->entries[i].time;
+    double lacking = sum_of(table->column_sums, table->columns), unknown = 1;
+    for (size_t period = 0; period < table->rows; period++) {
+        const struct interval time = attributor->bins->periods.items[period].time;
+        const struct usage usage =
+            trace_usage(attributor->graph->trace, attributor->node, time.start, time.end);
+        table->row_sums[period] = (double)usage.busy + UNLIKELY;
+        fitting_row(table, period)[0] = (double)(time.end - time.start - usage.known);
+        lacking -= (double)usage.busy;
+        unknown += fitting_row(table, period)[0];
+    }
+    /* The totals hold also what ran while the logs were full. */
+    for (size_t period = 0; period < table->rows; period++) {
+        double *cells = fitting_row(table, period);
+        table->row_sums[period] += fmax(lacking, 0) * cells[0] / unknown;
+        for (size_t i = 0; i < table->columns; i++)
+            cells[i] =
+                table->column_sums[i] *
+                even_share(attributor->bins->periods.items[period].time, &attributor->entries[i]);
+    }
+    fitting_run(table);
+    return table->rows == 1 || correct_by_samples(attributor);
+}
+
+#define for_each_burst(burst, bins, node)                                                          \
+    for (const struct burst_bin *(burst) = burst_at(bins, (bins)->last_bursts[node]); (burst);     \
+         (burst) = burst_at(bins, (burst)->next))
+
+static const struct burst_bin *burst_at(const struct bins *bins, uint32_t number)
+{
+    return number ? &bins->bursts.items[number - 1] : NULL;
+}
+
+/* A brief interrupt's time lies within the bursts of other tasks. */
+static bool may_run_in(const struct attributor *attributor, const struct profile_entry *entry,
+                       uint32_t task)
+{
+    return task == NET_NONE || entry->task == NET_NONE || entry->task == task ||
+           run_task_of(attributor->graph->run, attributor->node, entry->task)->kind ==
+               TASK_INTERRUPT;
+}
+
+static void assume_mix(struct attributor *attributor, size_t row, struct interval span,
+                       uint32_t task)
+{
+    const struct fitting *table = &attributor->bursts;
+    double *cells = fitting_row(table, row);
+    for (size_t i = 0; i < table->columns; i++) {
+        const struct profile_entry *entry = &attributor->entries[i];
+        const bool is_possible = overlap(span, entry) > 0 && may_run_in(attributor, entry, task);
+        cells[i] = table->column_sums[i] * (is_possible ? 1 : UNLIKELY);
+    }
+    const double factor = PRIOR_SAMPLES / fmax(sum_of(cells, table->columns), UNLIKELY);
+    for (size_t i = 0; i < table->columns; i++)
+        cells[i] *= factor;
+}
+
+static bool fit_bursts(struct attributor *attributor)
+{
+    const struct bins *bins = attributor->bins;
+    const struct profile *profile = &attributor->graph->run->profile;
+    const struct burst_bin *newest = burst_at(bins, bins->last_bursts[attributor->node]);
+    const size_t rest = newest ? newest->rank + 1 : 0;
+    struct fitting *table = &attributor->bursts;
+    if (!fitting_open(table, rest + 1, attributor->own->entry_count))
+        return false;
+    for (size_t i = 0; i < table->columns; i++)
+        table->column_sums[i] = fitting_row(&attributor->periods, bins->detail)[i];
+    for_each_burst (burst, bins, attributor->node) {
+        table->row_sums[burst->rank] = burst->work;
+        assume_mix(attributor, burst->rank, burst->span, burst->task);
+    }
+    table->row_sums[rest] =
+        fmax(sum_of(table->column_sums, table->columns) - sum_of(table->row_sums, rest), UNLIKELY);
+    assume_mix(attributor, rest, bins->periods.items[bins->detail].time, NET_NONE);
+    for (size_t i = attributor->own->first_sample, end = i + attributor->own->sample_count; i < end;
+         i++) {
+        const struct profile_sample sample = profile->samples.items[i];
+        const struct burst_bin *burst =
+            bins->of_samples[i] ? &bins->bursts.items[bins->of_samples[i] - bins->first_burst]
+                                : NULL;
+        if (burst ? may_run_in(attributor, &attributor->entries[sample.entry], burst->task)
+                  : bins_find_period(bins, sample.time) == bins->detail)
+            fitting_row(table, burst ? burst->rank : rest)[sample.entry]++;
+    }
+    fitting_run(table);
+    return true;
+}
+
+/* Of a node's work in a slice that is not like the detail, the part that its totals show to have
+ * held the run up. */
+static double share_holding(const struct slice *slice, uint32_t node, double work)
+{
+    const bool holds =
+        slice->kind == SLICE_IN_TURNS || (slice->kind == SLICE_HELD_UP && slice->busiest == node);
+    return holds && work > 0 ? fmin(slice->loads[node].own_work / work, 1) : 0;
+}
+
+/* Where the run is like the detail, an entry is on the path as much as it is there. One that is
+ * hardly there is so as much as its node. */
+static void add_up(const struct attributor *attributor)
+{
+    const struct bins *bins = attributor->bins;
+    const struct fitting *periods = &attributor->periods, *bursts = &attributor->bursts;
+    struct attribution *attribution = attributor->attribution;
+    double on_path = 0;
+    for_each_burst (burst, bins, attributor->node)
+        on_path += burst->critical;
+    const double node_share = on_path / fmax(periods->row_sums[bins->detail], 1);
+    for (size_t i = 0; i < periods->columns; i++) {
+        const double little = periods->column_sums[i] * periods->row_sums[bins->detail] /
+                              sum_of(periods->row_sums, periods->rows) / 1000;
+        double self = 0, in_detail = 0, elsewhere = 0;
+        for_each_burst (burst, bins, attributor->node)
+            in_detail += fitting_row(bursts, burst->rank)[i] * burst->critical / burst->work;
+        const double share =
+            bursts->column_sums[i] > 10 * little ? in_detail / bursts->column_sums[i] : node_share;
+        for (size_t row = 0; row < periods->rows; row++) {
+            const struct period *period = &bins->periods.items[row];
+            const double time = fitting_row(periods, row)[i];
+            self += period->is_in_window ? time : 0;
+            if (period->slice)
+                elsewhere += time * (period->slice->kind == SLICE_LIKE_DETAIL
+                                         ? share
+                                         : share_holding(period->slice, attributor->node,
+                                                         periods->row_sums[row]));
+        }
+        const size_t entry = attributor->own->first_entry + i;
+        attribution->self[entry] = llround(fmin(self, 0x1p62));
+        attribution->critical[entry] = llround(fmin(in_detail + elsewhere, fmin(self, 0x1p62)));
+        attribution->from_totals =
+            time_after(attribution->from_totals, llround(fmin(elsewhere, 0x1p62)));
+    }
+}
+
+static bool keep_shares(const struct attributor *attributor, const struct fitting *table,
+                        size_t row, uint32_t bin)
+{
+    const double *cells = fitting_row(table, row), sum = sum_of(cells, table->columns);
+    for (size_t i = 0; i < table->columns; i++)
+        if (cells[i] > LEAST_SHARE * sum &&
+            !array_push(&attributor->attribution->shares,
+                        (struct bin_share){bin, (uint32_t)(attributor->own->first_entry + i),
+                                           (float)(cells[i] / sum)}))
+            return false;
+    return true;
+}
+
+static bool attribute_node(struct attribution *attribution, const struct event_graph *graph,
+                           uint32_t node)
+{
+    const struct bins *bins = &attribution->bins;
+    const struct node_profile *own = &graph->run->profile.nodes[node];
+    struct attributor attributor = {
+        attribution, bins, graph,
+        node,        own,  .entries = &graph->run->profile.entries.items[own->first_entry]};
+    bool ok = fit_periods(&attributor) && fit_bursts(&attributor);
+    if (ok)
+        add_up(&attributor);
+    for (size_t period = 0; ok && period < bins->periods.count; period++)
+        ok = keep_shares(&attributor, &attributor.periods, period,
+                         bins_of_period(bins, node, period));
+    for_each_burst (burst, bins, node)
+        ok = ok && keep_shares(&attributor, &attributor.bursts, burst->rank,
+                               bins->first_burst + (uint32_t)(burst - bins->bursts.items));
+    fitting_free(&attributor.periods);
+    fitting_free(&attributor.bursts);
+    return ok;
+}
+
+static int64_t find_unexplained(const struct event_graph *graph, const struct critical_path *path,
+                                const struct overview *overview)
+{
+    double time = (double)MAX(MIN(path->from, graph->detail.end) - graph->detail.start, 0);
+    for (size_t i = 0; i < overview->slices.count; i++) {
+        const struct slice *slice = &overview->slices.items[i];
+        const struct slice_load *busiest = slice->loads ? &slice->loads[slice->busiest] : NULL;
+        if (slice->kind == SLICE_UNEXPLAINED)
+            time += slice_length(slice);
+        else if (slice->kind == SLICE_HELD_UP && busiest)
+            time += fmax(
+                slice_length(slice) - busiest->own_work - busiest->transfers - busiest->sleep, 0);
+    }
+    return llround(fmin(time, 0x1p62));
+}
 
 bool attribution_make(struct attribution *attribution, const struct event_graph *graph,
                       const struct critical_path *path, const struct overview *overview,
@@ -8,28 +272,24 @@ bool attribution_make(struct attribution *attribution, const struct event_graph 
 {
     const struct profile *profile = &graph->run->profile;
     *attribution = (struct attribution){0};
-    (void)overview;
     if (!profile->nodes)
         return true;
+    if (!bins_fill(&attribution->bins, graph, path, overview, error))
+        return false;
     attribution->self = calloc(profile->entries.count + 1, sizeof *attribution->self);
     attribution->critical = calloc(profile->entries.count + 1, sizeof *attribution->critical);
-    if (!attribution->self || !attribution->critical)
-        return fail_memory(error);
-    for (uint32_t node = 0; node < graph->run->nodes.count; node++) {
-        const struct node_profile *own = &profile->nodes[node];
-        const double share =
-            (double)path->nodes[node].work / (double)MAX(graph->nodes[node].totals[TIME_WORK], 1);
-        for (size_t i = own->first_entry; i < own->first_entry + own->entry_count; i++) {
-            attribution->self[i] = profile->entries.items[i].time;
-            attribution->critical[i] = scale_time(attribution->self[i], share);
-        }
-    }
-    return true;
+    attribution->unexplained = find_unexplained(graph, path, overview);
+    bool ok = attribution->self && attribution->critical;
+    for (uint32_t node = 0; ok && node < graph->run->nodes.count; node++)
+        ok = profile->nodes[node].entry_count == 0 || attribute_node(attribution, graph, node);
+    return ok || fail_memory(error);
 }
 
 void attribution_free(struct attribution *attribution)
 {
     free(attribution->self);
     free(attribution->critical);
+    free(attribution->shares.items);
+    bins_free(&attribution->bins);
     *attribution = (struct attribution){0};
 }

@@ -95,6 +95,9 @@ static void add_step(struct walker *walker, const struct step *step, int64_t sta
         path->nodes[node].work += length;
         path->task_work[step->task] += length;
     }
+    if (kinds[step->kind] == TIME_WORK && walker->graph->run->profile.nodes && !walker->times)
+        walker->failed |=
+            !array_push(&path->stretches, (struct path_stretch){node, {start, start + length}});
     if (step->kind == STEP_WORK && step->argument)
         add_phase(walker, step->argument, length);
     if (step->kind == STEP_SLEEP && step->argument == SLEEP_TIMED_OUT)
@@ -144,5 +147,6 @@ void critical_path_free(struct critical_path *path)
     free(path->nodes);
     free(path->task_work);
     free(path->phases.items);
+    free(path->stretches.items);
     *path = (struct critical_path){0};
 }

@@ -13,6 +13,11 @@ struct path_phase {
     int64_t work;
 };
 
+struct path_stretch {
+    uint32_t node;
+    struct interval time;
+};
+
 /* It runs back from the last act, crossing to the cause at each wait, as far as there is detail. */
 struct critical_path {
     int64_t from, to;
@@ -22,6 +27,7 @@ struct critical_path {
     struct path_node *nodes;
     int64_t *task_work; /* by the graph's tasks */
     ARRAY(struct path_phase) phases;
+    ARRAY(struct path_stretch) stretches; /* of work, the latest first; only with a profile */
 };
 
 /* `times` has when each step ends in a replay, or is NULL for the run itself. False if memory runs
