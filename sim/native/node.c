@@ -564,18 +564,20 @@ void vpmt_port_switch(struct vpmt_process *from, struct vpmt_process *to)
 }
 
 /* If every burst began on a tick of the monitor's clock, every one would be rounded down. So the
- * timer fires at points that are spread evenly over the microsecond. */
-static void sleep_until(struct node *node, uint64_t us)
+ * timer fires at points that are spread evenly over the microsecond. False if a link wakes it
+ * first. */
+static bool sleep_until(struct node *node, uint64_t us)
 {
     struct engine *engine = node->world->engine;
     const int64_t due = MIN(crystal_when(&node->board->crystal, us), ENGINE_END_OF_TIME);
     const int64_t wake = MAX(due + (node->dither * NS_PER_US >> 32), engine->now);
     engine_set(engine, &node->timer, wake - engine->now);
     end_turn(node);
-    if (engine->now == wake) {
-        node->lag_ns = wake - due;
-        node->dither += GOLDEN_RATIO;
-    }
+    if (engine->now != wake)
+        return false;
+    node->lag_ns = wake - due;
+    node->dither += GOLDEN_RATIO;
+    return true;
 }
 
 void vpmt_port_idle(struct vpmt_runtime *runtime, uint64_t until)
@@ -583,10 +585,15 @@ void vpmt_port_idle(struct vpmt_runtime *runtime, uint64_t until)
     struct node *node = node_of(runtime);
     node->is_asleep = true;
     node->lag_ns = 0;
+    const int64_t since = time_of(node);
+    bool has_slept_out = false;
     if (until == VPMT_NEVER)
         end_turn(node);
     else
-        sleep_until(node, until);
+        has_slept_out = sleep_until(node, until);
+    if (node->sampler)
+        sampler_end_burst(node->sampler, !has_slept_out && node->world->engine->now - since >
+                                                               node->sampler->transfer_ns);
     deliver_input(process_of(node));
 }
 
@@ -597,6 +604,21 @@ static struct bus_end *end_on(const struct board *board, const struct bus *bus)
     while (!*end || (*end)->bus != bus)
         end++;
     return *end;
+}
+
+/* A node knows how fast its links are, and so can tell a wait for its peer from a transfer. */
+static __attribute__((noinline)) void tell_sampler_of_call(const struct node *node,
+                                                           enum vpmt_direction direction,
+                                                           uint32_t link, size_t size)
+{
+    const struct link *wire = node->board->links[direction][link];
+    const struct bus *bus = wire ? NULL : node->board->bus_ends[link]->bus;
+    if (wire && wire->is_buffered && direction == VPMT_SENT)
+        sampler_end_burst(node->sampler, false);
+    else
+        node->sampler->transfer_ns = wire
+                                         ? wire->latency_ns + line_time(wire->bits_per_second, size)
+                                         : bus->latency_ns + line_time(bus->bits_per_second, size);
 }
 
 static bool send_on(const struct node *node, uint32_t link, const void *data, size_t size)
@@ -613,6 +635,8 @@ static bool send_on(const struct node *node, uint32_t link, const void *data, si
 
 void vpmt_port_output(struct vpmt_runtime *runtime, uint32_t link, const void *data, size_t size)
 {
+    if (node_is_sampled)
+        tell_sampler_of_call(node_of(runtime), VPMT_SENT, link, size);
     if (send_on(node_of(runtime), link, data, size))
         return;
     if (size > NET_MAX_MEMORY) /* the program's mistake, and not the host's lack */
@@ -625,6 +649,8 @@ void vpmt_port_input(struct vpmt_runtime *runtime, uint32_t link, void *data, si
     (void)data;
     struct node *node = node_of(runtime);
     struct node_process *self = process_of(node);
+    if (node_is_sampled)
+        tell_sampler_of_call(node, VPMT_RECEIVED, link, size);
     self->input = node->board->links[VPMT_RECEIVED][link];
     if (!self->input) {
         self->bus_input = node->board->bus_ends[link];

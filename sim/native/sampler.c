@@ -66,8 +66,25 @@ void sampler_catch_up(struct sampler *sampler, uint32_t task, const struct backt
         return;
     }
     const uint32_t entry = find_entry(monitor, task, trace);
-    for (; sampler->due <= running; plan_next(sampler, gap))
+    uint64_t weight = 0;
+    for (; sampler->due <= running; plan_next(sampler, gap)) {
+        weight += sampler->weight;
         vpmt_profile_count(monitor, entry, sampler->weight,
                            crystal_ticks(&sampler->board->crystal, sampler->due + offset) -
                                sampler->first_tick);
+    }
+    sampler->burst_weight += weight;
+    if (hash_of_number((uint64_t)sampler->due) * 0x1p-32 * (double)sampler->burst_weight <
+        (double)weight)
+        sampler->burst_entry = entry;
+}
+
+void sampler_end_burst(struct sampler *sampler, bool has_slack)
+{
+    vpmt_monitor *monitor = sampler->board->monitor;
+    if (has_slack && sampler->burst_weight > 0 && vpmt_profile_is_on(monitor))
+        vpmt_profile_note_slack(monitor, sampler->burst_entry,
+                                (uint32_t)MIN(sampler->burst_weight, UINT32_MAX));
+    sampler->burst_weight = 0;
+    sampler->transfer_ns = 0;
 }

@@ -15,6 +15,12 @@ struct sampler {
     uint32_t density;   /* a gap is this small a part of the running time so far */
     uint32_t random;
     uint64_t first_tick; /* of the board's crystal, from which the monitor counts */
+
+    /* The work since the node last did anything that another could have waited for. One of its
+     * entries, drawn by weight, stands for them all. */
+    uint32_t burst_entry;
+    uint64_t burst_weight;
+    int64_t transfer_ns; /* which its last call takes if the peer is ready */
 };
 
 /* Makes room for the profile in the board's region, whose monitor has been brought up to `now`. */
@@ -25,5 +31,8 @@ void sampler_open(struct sampler *sampler, struct board *board, int64_t now, siz
  * `running`, and it has run without a break since it was `offset` behind the engine's time. */
 void sampler_catch_up(struct sampler *sampler, uint32_t task, const struct backtrace *trace,
                       int64_t running, int64_t offset);
+
+/* `has_slack` if the node then waited for a peer that was not ready. */
+void sampler_end_burst(struct sampler *sampler, bool has_slack);
 
 #endif

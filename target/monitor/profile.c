@@ -19,6 +19,11 @@ static struct vpmt_profile_entry *entry_at(struct vpmt_profile *profile, uint32_
     return (struct vpmt_profile_entry *)(profile + 1) + number;
 }
 
+static struct vpmt_wide *slack_of(vpmt_monitor *monitor, uint32_t entry)
+{
+    return (struct vpmt_wide *)vpmt_draft(monitor, profile_of(monitor)->layout.slack) + entry;
+}
+
 static void begin(vpmt_monitor *monitor, struct vpmt_profile *profile)
 {
     const struct vpmt_profile_layout *layout = &profile->layout;
@@ -41,7 +46,8 @@ static void lay_out(vpmt_monitor *monitor, enum vpmt_profile_kind kind)
     const struct vpmt_tasks *tasks = vpmt_find_tasks(monitor);
     const struct vpmt_room room = vpmt_find_room(monitor);
     const uint32_t third = monitor->config.size / 3, most = room.size / 8 * 5;
-    const uint32_t fitting = (third < most ? third : most) / 48;
+    const uint32_t fitting =
+        (third < most ? third : most) / (kind == VPMT_PROFILE_OF_STACKS ? 56 : 48);
     struct vpmt_profile_layout layout = {
         kind, tasks ? tasks->layout.capacity : 1,
         .capacity = fitting < VPMT_PROFILE_MOST_ENTRIES ? fitting : VPMT_PROFILE_MOST_ENTRIES};
@@ -54,9 +60,13 @@ static void lay_out(vpmt_monitor *monitor, enum vpmt_profile_kind kind)
                                               layout.capacity * sizeof(struct vpmt_profile_entry));
     layout.samples = layout.buckets + 2 * (layout.bucket_mask + 1);
     layout.slots = layout.capacity / 4 * 7 | 1;
+    uint32_t end = layout.samples + layout.slots * (uint32_t)sizeof(struct vpmt_profile_sample);
+    if (kind == VPMT_PROFILE_OF_STACKS) {
+        layout.slack = end;
+        end += layout.capacity * (uint32_t)sizeof(struct vpmt_wide);
+    }
     layout.seal = vpmt_sum_of(&layout, sizeof layout / 4 - 1);
-    vpmt_take_room(monitor, room,
-                   layout.samples + layout.slots * (uint32_t)sizeof(struct vpmt_profile_sample));
+    vpmt_take_room(monitor, room, end);
     struct vpmt_profile *profile = vpmt_draft(monitor, room.offset);
     vpmt_copy_words(&profile->layout, &layout, sizeof layout / 4);
     profile->salt = ~monitor->run;
@@ -159,8 +169,10 @@ static __attribute__((noinline)) uint32_t add_entry(vpmt_monitor *monitor, uint3
     entry->weight.low = entry->weight.high = entry->first = entry->last = entry->callees = 0;
     entry->next = *bucket;
     entry->task = (uint16_t)task;
-    if (has_stacks)
+    if (has_stacks) {
         entry_at(profile, caller)->callees++;
+        vpmt_wide_set(slack_of(monitor, number), 0);
+    }
     vpmt_fence();
     *bucket = (uint16_t)number;
     profile->count += !is_full;
@@ -177,6 +189,13 @@ uint32_t vpmt_profile_find(vpmt_monitor *monitor, uint32_t task, uint32_t addres
         number = entry->next;
     }
     return add_entry(monitor, task, address, caller);
+}
+
+void vpmt_profile_note_slack(vpmt_monitor *monitor, uint32_t entry, uint32_t weight)
+{
+    struct vpmt_wide *slack = slack_of(monitor, entry);
+    if (profile_of(monitor)->layout.slack && entry >= profile_of(monitor)->layout.task_count)
+        vpmt_wide_set(slack, vpmt_wide_read(slack) + weight);
 }
 
 /* ---- Samples ---- */

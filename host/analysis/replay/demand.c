@@ -58,7 +58,8 @@ static void add_node(struct sums *sums, struct slice_load load, double factor, d
 }
 
 static struct sums sum_up(const struct time_use *use, const struct speeds *speeds,
-                          const struct node_work *works, const struct slice *slice)
+                          const struct node_work *works, const struct slice *slice,
+                          bool has_functions)
 {
     const struct overview *overview = &use->overview;
     const double bytes = speeds->bytes, latency = speeds->latency;
@@ -67,9 +68,10 @@ static struct sums sum_up(const struct time_use *use, const struct speeds *speed
              0);
     for (uint32_t node = 0; node < use->graph.run->nodes.count; node++) {
         const double share = overview->habits.nodes[node].latency_share;
-        add_node(&sums, slice->loads[node],
-                 works[node].after / works[node].before *
-                     function_speeds_in_slice(&speeds->functions, node, slice),
+        const double functions = has_functions
+                                     ? function_speeds_in_slice(&speeds->functions, node, slice)
+                                     : 1 / speeds->functions.nodes[node];
+        add_node(&sums, slice->loads[node], works[node].after / works[node].before * functions,
                  share * latency + (1 - share) * bytes);
     }
     const double hidden = fmax(overview->habits.transfer * slice_length(slice) - sums.transfers, 0);
@@ -110,13 +112,27 @@ static double gain_on_any_path(const struct sums *sums, double length)
                : sums->possible.saved - (1 - sums->fastest) * (sums->possible.time - length);
 }
 
+/* A profile shows which of a node's functions are on the path, and the totals speak for the rest.
+ */
+static double likely_gain_on_path(const struct time_use *use, const struct speeds *speeds,
+                                  const struct node_work *works, const struct slice *slice,
+                                  struct sums sums)
+{
+    const struct habits *habits = &use->overview.habits;
+    const double length = slice_length(slice), spare = fmax(length - sums.busiest.time, 0);
+    const double asleep = habits->doubts_sleep ? 0 : fmin(habits->sleep * length, spare);
+    if (!speeds->functions.attribution)
+        return gain_on_path(&sums, spare - asleep);
+    sums = sum_up(use, speeds, works, slice, false);
+    return gain_on_path(&sums, spare - asleep) + function_speeds_saving(&speeds->functions, slice);
+}
+
 /* The time that the busiest has to spare may stay, or may vanish. */
-static struct gain estimate(const struct sums *sums, const struct habits *habits, double length)
+static struct gain estimate(const struct sums *sums, double on_path, double length)
 {
     const double spare = fmax(length - sums->busiest.time, 0);
-    const double asleep = habits->doubts_sleep ? 0 : fmin(habits->sleep * length, spare);
     const double lighter = sums->busiest.time - sums->after;
-    const double likely = fmin(gain_on_path(sums, spare - asleep), lighter + spare / 2);
+    const double likely = fmin(on_path, lighter + spare / 2);
     const double least =
         fmin(lighter - spare, length - sums->most_after) - UNEVENNESS * fabs(lighter);
     return (struct gain){likely, fmin(fmax(least, gain_on_any_path(sums, length)), likely),
@@ -126,9 +142,10 @@ static struct gain estimate(const struct sums *sums, const struct habits *habits
 struct demand demand_find(const struct time_use *use, const struct speeds *speeds,
                           const struct node_work *works, const struct slice *slice)
 {
-    const struct sums sums = sum_up(use, speeds, works, slice);
+    const struct sums sums = sum_up(use, speeds, works, slice, true);
     const double length = slice_length(slice);
-    return (struct demand){find_bounds(&sums, length),
-                           estimate(&sums, &use->overview.habits, length), sums.all.saved,
-                           sums.busiest.time, fmax(1 - sums.fastest, sums.slowest - 1)};
+    return (struct demand){
+        find_bounds(&sums, length),
+        estimate(&sums, likely_gain_on_path(use, speeds, works, slice, sums), length),
+        sums.all.saved, sums.busiest.time, fmax(1 - sums.fastest, sums.slowest - 1)};
 }

@@ -1,6 +1,7 @@
 #include "host/analysis/time/attribution.h"
 
 #include "host/analysis/time/fitting.h"
+#include "host/analysis/time/lost_path.h"
 
 #include <stdlib.h>
 
@@ -12,7 +13,8 @@
 #define UNLIKELY 1e-6
 
 #define SURE_DEVIATIONS 3 /* of a count of samples */
-#define LEAST_SHARE 1e-4  /* of a bin; a smaller one is not kept */
+#define HARDLY 0.01       /* of an entry's usual rate */
+#define LEAST_SHARE 1e-6  /* of a bin; a smaller one is not kept */
 
 /* One node's. Both tables have a column for each entry. */
 struct attributor {
@@ -169,63 +171,66 @@ static bool fit_bursts(struct attributor *attributor)
     return true;
 }
 
-/* Of a node's work in a slice that is not like the detail, the part that its totals show to have
- * held the run up. */
-static double share_holding(const struct slice *slice, uint32_t node, double work)
+static bool keep_share(const struct attributor *attributor, uint32_t bin, size_t column,
+                       double time, double work, double on_path)
 {
-    const bool holds =
-        slice->kind == SLICE_IN_TURNS || (slice->kind == SLICE_HELD_UP && slice->busiest == node);
-    return holds && work > 0 ? fmin(slice->loads[node].own_work / work, 1) : 0;
+    const struct bin_share share = {bin, (uint32_t)(attributor->own->first_entry + column),
+                                    (float)(time / work), (float)on_path, time};
+    return time <= LEAST_SHARE * work || array_push(&attributor->attribution->shares, share);
+}
+
+static bool keep_bursts(const struct attributor *attributor)
+{
+    const struct bins *bins = attributor->bins;
+    const struct fitting *table = &attributor->bursts;
+    bool ok = true;
+    for_each_burst (burst, bins, attributor->node) {
+        const double *cells = fitting_row(table, burst->rank), work = sum_of(cells, table->columns);
+        const uint32_t bin = bins->first_burst + (uint32_t)(burst - bins->bursts.items);
+        for (size_t i = 0; ok && i < table->columns; i++)
+            ok = keep_share(attributor, bin, i, cells[i], work, burst->critical / burst->work);
+    }
+    return ok;
 }
 
 /* Where the run is like the detail, an entry is on the path as much as it is there. One that is
  * hardly there is so as much as its node. */
-static void add_up(const struct attributor *attributor)
+static void find_shares_on_path(const struct attributor *attributor, double *shares)
 {
-    const struct bins *bins = attributor->bins;
     const struct fitting *periods = &attributor->periods, *bursts = &attributor->bursts;
-    struct attribution *attribution = attributor->attribution;
+    const double work = fmax(periods->row_sums[attributor->bins->detail], 1);
+    const double usual = work / sum_of(periods->row_sums, periods->rows);
     double on_path = 0;
-    for_each_burst (burst, bins, attributor->node)
+    for_each_burst (burst, attributor->bins, attributor->node)
         on_path += burst->critical;
-    const double node_share = on_path / fmax(periods->row_sums[bins->detail], 1);
-    for (size_t i = 0; i < periods->columns; i++) {
-        const double little = periods->column_sums[i] * periods->row_sums[bins->detail] /
-                              sum_of(periods->row_sums, periods->rows) / 1000;
-        double self = 0, in_detail = 0, elsewhere = 0;
-        for_each_burst (burst, bins, attributor->node)
-            in_detail += fitting_row(bursts, burst->rank)[i] * burst->critical / burst->work;
-        const double share =
-            bursts->column_sums[i] > 10 * little ? in_detail / bursts->column_sums[i] : node_share;
-        for (size_t row = 0; row < periods->rows; row++) {
-            const struct period *period = &bins->periods.items[row];
-            const double time = fitting_row(periods, row)[i];
-            self += period->is_in_window ? time : 0;
-            if (period->slice)
-                elsewhere += time * (period->slice->kind == SLICE_LIKE_DETAIL
-                                         ? share
-                                         : share_holding(period->slice, attributor->node,
-                                                         periods->row_sums[row]));
-        }
-        const size_t entry = attributor->own->first_entry + i;
-        attribution->self[entry] = llround(fmin(self, 0x1p62));
-        attribution->critical[entry] = llround(fmin(in_detail + elsewhere, fmin(self, 0x1p62)));
-        attribution->from_totals =
-            time_after(attribution->from_totals, llround(fmin(elsewhere, 0x1p62)));
+    for (size_t i = 0; i < bursts->columns; i++) {
+        double critical = 0;
+        for_each_burst (burst, attributor->bins, attributor->node)
+            critical += fitting_row(bursts, burst->rank)[i] * burst->critical / burst->work;
+        const bool is_there = bursts->column_sums[i] > HARDLY * usual * periods->column_sums[i];
+        shares[i] = fmin(is_there ? critical / bursts->column_sums[i] : on_path / work, 1);
     }
 }
 
-static bool keep_shares(const struct attributor *attributor, const struct fitting *table,
-                        size_t row, uint32_t bin)
+static bool keep_periods(const struct attributor *attributor)
 {
-    const double *cells = fitting_row(table, row), sum = sum_of(cells, table->columns);
-    for (size_t i = 0; i < table->columns; i++)
-        if (cells[i] > LEAST_SHARE * sum &&
-            !array_push(&attributor->attribution->shares,
-                        (struct bin_share){bin, (uint32_t)(attributor->own->first_entry + i),
-                                           (float)(cells[i] / sum)}))
-            return false;
-    return true;
+    const struct bins *bins = attributor->bins;
+    const struct fitting *table = &attributor->periods;
+    double *on_path = table->scratch;
+    int64_t *self = &attributor->attribution->self[attributor->own->first_entry];
+    bool ok = true;
+    find_shares_on_path(attributor, on_path);
+    for (size_t row = 0; row < table->rows; row++) {
+        const struct slice *slice = bins->periods.items[row].slice;
+        const bool is_like = row == bins->detail || (slice && slice->kind == SLICE_LIKE_DETAIL);
+        const double *cells = fitting_row(table, row), work = sum_of(cells, table->columns);
+        for (size_t i = 0; ok && i < table->columns && bins->periods.items[row].is_in_window; i++) {
+            self[i] = time_after(self[i], llround(fmin(cells[i], 0x1p62)));
+            ok = keep_share(attributor, bins_of_period(bins, attributor->node, row), i, cells[i],
+                            work, is_like ? on_path[i] : 0);
+        }
+    }
+    return ok;
 }
 
 static bool attribute_node(struct attribution *attribution, const struct event_graph *graph,
@@ -236,34 +241,26 @@ static bool attribute_node(struct attribution *attribution, const struct event_g
     struct attributor attributor = {
         attribution, bins, graph,
         node,        own,  .entries = &graph->run->profile.entries.items[own->first_entry]};
-    bool ok = fit_periods(&attributor) && fit_bursts(&attributor);
-    if (ok)
-        add_up(&attributor);
-    for (size_t period = 0; ok && period < bins->periods.count; period++)
-        ok = keep_shares(&attributor, &attributor.periods, period,
-                         bins_of_period(bins, node, period));
-    for_each_burst (burst, bins, node)
-        ok = ok && keep_shares(&attributor, &attributor.bursts, burst->rank,
-                               bins->first_burst + (uint32_t)(burst - bins->bursts.items));
+    const bool ok = fit_periods(&attributor) && fit_bursts(&attributor) &&
+                    keep_periods(&attributor) && keep_bursts(&attributor);
     fitting_free(&attributor.periods);
     fitting_free(&attributor.bursts);
     return ok;
 }
 
-static int64_t find_unexplained(const struct event_graph *graph, const struct critical_path *path,
-                                const struct overview *overview)
+static void add_up(struct attribution *attribution)
 {
-    double time = (double)MAX(MIN(path->from, graph->detail.end) - graph->detail.start, 0);
-    for (size_t i = 0; i < overview->slices.count; i++) {
-        const struct slice *slice = &overview->slices.items[i];
-        const struct slice_load *busiest = slice->loads ? &slice->loads[slice->busiest] : NULL;
-        if (slice->kind == SLICE_UNEXPLAINED)
-            time += slice_length(slice);
-        else if (slice->kind == SLICE_HELD_UP && busiest)
-            time += fmax(
-                slice_length(slice) - busiest->own_work - busiest->transfers - busiest->sleep, 0);
+    const struct bins *bins = &attribution->bins;
+    for (size_t i = 0; i < attribution->shares.count; i++) {
+        const struct bin_share *part = &attribution->shares.items[i];
+        if (part->bin >= bins->first_burst)
+            continue;
+        const int64_t time = llround(fmin(part->time * part->on_path, 0x1p62));
+        int64_t *critical = &attribution->critical[part->entry];
+        *critical = MIN(time_after(*critical, time), attribution->self[part->entry]);
+        if (part->bin % bins->periods.count != bins->detail)
+            attribution->from_totals = time_after(attribution->from_totals, time);
     }
-    return llround(fmin(time, 0x1p62));
 }
 
 bool attribution_make(struct attribution *attribution, const struct event_graph *graph,
@@ -278,11 +275,16 @@ bool attribution_make(struct attribution *attribution, const struct event_graph 
         return false;
     attribution->self = calloc(profile->entries.count + 1, sizeof *attribution->self);
     attribution->critical = calloc(profile->entries.count + 1, sizeof *attribution->critical);
-    attribution->unexplained = find_unexplained(graph, path, overview);
     bool ok = attribution->self && attribution->critical;
     for (uint32_t node = 0; ok && node < graph->run->nodes.count; node++)
         ok = profile->nodes[node].entry_count == 0 || attribute_node(attribution, graph, node);
-    return ok || fail_memory(error);
+    double unexplained = (double)MAX(MIN(path->from, graph->detail.end) - graph->detail.start, 0);
+    if (!ok ||
+        !lost_path_estimate(&attribution->shares, &attribution->bins, graph->run, &unexplained))
+        return fail_memory(error);
+    attribution->unexplained = llround(fmin(unexplained, 0x1p62));
+    add_up(attribution);
+    return true;
 }
 
 void attribution_free(struct attribution *attribution)

@@ -6,18 +6,12 @@
 
 #include "host/analysis/time/bins.h"
 
-/* An entry's part of the work in a bin. */
-struct bin_share {
-    uint32_t bin, entry;
-    float share;
-};
-
 struct attribution {
     int64_t *self, *critical; /* by entry; NULL if the run has no profile */
     int64_t from_totals;      /* the part of all critical time that lies where there is no detail */
     int64_t unexplained;      /* the window's time in which nothing shows what held the run up */
     struct bins bins;
-    ARRAY(struct bin_share) shares; /* the bin of the detail's period has those of all the detail */
+    bin_shares shares; /* the bin of the detail's period has those of all the detail */
 };
 
 /* It fails only for lack of memory or of temporary space. Call attribution_free() either way. */

@@ -22,6 +22,16 @@ struct burst_bin {
     double work, critical;
 };
 
+/* An entry's part of the work in a bin. */
+struct bin_share {
+    uint32_t bin, entry;
+    float share;   /* of that work */
+    float on_path; /* the part of it that is */
+    double time;
+};
+
+typedef ARRAY(struct bin_share) bin_shares;
+
 struct bins {
     ARRAY(struct period) periods; /* in order of time */
     uint32_t detail;              /* the index of that period, whose own bin has what is no burst */

@@ -7,6 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define LONGEST_TIME 0x1p55 /* over a year */
+
 struct describer {
     struct run *run;
     uint32_t node;
@@ -17,6 +19,11 @@ struct describer {
     double scales[VPMT_MOST_TASKS + 1]; /* by a task's number: its ns for each unit of weight */
     uint32_t *indexes;                  /* by stored entry: 1 + that index, or 0 */
 };
+
+static int64_t add_times(int64_t a, int64_t b)
+{
+    return MIN(a + b, (int64_t)LONGEST_TIME);
+}
 
 static int64_t time_in_run(const struct describer *describer, uint64_t ticks)
 {
@@ -48,7 +55,8 @@ static uint32_t add_entry(struct describer *describer, struct profile_entry entr
                    ? ++describer->own.entry_count
                    : 0;
     struct profile_entry *same = &profile->entries.items[describer->own.first_entry + index];
-    same->time += entry.time;
+    same->time = add_times(same->time, entry.time);
+    same->slack = add_times(same->slack, entry.slack);
     same->first = MIN(same->first, entry.first);
     same->last = MAX(same->last, entry.last);
     return index + 1;
@@ -71,7 +79,8 @@ static bool find_scales(struct describer *describer)
     for (size_t number = 0; count == 0 && number < COUNT_OF(describer->scales); number++)
         describer->scales[number] = rate;
     if (count == 0 && weights[0] == 0 && busy > 0)
-        return add_entry(describer, (struct profile_entry){NET_NONE, 0, busy, 0, run->duration});
+        return add_entry(describer,
+                         (struct profile_entry){NET_NONE, 0, busy, .last = run->duration});
     for (uint32_t index = 0; index < count; index++) {
         const struct run_task *task = run_task_of(run, describer->node, index);
         const uint32_t number = tasks_number_of(task, index);
@@ -80,10 +89,19 @@ static bool find_scales(struct describer *describer)
                 task->busy < 0 ? rate : (double)task->busy / weights[number];
         else if (task->busy > 0 &&
                  !add_entry(describer,
-                            (struct profile_entry){index, 0, task->busy, 0, run->duration}))
+                            (struct profile_entry){index, 0, task->busy, .last = run->duration}))
             return false;
     }
     return true;
+}
+
+static int64_t slack_of(const struct describer *describer, uint32_t entry)
+{
+    const struct region_profile *stored = &describer->stored;
+    if (!stored->slack || entry < stored->head.layout.task_count)
+        return 0;
+    const double weight = (double)vpmt_wide_get(&stored->slack[entry]);
+    return llround(fmin(weight * describer->scales[number_of(describer, entry)], LONGEST_TIME));
 }
 
 static bool add_entries(struct describer *describer, const stack_list *stacks)
@@ -97,10 +115,12 @@ static bool add_entries(struct describer *describer, const stack_list *stacks)
             continue;
         const int64_t first = time_of_age(describer, stored->first, false);
         const struct profile_entry entry = {count == 0 ? NET_NONE : (number ? number : count) - 1,
-                                            stack_list_get(stacks, i), llround(fmin(time, 0x1p55)),
+                                            stack_list_get(stacks, i),
+                                            llround(fmin(time, LONGEST_TIME)),
                                             first,
-                                            MAX(time_of_age(describer, stored->last, true), first)};
-        describer->own.spilled += entry.stack ? 0 : entry.time;
+                                            MAX(time_of_age(describer, stored->last, true), first),
+                                            slack_of(describer, i)};
+        describer->own.spilled = add_times(describer->own.spilled, entry.stack ? 0 : entry.time);
         describer->indexes[i] = add_entry(describer, entry);
         if (!describer->indexes[i])
             return false;
@@ -155,6 +175,7 @@ bool profile_describe(struct run *run, uint32_t node, struct decoded_node *decod
         decoded->summary.damage |= DAMAGED_PROFILE;
         return true;
     }
+    describer.own.knows_slack = describer.stored.slack;
     if (!profile->nodes)
         profile->nodes = calloc(run->nodes.count, sizeof *profile->nodes);
     describer.indexes = calloc(describer.stored.head.count, sizeof *describer.indexes);

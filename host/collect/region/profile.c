@@ -13,6 +13,8 @@ static bool fits(const struct region_header *header, const struct vpmt_profile *
            layout->capacity <= VPMT_PROFILE_MOST_ENTRIES &&
            region_holds(header, header->profile,
                         sizeof *head + layout->capacity * sizeof(struct vpmt_profile_entry)) &&
+           (!layout->slack ||
+            region_holds(header, layout->slack, layout->capacity * sizeof(struct vpmt_wide))) &&
            region_holds(header, layout->samples,
                         (uint64_t)layout->slots * sizeof(struct vpmt_profile_sample));
 }
@@ -39,6 +41,10 @@ bool region_read_profile(const struct region *region, struct region_profile *pro
                                    head->count * (uint32_t)sizeof *profile->entries};
     profile->kept =
         (struct part){head->layout.samples, head->kept * (uint32_t)sizeof *profile->samples};
+    profile->slack_part =
+        (struct part){head->layout.slack,
+                      head->layout.slack ? head->count * (uint32_t)sizeof *profile->slack : 0};
+    profile->slack = head->layout.slack ? (const void *)(region->bytes + head->layout.slack) : NULL;
     profile->entries = (const void *)(region->bytes + profile->table.offset);
     profile->samples = (const void *)(region->bytes + profile->kept.offset);
     return true;

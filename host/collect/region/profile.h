@@ -10,7 +10,8 @@ struct region_profile {
     struct vpmt_profile head;
     const struct vpmt_profile_entry *entries;  /* head.count of them */
     const struct vpmt_profile_sample *samples; /* head.kept */
-    struct part table, kept;
+    const struct vpmt_wide *slack; /* by entry, but for those of tasks; NULL if it is not kept */
+    struct part table, kept, slack_part;
 };
 
 /* False if the region has no such section, or it is of an earlier run, or it is damaged; in that

@@ -49,6 +49,7 @@ static void put_profile(struct buffer *fields, const struct profile *profile, si
     const struct node_profile *own = &profile->nodes[node];
     put_varint(fields, (uint64_t)own->period);
     put_varint(fields, (uint64_t)own->spilled);
+    put_varint(fields, own->knows_slack);
     put_varint(fields, own->entry_count);
     for (uint32_t i = 0; i < own->entry_count; i++) {
         const struct profile_entry *entry = &profile->entries.items[own->first_entry + i];
@@ -57,6 +58,7 @@ static void put_profile(struct buffer *fields, const struct profile *profile, si
         put_varint(fields, (uint64_t)entry->time);
         put_varint(fields, (uint64_t)entry->first);
         put_varint(fields, (uint64_t)(entry->last - entry->first));
+        put_varint(fields, (uint64_t)entry->slack);
     }
     put_varint(fields, own->sample_count);
     int64_t time = 0;
@@ -92,6 +94,8 @@ static bool get_entry(struct input *fields, const struct frame_numbers *numbers,
     entry.time = (int64_t)MIN(time, (uint64_t)run->duration);
     entry.first = get_time_after(fields, run, 0);
     entry.last = get_time_after(fields, run, entry.first);
+    const uint64_t slack = get_varint(fields);
+    entry.slack = (int64_t)MIN(slack, (uint64_t)entry.time);
     if (task_count ? entry.task >= task_count : entry.task != NET_NONE)
         input_fail(fields);
     return array_push(&run->profile.entries, entry);
@@ -106,6 +110,7 @@ static bool get_profile(struct input *fields, const struct frame_numbers *number
     struct node_profile own = {profile->entries.count, profile->samples.count,
                                .period = (int64_t)get_bounded(fields, INT64_MAX)};
     own.spilled = (int64_t)get_bounded(fields, INT64_MAX);
+    own.knows_slack = get_varint(fields) & 1;
     own.entry_count = (uint32_t)get_bounded(fields, PROFILE_MOST_ENTRIES);
     bool ok = true;
     for (uint32_t i = 0; ok && i < own.entry_count && !fields->failed; i++)

@@ -15,6 +15,7 @@ struct profile_entry {
     uint32_t stack;      /* 0 for "other": what found no room, or was never sampled */
     int64_t time;        /* with the stack's innermost function running */
     int64_t first, last; /* its samples lie between these */
+    int64_t slack; /* the part of its time after which the node waited for a peer that was late */
 };
 
 /* A few samples have their times, so that they can be told to be on the critical path or off it. */
@@ -27,8 +28,9 @@ struct profile_sample {
 struct node_profile {
     size_t first_entry, first_sample;
     uint32_t entry_count, sample_count;
-    int64_t period;  /* no sample stands for more running time; 0 if the node has no profile */
-    int64_t spilled; /* the part of "other" that found no room in the table */
+    int64_t period;   /* no sample stands for more running time; 0 if the node has no profile */
+    int64_t spilled;  /* the part of "other" that found no room in the table */
+    bool knows_slack; /* else that of each entry is 0 */
 };
 
 struct profile {

@@ -26,6 +26,10 @@ int vpmt_profile_is_on(vpmt_monitor *monitor);
 uint32_t vpmt_profile_find(vpmt_monitor *monitor, uint32_t task, uint32_t address, uint32_t caller);
 void vpmt_profile_count(vpmt_monitor *monitor, uint32_t entry, uint32_t weight, uint64_t time);
 
+/* With whole stacks: that much of the entry's weight was followed by a wait for a peer that was not
+ * ready, and so held nothing up. */
+void vpmt_profile_note_slack(vpmt_monitor *monitor, uint32_t entry, uint32_t weight);
+
 /* From a half to one and a half of `period`, at random, so that no code can keep in step with the
  * samples. `state` may begin as any number. */
 static inline uint32_t vpmt_profile_jitter(uint32_t *state, uint32_t period)

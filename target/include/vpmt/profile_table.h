@@ -36,7 +36,8 @@ struct vpmt_profile_layout {
     uint32_t capacity;             /* of entries */
     uint32_t buckets, bucket_mask; /* an array with the first entry for each hash, in 16 bits */
     uint32_t samples, slots;       /* an array, in no order, of a few samples; `slots` is odd */
-    uint32_t seal;                 /* vpmt_sum() of the words above */
+    uint32_t slack; /* with whole stacks, an array with a wide for each entry; else 0 */
+    uint32_t seal;  /* vpmt_sum() of the words above */
 };
 
 /* The entries follow. */
