@@ -39,5 +39,5 @@ strict-firmware:
 	@$(call check_port,cortex-m,arm-none-eabi-gcc -mthumb -mcpu=cortex-m0)
 	@$(call check_port,cortex-m,arm-none-eabi-gcc -mthumb -mcpu=cortex-m3)
 	@$(call check_port,cortex-m,arm-none-eabi-gcc -mthumb -mcpu=cortex-m3 $(ALL_LINKS) \
-		-DVPMT_NODE_BUSES=2 -DVPMT_BUS_MEMBERS=8)
+		-DVPMT_NODE_BUSES=2 -DVPMT_BUS_MEMBERS=8 -DVPMT_PROFILE=1)
 	@$(call check_port,riscv,riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32 -misa-spec=2.2)

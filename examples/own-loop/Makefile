@@ -1,6 +1,6 @@
 # make run, and in another terminal: vpmt-collect tcp:127.0.0.1:4000 --elf sampler.elf
 # With DEFINES=-DCRASH_AT=50 it ends in a HardFault, and with -DHANG_AT=50 it hangs in a job. With
-# -DBUS_ID=5 it answers as node 5 of a bus.
+# -DBUS_ID=5 it answers as node 5 of a bus, and with -DPROFILE it samples where it runs.
 VPMT ?= ../../target
 ELF ?= sampler.elf
 

@@ -15,6 +15,13 @@ struct systick {
 #define SYSTICK ((volatile struct systick *)0xE000E010)
 enum { SYSTICK_RUN = 7, SYSTICK_WRAPPED = 1 << 16, TICK_HZ = 100 };
 
+struct timer {
+    uint32_t control, value, reload, clear;
+};
+
+#define SPARE_TIMER ((volatile struct timer *)0x40001000)
+enum { TIMER_RUN = 9, SPARE_TIMER_IRQ = 1 << 9 };
+
 struct uart {
     uint32_t data, state, control, clear, divider;
 };
@@ -48,6 +55,7 @@ int main(void);
 void on_reset(void);
 void on_tick(void);
 void on_spare_uart(void);
-void on_fault(const uint32_t *stacked_registers);
+void on_spare_timer(void);
+void on_fault(void);
 
 #endif

@@ -11,12 +11,11 @@ void on_reset(void)
     main();
 }
 
-static __attribute__((naked)) void enter_fault(void)
-{
-    __asm__("mrs r0, msp\n bl on_fault");
-}
-
 /* By exception number, less one: the linker script puts the stack's top first. */
 static void (*const vectors[])(void) __attribute__((section(".vectors"), used)) = {
-    [0] = on_reset, [2] = enter_fault, [14] = on_tick, [17] = on_spare_uart, [18] = on_spare_uart,
+    [0] = on_reset,        [2] = on_fault,       [14] = on_tick,
+    [17] = on_spare_uart,  [18] = on_spare_uart,
+#ifdef PROFILE
+    [24] = on_spare_timer,
+#endif
 };

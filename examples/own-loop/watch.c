@@ -5,9 +5,12 @@
 
 #include <vpmt/bus.h>
 #include <vpmt/port.h>
+#include <vpmt/profile.h>
+#include <vpmt_fault.h>
+#include <vpmt_main_stack.h>
 #include <vpmt_vectors.h>
 
-enum { STACKED_PC = 6 };
+enum { PROFILE_PERIOD = BOARD_HZ / 1000 };
 
 extern const char code_start[], code_end[]; /* from sampler.ld */
 
@@ -56,6 +59,14 @@ void watch_start(void)
     config.image = vpmt_image_of(code_start, code_end);
     agent.monitor = watched = vpmt_monitor_open(vpmt_region, &config);
     vpmt_tasks_open(watched, 0);
+    vpmt_stacks_open(watched, NULL, NULL);
+    vpmt_find_main_stack(watched);
+#ifdef PROFILE
+    vpmt_profile_open(watched, VPMT_PROFILE_OF_REGISTERS);
+    SPARE_TIMER->reload = PROFILE_PERIOD;
+    SPARE_TIMER->control = TIMER_RUN;
+    BOARD_IRQ_ENABLE = SPARE_TIMER_IRQ;
+#endif
     vpmt_count_interrupts(watched);
 #ifdef BUS_ID
     vpmt_bus_join(&bus, &agent, 1);
@@ -82,10 +93,21 @@ void on_spare_uart(void)
 #endif
 }
 
-/* No interrupt gets in here, so this does their work. */
-void on_fault(const uint32_t *stacked_registers)
+#ifdef PROFILE
+/* It reads the stack pointer first, so vpmt_count_interrupts() leaves it alone. */
+VPMT_FRAME_HANDLER(on_spare_timer, frame)
 {
-    vpmt_monitor_halt(watched, "HardFault", stacked_registers[STACKED_PC]);
+    static uint32_t random;
+    SPARE_TIMER->reload = vpmt_profile_jitter(&random, PROFILE_PERIOD);
+    SPARE_TIMER->clear = 1;
+    vpmt_profile_sample(watched, frame->pc, frame->lr);
+}
+#endif
+
+/* No interrupt gets in here, so this does their work. */
+VPMT_FRAME_HANDLER(on_fault, frame)
+{
+    vpmt_halt_on_fault(watched, frame);
     for (;;) {
         on_spare_uart();
         if (SYSTICK->control & SYSTICK_WRAPPED)

@@ -31,6 +31,8 @@ static void write_flags(const struct plan *plan, struct buffer *text)
     plan_add_argument(text, plan->sources, "include");
     buffer_printf(text, "-DVPMT_LINKS=%uU\n-DVPMT_BUSES=%d\n", plan->link_count,
                   plan->bus_count > 0);
+    if (plan->net->monitor.profiles)
+        buffer_add_text(text, "-DVPMT_PROFILE=1\n");
     if (plan->bus_count > 0)
         buffer_printf(text, "-DVPMT_NODE_BUSES=%u\n-DVPMT_BUS_MEMBERS=%zu\n", plan->bus_count,
                       plan->member_count);
@@ -104,6 +106,12 @@ static void write_linker(const struct plan *plan, struct buffer *text)
                   "vpmt_region = vpmt_reserve;\n",
                   plan->memory, plan->memory - plan->below_reserves, PLAN_INTERRUPT_STACK,
                   MIN(plan->stack * plan->request->processes, plan->memory));
+    if (plan->net->monitor.profiles)
+        buffer_add_text(
+            text, "ASSERT(DEFINED(vpmt_board_sample_after) && DEFINED(vpmt_board_is_sampling),\n"
+                  "       \"VPMT: profile=on needs a timer, and the board has none. Add "
+                  "vpmt_board_sample_after() and vpmt_board_is_sampling() to its C file; see "
+                  "board.h.\")\n");
 }
 
 static void add_numbers(const struct plan *plan, struct buffer *text)

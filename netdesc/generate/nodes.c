@@ -133,7 +133,8 @@ void plan_write_nodes(const struct plan *plan, struct buffer *text)
     buffer_printf(text,
                   "};\n\n"
                   "static struct vpmt_agent_port ports[%u];\n"
-                  "static struct vpmt_firmware_process processes[%" PRId64 "];\n\n"
+                  "static struct vpmt_firmware_process processes[%" PRId64 "]\n"
+                  "    __attribute__((section(\".noinit\")));\n\n"
                   "const struct vpmt_firmware vpmt_firmware = {\n"
                   "    .nodes = nodes,\n"
                   "    .node_count = %u,\n"

@@ -1,10 +1,12 @@
 /* The profile's table, which is a hash table of entries, and the samples that keep their times. */
+#include "registers.h"
 #include "tasks_internal.h"
 
 #include <vpmt/profile.h>
 
 #define LEAST_ENTRIES 8U
 #define ENTRIES_WEIGHED 4U
+#define FIRST_EXC_RETURN 0xF0000000U
 
 /* An entry gives up its room only if it has under 1 in 2^10 of all the weight. */
 #define SLIGHT_SHIFT 10
@@ -24,7 +26,7 @@ static struct vpmt_wide *slack_of(vpmt_monitor *monitor, uint32_t entry)
     return (struct vpmt_wide *)vpmt_draft(monitor, profile_of(monitor)->layout.slack) + entry;
 }
 
-static void begin(vpmt_monitor *monitor, struct vpmt_profile *profile)
+static __attribute__((noinline)) void begin(vpmt_monitor *monitor, struct vpmt_profile *profile)
 {
     const struct vpmt_profile_layout *layout = &profile->layout;
     const uint32_t section = monitor->directory[VPMT_SECTION_PROFILE];
@@ -86,28 +88,35 @@ void vpmt_profile_open(vpmt_monitor *monitor, enum vpmt_profile_kind kind)
 }
 
 /* Re-arming leaves the table for the next sample to clear. */
+static VPMT_INLINE struct vpmt_profile *live_profile(vpmt_monitor *monitor)
+{
+    const struct vpmt_region *region = vpmt_header(monitor);
+    if (!region->directory[VPMT_SECTION_PROFILE] || region->frozen ||
+        region->status != VPMT_STARTED)
+        return 0;
+    struct vpmt_profile *profile = profile_of(monitor);
+    if (profile->salt != region->processor.log.layout.salt)
+        begin(monitor, profile);
+    return profile;
+}
+
 int vpmt_profile_is_on(vpmt_monitor *monitor)
 {
-    if (!monitor || !monitor->directory[VPMT_SECTION_PROFILE] || monitor->frozen ||
-        monitor->status != VPMT_STARTED)
-        return 0;
-    if (profile_of(monitor)->salt != monitor->processor.log.layout.salt)
-        begin(monitor, profile_of(monitor));
-    return 1;
+    return monitor && live_profile(monitor);
 }
 
 /* ---- Entries ---- */
 
-static uint16_t *bucket_of(vpmt_monitor *monitor, const struct vpmt_profile *profile,
-                           uint32_t address, uint32_t caller)
+static VPMT_INLINE uint16_t *bucket_of(vpmt_monitor *monitor, const struct vpmt_profile *profile,
+                                       uint32_t address, uint32_t caller)
 {
     const uint32_t hash = (address + (caller << 7)) * 0x9E3779B1U >> 16;
     return (uint16_t *)vpmt_draft(monitor, profile->layout.buckets) +
            (hash & profile->layout.bucket_mask);
 }
 
-static void add_weight(struct vpmt_profile_entry *entry, uint64_t weight, uint32_t first,
-                       uint32_t last)
+static VPMT_INLINE void add_weight(struct vpmt_profile_entry *entry, uint64_t weight,
+                                   uint32_t first, uint32_t last)
 {
     const uint64_t before = vpmt_wide_read(&entry->weight);
     if (!before || first < entry->first)
@@ -179,9 +188,9 @@ static __attribute__((noinline)) uint32_t add_entry(vpmt_monitor *monitor, uint3
     return number;
 }
 
-uint32_t vpmt_profile_find(vpmt_monitor *monitor, uint32_t task, uint32_t address, uint32_t caller)
+static VPMT_INLINE uint32_t find(vpmt_monitor *monitor, struct vpmt_profile *profile, uint32_t task,
+                                 uint32_t address, uint32_t caller)
 {
-    struct vpmt_profile *profile = profile_of(monitor);
     for (uint32_t number = *bucket_of(monitor, profile, address, caller); number;) {
         const struct vpmt_profile_entry *entry = entry_at(profile, number);
         if (entry->address == address && entry->caller == caller && entry->task == task)
@@ -196,6 +205,11 @@ void vpmt_profile_note_slack(vpmt_monitor *monitor, uint32_t entry, uint32_t wei
     struct vpmt_wide *slack = slack_of(monitor, entry);
     if (profile_of(monitor)->layout.slack && entry >= profile_of(monitor)->layout.task_count)
         vpmt_wide_set(slack, vpmt_wide_read(slack) + weight);
+}
+
+uint32_t vpmt_profile_find(vpmt_monitor *monitor, uint32_t task, uint32_t address, uint32_t caller)
+{
+    return find(monitor, profile_of(monitor), task, address, caller);
 }
 
 /* ---- Samples ---- */
@@ -237,9 +251,9 @@ static __attribute__((noinline)) void keep_sample(vpmt_monitor *monitor, uint32_
         end_lap(profile, log);
 }
 
-void vpmt_profile_count(vpmt_monitor *monitor, uint32_t entry, uint32_t weight, uint64_t time)
+static VPMT_INLINE void count(vpmt_monitor *monitor, struct vpmt_profile *profile, uint32_t entry,
+                              uint32_t weight, uint64_t time)
 {
-    struct vpmt_profile *profile = profile_of(monitor);
     const uint32_t age = vpmt_pack_length(time - vpmt_wide_read(&vpmt_header(monitor)->opened));
     if (weight > profile->heaviest)
         profile->heaviest = weight;
@@ -249,4 +263,34 @@ void vpmt_profile_count(vpmt_monitor *monitor, uint32_t entry, uint32_t weight, 
         profile->due -= weight;
     else
         keep_sample(monitor, entry, weight, time);
+}
+
+void vpmt_profile_count(vpmt_monitor *monitor, uint32_t entry, uint32_t weight, uint64_t time)
+{
+    count(monitor, profile_of(monitor), entry, weight, time);
+}
+
+/* Code that has saved its link register may keep any number there, and each would take an entry. */
+static VPMT_INLINE int may_return_to(const struct vpmt_image *image, uint32_t address)
+{
+    return address % 2 == (VPMT_THIS_CHIP == VPMT_CHIP_CORTEX_M) &&
+           (image->size ? address - image->start < image->size : address < FIRST_EXC_RETURN);
+}
+
+void vpmt_profile_sample(vpmt_monitor *monitor, uint32_t pc, uint32_t link_register)
+{
+    if (!monitor)
+        return;
+    const struct vpmt_region *region = vpmt_header(monitor);
+    const uint32_t caller = may_return_to(&region->config.image, link_register) ? link_register : 0;
+    const uint32_t saved = vpmt_port_lock();
+    const uint64_t time = vpmt_time_at(monitor, vpmt_port_clock(monitor));
+    const struct vpmt_tasks *tasks = vpmt_find_tasks(monitor);
+    const int is_busy =
+        region->processor.log.head & VPMT_HEAD_RUNNING || (tasks && tasks->interrupt);
+    struct vpmt_profile *profile = is_busy ? live_profile(monitor) : 0;
+    if (profile)
+        count(monitor, profile, find(monitor, profile, tasks ? vpmt_caller(tasks) : 0, pc, caller),
+              1, time);
+    vpmt_port_unlock(saved);
 }

@@ -100,13 +100,22 @@ static inline void give_reason(vpmt_monitor *monitor, const char *reason)
     monitor->reason_check = vpmt_copy_text(monitor->reason, sizeof monitor->reason, reason);
 }
 
+static inline void unlock_with_snapshot(vpmt_monitor *monitor, int is_due, uint32_t was_frozen,
+                                        uint32_t saved)
+{
+    if (is_due && vpmt_stack_calls)
+        vpmt_stack_calls->take(monitor, was_frozen != 0, saved);
+    else
+        vpmt_port_unlock(saved);
+}
+
 void vpmt_monitor_freeze(vpmt_monitor *monitor, enum vpmt_freeze_cause cause, const char *reason)
 {
     const uint32_t saved = vpmt_port_lock();
     const uint32_t was_frozen = monitor->frozen;
     if (!was_frozen)
         vpmt_close_logs(monitor, cause, vpmt_port_clock(monitor));
-    vpmt_port_unlock(saved);
+    unlock_with_snapshot(monitor, !was_frozen, was_frozen, saved);
     if (!was_frozen)
         give_reason(monitor, reason);
 }
@@ -127,7 +136,7 @@ void vpmt_monitor_halt(vpmt_monitor *monitor, const char *reason, uint32_t addre
         vpmt_fence();
         vpmt_set_fact(monitor, &monitor->status, VPMT_HALTED);
     }
-    vpmt_port_unlock(saved);
+    unlock_with_snapshot(monitor, counts, frozen, saved);
     if (counts)
         give_reason(monitor, reason);
 }

@@ -1,4 +1,5 @@
 /* The table of tasks: its room in the region, its records, and its part of the periodic call. */
+#include "stacks_internal.h"
 #include "tasks_internal.h"
 
 #define LEAST_RING_BYTES (2 * VPMT_SCRATCH_BYTES)
@@ -194,6 +195,9 @@ uint32_t vpmt_task_make(vpmt_monitor *monitor, enum vpmt_task_kind kind, const c
     struct vpmt_tasks *tasks = vpmt_find_tasks(monitor);
     if (!tasks)
         return VPMT_OTHER_TASKS;
+    const uint32_t saved = vpmt_port_lock();
+    vpmt_live_tasks(monitor); /* or a ring that begins later would count this life too */
+    vpmt_port_unlock(saved);
     uint32_t number = find_ended(tasks, kind, name, entry);
     if (!number && (number = add_record(tasks))) {
         vpmt_record(tasks, number)->kind = (uint8_t)kind;
@@ -246,6 +250,9 @@ void vpmt_task_end(vpmt_monitor *monitor, uint32_t task)
     }
     if (record)
         record->flags &= (uint8_t)~VPMT_TASK_IN_USE;
+    if (record && vpmt_find_stacks(monitor))
+        vpmt_forget_stack(vpmt_find_stacks(monitor),
+                          vpmt_task_number(vpmt_tasks_of(monitor), task));
     vpmt_port_unlock(saved);
 }
 

@@ -30,6 +30,8 @@ static void assign(struct vpmt_runtime *runtime, struct vpmt_process *process, v
                         ? vpmt_task_make(runtime->monitor, VPMT_TASK_PROCESS, "vpmt_main", 0, 0)
                         : vpmt_task_make(runtime->monitor, VPMT_TASK_PROCESS, NULL,
                                          vpmt_port_address(runtime, entry + 2), 0);
+    if (runtime->on_new_task)
+        runtime->on_new_task(process);
 }
 
 struct vpmt_process *vpmt_runtime_start(struct vpmt_runtime *runtime)

@@ -16,6 +16,12 @@ extern "C" {
  * the region from the logs. */
 void vpmt_profile_open(vpmt_monitor *monitor, enum vpmt_profile_kind kind);
 
+/* Call it from a timer's interrupt, with the registers of the code that it has interrupted, and set
+ * the timer again with vpmt_profile_jitter(). The sample counts for the task or the interrupt that
+ * has the processor, so this handler must not be one of those. On an idle processor it is dropped.
+ */
+void vpmt_profile_sample(vpmt_monitor *monitor, uint32_t pc, uint32_t link_register);
+
 /* The two halves of a sample, for a port that knows more than the registers. Call both under one
  * hold of the lock, and only if vpmt_profile_is_on().
  *

@@ -84,12 +84,16 @@ static inline uint32_t vpmt_snapshot_stamp(uint32_t salt, uint32_t frozen_at)
     return (salt * 0x9E3779B1U + frozen_at) | 1;
 }
 
-static inline uint32_t vpmt_hash_words(const volatile void *words, uint32_t count)
+static inline uint32_t vpmt_hash_on(uint32_t hash, const volatile void *words, uint32_t count)
 {
-    uint32_t hash = VPMT_MAGIC;
     for (uint32_t i = 0; i < count; i++)
         hash = ((hash << 5 | hash >> 27) ^ ((const volatile uint32_t *)words)[i]) * 16777619U;
     return hash;
+}
+
+static inline uint32_t vpmt_hash_words(const volatile void *words, uint32_t count)
+{
+    return vpmt_hash_on(VPMT_MAGIC, words, count);
 }
 
 #endif

@@ -29,9 +29,9 @@ struct vpmt_firmware_process {
 struct vpmt_firmware {
     const struct vpmt_firmware_node *nodes;
     uint32_t node_count;
-    uint32_t options;              /* enum vpmt_option */
-    struct vpmt_agent_port *ports; /* one for each UART that is on no bus */
-    struct vpmt_firmware_process *processes;
+    uint32_t options;                        /* enum vpmt_option */
+    struct vpmt_agent_port *ports;           /* one for each UART that is on no bus */
+    struct vpmt_firmware_process *processes; /* which start-up does not clear */
     uint32_t process_count, stack_words;
 };
 

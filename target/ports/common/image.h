@@ -5,7 +5,8 @@
 #include <stdint.h>
 
 extern const uint32_t vpmt_image_start[], vpmt_image_end[], vpmt_data_image[];
-extern uint32_t vpmt_ram[], vpmt_stack_top[];
+extern const char vpmt_helper_code[], vpmt_runtime_code[], vpmt_program_code[]; /* in that order */
+extern uint32_t vpmt_ram[], vpmt_variables_end[], vpmt_stack_top[];
 extern uint32_t vpmt_data_start[], vpmt_data_end[], vpmt_bss_end[];
 extern const volatile uint32_t vpmt_id_word;
 

@@ -18,6 +18,7 @@ struct vpmt_this_node {
     int keeps_log;       /* from before a reset, and so runs no program */
     int has_heard_rearm; /* on a bus, since the last tick */
     uint64_t began;
+    volatile uint32_t in_helpers; /* of libgcc, where the link register may not tell for whom */
 };
 
 extern struct vpmt_this_node vpmt_this;
@@ -35,6 +36,15 @@ static inline size_t vpmt_least(size_t a, size_t b)
 
 /* Microseconds since reset. */
 uint64_t vpmt_uptime(void);
+
+void vpmt_open_stacks(vpmt_monitor *monitor);
+
+void vpmt_enter_process(struct vpmt_process *first) __attribute__((noreturn));
+
+/* The process has overflowed its stack, and so may have used all those below. */
+void vpmt_widen_stack(struct vpmt_process *process);
+
+void vpmt_start_sampling(void);
 
 /* Sleeps until an interrupt has been served. */
 void vpmt_pause(void);

@@ -3,12 +3,25 @@
 #ifndef VPMT_KERNEL_H
 #define VPMT_KERNEL_H
 
+#include "../cortex-m/vpmt_main_stack.h"
+
 #include <vpmt/port.h>
+#include <vpmt/profile.h>
 #include <vpmt/tasks.h>
 
 /* The room for tasks and interrupts: see vpmt_tasks_open(). */
 #ifndef VPMT_TASK_COUNT
 #define VPMT_TASK_COUNT 0
+#endif
+
+/* Define it as 0 to do without the tasks' stacks, and their code. */
+#ifndef VPMT_STACKS
+#define VPMT_STACKS 1
+#endif
+
+/* Define it as 1 to make room for what vpmt_profile_sample() counts. */
+#ifndef VPMT_PROFILE
+#define VPMT_PROFILE 0
 #endif
 
 #define VPMT_KEY(pointer) ((uint32_t)(uintptr_t)(pointer))
@@ -24,6 +37,12 @@ static inline vpmt_monitor *vpmt_kernel_start(void *memory, const struct vpmt_co
 {
     vpmt_monitor *monitor = vpmt_monitor_open(memory, config);
     vpmt_tasks_open(monitor, VPMT_TASK_COUNT);
+    if (VPMT_STACKS) {
+        vpmt_stacks_open(monitor, 0, 0);
+        vpmt_find_main_stack(monitor);
+    }
+    if (VPMT_PROFILE)
+        vpmt_profile_open(monitor, VPMT_PROFILE_OF_REGISTERS);
     vpmt_monitor_start(monitor);
     return monitor;
 }

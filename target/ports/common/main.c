@@ -1,6 +1,8 @@
 /* A node's main(): it finds its id, compares clocks with its neighbours, and runs its program. */
 #include "internal.h"
 
+#include <vpmt/profile.h>
+
 #define MEETING_LIMIT (10000 * VPMT_MILLISECOND)
 #define SYNC_PATIENCE (250 * VPMT_MILLISECOND)
 
@@ -42,6 +44,9 @@ static vpmt_monitor *open_monitor(const struct vpmt_firmware_node *setup)
     if (config.options & VPMT_CONTINUE_ON_RESET)
         vpmt_monitor_continue(monitor);
     vpmt_this.keeps_log = monitor->frozen != VPMT_NOT_FROZEN;
+    vpmt_open_stacks(monitor);
+    if (VPMT_PROFILE)
+        vpmt_profile_open(monitor, VPMT_PROFILE_OF_REGISTERS);
     return monitor;
 }
 
@@ -96,7 +101,7 @@ static void run_program(void)
     vpmt_this.began = vpmt_uptime();
     struct vpmt_process *first = vpmt_runtime_start(&vpmt_this.runtime);
     if (first)
-        vpmt_chip_enter(((struct vpmt_firmware_process *)first)->stack);
+        vpmt_enter_process(first);
 }
 
 /* A node with an unknown id only prints an error, where the first node would. */
@@ -124,6 +129,8 @@ int main(void)
     vpmt_this.setup = &setup;
     vpmt_this.runtime.config = &setup.config;
     vpmt_open_ports();
+    if (VPMT_PROFILE && vpmt_this.runtime.monitor)
+        vpmt_start_sampling();
     vpmt_chip_start();
     if (!is_known)
         vpmt_say("vpmt: there is no node %lu; write this node's id to the word at 0x%08lx\n",
@@ -144,27 +151,18 @@ void vpmt_firmware_interrupt(uintptr_t stack)
     vpmt_serve();
 }
 
-/* The process's own address is lost, so its latest call of the runtime is reported. */
+/* The process's own address may be lost, so its latest call of the runtime is reported. */
 void vpmt_firmware_overflow(void)
 {
-    vpmt_firmware_fault(vpmt_this.runtime.current->address, "stack overflow; raise stack=", 0);
+    vpmt_widen_stack(vpmt_this.runtime.current);
+    vpmt_firmware_fault(vpmt_this.runtime.current->address, "stack overflow; raise stack=");
 }
 
-static void write_text(struct vpmt_text *text, const char *format, ...)
+void vpmt_firmware_fault(uint32_t address, const char *reason)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    vpmt_format(text, format, arguments);
-    va_end(arguments);
-}
-
-void vpmt_firmware_fault(uint32_t address, const char *format, unsigned long detail)
-{
-    struct vpmt_text reason = {0};
     vpmt_port_lock();
-    write_text(&reason, format, detail);
-    vpmt_runtime_stop(&vpmt_this.runtime, reason.bytes, address);
-    vpmt_say("vpmt: halted: %s\n", reason.bytes);
+    vpmt_runtime_stop(&vpmt_this.runtime, reason, address);
+    vpmt_say("vpmt: halted: %s\n", reason);
     for (;;)
         vpmt_serve();
 }

@@ -28,10 +28,18 @@ SECTIONS
     .text : {
         vpmt_image_start = .;
         KEEP(*(.vectors))
+        /* The profile tells the runtime's time from the program's by these three. */
+        vpmt_helper_code = .;
+        *libgcc.a:(.text .text.*)
+        *vpmt-runtime.o(.text.mem*)
+        *(.text.vpmt_board_*)
+        vpmt_runtime_code = .;
         /* Empty unless a program calls it, which tells main.c whether a lone process has events. */
         vpmt_alt_start = .;
         *(.text.vpmt_alt)
         vpmt_alt_end = .;
+        *vpmt-runtime.o(.text .text.*)
+        vpmt_program_code = .;
         *(.text .text.* .rodata .rodata.* .srodata .srodata.*)
     } > FLASH :code
     .ARM.exidx : { *(.ARM.exidx*) } > FLASH

@@ -12,8 +12,14 @@ uint64_t vpmt_uptime(void)
     const uint32_t saved = vpmt_port_lock();
     const uint64_t now = counted += vpmt_board_clock() - (uint32_t)counted;
     vpmt_port_unlock(saved);
-    const uint32_t hz = vpmt_board_clock_hz;
-    return now / hz * 1000000 + now % hz * 1000000 / hz;
+    const volatile uint32_t hz =
+        vpmt_board_clock_hz; /* so that the work stays between the counts */
+    if (VPMT_PROFILE)
+        vpmt_this.in_helpers++;
+    const volatile uint64_t us = now / hz * 1000000 + now % hz * 1000000 / hz;
+    if (VPMT_PROFILE)
+        vpmt_this.in_helpers--;
+    return us;
 }
 
 void vpmt_pause(void)

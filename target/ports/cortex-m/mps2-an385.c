@@ -1,4 +1,5 @@
-/* Arm's MPS2 board with the AN385 image: five UARTs, and a counter in the FPGA. */
+/* Arm's MPS2 board with the AN385 image: five UARTs, a counter in the FPGA, and timer 1 for the
+ * profile. */
 #include "../common/board.h"
 
 #define SYSTEM_HZ 25000000U
@@ -9,9 +10,13 @@
 #define SYSTICK_CONTROL VPMT_REGISTER(0xE000E010)
 #define SYSTICK_RELOAD VPMT_REGISTER(0xE000E014)
 #define NVIC_ENABLE VPMT_REGISTER(0xE000E100)
+#define ICSR VPMT_REGISTER(0xE000ED04)
+#define TIMER(offset) VPMT_REGISTER(0x40001000 + (offset))
 #define AIRCR VPMT_REGISTER(0xE000ED0C)
 
 enum { SYSTICK_ON = 7, SYSTICK_HAS_WRAPPED = 1 << 16, REQUEST_RESET = 0x05FA0004 };
+enum { TIMER_CONTROL = 0, TIMER_RELOAD = 8, TIMER_CLEAR = 12 };
+enum { TIMER_ON = 9, TIMER_INTERRUPT = 9, FIRST_INTERRUPT = 16, ACTIVE_EXCEPTION = 0x1FF };
 enum { DATA = 0, STATE = 4, CONTROL = 8, CLEAR = 12, DIVIDER = 16 };
 enum { TX = 1, RX = 2, TX_INTERRUPT = 4, RX_INTERRUPT = 8 };
 
@@ -64,6 +69,19 @@ int vpmt_board_can_send(uint32_t uart)
 void vpmt_board_send(uint32_t uart, uint8_t byte)
 {
     UART(uart, DATA) = byte;
+}
+
+void vpmt_board_sample_after(uint32_t counts)
+{
+    TIMER(TIMER_RELOAD) = counts * (SYSTEM_HZ / vpmt_board_clock_hz); /* and the value with it */
+    TIMER(TIMER_CLEAR) = 1;
+    TIMER(TIMER_CONTROL) = TIMER_ON;
+    NVIC_ENABLE = 1U << TIMER_INTERRUPT;
+}
+
+int vpmt_board_is_sampling(void)
+{
+    return (ICSR & ACTIVE_EXCEPTION) == FIRST_INTERRUPT + TIMER_INTERRUPT;
 }
 
 void vpmt_board_reset(void)

@@ -17,6 +17,12 @@
 #undef configUSE_TRACE_FACILITY
 #define configUSE_TRACE_FACILITY 1
 
+/* For pxEndOfStack. */
+#if !defined(VPMT_STACKS) || VPMT_STACKS
+#undef configRECORD_STACK_HIGH_ADDRESS
+#define configRECORD_STACK_HIGH_ADDRESS 1
+#endif
+
 /* Some of FreeRTOS's ports include the configuration from assembly. */
 #if !defined(__ASSEMBLER__) && !defined(__IAR_SYSTEMS_ASM__)
 
@@ -31,7 +37,7 @@ extern struct vpmt_freertos {
     vpmt_monitor *monitor; /* for the agent, and for the other hooks */
 
     uint32_t task; /* that runs; VPMT_OTHER_TASKS also while none does */
-    uint32_t is_idle, is_starting, has_started;
+    uint32_t is_idle, is_starting, has_started, is_described;
     uint32_t highest, timer_task;
     uint32_t waker; /* who last did something that can make a task ready */
     uint32_t pended_ticks;
@@ -58,6 +64,7 @@ static inline void vpmt_freertos_link_end(vpmt_lanes lanes)
     vpmt_kernel_link(vpmt_freertos.monitor, lanes, 0, vpmt_freertos.is_idle != 0);
 }
 
+#include "vpmt_freertos_stacks.h"
 #include "vpmt_freertos_tasks.h"
 #include "vpmt_freertos_waits.h"
 

@@ -20,9 +20,9 @@ static inline uint32_t vpmt_freertos_entry(const volatile void *stack, int has_m
 {
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
     const volatile uint32_t *words = (const volatile uint32_t *)stack;
-    for (uint32_t at = 15; !has_mpu && at < 20; at++)
-        if (words[at] == 0x01000000)
-            return words[at - 1] & ~1U;
+    const uint32_t xpsr = has_mpu ? 0 : vpmt_freertos_find_xpsr(words);
+    if (xpsr)
+        return words[xpsr - 1] & ~1U;
 #endif
     (void)stack;
     (void)has_mpu;
@@ -45,9 +45,12 @@ static inline uint32_t vpmt_freertos_make(const char *name, uint32_t entry, uint
 }
 
 #define VPMT_MAKE_TASK(tcb)                                                                        \
-    ((tcb)->uxTaskNumber = (UBaseType_t)vpmt_freertos_make(                                        \
-         (tcb)->pcTaskName, vpmt_freertos_entry((tcb)->pxTopOfStack, portUSING_MPU_WRAPPERS),      \
-         (uint32_t)(tcb)->uxPriority))
+    do {                                                                                           \
+        (tcb)->uxTaskNumber = (UBaseType_t)vpmt_freertos_make(                                     \
+            (tcb)->pcTaskName, vpmt_freertos_entry((tcb)->pxTopOfStack, portUSING_MPU_WRAPPERS),   \
+            (uint32_t)(tcb)->uxPriority);                                                          \
+        VPMT_GIVE_STACK(tcb);                                                                      \
+    } while (0)
 
 static inline int vpmt_freertos_is_named(const char *name, const char *whole, uint32_t size)
 {

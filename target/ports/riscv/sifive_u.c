@@ -1,4 +1,4 @@
-/* QEMU's sifive_u machine: two UARTs, and mtime for both the clock and the tick. */
+/* QEMU's sifive_u machine: two UARTs, and mtime for the clock, the tick and the profile. */
 #include "../common/board.h"
 
 #define MTIME(word) VPMT_REGISTER(0x0200BFF8 + 4 * (word))
@@ -17,16 +17,43 @@ enum { ON = 1, WHEN_EMPTY = 1 << 16, TX = 1, RX = 2 };
 
 const uint32_t vpmt_board_clock_hz = 1000000, vpmt_board_tick_hz = 1000;
 
-static void set_next_tick(void)
+/* The tick and the samples share the one comparator. */
+static uint32_t tick_at, sample_at, has_samples;
+
+static int is_due(uint32_t time)
+{
+    return (int32_t)(MTIME(0) - time) >= 0;
+}
+
+static void set_comparator(void)
 {
     uint32_t high, low;
     do {
         high = MTIME(1);
         low = MTIME(0);
     } while (high != MTIME(1));
-    const uint32_t next = low + vpmt_board_clock_hz / vpmt_board_tick_hz;
+    const uint32_t first = has_samples && (int32_t)(sample_at - tick_at) < 0 ? sample_at : tick_at;
+    const uint32_t next = (int32_t)(first - low) > 0 ? first : low;
     MTIMECMP(1) = high + (next < low);
     MTIMECMP(0) = next;
+}
+
+static void set_next_tick(void)
+{
+    tick_at = MTIME(0) + vpmt_board_clock_hz / vpmt_board_tick_hz;
+    set_comparator();
+}
+
+void vpmt_board_sample_after(uint32_t counts)
+{
+    sample_at = MTIME(0) + counts;
+    has_samples = 1;
+    set_comparator();
+}
+
+int vpmt_board_is_sampling(void)
+{
+    return has_samples && is_due(sample_at);
 }
 
 void vpmt_board_start(void)
@@ -47,10 +74,10 @@ int vpmt_board_acknowledge(void)
         UART(source - FIRST_UART_SOURCE, INTERRUPTS) = RX;
         PLIC_CLAIM = source;
     }
-    const int is_due = (int32_t)(MTIME(0) - MTIMECMP(0)) >= 0;
-    if (is_due)
+    const int has_ticked = is_due(tick_at);
+    if (has_ticked)
         set_next_tick();
-    return is_due;
+    return has_ticked;
 }
 
 void vpmt_board_open(uint32_t uart)

@@ -8,15 +8,31 @@ static void count_ticks(void);
 #include "tx_thread.h"
 #include "tx_timer.h"
 
+#include <stddef.h>
+
 vpmt_monitor *vpmt_threadx_monitor;
 
 static struct vpmt_handlers handlers;
 static uint32_t counted_ticks;
 static int has_started;
 
+/* What a switched-out thread has on its stack. The port for an M0 has another order. */
+#if !defined(__ARM_ARCH_PROFILE) || __ARM_ARCH_PROFILE != 'M'
+#define SAVED ""
+#elif __ARM_ARCH_ISA_THUMB == 1 && __ARM_ARCH == 6
+#define SAVED VPMT_EXC_RETURN_WORD VPMT_R8_TO_R11 VPMT_R4_TO_R7 VPMT_EXCEPTION_FRAME
+#elif __ARM_ARCH_ISA_THUMB == 1
+#define SAVED ""
+#else
+#define SAVED VPMT_EXC_RETURN_WORD VPMT_FPU_WORDS VPMT_R4_TO_R7 VPMT_R8_TO_R11 VPMT_EXCEPTION_FRAME
+#endif
+
 void vpmt_threadx_start(void *memory, const struct vpmt_config *config)
 {
     vpmt_threadx_monitor = vpmt_kernel_start(memory, config);
+    if (VPMT_STACKS)
+        vpmt_stacks_describe(vpmt_threadx_monitor, &_tx_thread_current_ptr,
+                             offsetof(TX_THREAD, tx_thread_stack_ptr), SAVED);
 }
 
 /* ---- Threads ---- */
@@ -45,6 +61,9 @@ static uint32_t task_of(TX_THREAD *thread)
             vpmt_threadx_monitor, VPMT_TASK_THREAD, thread->tx_thread_name,
             VPMT_KEY(thread->tx_thread_entry) & ~1U, urgency_of(thread->tx_thread_user_priority));
         own->task = (uint8_t)(1 + task);
+        if (VPMT_STACKS)
+            vpmt_stack_give(vpmt_threadx_monitor, task, &thread->tx_thread_stack_ptr,
+                            thread->tx_thread_stack_start, (char *)thread->tx_thread_stack_end + 1);
         if (is_timer_thread(thread))
             vpmt_task_server(vpmt_threadx_monitor, task);
     }

@@ -31,6 +31,7 @@ typedef struct TX_THREAD_STRUCT {
     void (*tx_thread_entry)(uint32_t parameter);
     uint32_t tx_thread_entry_parameter;
     void *tx_thread_suspend_control_block;
+    void *tx_thread_stack_ptr, *tx_thread_stack_start, *tx_thread_stack_end;
     TX_THREAD_USER_EXTENSION
 } TX_THREAD;
 

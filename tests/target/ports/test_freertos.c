@@ -23,7 +23,7 @@ typedef uint32_t TickType_t, UBaseType_t;
 typedef struct {
     const char *pcTaskName;
     UBaseType_t uxPriority, uxTaskNumber;
-    uint32_t *pxTopOfStack;
+    uint32_t *pxTopOfStack, *pxStack, *pxEndOfStack;
     uint32_t ulNotifiedValue[2];
     uint8_t ucNotifyState[2];
 } TCB_t;
