@@ -94,17 +94,36 @@ static uint64_t mix(uint64_t key, uint64_t more)
     return (key ^ more) * 0x9E3779B97F4A7C15U + 1;
 }
 
-/* What began the burst, its phase and its length, to within a factor of 1.5. */
-static uint64_t looks_of(const struct event_graph *graph, uint32_t index, int64_t length)
+/* Its kind, and the task that ended it. */
+static uint32_t looks_of_wait(const struct event_graph *graph, const struct step *step)
 {
-    const struct step *step = &graph->steps[index], *before = &graph->steps[step->previous];
+    return (step->cause ? graph->steps[step->cause].task + 1U : 0) << 4 | step->kind;
+}
+
+/* Until a step gets its bin, its place holds the looks of the step that follows it. */
+static void note_successors(struct bins *bins, const struct event_graph *graph)
+{
+    for (uint32_t i = 1; i < graph->step_count; i++) {
+        ((uint32_t *)bins->of_steps.data)[graph->steps[i].previous] =
+            looks_of_wait(graph, &graph->steps[i]);
+        if (graph_sets_aside(graph, i))
+            spool_set_aside(&bins->of_steps);
+    }
+}
+
+/* The waits on either side of a burst, its phase, and its length to within a factor of 1.5. */
+static uint64_t looks_of(const struct sorter *sorter, uint32_t index, int64_t length)
+{
+    const struct event_graph *graph = sorter->graph;
+    const struct step *step = &graph->steps[index];
     const uint32_t node = graph_node_of(graph, step);
     if ((double)length >= LONG_BURST * (double)graph->nodes[node].totals[TIME_WORK])
         return mix(1, index);
     const int bits = 63 - __builtin_clzll((uint64_t)length);
     const uint64_t size = 2 * (uint64_t)bits + (bits > 0 && length >> (bits - 1) & 1);
-    return mix(mix(mix(size, step->argument), before->kind),
-               before->cause ? graph->steps[before->cause].task + 1U : 0);
+    return mix(
+        mix(mix(mix(2, size), step->argument), looks_of_wait(graph, &graph->steps[step->previous])),
+        bins_of_step(sorter->bins, index));
 }
 
 /* Its index, or ID_ABSENT if memory runs out. */
@@ -116,7 +135,7 @@ static uint32_t find_burst_bin(struct sorter *sorter, uint32_t index, struct int
     const uint32_t last = bins->last_bursts[task->node];
     const uint32_t count = last ? bins->bursts.items[last - 1].rank + 1 : 0;
     const uint64_t plain = (uint64_t)sorter->graph->steps[index].task << 1 | is_on_path;
-    uint64_t key = plain | looks_of(sorter->graph, index, time.end - time.start) >> 28 << 28;
+    uint64_t key = plain | looks_of(sorter, index, time.end - time.start) >> 28 << 28;
     uint32_t found = id_map_get(&sorter->keys, key);
     if (found == ID_ABSENT && count >= MOST_BINS)
         found = id_map_get(&sorter->keys, key = plain);
@@ -153,9 +172,10 @@ static bool sort_step(struct sorter *sorter, uint32_t index)
         interval_meet((struct interval){sorter->graph->steps[step->previous].end, step->end},
                       bins->periods.items[bins->detail].time);
     uint32_t *bin = (uint32_t *)bins->of_steps.data + index;
-    *bin = bins_of_period(bins, node, bins_find_period(bins, step->end - 1));
-    if (time.start >= time.end || !sorter->graph->run->profile.nodes[node].entry_count)
+    if (time.start >= time.end || !sorter->graph->run->profile.nodes[node].entry_count) {
+        *bin = bins_of_period(bins, node, bins_find_period(bins, step->end - 1));
         return true;
+    }
     const int64_t length = time.end - time.start;
     const int64_t critical =
         path_work_until(sorter, node, time.end) - path_work_until(sorter, node, time.start);
@@ -183,6 +203,7 @@ bool bins_fill(struct bins *bins, const struct event_graph *graph, const struct 
     bool ok = bins->last_bursts && bins->of_samples && sorter.next_samples &&
               cut_into_periods(bins, graph, overview) && list_path(&sorter, path);
     bins->first_burst = bins_of_period(bins, (uint32_t)run->nodes.count, 0);
+    note_successors(bins, graph);
     for (uint32_t i = 1; ok && i < graph->step_count; i++) {
         ok = graph->steps[i].kind != STEP_WORK || sort_step(&sorter, i);
         if (graph_sets_aside(graph, i))
