@@ -3,9 +3,6 @@
 #include <link.h>
 #include <stdlib.h>
 
-/* A fiber's first function returns to address 0, from this near the top of its stack. */
-#define FIRST_FRAME_BYTES 256U
-
 #define DAMAGED "the stack is overwritten there"
 #define NO_TABLES "code without unwind tables lies there"
 #define TOO_DEEP "the stack is over 200 calls deep"
@@ -96,8 +93,9 @@ static const char *walk(struct backtrace *trace, struct backtracer *tracer,
         if (result != UNWIND_STEPPED || registers.values[FIBER_STACK_POINTER] < below + !is_exact)
             return DAMAGED;
     }
+    /* Only a fiber's first function returns to address 0. */
     const uintptr_t top = (uintptr_t)fiber->stack + fiber->size;
-    return top - registers.values[FIBER_STACK_POINTER] <= FIRST_FRAME_BYTES ? NULL : DAMAGED;
+    return registers.values[FIBER_STACK_POINTER] == top ? NULL : DAMAGED;
 }
 
 void backtrace_take(struct backtrace *trace, struct backtracer *tracer,

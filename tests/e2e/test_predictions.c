@@ -31,12 +31,6 @@ struct score {
     size_t cases, misses, gainful, fruitless, bad_advice;
 };
 
-static uint64_t setting(const char *name, uint64_t fallback)
-{
-    const char *value = getenv(name);
-    return value ? strtoul(value, NULL, 10) : fallback;
-}
-
 static bool is_verbose(void)
 {
     return getenv("VPMT_SEED") || getenv("VPMT_TRIALS");
@@ -232,7 +226,8 @@ static void try_workload(struct score *score, enum family family, uint64_t seed)
 static struct score try_family(enum family family, uint64_t usual_count)
 {
     struct score score = {0};
-    const uint64_t first = setting("VPMT_SEED", 0), count = setting("VPMT_TRIALS", usual_count);
+    const uint64_t first = test_setting("VPMT_SEED", 0),
+                   count = test_setting("VPMT_TRIALS", usual_count);
     for (uint64_t seed = first; seed < first + count; seed++)
         try_workload(&score, family, seed);
     print_message("%zu of %zu predictions missed, and %zu of %d first pieces of advice; "
@@ -307,7 +302,7 @@ static void try_farm(struct score *score, uint64_t seed)
 TEST(a_farm_really_gains_something_within_the_range)
 {
     struct score score = {0};
-    const uint64_t first = setting("VPMT_SEED", 0), count = setting("VPMT_TRIALS", 10);
+    const uint64_t first = test_setting("VPMT_SEED", 0), count = test_setting("VPMT_TRIALS", 10);
     for (uint64_t seed = first; seed < first + count; seed++)
         try_farm(&score, seed);
     assert_int_equal(score.misses, 0);

@@ -176,12 +176,6 @@ struct score {
     double widths;
 };
 
-static uint64_t setting(const char *name, uint64_t fallback)
-{
-    const char *value = getenv(name);
-    return value ? strtoul(value, NULL, 10) : fallback;
-}
-
 /* The caller frees it. */
 static char *describe(const struct workload *load, const char *change)
 {
@@ -228,7 +222,7 @@ static void try_workload(struct score *score, enum family family, uint64_t seed)
 TEST(the_range_holds_the_truth_19_times_of_20)
 {
     struct score score = {0};
-    const uint64_t first = setting("VPMT_SEED", 0), count = setting("VPMT_TRIALS", 24);
+    const uint64_t first = test_setting("VPMT_SEED", 0), count = test_setting("VPMT_TRIALS", 24);
     run_expecting(0, "cp", source_path("tests/e2e/programs/scripted.c"), ".");
     run_expecting(0, "cp", source_path("tests/e2e/programs/script.h"), ".");
     for (uint64_t seed = first; seed < first + count; seed++) {

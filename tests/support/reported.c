@@ -30,3 +30,10 @@ const char *json_node(const char *text, const char *name)
     snprintf(entry, sizeof entry, "\"name\": \"%s\"", name);
     return find(json_from(text, "nodes"), entry);
 }
+
+double json_function_figure(const char *text, const char *function, const char *key)
+{
+    char entry[128];
+    snprintf(entry, sizeof entry, "\"function\": \"%s\"", function);
+    return json_figure(find(json_from(text, "profile"), entry), key);
+}

@@ -14,4 +14,7 @@ void make_run(const char *path, const char *description);
 const char *json_from(const char *text, const char *key);
 const char *json_node(const char *text, const char *name);
 
+/* A figure of that function in the report's profile. */
+double json_function_figure(const char *text, const char *function, const char *key);
+
 #endif

@@ -104,3 +104,9 @@ void keep_warning(void *buffer, const char *text)
 {
     buffer_printf(buffer, "%s\n", text);
 }
+
+uint64_t test_setting(const char *name, uint64_t fallback)
+{
+    const char *value = getenv(name);
+    return value ? strtoul(value, NULL, 10) : fallback;
+}

@@ -62,6 +62,9 @@ const char *place_of(const char *path, const char *text);
 /* With each wrapped line joined to the one before by a space. It lasts until the next call. */
 const char *unwrapped(const char *text);
 
+/* The number in that environment variable, if it is set. */
+uint64_t test_setting(const char *name, uint64_t fallback);
+
 /* A `say` for struct warnings, whose context is a struct buffer. */
 void keep_warning(void *buffer, const char *text);
 
