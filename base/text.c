@@ -67,7 +67,7 @@ const char *text_skip_cut(const char *text)
     return text;
 }
 
-static bool is_printable(uint32_t code)
+bool text_is_printable(uint32_t code)
 {
     const bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);
     const bool reorders = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
@@ -79,7 +79,8 @@ size_t text_width(const char *text, size_t size)
     size_t width = 0;
     for (const char *at = text; (size_t)(at - text) < size && *at;) {
         const uint32_t code = text_next(&at);
-        width += code >= 0x80 && is_printable(code) ? (size_t)utf8proc_charwidth((int32_t)code) : 1;
+        width +=
+            code >= 0x80 && text_is_printable(code) ? (size_t)utf8proc_charwidth((int32_t)code) : 1;
     }
     return width;
 }
@@ -90,7 +91,7 @@ static void print(FILE *stream, const char *text, const char *end, bool keep_lay
     while (text < end) {
         const char *start = text;
         const uint32_t code = text_next(&text);
-        if (is_printable(code) || (keep_layout && (code == '\n' || code == '\t')))
+        if (text_is_printable(code) || (keep_layout && (code == '\n' || code == '\t')))
             continue;
         fprintf(stream, "%.*s?", (int)(start - pending), pending);
         pending = text;

@@ -32,6 +32,9 @@ size_t text_whole_size(const char *text, size_t size);
 /* Skips the remaining bytes of a character whose start was cut off. */
 const char *text_skip_cut(const char *text);
 
+/* It is no control character, nor one that reorders text or stands for a malformed byte. */
+bool text_is_printable(uint32_t code);
+
 /* Terminal columns taken by the first `size` bytes, as text_print() shows them. */
 size_t text_width(const char *text, size_t size);
 

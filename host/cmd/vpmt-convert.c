@@ -1,5 +1,6 @@
 /* vpmt-convert: writes a run, or a part of one, in another format. */
 #include "base/command.h"
+#include "base/file.h"
 #include "base/units.h"
 #include "host/formats/cut.h"
 #include "host/formats/export.h"
@@ -7,6 +8,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+
+#define FOR_A_WINDOW "vpmt-report --profile takes --from and --to"
 
 struct request {
     struct read_options options;
@@ -54,6 +57,8 @@ static int convert(const struct command *command, const struct request *request)
     const struct writer *writer = export_find_writer(destination, &error);
     if (!writer)
         return command_misused(command, "%s", error.text);
+    if ((destination->by_node || destination->by_task) && writer != &folded_writer)
+        return command_misused(command, "--by-node and --by-task are for a .folded file");
     if (cut->from >= cut->to)
         return command_misused(command, "the range is empty; give a --to later than %s",
                                format_time(cut->from).text);
@@ -66,7 +71,16 @@ static int convert(const struct command *command, const struct request *request)
         return command_misused(command, "%s ends at %s; give a --from before that",
                                destination->source_path, format_time(duration).text);
     }
-    if (cut->from > 0 || cut->to < duration || request->node_patterns.count > 0) {
+    const bool cuts_time = cut->from > 0 || cut->to < duration;
+    if (cuts_time && writer == &folded_writer) {
+        trace_close(trace);
+        return command_misused(command, "folded stacks are of the whole run; " FOR_A_WINDOW);
+    }
+    if (cuts_time && trace_run(trace)->profile.nodes &&
+        path_has_extension(destination->path, ".vpmt"))
+        warn(destination->warnings,
+             "left out the profile, which is of the whole run; " FOR_A_WINDOW);
+    if (cuts_time || request->node_patterns.count > 0) {
         struct trace *whole = trace;
         trace = cut_as_asked(whole, request, &error);
         trace_close(whole);
@@ -90,6 +104,10 @@ int main(int argc, char **argv)
         {0, "to", "TIME", OPTION_TIME, &request.cut.to, "keep up to this time"},
         {0, "nodes", "NAMES", OPTION_LIST, &request.node_patterns,
          "keep these, with commas between; * and ? match"},
+        {0, "by-node", NULL, OPTION_FLAG, &request.destination.by_node,
+         "begin each folded stack with its node"},
+        {0, "by-task", NULL, OPTION_FLAG, &request.destination.by_task,
+         "begin each folded stack with its task"},
         READ_OPTION_ROWS(request.options),
         {0},
     };
@@ -98,6 +116,7 @@ int main(int argc, char **argv)
         .summary = "Writes a run, or a part of one, in another format.",
         .examples = "  vpmt-convert big.prv.gz big.vpmt\n"
                     "  vpmt-convert run.vpmt run.prv\n"
+                    "  vpmt-convert run.vpmt run.folded --by-task\n"
                     "  vpmt-convert run.vpmt part.json --from 1.5s --to 2s --nodes 'root,w[*]'\n",
         .usage = "IN OUT [OPTION...]",
         .options = options,
@@ -113,7 +132,9 @@ int main(int argc, char **argv)
     const struct warnings warnings = command_warnings(&command);
     request.options.warnings = &warnings;
     request.options.progress = &progress;
-    request.destination = (struct destination){operands.items[1], operands.items[0], &warnings,
-                                               import_find_reader(operands.items[0])};
+    request.destination.path = operands.items[1];
+    request.destination.source_path = operands.items[0];
+    request.destination.warnings = &warnings;
+    request.destination.source_reader = import_find_reader(operands.items[0]);
     return convert(&command, &request);
 }

@@ -7,6 +7,7 @@
 #include "host/trace/tasks.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct cutter {
     const struct trace *trace;
@@ -45,6 +46,7 @@ static void cut_task(const struct cutter *cutter, struct run_task *task, bool en
     if (ends_later) {
         task->status = TASK_UNKNOWN;
         task->tries = 0;
+        task->stack = 0;
         task->longest_wait = task->longest_sleep = task->longest_run = RUN_UNKNOWN;
     }
 }
@@ -74,6 +76,7 @@ static bool copy_node(struct cutter *cutter, struct run_node node)
         node.since = RUN_UNKNOWN;
         node.reason = "the trace was cut here";
         node.source = "";
+        node.stack = 0;
         node.wait_count = 0;
         node.has_lost_tick = false;
     }
@@ -141,6 +144,21 @@ static bool copy_network(struct cutter *cutter)
     return ok;
 }
 
+/* It is of the whole run, so it does not hold for a part of the time. */
+static bool copy_profile(struct cutter *cutter)
+{
+    const struct profile *old = &cutter->old->profile;
+    struct profile *profile = &cutter->run.profile;
+    if (!old->nodes || cutter->cuts_time)
+        return true;
+    profile->nodes = calloc(cutter->run.nodes.count, sizeof *profile->nodes);
+    for (size_t i = 0; profile->nodes && i < cutter->old->nodes.count; i++)
+        if (cutter->ids[i] != NET_HOST)
+            profile->nodes[cutter->ids[i]] = old->nodes[i];
+    return profile->nodes && array_copy(&profile->entries, &old->entries) &&
+           array_copy(&profile->samples, &old->samples);
+}
+
 /* An interval that only touches the range is outside it, unless it is an instant. */
 static bool is_within(const struct cutter *cutter, int64_t start, int64_t end)
 {
@@ -180,6 +198,8 @@ static bool note_losses(struct cutter *cutter)
         warn(cutter->warnings, "left out %zu message%s with one end outside the range", split,
              plural(split));
     }
+    if (cutter->cuts_time && old->profile.nodes)
+        buffer_add_text(&note, "; its profile is left out");
     if (cutter->run.nodes.count < old->nodes.count)
         buffer_printf(&note, "%scut to %zu of %zu nodes, and the others count as the host",
                       note.size ? "; " : "", cutter->run.nodes.count, old->nodes.count);
@@ -199,7 +219,8 @@ static bool copy_run(struct cutter *cutter)
     run->capabilities.is_reproducible = false;          /* no simulation makes this part again */
     for (size_t i = 0; i < old->texts.texts.count; i++) /* so that their numbers hold */
         names_add(&run->texts, old->texts.texts.items[i]);
-    bool ok = task_lists_copy(&run->lists, &old->lists) && copy_network(cutter);
+    bool ok =
+        task_lists_copy(&run->lists, &old->lists) && copy_network(cutter) && copy_profile(cutter);
     for (size_t i = 0; ok && i < old->states.count; i++)
         ok = array_push(&run->states, old->states.items[i]);
     for (size_t i = 0; ok && i < old->notes.count; i++)

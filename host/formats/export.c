@@ -10,7 +10,7 @@ static const struct writer own_writer = {
     "VPMT's own, which keeps everything and opens at once", {".vpmt"}, .write = cut_write_whole};
 
 static const struct writer *const writers[] = {&own_writer, &paraver_writer, &chrome_writer,
-                                               &csv_writer};
+                                               &csv_writer, &folded_writer};
 
 const struct writer *export_find_writer(const struct destination *destination, struct error *error)
 {

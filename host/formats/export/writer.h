@@ -10,6 +10,7 @@ struct destination {
     const char *source_path; /* of the trace; no file of that may be replaced */
     const struct warnings *warnings;
     const struct reader *source_reader; /* NULL for a .vpmt */
+    bool by_node, by_task;              /* folded stacks begin with these names */
 };
 
 struct writer {
@@ -22,7 +23,7 @@ struct writer {
                         struct error *error);
 };
 
-extern const struct writer paraver_writer, chrome_writer, csv_writer;
+extern const struct writer paraver_writer, chrome_writer, csv_writer, folded_writer;
 
 struct span_name {
     char links[TRACK_LANES * sizeof "awaits bus 31, "];

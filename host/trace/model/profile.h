@@ -9,6 +9,10 @@
 /* On one node. */
 #define PROFILE_MOST_ENTRIES 65535U
 
+/* Ends a message on a run that has none. */
+#define PROFILE_REMEDY                                                                             \
+    "make one with vpmt-run --profile, or \"monitor profile=on\" in the description"
+
 /* The entries of a task add up to its running time, and no two have the same stack. */
 struct profile_entry {
     uint32_t task;       /* its index in the node, or NET_NONE if the node has no tasks */
