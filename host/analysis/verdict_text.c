@@ -1,8 +1,10 @@
 #include "host/analysis/verdict_text.h"
 
 #include "base/units.h"
+#include "host/analysis/findings/place.h"
 #include "host/analysis/findings/wording.h"
 #include "host/analysis/hangs/history.h"
+#include "host/analysis/verdict_stacks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,18 +23,19 @@ struct composer {
     bool failed;
 };
 
-static size_t estimate_lines(const struct buffer *text)
+static size_t estimate_lines(const char *text)
 {
-    return 1 + text->size / USUAL_LINE_BYTES;
+    return 1 + strlen(text) / USUAL_LINE_BYTES;
 }
 
 static void end_paragraph(struct composer *composer, const char *label,
                           const struct finding *finding)
 {
     struct buffer *next = &composer->next;
-    composer->line_count += estimate_lines(next);
-    if (!next->failed && array_push(&composer->text->paragraphs,
-                                    (struct verdict_paragraph){label, next->data, finding}))
+    composer->line_count += estimate_lines(buffer_text(next));
+    if (!next->failed &&
+        array_push(&composer->text->paragraphs,
+                   (struct verdict_paragraph){label, next->data, .finding = finding}))
         *next = (struct buffer){0};
     else
         composer->failed = true;
@@ -67,11 +70,11 @@ static bool leads_group(const struct finding *finding)
     return finding->cause == FINDING_NO_CAUSE && finding->id != FINDING_INCOMPLETE;
 }
 
-static const char *place_of(const struct run *run, const struct finding *finding)
+static struct task_place place_of(const struct run *run, const struct finding *finding)
 {
-    const struct wait_list waits = run_waits_of(
-        run, finding->nodes[0], finding->task_count > 0 ? finding->tasks->task : NET_NONE);
-    return waits.count > 0 ? waits.items->source : run->nodes.items[finding->nodes[0]].source;
+    return place_of_task(run, finding->task_count > 0
+                                  ? finding->tasks[0]
+                                  : (struct task_ref){finding->nodes[0], NET_NONE});
 }
 
 static const char *task_name_of(const struct run *run, const struct finding *finding)
@@ -84,8 +87,9 @@ static bool are_alike(const struct run *run, const struct finding *a, const stru
 {
     const struct run_node *first = &run->nodes.items[a->nodes[0]];
     const struct run_node *second = &run->nodes.items[b->nodes[0]];
+    const struct task_place here = place_of(run, a), there = place_of(run, b);
     return a->id == b->id && strcmp(first->reason, second->reason) == 0 &&
-           strcmp(place_of(run, a), place_of(run, b)) == 0 &&
+           here.stack == there.stack && strcmp(here.source, there.source) == 0 &&
            strcmp(task_name_of(run, a), task_name_of(run, b)) == 0;
 }
 
@@ -165,6 +169,15 @@ static void add_findings(struct composer *composer, const struct findings *findi
         add_groups(composer, findings);
 }
 
+static void add_stacks(struct composer *composer)
+{
+    verdict_paragraphs *paragraphs = &composer->text->paragraphs;
+    const size_t first = paragraphs->count;
+    composer->failed |= !verdict_add_stacks(paragraphs, composer->verdict, composer->shows_all);
+    for (size_t i = first; i < paragraphs->count; i++)
+        composer->line_count += estimate_lines(paragraphs->items[i].text);
+}
+
 /* It may be a server that was not needed, so this is no finding. */
 static void add_silent_peers(struct composer *composer)
 {
@@ -220,8 +233,9 @@ bool verdict_text_make(struct verdict_text *text, const struct verdict *verdict,
     *text = (struct verdict_text){0};
     if (has_room) {
         word_headline(&text->headline, verdict);
-        composer.line_count = estimate_lines(&text->headline);
+        composer.line_count = estimate_lines(buffer_text(&text->headline));
         add_findings(&composer, &verdict->hangs.findings);
+        add_stacks(&composer);
         add_endings(&composer, NODE_BLOCKED);
         add_silent_peers(&composer);
         add_endings(&composer, NODE_RUNNING);
@@ -236,8 +250,10 @@ bool verdict_text_make(struct verdict_text *text, const struct verdict *verdict,
 void verdict_text_free(struct verdict_text *text)
 {
     buffer_free(&text->headline);
-    for (size_t i = 0; i < text->paragraphs.count; i++)
+    for (size_t i = 0; i < text->paragraphs.count; i++) {
         free(text->paragraphs.items[i].text);
+        free(text->paragraphs.items[i].nodes.items);
+    }
     free(text->paragraphs.items);
     *text = (struct verdict_text){0};
 }

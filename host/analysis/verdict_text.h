@@ -1,21 +1,17 @@
-/* The verdict in words: a headline, the findings, and the nodes that no finding accounts for. */
+/* The verdict in words: a headline, the findings, the stuck tasks by stack, and the nodes that no
+ * finding accounts for. */
 #ifndef HOST_ANALYSIS_VERDICT_TEXT_H
 #define HOST_ANALYSIS_VERDICT_TEXT_H
 
 #include "host/analysis/verdict.h"
+#include "host/analysis/verdict_paragraphs.h"
 
 /* So that the verdict fits on a screen, what comes after so many lines is only summed up. */
 enum { VERDICT_ROOMY_LINES = 7 };
 
-struct verdict_paragraph {
-    const char *label; /* such as "deadlock"; empty if it goes on from the one before */
-    char *text;
-    const struct finding *finding; /* that it tells of, or NULL */
-};
-
 struct verdict_text {
     struct buffer headline; /* "Deadlock after 39.29 ms (simulated): 6 nodes blocked." */
-    ARRAY(struct verdict_paragraph) paragraphs;
+    verdict_paragraphs paragraphs;
 };
 
 /* Unless it `shows_all`, it gives the first few findings and counts the rest. It fails only for

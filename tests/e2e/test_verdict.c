@@ -83,7 +83,9 @@ TEST(the_deadlock_example_is_told_once_in_a_dozen_lines)
     const char *text =
         run_expecting(0, "vpmt-run", source_path("examples/deadlock/deadlock.net"), "--events");
     assert_in_range(count_of("\n", text), 4, 12);
-    assert_int_equal(count_of("sum.c:", text), 1);
+    assert_int_equal(count_of("sum.c:12", text), 1);
+    assert_int_equal(count_of("sum.c:26", text), 1); /* its caller */
+    assert_int_equal(count_of("sum.c:", text), 2);
     assert_null(strstr(text, "problem"));
     assert_null(strstr(text, "bottleneck"));
     assert_null(strstr(REPORT("--all"), "Twice as fast"));

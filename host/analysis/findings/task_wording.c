@@ -1,15 +1,8 @@
 #include "host/analysis/findings/task_wording.h"
 
 #include "base/units.h"
+#include "host/analysis/findings/place.h"
 #include "host/analysis/findings/wording.h"
-
-/* The node's place is that of whatever had the processor at the very end. */
-static void word_place(struct buffer *text, const struct run *run, struct task_ref ref)
-{
-    const char *source = run->nodes.items[ref.node].source;
-    if (*source && ref.task == run_task_at_work(run, ref.node))
-        buffer_printf(text, " at %s", source);
-}
 
 void word_spinning(struct buffer *text, const struct run *run, struct task_ref ref, int64_t start,
                    int64_t length, int64_t longest_before)
@@ -17,7 +10,7 @@ void word_spinning(struct buffer *text, const struct run *run, struct task_ref r
     const enum task_kind kind = ref.task == NET_NONE ? TASK_PROCESS : run_task(run, ref)->kind;
     word_task(text, run, ref);
     buffer_add_text(text, " may be in an endless loop");
-    word_place(text, run, ref);
+    word_place(text, run, place_of_task(run, ref), 0);
     buffer_printf(text, ": from %s on it ran for %s %s", format_time(start).text,
                   format_time(length).text,
                   kind == TASK_JOB       ? "and did not return"
@@ -34,7 +27,7 @@ void word_masking(struct buffer *text, const struct run *run, struct task_ref re
     buffer_add_text(text, run_task(run, ref)->kind == TASK_INTERRUPT
                               ? " seems stuck in its handler"
                               : " seems stuck with interrupts masked");
-    word_place(text, run, ref);
+    word_place(text, run, place_of_task(run, ref), 0);
     buffer_printf(text, ": it has been running since %s, and the tick has stopped",
                   format_time(start).text);
 }

@@ -1,6 +1,7 @@
 #include "host/analysis/findings/wording.h"
 
 #include "base/units.h"
+#include "host/analysis/findings/place.h"
 #include "host/trace/tasks.h"
 
 #include <string.h>
@@ -108,13 +109,16 @@ static void word_wait(struct buffer *text, const struct run *run, uint32_t node,
     }
 }
 
-static void word_waits(struct buffer *text, const struct run *run, struct task_ref ref)
+static void word_waits_at(struct buffer *text, const struct run *run, struct task_ref ref,
+                          uint32_t stack)
 {
     const struct run_node *node = &run->nodes.items[ref.node];
     const struct wait_list waits = run_waits_of(run, ref.node, ref.task);
-    if (waits.count == 0)
-        buffer_printf(text, " is blocked%s%s",
-                      *node->source ? " at " : ", but on what was not recorded", node->source);
+    if (waits.count == 0) {
+        buffer_add_text(text, " is blocked");
+        word_place(text, run, (struct task_place){node->source, stack}, 0);
+        buffer_add_text(text, *node->source ? "" : ", but on what was not recorded");
+    }
     const size_t shown = MIN(waits.count, MOST_WAITS);
     for (size_t i = 0; i < shown; i++) {
         const struct run_wait *wait = &waits.items[i];
@@ -130,11 +134,16 @@ static void word_waits(struct buffer *text, const struct run *run, struct task_r
             (i == 0 || wait->process != wait[-1].process))
             buffer_add_text(text, "as a server ");
         word_wait(text, run, ref.node, wait);
-        if (*wait->source && (i + 1 == shown || strcmp(wait->source, wait[1].source) != 0))
-            buffer_printf(text, " at %s", wait->source);
+        if (i + 1 == shown || strcmp(wait->source, wait[1].source) != 0)
+            word_place(text, run, (struct task_place){wait->source, i + 1 == shown ? stack : 0}, 0);
     }
     if (shown < waits.count)
         buffer_printf(text, ", and for %zu more", waits.count - shown);
+}
+
+static void word_waits(struct buffer *text, const struct run *run, struct task_ref ref)
+{
+    word_waits_at(text, run, ref, place_of_task(run, ref).stack);
 }
 
 /* How long it has waited, if that is far longer than ever before; else 0. It may be no fault. */
@@ -212,8 +221,7 @@ static void word_status(struct buffer *text, const struct run *run, uint32_t nod
     const uint32_t task = ended->tasks.count > 1 ? run_task_at_work(run, node) : NET_NONE;
     if (task != NET_NONE && (*ended->source || !ended->tasks.before_reset))
         buffer_printf(text, " in %s", task_label(run_task_of(run, node, task)).text);
-    if (*ended->source)
-        buffer_printf(text, " at %s", ended->source);
+    word_place(text, run, place_of_task(run, (struct task_ref){node, NET_NONE}), 0);
 }
 
 void word_ending(struct buffer *text, const struct run *run, uint32_t node)
@@ -330,18 +338,48 @@ static bool wait_alike(const struct run *run, const struct task_ref *refs, size_
     return first && *first->source;
 }
 
+/* Of three or more, the first whose stack is not the usual one; or `count` if there is none. */
+static size_t find_odd_one(const struct run *run, const struct task_ref *refs, size_t count)
+{
+    const uint32_t first = place_of_task(run, refs[0]).stack;
+    const uint32_t usual =
+        first == place_of_task(run, refs[1]).stack ? first : place_of_task(run, refs[2]).stack;
+    size_t odd = 0;
+    while (odd < count && place_of_task(run, refs[odd]).stack == usual)
+        odd++;
+    return odd;
+}
+
+/* Callers that have just been given are not given again. */
+static void word_next_in_cycle(struct buffer *text, const struct run *run, struct task_ref before,
+                               struct task_ref ref)
+{
+    const struct task_place place = place_of_task(run, ref);
+    if (only_wait(run, ref) && *place.source && place_has_callers(run, place) &&
+        place.stack == place_of_task(run, before).stack) {
+        word_task(text, run, ref);
+        word_waits_at(text, run, ref, 0);
+        buffer_add_text(text, " (from the same callers)");
+    } else {
+        word_task_ending(text, run, ref);
+    }
+}
+
 static void word_cycle_waits(struct buffer *text, const struct run *run,
                              const struct task_ref *refs, size_t count)
 {
     if (count > 2 && wait_alike(run, refs, count)) {
-        word_task_ending(text, run, refs[0]);
-        buffer_add_text(text, ", and each of the others waits for the next at the same place");
+        const size_t odd = find_odd_one(run, refs, count);
+        word_task_ending(text, run, refs[odd < count ? odd : 0]);
+        buffer_printf(text, ", and each of the others waits for the next at the same %s",
+                      odd < count ? "line, but not all from those callers" : "place");
         return;
     }
     const size_t shown = count <= MOST_IN_FULL + 1 ? count : MOST_IN_FULL;
-    for (size_t i = 0; i < shown; i++) {
-        buffer_add_text(text, i == 0 ? "" : "; ");
-        word_task_ending(text, run, refs[i]);
+    word_task_ending(text, run, refs[0]);
+    for (size_t i = 1; i < shown; i++) {
+        buffer_add_text(text, "; ");
+        word_next_in_cycle(text, run, refs[i - 1], refs[i]);
     }
     if (shown < count)
         buffer_printf(text, "; and %s more", format_count((int64_t)(count - shown)).text);

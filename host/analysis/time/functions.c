@@ -38,7 +38,8 @@ static uint32_t find_function(struct summer *summer, const struct stack_frame *f
     const bool ok = array_push(&summer->tallies, (struct tally){0}) &&
                     array_push(&functions->list,
                                (struct function_time){key->function, key->file, key->function_line,
-                                                      .node = NET_NONE, .is_other = !frame}) &&
+                                                      .node = NET_NONE, .is_other = !frame,
+                                                      .is_address = key->kind == FRAME_ADDRESS}) &&
                     hash_add(&summer->index, search.hash);
     return ok ? (uint32_t)functions->list.count - 1 : ID_ABSENT;
 }
@@ -179,4 +180,15 @@ void functions_free(struct functions *functions)
 {
     free(functions->list.items);
     *functions = (struct functions){0};
+}
+
+const struct function_time *functions_hottest(const struct functions *functions)
+{
+    const struct function_time *hottest = NULL;
+    for (size_t i = 0; i < functions->list.count; i++) {
+        const struct function_time *each = &functions->list.items[i];
+        if (!each->is_other && each->self > (hottest ? hottest->self : 0))
+            hottest = each;
+    }
+    return hottest;
 }

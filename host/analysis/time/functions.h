@@ -17,6 +17,7 @@ struct function_time {
     int64_t error;           /* of `self`: two standard deviations of the sampling */
     uint32_t node;           /* that has the most of its critical time, or else of its self time */
     bool is_other;
+    bool is_address; /* no image names it */
 };
 
 struct functions {
@@ -39,5 +40,8 @@ struct function_filter {
 bool functions_sum(struct functions *functions, const struct run *run,
                    const struct attribution *attribution, struct function_filter filter);
 void functions_free(struct functions *functions);
+
+/* The one with most self time, but for "other"; NULL if there is none. */
+const struct function_time *functions_hottest(const struct functions *functions);
 
 #endif

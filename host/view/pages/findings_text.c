@@ -87,9 +87,17 @@ static void add_verdict(struct findings_page *page, const struct verdict *verdic
                     finding);
     }
     add_left_out(page, findings->list.count, MOST_FINDINGS);
-    for (size_t i = 0; i < page->verdict.paragraphs.count; i++)
-        if (!page->verdict.paragraphs.items[i].finding)
-            say(page, ENTRY_REMARK, page->verdict.paragraphs.items[i].text);
+    for (size_t i = 0; i < page->verdict.paragraphs.count; i++) {
+        const struct verdict_paragraph *paragraph = &page->verdict.paragraphs.items[i];
+        const struct node_set group = {paragraph->nodes.items, paragraph->nodes.count};
+        if (group.count > 0)
+            add(page,
+                (struct entry){ENTRY_WARNING, .label = "stack", .about = group,
+                               .time = RUN_UNKNOWN},
+                paragraph->text);
+        else if (!paragraph->finding)
+            say(page, ENTRY_REMARK, paragraph->text);
+    }
 }
 
 static void add_bottleneck(struct findings_page *page)
