@@ -19,6 +19,23 @@ struct request {
     const char *least_percent, *tag;
 };
 
+/* The options of the profile turn it on, if no section is named. */
+static bool complete_profile(struct request *request, size_t run_count, struct error *error)
+{
+    const struct report_options *asked = &request->asked;
+    struct layout *layout = &request->layout;
+    const bool is_divided = asked->by_node || asked->by_task;
+    if (!is_divided && asked->task_patterns.count == 0)
+        return true;
+    if (is_divided && run_count > 1)
+        return fail(error, "--by-node and --by-task are for one run; --node and --task choose "
+                           "what to compare");
+    layout->wants[SECTION_PROFILE] |= layout_section_count(layout) == 0;
+    return layout->wants[SECTION_PROFILE] || (!is_divided && layout->wants[SECTION_STACKS]) ||
+           fail(error, is_divided ? "--by-node and --by-task are for --profile; add that"
+                                  : "--task is for --profile and --stacks; add one of those");
+}
+
 /* If no section is named, a filter turns on those that it applies to. */
 static bool complete_filter(struct request *request, size_t run_count, struct error *error)
 {
@@ -36,18 +53,20 @@ static bool complete_filter(struct request *request, size_t run_count, struct er
     const bool has_nodes = request->asked.node_patterns.count > 0;
     if (!has_nodes && !filter->has_tag && !filter->has_sizes)
         return true;
+    const bool has_only_nodes = !filter->has_tag && !filter->has_sizes;
+    if (has_only_nodes && layout->wants[SECTION_PROFILE])
+        return true;
     if (run_count > 1)
         return fail(error, "the filters are for one run's matrix and histogram; give one run");
     if (layout_section_count(layout) == 0 && !layout->shows_all) {
         layout->wants[SECTION_MATRIX] = true;
         layout->wants[SECTION_HISTOGRAM] = has_nodes && !layout->is_csv;
     }
-    const bool has_only_nodes = !filter->has_tag && !filter->has_sizes;
     return layout_section_count(layout) == 0 || layout->wants[SECTION_MATRIX] ||
            layout->wants[SECTION_HISTOGRAM] ||
-           (has_only_nodes && (layout->wants[SECTION_TASKS] || layout->wants[SECTION_PROFILE])) ||
+           (has_only_nodes && (layout->wants[SECTION_TASKS] || layout->wants[SECTION_STACKS])) ||
            fail(error, "the filters are for --matrix and --histogram%s; add one of those",
-                has_only_nodes ? ", or --tasks" : "");
+                has_only_nodes ? ", or --tasks, --stacks and --profile" : "");
 }
 
 static bool check_layout(const struct layout *layout, size_t run_count, struct error *error)
@@ -57,8 +76,10 @@ static bool check_layout(const struct layout *layout, size_t run_count, struct e
         return fail(error, "--json and --csv are two forms; choose one");
     if (layout->is_csv && count > 1)
         return fail(error, "a CSV file holds one table; ask for one section");
-    return run_count == 1 || count == layout->wants[SECTION_NODES] ||
-           fail(error, "a comparison has only --nodes; give one run for the other sections");
+    return run_count == 1 ||
+           count == (size_t)layout->wants[SECTION_NODES] + layout->wants[SECTION_PROFILE] ||
+           fail(error,
+                "a comparison has only --nodes and --profile; give one run for the other sections");
 }
 
 static bool plan_replays(struct request *request, size_t run_count, struct error *error)
@@ -159,6 +180,10 @@ static int print_and_apply_gates(const struct command *command, const struct req
     struct error error;
     if (!print_checked(&request->layout, reports, count, &error))
         return command_failed(command, &error);
+    const struct layout *layout = &request->layout;
+    for (size_t i = 0; layout->wants[SECTION_PROFILE] && i < count; i++)
+        if ((layout->is_json || layout->is_csv) && !reports[i].run->profile.nodes)
+            command_say(command, "%s has no profile; " PROFILE_REMEDY, reports[i].path);
     bool passes = true;
     for (size_t i = 0; i < count; i++)
         passes &= gates_pass(&request->gates, &reports[i], command);
@@ -170,6 +195,7 @@ static int make_reports(const struct command *command, struct request *request,
 {
     struct error error;
     if (!take_changes(&request->asked.changes, &runs, &error) ||
+        !complete_profile(request, runs.count, &error) ||
         !complete_filter(request, runs.count, &error) ||
         !check_layout(&request->layout, runs.count, &error) ||
         !plan_replays(request, runs.count, &error))
@@ -209,10 +235,14 @@ int main(int argc, char **argv)
         {0, "from", "TIME", OPTION_TIME, &filter->from, "measure from this time, such as 250us"},
         {0, "to", "TIME", OPTION_TIME, &filter->to, "measure up to this time"},
         {0, "what-if", "CHANGE...", OPTION_LIST, &asked->changes,
-         "predict node:, task: or phase:NAME=2x, links=2x or links=ideal"},
+         "node:, task:, function: or phase:NAME=2x; links=2x or =ideal"},
         {0, "save", "FILE", OPTION_TEXT, (void *)&asked->save_path, "keep the predicted run"},
         {0, "node", "NAME", OPTION_LIST, &asked->node_patterns,
-         "keep tasks, matrix and histogram to these; * and ? match"},
+         "keep tasks, stacks, profile, matrix and histogram to these"},
+        {0, "task", "NAME", OPTION_LIST, &asked->task_patterns,
+         "keep stacks and profile to these; in both, * and ? match"},
+        {0, "by-node", NULL, OPTION_FLAG, &asked->by_node, "give each node's own profile"},
+        {0, "by-task", NULL, OPTION_FLAG, &asked->by_task, "give each task's own profile"},
         {0, "tag", "N", OPTION_TEXT, (void *)&request.tag, "keep the matrix to this tag"},
         {0, "min-size", "SIZE", OPTION_SIZE, &filter->least_bytes, "...to this size and more"},
         {0, "max-size", "SIZE", OPTION_SIZE, &filter->most_bytes, "...to this size and less"},
@@ -245,9 +275,10 @@ int main(int argc, char **argv)
                     "  vpmt-report run.vpmt --what-if 'node:w[3]=2x' --save faster.vpmt\n"
                     "  vpmt-report run.vpmt --what-if task:filter=3x links=ideal\n"
                     "  vpmt-report run.vpmt --tasks --node board\n"
+                    "  vpmt-report run.vpmt --profile --by-task\n"
                     "  vpmt-report run.vpmt --matrix --node 'w[*]' --csv\n"
                     "  vpmt-report run.vpmt --fail-under 80 --fail-on faults\n"
-                    "  vpmt-report before.vpmt after.vpmt\n",
+                    "  vpmt-report before.vpmt after.vpmt --profile\n",
         .usage = "RUN... [OPTION...]",
         .options = options,
         .print_more_help = import_print_formats,

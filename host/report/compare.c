@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "host/analysis/predicted/predicted_run.h"
+#include "host/report/compare_profiles.h"
 #include "host/trace/coverage.h"
 
 #include <math.h>
@@ -146,44 +147,67 @@ static void add_changes(struct table *table, const struct report *first,
     names_free(&names);
 }
 
-static void print_tables(const struct table *runs, const struct table *parts,
-                         const struct table *changes, const struct layout *layout, FILE *stream)
+struct tables {
+    struct table runs, parts, changes, functions;
+};
+
+static void print_text(const struct tables *tables, const struct layout *layout, FILE *stream)
+{
+    table_print_text(&tables->runs, SIZE_MAX, stream);
+    if (!layout->wants[SECTION_PROFILE] || layout->wants[SECTION_NODES]) {
+        fputs("\nThe two factors of communication efficiency:\n", stream);
+        table_print_text(&tables->parts, SIZE_MAX, stream);
+        fputs("\nThe nodes whose running time changed most from the first run:\n", stream);
+        table_print_text(&tables->changes, layout->shows_all ? SIZE_MAX : MOST_CHANGES, stream);
+    }
+    if (layout->wants[SECTION_PROFILE]) {
+        fputs("\nThe functions whose time changed most from the first run:\n", stream);
+        table_print_text(&tables->functions, layout->shows_all ? SIZE_MAX : TABLE_MOST_ROWS,
+                         stream);
+    }
+}
+
+static void print_tables(const struct tables *tables, const struct layout *layout, FILE *stream)
 {
     if (layout->is_json) {
         struct json json = {.stream = stream};
         json_begin_object(&json, NULL);
-        table_write_json(runs, "runs", &json);
-        table_write_json(changes, "changes", &json);
+        table_write_json(&tables->runs, "runs", &json);
+        table_write_json(&tables->changes, "changes", &json);
+        table_write_json(&tables->functions, "profile", &json);
         json_end_object(&json);
     } else if (layout->is_csv) {
-        table_print_csv(layout->wants[SECTION_NODES] ? changes : runs, stream);
+        table_print_csv(layout->wants[SECTION_PROFILE] ? &tables->functions
+                        : layout->wants[SECTION_NODES] ? &tables->changes
+                                                       : &tables->runs,
+                        stream);
     } else {
-        table_print_text(runs, SIZE_MAX, stream);
-        fputs("\nThe two factors of communication efficiency:\n", stream);
-        table_print_text(parts, SIZE_MAX, stream);
-        fputs("\nThe nodes whose running time changed most from the first run:\n", stream);
-        table_print_text(changes, layout->shows_all ? SIZE_MAX : MOST_CHANGES, stream);
+        print_text(tables, layout, stream);
     }
 }
 
 bool print_comparison(const struct report *reports, size_t count, const struct layout *layout,
                       FILE *stream, struct error *error)
 {
-    struct table runs = {.columns = run_columns}, changes = {.columns = change_columns};
-    struct table parts = {.columns = communication_columns};
+    struct tables tables = {.runs.columns = run_columns,
+                            .parts.columns = communication_columns,
+                            .changes.columns = change_columns};
     const bool is_for_text = !layout->is_json && !layout->is_csv;
-    fill_runs(&runs, reports, count, is_for_text);
+    fill_runs(&tables.runs, reports, count, is_for_text);
     for (size_t i = 0; i < count; i++)
-        table_add(&parts, 0, {reports[i].path}, {.real = reports[i].serialisation_efficiency},
+        table_add(&tables.parts, 0, {reports[i].path},
+                  {.real = reports[i].serialisation_efficiency},
                   {.real = reports[i].transfer_efficiency});
     for (size_t i = 1; i < count; i++)
-        add_changes(&changes, reports, &reports[i], !is_for_text || layout->shows_all);
-    const bool ok =
-        table_finish(&runs, error) && table_finish(&parts, error) && table_finish(&changes, error);
+        add_changes(&tables.changes, reports, &reports[i], !is_for_text || layout->shows_all);
+    compare_profiles(&tables.functions, reports, count);
+    const bool ok = table_finish(&tables.runs, error) && table_finish(&tables.parts, error) &&
+                    table_finish(&tables.changes, error) && table_finish(&tables.functions, error);
     if (ok)
-        print_tables(&runs, &parts, &changes, layout, stream);
-    table_free(&runs);
-    table_free(&parts);
-    table_free(&changes);
+        print_tables(&tables, layout, stream);
+    table_free(&tables.runs);
+    table_free(&tables.parts);
+    table_free(&tables.changes);
+    table_free(&tables.functions);
     return ok;
 }

@@ -2,6 +2,7 @@
 #include "host/report/sections.h"
 #include "host/report/what_if.h"
 
+#include "host/analysis/findings/place.h"
 #include "host/report/tasks.h"
 
 #include <stdlib.h>
@@ -124,18 +125,14 @@ static void write_task(struct json *json, const struct report *report, uint32_t 
 
 static struct run_task node_as_task(const struct run *run, uint32_t node)
 {
-    static const enum task_status statuses[] = {
-        [NODE_MISSING] = TASK_UNKNOWN, [NODE_FINISHED] = TASK_FINISHED,
-        [NODE_RUNNING] = TASK_RUNNING, [NODE_BLOCKED] = TASK_BLOCKED,
-        [NODE_HALTED] = TASK_HALTED,
-    };
     const struct wait_list waits = run_waits_of(run, node, NET_NONE);
     bool is_server = waits.count > 0;
     for (size_t i = 0; i < waits.count; i++)
         is_server &= waits.items[i].role == ROLE_SERVER;
-    return (struct run_task){
-        run->nodes.items[node].name, .status = statuses[run->nodes.items[node].status],
-        .is_server = is_server, .stack = run_node_stack(run, node), .tries = RUN_UNKNOWN};
+    return (struct run_task){run->nodes.items[node].name,
+                             .status = status_of_task(run, (struct task_ref){node, NET_NONE}),
+                             .is_server = is_server, .stack = run_node_stack(run, node),
+                             .tries = RUN_UNKNOWN};
 }
 
 static void write_tasks(struct json *json, const struct report *report, uint32_t node)

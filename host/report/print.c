@@ -1,10 +1,11 @@
 #include "host/report/print.h"
 
+#include "host/report/stacks.h"
 #include "host/report/what_if.h"
 
 #include <ctype.h>
 
-enum { SCREEN_LINES = 40, MOST_ROWS = 16 };
+enum { SCREEN_LINES = 40 };
 
 size_t layout_section_count(const struct layout *layout)
 {
@@ -71,17 +72,19 @@ static bool print_text(const struct report *report, const struct layout *layout,
     bool ok =
         print_opening(report, layout->shows_all && !has_choice, !has_choice, stream, &lines, error);
     if (!has_choice && !layout->shows_all && verdict_has_failed(&report->verdict)) {
-        fputs("--nodes lists the nodes, and --all gives every wait and every table.\n", stream);
+        fprintf(stream, "--nodes lists the nodes, %sand --all gives every wait and every table.\n",
+                stacks_are_known(report->run) ? "--stacks the whole stacks, " : "");
         return ok;
     }
     if (!has_choice && !layout->shows_all)
         return ok && print_section(report, SECTION_NODES,
-                                   MIN(MOST_ROWS, SCREEN_LINES - MIN(lines, SCREEN_LINES)), stream,
-                                   error);
+                                   MIN(TABLE_MOST_ROWS, SCREEN_LINES - MIN(lines, SCREEN_LINES)),
+                                   stream, error);
     for (enum section_id id = 0; ok && id < SECTION_COUNT; id++)
         if ((!has_choice && (!sections[id].applies || sections[id].applies(report->run))) ||
             layout->wants[id] || (id == SECTION_UNMATCHED && layout->wants[SECTION_CHECKS]))
-            ok = print_section(report, id, layout->shows_all ? SIZE_MAX : MOST_ROWS, stream, error);
+            ok = print_section(report, id, layout->shows_all ? SIZE_MAX : TABLE_MOST_ROWS, stream,
+                               error);
     return ok;
 }
 

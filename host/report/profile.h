@@ -1,4 +1,4 @@
-/* Which functions the time went to, and which of them held the run up. */
+/* The profile as a table: each function's time, in the network, a node or a task. */
 #ifndef HOST_REPORT_PROFILE_H
 #define HOST_REPORT_PROFILE_H
 

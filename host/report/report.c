@@ -1,5 +1,7 @@
 #include "host/report/report.h"
 
+#include "base/any_case.h"
+#include "base/text.h"
 #include "host/analysis/messages/expected.h"
 #include "host/trace/traffic.h"
 
@@ -20,6 +22,44 @@ static bool make_filter(struct report *report, const struct report_options *aske
         ok = run_choose_nodes(report->run, asked->node_patterns.items[i], is_chosen, error) ||
              fail(error, "--node: %s %s", report->path, error->text);
     return ok;
+}
+
+static bool mark_tasks(const struct run *run, const char *pattern, bool *is_chosen,
+                       struct error *error)
+{
+    const struct run_task *tasks = run->lists.tasks.items;
+    bool has_match = false;
+    for (size_t i = 0; i < run->lists.tasks.count; i++)
+        if (any_case_matches(pattern, tasks[i].name) ||
+            (tasks[i].instance && any_case_matches(pattern, task_label(&tasks[i]).text)))
+            has_match = is_chosen[i] = true;
+    struct suggestion suggestion = {.typed = pattern};
+    for (size_t i = 0; !has_match && i < run->lists.tasks.count; i++)
+        suggestion_offer(&suggestion, tasks[i].name);
+    return has_match || fail(error, "has no task '%s'%s", pattern,
+                             text_hint(suggestion.best, "--tasks lists them").text);
+}
+
+static bool choose_tasks(struct report *report, const struct option_list *patterns,
+                         struct error *error)
+{
+    if (patterns->count == 0)
+        return true;
+    report->chosen_tasks = calloc(report->run->lists.tasks.count + 1, sizeof *report->chosen_tasks);
+    bool ok = report->chosen_tasks || fail_memory(error);
+    for (size_t i = 0; ok && i < patterns->count; i++)
+        ok = mark_tasks(report->run, patterns->items[i], report->chosen_tasks, error) ||
+             fail(error, "--task: %s %s", report->path, error->text);
+    return ok;
+}
+
+static bool sum_functions(struct report *report, struct error *error)
+{
+    const struct function_filter chosen = {0, (uint32_t)report->run->nodes.count,
+                                           report->filter.nodes, report->chosen_tasks};
+    return functions_sum(&report->functions, report->run, &report->diagnosis.time_use.attribution,
+                         chosen) ||
+           fail_memory(error);
 }
 
 static bool measure(struct report *report, struct error *error)
@@ -56,13 +96,16 @@ bool report_open(struct report *report, const char *path, const struct report_op
     struct read_options options = asked->reading;
     options.warnings = warnings;
     options.progress = &progress;
-    *report = (struct report){.path = path, .trace = import_open(path, &options, error)};
+    *report =
+        (struct report){.path = path, .asked = asked, .trace = import_open(path, &options, error)};
     if (!report->trace)
         return false;
     report->run = trace_run(report->trace);
     const struct filter everything = {.to = report->run->duration};
-    return make_filter(report, asked, error) && measure(report, error) &&
+    return make_filter(report, asked, error) &&
+           choose_tasks(report, &asked->task_patterns, error) && measure(report, error) &&
            diagnosis_make(&report->diagnosis, &report->verdict, report->from, report->to, error) &&
+           sum_functions(report, error) &&
            matrix_count(&report->pairs, report->trace, &everything, error) &&
            (!asked->expected_path || check_expected(report, asked, warnings, error)) &&
            diagnosis_apply_rules(&report->diagnosis, &asked->rules, asked->memory, error);
@@ -75,6 +118,8 @@ void report_free(struct report *report)
     diagnosis_free(&report->diagnosis);
     matrix_free(&report->pairs);
     verdict_free(&report->verdict);
+    functions_free(&report->functions);
+    free(report->chosen_tasks);
     free(report->usages);
     free((void *)report->filter.nodes);
     if (report->trace)

@@ -7,6 +7,7 @@
 #include "host/analysis/messages/matrix.h"
 #include "host/analysis/replay/advice.h"
 #include "host/analysis/time/efficiency.h"
+#include "host/analysis/time/functions.h"
 #include "host/analysis/time/peak.h"
 #include "host/formats/import.h"
 #include "host/report/verdict.h"
@@ -16,7 +17,8 @@
 /* What the user asks of each run. */
 struct report_options {
     struct filter filter; /* its window is that of the whole report */
-    struct option_list node_patterns;
+    struct option_list node_patterns, task_patterns;
+    bool by_node, by_task;     /* how the profile is divided */
     const char *expected_path; /* or NULL */
     struct option_list include_folders;
     struct rules rules;
@@ -29,18 +31,21 @@ struct report_options {
 
 struct report {
     const char *path;
+    const struct report_options *asked;
     struct trace *trace;
     const struct run *run;
     int64_t from, to; /* the figures are for this window */
     struct filter filter;
+    bool *chosen_tasks; /* by the run's tasks; NULL for all */
     struct usage *usages;
     struct efficiency efficiency;
     struct run_traffic traffic;
     struct verdict verdict; /* of the whole run, whatever the window */
     bool has_events;
     struct diagnosis diagnosis;
-    struct matrix pairs; /* of the whole run */
-    size_t untold_pairs; /* expected, and perhaps silent */
+    struct functions functions; /* of the chosen nodes and tasks */
+    struct matrix pairs;        /* of the whole run */
+    size_t untold_pairs;        /* expected, and perhaps silent */
 
     /* From replays, as far as the options ask for them: */
     double serialisation_efficiency, transfer_efficiency; /* or NaN */

@@ -5,6 +5,7 @@
 #include "host/analysis/time/histogram.h"
 #include "host/analysis/time/states.h"
 #include "host/report/profile.h"
+#include "host/report/stacks.h"
 #include "host/report/tasks.h"
 #include "host/trace/traffic.h"
 
@@ -402,6 +403,8 @@ const struct section sections[SECTION_COUNT] = {
     {"nodes", "each node's efficiency", node_columns, .fill = fill_nodes},
     {"tasks", "each task's share of its node's time", task_columns, .fill = tasks_fill,
      .applies = tasks_are_several},
+    {"stacks", "each task's stack at the end, with equal ones together", stack_columns,
+     .fill = stacks_fill, .applies = stacks_are_known},
     {"profile", "each function's time, and how much of it held the run up", profile_columns,
      .fill = profile_fill, .applies = has_profile},
     {"blame", "the waiting that each node caused, and its own time", blame_columns,

@@ -8,6 +8,7 @@
 enum section_id {
     SECTION_NODES,
     SECTION_TASKS,
+    SECTION_STACKS,
     SECTION_PROFILE,
     SECTION_BLAME,
     SECTION_PATH,

@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "host/analysis/time/buses.h"
+#include "host/report/profile_text.h"
 #include "host/report/tasks.h"
 #include "host/report/what_if.h"
 
@@ -249,6 +250,8 @@ void report_print_summary(const struct report *report, struct prose *prose)
 {
     const struct diagnosis *diagnosis = &report->diagnosis;
     prose->label_width = LABEL_WIDTH;
+    if (!verdict_has_failed(&report->verdict))
+        profile_print_summary(report, prose);
     print_buses(report, prose);
     tasks_print_summary(report, prose);
     if (verdict_has_failed(&report->verdict)) {
