@@ -10,7 +10,7 @@
 #include <vpmt_main_stack.h>
 #include <vpmt_vectors.h>
 
-enum { PROFILE_PERIOD = BOARD_HZ / 1000 };
+enum { PROFILE_PERIOD = BOARD_HZ / 500 };
 
 extern const char code_start[], code_end[]; /* from sampler.ld */
 

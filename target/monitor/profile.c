@@ -6,6 +6,7 @@
 
 #define LEAST_ENTRIES 8U
 #define ENTRIES_WEIGHED 4U
+#define SAMPLES_FOR_ROOM 4U
 #define FIRST_EXC_RETURN 0xF0000000U
 
 /* An entry gives up its room only if it has under 1 in 2^10 of all the weight. */
@@ -50,9 +51,11 @@ static void lay_out(vpmt_monitor *monitor, enum vpmt_profile_kind kind)
     const uint32_t third = monitor->config.size / 3, most = room.size / 8 * 5;
     const uint32_t fitting =
         (third < most ? third : most) / (kind == VPMT_PROFILE_OF_STACKS ? 56 : 48);
-    struct vpmt_profile_layout layout = {
-        kind, tasks ? tasks->layout.capacity : 1,
-        .capacity = fitting < VPMT_PROFILE_MOST_ENTRIES ? fitting : VPMT_PROFILE_MOST_ENTRIES};
+    struct vpmt_profile_layout layout; /* an initialiser would call memset() */
+    layout.kind = kind;
+    layout.task_count = tasks ? tasks->layout.capacity : 1;
+    layout.capacity = fitting < VPMT_PROFILE_MOST_ENTRIES ? fitting : VPMT_PROFILE_MOST_ENTRIES;
+    layout.slack = 0;
     if (layout.capacity < layout.task_count + LEAST_ENTRIES)
         return;
     layout.bucket_mask = 1;
@@ -188,16 +191,18 @@ static __attribute__((noinline)) uint32_t add_entry(vpmt_monitor *monitor, uint3
     return number;
 }
 
-static VPMT_INLINE uint32_t find(vpmt_monitor *monitor, struct vpmt_profile *profile, uint32_t task,
-                                 uint32_t address, uint32_t caller)
+/* 0 if there is none. */
+static VPMT_INLINE uint32_t look_up(vpmt_monitor *monitor, struct vpmt_profile *profile,
+                                    uint32_t task, uint32_t address, uint32_t caller)
 {
-    for (uint32_t number = *bucket_of(monitor, profile, address, caller); number;) {
+    uint32_t number = *bucket_of(monitor, profile, address, caller);
+    while (number) {
         const struct vpmt_profile_entry *entry = entry_at(profile, number);
         if (entry->address == address && entry->caller == caller && entry->task == task)
-            return number;
+            break;
         number = entry->next;
     }
-    return add_entry(monitor, task, address, caller);
+    return number;
 }
 
 void vpmt_profile_note_slack(vpmt_monitor *monitor, uint32_t entry, uint32_t weight)
@@ -209,7 +214,8 @@ void vpmt_profile_note_slack(vpmt_monitor *monitor, uint32_t entry, uint32_t wei
 
 uint32_t vpmt_profile_find(vpmt_monitor *monitor, uint32_t task, uint32_t address, uint32_t caller)
 {
-    return find(monitor, profile_of(monitor), task, address, caller);
+    const uint32_t number = look_up(monitor, profile_of(monitor), task, address, caller);
+    return number ? number : add_entry(monitor, task, address, caller);
 }
 
 /* ---- Samples ---- */
@@ -277,6 +283,18 @@ static VPMT_INLINE int may_return_to(const struct vpmt_image *image, uint32_t ad
            (image->size ? address - image->start < image->size : address < FIRST_EXC_RETURN);
 }
 
+/* Making room takes nearly as long as all the rest of a sample, so not every one tries. */
+static VPMT_INLINE uint32_t entry_for_sample(vpmt_monitor *monitor, struct vpmt_profile *profile,
+                                             uint32_t task, uint32_t pc, uint32_t caller)
+{
+    const uint32_t number = look_up(monitor, profile, task, pc, caller);
+    if (number)
+        return number;
+    return profile->count < profile->layout.capacity || profile->total.low % SAMPLES_FOR_ROOM == 0
+               ? add_entry(monitor, task, pc, caller)
+               : task;
+}
+
 void vpmt_profile_sample(vpmt_monitor *monitor, uint32_t pc, uint32_t link_register)
 {
     if (!monitor)
@@ -290,7 +308,8 @@ void vpmt_profile_sample(vpmt_monitor *monitor, uint32_t pc, uint32_t link_regis
         region->processor.log.head & VPMT_HEAD_RUNNING || (tasks && tasks->interrupt);
     struct vpmt_profile *profile = is_busy ? live_profile(monitor) : 0;
     if (profile)
-        count(monitor, profile, find(monitor, profile, tasks ? vpmt_caller(tasks) : 0, pc, caller),
-              1, time);
+        count(monitor, profile,
+              entry_for_sample(monitor, profile, tasks ? vpmt_caller(tasks) : 0, pc, caller), 1,
+              time);
     vpmt_port_unlock(saved);
 }

@@ -4,6 +4,8 @@
 #include "base/units.h"
 #include "tests/support/fake_node.h"
 
+#include <sys/mman.h>
+
 static volatile uint32_t lock_depth;
 volatile uint32_t *fake_lock_depth = &lock_depth;
 
@@ -149,4 +151,23 @@ void assert_all_known(const struct trace *trace, const struct vpmt_config *confi
         if (config->buses >> bank * NET_BANK_LINKS & 1)
             assert_int_equal(trace_link_usage(trace, 0, TRACK_BUSES + bank, 0, end).known, end);
     }
+}
+
+void *fake_low_page(void)
+{
+    enum { LOW_ADDRESS = 0x10000000, PAGE_BYTES = 4096 };
+    static void *page;
+    if (!page)
+        page = mmap((void *)LOW_ADDRESS, PAGE_BYTES, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_ptr_equal(page, LOW_ADDRESS);
+    return memset(page, 0, PAGE_BYTES);
+}
+
+const struct vpmt_stack *fake_node_stack(const struct fake_node *node, uint32_t task)
+{
+    const uint32_t section = node->monitor->directory[VPMT_SECTION_STACKS];
+    assert_true(section);
+    return (const struct vpmt_stack *)((const struct vpmt_stacks *)&node->memory[section / 4] + 1) +
+           task;
 }

@@ -6,6 +6,7 @@
 #include "tests/support/truth.h"
 
 #include <vpmt/port.h>
+#include <vpmt/stack_table.h>
 #include <vpmt/tasks.h>
 
 #define FAKE_TICK_PERIOD (VPMT_TICK_LIMIT - 1)
@@ -45,6 +46,12 @@ void assert_true_part(const struct trace *trace, const truth *changes);
 
 /* Node 0 has every track that the config calls for, and no unknown time in any. */
 void assert_all_known(const struct trace *trace, const struct vpmt_config *config);
+
+/* A page that a region's 32-bit words can point to. Each call gives the same one, cleared. */
+void *fake_low_page(void);
+
+/* What the node's table of stacks has for that task. */
+const struct vpmt_stack *fake_node_stack(const struct fake_node *node, uint32_t task);
 
 /* The port's lock, for a test that watches from outside. */
 extern volatile uint32_t *fake_lock_depth;

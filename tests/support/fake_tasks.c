@@ -5,15 +5,20 @@
 #include "host/trace/tasks.h"
 #include "tests/support/fake_tasks.h"
 
-struct fake_node *fake_tasks_start(struct vpmt_config config, uint32_t clock_offset)
+void fake_tasks_begin(struct fake_node *node)
 {
     static const char *const names[FAKE_TASKS] = {"t1", "t2", "t3"};
-    struct fake_node *node = fake_node_open(config, clock_offset);
-    vpmt_tasks_open(node->monitor, 0);
     for (uint32_t i = 0; i < FAKE_TASKS; i++)
         assert_int_equal(vpmt_task_make(node->monitor, VPMT_TASK_THREAD, names[i], 0, i), i + 1);
     vpmt_monitor_start(node->monitor);
     fake_tasks_run(node, 1);
+}
+
+struct fake_node *fake_tasks_start(struct vpmt_config config, uint32_t clock_offset)
+{
+    struct fake_node *node = fake_node_open(config, clock_offset);
+    vpmt_tasks_open(node->monitor, 0);
+    fake_tasks_begin(node);
     return node;
 }
 

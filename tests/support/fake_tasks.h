@@ -10,6 +10,9 @@ enum { FAKE_TASKS = 3 };
  */
 struct fake_node *fake_tasks_start(struct vpmt_config config, uint32_t clock_offset);
 
+/* The same for a node whose sections are open already. */
+void fake_tasks_begin(struct fake_node *node);
+
 /* Runs that task from now on, or with 0 goes idle. Any other sleeps. */
 void fake_tasks_run(struct fake_node *node, uint32_t task);
 

@@ -11,6 +11,8 @@
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <vpmt/profile.h>
+#include <vpmt/stacks.h>
 
 enum { MESSAGE_BYTES = 7, LONG_QUIET_US = (1 << 30) + 2 * FAKE_TICK_PERIOD };
 
@@ -62,11 +64,20 @@ static void assert_true_task_events(const struct trace *trace, const truth *chan
     }
 }
 
+/* At more addresses than a small table has room for. */
+static void take_samples(struct fake_node *node, uint32_t count)
+{
+    fake_tasks_run(node, 2);
+    for (uint32_t i = 0; i < count; i++)
+        vpmt_profile_sample(node->monitor, 2 * (i % 2 ? (uint32_t)node->time + i : 1), 0);
+}
+
 static void switch_tasks(struct fake_node *node, int64_t quiet_us)
 {
     uint64_t seed = 6;
     fake_tasks_churn(node, &seed, 70, 50);
     log_task_events(node);
+    take_samples(node, 24);
     fake_node_pass(node, quiet_us);
     fake_tasks_churn(node, &seed, 30, 50);
     vpmt_monitor_halt(node->monitor, "the end", 2);
@@ -246,6 +257,22 @@ TEST(with_tasks)
     fake_node_free(node);
 }
 
+TEST(with_stacks_and_a_profile)
+{
+    uint64_t seed = 7;
+    struct fake_node *node = fake_node_open((struct vpmt_config){.size = 8 << 10}, 0xE0000000);
+    vpmt_tasks_open(node->monitor, FAKE_TASKS);
+    vpmt_stacks_open(node->monitor, NULL, NULL);
+    vpmt_profile_open(node->monitor, VPMT_PROFILE_OF_REGISTERS);
+    fake_tasks_begin(node);
+    assert_true(node->monitor->directory[VPMT_SECTION_STACKS] &&
+                node->monitor->directory[VPMT_SECTION_PROFILE]);
+    take_samples(node, 3000);
+    fake_tasks_churn(node, &seed, 500, 50);
+    stop_after_every_store(node, FAKE_TICK_PERIOD);
+    fake_node_free(node);
+}
+
 /* The next checkpoint of the log is the one that doubles its stride, and is a few words away. */
 static bool is_about_to_thin(const volatile struct vpmt_log *log)
 {
@@ -278,6 +305,7 @@ int main(void)
         cmocka_unit_test(in_ring_mode_with_events),
         cmocka_unit_test(in_stop_mode),
         cmocka_unit_test(with_tasks),
+        cmocka_unit_test(with_stacks_and_a_profile),
         cmocka_unit_test(in_every_kind_of_log_while_the_overview_thins),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -33,9 +33,10 @@ void vpmt_board_send(uint32_t uart, uint8_t byte);
 void vpmt_board_drive(uint32_t uart, int is_on);
 int vpmt_board_has_sent(uint32_t uart);
 
-/* Optional, for profile=on: a timer for the samples. The first clears its interrupt, and has it
- * come after that many counts of the clock. The second says whether this interrupt is the timer's.
- * If so, none of the other calls is made, and any other interrupt that is due must still come. */
+/* Optional, for profile=on: a timer for the samples, other than SysTick. The first clears its
+ * interrupt, and has it come after that many counts of the clock. The second says whether this
+ * interrupt is the timer's. If so, none of the other calls is made, and any other interrupt that is
+ * due must still come. */
 void vpmt_board_sample_after(uint32_t counts);
 int vpmt_board_is_sampling(void);
 

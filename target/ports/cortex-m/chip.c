@@ -87,18 +87,18 @@ __asm__(".syntax unified\n" VPMT_ASSEMBLY_MACROS ".pushsection .text.vpmt_chip, 
         "end_function vpmt_chip_switch\n"
         ".popsection");
 
+void vpmt_interrupt_handler(void)
+{
+    vpmt_firmware_interrupt(process_stack());
+}
+
 #if VPMT_PROFILE
-VPMT_FRAME_HANDLER(vpmt_interrupt_handler, frame)
+VPMT_FRAME_HANDLER(vpmt_sampling_handler, frame)
 {
     if (vpmt_board_is_sampling())
         vpmt_firmware_sample(frame->pc, frame->lr);
     else
-        vpmt_firmware_interrupt(process_stack());
-}
-#else
-void vpmt_interrupt_handler(void)
-{
-    vpmt_firmware_interrupt(process_stack());
+        vpmt_interrupt_handler();
 }
 #endif
 

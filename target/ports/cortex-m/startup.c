@@ -5,6 +5,12 @@
 #define VPMT_INTERRUPTS 32
 #endif
 
+#if defined(VPMT_PROFILE) && VPMT_PROFILE
+#define DEVICE_HANDLER vpmt_sampling_handler
+#else
+#define DEVICE_HANDLER vpmt_interrupt_handler
+#endif
+
 static void stop(void)
 {
     for (;;)
@@ -24,12 +30,10 @@ void vpmt_reset(void)
 
 __extension__ static const struct {
     uint32_t *stack;
-    void (*reset)(void), (*nmi)(void), (*faults[12])(void),
-        (*interrupts[1 + VPMT_INTERRUPTS])(void);
+    void (*reset)(void), (*nmi)(void), (*faults[12])(void), (*systick)(void),
+        (*interrupts[VPMT_INTERRUPTS])(void);
 } vectors __attribute__((section(".vectors"), used)) = {
-    vpmt_stack_top,
-    vpmt_reset,
-    vpmt_nmi_handler,
-    {[0 ... 11] = vpmt_fault_handler},
-    {[0 ... VPMT_INTERRUPTS] = vpmt_interrupt_handler},
+    vpmt_stack_top,         vpmt_reset,
+    vpmt_nmi_handler,       {[0 ... 11] = vpmt_fault_handler},
+    vpmt_interrupt_handler, {[0 ... VPMT_INTERRUPTS - 1] = DEVICE_HANDLER},
 };

@@ -7,5 +7,6 @@ void vpmt_reset(void);
 void vpmt_fault_handler(void);
 void vpmt_nmi_handler(void);
 void vpmt_interrupt_handler(void); /* SysTick, and every device's interrupt */
+void vpmt_sampling_handler(void);  /* takes the devices' in its place with VPMT_PROFILE */
 
 #endif

@@ -447,6 +447,59 @@ TEST(a_poll_logs_two_tries_and_how_it_ended)
                         "first took #");
 }
 
+TEST(a_task_has_its_stack_from_its_making_to_its_end)
+{
+    TCB_t *task = fake_low_page();
+    uint32_t *words = (uint32_t *)task + 100;
+    *task =
+        (TCB_t){"third", .pxTopOfStack = words + 40, .pxStack = words, .pxEndOfStack = words + 59};
+    traceTASK_CREATE(task);
+    const struct vpmt_stack *stack = fake_node_stack(node, VPMT_TASK_OF(task));
+    assert_int_equal(stack->pointer_at, VPMT_KEY(task));
+    assert_int_equal(stack->bottom, VPMT_KEY(words));
+    assert_int_equal(stack->top, VPMT_KEY(words + 60));
+    traceTASK_DELETE(task);
+    assert_int_equal(stack->top, 0);
+}
+
+/* Counts the words that a switched-out task has, up to the first such item. */
+static int place_of_item(const char *saved, int item)
+{
+    int words = 0;
+    assert_non_null(saved);
+    for (; *saved != item; saved++) {
+        assert_int_not_equal(*saved, VPMT_SAVED_END);
+        words += *saved != VPMT_SAVED_FPU;
+    }
+    return words;
+}
+
+/* A new task's stack, with its xPSR and any EXC_RETURN at those places. */
+static const char *saved_on_cortex_m(int xpsr, int exc_return)
+{
+    uint32_t words[24];
+    memset(words, 0xA5, sizeof words);
+    words[exc_return] = 0xFFFFFFFD;
+    words[xpsr] = 0x01000000;
+    return vpmt_freertos_saved_on_cortex_m(words);
+}
+
+TEST(a_new_stack_shows_what_the_port_saves)
+{
+    static const struct {
+        int xpsr, exc_return, r7;
+    } ports[] = {{15, 15, 3}, {16, 8, 3}, {16, 0, 4}, {17, 1, 5}};
+    for (size_t i = 0; i < COUNT_OF(ports); i++) {
+        const char *saved = saved_on_cortex_m(ports[i].xpsr, ports[i].exc_return);
+        assert_int_equal(place_of_item(saved, 7), ports[i].r7);
+        assert_int_equal(place_of_item(saved, VPMT_SAVED_EXCEPTION_FRAME), ports[i].xpsr - 7);
+        if (i > 0)
+            assert_int_equal(place_of_item(saved, VPMT_SAVED_EXC_RETURN), ports[i].exc_return);
+    }
+    assert_null(saved_on_cortex_m(18, 2)); /* TrustZone */
+    assert_null(saved_on_cortex_m(21, 5)); /* pointer authentication */
+}
+
 #define FROM(set_up, test) cmocka_unit_test_setup_teardown(test, set_up, stop)
 
 int main(void)
@@ -456,6 +509,8 @@ int main(void)
         FROM(start, a_handler_may_leave_out_either_of_its_calls),
         FROM(reset, hooks_before_the_start_do_nothing_and_earlier_tasks_get_a_record_as_they_run),
         FROM(reset, the_oldest_kernel_does_not_say_which_task_runs_first),
+        FROM(start, a_task_has_its_stack_from_its_making_to_its_end),
+        cmocka_unit_test(a_new_stack_shows_what_the_port_saves),
         FROM(start, a_task_is_made_changed_suspended_and_deleted),
         FROM(start, a_number_of_the_firmwares_own_makes_a_task_one_of_the_others),
         FROM(start, a_mutex_has_its_holder_and_its_name),

@@ -199,6 +199,23 @@ TEST(a_thread_sleeps_ends_and_is_reset)
     assert_int_equal(task_named(node, "high").lives, 2);
 }
 
+TEST(a_thread_has_its_stack_while_it_lives)
+{
+    TX_THREAD *thread_ptr = fake_low_page();
+    char *bytes = (char *)thread_ptr + 1024;
+    *thread_ptr = (TX_THREAD){"third", .tx_thread_state = TX_SUSPENDED,
+                              .tx_thread_stack_start = bytes, .tx_thread_stack_end = bytes + 511};
+    EVENT(THREAD_CREATE)
+    const struct vpmt_stack *stack = fake_node_stack(node, task_of(thread_ptr));
+    assert_int_equal(stack->pointer_at, VPMT_KEY(&thread_ptr->tx_thread_stack_ptr));
+    assert_int_equal(stack->bottom, VPMT_KEY(bytes));
+    assert_int_equal(stack->top, VPMT_KEY(bytes + 512));
+    change(thread_ptr, TX_TERMINATED);
+    assert_int_equal(stack->top, 0);
+    change(thread_ptr, TX_READY);
+    assert_int_equal(stack->top, VPMT_KEY(bytes + 512));
+}
+
 static void assert_events(const char *expected)
 {
     node->time += 10;
@@ -257,6 +274,7 @@ int main(void)
         WITH_KERNEL(timeouts_and_polls_are_one_wait_until_a_handler_gives),
         WITH_KERNEL(queues_flags_pools_and_links_are_waited_for),
         WITH_KERNEL(a_thread_sleeps_ends_and_is_reset),
+        WITH_KERNEL(a_thread_has_its_stack_while_it_lives),
         WITH_KERNEL(a_thread_takes_what_it_was_handed_once_it_runs),
         WITH_KERNEL(what_the_timer_thread_ends_by_a_timeout_is_due),
     };
