@@ -31,6 +31,11 @@ static const char *const flags_after[] = {
     "-fasynchronous-unwind-tables",
 };
 
+/* At -O2 or -Os, GCC would keep one of two functions or calls that are alike, and stacks and
+ * profiles would then name the wrong one. */
+static const char *const gcc_flags[] = {"-fno-ipa-icf", "-fno-crossjumping",
+                                        "-fno-tree-tail-merge"};
+
 /* An inlined copy takes no simulated time. With these flags, GCC on x86-64 calls the library for
  * every copy of over 64 bytes, which is the limit in its tuning for the K8. */
 static const char *const copy_flags[] = {"-mstringop-strategy=libcall", "-mtune=k8"};
@@ -165,17 +170,20 @@ static uint64_t hash_listed(uint64_t hash, char *line)
 }
 
 /* If the preprocessor fails, so will the compiler, and that is where it is reported. Its macros
- * also tell which compiler this is, and so whether the command needs `copy_flags`. */
+ * also tell which compiler this is, and so which further flags it needs. */
 static bool hash_input(struct compiler *compiler, uint64_t *hash, struct error *error)
 {
     struct buffer text = {0};
     int exit_code;
     const bool ok = run(compiler, (const char *[]){"-E", "-dD"}, 2, &text, &exit_code, error);
     *hash = hash_bytes(*hash, text.data, text.size);
-    const bool is_gcc_on_x86 = strstr(buffer_text(&text), "#define __x86_64__ ") &&
-                               !strstr(buffer_text(&text), "#define __clang__ ");
+    const bool is_gcc = strstr(buffer_text(&text), "#define __GNUC__ ") &&
+                        !strstr(buffer_text(&text), "#define __clang__ ");
+    const bool is_on_x86 = strstr(buffer_text(&text), "#define __x86_64__ ");
     buffer_free(&text);
-    if (is_gcc_on_x86)
+    if (is_gcc)
+        add_words(compiler, gcc_flags, COUNT_OF(gcc_flags));
+    if (is_gcc && is_on_x86)
         add_words(compiler, copy_flags, COUNT_OF(copy_flags));
     for (size_t i = 0; i < compiler->command.count; i++)
         *hash = hash_word(*hash, compiler->command.items[i]);

@@ -63,6 +63,26 @@ TEST(known_shares_come_back_from_runs_of_any_length)
     }
 }
 
+TEST(functions_that_are_alike_or_inlined_stay_apart_at_any_level)
+{
+    static const char *const levels[] = {"0", "1", "2", "s"};
+    for (size_t i = 0; i < COUNT_OF(levels); i++) {
+        char description[80];
+        snprintf(description, sizeof description,
+                 "node a program=p.c cflags=-O%s\nmonitor profile=on\n", levels[i]);
+        profile(description,
+                "volatile unsigned sink;\n"
+                "static void a(int n) { for (int i = 0; i < n; i++) sink += i; }\n"
+                "static void b(int n) { for (int i = 0; i < n; i++) sink += i; }\n"
+                "static " APART "void c(int n) { for (int i = 0; i < n; i++) sink += i; }\n"
+                "static " APART "void d(int n) { for (int i = 0; i < n; i++) sink += i; }\n"
+                "void vpmt_main(void) { const int n = vpmt_param(\"n\", 100);\n"
+                "    for (int i = 0; i < 1000; i++) { a(n); b(2 * n); c(3 * n); d(4 * n); } }\n");
+        for (int k = 0; k < 4; k++)
+            assert_near(points((const char[]){(char)('a' + k), 0}, "self_ns"), 10 * (k + 1), 1);
+    }
+}
+
 TEST(a_profile_changes_nothing_in_the_run)
 {
     write_program("p.c",
@@ -233,6 +253,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(known_shares_come_back_from_runs_of_any_length),
+        cmocka_unit_test(functions_that_are_alike_or_inlined_stay_apart_at_any_level),
         cmocka_unit_test(a_profile_changes_nothing_in_the_run),
         cmocka_unit_test(a_librarys_time_goes_to_its_caller_and_not_to_the_next_function),
         cmocka_unit_test(work_that_the_end_of_the_run_cuts_short_counts_as_far_as_it_went),
