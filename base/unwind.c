@@ -4,7 +4,10 @@
 #include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
+
+enum { RISCV_T0 = 5 };
 
 /* The frame's address is a register plus an offset, and saved registers lie at offsets from it. */
 struct frame_rule {
@@ -56,6 +59,38 @@ void unwind_table_close(struct unwind_table *table)
     id_map_free(&table->rule_numbers);
 }
 
+static Elf_Data *find_section(Elf *elf, const char *name)
+{
+    size_t names;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL;
+         elf_getshdrstrndx(elf, &names) == 0 && (section = elf_nextscn(elf, section));) {
+        const char *found =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        if (found && strcmp(found, name) == 0)
+            return elf_getdata(section, NULL);
+    }
+    return NULL;
+}
+
+/* The linker leaves the entries of code that it discarded at address 0, where they overlap a
+ * microcontroller's real code. In our copy of the section they get a length of 0. */
+static void drop_discarded(Elf *elf)
+{
+    Elf_Data *data = find_section(elf, ".debug_frame");
+    const unsigned char *identity = (const unsigned char *)elf_getident(elf, NULL);
+    Dwarf_CFI_Entry entry;
+    for (Dwarf_Off at = 0;
+         data && data->d_buf && dwarf_next_cfi(identity, data, false, at, &at, &entry) == 0;) {
+        uint32_t range[2];
+        if (dwarf_cfi_cie_p(&entry) || entry.fde.end - entry.fde.start < (ptrdiff_t)sizeof range)
+            continue;
+        memcpy(range, entry.fde.start, sizeof range);
+        if (range[0] <= 1)
+            memset((uint8_t *)entry.fde.start, 0, sizeof range);
+    }
+}
+
 /* Most programs need only .eh_frame, and opening the rest reads all their debugging information. */
 static Dwarf_Frame *find_frame(struct unwind_table *table, uint64_t address)
 {
@@ -64,6 +99,8 @@ static Dwarf_Frame *find_frame(struct unwind_table *table, uint64_t address)
         return frame;
     if (!table->dwarf && table->machine) {
         table->dwarf = dwarf_begin_elf(table->elf, DWARF_C_READ, NULL);
+        if (table->dwarf && table->address_mask == UINT32_MAX)
+            drop_discarded(table->elf);
         table->sections[1] = dwarf_getcfi(table->dwarf);
     }
     return dwarf_cfi_addrframe(table->sections[1], address, &frame) == 0 ? frame : NULL;
@@ -87,7 +124,7 @@ static void read_register(struct frame_rule *rule, Dwarf_Frame *frame, unsigned 
     }
 }
 
-static struct frame_rule read_rule(Dwarf_Frame *frame)
+static struct frame_rule read_rule(Dwarf_Frame *frame, unsigned machine)
 {
     Dwarf_Op *base;
     size_t count;
@@ -100,6 +137,9 @@ static struct frame_rule read_rule(Dwarf_Frame *frame)
                               .offset = (int32_t)base->number2};
     for (unsigned number = 0; number < UNWIND_REGISTERS; number++)
         read_register(&rule, frame, number);
+    /* libdw takes t0 for lost, though the routines of -msave-restore return through it. */
+    if (machine == EM_RISCV && return_register == RISCV_T0)
+        rule.result = UNWIND_NO_RULE;
     return rule;
 }
 
@@ -111,8 +151,8 @@ static const struct frame_rule *find_rule(struct unwind_table *table, uint64_t a
         return &table->rules.items[index];
     Dwarf_Frame *frame = find_frame(table, address);
     const bool ok =
-        array_push(&table->rules,
-                   frame ? read_rule(frame) : (struct frame_rule){.result = UNWIND_NO_RULE}) &&
+        array_push(&table->rules, frame ? read_rule(frame, table->machine)
+                                        : (struct frame_rule){.result = UNWIND_NO_RULE}) &&
         id_map_set(&table->rule_numbers, address, (uint32_t)table->rules.count - 1);
     free(frame);
     return ok ? &table->rules.items[table->rules.count - 1] : NULL;
@@ -140,6 +180,7 @@ enum unwind_result unwind_step(struct unwind_table *table, uint64_t address,
         return UNWIND_NO_DATA;
     registers->pc = registers->values[rule->return_register];
     registers->known &= ~(1U << rule->return_register); /* the call overwrote the caller's */
-    registers_set(registers, table->stack_pointer, frame);
-    return UNWIND_STEPPED;
+    if (!(rule->saved >> table->stack_pointer & 1))     /* as it is where a trap changes stacks */
+        registers_set(registers, table->stack_pointer, frame);
+    return registers->known >> table->stack_pointer & 1 ? UNWIND_STEPPED : UNWIND_NO_DATA;
 }

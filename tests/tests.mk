@@ -77,4 +77,5 @@ $(BUILD)/obj/tests/%threadx.o $(BUILD)/tidy/tests/%threadx.c.ok: \
 	LANGUAGE = $(HOST_FLAGS) -Itests/support/threadx
 $(BUILD)/tidy/target/ports/threadx/%: LANGUAGE = $(TARGET_FLAGS) -I. -Itests/support/threadx
 $(BUILD)/tidy/tests/target/ports/firmware/%: LANGUAGE = --target=armv7m-none-eabi $(TARGET_FLAGS) -I.
+$(BUILD)/tidy/tests/e2e/programs/bare/%: LANGUAGE = --target=armv7m-none-eabi $(TARGET_FLAGS)
 $(BUILD)/tidy/examples/own-loop/%: LANGUAGE = $(HOST_FLAGS) -Itarget/ports/cortex-m

@@ -19,7 +19,7 @@
 
 struct request {
     const char *net;
-    struct option_list folders;
+    struct option_list folders, elfs;
     bool is_quiet, appends, only_checks;
     struct operands sources;
     struct source_options options;
@@ -63,7 +63,8 @@ static bool is_in_source(const char *output, const char *source)
 static bool check_output(const struct request *request, struct error *error)
 {
     bool is_input = request->net && file_is_same(request->options.output, request->net);
-    is_input |= request->options.elf && file_is_same(request->options.output, request->options.elf);
+    for (size_t i = 0; i < request->elfs.count; i++)
+        is_input |= file_is_same(request->options.output, request->elfs.items[i]);
     for (size_t i = 0; i < request->sources.count; i++)
         is_input |= is_in_source(request->options.output, request->sources.items[i]);
     if (is_input)
@@ -86,16 +87,16 @@ static bool has_only_a_link(const struct request *request)
 static bool read_sources(struct raw_regions *raw, const struct request *request,
                          struct error *error)
 {
-    const char *elf = request->options.elf;
-    struct image image = {0};
+    struct images *images = request->options.images;
     raw->reading = reading_of(request);
     raw->follows_wires = has_only_a_link(request);
-    bool ok = (!elf || image_open(&image, elf, error)) &&
-              (!request->net || raw_regions_describe(raw, request->net, error)) &&
-              source_collect(raw, &request->sources, &request->options, error);
-    if (ok && elf)
-        naming_name_firmware(raw, &image);
-    image_close(&image);
+    const bool searches = request->net && request->elfs.count == 0;
+    const bool ok = images_add_given(images, &request->elfs, error) &&
+                    (!request->net || raw_regions_describe(raw, request->net, error)) &&
+                    (!searches || images_find(images, &raw->net, request->net, error)) &&
+                    source_collect(raw, &request->sources, &request->options, error);
+    if (ok)
+        naming_name_firmware(raw, images);
     return ok && (!request->appends || append_regions(raw, request->options.output, error));
 }
 
@@ -193,9 +194,11 @@ static int carry_out(const struct command *command, const struct request *reques
 int main(int argc, char **argv)
 {
     struct progress progress = {0};
+    struct images images = {0};
     struct request request = {.options = {.baud = 115200,
                                           .timeout = 3 * NS_PER_S,
                                           .find_hang = look_for_hang,
+                                          .images = &images,
                                           .address = -1,
                                           .output = "run.vpmt",
                                           .progress = &progress,
@@ -204,7 +207,7 @@ int main(int argc, char **argv)
         {'o', "output", "RUN.vpmt", OPTION_TEXT, &request.options.output,
          "where to write; run.vpmt by default"},
         {0, "net", "FILE", OPTION_TEXT, &request.net,
-         "take names, wiring and positions from this description"},
+         "take names, wiring and positions from this description, and find its images"},
         {'I', "include", "DIR", OPTION_LIST, &request.folders,
          "look here for the files that it includes"},
         {0, "baud", "RATE", OPTION_RATE, &request.options.baud,
@@ -215,8 +218,8 @@ int main(int argc, char **argv)
          "collect once the run hangs, ends, or has a node freeze, halt or reset"},
         {0, "rearm", NULL, OPTION_FLAG, &request.options.rearms,
          "once the trace is written, have the nodes start new logs"},
-        {0, "elf", "FILE", OPTION_TEXT, &request.options.elf,
-         "the firmware: locates the region for gdb:, and names files and lines"},
+        {0, "elf", "FILE", OPTION_LIST, &request.elfs,
+         "a firmware image, or a folder of them, for stacks and lines; may be repeated"},
         {0, "address", "ADDRESS", OPTION_INTEGER, &request.options.address,
          "where the region is, for gdb:"},
         {0, "append", NULL, OPTION_FLAG, &request.appends,
@@ -248,5 +251,7 @@ int main(int argc, char **argv)
         return exit_code;
 
     request.options.source_count = request.sources.count;
-    return carry_out(&command, &request);
+    exit_code = carry_out(&command, &request);
+    images_free(&images);
+    return exit_code;
 }

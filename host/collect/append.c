@@ -2,16 +2,28 @@
 
 #include "base/output.h"
 #include "host/collect/decode/summary.h"
+#include "host/collect/region/stacks.h"
 #include "host/collect/region/tasks.h"
 #include "host/collect/sources/dump/dump.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <vpmt/memory.h>
 
-/* With the places and the tasks that --elf named. */
+static bool write_places(const struct region *region, const char *folder, struct error *error)
+{
+    const struct path path =
+        path_printf("%s/node-%" PRIu32 VPMT_PLACES_EXTENSION, folder, region->header.config.id);
+    if (region->places)
+        return output_write_file(path.text, region->places, region->places_size, error);
+    return unlink(path.text) == 0 || errno == ENOENT ||
+           fail_errno(error, "cannot remove %s", path.text);
+}
+
+/* With the places and the tasks that its image named, and without its stacks' data. */
 static bool write_region(const struct region *region, const char *folder, struct error *error)
 {
     const struct region_header *header = &region->header;
@@ -24,7 +36,10 @@ static bool write_region(const struct region *region, const char *folder, struct
     struct region_tasks tasks;
     if (region_read_tasks(region, &tasks, &(uint32_t){0}))
         memcpy(bytes + tasks.table.offset, tasks.records, tasks.table.size);
-    const bool ok = output_write_file(path.text, bytes, header->config.size, error);
+    const struct part snapshot = region_snapshot_room(region);
+    memset(bytes + snapshot.offset, 0, snapshot.size);
+    const bool ok = output_write_file(path.text, bytes, header->config.size, error) &&
+                    write_places(region, folder, error);
     free(bytes);
     return ok;
 }

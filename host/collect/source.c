@@ -128,6 +128,7 @@ static bool wait_by_reading(const struct raw_regions *raw, const struct operands
 {
     struct source_options quiet = *options;
     quiet.progress = NULL;
+    quiet.is_look = true;
     struct watch watch = {options, rest_ratio, .began = monotonic_ns()};
     bool ok = true, is_over = false;
     progress_begin(options->progress, WATCH_TITLE);

@@ -4,6 +4,7 @@
 #include "base/units.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <vpmt/bus.h>
 
 #define BITS_A_BYTE 10
@@ -219,6 +220,18 @@ static bool add_uart(struct lines *lines, const struct net *net, uint32_t node, 
            engine_add(&lines->engine, &uart->timer, arrive);
 }
 
+/* A simulated node has no stacks to give, so it gives its places, as if they were one. */
+static int read_places(struct vpmt_agent *agent, uint32_t stack, uint32_t offset, uint8_t *bytes,
+                       uint32_t count)
+{
+    const struct board *board = ((const struct station *)agent)->board;
+    const size_t at = (size_t)stack << VPMT_STACK_OFFSET_BITS | offset;
+    if (at + count > board->places_size)
+        return 0;
+    memcpy(bytes, board->places + at, count);
+    return 1;
+}
+
 static bool add_station(struct lines *lines, const struct network *network, uint32_t node)
 {
     const struct net *net = network->net;
@@ -232,6 +245,7 @@ static bool add_station(struct lines *lines, const struct network *network, uint
     const bool has_host_port = net->host.node == node && net->host.link == NET_NONE;
     station->board = &network->boards[node];
     station->agent.monitor = station->board->monitor;
+    station->agent.read_stack = station->board->places ? read_places : NULL;
     station->uarts =
         calloc((size_t)MAX(__builtin_popcount(links) + has_host_port, 1), sizeof *station->uarts);
     bool ok = station->uarts;

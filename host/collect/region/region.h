@@ -102,8 +102,19 @@ struct region_header {
     struct region_log first_logs[2];
 };
 
-/* Whether the node's program is the file that --elf names. */
-enum image_match { IMAGE_UNKNOWN, IMAGE_SAME, IMAGE_OTHER, IMAGE_DOUBTFUL };
+/* Whether the node's program is a certain file, or one of several. */
+enum image_match {
+    IMAGE_NONE,    /* no file has been tried */
+    IMAGE_UNKNOWN, /* it may be */
+    IMAGE_SAME,
+    IMAGE_OTHER,
+    IMAGE_DOUBTFUL /* it may be, but too much speaks against using it */
+};
+
+struct image_choice {
+    enum image_match match;
+    const char *path; /* for IMAGE_UNKNOWN and IMAGE_SAME; or else NULL */
+};
 
 struct region {
     struct region_header header;
@@ -112,11 +123,12 @@ struct region {
     const struct vpmt_task *named_tasks; /* a copy of its records that --elf has named, or NULL */
     const uint8_t *places; /* its stacks, as host/collect/region/places.h has them; or NULL */
     size_t places_size;
+    const struct raw_stacks *raw_stacks; /* if a source has read more than its snapshot holds */
     bool has_exact_waits; /* they were read from the processor, with the network stopped */
     bool is_live;         /* it came through the agents, from a network that is wired so */
     bool is_torn;         /* it was read piece by piece while the node ran */
     bool was_kept;        /* by an earlier command with --append */
-    enum image_match image;
+    struct image_choice image;
 };
 
 /* All that knows the bytes of one version. */

@@ -19,10 +19,11 @@ struct source_options {
     int64_t timeout; /* ns for which a node or a server may stay silent */
     bool waits;      /* for a node to stop, before anything is frozen */
     struct hang (*find_hang)(struct raw_regions *look); /* for that; may be NULL */
+    bool is_look; /* one of that waiting, which needs no stacks and no profile */
     bool rearms;
-    bool has_subsystem; /* the root transputer drives the others' Reset and Analyse */
-    const char *elf;    /* the firmware, or NULL */
-    int64_t address;    /* of the region, for a probe; -1 if it was not given */
+    bool has_subsystem;    /* the root transputer drives the others' Reset and Analyse */
+    struct images *images; /* that the nodes may run; may be NULL */
+    int64_t address;       /* of the region, for a probe; -1 if it was not given */
     size_t source_count;
     const char *output;                       /* the trace's path */
     struct progress *progress;                /* may be NULL */

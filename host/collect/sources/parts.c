@@ -1,6 +1,8 @@
 #include "host/collect/sources/parts.h"
 
 #include "base/array.h"
+#include "host/collect/region/profile.h"
+#include "host/collect/region/stacks.h"
 #include "host/collect/region/tasks.h"
 
 #include <string.h>
@@ -37,6 +39,26 @@ struct log_parts parts_of_tasks(const struct region *region)
                : (struct log_parts){0};
 }
 
+static struct part head_at(const struct region_header *header, uint32_t offset, uint32_t size)
+{
+    return region_holds(header, offset, size) ? (struct part){offset, size} : (struct part){0, 0};
+}
+
+struct log_parts parts_of_places(const struct region *region)
+{
+    const struct region_header *header = &region->header;
+    const uint32_t stacks_at = region->image.path ? header->stacks : 0;
+    struct region_profile profile;
+    struct region_stacks stacks;
+    if (!region_read_profile(region, &profile, &(uint32_t){0}))
+        profile = (struct region_profile){0};
+    if (!stacks_at || !region_read_stacks(region, &stacks))
+        stacks = (struct region_stacks){0};
+    return (struct log_parts){{head_at(header, header->profile, sizeof profile.head), profile.table,
+                               profile.kept, head_at(header, stacks_at, sizeof stacks.head),
+                               stacks.table, stacks.copies, stacks.kept}};
+}
+
 static struct part beyond_front(struct part part)
 {
     const uint32_t known =
@@ -65,4 +87,19 @@ bool parts_read_all(struct raw_regions *raw, struct region *region, const void *
                                header->events.site_count * (uint32_t)sizeof(struct vpmt_site)};
     return ok && read(context, bytes, beyond_front(parts_events(header))) &&
            (!header->events.head || read(context, bytes, beyond_front(sites)));
+}
+
+bool parts_read_places(const struct region *region,
+                       bool (*read)(void *context, uint8_t *bytes, struct part part), void *context)
+{
+    struct log_parts known = {0};
+    bool ok = true;
+    for (int round = 0; round < PARTS_OF_PLACES_ROUNDS; round++) {
+        const struct log_parts parts = parts_of_places(region);
+        for (size_t i = 0; ok && i < COUNT_OF(parts.items); i++)
+            if (known.items[i].size == 0)
+                ok = read(context, (uint8_t *)region->bytes, beyond_front(parts.items[i]));
+        known = parts;
+    }
+    return ok;
 }

@@ -8,17 +8,18 @@
 
 enum { MOST_GAPS = 4096, LEAST_STEM = 3 };
 
-/* As vpmt_image_of() does on the node, where the gaps may be zeros or erased flash. */
-static bool hash_image(struct image *image, uint64_t start, uint64_t size)
+/* As vpmt_image_of() does on the node, where the gaps may be zeros or erased flash. NULL if the
+ * image cannot be so large. */
+static const struct image_hash *hash_image(struct image *image, uint64_t start, uint64_t size)
 {
-    struct image_hash *hash = &image->hash;
-    if (hash->start == start && hash->size == size)
-        return true;
+    for (size_t i = 0; i < image->hashes.count; i++)
+        if (image->hashes.items[i].start == start && image->hashes.items[i].size == size)
+            return &image->hashes.items[i];
     uint8_t *flash = size < image->file.bytes.size + MOST_GAPS ? malloc(size) : NULL;
     if (!flash)
-        return false;
-    *hash = (struct image_hash){start, size, {0}};
-    for (size_t i = 0; i < COUNT_OF(hash->values); i++) {
+        return NULL;
+    struct image_hash hash = {start, size, {0}};
+    for (size_t i = 0; i < COUNT_OF(hash.values); i++) {
         memset(flash, i ? 0xFF : 0, size);
         for (size_t j = 0; j < image->file.loaded.count; j++) {
             const struct elf_part part = image->file.loaded.items[j];
@@ -27,10 +28,10 @@ static bool hash_image(struct image *image, uint64_t start, uint64_t size)
             if (from < to)
                 memcpy(flash + (from - start), part.bytes + (from - part.address), to - from);
         }
-        hash->values[i] = vpmt_hash(flash, (uint32_t)size);
+        hash.values[i] = vpmt_hash(flash, (uint32_t)size);
     }
     free(flash);
-    return true;
+    return array_push(&image->hashes, hash) ? &image->hashes.items[image->hashes.count - 1] : NULL;
 }
 
 /* Generated firmware of version 1 has the hash for its build. */
@@ -43,8 +44,10 @@ static struct vpmt_image identity_of(const struct image *image, const struct vpm
 
 static bool has_identity(struct image *image, struct vpmt_image identity)
 {
-    return hash_image(image, identity.start, identity.size) &&
-           (identity.hash == image->hash.values[0] || identity.hash == image->hash.values[1]);
+    if (image->generated.size && image->generated.size != identity.size)
+        return false;
+    const struct image_hash *hash = hash_image(image, identity.start, identity.size);
+    return hash && (identity.hash == hash->values[0] || identity.hash == hash->values[1]);
 }
 
 /* Firmware may leave any field but the size at 0, to fill it in as it starts. */
@@ -97,6 +100,7 @@ bool image_open(struct image *image, const char *path, struct error *error)
 void image_close(struct image *image)
 {
     elf_file_close(&image->file);
+    free(image->hashes.items);
     free(image->configs.items);
 }
 

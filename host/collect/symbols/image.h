@@ -1,4 +1,4 @@
-/* Whether the file that --elf names is the firmware that a node runs. */
+/* Whether an ELF file is the firmware that a node runs. */
 #ifndef HOST_COLLECT_SYMBOLS_IMAGE_H
 #define HOST_COLLECT_SYMBOLS_IMAGE_H
 
@@ -13,9 +13,10 @@ struct image_hash {
 struct image {
     struct elf_file file;
     struct vpmt_image generated;       /* where it lies, if vpmt-net generate made it */
-    struct image_hash hash;            /* the last that was asked for */
+    ARRAY(struct image_hash) hashes;   /* all that were asked for */
     uint64_t region_size;              /* of the region's symbol, or 0 */
     ARRAY(struct vpmt_config) configs; /* what looks like one among its constants and variables */
+    bool is_named; /* by the user, so it is used even where it cannot be checked */
 };
 
 /* Call image_close() whatever the result. */

@@ -1,6 +1,8 @@
 #include "host/collect/symbols/naming.h"
 
+#include "base/text.h"
 #include "host/collect/region/tasks.h"
+#include "host/collect/symbols/backtraces.h"
 
 #include <string.h>
 
@@ -24,7 +26,7 @@ static bool needs_function(const struct vpmt_task *task)
 static bool has_addresses(const struct region *region)
 {
     const struct region_header *header = &region->header;
-    bool found = needs_name(&header->halt);
+    bool found = needs_name(&header->halt) || header->profile;
     struct region_tasks tasks;
     const bool has_tasks = region_read_tasks(region, &tasks, &(uint32_t){0});
     for (uint32_t i = 0; has_tasks && i < tasks.head.count; i++)
@@ -34,25 +36,32 @@ static bool has_addresses(const struct region *region)
     return found;
 }
 
-/* Where firmware hashed its image as it started, that holds even if it then overwrote it. */
-static void match_regions(struct raw_regions *raw, struct image *image)
+/* The simulator and MPI know their programs, and a transputer's is no ELF file. */
+static bool is_firmware(const struct region *region)
+{
+    const struct vpmt_config *config = &region->header.config;
+    return !(config->options & (VPMT_SIMULATED | VPMT_OBSERVED | VPMT_MPI_RANK)) &&
+           !config->sample_period;
+}
+
+static void choose_images(struct raw_regions *raw, struct images *images)
 {
     const struct vpmt_config *unchecked = NULL;
     bool has_several_builds = false;
     for (size_t i = 0; i < raw->regions.count; i++) {
         struct region *region = &raw->regions.items[i];
         const struct vpmt_config *config = &region->header.config;
-        if (image_is_known_by_hash(image, config) || region->image == IMAGE_UNKNOWN)
-            region->image = image_match(image, config);
-        if (region->image == IMAGE_UNKNOWN) {
+        if (is_firmware(region) && region->image.match == IMAGE_NONE)
+            region->image = images_choose(images, config, NULL);
+        if (region->image.match == IMAGE_UNKNOWN) {
             has_several_builds |= unchecked && unchecked->build != config->build;
             unchecked = config;
         }
     }
     /* The nodes run several builds, and nothing shows which of them the image is. */
     for (size_t i = 0; has_several_builds && i < raw->regions.count; i++)
-        if (raw->regions.items[i].image == IMAGE_UNKNOWN)
-            raw->regions.items[i].image = IMAGE_DOUBTFUL;
+        if (raw->regions.items[i].image.match == IMAGE_UNKNOWN)
+            raw->regions.items[i].image = (struct image_choice){IMAGE_DOUBTFUL, NULL};
 }
 
 /* A text that is too long loses its start. */
@@ -127,59 +136,118 @@ void naming_name_region(struct vpmt_region *region, struct resolver *resolver, c
     }
 }
 
-/* Names the nodes with that match which have addresses. False if there are none. */
-static bool list_nodes(const struct raw_regions *raw, enum image_match match, struct error *nodes)
+/* Whether an earlier command has named its places, when it had the image and the stacks. */
+static bool was_named(const struct region *region)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < raw->regions.count; i++) {
-        const struct region *region = &raw->regions.items[i];
-        if (region->image == match && has_addresses(region) && count++ == 0)
-            error_format(nodes, "%s", raw_regions_name(raw, &region->header.config).text);
-    }
-    if (count > 1) {
-        const struct error first = *nodes;
-        error_format(nodes, "%s and %zu more", first.text, count - 1);
-    }
-    return count > 0;
+    struct stack_table stacks = {0};
+    struct names texts = {0};
+    struct places places = {&stacks, .texts = &texts};
+    bool has_name = false;
+    places_read(&places, region);
+    for (size_t i = 0; i < stacks.frames.count; i++)
+        has_name |= stacks.frames.items[i].kind == FRAME_CALLED;
+    places_free(&places);
+    stack_table_free(&stacks);
+    names_free(&texts);
+    return has_name;
 }
 
-static void tell_of_matches(struct raw_regions *raw, const char *elf)
+/* Without any image, only firmware that keeps stacks or a profile is worth a warning. */
+static bool is_affected(const struct region *region, enum image_match match)
+{
+    return is_firmware(region) && region->image.match == match && has_addresses(region) &&
+           (match != IMAGE_NONE || region->header.stacks || region->header.profile) &&
+           !was_named(region);
+}
+
+/* Names the nodes with that match which have addresses. Gives the first, or NULL. */
+static const struct region *list_nodes(const struct raw_regions *raw, enum image_match match,
+                                       struct error *nodes)
+{
+    const struct region *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < raw->regions.count; i++)
+        if (is_affected(&raw->regions.items[i], match) && count++ == 0)
+            first = &raw->regions.items[i];
+    if (first)
+        error_format(nodes, count > 1 ? "%s and %zu more" : "%s",
+                     raw_regions_name(raw, &first->header.config).text, count - 1);
+    return first;
+}
+
+static void tell_of_matches(struct raw_regions *raw, const struct images *images)
 {
     struct error nodes, note;
+    const size_t count = images->items.count;
+    if (list_nodes(raw, IMAGE_NONE, &nodes))
+        warn(raw->warnings,
+             "the places of %s stay addresses, because there is no image; give --elf the file that "
+             "was flashed, or --net if vpmt-net generate built it",
+             nodes.text);
     if (list_nodes(raw, IMAGE_OTHER, &nodes))
-        raw_regions_warn(
-            raw,
-            "the places of %s stay addresses, because %s is another image or another "
-            "build; give --elf the file that was flashed, with --append for each image",
-            nodes.text, elf);
+        raw_regions_warn(raw,
+                         "the places of %s stay addresses, because %s is another image or another "
+                         "build; give --elf the file that was flashed, once for each image",
+                         nodes.text,
+                         count == 1 ? images->items.items[0].file.path
+                                    : phrase("each of the %zu ELF files", count).text);
     if (list_nodes(raw, IMAGE_DOUBTFUL, &nodes))
         raw_regions_warn(
             raw,
-            "the places of %s stay addresses, because the nodes run several builds and "
-            "nothing shows which is %s; collect each with its own --elf and --append",
-            nodes.text, elf);
-    if (list_nodes(raw, IMAGE_UNKNOWN, &nodes)) {
+            "the places of %s stay addresses, because nothing shows which of several "
+            "builds or images each runs; set vpmt_config's image with vpmt_image_of(), "
+            "or collect each with its own --elf and --append",
+            nodes.text);
+    const struct region *unchecked = list_nodes(raw, IMAGE_UNKNOWN, &nodes);
+    if (unchecked) {
         error_format(
             &note,
             "the places of %s are right only if %s is what was flashed, which could not be "
             "checked; set vpmt_config's image with vpmt_image_of()",
-            nodes.text, elf);
+            nodes.text, unchecked->image.path);
         raw_regions_note(raw, note.text);
     }
 }
 
-void naming_name_firmware(struct raw_regions *raw, struct image *image)
+static void add_places(struct raw_regions *raw, struct region *region, struct resolver *resolver)
 {
-    match_regions(raw, image);
-    tell_of_matches(raw, image->file.path);
+    struct stack_table stacks = {0};
+    struct names texts = {0};
+    struct places places = {&stacks, .texts = &texts};
+    struct buffer bytes = {0};
+    backtraces_name(&places, resolver, region);
+    if (region->image.path)
+        stacks_name_profile(&places, resolver, region->image.path, region);
+    if (stacks.frames.count > 0)
+        places_write(&bytes, &places, &region->header);
+    uint8_t *kept = bytes.size ? raw_regions_allocate(raw, bytes.size) : NULL;
+    region->places = kept ? memcpy(kept, bytes.data, bytes.size) : NULL;
+    region->places_size = kept ? bytes.size : 0;
+    raw->failed |= bytes.failed || texts.failed;
+    buffer_free(&bytes);
+    places_free(&places);
+    stack_table_free(&stacks);
+    names_free(&texts);
+}
+
+void naming_name_firmware(struct raw_regions *raw, struct images *images)
+{
+    choose_images(raw, images);
+    tell_of_matches(raw, images);
     struct resolver resolver = {.warnings = raw->warnings};
     for (size_t i = 0; i < raw->regions.count; i++) {
         struct region *region = &raw->regions.items[i];
-        if (region->image != IMAGE_SAME && region->image != IMAGE_UNKNOWN)
+        const char *program = region->image.path;
+        if (!is_firmware(region) || !region_check_layout(&region->header, &(struct error){0}))
             continue;
-        name_places(&region->header.halt, region->header.waits, region->header.wait_count,
-                    &resolver, image->file.path);
-        name_copy_of_tasks(raw, region, &resolver, image->file.path);
+        if (!was_named(region))
+            add_places(raw, region, &resolver);
+        if (program) {
+            name_places(&region->header.halt, region->header.waits, region->header.wait_count,
+                        &resolver, program);
+            name_copy_of_tasks(raw, region, &resolver, program);
+        }
+        region_set_aside(region);
     }
     resolver_free(&resolver);
 }

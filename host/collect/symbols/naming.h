@@ -4,13 +4,14 @@
 #define HOST_COLLECT_SYMBOLS_NAMING_H
 
 #include "host/collect/sources/raw_regions.h"
-#include "host/collect/symbols/image.h"
+#include "host/collect/symbols/images.h"
 #include "host/collect/symbols/resolver.h"
 
 /* Names the halt, the waits and the event sites of a region in the simulator's memory. */
 void naming_name_region(struct vpmt_region *region, struct resolver *resolver, const char *program);
 
-/* Names the halts and waits of the nodes that may run the image, and warns of the others. */
-void naming_name_firmware(struct raw_regions *raw, struct image *image);
+/* Gives each node of firmware its places, by the image that it runs, and warns of those that run
+ * none of these. */
+void naming_name_firmware(struct raw_regions *raw, struct images *images);
 
 #endif

@@ -34,6 +34,8 @@ struct debug_info {
     Dwarf_Addr bias;
     struct range_list units, functions;
     struct unwind_table unwinding;
+    struct code code;
+    bool has_code;
 };
 
 struct known_place {
@@ -68,25 +70,25 @@ static bool has_compressed_section(Dwfl_Module *module)
 }
 
 /* The file's own table of the units' ranges is of no use, since clang writes none. */
-static struct debug_info open_program(const char *path, const struct warnings *warnings)
+static void open_program(struct debug_info *info, const char *path, const struct warnings *warnings)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
     unsetenv("DEBUGINFOD_URLS"); /* or libdw would ask those servers about the user's program */
-    struct debug_info info = {.session = dwfl_begin(&callbacks)};
-    Dwfl_Module *module = dwfl_report_elf(info.session, path, path, -1, 0, true);
-    info.module = module;
-    unwind_table_open(&info.unwinding, path);
+    *info = (struct debug_info){.session = dwfl_begin(&callbacks)};
+    Dwfl_Module *module = dwfl_report_elf(info->session, path, path, -1, 0, true);
+    info->module = module;
+    unwind_table_open(&info->unwinding, path);
+    info->has_code = code_open(&info->code, &info->unwinding);
     if (!module)
         warn(warnings, "no lines are known for %s: %s", path, dwfl_errmsg(-1));
-    dwfl_report_end(info.session, NULL, NULL);
-    while ((info.units.unit = dwfl_module_nextcu(module, info.units.unit, &info.bias)))
-        add_ranges(info.units.unit, &info.units);
-    if (module && info.units.ranges.count == 0 && has_compressed_section(module))
+    dwfl_report_end(info->session, NULL, NULL);
+    while ((info->units.unit = dwfl_module_nextcu(module, info->units.unit, &info->bias)))
+        add_ranges(info->units.unit, &info->units);
+    if (module && info->units.ranges.count == 0 && has_compressed_section(module))
         warn(warnings,
              "no lines are known for %s: this libdw cannot unpack its debugging information; link "
              "it with --compress-debug-sections=zlib",
              path);
-    return info;
 }
 
 /* The first of the unit's ranges, or of any unit's, that holds the address and is `discarded` or
@@ -267,12 +269,17 @@ static struct place keep_place(struct names *texts, struct source_line line)
 /* 0 if memory runs out. */
 static uint32_t find_program(struct resolver *resolver, const char *path)
 {
-    if (!array_reserve(&resolver->programs, resolver->programs.count + 1))
-        return 0;
-    const uint32_t number = names_add(&resolver->paths, path);
-    if (number > resolver->programs.count)
-        resolver->programs.items[resolver->programs.count++] =
-            open_program(path, resolver->warnings);
+    const uint32_t known = names_find(&resolver->paths, path);
+    struct debug_info *info = known ? NULL : malloc(sizeof *info);
+    const uint32_t number = info && array_reserve(&resolver->programs, resolver->programs.count + 1)
+                                ? names_add(&resolver->paths, path)
+                                : 0;
+    if (!number) {
+        free(info);
+        return known;
+    }
+    open_program(info, path, resolver->warnings);
+    resolver->programs.items[resolver->programs.count++] = info;
     return number;
 }
 
@@ -305,7 +312,7 @@ static const struct known_place *find_known(struct resolver *resolver, const cha
     for (uint32_t number; (number = hash_next(&resolver->place_numbers, &search));)
         if (resolver->places.items[number - 1].key == known.key)
             return &resolver->places.items[number - 1];
-    if (!resolve(resolver, &resolver->programs.items[program_number - 1], address, &known) ||
+    if (!resolve(resolver, resolver->programs.items[program_number - 1], address, &known) ||
         !array_reserve(&resolver->places, resolver->places.count + 1) ||
         !hash_add(&resolver->place_numbers, search.hash))
         return NULL;
@@ -331,16 +338,26 @@ struct source_frames resolver_find_frames(struct resolver *resolver, const char 
 struct unwind_table *resolver_unwind_table(struct resolver *resolver, const char *program)
 {
     const uint32_t number = find_program(resolver, program);
-    return number ? &resolver->programs.items[number - 1].unwinding : NULL;
+    return number ? &resolver->programs.items[number - 1]->unwinding : NULL;
+}
+
+const struct code *resolver_code(struct resolver *resolver, const char *program)
+{
+    const uint32_t number = find_program(resolver, program);
+    const struct debug_info *info = number ? resolver->programs.items[number - 1] : NULL;
+    return info && info->has_code ? &info->code : NULL;
 }
 
 void resolver_free(struct resolver *resolver)
 {
     for (size_t i = 0; i < resolver->programs.count; i++) {
-        dwfl_end(resolver->programs.items[i].session);
-        unwind_table_close(&resolver->programs.items[i].unwinding);
-        free(resolver->programs.items[i].units.ranges.items);
-        free(resolver->programs.items[i].functions.ranges.items);
+        struct debug_info *info = resolver->programs.items[i];
+        dwfl_end(info->session);
+        code_close(&info->code);
+        unwind_table_close(&info->unwinding);
+        free(info->units.ranges.items);
+        free(info->functions.ranges.items);
+        free(info);
     }
     free(resolver->programs.items);
     free(resolver->places.items);

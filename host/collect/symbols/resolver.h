@@ -3,7 +3,7 @@
 #define HOST_COLLECT_SYMBOLS_RESOLVER_H
 
 #include "base/error.h"
-#include "base/unwind.h"
+#include "host/collect/symbols/code.h"
 #include "host/trace/model/stack.h"
 
 /* The texts last as long as the resolver, and are empty if the place is not known. */
@@ -29,7 +29,7 @@ struct source_frames {
 struct resolver {
     const struct warnings *warnings;
     struct names paths; /* number n is program n - 1 */
-    ARRAY(struct debug_info) programs;
+    ARRAY(struct debug_info *) programs;
     ARRAY(struct known_place) places;
     struct hash_table place_numbers;
     ARRAY(struct source_frame) frames;
@@ -44,8 +44,11 @@ struct place resolver_find(struct resolver *resolver, const char *program, uint3
 struct source_frames resolver_find_frames(struct resolver *resolver, const char *program,
                                           uint32_t address);
 
-/* It lasts until another program is named. NULL if memory runs out. */
+/* It lasts as long as the resolver. NULL if memory runs out. */
 struct unwind_table *resolver_unwind_table(struct resolver *resolver, const char *program);
+
+/* Likewise. NULL unless the program is for a Cortex-M or an RV32. */
+const struct code *resolver_code(struct resolver *resolver, const char *program);
 
 void resolver_free(struct resolver *resolver);
 

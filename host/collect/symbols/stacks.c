@@ -1,6 +1,7 @@
 #include "host/collect/symbols/stacks.h"
 
 #include "host/collect/region/profile.h"
+#include "host/collect/symbols/step.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -44,6 +45,18 @@ uint32_t stacks_name_chain(struct places *places, struct resolver *resolver, con
     return stack == gap ? 0 : stack;
 }
 
+/* Code with no name is better known by its caller. */
+static void add_proved_caller(struct call_chain *chain, uint32_t *addresses, uint32_t link,
+                              struct resolver *resolver, const char *program)
+{
+    const struct code *code = program ? resolver_code(resolver, program) : NULL;
+    const uint32_t caller = code ? step_caller_by_link(code, addresses[0], link) : 0;
+    if (!caller)
+        return;
+    chain->count = resolver_find_frames(resolver, program, addresses[0]).count ? 2 : 1;
+    addresses[chain->count - 1] = caller;
+}
+
 static uint32_t name_entry(struct places *places, struct resolver *resolver, const char *program,
                            const struct region_profile *profile, uint32_t entry)
 {
@@ -53,7 +66,9 @@ static uint32_t name_entry(struct places *places, struct resolver *resolver, con
                                NOT_SAMPLED};
     if (addresses[chain.count - 1] == VPMT_PROFILE_GAP)
         chain.count--;
-    else if (profile->head.layout.kind == VPMT_PROFILE_OF_STACKS && chain.count < MOST_ADDRESSES)
+    else if (profile->head.layout.kind == VPMT_PROFILE_OF_REGISTERS)
+        add_proved_caller(&chain, addresses, profile->entries[entry].caller, resolver, program);
+    else if (chain.count < MOST_ADDRESSES)
         chain.gap = NULL;
     const uint32_t stack = stacks_name_chain(places, resolver, program, chain);
     return stack ? stack : add(places, (struct stack_frame){FRAME_CALLED, .function = OWN_CODE}, 0);

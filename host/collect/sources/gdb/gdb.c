@@ -237,6 +237,24 @@ bool gdb_read(struct gdb *gdb, uint64_t address, void *bytes, size_t size, struc
     return true;
 }
 
+bool gdb_read_steady(struct gdb *gdb, uint64_t address, uint8_t *bytes, size_t size,
+                     struct error *error)
+{
+    enum { MOST_READINGS = 8 };
+    for (int reading = 0; reading < MOST_READINGS; reading++) {
+        uint8_t fresh[GDB_MOST_READ];
+        if (!gdb_read(gdb, address, fresh, size, error))
+            return false;
+        if (reading > 0 && memcmp(fresh, bytes, size) == 0)
+            return true;
+        memcpy(bytes, fresh, size);
+    }
+    return fail(error,
+                "%s: the memory at 0x%" PRIx64 " differs each time it is read; " GDB_SLEEP_ADVICE
+                ", or lower the probe's speed",
+                gdb->line->name, address);
+}
+
 bool gdb_write_word(struct gdb *gdb, uint64_t address, uint32_t word, struct error *error)
 {
     const struct phrase request =

@@ -7,6 +7,9 @@
 
 enum { GDB_MOST_READ = 1024 };
 
+#define GDB_SLEEP_ADVICE                                                                           \
+    "a chip that is asleep may give wrong data, so turn on its debugging in sleep"
+
 enum gdb_answer {
     GDB_ACK,   /* only that the request has arrived */
     GDB_REPLY, /* a packet, other than a stop packet or console output */
@@ -54,6 +57,11 @@ int gdb_stop_signal(const struct gdb *gdb);
 bool gdb_reply_word(const struct gdb *gdb, size_t offset, uint32_t *word);
 
 bool gdb_read(struct gdb *gdb, uint64_t address, void *bytes, size_t size, struct error *error);
+
+/* Reads until two readings in a row agree. The size is at most GDB_MOST_READ. */
+bool gdb_read_steady(struct gdb *gdb, uint64_t address, uint8_t *bytes, size_t size,
+                     struct error *error);
+
 bool gdb_write_word(struct gdb *gdb, uint64_t address, uint32_t word, struct error *error);
 
 #endif

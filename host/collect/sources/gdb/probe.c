@@ -4,19 +4,18 @@
 #include "host/collect/sources/gdb/halt.h"
 #include "host/collect/sources/gdb/registers.h"
 #include "host/collect/sources/gdb/search.h"
+#include "host/collect/sources/gdb/stacks.h"
 #include "host/collect/sources/parts.h"
-#include "host/collect/symbols/image.h"
+#include "host/collect/symbols/images.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define SLEEP_ADVICE "a chip that is asleep may give wrong data, so turn on its debugging in sleep"
-
 #define FIRST_RUN (4 * NS_PER_MS)
 
 enum {
-    MOST_READINGS = 8,
+    MOST_RUNS = 16,
     MOST_CODE_READ = 64 << 10,
     MOST_PATCHED = 8 /* bytes, as of a checksum that a flashing tool puts in */
 };
@@ -25,31 +24,14 @@ struct probe {
     struct gdb gdb;
     struct raw_regions *raw;
     const struct source_options *options;
-    struct image image; /* open if there is an --elf, and only until the region has been read */
-    enum image_match code;
+    size_t image_count;
+    enum image_match *codes; /* whether the board has each one's, until the region has been read */
+    struct image *held;      /* the first that it has, or NULL */
     uint64_t address;
     uint32_t id;
     uint32_t mark;       /* what a frozen log's `collected` is still to be set to, or 0 */
     struct error *error; /* for read_part() */
 };
-
-/* Reads until two readings in a row agree. */
-static bool read_piece(struct gdb *gdb, uint64_t address, uint8_t *bytes, size_t size,
-                       struct error *error)
-{
-    for (int reading = 0; reading < MOST_READINGS; reading++) {
-        uint8_t fresh[GDB_MOST_READ];
-        if (!gdb_read(gdb, address, fresh, size, error))
-            return false;
-        if (reading > 0 && memcmp(fresh, bytes, size) == 0)
-            return true;
-        memcpy(bytes, fresh, size);
-    }
-    return fail(error,
-                "%s: the memory at 0x%" PRIx64 " differs each time it is read; " SLEEP_ADVICE
-                ", or lower the probe's speed",
-                gdb->line->name, address);
-}
 
 /* Fills that part of `region`, our copy. */
 static bool read_part(void *context, uint8_t *region, struct part part)
@@ -58,8 +40,8 @@ static bool read_part(void *context, uint8_t *region, struct part part)
     for (size_t at = part.offset, end = at + part.size; at < end; at += probe->gdb.most_read) {
         if (*probe->options->interrupted)
             return fail(probe->error, "%s: interrupted", probe->gdb.line->name);
-        if (!read_piece(&probe->gdb, probe->address + at, region + at,
-                        MIN(probe->gdb.most_read, end - at), probe->error))
+        if (!gdb_read_steady(&probe->gdb, probe->address + at, region + at,
+                             MIN(probe->gdb.most_read, end - at), probe->error))
             return false;
         progress_update(probe->options->progress, 0, 0);
     }
@@ -73,10 +55,10 @@ static bool is_blank(const uint8_t *bytes, size_t size)
 }
 
 /* A large image is sampled, which is enough because an edit moves the code that follows it. */
-static enum image_match compare_code(struct probe *probe)
+static enum image_match compare_code(struct probe *probe, const struct image *image)
 {
     size_t total = 0, differing = 0, compared = 0;
-    const elf_part_list *code = &probe->image.file.code;
+    const elf_part_list *code = &image->file.code;
     for (size_t i = 0; i < code->count; i++)
         total += code->items[i].size;
     const size_t step = probe->gdb.most_read * (total / MOST_CODE_READ + 1);
@@ -87,7 +69,7 @@ static enum image_match compare_code(struct probe *probe)
             uint8_t bytes[GDB_MOST_READ] = {0};
             struct error ignored;
             if (probe->gdb.is_lost ||
-                !read_piece(&probe->gdb, part.address + at, bytes, size, &ignored))
+                !gdb_read_steady(&probe->gdb, part.address + at, bytes, size, &ignored))
                 break;
             if (is_blank(bytes, size))
                 continue;
@@ -101,16 +83,38 @@ static enum image_match compare_code(struct probe *probe)
     return compared > 0 && differing == 0 ? IMAGE_SAME : IMAGE_UNKNOWN;
 }
 
-/* If the board runs another image, the symbol may point at an old region, so we search instead. */
+/* An image with a hash needs no rival: any other with the same code has its region there too. */
+static void compare_images(struct probe *probe)
+{
+    for (size_t i = 0; i < probe->image_count; i++) {
+        struct image *image = &probe->options->images->items.items[i];
+        probe->codes[i] =
+            probe->held && probe->held->generated.size ? IMAGE_UNKNOWN : compare_code(probe, image);
+        if (!probe->held && probe->codes[i] == IMAGE_SAME)
+            probe->held = image;
+    }
+}
+
+/* If the board runs another image, the symbol may point at an old region, so it is only a hint for
+ * the search. */
 static bool locate(struct probe *probe, struct error *error)
 {
     const struct source_options *options = probe->options;
-    if (options->elf)
-        probe->code = compare_code(probe);
+    compare_images(probe);
     if (probe->gdb.is_lost)
         return gdb_fail_lost(&probe->gdb, error);
-    return options->address >= 0 || (options->elf && probe->code != IMAGE_OTHER) ||
-           search_region(&probe->gdb, probe->raw, options, &probe->address, error);
+    if (options->address >= 0)
+        return true;
+    const struct image *image =
+        probe->held || !probe->image_count ? probe->held : options->images->items.items;
+    if (image) {
+        const bool is_trusted = probe->held || (probe->image_count == 1 && image->is_named &&
+                                                probe->codes[0] != IMAGE_OTHER);
+        const bool has_symbol = elf_file_find_region(&image->file, &probe->address, error);
+        if (is_trusted && (has_symbol || image->is_named))
+            return has_symbol;
+    }
+    return search_region(&probe->gdb, probe->raw, options, &probe->address, error);
 }
 
 static bool read_header(struct probe *probe, uint8_t *front, struct region_header *header,
@@ -124,7 +128,7 @@ static bool read_header(struct probe *probe, uint8_t *front, struct region_heade
     if (kind == REGION_NONE)
         return fail(error,
                     "%s: there is no region at 0x%" PRIx64 "; check that --elf or --address is "
-                    "this firmware's and that it has opened the monitor; " SLEEP_ADVICE,
+                    "this firmware's and that it has opened the monitor; " GDB_SLEEP_ADVICE,
                     name, probe->address);
     return (kind == REGION_FOUND && region_check_layout(header, &why)) ||
            fail(error, "%s: cannot use the region at 0x%" PRIx64 ": %s", name, probe->address,
@@ -188,8 +192,8 @@ static bool await_tick(struct probe *probe, uint8_t *front, struct region_header
         if (*probe->options->interrupted)
             return fail(error, "%s: interrupted", probe->gdb.line->name);
         if (!halt_run_for(&probe->gdb, ns, error) ||
-            !read_piece(&probe->gdb, probe->address + offsetof(struct vpmt_region, ticks),
-                        (uint8_t *)&fresh, sizeof fresh, error))
+            !gdb_read_steady(&probe->gdb, probe->address + offsetof(struct vpmt_region, ticks),
+                             (uint8_t *)&fresh, sizeof fresh, error))
             return false;
         if (fresh != ticks || probe->gdb.was_halted)
             return read_header(probe, front, header, error);
@@ -201,6 +205,22 @@ static bool await_tick(struct probe *probe, uint8_t *front, struct region_header
     return ok;
 }
 
+/* QEMU 7 cannot show what a handler interrupted, so the target may run until it has returned. */
+static bool await_task(struct probe *probe, uint8_t *front, struct region *region,
+                       struct error *error)
+{
+    const bool needs_task = region->image.path && !probe->options->is_look &&
+                            region->header.stacks && !region->header.frozen &&
+                            !region->header.stands_still;
+    int runs = 0;
+    for (; needs_task && runs < MOST_RUNS && !probe->gdb.was_halted &&
+           registers_hide_task(&probe->gdb);
+         runs++)
+        if (!halt_run_for(&probe->gdb, FIRST_RUN, error))
+            return false;
+    return runs == 0 || read_header(probe, front, &region->header, error);
+}
+
 /* Gives a node that goes on its place. The verdict shows it only if the node was at work. */
 static void note_place(struct gdb *gdb, struct region_header *header)
 {
@@ -210,24 +230,36 @@ static void note_place(struct gdb *gdb, struct region_header *header)
     header->halt.check = vpmt_place_check(&header->halt);
 }
 
+static bool read_places(struct probe *probe, struct region *region, struct error *error)
+{
+    if (!parts_read_places(region, read_part, probe))
+        return false;
+    if (region->image.path)
+        stacks_read(&probe->gdb, probe->raw, region);
+    return !probe->gdb.is_lost || gdb_fail_lost(&probe->gdb, error);
+}
+
 static bool read_region(struct probe *probe, struct error *error)
 {
-    struct region region = {.image = probe->code};
+    const struct source_options *options = probe->options;
+    struct region region = {0};
     _Alignas(uint32_t) uint8_t front[REGION_FRONT_BYTES];
     if (!read_header(probe, front, &region.header, error))
         return false;
-    if (probe->code == IMAGE_SAME && image_has_other_build(&probe->image, &region.header.config))
+    region.image = images_choose(options->images, &region.header.config, probe->codes);
+    if (probe->held && options->address < 0 && region.image.match == IMAGE_OTHER)
         return fail(error,
                     "%s: the board holds %s, but the region is left from an earlier build; run the "
-                    "firmware first, or to read that older log give --address 0x%" PRIx64
-                    " and no --elf",
-                    probe->gdb.line->name, probe->options->elf, probe->address);
-    if (!await_tick(probe, front, &region.header, error))
+                    "firmware first, or to read that older log give --address 0x%" PRIx64,
+                    probe->gdb.line->name, probe->held->file.path, probe->address);
+    if (!await_tick(probe, front, &region.header, error) ||
+        !await_task(probe, front, &region, error))
         return false;
     note_place(&probe->gdb, &region.header);
     if (probe->gdb.is_lost)
         return gdb_fail_lost(&probe->gdb, error);
-    const bool is_read = parts_read_all(probe->raw, &region, front, read_part, probe);
+    const bool is_read = parts_read_all(probe->raw, &region, front, read_part, probe) &&
+                         (options->is_look || read_places(probe, &region, error));
     probe->raw->failed |= is_read && !array_push(&probe->raw->regions, region);
     if (!raw_regions_check(probe->raw, error) || !is_read)
         return false;
@@ -268,16 +300,17 @@ static bool read_target(struct probe *probe, const char *source, struct error *e
 bool probe_collect(struct raw_regions *raw, const char *source,
                    const struct source_options *options, struct error *error)
 {
-    struct probe probe = {
-        .raw = raw, .options = options, .address = (uint64_t)MAX(options->address, 0)};
-    const bool is_ready =
-        !options->elf ||
-        (image_open(&probe.image, options->elf, error) &&
-         (options->address >= 0 || elf_file_find_region(&probe.image.file, &probe.address, error)));
-    const bool ok = is_ready && read_target(&probe, source, error);
-    image_close(&probe.image);
-    if (ok || !is_ready)
-        return ok;
+    struct probe probe = {.raw = raw,
+                          .options = options,
+                          .image_count = options->images ? options->images->items.count : 0,
+                          .address = (uint64_t)MAX(options->address, 0)};
+    probe.codes = calloc(probe.image_count + 1, sizeof *probe.codes);
+    if (!probe.codes)
+        return fail_memory(error);
+    const bool ok = read_target(&probe, source, error);
+    free(probe.codes);
+    if (ok)
+        return true;
     if (options->source_count == 1)
         return false;
     warn(raw->warnings, "%s", error->text);

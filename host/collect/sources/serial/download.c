@@ -2,6 +2,7 @@
 
 #include "host/collect/region/read.h"
 #include "host/collect/sources/parts.h"
+#include "host/collect/symbols/images.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -78,6 +79,8 @@ static void accept_sections(struct download *download)
         header.config.size == copy->region.header.config.size &&
         region_check_layout(&header, &why)) {
         copy->region.header = header;
+        copy->region.image =
+            images_choose(download->peer->remote->exchange.options->images, &header.config, NULL);
         resume_restore(download->saved, copy);
         snapshot_pass_on(&download->peer->snapshot, copy);
     } else {
@@ -119,12 +122,18 @@ static void want_parts(struct download *download, struct log_parts parts)
         want(download, parts.items[i].offset, parts.items[i].size);
 }
 
+static void want_places(struct download *download)
+{
+    want_parts(download, parts_of_places(&download->peer->copy.region));
+}
+
 static void want_logs(struct download *download)
 {
     const struct region *region = &download->peer->copy.region;
     for_each_link (index, region->header.logs)
         want_parts(download, parts_of_log(region, index));
     want_parts(download, parts_of_tasks(region));
+    want_places(download);
     const struct part events = parts_events(&region->header);
     want(download, events.offset, events.size);
 }
@@ -167,8 +176,8 @@ static void want_header_again(struct download *download)
 }
 
 static void (*const stages[STAGE_WHOLE])(struct download *download) = {
-    [STAGE_HEADER] = want_header,    [STAGE_SECTIONS] = want_sections,
-    [STAGE_LOGS] = want_logs,        [STAGE_SITES] = want_sites,
+    [STAGE_HEADER] = want_header,    [STAGE_SECTIONS] = want_sections,  [STAGE_HEADS] = want_places,
+    [STAGE_LOGS] = want_logs,        [STAGE_SNAPSHOT] = want_places,    [STAGE_SITES] = want_sites,
     [STAGE_NAMES] = want_long_names, [STAGE_CHECK] = want_header_again,
 };
 

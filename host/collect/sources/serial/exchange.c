@@ -48,10 +48,18 @@ void exchange_add(struct exchange *exchange, struct request request)
         exchange_check_memory(exchange, array_push(&exchange->waiting, request));
 }
 
+/* The kind of reply that has the bytes which the request reads; 0 if it reads none. */
+static uint8_t data_reply(const struct request *request)
+{
+    if (request->kind == VPMT_ASK_STACK)
+        return VPMT_REPLY_STACK;
+    return request->kind == VPMT_ASK_READ ? VPMT_REPLY_DATA : 0;
+}
+
 static uint32_t reply_length(const struct request *request)
 {
     return VPMT_FRAME_OVERHEAD +
-           (request->kind == VPMT_ASK_READ ? VPMT_AT_DATA + request->size : VPMT_STATUS_BYTES);
+           (data_reply(request) ? VPMT_AT_DATA + request->size : VPMT_STATUS_BYTES);
 }
 
 static void release_load(struct exchange *exchange, struct flight *flight)
@@ -154,9 +162,9 @@ static void transmit(struct exchange *exchange, const struct flight *flight)
     message[0] = (uint8_t)flight->request.kind;
     vpmt_put32(message + VPMT_AT_TAG, flight->tag);
     vpmt_put32(message + VPMT_AT_OFFSET, flight->request.offset);
-    message[VPMT_AT_COUNT] = (uint8_t)(flight->request.kind == VPMT_ASK_READ ? flight->request.size
-                                       : flight->request.calls ? odds_of_last_try(flight)
-                                                               : flight->request.detail);
+    message[VPMT_AT_COUNT] = (uint8_t)(data_reply(&flight->request) ? flight->request.size
+                                       : flight->request.calls      ? odds_of_last_try(flight)
+                                                                    : flight->request.detail);
     const size_t size = VPMT_AT_ROUTE + route_write(flight->request.route, message + VPMT_AT_ROUTE);
     exchange->is_stopped |= !exchange->line->write(exchange->line, frame.bytes,
                                                    vpmt_frame_seal(&frame, size), &exchange->why);
@@ -262,10 +270,10 @@ static int64_t send_next(struct exchange *exchange)
 
 static bool answers(const struct request *request, const uint8_t *message, size_t size)
 {
-    if (request->kind != VPMT_ASK_READ)
+    if (!data_reply(request))
         return message[0] == VPMT_REPLY_STATUS && status_is_whole(message, size);
     /* It is longer than asked if it answers a try from before the piece was shortened. */
-    return message[0] == VPMT_REPLY_DATA &&
+    return message[0] == data_reply(request) &&
            (size == VPMT_AT_DATA || size >= VPMT_AT_DATA + request->size);
 }
 
@@ -313,7 +321,7 @@ static void take_message(struct exchange *exchange, const uint8_t *message, size
         if (flight.request.calls)
             flight.request.detail = odds_of_last_try(&flight);
         const uint8_t *data = size > VPMT_AT_DATA ? message + VPMT_AT_DATA : NULL;
-        flight.request.take(&flight.request, flight.request.kind == VPMT_ASK_READ ? data : message);
+        flight.request.take(&flight.request, data_reply(&flight.request) ? data : message);
         return;
     }
 }

@@ -14,7 +14,7 @@
 struct request {
     struct route *route;
     enum vpmt_message_kind kind;
-    uint32_t offset, size; /* what VPMT_ASK_READ reads, in as many pieces as it takes */
+    uint32_t offset, size; /* what is read of a region or a stack, in as many pieces as it takes */
     bool is_urgent;        /* it goes before those that wait */
     uint32_t detail;       /* in place of any other kind's count: odds, or a phase */
     uint32_t calls;        /* makes it a roll call, with so many tries, the first at those odds */

@@ -71,6 +71,7 @@ static void note_status(struct peer *peer, struct agent_status status)
     peer->buses = status.buses;
     peer->status = status.status;
     peer->frozen = status.frozen;
+    peer->capabilities = status.capabilities;
 }
 
 static void take_status(const struct request *request, const uint8_t *reply)

@@ -23,7 +23,9 @@ struct link_probe {
 enum stage {
     STAGE_HEADER,
     STAGE_SECTIONS,
+    STAGE_HEADS, /* of the profile and the stacks */
     STAGE_LOGS,
+    STAGE_SNAPSHOT,
     STAGE_SITES,
     STAGE_NAMES,
     STAGE_CHECK,
@@ -33,7 +35,7 @@ enum stage {
 struct peer {
     struct remote_net *remote;
     uint32_t id;
-    uint32_t version, links, buses, status, frozen; /* from its last reply */
+    uint32_t version, links, buses, status, frozen, capabilities; /* from its last reply */
     uint32_t reset_count;
     bool is_watched, was_reset; /* by --wait, and meanwhile */
     bool is_found, is_reached;  /* by the last discovery: it answered, and it has a route */

@@ -4,6 +4,7 @@
 
 #include "base/output.h"
 #include "host/collect/region/read.h"
+#include "host/collect/region/stacks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -83,16 +84,20 @@ static void put(FILE *stream, const void *bytes, size_t size, uLong *crc)
     *crc = crc32_z(crc32_z(*crc, bytes, size), zeros, padded(size) - size);
 }
 
-/* Returns how many nodes it wrote from this collection. Other nodes' old records are kept. */
+/* Returns how many nodes it wrote from this collection. Other nodes' old records are kept, and
+ * no stack's data is. */
 static size_t put_records(FILE *stream, const struct resume_file *resume,
                           const struct remote_net *remote)
 {
     uLong crc = 0;
     size_t count = 0;
     for (size_t i = 0; i < remote->peers.count; i++) {
-        const struct peer *peer = remote->peers.items[i];
+        struct peer *peer = remote->peers.items[i];
         if (peer->stage < STAGE_LOGS || peer->problem)
             continue;
+        const struct part snapshot = region_snapshot_room(&peer->copy.region);
+        memset(peer->copy.bytes + snapshot.offset, 0, snapshot.size);
+        region_copy_forget(&peer->copy, snapshot);
         put(stream, peer->copy.bytes, peer->copy.region.header.config.size, &crc);
         put(stream, peer->copy.present, region_copy_map_size(&peer->copy.region.header), &crc);
         count++;

@@ -2,6 +2,7 @@
 
 #include "host/collect/sources/serial/bus_clocks.h"
 #include "host/collect/sources/serial/download.h"
+#include "host/collect/sources/serial/stacks.h"
 #include "host/collect/sources/serial/waiting.h"
 #include "host/collect/sources/serial/wiring.h"
 
@@ -94,6 +95,7 @@ static bool download_all(struct session *session)
             break;
         idle_rounds += remote->exchange.done == before;
     }
+    stacks_download(remote);
     return !remote->exchange.is_stopped;
 }
 

@@ -25,6 +25,7 @@ struct agent_status status_read(const uint8_t *message)
         status.links = vpmt_get32(message + VPMT_AT_LINKS);
         status.buses = vpmt_get32(message + VPMT_AT_BUSES) & status.links;
         status.mark = vpmt_get32(message + VPMT_AT_MARK);
+        status.capabilities = message[VPMT_AT_CAPABILITIES];
     }
     return status;
 }

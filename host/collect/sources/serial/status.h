@@ -12,6 +12,7 @@ struct agent_status {
     uint32_t links, buses; /* a bit for each link with a port, and for each of those on a bus */
     uint32_t mark;         /* 0 unless it was asked on a bus */
     uint32_t status, frozen;
+    uint32_t capabilities; /* enum vpmt_capability */
 };
 
 /* Whether the message is as long as its version's status. Only then may it be read. */
