@@ -4,6 +4,7 @@
 #include "host/analysis/findings/wording.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void free_index(struct task_index *index)
 {
@@ -123,17 +124,15 @@ struct phrase task_share_text(double share, bool has_unsplit)
     return phrase("%s%s", has_unsplit ? "\u2265 " : "", format_percent(share).text);
 }
 
-/* The verdict's words, less the task's name. They are the node's if that halted or froze its log.
- */
+/* The verdict's words, as far as they fit a line. A node that halted or froze its log has none. */
 static struct phrase waits_text(const struct run *run, struct task_ref ref)
 {
-    struct buffer name = {0}, text = {0};
-    word_task(&name, run, ref);
-    buffer_add_text(&name, " ");
-    word_task_ending(&text, run, ref);
-    const bool is_own = text_starts_with(buffer_text(&text), buffer_text(&name));
-    const struct phrase words = phrase("%s", is_own ? buffer_text(&text) + name.size : "blocked");
-    buffer_free(&name);
+    const struct run_node *node = &run->nodes.items[ref.node];
+    if (node->status == NODE_HALTED || run_node_is_frozen(node))
+        return phrase("blocked");
+    struct buffer text = {0};
+    word_waits_without_callers(&text, run, ref);
+    const struct phrase words = phrase("%s", buffer_text(&text) + strspn(buffer_text(&text), " "));
     buffer_free(&text);
     return words;
 }

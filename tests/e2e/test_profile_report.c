@@ -155,6 +155,25 @@ TEST(what_the_profile_lacks_is_said)
     free(text);
 }
 
+TEST(critical_time_that_the_detail_does_not_show_is_marked)
+{
+    struct trace_builder builder;
+    builder_begin_unwired(&builder, 1, NS_PER_S);
+    const int64_t lost = 600 * NS_PER_MS;
+    builder_add(&builder, 0, TRACK_PROCESSOR,
+                (struct span){0, lost, SPAN_OVERVIEW, .totals = {lost}});
+    builder_span(&builder, 0, TRACK_PROCESSOR, lost, NS_PER_S, SPAN_RUNNING);
+    add(&builder, 0, "pack@io.c:12", 1000);
+    builder_save(&builder, "run.vpmt");
+    assert_contains(REPORT("--profile"),
+                    "\n600 ms of critical time lies where the logs have no detail");
+    assert_null(strstr(REPORT("--profile"), "in a window"));
+    const char *text = REPORT("--profile", "--from", "700ms");
+    assert_contains(text, "with 300 ms on the critical path, or 100.0% of the window");
+    assert_contains(text, "in a window the shares are estimates");
+    assert_null(strstr(text, "of critical time lies"));
+}
+
 TEST(a_failed_run_gets_no_profile_unasked)
 {
     struct trace_builder builder;
@@ -260,6 +279,7 @@ int main(void)
         cmocka_unit_test(nodes_can_be_chosen_or_listed_one_by_one),
         cmocka_unit_test(tasks_can_be_chosen_or_listed_one_by_one),
         cmocka_unit_test(what_the_profile_lacks_is_said),
+        cmocka_unit_test(critical_time_that_the_detail_does_not_show_is_marked),
         cmocka_unit_test(a_failed_run_gets_no_profile_unasked),
         cmocka_unit_test(a_run_with_no_profile_says_how_to_get_one),
         cmocka_unit_test(a_comparison_matches_functions_whose_lines_have_moved),

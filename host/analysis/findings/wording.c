@@ -141,6 +141,11 @@ static void word_waits_at(struct buffer *text, const struct run *run, struct tas
         buffer_printf(text, ", and for %zu more", waits.count - shown);
 }
 
+void word_waits_without_callers(struct buffer *text, const struct run *run, struct task_ref ref)
+{
+    word_waits_at(text, run, ref, 0);
+}
+
 static void word_waits(struct buffer *text, const struct run *run, struct task_ref ref)
 {
     word_waits_at(text, run, ref, place_of_task(run, ref).stack);
@@ -358,7 +363,7 @@ static void word_next_in_cycle(struct buffer *text, const struct run *run, struc
     if (only_wait(run, ref) && *place.source && place_has_callers(run, place) &&
         place.stack == place_of_task(run, before).stack) {
         word_task(text, run, ref);
-        word_waits_at(text, run, ref, 0);
+        word_waits_without_callers(text, run, ref);
         buffer_add_text(text, " (from the same callers)");
     } else {
         word_task_ending(text, run, ref);

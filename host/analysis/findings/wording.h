@@ -38,6 +38,9 @@ void word_ending(struct buffer *text, const struct run *run, uint32_t node);
 /* The same for one task. */
 void word_task_ending(struct buffer *text, const struct run *run, struct task_ref ref);
 
+/* " waits to send to w[2] on link 1 at ring.c:12" */
+void word_waits_without_callers(struct buffer *text, const struct run *run, struct task_ref ref);
+
 /* How two tasks that wait only for each other do so. */
 enum pair_fault { PAIR_NONE, PAIR_BOTH_SEND, PAIR_BOTH_RECEIVE, PAIR_WRONG_LINK, PAIR_WRONG_TAG };
 

@@ -1,7 +1,10 @@
 #include "host/view/timeline/task_row.h"
 
 #include "base/units.h"
+#include "host/analysis/findings/place.h"
 #include "host/view/timeline/times.h"
+
+enum { MOST_CALLS = 8 };
 
 /* Of the colour of a task that runs all the time, for one that hardly does. It must not look like
  * one that never runs. */
@@ -190,9 +193,26 @@ struct span task_row_span(struct view *view, struct lane lane, int64_t time)
     return span;
 }
 
+static void add_stack(struct tooltip *lines, const struct run *run, struct task_ref ref)
+{
+    const struct task_place place = place_of_task(run, ref);
+    struct folded_stack calls;
+    stack_fold(&calls, run, place.stack);
+    for (size_t i = 0; i < MIN(calls.count, MOST_CALLS); i++) {
+        const struct stack_frame *frame = calls.items[i].frame;
+        tooltip_add(lines, phrase("    %s %s", i == 0 ? "in" : "from", frame->function).text,
+                    source_text(frame->file, frame->line).text);
+    }
+    if (calls.count > MOST_CALLS)
+        tooltip_add(lines, phrase("    and %zu more", calls.count - MOST_CALLS).text, "");
+    else if (place_gap(run, place))
+        tooltip_add(lines, "    from unknown callers", "");
+}
+
 static void add_ending(struct tooltip *lines, const struct view *view, struct lane lane)
 {
     tooltip_add(lines, "at the end", task_ending_text(view->run, lane.node, lane.number).text);
+    add_stack(lines, view->run, (struct task_ref){lane.node, lane.number});
 }
 
 void task_row_describe(struct tooltip *lines, struct view *view, struct lane lane, int64_t time)

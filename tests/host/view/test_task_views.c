@@ -4,6 +4,7 @@
 #include "host/view/timeline/details.h"
 #include "host/view/timeline/scene.h"
 #include "host/view/widgets/time_axis.h"
+#include "tests/support/built_stacks.h"
 #include "tests/support/random_trace.h"
 #include "tests/support/view_rig.h"
 
@@ -41,8 +42,10 @@ static void open_board(struct view_rig *rig)
     builder_task(&builder, 0,
                  (struct run_task){"uart", .kind = TASK_INTERRUPT, TASK_IDLE, .busy = 900});
     builder_task(&builder, 0, (struct run_task){"filter", .status = TASK_RUNNING, .busy = 3600});
-    builder_task(&builder, 0,
-                 (struct run_task){"logger", .status = TASK_BLOCKED, .busy = 1200, .since = 6700});
+    builder_task(
+        &builder, 0,
+        (struct run_task){"logger", .status = TASK_BLOCKED, .busy = 1200, .since = 6700,
+                          .stack = builder_stack(&builder, "lock@spi.c:8|log@app.c:30|?no table")});
     builder_task(&builder, 0, (struct run_task){"other", .kind = TASK_OTHERS});
     builder_task(&builder, 1, (struct run_task){"alone", .busy = END / 2});
     builder_object(&builder, 0, (struct run_object){"spi", OBJECT_MUTEX, .holder = 2});
@@ -149,7 +152,8 @@ TEST(pointing_at_a_row_gives_exact_times)
     assert_tip(&rig, box_centre(task_box(&rig, 1, 1000, 1700)),
                "which task ran is not known=;start=1 us;end=1.7 us;");
     assert_tip(&rig, box_centre(task_box(&rig, 2, 8000, 9000)),
-               "at the end=waits for mutex spi, which filter holds (3.3 us);");
+               "at the end=waits for mutex spi, which filter holds (3.3 us);    in lock=spi.c:8;"
+               "    from log=app.c:30;    from unknown callers=;");
     const struct scene now = scene(&rig);
     assert_tip(&rig, box_centre(scene_row(&now, now.names, 2)), "share, whole run=40.0%;");
     rig_close(&rig);
