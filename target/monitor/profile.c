@@ -313,3 +313,13 @@ void vpmt_profile_sample(vpmt_monitor *monitor, uint32_t pc, uint32_t link_regis
               time);
     vpmt_port_unlock(saved);
 }
+
+void vpmt_profile_sample_task(vpmt_monitor *monitor, uint32_t task, uint32_t address)
+{
+    const uint32_t saved = vpmt_port_lock();
+    struct vpmt_profile *profile = monitor ? live_profile(monitor) : 0;
+    if (profile && task < profile->layout.task_count)
+        count(monitor, profile, entry_for_sample(monitor, profile, task, address, 0), 1,
+              vpmt_time_at(monitor, vpmt_port_clock(monitor)));
+    vpmt_port_unlock(saved);
+}

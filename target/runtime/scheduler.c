@@ -84,10 +84,13 @@ static void log_turn(struct vpmt_runtime *runtime, struct vpmt_process *next)
     const uint64_t late = has_timer && now > next->deadline ? now - next->deadline : 0;
     if (next->is_blocked)
         vpmt_log_wake(runtime, next, VPMT_OTHER_TASKS, late);
-    if (runtime->knows_woke_at && !runtime->is_running)
+    if (runtime->knows_woke_at && !runtime->is_running) {
         vpmt_task_woke(monitor, next->task, runtime->woke_at);
-    else
+        if (runtime->on_wake)
+            runtime->on_wake(next);
+    } else {
         vpmt_task_switch(monitor, next->task);
+    }
     /* After the switch, the event's time fits in its word. It is logged from idle too, since a turn
      * of under a tick leaves no other mark. */
     if (has_timer && next->has_timeout && runtime->process_count > 1 &&

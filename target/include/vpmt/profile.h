@@ -22,6 +22,9 @@ void vpmt_profile_open(vpmt_monitor *monitor, enum vpmt_profile_kind kind);
  */
 void vpmt_profile_sample(vpmt_monitor *monitor, uint32_t pc, uint32_t link_register);
 
+/* A sample for that task and address, whatever has the processor now. */
+void vpmt_profile_sample_task(vpmt_monitor *monitor, uint32_t task, uint32_t address);
+
 /* The two halves of a sample, for a port that knows more than the registers. Call both under one
  * hold of the lock, and only if vpmt_profile_is_on().
  *

@@ -99,8 +99,9 @@ struct vpmt_runtime {
     /* A port with several nodes gives each its own: cleared, and up to its last wired link. */
     struct vpmt_link_state *links;
 #endif
-    /* A port may set this, to hear that a process has begun a new task. */
-    void (*on_new_task)(struct vpmt_process *process);
+    /* A port may set these, to hear that a process has begun a new task, and that the log has one
+     * running since `woke_at`. */
+    void (*on_new_task)(struct vpmt_process *process), (*on_wake)(struct vpmt_process *process);
     uint32_t halt_address;
     char reason[64];
 };

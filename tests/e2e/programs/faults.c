@@ -3,7 +3,34 @@
 
 #define WORD(address) (*(volatile uint32_t *)(address))
 
+enum { OVERFLOW = 20, OVERFLOW_AND_BLOCK, RESET };
+
 extern const volatile uint32_t vpmt_id_word[];
+void vpmt_board_reset(void);
+
+static __attribute__((noinline)) void recurse(int depth, int blocks)
+{
+    volatile uint32_t words[100];
+    for (int i = 0; i < 100; i++)
+        words[i] = 0;
+    if (depth > 0)
+        recurse(depth - 1, blocks);
+    else if (blocks)
+        vpmt_yield();
+    while (words[0] == 0)
+        continue;
+}
+
+static __attribute__((noinline)) void doze(void)
+{
+    vpmt_sleep(VPMT_FOREVER);
+}
+
+static void bystander(void *unused)
+{
+    (void)unused;
+    doze();
+}
 
 static __attribute__((noinline)) void commit(uint32_t fault)
 {
@@ -39,17 +66,24 @@ static __attribute__((noinline)) void commit(uint32_t fault)
         __asm__ volatile("movs r0, #0\n udiv r0, r0, r0" ::: "r0");
     if (fault == 6)
         __asm__ volatile(".inst.w 0xEE100A10"); /* vmov r0, s0 */
-    if (fault == 7)
-        __asm__ volatile("mov r0, #0xF0000000\n mov sp, r0\n push {r0}" ::: "r0");
-    if (fault == 8) {
+    if (fault == 7) {
         WORD(0xE000ED24) |= 1 << 17; /* bus faults have their own vector */
         WORD(0xF0000008) = 1;
     }
+    if (fault == 8)
+        __asm__ volatile("mov r0, #0xF0000000\n mov sp, r0\n push {r0}" ::: "r0");
 #endif
     vpmt_printf("no fault.\n");
 }
 
 void vpmt_main(void)
 {
-    commit(WORD((uintptr_t)vpmt_id_word - 4));
+    const uint32_t fault = WORD((uintptr_t)vpmt_id_word - 4);
+    vpmt_spawn(bystander, NULL);
+    vpmt_sleep(5000);
+    if (fault == OVERFLOW || fault == OVERFLOW_AND_BLOCK)
+        recurse(6, fault == OVERFLOW_AND_BLOCK);
+    while (fault == RESET)
+        vpmt_board_reset();
+    commit(fault);
 }
