@@ -182,7 +182,8 @@ bool verdict_add_stacks(verdict_paragraphs *paragraphs, const struct verdict *ve
                         bool lists_every_task)
 {
     const struct findings *findings = &verdict->hangs.findings;
-    struct stuck stuck = {verdict->run, .paragraphs = paragraphs, .label = "stacks"};
+    struct stuck stuck = {verdict->run, .groups.ignores_depth = true, .paragraphs = paragraphs,
+                          .label = "stacks"};
     gather(&stuck, findings);
     if (stuck.largest && !stuck.groups.failed) {
         if (!lists_every_task && are_news(&stuck, findings))

@@ -126,10 +126,23 @@ TEST(a_kernels_frames_and_the_start_up_code_are_only_in_the_whole_stack)
 TEST(recursion_is_folded)
 {
     assert_contains(verdict_of_ring("walk@io.c:5|walk@io.c:8|walk@io.c:8|walk@io.c:8|f@a.c:2"),
-                    "at io.c:5 (in walk, from walk at io.c:8 3 times, from f at a.c:2)");
+                    "at io.c:5 (in walk, from walk at io.c:8 recursively, from f at a.c:2)");
     assert_contains(REPORT("--stacks"), "walk      io.c:8  3 times\n");
     assert_contains(verdict_of_ring("put@io.c:5|a@a.c:1|b@a.c:2|a@a.c:1|b@a.c:2|f@a.c:3"),
-                    "(in put, from a at a.c:1 2 times, from b at a.c:2 2 times, from f at a.c:3)");
+                    "from a at a.c:1 recursively, from b at a.c:2 recursively, from f at a.c:3)");
+}
+
+TEST(the_depth_of_a_recursion_makes_no_node_odd)
+{
+    struct trace_builder builder;
+    begin_pipe(&builder, 4, "");
+    receive(&builder, 0, ROLE_CLIENT, "ask@app.c:70");
+    receive(&builder, 1, ROLE_CLIENT, "walk@a.c:5|walk@a.c:5|f@a.c:2");
+    receive(&builder, 2, ROLE_CLIENT, "walk@a.c:5|walk@a.c:5|walk@a.c:5|f@a.c:2");
+    builder_save(&builder, "run.vpmt");
+    assert_contains(summary(), "1 blocked at app.c:70: p[0] 2 blocked at a.c:5 (in walk "
+                               "recursively, from f at a.c:2): p[1] and p[2]\n");
+    assert_contains(REPORT("--stacks"), "p[1]   walk      a.c:5     2 times\n");
 }
 
 TEST(a_deep_stack_loses_its_middle_but_for_the_call_that_makes_it_odd)
@@ -250,6 +263,7 @@ int main(void)
         cmocka_unit_test(callers_are_given_once_where_all_have_the_same),
         cmocka_unit_test(a_kernels_frames_and_the_start_up_code_are_only_in_the_whole_stack),
         cmocka_unit_test(recursion_is_folded),
+        cmocka_unit_test(the_depth_of_a_recursion_makes_no_node_odd),
         cmocka_unit_test(a_deep_stack_loses_its_middle_but_for_the_call_that_makes_it_odd),
         cmocka_unit_test(an_unwinding_that_stopped_is_explained_once),
         cmocka_unit_test(the_odd_one_of_65536_comes_first_in_a_few_lines),

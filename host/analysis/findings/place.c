@@ -1,7 +1,5 @@
 #include "host/analysis/findings/place.h"
 
-#include "base/units.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -114,8 +112,7 @@ static void word_call(struct buffer *text, struct folded_frame call, bool gives_
     buffer_add_text(text, call.frame->function);
     if (gives_line && *call.frame->file)
         buffer_printf(text, " at %s", source_text(call.frame->file, call.frame->line).text);
-    if (call.count > 1)
-        buffer_printf(text, " %s times", format_count(call.count).text);
+    buffer_add_text(text, call.count > 1 ? " recursively" : "");
 }
 
 /* "a, from b at b.c:2, through 7 more, from y at y.c:3, from z at z.c:4" */

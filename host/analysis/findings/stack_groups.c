@@ -9,21 +9,46 @@
 
 enum { SHORTEST_RANGE = 3 };
 
+/* 0 if memory runs out. */
+static uint32_t find_key(struct stack_groups *groups, const struct run *run,
+                         enum task_status status, uint32_t stack)
+{
+    struct buffer key = {0};
+    struct folded_stack calls;
+    stack_fold(&calls, run, stack);
+    const char *gap = stack_gap(&run->lists.stacks, stack);
+    buffer_printf(&key, "%s %s", task_status_name(status), gap ? gap : "");
+    for (const struct folded_frame *call = calls.items; call < calls.items + calls.count; call++)
+        buffer_printf(&key, "\n%s %s %u %u", call->frame->function, call->frame->file,
+                      call->frame->line, groups->ignores_depth ? call->count > 1 : call->count);
+    const uint32_t number = key.failed ? 0 : names_add(&groups->keys, key.data);
+    buffer_free(&key);
+    return number;
+}
+
+/* NULL if memory runs out. */
+static struct stack_group *find_group(struct stack_groups *groups, const struct run *run,
+                                      enum task_status status, uint32_t stack)
+{
+    const uint64_t id = (uint64_t)status << 32 | stack;
+    uint32_t number = id_map_get(&groups->index, id);
+    if (number == ID_ABSENT) {
+        number = find_key(groups, run, status, stack);
+        if (!number || !id_map_set(&groups->index, id, number) ||
+            (number > groups->list.count &&
+             !array_push(&groups->list, (struct stack_group){stack, status, .order = number})))
+            return NULL;
+    }
+    return &groups->list.items[number - 1];
+}
+
 void stack_groups_add(struct stack_groups *groups, const struct run *run, struct task_ref ref,
                       uint32_t stack)
 {
     if (!stack || groups->failed)
         return;
-    const enum task_status status = status_of_task(run, ref);
-    const uint64_t id = (uint64_t)status << 32 | stack;
-    uint32_t index = id_map_get(&groups->index, id);
-    if (index == ID_ABSENT) {
-        index = (uint32_t)groups->list.count;
-        groups->failed =
-            !array_push(&groups->list, (struct stack_group){stack, status, .order = index}) ||
-            !id_map_set(&groups->index, id, index);
-    }
-    groups->failed = groups->failed || !array_push(&groups->list.items[index].tasks, ref);
+    struct stack_group *group = find_group(groups, run, status_of_task(run, ref), stack);
+    groups->failed = !group || !array_push(&group->tasks, ref);
 }
 
 static int oddest_first(const void *first, const void *second)
@@ -55,6 +80,7 @@ void stack_groups_free(struct stack_groups *groups)
         free(groups->list.items[i].tasks.items);
     free(groups->list.items);
     id_map_free(&groups->index);
+    names_free(&groups->keys);
     *groups = (struct stack_groups){0};
 }
 

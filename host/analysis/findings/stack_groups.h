@@ -7,17 +7,19 @@
 #include "host/trace/model/run.h"
 
 struct stack_group {
-    uint32_t stack;
+    uint32_t stack; /* of the task that was added first */
     enum task_status status;
     ARRAY(struct task_ref) tasks;
     size_t order; /* of its first task among those that were added */
 };
 
-/* It starts as zeros. */
+/* It starts as zeros, but for the first field. */
 struct stack_groups {
+    bool ignores_depth; /* stacks that differ only in how deep a recursion is go together */
     ARRAY(struct stack_group) list;
-    struct id_map index;
-    bool failed; /* memory ran out; it sticks */
+    struct id_map index; /* by status and stack */
+    struct names keys;   /* group n has the key n + 1 */
+    bool failed;         /* memory ran out; it sticks */
 };
 
 /* A task with no stack is left out. */

@@ -164,7 +164,7 @@ bool functions_sum(struct functions *functions, const struct run *run,
     for (uint32_t i = 0; ok && attribution->self && i < filter.node_count; i++)
         if (!filter.nodes || filter.nodes[filter.first_node + i])
             ok = add_node(&summer, filter.first_node + i, attribution, filter.tasks);
-    for (size_t i = 0; ok && i < functions->list.count; i++)
+    for (size_t i = 0; ok && i < summer.tallies.count; i++)
         functions->list.items[i].error =
             llround(fmin(2 * sqrt(summer.tallies.items[i].variance), 0x1p62));
     array_sort(&functions->list, by_weight);
