@@ -46,7 +46,8 @@ TEST(naming)
     static uint32_t addresses[ADDRESSES];
     char *program = string_printf("%s/bin/vpmt-report", getenv("VPMT_BUILD"));
     choose_addresses(program, addresses);
-    const struct cost peer = cost_of(3, "addr2line", "-a", "-f", "-i", "-s", "-e", program, "@addresses.txt");
+    const struct cost peer =
+        cost_of(3, "addr2line", "-a", "-f", "-i", "-s", "-e", program, "@addresses.txt");
     struct resolver resolver = {0};
     const clock_t start = clock();
     for (size_t i = 0; i < ADDRESSES; i++)
@@ -61,15 +62,18 @@ TEST(naming)
         for (size_t k = found.count; is_same && k-- > 0;) {
             char frame[600];
             const struct stack_frame *each = &found.items[k].frame;
-            const int size = snprintf(frame, sizeof frame, "%s\n%s:%" PRIu32, each->function, each->file, each->line);
+            const int size = snprintf(frame, sizeof frame, "%s\n%s:%" PRIu32, each->function,
+                                      each->file, each->line);
             next = memmem(next, end ? (size_t)(end - next) : strlen(next), frame, (size_t)size);
             is_same = next;
         }
         same += is_same;
         printed = end + !!end;
     }
-    bench_at_least("addresses with the frames that addr2line gives", (double)same / ADDRESSES, 0.95, "of %d", ADDRESSES);
-    bench_at_least("naming them, over addr2line", peer.cpu / own, 2, "%.3f s, and %.3f s", own, peer.cpu);
+    bench_at_least("addresses with the frames that addr2line gives", (double)same / ADDRESSES, 0.95,
+                   "of %d", ADDRESSES);
+    bench_at_least("naming them, over addr2line", peer.cpu / own, 2, "%.3f s, and %.3f s", own,
+                   peer.cpu);
     resolver_free(&resolver);
     free(program);
 }
@@ -80,14 +84,17 @@ static double unwinding_seconds[2];
 /* All of this program counts as a node's. */
 static __attribute__((noinline)) void unwind_often(int depth)
 {
-    extern char __executable_start[], etext[]; /* NOLINT(bugprone-reserved-identifier): the linker's */
+    extern char __executable_start[],
+        etext[]; /* NOLINT(bugprone-reserved-identifier): the linker's */
     if (depth > 1) {
         unwind_often(depth - 1);
         __asm__ volatile("");
         return;
     }
-    const struct program program = {"/proc/self/exe", .code_size = (size_t)(etext - __executable_start)};
-    const struct instance instance = {&program, .image = &(struct image){.base = __executable_start}};
+    const struct program program = {"/proc/self/exe",
+                                    .code_size = (size_t)(etext - __executable_start)};
+    const struct instance instance = {&program,
+                                      .image = &(struct image){.base = __executable_start}};
     struct backtracer tracer = {0};
     struct backtrace trace;
     void *frames[BACKTRACE_DEPTH];
@@ -118,8 +125,10 @@ TEST(unwinding)
     static _Alignas(16) char stack[1 << 20];
     fiber_make(&fiber, stack, sizeof stack, run_on_fiber);
     fiber_switch(&caller, &fiber);
-    bench_at_least("unwinding a stack, over backtrace()", unwinding_seconds[1] / unwinding_seconds[0], 2,
-                   "%.0f ns, and %.0f ns", 1e9 * unwinding_seconds[0] / UNWINDINGS, 1e9 * unwinding_seconds[1] / UNWINDINGS);
+    bench_at_least("unwinding a stack, over backtrace()",
+                   unwinding_seconds[1] / unwinding_seconds[0], 2, "%.0f ns, and %.0f ns",
+                   1e9 * unwinding_seconds[0] / UNWINDINGS,
+                   1e9 * unwinding_seconds[1] / UNWINDINGS);
 }
 
 TEST(profiling)
@@ -127,9 +136,10 @@ TEST(profiling)
     static const char *const examples[] = {"mandelbrot/mandelbrot.net", "stencil/stencil.net"};
     for (size_t i = 0; i < COUNT_OF(examples); i++) {
         char *net = string_printf("%s/examples/%s", getenv("VPMT_SOURCE"), examples[i]);
-        const struct cost plain = cost_of(3, "vpmt-run", "-q", net), sampled = cost_of(3, "vpmt-run", "-q", net, "--profile");
-        bench_at_most("vpmt-run with --profile, over without", sampled.cpu / plain.cpu, 2, "%s: %.2f s, and %.2f s",
-                      examples[i], sampled.cpu, plain.cpu);
+        const struct cost plain = cost_of(3, "vpmt-run", "-q", net),
+                          sampled = cost_of(3, "vpmt-run", "-q", net, "--profile");
+        bench_at_most("vpmt-run with --profile, over without", sampled.cpu / plain.cpu, 2,
+                      "%s: %.2f s, and %.2f s", examples[i], sampled.cpu, plain.cpu);
         free(net);
     }
 }

@@ -90,6 +90,16 @@ TEST(when_no_single_node_helps_a_group_is_tried_and_the_best_node_is_still_liste
     assert_int_equal(singles, 1);
 }
 
+TEST(no_range_saves_more_than_the_whole_run)
+{
+    run_expecting(0, "vpmt-run", "-q", source_path("examples/mandelbrot/mandelbrot.net"));
+    const char *report = json_report("run.vpmt");
+    const double length = json_figure(report, "duration_ns");
+    for (const char *at = json_from(report, "most_gain_ns"); at;
+         at = strstr(at + 1, "\"most_gain_ns\""))
+        assert_true(json_figure(at, "most_gain_ns") <= length);
+}
+
 TEST(a_run_that_hung_gets_none)
 {
     write_program("p.c", "void vpmt_main(void) { char c; vpmt_work(1000); vpmt_in(3, &c, 1); }\n");
@@ -137,6 +147,7 @@ int main(void)
         cmocka_unit_test(tasks_and_phases_are_advised_in_words_that_can_be_given_back),
         cmocka_unit_test(
             when_no_single_node_helps_a_group_is_tried_and_the_best_node_is_still_listed),
+        cmocka_unit_test(no_range_saves_more_than_the_whole_run),
         cmocka_unit_test(a_run_that_hung_gets_none),
         cmocka_unit_test(a_node_that_sleeps_while_another_of_its_tasks_listens_does_not_wait),
         cmocka_unit_test(serialisation_and_transfer_efficiency_are_as_worked_out_by_hand),

@@ -243,6 +243,16 @@ TEST(a_change_is_to_a_functions_own_code_or_to_its_calls_on_all_nodes_or_some)
                     "vpmt-run --profile");
 }
 
+TEST(advice_tells_apart_the_functions_of_two_programs_that_have_one_name)
+{
+    write_program("q.c", "void vpmt_main(void) { char c; vpmt_in(0, &c, 1); vpmt_work(1000); }\n");
+    profile("node a program=p.c\nnode b program=q.c\nlink a.0 b.0\nmonitor profile=on\n",
+            "void vpmt_main(void) { char c = 0; vpmt_work(3000); vpmt_out(0, &c, 1); }\n");
+    const char *advice = strstr(report, "\"function:a/vpmt_main=2x\"");
+    assert_non_null(advice);
+    assert_near(json_figure(advice, "gain_ns"), 1.5 * MS, 0.01 * MS);
+}
+
 static int leave(void **state)
 {
     free(report);
@@ -264,6 +274,7 @@ int main(void)
         cmocka_unit_test(a_phase_that_has_left_the_logs_keeps_its_critical_times),
         cmocka_unit_test(a_window_has_only_its_own_functions),
         cmocka_unit_test(a_change_is_to_a_functions_own_code_or_to_its_calls_on_all_nodes_or_some),
+        cmocka_unit_test(advice_tells_apart_the_functions_of_two_programs_that_have_one_name),
     };
     return cmocka_run_group_tests(tests, scratch_enter, leave);
 }

@@ -256,8 +256,8 @@ static bool is_of_function(const struct advised *advised)
     return text_starts_with(advised->change, "function:");
 }
 
-/* A function's code is the same wherever it runs, so it is changed on every node. Another may take
- * its place on the path, so a few are tried. */
+/* A function's code is the same wherever it runs, so it is changed on every node, unless
+ * another has its name. A second may take its place on the path, so a few are tried. */
 static bool add_functions(const struct adviser *adviser)
 {
     struct functions functions;
@@ -267,11 +267,17 @@ static bool add_functions(const struct adviser *adviser)
               fail_memory(adviser->error);
     const struct function_time *list = functions.list.items;
     for (size_t i = 0; ok && i < MIN(functions.list.count, MOST_FUNCTIONS); i++) {
-        bool is_new =
-            !list[i].is_other && (double)list[i].critical / 2 >= LEAST_GAIN * adviser->length;
-        for (size_t earlier = 0; earlier < i; earlier++)
-            is_new &= list[earlier].name != list[i].name;
-        ok = !is_new || add_if_better(adviser, word_change("function", NULL, list[i].name), 0);
+        if (list[i].is_other || (double)list[i].critical / 2 < LEAST_GAIN * adviser->length)
+            continue;
+        const char *node = NULL;
+        bool is_new = true;
+        for (size_t other = 0; other < functions.list.count; other++) {
+            if (other == i || list[other].name != list[i].name)
+                continue;
+            node = adviser->run->nodes.items[list[i].node].name;
+            is_new &= other > i || list[other].node != list[i].node;
+        }
+        ok = !is_new || add_if_better(adviser, word_change("function", node, list[i].name), 0);
     }
     functions_free(&functions);
     return ok;

@@ -118,7 +118,7 @@ static void widen(struct gain *gain, double least, double most, enum doubt doubt
     if (gain->likely - least < LEAST_DOUBT * length && most - gain->likely < LEAST_DOUBT * length)
         return;
     gain->least = fmin(gain->least, least);
-    gain->most = fmax(gain->most, most);
+    gain->most = fmax(gain->most, fmin(most, length));
     gain->doubts |= 1U << doubt;
 }
 
@@ -146,14 +146,14 @@ bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_
             widen(gain, others[doubt].likely, others[doubt].likely, doubt, length);
     /* Where there is an overview, its totals bound this more closely. */
     if (predictor->kept_order && !use->overview.is_needed && changes_anything(speeds, &use->graph))
-        widen(gain, likely.likely, fmin(likely.likely + longest_waiting(&use->graph), length),
-              DOUBT_ORDER, length);
+        widen(gain, likely.likely, likely.likely + longest_waiting(&use->graph), DOUBT_ORDER,
+              length);
     /* A farm's last job may be a long one, or cease to be. */
     if (has_range && use->graph.farmer && changes_anything(speeds, &use->graph))
         widen(gain, gain->least - (double)use->graph.longest_job,
               gain->most + (double)use->graph.longest_job, DOUBT_FARM, length);
     const double timeouts = likely.likely != 0 ? (double)use->path.timeouts : 0;
-    widen(gain, likely.likely, fmin(likely.likely + timeouts, length), DOUBT_TIMEOUTS, length);
+    widen(gain, likely.likely, likely.likely + timeouts, DOUBT_TIMEOUTS, length);
     const struct replay_result *changed = &predictor->changed;
     if (likely.likely != 0)
         widen(gain, likely.likely - (double)(changed->possible_ends.end - changed->end),
@@ -161,8 +161,8 @@ bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_
               DOUBT_LAST_ROUND, length);
     const double unmatched =
         changes_anything(speeds, &use->graph) ? (double)use->graph.unmatched : 0;
-    widen(gain, likely.likely - (likely.likely < 0 ? unmatched : 0),
-          fmin(likely.likely + unmatched, length), DOUBT_PEERS, length);
+    widen(gain, likely.likely - (likely.likely < 0 ? unmatched : 0), likely.likely + unmatched,
+          DOUBT_PEERS, length);
     widen(gain, likely.least, likely.most, DOUBT_OVERVIEW, length);
     const double sampling = speeds->functions.error;
     widen(gain, likely.likely - sampling, likely.likely + sampling, DOUBT_SAMPLES, length);
@@ -189,7 +189,7 @@ void prediction_word_doubts(struct buffer *text, const struct time_use *use, uns
         [DOUBT_TIMEOUTS] = "Waits timed out that might then succeed.",
         [DOUBT_PHASES] =
             "The event log does not cover all the work, and the rest may lie in other phases.",
-        [DOUBT_SAMPLES] = "The profile has few samples; a longer run would have more.",
+        [DOUBT_SAMPLES] = "The profile has few samples on the critical path.",
         [DOUBT_UNRECORDED] = "A node has no record, and it may be what holds the others up.",
     };
     const struct interval detail = use->graph.detail, window = use->graph.window;
