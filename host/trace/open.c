@@ -30,6 +30,8 @@ static bool get_piece(const struct run *run, struct chunk chunk, struct piece *p
         piece->start + (int64_t)get_bounded(&chunk.body, (uint64_t)(run->duration - piece->start));
     if (track != TRACK_COUNT)
         get_track_header(&chunk.body, track, piece);
+    if (chunk.kind == CHUNK_TURNS && piece->start == piece->end)
+        input_fail(&chunk.body);
     piece->data = chunk.body.next;
     piece->size = (uint32_t)input_left(&chunk.body);
     return !chunk.body.failed && chunk.number < run->nodes.count;

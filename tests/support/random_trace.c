@@ -166,6 +166,46 @@ static void add_ending(struct trace_builder *builder, uint64_t *seed, uint32_t i
     node->peak_period = index * 100000000;
 }
 
+static uint32_t random_stack(struct run *run, uint64_t *seed)
+{
+    uint32_t stack = 0;
+    for (uint64_t depth = random_below(seed, 5); depth > 0; depth--) {
+        const struct stack_frame frame = {random_below(seed, stack ? FRAME_GAP : FRAME_GAP + 1),
+                                          numbered(run, "関数", random_below(seed, 4)),
+                                          numbered(run, "file", random_below(seed, 2)),
+                                          (uint32_t)random_below(seed, 3),
+                                          7,
+                                          .caller = stack};
+        stack = stack_add(&run->lists.stacks, &run->texts, frame);
+    }
+    return stack;
+}
+
+/* Node 1 has no profile. */
+static void add_stacks(struct run *run, uint64_t *seed, uint32_t node)
+{
+    const struct node_tasks tasks = run->nodes.items[node].tasks;
+    struct profile *profile = &run->profile;
+    run->nodes.items[node].stack = random_stack(run, seed);
+    for (uint32_t i = 0; i < tasks.count; i++)
+        run->lists.tasks.items[tasks.first + i].stack = random_stack(run, seed);
+    if (node == 1)
+        return;
+    profile->nodes[node] =
+        (struct node_profile){profile->entries.count, profile->samples.count, 5, 9, 1000, 30, node};
+    for (uint32_t i = 0; i < profile->nodes[node].entry_count; i++) {
+        const int64_t time = random_amount(seed, run->duration / 8) + 1;
+        assert_true(
+            array_push(&profile->entries,
+                       (struct profile_entry){tasks.count ? i : NET_NONE, random_stack(run, seed),
+                                              time, time / 2, run->duration - time, time / 3}));
+    }
+    for (uint32_t i = 0; i < profile->nodes[node].sample_count; i++)
+        assert_true(array_push(
+            &profile->samples,
+            (struct profile_sample){run->duration / 9 * i, (uint32_t)random_below(seed, 5)}));
+}
+
 void builder_begin_random(struct trace_builder *builder, uint64_t seed, size_t span_count,
                           unsigned length_bits)
 {
@@ -193,5 +233,9 @@ void builder_begin_random(struct trace_builder *builder, uint64_t seed, size_t s
         add_tasks(builder, &seed, node);
         add_turns(builder, &seed, node, span_count, length_bits);
     }
+    run->profile.nodes = calloc(run->nodes.count, sizeof *run->profile.nodes);
+    assert_non_null(run->profile.nodes);
+    for (uint32_t node = 0; node < 3; node++)
+        add_stacks(run, &seed, node);
     assert_true(array_push(&run->buses, (struct net_bus){"バス", 0, 3, 115200, 900, seed & 1}));
 }

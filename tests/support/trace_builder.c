@@ -9,6 +9,12 @@ void builder_add_node(struct trace_builder *builder, const char *name)
 {
     struct run *run = &builder->run;
     assert_true(array_push(&run->nodes, run_missing_node(names_keep(&run->texts, name))));
+    if (!run->profile.nodes)
+        return;
+    struct node_profile *nodes = realloc(run->profile.nodes, run->nodes.count * sizeof *nodes);
+    assert_non_null(nodes);
+    nodes[run->nodes.count - 1] = (struct node_profile){0};
+    run->profile.nodes = nodes;
 }
 
 void builder_begin_unwired(struct trace_builder *builder, size_t node_count, int64_t duration)

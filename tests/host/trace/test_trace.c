@@ -160,6 +160,69 @@ static void check_node(const struct run *run, const struct run *expected, size_t
     }
 }
 
+static void check_stack(const struct run *run, uint32_t stack, const struct run *written,
+                        uint32_t expected)
+{
+    while (stack && expected) {
+        const struct stack_frame *a = &run->lists.stacks.frames.items[stack - 1];
+        const struct stack_frame *b = &written->lists.stacks.frames.items[expected - 1];
+        assert_same(a, b, kind);
+        assert_same_text(a, b, function);
+        assert_same_text(a, b, file);
+        assert_same(a, b, line);
+        assert_same(a, b, function_line);
+        stack = a->caller;
+        expected = b->caller;
+    }
+    assert_int_equal(stack, expected);
+}
+
+static void check_profile(const struct run *run, const struct run *written, uint32_t node)
+{
+    const struct node_profile *own = &run->profile.nodes[node],
+                              *expected = &written->profile.nodes[node];
+    assert_same(own, expected, period);
+    assert_same(own, expected, spilled);
+    assert_same(own, expected, knows_slack);
+    assert_same(own, expected, entry_count);
+    assert_same(own, expected, sample_count);
+    for (uint32_t i = 0; i < own->entry_count; i++) {
+        const struct profile_entry *a = &run->profile.entries.items[own->first_entry + i];
+        const struct profile_entry *b = &written->profile.entries.items[expected->first_entry + i];
+        check_stack(run, a->stack, written, b->stack);
+        assert_same(a, b, task);
+        assert_same(a, b, time);
+        assert_same(a, b, first);
+        assert_same(a, b, last);
+        assert_same(a, b, slack);
+    }
+    for (uint32_t i = 0; i < own->sample_count; i++) {
+        const struct profile_sample *a = &run->profile.samples.items[own->first_sample + i];
+        const struct profile_sample *b =
+            &written->profile.samples.items[expected->first_sample + i];
+        assert_same(a, b, time);
+        assert_same(a, b, entry);
+    }
+}
+
+TEST(stacks_and_profiles_are_read_back)
+{
+    struct trace_builder builder;
+    builder_begin_random(&builder, 3, 10, 20);
+    struct trace *trace = open_copy(&builder);
+    const struct run *run = trace_run(trace), *written = &builder.run;
+    assert_true(written->lists.stacks.frames.count > 10);
+    for (uint32_t node = 0; node < run->nodes.count; node++) {
+        check_stack(run, run->nodes.items[node].stack, written, written->nodes.items[node].stack);
+        for (uint32_t i = 0; i < run->nodes.items[node].tasks.count; i++)
+            check_stack(run, run_task_of(run, node, i)->stack, written,
+                        run_task_of(written, node, i)->stack);
+        check_profile(run, written, node);
+    }
+    trace_close(trace);
+    builder_free(&builder);
+}
+
 TEST(the_run_is_read_back)
 {
     struct trace_builder builder;
@@ -378,6 +441,7 @@ int main(void)
         cmocka_unit_test(so_do_tracks_of_many_chunks),
         cmocka_unit_test(so_do_spans_of_decades),
         cmocka_unit_test(the_run_is_read_back),
+        cmocka_unit_test(stacks_and_profiles_are_read_back),
         cmocka_unit_test(events_are_found_by_time),
         cmocka_unit_test(spans_are_cut_joined_and_filled),
         cmocka_unit_test(the_same_calls_give_the_same_bytes),
