@@ -103,6 +103,10 @@ void profile_word_lead(struct buffer *text, const struct report *report)
     }
     if (first)
         word_rest_of_path(text, report, first);
+    const int64_t unexplained = report->diagnosis.time_use.attribution.unexplained;
+    if (of_window(report, unexplained) >= LEAST_DOUBT)
+        buffer_printf(text, "For %s, nothing shows what held the run up. ",
+                      format_time(unexplained).text);
 }
 
 /* ---- What the figures lack ---- */
@@ -181,9 +185,6 @@ static void word_path_doubts(struct buffer *text, const struct report *report)
                       "%s of critical time lies where the logs have no detail, and is estimated "
                       "from the totals. ",
                       format_time(attribution->from_totals).text);
-    if (of_window(report, attribution->unexplained) >= LEAST_DOUBT)
-        buffer_printf(text, "For %s, nothing shows what held the run up. ",
-                      format_time(attribution->unexplained).text);
 }
 
 void profile_word_limits(struct buffer *text, const struct report *report)

@@ -207,6 +207,22 @@ TEST(a_phase_that_has_left_the_logs_keeps_its_critical_times)
     assert_near(gain_of("function:tail=2x"), 100 * 1 / 12.0, 2);
 }
 
+/* The logs keep only the 2 s at the end, and no total tells the sleep before that from a wait. */
+TEST(time_that_nothing_explains_is_told_with_the_lead)
+{
+    profile(TWO_NODES, APART
+            "void brief(void) { vpmt_work(100); }\n"
+            "void vpmt_main(void) { char c = 0;\n"
+            "    for (int i = 0; i < 10000; i++) { brief(); vpmt_sleep(900); }\n"
+            "    for (int i = 0; i < 20000; i++)\n"
+            "        if (vpmt_id()) vpmt_in(3, &c, 1); else { brief(); vpmt_out(1, &c, 1); } }\n");
+    const char *text = strstr(unwrapped(run_expecting(0, "vpmt-report", "run.vpmt")), ". For ");
+    double seconds = 0;
+    assert_non_null(text);
+    assert_int_equal(sscanf(text, ". For %lf s, nothing shows what held the run up", &seconds), 1);
+    assert_near(seconds, 8.5, 1);
+}
+
 TEST(a_window_has_only_its_own_functions)
 {
     profile(ONE_NODE, APART "void first(void) { vpmt_work(3000); }\n" APART
@@ -272,6 +288,7 @@ int main(void)
         cmocka_unit_test(
             one_task_has_functions_on_the_path_and_off_it_also_when_the_logs_have_wrapped),
         cmocka_unit_test(a_phase_that_has_left_the_logs_keeps_its_critical_times),
+        cmocka_unit_test(time_that_nothing_explains_is_told_with_the_lead),
         cmocka_unit_test(a_window_has_only_its_own_functions),
         cmocka_unit_test(a_change_is_to_a_functions_own_code_or_to_its_calls_on_all_nodes_or_some),
         cmocka_unit_test(advice_tells_apart_the_functions_of_two_programs_that_have_one_name),
