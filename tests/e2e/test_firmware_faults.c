@@ -92,7 +92,7 @@ TEST(an_overflow_has_its_callers_and_the_stack_that_it_hit_has_none)
             assert_string_equal(
                 callers_of("vpmt_main"),
                 "recurse recurse recurse recurse recurse recurse recurse vpmt_main ");
-            assert_string_equal(callers_of("bystander"), "");
+            assert_string_equal(callers_of("bystander"), "doze "); /* the place of its wait */
         }
     }
 }

@@ -80,7 +80,8 @@ void vpmt_monitor_clear_waits(vpmt_monitor *monitor);
 void vpmt_monitor_wait(vpmt_monitor *monitor, uint32_t what, uint32_t peer, uint32_t address);
 #endif
 
-/* Stops the logs, the status and the waits. Only the first call counts. `reason` may be NULL. */
+/* Stops the logs, the status and the waits. Only the first call counts. `reason` may be NULL.
+ * With <vpmt/stacks.h> it also copies the stacks, and so takes far longer than the other calls. */
 void vpmt_monitor_freeze(vpmt_monitor *monitor, enum vpmt_freeze_cause cause, const char *reason);
 
 /* The node will never run again: a fault, or a failed assertion. Freezes. It is recorded even

@@ -36,7 +36,8 @@ static struct vpmt_config config = {
  *   vpmt_monitor_running()    when there is work again
  *   vpmt_monitor_link_begin() and _end() around each wait or transfer on a link
  *   vpmt_monitor_halt()       in fault handlers and failed assertions
- * To tell jobs, threads and interrupts apart, add those of <vpmt/tasks.h>. */
+ * To tell jobs, threads and interrupts apart, add those of <vpmt/tasks.h>. For the callers of a
+ * hang or a halt, see <vpmt/stacks.h>, and for a profile <vpmt/profile.h>. */
 vpmt_monitor *vpmt_board_monitor;
 
 static struct vpmt_agent_port host_port;

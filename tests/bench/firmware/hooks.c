@@ -187,5 +187,6 @@ int main(void)
     console_text("\n\n");
     tasks_report(vpmt_reserve);
     masking_report(vpmt_reserve);
+    snapshot_report(vpmt_reserve);
     console_exit(NULL);
 }

@@ -4,6 +4,7 @@
 #include "tests/bench/firmware/console.h"
 #include "tests/bench/firmware/stopwatch.h"
 
+#include <vpmt/stacks.h>
 #include <vpmt/tasks.h>
 
 #define CLOCK (*(volatile uint32_t *)VPMT_CLOCK_REGISTER)
@@ -101,4 +102,23 @@ void tasks_report(void *reserve)
         console_text("\n");
     }
     console_text("\n");
+}
+
+/* The tasks' stacks just fill the snapshot. */
+void snapshot_report(void *reserve)
+{
+    static const struct vpmt_config config = {.size = VPMT_DEFAULT_RESERVE, .clock_hz = 1};
+    static uint32_t stacks[TASKS][128], *pointers[TASKS], current;
+    node = vpmt_monitor_open(reserve, &config);
+    vpmt_tasks_open(node, TASKS);
+    vpmt_stacks_open(node, 0, 0);
+    vpmt_stacks_describe(node, &current, 0, VPMT_RETURN_WORD);
+    for (uint32_t i = 0; i < TASKS; i++) {
+        pointers[i] = stacks[i];
+        vpmt_stack_give(node, vpmt_task_make(node, VPMT_TASK_THREAD, "task", i, 0), &pointers[i],
+                        stacks[i], stacks[i] + 128);
+    }
+    console_text("  freeze, with 4 KB of stacks");
+    console_number(time_call((hook *)vpmt_monitor_freeze, VPMT_FROZEN_BY_HOST, 0));
+    console_text("\n\n");
 }

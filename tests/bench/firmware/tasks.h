@@ -5,4 +5,7 @@
 /* Opens a monitor of its own in the reserve, and prints a table. */
 void tasks_report(void *reserve);
 
+/* Call it last, since every later freeze would look for stacks. */
+void snapshot_report(void *reserve);
+
 #endif

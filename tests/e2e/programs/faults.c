@@ -50,7 +50,7 @@ static __attribute__((noinline)) void commit(uint32_t fault)
         __asm__ volatile("ebreak");
     if (fault == 6)
         __asm__ volatile("li sp, 0xF0000000\n sw zero, 0(sp)");
-#else
+#elif defined(__arm__)
     WORD(0xE000ED14) |= 0x18; /* trap unaligned access and division by zero */
     if (fault == 0)
         __asm__ volatile("udf #0");
@@ -83,7 +83,8 @@ void vpmt_main(void)
     vpmt_sleep(5000);
     if (fault == OVERFLOW || fault == OVERFLOW_AND_BLOCK)
         recurse(6, fault == OVERFLOW_AND_BLOCK);
-    while (fault == RESET)
-        vpmt_board_reset();
+    if (fault == RESET)
+        for (;;)
+            vpmt_board_reset();
     commit(fault);
 }
