@@ -110,12 +110,11 @@ static void read_register(struct frame_rule *rule, Dwarf_Frame *frame, unsigned 
 {
     Dwarf_Op room[3], *operations;
     size_t count;
-    if (dwarf_frame_register(frame, (int)number, room, &operations, &count) != 0) {
-        rule->lost |= 1U << number;
-    } else if (count == 0) {
+    const bool is_read = dwarf_frame_register(frame, (int)number, room, &operations, &count) == 0;
+    if (is_read && count == 0) {
         if (operations && number == rule->return_register)
             rule->result = UNWIND_OUTERMOST;
-    } else if (operations[0].atom == DW_OP_call_frame_cfa &&
+    } else if (is_read && operations[0].atom == DW_OP_call_frame_cfa &&
                (count == 1 || (count == 2 && operations[1].atom == DW_OP_plus_uconst))) {
         rule->saved |= 1U << number;
         rule->offsets[number] = count == 2 ? (int32_t)operations[1].number : 0;

@@ -99,6 +99,36 @@ TEST(a_noisy_bus_is_collected_past_a_dead_member)
     assert_contains(said, "1 node missing, 6 finished");
 }
 
+/* The text from the key to the end of its list. The caller frees it. */
+static char *list_in_report(const char *trace, const char *key)
+{
+    const char *list = strstr(run_expecting(0, "vpmt-report", trace, "--json", "--profile"), key);
+    assert_non_null(list);
+    return strndup(list, strcspn(list, "]"));
+}
+
+TEST(stacks_and_the_profile_are_those_from_memory)
+{
+    static const char *const keys[] = {"\"stack\": [", "\"profile\": ["};
+    write_program("deep.c", "__attribute__((noinline)) void fetch(void) {\n"
+                            "char c; vpmt_work(20000); vpmt_in(vpmt_channel(), &c, 1); }\n"
+                            "void vpmt_main(void) { fetch(); vpmt_work(1); }");
+    write_text("deep.net", "ring n 2 program=deep.c\nmonitor profile=on\n");
+    serve_list(
+        (const char *[]){"vpmt-sim", "deep.net", "--serve", "port", "--noise", "0.0005", NULL});
+    run_expecting(0, "vpmt-collect", "port", "--baud", FAST, "-o", "served.vpmt");
+    run_expecting(0, "vpmt-sim", "deep.net", "-o", "deep");
+    run_expecting(0, "vpmt-collect", "deep", "-o", "deep.vpmt");
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        char *served = list_in_report("served.vpmt", keys[i]),
+             *direct = list_in_report("deep.vpmt", keys[i]);
+        assert_contains(served, "\"fetch\"");
+        assert_string_equal(served, direct);
+        free(served);
+        free(direct);
+    }
+}
+
 /* Acts as a serial server until the collector hangs up, or `limit` bytes have gone to it. Then it
  * sends the collector the signal, or hangs up if that is 0. Gives the collector's exit code. */
 static int collect_over_tcp(size_t limit, int signal_number)
@@ -227,6 +257,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         served(a_noisy_port_gives_the_same_run_as_memory),
+        served(stacks_and_the_profile_are_those_from_memory),
         served(waiting_and_rearming_work),
         served(a_dead_node_makes_the_trace_partial),
         served(a_noisy_bus_is_collected_past_a_dead_member),

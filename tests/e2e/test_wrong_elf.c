@@ -1,4 +1,4 @@
-/* --elf names places only for the nodes that run that image. */
+/* An image names places only for the nodes that run it. */
 #include "tests/support/test.h"
 
 #include "base/file.h"
@@ -95,6 +95,20 @@ TEST(a_config_in_the_image_tells_whose_it_is)
     assert_contains(unwrapped(run_expecting(0, "vpmt-report", "run.vpmt")), "could not be checked");
 }
 
+TEST(each_node_finds_its_own_among_several)
+{
+    link_image("pump", ".size = 4096, .build = 1, .clock_hz = 1000000, .name = \"pump\"", 3);
+    link_image("valve", ".size = 4096, .build = 1, .clock_hz = 1000000, .name = \"valve\"", 5);
+    link_image("any", NULL, 7);
+    crash("0.bin", (struct vpmt_config){.build = 1, .name = "pump"});
+    crash("1.bin", (struct vpmt_config){.id = 1, .build = 1, .name = "valve"});
+    assert_string_equal(collect("valve.elf", "--elf", "pump.elf", "0.bin", "1.bin"), "");
+    assert_string_equal(source_of(0), "pump.c:3");
+    assert_string_equal(source_of(1), "valve.c:3");
+    assert_contains(collect("any.elf", "--elf", "pump.elf", "0.bin"), "nothing shows which");
+    assert_string_equal(source_of(0), "0x20000002");
+}
+
 TEST(an_image_for_many_nodes_names_the_places_of_all)
 {
     link_image("all", ".size = 4096, .build = 0x5EED5EED, .name = \"node?\"", 3);
@@ -136,13 +150,32 @@ TEST(a_flashed_board_does_not_pass_off_the_last_builds_log)
     assert_contains(probe(1, "app.elf"), "left from an earlier build");
 }
 
-static pid_t qemu;
+static pid_t qemus[2];
 
 static int stop_qemu(void **state)
 {
     (void)state;
-    stop_process(&qemu, SIGKILL);
+    for (size_t i = 0; i < COUNT_OF(qemus); i++)
+        stop_process(&qemus[i], SIGKILL);
     return 0;
+}
+
+static struct listener run_until_halted(pid_t *qemu, const char *image)
+{
+    unlink("console");
+    const struct listener debugger = listen_on_loopback("gdb");
+    char device[96];
+    snprintf(device, sizeof device, "socket,id=g,fd=%d,server=on,wait=off,nodelay=on",
+             debugger.socket);
+    *qemu = start_logged(
+        (const char *[]){
+            "qemu-system-arm", "-M",   "mps2-an385", "-nodefaults", "-display", "none",
+            "-kernel",         image,  "-serial",    "null",        "-serial",  "null",
+            "-serial",         "null", "-serial",    "null",        "-serial",  "stdio",
+            "-chardev",        device, "-gdb",       "chardev:g",   NULL},
+        "console");
+    wait_for_logged(PATIENCE_SECONDS, "console", "halted");
+    return debugger;
 }
 
 static void build_firmware(const char *program)
@@ -157,35 +190,7 @@ TEST(generated_firmware_is_known_by_its_hash_in_a_dump_and_through_a_probe)
     write_text("app.net", "node a program=app.c\nmonitor\n");
     run_expecting(0, "vpmt-net", "generate", "app.net", "--target", "cortex-m", "-o", "fw");
     build_firmware("void vpmt_main(void) {\n__builtin_trap(); }\n");
-    const struct listener debugger = listen_on_loopback("gdb");
-    char device[96];
-    snprintf(device, sizeof device, "socket,id=g,fd=%d,server=on,wait=off,nodelay=on",
-             debugger.socket);
-    qemu = start_logged((const char *[]){"qemu-system-arm",
-                                         "-M",
-                                         "mps2-an385",
-                                         "-nodefaults",
-                                         "-display",
-                                         "none",
-                                         "-kernel",
-                                         "fw/vpmt-firmware.elf",
-                                         "-serial",
-                                         "null",
-                                         "-serial",
-                                         "null",
-                                         "-serial",
-                                         "null",
-                                         "-serial",
-                                         "null",
-                                         "-serial",
-                                         "stdio",
-                                         "-chardev",
-                                         device,
-                                         "-gdb",
-                                         "chardev:g",
-                                         NULL},
-                        "console");
-    wait_for_logged(PATIENCE_SECONDS, "console", "halted");
+    const struct listener debugger = run_until_halted(&qemus[0], "fw/vpmt-firmware.elf");
     assert_string_equal(collect("fw/vpmt-firmware.elf", debugger.source, "--timeout", "30s"), "");
     assert_string_equal(source_of(0), "app.c:2");
     run_expecting(0, "vpmt-collect", debugger.source, "--timeout", "30s", "--append");
@@ -202,10 +207,66 @@ TEST(generated_firmware_is_known_by_its_hash_in_a_dump_and_through_a_probe)
     close(debugger.socket);
 }
 
+static const char *gap_of(uint32_t node)
+{
+    static char gap[64];
+    struct error error;
+    struct trace *trace = trace_open("run.vpmt", NULL, &error);
+    assert_ok(trace);
+    const struct run *run = trace_run(trace);
+    const char *text = stack_gap(&run->lists.stacks, run->nodes.items[node].stack);
+    snprintf(gap, sizeof gap, "%s", text ? text : "");
+    trace_close(trace);
+    return gap;
+}
+
+TEST(the_description_finds_the_image_of_each_board)
+{
+    static const char *const names[] = {"pump", "valve"};
+    static const char *const images[] = {"pump/vpmt-firmware.elf", "valve/vpmt-firmware.elf"};
+    struct listener boards[2];
+    write_text("pump.c", "void vpmt_main(void) {\n__builtin_trap(); }\n");
+    write_text("valve.c", "volatile int x; void vpmt_main(void) {\nx++;\n__builtin_trap(); }\n");
+    write_text("two.net", "node pump program=pump.c\nnode valve program=valve.c\nmonitor\n");
+    for (size_t i = 0; i < COUNT_OF(boards); i++) {
+        run_expecting(0, "vpmt-net", "generate", "two.net", "--target", "cortex-m", "--node",
+                      names[i], "-o", names[i]);
+        run_expecting(0, "make", "-C", names[i], "-f", "vpmt.mk");
+        boards[i] = run_until_halted(&qemus[i], images[i]);
+    }
+    const char *both[] = {"vpmt-collect",
+                          "-q",
+                          boards[0].source,
+                          boards[1].source,
+                          "--timeout",
+                          "30s",
+                          "--net",
+                          "two.net",
+                          NULL,
+                          NULL,
+                          NULL};
+    unlink("run.vpmt");
+    assert_string_equal(run_list(0, both), "");
+    assert_string_equal(source_of(0), "pump.c:2");
+    assert_string_equal(source_of(1), "valve.c:3");
+    assert_string_equal(gap_of(1), "");
+
+    both[COUNT_OF(both) - 3] = "--elf";
+    both[COUNT_OF(both) - 2] = images[0];
+    assert_contains(run_list(0, both), "the places of valve stay addresses");
+    assert_string_equal(source_of(0), "pump.c:2");
+    assert_memory_equal(source_of(1), "0x", 2);
+    assert_contains(gap_of(1), "another image");
+    for (size_t i = 0; i < COUNT_OF(boards); i++)
+        close(boards[i].socket);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_config_in_the_image_tells_whose_it_is),
+        cmocka_unit_test(each_node_finds_its_own_among_several),
+        cmocka_unit_test_teardown(the_description_finds_the_image_of_each_board, stop_qemu),
         cmocka_unit_test(an_image_for_many_nodes_names_the_places_of_all),
         cmocka_unit_test(an_image_with_no_config_cannot_be_that_of_two_builds),
         cmocka_unit_test(a_probe_sees_an_edit_that_was_not_flashed),

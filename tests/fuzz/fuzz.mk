@@ -14,7 +14,7 @@ CORPUS = $(FUZZ_BUILD)/corpus
 
 .PHONY: fuzz fuzzers
 fuzz: ## install what is missing, then fuzz each parser for SECONDS=300; ONLY=paraver picks by name
-	@scripts/need build fuzz
+	@scripts/need build fuzz arm riscv
 	@$(MAKE) $(PARALLEL) fuzzers BUILD="$(FUZZ_BUILD)" CC=clang CFLAGS="$(FUZZ_FLAGS)" OTF2_LIBS=
 	@tests/fuzz/run "$(CORPUS)" $(if $(RUNS),-runs=$(RUNS),-max_total_time=$(SECONDS)) $(CHOSEN_FUZZERS)
 

@@ -34,18 +34,6 @@ static void add_memory(struct buffer *reply, const char *request)
     }
 }
 
-static void say_packet(const struct buffer *body)
-{
-    uint8_t sum = 0;
-    for (size_t i = 0; i < body->size; i++)
-        sum += (uint8_t)body->data[i];
-    char check[4];
-    snprintf(check, sizeof check, "#%02x", sum);
-    peer_say("+$", 2);
-    peer_say(buffer_text(body), body->size);
-    peer_say(check, 3);
-}
-
 static void answer(struct bytes request)
 {
     if (request.data[0] != '$')
@@ -69,7 +57,7 @@ static void answer(struct bytes request)
     if (fault == FOLLOWS_NOISE)
         peer_say(slice.data, slice.size);
     if (fault != IS_LOST)
-        say_packet(&reply);
+        peer_say_packet(&reply);
     buffer_free(&reply);
 }
 

@@ -3,6 +3,7 @@
 #include "host/trace/file/chunk.h"
 #include "tests/fuzz/mutate.h"
 #include "tests/fuzz/nodes.h"
+#include "tests/fuzz/stacked.h"
 #include "tests/fuzz/steps.h"
 
 #include "host/formats/import.h"
@@ -85,6 +86,16 @@ static void sow_run(uint32_t options, int messages)
     struct node_memory pair[2];
     nodes_run(pair, (struct vpmt_config){.options = options}, messages);
     sow_trace(collect_dump((struct bytes){(uint8_t *)pair, sizeof pair}, NODE_PAIR));
+}
+
+static void sow_stacks(void)
+{
+    static struct stacked_node node;
+    uint32_t words[STACKED_WORDS];
+    for (uint32_t i = 0; i < STACKED_WORDS; i++)
+        words[i] = 0x101 + i % 7 * 4;
+    stacked_run(&node, VPMT_CHIP_CORTEX_M, words);
+    sow_trace(collect_dump((struct bytes){(uint8_t *)&node, sizeof node}, NULL));
 }
 
 static void write_extreme_node(struct trace_writer *writer, uint32_t node)
@@ -180,6 +191,7 @@ void fuzz_sow(void)
 {
     sow_run(VPMT_EVENTS | VPMT_COUNTS_TRAFFIC, 4);
     sow_run(VPMT_PAIRED_TRANSFERS, 200);
+    sow_stacks();
     save_text("app.vef", "VEF3 3 2 1 1 2 0 1000\nC0 0 1\n0 0 1 8 0 5 -1\n1 2 0 8 2 5 9\n"
                          "G0 0 0 0 8 8 1 9 0\nG0 0 0 1 8 8 0 9 -1\n");
     sow_trace(import_open("app.vef", &(struct read_options){0}, &why));

@@ -54,3 +54,15 @@ struct byte_line *peer_line(void)
     static struct byte_line line = {hear, tell, now, hang_up, "the peer", 0, false};
     return &line;
 }
+
+void peer_say_packet(const struct buffer *body)
+{
+    uint8_t sum = 0;
+    for (size_t i = 0; i < body->size; i++)
+        sum += (uint8_t)body->data[i];
+    char check[4];
+    snprintf(check, sizeof check, "#%02x", sum);
+    peer_say("+$", 2);
+    peer_say(buffer_text(body), body->size);
+    peer_say(check, 3);
+}

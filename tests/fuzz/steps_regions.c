@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "host/collect/collect.h"
+#include "host/collect/symbols/naming.h"
 
 #include <vpmt/region_v1.h>
 
@@ -22,8 +23,10 @@ static void begin(struct raw_regions *raw, const char *description)
     }
 }
 
-static struct trace *finish(struct raw_regions *raw, bool ok)
+static struct trace *finish(struct raw_regions *raw, bool ok, struct images *images)
 {
+    if (ok)
+        naming_name_firmware(raw, images ? images : &(struct images){0});
     struct trace *trace = ok ? trace_make(write_trace, raw, "the trace", &why) : NULL;
     require(!trace || !trace_is_damaged(trace));
     raw_regions_conclude(raw, trace ? TRACE_WRITTEN : TRACE_NOT_WRITTEN);
@@ -59,7 +62,7 @@ struct trace *collect_dump(struct bytes dump, const char *description)
         if (*(uint32_t *)(bytes + at) == VPMT_MAGIC)
             mend_checks(bytes + at);
     }
-    return finish(&raw, raw_regions_scan(&raw, bytes, dump.size, "the dump", &why));
+    return finish(&raw, raw_regions_scan(&raw, bytes, dump.size, "the dump", &why), NULL);
 }
 
 struct trace *collect_peer(const char *source, struct source_options options,
@@ -72,6 +75,8 @@ struct trace *collect_peer(const char *source, struct source_options options,
     options.interrupted = &never;
     struct raw_regions raw;
     begin(&raw, description);
-    return finish(&raw, source_collect(&raw, &(struct operands){(char *[]){(char *)source}, 1},
-                                       &options, &why));
+    return finish(
+        &raw,
+        source_collect(&raw, &(struct operands){(char *[]){(char *)source}, 1}, &options, &why),
+        options.images);
 }

@@ -8,6 +8,13 @@ void *memset(void *bytes, int value, size_t size)
     return bytes;
 }
 
+void *memcpy(void *to, const void *from, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        ((volatile char *)to)[i] = ((const char *)from)[i];
+    return to;
+}
+
 #ifdef __arm__
 __attribute__((naked)) void on_reset(void)
 {
@@ -21,7 +28,7 @@ __attribute__((naked)) void on_reset(void)
             "bl main; b .; .ltorg");
 }
 
-static const void *const vectors[] __attribute__((section(".vectors"), used)) = {
+static void (*const vectors[])(void) __attribute__((section(".vectors"), used)) = {
     main_top, on_reset, [3] = on_fault, [11] = on_trap};
 #else
 __asm__(".pushsection .vectors, \"ax\"\n"

@@ -14,7 +14,7 @@
 #define TRAP() __asm__ volatile("ecall" ::: "memory")
 #endif
 
-extern char main_top[];
+void main_top(void); /* an address from the linker, in the type of a vector */
 
 int main(void);
 void on_trap(void);

@@ -9,7 +9,7 @@
 #include "host/collect/symbols/unwinder.h"
 #include "tests/support/bare.h"
 
-#include <stdio.h>
+#include <vpmt/stacks.h>
 
 enum { STACK_BYTES = 0x4000, MOST_STEPS = 5000 };
 
@@ -81,6 +81,28 @@ static bool is_trap_at(struct stepper *stepper, uint32_t address)
     return stepper->code->is_thumb ? (uint16_t)word == 0xDF00 : word == 0x73;
 }
 
+/* A kernel that switched tasks in this handler would push these below the exception frame. */
+static void check_as_switched_out(const struct stepper *stepper, uint32_t exception_return)
+{
+    static uint32_t words[STACK_BYTES / 4];
+    static struct raw_stacks switched = {
+        .saved = VPMT_R4_TO_R7 VPMT_EXC_RETURN_WORD VPMT_FPU_WORDS VPMT_EXCEPTION_FRAME};
+    const struct raw_stack *stack = &stepper->stacks.items[1];
+    const uint32_t count = exception_return & 16 ? 5 : 5 + 16;
+    for (unsigned i = 0; i < 4; i++)
+        words[i] = (uint32_t)stepper->stacks.core.registers.values[4 + i];
+    words[4] = exception_return;
+    memcpy(words + count, stack->bytes, stack->size);
+    switched.items[1] = (struct raw_stack){stack->pointer - 4 * count, stack->top, (uint8_t *)words,
+                                           stack->size + 4 * count, NULL};
+    struct backtrace trace;
+    unwinder_trace_task(&trace, stepper->code, &switched, 1, 0);
+    assert_null(trace.gap);
+    assert_int_equal(trace.count, stepper->depth);
+    for (uint32_t i = 0; i < trace.count; i++)
+        assert_int_equal(trace.addresses[i], stepper->calls[stepper->depth - 1 - i].address);
+}
+
 static void note_trap(struct stepper *stepper, const struct raw_core *before)
 {
     const uint32_t pc = (uint32_t)before->registers.pc, pointer = pointer_in(stepper, before);
@@ -88,11 +110,13 @@ static void note_trap(struct stepper *stepper, const struct raw_core *before)
     const bool is_thumb = stepper->code->is_thumb;
     stepper->calls[stepper->depth++] =
         (struct open_call){is_thumb ? pc + 2 : pc, pc + (is_thumb ? 2 : 4), pointer, true};
-    if (!is_thumb)
+    if (!is_thumb) {
         registers_read_core(&stepper->gdb, &stepper->stacks.core);
-    else if (link & 4)
-        read_stack(stepper,
-                   stepper->stacks.core.task_pointer = (pointer - (link & 16 ? 32 : 104)) & ~7U);
+    } else if (link & 4) { /* QEMU 7 does not give the process stack pointer */
+        stepper->stacks.core.task_pointer = (pointer - (link & 16 ? 32 : 104)) & ~7U;
+        read_stack(stepper, stepper->stacks.core.task_pointer);
+        check_as_switched_out(stepper, link);
+    }
 }
 
 static bool note_call(struct stepper *stepper, const struct raw_core *before, uint32_t link)
@@ -146,12 +170,8 @@ static void check(struct stepper *stepper, struct tally *tally)
     depth -= depth && !stepper->calls[depth - 1].pointer;
     if (caller && depth && caller != stepper->calls[depth - 1].address)
         fail_msg("%s: at 0x%x, the link register's 0x%x is stale", stepper->name, pc, caller);
-    /* clang may not save the return address of a function that never returns. */
-    const bool is_excused = trace.gap && strstr(trace.gap, "never returns");
-    if (trace.gap && !is_excused && getenv("GAPS"))
-        printf("%s: %x %u/%u %s\n", stepper->name, pc, trace.count, stepper->depth, trace.gap);
     tally->stops++;
-    tally->gaps += trace.gap && !is_excused;
+    tally->gaps += trace.gap != NULL;
     tally->proved += caller != 0;
 }
 
@@ -190,14 +210,14 @@ static void say(const struct tally *tally)
                   tally->gaps, tally->traps, tally->proved);
 }
 
-TEST(no_stop_gives_a_false_frame_and_hardly_any_a_gap)
+TEST(no_stop_gives_a_false_frame_or_a_gap)
 {
     struct tally tally = {0};
     struct bare_build build;
     for (size_t i = 0; bare_build_at(i, &build); i++)
         step_through(build, "", &tally);
     say(&tally);
-    assert_true(tally.gaps * 100 < tally.stops);
+    assert_int_equal(tally.gaps, 0);
     assert_true(tally.traps >= 16 && tally.proved * 10 > tally.stops);
 }
 
@@ -220,7 +240,7 @@ TEST(a_stop_in_a_shared_prologue_gives_a_gap)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_teardown(no_stop_gives_a_false_frame_and_hardly_any_a_gap, bare_stop),
+        cmocka_unit_test_teardown(no_stop_gives_a_false_frame_or_a_gap, bare_stop),
         cmocka_unit_test_teardown(the_same_holds_on_the_main_stack, bare_stop),
         cmocka_unit_test_teardown(a_stop_in_a_shared_prologue_gives_a_gap, bare_stop),
     };
