@@ -3,10 +3,9 @@
 #ifndef VPMT_KERNEL_H
 #define VPMT_KERNEL_H
 
-#include "../cortex-m/vpmt_main_stack.h"
-
 #include <vpmt/port.h>
 #include <vpmt/profile.h>
+#include <vpmt/stacks.h>
 #include <vpmt/tasks.h>
 
 /* The room for tasks and interrupts: see vpmt_tasks_open(). */
@@ -37,10 +36,8 @@ static inline vpmt_monitor *vpmt_kernel_start(void *memory, const struct vpmt_co
 {
     vpmt_monitor *monitor = vpmt_monitor_open(memory, config);
     vpmt_tasks_open(monitor, VPMT_TASK_COUNT);
-    if (VPMT_STACKS) {
+    if (VPMT_STACKS)
         vpmt_stacks_open(monitor, 0, 0);
-        vpmt_find_main_stack(monitor);
-    }
     if (VPMT_PROFILE)
         vpmt_profile_open(monitor, VPMT_PROFILE_OF_REGISTERS);
     vpmt_monitor_start(monitor);

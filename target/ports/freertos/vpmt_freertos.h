@@ -27,6 +27,7 @@
 #if !defined(__ASSEMBLER__) && !defined(__IAR_SYSTEMS_ASM__)
 
 #include "../common/kernel.h"
+#include "../cortex-m/vpmt_main_stack.h"
 #include "../cortex-m/vpmt_vectors.h"
 
 #ifdef __cplusplus
@@ -50,6 +51,8 @@ extern struct vpmt_freertos {
 static inline void vpmt_freertos_start(void *memory, const struct vpmt_config *config)
 {
     vpmt_freertos.monitor = vpmt_kernel_start(memory, config);
+    if (VPMT_STACKS)
+        vpmt_find_main_stack(vpmt_freertos.monitor);
 }
 
 /* For drivers: put these around each call that blocks on a link, with VPMT_OUTPUT(n) or

@@ -30,9 +30,11 @@ static int has_started;
 void vpmt_threadx_start(void *memory, const struct vpmt_config *config)
 {
     vpmt_threadx_monitor = vpmt_kernel_start(memory, config);
-    if (VPMT_STACKS)
+    if (VPMT_STACKS) {
+        vpmt_find_main_stack(vpmt_threadx_monitor);
         vpmt_stacks_describe(vpmt_threadx_monitor, &_tx_thread_current_ptr,
                              offsetof(TX_THREAD, tx_thread_stack_ptr), SAVED);
+    }
 }
 
 /* ---- Threads ---- */

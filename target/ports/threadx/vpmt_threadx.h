@@ -17,6 +17,7 @@
 #if !defined(__ASSEMBLER__) && !defined(__IAR_SYSTEMS_ASM__)
 
 #include "../common/kernel.h"
+#include "../cortex-m/vpmt_main_stack.h"
 #include "../cortex-m/vpmt_vectors.h"
 
 #ifdef __cplusplus

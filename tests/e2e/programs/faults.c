@@ -73,7 +73,7 @@ static __attribute__((noinline)) void commit(uint32_t fault)
     if (fault == 8)
         __asm__ volatile("mov r0, #0xF0000000\n mov sp, r0\n push {r0}" ::: "r0");
 #endif
-    vpmt_printf("no fault.\n");
+    vpmt_printf("no fault %d.\n", (int)fault);
 }
 
 void vpmt_main(void)
