@@ -235,7 +235,7 @@ int main(int argc, char **argv)
         {0, "from", "TIME", OPTION_TIME, &filter->from, "measure from this time, such as 250us"},
         {0, "to", "TIME", OPTION_TIME, &filter->to, "measure up to this time"},
         {0, "what-if", "CHANGE...", OPTION_LIST, &asked->changes,
-         "node:, task:, function: or phase:NAME=2x; links=2x or =ideal"},
+         "node:, task:, function:, call: or phase:NAME=2x; links=2x or =ideal"},
         {0, "save", "FILE", OPTION_TEXT, (void *)&asked->save_path, "keep the predicted run"},
         {0, "node", "NAME", OPTION_LIST, &asked->node_patterns,
          "keep tasks, stacks, profile, matrix and histogram to these"},

@@ -9,6 +9,7 @@ enum { MOST_IN_SUMMARY = 3, WIDEST_NAME = 32 };
 
 /* Of the window: less than this is not worth a sentence. */
 #define LEAST_DOUBT 0.005
+#define LEAST_CRITICAL 0.01
 
 static double of_window(const struct report *report, int64_t time)
 {
@@ -34,12 +35,15 @@ static void word_function(struct buffer *text, const struct function_time *funct
         buffer_printf(text, " (%s)", source_text(function->file, function->line).text);
 }
 
-/* NULL if no function with a name is on the path. */
-static const struct function_time *find_most_critical(const struct functions *functions)
+/* NULL if no function with a name has enough of the path to be worth naming. */
+static const struct function_time *find_most_critical(const struct report *report)
 {
-    for (size_t i = 0; i < functions->list.count && functions->list.items[i].critical > 0; i++)
+    const struct functions *functions = &report->functions;
+    for (size_t i = 0; i < functions->list.count; i++)
         if (!functions->list.items[i].is_other)
-            return &functions->list.items[i];
+            return of_window(report, functions->list.items[i].critical) >= LEAST_CRITICAL
+                       ? &functions->list.items[i]
+                       : NULL;
     return NULL;
 }
 
@@ -68,28 +72,34 @@ static void word_rest_of_path(struct buffer *text, const struct report *report,
                               const struct function_time *first)
 {
     const struct function_time *top = report->functions.list.items;
-    const int64_t *totals = report->diagnosis.time_use.path.totals;
+    const struct critical_path *path = &report->diagnosis.time_use.path;
+    const int64_t *totals = path->totals;
     const double idle = of_window(report, totals[TIME_TRANSFER]) +
                         of_window(report, totals[TIME_BUS_WAIT]) +
                         of_window(report, totals[TIME_SLEEP]);
-    if (top != first && top->critical > 0)
+    if (top->is_other && of_window(report, top->critical) >= LEAST_CRITICAL)
         buffer_printf(text, "More of the path, %s, is in \"" FUNCTION_OTHER "\". ",
                       format_time(top->critical).text);
-    if (idle > 0.5)
-        buffer_printf(text, "But %s of the path is transfers and sleep, and in no function. ",
+    if (path->paced > (path->to - path->from) / 2)
+        buffer_add_text(text, "A task that keeps to a period sets the pace, so faster code would "
+                              "only sleep longer. ");
+    else if (idle > 0.5)
+        buffer_printf(text,
+                      first ? "But %s of the path is transfers and sleep, and in no function. "
+                            : "%s of the path is transfers and sleep, and in no function. ",
                       format_percent(idle).text);
 }
 
 void profile_word_lead(struct buffer *text, const struct report *report)
 {
-    const struct function_time *first = find_most_critical(&report->functions);
+    const struct function_time *first = find_most_critical(report);
     const struct function_time *hottest = functions_hottest(&report->functions);
     if (!hottest)
         return;
     if (first)
         word_most_critical(text, report, first);
     else
-        buffer_printf(text, "%s is known to be on the critical path. ",
+        buffer_printf(text, "%s is known to have 1%% of the critical path. ",
                       is_filtered(report) ? "None of these functions" : "No function");
     if (!first || is_clearly_hotter(hottest, first)) {
         buffer_add_text(text, first ? "It is not the hottest: that is " : "The hottest is ");
@@ -101,8 +111,7 @@ void profile_word_lead(struct buffer *text, const struct report *report)
                           hottest->critical ? format_time(hottest->critical).text : "none");
         buffer_add_text(text, ". ");
     }
-    if (first)
-        word_rest_of_path(text, report, first);
+    word_rest_of_path(text, report, first);
     const int64_t unexplained = report->diagnosis.time_use.attribution.unexplained;
     if (of_window(report, unexplained) >= LEAST_DOUBT)
         buffer_printf(text, "For %s, nothing shows what held the run up. ",

@@ -139,7 +139,7 @@ void what_if_print(const struct report *report, struct prose *prose)
     buffer_add_text(&prose->text, ".");
     if (report->what_if.leaves_callees)
         buffer_add_text(&prose->text,
-                        " That is the function's own code; call:NAME also changes what it calls.");
+                        " That is the function's own code, without what it calls; see call:NAME.");
     advice_word_limits(&prose->text, use, report->what_if.gain.doubts);
     if (!report->verdict.has_finished && has_unfinished_node(use->graph.run))
         buffer_add_text(&prose->text,

@@ -26,7 +26,8 @@ static void write_flags(const struct plan *plan, struct buffer *text)
 {
     buffer_printf(text,
                   "%s-O2\n-g\n-ffreestanding\n-nostdlib\n-ffunction-sections\n-fdata-sections\n"
-                  "-fno-optimize-sibling-calls\n-fno-crossjumping\n-fno-tree-tail-merge\n-I\n",
+                  "-fno-optimize-sibling-calls\n-fno-crossjumping\n-fno-tree-tail-merge\n"
+                  "-fno-ipa-icf\n-fno-partial-inlining\n-I\n",
                   plan->request->target->flags);
     plan_add_argument(text, plan->sources, "include");
     buffer_printf(text, "-DVPMT_LINKS=%uU\n-DVPMT_BUSES=%d\n", plan->link_count,

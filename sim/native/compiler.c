@@ -31,10 +31,10 @@ static const char *const flags_after[] = {
     "-fasynchronous-unwind-tables",
 };
 
-/* At -O2 or -Os, GCC would keep one of two functions or calls that are alike, and stacks and
- * profiles would then name the wrong one. */
-static const char *const gcc_flags[] = {"-fno-ipa-icf", "-fno-crossjumping",
-                                        "-fno-tree-tail-merge"};
+/* At -O2 or -Os, GCC would keep one of two functions or calls that are alike, or make one function
+ * call a part of itself. Stacks and profiles would then differ from the source. */
+static const char *const gcc_flags[] = {"-fno-ipa-icf", "-fno-partial-inlining",
+                                        "-fno-crossjumping", "-fno-tree-tail-merge"};
 
 /* An inlined copy takes no simulated time. With these flags, GCC on x86-64 calls the library for
  * every copy of over 64 bytes, which is the limit in its tuning for the K8. */

@@ -137,10 +137,12 @@ void vpmt_monitor_continue(vpmt_monitor *monitor)
             &monitor->resets[(monitor->reset_count - 1) % VPMT_RESETS];
         set_wide(monitor, &reset->down, down);
         set_wide(monitor, &reset->up, up);
+        /* A halt's reason and place stay, until another halt or the program's freeze. */
+        if (monitor->frozen == VPMT_FROZEN_BY_PROGRAM && monitor->status != VPMT_HALTED)
+            monitor->reason[0] = '\0';
         vpmt_set_fact(monitor, &monitor->status, VPMT_BOOTING);
         vpmt_set_fact(monitor, &monitor->wait_count, 0);
         vpmt_set_fact(monitor, &monitor->frozen, VPMT_NOT_FROZEN);
-        monitor->reason[0] = '\0';
         monitor->period_start = (uint32_t)down;
         vpmt_advance(monitor, (uint32_t)down);
         for (uint32_t index = 0; index < VPMT_LOGS; index++)

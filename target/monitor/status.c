@@ -116,7 +116,7 @@ void vpmt_monitor_freeze(vpmt_monitor *monitor, enum vpmt_freeze_cause cause, co
     if (!was_frozen)
         vpmt_close_logs(monitor, cause, vpmt_port_clock(monitor));
     unlock_with_snapshot(monitor, !was_frozen, was_frozen, saved);
-    if (!was_frozen)
+    if (!was_frozen && (reason || cause == VPMT_FROZEN_BY_PROGRAM))
         give_reason(monitor, reason);
 }
 

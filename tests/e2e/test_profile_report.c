@@ -89,9 +89,10 @@ TEST(the_json_and_the_csv_have_the_same_figures)
 TEST(nodes_can_be_chosen_or_listed_one_by_one)
 {
     save_run();
-    assert_contains(REPORT("--profile", "--node", "n2"),
-                    "None of these functions is known to be on the critical path. The hottest is "
-                    "crunch (sum.c:20), with\n80.0% of the running time.");
+    assert_contains(
+        REPORT("--profile", "--node", "n2"),
+        "None of these functions is known to have 1% of the critical path. The hottest is "
+        "crunch (sum.c:20), with\n80.0% of the running time.");
     const char *text = REPORT("--by-node");
     assert_contains(text, "\nn0    pack        700 ms  700 ms   70.0%");
     assert_contains(text, "\n      crunch      300 ms  300 ms   30.0%");

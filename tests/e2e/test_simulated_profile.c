@@ -223,6 +223,40 @@ TEST(time_that_nothing_explains_is_told_with_the_lead)
     assert_near(seconds, 8.5, 1);
 }
 
+#define STAGES                                                                                     \
+    APART "void make(void) { vpmt_work(500); }\n" APART "void use(void) { vpmt_work(700); }\n"     \
+          "void vpmt_main(void) { char c = 0; const int period = vpmt_param(\"period\", 0);\n"     \
+          "    for (int i = 1; i <= vpmt_param(\"rounds\", 0); i++) {\n"                           \
+          "        if (vpmt_id()) { vpmt_in(3, &c, 1); use(); continue; }\n"                       \
+          "        if (period) vpmt_sleep(i * period - vpmt_time());\n"                            \
+          "        make(); vpmt_out(1, &c, 1); } }\n"
+
+TEST(a_producer_that_runs_ahead_of_a_buffer_holds_nothing_up)
+{
+    profile("pipe n 2 program=p.c rounds=40000 buffered\nmonitor profile=on\n", STAGES);
+    assert_near(points("make", "critical_ns"), 0, 1);
+    assert_near(points("use", "critical_ns"), 100, 1);
+    assert_near(gain_of("function:use=2x"), 100 * 2 / 7.0, 2);
+}
+
+TEST(work_before_a_wake_at_a_set_time_holds_nothing_up)
+{
+    profile("pipe n 2 program=p.c rounds=200 period=1000\nmonitor profile=on\n", STAGES);
+    assert_near(points("make", "critical_ns"), 0.25, 0.05);
+    assert_near(points("use", "critical_ns"), 0.35, 0.05);
+    const char *text = unwrapped(run_expecting(0, "vpmt-report", "run.vpmt"));
+    assert_contains(text,
+                    "No function is known to have 1% of the critical path. The hottest is use");
+    assert_contains(text, "A task that keeps to a period sets the pace");
+}
+
+TEST(time_after_the_logs_were_full_is_taken_to_be_like_the_detail)
+{
+    profile("pipe n 2 program=p.c rounds=6000\nmonitor profile=on mode=stop reserve=16K\n", STAGES);
+    assert_near(points("make", "critical_ns"), 0, 2);
+    assert_near(points("use", "critical_ns"), 99, 2);
+}
+
 TEST(a_window_has_only_its_own_functions)
 {
     profile(ONE_NODE, APART "void first(void) { vpmt_work(3000); }\n" APART
@@ -249,7 +283,7 @@ TEST(a_change_is_to_a_functions_own_code_or_to_its_calls_on_all_nodes_or_some)
     assert_near(gain_of("function:*=0.5x"), -100, 0.2);
     assert_contains(
         unwrapped(run_expecting(0, "vpmt-report", "run.vpmt", "--what-if", "function:outer=2x")),
-        "call:NAME also changes what it calls");
+        "without what it calls; see call:NAME");
     assert_contains(run_expecting(1, "vpmt-report", "run.vpmt", "--what-if", "function:outr=2x"),
                     "outer");
     run_expecting(0, "vpmt-report", "run.vpmt", "--what-if", "call:outer=2x", "--save", "new.vpmt");
@@ -289,6 +323,9 @@ int main(void)
             one_task_has_functions_on_the_path_and_off_it_also_when_the_logs_have_wrapped),
         cmocka_unit_test(a_phase_that_has_left_the_logs_keeps_its_critical_times),
         cmocka_unit_test(time_that_nothing_explains_is_told_with_the_lead),
+        cmocka_unit_test(a_producer_that_runs_ahead_of_a_buffer_holds_nothing_up),
+        cmocka_unit_test(work_before_a_wake_at_a_set_time_holds_nothing_up),
+        cmocka_unit_test(time_after_the_logs_were_full_is_taken_to_be_like_the_detail),
         cmocka_unit_test(a_window_has_only_its_own_functions),
         cmocka_unit_test(a_change_is_to_a_functions_own_code_or_to_its_calls_on_all_nodes_or_some),
         cmocka_unit_test(advice_tells_apart_the_functions_of_two_programs_that_have_one_name),

@@ -246,7 +246,8 @@ void actor_resume(struct builder *builder, struct actor *actor)
         actor_add(builder, actor, (struct new_step){.kind = STEP_READY});
     node->last_resumed = actor;
     node_claim_rest(node);
-    actor->longest_period = MAX(actor->longest_period, node->time - actor->turn_start);
+    if (actor->turns > 0) /* before its first may lie any time with no detail */
+        actor->longest_period = MAX(actor->longest_period, node->time - actor->turn_start);
     actor->turns += actor->turn_start < node->time;
     actor->turn_start = node->time;
     actor->held = 0;

@@ -174,6 +174,14 @@ static inline bool step_has_awaited_cause(const struct step *step)
     return step->cause && step->kind != STEP_POLL;
 }
 
+/* It does if its task keeps to a period. */
+static inline bool step_wakes_at_set_time(const struct step *step)
+{
+    return step->kind == STEP_SLEEP &&
+           (step->argument == SLEEP_ON_TIMER || step->argument == SLEEP_AFTER_READING ||
+            step->argument == SLEEP_IF_EARLY);
+}
+
 static inline double step_waited(const struct step *step)
 {
     return step->kind == STEP_RELEASE ? 0 : step->waited;

@@ -10,6 +10,7 @@
 #include <strings.h>
 
 #define MOST_SPEED_UP 1e6
+#define NOTABLE 0.05 /* a part of some running time */
 #define BLANKS " \t\r\n"
 #define SEVERAL "a change has one =, and each change is an argument of its own"
 #define EXAMPLES                                                                                   \
@@ -205,31 +206,38 @@ static bool change_entries(const struct change *change, struct speeds *speeds,
 {
     const struct run *run = use->graph.run;
     if (!run->profile.nodes)
-        return fail(error, "the run has no profile; record it with vpmt-run --profile, or with "
-                           "'monitor profile=on' in its description");
+        return fail(error, "the run has no profile; " PROFILE_REMEDY);
     bool *is_chosen = calloc(run->nodes.count, sizeof *is_chosen), has_match = false;
     struct suggestion suggestion = {.typed = is_chosen ? choose_nodes(run, change->name, is_chosen)
                                                        : ""};
     uint8_t *matches = match_frames(run, &suggestion);
     const bool ok =
         is_chosen && matches && function_speeds_open(&speeds->functions, run, &use->attribution);
-    double times[MATCHES_INNERMOST + 1] = {0};
+    double times[MATCHES_INNERMOST + 1] = {0}, unsure = 0;
     for (uint32_t node = 0; ok && node < run->nodes.count; node++) {
         const struct node_profile *own = &run->profile.nodes[node];
         for (size_t i = own->first_entry;
              is_chosen[node] && i < own->first_entry + own->entry_count; i++) {
-            const enum frame_match match = matches[run->profile.entries.items[i].stack];
+            const uint32_t stack = run->profile.entries.items[i].stack;
+            const enum frame_match match = matches[stack];
             speeds->functions.entries[i] *= match >= least ? change->factor : 1;
             times[match] += (double)use->attribution.self[i];
             has_match |= match != MATCHES_NONE;
+            if (match == MATCHES_NONE && stack_gap(&run->lists.stacks, stack))
+                unsure += (double)use->attribution.self[i];
         }
     }
     free(is_chosen);
     free(matches);
     if (!ok)
         return fail_memory(error);
+    const bool lacks_callers =
+        unsure > NOTABLE * (times[MATCHES_NONE] + times[MATCHES_CALLER] + times[MATCHES_INNERMOST]);
+    if (least == MATCHES_CALLER && lacks_callers)
+        return fail(error, "cannot tell what it calls, as this profile lacks callers; give each "
+                           "function its own function:NAME");
     speeds->functions.leaves_callees |=
-        least > MATCHES_CALLER && times[MATCHES_CALLER] > times[MATCHES_INNERMOST] / 20;
+        least > MATCHES_CALLER && times[MATCHES_CALLER] > NOTABLE * times[MATCHES_INNERMOST];
     function_speeds_weigh(&speeds->functions, run);
     return has_match ||
            fail_to_find("sampled function", change, &suggestion, "--profile lists them", error);

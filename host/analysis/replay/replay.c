@@ -122,8 +122,7 @@ static int64_t poll_end(const struct replay *replay, const struct step *step, in
 static bool is_periodic(const struct replay *replay, const struct step *step)
 {
     const struct graph_task *task = &replay->graph->tasks[step->task];
-    return (step->argument == SLEEP_ON_TIMER || step->argument == SLEEP_AFTER_READING ||
-            step->argument == SLEEP_IF_EARLY) &&
+    return step_wakes_at_set_time(step) &&
            task->is_periodic != (task->may_be_periodic && replay->mode == REPLAY_OTHER_TIMERS);
 }
 
@@ -148,9 +147,8 @@ static inline __attribute__((always_inline)) int64_t find_end(const struct repla
     case STEP_QUEUE:
         return replay->mode == REPLAY_SAME_ORDER ? time_after(now, step->end - start) : now;
     default:
-        return step->kind == STEP_SLEEP && is_periodic(replay, step)
-                   ? MAX(now, step->end + (int64_t)step->flight)
-                   : time_after(now, step->end - start);
+        return is_periodic(replay, step) ? MAX(now, step->end + (int64_t)step->flight)
+                                         : time_after(now, step->end - start);
     }
 }
 

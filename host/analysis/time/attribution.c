@@ -222,7 +222,7 @@ static bool keep_periods(const struct attributor *attributor)
     find_shares_on_path(attributor, on_path);
     for (size_t row = 0; row < table->rows; row++) {
         const struct slice *slice = bins->periods.items[row].slice;
-        const bool is_like = row == bins->detail || (slice && slice->kind == SLICE_LIKE_DETAIL);
+        const bool is_like = row == bins->detail || (slice && slice_may_be_like_detail(slice));
         const double *cells = fitting_row(table, row), work = sum_of(cells, table->columns);
         for (size_t i = 0; ok && i < table->columns && bins->periods.items[row].is_in_window; i++) {
             self[i] = time_after(self[i], llround(fmin(cells[i], 0x1p62)));

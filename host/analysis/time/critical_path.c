@@ -7,7 +7,8 @@ struct walker {
     const struct event_graph *graph;
     const int64_t *times;
     struct id_map phases; /* by node and name, an index into the path's */
-    uint32_t node;        /* that the path is on */
+    int64_t paced_until;
+    uint32_t node; /* that the path is on */
     bool failed;
 };
 
@@ -95,11 +96,15 @@ static void add_step(struct walker *walker, const struct step *step, int64_t sta
         path->nodes[node].work += length;
         path->task_work[step->task] += length;
     }
-    if (kinds[step->kind] == TIME_WORK && walker->graph->run->profile.nodes && !walker->times)
+    if (kinds[step->kind] == TIME_WORK && walker->graph->run->profile.nodes && !walker->times &&
+        !walker->paced_until)
         walker->failed |=
             !array_push(&path->stretches, (struct path_stretch){node, {start, start + length}});
     if (step->kind == STEP_WORK && step->argument)
         add_phase(walker, step->argument, length);
+    if (!walker->paced_until && step_wakes_at_set_time(step) &&
+        walker->graph->tasks[step->task].is_periodic)
+        walker->paced_until = start + length;
     if (step->kind == STEP_SLEEP && step->argument == SLEEP_TIMED_OUT)
         path->timeouts += length;
 }
@@ -138,6 +143,7 @@ bool critical_path_find(struct critical_path *path, const struct event_graph *gr
         last = find_last_in_detail(graph);
     path->from = path->to = end_of(&walker, last);
     walk(&walker, last, times);
+    path->paced = MAX(walker.paced_until - path->from, 0);
     id_map_free(&walker.phases);
     return !walker.failed;
 }

@@ -24,10 +24,12 @@ struct critical_path {
     int64_t last_act, quiet; /* no node is active for `quiet` ns after `last_act` */
     int64_t totals[TIME_KIND_COUNT];
     int64_t timeouts; /* the part of its sleep in which a task waited in vain */
+    int64_t paced; /* its start, up to the last wake at a set time; no work before that matters */
     struct path_node *nodes;
     int64_t *task_work; /* by the graph's tasks */
     ARRAY(struct path_phase) phases;
-    ARRAY(struct path_stretch) stretches; /* of work, the latest first; only with a profile */
+    ARRAY(struct path_stretch)
+    stretches; /* of work after `paced`, the latest first; only with a profile */
 };
 
 /* `times` has when each step ends in a replay, or is NULL for the run itself. False if memory runs

@@ -17,7 +17,7 @@ static const struct slice *lost_slice(const struct bins *bins, const struct bin_
     const struct slice *slice = part->bin < bins->first_burst
                                     ? bins->periods.items[part->bin % bins->periods.count].slice
                                     : NULL;
-    return slice && slice->kind != SLICE_LIKE_DETAIL ? slice : NULL;
+    return slice && !slice_may_be_like_detail(slice) ? slice : NULL;
 }
 
 static double share_that_may_hold(const struct run *run, const struct bin_share *part,
@@ -61,7 +61,7 @@ bool lost_path_estimate(bin_shares *shares, const struct bins *bins, const struc
     }
     for (size_t period = 0; period < count; period++) {
         const struct slice *slice = bins->periods.items[period].slice;
-        if (slice && slice->kind != SLICE_LIKE_DETAIL)
+        if (slice && !slice_may_be_like_detail(slice))
             *unexplained += fill_slice(&works[period], slice);
     }
     for (size_t i = 0; i < shares->count; i++) {

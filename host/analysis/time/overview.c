@@ -15,6 +15,8 @@ enum { MOST_SLICES = 32, FEWEST_SLICES = 4, MOST_READINGS = 1 << 18 };
 #define LIMITING_LOAD 0.5
 #define LIMITING_LOAD_WITH_TIMERS 0.9
 
+#define NEVER_IDLE 0.99
+
 /* A node's totals in a slice. */
 struct load {
     struct usage usage;
@@ -33,6 +35,7 @@ struct estimate {
     const struct event_graph *graph;
     struct overview *overview;
     struct blame *blame;
+    const struct critical_path *path;
     uint32_t node_count;
     struct node_estimate *nodes;
     bool has_timers, takes_turns; /* along the path: much sleep; no two nodes working at once */
@@ -172,6 +175,19 @@ static struct slice_load divide_load(const struct estimate *estimate, uint32_t n
         (float)fmin(habits->sleep * pace, idle - on_links)};
 }
 
+/* A node that runs ahead and fills a buffer is as busy as the one that it waits in. So of those
+ * that are never idle, the one that the path is seen to be on comes first. */
+static uint32_t choose_busiest(const struct estimate *estimate, const struct slice *slice)
+{
+    const struct path_node *on_path = estimate->path->nodes;
+    uint32_t chosen = slice->busiest;
+    for (uint32_t node = 0; node < estimate->node_count; node++)
+        if (slice->loads[node].own_work >= NEVER_IDLE * slice_length(slice) &&
+            on_path[node].work > on_path[chosen].work)
+            chosen = node;
+    return chosen;
+}
+
 static bool measure_slice(struct estimate *estimate, struct slice *slice)
 {
     struct node_estimate *nodes = estimate->nodes;
@@ -190,6 +206,8 @@ static bool measure_slice(struct estimate *estimate, struct slice *slice)
             !isnan(habits->load) && (double)load->usage.known < slice_length(slice) / 2;
         slice->loads[node] = divide_load(estimate, node, slice->time);
     }
+    if (slice->loads)
+        slice->busiest = choose_busiest(estimate, slice);
     slice->line_use =
         fmin(line_use_of_bus(estimate->graph->trace, slice->time), slice_length(slice));
     return slice->loads;
@@ -318,8 +336,9 @@ bool overview_judge(struct overview *overview, struct blame *blame, const struct
         (double)MAX(detail.end - detail.start, 0) < (1 - NEGLIGIBLE) * (double)length,
         has_unrecorded(graph), .nodes = calloc(count, sizeof *overview->nodes),
         .whole.time = active};
-    struct estimate estimate = {graph, overview, blame, (uint32_t)count,
-                                .nodes = calloc(count, sizeof *estimate.nodes)};
+    struct estimate estimate = {graph,           overview,
+                                blame,           path,
+                                (uint32_t)count, .nodes = calloc(count, sizeof *estimate.nodes)};
     estimate.failed = !overview->nodes || !estimate.nodes;
     if (!estimate.failed && (overview->is_needed || overview->has_unrecorded)) {
         learn_from_detail(&estimate, path);

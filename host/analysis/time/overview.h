@@ -54,6 +54,12 @@ static inline double slice_length(const struct slice *slice)
     return (double)(slice->time.end - slice->time.start);
 }
 
+/* Its totals show nothing else, or there are none. */
+static inline bool slice_may_be_like_detail(const struct slice *slice)
+{
+    return slice->kind == SLICE_LIKE_DETAIL || slice->is_unknown;
+}
+
 /* When the node stopped, or else the window's end. */
 int64_t overview_end_of(const struct event_graph *graph, uint32_t node);
 
