@@ -38,7 +38,7 @@ static void add_rows(struct table *table, const struct report *report,
                      const struct functions *functions, const char *node, const char *task)
 {
     const double busy = (double)functions->busy;
-    const double rank = (double)functions->critical + busy / (double)(report->run->duration + 1);
+    const double rank = (double)functions->critical + busy / ((double)report->run->duration + 1);
     const struct function_time *hottest = functions_hottest(functions);
     for (size_t i = 0; i < functions->list.count; i++) {
         const struct function_time *each = &functions->list.items[i];

@@ -92,7 +92,7 @@ TEST(nodes_can_be_chosen_or_listed_one_by_one)
     assert_contains(
         REPORT("--profile", "--node", "n2"),
         "None of these functions is known to have 1% of the critical path. The hottest is "
-        "crunch (sum.c:20), with\n80.0% of the running time.");
+        "crunch (sum.c:20),\nwith 80.0% of the running time.");
     const char *text = REPORT("--by-node");
     assert_contains(text, "\nn0    pack        700 ms  700 ms   70.0%");
     assert_contains(text, "\n      crunch      300 ms  300 ms   30.0%");
