@@ -94,12 +94,12 @@ static void assert_all_same(struct bare_build build, const char *what, struct st
 }
 
 /* The runtime is always gcc's, at the same level. */
-static void generate(struct bare_build build)
+static void generate(struct bare_build build, const char *monitor)
 {
     static const char *const targets[] = {
         [BARE_M0] = "cortex-m0", [BARE_M3] = "cortex-m", [BARE_RV32] = "riscv"};
     write_text("app.c", "void stuck(void);\nvoid vpmt_main(void) {\nstuck();\n}\n");
-    write_text("app.net", "node a program=app.c stack=8K\nmonitor reserve=16K\n");
+    write_text("app.net", phrase("node a program=app.c stack=8K\nmonitor %s\n", monitor).text);
     /* With one UART, the collector has no empty ports to wait for. */
     run_expecting(0, "vpmt-net", "generate", "app.net", "--target", targets[build.chip], "-o", "fw",
                   "--uarts", "1", "--board",
@@ -157,7 +157,7 @@ TEST(every_task_has_the_stack_that_gdb_saw)
     for (size_t i = 0; bare_build_at(i, &build); i++) {
         if (build.chip == BARE_M4F) /* the runtime saves no FPU registers */
             continue;
-        generate(build);
+        generate(build, "reserve=16K");
         struct stacks seen = run_until(build, "0", "spin");
         assert_contains(seen.texts[2].text, "take_inline stuck.c");
         assert_all_same(build, "spinning, by a probe", collect(debugger, "--net", "app.net"), seen);
@@ -242,11 +242,47 @@ static void check_change_after_freeze(struct bare_build build)
 TEST(a_damaged_stack_ends_in_a_gap_and_a_fault_outlives_the_reset)
 {
     for (size_t i = 0; i < COUNT_OF(usual); i++) {
-        generate(usual[i]);
+        generate(usual[i], "reserve=16K");
         check_smashed_stack(usual[i]);
         check_wild_call(usual[i]);
         check_change_after_freeze(usual[i]);
         check_reset_and_what_is_stored(usual[i]);
+    }
+}
+
+/* The snapshot has no room for all of the agent's frames, and they are gone when the probe looks.
+ */
+TEST(a_small_region_has_the_running_tasks_stack_and_says_that_it_has_no_profile)
+{
+    generate(usual[0], "reserve=8K profile=on");
+    const struct stacks seen = run_until(usual[0], "0", "spin");
+    assert_contains(
+        run_expecting(0, "vpmt-collect", port.source, "--net", "app.net", "--timeout", "30s"),
+        "a has no profile; give it a reserve of 16K");
+    assert_same(usual[0], "frozen", collect(debugger, "--elf", IMAGE).texts[1], seen.texts[1]);
+
+    run_expecting(0, "arm-none-eabi-strip", IMAGE, "-o", "stripped.elf");
+    assert_same(usual[0], "beside a stripped copy",
+                collect(port.source, "--elf", "stripped.elf", "--elf", IMAGE).texts[1],
+                seen.texts[1]);
+    assert_contains(collect(port.source, "--elf", "stripped.elf").texts[2].text,
+                    "the image is stripped");
+}
+
+TEST(a_log_that_goes_on_after_a_reset_keeps_the_fault_before_it)
+{
+    generate(usual[0], "reserve=16K on_reset=continue");
+    run_until(usual[0], "1", "trap");
+    ask_gdb(IMAGE, "tbreak vpmt_serve\nc\nwhile vpmt_this.runtime.status != VPMT_HALTED\ntbreak "
+                   "vpmt_serve\nc\nend\n"
+                   "monitor system_reset\nmaint flush register-cache\ntbreak *spin\nc");
+    const struct phrase note =
+        phrase("a halted before a reset, at %s: HardFault: undefined instruction",
+               place_of(source_path("tests/e2e/programs/stuck.c"), "void trap"));
+    for (int by_probe = 1; by_probe >= 0; by_probe--) {
+        assert_contains(collect(by_probe ? debugger : port.source, "--elf", IMAGE).texts[0].text,
+                        "spin stuck.c");
+        assert_contains(unwrapped(run_expecting(0, "vpmt-report", "run.vpmt")), note.text);
     }
 }
 
@@ -284,6 +320,9 @@ int main(void)
         cmocka_unit_test_teardown(every_task_has_the_stack_that_gdb_saw, stop),
         cmocka_unit_test_teardown(a_damaged_stack_ends_in_a_gap_and_a_fault_outlives_the_reset,
                                   stop),
+        cmocka_unit_test_teardown(
+            a_small_region_has_the_running_tasks_stack_and_says_that_it_has_no_profile, stop),
+        cmocka_unit_test_teardown(a_log_that_goes_on_after_a_reset_keeps_the_fault_before_it, stop),
         cmocka_unit_test_teardown(a_probe_needs_nothing_of_firmware_that_sits_in_a_handler, stop),
         cmocka_unit_test_teardown(a_halt_crosses_a_frame_with_the_fpus_registers, stop),
     };

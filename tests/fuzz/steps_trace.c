@@ -78,7 +78,7 @@ static void convert(const struct trace *trace)
     is_accepted(chrome_writer.write(trace, sink, &why));
     is_accepted(csv_writer.write(trace, sink, &why));
     is_accepted(paraver_writer.write_files(
-        trace, &(struct destination){"copy.prv", "run.vpmt", &unheard, NULL}, &why));
+        trace, &(struct destination){"copy.prv", "run.vpmt", .warnings = &unheard}, &why));
     struct trace *part = cut_trace(trace, &(struct cut){duration / 2, duration, NULL}, NULL, &why);
     is_accepted(part);
     trace_close(part);

@@ -1,6 +1,7 @@
 #include "host/collect/output/notes.h"
 
 #include "base/units.h"
+#include "host/collect/decode/waits.h"
 
 enum { MOST_NODE_WARNINGS = 10 };
 
@@ -117,6 +118,28 @@ static void word_trouble(struct buffer *text, const struct decoded_node *decoded
     word_losses(text, decoded, name);
 }
 
+static void word_earlier_halt(struct buffer *text, struct run *run,
+                              const struct decoded_node *decoded, const char *name)
+{
+    const struct earlier_halt *halt =
+        decoded->region ? &decoded->region->header.earlier_halt : NULL;
+    if (!halt || !halt->reason[0])
+        return;
+    const char *place = place_text(&run->texts, &halt->place);
+    buffer_printf(text, "%s%s halted before a reset%s%s: %s", text->size ? "; also, " : "", name,
+                  *place ? ", at " : "", place, region_text(halt->reason).text);
+}
+
+static void word_lack_of_profile(struct buffer *text, const struct node_table *table,
+                                 const struct decoded_node *decoded, const char *name)
+{
+    if (table->net->monitor.profiles && decoded->region && !decoded->region->header.profile)
+        buffer_printf(text,
+                      "%s%s has no profile; give it a reserve of 16K or more, and build it again "
+                      "with profile=on",
+                      text->size ? "; also, " : "", name);
+}
+
 /* The trace tells of missing nodes by itself, so only the others need a note in it. */
 static bool report_trouble(struct run *run, const struct node_table *table,
                            const struct raw_regions *raw)
@@ -134,6 +157,8 @@ static bool report_trouble(struct run *run, const struct node_table *table,
         buffer_clear(&trouble);
         word_trouble(&trouble, decoded, run->nodes.items[node].name);
         word_unlisted(&trouble, table, decoded, run->nodes.items[node].name);
+        word_earlier_halt(&trouble, run, decoded, run->nodes.items[node].name);
+        word_lack_of_profile(&trouble, table, decoded, run->nodes.items[node].name);
         if (trouble.size > 0 && count++ < MOST_NODE_WARNINGS)
             warn(raw->warnings, "%s", trouble.data);
         if (trouble.size > 0 && decoded->region)

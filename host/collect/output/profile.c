@@ -166,8 +166,9 @@ bool profile_describe(struct run *run, uint32_t node, struct decoded_node *decod
                       const stack_list *stacks)
 {
     struct profile *profile = &run->profile;
-    struct describer describer = {run, node, decoded,
-                                  .own = {profile->entries.count, .first_sample = profile->samples.count}};
+    struct describer describer = {
+        run, node, decoded,
+        .own = {profile->entries.count, .first_sample = profile->samples.count}};
     if (decoded->boot_count == 0 || decoded->region->is_torn ||
         !region_read_profile(decoded->region, &describer.stored, &decoded->summary.damage))
         return true;

@@ -95,6 +95,10 @@ struct region_header {
     uint32_t status, frozen, collected, wait_count, reset_count;
     char reason[64];
     struct vpmt_place halt;
+    struct earlier_halt {
+        char reason[64]; /* empty unless it halted, was reset, and logged on */
+        struct vpmt_place place;
+    } earlier_halt;
     struct vpmt_wait waits[VPMT_WAITS];
     struct vpmt_reset resets[VPMT_RESETS];
     struct vpmt_traffic traffic[2];

@@ -160,6 +160,13 @@ static void decode_endings(struct region_header *header, const struct vpmt_regio
     if (vpmt_text_check(stored->reason, sizeof stored->reason) == stored->reason_check)
         memcpy(header->reason, stored->reason, sizeof header->reason);
     header->halt = decode_place(&stored->halt);
+    if (header->reset_count && header->status != VPMT_HALTED &&
+        header->frozen != VPMT_FROZEN_BY_PROGRAM && header->reason[0]) {
+        memcpy(header->earlier_halt.reason, header->reason, sizeof header->reason);
+        header->earlier_halt.place = header->halt;
+        header->reason[0] = '\0';
+        header->halt = (struct vpmt_place){0};
+    }
     for (uint32_t i = 0; i < MIN(header->wait_count, VPMT_WAITS); i++) {
         const struct vpmt_wait *wait = &stored->waits[i];
         if (wait->check == vpmt_wait_check(wait)) {
@@ -268,7 +275,8 @@ static void store_additions(const struct region_header *header, uint8_t *bytes)
 {
     struct vpmt_region *stored = (struct vpmt_region *)bytes;
     stored->collected = header->stands_still ? REGION_STOOD_STILL : stored->collected;
-    store_place(&stored->halt, &header->halt);
+    store_place(&stored->halt,
+                header->earlier_halt.reason[0] ? &header->earlier_halt.place : &header->halt);
     for (uint32_t i = 0; i < MIN(header->wait_count, VPMT_WAITS); i++)
         store_place(&stored->waits[i].place, &header->waits[i].place);
 }

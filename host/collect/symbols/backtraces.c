@@ -132,7 +132,7 @@ static void name_running(const struct namer *namer)
     const uint32_t running = namer->stacks->running;
     struct backtrace trace;
     unwinder_trace_core(&trace, namer->code, namer->stacks, entry_of(namer, running));
-    const uint32_t first = find_node_frame(namer, &trace);
+    uint32_t first = find_node_frame(namer, &trace);
     namer->places->node = name_frames(namer, &trace, first, node_address(namer));
 
     /* A job has no stack of its own, and nor has a task that the firmware did not give one. */
@@ -142,10 +142,13 @@ static void name_running(const struct namer *namer)
         return;
     const bool has_halted =
         namer->region->header.status == VPMT_HALTED && number == head->current && !head->interrupt;
+    first = MAX(first, find_task_frame(&trace, running));
+    if (first == trace.count && running != VPMT_MAIN_STACK && !has_halted &&
+        unwinder_trace_interrupted(&trace, namer->code, namer->stacks, entry_of(namer, running)))
+        first = 0;
     set_task(namer, number,
              has_halted ? namer->places->node
-                        : name_task(namer, &namer->tasks.records[number], &trace,
-                                    MAX(first, find_task_frame(&trace, running))));
+                        : name_task(namer, &namer->tasks.records[number], &trace, first));
 }
 
 static const char *lack_of(const struct namer *namer)
@@ -159,6 +162,8 @@ static const char *lack_of(const struct namer *namer)
         return "there is no image; give --elf";
     if (!namer->code)
         return "VPMT cannot unwind this processor's stacks";
+    if (namer->code->functions.count == 0)
+        return "the image is stripped; give --elf the file as the linker wrote it";
     if (!header->stacks)
         return "the firmware keeps no stacks; see vpmt_stacks_open()";
     if (!header->frozen && !namer->stacks)
@@ -171,7 +176,7 @@ void backtraces_name(struct places *places, struct resolver *resolver, const str
     struct namer namer = {places, resolver, region, .stacks = region->raw_stacks};
     struct raw_stacks snapshot;
     namer.code = region->image.path ? resolver_code(resolver, region->image.path) : NULL;
-    if (!namer.code)
+    if (!namer.code || namer.code->functions.count == 0)
         namer.stacks = NULL;
     else if (!namer.stacks && region_read_snapshot(region, &snapshot))
         namer.stacks = &snapshot;

@@ -52,13 +52,24 @@ void elf_file_close(struct elf_file *file)
     free(file->code.items);
 }
 
+static Elf_Scn *find_symbols(const struct elf_file *file, GElf_Shdr *header)
+{
+    Elf_Scn *section = NULL;
+    while ((section = elf_nextscn(file->handle, section)) &&
+           !(gelf_getshdr(section, header) && header->sh_type == SHT_SYMTAB))
+        continue;
+    return section;
+}
+
+bool elf_file_is_stripped(const struct elf_file *file)
+{
+    return !find_symbols(file, &(GElf_Shdr){0});
+}
+
 bool elf_file_find_symbol(const struct elf_file *file, const char *name, GElf_Sym *symbol)
 {
     GElf_Shdr header;
-    Elf_Scn *section = NULL;
-    while ((section = elf_nextscn(file->handle, section)) &&
-           !(gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB))
-        continue;
+    Elf_Scn *section = find_symbols(file, &header);
     Elf_Data *table = elf_getdata(section, NULL);
     for (int i = 0; section && gelf_getsym(table, i, symbol); i++) {
         const char *found = elf_strptr(file->handle, header.sh_link, symbol->st_name);

@@ -29,6 +29,8 @@ struct elf_file {
 bool elf_file_open(struct elf_file *file, const char *path, struct error *error);
 void elf_file_close(struct elf_file *file);
 
+bool elf_file_is_stripped(const struct elf_file *file);
+
 /* Only a defined symbol counts. */
 bool elf_file_find_symbol(const struct elf_file *file, const char *name, GElf_Sym *symbol);
 

@@ -25,13 +25,28 @@ static bool is_copy(const struct images *images, const struct image *image)
     return false;
 }
 
+/* The first that is proved to fit is taken, so a stripped copy must not come before the original.
+ */
+static bool add_in_order(struct images *images, const struct image *image)
+{
+    if (!array_push(&images->items, *image))
+        return false;
+    struct image *place = &images->items.items[images->items.count - 1];
+    for (; place > images->items.items && !elf_file_is_stripped(&image->file) &&
+           elf_file_is_stripped(&place[-1].file);
+         place--)
+        place[0] = place[-1];
+    *place = *image;
+    return true;
+}
+
 static bool add_image(struct images *images, const char *path, bool is_named, struct error *error)
 {
     struct image image;
     const bool ok = image_open(&image, names_keep(&images->paths, path), error);
     image.is_named = is_named;
     if (ok && !is_copy(images, &image)) {
-        if (array_push(&images->items, image))
+        if (add_in_order(images, &image))
             return true;
         images->paths.failed = true;
     }

@@ -245,6 +245,7 @@ void naming_name_firmware(struct raw_regions *raw, struct images *images)
         if (program) {
             name_places(&region->header.halt, region->header.waits, region->header.wait_count,
                         &resolver, program);
+            name_place(&region->header.earlier_halt.place, &resolver, program);
             name_copy_of_tasks(raw, region, &resolver, program);
         }
         region_set_aside(region);

@@ -2,37 +2,19 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "host/collect/symbols/scopes.h"
 
-#include <dwarf.h>
-#include <elfutils/libdwfl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define SYSTEM_HEADERS "/usr/include/"
-#define MOST_INLINED 32U
 
-/* Addresses that belong to a compilation unit, or to a function in one. The linker leaves the
- * records of code that it discarded at address 0, where they overlap a microcontroller's real code.
- */
-struct code_range {
-    Dwarf_Addr start, end;
-    Dwarf_Die *unit;
-    Dwarf_Die entry;
-};
-
-struct range_list {
-    ARRAY(struct code_range) ranges;
-    Dwarf_Die *unit; /* whose ranges are being added */
-};
-
-/* A unit's functions are listed when it is first needed. */
 struct debug_info {
     Dwfl *session;
     Dwfl_Module *module;
-    Dwarf_Addr bias;
-    struct range_list units, functions;
+    struct scope_index index;
     struct unwind_table unwinding;
     struct code code;
     bool has_code;
@@ -44,21 +26,6 @@ struct known_place {
     size_t first_frame, frame_count;
 };
 
-struct source_line {
-    const char *path; /* NULL if it is not known */
-    int number;
-};
-
-static int add_ranges(Dwarf_Die *entry, void *context)
-{
-    struct range_list *list = context;
-    Dwarf_Addr base, start, end;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
-        if (!array_push(&list->ranges, (struct code_range){start, end, list->unit, *entry}))
-            return DWARF_CB_ABORT;
-    return DWARF_CB_OK;
-}
-
 static bool has_compressed_section(Dwfl_Module *module)
 {
     Elf *file = dwfl_module_getelf(module, &(GElf_Addr){0});
@@ -69,7 +36,6 @@ static bool has_compressed_section(Dwfl_Module *module)
     return false;
 }
 
-/* The file's own table of the units' ranges is of no use, since clang writes none. */
 static void open_program(struct debug_info *info, const char *path, const struct warnings *warnings)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
@@ -82,36 +48,12 @@ static void open_program(struct debug_info *info, const char *path, const struct
     if (!module)
         warn(warnings, "no lines are known for %s: %s", path, dwfl_errmsg(-1));
     dwfl_report_end(info->session, NULL, NULL);
-    while ((info->units.unit = dwfl_module_nextcu(module, info->units.unit, &info->bias)))
-        add_ranges(info->units.unit, &info->units);
-    if (module && info->units.ranges.count == 0 && has_compressed_section(module))
+    scope_index_open(&info->index, module);
+    if (module && info->index.ranges.count == 0 && has_compressed_section(module))
         warn(warnings,
              "no lines are known for %s: this libdw cannot unpack its debugging information; link "
              "it with --compress-debug-sections=zlib",
              path);
-}
-
-/* The first of the unit's ranges, or of any unit's, that holds the address and is `discarded` or
- * not. */
-static struct code_range *find_range(const struct range_list *list, const Dwarf_Die *unit,
-                                     Dwarf_Addr address, bool discarded)
-{
-    for (size_t i = 0; i < list->ranges.count; i++) {
-        struct code_range *range = &list->ranges.items[i];
-        if (range->start <= address && address < range->end && (range->start == 0) == discarded &&
-            (!unit || range->unit == unit))
-            return range;
-    }
-    return NULL;
-}
-
-static void list_functions(struct range_list *functions, Dwarf_Die *unit)
-{
-    for (size_t i = 0; i < functions->ranges.count; i++)
-        if (functions->ranges.items[i].unit == unit)
-            return;
-    functions->unit = unit;
-    dwarf_getfuncs(unit, add_ranges, functions, 0);
 }
 
 /* clang names the C++ headers by a path that leads up out of its own folder. */
@@ -121,69 +63,6 @@ static bool is_users(struct source_line line)
     const char *path =
         line.path && strstr(line.path, "/../") && realpath(line.path, real) ? real : line.path;
     return path && line.number > 0 && !text_starts_with(path, SYSTEM_HEADERS);
-}
-
-/* Where an inlined function was called; unknown for any other scope. */
-static struct source_line call_site(Dwarf_Die *unit, Dwarf_Die *scope)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word file, line;
-    Dwarf_Files *files;
-    if (dwarf_formudata(dwarf_attr(scope, DW_AT_call_file, &attribute), &file) != 0 ||
-        dwarf_formudata(dwarf_attr(scope, DW_AT_call_line, &attribute), &line) != 0 ||
-        dwarf_getsrcfiles(unit, &files, NULL) != 0)
-        return (struct source_line){NULL, 0};
-    return (struct source_line){dwarf_filesrc(files, file, NULL, NULL), (int)line};
-}
-
-/* One function at an address, and the line in it. */
-struct scope {
-    Dwarf_Die entry;
-    struct source_line line;
-};
-
-/* The outermost first. Those that are inlined more deeply count as their caller's. */
-struct scopes {
-    struct scope items[MOST_INLINED];
-    size_t count;
-};
-
-static struct source_line line_at(struct debug_info *info, Dwarf_Die *unit, Dwarf_Addr address)
-{
-    /* libdw merges the lines of discarded code with the others of its unit. */
-    if (find_range(&info->functions, unit, address, true))
-        return (struct source_line){NULL, 0};
-    Dwarf_Line *row = dwarf_getsrc_die(unit, address);
-    struct source_line line = {dwarf_linesrc(row, NULL, NULL), 0};
-    dwarf_lineno(row, &line.number);
-    return line;
-}
-
-/* Code with lines and no function, as from an assembler, has one scope with no entry. */
-static void find_scopes(struct debug_info *info, Dwarf_Addr address, struct scopes *scopes)
-{
-    scopes->count = 0;
-    const struct code_range *in_unit = find_range(&info->units, NULL, address, false);
-    if (!in_unit)
-        return;
-    Dwarf_Die *unit = in_unit->unit;
-    list_functions(&info->functions, unit);
-    const struct code_range *function = find_range(&info->functions, unit, address, false);
-    Dwarf_Die entry = function ? function->entry : (Dwarf_Die){0};
-    struct scope *last = &scopes->items[scopes->count++];
-    last->entry = entry;
-    for (int end = function ? dwarf_child(&entry, &entry) : 1; end == 0;) {
-        const bool holds_address = dwarf_haspc(&entry, address) == 1;
-        if (holds_address && dwarf_tag(&entry) == DW_TAG_inlined_subroutine) {
-            last->line = call_site(unit, &entry);
-            if (scopes->count == MOST_INLINED)
-                return;
-            last = &scopes->items[scopes->count++];
-            last->entry = entry;
-        }
-        end = holds_address ? dwarf_child(&entry, &entry) : dwarf_siblingof(&entry, &entry);
-    }
-    last->line = line_at(info, unit, address);
 }
 
 /* The innermost that stands in the user's own source. */
@@ -215,23 +94,25 @@ static struct function_name find_symbol(struct debug_info *info, Dwarf_Addr addr
     return found;
 }
 
-/* Firmware may have copied the sources anywhere, but keeps their names. */
+/* Firmware may have copied the sources anywhere, but keeps their names. Its memcpy() and the like
+ * stand in for a C library, and work for whoever calls them. */
 static bool is_vpmts(const char *function, const char *path)
 {
     static const char *const folders[] = {"target/monitor/", "target/runtime/", "target/ports/",
                                           "include/vpmt/"};
+    if (path && strstr(path, "ports/common/string.c"))
+        return false;
     for (size_t i = 0; path && i < COUNT_OF(folders); i++)
         if (strstr(path, folders[i]))
             return true;
     return text_starts_with(function, "vpmt_") && strcmp(function, "vpmt_main") != 0;
 }
 
-/* Its name is as the source spells it, which for C++ the symbol's is not. */
-static bool add_frame(struct resolver *resolver, struct scope *scope, enum frame_kind kind,
-                      const char *symbol)
+static bool add_frame(struct resolver *resolver, struct debug_info *info, struct scope *scope,
+                      enum frame_kind kind, const char *symbol)
 {
     const bool has_entry = scope->entry.addr;
-    const char *spelt = has_entry ? dwarf_diename(&scope->entry) : NULL;
+    const char *spelt = has_entry ? scope_name(&info->index, &scope->entry) : NULL;
     const char *name = spelt ? spelt : symbol, *path = scope->line.path;
     int defined = 0;
     if (has_entry)
@@ -246,13 +127,14 @@ static bool add_frame(struct resolver *resolver, struct scope *scope, enum frame
            array_push(&resolver->frames, (struct source_frame){frame, is_vpmts(name, path)});
 }
 
-static bool add_frames(struct resolver *resolver, struct scopes *scopes, const char *symbol)
+static bool add_frames(struct resolver *resolver, struct debug_info *info, struct scopes *scopes,
+                       const char *symbol)
 {
-    bool ok = add_frame(resolver, scopes->count ? scopes->items : &(struct scope){0}, FRAME_CALLED,
-                        symbol);
+    bool ok = add_frame(resolver, info, scopes->count ? scopes->items : &(struct scope){0},
+                        FRAME_CALLED, symbol);
     for (struct scope *scope = scopes->items + 1; scope < scopes->items + scopes->count; scope++)
         if (scope->line.number <= 0 || is_users(scope->line))
-            ok = ok && add_frame(resolver, scope, FRAME_INLINED, "");
+            ok = ok && add_frame(resolver, info, scope, FRAME_INLINED, "");
     return ok;
 }
 
@@ -288,14 +170,17 @@ static bool resolve(struct resolver *resolver, struct debug_info *info, uint32_t
                     struct known_place *known)
 {
     struct scopes scopes;
-    find_scopes(info, address - info->bias, &scopes);
-    const struct function_name symbol = find_symbol(info, address);
+    scopes_find(&scopes, &info->index, address);
+    /* libdw looks through all the symbols each time, so they are the last resort. */
+    const bool is_described = scopes.count > 0 && scopes.items->entry.addr;
+    const struct function_name symbol =
+        is_described ? (struct function_name){"", scopes.offset} : find_symbol(info, address);
     known->place = keep_place(&resolver->texts, find_line(&scopes));
     known->first_frame = resolver->frames.count;
-    if (!add_frames(resolver, &scopes, symbol.text))
+    if (!add_frames(resolver, info, &scopes, symbol.text))
         return false;
     known->frame_count = resolver->frames.count - known->first_frame;
-    if (known->frame_count > 0 && *symbol.text && symbol.offset <= 2)
+    if (known->frame_count > 0 && symbol.offset <= 2)
         known->place.function = resolver->frames.items[known->first_frame].frame.function;
     return true;
 }
@@ -355,8 +240,7 @@ void resolver_free(struct resolver *resolver)
         dwfl_end(info->session);
         code_close(&info->code);
         unwind_table_close(&info->unwinding);
-        free(info->units.ranges.items);
-        free(info->functions.ranges.items);
+        scope_index_close(&info->index);
         free(info);
     }
     free(resolver->programs.items);

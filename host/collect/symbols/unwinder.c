@@ -147,8 +147,8 @@ static void add_frame(struct walk *walk, uint32_t address, const struct code_fun
                        (function && function->start == walk->code->entry);
 }
 
-/* A kernel gives a new task the start of some function to return to. That may well follow a call
- * which never returns. */
+/* A kernel gives a new task address 0 to return to, or the start of some function. That may well
+ * follow a call which never returns. */
 static bool is_planted(const struct walk *walk, uint32_t return_address)
 {
     const uint32_t address = return_address & ~1U;
@@ -157,7 +157,7 @@ static bool is_planted(const struct walk *walk, uint32_t return_address)
         walk->trace->count
             ? code_function_at(walk->code, walk->trace->addresses[walk->trace->count - 1])
             : NULL;
-    return function && function->start == address && walk->stack &&
+    return (address == 0 || (function && function->start == address)) && walk->stack &&
            walk->stack->top - pointer_of(walk) <= TOP_SLACK &&
            !(callee && code_call_before(walk->code, address).value == callee->start);
 }
@@ -229,6 +229,26 @@ void unwinder_trace_core(struct backtrace *trace, const struct code *code,
     walk.core.registers.pc &= ~UINT64_C(1);
     move_to_stack(&walk, pointer_of(&walk));
     walk_outward(&walk);
+}
+
+bool unwinder_trace_interrupted(struct backtrace *trace, const struct code *code,
+                                const struct raw_stacks *stacks, uint32_t entry)
+{
+    const struct raw_core *core = &stacks->core;
+    const struct raw_stack *own = &stacks->items[stacks->running];
+    if (!core->task_pointer || raw_stacks_find(stacks, core->task_pointer) != own ||
+        raw_stacks_find(stacks, (uint32_t)core->registers.values[code->table->stack_pointer]) ==
+            own ||
+        (!code->is_thumb && !core->has_trap_pc))
+        return false;
+    struct walk walk = {trace, code, stacks, .core.registers.pc = core->trap_pc,
+                        .entry = entry & ~1U};
+    trace->count = 0;
+    move_to_stack(&walk, core->task_pointer);
+    /* A frame with the FPU's registers would put the rest out of step, which the checks notice. */
+    if (!code->is_thumb || pop_exception_frame(&walk, TO_THREAD | WITHOUT_FPU))
+        walk_outward(&walk);
+    return true;
 }
 
 static bool pop_saved_item(struct walk *walk, uint8_t item, uint32_t *exception_return)

@@ -23,4 +23,10 @@ void unwinder_trace_core(struct backtrace *trace, const struct code *code,
 void unwinder_trace_task(struct backtrace *trace, const struct code *code,
                          const struct raw_stacks *stacks, uint32_t number, uint32_t entry);
 
+/* For the running task, where the way through its handlers is lost. Only the registers that the
+ * processor saved are then known. False, with the trace as it was, if no handler has the processor.
+ */
+bool unwinder_trace_interrupted(struct backtrace *trace, const struct code *code,
+                                const struct raw_stacks *stacks, uint32_t entry);
+
 #endif

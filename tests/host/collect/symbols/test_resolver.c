@@ -51,6 +51,28 @@ TEST(code_from_a_system_header_has_its_callers_line)
     assert_has_lines("host.so");
 }
 
+TEST(a_cpp_function_has_its_class_and_namespace_and_each_address_is_resolved_once)
+{
+    write_text("app.cpp", "namespace io { struct Port { void put(); }; }\n"
+                          "void io::Port::put() { " LABEL("in_put") "}\n");
+    run_expecting(0, "clang", "-shared", "-nostdlib", "-g", "app.cpp", "-o", "cpp.so");
+    struct elf_file file;
+    struct error error;
+    GElf_Sym symbol;
+    assert_ok(elf_file_open(&file, "cpp.so", &error));
+    assert_true(elf_file_find_symbol(&file, "in_put", &symbol));
+    elf_file_close(&file);
+    struct resolver resolver = {0};
+    for (int i = 0; i < 65536; i++) {
+        const struct source_frames found =
+            resolver_find_frames(&resolver, "cpp.so", (uint32_t)symbol.st_value);
+        assert_int_equal(found.count, 1);
+        assert_string_equal(found.items->frame.function, "io::Port::put");
+    }
+    assert_int_equal(resolver.frames.count, 1);
+    resolver_free(&resolver);
+}
+
 TEST(a_system_header_is_known_by_any_path)
 {
     write_text("app.c", "static inline __attribute__((always_inline)) void helper(void) {\n"
@@ -133,6 +155,8 @@ int main(void)
         cmocka_unit_test(code_from_a_system_header_has_its_callers_line),
         cmocka_unit_test(
             a_table_of_address_ranges_is_not_needed_and_lines_may_be_in_a_file_of_their_own),
+        cmocka_unit_test(
+            a_cpp_function_has_its_class_and_namespace_and_each_address_is_resolved_once),
         cmocka_unit_test(a_system_header_is_known_by_any_path),
         cmocka_unit_test(discarded_code_never_lends_its_lines),
         cmocka_unit_test(compressed_lines_are_read_or_warned_of),
