@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define OVERWRITTEN "the stack is overwritten"
-#define NOT_READ "the stack that it was on could not be read"
+#define NOT_READ "the stack pointer is outside every stack that was read"
 
 /* Bits of a Cortex-M's EXC_RETURN and xPSR. */
 enum { TO_PROCESS_STACK = 4, TO_THREAD = 8, WITHOUT_FPU = 16, PLAIN_FRAME = 32 };

@@ -4,12 +4,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-void *memcpy(void *to, const void *from, size_t size) __attribute__((weak, alias("memmove")));
-void *memmove(void *to, const void *from, size_t size) __attribute__((weak));
+void *memcpy(void *to, const void *from, size_t size) __attribute__((weak));
+void *memmove(void *to, const void *from, size_t size) __attribute__((weak, alias("memcpy")));
 void *memset(void *to, int value, size_t size) __attribute__((weak));
 int memcmp(const void *a, const void *b, size_t size) __attribute__((weak));
 
-void *memmove(void *to, const void *from, size_t size)
+/* A profile shows this name for both, and it is the one that programs call most. */
+void *memcpy(void *to, const void *from, size_t size)
 {
     for (size_t i = 0; i < size; i++) {
         const size_t at = (uintptr_t)to < (uintptr_t)from ? i : size - 1 - i;
