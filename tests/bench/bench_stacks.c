@@ -29,6 +29,8 @@ static void choose_addresses(const char *program, uint32_t *addresses)
     struct elf_part code = {0};
     for (size_t i = 0; i < file.code.count; i++)
         code = file.code.items[i].size > code.size ? file.code.items[i] : code;
+    if (code.size == 0)
+        fail_msg("%s has no code", program);
     uint64_t seed = 1;
     for (size_t i = 0; i < ADDRESSES; i++) {
         addresses[i] = (uint32_t)(code.address + random_below(&seed, code.size));

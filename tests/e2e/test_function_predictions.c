@@ -23,6 +23,8 @@ struct program {
 
 static unsigned draw(struct program *program, unsigned bound)
 {
+    if (bound == 0)
+        fail_msg("there is nothing to draw from");
     return (unsigned)random_below(&program->random, bound);
 }
 
@@ -108,7 +110,7 @@ static void try_program(struct score *score, const struct program *program)
     run_expecting(0, "vpmt-collect", "memory", "-o", "run.vpmt");
     char *report = strdup(json_report("run.vpmt", "--profile"));
     for (int function = 0; function < FUNCTIONS; function++) {
-        char name[8], change[32];
+        char name[16], change[32];
         snprintf(name, sizeof name, "\"f%d\"", function);
         if (!strstr(report, name))
             continue;
