@@ -34,7 +34,7 @@ static struct {
     timer_t timer;
     const struct node *stuck_node;
     int stuck_checks;
-    char stack[1 << 17];
+    _Alignas(max_align_t) char stack[1 << 17];
 } handlers;
 
 static void set_watchdog(int64_t ns)
