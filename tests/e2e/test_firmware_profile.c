@@ -30,27 +30,29 @@ static const char *collect_profile(const char *image)
     return json_report("run.vpmt", "--profile");
 }
 
-static double self_ns(const char *report, const char *function)
+static double function_ns(const char *report, const char *function, const char *figure)
 {
     const char *profile = json_from(report, "profile");
     char key[64];
     snprintf(key, sizeof key, "\"function\": \"%s\"", function);
     assert_contains(profile, key);
-    return json_figure(strstr(profile, key), "self_ns");
+    return json_figure(strstr(profile, key), figure);
 }
 
 static void assert_known_shares(const char *target, const char *description)
 {
-    static const char *const functions[PARTS] = {"heavy", "light", "ask_for_work", "clear"};
+    static const char *const callers[PARTS] = {"heavy", "light", "ask_for_work", "clear"};
+    static const char *const functions[PARTS] = {"heavy", "light", "ask_for_work", "memset"};
     double took[PARTS];
     run_shares(target, description, took);
     const char *report = collect_profile(BOARD_IMAGE);
     const double point = json_figure(json_node(report, "n"), "busy_ns") / 100;
     for (int part = 0; part < PARTS; part++) {
-        const double share = self_ns(report, functions[part]) / point;
+        const double share = function_ns(report, functions[part], "self_ns") / point;
         const double known = took[part] * NS_PER_US / point;
         print_message("%s: %.1f%% for %.1f%%\n", functions[part], share, known);
         assert_near(share, known, 2);
+        assert_near(function_ns(report, callers[part], "total_ns") / point, known, 2);
     }
 }
 
