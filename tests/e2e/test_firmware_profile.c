@@ -123,7 +123,8 @@ TEST(firmware_with_its_own_loop_is_sampled)
     free(image);
     source = board_boot(false, "sampler.elf", 0, "");
     wait_for_logged(PATIENCE_SECONDS, BOARD_SAID, "$10000\n");
-    assert_near(self_ns(collect_profile("sampler.elf"), "take_sample"), 300 * MS, 10 * MS);
+    const char *report = collect_profile("sampler.elf");
+    assert_near(function_ns(report, "take_sample", "self_ns"), 300 * MS, 10 * MS);
 }
 
 #define ON_QEMU(test) cmocka_unit_test_teardown(test, board_power_off)
