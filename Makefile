@@ -43,9 +43,9 @@ REQUIRED_LIBS := -ldw -lelf -lutf8proc -lz -lm
 LIBS = $(OTF2_LIBS) $(REQUIRED_LIBS) -ldl -pthread -lrt -Wl,-E,--version-script=sim/native/exports.map
 
 # $(call record,FILE,VARIABLE): the file holds the variable's value, and is rewritten only when that
-# changes. What depends on the file is then made again.
+# changes. What depends on the file is then made again. Make 4.3 may keep a long file's last newline.
 define record
-ifneq ($$(file <$(1)),$$(strip $$($(2))))
+ifneq ($$(strip $$(file <$(1))),$$(strip $$($(2))))
 .PHONY: $(1)
 endif
 $(1): export VALUE := $$(strip $$($(2)))
