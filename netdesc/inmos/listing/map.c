@@ -3,10 +3,10 @@
  *     Memory map for 'NAME' processor 1 T800
  *     Connect HOST to processor 0 link 0
  *     Connect processor 1 link 1 to processor 0 link 2 */
-#include "netdesc/format.h"
-#include "netdesc/inmos/listing/rows.h"
+#include "netdesc/inmos/listing/map.h"
 
-#include <stdio.h>
+#include "netdesc/format.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,19 +52,37 @@ bool icollect_recognises(const struct source *source)
     return false;
 }
 
+static bool has_node_number(const struct words *words, unsigned long *number)
+{
+    return has_word(words, words->count - 3, "processor") &&
+           has_number(words, words->count - 2, number);
+}
+
+static struct phrase node_name(const struct rows *rows, unsigned long number)
+{
+    const char *open = strchr(rows->line, '\''), *close = strrchr(rows->line, '\'');
+    return open && close > open + 1 ? phrase("%.*s", (int)(close - open - 1), open + 1)
+                                    : phrase("p[%lu]", number);
+}
+
+bool icollect_names_node(const struct rows *rows, struct phrase *name)
+{
+    char lower[sizeof rows->lower];
+    const struct words words = split(memcpy(lower, rows->lower, sizeof lower));
+    unsigned long number;
+    if (!is_heading(&words) || !has_node_number(&words, &number))
+        return false;
+    *name = node_name(rows, number);
+    return true;
+}
+
 static bool read_node(struct rows *rows, const struct words *words)
 {
-    const size_t count = words->count;
     unsigned long number;
-    if (!has_word(words, count - 3, "processor") || !has_number(words, count - 2, &number))
+    if (!has_node_number(words, &number))
         return rows_fail(rows, "expected a line like: Memory map for 'root' processor 0 T800");
-    const char *open = strchr(rows->line, '\''), *close = strrchr(rows->line, '\'');
-    char name[sizeof rows->line];
-    if (open && close > open + 1)
-        snprintf(name, sizeof name, "%.*s", (int)(close - open - 1), open + 1);
-    else
-        snprintf(name, sizeof name, "p[%lu]", number);
-    return rows_add_node(rows, number, name, words->items[count - 1], 0);
+    return rows_add_node(rows, number, node_name(rows, number).text, words->items[words->count - 1],
+                         0);
 }
 
 /* Moves *at past one end. An edge has the node NET_NONE. */

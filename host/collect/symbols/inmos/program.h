@@ -33,7 +33,9 @@ struct inmos_stack {
     uint32_t count;  /* at least 1 */
     const char *gap; /* why the callers from there on are not known; NULL if there are none */
     /* The procedure that was started as this process, or whose PAR it is a branch of. */
-    const char *process;
+    const char *process; /* if a gap hides that, the map's name for the workspace's process */
+    /* Of that procedure. A process of the user's runs a router's code to use a virtual channel. */
+    enum inmos_owner owner;
 };
 
 struct inmos_build;   /* a whole network's */
@@ -57,8 +59,10 @@ struct address_range inmos_program_extent(const struct inmos_program *program);
 /* Of the instruction that has a byte at that address. */
 struct inmos_frame inmos_program_place(struct inmos_program *program, uint32_t address);
 
-/* `address` is a byte of the instruction that the process is in, and `wptr` has no priority. It
- * stops, with a gap, rather than give a frame that may be false. */
+/* `address` is a byte of the instruction that the process is in, and `wptr` has no priority. That
+ * instruction must not yet have moved the workspace or jumped: give the one that a blocked process
+ * waits in, and the next of any other. It stops, with a gap, rather than give a frame that may be
+ * false. */
 void inmos_program_unwind(struct inmos_program *program, const struct inmos_memory *memory,
                           uint32_t address, uint32_t wptr, struct inmos_stack *stack);
 
