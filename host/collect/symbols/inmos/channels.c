@@ -99,7 +99,8 @@ static bool search_members(struct search *search, struct inmos_type type, struct
                            const char *separator)
 {
     const size_t length = search->name->size;
-    const size_t end = MIN(search->records->members.count, (uint64_t)type.first_member + type.count);
+    const size_t end =
+        MIN(search->records->members.count, (uint64_t)type.first_member + type.count);
     for (size_t i = type.first_member; i < end && spend_step(search); i++) {
         const struct inmos_member *member = &search->records->members.items[i];
         buffer_printf(search->name, "%s%s", separator, member->name);

@@ -1,14 +1,26 @@
 #include "host/collect/symbols/inmos/entries.h"
 
 /* What follows the tag and the index: n is a number, s a string, and d a variable's dimensions. */
-static const char *const layouts[] = {
-    [ENTRY_FILE] = "",         [ENTRY_FILE_END] = "",       [ENTRY_SEGMENT] = "nnn",
-    [ENTRY_SEGMENT_END] = "",  [ENTRY_VARIABLE] = "nnndns", [ENTRY_SCOPE] = "",
-    [ENTRY_SCOPE_END] = "",    [ENTRY_PROCEDURE] = "nnnns", [ENTRY_CONSTANT] = "nnns",
-    [ENTRY_FILE_NAME] = "s",   [ENTRY_STUB] = "n",          [ENTRY_VERSION] = "n",
-    [ENTRY_MARK] = "nn",       [ENTRY_ADDRESS] = "nn",      [ENTRY_LINE] = "n",
-    [ENTRY_TYPE] = "nsnnn",    [ENTRY_ENUMERATOR] = "ns",   [ENTRY_MEMBER] = "nsnn",
-    [ENTRY_UNION_MEMBER] = "nsnn", [ENTRY_PATH] = "s"};
+static const char *const layouts[] = {[ENTRY_FILE] = "",
+                                      [ENTRY_FILE_END] = "",
+                                      [ENTRY_SEGMENT] = "nnn",
+                                      [ENTRY_SEGMENT_END] = "",
+                                      [ENTRY_VARIABLE] = "nnndns",
+                                      [ENTRY_SCOPE] = "",
+                                      [ENTRY_SCOPE_END] = "",
+                                      [ENTRY_PROCEDURE] = "nnnns",
+                                      [ENTRY_CONSTANT] = "nnns",
+                                      [ENTRY_FILE_NAME] = "s",
+                                      [ENTRY_STUB] = "n",
+                                      [ENTRY_VERSION] = "n",
+                                      [ENTRY_MARK] = "nn",
+                                      [ENTRY_ADDRESS] = "nn",
+                                      [ENTRY_LINE] = "n",
+                                      [ENTRY_TYPE] = "nsnnn",
+                                      [ENTRY_ENUMERATOR] = "ns",
+                                      [ENTRY_MEMBER] = "nsnn",
+                                      [ENTRY_UNION_MEMBER] = "nsnn",
+                                      [ENTRY_PATH] = "s"};
 
 enum { MORE = 0x80, SIGN = 0x40, DIGIT_BITS = 7 };
 

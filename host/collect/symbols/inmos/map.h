@@ -2,8 +2,8 @@
 #ifndef HOST_COLLECT_SYMBOLS_INMOS_MAP_H
 #define HOST_COLLECT_SYMBOLS_INMOS_MAP_H
 
-#include "base/names.h"
 #include "base/error.h"
+#include "base/names.h"
 #include "host/collect/symbols/inmos/memory.h"
 
 struct map_code {

@@ -30,7 +30,8 @@ struct inmos_site inmos_node_site(const struct inmos_program *program, uint32_t 
 bool inmos_node_anchors(const struct inmos_site *site, const struct inmos_memory *memory,
                         uint32_t wptr, uint32_t anchors[FLOW_MOST_LEVELS])
 {
-    const struct flow_body *body = site->unit ? flow_body_at(&site->unit->flow, site->offset) : NULL;
+    const struct flow_body *body =
+        site->unit ? flow_body_at(&site->unit->flow, site->offset) : NULL;
     if (!body)
         return false;
     uint32_t depth = site->unit->flow.steps[site->offset].depth;
@@ -53,8 +54,9 @@ static const struct inmos_mark *statement_of(const struct inmos_site *site)
         !(opcode_is(&opcode, VPMT_T_ALTWT) || opcode_is(&opcode, VPMT_T_TALTWT)))
         return site->mark;
     const uint32_t alt = id_map_get(&site->unit->flow.alts, opcode.start);
-    const struct inmos_mark *mark =
-        range_holds(site->module->range, alt) ? inmos_unit_mark(site->unit, site->module, alt) : NULL;
+    const struct inmos_mark *mark = range_holds(site->module->range, alt)
+                                        ? inmos_unit_mark(site->unit, site->module, alt)
+                                        : NULL;
     return mark ? mark : site->mark;
 }
 
@@ -71,8 +73,7 @@ static void name_marked(const struct inmos_site *site, struct names *texts,
     else if (symbol)
         frame->function = symbol;
     else if (module->owner == INMOS_USER)
-        frame->function =
-            names_keep(texts, phrase("%s+0x%x", module->name, procedure->start).text);
+        frame->function = names_keep(texts, phrase("%s+0x%x", module->name, procedure->start).text);
     const struct inmos_mark *statement = statement_of(site);
     frame->file = statement->file;
     frame->line = statement->line;

@@ -50,6 +50,7 @@ struct symbol {
 struct reader {
     struct tcoff_module *module;
     ARRAY(struct symbol) symbols; /* sections are numbered with them */
+    uint32_t first_id;            /* the number that records give the first of them */
     uint32_t text_section, section, point, most_text, main;
 };
 
@@ -90,7 +91,7 @@ static struct tcoff_bytes take_string(struct cursor *cursor)
 
 static struct symbol *take_symbol(const struct reader *reader, struct cursor *cursor)
 {
-    const uint32_t id = take_number(cursor);
+    const uint32_t id = take_number(cursor) - reader->first_id;
     return id < reader->symbols.count ? &reader->symbols.items[id] : NULL;
 }
 
@@ -217,13 +218,22 @@ static bool read_comment(struct tcoff_module *module, struct cursor *cursor)
     return true;
 }
 
+/* The configurer numbers symbols through its whole file. Its modules begin by loading into the
+ * section that they have just declared, which shows where their own numbers start. */
+static void set_load_point(struct reader *reader, uint32_t id)
+{
+    if (reader->section == NO_SECTION && reader->symbols.count == 1)
+        reader->first_id = id;
+    reader->section = id - reader->first_id;
+}
+
 static bool read_record(struct reader *reader, uint32_t tag, struct cursor *cursor)
 {
     switch (tag) {
     case START_MODULE:
         return false;
     case SET_LOAD_POINT:
-        reader->section = take_number(cursor);
+        set_load_point(reader, take_number(cursor));
         return true;
     case ADJUST_POINT:
     case LOAD_TEXT:
@@ -245,7 +255,7 @@ static bool read_record(struct reader *reader, uint32_t tag, struct cursor *curs
         return symbol != NULL;
     }
     case DEFINE_MAIN:
-        reader->main = take_number(cursor);
+        reader->main = take_number(cursor) - reader->first_id;
         return true;
     case COMMENT:
         return read_comment(reader->module, cursor);

@@ -184,7 +184,8 @@ struct inmos_unit *inmos_unit_open(struct inmos_files *files, const struct map_c
     *unit = (struct inmos_unit){files, code->file, inmos_unit_owner(code->file), .text = {0}};
     const uint32_t size = code->range.end - code->range.start;
     struct tcoff_module linked;
-    unit->finding = inmos_files_read(files, code->file, code->offset, MIN(size, MOST_TEXT), &linked);
+    unit->finding =
+        inmos_files_read(files, code->file, code->offset, MIN(size, MOST_TEXT), &linked);
     if (unit->finding == INMOS_FOUND && size - linked.text.size >= 4)
         unit->finding = INMOS_CHANGED;
     if (unit->finding == INMOS_FOUND) {
@@ -302,8 +303,10 @@ const struct inmos_mark *inmos_unit_mark(const struct inmos_unit *unit,
     if (!mark)
         return NULL;
     /* Past a procedure's last mark, only code that it leads to is its own. */
-    const struct inmos_procedure *procedure = &module->records.procedures.items[mark->procedure - 1];
+    const struct inmos_procedure *procedure =
+        &module->records.procedures.items[mark->procedure - 1];
     const struct flow_body *body = flow_body_at(&unit->flow, offset);
-    const struct address_range marked = {start + procedure->start, start + procedure->last_mark + 1};
+    const struct address_range marked = {start + procedure->start,
+                                         start + procedure->last_mark + 1};
     return range_holds(marked, offset) || (body && range_holds(marked, body->entry)) ? mark : NULL;
 }
