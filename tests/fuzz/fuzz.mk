@@ -21,7 +21,8 @@ fuzz: ## install what is missing, then fuzz each parser for SECONDS=300; ONLY=pa
 fuzzers: $(call chosen,$(FUZZERS))
 
 $(BUILD)/libfuzzed.a: $(call objects,$(filter $(FUZZED),$(LIBRARY_SOURCES)) \
-		$(filter-out $(FUZZ_MAINS),$(call find,tests/fuzz,*.c))) $(BUILD)/sources
+		$(filter-out $(FUZZ_MAINS),$(call find,tests/fuzz,*.c)) \
+		tests/support/inmos_build.c) $(BUILD)/sources
 	@$(archive)
 
 $(FUZZERS): LIBS = -fsanitize=fuzzer -u LLVMFuzzerCustomMutator $(REQUIRED_LIBS) \

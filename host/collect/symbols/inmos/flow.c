@@ -228,13 +228,21 @@ static bool follow_operation(struct tracer *tracer, struct path *path, const str
     return true;
 }
 
+/* The optimising C compiler ends a function that calls another last with a jump to it. */
+static bool leaves_procedure(const struct tracer *tracer, uint32_t entry, uint32_t target)
+{
+    if (target < entry || target >= tracer->module.end)
+        return true;
+    const struct flow_body *body = flow_body_at(tracer->flow, target);
+    return body ? body->entry != entry : tracer->flow->steps[target].is_entry;
+}
+
 static bool follow_jump(struct tracer *tracer, struct path *path, const struct opcode *opcode)
 {
     struct flow *flow = tracer->flow;
     struct flow_body *body = body_of(tracer, path);
     const uint32_t target = opcode_target(opcode);
-    if (opcode->start == body->entry || !range_holds(tracer->module, target) ||
-        (flow->steps[target].is_entry && target != body->entry)) {
+    if (opcode->start == body->entry || leaves_procedure(tracer, body->entry, target)) {
         body->hands_over = true;
         if (path->at.depth == 0)
             flow_add_entry(flow, target);

@@ -66,8 +66,9 @@ static void name_marked(const struct inmos_site *site, struct names *texts,
     const struct inmos_module *module = site->module;
     const struct inmos_procedure *procedure =
         &module->records.procedures.items[site->mark->procedure - 1];
-    const char *symbol = inmos_unit_symbol(site->unit, module->range.start + procedure->start);
-    /* Only the source has the name that is inside a library, where users know the exported one. */
+    const uint32_t entry = module->range.start + procedure->start;
+    const char *symbol = inmos_unit_symbol(site->unit, entry, entry);
+    /* A library may export a procedure under another name, which is the one that users know. */
     if (procedure->name && (module->has_source || !symbol))
         frame->function = procedure->name;
     else if (symbol)
@@ -84,12 +85,11 @@ static void name_marked(const struct inmos_site *site, struct names *texts,
  * Without records, only a stub's jump shows that. */
 static bool is_added(const struct inmos_site *site)
 {
-    const struct flow_body *body = flow_body_at(&site->unit->flow, site->offset);
     struct opcode opcode;
-    if (site->module->records.marks.count)
-        return true;
-    return body && opcode_at(&site->unit->text, body->entry, &opcode) &&
-           opcode.function == VPMT_T_J && !range_holds(site->module->range, opcode_target(&opcode));
+    return site->module->records.marks.count ||
+           (opcode_around(&site->unit->text, site->offset, &opcode) &&
+            opcode.function == VPMT_T_J &&
+            !range_holds(site->module->range, opcode_target(&opcode)));
 }
 
 struct inmos_frame inmos_program_place(struct inmos_program *program, uint32_t address)
@@ -111,7 +111,7 @@ struct inmos_frame inmos_program_place(struct inmos_program *program, uint32_t a
         name_marked(&site, texts, &place.frame);
     } else if (site.unit) {
         const struct flow_body *body = flow_body_at(&site.unit->flow, site.offset);
-        const char *symbol = body ? inmos_unit_symbol(site.unit, body->entry) : NULL;
+        const char *symbol = body ? inmos_unit_symbol(site.unit, body->entry, site.offset) : NULL;
         if (symbol)
             place.frame.function = symbol;
         else if (site.module && place.owner <= INMOS_LIBRARY && is_added(&site))

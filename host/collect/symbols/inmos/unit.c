@@ -155,9 +155,12 @@ static void list_modules(struct inmos_unit *unit, struct tcoff_bytes listing)
     place_modules(unit, start);
 }
 
-static void add_symbol(struct inmos_unit *unit, uint32_t offset, const char *name)
+/* All that a text exports is code, but for the chain of C's blocks that fill in statics. */
+static void add_symbol(struct inmos_unit *unit, uint32_t start, struct tcoff_symbol symbol)
 {
-    (void)array_push(&unit->symbols, (struct inmos_symbol){offset, name});
+    const char *name = keep_symbol(&unit->files->texts, symbol.name);
+    if (*name && !strstr(name, "%init%block"))
+        (void)array_push(&unit->symbols, (struct inmos_symbol){start + symbol.offset, name});
 }
 
 static void copy_text(struct inmos_unit *unit, struct address_range range,
@@ -192,8 +195,7 @@ struct inmos_unit *inmos_unit_open(struct inmos_files *files, const struct map_c
         unit->text = linked.text;
         linked.text = (struct buffer){0};
         list_modules(unit, linked.listing);
-        if (linked.entry.name.size)
-            add_symbol(unit, linked.entry.offset, keep_symbol(&files->texts, linked.entry.name));
+        add_symbol(unit, 0, linked.entry);
     } else if (size <= MOST_TEXT) {
         copy_text(unit, code->range, memory);
     }
@@ -216,11 +218,8 @@ static void read_object(struct inmos_unit *unit, struct inmos_module *module)
     if (finding == INMOS_FOUND) {
         inmos_records_read(&module->records, &object, module->has_source, &files->texts);
         for (size_t i = 0; i < object.exports.count; i++)
-            add_symbol(unit, start + object.exports.items[i].offset,
-                       keep_symbol(&files->texts, object.exports.items[i].name));
-        if (object.entry.name.size)
-            add_symbol(unit, start + object.entry.offset,
-                       keep_symbol(&files->texts, object.entry.name));
+            add_symbol(unit, start, object.exports.items[i]);
+        add_symbol(unit, start, object.entry);
     } else if (module->has_source) {
         inmos_files_warn(files, module->file, finding, "its procedures and lines are not known");
     }
@@ -233,7 +232,6 @@ static int compare_symbols(const void *a, const void *b)
     return x->offset != y->offset ? ORDER(x->offset, y->offset) : strcmp(x->name, y->name);
 }
 
-/* C exports its constants from the text too, so a symbol is no entry where records list those. */
 static void add_entries(struct inmos_unit *unit)
 {
     for (size_t i = 0; i < unit->modules.count; i++) {
@@ -247,11 +245,8 @@ static void add_entries(struct inmos_unit *unit)
     }
     if (unit->modules.count == 0)
         (void)array_push(&unit->flow.modules, (struct address_range){0, unit->flow.size});
-    for (size_t i = 0; i < unit->symbols.count; i++) {
-        const struct inmos_module *module = inmos_unit_module(unit, unit->symbols.items[i].offset);
-        if (!module || module->records.marks.count == 0)
-            flow_add_entry(&unit->flow, unit->symbols.items[i].offset);
-    }
+    for (size_t i = 0; i < unit->symbols.count; i++)
+        flow_add_entry(&unit->flow, unit->symbols.items[i].offset);
 }
 
 void inmos_unit_study(struct inmos_unit *unit)
@@ -287,12 +282,12 @@ const struct inmos_module *inmos_unit_module(const struct inmos_unit *unit, uint
     return module && range_holds(module->range, offset) ? module : NULL;
 }
 
-const char *inmos_unit_symbol(const struct inmos_unit *unit, uint32_t offset)
+const char *inmos_unit_symbol(const struct inmos_unit *unit, uint32_t entry, uint32_t offset)
 {
     size_t at;
-    array_bisect(at, 0, unit->symbols.count, unit->symbols.items[at].offset < offset);
-    const struct inmos_symbol *symbol = at < unit->symbols.count ? &unit->symbols.items[at] : NULL;
-    return symbol && symbol->offset == offset ? symbol->name : NULL;
+    array_bisect(at, 0, unit->symbols.count, unit->symbols.items[at].offset <= offset);
+    return at && unit->symbols.items[at - 1].offset == entry ? unit->symbols.items[at - 1].name
+                                                             : NULL;
 }
 
 const struct inmos_mark *inmos_unit_mark(const struct inmos_unit *unit,

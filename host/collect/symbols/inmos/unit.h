@@ -50,9 +50,11 @@ struct inmos_unit *inmos_unit_open(struct inmos_files *files, const struct map_c
 void inmos_unit_study(struct inmos_unit *unit);
 void inmos_unit_free(struct inmos_unit *unit);
 
-/* Each gives NULL if there is none. */
+/* These three give NULL if there is none. */
 const struct inmos_module *inmos_unit_module(const struct inmos_unit *unit, uint32_t offset);
-const char *inmos_unit_symbol(const struct inmos_unit *unit, uint32_t offset);
+
+/* The symbol at `entry`, if it is the last one at or before `offset`. */
+const char *inmos_unit_symbol(const struct inmos_unit *unit, uint32_t entry, uint32_t offset);
 
 /* Of the statement whose code is at that offset of the unit, which must be in the module. */
 const struct inmos_mark *inmos_unit_mark(const struct inmos_unit *unit,
