@@ -39,6 +39,7 @@ struct net_settings {
     int64_t stack;                /* bytes for each simulated process, or 0 for the default */
     int64_t clock_hz;             /* the monitor's clock; 1 MHz by default */
     int64_t cpu_hz;               /* the processor's speed; 100 MHz by default */
+    bool is_cpu_given;            /* by cpu=; otherwise a simulated transputer runs at 20 MHz */
     int64_t offset_ns;            /* what the clock reads at power-on */
     double drift_ppm;
     ARRAY(struct net_parameter) parameters;

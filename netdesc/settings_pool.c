@@ -18,10 +18,10 @@ static bool are_equal(const struct net_settings *a, const struct net_settings *b
 {
     bool is_same = a->memory == b->memory && a->is_memory_given == b->is_memory_given &&
                    a->reserve == b->reserve && a->stack == b->stack && a->clock_hz == b->clock_hz &&
-                   a->cpu_hz == b->cpu_hz && a->offset_ns == b->offset_ns &&
-                   a->drift_ppm == b->drift_ppm && strcmp(a->type, b->type) == 0 &&
-                   SAME_ITEMS(a->programs, b->programs) && SAME_ITEMS(a->cflags, b->cflags) &&
-                   a->parameters.count == b->parameters.count;
+                   a->cpu_hz == b->cpu_hz && a->is_cpu_given == b->is_cpu_given &&
+                   a->offset_ns == b->offset_ns && a->drift_ppm == b->drift_ppm &&
+                   strcmp(a->type, b->type) == 0 && SAME_ITEMS(a->programs, b->programs) &&
+                   SAME_ITEMS(a->cflags, b->cflags) && a->parameters.count == b->parameters.count;
     for (size_t i = 0; is_same && i < a->parameters.count; i++)
         is_same = a->parameters.items[i].key == b->parameters.items[i].key &&
                   a->parameters.items[i].value == b->parameters.items[i].value;

@@ -170,6 +170,7 @@ static bool read_rate(struct reader *reader, int64_t *rate)
 
 static bool read_cpu(struct reader *reader)
 {
+    reader->given.is_cpu_given = true;
     return read_rate(reader, &reader->given.cpu_hz);
 }
 
@@ -438,6 +439,7 @@ bool reader_apply_keys(struct reader *reader, const struct net_settings *old)
     merged->stack = from[STACK]->stack;
     merged->clock_hz = from[CLOCK]->clock_hz;
     merged->cpu_hz = from[CPU]->cpu_hz;
+    merged->is_cpu_given = from[CPU]->is_cpu_given;
     merged->offset_ns = from[OFFSET]->offset_ns;
     merged->drift_ppm = from[DRIFT]->drift_ppm;
     return merge_parameters(reader, old);

@@ -106,7 +106,7 @@ static void add_settings(struct buffer *line, const struct net_settings *setting
         buffer_printf(line, " stack=%s", language_amount(settings->stack, 1024).text);
     if (settings->clock_hz != usual.clock_hz)
         buffer_printf(line, " clock=%sHz", language_amount(settings->clock_hz, 1000).text);
-    if (settings->cpu_hz != usual.cpu_hz)
+    if (settings->is_cpu_given || settings->cpu_hz != usual.cpu_hz)
         buffer_printf(line, " cpu=%sHz", language_amount(settings->cpu_hz, 1000).text);
     if (settings->offset_ns != 0)
         buffer_printf(line, " offset=%" PRId64 "ns", settings->offset_ns);

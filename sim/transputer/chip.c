@@ -107,7 +107,7 @@ bool chip_open(struct cpu *cpu, struct network *network, uint32_t id,
                const struct warnings *warnings, struct error *error)
 {
     const struct net_settings *settings = net_settings_of(network->net, id);
-    const bool has_own_speed = settings->cpu_hz != net_default_settings().cpu_hz;
+    const bool has_own_speed = settings->is_cpu_given;
     *cpu = (struct cpu){
         .r = {.w = NOT_PROCESS},
         .size = (uint32_t)settings->memory & ~3U,

@@ -9,6 +9,7 @@
 #include <arpa/inet.h>
 #include <unistd.h>
 #include <vpmt/linkops.h>
+#include <vpmt/memory.h>
 
 #define BOOT(exit_code, ...)                                                                       \
     run_expecting(exit_code, "vpmt-sim", "a.net", "--boot", "a.btl", __VA_ARGS__)
@@ -57,6 +58,29 @@ TEST(a_standstill_a_halt_and_a_limit_are_results)
     write_app("spin: j spin", "");
     assert_contains(BOOT(0, "--until", "5ms"), "at 5 ms");
     assert_contains(BOOT(0, "--until", "5us"), "before the run was stopped");
+}
+
+/* Gives when a loop of a fixed number of cycles ended. The description goes through --net. */
+static double end_of_loop_ms(const char *description)
+{
+    write_app("ldc 100000; stl 2; again: ldl 2; adc -1; stl 2; ldl 2; eqc 0; cj again\n" EXIT(
+                  "999999999"),
+              "");
+    write_text("a.net", description);
+    write_text("a.net", run_expecting(0, "vpmt-net", "show", "a.net", "--net"));
+    const char *said = strstr(BOOT(0, "--observe", "-o", "timed"), "exited at ");
+    assert_non_null(said);
+    return strtod(said + strlen("exited at "), NULL);
+}
+
+TEST(a_stated_speed_holds_even_if_it_is_the_default_of_other_nodes)
+{
+    const double unstated = end_of_loop_ms("node a type=T800\nlink host a.0\n");
+    assert_null(strstr(read_text("timed/" VPMT_FOLDER_NETWORK), "cpu="));
+    assert_near(end_of_loop_ms("node a type=T800 cpu=20MHz\nlink host a.0\n"), unstated, 0);
+    assert_near(end_of_loop_ms("node a type=T800\nset a cpu=100MHz\nlink host a.0\n"), unstated / 5,
+                unstated / 100);
+    assert_contains(read_text("timed/" VPMT_FOLDER_NETWORK), "cpu=100MHz");
 }
 
 TEST(bytes_left_on_the_host_link_are_reported)
@@ -131,6 +155,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_program_is_served_and_its_status_counts),
         cmocka_unit_test(a_standstill_a_halt_and_a_limit_are_results),
+        cmocka_unit_test(a_stated_speed_holds_even_if_it_is_the_default_of_other_nodes),
         cmocka_unit_test(bytes_left_on_the_host_link_are_reported),
         cmocka_unit_test(options_that_do_not_fit_are_refused),
         cmocka_unit_test(one_client_after_another_finds_what_the_run_left),
