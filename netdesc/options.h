@@ -28,6 +28,7 @@ struct net_request {
     /* For transputers. */
     int64_t period_ns, halt_after_ns; /* 0 if not asked for; a halt of NET_NEVER is none */
     bool wants_lf;                    /* in the output, whatever the input's line ends */
+    enum net_choice is_for_dos;       /* the toolset; by default, its linked units tell */
     struct buffer *advice;            /* gets lines for the user to read; may be NULL */
 };
 

@@ -85,7 +85,7 @@ static int instrument(int argc, char **argv)
     struct net_request request = {.reserve = -1, .advice = &advice};
     const char *output = NULL, *mode = "";
     bool events = false, no_events = false, profile = false, no_profile = false;
-    bool is_quiet = false, has_changed;
+    bool dos = false, no_dos = false, is_quiet = false, has_changed;
     int64_t period = INT64_MIN, halt_after = INT64_MIN;
     const struct option_row rows[] = {
         {'o', "output", "OUT", OPTION_TEXT, &output, "write a copy, and leave FILE as it is"},
@@ -102,6 +102,9 @@ static int instrument(int argc, char **argv)
          "transputers: freeze the logs and halt each node after this long; 0 for never"},
         {0, "lf", NULL, OPTION_FLAG, &request.wants_lf,
          "end lines with LF alone, for configurers that reject CR"},
+        {0, "dos", NULL, OPTION_FLAG, &dos, "transputers: print the commands for a DOS toolset"},
+        {0, "no-dos", NULL, OPTION_FLAG, &no_dos,
+         "or for any other; by default, the linked units tell"},
         READING_ROWS(reading),
         {'q', "quiet", NULL, OPTION_FLAG, &is_quiet, "print only warnings and errors"},
         {0}};
@@ -125,12 +128,15 @@ static int instrument(int argc, char **argv)
     request.stops_when_full = choice_of(!strcasecmp(mode, "stop"), !strcasecmp(mode, "ring"));
     request.logs_events = choice_of(events, no_events);
     request.profiles = choice_of(profile, no_profile);
+    request.is_for_dos = choice_of(dos, no_dos);
     if (*mode && request.stops_when_full == NET_AS_IT_IS)
         return command_misused(&command, "--mode is ring or stop, not '%s'", mode);
     if (events && no_events)
         return command_misused(&command, "choose one of --events and --no-events");
     if (profile && no_profile)
         return command_misused(&command, "choose one of --profile and --no-profile");
+    if (dos && no_dos)
+        return command_misused(&command, "choose one of --dos and --no-dos");
     if ((period != INT64_MIN && period <= 0) || (halt_after != INT64_MIN && halt_after < 0))
         return command_misused(&command, "--period is more than 0, and --halt-after 0 or more");
     request.period_ns = MAX(period, 0);

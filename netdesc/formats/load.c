@@ -76,8 +76,10 @@ static bool check_request(const struct net_format *format, const char *input,
     if (is_for_transputers && request->logs_events == NET_ON)
         return fail(error,
                     "a transputer's monitor samples, and sees no events; leave out --events");
-    if (is_for_transputers && request->profiles == NET_ON)
-        return fail(error, "a transputer's monitor takes no profile; leave out --profile");
+    if (is_for_transputers && request->profiles == NET_OFF)
+        return fail(error, "a transputer's monitor always keeps a profile; leave out --no-profile");
+    if (!is_for_transputers && request->is_for_dos != NET_AS_IT_IS)
+        return fail(error, "--dos and --no-dos are for .pgm and .cfs files; leave them out");
     if (!is_for_transputers && (request->period_ns || request->halt_after_ns))
         return fail(error, "--period and --halt-after are for .pgm and .cfs files; leave them out");
     return true;

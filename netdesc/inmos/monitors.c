@@ -1,14 +1,10 @@
 #include "netdesc/inmos/monitors.h"
 
-#include "base/file.h"
-#include "base/output.h"
 #include "base/text.h"
 #include "base/units.h"
 
-#include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 #include <vpmt/region.h>
 
 enum {
@@ -120,103 +116,4 @@ bool inmos_finish_loading(struct net *net, const struct net_options *options, st
 int64_t inmos_base(const struct net *net, uint32_t node)
 {
     return (net_settings_of(net, node)->memory - net_reserve(net, node)) / 4 * 4;
-}
-
-/* Class TA is the instructions that every 32-bit type has. */
-static const struct toolset {
-    const char *source, *compile, *link, *configurer, *configurer_options;
-} toolsets[] = {
-    [INMOS_OCCAM] = {"vpmtmon.occ", "oc vpmtmon.occ -b -ta -h -a -n -w -o vpmtmon.tah",
-                     "ilink vpmtmon.tah -f occama.lnk -ta -h -o vpmtmon.cah", "occonf", " -b"},
-    [INMOS_C] = {"vpmtmon.c", "icc vpmtmon.c -ta -o vpmtmon.tco",
-                 "ilink vpmtmon.tco -f startrd.lnk -ta -o vpmtmon.lku", "icconf", ""},
-};
-
-static bool write_unless_there(const char *path, const struct buffer *ours, struct error *error)
-{
-    if (access(path, F_OK) != 0)
-        return output_write_file(path, ours->data, ours->size, error);
-    struct buffer theirs = {0};
-    bool ok = file_read(path, NET_MAX_DESCRIPTION, &theirs, error);
-    if (ok && (theirs.size != ours->size ||
-               memcmp(buffer_text(&theirs), buffer_text(ours), ours->size) != 0))
-        ok = fail(error,
-                  "%s is not this version's monitor, and would be lost; rename or remove it, or "
-                  "put the output in another folder",
-                  path);
-    buffer_free(&theirs);
-    return ok;
-}
-
-static bool copy_source(const char *name, const char *output, struct error *error)
-{
-    char *folder = path_in_prefix("share/vpmt/target/ports/transputer/");
-    char *from = folder ? path_beside(folder, name) : NULL, *to = path_beside(output, name);
-    struct buffer text = {0};
-    const bool ok = ((from && to) || fail_memory(error)) &&
-                    file_read(from, NET_MAX_DESCRIPTION, &text, error) &&
-                    write_unless_there(to, &text, error);
-    buffer_free(&text);
-    free(folder);
-    free(from);
-    free(to);
-    return ok;
-}
-
-static bool is_8_3(const char *name)
-{
-    const size_t stem = strcspn(name, ".");
-    for (size_t i = 0; name[i]; i++)
-        if (i != stem && !isalnum((unsigned char)name[i]) && !strchr("_-", name[i]))
-            return false;
-    return stem >= 1 && stem <= 8 && strlen(name + stem) <= 4;
-}
-
-/* Appends `before`, then the name with another extension. */
-static void add_file(struct buffer *advice, const char *before, const char *name,
-                     const char *extension)
-{
-    const char *dot = strrchr(name, '.');
-    struct buffer file = {0};
-    buffer_add(&file, name, dot ? (size_t)(dot - name) : strlen(name));
-    buffer_add_text(&file, extension);
-    buffer_add_text(advice, before);
-    text_add_shell_word(advice, buffer_text(&file));
-    advice->failed |= file.failed;
-    buffer_free(&file);
-}
-
-static void advise(struct buffer *advice, const struct toolset *toolset, const char *name)
-{
-    buffer_printf(advice, "To rebuild, run these in the folder that holds it:\n  %s\n  %s\n  %s ",
-                  toolset->compile, toolset->link, toolset->configurer);
-    text_add_shell_word(advice, name);
-    buffer_add_text(advice, toolset->configurer_options);
-    add_file(advice, " -o ", name, ".cfb");
-    add_file(advice, "\n  icollect ", name, ".cfb");
-    add_file(advice, " -o ", name, ".btl");
-    add_file(advice, " -p ", name, ".map");
-    buffer_add_text(advice, "\n");
-    if (!is_8_3(name))
-        buffer_printf(advice, "%s is not an 8.3 name; rename it if your toolset runs under DOS.\n",
-                      name);
-}
-
-bool inmos_provide_monitor(enum inmos_language language, const char *output,
-                           const struct net_request *request, struct error *error)
-{
-    const struct toolset *toolset = &toolsets[language];
-    const bool is_file = strcmp(output, "-") != 0;
-    if (strcmp(path_name(output), toolset->source) == 0)
-        return fail(error, "%s is the monitor's own name; choose another output", output);
-    if (is_file && !copy_source(toolset->source, output, error))
-        return false;
-    if (!request->advice)
-        return true;
-    if (is_file)
-        advise(request->advice, toolset, path_name(output));
-    else
-        buffer_printf(request->advice, "With -o FILE, you also get %s, which this needs.\n",
-                      toolset->source);
-    return !request->advice->failed || fail_memory(error);
 }

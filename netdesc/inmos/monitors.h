@@ -1,5 +1,4 @@
-/* What instrumenting a .pgm and a .cfs have in common: the nodes' reserves, the monitor's source,
- * and the commands that rebuild. */
+/* What instrumenting a .pgm and a .cfs have in common: the settings, and the nodes' reserves. */
 #ifndef NETDESC_INMOS_MONITORS_H
 #define NETDESC_INMOS_MONITORS_H
 
@@ -25,10 +24,5 @@ bool inmos_finish_loading(struct net *net, const struct net_options *options, st
 
 /* A monitored node's memory less its reserve, which is what the configurer is told. */
 int64_t inmos_base(const struct net *net, uint32_t node);
-
-/* Puts the monitor's source beside `output`, and appends the commands that rebuild to
- * `request->advice`. The unit to use is vpmtmon.cah for occam, and vpmtmon.lku for C. */
-bool inmos_provide_monitor(enum inmos_language language, const char *output,
-                           const struct net_request *request, struct error *error);
 
 #endif

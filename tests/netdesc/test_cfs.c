@@ -130,7 +130,7 @@ TEST(mistakes_are_named_with_their_position)
     static const char *const rows[][2] = {
         {"processor (type = \"T9000\") p;", "2:19: error: the type \"T9000\" is not supported"},
         {"#define N 4", "2:1: error: #define is not supported"},
-        {"process (stacksize = 1) p; T800 a[p.stacksize];", "2:35: error: this is not supported"},
+        {"process (priority = 1) p; T800 a[p.priority];", "2:34: error: this is not supported"},
         {"T800 a;", "2:6: error: processor a has no memory"},
         {"processor (memory = 1M) a;", "processor a has no type"},
         {"T800 root;", "'root' is already defined, at app.cfs:1"},
@@ -279,6 +279,9 @@ TEST(settings_stay_until_they_are_changed)
     assert_contains(instrument(2, "app.cfs", "--period", "0"), "more than 0");
     assert_contains(instrument(1, "app.cfs", "--halt-after", "600h"), "24 days");
     assert_contains(instrument(1, "app.cfs", "--events"), "leave out --events");
+    assert_contains(instrument(1, "app.cfs", "--no-profile"), "leave out --no-profile");
+    assert_contains(instrument(0, "app.cfs", "--profile", "--no-events"),
+                    "nothing needed changing");
 }
 
 TEST(a_fold_that_is_out_of_date_is_noticed_and_replaced)
@@ -304,7 +307,7 @@ TEST(nodes_that_cannot_have_a_monitor_get_a_notice)
     assert_contains(printed, "node tiny gets no monitor");
     assert_contains(printed, "node spare gets no monitor, as no wire leads there");
     assert_contains(printed, "icconf 'long name.cfs' -o 'long name.cfb'");
-    assert_contains(printed, "not an 8.3 name");
+    assert_contains(printed, "give --dos");
     assert_ok(load_file("long name.cfs"));
     for (uint32_t node = 0; node < net.nodes.count; node++)
         assert_int_equal(net_reserve(&net, node), node ? 0 : 100 << 10);

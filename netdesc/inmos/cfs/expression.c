@@ -150,6 +150,7 @@ bool cfs_element(struct cfs_reader *reader, struct cfs_element *element)
     element->symbol = &reader->symbols[element->name->number];
     for (struct cfs_value subscript;;) {
         if (cfs_accept(reader, ".")) {
+            element->group = element->field;
             if (!cfs_name(reader, &element->field))
                 return false;
         } else if (!cfs_accept(reader, "[")) {
@@ -183,14 +184,22 @@ static bool read_attribute(struct cfs_reader *reader, bool wants_size, struct cf
         *value = element.index;
     } else if (symbol->is.role != CFS_UNDEFINED && wants_size && !field) {
         *value = extent(reader, &element, element.name);
+    } else if (symbol->is.is_process && field && !wants_size) {
+        struct cfs_process *process = cfs_find_process(reader, &element);
+        struct cfs_needs *needs = process ? &process->needs : &element.symbol->needs;
+        const struct cfs_amount *amount = cfs_find_need(needs, element.group, field);
+        if (amount && amount->is_known && (process || symbol->is_type))
+            *value = cfs_whole(field, amount->number);
     } else if (symbol->is.role == CFS_PROCESSOR && !symbol->is_type && field &&
                element.subscripts == symbol->value.count) {
         const struct cfs_processor *processor =
-            &reader->processors.items[symbol->first_node + (uint32_t)element.index.number];
+            &reader->processors.items[symbol->first + (uint32_t)element.index.number];
         if (wants_size && cfs_is(field, "link"))
             *value = cfs_whole(field, VPMT_T_LINKS);
         else if (!wants_size && cfs_is(field, "memory") && processor->is.memory)
             *value = cfs_whole(field, (double)(processor->is.memory - processor->taken));
+        else if (!wants_size && cfs_is(field, "reserved") && processor->is.reserved.is_known)
+            *value = cfs_whole(field, processor->is.reserved.number);
         else if (cfs_is(field, "type") && processor->is.type &&
                  !make_string(reader, field, processor->is.type, value))
             return false;

@@ -39,13 +39,16 @@ bool cfs_set_attribute(struct cfs_reader *reader, struct cfs_attributes *attribu
         if (!need_text(reader, value, text))
             return false;
         attributes->role = strcmp(text, "processor") == 0 ? CFS_PROCESSOR : CFS_OTHER;
-        return attributes->role == CFS_PROCESSOR || strcmp(text, "process") == 0 ||
+        attributes->is_process = strcmp(text, "process") == 0;
+        return attributes->role == CFS_PROCESSOR || attributes->is_process ||
                cfs_fail(reader, value.at,
                         "the element \"%s\" is not supported; give \"processor\" or \"process\"",
                         text);
     }
     if (attributes->role == CFS_OTHER)
         return true;
+    if (cfs_is(name, "reserved"))
+        attributes->reserved = cfs_amount(reader, name, value);
     if (cfs_is(name, "type")) {
         if (!is_certain(reader) || !need_text(reader, value, text))
             return false;
@@ -61,16 +64,24 @@ bool cfs_set_attribute(struct cfs_reader *reader, struct cfs_attributes *attribu
              cfs_fail(reader, name, "a processor needs some memory; give a size such as 1M")));
 }
 
-static bool add_processor(struct cfs_reader *reader, const struct cfs_symbol *symbol, int64_t index,
-                          int64_t count)
+void cfs_add_name(struct buffer *name, const struct cfs_reader *reader,
+                  const struct cfs_symbol *symbol, int64_t index)
+{
+    int64_t stride = 1;
+    for (uint32_t i = 0; i < symbol->value.count; i++)
+        stride *= (int64_t)reader->items.items[symbol->value.first + i].number;
+    buffer_add_text(name, symbol->name->text);
+    for (uint32_t i = 0; i < symbol->value.count; i++) {
+        stride /= (int64_t)reader->items.items[symbol->value.first + i].number;
+        buffer_printf(name, "[%d]", (int)(index / stride));
+        index %= stride;
+    }
+}
+
+static bool add_processor(struct cfs_reader *reader, const struct cfs_symbol *symbol, int64_t index)
 {
     struct buffer name = {0};
-    buffer_add_text(&name, symbol->name->text);
-    for (uint32_t i = 0; i < symbol->value.count; i++) {
-        count /= (int64_t)reader->items.items[symbol->value.first + i].number;
-        buffer_printf(&name, "[%d]", (int)(index / count));
-        index %= count;
-    }
+    cfs_add_name(&name, reader, symbol, index);
     const struct cfs_processor processor = {.is = symbol->is, .symbol = symbol};
     const bool ok = ((!name.failed && array_push(&reader->processors, processor)) ||
                      fail_memory(reader->error)) &&
@@ -87,7 +98,7 @@ bool cfs_add_processors(struct cfs_reader *reader, struct cfs_symbol *symbol)
         return true;
     if (!is_certain(reader))
         return false;
-    symbol->first_node = (uint32_t)reader->processors.count;
+    symbol->first = (uint32_t)reader->processors.count;
     int64_t count = 1, size;
     for (uint32_t i = 0; i < symbol->value.count; i++) {
         const struct cfs_value dimension = reader->items.items[symbol->value.first + i];
@@ -96,12 +107,12 @@ bool cfs_add_processors(struct cfs_reader *reader, struct cfs_symbol *symbol)
         if (size < 1)
             return cfs_fail(reader, dimension.at, "this size is %d; give 1 or more", (int)size);
         count *= size;
-        if (symbol->first_node + count > NET_MAX_NODES)
+        if (symbol->first + count > NET_MAX_NODES)
             return cfs_fail(reader, symbol->name,
                             "a network may have 1,048,576 nodes at most; use a smaller one");
     }
     for (int64_t index = 0; index < count; index++)
-        if (!add_processor(reader, symbol, index, count))
+        if (!add_processor(reader, symbol, index))
             return false;
     return true;
 }
@@ -135,7 +146,7 @@ bool cfs_find_processor(struct cfs_reader *reader, const struct cfs_element *ele
                         element->name->text);
     if (!cfs_need_whole(reader, element->index, &index))
         return false;
-    *node = symbol->first_node + (uint32_t)index;
+    *node = symbol->first + (uint32_t)index;
     return element->subscripts == symbol->value.count ||
            cfs_fail(reader, element->name, "'%s' is an array; give a subscript for each dimension",
                     element->name->text);

@@ -1,11 +1,12 @@
 /* Instruments a .cfs.
  * The monitor goes into one fold at the end of the file. The fold lowers each processor's memory
- * by assigning it again, so it makes no difference where or how the user first gave it. */
+ * by assigning it again, so it makes no difference where or how the user first gave it. It does the
+ * same for a heap that must give way. */
 #include "netdesc/format.h"
 
 #include "base/text.h"
-#include "netdesc/inmos/cfs/reader.h"
-#include "netdesc/inmos/monitors.h"
+#include "netdesc/inmos/cfs/fit.h"
+#include "netdesc/inmos/rebuild.h"
 
 #include <inttypes.h>
 
@@ -64,10 +65,14 @@ static void add_heading(struct buffer *fold, const struct net *net, const struct
                   net->nodes.count, plan->stop_mode, plan->period_us, plan->halt_after_ms);
 }
 
-/* Names the processor that is vpmt_i elements after `node` in their array. */
-static void name_processor(struct buffer *name, const struct cfs_reader *reader, uint32_t node)
+/* Names `count` elements of an array from `index` on, of which vpmt_i picks one. */
+static void name_elements(struct buffer *name, const struct cfs_reader *reader,
+                          const struct cfs_symbol *symbol, uint32_t index, uint32_t count)
 {
-    const struct cfs_symbol *symbol = reader->processors.items[node].symbol;
+    if (count == 1) {
+        cfs_add_name(name, reader, symbol, index);
+        return;
+    }
     const struct cfs_value *sizes = reader->items.items + symbol->value.first;
     int64_t stride = 1;
     for (uint32_t i = 0; i < symbol->value.count; i++)
@@ -75,10 +80,10 @@ static void name_processor(struct buffer *name, const struct cfs_reader *reader,
     buffer_add_text(name, symbol->name->text);
     for (uint32_t i = 0; i < symbol->value.count; i++) {
         stride /= (int64_t)sizes[i].number;
-        if (node == symbol->first_node)
+        if (index == 0)
             buffer_add_text(name, "[vpmt_i");
         else
-            buffer_printf(name, "[(%u + vpmt_i)", node - symbol->first_node);
+            buffer_printf(name, "[(%u + vpmt_i)", index);
         if (stride > 1)
             buffer_printf(name, " / %" PRId64, stride);
         if (i > 0)
@@ -91,10 +96,8 @@ static void add_monitors(struct buffer *fold, const struct cfs_reader *reader, u
                          uint32_t count)
 {
     struct buffer name = {0};
-    if (count == 1)
-        buffer_add_text(&name, reader->net->nodes.items[first].name);
-    else
-        name_processor(&name, reader, first);
+    const struct cfs_symbol *symbol = reader->processors.items[first].symbol;
+    name_elements(&name, reader, symbol, first - symbol->first, count);
     const char *node = buffer_text(&name);
     const int64_t taken =
         reader->processors.items[first].is.memory - inmos_base(reader->net, first);
@@ -123,6 +126,24 @@ static void add_all_monitors(struct buffer *fold, const struct cfs_reader *reade
     }
 }
 
+static void add_heap_cuts(struct buffer *fold, const struct cfs_reader *reader)
+{
+    for (uint32_t first = 0, count; first < reader->processes.count; first += count) {
+        const struct cfs_process *process = &reader->processes.items[first];
+        count = cfs_count_equal_cuts(reader, first);
+        if (!process->cut)
+            continue;
+        struct buffer name = {0};
+        name_elements(&name, reader, process->symbol, first - process->symbol->first, count);
+        if (count > 1)
+            buffer_printf(fold, "rep vpmt_i = 0 for %u\n  ", count);
+        buffer_printf(fold, "%s (heapsize = %s.heapsize - %d);\n", buffer_text(&name),
+                      buffer_text(&name), (int)process->cut);
+        fold->failed |= name.failed;
+        buffer_free(&name);
+    }
+}
+
 static bool write_fold(struct source_editor *editor, const struct cfs_reader *reader,
                        const struct inmos_plan *plan)
 {
@@ -134,6 +155,7 @@ static bool write_fold(struct source_editor *editor, const struct cfs_reader *re
         buffer_add_text(&fold, "\n");
     add_heading(&fold, reader->net, plan);
     add_all_monitors(&fold, reader);
+    add_heap_cuts(&fold, reader);
     buffer_add_text(&fold, CFS_FOLD_END "\n");
     if (from)
         source_replace(editor, from, to, "");
@@ -143,8 +165,8 @@ static bool write_fold(struct source_editor *editor, const struct cfs_reader *re
     return ok;
 }
 
-static bool instrument(struct source_editor *editor, const struct cfs_reader *reader,
-                       const struct net_request *request)
+static bool instrument(struct source_editor *editor, struct cfs_reader *reader,
+                       struct inmos_units *units, const struct net_request *request)
 {
     struct inmos_plan plan = {cfs_fold_constant(reader, "vpmt_reserve", -1),
                               cfs_fold_constant(reader, "vpmt_stop_mode", 0),
@@ -154,7 +176,7 @@ static bool instrument(struct source_editor *editor, const struct cfs_reader *re
         return false;
     cfs_mark_booted(reader);
     warn_of_unbooted(reader);
-    return write_fold(editor, reader, &plan);
+    return cfs_fit(reader, units) && write_fold(editor, reader, &plan);
 }
 
 bool cfs_instrument(struct net *net, struct source_editor *editor, const char *output,
@@ -163,13 +185,17 @@ bool cfs_instrument(struct net *net, struct source_editor *editor, const char *o
 {
     struct cfs_reader reader = {
         .net = net, .options = options, .error = error, .ignores_fold = true};
+    struct inmos_units units = {editor->source->path, output, .options = options};
+    const struct inmos_build build = {INMOS_C, .units = &units};
     const bool ok = cfs_read(&reader, editor->source) && check_room(&reader, editor->source) &&
                     includes_check_output(&reader.tokens.includes, NULL, output, error) &&
-                    instrument(editor, &reader, request) &&
-                    inmos_provide_monitor(INMOS_C, output, request, error);
+                    instrument(editor, &reader, &units, request) &&
+                    inmos_provide_monitor(build, output, request, error);
     if (ok && request->advice)
-        buffer_add_text(request->advice, "icconf will warn that each memory has been reassigned: "
-                                         "that sets the reserve aside.\n");
+        buffer_add_text(request->advice,
+                        "icconf will warn of attributes that have been reassigned: "
+                        "that makes room for the monitor.\n");
+    inmos_free_units(&units);
     cfs_free(&reader);
     return ok;
 }

@@ -29,8 +29,9 @@ static void predefine_all(struct cfs_reader *reader)
         predefine(reader, constants[i],
                   (struct cfs_symbol){.is.role = CFS_CONSTANT,
                                       .value = cfs_whole(reader->next, (double)(i % 2))});
+    const struct cfs_symbol process = {.is = {CFS_OTHER, .is_process = true}, .is_type = true};
     for (size_t i = 0; i < COUNT_OF(processes); i++)
-        predefine(reader, processes[i], (struct cfs_symbol){.is.role = CFS_OTHER, .is_type = true});
+        predefine(reader, processes[i], process);
     struct cfs_symbol processor = {.is.role = CFS_PROCESSOR, .is_type = true};
     predefine(reader, "processor", processor);
     for (const char *const *type = net_types; *type; type++) {
@@ -167,6 +168,8 @@ void cfs_free(struct cfs_reader *reader)
     free(reader->symbols);
     free(reader->items.items);
     free(reader->processors.items);
+    free(reader->processes.items);
+    names_free(&reader->unit_names);
 }
 
 bool cfs_load(struct net *net, const struct source *source, const struct net_options *options,

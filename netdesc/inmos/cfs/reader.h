@@ -1,5 +1,5 @@
 /* What the parts of the .cfs reader share. It carries out each statement as it parses it, and goes
- * back over the tokens to replicate. Software is parsed, and checking it is left to icconf. */
+ * back over the tokens to replicate. Checking the software is left to icconf. */
 #ifndef NETDESC_INMOS_CFS_READER_H
 #define NETDESC_INMOS_CFS_READER_H
 
@@ -18,10 +18,26 @@ enum cfs_role {
     CFS_NODE,  /* with no `element` yet, or of a type from a missing file */
 };
 
+/* A size or an address that the network does not depend on. */
+struct cfs_amount {
+    const struct cfs_token *name; /* of the attribute; NULL if it is not given */
+    int32_t number;               /* 0 unless it is known */
+    bool is_known;
+};
+
 struct cfs_attributes {
     enum cfs_role role;
+    bool is_process;
     const char *type;
     int64_t memory;
+    struct cfs_amount reserved;
+};
+
+enum cfs_segment { CFS_CODE, CFS_STACK, CFS_VECTOR, CFS_STATIC, CFS_HEAP, CFS_SEGMENTS };
+
+/* What a process asks of the memory. */
+struct cfs_needs {
+    struct cfs_amount stack, heap, locations[CFS_SEGMENTS];
 };
 
 /* The language has one scope, but for the counters of replicators. */
@@ -31,7 +47,19 @@ struct cfs_symbol {
     bool may_be_redefined;
     const struct cfs_token *name, *type_name;
     struct cfs_value value; /* of a constant; otherwise the array of its dimensions */
-    uint32_t first_node;
+    uint32_t first;         /* among the processors or the processes */
+    bool has_processes;
+    struct cfs_needs needs;
+    const struct cfs_symbol *parent; /* the type that it was made from, or NULL */
+    uint32_t unit;                   /* of a type; among the reader's unit names */
+};
+
+struct cfs_process {
+    const struct cfs_symbol *symbol;
+    struct cfs_needs needs;
+    uint32_t node; /* or NET_NONE */
+    uint32_t unit; /* or 0 for its type's */
+    int32_t cut;   /* bytes that the monitor's fold is to take off its heap */
 };
 
 struct cfs_processor {
@@ -45,7 +73,7 @@ struct cfs_processor {
 
 /* As in grid[1][2].link[3]. */
 struct cfs_element {
-    const struct cfs_token *name, *field;
+    const struct cfs_token *name, *group, *field; /* the last two of several: p.location.heap */
     struct cfs_symbol *symbol;
     uint32_t subscripts;
     struct cfs_value index, field_subscript; /* the index counts through all dimensions */
@@ -59,6 +87,8 @@ struct cfs_reader {
     ARRAY(struct cfs_value) items;          /* of all arrays */
     size_t items_kept;                      /* later items are dropped after each statement */
     ARRAY(struct cfs_processor) processors; /* in step with the net's nodes */
+    ARRAY(struct cfs_process) processes;
+    struct names unit_names;
     struct net *net;
     const struct net_options *options;
     struct error *error;
@@ -117,6 +147,28 @@ bool cfs_connect(struct cfs_reader *reader, const struct cfs_element *a,
 
 /* Fails if it is not known whether this is a processor. */
 bool cfs_need_role(struct cfs_reader *reader, const struct cfs_element *element);
+
+/* Appends the name of an array's element, such as grid[1][2]. */
+void cfs_add_name(struct buffer *name, const struct cfs_reader *reader,
+                  const struct cfs_symbol *symbol, int64_t index);
+
+/* software.c. Each of the two that find gives NULL if there is no such thing. `group` is the name
+ * round the attribute, as in location (heap = 0), or NULL. */
+struct cfs_amount cfs_amount(const struct cfs_reader *reader, const struct cfs_token *name,
+                             struct cfs_value value);
+struct cfs_amount *cfs_find_need(struct cfs_needs *needs, const struct cfs_token *group,
+                                 const struct cfs_token *name);
+struct cfs_process *cfs_find_process(const struct cfs_reader *reader,
+                                     const struct cfs_element *element);
+bool cfs_add_processes(struct cfs_reader *reader, struct cfs_symbol *symbol);
+void cfs_set_reserved(struct cfs_reader *reader, const struct cfs_element *processor,
+                      struct cfs_amount bytes);
+void cfs_place(struct cfs_reader *reader, const struct cfs_element *what,
+               const struct cfs_element *where);
+bool cfs_use(struct cfs_reader *reader, struct cfs_value file, const struct cfs_element *element);
+
+/* Empty if it is not known. */
+const char *cfs_unit_name(const struct cfs_reader *reader, const struct cfs_process *process);
 
 /* statements.c */
 bool cfs_statement(struct cfs_reader *reader);

@@ -11,9 +11,25 @@
  *  attribute  = name attributes | [ keyword ] name dimensions [ "=" expression ] */
 #include "netdesc/inmos/cfs/reader.h"
 
-static bool read_attributes(struct cfs_reader *reader, struct cfs_attributes *attributes);
+/* What attributes are given to. */
+struct target {
+    struct cfs_attributes *is;
+    struct cfs_needs *needs;
+    const struct cfs_token *group; /* the name round them, or NULL */
+};
 
-static bool read_attribute(struct cfs_reader *reader, struct cfs_attributes *attributes)
+static bool read_attributes(struct cfs_reader *reader, struct target target);
+
+static bool set_attribute(struct cfs_reader *reader, struct target target,
+                          const struct cfs_token *name, struct cfs_value value)
+{
+    struct cfs_amount *need = cfs_find_need(target.needs, target.group, name);
+    if (need)
+        *need = cfs_amount(reader, name, value);
+    return target.group || cfs_set_attribute(reader, target.is, name, value);
+}
+
+static bool read_attribute(struct cfs_reader *reader, struct target target)
 {
     const struct cfs_token *name;
     struct cfs_value value;
@@ -22,22 +38,22 @@ static bool read_attribute(struct cfs_reader *reader, struct cfs_attributes *att
     if (!cfs_name(reader, &name))
         return false;
     if (cfs_is(reader->next, "("))
-        return read_attributes(reader, &(struct cfs_attributes){.role = CFS_OTHER});
+        return read_attributes(reader, (struct target){target.is, target.needs, name});
     if (!cfs_dimensions(reader, &value))
         return false;
     return !cfs_accept(reader, "=") ||
            (cfs_expression(reader, &value) &&
-            (reader->is_skipping || cfs_set_attribute(reader, attributes, name, value)));
+            (reader->is_skipping || set_attribute(reader, target, name, value)));
 }
 
-static bool read_attributes(struct cfs_reader *reader, struct cfs_attributes *attributes)
+static bool read_attributes(struct cfs_reader *reader, struct target target)
 {
     if (!cfs_accept(reader, "("))
         return true;
     if (!cfs_descend(reader, &reader->expression_depth))
         return false;
     do {
-        if (!read_attribute(reader, attributes))
+        if (!read_attribute(reader, target))
             return false;
     } while (cfs_accept(reader, ","));
     reader->expression_depth--;
@@ -60,7 +76,7 @@ static bool declare(struct cfs_reader *reader, struct cfs_symbol symbol)
     if (symbol.is_type)
         return symbol.is.role != CFS_PROCESSOR || !reader->unknown_guard ||
                cfs_fail_unknown(reader, *reader->unknown_guard);
-    return cfs_add_processors(reader, slot);
+    return cfs_add_processors(reader, slot) && cfs_add_processes(reader, slot);
 }
 
 static bool read_val(struct cfs_reader *reader)
@@ -81,6 +97,8 @@ static bool read_type(struct cfs_reader *reader, struct cfs_symbol *symbol)
     *symbol = (struct cfs_symbol){.is.role = CFS_NODE, .type_name = name};
     if (type->is_type) {
         symbol->is = type->is;
+        symbol->needs = type->needs;
+        symbol->parent = type;
         symbol->type_name = type->type_name ? type->type_name : name;
     } else if (cfs_is(name, "edge")) {
         symbol->is.role = CFS_EDGE;
@@ -93,7 +111,7 @@ static bool read_type(struct cfs_reader *reader, struct cfs_symbol *symbol)
         return cfs_expected(reader, "a statement or a type");
     }
     cfs_take(reader);
-    return read_attributes(reader, &symbol->is);
+    return read_attributes(reader, (struct target){&symbol->is, &symbol->needs, NULL});
 }
 
 static bool read_define(struct cfs_reader *reader)
@@ -112,8 +130,10 @@ static bool read_declaration(struct cfs_reader *reader)
     if (!read_type(reader, &symbol))
         return false;
     if (cfs_is(reader->next, ";") && reader->next > start + 1) {
-        if (type->is_type && !reader->is_skipping)
+        if (type->is_type && !reader->is_skipping) {
             type->is = symbol.is;
+            type->needs = symbol.needs;
+        }
         return true;
     }
     do {
@@ -135,8 +155,12 @@ static bool read_change(struct cfs_reader *reader)
     const enum cfs_role role = element.symbol->is.role;
     if (role == CFS_PROCESSOR || role == CFS_NODE)
         change.role = role;
-    if (!read_attributes(reader, &change))
+    struct cfs_process *process = cfs_find_process(reader, &element);
+    struct cfs_needs *needs = process ? &process->needs : &element.symbol->needs;
+    if (!read_attributes(reader, (struct target){&change, needs, element.field}))
         return false;
+    if (change.reserved.name)
+        cfs_set_reserved(reader, &element, change.reserved);
     if (!change.memory && !change.type)
         return true;
     uint32_t node;
@@ -165,8 +189,12 @@ static bool read_connect(struct cfs_reader *reader)
 static bool read_place(struct cfs_reader *reader)
 {
     struct cfs_element what, where;
-    return cfs_element(reader, &what) && cfs_expect(reader, "on") && cfs_element(reader, &where) &&
-           (reader->is_skipping || cfs_need_role(reader, &where));
+    if (!cfs_element(reader, &what) || !cfs_expect(reader, "on") || !cfs_element(reader, &where))
+        return false;
+    if (reader->is_skipping)
+        return true;
+    cfs_place(reader, &what, &where);
+    return cfs_need_role(reader, &where);
 }
 
 static bool read_use(struct cfs_reader *reader)
@@ -174,7 +202,8 @@ static bool read_use(struct cfs_reader *reader)
     struct cfs_value file;
     struct cfs_element process;
     return cfs_expression(reader, &file) && cfs_expect(reader, "for") &&
-           cfs_element(reader, &process);
+           cfs_element(reader, &process) &&
+           (reader->is_skipping || cfs_use(reader, file, &process));
 }
 
 static bool read_simple(struct cfs_reader *reader)
@@ -192,7 +221,7 @@ static bool read_simple(struct cfs_reader *reader)
             return rows[i].read(reader);
     const struct cfs_token *start = reader->next;
     const struct cfs_symbol *symbol = &reader->symbols[start->number];
-    if (start->kind != CFS_NAME || symbol->is_type)
+    if (start->kind != CFS_NAME || (symbol->is_type && !cfs_is(start + 1, ".")))
         return read_declaration(reader);
     if (symbol->is.role != CFS_UNDEFINED || cfs_is(start + 1, "[") || cfs_is(start + 1, "."))
         return read_change(reader);

@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define UNIT "\"vpmtmon.cah\""
-
 struct block {
     struct interpreter *interp;
     const struct net *net;
@@ -97,8 +95,9 @@ static bool write_block(struct block *block, int indent)
 {
     struct interpreter *interp = block->interp;
     buffer_printf(&block->text,
-                  "%*s#USE " UNIT "  -- vpmt-net instrument rewrites this PAR\n%*sPAR", indent, "",
-                  indent, "");
+                  "%*s#USE " OCCAM_MONITOR_UNIT
+                  "  -- vpmt-net instrument rewrites this PAR\n%*sPAR",
+                  indent, "", indent, "");
     block->indent = indent + 2;
     interp->steps = 0;
     for (size_t i = 0; i < interp->in_config.count; i++) {
@@ -148,7 +147,7 @@ static bool add_to_par(struct occam_rewrite *rewrite, struct block *block, size_
     const struct occam_line *lines = script->lines.items;
     for (size_t line = par + 1; line < lines[par].next; line++) {
         const struct occam_token *tokens = script_tokens(script, line);
-        if (token_is(tokens, "#USE") && token_is(tokens + 1, UNIT))
+        if (token_is(tokens, "#USE") && token_is(tokens + 1, OCCAM_MONITOR_UNIT))
             return replace_block(rewrite, block, line);
     }
     const size_t step = lines[par].next > par + 1 ? lines[par + 1].indent - lines[par].indent : 2;

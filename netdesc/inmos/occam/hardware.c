@@ -75,14 +75,26 @@ static bool read_memsize(struct interpreter *interp, struct occam_part *part)
                        (long long)size.number);
 }
 
+/* The network does not depend on an address, so one that cannot be worked out is no error. */
+static bool note_address(struct interpreter *interp, size_t node, const struct occam_token *name)
+{
+    struct occam_value value;
+    const bool is_known = occam_expression_of(interp, OCCAM_NUMBER, &value);
+    const struct occam_address address = {name, node, is_known ? value.number : 0, is_known};
+    return !interp->error.is_fatal &&
+           (array_push(&interp->addresses, address) || interp_no_memory(interp));
+}
+
 static bool read_attribute(struct interpreter *interp, size_t node, const struct occam_token *name)
 {
     struct occam_part *part = &interp->parts.items[node];
     const bool is_type = token_is(name, "type");
     if (!is_type && !token_is(name, "memsize")) {
         const struct occam_token *start = interp->token;
-        if (text_starts_with(name->text, "location."))
-            interp->location = name;
+        const bool is_location = text_starts_with(name->text, "location.");
+        interp->reorders |= is_location || text_starts_with(name->text, "order.");
+        if ((is_location || token_is(name, "reserved")) && !note_address(interp, node, name))
+            return false;
         interp->token = occam_skip_to(start, comma);
         return interp->token != start || interp_expected(interp, "a value");
     }
@@ -154,14 +166,32 @@ bool occam_connect(struct interpreter *interp)
     return true;
 }
 
-bool occam_map(struct interpreter *interp)
+static void map_onto(struct interpreter *interp, struct occam_value logical, uint32_t part)
 {
-    struct occam_value value;
+    if (logical.kind == OCCAM_NODE)
+        interp->parts.items[logical.number].mapped_onto = part;
+    for (uint32_t i = 0;
+         logical.kind == OCCAM_ARRAY && i < logical.count && interp_spend(interp, 1); i++)
+        map_onto(interp, *interp_cell(interp, logical, i), part);
+}
+
+/* Reads up to ONTO, and puts any nodes on that part. */
+static bool read_mapped(struct interpreter *interp, uint32_t part)
+{
     do {
+        struct occam_value value;
         if (!occam_expression(interp, &value))
             return false;
+        map_onto(interp, value, part);
     } while (interp_take(interp, ","));
-    if (!interp_expect(interp, "ONTO"))
+    return !interp->error.is_fatal && interp_expect(interp, "ONTO");
+}
+
+bool occam_map(struct interpreter *interp)
+{
+    const struct occam_token *start = interp->token;
+    struct occam_value value;
+    if (!read_mapped(interp, 0))
         return false;
     const struct occam_token *at = interp->token;
     if (!occam_expression(interp, &value))
@@ -170,5 +200,10 @@ bool occam_map(struct interpreter *interp)
         !interp->parts.items[value.number].is_physical)
         return interp_fail(interp, at, "%s is not in the NETWORK; map onto a node that is",
                            occam_part_name(interp, (size_t)value.number).text);
+    const struct occam_token *end = interp->token;
+    interp->token = start; /* once more, now that the target is known */
+    if (value.kind == OCCAM_NODE && !read_mapped(interp, (uint32_t)value.number))
+        return false;
+    interp->token = end;
     return !interp_take(interp, "PRI") || occam_expression_of(interp, OCCAM_NUMBER, &value);
 }

@@ -2,6 +2,7 @@
  * back. */
 #include "netdesc/format.h"
 #include "netdesc/inmos/occam/rewrite.h"
+#include "netdesc/inmos/rebuild.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,14 +61,7 @@ static void add_settings(struct occam_rewrite *rewrite, int64_t wanted)
 static void give_notices(const struct occam_rewrite *rewrite, const char *output,
                          const struct net_options *options)
 {
-    const struct interpreter *interp = &rewrite->interp;
-    const struct script *script = &interp->script;
-    if (interp->location)
-        source_warn(interp_source(interp, interp->location), interp->location->at,
-                    options->warnings,
-                    "%s fixes an address; check that what goes there ends below the reserve, at "
-                    "the top of the memory",
-                    interp->location->text);
+    const struct script *script = &rewrite->interp.script;
     for (size_t i = 1; strcmp(output, "-") != 0 && i < script->files.count; i++) {
         const struct occam_file *file = &script->files.items[i];
         const uint32_t parent = script->lines.items[file->included_at].file;
@@ -107,17 +101,21 @@ bool occam_instrument(struct net *net, struct source_editor *editor, const char 
                       struct error *error)
 {
     struct occam_rewrite rewrite = {.net = net};
+    struct inmos_units units = {editor->source->path, output, .options = options};
     bool ok = occam_read(&rewrite.interp, editor->source, options, error) &&
               occam_build(&rewrite.interp, net, error) &&
               includes_check_output(&rewrite.interp.script.includes, NULL, output, error);
     if (ok) {
+        const struct inmos_build build = {INMOS_OCCAM, &units, rewrite.interp.reorders};
         rewrite.plan = earlier_plan(&rewrite.interp);
         ok = inmos_add_monitors(net, &rewrite.plan, request, options->warnings, error) &&
              rewrite_all(&rewrite, error) && occam_edits_apply(&rewrite, editor, error) &&
-             inmos_provide_monitor(INMOS_OCCAM, output, request, error);
+             occam_check_fit(&rewrite, &units, error) &&
+             inmos_provide_monitor(build, output, request, error);
     }
     if (ok)
         give_notices(&rewrite, output, options);
+    inmos_free_units(&units);
     names_free(&rewrite.reserves);
     names_free(&rewrite.texts);
     for (size_t i = 0; rewrite.files && i < rewrite.interp.script.files.count; i++)

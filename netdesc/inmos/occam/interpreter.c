@@ -51,6 +51,7 @@ void interp_free(struct interpreter *interp)
     free(interp->cells.items);
     free(interp->parts.items);
     free(interp->wires.items);
+    free(interp->addresses.items);
     free(interp->in_config.items);
 }
 

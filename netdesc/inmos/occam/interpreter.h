@@ -45,8 +45,17 @@ struct occam_part {
     const char *type;
     const struct occam_token *memsize; /* where its expression begins */
     int64_t memory, reserve;
+    uint32_t mapped_onto; /* the part that a logical node is on, or 0 */
     uint8_t links_in_use; /* a bit for each */
     bool is_node, is_physical;
+};
+
+/* A node's `reserved`, or one of its locations. */
+struct occam_address {
+    const struct occam_token *name;
+    size_t part;
+    int64_t number;
+    bool is_known;
 };
 
 struct occam_scope {
@@ -76,7 +85,8 @@ struct interpreter {
     ARRAY(struct occam_binding) in_config; /* the names that this process sees, innermost first */
     const struct occam_token *missing;     /* the name of the first missing file ... */
     size_t missing_count;                  /* ... of so many */
-    const struct occam_token *location;    /* an attribute that fixes an address */
+    ARRAY(struct occam_address) addresses;
+    bool reorders; /* some node has an order or a location */
     bool is_mapping;
 
     struct {

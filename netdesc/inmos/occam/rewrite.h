@@ -5,6 +5,9 @@
 
 #include "netdesc/inmos/monitors.h"
 #include "netdesc/inmos/occam/interpreter.h"
+#include "netdesc/inmos/units.h"
+
+#define OCCAM_MONITOR_UNIT "\"vpmtmon.cah\""
 
 struct occam_edit {
     const char *from, *to, *text;
@@ -44,5 +47,9 @@ bool occam_rewrite_memsizes(struct occam_rewrite *rewrite);
 
 /* config.c: adds a monitor for each node to CONFIG. */
 bool occam_rewrite_config(struct occam_rewrite *rewrite);
+
+/* fit.c: reads the units. Fails if a program cannot fit, or has an address in the reserve. It runs
+ * the interpreter again, so it comes after the others. */
+bool occam_check_fit(struct occam_rewrite *rewrite, struct inmos_units *units, struct error *error);
 
 #endif
