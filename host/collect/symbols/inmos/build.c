@@ -139,15 +139,16 @@ static enum comparison place_unit(struct inmos_build *build, struct inmos_placin
     enum comparison result = compare_text(&unit->text, code->range.start, memory);
     if (result != DIFFERENT && unit->text.size)
         placing->unit = unit;
-    /* Another release's library on ISEARCH says nothing against the map. */
-    if (placing->owner == INMOS_ROUTER)
+    /* Another release's library on ISEARCH says nothing against the map, and nor does a monitor
+     * that was built again. */
+    if (!unit->is_users)
         return result == SAME ? SAME : NOTHING_READ;
     if (unit->finding == INMOS_CHANGED)
         result = DIFFERENT;
     if (result == DIFFERENT)
         inmos_files_warn(&build->files, code->file, INMOS_CHANGED,
                          "the nodes that run it have no names or lines");
-    else if (unit->finding == INMOS_MISSING && placing->owner != INMOS_MONITOR)
+    else if (unit->finding == INMOS_MISSING)
         inmos_files_warn(&build->files, code->file, INMOS_MISSING,
                          "its procedures and lines are not known");
     return result;

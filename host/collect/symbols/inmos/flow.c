@@ -90,7 +90,7 @@ static void push(struct path *path, struct value value)
 
 static void forget_registers(struct path *path)
 {
-    path->a = path->b = path->c = (struct value){UNKNOWN};
+    path->a = path->b = path->c = (struct value){.kind = UNKNOWN};
 }
 
 static void add_path(struct tracer *tracer, struct path path)

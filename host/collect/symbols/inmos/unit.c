@@ -24,6 +24,11 @@ static bool matches_any(const char *const *patterns, const char *text)
     return false;
 }
 
+static bool is_configurers(const char *file)
+{
+    return path_has_extension(file, ".clu");
+}
+
 enum inmos_owner inmos_unit_owner(const char *file)
 {
     static const char *const routers[] = {"sysvlink.lib", "sysvbits.lib", NULL};
@@ -34,7 +39,8 @@ enum inmos_owner inmos_unit_owner(const char *file)
         return INMOS_ROUTER;
     if (any_case_matches("vpmtmon*", name))
         return INMOS_MONITOR;
-    return path_has_extension(name, ".clu") ? INMOS_SUPPORT : INMOS_USER;
+    return is_configurers(name) || any_case_equal(name, "occonfio.lib") ? INMOS_SUPPORT
+                                                                        : INMOS_USER;
 }
 
 static bool starts_c(const struct row *row)
@@ -94,7 +100,6 @@ static bool split_row(char *line, struct row *row)
 static bool add_module(struct inmos_unit *unit, const struct row *row)
 {
     struct names *texts = &unit->files->texts;
-    const bool is_users = unit->owner == INMOS_USER || unit->owner == INMOS_SUPPORT;
     struct inmos_module module = {.file = inmos_keep_name(texts, bytes_of(row->file)),
                                   .file_offset = row->file_offset,
                                   .range = {row->first, row->last + 1},
@@ -104,9 +109,9 @@ static bool add_module(struct inmos_unit *unit, const struct row *row)
         const char *wanted = keep_symbol(texts, bytes_of(row->wanted));
         module.name = names_keep(texts, phrase("%s(%s)", module.name, wanted).text);
         module.starts_c = starts_c(row);
-        module.owner = is_users ? library_owner(row) : unit->owner;
+        module.owner = unit->is_users ? library_owner(row) : unit->owner;
     } else {
-        module.has_source = is_users;
+        module.has_source = unit->is_users;
     }
     return inmos_files_spend(unit->files, sizeof module) && array_push(&unit->modules, module);
 }
@@ -185,6 +190,7 @@ struct inmos_unit *inmos_unit_open(struct inmos_files *files, const struct map_c
     if (!unit)
         return NULL;
     *unit = (struct inmos_unit){files, code->file, inmos_unit_owner(code->file), .text = {0}};
+    unit->is_users = unit->owner == INMOS_USER || is_configurers(code->file);
     const uint32_t size = code->range.end - code->range.start;
     struct tcoff_module linked;
     unit->finding =
@@ -200,7 +206,8 @@ struct inmos_unit *inmos_unit_open(struct inmos_files *files, const struct map_c
         copy_text(unit, code->range, memory);
     }
     tcoff_free(&linked);
-    flow_open(&unit->flow, (uint32_t)unit->text.size);
+    if (inmos_files_spend(files, unit->text.size * sizeof *unit->flow.steps))
+        flow_open(&unit->flow, (uint32_t)unit->text.size);
     flow_add_entry(&unit->flow, code->entry - code->range.start);
     return unit;
 }

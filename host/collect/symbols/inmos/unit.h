@@ -29,6 +29,7 @@ struct inmos_unit {
     struct inmos_files *files;
     const char *file;
     enum inmos_owner owner; /* of its own modules, as against those from libraries */
+    bool is_users; /* it is built from the user's sources, and does not come with the tools */
     enum inmos_finding finding;
     struct buffer text;                 /* whole, or empty */
     ARRAY(struct inmos_module) modules; /* sorted */

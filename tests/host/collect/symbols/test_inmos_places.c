@@ -248,25 +248,30 @@ TEST(files_are_found_as_dos_leaves_them_and_along_isearch)
     assert_int_equal(unlink("APP.CAH") | unlink("WORK.TAH"), 0);
 }
 
-TEST(routers_and_monitors_are_known_by_their_files_even_if_those_are_missing)
+TEST(the_tools_units_are_known_by_their_files_even_if_those_are_missing)
 {
     node_build(WORK("1"));
     struct built_unit router = build_unit("sysvlink.lib", "@object r.tco r.c\n@proc mux 1\nret");
     struct built_unit monitor = build_unit("VPMTMON.CAH", "@object m.tah m.occ\n@proc mon 1\nret");
-    const struct built_row rows[] = {{"n", "%ROUTER[0]", &router, 0x80003000, 0, 0},
+    struct built_unit io = build_unit("occonfio.lib", "@object io.tah io.occ\n@proc io 1\nret");
+    const struct built_row rows[] = {{"n", "io", &io, 0x80003200, 0, 0},
+                                     {"n", "%ROUTER[0]", &router, 0x80003000, 0, 0},
                                      {"n", "monitor", &monitor, 0x80003100, 0, 0},
                                      {"n", "a", &node.unit, NODE_CODE, 0, 0},
                                      {"n", "b", &node.unit, NODE_CODE, 0, 0}};
     build_map("app.map", rows, COUNT_OF(rows), "");
     node_load(&router, 0x80003000);
     node_load(&monitor, 0x80003100);
-    assert_int_equal(unlink("sysvlink.lib"), 0);
+    node_load(&io, 0x80003200);
+    assert_int_equal(unlink("sysvlink.lib") | unlink("io.tah"), 0);
     assert_true(node_open());
     assert_int_equal(inmos_program_place(node.program, 0x80003000).owner, INMOS_ROUTER);
     assert_int_equal(inmos_program_place(node.program, 0x80003100).owner, INMOS_MONITOR);
+    assert_int_equal(inmos_program_place(node.program, 0x80003200).owner, INMOS_SUPPORT);
     assert_string_equal(node_place(0x80003100), "mon");
     assert_string_equal(place("back"), "mid work.occ:13");
     assert_int_equal(node.warnings.size, 0);
+    built_unit_free(&io);
     built_unit_free(&router);
     built_unit_free(&monitor);
 }
@@ -298,7 +303,7 @@ int main(void)
         cmocka_unit_test(an_object_that_is_cut_anywhere_gives_no_lines),
         cmocka_unit_test(a_record_of_an_unknown_kind_discredits_the_others),
         cmocka_unit_test(files_are_found_as_dos_leaves_them_and_along_isearch),
-        cmocka_unit_test(routers_and_monitors_are_known_by_their_files_even_if_those_are_missing),
+        cmocka_unit_test(the_tools_units_are_known_by_their_files_even_if_those_are_missing),
         cmocka_unit_test(a_file_that_is_no_map_is_refused),
     };
     return cmocka_run_group_tests(tests, scratch_enter, node_tear_down);
