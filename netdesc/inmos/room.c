@@ -17,7 +17,7 @@ enum {
 };
 
 /* The most that a monitor needs beside its reserve: code, stack, static data and heap. */
-static const int64_t monitor_bytes[] = {[INMOS_OCCAM] = 4 << 10, [INMOS_C] = 9 << 10};
+static const int64_t monitor_bytes[] = {[INMOS_OCCAM] = 4 << 10, [INMOS_C] = 12 << 10};
 
 void inmos_add_code(struct inmos_load *load, const struct inmos_units *units, uint32_t unit)
 {

@@ -100,7 +100,7 @@ TEST(a_unit_gives_its_sizes_only_if_it_is_whole)
 #define assert_lacks(text, part)                                                                   \
     (strstr(text, part) ? fail_msg("\"%s\" is in:\n%s", part, text) : (void)0)
 
-/* Two nodes of 1M, so the monitor takes 109K of each. The software is on line 3. */
+/* Two nodes of 1M, so the monitor takes 112K of each. The software is on line 3. */
 static const char *cfs(int exit_code, const char *software)
 {
     char *text = string_printf("T800 (memory = 1M) n[2];\n"
@@ -118,20 +118,20 @@ static const char *cfs(int exit_code, const char *software)
 
 TEST(a_heap_that_fills_the_memory_gives_way_once)
 {
-    assert_contains(cfs(0, SIZED("4K", "896K")), "process p loses 109 KB of a heap of 896 KB, to "
+    assert_contains(cfs(0, SIZED("4K", "896K")), "process p loses 112 KB of a heap of 896 KB, to "
                                                  "make room for the monitor\n");
-    assert_contains(read_text("mon.cfs"), "\np (heapsize = p.heapsize - 111616);\n");
+    assert_contains(read_text("mon.cfs"), "\np (heapsize = p.heapsize - 114688);\n");
     assert_contains(instrument(0, "mon.cfs"), "nothing needed changing");
-    assert_contains(instrument(0, "mon.cfs", "--reserve", "10K"), "loses 19 KB of a heap of 896");
+    assert_contains(instrument(0, "mon.cfs", "--reserve", "10K"), "loses 22 KB of a heap of 896");
     run_expecting(0, "vpmt-net", "show", "mon.cfs");
 }
 
 TEST(a_heap_loses_only_what_is_lacking)
 {
-    assert_contains(cfs(0, SIZED("4K", "800K")), "loses 26 KB");
+    assert_contains(cfs(0, SIZED("4K", "800K")), "loses 29 KB");
     assert_lacks(cfs(0, SIZED("4K", "770K")), "warning");
     assert_lacks(read_text("mon.cfs"), ".heapsize");
-    assert_contains(cfs(0, SIZED("4K", "770K") "n[0] (reserved = 30K);"), "loses 26 KB");
+    assert_contains(cfs(0, SIZED("4K", "770K") "n[0] (reserved = 30K);"), "loses 29 KB");
     assert_lacks(cfs(0, SIZED("4K", "2M")), "warning");
 }
 
@@ -149,7 +149,7 @@ TEST(sizes_are_followed_however_they_are_given)
         SIZED("4K", "800K") "p (interface (int heapsize = 1), order (heap = -1));"
                             "p.interface (heapsize = 2);"};
     for (size_t i = 0; i < COUNT_OF(rows); i++)
-        assert_contains(cfs(0, rows[i]), "process p loses 26 KB of a heap of 800 KB");
+        assert_contains(cfs(0, rows[i]), "process p loses 29 KB of a heap of 800 KB");
 }
 
 TEST(large_heaps_on_one_node_share_the_loss_and_small_ones_are_spared)
@@ -158,21 +158,21 @@ TEST(large_heaps_on_one_node_share_the_loss_and_small_ones_are_spared)
         cfs(0, "process (stacksize = 1K, heapsize = 420K) w[2][2], idle;"
                "process (stacksize = 1K, heapsize = 10K) p;" JOB
                "use \"job.lku\" for process; rep i = 0 for 4 place w[i / 2][i % 2] on n[i % 2];");
-    assert_contains(printed, "process w[0][0] loses 54.5 KB");
-    assert_contains(printed, "process w[1][1] loses 42 KB");
+    assert_contains(printed, "process w[0][0] loses 56 KB");
+    assert_contains(printed, "process w[1][1] loses 43.5 KB");
     assert_lacks(printed, "process p ");
     assert_lacks(printed, "idle");
     printed = cfs(0, "process (stacksize = 1K, heapsize = 900K) w[2];"
                      "use \"job.lku\" for process; rep i = 0 for 2 place w[i] on n[i];");
-    assert_contains(printed, "processes w[0] to w[1] each lose 109 KB");
+    assert_contains(printed, "processes w[0] to w[1] each lose 112 KB");
     assert_contains(read_text("mon.cfs"),
-                    "rep vpmt_i = 0 for 2\n  w[vpmt_i] (heapsize = w[vpmt_i].heapsize - 111616);");
+                    "rep vpmt_i = 0 for 2\n  w[vpmt_i] (heapsize = w[vpmt_i].heapsize - 114688);");
 }
 
 TEST(without_its_unit_the_code_is_guessed)
 {
     assert_contains(cfs(0, "process (stacksize = 4K, heapsize = 800K) p; place p on n[0];"),
-                    "loses 109 KB of a heap of 800 KB, to make room for the monitor; that is a "
+                    "loses 112 KB of a heap of 800 KB, to make room for the monitor; that is a "
                     "guess");
     assert_lacks(cfs(0, "process (stacksize = 4K, heapsize = 600K) p; place p on n[0];"),
                  "warning");
@@ -185,10 +185,10 @@ TEST(a_stack_or_a_modest_heap_is_never_cut)
     assert_contains(printed,
                     "app.cfs:3:10: error: the program takes at least 960 KB of the 1 MB of "
                     "node n[0], which leaves no room");
-    assert_contains(printed, "make it 62K smaller, or give --reserve 38K");
+    assert_contains(printed, "make it 65K smaller, or give --reserve 35K");
     assert_int_not_equal(access("mon.cfs", F_OK), 0);
-    assert_lacks(instrument(0, "app.cfs", "--reserve", "38K"), "warning");
-    assert_contains(cfs(1, SIZED("500K", "400K")), "make it 109K smaller\n");
+    assert_lacks(instrument(0, "app.cfs", "--reserve", "35K"), "warning");
+    assert_contains(cfs(1, SIZED("500K", "400K")), "make it 112K smaller\n");
     assert_contains(cfs(0, SIZED("790K", "10K")), "may leave no room");
     write_unit("big.lku", (struct unit){.code = 800 * K});
     assert_contains(cfs(1, SIZED("4K", "200K") "use \"big.lku\" for p;"), "leaves no room");
@@ -249,7 +249,7 @@ TEST(locations_in_a_pgm_are_held_against_the_reserve)
     assert_lacks(pgm(0, "SET chip (location.vs := #80100000)", "SKIP"), "warning");
     assert_contains(pgm(1, "SET chip (location.code := (MOSTNEG INT) + 1000000)", "SKIP"),
                     "app.pgm:11:15: error: what goes at 0x800f4240 is in the monitor's reserve");
-    assert_contains(pgm(1, "SET chip (reserved := 950 * 1024)", "SKIP"), "or give --reserve 49K");
+    assert_contains(pgm(1, "SET chip (reserved := 950 * 1024)", "SKIP"), "or give --reserve 46K");
     assert_contains(pgm(0, "SET chip (location.vs := f (1))", "SKIP"), "cannot be worked out");
 }
 
