@@ -27,6 +27,11 @@ void fuzz_sow(void)
     sow_text("T800 (memory = 1M) root; connect root.link[0] to host;\n"
              "process (stacksize = 4K, heapsize = 8K) app; use \"app.lku\" for app; place app on "
              "root;\n");
+    sow_text("T800 (memory = 1M) n[2]; connect n[0].link[0] to host; n[1] (reserved = 8K);\n"
+             "connect n[0].link[1] to n[1].link[0];\n"
+             "define process (stacksize = 4K, heapsize = 400K) job; job p[2][2];\n"
+             "rep i = 0 for 4 place p[i / 2][i % 2] on n[i / 2];\n"
+             "p[1][1].location (stack = 0x80001000 + job.stacksize);\n");
 }
 
 void fuzz_try(struct bytes input)

@@ -176,6 +176,8 @@ TEST(without_its_unit_the_code_is_guessed)
                     "guess");
     assert_lacks(cfs(0, "process (stacksize = 4K, heapsize = 600K) p; place p on n[0];"),
                  "warning");
+    assert_lacks(cfs(0, "process (stacksize = 300K, heapsize = 400K) p; place p on n[0];"),
+                 "warning");
 }
 
 TEST(a_stack_or_a_modest_heap_is_never_cut)
@@ -250,6 +252,10 @@ TEST(locations_in_a_pgm_are_held_against_the_reserve)
     assert_contains(pgm(1, "SET chip (location.code := (MOSTNEG INT) + 1000000)", "SKIP"),
                     "app.pgm:11:15: error: what goes at 0x800f4240 is in the monitor's reserve");
     assert_contains(pgm(1, "SET chip (reserved := 950 * 1024)", "SKIP"), "or give --reserve 46K");
+    assert_contains(
+        pgm(1, "CHAN OF INT c, d:\n    MAP c, d ONTO cable\n    SET chip (reserved := 999999)",
+            "SKIP"),
+        "the reserved memory");
     assert_contains(pgm(0, "SET chip (location.vs := f (1))", "SKIP"), "cannot be worked out");
 }
 

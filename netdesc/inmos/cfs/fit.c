@@ -129,7 +129,10 @@ static bool choose_cuts(struct fit *fit)
     struct inmos_crowding crowding = {0};
     for (uint32_t id = 0; id < reader->processors.count; id++) {
         struct node *node = &fit->nodes[id];
-        const int64_t shortfall = inmos_shortfall(reader->net, id, INMOS_C, node->load);
+        /* A guess at the code is ground for a cut only if the heaps take most of the memory. */
+        struct inmos_load load = node->load;
+        load.lacks_code &= 2 * node->givers > reader->processors.items[id].is.memory;
+        const int64_t shortfall = inmos_shortfall(reader->net, id, INMOS_C, load);
         const struct cfs_token *blamed =
             node->largest.name ? node->largest.name : reader->processors.items[id].symbol->name;
         if (node->givers > node->stacks && shortfall * MOST_SHARE <= node->givers)

@@ -187,11 +187,13 @@ static bool read_mapped(struct interpreter *interp, uint32_t part)
     return !interp->error.is_fatal && interp_expect(interp, "ONTO");
 }
 
+/* The target is read first. What goes onto an arc is a channel, which is left to the configurer. */
 bool occam_map(struct interpreter *interp)
 {
     const struct occam_token *start = interp->token;
     struct occam_value value;
-    if (!read_mapped(interp, 0))
+    interp->token = occam_skip_to(start, (const char *[]){"ONTO", NULL});
+    if (!interp_expect(interp, "ONTO"))
         return false;
     const struct occam_token *at = interp->token;
     if (!occam_expression(interp, &value))
@@ -201,7 +203,7 @@ bool occam_map(struct interpreter *interp)
         return interp_fail(interp, at, "%s is not in the NETWORK; map onto a node that is",
                            occam_part_name(interp, (size_t)value.number).text);
     const struct occam_token *end = interp->token;
-    interp->token = start; /* once more, now that the target is known */
+    interp->token = start;
     if (value.kind == OCCAM_NODE && !read_mapped(interp, (uint32_t)value.number))
         return false;
     interp->token = end;
