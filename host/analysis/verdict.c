@@ -19,7 +19,7 @@ static bool is_failure(const struct verdict *verdict, size_t index)
     if (finding->id == FINDING_STORM)
         return node->has_lost_tick ||
                (index + 1 < findings->list.count && finding[1].cause == index);
-    return finding->id != FINDING_HALTED || node->status == NODE_HALTED;
+    return finding->id != FINDING_HALTED || node->status == NODE_HALTED || node->resets == 0;
 }
 
 const struct finding *verdict_first_failure(const struct verdict *verdict)
@@ -39,10 +39,19 @@ static bool has_fatal_storm(const struct verdict *verdict)
     return false;
 }
 
+/* A process can stop on an error while its node goes on. */
+static bool has_halted(const struct run *run)
+{
+    for (size_t i = 0; i < run->lists.tasks.count; i++)
+        if (run->lists.tasks.items[i].status == TASK_HALTED)
+            return true;
+    return run_count_status(run, NODE_HALTED) > 0;
+}
+
 static enum ending find_ending(const struct verdict *verdict)
 {
     const struct findings *findings = &verdict->hangs.findings;
-    if (run_count_status(verdict->run, NODE_HALTED) > 0)
+    if (has_halted(verdict->run))
         return ENDING_HALTED;
     if (findings_have(findings, FINDING_DEADLOCK))
         return ENDING_DEADLOCK;

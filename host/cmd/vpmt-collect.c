@@ -9,6 +9,7 @@
 #include "host/collect/append.h"
 #include "host/collect/collect.h"
 #include "host/collect/source.h"
+#include "host/collect/sources/dump/samples.h"
 #include "host/collect/sources/transputer/check.h"
 #include "host/collect/sources/transputer/transputers.h"
 #include "host/collect/symbols/naming.h"
@@ -20,7 +21,7 @@
 struct request {
     const char *net;
     struct option_list folders, elfs;
-    bool is_quiet, appends, only_checks;
+    bool is_quiet, appends, only_checks, has_subsystem;
     struct operands sources;
     struct source_options options;
 };
@@ -63,6 +64,8 @@ static bool is_in_source(const char *output, const char *source)
 static bool check_output(const struct request *request, struct error *error)
 {
     bool is_input = request->net && file_is_same(request->options.output, request->net);
+    const char *map = request->options.maps->path;
+    is_input |= map && file_is_same(request->options.output, map);
     for (size_t i = 0; i < request->elfs.count; i++)
         is_input |= file_is_same(request->options.output, request->elfs.items[i]);
     for (size_t i = 0; i < request->sources.count; i++)
@@ -91,12 +94,18 @@ static bool read_sources(struct raw_regions *raw, const struct request *request,
     raw->reading = reading_of(request);
     raw->follows_wires = has_only_a_link(request);
     const bool searches = request->net && request->elfs.count == 0;
-    const bool ok = images_add_given(images, &request->elfs, error) &&
+    struct maps *maps = request->options.maps;
+    maps->net_path = request->net;
+    maps->warnings = raw->warnings;
+    const bool ok = images_add_given(images, &request->elfs, error) && maps_open(maps, error) &&
                     (!request->net || raw_regions_describe(raw, request->net, error)) &&
                     (!searches || images_find(images, &raw->net, request->net, error)) &&
                     source_collect(raw, &request->sources, &request->options, error);
-    if (ok)
+    if (ok) {
         naming_name_firmware(raw, images);
+        samples_name_all(raw, maps);
+    }
+    maps_close(maps);
     return ok && (!request->appends || append_regions(raw, request->options.output, error));
 }
 
@@ -184,9 +193,14 @@ static int check_links(const struct command *command, const struct request *requ
 
 static int carry_out(const struct command *command, const struct request *request)
 {
-    if ((request->only_checks || request->options.has_subsystem) && !has_only_a_link(request))
-        return command_misused(command,
-                               "--check and --subsystem go with one source, linkops: or link:");
+    const bool lacks_subsystem = request->options.lacks_subsystem;
+    if ((request->only_checks || request->has_subsystem || lacks_subsystem) &&
+        !has_only_a_link(request))
+        return command_misused(
+            command,
+            "--check, --subsystem and --no-subsystem go with one source, linkops: or link:");
+    if (request->has_subsystem && lacks_subsystem)
+        return command_misused(command, "give either --subsystem or --no-subsystem");
     catch_interruptions();
     return (request->only_checks ? check_links : collect_and_close)(command, request);
 }
@@ -195,9 +209,11 @@ int main(int argc, char **argv)
 {
     struct progress progress = {0};
     struct images images = {0};
+    struct maps maps = {0};
     struct request request = {.options = {.baud = 115200,
                                           .timeout = 3 * NS_PER_S,
                                           .find_hang = look_for_hang,
+                                          .maps = &maps,
                                           .images = &images,
                                           .address = -1,
                                           .output = "run.vpmt",
@@ -224,8 +240,12 @@ int main(int argc, char **argv)
          "where the region is, for gdb:"},
         {0, "append", NULL, OPTION_FLAG, &request.appends,
          "add to the nodes read so far, which are kept in RUN.vpmt.memory"},
-        {0, "subsystem", NULL, OPTION_FLAG, &request.options.has_subsystem,
-         "the root transputer drives the others' Reset and Analyse"},
+        {0, "map", "FILE", OPTION_TEXT, &maps.path,
+         "icollect's map, for names and lines; by default, the one named like --net's file"},
+        {0, "subsystem", NULL, OPTION_FLAG, &request.has_subsystem,
+         "drive the root transputer's subsystem port, which is the default"},
+        {0, "no-subsystem", NULL, OPTION_FLAG, &request.options.lacks_subsystem,
+         "leave its addresses 0 and 4 alone, as another device is there"},
         {0, "check", NULL, OPTION_FLAG, &request.only_checks,
          "only test a link adapter and the wires; this resets the network"},
         {'q', "quiet", NULL, OPTION_FLAG, &request.is_quiet, "print only warnings and errors"},

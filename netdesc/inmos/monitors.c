@@ -11,8 +11,8 @@ enum {
     DEFAULT_RESERVE = 100 << 10,
     SHARE = 8, /* a small node gives up one part in this many */
     LEAST_MEMORY = SHARE * VPMT_MIN_RESERVE,
-    /* Long enough to cost about 1% or less, and out of step with time slices and round delays. */
-    DEFAULT_PERIOD_US = 1811,
+    /* Long enough to cost about 1%. */
+    DEFAULT_PERIOD_US = 1200,
     LEAST_PERIOD_US = 50,
     MOST_PERIOD_US = 1000000,
 };

@@ -32,7 +32,7 @@ static void divide(struct cpu *cpu, bool wants_remainder)
 {
     const int32_t a = (int32_t)cpu->r.a, b = (int32_t)cpu->r.b;
     const bool overflows = a == -1 && b == INT32_MIN;
-    cpu_check(cpu, a == 0 || overflows, overflows ? "arithmetic overflow" : "division by zero");
+    cpu_check(cpu, a == 0 || overflows, overflows ? VPMT_T_OVERFLOW : "division by zero");
     set_result(&cpu->r, a == 0 || overflows ? 0 : (uint32_t)(wants_remainder ? b % a : b / a));
 }
 
@@ -40,7 +40,7 @@ static void multiply_fractions(struct cpu *cpu)
 {
     const int64_t product = (int64_t)(int32_t)cpu->r.a * (int32_t)cpu->r.b;
     const int64_t rounded = (product + 0x3FFFFFFF + (product >> 31 & 1)) >> 31; /* ties to even */
-    cpu_check(cpu, rounded > INT32_MAX, "arithmetic overflow");
+    cpu_check(cpu, rounded > INT32_MAX, VPMT_T_OVERFLOW);
     set_result(&cpu->r, (uint32_t)rounded);
 }
 
@@ -100,7 +100,7 @@ static bool operate_on_pairs(struct cpu *cpu, uint32_t operation)
     case VPMT_T_LSUB: {
         const int64_t term = (int64_t)(int32_t)a + (c & 1);
         const int64_t result = (int32_t)b + (operation == VPMT_T_LADD ? term : -term);
-        cpu_check(cpu, result != (int32_t)result, "arithmetic overflow");
+        cpu_check(cpu, result != (int32_t)result, VPMT_T_OVERFLOW);
         set_result(r, (uint32_t)result);
         return true;
     }
@@ -114,7 +114,7 @@ static bool operate_on_pairs(struct cpu *cpu, uint32_t operation)
         set_long_result(r, (uint64_t)b * a + c);
         return true;
     case VPMT_T_LDIV:
-        cpu_check(cpu, c >= a, a ? "arithmetic overflow" : "division by zero");
+        cpu_check(cpu, c >= a, a ? VPMT_T_OVERFLOW : "division by zero");
         if (c < a)
             set_long_result(r, joined((uint32_t)(joined(c, b) % a), (uint32_t)(joined(c, b) / a)));
         return true;
@@ -228,7 +228,7 @@ static bool operate_on_reals(struct cpu *cpu, uint32_t operation)
         push(r, INFINITY_BITS);
         return true;
     case VPMT_T_CFLERR:
-        cpu_check(cpu, (r->a & INFINITY_BITS) == INFINITY_BITS, "a floating-point error");
+        cpu_check(cpu, (r->a & INFINITY_BITS) == INFINITY_BITS, VPMT_T_BAD_REAL);
         return true;
     default:
         return false;

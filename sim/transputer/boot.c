@@ -4,15 +4,28 @@
 #include "sim/transputer/memory.h"
 #include "sim/transputer/timers.h"
 
+struct vpmt_t_state boot_state_if_held(const struct cpu *cpu)
+{
+    return (struct vpmt_t_state){cpu->state == CPU_HALTED ? cpu->r.i - 1 + VPMT_T_ERROR_OVERRUN
+                                                          : cpu->r.i,
+                                 cpu->state == CPU_IDLE ? NOT_PROCESS | LOW : cpu_process(cpu),
+                                 cpu->front[HIGH],
+                                 cpu->back[HIGH],
+                                 cpu->front[LOW],
+                                 cpu->back[LOW],
+                                 !cpu->flags.error,
+                                 cpu->flags.halts_on_error,
+                                 timers_if_stopped(cpu, HIGH)};
+}
+
 void boot_hold(struct cpu *cpu)
 {
     if (cpu->state == CPU_DEAD)
         return;
-    cpu->r.i += cpu->state == CPU_HALTED; /* a chip stops two bytes past the error */
-    if (cpu->state == CPU_IDLE) {
-        cpu->r.w = NOT_PROCESS;
-        cpu->priority = LOW;
-    }
+    const struct vpmt_t_state state = boot_state_if_held(cpu);
+    cpu->r.i = state.iptr;
+    cpu->r.w = state.descriptor & ~3U;
+    cpu->priority = state.descriptor & 1;
     timers_stop(cpu);
     cpu->state = CPU_HELD;
     cpu->deadline = 0;
@@ -32,7 +45,8 @@ void boot_release(struct cpu *cpu, bool is_analysed)
             link_abort(cpu->board->links[VPMT_RECEIVED][number], VPMT_SENT);
     cpu->boot = (struct boot){.was_analysed = is_analysed};
     cpu->has_interrupted = false;
-    cpu->waiting = cpu->alt_sender = 0;
+    cpu->waiting = cpu->alt_sender = cpu->sampler = 0;
+    cpu->is_sampling = false;
     cpu->state = CPU_UNBOOTED;
 }
 

@@ -14,4 +14,7 @@ void boot_advance(struct cpu *cpu);
 void boot_hold(struct cpu *cpu);
 void boot_release(struct cpu *cpu, bool is_analysed);
 
+/* What boot_hold() would leave for a debugger to find. */
+struct vpmt_t_state boot_state_if_held(const struct cpu *cpu);
+
 #endif

@@ -59,7 +59,10 @@ static void run_until(struct cpu *cpu, int64_t end)
     if (is_timesliced && !cpu->is_timeslice_over)
         end = MIN(end, cpu->timeslice_end);
     cpu->deadline = ((end - cpu->slice_start) * 1000 + cpu->cycle_ps - 1) / cpu->cycle_ps;
-    execute_process(cpu);
+    if (cpu->is_observed)
+        observe_execute(cpu);
+    else
+        execute_process(cpu);
 }
 
 static void run_slice(struct cpu *cpu)
@@ -72,6 +75,8 @@ static void run_slice(struct cpu *cpu)
         if (cpu->deferred)
             break;
         choose(cpu);
+        if (observe_is_behind(cpu))
+            break;
     }
 }
 
@@ -138,7 +143,9 @@ bool chip_open(struct cpu *cpu, struct network *network, uint32_t id,
                     format_size(settings->memory).text, format_size(LEAST_MEMORY).text,
                     format_size(MOST_MEMORY).text);
     cpu->memory = arena_take(&network->memory, cpu->size, NETWORK_PAGE);
-    return (cpu->memory && engine_add(cpu->engine, &cpu->timer, resume)) || fail_memory(error);
+    return (cpu->memory && engine_add(cpu->engine, &cpu->timer, resume) &&
+            (!cpu->is_observed || observe_open(cpu))) ||
+           fail_memory(error);
 }
 
 bool chip_is_quiet(struct cpu *cpu)
@@ -146,8 +153,10 @@ bool chip_is_quiet(struct cpu *cpu)
     if (!is_booted(cpu))
         return cpu->is_asleep;
     const bool is_running = cpu->state == CPU_RUNNING;
+    const uint32_t low_sleeper = timers_next(cpu, LOW, NOT_PROCESS);
     if ((is_running && cpu->priority == LOW) || cpu->has_interrupted ||
-        cpu->front[LOW] != NOT_PROCESS || timers_next(cpu, LOW, NOT_PROCESS) != NOT_PROCESS)
+        cpu->front[LOW] != NOT_PROCESS ||
+        (low_sleeper != NOT_PROCESS && timers_next(cpu, LOW, low_sleeper) != NOT_PROCESS))
         return false;
     const uint32_t sleeper = timers_next(cpu, HIGH, NOT_PROCESS);
     int high = is_running;
@@ -155,5 +164,8 @@ bool chip_is_quiet(struct cpu *cpu)
         high += cpu->front[HIGH] == cpu->back[HIGH] ? 1 : 2;
     if (sleeper != NOT_PROCESS)
         high += timers_next(cpu, HIGH, sleeper) == NOT_PROCESS ? 1 : 2;
-    return high == 0 ? cpu->is_asleep : high == 1 && own_monitor_config(cpu).size;
+    if (high != 1)
+        return high == 0 && low_sleeper == NOT_PROCESS && cpu->is_asleep;
+    const struct own_monitor monitor = own_monitor_find(cpu);
+    return monitor.region && (low_sleeper == NOT_PROCESS || low_sleeper == monitor.watchdog);
 }

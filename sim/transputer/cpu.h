@@ -7,6 +7,7 @@
 #define SIM_TRANSPUTER_CPU_H
 
 #include "sim/network.h"
+#include "sim/transputer/observation.h"
 
 #include <stdio.h>
 #include <vpmt/transputer.h>
@@ -105,15 +106,24 @@ struct cpu {
 
     /* Its subsystem port, if it has one. The call is false if that is not at the address. */
     struct subsystem *subsystem;
+    bool may_try_port; /* a host has reset it, and may drive a port that it does not have */
     bool (*use_port)(struct subsystem *subsystem, uint32_t address, uint32_t *word, bool is_write);
 
-    int64_t logged_at;
+    uint32_t sampler; /* the workspace of its own monitor, once an observer has noticed that */
+    uint32_t monitor_searches;
+    bool is_sampling; /* the current process is that one */
+
+    struct observation seen;
+    bool has_loaded, has_woken_sleeper; /* since it was last observed */
     enum cpu_state logged_state;
     uint32_t logged_bits;
 };
 
 /* execute.c: runs the current process until `deadline`, or until it stops running. */
 void execute_process(struct cpu *cpu);
+
+/* The same, and adds each instruction's cycles to what has been `seen`. */
+void execute_counting(struct cpu *cpu);
 
 /* arithmetic.c: false if the operation is not one of its own. */
 bool arithmetic_operate(struct cpu *cpu, uint32_t operation);

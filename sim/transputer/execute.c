@@ -5,6 +5,8 @@
 #include "sim/transputer/scheduler.h"
 #include "sim/transputer/timers.h"
 
+#include <stdlib.h>
+
 #define TAKEN_CJ_CYCLES 2
 #define LOOPING_LEND_CYCLES 5
 
@@ -18,7 +20,7 @@ static const struct {
 } operations[] = {VPMT_T_OPERATIONS(OPERATION_ROW)};
 static const char *const names[] = {VPMT_T_OPERATIONS(NAME_ROW)};
 
-static void refuse(struct cpu *cpu, uint32_t operation)
+static __attribute__((noinline)) void refuse(struct cpu *cpu, uint32_t operation)
 {
     char reason[sizeof cpu->halt_reason];
     if (operation >= COUNT_OF(names) || !names[operation])
@@ -31,9 +33,9 @@ static void refuse(struct cpu *cpu, uint32_t operation)
     cpu_halt(cpu, reason);
 }
 
-static void operate(struct cpu *cpu, uint32_t operation)
+static __attribute__((noinline)) void operate(struct cpu *cpu, uint32_t operation)
 {
-    if (operations[operation].set == VPMT_T_FLOAT)
+    if (operations[operation].set & VPMT_T_FLOAT)
         fpu_operate(cpu, operation);
     else if (!arithmetic_operate(cpu, operation) && !channels_operate(cpu, operation) &&
              !memory_operate(cpu, operation) && !scheduler_operate(cpu, operation) &&
@@ -43,7 +45,7 @@ static void operate(struct cpu *cpu, uint32_t operation)
 
 static inline uint32_t checked(struct cpu *cpu, int64_t result)
 {
-    cpu_check(cpu, result != (int32_t)result, "arithmetic overflow");
+    cpu_check(cpu, result != (int32_t)result, VPMT_T_OVERFLOW);
     return (uint32_t)result;
 }
 
@@ -75,8 +77,8 @@ static inline bool combine(struct cpu *cpu, struct registers *r, uint32_t operat
     case VPMT_T_GCALL: r->a = r->i, r->i = a; break;
     case VPMT_T_GAJW: r->a = r->w, r->w = a & ~3U; break;
     case VPMT_T_RET: r->i = load(cpu, r->w), r->w += 16; break;
-    case VPMT_T_CSUB0: cpu_check(cpu, b >= a, "a subscript is out of range"), pop(r); break;
-    case VPMT_T_CCNT1: cpu_check(cpu, b == 0 || b > a, "a count is out of range"), pop(r); break;
+    case VPMT_T_CSUB0: cpu_check(cpu, b >= a, VPMT_T_BAD_SUBSCRIPT), pop(r); break;
+    case VPMT_T_CCNT1: cpu_check(cpu, b == 0 || b > a, VPMT_T_BAD_COUNT), pop(r); break;
     default: return false;
     }
     /* clang-format on */
@@ -159,20 +161,35 @@ static inline bool run_function(struct cpu *cpu, struct registers *r, int64_t *c
     return false;
 }
 
-void execute_process(struct cpu *cpu)
+static __attribute__((noinline)) uint64_t *add_page(struct cpu *cpu, uint32_t number)
+{
+    uint64_t *page = cpu->seen.cycles[number] = calloc(OBSERVED_PAGE_BYTES, sizeof *page);
+    cpu->seen.failed |= !page;
+    return page;
+}
+
+static inline void count(struct cpu *cpu, uint32_t offset, int64_t cycles)
+{
+    uint64_t *page = cpu->seen.cycles[offset / OBSERVED_PAGE_BYTES];
+    if (page || (page = add_page(cpu, offset / OBSERVED_PAGE_BYTES)))
+        page[offset % OBSERVED_PAGE_BYTES] += (uint64_t)cycles;
+}
+
+static inline __attribute__((always_inline)) void execute(struct cpu *cpu, bool counts)
 {
     struct registers r = cpu->r;
-    int64_t cycles = cpu->cycles;
+    int64_t cycles = cpu->cycles, counted = cycles;
     const uint8_t *const memory = cpu->memory;
     const uint32_t size = cpu->size;
     uint32_t operand = 0;
     bool yields = false;
     while (!yields) {
-        if ((r.i ^ SIGN_BIT) >= size) {
+        const uint32_t offset = r.i++ ^ SIGN_BIT;
+        if (offset >= size) {
             cpu_halt(cpu, "it jumped out of its memory");
             break;
         }
-        const uint32_t byte = memory[r.i++ ^ SIGN_BIT], function = byte >> 4;
+        const uint32_t byte = memory[offset], function = byte >> 4;
         operand |= byte & 15;
         if (function == VPMT_T_PFIX || function == VPMT_T_NFIX) {
             operand = (function == VPMT_T_NFIX ? ~operand : operand) << 4;
@@ -181,6 +198,9 @@ void execute_process(struct cpu *cpu)
         }
         yields = run_function(cpu, &r, &cycles, function, operand) && cpu->is_timeslice_over;
         operand = 0;
+        if (counts)
+            count(cpu, offset, cycles - counted);
+        counted = cycles;
         if (cycles >= cpu->deadline)
             break;
     }
@@ -188,4 +208,14 @@ void execute_process(struct cpu *cpu)
     cpu->cycles = cycles;
     if (yields)
         scheduler_yield(cpu);
+}
+
+__attribute__((flatten)) void execute_process(struct cpu *cpu)
+{
+    execute(cpu, false);
+}
+
+__attribute__((flatten)) void execute_counting(struct cpu *cpu)
+{
+    execute(cpu, true);
 }

@@ -265,7 +265,7 @@ void fpu_operate(struct cpu *cpu, uint32_t operation)
     case VPMT_T_FPRTOI32: calculate(fpu, WHOLE, 0), check_range(fpu, 0x1p31); break;
     case VPMT_T_FPDUP: push_real(fpu, top.value, top.is_double); break;
     case VPMT_T_FPREV: fpu->fa = fpu->fb, fpu->fb = top; break;
-    case VPMT_T_FPCHKERR: cpu_check(cpu, fpu->fp_error, "a floating-point error"); break;
+    case VPMT_T_FPCHKERR: cpu_check(cpu, fpu->fp_error, VPMT_T_BAD_REAL); break;
     case VPMT_T_FPTESTERR: push(r, !fpu->fp_error), fpu->fp_error = false; break;
     default: return;
     }

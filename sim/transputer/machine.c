@@ -15,7 +15,6 @@
 
 #define HOST_LINK_SPEED 20000000
 #define QUIET_CHECK_NS (5 * NS_PER_MS)
-#define PERIODS_TO_SAMPLE 100 /* the collector trusts a sampled wait once it has lasted 64 */
 #define STEPS_BETWEEN_REPORTS 4096U
 
 /* A byte is 11 bits and its acknowledgement 2. Only the T414 waits for one before the other. */
@@ -173,6 +172,8 @@ void machine_destroy(struct machine *machine)
         return;
     link_free(&machine->host_links[VPMT_SENT]);
     link_free(&machine->host_links[VPMT_RECEIVED]);
+    for (size_t id = 0; machine->cpus && id < machine->net.nodes.count; id++)
+        observe_free(&machine->cpus[id]);
     network_free(&machine->network);
     free(machine->cpus);
     free(machine);
@@ -186,6 +187,7 @@ void machine_kill(struct machine *machine, uint32_t node)
 
 void machine_reset(struct machine *machine, bool is_analysed)
 {
+    machine->cpus[machine->net.host.node].may_try_port = true;
     subsystem_drive(&machine->top, true, is_analysed);
     subsystem_drive(&machine->top, false, is_analysed);
 }
@@ -280,38 +282,23 @@ void machine_wait(struct machine *machine, int64_t most_ns)
     (void)await(machine, 1, most_ns, true);
 }
 
-/* Lets the monitors sample on at a standstill, as they would before a user could collect. */
-static void let_monitors_sample(struct machine *machine)
-{
-    int64_t period_us = 0;
-    for (size_t id = 0; id < machine->net.nodes.count; id++)
-        period_us = MAX(period_us, own_monitor_config(&machine->cpus[id]).sample_period);
-    if (period_us)
-        (void)await(machine, 1, PERIODS_TO_SAMPLE * period_us * NS_PER_US, false);
-}
-
-static bool take_region(struct machine *machine, uint32_t id, bool is_done)
+/* The board gets a copy, because the chip may yet run on, to be analysed. */
+static bool take_region(struct machine *machine, uint32_t id)
 {
     const struct cpu *cpu = &machine->cpus[id];
-    const struct vpmt_config config = own_monitor_config(cpu);
-    if (config.size && config.id != id)
+    const struct own_monitor monitor = own_monitor_find(cpu);
+    if (!monitor.region)
+        return true;
+    if (monitor.id != id)
         warn(machine->options.warnings,
              "the monitor on %s calls itself node %u, not %u; give the description that the "
              "program was built from",
-             cpu->name, config.id, id);
-    return !config.size || own_monitor_copy(cpu, is_done, &machine->network.memory);
-}
-
-static bool take_regions(struct machine *machine, uint32_t exited)
-{
-    if (exited != NET_NONE && !take_region(machine, exited, true))
-        return false;
-    if (machine->stop == SIM_AT_REST && is_quiet(machine))
-        let_monitors_sample(machine);
-    for (uint32_t id = 0; id < machine->net.nodes.count; id++)
-        if (id != exited && !take_region(machine, id, false))
-            return false;
-    return true;
+             cpu->name, monitor.id, id);
+    void *copy =
+        arena_take(&machine->network.memory, round_up(monitor.size, NETWORK_PAGE), NETWORK_PAGE);
+    cpu->board->region = copy ? memcpy(copy, monitor.region, monitor.size) : NULL;
+    cpu->board->region_size = monitor.size;
+    return copy;
 }
 
 static enum sim_status status_of(struct cpu *cpu, bool is_done)
@@ -324,8 +311,10 @@ static enum sim_status status_of(struct cpu *cpu, bool is_done)
         return SIM_FINISHED;
     if (!chip_is_quiet(cpu))
         return cpu->state == CPU_RUNNING ? SIM_RUNNING : SIM_WAITING;
-    const bool monitor_sleeps = timers_next(cpu, HIGH, NOT_PROCESS) != NOT_PROCESS;
-    return cpu->waiting <= monitor_sleeps ? SIM_FINISHED : SIM_WAITING;
+    uint32_t monitors = 0; /* on a quiet chip, no other process sleeps */
+    for (enum priority priority = HIGH; priority <= LOW; priority++)
+        monitors += timers_next(cpu, priority, NOT_PROCESS) != NOT_PROCESS;
+    return cpu->waiting <= monitors ? SIM_FINISHED : SIM_WAITING;
 }
 
 bool machine_conclude(struct machine *machine, bool has_exited, struct sim_outcome *outcome,
@@ -333,12 +322,14 @@ bool machine_conclude(struct machine *machine, bool has_exited, struct sim_outco
 {
     struct network *network = &machine->network;
     const uint32_t exited = has_exited ? machine->net.host.node : NET_NONE;
+    bool has_memory = true;
     for (uint32_t id = 0; id < machine->net.nodes.count; id++) {
         struct cpu *cpu = &machine->cpus[id];
         network->states[id] =
             (struct sim_state){status_of(cpu, id == exited),
                                .reason = cpu->state == CPU_HALTED ? cpu->halt_reason : NULL};
-        observe_end(cpu, id == exited);
+        has_memory &= cpu->is_observed ? !cpu->seen.failed : take_region(machine, id);
+        cpu->is_observed = false;
     }
     *outcome = (struct sim_outcome){has_exited ? SIM_EXITED : machine->stop, network->engine.now,
                                     network->states};
@@ -346,8 +337,15 @@ bool machine_conclude(struct machine *machine, bool has_exited, struct sim_outco
     network_freeze(network);
     const bool ok = network_sync(network, VPMT_SYNC_AFTER, error);
     network->engine.now = outcome->end_ns;
-    return ok &&
-           (machine->options.is_observed || take_regions(machine, exited) || fail_memory(error));
+    return ok && (has_memory || fail_memory(error));
+}
+
+struct machine_node machine_inspect(const struct machine *machine, uint32_t node)
+{
+    const struct cpu *cpu = &machine->cpus[node];
+    return (struct machine_node){cpu->memory, cpu->size, boot_state_if_held(cpu),
+                                 own_monitor_find(cpu).region,
+                                 machine->options.is_observed ? &cpu->seen : NULL};
 }
 
 const struct network *machine_network(const struct machine *machine)

@@ -6,9 +6,11 @@
 #include "base/buffer.h"
 #include "base/progress.h"
 #include "sim/network.h"
+#include "sim/transputer/observation.h"
 
 #include <signal.h>
 #include <stdio.h>
+#include <vpmt/transputer.h>
 
 /* As a timeout: until the run has ended. */
 #define MACHINE_NO_TIMEOUT (-1)
@@ -47,12 +49,22 @@ void machine_wait(struct machine *machine, int64_t most_ns);
 int64_t machine_now(const struct machine *machine);
 
 /* Call once, when the run has ended. It takes the logs as they stand, and leaves the nodes as they
- * are, to be analysed; at a standstill, their own monitors first sample on for a while.
- * `has_exited`: the root's program told the host that it was done. */
+ * are, to be analysed. `has_exited`: the root's program told the host that it was done. */
 bool machine_conclude(struct machine *machine, bool has_exited, struct sim_outcome *outcome,
                       struct error *error);
 
 /* After machine_conclude(), its boards have the logs. */
 const struct network *machine_network(const struct machine *machine);
+
+/* A node as Analyse would leave it now. */
+struct machine_node {
+    const uint8_t *memory;
+    uint32_t size;
+    struct vpmt_t_state state;
+    const uint8_t *own_region;             /* in that memory, or NULL */
+    const struct observation *observation; /* or NULL */
+};
+
+struct machine_node machine_inspect(const struct machine *machine, uint32_t node);
 
 #endif

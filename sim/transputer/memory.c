@@ -25,7 +25,8 @@ uint32_t load_outside(struct cpu *cpu, uint32_t address)
 
 void store_outside(struct cpu *cpu, uint32_t address, uint32_t word)
 {
-    if (!cpu->subsystem || !cpu->use_port(cpu->subsystem, address, &word, true))
+    if (cpu->subsystem ? !cpu->use_port(cpu->subsystem, address, &word, true)
+                       : !cpu->may_try_port || address > VPMT_T_SUBSYSTEM_ANALYSE)
         warn_of_address(cpu, address);
 }
 

@@ -1,13 +1,44 @@
 #include "sim/transputer/observe.h"
 
-#include "sim/transputer/links.h"
-#include "sim/transputer/memory.h"
-#include "sim/transputer/timers.h"
+#include "sim/transputer/own_monitor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_PLACES = 4096, FIRST_PLACE_GAP = 997, MOST_WAKES = 1 << 14 };
+
+static size_t count_pages(const struct cpu *cpu)
+{
+    return cpu->size / OBSERVED_PAGE_BYTES + 1;
+}
+
+bool observe_open(struct cpu *cpu)
+{
+    cpu->seen = (struct observation){calloc(count_pages(cpu), sizeof *cpu->seen.cycles),
+                                     .place_gap = FIRST_PLACE_GAP};
+    return cpu->seen.cycles;
+}
+
+static void forget_work(struct cpu *cpu)
+{
+    for (size_t page = 0; cpu->seen.cycles && page < count_pages(cpu); page++) {
+        free(cpu->seen.cycles[page]);
+        cpu->seen.cycles[page] = NULL;
+    }
+    cpu->seen.places.count = cpu->seen.wakes.count = 0;
+}
+
+void observe_free(struct cpu *cpu)
+{
+    forget_work(cpu);
+    free((void *)cpu->seen.cycles);
+    free(cpu->seen.places.items);
+    free(cpu->seen.wakes.items);
+}
 
 static vpmt_monitor *monitor_now(struct cpu *cpu)
 {
-    cpu->logged_at = cpu->engine->now;
-    board_catch_up(cpu->board, cpu->logged_at);
+    board_catch_up(cpu->board, cpu->engine->now);
     return cpu->board->monitor;
 }
 
@@ -25,67 +56,97 @@ void observe_links(struct cpu *cpu)
     cpu->logged_bits = bits;
 }
 
+/* The chip's own monitor does no work of the program's, but may be keeping some waiting. */
+static enum cpu_state state_of_program(const struct cpu *cpu)
+{
+    const bool only_samples = cpu->is_sampling && cpu->state == CPU_RUNNING &&
+                              !cpu->has_interrupted && cpu->front[HIGH] == NOT_PROCESS &&
+                              cpu->front[LOW] == NOT_PROCESS;
+    return only_samples ? CPU_IDLE : cpu->state;
+}
+
+bool observe_is_behind(const struct cpu *cpu)
+{
+    return cpu->is_observed && (cpu->has_loaded || state_of_program(cpu) != cpu->logged_state);
+}
+
+/* Loading is no part of the run. The clocks were compared before it, and that still holds. */
+static void begin_again(struct cpu *cpu)
+{
+    vpmt_monitor *monitor = monitor_now(cpu);
+    struct vpmt_bank *bank = &((struct vpmt_region *)monitor)->first_bank;
+    const struct vpmt_bank before = *bank;
+    vpmt_monitor_rearm(monitor);
+    memcpy(bank->samples, before.samples, sizeof bank->samples);
+    forget_work(cpu);
+    cpu->board->catch_up_at = 0;
+    cpu->logged_state = CPU_UNBOOTED;
+    cpu->logged_bits = 0;
+}
+
+static void note_wake(struct cpu *cpu)
+{
+    struct observation *seen = &cpu->seen;
+    if (seen->wakes.count == MOST_WAKES) {
+        seen->wakes.count /= 2;
+        memcpy(seen->wakes.items, seen->wakes.items + seen->wakes.count,
+               seen->wakes.count * sizeof *seen->wakes.items);
+        seen->wakes_from = seen->wakes.items[0];
+    }
+    seen->failed |=
+        !array_push(&seen->wakes, crystal_ticks(&cpu->board->crystal, cpu->engine->now));
+}
+
 void observe_state(struct cpu *cpu)
 {
-    observe_links(cpu);
-    if (!cpu->is_observed || cpu->state == cpu->logged_state)
+    if (!cpu->is_observed)
         return;
-    cpu->logged_state = cpu->state;
-    if (cpu->state == CPU_RUNNING)
+    if (cpu->has_loaded)
+        begin_again(cpu);
+    if (cpu->has_woken_sleeper && cpu->logged_state == CPU_IDLE)
+        note_wake(cpu);
+    cpu->has_loaded = cpu->has_woken_sleeper = false;
+    observe_links(cpu);
+    const enum cpu_state state = state_of_program(cpu);
+    if (state == cpu->logged_state)
+        return;
+    cpu->logged_state = state;
+    if (state == CPU_RUNNING)
         vpmt_monitor_start(monitor_now(cpu));
-    else if (cpu->state == CPU_HALTED)
+    else if (state == CPU_HALTED)
         vpmt_monitor_halt(monitor_now(cpu), cpu->halt_reason, cpu->r.i - 1);
-    else if (cpu->state == CPU_IDLE && cpu->waiting == 0)
-        vpmt_monitor_finish(monitor_now(cpu));
     else
         vpmt_monitor_idle(monitor_now(cpu));
 }
 
-static void log_wait(struct cpu *cpu, uint32_t process, uint32_t lanes, uint32_t flags)
+/* A full list keeps every second place, and so stays even over the run. */
+static void note_place(struct cpu *cpu)
 {
-    vpmt_monitor_wait_on(cpu->board->monitor, lanes, flags, VPMT_NO_PEER,
-                         load(cpu, slot(process, VPMT_T_SLOT_IPTR)));
-}
-
-/* The links that the same ALT guards. */
-static uint32_t guards_of(struct cpu *cpu, uint32_t process)
-{
-    uint32_t bits = 0;
-    for (uint32_t channel = VPMT_T_LINKS; channel < LINK_CHANNELS; channel++)
-        if (cpu->channels[channel].is_guard && load(cpu, channel_word(channel)) == process)
-            bits |= 1U << channel;
-    return bits;
-}
-
-static void log_waits(struct cpu *cpu)
-{
-    for (enum priority priority = HIGH; priority <= LOW; priority++)
-        if (timers_next(cpu, priority, NOT_PROCESS) != NOT_PROCESS)
-            log_wait(cpu, timers_next(cpu, priority, NOT_PROCESS), 0, VPMT_WAIT_TIMER);
-    uint32_t logged = 0;
-    for (uint32_t channel = 0; channel < LINK_CHANNELS; channel++) {
-        const uint32_t process = load(cpu, channel_word(channel));
-        const uint32_t guards = guards_of(cpu, process);
-        if (cpu->channels[channel].left)
-            log_wait(cpu, process, 1U << channel, 0);
-        else if (guards & ~logged)
-            log_wait(cpu, process, guards, VPMT_WAIT_ANY);
-        logged |= guards;
+    struct observation *seen = &cpu->seen;
+    const struct observed_place place = {crystal_ticks(&cpu->board->crystal, cpu_now(cpu)),
+                                         cpu->r.i};
+    seen->failed |= !array_push(&seen->places, place);
+    if (seen->places.count == MOST_PLACES) {
+        seen->places.count /= 2;
+        for (size_t i = 0; i < seen->places.count; i++)
+            seen->places.items[i] = seen->places.items[2 * i + 1];
+        seen->place_gap = 2 * seen->place_gap + 1;
     }
-    if (cpu->board->monitor->wait_count == 0)
-        vpmt_monitor_wait_on(cpu->board->monitor, 0, VPMT_WAIT_LOCAL, VPMT_NO_PEER, 0);
+    seen->until_place = seen->place_gap;
 }
 
-void observe_end(struct cpu *cpu, bool is_done)
+void observe_execute(struct cpu *cpu)
 {
-    if (cpu->is_observed && cpu->logged_state == CPU_IDLE && cpu->waiting > 0) {
-        board_catch_up(cpu->board, cpu->logged_at);
-        if (is_done)
-            vpmt_monitor_finish(cpu->board->monitor);
-        else
-            log_waits(cpu);
-    } else if (cpu->is_observed && cpu->logged_state == CPU_RUNNING && is_done) {
-        vpmt_monitor_finish(monitor_now(cpu));
+    const int64_t start = cpu->cycles;
+    if (cpu->is_sampling) {
+        execute_process(cpu);
+        return;
     }
-    cpu->is_observed = false;
+    cpu->deadline = MIN(cpu->deadline, start + cpu->seen.until_place);
+    execute_counting(cpu);
+    cpu->seen.until_place -= cpu->cycles - start;
+    if (cpu->seen.until_place <= 0)
+        note_place(cpu);
+    if (cpu->priority == HIGH && cpu->state == CPU_IDLE)
+        own_monitor_notice(cpu);
 }

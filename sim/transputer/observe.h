@@ -4,13 +4,20 @@
 
 #include "sim/transputer/cpu.h"
 
+/* False if memory runs out. */
+bool observe_open(struct cpu *cpu);
+void observe_free(struct cpu *cpu);
+
 /* Logs what has changed. Call it only when the processor has not run ahead of the engine. */
 void observe_state(struct cpu *cpu);
+
+/* Whether that has something to log, so that the processor must now wait for the engine. */
+bool observe_is_behind(const struct cpu *cpu);
 
 /* The same for its links alone, at any time. */
 void observe_links(struct cpu *cpu);
 
-/* Records what it waits for, or that it is done, and stops observing. */
-void observe_end(struct cpu *cpu, bool is_done);
+/* execute_process(), with its work on record. It may stop before the deadline. */
+void observe_execute(struct cpu *cpu);
 
 #endif

@@ -1,14 +1,19 @@
-/* The region of a monitor that runs on the transputer itself. */
+/* A monitor that runs on the transputer itself. */
 #ifndef SIM_TRANSPUTER_OWN_MONITOR_H
 #define SIM_TRANSPUTER_OWN_MONITOR_H
 
 #include "sim/transputer/cpu.h"
 
-/* Its `size` is 0 if the chip has no such region. */
-struct vpmt_config own_monitor_config(const struct cpu *cpu);
+struct own_monitor {
+    const uint8_t *region; /* in the chip's memory; NULL if it has none */
+    uint32_t size, id;
+    uint32_t watchdog; /* the workspace of its second process, or NOT_PROCESS */
+};
 
-/* Gives the board a copy of the region, which must exist. The copy is told of a halt or an exit, as
- * the host learns of them from Error or the link. False if memory runs out. */
-bool own_monitor_copy(const struct cpu *cpu, bool has_exited, struct arena *memory);
+struct own_monitor own_monitor_find(const struct cpu *cpu);
+
+/* Call it when a process of high priority has left the processor. The first to sleep once there is
+ * a region is the one that opened it, and becomes the `sampler`. */
+void own_monitor_notice(struct cpu *cpu);
 
 #endif

@@ -32,6 +32,7 @@ static void start_next(struct cpu *cpu, enum priority priority)
     cpu->r.i = load(cpu, slot(workspace, VPMT_T_SLOT_IPTR));
     cpu->priority = priority;
     cpu->state = CPU_RUNNING;
+    cpu->is_sampling = cpu->r.w == cpu->sampler;
     if (priority == LOW)
         cpu->timeslice_end = (cpu_now(cpu) / TIMESLICE_NS + 2) * TIMESLICE_NS;
 }
@@ -67,7 +68,7 @@ static void resume_interrupted(struct cpu *cpu)
     cpu->r = (struct registers){saved[2], saved[3], saved[4], saved[0] & ~3U, saved[1]};
     store(cpu, VPMT_T_INTERRUPTED, NOT_PROCESS | LOW);
     cpu->flags = cpu->interrupted_flags;
-    cpu->has_interrupted = false;
+    cpu->has_interrupted = cpu->is_sampling = false;
     cpu->priority = LOW;
     cpu->state = CPU_RUNNING;
 }
@@ -201,7 +202,7 @@ bool scheduler_operate(struct cpu *cpu, uint32_t operation)
     case VPMT_T_STLB: cpu->back[LOW] = pop(r); break;
     case VPMT_T_SAVEH: save_queue(cpu, HIGH); break;
     case VPMT_T_SAVEL: save_queue(cpu, LOW); break;
-    case VPMT_T_SETERR: cpu_check(cpu, true, "STOP, or a failed check, set Error"); break;
+    case VPMT_T_SETERR: cpu_check(cpu, true, VPMT_T_SET_ERROR); break;
     case VPMT_T_TESTERR: push(r, !flags->error), flags->error = false; break;
     case VPMT_T_STOPERR: if (flags->error) stop(cpu); break;
     case VPMT_T_SETHALTERR: flags->halts_on_error = true; break;

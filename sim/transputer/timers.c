@@ -4,16 +4,29 @@
 #include "sim/transputer/scheduler.h"
 
 #define LOW_TICK_BITS 6
+/* The toolsets' loaders lie this near to MemStart, and start the clocks when they have done. */
+#define LOADER_BYTES 224U
 #define QUEUEING_CYCLES 26 /* more than if the time has passed */
+
+static uint64_t ticks_at(const struct cpu *cpu, enum priority priority, int64_t ns)
+{
+    return crystal_us(&cpu->board->crystal, ns) >> (priority == LOW ? LOW_TICK_BITS : 0);
+}
 
 static uint64_t ticks_now(const struct cpu *cpu, enum priority priority)
 {
-    return crystal_us(&cpu->board->crystal, cpu_now(cpu)) >> (priority == LOW ? LOW_TICK_BITS : 0);
+    return ticks_at(cpu, priority, cpu_now(cpu));
+}
+
+static uint32_t clock_at(const struct cpu *cpu, enum priority priority, int64_t ns)
+{
+    return cpu->clock_base[priority] +
+           (cpu->clocks_run ? (uint32_t)ticks_at(cpu, priority, ns) : 0);
 }
 
 static uint32_t read_clock(const struct cpu *cpu, enum priority priority)
 {
-    return cpu->clock_base[priority] + (cpu->clocks_run ? (uint32_t)ticks_now(cpu, priority) : 0);
+    return clock_at(cpu, priority, cpu_now(cpu));
 }
 
 static bool is_after(uint32_t time, uint32_t other)
@@ -58,6 +71,7 @@ static int64_t expire_queue(struct cpu *cpu, enum priority priority)
                                                           << (priority == LOW ? LOW_TICK_BITS : 0));
         store(cpu, link_after(priority, NOT_PROCESS), timers_next(cpu, priority, first));
         store(cpu, slot(first, VPMT_T_SLOT_TIMER_NEXT), VPMT_T_TIME_SET);
+        cpu->has_woken_sleeper |= first != cpu->sampler;
         scheduler_guard_ready(cpu, first | priority);
     }
     return NEVER;
@@ -143,14 +157,22 @@ static void start_clocks(struct cpu *cpu, uint32_t time)
     cpu->clock_base[HIGH] = time - (uint32_t)ticks_now(cpu, HIGH);
     cpu->clock_base[LOW] = time - (uint32_t)ticks_now(cpu, LOW);
     cpu->clocks_run = true;
+    cpu->has_loaded |= cpu->r.i - cpu->model.memory_start < LOADER_BYTES;
     cpu->timer_due = 0;
     cpu->deadline = 0;
 }
 
+/* They stopped with a halted processor. One that is idle has not kept up with the engine. */
+uint32_t timers_if_stopped(const struct cpu *cpu, enum priority priority)
+{
+    const int64_t now = cpu_now(cpu);
+    return clock_at(cpu, priority, cpu->state == CPU_HALTED ? now : MAX(now, cpu->engine->now));
+}
+
 void timers_stop(struct cpu *cpu)
 {
-    cpu->clock_base[HIGH] = read_clock(cpu, HIGH);
-    cpu->clock_base[LOW] = read_clock(cpu, LOW);
+    cpu->clock_base[HIGH] = timers_if_stopped(cpu, HIGH);
+    cpu->clock_base[LOW] = timers_if_stopped(cpu, LOW);
     cpu->clocks_run = false;
     cpu->timer_due = NEVER;
 }

@@ -12,6 +12,9 @@ void timers_expire(struct cpu *cpu);
 
 void timers_stop(struct cpu *cpu);
 
+/* What the clock would read after that. */
+uint32_t timers_if_stopped(const struct cpu *cpu, enum priority priority);
+
 /* The queue's first process if `process` is NOT_PROCESS, else the one after it. */
 uint32_t timers_next(struct cpu *cpu, enum priority priority, uint32_t process);
 

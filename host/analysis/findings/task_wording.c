@@ -21,6 +21,22 @@ void word_spinning(struct buffer *text, const struct run *run, struct task_ref r
     buffer_add_text(text, "; if this is a long computation, let it run for longer");
 }
 
+void word_stopped(struct buffer *text, const struct run *run, struct task_ref ref)
+{
+    word_task(text, run, ref);
+    buffer_add_text(text, " stopped");
+    word_place(text, run, (struct task_place){"", run_task(run, ref)->stack}, 0);
+    buffer_add_text(text, ": " RUN_MET_STOP);
+}
+
+void word_stuck_host(struct buffer *text, const struct run *run, struct task_ref sender)
+{
+    buffer_printf(text,
+                  "the host is stuck in mid-reply, as %s has not taken all of its last reply: ",
+                  run->nodes.items[sender.node].name);
+    word_task_ending(text, run, sender);
+}
+
 void word_masking(struct buffer *text, const struct run *run, struct task_ref ref, int64_t start)
 {
     word_task(text, run, ref);

@@ -7,6 +7,8 @@
 
 void word_spinning(struct buffer *text, const struct run *run, struct task_ref ref, int64_t start,
                    int64_t length, int64_t longest_before);
+void word_stopped(struct buffer *text, const struct run *run, struct task_ref ref);
+void word_stuck_host(struct buffer *text, const struct run *run, struct task_ref sender);
 void word_masking(struct buffer *text, const struct run *run, struct task_ref ref, int64_t start);
 void word_storm(struct buffer *text, const struct run *run, struct task_ref ref, int64_t start,
                 int64_t length, double share);

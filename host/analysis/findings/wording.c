@@ -92,7 +92,7 @@ static void word_wait(struct buffer *text, const struct run *run, uint32_t node,
         [WAIT_ARRIVAL] = {"with the data on its way", NULL},
         [WAIT_FOREVER] = {"for ever", NULL},
     };
-    if (wait->object || wait->awaited)
+    if (wait->kind == WAIT_LOCAL && (wait->object || wait->awaited))
         word_local_wait(text, run, node, wait);
     else if (wait->kind == WAIT_UNKNOWN && wait->link != NET_NONE)
         buffer_printf(text, "on link %u, whose far end is not known", wait->link);
@@ -107,6 +107,8 @@ static void word_wait(struct buffer *text, const struct run *run, uint32_t node,
         buffer_add_text(text, kinds[wait->kind].before_peer);
         word_peer(text, run, wait, bus);
     }
+    if (wait->object)
+        buffer_printf(text, " (channel %s)", run_object_of(run, node, wait->object)->name);
 }
 
 static void word_waits_at(struct buffer *text, const struct run *run, struct task_ref ref,
@@ -479,7 +481,7 @@ void word_starved(struct buffer *text, const struct run *run, const struct task_
         words = "the busy node";
     word_tasks(text, run, refs, count, WORD_MOST_NAMES);
     buffer_printf(text, " wait%s behind %s ", count == 1 ? "s" : "", words);
-    if (cause->id == FINDING_HALTED)
+    if (cause->id == FINDING_HALTED && run->nodes.items[cause->nodes[0]].status == NODE_HALTED)
         buffer_add_text(text, run->nodes.items[cause->nodes[0]].name);
     else
         word_task(text, run, cause->tasks[0]);
@@ -553,7 +555,10 @@ void word_left_waiting(struct buffer *text, const struct run *run, struct task_r
                       "; %s has no send on record on that link, so either one is missing, or the "
                       "link is wrong",
                       run->nodes.items[silent_peer].name);
-    buffer_add_text(text, ", or it is a server and should call vpmt_server()");
+    buffer_add_text(text, run->host_state == HOST_NOT_ASKED
+                              ? ", or it is a server and should call vpmt_server()"
+                              : ", or it is a server and the program should tell the host that it "
+                                "has succeeded");
 }
 
 void word_silent_peer(struct buffer *text, const struct run *run, uint32_t node, uint32_t peer)

@@ -25,6 +25,7 @@ bool vertex_is_running(const struct wait_graph *graph, uint32_t vertex)
         return run_node_is_running(node);
     return !run_node_has_stopped(node) && !run_node_is_frozen(node) &&
            run_task(graph->run, ref)->status != TASK_FINISHED &&
+           run_task(graph->run, ref)->status != TASK_HALTED &&
            graph->vertices[vertex].edge_count == 0;
 }
 

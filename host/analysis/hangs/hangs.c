@@ -3,6 +3,7 @@
 #include "host/analysis/hangs/hangs.h"
 
 #include "base/units.h"
+#include "host/analysis/findings/place.h"
 #include "host/analysis/findings/task_wording.h"
 #include "host/analysis/findings/wording.h"
 #include "host/analysis/hangs/blocked.h"
@@ -210,6 +211,51 @@ static void find_halted(struct search *search)
     free(halts.items);
 }
 
+/* A process that has met STOP, on a node that goes on. */
+static void find_stopped(struct search *search, uint32_t vertex)
+{
+    const struct wait_vertex *stopped = &search->graph.vertices[vertex];
+    if (stopped->is_released || stopped->ref.task == NET_NONE ||
+        run_task(search->run, stopped->ref)->status != TASK_HALTED)
+        return;
+    word_stopped(&search->text, search->run, stopped->ref);
+    search_add_cause(search, FINDING_HALTED, &vertex, 1, stopped->since);
+}
+
+/* If no task is sending to the host, the finding is of the root. */
+static void find_stuck_host(struct search *search)
+{
+    const struct run *run = search->run;
+    const uint32_t root = run->host.node;
+    if (run->host_state != HOST_IN_REPLY || root == NET_NONE ||
+        run->nodes.items[root].status == NODE_HALTED)
+        return;
+    const struct wait_list waits = run_waits_of(run, root, NET_NONE);
+    struct task_ref sender = {root, NET_NONE};
+    for (const struct run_wait *wait = waits.items; wait < waits.items + waits.count; wait++)
+        sender.task = wait->peer == NET_HOST ? wait->task - 1 : sender.task;
+    word_stuck_host(&search->text, run, sender);
+    const uint32_t vertex = wait_graph_vertex(&search->graph, sender);
+    if (sender.task == NET_NONE)
+        findings_add(search->findings, FINDING_STARVED, &root, 1, run->nodes.items[root].since,
+                     &search->text);
+    else
+        search_add_cause(search, FINDING_DEADLOCK, &vertex, 1,
+                         search->graph.vertices[vertex].since);
+}
+
+/* Whatever a program leaves behind when it says that it has succeeded is a server. */
+static void release_servers_of_success(struct search *search, struct hangs *hangs)
+{
+    struct wait_graph *graph = &search->graph;
+    if (search->run->host_state != HOST_TOLD_SUCCESS)
+        return;
+    for (uint32_t vertex = 0; vertex < graph->task_count; vertex++)
+        if (status_of_task(search->run, graph->vertices[vertex].ref) != TASK_HALTED)
+            wait_graph_release(graph, vertex);
+    hangs->is_still_running = false;
+}
+
 /* The finding's nodes are the missing ones, and may be none. */
 static void find_incomplete(struct search *search)
 {
@@ -248,11 +294,14 @@ bool hangs_find(struct hangs *hangs, const struct trace *trace, struct error *er
               connect_waits(graph, trace, hangs->may_go_on, &hangs->is_still_running);
     if (ok) {
         stalls_find_neglected(graph);
+        release_servers_of_success(&search, hangs);
         release_running(&search);
         for_each(&search, run->nodes.count, find_lost_tick);
         for_each(&search, graph->task_count, find_unknown);
         for_each(&search, run->nodes.count, find_reset);
         find_halted(&search);
+        for_each(&search, graph->task_count, find_stopped);
+        find_stuck_host(&search);
         for_each(&search, graph->task_count, add_hog);
         for_each(&search, run->nodes.count, find_inversion);
         ok = blocked_find(&search) && !hangs->findings.failed &&

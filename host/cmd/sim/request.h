@@ -20,7 +20,7 @@ struct request {
     struct line_options lines;
 
     /* For transputers. */
-    const char *boot_path;
+    const char *boot_path, *map_path;
     struct operands arguments;
     struct option_list folders, read_folders, variables;
     int64_t linkops_port;

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "host/cmd/sim/interrupt.h"
 #include "host/cmd/sim/outcome.h"
+#include "host/cmd/sim/postmortems.h"
 #include "sim/transputer/host/adapter.h"
 #include "sim/transputer/host/boot.h"
 
@@ -18,6 +19,7 @@ struct session {
     const struct net *net;
     struct machine *machine;
     struct buffer boot_file;
+    struct maps maps;
     struct progress progress;
     bool has_failed; /* the booted program has, and not the simulator */
     struct error failure;
@@ -65,6 +67,11 @@ static void check_host_link(struct session *session, const struct boot_result *r
              "the last %zu byte%s from the root made no whole iserver request; a program that "
              "needs another server can reach it through --linkops",
              result->stray, plural(result->stray));
+    if (result->untaken && !was_stopped)
+        warn(&request->warnings,
+             "the host is stuck in mid-reply: the root did not take the last %zu byte%s of it; a "
+             "program must read a reply's whole length, with its padding",
+             result->untaken, plural(result->untaken));
     if (result->taken == session->boot_file.size)
         return;
     error_format(&session->failure, "the network took only %s of the %s bytes of %s%s",
@@ -88,6 +95,14 @@ static bool save(const struct session *session, struct error *error)
            network_save(machine_network(session->machine), request->folder, error);
 }
 
+static enum host_state find_host_state(const struct session *session,
+                                       const struct boot_result *result, enum sim_stop stop)
+{
+    if (result->has_exited && !session->has_failed)
+        return HOST_TOLD_SUCCESS;
+    return result->untaken && stop == SIM_AT_REST ? HOST_IN_REPLY : HOST_NOT_TOLD;
+}
+
 static bool boot(struct session *session, struct error *error)
 {
     const struct request *request = session->request;
@@ -104,7 +119,12 @@ static bool boot(struct session *session, struct error *error)
     session->progress = no_bar;
     if (!ok || !machine_conclude(session->machine, result.has_exited, &outcome, error))
         return false;
+    const enum host_state host = find_host_state(session, &result, outcome.stop);
+    const bool has_memory = postmortems_add(session->machine, &session->maps, host);
+    maps_close(&session->maps);
     check_host_link(session, &result, outcome.stop);
+    if (!has_memory)
+        return fail_memory(error);
     if (!save(session, error))
         return false;
     outcome_say(request, machine_network(session->machine), &outcome);
@@ -141,7 +161,10 @@ static bool read_boot_file(const char *path, struct buffer *file, struct error *
 
 bool run_transputers(const struct request *request, const struct net *net, struct error *error)
 {
-    struct session session = {.request = request, .net = net, .progress = no_bar};
+    struct session session = {
+        request, net,
+        .maps = {request->map_path, request->boot_path, request->net_path, &request->warnings},
+        .progress = no_bar};
     const struct machine_options options = {
         .until_ns = MAX(request->until_ns, 0),
         .is_observed = request->is_observed,
@@ -151,7 +174,7 @@ bool run_transputers(const struct request *request, const struct net *net, struc
         .progress = &session.progress,
     };
     bool ok =
-        request_check_dead_nodes(request, net, error) &&
+        request_check_dead_nodes(request, net, error) && maps_open(&session.maps, error) &&
         (!request->boot_path || read_boot_file(request->boot_path, &session.boot_file, error));
     session.machine = ok ? machine_create(net, &options, error) : NULL;
     ok = session.machine != NULL;
@@ -162,6 +185,7 @@ bool run_transputers(const struct request *request, const struct net *net, struc
         ok = request->linkops_port < 0 ? boot(&session, error) : boot_then_serve(&session, error);
         machine_destroy(session.machine);
     }
+    maps_close(&session.maps);
     buffer_free(&session.boot_file);
     return ok && (!session.has_failed || fail(error, "%s", session.failure.text));
 }

@@ -40,6 +40,8 @@ static const struct option_row option_rows[] = {
     {0, "env", "NAME[=VALUE]", OPTION_LIST, &request.variables, "it may read this variable"},
     {0, "observe", NULL, OPTION_FLAG, &request.is_observed,
      "log the transputers from outside, at no cost to them"},
+    {0, "map", "FILE", OPTION_TEXT, &request.map_path,
+     "icollect's map, for names and lines; by default, the one named like the boot file"},
     {0, "subsystem", NULL, OPTION_FLAG, &request.has_subsystem,
      "the root's subsystem port resets the other nodes"},
     {0, "linkops", "PORT", OPTION_INTEGER, &request.linkops_port,
@@ -104,8 +106,8 @@ static const char *find_misuse(void)
          (request.dead_nodes.count && !uses_transputers())))
         return "the options for serial lines and dead nodes need --serve PATH";
     if (!request.boot_path && (request.folders.count || request.read_folders.count ||
-                               request.variables.count || request.is_observed))
-        return "--folder, --read-folder, --env and --observe need --boot FILE";
+                               request.variables.count || request.is_observed || request.map_path))
+        return "--folder, --read-folder, --env, --map and --observe need --boot FILE";
     if (uses_transputers())
         return find_transputer_misuse();
     if (request.has_subsystem)

@@ -83,6 +83,29 @@ static bool add_sampled_wire(struct aligner *aligner, const struct net_wire *wir
     return ok;
 }
 
+/* Each node is tied to the first that the signal stopped, counting from the host's. */
+static bool add_stop_signal(struct aligner *aligner, enum stop_signal signal)
+{
+    const size_t count = aligner->table->nodes.count;
+    const uint32_t host = aligner->table->net->host.node;
+    struct side first = {NET_NONE, NET_NONE, 0};
+    double first_error = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t node = (uint32_t)(((host == NET_NONE ? 0 : host) + i) % count);
+        struct reading moment;
+        if (sampled_find_stop(&aligner->table->nodes.items[node], &moment) != signal)
+            continue;
+        const struct side side = {node * BOOTS, NET_NONE, moment.ticks};
+        if (first.vertex == NET_NONE) {
+            first = side;
+            first_error = moment.error;
+        } else if (!add_tie(aligner, first, side, first_error + moment.error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool add_sample(struct aligner *aligner, uint32_t node, uint32_t link,
                        const struct clock_sample *sample)
 {
@@ -123,6 +146,8 @@ static bool list_ties(struct aligner *aligner, size_t vertex_count)
     for (size_t i = 0; i < aligner->table->net->wires.count; i++)
         if (!add_sampled_wire(aligner, &aligner->table->net->wires.items[i]))
             return false;
+    if (!add_stop_signal(aligner, STOPPED_BY_HOST) || !add_stop_signal(aligner, STOPPED_BY_ROOT))
+        return false;
     array_sort(&aligner->ties, by_vertices);
     for (size_t i = 0; i < aligner->ties.count; i++)
         aligner->first_tie[aligner->ties.items[i].near.vertex + 1]++;

@@ -1,6 +1,8 @@
 #include "host/collect/clocks/sampled.h"
 
 #include "host/collect/clocks/match.h"
+#include "host/collect/decode/processes.h"
+#include "host/collect/region/sampler.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,7 +23,7 @@ static bool can_be_matched(const struct decoded_node *decoded, uint32_t link)
 
 static double skew_of(const struct decoded_node *decoded)
 {
-    return (decoded->config.skew + 1.0) * decoded->boots->rate;
+    return sampler_longest_step(&decoded->region->header) * decoded->boots->rate;
 }
 
 static bool list_ends(const struct decoded_node *decoded, uint32_t lane, moment_list *ends)
@@ -86,6 +88,19 @@ static bool is_sampled(const struct decoded_node *decoded)
     return decoded->boot_count > 0 && decoded->config.sample_period;
 }
 
+enum stop_signal sampled_find_stop(const struct decoded_node *decoded, struct reading *moment)
+{
+    if (!is_sampled(decoded) || !decoded->postmortem || !decoded->postmortem->stop.time)
+        return STOPPED_ALONE;
+    const struct postmortem_stop *stop = &decoded->postmortem->stop;
+    /* A setting of the clock is placed only to within half a step. */
+    const struct region_header *header = &decoded->region->header;
+    const double lost = header->sampler.clock_settings * (sampler_longest_step(header) / 2.0);
+    *moment = (struct reading){(double)(stop->time - decoded->boots->from) - stop->latency / 2.0,
+                               .error = (stop->latency / 2.0 + 1 + lost) * decoded->boots->rate};
+    return stop->signal;
+}
+
 static int64_t doubt_of(const struct decoded_node *decoded)
 {
     const struct boot *boot = &decoded->boots[decoded->boot_count - 1];
@@ -105,7 +120,7 @@ int64_t sampled_first_freeze(const struct node_table *table)
 
 bool sampled_wait_is_in_doubt(const struct decoded_node *decoded, int64_t first_freeze)
 {
-    if (!is_sampled(decoded) || decoded->region->has_exact_waits)
+    if (!is_sampled(decoded) || processes_are_known(decoded))
         return false;
     const uint64_t period = decoded->config.sample_period;
     const uint64_t settled = decoded->summary.last_event + PERIODS_TO_SETTLE * period;

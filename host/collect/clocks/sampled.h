@@ -15,6 +15,10 @@ struct sampled_ties {
 bool sampled_tie_wire(const struct node_table *table, const struct net_wire *wire,
                       struct sampled_ties *ties);
 
+/* A signal that stopped several nodes marks one moment on all their clocks. Gives which signal, or
+ * STOPPED_ALONE, and its ticks since the node's boot, with the error in ns. */
+enum stop_signal sampled_find_stop(const struct decoded_node *decoded, struct reading *moment);
+
 /* These two need the clocks aligned. The earliest that a sampled log may have been frozen. */
 int64_t sampled_first_freeze(const struct node_table *table);
 

@@ -1,5 +1,6 @@
 #include "host/collect/decode/endings.h"
 
+#include "host/collect/decode/processes.h"
 #include "host/collect/decode/tasks.h"
 #include "host/collect/decode/waits.h"
 
@@ -67,23 +68,32 @@ static bool add_waits(struct node_table *table, struct names *texts, uint32_t no
     return ok;
 }
 
+static bool decode_from_region(struct node_table *table, struct names *texts, uint32_t node)
+{
+    struct decoded_node *decoded = &table->nodes.items[node];
+    const struct region_header *header = &decoded->region->header;
+    if (!add_waits(table, texts, node))
+        return false;
+    decoded->reason = decoded->place = "";
+    if (decoded->frozen || decoded->status == NODE_HALTED) /* the runtime cuts it a byte short */
+        decoded->reason =
+            names_keep(texts, region_text_of(header->reason, sizeof header->reason - 1).text);
+    if (decoded->status == NODE_RUNNING || decoded->status == NODE_HALTED ||
+        decoded->summary.gaps.is_lost)
+        decoded->place = place_text(texts, &header->halt);
+    return true;
+}
+
 bool endings_decode(struct node_table *table, struct names *texts)
 {
-    for (uint32_t node = 0; node < table->nodes.count; node++) {
-        struct decoded_node *decoded = &table->nodes.items[node];
-        if (!decoded->region)
-            continue;
-        const struct region_header *header = &decoded->region->header;
-        if (!add_waits(table, texts, node))
-            return false;
-        decoded->reason = decoded->place = "";
-        if (decoded->frozen ||
-            decoded->status == NODE_HALTED) /* the runtime cuts it a byte short */
-            decoded->reason =
-                names_keep(texts, region_text_of(header->reason, sizeof header->reason - 1).text);
-        if (decoded->status == NODE_RUNNING || decoded->status == NODE_HALTED ||
-            decoded->summary.gaps.is_lost)
-            decoded->place = place_text(texts, &header->halt);
+    bool ok = true;
+    for (uint32_t node = 0; ok && node < table->nodes.count; node++)
+        ok = !table->nodes.items[node].region || processes_read(&table->nodes.items[node], texts);
+    for (uint32_t node = 0; ok && node < table->nodes.count; node++) {
+        const struct decoded_node *decoded = &table->nodes.items[node];
+        if (decoded->region)
+            ok = (processes_are_known(decoded) ? processes_decode
+                                               : decode_from_region)(table, texts, node);
     }
-    return !texts->failed;
+    return ok && !texts->failed;
 }

@@ -157,6 +157,7 @@ bool decoded_read(struct decoded_node *node, const struct region *region, struct
         .has_unlogged = header->has_unlogged,
         .frozen = header->frozen,
         .halted_late = region_halted_late(header),
+        .busy_from = TICKS_NONE,
     };
     if (!summary_make(&node->summary, region, error))
         return false;
@@ -176,6 +177,9 @@ void decoded_free(struct decoded_node *node)
 {
     summary_free(&node->summary);
     free(node->neighbours);
+    if (node->postmortem)
+        postmortem_free(node->postmortem);
+    free(node->postmortem);
 }
 
 uint32_t decoded_find(const struct decoded_node *nodes, size_t count, uint32_t id)

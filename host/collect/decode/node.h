@@ -3,7 +3,7 @@
 #define HOST_COLLECT_DECODE_NODE_H
 
 #include "host/collect/decode/summary.h"
-#include "host/trace/model/run.h"
+#include "host/collect/region/postmortem.h"
 
 #define TICKS_NONE UINT64_MAX
 
@@ -51,6 +51,8 @@ struct decoded_node {
     const char *reason, *place; /* as in a struct run_node */
     size_t first_wait, wait_count;
     struct node_tasks tasks;
+    struct postmortem *postmortem; /* of a transputer; or NULL */
+    uint64_t busy_from; /* it ran from then to its end, which its logs do not show; or TICKS_NONE */
     uint32_t idle_state; /* the value of the idle span in which its log ends */
 };
 

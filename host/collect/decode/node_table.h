@@ -31,6 +31,7 @@ struct node_table {
     bool is_described; /* else the net is only what the nodes recorded */
     const char *origin;
     struct capabilities capabilities;
+    enum host_state host_state;
     struct partners partners;  /* to lay the nodes out by, if they have no wires */
     struct call_reader *calls; /* or NULL */
 };

@@ -180,7 +180,7 @@ static struct run_task decode_task(const struct decoder *decoder, uint32_t numbe
     };
 }
 
-static void number_namesakes(struct run_task *tasks, uint32_t count)
+void tasks_number_namesakes(struct run_task *tasks, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         for (uint32_t before = i; before-- > 0 && !tasks[i].instance;) {
@@ -207,7 +207,7 @@ static bool add_tasks(struct decoder *decoder)
         if (!array_push(&lists->tasks,
                         decode_task(decoder, i < decoder->count ? i : VPMT_OTHER_TASKS)))
             return false;
-    number_namesakes(&lists->tasks.items[tasks->first], tasks->count);
+    tasks_number_namesakes(&lists->tasks.items[tasks->first], tasks->count);
     return true;
 }
 

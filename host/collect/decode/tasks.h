@@ -9,6 +9,9 @@
 bool tasks_decode(struct node_table *table, struct names *texts, uint32_t node, bool has_waits,
                   uint64_t *claimed);
 
+/* Gives an `instance` to those of a node's tasks that share a name, which must be kept once. */
+void tasks_number_namesakes(struct run_task *tasks, uint32_t count);
+
 /* In the region, of the task with that index in the run. */
 static inline uint32_t tasks_number_of(const struct run_task *task, uint32_t index)
 {

@@ -133,7 +133,8 @@ static void word_earlier_halt(struct buffer *text, struct run *run,
 static void word_lack_of_profile(struct buffer *text, const struct node_table *table,
                                  const struct decoded_node *decoded, const char *name)
 {
-    if (table->net->monitor.profiles && decoded->region && !decoded->region->header.profile)
+    if (table->net->monitor.profiles && decoded->region && !decoded->region->header.profile &&
+        !decoded->postmortem)
         buffer_printf(text,
                       "%s%s has no profile; give it a reserve of 16K or more, and build it again "
                       "with profile=on",
@@ -183,8 +184,8 @@ static bool note_unaligned(struct run *run, const struct raw_regions *raw)
     struct error note;
     error_format(&note, "%zu sampled node%s not aligned: %s", count, count == 1 ? " is" : "s are",
                  raw->has_net
-                     ? "sampling left too little to align on; that takes transfers at uneven "
-                       "times, each longer than the sampling period"
+                     ? "sampling left too little to align on; a node that Analyse did not stop "
+                       "with the others needs a dozen long waits that end at uneven times"
                      : "the wiring is not known; collect again with --net and the description");
     warn(raw->warnings, "%s", note.text);
     return array_push(&run->notes, names_keep(&run->texts, note.text));

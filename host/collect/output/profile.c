@@ -134,6 +134,13 @@ static int by_time(const void *first, const void *second)
     return a->time != b->time ? ORDER(a->time, b->time) : ORDER(a->entry, b->entry);
 }
 
+void profile_sort_samples(struct profile *profile, const struct node_profile *own)
+{
+    if (own->sample_count > 0)
+        qsort(profile->samples.items + own->first_sample, own->sample_count,
+              sizeof *profile->samples.items, by_time);
+}
+
 /* A sample from before its entry's first is of another, which has given up its room. */
 static bool add_samples(struct describer *describer)
 {
@@ -156,9 +163,7 @@ static bool add_samples(struct describer *describer)
             return false;
         describer->own.sample_count++;
     }
-    if (describer->own.sample_count > 0)
-        qsort(profile->samples.items + describer->own.first_sample, describer->own.sample_count,
-              sizeof *profile->samples.items, by_time);
+    profile_sort_samples(profile, &describer->own);
     return true;
 }
 

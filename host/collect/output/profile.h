@@ -10,4 +10,6 @@
 bool profile_describe(struct run *run, uint32_t node, struct decoded_node *decoded,
                       const stack_list *stacks);
 
+void profile_sort_samples(struct profile *profile, const struct node_profile *own);
+
 #endif

@@ -119,7 +119,8 @@ static bool was_cut_off(const struct run *run, uint32_t node)
     return is_active;
 }
 
-/* The run ends with the last program event, or at the freeze if some node would have gone on. */
+/* The run ends with the last program event, or at the freeze if some node would have gone on. Once
+ * the root has said that it succeeded, what goes on elsewhere is no part of it. */
 static int64_t find_duration(const struct run *run, const struct node_table *table,
                              int64_t first_freeze)
 {
@@ -130,6 +131,8 @@ static int64_t find_duration(const struct run *run, const struct node_table *tab
             continue;
         const bool lasts_to_freeze =
             sampled_wait_is_in_doubt(decoded, first_freeze) || was_cut_off(run, node);
+        if (lasts_to_freeze && run->host_state == HOST_TOLD_SUCCESS && node != run->host.node)
+            continue;
         const uint64_t end = lasts_to_freeze ? decoded->summary.end : decoded->summary.last_event;
         duration = MAX(duration, decoded_time(decoded, end));
     }
@@ -155,6 +158,7 @@ bool run_describe(struct run *run, struct node_table *table, struct error *error
         return false;
     run->origin = table->origin;
     run->capabilities = table->capabilities;
+    run->host_state = table->host_state;
     const int64_t first_freeze = sampled_first_freeze(table);
     bool ok = task_lists_copy(&run->lists, &table->lists);
     for (size_t i = 0; ok && i < table->states.count; i++) {

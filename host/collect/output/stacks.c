@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "host/collect/decode/tasks.h"
+#include "host/collect/output/postmortem.h"
 #include "host/collect/output/profile.h"
 #include "host/collect/symbols/stacks.h"
 
@@ -56,7 +57,8 @@ bool stacks_describe(struct run *run, uint32_t node, struct decoded_node *decode
         stacks_name_profile(&places, NULL, NULL, region);
     give_stacks(run, node, find_task_of_node_stack(run, node, &region->header), &places);
     place_at_stack(run, &run->nodes.items[node]);
-    ok = ok && profile_describe(run, node, decoded, &places.entries);
+    ok = ok && (decoded->postmortem ? postmortem_describe_profile
+                                    : profile_describe)(run, node, decoded, &places.entries);
     places_free(&places);
     if (region->header.profile)
         region_set_aside(region);

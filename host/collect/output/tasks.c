@@ -8,7 +8,9 @@
 
 static void place_in_run(const struct decoded_node *decoded, int64_t *time)
 {
-    *time = decoded->boot_count ? MAX(0, decoded_time(decoded, (uint64_t)*time)) : RUN_UNKNOWN;
+    *time = decoded->boot_count && *time != RUN_UNKNOWN
+                ? MAX(0, decoded_time(decoded, (uint64_t)*time))
+                : RUN_UNKNOWN;
 }
 
 static void scale(const struct decoded_node *decoded, int64_t *length)

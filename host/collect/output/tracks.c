@@ -173,7 +173,8 @@ static bool write_log(struct track_output *out, const struct summary_log *summar
 {
     const struct decoded_node *decoded = out->decoded;
     const bool has_stopped = decoded_has_stopped(decoded);
-    const uint64_t end = has_stopped ? decoded->since : decoded->summary.end;
+    const uint64_t last = has_stopped ? decoded->since : decoded->summary.end;
+    const uint64_t end = MIN(last, decoded->busy_from);
     overview checkpoints = {0};
     const struct region_log *log = &summary->log;
     if (!log->lanes)
@@ -193,7 +194,11 @@ static bool write_log(struct track_output *out, const struct summary_log *summar
     }
     free(checkpoints.items);
 
-    const int64_t end_time = decoded_time(decoded, end);
+    const int64_t end_time = decoded_time(decoded, last);
+    if (end < last && !log->is_full) {
+        state = out->track == TRACK_PROCESSOR ? SPAN_RUNNING : SPAN_UNKNOWN;
+        write_span(out, decoded_time(decoded, end), end_time, state);
+    }
     /* A node that stopped while it held a bus may have gone on holding it. */
     const bool holds_line = out->track >= TRACK_BUSES && log->lanes_on >> LANE_HOLDS_LINE(0);
     if (has_stopped && !holds_line)

@@ -1,6 +1,7 @@
 #include "host/collect/output/write.h"
 
 #include "host/collect/output/events.h"
+#include "host/collect/output/postmortem.h"
 #include "host/collect/output/tasks.h"
 #include "host/collect/output/tracks.h"
 
@@ -42,7 +43,9 @@ static bool write_batch(struct writing *writing, uint32_t first, uint32_t count)
     for (uint32_t node = first; ok && node < first + count; node++) {
         const struct decoded_node *decoded = &writing->table->nodes.items[node];
         ok = decoded->boot_count == 0 || write_events(writing, node);
-        if (decoded->boot_count > 0)
+        if (decoded->boot_count > 0 && decoded->postmortem)
+            postmortem_write_wakes(writing->writer, node, decoded);
+        else if (decoded->boot_count > 0)
             tasks_write_ring(writing->writer, node, decoded);
         trace_writer_end_node(writing->writer, node);
         if (decoded->region)

@@ -23,6 +23,7 @@ void places_free(struct places *places)
 {
     free(places->tasks.items);
     free(places->entries.items);
+    buffer_free(&places->postmortem);
     *places = (struct places){.stacks = places->stacks, .texts = places->texts};
 }
 
@@ -41,13 +42,15 @@ void places_write(struct buffer *bytes, const struct places *places,
     put_varint(bytes, header->config.id);
     put_varint(bytes, header->run);
     put_varint(bytes, region_clock(header));
+    put_varint(bytes, places->postmortem.size);
+    buffer_add(bytes, buffer_text(&places->postmortem), places->postmortem.size);
     put_varint(bytes, places->stacks->frames.count);
     for (size_t i = 0; i < places->stacks->frames.count; i++)
         put_frame(bytes, &places->stacks->frames.items[i]);
     put_varint(bytes, places->node);
     put_list(bytes, &places->tasks);
     put_list(bytes, &places->entries);
-    bytes->failed |= places->stacks->failed;
+    bytes->failed |= places->stacks->failed || places->postmortem.failed;
     if (bytes->failed)
         return;
     uint8_t *front = (uint8_t *)bytes->data + start;
@@ -89,13 +92,29 @@ static bool get_list(struct input *body, const struct frame_numbers *numbers, st
     return true;
 }
 
-bool places_read(struct places *places, const struct region *region)
+/* What follows the words that tie them to the region. */
+static struct input open_own(const struct region *region)
 {
     const struct region_header *header = &region->header;
     struct input body = open_body(region->places, region->places_size);
     if (body.failed || get_varint(&body) != header->config.id || get_varint(&body) != header->run ||
         get_varint(&body) != region_clock(header))
+        return (struct input){.failed = true};
+    return body;
+}
+
+struct input places_postmortem(const struct region *region)
+{
+    struct input body = open_own(region);
+    return body.failed ? body : get_sized(&body);
+}
+
+bool places_read(struct places *places, const struct region *region)
+{
+    struct input body = open_own(region);
+    if (body.failed)
         return true;
+    (void)get_sized(&body);
     struct frame_numbers numbers = {0};
     bool ok = true;
     const uint64_t count = get_varint(&body);

@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "host/collect/region/region.h"
+#include "host/trace/file/bytes.h"
 #include "host/trace/model/stack.h"
 
 /* Their first bytes tell how many there are. */
@@ -17,9 +18,10 @@ typedef ARRAY(uint32_t) stack_list;
 struct places {
     struct stack_table *stacks;
     struct names *texts;
-    uint32_t node;      /* the stack of the halt, or of what had the processor last */
-    stack_list tasks;   /* by number; those beyond the count have none */
-    stack_list entries; /* likewise */
+    uint32_t node;            /* the stack of the halt, or of what had the processor last */
+    stack_list tasks;         /* by number; those beyond the count have none */
+    stack_list entries;       /* likewise */
+    struct buffer postmortem; /* of a transputer, to be written; see places_postmortem() */
 };
 
 static inline uint32_t stack_list_get(const stack_list *list, uint32_t number)
@@ -42,6 +44,9 @@ size_t places_size(const uint8_t *header);
 
 /* Whose they are, or VPMT_NO_PEER if they are damaged. */
 uint32_t places_owner(const uint8_t *bytes, size_t size);
+
+/* The bytes of the region's struct postmortem, which are none unless it is a transputer's. */
+struct input places_postmortem(const struct region *region);
 
 /* Adds the frames to the table. Places that are damaged, or of another reading of the node, are as
  * none. False if memory runs out. */

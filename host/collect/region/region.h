@@ -5,6 +5,7 @@
 #include "base/units.h"
 
 #include <stddef.h>
+#include <vpmt/region_v1.h>
 #include <vpmt/task_table.h>
 
 /* No true time is later, so sums of times cannot overflow. */
@@ -103,6 +104,7 @@ struct region_header {
     struct vpmt_reset resets[VPMT_RESETS];
     struct vpmt_traffic traffic[2];
     struct vpmt_event_log events;
+    struct vpmt_sampler sampler; /* zeros unless the config has VPMT_HAS_SAMPLER */
     struct region_log first_logs[2];
 };
 
@@ -128,10 +130,9 @@ struct region {
     const uint8_t *places; /* its stacks, as host/collect/region/places.h has them; or NULL */
     size_t places_size;
     const struct raw_stacks *raw_stacks; /* if a source has read more than its snapshot holds */
-    bool has_exact_waits; /* they were read from the processor, with the network stopped */
-    bool is_live;         /* it came through the agents, from a network that is wired so */
-    bool is_torn;         /* it was read piece by piece while the node ran */
-    bool was_kept;        /* by an earlier command with --append */
+    bool is_live;  /* it came through the agents, from a network that is wired so */
+    bool is_torn;  /* it was read piece by piece while the node ran */
+    bool was_kept; /* by an earlier command with --append */
     struct image_choice image;
 };
 

@@ -86,7 +86,6 @@ static void decode_endings(struct region_header *header, const struct vpmt_v1_re
 
 static bool read_header(struct region_header *header, const uint8_t *bytes, size_t size)
 {
-    (void)size;
     struct vpmt_v1_region stored;
     memcpy(&stored, bytes, sizeof stored);
     memcpy(&header->config, stored.config, sizeof stored.config);
@@ -107,6 +106,8 @@ static bool read_header(struct region_header *header, const uint8_t *bytes, size
     header->wait_count = stored.wait_count;
     header->reset_count = stored.reset_count;
     decode_endings(header, &stored);
+    if (header->config.options & VPMT_HAS_SAMPLER && size >= VPMT_SAMPLER_TABLES)
+        memcpy(&header->sampler, bytes + VPMT_SAMPLER_AT, sizeof header->sampler);
     memcpy(header->resets, stored.resets, sizeof header->resets);
     memcpy(header->traffic, stored.traffic, sizeof header->traffic);
     memcpy(&header->events, stored.events, sizeof stored.events);

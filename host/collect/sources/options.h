@@ -21,7 +21,8 @@ struct source_options {
     struct hang (*find_hang)(struct raw_regions *look); /* for that; may be NULL */
     bool is_look; /* one of that waiting, which needs no stacks and no profile */
     bool rearms;
-    bool has_subsystem;    /* the root transputer drives the others' Reset and Analyse */
+    bool lacks_subsystem;  /* the root transputer has something else where that port would be */
+    struct maps *maps;     /* of the transputers' program */
     struct images *images; /* that the nodes may run; may be NULL */
     int64_t address;       /* of the region, for a probe; -1 if it was not given */
     size_t source_count;

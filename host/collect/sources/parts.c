@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "host/collect/region/profile.h"
+#include "host/collect/region/sampler.h"
 #include "host/collect/region/stacks.h"
 #include "host/collect/region/tasks.h"
 
@@ -83,6 +84,9 @@ bool parts_read_all(struct raw_regions *raw, struct region *region, const void *
     const struct log_parts tasks = parts_of_tasks(region);
     for (size_t i = 0; ok && i < COUNT_OF(tasks.items); i++)
         ok = read(context, bytes, beyond_front(tasks.items[i]));
+    const struct sampler_tables samples = sampler_find_tables(header);
+    ok = ok && read(context, bytes, beyond_front(samples.places)) &&
+         read(context, bytes, beyond_front(samples.wakes));
     const struct part sites = {header->events.sites,
                                header->events.site_count * (uint32_t)sizeof(struct vpmt_site)};
     return ok && read(context, bytes, beyond_front(parts_events(header))) &&

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 void raw_regions_init(struct raw_regions *raw, const struct warnings *warnings)
 {
@@ -48,6 +49,15 @@ uint8_t *raw_regions_allocate(struct raw_regions *raw, size_t size)
     free(bytes);
     raw->failed = true;
     return NULL;
+}
+
+void raw_regions_give_places(struct raw_regions *raw, struct region *region, struct buffer *bytes)
+{
+    uint8_t *kept = bytes->size && !bytes->failed ? raw_regions_allocate(raw, bytes->size) : NULL;
+    region->places = kept ? memcpy(kept, bytes->data, bytes->size) : NULL;
+    region->places_size = kept ? bytes->size : 0;
+    raw->failed |= bytes->failed;
+    buffer_free(bytes);
 }
 
 void raw_regions_lose(struct raw_regions *raw, uint32_t id, const char *reason)

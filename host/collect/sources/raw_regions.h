@@ -58,6 +58,9 @@ uint8_t *raw_regions_allocate(struct raw_regions *raw, size_t size);
 bool raw_regions_scan(struct raw_regions *raw, const uint8_t *bytes, size_t size, const char *name,
                       struct error *error);
 
+/* Gives the region a copy of the bytes, unless there are none, and frees them. */
+void raw_regions_give_places(struct raw_regions *raw, struct region *region, struct buffer *bytes);
+
 void raw_regions_lose(struct raw_regions *raw, uint32_t id, const char *reason);
 
 /* Keeps a sentence for the trace's notes. It prints nothing. */

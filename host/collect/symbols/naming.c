@@ -220,11 +220,8 @@ static void add_places(struct raw_regions *raw, struct region *region, struct re
         stacks_name_profile(&places, resolver, region->image.path, region);
     if (stacks.frames.count > 0)
         places_write(&bytes, &places, &region->header);
-    uint8_t *kept = bytes.size ? raw_regions_allocate(raw, bytes.size) : NULL;
-    region->places = kept ? memcpy(kept, bytes.data, bytes.size) : NULL;
-    region->places_size = kept ? bytes.size : 0;
-    raw->failed |= bytes.failed || texts.failed;
-    buffer_free(&bytes);
+    raw->failed |= texts.failed;
+    raw_regions_give_places(raw, region, &bytes);
     places_free(&places);
     stack_table_free(&stacks);
     names_free(&texts);

@@ -8,9 +8,6 @@
 
 #define MOST_ADDRESSES 256U
 
-#define NOT_SAMPLED "its callers were not sampled"
-#define OWN_CODE "(VPMT)"
-
 static uint32_t add(struct places *places, struct stack_frame frame, uint32_t caller)
 {
     frame.caller = caller;
@@ -63,7 +60,7 @@ static uint32_t name_entry(struct places *places, struct resolver *resolver, con
     uint32_t addresses[MOST_ADDRESSES];
     struct call_chain chain = {addresses,
                                region_profile_addresses(profile, entry, addresses, MOST_ADDRESSES),
-                               NOT_SAMPLED};
+                               STACKS_NOT_SAMPLED};
     if (addresses[chain.count - 1] == VPMT_PROFILE_GAP)
         chain.count--;
     else if (profile->head.layout.kind == VPMT_PROFILE_OF_REGISTERS)
@@ -71,7 +68,8 @@ static uint32_t name_entry(struct places *places, struct resolver *resolver, con
     else if (chain.count < MOST_ADDRESSES)
         chain.gap = NULL;
     const uint32_t stack = stacks_name_chain(places, resolver, program, chain);
-    return stack ? stack : add(places, (struct stack_frame){FRAME_CALLED, .function = OWN_CODE}, 0);
+    return stack ? stack
+                 : add(places, (struct stack_frame){FRAME_CALLED, .function = STACKS_OWN_CODE}, 0);
 }
 
 void stacks_name_profile(struct places *places, struct resolver *resolver, const char *program,

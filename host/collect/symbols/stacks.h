@@ -5,6 +5,9 @@
 #include "host/collect/region/places.h"
 #include "host/collect/symbols/resolver.h"
 
+#define STACKS_NOT_SAMPLED "its callers were not sampled"
+#define STACKS_OWN_CODE "(VPMT)"
+
 /* Innermost first, and each within an instruction: so for a caller, before its return address. */
 struct call_chain {
     const uint32_t *addresses;

@@ -124,7 +124,8 @@ static bool waits_fit_tasks(const struct run *run, const struct run_node *node)
         const struct run_wait *wait = &run->waits.items[node->first_wait + i];
         if (wait->task < least || MAX(wait->task, wait->awaited) > tasks->count ||
             wait->object > tasks->object_count ||
-            ((wait->object || wait->awaited) && wait->kind != WAIT_LOCAL))
+            (wait->kind != WAIT_LOCAL &&
+             (wait->awaited || (wait->object && wait->kind > WAIT_RECEIVE))))
             return false;
         least = wait->task;
     }
@@ -292,8 +293,11 @@ static size_t read_run(struct reading *reading, const struct chunk_list *chunks)
         run->is_partial = get_added_flag(&fields, false);
         can->can_log_events = get_added_flag(&fields, can->can_log_events);
         can->matches_by_tag = get_added_flag(&fields, can->matches_by_tag);
+        const uint64_t host_state = input_left(&fields) > 0 ? get_varint(&fields) : HOST_NOT_ASKED;
         if (run->host.node >= node_count)
             run->host = (struct net_end){NET_NONE, NET_NONE};
+        run->host_state =
+            host_state > HOST_TOLD_SUCCESS ? HOST_NOT_TOLD : (enum host_state)host_state;
         if (!fields.failed)
             return node_count;
         reading->records->is_damaged = true;

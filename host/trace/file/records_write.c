@@ -28,6 +28,7 @@ static void put_run(struct buffer *fields, const struct run *run, size_t index)
     put_varint(fields, run->is_partial);
     put_varint(fields, run->capabilities.can_log_events);
     put_varint(fields, run->capabilities.matches_by_tag);
+    put_varint(fields, run->host_state);
 }
 
 static void put_wait(struct buffer *fields, const struct run_wait *wait)

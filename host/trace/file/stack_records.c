@@ -96,7 +96,7 @@ static bool get_entry(struct input *fields, const struct frame_numbers *numbers,
     entry.last = get_time_after(fields, run, entry.first);
     const uint64_t slack = get_varint(fields);
     entry.slack = (int64_t)MIN(slack, (uint64_t)entry.time);
-    if (task_count ? entry.task >= task_count : entry.task != NET_NONE)
+    if (entry.task >= task_count && entry.task != NET_NONE)
         input_fail(fields);
     return array_push(&run->profile.entries, entry);
 }

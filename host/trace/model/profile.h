@@ -15,7 +15,7 @@
 
 /* The entries of a task add up to its running time, and no two have the same stack. */
 struct profile_entry {
-    uint32_t task;       /* its index in the node, or NET_NONE if the node has no tasks */
+    uint32_t task;       /* its index in the node, or NET_NONE if the node does not tell */
     uint32_t stack;      /* 0 for "other": what found no room, or was never sampled */
     int64_t time;        /* with the stack's innermost function running */
     int64_t first, last; /* its samples lie between these */

@@ -205,7 +205,7 @@ uint32_t run_task_at_work(const struct run *run, uint32_t node)
     uint32_t found = NET_NONE;
     for (uint32_t index = 0; index < run->nodes.items[node].tasks.count; index++) {
         const struct run_task *task = run_task_of(run, node, index);
-        if (task->status == TASK_HALTED ||
+        if ((task->status == TASK_HALTED && run->nodes.items[node].status == NODE_HALTED) ||
             (task->status == TASK_RUNNING && (task->kind != TASK_INTERRUPT || found == NET_NONE)))
             found = index;
     }

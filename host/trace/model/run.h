@@ -17,6 +17,9 @@
 /* The reason of a node that is missing by the user's choice. */
 #define RUN_NOT_MONITORED "it is not monitored (reserve=0)"
 
+/* The reason of one whose processes have stopped without halting it. */
+#define RUN_MET_STOP "it met STOP, or an error in stop mode"
+
 /* The values of every enum here are stored in files. */
 enum node_status { NODE_MISSING, NODE_FINISHED, NODE_RUNNING, NODE_BLOCKED, NODE_HALTED };
 
@@ -54,7 +57,7 @@ struct run_wait {
 
     /* Each of these is 1 + an index within the node, or 0. */
     uint32_t task;    /* that waits */
-    uint32_t object;  /* for WAIT_LOCAL: it waits to take from this, or to give to it */
+    uint32_t object;  /* it waits to take from this or give to it; or the channel on its link */
     uint32_t awaited; /* or for this task to go on */
     bool gives;
 };
@@ -99,6 +102,14 @@ struct capabilities {
     bool matches_by_tag;  /* messages need no link, and no recorded wait has been answered */
 };
 
+/* What had passed between the program and a host that serves it, at the end. */
+enum host_state {
+    HOST_NOT_ASKED, /* the source has no such host */
+    HOST_NOT_TOLD,  /* the program had not said that it succeeded, as far as is known */
+    HOST_IN_REPLY,  /* the host was left sending a reply that the root did not take */
+    HOST_TOLD_SUCCESS,
+};
+
 struct run {
     int64_t duration;
     const char *origin; /* only to be shown: "simulated", "measured", or the writing tool */
@@ -110,6 +121,7 @@ struct run {
     ARRAY(struct net_end) bus_ends;
     struct link_index links;
     struct net_end host;
+    enum host_state host_state;
     ARRAY(struct run_wait) waits;
     struct task_lists lists;
     struct profile profile;

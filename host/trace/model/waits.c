@@ -35,8 +35,8 @@ enum wait_end wait_find_end(const struct run *run, uint32_t node, const struct r
     case WAIT_COLLECTIVE:
         break;
     }
-    if (wait->peer == NET_HOST)
-        return ENDED_BY_HOST;
+    if (wait->peer == NET_HOST) /* one that is sending takes no request */
+        return run->host_state == HOST_IN_REPLY ? ENDED_BY_NOTHING : ENDED_BY_HOST;
     const struct net_bus *bus = run_bus_on(run, node, wait->link);
     if (wait->peer == NET_NONE && bus) /* nodes that were cut from a run count as the host */
         return bus->lacks_ends ? ENDED_BY_HOST : ENDED_BY_ANY_ON_BUS;

@@ -25,9 +25,12 @@ bool boot_and_serve(struct machine *machine, const struct buffer *file, struct i
         state = iserver_answer(server, request + 2, size, machine_now(machine), &reply);
         /* A program need not take the reply to its exit. */
         const int64_t timeout_ns = state == ISERVER_SERVING ? MACHINE_NO_TIMEOUT : LINGER_NS;
-        goes_on = !reply.failed &&
-                  machine_write(machine, reply.data, reply.size, timeout_ns) == reply.size &&
-                  state == ISERVER_SERVING;
+        if (reply.failed)
+            break;
+        const size_t untaken =
+            reply.size - machine_write(machine, reply.data, reply.size, timeout_ns);
+        result->untaken = state == ISERVER_SERVING ? untaken : 0;
+        goes_on = untaken == 0 && state == ISERVER_SERVING;
     }
     result->has_exited = state == ISERVER_EXITED;
     if (result->has_exited)

@@ -8,6 +8,7 @@
 struct boot_result {
     size_t taken;    /* of the boot file's bytes */
     size_t stray;    /* bytes at the end that made no whole request */
+    size_t untaken;  /* bytes of the last reply, which the host was still sending */
     bool has_exited; /* for machine_conclude() */
 };
 

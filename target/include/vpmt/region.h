@@ -46,7 +46,8 @@ enum vpmt_option {
     VPMT_COUNTS_TRAFFIC = 16,   /* the firmware calls vpmt_monitor_count() */
     VPMT_SIMULATED = 32,        /* the node is not real */
     VPMT_OBSERVED = 64,         /* the monitor was driven from outside the node */
-    VPMT_MPI_RANK = 128         /* the region has the additions of <vpmt/rank.h> */
+    VPMT_MPI_RANK = 128,        /* the region has the additions of <vpmt/rank.h> */
+    VPMT_HAS_SAMPLER = 256      /* or the struct vpmt_sampler of <vpmt/region_v1.h> */
 };
 
 /* The bytes of the firmware from an address on, by which the collector knows its ELF file. */

@@ -81,4 +81,28 @@ struct vpmt_v1_region {
 
 typedef char vpmt_v1_region_size_is_fixed[sizeof(struct vpmt_v1_region) == 924 ? 1 : -1];
 
+/* With VPMT_HAS_SAMPLER this lies at VPMT_SAMPLER_AT. If it has any slots, VPMT_SAMPLER_TABLES has
+ * that many struct vpmt_sampled_place, then a ring of half as many wakes, and
+ * VPMT_SAMPLER_SPARE_BYTES that are the collector's. A wake is the time, shifted right by
+ * VPMT_SAMPLER_WAKE_SHIFT, of a sample that found that a timer of the idle node had ended. */
+struct vpmt_sampler {
+    uint32_t sampler, watchdog; /* the workspaces in which the monitor's two processes sleep */
+    uint32_t shift;             /* the log's time less the clock's */
+    uint32_t clock_settings;    /* by the program; each makes the time before it less sure */
+    uint32_t longest_period;
+    uint32_t place_slots;   /* a power of two, or 0 */
+    uint32_t places, wakes; /* ever taken */
+};
+
+/* Those that are kept all stand for the same share of the running time. */
+struct vpmt_sampled_place {
+    uint32_t iptr; /* of the next instruction; 0 if a process of high priority was running */
+    uint32_t time;
+};
+
+#define VPMT_SAMPLER_AT 1216U
+#define VPMT_SAMPLER_TABLES 1280U
+#define VPMT_SAMPLER_SPARE_BYTES 1280U
+#define VPMT_SAMPLER_WAKE_SHIFT 8
+
 #endif

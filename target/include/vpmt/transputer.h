@@ -2,6 +2,8 @@
 #ifndef VPMT_TRANSPUTER_H
 #define VPMT_TRANSPUTER_H
 
+#include <stdint.h>
+
 #define VPMT_T_LINKS 4U
 #define VPMT_T_MOST_NEGATIVE 0x80000000U /* the lowest address, and "no process" */
 #define VPMT_T_LINK_WORDS 0x80000000U    /* outputs 0-3, then inputs */
@@ -33,13 +35,32 @@ enum {
 #define VPMT_T_TIME_SET 0x80000001U
 #define VPMT_T_TIME_NOT_SET 0x80000002U
 
+/* What Analyse keeps of a processor, in the order in which the collector's agent sends it. */
+struct vpmt_t_state {
+    uint32_t iptr, descriptor; /* of the process that ran last */
+    uint32_t high_front, high_back, low_front, low_back;
+    uint32_t has_no_error, halts_on_error;
+    uint32_t high_clock; /* it stops with the processor */
+};
+
+/* A processor that halts on an error has fetched this far beyond the instruction's last byte. */
+#define VPMT_T_ERROR_OVERRUN 2U
+
+/* Why it may have. */
+#define VPMT_T_SET_ERROR "STOP, or a failed check, set Error"
+#define VPMT_T_BAD_SUBSCRIPT "a subscript is out of range"
+#define VPMT_T_BAD_COUNT "a count is out of range"
+#define VPMT_T_BAD_REAL "a floating-point error"
+#define VPMT_T_OVERFLOW "arithmetic overflow"
+
 /* The parts of the instruction set. */
 enum vpmt_t_set {
     VPMT_T_CORE = 1,
-    VPMT_T_SOFT = 2,   /* help for floating point in software: T414 and T425 */
-    VPMT_T_EXTRA = 4,  /* all but the T414 */
-    VPMT_T_FLOAT = 8,  /* T800 */
-    VPMT_T_LATE = 16,  /* T425 and T805 */
+    VPMT_T_SOFT = 2,  /* help for floating point in software: T414 and T425 */
+    VPMT_T_EXTRA = 4, /* all but the T414 */
+    VPMT_T_FLOAT = 8, /* T800 */
+    VPMT_T_LATE = 16, /* T425 and T805 */
+    VPMT_T_FLOAT_OR_LATE = VPMT_T_FLOAT | VPMT_T_LATE,
     VPMT_T_ABSENT = 32 /* known by name, but not simulated */
 };
 
@@ -98,7 +119,7 @@ enum vpmt_t_set {
     X(FPLDNLSN, 0x8E, 2, FLOAT)     X(FPREMFIRST, 0x8F, 36, FLOAT)  X(FPREMSTEP, 0x90, 32, FLOAT) \
     X(FPNAN, 0x91, 2, FLOAT)        X(FPORDERED, 0x92, 3, FLOAT)    X(FPNOTFINITE, 0x93, 2, FLOAT) \
     X(FPGT, 0x94, 4, FLOAT)         X(FPEQ, 0x95, 3, FLOAT)         X(FPI32TOR32, 0x96, 8, FLOAT) \
-    X(FPI32TOR64, 0x98, 8, FLOAT)   X(FPB32TOR64, 0x9A, 8, FLOAT)   X(FPTESTERR, 0x9C, 2, FLOAT) \
+    X(FPI32TOR64, 0x98, 8, FLOAT)   X(FPB32TOR64, 0x9A, 8, FLOAT)   X(FPTESTERR, 0x9C, 2, FLOAT_OR_LATE) \
     X(FPRTOI32, 0x9D, 7, FLOAT)     X(FPSTNLI32, 0x9E, 4, FLOAT)    X(FPLDZEROSN, 0x9F, 2, FLOAT) \
     X(FPLDZERODB, 0xA0, 2, FLOAT)   X(FPINT, 0xA1, 5, FLOAT)        X(FPDUP, 0xA3, 1, FLOAT) \
     X(FPREV, 0xA4, 1, FLOAT)        X(FPLDNLADDDB, 0xA6, 9, FLOAT)  X(FPLDNLMULDB, 0xA8, 14, FLOAT) \

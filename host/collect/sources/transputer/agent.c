@@ -7,24 +7,27 @@
  * until the queues, the channel words and the timers, which a reset leaves undefined, are set. */
 static const char loader_source[] =
     "        ajw 3                              -- room to wait in, clear of the code\n"
-    "        stl 0; stl 1; stl 2                -- the greeting, from here on\n"
-    "        ldlp 3; saveh\n"
-    "        ldlp 5; savel\n"
-    "        testerr; stl 7\n"
-    "        testhalterr; stl 8\n"
-    "        testpranal; stl 9\n"
+    "        stl 0; stl 1; stl 9                -- the greeting, from here on\n"
+    "        ldlp 2; saveh\n"
+    "        ldlp 4; savel\n"
+    "        testerr; stl 6\n"
+    "        testhalterr; stl 7\n"
+    "        testpranal; stl 10\n"
     "        clrhalterr\n"
     "        mint; sthf\n"
     "        mint; stlf\n"
-    "        ldc 11; stl 10                     -- eight links, Event and two timer queues\n"
-    "clear:  ldl 10; adc -1; stl 10\n"
-    "        mint; ldl 10; mint; wsub; stnl 0\n"
-    "        ldl 10; eqc 0; cj clear\n"
+    "        ldc high - go; ldpi                -- only a high process can read the high clock\n"
+    "go:     stl 14; ldlp 15; runp\n"
+    "        ldc 11; stl 11                     -- eight links, Event and two timer queues\n"
+    "clear:  ldl 11; adc -1; stl 11\n"
+    "        mint; ldl 11; mint; wsub; stnl 0\n"
+    "        ldl 11; eqc 0; cj clear\n"
     "        ldc 0; sttimer\n"
     "        ldc 0; mint; adc NOTES; stnl 0\n"
-    "        ldlp 0; ldl 2; ldnlp -4; ldc GREETING_BYTES; out\n"
-    "        mint; adc CODE; ldl 2; ldc CODE_BYTES; in\n"
-    "        ldl 2; mint; adc CODE; gcall\n";
+    "        ldlp 0; ldl 9; ldnlp -4; ldc GREETING_BYTES; out\n"
+    "        mint; adc CODE; ldl 9; ldc CODE_BYTES; in\n"
+    "        ldl 9; mint; adc CODE; gcall\n"
+    "high:   ldtimer; stl 8 - 15; stopp\n";
 
 /* No transfer may have a length of 0, which a real link takes for a huge one. */
 static const char agent_source[] =
@@ -57,6 +60,7 @@ static const char agent_source[] =
     "act:    ldl action; adc -STORE; cj store\n"
     "        ldl action; adc -POKE; cj poke\n"
     "        ldl action; adc -SEARCH; cj search\n"
+    "        ldl action; adc -SIFT; cj sift\n"
     "        ldl action; adc -TALK; cj talk\n"
     "        j reply\n"
     "store:  mint; adc PAYLOAD; ldl a; ldl size; move\n"
@@ -68,6 +72,21 @@ static const char agent_source[] =
     "        ldl a; ldnl 0; ldl c; diff; cj reply\n"
     "        ldl a; ldnlp 1; stl a\n"
     "        j search\n"
+    "\n"
+    "-- The word, or the Iptr below where it points, must lie just after an operation other than\n"
+    "-- ret. What points into the agent cannot be told here.\n"
+    "other:  ldl a; ldnlp 1; stl a\n"
+    "sift:   ldl a; ldl b; diff; cj reply\n"
+    "        ldl c; ldl a; ldnl 0; gt; cj other\n"
+    "        ldl a; ldnl 0; stl ticks\n"
+    "        ldl ticks; mint; adc 4; gt; cj other\n"
+    "        ldl ticks; mint; adc END + 4; gt; cj reply\n"
+    "        ldc 0xF1; ldl ticks; adc -1; lb; gt; cj reply\n"
+    "        ldl ticks; ldc -4; and; ldnl -1; stl ticks\n"
+    "        ldl c; ldl ticks; gt; cj other\n"
+    "        ldl ticks; mint; adc END; gt; cj reply\n"
+    "        ldc 0xF1; ldl ticks; adc -1; lb; gt; cj reply\n"
+    "        j other\n"
     "\n"
     "-- A second process talks, so that a dead neighbour can hang only that one.\n"
     "talk:   ldl link; resetch; ldl link; ldnlp 4; resetch  -- ends the last talker\n"
@@ -107,6 +126,8 @@ static bool assemble(const char *source, size_t code_bytes, struct buffer *code,
     } constants[] = {SHARED(STORE),
                      SHARED(POKE),
                      SHARED(SEARCH),
+                     SHARED(SIFT),
+                     SHARED(END),
                      SHARED(TALK),
                      SHARED(CHUNK),
                      SHARED(NOTES),
@@ -127,7 +148,7 @@ static bool assemble(const char *source, size_t code_bytes, struct buffer *code,
 
 bool agent_assemble(struct agent_code *code, struct error *error)
 {
-    enum { LOADER_WORKSPACE = 60, MEMSTART = VPMT_T800_MEMSTART - VPMT_T_MOST_NEGATIVE };
+    enum { LOADER_WORKSPACE = 80, MEMSTART = VPMT_T800_MEMSTART - VPMT_T_MOST_NEGATIVE };
     *code = (struct agent_code){0};
     if (!assemble(agent_source, 0, &code->agent, error) ||
         !assemble(loader_source, code->agent.size, &code->loader, error))

@@ -17,6 +17,9 @@ enum agent_action {
     AGENT_STORE,  /* copy the payload to address `a` */
     AGENT_POKE,   /* store the word `b` at `a`, then wait `ticks` */
     AGENT_SEARCH, /* move `a` on to the word `c`, or to `b` if there is none before that */
+    /* The same, to a word that may be a saved instruction pointer or a waiting process, in a memory
+     * that ends at `c`. */
+    AGENT_SIFT,
     /* Send the payload through the output channel `a`, and take `b` bytes back. Do so `c` times,
      * adding 4 each time to the word after the payload's first byte. Reply after `ticks` at the
      * latest; the talk goes on until the next one begins. */
@@ -31,10 +34,8 @@ struct agent_request {
 
 /* The processor as the loader found it. */
 struct agent_greeting {
-    uint32_t iptr, descriptor; /* of the process that ran last */
-    uint32_t boot_channel;
-    uint32_t high_front, high_back, low_front, low_back;
-    uint32_t has_no_error, halts_on_error, was_analysed;
+    struct vpmt_t_state state;
+    uint32_t boot_channel, was_analysed;
 };
 
 #define AGENT_TICK_NS 64000
@@ -43,15 +44,15 @@ struct agent_greeting {
 /* Bytes from that base. All of it is on the chip, even on a T414. */
 enum {
     AGENT_CHUNK = 128,   /* the most in a payload, or received in a talk */
-    AGENT_NOTES = 0x130, /* the host's struct saved_state; the loader clears the first word */
-    AGENT_NOTES_END = 0x180,
-    AGENT_WORKSPACE = 0x1B0,
+    AGENT_NOTES = 0x140, /* the host's struct saved_notes; the loader clears the first word */
+    AGENT_NOTES_END = 0x1B0,
+    AGENT_WORKSPACE = 0x1E0,
     AGENT_A = AGENT_WORKSPACE + offsetof(struct agent_request, a),
     AGENT_ONWARD = AGENT_WORKSPACE + sizeof(struct agent_request), /* an output channel */
     AGENT_DONE = AGENT_ONWARD + 24, /* whether the talk has ended; its input follows */
     AGENT_PAYLOAD = AGENT_DONE + 4 + AGENT_CHUNK + 3,
     AGENT_CODE = AGENT_PAYLOAD + AGENT_CHUNK + 1,
-    AGENT_END = 0x440
+    AGENT_END = 0x500
 };
 
 struct agent_code {

@@ -1,43 +1,36 @@
-/* What Analyse leaves of a node's processes, and what that says about how the node ended. */
+/* What Analyse has left of a node, which its agent must not spoil for a later collection. */
 #ifndef HOST_COLLECT_SOURCES_TRANSPUTER_SAVED_STATE_H
 #define HOST_COLLECT_SOURCES_TRANSPUTER_SAVED_STATE_H
 
-#include "host/collect/region/region.h"
 #include "host/collect/sources/transputer/tree.h"
 
-/* The node before its agent came. */
-struct snapshot {
-    uint8_t low[AGENT_END];
-    bool held_agent; /* of an earlier collection */
-    struct agent_greeting registers;
+/* The link words, Event, the timer queues, and the interrupted process with its Iptr. */
+#define SAVED_LOWEST_WORDS 13U
+
+/* Only 32-bit words, because it is stored on the node. */
+struct saved_notes {
+    uint32_t is_known;   /* else the node was reset, and the rest is 0 */
+    uint32_t copy;       /* the address of a copy of all that the agent has overwritten, or 0 */
+    uint32_t high_alarm; /* when the first sleeper of high priority was to wake */
+    struct vpmt_t_state state;
+    uint32_t lowest[SAVED_LOWEST_WORDS];
 };
 
-/* Only 32-bit words, because it is stored on the node for the next collection. */
 struct saved_state {
-    uint32_t is_known; /* else the node was reset, and the rest is 0 */
-    uint32_t has_error, is_halted;
-    uint32_t iptr; /* of the error, or else where the last process was */
-    uint32_t is_low_busy;
-    uint32_t high_ready, high_sleepers; /* each counts up to 2; one may be the monitor */
-    uint32_t has_low_sleeper, awaits_event;
-    uint32_t wait_count;
-    struct {
-        uint32_t what, address;
-    } waits[VPMT_WAITS];
-    uint32_t high_alarm; /* when the first of the high sleepers was to wake */
+    struct saved_notes notes;
+    uint8_t low[AGENT_END]; /* the memory before any agent came */
+    uint32_t low_size;      /* the rest of that is lost */
 };
 
-/* The node's agent must have started. False if the tree is lost. */
+/* Call it as soon as the agent has started, with `low` as it was peeked before. `held_agent`: an
+ * earlier collection's was there. False if the tree is lost. */
 bool saved_state_read(struct saved_state *saved, struct tree *tree, uint32_t node,
-                      const struct snapshot *snapshot);
+                      const struct agent_greeting *greeting, bool held_agent);
 
-/* Whether a monitor that writes to this region was asleep between two samples. */
-bool saved_state_shows_monitor(const struct saved_state *saved, const struct region_header *header);
+/* Keeps `low` in AGENT_END bytes at that address, unless it is lost or kept already. */
+bool saved_state_keep(struct saved_state *saved, struct tree *tree, uint32_t node,
+                      uint32_t address);
 
-/* Whether this region's monitor should have been running, and was not. */
-bool saved_state_lacks_monitor(const struct saved_state *saved, const struct region_header *header);
-
-/* Puts the halt or the waits into the collector's copy of the header. */
-void saved_state_apply(const struct saved_state *saved, struct region *region);
+bool saved_state_has_high_sleeper(const struct saved_state *saved);
 
 #endif

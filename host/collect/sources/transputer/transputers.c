@@ -2,10 +2,13 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "host/collect/postmortem/stopped.h"
 #include "host/collect/region/read.h"
+#include "host/collect/region/sampler.h"
 #include "host/collect/sources/parts.h"
 #include "host/collect/sources/stale.h"
 #include "host/collect/sources/transputer/device.h"
+#include "host/collect/sources/transputer/examine.h"
 #include "host/collect/sources/transputer/linkops.h"
 #include "host/collect/sources/transputer/worm.h"
 
@@ -14,9 +17,7 @@
 
 enum {
     UNDECLARED_MEMORY = 32 << 20,
-    /* Ctrl+C is noticed after each of these. */
-    SEARCH_STEP = 128 << 10,
-    READ_STEP = 8 << 10
+    READ_STEP = 8 << 10 /* Ctrl+C is noticed after each */
 };
 
 /* The search for one node's region, and its reading. */
@@ -41,14 +42,17 @@ struct adapter *transputers_connect(const char *source, int64_t timeout, struct 
     return device_open(source + strlen(LINK_DEVICE_PREFIX), &device_system_calls, error);
 }
 
-static bool can_go_on(const struct fetch *fetch)
-{
-    return !fetch->worm->tree.is_lost && !worm_is_interrupted(fetch->worm);
-}
-
 static const struct saved_state *saved_state_of(const struct fetch *fetch)
 {
     return &fetch->worm->nodes[fetch->node].saved;
+}
+
+/* Whether the monitor that writes to this region was asleep between two samples. */
+static bool is_in_use(const struct fetch *fetch, const struct region_header *header)
+{
+    const struct saved_state *saved = saved_state_of(fetch);
+    return saved_state_has_high_sleeper(saved) &&
+           sampler_may_wake_at(header, saved->notes.high_alarm);
 }
 
 /* Gives the size of the region that is there, or 0. */
@@ -67,7 +71,7 @@ static uint32_t try_offset(struct fetch *fetch, int64_t offset)
     if (kind != REGION_FOUND)
         return 0;
     stale_add(&fetch->candidates, address, &header);
-    fetch->has_live_region = saved_state_shows_monitor(saved_state_of(fetch), &header);
+    fetch->has_live_region = is_in_use(fetch, &header);
     return header.config.size;
 }
 
@@ -75,8 +79,9 @@ static uint32_t try_offset(struct fetch *fetch, int64_t offset)
 static void search(struct fetch *fetch, int64_t memory, bool is_declared)
 {
     uint32_t end = (uint32_t)MAX(memory - VPMT_MIN_RESERVE + 4, 0) & ~3U;
-    for (uint32_t at = AGENT_END; at < end && can_go_on(fetch) && !fetch->has_live_region;) {
-        const uint32_t stop = AGENT_BASE + at + MIN(end - at, SEARCH_STEP);
+    for (uint32_t at = AGENT_END;
+         at < end && worm_can_go_on(fetch->worm) && !fetch->has_live_region;) {
+        const uint32_t stop = AGENT_BASE + at + MIN(end - at, WORM_SEARCH_STEP);
         uint32_t address = AGENT_BASE + at;
         tree_search(&fetch->worm->tree, fetch->node, &address, stop, VPMT_MAGIC);
         at = address - AGENT_BASE;
@@ -104,17 +109,17 @@ static void find_candidates(struct fetch *fetch)
                  format_size(memory).text);
     const bool is_there = is_declared && try_offset(fetch, memory - reserve) == reserve;
     /* Only a sleeping monitor could show that the described region is an old one. */
-    if (!is_there || !net->monitor.is_on || saved_state_of(fetch)->high_sleepers)
+    if (!is_there || !net->monitor.is_on || saved_state_has_high_sleeper(saved_state_of(fetch)))
         search(fetch, memory, is_declared);
     for (size_t i = 0; i < fetch->candidates.count; i++) {
         struct candidate *candidate = &fetch->candidates.items[i];
-        candidate->is_in_use = saved_state_shows_monitor(saved_state_of(fetch), &candidate->header);
+        candidate->is_in_use = is_in_use(fetch, &candidate->header);
     }
 }
 
 static const struct candidate *choose(struct fetch *fetch)
 {
-    if (fetch->candidates.count == 0 || !can_go_on(fetch))
+    if (fetch->candidates.count == 0 || !worm_can_go_on(fetch->worm))
         return NULL;
     struct error why;
     const struct candidate *chosen = stale_choose(&fetch->candidates, fetch->worm->tree.net, &why);
@@ -129,8 +134,8 @@ static bool read_part(void *context, uint8_t *bytes, struct part part)
     const struct fetch *fetch = context;
     struct worm *worm = fetch->worm;
     for (uint32_t at = part.offset, end = at + part.size; at < end; at += READ_STEP) {
-        if (!can_go_on(fetch) || !tree_read(&worm->tree, fetch->node, fetch->base + at, bytes + at,
-                                            MIN(end - at, READ_STEP)))
+        if (!worm_can_go_on(fetch->worm) || !tree_read(&worm->tree, fetch->node, fetch->base + at,
+                                                       bytes + at, MIN(end - at, READ_STEP)))
             return false;
         progress_update(worm->options->progress, worm->order.count - 1,
                         worm->tree.net->nodes.count);
@@ -145,13 +150,17 @@ static void fetch_region(struct raw_regions *raw, struct worm *worm, uint32_t no
     find_candidates(&fetch);
     const struct candidate *chosen = choose(&fetch);
     if (!chosen || !region_check_layout(&chosen->header, &fetch.why)) {
-        raw_regions_lose(raw, node, can_go_on(&fetch) ? fetch.why.text : worm_failure(worm, node));
+        raw_regions_lose(raw, node,
+                         worm_can_go_on(worm) ? fetch.why.text : worm_failure(worm, node));
         return;
     }
     fetch.base = (uint32_t)chosen->address;
     struct region region = {.header = chosen->header};
     _Alignas(uint32_t) uint8_t front[REGION_FRONT_BYTES];
-    if (!read_part(&fetch, front, (struct part){0, sizeof front}) ||
+    const struct part spare = sampler_find_tables(&region.header).spare;
+    if ((spare.size && !saved_state_keep(&worm->nodes[node].saved, &worm->tree, node,
+                                         fetch.base + spare.offset)) ||
+        !read_part(&fetch, front, (struct part){0, sizeof front}) ||
         !parts_read_all(raw, &region, front, read_part, &fetch)) {
         raw_regions_lose(raw, node, worm_failure(worm, node));
         return;
@@ -163,14 +172,10 @@ static void fetch_region(struct raw_regions *raw, struct worm *worm, uint32_t no
              "the node that is wired as %s has id %" PRIu32 ", not %" PRIu32
              "; check the cables, and that the description is this run's",
              raw->net.nodes.items[node].name, region.header.config.id, node);
-    if (saved_state_lacks_monitor(saved_state_of(&fetch), &region.header))
-        raw_regions_warn(
-            raw,
-            "no monitor was running on %s, so its log is left from an earlier run; boot the "
-            "instrumented program, and collect before booting another",
-            raw->net.nodes.items[node].name);
-    saved_state_apply(saved_state_of(&fetch), &region);
-    raw->failed |= !array_push(&raw->regions, region);
+    if (examine_node(raw, worm, node, &region, fetch.base))
+        raw->failed |= !array_push(&raw->regions, region);
+    else
+        raw_regions_lose(raw, node, worm_failure(worm, node));
 }
 
 static bool fetch_all(struct raw_regions *raw, struct worm *worm, struct error *error)
@@ -190,14 +195,15 @@ static void warn_of_errors(const struct raw_regions *raw, const struct worm *wor
 {
     const struct net *net = &raw->net;
     for (uint32_t node = 0; node < net->nodes.count; node++) {
-        const struct saved_state *saved = &worm->nodes[node].saved;
+        const struct saved_notes *notes = &worm->nodes[node].saved.notes;
+        const bool has_halted = stopped_has_halted(&notes->state);
         bool has_region = false;
-        for (size_t i = 0; saved->is_halted && i < raw->regions.count; i++)
+        for (size_t i = 0; has_halted && i < raw->regions.count; i++)
             has_region |= raw->regions.items[i].header.config.id == node;
-        if (saved->is_halted && !has_region)
+        if (has_halted && !has_region)
             warn(raw->warnings, "%s halted on an error at 0x%x", net->nodes.items[node].name,
-                 saved->iptr);
-        has_error &= !saved->has_error;
+                 notes->state.iptr - VPMT_T_ERROR_OVERRUN);
+        has_error &= !notes->is_known || notes->state.has_no_error;
     }
     if (has_error && worm->order.count < net->nodes.count)
         warn(raw->warnings, "the Error line was set, and by no node that could be read");

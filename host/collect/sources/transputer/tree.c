@@ -130,10 +130,11 @@ bool tree_poke(struct tree *tree, uint32_t node, uint32_t address, uint32_t word
     return ask(tree, node, request, NULL, NULL);
 }
 
-bool tree_search(struct tree *tree, uint32_t node, uint32_t *address, uint32_t end, uint32_t word)
+static bool move_on(struct tree *tree, uint32_t node, enum agent_action action, uint32_t *address,
+                    uint32_t end, uint32_t word)
 {
     uint8_t found[4];
-    const struct agent_request request = {.action = AGENT_SEARCH,
+    const struct agent_request request = {.action = action,
                                           .reply_from = AGENT_BASE + AGENT_A,
                                           .reply_size = sizeof found,
                                           .a = *address,
@@ -143,6 +144,16 @@ bool tree_search(struct tree *tree, uint32_t node, uint32_t *address, uint32_t e
         return false;
     *address = vpmt_get32(found);
     return true;
+}
+
+bool tree_search(struct tree *tree, uint32_t node, uint32_t *address, uint32_t end, uint32_t word)
+{
+    return move_on(tree, node, AGENT_SEARCH, address, end, word);
+}
+
+bool tree_sift(struct tree *tree, uint32_t node, uint32_t *address, uint32_t end, uint32_t top)
+{
+    return move_on(tree, node, AGENT_SIFT, address, end, top);
 }
 
 static bool talk_to_root(struct tree *tree, struct talk talk)

@@ -40,6 +40,9 @@ bool tree_poke(struct tree *tree, uint32_t node, uint32_t address, uint32_t word
 /* Moves *address on to the word, or to `end`. */
 bool tree_search(struct tree *tree, uint32_t node, uint32_t *address, uint32_t end, uint32_t word);
 
+/* The same for AGENT_SIFT. */
+bool tree_sift(struct tree *tree, uint32_t node, uint32_t *address, uint32_t end, uint32_t top);
+
 /* An exchange with whatever is on a link, which may be nothing. See AGENT_TALK. */
 struct talk {
     const void *output;

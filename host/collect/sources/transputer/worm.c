@@ -50,16 +50,16 @@ static bool holds_region(const uint8_t *low)
     return false;
 }
 
-static bool load(struct worm *worm, struct net_end way, struct agent_greeting *registers)
+static bool load(struct worm *worm, struct net_end way, struct agent_greeting *greeting)
 {
     const struct buffer *loader = &worm->code.loader, *agent = &worm->code.agent;
-    uint8_t boot[AGENT_CHUNK] = {(uint8_t)loader->size}, input[sizeof *registers];
+    uint8_t boot[AGENT_CHUNK] = {(uint8_t)loader->size}, input[sizeof *greeting];
     memcpy(boot + 1, loader->data, loader->size);
     if (!tree_talk(&worm->tree, way,
                    (struct talk){boot, 1U + boot[0], input, .input_size = sizeof input}))
         return false;
     for (size_t at = 0; at < sizeof input; at += 4)
-        memcpy((char *)registers + at, &(uint32_t){vpmt_get32(input + at)}, 4);
+        memcpy((char *)greeting + at, &(uint32_t){vpmt_get32(input + at)}, 4);
     for (uint32_t at = 0, size; at < agent->size; at += size) {
         size = MIN((uint32_t)agent->size - at, AGENT_CHUNK);
         const uint32_t ready = at + size == agent->size ? 4 : 0;
@@ -72,21 +72,21 @@ static bool load(struct worm *worm, struct net_end way, struct agent_greeting *r
 
 static enum contact boot(struct worm *worm, uint32_t node, struct net_end way)
 {
-    struct snapshot snapshot;
+    struct worm_node *own = &worm->nodes[node];
+    struct agent_greeting greeting;
     const enum contact answer = probe_word_size(&worm->tree, way);
     if (answer != BOOTED)
         return answer;
-    if (!peek_low_memory(&worm->tree, way, snapshot.low))
+    if (!peek_low_memory(&worm->tree, way, own->saved.low))
         return UNBOOTABLE;
-    snapshot.held_agent = holds_loader(snapshot.low, &worm->code.loader);
-    if (!snapshot.held_agent && holds_region(snapshot.low))
+    const bool held_agent = holds_loader(own->saved.low, &worm->code.loader);
+    if (!held_agent && holds_region(own->saved.low))
         return REGION_TOO_LOW;
-    if (!load(worm, way, &snapshot.registers))
+    if (!load(worm, way, &greeting))
         return UNBOOTABLE;
     tree_add(&worm->tree, node, way);
-    struct worm_node *own = &worm->nodes[node];
-    own->boot_link = (snapshot.registers.boot_channel - VPMT_T_LINK_WORDS) / 4 % VPMT_T_LINKS;
-    saved_state_read(&own->saved, &worm->tree, node, &snapshot);
+    own->boot_link = (greeting.boot_channel - VPMT_T_LINK_WORDS) / 4 % VPMT_T_LINKS;
+    saved_state_read(&own->saved, &worm->tree, node, &greeting, held_agent);
     worm->order.items[worm->order.count++] = node;
     return BOOTED;
 }
@@ -103,20 +103,34 @@ static bool try_node(struct worm *worm, uint32_t node, struct net_end way)
     return *contact == BOOTED;
 }
 
+static bool set_line(struct worm *worm, uint32_t root, uint32_t line, bool level)
+{
+    return tree_poke(&worm->tree, root, line, level, SUBSYSTEM_PAUSE);
+}
+
+/* One that is held in reset takes no byte, and one that the host has reset answers. */
+static bool has_free_neighbour(struct worm *worm, uint32_t root)
+{
+    for (struct net_end way = {root, 0}; way.link < VPMT_T_LINKS; way.link++) {
+        const uint32_t node = net_peer(worm->tree.net, root, way.link).node;
+        if (node != NET_NONE && node != root && way.link != worm->nodes[root].boot_link &&
+            worm->nodes[node].contact == NOT_TRIED && probe_word_size(&worm->tree, way) != SILENT)
+            return true;
+    }
+    return false;
+}
+
+/* Nothing can ask a neighbour whether it still runs: its program would take the question for its
+ * input. So the port is driven whether or not there is one. */
 static bool drive_subsystem(struct worm *worm, uint32_t root)
 {
-    const struct {
-        uint32_t port, level;
-    } steps[] = {{VPMT_T_SUBSYSTEM_ANALYSE, 0},
-                 {VPMT_T_SUBSYSTEM_RESET, 0},
-                 {VPMT_T_SUBSYSTEM_ANALYSE, worm->analyses},
-                 {VPMT_T_SUBSYSTEM_RESET, 1},
-                 {VPMT_T_SUBSYSTEM_RESET, 0},
-                 {VPMT_T_SUBSYSTEM_ANALYSE, 0}};
-    for (size_t i = 0; i < COUNT_OF(steps); i++)
-        if (!tree_poke(&worm->tree, root, steps[i].port, steps[i].level, SUBSYSTEM_PAUSE))
-            return false;
-    return true;
+    if (worm->options->lacks_subsystem || worm->tree.net->nodes.count == 1)
+        return true;
+    worm->root_drives_others = set_line(worm, root, VPMT_T_SUBSYSTEM_ANALYSE, worm->analyses) &&
+                               set_line(worm, root, VPMT_T_SUBSYSTEM_RESET, true) &&
+                               !has_free_neighbour(worm, root);
+    return set_line(worm, root, VPMT_T_SUBSYSTEM_RESET, false) &&
+           set_line(worm, root, VPMT_T_SUBSYSTEM_ANALYSE, false);
 }
 
 static bool fail_root(const struct worm *worm, uint32_t root, struct error *error)
@@ -144,7 +158,7 @@ bool worm_start(struct worm *worm, struct adapter *adapter, const struct net *ne
             worm->nodes[node].contact = IS_16_BIT;
     const uint32_t root = net->host.node;
     return (try_node(worm, root, (struct net_end){NET_HOST, NET_NONE}) &&
-            (!options->has_subsystem || drive_subsystem(worm, root))) ||
+            drive_subsystem(worm, root)) ||
            fail_root(worm, root, error);
 }
 
@@ -163,8 +177,7 @@ bool worm_is_interrupted(const struct worm *worm)
 
 uint32_t worm_advance(struct worm *worm)
 {
-    while (worm->tried < VPMT_T_LINKS * worm->order.count && !worm->tree.is_lost &&
-           !worm_is_interrupted(worm)) {
+    while (worm->tried < VPMT_T_LINKS * worm->order.count && worm_can_go_on(worm)) {
         const struct net_end way = {worm->order.items[worm->tried / VPMT_T_LINKS],
                                     worm->tried % VPMT_T_LINKS};
         const uint32_t node = net_peer(worm->tree.net, way.node, way.link).node;
@@ -178,11 +191,11 @@ uint32_t worm_advance(struct worm *worm)
 
 const char *worm_failure(const struct worm *worm, uint32_t node)
 {
-    const bool may_need_subsystem = !worm->options->has_subsystem && worm->order.count == 1;
+    const bool may_need_subsystem = worm->options->lacks_subsystem && worm->order.count == 1;
     switch (worm->nodes[node].contact) {
     case SILENT:
         return may_need_subsystem
-                   ? "it does not answer; if the root drives its Reset and Analyse, add --subsystem"
+                   ? "it does not answer; if the root drives its Reset, leave out --no-subsystem"
                    : "it does not answer; check its power, its links' cables and speed, and its "
                      "Reset and Analyse";
     case IS_16_BIT:

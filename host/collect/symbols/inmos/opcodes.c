@@ -1,31 +1,11 @@
 #include "host/collect/symbols/inmos/opcodes.h"
 
-/* Eight bytes give any operand, and the tools pad with more prefixes of 0. */
-enum { MOST_BYTES = 16 };
-
-static uint32_t function_at(const struct buffer *text, uint32_t offset)
-{
-    return (uint32_t)(uint8_t)text->data[offset] >> 4;
-}
-
-static bool is_prefix(uint32_t function)
-{
-    return function == VPMT_T_PFIX || function == VPMT_T_NFIX;
-}
-
 bool opcode_at(const struct buffer *text, uint32_t start, struct opcode *opcode)
 {
-    uint32_t operand = 0;
-    for (uint32_t at = start; at < text->size && at - start < MOST_BYTES; at++) {
-        const uint32_t function = function_at(text, at);
-        operand |= (uint8_t)text->data[at] & 15U;
-        if (!is_prefix(function)) {
-            *opcode = (struct opcode){start, at + 1, function, operand};
-            return true;
-        }
-        operand = (function == VPMT_T_NFIX ? ~operand : operand) << 4;
-    }
-    return false;
+    *opcode = (struct opcode){start, start, VPMT_T_PFIX, 0};
+    while (opcode_is_open(opcode) && opcode->next < text->size)
+        opcode_add_byte(opcode, (uint8_t)text->data[opcode->next]);
+    return !opcode_is_prefix(opcode->function);
 }
 
 bool opcode_around(const struct buffer *text, uint32_t offset, struct opcode *opcode)
@@ -33,7 +13,8 @@ bool opcode_around(const struct buffer *text, uint32_t offset, struct opcode *op
     if (offset >= text->size)
         return false;
     uint32_t start = offset;
-    while (start > 0 && offset - start < MOST_BYTES && is_prefix(function_at(text, start - 1)))
+    while (start > 0 && offset - start < OPCODE_MOST_BYTES &&
+           opcode_is_prefix((uint8_t)text->data[start - 1] >> 4))
         start--;
     return opcode_at(text, start, opcode);
 }
