@@ -2,17 +2,19 @@
 
 #include "tests/support/transputer.h"
 
+#include <setjmp.h>
+
 #define main monitor_main
 #include "target/ports/transputer/vpmtmon.c" /* NOLINT(bugprone-suspicious-include) */
 
-enum { BASE = 256 };
+enum { BASE = 256, SLEEPER = 0xC0 };
 
 static struct processor {
     const struct transputer *node;
     uint32_t *memory;
     uint64_t ticks;
-    bool has_halted;
     uint32_t parameters[6];
+    jmp_buf halted;
 } chip;
 
 volatile unsigned int *transputer_memory(void)
@@ -22,7 +24,7 @@ volatile unsigned int *transputer_memory(void)
 
 void transputer_halt(void)
 {
-    chip.has_halted = true;
+    longjmp(chip.halted, 1);
 }
 
 void *get_param(int number)
@@ -31,22 +33,38 @@ void *get_param(int number)
     return &chip.parameters[number - 1];
 }
 
-int ProcTime(void)
+unsigned int transputer_workspace(void)
 {
-    return (int)(chip.node->first_clock + chip.ticks);
+    return TRANSPUTER_SAMPLER;
 }
 
-void ProcAfter(int time)
+unsigned int transputer_clock(void)
+{
+    return (uint32_t)(chip.node->first_clock + chip.ticks);
+}
+
+void transputer_sleep_until(unsigned int time)
 {
     const uint32_t descriptor = 0x80001001;
-    chip.ticks += (uint32_t)time - (uint32_t)ProcTime() + 1;
-    const uint32_t state = chip.node->state_at(chip.node->context, chip.ticks);
+    chip.ticks += (uint32_t)MAX((int32_t)(time + 1 - transputer_clock()), 0);
+    uint32_t state;
+    while ((state = chip.node->state_at(chip.node->context, chip.ticks)) & TRANSPUTER_HIGH_WORK)
+        chip.ticks++;
     for (uint32_t lane = 0; lane < 8; lane++)
-        chip.memory[lane] = state >> lane & 1 ? descriptor : 0x80000000;
-    chip.memory[0x20 / 4] = state & TRANSPUTER_EVENT ? descriptor : 0x80000000;
-    chip.memory[0x24 / 4] = state & TRANSPUTER_HIGH_TIMER ? descriptor - 1 : 0x80000000;
-    chip.memory[0x28 / 4] = state & TRANSPUTER_LOW_TIMER ? descriptor - 1 : 0x80000000;
-    chip.memory[0x2C / 4] = state & TRANSPUTER_RUNNING ? descriptor : 0x80000001;
+        chip.memory[lane] = state >> lane & 1 ? descriptor : NOT_PROCESS;
+    chip.memory[EVENT_WORD] = state & TRANSPUTER_EVENT ? descriptor : NOT_PROCESS;
+    chip.memory[TIMER_QUEUES] = NOT_PROCESS + (state & TRANSPUTER_HIGH_TIMER ? SLEEPER : 0);
+    chip.memory[TIMER_QUEUES + 1] = NOT_PROCESS + (state & TRANSPUTER_LOW_TIMER ? SLEEPER : 0);
+    chip.memory[INTERRUPTED] = state & TRANSPUTER_RUNNING ? descriptor : NONE_INTERRUPTED;
+    chip.memory[INTERRUPTED + 1] = TRANSPUTER_CODE + TRANSPUTER_PLACE_OF(state);
+}
+
+unsigned int transputer_sum_link_words(void)
+{
+    uint32_t sum = chip.memory[INTERRUPTED] == NONE_INTERRUPTED;
+    for (uint32_t lane = 0; lane < 8; lane++)
+        sum = chip.memory[lane] + 4 * sum;
+    return sum;
 }
 
 void transputer_run(const struct transputer *node, struct raw_regions *raw)
@@ -58,7 +76,7 @@ void transputer_run(const struct transputer *node, struct raw_regions *raw)
     chip = (struct processor){node, (uint32_t *)memory,
                               .parameters = {node->id, BASE, node->size, node->stop_mode,
                                              node->period, node->halt_after_ms}};
-    monitor_main();
-    assert_true(chip.has_halted);
-    assert_ok(raw_regions_scan(raw, memory, BASE + node->size, "dump", &error));
+    if (!setjmp(chip.halted))
+        monitor_main();
+    assert_ok(raw_regions_scan(raw, (uint8_t *)chip.memory, BASE + chip.node->size, "dump", &error));
 }

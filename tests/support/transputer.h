@@ -9,6 +9,14 @@
 #define TRANSPUTER_EVENT 0x200U
 #define TRANSPUTER_HIGH_TIMER 0x400U
 #define TRANSPUTER_LOW_TIMER 0x800U
+#define TRANSPUTER_HIGH_WORK 0x1000U /* which holds the sample up until it ends */
+
+/* The top byte of a state says where in the code the running process is. */
+#define TRANSPUTER_AT(place) ((uint32_t)(place) << 24)
+#define TRANSPUTER_PLACE_OF(state) ((state) >> 24)
+#define TRANSPUTER_CODE 0x80002000U
+
+#define TRANSPUTER_SAMPLER 0x80001800U /* the monitor's workspace */
 
 struct transputer {
     uint32_t id, size, stop_mode, period, halt_after_ms; /* the monitor's parameters */

@@ -521,10 +521,10 @@ static void sample(struct sampler *own)
             READ_CLOCK(sum);
             own->spent += own->seen & RUNNING ? sum - now : 0;
         }
+        if (is_late) /* the samples that were missed are all alike */
+            due = now - (word)((int)(now - due) % (int)shortest);
         if ((int)(due - deadline) <= 0)
             continue;
-        if (is_late) /* the samples that were missed are all alike */
-            due = now - (now - due) % shortest;
         deadline = meet_deadline(own, due, is_late);
         jitter += now;
         spread = own->spread;
@@ -539,7 +539,8 @@ static word parameter(int number)
 
 int main(void)
 {
-    static struct sampler own;
+    static const struct sampler empty;
+    struct sampler own = empty;
     Process *second = ProcAlloc(watchdog, WATCHDOG_STACK, 1, &own);
     own.seed = parameter(1);
     own.period = parameter(5);
