@@ -45,7 +45,7 @@ void boot_release(struct cpu *cpu, bool is_analysed)
             link_abort(cpu->board->links[VPMT_RECEIVED][number], VPMT_SENT);
     cpu->boot = (struct boot){.was_analysed = is_analysed};
     cpu->has_interrupted = false;
-    cpu->waiting = cpu->alt_sender = cpu->sampler = 0;
+    cpu->waiting = cpu->alt_sender = cpu->sampler = cpu->monitor_at = 0;
     cpu->is_sampling = false;
     cpu->state = CPU_UNBOOTED;
 }

@@ -111,7 +111,8 @@ struct cpu {
 
     uint32_t sampler; /* the workspace of its own monitor, once an observer has noticed that */
     uint32_t monitor_searches;
-    bool is_sampling; /* the current process is that one */
+    uint32_t monitor_at; /* the offset at which a region was last found, or 0 */
+    bool is_sampling;    /* the current process is that one */
 
     struct observation seen;
     bool has_loaded, has_woken_sleeper; /* since it was last observed */

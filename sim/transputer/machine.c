@@ -14,7 +14,8 @@
 #include <vpmt/transputer.h>
 
 #define HOST_LINK_SPEED 20000000
-#define QUIET_CHECK_NS (5 * NS_PER_MS)
+#define QUIET_CHECK_NS (NS_PER_MS / 4)
+#define QUIET_SEARCH_NS (5 * NS_PER_MS) /* while a check may search memory for a monitor */
 #define STEPS_BETWEEN_REPORTS 4096U
 
 /* A byte is 11 bits and its acknowledgement 2. Only the T414 waits for one before the other. */
@@ -218,7 +219,8 @@ static bool has_fallen_quiet(struct machine *machine)
 {
     if (machine_now(machine) < machine->next_check)
         return false;
-    machine->next_check = machine_now(machine) + QUIET_CHECK_NS;
+    machine->next_check =
+        machine_now(machine) + (machine->cpus->monitor_at ? QUIET_CHECK_NS : QUIET_SEARCH_NS);
     return is_quiet(machine);
 }
 
@@ -285,7 +287,7 @@ void machine_wait(struct machine *machine, int64_t most_ns)
 /* The board gets a copy, because the chip may yet run on, to be analysed. */
 static bool take_region(struct machine *machine, uint32_t id)
 {
-    const struct cpu *cpu = &machine->cpus[id];
+    struct cpu *cpu = &machine->cpus[id];
     const struct own_monitor monitor = own_monitor_find(cpu);
     if (!monitor.region)
         return true;
@@ -342,7 +344,7 @@ bool machine_conclude(struct machine *machine, bool has_exited, struct sim_outco
 
 struct machine_node machine_inspect(const struct machine *machine, uint32_t node)
 {
-    const struct cpu *cpu = &machine->cpus[node];
+    struct cpu *cpu = &machine->cpus[node];
     return (struct machine_node){cpu->memory, cpu->size, boot_state_if_held(cpu),
                                  own_monitor_find(cpu).region,
                                  machine->options.is_observed ? &cpu->seen : NULL};

@@ -10,7 +10,7 @@ struct own_monitor {
     uint32_t watchdog; /* the workspace of its second process, or NOT_PROCESS */
 };
 
-struct own_monitor own_monitor_find(const struct cpu *cpu);
+struct own_monitor own_monitor_find(struct cpu *cpu);
 
 /* Call it when a process of high priority has left the processor. The first to sleep once there is
  * a region is the one that opened it, and becomes the `sampler`. */

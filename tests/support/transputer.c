@@ -78,5 +78,6 @@ void transputer_run(const struct transputer *node, struct raw_regions *raw)
                                              node->period, node->halt_after_ms}};
     if (!setjmp(chip.halted))
         monitor_main();
-    assert_ok(raw_regions_scan(raw, (uint8_t *)chip.memory, BASE + chip.node->size, "dump", &error));
+    assert_ok(
+        raw_regions_scan(raw, (uint8_t *)chip.memory, BASE + chip.node->size, "dump", &error));
 }

@@ -18,6 +18,7 @@ struct side {
 struct tie {
     struct side near, far;
     double error;
+    bool is_loose; /* used only where no other kind leads */
 };
 
 struct aligner {
@@ -65,22 +66,31 @@ static bool locate(const struct aligner *aligner, uint32_t node, uint64_t ticks,
     return false;
 }
 
-static bool add_tie(struct aligner *aligner, struct side near, struct side far, double error)
+static bool add_tie(struct aligner *aligner, struct tie tie)
 {
-    return array_push(&aligner->ties, (struct tie){near, far, error}) &&
-           array_push(&aligner->ties, (struct tie){far, near, error});
+    return array_push(&aligner->ties, tie) &&
+           array_push(&aligner->ties, (struct tie){tie.far, tie.near, tie.error, tie.is_loose});
+}
+
+static bool add_wire_reading(struct aligner *aligner, const struct net_wire *wire,
+                             const struct reading *reading, bool is_loose)
+{
+    const uint32_t a = wire->a.node * BOOTS, b = wire->b.node * BOOTS;
+    return add_tie(aligner, (struct tie){{a, wire->a.link, reading->ticks},
+                                         {b, wire->b.link, reading->ns / boot_of(aligner, b)->rate},
+                                         reading->error,
+                                         is_loose});
 }
 
 static bool add_sampled_wire(struct aligner *aligner, const struct net_wire *wire)
 {
     struct sampled_ties ties;
+    struct reading starts;
     bool ok = sampled_tie_wire(aligner->table, wire, &ties);
-    for (const struct reading *at = ties.items; ok && at < ties.items + ties.count; at++) {
-        const uint32_t a = wire->a.node * BOOTS, b = wire->b.node * BOOTS;
-        ok = add_tie(aligner, (struct side){a, wire->a.link, at->ticks},
-                     (struct side){b, wire->b.link, at->ns / boot_of(aligner, b)->rate}, at->error);
-    }
-    return ok;
+    for (size_t i = 0; ok && i < ties.count; i++)
+        ok = add_wire_reading(aligner, wire, &ties.items[i], false);
+    return ok && (!sampled_tie_starts(aligner->table, wire, &starts) ||
+                  add_wire_reading(aligner, wire, &starts, true));
 }
 
 /* Each node is tied to the first that the signal stopped, counting from the host's. */
@@ -99,7 +109,8 @@ static bool add_stop_signal(struct aligner *aligner, enum stop_signal signal)
         if (first.vertex == NET_NONE) {
             first = side;
             first_error = moment.error;
-        } else if (!add_tie(aligner, first, side, first_error + moment.error)) {
+        } else if (!add_tie(aligner,
+                            (struct tie){first, side, first_error + moment.error, false})) {
             return false;
         }
     }
@@ -119,7 +130,7 @@ static bool add_sample(struct aligner *aligner, uint32_t node, uint32_t link,
     far.ticks += 0.5;
     const double error = sample->round_trip / 2.0 * boot_of(aligner, near.vertex)->rate +
                          0.5 * boot_of(aligner, far.vertex)->rate;
-    return add_tie(aligner, near, far, error);
+    return add_tie(aligner, (struct tie){near, far, error, false});
 }
 
 static int by_vertices(const void *first, const void *second)
@@ -127,6 +138,8 @@ static int by_vertices(const void *first, const void *second)
     const struct tie *a = first, *b = second;
     if (a->near.vertex != b->near.vertex)
         return ORDER(a->near.vertex, b->near.vertex);
+    if (a->is_loose != b->is_loose)
+        return ORDER(a->is_loose, b->is_loose);
     if (a->far.vertex != b->far.vertex)
         return ORDER(a->far.vertex, b->far.vertex);
     return a->near.link != b->near.link ? ORDER(a->near.link, b->near.link)
@@ -220,25 +233,34 @@ static void align_child(const struct aligner *aligner, const struct tie *ties, s
     child->is_aligned = parent->is_aligned;
 }
 
+/* Adds to the queue of `count` boots those that one kind of tie leads to, and gives its length. */
+static size_t add_children(struct aligner *aligner, uint32_t parent, bool is_loose, size_t count)
+{
+    const size_t end = aligner->first_tie[parent + 1];
+    for (size_t i = aligner->first_tie[parent], same; i < end; i += same) {
+        const struct tie *ties = &aligner->ties.items[i];
+        for (same = 1; i + same < end && ties[same].far.vertex == ties->far.vertex &&
+                       ties[same].is_loose == ties->is_loose;)
+            same++;
+        if (ties->is_loose != is_loose || aligner->is_reached[ties->far.vertex])
+            continue;
+        align_child(aligner, ties, same);
+        aligner->is_reached[ties->far.vertex] = true;
+        aligner->queue[count++] = ties->far.vertex;
+    }
+    return count;
+}
+
 /* Breadth first, which keeps the chains short. Returns how many boots are in the queue. */
 static size_t grow_tree(struct aligner *aligner, uint32_t root)
 {
     size_t count = 0;
     aligner->queue[count++] = root;
     aligner->is_reached[root] = true;
-    for (size_t next = 0; next < count; next++) {
-        const uint32_t parent = aligner->queue[next];
-        const size_t end = aligner->first_tie[parent + 1];
-        for (size_t i = aligner->first_tie[parent], same; i < end; i += same) {
-            const struct tie *ties = &aligner->ties.items[i];
-            for (same = 1; i + same < end && ties[same].far.vertex == ties->far.vertex;)
-                same++;
-            if (aligner->is_reached[ties->far.vertex])
-                continue;
-            align_child(aligner, ties, same);
-            aligner->is_reached[ties->far.vertex] = true;
-            aligner->queue[count++] = ties->far.vertex;
-        }
+    for (size_t next = 0, next_loose = 0; next_loose < count;) {
+        const bool is_loose = next == count;
+        const uint32_t parent = aligner->queue[is_loose ? next_loose++ : next++];
+        count = add_children(aligner, parent, is_loose, count);
     }
     return count;
 }
@@ -263,7 +285,12 @@ static void align_tree(struct aligner *aligner, uint32_t root, bool is_global)
         boot_of(aligner, aligner->queue[i])->origin -= zero;
 }
 
-/* The host's node if it is tied to anything; else the first that is; else the first at all. */
+static bool has_ties(const struct aligner *aligner, uint32_t vertex)
+{
+    return aligner->first_tie[vertex + 1] > aligner->first_tie[vertex];
+}
+
+/* Counting from the host's node, the first that is tied well; else loosely; else the first. */
 static uint32_t choose_root(const struct aligner *aligner)
 {
     const size_t count = aligner->table->nodes.count;
@@ -271,9 +298,11 @@ static uint32_t choose_root(const struct aligner *aligner)
     uint32_t lone = NET_NONE;
     for (size_t i = 0; i < count; i++) {
         const uint32_t vertex = (uint32_t)(((host == NET_NONE ? 0 : host) + i) % count) * BOOTS;
-        if (aligner->first_tie[vertex + 1] > aligner->first_tie[vertex])
+        const bool is_tied = has_ties(aligner, vertex);
+        if (is_tied && !aligner->ties.items[aligner->first_tie[vertex]].is_loose)
             return vertex;
-        if (lone == NET_NONE && decoded_of(aligner, vertex)->boot_count)
+        if (lone == NET_NONE ? decoded_of(aligner, vertex)->boot_count > 0
+                             : is_tied && !has_ties(aligner, lone))
             lone = vertex;
     }
     return lone;

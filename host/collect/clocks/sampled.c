@@ -13,6 +13,10 @@
 
 #define PERIODS_TO_SETTLE 64
 
+/* In ns: from a node's last byte of code until its monitor runs, and the widest tie of use. */
+#define MOST_STARTUP 5e6
+#define MOST_START_ERROR 50e6
+
 static bool can_be_matched(const struct decoded_node *decoded, uint32_t link)
 {
     if (decoded->boot_count == 0 || link >= VPMT_T_LINKS)
@@ -24,6 +28,12 @@ static bool can_be_matched(const struct decoded_node *decoded, uint32_t link)
 static double skew_of(const struct decoded_node *decoded)
 {
     return sampler_longest_step(&decoded->region->header) * decoded->boots->rate;
+}
+
+/* In ns. A setting of the clock is placed only to within half a step. */
+static double time_lost(const struct decoded_node *decoded)
+{
+    return decoded->region->header.sampler.clock_settings * skew_of(decoded) / 2;
 }
 
 static bool list_ends(const struct decoded_node *decoded, uint32_t lane, moment_list *ends)
@@ -83,6 +93,66 @@ bool sampled_tie_wire(const struct node_table *table, const struct net_wire *wir
     return true;
 }
 
+static bool may_have_woken(const struct decoded_node *decoded, uint64_t until)
+{
+    const struct postmortem *found = decoded->postmortem;
+    return !found || found->wakes_from > 0 ||
+           (found->wakes.count > 0 && found->wakes.items[0] <= until);
+}
+
+/* The ns by which its neighbour is known to have started, or infinity. An ALT leaves a link without
+ * a transfer, so only a node that had nothing else to wait for proves one. */
+static double first_heard_on(const struct decoded_node *decoded, uint32_t link)
+{
+    const uint32_t others = ~(1U << link | 1U << (VPMT_T_LINKS + link));
+    struct log_reader work, links;
+    if (!log_open(&work, decoded->region, &decoded->summary.processor.log) ||
+        !log_open(&links, decoded->region, &decoded->summary.banks->links.log) ||
+        work.time != links.time)
+        return INFINITY;
+    uint32_t is_running = work.state, lanes = links.state;
+    bool has_work = log_next(&work), has_links = log_next(&links);
+    while (has_work || has_links) {
+        const uint64_t time =
+            MIN(has_work ? work.time : UINT64_MAX, has_links ? links.time : UINT64_MAX);
+        const uint64_t seen_at = time + sampler_longest_step(&decoded->region->header);
+        if (!is_running && lanes && !(lanes & others))
+            return may_have_woken(decoded, seen_at)
+                       ? INFINITY
+                       : (double)(seen_at - decoded->boots->from) * decoded->boots->rate;
+        if (has_work && work.time == time) {
+            is_running = work.state;
+            has_work = log_next(&work);
+        }
+        if (has_links && links.time == time) {
+            lanes = links.state;
+            has_links = log_next(&links);
+        }
+    }
+    return INFINITY;
+}
+
+/* How much later than this end's node the other can have started. */
+static double most_lead(const struct node_table *table, const struct net_end *end)
+{
+    const bool is_root = end->node == table->net->host.node;
+    return MOST_STARTUP + (is_root ? 0 : first_heard_on(&table->nodes.items[end->node], end->link));
+}
+
+bool sampled_tie_starts(const struct node_table *table, const struct net_wire *wire,
+                        struct reading *reading)
+{
+    const struct decoded_node *a = &table->nodes.items[wire->a.node];
+    const struct decoded_node *b = &table->nodes.items[wire->b.node];
+    if (a == b || wire->is_buffered || !can_be_matched(a, wire->a.link) ||
+        !can_be_matched(b, wire->b.link))
+        return false;
+    const double earliest = -most_lead(table, &wire->a), latest = most_lead(table, &wire->b);
+    *reading = (struct reading){0, (earliest + latest) / 2,
+                                (latest - earliest) / 2 + time_lost(a) + time_lost(b)};
+    return reading->error <= MOST_START_ERROR;
+}
+
 static bool is_sampled(const struct decoded_node *decoded)
 {
     return decoded->boot_count > 0 && decoded->config.sample_period;
@@ -93,11 +163,9 @@ enum stop_signal sampled_find_stop(const struct decoded_node *decoded, struct re
     if (!is_sampled(decoded) || !decoded->postmortem || !decoded->postmortem->stop.time)
         return STOPPED_ALONE;
     const struct postmortem_stop *stop = &decoded->postmortem->stop;
-    /* A setting of the clock is placed only to within half a step. */
-    const struct region_header *header = &decoded->region->header;
-    const double lost = header->sampler.clock_settings * (sampler_longest_step(header) / 2.0);
     *moment = (struct reading){(double)(stop->time - decoded->boots->from) - stop->latency / 2.0,
-                               .error = (stop->latency / 2.0 + 1 + lost) * decoded->boots->rate};
+                               .error = (stop->latency / 2.0 + 1) * decoded->boots->rate +
+                                        time_lost(decoded)};
     return stop->signal;
 }
 

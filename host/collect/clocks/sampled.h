@@ -15,6 +15,11 @@ struct sampled_ties {
 bool sampled_tie_wire(const struct node_table *table, const struct net_wire *wire,
                       struct sampled_ties *ties);
 
+/* A program cannot talk before it has started, and the root is the last to start. Gives one
+ * reading, as above, unless that leaves the two starts too far in doubt. */
+bool sampled_tie_starts(const struct node_table *table, const struct net_wire *wire,
+                        struct reading *reading);
+
 /* A signal that stopped several nodes marks one moment on all their clocks. Gives which signal, or
  * STOPPED_ALONE, and its ticks since the node's boot, with the error in ns. */
 enum stop_signal sampled_find_stop(const struct decoded_node *decoded, struct reading *moment);
