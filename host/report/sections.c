@@ -1,6 +1,7 @@
 #include "host/report/sections.h"
 
 #include "base/units.h"
+#include "host/analysis/replay/advice_text.h"
 #include "host/analysis/time/buses.h"
 #include "host/analysis/time/histogram.h"
 #include "host/analysis/time/states.h"
@@ -81,12 +82,15 @@ static void fill_blame(struct table *table, const struct report *report)
         table->columns = blame_columns_with_bus;
     for (uint32_t node = 0; node < report->run->nodes.count; node++) {
         const double caused = use->blame.nodes[node];
+        const bool is_unaligned = use->graph.nodes[node].is_unaligned;
         const int64_t *own = use->graph.nodes[node].totals;
         if (own[TIME_NO_DETAIL] < report->to - report->from)
-            table_add(table, caused, {report_name(report, node)}, {.amount = whole_ns(caused)},
-                      {.real = caused / use->blame.total}, {.amount = own[TIME_WORK]},
-                      {.amount = own[TIME_TRANSFER]}, {.amount = own[TIME_WAIT]},
-                      {.amount = own[TIME_SLEEP]}, {.amount = own[TIME_BUS_WAIT]});
+            table_add(table, caused, {report_name(report, node)},
+                      {.amount = is_unaligned ? RUN_UNKNOWN : whole_ns(caused)},
+                      {.real = is_unaligned ? NAN : caused / use->blame.total},
+                      {.amount = own[TIME_WORK]}, {.amount = own[TIME_TRANSFER]},
+                      {.amount = own[TIME_WAIT]}, {.amount = own[TIME_SLEEP]},
+                      {.amount = own[TIME_BUS_WAIT]});
     }
     if (use->blame.transfers > 0)
         buffer_printf(&table->remarks, "Transfers caused another %s. ",
@@ -95,6 +99,10 @@ static void fill_blame(struct table *table, const struct report *report)
         buffer_printf(&table->remarks,
                       "Waiting for %s caused another %s; --buses shows who held the line. ",
                       buses_name(report->run).text, format_time(whole_ns(use->blame.buses)).text);
+    if (use->blame.unaligned > 0) {
+        advice_word_unaligned(&table->remarks, &use->blame);
+        buffer_add_text(&table->remarks, " ");
+    }
     if (use->totals[TIME_NO_DETAIL] > 0)
         remark(table, use->blame.uses_totals
                           ? "Where there is no detail, the waiting caused is estimated from the "
@@ -121,6 +129,11 @@ static void fill_path(struct table *table, const struct report *report)
     if (path->from < path->to)
         buffer_printf(&table->remarks, "The path runs from %s to %s. ",
                       format_time(path->from).text, format_time(path->to).text);
+    if (path->totals[TIME_NO_DETAIL] > 0)
+        buffer_printf(&table->remarks, "For %s of it, nothing tells which node held the run up. ",
+                      format_time(path->totals[TIME_NO_DETAIL]).text);
+    if (path->is_refused)
+        remark(table, "None: " ADVICE_PATH_REFUSED ".");
 }
 
 static const struct column link_columns[] = {

@@ -2,6 +2,7 @@
 #include "host/report/report.h"
 
 #include "base/units.h"
+#include "host/analysis/replay/advice_text.h"
 #include "host/analysis/time/buses.h"
 #include "host/report/profile_text.h"
 #include "host/report/tasks.h"
@@ -178,7 +179,7 @@ static void print_blame(const struct report *report, struct prose *prose)
     const double waiting = blame->total;
     if (waiting == 0)
         return;
-    double rest = waiting - blame->buses - blame->transfers - blame->unseen;
+    double rest = waiting - blame->buses - blame->transfers - blame->unseen - blame->unaligned;
     uint32_t node = NET_NONE;
     for (size_t i = 0; i < MIN(MOST_BLAMED, report->run->nodes.count); i++) {
         node = blame_next(blame, report->run->nodes.count, node);
@@ -188,9 +189,13 @@ static void print_blame(const struct report *report, struct prose *prose)
     add_cause(&prose->text, "other nodes", rest / waiting);
     add_cause(&prose->text, buses_name(report->run).text, blame->buses / waiting);
     add_cause(&prose->text, "transfers", blame->transfers / waiting);
-    add_cause(&prose->text, "unknown", blame->unseen / waiting);
+    add_cause(&prose->text, "unknown", (blame->unseen + blame->unaligned) / waiting);
     if (blame->uses_totals)
         buffer_add_text(&prose->text, "; partly estimated from the totals");
+    if (blame->unaligned / waiting >= LEAST_SHARE) {
+        buffer_add_text(&prose->text, ". ");
+        advice_word_unaligned(&prose->text, blame);
+    }
     prose_flush(prose, "waiting for");
 }
 

@@ -25,7 +25,8 @@ static bool split_communication(struct report *report, struct predictor *predict
     speeds.bytes = speeds.latency = 0;
     ok = ok && predict(predictor, &speeds, false, &gain, error);
     speeds_free(&speeds);
-    if (ok && communication > 0 && gain.most - gain.least <= WIDEST_IDEAL_RANGE * length &&
+    if (ok && communication > 0 && !predictor->use->path.is_refused &&
+        gain.most - gain.least <= WIDEST_IDEAL_RANGE * length &&
         coverage_find_unknown(report->trace, report->from, report->to, length_of(report)) ==
             NET_NONE) {
         report->transfer_efficiency = CLAMP(1 - gain.likely / length, communication, 1);
@@ -68,6 +69,8 @@ static bool try_changes(struct report *report, const struct report_options *aske
              fail(error, "--what-if %s: %s", change, error->text);
     }
     ok = ok && (!report->changes.failed || fail_memory(error)) &&
+         (!predictor->use->path.is_refused ||
+          fail(error, "--what-if: cannot tell, as " ADVICE_PATH_REFUSED)) &&
          outcome_find(&report->what_if, predictor, &speeds, true, error) &&
          (!asked->save_path || save(report, asked, predictor, &speeds, warnings, error));
     speeds_free(&speeds);
@@ -150,9 +153,9 @@ void what_if_print(const struct report *report, struct prose *prose)
 static void write_limit(const struct report *report, const struct outcome *outcome,
                         struct json *json)
 {
-    static const char *const doubts[DOUBT_COUNT] = {"order",      "farm",    "timers", "timeouts",
-                                                    "last_round", "peers",   "phases", "samples",
-                                                    "unrecorded", "overview"};
+    static const char *const doubts[DOUBT_COUNT] = {"order",      "farm",  "timers",    "timeouts",
+                                                    "last_round", "peers", "phases",    "samples",
+                                                    "unrecorded", "wakes", "unaligned", "overview"};
     static const char *const limits[TIME_KIND_COUNT] = {[TIME_WORK] = "work",
                                                         [TIME_TRANSFER] = "transfer",
                                                         [TIME_BUS_WAIT] = "bus_wait",
@@ -187,9 +190,37 @@ static void write_bottleneck(const struct report *report, struct json *json)
     json_end_object(json);
 }
 
+/* What the lists of nodes leave out of the blame and the path. */
+static void write_causes(const struct report *report, struct json *json)
+{
+    const struct time_use *use = &report->diagnosis.time_use;
+    const struct critical_path *path = &use->path;
+    const double waiting = use->blame.total;
+    struct buffer remark = {0};
+    if (use->blame.unaligned > 0)
+        advice_word_unaligned(&remark, &use->blame);
+    json_begin_object(json, "waiting");
+    json_real(json, "transfers", use->blame.transfers / waiting);
+    json_real(json, "buses", use->blame.buses / waiting);
+    json_real(json, "unknown", use->blame.unseen / waiting);
+    json_real(json, "unaligned", use->blame.unaligned / waiting);
+    json_string(json, "remark", remark.size ? buffer_text(&remark) : NULL);
+    json_end_object(json);
+    buffer_free(&remark);
+    json_begin_object(json, "critical_path");
+    json_integer(json, "work_ns", path->totals[TIME_WORK]);
+    json_integer(json, "transfer_ns", path->totals[TIME_TRANSFER]);
+    json_integer(json, "bus_wait_ns", path->totals[TIME_BUS_WAIT]);
+    json_integer(json, "sleep_ns", path->totals[TIME_SLEEP]);
+    json_integer(json, "unknown_ns", path->totals[TIME_NO_DETAIL]);
+    json_string(json, "refused", path->is_refused ? ADVICE_PATH_REFUSED : NULL);
+    json_end_object(json);
+}
+
 void what_if_write_json(const struct report *report, struct json *json)
 {
     write_bottleneck(report, json);
+    write_causes(report, json);
     json_begin_array(json, "advice");
     for (size_t i = 0; i < report->advice.changes.count; i++) {
         const struct advised *advised = &report->advice.changes.items[i];

@@ -4,6 +4,7 @@
 
 #define SHORTEST_TIMER (20 * NS_PER_US) /* a shorter pause may be just the cost of waking */
 #define FEWEST_TRIES 4
+#define HEARTBEAT_PART 8 /* a process that works for more of its time is no mere heartbeat */
 #define BRIEF_PART                                                                                 \
     256 /* work that is so much shorter than the idling before it does not end that */
 
@@ -174,11 +175,12 @@ static void add_sleep(struct builder *builder, struct actor *actor, int64_t end)
 {
     enum sleep_kind kind =
         actor->poll.from && actor->poll.is_logged ? SLEEP_TIMED_OUT : SLEEP_PLAIN;
-    if (end - actor->time >= SHORTEST_TIMER && !actor->poll.from) {
+    if (end - actor->time >= SHORTEST_TIMER &&
+        (!actor->poll.from || actor->node->result->is_pooled)) {
         actor->timer_before = actor->timer;
         actor->before_sleep = actor->last;
         kind = timer_add_sleep(&actor->timer, (struct interval){actor->time, end},
-                               actor->node->facts->tick);
+                               resolution_of(actor->node));
     }
     if (actor->has_read_clock && kind != SLEEP_TIMED_OUT &&
         actor->time - actor->read_clock_at <= WAKING_TIME + actor->node->facts->tick)
@@ -342,6 +344,17 @@ void actor_undo_poll(struct builder *builder, struct actor *actor, struct poll p
     actor->poll.from = actor->gap.from = 0;
 }
 
+/* The pauses of a pooled node were another process's sleep, and still count as that. But one that
+ * keeps waking, and does nothing that others see, would do so for however long the call took. */
+static void drop_heartbeat(struct builder *builder, struct actor *actor, uint32_t cause)
+{
+    const struct poll poll = actor->poll;
+    const int64_t start = end_of(builder, poll.from);
+    if (poll.tries >= FEWEST_TRIES && poll.work < (actor->node->time - start) / HEARTBEAT_PART &&
+        end_of(builder, cause) > start && !actor->node->running)
+        actor_undo_poll(builder, actor, (struct poll){.from = poll.from});
+}
+
 void actor_end_poll(struct builder *builder, struct actor *actor, uint32_t cause)
 {
     const struct poll poll = actor->poll;
@@ -350,7 +363,9 @@ void actor_end_poll(struct builder *builder, struct actor *actor, uint32_t cause
     if (!poll.from)
         return;
     const int64_t start = end_of(builder, poll.from);
-    if (poll.is_logged || actor->poll.work < (actor->node->time - start) / 2 ||
-        (poll.tries >= FEWEST_TRIES && end_of(builder, cause) > start))
+    if (actor->node->result->is_pooled)
+        drop_heartbeat(builder, actor, cause);
+    else if (poll.is_logged || actor->poll.work < (actor->node->time - start) / 2 ||
+             (poll.tries >= FEWEST_TRIES && end_of(builder, cause) > start))
         actor_undo_poll(builder, actor, poll);
 }

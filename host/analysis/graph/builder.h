@@ -191,6 +191,8 @@ struct node {
     int64_t idle_end;    /* when it was last idle */
     bool is_busy, is_blind, is_split, uses_events, has_stopped, is_advancing;
     bool has_hole, has_any_detail;
+    bool is_sampled; /* and pooled, with only plain wires; see sampled.h */
+    int64_t woke;    /* when such a node last did */
 };
 
 struct object_use {
@@ -247,6 +249,19 @@ static inline int64_t slack_between(const struct node *a, const struct node *b)
     const int64_t most = INT64_C(1) << 40;
     return CLAMP(a->facts->clock_error, 0, most) + CLAMP(b->facts->clock_error, 0, most) +
            CLAMP(MAX(a->facts->tick, b->facts->tick), 0, most);
+}
+
+/* How far a change in its tracks may lie from the truth, by its own clock. That is half of the time
+ * between two samples, which may be over a period apart. */
+static inline int64_t blur_of(const struct node *node)
+{
+    return CLAMP(node->facts->sample_period, 0, INT64_C(1) << 40) * 3 / 4;
+}
+
+/* How finely its sleeps are timed. */
+static inline int64_t resolution_of(const struct node *node)
+{
+    return node->is_sampled ? MAX(node->facts->tick, blur_of(node)) : node->facts->tick;
 }
 
 static inline uint32_t latency_of(int64_t latency)

@@ -6,6 +6,7 @@
 #include "host/analysis/graph/links.h"
 #include "host/analysis/graph/periods.h"
 #include "host/analysis/graph/ports.h"
+#include "host/analysis/graph/wakers.h"
 
 #include <stdlib.h>
 
@@ -37,7 +38,7 @@ static void settle_lane(struct builder *builder, struct node *node, struct lane 
         link_end_call(builder, lane);
     } else if (lane->bus != NET_NONE) {
         bus_leave_call(builder, lane);
-    } else if (facing && facing->is_open) {
+    } else if (facing && facing->is_open && !link_is_unaligned(builder, node, lane)) {
         if (!lane_is_input(lane->number))
             lane->transferring += node->time - MAX(lane->now.start, facing->now.start);
         actor_wait(builder, owner,
@@ -101,6 +102,19 @@ static void settle_node(struct builder *builder, struct node *node)
     claim_sleep(builder->graph->run, node);
 }
 
+/* Of the lanes that its processes have open, one at most is what it is idle for. */
+static void settle_pooled(struct builder *builder, struct node *node)
+{
+    struct actor *actor = &builder->actors[node->id];
+    if (!node->result->is_pooled || node->has_stopped || node->is_blind ||
+        actor->time == node->time)
+        return;
+    const struct waker waker = waker_find_last(builder, node);
+    const uint32_t far = lanes_far_end(builder->graph->run, node->id, lane_link(waker.lane)).node;
+    actor->awaited = waker.kind == WAKER_LANE ? &builder->actors[far] : NULL;
+    actor->left_in = waker.kind == WAKER_UNKNOWN ? TIME_WAIT : TIME_WORK;
+}
+
 static void add_last_step(struct builder *builder, struct actor *actor, bool is_in_cycle)
 {
     const int64_t end = builder->graph->window.end;
@@ -114,6 +128,9 @@ static void add_last_step(struct builder *builder, struct actor *actor, bool is_
     if (actor->node->is_blind || actor->left_in == TIME_NO_DETAIL ||
         (awaited && awaited->node->is_blind)) {
         actor_wait_unseen(builder, actor, end);
+    } else if (actor->node->result->is_unaligned ||
+               (awaited && awaited->node->result->is_unaligned)) {
+        actor_idle(builder, actor, STEP_UNALIGNED, TIME_WAIT, end);
     } else if (actor->left_in == TIME_WAIT || !awaited) {
         actor_idle(builder, actor, STEP_UNSEEN, TIME_WAIT, end);
     } else if (!is_in_cycle) {
@@ -172,7 +189,7 @@ static bool logs_clock_readings(const struct event_graph *graph, const struct ac
     const struct node *node = actor->node;
     const uint32_t index = node->facts->tasks.count == 1 ? 0 : graph->tasks[actor->task].index;
     return index != NET_NONE && run_task_of(graph->run, node->id, index)->kind == TASK_PROCESS &&
-           node->tasks_known.start < node->tasks_known.end;
+           node->tasks_known.start < node->tasks_known.end && !node->result->is_pooled;
 }
 
 static void judge_tasks(struct builder *builder)
@@ -185,12 +202,16 @@ static void judge_tasks(struct builder *builder)
         if (!actor->node)
             continue;
         task->last = actor->last;
+        if (actor->node->result->is_unaligned) {
+            graph->unaligned_end = MAX(graph->unaligned_end, actor->time);
+            continue;
+        }
         task->sets_end = actor->time > graph->window.start && !only_keeps_company(builder, actor);
         task->follows = !task->sets_end && actor->time > graph->window.start &&
                         graph_run_task(graph, i) &&
                         graph_run_task(graph, i)->status == TASK_FINISHED;
         has_end |= task->sets_end && actor->has_peers;
-        timer_judge(&actor->timer, actor->node->facts->tick,
+        timer_judge(&actor->timer, resolution_of(actor->node),
                     logs_clock_readings(graph, actor) && !actor->has_read_clock, task);
         if (actor->has_read_clock)
             period_find(graph, task, timer_jitter(actor->node->facts->tick));
@@ -198,8 +219,8 @@ static void judge_tasks(struct builder *builder)
     for (uint32_t i = 0; !has_end && i < graph->task_count; i++) {
         struct graph_task *task = &graph->tasks[i];
         task->follows &= builder->actors[i].timer.count > 0;
-        task->sets_end =
-            task->last && builder->actors[i].time > graph->window.start && !task->follows;
+        task->sets_end = task->last && builder->actors[i].time > graph->window.start &&
+                         !task->follows && !graph->nodes[task->node].is_unaligned;
     }
 }
 
@@ -209,6 +230,8 @@ void ending_close(struct builder *builder)
     const size_t count = graph->run->nodes.count;
     for (size_t id = 0; id < count; id++)
         settle_node(builder, &builder->nodes[id]);
+    for (size_t id = 0; id < count; id++)
+        settle_pooled(builder, &builder->nodes[id]);
     judge_tasks(builder);
     graph->last_acts = graph->step_count;
     add_last_steps(builder);

@@ -28,6 +28,9 @@ enum step_kind {
     STEP_ACQUIRE, /* one of the resource `argument`, which the cause had provided */
     STEP_RELEASE, /* one of that resource, once any cause has ended */
     STEP_UNSEEN,  /* nothing tells what it was for */
+    STEP_WOKEN,   /* by the cause, which the samples put `flight` before its end; that may be < 0 */
+    STEP_UNTOLD,  /* there is detail, but the samples do not tell what ended it */
+    STEP_UNALIGNED, /* a wait for or by a node whose times cannot be set against others' */
 };
 
 /* Whose resource a STEP_ACQUIRE or a STEP_RELEASE is for. */
@@ -100,6 +103,8 @@ struct node_time {
     int64_t blind_since;        /* the start of the last stretch of that */
     struct interval links_seen; /* its link tracks have every change in here */
     bool is_shared;             /* several chains need its processor */
+    bool is_pooled;             /* it may run several processes, but nothing tells them apart */
+    bool is_unaligned;          /* and the run has other nodes */
 };
 
 /* For how long both ends of a wire were ready, in one direction. */
@@ -126,6 +131,8 @@ struct event_graph {
     int64_t unmatched;    /* the most that any task waited for a peer which the logs do not show */
     int64_t longest_job;  /* between two answers to a farm's worker */
     struct node_time *nodes;
+    uint32_t unaligned_count;
+    int64_t unaligned_end;         /* the last act of any of those, by its own clock */
     ARRAY(struct wire_time) wires; /* by sender and link; only those that were used */
 };
 
@@ -144,6 +151,11 @@ static inline int64_t scale_time(int64_t length, double factor)
 static inline uint32_t graph_node_of(const struct event_graph *graph, const struct step *step)
 {
     return graph->tasks[step->task].node;
+}
+
+static inline bool graph_is_unaligned(const struct event_graph *graph, const struct step *step)
+{
+    return graph->unaligned_count > 0 && graph->nodes[graph_node_of(graph, step)].is_unaligned;
 }
 
 static inline uint32_t graph_task_of(const struct event_graph *graph, uint32_t node, uint32_t index)

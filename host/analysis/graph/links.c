@@ -14,6 +14,14 @@ static bool is_buffered(const struct lane *lane)
     return lane->far.node != NET_NONE && lane->wire->is_buffered;
 }
 
+bool link_is_unaligned(const struct builder *builder, const struct node *node,
+                       const struct lane *lane)
+{
+    return builder->graph->unaligned_count > 0 && lane->far.node != NET_NONE &&
+           !is_buffered(lane) &&
+           (node->result->is_unaligned || builder->graph->nodes[lane->far.node].is_unaligned);
+}
+
 static struct lane_call *find_unmatched(struct lane *facing, int64_t start, int64_t now,
                                         int64_t slack)
 {
@@ -56,16 +64,20 @@ static void guess_choice(struct builder *builder, const struct lane *lane, struc
 {
     const struct node *node = owner->node;
     const struct poll gap = owner->gap;
-    if (!gap.from || lane->far.node == NET_NONE || is_buffered(lane) ||
-        (node->tasks_known.start <= node->time && node->time < node->tasks_known.end))
+    const bool is_known = node->result->is_pooled ? gap.was_due
+                                                  : node->tasks_known.start <= node->time &&
+                                                        node->time < node->tasks_known.end;
+    if (!gap.from || lane->far.node == NET_NONE || is_buffered(lane) || is_known)
         return;
     const int64_t woke = node->time - gap.work, length = woke - end_of(builder, gap.from);
+    const bool is_unaligned = link_is_unaligned(builder, node, lane);
     const struct lane_call *send =
-        gap.work <= length ? find_partner(builder, node, lane, woke) : NULL;
+        gap.work <= length && !is_unaligned ? find_partner(builder, node, lane, woke) : NULL;
     const int64_t slack = slack_between(node, &builder->nodes[lane->far.node]);
     /* Any earlier, and a timer must have woken it. */
-    if (send && woke - send->start <= MIN(length / 4, WAKING_TIME) + slack &&
-        send->start - woke <= slack) {
+    if ((send && woke - send->start <= MIN(length / 4, WAKING_TIME) + slack &&
+         send->start - woke <= slack) ||
+        (is_unaligned && gap.work <= WAKING_TIME)) {
         owner->poll = gap;
         owner->session.chosen = 1 + lane_link(lane->number);
         owner->session.chosen_at = woke;
@@ -109,6 +121,14 @@ static void take_chosen(struct builder *builder, struct lane *lane)
     }
 }
 
+/* Nothing tells when the far end got ready, so nor how much of this was a transfer. */
+static void end_unaligned(struct builder *builder, struct actor *owner, struct poll poll)
+{
+    actor_undo_poll(builder, owner, poll);
+    actor_idle(builder, owner, STEP_UNALIGNED, TIME_WAIT, owner->node->time);
+    owner->has_peers = true;
+}
+
 /* A call that meets several goes on by itself after each. Where processes say when they call, that
  * is what it must be if none has. */
 static bool is_next_piece(const struct builder *builder, const struct node *node,
@@ -136,7 +156,9 @@ void link_begin_call(struct builder *builder, struct node *node, struct lane *la
     *call = (struct lane_call){is_piece ? owner->time : node->time, NEVER, .owner = owner};
     const bool is_chosen = is_input && owner->session.chosen == 1 + lane_link(lane->number);
     const struct poll poll = owner->poll;
-    if (has_peer && is_chosen)
+    if (is_chosen && link_is_unaligned(builder, node, lane))
+        end_unaligned(builder, owner, poll);
+    else if (has_peer && is_chosen)
         take_chosen(builder, lane);
     else if (has_peer)
         call->meeting = choice_follow(owner, &builder->actors[lane->far.node], !is_input);
@@ -154,24 +176,30 @@ void link_begin_call(struct builder *builder, struct node *node, struct lane *la
         buffer_send(builder, lane);
 }
 
-/* A call that the task went on from ends a transfer's length after both sides began. */
-static void add_transfer(struct builder *builder, const struct lane_call *call, uint32_t cause,
-                         uint32_t latency)
+void link_add_overlapped_transfer(struct builder *builder, const struct lane_call *call,
+                                  uint32_t cause, uint32_t latency, bool is_own_later)
 {
     struct actor *owner = call->owner;
-    struct new_step wait = {owner->node->time, .cause = cause, .kind = STEP_WAIT,
-                            .latency = latency};
-    if (owner->time == call->start) {
-        actor_wait(builder, owner, wait);
-        return;
-    }
-    const bool is_own_later = call->start > end_of(builder, cause);
+    struct new_step wait = {owner->node->time, .kind = STEP_WAIT, .latency = latency};
     wait.cause = is_own_later ? call->post : cause;
     wait.flight = wait.end - end_of(builder, wait.cause);
     actor_wait(builder, owner, wait);
     wait.cause = is_own_later ? cause : call->post;
     if (wait.cause)
         actor_wait(builder, owner, wait);
+}
+
+static void add_transfer(struct builder *builder, const struct lane_call *call, uint32_t cause,
+                         uint32_t latency)
+{
+    struct actor *owner = call->owner;
+    if (owner->time == call->start)
+        actor_wait(builder, owner,
+                   (struct new_step){owner->node->time, .cause = cause, .kind = STEP_WAIT,
+                                     .latency = latency});
+    else
+        link_add_overlapped_transfer(builder, call, cause, latency,
+                                     call->start > end_of(builder, cause));
 }
 
 /* The far end's call is not on record, so the wait is for wherever that node had got to. */
@@ -210,6 +238,11 @@ static void end_on_wire(struct builder *builder, struct lane *lane)
     struct lane_call *call = &lane->now;
     struct actor *owner = call->owner;
     const bool is_input = lane_is_input(lane->number);
+    if (link_is_unaligned(builder, owner->node, lane)) {
+        actor_end_poll(builder, owner, 0);
+        end_unaligned(builder, owner, (struct poll){0});
+        return;
+    }
     struct lane_call *partner = find_partner(builder, owner->node, lane, call->start);
     if (!partner) {
         end_unanswered(builder, lane);

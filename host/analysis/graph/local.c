@@ -191,6 +191,8 @@ static bool is_process(const struct builder *builder, const struct actor *actor,
 static void fall_due(struct builder *builder, struct actor *actor, const struct task_event *event)
 {
     struct node *node = actor->node;
+    if (node->running == actor && node->result->is_pooled) /* so this is not what woke it */
+        return;
     if (node->running != actor)
         actor_sleep(builder, actor, MIN(event->time - event->value, node->time));
     if (is_process(builder, actor, event))

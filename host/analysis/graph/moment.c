@@ -8,6 +8,7 @@
 #include "host/analysis/graph/links.h"
 #include "host/analysis/graph/local.h"
 #include "host/analysis/graph/ports.h"
+#include "host/analysis/graph/sampled.h"
 
 #include <stdlib.h>
 
@@ -82,6 +83,32 @@ static void open_logs(struct builder *builder, struct node *node)
     next_event(builder, logs);
 }
 
+/* Its tasks are only the processes that were there at the end. A part of a run that was cut out
+ * lacks their totals too, but has their counts and their turns. */
+static bool has_only_final_tasks(const struct event_graph *graph, const struct node *node)
+{
+    if (!run_node_runs_processes(graph->run, node->id))
+        return false;
+    for (uint32_t i = 0; i < node->facts->tasks.count; i++) {
+        const struct run_task *task = run_task_of(graph->run, node->id, i);
+        if (task->busy != RUN_UNKNOWN || task->wakes > 0)
+            return false;
+    }
+    struct turn_cursor turns = trace_seek_turn(graph->trace, node->id, 0);
+    for (struct task_turn turn; node->facts->tasks.count > 1 && trace_next_turn(&turns, &turn);)
+        if (turn.task != SPAN_UNKNOWN)
+            return false;
+    return true;
+}
+
+static bool has_only_plain_wires(const struct run *run, uint32_t node)
+{
+    for_each_link (link, link_index_used(&run->links, node, LINK_WIRE))
+        if (run_wire_on(run, node, link)->is_buffered)
+            return false;
+    return !link_index_used(&run->links, node, LINK_BUS);
+}
+
 static void open_tasks(struct builder *builder, struct node *node)
 {
     struct event_graph *graph = builder->graph;
@@ -95,8 +122,12 @@ static void open_tasks(struct builder *builder, struct node *node)
         graph->tasks[task] = (struct graph_task){node->id, .index = i};
         scheduled += is_scheduled(graph_run_task(graph, task));
     }
-    node->result->is_shared =
-        scheduled > 1 && node->tasks_known.start < node->tasks_known.end && !node->uses_events;
+    const bool has_no_turns = has_only_final_tasks(graph, node);
+    node->result->is_shared = scheduled > 1 && node->tasks_known.start < node->tasks_known.end &&
+                              !node->uses_events && !has_no_turns;
+    node->is_sampled = node->facts->sample_period > 0 && !node->result->is_shared &&
+                       !node->uses_events && has_only_plain_wires(graph->run, node->id);
+    node->result->is_pooled = has_no_turns || node->is_sampled;
     for (uint32_t i = 0; node->result->is_shared && i < node->facts->tasks.count; i++) {
         const uint32_t task = graph_task_of(graph, node->id, i);
         if (is_scheduled(graph_run_task(graph, task)))
@@ -118,7 +149,11 @@ void moment_open(struct builder *builder, uint32_t id)
                           from,
                           .working = id,
                           .idle_end = from};
-    *node->result = (struct node_time){.unseen = {NEVER, -1}, .links_seen = graph->window};
+    *node->result = (struct node_time){.unseen = {NEVER, -1},
+                                       .links_seen = graph->window,
+                                       .is_unaligned = run_node_is_unaligned(node->facts) &&
+                                                       graph->run->nodes.count > 1};
+    graph->unaligned_count += node->result->is_unaligned;
     const uint32_t tracks = trace_tracks(graph->trace, id);
     const uint32_t link_tracks = tracks & LINK_TRACKS ? trace_link_tracks(graph->trace, id) : 0;
     node->has_any_detail = tracks & 1U << TRACK_PROCESSOR;
@@ -196,7 +231,9 @@ static void take_edge(struct builder *builder, struct node *node, struct edge *e
 {
     struct lane *lane = edge->lane;
     edge->lane = NULL;
-    if (lane && edge->is_rise) {
+    if (lane && node->is_sampled) {
+        (edge->is_rise ? sampled_begin_call : sampled_end_call)(builder, node, lane);
+    } else if (lane && edge->is_rise) {
         link_begin_call(builder, node, lane);
     } else if (lane && node->is_blind && !lane->now.is_matched) { /* how it ended is not known */
         lane->is_open = false;
@@ -226,6 +263,15 @@ static void take_ends(struct builder *builder, struct node *node, struct edges *
             return;
         take_edge(builder, node, latest);
     }
+}
+
+static void take_sampled_wake(struct builder *builder, struct node *node, const struct edges *edges)
+{
+    uint64_t fell = 0;
+    for (size_t i = 0; i < edges->count; i++)
+        fell |= (uint64_t)!edges->items[i].is_rise << edges->items[i].lane->number;
+    if (node->is_busy || edges->count > 0)
+        sampled_wake(builder, node, fell & ports_open(node));
 }
 
 /* Its call begins here, in order among the task events, and may be over at once. */
@@ -288,7 +334,9 @@ static void take_task_events(struct builder *builder, struct node *node, struct 
             (event->kind == TASK_TIMED_OUT || event->kind == TASK_CHOSE ||
              event->kind == TASK_READ_CLOCK))
             take_brief_calls(builder, node, edges, event);
-        if (event->kind == TASK_CALLED)
+        if (node->is_sampled && event->kind == TASK_DUE)
+            sampled_fall_due(builder, node);
+        else if (event->kind == TASK_CALLED)
             take_call(builder, node, edges, event);
         else
             local_apply(builder, node, event);
@@ -409,7 +457,7 @@ static int64_t find_next_time(const struct node *node)
 static bool lacks_task_events(const struct node *node)
 {
     const struct interval known = node->tasks_known;
-    return node->logs && known.start < known.end &&
+    return node->logs && known.start < known.end && !node->result->is_pooled &&
            (node->time < known.start || node->time >= known.end);
 }
 
@@ -438,6 +486,8 @@ void moment_advance(struct builder *builder, struct node *node)
     for (uint32_t i = 0; i < node->bank_count; i++)
         read_bank(builder, node, &node->banks[i], &edges);
     find_blindness(node);
+    if (node->is_sampled)
+        take_sampled_wake(builder, node, &edges);
     take_ends(builder, node, &edges);
     if (node->logs) {
         take_task_events(builder, node, &edges, runner);

@@ -34,6 +34,13 @@ struct lane *port_facing(const struct builder *builder, const struct lane *lane)
     return port_find(&builder->nodes[lane->far.node], lane_facing(lane->number, lane->far));
 }
 
+uint64_t ports_open(const struct node *node)
+{
+    uint64_t lanes = 0;
+    for_each_port(lane, node) lanes |= (uint64_t)lane->is_open << lane->number;
+    return lanes;
+}
+
 /* Of those that ever use it, one that is in no other call, and has run last. */
 struct actor *port_user(const struct builder *builder, const struct node *node, uint32_t number)
 {

@@ -14,6 +14,9 @@ struct lane *port_get(struct builder *builder, struct node *node, struct bank_re
 /* The lane at the far end of its wire, which must lead to a node. NULL if it has not been used. */
 struct lane *port_facing(const struct builder *builder, const struct lane *lane);
 
+/* A bit for each of its lanes that is in use. */
+uint64_t ports_open(const struct node *node);
+
 /* The task that would use that lane now. */
 struct actor *port_user(const struct builder *builder, const struct node *node, uint32_t number);
 

@@ -198,6 +198,20 @@ static void note_clock_readings(struct notes *notes)
     }
 }
 
+/* Its sleeps have no chains of their own. */
+static void note_timers(struct notes *notes)
+{
+    const struct interval detail = notes->graph->detail;
+    struct task_event_cursor cursor =
+        trace_seek_task_event(notes->graph->trace, notes->node->id, detail.start);
+    for (struct task_event event;
+         trace_next_task_event(&cursor, &event) && event.time < detail.end;) {
+        event.time = moved_node_move(notes->node, 0, (struct interval){event.time, event.time}).end;
+        if (event.kind == TASK_DUE)
+            note(notes, NULL, event);
+    }
+}
+
 static int by_time(const void *first, const void *second)
 {
     const struct noted *a = first, *b = second;
@@ -215,6 +229,8 @@ void moved_task_events_write(struct moved_node *node)
     struct notes notes = {node, .graph = graph};
     list_gifts(&notes);
     note_clock_readings(&notes);
+    if (graph->nodes[node->id].is_pooled)
+        note_timers(&notes);
     for (uint32_t task = 0; task + 1 < node->chain_count; task++)
         note_steps(&notes, task);
     for (size_t i = 0; i < node->calls.count; i++)

@@ -13,6 +13,10 @@
 #define LEAST_GAIN 0.01 /* of the window, for a change to be listed */
 #define TOLERANCE 0.002 /* of the window; no node is tried that could win by less */
 
+/* Of the path, if a bottleneck is to be named. Bursts that are shorter than the sampling period
+ * show as bursts of about two periods, which follow each other by chance. */
+#define MOST_UNSURE 0.4
+
 enum { MOST_CHANGES = 4, MOST_NODES = 3, MOST_FUNCTIONS = 3, MOST_TRIED = 64 };
 
 /* Past so many steps in all, few nodes are tried: fewer if each replay needs a queue. */
@@ -54,6 +58,8 @@ static size_t list_candidates(const struct adviser *adviser, struct candidate *l
     for (uint32_t node = 0; node < adviser->run->nodes.count; node++)
         jobs += (double)graph_farm_jobs(adviser->graph, node);
     for (uint32_t node = 0; node < adviser->run->nodes.count; node++) {
+        if (adviser->graph->nodes[node].is_unaligned)
+            continue;
         const double work = critical_work(adviser->use, node),
                      share = (double)graph_farm_jobs(adviser->graph, node) / fmax(jobs, 1);
         const struct candidate own = {node, work, share,
@@ -111,7 +117,7 @@ static bool rank_nodes(const struct adviser *adviser, struct candidate *list, si
     return true;
 }
 
-static bool is_in_doubt(const struct adviser *adviser, struct candidate best)
+static bool lacks_detail(const struct adviser *adviser, struct candidate best)
 {
     const struct time_use *use = adviser->use;
     const struct interval window = use->graph.window;
@@ -125,6 +131,25 @@ static bool is_in_doubt(const struct adviser *adviser, struct candidate best)
     }
     return coverage_find_unknown(use->graph.trace, window.start, window.end,
                                  window.end - window.start - use->path.quiet) != NET_NONE;
+}
+
+static enum obstacle find_obstacle(const struct adviser *adviser, struct candidate best)
+{
+    const struct time_use *use = adviser->use;
+    const struct critical_path *path = &use->path;
+    const double to_beat = fmax(best.gain, ADVICE_LEAST_CLEAR * adviser->length);
+    bool is_held_by_unaligned = path->is_refused;
+    for (uint32_t node = 0; node < adviser->run->nodes.count; node++)
+        is_held_by_unaligned |=
+            use->graph.nodes[node].is_unaligned && critical_work(use, node) / 2 > to_beat;
+    if (is_held_by_unaligned)
+        return OBSTACLE_UNALIGNED;
+    if (lacks_detail(adviser, best))
+        return OBSTACLE_NO_DETAIL;
+    if ((double)path->totals[TIME_NO_DETAIL] + (double)path->blurred >
+        MOST_UNSURE * (double)(path->to - path->from))
+        return OBSTACLE_SAMPLING;
+    return OBSTACLE_NONE;
 }
 
 /* It takes over the text. */
@@ -351,8 +376,8 @@ bool advice_find(struct advice *advice, struct predictor *predictor, struct erro
     *advice = (struct advice){.bottleneck.node = NET_NONE};
     if (!rank_nodes(&adviser, list, &count))
         return false;
-    found->is_in_doubt = is_in_doubt(&adviser, list[0]);
-    if (found->is_in_doubt)
+    found->obstacle = find_obstacle(&adviser, list[0]);
+    if (found->obstacle)
         return true;
     if (count > 0) {
         if (!add_nodes(&adviser, list, count) ||

@@ -12,6 +12,9 @@ struct advised {
     uint32_t node; /* if it is a change to that whole node alone; else NET_NONE */
 };
 
+/* Why the evidence is too thin to name a node, or to say that there is none. */
+enum obstacle { OBSTACLE_NONE, OBSTACLE_NO_DETAIL, OBSTACLE_UNALIGNED, OBSTACLE_SAMPLING };
+
 struct bottleneck {
     uint32_t
         node; /* that gains most by being twice as fast; NET_NONE if none has work that counts */
@@ -19,7 +22,7 @@ struct bottleneck {
     double job_share;             /* of a farm's jobs */
     struct outcome twice, utmost; /* the second is for work that takes no time */
     bool is_clear;                /* tuning it alone is worth while */
-    bool is_in_doubt; /* the evidence is too thin to name a node, or to say that there is none */
+    enum obstacle obstacle;
 };
 
 struct advice {

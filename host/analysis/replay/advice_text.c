@@ -48,8 +48,12 @@ static void word_no_gain(struct buffer *text, const struct bottleneck *found,
             buffer_printf(text, ", %s waiting for %s",
                           percent_of((double)totals[TIME_BUS_WAIT], path_length).text,
                           buses_name(run).text);
-        buffer_printf(text, " and %s sleep",
+        const bool has_unknown = !gain_is_nothing((double)totals[TIME_NO_DETAIL], path_length);
+        buffer_printf(text, has_unknown ? ", %s sleep" : " and %s sleep",
                       percent_of((double)totals[TIME_SLEEP], path_length).text);
+        if (has_unknown)
+            buffer_printf(text, " and %s unknown",
+                          percent_of((double)totals[TIME_NO_DETAIL], path_length).text);
     }
     buffer_add_text(text, ".");
     if (found->node == NET_NONE)
@@ -65,14 +69,6 @@ static void word_no_gain(struct buffer *text, const struct bottleneck *found,
     buffer_add_text(text, ".");
 }
 
-static bool has_unaligned_clocks(const struct run *run)
-{
-    for (size_t i = 0; i < run->nodes.count; i++)
-        if (run_node_is_unaligned(&run->nodes.items[i]))
-            return true;
-    return false;
-}
-
 void advice_word_limits(struct buffer *text, const struct time_use *use, unsigned doubts)
 {
     const int64_t length = use->graph.window.end - use->graph.window.start;
@@ -80,23 +76,34 @@ void advice_word_limits(struct buffer *text, const struct time_use *use, unsigne
     if ((double)(length - use->path.quiet) < NEARLY_ALL * (double)length)
         buffer_printf(text, " No node did anything for %s after %s.",
                       format_time(use->path.quiet).text, format_time(use->path.last_act).text);
-    if (has_unaligned_clocks(use->graph.run))
-        buffer_add_text(text, " The clocks are not aligned, so this and the blame may be wrong.");
+    if (use->graph.unaligned_count > 0)
+        buffer_add_text(text, " Nodes whose clocks are not aligned are left out.");
+}
+
+static void word_obstacle(struct buffer *text, enum obstacle obstacle, const struct time_use *use)
+{
+    static const char *const reasons[] = {
+        [OBSTACLE_NO_DETAIL] = "too much of the time has no detail, or no record at all. A larger "
+                               "reserve= keeps more, and a window with detail can be judged",
+        [OBSTACLE_UNALIGNED] = ADVICE_PATH_REFUSED,
+        [OBSTACLE_SAMPLING] = "the samples do not show what ended most waits on the critical "
+                              "path. A shorter period sees more",
+    };
+    const struct run *run = use->graph.run;
+    const struct interval window = use->graph.window;
+    buffer_printf(text, "not known: %s.", reasons[obstacle]);
+    if (obstacle == OBSTACLE_NO_DETAIL && run->buses.count > 0 &&
+        coverage_of_events(run, window.start, window.end) == EVENTS_NONE)
+        buffer_add_text(text, " On a bus, events=on tells who received each transfer.");
 }
 
 bool advice_word_bottleneck(struct buffer *text, const struct advice *advice,
                             const struct time_use *use)
 {
     const struct bottleneck *found = &advice->bottleneck;
-    const struct run *run = use->graph.run;
     const struct interval window = use->graph.window;
-    if (found->is_in_doubt) {
-        buffer_add_text(text,
-                        "not known: too much of the time has no detail, or no record at all. "
-                        "A larger reserve= keeps more, and a window with detail can be judged.");
-        if (run->buses.count > 0 &&
-            coverage_of_events(run, window.start, window.end) == EVENTS_NONE)
-            buffer_add_text(text, " On a bus, events=on tells who received each transfer.");
+    if (found->obstacle) {
+        word_obstacle(text, found->obstacle, use);
         return true;
     }
     if (use->path.from == use->path.to && found->node == NET_NONE)
@@ -110,6 +117,14 @@ bool advice_word_bottleneck(struct buffer *text, const struct advice *advice,
         doubts |= advice->changes.items[i].outcome.gain.doubts;
     advice_word_limits(text, use, doubts);
     return true;
+}
+
+void advice_word_unaligned(struct buffer *text, const struct blame *blame)
+{
+    buffer_printf(text,
+                  "%s of the waiting is for or by nodes whose clocks are not aligned, so its cause "
+                  "cannot be told.",
+                  format_percent(blame->unaligned / blame->total).text);
 }
 
 void advice_word_change(struct buffer *text, const char *change, const struct outcome *outcome,

@@ -4,6 +4,9 @@
 
 #include "host/analysis/replay/advice.h"
 
+#define ADVICE_PATH_REFUSED                                                                        \
+    "the critical path would have to pass through nodes whose clocks are not aligned"
+
 /* Appends which node is the bottleneck and what tuning it would gain, or that none is.
  * False, with nothing appended, if there is no critical path. */
 bool advice_word_bottleneck(struct buffer *text, const struct advice *advice,
@@ -15,6 +18,9 @@ void advice_word_change(struct buffer *text, const char *change, const struct ou
 
 /* Appends why the figures may be out, as sentences that each follow a space. */
 void advice_word_limits(struct buffer *text, const struct time_use *use, unsigned doubts);
+
+/* "12.0% of the waiting is for or by nodes whose ...", as a whole sentence. */
+void advice_word_unaligned(struct buffer *text, const struct blame *blame);
 
 /* Whether a change is too small to be worth a line of its own beside the bottleneck's. */
 static inline bool advice_is_told_already(const struct advice *advice,

@@ -59,13 +59,18 @@ static bool check_record(const struct event_graph *graph, const bool *is_chosen,
                          struct error *error)
 {
     const char *reason = "";
+    bool is_unaligned = false;
     for (uint32_t node = 0; node < graph->run->nodes.count; node++) {
         if (!is_chosen[node])
             continue;
-        if (trace_usage(graph->trace, node, graph->window.start, graph->window.end).known > 0)
+        is_unaligned |= graph->nodes[node].is_unaligned;
+        if (!graph->nodes[node].is_unaligned &&
+            trace_usage(graph->trace, node, graph->window.start, graph->window.end).known > 0)
             return true;
         reason = graph->run->nodes.items[node].reason;
     }
+    if (is_unaligned)
+        return fail(error, "cannot tell, as the clock of '%s' is not aligned", name);
     return fail(error, "cannot tell, as there is no record of the work of '%s'%s%s", name,
                 *reason ? ": " : "", reason);
 }
@@ -122,6 +127,7 @@ static bool change_tasks(const struct change *change, struct speeds *speeds,
     if (!is_chosen)
         return fail_memory(error);
     struct suggestion suggestion = {.typed = choose_nodes(run, change->name, is_chosen)};
+    uint32_t pooled = NET_NONE;
     for (uint32_t i = 0; i < graph->task_count; i++) {
         const struct run_task *task = graph_run_task(graph, i);
         const uint32_t node = graph->tasks[i].node, count = run->nodes.items[node].tasks.count;
@@ -133,11 +139,15 @@ static bool change_tasks(const struct change *change, struct speeds *speeds,
             speeds->tasks[i] *= change->factor;
             speeds->tasks[node] *= count == 1 ? change->factor : 1; /* which has no turns */
             has_match = true;
+            pooled = task && graph->nodes[node].is_pooled ? node : pooled;
         } else if (!has_match) {
             suggestion_offer(&suggestion, name);
         }
     }
     free(is_chosen);
+    if (pooled != NET_NONE)
+        return fail(error, "cannot tell, as the run does not show when each task of %s ran",
+                    run->nodes.items[pooled].name);
     return has_match || fail_to_find("task", change, &suggestion, "--tasks lists them", error);
 }
 

@@ -122,6 +122,24 @@ static void widen(struct gain *gain, double least, double most, enum doubt doubt
     gain->doubts |= 1U << doubt;
 }
 
+/* The replay keeps the length of a wait whose cause is unknown, though the change may shorten it.
+ * And the work of an unaligned node may become the limit. */
+static void widen_for_unknown_path(struct gain *gain, const struct time_use *use, double length)
+{
+    const struct critical_path *path = &use->path;
+    const double likely = gain->likely;
+    double work = 0;
+    for (size_t node = 0; use->graph.unaligned_count && node < use->graph.run->nodes.count; node++)
+        if (use->graph.nodes[node].is_unaligned)
+            work += (double)trace_usage(use->graph.trace, (uint32_t)node, use->graph.window.start,
+                                        use->graph.window.end)
+                        .busy;
+    widen(gain, likely, likely + (double)(path->totals[TIME_NO_DETAIL] - path->unaligned),
+          DOUBT_WAKES, length);
+    widen(gain, fmax(likely - work, fmin(likely, 0)), likely + (double)path->unaligned,
+          DOUBT_UNALIGNED, length);
+}
+
 bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_range,
              struct gain *gain, struct error *error)
 {
@@ -163,6 +181,8 @@ bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_
         changes_anything(speeds, &use->graph) ? (double)use->graph.unmatched : 0;
     widen(gain, likely.likely - (likely.likely < 0 ? unmatched : 0), likely.likely + unmatched,
           DOUBT_PEERS, length);
+    if (changes_anything(speeds, &use->graph))
+        widen_for_unknown_path(gain, use, length);
     widen(gain, likely.least, likely.most, DOUBT_OVERVIEW, length);
     const double sampling = speeds->functions.error;
     widen(gain, likely.likely - sampling, likely.likely + sampling, DOUBT_SAMPLES, length);
@@ -191,6 +211,8 @@ void prediction_word_doubts(struct buffer *text, const struct time_use *use, uns
             "The event log does not cover all the work, and the rest may lie in other phases.",
         [DOUBT_SAMPLES] = "The profile has few samples on the critical path.",
         [DOUBT_UNRECORDED] = "A node has no record, and it may be what holds the others up.",
+        [DOUBT_WAKES] = "The samples do not show what ended some of the waits.",
+        [DOUBT_UNALIGNED] = "A node that is not aligned may become the limit.",
     };
     const struct interval detail = use->graph.detail, window = use->graph.window;
     for (enum doubt doubt = 0; doubt < DOUBT_OVERVIEW; doubt++)

@@ -139,6 +139,7 @@ static inline __attribute__((always_inline)) int64_t find_end(const struct repla
     case STEP_WAIT:
     case STEP_ACQUIRE:
     case STEP_RELEASE:
+    case STEP_WOKEN:
         return wait_end(replay, step, start, now);
     case STEP_POLL:
         return poll_end(replay, step, start, now);

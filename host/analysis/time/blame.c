@@ -6,17 +6,22 @@
 #include <stdlib.h>
 
 /* The part of a step in which it waited for its cause. The rest is of its own kind. */
-static struct interval waiting_part(const struct step *steps, const struct step *step)
+static struct interval waiting_part(const struct event_graph *graph, const struct step *step)
 {
+    const struct step *steps = graph->steps;
     const int64_t start = steps[step->previous].end;
-    return (struct interval){start, step_has_awaited_cause(step)
-                                        ? CLAMP(steps[step->cause].end, start, step->end)
-                                        : start};
+    if (!step_has_awaited_cause(step) || graph_is_unaligned(graph, step))
+        return (struct interval){start, start};
+    return (struct interval){start, step->kind == STEP_WOKEN
+                                        ? step->end
+                                        : CLAMP(steps[step->cause].end, start, step->end)};
 }
 
 static double *account_for(struct blame *blame, const struct event_graph *graph,
                            const struct step *step)
 {
+    if (graph_is_unaligned(graph, step))
+        return &blame->unaligned;
     switch (step->kind) {
     case STEP_WAIT:
     case STEP_ACQUIRE:
@@ -24,7 +29,10 @@ static double *account_for(struct blame *blame, const struct event_graph *graph,
     case STEP_QUEUE:
         return &blame->buses;
     case STEP_UNSEEN:
+    case STEP_UNTOLD:
         return &blame->unseen;
+    case STEP_UNALIGNED:
+        return &blame->unaligned;
     default:
         return &blame->nodes[graph_node_of(graph, step)];
     }
@@ -50,17 +58,22 @@ static void charge_wait(struct blame *blame, const struct event_graph *graph, do
                         uint32_t index)
 {
     const struct step *steps = graph->steps, *wait = &steps[index];
-    const struct interval time = waiting_part(steps, wait);
+    struct interval time = waiting_part(graph, wait);
     if (time.start == time.end) {
         *account_for(blame, graph, wait) += step_waited(wait);
         blame->total += step_waited(wait);
         return;
     }
+    /* Samples put the two ends of one moment apart, so the wait is moved to where its cause is. */
+    if (wait->kind == STEP_WOKEN)
+        time = (struct interval){steps[wait->cause].end - (time.end - time.start),
+                                 steps[wait->cause].end};
     const double length = (double)(time.end - time.start), own = fmin(step_waited(wait), length);
     const struct charge charge = {time, passed[index] / length, length - own};
     blame->total += own;
+    blame->unseen += cost_in(charge, time.start, graph->window.start);
     for (uint32_t i = wait->cause; i && steps[i].end > time.start; i = steps[i].previous) {
-        const struct interval part = waiting_part(steps, &steps[i]);
+        const struct interval part = waiting_part(graph, &steps[i]);
         if (part.start < part.end)
             passed[i] += cost_in(charge, part.start, part.end);
         *account_for(blame, graph, &steps[i]) += cost_in(charge, part.end, steps[i].end);

@@ -11,6 +11,7 @@ struct blame {
     double transfers; /* it was busy with a transfer */
     double buses;     /* it, or the waiter itself, waited for the line of a bus */
     double unseen;    /* there is no record of what it did, or of which node it was */
+    double unaligned; /* it, or the waiter itself, has a clock that is not aligned */
     bool uses_totals; /* some of it is estimated, where there is no detail */
 };
 

@@ -1,6 +1,9 @@
 #include "host/analysis/time/critical_path.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#define MOST_UNALIGNED 0.05 /* of the path's length, that may have to do with such nodes */
 
 struct walker {
     struct critical_path *path;
@@ -8,7 +11,9 @@ struct walker {
     const int64_t *times;
     struct id_map phases; /* by node and name, an index into the path's */
     int64_t paced_until;
-    uint32_t node; /* that the path is on */
+    int64_t gaps;    /* between sampled wakes and their causes, so far */
+    bool has_worked; /* since the last such wake */
+    uint32_t node;   /* that the path is on */
     bool failed;
 };
 
@@ -31,7 +36,8 @@ static uint32_t find_last_act(const struct walker *walker)
 static uint32_t find_last_in_detail(const struct event_graph *graph)
 {
     for (uint32_t i = graph->last_acts; i-- > 1; graph_sets_aside(graph, i))
-        if (graph->steps[i].kind == STEP_WORK && graph->steps[i].end <= graph->detail.end)
+        if (graph->steps[i].kind == STEP_WORK && graph->steps[i].end <= graph->detail.end &&
+            !graph_is_unaligned(graph, &graph->steps[i]))
             return i;
     return 0;
 }
@@ -80,7 +86,8 @@ static void add_step(struct walker *walker, const struct step *step, int64_t sta
         [STEP_SLEEP] = TIME_SLEEP,      [STEP_WAIT] = TIME_TRANSFER,
         [STEP_POLL] = TIME_SLEEP,       [STEP_QUEUE] = TIME_BUS_WAIT,
         [STEP_ACQUIRE] = TIME_TRANSFER, [STEP_RELEASE] = TIME_TRANSFER,
-        [STEP_UNSEEN] = TIME_NO_DETAIL,
+        [STEP_UNSEEN] = TIME_NO_DETAIL, [STEP_WOKEN] = TIME_NO_DETAIL,
+        [STEP_UNTOLD] = TIME_NO_DETAIL, [STEP_UNALIGNED] = TIME_NO_DETAIL,
     };
     struct critical_path *path = walker->path;
     const int64_t length = path->from - start;
@@ -93,6 +100,7 @@ static void add_step(struct walker *walker, const struct step *step, int64_t sta
     path->from = start;
     walker->node = node;
     if (kinds[step->kind] == TIME_WORK) {
+        walker->has_worked = true;
         path->nodes[node].work += length;
         path->task_work[step->task] += length;
     }
@@ -109,6 +117,28 @@ static void add_step(struct walker *walker, const struct step *step, int64_t sta
         path->timeouts += length;
 }
 
+/* The time from `start` on belongs to no node. */
+static int64_t add_unknown(struct critical_path *path, int64_t start)
+{
+    const int64_t length = path->from - start;
+    path->totals[TIME_NO_DETAIL] += length;
+    path->from = start;
+    return length;
+}
+
+/* Samples put a cause after its effect as often as before it. To count only the gaps would take
+ * time from the work, so the overlaps are set against them. */
+static void add_gap(struct walker *walker, const struct step *step, int64_t start)
+{
+    struct critical_path *path = walker->path;
+    const struct run_node *node =
+        &walker->graph->run->nodes.items[graph_node_of(walker->graph, step)];
+    walker->gaps += add_unknown(path, MIN(start, path->from + walker->gaps));
+    if (walker->has_worked)
+        path->blurred = time_after(path->blurred, node->sample_period);
+    walker->has_worked = false;
+}
+
 static void walk(struct walker *walker, uint32_t index, const struct spool *times)
 {
     const struct event_graph *graph = walker->graph;
@@ -118,8 +148,19 @@ static void walk(struct walker *walker, uint32_t index, const struct spool *time
         const bool was_held_up =
             step_has_awaited_cause(step) &&
             end_of(walker, step->cause) - end_of(walker, step->previous) > -(int64_t)step->flight;
-        index = was_held_up ? step->cause : step->previous;
-        add_step(walker, step, end_of(walker, index));
+        const bool is_unaligned =
+            step->kind == STEP_UNALIGNED ||
+            (was_held_up && graph_is_unaligned(graph, &graph->steps[step->cause]));
+        index = was_held_up && !is_unaligned ? step->cause : step->previous;
+        const int64_t start = end_of(walker, index);
+        if (is_unaligned)
+            walker->path->unaligned += add_unknown(walker->path, MIN(start, walker->path->from));
+        else if (step->kind == STEP_WOKEN)
+            add_gap(walker, step, start);
+        else if (step->kind == STEP_UNTOLD)
+            add_unknown(walker->path, MIN(start, walker->path->from));
+        else
+            add_step(walker, step, start);
         if (mark - index > GRAPH_STEPS_AT_HAND && graph_sets_aside(graph, 0)) {
             mark = index;
             if (times)
@@ -128,15 +169,35 @@ static void walk(struct walker *walker, uint32_t index, const struct spool *time
     }
 }
 
+/* Such a node held the others up, or went on for long after them. */
+static bool needs_unaligned(const struct critical_path *path, const struct event_graph *graph)
+{
+    const int64_t end = MAX(graph->unaligned_end, path->last_act);
+    return (double)path->unaligned + (double)(end - path->last_act) >
+           MOST_UNALIGNED * (double)(path->to - path->from);
+}
+
+static void refuse(struct critical_path *path, const struct event_graph *graph)
+{
+    memset(path->nodes, 0, graph->run->nodes.count * sizeof *path->nodes);
+    memset(path->task_work, 0, graph->task_count * sizeof *path->task_work);
+    memset(path->totals, 0, sizeof path->totals);
+    path->phases.count = path->stretches.count = 0;
+    path->timeouts = path->paced = path->unaligned = path->blurred = 0;
+    path->from = path->to = graph->detail.end;
+    path->is_refused = true;
+}
+
 bool critical_path_find(struct critical_path *path, const struct event_graph *graph,
                         const struct spool *times)
 {
     struct walker walker = {path, graph, times ? times->data : NULL, .node = NET_NONE};
     uint32_t last = find_last_act(&walker);
-    *path = (struct critical_path){.last_act = end_of(&walker, last),
-                                   .quiet = quiet_after(graph, graph->steps[last].end),
-                                   .nodes = calloc(graph->run->nodes.count, sizeof *path->nodes),
-                                   .task_work = calloc(graph->task_count, sizeof *path->task_work)};
+    *path = (struct critical_path){
+        .last_act = end_of(&walker, last),
+        .quiet = quiet_after(graph, MAX(graph->steps[last].end, graph->unaligned_end)),
+        .nodes = calloc(graph->run->nodes.count, sizeof *path->nodes),
+        .task_work = calloc(graph->task_count, sizeof *path->task_work)};
     if (!path->nodes || !path->task_work)
         return false;
     if (graph->steps[last].end > graph->detail.end && graph->detail.start < graph->detail.end)
@@ -144,6 +205,8 @@ bool critical_path_find(struct critical_path *path, const struct event_graph *gr
     path->from = path->to = end_of(&walker, last);
     walk(&walker, last, times);
     path->paced = MAX(walker.paced_until - path->from, 0);
+    if (!times && graph->unaligned_count > 0 && needs_unaligned(path, graph))
+        refuse(path, graph);
     id_map_free(&walker.phases);
     return !walker.failed;
 }

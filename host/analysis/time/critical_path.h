@@ -21,9 +21,12 @@ struct path_stretch {
 /* It runs back from the last act, crossing to the cause at each wait, as far as there is detail. */
 struct critical_path {
     int64_t from, to;
-    int64_t last_act, quiet; /* no node is active for `quiet` ns after `last_act` */
-    int64_t totals[TIME_KIND_COUNT];
-    int64_t timeouts; /* the part of its sleep in which a task waited in vain */
+    int64_t last_act, quiet;         /* no node is active for `quiet` ns after `last_act` */
+    int64_t totals[TIME_KIND_COUNT]; /* they add up to its length; with no detail is unknown */
+    int64_t unaligned; /* the part of the unknown in which it waited for such a node */
+    int64_t blurred;   /* a sampling period for each time that it left a sampled node's work */
+    bool is_refused;   /* it is empty, since it would have to pass through an unaligned node */
+    int64_t timeouts;  /* the part of its sleep in which a task waited in vain */
     int64_t paced; /* its start, up to the last wake at a set time; no work before that matters */
     struct path_node *nodes;
     int64_t *task_work; /* by the graph's tasks */

@@ -88,7 +88,8 @@ static struct node_habits learn_node(const struct event_graph *graph, uint32_t n
         fmin((double)totals[TIME_TRANSFER] / life, most_transfer_share(graph, node, latency_share)),
         (double)totals[TIME_SLEEP] / life,
         latency_share,
-        graph->nodes[node].is_shared || run_node_runs_processes(graph->run, node),
+        graph->nodes[node].is_shared || graph->nodes[node].is_pooled ||
+            run_node_runs_processes(graph->run, node),
         has_side_job(graph, node)};
 }
 

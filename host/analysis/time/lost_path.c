@@ -25,6 +25,8 @@ static double share_that_may_hold(const struct run *run, const struct bin_share 
 {
     const struct profile_entry *entry = &run->profile.entries.items[part->entry];
     const double own = fmin(slice->loads[node].own_work * part->share / part->time, 1);
+    if (run_node_is_unaligned(&run->nodes.items[node]) && run->nodes.count > 1)
+        return 0;
     if (slice->kind == SLICE_IN_TURNS)
         return own;
     if (run->profile.nodes[node].knows_slack)

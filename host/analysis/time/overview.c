@@ -42,6 +42,7 @@ struct estimate {
     double like_waiting;          /* in the slices that are like the detail */
     double other_waiting;         /* charged to the busiest node of a slice, or to nobody */
     double bus_waiting;           /* in the same slices, and not part of that */
+    double unaligned_waiting;     /* by nodes that are not aligned, and not part of any of those */
     bool failed;
 };
 
@@ -220,6 +221,10 @@ static void judge_slice(struct estimate *estimate, struct slice *slice)
     double work = 0, waiting = 0, awaiting_line = 0;
     for (uint32_t node = 0; node < estimate->node_count; node++) {
         work += (double)nodes[node].load.own_work;
+        if (estimate->graph->nodes[node].is_unaligned && !is_like_detail) {
+            estimate->unaligned_waiting += (double)nodes[node].load.waiting;
+            continue;
+        }
         waiting += (double)nodes[node].load.waiting;
         awaiting_line += (double)nodes[node].load.awaiting_line;
     }
@@ -270,14 +275,18 @@ static void add_to_blame(const struct estimate *estimate)
     for (uint32_t node = 0; node < estimate->node_count; node++)
         on_links += (double)estimate->graph->nodes[node].totals[TIME_TRANSFER];
     const double scale = blame->total > 0 ? 1 + estimate->like_waiting / on_links : 1;
-    const double total = blame->total * scale + estimate->other_waiting + estimate->bus_waiting;
+    const double total = blame->total * scale + estimate->other_waiting + estimate->bus_waiting +
+                         estimate->unaligned_waiting;
     blame->uses_totals = total > blame->total;
     blame->transfers *= scale;
     blame->buses = blame->buses * scale + estimate->bus_waiting;
     blame->unseen = blame->unseen * scale + estimate->other_waiting;
+    blame->unaligned = blame->unaligned * scale + estimate->unaligned_waiting;
     blame->total = total;
     for (uint32_t node = 0; node < estimate->node_count; node++) {
-        blame->nodes[node] = blame->nodes[node] * scale + estimate->nodes[node].charged;
+        blame->nodes[node] *= scale;
+        *(estimate->graph->nodes[node].is_unaligned ? &blame->unaligned : &blame->nodes[node]) +=
+            estimate->nodes[node].charged;
         blame->unseen -= estimate->nodes[node].charged;
     }
 }

@@ -15,7 +15,9 @@ static struct link_use measure_link(const struct event_graph *graph, struct net_
                                                    LANE_INPUT(to.link), window.start, window.end);
     const struct interval seen =
         interval_meet(graph->nodes[from.node].links_seen, graph->nodes[to.node].links_seen);
-    const bool is_seen = seen.start < seen.end && sender.known > 0 && receiver.known > 0;
+    const bool is_seen = seen.start < seen.end && sender.known > 0 && receiver.known > 0 &&
+                         !graph->nodes[from.node].is_unaligned &&
+                         !graph->nodes[to.node].is_unaligned;
     return (struct link_use){from, to, usage_efficiency(sender), usage_efficiency(receiver),
                              is_seen ? (double)transferring / (double)(seen.end - seen.start)
                                      : NAN};

@@ -150,6 +150,13 @@ static void add_blame(struct findings_page *page, const struct run *run)
             phrase("The logs do not show what caused %s of the waiting.",
                    format_percent(blame->unseen / total).text)
                 .text);
+    if (blame->unaligned > total * LEAST_BLAME) {
+        struct buffer text = {0};
+        advice_word_unaligned(&text, blame);
+        say(page, ENTRY_REMARK, buffer_text(&text));
+        page->lacks_memory |= text.failed;
+        buffer_free(&text);
+    }
 }
 
 static void add_buses(struct findings_page *page, const struct run *run)
