@@ -133,7 +133,7 @@ static void fill_path(struct table *table, const struct report *report)
         buffer_printf(&table->remarks, "For %s of it, nothing tells which node held the run up. ",
                       format_time(path->totals[TIME_NO_DETAIL]).text);
     if (path->is_refused)
-        remark(table, "None: " ADVICE_PATH_REFUSED ".");
+        remark(table, "None: " PATH_REFUSED ".");
 }
 
 static const struct column link_columns[] = {

@@ -69,8 +69,6 @@ static bool try_changes(struct report *report, const struct report_options *aske
              fail(error, "--what-if %s: %s", change, error->text);
     }
     ok = ok && (!report->changes.failed || fail_memory(error)) &&
-         (!predictor->use->path.is_refused ||
-          fail(error, "--what-if: cannot tell, as " ADVICE_PATH_REFUSED)) &&
          outcome_find(&report->what_if, predictor, &speeds, true, error) &&
          (!asked->save_path || save(report, asked, predictor, &speeds, warnings, error));
     speeds_free(&speeds);
@@ -213,7 +211,7 @@ static void write_causes(const struct report *report, struct json *json)
     json_integer(json, "bus_wait_ns", path->totals[TIME_BUS_WAIT]);
     json_integer(json, "sleep_ns", path->totals[TIME_SLEEP]);
     json_integer(json, "unknown_ns", path->totals[TIME_NO_DETAIL]);
-    json_string(json, "refused", path->is_refused ? ADVICE_PATH_REFUSED : NULL);
+    json_string(json, "refused", path->is_refused ? PATH_REFUSED : NULL);
     json_end_object(json);
 }
 

@@ -196,6 +196,16 @@ void actor_sleep(struct builder *builder, struct actor *actor, int64_t end)
     add_sleep(builder, actor, end);
 }
 
+void actor_wait_for_host(struct builder *builder, struct actor *actor)
+{
+    const struct node *node = actor->node;
+    if (node->running || actor->time >= node->time || node->result->unseen.end > actor->time)
+        return;
+    node_claim_rest(actor->node);
+    actor->poll.from = actor->gap.from = 0;
+    actor_add(builder, actor, (struct new_step){node->time, .kind = STEP_SLEEP});
+}
+
 static void add_ready(struct builder *builder, struct actor *actor)
 {
     const struct node *node = actor->node;

@@ -37,6 +37,9 @@ void actor_run(struct builder *builder, struct actor *actor);
 
 void actor_sleep(struct builder *builder, struct actor *actor, int64_t end);
 
+/* The same until now, but it was for the host, and so shows nothing of its timers. */
+void actor_wait_for_host(struct builder *builder, struct actor *actor);
+
 /* For each call or meeting that it begins, where its chain now ends. */
 void actor_count_act(struct builder *builder, struct actor *actor);
 

@@ -327,6 +327,8 @@ void link_end_call(struct builder *builder, struct lane *lane)
         end_buffered(builder, lane);
     else if (lane->far.node != NET_NONE)
         end_on_wire(builder, lane);
+    else if (owner->node->result->is_pooled)
+        actor_wait_for_host(builder, owner);
     owner->open_calls--;
     lane->is_open = false;
     lane->last = lane->now;

@@ -125,6 +125,8 @@ void sampled_wake(struct builder *builder, struct node *node, uint64_t fell)
         wait_on_lane(builder, node, port_find(node, waker.lane));
     else if (waker.kind == WAKER_TIMER)
         actor_sleep(builder, actor, node->time);
+    else if (waker.kind == WAKER_HOST)
+        actor_wait_for_host(builder, actor);
     else
         wait_untold(builder, actor);
     node->woke = node->time;

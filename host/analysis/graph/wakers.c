@@ -140,7 +140,7 @@ static struct waker choose(const struct search *search, uint64_t lanes, int64_t 
     {
         const uint32_t far = far_end(search, search->origin->id, lane).node;
         if (search->scores[lane] > *score) {
-            best = (struct waker){far == NET_NONE ? WAKER_TIMER : WAKER_LANE, lane};
+            best = (struct waker){far == NET_NONE ? WAKER_HOST : WAKER_LANE, lane};
             peer = far;
             *score = search->scores[lane];
         } else if (search->scores[lane] == *score && far != peer) {

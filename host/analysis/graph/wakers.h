@@ -6,7 +6,7 @@
 #include "host/analysis/graph/sightings.h"
 
 struct waker {
-    enum { WAKER_UNKNOWN, WAKER_TIMER, WAKER_LANE } kind; /* the host counts as a timer */
+    enum { WAKER_UNKNOWN, WAKER_TIMER, WAKER_HOST, WAKER_LANE } kind;
     uint32_t lane;
 };
 

@@ -85,7 +85,7 @@ static void word_obstacle(struct buffer *text, enum obstacle obstacle, const str
     static const char *const reasons[] = {
         [OBSTACLE_NO_DETAIL] = "too much of the time has no detail, or no record at all. A larger "
                                "reserve= keeps more, and a window with detail can be judged",
-        [OBSTACLE_UNALIGNED] = ADVICE_PATH_REFUSED,
+        [OBSTACLE_UNALIGNED] = PATH_REFUSED,
         [OBSTACLE_SAMPLING] = "the samples do not show what ended most waits on the critical "
                               "path. A shorter period sees more",
     };

@@ -4,9 +4,6 @@
 
 #include "host/analysis/replay/advice.h"
 
-#define ADVICE_PATH_REFUSED                                                                        \
-    "the critical path would have to pass through nodes whose clocks are not aligned"
-
 /* Appends which node is the bottleneck and what tuning it would gain, or that none is.
  * False, with nothing appended, if there is no critical path. */
 bool advice_word_bottleneck(struct buffer *text, const struct advice *advice,

@@ -55,16 +55,24 @@ static bool choose_listed(const struct run *run, char *names, bool *is_chosen, s
     return ok || fail(error, "the run %s", error->text);
 }
 
-static bool check_record(const struct event_graph *graph, const bool *is_chosen, const char *name,
+/* Where a node has no record, the range comes from the totals, which need no common clock. */
+static bool needs_clocks(const struct time_use *use)
+{
+    return !use->overview.has_unrecorded;
+}
+
+static bool check_record(const struct time_use *use, const bool *is_chosen, const char *name,
                          struct error *error)
 {
+    const struct event_graph *graph = &use->graph;
     const char *reason = "";
     bool is_unaligned = false;
     for (uint32_t node = 0; node < graph->run->nodes.count; node++) {
         if (!is_chosen[node])
             continue;
-        is_unaligned |= graph->nodes[node].is_unaligned;
-        if (!graph->nodes[node].is_unaligned &&
+        const bool is_left_out = graph->nodes[node].is_unaligned && needs_clocks(use);
+        is_unaligned |= is_left_out;
+        if (!is_left_out &&
             trace_usage(graph->trace, node, graph->window.start, graph->window.end).known > 0)
             return true;
         reason = graph->run->nodes.items[node].reason;
@@ -82,7 +90,7 @@ static bool change_nodes(const struct change *change, struct speeds *speeds,
     bool *is_chosen = calloc(graph->run->nodes.count, sizeof *is_chosen);
     const bool ok = (is_chosen || fail_memory(error)) &&
                     choose_listed(graph->run, change->name, is_chosen, error) &&
-                    check_record(graph, is_chosen, change->name, error);
+                    check_record(use, is_chosen, change->name, error);
     for (uint32_t node = 0; ok && node < graph->run->nodes.count; node++)
         if (is_chosen[node])
             speeds_scale_node(speeds, graph, node, change->factor);
@@ -341,7 +349,10 @@ bool change_apply(const char *text, struct speeds *speeds, const struct time_use
                   struct error *error)
 {
     struct change change;
-    const bool ok = parse(text, &change, error) && change.kind->apply(&change, speeds, use, error);
+    const bool ok = parse(text, &change, error) &&
+                    change.kind->apply(&change, speeds, use, error) &&
+                    (!use->path.is_refused || !needs_clocks(use) ||
+                     fail(error, "cannot tell, as " PATH_REFUSED));
     if (!ok && change.name && strchr(change.name, '='))
         error_format(error, SEVERAL);
     free(change.name);

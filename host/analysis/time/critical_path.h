@@ -4,6 +4,9 @@
 
 #include "host/analysis/graph/graph.h"
 
+#define PATH_REFUSED                                                                               \
+    "the critical path would have to pass through nodes whose clocks are not aligned"
+
 struct path_node {
     int64_t time, work, visits;
 };
