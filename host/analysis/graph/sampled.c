@@ -50,6 +50,7 @@ static uint32_t find_cause(struct builder *builder, struct node *peer, int64_t t
                            struct interval reach)
 {
     struct actor *other = &builder->actors[peer->id];
+    reach.end = MIN(reach.end, builder->graph->window.end);
     if (reach.end < reach.start)
         return 0;
     const struct sighting seen = sighting_take(builder->graph->trace, peer->id, time, reach);

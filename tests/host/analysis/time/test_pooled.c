@@ -395,6 +395,42 @@ TEST(a_heartbeat_does_not_hide_what_a_faster_peer_would_gain)
     }
 }
 
+static void check_totals(void)
+{
+    const struct event_graph *graph = &use.graph;
+    for (uint32_t node = 0; node < graph->run->nodes.count; node++) {
+        int64_t sum = 0;
+        for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++) {
+            assert_true(graph->nodes[node].totals[kind] >= 0 && use.path.totals[kind] >= 0);
+            sum += graph->nodes[node].totals[kind];
+        }
+        assert_int_equal(sum, graph->window.end - graph->window.start);
+    }
+    for (uint32_t i = 1; i < graph->step_count; i++)
+        assert_true(graph->steps[i].cause < i && graph->steps[i].end <= graph->window.end);
+}
+
+TEST(the_parts_add_up_even_for_tracks_that_make_no_sense)
+{
+    for (uint64_t round = 0; round < 400; round++) {
+        seed = round;
+        for (uint32_t node = 0; node < MOST_NODES; node++)
+            for (int64_t time = 0; time < 100000;)
+                until(node, time += 1 + random_below(6000),
+                      (uint32_t)random_below(ALT) & (uint32_t)(random_below(ALT) | WORK));
+        write_run(round % 2 ? "ring p 4" : "pipe p 4", round % 3 ? SAMPLED : EXACT,
+                  random_below(3000));
+        if (round % 7 == 0)
+            builder.run.nodes.items[1].sample_period = 0;
+        if (round % 11 == 0)
+            builder.run.nodes.items[2].clock_error = RUN_UNKNOWN;
+        const int64_t from = round % 5 ? 0 : random_below(40000) * US;
+        analyse(builder_open(&builder), from, (50000 + random_below(100000)) * US);
+        check_totals();
+        clean_up(NULL);
+    }
+}
+
 TEST(functions_have_critical_time_and_tasks_cannot_be_changed)
 {
     script_turns(10000, 1000, 0);
@@ -481,26 +517,19 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_node_that_sleeps_while_it_listens_is_asleep, clean_up),
-        cmocka_unit_test_teardown(a_window_that_ends_in_the_sleep_looks_ahead_to_what_ends_it,
-                                  clean_up),
+        cmocka_unit_test_teardown(a_window_that_ends_in_the_sleep_looks_ahead_to_what_ends_it, clean_up),
         cmocka_unit_test_teardown(with_no_record_of_timers_a_sampled_nap_is_unknown, clean_up),
-        cmocka_unit_test_teardown(a_lane_that_ends_during_later_work_is_not_what_the_sleep_was_for,
-                                  clean_up),
+        cmocka_unit_test_teardown(a_lane_that_ends_during_later_work_is_not_what_the_sleep_was_for, clean_up),
         cmocka_unit_test_teardown(short_messages_are_no_transfers_whatever_the_clocks, clean_up),
-        cmocka_unit_test_teardown(an_alt_waits_for_its_sender_though_timers_are_on_record,
-                                  clean_up),
+        cmocka_unit_test_teardown(an_alt_waits_for_its_sender_though_timers_are_on_record, clean_up),
         cmocka_unit_test_teardown(a_timer_that_a_message_cancels_is_no_sleep, clean_up),
-        cmocka_unit_test_teardown(turns_that_are_shorter_than_the_period_name_no_bottleneck,
-                                  clean_up),
+        cmocka_unit_test_teardown(turns_that_are_shorter_than_the_period_name_no_bottleneck, clean_up),
         cmocka_unit_test_teardown(long_transfers_show_in_the_samples, clean_up),
-        cmocka_unit_test_teardown(a_wait_goes_back_through_a_node_that_is_never_seen_to_work,
-                                  clean_up),
-        cmocka_unit_test_teardown(a_wake_that_either_of_two_busy_nodes_may_have_caused_is_unknown,
-                                  clean_up),
-        cmocka_unit_test_teardown(a_heartbeat_does_not_hide_what_a_faster_peer_would_gain,
-                                  clean_up),
-        cmocka_unit_test_teardown(functions_have_critical_time_and_tasks_cannot_be_changed,
-                                  clean_up),
+        cmocka_unit_test_teardown(a_wait_goes_back_through_a_node_that_is_never_seen_to_work, clean_up),
+        cmocka_unit_test_teardown(a_wake_that_either_of_two_busy_nodes_may_have_caused_is_unknown, clean_up),
+        cmocka_unit_test_teardown(a_heartbeat_does_not_hide_what_a_faster_peer_would_gain, clean_up),
+        cmocka_unit_test_teardown(the_parts_add_up_even_for_tracks_that_make_no_sense, clean_up),
+        cmocka_unit_test_teardown(functions_have_critical_time_and_tasks_cannot_be_changed, clean_up),
         cmocka_unit_test_teardown(a_saved_prediction_keeps_the_timers, clean_up),
         cmocka_unit_test_teardown(a_path_that_needs_an_unaligned_node_is_refused, clean_up),
         cmocka_unit_test_teardown(a_path_that_can_do_without_an_unaligned_node_does, clean_up),
