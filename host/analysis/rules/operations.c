@@ -136,6 +136,14 @@ static void take_out_bus_wait(struct operation *operation, const struct trace *t
     }
 }
 
+/* If not, nothing tells which side was late. */
+static bool is_aligned(const struct run *run, const struct message *message)
+{
+    return message->from == message->to ||
+           (!run_node_is_unaligned(&run->nodes.items[message->from]) &&
+            !run_node_is_unaligned(&run->nodes.items[message->to]));
+}
+
 /* A round looks at all that is held, so it is the longer the more that is. */
 static bool read_round(struct operation_stream *stream)
 {
@@ -168,6 +176,8 @@ bool operation_stream_next(struct operation_stream *stream, struct operation *op
         while (!stream->failed && stream->next < stream->held.count) {
             *operation = stream->held.items[stream->next++];
             if (operation->sides_measured == (side_bit(true) | side_bit(false))) {
+                if (!is_aligned(trace_run(stream->trace), &operation->message))
+                    continue;
                 take_out_bus_wait(operation, stream->trace);
                 return true;
             }

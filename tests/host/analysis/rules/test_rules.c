@@ -17,6 +17,7 @@ struct passage {
 static ARRAY(struct passage) passages;
 static ARRAY(struct built_span) spans; /* times in us */
 static uint32_t flags;                 /* of every call */
+static uint32_t unaligned;             /* a bit for each such node */
 static struct rules rules;
 static struct findings findings;
 static struct error error;
@@ -26,7 +27,7 @@ static int clean_up(void **state)
     (void)state;
     rules_free(&rules);
     findings_free(&findings);
-    passages.count = spans.count = flags = 0;
+    passages.count = spans.count = flags = unaligned = 0;
     return 0;
 }
 
@@ -68,6 +69,8 @@ static bool apply_within(int64_t memory)
         builder_span(&builder, at->node, at->track, at->span.start * NS_PER_US,
                      at->span.end * NS_PER_US, at->span.value);
     }
+    for_each_link (node, unaligned)
+        builder.run.nodes.items[node].clock_error = RUN_UNKNOWN;
     struct trace *trace = builder_open(&builder);
     findings_free(&findings);
     const bool ok = rules_apply(&rules, trace, 0, 100 * NS_PER_S, memory, &findings, &error);
@@ -320,9 +323,21 @@ TEST(a_call_is_shared_out_once_however_far_apart_its_messages_are)
     assert_finding(0, "mine", 0.009);
 }
 
+TEST(no_side_of_a_message_is_late_by_a_clock_that_is_not_aligned)
+{
+    add((struct passage){0, 1, 900, 1000, 0, 1000, 100});
+    assert_true(load(ONE "where a.receive_wait_time > 0 severity 1;") && apply());
+    assert_int_equal(findings.list.count, 1);
+    unaligned = 1 << 1;
+    assert_ok(apply());
+    assert_int_equal(findings.list.count, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(no_side_of_a_message_is_late_by_a_clock_that_is_not_aligned,
+                                  clean_up),
         cmocka_unit_test_teardown(the_worked_case_is_a_late_receiver, clean_up),
         cmocka_unit_test_teardown(problems_are_ranked_by_their_share, clean_up),
         cmocka_unit_test_teardown(a_wait_for_several_receives_counts_once_and_from_its_own_start,

@@ -196,6 +196,25 @@ TEST(findings_say_what_a_sampled_run_cannot_tell)
     rig_close(&rig);
 }
 
+TEST(findings_blame_no_node_that_is_not_aligned)
+{
+    struct trace_builder builder;
+    struct view_rig rig;
+    builder_begin(&builder, "pipe p 2", 1000);
+    builder_load(&builder, 0, 1000, 900);
+    builder_span(&builder, 0, TRACK_LINKS, 0, 1000, 0);
+    builder_load(&builder, 1, 1000, 0);
+    builder_span(&builder, 1, TRACK_LINKS, 0, 950, 1U << LANE_INPUT(3));
+    builder_span(&builder, 1, TRACK_LINKS, 950, 1000, 0);
+    builder.run.nodes.items[0].clock_error = RUN_UNKNOWN;
+    rig_open(&rig, &builder);
+    const char *text = findings_text(&rig);
+    assert_contains(text, "is not known: the critical path would have to pass through nodes");
+    assert_contains(text, "100.0% of the waiting is for or by nodes whose clocks are not aligned");
+    assert_null(strstr(text, "p[0] caused"));
+    rig_close(&rig);
+}
+
 TEST(the_graph_invites_a_click_and_explains_only_the_shading_that_it_has)
 {
     struct trace_builder builder;
@@ -355,6 +374,7 @@ int main(void)
         cmocka_unit_test(a_failed_run_opens_with_its_verdict_and_gets_no_advice),
         cmocka_unit_test(the_findings_say_what_the_event_log_holds),
         cmocka_unit_test(findings_say_what_a_sampled_run_cannot_tell),
+        cmocka_unit_test(findings_blame_no_node_that_is_not_aligned),
         cmocka_unit_test(a_bottleneck_is_named_only_if_tuning_it_is_worth_while),
         cmocka_unit_test(the_graph_invites_a_click_and_explains_only_the_shading_that_it_has),
         cmocka_unit_test(a_long_list_scrolls_to_its_end_and_no_further),
