@@ -102,7 +102,9 @@ static void wait_on_lane(struct builder *builder, struct node *node, struct lane
         return;
     }
     const uint32_t cause = peer->is_sampled ? find_cause(builder, peer, node->time, reach) : 0;
-    if (!cause || peer == node) {
+    /* All that the peer's long wait leaves unknown would otherwise hide the node's own past. */
+    const bool is_brief = node->time - actor->time <= 2 * (blur_of(node) + blur_of(peer));
+    if (!cause || peer == node || (is_brief && step_at(builder, cause)->kind == STEP_UNTOLD)) {
         wait_untold(builder, actor);
         return;
     }

@@ -79,6 +79,8 @@ static enum clue judge(const struct search *search, const struct node *node, str
 {
     if (seen.is_blind || node->result->is_unaligned)
         return CLUE_BUSY;
+    if (node->is_advancing) /* it acted just now, and asks who answered */
+        return CLUE_DONE;
     if ((seen.was_at_work && seen.stopped != NEVER) || has_host_lane(search, node->id, seen.fell))
         return CLUE_DONE;
     if (seen.due != NEVER)

@@ -361,6 +361,19 @@ TEST(a_wait_goes_back_through_a_node_that_is_never_seen_to_work)
     }
 }
 
+TEST(a_brief_call_to_a_node_that_only_answers_does_not_lose_the_path)
+{
+    until(0, 1000000, HEAR_NEXT);
+    until(1, 900000, WORK);
+    until(1, 901300, HEAR_LAST);
+    until(1, 1100000, WORK);
+    write_run("pipe p 2", SAMPLED, 0);
+    builder.known.count = 0;
+    measure();
+    assert_int_equal(advice.bottleneck.node, 1);
+    assert_near(of_path(use.path.nodes[1].work), 1, 0.003);
+}
+
 TEST(a_wake_that_either_of_two_busy_nodes_may_have_caused_is_unknown)
 {
     until(0, 500000, WORK);
@@ -517,27 +530,20 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_node_that_sleeps_while_it_listens_is_asleep, clean_up),
-        cmocka_unit_test_teardown(a_window_that_ends_in_the_sleep_looks_ahead_to_what_ends_it,
-                                  clean_up),
+        cmocka_unit_test_teardown(a_window_that_ends_in_the_sleep_looks_ahead_to_what_ends_it, clean_up),
         cmocka_unit_test_teardown(with_no_record_of_timers_a_sampled_nap_is_unknown, clean_up),
-        cmocka_unit_test_teardown(a_lane_that_ends_during_later_work_is_not_what_the_sleep_was_for,
-                                  clean_up),
+        cmocka_unit_test_teardown(a_lane_that_ends_during_later_work_is_not_what_the_sleep_was_for, clean_up),
         cmocka_unit_test_teardown(short_messages_are_no_transfers_whatever_the_clocks, clean_up),
-        cmocka_unit_test_teardown(an_alt_waits_for_its_sender_though_timers_are_on_record,
-                                  clean_up),
+        cmocka_unit_test_teardown(an_alt_waits_for_its_sender_though_timers_are_on_record, clean_up),
         cmocka_unit_test_teardown(a_timer_that_a_message_cancels_is_no_sleep, clean_up),
-        cmocka_unit_test_teardown(turns_that_are_shorter_than_the_period_name_no_bottleneck,
-                                  clean_up),
+        cmocka_unit_test_teardown(turns_that_are_shorter_than_the_period_name_no_bottleneck, clean_up),
         cmocka_unit_test_teardown(long_transfers_show_in_the_samples, clean_up),
-        cmocka_unit_test_teardown(a_wait_goes_back_through_a_node_that_is_never_seen_to_work,
-                                  clean_up),
-        cmocka_unit_test_teardown(a_wake_that_either_of_two_busy_nodes_may_have_caused_is_unknown,
-                                  clean_up),
-        cmocka_unit_test_teardown(a_heartbeat_does_not_hide_what_a_faster_peer_would_gain,
-                                  clean_up),
+        cmocka_unit_test_teardown(a_wait_goes_back_through_a_node_that_is_never_seen_to_work, clean_up),
+        cmocka_unit_test_teardown(a_brief_call_to_a_node_that_only_answers_does_not_lose_the_path, clean_up),
+        cmocka_unit_test_teardown(a_wake_that_either_of_two_busy_nodes_may_have_caused_is_unknown, clean_up),
+        cmocka_unit_test_teardown(a_heartbeat_does_not_hide_what_a_faster_peer_would_gain, clean_up),
         cmocka_unit_test_teardown(the_parts_add_up_even_for_tracks_that_make_no_sense, clean_up),
-        cmocka_unit_test_teardown(functions_have_critical_time_and_tasks_cannot_be_changed,
-                                  clean_up),
+        cmocka_unit_test_teardown(functions_have_critical_time_and_tasks_cannot_be_changed, clean_up),
         cmocka_unit_test_teardown(a_saved_prediction_keeps_the_timers, clean_up),
         cmocka_unit_test_teardown(a_path_that_needs_an_unaligned_node_is_refused, clean_up),
         cmocka_unit_test_teardown(a_path_that_can_do_without_an_unaligned_node_does, clean_up),
