@@ -127,6 +127,12 @@ struct lane {
     uint32_t bus; /* or NET_NONE */
     int64_t transferring;
 
+    /* Its latest transfer that ended while a pooled node worked, until that work ends: */
+    struct overlap {
+        uint32_t posts[2]; /* of both sides; the first is 0 if there is none */
+        int64_t length;
+    } overlap;
+
     /* The transfer on a bus that the present call is part of: */
     struct hold {
         bool is_known;

@@ -263,8 +263,27 @@ static void end_on_wire(struct builder *builder, struct lane *lane)
         meeting_meet(builder, &met, !is_input, cause);
         meeting_transfer(builder, owner, met.meeting, !is_input, is_input == met.meeting.is_answer,
                          latency);
+    } else if (owner->node->result->is_pooled && owner->node->running) {
+        lane->overlap = (struct overlap){
+            {call->post, cause}, MAX(call->end - MAX(call->start, end_of(builder, cause)), 0)};
     } else {
         add_transfer(builder, call, cause, latency);
+    }
+}
+
+/* The work that went on meanwhile was mostly another process's, and did not wait for the transfer.
+ * Tying it to the transfer where that ended would keep a farm's workers in step with each other. */
+void link_join_overlaps(struct builder *builder, struct node *node)
+{
+    for_each_port(lane, node)
+    {
+        const struct overlap overlap = lane->overlap;
+        lane->overlap.posts[0] = 0;
+        for (size_t i = 0; i < COUNT_OF(overlap.posts) && overlap.posts[i]; i++)
+            actor_add(builder, &builder->actors[node->id],
+                      (struct new_step){node->time, overlap.length, .cause = overlap.posts[i],
+                                        .kind = STEP_WAIT,
+                                        .latency = latency_of(lane->wire->latency_ns)});
     }
 }
 

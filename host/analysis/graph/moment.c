@@ -482,6 +482,8 @@ void moment_advance(struct builder *builder, struct node *node)
     if (runner != node->running && node->running) {
         node->last_runner = node->running;
         node->running = NULL;
+        if (node->result->is_pooled)
+            link_join_overlaps(builder, node);
     }
     for (uint32_t i = 0; i < node->bank_count; i++)
         read_bank(builder, node, &node->banks[i], &edges);

@@ -2,7 +2,6 @@
  * read both exactly and through samples. Times are in microseconds. */
 #include "tests/support/test.h"
 
-#include "host/analysis/predicted/predicted_run.h"
 #include "host/analysis/replay/advice.h"
 #include "host/analysis/replay/change.h"
 #include "tests/support/built_stacks.h"
@@ -389,6 +388,33 @@ TEST(a_wake_that_either_of_two_busy_nodes_may_have_caused_is_unknown)
     assert_int_equal(gain.doubts, 1U << DOUBT_WAKES);
 }
 
+static double gain_of(const char *change)
+{
+    struct error error;
+    struct speeds speeds;
+    struct gain gain;
+    struct predictor predictor = {.use = &use};
+    assert_true(speeds_open(&speeds, &use.graph));
+    assert_ok(change_apply(change, &speeds, &use, &error) &&
+              predict(&predictor, &speeds, true, &gain, &error));
+    speeds_free(&speeds);
+    predictor_free(&predictor);
+    return of_run(gain.likely);
+}
+
+TEST(a_message_that_comes_during_work_holds_up_only_the_end_of_that_work)
+{
+    until(0, 600000, WORK);
+    until(0, 600000 + MESSAGE, SEND_ON);
+    until(1, 600000 + MESSAGE, WORK | HEAR_LAST);
+    until(1, 1000000, WORK);
+    write_run("pipe p 2", EXACT, 0);
+    measure();
+    assert_near(gain_of("node:p[1]=2x"), 0.4, 0.002);
+    assert_near(gain_of("node:p[0]=0.8x"), 0, 0.002);
+    assert_near(gain_of("node:p[0]=0.5x"), -0.2, 0.002);
+}
+
 TEST(a_heartbeat_does_not_hide_what_a_faster_peer_would_gain)
 {
     until(0, 1005000, WORK);
@@ -530,20 +556,31 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_node_that_sleeps_while_it_listens_is_asleep, clean_up),
-        cmocka_unit_test_teardown(a_window_that_ends_in_the_sleep_looks_ahead_to_what_ends_it, clean_up),
+        cmocka_unit_test_teardown(a_window_that_ends_in_the_sleep_looks_ahead_to_what_ends_it,
+                                  clean_up),
         cmocka_unit_test_teardown(with_no_record_of_timers_a_sampled_nap_is_unknown, clean_up),
-        cmocka_unit_test_teardown(a_lane_that_ends_during_later_work_is_not_what_the_sleep_was_for, clean_up),
+        cmocka_unit_test_teardown(a_lane_that_ends_during_later_work_is_not_what_the_sleep_was_for,
+                                  clean_up),
         cmocka_unit_test_teardown(short_messages_are_no_transfers_whatever_the_clocks, clean_up),
-        cmocka_unit_test_teardown(an_alt_waits_for_its_sender_though_timers_are_on_record, clean_up),
+        cmocka_unit_test_teardown(an_alt_waits_for_its_sender_though_timers_are_on_record,
+                                  clean_up),
         cmocka_unit_test_teardown(a_timer_that_a_message_cancels_is_no_sleep, clean_up),
-        cmocka_unit_test_teardown(turns_that_are_shorter_than_the_period_name_no_bottleneck, clean_up),
+        cmocka_unit_test_teardown(turns_that_are_shorter_than_the_period_name_no_bottleneck,
+                                  clean_up),
         cmocka_unit_test_teardown(long_transfers_show_in_the_samples, clean_up),
-        cmocka_unit_test_teardown(a_wait_goes_back_through_a_node_that_is_never_seen_to_work, clean_up),
-        cmocka_unit_test_teardown(a_brief_call_to_a_node_that_only_answers_does_not_lose_the_path, clean_up),
-        cmocka_unit_test_teardown(a_wake_that_either_of_two_busy_nodes_may_have_caused_is_unknown, clean_up),
-        cmocka_unit_test_teardown(a_heartbeat_does_not_hide_what_a_faster_peer_would_gain, clean_up),
+        cmocka_unit_test_teardown(a_wait_goes_back_through_a_node_that_is_never_seen_to_work,
+                                  clean_up),
+        cmocka_unit_test_teardown(a_brief_call_to_a_node_that_only_answers_does_not_lose_the_path,
+                                  clean_up),
+        cmocka_unit_test_teardown(a_wake_that_either_of_two_busy_nodes_may_have_caused_is_unknown,
+                                  clean_up),
+        cmocka_unit_test_teardown(
+            a_message_that_comes_during_work_holds_up_only_the_end_of_that_work, clean_up),
+        cmocka_unit_test_teardown(a_heartbeat_does_not_hide_what_a_faster_peer_would_gain,
+                                  clean_up),
         cmocka_unit_test_teardown(the_parts_add_up_even_for_tracks_that_make_no_sense, clean_up),
-        cmocka_unit_test_teardown(functions_have_critical_time_and_tasks_cannot_be_changed, clean_up),
+        cmocka_unit_test_teardown(functions_have_critical_time_and_tasks_cannot_be_changed,
+                                  clean_up),
         cmocka_unit_test_teardown(a_saved_prediction_keeps_the_timers, clean_up),
         cmocka_unit_test_teardown(a_path_that_needs_an_unaligned_node_is_refused, clean_up),
         cmocka_unit_test_teardown(a_path_that_can_do_without_an_unaligned_node_does, clean_up),
