@@ -182,7 +182,8 @@ static void word_addresses(struct buffer *text, const struct report *report)
     if (bare > 0)
         buffer_printf(text,
                       "%s of the running time is at bare addresses, which no image names; give "
-                      "vpmt-collect the one that the node runs, with --elf. ",
+                      "vpmt-collect the one that the node runs, with --elf, or a "
+                      "transputer program's map with --map. ",
                       format_percent(of_running_time(report, bare)).text);
 }
 

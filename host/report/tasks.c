@@ -2,6 +2,8 @@
 
 #include "base/units.h"
 
+#include <math.h>
+
 enum { FEW_NODES = 4, MOST_IN_SUMMARY = 3 };
 
 /* Of a node's time. An idle node may do all its work in interrupts, and that is no news. */
@@ -100,11 +102,14 @@ static void add_rows(struct table *table, const struct report *report, uint32_t 
         const struct run_task *task = task_of(report->run, node, *part);
         const struct task_figures figures =
             tasks_figures(report, node, task ? part->task : NET_NONE);
+        const bool is_known = part->busy > 0 || parts->unsplit == 0;
         table_add(table, usage_efficiency(parts->all), {report_name(report, node)},
                   {task ? names_keep(&table->texts, task_label(task).text) : "(not split)"},
-                  {task ? task_kind_name(task->kind) : "unsplit"}, {.amount = part->busy},
-                  {.real = share_of(parts, part->busy)}, {.amount = figures.switches},
-                  {.amount = figures.longest_wait}, {.amount = figures.longest_delay});
+                  {task ? task_kind_name(task->kind) : "unsplit"},
+                  {.amount = is_known ? part->busy : RUN_UNKNOWN},
+                  {.real = is_known ? share_of(parts, part->busy) : NAN},
+                  {.amount = figures.switches}, {.amount = figures.longest_wait},
+                  {.amount = figures.longest_delay});
     }
 }
 
@@ -207,6 +212,8 @@ void tasks_print_summary(const struct report *report, struct prose *prose)
         return;
     struct parts parts;
     measure(&parts, report, node);
+    if (parts.unsplit == parts.all.busy)
+        return;
     buffer_printf(&prose->text, "%s%s: ", report_name(report, node),
                   is_interrupted ? " runs mostly in interrupts" : "");
     for (size_t i = 0; i < MIN(parts.count, MOST_IN_SUMMARY); i++) {

@@ -488,6 +488,9 @@ static void watchdog(Process *process, struct sampler *own)
     }
 }
 
+/* Adding is quicker than multiplying here. */
+#define NEXT_JITTER(old, spread) (((old) + (old) + (old) + (old) + (old) + 1) & (spread))
+
 static void sample(struct sampler *own)
 {
     word due, jitter = own->seed, spread = 0, shortest = own->period, sum, deadline, now;
@@ -500,7 +503,7 @@ static void sample(struct sampler *own)
     for (;;) {
         /* Nearly all that the monitor costs is spent here. */
         do {
-            jitter = (jitter + jitter + jitter + jitter + jitter + 1) & spread;
+            jitter = NEXT_JITTER(jitter, spread);
             due += shortest + jitter;
             SLEEP_UNTIL(due);
             SUM_LINK_WORDS(sum);
@@ -521,8 +524,11 @@ static void sample(struct sampler *own)
             READ_CLOCK(sum);
             own->spent += own->seen & RUNNING ? sum - now : 0;
         }
-        if (is_late) /* the samples that were missed are all alike */
-            due = now - (word)((int)(now - due) % (int)shortest);
+        /* Missed samples are all alike. The next keeps its time, whatever was seen. */
+        while (is_late && (int)(now - due - shortest - NEXT_JITTER(jitter, spread)) > 0) {
+            jitter = NEXT_JITTER(jitter, spread);
+            due += shortest + jitter;
+        }
         if ((int)(due - deadline) <= 0)
             continue;
         deadline = meet_deadline(own, due, is_late);

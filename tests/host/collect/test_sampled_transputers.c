@@ -1,6 +1,7 @@
 #include "tests/support/test.h"
 
 #include "host/analysis/hangs/hangs.h"
+#include "host/collect/sources/dump/samples.h"
 #include "tests/support/collected.h"
 #include "tests/support/matrix.h"
 #include "tests/support/transputer.h"
@@ -86,6 +87,8 @@ static struct trace *run_ring(struct ring *ring)
     assert_ok(raw_regions_describe(&raw, "ring.net", &error));
     for (uint32_t id = 0; id < NODES; id++)
         run_node(ring, id, &raw);
+    struct maps maps = {0};
+    samples_name_all(&raw, &maps);
     struct trace *trace = collected(&raw, &error);
     assert_ok(trace);
     buffer_free(&said);
@@ -98,15 +101,15 @@ static void finish(struct trace *trace, struct ring *ring)
     free(ring->handovers.items);
 }
 
-/* Every start of work that the log still holds lies where the sample that saw it truly was. */
+/* Every start of work that the log still holds lies where it truly was, to within half the
+ * time between the samples on either side. */
 static void check_bound(const struct trace *trace, const struct ring *ring, uint32_t id)
 {
-    const double bound = (double)trace_run(trace)->nodes.items[id].clock_error / 1e3;
-    const double step = (PERIOD + 1) * (1 + ring->drifts[id]);
+    const double half_step = 1.25 * PERIOD / 2;
+    const double bound = (double)trace_run(trace)->nodes.items[id].clock_error / 1e3 + half_step;
     size_t checked = 0;
     for (size_t i = id; i < ring->handovers.count; i += NODES) {
-        const double samples = ceil((ring->handovers.items[i] - ring->starts[id]) / step);
-        const double truth = ring->starts[id] + samples * step;
+        const double truth = ring->handovers.items[i];
         if (truth + bound > ring->halt_after_ms * 1e3)
             break;
         const int64_t inside = (int64_t)((truth + bound) * 1e3);
@@ -130,7 +133,7 @@ TEST(the_stated_error_holds_with_offsets_and_drift)
                             .shortest = 2000,
                             .longest = 20000,
                             .halt_after_ms = seed % 3 ? 5000 : 60000,
-                            .size = seed % 2 ? 0 : 8192};
+                            .size = seed % 2 ? 0 : 12000};
         struct trace *trace = run_ring(&ring);
         for (uint32_t id = 0; id < NODES; id++) {
             const int64_t error = trace_run(trace)->nodes.items[id].clock_error;
@@ -159,6 +162,63 @@ TEST(too_little_to_align_on_is_said)
         assert_int_equal(run->notes.count, 1);
         assert_contains(run->notes.items[0], "4 sampled nodes are not aligned: sampling left too");
         finish(trace, ring);
+    }
+}
+
+/* A node that waits from its start, until the root has started and sent it work. */
+struct first_wait {
+    uint32_t state;
+    uint64_t ticks;
+};
+
+static uint32_t first_wait_at(void *context, uint64_t ticks)
+{
+    const struct first_wait *wait = context;
+    return ticks < wait->ticks ? wait->state : TRANSPUTER_RUNNING;
+}
+
+static struct trace *run_pair(struct first_wait wait)
+{
+    struct error error;
+    struct raw_regions raw;
+    struct maps maps = {0};
+    struct buffer said = {0};
+    const struct warnings warnings = {keep_warning, &said};
+    struct first_wait waits[] = {{0, 0}, wait};
+    raw_regions_init(&raw, &warnings);
+    write_text("pair.net", "node a\nnode b\nlink host a.0\nlink a.1 b.3\nmonitor\n");
+    assert_ok(raw_regions_describe(&raw, "pair.net", &error));
+    for (uint32_t id = 0; id < COUNT_OF(waits); id++)
+        transputer_run(
+            &(struct transputer){id, 102400, 0, PERIOD, 1000, 777 * id, first_wait_at, &waits[id]},
+            &raw);
+    samples_name_all(&raw, &maps);
+    struct trace *trace = collected(&raw, &error);
+    assert_ok(trace);
+    buffer_free(&said);
+    return trace;
+}
+
+TEST(one_message_places_a_node_against_the_root)
+{
+    struct trace *trace = run_pair((struct first_wait){INPUT_3, 20000});
+    const int64_t error = trace_run(trace)->nodes.items[1].clock_error;
+    const int64_t root_start = span_at(trace, 0, TRACK_PROCESSOR, 0).end;
+    assert_in_range(error, 1, 16000000);
+    /* The root may have started at any time from the other's start to that message. */
+    assert_near(root_start, 0, error);
+    assert_near(root_start, 20000000, error);
+    trace_close(trace);
+}
+
+TEST(a_wait_that_something_else_may_have_ended_places_nothing)
+{
+    static const struct first_wait waits[] = {
+        {INPUT_3 | TRANSPUTER_LOW_TIMER, 20000}, {INPUT_3 | OUTPUT_1, 20000}, {INPUT_3, 300000}};
+    for (size_t i = 0; i < COUNT_OF(waits); i++) {
+        struct trace *trace = run_pair(waits[i]);
+        assert_int_equal(trace_run(trace)->nodes.items[1].clock_error, RUN_UNKNOWN);
+        trace_close(trace);
     }
 }
 
@@ -273,6 +333,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_stated_error_holds_with_offsets_and_drift),
         cmocka_unit_test(too_little_to_align_on_is_said),
+        cmocka_unit_test(one_message_places_a_node_against_the_root),
+        cmocka_unit_test(a_wait_that_something_else_may_have_ended_places_nothing),
         cmocka_unit_test(a_ring_is_a_deadlock_only_if_nothing_else_could_end_its_waits),
         cmocka_unit_test(logs_that_end_at_different_times_make_no_deadlock),
         cmocka_unit_test(an_idle_node_is_not_called_running),

@@ -1,5 +1,6 @@
 #include "tests/support/test.h"
 
+#include "host/collect/sources/dump/samples.h"
 #include "tests/support/collected.h"
 #include "tests/support/transputer.h"
 
@@ -11,14 +12,15 @@
 #include "target/ports/transputer/vpmtmon.c" /* NOLINT(bugprone-suspicious-include) */
 #undef main
 
+struct seen {
+    int64_t time, from; /* it stands for the time since half way from the one before */
+    uint32_t state;
+};
+
 /* Busy for three tenths of each cycle, then on a link that moves round, then quiet. */
 struct load {
     uint64_t cycle, quiet_from, quiet_to;
-    ARRAY(struct seen {
-        int64_t time;
-        uint32_t state;
-    })
-    samples;
+    ARRAY(struct seen) samples;
 };
 
 static uint32_t load_at(void *context, uint64_t ticks)
@@ -30,24 +32,40 @@ static uint32_t load_at(void *context, uint64_t ticks)
     const uint32_t state = tenth < 3   ? TRANSPUTER_RUNNING
                            : tenth < 8 ? 1U << held / load->cycle % 8
                                        : 0;
-    assert_true(array_push(&load->samples, (struct seen){(int64_t)ticks * 1000, state}));
+    const int64_t due = (int64_t)ticks - 1;
+    const size_t count = load->samples.count;
+    const int64_t step = due - (count ? load->samples.items[count - 1].time / 1000 : 0);
+    assert_true(
+        array_push(&load->samples, (struct seen){due * 1000, (due - step / 2) * 1000, state}));
     return state;
 }
 
-static struct trace *run_load(struct transputer node, struct load *load)
+static struct trace *run_node(struct transputer node)
 {
     struct error error;
     struct raw_regions raw;
     struct buffer said = {0};
     const struct warnings warnings = {keep_warning, &said};
-    node.state_at = load_at;
-    node.context = load;
     raw_regions_init(&raw, &warnings);
     transputer_run(&node, &raw);
+    struct maps maps = {0};
+    samples_name_all(&raw, &maps);
     struct trace *trace = collected(&raw, &error);
     assert_ok(trace);
     assert_string_equal(buffer_text(&said), "");
     return trace;
+}
+
+static struct trace *run_load(struct transputer node, struct load *load)
+{
+    node.state_at = load_at;
+    node.context = load;
+    return run_node(node);
+}
+
+static double efficiency_of(const struct trace *trace)
+{
+    return usage_efficiency(trace_usage(trace, 0, 0, trace_run(trace)->duration));
 }
 
 /* Gives the share of the samples that both logs still hold. Frees the trace and the load. */
@@ -57,18 +75,18 @@ static double check_against_samples(struct trace *trace, struct load *load)
     const struct seen *samples = load->samples.items;
     int64_t busy = 0, on_link = 0;
     size_t count = 0, kept = 0;
-    for (; count + 1 < load->samples.count && samples[count].time < run->duration; count++) {
+    for (; count < load->samples.count && samples[count].from < run->duration; count++) {
         const struct seen *at = &samples[count];
-        const uint32_t running = span_at(trace, 0, TRACK_PROCESSOR, at->time).value;
-        const uint32_t links = span_at(trace, 0, TRACK_LINKS, at->time).value;
+        const int64_t to = count + 1 < load->samples.count ? at[1].from : run->duration;
+        const uint32_t running = span_at(trace, 0, TRACK_PROCESSOR, at->from).value;
+        const uint32_t links = span_at(trace, 0, TRACK_LINKS, at->from).value;
         if (running < SPAN_OVERVIEW)
             assert_int_equal(running, at->state / TRANSPUTER_RUNNING);
         if (links < SPAN_OVERVIEW)
             assert_int_equal(links, at->state % TRANSPUTER_RUNNING);
         kept += running < SPAN_OVERVIEW && links < SPAN_OVERVIEW;
-        busy +=
-            running != SPAN_UNKNOWN && at->state & TRANSPUTER_RUNNING ? at[1].time - at->time : 0;
-        on_link += links != SPAN_UNKNOWN && at->state & 4 ? at[1].time - at->time : 0;
+        busy += running != SPAN_UNKNOWN && at->state & TRANSPUTER_RUNNING ? to - at->from : 0;
+        on_link += links != SPAN_UNKNOWN && at->state & 4 ? to - at->from : 0;
     }
     assert_true(count > load->samples.count * 9 / 10);
     assert_near(trace_usage(trace, 0, 0, run->duration).busy, busy, 100);
@@ -84,8 +102,8 @@ TEST(a_known_load_is_measured)
     struct trace *trace =
         run_load((struct transputer){.size = 102400, .period = 250, .halt_after_ms = 2001}, &load);
     const struct run *run = trace_run(trace);
-    assert_near(run->duration, 2001e6, 251e3);
-    assert_near(usage_efficiency(trace_usage(trace, 0, 0, run->duration)), 0.3, 0.005);
+    assert_near(run->duration, 2001e6, 320e3);
+    assert_near(efficiency_of(trace), 0.3, 0.005);
     assert_int_equal(run->nodes.items[0].sample_period, 250000);
     assert_true(check_against_samples(trace, &load) == 1);
 }
@@ -129,6 +147,72 @@ TEST(wraps_and_hours_of_quiet_lose_no_time)
     }
 }
 
+/* A state that lasts for the first `busy` ticks of each cycle. */
+struct beat {
+    uint64_t cycle, busy;
+    uint32_t state;
+};
+
+static uint32_t beat_at(void *context, uint64_t ticks)
+{
+    const struct beat *beat = context;
+    return ticks % beat->cycle < beat->busy ? beat->state : 0;
+}
+
+static struct trace *run_beat(struct beat beat)
+{
+    return run_node((struct transputer){.size = 102400,
+                                        .period = 1200,
+                                        .halt_after_ms = 60000,
+                                        .state_at = beat_at,
+                                        .context = &beat});
+}
+
+TEST(work_at_high_priority_is_work)
+{
+    for (uint64_t cycle = 100; cycle <= 1000000; cycle *= 10) {
+        struct trace *trace = run_beat((struct beat){cycle, cycle * 8 / 10, TRANSPUTER_HIGH_WORK});
+        /* What ends within a few ticks of a sample cannot be told from the monitor's own delay. */
+        assert_near(efficiency_of(trace), 0.8, cycle == 100 ? 0.03 : 0.01);
+        trace_close(trace);
+    }
+}
+
+TEST(no_program_keeps_in_step_with_the_samples)
+{
+    static const uint64_t cycles[] = {300, 400, 512, 600, 1024, 1200, 1201, 2400, 3600};
+    for (size_t i = 0; i < COUNT_OF(cycles); i++) {
+        struct trace *trace = run_beat((struct beat){cycles[i], cycles[i] / 4, TRANSPUTER_RUNNING});
+        assert_near(efficiency_of(trace), 0.25, 0.01);
+        trace_close(trace);
+    }
+}
+
+/* Ten minutes of work: the first quarter at one address, and the rest at another. */
+static uint32_t two_places_at(void *context, uint64_t ticks)
+{
+    (void)context;
+    return TRANSPUTER_RUNNING | TRANSPUTER_AT(ticks < 150000000 ? 0x10 : 0x20);
+}
+
+TEST(the_profile_stays_even_over_a_long_run)
+{
+    struct trace *trace = run_node((struct transputer){
+        .size = 102400, .period = 1200, .halt_after_ms = 600000, .state_at = two_places_at});
+    const struct run *run = trace_run(trace);
+    int64_t early = 0, all = 0;
+    for (size_t i = 0; i < run->profile.entries.count; i++) {
+        const struct profile_entry *entry = &run->profile.entries.items[i];
+        const char *name =
+            entry->stack ? stack_top(&run->lists.stacks, entry->stack)->function : "";
+        early += strcmp(name, "0x80002010") == 0 ? entry->time : 0;
+        all += entry->time;
+    }
+    assert_near(all, 600e9, 2e6);
+    assert_near((double)early / (double)all, 0.25, 0.03);
+    trace_close(trace);
+}
+
 static unsigned long occam_constant(const char *source, const char *c_name)
 {
     char start[64];
@@ -144,6 +228,7 @@ static unsigned long occam_constant(const char *source, const char *c_name)
 #define FIELD(name) (offsetof(struct vpmt_v1_region, name) / 4)
 #define CONFIG_FIELD(name) (FIELD(config) + offsetof(struct vpmt_config, name) / 4)
 #define LOG_FIELD(name) (offsetof(struct vpmt_v1_log, name) / 4)
+#define SAMPLER_FIELD(name) ((VPMT_SAMPLER_AT + offsetof(struct vpmt_sampler, name)) / 4)
 #define BOTH(name, expected)                                                                       \
     {                                                                                              \
 #name, name, expected                                                                      \
@@ -196,7 +281,17 @@ TEST(both_monitors_agree_with_the_region_header)
         BOTH(BLOCK, VPMT_V1_BLOCK_BYTES),
         BOTH(PROCESSOR_CHECKPOINT, VPMT_V1_CHECKPOINT_BYTES(1)),
         BOTH(LINK_CHECKPOINT, VPMT_V1_CHECKPOINT_BYTES(8)),
-        BOTH(RINGS, (HEADER_BYTES + 2 * checkpoints + BLOCK - 1) / BLOCK * BLOCK),
+        BOTH(SAMPLER, SAMPLER_FIELD(sampler)),
+        BOTH(WATCHDOG, SAMPLER_FIELD(watchdog)),
+        BOTH(SHIFT, SAMPLER_FIELD(shift)),
+        BOTH(CLOCK_SETTINGS, SAMPLER_FIELD(clock_settings)),
+        BOTH(LONGEST_PERIOD, SAMPLER_FIELD(longest_period)),
+        BOTH(PLACE_SLOTS, SAMPLER_FIELD(place_slots)),
+        BOTH(PLACES, SAMPLER_FIELD(places)),
+        BOTH(WAKES, SAMPLER_FIELD(wakes)),
+        BOTH(TABLES, VPMT_SAMPLER_TABLES / 4),
+        BOTH(SPARE_BYTES, VPMT_SAMPLER_SPARE_BYTES),
+        BOTH(HAS_SAMPLER, VPMT_HAS_SAMPLER),
         BOTH(CLOCK_MASK, VPMT_LINK_CLOCK_MASK),
         BOTH(PAIRED_TRANSFERS, VPMT_PAIRED_TRANSFERS),
         ONLY_C(VERSION, FIELD(version)),
@@ -213,6 +308,7 @@ TEST(both_monitors_agree_with_the_region_header)
         ONLY_C(STEP_BACK, VPMT_STEP_BACK),
         ONLY_C(STOP_MODE, VPMT_MODE_STOP),
     };
+    assert_true(HEADER_BYTES + 2 * checkpoints <= VPMT_SAMPLER_AT);
     const char *occam = read_text(source_path("target/ports/transputer/vpmtmon.occ"));
     for (size_t i = 0; i < COUNT_OF(constants); i++) {
         assert_int_equal(constants[i].in_c, constants[i].expected);
@@ -228,6 +324,9 @@ int main(void)
         cmocka_unit_test(full_rings_keep_the_end_and_the_totals),
         cmocka_unit_test(stop_mode_keeps_the_start),
         cmocka_unit_test(wraps_and_hours_of_quiet_lose_no_time),
+        cmocka_unit_test(work_at_high_priority_is_work),
+        cmocka_unit_test(no_program_keeps_in_step_with_the_samples),
+        cmocka_unit_test(the_profile_stays_even_over_a_long_run),
         cmocka_unit_test(both_monitors_agree_with_the_region_header),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
