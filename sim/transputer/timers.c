@@ -4,7 +4,7 @@
 #include "sim/transputer/scheduler.h"
 
 #define LOW_TICK_BITS 6
-/* The toolsets' loaders lie this near to MemStart, and start the clocks when they have done. */
+/* The toolsets' loaders work this near to MemStart, and start the clocks when they have done. */
 #define LOADER_BYTES 224U
 #define QUEUEING_CYCLES 26 /* more than if the time has passed */
 
@@ -156,8 +156,8 @@ static void start_clocks(struct cpu *cpu, uint32_t time)
 {
     cpu->clock_base[HIGH] = time - (uint32_t)ticks_now(cpu, HIGH);
     cpu->clock_base[LOW] = time - (uint32_t)ticks_now(cpu, LOW);
+    cpu->has_loaded |= !cpu->clocks_run && cpu->r.w - cpu->model.memory_start < LOADER_BYTES;
     cpu->clocks_run = true;
-    cpu->has_loaded |= cpu->r.i - cpu->model.memory_start < LOADER_BYTES;
     cpu->timer_due = 0;
     cpu->deadline = 0;
 }
