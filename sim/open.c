@@ -6,6 +6,10 @@
 
 #define MOST_SMALL_BYTES (128 << 20)
 
+/* What an observer's logs may take of the host's memory. */
+#define OBSERVER_BYTES ((size_t)128 << 20)
+#define OBSERVER_BYTES_PER_NODE ((size_t)4 << 20)
+
 static uint32_t options_of(const struct net_monitor *monitor, const struct board *board)
 {
     uint32_t options = VPMT_SIMULATED | VPMT_COUNTS_TRAFFIC | VPMT_PAIRED_TRANSFERS;
@@ -32,7 +36,9 @@ static bool power_up(struct network *network, uint32_t id, enum network_watch wa
         .buses = link_index_used(&network->net->links, id, LINK_BUS),
     };
     if (watch == NETWORK_OBSERVED) { /* it takes none of the node's memory */
-        config.size = MAX(config.size, VPMT_DEFAULT_RESERVE);
+        const size_t share = OBSERVER_BYTES / network->net->nodes.count / NETWORK_PAGE;
+        const size_t least = MIN(share * NETWORK_PAGE, OBSERVER_BYTES_PER_NODE);
+        config.size = MAX(config.size, (uint32_t)MAX(least, VPMT_DEFAULT_RESERVE));
         config.options = (config.options & VPMT_MODE_STOP) | VPMT_SIMULATED | VPMT_OBSERVED;
     }
     if (config.size == 0 || watch == NETWORK_UNWATCHED)
