@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "host/analysis/replay/change.h"
+#include "host/analysis/replay/hub.h"
 #include "host/analysis/time/functions.h"
 #include "host/trace/coverage.h"
 
@@ -102,6 +103,7 @@ static bool rank_nodes(const struct adviser *adviser, struct candidate *list, si
     const size_t fewest =
         replay_needs_queue(adviser->graph, REPLAY_LIKELY) ? FEWEST_TRIED_WITH_QUEUE : FEWEST_TRIED;
     const size_t most = MAX(fewest, STEP_BUDGET / adviser->graph->step_count);
+    const uint32_t hub = hub_find(adviser->graph);
     double best = 0;
     size_t tried = 0;
     for (; tried < MIN(*count, most); tried++) {
@@ -111,7 +113,9 @@ static bool rank_nodes(const struct adviser *adviser, struct candidate *list, si
             break;
         if (!try_node(adviser, list[tried].node, 0.5, false, &list[tried].outcome))
             return false;
-        best = fmax(best, list[tried].gain = list[tried].outcome.gain.likely);
+        const struct gain *gain = &list[tried].outcome.gain;
+        list[tried].gain = list[tried].node == hub ? gain->most : gain->likely;
+        best = fmax(best, list[tried].gain);
     }
     array_qsort(list, *count = tried, sizeof *list, by_gain_then_work);
     return true;

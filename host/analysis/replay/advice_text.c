@@ -26,10 +26,11 @@ static void word_gain(struct buffer *text, const struct event_graph *graph,
                       format_percent(found->share).text);
     buffer_add_text(text, " Twice as fast, it would save ");
     outcome_word_gain(text, &found->twice.gain, length);
-    if (utmost->gain.likely > found->twice.gain.likely + 1)
+    const bool is_limit = utmost->gain.likely + 1 > found->twice.gain.most;
+    if (is_limit && utmost->gain.likely > found->twice.gain.likely + 1)
         buffer_printf(text, "; at most %s (%s)", format_time(llround(utmost->gain.likely)).text,
                       percent_of(utmost->gain.likely, length).text);
-    if (utmost->node != found->node && limit && found->job_share == 0)
+    if (is_limit && utmost->node != found->node && limit && found->job_share == 0)
         buffer_printf(text, ", and then %s is the limit", limit);
     buffer_add_text(text, ".");
 }

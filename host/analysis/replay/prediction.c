@@ -2,12 +2,14 @@
 
 #include "base/units.h"
 #include "host/analysis/replay/farm.h"
+#include "host/analysis/replay/hub.h"
 #include "host/analysis/replay/slices.h"
 #include "host/analysis/replay/unknowns.h"
 
 #include <stdlib.h>
 
-#define LEAST_DOUBT 0.005 /* of the window */
+#define LEAST_DOUBT 0.005  /* of the window */
+#define HUB_AGREEMENT 0.75 /* the lesser of two gains over the greater, if they agree */
 
 void predictor_free(struct predictor *predictor)
 {
@@ -140,6 +142,21 @@ static void widen_for_unknown_path(struct gain *gain, const struct time_use *use
           DOUBT_UNALIGNED, length);
 }
 
+/* Faster links gain nothing by the totals, which is no reason to doubt the replay. */
+static bool widen_for_hub(struct gain *gain, const struct event_graph *graph,
+                          const struct speeds *speeds, double length)
+{
+    double paced;
+    if (speeds->bytes != 1 || hub_find(graph) == NET_NONE)
+        return true;
+    if (!hub_predict(graph, speeds, &paced))
+        return false;
+    const double least = fmin(paced, gain->likely), most = fmax(paced, gain->likely);
+    if (least < HUB_AGREEMENT * most)
+        widen(gain, least, most, DOUBT_ORDER, length);
+    return true;
+}
+
 bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_range,
              struct gain *gain, struct error *error)
 {
@@ -189,7 +206,8 @@ bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_
     struct gain range = unknowns_vary_phases(use, speeds, *gain);
     if (range.least < gain->least || range.most > gain->most)
         widen(gain, range.least, range.most, DOUBT_PHASES, length);
-    if (!unknowns_vary_nodes(use, speeds, &range))
+    if (!widen_for_hub(gain, &use->graph, speeds, length) ||
+        !unknowns_vary_nodes(use, speeds, &range))
         return fail_memory(error);
     if (use->overview.has_unrecorded)
         widen(gain, range.least, range.most, DOUBT_UNRECORDED, length);

@@ -415,6 +415,33 @@ TEST(a_message_that_comes_during_work_holds_up_only_the_end_of_that_work)
     assert_near(gain_of("node:p[0]=0.5x"), -0.2, 0.002);
 }
 
+/* The middle node takes all the jobs of one neighbour before any of the other's. Twice as fast, it
+ * would take both in turn, and the run would be half as long. */
+TEST(a_hub_that_starves_a_neighbour_is_the_bottleneck)
+{
+    enum { JOBS = 50, MAKING = 9500, TAKING = 10000 };
+    until(0, MAKING, WORK);
+    until(1, MAKING, HEAR_LAST);
+    until(2, MAKING, WORK);
+    for (int64_t job = 0; job < 2 * JOBS; job++) {
+        const bool is_early = job < JOBS;
+        const int64_t taken = MAKING + job * TAKING + MESSAGE;
+        until(is_early ? 0 : 2, taken, is_early ? SEND_ON : SEND_BACK);
+        if (job % JOBS < JOBS - 1)
+            until(is_early ? 0 : 2, taken + MAKING, WORK);
+        until(1, taken, is_early ? HEAR_LAST : HEAR_NEXT);
+        until(1, taken - MESSAGE + TAKING, WORK);
+    }
+    for_each_reading(reading)
+    {
+        write_run("pipe p 3", reading, 0);
+        measure();
+        assert_true(advice.bottleneck.is_clear);
+        assert_int_equal(advice.bottleneck.node, 1);
+        assert_near(of_run(advice.bottleneck.twice.gain.most), 0.5, 0.03);
+    }
+}
+
 TEST(a_heartbeat_does_not_hide_what_a_faster_peer_would_gain)
 {
     until(0, 1005000, WORK);
@@ -576,6 +603,7 @@ int main(void)
                                   clean_up),
         cmocka_unit_test_teardown(
             a_message_that_comes_during_work_holds_up_only_the_end_of_that_work, clean_up),
+        cmocka_unit_test_teardown(a_hub_that_starves_a_neighbour_is_the_bottleneck, clean_up),
         cmocka_unit_test_teardown(a_heartbeat_does_not_hide_what_a_faster_peer_would_gain,
                                   clean_up),
         cmocka_unit_test_teardown(the_parts_add_up_even_for_tracks_that_make_no_sense, clean_up),
