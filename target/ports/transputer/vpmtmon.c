@@ -301,6 +301,7 @@ struct sampler {
     word gap, seed;
     word period, spent, last, halt_after, left_ms;
     word busy_sum; /* of the link words, if the last sample found the node busy */
+    word grace;    /* by how much more than the promptest a sample may be late */
     int clock_was_set;
 };
 
@@ -472,6 +473,8 @@ static void watchdog(Process *process, struct sampler *own)
     (void)process;
     READ_WORKSPACE(workspace);
     region[WATCHDOG] = workspace;
+    if (MEMORY[TIMER_QUEUES] == NOT_PROCESS) /* an emulator, which is late whenever its host is */
+        own->grace = LONGEST_GAP;
     for (;;) {
         time = 5;
         SLEEP_UNTIL(time);
@@ -516,7 +519,7 @@ static void sample(struct sampler *own)
             is_late = 1;
         } else {
             prompt = now - due < prompt ? now - due : prompt;
-            is_late = now - due > prompt + LATE;
+            is_late = now - due > prompt + own->grace;
         }
         if (sum != own->busy_sum) {
             own->busy_sum = sum;
@@ -550,6 +553,7 @@ int main(void)
     Process *second = ProcAlloc(watchdog, WATCHDOG_STACK, 1, &own);
     own.seed = parameter(1);
     own.period = parameter(5);
+    own.grace = LATE;
     own.gap = 6 * own.period;
     own.left_ms = own.halt_after = parameter(6);
     region = MEMORY + parameter(2) / 4;
