@@ -97,7 +97,7 @@ static int instrument(int argc, char **argv)
         {0, "profile", NULL, OPTION_FLAG, &profile, "also sample which functions the tasks run"},
         {0, "no-profile", NULL, OPTION_FLAG, &no_profile, "turn that off again"},
         {0, "period", "TIME", OPTION_TIME, &period,
-         "transputers: the time between samples (1811us)"},
+         "transputers: the time between samples (1200us)"},
         {0, "halt-after", "TIME", OPTION_TIME, &halt_after,
          "transputers: freeze the logs and halt each node after this long; 0 for never"},
         {0, "lf", NULL, OPTION_FLAG, &request.wants_lf,
