@@ -72,6 +72,41 @@ TEST(a_deadlocked_mesh_is_collected_twice_and_its_cycle_named)
     assert_contains(checked, "9 of 9 nodes and 12 of 12 wires");
 }
 
+/* Every node's list of waits, with their tasks, channels and places. The caller frees it. */
+static char *waits_of(const char *path)
+{
+    struct buffer text = {0};
+    const char *at = report(path, "--json");
+    for (const char *end; (at = strstr(at, "\"waits\"")) && (end = strstr(at, "\"stack\""));
+         at = end)
+        buffer_add(&text, at, (size_t)(end - at));
+    return text.data;
+}
+
+TEST(a_link_shows_what_the_simulator_does_on_either_board)
+{
+    static const char *const boards[] = {"-q", "--subsystem"};
+    const char *bodies[9];
+    memcpy(bodies, link_rig_deadlock, sizeof bodies);
+    bodies[4] = RIG_INNER_DEADLOCK;
+    for (size_t i = 0; i < COUNT_OF(boards); i++) {
+        serve(bodies, "-o", "memory", boards[i]);
+        run_expecting(0, "vpmt-collect", "memory", "-o", "folder.vpmt");
+        char *expected = waits_of("folder.vpmt");
+        assert_contains(expected, "0x8000a008");
+        assert_contains(expected, "0x80000308");
+        assert_contains(collect(0, "-o", "run.vpmt"), "9 nodes blocked");
+        char *found = waits_of("run.vpmt");
+        assert_string_equal(found, expected);
+        assert_contains(finding(), "kind:deadlock,nodes:[g[1][1]]");
+        collect(0, "-o", "again.vpmt");
+        run_expecting(0, "cmp", "run.vpmt", "again.vpmt");
+        free(expected);
+        free(found);
+        stop_serving(NULL);
+    }
+}
+
 TEST(a_dead_node_in_a_subsystem_makes_the_collection_partial)
 {
     serve(link_rig_deadlock, "--subsystem", "--dead", "g[1][1]");
@@ -122,6 +157,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_deadlocked_mesh_is_collected_twice_and_its_cycle_named,
+                                  stop_serving),
+        cmocka_unit_test_teardown(a_link_shows_what_the_simulator_does_on_either_board,
                                   stop_serving),
         cmocka_unit_test_teardown(a_dead_node_in_a_subsystem_makes_the_collection_partial,
                                   stop_serving),

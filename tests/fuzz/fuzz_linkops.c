@@ -31,7 +31,7 @@ static size_t answer_read(uint8_t *data, size_t count)
 {
     if (written == KNOCK_BYTES) /* only a 16-bit transputer would answer */
         return 0;
-    if (asked.action == AGENT_SEARCH)
+    if (asked.action == AGENT_SEARCH || asked.action == AGENT_SIFT)
         vpmt_put32(data, asked.b);
     for (size_t i = 0; i < count; i++, asked.reply_from++)
         if (asked.reply_from - REGION < NODE_BYTES)

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "host/collect/collect.h"
+#include "host/collect/postmortem/maps.h"
 #include "host/collect/symbols/naming.h"
 
 #include <vpmt/region_v1.h>
@@ -73,6 +74,7 @@ struct trace *collect_peer(const char *source, struct source_options options,
     options.source_count = 1;
     options.output = options.output ? options.output : "-";
     options.interrupted = &never;
+    options.maps = &(struct maps){0};
     struct raw_regions raw;
     begin(&raw, description);
     return finish(

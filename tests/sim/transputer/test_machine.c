@@ -2,6 +2,7 @@
 #include "tests/support/test.h"
 
 #include "base/units.h"
+#include "host/cmd/sim/postmortems.h"
 #include "tests/support/booted.h"
 #include "tests/support/description.h"
 #include "tests/support/simulation.h"
@@ -219,6 +220,17 @@ TEST(stops_at_the_time_that_was_set)
     assert_int_equal(outcome.end_ns, 7 * NS_PER_MS);
 }
 
+static const char *report_of(const struct machine *machine, enum host_state host)
+{
+    struct error error;
+    struct maps maps = {0};
+    assert_true(postmortems_add(machine, &maps, host));
+    maps_close(&maps);
+    assert_ok(network_save(machine_network(machine), "memory", &error));
+    run_expecting(0, "vpmt-collect", "memory", "-o", "run.vpmt");
+    return run_expecting(0, "vpmt-report", "run.vpmt");
+}
+
 /* a works for a quarter of 100 ms and b for all of it; then each waits for the other. */
 TEST(observes_load_and_a_deadlock)
 {
@@ -226,14 +238,25 @@ TEST(observes_load_and_a_deadlock)
         pair(PAIR_NET, (struct machine_options){.is_observed = true},
              "work: ldtimer; ldc 390; gt; cj work; ldlp 1; ldc IN1; ldc 4; in",
              "work: ldtimer; ldc 1560; gt; cj work; alt; ldc IN2; ldc 1; enbc; altwt");
-    struct error error;
     assert_int_equal(final_status(machine), SIM_WAITING);
-    assert_ok(network_save(machine_network(machine), "memory", &error));
-    run_expecting(0, "vpmt-collect", "memory", "-o", "run.vpmt");
-    assert_contains(run_expecting(0, "vpmt-report", "run.vpmt"), "observed");
+    assert_contains(report_of(machine, HOST_NOT_TOLD), "observed");
     const char *json = run_expecting(0, "vpmt-report", "run.vpmt", "--json");
     assert_contains(json, "\"deadlock\"");
     assert_near(json_figure(json, "load_balance"), 0.625, 0.002);
+}
+
+/* It works at high priority for 30 ms, sleeps for 40, and works for 30 more. */
+TEST(observes_work_at_high_priority)
+{
+    struct machine *machine = machine_of("node t", (struct machine_options){.is_observed = true});
+    boot_program(machine, START_HIGH("high", 20) "stopp\n"
+                                                 "high: ldtimer; ldc 30000; gt; cj high\n"
+                                                 "ldc 70000; tin\n"
+                                                 "more: ldtimer; ldc 100000; gt; cj more; stopp");
+    assert_int_equal(final_status(machine), SIM_FINISHED);
+    assert_contains(report_of(machine, HOST_NOT_TOLD), "Finished");
+    const char *json = run_expecting(0, "vpmt-report", "run.vpmt", "--json");
+    assert_near(json_figure(json, "efficiency"), 0.6, 0.002);
 }
 
 static uint32_t busy_for_15_ms(void *context, uint64_t ticks)
@@ -258,20 +281,12 @@ static struct machine *just_stopped_with_a_monitor(void)
     return machine;
 }
 
-static const char *report_of(const struct machine *machine)
-{
-    struct error error;
-    assert_ok(network_save(machine_network(machine), "memory", &error));
-    run_expecting(0, "vpmt-collect", "memory", "-o", "run.vpmt");
-    return run_expecting(0, "vpmt-report", "run.vpmt");
-}
-
-TEST(lets_a_standstill_last_until_a_monitor_is_sure_of_it)
+TEST(tells_an_end_before_a_monitor_could_be_sure_of_it)
 {
     struct machine *machine = just_stopped_with_a_monitor();
     assert_in_range(ended(machine).end_ns, 0, 20 * NS_PER_MS);
-    const char *report = report_of(machine);
-    assert_contains(report, "for ever");
+    const char *report = report_of(machine, HOST_NOT_TOLD);
+    assert_contains(report, "Finished");
     assert_null(strstr(report, "not recorded"));
 }
 
@@ -282,7 +297,7 @@ static void exit_soon(struct machine *machine)
     machine_wait(machine, 10 * NS_PER_MS);
     assert_ok(machine_conclude(machine, true, &outcome, &error));
     assert_int_equal(outcome.states->status, SIM_FINISHED);
-    assert_contains(report_of(machine), "Finished");
+    assert_contains(report_of(machine, HOST_TOLD_SUCCESS), "Finished");
 }
 
 TEST(counts_a_root_that_has_exited_as_finished)
@@ -325,7 +340,8 @@ int main(void)
         cmocka_unit_test(warns_once_of_addresses_outside_the_memory),
         cmocka_unit_test(stops_at_the_time_that_was_set),
         cmocka_unit_test(observes_load_and_a_deadlock),
-        cmocka_unit_test(lets_a_standstill_last_until_a_monitor_is_sure_of_it),
+        cmocka_unit_test(observes_work_at_high_priority),
+        cmocka_unit_test(tells_an_end_before_a_monitor_could_be_sure_of_it),
         cmocka_unit_test(counts_a_root_that_has_exited_as_finished),
         cmocka_unit_test(refuses_links_that_a_transputer_lacks),
     };

@@ -101,6 +101,18 @@ static bool has_told_success(struct remote_memory *remote, const struct postmort
     return false;
 }
 
+/* Processes may have been in what is lost, so finding none does not show that all have ended. */
+static void allow_for_lost_memory(struct raw_regions *raw, const char *name,
+                                  struct postmortem *found)
+{
+    raw_regions_warn(
+        raw,
+        "an earlier collection overwrote the lowest memory of %s, so its processes may "
+        "be missing or have no place; prefer that collection's trace",
+        name);
+    found->has_processes = found->processes.count > 0 || found->halt_reason;
+}
+
 bool examine_node(struct raw_regions *raw, struct worm *worm, uint32_t node, struct region *region,
                   uint32_t base)
 {
@@ -120,6 +132,8 @@ bool examine_node(struct raw_regions *raw, struct worm *worm, uint32_t node, str
             "no monitor was running on %s, so its log is left from an earlier run; boot the "
             "instrumented program, and collect before booting another",
             name);
+    if (examiner.found.has_processes && saved_of(&remote)->low_size < AGENT_END)
+        allow_for_lost_memory(raw, name, &examiner.found);
     if (is_root && has_told_success(&remote, &examiner.found))
         examiner.found.host = HOST_TOLD_SUCCESS;
     examiner_add_samples(&examiner, region);

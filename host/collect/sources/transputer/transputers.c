@@ -117,9 +117,10 @@ static void find_candidates(struct fetch *fetch)
     }
 }
 
+/* It chooses even after Ctrl+C, so that what the agent has overwritten can still be kept. */
 static const struct candidate *choose(struct fetch *fetch)
 {
-    if (fetch->candidates.count == 0 || !worm_can_go_on(fetch->worm))
+    if (fetch->candidates.count == 0)
         return NULL;
     struct error why;
     const struct candidate *chosen = stale_choose(&fetch->candidates, fetch->worm->tree.net, &why);

@@ -1,12 +1,17 @@
 /* The collector's agents in simulated transputers, with an adapter straight on the machine. */
 #include "tests/support/test.h"
 
+#include "base/file.h"
 #include "base/units.h"
+#include "host/collect/postmortem/maps.h"
 #include "host/collect/sources/transputer/check.h"
 #include "host/collect/sources/transputer/transputers.h"
 #include "netdesc/formats/load.h"
 #include "tests/support/collected.h"
 #include "tests/support/link_rig.h"
+
+#include <vpmt/region_v1.h>
+#include <vpmt/wire.h>
 
 #define MESH RIG_MESH RIG_MONITOR
 #define PAIR "node a memory=64K\nnode b memory=64K\nlink host a.0\nlink a.1 b.0\n" RIG_MONITOR
@@ -21,6 +26,7 @@ static struct trace *trace;
 static const struct run *run;
 static struct buffer said;
 static volatile sig_atomic_t interrupted;
+static struct maps maps;
 static struct source_options options;
 static struct error error;
 
@@ -49,7 +55,8 @@ static void boot_board(const char *description, const char *const *bodies, bool 
     load(&truth, description);
     rig = link_rig_run(&truth, bodies, has_subsystem);
     interrupted = 0;
-    options = (struct source_options){.timeout = NS_PER_S, .interrupted = &interrupted};
+    options =
+        (struct source_options){.timeout = NS_PER_S, .interrupted = &interrupted, .maps = &maps};
 }
 
 #define boot_pair(a, b) boot_board(PAIR, (const char *[]){a, b}, false)
@@ -92,7 +99,7 @@ static const char *statuses(void)
 /* Such as "in1|in2 timer": a word for each process, with | for any-of. */
 static const char *waits(uint32_t node)
 {
-    static const char *const kinds[] = {"out", "in", "timer", "", "", "unknown", "forever"};
+    static const char *const kinds[] = {"out", "in", "timer", "local", "", "unknown", "forever"};
     static struct buffer text;
     const struct run_node *own = &run->nodes.items[node];
     buffer_clear(&text);
@@ -182,6 +189,7 @@ TEST(a_16_bit_node_is_left_alone)
     /* Analyse does not reach this one, so it goes on answering peeks with 16-bit words. */
     static const char narrow[] = "ldlp 1; ldc in0; ldc 3; in; ldlp 1; ldc out0; ldc 2; out; j body";
     boot_board(PAIR, (const char *[]){RECEIVE(1), narrow}, true);
+    options.lacks_subsystem = true;
     collect(PAIR);
     assert_string_equal(statuses(), "bm");
     assert_contains(said.data, "b is missing: it is a 16-bit transputer");
@@ -190,12 +198,12 @@ TEST(a_16_bit_node_is_left_alone)
 TEST(the_root_can_analyse_the_others)
 {
     boot_board(MESH, link_rig_deadlock, true);
+    options.lacks_subsystem = true;
     collect(MESH);
     assert_string_equal(statuses(), "bmmmmmmmm");
-    assert_contains(said.data, "add --subsystem");
+    assert_contains(said.data, "leave out --no-subsystem");
 
     boot_board(MESH, link_rig_deadlock, true);
-    options.has_subsystem = true;
     for (int time = 0; time < 2; time++) {
         collect(MESH);
         assert_string_equal(statuses(), "bbbbbbbbb");
@@ -209,7 +217,7 @@ TEST(an_error_is_a_halt_only_if_it_stopped_the_processor)
     for (int time = 0; time < 2; time++) {
         collect(PAIR);
         assert_string_equal(statuses(), "bh");
-        assert_string_equal(run->nodes.items[1].reason, "its error flag is set");
+        assert_string_equal(run->nodes.items[1].reason, VPMT_T_SET_ERROR);
         /* seterr is the body's third and fourth byte. */
         assert_in_range(strtoul(run->nodes.items[1].source, NULL, 0), RIG_BODY + 2, RIG_BODY + 3);
     }
@@ -225,14 +233,12 @@ TEST(an_error_is_a_halt_only_if_it_stopped_the_processor)
 TEST(each_kind_of_wait_is_told_apart)
 {
     static const char *const cases[][2] = {
-        {"", "forever"},
         {SLEEP, "timer"},
-        {"l: j l", "unknown"},
         {"ldlp 1; ldc 0x80000020; ldc 4; in", "unknown"},
-        {START_OTHER(other, 0) RECEIVE(0) "other:" SLEEP, "in0 timer"},
+        {START_OTHER(other, 0) RECEIVE(0) "other:" SLEEP, "timer in0"},
         {START_OTHER(other, 1) RECEIVE(0) "other:" SEND(2), "out2 in0"},
         {"alt; ldc in0; ldc 1; enbc; ldc in3; ldc 1; enbc; altwt", "in0|in3"},
-        {"talt; ldc in0; ldc 1; enbc; ldtimer; adc 100000000; ldc 1; enbt; taltwt", "in0 timer"},
+        {"talt; ldc in0; ldc 1; enbc; ldtimer; adc 100000000; ldc 1; enbt; taltwt", "in0|timer"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         boot_pair(RECEIVE(1), cases[i][0]);
@@ -241,6 +247,57 @@ TEST(each_kind_of_wait_is_told_apart)
     }
     assert_true(run->waits.items[run->nodes.items[1].first_wait].is_any);
     assert_false(run->waits.items[run->nodes.items[0].first_wait].is_any);
+}
+
+TEST(a_node_with_no_wait_has_finished_or_is_running)
+{
+    boot_pair(RECEIVE(1), "");
+    collect(PAIR);
+    assert_string_equal(statuses(), "bf");
+
+    boot_pair(RECEIVE(1), "l: j l");
+    collect(PAIR);
+    assert_string_equal(statuses(), "br");
+}
+
+TEST(processes_that_no_list_leads_to_are_found_each_time)
+{
+    boot_pair(RECEIVE(1), RIG_INNER_DEADLOCK);
+    for (int time = 0; time < 3; time++) {
+        collect(PAIR);
+        assert_string_equal(waits(1), "local local");
+        assert_null(strstr(buffer_text(&said), "overwrote"));
+    }
+}
+
+#define SMALL_PAIR PAIR "set a reserve=4K\n"
+
+TEST(a_region_with_no_spare_bytes_cannot_keep_the_lowest_memory)
+{
+    boot_board(SMALL_PAIR, (const char *[]){"mint; stl 2; ldlp 1; ldlp 2; ldc 4; in", ""}, false);
+    collect(SMALL_PAIR);
+    assert_string_equal(waits(0), "local");
+    assert_null(strstr(buffer_text(&said), "overwrote"));
+    collect(SMALL_PAIR);
+    assert_contains(said.data, "an earlier collection overwrote the lowest memory of a,");
+    assert_string_equal(statuses(), "bf");
+}
+
+/* It ran for 3 ms in every 10, forty times. */
+TEST(the_log_of_a_released_monitor_is_collected_whole)
+{
+    struct buffer region = {0};
+    assert_ok(file_read(source_path("tests/released/sampled-v1.bin"), 4096, &region, &error));
+    vpmt_put32((uint8_t *)region.data + offsetof(struct vpmt_v1_region, frozen), VPMT_NOT_FROZEN);
+    boot_board(SMALL_PAIR, (const char *[]){RECEIVE(1), RECEIVE(0)}, false);
+    const struct machine_node root = machine_inspect(rig->machine, 0);
+    memcpy((uint8_t *)root.memory + root.size - region.size, region.data, region.size);
+    buffer_free(&region);
+    for (int time = 0; time < 2; time++) {
+        collect(SMALL_PAIR);
+        assert_string_equal(waits(0), "in1");
+        assert_int_equal(trace_usage(trace, 0, 0, run->duration).busy, 119700000);
+    }
 }
 
 TEST(the_region_is_found_without_a_monitor_line)
@@ -350,6 +407,22 @@ TEST(what_arrived_is_kept_and_the_rest_can_be_had_later)
     assert_string_equal(statuses(), "bmbbbbbbb");
 }
 
+TEST(an_interruption_at_any_moment_spoils_nothing)
+{
+    boot_pair(RECEIVE(1), RIG_INNER_DEADLOCK);
+    collect(PAIR);
+    const size_t reads = rig->reads;
+    for (trouble_at = reads - 80; trouble_at < reads; trouble_at++) {
+        boot_pair(RECEIVE(1), RIG_INNER_DEADLOCK);
+        rig->before_read = interrupt;
+        try_collecting(PAIR);
+        rig->before_read = NULL;
+        interrupted = 0;
+        collect(PAIR);
+        assert_string_equal(waits(1), "local local");
+    }
+}
+
 static size_t check(const char *description)
 {
     struct net net;
@@ -375,7 +448,6 @@ TEST(the_check_tries_every_wire)
     assert_contains(said.data, "8 of 9 nodes and 8 of 12 wires");
 
     boot_board(PAIR "link a.2 b.3\n", (const char *[]){"", ""}, true);
-    options.has_subsystem = true;
     assert_int_equal(check(PAIR "link a.2 b.3\n"), 0);
     assert_int_equal(check("node a\nnode b\nlink host a.3\nlink a.1 b.3\nlink a.2 b.0\n"), 3);
     assert_contains(said.data, "a: the host is on its link 0, not 3");
@@ -392,12 +464,17 @@ int main(void)
         cmocka_unit_test(the_root_can_analyse_the_others),
         cmocka_unit_test(an_error_is_a_halt_only_if_it_stopped_the_processor),
         cmocka_unit_test(each_kind_of_wait_is_told_apart),
+        cmocka_unit_test(a_node_with_no_wait_has_finished_or_is_running),
+        cmocka_unit_test(processes_that_no_list_leads_to_are_found_each_time),
+        cmocka_unit_test(a_region_with_no_spare_bytes_cannot_keep_the_lowest_memory),
+        cmocka_unit_test(the_log_of_a_released_monitor_is_collected_whole),
         cmocka_unit_test(the_region_is_found_without_a_monitor_line),
         cmocka_unit_test(of_two_regions_only_the_one_that_a_monitor_keeps_is_taken),
         cmocka_unit_test(a_log_whose_monitor_has_gone_is_said_to_be_old),
         cmocka_unit_test(a_map_names_the_nodes_by_their_wires),
         cmocka_unit_test(a_region_in_the_way_of_the_agent_is_not_overwritten),
         cmocka_unit_test(what_arrived_is_kept_and_the_rest_can_be_had_later),
+        cmocka_unit_test(an_interruption_at_any_moment_spoils_nothing),
         cmocka_unit_test_teardown(the_check_tries_every_wire, stop),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
