@@ -55,17 +55,30 @@ static bool choose_listed(const struct run *run, char *names, bool *is_chosen, s
     return ok || fail(error, "the run %s", error->text);
 }
 
-static bool check_record(const struct event_graph *graph, const bool *is_chosen, const char *name,
+/* Where a node has no record, the range comes from the totals, which need no common clock. */
+static bool needs_clocks(const struct time_use *use)
+{
+    return !use->overview.has_unrecorded;
+}
+
+static bool check_record(const struct time_use *use, const bool *is_chosen, const char *name,
                          struct error *error)
 {
+    const struct event_graph *graph = &use->graph;
     const char *reason = "";
+    bool is_unaligned = false;
     for (uint32_t node = 0; node < graph->run->nodes.count; node++) {
         if (!is_chosen[node])
             continue;
-        if (trace_usage(graph->trace, node, graph->window.start, graph->window.end).known > 0)
+        const bool is_left_out = graph->nodes[node].is_unaligned && needs_clocks(use);
+        is_unaligned |= is_left_out;
+        if (!is_left_out &&
+            trace_usage(graph->trace, node, graph->window.start, graph->window.end).known > 0)
             return true;
         reason = graph->run->nodes.items[node].reason;
     }
+    if (is_unaligned)
+        return fail(error, "cannot tell, as the clock of '%s' is not aligned", name);
     return fail(error, "cannot tell, as there is no record of the work of '%s'%s%s", name,
                 *reason ? ": " : "", reason);
 }
@@ -77,7 +90,7 @@ static bool change_nodes(const struct change *change, struct speeds *speeds,
     bool *is_chosen = calloc(graph->run->nodes.count, sizeof *is_chosen);
     const bool ok = (is_chosen || fail_memory(error)) &&
                     choose_listed(graph->run, change->name, is_chosen, error) &&
-                    check_record(graph, is_chosen, change->name, error);
+                    check_record(use, is_chosen, change->name, error);
     for (uint32_t node = 0; ok && node < graph->run->nodes.count; node++)
         if (is_chosen[node])
             speeds_scale_node(speeds, graph, node, change->factor);
@@ -122,6 +135,7 @@ static bool change_tasks(const struct change *change, struct speeds *speeds,
     if (!is_chosen)
         return fail_memory(error);
     struct suggestion suggestion = {.typed = choose_nodes(run, change->name, is_chosen)};
+    uint32_t pooled = NET_NONE;
     for (uint32_t i = 0; i < graph->task_count; i++) {
         const struct run_task *task = graph_run_task(graph, i);
         const uint32_t node = graph->tasks[i].node, count = run->nodes.items[node].tasks.count;
@@ -133,11 +147,15 @@ static bool change_tasks(const struct change *change, struct speeds *speeds,
             speeds->tasks[i] *= change->factor;
             speeds->tasks[node] *= count == 1 ? change->factor : 1; /* which has no turns */
             has_match = true;
+            pooled = task && graph->nodes[node].is_pooled ? node : pooled;
         } else if (!has_match) {
             suggestion_offer(&suggestion, name);
         }
     }
     free(is_chosen);
+    if (pooled != NET_NONE)
+        return fail(error, "cannot tell, as the run does not show when each task of %s ran",
+                    run->nodes.items[pooled].name);
     return has_match || fail_to_find("task", change, &suggestion, "--tasks lists them", error);
 }
 
@@ -331,7 +349,10 @@ bool change_apply(const char *text, struct speeds *speeds, const struct time_use
                   struct error *error)
 {
     struct change change;
-    const bool ok = parse(text, &change, error) && change.kind->apply(&change, speeds, use, error);
+    const bool ok = parse(text, &change, error) &&
+                    change.kind->apply(&change, speeds, use, error) &&
+                    (!use->path.is_refused || !needs_clocks(use) ||
+                     fail(error, "cannot tell, as " PATH_REFUSED));
     if (!ok && change.name && strchr(change.name, '='))
         error_format(error, SEVERAL);
     free(change.name);
