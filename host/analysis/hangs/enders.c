@@ -29,7 +29,9 @@ static struct use use_of_link(const struct run *run, uint32_t node, const struct
 static struct use use_of_object(const struct run *run, const struct run_wait *wait,
                                 struct task_ref candidate)
 {
-    const struct run_object *object = run_object_of(run, candidate.node, wait->object);
+    const struct run_object *object = wait->kind == WAIT_LOCAL
+                                          ? run_object_of(run, candidate.node, wait->object)
+                                          : run_far_object(run, wait);
     const struct run_user user = run_object_user(run, object, candidate.task);
     return (struct use){wait->gives ? user.takes : user.gives, false};
 }
@@ -53,7 +55,7 @@ enum ender_rank ender_rank_of(const struct run *run, struct task_ref waiter,
         return ENDER_NONE;
     if (candidate.node == waiter.node && candidate.task == waiter.task && task->kind != TASK_OTHERS)
         return ENDER_NONE;
-    const struct use use = wait->kind == WAIT_LOCAL
+    const struct use use = wait->kind == WAIT_LOCAL || wait->far_object
                                ? use_of_object(run, wait, candidate)
                                : use_of_link(run, waiter.node, wait, candidate);
     if (use.is_other_half && task->status != TASK_FINISHED)

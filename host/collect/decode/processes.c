@@ -1,14 +1,12 @@
 #include "host/collect/decode/processes.h"
 
-#include "base/text.h"
+#include "host/collect/decode/process_waits.h"
 #include "host/collect/decode/tasks.h"
 #include "host/collect/region/places.h"
 #include "host/collect/region/sampler.h"
 #include "host/trace/model/span.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <vpmt/transputer.h>
 
 static void end_at_stop(struct decoded_node *decoded)
 {
@@ -75,75 +73,6 @@ static struct run_task task_of(const struct postmortem_process *process, int64_t
                              .longest_delay = unknown};
 }
 
-static uint64_t lane_of(uint32_t channel)
-{
-    const uint32_t lane = (channel - VPMT_T_LINK_WORDS) / 4;
-    return lane < 2 * VPMT_T_LINKS ? UINT64_C(1) << lane : 0;
-}
-
-static bool add_users(struct task_lists *lists, const struct postmortem *found, uint32_t channel)
-{
-    size_t next = 0;
-    for (uint32_t task = 0; task < found->processes.count; task++) {
-        struct run_user user = {task, false, false};
-        for (uint32_t i = 0; i < found->processes.items[task].use_count; i++) {
-            const struct postmortem_use *use = &found->uses.items[next++];
-            user.gives |= use->channel == channel && use->gives;
-            user.takes |= use->channel == channel && !use->gives;
-        }
-        if ((user.gives || user.takes) && !array_push(&lists->users, user))
-            return false;
-    }
-    return true;
-}
-
-/* A link needs an object only to carry its channel's name. */
-static bool add_object(struct task_lists *lists, struct names *texts, struct decoded_node *decoded,
-                       const struct postmortem_wait *found, uint32_t *number)
-{
-    const bool is_local = found->kind == WAIT_LOCAL;
-    if (found->kind > WAIT_LOCAL || (!is_local && !*found->name) ||
-        decoded->tasks.object_count == RUN_MOST_TASKS)
-        return true;
-    struct run_object object = {
-        *found->name ? found->name : names_keep(texts, phrase("0x%" PRIx32, found->channel).text),
-        OBJECT_CHANNEL, .first_user = lists->users.count};
-    if (is_local && !add_users(lists, decoded->postmortem, found->channel))
-        return false;
-    object.user_count = lists->users.count - object.first_user;
-    *number = ++decoded->tasks.object_count;
-    return array_push(&lists->objects, object);
-}
-
-/* Only a program's exit says that the processes which are left are servers. */
-static enum wait_role role_of(const struct node_table *table, const struct postmortem *found,
-                              const struct postmortem_wait *wait)
-{
-    if (table->host_state == HOST_TOLD_SUCCESS)
-        return ROLE_SERVER;
-    return wait->gives || (wait->kind == WAIT_LOCAL && found->processes.count == 1) ? ROLE_CLIENT
-                                                                                    : ROLE_LISTENER;
-}
-
-static bool add_wait(struct node_table *table, struct names *texts, uint32_t node, uint32_t task,
-                     const struct postmortem_wait *found)
-{
-    struct decoded_node *decoded = &table->nodes.items[node];
-    const struct postmortem_process *process = &decoded->postmortem->processes.items[task];
-    struct run_wait wait = {
-        found->kind,
-        task,
-        process->is_alt,
-        found->link,
-        found->link == NET_NONE ? NET_NONE : node_table_link_peer(table, node, found->link),
-        process->source,
-        role_of(table, decoded->postmortem, found),
-        .task = task + 1,
-        .gives = found->gives};
-    return add_object(&table->lists, texts, decoded, found, &wait.object) &&
-           array_push(&table->waits, wait);
-}
-
 static bool add_tasks(struct node_table *table, struct names *texts, uint32_t node)
 {
     /* One with no guard that could ever be ready is as good as stopped. */
@@ -151,20 +80,20 @@ static bool add_tasks(struct node_table *table, struct names *texts, uint32_t no
     struct decoded_node *decoded = &table->nodes.items[node];
     const struct postmortem *found = decoded->postmortem;
     const int64_t since = is_at_rest(found) ? (int64_t)decoded->since : RUN_UNKNOWN;
-    bool ok = true;
+    bool ok = process_waits_begin(table, texts, node);
     for (uint32_t index = 0, wait = 0, use = 0; ok && index < found->processes.count; index++) {
         const struct postmortem_process *process = &found->processes.items[index];
         struct run_task task = task_of(process, since);
         task.is_server = table->host_state == HOST_TOLD_SUCCESS;
         for (uint32_t i = 0; i < process->use_count; i++)
-            task.lanes |= lane_of(found->uses.items[use++].channel);
+            task.lanes |= process_waits_lane(table, node, found->uses.items[use++].channel);
         for (uint32_t i = 0; i < process->wait_count; i++, wait++) {
-            task.lanes |= lane_of(found->waits.items[wait].channel);
+            task.lanes |= process_waits_lane(table, node, found->waits.items[wait].channel);
             ok = ok && (found->halt_reason ||
-                        add_wait(table, texts, node, index, &found->waits.items[wait]));
+                        process_waits_add(table, texts, node, index, &found->waits.items[wait]));
         }
         if (process->status == TASK_BLOCKED && process->wait_count == 0 && !found->halt_reason)
-            ok = add_wait(table, texts, node, index, &empty_alt);
+            ok = process_waits_add(table, texts, node, index, &empty_alt);
         ok = ok && array_push(&table->lists.tasks, task);
     }
     /* The wakes must be of some task. */

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "host/collect/postmortem/code.h"
 #include "host/collect/postmortem/processes.h"
+#include "host/collect/postmortem/routing.h"
 #include "host/collect/postmortem/uses.h"
 #include "host/collect/region/sampler.h"
 
@@ -153,8 +154,9 @@ static struct postmortem_wait describe_wait(const struct ending *ending,
                            ? inmos_program_name_channel(examiner->program, &ending->chip->memory,
                                                         &ending->stack, found->channel)
                            : NULL;
-    struct postmortem_wait wait = {WAIT_LOCAL, NET_NONE, found->channel,
-                                   names_keep(&examiner->texts, name ? name : ""), found->gives};
+    struct postmortem_wait wait = {WAIT_LOCAL,     NET_NONE,
+                                   found->channel, names_keep(&examiner->texts, name ? name : ""),
+                                   found->gives,   found->is_semaphore};
     if (lane < 2 * VPMT_T_LINKS) {
         wait.kind = found->gives ? WAIT_SEND : WAIT_RECEIVE;
         wait.link = lane % VPMT_T_LINKS;
@@ -176,13 +178,15 @@ static void add_waits(const struct ending *ending, const struct process *process
                                         (struct postmortem_wait){WAIT_TIMER, NET_NONE, .name = ""});
 }
 
-/* Only links, and channels on which something waits, are of interest. */
+/* Only channels that leave the node, and those on which something waits, are of interest. */
 static void add_use(void *context, uint32_t channel, bool gives)
 {
     const struct ending *ending = context;
     struct postmortem *found = &ending->examiner->found;
     struct postmortem_process *process = &found->processes.items[found->processes.count - 1];
-    bool is_wanted = channel - VPMT_T_LINK_WORDS < 4 * 2 * VPMT_T_LINKS;
+    bool is_wanted = channel - VPMT_T_LINK_WORDS < 4 * 2 * VPMT_T_LINKS ||
+                     postmortem_is_relayed(&found->routing, channel) ||
+                     postmortem_find_virtual(&found->routing, channel) != NET_NONE;
     for (size_t i = 0; i < ending->processes.waits.count; i++)
         is_wanted |= ending->processes.waits.items[i].channel == channel;
     for (size_t i = found->uses.count - process->use_count; i < found->uses.count; i++)
@@ -193,25 +197,37 @@ static void add_use(void *context, uint32_t channel, bool gives)
         ending->examiner->failed |= is_wanted;
 }
 
+static void add_uses(struct ending *ending, const struct process *process)
+{
+    const enum uses_result result = uses_find(&ending->chip->memory, process, add_use, ending);
+    ending->examiner->may_miss_uses |= result != USES_ALL;
+    ending->examiner->failed |= result == USES_NO_MEMORY;
+}
+
 static void add_process(struct ending *ending, const struct process *process)
 {
     struct examiner *examiner = ending->examiner;
     struct postmortem *found = &examiner->found;
     const size_t first_wait = found->waits.count;
-    const struct phrase descriptor = phrase("0x%" PRIx32, process->wptr | !process->is_high);
     add_waits(ending, process);
+    const bool is_high =
+        process->is_high && !(found->waits.count > first_wait &&
+                              routing_has_raised(&found->routing, &ending->chip->memory, process,
+                                                 found->waits.items[first_wait].channel));
+    const struct phrase descriptor = phrase("0x%" PRIx32, process->wptr | !is_high);
     const struct postmortem_process described = {
         names_keep(&examiner->texts, ending->stack.count ? ending->stack.process : descriptor.text),
         names_keep(&examiner->texts, source_of(ending, process).text),
         status_of(ending, process),
-        process->is_high,
+        is_high,
         process->is_alt,
         .wait_count = (uint32_t)(found->waits.count - first_wait)};
     examiner->failed |= !array_push(&found->processes, described) ||
                         !stack_list_set(&examiner->places.tasks, (uint32_t)found->processes.count,
                                         add_stack(ending)) ||
-                        (described.status != TASK_HALTED &&
-                         !uses_find(&ending->chip->memory, process, add_use, ending));
+                        !array_push(&examiner->workspaces, process->wptr);
+    if (!examiner->failed && described.status != TASK_HALTED)
+        add_uses(ending, process);
 }
 
 static const char *find_halt_reason(const struct stopped_chip *chip)
@@ -263,6 +279,8 @@ bool ending_examine(struct examiner *examiner, const struct stopped_chip *chip,
     struct ending ending = {examiner, .chip = chip};
     struct postmortem *found = &examiner->found;
     processes_find(&ending.processes, chip);
+    found->has_map = examiner->program;
+    examiner->failed |= !routing_find(&found->routing, chip);
     if (monitor)
         find_monitor(&ending, monitor);
     for (size_t i = 0; i < ending.processes.list.count && !examiner->failed; i++)

@@ -5,6 +5,7 @@
 #include "host/collect/symbols/stacks.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #define HIGH_PRIORITY "(high priority)"
 
@@ -29,6 +30,7 @@ void examiner_close(struct examiner *examiner, const struct region_header *heade
     stack_table_free(&examiner->stacks);
     names_free(&examiner->texts);
     id_map_free(&examiner->entries);
+    free(examiner->workspaces.items);
 }
 
 static uint32_t name_work(struct examiner *examiner, uint32_t address)

@@ -13,8 +13,10 @@ struct examiner {
     struct places places;
     struct stack_table stacks;
     struct names texts;
-    struct id_map entries; /* of the profile, by stack */
-    bool failed;           /* memory ran out */
+    struct id_map entries;      /* of the profile, by stack */
+    ARRAY(uint32_t) workspaces; /* of the processes that were found */
+    bool may_miss_uses;         /* some of their code could not be followed */
+    bool failed;                /* memory ran out */
 };
 
 /* It must stay where it is until it is closed. */

@@ -7,6 +7,7 @@
 
 #define LOW_PRIORITY 1U
 #define CHANNEL_WORDS (2 * VPMT_T_LINKS + 1) /* the last is Event's */
+#define MOST_QUEUED 1024
 
 struct finder {
     struct processes *processes;
@@ -87,8 +88,9 @@ static void add_wait(struct finder *finder, uint32_t descriptor, uint32_t channe
 {
     const struct process *process = add(finder, descriptor, PROCESS_BLOCKED);
     if (process && process->state == PROCESS_BLOCKED)
-        finder->processes->failed |= !array_push(
-            &finder->processes->waits, (struct channel_wait){process->wptr, channel, gives});
+        finder->processes->failed |=
+            !array_push(&finder->processes->waits,
+                        (struct channel_wait){process->wptr, channel, .gives = gives});
 }
 
 static void follow_ready_queue(struct finder *finder, uint32_t front, uint32_t back,
@@ -150,12 +152,47 @@ static void try_as_channel(struct finder *finder, uint32_t address, uint32_t des
     if (is_alt_wait(&last) && waits_in_alt(finder, descriptor) &&
         may_be_channel(finder, address, descriptor))
         finder->processes->failed |=
-            !array_push(&finder->guards, (struct channel_wait){descriptor, address, false});
+            !array_push(&finder->guards, (struct channel_wait){descriptor, .channel = address});
     if (!code_is_transfer(&last) || find(finder, descriptor))
         return;
     const struct value channel = code_find_channel(finder->memory, &last, descriptor & ~3U);
     if (channel.is_known ? channel.word == address : descriptor & LOW_PRIORITY)
         add_wait(finder, descriptor, address, code_is_output(&last));
+}
+
+/* The D7214 library parks a process with its descriptor in its first local, and the addresses of
+ * the semaphore's count, back and front in the next three. */
+static bool try_as_semaphore_wait(struct finder *finder, uint32_t wptr)
+{
+    const uint32_t descriptor = word_at(finder, wptr), count = word_at(finder, wptr + 4);
+    if ((descriptor & ~LOW_PRIORITY) != wptr || find(finder, wptr) || !is_process(finder, count))
+        return false;
+    const uint32_t back = word_at(finder, word_at(finder, wptr + 8));
+    uint32_t at = word_at(finder, word_at(finder, wptr + 12));
+    int32_t left = (int32_t)word_at(finder, count);
+    for (left = MAX(left, -MOST_QUEUED); left < 0 && at != descriptor && at != back; left++)
+        at = process_slot(finder->memory, at, VPMT_T_SLOT_NEXT);
+    if (left >= 0 || at != descriptor || !add(finder, descriptor, PROCESS_BLOCKED))
+        return false;
+    finder->processes->failed |= !array_push(
+        &finder->processes->waits, (struct channel_wait){wptr, count, .is_semaphore = true});
+    return true;
+}
+
+/* "runp; stopp" changes a process's priority. "seterr; stopp" is STOP in any error mode, but a
+ * processor that halts on error never gets to its second half. */
+static void add_stopped(struct finder *finder, uint32_t descriptor, const struct opcode *stop)
+{
+    struct opcode before;
+    const bool has_before = code_read_before(finder->memory, stop->start, &before);
+    if (has_before && opcode_is(&before, VPMT_T_RUNP))
+        return;
+    if (has_before && opcode_is(&before, VPMT_T_SETERR)) {
+        if (!finder->chip->state.halts_on_error)
+            add(finder, descriptor, PROCESS_STOPPED_ON_ERROR);
+    } else if (!try_as_semaphore_wait(finder, descriptor & ~3U)) {
+        add(finder, descriptor, PROCESS_STOPPED);
+    }
 }
 
 static void try_as_iptr(struct finder *finder, uint32_t address)
@@ -167,10 +204,10 @@ static void try_as_iptr(struct finder *finder, uint32_t address)
     if (opcode_is(&last, VPMT_T_STOPERR))
         add(finder, descriptor, PROCESS_STOPPED_ON_ERROR);
     else if (opcode_is(&last, VPMT_T_STOPP))
-        add(finder, descriptor, PROCESS_STOPPED);
+        add_stopped(finder, descriptor, &last);
     else if (is_alt_wait(&last) && waits_in_alt(finder, descriptor)) /* it may have no guard */
         finder->processes->failed |=
-            !array_push(&finder->guards, (struct channel_wait){descriptor, 0, false});
+            !array_push(&finder->guards, (struct channel_wait){.wptr = descriptor});
 }
 
 /* An odd word shows that an ALT is of low priority, and then no even one is a guard of it. */

@@ -26,6 +26,7 @@ struct process {
 struct channel_wait {
     uint32_t wptr, channel;
     bool gives;
+    bool is_semaphore; /* it is in the queue of the one whose count is at `channel` */
 };
 
 /* It starts as zeros. */

@@ -25,7 +25,7 @@ struct explorer {
     struct id_map seen;
     void (*take)(void *context, uint32_t channel, bool gives);
     void *context;
-    bool failed;
+    bool has_gap, failed;
 };
 
 static bool read_as_stored(void *context, uint32_t address, void *bytes, uint32_t size)
@@ -70,6 +70,8 @@ static void enter(struct explorer *explorer, struct path path, uint32_t callee)
     path.origin = path.origin * 31 + path.iptr;
     if (++path.calls <= MOST_CALLS)
         fork_to(explorer, path, callee);
+    else
+        explorer->has_gap = true;
 }
 
 static void start_branch(struct explorer *explorer, struct path path)
@@ -78,15 +80,19 @@ static void start_branch(struct explorer *explorer, struct path path)
     path.state.wptr = wptr.word;
     if (wptr.is_known && offset.is_known)
         fork_to(explorer, path, path.iptr + offset.word);
+    else
+        explorer->has_gap = true;
 }
 
 /* A CASE or a switch jumps into the table of jumps that follows. */
 static void follow_table(struct explorer *explorer, const struct path *path)
 {
+    const size_t before = explorer->paths.count;
     struct opcode row = {.next = path->iptr};
     for (uint32_t i = 0;
          i < UINT8_MAX && code_read(path->memory, row.next, &row) && row.function == VPMT_T_J; i++)
         fork_to(explorer, *path, opcode_target(&row));
+    explorer->has_gap |= explorer->paths.count == before;
 }
 
 static bool leave(struct path *path)
@@ -101,8 +107,11 @@ static bool follow_operation(struct explorer *explorer, struct path *path,
                              const struct opcode *opcode)
 {
     const struct value a = path->state.a, b = path->state.b;
-    if ((code_is_transfer(opcode) || opcode_is(opcode, VPMT_T_ENBC)) && b.is_known)
-        explorer->take(explorer->context, b.word, code_is_output(opcode));
+    if (code_is_transfer(opcode) || opcode_is(opcode, VPMT_T_ENBC)) {
+        explorer->has_gap |= !b.is_known;
+        if (b.is_known) /* a pointer to a virtual channel has its lowest bit set */
+            explorer->take(explorer->context, b.word & ~1U, code_is_output(opcode));
+    }
     switch (opcode->operand) {
     case VPMT_T_DISC:
     case VPMT_T_DISS:
@@ -126,10 +135,15 @@ static bool follow_operation(struct explorer *explorer, struct path *path,
         return false;
     case VPMT_T_RET:
         return leave(path);
+    case VPMT_T_SETERR:
+        return false;
+    case VPMT_T_RUNP:
+        explorer->has_gap = true;
+        return true;
     case VPMT_T_ENDP:
     case VPMT_T_GAJW:
-    case VPMT_T_SETERR:
     case VPMT_T_STOPP:
+        explorer->has_gap = true;
         return false;
     default:
         return true;
@@ -180,8 +194,8 @@ static bool is_new(struct explorer *explorer, const struct path *path)
     return !explorer->failed;
 }
 
-bool uses_find(const struct inmos_memory *memory, const struct process *process,
-               void (*take)(void *context, uint32_t channel, bool gives), void *context)
+enum uses_result uses_find(const struct inmos_memory *memory, const struct process *process,
+                           void (*take)(void *context, uint32_t channel, bool gives), void *context)
 {
     struct explorer explorer = {.take = take, .context = context};
     fork_to(&explorer, (struct path){memory, .state.wptr = process->wptr}, process->iptr);
@@ -192,8 +206,9 @@ bool uses_find(const struct inmos_memory *memory, const struct process *process,
                follow(&explorer, &path, &opcode))
             continue;
     }
+    explorer.has_gap |= !process->iptr || explorer.seen.entries.count >= MOST_STEPS;
     free(explorer.paths.items);
     free(explorer.choices.items);
     id_map_free(&explorer.seen);
-    return !explorer.failed;
+    return explorer.failed ? USES_NO_MEMORY : explorer.has_gap ? USES_SOME : USES_ALL;
 }

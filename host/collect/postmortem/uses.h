@@ -6,9 +6,15 @@
 
 #include "host/collect/postmortem/processes.h"
 
-/* Calls `take` for each transfer and guard that it finds, perhaps more than once for a channel.
- * False if memory runs out. */
-bool uses_find(const struct inmos_memory *memory, const struct process *process,
-               void (*take)(void *context, uint32_t channel, bool gives), void *context);
+enum uses_result {
+    USES_ALL,  /* every path was followed to its end */
+    USES_SOME, /* it may go on to code, or use a channel, that could not be worked out */
+    USES_NO_MEMORY
+};
+
+/* Calls `take` for each transfer and guard that it finds, perhaps more than once for a channel. */
+enum uses_result uses_find(const struct inmos_memory *memory, const struct process *process,
+                           void (*take)(void *context, uint32_t channel, bool gives),
+                           void *context);
 
 #endif

@@ -18,6 +18,7 @@ static void put_process(struct buffer *bytes, const struct postmortem_process *p
         put_varint(bytes, waits[i].channel);
         put_text(bytes, waits[i].name);
         put_varint(bytes, waits[i].gives);
+        put_varint(bytes, waits[i].is_semaphore);
     }
     put_varint(bytes, process->use_count);
     for (uint32_t i = 0; i < process->use_count; i++) {
@@ -40,6 +41,24 @@ static void put_processes(struct buffer *bytes, const struct postmortem *postmor
     }
 }
 
+static void put_routing(struct buffer *bytes, const struct postmortem_routing *routing)
+{
+    put_varint(bytes, routing->host_replies);
+    put_varint(bytes, routing->host_requests);
+    put_varint(bytes, routing->links.count);
+    for (size_t i = 0; i < routing->links.count; i++) {
+        const struct virtual_link *link = &routing->links.items[i];
+        put_varint(bytes, link->input);
+        put_varint(bytes, link->output);
+        put_varint(bytes, link->link);
+        put_varint(bytes, link->header_size);
+        put_varint(bytes, link->header_tail);
+        put_varint(bytes, link->is_sending);
+        put_varint(bytes, link->was_asked);
+        put_varint(bytes, link->holds_packet);
+    }
+}
+
 void postmortem_write(struct buffer *bytes, const struct postmortem *postmortem)
 {
     put_varint(bytes, postmortem->host);
@@ -48,6 +67,8 @@ void postmortem_write(struct buffer *bytes, const struct postmortem *postmortem)
     put_varint(bytes, postmortem->stop.latency);
     put_varint(bytes, postmortem->stop.was_overdue);
     put_processes(bytes, postmortem);
+    put_varint(bytes, postmortem->has_map);
+    put_routing(bytes, &postmortem->routing);
     put_varint(bytes, postmortem->heaviest);
     put_varint(bytes, postmortem->weights.count);
     for (size_t i = 0; i < postmortem->weights.count; i++)
@@ -80,6 +101,7 @@ static bool get_wait(struct postmortem *postmortem, struct input *bytes, struct 
     wait.channel = get_number(bytes, UINT32_MAX);
     wait.name = get_text(bytes, texts);
     wait.gives = get_number(bytes, true);
+    wait.is_semaphore = get_number(bytes, true);
     if (wait.link != NET_NONE && (wait.link >= VPMT_T_LINKS || wait.kind > WAIT_RECEIVE))
         input_fail(bytes);
     return array_push(&postmortem->waits, wait);
@@ -103,6 +125,25 @@ static bool get_process(struct postmortem *postmortem, struct input *bytes, stru
                         (struct postmortem_use){channel, get_number(bytes, true)});
     }
     return ok && array_push(&postmortem->processes, process);
+}
+
+static bool get_routing(struct postmortem_routing *routing, struct input *bytes)
+{
+    bool ok = true;
+    routing->host_replies = get_number(bytes, UINT32_MAX);
+    routing->host_requests = get_number(bytes, UINT32_MAX);
+    for (uint32_t left = get_number(bytes, MOST_VIRTUAL_LINKS); ok && left > 0; left--) {
+        struct virtual_link link = {.input = get_number(bytes, UINT32_MAX)};
+        link.output = get_number(bytes, UINT32_MAX);
+        link.link = get_number(bytes, VPMT_T_LINKS - 1);
+        link.header_size = get_number(bytes, UINT8_MAX);
+        link.header_tail = get_number(bytes, UINT16_MAX);
+        link.is_sending = get_number(bytes, true);
+        link.was_asked = get_number(bytes, true);
+        link.holds_packet = get_number(bytes, true);
+        ok = array_push(&routing->links, link);
+    }
+    return ok;
 }
 
 static bool get_profile(struct postmortem *postmortem, struct input *bytes)
@@ -133,7 +174,8 @@ bool postmortem_read(struct postmortem *postmortem, struct input *bytes, struct 
     bool ok = true;
     for (uint32_t left = get_number(bytes, RUN_MOST_TASKS); ok && left > 0; left--)
         ok = get_process(postmortem, bytes, texts);
-    ok = ok && get_profile(postmortem, bytes);
+    postmortem->has_map = get_number(bytes, true);
+    ok = ok && get_routing(&postmortem->routing, bytes) && get_profile(postmortem, bytes);
     postmortem->wakes_from = get_varint(bytes);
     for (uint32_t left = get_number(bytes, input_left(bytes)); ok && left > 0; left--)
         ok = array_push(&postmortem->wakes, get_bounded(bytes, LOG_LATEST_TIME));
@@ -145,8 +187,17 @@ void postmortem_free(struct postmortem *postmortem)
     free(postmortem->processes.items);
     free(postmortem->waits.items);
     free(postmortem->uses.items);
+    free(postmortem->routing.links.items);
     free(postmortem->weights.items);
     free(postmortem->samples.items);
     free(postmortem->wakes.items);
     *postmortem = (struct postmortem){0};
+}
+
+uint32_t postmortem_find_virtual(const struct postmortem_routing *routing, uint32_t channel)
+{
+    for (uint32_t i = 0; i < routing->links.count; i++)
+        if (channel == routing->links.items[i].input || channel == routing->links.items[i].output)
+            return i;
+    return NET_NONE;
 }

@@ -23,6 +23,7 @@ struct postmortem_wait {
     uint32_t channel; /* its address, or 0 */
     const char *name; /* of that; may be empty */
     bool gives;
+    bool is_semaphore; /* which is then what `channel` is the address of */
 };
 
 /* A channel that a process's code can go on to use. */
@@ -39,6 +40,23 @@ struct postmortem_process {
     uint32_t wait_count, use_count; /* theirs follow those of the processes before */
 };
 
+#define MOST_VIRTUAL_LINKS 16384U
+
+/* One end of a pair of virtual channels, one each way, that routers carry between two nodes. */
+struct virtual_link {
+    uint32_t input, output;            /* the channels' addresses */
+    uint32_t link;                     /* by which its packets leave */
+    uint32_t header_size, header_tail; /* of those; the tail is the last two bytes */
+    bool is_sending;
+    bool was_asked;    /* for a packet, which it has not sent */
+    bool holds_packet; /* that no process has asked for */
+};
+
+struct postmortem_routing {
+    ARRAY(struct virtual_link) links;
+    uint32_t host_replies, host_requests; /* the channels of a relay to the host, or 0 */
+};
+
 struct postmortem_sample {
     uint64_t time;
     uint32_t entry;
@@ -53,6 +71,8 @@ struct postmortem {
     ARRAY(struct postmortem_process) processes;
     ARRAY(struct postmortem_wait) waits;
     ARRAY(struct postmortem_use) uses;
+    struct postmortem_routing routing;
+    bool has_map; /* else any of the processes may be a router */
 
     ARRAY(uint64_t) weights; /* of the profile's entries, whose stacks are the places' */
     uint64_t heaviest;       /* the weight of one sample */
@@ -68,5 +88,13 @@ void postmortem_write(struct buffer *bytes, const struct postmortem *postmortem)
 bool postmortem_read(struct postmortem *postmortem, struct input *bytes, struct names *texts);
 
 void postmortem_free(struct postmortem *postmortem);
+
+/* The index of the link that has that channel, or NET_NONE. */
+uint32_t postmortem_find_virtual(const struct postmortem_routing *routing, uint32_t channel);
+
+static inline bool postmortem_is_relayed(const struct postmortem_routing *routing, uint32_t channel)
+{
+    return channel && (channel == routing->host_replies || channel == routing->host_requests);
+}
 
 #endif

@@ -98,6 +98,8 @@ static void get_wait(struct reading *reading, struct input *fields)
         wait.awaited = (uint32_t)get_bounded(fields, RUN_MOST_TASKS);
         wait.gives = get_flag(fields);
     }
+    if (input_left(fields) > 0)
+        wait.far_object = (uint32_t)get_bounded(fields, RUN_MOST_TASKS);
     require(fields, wait.peer < reading->run->nodes.count || wait.peer >= NET_HOST);
     reading->lacks_memory |= !array_push(&reading->run->waits, wait);
 }

@@ -46,6 +46,8 @@ static void put_wait(struct buffer *fields, const struct run_wait *wait)
     put_varint(fields, wait->object);
     put_varint(fields, wait->awaited);
     put_varint(fields, wait->gives);
+    if (wait->far_object)
+        put_varint(fields, wait->far_object);
 }
 
 static void put_waits(struct buffer *fields, const struct run *run, const struct run_node *node)

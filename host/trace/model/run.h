@@ -60,6 +60,10 @@ struct run_wait {
     uint32_t object;  /* it waits to take from this or give to it; or the channel on its link */
     uint32_t awaited; /* or for this task to go on */
     bool gives;
+
+    /* Of a channel to the peer that has no link of its own: 1 + the index, within the peer, of the
+     * object whose users are at its other end; or 0. See run_far_object(). */
+    uint32_t far_object;
 };
 
 struct run_traffic {
@@ -192,6 +196,16 @@ static inline const struct run_object *run_object_of(const struct run *run, uint
 {
     return object
                ? &run->lists.objects.items[run->nodes.items[node].tasks.first_object + object - 1]
+               : NULL;
+}
+
+/* NULL if the wait has none. */
+static inline const struct run_object *run_far_object(const struct run *run,
+                                                      const struct run_wait *wait)
+{
+    return wait->peer < run->nodes.count &&
+                   wait->far_object <= run->nodes.items[wait->peer].tasks.object_count
+               ? run_object_of(run, wait->peer, wait->far_object)
                : NULL;
 }
 

@@ -42,6 +42,8 @@ enum wait_end wait_find_end(const struct run *run, uint32_t node, const struct r
         return bus->lacks_ends ? ENDED_BY_HOST : ENDED_BY_ANY_ON_BUS;
     if (wait->peer == NET_NONE) /* a link is then unwired */
         return wait->link == NET_NONE ? ENDED_BY_ANY_NODE : ENDED_BY_NOTHING;
-    const bool may_be_answered = wait->kind != WAIT_COLLECTIVE && !run->capabilities.matches_by_tag;
+    /* A virtual channel's wait that has been answered is recorded as WAIT_ARRIVAL. */
+    const bool may_be_answered =
+        wait->kind != WAIT_COLLECTIVE && !wait->far_object && !run->capabilities.matches_by_tag;
     return may_be_answered && faces_its_peer(run, node, wait) ? ENDED_BY_TRANSFER : ENDED_BY_PEER;
 }

@@ -2,14 +2,12 @@
 
 #include "host/collect/postmortem/ending.h"
 #include "host/collect/postmortem/maps.h"
+#include "host/collect/postmortem/success.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { BLOCK_BYTES = 1024 };
-
-/* What the INMOS libraries give the host's exit request for success. */
-#define STATUS_SUCCESS 999999999U
 
 struct block {
     uint8_t bytes[BLOCK_BYTES];
@@ -81,24 +79,23 @@ static uint32_t skip_remote(void *context, uint32_t address, uint32_t top)
     return address;
 }
 
-/* The host that was told has gone. But a root that has ended still holds what it said. */
-static bool has_told_success(struct remote_memory *remote, const struct postmortem *found)
+static uint32_t find_remote(void *context, uint32_t address, uint32_t top, uint32_t word)
 {
-    if (!found->has_processes || found->processes.count > 0 || found->halt_reason)
-        return false;
+    struct remote_memory *remote = context;
     const struct saved_state *saved = saved_of(remote);
-    for (uint32_t at = 0; at < saved->low_size; at += 4)
-        if (vpmt_get32(saved->low + at) == STATUS_SUCCESS)
-            return true;
-    for (uint32_t address = AGENT_BASE + AGENT_END; address < remote->top;) {
-        const uint32_t stop = address + MIN(remote->top - address, WORM_SEARCH_STEP);
+    for (; address - AGENT_BASE < AGENT_END; address += 4)
+        if (address - AGENT_BASE < saved->low_size &&
+            vpmt_get32(saved->low + (address - AGENT_BASE)) == word)
+            return address;
+    while (address < top) {
+        const uint32_t stop = address + MIN(top - address, WORM_SEARCH_STEP);
         if (!worm_can_go_on(remote->worm) ||
-            !tree_search(&remote->worm->tree, remote->node, &address, stop, STATUS_SUCCESS))
-            return false;
+            !tree_search(&remote->worm->tree, remote->node, &address, stop, word))
+            return top;
         if (address != stop)
-            return true;
+            break;
     }
-    return false;
+    return address;
 }
 
 /* Processes may have been in what is lost, so finding none does not show that all have ended. */
@@ -134,7 +131,7 @@ bool examine_node(struct raw_regions *raw, struct worm *worm, uint32_t node, str
             name);
     if (examiner.found.has_processes && saved_of(&remote)->low_size < AGENT_END)
         allow_for_lost_memory(raw, name, &examiner.found);
-    if (is_root && has_told_success(&remote, &examiner.found))
+    if (is_root && success_was_told(&examiner, &chip, raw->net.host.link, find_remote))
         examiner.found.host = HOST_TOLD_SUCCESS;
     examiner_add_samples(&examiner, region);
     maps_note_use(worm->options->maps, name, &examiner);

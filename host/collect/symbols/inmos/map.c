@@ -46,13 +46,6 @@ static bool take_address(const char **text, uint32_t *address)
     return end > mark + 1 && number <= UINT32_MAX;
 }
 
-static void widen(struct address_range *range, struct address_range part)
-{
-    const bool is_empty = range->start == range->end;
-    range->start = is_empty ? part.start : MIN(range->start, part.start);
-    range->end = is_empty ? part.end : MAX(range->end, part.end);
-}
-
 static bool add_range(struct reader *reader, struct address_range range)
 {
     struct map_node *node = reader->node;
@@ -61,13 +54,11 @@ static bool add_range(struct reader *reader, struct address_range range)
     reader->code.file = NULL;
     if (range.start >= range.end)
         return true;
-    widen(&node->extent, range);
     if (text_starts_with(lower, "workspace") || text_starts_with(lower, "heap"))
         return array_push(&node->spaces, (struct map_space){reader->process, range});
     if (!code.file)
         return true;
     code.range = range;
-    widen(&node->code, range);
     return array_push(&node->codes, code);
 }
 
@@ -104,7 +95,7 @@ static bool add_node(struct reader *reader, const char *name)
     struct inmos_map *map = reader->map;
     if (names_find(&map->names, name))
         return rows_fail(&reader->rows, "this processor is listed twice; keep one map in the file");
-    if (!array_push(&map->nodes, (struct map_node){.code = {0}}) || !names_add(&map->names, name))
+    if (!array_push(&map->nodes, (struct map_node){.codes = {0}}) || !names_add(&map->names, name))
         return fail_memory(reader->rows.error);
     reader->node = &map->nodes.items[map->nodes.count - 1];
     reader->process = "";

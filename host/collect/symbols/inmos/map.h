@@ -22,7 +22,6 @@ struct map_space {
 struct map_node {
     ARRAY(struct map_code) codes;
     ARRAY(struct map_space) spaces;
-    struct address_range code, extent;
 };
 
 struct inmos_map {

@@ -120,12 +120,11 @@ struct inmos_frame inmos_program_place(struct inmos_program *program, uint32_t a
     return place;
 }
 
-struct address_range inmos_program_code(const struct inmos_program *program)
+const char *inmos_program_space_owner(const struct inmos_program *program, uint32_t address)
 {
-    return program->map->code;
-}
-
-struct address_range inmos_program_extent(const struct inmos_program *program)
-{
-    return program->map->extent;
+    const struct map_node *map = program->map;
+    for (size_t i = map->spaces.count; i-- > 0;) /* those listed later overlay */
+        if (range_holds(map->spaces.items[i].range, address))
+            return map->spaces.items[i].process;
+    return NULL;
 }

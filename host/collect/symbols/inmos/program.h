@@ -52,9 +52,8 @@ void inmos_build_free(struct inmos_build *build);
 struct inmos_program *inmos_build_find(struct inmos_build *build, const char *node,
                                        const struct inmos_memory *memory);
 
-/* From the lowest code to the highest; and from the lowest thing in the map to the highest. */
-struct address_range inmos_program_code(const struct inmos_program *program);
-struct address_range inmos_program_extent(const struct inmos_program *program);
+/* The configured process whose workspace or heap is at that address, or NULL. */
+const char *inmos_program_space_owner(const struct inmos_program *program, uint32_t address);
 
 /* Of the instruction that has a byte at that address. */
 struct inmos_frame inmos_program_place(struct inmos_program *program, uint32_t address);

@@ -149,14 +149,6 @@ static enum claim claim_of(const struct unwinder *unwinder, enum inmos_owner own
     return owner == INMOS_SUPPORT ? CLAIM_ANY : CLAIM_NOT_SUPPORT;
 }
 
-/* With a gap, the outermost frame that is known need not be the process's own. */
-static void name_by_workspace(const struct map_node *map, uint32_t wptr, struct inmos_stack *stack)
-{
-    for (size_t i = 0; i < map->spaces.count; i++)
-        if (range_holds(map->spaces.items[i].range, wptr))
-            stack->process = map->spaces.items[i].process; /* those listed later overlay */
-}
-
 void inmos_program_unwind(struct inmos_program *program, const struct inmos_memory *memory,
                           uint32_t address, uint32_t wptr, struct inmos_stack *stack)
 {
@@ -179,7 +171,8 @@ void inmos_program_unwind(struct inmos_program *program, const struct inmos_memo
         }
         calls++;
     } while (calls < MOST_CALLS ? step_out(&unwinder) : stop(&unwinder, GAP_TOO_DEEP));
-    if (unwinder.gap && best != CLAIM_BRANCH)
-        name_by_workspace(program->map, wptr, stack);
+    /* With a gap, the outermost frame that is known need not be the process's own. */
+    if (unwinder.gap && best != CLAIM_BRANCH && inmos_program_space_owner(program, wptr))
+        stack->process = inmos_program_space_owner(program, wptr);
     stack->gap = calls > stack->count ? GAP_TOO_DEEP : unwinder.gap;
 }

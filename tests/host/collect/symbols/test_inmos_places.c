@@ -241,10 +241,6 @@ TEST(files_are_found_as_dos_leaves_them_and_along_isearch)
     assert_int_equal(node.warnings.size, 0);
     assert_string_equal(node_place(0x80001F00), "Init.system");
     assert_int_equal(inmos_program_place(node.program, 0x800020FF).owner, INMOS_SYSTEM);
-    assert_int_equal(inmos_program_code(node.program).start, 0x80001F00);
-    assert_int_equal(inmos_program_code(node.program).end, 0x80002100);
-    assert_int_equal(inmos_program_extent(node.program).start, 0x800000A0);
-    assert_int_equal(inmos_program_extent(node.program).end, 0x80003100);
     assert_int_equal(unlink("APP.CAH") | unlink("WORK.TAH"), 0);
 }
 
