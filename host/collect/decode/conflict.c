@@ -69,6 +69,8 @@ const char *conflict_of_kind(const struct decoded_node *a, const struct decoded_
 
 const char *conflict_of_length(const struct decoded_node *a, const struct decoded_node *b)
 {
+    if (has_option(a, VPMT_OBSERVED)) /* each such log begins once its node has been loaded */
+        return NULL;
     const double one = seconds(a, ticks_between(a->opened, a->frozen_at));
     const double other = seconds(b, ticks_between(b->opened, b->frozen_at));
     const double slack = seconds(a, 2) + seconds(b, 2) + MOST_DRIFT * fmax(one, other);

@@ -8,6 +8,7 @@
 #include "host/collect/region/sampler.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* After Analyse, a processor runs on to a descheduling point: for up to three time slices at low
  * priority, and at rest for no longer than a sample takes. In microseconds. */
@@ -145,6 +146,18 @@ static enum task_status status_of(const struct ending *ending, const struct proc
     return is_only_sampled ? TASK_RUNNING : statuses[process->state];
 }
 
+/* SemWait puts a channel in the semaphore's list, and waits on that. */
+static void name_semaphore(struct names *texts, struct postmortem_wait *wait)
+{
+    const char *head = strstr(wait->name, "__head->"), *tail = strstr(wait->name, "__tail->");
+    const char *member = head ? head : tail;
+    if (!member || member - wait->name < 2)
+        return;
+    const int length = (int)(member - wait->name) - (member[-1] == '.' ? 1 : 2);
+    wait->name = names_keep(texts, phrase("%.*s", length, wait->name).text);
+    wait->is_semaphore = true;
+}
+
 static struct postmortem_wait describe_wait(const struct ending *ending,
                                             const struct channel_wait *found)
 {
@@ -157,6 +170,7 @@ static struct postmortem_wait describe_wait(const struct ending *ending,
     struct postmortem_wait wait = {WAIT_LOCAL,     NET_NONE,
                                    found->channel, names_keep(&examiner->texts, name ? name : ""),
                                    found->gives,   found->is_semaphore};
+    name_semaphore(&examiner->texts, &wait);
     if (lane < 2 * VPMT_T_LINKS) {
         wait.kind = found->gives ? WAIT_SEND : WAIT_RECEIVE;
         wait.link = lane % VPMT_T_LINKS;

@@ -160,8 +160,8 @@ static void try_as_channel(struct finder *finder, uint32_t address, uint32_t des
         add_wait(finder, descriptor, address, code_is_output(&last));
 }
 
-/* The D7214 library parks a process with its descriptor in its first local, and the addresses of
- * the semaphore's count, back and front in the next three. */
+/* A semaphore within the C library parks a process with its descriptor in its first local, and the
+ * addresses of the semaphore's count, back and front in the next three. */
 static bool try_as_semaphore_wait(struct finder *finder, uint32_t wptr)
 {
     const uint32_t descriptor = word_at(finder, wptr), count = word_at(finder, wptr + 4);

@@ -62,9 +62,7 @@ bool success_was_told(const struct examiner *examiner, const struct stopped_chip
                       uint32_t (*find)(void *context, uint32_t address, uint32_t top,
                                        uint32_t word))
 {
-    /* A process with no workspace stands for those that may have been in lost memory. */
-    if (examiner->workspaces.count < examiner->found.processes.count ||
-        !is_done_with_host(&examiner->found, host_link))
+    if (!is_done_with_host(&examiner->found, host_link))
         return false;
     for (uint32_t at = VPMT_T414_MEMSTART;
          (at = find(chip->memory.context, at, chip->top, SUCCESS_STATUS)) < chip->top; at += 4)

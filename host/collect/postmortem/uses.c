@@ -17,6 +17,7 @@ struct path {
         uint32_t address, word;
     } stores[MOST_STORES]; /* the latest, which the memory does not have */
     uint32_t store_count;
+    bool is_certain; /* A holds what it would every time, so a cj goes only one way */
 };
 
 struct explorer {
@@ -57,6 +58,7 @@ static void store(struct path *path, uint32_t address, struct value value)
 static void fork_to(struct explorer *explorer, struct path path, uint32_t iptr)
 {
     path.iptr = iptr;
+    path.is_certain = false;
     path.state = (struct evaluation){.wptr = path.state.wptr};
     explorer->failed |= !array_push(&explorer->paths, path);
 }
@@ -150,10 +152,21 @@ static bool follow_operation(struct explorer *explorer, struct path *path,
     }
 }
 
+/* A library tests a channel's lowest bit, and an ordinary one never takes the virtual way. */
+static bool tests_ordinary_channel(const struct path *path, const struct opcode *opcode)
+{
+    const struct value a = path->state.a, b = path->state.b;
+    uint32_t channel = MAX(a.word, b.word), word;
+    return opcode_is(opcode, VPMT_T_AND) && a.is_known && b.is_known && MIN(a.word, b.word) == 1 &&
+           channel % 4 == 0 && inmos_read_word(path->memory, channel, &word);
+}
+
 static bool follow(struct explorer *explorer, struct path *path, const struct opcode *opcode)
 {
     struct evaluation *state = &path->state;
     bool goes_on = true;
+    const bool is_certain = path->is_certain;
+    path->is_certain = opcode->function == VPMT_T_LDC || tests_ordinary_channel(path, opcode);
     path->iptr = opcode->next;
     if (code_evaluate(&(struct inmos_memory){read_as_stored, path}, opcode, state))
         return true;
@@ -169,7 +182,10 @@ static bool follow(struct explorer *explorer, struct path *path, const struct op
         path->iptr = opcode_target(opcode);
         break;
     case VPMT_T_CJ:
-        fork_to(explorer, *path, opcode_target(opcode));
+        if (!is_certain)
+            fork_to(explorer, *path, opcode_target(opcode));
+        else if (state->a.word == 0)
+            path->iptr = opcode_target(opcode);
         break;
     case VPMT_T_CALL:
         enter(explorer, *path, opcode_target(opcode));

@@ -23,7 +23,7 @@ struct postmortem_wait {
     uint32_t channel; /* its address, or 0 */
     const char *name; /* of that; may be empty */
     bool gives;
-    bool is_semaphore; /* which is then what `channel` is the address of */
+    bool is_semaphore; /* it is in the queue of one */
 };
 
 /* A channel that a process's code can go on to use. */

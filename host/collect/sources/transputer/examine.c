@@ -131,7 +131,7 @@ bool examine_node(struct raw_regions *raw, struct worm *worm, uint32_t node, str
             name);
     if (examiner.found.has_processes && saved_of(&remote)->low_size < AGENT_END)
         allow_for_lost_memory(raw, name, &examiner.found);
-    if (is_root && success_was_told(&examiner, &chip, raw->net.host.link, find_remote))
+    else if (is_root && success_was_told(&examiner, &chip, raw->net.host.link, find_remote))
         examiner.found.host = HOST_TOLD_SUCCESS;
     examiner_add_samples(&examiner, region);
     maps_note_use(worm->options->maps, name, &examiner);
