@@ -81,6 +81,7 @@ static void start_code(struct cpu *cpu)
     cpu->priority = LOW;
     cpu->state = CPU_RUNNING;
     cpu->has_bad_address = false;
+    cpu->boot.has_old_queue = cpu->front[HIGH] != NOT_PROCESS;
 }
 
 void boot_advance(struct cpu *cpu)

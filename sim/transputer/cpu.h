@@ -67,6 +67,7 @@ struct boot {
     uint32_t link;
     uint8_t control, words[8];
     bool was_analysed;
+    bool has_old_queue; /* of high priority, which does not interrupt the boot code that saves it */
 };
 
 struct cpu {

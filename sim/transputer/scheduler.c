@@ -76,7 +76,8 @@ static void resume_interrupted(struct cpu *cpu)
 void scheduler_choose(struct cpu *cpu)
 {
     const bool is_free = cpu->state == CPU_IDLE;
-    if (cpu->front[HIGH] != NOT_PROCESS && (is_free || cpu->priority == LOW)) {
+    const bool may_interrupt = cpu->priority == LOW && !cpu->boot.has_old_queue;
+    if (cpu->front[HIGH] != NOT_PROCESS && (is_free || may_interrupt)) {
         if (!cpu->has_interrupted)
             enter_high(cpu);
         start_next(cpu, HIGH);
@@ -196,7 +197,7 @@ bool scheduler_operate(struct cpu *cpu, uint32_t operation)
     case VPMT_T_RUNP: enqueue(cpu, r->a); break;
     case VPMT_T_STOPP: stop_process(cpu); break;
     case VPMT_T_LDPRI: push(r, cpu->priority); break;
-    case VPMT_T_STHF: cpu->front[HIGH] = pop(r); break;
+    case VPMT_T_STHF: cpu->front[HIGH] = pop(r), cpu->boot.has_old_queue = false; break;
     case VPMT_T_STLF: cpu->front[LOW] = pop(r); break;
     case VPMT_T_STHB: cpu->back[HIGH] = pop(r); break;
     case VPMT_T_STLB: cpu->back[LOW] = pop(r); break;

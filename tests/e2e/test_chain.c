@@ -72,7 +72,7 @@ TEST(a_run_that_is_cut_off_lasts_until_then)
     assert_near(json_figure(json, "duration_ns"), 1e8, 1e4);
     assert_null(strstr(json, "deadlock"));
     int whole_nodes = 0;
-    for (const char *at = json; (at = strstr(at, "\"unknown_ns\": 0,")); at++)
+    for (const char *at = json; (at = strstr(at, "\"unknown_ns\": 0, \"efficiency\"")); at++)
         whole_nodes++;
     assert_int_equal(whole_nodes, 8);
 }

@@ -260,6 +260,16 @@ TEST(a_node_with_no_wait_has_finished_or_is_running)
     assert_string_equal(statuses(), "br");
 }
 
+/* The monitor is in the queue behind it, and must stay there while the agent boots. */
+TEST(work_at_high_priority_is_not_taken_for_the_monitor)
+{
+    boot_pair(RECEIVE(1), START_OTHER(other, 0) RECEIVE(0) "other: ldtimer; adc 99; tin; l: j l");
+    for (int time = 0; time < 2; time++) {
+        collect(PAIR);
+        assert_string_equal(statuses(), "br");
+    }
+}
+
 TEST(processes_that_no_list_leads_to_are_found_each_time)
 {
     boot_pair(RECEIVE(1), RIG_INNER_DEADLOCK);
@@ -465,6 +475,7 @@ int main(void)
         cmocka_unit_test(an_error_is_a_halt_only_if_it_stopped_the_processor),
         cmocka_unit_test(each_kind_of_wait_is_told_apart),
         cmocka_unit_test(a_node_with_no_wait_has_finished_or_is_running),
+        cmocka_unit_test(work_at_high_priority_is_not_taken_for_the_monitor),
         cmocka_unit_test(processes_that_no_list_leads_to_are_found_each_time),
         cmocka_unit_test(a_region_with_no_spare_bytes_cannot_keep_the_lowest_memory),
         cmocka_unit_test(the_log_of_a_released_monitor_is_collected_whole),
