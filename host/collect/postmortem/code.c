@@ -74,6 +74,7 @@ static bool operate(const struct opcode *opcode, struct evaluation *state)
     case VPMT_T_MUL:
     case VPMT_T_PROD: set_result(state, b.word * a.word); break;
     case VPMT_T_AND: set_result(state, b.word & a.word); break;
+    case VPMT_T_GT: set_result(state, (int32_t)b.word > (int32_t)a.word); break;
     case VPMT_T_WSUB: set_result(state, a.word + 4 * b.word); break;
     case VPMT_T_CSUB0:
     case VPMT_T_CCNT1: *state = (struct evaluation){b, state->c, .wptr = state->wptr}; break;
@@ -95,6 +96,7 @@ bool code_evaluate(const struct inmos_memory *memory, const struct opcode *opcod
     case VPMT_T_LDNLP: state->a = plus(state->a, offset); break;
     case VPMT_T_LDNL: state->a = load(memory, plus(state->a, offset)); break;
     case VPMT_T_ADC: state->a = plus(state->a, opcode->operand); break;
+    case VPMT_T_EQC: state->a.word = state->a.word == opcode->operand; break;
     case VPMT_T_OPR: return operate(opcode, state);
     default: return false;
     }

@@ -2,6 +2,7 @@
 
 #include "base/id_map.h"
 #include "host/collect/postmortem/code.h"
+#include "host/collect/postmortem/guards.h"
 
 #include <stdlib.h>
 
@@ -185,14 +186,14 @@ static void add_stopped(struct finder *finder, uint32_t descriptor, const struct
 {
     struct opcode before;
     const bool has_before = code_read_before(finder->memory, stop->start, &before);
-    if (has_before && opcode_is(&before, VPMT_T_RUNP))
+    const bool sets_error = has_before && opcode_is(&before, VPMT_T_SETERR);
+    const struct address_range code = {sets_error ? before.start : stop->start, stop->next};
+    if ((has_before && opcode_is(&before, VPMT_T_RUNP)) ||
+        (sets_error && finder->chip->state.halts_on_error) ||
+        guards_avoid_stop(finder->memory, code, descriptor & ~3U))
         return;
-    if (has_before && opcode_is(&before, VPMT_T_SETERR)) {
-        if (!finder->chip->state.halts_on_error)
-            add(finder, descriptor, PROCESS_STOPPED_ON_ERROR);
-    } else if (!try_as_semaphore_wait(finder, descriptor & ~3U)) {
-        add(finder, descriptor, PROCESS_STOPPED);
-    }
+    if (sets_error || !try_as_semaphore_wait(finder, descriptor & ~3U))
+        add(finder, descriptor, sets_error ? PROCESS_STOPPED_ON_ERROR : PROCESS_STOPPED);
 }
 
 static void try_as_iptr(struct finder *finder, uint32_t address)

@@ -98,6 +98,35 @@ TEST(a_semaphore_holds_only_the_processes_in_its_queue)
                         "1e00 blocked semaphore 1f00; 1d00 blocked semaphore 1f00; 1c00 stopped");
 }
 
+static const char *found_after_if(uint32_t x, uint32_t y)
+{
+    node_poke(W1, x);
+    node_poke(W1 + 4, y);
+    chip_park(W1 | LOW, "after", 0);
+    return found();
+}
+
+/* The guards are "x < 5", "(x = 7) AND (y = 1)" and "x = 9". */
+TEST(a_time_slice_at_the_end_of_a_branch_is_not_the_stop_of_its_if)
+{
+    chip_build(APP "start: ldc 5; ldl 0; gt; cj second; ldc 0; stl 2; j after\n"
+                   "second: ldl 0; eqc 7; cj third; ldl 1; eqc 1; cj third; j after\n"
+                   "third: ldl 0; eqc 9; cj none; j after\n"
+                   "none: stopp; after: ret\n");
+    assert_string_equal(found_after_if(4, 0), "");
+    assert_string_equal(found_after_if(7, 1), "");
+    assert_string_equal(found_after_if(9, 0), "");
+    assert_string_equal(found_after_if(7, 0), "1e00 stopped");
+    assert_string_equal(found_after_if(6, 1), "1e00 stopped");
+}
+
+TEST(a_part_of_a_guard_does_not_show_that_it_is_true)
+{
+    chip_build(APP "start: call start; cj none; ldl 1; cj none; j after\n"
+                   "none: seterr; stopp; after: ret\n");
+    assert_string_equal(found_after_if(0, 1), "1e00 error");
+}
+
 static void note_use(void *context, uint32_t channel, bool gives)
 {
     buffer_printf(context, "%s %x ", gives ? "out" : "in", channel & 0xFFFF);
@@ -165,6 +194,8 @@ int main(void)
         cmocka_unit_test(only_the_channel_that_its_code_names_shows_that_a_process_waits),
         cmocka_unit_test(an_alt_waits_on_each_of_its_guards),
         cmocka_unit_test(a_semaphore_holds_only_the_processes_in_its_queue),
+        cmocka_unit_test(a_time_slice_at_the_end_of_a_branch_is_not_the_stop_of_its_if),
+        cmocka_unit_test(a_part_of_a_guard_does_not_show_that_it_is_true),
         cmocka_unit_test(uses_are_found_along_both_ways_of_a_choice_and_in_calls),
         cmocka_unit_test(a_constant_condition_goes_only_one_way),
         cmocka_unit_test(only_a_virtual_channel_goes_into_the_router),

@@ -125,7 +125,7 @@ TEST(a_host_in_mid_reply_is_the_cause)
 /* Each begins as its node is loaded, which shows most in a run that soon sticks. */
 TEST(observed_logs_of_one_run_may_differ_in_length)
 {
-    struct decoded_node early = {.config.tick_hz = 1000000, .frozen_at = 1000000}, late = early;
+    struct decoded_node early = {.config.clock_hz = 1000000, .frozen_at = 1000000}, late = early;
     late.opened = 900000;
     assert_non_null(conflict_of_length(&early, &late));
     early.config.options = late.config.options = VPMT_OBSERVED;
