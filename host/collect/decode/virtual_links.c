@@ -1,16 +1,20 @@
 #include "host/collect/decode/virtual_links.h"
 
-#include "host/collect/decode/processes.h"
-
 /* A header ends with 4 times the index, in two bytes if the far node has more links than this. */
 enum { MOST_IN_A_BYTE = 64 };
 
 static const struct virtual_end nowhere = {NET_NONE, NET_NONE};
 
+/* NULL if the node's processes are not known. */
+static const struct postmortem *found_on(const struct node_table *table, uint32_t node)
+{
+    const struct postmortem *found = table->nodes.items[node].postmortem;
+    return found && found->has_processes ? found : NULL;
+}
+
 static size_t count_links(const struct node_table *table, uint32_t node)
 {
-    const struct decoded_node *decoded = &table->nodes.items[node];
-    return processes_are_known(decoded) ? decoded->postmortem->routing.links.count : 0;
+    return found_on(table, node) ? found_on(table, node)->routing.links.count : 0;
 }
 
 bool virtual_links_are_used(const struct node_table *table)
@@ -65,7 +69,7 @@ static bool is_taken(const struct node_table *table, struct virtual_end far, uin
 static bool are_all_known(const struct node_table *table)
 {
     for (uint32_t node = 0; node < table->nodes.count; node++)
-        if (!processes_are_known(&table->nodes.items[node]))
+        if (!found_on(table, node))
             return false;
     return true;
 }
@@ -89,8 +93,7 @@ bool virtual_link_is_in_flight(const struct node_table *table, struct virtual_en
                                bool is_alt)
 {
     for (uint32_t node = 0; node < table->nodes.count; node++)
-        if (processes_are_known(&table->nodes.items[node]) &&
-            table->nodes.items[node].postmortem->halt_reason)
+        if (found_on(table, node) && found_on(table, node)->halt_reason)
             return false;
     const struct virtual_link *link = virtual_link_at(table, far);
     return gives ? !link->holds_packet : link->is_sending || (!is_alt && !link->was_asked);
