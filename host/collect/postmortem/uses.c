@@ -17,6 +17,7 @@ struct path {
         uint32_t address, word;
     } stores[MOST_STORES]; /* the latest, which the memory does not have */
     uint32_t store_count;
+    bool is_certain; /* A holds what it would every time, so a cj goes only one way */
 };
 
 struct explorer {
@@ -25,7 +26,7 @@ struct explorer {
     struct id_map seen;
     void (*take)(void *context, uint32_t channel, bool gives);
     void *context;
-    bool failed;
+    bool has_gap, failed;
 };
 
 static bool read_as_stored(void *context, uint32_t address, void *bytes, uint32_t size)
@@ -57,6 +58,7 @@ static void store(struct path *path, uint32_t address, struct value value)
 static void fork_to(struct explorer *explorer, struct path path, uint32_t iptr)
 {
     path.iptr = iptr;
+    path.is_certain = false;
     path.state = (struct evaluation){.wptr = path.state.wptr};
     explorer->failed |= !array_push(&explorer->paths, path);
 }
@@ -70,6 +72,8 @@ static void enter(struct explorer *explorer, struct path path, uint32_t callee)
     path.origin = path.origin * 31 + path.iptr;
     if (++path.calls <= MOST_CALLS)
         fork_to(explorer, path, callee);
+    else
+        explorer->has_gap = true;
 }
 
 static void start_branch(struct explorer *explorer, struct path path)
@@ -78,15 +82,19 @@ static void start_branch(struct explorer *explorer, struct path path)
     path.state.wptr = wptr.word;
     if (wptr.is_known && offset.is_known)
         fork_to(explorer, path, path.iptr + offset.word);
+    else
+        explorer->has_gap = true;
 }
 
 /* A CASE or a switch jumps into the table of jumps that follows. */
 static void follow_table(struct explorer *explorer, const struct path *path)
 {
+    const size_t before = explorer->paths.count;
     struct opcode row = {.next = path->iptr};
     for (uint32_t i = 0;
          i < UINT8_MAX && code_read(path->memory, row.next, &row) && row.function == VPMT_T_J; i++)
         fork_to(explorer, *path, opcode_target(&row));
+    explorer->has_gap |= explorer->paths.count == before;
 }
 
 static bool leave(struct path *path)
@@ -101,8 +109,11 @@ static bool follow_operation(struct explorer *explorer, struct path *path,
                              const struct opcode *opcode)
 {
     const struct value a = path->state.a, b = path->state.b;
-    if ((code_is_transfer(opcode) || opcode_is(opcode, VPMT_T_ENBC)) && b.is_known)
-        explorer->take(explorer->context, b.word, code_is_output(opcode));
+    if (code_is_transfer(opcode) || opcode_is(opcode, VPMT_T_ENBC)) {
+        explorer->has_gap |= !b.is_known;
+        if (b.is_known) /* a pointer to a virtual channel has its lowest bit set */
+            explorer->take(explorer->context, b.word & ~1U, code_is_output(opcode));
+    }
     switch (opcode->operand) {
     case VPMT_T_DISC:
     case VPMT_T_DISS:
@@ -126,20 +137,36 @@ static bool follow_operation(struct explorer *explorer, struct path *path,
         return false;
     case VPMT_T_RET:
         return leave(path);
+    case VPMT_T_SETERR:
+        return false;
+    case VPMT_T_RUNP:
+        explorer->has_gap = true;
+        return true;
     case VPMT_T_ENDP:
     case VPMT_T_GAJW:
-    case VPMT_T_SETERR:
     case VPMT_T_STOPP:
+        explorer->has_gap = true;
         return false;
     default:
         return true;
     }
 }
 
+/* A library tests a channel's lowest bit, and an ordinary one never takes the virtual way. */
+static bool tests_ordinary_channel(const struct path *path, const struct opcode *opcode)
+{
+    const struct value a = path->state.a, b = path->state.b;
+    uint32_t channel = MAX(a.word, b.word), word;
+    return opcode_is(opcode, VPMT_T_AND) && a.is_known && b.is_known && MIN(a.word, b.word) == 1 &&
+           channel % 4 == 0 && inmos_read_word(path->memory, channel, &word);
+}
+
 static bool follow(struct explorer *explorer, struct path *path, const struct opcode *opcode)
 {
     struct evaluation *state = &path->state;
     bool goes_on = true;
+    const bool is_certain = path->is_certain;
+    path->is_certain = opcode->function == VPMT_T_LDC || tests_ordinary_channel(path, opcode);
     path->iptr = opcode->next;
     if (code_evaluate(&(struct inmos_memory){read_as_stored, path}, opcode, state))
         return true;
@@ -155,7 +182,10 @@ static bool follow(struct explorer *explorer, struct path *path, const struct op
         path->iptr = opcode_target(opcode);
         break;
     case VPMT_T_CJ:
-        fork_to(explorer, *path, opcode_target(opcode));
+        if (!is_certain)
+            fork_to(explorer, *path, opcode_target(opcode));
+        else if (state->a.word == 0)
+            path->iptr = opcode_target(opcode);
         break;
     case VPMT_T_CALL:
         enter(explorer, *path, opcode_target(opcode));
@@ -180,8 +210,8 @@ static bool is_new(struct explorer *explorer, const struct path *path)
     return !explorer->failed;
 }
 
-bool uses_find(const struct inmos_memory *memory, const struct process *process,
-               void (*take)(void *context, uint32_t channel, bool gives), void *context)
+enum uses_result uses_find(const struct inmos_memory *memory, const struct process *process,
+                           void (*take)(void *context, uint32_t channel, bool gives), void *context)
 {
     struct explorer explorer = {.take = take, .context = context};
     fork_to(&explorer, (struct path){memory, .state.wptr = process->wptr}, process->iptr);
@@ -192,8 +222,9 @@ bool uses_find(const struct inmos_memory *memory, const struct process *process,
                follow(&explorer, &path, &opcode))
             continue;
     }
+    explorer.has_gap |= !process->iptr || explorer.seen.entries.count >= MOST_STEPS;
     free(explorer.paths.items);
     free(explorer.choices.items);
     id_map_free(&explorer.seen);
-    return !explorer.failed;
+    return explorer.failed ? USES_NO_MEMORY : explorer.has_gap ? USES_SOME : USES_ALL;
 }
