@@ -111,17 +111,20 @@ static size_t add_group(struct composer *composer, const struct findings *findin
 {
     const struct finding *items = findings->list.items;
     add_finding(composer, &items[index]);
-    size_t count = 0;
+    size_t count = 0, nodes = 0;
     for (size_t i = index + 1; i < findings->list.count; i++) {
-        if (items[i].cause == index)
+        if (items[i].cause == index) {
             add_finding(composer, &items[i]);
-        else if (leads_group(&items[i]) && are_alike(composer->run, &items[index], &items[i]) &&
-                 count < composer->run->nodes.count)
-            composer->chosen[count++] = items[i].nodes[0];
+        } else if (leads_group(&items[i]) && are_alike(composer->run, &items[index], &items[i])) {
+            count++;
+            const bool is_new = nodes == 0 || composer->chosen[nodes - 1] != items[i].nodes[0];
+            if (is_new && nodes < composer->run->nodes.count)
+                composer->chosen[nodes++] = items[i].nodes[0];
+        }
     }
     if (count > 0) {
         buffer_printf(&composer->next, "%s more like it, at ", format_count((int64_t)count).text);
-        word_names(&composer->next, composer->run, composer->chosen, count, WORD_MOST_NAMES);
+        word_names(&composer->next, composer->run, composer->chosen, nodes, WORD_MOST_NAMES);
         end_paragraph(composer, items[index].kind, &items[index]);
     }
     return count + 1;

@@ -96,10 +96,10 @@ static bool add_tasks(struct node_table *table, struct names *texts, uint32_t no
             ok = process_waits_add(table, texts, node, index, &empty_alt);
         ok = ok && array_push(&table->lists.tasks, task);
     }
-    /* The wakes must be of some task. */
+    /* The wakes must be of some task, which also shows that the node had processes. */
     const struct postmortem_process ended = {"(ended)", .status = TASK_FINISHED};
-    return ok && (found->processes.count > 0 || found->wakes.count == 0 ||
-                  array_push(&table->lists.tasks, task_of(&ended, since)));
+    return ok &&
+           (found->processes.count > 0 || array_push(&table->lists.tasks, task_of(&ended, since)));
 }
 
 /* A node whose processes have all met STOP has halted as surely as one that set Error. */

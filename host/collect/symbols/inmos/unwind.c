@@ -2,6 +2,8 @@
  * That address is believed only if it follows a call that leads to the callee. */
 #include "host/collect/symbols/inmos/node.h"
 
+#include <string.h>
+
 enum { CALL_BYTES = 16, MOST_JUMPS = 8, MOST_CALLS = 4096 };
 
 #define GAP_NO_CODE "the map has no code at that address"
@@ -171,8 +173,10 @@ void inmos_program_unwind(struct inmos_program *program, const struct inmos_memo
         }
         calls++;
     } while (calls < MOST_CALLS ? step_out(&unwinder) : stop(&unwinder, GAP_TOO_DEEP));
-    /* With a gap, the outermost frame that is known need not be the process's own. */
-    if (unwinder.gap && best != CLAIM_BRANCH && inmos_program_space_owner(program, wptr))
+    /* With a gap, the outermost frame that is known need not be the process's own. And every C
+     * program has a main, so the configuration's name for it says more. */
+    const bool is_vague = unwinder.gap || strcmp(stack->process, "main") == 0;
+    if (is_vague && best != CLAIM_BRANCH && inmos_program_space_owner(program, wptr))
         stack->process = inmos_program_space_owner(program, wptr);
     stack->gap = calls > stack->count ? GAP_TOO_DEEP : unwinder.gap;
 }

@@ -244,7 +244,7 @@ TEST(c_calls_through_pointers_and_starts_processes_with_no_call)
     node_poke(BELOW(0), node_label("in_start"));
     node_poke(BELOW(5), node_label("in_main"));
     assert_string_equal(unwind("again", 10), "worker app.c:9 < main app.c:3 < C.ENTRY");
-    assert_string_equal(node.stack.process, "main");
+    assert_string_equal(node.stack.process, "app_p");
     node_poke(BELOW(5), node_label("finish"));
     assert_string_equal(unwind("again", 10), "worker app.c:9");
     assert_string_equal(node.stack.process, "worker");
@@ -269,7 +269,7 @@ TEST(a_deep_stack_is_cut_but_its_process_is_still_known)
     unwind("again", 10 + 9 * 100);
     assert_int_equal(node.stack.count, INMOS_MOST_FRAMES);
     assert_contains(node.stack.gap, "too deep");
-    assert_string_equal(node.stack.process, "main");
+    assert_string_equal(node.stack.process, "app_p");
 }
 
 TEST(c_channels_are_found_in_statics_structs_and_lists)
