@@ -115,6 +115,12 @@ TEST(a_dead_node_in_a_subsystem_makes_the_collection_partial)
     assert_contains(collect(1, "--subsystem", "--check"), "g[1][1]: it does not answer");
 }
 
+TEST(the_subsystem_port_can_be_left_alone)
+{
+    serve(link_rig_deadlock, "--subsystem");
+    assert_contains(collect(3, "--no-subsystem"), "leave out --no-subsystem");
+}
+
 TEST(a_halt_or_a_timer_in_the_cycle_is_no_deadlock)
 {
     const char *bodies[9];
@@ -162,6 +168,7 @@ int main(void)
                                   stop_serving),
         cmocka_unit_test_teardown(a_dead_node_in_a_subsystem_makes_the_collection_partial,
                                   stop_serving),
+        cmocka_unit_test_teardown(the_subsystem_port_can_be_left_alone, stop_serving),
         cmocka_unit_test_teardown(a_halt_or_a_timer_in_the_cycle_is_no_deadlock, stop_serving),
         cmocka_unit_test(what_cannot_work_is_refused_with_the_reason),
     };

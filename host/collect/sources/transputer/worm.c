@@ -204,6 +204,11 @@ const char *worm_failure(const struct worm *worm, uint32_t node)
         return "its region is so low in memory that the agent would overwrite it; give it a "
                "smaller reserve";
     case UNBOOTABLE:
+        /* An unbooted transputer obeys whichever link speaks first. */
+        if (node == worm->tree.net->host.node && worm->tree.net->nodes.count > 1)
+            return "it answered, but the agent did not start on it; if it drives the others' "
+                   "Reset, one that still runs may have sent to it, so collect again once they "
+                   "have come to rest";
         return "it answered, but the agent did not start on it; collect again";
     default:
         if (worm->tree.is_lost)

@@ -211,6 +211,25 @@ TEST(the_root_can_analyse_the_others)
     }
 }
 
+static void pass_a_millisecond(struct link_rig *own)
+{
+    machine_wait(own->machine, NS_PER_MS);
+}
+
+TEST(a_subsystem_that_still_runs_can_keep_the_root_from_booting)
+{
+    static const char pair[] =
+        "node a memory=64K\nnode b memory=64K\nlink host a.3\nlink a.1 b.0\n" RIG_MONITOR;
+    /* Its first byte comes while the root is being peeked, and announces 200 bytes of code. */
+    static const char late[] = "ldtimer; adc 9000; tin; ldc out0; ldc 200; outbyte";
+    boot_board(pair, (const char *[]){RECEIVE(2), late}, true);
+    rig->before_read = pass_a_millisecond;
+    assert_false(try_collecting(pair));
+    assert_contains(error.text, "one that still runs may have sent to it");
+    collect(pair);
+    assert_string_equal(waits(0), "in2");
+}
+
 TEST(an_error_is_a_halt_only_if_it_stopped_the_processor)
 {
     boot_pair("seterr;" RECEIVE(1), HALT);
@@ -472,6 +491,7 @@ int main(void)
         cmocka_unit_test(a_dead_node_is_routed_round),
         cmocka_unit_test(a_16_bit_node_is_left_alone),
         cmocka_unit_test(the_root_can_analyse_the_others),
+        cmocka_unit_test(a_subsystem_that_still_runs_can_keep_the_root_from_booting),
         cmocka_unit_test(an_error_is_a_halt_only_if_it_stopped_the_processor),
         cmocka_unit_test(each_kind_of_wait_is_told_apart),
         cmocka_unit_test(a_node_with_no_wait_has_finished_or_is_running),
