@@ -98,6 +98,7 @@ struct cpu {
     uint32_t deferred; /* an operation that waits for the engine, or 0 */
     bool is_asleep;    /* it has nothing to do, unless a sleeper wakes */
     bool has_bad_address, is_observed;
+    bool may_try_port; /* a host has reset it, and may drive a subsystem port that it lacks */
     char halt_reason[64];
 
     struct engine *engine;
@@ -107,7 +108,6 @@ struct cpu {
 
     /* Its subsystem port, if it has one. The call is false if that is not at the address. */
     struct subsystem *subsystem;
-    bool may_try_port; /* a host has reset it, and may drive a port that it does not have */
     bool (*use_port)(struct subsystem *subsystem, uint32_t address, uint32_t *word, bool is_write);
 
     uint32_t sampler; /* the workspace of its own monitor, once an observer has noticed that */
@@ -115,8 +115,8 @@ struct cpu {
     uint32_t monitor_at; /* the offset at which a region was last found, or 0 */
     bool is_sampling;    /* the current process is that one */
 
-    struct observation seen;
     bool has_loaded, has_woken_sleeper; /* since it was last observed */
+    struct observation seen;
     enum cpu_state logged_state;
     uint32_t logged_bits;
 };
