@@ -2,6 +2,8 @@
  * That address is believed only if it follows a call that leads to the callee. */
 #include "host/collect/symbols/inmos/node.h"
 
+#include <string.h>
+
 enum { CALL_BYTES = 16, MOST_JUMPS = 8, MOST_CALLS = 4096 };
 
 #define GAP_NO_CODE "the map has no code at that address"
@@ -149,14 +151,6 @@ static enum claim claim_of(const struct unwinder *unwinder, enum inmos_owner own
     return owner == INMOS_SUPPORT ? CLAIM_ANY : CLAIM_NOT_SUPPORT;
 }
 
-/* With a gap, the outermost frame that is known need not be the process's own. */
-static void name_by_workspace(const struct map_node *map, uint32_t wptr, struct inmos_stack *stack)
-{
-    for (size_t i = 0; i < map->spaces.count; i++)
-        if (range_holds(map->spaces.items[i].range, wptr))
-            stack->process = map->spaces.items[i].process; /* those listed later overlay */
-}
-
 void inmos_program_unwind(struct inmos_program *program, const struct inmos_memory *memory,
                           uint32_t address, uint32_t wptr, struct inmos_stack *stack)
 {
@@ -179,7 +173,10 @@ void inmos_program_unwind(struct inmos_program *program, const struct inmos_memo
         }
         calls++;
     } while (calls < MOST_CALLS ? step_out(&unwinder) : stop(&unwinder, GAP_TOO_DEEP));
-    if (unwinder.gap && best != CLAIM_BRANCH)
-        name_by_workspace(program->map, wptr, stack);
+    /* With a gap, the outermost frame that is known need not be the process's own. And every C
+     * program has a main, so the configuration's name for it says more. */
+    const bool is_vague = unwinder.gap || strcmp(stack->process, "main") == 0;
+    if (is_vague && best != CLAIM_BRANCH && inmos_program_space_owner(program, wptr))
+        stack->process = inmos_program_space_owner(program, wptr);
     stack->gap = calls > stack->count ? GAP_TOO_DEEP : unwinder.gap;
 }
