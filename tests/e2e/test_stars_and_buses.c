@@ -19,7 +19,7 @@ static const char *run_program(const char *description, const char *source, cons
 static double figure_of(const char *json, const char *node, const char *key)
 {
     char *name = string_printf("\"node\": \"%s\"", node);
-    const char *buses = strstr(json, "\"buses\"");
+    const char *buses = strstr(json, "\"buses\": [");
     assert_non_null(buses);
     const char *row = strstr(buses, name);
     free(name);
@@ -37,7 +37,7 @@ TEST(the_drives_hold_the_line_as_long_as_their_bytes_need)
     assert_near(figure_of(json, "controller", "holding_ns"), CYCLES * 6 * COMMAND_NS, ROUNDING_NS);
     assert_near(figure_of(json, "drive[0]", "holding_ns"), CYCLES * ANSWER_NS, ROUNDING_NS);
     assert_near(figure_of(json, "drive[2]", "holding_ns"), CYCLES * 10 * ANSWER_NS, ROUNDING_NS);
-    assert_near(json_figure(strstr(json, "\"buses\""), "load"),
+    assert_near(json_figure(strstr(json, "\"buses\": ["), "load"),
                 (6 * COMMAND_NS + 15 * ANSWER_NS) / 1e7, 0.001);
     assert_true(figure_of(json, "controller", "waiting_ns") > 0);
     run_expecting(0, "vpmt-run", DRIVES, "--events", "-o", "events.vpmt");
