@@ -13,6 +13,7 @@ static struct processor {
     const struct transputer *node;
     uint32_t *memory;
     uint64_t ticks;
+    uint32_t first_ready;
     uint32_t parameters[6];
     jmp_buf halted;
 } chip;
@@ -38,6 +39,11 @@ unsigned int transputer_workspace(void)
     return TRANSPUTER_SAMPLER;
 }
 
+unsigned int transputer_first_ready(void)
+{
+    return chip.first_ready;
+}
+
 unsigned int transputer_clock(void)
 {
     return (uint32_t)(chip.node->first_clock + chip.ticks);
@@ -52,6 +58,7 @@ void transputer_sleep_until(unsigned int time)
         chip.ticks++;
     for (uint32_t lane = 0; lane < 8; lane++)
         chip.memory[lane] = state >> lane & 1 ? descriptor : NOT_PROCESS;
+    chip.first_ready = state & TRANSPUTER_READY ? descriptor : NOT_PROCESS;
     chip.memory[EVENT_WORD] = state & TRANSPUTER_EVENT ? descriptor : NOT_PROCESS;
     chip.memory[TIMER_QUEUES] = NOT_PROCESS + (state & TRANSPUTER_HIGH_TIMER ? SLEEPER : 0);
     chip.memory[TIMER_QUEUES + 1] = NOT_PROCESS + (state & TRANSPUTER_LOW_TIMER ? SLEEPER : 0);

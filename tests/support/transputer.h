@@ -10,6 +10,7 @@
 #define TRANSPUTER_HIGH_TIMER 0x400U
 #define TRANSPUTER_LOW_TIMER 0x800U
 #define TRANSPUTER_HIGH_WORK 0x1000U /* which holds the sample up until it ends */
+#define TRANSPUTER_READY 0x2000U     /* a process is about to run, and none is interrupted */
 
 /* The top byte of a state says where in the code the running process is. */
 #define TRANSPUTER_AT(place) ((uint32_t)(place) << 24)

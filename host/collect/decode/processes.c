@@ -8,6 +8,16 @@
 
 #include <stdlib.h>
 
+/* A sleeper's last work can be too short for any sample, but its timer is then seen to be gone. */
+static void note_last_wait(struct decoded_node *decoded)
+{
+    const struct region_header *header = &decoded->region->header;
+    struct summary *summary = &decoded->summary;
+    if (header->config.options & VPMT_HAS_SAMPLER && header->waiting_since <= summary->end &&
+        header->waiting_since > summary->last_event + sampler_longest_step(header))
+        summary->last_event = header->waiting_since - header->config.sample_period / 2;
+}
+
 static void end_at_stop(struct decoded_node *decoded)
 {
     struct summary *summary = &decoded->summary;
@@ -36,6 +46,7 @@ bool processes_read(struct decoded_node *decoded, struct names *texts)
         if (bytes.failed)
             postmortem_free(decoded->postmortem);
     }
+    note_last_wait(decoded);
     end_at_stop(decoded);
     return true;
 }

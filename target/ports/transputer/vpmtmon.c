@@ -17,6 +17,7 @@ typedef unsigned int word;
 #define READ_CLOCK(to) __asm { ldtimer; st to; }
 #define SLEEP_UNTIL(time) __asm { ld time; tin; }
 #define LEAVE_TIMER_QUEUE(time) __asm { ld time; ldc 0; ldc 0; dist; }
+#define SAVE_LOW_QUEUE(to) __asm { ld to; savel; }
 #define RUN_PROCESS(descriptor) __asm { ld descriptor; runp; }
 /* It differs, too, between a node that was interrupted and one that was not. */
 #define SUM_LINK_WORDS(to) __asm { mint; ldnl 11; mint; diff; eqc 1; \
@@ -121,10 +122,10 @@ static void add_time(volatile word *time, word low, word high)
 
 static void copy_checkpoint(volatile word *to, const volatile word *from, word bytes)
 {
-    word i = bytes / 4;
+    word i;
     to[POINT_TAIL] = 0;
-    while (i-- > 0)
-        to[i] = from[i];
+    for (i = bytes / 4; i > 0; i--)
+        to[i - 1] = from[i - 1];
 }
 
 static void fold_word(const volatile word *log, volatile word *point, word offset)
@@ -164,7 +165,8 @@ static void free_oldest_block(volatile word *log, word tail)
     } while (tail % BLOCK);
     at(spare)[POINT_TAIL] = tail == log[END] ? log[START] : tail;
     log[CURSOR] = spare;
-    if ((++log[BLOCKS] & (log[STRIDE] - 1)) == 0) {
+    log[BLOCKS]++;
+    if ((log[BLOCKS] & (log[STRIDE] - 1)) == 0) {
         copy_checkpoint(at(log[OVERVIEW] + log[SLOT] * bytes), at(spare), bytes);
         log[STRIDE] <<= next_slot == 0;
     }
@@ -175,7 +177,8 @@ static void append(volatile word *log, word value)
 {
     word head = log[HEAD];
     *at(head) = value;
-    log[HEAD] = head += 4;
+    head += 4;
+    log[HEAD] = head;
     if (head == log[END] && (region[OPTIONS] & STOP_MODE)) {
         log[FULL] = 1;
         head -= BLOCK;
@@ -349,6 +352,14 @@ static void see_timers(struct sampler *own, word due)
     if (MEMORY[index] != NOT_PROCESS)                                                              \
     seen |= (bit)
 
+/* A sample that comes between two processes interrupts neither. */
+static int is_any_ready(void)
+{
+    word queue[2], *ends = queue;
+    SAVE_LOW_QUEUE(ends);
+    return ends[0] != NOT_PROCESS;
+}
+
 /* Only a process of high priority can have made a sample late, so the node was busy. There is no
  * loop or shift here, since a busy node pays for it. */
 static void see_change(struct sampler *own, word due, word step, int is_late)
@@ -366,6 +377,8 @@ static void see_change(struct sampler *own, word due, word step, int is_late)
         own->busy_sum = 0;
     if (is_late)
         seen = (seen & own->seen) | RUNNING;
+    else if (!(seen & RUNNING) && is_any_ready())
+        seen |= RUNNING;
     if (seen != own->seen) {
         if (own->seen != own->logged)
             log_last_change(own);
@@ -502,7 +515,10 @@ static void sample(struct sampler *own)
     READ_WORKSPACE(sum);
     region[SAMPLER] = sum;
     READ_CLOCK(due);
-    deadline = own->place_due = own->chores_due = own->last = due;
+    deadline = due;
+    own->place_due = due;
+    own->chores_due = due;
+    own->last = due;
     for (;;) {
         /* Nearly all that the monitor costs is spent here. */
         do {
@@ -555,7 +571,8 @@ int main(void)
     own.period = parameter(5);
     own.grace = LATE;
     own.gap = 6 * own.period;
-    own.left_ms = own.halt_after = parameter(6);
+    own.halt_after = parameter(6);
+    own.left_ms = own.halt_after;
     region = MEMORY + parameter(2) / 4;
     open_region(parameter(1), parameter(3), parameter(4), own.period, (word)ProcTime());
     if (second)

@@ -178,6 +178,20 @@ TEST(work_at_high_priority_is_work)
     }
 }
 
+TEST(a_node_between_two_processes_is_busy)
+{
+    struct trace *trace = run_beat((struct beat){10000, 4000, TRANSPUTER_READY});
+    assert_near(efficiency_of(trace), 0.4, 0.01);
+    trace_close(trace);
+}
+
+TEST(a_run_of_nothing_but_sleep_lasts_until_its_last_timer)
+{
+    struct trace *trace = run_beat((struct beat){100000000, 2000000, TRANSPUTER_LOW_TIMER});
+    assert_near(trace_run(trace)->duration, 2e9, 1e6);
+    trace_close(trace);
+}
+
 TEST(no_program_keeps_in_step_with_the_samples)
 {
     static const uint64_t cycles[] = {300, 400, 512, 600, 1024, 1200, 1201, 2400, 3600};
@@ -325,6 +339,8 @@ int main(void)
         cmocka_unit_test(stop_mode_keeps_the_start),
         cmocka_unit_test(wraps_and_hours_of_quiet_lose_no_time),
         cmocka_unit_test(work_at_high_priority_is_work),
+        cmocka_unit_test(a_node_between_two_processes_is_busy),
+        cmocka_unit_test(a_run_of_nothing_but_sleep_lasts_until_its_last_timer),
         cmocka_unit_test(no_program_keeps_in_step_with_the_samples),
         cmocka_unit_test(the_profile_stays_even_over_a_long_run),
         cmocka_unit_test(both_monitors_agree_with_the_region_header),
