@@ -305,6 +305,7 @@ struct sampler {
     word period, spent, last, halt_after, left_ms;
     word busy_sum; /* of the link words, if the last sample found the node busy */
     word grace;    /* by how much more than the promptest a sample may be late */
+    word low_queue[2];
     int clock_was_set;
 };
 
@@ -352,14 +353,6 @@ static void see_timers(struct sampler *own, word due)
     if (MEMORY[index] != NOT_PROCESS)                                                              \
     seen |= (bit)
 
-/* A sample that comes between two processes interrupts neither. */
-static int is_any_ready(void)
-{
-    word queue[2], *ends = queue;
-    SAVE_LOW_QUEUE(ends);
-    return ends[0] != NOT_PROCESS;
-}
-
 /* Only a process of high priority can have made a sample late, so the node was busy. There is no
  * loop or shift here, since a busy node pays for it. */
 static void see_change(struct sampler *own, word due, word step, int is_late)
@@ -377,8 +370,10 @@ static void see_change(struct sampler *own, word due, word step, int is_late)
         own->busy_sum = 0;
     if (is_late)
         seen = (seen & own->seen) | RUNNING;
-    else if (!(seen & RUNNING) && is_any_ready())
-        seen |= RUNNING;
+    /* A sample between two processes interrupts neither. But on a node that was idle, one that is
+     * ready may have woken only as the sample began. */
+    if (own->low_queue[0] != NOT_PROCESS)
+        seen |= own->seen & RUNNING;
     if (seen != own->seen) {
         if (own->seen != own->logged)
             log_last_change(own);
@@ -511,6 +506,7 @@ static void sample(struct sampler *own)
 {
     word due, jitter = own->seed, spread = 0, shortest = own->period, sum, deadline, now;
     word prompt = 100; /* the least that a sample has been late by */
+    word *low_queue = own->low_queue;
     int is_late;
     READ_WORKSPACE(sum);
     region[SAMPLER] = sum;
@@ -525,6 +521,7 @@ static void sample(struct sampler *own)
             jitter = NEXT_JITTER(jitter, spread);
             due += shortest + jitter;
             SLEEP_UNTIL(due);
+            SAVE_LOW_QUEUE(low_queue);
             SUM_LINK_WORDS(sum);
         } while (sum == own->busy_sum && (int)(due - deadline) <= 0);
         READ_CLOCK(now);

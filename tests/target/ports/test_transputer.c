@@ -150,13 +150,13 @@ TEST(wraps_and_hours_of_quiet_lose_no_time)
 /* A state that lasts for the first `busy` ticks of each cycle. */
 struct beat {
     uint64_t cycle, busy;
-    uint32_t state;
+    uint32_t state, otherwise;
 };
 
 static uint32_t beat_at(void *context, uint64_t ticks)
 {
     const struct beat *beat = context;
-    return ticks % beat->cycle < beat->busy ? beat->state : 0;
+    return ticks % beat->cycle < beat->busy ? beat->state : beat->otherwise;
 }
 
 static struct trace *run_beat(struct beat beat)
@@ -171,23 +171,27 @@ static struct trace *run_beat(struct beat beat)
 TEST(work_at_high_priority_is_work)
 {
     for (uint64_t cycle = 100; cycle <= 1000000; cycle *= 10) {
-        struct trace *trace = run_beat((struct beat){cycle, cycle * 8 / 10, TRANSPUTER_HIGH_WORK});
+        struct trace *trace =
+            run_beat((struct beat){cycle, cycle * 8 / 10, TRANSPUTER_HIGH_WORK, 0});
         /* What ends within a few ticks of a sample cannot be told from the monitor's own delay. */
         assert_near(efficiency_of(trace), 0.8, cycle == 100 ? 0.03 : 0.01);
         trace_close(trace);
     }
 }
 
-TEST(a_node_between_two_processes_is_busy)
+TEST(a_node_between_two_processes_is_busy_unless_it_was_idle)
 {
-    struct trace *trace = run_beat((struct beat){10000, 4000, TRANSPUTER_READY});
-    assert_near(efficiency_of(trace), 0.4, 0.01);
+    struct trace *trace = run_beat((struct beat){10, 2, TRANSPUTER_READY, TRANSPUTER_RUNNING});
+    assert_near(efficiency_of(trace), 1, 0.001);
+    trace_close(trace);
+    trace = run_beat((struct beat){10, 2, TRANSPUTER_READY, 0});
+    assert_int_equal(trace_usage(trace, 0, 0, 60000000000).busy, 0);
     trace_close(trace);
 }
 
 TEST(a_run_of_nothing_but_sleep_lasts_until_its_last_timer)
 {
-    struct trace *trace = run_beat((struct beat){100000000, 2000000, TRANSPUTER_LOW_TIMER});
+    struct trace *trace = run_beat((struct beat){100000000, 2000000, TRANSPUTER_LOW_TIMER, 0});
     assert_near(trace_run(trace)->duration, 2e9, 1e6);
     trace_close(trace);
 }
@@ -196,7 +200,8 @@ TEST(no_program_keeps_in_step_with_the_samples)
 {
     static const uint64_t cycles[] = {300, 400, 512, 600, 1024, 1200, 1201, 2400, 3600};
     for (size_t i = 0; i < COUNT_OF(cycles); i++) {
-        struct trace *trace = run_beat((struct beat){cycles[i], cycles[i] / 4, TRANSPUTER_RUNNING});
+        struct trace *trace =
+            run_beat((struct beat){cycles[i], cycles[i] / 4, TRANSPUTER_RUNNING, 0});
         assert_near(efficiency_of(trace), 0.25, 0.01);
         trace_close(trace);
     }
@@ -339,7 +344,7 @@ int main(void)
         cmocka_unit_test(stop_mode_keeps_the_start),
         cmocka_unit_test(wraps_and_hours_of_quiet_lose_no_time),
         cmocka_unit_test(work_at_high_priority_is_work),
-        cmocka_unit_test(a_node_between_two_processes_is_busy),
+        cmocka_unit_test(a_node_between_two_processes_is_busy_unless_it_was_idle),
         cmocka_unit_test(a_run_of_nothing_but_sleep_lasts_until_its_last_timer),
         cmocka_unit_test(no_program_keeps_in_step_with_the_samples),
         cmocka_unit_test(the_profile_stays_even_over_a_long_run),
