@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "host/collect/clocks/sampled.h"
+#include "host/collect/decode/processes.h"
 #include "host/collect/output/stacks.h"
 #include "host/collect/output/tasks.h"
 #include "host/trace/model/waits.h"
@@ -139,6 +140,29 @@ static int64_t find_duration(const struct run *run, const struct node_table *tab
     return duration;
 }
 
+/* Samples miss short exchanges, so a wait is sure to have lasted only since its peers came to rest.
+ */
+static void settle_sampled_wait(struct run *run, const struct node_table *table, uint32_t node)
+{
+    struct run_node *result = &run->nodes.items[node];
+    if (!result->sample_period || result->status != NODE_BLOCKED ||
+        result->clock_error == RUN_UNKNOWN || !processes_are_known(&table->nodes.items[node]))
+        return;
+    for (size_t i = 0; i < result->wait_count; i++) {
+        const uint32_t peer = run->waits.items[result->first_wait + i].peer;
+        if (peer >= run->nodes.count || run->nodes.items[peer].clock_error == RUN_UNKNOWN ||
+            was_cut_off(run, peer))
+            continue;
+        const struct decoded_node *far = &table->nodes.items[peer];
+        result->since = MAX(result->since, MIN(decoded_time(far, far->since), run->duration));
+    }
+    for (uint32_t i = 0; i < result->tasks.count; i++) {
+        struct run_task *task = &run->lists.tasks.items[result->tasks.first + i];
+        if (task->since != RUN_UNKNOWN)
+            task->since = task->retry_since = result->since;
+    }
+}
+
 static void describe_events(struct run_node *result, const struct decoded_node *decoded,
                             int64_t duration)
 {
@@ -172,6 +196,7 @@ bool run_describe(struct run *run, struct node_table *table, struct error *error
         return fail_memory(error);
     run->duration = find_duration(run, table, first_freeze);
     for (uint32_t node = 0; node < table->nodes.count; node++) {
+        settle_sampled_wait(run, table, node);
         describe_events(&run->nodes.items[node], &table->nodes.items[node], run->duration);
         if (!stacks_describe(run, node, &table->nodes.items[node]))
             return fail_memory(error);

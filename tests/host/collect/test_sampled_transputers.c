@@ -165,6 +165,8 @@ TEST(too_little_to_align_on_is_said)
     }
 }
 
+#define PAIR "node a\nnode b\nlink host a.0\nlink a.1 b.3\nmonitor\n"
+
 /* A node that waits from its start, until the root has started and sent it work. */
 struct first_wait {
     uint32_t state;
@@ -186,7 +188,7 @@ static struct trace *run_pair(struct first_wait wait)
     const struct warnings warnings = {keep_warning, &said};
     struct first_wait waits[] = {{0, 0}, wait};
     raw_regions_init(&raw, &warnings);
-    write_text("pair.net", "node a\nnode b\nlink host a.0\nlink a.1 b.3\nmonitor\n");
+    write_text("pair.net", PAIR);
     assert_ok(raw_regions_describe(&raw, "pair.net", &error));
     for (uint32_t id = 0; id < COUNT_OF(waits); id++)
         transputer_run(
@@ -220,6 +222,48 @@ TEST(a_wait_that_something_else_may_have_ended_places_nothing)
         assert_int_equal(trace_run(trace)->nodes.items[1].clock_error, RUN_UNKNOWN);
         trace_close(trace);
     }
+}
+
+/* The first node is never seen to work. The second does for half a second. */
+static uint32_t unseen_client_at(void *context, uint64_t ticks)
+{
+    const uint32_t *link = context;
+    return *link == 3 && ticks < 500000 ? TRANSPUTER_RUNNING : 1U << (4 + *link);
+}
+
+static void add_analysed(struct raw_regions *raw, uint32_t id, uint32_t link)
+{
+    struct examiner examiner;
+    struct buffer bytes = {0};
+    transputer_run(&(struct transputer){id, 8192, 0, PERIOD, 1000, 0, unseen_client_at, &link},
+                   raw);
+    struct region *region = &raw->regions.items[id];
+    struct postmortem *found = &examiner.found;
+    examiner_open(&examiner, NULL);
+    found->has_processes = true;
+    found->stop = (struct postmortem_stop){region->header.now, STOPPED_BY_HOST, .latency = 200};
+    assert_true(array_push(&found->processes,
+                           (struct postmortem_process){"p", "", TASK_BLOCKED, .wait_count = 1}));
+    assert_true(
+        array_push(&found->waits, (struct postmortem_wait){WAIT_RECEIVE, link, .name = ""}));
+    examiner_close(&examiner, &region->header, &bytes);
+    raw_regions_give_places(raw, region, &bytes);
+}
+
+TEST(a_last_wait_dates_from_when_the_peer_came_to_rest)
+{
+    struct error error;
+    struct raw_regions raw;
+    raw_regions_init(&raw, NULL);
+    write_text("pair.net", PAIR);
+    assert_ok(raw_regions_describe(&raw, "pair.net", &error));
+    add_analysed(&raw, 0, 1);
+    add_analysed(&raw, 1, 3);
+    struct trace *trace = collected(&raw, &error);
+    assert_ok(trace);
+    assert_in_range(trace_run(trace)->nodes.items[1].clock_error, 1, 1000000);
+    assert_near(trace_run(trace)->nodes.items[0].since, 500e6, 1e6);
+    trace_close(trace);
 }
 
 static bool is_called_deadlock(struct ring ring)
@@ -335,6 +379,7 @@ int main(void)
         cmocka_unit_test(too_little_to_align_on_is_said),
         cmocka_unit_test(one_message_places_a_node_against_the_root),
         cmocka_unit_test(a_wait_that_something_else_may_have_ended_places_nothing),
+        cmocka_unit_test(a_last_wait_dates_from_when_the_peer_came_to_rest),
         cmocka_unit_test(a_ring_is_a_deadlock_only_if_nothing_else_could_end_its_waits),
         cmocka_unit_test(logs_that_end_at_different_times_make_no_deadlock),
         cmocka_unit_test(an_idle_node_is_not_called_running),
