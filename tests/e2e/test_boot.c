@@ -21,10 +21,12 @@
     "ldc 0x10D000C; stl 10; ldl 11; ldc 0xFF000000; and; stl 11\n"                                 \
     "ldlp 10; ldc OUT0; ldc 14; out; ldlp 0; ldc IN0; ldc 8; in\n"
 
-#define EXIT(status)                                                                               \
+#define TELL_EXIT(status)                                                                          \
     "ldc 0x230006; stl 0; ldc " status "; stl 1\n"                                                 \
     "ldlp 0; ldc OUT0; ldc 3; out; ldlp 1; ldc OUT0; ldc 5; out\n"                                 \
-    "ldlp 0; ldc IN0; ldc 8; in; stopp"
+    "ldlp 0; ldc IN0; ldc 8; in\n"
+
+#define EXIT(status) TELL_EXIT(status) "stopp"
 
 static pid_t simulator;
 
@@ -46,6 +48,29 @@ TEST(a_program_is_served_and_its_status_counts)
     write_app(EXIT("7"), "");
     assert_contains(BOOT(1, "--observe", "-o", "failed"), "exited with status 7");
     run_expecting(0, "vpmt-collect", "failed", "-o", "run.vpmt");
+}
+
+/* Gives the report's JSON. */
+static const char *observe(int exit_code, const char *program)
+{
+    write_app(program, "");
+    BOOT(exit_code, "--observe", "-o", "observed");
+    run_expecting(0, "vpmt-collect", "observed", "-o", "run.vpmt");
+    return run_expecting(0, "vpmt-report", "run.vpmt", "--json");
+}
+
+TEST(a_failure_is_in_the_verdict_with_its_status)
+{
+    assert_contains(observe(1, EXIT("3")),
+                    "\"reason\": \"the program told the host that it failed, with status 3\"");
+    assert_contains(run_expecting(1, "vpmt-report", "run.vpmt", "--fail-on", "faults"),
+                    "Halted after");
+    assert_contains(observe(1, TELL_EXIT("-999999999") "spin: j spin"),
+                    "with status -999999999 (sps.failure or EXIT_FAILURE)");
+    assert_contains(observe(1, TELL_EXIT("3") "seterr"),
+                    "; and the program told the host that it failed");
+    assert_contains(observe(0, EXIT("0")), "Finished after");
+    run_expecting(0, "vpmt-report", "run.vpmt", "--fail-on", "faults");
 }
 
 TEST(a_standstill_a_halt_and_a_limit_are_results)
@@ -154,6 +179,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_program_is_served_and_its_status_counts),
+        cmocka_unit_test(a_failure_is_in_the_verdict_with_its_status),
         cmocka_unit_test(a_standstill_a_halt_and_a_limit_are_results),
         cmocka_unit_test(a_stated_speed_holds_even_if_it_is_the_default_of_other_nodes),
         cmocka_unit_test(bytes_left_on_the_host_link_are_reported),

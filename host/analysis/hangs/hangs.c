@@ -244,11 +244,11 @@ static void find_stuck_host(struct search *search)
                          search->graph.vertices[vertex].since);
 }
 
-/* Whatever a program leaves behind when it says that it has succeeded is a server. */
+/* Whatever a program leaves behind when it exits is a server. */
 static void release_servers_of_success(struct search *search, struct hangs *hangs)
 {
     struct wait_graph *graph = &search->graph;
-    if (search->run->host_state != HOST_TOLD_SUCCESS)
+    if (!host_saw_exit(search->run->host_state))
         return;
     for (uint32_t vertex = 0; vertex < graph->task_count; vertex++)
         if (status_of_task(search->run, graph->vertices[vertex].ref) != TASK_HALTED)

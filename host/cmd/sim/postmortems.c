@@ -1,8 +1,12 @@
 #include "host/cmd/sim/postmortems.h"
 
+#include "base/text.h"
 #include "host/collect/postmortem/copy.h"
 #include "host/collect/postmortem/ending.h"
 #include "host/collect/region/read.h"
+#include "sim/transputer/host/iserver.h"
+
+#include <inttypes.h>
 
 static void add_observation(struct examiner *examiner, const struct machine_node *node)
 {
@@ -29,8 +33,23 @@ static bool read_header(struct region_header *header, const uint8_t *bytes, size
     return bytes && region_read_header(header, bytes, size, &(struct error){0}) == REGION_FOUND;
 }
 
+/* The root halts by it, as a rank does by MPI_Abort. A fault of its own is not to be hidden. */
+static void add_failure(struct examiner *examiner, int32_t status)
+{
+    struct postmortem *found = &examiner->found;
+    const char *own = found->halt_reason;
+    for (size_t i = 0; !own && i < found->processes.count; i++)
+        if (found->processes.items[i].status == TASK_HALTED)
+            own = RUN_MET_STOP;
+    const struct phrase reason =
+        phrase("%s%sthe program told the host that it failed, with status %" PRId32 "%s",
+               own ? own : "", own ? "; and " : "", status,
+               status == ISERVER_FAILURE ? " (sps.failure or EXIT_FAILURE)" : "");
+    found->halt_reason = names_keep(&examiner->texts, reason.text);
+}
+
 static bool examine(const struct machine *machine, uint32_t id, struct maps *maps,
-                    enum host_state host)
+                    enum host_state host, int32_t failure)
 {
     const struct network *network = machine_network(machine);
     const struct sim_state *state = &network->states[id];
@@ -55,6 +74,8 @@ static bool examine(const struct machine *machine, uint32_t id, struct maps *map
     found->host = id == network->net->host.node ? host : HOST_NOT_ASKED;
     if (found->has_processes && state->reason)
         found->halt_reason = state->reason;
+    if (found->has_processes && found->host == HOST_TOLD_FAILURE)
+        add_failure(&examiner, failure);
     if (node.observation) {
         found->stop = (struct postmortem_stop){0}; /* it is on another clock, and is not needed */
         add_observation(&examiner, &node);
@@ -69,10 +90,11 @@ static bool examine(const struct machine *machine, uint32_t id, struct maps *map
     return !bytes.failed;
 }
 
-bool postmortems_add(const struct machine *machine, struct maps *maps, enum host_state host)
+bool postmortems_add(const struct machine *machine, struct maps *maps, enum host_state host,
+                     int32_t failure)
 {
     bool ok = true;
     for (uint32_t id = 0; ok && id < machine_network(machine)->net->nodes.count; id++)
-        ok = examine(machine, id, maps, host);
+        ok = examine(machine, id, maps, host, failure);
     return ok;
 }

@@ -95,11 +95,11 @@ static bool save(const struct session *session, struct error *error)
            network_save(machine_network(session->machine), request->folder, error);
 }
 
-static enum host_state find_host_state(const struct session *session,
-                                       const struct boot_result *result, enum sim_stop stop)
+static enum host_state find_host_state(const struct boot_result *result, int32_t failure,
+                                       enum sim_stop stop)
 {
-    if (result->has_exited && !session->has_failed)
-        return HOST_TOLD_SUCCESS;
+    if (result->has_exited)
+        return failure ? HOST_TOLD_FAILURE : HOST_TOLD_SUCCESS;
     return result->untaken && stop == SIM_AT_REST ? HOST_IN_REPLY : HOST_NOT_TOLD;
 }
 
@@ -115,12 +115,13 @@ static bool boot(struct session *session, struct error *error)
                     boot_and_serve(session->machine, &session->boot_file, server,
                                    &session->progress, &result, error);
     session->has_failed = ok && !iserver_check(server, &session->failure);
+    const int32_t failure = ok ? iserver_failure(server) : 0;
     iserver_free(server);
     session->progress = no_bar;
     if (!ok || !machine_conclude(session->machine, result.has_exited, &outcome, error))
         return false;
-    const enum host_state host = find_host_state(session, &result, outcome.stop);
-    const bool has_memory = postmortems_add(session->machine, &session->maps, host);
+    const enum host_state host = find_host_state(&result, failure, outcome.stop);
+    const bool has_memory = postmortems_add(session->machine, &session->maps, host, failure);
     maps_close(&session->maps);
     check_host_link(session, &result, outcome.stop);
     if (!has_memory)

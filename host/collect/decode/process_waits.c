@@ -95,7 +95,7 @@ static bool name_wait(struct node_table *table, struct names *texts, uint32_t no
 static enum wait_role role_of(const struct node_table *table, uint32_t node,
                               const struct run_wait *wait)
 {
-    if (table->host_state == HOST_TOLD_SUCCESS)
+    if (host_saw_exit(table->host_state))
         return ROLE_SERVER;
     const bool is_alone = table->nodes.items[node].postmortem->processes.count == 1;
     return wait->gives || (wait->kind == WAIT_LOCAL && is_alone) ? ROLE_CLIENT : ROLE_LISTENER;

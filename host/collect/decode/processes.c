@@ -84,7 +84,7 @@ static bool add_tasks(struct node_table *table, struct names *texts, uint32_t no
     for (uint32_t index = 0, wait = 0, use = 0; ok && index < found->processes.count; index++) {
         const struct postmortem_process *process = &found->processes.items[index];
         struct run_task task = task_of(process, since);
-        task.is_server = table->host_state == HOST_TOLD_SUCCESS;
+        task.is_server = host_saw_exit(table->host_state);
         for (uint32_t i = 0; i < process->use_count; i++)
             task.lanes |= process_waits_lane(table, node, found->uses.items[use++].channel);
         for (uint32_t i = 0; i < process->wait_count; i++, wait++) {

@@ -120,7 +120,7 @@ static bool was_cut_off(const struct run *run, uint32_t node)
 }
 
 /* The run ends with the last program event, or at the freeze if some node would have gone on. Once
- * the root has said that it succeeded, what goes on elsewhere is no part of it. */
+ * the program has exited, what goes on elsewhere is no part of it. */
 static int64_t find_duration(const struct run *run, const struct node_table *table,
                              int64_t first_freeze)
 {
@@ -131,7 +131,7 @@ static int64_t find_duration(const struct run *run, const struct node_table *tab
             continue;
         const bool lasts_to_freeze =
             sampled_wait_is_in_doubt(decoded, first_freeze) || was_cut_off(run, node);
-        if (lasts_to_freeze && run->host_state == HOST_TOLD_SUCCESS && node != run->host.node)
+        if (lasts_to_freeze && host_saw_exit(run->host_state) && node != run->host.node)
             continue;
         const uint64_t end = lasts_to_freeze ? decoded->summary.end : decoded->summary.last_event;
         duration = MAX(duration, decoded_time(decoded, end));

@@ -163,7 +163,7 @@ static bool get_profile(struct postmortem *postmortem, struct input *bytes)
 
 bool postmortem_read(struct postmortem *postmortem, struct input *bytes, struct names *texts)
 {
-    *postmortem = (struct postmortem){.host = get_number(bytes, HOST_TOLD_SUCCESS)};
+    *postmortem = (struct postmortem){.host = get_number(bytes, HOST_TOLD_FAILURE)};
     postmortem->stop.time = get_bounded(bytes, LOG_LATEST_TIME);
     postmortem->stop.signal = get_number(bytes, STOPPED_BY_ROOT);
     postmortem->stop.latency = get_number(bytes, UINT32_MAX);

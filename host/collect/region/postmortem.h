@@ -67,7 +67,7 @@ struct postmortem {
     enum host_state host; /* only the root knows it */
     struct postmortem_stop stop;
     bool has_processes;      /* else the monitor's own account of the end stands */
-    const char *halt_reason; /* NULL unless the processor halted */
+    const char *halt_reason; /* NULL unless the processor halted, or the program failed */
     ARRAY(struct postmortem_process) processes;
     ARRAY(struct postmortem_wait) waits;
     ARRAY(struct postmortem_use) uses;

@@ -299,7 +299,7 @@ static size_t read_run(struct reading *reading, const struct chunk_list *chunks)
         if (run->host.node >= node_count)
             run->host = (struct net_end){NET_NONE, NET_NONE};
         run->host_state =
-            host_state > HOST_TOLD_SUCCESS ? HOST_NOT_TOLD : (enum host_state)host_state;
+            host_state > HOST_TOLD_FAILURE ? HOST_NOT_TOLD : (enum host_state)host_state;
         if (!fields.failed)
             return node_count;
         reading->records->is_damaged = true;

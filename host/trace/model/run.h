@@ -109,10 +109,17 @@ struct capabilities {
 /* What had passed between the program and a host that serves it, at the end. */
 enum host_state {
     HOST_NOT_ASKED, /* the source has no such host */
-    HOST_NOT_TOLD,  /* the program had not said that it succeeded, as far as is known */
+    HOST_NOT_TOLD,  /* the program had not exited, as far as is known */
     HOST_IN_REPLY,  /* the host was left sending a reply that the root did not take */
     HOST_TOLD_SUCCESS,
+    HOST_TOLD_FAILURE, /* the root counts as halted, and its reason gives the status */
 };
+
+/* Then whatever the program left behind is a server. */
+static inline bool host_saw_exit(enum host_state state)
+{
+    return state == HOST_TOLD_SUCCESS || state == HOST_TOLD_FAILURE;
+}
 
 struct run {
     int64_t duration;

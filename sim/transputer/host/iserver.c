@@ -9,7 +9,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { STATUS_SUCCESS = 999999999, STATUS_FAILURE = -999999999, MOST_MISSED_KEYS = 100 };
+enum { STATUS_SUCCESS = 999999999, MOST_MISSED_KEYS = 100 };
 
 /* Version 1.4, on a Sun-4 with SunOS and a B008: tools then take "-" options and "/" in paths. */
 static const uint8_t identity[] = {14, 6, 4, 2};
@@ -228,13 +228,18 @@ enum iserver_state iserver_answer(struct iserver *server, const uint8_t *request
     return server->state;
 }
 
+int32_t iserver_failure(const struct iserver *server)
+{
+    return server->status == STATUS_SUCCESS ? 0 : server->status;
+}
+
 bool iserver_check(const struct iserver *server, struct error *error)
 {
     if (server->state == ISERVER_OUT_OF_KEYS)
         return fail(error, "the program keeps asking for a key, but its input has ended; "
                            "give it more, or run it from a terminal");
-    if (server->status == STATUS_FAILURE)
+    if (server->status == ISERVER_FAILURE)
         return fail(error, "the program says that it failed");
-    return server->status == 0 || server->status == STATUS_SUCCESS ||
+    return iserver_failure(server) == 0 ||
            fail(error, "the program exited with status %" PRId32, server->status);
 }

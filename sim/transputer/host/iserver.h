@@ -32,6 +32,9 @@ enum iserver_state {
     ISERVER_OUT_OF_KEYS /* the guest keeps asking for a key, though the input has ended */
 };
 
+/* The toolsets' sps.failure and EXIT_FAILURE. */
+enum { ISERVER_FAILURE = -999999999 };
+
 struct iserver;
 
 /* NULL on failure. The guest's date starts at ours, or at SOURCE_DATE_EPOCH. */
@@ -44,6 +47,9 @@ void iserver_free(struct iserver *server);
  * unless it has `failed`. Any bytes at all get a reply. */
 enum iserver_state iserver_answer(struct iserver *server, const uint8_t *request, size_t size,
                                   int64_t now_ns, struct buffer *reply);
+
+/* The status with which the guest has exited, if that is a failure; or else 0. */
+int32_t iserver_failure(const struct iserver *server);
 
 /* False if the guest has exited with a failure, or has run out of keys. */
 bool iserver_check(const struct iserver *server, struct error *error);

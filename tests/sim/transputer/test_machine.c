@@ -224,7 +224,7 @@ static const char *report_of(const struct machine *machine, enum host_state host
 {
     struct error error;
     struct maps maps = {0};
-    assert_true(postmortems_add(machine, &maps, host));
+    assert_true(postmortems_add(machine, &maps, host, 3));
     maps_close(&maps);
     assert_ok(network_save(machine_network(machine), "memory", &error));
     run_expecting(0, "vpmt-collect", "memory", "-o", "run.vpmt");
@@ -243,6 +243,18 @@ TEST(observes_load_and_a_deadlock)
     const char *json = run_expecting(0, "vpmt-report", "run.vpmt", "--json");
     assert_contains(json, "\"deadlock\"");
     assert_near(json_figure(json, "load_balance"), 0.625, 0.002);
+}
+
+TEST(what_a_failure_leaves_waiting_is_not_the_fault)
+{
+    struct machine *machine = pair(PAIR_NET, (struct machine_options){.is_observed = true}, "stopp",
+                                   "ldlp 1; ldc IN2; ldc 4; in");
+    assert_int_equal(final_status(machine), SIM_WAITING);
+    const char *report = report_of(machine, HOST_TOLD_FAILURE);
+    assert_contains(report, "1 node halted, 1 blocked");
+    assert_contains(report, "with status 3");
+    assert_contains(report, "b waits as a server");
+    assert_null(strstr(report, "behind"));
 }
 
 /* It works at high priority for 30 ms, sleeps for 40, and works for 30 more. */
@@ -340,6 +352,7 @@ int main(void)
         cmocka_unit_test(warns_once_of_addresses_outside_the_memory),
         cmocka_unit_test(stops_at_the_time_that_was_set),
         cmocka_unit_test(observes_load_and_a_deadlock),
+        cmocka_unit_test(what_a_failure_leaves_waiting_is_not_the_fault),
         cmocka_unit_test(observes_work_at_high_priority),
         cmocka_unit_test(tells_an_end_before_a_monitor_could_be_sure_of_it),
         cmocka_unit_test(counts_a_root_that_has_exited_as_finished),
