@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "tests/support/background.h"
 #include "tests/support/booted.h"
+#include "tests/support/inmos_build.h"
 
 #include <arpa/inet.h>
 #include <unistd.h>
@@ -71,6 +72,32 @@ TEST(a_failure_is_in_the_verdict_with_its_status)
                     "; and the program told the host that it failed");
     assert_contains(observe(0, EXIT("0")), "Finished after");
     run_expecting(0, "vpmt-report", "run.vpmt", "--fail-on", "faults");
+}
+
+#define STUCK "ajw -2; mint; stl 1\nldlp 1; ldc 101; outword; ajw 2; ret\n"
+
+/* Where add_bootable() puts a program. */
+#define CODE 0x80001000U
+
+TEST(a_map_of_one_processor_is_the_roots_whatever_its_name)
+{
+    struct built_unit unit =
+        build_unit("a.lku", "@object a.tco a.occ\n@proc lonely 3\n@channel c 2 1\n@line 5\n" STUCK);
+    const struct built_row rows[] = {{"", "", &unit, CODE, CODE - 0xC00, CODE},
+                                     {"other", "p", &unit, CODE, CODE - 0xC00, CODE}};
+    write_app(STUCK "align", "");
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        build_map("a.map", &rows[i], 1, "");
+        const char *said = BOOT(0, "--observe", "-o", "named");
+        assert_contains(said, "a waits to send on channel c at a.occ:5");
+        assert_null(strstr(said, "warning"));
+    }
+    write_app("ldc 0; " STUCK "align", "");
+    assert_contains(BOOT(0, "--observe", "-o", "named"), "a.map is not of what ran there");
+    build_map("a.map", rows, COUNT_OF(rows), "");
+    assert_contains(BOOT(0, "--observe", "-o", "named"), "a.map has no processor of that name");
+    assert_int_equal(unlink("a.map"), 0);
+    built_unit_free(&unit);
 }
 
 TEST(a_standstill_a_halt_and_a_limit_are_results)
@@ -180,6 +207,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_program_is_served_and_its_status_counts),
         cmocka_unit_test(a_failure_is_in_the_verdict_with_its_status),
+        cmocka_unit_test(a_map_of_one_processor_is_the_roots_whatever_its_name),
         cmocka_unit_test(a_standstill_a_halt_and_a_limit_are_results),
         cmocka_unit_test(a_stated_speed_holds_even_if_it_is_the_default_of_other_nodes),
         cmocka_unit_test(bytes_left_on_the_host_link_are_reported),

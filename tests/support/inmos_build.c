@@ -369,9 +369,12 @@ void build_map(const char *path, const struct built_row *rows, size_t count, con
     for (const struct built_row *row = rows; row < rows + count; row++) {
         const uint32_t size = (uint32_t)row->unit->text.size;
         if (row == rows || strcmp(row->node, row[-1].node) != 0)
-            buffer_printf(&out, "\nMemory map for '%s' processor %u T800\n", row->node, nodes++);
+            buffer_printf(&out, "\nMemory map for %sprocessor %u T800\n",
+                          *row->node ? phrase("'%s' ", row->node).text : "", nodes++);
         if (row == rows || !share_process(row, row - 1))
-            buffer_printf(&out, "  LOW priority process '%s' \n", row->process);
+            buffer_printf(&out, "  LOW priority %s\n",
+                          *row->process ? phrase("process '%s' ", row->process).text
+                                        : "USER process");
         buffer_printf(&out, "    Code from '%s', file offset %d\n      #%08X  #%08X  %u\n",
                       row->unit->path, FIRST_OFFSET, row->code, row->code + size, size);
         if (row + 1 == rows + count || !share_process(row, row + 1))

@@ -36,7 +36,7 @@ void built_unit_free(struct built_unit *unit);
 uint32_t built_label(const struct built_unit *unit, const char *label);
 
 /* One unit of a process. The rows of a node are adjacent, and so are those of a process, which has
- * the entry and the workspace of its last. */
+ * the entry and the workspace of its last. An empty name is left out, as by "icollect -t". */
 struct built_row {
     const char *node, *process;
     const struct built_unit *unit;

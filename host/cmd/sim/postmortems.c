@@ -67,11 +67,12 @@ static bool examine(const struct machine *machine, uint32_t id, struct maps *map
     const struct stopped_chip chip = {
         node.state, {memory_copy_read, &copy}, VPMT_T_MOST_NEGATIVE + size, memory_copy_skip};
     const char *name = network->net->nodes.items[id].name;
+    const bool is_root = id == network->net->host.node;
     struct examiner examiner;
-    examiner_open(&examiner, maps_find(maps, name, &chip.memory));
+    examiner_open(&examiner, maps_find(maps, name, is_root, &chip.memory));
     ending_examine(&examiner, &chip, has_monitor ? &monitor : NULL, STOPPED_BY_HOST);
     struct postmortem *found = &examiner.found;
-    found->host = id == network->net->host.node ? host : HOST_NOT_ASKED;
+    found->host = is_root ? host : HOST_NOT_ASKED;
     if (found->has_processes && state->reason)
         found->halt_reason = state->reason;
     if (found->has_processes && found->host == HOST_TOLD_FAILURE)

@@ -33,12 +33,17 @@ static void look(struct maps *maps)
         warn(maps->warnings, "%s", why.text);
 }
 
-struct inmos_program *maps_find(struct maps *maps, const char *node,
+struct inmos_program *maps_find(struct maps *maps, const char *node, bool is_root,
                                 const struct inmos_memory *memory)
 {
     if (!maps->has_looked)
         look(maps);
-    return maps->build ? inmos_build_find(maps->build, node, memory) : NULL;
+    if (!maps->build)
+        return NULL;
+    const char *only = inmos_build_only_node(maps->build), *name = is_root && only ? only : node;
+    if (maps->unnamed_count == 0)
+        maps->is_unlisted = !inmos_build_has_node(maps->build, name);
+    return inmos_build_find(maps->build, name, memory);
 }
 
 void maps_note_use(struct maps *maps, const char *node, const struct examiner *examiner)
@@ -49,16 +54,26 @@ void maps_note_use(struct maps *maps, const char *node, const struct examiner *e
         error_format(&maps->first_unnamed, "%s", node);
 }
 
+static struct phrase explain(const struct maps *maps)
+{
+    static const char remedy[] = "give --map the file that 'icollect -p' wrote for this program";
+    if (!maps->path)
+        return phrase("no map was found; %s", remedy);
+    if (maps->is_unlisted)
+        return phrase("%s has no processor of that name; name the nodes as it does, or %s",
+                      maps->path, remedy);
+    return phrase("%s is not of what ran there; %s", maps->path, remedy);
+}
+
 void maps_close(struct maps *maps)
 {
     const size_t count = maps->unnamed_count;
     if (count > 0)
         warn(maps->warnings,
              "the places of %s%s stay addresses, and STOP in stop mode looks like an end, because "
-             "%s%s; give --map the file that 'icollect -p' wrote for this program",
+             "%s",
              maps->first_unnamed.text, count > 1 ? phrase(" and %zu more", count - 1).text : "",
-             maps->path ? maps->path : "no map was found",
-             maps->path ? " is not of what ran there" : "");
+             explain(maps).text);
     inmos_build_free(maps->build);
     free(maps->found);
     *maps = (struct maps){0};

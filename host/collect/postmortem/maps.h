@@ -14,13 +14,15 @@ struct maps {
     char *found;
     size_t unnamed_count; /* of nodes that would have needed it */
     struct error first_unnamed;
+    bool is_unlisted; /* the map has no processor for that one */
 };
 
 /* Checks a map that the user gave. */
 bool maps_open(struct maps *maps, struct error *error);
 
-/* NULL if no map is of what the node's memory holds. */
-struct inmos_program *maps_find(struct maps *maps, const char *node,
+/* NULL if no map is of what the node's memory holds. A map of one processor is the root's, whatever
+ * they are called. */
+struct inmos_program *maps_find(struct maps *maps, const char *node, bool is_root,
                                 const struct inmos_memory *memory);
 
 /* Call it before the examiner is closed. */

@@ -31,8 +31,8 @@ void samples_name_all(struct raw_regions *raw, struct maps *maps)
         struct memory_copy copy =
             config->id < raw->net.nodes.count ? find_memory(raw, region) : (struct memory_copy){0};
         struct examiner examiner;
-        examiner_open(&examiner,
-                      maps_find(maps, name.text, &(struct inmos_memory){memory_copy_read, &copy}));
+        examiner_open(&examiner, maps_find(maps, name.text, config->id == raw->net.host.node,
+                                           &(struct inmos_memory){memory_copy_read, &copy}));
         examiner_add_samples(&examiner, region);
         maps_note_use(maps, name.text, &examiner);
         struct buffer bytes = {0};

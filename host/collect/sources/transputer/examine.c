@@ -119,7 +119,7 @@ bool examine_node(struct raw_regions *raw, struct worm *worm, uint32_t node, str
     struct remote_memory remote = {worm, node, .top = base};
     const struct stopped_chip chip = {notes->state, {read_remote, &remote}, base, skip_remote};
     struct examiner examiner;
-    examiner_open(&examiner, maps_find(worm->options->maps, name, &chip.memory));
+    examiner_open(&examiner, maps_find(worm->options->maps, name, is_root, &chip.memory));
     const enum stop_signal signal =
         worm->root_drives_others && !is_root ? STOPPED_BY_ROOT : STOPPED_BY_HOST;
     if (notes->is_known && !ending_examine(&examiner, &chip, &region->header, signal) &&

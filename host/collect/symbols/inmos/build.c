@@ -154,6 +154,16 @@ static enum comparison place_unit(struct inmos_build *build, struct inmos_placin
     return result;
 }
 
+const char *inmos_build_only_node(const struct inmos_build *build)
+{
+    return build->map.nodes.count == 1 ? names_text(&build->map.names, 1) : NULL;
+}
+
+bool inmos_build_has_node(struct inmos_build *build, const char *node)
+{
+    return any_case_find(&build->node_index, &build->map.names, node) != 0;
+}
+
 struct inmos_program *inmos_build_find(struct inmos_build *build, const char *node,
                                        const struct inmos_memory *memory)
 {

@@ -54,7 +54,8 @@ static bool add_range(struct reader *reader, struct address_range range)
     reader->code.file = NULL;
     if (range.start >= range.end)
         return true;
-    if (text_starts_with(lower, "workspace") || text_starts_with(lower, "heap"))
+    if (text_starts_with(lower, "workspace") || text_starts_with(lower, "heap") ||
+        text_starts_with(lower, "extra stack"))
         return array_push(&node->spaces, (struct map_space){reader->process, range});
     if (!code.file)
         return true;
@@ -80,6 +81,8 @@ static bool read_detail(struct reader *reader)
             .offset = (uint32_t)strtoul(offset + strlen("file offset"), NULL, 10)};
     else if (strstr(lower, " process '"))
         reader->process = keep_quoted(reader);
+    else if (strstr(lower, "priority user process")) /* that of "icollect -t" has no name */
+        reader->process = "(program)";
     struct address_range range;
     if (!take_address(&rest, &range.start))
         return true;

@@ -13,7 +13,7 @@ struct map_code {
     uint32_t entry; /* or 0, if the process starts in other code */
 };
 
-/* A process's workspace or heap. */
+/* A process's workspace, stack or heap. */
 struct map_space {
     const char *process;
     struct address_range range;

@@ -47,6 +47,10 @@ struct inmos_build *inmos_build_open(const char *map_path, const struct warnings
                                      struct error *error);
 void inmos_build_free(struct inmos_build *build);
 
+/* The name of the map's processor if it has just one, or NULL. */
+const char *inmos_build_only_node(const struct inmos_build *build);
+bool inmos_build_has_node(struct inmos_build *build, const char *node);
+
 /* By the processor's name in the configuration. NULL if the map has none of that name, or the
  * memory does not hold the code that the map puts there. */
 struct inmos_program *inmos_build_find(struct inmos_build *build, const char *node,

@@ -189,6 +189,17 @@ TEST(a_node_is_not_found_if_its_memory_has_other_code)
     }
 }
 
+TEST(a_process_with_no_name_does_not_take_that_of_the_one_before)
+{
+    node_build(WORK("1"));
+    const struct built_row rows[] = {
+        {"n", "System.process.b", &node.unit, NODE_CODE, NODE_WORKSPACE, NODE_WORKSPACE + 24},
+        {"n", "", &node.unit, NODE_CODE, NODE_WORKSPACE, NODE_CODE}};
+    build_map("app.map", rows, COUNT_OF(rows), "");
+    assert_true(node_open());
+    assert_string_equal(inmos_program_space_owner(node.program, NODE_WORKSPACE), "(program)");
+}
+
 TEST(an_object_that_is_cut_anywhere_gives_no_lines)
 {
     struct buffer whole = {0};
@@ -296,6 +307,7 @@ int main(void)
         cmocka_unit_test(without_its_linked_unit_code_has_the_units_name),
         cmocka_unit_test(an_object_that_was_compiled_again_gives_no_lines),
         cmocka_unit_test(a_node_is_not_found_if_its_memory_has_other_code),
+        cmocka_unit_test(a_process_with_no_name_does_not_take_that_of_the_one_before),
         cmocka_unit_test(an_object_that_is_cut_anywhere_gives_no_lines),
         cmocka_unit_test(a_record_of_an_unknown_kind_discredits_the_others),
         cmocka_unit_test(files_are_found_as_dos_leaves_them_and_along_isearch),
