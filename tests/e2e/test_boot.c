@@ -100,13 +100,27 @@ TEST(a_map_of_one_processor_is_the_roots_whatever_its_name)
     built_unit_free(&unit);
 }
 
+TEST(with_no_logs_a_success_is_only_that_unless_a_node_halts)
+{
+    write_app(TELL_EXIT("999999999") "ldlp 0; ldc IN1; ldc 4; in", "");
+    write_text("a.net",
+               "node a type=T800\nnode spare type=T800\nlink host a.0\nlink a.1 spare.0\n");
+    const char *said = BOOT(0, "-q");
+    assert_contains(said, ": the program succeeded\n");
+    assert_null(strstr(said, "spare"));
+    write_app(TELL_EXIT("999999999") "seterr", "");
+    assert_contains(BOOT(0, "-q"), "a halted");
+    write_app(EXIT("3"), "");
+    assert_contains(BOOT(1, "-q"), "to learn more, add --observe -o DIR");
+}
+
 TEST(a_standstill_a_halt_and_a_limit_are_results)
 {
     write_app("ldlp 0; ldc IN1; ldc 4; in", "");
     assert_contains(BOOT(0, "-o", "out"), "add --observe");
-    assert_contains(BOOT(0, "-q"), "1 node blocked; a is blocked");
+    assert_contains(BOOT(0, "-q"), "1 node blocked; to learn more, add --observe -o DIR\n");
     write_app("seterr", "");
-    assert_contains(BOOT(0, "-q"), "halted");
+    assert_contains(BOOT(0, "-q"), "1 node halted; a halted");
     write_app("spin: j spin", "");
     assert_contains(BOOT(0, "--until", "5ms"), "at 5 ms");
     assert_contains(BOOT(0, "--until", "5us"), "before the run was stopped");
@@ -208,6 +222,7 @@ int main(void)
         cmocka_unit_test(a_program_is_served_and_its_status_counts),
         cmocka_unit_test(a_failure_is_in_the_verdict_with_its_status),
         cmocka_unit_test(a_map_of_one_processor_is_the_roots_whatever_its_name),
+        cmocka_unit_test(with_no_logs_a_success_is_only_that_unless_a_node_halts),
         cmocka_unit_test(a_standstill_a_halt_and_a_limit_are_results),
         cmocka_unit_test(a_stated_speed_holds_even_if_it_is_the_default_of_other_nodes),
         cmocka_unit_test(bytes_left_on_the_host_link_are_reported),

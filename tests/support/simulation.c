@@ -47,7 +47,7 @@ struct simulation simulate_with(const char *description, struct sim_options opti
     assert_true(places_name_all(sim_network(sim), &outcome, NULL));
     assert_ok(network_save(sim_network(sim), "memory", &error));
     buffer_clear(&states);
-    outcome_word_states(&states, sim_network(sim), &outcome, false);
+    outcome_word_states(&states, sim_network(sim), &outcome, OUTCOME_NAMES_ALL);
     struct simulation result = {outcome.stop, outcome.end_ns,
                                 overall_status(&outcome, sim_network(sim)), buffer_text(&states),
                                 NULL};

@@ -24,8 +24,13 @@ static void describe_state(struct run_node *node, const struct sim_state *state,
     node->source = resolver_find(resolver, state->program, state->address).text;
 }
 
+static bool is_fault(enum sim_status status)
+{
+    return status == SIM_HALTED || status == SIM_UNBOOTED;
+}
+
 void outcome_word_states(struct buffer *text, const struct network *network,
-                         const struct sim_outcome *outcome, bool skips_logged)
+                         const struct sim_outcome *outcome, enum outcome_naming naming)
 {
     struct resolver resolver = {0};
     struct run run;
@@ -37,7 +42,8 @@ void outcome_word_states(struct buffer *text, const struct network *network,
     for (enum sim_status status = SIM_HALTED; status <= SIM_UNBOOTED; status++) {
         for (uint32_t id = 0; id < run.nodes.count && named < MOST_NAMED; id++) {
             if (outcome->states[id].status != status ||
-                (skips_logged && network->boards[id].region))
+                (naming != OUTCOME_NAMES_ALL && network->boards[id].region) ||
+                (naming == OUTCOME_NAMES_UNLOGGED_FAULTS && !is_fault(status)))
                 continue;
             buffer_add_text(text, "; ");
             word_ending(text, &run, id);
@@ -75,36 +81,50 @@ static bool print_verdict(const struct network *network, struct error *error)
     return ok;
 }
 
-static void say_stop(const struct request *request, const struct network *network,
-                     const struct sim_outcome *outcome, bool tells_states)
+/* Of a transputer that waits or runs, the simulator knows no more than that unless it observes. */
+static void word_unlogged(struct buffer *text, const struct request *request,
+                          const struct network *network, const struct sim_outcome *outcome)
+{
+    const bool is_unobserved = request->boot_path && !network_has_logs(network);
+    outcome_word_states(text, network, outcome,
+                        is_unobserved ? OUTCOME_NAMES_UNLOGGED_FAULTS : OUTCOME_NAMES_UNLOGGED);
+    if (is_unobserved && !request->folder)
+        buffer_add_text(text, "; to learn more, add --observe -o DIR");
+}
+
+static void say_stop(const struct request *request, const struct sim_outcome *outcome,
+                     const char *detail)
 {
     static const char *const stops[] = {[SIM_AT_REST] = "came to rest",
                                         [SIM_UNTIL] = "stopped by --until",
                                         [SIM_INTERRUPTED] = "interrupted",
                                         [SIM_EXITED] = "exited"};
-    struct buffer states = {0};
-    if (tells_states)
-        outcome_word_states(&states, network, outcome, true);
-    if (tells_states || outcome->stop != SIM_AT_REST)
+    if (*detail || outcome->stop != SIM_AT_REST)
         command_say(request->command, "%s at %s%s%s", stops[outcome->stop],
-                    format_time(outcome->end_ns).text, tells_states ? ": " : "",
-                    buffer_text(&states));
-    buffer_free(&states);
+                    format_time(outcome->end_ns).text, *detail ? ": " : "", detail);
 }
 
 void outcome_say(const struct request *request, const struct network *network,
-                 const struct sim_outcome *outcome)
+                 const struct sim_outcome *outcome, bool has_succeeded)
 {
-    bool have_all_finished = outcome->stop == SIM_AT_REST, has_unlogged_unfinished = false;
+    bool have_all_finished = outcome->stop == SIM_AT_REST, has_unlogged_news = false;
     for (size_t id = 0; id < network->net->nodes.count; id++) {
-        have_all_finished &= outcome->states[id].status == SIM_FINISHED;
-        has_unlogged_unfinished |=
-            outcome->states[id].status != SIM_FINISHED && !network->boards[id].region;
+        const enum sim_status status = outcome->states[id].status;
+        have_all_finished &= status == SIM_FINISHED;
+        /* Whatever a success leaves behind is a server. */
+        has_unlogged_news |= !network->boards[id].region &&
+                             (has_succeeded ? status == SIM_HALTED : status != SIM_FINISHED);
     }
     if (request->is_quiet && have_all_finished)
         return;
     const bool has_logs = network_has_logs(network);
-    say_stop(request, network, outcome, !has_logs || has_unlogged_unfinished);
+    struct buffer detail = {0};
+    if (has_unlogged_news || (!has_logs && !has_succeeded))
+        word_unlogged(&detail, request, network, outcome);
+    else if (!has_logs)
+        buffer_add_text(&detail, "the program succeeded");
+    say_stop(request, outcome, buffer_text(&detail));
+    buffer_free(&detail);
     struct error error;
     if (has_logs && !request->omits_verdict && !print_verdict(network, &error))
         warn(&request->warnings, "there is no verdict: %s", error.text);

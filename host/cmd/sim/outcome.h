@@ -5,13 +5,17 @@
 #include "host/cmd/sim/request.h"
 #include "sim/network.h"
 
-/* Appends what the simulator itself knows: "1 node halted, 2 finished; p[1] halted at p.c:3: ...".
- * It counts every node, but may name only those with no log. */
-void outcome_word_states(struct buffer *text, const struct network *network,
-                         const struct sim_outcome *outcome, bool skips_logged);
+/* Which of the nodes that have not finished are named. */
+enum outcome_naming { OUTCOME_NAMES_ALL, OUTCOME_NAMES_UNLOGGED, OUTCOME_NAMES_UNLOGGED_FAULTS };
 
-/* Gives the verdict on the nodes' logs. The simulator speaks only for nodes that have none. */
+/* Appends what the simulator itself knows: "1 node halted, 2 finished; p[1] halted at p.c:3: ...".
+ * It counts every node. */
+void outcome_word_states(struct buffer *text, const struct network *network,
+                         const struct sim_outcome *outcome, enum outcome_naming naming);
+
+/* Gives the verdict on the nodes' logs. The simulator speaks only for nodes that have none.
+ * `has_succeeded` is what a booted program has told the host. */
 void outcome_say(const struct request *request, const struct network *network,
-                 const struct sim_outcome *outcome);
+                 const struct sim_outcome *outcome, bool has_succeeded);
 
 #endif

@@ -67,7 +67,7 @@ bool run_programs(const struct request *request, const struct net *net, struct e
     if (ok && (request->port_path || !net->monitor.is_on)) /* no report will have them */
         say_notes(request, sim);
     if (ok)
-        outcome_say(request, sim_network(sim), &outcome);
+        outcome_say(request, sim_network(sim), &outcome, false);
     ok = ok && (!request->port_path || serve_logs(request, sim, net, error));
     sim_free(sim);
     return ok;

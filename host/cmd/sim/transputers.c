@@ -128,7 +128,7 @@ static bool boot(struct session *session, struct error *error)
         return fail_memory(error);
     if (!save(session, error))
         return false;
-    outcome_say(request, machine_network(session->machine), &outcome);
+    outcome_say(request, machine_network(session->machine), &outcome, host == HOST_TOLD_SUCCESS);
     return true;
 }
 
