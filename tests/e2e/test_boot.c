@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "tests/support/background.h"
 #include "tests/support/booted.h"
+#include "tests/support/inmos_build.h"
 
 #include <arpa/inet.h>
 #include <unistd.h>
@@ -21,10 +22,12 @@
     "ldc 0x10D000C; stl 10; ldl 11; ldc 0xFF000000; and; stl 11\n"                                 \
     "ldlp 10; ldc OUT0; ldc 14; out; ldlp 0; ldc IN0; ldc 8; in\n"
 
-#define EXIT(status)                                                                               \
+#define TELL_EXIT(status)                                                                          \
     "ldc 0x230006; stl 0; ldc " status "; stl 1\n"                                                 \
     "ldlp 0; ldc OUT0; ldc 3; out; ldlp 1; ldc OUT0; ldc 5; out\n"                                 \
-    "ldlp 0; ldc IN0; ldc 8; in; stopp"
+    "ldlp 0; ldc IN0; ldc 8; in\n"
+
+#define EXIT(status) TELL_EXIT(status) "stopp"
 
 static pid_t simulator;
 
@@ -48,13 +51,76 @@ TEST(a_program_is_served_and_its_status_counts)
     run_expecting(0, "vpmt-collect", "failed", "-o", "run.vpmt");
 }
 
+/* Gives the report's JSON. */
+static const char *observe(int exit_code, const char *program)
+{
+    write_app(program, "");
+    BOOT(exit_code, "--observe", "-o", "observed");
+    run_expecting(0, "vpmt-collect", "observed", "-o", "run.vpmt");
+    return run_expecting(0, "vpmt-report", "run.vpmt", "--json");
+}
+
+TEST(a_failure_is_in_the_verdict_with_its_status)
+{
+    assert_contains(observe(1, EXIT("3")),
+                    "\"reason\": \"the program told the host that it failed, with status 3\"");
+    assert_contains(run_expecting(1, "vpmt-report", "run.vpmt", "--fail-on", "faults"),
+                    "Halted after");
+    assert_contains(observe(1, TELL_EXIT("-999999999") "spin: j spin"),
+                    "with status -999999999 (sps.failure or EXIT_FAILURE)");
+    assert_contains(observe(1, TELL_EXIT("3") "seterr"),
+                    "; and the program told the host that it failed");
+    assert_contains(observe(0, EXIT("0")), "Finished after");
+    run_expecting(0, "vpmt-report", "run.vpmt", "--fail-on", "faults");
+}
+
+#define STUCK "ajw -2; mint; stl 1\nldlp 1; ldc 101; outword; ajw 2; ret\n"
+
+/* Where add_bootable() puts a program. */
+#define CODE 0x80001000U
+
+TEST(a_map_of_one_processor_is_the_roots_whatever_its_name)
+{
+    struct built_unit unit =
+        build_unit("a.lku", "@object a.tco a.occ\n@proc lonely 3\n@channel c 2 1\n@line 5\n" STUCK);
+    const struct built_row rows[] = {{"", "", &unit, CODE, CODE - 0xC00, CODE},
+                                     {"other", "p", &unit, CODE, CODE - 0xC00, CODE}};
+    write_app(STUCK "align", "");
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        build_map("a.map", &rows[i], 1, "");
+        const char *said = BOOT(0, "--observe", "-o", "named");
+        assert_contains(said, "a waits to send on channel c at a.occ:5");
+        assert_null(strstr(said, "warning"));
+    }
+    write_app("ldc 0; " STUCK "align", "");
+    assert_contains(BOOT(0, "--observe", "-o", "named"), "a.map is not of what ran there");
+    build_map("a.map", rows, COUNT_OF(rows), "");
+    assert_contains(BOOT(0, "--observe", "-o", "named"), "a.map has no processor of that name");
+    assert_int_equal(unlink("a.map"), 0);
+    built_unit_free(&unit);
+}
+
+TEST(with_no_logs_a_success_is_only_that_unless_a_node_halts)
+{
+    write_app(TELL_EXIT("999999999") "ldlp 0; ldc IN1; ldc 4; in", "");
+    write_text("a.net",
+               "node a type=T800\nnode spare type=T800\nlink host a.0\nlink a.1 spare.0\n");
+    const char *said = BOOT(0, "-q");
+    assert_contains(said, ": the program succeeded\n");
+    assert_null(strstr(said, "spare"));
+    write_app(TELL_EXIT("999999999") "seterr", "");
+    assert_contains(BOOT(0, "-q"), "a halted");
+    write_app(EXIT("3"), "");
+    assert_contains(BOOT(1, "-q"), "to learn more, add --observe -o DIR");
+}
+
 TEST(a_standstill_a_halt_and_a_limit_are_results)
 {
     write_app("ldlp 0; ldc IN1; ldc 4; in", "");
     assert_contains(BOOT(0, "-o", "out"), "add --observe");
-    assert_contains(BOOT(0, "-q"), "1 node blocked; a is blocked");
+    assert_contains(BOOT(0, "-q"), "1 node blocked; to learn more, add --observe -o DIR\n");
     write_app("seterr", "");
-    assert_contains(BOOT(0, "-q"), "halted");
+    assert_contains(BOOT(0, "-q"), "1 node halted; a halted");
     write_app("spin: j spin", "");
     assert_contains(BOOT(0, "--until", "5ms"), "at 5 ms");
     assert_contains(BOOT(0, "--until", "5us"), "before the run was stopped");
@@ -154,6 +220,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_program_is_served_and_its_status_counts),
+        cmocka_unit_test(a_failure_is_in_the_verdict_with_its_status),
+        cmocka_unit_test(a_map_of_one_processor_is_the_roots_whatever_its_name),
+        cmocka_unit_test(with_no_logs_a_success_is_only_that_unless_a_node_halts),
         cmocka_unit_test(a_standstill_a_halt_and_a_limit_are_results),
         cmocka_unit_test(a_stated_speed_holds_even_if_it_is_the_default_of_other_nodes),
         cmocka_unit_test(bytes_left_on_the_host_link_are_reported),
