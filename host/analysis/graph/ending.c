@@ -168,7 +168,10 @@ static void add_last_steps(struct builder *builder)
 static bool only_keeps_company(const struct builder *builder, const struct actor *actor)
 {
     const struct node *node = actor->node;
-    if (actor->has_peers || actor->turns < 2)
+    const struct interval window = builder->graph->window;
+    const bool may_have_unseen_peers =
+        node->is_sampled && node->result->totals[TIME_WORK] > (window.end - window.start) / 2;
+    if (actor->has_peers || may_have_unseen_peers || actor->turns < 2)
         return false;
     const struct run_task *own = graph_run_task(builder->graph, actor->task);
     if (!node->has_stopped && (!own || own->status != TASK_FINISHED))

@@ -9,6 +9,7 @@
 #include "host/analysis/graph/local.h"
 #include "host/analysis/graph/ports.h"
 #include "host/analysis/graph/sampled.h"
+#include "host/analysis/graph/sightings.h"
 
 #include <stdlib.h>
 
@@ -426,7 +427,7 @@ static void find_blindness(struct node *node)
         (node->uses_events && (node->time < facts->events_from ||
                                (node->time >= facts->events_to && node->span_end != NEVER)));
     for (uint32_t i = 0; i < node->bank_count; i++)
-        node->is_blind |= node->banks[i].value >= SPAN_OVERVIEW;
+        node->is_blind |= sighting_lacks_lanes(facts, node->banks[i].value, node->is_busy);
     if (node->is_blind) /* so is how any wait that it is in would have ended */
         node_claim(node, TIME_NO_DETAIL, 0, NEVER);
 }

@@ -37,15 +37,16 @@ static void read_processor(struct sighting *seen, const struct trace *trace, uin
     }
 }
 
-static void read_links(struct sighting *seen, struct span_cursor cursor, int64_t time,
-                       struct interval around)
+static void read_links(struct sighting *seen, const struct run_node *node,
+                       struct span_cursor cursor, int64_t time, struct interval around)
 {
     const uint32_t first_lane = track_bank(cursor.track) * TRACK_LANES;
     uint32_t before = SPAN_UNKNOWN;
     for (struct span span; trace_next_span(&cursor, &span) && span.start <= around.end;
          before = span.value) {
         if (span.value >= SPAN_OVERVIEW) {
-            seen->is_blind |= span.start <= time && time < span.end;
+            seen->is_blind |= span.start <= time && time < span.end &&
+                              sighting_lacks_lanes(node, span.value, seen->is_busy);
             continue;
         }
         seen->on |= (uint64_t)span.value << first_lane;
@@ -63,7 +64,8 @@ struct sighting sighting_take(const struct trace *trace, uint32_t node, int64_t 
     struct sighting seen = {.stopped = NEVER, .stirred = NEVER, .due = NEVER};
     read_processor(&seen, trace, node, time, around);
     for_each_track (track, trace_tracks(trace, node) & LINK_TRACKS)
-        read_links(&seen, seek(trace, node, track, around), time, around);
+        read_links(&seen, &trace_run(trace)->nodes.items[node], seek(trace, node, track, around),
+                   time, around);
     struct task_event_cursor cursor = trace_seek_task_event(trace, node, around.start);
     for (struct task_event event;
          trace_next_task_event(&cursor, &event) && event.time <= around.end;)

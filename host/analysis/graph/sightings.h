@@ -16,6 +16,14 @@ struct sighting {
     uint64_t on, was_on, fell; /* a bit for each lane; the second as the stretch began */
 };
 
+/* Whether a link span with that value leaves a hole. A sampled node's last record of its links may
+ * be long before the end, and while it works, samples would tell little of them anyway. */
+static inline bool sighting_lacks_lanes(const struct run_node *node, uint32_t value, bool is_busy)
+{
+    return value >= SPAN_OVERVIEW &&
+           (value != SPAN_UNKNOWN || !is_busy || node->sample_period <= 0);
+}
+
 /* Of the stretch `around`, which holds the time unless it ends early. */
 struct sighting sighting_take(const struct trace *trace, uint32_t node, int64_t time,
                               struct interval around);

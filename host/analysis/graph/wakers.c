@@ -166,19 +166,21 @@ struct waker waker_find(const struct builder *builder, const struct node *node, 
 {
     const int64_t since = builder->actors[node->id].time, blur = 2 * blur_of(node);
     const uint64_t lanes = fell ? fell : open;
-    if (!lanes)
-        return (struct waker){WAKER_TIMER, 0};
+    const bool knows_timers = node->tasks_known.start <= time && time <= node->tasks_known.end &&
+                              node->tasks_known.start < node->tasks_known.end;
+    struct interval near = around(time, blur);
+    near.start = MAX(near.start, since);
+    const bool was_due = sighting_take(builder->graph->trace, node->id, time, near).due != NEVER;
+    if (!lanes) /* a sample can miss the lane, but a timer would be on record */
+        return (struct waker){
+            node->is_sampled && knows_timers && !was_due ? WAKER_UNKNOWN : WAKER_TIMER, 0};
     struct search search = {builder, node, time, .count = 0};
     int64_t clue;
     score_sources(&search, lanes);
     score_calls(&search, lanes, fell);
     const struct waker best = choose(&search, lanes, &clue);
-    struct interval near = around(time, blur);
-    near.start = MAX(near.start, since);
-    if (sighting_take(builder->graph->trace, node->id, time, near).due != NEVER)
+    if (was_due)
         return weigh_timer(best, clue, fell, time - since <= 2 * blur);
-    const bool knows_timers = node->tasks_known.start <= time && time <= node->tasks_known.end &&
-                              node->tasks_known.start < node->tasks_known.end;
     return fell || knows_timers || clue >= CLUE_DUE ? best : (struct waker){WAKER_UNKNOWN, 0};
 }
 

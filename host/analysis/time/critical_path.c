@@ -33,10 +33,17 @@ static uint32_t find_last_act(const struct walker *walker)
     return last;
 }
 
+/* Samples miss the breaks in a node's work, so one step may hold most of the run. */
+static bool reaches_into_detail(const struct event_graph *graph, const struct step *step)
+{
+    return step->end <= graph->detail.end || (graph->nodes[graph_node_of(graph, step)].is_pooled &&
+                                              graph->steps[step->previous].end < graph->detail.end);
+}
+
 static uint32_t find_last_in_detail(const struct event_graph *graph)
 {
     for (uint32_t i = graph->last_acts; i-- > 1; graph_sets_aside(graph, i))
-        if (graph->steps[i].kind == STEP_WORK && graph->steps[i].end <= graph->detail.end &&
+        if (graph->steps[i].kind == STEP_WORK && reaches_into_detail(graph, &graph->steps[i]) &&
             !graph_is_unaligned(graph, &graph->steps[i]))
             return i;
     return 0;
@@ -158,7 +165,7 @@ static void walk(struct walker *walker, uint32_t index, const struct spool *time
         else if (step->kind == STEP_WOKEN)
             add_gap(walker, step, start);
         else if (step->kind == STEP_UNTOLD)
-            add_unknown(walker->path, MIN(start, walker->path->from));
+            walker->path->untold += add_unknown(walker->path, MIN(start, walker->path->from));
         else
             add_step(walker, step, start);
         if (mark - index > GRAPH_STEPS_AT_HAND && graph_sets_aside(graph, 0)) {
@@ -183,7 +190,7 @@ static void refuse(struct critical_path *path, const struct event_graph *graph)
     memset(path->task_work, 0, graph->task_count * sizeof *path->task_work);
     memset(path->totals, 0, sizeof path->totals);
     path->phases.count = path->stretches.count = 0;
-    path->timeouts = path->paced = path->unaligned = path->blurred = 0;
+    path->timeouts = path->paced = path->unaligned = path->untold = path->blurred = 0;
     path->from = path->to = graph->detail.end;
     path->is_refused = true;
 }
@@ -200,9 +207,12 @@ bool critical_path_find(struct critical_path *path, const struct event_graph *gr
         .task_work = calloc(graph->task_count, sizeof *path->task_work)};
     if (!path->nodes || !path->task_work)
         return false;
-    if (graph->steps[last].end > graph->detail.end && graph->detail.start < graph->detail.end)
+    int64_t beyond = 0; /* the detail; a replay keeps the length of that part */
+    if (graph->steps[last].end > graph->detail.end && graph->detail.start < graph->detail.end) {
         last = find_last_in_detail(graph);
-    path->from = path->to = end_of(&walker, last);
+        beyond = MAX(graph->steps[last].end - graph->detail.end, 0);
+    }
+    path->from = path->to = end_of(&walker, last) - beyond;
     walk(&walker, last, times);
     path->paced = MAX(walker.paced_until - path->from, 0);
     if (!times && graph->unaligned_count > 0 && needs_unaligned(path, graph))

@@ -27,6 +27,7 @@ struct critical_path {
     int64_t last_act, quiet;         /* no node is active for `quiet` ns after `last_act` */
     int64_t totals[TIME_KIND_COUNT]; /* they add up to its length; with no detail is unknown */
     int64_t unaligned; /* the part of the unknown in which it waited for such a node */
+    int64_t untold;    /* of the unknown time, in waits whose end the samples do not explain */
     int64_t blurred;   /* a sampling period for each time that it left a sampled node's work */
     bool is_refused;   /* it is empty, since it would have to pass through an unaligned node */
     int64_t timeouts;  /* the part of its sleep in which a task waited in vain */
