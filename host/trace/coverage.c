@@ -17,6 +17,20 @@ uint32_t coverage_find_unknown(const struct trace *trace, int64_t from, int64_t 
     return NET_NONE;
 }
 
+int64_t coverage_end_of_loading(const struct trace *trace)
+{
+    const struct run *run = trace_run(trace);
+    int64_t end = 0;
+    for (uint32_t node = 0; node < run->nodes.count; node++) {
+        struct span_cursor cursor = trace_seek(trace, node, TRACK_PROCESSOR, 0);
+        struct span first;
+        if (run_node_runs_processes(run, node) && trace_next_span(&cursor, &first) &&
+            first.value == SPAN_UNKNOWN && first.end < run->duration)
+            end = MAX(end, first.end);
+    }
+    return end;
+}
+
 size_t coverage_count_stateless(const struct trace *trace)
 {
     size_t count = 0;

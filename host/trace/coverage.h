@@ -20,6 +20,10 @@ size_t coverage_count_stateless(const struct trace *trace);
  * Stateless nodes do not count. */
 uint32_t coverage_find_unknown(const struct trace *trace, int64_t from, int64_t to, int64_t length);
 
+/* When the last record begins, of the nodes that run processes: transputers are loaded one by one.
+ * 0 if none begins late. */
+int64_t coverage_end_of_loading(const struct trace *trace);
+
 /* Reads every processor span in the window. Stateless nodes are no shortfall. */
 struct coverage coverage_measure(const struct trace *trace, int64_t from, int64_t to);
 

@@ -16,6 +16,8 @@ void word_spinning(struct buffer *text, const struct run *run, struct task_ref r
                   kind == TASK_JOB       ? "and did not return"
                   : kind == TASK_PROCESS ? "with no break and no message"
                                          : "and never blocked");
+    if (run->nodes.items[ref.node].sample_period > 0 && run_node_runs_processes(run, ref.node))
+        buffer_add_text(text, " that a sample saw");
     if (longest_before > 0)
         buffer_printf(text, ", and before that for %s at most", format_time(longest_before).text);
     buffer_add_text(text, "; if this is a long computation, let it run for longer");

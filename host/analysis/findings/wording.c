@@ -488,8 +488,12 @@ void word_starved(struct buffer *text, const struct run *run, const struct task_
     buffer_add_text(text, ": ");
     if (wants_processor) {
         word_task(text, run, refs[0]);
-        buffer_printf(text, " has not had the processor since %s",
-                      format_time(MAX(run_task(run, refs[0])->ready_since, 0)).text);
+        const struct run_task *task = run_task(run, refs[0]);
+        if (task->status == TASK_READY && task->since == RUN_UNKNOWN)
+            buffer_add_text(text, " is ready, and does not get the processor");
+        else
+            buffer_printf(text, " has not had the processor since %s",
+                          format_time(MAX(task->ready_since, 0)).text);
     } else {
         word_task_ending(text, run, refs[0]);
     }

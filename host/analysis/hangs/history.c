@@ -1,9 +1,12 @@
 #include "host/analysis/hangs/history.h"
 
 #include "base/units.h"
+#include "host/trace/coverage.h"
 
 #define SUSPECT_RATIO 20
 #define RECENT_NS (10 * NS_PER_S)
+#define FEWEST_PERIODS 4
+#define LEAST_UNSIGHTED NS_PER_S
 
 static bool is_detailed(const struct span *span)
 {
@@ -21,12 +24,9 @@ static int64_t last_link_change(const struct trace *trace, uint32_t node, int64_
     return from;
 }
 
-struct last_stretch history_last_stretch(const struct trace *trace, uint32_t node)
+static struct last_stretch find_unbroken(const struct trace *trace, uint32_t node)
 {
-    const struct run_node *ended = &trace_run(trace)->nodes.items[node];
     struct last_stretch stretch = {0};
-    if (ended->status != NODE_RUNNING || run_node_is_frozen(ended))
-        return stretch;
     int64_t start = 0, end = 0, most_in_overview = 0;
     size_t count = 0;
     struct span_cursor cursor = trace_seek(trace, node, TRACK_PROCESSOR, 0);
@@ -52,6 +52,64 @@ struct last_stretch history_last_stretch(const struct trace *trace, uint32_t nod
     if (end - stretch.start > trace_run(trace)->duration - end)
         stretch.length = end - stretch.start;
     return stretch;
+}
+
+/* The first change after that time, or INT64_MAX. An overview may hide one at its very end. */
+static int64_t next_change(const struct trace *trace, uint32_t node, uint32_t tracks, int64_t time)
+{
+    int64_t next = INT64_MAX;
+    for_each_track (track, tracks) {
+        struct span_cursor cursor = trace_seek(trace, node, track, time);
+        struct span first, span;
+        if (!trace_next_span(&cursor, &first))
+            continue;
+        if (first.value == SPAN_OVERVIEW && first.end > time)
+            next = MIN(next, first.end);
+        while (trace_next_span(&cursor, &span) && span.start < next)
+            if (span.value != first.value && span.value != SPAN_UNKNOWN)
+                next = span.start;
+    }
+    return next;
+}
+
+/* A change on the node, or on a neighbour's links. */
+static int64_t next_sign(const struct trace *trace, uint32_t node, int64_t time)
+{
+    const struct run *run = trace_run(trace);
+    int64_t next = next_change(trace, node, trace_tracks(trace, node), time);
+    for_each_link (link, link_index_used(&run->links, node, LINK_WIRE)) {
+        const uint32_t far = run_far_end(run, node, link).node;
+        if (far < run->nodes.count)
+            next = MIN(next, next_change(trace, far, trace_link_tracks(trace, far), time));
+    }
+    return next;
+}
+
+/* Samples catch few of a busy node's breaks and messages. So the time since the last sign of either
+ * is set against the longest between two signs. Those of starting up come too close to count. */
+static struct last_stretch find_unsighted(const struct trace *trace, uint32_t node, int64_t end)
+{
+    const struct run_node *ended = &trace_run(trace)->nodes.items[node];
+    struct last_stretch stretch = {coverage_end_of_loading(trace)};
+    for (int64_t next; (next = next_sign(trace, node, stretch.start)) <= end; stretch.start = next)
+        stretch.longest_before = MAX(stretch.longest_before, next - stretch.start);
+    stretch.length = end - stretch.start;
+    stretch.has_precedent = stretch.longest_before / FEWEST_PERIODS > ended->sample_period &&
+                            stretch.length >= LEAST_UNSIGHTED;
+    return stretch;
+}
+
+struct last_stretch history_last_stretch(const struct trace *trace, uint32_t node)
+{
+    const struct run *run = trace_run(trace);
+    const struct run_node *ended = &run->nodes.items[node];
+    if (ended->status != NODE_RUNNING || run_node_is_frozen(ended))
+        return (struct last_stretch){0};
+    const struct last_stretch stretch = find_unbroken(trace, node);
+    return stretch.length > 0 && !stretch.has_precedent && ended->sample_period > 0 &&
+                   run_node_runs_processes(run, node)
+               ? find_unsighted(trace, node, stretch.start + stretch.length)
+               : stretch;
 }
 
 bool stretch_is_suspect(struct last_stretch stretch)

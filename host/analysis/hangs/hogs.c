@@ -118,6 +118,23 @@ static struct hog find_spinner(const struct run *run, struct task_ref ref)
     return hog_if_suspect(run, hog);
 }
 
+/* A process with no record of its own is judged by its node's, if it keeps a lower one ready. */
+static struct hog find_urgent_spinner(const struct trace *trace, struct task_ref ref)
+{
+    const struct run *run = trace_run(trace);
+    const struct run_task *task = run_task(run, ref);
+    if (task->kind != TASK_PROCESS || task->status != TASK_RUNNING || task->since != RUN_UNKNOWN)
+        return (struct hog){.kind = HOG_NONE};
+    for (uint32_t index = 0; index < run->nodes.items[ref.node].tasks.count; index++) {
+        const struct run_task *other = run_task_of(run, ref.node, index);
+        if (other->status == TASK_READY && other->priority < task->priority)
+            return hog_if_suspect(
+                run,
+                (struct hog){HOG_SPINS, ref, .stretch = history_last_stretch(trace, ref.node)});
+    }
+    return (struct hog){.kind = HOG_NONE};
+}
+
 struct hog hog_find(const struct trace *trace, uint32_t node)
 {
     const struct run *run = trace_run(trace);
@@ -131,6 +148,8 @@ struct hog hog_find(const struct trace *trace, uint32_t node)
         return find_masker(run, node);
     for (uint32_t task = 0; !hog.kind && task < ended->tasks.count; task++)
         hog = find_spinner(run, (struct task_ref){node, task});
+    for (uint32_t task = 0; !hog.kind && task < ended->tasks.count; task++)
+        hog = find_urgent_spinner(trace, (struct task_ref){node, task});
     return hog;
 }
 
