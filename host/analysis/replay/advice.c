@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "host/analysis/replay/change.h"
 #include "host/analysis/replay/hub.h"
+#include "host/analysis/replay/unseen_farm.h"
 #include "host/analysis/time/functions.h"
 #include "host/trace/coverage.h"
 
@@ -17,6 +18,8 @@
 /* Of the path, if a bottleneck is to be named. Bursts that are shorter than the sampling period
  * show as bursts of about two periods, which follow each other by chance. */
 #define MOST_UNSURE 0.4
+
+#define ENOUGH_DETAIL 0.75 /* of the time after loading, for a window on it to be worth trying */
 
 enum { MOST_CHANGES = 4, MOST_NODES = 3, MOST_FUNCTIONS = 3, MOST_TRIED = 64 };
 
@@ -137,6 +140,20 @@ static bool lacks_detail(const struct adviser *adviser, struct candidate best)
                                  window.end - window.start - use->path.quiet) != NET_NONE;
 }
 
+/* No reserve would help if the rest of the window has its detail. */
+static bool lacks_only_loading(const struct time_use *use)
+{
+    const struct event_graph *graph = &use->graph;
+    const int64_t loaded = coverage_end_of_loading(graph->trace);
+    const struct interval rest = {loaded, graph->window.end - use->path.quiet},
+                          seen = interval_meet(graph->detail, rest);
+    return loaded > graph->window.start &&
+           (loaded >= graph->window.end ||
+            ((double)(seen.end - seen.start) >= ENOUGH_DETAIL * (double)(rest.end - rest.start) &&
+             coverage_find_unknown(graph->trace, loaded, graph->window.end,
+                                   rest.end - rest.start) == NET_NONE));
+}
+
 static enum obstacle find_obstacle(const struct adviser *adviser, struct candidate best)
 {
     const struct time_use *use = adviser->use;
@@ -149,7 +166,7 @@ static enum obstacle find_obstacle(const struct adviser *adviser, struct candida
     if (is_held_by_unaligned)
         return OBSTACLE_UNALIGNED;
     if (lacks_detail(adviser, best))
-        return OBSTACLE_NO_DETAIL;
+        return lacks_only_loading(use) ? OBSTACLE_LOADING : OBSTACLE_NO_DETAIL;
     if ((double)path->totals[TIME_NO_DETAIL] + (double)path->blurred >
         MOST_UNSURE * (double)(path->to - path->from))
         return OBSTACLE_SAMPLING;
@@ -396,6 +413,8 @@ bool advice_find(struct advice *advice, struct predictor *predictor, struct erro
     }
     if (!add_functions(&adviser) || (!found->is_clear && !add_groups(&adviser, found->node)))
         return false;
+    if (!found->is_clear && unseen_farm_exists(graph))
+        *found = (struct bottleneck){NET_NONE, .obstacle = OBSTACLE_UNSEEN_FARM};
     keep_best(advice);
     return true;
 }

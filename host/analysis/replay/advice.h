@@ -13,7 +13,14 @@ struct advised {
 };
 
 /* Why the evidence is too thin to name a node, or to say that there is none. */
-enum obstacle { OBSTACLE_NONE, OBSTACLE_NO_DETAIL, OBSTACLE_UNALIGNED, OBSTACLE_SAMPLING };
+enum obstacle {
+    OBSTACLE_NONE,
+    OBSTACLE_NO_DETAIL,
+    OBSTACLE_LOADING,
+    OBSTACLE_UNALIGNED,
+    OBSTACLE_SAMPLING,
+    OBSTACLE_UNSEEN_FARM, /* changes to groups and functions are still advised */
+};
 
 struct bottleneck {
     uint32_t

@@ -89,9 +89,22 @@ static void word_obstacle(struct buffer *text, enum obstacle obstacle, const str
         [OBSTACLE_UNALIGNED] = PATH_REFUSED,
         [OBSTACLE_SAMPLING] = "the samples do not show what ended most waits on the critical "
                               "path. A shorter period sees more",
+        [OBSTACLE_UNSEEN_FARM] =
+            "several nodes are equally busy for one neighbour, and the samples miss their "
+            "messages. With fixed shares, none would save much on its own; in a farm, the one that "
+            "does most jobs would. An observed run tells which",
     };
     const struct run *run = use->graph.run;
     const struct interval window = use->graph.window;
+    if (obstacle == OBSTACLE_LOADING) {
+        const int64_t loaded = coverage_end_of_loading(use->graph.trace);
+        buffer_printf(
+            text,
+            "not known: nodes were still being loaded until %s, and have no record before "
+            "they start. A window from then on can be judged, with --from.",
+            format_time(loaded).text);
+        return;
+    }
     buffer_printf(text, "not known: %s.", reasons[obstacle]);
     if (obstacle == OBSTACLE_NO_DETAIL && run->buses.count > 0 &&
         coverage_of_events(run, window.start, window.end) == EVENTS_NONE)

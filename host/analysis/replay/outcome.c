@@ -47,7 +47,8 @@ bool outcome_find(struct outcome *outcome, struct predictor *predictor, const st
     struct critical_path path;
     if (!predict(predictor, speeds, has_range, &outcome->gain, error))
         return false;
-    const bool has_path = critical_path_find(&path, &use->graph, &predictor->memory.times);
+    const bool has_path = critical_path_find(&path, &use->graph, &predictor->memory.times) &&
+                          prediction_doubt_new_path(&outcome->gain, use, speeds, &path);
     if (has_path)
         limit_by_path(outcome, &path, &use->graph);
     critical_path_free(&path);

@@ -5,6 +5,7 @@
 #include "host/analysis/replay/hub.h"
 #include "host/analysis/replay/slices.h"
 #include "host/analysis/replay/unknowns.h"
+#include "host/analysis/replay/unseen_farm.h"
 
 #include <stdlib.h>
 
@@ -206,11 +207,28 @@ bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_
     struct gain range = unknowns_vary_phases(use, speeds, *gain);
     if (range.least < gain->least || range.most > gain->most)
         widen(gain, range.least, range.most, DOUBT_PHASES, length);
+    double farmed;
     if (!widen_for_hub(gain, &use->graph, speeds, length) ||
+        !unseen_farm_predict(&use->graph, speeds, &farmed) ||
         !unknowns_vary_nodes(use, speeds, &range))
         return fail_memory(error);
+    widen(gain, likely.likely, farmed, DOUBT_FARM, length);
     if (use->overview.has_unrecorded)
         widen(gain, range.least, range.most, DOUBT_UNRECORDED, length);
+    return true;
+}
+
+bool prediction_doubt_new_path(struct gain *gain, const struct time_use *use,
+                               const struct speeds *speeds, const struct critical_path *path)
+{
+    const double length = (double)(use->graph.window.end - use->graph.window.start);
+    double paced;
+    if (path->untold <= use->path.untold)
+        return true;
+    if (!hub_predict(&use->graph, speeds, &paced))
+        return false;
+    widen(gain, gain->likely, fmin(gain->likely + (double)path->untold, paced), DOUBT_WAKES,
+          length);
     return true;
 }
 

@@ -26,6 +26,11 @@ bool predictor_has_readings(const struct predictor *predictor);
 bool predict(struct predictor *predictor, const struct speeds *speeds, bool has_range,
              struct gain *gain, struct error *error);
 
+/* A wait whose cause is unknown keeps its length, and so may come onto the path of the changed run
+ * and hide some of the gain. False if memory runs out. */
+bool prediction_doubt_new_path(struct gain *gain, const struct time_use *use,
+                               const struct speeds *speeds, const struct critical_path *path);
+
 /* Appends a sentence for each of those doubts, each after a space. */
 void prediction_word_doubts(struct buffer *text, const struct time_use *use, unsigned doubts);
 

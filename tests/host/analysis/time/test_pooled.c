@@ -388,18 +388,23 @@ TEST(a_wake_that_either_of_two_busy_nodes_may_have_caused_is_unknown)
     assert_int_equal(gain.doubts, 1U << DOUBT_WAKES);
 }
 
-static double gain_of(const char *change)
+static struct gain range_of(const char *change)
 {
     struct error error;
     struct speeds speeds;
-    struct gain gain;
+    struct outcome outcome;
     struct predictor predictor = {.use = &use};
     assert_true(speeds_open(&speeds, &use.graph));
     assert_ok(change_apply(change, &speeds, &use, &error) &&
-              predict(&predictor, &speeds, true, &gain, &error));
+              outcome_find(&outcome, &predictor, &speeds, true, &error));
     speeds_free(&speeds);
     predictor_free(&predictor);
-    return of_run(gain.likely);
+    return outcome.gain;
+}
+
+static double gain_of(const char *change)
+{
+    return of_run(range_of(change).likely);
 }
 
 TEST(a_message_that_comes_during_work_holds_up_only_the_end_of_that_work)
@@ -579,6 +584,205 @@ TEST(a_path_that_can_do_without_an_unaligned_node_does)
     }
 }
 
+/* Takes the spans of a track away, outside that time. */
+static void keep_record(uint32_t node, enum track track, int64_t from, int64_t to)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < builder.spans.count; i++) {
+        struct built_span own = builder.spans.items[i];
+        if (own.node == node && own.track == track) {
+            own.span.start = MAX(own.span.start, from * US);
+            own.span.end = MIN(own.span.end, to * US);
+        }
+        if (own.span.start < own.span.end)
+            builder.spans.items[kept++] = own;
+    }
+    builder.spans.count = kept;
+}
+
+/* A sample finds the node idle, and on no link, as each of its first few jobs ends. */
+static void script_breaks(uint32_t node, int count, int64_t end)
+{
+    for (int64_t time = 40000; time <= 40000 * count; time += 40000) {
+        until(node, time, WORK);
+        until(node, time + 1500, 0);
+    }
+    until(node, end, WORK);
+}
+
+TEST(a_pause_with_no_timer_on_record_is_no_sleep)
+{
+    until(0, 1000000, HEAR_NEXT);
+    script_breaks(1, 3, 1000000);
+    write_run("pipe p 2", SAMPLED, 0);
+    measure();
+    assert_int_equal(use.path.totals[TIME_SLEEP], 0);
+    assert_int_equal(advice.bottleneck.node, 1);
+    assert_near(of_path(use.path.nodes[1].work), 0.995, 0.004);
+}
+
+TEST(a_busy_node_is_no_heartbeat_though_its_messages_are_unseen)
+{
+    until(0, 1000000, HEAR_NEXT);
+    for (int64_t time = 100000; time <= 900000; time += 100000) {
+        until(1, time, WORK);
+        until(1, time + 3000, DUE);
+    }
+    until(1, 1010000, WORK);
+    write_run("pipe p 2", SAMPLED, 0);
+    keep_record(1, TRACK_PROCESSOR, 0, 1005000);
+    builder.run.nodes.items[1].status = NODE_RUNNING;
+    builder.run.nodes.items[1].since = RUN_UNKNOWN;
+    builder.run.nodes.items[0].status = NODE_BLOCKED;
+    builder.run.nodes.items[0].since = 0;
+    keep_record(0, TRACK_LINKS, 0, 900000);
+    measure();
+    assert_true(use.graph.tasks[1].sets_end);
+    assert_int_equal(advice.bottleneck.node, 1);
+}
+
+TEST(work_still_counts_after_the_last_record_of_a_sampled_link)
+{
+    until(0, 1000000, HEAR_NEXT);
+    until(0, 1010000, WORK);
+    until(1, 1005000, WORK);
+    write_run("pipe p 2", SAMPLED, 0);
+    keep_record(0, TRACK_LINKS, 0, 1002000);
+    keep_record(1, TRACK_LINKS, 0, 700000);
+    measure();
+    assert_false(use.overview.is_needed);
+    assert_near(advice.bottleneck.share, 0.99, 0.005);
+    assert_near(gain_of("node:p[1]=2x"), 0.494, 0.005);
+}
+
+TEST(work_that_outlasts_the_detail_is_on_the_path)
+{
+    until(0, 1000000, HEAR_NEXT);
+    until(1, 1000000, WORK);
+    write_run("pipe p 2", SAMPLED, 0);
+    keep_record(0, TRACK_LINKS, 0, 800000);
+    measure();
+    assert_int_equal(use.path.to, 800000 * US);
+    assert_near(of_path(use.path.nodes[1].work), 1, 0.002);
+}
+
+TEST(a_wait_of_unknown_cause_that_becomes_the_limit_widens_the_range)
+{
+    until(0, 1000000, WORK);
+    until(1, 800000, HEAR_LAST | HEAR_NEXT);
+    until(1, 810000, WORK | HEAR_LAST | HEAR_NEXT);
+    until(1, 820000, SEND_ON);
+    until(2, 810000, WORK);
+    until(2, 820000, HEAR_LAST);
+    write_run("ring p 3", SAMPLED, 0);
+    measure();
+    const struct gain gain = range_of("node:*=2x");
+    assert_true(of_run(gain.likely) < 0.2 && gain.doubts >> DOUBT_WAKES & 1);
+    assert_near(of_run(gain.most), 0.5, 0.005);
+}
+
+/* p[1] hands out jobs, and no sample sees one go. */
+static void script_farm(int64_t first, int64_t second)
+{
+    until(0, first, WORK);
+    until(1, MAX(first, second), HEAR_LAST | HEAR_NEXT);
+    until(2, second, WORK);
+}
+
+TEST(equally_busy_nodes_whose_messages_are_unseen_may_be_a_farm)
+{
+    script_farm(1000000, 990000);
+    write_run("pipe p 3", SAMPLED, 0);
+    measure();
+    assert_int_equal(advice.bottleneck.obstacle, OBSTACLE_UNSEEN_FARM);
+    assert_string_equal(advice.changes.items->change, "node:p[*]=2x");
+    const struct gain faster = range_of("node:p[2]=2x"), slower = range_of("node:p[2]=0.5x");
+    assert_int_equal(faster.doubts, 1U << DOUBT_FARM);
+    assert_true(faster.least <= 0 && of_run(faster.most) > 1.0 / 3);
+    assert_true(of_run(slower.least) < -0.9 && of_run(slower.most) > -1.0 / 3);
+    assert_int_equal(range_of("node:p[1]=2x").doubts, 0);
+
+    write_run("pipe p 3", EXACT, 0);
+    measure();
+    assert_int_equal(advice.bottleneck.obstacle, OBSTACLE_NONE);
+    assert_int_equal(range_of("node:p[2]=2x").doubts, 0);
+}
+
+TEST(unequally_busy_nodes_are_no_farm)
+{
+    script_farm(1000000, 500000);
+    write_run("pipe p 3", SAMPLED, 0);
+    measure();
+    assert_int_equal(advice.bottleneck.node, 0);
+    assert_int_equal(range_of("node:p[2]=2x").doubts, 0);
+}
+
+TEST(a_run_that_is_mostly_loading_says_so)
+{
+    script_turns(10000, 1000, 0);
+    write_run("pipe p 2", EXACT, 0);
+    keep_record(0, TRACK_PROCESSOR, 1500000, 3000000);
+    keep_record(0, TRACK_LINKS, 1500000, 3000000);
+    builder_save(&builder, "run.vpmt");
+    const char *text = unwrapped(run_expecting(0, "vpmt-report", "run.vpmt"));
+    assert_contains(text, "not known: nodes were still being loaded until 1.5 s");
+    assert_null(strstr(text, "reserve="));
+    assert_contains(run_expecting(0, "vpmt-report", "run.vpmt", "--from", "1.5s"),
+                    "bottleneck  p[0]");
+
+    write_run("pipe p 2", EXACT, 0);
+    keep_record(0, TRACK_PROCESSOR, 1000, 500000);
+    builder_save(&builder, "run.vpmt");
+    assert_contains(unwrapped(run_expecting(0, "vpmt-report", "run.vpmt")), "larger reserve=");
+}
+
+/* p[0] is left waiting for p[1], which has a process of that priority running, and another. */
+static const char *report_busy_end(enum reading reading, int breaks, int64_t end, uint32_t priority,
+                                   enum task_status other)
+{
+    clean_up(NULL);
+    until(0, end, HEAR_NEXT);
+    script_breaks(1, breaks, end);
+    write_run("pipe p 2", reading, 0);
+    struct run_node *nodes = builder.run.nodes.items;
+    struct run_task *tasks = builder.run.lists.tasks.items;
+    for (uint32_t node = 0; node < 2; node++) {
+        keep_record(node, TRACK_PROCESSOR, 0, end - PERIOD);
+        keep_record(node, TRACK_LINKS, 0, end - PERIOD);
+    }
+    builder_wait(&builder, 0, (struct run_wait){WAIT_RECEIVE, .link = 1, .peer = 1, .task = 1});
+    nodes[0].since = tasks[0].since = 0;
+    tasks[0].status = TASK_BLOCKED;
+    nodes[1].status = NODE_RUNNING;
+    nodes[1].since = RUN_UNKNOWN;
+    tasks[1].status = TASK_RUNNING;
+    tasks[1].priority = priority;
+    tasks[2].status = other;
+    builder_save(&builder, "run.vpmt");
+    return unwrapped(run_expecting(0, "vpmt-report", "run.vpmt"));
+}
+
+TEST(a_sampled_spin_is_set_against_the_few_breaks_that_were_seen)
+{
+    const char *text = report_busy_end(SAMPLED, 1, 2000000, 0, TASK_FINISHED);
+    assert_contains(text, "Possibly spinning");
+    assert_contains(text, "no break and no message that a sample saw");
+    assert_contains(report_busy_end(SAMPLED, 1, 900000, 0, TASK_FINISHED), "Still running");
+    assert_contains(report_busy_end(SAMPLED, 0, 9000000, 0, TASK_FINISHED), "Still running");
+    assert_contains(report_busy_end(EXACT, 1, 2000000, 0, TASK_FINISHED), "Still running");
+}
+
+TEST(processes_that_an_urgent_spin_keeps_ready_do_not_hide_it)
+{
+    for_each_reading(reading)
+    {
+        const char *text = report_busy_end(reading, 5, 2000000, 1, TASK_READY);
+        assert_contains(text, "Possibly spinning");
+        assert_null(strstr(text, "since 0 s"));
+        assert_contains(report_busy_end(reading, 5, 500000, 1, TASK_READY), "Still running");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -612,6 +816,22 @@ int main(void)
         cmocka_unit_test_teardown(a_saved_prediction_keeps_the_timers, clean_up),
         cmocka_unit_test_teardown(a_path_that_needs_an_unaligned_node_is_refused, clean_up),
         cmocka_unit_test_teardown(a_path_that_can_do_without_an_unaligned_node_does, clean_up),
+        cmocka_unit_test_teardown(a_pause_with_no_timer_on_record_is_no_sleep, clean_up),
+        cmocka_unit_test_teardown(a_busy_node_is_no_heartbeat_though_its_messages_are_unseen,
+                                  clean_up),
+        cmocka_unit_test_teardown(work_still_counts_after_the_last_record_of_a_sampled_link,
+                                  clean_up),
+        cmocka_unit_test_teardown(work_that_outlasts_the_detail_is_on_the_path, clean_up),
+        cmocka_unit_test_teardown(a_wait_of_unknown_cause_that_becomes_the_limit_widens_the_range,
+                                  clean_up),
+        cmocka_unit_test_teardown(equally_busy_nodes_whose_messages_are_unseen_may_be_a_farm,
+                                  clean_up),
+        cmocka_unit_test_teardown(unequally_busy_nodes_are_no_farm, clean_up),
+        cmocka_unit_test_teardown(a_run_that_is_mostly_loading_says_so, clean_up),
+        cmocka_unit_test_teardown(a_sampled_spin_is_set_against_the_few_breaks_that_were_seen,
+                                  clean_up),
+        cmocka_unit_test_teardown(processes_that_an_urgent_spin_keeps_ready_do_not_hide_it,
+                                  clean_up),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }
