@@ -29,6 +29,28 @@ void word_stopped(struct buffer *text, const struct run *run, struct task_ref re
     buffer_add_text(text, ": " RUN_MET_STOP);
 }
 
+void word_lone_waits(struct buffer *text, const struct run *run, const struct task_ref *refs,
+                     size_t count, const struct run_wait *first)
+{
+    enum { MOST_IN_FULL = 3 };
+    const struct run_object *channel = run_object_of(run, refs->node, first->object);
+    word_task_ending(text, run, refs[0]);
+    buffer_printf(text, ", but no remaining process is seen to %s on ",
+                  first->gives ? "receive" : "send");
+    if (run_waits_of(run, refs->node, refs->task).count == 1)
+        buffer_add_text(text, "that channel");
+    else if (channel)
+        word_object(text, channel);
+    else
+        buffer_add_text(text, "one of those channels");
+    for (size_t i = 1; i < MIN(count, MOST_IN_FULL); i++) {
+        buffer_add_text(text, i == 1 ? "; likewise, " : "; ");
+        word_task_ending(text, run, refs[i]);
+    }
+    if (count > MOST_IN_FULL)
+        buffer_printf(text, "; and %s more", format_count((int64_t)(count - MOST_IN_FULL)).text);
+}
+
 void word_stuck_host(struct buffer *text, const struct run *run, struct task_ref sender)
 {
     buffer_printf(text,

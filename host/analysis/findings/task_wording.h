@@ -8,6 +8,11 @@
 void word_spinning(struct buffer *text, const struct run *run, struct task_ref ref, int64_t start,
                    int64_t length, int64_t longest_before);
 void word_stopped(struct buffer *text, const struct run *run, struct task_ref ref);
+
+/* Tasks that wait on channels with no other end. `first` is that wait of the first of them. */
+void word_lone_waits(struct buffer *text, const struct run *run, const struct task_ref *refs,
+                     size_t count, const struct run_wait *first);
+
 void word_stuck_host(struct buffer *text, const struct run *run, struct task_ref sender);
 void word_masking(struct buffer *text, const struct run *run, struct task_ref ref, int64_t start);
 void word_storm(struct buffer *text, const struct run *run, struct task_ref ref, int64_t start,

@@ -1,10 +1,12 @@
 #include "host/analysis/hangs/blocked.h"
 
+#include "host/analysis/findings/task_wording.h"
 #include "host/analysis/findings/wording.h"
 #include "host/analysis/hangs/cycles.h"
 #include "host/analysis/hangs/history.h"
 #include "host/analysis/hangs/stalls.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static struct task_ref ref_of(const struct search *search, uint32_t vertex)
@@ -173,6 +175,69 @@ static bool is_at_rest(const struct search *search, struct component component)
     return true;
 }
 
+/* Tasks that only listen, while others go on, may be servers whose clients have ended. */
+static bool may_be_idle(const struct wait_graph *graph, struct component component)
+{
+    bool may_idle = false;
+    for (size_t i = 0; i < component.count; i++) {
+        for (size_t j = 0; j < graph->vertices[component.tasks[i]].edge_count; j++) {
+            const struct wait_edge *edge = wait_graph_edge(graph, component.tasks[i], j);
+            if (edge->wait && edge->wait->gives)
+                return false;
+            may_idle |= edge->may_idle;
+        }
+    }
+    return may_idle;
+}
+
+/* ---- Channels with no other end ---- */
+
+/* The first of its waits for which no task is seen to be the other end, or NULL. */
+static const struct run_wait *lone_wait(const struct wait_graph *graph, uint32_t vertex)
+{
+    for (size_t i = 0; i < graph->vertices[vertex].edge_count; i++)
+        if (wait_graph_edge(graph, vertex, i)->is_guess)
+            return wait_graph_edge(graph, vertex, i)->wait;
+    return NULL;
+}
+
+/* Lists the tasks that have such a wait, the surest causes first: senders, then receivers. An ALT
+ * may well have a guard that is out of use, so it counts only if there is no other. */
+static size_t list_lone(const struct wait_graph *graph, struct component component, uint32_t *lone)
+{
+    enum { SENDS, RECEIVES, CHOOSES };
+    size_t count = 0;
+    for (int turn = SENDS; turn < CHOOSES || (turn == CHOOSES && count == 0); turn++) {
+        for (size_t i = 0; i < component.count; i++) {
+            const struct run_wait *wait = lone_wait(graph, component.tasks[i]);
+            if (wait && turn == (wait->gives ? SENDS : wait->is_any ? CHOOSES : RECEIVES))
+                lone[count++] = component.tasks[i];
+        }
+    }
+    return count;
+}
+
+/* A cycle that only guesses close is none: those waits are the cause, and the rest starve. False
+ * if the component has no such wait. */
+static bool add_lone(struct search *search, struct component component)
+{
+    struct wait_graph *graph = &search->graph;
+    uint32_t *lone = calloc(component.count, sizeof *lone);
+    search->findings->failed |= !lone;
+    const size_t count = lone ? list_lone(graph, component, lone) : 0;
+    if (count > 0) {
+        word_lone_waits(&search->text, search->run, search_refs(search, lone, count), count,
+                        lone_wait(graph, lone[0]));
+        wait_graph_take_back(graph, component.count);
+        search_add_cause(search, FINDING_STARVED, lone, count,
+                         search_last_to_stop(search, lone, count));
+        for (size_t i = 0; i < component.count; i++)
+            wait_graph_release(graph, component.tasks[i]);
+    }
+    free(lone);
+    return count > 0;
+}
+
 /* ---- Cycles and dead ends ---- */
 
 /* Bit n is set if the task has a wait of kind n for the other's node. */
@@ -228,7 +293,7 @@ static void add_component(void *context, struct component component)
     const uint32_t witness =
         is_stuck ? NET_NONE : stalls_find_witness(graph, tasks, component.count);
     const struct run_wait *unwired = unwired_wait(search, tasks[0], false);
-    if (!is_stuck && witness == NET_NONE) {
+    if (is_stuck ? may_be_idle(graph, component) : witness == NET_NONE) {
         wait_graph_spread(graph, false);
         return;
     }
@@ -236,6 +301,8 @@ static void add_component(void *context, struct component component)
         add_unwired(search, tasks[0], unwired);
         return;
     }
+    if (is_stuck && add_lone(search, component))
+        return;
     int64_t time = search_last_to_stop(search, tasks, component.count);
     const struct task_ref partner = find_partner(search, tasks[0]);
     const uint32_t other = partner.node == NET_NONE ? tasks[0] : wait_graph_vertex(graph, partner);

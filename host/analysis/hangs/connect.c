@@ -97,11 +97,28 @@ static void add_groups(const struct connector *connector)
 
 /* ---- Waits ---- */
 
-static enum ender_rank rank_of(const struct wait_graph *graph, const struct wait_edge *edge,
+/* Once it is known who is stuck, only those that go on are left out, so that a wait which nothing
+ * will end still leads to the task that should have. */
+static bool is_left_out(const struct connector *connector, const struct wait_edge *edge,
+                        uint32_t candidate)
+{
+    const struct wait_vertex *waiter = &connector->graph->vertices[edge->from];
+    const struct wait_vertex *other = &connector->graph->vertices[candidate];
+    return (!connector->is_narrow || (waiter->is_stuck && !other->is_stuck)) &&
+           ender_is_ruled_out(connector->run, waiter->ref.node, edge->wait, other->ref);
+}
+
+/* The first time, all that could end the wait are alike. */
+static enum ender_rank rank_of(const struct connector *connector, const struct wait_edge *edge,
                                uint32_t candidate)
 {
-    return ender_rank_of(graph->run, graph->vertices[edge->from].ref, edge->wait,
-                         graph->vertices[candidate].ref, graph->vertices[candidate].is_stuck);
+    const struct wait_vertex *vertices = connector->graph->vertices;
+    if (is_left_out(connector, edge, candidate))
+        return ENDER_NONE;
+    return connector->is_narrow
+               ? ender_rank_of(connector->run, vertices[edge->from].ref, edge->wait,
+                               vertices[candidate].ref, vertices[candidate].is_stuck)
+               : ENDER_POSSIBLE;
 }
 
 /* To the tasks of that node which could end the wait. Only if `may_split` can there be several. */
@@ -110,21 +127,31 @@ static void add_enders(const struct connector *connector, struct wait_edge edge,
 {
     struct wait_graph *graph = connector->graph;
     const uint32_t first = graph->first_tasks[node], end = graph->first_tasks[node + 1];
-    const uint32_t only =
-        ender_only(connector->run, graph->vertices[edge.from].ref.node, edge.wait);
+    const uint32_t own_node = graph->vertices[edge.from].ref.node;
+    const uint32_t only = ender_only(connector->run, own_node, edge.wait);
+    bool has_bystander = false;
+    for (uint32_t at = first; may_split && !has_bystander && at < end; at++)
+        has_bystander = is_left_out(connector, &edge, at);
+    const bool chooses = has_bystander || (connector->is_narrow && may_split && end - first > 1);
     enum ender_rank best = ENDER_NONE;
-    for (uint32_t at = first; connector->is_narrow && may_split && end - first > 1 && at < end;
-         at++)
-        best = MIN(best, rank_of(graph, &edge, at));
+    for (uint32_t at = first; chooses && at < end; at++)
+        best = MIN(best, rank_of(connector, &edge, at));
+    edge.may_idle = has_bystander && best != ENDER_KNOWN;
     if (only != NET_NONE || best >= ENDER_UNLIKELY) {
-        const bool is_alone = edge.wait->kind == WAIT_LOCAL && end - first == 1;
+        const bool is_alone = has_bystander || (edge.wait->kind == WAIT_LOCAL && end - first == 1);
         edge.to = only != NET_NONE ? first + only : is_alone ? NET_NONE : graph->node_groups[node];
+        edge.is_guess = has_bystander;
         wait_graph_add_edge(graph, edge, edge.wait->is_any);
         return;
     }
-    for (edge.to = first; edge.to < end; edge.to++)
-        if (rank_of(graph, &edge, edge.to) == best)
-            wait_graph_add_edge(graph, edge, true);
+    for (edge.to = first; edge.to < end; edge.to++) {
+        if (rank_of(connector, &edge, edge.to) != best)
+            continue;
+        edge.is_guess =
+            best == ENDER_POSSIBLE &&
+            ender_was_searched(connector->run, own_node, edge.wait, graph->vertices[edge.to].ref);
+        wait_graph_add_edge(graph, edge, true);
+    }
 }
 
 /* A kernel's task may have a peer of which the collection knew nothing. */

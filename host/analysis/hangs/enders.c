@@ -36,6 +36,32 @@ static struct use use_of_object(const struct run *run, const struct run_wait *wa
     return (struct use){wait->gives ? user.takes : user.gives, false};
 }
 
+static struct use use_of(const struct run *run, uint32_t node, const struct run_wait *wait,
+                         struct task_ref candidate)
+{
+    return wait->kind == WAIT_LOCAL || wait->far_object ? use_of_object(run, wait, candidate)
+                                                        : use_of_link(run, node, wait, candidate);
+}
+
+bool ender_was_searched(const struct run *run, uint32_t node, const struct run_wait *wait,
+                        struct task_ref candidate)
+{
+    if (candidate.task == NET_NONE || run_task(run, candidate)->reach == REACH_UNSEEN)
+        return false;
+    const struct run_object *object = run_object_of(run, node, wait->object);
+    return wait->kind == WAIT_LOCAL ? object && object->kind == OBJECT_CHANNEL
+                                    : wait->far_object || wait->link != NET_NONE;
+}
+
+bool ender_is_ruled_out(const struct run *run, uint32_t node, const struct run_wait *wait,
+                        struct task_ref candidate)
+{
+    return ender_was_searched(run, node, wait, candidate) &&
+           run_task(run, candidate)->reach == REACH_ALL &&
+           run_task(run, candidate)->status == TASK_BLOCKED &&
+           !use_of(run, node, wait, candidate).is_other_half;
+}
+
 static bool waits_for_others(const struct run *run, struct task_ref ref)
 {
     const struct wait_list waits = run_waits_of(run, ref.node, ref.task);
@@ -55,9 +81,7 @@ enum ender_rank ender_rank_of(const struct run *run, struct task_ref waiter,
         return ENDER_NONE;
     if (candidate.node == waiter.node && candidate.task == waiter.task && task->kind != TASK_OTHERS)
         return ENDER_NONE;
-    const struct use use = wait->kind == WAIT_LOCAL || wait->far_object
-                               ? use_of_object(run, wait, candidate)
-                               : use_of_link(run, waiter.node, wait, candidate);
+    const struct use use = use_of(run, waiter.node, wait, candidate);
     if (use.is_other_half && task->status != TASK_FINISHED)
         return ENDER_KNOWN;
     if (use.is_other_half)

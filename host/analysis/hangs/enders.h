@@ -24,6 +24,15 @@ enum ender_rank ender_rank_of(const struct run *run, struct task_ref waiter,
                               const struct run_wait *wait, struct task_ref candidate,
                               bool is_stuck);
 
+/* Whether the wait is on a channel whose users were looked for in the candidate's code. */
+bool ender_was_searched(const struct run *run, uint32_t node, const struct run_wait *wait,
+                        struct task_ref candidate);
+
+/* Whether its code shows that it will never end the wait. One that has the processor, or wants it,
+ * is never ruled out: an endless loop is the reason why it will not. */
+bool ender_is_ruled_out(const struct run *run, uint32_t node, const struct run_wait *wait,
+                        struct task_ref candidate);
+
 /* The task that alone can end the wait, or NET_NONE. */
 uint32_t ender_only(const struct run *run, uint32_t node, const struct run_wait *wait);
 

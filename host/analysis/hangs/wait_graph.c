@@ -85,6 +85,12 @@ void wait_graph_release(struct wait_graph *graph, uint32_t vertex)
     graph->vertices[vertex].is_released = true;
 }
 
+void wait_graph_take_back(struct wait_graph *graph, size_t count)
+{
+    while (count-- > 0)
+        graph->vertices[graph->released[--graph->released_count]].is_released = false;
+}
+
 void wait_graph_end_wait(struct wait_graph *graph, struct wait_edge *edge)
 {
     size_t *needed = &graph->waits_needed.items[edge->process];

@@ -14,6 +14,8 @@ struct wait_edge {
     size_t process;
     size_t next_to_same; /* 1 + the index of another edge with this `to`, or 0 */
     bool has_ended;
+    bool is_guess; /* no task's code was seen to use the channel's other end */
+    bool may_idle; /* nor is one known to, and others go on there: it may be a server at rest */
 };
 
 struct wait_vertex {
@@ -94,6 +96,9 @@ void wait_graph_end_wait(struct wait_graph *graph, struct wait_edge *edge);
 
 /* Supposes that the vertex goes on. */
 void wait_graph_release(struct wait_graph *graph, uint32_t vertex);
+
+/* Takes back the latest releases, which must not have been spread. */
+void wait_graph_take_back(struct wait_graph *graph, size_t count);
 
 /* Releases whoever could go on because of those released since the last call, and so on. */
 void wait_graph_spread(struct wait_graph *graph, bool only_to_servers);

@@ -57,6 +57,7 @@ static struct run_task task_of(const struct postmortem_process *process, int64_t
     return (struct run_task){process->name,
                              .kind = TASK_PROCESS,
                              .status = process->status,
+                             .reach = process->reach,
                              .priority = process->is_high,
                              .busy = unknown,
                              .switches = unknown,

@@ -8,7 +8,9 @@
 #include "host/collect/region/sampler.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* After Analyse, a processor runs on to a descheduling point: for up to three time slices at low
  * priority, and at rest for no longer than a sample takes. In microseconds. */
@@ -21,6 +23,7 @@ struct ending {
     const struct process *sampler;
     uint32_t watchdog;
     struct inmos_stack stack; /* of the process that is being added */
+    ARRAY(uint32_t) joins;    /* one for each sleeper that leaves the end of its PAR to others */
 };
 
 static bool only_sleeps(const struct process *process)
@@ -211,11 +214,34 @@ static void add_use(void *context, uint32_t channel, bool gives)
         ending->examiner->failed |= is_wanted;
 }
 
-static void add_uses(struct ending *ending, const struct process *process)
+/* In occam only a subscript can change which channel is meant, while in C any pointer can. */
+static bool has_fixed_channels(const struct ending *ending, const struct uses_result *uses)
 {
-    const enum uses_result result = uses_find(&ending->chip->memory, process, add_use, ending);
-    ending->examiner->may_miss_uses |= result != USES_ALL;
-    ending->examiner->failed |= result == USES_NO_MEMORY;
+    const char *file = ending->stack.count ? ending->stack.frames[0].frame.file : NULL;
+    const char *suffix = file ? strrchr(file, '.') : NULL;
+    return !uses->uses_channels ||
+           (!uses->has_subscript && suffix && strcasecmp(suffix, ".occ") == 0);
+}
+
+/* What follows a PAR needs all its branches to end, so it is enough that one answers for it. */
+static bool leaves_join_to_others(struct ending *ending, uint32_t join)
+{
+    int32_t others = (int32_t)(process_slot(&ending->chip->memory, join, 4) - 1);
+    for (size_t i = 0; i < ending->joins.count && others > 0; i++)
+        others -= ending->joins.items[i] == join;
+    ending->examiner->failed |= others > 0 && !array_push(&ending->joins, join);
+    return others > 0;
+}
+
+static enum task_reach add_uses(struct ending *ending, const struct process *process)
+{
+    const struct uses_result uses = uses_find(&ending->chip->memory, process, add_use, ending);
+    ending->examiner->may_miss_uses |= uses.has_gap || uses.join;
+    ending->examiner->failed |= uses.failed;
+    if (uses.has_gap || uses.jumps_by_value || !has_fixed_channels(ending, &uses))
+        return REACH_SOME;
+    return !uses.join || (process->sleeps && leaves_join_to_others(ending, uses.join)) ? REACH_ALL
+                                                                                       : REACH_SOME;
 }
 
 static void add_process(struct ending *ending, const struct process *process)
@@ -241,7 +267,7 @@ static void add_process(struct ending *ending, const struct process *process)
                                         add_stack(ending)) ||
                         !array_push(&examiner->workspaces, process->wptr);
     if (!examiner->failed && described.status != TASK_HALTED)
-        add_uses(ending, process);
+        found->processes.items[found->processes.count - 1].reach = add_uses(ending, process);
 }
 
 static const char *find_halt_reason(const struct stopped_chip *chip)
@@ -308,5 +334,6 @@ bool ending_examine(struct examiner *examiner, const struct stopped_chip *chip,
     examiner->failed |= ending.processes.failed;
     const bool has_monitor = !monitor || ending.sampler;
     processes_free(&ending.processes);
+    free(ending.joins.items);
     return has_monitor;
 }

@@ -26,7 +26,8 @@ struct explorer {
     struct id_map seen;
     void (*take)(void *context, uint32_t channel, bool gives);
     void *context;
-    bool has_gap, failed;
+    struct uses_result result;
+    bool starts_branches;
 };
 
 static bool read_as_stored(void *context, uint32_t address, void *bytes, uint32_t size)
@@ -60,7 +61,7 @@ static void fork_to(struct explorer *explorer, struct path path, uint32_t iptr)
     path.iptr = iptr;
     path.is_certain = false;
     path.state = (struct evaluation){.wptr = path.state.wptr};
-    explorer->failed |= !array_push(&explorer->paths, path);
+    explorer->result.failed |= !array_push(&explorer->paths, path);
 }
 
 static void enter(struct explorer *explorer, struct path path, uint32_t callee)
@@ -73,17 +74,27 @@ static void enter(struct explorer *explorer, struct path path, uint32_t callee)
     if (++path.calls <= MOST_CALLS)
         fork_to(explorer, path, callee);
     else
-        explorer->has_gap = true;
+        explorer->result.has_gap = true;
 }
 
 static void start_branch(struct explorer *explorer, struct path path)
 {
     const struct value wptr = path.state.a, offset = path.state.b;
     path.state.wptr = wptr.word;
+    explorer->starts_branches = true;
     if (wptr.is_known && offset.is_known)
         fork_to(explorer, path, path.iptr + offset.word);
     else
-        explorer->has_gap = true;
+        explorer->result.has_gap = true;
+}
+
+/* The count of a PAR that has yet to start is not in the memory. */
+static void end_branch(struct explorer *explorer, struct value join)
+{
+    struct uses_result *result = &explorer->result;
+    result->has_gap |= !join.is_known || !join.word || explorer->starts_branches ||
+                       (result->join && result->join != join.word);
+    result->join = join.word;
 }
 
 /* A CASE or a switch jumps into the table of jumps that follows. */
@@ -94,7 +105,7 @@ static void follow_table(struct explorer *explorer, const struct path *path)
     for (uint32_t i = 0;
          i < UINT8_MAX && code_read(path->memory, row.next, &row) && row.function == VPMT_T_J; i++)
         fork_to(explorer, *path, opcode_target(&row));
-    explorer->has_gap |= explorer->paths.count == before;
+    explorer->result.has_gap |= explorer->paths.count == before;
 }
 
 static bool leave(struct path *path)
@@ -110,7 +121,8 @@ static bool follow_operation(struct explorer *explorer, struct path *path,
 {
     const struct value a = path->state.a, b = path->state.b;
     if (code_is_transfer(opcode) || opcode_is(opcode, VPMT_T_ENBC)) {
-        explorer->has_gap |= !b.is_known;
+        explorer->result.has_gap |= !b.is_known;
+        explorer->result.uses_channels = true;
         if (b.is_known) /* a pointer to a virtual channel has its lowest bit set */
             explorer->take(explorer->context, b.word & ~1U, code_is_output(opcode));
     }
@@ -118,7 +130,7 @@ static bool follow_operation(struct explorer *explorer, struct path *path,
     case VPMT_T_DISC:
     case VPMT_T_DISS:
     case VPMT_T_DIST:
-        explorer->failed |= a.is_known && !array_push(&explorer->choices, a.word);
+        explorer->result.failed |= a.is_known && !array_push(&explorer->choices, a.word);
         return true;
     case VPMT_T_ALTEND:
         while (explorer->choices.count > 0)
@@ -133,6 +145,7 @@ static bool follow_operation(struct explorer *explorer, struct path *path,
         start_branch(explorer, *path);
         return true;
     case VPMT_T_GCALL:
+        explorer->result.jumps_by_value = true;
         follow_table(explorer, path);
         return false;
     case VPMT_T_RET:
@@ -140,12 +153,14 @@ static bool follow_operation(struct explorer *explorer, struct path *path,
     case VPMT_T_SETERR:
         return false;
     case VPMT_T_RUNP:
-        explorer->has_gap = true;
+        explorer->result.has_gap = true;
         return true;
     case VPMT_T_ENDP:
+        end_branch(explorer, a);
+        return false;
     case VPMT_T_GAJW:
     case VPMT_T_STOPP:
-        explorer->has_gap = true;
+        explorer->result.has_gap = true;
         return false;
     default:
         return true;
@@ -168,6 +183,8 @@ static bool follow(struct explorer *explorer, struct path *path, const struct op
     const bool is_certain = path->is_certain;
     path->is_certain = opcode->function == VPMT_T_LDC || tests_ordinary_channel(path, opcode);
     path->iptr = opcode->next;
+    explorer->result.has_subscript |=
+        opcode_is(opcode, VPMT_T_WSUB) || opcode_is(opcode, VPMT_T_BSUB);
     if (code_evaluate(&(struct inmos_memory){read_as_stored, path}, opcode, state))
         return true;
     switch (opcode->function) {
@@ -206,12 +223,13 @@ static bool is_new(struct explorer *explorer, const struct path *path)
     const uint64_t id = (uint64_t)path->iptr << 32 | (path->state.wptr ^ path->origin << 8);
     if (explorer->seen.entries.count >= MOST_STEPS || id_map_get(&explorer->seen, id) != ID_ABSENT)
         return false;
-    explorer->failed |= !id_map_set(&explorer->seen, id, 0);
-    return !explorer->failed;
+    explorer->result.failed |= !id_map_set(&explorer->seen, id, 0);
+    return !explorer->result.failed;
 }
 
-enum uses_result uses_find(const struct inmos_memory *memory, const struct process *process,
-                           void (*take)(void *context, uint32_t channel, bool gives), void *context)
+struct uses_result uses_find(const struct inmos_memory *memory, const struct process *process,
+                             void (*take)(void *context, uint32_t channel, bool gives),
+                             void *context)
 {
     struct explorer explorer = {.take = take, .context = context};
     fork_to(&explorer, (struct path){memory, .state.wptr = process->wptr}, process->iptr);
@@ -222,9 +240,9 @@ enum uses_result uses_find(const struct inmos_memory *memory, const struct proce
                follow(&explorer, &path, &opcode))
             continue;
     }
-    explorer.has_gap |= !process->iptr || explorer.seen.entries.count >= MOST_STEPS;
+    explorer.result.has_gap |= !process->iptr || explorer.seen.entries.count >= MOST_STEPS;
     free(explorer.paths.items);
     free(explorer.choices.items);
     id_map_free(&explorer.seen);
-    return explorer.failed ? USES_NO_MEMORY : explorer.has_gap ? USES_SOME : USES_ALL;
+    return explorer.result;
 }

@@ -6,15 +6,18 @@
 
 #include "host/collect/postmortem/processes.h"
 
-enum uses_result {
-    USES_ALL,  /* every path was followed to its end */
-    USES_SOME, /* it may go on to code, or use a channel, that could not be worked out */
-    USES_NO_MEMORY
+struct uses_result {
+    bool has_gap;  /* it may go on to code, or use a channel, that could not be worked out */
+    uint32_t join; /* the workspace of a PAR that it may end, and was not followed beyond; or 0 */
+    bool uses_channels;
+    bool has_subscript;  /* which may choose another channel the next time */
+    bool jumps_by_value; /* so the code that was followed is a guess */
+    bool failed;         /* memory ran out */
 };
 
 /* Calls `take` for each transfer and guard that it finds, perhaps more than once for a channel. */
-enum uses_result uses_find(const struct inmos_memory *memory, const struct process *process,
-                           void (*take)(void *context, uint32_t channel, bool gives),
-                           void *context);
+struct uses_result uses_find(const struct inmos_memory *memory, const struct process *process,
+                             void (*take)(void *context, uint32_t channel, bool gives),
+                             void *context);
 
 #endif

@@ -38,6 +38,7 @@ struct postmortem_process {
     enum task_status status; /* TASK_HALTED also if it has met STOP, and the node has not halted */
     bool is_high, is_alt;
     uint32_t wait_count, use_count; /* theirs follow those of the processes before */
+    enum task_reach reach;
 };
 
 #define MOST_VIRTUAL_LINKS 16384U

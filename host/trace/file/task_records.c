@@ -22,6 +22,8 @@ static void put_task(struct buffer *fields, const struct run_task *task)
         put_varint(fields, numbers[i]);
     for (size_t i = 0; i < COUNT_OF(amounts); i++)
         put_signed(fields, *(const int64_t *)((const char *)task + amounts[i]));
+    if (task->reach != REACH_UNSEEN)
+        put_varint(fields, task->reach);
 }
 
 static void put_object(struct buffer *fields, const struct run *run,
@@ -98,6 +100,8 @@ static bool get_task(struct input *fields, struct run *run, const struct node_ta
         *(int64_t *)((char *)&task + amounts[i]) =
             CLAMP(amount, RUN_UNKNOWN, i < MOMENT_COUNT ? run->duration : INT64_MAX / 1024);
     }
+    if (input_left(fields) > 0)
+        task.reach = get_kind(fields, REACH_ALL, REACH_UNSEEN);
     return array_push(&run->lists.tasks, task);
 }
 

@@ -25,12 +25,20 @@ enum task_status {
     TASK_IDLE, /* an interrupt or a job, between its turns */
 };
 
+/* What a task's code has shown of the lanes and objects that it can go on to use. */
+enum task_reach {
+    REACH_UNSEEN, /* it was not read; only what the task has used is known */
+    REACH_SOME,
+    REACH_ALL, /* it will use no others, unless another task that may do so goes on first */
+};
+
 /* Any time or count may be RUN_UNKNOWN. The longest times are of those that came to an end. */
 struct run_task {
     const char *name;
     uint32_t instance; /* from 1, among the node's tasks of that name; 0 if it is the only one */
     enum task_kind kind;
     enum task_status status;
+    enum task_reach reach;
     bool is_server;
     bool polls;        /* some wait of it has timed out */
     bool has_asked;    /* it has sent or given something since it began to retry */

@@ -143,8 +143,8 @@ static const char *uses_of(const char *code)
     node_poke(W1 + 12, (CHANNEL + 8) | 1);
     buffer_clear(&text);
     const struct process process = {W1, .iptr = node_label("start")};
-    const enum uses_result result = uses_find(&chip.memory, &process, note_use, &text);
-    buffer_add_text(&text, result == USES_ALL ? "all" : "some");
+    const struct uses_result result = uses_find(&chip.memory, &process, note_use, &text);
+    buffer_add_text(&text, result.has_gap || result.join ? "some" : "all");
     return buffer_text(&text);
 }
 
