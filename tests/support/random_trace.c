@@ -88,6 +88,7 @@ static void add_task(struct trace_builder *builder, uint64_t *seed, uint32_t nod
     task.polls = index & 4;
     task.has_asked = index & 2;
     task.reach = index % (REACH_ALL + 1);
+    task.reason = index & 1 ? "it gave up" : NULL;
     task.priority = (uint32_t)random_next(seed);
     task.waker = (uint32_t)random_below(seed, count + 1);
     task.lanes = random_next(seed);

@@ -26,7 +26,8 @@ void word_stopped(struct buffer *text, const struct run *run, struct task_ref re
     word_task(text, run, ref);
     buffer_add_text(text, " stopped");
     word_place(text, run, (struct task_place){"", run_task(run, ref)->stack}, 0);
-    buffer_add_text(text, ": " RUN_MET_STOP);
+    const char *reason = run_task(run, ref)->reason;
+    buffer_printf(text, ": %s", reason ? reason : RUN_MET_STOP);
 }
 
 void word_lone_waits(struct buffer *text, const struct run *run, const struct task_ref *refs,

@@ -54,24 +54,14 @@ static bool is_at_rest(const struct postmortem *found)
 static struct run_task task_of(const struct postmortem_process *process, int64_t since)
 {
     const int64_t unknown = RUN_UNKNOWN;
-    return (struct run_task){process->name,
-                             .kind = TASK_PROCESS,
-                             .status = process->status,
-                             .reach = process->reach,
-                             .priority = process->is_high,
-                             .busy = unknown,
-                             .switches = unknown,
-                             .lives = 1,
-                             .wakes = unknown,
-                             .uses = unknown,
-                             .since = since,
-                             .retry_since = since,
-                             .ready_since = unknown,
-                             .progress = unknown,
-                             .longest_wait = unknown,
-                             .longest_sleep = unknown,
-                             .longest_run = unknown,
-                             .longest_delay = unknown};
+    return (struct run_task){
+        process->name,           .kind = TASK_PROCESS,      .status = process->status,
+        .reach = process->reach, .reason = process->reason, .priority = process->is_high,
+        .busy = unknown,         .switches = unknown,       .lives = 1,
+        .wakes = unknown,        .uses = unknown,           .since = since,
+        .retry_since = since,    .ready_since = unknown,    .progress = unknown,
+        .longest_wait = unknown, .longest_sleep = unknown,  .longest_run = unknown,
+        .longest_delay = unknown};
 }
 
 static bool add_tasks(struct node_table *table, struct names *texts, uint32_t node)
@@ -119,7 +109,10 @@ static void find_status(struct decoded_node *decoded)
     const bool has_halted = decoded->status == NODE_HALTED;
     const struct postmortem_process *at_work = firsts[has_halted ? TASK_HALTED : TASK_RUNNING];
     decoded->place = at_work ? at_work->source : "";
-    decoded->reason = found->halt_reason ? found->halt_reason : has_halted ? RUN_MET_STOP : "";
+    decoded->reason = found->halt_reason ? found->halt_reason
+                      : !has_halted      ? ""
+                      : at_work->reason  ? at_work->reason
+                                         : RUN_MET_STOP;
     decoded->since = found->halt_reason ? MAX(decoded->summary.last_event, found->stop.time)
                                         : decoded->summary.last_event;
     decoded->summary.last_event = decoded->since;

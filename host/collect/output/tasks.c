@@ -29,6 +29,7 @@ static void describe_task(struct run *run, struct run_task *task,
     int64_t *const lengths[] = {&task->busy, &task->longest_wait, &task->longest_sleep,
                                 &task->longest_run, &task->longest_delay};
     task->name = names_keep(&run->texts, task->name);
+    task->reason = task->reason ? names_keep(&run->texts, task->reason) : NULL;
     for (size_t i = 0; i < COUNT_OF(times); i++)
         place_in_run(decoded, times[i]);
     for (size_t i = 0; i < COUNT_OF(lengths); i++)

@@ -1,6 +1,7 @@
 #include "host/collect/postmortem/ending.h"
 
 #include "base/text.h"
+#include "host/collect/postmortem/aborts.h"
 #include "host/collect/postmortem/code.h"
 #include "host/collect/postmortem/processes.h"
 #include "host/collect/postmortem/routing.h"
@@ -161,6 +162,24 @@ static void name_semaphore(struct names *texts, struct postmortem_wait *wait)
     wait->is_semaphore = true;
 }
 
+/* Replicated processes all have one name for their channels, but a caller's has the index. */
+static const char *name_element(const struct ending *ending, const struct postmortem_wait *wait)
+{
+    struct examiner *examiner = ending->examiner;
+    if (wait->is_semaphore || strchr(wait->name, '[') ||
+        postmortem_find_virtual(&examiner->found.routing, wait->channel) != NET_NONE)
+        return wait->name;
+    struct inmos_stack caller = {.count = 1};
+    for (uint32_t i = 1; i < ending->stack.count; i++) {
+        caller.frames[0] = ending->stack.frames[i];
+        const char *name = inmos_program_name_channel(examiner->program, &ending->chip->memory,
+                                                      &caller, wait->channel);
+        if (name && strchr(name, '['))
+            return names_keep(&examiner->texts, name);
+    }
+    return wait->name;
+}
+
 static struct postmortem_wait describe_wait(const struct ending *ending,
                                             const struct channel_wait *found)
 {
@@ -179,6 +198,8 @@ static struct postmortem_wait describe_wait(const struct ending *ending,
         wait.link = lane % VPMT_T_LINKS;
     } else if (found->channel == VPMT_T_EVENT) {
         wait.kind = WAIT_UNKNOWN;
+    } else {
+        wait.name = name_element(ending, &wait);
     }
     return wait;
 }
@@ -261,7 +282,8 @@ static void add_process(struct ending *ending, const struct process *process)
         status_of(ending, process),
         is_high,
         process->is_alt,
-        .wait_count = (uint32_t)(found->waits.count - first_wait)};
+        .wait_count = (uint32_t)(found->waits.count - first_wait),
+        .reason = process->reason};
     examiner->failed |= !array_push(&found->processes, described) ||
                         !stack_list_set(&examiner->places.tasks, (uint32_t)found->processes.count,
                                         add_stack(ending)) ||
@@ -269,6 +291,9 @@ static void add_process(struct ending *ending, const struct process *process)
     if (!examiner->failed && described.status != TASK_HALTED)
         found->processes.items[found->processes.count - 1].reach = add_uses(ending, process);
 }
+
+/* The operands are lost, and the lowest integer over -1 sets Error too. */
+#define BAD_DIVISION "division by zero, or one that overflows"
 
 static const char *find_halt_reason(const struct stopped_chip *chip)
 {
@@ -278,7 +303,8 @@ static const char *find_halt_reason(const struct stopped_chip *chip)
     } reasons[] = {{VPMT_T_SETERR, VPMT_T_SET_ERROR}, {VPMT_T_CSUB0, VPMT_T_BAD_SUBSCRIPT},
                    {VPMT_T_CCNT1, VPMT_T_BAD_COUNT},  {VPMT_T_FPCHKERR, VPMT_T_BAD_REAL},
                    {VPMT_T_ADD, VPMT_T_OVERFLOW},     {VPMT_T_SUB, VPMT_T_OVERFLOW},
-                   {VPMT_T_MUL, VPMT_T_OVERFLOW}};
+                   {VPMT_T_MUL, VPMT_T_OVERFLOW},     {VPMT_T_DIV, BAD_DIVISION},
+                   {VPMT_T_REM, BAD_DIVISION}};
     struct opcode last;
     const bool is_known =
         code_read_before(&chip->memory, chip->state.iptr + 1 - VPMT_T_ERROR_OVERRUN, &last);
@@ -319,6 +345,8 @@ bool ending_examine(struct examiner *examiner, const struct stopped_chip *chip,
     struct ending ending = {examiner, .chip = chip};
     struct postmortem *found = &examiner->found;
     processes_find(&ending.processes, chip);
+    if (examiner->program)
+        aborts_find(&ending.processes, chip, examiner->program);
     found->has_map = examiner->program;
     examiner->failed |= !routing_find(&found->routing, chip);
     if (monitor)

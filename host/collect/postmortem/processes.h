@@ -20,6 +20,7 @@ struct process {
     uint32_t iptr; /* where it would go on; 0 if that is lost */
     enum process_state state;
     bool is_high, is_alt, sleeps;
+    const char *reason; /* why it stopped, unless it met STOP; or NULL */
 };
 
 /* A word that holds a waiting process: a link's, Event's, or that of a channel in memory. */

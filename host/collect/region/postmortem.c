@@ -12,6 +12,7 @@ static void put_process(struct buffer *bytes, const struct postmortem_process *p
     put_varint(bytes, process->is_high);
     put_varint(bytes, process->is_alt);
     put_varint(bytes, process->reach);
+    put_text(bytes, process->reason ? process->reason : "");
     put_varint(bytes, process->wait_count);
     for (uint32_t i = 0; i < process->wait_count; i++) {
         put_varint(bytes, waits[i].kind);
@@ -116,6 +117,8 @@ static bool get_process(struct postmortem *postmortem, struct input *bytes, stru
     process.is_high = get_number(bytes, true);
     process.is_alt = get_number(bytes, true);
     process.reach = get_number(bytes, REACH_ALL);
+    const char *reason = get_text(bytes, texts);
+    process.reason = *reason ? reason : NULL;
     process.wait_count = get_number(bytes, input_left(bytes));
     bool ok = true;
     for (uint32_t i = 0; ok && i < process.wait_count; i++)

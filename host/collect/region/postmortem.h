@@ -39,6 +39,7 @@ struct postmortem_process {
     bool is_high, is_alt;
     uint32_t wait_count, use_count; /* theirs follow those of the processes before */
     enum task_reach reach;
+    const char *reason; /* as in struct run_task */
 };
 
 #define MOST_VIRTUAL_LINKS 16384U

@@ -22,8 +22,10 @@ static void put_task(struct buffer *fields, const struct run_task *task)
         put_varint(fields, numbers[i]);
     for (size_t i = 0; i < COUNT_OF(amounts); i++)
         put_signed(fields, *(const int64_t *)((const char *)task + amounts[i]));
-    if (task->reach != REACH_UNSEEN)
+    if (task->reach != REACH_UNSEEN || task->reason)
         put_varint(fields, task->reach);
+    if (task->reason)
+        put_text(fields, task->reason);
 }
 
 static void put_object(struct buffer *fields, const struct run *run,
@@ -102,6 +104,8 @@ static bool get_task(struct input *fields, struct run *run, const struct node_ta
     }
     if (input_left(fields) > 0)
         task.reach = get_kind(fields, REACH_ALL, REACH_UNSEEN);
+    if (input_left(fields) > 0)
+        task.reason = names_text(&run->texts, get_name(fields, &run->texts));
     return array_push(&run->lists.tasks, task);
 }
 

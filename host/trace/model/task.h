@@ -39,6 +39,7 @@ struct run_task {
     enum task_kind kind;
     enum task_status status;
     enum task_reach reach;
+    const char *reason; /* why it alone halted, unless it met STOP; or NULL */
     bool is_server;
     bool polls;        /* some wait of it has timed out */
     bool has_asked;    /* it has sent or given something since it began to retry */

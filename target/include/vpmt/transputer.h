@@ -48,8 +48,8 @@ struct vpmt_t_state {
 
 /* Why it may have. */
 #define VPMT_T_SET_ERROR "STOP, or a failed check, set Error"
-#define VPMT_T_BAD_SUBSCRIPT "a subscript is out of range"
-#define VPMT_T_BAD_COUNT "a count is out of range"
+#define VPMT_T_BAD_SUBSCRIPT "a subscript is out of range, or a conversion does not fit"
+#define VPMT_T_BAD_COUNT "a count is out of range, or an ALT has no true guard"
 #define VPMT_T_BAD_REAL "a floating-point error"
 #define VPMT_T_OVERFLOW "arithmetic overflow"
 

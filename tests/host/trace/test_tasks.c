@@ -30,6 +30,7 @@ static void check_task(const struct run_task *task, const struct run_task *writt
     assert_same(task, written, polls);
     assert_same(task, written, has_asked);
     assert_same(task, written, reach);
+    assert_string_equal(task->reason ? task->reason : "", written->reason ? written->reason : "");
     assert_same(task, written, priority);
     assert_same(task, written, waker);
     assert_memory_equal(&task->lanes, &written->lanes,

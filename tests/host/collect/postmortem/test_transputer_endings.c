@@ -140,6 +140,68 @@ TEST(a_channel_in_the_list_of_a_semaphore_stands_for_it)
     assert_contains(findings(HOST_NOT_TOLD), "waits for semaphore lock at app.c:2");
 }
 
+TEST(a_channel_is_named_by_the_caller_that_has_its_index)
+{
+    chip_build("@object app.tah app.occ\n@proc app 1\n@parameter c[3] 1\n@line 2\n"
+               "call cell; called: ret\n@static cell 4\n@parameter left 1\n@line 5\n"
+               "cell: ldlp 0; ldl 1; ldc 4; in; received: ret\n");
+    park(W1, "received", A, A);
+    node_poke(W1, node_label("called"));
+    assert_contains(findings(HOST_NOT_TOLD), "on channel left at app.occ:5");
+    node_poke(W1 + 20, A);
+    assert_contains(findings(HOST_NOT_TOLD), "on channel c[3] at app.occ:5");
+}
+
+TEST(a_halt_is_put_down_to_all_that_its_instruction_checks)
+{
+    static const char *const cases[][2] = {{"div", "division by zero"},
+                                           {"rem", "division by zero"},
+                                           {"csub0", "conversion"},
+                                           {"ccnt1", "ALT"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        chip_build(phrase("@object a.tah a.occ\n@proc a 1\n%s; erred: ret\n", cases[i][0]).text);
+        chip.state.halts_on_error = true;
+        chip.state.has_no_error = false;
+        chip.state.descriptor = W1 | LOW;
+        chip.state.iptr = node_label("erred") - 1 + VPMT_T_ERROR_OVERRUN;
+        assert_contains(ended()->reason, cases[i][1]);
+    }
+}
+
+static void build_aborting(void)
+{
+    chip_build("@object app.tco app.c\n@proc app 1\n@line 2\n"
+               "call stub; aborted:\n@line 3\ncall fail; asserted:\n@line 4\n"
+               "call other; returned: ldlp 0; ldl 2; ldc 4; in; received: ret\n"
+               "stub: j abort\n"
+               "@library libc.lib\n@proc abort%c 1\nabort: ret\n"
+               "@library libc.lib\n@proc _IMS_assert_fail%c 1\n"
+               "fail: ldlp 0; ldl 2; ldc 4; in; printing: ret\n"
+               "@library libc.lib\n@proc other%c 1\nother: ret\n");
+}
+
+TEST(the_frame_that_abort_or_assert_leaves_is_a_halt_at_its_line)
+{
+    build_aborting();
+    node_poke(W1, node_label("returned"));
+    assert_int_equal(ended()->status, NODE_FINISHED);
+    node_poke(W1, node_label("aborted"));
+    assert_string_equal(ended()->source, "app.c:2");
+    assert_string_equal(ended()->reason, "it called abort()");
+    node_poke(W1, node_label("asserted"));
+    park(W2, "received", B, A);
+    assert_contains(findings(HOST_NOT_TOLD), "stopped at app.c:3: an assertion failed");
+    assert_contains(findings(HOST_NOT_TOLD), "waits behind the halt of");
+}
+
+TEST(a_process_that_is_still_within_assert_is_found_once)
+{
+    build_aborting();
+    node_poke(W1, node_label("asserted"));
+    park(W1, "printing", B, A);
+    assert_int_equal(ended()->tasks.count, 1);
+}
+
 static bool has_succeeded(void)
 {
     findings(HOST_NOT_TOLD);
@@ -218,6 +280,10 @@ int main(void)
         cmocka_unit_test(a_host_in_mid_reply_is_the_cause),
         cmocka_unit_test(observed_logs_of_one_run_may_differ_in_length),
         cmocka_unit_test(a_channel_in_the_list_of_a_semaphore_stands_for_it),
+        cmocka_unit_test(a_channel_is_named_by_the_caller_that_has_its_index),
+        cmocka_unit_test(a_halt_is_put_down_to_all_that_its_instruction_checks),
+        cmocka_unit_test(the_frame_that_abort_or_assert_leaves_is_a_halt_at_its_line),
+        cmocka_unit_test(a_process_that_is_still_within_assert_is_found_once),
         cmocka_unit_test(the_status_shows_success_only_outside_the_code),
         cmocka_unit_test(servers_may_be_left_on_a_root_that_has_succeeded),
         cmocka_unit_test(a_root_that_may_yet_use_the_host_or_has_stopped_has_not_succeeded),
