@@ -259,7 +259,7 @@ static enum task_reach add_uses(struct ending *ending, const struct process *pro
     const struct uses_result uses = uses_find(&ending->chip->memory, process, add_use, ending);
     ending->examiner->may_miss_uses |= uses.has_gap || uses.join;
     ending->examiner->failed |= uses.failed;
-    if (uses.has_gap || uses.jumps_by_value || !has_fixed_channels(ending, &uses))
+    if (uses.has_gap || uses.is_guess || !has_fixed_channels(ending, &uses))
         return REACH_SOME;
     return !uses.join || (process->sleeps && leaves_join_to_others(ending, uses.join)) ? REACH_ALL
                                                                                        : REACH_SOME;

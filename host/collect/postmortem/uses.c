@@ -145,7 +145,7 @@ static bool follow_operation(struct explorer *explorer, struct path *path,
         start_branch(explorer, *path);
         return true;
     case VPMT_T_GCALL:
-        explorer->result.jumps_by_value = true;
+        explorer->result.is_guess = true;
         follow_table(explorer, path);
         return false;
     case VPMT_T_RET:
@@ -183,6 +183,7 @@ static bool follow(struct explorer *explorer, struct path *path, const struct op
     const bool is_certain = path->is_certain;
     path->is_certain = opcode->function == VPMT_T_LDC || tests_ordinary_channel(path, opcode);
     path->iptr = opcode->next;
+    explorer->result.is_guess |= path->store_count > MOST_STORES;
     explorer->result.has_subscript |=
         opcode_is(opcode, VPMT_T_WSUB) || opcode_is(opcode, VPMT_T_BSUB);
     if (code_evaluate(&(struct inmos_memory){read_as_stored, path}, opcode, state))

@@ -10,9 +10,9 @@ struct uses_result {
     bool has_gap;  /* it may go on to code, or use a channel, that could not be worked out */
     uint32_t join; /* the workspace of a PAR that it may end, and was not followed beyond; or 0 */
     bool uses_channels;
-    bool has_subscript;  /* which may choose another channel the next time */
-    bool jumps_by_value; /* so the code that was followed is a guess */
-    bool failed;         /* memory ran out */
+    bool has_subscript; /* which may choose another channel the next time */
+    bool is_guess;      /* it jumps to a computed address, or stores more than can be kept */
+    bool failed;        /* memory ran out */
 };
 
 /* Calls `take` for each transfer and guard that it finds, perhaps more than once for a channel. */

@@ -13,6 +13,10 @@
 #define C 0x80001F08U
 #define LOW 1U
 
+#define FILL(tens)                                                                                 \
+    "ldc 0; stl " #tens "0; ldc 0; stl " #tens "1; ldc 0; stl " #tens "2; ldc 0; stl " #tens       \
+    "3; ldc 0; stl " #tens "4\n"
+
 /* Local 1 is a process's output, and local 2 its input. */
 static const char program[] =
     "@proc app 1\n"
@@ -20,7 +24,7 @@ static const char program[] =
     "@parameter left 2\n"
     "@line 1\n"
     "ldl 0; cj choose; ldl 0; cj tick; ldl 0; cj count; ldl 0; cj beat\n"
-    "ldl 0; cj deal; ldl 0; cj jump\n"
+    "ldl 0; cj deal; ldl 0; cj jump; ldl 0; cj fill\n"
     "@line 2\n"
     "pass: ldlp 0; ldl 2; ldc 4; in; received:\n"
     "@line 3\n"
@@ -32,7 +36,9 @@ static const char program[] =
     "count: ldtimer; tin; counting: ldl 0; cj count; ldl 3; endp\n"
     "beat: ldtimer; tin; beating: ldl 1; ldc 0; outword; j beat\n"
     "deal: ldtimer; tin; dealing: ldl 0; ldlp 1; wsub; ldnl 0; ldc 0; outword; j deal\n"
-    "jump: ldtimer; tin; jumping: ldl 0; gcall; j jump\n";
+    "jump: ldtimer; tin; jumping: ldl 0; gcall; j jump\n"
+    "fill: ldtimer; tin; filling: ldl 2; stl 1\n" FILL(1) FILL(2) FILL(3) FILL(4)
+        FILL(5) "j beat\n";
 
 static void build(const char *source)
 {
@@ -98,6 +104,8 @@ TEST(a_sleeper_whose_channels_may_change_may_end_any_wait)
     build_deadlock("app.c", "beating", C);
     assert_string_equal(findings(), "");
     build_deadlock("app.occ", "jumping", C);
+    assert_string_equal(findings(), "");
+    build_deadlock("app.occ", "filling", C);
     assert_string_equal(findings(), "");
 }
 
