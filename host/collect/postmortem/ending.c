@@ -1,6 +1,7 @@
 #include "host/collect/postmortem/ending.h"
 
 #include "base/text.h"
+#include "host/collect/postmortem/aborts.h"
 #include "host/collect/postmortem/code.h"
 #include "host/collect/postmortem/processes.h"
 #include "host/collect/postmortem/routing.h"
@@ -8,7 +9,9 @@
 #include "host/collect/region/sampler.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* After Analyse, a processor runs on to a descheduling point: for up to three time slices at low
  * priority, and at rest for no longer than a sample takes. In microseconds. */
@@ -21,6 +24,7 @@ struct ending {
     const struct process *sampler;
     uint32_t watchdog;
     struct inmos_stack stack; /* of the process that is being added */
+    ARRAY(uint32_t) joins;    /* one for each sleeper that leaves the end of its PAR to others */
 };
 
 static bool only_sleeps(const struct process *process)
@@ -158,6 +162,24 @@ static void name_semaphore(struct names *texts, struct postmortem_wait *wait)
     wait->is_semaphore = true;
 }
 
+/* Replicated processes all have one name for their channels, but a caller's has the index. */
+static const char *name_element(const struct ending *ending, const struct postmortem_wait *wait)
+{
+    struct examiner *examiner = ending->examiner;
+    if (wait->is_semaphore || strchr(wait->name, '[') ||
+        postmortem_find_virtual(&examiner->found.routing, wait->channel) != NET_NONE)
+        return wait->name;
+    struct inmos_stack caller = {.count = 1};
+    for (uint32_t i = 1; i < ending->stack.count; i++) {
+        caller.frames[0] = ending->stack.frames[i];
+        const char *name = inmos_program_name_channel(examiner->program, &ending->chip->memory,
+                                                      &caller, wait->channel);
+        if (name && strchr(name, '['))
+            return names_keep(&examiner->texts, name);
+    }
+    return wait->name;
+}
+
 static struct postmortem_wait describe_wait(const struct ending *ending,
                                             const struct channel_wait *found)
 {
@@ -176,6 +198,8 @@ static struct postmortem_wait describe_wait(const struct ending *ending,
         wait.link = lane % VPMT_T_LINKS;
     } else if (found->channel == VPMT_T_EVENT) {
         wait.kind = WAIT_UNKNOWN;
+    } else {
+        wait.name = name_element(ending, &wait);
     }
     return wait;
 }
@@ -211,11 +235,34 @@ static void add_use(void *context, uint32_t channel, bool gives)
         ending->examiner->failed |= is_wanted;
 }
 
-static void add_uses(struct ending *ending, const struct process *process)
+/* In occam only a subscript can change which channel is meant, while in C any pointer can. */
+static bool has_fixed_channels(const struct ending *ending, const struct uses_result *uses)
 {
-    const enum uses_result result = uses_find(&ending->chip->memory, process, add_use, ending);
-    ending->examiner->may_miss_uses |= result != USES_ALL;
-    ending->examiner->failed |= result == USES_NO_MEMORY;
+    const char *file = ending->stack.count ? ending->stack.frames[0].frame.file : NULL;
+    const char *suffix = file ? strrchr(file, '.') : NULL;
+    return !uses->uses_channels ||
+           (!uses->has_subscript && suffix && strcasecmp(suffix, ".occ") == 0);
+}
+
+/* What follows a PAR needs all its branches to end, so it is enough that one answers for it. */
+static bool leaves_join_to_others(struct ending *ending, uint32_t join)
+{
+    int32_t others = (int32_t)(process_slot(&ending->chip->memory, join, 4) - 1);
+    for (size_t i = 0; i < ending->joins.count && others > 0; i++)
+        others -= ending->joins.items[i] == join;
+    ending->examiner->failed |= others > 0 && !array_push(&ending->joins, join);
+    return others > 0;
+}
+
+static enum task_reach add_uses(struct ending *ending, const struct process *process)
+{
+    const struct uses_result uses = uses_find(&ending->chip->memory, process, add_use, ending);
+    ending->examiner->may_miss_uses |= uses.has_gap || uses.join;
+    ending->examiner->failed |= uses.failed;
+    if (uses.has_gap || uses.is_guess || !has_fixed_channels(ending, &uses))
+        return REACH_SOME;
+    return !uses.join || (process->sleeps && leaves_join_to_others(ending, uses.join)) ? REACH_ALL
+                                                                                       : REACH_SOME;
 }
 
 static void add_process(struct ending *ending, const struct process *process)
@@ -235,14 +282,18 @@ static void add_process(struct ending *ending, const struct process *process)
         status_of(ending, process),
         is_high,
         process->is_alt,
-        .wait_count = (uint32_t)(found->waits.count - first_wait)};
+        .wait_count = (uint32_t)(found->waits.count - first_wait),
+        .reason = process->reason};
     examiner->failed |= !array_push(&found->processes, described) ||
                         !stack_list_set(&examiner->places.tasks, (uint32_t)found->processes.count,
                                         add_stack(ending)) ||
                         !array_push(&examiner->workspaces, process->wptr);
     if (!examiner->failed && described.status != TASK_HALTED)
-        add_uses(ending, process);
+        found->processes.items[found->processes.count - 1].reach = add_uses(ending, process);
 }
+
+/* The operands are lost, and the lowest integer over -1 sets Error too. */
+#define BAD_DIVISION "division by zero, or one that overflows"
 
 static const char *find_halt_reason(const struct stopped_chip *chip)
 {
@@ -252,7 +303,8 @@ static const char *find_halt_reason(const struct stopped_chip *chip)
     } reasons[] = {{VPMT_T_SETERR, VPMT_T_SET_ERROR}, {VPMT_T_CSUB0, VPMT_T_BAD_SUBSCRIPT},
                    {VPMT_T_CCNT1, VPMT_T_BAD_COUNT},  {VPMT_T_FPCHKERR, VPMT_T_BAD_REAL},
                    {VPMT_T_ADD, VPMT_T_OVERFLOW},     {VPMT_T_SUB, VPMT_T_OVERFLOW},
-                   {VPMT_T_MUL, VPMT_T_OVERFLOW}};
+                   {VPMT_T_MUL, VPMT_T_OVERFLOW},     {VPMT_T_DIV, BAD_DIVISION},
+                   {VPMT_T_REM, BAD_DIVISION}};
     struct opcode last;
     const bool is_known =
         code_read_before(&chip->memory, chip->state.iptr + 1 - VPMT_T_ERROR_OVERRUN, &last);
@@ -293,6 +345,8 @@ bool ending_examine(struct examiner *examiner, const struct stopped_chip *chip,
     struct ending ending = {examiner, .chip = chip};
     struct postmortem *found = &examiner->found;
     processes_find(&ending.processes, chip);
+    if (examiner->program)
+        aborts_find(&ending.processes, chip, examiner->program);
     found->has_map = examiner->program;
     examiner->failed |= !routing_find(&found->routing, chip);
     if (monitor)
@@ -308,5 +362,6 @@ bool ending_examine(struct examiner *examiner, const struct stopped_chip *chip,
     examiner->failed |= ending.processes.failed;
     const bool has_monitor = !monitor || ending.sampler;
     processes_free(&ending.processes);
+    free(ending.joins.items);
     return has_monitor;
 }
