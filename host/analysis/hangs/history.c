@@ -90,7 +90,7 @@ static int64_t next_sign(const struct trace *trace, uint32_t node, int64_t time)
 static struct last_stretch find_unsighted(const struct trace *trace, uint32_t node, int64_t end)
 {
     const struct run_node *ended = &trace_run(trace)->nodes.items[node];
-    struct last_stretch stretch = {coverage_end_of_loading(trace)};
+    struct last_stretch stretch = {.start = coverage_end_of_loading(trace)};
     for (int64_t next; (next = next_sign(trace, node, stretch.start)) <= end; stretch.start = next)
         stretch.longest_before = MAX(stretch.longest_before, next - stretch.start);
     stretch.length = end - stretch.start;
