@@ -88,7 +88,7 @@ TEST(a_link_shows_what_the_simulator_does_on_either_board)
     static const char *const boards[] = {"-q", "--subsystem"};
     const char *bodies[9];
     memcpy(bodies, link_rig_deadlock, sizeof bodies);
-    bodies[4] = RIG_INNER_DEADLOCK;
+    bodies[4] = RIG_INNER_WAITS;
     for (size_t i = 0; i < COUNT_OF(boards); i++) {
         serve(bodies, "-o", "memory", boards[i]);
         run_expecting(0, "vpmt-collect", "memory", "-o", "folder.vpmt");
@@ -98,7 +98,7 @@ TEST(a_link_shows_what_the_simulator_does_on_either_board)
         assert_contains(collect(0, "-o", "run.vpmt"), "9 nodes blocked");
         char *found = waits_of("run.vpmt");
         assert_string_equal(found, expected);
-        assert_contains(finding(), "kind:deadlock,nodes:[g[1][1]]");
+        assert_contains(finding(), "kind:starved,nodes:[g[1][1]]");
         collect(0, "-o", "again.vpmt");
         run_expecting(0, "cmp", "run.vpmt", "again.vpmt");
         free(expected);

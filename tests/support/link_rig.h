@@ -11,7 +11,7 @@
 #define SEND(link) "ldlp 1; ldc out" #link "; ldc 4; out\n"
 
 /* Two processes send on internal channels. One lies where the agent will, and one far above. */
-#define RIG_INNER_DEADLOCK                                                                         \
+#define RIG_INNER_WAITS                                                                            \
     "ldc 0x80000800 + far; ldc 0x8000A000; stnl -1; ldc 0x8000A001; runp\n"                        \
     "mint; stl 2; ldlp 1; ldlp 2; ldc 4; out\n"                                                    \
     "far: mint; stl 2; ldlp 1; ldlp 2; ldc 4; out\n"

@@ -291,7 +291,7 @@ TEST(work_at_high_priority_is_not_taken_for_the_monitor)
 
 TEST(processes_that_no_list_leads_to_are_found_each_time)
 {
-    boot_pair(RECEIVE(1), RIG_INNER_DEADLOCK);
+    boot_pair(RECEIVE(1), RIG_INNER_WAITS);
     for (int time = 0; time < 3; time++) {
         collect(PAIR);
         assert_string_equal(waits(1), "local local");
@@ -438,11 +438,11 @@ TEST(what_arrived_is_kept_and_the_rest_can_be_had_later)
 
 TEST(an_interruption_at_any_moment_spoils_nothing)
 {
-    boot_pair(RECEIVE(1), RIG_INNER_DEADLOCK);
+    boot_pair(RECEIVE(1), RIG_INNER_WAITS);
     collect(PAIR);
     const size_t reads = rig->reads;
     for (trouble_at = reads - 80; trouble_at < reads; trouble_at++) {
-        boot_pair(RECEIVE(1), RIG_INNER_DEADLOCK);
+        boot_pair(RECEIVE(1), RIG_INNER_WAITS);
         rig->before_read = interrupt;
         try_collecting(PAIR);
         rig->before_read = NULL;
