@@ -162,10 +162,10 @@ static bool read_boot_file(const char *path, struct buffer *file, struct error *
 
 bool run_transputers(const struct request *request, const struct net *net, struct error *error)
 {
-    struct session session = {
-        request, net,
-        .maps = {request->map_path, request->boot_path, request->net_path, &request->warnings},
-        .progress = no_bar};
+    struct session session = {request, net,
+                              .maps = {request->map_path, request->boot_path, request->net_path,
+                                       .warnings = &request->warnings},
+                              .progress = no_bar};
     const struct machine_options options = {
         .until_ns = MAX(request->until_ns, 0),
         .is_observed = request->is_observed,
