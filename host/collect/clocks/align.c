@@ -93,15 +93,20 @@ static bool add_sampled_wire(struct aligner *aligner, const struct net_wire *wir
                   add_wire_reading(aligner, wire, &starts, true));
 }
 
+static uint32_t nth_from_host(const struct aligner *aligner, size_t n)
+{
+    const uint32_t host = aligner->table->net->host.node;
+    return (uint32_t)(((host == NET_NONE ? 0 : host) + n) % aligner->table->nodes.count);
+}
+
 /* Each node is tied to the first that the signal stopped, counting from the host's. */
 static bool add_stop_signal(struct aligner *aligner, enum stop_signal signal)
 {
     const size_t count = aligner->table->nodes.count;
-    const uint32_t host = aligner->table->net->host.node;
     struct side first = {NET_NONE, NET_NONE, 0};
     double first_error = 0;
     for (size_t i = 0; i < count; i++) {
-        const uint32_t node = (uint32_t)(((host == NET_NONE ? 0 : host) + i) % count);
+        const uint32_t node = nth_from_host(aligner, i);
         struct reading moment;
         if (sampled_find_stop(&aligner->table->nodes.items[node], &moment) != signal)
             continue;
@@ -294,10 +299,9 @@ static bool has_ties(const struct aligner *aligner, uint32_t vertex)
 static uint32_t choose_root(const struct aligner *aligner)
 {
     const size_t count = aligner->table->nodes.count;
-    const uint32_t host = aligner->table->net->host.node;
     uint32_t lone = NET_NONE;
     for (size_t i = 0; i < count; i++) {
-        const uint32_t vertex = (uint32_t)(((host == NET_NONE ? 0 : host) + i) % count) * BOOTS;
+        const uint32_t vertex = nth_from_host(aligner, i) * BOOTS;
         const bool is_tied = has_ties(aligner, vertex);
         if (is_tied && !aligner->ties.items[aligner->first_tie[vertex]].is_loose)
             return vertex;

@@ -25,6 +25,13 @@ static bool can_be_matched(const struct decoded_node *decoded, uint32_t link)
            !decoded->reset_count && !decoded->neighbours[link].samples[VPMT_SYNC_BEFORE].round_trip;
 }
 
+static bool can_be_tied(const struct node_table *table, const struct net_wire *wire)
+{
+    return wire->a.node != wire->b.node && !wire->is_buffered &&
+           can_be_matched(&table->nodes.items[wire->a.node], wire->a.link) &&
+           can_be_matched(&table->nodes.items[wire->b.node], wire->b.link);
+}
+
 static double skew_of(const struct decoded_node *decoded)
 {
     return sampler_longest_step(&decoded->region->header) * decoded->boots->rate;
@@ -82,8 +89,7 @@ bool sampled_tie_wire(const struct node_table *table, const struct net_wire *wir
     const struct decoded_node *a = &table->nodes.items[wire->a.node];
     const struct decoded_node *b = &table->nodes.items[wire->b.node];
     ties->count = 0;
-    if (a == b || wire->is_buffered || !can_be_matched(a, wire->a.link) ||
-        !can_be_matched(b, wire->b.link))
+    if (!can_be_tied(table, wire))
         return true;
     if (!tie_channel(a, wire->a.link, b, VPMT_T_LINKS + wire->b.link, ties) ||
         !tie_channel(a, VPMT_T_LINKS + wire->a.link, b, wire->b.link, ties))
@@ -144,8 +150,7 @@ bool sampled_tie_starts(const struct node_table *table, const struct net_wire *w
 {
     const struct decoded_node *a = &table->nodes.items[wire->a.node];
     const struct decoded_node *b = &table->nodes.items[wire->b.node];
-    if (a == b || wire->is_buffered || !can_be_matched(a, wire->a.link) ||
-        !can_be_matched(b, wire->b.link))
+    if (!can_be_tied(table, wire))
         return false;
     const double earliest = -most_lead(table, &wire->a), latest = most_lead(table, &wire->b);
     *reading = (struct reading){0, (earliest + latest) / 2,
