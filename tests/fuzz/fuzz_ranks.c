@@ -39,10 +39,9 @@ static void run_rank(uint8_t *bytes, uint32_t id)
     const uint32_t site = vpmt_monitor_site(monitor, "MPI_Call", file, 0x1234);
     struct extras extras = {.rank = {.alive = {9000, 0},
                                      .job_size = RANKS,
-                                     .open = at + offsetof(struct extras, open),
-                                     .open_used = 2,
+                                     .open.offset = at + offsetof(struct extras, open),
+                                     .open.count = 2,
                                      .threads = 1,
-                                     .threads_inside = 1,
                                      .last_site = site,
                                      .has_place = 1,
                                      .x = id},

@@ -64,6 +64,11 @@ struct run_wait {
     /* Of a channel to the peer that has no link of its own: 1 + the index, within the peer, of the
      * object whose users are at its other end; or 0. See run_far_object(). */
     uint32_t far_object;
+
+    /* Where the source knows the call, such as "MPI_Recv"; else both are NULL. */
+    const char *call;
+    const char *call_detail; /* "tag 7, MPI_COMM_WORLD"; may be empty */
+    bool polls;              /* it asks again and again, so it may yet give up */
 };
 
 struct run_traffic {
@@ -89,6 +94,32 @@ struct run_node {
     int64_t log_end;     /* may lie after the run's end, if nothing happened then; or RUN_UNKNOWN */
     bool has_lost_tick;  /* its periodic tick had stopped when its log ended */
     int64_t peak_period; /* over which an overview span's peak was taken; 0 if it has none */
+    uint32_t group;      /* 1 + its index, or 0 */
+    bool only_listens;   /* it is a thread that waits for input while others of its group work */
+};
+
+/* Nodes that belong together, such as the threads of a rank. A wait for any of them is one for the
+ * whole group, unless the node that waits is in it too. */
+struct run_group {
+    const char *name;
+    uint32_t parent; /* 1 + the index of an earlier group, or 0 */
+};
+
+enum total_kind { TOTAL_OF_STATE, TOTAL_OF_POINT };
+
+/* An exact sum over the whole run, which the tracks and the events may be too short to give. */
+struct run_total {
+    enum total_kind kind;
+    uint32_t node;
+    const char *name;
+    int64_t count, time; /* a point, which a program passes through, has no time */
+};
+
+/* A breach of the rules of MPI. */
+struct run_misuse {
+    int64_t time;
+    uint32_t node, other; /* the second may be NET_NONE */
+    const char *text;
 };
 
 /* A named state of the processor, such as an MPI call. */
@@ -104,6 +135,7 @@ struct capabilities {
     bool freezes_in_turn; /* the nodes went on running while their logs were frozen one by one */
     bool can_log_events;  /* if the user asks for them */
     bool matches_by_tag;  /* messages need no link, and no recorded wait has been answered */
+    bool hides_threads;   /* some node stands for a process whose other threads were not seen */
 };
 
 /* What had passed between the program and a host that serves it, at the end. */
@@ -137,6 +169,9 @@ struct run {
     struct task_lists lists;
     struct profile profile;
     ARRAY(struct run_state) states;
+    ARRAY(struct run_group) groups;
+    ARRAY(struct run_total) totals; /* in order of node */
+    ARRAY(struct run_misuse) misuses;
     ARRAY(const char *) notes; /* warnings from the collection, for whoever reads the run later */
     struct names texts;        /* events refer to these by number */
 };

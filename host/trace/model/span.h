@@ -83,11 +83,18 @@ enum event_kind {
     EVENT_COUNTER,
     EVENT_MARK,
     EVENT_COLLECTIVE,
+    /* From its start, the node may talk to `peer`, and to the peers of such events with the same
+     * serial alone. NET_NONE stands for no node, and a `value` of 1 for any. */
+    EVENT_ALLOWED_PEER,
 };
 
 enum event_flag {
     EVENT_UNFINISHED = 1, /* the call never returned, and `end` is the end of the node's record */
     EVENT_NONBLOCKING = 2,
+    /* Collectives that agree in `channel` and `serial` are one. With these two flags, they also
+     * stand for a signal and the wait for it. */
+    EVENT_NEEDS_NONE = 4, /* it could have ended before any other member came */
+    EVENT_NOT_NEEDED = 8, /* the others could have ended without it */
 };
 
 /* A send and a receive are one message if they name each other's node and agree in `channel` and

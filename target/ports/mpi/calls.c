@@ -31,7 +31,7 @@ bool call_enter(const char *name, const void *return_address)
     thread.is_named = false;
     thread.start = log_now;
     own_log.rank->last_site = thread.site = site_of_call(name, return_address);
-    own_log.rank->threads_inside = ++threads_inside;
+    ++threads_inside;
     vpmt_monitor_idle(own_log.monitor);
     return true;
 }
@@ -51,7 +51,7 @@ int call_leave_poll(int result, bool has_found)
                                .start = wide(thread.start)};
         log_commit();
     }
-    own_log.rank->threads_inside = --threads_inside;
+    --threads_inside;
     if (threads_inside == 0 && own_log.monitor->status == VPMT_STARTED)
         vpmt_monitor_running(own_log.monitor);
     thread.is_inside = false;
@@ -83,7 +83,7 @@ static __attribute__((noinline)) struct operation *new_operation(void)
     made->operation.slot = &made->slot;
     if (slots_used < own_log.slot_count) {
         made->operation.slot = &own_log.slots[slots_used];
-        own_log.rank->open_used = ++slots_used;
+        own_log.rank->open.count = ++slots_used;
     }
     return &made->operation;
 }
@@ -186,7 +186,7 @@ void operation_await(const struct operation *operation, bool is_any)
 {
     if (operation) {
         operation->slot->wait_site = thread.site;
-        operation->slot->is_any = is_any;
+        operation->slot->manner = is_any;
         operation->slot->waiter = thread.number;
     }
 }

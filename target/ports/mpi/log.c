@@ -40,10 +40,11 @@ static void lay_out(struct vpmt_region *region)
 
     region->directory[VPMT_SECTION_RANK] = end;
     own_log.rank = (struct vpmt_rank *)(bytes + end);
-    own_log.rank->open = end + (uint32_t)sizeof *own_log.rank;
-    own_log.slots = (struct vpmt_open_call *)(bytes + own_log.rank->open);
+    own_log.rank->open.offset = end + (uint32_t)sizeof *own_log.rank;
+    own_log.slots = (struct vpmt_open_call *)(bytes + own_log.rank->open.offset);
     own_log.slot_count = own_log.size >> 12 | 64;
-    own_log.spare = own_log.rank->open + own_log.slot_count * (uint32_t)sizeof *own_log.slots;
+    own_log.spare =
+        own_log.rank->open.offset + own_log.slot_count * (uint32_t)sizeof *own_log.slots;
     own_log.spare_end = (own_log.spare + own_log.size / 128 + 4096) & ~7U;
     struct vpmt_event_log *events = &region->events;
     vpmt_guarded_store(&events->check, &events->start, own_log.spare_end);

@@ -153,7 +153,7 @@ static size_t add_thread(struct matcher *matcher, uint32_t node, const struct vp
 {
     const struct call_site site = rank_site(job_rank(matcher->job, node), open->wait_site);
     const struct run_wait wait = {
-        .process = open->waiter, .is_any = open->is_any, .link = NET_NONE, .source = site.place};
+        .process = open->waiter, .is_any = open->manner, .link = NET_NONE, .source = site.place};
     const size_t first = matcher->table->waits.count;
     bool is_one_matched = false;
     size_t count = 0;

@@ -15,9 +15,9 @@ bool rank_read(struct rank *rank, struct decoded_node *node, struct error *error
     /* A call is logged before its slot is freed, and a kill may come between. */
     const uint32_t count = rank_call_count(rank);
     const struct vpmt_call newest = count ? rank_call(rank, count - 1) : (struct vpmt_call){0};
-    for (size_t i = 0; i < rank->facts.open_used; i++) {
+    for (size_t i = 0; i < rank->facts.open.count; i++) {
         struct vpmt_open_call open;
-        memcpy(&open, region->bytes + rank->facts.open + i * sizeof open, sizeof open);
+        memcpy(&open, region->bytes + rank->facts.open.offset + i * sizeof open, sizeof open);
         const bool is_open =
             (call_is_message(&open.call) || call_kind(&open.call) == VPMT_CALL_COLLECTIVE) &&
             call_compare_beginnings(&open.call, &newest) != 0;

@@ -17,7 +17,7 @@ static bool copy_facts(const struct region *region, struct vpmt_rank *facts)
     return header->config.id < facts->job_size && facts->job_size <= NET_MAX_NODES &&
            facts->host < facts->job_size && vpmt_wide_get(&facts->alive) <= LOG_LATEST_TIME &&
            vpmt_wide_get(&facts->ending_time) <= LOG_LATEST_TIME &&
-           facts->open + (uint64_t)facts->open_used * sizeof(struct vpmt_open_call) <=
+           facts->open.offset + (uint64_t)facts->open.count * sizeof(struct vpmt_open_call) <=
                header->config.size;
 }
 
