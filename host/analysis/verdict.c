@@ -80,7 +80,7 @@ static bool has_finished(const struct verdict *verdict)
     const struct findings *findings = &verdict->hangs.findings;
     for (size_t i = 0; i < findings->list.count; i++)
         if (findings->list.items[i].id != FINDING_LEFT_WAITING &&
-            findings->list.items[i].id != FINDING_INVERSION)
+            !finding_is_incident(&findings->list.items[i]))
             return false;
     return verdict->ending >= ENDING_LEFT_WAITING &&
            run_count_status(verdict->run, NODE_MISSING) == 0;

@@ -56,7 +56,9 @@ static void word_headline(struct buffer *text, const struct verdict *verdict)
         [ENDING_INCOMPLETE] = "Incomplete",
         [ENDING_FINISHED] = "Finished",
     };
-    buffer_printf(text, "%s after %s", endings[verdict->ending],
+    const bool has_misuse = verdict->ending == ENDING_FINISHED && verdict->run->misuses.count > 0;
+    buffer_printf(text, "%s after %s",
+                  has_misuse ? "Misused MPI, but finished" : endings[verdict->ending],
                   format_time(verdict->run->duration).text);
     if (*verdict->run->origin)
         buffer_printf(text, " (%s)", verdict->run->origin);
@@ -85,6 +87,8 @@ static const char *task_name_of(const struct run *run, const struct finding *fin
 
 static bool are_alike(const struct run *run, const struct finding *a, const struct finding *b)
 {
+    if (a->id == FINDING_MISUSE)
+        return a == b;
     const struct run_node *first = &run->nodes.items[a->nodes[0]];
     const struct run_node *second = &run->nodes.items[b->nodes[0]];
     const struct task_place here = place_of(run, a), there = place_of(run, b);
@@ -98,7 +102,7 @@ static void add_finding(struct composer *composer, const struct finding *finding
 {
     buffer_add_text(&composer->next, finding->text);
     end_paragraph(composer, finding->kind, finding);
-    if (!composer->shows_all || finding->task_count <= 1 || finding->id == FINDING_INVERSION)
+    if (!composer->shows_all || finding->task_count <= 1 || finding_is_incident(finding))
         return;
     for (size_t i = 0; i < finding->task_count; i++) {
         word_task_ending(&composer->next, composer->run, finding->tasks[i]);
@@ -162,8 +166,7 @@ static void add_findings(struct composer *composer, const struct findings *findi
         if (composer->shows_all || finding->id == FINDING_INCOMPLETE)
             add_finding(composer, finding);
         /* The finding of a reset does not say how the node ended. */
-        const bool tells_ending = finding->id != FINDING_HALTED &&
-                                  finding->id != FINDING_INVERSION &&
+        const bool tells_ending = finding->id != FINDING_HALTED && !finding_is_incident(finding) &&
                                   finding->id != FINDING_INCOMPLETE;
         for (size_t j = 0; tells_ending && j < finding->node_count; j++)
             composer->finding_of[finding->nodes[j]] = finding;

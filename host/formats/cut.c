@@ -159,6 +159,36 @@ static bool copy_profile(struct cutter *cutter)
            array_copy(&profile->samples, &old->samples);
 }
 
+/* So are these. */
+static bool copy_totals(struct cutter *cutter)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && !cutter->cuts_time && i < cutter->old->totals.count; i++) {
+        struct run_total total = cutter->old->totals.items[i];
+        total.node = new_id(cutter, total.node);
+        ok = total.node == NET_HOST || array_push(&cutter->run.totals, total);
+    }
+    return ok;
+}
+
+static bool copy_misuses(struct cutter *cutter)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < cutter->old->misuses.count; i++) {
+        struct run_misuse misuse = cutter->old->misuses.items[i];
+        if (misuse.time != RUN_UNKNOWN) {
+            if (misuse.time < cutter->cut.from || misuse.time > cutter->cut.to)
+                continue;
+            misuse.time = new_time(cutter, misuse.time);
+        }
+        misuse.node = new_id(cutter, misuse.node);
+        misuse.other = new_id(cutter, misuse.other);
+        misuse.other = misuse.other == NET_HOST ? NET_NONE : misuse.other;
+        ok = misuse.node == NET_HOST || array_push(&cutter->run.misuses, misuse);
+    }
+    return ok;
+}
+
 /* An interval that only touches the range is outside it, unless it is an instant. */
 static bool is_within(const struct cutter *cutter, int64_t start, int64_t end)
 {
@@ -219,8 +249,9 @@ static bool copy_run(struct cutter *cutter)
     run->capabilities.is_reproducible = false;          /* no simulation makes this part again */
     for (size_t i = 0; i < old->texts.texts.count; i++) /* so that their numbers hold */
         names_add(&run->texts, old->texts.texts.items[i]);
-    bool ok =
-        task_lists_copy(&run->lists, &old->lists) && copy_network(cutter) && copy_profile(cutter);
+    bool ok = task_lists_copy(&run->lists, &old->lists) && copy_network(cutter) &&
+              copy_profile(cutter) && array_copy(&run->groups, &old->groups) &&
+              copy_totals(cutter) && copy_misuses(cutter);
     for (size_t i = 0; ok && i < old->states.count; i++)
         ok = array_push(&run->states, old->states.items[i]);
     for (size_t i = 0; ok && i < old->notes.count; i++)
@@ -232,7 +263,7 @@ static void write_event(const struct cutter *cutter, uint32_t node, struct event
 {
     event.start = new_time(cutter, event.start);
     event.end = new_time(cutter, event.end);
-    if (event_is_call(&event))
+    if (event_is_call(&event) || event.kind == EVENT_ALLOWED_PEER)
         event.peer = new_id(cutter, event.peer);
     trace_write_event(cutter->writer, node, &event);
 }

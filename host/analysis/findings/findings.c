@@ -15,6 +15,7 @@ const struct finding_kind finding_kinds[FINDING_OF_RULE + 1] = {
     [FINDING_STALLED] = {"stalled", NEEDS_NOTHING, true},
     [FINDING_STORM] = {"storm", NEEDS_NOTHING, true},
     [FINDING_INVERSION] = {"inversion", NEEDS_NOTHING, false},
+    [FINDING_MISUSE] = {"misuse", NEEDS_NOTHING, false},
     [FINDING_LEFT_WAITING] = {"left_waiting", NEEDS_NOTHING, true},
     [FINDING_UNKNOWN] = {"unknown", NEEDS_NOTHING, true},
     [FINDING_INCOMPLETE] = {"incomplete", NEEDS_NOTHING, false},
@@ -84,7 +85,7 @@ void findings_add_tasks(struct findings *findings, enum finding_id id, const str
 bool finding_is_cause(const struct finding *finding)
 {
     return finding->cause == FINDING_NO_CAUSE && finding->id != FINDING_LEFT_WAITING &&
-           finding->id != FINDING_INVERSION && finding->id != FINDING_UNKNOWN &&
+           !finding_is_incident(finding) && finding->id != FINDING_UNKNOWN &&
            finding->id != FINDING_INCOMPLETE;
 }
 

@@ -16,6 +16,7 @@ enum finding_id {
     FINDING_STALLED,
     FINDING_STORM,
     FINDING_INVERSION,
+    FINDING_MISUSE,
     FINDING_LEFT_WAITING,
     FINDING_UNKNOWN,
     FINDING_INCOMPLETE,
@@ -68,6 +69,12 @@ void findings_add_tasks(struct findings *findings, enum finding_id id, const str
 
 /* It says why the run stopped: it is no doubt, no effect of another, and no mere leftover. */
 bool finding_is_cause(const struct finding *finding);
+
+/* It tells of a fault on the way, and not of how the run ended. */
+static inline bool finding_is_incident(const struct finding *finding)
+{
+    return finding->id == FINDING_INVERSION || finding->id == FINDING_MISUSE;
+}
 
 static inline bool finding_is_advice(const struct finding *finding)
 {

@@ -125,6 +125,15 @@ static void find_inversion(struct search *search, uint32_t node)
                        MAX(worst->time - worst->length, 0), &search->text);
 }
 
+static void add_misuse(struct search *search, uint32_t index)
+{
+    const struct run_misuse *misuse = &search->run->misuses.items[index];
+    const bool has_other = misuse->other != NET_NONE && misuse->other != misuse->node;
+    buffer_add_text(&search->text, misuse->text);
+    findings_add(search->findings, FINDING_MISUSE, (uint32_t[]){misuse->node, misuse->other},
+                 has_other ? 2 : 1, misuse->time, &search->text);
+}
+
 /* ---- Nodes that have stopped, or are not known to be stuck ---- */
 
 static void find_lost_tick(struct search *search, uint32_t node)
@@ -304,6 +313,7 @@ bool hangs_find(struct hangs *hangs, const struct trace *trace, struct error *er
         find_stuck_host(&search);
         for_each(&search, graph->task_count, add_hog);
         for_each(&search, run->nodes.count, find_inversion);
+        for_each(&search, run->misuses.count, add_misuse);
         ok = blocked_find(&search) && !hangs->findings.failed &&
              order_findings(&hangs->findings, graph);
         find_incomplete(&search);

@@ -28,7 +28,7 @@ static int64_t rank_of(const struct wait_graph *graph, const struct finding *cau
 {
     if (cause->id == FINDING_UNKNOWN)
         return INT64_MAX;
-    if (cause->id == FINDING_INVERSION || (cause->id == FINDING_STORM && !has_effect) ||
+    if (finding_is_incident(cause) || (cause->id == FINDING_STORM && !has_effect) ||
         (cause->id == FINDING_LEFT_WAITING &&
          !holds_up_a_sender(graph, wait_graph_vertex(graph, cause->tasks[0]))))
         return INT64_MAX - 1;

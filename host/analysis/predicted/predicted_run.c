@@ -17,7 +17,7 @@ struct mover {
     const struct event_graph *graph;
     const struct speeds *speeds;
     const char *note;
-    struct run run; /* all but its nodes, tasks and notes are the real one's */
+    struct run run; /* all but its nodes, tasks, notes and misuses are the real one's */
     struct node_work *works;
     struct interval *slices; /* where each of the overview's now lies */
     double *gains;           /* of each of those */
@@ -119,6 +119,13 @@ static void describe_task(struct mover *mover, uint32_t index, struct run_task *
     task->longest_delay = RUN_UNKNOWN;
 }
 
+static void move_misuses(struct mover *mover, uint32_t id)
+{
+    for (size_t i = 0; i < mover->run.misuses.count; i++)
+        if (mover->run.misuses.items[i].node == id)
+            move_moment(mover, SPAN_UNKNOWN, &mover->run.misuses.items[i].time);
+}
+
 static void describe_node(struct mover *mover, uint32_t id)
 {
     struct run_node *node = &mover->run.nodes.items[id];
@@ -137,6 +144,7 @@ static void describe_node(struct mover *mover, uint32_t id)
         move_moment(mover, SPAN_UNKNOWN, &node->events_from);
         move_moment(mover, SPAN_UNKNOWN, &node->events_to);
     }
+    move_misuses(mover, id);
     node->log_end = node->log_end == RUN_UNKNOWN ? RUN_UNKNOWN : mover->run.duration;
     node->tasks.inversion = 0;
     node->peak_period = 0;
@@ -149,10 +157,13 @@ static bool describe_run(struct mover *mover)
     run->origin = PREDICTED_ORIGIN;
     run->capabilities.is_reproducible = true;
     run->profile = (struct profile){0}; /* its samples are of the run as it was */
+    run->totals.count = 0;              /* and so are these */
+    run->misuses = (struct run){0}.misuses;
     run->nodes.items = NULL;
     run->notes.items = NULL;
     run->nodes.count = run->nodes.capacity = run->notes.count = run->notes.capacity = 0;
-    bool ok = task_lists_copy(&run->lists, &real->lists) && array_push(&run->notes, mover->note);
+    bool ok = task_lists_copy(&run->lists, &real->lists) &&
+              array_copy(&run->misuses, &real->misuses) && array_push(&run->notes, mover->note);
     for (size_t i = 0; ok && i < real->notes.count; i++)
         ok = array_push(&run->notes, real->notes.items[i]);
     for (uint32_t node = 0; ok && node < real->nodes.count; node++)
@@ -173,6 +184,7 @@ static bool write_run(FILE *stream, void *context, struct error *error)
     const bool ok = mover->node.writer && trace_writer_finish(mover->node.writer, error) &&
                     (!mover->node.failed || fail_memory(error));
     free(mover->run.nodes.items);
+    free(mover->run.misuses.items);
     free((void *)mover->run.notes.items);
     task_lists_free(&mover->run.lists);
     return ok;

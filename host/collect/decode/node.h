@@ -54,6 +54,8 @@ struct decoded_node {
     struct postmortem *postmortem; /* of a transputer; or NULL */
     uint64_t busy_from; /* it ran from then to its end, which its logs do not show; or TICKS_NONE */
     uint32_t idle_state; /* the value of the idle span in which its log ends */
+    uint32_t group;      /* these two are as in a struct run_node */
+    bool only_listens;
 };
 
 /* Fills in all but the texts and the waits, and may run on any thread. False, with the reason, if

@@ -141,6 +141,9 @@ void node_table_free(struct node_table *table)
     free(table->waits.items);
     task_lists_free(&table->lists);
     free(table->states.items);
+    free(table->groups.items);
+    free(table->totals.items);
+    free(table->misuses.items);
     free(table->partners.table.items);
     *table = (struct node_table){0};
 }

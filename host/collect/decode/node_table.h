@@ -27,6 +27,9 @@ struct node_table {
     ARRAY(struct run_wait) waits;
     struct task_lists lists; /* with times in ticks */
     ARRAY(struct run_state) states;
+    ARRAY(struct run_group) groups;
+    ARRAY(struct run_total) totals;   /* in any order, with times in ticks */
+    ARRAY(struct run_misuse) misuses; /* each time is in ticks of its node, or RUN_UNKNOWN */
     const struct net *net;
     bool is_described; /* else the net is only what the nodes recorded */
     const char *origin;

@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 /* What it was reset out of is often the fault. */
 static const char *reset_reason(struct run *run, const struct decoded_node *decoded)
@@ -58,6 +59,10 @@ static bool add_waits(struct run *run, struct run_node *result, const struct nod
     for (size_t i = 0; ok && i < decoded->wait_count; i++) {
         struct run_wait wait = table->waits.items[decoded->first_wait + i];
         wait.source = names_keep(&run->texts, wait.source);
+        if (wait.call) {
+            wait.call = names_keep(&run->texts, wait.call);
+            wait.call_detail = names_keep(&run->texts, wait.call_detail);
+        }
         ok = (is_in_doubt && wait.kind == WAIT_FOREVER) || array_push(&run->waits, wait);
     }
     if (ok && is_in_doubt && !decoded_has_stopped(decoded) && !decoded->summary.is_running) {
@@ -83,6 +88,8 @@ static bool describe_node(struct run *run, const struct node_table *table, uint3
 {
     const struct decoded_node *decoded = &table->nodes.items[node];
     struct run_node *result = &run->nodes.items[node];
+    result->group = decoded->group;
+    result->only_listens = decoded->only_listens;
     if (!decoded->region) {
         result->reason = node_table_is_unmonitored(table, node)
                              ? RUN_NOT_MONITORED
@@ -176,6 +183,56 @@ static void describe_events(struct run_node *result, const struct decoded_node *
     result->events_from = CLAMP(from, 0, result->events_to);
 }
 
+static bool describe_groups(struct run *run, const struct node_table *table)
+{
+    if (!array_copy(&run->groups, &table->groups))
+        return false;
+    for (size_t i = 0; i < run->groups.count; i++)
+        run->groups.items[i].name = names_keep(&run->texts, run->groups.items[i].name);
+    return true;
+}
+
+static int by_node_and_name(const void *first, const void *second)
+{
+    const struct run_total *a = first, *b = second;
+    if (a->node != b->node)
+        return ORDER(a->node, b->node);
+    return a->kind != b->kind ? ORDER(a->kind, b->kind) : strcmp(a->name, b->name);
+}
+
+static bool describe_totals(struct run *run, const struct node_table *table)
+{
+    if (!array_copy(&run->totals, &table->totals))
+        return false;
+    for (size_t i = 0; i < run->totals.count; i++) {
+        struct run_total *total = &run->totals.items[i];
+        const struct decoded_node *decoded = &table->nodes.items[total->node];
+        const double rate = decoded->boot_count > 0 ? decoded->boots[0].rate : 0;
+        total->name = names_keep(&run->texts, total->name);
+        total->time = llround(CLAMP((double)total->time * rate, 0, (double)run->duration));
+    }
+    array_sort(&run->totals, by_node_and_name);
+    return true;
+}
+
+static bool describe_misuses(struct run *run, const struct node_table *table)
+{
+    if (!array_copy(&run->misuses, &table->misuses))
+        return false;
+    for (size_t i = 0; i < run->misuses.count; i++) {
+        struct run_misuse *misuse = &run->misuses.items[i];
+        const struct decoded_node *decoded = &table->nodes.items[misuse->node];
+        misuse->text = names_keep(&run->texts, misuse->text);
+        if (misuse->time == RUN_UNKNOWN || decoded->boot_count == 0) {
+            misuse->time = RUN_UNKNOWN;
+        } else {
+            const int64_t time = decoded_time(decoded, (uint64_t)misuse->time);
+            misuse->time = CLAMP(time, 0, run->duration);
+        }
+    }
+    return true;
+}
+
 bool run_describe(struct run *run, struct node_table *table, struct error *error)
 {
     if (!run_from_net(run, table->net, error))
@@ -201,5 +258,8 @@ bool run_describe(struct run *run, struct node_table *table, struct error *error
         if (!stacks_describe(run, node, &table->nodes.items[node]))
             return fail_memory(error);
     }
+    if (!describe_groups(run, table) || !describe_totals(run, table) ||
+        !describe_misuses(run, table) || run->texts.failed)
+        return fail_memory(error);
     return table->partners.table.count == 0 || partners_place(&table->partners, run, error);
 }

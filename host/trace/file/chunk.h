@@ -32,6 +32,10 @@ enum chunk_kind {
     CHUNK_TASK_EVENTS,
     CHUNK_FRAMES,
     CHUNK_STACKS,
+    CHUNK_GROUPS,
+    CHUNK_MEMBERS,
+    CHUNK_TOTALS,
+    CHUNK_MISUSES,
 };
 
 /* The number that holds a task event's kind has these above it. */

@@ -8,7 +8,7 @@
 /* What every span depends on: the duration, the counts and the states. */
 void records_write_essentials(struct chunk_output *output, const struct run *run);
 
-/* The nodes with their waits, the wires, the buses, the notes, the stacks and the profile. */
+/* All the rest of the run. */
 void records_write_network(struct chunk_output *output, const struct run *run);
 
 /* A file numbers only the texts that its events use. Item n - 1 is the run's number for text n. */

@@ -100,6 +100,11 @@ static void get_wait(struct reading *reading, struct input *fields)
     }
     if (input_left(fields) > 0)
         wait.far_object = (uint32_t)get_bounded(fields, RUN_MOST_TASKS);
+    if (input_left(fields) > 0) {
+        wait.call = get_text(reading, fields);
+        wait.call_detail = get_text(reading, fields);
+        wait.polls = get_flag(fields);
+    }
     require(fields, wait.peer < reading->run->nodes.count || wait.peer >= NET_HOST);
     reading->lacks_memory |= !array_push(&reading->run->waits, wait);
 }
@@ -247,12 +252,65 @@ static void get_stacks(struct reading *reading, struct input *fields, size_t ind
     reading->lacks_memory |= !get_node_stacks(fields, &reading->frames, reading->run, index);
 }
 
+static void get_group(struct reading *reading, struct input *fields, size_t index)
+{
+    struct run *run = reading->run;
+    require(fields, index == run->groups.count);
+    struct run_group group = {.name = get_text(reading, fields)};
+    group.parent = (uint32_t)get_bounded(fields, run->groups.count);
+    reading->lacks_memory |= !fields->failed && !array_push(&run->groups, group);
+}
+
+static void get_member(struct reading *reading, struct input *fields, size_t index)
+{
+    struct run *run = reading->run;
+    require(fields, index < run->nodes.count);
+    const uint32_t group = (uint32_t)get_bounded(fields, run->groups.count);
+    const bool only_listens = get_flag(fields);
+    if (fields->failed)
+        return;
+    run->nodes.items[index].group = group;
+    run->nodes.items[index].only_listens = only_listens;
+}
+
+static void get_total(struct reading *reading, struct input *fields, size_t index)
+{
+    (void)index;
+    struct run *run = reading->run;
+    const uint64_t kind = get_varint(fields);
+    if (kind > TOTAL_OF_POINT)
+        return;
+    struct run_total total = {.kind = (enum total_kind)kind};
+    total.node = (uint32_t)get_bounded(fields, run->nodes.count - 1);
+    total.name = get_text(reading, fields);
+    total.count = (int64_t)get_bounded(fields, INT64_MAX);
+    total.time = (int64_t)get_bounded(fields, INT64_MAX);
+    require(fields,
+            run->totals.count == 0 || run->totals.items[run->totals.count - 1].node <= total.node);
+    reading->lacks_memory |= !fields->failed && !array_push(&run->totals, total);
+}
+
+static void get_misuse(struct reading *reading, struct input *fields, size_t index)
+{
+    (void)index;
+    struct run *run = reading->run;
+    struct run_misuse misuse = {.time = get_within(fields, RUN_UNKNOWN, run->duration)};
+    misuse.node = (uint32_t)get_bounded(fields, run->nodes.count - 1);
+    misuse.other = get_id(fields);
+    misuse.text = get_text(reading, fields);
+    require(fields, misuse.other < run->nodes.count || misuse.other == NET_NONE);
+    reading->lacks_memory |= !fields->failed && !array_push(&run->misuses, misuse);
+}
+
 static void read_chunk(struct reading *reading, struct chunk chunk)
 {
     static get_fields *const getters[] = {
-        [CHUNK_NODES] = get_node,       [CHUNK_WIRES] = get_wire,       [CHUNK_STATES] = get_state,
-        [CHUNK_NOTES] = get_note,       [CHUNK_TEXTS] = get_event_text, [CHUNK_BUSES] = get_bus,
+        [CHUNK_NODES] = get_node,       [CHUNK_WIRES] = get_wire,
+        [CHUNK_STATES] = get_state,     [CHUNK_NOTES] = get_note,
+        [CHUNK_TEXTS] = get_event_text, [CHUNK_BUSES] = get_bus,
         [CHUNK_FRAMES] = get_nth_frame, [CHUNK_STACKS] = get_stacks,
+        [CHUNK_GROUPS] = get_group,     [CHUNK_MEMBERS] = get_member,
+        [CHUNK_TOTALS] = get_total,     [CHUNK_MISUSES] = get_misuse,
     };
     if (chunk.kind >= COUNT_OF(getters) || !getters[chunk.kind])
         return;
@@ -296,6 +354,7 @@ static size_t read_run(struct reading *reading, const struct chunk_list *chunks)
         can->can_log_events = get_added_flag(&fields, can->can_log_events);
         can->matches_by_tag = get_added_flag(&fields, can->matches_by_tag);
         const uint64_t host_state = input_left(&fields) > 0 ? get_varint(&fields) : HOST_NOT_ASKED;
+        can->hides_threads = get_added_flag(&fields, false);
         if (run->host.node >= node_count)
             run->host = (struct net_end){NET_NONE, NET_NONE};
         run->host_state =

@@ -29,6 +29,7 @@ static void put_run(struct buffer *fields, const struct run *run, size_t index)
     put_varint(fields, run->capabilities.can_log_events);
     put_varint(fields, run->capabilities.matches_by_tag);
     put_varint(fields, run->host_state);
+    put_varint(fields, run->capabilities.hides_threads);
 }
 
 static void put_wait(struct buffer *fields, const struct run_wait *wait)
@@ -40,14 +41,19 @@ static void put_wait(struct buffer *fields, const struct run_wait *wait)
     put_id(fields, wait->peer);
     put_text(fields, wait->source);
     put_varint(fields, wait->role);
-    if (!wait->task)
+    if (!wait->task && !wait->call)
         return;
     put_varint(fields, wait->task);
     put_varint(fields, wait->object);
     put_varint(fields, wait->awaited);
     put_varint(fields, wait->gives);
-    if (wait->far_object)
+    if (wait->far_object || wait->call)
         put_varint(fields, wait->far_object);
+    if (!wait->call)
+        return;
+    put_text(fields, wait->call);
+    put_text(fields, wait->call_detail);
+    put_varint(fields, wait->polls);
 }
 
 static void put_waits(struct buffer *fields, const struct run *run, const struct run_node *node)
@@ -134,6 +140,37 @@ static void put_nth_frame(struct buffer *fields, const struct run *run, size_t i
     put_frame(fields, &run->lists.stacks.frames.items[index]);
 }
 
+static void put_group(struct buffer *fields, const struct run *run, size_t index)
+{
+    put_text(fields, run->groups.items[index].name);
+    put_varint(fields, run->groups.items[index].parent);
+}
+
+static void put_member(struct buffer *fields, const struct run *run, size_t index)
+{
+    put_varint(fields, run->nodes.items[index].group);
+    put_varint(fields, run->nodes.items[index].only_listens);
+}
+
+static void put_total(struct buffer *fields, const struct run *run, size_t index)
+{
+    const struct run_total *total = &run->totals.items[index];
+    put_varint(fields, total->kind);
+    put_varint(fields, total->node);
+    put_text(fields, total->name);
+    put_varint(fields, (uint64_t)total->count);
+    put_varint(fields, (uint64_t)total->time);
+}
+
+static void put_misuse(struct buffer *fields, const struct run *run, size_t index)
+{
+    const struct run_misuse *misuse = &run->misuses.items[index];
+    put_signed(fields, misuse->time);
+    put_varint(fields, misuse->node);
+    put_id(fields, misuse->other);
+    put_text(fields, misuse->text);
+}
+
 static void write_all(struct chunk_output *output, enum chunk_kind kind, const struct run *run,
                       size_t count, put_fields *put)
 {
@@ -160,4 +197,9 @@ void records_write_network(struct chunk_output *output, const struct run *run)
     write_all(output, CHUNK_FRAMES, run, run->lists.stacks.frames.count, put_nth_frame);
     if (run->lists.stacks.frames.count > 0 || run->profile.nodes)
         write_all(output, CHUNK_STACKS, run, run->nodes.count, put_node_stacks);
+    write_all(output, CHUNK_GROUPS, run, run->groups.count, put_group);
+    if (run->groups.count > 0)
+        write_all(output, CHUNK_MEMBERS, run, run->nodes.count, put_member);
+    write_all(output, CHUNK_TOTALS, run, run->totals.count, put_total);
+    write_all(output, CHUNK_MISUSES, run, run->misuses.count, put_misuse);
 }

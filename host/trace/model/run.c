@@ -68,6 +68,9 @@ void run_free(struct run *run)
     free(run->profile.entries.items);
     free(run->profile.samples.items);
     free(run->states.items);
+    free(run->groups.items);
+    free(run->totals.items);
+    free(run->misuses.items);
     free(run->notes.items);
     names_free(&run->texts);
     *run = (struct run){0};
