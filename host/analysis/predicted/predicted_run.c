@@ -11,6 +11,7 @@
 #include "host/analysis/replay/slices.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct mover {
     const struct predictor *predictor;
