@@ -56,10 +56,12 @@ static void word_headline(struct buffer *text, const struct verdict *verdict)
         [ENDING_INCOMPLETE] = "Incomplete",
         [ENDING_FINISHED] = "Finished",
     };
-    const bool has_misuse = verdict->ending == ENDING_FINISHED && verdict->run->misuses.count > 0;
-    buffer_printf(text, "%s after %s",
-                  has_misuse ? "Misused MPI, but finished" : endings[verdict->ending],
-                  format_time(verdict->run->duration).text);
+    const char *ending = endings[verdict->ending];
+    if (verdict->ending == ENDING_FINISHED && verdict->run->misuses.count > 0)
+        ending = findings_have(&verdict->hangs.findings, FINDING_MISUSE)
+                     ? "Misused MPI, but finished"
+                     : "Had unexpected messages, but finished";
+    buffer_printf(text, "%s after %s", ending, format_time(verdict->run->duration).text);
     if (*verdict->run->origin)
         buffer_printf(text, " (%s)", verdict->run->origin);
     buffer_add_text(text, ": ");
@@ -87,7 +89,7 @@ static const char *task_name_of(const struct run *run, const struct finding *fin
 
 static bool are_alike(const struct run *run, const struct finding *a, const struct finding *b)
 {
-    if (a->id == FINDING_MISUSE)
+    if (a->id == FINDING_MISUSE || a->id == FINDING_UNEXPECTED_PAIR)
         return a == b;
     const struct run_node *first = &run->nodes.items[a->nodes[0]];
     const struct run_node *second = &run->nodes.items[b->nodes[0]];

@@ -148,6 +148,11 @@ static const char *doubt(const struct report *report, const char *word)
         return NULL;
     if (id == FINDING_SATURATED_BUS && has_unknown_bus(report))
         return "cannot tell, for the load of a bus is not known";
+    if ((is_group || id == FINDING_UNEXPECTED_PAIR) && report->run->capabilities.lacks_checks)
+        return "cannot tell, for the program's own checks were not all made; see the note";
+    if (id == FINDING_UNEXPECTED_PAIR && !report->asked->expected_path &&
+        !report->run->capabilities.expects_peers)
+        return "cannot tell which pairs to expect; add --expect FILE, or call vpmt_expect()";
     if (!is_group && need_of(word) == NEEDS_EVENTS && !report->has_events)
         return "cannot tell without events=on (vpmt-run --events)";
     if ((is_group || id == FINDING_SILENT_PAIR) && report->untold_pairs > 0)

@@ -3,6 +3,7 @@
 #include "host/report/what_if.h"
 
 #include "host/analysis/findings/place.h"
+#include "host/report/points.h"
 #include "host/report/tasks.h"
 
 #include <stdlib.h>
@@ -173,6 +174,7 @@ static void write_node(struct json *json, const struct report *report, uint32_t 
     write_waits(json, report->run, index, NET_NONE);
     write_stack(json, report->run, run_node_stack(report->run, index));
     write_tasks(json, report, index);
+    points_write_json(json, report->run, index);
     json_end_object(json);
 }
 

@@ -5,6 +5,7 @@
 #include "host/analysis/time/buses.h"
 #include "host/analysis/time/histogram.h"
 #include "host/analysis/time/states.h"
+#include "host/report/points.h"
 #include "host/report/profile.h"
 #include "host/report/stacks.h"
 #include "host/report/tasks.h"
@@ -429,6 +430,8 @@ const struct section sections[SECTION_COUNT] = {
     {"peaks", "the highest load where only the overview survives", peak_columns, .fill = fill_peaks,
      .applies = has_peaks},
     {"states", "the time in each named state and phase", state_columns, .fill = fill_states},
+    {"points", "how often each node passed each vpmt_pass()", point_columns, .fill = points_fill,
+     .applies = points_are_known},
     {"problems", "what the checks and the rules found", problem_columns, .fill = fill_problems},
     {"checks", "sends against receives, in the whole run", pair_columns, .fill = fill_checks},
     {"unmatched", "the calls that were never answered", unmatched_columns, .fill = fill_unmatched},

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "host/analysis/replay/advice_text.h"
 #include "host/analysis/time/buses.h"
+#include "host/report/points.h"
 #include "host/report/profile_text.h"
 #include "host/report/tasks.h"
 #include "host/report/what_if.h"
@@ -259,6 +260,7 @@ void report_print_summary(const struct report *report, struct prose *prose)
         profile_print_summary(report, prose);
     print_buses(report, prose);
     tasks_print_summary(report, prose);
+    points_print_summary(report, prose);
     if (verdict_has_failed(&report->verdict)) {
         print_problems(diagnosis, prose);
     } else {

@@ -26,8 +26,8 @@ static int claim(volatile struct vpmt_site *site, uint32_t found)
 
 /* If no slot is free, a site replaces the continuation of a long name, which matters less. Only the
  * claim needs the lock: at worst, an interrupt gives the same site a second slot. */
-static uint32_t find_site(vpmt_monitor *monitor, uint32_t hash, const char *name, const char *file,
-                          uint32_t line)
+uint32_t vpmt_find_site(vpmt_monitor *monitor, uint32_t hash, const char *name, const char *file,
+                        uint32_t line)
 {
     volatile struct vpmt_site *sites = vpmt_at(monitor, monitor->events.sites);
     const uint32_t count = monitor->events.site_count;
@@ -63,7 +63,7 @@ static void keep_rest(vpmt_monitor *monitor, uint32_t hash, const char *name)
 {
     for (uint32_t size = 1; *name++ && size < VPMT_NAME_PARTS * PART_SIZE; size++) {
         if (size % PART_SIZE == 0)
-            find_site(monitor, hash, name, "+", size / PART_SIZE);
+            vpmt_find_site(monitor, hash, name, "+", size / PART_SIZE);
     }
 }
 
@@ -72,7 +72,7 @@ uint32_t vpmt_monitor_site(vpmt_monitor *monitor, const char *name, const char *
     if (!monitor->events.site_count || monitor->frozen)
         return 0;
     const uint32_t hash = hash_text(hash_text(VPMT_MAGIC, name), file) | 1;
-    const uint32_t site = find_site(monitor, hash, name, file, line);
+    const uint32_t site = vpmt_find_site(monitor, hash, name, file, line);
     if (site && name)
         keep_rest(monitor, hash - 1, name);
     return site;

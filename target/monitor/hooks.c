@@ -103,11 +103,11 @@ static __attribute__((noinline)) void change_any(vpmt_monitor *monitor, vpmt_lan
         if (log)
             change_each(monitor, log, bits, falls);
         else if (bits && !falls)
-            monitor->unlogged = 1;
+            monitor->unlogged |= VPMT_UNLOGGED_LINK;
     }
 #else
     if (!falls && lanes & VPMT_LINK_CLOCK_MASK)
-        monitor->unlogged = 1;
+        monitor->unlogged |= VPMT_UNLOGGED_LINK;
     change_each(monitor, &vpmt_header(monitor)->first_bank.log, lanes & ~VPMT_LINK_CLOCK_MASK,
                 falls);
 #endif
@@ -141,7 +141,7 @@ void vpmt_monitor_bus(vpmt_monitor *monitor, uint32_t link, enum vpmt_bus_use us
                    sending = waiting << VPMT_BANK_LINKS;
     const uint32_t on = use == VPMT_BUS_WAITING ? waiting : use == VPMT_BUS_SENDING ? sending : 0;
     if (!log) {
-        monitor->unlogged = 1;
+        monitor->unlogged |= VPMT_UNLOGGED_LINK;
         return;
     }
     /* The clock runs on between the two words, and a gap would part a wait from its transfer. */

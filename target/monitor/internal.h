@@ -188,6 +188,10 @@ void vpmt_take_room(vpmt_monitor *monitor, struct vpmt_room room, uint32_t end);
 
 void vpmt_clear(vpmt_monitor *monitor, uint32_t from, uint32_t to);
 
+/* The number of the site with that hash and line, which is made if need be; or 0. */
+uint32_t vpmt_find_site(vpmt_monitor *monitor, uint32_t hash, const char *name, const char *file,
+                        uint32_t line);
+
 /* Freezes as of that reading of the clock. */
 void vpmt_close_logs(vpmt_monitor *monitor, enum vpmt_freeze_cause cause, uint32_t clock);
 

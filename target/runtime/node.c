@@ -1,5 +1,8 @@
-/* What a program asks about its node, and what it tells the user and the event log. */
+/* What a program asks about its node, what it tells the user and the event log, and the checks that
+ * it makes of itself. */
 #include "internal.h"
+
+#include <vpmt/checks.h>
 
 unsigned vpmt_id(void)
 {
@@ -77,15 +80,20 @@ uint32_t vpmt_call_site(struct vpmt_runtime *runtime, const char *name)
 }
 
 /* Folders are left out, so that the log does not depend on where the program was built. */
+static const char *file_name(const char *path)
+{
+    for (const char *letter = path; letter && *letter; letter++)
+        if (*letter == '/')
+            path = letter + 1;
+    return path;
+}
+
 static uint32_t site_at(struct vpmt_runtime *runtime, const char *name, const char *file,
                         unsigned line)
 {
     if (!name || !file || !vpmt_logs_events(runtime))
         return name ? vpmt_call_site(runtime, name) : 0;
-    for (const char *letter = file; *letter; letter++)
-        if (*letter == '/')
-            file = letter + 1;
-    return vpmt_monitor_site(runtime->monitor, name, file, line);
+    return vpmt_monitor_site(runtime->monitor, name, file_name(file), line);
 }
 
 static void log_note(struct vpmt_runtime *runtime, enum vpmt_event_kind kind, uint32_t site,
@@ -116,4 +124,38 @@ void vpmt_counter(const char *name, long value)
 {
     struct vpmt_runtime *runtime = VPMT_ENTER();
     log_note(runtime, VPMT_EVENT_COUNTER, vpmt_call_site(runtime, name), value);
+}
+
+void vpmt_pass_at(struct vpmt_point *point)
+{
+    vpmt_monitor *monitor = VPMT_ENTER()->monitor;
+    if (!monitor)
+        return;
+    if (!point->tally || point->run != monitor->run) {
+        point->run = monitor->run;
+        point->tally =
+            vpmt_monitor_point(monitor, point->name, file_name(point->file), point->line);
+    }
+    vpmt_monitor_pass(monitor, point->tally);
+}
+
+static void check_message(struct vpmt_runtime *runtime, const struct vpmt_process *process)
+{
+    const uint32_t far_end = vpmt_peer_on(runtime, process->link);
+    const uint32_t peer = far_end == VPMT_ON_BUS ? process->peer : far_end;
+    if (peer != VPMT_NO_PEER)
+        vpmt_monitor_check_peer(runtime->monitor, process->site, process->direction, peer);
+}
+
+void vpmt_expect_at(const long *peers, size_t count, const char *file, unsigned line)
+{
+    struct vpmt_runtime *runtime = VPMT_ENTER();
+    for (size_t i = 0; peers && i < count; i++)
+        if (peers[i] >= (long)runtime->config->node_count)
+            vpmt_end(runtime, "vpmt_expect: no node has one of those ids");
+    if (!runtime->monitor)
+        return;
+    const uint32_t site = vpmt_monitor_site(runtime->monitor, "vpmt_expect", file_name(file), line);
+    vpmt_monitor_expect(runtime->monitor, site, peers, count);
+    runtime->check_message = peers ? check_message : NULL;
 }

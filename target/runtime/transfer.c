@@ -39,6 +39,8 @@ static void log_message(struct vpmt_runtime *runtime, const struct vpmt_process 
         .value = {(uint32_t)process->size, (uint32_t)((uint64_t)process->size >> 32)},
     };
     vpmt_monitor_event(runtime->monitor, &event);
+    if (runtime->check_message && (kind == VPMT_EVENT_SEND || kind == VPMT_EVENT_RECEIVED))
+        runtime->check_message(runtime, process);
 }
 
 void vpmt_runtime_moved(struct vpmt_runtime *runtime, enum vpmt_direction direction, uint32_t link,

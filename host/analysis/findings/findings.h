@@ -73,7 +73,8 @@ bool finding_is_cause(const struct finding *finding);
 /* It tells of a fault on the way, and not of how the run ended. */
 static inline bool finding_is_incident(const struct finding *finding)
 {
-    return finding->id == FINDING_INVERSION || finding->id == FINDING_MISUSE;
+    return finding->id == FINDING_INVERSION || finding->id == FINDING_MISUSE ||
+           finding->id == FINDING_UNEXPECTED_PAIR;
 }
 
 static inline bool finding_is_advice(const struct finding *finding)

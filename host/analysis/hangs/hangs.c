@@ -130,8 +130,9 @@ static void add_misuse(struct search *search, uint32_t index)
     const struct run_misuse *misuse = &search->run->misuses.items[index];
     const bool has_other = misuse->other != NET_NONE && misuse->other != misuse->node;
     buffer_add_text(&search->text, misuse->text);
-    findings_add(search->findings, FINDING_MISUSE, (uint32_t[]){misuse->node, misuse->other},
-                 has_other ? 2 : 1, misuse->time, &search->text);
+    findings_add(
+        search->findings, misuse->is_unexpected_pair ? FINDING_UNEXPECTED_PAIR : FINDING_MISUSE,
+        (uint32_t[]){misuse->node, misuse->other}, has_other ? 2 : 1, misuse->time, &search->text);
 }
 
 /* ---- Nodes that have stopped, or are not known to be stuck ---- */

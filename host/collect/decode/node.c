@@ -155,6 +155,7 @@ bool decoded_read(struct decoded_node *node, const struct region *region, struct
         .run = header->run,
         .has_peaks = header->format->has_checks,
         .has_unlogged = header->has_unlogged,
+        .checks = header->checks,
         .frozen = header->frozen,
         .halted_late = region_halted_late(header),
         .busy_from = TICKS_NONE,

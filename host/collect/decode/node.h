@@ -32,6 +32,7 @@ struct decoded_node {
     uint32_t link_count;
     bool has_peaks, has_events;
     bool has_unlogged; /* it used a link or a bus that has no log */
+    uint32_t checks;   /* the other bits of enum vpmt_unlogged */
 
     uint64_t opened, started, finished, frozen_at;
     double clock_share; /* of real time that its clock counted: near 1, or near 0 if it is stuck */

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "host/collect/clocks/sampled.h"
 #include "host/collect/decode/processes.h"
+#include "host/collect/output/checks.h"
 #include "host/collect/output/stacks.h"
 #include "host/collect/output/tasks.h"
 #include "host/trace/model/waits.h"
@@ -209,9 +210,9 @@ static bool describe_totals(struct run *run, const struct node_table *table)
         const struct decoded_node *decoded = &table->nodes.items[total->node];
         const double rate = decoded->boot_count > 0 ? decoded->boots[0].rate : 0;
         total->name = names_keep(&run->texts, total->name);
+        total->source = "";
         total->time = llround(CLAMP((double)total->time * rate, 0, (double)run->duration));
     }
-    array_sort(&run->totals, by_node_and_name);
     return true;
 }
 
@@ -259,7 +260,8 @@ bool run_describe(struct run *run, struct node_table *table, struct error *error
             return fail_memory(error);
     }
     if (!describe_groups(run, table) || !describe_totals(run, table) ||
-        !describe_misuses(run, table) || run->texts.failed)
+        !describe_misuses(run, table) || !checks_describe(run, table) || run->texts.failed)
         return fail_memory(error);
+    array_sort(&run->totals, by_node_and_name);
     return table->partners.table.count == 0 || partners_place(&table->partners, run, error);
 }

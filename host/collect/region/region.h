@@ -89,6 +89,7 @@ struct region_header {
     bool is_damaged;      /* so that only the config is of use */
     uint32_t damage;      /* enum region_damage */
     bool has_unlogged;    /* the firmware used a link or a bus that has no log */
+    uint32_t checks;      /* the other bits of enum vpmt_unlogged */
 
     uint64_t now, opened, started, finished, frozen_at, waiting_since;
     uint32_t ticks, longest_gap; /* between two of them; 0 if that was not recorded */

@@ -204,7 +204,9 @@ static bool read_header(struct region_header *header, const uint8_t *bytes, size
     header->profile = find_section(bytes, VPMT_SECTION_PROFILE);
     header->longest_gap = stored.longest_gap;
     header->collected = stored.collected;
-    header->has_unlogged = stored.unlogged;
+    header->checks =
+        stored.unlogged & (VPMT_UNLOGGED_CHECK | VPMT_HAS_TALLIES | VPMT_EXPECTS_PEERS);
+    header->has_unlogged = stored.unlogged != header->checks;
     header->is_damaged = !decode_facts(header, &stored) || !decode_now(header, &stored);
     decode_endings(header, &stored);
     decode_counts(header, &stored);

@@ -24,13 +24,8 @@ const char *export_span_name(const struct run *run, enum track track, uint32_t v
 const char *export_kind_name(enum event_kind kind)
 {
     static const char *const names[] = {
-        [EVENT_SEND] = "send",
-        [EVENT_RECEIVE] = "receive",
-        [EVENT_PHASE] = "phase",
-        [EVENT_COUNTER] = "counter",
-        [EVENT_MARK] = "mark",
-        [EVENT_COLLECTIVE] = "collective",
-        [EVENT_ALLOWED_PEER] = "allowed_peer",
+        [EVENT_SEND] = "send",       [EVENT_RECEIVE] = "receive", [EVENT_PHASE] = "phase",
+        [EVENT_COUNTER] = "counter", [EVENT_MARK] = "mark",       [EVENT_COLLECTIVE] = "collective",
     };
     return names[kind];
 }

@@ -37,7 +37,7 @@ bool get_event(struct input *input, struct event_history *history, struct event 
         if (field < EVENT_FIELD_COUNT)
             fields[field] += (uint64_t)difference;
     }
-    if (input->failed || fields[KIND] > EVENT_ALLOWED_PEER)
+    if (input->failed || fields[KIND] > EVENT_COLLECTIVE)
         return false;
     *event = (struct event){
         .kind = (enum event_kind)fields[KIND],

@@ -285,6 +285,7 @@ static void get_total(struct reading *reading, struct input *fields, size_t inde
     total.name = get_text(reading, fields);
     total.count = (int64_t)get_bounded(fields, INT64_MAX);
     total.time = (int64_t)get_bounded(fields, INT64_MAX);
+    total.source = kind == TOTAL_OF_POINT ? get_text(reading, fields) : "";
     require(fields,
             run->totals.count == 0 || run->totals.items[run->totals.count - 1].node <= total.node);
     reading->lacks_memory |= !fields->failed && !array_push(&run->totals, total);
@@ -298,6 +299,7 @@ static void get_misuse(struct reading *reading, struct input *fields, size_t ind
     misuse.node = (uint32_t)get_bounded(fields, run->nodes.count - 1);
     misuse.other = get_id(fields);
     misuse.text = get_text(reading, fields);
+    misuse.is_unexpected_pair = get_flag(fields);
     require(fields, misuse.other < run->nodes.count || misuse.other == NET_NONE);
     reading->lacks_memory |= !fields->failed && !array_push(&run->misuses, misuse);
 }
@@ -355,6 +357,8 @@ static size_t read_run(struct reading *reading, const struct chunk_list *chunks)
         can->matches_by_tag = get_added_flag(&fields, can->matches_by_tag);
         const uint64_t host_state = input_left(&fields) > 0 ? get_varint(&fields) : HOST_NOT_ASKED;
         can->hides_threads = get_added_flag(&fields, false);
+        can->lacks_checks = get_added_flag(&fields, false);
+        can->expects_peers = get_added_flag(&fields, false);
         if (run->host.node >= node_count)
             run->host = (struct net_end){NET_NONE, NET_NONE};
         run->host_state =

@@ -30,6 +30,8 @@ static void put_run(struct buffer *fields, const struct run *run, size_t index)
     put_varint(fields, run->capabilities.matches_by_tag);
     put_varint(fields, run->host_state);
     put_varint(fields, run->capabilities.hides_threads);
+    put_varint(fields, run->capabilities.lacks_checks);
+    put_varint(fields, run->capabilities.expects_peers);
 }
 
 static void put_wait(struct buffer *fields, const struct run_wait *wait)
@@ -160,6 +162,8 @@ static void put_total(struct buffer *fields, const struct run *run, size_t index
     put_text(fields, total->name);
     put_varint(fields, (uint64_t)total->count);
     put_varint(fields, (uint64_t)total->time);
+    if (total->kind == TOTAL_OF_POINT)
+        put_text(fields, total->source);
 }
 
 static void put_misuse(struct buffer *fields, const struct run *run, size_t index)
@@ -169,6 +173,7 @@ static void put_misuse(struct buffer *fields, const struct run *run, size_t inde
     put_varint(fields, misuse->node);
     put_id(fields, misuse->other);
     put_text(fields, misuse->text);
+    put_varint(fields, misuse->is_unexpected_pair);
 }
 
 static void write_all(struct chunk_output *output, enum chunk_kind kind, const struct run *run,

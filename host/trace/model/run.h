@@ -113,13 +113,15 @@ struct run_total {
     uint32_t node;
     const char *name;
     int64_t count, time; /* a point, which a program passes through, has no time */
+    const char *source;  /* of a point: "file.c:12" */
 };
 
-/* A breach of the rules of MPI. */
+/* A breach of the rules of MPI, or of what the program itself declared. */
 struct run_misuse {
     int64_t time;
     uint32_t node, other; /* the second may be NET_NONE */
     const char *text;
+    bool is_unexpected_pair; /* a message that vpmt_expect() did not allow */
 };
 
 /* A named state of the processor, such as an MPI call. */
@@ -136,6 +138,8 @@ struct capabilities {
     bool can_log_events;  /* if the user asks for them */
     bool matches_by_tag;  /* messages need no link, and no recorded wait has been answered */
     bool hides_threads;   /* some node stands for a process whose other threads were not seen */
+    bool lacks_checks;    /* some that a program asked for were not made */
+    bool expects_peers;   /* some program declared whom it may talk to */
 };
 
 /* What had passed between the program and a host that serves it, at the end. */

@@ -83,9 +83,6 @@ enum event_kind {
     EVENT_COUNTER,
     EVENT_MARK,
     EVENT_COLLECTIVE,
-    /* From its start, the node may talk to `peer`, and to the peers of such events with the same
-     * serial alone. NET_NONE stands for no node, and a `value` of 1 for any. */
-    EVENT_ALLOWED_PEER,
 };
 
 enum event_flag {

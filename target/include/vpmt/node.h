@@ -75,6 +75,27 @@ void vpmt_halt(const char *reason) __attribute__((noreturn));
 void vpmt_counter(const char *name, long value);
 void vpmt_tag(unsigned tag);
 
+/* Counts the node's passes through this point, for a run of any length. The name is a constant. */
+#define vpmt_pass(name)                                                                            \
+    do {                                                                                           \
+        static struct vpmt_point vpmt_this_point = {name, __FILE__, __LINE__, 0, 0};               \
+        vpmt_pass_at(&vpmt_this_point);                                                            \
+    } while (0)
+
+/* vpmt_expect(const long *peers, size_t count): from now on, a message to or from a node whose id
+ * is not listed is a fault. NULL allows any again. The list is copied, and a negative id is
+ * skipped. Like vpmt_pass(), it needs events=on. */
+#define vpmt_expect(...) vpmt_expect_at(__VA_ARGS__, __FILE__, __LINE__)
+
+struct vpmt_point {
+    const char *name, *file;
+    unsigned line;
+    uint32_t run; /* of the log that has the tally */
+    volatile struct vpmt_tally *tally;
+};
+
+void vpmt_pass_at(struct vpmt_point *point);
+void vpmt_expect_at(const long *peers, size_t count, const char *file, unsigned line);
 void vpmt_phase_at(const char *name, const char *file, unsigned line);
 void vpmt_mark_at(const char *name, const char *file, unsigned line);
 

@@ -265,6 +265,14 @@ struct vpmt_event_log {
     struct vpmt_check check;
 };
 
+/* What the logs do not show. */
+enum vpmt_unlogged {
+    VPMT_UNLOGGED_LINK = 1,  /* a hook was called for a link or a bus that has no log */
+    VPMT_UNLOGGED_CHECK = 2, /* one of <vpmt/checks.h> had no room */
+    VPMT_HAS_TALLIES = 4,    /* among the sites, though no event names them */
+    VPMT_EXPECTS_PEERS = 8   /* the program has declared some */
+};
+
 /* Indexes in the directory. A reader skips the kinds that it does not know. */
 enum vpmt_section {
     VPMT_SECTION_RANK,
@@ -298,7 +306,7 @@ struct vpmt_region {
     struct vpmt_reset resets[VPMT_RESETS]; /* reset n, from 0, is at n % VPMT_RESETS */
     struct vpmt_check facts_check;
 
-    uint32_t unlogged;     /* not 0 if a hook was called for a link or a bus that has no log */
+    uint32_t unlogged;     /* enum vpmt_unlogged */
     uint32_t longest_gap;  /* between two ticks */
     uint32_t period_start; /* of the load that is being measured for the peak */
     uint32_t period_busy;  /* the processor's total then */

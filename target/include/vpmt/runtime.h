@@ -102,6 +102,8 @@ struct vpmt_runtime {
     /* A port may set these, to hear that a process has begun a new task, and that the log has one
      * running since `woke_at`. */
     void (*on_new_task)(struct vpmt_process *process), (*on_wake)(struct vpmt_process *process);
+    /* Set by vpmt_expect(), so that only its callers link the check. */
+    void (*check_message)(struct vpmt_runtime *runtime, const struct vpmt_process *process);
     uint32_t halt_address;
     char reason[64];
 };

@@ -155,7 +155,7 @@ static void want_sites(struct download *download)
     }
 }
 
-/* A name that fills its field may go on in sites that no event names. */
+/* A name that fills its field may go on in sites that no event names, and so do tallies. */
 static void want_long_names(struct download *download)
 {
     const struct region_copy *copy = &download->peer->copy;
@@ -165,7 +165,7 @@ static void want_long_names(struct download *download)
         const struct vpmt_site *site = (const struct vpmt_site *)(copy->bytes + log->sites) + i;
         has_long_name |= site->name[sizeof site->name - 1] != '\0';
     }
-    if (has_long_name)
+    if (has_long_name || (log->head && copy->region.header.checks & VPMT_HAS_TALLIES))
         want(download, log->sites, log->site_count * (uint32_t)sizeof(struct vpmt_site));
 }
 
