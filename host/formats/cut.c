@@ -263,7 +263,7 @@ static void write_event(const struct cutter *cutter, uint32_t node, struct event
 {
     event.start = new_time(cutter, event.start);
     event.end = new_time(cutter, event.end);
-    if (event_is_call(&event))
+    if (event_is_call(&event) || event.flags & EVENT_IMPLIED)
         event.peer = new_id(cutter, event.peer);
     trace_write_event(cutter->writer, node, &event);
 }

@@ -50,7 +50,7 @@ static void write_wait(struct json *json, const struct run *run, uint32_t node,
     static const char *const kinds[] = {
         [WAIT_SEND] = "send",       [WAIT_RECEIVE] = "receive",       [WAIT_TIMER] = "timer",
         [WAIT_LOCAL] = "local",     [WAIT_COLLECTIVE] = "collective", [WAIT_UNKNOWN] = "unknown",
-        [WAIT_FOREVER] = "forever", [WAIT_ARRIVAL] = "arrival",
+        [WAIT_FOREVER] = "forever", [WAIT_ARRIVAL] = "arrival",       [WAIT_SIGNAL] = "signal",
     };
     const char *peer = wait->peer == NET_HOST ? "host" : NULL;
     if (wait->peer < run->nodes.count)
@@ -67,6 +67,9 @@ static void write_wait(struct json *json, const struct run *run, uint32_t node,
     write_label(json, "task", run, node, wait->task);
     write_object(json, run, node, wait);
     write_label(json, "awaited", run, node, wait->awaited);
+    write_if_any(json, "call", wait->call ? wait->call : "");
+    write_if_any(json, "call_detail", wait->call ? wait->call_detail : "");
+    json_bool(json, "polls", wait->polls);
     json_end_object(json);
 }
 

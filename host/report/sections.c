@@ -257,6 +257,10 @@ static void fill_states(struct table *table, const struct report *report)
         remark(table, "None. A program names its phases with vpmt_phase().");
     else if (times.count == 0)
         remark_no_events(table, report, "None. Phases need");
+    if (states_are_partial(report->trace, report->from, report->to))
+        remark(table, "Part of this time has no detail, and states there are not counted.");
+    else if (lacks_events(report) && states_are_exact(report->run, report->from, report->to))
+        remark(table, "The states' counts and times are exact, and of the whole run.");
     if (lacks_events(report))
         remark(
             table,

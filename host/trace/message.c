@@ -56,7 +56,8 @@ bool message_is_complete(const struct message *message)
 bool message_is_unmatched(const struct message *message, const struct run *run)
 {
     const uint32_t absent = message->send.exists ? message->to : message->from;
-    if ((message->send.exists && message->receive.exists) || absent == NET_HOST)
+    if ((message->send.exists && message->receive.exists) || absent == NET_HOST ||
+        (message->send.flags | message->receive.flags) & EVENT_PARTNER_LOST)
         return false;
     if (absent >= run->nodes.count)
         return true;

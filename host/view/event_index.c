@@ -13,7 +13,8 @@ static bool add_event(void *context, const struct event *event)
     struct indexer *indexer = context;
     struct event_index *events = indexer->events;
     const bool is_phase = event->kind == EVENT_PHASE;
-    if (!is_phase && event->kind != EVENT_MARK && event->kind != EVENT_COLLECTIVE)
+    if ((!is_phase && event->kind != EVENT_MARK && event->kind != EVENT_COLLECTIVE) ||
+        event->flags & EVENT_IMPLIED)
         return true;
     if (is_phase && !events->phase_numbers[event->name])
         events->phase_numbers[event->name] = ++indexer->phase_count;

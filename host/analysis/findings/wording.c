@@ -91,6 +91,7 @@ static void word_wait(struct buffer *text, const struct run *run, uint32_t node,
         [WAIT_UNKNOWN] = {"for something that was not recorded", NULL},
         [WAIT_ARRIVAL] = {"with the data on its way", NULL},
         [WAIT_FOREVER] = {"for ever", NULL},
+        [WAIT_SIGNAL] = {"for", " "},
     };
     if (wait->kind == WAIT_LOCAL && (wait->object || wait->awaited))
         word_local_wait(text, run, node, wait);
@@ -111,6 +112,42 @@ static void word_wait(struct buffer *text, const struct run *run, uint32_t node,
         buffer_printf(text, " (channel %s)", run_object_of(run, node, wait->object)->name);
 }
 
+static bool has_call(const struct run_wait *wait)
+{
+    return wait->call && *wait->call;
+}
+
+static bool details_differ(const struct run_wait *waits, size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        if (has_call(waits) && has_call(&waits[i]) && *waits[i].call_detail &&
+            strcmp(waits[i].call_detail, waits->call_detail) != 0)
+            return true;
+    return false;
+}
+
+static void word_detail(struct buffer *text, const struct run_wait *wait)
+{
+    if (has_call(wait) && *wait->call_detail)
+        buffer_printf(text, " (%s)", wait->call_detail);
+}
+
+/* A thread is in one call at a time, so the further "processes" of that are only alternatives. */
+static const char *joint_before(const struct run_wait *wait)
+{
+    if (wait->process != wait[-1].process)
+        return wait->call ? ", or " : ", and in another process ";
+    return wait->kind == WAIT_ARRIVAL ? " " : wait->is_any ? " or " : " and ";
+}
+
+/* "to receive from a or b": the wait differs from the one before only in its peer. */
+static bool continues_list(const struct run_wait *wait)
+{
+    return wait->call && wait[-1].call && wait->kind == wait[-1].kind && wait->peer != NET_NONE &&
+           wait->process == wait[-1].process &&
+           strcmp(wait->call_detail, wait[-1].call_detail) == 0;
+}
+
 static void word_waits_at(struct buffer *text, const struct run *run, struct task_ref ref,
                           uint32_t stack)
 {
@@ -122,25 +159,30 @@ static void word_waits_at(struct buffer *text, const struct run *run, struct tas
         buffer_add_text(text, *node->source ? "" : ", but on what was not recorded");
     }
     const size_t shown = MIN(waits.count, MOST_WAITS);
+    const bool has_details = details_differ(waits.items, shown);
     for (size_t i = 0; i < shown; i++) {
         const struct run_wait *wait = &waits.items[i];
-        if (i == 0)
-            buffer_add_text(text, " waits ");
-        else if (wait->process != wait[-1].process)
-            buffer_add_text(text, ", and in another process ");
-        else if (wait->kind == WAIT_ARRIVAL)
-            buffer_add_text(text, " ");
-        else
-            buffer_add_text(text, wait->is_any ? " or " : " and ");
+        buffer_add_text(text, i == 0 ? " waits " : joint_before(wait));
         if (wait->role == ROLE_SERVER && wait->kind != WAIT_TIMER &&
             (i == 0 || wait->process != wait[-1].process))
             buffer_add_text(text, "as a server ");
-        word_wait(text, run, ref.node, wait);
+        if (i > 0 && continues_list(wait))
+            word_peer(text, run, wait, NULL);
+        else
+            word_wait(text, run, ref.node, wait);
+        if (has_details && (i + 1 == shown || !continues_list(wait + 1)))
+            word_detail(text, wait);
         if (i + 1 == shown || strcmp(wait->source, wait[1].source) != 0)
             word_place(text, run, (struct task_place){wait->source, i + 1 == shown ? stack : 0}, 0);
     }
+    if (shown > 0 && has_call(waits.items))
+        buffer_printf(text, ", %s %s", waits.items->polls ? "polling with" : "in",
+                      waits.items->call);
+    if (shown > 0 && !has_details)
+        word_detail(text, waits.items);
     if (shown < waits.count)
-        buffer_printf(text, ", and for %zu more", waits.count - shown);
+        buffer_printf(text, ", %s for %zu more",
+                      waits.items->call && waits.items->is_any ? "or" : "and", waits.count - shown);
 }
 
 void word_waits_without_callers(struct buffer *text, const struct run *run, struct task_ref ref)

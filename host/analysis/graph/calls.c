@@ -12,7 +12,7 @@
 #define PROGRESS_RATIO 8 /* of the wait before that to the rest */
 
 enum { SENDER, RECEIVER };
-enum { LAST_JOIN, ALL_JOINS };
+enum { LAST_JOIN, ALL_JOINS, LAST_NOT_NEEDED }; /* the first two are of members that are needed */
 
 static struct transit_key key_of(const struct node *node, const struct event *event)
 {
@@ -28,20 +28,26 @@ static bool has_peer(const struct builder *builder, const struct event *event)
     return event_is_call(event) && event->peer < builder->graph->run->nodes.count;
 }
 
-static void join_collective(struct builder *builder, struct transit_key key, uint32_t post)
+static void join_collective(struct builder *builder, struct transit_key key, uint32_t flags,
+                            uint32_t post)
 {
     struct transit_key stale = key;
     stale.serial -= MOST_OPEN_COLLECTIVES;
     struct transit_entry *entry = transit_find(&builder->collectives, stale);
     if (entry)
         transit_remove(&builder->collectives, entry);
+    if (flags & EVENT_IMPLIED && flags & EVENT_NOT_NEEDED)
+        return;
     entry = transit_get(&builder->collectives, key);
     builder_check_memory(builder, entry);
     if (!entry)
         return;
     uint32_t *steps = entry->steps;
-    if (end_of(builder, post) >= end_of(builder, steps[LAST_JOIN]))
-        steps[LAST_JOIN] = post;
+    uint32_t *last = &steps[flags & EVENT_NOT_NEEDED ? LAST_NOT_NEEDED : LAST_JOIN];
+    if (end_of(builder, post) >= end_of(builder, *last))
+        *last = post;
+    if (flags & (EVENT_NOT_NEEDED | EVENT_IMPLIED))
+        return;
     steps[ALL_JOINS] = builder_add_step(
         builder,
         (struct new_step){end_of(builder, steps[LAST_JOIN]), .previous = steps[ALL_JOINS],
@@ -55,7 +61,7 @@ void call_begin(struct builder *builder, struct node *node, const struct event *
     actor->open_calls++;
     actor->is_in_call = actor->has_peers = true;
     if (event->kind == EVENT_COLLECTIVE)
-        join_collective(builder, key_of(node, event), post);
+        join_collective(builder, key_of(node, event), event->flags, post);
     if (!has_peer(builder, event))
         return;
     struct transit_entry *entry = transit_get(&builder->messages, key_of(node, event));
@@ -109,9 +115,8 @@ static void end_message(struct builder *builder, struct node *node, const struct
             transit_remove(&builder->messages, entry);
     }
     const int64_t ready = end_of(builder, other);
-    const bool was_held = ready - event->start > event->end - ready;
-    add_cause(builder, node,
-              !is_send || event->value > LARGEST_EAGER_BYTES || was_held ? other : 0);
+    const bool is_late = ready - event->start > event->end - ready;
+    add_cause(builder, node, !is_send || event->value > LARGEST_EAGER_BYTES || is_late ? other : 0);
     const uint32_t progress = find_progress(builder, node, &builder->actors[peer->id]);
     if (end_of(builder, progress) > ready)
         add_cause(builder, node, progress);
@@ -120,16 +125,46 @@ static void end_message(struct builder *builder, struct node *node, const struct
     farm_count_transfer(builder, &builder->actors[node->id], &builder->actors[peer->id], is_send);
 }
 
+/* A member that it did not need held it up if most of the call went by before that one came, and
+ * after the others had. */
+static bool was_held(const struct builder *builder, const struct node *node, uint32_t needed,
+                     uint32_t other)
+{
+    const int64_t start = builder->actors[node->id].time,
+                  ready = MAX(start, end_of(builder, needed));
+    const int64_t came = end_of(builder, other);
+    return came - ready > MAX(node->time - came, ready - start);
+}
+
+static void end_collective(struct builder *builder, struct node *node, const struct event *event)
+{
+    const struct transit_entry *entry = transit_find(&builder->collectives, key_of(node, event));
+    const bool is_implied = event->flags & EVENT_IMPLIED;
+    const bool needs_others = !(event->flags & EVENT_NEEDS_NONE);
+    if (is_implied && !needs_others)
+        return;
+    node_end_work(builder, node);
+    if (is_implied && event->peer < builder->graph->run->nodes.count)
+        add_cause(builder, node, find_progress(builder, node, &builder->actors[event->peer]));
+    if (!entry)
+        return;
+    const uint32_t *steps = entry->steps;
+    const uint32_t needed = needs_others ? steps[LAST_JOIN] : 0;
+    add_cause(builder, node, needed);
+    if (needs_others && !is_implied)
+        add_cause(builder, node, steps[ALL_JOINS]);
+    if (!needs_others && was_held(builder, node, 0, steps[LAST_JOIN]))
+        add_cause(builder, node, steps[LAST_JOIN]);
+    if (was_held(builder, node, needed, steps[LAST_NOT_NEEDED]))
+        add_cause(builder, node, steps[LAST_NOT_NEEDED]);
+}
+
 void call_end(struct builder *builder, struct node *node, const struct event *event)
 {
     builder->actors[node->id].open_calls--;
     node->logs->moves_data |= event->value != 0;
-    const struct transit_entry *entry =
-        event->kind == EVENT_COLLECTIVE ? transit_find(&builder->collectives, key_of(node, event))
-                                        : NULL;
-    if (entry) {
-        add_cause(builder, node, entry->steps[LAST_JOIN]);
-        add_cause(builder, node, entry->steps[ALL_JOINS]);
+    if (event->kind == EVENT_COLLECTIVE) {
+        end_collective(builder, node, event);
     } else if (has_peer(builder, event)) {
         node_end_work(builder, node);
         end_message(builder, node, event);

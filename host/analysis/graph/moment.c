@@ -12,6 +12,7 @@
 #include "host/analysis/graph/sightings.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define MOST_EDGES 64
 
@@ -388,6 +389,14 @@ static void take_events(struct builder *builder, struct node *node, struct actor
     calls_complete(builder, node);
 }
 
+/* Time in such a state is a wait or a transfer, even where no event tells for what. */
+static bool is_mpi_call(const struct run *run, uint32_t value)
+{
+    return run->capabilities.matches_by_tag && value >= SPAN_FIRST_STATE &&
+           value - SPAN_FIRST_STATE < run->states.count &&
+           strncmp(run->states.items[value - SPAN_FIRST_STATE].name, "MPI_", 4) == 0;
+}
+
 /* The task whose work the processor's time now is. */
 static uint32_t read_processor(const struct builder *builder, struct node *node)
 {
@@ -500,6 +509,8 @@ void moment_advance(struct builder *builder, struct node *node)
         take_edge(builder, node, &edges.items[i]);
     if (runner && runner != node->running)
         actor_resume(builder, runner);
+    if (!runner && is_mpi_call(builder->graph->run, node->span_value))
+        builder->actors[node->id].is_in_call = true;
     node->running = runner;
     node->working = working;
     if (is_stopping)

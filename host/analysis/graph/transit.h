@@ -12,7 +12,7 @@ struct transit_key {
 
 struct transit_entry {
     struct transit_key key;
-    uint32_t steps[2];
+    uint32_t steps[3];
     bool is_used, is_open[2];
 };
 

@@ -1,5 +1,6 @@
 #include "host/analysis/hangs/blocked.h"
 
+#include "base/units.h"
 #include "host/analysis/findings/task_wording.h"
 #include "host/analysis/findings/wording.h"
 #include "host/analysis/hangs/cycles.h"
@@ -280,6 +281,28 @@ static bool is_certain(const struct search *search, struct component component)
     return true;
 }
 
+/* The tasks wait for each other, but one of them may give up, or its process has a thread that was
+ * not seen. False, with no words, if that is not so. */
+static bool word_way_out(struct search *search, struct component component)
+{
+    const struct run *run = search->run;
+    for (size_t i = 0; i < component.count; i++) {
+        const struct wait_list waits = waits_of(search, component.tasks[i]);
+        const struct run_node *node = &run->nodes.items[ref_of(search, component.tasks[i]).node];
+        if (waits.count > 0 && waits.items->polls) {
+            buffer_printf(&search->text, "; %s has polled for %s, and may yet give up", node->name,
+                          format_time(MAX(node->log_end, 0) - MAX(node->since, 0)).text);
+            return true;
+        }
+        if (node->has_unseen_callers) {
+            buffer_printf(&search->text, "; only a thread of %s that was not seen could end this",
+                          node->name);
+            return true;
+        }
+    }
+    return false;
+}
+
 static void add_component(void *context, struct component component)
 {
     struct search *search = context;
@@ -315,7 +338,8 @@ static void add_component(void *context, struct component component)
         word_dead_end(&search->text, search->run, ref_of(search, tasks[0]), partner);
     if (!is_stuck)
         stalls_word_evidence(&search->text, graph, tasks, component.count, witness);
-    search_add_cause(search, is_stuck ? id : FINDING_STALLED, tasks, component.count, time);
+    const bool is_sure = is_stuck && !word_way_out(search, component);
+    search_add_cause(search, is_sure ? id : FINDING_STALLED, tasks, component.count, time);
 }
 
 bool blocked_find(struct search *search)

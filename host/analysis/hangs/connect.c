@@ -82,12 +82,48 @@ static void add_bus(const struct connector *connector, uint32_t index)
     }
 }
 
+struct member {
+    uint32_t group, node;
+    bool has_finished;
+};
+
+static int by_group(const void *first, const void *second)
+{
+    const struct member *a = first, *b = second;
+    if (a->group != b->group)
+        return ORDER(a->group, b->group);
+    return a->has_finished != b->has_finished ? ORDER(a->has_finished, b->has_finished)
+                                              : ORDER(a->node, b->node);
+}
+
+/* A thread that has finished says nothing of its rank, while another has not. */
+static void add_run_groups(struct wait_graph *graph)
+{
+    const struct run *run = graph->run;
+    ARRAY(struct member) members = {0};
+    for (uint32_t node = 0; node < run->nodes.count; node++)
+        if (run->nodes.items[node].group)
+            graph->failed |= !array_push(
+                &members, (struct member){run->nodes.items[node].group, node,
+                                          run->nodes.items[node].status == NODE_FINISHED});
+    array_sort(&members, by_group);
+    for (size_t i = 0; i < members.count; i++) {
+        const struct member *member = &members.items[i];
+        if (!member->has_finished || i == 0 || member[-1].group != member->group)
+            add_member(graph, wait_graph_group(graph, member->group),
+                       graph->node_groups[member->node]);
+    }
+    free(members.items);
+}
+
 static void add_groups(const struct connector *connector)
 {
     struct wait_graph *graph = connector->graph;
     const struct run *run = connector->run;
     for (uint32_t node = 0; node < run->nodes.count; node++)
-        add_member(graph, wait_graph_anyone(graph), graph->node_groups[node]);
+        if (!run->nodes.items[node].group || run->nodes.items[node].status != NODE_FINISHED)
+            add_member(graph, wait_graph_anyone(graph), graph->node_groups[node]);
+    add_run_groups(graph);
     for (uint32_t bus = 0; bus < run->buses.count; bus++)
         add_bus(connector, bus);
     for (uint32_t vertex = 0; vertex < graph->task_count; vertex++)
@@ -176,7 +212,10 @@ static void add_wait(struct connector *connector, uint32_t vertex, const struct 
     connector->is_active |= goes_on && !run->nodes.items[ref.node].has_lost_tick;
     /* It is ended once the graph is whole. */
     edge.has_ended = goes_on || end == ENDED_BY_HOST || leads_outside(run, ref, wait, end);
-    if (!edge.has_ended && (end == ENDED_BY_PEER || end == ENDED_BY_LOCAL_PROCESS)) {
+    const uint32_t group = end == ENDED_BY_PEER ? run->nodes.items[wait->peer].group : 0;
+    if (group && group != run->nodes.items[ref.node].group) {
+        edge.to = wait_graph_group(graph, group);
+    } else if (!edge.has_ended && (end == ENDED_BY_PEER || end == ENDED_BY_LOCAL_PROCESS)) {
         add_enders(connector, edge, end == ENDED_BY_PEER ? wait->peer : ref.node, may_split);
         return;
     }

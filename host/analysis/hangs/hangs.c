@@ -13,6 +13,7 @@
 #include "host/analysis/hangs/stalls.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A shorter one is the ordinary cost of sharing a lock. */
 #define LEAST_INVERSION NS_PER_MS
@@ -206,19 +207,27 @@ static void add_halt(struct search *search, uint32_t node, int64_t time)
         search->findings->list.items[index].tasks->task = task;
 }
 
+static bool halted_with_group(const struct run_node *node)
+{
+    return node->status == NODE_HALTED && strcmp(node->reason, RUN_HALTED_WITH_GROUP) == 0;
+}
+
 /* The earliest comes first, since it may have brought on the others. */
 static void find_halted(struct search *search)
 {
     const struct run *run = search->run;
     ARRAY(struct timed) halts = {0};
     for (uint32_t i = 0; i < run->nodes.count; i++)
-        if (run->nodes.items[i].status == NODE_HALTED)
+        if (run->nodes.items[i].status == NODE_HALTED && !halted_with_group(&run->nodes.items[i]))
             search->findings->failed |=
                 !array_push(&halts, (struct timed){run->nodes.items[i].since, i});
     array_sort(&halts, compare_times);
     for (size_t i = 0; i < halts.count; i++)
         add_halt(search, (uint32_t)halts.items[i].index, halts.items[i].time);
     free(halts.items);
+    for (uint32_t i = 0; i < run->nodes.count; i++)
+        if (halted_with_group(&run->nodes.items[i]))
+            wait_graph_release(&search->graph, search->graph.first_tasks[i]);
 }
 
 /* A process that has met STOP, on a node that goes on. */

@@ -26,7 +26,7 @@ bool wait_graph_make(struct wait_graph *graph, const struct run *run)
         graph->first_tasks[node + 1] =
             graph->first_tasks[node] + MAX(run->nodes.items[node].tasks.count, 1);
     graph->task_count = graph->first_tasks[count];
-    graph->vertex_count = wait_graph_bus(graph, (uint32_t)run->buses.count);
+    graph->vertex_count = wait_graph_group(graph, (uint32_t)run->groups.count + 1);
     for (uint32_t node = 0; node < count; node++)
         graph->node_groups[node] = run->nodes.items[node].tasks.count > 1
                                        ? graph->vertex_count++

@@ -1,7 +1,7 @@
 /* Who waits for whom at the end of a run, and who could go on if certain others did.
  * Its vertices are the tasks, where a node with none named is one, and then the groups, each of
- * which can go on once any of its members can: "anyone", each bus, and each node of several tasks.
- */
+ * which can go on once any of its members can: "anyone", each bus, each group of the run, and each
+ * node of several tasks. */
 #ifndef HOST_ANALYSIS_HANGS_WAIT_GRAPH_H
 #define HOST_ANALYSIS_HANGS_WAIT_GRAPH_H
 
@@ -56,6 +56,12 @@ static inline uint32_t wait_graph_anyone(const struct wait_graph *graph)
 static inline uint32_t wait_graph_bus(const struct wait_graph *graph, uint32_t bus)
 {
     return graph->task_count + 1 + bus;
+}
+
+/* Given 1 + the index of one of the run's groups. */
+static inline uint32_t wait_graph_group(const struct wait_graph *graph, uint32_t group)
+{
+    return wait_graph_bus(graph, (uint32_t)graph->run->buses.count) + group - 1;
 }
 
 static inline uint32_t wait_graph_vertex(const struct wait_graph *graph, struct task_ref ref)

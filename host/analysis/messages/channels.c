@@ -53,7 +53,7 @@ static struct channel *add_channel(const struct reader *reader, const struct mes
 static bool add_up(void *context, const struct event *event)
 {
     const struct reader *reader = context;
-    if (!event_is_call(event))
+    if (!event_is_call(event) || event->flags & EVENT_PARTNER_LOST)
         return true;
     const struct message call = message_of_call(reader->node, event);
     struct channel *channel = channels_find(reader->channels, &call);
@@ -117,7 +117,7 @@ static void trim(struct reader *reader)
 static bool gather_excess(void *context, const struct event *event)
 {
     struct reader *reader = context;
-    if (!event_is_call(event) || event->flags & EVENT_UNFINISHED)
+    if (!event_is_call(event) || event->flags & (EVENT_UNFINISHED | EVENT_PARTNER_LOST))
         return true;
     const struct message call = message_of_call(reader->node, event);
     const struct channel *channel = channels_find(reader->channels, &call);

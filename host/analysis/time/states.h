@@ -18,4 +18,10 @@ typedef ARRAY(struct named_time) named_times;
 bool states_measure(named_times *times, const struct trace *trace, int64_t from, int64_t to,
                     struct error *error);
 
+/* The window is the whole run, for which the nodes kept totals. */
+bool states_are_exact(const struct run *run, int64_t from, int64_t to);
+
+/* Some of the window has lost its states, and no totals stand in for them. */
+bool states_are_partial(const struct trace *trace, int64_t from, int64_t to);
+
 #endif

@@ -178,6 +178,7 @@ void decoded_free(struct decoded_node *node)
 {
     summary_free(&node->summary);
     free(node->neighbours);
+    free(node->pauses.items);
     if (node->postmortem)
         postmortem_free(node->postmortem);
     free(node->postmortem);
@@ -205,4 +206,11 @@ int64_t decoded_time(const struct decoded_node *node, uint64_t ticks)
     while (boot > node->boots && ticks < boot->from)
         boot--;
     return boot_time(boot, CLAMP(ticks, boot->from, boot->to));
+}
+
+const struct pause *decoded_next_pause(const struct decoded_node *node, uint64_t ticks)
+{
+    size_t at;
+    array_bisect(at, 0, node->pauses.count, node->pauses.items[at].to <= ticks);
+    return at < node->pauses.count ? &node->pauses.items[at] : NULL;
 }

@@ -22,6 +22,11 @@ struct boot {
     bool is_aligned;
 };
 
+/* While the program had turned its log off. The processor's log shows it as idle. */
+struct pause {
+    uint64_t from, to;
+};
+
 /* Times are ticks of the node's own clock. */
 struct decoded_node {
     uint32_t id, run;
@@ -55,8 +60,12 @@ struct decoded_node {
     struct postmortem *postmortem; /* of a transputer; or NULL */
     uint64_t busy_from; /* it ran from then to its end, which its logs do not show; or TICKS_NONE */
     uint32_t idle_state; /* the value of the idle span in which its log ends */
-    uint32_t group;      /* these two are as in a struct run_node */
-    bool only_listens;
+    uint32_t group;      /* these three are as in a struct run_node */
+    bool only_listens, has_unseen_callers;
+    ARRAY(struct pause) pauses; /* in order */
+    uint64_t known_from;        /* before then it had pauses that are not listed */
+    const char *open_state;     /* whose total lacks the time from `open_since`; or NULL */
+    uint64_t open_since;
 };
 
 /* Fills in all but the texts and the waits, and may run on any thread. False, with the reason, if
@@ -85,6 +94,9 @@ static inline int64_t boot_time(const struct boot *boot, uint64_t ticks)
 
 /* The run's time, by whichever boot holds the ticks, or else the one before. It must have one. */
 int64_t decoded_time(const struct decoded_node *node, uint64_t ticks);
+
+/* The first that ends after that time, or NULL. */
+const struct pause *decoded_next_pause(const struct decoded_node *node, uint64_t ticks);
 
 /* Finished, halted or reset for good: the time after `since` is known, and not running. */
 static inline bool decoded_has_stopped(const struct decoded_node *node)

@@ -91,6 +91,7 @@ static bool describe_node(struct run *run, const struct node_table *table, uint3
     struct run_node *result = &run->nodes.items[node];
     result->group = decoded->group;
     result->only_listens = decoded->only_listens;
+    result->has_unseen_callers = decoded->has_unseen_callers;
     if (!decoded->region) {
         result->reason = node_table_is_unmonitored(table, node)
                              ? RUN_NOT_MONITORED
@@ -122,9 +123,10 @@ static bool was_cut_off(const struct run *run, uint32_t node)
     const struct run_node *result = &run->nodes.items[node];
     bool is_active = result->status == NODE_RUNNING || result->has_lost_tick ||
                      run_node_may_be_interrupted(run, node);
-    for (size_t i = 0; !is_active && i < result->wait_count; i++)
-        is_active = wait_ends_by_itself(
-            wait_find_end(run, node, &run->waits.items[result->first_wait + i]));
+    for (size_t i = 0; !is_active && i < result->wait_count; i++) {
+        const struct run_wait *wait = &run->waits.items[result->first_wait + i];
+        is_active = wait->polls || wait_ends_by_itself(wait_find_end(run, node, wait));
+    }
     return is_active;
 }
 
@@ -201,6 +203,19 @@ static int by_node_and_name(const void *first, const void *second)
     return a->kind != b->kind ? ORDER(a->kind, b->kind) : strcmp(a->name, b->name);
 }
 
+/* Of the state in which the node was left, as far as the run lasts. */
+static int64_t open_time(const struct run *run, const struct run_total *total,
+                         const struct decoded_node *decoded)
+{
+    const struct run_node *node = &run->nodes.items[total->node];
+    if (total->kind != TOTAL_OF_STATE || !decoded->open_state ||
+        strcmp(total->name, decoded->open_state) != 0)
+        return 0;
+    const int64_t end =
+        MIN(run_node_has_stopped(node) ? node->since : node->log_end, run->duration);
+    return MAX(end - decoded_time(decoded, decoded->open_since), 0);
+}
+
 static bool describe_totals(struct run *run, const struct node_table *table)
 {
     if (!array_copy(&run->totals, &table->totals))
@@ -211,7 +226,8 @@ static bool describe_totals(struct run *run, const struct node_table *table)
         const double rate = decoded->boot_count > 0 ? decoded->boots[0].rate : 0;
         total->name = names_keep(&run->texts, total->name);
         total->source = "";
-        total->time = llround(CLAMP((double)total->time * rate, 0, (double)run->duration));
+        const double time = (double)total->time * rate + (double)open_time(run, total, decoded);
+        total->time = llround(CLAMP(time, 0, (double)run->duration));
     }
     return true;
 }

@@ -31,8 +31,18 @@ static uint64_t overlap(const struct boot *boot, uint64_t from, uint64_t to)
     return MIN(to, boot->to) - MIN(MAX(from, boot->from), MIN(to, boot->to));
 }
 
+/* Moves `from` past any pause, and gives the end of the stretch before the next. */
+static uint64_t skip_pause(const struct decoded_node *decoded, uint64_t *from, uint64_t to)
+{
+    *from = MAX(*from, decoded->known_from);
+    const struct pause *pause = decoded_next_pause(decoded, *from);
+    for (; pause && pause->from <= *from; pause = decoded_next_pause(decoded, *from))
+        *from = pause->to;
+    return pause ? MIN(pause->from, to) : to;
+}
+
 /* Time between two boots gets no span, so it is unknown. */
-static void write_ticks(struct track_output *out, uint64_t from, uint64_t to, uint32_t value)
+static void write_stretch(struct track_output *out, uint64_t from, uint64_t to, uint32_t value)
 {
     for (uint32_t i = 0; i < out->boot_count; i++) {
         const struct boot *boot = &out->boots[i];
@@ -42,22 +52,22 @@ static void write_ticks(struct track_output *out, uint64_t from, uint64_t to, ui
     }
 }
 
-/* Boots share the totals by their length. */
-static void write_overview(struct track_output *out, const struct checkpoint *from,
-                           const struct checkpoint *to)
+/* Nor does a pause. */
+static void write_ticks(struct track_output *out, uint64_t from, uint64_t to, uint32_t value)
 {
-    if (from->time < out->boots->from || to->time > out->boots[out->boot_count - 1].to)
-        return; /* some of the totals belong to a gap, or to boots that were forgotten */
-    if (!checkpoint_follows(from, to))
-        return; /* the tick stopped for so long that the totals lost a wrap */
-    uint64_t length = 0;
-    for (uint32_t i = 0; i < out->boot_count; i++)
-        length += overlap(&out->boots[i], from->time, to->time);
+    for (uint64_t end; end = skip_pause(out->decoded, &from, to), from < to; from = end)
+        write_stretch(out, from, end, value);
+}
+
+/* The part from `first` to `last` of a stretch between checkpoints, of which `length` is known. */
+static void write_share(struct track_output *out, const struct checkpoint *from,
+                        const struct checkpoint *to, uint64_t first, uint64_t last, uint64_t length)
+{
     for (const struct boot *boot = out->boots; boot < out->boots + out->boot_count; boot++) {
-        if (overlap(boot, from->time, to->time) == 0)
+        if (overlap(boot, first, last) == 0)
             continue;
-        const int64_t start = boot_time(boot, MAX(from->time, boot->from));
-        const int64_t end = boot_time(boot, MIN(to->time, boot->to));
+        const int64_t start = boot_time(boot, MAX(first, boot->from));
+        const int64_t end = boot_time(boot, MIN(last, boot->to));
         for (uint32_t lane = 0; lane < VPMT_BANK_LANES; lane++) {
             const double share = (double)(to->totals[lane] - from->totals[lane]) / (double)length;
             out->span.totals[lane] = llround(fmin(share, 1) * (double)(end - start));
@@ -69,12 +79,33 @@ static void write_overview(struct track_output *out, const struct checkpoint *fr
     }
 }
 
+/* Boots, and the stretches between pauses, share the totals by their length. */
+static void write_overview(struct track_output *out, const struct checkpoint *from,
+                           const struct checkpoint *to)
+{
+    const struct decoded_node *decoded = out->decoded;
+    if (from->time < MAX(out->boots->from, decoded->known_from) ||
+        to->time > out->boots[out->boot_count - 1].to)
+        return; /* some of the totals belong to a gap, or to boots that were forgotten */
+    if (!checkpoint_follows(from, to))
+        return; /* the tick stopped for so long that the totals lost a wrap */
+    uint64_t length = 0;
+    for (uint64_t at = from->time, end; end = skip_pause(decoded, &at, to->time), at < to->time;
+         at = end)
+        for (uint32_t i = 0; i < out->boot_count; i++)
+            length += overlap(&out->boots[i], at, end);
+    for (uint64_t at = from->time, end; end = skip_pause(decoded, &at, to->time), at < to->time;
+         at = end)
+        write_share(out, from, to, at, end, length);
+}
+
 /* Between the changes that the reader has left. Gives the time of the last. */
 static inline __attribute__((always_inline)) uint64_t
 write_changes(struct track_output *out, struct log_reader *shared, bool is_link)
 {
     const struct boot boot = out->boots[0];
-    const bool has_one_boot = out->boot_count == 1;
+    const bool is_unbroken =
+        out->boot_count == 1 && out->decoded->pauses.count == 0 && !out->decoded->known_from;
     struct log_reader reader = *shared; /* a copy stays in registers */
     reader.is_link = is_link;
     uint64_t time = reader.time;
@@ -85,7 +116,7 @@ write_changes(struct track_output *out, struct log_reader *shared, bool is_link)
             state || !out->calls
                 ? state
                 : out->calls->idle_state(out->calls, out->node, &out->next_call, reader.time);
-        if (has_one_boot)
+        if (is_unbroken)
             steps_add(&steps, boot_time(&boot, CLAMP(reader.time, boot.from, boot.to)), value);
         else
             write_ticks(out, time, reader.time, value);
@@ -203,7 +234,8 @@ static bool write_log(struct track_output *out, const struct summary_log *summar
     const bool holds_line = out->track >= TRACK_BUSES && log->lanes_on >> LANE_HOLDS_LINE(0);
     if (has_stopped && !holds_line)
         write_span(out, end_time, duration, 0);
-    else if (!has_stopped && !log->is_full && duration - end_time <= slack)
+    else if (!has_stopped && !log->is_full && !decoded_next_pause(decoded, last) &&
+             duration - end_time <= slack)
         write_span(out, end_time, duration, state);
     const bool had_memory = call_steps_free(&out->steps);
     return ok && (had_memory || fail_memory(error));

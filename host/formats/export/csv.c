@@ -97,6 +97,8 @@ static bool put_event_row(void *context, const struct event *event)
     const struct table *table = context;
     const struct names *texts = &table->run->texts;
     const bool is_call = event_is_call(event);
+    if (event->flags & EVENT_IMPLIED)
+        return true;
     begin_row(table, export_kind_name(event->kind), event->start, event->end,
               names_text(texts, event->name));
     fputs(",,", table->stream);

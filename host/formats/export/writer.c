@@ -58,7 +58,8 @@ static bool gather(void *context, const struct event *event)
 {
     const struct gatherer *gatherer = context;
     const struct lane_event item = {*event, gatherer->events->count, 0};
-    return !(gatherer->kinds & KIND_BIT(event->kind)) || array_push(gatherer->events, item);
+    return !(gatherer->kinds & KIND_BIT(event->kind)) || event->flags & EVENT_IMPLIED ||
+           array_push(gatherer->events, item);
 }
 
 static int outermost_first(const void *left, const void *right)

@@ -84,7 +84,7 @@ static void get_wait(struct reading *reading, struct input *fields)
 {
     struct run_wait wait = {0};
     const uint64_t kind = get_varint(fields);
-    wait.kind = kind > WAIT_ARRIVAL ? WAIT_UNKNOWN : (enum wait_kind)kind;
+    wait.kind = kind > WAIT_SIGNAL ? WAIT_UNKNOWN : (enum wait_kind)kind;
     wait.process = (uint32_t)get_bounded(fields, UINT32_MAX);
     wait.is_any = get_flag(fields);
     wait.link = get_link(fields);
@@ -266,11 +266,12 @@ static void get_member(struct reading *reading, struct input *fields, size_t ind
     struct run *run = reading->run;
     require(fields, index < run->nodes.count);
     const uint32_t group = (uint32_t)get_bounded(fields, run->groups.count);
-    const bool only_listens = get_flag(fields);
+    const bool only_listens = get_flag(fields), has_unseen_callers = get_flag(fields);
     if (fields->failed)
         return;
     run->nodes.items[index].group = group;
     run->nodes.items[index].only_listens = only_listens;
+    run->nodes.items[index].has_unseen_callers = has_unseen_callers;
 }
 
 static void get_total(struct reading *reading, struct input *fields, size_t index)

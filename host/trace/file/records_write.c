@@ -152,6 +152,7 @@ static void put_member(struct buffer *fields, const struct run *run, size_t inde
 {
     put_varint(fields, run->nodes.items[index].group);
     put_varint(fields, run->nodes.items[index].only_listens);
+    put_varint(fields, run->nodes.items[index].has_unseen_callers);
 }
 
 static void put_total(struct buffer *fields, const struct run *run, size_t index)
@@ -203,7 +204,7 @@ void records_write_network(struct chunk_output *output, const struct run *run)
     if (run->lists.stacks.frames.count > 0 || run->profile.nodes)
         write_all(output, CHUNK_STACKS, run, run->nodes.count, put_node_stacks);
     write_all(output, CHUNK_GROUPS, run, run->groups.count, put_group);
-    if (run->groups.count > 0)
+    if (run->groups.count > 0 || run->capabilities.hides_threads)
         write_all(output, CHUNK_MEMBERS, run, run->nodes.count, put_member);
     write_all(output, CHUNK_TOTALS, run, run->totals.count, put_total);
     write_all(output, CHUNK_MISUSES, run, run->misuses.count, put_misuse);

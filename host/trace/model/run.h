@@ -20,6 +20,9 @@
 /* The reason of one whose processes have stopped without halting it. */
 #define RUN_MET_STOP "it met STOP, or an error in stop mode"
 
+/* The reason of a thread that halted only because another of its group did. */
+#define RUN_HALTED_WITH_GROUP "its process ended"
+
 /* The values of every enum here are stored in files. */
 enum node_status { NODE_MISSING, NODE_FINISHED, NODE_RUNNING, NODE_BLOCKED, NODE_HALTED };
 
@@ -32,6 +35,7 @@ enum wait_kind {
     WAIT_UNKNOWN,    /* there was more than could be recorded */
     WAIT_FOREVER,    /* nothing can end it: the node has parked itself */
     WAIT_ARRIVAL,    /* for data that is on its way over a buffered link */
+    WAIT_SIGNAL,     /* for `peer` to release a lock, or to let it go on in some other way */
 };
 
 /* What the waiting process is, where its source could have declared it a server. */
@@ -96,6 +100,7 @@ struct run_node {
     int64_t peak_period; /* over which an overview span's peak was taken; 0 if it has none */
     uint32_t group;      /* 1 + its index, or 0 */
     bool only_listens;   /* it is a thread that waits for input while others of its group work */
+    bool has_unseen_callers; /* threads of its process that were not seen may yet answer calls */
 };
 
 /* Nodes that belong together, such as the threads of a rank. A wait for any of them is one for the

@@ -92,6 +92,10 @@ enum event_flag {
      * stand for a signal and the wait for it. */
     EVENT_NEEDS_NONE = 4, /* it could have ended before any other member came */
     EVENT_NOT_NEEDED = 8, /* the others could have ended without it */
+    /* It is no call, and only says what one waited for. It may also have waited for its `peer`,
+     * unless that is NET_NONE, to stop working. */
+    EVENT_IMPLIED = 16,
+    EVENT_PARTNER_LOST = 32, /* the other end of the message may well exist, but has no record */
 };
 
 /* A send and a receive are one message if they name each other's node and agree in `channel` and

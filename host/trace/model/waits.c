@@ -33,6 +33,7 @@ enum wait_end wait_find_end(const struct run *run, uint32_t node, const struct r
     case WAIT_SEND:
     case WAIT_RECEIVE:
     case WAIT_COLLECTIVE:
+    case WAIT_SIGNAL:
         break;
     }
     if (wait->peer == NET_HOST) /* one that is sending takes no request */
@@ -44,6 +45,6 @@ enum wait_end wait_find_end(const struct run *run, uint32_t node, const struct r
         return wait->link == NET_NONE ? ENDED_BY_ANY_NODE : ENDED_BY_NOTHING;
     /* A virtual channel's wait that has been answered is recorded as WAIT_ARRIVAL. */
     const bool may_be_answered =
-        wait->kind != WAIT_COLLECTIVE && !wait->far_object && !run->capabilities.matches_by_tag;
+        wait->kind <= WAIT_RECEIVE && !wait->far_object && !run->capabilities.matches_by_tag;
     return may_be_answered && faces_its_peer(run, node, wait) ? ENDED_BY_TRANSFER : ENDED_BY_PEER;
 }

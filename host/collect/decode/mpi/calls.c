@@ -1,122 +1,212 @@
-/* A rank counts a stream's messages as they complete, but MPI matches them in the order in which
- * they were posted. So each stream's numbers are assigned again here, in that order. */
 #include "host/collect/decode/mpi/calls.h"
 
 #include "host/collect/decode/event_log.h"
+#include "host/collect/decode/mpi/accesses.h"
 #include "host/collect/decode/site_texts.h"
+#include "host/collect/sources/mpi/ranks.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-struct entry {
-    struct vpmt_call call;
-    bool is_open;
-    uint32_t channel;
+/* Of the lower ranks that a scan needs. A further one counts if it evidently held the call up. */
+enum { NEAREST_IN_SCAN = 8 };
+
+struct translator {
+    struct event_output output;
+    const struct job *job;
+    const struct rank *rank;
+    struct site_texts *sites; /* from site 0 */
 };
 
-typedef ARRAY(struct entry) entries;
-
-static int by_stream_then_beginning(const void *first, const void *second)
+static struct event event_of(const struct translator *translator, const struct job_call *call,
+                             enum event_kind kind)
 {
-    const struct entry *a = *(const struct entry *const *)first;
-    const struct entry *b = *(const struct entry *const *)second;
-    const int order = call_compare_streams(&a->call, &b->call);
-    return order ? order : call_compare_beginnings(&a->call, &b->call);
+    const struct vpmt_call *record = &call->record;
+    const bool has_site = call_site(record) <= event_log_site_count(translator->rank->node->region);
+    const struct site_texts site = translator->sites[has_site ? call_site(record) : 0];
+    const struct interval time = output_time(&translator->output, call);
+    return (struct event){.kind = kind,
+                          .flags = (call->open ? EVENT_UNFINISHED : 0) |
+                                   (call_is(record, VPMT_CALL_NONBLOCKING) ? EVENT_NONBLOCKING : 0),
+                          .start = time.start,
+                          .end = time.end,
+                          .name = site.name,
+                          .source = site.source,
+                          .serial = record->event.serial,
+                          .tag = (int32_t)record->event.tag,
+                          .value = call_bytes(record)};
 }
 
-static bool list_calls(entries *list, const struct rank *rank)
+static void put(const struct translator *translator, uint32_t node, struct event event)
 {
-    const uint32_t count = rank_call_count(rank);
-    if (!array_reserve(list, count + rank->open.count + 1))
-        return false;
-    for (uint32_t i = 0; i < count; i++) {
-        const struct vpmt_call call = rank_call(rank, i);
-        if (call_is_message(&call) || call_kind(&call) == VPMT_CALL_COLLECTIVE)
-            list->items[list->count++] = (struct entry){.call = call};
+    trace_write_event(translator->output.writer, node, &event);
+}
+
+/* ---- Messages ---- */
+
+/* For a non-blocking one, nothing tells that here. */
+static uint64_t time_in_call(const struct vpmt_call *call)
+{
+    return call_is(call, VPMT_CALL_NONBLOCKING) ? 0 : call_end(call) - call_start(call);
+}
+
+/* The number of the call that waited for the message: its receive, or a probe that took longer. */
+static uint32_t find_waiter(const struct job *job, uint32_t rank, struct call_key receives,
+                            uint32_t number)
+{
+    const struct match probe = match_probe(job, rank, receives, number);
+    if (probe.presence != CALL_FOUND)
+        return number;
+    const struct job_call receive = job_call(job, rank, number);
+    const struct job_call found = job_call(job, rank, probe.number);
+    return !receive.open && time_in_call(&found.record) > time_in_call(&receive.record)
+               ? probe.number
+               : number;
+}
+
+/* Its request was freed, so all that is known of the message is in its send. */
+static void take_from_send(const struct translator *translator, struct event *event,
+                           struct match partner)
+{
+    const struct job_call send = job_call(translator->job, partner.rank, partner.number);
+    const struct interval time = output_time(&translator->output, &send);
+    event->value = call_bytes(&send.record);
+    event->end = MAX(event->end, send.open ? time.start : time.end);
+}
+
+static void write_message(struct translator *translator, const struct job_call *call)
+{
+    const struct job *job = translator->job;
+    const struct vpmt_event *record = &call->record.event;
+    const bool is_send = call_kind(&call->record) == VPMT_CALL_SEND;
+    const struct match partner = match_partner(job, call);
+    const uint32_t waiter =
+        is_send ? call->number
+                : find_waiter(job, call->rank, call_key_of(&call->record), call->number);
+    const struct job_call own = waiter == call->number ? *call : job_call(job, call->rank, waiter);
+    struct event event = event_of(translator, &own, is_send ? EVENT_SEND : EVENT_RECEIVE);
+    event.serial = record->serial;
+    event.value = call_bytes(&call->record);
+    event.channel =
+        output_channel(&translator->output,
+                       (struct call_key){CHANNEL_OF_MESSAGES, 0, record->channel, record->tag});
+    event.peer = job_node(job, record->peer, 0);
+    if (partner.presence == CALL_FOUND) {
+        const struct call_key receives = {VPMT_CALL_RECEIVE, call->rank, record->channel,
+                                          record->tag};
+        const bool has_choice = is_send && job->ranks[partner.rank].threads.count > 1;
+        event.peer = job_call_node(
+            job, partner.rank,
+            has_choice ? find_waiter(job, partner.rank, receives, partner.number) : partner.number);
+        if (!is_send && call_is(&call->record, VPMT_CALL_FREED))
+            take_from_send(translator, &event, partner);
+    } else if (partner.presence == CALL_LOST || (partner.presence == CALL_UNKNOWN && !call->open)) {
+        event.flags |= EVENT_PARTNER_LOST;
     }
-    for (size_t i = 0; i < rank->open.count; i++)
-        list->items[list->count++] = (struct entry){rank->open.items[i].call, .is_open = true};
-    return true;
+    put(translator, own.node, event);
 }
 
-/* Numbers each communicator and tag, from above the links' numbers. */
-static uint32_t find_channel(struct job *job, const struct vpmt_call *call)
-{
-    char key[24];
-    snprintf(key, sizeof key, "%" PRIx32 " %" PRIx32, call->event.channel,
-             call_is_message(call) ? call->event.tag : VPMT_ANY_TAG);
-    return NET_BANK_LINKS + names_add(&job->channels, key);
-}
+/* ---- Collectives ---- */
 
-/* How many of the stream's messages the ring has lost. */
-static uint32_t first_serial(struct entry *const *stream, size_t count)
+static uint32_t flags_of_member(const struct job_call *call)
 {
-    uint32_t least_complete = UINT32_MAX, most_open = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (stream[i]->is_open)
-            most_open = MAX(most_open, stream[i]->call.event.serial);
-        else
-            least_complete = MIN(least_complete, stream[i]->call.event.serial);
+    const bool is_root = call->record.event.tag == call->rank;
+    switch (call_pattern(&call->record)) {
+    case VPMT_NEEDS_ROOT:
+        return is_root ? EVENT_NEEDS_NONE : EVENT_NOT_NEEDED;
+    case VPMT_ROOT_NEEDS_ALL:
+        return is_root ? EVENT_NOT_NEEDED : EVENT_NEEDS_NONE;
+    case VPMT_NEEDS_EARLIER:
+    case VPMT_NEEDS_NEIGHBOURS:
+    case VPMT_NEEDS_NONE:
+        return EVENT_NEEDS_NONE | EVENT_NOT_NEEDED;
+    default:
+        return 0;
     }
-    return least_complete == UINT32_MAX ? most_open : least_complete;
 }
 
-static bool number_messages(struct job *job, const entries *list)
+static uint32_t member_channel(struct translator *translator, uint32_t member, uint32_t channel)
 {
-    struct entry **sorted = calloc(list->count + 1, sizeof(void *));
-    if (!sorted)
-        return false;
-    for (size_t i = 0; i < list->count; i++)
-        sorted[i] = &list->items[i];
-    array_qsort((void *)sorted, list->count, sizeof(void *), by_stream_then_beginning);
-    for (size_t first = 0, end = 0; first < list->count; first = end) {
-        const struct vpmt_call *call = &sorted[first]->call;
-        while (end < list->count && call_compare_streams(call, &sorted[end]->call) == 0)
-            end++;
-        const uint32_t channel = find_channel(job, call);
-        uint32_t serial = first_serial(sorted + first, end - first);
-        for (size_t i = first; i < end; i++) {
-            sorted[i]->channel = channel;
-            if (call_is_message(call))
-                sorted[i]->call.event.serial = serial++;
-        }
+    return output_channel(&translator->output,
+                          (struct call_key){CHANNEL_OF_MEMBER, member, .channel = channel});
+}
+
+/* Each member signals on a channel of its own, and waits on those of the members that it needs. */
+static void write_needs(struct translator *translator, const struct job_call *call,
+                        const struct event *event)
+{
+    const uint32_t channel = call->record.event.channel;
+    struct members needed = rank_needed_members(translator->rank, &call->record);
+    const uint32_t first = call_pattern(&call->record) == VPMT_NEEDS_EARLIER
+                               ? needed.count - MIN(needed.count, NEAREST_IN_SCAN)
+                               : 0;
+    put(translator, call->node,
+        implied_signal(member_channel(translator, call->rank, channel), event->serial,
+                       event->start));
+    for (uint32_t i = first; !call->open && i < needed.count; i++)
+        if (job_rank(translator->job, needed.ranks[i]))
+            put(translator, call->node,
+                implied_wait(member_channel(translator, needed.ranks[i], channel), event->serial,
+                             (struct interval){event->start, event->end}));
+}
+
+static uint32_t local_channel(struct translator *translator, const struct job_call *call)
+{
+    return output_channel(
+        &translator->output,
+        (struct call_key){CHANNEL_OF_THREADS, call->rank, .channel = call->record.event.channel});
+}
+
+static void write_collective(struct translator *translator, const struct job_call *call)
+{
+    const struct vpmt_call *record = &call->record;
+    struct event event = event_of(translator, call, EVENT_COLLECTIVE);
+    if (call_is(record, VPMT_CALL_LOCAL)) {
+        event.channel = local_channel(translator, call);
+        put(translator, call->node, event);
+        return;
     }
-    free((void *)sorted);
-    return !job->channels.failed;
+    event.flags |= flags_of_member(call);
+    event.channel =
+        output_channel(&translator->output,
+                       (struct call_key){CHANNEL_OF_COLLECTIVES, .channel = record->event.channel});
+    put(translator, call->node, event);
+    if (call_pattern(record) == VPMT_NEEDS_EARLIER || call_pattern(record) == VPMT_NEEDS_NEIGHBOURS)
+        write_needs(translator, call, &event);
 }
 
-static struct event translate(const struct job *job, const struct run_node *range, uint32_t node,
-                              const struct entry *entry, struct site_texts site)
+/* ---- Signals ---- */
+
+static void write_signal(struct translator *translator, const struct job_call *call)
 {
-    const struct decoded_node *decoded = &job->table->nodes.items[node];
-    const struct vpmt_call *call = &entry->call;
-    const int64_t last = decoded_has_stopped(decoded) ? range->since : range->events_to;
-    return (struct event){
-        .kind = call_kind(call) == VPMT_CALL_SEND      ? EVENT_SEND
-                : call_kind(call) == VPMT_CALL_RECEIVE ? EVENT_RECEIVE
-                                                       : EVENT_COLLECTIVE,
-        .flags = (entry->is_open ? EVENT_UNFINISHED : 0) |
-                 (call->event.what & VPMT_CALL_NONBLOCKING ? EVENT_NONBLOCKING : 0),
-        .start = decoded_time(decoded, vpmt_wide_get(&call->start)),
-        .end = entry->is_open ? last : decoded_time(decoded, vpmt_wide_get(&call->event.time)),
-        .name = site.name,
-        .source = site.source,
-        .peer = call_is_message(call) ? node_table_find(job->table, call->event.peer) : 0,
-        .channel = entry->channel,
-        .serial = call->event.serial,
-        .tag = (int32_t)call->event.tag,
-        .value = (int64_t)MIN(vpmt_wide_get(&call->event.value), LOG_LATEST_TIME)};
+    const struct vpmt_event *record = &call->record.event;
+    const bool gives = call_kind(&call->record) == VPMT_CALL_SIGNAL;
+    const bool is_local = call_is(&call->record, VPMT_CALL_LOCAL);
+    if (call->open || (!is_local && !job_rank(translator->job, record->peer)))
+        return;
+    const uint32_t giver = gives ? call->rank : record->peer;
+    const uint32_t channel =
+        is_local ? local_channel(translator, call)
+                 : output_channel(&translator->output,
+                                  (struct call_key){CHANNEL_OF_SIGNALS + giver,
+                                                    gives ? record->peer : call->rank,
+                                                    record->channel, record->tag});
+    const struct interval time = output_time(&translator->output, call);
+    put(translator, call->node,
+        gives ? implied_signal(channel, record->serial, time.start)
+              : implied_wait(channel, record->serial, time));
 }
 
-/* Once the ring has lost calls, a message's place in its stream is not known if it went uncounted,
- * or if it began before the oldest record and so may have been overtaken by a lost one. */
-static bool is_in_doubt(const struct entry *entry, const struct event *event,
-                        const struct run_node *range)
+/* ---- All of a rank ---- */
+
+static void write_call(struct translator *translator, const struct job_call *call)
 {
-    return range->events_from > 0 &&
-           (entry->call.event.what & VPMT_CALL_UNCOUNTED ||
-            (event->flags == EVENT_NONBLOCKING && event->start < range->events_from));
+    const uint32_t kind = call_kind(&call->record);
+    if (call_is_message(&call->record) && !call->is_in_doubt)
+        write_message(translator, call);
+    else if (kind == VPMT_CALL_COLLECTIVE)
+        write_collective(translator, call);
+    else if (kind == VPMT_CALL_SIGNAL || kind == VPMT_CALL_AWAIT)
+        write_signal(translator, call);
 }
 
 /* For each of the rank's sites, the numbers of its texts in the run. NULL if memory runs out. */
@@ -130,40 +220,46 @@ static struct site_texts *number_sites(const struct rank *rank, struct names *te
     return numbers;
 }
 
+static bool is_first_rank(const struct job *job, uint32_t rank)
+{
+    while (rank > 0 && !job_rank(job, rank - 1))
+        rank--;
+    return rank == 0;
+}
+
 bool calls_write(struct call_reader *reader, struct trace_writer *writer, struct run *run,
                  uint32_t node)
 {
-    struct job *job = (struct job *)reader;
-    const struct rank *rank = &job->ranks[node];
-    const struct run_node *range = &run->nodes.items[node];
-    const uint32_t site_count = event_log_site_count(rank->node->region);
-    struct site_texts *sites = number_sites(rank, &run->texts);
-    entries list = {0};
-    const bool ok = sites && list_calls(&list, rank) && number_messages(job, &list);
-    for (size_t i = 0; ok && i < list.count; i++) {
-        const uint32_t site = call_site(&list.items[i].call);
-        const struct event event =
-            translate(job, range, node, &list.items[i], sites[site <= site_count ? site : 0]);
-        if (!is_in_doubt(&list.items[i], &event, range))
-            trace_write_event(writer, node, &event);
+    const struct job *job = (const struct job *)reader;
+    const struct rank *rank = job_rank(job, node);
+    if (!rank)
+        return true;
+    struct translator translator = {
+        {job, writer, run, false}, job, rank, number_sites(rank, &run->texts)};
+    if (is_first_rank(job, node))
+        accesses_write(&translator.output);
+    for (uint32_t i = 0; translator.sites && i < job_call_count(job, node); i++) {
+        const struct job_call call = job_call(job, node, i);
+        write_call(&translator, &call);
     }
-    free(list.items);
-    free(sites);
-    return ok && !run->texts.failed;
+    const bool ok = translator.sites && !translator.output.failed && !run->texts.failed;
+    free(translator.sites);
+    return ok;
 }
 
 uint32_t calls_idle_state(const struct call_reader *reader, uint32_t node, uint32_t *next,
                           uint64_t ticks)
 {
-    const struct rank *rank = &((const struct job *)reader)->ranks[node];
-    for (; *next < rank_call_count(rank); ++*next) {
-        const struct vpmt_call call = rank_call(rank, *next);
-        const uint64_t time = vpmt_wide_get(&call.event.time);
-        if (time > ticks)
+    const struct job *job = (const struct job *)reader;
+    const struct thread *thread = &job->threads[node];
+    const uint32_t count = event_log_count(thread->node->region);
+    for (; *next < count; ++*next) {
+        const struct vpmt_call call = ranks_read_call(thread->node->region, *next);
+        if (call_end(&call) > ticks)
             break;
-        if (time == ticks && call_kind(&call) >= VPMT_CALL_SEND &&
-            !(call.event.what & VPMT_CALL_NONBLOCKING))
-            return rank_site(rank, call_site(&call)).state;
+        if (call_end(&call) == ticks && call_kind(&call) >= VPMT_CALL_SEND &&
+            !call_is(&call, VPMT_CALL_NONBLOCKING))
+            return rank_site(&job->ranks[thread->rank], call_site(&call)).state;
     }
     return SPAN_IDLE;
 }

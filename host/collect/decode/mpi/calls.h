@@ -1,4 +1,4 @@
-/* Turns a rank's calls into messages, collectives and named states: a job's call_reader. */
+/* Turns the job's calls into messages, collectives and named states: its call_reader. */
 #ifndef HOST_COLLECT_DECODE_MPI_CALLS_H
 #define HOST_COLLECT_DECODE_MPI_CALLS_H
 
@@ -6,6 +6,8 @@
 
 uint32_t calls_idle_state(const struct call_reader *reader, uint32_t node, uint32_t *next,
                           uint64_t ticks);
+
+/* A rank's first thread stands for them all. */
 bool calls_write(struct call_reader *reader, struct trace_writer *writer, struct run *run,
                  uint32_t node);
 

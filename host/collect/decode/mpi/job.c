@@ -1,58 +1,43 @@
 #include "host/collect/decode/mpi/job.h"
 
+#include "base/text.h"
 #include "base/units.h"
 #include "host/collect/decode/endings.h"
+#include "host/collect/decode/event_log.h"
 #include "host/collect/decode/mpi/calls.h"
+#include "host/collect/decode/mpi/fates.h"
+#include "host/collect/decode/mpi/matching.h"
 #include "host/collect/decode/mpi/open_calls.h"
 #include "host/collect/decode/mpi/sites.h"
+#include "host/collect/sources/mpi/ranks.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
-
-/* For this long after a fatal signal, other threads may still make calls. */
-#define DYING_NS (100 * NS_PER_MS)
-
-/* A launcher ends the ranks of one host together. One that fell silent this much sooner died. */
-#define SILENCE_NS (300 * NS_PER_MS)
+#include <string.h>
 
 enum { HOST_LINK = 1 }; /* the rank itself keeps samples only for link 0 */
 
-/* The ranks that share a clock. */
-struct host {
-    const struct rank *first;
-    uint64_t last_heartbeat; /* on the host's clock */
-};
+/* Of the distance between two ranks, the part over which a rank's threads are drawn. */
+#define THREADS_SPREAD 0.6F
 
 static void free_job(struct call_reader *reader)
 {
     struct job *job = (struct job *)reader;
-    for (size_t node = 0; job->ranks && node < job->table->nodes.count; node++)
-        rank_free(&job->ranks[node]);
-    free(job->ranks);
-    names_free(&job->channels);
+    matching_free(job);
+    job_free_ranks(job);
+    if (job->channels)
+        key_table_free(job->channels);
+    free(job->channels);
     free(job);
 }
 
-/* The table takes the job over. */
-static bool read_ranks(struct job *job, struct node_table *table, struct error *error)
-{
-    *job = (struct job){{calls_idle_state, calls_write, free_job},
-                        table,
-                        .ranks = calloc(table->nodes.count + 1, sizeof *job->ranks)};
-    table->calls = &job->reader;
-    bool ok = job->ranks || fail_memory(error);
-    for (size_t node = 0; ok && node < table->nodes.count; node++)
-        ok = table->nodes.items[node].boot_count == 0 ||
-             rank_read(&job->ranks[node], &table->nodes.items[node], error);
-    return ok;
-}
+/* ---- Clocks ---- */
 
 /* Two samples, years apart, say that the clocks are one. */
-static void tie_to_host(const struct rank *rank, const struct rank *first)
+static void tie(struct decoded_node *node, uint64_t own, const struct rank *first, uint32_t error)
 {
-    const uint64_t own = vpmt_wide_get(&rank->facts.epoch);
     const uint64_t other = vpmt_wide_get(&first->facts.epoch);
-    const uint32_t error = VPMT_RANK_CLOCK_ERROR;
-    struct neighbour *neighbour = &rank->node->neighbours[HOST_LINK];
+    struct neighbour *neighbour = &node->neighbours[HOST_LINK];
     *neighbour = (struct neighbour){true, first->node->id, .link = NET_NONE};
     for (uint64_t i = 0; i < COUNT_OF(neighbour->samples); i++) {
         const uint64_t time = MAX(own, other) + error + (i << 56);
@@ -61,93 +46,156 @@ static void tie_to_host(const struct rank *rank, const struct rank *first)
     }
 }
 
-static void halt(const struct rank *rank, uint64_t time, const char *reason, uint32_t site)
-{
-    struct decoded_node *node = rank->node;
-    node->status = NODE_HALTED;
-    node->reason = reason;
-    node->place = rank_site(rank, site).place;
-    node->since = node->summary.last_event = MAX(node->summary.last_event, time);
-    node->summary.end = MAX(node->summary.end, time);
-}
-
-/* A rank that is killed writes nothing more, so the others' heartbeats tell how it ended. */
-static void find_ending(const struct rank *rank, const struct host *host, struct names *texts)
-{
-    struct decoded_node *node = rank->node;
-    struct summary *summary = &node->summary;
-    const struct vpmt_rank *facts = &rank->facts;
-    const uint64_t ending_time = vpmt_wide_get(&facts->ending_time);
-    summary->end = MAX(summary->end, vpmt_wide_get(&facts->alive));
-    if (facts->has_ending && ending_time + DYING_NS >= summary->last_event)
-        halt(rank, ending_time,
-             names_keep(texts, region_text_of(facts->ending, sizeof facts->ending - 1).text),
-             facts->ending_site);
-    else if (vpmt_wide_get(&facts->epoch) + summary->end + SILENCE_NS >= host->last_heartbeat)
-        node->status = summary->is_running ? NODE_RUNNING : NODE_BLOCKED;
-    else if (summary->is_running)
-        halt(rank, summary->end, "it was killed", 0);
-    else
-        halt(rank, summary->end, "it was killed, or an error in MPI ended it", facts->last_site);
-    node->boots[node->boot_count - 1].to = summary->end;
-}
-
 /* A host goes by the number of its lowest rank, which is thus below the number of nodes. */
-static bool compare_within_hosts(const struct job *job, struct names *texts)
+static bool tie_within_hosts(const struct job *job)
 {
     const uint32_t count = (uint32_t)job->table->nodes.count;
-    struct host *hosts = calloc(count + 1, sizeof *hosts);
-    for (uint32_t node = 0; hosts && node < count; node++) {
-        const struct rank *rank = job_rank(job, node);
-        if (!rank)
+    uint32_t *firsts = calloc(count + 1, sizeof *firsts); /* 1 + the lowest that has a log */
+    for (uint32_t node = 0; firsts && node < count; node++) {
+        const struct thread *thread = job_thread(job, node);
+        if (!thread)
             continue;
-        struct host *host = &hosts[MIN(rank->facts.host, count)];
-        const uint64_t heartbeat =
-            vpmt_wide_get(&rank->facts.epoch) + vpmt_wide_get(&rank->facts.alive);
-        host->last_heartbeat = MAX(host->last_heartbeat, heartbeat);
-        if (host->first)
-            tie_to_host(rank, host->first);
+        const struct rank *rank = &job->ranks[thread->rank];
+        const uint64_t epoch = vpmt_wide_get(&rank->facts.epoch);
+        uint32_t *first = &firsts[MIN(rank->facts.host, count)];
+        if (thread->number > 0)
+            tie(thread->node, epoch, rank, 1);
+        else if (*first)
+            tie(thread->node, epoch, &job->ranks[*first - 1], VPMT_RANK_CLOCK_ERROR);
         else
-            host->first = rank;
+            *first = node + 1;
     }
-    for (uint32_t node = 0; hosts && node < count; node++) {
-        const struct rank *rank = job_rank(job, node);
-        if (rank && !decoded_has_stopped(rank->node))
-            find_ending(rank, &hosts[MIN(rank->facts.host, count)], texts);
-    }
-    const bool ok = hosts && !texts->failed;
-    free(hosts);
+    const bool ok = firsts;
+    free(firsts);
     return ok;
+}
+
+/* ---- Groups and totals ---- */
+
+static bool add_group(const struct job *job, const struct rank *rank)
+{
+    struct node_table *table = job->table;
+    const bool has_unseen = rank->facts.unseen || rank->facts.threads > rank->threads.count;
+    const bool is_group = rank->threads.count > 1;
+    table->capabilities.hides_threads |= has_unseen;
+    for (size_t i = 0; i < rank->threads.count; i++) {
+        struct decoded_node *node = job->threads[rank->threads.items[i]].node;
+        node->group = is_group ? (uint32_t)table->groups.count + 1 : 0;
+        node->has_unseen_callers = has_unseen;
+    }
+    return !is_group ||
+           array_push(&table->groups,
+                      (struct run_group){.name = table->net->nodes.items[rank->node->id].name});
+}
+
+/* A function whose sites found no room has no state yet. */
+static bool add_total(struct node_table *table, struct run_total total)
+{
+    size_t state = 0;
+    while (state < table->states.count && table->states.items[state].name != total.name)
+        state++;
+    return array_push(&table->totals, total) &&
+           (state < table->states.count ||
+            array_push(&table->states, (struct run_state){total.name, false, NET_NONE}));
+}
+
+static bool add_totals(const struct job *job, uint32_t node, struct names *texts)
+{
+    const struct thread *thread = &job->threads[node];
+    const struct vpmt_rank *facts = &thread->facts;
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < facts->totals.count; i++) {
+        struct vpmt_total total;
+        ranks_read_item(thread->node->region, facts->totals, i, &total);
+        const uint64_t count = vpmt_wide_get(&total.count), time = vpmt_wide_get(&total.time);
+        ok = count == 0 ||
+             add_total(job->table,
+                       (struct run_total){TOTAL_OF_STATE, node,
+                                          names_keep(texts, region_text(total.name).text),
+                                          (int64_t)MIN(count, LOG_LATEST_TIME),
+                                          .time = (int64_t)MIN(time, LOG_LATEST_TIME)});
+    }
+    if (facts->is_inside && !vpmt_wide_get(&facts->paused_at)) {
+        thread->node->open_state = rank_site(&job->ranks[thread->rank], facts->last_site).name;
+        thread->node->open_since = vpmt_wide_get(&facts->entered);
+    }
+    return ok;
+}
+
+static bool describe_threads(const struct job *job, struct names *texts)
+{
+    bool ok = true;
+    for (uint32_t node = 0; ok && node < job->table->nodes.count; node++)
+        ok = (!job_rank(job, node) || add_group(job, &job->ranks[node])) &&
+             (!job_thread(job, node) || add_totals(job, node, texts));
+    return ok && !texts->failed;
+}
+
+/* ---- The picture ---- */
+
+/* A thread with no log has had no name of its own. */
+static bool name_missing_threads(const struct job *job, struct raw_regions *raw)
+{
+    for (uint32_t node = 0; job->size > 0 && node < raw->net.nodes.count; node++) {
+        const uint32_t id = job->table->nodes.items[node].id;
+        if (id >= job->size && !job_thread(job, node))
+            raw->net.nodes.items[node].name =
+                names_keep(&raw->texts,
+                           phrase("rank%" PRIu32 ".%" PRIu32, id % job->size, id / job->size).text);
+    }
+    return !raw->texts.failed;
 }
 
 static bool count_partners(const struct job *job)
 {
+    struct partners *partners = &job->table->partners;
     bool ok = true;
-    for (uint32_t node = 0; node < job->table->nodes.count; node++) {
-        const struct rank *rank = job_rank(job, node);
-        for (uint32_t i = 0; ok && rank && i < rank_call_count(rank); i++) {
-            const struct vpmt_call call = rank_call(rank, i);
+    for (uint32_t node = 0; ok && node < job->table->nodes.count; node++) {
+        const struct thread *thread = job_thread(job, node);
+        if (!thread)
+            continue;
+        const struct region *region = thread->node->region;
+        ok = thread->number == 0 || partners_add(partners, node, thread->rank, INT32_MAX);
+        for (uint32_t i = 0; ok && i < event_log_count(region); i++) {
+            const struct vpmt_call call = ranks_read_call(region, i);
             if (call_kind(&call) == VPMT_CALL_SEND)
-                ok = partners_add(&job->table->partners, node,
-                                  node_table_find(job->table, call.event.peer),
-                                  (int64_t)vpmt_wide_get(&call.event.value));
+                ok = partners_add(partners, thread->rank, job_node(job, call.event.peer, 0),
+                                  call_bytes(&call));
         }
+        region_set_aside(region);
     }
     return ok;
+}
+
+/* Its threads form a square. */
+static void place_rank(const struct rank *rank, struct net *net, size_t side)
+{
+    const float scale = side > 1 ? (float)side / THREADS_SPREAD : 1;
+    for (size_t i = 0; i < rank->threads.count; i++) {
+        const size_t row = i / side, column = i % side;
+        net->nodes.items[rank->threads.items[i]].position =
+            (struct net_position){(float)rank->facts.x * scale + (float)column,
+                                  (float)rank->facts.y * scale + (float)row};
+    }
 }
 
 /* By the program's Cartesian communicator, or else by who talks to whom. */
 static bool lay_out(const struct job *job, struct net *net)
 {
-    for (uint32_t node = 0; node < net->nodes.count; node++)
-        if (!job_rank(job, node) || !job->ranks[node].facts.has_place)
-            return count_partners(job);
+    size_t side = 1;
     for (uint32_t node = 0; node < net->nodes.count; node++) {
-        const struct vpmt_rank *facts = &job->ranks[node].facts;
-        net->nodes.items[node].position = (struct net_position){(float)facts->x, (float)facts->y};
+        const struct thread *thread = job_thread(job, node);
+        if (!thread || !job->ranks[thread->rank].facts.has_place)
+            return count_partners(job);
+        while (side * side < job->ranks[thread->rank].threads.count)
+            side++;
     }
+    for (uint32_t rank = 0; rank < net->nodes.count; rank++)
+        place_rank(&job->ranks[rank], net, side);
     return true;
 }
+
+/* ---- All together ---- */
 
 static bool add_note(const struct job *job, struct raw_regions *raw, struct error *error)
 {
@@ -158,14 +206,15 @@ static bool add_note(const struct job *job, struct raw_regions *raw, struct erro
         if (!job_rank(job, i))
             continue;
         has_ranks = true;
-        has_calls |= node->status != NODE_FINISHED || rank_call_count(&job->ranks[i]) > 1;
+        has_calls |= node->status != NODE_FINISHED || event_log_count(node->region) > 1 ||
+                     !job->ranks[i].is_whole || job->ranks[i].threads.count > 1;
         has_halt |= node->status == NODE_HALTED;
         if (!decoded_has_stopped(node))
             cut = MAX(cut, (int64_t)(node->summary.end - node->summary.start));
     }
     if (has_ranks && !has_calls)
-        raw_regions_warn(raw, "no MPI call was seen between MPI_Init and MPI_Finalize; calls from "
-                              "Fortran or straight to PMPI go unrecorded, and count as running");
+        raw_regions_warn(raw, "no MPI call was seen between MPI_Init and MPI_Finalize; any that "
+                              "went unrecorded count as running");
     if (cut == RUN_UNKNOWN || has_halt)
         return true;
     struct error note;
@@ -185,10 +234,17 @@ bool job_decode(struct node_table *table, struct raw_regions *raw, struct error 
     struct job *job = malloc(sizeof *job);
     if (!job)
         return fail_memory(error);
-    return read_ranks(job, table, error) &&
-           ((endings_decode(table, &raw->texts) && sites_name(job, &raw->texts, raw->warnings) &&
-             compare_within_hosts(job, &raw->texts) && open_calls_find_waits(job) &&
-             (raw->has_net || lay_out(job, &raw->net))) ||
-            fail_memory(error)) &&
-           add_note(job, raw, error);
+    *job = (struct job){{calls_idle_state, calls_write, free_job},
+                        table,
+                        .channels = calloc(1, sizeof *job->channels)};
+    table->calls = &job->reader; /* the table takes the job over */
+    if (!job_read_ranks(job, error))
+        return false;
+    struct names *texts = &raw->texts;
+    const bool ok = job->channels && tie_within_hosts(job) && endings_decode(table, texts) &&
+                    sites_name(job, texts, raw->warnings) && fates_find(job, texts) &&
+                    matching_make(job) && open_calls_find_waits(job, texts) &&
+                    describe_threads(job, texts) &&
+                    (raw->has_net || (name_missing_threads(job, raw) && lay_out(job, &raw->net)));
+    return ok ? add_note(job, raw, error) : fail_memory(error);
 }

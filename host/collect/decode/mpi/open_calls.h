@@ -1,4 +1,4 @@
-/* Matches the blocked ranks' open calls with the other ranks' logs, to find the unanswered ones. */
+/* What the blocked threads wait for, from their ranks' open calls. */
 #ifndef HOST_COLLECT_DECODE_MPI_OPEN_CALLS_H
 #define HOST_COLLECT_DECODE_MPI_OPEN_CALLS_H
 
@@ -6,6 +6,6 @@
 
 /* Each unanswered call becomes a wait. A thread whose calls have been answered waits for their
  * data to arrive. False if memory ran out. */
-bool open_calls_find_waits(const struct job *job);
+bool open_calls_find_waits(const struct job *job, struct names *texts);
 
 #endif

@@ -6,31 +6,104 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool rank_read(struct rank *rank, struct decoded_node *node, struct error *error)
+static bool add_pause(struct decoded_node *node, uint64_t from, uint64_t to)
 {
-    const struct region *region = node->region;
-    *rank = (struct rank){.node = node};
-    if (!ranks_read_facts(region, &rank->facts, error))
-        return false;
-    /* A call is logged before its slot is freed, and a kill may come between. */
-    const uint32_t count = rank_call_count(rank);
-    const struct vpmt_call newest = count ? rank_call(rank, count - 1) : (struct vpmt_call){0};
-    for (size_t i = 0; i < rank->facts.open.count; i++) {
-        struct vpmt_open_call open;
-        memcpy(&open, region->bytes + rank->facts.open.offset + i * sizeof open, sizeof open);
-        const bool is_open =
-            (call_is_message(&open.call) || call_kind(&open.call) == VPMT_CALL_COLLECTIVE) &&
-            call_compare_beginnings(&open.call, &newest) != 0;
-        if (is_open && !array_push(&rank->open, open))
-            return fail_memory(error);
+    if (node->pauses.count > 0)
+        from = MAX(from, node->pauses.items[node->pauses.count - 1].to);
+    return from >= to || array_push(&node->pauses, (struct pause){from, to});
+}
+
+/* A pause whose record the ring has lost could lie anywhere before the oldest that it has. */
+static bool read_pauses(const struct thread *thread)
+{
+    struct decoded_node *node = thread->node;
+    const uint64_t paused = vpmt_wide_get(&thread->facts.paused);
+    const uint64_t paused_at = vpmt_wide_get(&thread->facts.paused_at);
+    uint64_t logged = 0;
+    bool ok = true;
+    for (uint32_t i = 0; ok && paused > 0 && i < event_log_count(node->region); i++) {
+        const struct vpmt_call call = ranks_read_call(node->region, i);
+        if (call_kind(&call) == VPMT_CALL_PAUSE) {
+            logged += call_end(&call) - call_start(&call);
+            ok = add_pause(node, call_start(&call), call_end(&call));
+        }
     }
+    if (logged < paused && node->events_from != TICKS_NONE)
+        node->known_from = node->events_from;
+    return ok && (!paused_at || add_pause(node, paused_at, TICKS_NONE));
+}
+
+static int by_channel(const void *first, const void *second)
+{
+    const struct vpmt_communicator *a = first, *b = second;
+    return ORDER(a->channel, b->channel);
+}
+
+static bool read_shared(struct rank *rank)
+{
+    const struct region *region = rank->node->region;
+    for (uint32_t i = 0; i < rank->facts.open.count; i++) {
+        const struct vpmt_open_call open = ranks_read_slot(region, &rank->facts, i);
+        if (call_kind(&open.call) >= VPMT_CALL_SEND && !array_push(&rank->open, open))
+            return false;
+    }
+    const struct vpmt_array stored = rank->facts.communicators;
+    if (!array_reserve(&rank->communicators, (size_t)stored.count + 1))
+        return false;
+    for (uint32_t i = 0; i < stored.count; i++)
+        ranks_read_item(region, stored, i, &rank->communicators.items[rank->communicators.count++]);
+    array_sort(&rank->communicators, by_channel);
     return true;
 }
 
-void rank_free(struct rank *rank)
+static bool read_thread(struct job *job, uint32_t index, struct error *error)
 {
-    free(rank->open.items);
-    free(rank->sites);
+    struct decoded_node *node = &job->table->nodes.items[index];
+    struct thread *thread = &job->threads[index];
+    if (!ranks_read_facts(node->region, &thread->facts, error))
+        return false;
+    job->size = job->size ? job->size : thread->facts.job_size;
+    thread->rank = node->id % job->size;
+    thread->number = node->id / job->size;
+    if (thread->number == 0 ? node->id != index : !job_rank(job, thread->rank)) {
+        decoded_free(node);
+        *node = (struct decoded_node){node->id, .problem = "its rank's first log is missing"};
+        return true;
+    }
+    thread->node = node;
+    struct rank *rank = &job->ranks[thread->rank];
+    if (thread->number == 0)
+        *rank = (struct rank){node, thread->facts, .is_whole = true};
+    const bool ok = array_push(&rank->threads, index) && read_pauses(thread) &&
+                    (thread->number > 0 || read_shared(rank));
+    rank->is_whole &= !thread_has_gap(thread, 0, TICKS_NONE);
+    return ok || fail_memory(error);
+}
+
+bool job_read_ranks(struct job *job, struct error *error)
+{
+    const uint32_t count = (uint32_t)job->table->nodes.count;
+    job->ranks = calloc(count + 1, sizeof *job->ranks);
+    job->threads = calloc(count + 1, sizeof *job->threads);
+    bool ok = (job->ranks && job->threads) || fail_memory(error);
+    for (uint32_t node = 0; ok && node < count; node++)
+        ok = job->table->nodes.items[node].boot_count == 0 || read_thread(job, node, error);
+    for (uint32_t rank = 0; ok && rank < count; rank++)
+        job->ranks[rank].is_whole &=
+            job->ranks[rank].facts.threads <= job->ranks[rank].threads.count;
+    return ok;
+}
+
+void job_free_ranks(struct job *job)
+{
+    for (size_t i = 0; job->ranks && i < job->table->nodes.count; i++) {
+        free(job->ranks[i].threads.items);
+        free(job->ranks[i].open.items);
+        free(job->ranks[i].communicators.items);
+        free(job->ranks[i].sites);
+    }
+    free(job->ranks);
+    free(job->threads);
 }
 
 struct call_site rank_site(const struct rank *rank, uint32_t site)
@@ -38,32 +111,44 @@ struct call_site rank_site(const struct rank *rank, uint32_t site)
     return rank->sites[site <= event_log_site_count(rank->node->region) ? site : 0];
 }
 
-uint32_t rank_call_count(const struct rank *rank)
+const struct vpmt_communicator *rank_communicator(const struct rank *rank, uint32_t channel)
 {
-    return event_log_count(rank->node->region);
+    const struct vpmt_communicator *items = rank->communicators.items;
+    size_t at;
+    array_bisect(at, 0, rank->communicators.count, items[at].channel < channel);
+    return at < rank->communicators.count && items[at].channel == channel ? &items[at] : NULL;
 }
 
-struct vpmt_call rank_call(const struct rank *rank, uint32_t number)
+struct members rank_members(const struct rank *rank, uint32_t offset)
 {
-    struct vpmt_call call;
-    memcpy(&call, event_log_record(rank->node->region, number), sizeof call);
-    return call;
+    const struct region *region = rank->node->region;
+    const uint64_t size = rank->node->config.size, first = (uint64_t)offset + 4;
+    if (offset == 0 || offset % 4 != 0 || first > size)
+        return (struct members){0};
+    const uint32_t count = region_word(region, offset);
+    return first + 4 * (uint64_t)count <= size
+               ? (struct members){(const void *)(region->bytes + first), count}
+               : (struct members){0};
 }
 
-int call_compare_streams(const struct vpmt_call *a, const struct vpmt_call *b)
+struct members rank_needed_members(const struct rank *rank, const struct vpmt_call *collective)
 {
-    if (call_kind(a) != call_kind(b))
-        return ORDER(call_kind(a), call_kind(b));
-    if (a->event.peer != b->event.peer)
-        return ORDER(a->event.peer, b->event.peer);
-    if (a->event.channel != b->event.channel)
-        return ORDER(a->event.channel, b->event.channel);
-    return ORDER(a->event.tag, b->event.tag);
+    const struct vpmt_communicator *own = rank_communicator(rank, collective->event.channel);
+    if (own && call_pattern(collective) == VPMT_NEEDS_NEIGHBOURS)
+        return rank_members(rank, own->sources);
+    if (!own || call_pattern(collective) != VPMT_NEEDS_EARLIER)
+        return (struct members){0};
+    const struct members all = rank_members(rank, own->own);
+    struct members earlier = {all.ranks, 0};
+    while (earlier.count < all.count && all.ranks[earlier.count] != rank->node->id)
+        earlier.count++;
+    return earlier;
 }
 
-/* `order` may have wrapped in a long run, so it only breaks ties. */
-int call_compare_beginnings(const struct vpmt_call *a, const struct vpmt_call *b)
+bool thread_has_gap(const struct thread *thread, uint64_t from, uint64_t to)
 {
-    const uint64_t first = vpmt_wide_get(&a->start), second = vpmt_wide_get(&b->start);
-    return first != second ? ORDER(first, second) : ORDER((int32_t)(a->order - b->order), 0);
+    const struct decoded_node *node = thread->node;
+    const struct pause *pause = decoded_next_pause(node, from);
+    return (node->events_from != TICKS_NONE && from < node->events_from) ||
+           (pause && pause->from < to);
 }

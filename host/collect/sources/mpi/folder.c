@@ -114,11 +114,12 @@ void folder_allow_live_log(const struct region *region)
 static void write_receipt(const struct region *region, const char *log)
 {
     const struct region_header *header = &region->header;
-    struct vpmt_rank rank;
-    memcpy(&rank, region->bytes + header->rank, sizeof rank);
+    uint32_t has_ending;
+    memcpy(&has_ending, region->bytes + header->rank + offsetof(struct vpmt_rank, has_ending),
+           sizeof has_ending);
     const struct vpmt_receipt receipt = {header->run, (uint32_t)header->now,
                                          header->first_logs[VPMT_PROCESSOR_LOG].head,
-                                         header->events.head, rank.has_ending};
+                                         header->events.head, has_ending};
     const struct path path = path_printf("%s/" VPMT_FOLDER_RECEIPTS, path_folder(log).text);
     const int file = open(path.text, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (file < 0)

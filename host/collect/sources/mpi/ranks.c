@@ -1,24 +1,86 @@
 #include "host/collect/sources/mpi/ranks.h"
 
 #include "base/units.h"
+#include "host/collect/decode/event_log.h"
 #include "host/collect/sources/mpi/folder.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+/* In version 1 the structs are shorter, and the rest of each reads as zeros. */
+#define CALL_BYTES_V1 offsetof(struct vpmt_call, signature)
+#define SLOT_BYTES_V1 (CALL_BYTES_V1 + SLOT_TAIL_BYTES_V1)
+#define SLOT_TAIL_BYTES_V1                                                                         \
+    (offsetof(struct vpmt_open_call, wait_number) - offsetof(struct vpmt_open_call, group))
+
+static bool is_version_1(const struct region *region)
+{
+    return region->header.format->version == 1;
+}
+
+static bool holds_array(const struct region *region, struct vpmt_array array, size_t item_size)
+{
+    return array.count == 0 ||
+           array.offset + (uint64_t)array.count * item_size <= region->header.config.size;
+}
+
+static bool is_sound(const struct region *region, const struct vpmt_rank *facts)
+{
+    return facts->job_size > 0 && facts->job_size <= NET_MAX_NODES &&
+           region->header.config.id / facts->job_size <
+               (is_version_1(region) ? 1 : VPMT_RANK_MOST_THREADS) &&
+           facts->host < facts->job_size && vpmt_wide_get(&facts->alive) <= LOG_LATEST_TIME &&
+           vpmt_wide_get(&facts->ending_time) <= LOG_LATEST_TIME &&
+           holds_array(region, facts->open,
+                       is_version_1(region) ? SLOT_BYTES_V1 : sizeof(struct vpmt_open_call)) &&
+           holds_array(region, facts->totals, sizeof(struct vpmt_total)) &&
+           holds_array(region, facts->streams, sizeof(struct vpmt_stream)) &&
+           holds_array(region, facts->communicators, sizeof(struct vpmt_communicator)) &&
+           holds_array(region, facts->mistakes, sizeof(struct vpmt_mistake));
+}
+
 static bool copy_facts(const struct region *region, struct vpmt_rank *facts)
 {
     const struct region_header *header = &region->header;
-    if (!region_holds(header, header->rank, sizeof *facts) ||
-        header->events.record_bytes < sizeof(struct vpmt_call) ||
+    const bool is_old = is_version_1(region);
+    const size_t size = is_old ? offsetof(struct vpmt_rank, entered) : sizeof *facts;
+    if (!region_holds(header, header->rank, size) ||
+        header->events.record_bytes < (is_old ? CALL_BYTES_V1 : sizeof(struct vpmt_call)) ||
         !(header->config.options & VPMT_EVENTS))
         return false;
-    memcpy(facts, region->bytes + header->rank, sizeof *facts);
-    return header->config.id < facts->job_size && facts->job_size <= NET_MAX_NODES &&
-           facts->host < facts->job_size && vpmt_wide_get(&facts->alive) <= LOG_LATEST_TIME &&
-           vpmt_wide_get(&facts->ending_time) <= LOG_LATEST_TIME &&
-           facts->open.offset + (uint64_t)facts->open.count * sizeof(struct vpmt_open_call) <=
-               header->config.size;
+    *facts = (struct vpmt_rank){0};
+    memcpy(facts, region->bytes + header->rank, size);
+    if (is_old) { /* its threads shared the region, and cannot be told apart */
+        facts->unseen = facts->threads > 1;
+        facts->threads = 1;
+    }
+    return is_sound(region, facts);
+}
+
+struct vpmt_call ranks_read_call(const struct region *region, uint32_t number)
+{
+    struct vpmt_call call = {0};
+    if (is_version_1(region))
+        memcpy(&call, event_log_record(region, number), CALL_BYTES_V1);
+    else
+        memcpy(&call, event_log_record(region, number), sizeof call);
+    return call;
+}
+
+struct vpmt_open_call ranks_read_slot(const struct region *region, const struct vpmt_rank *facts,
+                                      uint32_t index)
+{
+    struct vpmt_open_call open = {0};
+    if (!is_version_1(region)) {
+        ranks_read_item(region, facts->open, index, &open);
+        return open;
+    }
+    const uint8_t *slot = region->bytes + facts->open.offset + index * SLOT_BYTES_V1;
+    memcpy(&open.call, slot, CALL_BYTES_V1);
+    memcpy((uint8_t *)&open + offsetof(struct vpmt_open_call, group), slot + CALL_BYTES_V1,
+           SLOT_TAIL_BYTES_V1);
+    open.waiter = open.waiter != 0;
+    return open;
 }
 
 bool ranks_read_facts(const struct region *region, struct vpmt_rank *facts, struct error *error)
