@@ -33,6 +33,26 @@ static unsigned stack_pointer_of(unsigned machine)
     }
 }
 
+/* All linkers write it in the same way. */
+static void find_index(struct unwind_table *table)
+{
+    static const uint8_t usual[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+                                    DW_EH_PE_datarel | DW_EH_PE_sdata4};
+    enum { HEADER_WORDS = 3 };
+    GElf_Phdr segment;
+    for (int i = 0; !table->index && gelf_getphdr(table->elf, i, &segment); i++) {
+        const Elf_Data *data = segment.p_type == PT_GNU_EH_FRAME
+                                   ? elf_getdata_rawchunk(table->elf, (int64_t)segment.p_offset,
+                                                          segment.p_filesz, ELF_T_WORD)
+                                   : NULL;
+        if (!data || data->d_size / 4 < HEADER_WORDS || memcmp(data->d_buf, usual, 4) != 0)
+            continue;
+        table->index = (const int32_t *)data->d_buf + HEADER_WORDS;
+        table->index_count = (data->d_size / 4 - HEADER_WORDS) / 2;
+        table->index_address = segment.p_vaddr;
+    }
+}
+
 void unwind_table_open(struct unwind_table *table, const char *path)
 {
     elf_version(EV_CURRENT);
@@ -104,6 +124,19 @@ static Dwarf_Frame *find_frame(struct unwind_table *table, uint64_t address)
         table->sections[1] = dwarf_getcfi(table->dwarf);
     }
     return dwarf_cfi_addrframe(table->sections[1], address, &frame) == 0 ? frame : NULL;
+}
+
+uint64_t unwind_function_start(struct unwind_table *table, uint64_t address)
+{
+    Dwarf_Frame *frame;
+    if (dwarf_cfi_addrframe(table->sections[0], address, &frame) != 0)
+        return address;
+    free(frame);
+    find_index(table);
+    const int64_t offset = (int64_t)(address - table->index_address);
+    size_t after;
+    array_bisect(after, 0, table->index_count, table->index[2 * after] <= offset);
+    return after > 0 ? table->index_address + (uint64_t)table->index[2 * after - 2] : address;
 }
 
 static void read_register(struct frame_rule *rule, Dwarf_Frame *frame, unsigned number)

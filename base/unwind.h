@@ -30,6 +30,9 @@ struct unwind_table {
     struct Elf *elf;
     struct Dwarf *dwarf;
     struct Dwarf_CFI_s *sections[2]; /* .eh_frame and .debug_frame; each may be NULL */
+    const int32_t *index; /* of .eh_frame: where each function begins, and its entry; or NULL */
+    size_t index_count;
+    uint64_t index_address;          /* from which those count */
     unsigned machine, stack_pointer; /* an EM_ constant, and a register's number */
     uint64_t address_mask;
     ARRAY(struct frame_rule) rules;
@@ -39,6 +42,9 @@ struct unwind_table {
 /* A file that cannot be read has no tables. */
 void unwind_table_open(struct unwind_table *table, const char *path);
 void unwind_table_close(struct unwind_table *table);
+
+/* Where the function that holds the address begins, by the index of .eh_frame; or the address. */
+uint64_t unwind_function_start(struct unwind_table *table, uint64_t address);
 
 enum unwind_result {
     UNWIND_STEPPED,

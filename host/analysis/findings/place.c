@@ -16,7 +16,7 @@ struct phrase source_text(const char *file, uint32_t line)
 
 static bool is_at(const struct stack_frame *frame, const char *source)
 {
-    if (frame->kind == FRAME_ADDRESS)
+    if (frame->kind == FRAME_ADDRESS || !*frame->file)
         return strcmp(frame->function, source) == 0;
     const size_t length = strlen(frame->file);
     return length > 0 && strncmp(source, frame->file, length) == 0 && source[length] == ':' &&
@@ -153,7 +153,7 @@ void word_place(struct buffer *text, const struct run *run, struct task_place pl
     for (size_t i = 0; i < calls.count; i++)
         if (is_main(calls.items[i].frame))
             calls.count = i + 1;
-    const bool is_at_top = *source && strcmp(source, own.text) == 0;
+    const bool is_at_top = *source && (strcmp(source, own.text) == 0 || is_at(top, source));
     const bool has_gap = place_gap(run, place);
     if (!place_has_callers(run, place) && is_at_top && (!has_gap || top->kind == FRAME_ADDRESS))
         return; /* the line says it all */

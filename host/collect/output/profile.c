@@ -1,11 +1,13 @@
 #include "host/collect/output/profile.h"
 
 #include "base/id_map.h"
+#include "base/units.h"
 #include "host/collect/decode/tasks.h"
 #include "host/collect/region/profile.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <vpmt/rank_stacks.h>
 
 #define LONGEST_TIME 0x1p55 /* over a year */
 
@@ -17,6 +19,7 @@ struct describer {
     struct node_profile own;
     struct id_map entries;              /* by task and stack, an index among the node's */
     double scales[VPMT_MOST_TASKS + 1]; /* by a task's number: its ns for each unit of weight */
+    double sleep_scale;                 /* likewise, for the sleep of a rank's thread */
     uint32_t *indexes;                  /* by stored entry: 1 + that index, or 0 */
 };
 
@@ -62,6 +65,31 @@ static uint32_t add_entry(struct describer *describer, struct profile_entry entr
     return index + 1;
 }
 
+static bool is_of_rank(const struct describer *describer)
+{
+    return describer->decoded->config.options & VPMT_MPI_RANK;
+}
+
+static bool is_sleep(const struct describer *describer, uint32_t entry)
+{
+    return is_of_rank(describer) && describer->stored.entries[entry].address == VPMT_CODE_ASLEEP;
+}
+
+/* A thread's sleep was timed. The rest of its running time is that of its other samples, which
+ * leave out its waits for a processor. */
+static double find_rate(struct describer *describer, double busy)
+{
+    const struct region_profile *stored = &describer->stored;
+    const double total = fmax((double)vpmt_wide_get(&stored->head.total), 1);
+    double asleep = 0;
+    for (uint32_t entry = 0; entry < stored->head.count; entry++)
+        if (is_sleep(describer, entry))
+            asleep += (double)vpmt_wide_get(&stored->entries[entry].weight);
+    describer->sleep_scale = asleep < total ? fmin(busy / total, NS_PER_US) : busy / total;
+    return asleep < total ? (busy - asleep * describer->sleep_scale) / (total - asleep)
+                          : busy / total;
+}
+
 /* A task that ran and was never sampled is all "other". One whose total is not known gets the
  * node's rate. */
 static bool find_scales(struct describer *describer)
@@ -70,7 +98,7 @@ static bool find_scales(struct describer *describer)
     const struct region_profile *stored = &describer->stored;
     const uint32_t count = run->nodes.items[describer->node].tasks.count;
     const int64_t busy = tasks_node_busy(describer->decoded);
-    const double rate = (double)busy / fmax((double)vpmt_wide_get(&stored->head.total), 1);
+    const double rate = find_rate(describer, (double)busy);
     double weights[COUNT_OF(describer->scales)] = {0};
     for (uint32_t entry = 0; entry < stored->head.count; entry++)
         weights[count ? number_of(describer, entry) : 0] +=
@@ -110,7 +138,9 @@ static bool add_entries(struct describer *describer, const stack_list *stacks)
     for (uint32_t i = 0; i < describer->stored.head.count; i++) {
         const struct vpmt_profile_entry *stored = &describer->stored.entries[i];
         const uint32_t number = number_of(describer, i);
-        const double time = (double)vpmt_wide_get(&stored->weight) * describer->scales[number];
+        const double time =
+            (double)vpmt_wide_get(&stored->weight) *
+            (is_sleep(describer, i) ? describer->sleep_scale : describer->scales[number]);
         if (time < 0.5)
             continue;
         const int64_t first = time_of_age(describer, stored->first, false);
@@ -181,7 +211,7 @@ bool profile_describe(struct run *run, uint32_t node, struct decoded_node *decod
         decoded->summary.damage |= DAMAGED_PROFILE;
         return true;
     }
-    describer.own.knows_slack = describer.stored.slack;
+    describer.own.knows_slack = describer.stored.slack && !is_of_rank(&describer);
     if (!profile->nodes)
         profile->nodes = calloc(run->nodes.count, sizeof *profile->nodes);
     describer.indexes = calloc(describer.stored.head.count, sizeof *describer.indexes);

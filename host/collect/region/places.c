@@ -19,6 +19,13 @@ bool stack_list_set(stack_list *list, uint32_t number, uint32_t stack)
     return true;
 }
 
+uint32_t places_add(struct places *places, struct stack_frame frame, uint32_t caller)
+{
+    frame.caller = caller;
+    const uint32_t stack = stack_add(places->stacks, places->texts, frame);
+    return stack ? stack : caller;
+}
+
 void places_free(struct places *places)
 {
     free(places->tasks.items);

@@ -32,6 +32,9 @@ static inline uint32_t stack_list_get(const stack_list *list, uint32_t number)
 /* False if memory runs out. */
 bool stack_list_set(stack_list *list, uint32_t number, uint32_t stack);
 
+/* The stack that has the frame inside the caller; just the caller, if that would be too deep. */
+uint32_t places_add(struct places *places, struct stack_frame frame, uint32_t caller);
+
 /* Frees the lists, but not the table or the texts. */
 void places_free(struct places *places);
 

@@ -2,7 +2,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "host/collect/symbols/demangle.h"
 #include "host/collect/symbols/scopes.h"
+#include "host/collect/symbols/symbol_table.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -13,7 +15,7 @@
 
 struct debug_info {
     Dwfl *session;
-    Dwfl_Module *module;
+    struct symbol_table symbols;
     struct scope_index index;
     struct unwind_table unwinding;
     struct code code;
@@ -42,7 +44,7 @@ static void open_program(struct debug_info *info, const char *path, const struct
     unsetenv("DEBUGINFOD_URLS"); /* or libdw would ask those servers about the user's program */
     *info = (struct debug_info){.session = dwfl_begin(&callbacks)};
     Dwfl_Module *module = dwfl_report_elf(info->session, path, path, -1, 0, true);
-    info->module = module;
+    info->symbols.module = module;
     unwind_table_open(&info->unwinding, path);
     info->has_code = code_open(&info->code, &info->unwinding);
     if (!module)
@@ -75,23 +77,15 @@ static struct source_line find_line(const struct scopes *scopes)
 }
 
 struct function_name {
-    char text[256];
+    struct phrase name;
     GElf_Off offset; /* of the address in it */
 };
 
-/* Thumb functions lie at odd addresses, and a compiler puts a dot and more after the name of a
- * copy. */
 static struct function_name find_symbol(struct debug_info *info, Dwarf_Addr address)
 {
-    struct function_name found = {"", 0};
-    GElf_Sym symbol = {0};
-    const char *name = info->module ? dwfl_module_addrinfo(info->module, address | 1, &found.offset,
-                                                           &symbol, NULL, NULL, NULL)
-                                    : NULL;
-    if (name && (found.offset <= 2 ||
-                 (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && found.offset <= symbol.st_size)))
-        snprintf(found.text, sizeof found.text, "%.*s", (int)strcspn(name, "."), name);
-    return found;
+    const struct symbol *symbol = symbol_table_find(&info->symbols, address);
+    return symbol ? (struct function_name){demangle(symbol->name), address - symbol->start}
+                  : (struct function_name){{""}, 0};
 }
 
 /* Firmware may have copied the sources anywhere, but keeps their names. Its memcpy() and the like
@@ -171,13 +165,12 @@ static bool resolve(struct resolver *resolver, struct debug_info *info, uint32_t
 {
     struct scopes scopes;
     scopes_find(&scopes, &info->index, address);
-    /* libdw looks through all the symbols each time, so they are the last resort. */
     const bool is_described = scopes.count > 0 && scopes.items->entry.addr;
     const struct function_name symbol =
-        is_described ? (struct function_name){"", scopes.offset} : find_symbol(info, address);
+        is_described ? (struct function_name){{""}, scopes.offset} : find_symbol(info, address);
     known->place = keep_place(&resolver->texts, find_line(&scopes));
     known->first_frame = resolver->frames.count;
-    if (!add_frames(resolver, info, &scopes, symbol.text))
+    if (!add_frames(resolver, info, &scopes, symbol.name.text))
         return false;
     known->frame_count = resolver->frames.count - known->first_frame;
     if (known->frame_count > 0 && symbol.offset <= 2)
@@ -241,6 +234,7 @@ void resolver_free(struct resolver *resolver)
         code_close(&info->code);
         unwind_table_close(&info->unwinding);
         scope_index_close(&info->index);
+        symbol_table_free(&info->symbols);
         free(info);
     }
     free(resolver->programs.items);

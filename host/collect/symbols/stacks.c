@@ -8,13 +8,6 @@
 
 #define MOST_ADDRESSES 256U
 
-static uint32_t add(struct places *places, struct stack_frame frame, uint32_t caller)
-{
-    frame.caller = caller;
-    const uint32_t stack = stack_add(places->stacks, places->texts, frame);
-    return stack ? stack : caller;
-}
-
 static uint32_t add_call(struct places *places, struct resolver *resolver, const char *program,
                          uint32_t address, uint32_t caller)
 {
@@ -23,11 +16,11 @@ static uint32_t add_call(struct places *places, struct resolver *resolver, const
     if (found.count == 0) {
         char text[16];
         snprintf(text, sizeof text, "0x%" PRIx32, address);
-        return add(places, (struct stack_frame){FRAME_ADDRESS, .function = text}, caller);
+        return places_add(places, (struct stack_frame){FRAME_ADDRESS, .function = text}, caller);
     }
     for (const struct source_frame *each = found.items; each < found.items + found.count; each++)
         if (!each->is_vpmts)
-            caller = add(places, each->frame, caller);
+            caller = places_add(places, each->frame, caller);
     return caller;
 }
 
@@ -35,7 +28,8 @@ uint32_t stacks_name_chain(struct places *places, struct resolver *resolver, con
                            struct call_chain chain)
 {
     const uint32_t gap =
-        chain.gap ? add(places, (struct stack_frame){FRAME_GAP, .function = chain.gap}, 0) : 0;
+        chain.gap ? places_add(places, (struct stack_frame){FRAME_GAP, .function = chain.gap}, 0)
+                  : 0;
     uint32_t stack = gap;
     for (uint32_t i = chain.count; i-- > 0;)
         stack = add_call(places, resolver, program, chain.addresses[i], stack);
@@ -69,7 +63,8 @@ static uint32_t name_entry(struct places *places, struct resolver *resolver, con
         chain.gap = NULL;
     const uint32_t stack = stacks_name_chain(places, resolver, program, chain);
     return stack ? stack
-                 : add(places, (struct stack_frame){FRAME_CALLED, .function = STACKS_OWN_CODE}, 0);
+                 : places_add(places,
+                              (struct stack_frame){FRAME_CALLED, .function = STACKS_OWN_CODE}, 0);
 }
 
 void stacks_name_profile(struct places *places, struct resolver *resolver, const char *program,

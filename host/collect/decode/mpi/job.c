@@ -9,6 +9,7 @@
 #include "host/collect/decode/mpi/matching.h"
 #include "host/collect/decode/mpi/open_calls.h"
 #include "host/collect/decode/mpi/sites.h"
+#include "host/collect/decode/mpi/stacks.h"
 #include "host/collect/sources/mpi/ranks.h"
 
 #include <inttypes.h>
@@ -241,10 +242,12 @@ bool job_decode(struct node_table *table, struct raw_regions *raw, struct error 
     if (!job_read_ranks(job, error))
         return false;
     struct names *texts = &raw->texts;
+    struct modules modules = {.resolver.warnings = raw->warnings};
     const bool ok = job->channels && tie_within_hosts(job) && endings_decode(table, texts) &&
-                    sites_name(job, texts, raw->warnings) && fates_find(job, texts) &&
-                    matching_make(job) && open_calls_find_waits(job, texts) &&
-                    describe_threads(job, texts) &&
+                    sites_name(job, texts, &modules) && fates_find(job, texts) &&
+                    rank_stacks_name(job, raw, &modules) && matching_make(job) &&
+                    open_calls_find_waits(job, texts) && describe_threads(job, texts) &&
                     (raw->has_net || (name_missing_threads(job, raw) && lay_out(job, &raw->net)));
+    modules_free(&modules);
     return ok ? add_note(job, raw, error) : fail_memory(error);
 }

@@ -1,64 +1,25 @@
 #include "host/collect/decode/mpi/sites.h"
 
 #include "host/collect/decode/event_log.h"
-#include "host/collect/symbols/resolver.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 struct namer {
     struct node_table *table;
     struct names *texts;
-    struct resolver resolver;
-    struct names functions;          /* numbered from 1, like the states */
-    struct names unchanged, changed; /* the modules that have been compared with their files */
+    struct modules *modules;
+    struct names functions; /* numbered from 1, like the states */
 };
-
-/* The path of the module that the site's address lies in; NULL if it names none. */
-static const char *read_module(const struct decoded_node *node, const struct vpmt_site *site,
-                               struct vpmt_module *module)
-{
-    const uint64_t offset = strtoul(region_text(site->file).text + 1, NULL, 10);
-    const size_t room = node->config.size - sizeof *module;
-    if (site->file[0] != VPMT_MODULE_SIGN || offset >= room)
-        return NULL;
-    const char *path = (const char *)node->region->bytes + offset + sizeof *module;
-    memcpy(module, node->region->bytes + offset, sizeof *module);
-    return *path == '/' && memchr(path, '\0', room - offset) ? path : NULL;
-}
-
-/* Another build's lines would mislead. */
-static bool is_unchanged(struct namer *namer, const char *path, const struct vpmt_module *module)
-{
-    if (names_find(&namer->unchanged, path) || names_find(&namer->changed, path))
-        return names_find(&namer->unchanged, path);
-    struct stat status;
-    const bool is_same = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-                         (uint32_t)status.st_size == module->size &&
-                         (uint32_t)status.st_mtime == module->modified;
-    if (!is_same)
-        warn(namer->resolver.warnings,
-             "%s is gone or has changed since the run, so its calls have no lines", path);
-    names_add(is_same ? &namer->unchanged : &namer->changed, path);
-    return is_same;
-}
 
 static const char *find_place(struct namer *namer, const struct decoded_node *node,
                               const struct vpmt_site *site)
 {
-    struct vpmt_module module;
-    const char *path = read_module(node, site, &module);
-    if (!path)
+    if (site->file[0] != VPMT_MODULE_SIGN)
         return "";
-    const char *line = is_unchanged(namer, path, &module)
-                           ? resolver_find(&namer->resolver, path, site->line).text
-                           : "";
-    char address[300];
-    snprintf(address, sizeof address, "%s+0x%" PRIx32, path_name(path), site->line);
-    return names_keep(namer->texts, *line ? line : address);
+    const struct module module = modules_read(namer->modules, node->region,
+                                              strtoul(region_text(site->file).text + 1, NULL, 10));
+    return names_keep(namer->texts, modules_place(namer->modules, module, site->line).text);
 }
 
 static uint32_t find_state(struct namer *namer, const char *function)
@@ -91,16 +52,13 @@ static bool name_sites(struct namer *namer, struct rank *rank)
     return true;
 }
 
-bool sites_name(const struct job *job, struct names *texts, const struct warnings *warnings)
+bool sites_name(const struct job *job, struct names *texts, struct modules *modules)
 {
-    struct namer namer = {job->table, texts, .resolver = {.warnings = warnings}};
+    struct namer namer = {job->table, texts, .modules = modules};
     bool ok = true;
     for (uint32_t node = 0; ok && node < job->table->nodes.count; node++)
         ok = !job_rank(job, node) || name_sites(&namer, &job->ranks[node]);
-    ok = ok && !texts->failed && !namer.functions.failed;
-    resolver_free(&namer.resolver);
+    ok = ok && !texts->failed && !namer.functions.failed && !modules->texts.failed;
     names_free(&namer.functions);
-    names_free(&namer.unchanged);
-    names_free(&namer.changed);
     return ok;
 }

@@ -3,8 +3,9 @@
 #define HOST_COLLECT_DECODE_MPI_SITES_H
 
 #include "host/collect/decode/mpi/rank.h"
+#include "host/collect/symbols/modules.h"
 
-/* A site with no line to be had is "module+0x1a2c". False if memory ran out. */
-bool sites_name(const struct job *job, struct names *texts, const struct warnings *warnings);
+/* A site with no line to be had is its function, or "module+0x1a2c". False if memory ran out. */
+bool sites_name(const struct job *job, struct names *texts, struct modules *modules);
 
 #endif

@@ -1,6 +1,7 @@
 /* Addresses into lines, for programs from real compilers. Each label marks the code of its line. */
 #include "tests/support/test.h"
 
+#include "host/collect/symbols/demangle.h"
 #include "host/collect/symbols/elf.h"
 #include "host/collect/symbols/resolver.h"
 
@@ -16,19 +17,25 @@ static const char program[] =
                                                                                "  helper();\n"
                                                                                "}\n";
 
-/* It lasts until the next call. */
-static const char *place_of_label(const char *path, const char *label)
+static uint32_t address_of_label(const char *path, const char *label)
 {
-    static char text[64];
     struct elf_file file;
     struct error error;
     GElf_Sym symbol;
     assert_ok(elf_file_open(&file, path, &error));
     assert_true(elf_file_find_symbol(&file, label, &symbol));
     elf_file_close(&file);
+    return (uint32_t)symbol.st_value;
+}
+
+/* It lasts until the next call. */
+static const char *place_of_label(const char *path, const char *label)
+{
+    static char text[64];
+    const uint32_t address = address_of_label(path, label);
     struct resolver resolver = {0};
-    strncpy(text, resolver_find(&resolver, path, (uint32_t)symbol.st_value).text, sizeof text - 1);
-    assert_string_equal(resolver_find(&resolver, path, (uint32_t)symbol.st_value).text, text);
+    strncpy(text, resolver_find(&resolver, path, address).text, sizeof text - 1);
+    assert_string_equal(resolver_find(&resolver, path, address).text, text);
     resolver_free(&resolver);
     return text;
 }
@@ -149,6 +156,50 @@ TEST(a_program_that_cannot_be_read_is_warned_of_once)
     buffer_free(&said);
 }
 
+TEST(a_stripped_library_names_only_the_functions_that_it_exports)
+{
+    write_text("lib.c", "void shown(void) { __asm__(\"nop; nop; nop; in_shown: nop\"); }\n"
+                        "__attribute__((used)) static void hidden(void)\n"
+                        "{ __asm__(\"nop; nop; nop; in_hidden: nop\"); }\n");
+    run_expecting(0, "cc", "-shared", "-nostdlib", "-g", "lib.c", "-o", "whole.so");
+    run_expecting(0, "objcopy", "--strip-debug", "whole.so", "symbols.so");
+    run_expecting(0, "objcopy", "--strip-all", "whole.so", "bare.so");
+    run_expecting(0, "objcopy", "--only-keep-debug", "whole.so", "lib.debug");
+    run_expecting(0, "objcopy", "--add-gnu-debuglink=lib.debug", "bare.so", "linked.so");
+    const uint32_t shown = address_of_label("whole.so", "in_shown"),
+                   hidden = address_of_label("whole.so", "in_hidden");
+    struct resolver resolver = {0};
+    assert_string_equal(resolver_find_frames(&resolver, "symbols.so", hidden).items->frame.function,
+                        "hidden");
+    assert_string_equal(resolver_find_frames(&resolver, "bare.so", shown).items->frame.function,
+                        "shown");
+    assert_int_equal(resolver_find_frames(&resolver, "bare.so", hidden).count, 0);
+    assert_string_equal(resolver_find(&resolver, "linked.so", hidden).text, "lib.c:3");
+    resolver_free(&resolver);
+}
+
+TEST(symbols_of_cpp_and_fortran_read_as_in_the_source)
+{
+    static const char *const names[][2] = {
+        {"_ZN9LAMMPS_NS9PairLJCut7computeEii", "LAMMPS_NS::PairLJCut::compute"},
+        {"_ZNK2io4Port3getEPFviE.cold", "io::Port::get"},
+        {"_Z4evalILi1ELi0EESt4pairIiiEv", "eval<1, 0>"},
+        {"_ZN12_GLOBAL__N_14stepIjEEvT_", "(anonymous namespace)::step<unsigned int>"},
+        {"_ZN1AclEi", "A::operator()"},
+        {"_ZN1AlsIiEEvT_", "A::operator<< <int>"},
+        {"_Z4nameB5cxx11v", "name"},
+        {"_ZZ4mainENKUliE_clEi", "main::{lambda(int)#1}::operator()"},
+        {"_Znonsense", "_Znonsense"},
+        {"__solver_MOD_relax", "solver::relax"},
+        {"MAIN__", "MAIN"},
+        {"dgemm_", "dgemm_"},
+        {"work._omp_fn.0", "work"},
+        {"memcpy@@GLIBC_2.14", "memcpy"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_string_equal(demangle(names[i][0]).text, names[i][1]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +212,8 @@ int main(void)
         cmocka_unit_test(discarded_code_never_lends_its_lines),
         cmocka_unit_test(compressed_lines_are_read_or_warned_of),
         cmocka_unit_test(a_program_that_cannot_be_read_is_warned_of_once),
+        cmocka_unit_test(a_stripped_library_names_only_the_functions_that_it_exports),
+        cmocka_unit_test(symbols_of_cpp_and_fortran_read_as_in_the_source),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }
