@@ -1,6 +1,6 @@
 # The scripts read PREFIX, DESTDIR and MAINTAINER from the environment, where any name stays whole.
 VERSION := $(shell sed -n 's/.*VPMT_VERSION "\(.*\)"/\1/p' base/command.h)
-BUILT := $(PROGRAMS) $(HEADERS) $(RULES) $(FIRMWARE_SOURCES) $(if $(HAS_MPI),$(MPI_LIBRARIES))
+BUILT := $(PROGRAMS) $(HEADERS) $(RULES) $(FIRMWARE_SOURCES) $(if $(MPI_FAMILIES),$(MPI_LIBRARIES))
 STAGE_ARGUMENTS := $(VERSION) $(BUILD) $(BUILT:$(BUILD)/%=%)
 
 .PHONY: install uninstall deb dist

@@ -65,7 +65,7 @@ strict-clang:
 	@scripts/need clang
 	@$(call clang_check,$(HOST_FLAGS) $(SDL_CFLAGS),$(filter-out target/% $(OTF2_UNUSED),$(SOURCES)))
 	@$(call clang_check,$(TARGET_FLAGS),$(filter target/%,$(SOURCES)))
-	@$(call clang_check,$(MPI_FLAGS) $(MPI_INCLUDES),$(if $(HAS_MPI),$(wildcard target/ports/mpi/*.c)))
+	@$(call clang_check,$(MPI_LANGUAGE),$(if $(MPI_FAMILIES),$(call find,$(MPI_PORT),*.c)))
 
 # The transputer's C monitor is tested and linted against mocks of the INMOS headers.
 $(BUILD)/obj/tests/%transputer.o $(BUILD)/tidy/tests/%transputer.c.ok: \

@@ -62,12 +62,13 @@ enum vpmt_op {
     VPMT_OP_MAXLOC
 };
 
-/* With this bit, the members' sizes and signatures may differ. */
+/* With this bit, the members' sizes may differ. Their signatures then add up to 0, in 32 bits, if
+ * each has taken as much from each other one as that has given. */
 #define VPMT_UNEVEN 0x10000U
 #define VPMT_PATTERN_AND_OP(pattern, op) ((uint32_t)(pattern) | (uint32_t)(op) << 8)
 
 /* The tags of signals. An origin awaits a post in each call that may be held up by it. */
-enum vpmt_signal { VPMT_WINDOW_POSTED, VPMT_WINDOW_COMPLETED };
+enum vpmt_signal { VPMT_WINDOW_POSTED, VPMT_WINDOW_COMPLETED, VPMT_LEADER_CAME };
 
 /* Each may wait for the target to enter MPI, and for the holders of its lock. */
 enum vpmt_access {

@@ -1,37 +1,69 @@
-# The library that vpmt-mpi preloads, and the one that gives MPI programs phases and marks.
+# The library that vpmt-mpi preloads, a recorder for each family of MPI that is installed, and the
+# library that gives MPI programs phases and marks.
 MPICC ?= mpicc
-HAS_MPI := $(shell echo | $(MPICC) -include mpi.h -E -x c - >/dev/null 2>&1 && echo yes)
-MPI_FLAGS := -std=c11 -D_GNU_SOURCE -DVPMT_PORT_INLINE -Itarget/include -Itarget/ports/mpi
-MPI_SHOWN := $(shell $(MPICC) -show 2>/dev/null)
-MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(MPI_SHOWN)))
-MPI_SOURCES := $(filter-out %/node.c,$(wildcard target/ports/mpi/*.c)) $(wildcard target/monitor/*.c)
-MPI_LIBRARIES := $(BUILD)/lib/vpmt/libvpmt-mpi.so $(BUILD)/lib/libvpmt-node.a
+MPI_PORT := target/ports/mpi
+MPI_FLAGS := -std=c11 -D_GNU_SOURCE -DVPMT_PORT_INLINE -I. -Itarget/include -I$(MPI_PORT)
+MPI_PRELOAD_SOURCES := $(wildcard $(MPI_PORT)/preload/*.c)
+MPI_RECORDER_SOURCES := $(filter-out %/node.c $(MPI_PRELOAD_SOURCES),$(call find,$(MPI_PORT),*.c))
+MPI_SOURCES := $(MPI_RECORDER_SOURCES) $(wildcard target/monitor/*.c)
+MPI_HEADERS := $(call find,$(MPI_PORT) target/monitor target/include,*.h)
+MPI_LIBS := -pthread -ldl
 
-# Both go into programs that were built without sanitizers.
+# FAMILY=COMPILER for each compiler that works. The first of each family is used.
+mpi_family = $(shell echo 'OPEN_MPI MPICH_NAME' | $(1) -include mpi.h -E -P -x c - 2>/dev/null | \
+	tail -n 1 | awk '{ print $$1 == 1 ? "openmpi" : $$2 == "MPICH_NAME" ? "other" : "mpich" }')
+MPI_FOUND := $(filter-out =%,$(foreach compiler,$(MPICC) mpicc.openmpi mpicc.mpich,$(if \
+	$(shell $(compiler) -show 2>/dev/null),$(call mpi_family,$(compiler))=$(compiler))))
+MPI_FAMILIES := $(sort $(foreach found,$(MPI_FOUND),$(firstword $(subst =, ,$(found)))))
+mpi_compiler = $(patsubst $(1)=%,%,$(firstword $(filter $(1)=%,$(MPI_FOUND))))
+mpi_includes = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(call mpi_compiler,$(1)) -show)))
+MPI_LIBRARIES := $(BUILD)/lib/vpmt/libvpmt-mpi.so $(BUILD)/lib/libvpmt-node.a \
+	$(MPI_FAMILIES:%=$(BUILD)/lib/vpmt/libvpmt-mpi-%.so)
+
+# All go into programs that were built without sanitizers.
 MPI_CFLAGS = $(filter-out -fsanitize% -fno-sanitize%,$(CFLAGS)) -fPIC
+mpi_link = $(CC) $(MPI_FLAGS) $(WARNINGS) $(CPPFLAGS) $(MPI_CFLAGS) -fno-plt -shared -o $@
 
 .PHONY: mpi
 all: mpi
-mpi: $(if $(HAS_MPI),$(MPI_LIBRARIES))
-	$(if $(HAS_MPI),,@echo "vpmt-mpi's library was left out: it needs MPI. Install libopenmpi-dev, or give MPICC=.")
+mpi: $(if $(MPI_FAMILIES),$(MPI_LIBRARIES))
+	$(if $(MPI_FAMILIES),,@echo "vpmt-mpi's library was left out: it needs MPI. Install libopenmpi-dev or libmpich-dev, or give MPICC=.")
 
-MPI_SETTINGS := $(MPICC) $(MPI_SHOWN) $(MPI_SOURCES)
+MPI_SETTINGS := $(MPI_FOUND) $(foreach family,$(MPI_FAMILIES),$(call mpi_includes,$(family))) \
+	$(MPI_SOURCES) $(MPI_PRELOAD_SOURCES)
 $(eval $(call record,$(BUILD)/mpi-settings,MPI_SETTINGS))
 
-$(BUILD)/lib/vpmt/libvpmt-mpi.so: $(MPI_SOURCES) $(BUILD)/mpi-settings $(CONFIGURATION) \
-		$(wildcard target/ports/mpi/*.h target/ports/mpi/*.map target/monitor/*.h target/include/vpmt/*.h)
+# This also writes the family's stubs, beside it.
+$(BUILD)/obj/mpi/%/wrappers.c: $(MPI_PORT)/wrappers/generate.awk $(MPI_PORT)/wrappers/functions.txt \
+		$(BUILD)/mpi-settings $(CONFIGURATION)
+	@mkdir -p $(@D)
+	@echo | $(CC) $(call mpi_includes,$*) -include mpi.h -E -P -x c - | tr '\n;' ' \n' | \
+		awk -v stubs="$(@D)/stubs" -f $(wordlist 1,2,$^) - >$@
+
+$(BUILD)/obj/mpi/stubs.c: $(MPI_FAMILIES:%=$(BUILD)/obj/mpi/%/wrappers.c)
+	@{ echo '#include "preload/stubs.h"'; sort -u -t, -k1,1 $(^:%/wrappers.c=%/stubs); } >$@
+
+$(BUILD)/lib/vpmt/libvpmt-mpi-%.so: $(BUILD)/obj/mpi/%/wrappers.c $(MPI_SOURCES) $(MPI_HEADERS) \
+		$(MPI_PORT)/exports.map
 	@mkdir -p $(@D)
 	@echo "link $@"
-	@$(MPICC) $(MPI_FLAGS) $(WARNINGS) $(CPPFLAGS) $(MPI_CFLAGS) -flto=auto -fno-plt -shared $(MPI_SOURCES) \
-		-Wl,--version-script=target/ports/mpi/exports.map -pthread -ldl -o $@
+	@$(mpi_link) $(call mpi_includes,$*) -flto=auto $(filter %.c,$^) \
+		-Wl,--version-script=$(MPI_PORT)/exports.map $(MPI_LIBS)
 
-$(BUILD)/lib/libvpmt-node.a: target/ports/mpi/node.c target/ports/mpi/notes.h target/include/vpmt/node.h \
-		$(CONFIGURATION)
+# Only with optimisation is a stub a jump.
+$(BUILD)/lib/vpmt/libvpmt-mpi.so: $(BUILD)/obj/mpi/stubs.c $(MPI_PRELOAD_SOURCES) $(MPI_HEADERS) \
+		$(MPI_PORT)/preload/exports.map
+	@mkdir -p $(@D)
+	@echo "link $@"
+	@$(mpi_link) -O2 $(filter %.c,$^) -Wl,--version-script=$(MPI_PORT)/preload/exports.map -pthread -ldl
+
+$(BUILD)/lib/libvpmt-node.a: $(MPI_PORT)/node.c $(MPI_HEADERS) $(CONFIGURATION)
 	@mkdir -p $(@D) $(BUILD)/obj/mpi
 	@echo "cc $<"
 	@$(CC) $(MPI_FLAGS) $(WARNINGS) $(CPPFLAGS) $(MPI_CFLAGS) -c $< -o $(BUILD)/obj/mpi/node.o
 	@$(AR) rcs $@ $(BUILD)/obj/mpi/node.o
 
-$(BUILD)/tidy/target/ports/mpi/%: LANGUAGE = $(MPI_FLAGS) $(MPI_INCLUDES)
-$(BUILD)/tidy/examples/mpi/%: LANGUAGE = $(MPI_FLAGS) $(MPI_INCLUDES)
-$(BUILD)/tidy/tests/e2e/programs/mpi/%: LANGUAGE = $(MPI_FLAGS) $(MPI_INCLUDES)
+MPI_LANGUAGE = $(MPI_FLAGS) $(call mpi_includes,$(lastword $(MPI_FAMILIES)))
+$(BUILD)/tidy/target/ports/mpi/%: LANGUAGE = $(MPI_LANGUAGE)
+$(BUILD)/tidy/examples/mpi/%: LANGUAGE = $(MPI_LANGUAGE)
+$(BUILD)/tidy/tests/e2e/programs/mpi/%: LANGUAGE = $(MPI_LANGUAGE)

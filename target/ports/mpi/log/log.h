@@ -1,0 +1,124 @@
+/* Each thread's region, in a mapped file. Only that thread writes to it, except for what the rank's
+ * threads share in the first. */
+#ifndef VPMT_MPI_LOG_LOG_H
+#define VPMT_MPI_LOG_LOG_H
+
+#include "clock.h"
+#include "map.h"
+
+#include <stdatomic.h>
+#include <vpmt/port.h>
+#include <vpmt/rank.h>
+
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define SLOW __attribute__((noinline, cold))
+
+/* A loop of polls that is under way. */
+struct poll_loop {
+    uint64_t start, left; /* when it began, and when its last poll returned; 0 if there is none */
+    uint64_t steady_since;
+    uint64_t used, used_at; /* the thread's processor time, and when that was read */
+    uint32_t site;
+};
+
+struct thread_log {
+    vpmt_monitor *monitor;
+    volatile struct vpmt_rank *facts;
+    struct quick_clock clock;
+    uint64_t catch_up_at; /* the monitor's own time */
+    uint32_t number;
+    uint32_t depth; /* of the calls that it is in */
+    uint32_t wait_number;
+    bool is_paused;
+    struct map callers; /* see sites.h */
+    struct poll_loop loop;
+    uint32_t size, spare, spare_end;
+    uint32_t most_totals;
+    uint32_t events_ready, words_ready; /* the pages up to there have been touched */
+    struct thread_log *_Atomic next;
+};
+
+struct rank_log {
+    atomic_bool is_on, is_paused;
+    struct thread_log *first; /* the others follow it, and none is ever freed */
+    uint32_t rank, job_size, host;
+    uint64_t began, epoch;
+    uint32_t most_open, most_streams, most_communicators, most_mistakes;
+};
+
+extern struct rank_log rank_log;
+extern THREAD_LOCAL struct thread_log *own_log;
+
+/* Makes the calling thread's log, as the first. Without room for the file it says so, and makes a
+ * log that nobody will read. */
+void log_open(uint32_t rank, uint32_t job_size, uint32_t host, uint64_t began);
+
+struct thread_log *log_add_thread(void);
+
+/* A thread's first use makes its log, in which it runs from now on. NULL if the rank is not being
+ * recorded. */
+static inline struct thread_log *log_of_thread(void)
+{
+    if (unlikely(!atomic_load_explicit(&rank_log.is_on, memory_order_relaxed)))
+        return NULL;
+    return unlikely(!own_log) ? log_add_thread() : own_log;
+}
+
+/* Takes the page faults that writing would soon meet. Any thread may call it. */
+void log_warm(void);
+
+/* A log's pages can vanish if its file is cut short, or if a disk that copies on write is full.
+ * This ends the recording, and gives the store that failed another page. False if the address is in
+ * no log. A signal handler may call it. */
+bool log_replace_page(const void *address);
+
+/* For the rare changes to what the threads share: sites, modules and kept bytes. */
+void log_lock(void);
+void log_unlock(void);
+
+/* The time, which never steps back. */
+uint64_t log_read_clock(struct thread_log *log);
+
+/* Sets log_now, which is the time of all that the thread writes until the next call. */
+void log_set_time(struct thread_log *log, uint64_t time);
+
+/* Fill in the next record, but for its time, and then commit it. A paused log drops it. */
+struct vpmt_call *log_draft(const struct thread_log *log);
+void log_commit(const struct thread_log *log);
+
+/* A record that only names the time from `start` until now. */
+void log_name_time(const struct thread_log *log, enum vpmt_call_kind kind, uint32_t site,
+                   uint64_t start);
+
+/* Copies the bytes into the region for good; NULL stands for zeros. Gives their offset, or 0 if
+ * there is no room. Hold the lock, if the log is the first. */
+uint32_t log_keep(struct thread_log *log, const void *bytes, uint32_t size);
+
+static inline void *log_at(const struct thread_log *log, uint32_t offset)
+{
+    return (uint8_t *)log->monitor + offset;
+}
+
+/* A further item of an array of the region, all zeros; or NULL if it has `most` already. */
+void *log_extend(const struct thread_log *log, volatile struct vpmt_array *array, uint32_t most,
+                 size_t size);
+
+static inline struct vpmt_wide wide(uint64_t value)
+{
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ /* one store */
+    return (union {
+               uint64_t value;
+               struct vpmt_wide wide;
+           }){value}
+        .wide;
+#else
+    return (struct vpmt_wide){(uint32_t)value, (uint32_t)(value >> 32)};
+#endif
+}
+
+static inline void wide_add(struct vpmt_wide *sum, uint64_t amount)
+{
+    *sum = wide(((uint64_t)sum->high << 32 | sum->low) + amount);
+}
+
+#endif

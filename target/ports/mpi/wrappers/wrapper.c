@@ -1,0 +1,56 @@
+#include "wrapper.h"
+
+#include "../log/calls.h"
+#include "operations.h"
+
+void call_begin_at(struct call *call, struct thread_log *log, const struct caller *caller,
+                   enum form form)
+{
+    call->start = call_enter(log, caller, form == FORM_POLL);
+    call->log = log;
+    call->caller = caller;
+    call->site = caller->site;
+    call->form = form;
+    call->operations = NULL;
+    call->status = NULL;
+    call->has_found = call->is_named = false;
+    call_lock();
+}
+
+bool call_begin(struct call *call, const char *name, enum form form, const void *return_address,
+                const void *frame)
+{
+    struct thread_log *log = log_of_thread();
+    const struct caller *caller = log ? site_of_call(log, name, return_address, frame) : NULL;
+    if (unlikely(!caller))
+        return false;
+    call_begin_at(call, log, caller, form);
+    return true;
+}
+
+MPI_Status *call_keep_status(struct call *call, MPI_Status *status)
+{
+    call->status = status == MPI_STATUS_IGNORE ? &call->own_status : status;
+    return call->status;
+}
+
+void call_resume(struct call *call)
+{
+    call_returned(call->log);
+    call_lock();
+}
+
+int call_end(struct call *call, int result)
+{
+    operations_end(call, call->operations, result, call->status, 0);
+    operations_free(call->operations);
+    call_unlock();
+    if (call->form == FORM_POLL && !call->has_found) {
+        call_leave_poll(call->log, call->caller, call->start);
+        return result;
+    }
+    if (!call->is_named)
+        log_name_time(call->log, VPMT_CALL_OTHER, call->site, call->start);
+    call_leave(call->log, call->caller);
+    return result;
+}
