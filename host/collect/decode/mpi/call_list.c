@@ -37,7 +37,7 @@ struct call_key call_key_of(const struct vpmt_call *call)
 static bool has_stream(const struct vpmt_call *call)
 {
     return !call_is(call, VPMT_CALL_LOCAL) && call_kind(call) != VPMT_CALL_AWAIT &&
-           call_kind(call) != VPMT_CALL_ACCESS;
+           call_kind(call) != VPMT_CALL_ACCESS && call_kind(call) != VPMT_CALL_OTHER;
 }
 
 /* NULL if memory runs out. */
@@ -94,7 +94,8 @@ static bool add_draft(struct lister *lister, const struct vpmt_call *call, uint3
                       bool is_in_doubt)
 {
     const uint32_t kind = call_kind(call);
-    if (kind < VPMT_CALL_SEND || kind == VPMT_CALL_OTHER || kind > VPMT_CALL_ACCESS)
+    const bool is_open = place >= lister->list->first_places[lister->rank->threads.count];
+    if (kind < VPMT_CALL_SEND || kind > VPMT_CALL_ACCESS || (kind == VPMT_CALL_OTHER && !is_open))
         return true;
     struct draft draft = {
         call_start(call), call->order, KEY_ABSENT,

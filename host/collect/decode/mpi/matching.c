@@ -30,16 +30,35 @@ static bool is_wild(const struct vpmt_call *call)
            (call->event.peer == VPMT_NO_PEER || call->event.tag == VPMT_ANY_TAG);
 }
 
+/* A receive with a wildcard keeps it if its request is freed. */
+static bool has_freed_wildcard(const struct job *job, uint32_t rank, struct call_key receives)
+{
+    enum { ANY_SOURCE = 1, ANY_TAG = 2 };
+    for (unsigned wild = ANY_SOURCE; wild <= (ANY_SOURCE | ANY_TAG); wild++) {
+        struct call_key key = receives;
+        key.peer = wild & ANY_SOURCE ? VPMT_NO_PEER : key.peer;
+        key.tag = wild & ANY_TAG ? VPMT_ANY_TAG : key.tag;
+        const struct stream stream = job_stream(job, rank, key);
+        if (stream.count > 0 && !job_call(job, rank, job->lists[rank].by_stream[stream.first]).open)
+            return true;
+    }
+    return false;
+}
+
 struct match match_partner(const struct job *job, const struct job_call *call)
 {
     const struct vpmt_event *event = &call->record.event;
     if (call->is_in_doubt || is_wild(&call->record))
-        return (struct match){call->is_in_doubt ? CALL_UNKNOWN : CALL_ABSENT, .rank = event->peer};
+        return (struct match){call->open ? CALL_ABSENT : CALL_UNKNOWN, .rank = event->peer};
     const uint32_t kind = call_kind(&call->record) == VPMT_CALL_SEND      ? VPMT_CALL_RECEIVE
                           : call_kind(&call->record) == VPMT_CALL_RECEIVE ? VPMT_CALL_SEND
                                                                           : VPMT_CALL_SIGNAL;
-    return find(job, event->peer, (struct call_key){kind, call->rank, event->channel, event->tag},
-                event->serial);
+    const struct call_key key = {kind, call->rank, event->channel, event->tag};
+    struct match match = find(job, event->peer, key, event->serial);
+    if (match.presence == CALL_ABSENT && kind == VPMT_CALL_RECEIVE &&
+        has_freed_wildcard(job, event->peer, key))
+        match.presence = CALL_UNKNOWN;
+    return match;
 }
 
 struct match match_collective(const struct job *job, uint32_t member, uint32_t channel,

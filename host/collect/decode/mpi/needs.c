@@ -80,16 +80,27 @@ static void find_any_source(struct finder *finder)
             add_rank(finder, members.ranks[i]);
 }
 
-/* A probe that had a message to find would have returned. */
+/* A probe that had a message to find would have returned. An epoch is not complete while the call
+ * that completes it is open. */
+static bool is_answered(const struct job *job, const struct job_call *call)
+{
+    const uint32_t kind = call_kind(&call->record);
+    if (kind == VPMT_CALL_PROBE || (kind == VPMT_CALL_SEND && has_halted(job, call->record.event.peer)))
+        return false;
+    const struct match match = match_partner(job, call);
+    const bool is_completing = kind == VPMT_CALL_AWAIT && match.presence == CALL_FOUND &&
+                               call->record.event.tag == VPMT_WINDOW_COMPLETED &&
+                               job_call(job, match.rank, match.number).open;
+    return has_answered(job, match) && !is_completing;
+}
+
 static void find_partner(struct finder *finder, enum wait_kind kind)
 {
     const struct job_call *call = finder->call;
     const uint32_t peer = call->record.event.peer;
     finder->need.kind = kind;
     finder->need.is_any = true;
-    if (call_kind(&call->record) != VPMT_CALL_PROBE &&
-        has_answered(finder->job, match_partner(finder->job, call)) &&
-        !(kind == WAIT_SEND && has_halted(finder->job, peer)))
+    if (is_answered(finder->job, call))
         return;
     if (peer == VPMT_NO_PEER)
         find_any_source(finder);
@@ -264,8 +275,9 @@ struct need need_find(const struct job *job, const struct job_call *call, uint32
     case VPMT_CALL_ACCESS:
         find_holders(&finder);
         break;
-    default:
-        break;
+    default: /* a request for something else, which needs no other rank */
+        if (call->open->manner != VPMT_WAITS_FOR_ALL)
+            give_up(&finder);
     }
     finder.need.is_any &= finder.need.peers.count > 1;
     finder.need.failed |= finder.need.remark.failed;
