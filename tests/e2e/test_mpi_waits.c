@@ -1,0 +1,253 @@
+/* Whom the ranks of real MPI jobs waited for: in runs that ended, and in runs that hung. */
+#include "tests/support/test.h"
+
+#include "base/process.h"
+#include "base/text.h"
+#include "host/trace/messages.h"
+#include "tests/support/background.h"
+#include "tests/support/mpi.h"
+
+#define WAITS "tests/e2e/programs/mpi/waits.c"
+#define LATE (300.0 * NS_PER_MS) /* as in the program */
+
+#define report(...) unwrapped(run_expecting(0, "vpmt-report", "run.vpmt", __VA_ARGS__))
+
+static int set_up(void **state)
+{
+    if (mpi_scratch_enter(state) != 0)
+        return -1;
+    setenv("OMPI_MCA_odls_base_sigkill_timeout", "0", true);
+    mpi_compile(WAITS, "waits");
+    return 0;
+}
+
+/* Leaves the trace in run.vpmt, and what the job printed in job.log. */
+static void record(const char *ranks, const char *manner, const char *job, bool ends_well)
+{
+    run_expecting(0, "rm", "-rf", "logs", "run.vpmt");
+    const pid_t launcher =
+        start_logged((const char *[]){"mpirun", "-np", ranks, "vpmt-mpi", "-o", "logs", "--reserve",
+                                      "64K", "./waits", manner, job, NULL},
+                     "job.log");
+    assert_int_equal(process_wait(launcher) == 0, ends_well);
+    run_expecting(0, "vpmt-collect", "-q", "logs");
+}
+
+static void finish(const char *ranks, const char *job)
+{
+    record(ranks, job, NULL, true);
+}
+
+static const char *hang(const char *ranks, const char *job)
+{
+    record(ranks, "hang", job, false);
+    return report("--all");
+}
+
+static double figure_after(const char *json, const char *start, const char *key)
+{
+    assert_contains(json, start);
+    return json_figure(strstr(json, start), key);
+}
+
+/* The place is that of the line of the program that has the comment. */
+static void assert_with_place(const char *text, const char *before, const char *comment,
+                              const char *after)
+{
+    assert_contains(text, phrase("%s%s%s", before, place_of(source_path(WAITS), comment), after).text);
+}
+
+static void assert_rank1_was_late(void)
+{
+    const char *json = report("--json");
+    assert_contains(json, "\"bottleneck\": { \"node\": \"rank1\"");
+    assert_true(figure_after(json, "{\"node\": \"rank1\", \"caused_ns\"", "caused_ns") > 0.7 * LATE);
+    assert_true(json_figure(json, "sleep_ns") < 0.05 * LATE);
+}
+
+TEST(a_probe_or_a_loop_of_polls_waits_for_its_sender)
+{
+    static const char *const jobs[] = {"iprobe", "test", "probe"};
+    for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+        finish("2", jobs[i]);
+        assert_rank1_was_late();
+        assert_contains(report("--problems"), "Late sender");
+    }
+    assert_with_place(report("--problems"), "to rank0 at ", "/* the probe */", "");
+}
+
+TEST(an_epoch_waits_for_its_origin_and_a_lock_for_its_holder)
+{
+    finish("2", "epoch");
+    assert_rank1_was_late();
+    finish("3", "lock");
+    assert_rank1_was_late();
+}
+
+/* Rank 1 would then go on at once, and not only when rank 2 had come, at two thirds. */
+TEST(a_member_needs_only_those_that_its_collective_names)
+{
+    static const char *const jobs[] = {"broadcast", "scan", "neighbours"};
+    for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+        finish("3", jobs[i]);
+        const char *json = report("--json", "--what-if", "node:rank0=1000x");
+        const double gain =
+            json_figure(json, "duration_ns") - figure_after(json, "\"what_if\"", "duration_ns");
+        assert_near(gain, LATE, 0.3 * LATE);
+    }
+}
+
+TEST(counts_and_times_outlast_the_ring)
+{
+    finish("2", "wraps");
+    const double waited = json_figure(read_text("job.log"), "waited");
+    const char *json = report("--json");
+    assert_contains(json, "\"event_log\": \"partial\"");
+    assert_near(figure_after(json, "{\"name\": \"MPI_Bcast\"", "count"), 2 * 5000, 0);
+    assert_near(figure_after(json, "{\"name\": \"MPI_Allreduce\"", "count"), 2 * 20, 0);
+    run_expecting(0, "vpmt-convert", "run.vpmt", "--nodes", "rank0", "-o", "one.vpmt");
+    json = run_expecting(0, "vpmt-report", "one.vpmt", "--json");
+    assert_near(figure_after(json, "{\"name\": \"MPI_Allreduce\"", "time_ns"), waited, 0.1 * waited);
+    assert_contains(report("--states", "--to", "100ms"), "states there are not counted");
+}
+
+static size_t count_pairs(void (*check)(const struct message *message))
+{
+    struct error error;
+    struct messages messages;
+    struct trace *trace = trace_open("run.vpmt", NULL, &error);
+    assert_ok(trace && messages_pair(&messages, trace, &error));
+    size_t count = 0;
+    for (size_t i = 0; i < messages.list.count; i++) {
+        const struct message *message = &messages.list.items[i];
+        assert_false(message_is_unmatched(message, trace_run(trace)));
+        if (message_is_complete(message)) {
+            check(message);
+            count++;
+        }
+    }
+    messages_free(&messages);
+    trace_close(trace);
+    return count;
+}
+
+static void check_ends_agree(const struct message *message)
+{
+    assert_int_equal(message->send.bytes, message->receive.bytes);
+    assert_true(message->receive.end >= message->send.start);
+}
+
+/* Rank 0 never waits for long, so all that is known of it is work. */
+static void assert_pause_is_unknown(void)
+{
+    const char *json = report("--json");
+    assert_true(json_figure(json, "unknown_ns") >= LATE);
+    assert_true(json_figure(json, "busy_ns") >= 50 * NS_PER_MS);
+    run_expecting(0, "vpmt-report", "run.vpmt", "--fail-on", "misuse");
+    assert_null(strstr(report("--all"), "was never"));
+}
+
+TEST(a_pause_is_unknown_and_leaves_no_message_unmatched)
+{
+    finish("2", "pauses");
+    assert_pause_is_unknown();
+    assert_int_equal(count_pairs(check_ends_agree), 5);
+    finish("2", "long-pauses");
+    assert_pause_is_unknown();
+}
+
+TEST(a_freed_receive_takes_after_its_send)
+{
+    finish("2", "freed");
+    assert_int_equal(count_pairs(check_ends_agree), 1);
+}
+
+TEST(ranks_behind_a_slow_one_are_in_no_deadlock)
+{
+    const char *text = hang("4", "neighbours");
+    assert_contains(text, "Still running");
+    assert_contains(text, "rank2 waits in a collective for rank3 (running) at");
+    assert_contains(hang("3", "root"), "Still running");
+}
+
+TEST(any_source_is_any_member_of_the_communicator)
+{
+    const char *text = hang("4", "any");
+    assert_contains(text, "Deadlock");
+    assert_contains(text, "rank0 waits to receive from rank1 or rank2 at");
+    assert_with_place(text, "in MPI_Recv (any source, tag 7, the communicator from MPI_Comm_split at ",
+                      "/* the split */", ")");
+}
+
+TEST(one_message_answers_only_one_wildcard)
+{
+    const char *text = hang("2", "many");
+    assert_contains(text, "Deadlock");
+    assert_with_place(text, "in MPI_Waitall (MPI_Irecv at ", "/* the post */",
+                      ", any source, tag 3, MPI_COMM_WORLD)");
+    assert_contains(report("--json"), "\"call\": \"MPI_Waitall\"");
+}
+
+TEST(a_fence_and_a_lock_close_cycles)
+{
+    const char *text = hang("2", "fence");
+    assert_contains(text, "Deadlock");
+    assert_contains(text, "in MPI_Barrier (MPI_COMM_WORLD)");
+    assert_with_place(text, "in MPI_Win_fence (the window from MPI_Win_allocate at ",
+                      "/* the window */", ")");
+    text = hang("3", "lock");
+    assert_contains(text, "Deadlock");
+    assert_contains(text, "rank0 waits for rank1 at");
+}
+
+TEST(sizes_that_differ_are_no_transfer)
+{
+    const char *text = hang("2", "sizes");
+    assert_contains(text, "Deadlock");
+    assert_contains(text, "with 4 B where rank1 has 1 B");
+}
+
+TEST(a_cycle_through_polls_is_a_stall_until_they_stop)
+{
+    const char *text = hang("2", "polls");
+    assert_contains(text, "Stalled");
+    assert_contains(text, "polling with MPI_Test");
+    assert_contains(hang("2", "gives-up"), "rank0 was still running");
+    assert_true(json_figure(report("--json"), "busy_ns") > LATE);
+}
+
+TEST(any_thread_of_a_rank_may_answer)
+{
+    assert_contains(hang("2", "threads"), "Deadlock");
+    assert_contains(hang("2", "busy-thread"), "Still running");
+}
+
+TEST(a_fatal_error_halts_one_rank)
+{
+    record("3", "error", NULL, false);
+    const char *text = report("--all");
+    assert_contains(text, "1 node halted");
+    assert_contains(text, "rank1 halted");
+    assert_contains(text, "MPI_Send failed with MPI_ERR_RANK");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_probe_or_a_loop_of_polls_waits_for_its_sender),
+        cmocka_unit_test(an_epoch_waits_for_its_origin_and_a_lock_for_its_holder),
+        cmocka_unit_test(a_member_needs_only_those_that_its_collective_names),
+        cmocka_unit_test(counts_and_times_outlast_the_ring),
+        cmocka_unit_test(a_pause_is_unknown_and_leaves_no_message_unmatched),
+        cmocka_unit_test(a_freed_receive_takes_after_its_send),
+        cmocka_unit_test(ranks_behind_a_slow_one_are_in_no_deadlock),
+        cmocka_unit_test(any_source_is_any_member_of_the_communicator),
+        cmocka_unit_test(one_message_answers_only_one_wildcard),
+        cmocka_unit_test(a_fence_and_a_lock_close_cycles),
+        cmocka_unit_test(sizes_that_differ_are_no_transfer),
+        cmocka_unit_test(a_cycle_through_polls_is_a_stall_until_they_stop),
+        cmocka_unit_test(any_thread_of_a_rank_may_answer),
+        cmocka_unit_test(a_fatal_error_halts_one_rank),
+    };
+    return cmocka_run_group_tests(tests, set_up, scratch_leave);
+}
