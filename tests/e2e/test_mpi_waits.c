@@ -54,14 +54,16 @@ static double figure_after(const char *json, const char *start, const char *key)
 static void assert_with_place(const char *text, const char *before, const char *comment,
                               const char *after)
 {
-    assert_contains(text, phrase("%s%s%s", before, place_of(source_path(WAITS), comment), after).text);
+    assert_contains(text,
+                    phrase("%s%s%s", before, place_of(source_path(WAITS), comment), after).text);
 }
 
 static void assert_rank1_was_late(void)
 {
     const char *json = report("--json");
     assert_contains(json, "\"bottleneck\": { \"node\": \"rank1\"");
-    assert_true(figure_after(json, "{\"node\": \"rank1\", \"caused_ns\"", "caused_ns") > 0.7 * LATE);
+    assert_true(figure_after(json, "{\"node\": \"rank1\", \"caused_ns\"", "caused_ns") >
+                0.7 * LATE);
     assert_true(json_figure(json, "sleep_ns") < 0.05 * LATE);
 }
 
@@ -107,7 +109,8 @@ TEST(counts_and_times_outlast_the_ring)
     assert_near(figure_after(json, "{\"name\": \"MPI_Allreduce\"", "count"), 2 * 20, 0);
     run_expecting(0, "vpmt-convert", "run.vpmt", "--nodes", "rank0", "-o", "one.vpmt");
     json = run_expecting(0, "vpmt-report", "one.vpmt", "--json");
-    assert_near(figure_after(json, "{\"name\": \"MPI_Allreduce\"", "time_ns"), waited, 0.1 * waited);
+    assert_near(figure_after(json, "{\"name\": \"MPI_Allreduce\"", "time_ns"), waited,
+                0.1 * waited);
     assert_contains(report("--states", "--to", "100ms"), "states there are not counted");
 }
 
@@ -175,7 +178,8 @@ TEST(any_source_is_any_member_of_the_communicator)
     const char *text = hang("4", "any");
     assert_contains(text, "Deadlock");
     assert_contains(text, "rank0 waits to receive from rank1 or rank2 at");
-    assert_with_place(text, "in MPI_Recv (any source, tag 7, the communicator from MPI_Comm_split at ",
+    assert_with_place(text,
+                      "in MPI_Recv (any source, tag 7, the communicator from MPI_Comm_split at ",
                       "/* the split */", ")");
 }
 

@@ -139,6 +139,11 @@ struct vpmt_total {
     char name[32];
 };
 
+/* The first of a thread's pauses are kept like this too, since its ring may lose their records. */
+struct vpmt_pause {
+    struct vpmt_wide start, end;
+};
+
 /* A breach of the standard that the rank could see by itself. */
 struct vpmt_mistake {
     struct vpmt_wide time; /* of the first */
@@ -187,8 +192,9 @@ struct vpmt_rank {
     uint32_t is_inside;                /* a call */
     struct vpmt_array totals;          /* struct vpmt_total */
     struct vpmt_array streams, communicators, mistakes; /* shared */
-    uint32_t stacks;     /* the offset of what <vpmt/rank_stacks.h> declares, or 0 */
-    uint32_t local_wait; /* likewise for <vpmt/rank_threads.h> */
+    uint32_t stacks;          /* the offset of what <vpmt/rank_stacks.h> declares, or 0 */
+    uint32_t local_wait;      /* likewise for <vpmt/rank_threads.h> */
+    struct vpmt_array pauses; /* struct vpmt_pause */
 };
 
 /* How far a thread's log had got when the collector stored it in a trace. */

@@ -85,7 +85,8 @@ static void find_any_source(struct finder *finder)
 static bool is_answered(const struct job *job, const struct job_call *call)
 {
     const uint32_t kind = call_kind(&call->record);
-    if (kind == VPMT_CALL_PROBE || (kind == VPMT_CALL_SEND && has_halted(job, call->record.event.peer)))
+    if (kind == VPMT_CALL_PROBE ||
+        (kind == VPMT_CALL_SEND && has_halted(job, call->record.event.peer)))
         return false;
     const struct match match = match_partner(job, call);
     const bool is_completing = kind == VPMT_CALL_AWAIT && match.presence == CALL_FOUND &&

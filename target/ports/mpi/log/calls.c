@@ -58,6 +58,9 @@ static SLOW void follow_pause(struct thread_log *log)
     }
     const uint64_t start = vpmt_wide_get(&facts->paused_at);
     log_name_time(log, VPMT_CALL_PAUSE, 0, start);
+    struct vpmt_pause *kept = log_extend(log, &facts->pauses, log->most_pauses, sizeof *kept);
+    if (kept)
+        *kept = (struct vpmt_pause){wide(start), wide(log_now)};
     facts->paused = wide(vpmt_wide_get(&facts->paused) + log_now - start);
     facts->paused_at = wide(0);
     if (!log->depth)

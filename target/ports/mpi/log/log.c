@@ -74,6 +74,8 @@ static void lay_out(struct thread_log *log)
     log->most_totals = MIN(log->size >> 10, 512);
     end = place_array(&log->facts->totals, end + (uint32_t)sizeof *log->facts, log->most_totals,
                       sizeof(struct vpmt_total));
+    log->most_pauses = log->size >> 13;
+    end = place_array(&log->facts->pauses, end, log->most_pauses, sizeof(struct vpmt_pause));
     log->spare = log->number ? end : lay_out_shared(log, end);
     log->spare_end = (log->spare + log->size / 128 + 4096) & ~7U;
     struct vpmt_event_log *events = &region->events;

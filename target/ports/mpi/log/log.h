@@ -33,7 +33,7 @@ struct thread_log {
     struct map callers; /* see sites.h */
     struct poll_loop loop;
     uint32_t size, spare, spare_end;
-    uint32_t most_totals;
+    uint32_t most_totals, most_pauses;
     uint32_t events_ready, words_ready; /* the pages up to there have been touched */
     struct thread_log *_Atomic next;
 };
