@@ -107,7 +107,7 @@ TEST(counts_and_times_outlast_the_ring)
     assert_contains(json, "\"event_log\": \"partial\"");
     assert_near(figure_after(json, "{\"name\": \"MPI_Bcast\"", "count"), 2 * 5000, 0);
     assert_near(figure_after(json, "{\"name\": \"MPI_Allreduce\"", "count"), 2 * 20, 0);
-    run_expecting(0, "vpmt-convert", "run.vpmt", "--nodes", "rank0", "-o", "one.vpmt");
+    run_expecting(0, "vpmt-convert", "run.vpmt", "one.vpmt", "--nodes", "rank0");
     json = run_expecting(0, "vpmt-report", "one.vpmt", "--json");
     assert_near(figure_after(json, "{\"name\": \"MPI_Allreduce\"", "time_ns"), waited,
                 0.1 * waited);

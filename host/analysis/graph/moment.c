@@ -10,9 +10,9 @@
 #include "host/analysis/graph/ports.h"
 #include "host/analysis/graph/sampled.h"
 #include "host/analysis/graph/sightings.h"
+#include "host/trace/model/mpi_names.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define MOST_EDGES 64
 
@@ -389,12 +389,14 @@ static void take_events(struct builder *builder, struct node *node, struct actor
     calls_complete(builder, node);
 }
 
-/* Time in such a state is a wait or a transfer, even where no event tells for what. */
-static bool is_mpi_call(const struct run *run, uint32_t value)
+/* Time in an MPI call is no sleep, even where no event tells what it was for. But polls for a call
+ * that is open are pauses, which become one wait when that ends. */
+static void take_state(struct builder *builder, const struct node *node)
 {
-    return run->capabilities.matches_by_tag && value >= SPAN_FIRST_STATE &&
-           value - SPAN_FIRST_STATE < run->states.count &&
-           strncmp(run->states.items[value - SPAN_FIRST_STATE].name, "MPI_", 4) == 0;
+    struct actor *actor = &builder->actors[node->id];
+    const char *name = mpi_name_of_span(builder->graph->run, node->span_value);
+    if (name)
+        actor->is_in_call = actor->open_calls == 0 || !mpi_name_is_of_poll(name);
 }
 
 /* The task whose work the processor's time now is. */
@@ -509,8 +511,8 @@ void moment_advance(struct builder *builder, struct node *node)
         take_edge(builder, node, &edges.items[i]);
     if (runner && runner != node->running)
         actor_resume(builder, runner);
-    if (!runner && is_mpi_call(builder->graph->run, node->span_value))
-        builder->actors[node->id].is_in_call = true;
+    if (!runner && node->span_value >= SPAN_FIRST_STATE)
+        take_state(builder, node);
     node->running = runner;
     node->working = working;
     if (is_stopping)

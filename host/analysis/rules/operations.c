@@ -2,6 +2,8 @@
  * message is held over until all that share a call with it have been paired. */
 #include "host/analysis/rules/operations.h"
 
+#include "host/trace/model/mpi_names.h"
+
 #include <stdlib.h>
 
 enum { FEWEST_IN_ROUND = 2048 };
@@ -14,16 +16,45 @@ struct side {
     struct operation *operation; /* NULL while it lacks the other side */
 };
 
+static struct span span_before(const struct trace *trace, uint32_t node, int64_t time)
+{
+    struct span_cursor cursor = trace_seek(trace, node, TRACK_PROCESSOR, time - 1);
+    struct span span;
+    return trace_next_span(&cursor, &span) ? span : (struct span){.value = SPAN_UNKNOWN};
+}
+
+/* An interrupt or a sleep between two polls may have passed for work, and split their loop. */
+static int64_t start_of_polls(const struct trace *trace, uint32_t node, struct span last,
+                              int64_t posted)
+{
+    enum { MOST_WORK_PART = 4, MOST_SPANS = 256 };
+    int64_t start = last.start, work = 0;
+    struct span span = last;
+    for (int i = 0; i < MOST_SPANS && span.start > posted; i++) {
+        span = span_before(trace, node, span.start);
+        if (span.value == SPAN_RUNNING)
+            work += span.end - span.start;
+        else if (span.value != last.value && span.value != SPAN_IDLE)
+            break;
+        else if (work <= (last.end - span.start) / MOST_WORK_PART)
+            start = span.start;
+    }
+    return start;
+}
+
 static int64_t start_of_completion(const struct trace *trace, uint32_t node,
                                    const struct call *call)
 {
     if (!(call->flags & EVENT_NONBLOCKING) || call->start == call->end)
         return call->start;
-    struct span_cursor cursor = trace_seek(trace, node, TRACK_PROCESSOR, call->end - 1);
-    struct span span;
-    const bool is_idle = trace_next_span(&cursor, &span) && span.value < SPAN_OVERVIEW &&
-                         !trace_is_running(trace, span.value);
-    return is_idle ? MAX(span.start, call->start) : call->end;
+    const struct span span = span_before(trace, node, call->end);
+    if (span.value >= SPAN_OVERVIEW || trace_is_running(trace, span.value))
+        return call->end;
+    const char *name = mpi_name_of_span(trace_run(trace), span.value);
+    const int64_t start = name && mpi_name_is_of_poll(name)
+                              ? start_of_polls(trace, node, span, call->start)
+                              : span.start;
+    return MAX(start, call->start);
 }
 
 static int by_call(const struct side *a, const struct side *b)

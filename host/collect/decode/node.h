@@ -63,7 +63,7 @@ struct decoded_node {
     uint32_t group;      /* these three are as in a struct run_node */
     bool only_listens, has_unseen_callers;
     ARRAY(struct pause) pauses; /* in order */
-    uint64_t known_from;        /* before then it had pauses that are not listed */
+    struct pause maybe_paused;  /* one of those, which stands for some that are lost; or zeros */
     const char *open_state;     /* whose total lacks the time from `open_since`; or NULL */
     uint64_t open_since;
 };

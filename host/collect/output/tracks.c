@@ -34,7 +34,6 @@ static uint64_t overlap(const struct boot *boot, uint64_t from, uint64_t to)
 /* Moves `from` past any pause, and gives the end of the stretch before the next. */
 static uint64_t skip_pause(const struct decoded_node *decoded, uint64_t *from, uint64_t to)
 {
-    *from = MAX(*from, decoded->known_from);
     const struct pause *pause = decoded_next_pause(decoded, *from);
     for (; pause && pause->from <= *from; pause = decoded_next_pause(decoded, *from))
         *from = pause->to;
@@ -84,9 +83,10 @@ static void write_overview(struct track_output *out, const struct checkpoint *fr
                            const struct checkpoint *to)
 {
     const struct decoded_node *decoded = out->decoded;
-    if (from->time < MAX(out->boots->from, decoded->known_from) ||
-        to->time > out->boots[out->boot_count - 1].to)
+    if (from->time < out->boots->from || to->time > out->boots[out->boot_count - 1].to)
         return; /* some of the totals belong to a gap, or to boots that were forgotten */
+    if (from->time < decoded->maybe_paused.to && to->time > decoded->maybe_paused.from)
+        return; /* or to time that is left unknown */
     if (!checkpoint_follows(from, to))
         return; /* the tick stopped for so long that the totals lost a wrap */
     uint64_t length = 0;
@@ -104,8 +104,7 @@ static inline __attribute__((always_inline)) uint64_t
 write_changes(struct track_output *out, struct log_reader *shared, bool is_link)
 {
     const struct boot boot = out->boots[0];
-    const bool is_unbroken =
-        out->boot_count == 1 && out->decoded->pauses.count == 0 && !out->decoded->known_from;
+    const bool is_unbroken = out->boot_count == 1 && out->decoded->pauses.count == 0;
     struct log_reader reader = *shared; /* a copy stays in registers */
     reader.is_link = is_link;
     uint64_t time = reader.time;

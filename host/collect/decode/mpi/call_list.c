@@ -4,6 +4,7 @@
 
 #include "host/collect/decode/event_log.h"
 #include "host/collect/sources/mpi/ranks.h"
+#include "host/trace/model/mpi_names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -307,40 +308,38 @@ void call_list_free(struct call_list *list)
     *list = (struct call_list){0};
 }
 
-/* All of it but its record, which has that index in its thread's log. */
-static struct job_call locate(const struct job *job, uint32_t number, uint32_t call_number,
-                              uint32_t *index)
+/* All of it but its record. */
+static struct job_call locate(const struct job *job, uint32_t number, uint32_t call_number)
 {
     const struct rank *rank = &job->ranks[number];
     const struct call_list *list = &job->lists[number];
     const struct listed_call listed = list->calls.items[call_number];
     size_t thread;
     array_bisect(thread, 0, rank->threads.count, list->first_places[thread + 1] <= listed.place);
-    *index = listed.place - list->first_places[thread];
+    const uint32_t index = listed.place - list->first_places[thread];
     const struct vpmt_open_call *open =
-        thread == rank->threads.count ? &rank->open.items[*index] : NULL;
+        thread == rank->threads.count ? &rank->open.items[index] : NULL;
     return (struct job_call){.rank = number,
                              .number = call_number,
                              .node = open ? node_of_slot(job, number, open)
                                           : rank->threads.items[thread],
+                             .index = index,
                              .open = open,
                              .is_in_doubt = listed.is_in_doubt};
 }
 
 struct job_call job_call(const struct job *job, uint32_t rank, uint32_t number)
 {
-    uint32_t index;
-    struct job_call call = locate(job, rank, number, &index);
-    call.record =
-        call.open ? call.open->call : ranks_read_call(job->threads[call.node].node->region, index);
+    struct job_call call = locate(job, rank, number);
+    call.record = call.open ? call.open->call
+                            : ranks_read_call(job->threads[call.node].node->region, call.index);
     call.record.event.serial = job->lists[rank].calls.items[number].serial;
     return call;
 }
 
 uint32_t job_call_node(const struct job *job, uint32_t rank, uint32_t number)
 {
-    return job->ranks[rank].threads.count == 1 ? rank
-                                               : locate(job, rank, number, &(uint32_t){0}).node;
+    return job->ranks[rank].threads.count == 1 ? rank : locate(job, rank, number).node;
 }
 
 struct stream job_stream(const struct job *job, uint32_t rank, struct call_key key)
@@ -350,4 +349,25 @@ struct stream job_stream(const struct job *job, uint32_t rank, struct call_key k
     const uint32_t number = key_table_find(&job->lists[rank].keys, key);
     return number == KEY_ABSENT ? (struct stream){.is_exact = job->ranks[rank].is_whole}
                                 : job->lists[rank].streams.items[number];
+}
+
+/* An interrupt or a sleep between two polls may have passed for work, and split their loop. */
+uint64_t job_call_waited_since(const struct job *job, const struct job_call *call)
+{
+    enum { MOST_WORK_PART = 4 };
+    const struct rank *rank = &job->ranks[call->rank];
+    const char *name = rank_site(rank, call_site(&call->record)).name;
+    uint64_t since = call_start(&call->record), next = since, work = 0;
+    if (call->open || call_is(&call->record, VPMT_CALL_NONBLOCKING) || !mpi_name_is_of_poll(name))
+        return since;
+    for (uint32_t i = call->index; i-- > 0;) {
+        const struct vpmt_call loop = ranks_read_call(job->threads[call->node].node->region, i);
+        if (call_kind(&loop) != VPMT_CALL_OTHER || rank_site(rank, call_site(&loop)).name != name)
+            break;
+        work += next - call_end(&loop);
+        next = call_start(&loop);
+        if (work <= (call_end(&call->record) - next) / MOST_WORK_PART)
+            since = next;
+    }
+    return since;
 }

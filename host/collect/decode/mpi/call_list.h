@@ -34,6 +34,7 @@ struct job_call {
     struct vpmt_call record;
     uint32_t rank, number;
     uint32_t node;                     /* of the thread that completed it, or else began it */
+    uint32_t index;                    /* in that thread's log, if it is complete */
     const struct vpmt_open_call *open; /* NULL if it is complete */
     bool is_in_doubt;                  /* lost calls leave this message's serial unknown */
 };
@@ -52,6 +53,9 @@ struct job_call job_call(const struct job *job, uint32_t rank, uint32_t number);
 
 /* Its `node`, which takes no reading of its record. */
 uint32_t job_call_node(const struct job *job, uint32_t rank, uint32_t number);
+
+/* Its start; or for a poll that found something, that of the polls that had not. */
+uint64_t job_call_waited_since(const struct job *job, const struct job_call *call);
 
 /* That of its stream, if it is of a kind that has one. */
 struct call_key call_key_of(const struct vpmt_call *call);

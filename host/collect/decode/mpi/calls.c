@@ -44,9 +44,11 @@ static void put(const struct translator *translator, uint32_t node, struct event
 /* ---- Messages ---- */
 
 /* For a non-blocking one, nothing tells that here. */
-static uint64_t time_in_call(const struct vpmt_call *call)
+static uint64_t time_in_call(const struct job *job, const struct job_call *call)
 {
-    return call_is(call, VPMT_CALL_NONBLOCKING) ? 0 : call_end(call) - call_start(call);
+    return call_is(&call->record, VPMT_CALL_NONBLOCKING)
+               ? 0
+               : call_end(&call->record) - job_call_waited_since(job, call);
 }
 
 /* The number of the call that waited for the message: its receive, or a probe that took longer. */
@@ -58,9 +60,8 @@ static uint32_t find_waiter(const struct job *job, uint32_t rank, struct call_ke
         return number;
     const struct job_call receive = job_call(job, rank, number);
     const struct job_call found = job_call(job, rank, probe.number);
-    return !receive.open && time_in_call(&found.record) > time_in_call(&receive.record)
-               ? probe.number
-               : number;
+    return !receive.open && time_in_call(job, &found) > time_in_call(job, &receive) ? probe.number
+                                                                                    : number;
 }
 
 /* Its request was freed, so all that is known of the message is in its send. */

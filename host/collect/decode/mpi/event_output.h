@@ -36,7 +36,7 @@ static inline struct interval output_time(const struct event_output *output,
 {
     const struct decoded_node *decoded = output->job->threads[call->node].node;
     const struct run_node *node = &output->run->nodes.items[call->node];
-    return (struct interval){decoded_time(decoded, call_start(&call->record)),
+    return (struct interval){decoded_time(decoded, job_call_waited_since(output->job, call)),
                              !call->open ? decoded_time(decoded, call_end(&call->record))
                              : decoded_has_stopped(decoded) ? node->since
                                                             : node->events_to};

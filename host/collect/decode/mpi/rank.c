@@ -13,23 +13,30 @@ static bool add_pause(struct decoded_node *node, uint64_t from, uint64_t to)
     return from >= to || array_push(&node->pauses, (struct pause){from, to});
 }
 
-/* A pause whose record the ring has lost could lie anywhere before the oldest that it has. */
+/* A later one than those that are kept could lie anywhere before the oldest record of the ring. */
 static bool read_pauses(const struct thread *thread)
 {
     struct decoded_node *node = thread->node;
-    const uint64_t paused = vpmt_wide_get(&thread->facts.paused);
-    const uint64_t paused_at = vpmt_wide_get(&thread->facts.paused_at);
-    uint64_t logged = 0;
+    const struct vpmt_rank *facts = &thread->facts;
+    uint64_t left = vpmt_wide_get(&facts->paused), last = 0;
     bool ok = true;
-    for (uint32_t i = 0; ok && paused > 0 && i < event_log_count(node->region); i++) {
-        const struct vpmt_call call = ranks_read_call(node->region, i);
-        if (call_kind(&call) == VPMT_CALL_PAUSE) {
-            logged += call_end(&call) - call_start(&call);
-            ok = add_pause(node, call_start(&call), call_end(&call));
-        }
+    for (uint32_t i = 0; ok && i < facts->pauses.count; i++) {
+        struct vpmt_pause kept;
+        ranks_read_item(node->region, facts->pauses, i, &kept);
+        last = MAX(last, vpmt_wide_get(&kept.end));
+        left -= MIN(left, vpmt_wide_get(&kept.end) - vpmt_wide_get(&kept.start));
+        ok = add_pause(node, vpmt_wide_get(&kept.start), vpmt_wide_get(&kept.end));
     }
-    if (logged < paused && node->events_from != TICKS_NONE)
-        node->known_from = node->events_from;
+    if (left > 0 && node->events_from != TICKS_NONE && node->events_from > last) {
+        node->maybe_paused = (struct pause){last, node->events_from};
+        ok = ok && add_pause(node, last, node->events_from);
+    }
+    for (uint32_t i = 0; ok && left > 0 && i < event_log_count(node->region); i++) {
+        const struct vpmt_call call = ranks_read_call(node->region, i);
+        ok = call_kind(&call) != VPMT_CALL_PAUSE ||
+             add_pause(node, call_start(&call), call_end(&call));
+    }
+    const uint64_t paused_at = vpmt_wide_get(&facts->paused_at);
     return ok && (!paused_at || add_pause(node, paused_at, TICKS_NONE));
 }
 

@@ -34,6 +34,7 @@ static bool is_sound(const struct region *region, const struct vpmt_rank *facts)
            holds_array(region, facts->open,
                        is_version_1(region) ? SLOT_BYTES_V1 : sizeof(struct vpmt_open_call)) &&
            holds_array(region, facts->totals, sizeof(struct vpmt_total)) &&
+           holds_array(region, facts->pauses, sizeof(struct vpmt_pause)) &&
            holds_array(region, facts->streams, sizeof(struct vpmt_stream)) &&
            holds_array(region, facts->communicators, sizeof(struct vpmt_communicator)) &&
            holds_array(region, facts->mistakes, sizeof(struct vpmt_mistake));
