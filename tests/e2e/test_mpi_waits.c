@@ -111,7 +111,7 @@ TEST(counts_and_times_outlast_the_ring)
     json = run_expecting(0, "vpmt-report", "one.vpmt", "--json");
     assert_near(figure_after(json, "{\"name\": \"MPI_Allreduce\"", "time_ns"), waited,
                 0.1 * waited);
-    assert_contains(report("--states", "--to", "100ms"), "states there are not counted");
+    assert_contains(report("--states", "--to", "100ms"), "Part of this time has no detail");
 }
 
 static size_t count_pairs(void (*check)(const struct message *message))
