@@ -148,7 +148,7 @@ struct vpmt_pause {
 struct vpmt_mistake {
     struct vpmt_wide time; /* of the first */
     uint32_t site, count;
-    char text[112]; /* goes on from "rank0's MPI_Send at a.c:1 " */
+    char text[72]; /* goes on from "rank0's MPI_Send at a.c:1 " */
 };
 
 /* A site whose file is VPMT_MODULE_SIGN and an offset in decimal names one of these. Its line is

@@ -7,6 +7,7 @@
 #include "host/collect/decode/mpi/calls.h"
 #include "host/collect/decode/mpi/fates.h"
 #include "host/collect/decode/mpi/matching.h"
+#include "host/collect/decode/mpi/misuse/misuse.h"
 #include "host/collect/decode/mpi/open_calls.h"
 #include "host/collect/decode/mpi/sites.h"
 #include "host/collect/decode/mpi/stacks.h"
@@ -246,7 +247,8 @@ bool job_decode(struct node_table *table, struct raw_regions *raw, struct error 
     const bool ok = job->channels && tie_within_hosts(job) && endings_decode(table, texts) &&
                     sites_name(job, texts, &modules) && fates_find(job, texts) &&
                     rank_stacks_name(job, raw, &modules) && matching_make(job) &&
-                    open_calls_find_waits(job, texts) && describe_threads(job, texts) &&
+                    misuse_find(job, texts) && open_calls_find_waits(job, texts) &&
+                    describe_threads(job, texts) &&
                     (raw->has_net || (name_missing_threads(job, raw) && lay_out(job, &raw->net)));
     modules_free(&modules);
     return ok ? add_note(job, raw, error) : fail_memory(error);

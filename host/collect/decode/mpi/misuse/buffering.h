@@ -1,0 +1,10 @@
+/* MPI may hold a send until its receive is posted. A program that would then hang has ended only
+ * because MPI buffered the message. */
+#ifndef HOST_COLLECT_DECODE_MPI_MISUSE_BUFFERING_H
+#define HOST_COLLECT_DECODE_MPI_MISUSE_BUFFERING_H
+
+#include "host/collect/decode/mpi/misuse/list.h"
+
+void misuse_check_buffering(struct misuse_list *list);
+
+#endif
