@@ -163,6 +163,7 @@ TEST(a_freed_receive_takes_after_its_send)
 {
     finish("2", "freed");
     assert_int_equal(count_pairs(check_ends_agree), 1);
+    assert_null(strstr(report("--problems"), "Late sender"));
 }
 
 TEST(ranks_behind_a_slow_one_are_in_no_deadlock)

@@ -114,6 +114,8 @@ static void end_message(struct builder *builder, struct node *node, const struct
         if (other ? !entry->is_open[is_send] : !may_follow(peer, event))
             transit_remove(&builder->messages, entry);
     }
+    if (event->flags & EVENT_NEEDS_NONE)
+        return;
     const int64_t ready = end_of(builder, other);
     const bool is_late = ready - event->start > event->end - ready;
     add_cause(builder, node, !is_send || event->value > LARGEST_EAGER_BYTES || is_late ? other : 0);

@@ -103,6 +103,7 @@ static void write_message(struct translator *translator, const struct job_call *
     } else if (partner.presence == CALL_LOST || (partner.presence == CALL_UNKNOWN && !call->open)) {
         event.flags |= EVENT_PARTNER_LOST;
     }
+    event.flags |= call_is(&own.record, VPMT_CALL_FREED) ? EVENT_NEEDS_NONE : 0;
     put(translator, own.node, event);
 }
 
