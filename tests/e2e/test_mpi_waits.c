@@ -190,7 +190,10 @@ TEST(one_message_answers_only_one_wildcard)
     assert_contains(text, "Deadlock");
     assert_with_place(text, "in MPI_Waitall (MPI_Irecv at ", "/* the post */",
                       ", any source, tag 3, MPI_COMM_WORLD)");
-    assert_contains(report("--json"), "\"call\": \"MPI_Waitall\"");
+    const char *json = report("--json");
+    assert_contains(json, "\"call\": \"MPI_Waitall\"");
+    assert_contains(json, "rank0's receive of 4 B at"); /* the other has its sender */
+    assert_null(strstr(json, "receive of 4 B from rank1"));
 }
 
 TEST(a_fence_and_a_lock_close_cycles)

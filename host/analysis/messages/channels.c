@@ -50,6 +50,18 @@ static struct channel *add_channel(const struct reader *reader, const struct mes
                : NULL;
 }
 
+/* Serials wrap in a long run. */
+static bool is_beyond(uint32_t serial, struct flow flow)
+{
+    return !flow.has_calls || (int32_t)(serial - flow.last) > 0;
+}
+
+/* Each call is then one whole message, whatever its size. */
+static bool matches_by_tag(const struct reader *reader)
+{
+    return trace_run(reader->trace)->capabilities.matches_by_tag;
+}
+
 static bool add_up(void *context, const struct event *event)
 {
     const struct reader *reader = context;
@@ -62,6 +74,8 @@ static bool add_up(void *context, const struct event *event)
     struct flow *flow = call.send.exists ? &channel->sent : &channel->received;
     const bool is_open = event->flags & EVENT_UNFINISHED;
     *(is_open ? &flow->open : &flow->done) += (double)event->value;
+    flow->last = is_beyond(event->serial, *flow) ? event->serial : flow->last;
+    flow->has_calls = true;
     return !is_open || array_push(&reader->channels->unmet, call);
 }
 
@@ -70,9 +84,10 @@ static double excess(const struct reader *reader, const struct channel *channel,
 {
     const struct flow own = is_send ? channel->sent : channel->received;
     const struct flow other = is_send ? channel->received : channel->sent;
-    return channel->is_whole && !reader->may_go_on[is_send ? channel->to : channel->from]
-               ? own.done - (other.done + other.open)
-               : 0;
+    if (!channel->is_whole || reader->may_go_on[is_send ? channel->to : channel->from])
+        return 0;
+    return matches_by_tag(reader) ? own.has_calls && is_beyond(own.last, other)
+                                  : own.done - (other.done + other.open);
 }
 
 static int by_end_of_channel(const struct message *a, const struct message *b)
@@ -100,9 +115,12 @@ static void trim(struct reader *reader)
     for (size_t i = unmet->count; i-- > 0;) {
         const struct message message = unmet->items[i];
         const struct call *call = message.send.exists ? &message.send : &message.receive;
+        const struct channel *channel = channels_find(reader->channels, &message);
         if (i + 1 == unmet->count || by_end_of_channel(&message, &later))
-            left = excess(reader, channels_find(reader->channels, &message), message.send.exists);
-        if (call->flags & EVENT_UNFINISHED || left > 0)
+            left = excess(reader, channel, message.send.exists);
+        if (matches_by_tag(reader)
+                ? is_beyond(message.serial, message.send.exists ? channel->received : channel->sent)
+                : call->flags & EVENT_UNFINISHED || left > 0)
             unmet->items[--first_kept] = message;
         if (!(call->flags & EVENT_UNFINISHED))
             left -= (double)call->bytes;

@@ -8,6 +8,8 @@
 /* The bytes at one end of a channel. Doubles cannot overflow, and are exact up to 8 PB. */
 struct flow {
     double done, open;
+    uint32_t last; /* the latest serial */
+    bool has_calls;
 };
 
 struct channel {
@@ -20,7 +22,8 @@ struct channels {
     ARRAY(struct channel) list;
     struct hash_table index;
     /* The calls that never returned, and those that reach beyond the bytes of a whole channel's
-     * other end, if that has stopped. By channel, with the sends first, and then by serial. */
+     * other end, if that has stopped. By channel, with the sends first, and then by serial. Where
+     * messages are matched by tag, only the calls that come after the other end's last count. */
     message_list unmet;
 };
 

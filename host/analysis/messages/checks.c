@@ -56,10 +56,17 @@ static bool is_stuck(const struct checker *checker, uint32_t node)
            checker->hangs->findings.list.items[index].id != FINDING_LEFT_WAITING;
 }
 
+/* Its calls take any bytes that come, and not whole messages; and all of them are known. */
+static bool is_stream(const struct checker *checker, const struct channel *channel)
+{
+    return channel->is_whole && !checker->run->capabilities.matches_by_tag;
+}
+
 static bool is_fault(const struct checker *checker, const struct channel *channel,
                      const struct unmatched_call *unmatched)
 {
-    const bool is_partly_filled = channel->is_whole && channel->sent.done > channel->received.done;
+    const bool is_partly_filled =
+        is_stream(checker, channel) && channel->sent.done > channel->received.done;
     const struct run_wait *wait = wait_of(checker->run, unmatched);
     const bool is_servers = wait && wait->role == ROLE_SERVER;
     return (unmatched->is_send && !is_servers) || !(unmatched->call.flags & EVENT_UNFINISHED) ||
@@ -97,7 +104,7 @@ static void add_finding(const struct checker *checker, const struct channel *cha
     const struct flow own = unmatched->is_send ? channel->sent : channel->received;
     const struct flow other = unmatched->is_send ? channel->received : channel->sent;
     const char *const verb = unmatched->is_send ? "received" : "sent";
-    const bool is_part = channel->is_whole && count == 1 &&
+    const bool is_part = is_stream(checker, channel) && count == 1 &&
                          unmatched->call.flags & EVENT_UNFINISHED && other.done > own.done;
     buffer_printf(&text, " was never %s", verb);
     if (is_part)

@@ -48,7 +48,8 @@ static int64_t start_of_completion(const struct trace *trace, uint32_t node,
     if (!(call->flags & EVENT_NONBLOCKING) || call->start == call->end)
         return call->start;
     const struct span span = span_before(trace, node, call->end);
-    if (call->flags & EVENT_NEEDS_NONE || span.value >= SPAN_OVERVIEW || trace_is_running(trace, span.value))
+    if (call->flags & EVENT_NEEDS_NONE || span.value >= SPAN_OVERVIEW ||
+        trace_is_running(trace, span.value))
         return call->end;
     const char *name = mpi_name_of_span(trace_run(trace), span.value);
     const int64_t start = name && mpi_name_is_of_poll(name)
