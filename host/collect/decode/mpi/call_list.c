@@ -2,8 +2,6 @@
  * they were posted. So each stream's serials are assigned again here, in that order. */
 #include "host/collect/decode/mpi/call_list.h"
 
-#include "host/collect/decode/event_log.h"
-#include "host/collect/sources/mpi/ranks.h"
 #include "host/trace/model/mpi_names.h"
 
 #include <stdlib.h>
@@ -124,11 +122,10 @@ static uint32_t node_of_slot(const struct job *job, uint32_t rank,
 static bool is_logged(const struct lister *lister, const struct vpmt_call *call)
 {
     for (size_t i = 0; i < lister->rank->threads.count; i++) {
-        const struct region *region =
-            lister->job->threads[lister->rank->threads.items[i]].node->region;
-        const uint32_t count = event_log_count(region);
+        const struct thread *thread = &lister->job->threads[lister->rank->threads.items[i]];
+        const uint32_t count = thread->ring.count;
         const struct vpmt_call newest =
-            count ? ranks_read_call(region, count - 1) : (struct vpmt_call){0};
+            count ? thread_record(thread, count - 1) : (struct vpmt_call){0};
         if (call_kind(&newest) == call_kind(call) && newest.order == call->order &&
             call_start(&newest) == call_start(call))
             return true;
@@ -142,7 +139,7 @@ static bool read_drafts(struct lister *lister, uint32_t number)
     uint32_t *firsts = lister->list->first_places;
     uint64_t count = 0;
     for (size_t i = 0; i < rank->threads.count; i++) {
-        count += event_log_count(lister->job->threads[rank->threads.items[i]].node->region);
+        count += lister->job->threads[rank->threads.items[i]].ring.count;
         firsts[i + 1] = (uint32_t)count;
     }
     bool ok = count + rank->open.count < MOST_PLACES &&
@@ -151,7 +148,7 @@ static bool read_drafts(struct lister *lister, uint32_t number)
     for (size_t i = 0; i < rank->threads.count; i++) {
         const struct thread *thread = &lister->job->threads[rank->threads.items[i]];
         for (; ok && place < firsts[i + 1]; place++) {
-            const struct vpmt_call call = ranks_read_call(thread->node->region, place - firsts[i]);
+            const struct vpmt_call call = thread_record(thread, place - firsts[i]);
             ok = add_draft(lister, &call, place,
                            !rank->is_whole &&
                                (call_is(&call, VPMT_CALL_UNCOUNTED) ||
@@ -308,38 +305,45 @@ void call_list_free(struct call_list *list)
     *list = (struct call_list){0};
 }
 
-/* All of it but its record. */
-static struct job_call locate(const struct job *job, uint32_t number, uint32_t call_number)
+/* The index of its thread among the rank's; one more than the last if it is open. */
+static size_t find_log(const struct job *job, uint32_t rank, uint32_t place)
 {
-    const struct rank *rank = &job->ranks[number];
-    const struct call_list *list = &job->lists[number];
-    const struct listed_call listed = list->calls.items[call_number];
-    size_t thread;
-    array_bisect(thread, 0, rank->threads.count, list->first_places[thread + 1] <= listed.place);
-    const uint32_t index = listed.place - list->first_places[thread];
-    const struct vpmt_open_call *open =
-        thread == rank->threads.count ? &rank->open.items[index] : NULL;
-    return (struct job_call){.rank = number,
-                             .number = call_number,
-                             .node = open ? node_of_slot(job, number, open)
-                                          : rank->threads.items[thread],
-                             .index = index,
-                             .open = open,
-                             .is_in_doubt = listed.is_in_doubt};
+    size_t log;
+    array_bisect(log, 0, job->ranks[rank].threads.count,
+                 job->lists[rank].first_places[log + 1] <= place);
+    return log;
 }
 
 struct job_call job_call(const struct job *job, uint32_t rank, uint32_t number)
 {
-    struct job_call call = locate(job, rank, number);
-    call.record = call.open ? call.open->call
-                            : ranks_read_call(job->threads[call.node].node->region, call.index);
-    call.record.event.serial = job->lists[rank].calls.items[number].serial;
+    const struct rank *own = &job->ranks[rank];
+    const struct listed_call listed = job->lists[rank].calls.items[number];
+    const size_t log = find_log(job, rank, listed.place);
+    struct job_call call;
+    call.rank = rank;
+    call.number = number;
+    call.index = listed.place - job->lists[rank].first_places[log];
+    call.is_in_doubt = listed.is_in_doubt;
+    if (log < own->threads.count) {
+        call.open = NULL;
+        call.node = own->threads.items[log];
+        call_ring_read(&job->threads[call.node].ring, call.index, &call.record);
+    } else {
+        call.open = &own->open.items[call.index];
+        call.node = node_of_slot(job, rank, call.open);
+        call.record = call.open->call;
+    }
+    call.record.event.serial = listed.serial;
     return call;
 }
 
 uint32_t job_call_node(const struct job *job, uint32_t rank, uint32_t number)
 {
-    return job->ranks[rank].threads.count == 1 ? rank : locate(job, rank, number).node;
+    const struct rank *own = &job->ranks[rank];
+    if (own->threads.count == 1)
+        return rank;
+    const size_t log = find_log(job, rank, job->lists[rank].calls.items[number].place);
+    return log < own->threads.count ? own->threads.items[log] : job_call(job, rank, number).node;
 }
 
 struct stream job_stream(const struct job *job, uint32_t rank, struct call_key key)
@@ -361,7 +365,7 @@ uint64_t job_call_waited_since(const struct job *job, const struct job_call *cal
     if (call->open || call_is(&call->record, VPMT_CALL_NONBLOCKING) || !mpi_name_is_of_poll(name))
         return since;
     for (uint32_t i = call->index; i-- > 0;) {
-        const struct vpmt_call loop = ranks_read_call(job->threads[call->node].node->region, i);
+        const struct vpmt_call loop = thread_record(&job->threads[call->node], i);
         if (call_kind(&loop) != VPMT_CALL_OTHER || rank_site(rank, call_site(&loop)).name != name)
             break;
         work += next - call_end(&loop);

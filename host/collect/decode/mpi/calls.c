@@ -3,7 +3,6 @@
 #include "host/collect/decode/event_log.h"
 #include "host/collect/decode/mpi/accesses.h"
 #include "host/collect/decode/site_texts.h"
-#include "host/collect/sources/mpi/ranks.h"
 
 #include <stdlib.h>
 
@@ -254,9 +253,8 @@ uint32_t calls_idle_state(const struct call_reader *reader, uint32_t node, uint3
 {
     const struct job *job = (const struct job *)reader;
     const struct thread *thread = &job->threads[node];
-    const uint32_t count = event_log_count(thread->node->region);
-    for (; *next < count; ++*next) {
-        const struct vpmt_call call = ranks_read_call(thread->node->region, *next);
+    for (; *next < thread->ring.count; ++*next) {
+        const struct vpmt_call call = thread_record(thread, *next);
         if (call_end(&call) > ticks)
             break;
         if (call_end(&call) == ticks && call_kind(&call) >= VPMT_CALL_SEND &&

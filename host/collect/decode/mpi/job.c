@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "host/collect/decode/endings.h"
-#include "host/collect/decode/event_log.h"
 #include "host/collect/decode/mpi/calls.h"
 #include "host/collect/decode/mpi/fates.h"
 #include "host/collect/decode/mpi/matching.h"
@@ -11,7 +10,6 @@
 #include "host/collect/decode/mpi/open_calls.h"
 #include "host/collect/decode/mpi/sites.h"
 #include "host/collect/decode/mpi/stacks.h"
-#include "host/collect/sources/mpi/ranks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -156,15 +154,14 @@ static bool count_partners(const struct job *job)
         const struct thread *thread = job_thread(job, node);
         if (!thread)
             continue;
-        const struct region *region = thread->node->region;
         ok = thread->number == 0 || partners_add(partners, node, thread->rank, INT32_MAX);
-        for (uint32_t i = 0; ok && i < event_log_count(region); i++) {
-            const struct vpmt_call call = ranks_read_call(region, i);
+        for (uint32_t i = 0; ok && i < thread->ring.count; i++) {
+            const struct vpmt_call call = thread_record(thread, i);
             if (call_kind(&call) == VPMT_CALL_SEND)
                 ok = partners_add(partners, thread->rank, job_node(job, call.event.peer, 0),
                                   call_bytes(&call));
         }
-        region_set_aside(region);
+        region_set_aside(thread->node->region);
     }
     return ok;
 }
@@ -208,7 +205,7 @@ static bool add_note(const struct job *job, struct raw_regions *raw, struct erro
         if (!job_rank(job, i))
             continue;
         has_ranks = true;
-        has_calls |= node->status != NODE_FINISHED || event_log_count(node->region) > 1 ||
+        has_calls |= node->status != NODE_FINISHED || job->threads[i].ring.count > 1 ||
                      !job->ranks[i].is_whole || job->ranks[i].threads.count > 1;
         has_halt |= node->status == NODE_HALTED;
         if (!decoded_has_stopped(node))

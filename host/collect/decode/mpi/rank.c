@@ -1,7 +1,6 @@
 #include "host/collect/decode/mpi/rank.h"
 
 #include "host/collect/decode/event_log.h"
-#include "host/collect/sources/mpi/ranks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,8 +30,8 @@ static bool read_pauses(const struct thread *thread)
         node->maybe_paused = (struct pause){last, node->events_from};
         ok = ok && add_pause(node, last, node->events_from);
     }
-    for (uint32_t i = 0; ok && left > 0 && i < event_log_count(node->region); i++) {
-        const struct vpmt_call call = ranks_read_call(node->region, i);
+    for (uint32_t i = 0; ok && left > 0 && i < thread->ring.count; i++) {
+        const struct vpmt_call call = thread_record(thread, i);
         ok = call_kind(&call) != VPMT_CALL_PAUSE ||
              add_pause(node, call_start(&call), call_end(&call));
     }
@@ -78,6 +77,7 @@ static bool read_thread(struct job *job, uint32_t index, struct error *error)
         return true;
     }
     thread->node = node;
+    thread->ring = ranks_call_ring(node->region);
     struct rank *rank = &job->ranks[thread->rank];
     if (thread->number == 0)
         *rank = (struct rank){node, thread->facts, .is_whole = true};

@@ -5,8 +5,7 @@
 #define HOST_COLLECT_DECODE_MPI_RANK_H
 
 #include "host/collect/decode/node_table.h"
-
-#include <vpmt/rank.h>
+#include "host/collect/sources/mpi/ranks.h"
 
 struct call_site {
     const char *name, *place; /* from one set of texts, so equal ones have the same address */
@@ -16,6 +15,7 @@ struct call_site {
 struct thread {
     struct decoded_node *node; /* NULL if it is missing, or its times are not known */
     struct vpmt_rank facts;    /* a copy, since the thread may still run */
+    struct call_ring ring;
     uint32_t rank, number;
 };
 
@@ -80,6 +80,14 @@ struct members rank_members(const struct rank *rank, uint32_t offset);
 
 /* Those that its part in a scan or a neighbourhood collective needs; none for any other. */
 struct members rank_needed_members(const struct rank *rank, const struct vpmt_call *collective);
+
+/* From 0, the oldest, to below `ring.count`. */
+static inline struct vpmt_call thread_record(const struct thread *thread, uint32_t number)
+{
+    struct vpmt_call call;
+    call_ring_read(&thread->ring, number, &call);
+    return call;
+}
 
 /* Whether the thread's log may lack calls that ended between those ticks. */
 bool thread_has_gap(const struct thread *thread, uint64_t from, uint64_t to);

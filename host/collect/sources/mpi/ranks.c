@@ -58,14 +58,17 @@ static bool copy_facts(const struct region *region, struct vpmt_rank *facts)
     return is_sound(region, facts);
 }
 
-struct vpmt_call ranks_read_call(const struct region *region, uint32_t number)
+struct call_ring ranks_call_ring(const struct region *region)
 {
-    struct vpmt_call call = {0};
-    if (is_version_1(region))
-        memcpy(&call, event_log_record(region, number), CALL_BYTES_V1);
-    else
-        memcpy(&call, event_log_record(region, number), sizeof call);
-    return call;
+    const struct vpmt_event_log *log = &region->header.events;
+    struct call_ring ring = {region->bytes + log->start, event_log_count(region),
+                             .record_bytes = log->record_bytes,
+                             .is_version_1 = is_version_1(region)};
+    if (ring.count > 0) {
+        ring.room = (log->end - log->start) / log->record_bytes;
+        ring.oldest = (uint32_t)(event_log_record(region, 0) - ring.bytes) / log->record_bytes;
+    }
+    return ring;
 }
 
 struct vpmt_open_call ranks_read_slot(const struct region *region, const struct vpmt_rank *facts,
