@@ -3,6 +3,7 @@
 #include "base/command.h"
 #include "base/file.h"
 #include "base/units.h"
+#include "host/cmd/counter_names.h"
 #include "target/ports/mpi/launch.h"
 
 #include <inttypes.h>
@@ -54,9 +55,17 @@ static bool preload(const char *library, struct error *error)
                         error);
 }
 
+struct settings {
+    const char *folder, *counters;
+    int64_t reserve;
+    bool profile;
+};
+
 /* What the folder holds is left alone until the program has reached MPI_Init(). */
-static bool prepare(const char *program, const char *folder, int64_t reserve, struct error *error)
+static bool prepare(const char *program, const struct settings *settings, const char *counters,
+                    struct error *error)
 {
+    const char *folder = settings->folder;
     char *library = path_in_prefix(LIBRARY);
     const bool ok =
         ((library && access(library, R_OK) == 0) ||
@@ -67,7 +76,9 @@ static bool prepare(const char *program, const char *folder, int64_t reserve, st
         (access(folder, W_OK | X_OK) == 0 ||
          fail_errno(error, "cannot write in the folder %s", folder)) &&
         set_variable(LAUNCH_FOLDER, realpath(folder, NULL), error) &&
-        set_variable(LAUNCH_RESERVE, string_printf("%" PRId64, reserve), error) &&
+        set_variable(LAUNCH_RESERVE, string_printf("%" PRId64, settings->reserve), error) &&
+        set_variable(LAUNCH_PROFILE, strdup(settings->profile ? "1" : "0"), error) &&
+        set_variable(LAUNCH_COUNTERS, strdup(counters), error) &&
         set_variable(LAUNCH_PROCESS, string_printf("%ld", (long)getpid()), error) &&
         preload(library, error);
     free(library);
@@ -79,7 +90,7 @@ static bool takes_next_word(const struct option_row *options, const char *word)
     for (const struct option_row *row = options; row->name; row++)
         if (word[1] == '-' ? strcmp(word + 2, row->name) == 0
                            : word[1] && word[1] == row->letter && !word[2])
-            return true;
+            return row->kind != OPTION_FLAG;
     return false;
 }
 
@@ -95,12 +106,16 @@ static int count_own_words(const struct option_row *options, int argc, char **ar
 
 int main(int argc, char **argv)
 {
-    const char *folder = NULL;
-    int64_t reserve = 64 << 20;
+    struct settings settings = {.reserve = 64 << 20};
     const struct option_row options[] = {
-        {'o', "output", "DIR", OPTION_TEXT, &folder,
+        {'o', "output", "DIR", OPTION_TEXT, &settings.folder,
          "the folder for the ranks' logs; uncollected ones in it are set aside"},
-        {0, "reserve", "SIZE", OPTION_SIZE, &reserve, "of each rank's log; 64M by default"},
+        {0, "reserve", "SIZE", OPTION_SIZE, &settings.reserve,
+         "of each rank's log; 64M by default"},
+        {0, "profile", NULL, OPTION_FLAG, &settings.profile,
+         "sample where each thread runs, for vpmt-report --profile"},
+        {0, "counters", "LIST", OPTION_TEXT, &settings.counters,
+         "log these counters of each burst, such as cycles,instructions,page-faults"},
         {0},
     };
     const struct command command = {
@@ -120,14 +135,18 @@ int main(int argc, char **argv)
     int exit_code;
     if (!command_parse(&command, own_words, argv, &operands, &exit_code))
         return exit_code;
-    if (!folder)
+    if (!settings.folder)
         return command_misused(&command, "name a folder for the logs with -o, before the program");
-    if (reserve < LAUNCH_LEAST_RESERVE || reserve > VPMT_MAX_RESERVE)
-        return command_misused(&command, "--reserve must be from %s to %s",
-                               format_size(LAUNCH_LEAST_RESERVE).text,
-                               format_size(VPMT_MAX_RESERVE).text);
+    const int64_t least = settings.profile ? LAUNCH_LEAST_PROFILE_RESERVE : LAUNCH_LEAST_RESERVE;
+    if (settings.reserve < least || settings.reserve > VPMT_MAX_RESERVE)
+        return command_misused(&command, "--reserve must be from %s to %s%s",
+                               format_size(least).text, format_size(VPMT_MAX_RESERVE).text,
+                               settings.profile ? " with --profile" : "");
     struct error error;
-    if (prepare(*program, folder, reserve, &error)) {
+    struct counter_list counters = {""};
+    if (settings.counters && !counter_names_read(&counters, settings.counters, &error))
+        return command_misused(&command, "%s", error.text);
+    if (prepare(*program, &settings, counters.text, &error)) {
         execvp(*program, program);
         error_format_errno(&error, "cannot run %s", *program);
     }

@@ -13,8 +13,9 @@
 static enum module_role find_role(const char *name)
 {
     static const char *const patterns[] = {
-        [MODULE_OF_SYSTEM] = "@(lib@(c|pthread|rt|dl|gcc_s|stdc++|c++?(abi)|gfortran|?(g|i)omp?(5))"
-                             "|ld-linux*|linux-vdso)@(.so|-[0-9])*",
+        [MODULE_OF_SYSTEM] =
+            "@(lib@(c|m|pthread|rt|dl|gcc_s|stdc++|c++?(abi)|gfortran|?(g|i)omp?(5))"
+            "|ld-linux*|linux-vdso)@(.so|-[0-9])*",
         [MODULE_OF_MPI] = "@(libmpi?(_mpifh|_usempi*|_cxx|cxx|fort|ch*)|libopen-@(pal|rte)|libpmix"
                           "|?(lib)mca_*|libompitrace|libuc[mpst]|libuct_*|libfabric|libpsm2).so*",
         [MODULE_OF_VPMT] = "libvpmt-*",
@@ -91,6 +92,11 @@ struct phrase modules_place(struct modules *modules, struct module module, uint3
 uint32_t modules_add_frames(struct modules *modules, struct places *places, struct module module,
                             uint32_t address, bool by_function, uint32_t caller)
 {
+    const char *symbol = module.role == MODULE_OF_SYSTEM && module.path
+                             ? resolver_find_symbol(&modules->resolver, module.path, address)
+                             : "";
+    if (*symbol) /* such as "close", where the source has "__GI___close" */
+        return places_add(places, (struct stack_frame){FRAME_CALLED, .function = symbol}, caller);
     const struct source_frames found = find_frames(modules, module, address);
     if (found.count == 0) {
         struct unwind_table *table = by_function && module.path

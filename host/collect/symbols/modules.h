@@ -8,7 +8,7 @@
 
 enum module_role {
     MODULE_OF_PROGRAM,
-    MODULE_OF_SYSTEM, /* the C library, the loader, and the runtimes of C++, Fortran and OpenMP */
+    MODULE_OF_SYSTEM, /* libc, libm, the loader, and the runtimes of C++, Fortran and OpenMP */
     MODULE_OF_MPI,    /* with its bindings, plug-ins and transports */
     MODULE_OF_VPMT,
 };

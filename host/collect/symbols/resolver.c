@@ -213,6 +213,14 @@ struct source_frames resolver_find_frames(struct resolver *resolver, const char 
     return (struct source_frames){resolver->frames.items + known->first_frame, known->frame_count};
 }
 
+const char *resolver_find_symbol(struct resolver *resolver, const char *program, uint32_t address)
+{
+    const uint32_t number = find_program(resolver, program);
+    return number ? names_keep(&resolver->texts,
+                               find_symbol(resolver->programs.items[number - 1], address).name.text)
+                  : "";
+}
+
 struct unwind_table *resolver_unwind_table(struct resolver *resolver, const char *program)
 {
     const uint32_t number = find_program(resolver, program);

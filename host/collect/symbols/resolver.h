@@ -44,6 +44,9 @@ struct place resolver_find(struct resolver *resolver, const char *program, uint3
 struct source_frames resolver_find_frames(struct resolver *resolver, const char *program,
                                           uint32_t address);
 
+/* The name by which other code calls the function there, whatever its source says; or empty. */
+const char *resolver_find_symbol(struct resolver *resolver, const char *program, uint32_t address);
+
 /* It lasts as long as the resolver. NULL if memory runs out. */
 struct unwind_table *resolver_unwind_table(struct resolver *resolver, const char *program);
 

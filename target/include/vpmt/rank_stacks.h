@@ -16,6 +16,9 @@
  */
 #define VPMT_CODE_ASLEEP 0xFFFFFFFEU
 
+/* The only code of a sample of processor time in which the program kept the timer's signal off. */
+#define VPMT_CODE_UNSEEN 0xFFFFFFFDU
+
 #define VPMT_STACK_CODES 200U
 
 /* A stack outside MPI is taken again well within this time, for as long as it can be. */

@@ -69,18 +69,13 @@ static enum module_role role_at(const struct chain *chain, uint32_t index)
     return chain->items[index].module->role;
 }
 
-/* How many frames are of the call to MPI. Without `is_in_call`, VPMT's own prove nothing, since it
- * also starts threads. */
-static uint32_t count_in_call(const struct chain *chain, bool is_in_call)
+/* How many frames are of the call to MPI. VPMT's own prove nothing, since it also starts threads.
+ */
+static uint32_t count_in_call(const struct chain *chain)
 {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < chain->count; i++)
-        if (role_at(chain, i) == MODULE_OF_MPI) {
-            count = i + 1;
-        } else if (is_in_call && role_at(chain, i) == MODULE_OF_VPMT) {
-            count = i + 1;
-            is_in_call = false;
-        }
+    uint32_t count = chain->count;
+    while (count > 0 && role_at(chain, count - 1) != MODULE_OF_MPI)
+        count--;
     return count;
 }
 
@@ -95,9 +90,9 @@ static bool is_called_back(const struct chain *chain, uint32_t index, uint32_t i
 
 /* Leaves out the start-up code, and all that is MPI's or VPMT's. What the system's libraries do for
  * the program is left out too, except with `keeps_library` for the function that it called. */
-static void trim(struct chain *chain, bool is_in_call, bool keeps_library)
+static void trim(struct chain *chain, bool keeps_library)
 {
-    const uint32_t in_call = count_in_call(chain, is_in_call), whole = chain->count;
+    const uint32_t in_call = count_in_call(chain), whole = chain->count;
     uint32_t first = 0, end = whole - (whole > 0 && !chain->has_gap);
     while (end > 0 && role_at(chain, end - 1) != MODULE_OF_PROGRAM)
         end--;
@@ -185,9 +180,7 @@ static void name_last_stack(struct namer *namer, struct names *texts, struct dec
         return;
     struct chain chain;
     read_chain(&chain, namer, stacks->latest[kind].codes, stacks->latest[kind].count);
-    if (kind == VPMT_STACK_IN_CALL && count_in_call(&chain, true) == 0)
-        return; /* it was lost before it came out of MPI */
-    trim(&chain, kind == VPMT_STACK_IN_CALL, false);
+    trim(&chain, false);
     namer->places.node = name_chain(namer, &chain, false);
     const struct stack_frame *top = stack_top(namer->places.stacks, namer->places.node);
     if (top && kind == VPMT_STACK_OF_ENDING)
@@ -203,11 +196,13 @@ static uint32_t name_entry(struct namer *namer, const struct region_profile *pro
     struct chain chain;
     read_chain(&chain, namer, codes,
                region_profile_addresses(profile, entry, codes, COUNT_OF(codes)));
-    trim(&chain, false, !chain.is_asleep);
-    const uint32_t stack = name_chain(namer, &chain, true);
+    trim(&chain, !chain.is_asleep);
+    const bool is_unseen = profile->entries[entry].address == VPMT_CODE_UNSEEN;
+    const uint32_t stack = is_unseen ? 0 : name_chain(namer, &chain, true);
+    const char *name = is_unseen ? "(not sampled)" : "(the runtime)";
     return stack ? stack
-                 : places_add(&namer->places,
-                              (struct stack_frame){FRAME_CALLED, .function = "(the runtime)"}, 0);
+                 : places_add(&namer->places, (struct stack_frame){FRAME_CALLED, .function = name},
+                              0);
 }
 
 static bool name_profile(struct namer *namer, const struct region *region)

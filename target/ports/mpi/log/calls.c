@@ -1,5 +1,8 @@
 #include "calls.h"
 
+#include "../sampler/counters.h"
+#include "../sampler/sampler.h"
+
 /* All in ns. Between two polls of one wait there is only the loop itself, an interrupt, or sleep.
  */
 #define LONGEST_LOOP 2000U
@@ -32,6 +35,18 @@ static SLOW void end_loop(struct thread_log *log)
     log->facts->poll_left = log->facts->longest_poll_gap = wide(0);
 }
 
+static bool is_interrupt(uint64_t gap, uint64_t steady)
+{
+    return gap < LONGEST_INTERRUPT && gap * INTERRUPT_RATIO < steady;
+}
+
+bool calls_have_left_polls(uint64_t now)
+{
+    const volatile struct poll_loop *loop = &own_log->loop;
+    return loop->left && !own_log->is_paused &&
+           !is_interrupt(now - loop->left, loop->left - loop->steady_since);
+}
+
 static SLOW bool is_gap_idle(struct thread_log *log, uint64_t now)
 {
     struct poll_loop *loop = &log->loop;
@@ -39,7 +54,7 @@ static SLOW bool is_gap_idle(struct thread_log *log, uint64_t now)
     loop->steady_since = now;
     if (gap > vpmt_wide_get(&log->facts->longest_poll_gap))
         log->facts->longest_poll_gap = wide(gap);
-    if (gap < LONGEST_INTERRUPT && gap * INTERRUPT_RATIO < steady)
+    if (is_interrupt(gap, steady))
         return true;
     if (gap < SHORTEST_SLEEP)
         return false;
@@ -50,6 +65,10 @@ static SLOW bool is_gap_idle(struct thread_log *log, uint64_t now)
 static SLOW void follow_pause(struct thread_log *log)
 {
     volatile struct vpmt_rank *facts = log->facts;
+    if (log->counters && !log->depth) {
+        log_count_burst(log);
+        counters_begin_burst(log->counters);
+    }
     log->is_paused = !log->is_paused;
     if (log->is_paused) {
         facts->paused_at = wide(log_now);
@@ -115,11 +134,15 @@ uint64_t call_enter(struct thread_log *log, const struct caller *caller, bool is
     if (is_poll)
         facts->longest_poll_gap = wide(0);
     vpmt_monitor_idle(log->monitor);
+    if (unlikely(log->counters))
+        log_count_burst(log);
     return now;
 }
 
 void call_returned(struct thread_log *log)
 {
+    if (unlikely(log->counters) && log->depth == 1)
+        counters_begin_burst(log->counters);
     log_set_time(log, log_read_clock(log));
 }
 
@@ -131,6 +154,7 @@ static bool leave(struct thread_log *log, const struct caller *caller)
     if (!log->is_paused)
         wide_add(&caller->total->time, log_now - vpmt_wide_get(&log->facts->entered));
     log->facts->is_inside = false;
+    sampler_frame = NULL;
     return true;
 }
 
@@ -148,6 +172,7 @@ void call_leave_poll(struct thread_log *log, const struct caller *caller, uint64
     if (loop->start != start)
         loop->start = loop->steady_since = start;
     if (log_now - loop->used_at > SHORTEST_SLEEP) {
+        sampler_note_poll(log_now - start); /* first, so that its time does not pass for work */
         loop->used = clock_of_thread();
         loop->used_at = log_now;
     }

@@ -17,6 +17,10 @@ void call_leave(struct thread_log *log, const struct caller *caller);
 /* In place of that, for a poll that found nothing. It logs nothing yet. */
 void call_leave_poll(struct thread_log *log, const struct caller *caller, uint64_t start);
 
+/* Whether the calling thread's time since its last poll will count as running, unless it has slept.
+ * A signal handler may call it. */
+bool calls_have_left_polls(uint64_t now);
+
 /* Sets the time, for a record that is of no call. */
 void calls_set_time(struct thread_log *log);
 

@@ -1,5 +1,6 @@
 #include "endings.h"
 
+#include "../sampler/sampler.h"
 #include "clock.h"
 #include "log.h"
 #include "sites.h"
@@ -32,6 +33,7 @@ void endings_note(const char *reason, uint32_t site)
     rank->ending_site = site;
     rank->ending_time = wide(clock_exact());
     rank->has_ending = true;
+    sampler_note_ending();
 }
 
 /* Records the signal, and passes it on to the handler that was there before. */

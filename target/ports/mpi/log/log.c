@@ -2,6 +2,8 @@
 
 #include "../../../monitor/internal.h"
 #include "../launch.h"
+#include "../sampler/counters.h"
+#include "../sampler/sampler.h"
 #include "../say.h"
 #include "folder.h"
 
@@ -64,8 +66,9 @@ static uint32_t lay_out_shared(const struct thread_log *log, uint32_t end)
 static void lay_out(struct thread_log *log)
 {
     struct vpmt_region *region = log_at(log, 0);
-    uint32_t end = vpmt_lay_out_log(region, &region->processor.log, VPMT_CHECKPOINT_BYTES(1),
-                                    sizeof *region, log->size / 6);
+    uint32_t end = sampler_lay_out_profile(log->monitor);
+    end = vpmt_lay_out_log(region, &region->processor.log, VPMT_CHECKPOINT_BYTES(1), end,
+                           log->size / 6);
     end = vpmt_lay_out_log(region, &region->first_bank.log, VPMT_CHECKPOINT_BYTES(VPMT_BANK_LANES),
                            end, LINK_LOG_BYTES);
     end = (end + 7) & ~7U;
@@ -76,6 +79,7 @@ static void lay_out(struct thread_log *log)
                       sizeof(struct vpmt_total));
     log->most_pauses = log->size >> 13;
     end = place_array(&log->facts->pauses, end, log->most_pauses, sizeof(struct vpmt_pause));
+    end = sampler_lay_out(log->monitor, log->facts, end);
     log->spare = log->number ? end : lay_out_shared(log, end);
     log->spare_end = (log->spare + log->size / 128 + 4096) & ~7U;
     struct vpmt_event_log *events = &region->events;
@@ -126,6 +130,7 @@ static bool make_log(struct thread_log *log, uint32_t number, uint32_t size, voi
     if (memory != MAP_FAILED && !folder_publish(file, rank_log.began))
         say("rank %s cannot name its log in %s: %s", name, getenv(LAUNCH_FOLDER), strerror(errno));
     own_log = log;
+    sampler_add_thread(log->monitor, log->facts);
     return true;
 }
 
@@ -146,6 +151,20 @@ void log_open(uint32_t rank, uint32_t job_size, uint32_t host, uint64_t began)
     log_warm();
 }
 
+/* A host's first rank speaks for the others. */
+void log_start(struct thread_log *log)
+{
+    struct counters *counters = log->counters = counters_open(rank_log.rank == rank_log.host);
+    log_lock();
+    for (uint32_t i = 0; counters && i < counters->count; i++)
+        counters->items[i].site = vpmt_monitor_site(log->monitor, counters->items[i].name, NULL, 0);
+    log_unlock();
+    if (counters)
+        counters_begin_burst(counters);
+    log_set_time(log, log_read_clock(log));
+    vpmt_monitor_start(log->monitor);
+}
+
 /* A thread with no file still counts its messages, or the others' would be paired wrongly. */
 SLOW struct thread_log *log_add_thread(void)
 {
@@ -154,8 +173,7 @@ SLOW struct thread_log *log_add_thread(void)
     const uint32_t size = MAX(rank_log.first->size / THREADS_PART & ~7U, LAUNCH_LEAST_RESERVE);
     struct whole_log *made = calloc(1, sizeof *made + LAUNCH_LEAST_RESERVE);
     if (made && make_log(&made->log, count++, size, made + 1)) {
-        log_set_time(own_log, log_read_clock(own_log));
-        vpmt_monitor_start(own_log->monitor);
+        log_start(own_log);
         log_lock();
         rank_log.first->facts->threads = MIN(count, VPMT_RANK_MOST_THREADS);
         own_log->next = rank_log.first->next;
@@ -265,6 +283,20 @@ void log_name_time(const struct thread_log *log, enum vpmt_call_kind kind, uint3
     *log_draft(log) =
         (struct vpmt_call){.event.what = VPMT_EVENT_WHAT(kind, site), .start = wide(start)};
     log_commit(log);
+}
+
+SLOW void log_count_burst(const struct thread_log *log)
+{
+    const struct counters *counters = log->counters;
+    if (!counters_end_burst(log->counters))
+        return;
+    for (const struct counter *each = counters->items; each < counters->items + counters->count;
+         each++) {
+        *log_draft(log) =
+            (struct vpmt_call){.event = {.what = VPMT_EVENT_WHAT(VPMT_EVENT_COUNTER, each->site),
+                                         .value = wide(each->increase)}};
+        log_commit(log);
+    }
 }
 
 uint32_t log_keep(struct thread_log *log, const void *bytes, uint32_t size)

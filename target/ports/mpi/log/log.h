@@ -30,7 +30,8 @@ struct thread_log {
     uint32_t depth; /* of the calls that it is in */
     uint32_t wait_number;
     bool is_paused;
-    struct map callers; /* see sites.h */
+    struct counters *counters; /* NULL without --counters */
+    struct map callers;        /* see sites.h */
     struct poll_loop loop;
     uint32_t size, spare, spare_end;
     uint32_t most_totals, most_pauses;
@@ -52,6 +53,9 @@ extern THREAD_LOCAL struct thread_log *own_log;
 /* Makes the calling thread's log, as the first. Without room for the file it says so, and makes a
  * log that nobody will read. */
 void log_open(uint32_t rank, uint32_t job_size, uint32_t host, uint64_t began);
+
+/* The calling thread runs from now on. */
+void log_start(struct thread_log *log);
 
 struct thread_log *log_add_thread(void);
 
@@ -89,6 +93,9 @@ void log_commit(const struct thread_log *log);
 /* A record that only names the time from `start` until now. */
 void log_name_time(const struct thread_log *log, enum vpmt_call_kind kind, uint32_t site,
                    uint64_t start);
+
+/* The burst ends now. This logs what the counters, which it must have, have counted in it. */
+void log_count_burst(const struct thread_log *log);
 
 /* Copies the bytes into the region for good; NULL stands for zeros. Gives their offset, or 0 if
  * there is no room. Hold the lock, if the log is the first. */

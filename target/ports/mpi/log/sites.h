@@ -26,7 +26,11 @@ enum module_kind {
 void sites_know_mpi(const void *address);
 
 /* In a wrapper: its return address, and where its caller's frame begins. */
+#ifdef __x86_64__ /* so that the caller's frame pointer lies two words below, for the sampler */
+#define CALLED_FROM __builtin_return_address(0), (void **)__builtin_frame_address(0) + 2
+#else
 #define CALLED_FROM __builtin_return_address(0), __builtin_dwarf_cfa()
+#endif
 
 /* `name` is a constant. A call that comes again costs one look-up, or two through a binding. NULL
  * if MPI itself made the call. */

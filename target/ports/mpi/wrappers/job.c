@@ -4,6 +4,7 @@
 #include "../log/calls.h"
 #include "../log/endings.h"
 #include "../log/folder.h"
+#include "../sampler/sampler.h"
 #include "../say.h"
 #include "collectives.h"
 #include "errors.h"
@@ -18,6 +19,7 @@ enum { SYNC_ROUNDS = 16, PATIENCE_SECONDS = 10 };
 
 static MPI_Comm everyone, leaders; /* the second has each host's lowest rank */
 static const struct caller *finalizer;
+static const void *finalizer_frame;
 
 /* Processes share a clock if they share a boot of the kernel and a time namespace. */
 static uint64_t identify_clock(void)
@@ -77,6 +79,7 @@ static int end_job(MPI_Comm self, int key, void *value, void *context)
     (void)self, (void)key, (void)value, (void)context;
     if (rank_log.is_on && finalizer) {
         struct call call;
+        sampler_frame = finalizer_frame;
         call_begin_at(&call, own_log, finalizer, FORM_BLOCKING);
         plan_barrier(&call, communicator_of(MPI_COMM_WORLD), VPMT_NEEDS_ALL);
         call_unlock();
@@ -142,16 +145,17 @@ void job_begin(void)
     calls_lock.is_needed = PMPI_Query_thread(&level) != MPI_SUCCESS || level == MPI_THREAD_MULTIPLE;
     rank_log.is_on = true;
     endings_watch();
+    sampler_start((struct sampled_rank){&rank_log.is_on, clock_exact, calls_have_left_polls});
     compare_clocks(VPMT_SYNC_BEFORE);
     PMPI_Barrier(everyone);
-    calls_set_time(own_log);
-    vpmt_monitor_start(own_log->monitor);
+    log_start(own_log);
 }
 
 /* The call is taken to begin only after the program's own callbacks. */
 void job_finalize(const void *return_address, const void *frame)
 {
     struct thread_log *log = log_of_thread();
+    finalizer_frame = frame;
     finalizer = log ? site_of_call(log, "MPI_Finalize", return_address, frame) : NULL;
 }
 

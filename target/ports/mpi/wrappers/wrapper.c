@@ -1,6 +1,7 @@
 #include "wrapper.h"
 
 #include "../log/calls.h"
+#include "../sampler/sampler.h"
 #include "operations.h"
 
 void call_begin_at(struct call *call, struct thread_log *log, const struct caller *caller,
@@ -24,6 +25,8 @@ bool call_begin(struct call *call, const char *name, enum form form, const void 
     const struct caller *caller = log ? site_of_call(log, name, return_address, frame) : NULL;
     if (unlikely(!caller))
         return false;
+    if (!log->depth)
+        sampler_frame = frame;
     call_begin_at(call, log, caller, form);
     return true;
 }

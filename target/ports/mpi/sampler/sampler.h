@@ -1,0 +1,41 @@
+/* Keeps in each thread's region where that thread is, and with --profile where it has run.
+ *
+ * Another thread, the watcher, takes the stack of a thread that is in MPI or asleep, since it holds
+ * still. One that runs takes its own, in the handler of a timer of its processor time. */
+#ifndef VPMT_MPI_SAMPLER_SAMPLER_H
+#define VPMT_MPI_SAMPLER_SAMPLER_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <vpmt/monitor.h>
+#include <vpmt/rank.h>
+
+/* Where the frame begins that has called the wrapper that the thread is in; or NULL. */
+extern _Thread_local const void *volatile sampler_frame __attribute__((tls_model("initial-exec")));
+
+/* What the sampler needs of the logs. A signal handler may call the functions. */
+struct sampled_rank {
+    const atomic_bool *is_on;
+    uint64_t (*clock)(void);
+    bool (*has_left_polls)(uint64_t now); /* the calling thread works, though its log is idle */
+};
+
+/* Call it straight after vpmt_monitor_open(). Gives the offset at which the free room begins. */
+uint32_t sampler_lay_out_profile(vpmt_monitor *monitor);
+
+/* Takes the room for the stacks from `offset` on, and gives its end. */
+uint32_t sampler_lay_out(vpmt_monitor *monitor, volatile struct vpmt_rank *facts, uint32_t offset);
+
+/* Call it once, when the first thread has been added and the rank is on. */
+void sampler_start(struct sampled_rank rank);
+
+/* These three are of the calling thread. */
+void sampler_add_thread(vpmt_monitor *monitor, volatile struct vpmt_rank *facts);
+
+/* It has polled for that long. A loop that sleeps is seldom found in its call. */
+void sampler_note_poll(uint64_t waited);
+
+/* It is about to end the rank. A signal handler may call this. */
+void sampler_note_ending(void);
+
+#endif

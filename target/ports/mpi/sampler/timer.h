@@ -1,0 +1,31 @@
+/* A signal from a thread's own processor time. The kernel sends it only as the thread returns to
+ * its own code, so it interrupts no system call. */
+#ifndef VPMT_MPI_SAMPLER_TIMER_H
+#define VPMT_MPI_SAMPLER_TIMER_H
+
+#include "thread.h"
+
+#include <signal.h>
+
+/* Programs seldom use it, and it does no harm to one that has put all its signals back to default.
+ */
+#define TIMER_SIGNAL SIGURG
+
+typedef void timer_handler(int number, siginfo_t *info, void *context);
+
+/* Call it once. Gives NULL, or why no thread may be sent the signal. */
+const char *timers_start(timer_handler *handler);
+
+/* The calling thread's. */
+void timer_open(struct sampled_thread *thread);
+void timer_close(struct sampled_thread *thread);
+
+/* It is not if the program has taken the signal over, or the thread blocks it: then it might be
+ * taken by sigwait(), or end a ppoll(). False if that cannot be told now. */
+bool timer_check(const struct sampled_thread *thread, bool *is_harmless);
+
+enum timer_setting { TIMER_OFF, TIMER_ONCE, TIMER_OFTEN };
+
+void timer_set(const struct sampled_thread *thread, enum timer_setting setting);
+
+#endif

@@ -1,0 +1,17 @@
+/* The thread that decides when a stack is due, sets the timers, and samples threads that sleep. */
+#ifndef VPMT_MPI_SAMPLER_WATCHER_H
+#define VPMT_MPI_SAMPLER_WATCHER_H
+
+#include "sampler.h"
+#include "thread.h"
+
+/* A wait or a burst gets a stack once it has lasted from one to two of these, in ns. */
+#define WATCHER_PATIENCE 20000000U
+
+/* It ends when the rank is no longer on. */
+void watcher_start(const struct sampled_rank *rank, bool takes_profile);
+
+/* For good. */
+void watcher_add(struct sampled_thread *thread);
+
+#endif
