@@ -31,10 +31,10 @@ static void print_row(const struct report *report, uint32_t index, size_t name_w
         for (long i = 0; i < BAR_WIDTH; i++)
             fputc(i < lround(efficiency * BAR_WIDTH) ? '#' : '.', stream);
     }
-    fputc('\n', stream);
+    fputs(node->only_listens ? "  only listens\n" : "\n", stream);
 }
 
-/* The busiest first, and those of which nothing is known last. */
+/* The busiest first, and last those that only listen, or of which nothing is known. */
 static int compare_rows(const void *first, const void *second)
 {
     const struct row *a = first, *b = second;
@@ -59,8 +59,11 @@ bool report_print_bars(const struct report *report, size_t most_rows, FILE *stre
     struct row *rows = calloc(count, sizeof *rows);
     if (!rows)
         return fail_memory(error);
-    for (uint32_t i = 0; i < count; i++)
-        rows[i] = (struct row){i, fmax(usage_efficiency(report->usages[i]), -1)};
+    for (uint32_t i = 0; i < count; i++) {
+        const struct run_node *node = &report->run->nodes.items[i];
+        rows[i] = (struct row){
+            i, node->only_listens ? -1 : fmax(usage_efficiency(report->usages[i]), -1)};
+    }
     const size_t shown = count <= MAX(most_rows, 2 * ROWS_AT_EACH_END + 1)
                              ? count
                              : keep_extremes(rows, count, report->efficiency.known_nodes);

@@ -4,6 +4,7 @@
 
 #include "host/analysis/findings/place.h"
 #include "host/report/points.h"
+#include "host/report/ranks.h"
 #include "host/report/tasks.h"
 
 #include <stdlib.h>
@@ -169,6 +170,9 @@ static void write_node(struct json *json, const struct report *report, uint32_t 
     json_integer(json, "busy_ns", usage.busy);
     json_integer(json, "unknown_ns", report->to - report->from - usage.known);
     json_real(json, "efficiency", usage_efficiency(usage));
+    json_string(json, "group",
+                node->group ? report->run->groups.items[node->group - 1].name : NULL);
+    json_bool(json, "only_listens", node->only_listens);
     write_amount(json, "clock_error_ns", node->clock_error);
     write_amount(json, "since_ns", node->since);
     json_integer(json, "resets", node->resets);
@@ -293,6 +297,7 @@ bool report_print_json(const struct report *report, FILE *stream, struct error *
     json_real(&json, "efficiency", report->efficiency.mean);
     json_real(&json, "load_balance", report->efficiency.load_balance);
     json_real(&json, "communication_efficiency", report->efficiency.communication);
+    ranks_write_json(report, &json);
     json_real(&json, "serialisation_efficiency", report->serialisation_efficiency);
     json_real(&json, "transfer_efficiency", report->transfer_efficiency);
     write_amount(&json, "messages", report->traffic.messages);

@@ -70,6 +70,8 @@ static bool measure(struct report *report, struct error *error)
         return fail_memory(error);
     report->efficiency =
         efficiency_measure(report->trace, report->from, report->to, report->usages);
+    if (!ranks_measure(&report->ranks, report->trace, report->from, report->to, report->usages))
+        return fail_memory(error);
     report->traffic = traffic_measure(report->trace, report->from, report->to);
     report->has_events = coverage_of_events(run, 0, run->duration) != EVENTS_NONE;
     return verdict_make(&report->verdict, report->trace, error);
@@ -121,6 +123,7 @@ void report_free(struct report *report)
     functions_free(&report->functions);
     free(report->chosen_tasks);
     free(report->usages);
+    free(report->ranks.list.items);
     free((void *)report->filter.nodes);
     if (report->trace)
         trace_close(report->trace);

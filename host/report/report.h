@@ -9,6 +9,7 @@
 #include "host/analysis/time/efficiency.h"
 #include "host/analysis/time/functions.h"
 #include "host/analysis/time/peak.h"
+#include "host/analysis/time/ranks.h"
 #include "host/formats/import.h"
 #include "host/report/verdict.h"
 
@@ -39,6 +40,7 @@ struct report {
     bool *chosen_tasks; /* by the run's tasks; NULL for all */
     struct usage *usages;
     struct efficiency efficiency;
+    struct rank_uses ranks;
     struct run_traffic traffic;
     struct verdict verdict; /* of the whole run, whatever the window */
     bool has_events;

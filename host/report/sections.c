@@ -7,6 +7,7 @@
 #include "host/analysis/time/states.h"
 #include "host/report/points.h"
 #include "host/report/profile.h"
+#include "host/report/ranks.h"
 #include "host/report/stacks.h"
 #include "host/report/tasks.h"
 #include "host/trace/traffic.h"
@@ -419,6 +420,8 @@ static bool has_profile(const struct run *run)
 
 const struct section sections[SECTION_COUNT] = {
     {"nodes", "each node's efficiency", node_columns, .fill = fill_nodes},
+    {"ranks", "each rank's efficiency, and that of its threads", rank_columns, .fill = ranks_fill,
+     .applies = ranks_have_threads},
     {"tasks", "each task's share of its node's time", task_columns, .fill = tasks_fill,
      .applies = tasks_are_several},
     {"stacks", "each task's stack at the end, with equal ones together", stack_columns,

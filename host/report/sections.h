@@ -7,6 +7,7 @@
 
 enum section_id {
     SECTION_NODES,
+    SECTION_RANKS,
     SECTION_TASKS,
     SECTION_STACKS,
     SECTION_PROFILE,

@@ -6,6 +6,7 @@
 #include "host/analysis/time/buses.h"
 #include "host/report/points.h"
 #include "host/report/profile_text.h"
+#include "host/report/ranks.h"
 #include "host/report/tasks.h"
 #include "host/report/what_if.h"
 
@@ -85,6 +86,7 @@ void report_print_efficiency(const struct report *report, struct prose *prose)
                   format_percent(report->efficiency.load_balance).text,
                   format_percent(report->efficiency.communication).text);
     prose_flush(prose, NULL);
+    ranks_print_efficiency(report, prose);
 
     const struct run_traffic traffic = report->traffic;
     if (traffic.messages != RUN_UNKNOWN) {
@@ -150,7 +152,7 @@ static void print_split(const struct report *report, struct prose *prose)
     };
     struct split split = {0};
     for (size_t node = 0; node < report->run->nodes.count; node++)
-        if (report->usages[node].known > 0)
+        if (report->usages[node].known > 0 && !report->run->nodes.items[node].only_listens)
             add_to_split(&split, report->diagnosis.time_use.graph.nodes[node].totals,
                          report->usages[node]);
     if (split.nodes == 0 || (split.explained == 0 && split.idle > LEAST_SHARE * split.nodes)) {

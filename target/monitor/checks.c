@@ -106,29 +106,32 @@ void vpmt_monitor_expect(vpmt_monitor *monitor, uint32_t site, const long *peers
     vpmt_port_unlock(saved);
 }
 
-static void check(vpmt_monitor *monitor, uint32_t site, uint32_t kind, uint32_t peer)
+static int is_expected(vpmt_monitor *monitor, const volatile struct peers *present, uint32_t peer)
 {
-    const volatile struct peers *present = find_slot(monitor, PEERS_HASH, 0);
     if (!present || !present->words[IS_LIMITED])
-        return;
+        return 1;
     const volatile struct peers *slot = find_slot(monitor, PEERS_HASH, 1 + peer / PEERS_IN_SLOT);
-    if (slot && slot->declaration == present->declaration &&
-        slot->words[peer % PEERS_IN_SLOT / 32] >> peer % 32 & 1)
-        return;
-    volatile struct vpmt_tally *tally = find_tally(monitor, kind, site, peer, present->words[RULE]);
-    if (tally && !vpmt_wide_get(&tally->count)) {
+    return slot && slot->declaration == present->declaration &&
+           slot->words[peer % PEERS_IN_SLOT / 32] >> peer % 32 & 1;
+}
+
+volatile struct vpmt_tally *vpmt_monitor_check_peer(vpmt_monitor *monitor, uint32_t site,
+                                                    enum vpmt_direction direction, uint32_t peer)
+{
+    const uint32_t kind = direction == VPMT_SENT ? VPMT_TALLY_SENDS : VPMT_TALLY_RECEIVES;
+    const uint32_t saved = vpmt_port_lock();
+    const volatile struct peers *present = monitor->frozen ? 0 : find_slot(monitor, PEERS_HASH, 0);
+    volatile struct vpmt_tally *tally =
+        is_expected(monitor, present, peer)
+            ? 0
+            : find_tally(monitor, kind, site, peer, present->words[RULE]);
+    const int is_first = tally && !vpmt_wide_get(&tally->count);
+    if (is_first) {
         tally->time.low = vpmt_port_clock(monitor);
         tally->time.high = vpmt_wraps_at(monitor, tally->time.low);
     }
     if (tally)
         count_one(tally);
-}
-
-void vpmt_monitor_check_peer(vpmt_monitor *monitor, uint32_t site, enum vpmt_direction direction,
-                             uint32_t peer)
-{
-    const uint32_t saved = vpmt_port_lock();
-    if (!monitor->frozen)
-        check(monitor, site, direction == VPMT_SENT ? VPMT_TALLY_SENDS : VPMT_TALLY_RECEIVES, peer);
     vpmt_port_unlock(saved);
+    return is_first ? tally : 0;
 }

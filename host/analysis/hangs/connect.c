@@ -82,9 +82,11 @@ static void add_bus(const struct connector *connector, uint32_t index)
     }
 }
 
+enum standing { STANDS_FOR_GROUP, WAITS_WITHIN, HAS_FINISHED };
+
 struct member {
     uint32_t group, node;
-    bool has_finished;
+    enum standing standing;
 };
 
 static int by_group(const void *first, const void *second)
@@ -92,24 +94,40 @@ static int by_group(const void *first, const void *second)
     const struct member *a = first, *b = second;
     if (a->group != b->group)
         return ORDER(a->group, b->group);
-    return a->has_finished != b->has_finished ? ORDER(a->has_finished, b->has_finished)
-                                              : ORDER(a->node, b->node);
+    return a->standing != b->standing ? ORDER(a->standing, b->standing) : ORDER(a->node, b->node);
 }
 
-/* A thread that has finished says nothing of its rank, while another has not. */
+static bool waits_within_group(const struct run *run, uint32_t node)
+{
+    const struct wait_list waits = run_waits_of(run, node, NET_NONE);
+    for (const struct run_wait *wait = waits.items; wait < waits.items + waits.count; wait++)
+        if (wait->kind != WAIT_SIGNAL || wait->peer >= run->nodes.count ||
+            run->nodes.items[wait->peer].group != run->nodes.items[node].group)
+            return false;
+    return waits.count > 0;
+}
+
+static enum standing standing_of(const struct run *run, uint32_t node)
+{
+    return run->nodes.items[node].status == NODE_FINISHED ? HAS_FINISHED
+           : waits_within_group(run, node)                ? WAITS_WITHIN
+                                                          : STANDS_FOR_GROUP;
+}
+
+/* A thread that has finished, or waits only for others of its rank, says nothing of the rank while
+ * another does. */
 static void add_run_groups(struct wait_graph *graph)
 {
     const struct run *run = graph->run;
     ARRAY(struct member) members = {0};
     for (uint32_t node = 0; node < run->nodes.count; node++)
         if (run->nodes.items[node].group)
-            graph->failed |= !array_push(
-                &members, (struct member){run->nodes.items[node].group, node,
-                                          run->nodes.items[node].status == NODE_FINISHED});
+            graph->failed |= !array_push(&members, (struct member){run->nodes.items[node].group,
+                                                                   node, standing_of(run, node)});
     array_sort(&members, by_group);
     for (size_t i = 0; i < members.count; i++) {
         const struct member *member = &members.items[i];
-        if (!member->has_finished || i == 0 || member[-1].group != member->group)
+        if (member->standing == STANDS_FOR_GROUP || i == 0 || member[-1].group != member->group)
             add_member(graph, wait_graph_group(graph, member->group),
                        graph->node_groups[member->node]);
     }

@@ -176,6 +176,12 @@ static bool is_aligned(const struct run *run, const struct message *message)
             !run_node_is_unaligned(&run->nodes.items[message->to]));
 }
 
+/* A thread that only listens loses nothing by its wait. */
+static bool is_of_interest(const struct run *run, const struct message *message)
+{
+    return is_aligned(run, message) && !run->nodes.items[message->to].only_listens;
+}
+
 /* A round looks at all that is held, so it is the longer the more that is. */
 static bool read_round(struct operation_stream *stream)
 {
@@ -208,7 +214,7 @@ bool operation_stream_next(struct operation_stream *stream, struct operation *op
         while (!stream->failed && stream->next < stream->held.count) {
             *operation = stream->held.items[stream->next++];
             if (operation->sides_measured == (side_bit(true) | side_bit(false))) {
-                if (!is_aligned(trace_run(stream->trace), &operation->message))
+                if (!is_of_interest(trace_run(stream->trace), &operation->message))
                     continue;
                 take_out_bus_wait(operation, stream->trace);
                 return true;

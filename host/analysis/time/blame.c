@@ -59,16 +59,18 @@ static void charge_wait(struct blame *blame, const struct event_graph *graph, do
 {
     const struct step *steps = graph->steps, *wait = &steps[index];
     struct interval time = waiting_part(graph, wait);
+    const bool only_listens = graph->run->nodes.items[graph_node_of(graph, wait)].only_listens;
+    const double waited = only_listens ? 0 : step_waited(wait);
     if (time.start == time.end) {
-        *account_for(blame, graph, wait) += step_waited(wait);
-        blame->total += step_waited(wait);
+        *account_for(blame, graph, wait) += waited;
+        blame->total += waited;
         return;
     }
     /* Samples put the two ends of one moment apart, so the wait is moved to where its cause is. */
     if (wait->kind == STEP_WOKEN)
         time = (struct interval){steps[wait->cause].end - (time.end - time.start),
                                  steps[wait->cause].end};
-    const double length = (double)(time.end - time.start), own = fmin(step_waited(wait), length);
+    const double length = (double)(time.end - time.start), own = fmin(waited, length);
     const struct charge charge = {time, passed[index] / length, length - own};
     blame->total += own;
     blame->unseen += cost_in(charge, time.start, graph->window.start);

@@ -18,6 +18,8 @@ struct call_reader {
     bool (*write_events)(struct call_reader *reader, struct trace_writer *writer, struct run *run,
                          uint32_t node);
     void (*free)(struct call_reader *reader);
+    /* Of a call: "file.c:12", or empty. */
+    const char *(*place_of_site)(const struct call_reader *reader, uint32_t node, uint32_t site);
 };
 
 /* Node n is node n of the net. Ids rise, but without a description they may have gaps. The net and

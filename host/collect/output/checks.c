@@ -37,11 +37,15 @@ static bool add_point(struct reader *reader, const struct vpmt_tally *tally)
     return array_push(&reader->run->totals, total);
 }
 
-static void word_place(struct buffer *text, struct reader *reader, uint32_t site)
+static const char *place_of(struct reader *reader, uint32_t site)
 {
-    const uint32_t source = texts_of(reader, site).source;
-    if (source)
-        buffer_printf(text, " at %s", names_text(&reader->run->texts, source));
+    return names_text(&reader->run->texts, texts_of(reader, site).source);
+}
+
+static void word_place(struct buffer *text, const char *place)
+{
+    if (*place)
+        buffer_printf(text, " at %s", place);
 }
 
 static bool add_breach(struct reader *reader, const struct vpmt_tally *tally)
@@ -58,13 +62,15 @@ static bool add_breach(struct reader *reader, const struct vpmt_tally *tally)
         buffer_printf(&text, "node %u", tally->peer);
     else
         buffer_add_text(&text, run->nodes.items[misuse.other].name);
-    word_place(&text, reader, tally->site);
+    const struct call_reader *calls = reader->sites.table->calls;
+    word_place(&text, calls ? calls->place_of_site(calls, reader->node, tally->site)
+                            : place_of(reader, tally->site));
     buffer_printf(&text, " after %s", format_time(misuse.time).text);
     if (count_of(tally) > 1)
         buffer_printf(&text, ", and %s time%s more", format_count(count_of(tally) - 1).text,
                       plural((uint64_t)count_of(tally) - 1));
     buffer_add_text(&text, ", which its vpmt_expect()");
-    word_place(&text, reader, tally->rule);
+    word_place(&text, place_of(reader, tally->rule));
     buffer_add_text(&text, " does not allow");
     misuse.text = names_keep(&run->texts, buffer_text(&text));
     const bool ok = !text.failed && array_push(&run->misuses, misuse);

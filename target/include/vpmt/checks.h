@@ -39,9 +39,10 @@ void vpmt_monitor_pass(vpmt_monitor *monitor, volatile struct vpmt_tally *tally)
  * is copied, with interrupts masked. */
 void vpmt_monitor_expect(vpmt_monitor *monitor, uint32_t site, const long *peers, size_t count);
 
-/* Call as a send begins and as a receive ends. */
-void vpmt_monitor_check_peer(vpmt_monitor *monitor, uint32_t site, enum vpmt_direction direction,
-                             uint32_t peer);
+/* Call as a send begins and as a receive ends. Gives the tally of an unexpected message that is the
+ * first of its kind, and else NULL. */
+volatile struct vpmt_tally *vpmt_monitor_check_peer(vpmt_monitor *monitor, uint32_t site,
+                                                    enum vpmt_direction direction, uint32_t peer);
 
 #ifdef __cplusplus
 }

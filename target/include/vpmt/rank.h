@@ -152,7 +152,7 @@ struct vpmt_mistake {
 };
 
 /* A site whose file is VPMT_MODULE_SIGN and an offset in decimal names one of these. Its line is
- * then an address in that module. */
+ * then an address in that module. With the sign alone, the call's place is not known. */
 #define VPMT_MODULE_SIGN '@'
 
 struct vpmt_module {

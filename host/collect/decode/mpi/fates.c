@@ -1,6 +1,8 @@
 /* A rank that is killed writes nothing more, so the others' heartbeats tell how it ended. */
 #include "host/collect/decode/mpi/fates.h"
 
+#include "host/collect/decode/mpi/threads.h"
+
 #include <stdlib.h>
 
 /* For this long after a fatal signal, other threads may still make calls. */
@@ -161,12 +163,14 @@ bool fates_find(const struct job *job, struct names *texts)
     struct judge judge = {job, texts, .hosts = calloc(count + 1, sizeof *judge.hosts)};
     if (!judge.hosts)
         return false;
+    threads_finish_idle(job);
     for (uint32_t rank = 0; rank < count; rank++)
         if (job_rank(job, rank))
             add_to_host(&judge, &job->ranks[rank]);
     for (uint32_t rank = 0; rank < count; rank++)
         if (job_rank(job, rank))
             judge_rank(&judge, &job->ranks[rank]);
+    threads_find_listeners(job);
     free(judge.hosts);
     return !texts->failed;
 }

@@ -14,6 +14,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <vpmt/rank_threads.h>
 
 enum { HOST_LINK = 1 }; /* the rank itself keeps samples only for link 0 */
 
@@ -29,6 +30,12 @@ static void free_job(struct call_reader *reader)
         key_table_free(job->channels);
     free(job->channels);
     free(job);
+}
+
+static const char *place_of_site(const struct call_reader *reader, uint32_t node, uint32_t site)
+{
+    const struct rank *rank = job_rank((const struct job *)reader, node);
+    return rank ? rank_site(rank, site).place : "";
 }
 
 /* ---- Clocks ---- */
@@ -75,9 +82,10 @@ static bool tie_within_hosts(const struct job *job)
 static bool add_group(const struct job *job, const struct rank *rank)
 {
     struct node_table *table = job->table;
-    const bool has_unseen = rank->facts.unseen || rank->facts.threads > rank->threads.count;
+    const bool has_unseen =
+        rank->facts.unseen & VPMT_UNSEEN_CALLERS || rank->facts.threads > rank->threads.count;
     const bool is_group = rank->threads.count > 1;
-    table->capabilities.hides_threads |= has_unseen;
+    table->capabilities.hides_threads |= has_unseen || rank->facts.unseen;
     for (size_t i = 0; i < rank->threads.count; i++) {
         struct decoded_node *node = job->threads[rank->threads.items[i]].node;
         node->group = is_group ? (uint32_t)table->groups.count + 1 : 0;
@@ -233,7 +241,7 @@ bool job_decode(struct node_table *table, struct raw_regions *raw, struct error 
     struct job *job = malloc(sizeof *job);
     if (!job)
         return fail_memory(error);
-    *job = (struct job){{calls_idle_state, calls_write, free_job},
+    *job = (struct job){{calls_idle_state, calls_write, free_job, place_of_site},
                         table,
                         .channels = calloc(1, sizeof *job->channels)};
     table->calls = &job->reader; /* the table takes the job over */

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "host/collect/decode/mpi/call_words.h"
 #include "host/collect/decode/mpi/needs.h"
+#include "host/collect/decode/mpi/threads.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -172,6 +173,7 @@ static void add_thread(struct waiter *waiter, uint32_t node)
                                       .polls = vpmt_wide_get(&thread->facts.poll_left) > 0};
     result->first_wait = waiter->table->waits.count;
     add_calls(waiter, node);
+    waiter->failed |= !threads_add_waits(waiter->job, node, waiter->model);
     const bool is_young =
         !waiter->has_halt && result->summary.end - result->summary.last_event < YOUNG_NS;
     if (is_young && waiter->model.polls) { /* it may well work between its polls */

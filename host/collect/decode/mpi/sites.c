@@ -15,7 +15,7 @@ struct namer {
 static const char *find_place(struct namer *namer, const struct decoded_node *node,
                               const struct vpmt_site *site)
 {
-    if (site->file[0] != VPMT_MODULE_SIGN)
+    if (site->file[0] != VPMT_MODULE_SIGN || !site->file[1])
         return "";
     const struct module module = modules_read(namer->modules, node->region,
                                               strtoul(region_text(site->file).text + 1, NULL, 10));

@@ -70,6 +70,7 @@ static void *beat(void *unused)
 {
     while (rank_log.is_on) {
         atomic_store((volatile _Atomic uint64_t *)&rank_log.first->facts->alive, clock_exact());
+        rank_log.look_at_threads();
         log_warm();
         nanosleep(&(struct timespec){0, VPMT_RANK_HEARTBEAT}, NULL);
     }

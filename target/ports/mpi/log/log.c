@@ -108,7 +108,7 @@ static void open_region(struct thread_log *log, void *memory, const char *name)
     ((struct whole_log *)log)->fresh_header = *vpmt_header(log->monitor);
 }
 
-/* Makes it the calling thread's. False, with no log, if even `nowhere` is NULL. */
+/* False, with no log, if even `nowhere` is NULL. */
 static bool make_log(struct thread_log *log, uint32_t number, uint32_t size, void *nowhere)
 {
     char name[24], file[64];
@@ -129,8 +129,6 @@ static bool make_log(struct thread_log *log, uint32_t number, uint32_t size, voi
     open_region(log, memory == MAP_FAILED ? nowhere : memory, name);
     if (memory != MAP_FAILED && !folder_publish(file, rank_log.began))
         say("rank %s cannot name its log in %s: %s", name, getenv(LAUNCH_FOLDER), strerror(errno));
-    own_log = log;
-    sampler_add_thread(log->monitor, log->facts);
     return true;
 }
 
@@ -148,11 +146,13 @@ void log_open(uint32_t rank, uint32_t job_size, uint32_t host, uint64_t began)
              nowhere);
     first.log.facts->threads = 1;
     rank_log.first = &first.log;
+    own_log = &first.log;
+    sampler_add_thread(own_log->monitor, own_log->facts);
     log_warm();
 }
 
 /* A host's first rank speaks for the others. */
-void log_start(struct thread_log *log)
+static void start_counters(struct thread_log *log)
 {
     struct counters *counters = log->counters = counters_open(rank_log.rank == rank_log.host);
     log_lock();
@@ -161,27 +161,51 @@ void log_start(struct thread_log *log)
     log_unlock();
     if (counters)
         counters_begin_burst(counters);
+}
+
+void log_start(struct thread_log *log)
+{
+    start_counters(log);
     log_set_time(log, log_read_clock(log));
     vpmt_monitor_start(log->monitor);
 }
 
+void log_adopt(struct thread_log *log)
+{
+    own_log = log;
+    sampler_add_thread(log->monitor, log->facts);
+    start_counters(log);
+}
+
+void log_leave(struct thread_log *log)
+{
+    if (log->counters) {
+        log_count_burst(log);
+        counters_close(log->counters);
+    }
+    log->counters = NULL;
+    sampler_remove_thread();
+    own_log = NULL;
+}
+
 /* A thread with no file still counts its messages, or the others' would be paired wrongly. */
-SLOW struct thread_log *log_add_thread(void)
+struct thread_log *log_add_idle(uint64_t start)
 {
     static atomic_uint count = 1;
-    const int saved_errno = errno;
     const uint32_t size = MAX(rank_log.first->size / THREADS_PART & ~7U, LAUNCH_LEAST_RESERVE);
     struct whole_log *made = calloc(1, sizeof *made + LAUNCH_LEAST_RESERVE);
-    if (made && make_log(&made->log, count++, size, made + 1)) {
-        log_start(own_log);
-        log_lock();
-        rank_log.first->facts->threads = MIN(count, VPMT_RANK_MOST_THREADS);
-        own_log->next = rank_log.first->next;
-        rank_log.first->next = own_log;
-        log_unlock();
-    }
-    errno = saved_errno;
-    return own_log;
+    if (!made || !make_log(&made->log, count++, size, made + 1))
+        return NULL;
+    struct thread_log *log = &made->log;
+    log_set_time(log, start);
+    vpmt_monitor_start(log->monitor);
+    vpmt_monitor_idle(log->monitor);
+    log_lock();
+    rank_log.first->facts->threads = MIN(count, VPMT_RANK_MOST_THREADS);
+    log->next = rank_log.first->next;
+    rank_log.first->next = log;
+    log_unlock();
+    return log;
 }
 
 /* Faults in the pages ahead of the head, up to `ready`, which wraps with the ring. */

@@ -45,6 +45,8 @@ struct rank_log {
     uint32_t rank, job_size, host;
     uint64_t began, epoch;
     uint32_t most_open, most_streams, most_communicators, most_mistakes;
+    struct thread_log *(*find_log)(void); /* for a thread that has none */
+    void (*look_at_threads)(void);        /* at each heartbeat */
 };
 
 extern struct rank_log rank_log;
@@ -57,7 +59,12 @@ void log_open(uint32_t rank, uint32_t job_size, uint32_t host, uint64_t began);
 /* The calling thread runs from now on. */
 void log_start(struct thread_log *log);
 
-struct thread_log *log_add_thread(void);
+/* A further log, for no thread yet, which is idle from `start`; or NULL. It changes log_now. */
+struct thread_log *log_add_idle(uint64_t start);
+
+/* Makes it the calling thread's; and no longer, so that another may take it. */
+void log_adopt(struct thread_log *log);
+void log_leave(struct thread_log *log);
 
 /* A thread's first use makes its log, in which it runs from now on. NULL if the rank is not being
  * recorded. */
@@ -65,7 +72,7 @@ static inline struct thread_log *log_of_thread(void)
 {
     if (unlikely(!atomic_load_explicit(&rank_log.is_on, memory_order_relaxed)))
         return NULL;
-    return unlikely(!own_log) ? log_add_thread() : own_log;
+    return unlikely(!own_log) ? rank_log.find_log() : own_log;
 }
 
 /* Takes the page faults that writing would soon meet. Any thread may call it. */

@@ -17,9 +17,14 @@ static const struct link_map *mpi_module;
 
 const struct link_map *module_at(const void *address)
 {
+#if __GLIBC_PREREQ(2, 35) /* it takes no lock, which a thread in dlopen() might hold for long */
+    struct dl_find_object found;
+    return _dl_find_object((void *)address, &found) == 0 ? found.dlfo_link_map : NULL;
+#else
     Dl_info info;
     void *module;
     return dladdr1(address, &info, &module, RTLD_DL_LINKMAP) ? module : NULL;
+#endif
 }
 
 void sites_know_mpi(const void *address)
@@ -71,7 +76,7 @@ static uint32_t add_site(const char *name, const struct link_map *module, const 
     vpmt_monitor *monitor = rank_log.first->monitor;
     const uint32_t offset = module ? module_keep(module) : 0;
     if (!offset)
-        return vpmt_monitor_site(monitor, name, NULL, 0);
+        return vpmt_monitor_site(monitor, name, (const char[]){VPMT_MODULE_SIGN, '\0'}, 0);
     char file[16];
     snprintf(file, sizeof file, "%c%u", VPMT_MODULE_SIGN, offset);
     return vpmt_monitor_site(monitor, name, file, (uint32_t)((uintptr_t)address - module->l_addr));

@@ -1,5 +1,6 @@
 #include "loader.h"
 
+#include "../checks.h"
 #include "../launch.h"
 #include "../say.h"
 #include "silence.h"
@@ -12,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct checks vpmt_mpi_checks;
 const struct recorder *recorder;
 static const void *mpi_base;
 

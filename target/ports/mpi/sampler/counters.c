@@ -125,6 +125,13 @@ struct counters *counters_open(bool speaks)
     return counters;
 }
 
+void counters_close(struct counters *counters)
+{
+    pthread_setspecific(ending_key, NULL);
+    close_all(counters);
+    free(counters);
+}
+
 /* read() itself would be a point of cancellation. */
 static bool read_group(struct counters *counters, struct counter_reading *reading)
 {

@@ -32,6 +32,8 @@ struct counters {
  * had. If it `speaks`, it says what goes wrong, once for the process. */
 struct counters *counters_open(bool speaks);
 
+void counters_close(struct counters *counters);
+
 void counters_begin_burst(struct counters *counters);
 
 /* Sets each `increase`. False unless a burst had begun, and all were counting throughout. */

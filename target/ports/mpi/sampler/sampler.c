@@ -83,25 +83,46 @@ static void end_thread(void *unused)
     thread_release(thread);
 }
 
-void sampler_add_thread(vpmt_monitor *monitor, volatile struct vpmt_rank *facts)
+static struct sampled_thread *make_thread(vpmt_monitor *monitor, volatile struct vpmt_rank *facts)
 {
     struct sampled_thread *thread = facts->stacks ? calloc(1, sizeof *thread) : NULL;
     if (!thread)
-        return;
+        return NULL;
     thread->monitor = monitor;
     thread->facts = facts;
     thread->stacks = (void *)((uint8_t *)monitor + facts->stacks);
     thread->book.region = (uint8_t *)monitor;
     thread->book.windows = &thread->stacks->windows;
     thread->book.first_module = thread->stacks->windows.offset + book_bytes(monitor);
+    thread->has_ended = true;
+    watcher_add(thread);
+    return thread;
+}
+
+/* A log that an earlier thread has had keeps its codes. */
+void sampler_add_thread(vpmt_monitor *monitor, volatile struct vpmt_rank *facts)
+{
+    struct sampled_thread *thread = watcher_find(monitor);
+    thread = thread ? thread : make_thread(monitor, facts);
+    if (!thread || !wait_to_hold(thread))
+        return;
     thread->frame = &sampler_frame;
     thread->id = (pid_t)syscall(SYS_gettid);
     pthread_getcpuclockid(pthread_self(), &thread->clock);
     thread->used = thread_used(thread);
+    thread->has_ended = thread->is_armed = false;
     timer_open(thread);
     own = thread;
     pthread_setspecific(ending_key, thread);
-    watcher_add(thread);
+    thread_release(thread);
+}
+
+void sampler_remove_thread(void)
+{
+    if (!own)
+        return;
+    pthread_setspecific(ending_key, NULL);
+    end_thread(NULL);
 }
 
 static void sample(struct sampled_thread *thread, const ucontext_t *context)

@@ -29,8 +29,9 @@ uint32_t sampler_lay_out(vpmt_monitor *monitor, volatile struct vpmt_rank *facts
 /* Call it once, when the first thread has been added and the rank is on. */
 void sampler_start(struct sampled_rank rank);
 
-/* These three are of the calling thread. */
+/* The rest are of the calling thread. */
 void sampler_add_thread(vpmt_monitor *monitor, volatile struct vpmt_rank *facts);
+void sampler_remove_thread(void);
 
 /* It has polled for that long. A loop that sleeps is seldom found in its call. */
 void sampler_note_poll(uint64_t waited);

@@ -24,6 +24,14 @@ void watcher_add(struct sampled_thread *thread)
         continue;
 }
 
+struct sampled_thread *watcher_find(const vpmt_monitor *monitor)
+{
+    struct sampled_thread *thread = threads;
+    while (thread && thread->monitor != monitor)
+        thread = thread->next;
+    return thread;
+}
+
 /* Once for each wait, and again and again in a burst that goes on. */
 static void ask_for_stack(struct sampled_thread *thread, uint64_t now)
 {

@@ -14,4 +14,7 @@ void watcher_start(const struct sampled_rank *rank, bool takes_profile);
 /* For good. */
 void watcher_add(struct sampled_thread *thread);
 
+/* The one with that log, or NULL. */
+struct sampled_thread *watcher_find(const vpmt_monitor *monitor);
+
 #endif

@@ -4,8 +4,10 @@
 #include "../log/calls.h"
 #include "../log/endings.h"
 #include "../log/folder.h"
+#include "../log/tallies.h"
 #include "../sampler/sampler.h"
 #include "../say.h"
+#include "../threads/threads.h"
 #include "collectives.h"
 #include "errors.h"
 #include "wrapper.h"
@@ -115,6 +117,11 @@ static void meet_everyone(void)
     PMPI_Wait(&meeting, MPI_STATUS_IGNORE);
 }
 
+void job_prepare(void)
+{
+    threads_prepare();
+}
+
 void job_begin(void)
 {
     MPI_Comm parent;
@@ -141,7 +148,7 @@ void job_begin(void)
     errors_watch();
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, end_job, &key, NULL);
     PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
-    int level;
+    int level = MPI_THREAD_MULTIPLE;
     calls_lock.is_needed = PMPI_Query_thread(&level) != MPI_SUCCESS || level == MPI_THREAD_MULTIPLE;
     rank_log.is_on = true;
     endings_watch();
@@ -149,6 +156,8 @@ void job_begin(void)
     compare_clocks(VPMT_SYNC_BEFORE);
     PMPI_Barrier(everyone);
     log_start(own_log);
+    threads_start(level > MPI_THREAD_FUNNELED);
+    tallies_start();
 }
 
 /* The call is taken to begin only after the program's own callbacks. */

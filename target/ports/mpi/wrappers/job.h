@@ -3,6 +3,7 @@
 #ifndef VPMT_MPI_WRAPPERS_JOB_H
 #define VPMT_MPI_WRAPPERS_JOB_H
 
+void job_prepare(void);
 void job_begin(void);
 void job_finalize(const void *return_address, const void *frame);
 void job_abort(int code);

@@ -1,5 +1,7 @@
 #include "operations.h"
 
+#include "../log/tallies.h"
+
 #include <stdlib.h>
 
 /* A program that never uses a tag twice must not use up the memory. Further streams go uncounted.
@@ -102,6 +104,8 @@ void operation_begin(const struct call *call, struct operation *operation, uint3
     slot->owner = call->log->number;
     atomic_signal_fence(memory_order_seq_cst);
     open->event.what = VPMT_EVENT_WHAT(operation->what | flags, call->site);
+    if (operation_kind(operation) == VPMT_CALL_SEND)
+        tallies_check(&open->event, VPMT_SENT);
 }
 
 void operation_add(struct call *call, struct operation *operation)
@@ -199,6 +203,8 @@ static void log_operation(struct call *call, const struct operation *operation,
     record->event.what |= flags;
     if (status && (kind == VPMT_CALL_RECEIVE || kind == VPMT_CALL_PROBE))
         read_status(operation, status, record);
+    if (kind == VPMT_CALL_RECEIVE)
+        tallies_check(&record->event, VPMT_RECEIVED);
     if (has_stream(kind))
         count(call->log, operation, &record->event);
     call->is_named |= !(record->event.what & VPMT_CALL_NONBLOCKING);

@@ -1,0 +1,20 @@
+/* Follows the threads that the process makes. */
+#ifndef VPMT_MPI_PRELOAD_THREADS_H
+#define VPMT_MPI_PRELOAD_THREADS_H
+
+#include "../thread_hooks.h"
+
+extern struct threads vpmt_mpi_threads;
+extern _Thread_local __attribute__((tls_model("initial-exec"))) struct thread *own_thread;
+
+void *threads_find_next(const char *name);
+
+/* The C library's function of that name. */
+#define NEXT(name)                                                                                 \
+    (__extension__({                                                                               \
+        static void *_Atomic known;                                                                \
+        void *found = atomic_load_explicit(&known, memory_order_relaxed);                          \
+        (__typeof__(name) *)(found ? found : (known = threads_find_next(#name)));                  \
+    }))
+
+#endif
