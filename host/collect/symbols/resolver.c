@@ -221,6 +221,14 @@ const char *resolver_find_symbol(struct resolver *resolver, const char *program,
                   : "";
 }
 
+struct variable resolver_find_variable(struct resolver *resolver, const char *program,
+                                       uint32_t address, struct data_address data)
+{
+    const uint32_t number = find_program(resolver, program);
+    return number ? scope_find_variable(&resolver->programs.items[number - 1]->index, address, data)
+                  : (struct variable){0};
+}
+
 struct unwind_table *resolver_unwind_table(struct resolver *resolver, const char *program)
 {
     const uint32_t number = find_program(resolver, program);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "host/collect/symbols/code.h"
+#include "host/collect/symbols/variables.h"
 #include "host/trace/model/stack.h"
 
 /* The texts last as long as the resolver, and are empty if the place is not known. */
@@ -46,6 +47,9 @@ struct source_frames resolver_find_frames(struct resolver *resolver, const char 
 
 /* The name by which other code calls the function there, whatever its source says; or empty. */
 const char *resolver_find_symbol(struct resolver *resolver, const char *program, uint32_t address);
+
+struct variable resolver_find_variable(struct resolver *resolver, const char *program,
+                                       uint32_t address, struct data_address data);
 
 /* It lasts as long as the resolver. NULL if memory runs out. */
 struct unwind_table *resolver_unwind_table(struct resolver *resolver, const char *program);

@@ -151,6 +151,14 @@ struct vpmt_mistake {
     char text[72]; /* goes on from "rank0's MPI_Send at a.c:1 " */
 };
 
+/* The largest buffer that a site has had, where that may be a variable of the caller's. */
+struct vpmt_buffer {
+    struct vpmt_wide time, bytes;
+    uint32_t site, signature, element_bytes;
+    uint32_t place;       /* from the caller's stack pointer; or its address in the site's module */
+    uint32_t frame_bytes; /* of the caller; 0 in the second case */
+};
+
 /* A site whose file is VPMT_MODULE_SIGN and an offset in decimal names one of these. Its line is
  * then an address in that module. With the sign alone, the call's place is not known. */
 #define VPMT_MODULE_SIGN '@'
@@ -191,7 +199,7 @@ struct vpmt_rank {
     uint32_t wait_number;              /* goes up as each wait ends */
     uint32_t is_inside;                /* a call */
     struct vpmt_array totals;          /* struct vpmt_total */
-    struct vpmt_array streams, communicators, mistakes; /* shared */
+    struct vpmt_array streams, communicators, mistakes, buffers; /* shared */
     uint32_t stacks;          /* the offset of what <vpmt/rank_stacks.h> declares, or 0 */
     uint32_t local_wait;      /* likewise for <vpmt/rank_threads.h> */
     struct vpmt_array pauses; /* struct vpmt_pause */

@@ -41,10 +41,11 @@ static uint64_t ending_time(const struct thread *thread)
 static const struct thread *find_ending(const struct job *job, const struct rank *rank)
 {
     const struct thread *first = NULL;
-    for (size_t i = 0; rank->node->status != NODE_FINISHED && i < rank->threads.count; i++) {
+    for (size_t i = 0; i < rank->threads.count; i++) {
         const struct thread *thread = nth_thread(job, rank, i);
         if (thread->facts.has_ending &&
             ending_time(thread) + DYING_NS >= thread->node->summary.last_event &&
+            (rank->node->status != NODE_FINISHED || ending_time(thread) > rank->node->finished) &&
             (!first || ending_time(thread) < ending_time(first)))
             first = thread;
     }
@@ -130,7 +131,7 @@ static void halt(const struct rank *rank, const struct thread *thread, uint64_t 
 static void judge_rank(const struct judge *judge, const struct rank *rank)
 {
     const struct thread *ended = find_ending(judge->job, rank);
-    const bool has_finished = rank->node->status == NODE_FINISHED;
+    const bool has_finished = !ended && rank->node->status == NODE_FINISHED;
     const bool was_killed = !has_finished && !ended && died_first(judge, rank);
     const uint64_t end = has_finished ? rank->node->since
                          : ended      ? ending_time(ended)

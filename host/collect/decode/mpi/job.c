@@ -252,7 +252,7 @@ bool job_decode(struct node_table *table, struct raw_regions *raw, struct error 
     const bool ok = job->channels && tie_within_hosts(job) && endings_decode(table, texts) &&
                     sites_name(job, texts, &modules) && fates_find(job, texts) &&
                     rank_stacks_name(job, raw, &modules) && matching_make(job) &&
-                    misuse_find(job, texts) && open_calls_find_waits(job, texts) &&
+                    misuse_find(job, texts, &modules) && open_calls_find_waits(job, texts) &&
                     describe_threads(job, texts) &&
                     (raw->has_net || (name_missing_threads(job, raw) && lay_out(job, &raw->net)));
     modules_free(&modules);

@@ -12,13 +12,18 @@ struct namer {
     struct names functions; /* numbered from 1, like the states */
 };
 
+struct module sites_module(struct modules *modules, const struct region *region,
+                           const struct vpmt_site *site)
+{
+    const bool has_address = site->file[0] == VPMT_MODULE_SIGN;
+    return modules_read(modules, region,
+                        has_address ? strtoul(region_text(site->file).text + 1, NULL, 10) : 0);
+}
+
 static const char *find_place(struct namer *namer, const struct decoded_node *node,
                               const struct vpmt_site *site)
 {
-    if (site->file[0] != VPMT_MODULE_SIGN || !site->file[1])
-        return "";
-    const struct module module = modules_read(namer->modules, node->region,
-                                              strtoul(region_text(site->file).text + 1, NULL, 10));
+    const struct module module = sites_module(namer->modules, node->region, site);
     return names_keep(namer->texts, modules_place(namer->modules, module, site->line).text);
 }
 

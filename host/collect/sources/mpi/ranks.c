@@ -37,6 +37,7 @@ static bool is_sound(const struct region *region, const struct vpmt_rank *facts)
            holds_array(region, facts->pauses, sizeof(struct vpmt_pause)) &&
            holds_array(region, facts->streams, sizeof(struct vpmt_stream)) &&
            holds_array(region, facts->communicators, sizeof(struct vpmt_communicator)) &&
+           holds_array(region, facts->buffers, sizeof(struct vpmt_buffer)) &&
            holds_array(region, facts->mistakes, sizeof(struct vpmt_mistake));
 }
 

@@ -167,7 +167,7 @@ static void make_way(const char *name, uint64_t began)
         return;
     if (!log.is_live && log.is_readable && is_collected(&log))
         unlink(path.text);
-    else if (!log.is_live || log.began < began)
+    else if (log.began != began && (!log.is_live || log.began < began))
         set_aside(&log, name);
     if (log.file >= 0)
         close(log.file);

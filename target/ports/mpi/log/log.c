@@ -54,6 +54,8 @@ static uint32_t lay_out_shared(const struct thread_log *log, uint32_t end)
     rank_log.most_streams = log->size >> 9;
     rank_log.most_communicators = log->size >> 14 | 16;
     rank_log.most_mistakes = MIN(log->size >> 14, 64);
+    rank_log.most_buffers = MIN(log->size >> 12, 4096);
+    end = place_array(&facts->buffers, end, rank_log.most_buffers, sizeof(struct vpmt_buffer));
     end = place_array(&facts->open, end, rank_log.most_open, sizeof(struct vpmt_open_call));
     end = place_array(&facts->streams, end, rank_log.most_streams, sizeof(struct vpmt_stream));
     end = place_array(&facts->communicators, end, rank_log.most_communicators,

@@ -44,7 +44,7 @@ struct rank_log {
     struct thread_log *first; /* the others follow it, and none is ever freed */
     uint32_t rank, job_size, host;
     uint64_t began, epoch;
-    uint32_t most_open, most_streams, most_communicators, most_mistakes;
+    uint32_t most_open, most_streams, most_communicators, most_mistakes, most_buffers;
     struct thread_log *(*find_log)(void); /* for a thread that has none */
     void (*look_at_threads)(void);        /* at each heartbeat */
 };

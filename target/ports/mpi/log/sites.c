@@ -125,6 +125,7 @@ static struct caller *add_caller(struct thread_log *log, const char *name,
     }
     const struct link_map *module = module_at(return_address);
     const enum module_kind kind = module_kind(module);
+    caller->return_address = return_address;
     caller->is_binding = kind == MODULE_OF_BINDING;
     if (kind == MODULE_OF_PROGRAM) {
         log_lock();
@@ -147,8 +148,8 @@ static const char *find_program(void *const *frames, int count)
 
 /* Unwinding is slow, but a binding's frame seldom changes in size. So this notes where the return
  * address lay, and the next call looks there first. */
-static SLOW const struct caller *find_caller(struct thread_log *log, const char *name,
-                                             const char *return_address, const void *const *frame)
+static SLOW struct caller *find_caller(struct thread_log *log, const char *name,
+                                       const char *return_address, const void *const *frame)
 {
     const int saved_errno = errno;
     struct caller *caller = look_up(log, name, return_address);
@@ -167,11 +168,11 @@ static SLOW const struct caller *find_caller(struct thread_log *log, const char 
     return caller && caller->total ? caller : NULL;
 }
 
-const struct caller *site_of_call(struct thread_log *log, const char *name,
-                                  const void *return_address, const void *frame)
+struct caller *site_of_call(struct thread_log *log, const char *name, const void *return_address,
+                            const void *frame)
 {
     const void *const *words = frame;
-    const struct caller *caller = look_up(log, name, return_address);
+    struct caller *caller = look_up(log, name, return_address);
     if (caller && unlikely(!caller->total)) {
         if (!caller->is_binding)
             return NULL;

@@ -13,6 +13,9 @@ struct caller {
     struct vpmt_total *total; /* NULL unless the program made the call */
     size_t words_to_return; /* for a call from a binding: where the program's return address was */
     bool is_binding;
+    const void *return_address;
+    int64_t largest_counts[2]; /* of its buffers, by enum vpmt_direction */
+    struct vpmt_buffer *buffers[2];
 };
 
 enum module_kind {
@@ -34,8 +37,8 @@ void sites_know_mpi(const void *address);
 
 /* `name` is a constant. A call that comes again costs one look-up, or two through a binding. NULL
  * if MPI itself made the call. */
-const struct caller *site_of_call(struct thread_log *log, const char *name,
-                                  const void *return_address, const void *frame);
+struct caller *site_of_call(struct thread_log *log, const char *name, const void *return_address,
+                            const void *frame);
 
 /* A site that has only a name. */
 uint32_t site_of_name(const char *name);

@@ -8,6 +8,7 @@
 #include "messages.h"
 #include "requests.h"
 #include "topology.h"
+#include "untimely.h"
 #include "windows.h"
 #include "wrapper.h"
 

@@ -14,7 +14,7 @@ enum form { FORM_BLOCKING, FORM_IMMEDIATE, FORM_PERSISTENT, FORM_POLL };
 
 struct call {
     struct thread_log *log;
-    const struct caller *caller;
+    struct caller *caller;
     uint32_t site;
     enum form form;
     uint64_t start;

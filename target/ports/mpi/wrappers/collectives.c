@@ -1,5 +1,6 @@
 #include "collectives.h"
 
+#include "buffers.h"
 #include "topology.h"
 
 #include <inttypes.h>
@@ -77,6 +78,7 @@ static enum vpmt_op op_of(MPI_Op op)
 struct block {
     uint64_t bytes;
     const struct type *type; /* NULL if there are none */
+    bool is_refused;         /* MPI will say what is wrong with it */
 };
 
 static struct block block_for(const struct blocks *blocks, uint32_t peer)
@@ -87,7 +89,7 @@ static struct block block_for(const struct blocks *blocks, uint32_t peer)
                                 : ((const MPI_Count *)blocks->counts)[peer];
     const struct type *type =
         count > 0 ? type_of(blocks->types ? blocks->types[peer] : blocks->type) : NULL;
-    return (struct block){type ? type->size * (uint64_t)count : 0, type};
+    return (struct block){type ? type->size * (uint64_t)count : 0, type, count < 0};
 }
 
 static uint32_t signature_of(struct block block)
@@ -99,6 +101,7 @@ static struct plan with_block(struct plan plan, struct block block)
 {
     plan.bytes = block.bytes;
     plan.signature = signature_of(block);
+    plan.is_uneven = block.is_refused;
     return plan;
 }
 
@@ -109,11 +112,20 @@ static const char *name_of(struct block block)
                                            : "data";
 }
 
+/* For a buffer with that many equal blocks. Between two groups, it is harder to say which count. */
+static void note_buffer(const struct call *call, const struct communicator *communicator,
+                        enum vpmt_direction direction, const struct blocks *blocks, uint32_t times)
+{
+    if (!is_inter(communicator) && !blocks->count_size)
+        buffers_note(call, direction, blocks->data, blocks->count * times, blocks->type);
+}
+
 /* What a rank gives to itself must be what it takes from itself. */
 static void check_own_block(const struct call *call, struct block out, struct block in)
 {
     const uint32_t given = signature_of(out), taken = signature_of(in);
-    if (unlikely(out.bytes != in.bytes || (given && taken && given != taken)))
+    if (unlikely(out.bytes != in.bytes || (given && taken && given != taken)) && !out.is_refused &&
+        !in.is_refused)
         call_note_mistake(call->site,
                           "sends itself %" PRIu64 " B of %s, but expects %" PRIu64 " B of %s",
                           out.bytes, name_of(out), in.bytes, name_of(in));
@@ -165,7 +177,7 @@ static struct plan rooted_plan(const struct communicator *communicator, enum vpm
 }
 
 static void add_rooted(struct call *call, MPI_Comm comm, enum vpmt_pattern pattern, int root,
-                       enum vpmt_op op, const struct blocks *data)
+                       enum vpmt_op op, const struct blocks *data, const void *in)
 {
     struct communicator *communicator = communicator_of(comm);
     if (unlikely(!communicator))
@@ -175,17 +187,21 @@ static void add_rooted(struct call *call, MPI_Comm comm, enum vpmt_pattern patte
         plan = with_block(plan, block_for(data, 0));
         plan.op = op;
     }
+    note_buffer(call, communicator, VPMT_SENT, data, 1);
+    if (in && is_root(communicator, root))
+        note_buffer(call, communicator, VPMT_RECEIVED, BLOCK(in, data->count, data->type), 1);
     add(call, communicator, plan);
 }
 
 void plan_broadcast(struct call *call, MPI_Comm comm, int root, const struct blocks *data)
 {
-    add_rooted(call, comm, VPMT_NEEDS_ROOT, root, VPMT_OP_NONE, data);
+    add_rooted(call, comm, VPMT_NEEDS_ROOT, root, VPMT_OP_NONE, data, NULL);
 }
 
-void plan_reduce(struct call *call, MPI_Comm comm, int root, MPI_Op op, const struct blocks *data)
+void plan_reduce(struct call *call, MPI_Comm comm, int root, MPI_Op op, const struct blocks *out,
+                 const void *in)
 {
-    add_rooted(call, comm, VPMT_ROOT_NEEDS_ALL, root, op_of(op), data);
+    add_rooted(call, comm, VPMT_ROOT_NEEDS_ALL, root, op_of(op), out, in);
 }
 
 /* The root has a block for each member, and each member has its own. */
@@ -197,7 +213,10 @@ static void add_star(struct call *call, MPI_Comm comm, enum vpmt_pattern pattern
         return;
     const bool gathers = pattern == VPMT_ROOT_NEEDS_ALL;
     struct plan plan = rooted_plan(communicator, pattern, root);
+    note_buffer(call, communicator, gathers ? VPMT_SENT : VPMT_RECEIVED, own, 1);
     if (is_root(communicator, root)) {
+        note_buffer(call, communicator, gathers ? VPMT_RECEIVED : VPMT_SENT, all,
+                    communicator->peers->count);
         const bool has_own = !is_inter(communicator);
         const struct block block = block_for(all, has_own ? (uint32_t)communicator->rank : 0);
         plan = with_block(plan, block);
@@ -212,7 +231,7 @@ static void add_star(struct call *call, MPI_Comm comm, enum vpmt_pattern pattern
             plan.signature = gathers ? weigh(rank_log.rank, plan.root, plan.bytes)
                                      : -weigh(plan.root, rank_log.rank, plan.bytes);
     }
-    plan.is_uneven = all->count_size;
+    plan.is_uneven |= all->count_size > 0;
     add(call, communicator, plan);
 }
 
@@ -231,13 +250,15 @@ void plan_scatter(struct call *call, MPI_Comm comm, int root, const struct block
 /* ---- With none ---- */
 
 void plan_reduction(struct call *call, MPI_Comm comm, enum vpmt_pattern pattern, MPI_Op op,
-                    const struct blocks *data)
+                    const struct blocks *out, const void *in)
 {
     struct communicator *communicator = communicator_of(comm);
     if (unlikely(!communicator))
         return;
     struct plan plan =
-        with_block((struct plan){pattern, op_of(op), .root = VPMT_NO_PEER}, block_for(data, 0));
+        with_block((struct plan){pattern, op_of(op), .root = VPMT_NO_PEER}, block_for(out, 0));
+    note_buffer(call, communicator, VPMT_SENT, out, 1);
+    note_buffer(call, communicator, VPMT_RECEIVED, BLOCK(in, out->count, out->type), 1);
     if (unlikely(is_inter(communicator))) { /* the two groups' blocks may differ */
         plan.is_uneven = true;
         plan.signature = 0;
@@ -253,10 +274,11 @@ static void add_exchange(struct call *call, struct communicator *communicator, e
         with_block((struct plan){VPMT_NEEDS_ALL, op, .root = VPMT_NO_PEER}, block_for(out, own));
     if (!is_inter(communicator))
         check_own_block(call, block_for(out, own), block_for(in, own));
-    plan.is_uneven = out->count_size || in->count_size || is_inter(communicator);
-    if (plan.is_uneven)
+    if (out->count_size || in->count_size || is_inter(communicator)) {
+        plan.is_uneven = true;
         plan.signature =
             weigh_given(communicator->peers, out) + weigh_taken(communicator->peers, in);
+    }
     add(call, communicator, plan);
 }
 
@@ -264,8 +286,11 @@ void plan_exchange(struct call *call, MPI_Comm comm, const struct blocks *out,
                    const struct blocks *in)
 {
     struct communicator *communicator = communicator_of(comm);
-    if (communicator)
-        add_exchange(call, communicator, VPMT_OP_NONE, out->data == MPI_IN_PLACE ? in : out, in);
+    if (!communicator)
+        return;
+    note_buffer(call, communicator, VPMT_SENT, out, 1);
+    note_buffer(call, communicator, VPMT_RECEIVED, in, communicator->peers->count);
+    add_exchange(call, communicator, VPMT_OP_NONE, out->data == MPI_IN_PLACE ? in : out, in);
 }
 
 static struct blocks own_block(const struct communicator *communicator, const struct blocks *all)
@@ -292,7 +317,7 @@ void plan_reduce_scatter(struct call *call, MPI_Comm comm, MPI_Op op, const stru
         return;
     const struct blocks taken = own_block(communicator, data);
     if (is_inter(communicator))
-        plan_reduction(call, comm, VPMT_NEEDS_ALL, op, &taken);
+        plan_reduction(call, comm, VPMT_NEEDS_ALL, op, &taken, NULL);
     else
         add_exchange(call, communicator, op_of(op), data, &taken);
 }

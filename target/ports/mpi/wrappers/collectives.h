@@ -26,9 +26,10 @@ struct blocks {
 void plan_barrier(struct call *call, struct communicator *communicator, enum vpmt_pattern pattern);
 
 void plan_broadcast(struct call *call, MPI_Comm comm, int root, const struct blocks *data);
-void plan_reduce(struct call *call, MPI_Comm comm, int root, MPI_Op op, const struct blocks *data);
+void plan_reduce(struct call *call, MPI_Comm comm, int root, MPI_Op op, const struct blocks *out,
+                 const void *in);
 void plan_reduction(struct call *call, MPI_Comm comm, enum vpmt_pattern pattern, MPI_Op op,
-                    const struct blocks *data);
+                    const struct blocks *out, const void *in);
 void plan_reduce_scatter(struct call *call, MPI_Comm comm, MPI_Op op, const struct blocks *data);
 void plan_gather(struct call *call, MPI_Comm comm, int root, const struct blocks *out,
                  const struct blocks *in);

@@ -58,8 +58,10 @@ function print_steps(row) {
         printf "    if (result == MPI_SUCCESS) {\n%s    }\n", lines[row, "then"]
 }
 
-function print_unseen(name, row) {
-    printf "%s    const int result = real_%s(%s);\n", lines[row, "before"], name, arguments
+function print_unseen(name, row,    before) {
+    before = lines[row, "before"]
+    gsub(/NAME/, "\"MPI_" name "\"", before)
+    printf "%s    const int result = real_%s(%s);\n", before, name, arguments
     print_steps(row)
     print "    return result;"
 }

@@ -20,7 +20,7 @@
 enum { SYNC_ROUNDS = 16, PATIENCE_SECONDS = 10 };
 
 static MPI_Comm everyone, leaders; /* the second has each host's lowest rank */
-static const struct caller *finalizer;
+static struct caller *finalizer;
 static const void *finalizer_frame;
 
 /* Processes share a clock if they share a boot of the kernel and a time namespace. */

@@ -1,5 +1,7 @@
 #include "messages.h"
 
+#include "buffers.h"
+
 /* Partitioned messages match only each other. */
 #define PARTITIONED_TAG 0x80000000U
 
@@ -30,16 +32,22 @@ static struct operation *with_data(struct operation *operation, MPI_Count count,
     return operation;
 }
 
-void plan_send(struct call *call, MPI_Count count, MPI_Datatype type, int to, int tag,
-               MPI_Comm comm, uint32_t flags)
+void plan_send(struct call *call, const void *data, MPI_Count count, MPI_Datatype type, int to,
+               int tag, MPI_Comm comm, uint32_t flags)
 {
-    operation_add(call, with_data(new_message(VPMT_CALL_SEND | flags, to, tag, comm), count, type));
+    struct operation *send = new_message(VPMT_CALL_SEND | flags, to, tag, comm);
+    if (send)
+        buffers_note(call, VPMT_SENT, data, count, type);
+    operation_add(call, with_data(send, count, type));
 }
 
-void plan_receive(struct call *call, MPI_Count count, MPI_Datatype type, int from, int tag,
-                  MPI_Comm comm)
+void plan_receive(struct call *call, const void *data, MPI_Count count, MPI_Datatype type, int from,
+                  int tag, MPI_Comm comm)
 {
-    operation_add(call, with_data(new_message(VPMT_CALL_RECEIVE, from, tag, comm), count, type));
+    struct operation *receive = new_message(VPMT_CALL_RECEIVE, from, tag, comm);
+    if (receive)
+        buffers_note(call, VPMT_RECEIVED, data, count, type);
+    operation_add(call, with_data(receive, count, type));
 }
 
 void plan_partitioned(struct call *call, enum vpmt_call_kind kind, MPI_Count count,

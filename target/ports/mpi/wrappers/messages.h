@@ -4,10 +4,10 @@
 
 #include "operations.h"
 
-void plan_send(struct call *call, MPI_Count count, MPI_Datatype type, int to, int tag,
-               MPI_Comm comm, uint32_t flags);
-void plan_receive(struct call *call, MPI_Count count, MPI_Datatype type, int from, int tag,
-                  MPI_Comm comm);
+void plan_send(struct call *call, const void *data, MPI_Count count, MPI_Datatype type, int to,
+               int tag, MPI_Comm comm, uint32_t flags);
+void plan_receive(struct call *call, const void *data, MPI_Count count, MPI_Datatype type, int from,
+                  int tag, MPI_Comm comm);
 void plan_partitioned(struct call *call, enum vpmt_call_kind kind, MPI_Count count,
                       MPI_Datatype type, int peer, int tag, MPI_Comm comm);
 void plan_probe(struct call *call, enum vpmt_call_kind kind, int from, int tag, MPI_Comm comm);

@@ -125,6 +125,7 @@ static struct type read_type(MPI_Datatype handle, bool is_ours)
     struct type type = {.size = size > 0 ? (uint64_t)size : 0};
     if (made.combiner == MPI_COMBINER_NAMED)
         read_basic(handle, &type);
+    type.is_basic = made.combiner == MPI_COMBINER_NAMED && !is_ours;
     if (made.counts[TYPES] == 0)
         return type;
     bool is_first = true;
@@ -153,7 +154,8 @@ static SLOW const struct type *add(MPI_Datatype handle)
     errors_ignore(true);
     const struct type read = read_type(handle, false);
     errors_ignore(false);
-    const uint64_t key = map_key(map_key(read.size, read.signature), read.list.hash);
+    const uint64_t key =
+        map_key(map_key(read.size, read.signature), read.list.hash + read.is_basic);
     struct type *type = (void *)map_get(&by_contents, key);
     if (!type && (type = malloc(sizeof *type))) {
         *type = read;

@@ -3,6 +3,7 @@
 #define VPMT_MPI_WRAPPERS_TYPES_H
 
 #include <mpi.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* A hash of a list of basic types, from which that of two lists in a row follows. */
@@ -14,6 +15,7 @@ struct type_list {
 struct type {
     uint64_t size;
     uint32_t signature; /* of any amount of it; above VPMT_LAST_BASIC_SIGNATURE if that varies */
+    bool is_basic;
     struct type_list list;
     char name[32]; /* of its one basic type; or empty */
 };

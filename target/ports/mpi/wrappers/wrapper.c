@@ -3,9 +3,9 @@
 #include "../log/calls.h"
 #include "../sampler/sampler.h"
 #include "operations.h"
+#include "untimely.h"
 
-void call_begin_at(struct call *call, struct thread_log *log, const struct caller *caller,
-                   enum form form)
+void call_begin_at(struct call *call, struct thread_log *log, struct caller *caller, enum form form)
 {
     call->start = call_enter(log, caller, form == FORM_POLL);
     call->log = log;
@@ -22,9 +22,11 @@ bool call_begin(struct call *call, const char *name, enum form form, const void 
                 const void *frame)
 {
     struct thread_log *log = log_of_thread();
-    const struct caller *caller = log ? site_of_call(log, name, return_address, frame) : NULL;
-    if (unlikely(!caller))
+    struct caller *caller = log ? site_of_call(log, name, return_address, frame) : NULL;
+    if (unlikely(!caller)) {
+        untimely_check(name, return_address);
         return false;
+    }
     if (!log->depth)
         sampler_frame = frame;
     call_begin_at(call, log, caller, form);

@@ -27,7 +27,7 @@ bool call_begin(struct call *call, const char *name, enum form form, const void 
                 const void *frame);
 
 /* The same, for a caller that is known. */
-void call_begin_at(struct call *call, struct thread_log *log, const struct caller *caller,
+void call_begin_at(struct call *call, struct thread_log *log, struct caller *caller,
                    enum form form);
 
 /* The status is needed even if the program ignores it. */

@@ -83,7 +83,7 @@ static enum difference find_difference(const struct job *job, const struct job_c
         return DIFFERS_IN_ROOT;
     if (op_of(a) != op_of(b))
         return DIFFERS_IN_OP;
-    return !(a->event.peer & VPMT_UNEVEN) &&
+    return !((a->event.peer | b->event.peer) & VPMT_UNEVEN) &&
                    (vpmt_wide_get(&a->event.value) != vpmt_wide_get(&b->event.value) ||
                     misuse_types_differ(job, own, first))
                ? DIFFERS_IN_DATA
@@ -138,7 +138,7 @@ static void check_balance(struct comparison *comparison, const struct job_call *
                 return;
             const struct job_call other = job_call(job, match.rank, match.number);
             if (job_call_site(job, &other).name != job_call_site(job, call).name ||
-                find_difference(job, &other, call))
+                !(other.record.event.peer & VPMT_UNEVEN) || find_difference(job, &other, call))
                 return;
             balance += other.record.signature;
         }

@@ -8,6 +8,7 @@ enum misuse_kind {
     MISUSE_OF_OWN, /* the rank has seen it by itself */
     MISUSE_OF_COLLECTIVE,
     MISUSE_OF_TYPE,
+    MISUSE_OF_BUFFER,
     MISUSE_OF_REQUEST,
     MISUSE_OF_BUFFERING,
 };

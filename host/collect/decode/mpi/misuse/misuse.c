@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "host/collect/decode/mpi/misuse/buffering.h"
+#include "host/collect/decode/mpi/misuse/buffers.h"
 #include "host/collect/decode/mpi/misuse/collectives.h"
 #include "host/collect/sources/mpi/ranks.h"
 
@@ -77,7 +78,7 @@ static void check_requests(struct misuse_list *list, uint32_t number)
     }
 }
 
-bool misuse_find(const struct job *job, struct names *texts)
+bool misuse_find(const struct job *job, struct names *texts, struct modules *modules)
 {
     struct misuse_list list = {.job = job};
     bool has_finished = true;
@@ -90,6 +91,7 @@ bool misuse_find(const struct job *job, struct names *texts)
             continue;
         add_own_mistakes(&list, number);
         misuse_check_collectives(&list, number);
+        misuse_check_buffers(&list, number, modules);
         check_types(&list, number);
         check_requests(&list, number);
     }
