@@ -39,7 +39,19 @@ static bool only_serves(const struct run *run, struct task_ref ref)
     return waits.count > 0;
 }
 
-static void gather(struct stuck *stuck, const struct findings *findings)
+/* The ranks of a job run one program, so the odd one out tells much even if it is only slow. */
+static void add_ranks(struct stuck *stuck)
+{
+    const struct run *run = stuck->run;
+    for (struct task_ref ref = {0, NET_NONE}; ref.node < run->nodes.count; ref.node++) {
+        const struct run_node *node = &run->nodes.items[ref.node];
+        if (node->status != NODE_FINISHED && node->status != NODE_MISSING &&
+            strcmp(node->reason, RUN_HALTED_WITH_GROUP) != 0)
+            stack_groups_add(&stuck->groups, run, ref, place_of_task(run, ref).stack);
+    }
+}
+
+static void add_tasks(struct stuck *stuck, const struct findings *findings)
 {
     const struct run *run = stuck->run;
     struct stack_groups *groups = &stuck->groups;
@@ -54,6 +66,15 @@ static void gather(struct stuck *stuck, const struct findings *findings)
                 stack_groups_add(groups, run, finding->tasks[j],
                                  place_of_task(run, finding->tasks[j]).stack);
     }
+}
+
+static void gather(struct stuck *stuck, const struct findings *findings)
+{
+    struct stack_groups *groups = &stuck->groups;
+    if (stuck->run->capabilities.matches_by_tag)
+        add_ranks(stuck);
+    else
+        add_tasks(stuck, findings);
     stack_groups_sort(groups);
     for (size_t i = 0; i < groups->list.count; i++)
         if (i == 0 || groups->list.items[i].tasks.count >= stuck->largest->tasks.count)
@@ -99,7 +120,8 @@ static bool is_told(const verdict_paragraphs *paragraphs, const struct buffer *p
 static bool are_news(struct stuck *stuck, const struct findings *findings)
 {
     const struct stack_groups *groups = &stuck->groups;
-    bool is_news = stuck->largest->tasks.count > WORD_MOST_NAMES &&
+    const size_t most_told = stuck->run->capabilities.matches_by_tag ? 1 : WORD_MOST_NAMES;
+    bool is_news = stuck->largest->tasks.count > most_told &&
                    (groups->list.count > 1 || findings_have(findings, FINDING_STARVED));
     for (size_t i = 0; !is_news && i < groups->list.count; i++) {
         word_group_place(stuck, &groups->list.items[i]);

@@ -84,10 +84,12 @@ void stack_groups_free(struct stack_groups *groups)
     *groups = (struct stack_groups){0};
 }
 
-/* It is the same task of the next node of one array. */
+/* It is the same task of the next node of one array, or the first thread of the next rank. */
 static bool follows(const struct run *run, struct task_ref before, struct task_ref ref)
 {
     const char *name = run->nodes.items[ref.node].name, *bracket = strchr(name, '[');
+    if (run->capabilities.matches_by_tag)
+        return ref.node == before.node + 1 && !strchr(name, '.');
     return ref.node == before.node + 1 && ref.task == before.task && bracket &&
            strncmp(name, run->nodes.items[before.node].name, (size_t)(bracket - name) + 1) == 0 &&
            (ref.task == NET_NONE ||

@@ -2,8 +2,6 @@
  * they were posted. So each stream's serials are assigned again here, in that order. */
 #include "host/collect/decode/mpi/call_list.h"
 
-#include "host/trace/model/mpi_names.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -355,23 +353,11 @@ struct stream job_stream(const struct job *job, uint32_t rank, struct call_key k
                                 : job->lists[rank].streams.items[number];
 }
 
-/* An interrupt or a sleep between two polls may have passed for work, and split their loop. */
 uint64_t job_call_waited_since(const struct job *job, const struct job_call *call)
 {
-    enum { MOST_WORK_PART = 4 };
-    const struct rank *rank = &job->ranks[call->rank];
-    const char *name = rank_site(rank, call_site(&call->record)).name;
-    uint64_t since = call_start(&call->record), next = since, work = 0;
-    if (call->open || call_is(&call->record, VPMT_CALL_NONBLOCKING) || !mpi_name_is_of_poll(name))
-        return since;
-    for (uint32_t i = call->index; i-- > 0;) {
-        const struct vpmt_call loop = thread_record(&job->threads[call->node], i);
-        if (call_kind(&loop) != VPMT_CALL_OTHER || rank_site(rank, call_site(&loop)).name != name)
-            break;
-        work += next - call_end(&loop);
-        next = call_start(&loop);
-        if (work <= (call_end(&call->record) - next) / MOST_WORK_PART)
-            since = next;
-    }
-    return since;
+    const struct vpmt_call *record = &call->record;
+    if (call->open || call_is(record, VPMT_CALL_NONBLOCKING))
+        return call_start(record);
+    return rank_polled_since(&job->ranks[call->rank], &job->threads[call->node], call->index,
+                             call_site(record), call_start(record), call_end(record));
 }

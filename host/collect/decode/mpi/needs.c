@@ -243,7 +243,7 @@ static void find_holders(struct finder *finder)
             add_rank(finder, members.ranks[i]);
     }
     if (finder->need.peers.count > 0)
-        buffer_add_text(&finder->need.remark, "for its lock");
+        buffer_printf(&finder->need.remark, "locked by rank%" PRIu32, finder->need.peers.items[0]);
     if (finder->need.peers.count > 0 && own->tag & VPMT_ACCESS_LOCKS)
         return;
     for (uint32_t i = 0; i < members.count; i++) {

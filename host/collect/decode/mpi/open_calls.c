@@ -174,8 +174,11 @@ static void add_thread(struct waiter *waiter, uint32_t node)
     result->first_wait = waiter->table->waits.count;
     add_calls(waiter, node);
     waiter->failed |= !threads_add_waits(waiter->job, node, waiter->model);
-    const bool is_young =
-        !waiter->has_halt && result->summary.end - result->summary.last_event < YOUNG_NS;
+    if (waiter->model.polls)
+        result->since =
+            rank_polled_since(waiter->rank, thread, thread->ring.count, thread->facts.last_site,
+                              result->since, result->summary.end);
+    const bool is_young = !waiter->has_halt && result->summary.end - result->since < YOUNG_NS;
     if (is_young && waiter->model.polls) { /* it may well work between its polls */
         waiter->table->waits.count = result->first_wait;
         result->status = NODE_RUNNING;

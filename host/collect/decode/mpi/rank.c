@@ -1,6 +1,7 @@
 #include "host/collect/decode/mpi/rank.h"
 
 #include "host/collect/decode/event_log.h"
+#include "host/trace/model/mpi_names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -158,4 +159,27 @@ bool thread_has_gap(const struct thread *thread, uint64_t from, uint64_t to)
     const struct pause *pause = decoded_next_pause(node, from);
     return (node->events_from != TICKS_NONE && from < node->events_from) ||
            (pause && pause->from < to);
+}
+
+uint64_t rank_polled_since(const struct rank *rank, const struct thread *thread, uint32_t earlier,
+                           uint32_t site, uint64_t start, uint64_t end)
+{
+    enum { MOST_WORK_PART = 4 };
+    if (!mpi_name_is_of_poll(rank_site(rank, site).name))
+        return start;
+    uint64_t since = start, work = 0;
+    for (uint32_t i = earlier; i-- > 0;) {
+        const struct vpmt_call loop = thread_record(thread, i);
+        const struct vpmt_call before =
+            i > 0 ? thread_record(thread, i - 1) : (struct vpmt_call){0};
+        const bool found_nothing =
+            call_kind(&loop) == VPMT_CALL_OTHER && call_end(&before) != call_end(&loop);
+        if (!found_nothing || !mpi_name_is_of_poll(rank_site(rank, call_site(&loop)).name))
+            break;
+        work += start - call_end(&loop);
+        start = call_start(&loop);
+        if (work <= (end - start) / MOST_WORK_PART)
+            since = start;
+    }
+    return since;
 }

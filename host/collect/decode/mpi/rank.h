@@ -92,6 +92,12 @@ static inline struct vpmt_call thread_record(const struct thread *thread, uint32
 /* Whether the thread's log may lack calls that ended between those ticks. */
 bool thread_has_gap(const struct thread *thread, uint64_t from, uint64_t to);
 
+/* An interrupt or a sleep between two polls may have passed for work, and split their loop. Given
+ * its last part, which follows that many of the thread's records, this is when the whole began.
+ * It is `start` if the site is not of a poll. */
+uint64_t rank_polled_since(const struct rank *rank, const struct thread *thread, uint32_t earlier,
+                           uint32_t site, uint64_t start, uint64_t end);
+
 /* Whether it was still waiting for that open call of its rank when its log ended. */
 static inline bool thread_awaits(const struct thread *thread, const struct vpmt_open_call *open)
 {
