@@ -316,20 +316,6 @@ TEST(what_is_not_recorded_gets_a_warning)
     assert_contains(run_expecting(42, TRACED, "./other"), "the program uses ./other.so");
 }
 
-TEST(each_fortran_binding_gets_a_warning)
-{
-    static const char *const bindings[] = {"include 'mpif.h'", "use mpi", "use mpi_f08"};
-    for (size_t i = 0; i < COUNT_OF(bindings); i++) {
-        char text[128];
-        snprintf(text, sizeof text, "%s\ncall MPI_Init(i)\ncall MPI_Finalize(i)\nend\n",
-                 bindings[i]);
-        write_text("hello.f90", text);
-        run_expecting(0, "mpif90", "hello.f90", "-o", "hello");
-        assert_contains(run_expecting(0, "mpirun", "-np", "1", TRACED, "./hello"),
-                        "calls from Fortran are not recorded");
-    }
-}
-
 TEST(the_example_runs_alike_with_and_without_and_is_drawn_as_its_grid)
 {
     mpi_compile("examples/mpi/heat.c", "heat");
@@ -386,7 +372,6 @@ int main(void)
         cmocka_unit_test(two_hosts_are_aligned_and_their_folders_joined),
         cmocka_unit_test(a_log_that_cannot_be_written_does_not_stop_the_job),
         cmocka_unit_test(what_is_not_recorded_gets_a_warning),
-        cmocka_unit_test(each_fortran_binding_gets_a_warning),
         cmocka_unit_test(the_example_runs_alike_with_and_without_and_is_drawn_as_its_grid),
         cmocka_unit_test(hpcc_passes_its_checks_and_every_message_is_matched),
     };

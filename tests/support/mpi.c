@@ -1,7 +1,48 @@
 #include "tests/support/test.h"
 
 #include "base/array.h"
+#include "base/process.h"
+#include "tests/support/background.h"
 #include "tests/support/mpi.h"
+
+enum { MOST_WORDS = 32 };
+
+const struct mpi mpis[2] = {
+    {"openmpi", "mpicc.openmpi", "mpicxx.openmpi", "mpif90.openmpi", {"mpirun.openmpi"}},
+    {"mpich",
+     "mpicc.mpich",
+     "mpicxx.mpich",
+     "mpif90.mpich",
+     {"mpiexec.mpich", "-launcher", "fork", "-hosts", "127.0.0.1", "-iface", "lo"}},
+};
+
+static size_t append(const char **words, size_t count, const char *const *more)
+{
+    for (; *more; more++) {
+        assert_true(count + 1 < MOST_WORDS);
+        words[count++] = *more;
+    }
+    return count;
+}
+
+int mpi_run_list(const struct mpi *mpi, const char *ranks, const char *const *command)
+{
+    const char *words[MOST_WORDS] = {0};
+    const size_t count = append(words, 0, mpi->launcher);
+    append(words, append(words, count, (const char *[]){"-n", ranks, NULL}), command);
+    return process_wait(start_logged(words, "job.log"));
+}
+
+int mpi_record_list(const struct mpi *mpi, const char *ranks, const char *const *command)
+{
+    const char *words[MOST_WORDS] = {0};
+    append(words, append(words, 0, (const char *[]){"vpmt-mpi", "-ologs", "--reserve=256K", NULL}),
+           command);
+    run_expecting(0, "rm", "-rf", "logs", "run.vpmt");
+    const int exit_code = mpi_run_list(mpi, ranks, words);
+    process_wait(start_logged((const char *[]){"vpmt-collect", "-q", "logs", NULL}, "collect.log"));
+    return exit_code;
+}
 
 int mpi_scratch_enter(void **state)
 {
@@ -14,6 +55,8 @@ int mpi_scratch_enter(void **state)
         {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
         {"OMPI_MCA_hwloc_base_binding_policy", "none"},
         {"OMPI_MCA_mpi_yield_when_idle", "1"},
+        {"OMPI_MCA_odls_base_sigkill_timeout", "0"},
+        {"UCX_TLS", "self,sm"},
         {"HWLOC_COMPONENTS", "-gl"}, /* or it looks for X displays */
         {"MPIEXEC_TIMEOUT", "600"},
     };

@@ -131,7 +131,22 @@ static void free_space(const struct old_log *log, uint64_t from, uint64_t to)
                   (off_t)(to - from));
 }
 
-/* Frees the disk space that the job never used: the rest of an unfilled ring, and its overview. */
+static void free_zeros(const struct old_log *log, uint64_t from, uint64_t to)
+{
+    static const uint8_t zeros[4096];
+    uint8_t page[sizeof zeros];
+    uint64_t at = from -= from % sizeof page;
+    for (; at < to && read_at(log->file, page, sizeof page, at); at += sizeof page) {
+        if (memcmp(page, zeros, sizeof page) != 0) {
+            free_space(log, from, at);
+            from = at + sizeof page;
+        }
+    }
+    free_space(log, from, at);
+}
+
+/* Frees the disk space that the job never used: the rest of an unfilled ring, its overview, and the
+ * rest of each table. */
 static void shrink(const struct old_log *log)
 {
     const struct vpmt_log *words = &log->header.processor.log;
@@ -143,6 +158,7 @@ static void shrink(const struct old_log *log)
         free_space(log, (uint64_t)words->head + sizeof(uint32_t), layout->end);
     }
     const struct vpmt_event_log *events = &log->header.events;
+    free_zeros(log, words->layout.end, events->start);
     if (!events->full)
         free_space(log, (uint64_t)events->head + events->record_bytes, events->end);
 }
