@@ -33,6 +33,7 @@ struct thread {
 
     /* The rest is the recorder's. */
     struct thread_log *log;
+    struct sampler_seat *seat;
     uint64_t since; /* until it has a log: when it began to run, */
     uint32_t cause; /* and the signal that let it */
     bool has_woken;

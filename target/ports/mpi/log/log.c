@@ -149,7 +149,7 @@ void log_open(uint32_t rank, uint32_t job_size, uint32_t host, uint64_t began)
     first.log.facts->threads = 1;
     rank_log.first = &first.log;
     own_log = &first.log;
-    sampler_add_thread(own_log->monitor, own_log->facts);
+    sampler_add_thread(sampler_own_seat(), own_log->monitor, own_log->facts);
     log_warm();
 }
 
@@ -175,7 +175,7 @@ void log_start(struct thread_log *log)
 void log_adopt(struct thread_log *log)
 {
     own_log = log;
-    sampler_add_thread(log->monitor, log->facts);
+    sampler_add_thread(sampler_own_seat(), log->monitor, log->facts);
     start_counters(log);
 }
 

@@ -23,8 +23,8 @@ static Dl_info module_of(const void *address)
     return address && dladdr(address, &info) ? info : (Dl_info){.dli_fname = ""};
 }
 
-/* What the name would mean without this library. Python, for one, keeps MPI in a private scope. */
-static void *find_next(const char *name)
+/* Python, for one, keeps MPI in a private scope. */
+void *loader_find_next(const char *name)
 {
     void *found = dlsym(RTLD_NEXT, name);
     for (const struct link_map *each = _r_debug.r_map; each && !found; each = each->l_next) {
@@ -50,7 +50,7 @@ static const char *family_of(void *mpi)
 /* The recorder links to no MPI, so it takes the symbols of the one that is made global here. */
 static void load_recorder(void)
 {
-    const Dl_info library = module_of(find_next("PMPI_Init"));
+    const Dl_info library = module_of(loader_find_next("PMPI_Init"));
     void *mpi = library.dli_fbase && getenv(LAUNCH_FOLDER)
                     ? dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL)
                     : NULL;
@@ -77,7 +77,7 @@ void *loader_find(const char *name)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     const int saved_errno = errno;
     pthread_once(&once, load_recorder);
-    void *next = find_next(name);
+    void *next = loader_find_next(name);
     if (!next) {
         say("the program called %s, which its MPI does not have", name);
         abort();

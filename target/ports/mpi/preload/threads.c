@@ -1,6 +1,7 @@
 #include "threads.h"
 
 #include "../launch.h"
+#include "loader.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -31,7 +32,7 @@ void *threads_find_next(const char *name)
     if (strncmp(name, "pthread_cond_", strlen("pthread_cond_")) == 0 && !strstr(name, "clock"))
         found = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
 #endif
-    found = found ? found : dlsym(RTLD_NEXT, name);
+    found = found ? found : loader_find_next(name);
     errno = saved_errno;
     return found;
 }

@@ -9,12 +9,13 @@ extern _Thread_local __attribute__((tls_model("initial-exec"))) struct thread *o
 
 void *threads_find_next(const char *name);
 
-/* The C library's function of that name. */
-#define NEXT(name)                                                                                 \
+/* The library's function of that name. */
+#define NEXT(name) NEXT_AS(name, #name)
+#define NEXT_AS(name, symbol)                                                                      \
     (__extension__({                                                                               \
         static void *_Atomic known;                                                                \
         void *found = atomic_load_explicit(&known, memory_order_relaxed);                          \
-        (__typeof__(name) *)(found ? found : (known = threads_find_next(#name)));                  \
+        (__typeof__(name) *)(found ? found : (known = threads_find_next(symbol)));                 \
     }))
 
 #endif

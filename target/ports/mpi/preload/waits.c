@@ -48,10 +48,10 @@ static void begin_wait(struct local_wait *wait)
 {
     wait->meeting = &vpmt_mpi_threads.meetings[meeting_of(wait->object)];
     wait->meeting->waiters++;
+    own_thread->is_waiting = true;
     const struct thread_hooks *hooks = vpmt_mpi_threads.hooks;
     if (hooks)
         hooks->wait(wait);
-    own_thread->is_waiting = true;
 }
 
 static void end_wait(struct local_wait *wait, bool has_succeeded)
@@ -223,3 +223,49 @@ int pthread_join(pthread_t thread, void **value)
     return is_watched() ? wait_in_pthread_join(CALLER, thread, value)
                         : NEXT(pthread_join)(thread, value);
 }
+
+/* libstdc++ waits for a std::future in the kernel itself. A duration is passed as its count. */
+#ifdef __LP64__
+#define FUTEX "_ZNSt28__atomic_futex_unsigned_base"
+#define UNTIL "EPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE"
+
+typedef bool future_wait(void *self, unsigned *word, unsigned value, bool is_timed, long s,
+                         long ns);
+
+future_wait wait_for_future __asm__(FUTEX "19_M_futex_wait_until" UNTIL);
+future_wait wait_steadily_for_future __asm__(FUTEX "26_M_futex_wait_until_steady" UNTIL);
+void fulfil_future(unsigned *word) __asm__(FUTEX "19_M_futex_notify_allEPj");
+
+static bool await_future(const void *caller, future_wait *next, void *self, unsigned *word,
+                         unsigned value, bool is_timed, long s, long ns)
+{
+    if (!is_watched())
+        return next(self, word, value, is_timed, s, ns);
+    struct local_wait wait = {VPMT_LOCAL_INPUT, is_timed ? TIMED : 0, word, caller,
+                              .function = "std::future"};
+    begin_wait(&wait);
+    const bool is_ready = next(self, word, value, is_timed, s, ns);
+    end_wait(&wait, is_ready);
+    return is_ready;
+}
+
+bool wait_for_future(void *self, unsigned *word, unsigned value, bool is_timed, long s, long ns)
+{
+    return await_future(CALLER, NEXT_AS(wait_for_future, FUTEX "19_M_futex_wait_until" UNTIL), self,
+                        word, value, is_timed, s, ns);
+}
+
+bool wait_steadily_for_future(void *self, unsigned *word, unsigned value, bool is_timed, long s,
+                              long ns)
+{
+    return await_future(CALLER,
+                        NEXT_AS(wait_for_future, FUTEX "26_M_futex_wait_until_steady" UNTIL), self,
+                        word, value, is_timed, s, ns);
+}
+
+void fulfil_future(unsigned *word)
+{
+    signal_waiters(word, CALLER, false);
+    NEXT_AS(fulfil_future, FUTEX "19_M_futex_notify_allEPj")(word);
+}
+#endif

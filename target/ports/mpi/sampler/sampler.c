@@ -22,6 +22,13 @@ enum { MOST_TRIES = 200 };
 
 _Thread_local const void *volatile sampler_frame __attribute__((tls_model("initial-exec")));
 static _Thread_local struct sampled_thread *own __attribute__((tls_model("initial-exec")));
+static _Thread_local struct sampler_seat {
+    struct sampled_thread **own;
+    const void *const volatile *frame;
+    pid_t id;
+    clockid_t clock;
+    void *signal_stack;
+} own_seat __attribute__((tls_model("initial-exec")));
 static struct sampled_thread *first;
 static struct sampled_rank rank;
 static pthread_key_t ending_key;
@@ -70,10 +77,11 @@ static bool wait_to_hold(struct sampled_thread *thread)
     return false;
 }
 
-static void end_thread(void *unused)
+void sampler_remove_thread(void)
 {
-    (void)unused;
     struct sampled_thread *thread = own;
+    if (!thread)
+        return;
     const bool is_held = first && *rank.is_on && wait_to_hold(thread);
     own = NULL;
     thread->has_ended = true;
@@ -81,6 +89,25 @@ static void end_thread(void *unused)
         return;
     timer_close(thread);
     thread_release(thread);
+}
+
+static void end_thread(void *unused)
+{
+    (void)unused;
+    sampler_remove_thread();
+    timer_remove_stack(own_seat.signal_stack);
+    own_seat.own = NULL;
+}
+
+struct sampler_seat *sampler_own_seat(void)
+{
+    if (!own_seat.own && can_walk) {
+        own_seat = (struct sampler_seat){&own, &sampler_frame, (pid_t)syscall(SYS_gettid),
+                                         .signal_stack = timer_add_stack()};
+        pthread_getcpuclockid(pthread_self(), &own_seat.clock);
+        pthread_setspecific(ending_key, &own_seat);
+    }
+    return &own_seat;
 }
 
 static struct sampled_thread *make_thread(vpmt_monitor *monitor, volatile struct vpmt_rank *facts)
@@ -100,29 +127,23 @@ static struct sampled_thread *make_thread(vpmt_monitor *monitor, volatile struct
 }
 
 /* A log that an earlier thread has had keeps its codes. */
-void sampler_add_thread(vpmt_monitor *monitor, volatile struct vpmt_rank *facts)
+void sampler_add_thread(const struct sampler_seat *seat, vpmt_monitor *monitor,
+                        volatile struct vpmt_rank *facts)
 {
+    if (!seat->own || *seat->own)
+        return;
     struct sampled_thread *thread = watcher_find(monitor);
     thread = thread ? thread : make_thread(monitor, facts);
     if (!thread || !wait_to_hold(thread))
         return;
-    thread->frame = &sampler_frame;
-    thread->id = (pid_t)syscall(SYS_gettid);
-    pthread_getcpuclockid(pthread_self(), &thread->clock);
+    thread->frame = seat->frame;
+    thread->id = seat->id;
+    thread->clock = seat->clock;
     thread->used = thread_used(thread);
     thread->has_ended = thread->is_armed = false;
     timer_open(thread);
-    own = thread;
-    pthread_setspecific(ending_key, thread);
+    *seat->own = thread;
     thread_release(thread);
-}
-
-void sampler_remove_thread(void)
-{
-    if (!own)
-        return;
-    pthread_setspecific(ending_key, NULL);
-    end_thread(NULL);
 }
 
 static void sample(struct sampled_thread *thread, const ucontext_t *context)
@@ -165,6 +186,11 @@ void sampler_start(struct sampled_rank sampled)
     takes_profile &= !obstacle;
     if (can_walk)
         watcher_start(&rank, takes_profile);
+}
+
+bool sampler_takes_profile(void)
+{
+    return takes_profile;
 }
 
 static __attribute__((noinline)) void keep_own_stack(struct sampled_thread *thread,

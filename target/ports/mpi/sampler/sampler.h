@@ -29,8 +29,14 @@ uint32_t sampler_lay_out(vpmt_monitor *monitor, volatile struct vpmt_rank *facts
 /* Call it once, when the first thread has been added and the rank is on. */
 void sampler_start(struct sampled_rank rank);
 
+bool sampler_takes_profile(void);
+
+/* Any thread may add one, given the seat that this has made for itself. */
+struct sampler_seat *sampler_own_seat(void);
+void sampler_add_thread(const struct sampler_seat *seat, vpmt_monitor *monitor,
+                        volatile struct vpmt_rank *facts);
+
 /* The rest are of the calling thread. */
-void sampler_add_thread(vpmt_monitor *monitor, volatile struct vpmt_rank *facts);
 void sampler_remove_thread(void);
 
 /* It has polled for that long. A loop that sleeps is seldom found in its call. */

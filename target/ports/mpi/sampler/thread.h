@@ -23,7 +23,6 @@ struct sampled_thread {
     clockid_t clock; /* of its processor time */
     timer_t timer;
     bool has_timer;
-    void *signal_stack;
     atomic_bool is_wanted; /* the next sample is to be kept as a stack */
     uint64_t used;         /* its processor time at its last signal */
     uint32_t napped_in;    /* the last wait in which it slept between two polls */

@@ -43,8 +43,7 @@ const char *timers_start(timer_handler *handler)
     return NULL;
 }
 
-/* The thread's own stack may be nearly full, or a small one of a coroutine. */
-static void *add_signal_stack(void)
+void *timer_add_stack(void)
 {
     stack_t stack;
     if (sigaltstack(NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE))
@@ -61,20 +60,22 @@ void timer_open(struct sampled_thread *thread)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TIMER_SIGNAL};
     event._sigev_un._tid = thread->id;
-    thread->signal_stack = add_signal_stack();
     thread->has_timer = timer_create(thread->clock, &event, &thread->timer) == 0;
 }
 
 void timer_close(struct sampled_thread *thread)
 {
-    stack_t stack;
     if (thread->has_timer)
         timer_delete(thread->timer);
     thread->has_timer = false;
-    if (thread->signal_stack && sigaltstack(NULL, &stack) == 0 &&
-        stack.ss_sp == thread->signal_stack &&
+}
+
+void timer_remove_stack(void *memory)
+{
+    stack_t stack;
+    if (memory && sigaltstack(NULL, &stack) == 0 && stack.ss_sp == memory &&
         sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0)
-        munmap(thread->signal_stack, SIGNAL_STACK_BYTES);
+        munmap(memory, SIGNAL_STACK_BYTES);
 }
 
 bool timer_check(const struct sampled_thread *thread, bool *is_harmless)

@@ -16,7 +16,11 @@ typedef void timer_handler(int number, siginfo_t *info, void *context);
 /* Call it once. Gives NULL, or why no thread may be sent the signal. */
 const char *timers_start(timer_handler *handler);
 
-/* The calling thread's. */
+/* For the calling thread, whose own stack may be nearly full, or a small one of a coroutine. NULL
+ * if it has a signal stack already. */
+void *timer_add_stack(void);
+void timer_remove_stack(void *memory);
+
 void timer_open(struct sampled_thread *thread);
 void timer_close(struct sampled_thread *thread);
 

@@ -1,5 +1,6 @@
 #include "lives.h"
 
+#include "../sampler/sampler.h"
 #include "owners.h"
 
 #include <errno.h>
@@ -12,6 +13,7 @@
 
 struct threads *threads;
 
+static bool is_eager; /* a thread is sampled and counted only once it has a log */
 static uint64_t started;
 static uint32_t start_site, unseen;
 
@@ -108,6 +110,7 @@ struct thread_log *lives_find_log(void)
         thread->since = clock_exact();
     if (!thread->log)
         give_log(thread);
+    thread->seat = NULL; /* it sees to that itself */
     threads_unlock(threads);
     log_now = MAX(log_now, thread->since);
     if (thread->log)
@@ -128,19 +131,23 @@ struct thread_log *lives_log_if_working(struct thread *thread)
 
 void lives_wake(struct thread *thread, uint32_t cause)
 {
+    const int saved_errno = errno;
     threads_lock(threads);
     if (!thread->log) {
         thread->since = clock_exact();
         thread->cause = cause;
         thread->has_woken = true;
+        thread->seat = sampler_own_seat();
     }
     threads_unlock(threads);
+    errno = saved_errno;
 }
 
 void lives_start(bool may_all_call_mpi)
 {
     unseen = may_all_call_mpi ? VPMT_UNSEEN_CALLERS : VPMT_UNSEEN_WORKERS;
     started = log_now;
+    is_eager = sampler_takes_profile() || own_log->counters;
     start_site = site_of_name("thread start");
     threads->are_several = false;
     threads_lock(threads);
@@ -171,7 +178,10 @@ void lives_begin(struct thread *thread)
     threads_lock(threads);
     classify(thread);
     thread->since = clock_exact();
+    thread->seat = thread->owner == OWNER_PROGRAM ? sampler_own_seat() : NULL;
     threads_unlock(threads);
+    if (is_eager && thread->owner == OWNER_PROGRAM)
+        log_of_thread();
 }
 
 static void vacate(struct thread_log *log, struct thread *thread)
@@ -221,6 +231,8 @@ void lives_look(void)
         if (!thread->log && thread->owner == OWNER_PROGRAM && !thread->is_waiting &&
             has_worked(thread))
             give_log(thread);
+        if (thread->log && thread->seat)
+            sampler_add_thread(thread->seat, thread->log->monitor, thread->log->facts);
         if (thread->log)
             note_use(thread);
     }

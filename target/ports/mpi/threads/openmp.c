@@ -34,7 +34,11 @@ struct task {
 
 #define MOST_WAITS 16U /* within one another, as tasks that are run in waits begin their own */
 
-static struct meeting teams[MEETINGS];
+/* Each stands for all the teams that one thread leads at one level. */
+static struct team {
+    struct meeting meeting;
+    const void *_Atomic code; /* of the latest region */
+} teams[VPMT_RANK_MOST_THREADS][VPMT_TEAM_LEVELS];
 
 static THREAD_LOCAL struct member *member;
 
@@ -54,14 +58,13 @@ static struct thread_log *log_of_member(void)
     return log && log->facts->local_wait && (!log->depth || member->present) ? log : NULL;
 }
 
-/* One object stands for all the teams that a thread leads at one level. NULL if none is known. */
-static const void *team_of(const struct thread_log *log)
+/* The innermost, or NULL if that is not known. */
+static struct team *team_of(const struct thread_log *log)
 {
     const uint32_t level = local_of(log)->level;
     if (level == 0 || level > VPMT_TEAM_LEVELS || !member->regions[level - 1].fork)
         return NULL;
-    const struct region region = member->regions[level - 1];
-    return (const void *)(1 + (uintptr_t)region.leader * VPMT_TEAM_LEVELS + region.level);
+    return &teams[member->regions[level - 1].leader][member->regions[level - 1].level];
 }
 
 static void go_idle(struct thread_log *log, struct local_wait *wait)
@@ -89,12 +92,14 @@ static void go_on(struct thread_log *log, uint32_t cause)
 static void on_parallel_begin(void *task, const void *frame, struct region *region,
                               unsigned team_size, int flags, const void *code)
 {
-    (void)task, (void)frame, (void)flags, (void)code;
+    (void)task, (void)frame, (void)flags;
     struct thread_log *log = team_size > 1 ? log_of_member() : NULL;
     *region = (struct region){0};
-    if (log)
-        *region = (struct region){local_signal(log, local_new_serial()), (uint16_t)log->number,
-                                  (uint16_t)local_of(log)->level};
+    if (!log || log->number >= VPMT_RANK_MOST_THREADS || local_of(log)->level >= VPMT_TEAM_LEVELS)
+        return;
+    *region = (struct region){local_signal(log, local_new_serial()), (uint16_t)log->number,
+                              (uint16_t)local_of(log)->level};
+    atomic_store_explicit(&teams[region->leader][region->level].code, code, memory_order_relaxed);
 }
 
 /* A worker hears of a region's end only as the next begins, so its wait there lasts until then. */
@@ -143,18 +148,22 @@ static void on_implicit_task(int scope, const struct region *region, struct task
     local->level++;
 }
 
+/* At the end of a region, a worker is not told where it is. */
 static void begin_sync(struct thread_log *log, int kind, struct task *task, const void *code)
 {
     const bool is_for_tasks = kind == SYNC_TASKWAIT || kind == SYNC_TASKGROUP;
     if (member->wait_count == MOST_WAITS || member->present)
         return;
+    static struct meeting strangers;
+    struct team *team = team_of(log);
     struct local_wait *wait = &member->waits[member->wait_count++];
     task->waits = member->wait_count;
-    *wait = (struct local_wait){.kind = is_for_tasks ? VPMT_LOCAL_TASKS : VPMT_LOCAL_BARRIER,
-                                .object = team_of(log),
-                                .return_address = owners_if_program(code),
-                                .function = is_for_tasks ? "OpenMP taskwait" : "OpenMP barrier",
-                                .meeting = &teams[meeting_of(team_of(log))]};
+    *wait =
+        (struct local_wait){.kind = is_for_tasks ? VPMT_LOCAL_TASKS : VPMT_LOCAL_BARRIER,
+                            .object = team,
+                            .return_address = owners_if_program(code || !team ? code : team->code),
+                            .function = is_for_tasks ? "OpenMP taskwait" : "OpenMP barrier",
+                            .meeting = team ? &team->meeting : &strangers};
     go_idle(log, wait);
 }
 
@@ -191,12 +200,11 @@ static void on_sync_wait(int kind, int scope, const struct region *region, struc
 
 static uint32_t signal_team(struct thread_log *log)
 {
-    const void *team = team_of(log);
-    struct meeting *meeting = &teams[meeting_of(team)];
-    if (!team || !meeting->waiters || member->present)
+    struct team *team = team_of(log);
+    if (!team || !team->meeting.waiters || member->present)
         return 0;
-    local_signal_meeting(log, meeting, team);
-    return meeting->signal;
+    local_signal_meeting(log, &team->meeting, team);
+    return team->meeting.signal;
 }
 
 static void on_task_create(void *parent, const void *frame, struct task *task, int flags,

@@ -369,6 +369,8 @@ int main(int argc, char **argv)
         before_mpi(argv[1]);
     MPI_Init_thread(&argc, &argv, cases[index].level, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (argc > 2)
+        alarm(1); /* it is to hang */
     cases[index].run();
     MPI_Finalize();
     printf("{\"rank%d_ns\": %ld}\n", rank, (long)worked_ns);
