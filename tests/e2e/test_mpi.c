@@ -171,7 +171,7 @@ TEST(a_long_run_keeps_its_end_and_its_totals)
     run_expecting(0, "mpirun", "-np", "2", "vpmt-mpi", "--reserve=64K", "-ologs", "./jobs", "long");
     collect();
     assert_int_equal(run->nodes.count, 2);    /* the four logs before are gone */
-    assert_in_range(count_pairs(), 300, 420); /* each ring has about 800 records, four a message */
+    assert_in_range(count_pairs(), 160, 240); /* each ring has about 420 records, four a message */
     for (uint32_t rank = 0; rank < 2; rank++) {
         const struct run_node *node = &run->nodes.items[rank];
         assert_true(node->events_from > 0);
@@ -260,13 +260,12 @@ TEST(an_abort_a_crash_and_an_exit_say_so)
         const char *reason, *line;
     } cases[] = {{"abort", 7, "it called MPI_Abort with code 7", "/* the abort */"},
                  {"crash", 128 + SIGSEGV, "segmentation fault (SIGSEGV)", "the crash */"},
-                 {"exit", 1, "it exited without calling MPI_Finalize", NULL}};
+                 {"exit", 1, "it exited without calling MPI_Finalize", "/* the exit */"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         run_job(cases[i].exit_code, cases[i].job);
         assert_contains(collect(), "wait behind the halt of rank2");
         assert_string_equal(run->nodes.items[2].reason, cases[i].reason);
-        assert_string_equal(run->nodes.items[2].source,
-                            cases[i].line ? line_of(cases[i].line) : "");
+        assert_string_equal(run->nodes.items[2].source, line_of(cases[i].line));
     }
 }
 

@@ -318,7 +318,7 @@ static void crash(void)
 
 static void leave(void)
 {
-    exit(0);
+    exit(0); /* the exit */
 }
 
 static void cut_log(void)
