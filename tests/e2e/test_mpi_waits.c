@@ -1,10 +1,9 @@
 /* Whom the ranks of real MPI jobs waited for: in runs that ended, and in runs that hung. */
 #include "tests/support/test.h"
 
-#include "base/process.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "host/trace/messages.h"
-#include "tests/support/background.h"
 #include "tests/support/mpi.h"
 
 #define WAITS "tests/e2e/programs/mpi/waits.c"
@@ -12,25 +11,29 @@
 
 #define report(...) unwrapped(run_expecting(0, "vpmt-report", "run.vpmt", __VA_ARGS__))
 
+static const struct mpi *mpi = mpis;
+
 static int set_up(void **state)
 {
     if (mpi_scratch_enter(state) != 0)
         return -1;
-    setenv("OMPI_MCA_odls_base_sigkill_timeout", "0", true);
-    mpi_compile(WAITS, "waits");
+    for (const struct mpi *each = mpis; each < mpis + COUNT_OF(mpis); each++)
+        run_expecting(0, each->c, "-g", "-pthread", source_path(WAITS), "-o", each->name);
+    return 0;
+}
+
+static int take_mpich(void **state)
+{
+    (void)state;
+    mpi = &mpis[1];
     return 0;
 }
 
 /* Leaves the trace in run.vpmt, and what the job printed in job.log. */
 static void record(const char *ranks, const char *manner, const char *job, bool ends_well)
 {
-    run_expecting(0, "rm", "-rf", "logs", "run.vpmt");
-    const pid_t launcher =
-        start_logged((const char *[]){"mpirun", "-np", ranks, "vpmt-mpi", "-o", "logs", "--reserve",
-                                      "64K", "./waits", manner, job, NULL},
-                     "job.log");
-    assert_int_equal(process_wait(launcher) == 0, ends_well);
-    run_expecting(0, "vpmt-collect", "-q", "logs");
+    assert_int_equal(mpi_record(mpi, ranks, phrase("./%s", mpi->name).text, manner, job) == 0,
+                     ends_well);
 }
 
 static void finish(const char *ranks, const char *job)
@@ -105,7 +108,7 @@ TEST(counts_and_times_outlast_the_ring)
     const double waited = json_figure(read_text("job.log"), "waited");
     const char *json = report("--json");
     assert_contains(json, "\"event_log\": \"partial\"");
-    assert_near(figure_after(json, "{\"name\": \"MPI_Bcast\"", "count"), 2 * 5000, 0);
+    assert_near(figure_after(json, "{\"name\": \"MPI_Bcast\"", "count"), 2 * 10000, 0);
     assert_near(figure_after(json, "{\"name\": \"MPI_Allreduce\"", "count"), 2 * 20, 0);
     run_expecting(0, "vpmt-convert", "run.vpmt", "one.vpmt", "--nodes", "rank0");
     json = run_expecting(0, "vpmt-report", "one.vpmt", "--json");
@@ -171,6 +174,8 @@ TEST(ranks_behind_a_slow_one_are_in_no_deadlock)
     const char *text = hang("4", "neighbours");
     assert_contains(text, "Still running");
     assert_contains(text, "rank2 waits in a collective for rank3 (running) at");
+    assert_contains(report("--nodes"), "): rank1 and rank2");
+    assert_contains(report("--json"), "\"blame\": [ {\"node\": \"rank3\"");
     assert_contains(hang("3", "root"), "Still running");
 }
 
@@ -206,6 +211,7 @@ TEST(a_fence_and_a_lock_close_cycles)
     text = hang("3", "lock");
     assert_contains(text, "Deadlock");
     assert_contains(text, "rank0 waits for rank1 at");
+    assert_contains(text, "locked by rank1");
 }
 
 TEST(sizes_that_differ_are_no_transfer)
@@ -256,6 +262,12 @@ int main(void)
         cmocka_unit_test(a_cycle_through_polls_is_a_stall_until_they_stop),
         cmocka_unit_test(any_thread_of_a_rank_may_answer),
         cmocka_unit_test(a_fatal_error_halts_one_rank),
+        /* The MPIs differ most in which call of a window or a loop of polls does the waiting. */
+        cmocka_unit_test_setup(a_probe_or_a_loop_of_polls_waits_for_its_sender, take_mpich),
+        cmocka_unit_test_setup(an_epoch_waits_for_its_origin_and_a_lock_for_its_holder, take_mpich),
+        cmocka_unit_test_setup(a_fence_and_a_lock_close_cycles, take_mpich),
+        cmocka_unit_test_setup(a_cycle_through_polls_is_a_stall_until_they_stop, take_mpich),
+        cmocka_unit_test_setup(a_fatal_error_halts_one_rank, take_mpich),
     };
     return cmocka_run_group_tests(tests, set_up, scratch_leave);
 }

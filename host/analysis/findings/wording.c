@@ -408,7 +408,8 @@ static void word_next_in_cycle(struct buffer *text, const struct run *run, struc
         place.stack == place_of_task(run, before).stack) {
         word_task(text, run, ref);
         word_waits_without_callers(text, run, ref);
-        buffer_add_text(text, " (from the same callers)");
+        buffer_add_text(text, has_call(only_wait(run, ref)) ? ", from the same callers"
+                                                            : " (from the same callers)");
     } else {
         word_task_ending(text, run, ref);
     }

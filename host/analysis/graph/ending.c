@@ -74,6 +74,23 @@ static void settle_by_facts(struct builder *builder, struct node *node)
         actor->awaited = &builder->actors[peer];
 }
 
+/* Of the ranks that an MPI call still needs, one that runs is the likeliest to be last. */
+static void settle_mpi_call(struct builder *builder, struct node *node)
+{
+    const struct run *run = builder->graph->run;
+    const struct wait_list waits = run_waits_of(run, node->id, NET_NONE);
+    if (waits.count == 0 || !waits.items->call || node->facts->since >= node->time ||
+        waits.items->kind == WAIT_TIMER)
+        return;
+    struct actor *actor = &builder->actors[node->id];
+    actor->awaited = NULL;
+    for (const struct run_wait *wait = waits.items; wait < waits.items + waits.count; wait++)
+        if (wait->peer < run->nodes.count &&
+            (!actor->awaited || run->nodes.items[wait->peer].status == NODE_RUNNING))
+            actor->awaited = &builder->actors[wait->peer];
+    actor->left_in = actor->awaited ? TIME_WORK : TIME_WAIT;
+}
+
 /* While another of its tasks sleeps, the node is not waiting for what one of them listens to. */
 static void claim_sleep(const struct run *run, struct node *node)
 {
@@ -99,6 +116,7 @@ static void settle_node(struct builder *builder, struct node *node)
     if (node->uses_events && !node->has_stopped)
         settle_events(builder, node);
     settle_by_facts(builder, node);
+    settle_mpi_call(builder, node);
     claim_sleep(builder->graph->run, node);
 }
 

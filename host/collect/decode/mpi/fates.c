@@ -11,6 +11,8 @@
 /* A launcher ends the ranks of one host together. One that fell silent this much sooner died. */
 #define SILENCE_NS (300 * NS_PER_MS)
 
+#define TOGETHER_NS (3 * VPMT_RANK_HEARTBEAT)
+
 /* A thread that polls may be kept off its processor for so long. */
 #define POLL_GAP_NS (50 * NS_PER_MS)
 
@@ -92,6 +94,14 @@ static bool died_first(const struct judge *judge, const struct rank *rank)
            (!judge->has_ending || silence + DYING_NS < host->first_ending);
 }
 
+/* Heartbeats date a kill only roughly, so ranks that fell silent at about one time end together. */
+static uint64_t killed_at(const struct judge *judge, const struct rank *rank)
+{
+    const uint64_t own = last_sign(judge->job, rank);
+    const uint64_t last = host_of(judge, rank)->last_silence - vpmt_wide_get(&rank->facts.epoch);
+    return last - own <= TOGETHER_NS ? last : own;
+}
+
 /* The processor's log stays idle after a poll, and throughout a pause. */
 static void follow_until(const struct thread *thread, uint64_t end, bool has_died)
 {
@@ -135,7 +145,7 @@ static void judge_rank(const struct judge *judge, const struct rank *rank)
     const bool was_killed = !has_finished && !ended && died_first(judge, rank);
     const uint64_t end = has_finished ? rank->node->since
                          : ended      ? ending_time(ended)
-                                      : last_sign(judge->job, rank);
+                                      : killed_at(judge, rank);
     for (size_t i = 0; i < rank->threads.count; i++) {
         const struct thread *thread = nth_thread(judge->job, rank, i);
         const struct vpmt_rank *facts = &thread->facts;

@@ -182,7 +182,9 @@ static void add_thread(struct waiter *waiter, uint32_t node)
     if (is_young && waiter->model.polls) { /* it may well work between its polls */
         waiter->table->waits.count = result->first_wait;
         result->status = NODE_RUNNING;
-    } else if (is_young || waiter->table->waits.count == result->first_wait) {
+    } else if (waiter->table->waits.count == result->first_wait ||
+               (is_young && waiter->table->waits.items[result->first_wait].kind != WAIT_ARRIVAL)) {
+        waiter->model.call_detail = is_young ? "it had only just begun to wait" : "";
         waiter->model.process++;
         add(waiter, waiter->model, WAIT_UNKNOWN, NET_NONE);
     }

@@ -164,7 +164,7 @@ static void wraps(void)
         MPI_Allreduce(&one, got, 1, MPI_INT, MPI_SUM, WORLD);
         waited += MPI_Wtime() - start;
     }
-    for (int round = 0; round < 5000; round++)
+    for (int round = 0; round < 10000; round++)
         MPI_Bcast(got, 1, MPI_INT, 0, MPI_COMM_SELF);
     if (rank == 0)
         printf("{\"waited\": %.0f}\n", waited * 1e9);
@@ -355,7 +355,7 @@ int main(int argc, char **argv)
     else if (IS("wraps"))
         wraps();
     else if (IS("pauses") || IS("long-pauses"))
-        pauses(IS("pauses") ? 0 : 5000);
+        pauses(IS("pauses") ? 0 : 10000);
     else if (IS("freed"))
         freed();
     else if (IS("error"))
