@@ -176,7 +176,8 @@ TEST(ranks_behind_a_slow_one_are_in_no_deadlock)
     assert_contains(text, "rank2 waits in a collective for rank3 (running) at");
     assert_contains(report("--nodes"), "): rank1 and rank2");
     assert_contains(report("--json"), "\"blame\": [ {\"node\": \"rank3\"");
-    assert_contains(hang("3", "root"), "Still running");
+    text = hang("3", "root");
+    assert_contains(text, "Still running");
 }
 
 TEST(any_source_is_any_member_of_the_communicator)
@@ -226,14 +227,19 @@ TEST(a_cycle_through_polls_is_a_stall_until_they_stop)
     const char *text = hang("2", "polls");
     assert_contains(text, "Stalled");
     assert_contains(text, "polling with MPI_Test");
-    assert_contains(hang("2", "gives-up"), "rank0 was still running");
-    assert_true(json_figure(report("--json"), "busy_ns") > LATE);
+    text = hang("2", "gives-up");
+    assert_contains(text, "rank0 was still running");
+    const char *json = report("--json");
+    assert_true(json_figure(json, "busy_ns") > LATE);
+    assert_true(json_figure(json, "waiting_ns") > LATE);
 }
 
 TEST(any_thread_of_a_rank_may_answer)
 {
-    assert_contains(hang("2", "threads"), "Deadlock");
-    assert_contains(hang("2", "busy-thread"), "Still running");
+    const char *text = hang("2", "threads");
+    assert_contains(text, "Deadlock");
+    text = hang("2", "busy-thread");
+    assert_contains(text, "Still running");
 }
 
 TEST(a_fatal_error_halts_one_rank)

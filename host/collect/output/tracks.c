@@ -226,7 +226,9 @@ static bool write_log(struct track_output *out, const struct summary_log *summar
 
     const int64_t end_time = decoded_time(decoded, last);
     if (end < last && !log->is_full) {
-        state = out->track == TRACK_PROCESSOR ? SPAN_RUNNING : SPAN_UNKNOWN;
+        const uint32_t links =
+            region_is_of_rank(decoded->region) ? 0 : SPAN_UNKNOWN; /* it has none */
+        state = out->track == TRACK_PROCESSOR ? SPAN_RUNNING : links;
         write_span(out, decoded_time(decoded, end), end_time, state);
     }
     /* A node that stopped while it held a bus may have gone on holding it. */

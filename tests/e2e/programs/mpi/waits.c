@@ -274,7 +274,7 @@ static void gives_up(void)
 {
     if (rank == 1)
         receive(0, 0);
-    for (int i = 0; i < 1000; i++)
+    for (int i = 0; i < 5; i++)
         MPI_Iprobe(1, 0, WORLD, got, IGNORE);
     pause();
 }
