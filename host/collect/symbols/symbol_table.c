@@ -12,7 +12,9 @@ static int by_start(const void *first, const void *second)
     if (a->is_local != b->is_local)
         return ORDER(b->is_local, a->is_local);
     const int order = ORDER(strspn(b->name, "_"), strspn(a->name, "_"));
-    return order ? order : strcmp(b->name, a->name);
+    if (order || strlen(a->name) != strlen(b->name))
+        return order ? order : ORDER(strlen(b->name), strlen(a->name));
+    return strcmp(b->name, a->name);
 }
 
 /* An assembler's own marks begin with a dollar or a dot. */

@@ -122,6 +122,7 @@ static struct sampled_thread *make_thread(vpmt_monitor *monitor, volatile struct
     thread->book.windows = &thread->stacks->windows;
     thread->book.first_module = thread->stacks->windows.offset + book_bytes(monitor);
     thread->has_ended = true;
+    thread->pacer = -1;
     watcher_add(thread);
     return thread;
 }
@@ -146,14 +147,13 @@ void sampler_add_thread(const struct sampler_seat *seat, vpmt_monitor *monitor,
     thread_release(thread);
 }
 
-static void sample(struct sampled_thread *thread, const ucontext_t *context)
+static void sample(struct sampled_thread *thread, uint64_t length, const ucontext_t *context)
 {
-    const uint64_t now = rank.clock(), used = thread_used(thread), length = used - thread->used;
+    const uint64_t now = rank.clock();
     const struct moment moment = thread_moment(thread);
-    const bool counts = takes_profile && !moment.is_inside &&
+    const bool counts = takes_profile && length > 0 && !moment.is_inside &&
                         (thread_is_running(thread) || rank.has_left_polls(now));
     const bool is_wanted = atomic_exchange(&thread->is_wanted, false);
-    thread->used = used;
     if (counts || is_wanted)
         walk(&thread->draft, frame_of_context(context), &thread->book);
     if (is_wanted)
@@ -168,8 +168,8 @@ static void take_signal(int number, siginfo_t *info, void *context)
     (void)number;
     const int saved_errno = errno;
     struct sampled_thread *thread = own;
-    if (info->si_code == SI_TIMER && thread && *rank.is_on && thread_hold(thread)) {
-        sample(thread, context);
+    if (thread && *rank.is_on && thread_hold(thread)) {
+        sample(thread, timer_weigh(thread, info), context);
         thread_release(thread);
     }
     errno = saved_errno;

@@ -9,13 +9,6 @@
 #define LONGEST_SAMPLE 6000000U
 #define MOST_PARTS 1000U
 
-uint64_t thread_used(const struct sampled_thread *thread)
-{
-    struct timespec time = {0};
-    clock_gettime(thread->clock, &time);
-    return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
-}
-
 void thread_keep(struct sampled_thread *thread, enum vpmt_stack_kind kind, uint32_t wait_number,
                  uint64_t now)
 {

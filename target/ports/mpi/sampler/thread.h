@@ -25,6 +25,7 @@ struct sampled_thread {
     bool has_timer;
     atomic_bool is_wanted; /* the next sample is to be kept as a stack */
     uint64_t used;         /* its processor time at its last signal */
+    uint64_t in_kernel;    /* of that, the kernel's */
     uint32_t napped_in;    /* the last wait in which it slept between two polls */
 
     /* The watcher's own. */
@@ -36,6 +37,7 @@ struct sampled_thread {
     /* These, the stacks and the profile are for whoever holds the thread. */
     atomic_bool is_held;
     bool has_ended;
+    int pacer; /* a file of the watcher's, or -1; see timer.h */
     struct vpmt_rank_stack draft;
     struct code_book book;
 };
@@ -61,8 +63,18 @@ static inline bool thread_is_running(const struct sampled_thread *thread)
     return ((volatile vpmt_monitor *)thread->monitor)->processor.log.head & VPMT_HEAD_RUNNING;
 }
 
-/* In ns; 0 if it has ended. */
-uint64_t thread_used(const struct sampled_thread *thread);
+/* In ns; 0 if its thread has ended. */
+static inline uint64_t read_clock(clockid_t clock)
+{
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
+}
+
+static inline uint64_t thread_used(const struct sampled_thread *thread)
+{
+    return read_clock(thread->clock);
+}
 
 /* Keeps the draft as the latest stack of that kind. */
 void thread_keep(struct sampled_thread *thread, enum vpmt_stack_kind kind, uint32_t wait_number,

@@ -2,11 +2,17 @@
 
 #include "proc.h"
 
+#include <fcntl.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #define PERIOD_NS 1000000 /* or the kernel's tick, if that is longer */
+#define PACE_NS 1987000   /* no round number, which a program might keep to */
 #define SIGNAL_STACK_BYTES (1U << 17)
 
 /* Before these versions of Linux, the signal may come as a thread is about to sleep. */
@@ -92,10 +98,54 @@ bool timer_check(const struct sampled_thread *thread, bool *is_harmless)
     return true;
 }
 
-void timer_set(const struct sampled_thread *thread, enum timer_setting setting)
+/* It fires only between two instructions of the thread's own. -1 if it is not allowed. */
+static int open_pacer(pid_t thread)
+{
+    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
+                                    .size = sizeof event,
+                                    .config = PERF_COUNT_SW_TASK_CLOCK,
+                                    .sample_period = PACE_NS,
+                                    .exclude_kernel = true,
+                                    .exclude_hv = true};
+    const int file =
+        (int)syscall(SYS_perf_event_open, &event, thread, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (file < 0 || (fcntl(file, F_SETSIG, TIMER_SIGNAL) == 0 &&
+                     fcntl(file, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, thread}) == 0 &&
+                     fcntl(file, F_SETFL, O_ASYNC) == 0))
+        return file;
+    close(file);
+    return -1;
+}
+
+/* Two clocks lie beside that of a thread's processor time: with the kernel's part, and without. */
+static uint64_t time_in_kernel(const struct sampled_thread *thread)
+{
+    const clockid_t whole = thread->clock & ~3, own = whole | 1;
+    const uint64_t own_time = read_clock(own);
+    return read_clock(whole) - own_time;
+}
+
+void timer_set(struct sampled_thread *thread, enum timer_setting setting)
 {
     const struct itimerspec times = {.it_interval.tv_nsec = setting == TIMER_OFTEN ? PERIOD_NS : 0,
                                      .it_value.tv_nsec = setting == TIMER_OFF ? 0 : PERIOD_NS};
+    if (thread->pacer >= 0)
+        close(thread->pacer);
+    thread->pacer = thread->has_timer && setting == TIMER_OFTEN ? open_pacer(thread->id) : -1;
+    if (thread->pacer >= 0)
+        thread->in_kernel = time_in_kernel(thread);
     if (thread->has_timer)
         timer_settime(thread->timer, 0, &times, NULL);
+}
+
+uint64_t timer_weigh(struct sampled_thread *thread, const siginfo_t *info)
+{
+    const uint64_t used = thread->used, in_kernel = thread->in_kernel;
+    if (info->si_code != SI_TIMER)
+        return thread->pacer >= 0 ? PACE_NS : 0;
+    thread->used = thread_used(thread);
+    if (thread->pacer < 0)
+        return thread->used - used;
+    thread->in_kernel = MAX(time_in_kernel(thread), in_kernel);
+    return thread->in_kernel - in_kernel;
 }

@@ -1,5 +1,9 @@
 /* A signal from a thread's own processor time. The kernel sends it only as the thread returns to
- * its own code, so it interrupts no system call. */
+ * its own code, so it interrupts no system call.
+ *
+ * That timer fires only at the kernel's ticks, and threads that share processors fall into step
+ * with those. So for a profile the time in the thread's own code is paced by a perf event, where
+ * one is allowed, and the timer is left with the time in the kernel. */
 #ifndef VPMT_MPI_SAMPLER_TIMER_H
 #define VPMT_MPI_SAMPLER_TIMER_H
 
@@ -30,6 +34,10 @@ bool timer_check(const struct sampled_thread *thread, bool *is_harmless);
 
 enum timer_setting { TIMER_OFF, TIMER_ONCE, TIMER_OFTEN };
 
-void timer_set(const struct sampled_thread *thread, enum timer_setting setting);
+/* Only the watcher may call it. */
+void timer_set(struct sampled_thread *thread, enum timer_setting setting);
+
+/* How much processor time the signal stands for, in ns. It is for the handler to call, once. */
+uint64_t timer_weigh(struct sampled_thread *thread, const siginfo_t *info);
 
 #endif

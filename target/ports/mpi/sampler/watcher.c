@@ -140,12 +140,16 @@ static void look_at(struct sampled_thread *thread, bool asks, uint64_t length)
     if (!thread_hold(thread))
         return;
     const uint64_t now = rank->clock();
-    if (!thread->has_ended && asks)
-        ask_for_stack(thread, now);
-    if (!thread->has_ended && thread->is_wanted)
-        sample_call(thread, now);
-    if (!thread->has_ended && !sample_sleeper(thread, length, now))
-        set_timer(thread, now);
+    if (thread->has_ended) {
+        timer_set(thread, TIMER_OFF);
+    } else {
+        if (asks)
+            ask_for_stack(thread, now);
+        if (thread->is_wanted)
+            sample_call(thread, now);
+        if (!sample_sleeper(thread, length, now))
+            set_timer(thread, now);
+    }
     thread_release(thread);
 }
 
