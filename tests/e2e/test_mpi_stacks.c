@@ -98,7 +98,7 @@ TEST(without_lines_calls_have_their_functions_and_without_symbols_their_addresse
     collect();
     assert_string_equal(functions_of(1), "poll_lazily polls main");
     assert_contains(unwrapped(run_expecting(0, "vpmt-report", "run.vpmt")),
-                    "at poll_lazily (in poll_lazily, from polls, from main)");
+                    "at poll_lazily (from polls, from main)");
     run_expecting(0, "objcopy", "--strip-all", "plain", "bare");
     run_job(1, "./bare", "end", "store");
     collect();

@@ -79,13 +79,22 @@ static struct phrase word_address(struct module module, uint32_t address)
     return module.is_known ? phrase("%s+0x%" PRIx32, module.name, address) : phrase("%s", "");
 }
 
+bool frame_is_of_bindings(const struct stack_frame *frame)
+{
+    return text_starts_with(frame->function, "MPI::") || text_starts_with(frame->function, "PMPI::");
+}
+
 struct phrase modules_place(struct modules *modules, struct module module, uint32_t address)
 {
     const char *line =
         module.path ? resolver_find(&modules->resolver, module.path, address).text : "";
+    const struct source_frames found = find_frames(modules, module, address);
+    for (size_t i = 1; i < found.count; i++)
+        if (frame_is_of_bindings(&found.items[i].frame))
+            return phrase("%s:%" PRIu32, found.items[i - 1].frame.file,
+                          found.items[i - 1].frame.line);
     if (*line)
         return phrase("%s", line);
-    const struct source_frames found = find_frames(modules, module, address);
     return found.count ? phrase("%s", found.items->frame.function) : word_address(module, address);
 }
 

@@ -31,6 +31,9 @@ struct modules {
 /* The one whose struct vpmt_module lies at that offset, which is checked. */
 struct module modules_read(struct modules *modules, const struct region *region, uint64_t offset);
 
+/* MPI's C++ bindings are compiled into the program. */
+bool frame_is_of_bindings(const struct stack_frame *frame);
+
 /* "file.c:12", or else the function, or else "module+0x1a2c". */
 struct phrase modules_place(struct modules *modules, struct module module, uint32_t address);
 

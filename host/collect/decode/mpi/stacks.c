@@ -109,12 +109,10 @@ static void trim(struct chain *chain, bool keeps_library)
     chain->count = count;
 }
 
-/* The C++ bindings are compiled into the program. */
 static uint32_t skip_bindings(const struct stack_table *stacks, uint32_t stack)
 {
     for_each_frame (frame, stacks, stack) {
-        if (!text_starts_with(frame->function, "MPI::") &&
-            !text_starts_with(frame->function, "PMPI::"))
+        if (!frame_is_of_bindings(frame))
             return stack;
         stack = frame->caller;
     }
