@@ -91,6 +91,16 @@ TEST(a_killed_job_has_the_stacks_of_ranks_that_wait_sleep_and_run)
                     "\"function\": \"read_input\"");
 }
 
+TEST(each_thread_has_a_stack_of_its_own)
+{
+    run_job(1, "./plain", "join");
+    collect();
+    assert_int_equal(run->nodes.count, 2);
+    assert_string_equal(functions_of(0), "join_spinner main");
+    assert_line(0, 0, PROGRAM, "the join");
+    assert_string_equal(functions_of(1), "spin spin_alongside");
+}
+
 TEST(without_lines_calls_have_their_functions_and_without_symbols_their_addresses)
 {
     run_expecting(0, "objcopy", "--strip-debug", "plain", "symbols");
@@ -274,6 +284,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_killed_job_has_the_stacks_of_ranks_that_wait_sleep_and_run),
+        cmocka_unit_test(each_thread_has_a_stack_of_its_own),
         cmocka_unit_test(
             without_lines_calls_have_their_functions_and_without_symbols_their_addresses),
         cmocka_unit_test(the_stack_of_an_earlier_call_or_moment_is_not_given),

@@ -157,8 +157,8 @@ void word_place(struct buffer *text, const struct run *run, struct task_place pl
     const bool has_gap = place_gap(run, place);
     if (!place_has_callers(run, place) && is_at_top && (!has_gap || top->kind == FRAME_ADDRESS))
         return; /* the line says it all */
-    const bool is_named = is_at_top && top->kind != FRAME_ADDRESS && !*top->file &&
-                          *place.source && calls.count > 1 && calls.items->count == 1;
+    const bool is_named = is_at_top && top->kind != FRAME_ADDRESS && !*top->file && *place.source &&
+                          calls.count > 1 && calls.items->count == 1;
     if (is_named) /* the source is its function */
         memmove(calls.items, calls.items + 1, --calls.count * sizeof *calls.items);
     buffer_add_text(text, is_named ? " (from " : " (in ");

@@ -81,7 +81,8 @@ static struct phrase word_address(struct module module, uint32_t address)
 
 bool frame_is_of_bindings(const struct stack_frame *frame)
 {
-    return text_starts_with(frame->function, "MPI::") || text_starts_with(frame->function, "PMPI::");
+    return text_starts_with(frame->function, "MPI::") ||
+           text_starts_with(frame->function, "PMPI::");
 }
 
 struct phrase modules_place(struct modules *modules, struct module module, uint32_t address)

@@ -272,7 +272,6 @@ static void work_between_polls(void)
 
 static void *work_alongside(void *unused)
 {
-    MPI_Barrier(MPI_COMM_SELF);
     extra(200 * MS);
     return unused;
 }
@@ -283,6 +282,21 @@ static void use_thread(void)
     pthread_create(&thread, NULL, work_alongside, NULL);
     common(200 * MS);
     pthread_join(thread, NULL);
+}
+
+static void *spin_alongside(void *unused)
+{
+    spin();
+    return unused;
+}
+
+/* The thread makes no call at all. */
+static void join_spinner(void)
+{
+    pthread_t thread;
+    be_killed_in(1000 * MS);
+    pthread_create(&thread, NULL, spin_alongside, NULL);
+    pthread_join(thread, NULL); /* the join */
 }
 
 static char *fresh_pages(size_t count)
@@ -311,11 +325,17 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*function)(void);
-    } jobs[] = {{"hang", hang},         {"polls", polls},
-                {"move", move_on},      {"awkward", be_awkward},
-                {"uneven", be_uneven},  {"sigwait", wait_for_signals},
-                {"thread", use_thread}, {"pages", touch_pages},
-                {"hide", hide},         {"between", work_between_polls}};
+    } jobs[] = {{"hang", hang},
+                {"polls", polls},
+                {"move", move_on},
+                {"awkward", be_awkward},
+                {"uneven", be_uneven},
+                {"sigwait", wait_for_signals},
+                {"thread", use_thread},
+                {"pages", touch_pages},
+                {"hide", hide},
+                {"join", join_spinner},
+                {"between", work_between_polls}};
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &(int){0});
     MPI_Comm_rank(WORLD, &rank);
     MPI_Barrier(WORLD);
