@@ -179,7 +179,12 @@ static void word_addresses(struct buffer *text, const struct report *report)
     for (size_t i = 0; i < report->functions.list.count; i++)
         if (report->functions.list.items[i].is_address)
             bare = time_after(bare, report->functions.list.items[i].self);
-    if (bare > 0)
+    if (bare > 0 && report->run->capabilities.matches_by_tag)
+        buffer_printf(text,
+                      "%s of the running time is at bare addresses, in functions that have no "
+                      "symbols; install their debugging files, and collect the logs again. ",
+                      format_percent(of_running_time(report, bare)).text);
+    else if (bare > 0)
         buffer_printf(text,
                       "%s of the running time is at bare addresses, which no image names; give "
                       "vpmt-collect the one that the node runs, with --elf, or a "

@@ -99,6 +99,10 @@ TEST(each_thread_has_a_stack_of_its_own)
     assert_string_equal(functions_of(0), "join_spinner main");
     assert_line(0, 0, PROGRAM, "the join");
     assert_string_equal(functions_of(1), "spin spin_alongside");
+    run_job(1, "./plain", "crash");
+    collect();
+    assert_string_equal(functions_of(1), "library_store store_alongside");
+    assert_contains(run->nodes.items[1].reason, "SIGSEGV");
 }
 
 TEST(without_lines_calls_have_their_functions_and_without_symbols_their_addresses)

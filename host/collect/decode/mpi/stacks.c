@@ -88,23 +88,26 @@ static bool is_called_back(const struct chain *chain, uint32_t index, uint32_t i
     return false;
 }
 
-/* Leaves out the start-up code, and all that is MPI's or VPMT's. What the system's libraries do for
- * the program is left out too, except with `keeps_library` for the function that it called. */
+/* Of the calls in the system's libraries, only that which the program made. */
+static bool is_shown(const struct chain *chain, uint32_t index, uint32_t in_call)
+{
+    const enum module_role role = role_at(chain, index);
+    if (index < in_call)
+        return is_called_back(chain, index, in_call);
+    return role == MODULE_OF_PROGRAM || (role == MODULE_OF_SYSTEM && index + 1 < chain->count &&
+                                         role_at(chain, index + 1) == MODULE_OF_PROGRAM);
+}
+
+/* Leaves out the start-up code, and all that is MPI's or VPMT's. The innermost frame is then the
+ * program's own, or with `keeps_library` that of a system's function which it has called. */
 static void trim(struct chain *chain, bool keeps_library)
 {
-    const uint32_t in_call = count_in_call(chain), whole = chain->count;
-    uint32_t first = 0, end = whole - (whole > 0 && !chain->has_gap);
-    while (end > 0 && role_at(chain, end - 1) != MODULE_OF_PROGRAM)
-        end--;
-    while (first < whole && role_at(chain, first) != MODULE_OF_PROGRAM)
-        first++;
-    if (keeps_library && in_call == 0 && first > 0 && role_at(chain, first - 1) == MODULE_OF_SYSTEM)
-        first = end > 0 ? first - 1 : 0;
-    if (end == 0 && first == 0 && whole > 0 && role_at(chain, 0) == MODULE_OF_SYSTEM)
-        end = 1;
+    const uint32_t in_call = count_in_call(chain);
+    chain->count -= chain->count > 0 && !chain->has_gap; /* _start() lies in the executable */
     uint32_t count = 0;
-    for (uint32_t i = first; i < end; i++)
-        if (i < in_call ? is_called_back(chain, i, in_call) : role_at(chain, i) != MODULE_OF_VPMT)
+    for (uint32_t i = 0; i < chain->count; i++)
+        if (is_shown(chain, i, in_call) &&
+            (count > 0 || keeps_library || role_at(chain, i) == MODULE_OF_PROGRAM))
             chain->items[count++] = chain->items[i];
     chain->count = count;
 }

@@ -24,7 +24,8 @@ static struct fatal_signal {
 
 void endings_note(const char *reason, uint32_t site)
 {
-    volatile struct vpmt_rank *rank = (own_log ? own_log : rank_log.first)->facts;
+    volatile struct vpmt_rank *rank = own_log ? own_log->facts : sampler_own_facts();
+    rank = rank ? rank : rank_log.first->facts;
     if (rank->has_ending && vpmt_wide_get(&rank->ending_time) >= log_now)
         return;
     rank->has_ending = false;
@@ -46,8 +47,8 @@ static void note_signal(int number, siginfo_t *info, void *context)
         while (fatal->number != number)
             fatal++;
         sigaction(number, &fatal->before, NULL);
-        if (rank_log.is_on)
-            endings_note(fatal->reason, site_of_stack(true));
+        if (rank_log.is_on) /* the stack gives the place too, and cannot crash on a wrong table */
+            endings_note(fatal->reason, rank_log.first->facts->stacks ? 0 : site_of_stack(true));
         if (info->si_code <= 0) /* it was sent; a fault repeats by itself */
             raise(number);
     }

@@ -193,6 +193,11 @@ bool sampler_takes_profile(void)
     return takes_profile;
 }
 
+volatile struct vpmt_rank *sampler_own_facts(void)
+{
+    return own ? own->facts : NULL;
+}
+
 static __attribute__((noinline)) void keep_own_stack(struct sampled_thread *thread,
                                                      enum vpmt_stack_kind kind)
 {

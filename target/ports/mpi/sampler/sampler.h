@@ -39,6 +39,9 @@ void sampler_add_thread(const struct sampler_seat *seat, vpmt_monitor *monitor,
 /* The rest are of the calling thread. */
 void sampler_remove_thread(void);
 
+/* It may have been given a log that it has not used yet. NULL if it has none. */
+volatile struct vpmt_rank *sampler_own_facts(void);
+
 /* It has polled for that long. A loop that sleeps is seldom found in its call. */
 void sampler_note_poll(uint64_t waited);
 

@@ -130,6 +130,21 @@ FUNCTION long descend(long depth) /* NOLINT(misc-no-recursion) */
     return sink < 0 ? 0 : descend(depth + 1) + room[depth % 200];
 }
 
+static void *store_alongside(void *unused)
+{
+    WORK(100 * MS);
+    library_store(NULL);
+    sink++;
+    return unused;
+}
+
+static void crash_thread(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, store_alongside, NULL);
+    pthread_join(thread, NULL);
+}
+
 FUNCTION void end_by(const char *how)
 {
     void (*volatile nothing)(void) = NULL;
@@ -325,17 +340,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*function)(void);
-    } jobs[] = {{"hang", hang},
-                {"polls", polls},
-                {"move", move_on},
-                {"awkward", be_awkward},
-                {"uneven", be_uneven},
-                {"sigwait", wait_for_signals},
-                {"thread", use_thread},
-                {"pages", touch_pages},
-                {"hide", hide},
-                {"join", join_spinner},
-                {"between", work_between_polls}};
+    } jobs[] = {{"hang", hang},          {"polls", polls},       {"move", move_on},
+                {"awkward", be_awkward}, {"uneven", be_uneven},  {"sigwait", wait_for_signals},
+                {"thread", use_thread},  {"pages", touch_pages}, {"hide", hide},
+                {"crash", crash_thread}, {"join", join_spinner}, {"between", work_between_polls}};
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &(int){0});
     MPI_Comm_rank(WORLD, &rank);
     MPI_Barrier(WORLD);
