@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "host/trace/groups.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@
 enum { ROWS_AT_EACH_END = 4, BAR_WIDTH = 20, WIDEST_NAME = 32 };
 
 struct row {
-    uint32_t node;
+    uint32_t node, first; /* of its group */
     double efficiency;
 };
 
@@ -42,6 +43,12 @@ static int compare_rows(const void *first, const void *second)
                                           : ORDER(a->node, b->node);
 }
 
+static int by_group(const void *first, const void *second)
+{
+    const struct row *a = first, *b = second;
+    return a->first != b->first ? ORDER(a->first, b->first) : ORDER(a->node, b->node);
+}
+
 /* Keeps the busiest and the idlest, and gives how many rows that is. */
 static size_t keep_extremes(struct row *rows, size_t count, size_t known_count)
 {
@@ -57,13 +64,19 @@ bool report_print_bars(const struct report *report, size_t most_rows, FILE *stre
 {
     const size_t count = report->run->nodes.count;
     struct row *rows = calloc(count, sizeof *rows);
-    if (!rows)
+    uint32_t *firsts = rows ? groups_find_firsts(report->run) : NULL;
+    if (!firsts) {
+        free(rows);
         return fail_memory(error);
+    }
     for (uint32_t i = 0; i < count; i++) {
         const struct run_node *node = &report->run->nodes.items[i];
         rows[i] = (struct row){
-            i, node->only_listens ? -1 : fmax(usage_efficiency(report->usages[i]), -1)};
+            i, firsts[i], node->only_listens ? -1 : fmax(usage_efficiency(report->usages[i]), -1)};
     }
+    free(firsts);
+    if (report->run->groups.count > 0)
+        qsort(rows, count, sizeof *rows, by_group);
     const size_t shown = count <= MAX(most_rows, 2 * ROWS_AT_EACH_END + 1)
                              ? count
                              : keep_extremes(rows, count, report->efficiency.known_nodes);

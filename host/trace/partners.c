@@ -1,5 +1,6 @@
 #include "host/trace/partners.h"
 
+#include "host/trace/groups.h"
 #include "netdesc/layout/layout.h"
 
 #include <stdio.h>
@@ -80,8 +81,13 @@ bool partners_place(struct partners *partners, struct run *run, struct error *er
 {
     struct net net;
     net_init(&net);
-    bool ok = true;
-    for (size_t id = 0; ok && id < run->nodes.count; id++) {
+    uint32_t *firsts = groups_find_firsts(run);
+    bool ok = firsts || fail_memory(error);
+    size_t count = run->nodes.count;
+    while (ok && count > 0 && firsts[count - 1] != count - 1)
+        count--;
+    free(firsts);
+    for (size_t id = 0; ok && id < count; id++) {
         char name[24];
         snprintf(name, sizeof name, "n%zu", id);
         ok = net_add_node(&net, name, 0, error);
@@ -89,7 +95,7 @@ bool partners_place(struct partners *partners, struct run *run, struct error *er
     drop_minor(partners);
     array_sort(&partners->table, heaviest_first);
     ok = ok && wire_up(&net, partners, error) && net_lay_out(&net, error);
-    for (size_t id = 0; ok && id < run->nodes.count; id++)
+    for (size_t id = 0; ok && id < count; id++)
         run->nodes.items[id].position = net.nodes.items[id].position;
     net_free(&net);
     return ok;

@@ -18,7 +18,8 @@ struct partners {
 /* Counts one message. False if memory runs out. */
 bool partners_add(struct partners *partners, uint32_t from, uint32_t to, int64_t bytes);
 
-/* Places the nodes as if each were wired to its main partners. Nothing can be added after it. */
+/* Places the nodes as if each were wired to its main partners. Nothing can be added after it.
+ * Further nodes of a group, if they come last, are left to groups_spread(). */
 bool partners_place(struct partners *partners, struct run *run, struct error *error);
 
 #endif

@@ -122,7 +122,7 @@ void moment_move(struct moment *moment, int64_t time, int64_t window_length)
     for (uint32_t node = 0; node < count; node++) {
         const struct reading reading = moment->readings[node];
         moment->counts[reading.condition]++;
-        if (!isnan(reading.efficiency))
+        if (!isnan(reading.efficiency) && !trace_run(moment->trace)->nodes.items[node].only_listens)
             sum += reading.efficiency, known++;
     }
     moment->mean = known > 0 ? sum / known : NAN;

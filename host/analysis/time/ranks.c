@@ -1,5 +1,6 @@
 #include "host/analysis/time/ranks.h"
 
+#include "host/trace/groups.h"
 #include "host/trace/lanes.h"
 
 #include <stdlib.h>
@@ -128,16 +129,12 @@ bool ranks_measure(struct rank_uses *uses, const struct trace *trace, int64_t fr
     const struct run *run = trace_run(trace);
     const uint32_t count = run->groups.count > 0 ? (uint32_t)run->nodes.count : 0;
     struct member *members = calloc(count + 1, sizeof *members);
-    uint32_t *firsts = calloc(run->groups.count + 1, sizeof *firsts); /* 1 + the node */
+    uint32_t *firsts = groups_find_firsts(run);
     struct efficiency_sum sum = {0};
     bool ok = members && firsts;
     *uses = (struct rank_uses){0};
-    for (uint32_t node = 0; ok && node < count; node++) {
-        const uint32_t group = run->nodes.items[node].group;
-        if (!group || !firsts[group])
-            firsts[group] = node + 1;
-        members[node] = (struct member){firsts[group], .node = node};
-    }
+    for (uint32_t node = 0; ok && node < count; node++)
+        members[node] = (struct member){firsts[node], .node = node};
     array_qsort(members, ok ? count : 0, sizeof *members, by_rank);
     for (size_t first = 0, end = 0; ok && first < count; first = end) {
         while (end < count && members[end].first == members[first].first)

@@ -6,6 +6,7 @@
 #include "host/collect/output/checks.h"
 #include "host/collect/output/stacks.h"
 #include "host/collect/output/tasks.h"
+#include "host/trace/groups.h"
 #include "host/trace/model/waits.h"
 
 #include <math.h>
@@ -279,5 +280,7 @@ bool run_describe(struct run *run, struct node_table *table, struct error *error
         !describe_misuses(run, table) || !checks_describe(run, table) || run->texts.failed)
         return fail_memory(error);
     array_sort(&run->totals, by_node_and_name);
-    return table->partners.table.count == 0 || partners_place(&table->partners, run, error);
+    return (table->partners.table.count == 0 || partners_place(&table->partners, run, error)) &&
+           (table->is_described || run->groups.count == 0 || groups_spread(run) ||
+            fail_memory(error));
 }

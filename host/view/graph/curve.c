@@ -84,8 +84,10 @@ static size_t add_peaks(struct curve *curve, uint32_t node, const int64_t *times
 /* Returns the cost. */
 static size_t add_node(struct curve *curve, uint32_t node, const int64_t *times)
 {
-    const int64_t length = curve->source.window_length;
-    const int64_t duration = trace_run(curve->source.trace)->duration;
+    const struct run *run = trace_run(curve->source.trace);
+    if (run->nodes.items[node].only_listens && curve->source.set.count == run->nodes.count)
+        return 0; /* as in the network's efficiency */
+    const int64_t length = curve->source.window_length, duration = run->duration;
     struct slider slider = {curve->source.trace, node, .cost = curve->count * COST_OF_POINT};
     const struct usage first = trace_usage(curve->source.trace, node, 0, length);
     struct usage before = slide(&slider, &slider.head, times[0]);

@@ -1,5 +1,6 @@
 #include "host/view/timeline/rows.h"
 
+#include "host/trace/groups.h"
 #include "host/trace/tasks.h"
 
 #include <stdlib.h>
@@ -45,6 +46,14 @@ static void list_rows(struct rows *rows)
     }
 }
 
+static int by_rank(const void *first, const void *second)
+{
+    const struct ranked_node *a = first, *b = second;
+    if (a->rank != b->rank)
+        return ORDER(b->rank, a->rank);
+    return a->first != b->first ? ORDER(a->first, b->first) : ORDER(a->node, b->node);
+}
+
 bool rows_init(struct rows *rows, const struct run *run, struct error *error)
 {
     const size_t count = run->nodes.count;
@@ -54,10 +63,14 @@ bool rows_init(struct rows *rows, const struct run *run, struct error *error)
                           .items = calloc(most_rows, sizeof *rows->items),
                           .nodes = calloc(count, sizeof *rows->nodes),
                           .order = calloc(count, sizeof *rows->order)};
-    if (!rows->items || !rows->nodes || !rows->order)
+    uint32_t *firsts = rows->items && rows->nodes && rows->order ? groups_find_firsts(run) : NULL;
+    if (!firsts)
         return fail_memory(error);
     for (uint32_t node = 0; node < count; node++)
-        rows->order[node].node = node;
+        rows->order[node] = (struct ranked_node){node, .first = firsts[node]};
+    free(firsts);
+    if (run->groups.count > 0)
+        array_qsort(rows->order, count, sizeof *rows->order, by_rank);
     list_rows(rows);
     return true;
 }
@@ -91,20 +104,16 @@ void rows_open_tasks(struct rows *rows, const bool *is_chosen)
     list_rows(rows);
 }
 
-static int by_rank(const void *first, const void *second)
-{
-    const struct ranked_node *a = first, *b = second;
-    return a->rank != b->rank ? ORDER(b->rank, a->rank) : ORDER(a->node, b->node);
-}
-
 void rows_sort(struct rows *rows, const struct trace *trace, struct range range)
 {
     if (range_equals(range, rows->sorted_over))
         return;
     rows->sorted_over = range;
-    for (uint32_t node = 0; node < rows->run->nodes.count; node++) {
-        const double efficiency = usage_efficiency(trace_usage(trace, node, range.from, range.to));
-        rows->order[node] = (struct ranked_node){node, isnan(efficiency) ? -1 : (float)efficiency};
+    for (struct ranked_node *each = rows->order; each < rows->order + rows->run->nodes.count;
+         each++) {
+        const double efficiency =
+            usage_efficiency(trace_usage(trace, each->node, range.from, range.to));
+        each->rank = isnan(efficiency) ? -1 : (float)efficiency;
     }
     array_qsort(rows->order, rows->run->nodes.count, sizeof *rows->order, by_rank);
     list_rows(rows);

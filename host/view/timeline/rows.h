@@ -21,6 +21,7 @@ struct row_node {
 struct ranked_node {
     uint32_t node;
     float rank;
+    uint32_t first; /* of its group */
 };
 
 struct rows {

@@ -36,7 +36,7 @@ struct thread {
     struct sampler_seat *seat;
     uint64_t since; /* until it has a log: when it began to run, */
     uint32_t cause; /* and the signal that let it */
-    bool has_woken;
+    bool has_woken, takes_log;
 };
 
 /* Stands for all the locks and the like whose addresses have one hash. */

@@ -18,9 +18,6 @@
 
 enum { HOST_LINK = 1 }; /* the rank itself keeps samples only for link 0 */
 
-/* Of the distance between two ranks, the part over which a rank's threads are drawn. */
-#define THREADS_SPREAD 0.6F
-
 static void free_job(struct call_reader *reader)
 {
     struct job *job = (struct job *)reader;
@@ -162,7 +159,6 @@ static bool count_partners(const struct job *job)
         const struct thread *thread = job_thread(job, node);
         if (!thread)
             continue;
-        ok = thread->number == 0 || partners_add(partners, node, thread->rank, INT32_MAX);
         for (uint32_t i = 0; ok && i < thread->ring.count; i++) {
             const struct vpmt_call call = thread_record(thread, i);
             if (call_kind(&call) == VPMT_CALL_SEND)
@@ -174,32 +170,24 @@ static bool count_partners(const struct job *job)
     return ok;
 }
 
-/* Its threads form a square. */
-static void place_rank(const struct rank *rank, struct net *net, size_t side)
-{
-    const float scale = side > 1 ? (float)side / THREADS_SPREAD : 1;
-    for (size_t i = 0; i < rank->threads.count; i++) {
-        const size_t row = i / side, column = i % side;
-        net->nodes.items[rank->threads.items[i]].position =
-            (struct net_position){(float)rank->facts.x * scale + (float)column,
-                                  (float)rank->facts.y * scale + (float)row};
-    }
-}
-
-/* By the program's Cartesian communicator, or else by who talks to whom. */
+/* By the program's Cartesian communicator, or else by who talks to whom. Ranks that send nothing
+ * form a square. groups_spread() places their threads. */
 static bool lay_out(const struct job *job, struct net *net)
 {
-    size_t side = 1;
-    for (uint32_t node = 0; node < net->nodes.count; node++) {
-        const struct thread *thread = job_thread(job, node);
-        if (!thread || !job->ranks[thread->rank].facts.has_place)
-            return count_partners(job);
-        while (side * side < job->ranks[thread->rank].threads.count)
-            side++;
+    bool has_places = true;
+    for (uint32_t node = 0; has_places && node < net->nodes.count; node++)
+        has_places = job_thread(job, node) && job->ranks[job->threads[node].rank].facts.has_place;
+    const bool has_threads = net->nodes.count > job->size;
+    uint32_t side = 1;
+    while (side * side < job->size)
+        side++;
+    for (uint32_t node = 0; (has_places || has_threads) && node < net->nodes.count; node++) {
+        const struct vpmt_rank *facts = &job->ranks[job->threads[node].rank].facts;
+        const uint32_t x = has_places ? facts->x : node % side,
+                       y = has_places ? facts->y : node / side;
+        net->nodes.items[node].position = (struct net_position){(float)x, (float)y};
     }
-    for (uint32_t rank = 0; rank < net->nodes.count; rank++)
-        place_rank(&job->ranks[rank], net, side);
-    return true;
+    return has_places || count_partners(job);
 }
 
 /* ---- All together ---- */

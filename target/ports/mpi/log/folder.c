@@ -233,8 +233,6 @@ void *folder_map_draft(const char *name, uint64_t began, uint32_t size)
     if (memory == MAP_FAILED) {
         unlink(draft.text);
         close(file);
-    } else { /* where the file system can, one fault then brings 2 MB */
-        madvise(memory, size, MADV_HUGEPAGE);
     }
     errno = cause;
     return memory;

@@ -20,7 +20,8 @@
 #define NS_PER_S 1000000000U
 #define LINK_LOG_BYTES 2040U  /* a quiet log takes a word in 19 hours */
 #define WARM_BYTES (4U << 20) /* what the busiest rank writes between two heartbeats */
-#define THREADS_PART 4U       /* of the reserve, for each thread but the first */
+#define BUSY_BYTES (1U << 20)
+#define THREADS_PART 4U /* of the reserve, for each thread but the first */
 
 struct rank_log rank_log;
 THREAD_LOCAL struct thread_log *own_log;
@@ -110,6 +111,15 @@ static void open_region(struct thread_log *log, void *memory, const char *name)
     ((struct whole_log *)log)->fresh_header = *vpmt_header(log->monitor);
 }
 
+/* Where the file system can, a fault in a busy log brings 2 MB. A thread's log is opened while the
+ * program runs, and may stay nearly empty, so at first a fault brings one page. */
+static void advise(void *memory, uint32_t size, bool is_busy)
+{
+    madvise(memory, size, is_busy ? MADV_NORMAL : MADV_RANDOM);
+    if (is_busy)
+        madvise(memory, size, MADV_HUGEPAGE);
+}
+
 /* False, with no log, if even `nowhere` is NULL. */
 static bool make_log(struct thread_log *log, uint32_t number, uint32_t size, void *nowhere)
 {
@@ -126,6 +136,8 @@ static bool make_log(struct thread_log *log, uint32_t number, uint32_t size, voi
         rank_log.first->facts->unseen = true;
     if (memory == MAP_FAILED && !nowhere)
         return false;
+    if (memory != MAP_FAILED)
+        advise(memory, size, number == 0);
     log->number = number;
     log->size = memory == MAP_FAILED ? LAUNCH_LEAST_RESERVE : size;
     open_region(log, memory == MAP_FAILED ? nowhere : memory, name);
@@ -228,6 +240,9 @@ void log_warm(void)
     for (struct thread_log *log = rank_log.first; log; log = log->next) {
         const vpmt_monitor *monitor = log->monitor;
         const volatile struct vpmt_log *words = &monitor->processor.log;
+        if (log->number && !log->is_busy &&
+            monitor->events.head - monitor->events.start > BUSY_BYTES)
+            advise(log_at(log, 0), log->size, log->is_busy = true);
         const uint32_t ahead = log->number ? WARM_BYTES / 16 : WARM_BYTES;
         warm_ring(log, &log->events_ready, monitor->events.head, monitor->events.end, ahead);
         warm_ring(log, &log->words_ready, words->head, words->layout.end, ahead / 6);

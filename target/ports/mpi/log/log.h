@@ -35,6 +35,7 @@ struct thread_log {
     struct poll_loop loop;
     uint32_t size, spare, spare_end;
     uint32_t most_totals, most_pauses;
+    bool is_busy;                       /* as the heartbeat has found */
     uint32_t events_ready, words_ready; /* the pages up to there have been touched */
     struct thread_log *_Atomic next;
 };

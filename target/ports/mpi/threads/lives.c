@@ -62,7 +62,7 @@ static void move_in(struct thread_log *log, struct thread *thread)
     thread->log = log;
 }
 
-/* The log with the lowest number that was free by then, or else a new one. */
+/* The log with the lowest number that was free by then, if any. */
 static struct vacancy take_vacancy(uint64_t time)
 {
     struct vacancy *best = NULL;
@@ -70,18 +70,27 @@ static struct vacancy take_vacancy(uint64_t time)
         if (each->since <= time && (!best || each->log->number < best->log->number))
             best = each;
     if (!best)
-        return (struct vacancy){log_add_idle(started), started};
+        return (struct vacancy){NULL, started};
     const struct vacancy taken = *best;
     *best = vacancies[--vacancy_count];
     return taken;
 }
 
-/* Any thread may do this for another, while it holds the lock. */
-static void give_log(struct thread *thread)
+/* Any thread may do this for another, while it holds the lock. One that does it for itself lets go
+ * of that while it makes a file, so that a whole team need not queue. */
+static void give_log(struct thread *thread, bool is_own)
 {
     const uint64_t own_time = log_now;
     thread->since = MAX(thread->since, started);
-    const struct vacancy vacancy = take_vacancy(thread->since);
+    struct vacancy vacancy = take_vacancy(thread->since);
+    if (!vacancy.log) {
+        thread->takes_log = is_own;
+        if (is_own)
+            threads_unlock(threads);
+        vacancy.log = log_add_idle(started);
+        if (is_own)
+            threads_lock(threads);
+    }
     if (vacancy.log) {
         move_in(vacancy.log, thread);
         log_set_time(vacancy.log, thread->since);
@@ -109,7 +118,7 @@ struct thread_log *lives_find_log(void)
     if (!thread->log && (thread->owner == OWNER_SYSTEM || is_hidden(thread)))
         thread->since = clock_exact();
     if (!thread->log)
-        give_log(thread);
+        give_log(thread, true);
     thread->seat = NULL; /* it sees to that itself */
     threads_unlock(threads);
     log_now = MAX(log_now, thread->since);
@@ -229,8 +238,8 @@ void lives_look(void)
     threads_lock(threads);
     for (struct thread *thread = threads->first; thread; thread = thread->next) {
         if (!thread->log && thread->owner == OWNER_PROGRAM && !thread->is_waiting &&
-            has_worked(thread))
-            give_log(thread);
+            !thread->takes_log && has_worked(thread))
+            give_log(thread, false);
         if (thread->log && thread->seat)
             sampler_add_thread(thread->seat, thread->log->monitor, thread->log->facts);
         if (thread->log)
