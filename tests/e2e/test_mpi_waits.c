@@ -61,13 +61,30 @@ static void assert_with_place(const char *text, const char *before, const char *
                     phrase("%s%s%s", before, place_of(source_path(WAITS), comment), after).text);
 }
 
+/* Ranks leave MPI_Init() one by one, and are idle until they have. */
+static double time_before_starts(void)
+{
+    struct error error;
+    struct trace *trace = trace_open("run.vpmt", NULL, &error);
+    assert_ok(trace);
+    double sum = 0;
+    for (uint32_t node = 0; node < trace_run(trace)->nodes.count; node++) {
+        struct span_cursor cursor = trace_seek(trace, node, TRACK_PROCESSOR, 0);
+        struct span first;
+        if (trace_next_span(&cursor, &first) && first.value == SPAN_IDLE)
+            sum += (double)first.end;
+    }
+    trace_close(trace);
+    return sum;
+}
+
 static void assert_rank1_was_late(void)
 {
     const char *json = report("--json");
     assert_contains(json, "\"bottleneck\": { \"node\": \"rank1\"");
     assert_true(figure_after(json, "{\"node\": \"rank1\", \"caused_ns\"", "caused_ns") >
                 0.7 * LATE);
-    assert_true(json_figure(json, "sleep_ns") < 0.05 * LATE);
+    assert_true(json_figure(json, "sleep_ns") - time_before_starts() < 0.05 * LATE);
 }
 
 TEST(a_probe_or_a_loop_of_polls_waits_for_its_sender)
