@@ -511,7 +511,7 @@ void moment_advance(struct builder *builder, struct node *node)
         take_edge(builder, node, &edges.items[i]);
     if (runner && runner != node->running)
         actor_resume(builder, runner);
-    if (!runner && node->span_value >= SPAN_FIRST_STATE)
+    if (node->logs && !node->is_busy && node->span_value >= SPAN_FIRST_STATE)
         take_state(builder, node);
     node->running = runner;
     node->working = working;

@@ -57,8 +57,9 @@ static bool read_shared(struct rank *rank)
     const struct vpmt_array stored = rank->facts.communicators;
     if (!array_reserve(&rank->communicators, (size_t)stored.count + 1))
         return false;
+    rank->communicators.count = stored.count;
     for (uint32_t i = 0; i < stored.count; i++)
-        ranks_read_item(region, stored, i, &rank->communicators.items[rank->communicators.count++]);
+        ranks_read_item(region, stored, i, &rank->communicators.items[i]);
     array_sort(&rank->communicators, by_channel);
     return true;
 }
