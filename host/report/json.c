@@ -170,9 +170,6 @@ static void write_node(struct json *json, const struct report *report, uint32_t 
     json_integer(json, "busy_ns", usage.busy);
     json_integer(json, "unknown_ns", report->to - report->from - usage.known);
     json_real(json, "efficiency", usage_efficiency(usage));
-    json_string(json, "group",
-                node->group ? report->run->groups.items[node->group - 1].name : NULL);
-    json_bool(json, "only_listens", node->only_listens);
     write_amount(json, "clock_error_ns", node->clock_error);
     write_amount(json, "since_ns", node->since);
     json_integer(json, "resets", node->resets);
@@ -182,6 +179,9 @@ static void write_node(struct json *json, const struct report *report, uint32_t 
     write_stack(json, report->run, run_node_stack(report->run, index));
     write_tasks(json, report, index);
     points_write_json(json, report->run, index);
+    json_string(json, "group",
+                node->group ? report->run->groups.items[node->group - 1].name : NULL);
+    json_bool(json, "only_listens", node->only_listens);
     json_end_object(json);
 }
 
