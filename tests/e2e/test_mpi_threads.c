@@ -157,6 +157,22 @@ TEST(the_waits_of_cpp_are_no_work)
     assert_waited(json, "std::future", 30);
 }
 
+TEST(python_threads_take_turns_at_the_interpreter)
+{
+    write_text("spin.py", "import threading, time\n"
+                          "from mpi4py import MPI\n"
+                          "end = time.time() + 0.6\n"
+                          "def spin():\n"
+                          "    while time.time() < end: pass\n"
+                          "threads = [threading.Thread(target=spin) for i in range(2)]\n"
+                          "for thread in threads: thread.start()\n"
+                          "for thread in threads: thread.join()\n");
+    assert_int_equal(mpi_record(open_mpi, "1", "/usr/bin/python3", "spin.py"), 0);
+    const char *json = json_report("run.vpmt");
+    assert_true(json_figure(json, "efficiency") < 0.7);
+    assert_true(json_figure(json_node(json, "rank0"), "efficiency") < 0.5);
+}
+
 TEST(locks_taken_in_turn_are_a_deadlock)
 {
     const char *text = hang("crossed");
@@ -272,6 +288,7 @@ int main(void)
         cmocka_unit_test(a_listener_and_a_watchdog_change_no_figure),
         cmocka_unit_test(the_calls_return_what_they_would_have_and_a_free_lock_is_not_logged),
         cmocka_unit_test(the_waits_of_cpp_are_no_work),
+        cmocka_unit_test(python_threads_take_turns_at_the_interpreter),
         cmocka_unit_test(locks_taken_in_turn_are_a_deadlock),
         cmocka_unit_test(a_rank_with_a_thread_at_work_is_not_stuck),
         cmocka_unit_test(the_slow_worker_is_to_blame_whenever_openmp_starts),

@@ -23,16 +23,19 @@ static struct thread main_thread = {.owner = OWNER_PROGRAM};
 static pthread_key_t ending; /* its destructor runs however a thread ends */
 static bool has_key;
 
-/* Asked for no version, an older C library gives the condition variables of 2002. */
+/* Asked for no version, an older C library gives the condition variables of 2002. But another
+ * library that stands in for it, as a sanitizer does, must not be passed over. */
 void *threads_find_next(const char *name)
 {
     const int saved_errno = errno;
-    void *found = NULL;
-#if defined __x86_64__ || defined __i386__ || defined __powerpc__ && defined __BIG_ENDIAN__
-    if (strncmp(name, "pthread_cond_", strlen("pthread_cond_")) == 0 && !strstr(name, "clock"))
-        found = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
-#endif
-    found = found ? found : loader_find_next(name);
+    void *found = loader_find_next(name);
+    void *newer = strstr(name, "_cond_") ? dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2") : found;
+    Dl_info one, other;
+    if (!newer)
+        dlerror(); /* the program must not find ours */
+    else if (newer != found && dladdr(found, &one) && dladdr(newer, &other) &&
+             one.dli_fbase == other.dli_fbase)
+        found = newer;
     errno = saved_errno;
     return found;
 }

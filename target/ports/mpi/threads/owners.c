@@ -32,9 +32,26 @@ static enum owner owner_by_name(const struct link_map *module)
                : OWNER_SYSTEM;
 }
 
+/* An executable that only takes a function's address seems to have it too, but as undefined. */
+static bool defines_malloc(const struct link_map *module)
+{
+    void *handle = dlopen(*module->l_name ? module->l_name : NULL, RTLD_LAZY | RTLD_NOLOAD);
+    const void *found = handle ? dlsym(handle, "malloc") : NULL;
+    const ElfW(Sym) *symbol = NULL;
+    Dl_info info;
+    if (handle)
+        dlclose(handle);
+    return found && module_at(found) == module &&
+           dladdr1(found, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
+           symbol->st_shndx != SHN_UNDEF;
+}
+
 void owners_prepare(void)
 {
-    allocator = module_at(dlsym(RTLD_DEFAULT, "malloc"));
+    allocator = _r_debug.r_map;
+    while (allocator && !defines_malloc(allocator))
+        allocator = allocator->l_next;
+    dlerror(); /* the program must not find ours */
 }
 
 /* Each entry is a module's address, with its owner in the low bits. */
