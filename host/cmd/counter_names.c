@@ -69,7 +69,7 @@ static bool find_counter(struct counter_name *found, const char *name, struct er
 
 bool counter_names_read(struct counter_list *list, const char *names, struct error *error)
 {
-    struct counter_name chosen[LAUNCH_MOST_COUNTERS];
+    struct counter_name chosen[LAUNCH_MOST_COUNTERS] = {0};
     size_t size = 0;
     for (size_t count = 0;; count++) {
         const char *end = strchrnul(names, ',');

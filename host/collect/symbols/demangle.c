@@ -46,7 +46,7 @@ static const char *skip_return_type(const char *text)
 static void drop_all(char *text, const char *start, char last)
 {
     for (char *at, *end; (at = strstr(text, start)) && (end = strchr(at, last));)
-        memmove(at, end + 1, strlen(end));
+        memmove(at, end + 1, strlen(end + 1) + 1);
 }
 
 static struct phrase demangle_cxx(const char *symbol)

@@ -27,8 +27,7 @@ static bool is_readable(struct frame *frame, uintptr_t address)
 {
     const uintptr_t page = address | (LEAST_PAGE - 1);
     if (page != frame->good_page &&
-        (address < LEAST_PAGE || syscall(SYS_rt_sigprocmask, -1, page - 7, NULL, 8) == 0 ||
-         errno != EINVAL))
+        (syscall(SYS_rt_sigprocmask, -1, page - 7, NULL, 8) == 0 || errno != EINVAL))
         return false;
     frame->good_page = page;
     return true;
@@ -36,7 +35,7 @@ static bool is_readable(struct frame *frame, uintptr_t address)
 
 bool frame_read(struct frame *frame, uintptr_t address, uintptr_t *word)
 {
-    if (!is_readable(frame, address) || !is_readable(frame, address + sizeof *word - 1))
+    if (!address || !is_readable(frame, address) || !is_readable(frame, address + sizeof *word - 1))
         return false;
     memcpy(word, (const void *)address, sizeof *word);
     return true;

@@ -261,7 +261,7 @@ static void be_uneven(void)
 {
     long asleep = 0;
     for (int step = 0; step < 12; step++) {
-        common((rank == 0 ? 30 : 60) * MS);
+        common((rank == 0 ? 30 : 45) * MS);
         if (rank == 0) {
             extra(70 * MS);
             const long start = read_clock(CLOCK_MONOTONIC);
