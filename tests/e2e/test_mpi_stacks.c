@@ -188,7 +188,7 @@ TEST(sampling_disturbs_no_sleep_file_or_signal_and_survives_wrong_tables)
 #endif
     assert_string_equal(run_job(1, "--profile", "./fast", "sigwait"), "signal -1\n");
     collect();
-    assert_true(self_time(0, "(not sampled)") > 0.9 * busy_time(0));
+    assert_true(self_time(0, "(not sampled)") > 0.8 * busy_time(0));
 }
 
 static double figure_of(const char *json, const char *function, const char *key)

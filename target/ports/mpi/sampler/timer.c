@@ -98,6 +98,15 @@ bool timer_check(const struct sampled_thread *thread, bool *is_harmless)
     return true;
 }
 
+/* Ignoring a signal discards those that are pending. */
+void timers_withdraw(void)
+{
+    struct sigaction action;
+    if (sigaction(TIMER_SIGNAL, NULL, &action) == 0 && action.sa_sigaction == own_handler &&
+        sigaction(TIMER_SIGNAL, &(struct sigaction){.sa_handler = SIG_IGN}, &action) == 0)
+        sigaction(TIMER_SIGNAL, &action, NULL);
+}
+
 /* It fires only between two instructions of the thread's own. -1 if it is not allowed. */
 static int open_pacer(pid_t thread)
 {

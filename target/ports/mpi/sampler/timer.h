@@ -32,6 +32,9 @@ void timer_close(struct sampled_thread *thread);
  * taken by sigwait(), or end a ppoll(). False if that cannot be told now. */
 bool timer_check(const struct sampled_thread *thread, bool *is_harmless);
 
+/* Takes back the signal from a thread that has blocked it since it was sent. */
+void timers_withdraw(void);
+
 enum timer_setting { TIMER_OFF, TIMER_ONCE, TIMER_OFTEN };
 
 /* Only the watcher may call it. */

@@ -11,7 +11,9 @@
 
 #define REFRESH_NS (VPMT_STACK_LIFE / 5)
 #define PROFILE_PERIOD_NS 4000000U
-#define UNSHARE_FILES 2 /* CLOSE_RANGE_UNSHARE */
+#define LONGEST_TICK_NS 10000000U /* a thread that runs longer with no signal may have blocked it  \
+                                   */
+#define UNSHARE_FILES 2           /* CLOSE_RANGE_UNSHARE */
 
 static struct sampled_thread *_Atomic threads;
 static const struct sampled_rank *rank;
@@ -120,8 +122,9 @@ static void count_unseen(struct sampled_thread *thread, uint64_t now)
 static void set_timer(struct sampled_thread *thread, uint64_t now)
 {
     const bool was_armed = thread->is_armed;
-    const bool is_due =
-        takes_profile ? !was_armed || now - thread->checked_at >= REFRESH_NS : thread->is_wanted;
+    const bool is_due = takes_profile ? !was_armed || now - thread->checked_at >= REFRESH_NS ||
+                                            thread_used(thread) - thread->used > LONGEST_TICK_NS
+                                      : thread->is_wanted;
     bool is_harmless;
     if (!is_due || !timer_check(thread, &is_harmless))
         return;
@@ -133,6 +136,8 @@ static void set_timer(struct sampled_thread *thread, uint64_t now)
         timer_set(thread, TIMER_OFF);
     else if (!takes_profile || !was_armed)
         timer_set(thread, takes_profile ? TIMER_OFTEN : TIMER_ONCE);
+    if (was_armed && !is_harmless)
+        timers_withdraw();
 }
 
 static void look_at(struct sampled_thread *thread, bool asks, uint64_t length)

@@ -232,8 +232,9 @@ static void be_awkward(void)
 static void wait_for_signals(void)
 {
     sigset_t all;
+    WORK(30 * MS);
     block_signals(&all);
-    WORK(200 * MS);
+    WORK(300 * MS);
     printf("signal %d\n", sigtimedwait(&all, NULL, &(struct timespec){0, MS}));
 }
 
