@@ -7,13 +7,18 @@
 #include "host/trace/file/writer.h"
 #include "host/trace/partners.h"
 
+/* Where a reader has got to, in the calls by their ends and by their starts. */
+struct call_cursor {
+    uint32_t ended, begun;
+};
+
 /* Reads the calls that some logs hold beside the monitor's events. They are too many to decode
  * before the trace is written. */
 struct call_reader {
-    /* The value of the idle span that ended at `ticks`. Ask in order of time, with *next at first
-     * 0. */
-    uint32_t (*idle_state)(const struct call_reader *reader, uint32_t node, uint32_t *next,
-                           uint64_t ticks);
+    /* The value of the idle span between those ticks. Ask in order of time, with a cursor that
+     * starts as zeros. */
+    uint32_t (*idle_state)(const struct call_reader *reader, uint32_t node,
+                           struct call_cursor *next, uint64_t from, uint64_t to);
     /* Adds the events' names and places to the run's texts. False if memory runs out. */
     bool (*write_events)(struct call_reader *reader, struct trace_writer *writer, struct run *run,
                          uint32_t node);

@@ -14,7 +14,7 @@ struct track_output {
     uint32_t boot_count;
     struct span span;
     const struct call_reader *calls; /* that name the idle spans, or NULL */
-    uint32_t next_call;
+    struct call_cursor next_call;
     struct call_steps steps; /* of a link track */
 };
 
@@ -114,7 +114,7 @@ write_changes(struct track_output *out, struct log_reader *shared, bool is_link)
         const uint32_t value =
             state || !out->calls
                 ? state
-                : out->calls->idle_state(out->calls, out->node, &out->next_call, reader.time);
+                : out->calls->idle_state(out->calls, out->node, &out->next_call, time, reader.time);
         if (is_unbroken)
             steps_add(&steps, boot_time(&boot, CLAMP(reader.time, boot.from, boot.to)), value);
         else

@@ -19,7 +19,7 @@ enum vpmt_call_kind {
     VPMT_CALL_SEND = 8,
     VPMT_CALL_RECEIVE,
     VPMT_CALL_COLLECTIVE, /* its peer is VPMT_PATTERN_AND_OP(); its tag, the root or VPMT_NO_PEER */
-    VPMT_CALL_OTHER,      /* only names the time in the call */
+    VPMT_CALL_OTHER,      /* names the time in a call that no other record does */
     VPMT_CALL_PROBE,      /* it found the message that the stream's next receive takes */
     VPMT_CALL_SIGNAL,     /* it lets the peer's AWAIT with that channel, tag and serial go on */
     VPMT_CALL_AWAIT,
@@ -91,7 +91,9 @@ struct vpmt_call {
     uint32_t order; /* counts the rank's calls as they begin */
     /* Version 1 ends here. */
     uint32_t signature;
-    uint32_t history; /* of a collective: a hash of what the earlier ones had to agree in */
+    /* Of a collective, a hash of what the earlier ones had to agree in. Of any other that did not
+     * block, the site of the wait that ended it; or 0. */
+    uint32_t history;
 };
 
 enum vpmt_manner {
@@ -198,6 +200,7 @@ struct vpmt_rank {
     struct vpmt_wide paused;           /* the length of all pauses that have ended */
     uint32_t wait_number;              /* goes up as each wait ends */
     uint32_t is_inside;                /* a call */
+    struct vpmt_traffic traffic[2];    /* in place of the header's, whose guard is slow to keep */
     struct vpmt_array totals;          /* struct vpmt_total */
     struct vpmt_array streams, communicators, mistakes, buffers; /* shared */
     uint32_t stacks;          /* the offset of what <vpmt/rank_stacks.h> declares, or 0 */

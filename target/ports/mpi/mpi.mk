@@ -7,6 +7,8 @@ MPI_PRELOAD_SOURCES := $(wildcard $(MPI_PORT)/preload/*.c)
 MPI_RECORDER_SOURCES := $(filter-out %/node.c $(MPI_PRELOAD_SOURCES),$(call find,$(MPI_PORT),*.c))
 MPI_SOURCES := $(MPI_RECORDER_SOURCES) $(wildcard target/monitor/*.c)
 MPI_HEADERS := $(call find,$(MPI_PORT) target/monitor target/include,*.h)
+# A wide load of fields that were just stored one by one would stall.
+MPI_TUNING := -flto=auto -fno-tree-slp-vectorize
 MPI_LIBS := -pthread -ldl
 
 # FAMILY=COMPILER for each compiler that works. The first of each family is used.
@@ -47,7 +49,7 @@ $(BUILD)/lib/vpmt/libvpmt-mpi-%.so: $(BUILD)/obj/mpi/%/wrappers.c $(MPI_SOURCES)
 		$(MPI_PORT)/exports.map
 	@mkdir -p $(@D)
 	@echo "link $@"
-	@$(mpi_link) $(call mpi_includes,$*) -flto=auto $(filter %.c,$^) \
+	@$(mpi_link) $(call mpi_includes,$*) $(MPI_TUNING) $(filter %.c,$^) \
 		-Wl,--version-script=$(MPI_PORT)/exports.map $(MPI_LIBS)
 
 # Only with optimisation is a stub a jump.

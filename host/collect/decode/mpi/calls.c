@@ -248,18 +248,44 @@ bool calls_write(struct call_reader *reader, struct trace_writer *writer, struct
     return ok;
 }
 
-uint32_t calls_idle_state(const struct call_reader *reader, uint32_t node, uint32_t *next,
-                          uint64_t ticks)
+/* Of the call that returned at that time, or 0. */
+static uint32_t find_ending_site(const struct thread *thread, uint32_t *next, uint64_t ticks)
 {
-    const struct job *job = (const struct job *)reader;
-    const struct thread *thread = &job->threads[node];
     for (; *next < thread->ring.count; ++*next) {
         const struct vpmt_call call = thread_record(thread, *next);
         if (call_end(&call) > ticks)
             break;
-        if (call_end(&call) == ticks && call_kind(&call) >= VPMT_CALL_SEND &&
-            !call_is(&call, VPMT_CALL_NONBLOCKING))
-            return rank_site(&job->ranks[thread->rank], call_site(&call)).state;
+        if (call_end(&call) < ticks || call_kind(&call) < VPMT_CALL_SEND)
+            continue;
+        if (!call_is(&call, VPMT_CALL_NONBLOCKING))
+            return call_site(&call);
+        if (call_kind(&call) != VPMT_CALL_COLLECTIVE && call.history)
+            return call.history;
     }
-    return SPAN_IDLE;
+    return 0;
+}
+
+/* On a rank's first thread, a call that makes a request leaves only that operation's record. */
+static uint32_t find_posting_site(const struct job *job, uint32_t rank, uint32_t *next,
+                                  uint64_t ticks)
+{
+    for (; *next < job_call_count(job, rank); ++*next) {
+        const struct vpmt_call call = job_call(job, rank, *next).record;
+        if (call_start(&call) >= ticks)
+            return call_start(&call) == ticks && call_is(&call, VPMT_CALL_NONBLOCKING)
+                       ? call_site(&call)
+                       : 0;
+    }
+    return 0;
+}
+
+uint32_t calls_idle_state(const struct call_reader *reader, uint32_t node, struct call_cursor *next,
+                          uint64_t from, uint64_t to)
+{
+    const struct job *job = (const struct job *)reader;
+    const struct thread *thread = &job->threads[node];
+    const uint32_t site = find_ending_site(thread, &next->ended, to);
+    return rank_site(&job->ranks[thread->rank],
+                     site ? site : find_posting_site(job, node, &next->begun, from))
+        .state;
 }

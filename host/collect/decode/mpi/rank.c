@@ -79,6 +79,10 @@ static bool read_thread(struct job *job, uint32_t index, struct error *error)
         return true;
     }
     thread->node = node;
+    for (size_t i = 0; i < 2 && !(node->config.options & VPMT_COUNTS_TRAFFIC); i++)
+        node->traffic[i] = (struct run_traffic){
+            (int64_t)MIN(vpmt_wide_get(&thread->facts.traffic[i].messages), LOG_LATEST_TIME),
+            (int64_t)MIN(vpmt_wide_get(&thread->facts.traffic[i].bytes), LOG_LATEST_TIME)};
     thread->ring = ranks_call_ring(node->region);
     struct rank *rank = &job->ranks[thread->rank];
     if (thread->number == 0)

@@ -125,7 +125,8 @@ uint64_t call_enter(struct thread_log *log, const struct caller *caller, bool is
     if (unlikely(log->depth++)) /* from a function of the program's that MPI has called */
         return now;
     facts->last_site = caller->site;
-    facts->entered = wide(goes_on ? left : now);
+    log->entered = goes_on ? left : now;
+    facts->entered = wide(log->entered);
     facts->is_inside = true;
     if (goes_on) {
         facts->poll_left = wide(0);
@@ -152,7 +153,7 @@ static bool leave(struct thread_log *log, const struct caller *caller)
     if (unlikely(--log->depth))
         return false;
     if (!log->is_paused)
-        wide_add(&caller->total->time, log_now - vpmt_wide_get(&log->facts->entered));
+        wide_add(&caller->total->time, log_now - log->entered);
     log->facts->is_inside = false;
     sampler_frame = NULL;
     return true;

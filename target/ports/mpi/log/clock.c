@@ -9,7 +9,7 @@
 
 #define LONGEST_BRIDGE (1U << 17)    /* cycles */
 #define SLOWEST_READING 500U         /* cycles; one that takes more was interrupted */
-#define SHORTEST_BASELINE (1U << 23) /* cycles over which the rate is measured */
+#define SHORTEST_BASELINE (1U << 20) /* cycles over which the rate is measured */
 
 static uint64_t epoch;
 static bool has_counter;

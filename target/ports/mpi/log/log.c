@@ -19,9 +19,9 @@
 
 #define NS_PER_S 1000000000U
 #define LINK_LOG_BYTES 2040U  /* a quiet log takes a word in 19 hours */
-#define WARM_BYTES (4U << 20) /* what the busiest rank writes between two heartbeats */
+#define WARM_BYTES (4U << 20) /* of the first thread's events, at the least */
+#define THREADS_PART 4U       /* of the reserve, for each thread but the first */
 #define BUSY_BYTES (1U << 20)
-#define THREADS_PART 4U /* of the reserve, for each thread but the first */
 
 struct rank_log rank_log;
 THREAD_LOCAL struct thread_log *own_log;
@@ -97,7 +97,7 @@ static void open_region(struct thread_log *log, void *memory, const char *name)
     struct vpmt_config config = {.size = log->size,
                                  .id = rank_log.rank + log->number * rank_log.job_size,
                                  .clock_hz = NS_PER_S,
-                                 .options = VPMT_EVENTS | VPMT_COUNTS_TRAFFIC | VPMT_MPI_RANK};
+                                 .options = VPMT_EVENTS | VPMT_MPI_RANK};
     snprintf(config.name, sizeof config.name, "rank%s", name);
     log_now = 0;
     log->monitor = vpmt_monitor_open(memory, &config);
@@ -222,17 +222,20 @@ struct thread_log *log_add_idle(uint64_t start)
     return log;
 }
 
-/* Faults in the pages ahead of the head, up to `ready`, which wraps with the ring. */
-static void warm_ring(const struct thread_log *log, uint32_t *ready, uint32_t head, uint32_t end,
-                      uint32_t ahead)
+/* Faults in the pages ahead of the head: enough for the next heartbeat, at the last one's pace. */
+static void warm_ring(const struct thread_log *log, struct warm_ring *ring, uint32_t head,
+                      uint32_t end, uint32_t least)
 {
+    const uint32_t ahead =
+        MAX(least, ring->head && head > ring->head ? (head - ring->head) / 2 * 3 : 0);
     const uint32_t page = (uint32_t)getpagesize(), wanted = end - head < ahead ? end : head + ahead;
-    const uint32_t from = (*ready < head || *ready > wanted ? head : *ready) & ~(page - 1);
+    const uint32_t ready = head < ring->head ? head : MAX(ring->ready, head),
+                   from = ready & ~(page - 1);
 #ifdef MADV_POPULATE_WRITE
-    if (wanted != *ready)
+    if (wanted > ready)
         madvise(log_at(log, from), wanted - from, MADV_POPULATE_WRITE);
 #endif
-    *ready = wanted;
+    *ring = (struct warm_ring){head, MAX(ready, wanted)};
 }
 
 void log_warm(void)
@@ -244,8 +247,8 @@ void log_warm(void)
             monitor->events.head - monitor->events.start > BUSY_BYTES)
             advise(log_at(log, 0), log->size, log->is_busy = true);
         const uint32_t ahead = log->number ? WARM_BYTES / 16 : WARM_BYTES;
-        warm_ring(log, &log->events_ready, monitor->events.head, monitor->events.end, ahead);
-        warm_ring(log, &log->words_ready, words->head, words->layout.end, ahead / 6);
+        warm_ring(log, &log->events, monitor->events.head, monitor->events.end, ahead);
+        warm_ring(log, &log->words, words->head, words->layout.end, ahead / 6);
     }
 }
 

@@ -21,11 +21,17 @@ struct poll_loop {
     uint32_t site;
 };
 
+struct warm_ring {
+    uint32_t head;  /* at the last heartbeat */
+    uint32_t ready; /* the pages up to there have been touched */
+};
+
 struct thread_log {
     vpmt_monitor *monitor;
     volatile struct vpmt_rank *facts;
     struct quick_clock clock;
     uint64_t catch_up_at; /* the monitor's own time */
+    uint64_t entered;     /* as in the facts */
     uint32_t number;
     uint32_t depth; /* of the calls that it is in */
     uint32_t wait_number;
@@ -35,8 +41,8 @@ struct thread_log {
     struct poll_loop loop;
     uint32_t size, spare, spare_end;
     uint32_t most_totals, most_pauses;
-    bool is_busy;                       /* as the heartbeat has found */
-    uint32_t events_ready, words_ready; /* the pages up to there have been touched */
+    bool is_busy; /* as the heartbeat has found */
+    struct warm_ring events, words;
     struct thread_log *_Atomic next;
 };
 
@@ -131,9 +137,15 @@ static inline struct vpmt_wide wide(uint64_t value)
 #endif
 }
 
+/* One load, unlike vpmt_wide_get(). */
+static inline uint64_t wide_get(const struct vpmt_wide *wide)
+{
+    return (uint64_t)wide->high << 32 | wide->low;
+}
+
 static inline void wide_add(struct vpmt_wide *sum, uint64_t amount)
 {
-    *sum = wide(((uint64_t)sum->high << 32 | sum->low) + amount);
+    *sum = wide(wide_get(sum) + amount);
 }
 
 #endif

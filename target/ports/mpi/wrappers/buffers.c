@@ -42,16 +42,15 @@ static bool locate(struct vpmt_buffer *buffer, const void *return_address, const
     return address >= frame.bottom && address < frame.top;
 }
 
-SLOW void buffers_look_at(const struct call *call, enum vpmt_direction direction, const void *data,
+SLOW void buffers_look_at(struct caller *caller, enum vpmt_direction direction, const void *data,
                           MPI_Count count, MPI_Datatype type)
 {
     if (data == MPI_IN_PLACE)
         return;
     const int saved_errno = errno;
     const struct type *known = type_of(type);
-    struct vpmt_buffer buffer = {wide(call->start), wide(known->size * (uint64_t)count), call->site,
+    struct vpmt_buffer buffer = {wide(log_now), wide(known->size * (uint64_t)count), caller->site,
                                  known->signature, .element_bytes = (uint32_t)known->size};
-    struct caller *caller = call->caller;
     const bool is_variable = known->is_basic && locate(&buffer, caller->return_address, data);
     caller->largest_counts[direction] = is_variable ? count : INT64_MAX;
     if (is_variable && !caller->buffers[direction])

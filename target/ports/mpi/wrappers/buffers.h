@@ -5,7 +5,7 @@
 
 #include "call.h"
 
-void buffers_look_at(const struct call *call, enum vpmt_direction direction, const void *data,
+void buffers_look_at(struct caller *caller, enum vpmt_direction direction, const void *data,
                      MPI_Count count, MPI_Datatype type);
 
 /* Only a site's first call is looked at, and then any with a larger count. */
@@ -13,7 +13,7 @@ static inline void buffers_note(const struct call *call, enum vpmt_direction dir
                                 const void *data, MPI_Count count, MPI_Datatype type)
 {
     if (unlikely(count > call->caller->largest_counts[direction]))
-        buffers_look_at(call, direction, data, count, type);
+        buffers_look_at(call->caller, direction, data, count, type);
 }
 
 #endif

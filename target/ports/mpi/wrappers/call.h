@@ -12,17 +12,18 @@
 
 enum form { FORM_BLOCKING, FORM_IMMEDIATE, FORM_PERSISTENT, FORM_POLL };
 
+/* No slow function takes its address, so that it can stay in registers. */
 struct call {
     struct thread_log *log;
     struct caller *caller;
     uint32_t site;
     enum form form;
     uint64_t start;
+    uint32_t only_kind; /* of its operation, if it has just one; the compiler then knows it */
     struct operation *operations; /* that end with it, or go to its request */
     MPI_Status *status;           /* of its receive; or NULL */
     bool has_found;               /* what it polls for */
-    bool is_named;                /* a record already names the time in it */
-    MPI_Status own_status;
+    bool is_named;                /* a record names, or will, the time in it */
 };
 
 struct call_lock {

@@ -72,7 +72,7 @@ function print_recorded(name, base, row,    form) {
     printf "    if (!call_begin(&call, \"MPI_%s\", FORM_%s, CALLED_FROM))\n", base, form
     printf "        return real_%s(%s);\n", name, arguments
     if ("status" in named && lines[row, "before"] lines[row, "then"] ~ /receive|probe|request/)
-        print "    status = call_keep_status(&call, status);"
+        print "    call.status = status = status == MPI_STATUS_IGNORE ? &(MPI_Status){0} : status;"
     printf "%s    call_unlock();\n", lines[row, "before"]
     printf "    const int result = real_%s(%s);\n    call_resume(&call);\n", name, arguments
     print_steps(row)

@@ -8,7 +8,10 @@
  */
 #define MOST_STREAMS (1U << 19)
 
+#define RECENT_STREAMS 4096U
+
 static struct map streams;
+static struct vpmt_stream *recent_streams[RECENT_STREAMS]; /* quicker than the map's hash */
 static struct operation *free_operations;
 static uint32_t operations_begun;
 static bool has_cancels;
@@ -54,8 +57,13 @@ struct operation *operation_new(uint32_t what, const struct communicator *commun
     return operation;
 }
 
-static SLOW struct vpmt_stream *add_stream(uint64_t key, struct vpmt_stream stream)
+static SLOW struct vpmt_stream *get_stream(struct vpmt_stream stream)
 {
+    const uint64_t key = map_key((uint64_t)stream.peer << 32 | stream.channel,
+                                 (uint64_t)stream.tag << 32 | stream.kind);
+    struct vpmt_stream *known = (void *)map_get(&streams, key);
+    if (known)
+        return known;
     if (streams.count >= MOST_STREAMS)
         return NULL;
     struct vpmt_stream *room = log_extend(rank_log.first, &rank_log.first->facts->streams,
@@ -76,25 +84,30 @@ static struct vpmt_stream *find_stream(enum vpmt_call_kind kind, const struct vp
     if (event->peer == VPMT_NO_PEER || event->tag == VPMT_ANY_TAG)
         return NULL;
     kind = kind == VPMT_CALL_PROBE ? VPMT_CALL_RECEIVE : kind;
-    const uint64_t key =
-        map_key((uint64_t)event->peer << 32 | event->channel, (uint64_t)event->tag << 32 | kind);
-    struct vpmt_stream *stream = (void *)map_get(&streams, key);
-    return stream ? stream
-                  : add_stream(key, (struct vpmt_stream){kind, event->peer, event->channel,
-                                                         event->tag, .count = 0});
+    const struct vpmt_stream wanted = {kind, event->peer, event->channel, event->tag, .count = 0};
+    struct vpmt_stream **recent =
+        &recent_streams[(wanted.peer * 2 + wanted.tag * 66 + wanted.channel + kind) %
+                        RECENT_STREAMS];
+    const struct vpmt_stream *found = *recent;
+    if (unlikely(!found || found->kind != kind || found->peer != wanted.peer ||
+                 found->channel != wanted.channel || found->tag != wanted.tag))
+        *recent = get_stream(wanted);
+    return *recent;
 }
 
 void operation_begin(const struct call *call, struct operation *operation, uint32_t flags)
 {
     struct vpmt_open_call *slot = operation->slot;
     struct vpmt_call *open = &slot->call;
+    const uint32_t what = operation->what;
+    const enum vpmt_call_kind kind = operation_kind(operation);
     open->start = wide(call->start);
     open->order = ++operations_begun;
     open->event.serial = 0;
-    if (operation->collective) {
+    if (kind == VPMT_CALL_COLLECTIVE) {
         communicator_count_collective(operation->collective, operation->agreement, open);
-    } else if (has_stream(operation_kind(operation))) {
-        operation->stream = find_stream(operation_kind(operation), &open->event);
+    } else if (has_stream(kind)) {
+        operation->stream = find_stream(kind, &open->event);
         if (operation->stream)
             open->event.serial = operation->stream->count;
         else if (streams.count >= MOST_STREAMS)
@@ -103,8 +116,8 @@ void operation_begin(const struct call *call, struct operation *operation, uint3
     slot->waiter = 0;
     slot->owner = call->log->number;
     atomic_signal_fence(memory_order_seq_cst);
-    open->event.what = VPMT_EVENT_WHAT(operation->what | flags, call->site);
-    if (operation_kind(operation) == VPMT_CALL_SEND)
+    open->event.what = VPMT_EVENT_WHAT(what | flags, call->site);
+    if (kind == VPMT_CALL_SEND)
         tallies_check(&open->event, VPMT_SENT);
 }
 
@@ -112,10 +125,12 @@ void operation_add(struct call *call, struct operation *operation)
 {
     if (unlikely(!operation))
         return;
+    const enum vpmt_call_kind kind = operation_kind(operation);
     if (call->form != FORM_PERSISTENT)
         operation_begin(call, operation, call->form == FORM_IMMEDIATE ? VPMT_CALL_NONBLOCKING : 0);
-    if (call->form == FORM_BLOCKING && operation_kind(operation) != VPMT_CALL_SIGNAL)
+    if (call->form == FORM_BLOCKING && kind != VPMT_CALL_SIGNAL)
         operations_await(call, operation, VPMT_WAITS_FOR_ALL);
+    call->only_kind = call->operations ? 0 : kind;
     operation->next = call->operations;
     call->operations = operation;
 }
@@ -155,8 +170,9 @@ static uint64_t bytes_in(const MPI_Status *status)
     return (uint64_t)bytes;
 }
 
-static void read_status(const struct operation *operation, const MPI_Status *status,
-                        struct vpmt_call *record)
+/* Gives its size. */
+static uint64_t read_status(const struct operation *operation, const MPI_Status *status,
+                            struct vpmt_call *record)
 {
     const uint64_t bytes = bytes_in(status);
     if (operation->what & VPMT_CALL_WILD) {
@@ -166,48 +182,47 @@ static void read_status(const struct operation *operation, const MPI_Status *sta
     record->event.value = wide(bytes);
     if (unlikely(record->signature > VPMT_LAST_BASIC_SIGNATURE))
         record->signature = type_signature(operation->type, bytes);
-}
-
-static void add_traffic(vpmt_monitor *monitor, volatile struct vpmt_wide *count, uint64_t amount)
-{
-    const struct vpmt_wide sum = wide(vpmt_wide_get(count) + amount);
-    vpmt_guarded_store(&monitor->traffic_check, &count->low, sum.low);
-    if (unlikely(sum.high != count->high))
-        vpmt_guarded_store(&monitor->traffic_check, &count->high, sum.high);
+    return bytes;
 }
 
 static void count(const struct thread_log *log, const struct operation *operation,
-                  struct vpmt_event *event)
+                  enum vpmt_call_kind kind, struct vpmt_event *event, uint64_t bytes)
 {
-    const enum vpmt_call_kind kind = operation_kind(operation);
     struct vpmt_stream *stream = operation->stream ? operation->stream : find_stream(kind, event);
     if (stream) {
         event->serial = stream->count;
         stream->count += !operation->keeps_serial;
     }
-    event->what = stream ? event->what & ~VPMT_CALL_UNCOUNTED : event->what | VPMT_CALL_UNCOUNTED;
+    if (unlikely(!operation->stream))
+        event->what =
+            stream ? event->what & ~VPMT_CALL_UNCOUNTED : event->what | VPMT_CALL_UNCOUNTED;
     if (kind > VPMT_CALL_RECEIVE || unlikely(log->is_paused))
         return;
-    volatile struct vpmt_traffic *traffic =
-        &log->monitor->traffic[kind == VPMT_CALL_SEND ? VPMT_SENT : VPMT_RECEIVED];
-    add_traffic(log->monitor, &traffic->messages, 1);
-    add_traffic(log->monitor, &traffic->bytes, vpmt_wide_get(&event->value));
+    struct vpmt_traffic *traffic =
+        (struct vpmt_traffic *)&log->facts
+            ->traffic[kind == VPMT_CALL_SEND ? VPMT_SENT : VPMT_RECEIVED];
+    wide_add(&traffic->messages, 1);
+    wide_add(&traffic->bytes, bytes);
 }
 
 static void log_operation(struct call *call, const struct operation *operation,
-                          const MPI_Status *status, uint32_t flags)
+                          enum vpmt_call_kind kind, const MPI_Status *status, uint32_t flags)
 {
-    const enum vpmt_call_kind kind = operation_kind(operation);
     struct vpmt_call *record = log_draft(call->log);
     *record = operation->slot->call;
-    record->event.what |= flags;
-    if (status && (kind == VPMT_CALL_RECEIVE || kind == VPMT_CALL_PROBE))
-        read_status(operation, status, record);
+    const uint32_t what = operation->slot->call.event.what | flags;
+    record->event.what = what;
+    const uint64_t bytes = status && (kind == VPMT_CALL_RECEIVE || kind == VPMT_CALL_PROBE)
+                               ? read_status(operation, status, record)
+                               : wide_get(&operation->slot->call.event.value);
     if (kind == VPMT_CALL_RECEIVE)
         tallies_check(&record->event, VPMT_RECEIVED);
     if (has_stream(kind))
-        count(call->log, operation, &record->event);
-    call->is_named |= !(record->event.what & VPMT_CALL_NONBLOCKING);
+        count(call->log, operation, kind, &record->event, bytes);
+    const bool names_wait = call->form == FORM_BLOCKING && kind != VPMT_CALL_COLLECTIVE;
+    if (names_wait && what & VPMT_CALL_NONBLOCKING)
+        record->history = call->site;
+    call->is_named |= names_wait || !(what & VPMT_CALL_NONBLOCKING);
     log_commit(call->log);
 }
 
@@ -223,7 +238,7 @@ void operations_end(struct call *call, struct operation *first, int result,
     for (const struct operation *each = first; each; each = each->next) {
         if (operation_is_active(each) && operation_kind(each) != VPMT_CALL_OTHER &&
             !(unlikely(result != MPI_SUCCESS || has_cancels) && has_failed(each, result, status)))
-            log_operation(call, each, status, flags);
+            log_operation(call, each, operation_kind(each), status, flags);
         deactivate(each);
     }
 }
@@ -236,4 +251,16 @@ void operations_free(struct operation *first)
         first->next = free_operations;
         free_operations = first;
     }
+}
+
+void operations_finish(struct call *call, int result)
+{
+    struct operation *first = call->operations;
+    if (first && call->only_kind && call->form == FORM_BLOCKING && result == MPI_SUCCESS) {
+        log_operation(call, first, call->only_kind, call->status, 0);
+        first->next = NULL;
+    } else {
+        operations_end(call, first, result, call->status, 0);
+    }
+    operations_free(first);
 }

@@ -18,6 +18,7 @@ struct operation {
 
     /* The first operation of a request stands for it. */
     bool is_persistent;
+    bool is_in_doubt;             /* a wait may have taken it for another with the same handle */
     const MPI_Request *address;   /* where the program was given the handle */
     struct operation *next_alike; /* with that handle; a ring */
 };
@@ -51,6 +52,9 @@ void operations_end(struct call *call, struct operation *first, int result,
                     const MPI_Status *status, uint32_t flags);
 
 void operations_free(struct operation *first);
+
+/* Ends and frees those that the call still has. */
+void operations_finish(struct call *call, int result);
 
 /* Until then, no status needs to be asked about one. */
 void operations_expect_cancels(void);

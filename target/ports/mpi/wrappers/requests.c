@@ -22,7 +22,7 @@ static void put(MPI_Request handle, struct operation *request)
     map_set(&requests_by_handle, KEY(handle), (uintptr_t)request);
 }
 
-static SLOW struct claim take_from_ring(const MPI_Request *address, struct operation *newest)
+static SLOW struct operation *take_from_ring(const MPI_Request *address, struct operation *newest)
 {
     struct operation *before = newest;
     for (int i = 0; i < MOST_COMPARED && before->next_alike->address != address; i++)
@@ -32,21 +32,22 @@ static SLOW struct claim take_from_ring(const MPI_Request *address, struct opera
     struct operation *request = before->next_alike;
     before->next_alike = request->next_alike;
     map_set(&requests_by_handle, KEY(*address), (uintptr_t)(request == newest ? before : newest));
-    return (struct claim){request, *address, is_in_doubt};
+    request->is_in_doubt = is_in_doubt;
+    return request;
 }
 
-static struct claim take(const MPI_Request *address)
+static struct operation *take(const MPI_Request *address)
 {
     struct operation *newest = (void *)map_remove(&requests_by_handle, KEY(*address));
-    if (newest && unlikely(newest->next_alike != newest))
-        return take_from_ring(address, newest);
-    return (struct claim){newest, *address, false};
+    return newest && unlikely(newest->next_alike != newest) ? take_from_ring(address, newest)
+                                                            : newest;
 }
 
 void request_add(struct call *call, const MPI_Request *request, int result)
 {
     if (unlikely(result != MPI_SUCCESS || *request == MPI_REQUEST_NULL))
         return;
+    call->is_named = call->form == FORM_IMMEDIATE && call->operations && call->log->number == 0;
     if (unlikely(!call->operations))
         operation_add(call, operation_new(VPMT_CALL_OTHER, NULL, VPMT_NO_PEER, 0));
     struct operation *first = call->operations;
@@ -54,6 +55,7 @@ void request_add(struct call *call, const MPI_Request *request, int result)
         return;
     call->operations = NULL;
     first->is_persistent = call->form == FORM_PERSISTENT;
+    first->is_in_doubt = false;
     first->address = request;
     put(*request, first);
 }
@@ -75,16 +77,17 @@ static const MPI_Status *status_for(const struct operation *request, const MPI_S
 /* Its end cannot be seen. Unless it has been cancelled, it is taken to end as it was posted. */
 void request_free(struct call *call, const MPI_Request *request)
 {
-    struct operation *first = request ? take(request).request : NULL;
+    struct operation *first = request ? take(request) : NULL;
     if (!first)
         return;
     int is_done = false;
+    MPI_Status status;
     if (operation_is_active(first)) {
         call_unlock();
-        PMPI_Request_get_status(*request, &is_done, &call->own_status);
+        PMPI_Request_get_status(*request, &is_done, &status);
         call_lock();
     }
-    operations_end(call, first, MPI_SUCCESS, is_done ? status_for(first, &call->own_status) : NULL,
+    operations_end(call, first, MPI_SUCCESS, is_done ? status_for(first, &status) : NULL,
                    VPMT_CALL_OPTIONAL | (is_done ? 0 : VPMT_CALL_FREED));
     if (first->is_persistent)
         communicator_free(first->collective);
@@ -109,7 +112,6 @@ MPI_Status *claim(struct claims *claims, struct call *call, int count, const MPI
 {
     /* NOLINTNEXTLINE(misc-redundant-expression): an MPI may make the two differ */
     const bool is_ignored = statuses == MPI_STATUSES_IGNORE || statuses == MPI_STATUS_IGNORE;
-    claims->call = call;
     claims->manner = manner;
     claims->requests = requests;
     claims->items = claims->few;
@@ -121,27 +123,28 @@ MPI_Status *claim(struct claims *claims, struct call *call, int count, const MPI
     }
     claims->count = claims->items && requests ? count : 0;
     for (int i = 0; i < claims->count; i++) {
-        claims->items[i] = take(&requests[i]);
+        claims->items[i].handle = requests[i];
+        claims->items[i].request = take(&requests[i]);
         operations_await(call, claims->items[i].request, manner);
     }
     return claims->statuses;
 }
 
-static void complete(struct claims *claims, struct claim *done, int result,
+static void complete(const struct claims *claims, struct call *call, struct claim *done, int result,
                      const MPI_Status *status)
 {
     struct operation *first = done->request;
-    claims->call->has_found |= operation_is_active(first);
-    operations_end(claims->call, first, result, status_for(first, status),
-                   claims->manner != VPMT_WAITS_FOR_ALL || done->is_in_doubt ? VPMT_CALL_OPTIONAL
-                                                                             : 0);
+    call->has_found |= operation_is_active(first);
+    operations_end(call, first, result, status_for(first, status),
+                   claims->manner != VPMT_WAITS_FOR_ALL || first->is_in_doubt ? VPMT_CALL_OPTIONAL
+                                                                              : 0);
     if (first->is_persistent)
         return;
     operations_free(first);
     done->request = NULL;
 }
 
-void settle(struct claims *claims, int result, int count, const int *indices)
+void settle(struct claims *claims, struct call *call, int result, int count, const int *indices)
 {
     for (int i = 0; claims->statuses && i < count && i < claims->count; i++) {
         const int index = indices ? indices[i] : i;
@@ -150,7 +153,7 @@ void settle(struct claims *claims, int result, int count, const int *indices)
         const MPI_Status *status = &claims->statuses[i];
         const int own_result = unlikely(result == MPI_ERR_IN_STATUS) ? status->MPI_ERROR : result;
         if (own_result != MPI_ERR_PENDING)
-            complete(claims, &claims->items[index], own_result, status);
+            complete(claims, call, &claims->items[index], own_result, status);
     }
     for (int i = 0; i < claims->count; i++) {
         const struct claim *left = &claims->items[i];

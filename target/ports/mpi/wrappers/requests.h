@@ -18,13 +18,11 @@ enum { FEW_CLAIMS = 16 };
 struct claim {
     struct operation *request;
     MPI_Request handle;
-    bool is_in_doubt; /* it may be another with the same handle */
 };
 
 /* A wait takes its requests out of the table before it calls MPI, since MPI may hand a finished
  * request's handle to another thread before this one has the lock again. */
 struct claims {
-    struct call *call;
     int count;
     enum vpmt_manner manner;
     const MPI_Request *requests;
@@ -39,7 +37,7 @@ MPI_Status *claim(struct claims *claims, struct call *call, int count, const MPI
                   MPI_Status *statuses, enum vpmt_manner manner);
 
 /* The call has completed `count` requests: those at `indices`, or else the first ones. */
-void settle(struct claims *claims, int result, int count, const int *indices);
+void settle(struct claims *claims, struct call *call, int result, int count, const int *indices);
 
 static inline bool has_results(int result)
 {

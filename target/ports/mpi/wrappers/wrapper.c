@@ -12,6 +12,7 @@ void call_begin_at(struct call *call, struct thread_log *log, struct caller *cal
     call->caller = caller;
     call->site = caller->site;
     call->form = form;
+    call->only_kind = 0;
     call->operations = NULL;
     call->status = NULL;
     call->has_found = call->is_named = false;
@@ -33,12 +34,6 @@ bool call_begin(struct call *call, const char *name, enum form form, const void 
     return true;
 }
 
-MPI_Status *call_keep_status(struct call *call, MPI_Status *status)
-{
-    call->status = status == MPI_STATUS_IGNORE ? &call->own_status : status;
-    return call->status;
-}
-
 void call_resume(struct call *call)
 {
     call_returned(call->log);
@@ -47,8 +42,7 @@ void call_resume(struct call *call)
 
 int call_end(struct call *call, int result)
 {
-    operations_end(call, call->operations, result, call->status, 0);
-    operations_free(call->operations);
+    operations_finish(call, result);
     call_unlock();
     if (call->form == FORM_POLL && !call->has_found) {
         call_leave_poll(call->log, call->caller, call->start);

@@ -30,9 +30,6 @@ bool call_begin(struct call *call, const char *name, enum form form, const void 
 void call_begin_at(struct call *call, struct thread_log *log, struct caller *caller,
                    enum form form);
 
-/* The status is needed even if the program ignores it. */
-MPI_Status *call_keep_status(struct call *call, MPI_Status *status);
-
 void call_resume(struct call *call);
 
 /* Ends its operations, and gives `result`. */
