@@ -99,6 +99,29 @@ TEST(a_run_with_a_late_node_finishes_and_runs_again_when_rearmed)
     }
 }
 
+/* No event names the point, and the log has long lost the first message. */
+TEST(a_programs_own_checks_are_collected)
+{
+    write_text("checks.c", "#include <vpmt/node.h>\n"
+                           "void vpmt_main(void) {\n"
+                           "    const long peer = 1 - vpmt_id();\n"
+                           "    char byte = 0;\n"
+                           "    for (int i = 0; i < 200; i++) {\n"
+                           "        vpmt_expect(&peer, i > 0 || peer);\n"
+                           "        if (peer) vpmt_out(0, &byte, 1); else vpmt_in(0, &byte, 1);\n"
+                           "        vpmt_pass(\"step\");\n"
+                           "    }\n"
+                           "}\n");
+    start("cortex-m",
+          "monitor events=on reserve=16K\nnode n[2] program=checks.c\nlink n[0].0 n[1].0\n");
+    wait_until(access("fw/host", F_OK) == 0);
+    const char *text = collect("app.net", "--wait");
+    assert_contains(text, "step at checks.c:8: 200 on n[0] and n[1]");
+    assert_contains(text, "n[1] received from n[0] after");
+    assert_contains(text, "vpmt_expect() at checks.c:6 does not allow");
+    assert_json("\"event_log\": \"partial\"", 1);
+}
+
 TEST(a_deadlock_ends_a_wait_over_lines_that_lose_bytes)
 {
     char *board = string_printf("#define vpmt_board_receive receive\n"
@@ -259,6 +282,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_QEMU(a_run_with_a_late_node_finishes_and_runs_again_when_rearmed),
+        ON_QEMU(a_programs_own_checks_are_collected),
         ON_QEMU(a_deadlock_ends_a_wait_over_lines_that_lose_bytes),
         ON_QEMU(a_faulted_node_and_a_spinning_one_answer_and_forward),
         ON_QEMU(stack_overflows_are_named_in_an_m0_build),

@@ -6,7 +6,7 @@
 #include "host/collect/decode/site_texts.h"
 
 #include <string.h>
-#include <vpmt/checks.h>
+#include <vpmt/tally.h>
 
 struct reader {
     struct run *run;

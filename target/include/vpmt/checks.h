@@ -6,29 +6,11 @@
 
 #include <stddef.h>
 #include <vpmt/monitor.h>
+#include <vpmt/tally.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-enum vpmt_tally_kind {
-    VPMT_TALLY_PASSES = 1,
-    VPMT_TALLY_SENDS, /* to a peer that was not expected */
-    VPMT_TALLY_RECEIVES
-};
-
-#define VPMT_TALLY_FILE "/"
-
-/* It takes a slot of the sites. So does the list of expected peers, whose kind is 0. */
-struct vpmt_tally {
-    uint32_t hash, line;
-    uint32_t kind; /* enum vpmt_tally_kind */
-    uint32_t site;
-    struct vpmt_wide count;
-    struct vpmt_wide time; /* of the first message */
-    uint32_t peer, rule;   /* the second is the site that declared the peers */
-    char file[24];         /* VPMT_TALLY_FILE */
-};
 
 /* The tally of a point, which is good until the monitor's `run` changes; or NULL. */
 volatile struct vpmt_tally *vpmt_monitor_point(vpmt_monitor *monitor, const char *name,
