@@ -26,11 +26,18 @@ static volatile void *find_slot(vpmt_monitor *monitor, uint32_t hash, uint32_t l
                   : 0;
 }
 
+static uint32_t hash_word(uint32_t hash, uint32_t word)
+{
+    for (uint32_t shift = 0; shift < 32; shift += 8)
+        hash = vpmt_hash_step(hash, (uint8_t)(word >> shift));
+    return hash;
+}
+
 static volatile struct vpmt_tally *find_tally(vpmt_monitor *monitor, uint32_t kind, uint32_t site,
                                               uint32_t peer, uint32_t rule)
 {
-    const uint32_t key[] = {kind, site, peer, rule};
-    volatile struct vpmt_tally *tally = find_slot(monitor, vpmt_hash(key, sizeof key) | 1, site);
+    const uint32_t hash = hash_word(hash_word(hash_word(VPMT_MAGIC, kind), peer), rule);
+    volatile struct vpmt_tally *tally = find_slot(monitor, hash << 1 | 1, site);
     monitor->unlogged |= tally ? VPMT_HAS_TALLIES : VPMT_UNLOGGED_CHECK;
     if (tally) {
         tally->site = site;

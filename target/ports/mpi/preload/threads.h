@@ -15,7 +15,9 @@ void *threads_find_next(const char *name);
     (__extension__({                                                                               \
         static void *_Atomic known;                                                                \
         void *found = atomic_load_explicit(&known, memory_order_relaxed);                          \
-        (__typeof__(name) *)(found ? found : (known = threads_find_next(symbol)));                 \
+        if (!found)                                                                                \
+            known = found = threads_find_next(symbol);                                             \
+        (__typeof__(name) *)found;                                                                 \
     }))
 
 #endif
