@@ -11,9 +11,10 @@
 
 #define REFRESH_NS (VPMT_STACK_LIFE / 5)
 #define PROFILE_PERIOD_NS 4000000U
-#define LONGEST_TICK_NS 10000000U /* a thread that runs longer with no signal may have blocked it  \
-                                   */
-#define UNSHARE_FILES 2           /* CLOSE_RANGE_UNSHARE */
+#define LONGEST_TICK_NS                                                                            \
+    10000000U           /* a thread that runs longer with no signal may have blocked it            \
+                         */
+#define UNSHARE_FILES 2 /* CLOSE_RANGE_UNSHARE */
 
 static struct sampled_thread *_Atomic threads;
 static const struct sampled_rank *rank;

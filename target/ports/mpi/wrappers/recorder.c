@@ -1,9 +1,9 @@
-#include "recorder.h"
+#include "../recorder.h"
 
-#include "log/log.h"
-#include "log/notes.h"
-#include "log/sites.h"
-#include "wrappers/wrapper.h"
+#include "../log/log.h"
+#include "../log/notes.h"
+#include "../log/sites.h"
+#include "wrapper.h"
 
 #include <dlfcn.h>
 #include <string.h>
