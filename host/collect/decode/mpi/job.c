@@ -6,7 +6,7 @@
 #include "host/collect/decode/mpi/calls.h"
 #include "host/collect/decode/mpi/fates.h"
 #include "host/collect/decode/mpi/matching.h"
-#include "host/collect/decode/mpi/misuse/misuse.h"
+#include "host/collect/decode/mpi/misuse.h"
 #include "host/collect/decode/mpi/open_calls.h"
 #include "host/collect/decode/mpi/sites.h"
 #include "host/collect/decode/mpi/stacks.h"

@@ -1,7 +1,7 @@
 /* The calls are replayed in each rank's order, with no buffers. Where all are stuck, the send that
  * really ended first is let through, so every state is one that some MPI could reach. A cycle
  * counts only if no wildcard or poll could have let one of its ranks go another way. */
-#include "host/collect/decode/mpi/misuse/buffering.h"
+#include "host/collect/decode/mpi/misuse_buffering.h"
 
 #include "host/trace/time_queue.h"
 

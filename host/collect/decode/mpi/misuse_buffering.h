@@ -3,7 +3,7 @@
 #ifndef HOST_COLLECT_DECODE_MPI_MISUSE_BUFFERING_H
 #define HOST_COLLECT_DECODE_MPI_MISUSE_BUFFERING_H
 
-#include "host/collect/decode/mpi/misuse/list.h"
+#include "host/collect/decode/mpi/misuse_list.h"
 
 void misuse_check_buffering(struct misuse_list *list);
 

@@ -2,7 +2,7 @@
 #ifndef HOST_COLLECT_DECODE_MPI_MISUSE_BUFFERS_H
 #define HOST_COLLECT_DECODE_MPI_MISUSE_BUFFERS_H
 
-#include "host/collect/decode/mpi/misuse/list.h"
+#include "host/collect/decode/mpi/misuse_list.h"
 #include "host/collect/symbols/modules.h"
 
 void misuse_check_buffers(struct misuse_list *list, uint32_t rank, struct modules *modules);

@@ -1,4 +1,4 @@
-#include "host/collect/decode/mpi/misuse/buffers.h"
+#include "host/collect/decode/mpi/misuse_buffers.h"
 
 #include "host/collect/decode/event_log.h"
 #include "host/collect/decode/mpi/sites.h"

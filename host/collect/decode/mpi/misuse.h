@@ -1,6 +1,6 @@
 /* Finds where a job broke the rules of MPI, whether or not it got away with it. */
-#ifndef HOST_COLLECT_DECODE_MPI_MISUSE_MISUSE_H
-#define HOST_COLLECT_DECODE_MPI_MISUSE_MISUSE_H
+#ifndef HOST_COLLECT_DECODE_MPI_MISUSE_H
+#define HOST_COLLECT_DECODE_MPI_MISUSE_H
 
 #include "host/collect/decode/mpi/rank.h"
 #include "host/collect/symbols/modules.h"

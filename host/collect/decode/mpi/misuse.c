@@ -1,9 +1,9 @@
-#include "host/collect/decode/mpi/misuse/misuse.h"
+#include "host/collect/decode/mpi/misuse.h"
 
 #include "base/units.h"
-#include "host/collect/decode/mpi/misuse/buffering.h"
-#include "host/collect/decode/mpi/misuse/buffers.h"
-#include "host/collect/decode/mpi/misuse/collectives.h"
+#include "host/collect/decode/mpi/misuse_buffering.h"
+#include "host/collect/decode/mpi/misuse_buffers.h"
+#include "host/collect/decode/mpi/misuse_collectives.h"
 #include "host/collect/sources/mpi/ranks.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "host/collect/decode/mpi/misuse/list.h"
+#include "host/collect/decode/mpi/misuse_list.h"
 
 #include "host/collect/decode/mpi/call_words.h"
 

@@ -1,4 +1,4 @@
-#include "host/collect/decode/mpi/misuse/collectives.h"
+#include "host/collect/decode/mpi/misuse_collectives.h"
 
 #include "host/collect/decode/mpi/call_words.h"
 
