@@ -1,6 +1,7 @@
 #include "threads.h"
 
 #include "../launch.h"
+#include "../say.h"
 #include "loader.h"
 
 #include <dlfcn.h>
@@ -31,6 +32,10 @@ void *threads_find_next(const char *name)
     void *found = loader_find_next(name);
     void *newer = strstr(name, "_cond_") ? dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2") : found;
     Dl_info one, other;
+    if (!found) {
+        say("the program called %s, which its libraries do not have", name);
+        abort();
+    }
     if (!newer)
         dlerror(); /* the program must not find ours */
     else if (newer != found && dladdr(found, &one) && dladdr(newer, &other) &&
