@@ -60,8 +60,10 @@ static __attribute__((noinline)) uint64_t take_reading(struct quick_clock *clock
     clock->last = (struct clock_reading){before + taken / 2, ns};
     const uint64_t cycles = clock->last.cycles - clock->baseline.cycles;
     if (cycles >= SHORTEST_BASELINE) {
-        if (clock->baseline.cycles)
-            clock->rate = (uint64_t)((double)(ns - clock->baseline.ns) / (double)cycles * 0x1p32);
+        const uint64_t length = ns - clock->baseline.ns;
+        /* In integers, since a double would raise the program's flags. */
+        if (clock->baseline.cycles && length <= UINT32_MAX)
+            clock->rate = (length << 32) / cycles;
         clock->baseline = clock->last;
     }
     return ns;

@@ -108,7 +108,7 @@ static void meet_everyone(void)
     int rank, has_met = false;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     PMPI_Comm_idup(MPI_COMM_WORLD, &everyone, &meeting);
-    for (const double end = PMPI_Wtime() + PATIENCE_SECONDS; !has_met && PMPI_Wtime() < end;)
+    for (const time_t end = time(NULL) + PATIENCE_SECONDS; !has_met && time(NULL) <= end;)
         PMPI_Test(&meeting, &has_met, MPI_STATUS_IGNORE);
     if (!has_met)
         say("rank %d has waited %d s in MPI_Init for the others; every rank must start through "
