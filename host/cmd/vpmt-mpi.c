@@ -50,9 +50,16 @@ static bool preload(const char *library, struct error *error)
                                             string_printf("%s%s%.*s", search, *search ? ":" : "",
                                                           (int)(name - library), library),
                                             error)) &&
-           set_variable(LAUNCH_PRELOAD, strdup(before), error) &&
            set_variable("LD_PRELOAD", string_printf("%s%s%s", before, *before ? ":" : "", name),
                         error);
+}
+
+/* AddressSanitizer would refuse to start, since its own library no longer comes first. */
+static bool allow_sanitizer(struct error *error)
+{
+    const char *before = getenv("ASAN_OPTIONS");
+    return set_variable("ASAN_OPTIONS",
+                        string_printf("verify_asan_link_order=0:%s", before ? before : ""), error);
 }
 
 struct settings {
@@ -80,7 +87,7 @@ static bool prepare(const char *program, const struct settings *settings, const 
         set_variable(LAUNCH_PROFILE, strdup(settings->profile ? "1" : "0"), error) &&
         set_variable(LAUNCH_COUNTERS, strdup(counters), error) &&
         set_variable(LAUNCH_PROCESS, string_printf("%ld", (long)getpid()), error) &&
-        preload(library, error);
+        allow_sanitizer(error) && preload(library, error);
     free(library);
     return ok;
 }

@@ -68,6 +68,14 @@ TEST(so_is_cxx_even_when_a_script_starts_it)
     }
 }
 
+TEST(so_is_a_program_with_a_sanitizer)
+{
+    run_expecting(0, mpis->cxx, "-fsanitize=address", source_path(PROGRAMS "sums.cc"), "-o",
+                  "sums");
+    assert_sums_were_recorded(
+        mpi_record(mpis, "2", "env", "LSAN_OPTIONS=detect_leaks=0", "./sums"));
+}
+
 TEST(so_is_python)
 {
     assert_sums_were_recorded(
@@ -153,6 +161,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_fortran_binding_is_recorded_with_its_lines),
         cmocka_unit_test(so_is_cxx_even_when_a_script_starts_it),
+        cmocka_unit_test(so_is_a_program_with_a_sanitizer),
         cmocka_unit_test(so_is_python),
         cmocka_unit_test(so_is_a_module_that_brings_mpi_with_it),
         cmocka_unit_test(another_tool_still_sees_the_calls),

@@ -5,7 +5,6 @@
 #define LAUNCH_FOLDER "VPMT_MPI_FOLDER"   /* an absolute path */
 #define LAUNCH_RESERVE "VPMT_MPI_RESERVE" /* bytes */
 #define LAUNCH_PROCESS "VPMT_MPI_PROCESS" /* the id of the process that vpmt-mpi became */
-#define LAUNCH_PRELOAD "VPMT_MPI_PRELOAD" /* what LD_PRELOAD held before */
 #define LAUNCH_PROFILE "VPMT_MPI_PROFILE" /* 1 or 0 */
 #define LAUNCH_COUNTERS                                                                            \
     "VPMT_MPI_COUNTERS" /* for each "NAME TYPE CONFIG ", as perf_event has them */

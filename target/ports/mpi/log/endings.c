@@ -1,5 +1,6 @@
 #include "endings.h"
 
+#include "../background.h"
 #include "../sampler/sampler.h"
 #include "clock.h"
 #include "log.h"
@@ -78,19 +79,6 @@ static void *beat(void *unused)
     return unused;
 }
 
-/* The thread must take none of the program's signals. */
-static void start_heartbeat(void)
-{
-    sigset_t most, before;
-    sigfillset(&most);
-    sigdelset(&most, SIGBUS);
-    pthread_sigmask(SIG_SETMASK, &most, &before);
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, beat, NULL) == 0)
-        pthread_detach(thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
 /* A child shares the mapping, and must leave it alone. */
 static void leave_log(void)
 {
@@ -102,7 +90,7 @@ void endings_watch(void)
     sites_prepare();
     catch_signals();
     pthread_atfork(NULL, NULL, leave_log);
-    start_heartbeat();
+    background_start(beat);
 }
 
 __attribute__((destructor)) static void note_exit(void)

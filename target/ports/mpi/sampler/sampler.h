@@ -5,20 +5,13 @@
 #ifndef VPMT_MPI_SAMPLER_SAMPLER_H
 #define VPMT_MPI_SAMPLER_SAMPLER_H
 
-#include <stdatomic.h>
-#include <stdbool.h>
+#include "watcher.h"
+
 #include <vpmt/monitor.h>
 #include <vpmt/rank.h>
 
 /* Where the frame begins that has called the wrapper that the thread is in; or NULL. */
 extern _Thread_local const void *volatile sampler_frame __attribute__((tls_model("initial-exec")));
-
-/* What the sampler needs of the logs. A signal handler may call the functions. */
-struct sampled_rank {
-    const atomic_bool *is_on;
-    uint64_t (*clock)(void);
-    bool (*has_left_polls)(uint64_t now); /* the calling thread works, though its log is idle */
-};
 
 /* Call it straight after vpmt_monitor_open(). Gives the offset at which the free room begins. */
 uint32_t sampler_lay_out_profile(vpmt_monitor *monitor);

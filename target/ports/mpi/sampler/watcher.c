@@ -1,5 +1,6 @@
 #include "watcher.h"
 
+#include "../background.h"
 #include "proc.h"
 #include "timer.h"
 
@@ -182,17 +183,9 @@ static void *watch(void *unused)
     return unused;
 }
 
-/* It must take none of the program's signals. */
 void watcher_start(const struct sampled_rank *sampled, bool profiles)
 {
     rank = sampled;
     takes_profile = profiles;
-    sigset_t most, before;
-    sigfillset(&most);
-    sigdelset(&most, SIGBUS);
-    pthread_sigmask(SIG_SETMASK, &most, &before);
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, watch, NULL) == 0)
-        pthread_detach(thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    background_start(watch);
 }
