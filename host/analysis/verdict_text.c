@@ -213,8 +213,11 @@ static void add_endings(struct composer *composer, enum node_status status)
             if (run->nodes.items[i].status == status && !composer->finding_of[i] &&
                 run_waits_for(run, &run->nodes.items[i], WAIT_TIMER) == has_timer)
                 composer->chosen[count++] = i;
+    const bool has_room = composer->line_count < VERDICT_ROOMY_LINES;
+    const bool tells_why =
+        status == NODE_BLOCKED && composer->verdict->hangs.findings.list.count == 0;
+    const size_t most = has_room ? MOST_OF_A_STATUS : tells_why;
     /* One more takes no more room than the line that would name it. */
-    const size_t most = composer->line_count < VERDICT_ROOMY_LINES ? MOST_OF_A_STATUS : 0;
     const size_t shown = composer->shows_all || count <= most + 1 ? count : most;
     for (size_t i = 0; i < shown; i++) {
         word_ending(&composer->next, run, composer->chosen[i]);

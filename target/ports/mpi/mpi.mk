@@ -11,16 +11,16 @@ MPI_HEADERS := $(call find,$(MPI_PORT) target/monitor target/include,*.h)
 MPI_TUNING := -flto=auto -fno-tree-slp-vectorize
 MPI_LIBS := -pthread -ldl
 
-# FAMILY=COMPILER for each compiler that works. The first of each family is used.
-mpi_family = $(shell echo 'OPEN_MPI MPICH_NAME' | $(1) -include mpi.h -E -P -x c - 2>/dev/null | \
-	tail -n 1 | awk '{ print $$1 == 1 ? "openmpi" : $$2 == "MPICH_NAME" ? "other" : "mpich" }')
-MPI_FOUND := $(filter-out =%,$(foreach compiler,$(MPICC) mpicc.openmpi mpicc.mpich,$(if \
-	$(shell $(compiler) -show 2>/dev/null),$(call mpi_family,$(compiler))=$(compiler))))
+# FAMILY=FOLDER for each compiler that has an mpi.h. The first of each family is used.
+mpi_find = $(shell echo | $(1) -include mpi.h -E -dD -x c - 2>/dev/null | awk ' \
+	!folder && sub(/\/mpi\.h"$$/, "", $$3) { folder = substr($$3, 2) } \
+	$$2 == "OPEN_MPI" { family = "openmpi" } $$2 == "MPICH_NAME" { family = "mpich" } \
+	END { if (folder) print (family ? family : "other") "=" folder }')
+MPI_FOUND := $(call mpi_find,$(MPICC)) $(call mpi_find,mpicc.openmpi) $(call mpi_find,mpicc.mpich)
 MPI_FAMILIES := $(sort $(foreach found,$(MPI_FOUND),$(firstword $(subst =, ,$(found)))))
-mpi_compiler = $(patsubst $(1)=%,%,$(firstword $(filter $(1)=%,$(MPI_FOUND))))
-mpi_includes = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(call mpi_compiler,$(1)) -show)))
-MPI_LIBRARIES := $(BUILD)/lib/vpmt/libvpmt-mpi.so $(BUILD)/lib/libvpmt-node.a \
-	$(MPI_FAMILIES:%=$(BUILD)/lib/vpmt/libvpmt-mpi-%.so)
+mpi_includes = $(patsubst $(1)=%,-isystem %,$(firstword $(filter $(1)=%,$(MPI_FOUND))))
+MPI_RECORDERS := $(MPI_FAMILIES:%=$(BUILD)/lib/vpmt/libvpmt-mpi-%.so)
+MPI_LIBRARIES := $(BUILD)/lib/vpmt/libvpmt-mpi.so $(BUILD)/lib/libvpmt-node.a $(MPI_RECORDERS)
 
 # All go into programs that were built without sanitizers.
 MPI_CFLAGS = $(filter-out -fsanitize% -fno-sanitize%,$(CFLAGS)) -fPIC
@@ -31,8 +31,7 @@ all: mpi
 mpi: $(if $(MPI_FAMILIES),$(MPI_LIBRARIES))
 	$(if $(MPI_FAMILIES),,@echo "vpmt-mpi's library was left out: it needs MPI. Install libopenmpi-dev or libmpich-dev, or give MPICC=.")
 
-MPI_SETTINGS := $(MPI_FOUND) $(foreach family,$(MPI_FAMILIES),$(call mpi_includes,$(family))) \
-	$(MPI_SOURCES) $(MPI_PRELOAD_SOURCES)
+MPI_SETTINGS := $(MPI_FOUND) $(MPI_SOURCES) $(MPI_PRELOAD_SOURCES)
 $(eval $(call record,$(BUILD)/mpi-settings,MPI_SETTINGS))
 
 # This also writes the family's stubs, beside it.
@@ -54,7 +53,7 @@ $(BUILD)/lib/vpmt/libvpmt-mpi-%.so: $(BUILD)/obj/mpi/%/wrappers.c $(MPI_SOURCES)
 
 # Only with optimisation is a stub a jump.
 $(BUILD)/lib/vpmt/libvpmt-mpi.so: $(BUILD)/obj/mpi/stubs.c $(MPI_PRELOAD_SOURCES) $(MPI_HEADERS) \
-		$(MPI_PORT)/preload/exports.map
+		$(MPI_PORT)/preload/exports.map | $(MPI_RECORDERS)
 	@mkdir -p $(@D)
 	@echo "link $@"
 	@$(mpi_link) -O2 $(filter %.c,$^) -Wl,--version-script=$(MPI_PORT)/preload/exports.map -pthread -ldl
