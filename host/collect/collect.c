@@ -22,7 +22,7 @@ static bool check_not_empty(const struct raw_regions *raw, struct error *error)
     return fail(error,
                 "found no monitor's region; name the folder that 'vpmt-sim -o' wrote, or "
                 "dumps of the nodes' memory.\nThe folder of 'vpmt-mpi -o' is empty if it saw "
-                "no MPI call; see what it printed.");
+                "no MPI call; see what it printed, and let no script after it replace LD_PRELOAD.");
 }
 
 static bool fail_no_region(const struct node_table *table, struct error *error)

@@ -171,7 +171,7 @@ TEST(a_long_run_keeps_its_end_and_its_totals)
     run_expecting(0, "mpirun", "-np", "2", "vpmt-mpi", "--reserve=64K", "-ologs", "./jobs", "long");
     collect();
     assert_int_equal(run->nodes.count, 2);    /* the four logs before are gone */
-    assert_in_range(count_pairs(), 160, 240); /* each ring has about 420 records, four a message */
+    assert_in_range(count_pairs(), 300, 420); /* each ring has about 420 records, two a message */
     for (uint32_t rank = 0; rank < 2; rank++) {
         const struct run_node *node = &run->nodes.items[rank];
         assert_true(node->events_from > 0);

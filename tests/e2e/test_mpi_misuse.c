@@ -103,6 +103,17 @@ TEST(correct_jobs_raise_no_alarm)
     }
 }
 
+TEST(nor_do_their_variables_once_optimised)
+{
+    static const char *const builds[][2] = {{"OMPI_CC=gcc", "-Os"}, {"OMPI_CC=clang", "-O2"}};
+    for (size_t i = 0; i < COUNT_OF(builds); i++) {
+        run_expecting(0, "env", builds[i][0], mpis->c, "-g", builds[i][1], source_path(MISTAKES),
+                      "-o", "optimised");
+        assert_int_equal(mpi_record(mpis, "2", "./optimised", "variables_that_fit"), 0);
+        run_expecting(0, "vpmt-report", "run.vpmt", "--fail-on", "faults");
+    }
+}
+
 TEST(a_fatal_error_is_a_halt_and_ends_the_job_as_it_would_have)
 {
     static const struct {
@@ -110,7 +121,8 @@ TEST(a_fatal_error_is_a_halt_and_ends_the_job_as_it_would_have)
     } cases[] = {
         {"truncates", "/* the typed receive */", ": MPI_Recv failed with MPI_ERR_TRUNCATE"},
         {"misses", "/* no such rank */", ": MPI_Send failed with MPI_ERR_RANK"},
-        {"locally", "/* no such communicator */", ": an MPI call failed with MPI_ERR_COMM"},
+        {"locally", "/* no such communicator */", ": MPI_Comm_size failed with MPI_ERR_COMM"},
+        {"vanishes", "/* the sudden exit */", ": it exited without calling MPI_Finalize"},
         {"early", "/* too early */", ": it called MPI_Comm_rank before MPI_Init"},
         {"late", "/* too late */", ": it called MPI_Barrier after MPI_Finalize"},
     };
@@ -136,6 +148,7 @@ int main(void)
         cmocka_unit_test(types_must_match_each_other_and_their_buffers),
         cmocka_unit_test(requests_must_complete_and_sends_need_no_buffer),
         cmocka_unit_test(correct_jobs_raise_no_alarm),
+        cmocka_unit_test(nor_do_their_variables_once_optimised),
         cmocka_unit_test(a_fatal_error_is_a_halt_and_ends_the_job_as_it_would_have),
     };
     return cmocka_run_group_tests(tests, set_up, scratch_leave);

@@ -189,6 +189,11 @@ TEST(a_rank_with_a_thread_at_work_is_not_stuck)
     assert_contains(text, "rank0.1 was still running");
 }
 
+TEST(unless_that_thread_may_not_call_mpi)
+{
+    assert_contains(hang("funneled"), "rank0 and rank1 wait for each other, both receiving");
+}
+
 /* ---- OpenMP ---- */
 
 TEST(the_slow_worker_is_to_blame_whenever_openmp_starts)
@@ -291,6 +296,7 @@ int main(void)
         cmocka_unit_test(python_threads_take_turns_at_the_interpreter),
         cmocka_unit_test(locks_taken_in_turn_are_a_deadlock),
         cmocka_unit_test(a_rank_with_a_thread_at_work_is_not_stuck),
+        cmocka_unit_test(unless_that_thread_may_not_call_mpi),
         cmocka_unit_test(the_slow_worker_is_to_blame_whenever_openmp_starts),
         cmocka_unit_test(tasks_that_run_within_a_wait_are_work),
         cmocka_unit_test(critical_sections_and_locks_are_waits_and_a_failed_test_is_none),

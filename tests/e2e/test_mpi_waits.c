@@ -89,7 +89,7 @@ static void assert_rank1_was_late(void)
 
 TEST(a_probe_or_a_loop_of_polls_waits_for_its_sender)
 {
-    static const char *const jobs[] = {"iprobe", "test", "probe"};
+    static const char *const jobs[] = {"iprobe", "nap", "test", "probe"};
     for (size_t i = 0; i < COUNT_OF(jobs); i++) {
         finish("2", jobs[i]);
         assert_rank1_was_late();

@@ -82,7 +82,7 @@ static void add_bus(const struct connector *connector, uint32_t index)
     }
 }
 
-enum standing { STANDS_FOR_GROUP, WAITS_WITHIN, HAS_FINISHED };
+enum standing { STANDS_FOR_GROUP, WAITS_WITHIN, IS_OUT };
 
 struct member {
     uint32_t group, node;
@@ -109,13 +109,14 @@ static bool waits_within_group(const struct run *run, uint32_t node)
 
 static enum standing standing_of(const struct run *run, uint32_t node)
 {
-    return run->nodes.items[node].status == NODE_FINISHED ? HAS_FINISHED
-           : waits_within_group(run, node)                ? WAITS_WITHIN
-                                                          : STANDS_FOR_GROUP;
+    const struct run_node *own = &run->nodes.items[node];
+    return own->status == NODE_FINISHED || own->makes_no_calls ? IS_OUT
+           : waits_within_group(run, node)                     ? WAITS_WITHIN
+                                                               : STANDS_FOR_GROUP;
 }
 
-/* A thread that has finished, or waits only for others of its rank, says nothing of the rank while
- * another does. */
+/* A thread that has finished, makes no calls, or waits only for others of its rank, says nothing of
+ * the rank while another does. */
 static void add_run_groups(struct wait_graph *graph)
 {
     const struct run *run = graph->run;
@@ -139,7 +140,7 @@ static void add_groups(const struct connector *connector)
     struct wait_graph *graph = connector->graph;
     const struct run *run = connector->run;
     for (uint32_t node = 0; node < run->nodes.count; node++)
-        if (!run->nodes.items[node].group || run->nodes.items[node].status != NODE_FINISHED)
+        if (!run->nodes.items[node].group || standing_of(run, node) != IS_OUT)
             add_member(graph, wait_graph_anyone(graph), graph->node_groups[node]);
     add_run_groups(graph);
     for (uint32_t bus = 0; bus < run->buses.count; bus++)

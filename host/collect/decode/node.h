@@ -61,7 +61,7 @@ struct decoded_node {
     uint64_t busy_from; /* it ran from then to its end, which its logs do not show; or TICKS_NONE */
     uint32_t idle_state; /* the value of the idle span in which its log ends */
     uint32_t group;      /* these three are as in a struct run_node */
-    bool only_listens, has_unseen_callers;
+    bool only_listens, has_unseen_callers, makes_no_calls;
     ARRAY(struct pause) pauses; /* in order */
     struct pause maybe_paused;  /* one of those, which stands for some that are lost; or zeros */
     const char *open_state;     /* whose total lacks the time from `open_since`; or NULL */

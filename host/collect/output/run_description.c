@@ -92,6 +92,7 @@ static bool describe_node(struct run *run, const struct node_table *table, uint3
     struct run_node *result = &run->nodes.items[node];
     result->group = decoded->group;
     result->only_listens = decoded->only_listens;
+    result->makes_no_calls = decoded->makes_no_calls;
     result->has_unseen_callers = decoded->has_unseen_callers;
     if (!decoded->region) {
         result->reason = node_table_is_unmonitored(table, node)

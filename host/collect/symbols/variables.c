@@ -2,13 +2,14 @@
 
 #include <dwarf.h>
 
-/* On x86-64, where the frame pointer lies below the return address and the saved one. */
+/* On x86-64, where the frame pointer lies below the return address and the saved one. A frame that
+ * is based on the stack pointer is of no use, since that moves as arguments are pushed. */
 #define FRAME_POINTER DW_OP_reg6
-#define STACK_POINTER DW_OP_reg7
 #define ABOVE_FRAME_POINTER 16
 
+#define MOST_BLOCKS 64U /* within each other */
+
 struct search {
-    Dwarf_Addr code;
     struct data_address data;
     bool has_base;
     int64_t base; /* of the frame, from the stack pointer */
@@ -35,9 +36,8 @@ static void find_base(struct search *search, Dwarf_Die *function)
     const bool is_x86 = gelf_getehdr(dwarf_getelf(dwarf_cu_getdwarf(function->cu)), &header) &&
                         header.e_machine == EM_X86_64;
     search->has_base =
-        base && (base->atom == DW_OP_call_frame_cfa ||
-                 (is_x86 && (base->atom == FRAME_POINTER || base->atom == STACK_POINTER)));
-    if (search->has_base && base->atom != STACK_POINTER)
+        base && (base->atom == DW_OP_call_frame_cfa || (is_x86 && base->atom == FRAME_POINTER));
+    if (search->has_base)
         search->base = (int64_t)search->data.frame_bytes -
                        (base->atom == FRAME_POINTER ? ABOVE_FRAME_POINTER : 0);
 }
@@ -84,24 +84,17 @@ static void try_variable(struct search *search, Dwarf_Die *entry)
     describe_elements(&search->found, type);
 }
 
-/* Tries the scope's own variables, and goes on into the block that holds the code. */
-static void try_scopes(struct search *search, Dwarf_Die entry, bool goes_deeper)
+/* Every block counts, since a compiler may give two one place, and merge their calls.
+ * NOLINTNEXTLINE(misc-no-recursion) */
+static void try_scope(struct search *search, Dwarf_Die *scope, unsigned depth)
 {
-    for (bool has_scope = true; has_scope;) {
-        Dwarf_Die child;
-        has_scope = false;
-        for (int end = dwarf_child(&entry, &child); end == 0;
-             end = dwarf_siblingof(&child, &child)) {
-            const int tag = dwarf_tag(&child);
-            if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) {
-                try_variable(search, &child);
-            } else if (goes_deeper &&
-                       (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine) &&
-                       dwarf_haspc(&child, search->code) == 1) {
-                entry = child;
-                has_scope = true;
-            }
-        }
+    Dwarf_Die child;
+    for (int end = dwarf_child(scope, &child); end == 0; end = dwarf_siblingof(&child, &child)) {
+        const int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)
+            try_variable(search, &child);
+        else if (depth > 0 && (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine))
+            try_scope(search, &child, depth - 1);
     }
 }
 
@@ -124,13 +117,13 @@ struct variable scope_find_variable(struct scope_index *index, Dwarf_Addr code,
     struct scopes scopes;
     scopes_find(&scopes, index, code);
     Dwarf_Die unit, *function = &scopes.items[0].entry;
-    struct search search = {code - index->bias, .data = data};
+    struct search search = {.data = data};
     if (scopes.count > 0 && function->addr && dwarf_diecu(function, &unit, NULL, NULL) &&
         is_c(&unit)) {
         find_base(&search, function);
-        try_scopes(&search, *function, true);
+        try_scope(&search, function, MOST_BLOCKS);
         if (!data.frame_bytes)
-            try_scopes(&search, unit, false);
+            try_scope(&search, &unit, 0);
     }
     return search.count == 1 ? search.found : (struct variable){0};
 }

@@ -17,7 +17,7 @@ struct variable {
     uint32_t encoding, element_bytes; /* the first is a DW_ATE_ constant; or else 0 */
 };
 
-/* Among those in scope at `code`. None is found if several lie there. */
+/* Among those of the function at `code`, and of its file. None is found if several lie there. */
 struct variable scope_find_variable(struct scope_index *index, Dwarf_Addr code,
                                     struct data_address data);
 

@@ -266,12 +266,14 @@ static void get_member(struct reading *reading, struct input *fields, size_t ind
     struct run *run = reading->run;
     require(fields, index < run->nodes.count);
     const uint32_t group = (uint32_t)get_bounded(fields, run->groups.count);
-    const bool only_listens = get_flag(fields), has_unseen_callers = get_flag(fields);
+    const bool only_listens = get_flag(fields), has_unseen_callers = get_flag(fields),
+               makes_no_calls = get_flag(fields);
     if (fields->failed)
         return;
     run->nodes.items[index].group = group;
     run->nodes.items[index].only_listens = only_listens;
     run->nodes.items[index].has_unseen_callers = has_unseen_callers;
+    run->nodes.items[index].makes_no_calls = makes_no_calls;
 }
 
 static void get_total(struct reading *reading, struct input *fields, size_t index)

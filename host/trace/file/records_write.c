@@ -153,6 +153,7 @@ static void put_member(struct buffer *fields, const struct run *run, size_t inde
     put_varint(fields, run->nodes.items[index].group);
     put_varint(fields, run->nodes.items[index].only_listens);
     put_varint(fields, run->nodes.items[index].has_unseen_callers);
+    put_varint(fields, run->nodes.items[index].makes_no_calls);
 }
 
 static void put_total(struct buffer *fields, const struct run *run, size_t index)

@@ -101,6 +101,7 @@ struct run_node {
     uint32_t group;      /* 1 + its index, or 0 */
     bool only_listens;   /* it is a thread that waits for input while others of its group work */
     bool has_unseen_callers; /* threads of its process that were not seen may yet answer calls */
+    bool makes_no_calls;     /* it is a thread that cannot end a wait from outside its group */
 };
 
 /* Nodes that belong together, such as the threads of a rank. A wait for any of them is one for the

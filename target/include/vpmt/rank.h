@@ -206,6 +206,8 @@ struct vpmt_rank {
     uint32_t stacks;          /* the offset of what <vpmt/rank_stacks.h> declares, or 0 */
     uint32_t local_wait;      /* likewise for <vpmt/rank_threads.h> */
     struct vpmt_array pauses; /* struct vpmt_pause */
+    uint32_t is_funneled;     /* shared: only thread 0 may call MPI, and no other has */
+    uint32_t unused;          /* for alignment */
 };
 
 /* How far a thread's log had got when the collector stored it in a trace. */

@@ -16,6 +16,7 @@ struct recorder {
     void *(*find_wrapper)(const char *name);
     bool (*has_log)(void);
     note_function *note;
+    void (*note_exit)(const void *return_address); /* of _exit() */
 };
 
 #endif

@@ -16,6 +16,9 @@
 /* A thread that polls may be kept off its processor for so long. */
 #define POLL_GAP_NS (50 * NS_PER_MS)
 
+/* Polls that have gone on for less may be only a look for news, between two pieces of work. */
+#define SHORTEST_LOOP_NS NS_PER_MS
+
 /* The ranks that share a clock, by which these are timed. */
 struct host {
     uint64_t first_silence, last_silence;
@@ -111,7 +114,8 @@ static void follow_until(const struct thread *thread, uint64_t end, bool has_die
     end = node->boots[node->boot_count - 1].to = summary->end = MAX(summary->end, end);
     const uint64_t left = MIN(vpmt_wide_get(&facts->poll_left), end);
     const uint64_t longest_gap = MIN(vpmt_wide_get(&facts->longest_poll_gap), LOG_LATEST_TIME);
-    const bool has_left = left && (has_died || end - left > MAX(2 * longest_gap, POLL_GAP_NS));
+    const bool has_left = left && (has_died || left < summary->last_event + SHORTEST_LOOP_NS ||
+                                   end - left > MAX(2 * longest_gap, POLL_GAP_NS));
     if (vpmt_wide_get(&facts->paused_at)) {
         summary->is_running = has_left || (!left && !facts->is_inside);
         summary->last_event = CLAMP(vpmt_wide_get(&facts->entered), summary->last_event, end);

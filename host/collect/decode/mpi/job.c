@@ -87,6 +87,7 @@ static bool add_group(const struct job *job, const struct rank *rank)
         struct decoded_node *node = job->threads[rank->threads.items[i]].node;
         node->group = is_group ? (uint32_t)table->groups.count + 1 : 0;
         node->has_unseen_callers = has_unseen;
+        node->makes_no_calls = i > 0 && rank->facts.is_funneled;
     }
     return !is_group ||
            array_push(&table->groups,

@@ -5,6 +5,6 @@
 #include "host/collect/decode/mpi/misuse_list.h"
 #include "host/collect/symbols/modules.h"
 
-void misuse_check_buffers(struct misuse_list *list, uint32_t rank, struct modules *modules);
+void misuse_check_buffers(struct misuse_list *list, uint32_t number, struct modules *modules);
 
 #endif

@@ -3,6 +3,8 @@
 #include "../sampler/counters.h"
 #include "../sampler/sampler.h"
 
+#include <sys/param.h>
+
 /* All in ns. Between two polls of one wait there is only the loop itself, an interrupt, or sleep.
  */
 #define LONGEST_LOOP 2000U
@@ -10,6 +12,7 @@
 #define SHORTEST_SLEEP 20000U
 #define LONGEST_WAKING 50000U
 
+#define WAKING_RATIO 4U     /* of a long sleep, to what waking may cost on a busy machine */
 #define INTERRUPT_RATIO 16U /* of steady polling, to the gap that it excuses */
 
 static void set_running(const struct thread_log *log)
@@ -59,7 +62,7 @@ static SLOW bool is_gap_idle(struct thread_log *log, uint64_t now)
     if (gap < SHORTEST_SLEEP)
         return false;
     const uint64_t polled = loop->left - loop->used_at, used = clock_of_thread() - loop->used;
-    return used < polled + gap / 2 && used < polled + LONGEST_WAKING;
+    return used < polled + MAX(MIN(gap / 2, LONGEST_WAKING), gap / WAKING_RATIO);
 }
 
 static SLOW void follow_pause(struct thread_log *log)
@@ -168,15 +171,16 @@ void call_leave(struct thread_log *log, const struct caller *caller)
 void call_leave_poll(struct thread_log *log, const struct caller *caller, uint64_t start)
 {
     struct poll_loop *loop = &log->loop;
+    if (log->depth == 1 && log_now - loop->used_at > SHORTEST_SLEEP) {
+        sampler_note_poll(log_now - start);
+        loop->used = clock_of_thread();
+        log_set_time(log, log_read_clock(log)); /* so that those two do not pass for work */
+        loop->used_at = log_now;
+    }
     if (!leave(log, caller))
         return;
     if (loop->start != start)
         loop->start = loop->steady_since = start;
-    if (log_now - loop->used_at > SHORTEST_SLEEP) {
-        sampler_note_poll(log_now - start); /* first, so that its time does not pass for work */
-        loop->used = clock_of_thread();
-        loop->used_at = log_now;
-    }
     loop->site = caller->site;
     loop->left = log_now;
     log->facts->poll_left = wide(log_now);

@@ -10,6 +10,11 @@
 #include <pthread.h>
 #include <signal.h>
 #include <time.h>
+#include <unistd.h>
+
+#define EARLY_EXIT "it exited without calling MPI_Finalize"
+
+static pid_t process; /* a child of vfork() shares the memory */
 
 static struct fatal_signal {
     int number;
@@ -87,14 +92,22 @@ static void leave_log(void)
 
 void endings_watch(void)
 {
+    process = getpid();
     sites_prepare();
     catch_signals();
     pthread_atfork(NULL, NULL, leave_log);
     background_start(beat);
 }
 
+void endings_note_exit(const void *return_address)
+{
+    if (rank_log.is_on && getpid() == process &&
+        module_kind(module_at(return_address)) == MODULE_OF_PROGRAM)
+        endings_note(EARLY_EXIT, 0);
+}
+
 __attribute__((destructor)) static void note_exit(void)
 {
     if (rank_log.is_on)
-        endings_note("it exited without calling MPI_Finalize", 0);
+        endings_note(EARLY_EXIT, 0);
 }

@@ -40,7 +40,7 @@ enum module_kind module_kind(const struct link_map *module)
     } known[] = {
         {"libmpi_@(mpifh|usempi*|cxx).so*", MODULE_OF_BINDING},
         {"libmpi?(ch)@(fort|cxx).so*", MODULE_OF_BINDING},
-        {"?(lib)mca_*", MODULE_OF_MPI},
+        {"@(?(lib)mca_*|lib@(open-pal|open-rte|pmix|pmi?(2)).so*)", MODULE_OF_MPI},
         {"libvpmt-mpi*", MODULE_OF_VPMT},
     };
     for (size_t i = 0; module && i < sizeof known / sizeof *known; i++)
@@ -131,6 +131,8 @@ static struct caller *add_caller(struct thread_log *log, const char *name,
         log_lock();
         caller->site = add_site(name, module, return_address - 1);
         log_unlock();
+        if (log->number && strncmp(name, "MPI_", 4) == 0)
+            rank_log.first->facts->is_funneled = false;
         caller->name_hash = (uint32_t)map_key_of_text(0, name);
         caller->total = find_total(log, name);
     }

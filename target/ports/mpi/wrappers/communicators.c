@@ -224,3 +224,12 @@ void communicator_count_collective(const struct communicator *communicator, uint
     call->history = record->history;
     record->history = (record->history + agreement) * 0x9E3779B1U;
 }
+
+void communicator_take_back(const struct communicator *communicator, const struct vpmt_call *call)
+{
+    struct vpmt_communicator *record = communicator->record;
+    if (record->channel == call->event.channel && record->collectives == call->event.serial + 1) {
+        record->collectives--;
+        record->history = call->history;
+    }
+}

@@ -58,6 +58,9 @@ void communicator_name(const struct communicator *communicator, const char *name
 void communicator_count_collective(const struct communicator *communicator, uint32_t agreement,
                                    struct vpmt_call *call);
 
+/* Undoes that, unless another has been counted since. */
+void communicator_take_back(const struct communicator *communicator, const struct vpmt_call *call);
+
 /* VPMT_NO_PEER for a wildcard, or a rank that the group or this job does not have. */
 uint32_t world_rank(const struct group *group, int rank);
 

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static MPI_Errhandler own_handlers[VPMT_FILE + 1];
 static THREAD_LOCAL bool is_ignoring;
@@ -46,7 +47,7 @@ static const char *name_of_class(int code)
     return "an error of another class";
 }
 
-static void note_error(int code)
+static void note_error(int code, const char *function)
 {
     if (!rank_log.is_on)
         return;
@@ -56,23 +57,38 @@ static void note_error(int code)
     const struct vpmt_site *sites = log_at(rank_log.first, monitor->events.sites);
     char reason[sizeof own_log->facts->ending];
     snprintf(reason, sizeof reason, "%.32s failed with %s",
-             is_inside && site ? sites[site - 1].name : "an MPI call", name_of_class(code));
+             is_inside && site ? sites[site - 1].name
+             : function        ? function
+                               : "an MPI call",
+             name_of_class(code));
     endings_note(reason, site);
 }
 
-/* Open MPI gives a handler the name of the function, and its own handler can be called with it. */
-static void pass_on(const char *kind, void *object, int *code, va_list arguments)
-{
 #ifdef OPEN_MPI
+/* It gives a handler the name of the function, and its own handler can be called with that. */
+static void fail(const char *kind, void *object, int *code, va_list arguments)
+{
+    const char *function = va_arg(arguments, const char *);
+    note_error(*code, function);
     char name[64];
     snprintf(name, sizeof name, "ompi_mpi_errors_are_fatal_%s_handler", kind);
     void (*handler)(void *, int *, ...) = (void (*)(void *, int *, ...))dlsym(RTLD_DEFAULT, name);
     if (handler)
-        handler(object, code, va_arg(arguments, const char *), NULL);
-#else
-    (void)kind, (void)object, (void)code, (void)arguments;
-#endif
+        handler(object, code, function, NULL);
 }
+#else
+/* MPICH's text for an error has the call that failed. */
+static void fail(const char *kind, void *object, int *code, va_list arguments)
+{
+    (void)kind, (void)object, (void)arguments;
+    char text[MPI_MAX_ERROR_STRING] = "";
+    PMPI_Error_string(*code, text, &(int){0});
+    char *function = strstr(text, ": MPI_");
+    if (function)
+        function = strtok_r(function, ": (", &(char *){NULL});
+    note_error(*code, function);
+}
+#endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these are names and types */
 #define HANDLE_ERRORS(Type, kind, number, short_name)                                              \
@@ -80,10 +96,9 @@ static void pass_on(const char *kind, void *object, int *code, va_list arguments
     {                                                                                              \
         if (is_ignoring)                                                                           \
             return;                                                                                \
-        note_error(*code);                                                                         \
         va_list arguments;                                                                         \
         va_start(arguments, code);                                                                 \
-        pass_on(short_name, object, code, arguments);                                              \
+        fail(short_name, object, code, arguments);                                                 \
         va_end(arguments);                                                                         \
         PMPI_##Type##_set_errhandler(*object, MPI_ERRORS_ARE_FATAL);                               \
         PMPI_##Type##_call_errhandler(*object, *code);                                             \

@@ -156,6 +156,7 @@ void job_begin(void)
     compare_clocks(VPMT_SYNC_BEFORE);
     PMPI_Barrier(everyone);
     log_start(own_log);
+    rank_log.first->facts->is_funneled = level <= MPI_THREAD_FUNNELED;
     threads_start(level > MPI_THREAD_FUNNELED);
     tallies_start();
 }

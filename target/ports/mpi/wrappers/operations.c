@@ -147,6 +147,14 @@ void operations_await(const struct call *call, const struct operation *first,
     }
 }
 
+/* MPI has turned the call down for its arguments, so no other rank has seen it. */
+static bool is_refusal(int error_class)
+{
+    return error_class == MPI_ERR_ROOT || error_class == MPI_ERR_COUNT ||
+           error_class == MPI_ERR_TYPE || error_class == MPI_ERR_OP ||
+           error_class == MPI_ERR_BUFFER || error_class == MPI_ERR_ARG;
+}
+
 /* A receive with too small a buffer has still taken its message. */
 static SLOW bool has_failed(const struct operation *operation, int result, const MPI_Status *status)
 {
@@ -157,6 +165,8 @@ static SLOW bool has_failed(const struct operation *operation, int result, const
     else if (status && operation->slot->call.event.what & VPMT_CALL_NONBLOCKING &&
              (kind == VPMT_CALL_SEND || kind == VPMT_CALL_RECEIVE))
         PMPI_Test_cancelled(status, &is_cancelled);
+    if (kind == VPMT_CALL_COLLECTIVE && is_refusal(error_class))
+        communicator_take_back(operation->collective, &operation->slot->call);
     return is_cancelled || (error_class != MPI_SUCCESS && error_class != MPI_ERR_TRUNCATE);
 }
 

@@ -1,5 +1,6 @@
 #include "../recorder.h"
 
+#include "../log/endings.h"
 #include "../log/log.h"
 #include "../log/notes.h"
 #include "../log/sites.h"
@@ -28,4 +29,4 @@ static bool has_log(void)
     return rank_log.first;
 }
 
-const struct recorder vpmt_recorder = {attach, find_wrapper, has_log, notes_add};
+const struct recorder vpmt_recorder = {attach, find_wrapper, has_log, notes_add, endings_note_exit};

@@ -71,7 +71,13 @@ void requests_start(const struct call *call, int count, const MPI_Request *reque
 /* The status of an exchange that does not block is not to be trusted. */
 static const MPI_Status *status_for(const struct operation *request, const MPI_Status *status)
 {
-    return request->next && !(request->next->what & VPMT_CALL_WILD) ? NULL : status;
+    return request->next ? NULL : status;
+}
+
+/* So which message its wildcard took is as unknown as if the request had been freed. */
+static uint32_t flags_for(const struct operation *request)
+{
+    return request->next && request->next->what & VPMT_CALL_WILD ? VPMT_CALL_FREED : 0;
 }
 
 /* Its end cannot be seen. Unless it has been cancelled, it is taken to end as it was posted. */
@@ -88,7 +94,7 @@ void request_free(struct call *call, const MPI_Request *request)
         call_lock();
     }
     operations_end(call, first, MPI_SUCCESS, is_done ? status_for(first, &status) : NULL,
-                   VPMT_CALL_OPTIONAL | (is_done ? 0 : VPMT_CALL_FREED));
+                   VPMT_CALL_OPTIONAL | (is_done ? flags_for(first) : VPMT_CALL_FREED));
     if (first->is_persistent)
         communicator_free(first->collective);
     operations_free(first);
@@ -102,7 +108,7 @@ void request_seen(struct call *call, MPI_Request handle, bool is_complete)
     call->has_found = is_complete;
     if (is_complete)
         operations_end(call, first, MPI_SUCCESS, status_for(first, call->status),
-                       VPMT_CALL_OPTIONAL);
+                       VPMT_CALL_OPTIONAL | flags_for(first));
     else
         operations_await(call, first, VPMT_POLLS);
 }
@@ -135,9 +141,10 @@ static void complete(const struct claims *claims, struct call *call, struct clai
 {
     struct operation *first = done->request;
     call->has_found |= operation_is_active(first);
-    operations_end(call, first, result, status_for(first, status),
-                   claims->manner != VPMT_WAITS_FOR_ALL || first->is_in_doubt ? VPMT_CALL_OPTIONAL
-                                                                              : 0);
+    operations_end(
+        call, first, result, status_for(first, status),
+        (claims->manner != VPMT_WAITS_FOR_ALL || first->is_in_doubt ? VPMT_CALL_OPTIONAL : 0) |
+            flags_for(first));
     if (first->is_persistent)
         return;
     operations_free(first);

@@ -150,6 +150,13 @@ static void locally(void)
     MPI_Barrier(WORLD);
 }
 
+static void vanishes(void)
+{
+    if (rank == 1)
+        _Exit(3); /* the sudden exit */
+    MPI_Barrier(WORLD);
+}
+
 static void late(void)
 {
     MPI_Finalize();
@@ -217,6 +224,22 @@ static void ignored_arguments(void)
     MPI_Comm_free(&inter);
 }
 
+/* An optimiser pushes these arguments, and may give the two blocks one place and one call. */
+static void variables_that_fit(void)
+{
+    double given[16] = {0}, taken[16];
+    MPI_Sendrecv(given, 16, MPI_DOUBLE, other, 0, taken, 16, MPI_DOUBLE, other, 0, WORLD, IGNORE);
+    for (int turn = 0; turn < 2 + *out; turn++) {
+        if (turn == *out) {
+            int whole[4] = {0};
+            MPI_Bcast(whole, 4, MPI_INT, 0, WORLD);
+        } else {
+            float real[4] = {0};
+            MPI_Bcast(real, 4, MPI_FLOAT, 0, WORLD);
+        }
+    }
+}
+
 static int talk_at_the_end(MPI_Comm self, int key, void *value, void *context)
 {
     (void)self, (void)key, (void)value, (void)context;
@@ -245,6 +268,9 @@ static void handlers(void)
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
     int error = MPI_Send(out, 1, MPI_INT, 2, 0, WORLD);
     MPI_Error_class(error, &error);
+    if (rank == 0)
+        MPI_Bcast(out, 1, MPI_INT, 2, WORLD);
+    MPI_Barrier(WORLD);
     MPI_Comm_set_errhandler(WORLD, before);
     if (before != MPI_ERRORS_ARE_FATAL || error != MPI_ERR_RANK)
         abort();
@@ -262,6 +288,8 @@ static void newer_calls(void)
     MPI_Waitall(2, requests, (MPI_Status[2]){0});
     MPI_Request_free(&requests[0]);
     MPI_Request_free(&requests[1]);
+    MPI_Isendrecv(out, 1, MPI_INT, other, 8, in, 1, MPI_INT, MPI_ANY_SOURCE, 8, WORLD, requests);
+    MPI_Wait(requests, IGNORE);
     if (rank == 0)
         MPI_Bcast_c(out, 1, MPI_INT, 0, WORLD);
     else
@@ -284,6 +312,7 @@ int main(int argc, char **argv)
         JOB(kinds), JOB(roots), JOB(operations), JOB(sizes), JOB(counts), JOB(lonely),
         JOB(forgotten), JOB(types), JOB(structures), JOB(overruns), JOB(variables), JOB(leaks),
         JOB(head_on), JOB(barred), JOB(truncates), JOB(misses), JOB(locally), JOB(late),
+        JOB(vanishes), JOB(variables_that_fit),
         JOB(exchanges), JOB(layouts), JOB(ignored_arguments), JOB(callbacks), JOB(handlers),
         JOB(newer_calls),
         /* clang-format on */

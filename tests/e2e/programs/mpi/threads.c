@@ -339,7 +339,7 @@ static const struct {
     {"queue", queue, MPI_THREAD_FUNNELED},       {"steps", steps, MPI_THREAD_FUNNELED},
     {"listener", listener, MPI_THREAD_MULTIPLE}, {"results", results, MPI_THREAD_MULTIPLE},
     {"crossed", crossed, MPI_THREAD_FUNNELED},   {"working", working, MPI_THREAD_MULTIPLE},
-    {"checks", checks, MPI_THREAD_FUNNELED},
+    {"checks", checks, MPI_THREAD_FUNNELED},     {"funneled", working, MPI_THREAD_FUNNELED},
 #ifdef _OPENMP
     {"regions", regions, MPI_THREAD_FUNNELED},   {"warm", regions, MPI_THREAD_FUNNELED},
     {"tasks", tasks, MPI_THREAD_FUNNELED},       {"critical", critical, MPI_THREAD_FUNNELED},

@@ -80,6 +80,17 @@ static void iprobe(void)
     receive(1, 0);
 }
 
+/* Waking from a long sleep can cost as much as this does. */
+static void nap(void)
+{
+    for (int has_found = 0; !has_found; work(20)) {
+        MPI_Iprobe(1, 0, WORLD, &has_found, IGNORE);
+        for (const clock_t end = clock() + CLOCKS_PER_SEC / 5000; clock() < end;)
+            continue;
+    }
+    receive(1, 0);
+}
+
 static void test(void)
 {
     poll_receive(1);
@@ -348,6 +359,8 @@ int main(int argc, char **argv)
         hang(job);
     else if (IS("probe") || IS("iprobe") || IS("test"))
         late_message(IS("probe") ? probe : IS("iprobe") ? iprobe : test);
+    else if (IS("nap"))
+        late_message(nap);
     else if (IS("epoch"))
         epoch();
     else if (IS("lock"))
