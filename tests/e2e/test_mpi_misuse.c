@@ -82,7 +82,8 @@ TEST(types_must_match_each_other_and_their_buffers)
 TEST(requests_must_complete_and_sends_need_no_buffer)
 {
     for_each_mpi (mpi) {
-        const char *text = misuse(mpi, "leaks", "head_on", "barred");
+        const char *text = misuse(mpi, "leaks", "head_on", "barred", "crossed");
+        assert_contains(text, "did not wait for all its members");
         assert_with_place(text, "rank0's MPI_Isend at ", "/* the leak */",
                           " (tag 5, MPI_COMM_WORLD) made a request that was never completed");
         assert_with_place(text, "rank0's MPI_Send at ", "/* head on */",

@@ -1,6 +1,7 @@
-/* The calls are replayed in each rank's order, with no buffers. Where all are stuck, the send that
- * really ended first is let through, so every state is one that some MPI could reach. A cycle
- * counts only if no wildcard or poll could have let one of its ranks go another way. */
+/* The calls are replayed in each rank's order, with no buffers, and with every collective a
+ * barrier. Where all are stuck, a call that did not really wait is let through, so every state is
+ * one that some MPI could reach. A cycle counts only if no wildcard or poll could have let one of
+ * its ranks go another way. */
 #include "host/collect/decode/mpi/misuse_buffering.h"
 
 #include "host/trace/time_queue.h"
@@ -54,17 +55,13 @@ static struct match first_absent(struct replay *replay, const struct job_call *c
     return (struct match){.presence = CALL_ABSENT};
 }
 
-/* A collective waits only for those that it cannot do without. */
 static struct match find_member(struct replay *replay, const struct job_call *call)
 {
     const struct rank *rank = &replay->job->ranks[call->rank];
     const struct vpmt_event *event = &call->record.event;
     const struct vpmt_communicator *communicator = rank_communicator(rank, event->channel);
     const enum vpmt_pattern pattern = call_pattern(&call->record);
-    if (pattern == VPMT_NEEDS_ROOT)
-        return first_absent(replay, call, (struct members){&event->tag, 1}, &(uint32_t){0});
-    if (!communicator ||
-        (pattern != VPMT_NEEDS_ALL && (pattern != VPMT_ROOT_NEEDS_ALL || event->tag != call->rank)))
+    if (!communicator || pattern == VPMT_NEEDS_NONE || pattern == VPMT_NEEDS_NEIGHBOURS)
         return first_absent(replay, call, rank_needed_members(rank, &call->record), &(uint32_t){0});
     const struct members members = rank_members(rank, communicator->peers);
     const uint32_t group = members.count ? members.ranks[0] : 0;
@@ -163,33 +160,63 @@ static bool is_bound(const struct replay *replay, const struct job_call *call)
            replay->players[player->blocker].wild_receives == 0;
 }
 
-static void add_cycle(struct replay *replay, uint32_t sender)
+/* The call that `first` waits in is the one that MPI let through. */
+static void add_cycle(struct replay *replay, uint32_t first)
 {
     const struct job *job = replay->job;
-    const struct job_call send = first_incomplete(replay, sender);
-    uint32_t rank = replay->players[sender].blocker;
+    const struct job_call own = first_incomplete(replay, first);
+    uint32_t rank = replay->players[first].blocker;
     const struct job_call next = first_incomplete(replay, rank);
-    struct buffer *text = misuse_add(replay->list, MISUSE_OF_BUFFERING, &send, &next, 1);
+    struct buffer *text = misuse_add(replay->list, MISUSE_OF_BUFFERING, &own, &next, 1);
     if (!text)
         return;
-    buffer_printf(text, " to rank%" PRIu32, rank);
-    misuse_word_arguments(text, job, &send);
-    buffer_add_text(text, " ended only because MPI buffered it, and may hang with a larger message "
-                          "or another MPI: ");
-    buffer_add_text(text, rank == sender ? "the rank receives it only afterwards"
-                                         : "the receive comes only after ");
-    for (int count = 0; rank != sender && count < MOST_IN_CYCLE; count++) {
+    const bool is_send = call_kind(&own.record) == VPMT_CALL_SEND;
+    if (is_send)
+        buffer_printf(text, " to rank%" PRIu32, rank);
+    misuse_word_arguments(text, job, &own);
+    buffer_printf(text,
+                  " ended only because MPI %s, and may hang with a larger message or another MPI: ",
+                  is_send ? "buffered it" : "did not wait for all its members");
+    if (!is_send)
+        buffer_printf(text, "rank%" PRIu32 " joins it only after ", rank);
+    else
+        buffer_add_text(text, rank == first ? "the rank receives it only afterwards"
+                                            : "the receive comes only after ");
+    for (int count = 0; rank != first && count < MOST_IN_CYCLE; count++) {
         const struct job_call call = first_incomplete(replay, rank);
         buffer_add_text(text, count > 0 ? ", in " : "");
         misuse_word_call(text, job, &call);
         rank = replay->players[rank].blocker;
         buffer_printf(text, ", which waits for rank%" PRIu32, rank);
     }
-    if (rank != sender)
-        buffer_printf(text, ", and so on round to rank%" PRIu32, sender);
+    if (rank != first)
+        buffer_printf(text, ", and so on round to rank%" PRIu32, first);
 }
 
-/* Follows the blockers from a rank, and tells of a cycle that it is the first to come to. */
+static bool is_sending(const struct replay *replay, uint32_t rank)
+{
+    const struct job_call call = first_incomplete(replay, rank);
+    return call_kind(&call.record) == VPMT_CALL_SEND;
+}
+
+/* Whether the first is the likelier to have been let through: a send, or else a collective; and of
+ * two such, the one that ended first. The ranks' clocks start near enough together for that. */
+static bool passes_sooner(const struct replay *replay, uint32_t first, uint32_t second)
+{
+    int likelihood[2];
+    for (size_t i = 0; i < 2; i++) {
+        const struct job_call call = first_incomplete(replay, i ? second : first);
+        likelihood[i] = call_kind(&call.record) == VPMT_CALL_SEND
+                            ? 2
+                            : call_kind(&call.record) == VPMT_CALL_COLLECTIVE;
+    }
+    return likelihood[0] != likelihood[1] ? likelihood[0] > likelihood[1]
+                                          : replay->players[first].incomplete.items->time <
+                                                replay->players[second].incomplete.items->time;
+}
+
+/* Follows the blockers from a rank, and tells of a cycle that it is the first to come to. Of
+ * several sends it names the lowest rank's, so that each run reads the same. */
 static void find_cycle(struct replay *replay, uint32_t rank, size_t first_visit)
 {
     const size_t visit = ++replay->visits;
@@ -199,22 +226,19 @@ static void find_cycle(struct replay *replay, uint32_t rank, size_t first_visit)
         players[rank].visit = visit;
     if (players[rank].visit != visit)
         return;
-    uint32_t sender = NET_NONE, at = rank;
+    uint32_t first = rank, at = rank;
     do {
         const struct job_call call = first_incomplete(replay, at);
         if (!is_bound(replay, &call))
             return;
-        sender = call_kind(&call.record) == VPMT_CALL_SEND ? MIN(sender, at) : sender;
+        const bool are_sends =
+            call_kind(&call.record) == VPMT_CALL_SEND && is_sending(replay, first);
+        first = (are_sends ? at < first : passes_sooner(replay, at, first)) ? at : first;
         at = players[at].blocker;
     } while (at != rank);
-    if (sender != NET_NONE)
-        add_cycle(replay, sender);
-}
-
-/* The ranks' clocks start at about one moment, which is near enough to choose by. */
-static int64_t real_end(const struct replay *replay, uint32_t rank)
-{
-    return replay->players[rank].incomplete.items->time;
+    const struct job_call call = first_incomplete(replay, first);
+    if (call_kind(&call.record) != VPMT_CALL_RECEIVE)
+        add_cycle(replay, first);
 }
 
 /* False if no rank is blocked. */
@@ -222,18 +246,12 @@ static bool let_one_through(struct replay *replay)
 {
     const size_t first_visit = replay->visits + 1;
     uint32_t chosen = NET_NONE;
-    bool is_send = false;
     for (uint32_t rank = 0; rank < replay->player_count; rank++) {
         if (replay->players[rank].blocker == NET_NONE)
             continue;
         find_cycle(replay, rank, first_visit);
-        const struct job_call call = first_incomplete(replay, rank);
-        const bool sends = call_kind(&call.record) == VPMT_CALL_SEND;
-        if (chosen == NET_NONE || sends > is_send ||
-            (sends == is_send && real_end(replay, rank) < real_end(replay, chosen))) {
+        if (chosen == NET_NONE || passes_sooner(replay, rank, chosen))
             chosen = rank;
-            is_send = sends;
-        }
     }
     if (chosen == NET_NONE)
         return false;

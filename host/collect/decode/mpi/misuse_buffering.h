@@ -1,5 +1,5 @@
-/* MPI may hold a send until its receive is posted. A program that would then hang has ended only
- * because MPI buffered the message. */
+/* MPI may hold a send until its receive is posted, and a collective until all have come. A program
+ * that would then hang has ended only because MPI buffered its data. */
 #ifndef HOST_COLLECT_DECODE_MPI_MISUSE_BUFFERING_H
 #define HOST_COLLECT_DECODE_MPI_MISUSE_BUFFERING_H
 

@@ -129,6 +129,15 @@ static void barred(void)
         MPI_Recv(in, 1, MPI_INT, 0, 4, WORLD, IGNORE);
 }
 
+static void crossed(void)
+{
+    MPI_Comm comms[2];
+    MPI_Comm_dup(WORLD, &comms[rank]);
+    MPI_Comm_dup(WORLD, &comms[other]);
+    MPI_Bcast(out, 1, MPI_INT, 0, comms[0]);
+    MPI_Bcast(out, 1, MPI_INT, 0, comms[1]);
+}
+
 /* ---- Fatal ones ---- */
 
 static void truncates(void)
@@ -312,7 +321,7 @@ int main(int argc, char **argv)
         JOB(kinds), JOB(roots), JOB(operations), JOB(sizes), JOB(counts), JOB(lonely),
         JOB(forgotten), JOB(types), JOB(structures), JOB(overruns), JOB(variables), JOB(leaks),
         JOB(head_on), JOB(barred), JOB(truncates), JOB(misses), JOB(locally), JOB(late),
-        JOB(vanishes), JOB(variables_that_fit),
+        JOB(crossed), JOB(vanishes), JOB(variables_that_fit),
         JOB(exchanges), JOB(layouts), JOB(ignored_arguments), JOB(callbacks), JOB(handlers),
         JOB(newer_calls),
         /* clang-format on */
