@@ -343,6 +343,7 @@ TEST(hpcc_passes_its_checks_and_every_message_is_matched)
     run_expecting(0, "mpirun", "-np", "4", "vpmt-mpi", "-o", "logs", "hpcc");
     assert_contains(read_text("hpccoutf.txt"), "Success=1");
     collect();
+    run_expecting(0, "vpmt-report", "run.vpmt", "--fail-on", "faults");
     int64_t sent = 0, received = 0;
     for (uint32_t rank = 0; rank < RANKS; rank++) {
         sent += run->nodes.items[rank].sent.messages;

@@ -1,7 +1,7 @@
-/* The calls are replayed in each rank's order, with no buffers, and with every collective a
- * barrier. Where all are stuck, a call that did not really wait is let through, so every state is
- * one that some MPI could reach. A cycle counts only if no wildcard or poll could have let one of
- * its ranks go another way. */
+/* The calls are replayed in each rank's order: once with no buffers for sends, and once with every
+ * collective a barrier. Where all are stuck, a call that did not really wait is let through, so
+ * every state is one that some MPI could reach. A cycle counts only if no wildcard or poll could
+ * have let one of its ranks go another way. */
 #include "host/collect/decode/mpi/misuse_buffering.h"
 
 #include "host/trace/time_queue.h"
@@ -10,6 +10,9 @@
 #include <stdlib.h>
 
 enum { MOST_IN_CYCLE = 3, RECENT_COLLECTIVES = 256 };
+
+/* Never both. Programs as well tried as HPCC need one or the other to go through. */
+enum strictness { HOLDS_SENDS, HOLDS_COLLECTIVES };
 
 struct player {
     uint32_t posted, count; /* of its calls */
@@ -30,6 +33,7 @@ struct arrivals {
 struct replay {
     struct misuse_list *list;
     const struct job *job;
+    enum strictness strictness;
     struct player *players;
     uint32_t player_count;
     ARRAY(uint32_t) ready;
@@ -61,7 +65,13 @@ static struct match find_member(struct replay *replay, const struct job_call *ca
     const struct vpmt_event *event = &call->record.event;
     const struct vpmt_communicator *communicator = rank_communicator(rank, event->channel);
     const enum vpmt_pattern pattern = call_pattern(&call->record);
-    if (!communicator || pattern == VPMT_NEEDS_NONE || pattern == VPMT_NEEDS_NEIGHBOURS)
+    const bool needs_all = replay->strictness == HOLDS_COLLECTIVES
+                               ? pattern != VPMT_NEEDS_NONE && pattern != VPMT_NEEDS_NEIGHBOURS
+                               : pattern == VPMT_NEEDS_ALL ||
+                                     (pattern == VPMT_ROOT_NEEDS_ALL && event->tag == call->rank);
+    if (!needs_all && pattern == VPMT_NEEDS_ROOT)
+        return first_absent(replay, call, (struct members){&event->tag, 1}, &(uint32_t){0});
+    if (!communicator || !needs_all)
         return first_absent(replay, call, rank_needed_members(rank, &call->record), &(uint32_t){0});
     const struct members members = rank_members(rank, communicator->peers);
     const uint32_t group = members.count ? members.ranks[0] : 0;
@@ -75,7 +85,8 @@ static struct match find_needed(struct replay *replay, const struct job_call *ca
 {
     const struct vpmt_call *record = &call->record;
     if (call_is(record, VPMT_CALL_LOCAL) ||
-        (call_is(record, VPMT_CALL_OPTIONAL) && call_kind(record) == VPMT_CALL_SEND))
+        (call_kind(record) == VPMT_CALL_SEND &&
+         (call_is(record, VPMT_CALL_OPTIONAL) || replay->strictness != HOLDS_SENDS)))
         return (struct match){.presence = CALL_ABSENT};
     if (call_kind(record) == VPMT_CALL_COLLECTIVE)
         return find_member(replay, call);
@@ -237,7 +248,8 @@ static void find_cycle(struct replay *replay, uint32_t rank, size_t first_visit)
         at = players[at].blocker;
     } while (at != rank);
     const struct job_call call = first_incomplete(replay, first);
-    if (call_kind(&call.record) != VPMT_CALL_RECEIVE)
+    if (call_kind(&call.record) ==
+        (replay->strictness == HOLDS_SENDS ? VPMT_CALL_SEND : VPMT_CALL_COLLECTIVE))
         add_cycle(replay, first);
 }
 
@@ -273,11 +285,11 @@ static bool has_one_order(const struct job *job, uint32_t rank)
     return true;
 }
 
-void misuse_check_buffering(struct misuse_list *list)
+static void replay_calls(struct misuse_list *list, enum strictness strictness)
 {
     const struct job *job = list->job;
     const uint32_t count = (uint32_t)MIN(job->size, job->table->nodes.count);
-    struct replay replay = {list, job, calloc(count + 1, sizeof *replay.players),
+    struct replay replay = {list, job, strictness, calloc(count + 1, sizeof *replay.players),
                             .player_count = count};
     list->failed |= !replay.players;
     for (uint32_t rank = 0; !list->failed && rank < count; rank++) {
@@ -295,4 +307,10 @@ void misuse_check_buffering(struct misuse_list *list)
         free(replay.players[rank].incomplete.items);
     free(replay.players);
     free(replay.ready.items);
+}
+
+void misuse_check_buffering(struct misuse_list *list)
+{
+    replay_calls(list, HOLDS_SENDS);
+    replay_calls(list, HOLDS_COLLECTIVES);
 }
