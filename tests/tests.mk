@@ -5,6 +5,8 @@ SUPPORT := $(BUILD)/libsupport.a
 TESTS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 chosen = $(if $(ONLY),$(foreach path,$(1),$(if $(findstring $(ONLY),$(path:$(BUILD)/%=%)),$(path))),$(1))
 CHOSEN_TESTS := $(strip $(call chosen,$(TESTS)))
+# These go first, or one core would be left to end them alone.
+LONGEST_TESTS := %/test_any_store
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 .PHONY: test check check-inmos check-traces check-layers check-links lint format strict strict-clang
@@ -15,7 +17,8 @@ test: ## install what is missing, then run every test, plain and under ASan and 
 
 check: $(if $(CHOSEN_TESTS),all $(CHOSEN_TESTS)) ## run the tests once and install nothing; ONLY=trace picks by name
 	$(if $(CHOSEN_TESTS),,$(error No test's path holds '$(ONLY)'. To list them: find tests -name 'test_*.c'))
-	@scripts/run-tests "$(BUILD)" $(CHOSEN_TESTS)
+	@scripts/run-tests "$(BUILD)" $(filter $(LONGEST_TESTS),$(CHOSEN_TESTS)) \
+		$(filter-out $(LONGEST_TESTS),$(CHOSEN_TESTS))
 
 check-inmos: all ## check the occam monitor with your own INMOS toolset; INMOS=DIR
 	@scripts/check-inmos "$(BUILD)" "$$INMOS"

@@ -24,6 +24,7 @@ static int set_up(void **state)
         return -1;
     setenv("OMPI_MCA_odls_base_sigkill_timeout", "0", true);
     setenv("OMP_WAIT_POLICY", "passive", true);
+    setenv("ASAN_OPTIONS", "verify_asan_link_order=0", true); /* ours are run with LD_PRELOAD too */
     char *headers = string_printf("-I%s/include", getenv("VPMT_BUILD"));
     char *libraries = string_printf("-L%s/lib", getenv("VPMT_BUILD"));
     for_each_mpi (mpi)
