@@ -29,14 +29,6 @@ static const char *report_failing_on(const char *kind)
     (assert_int_equal(mpi_record(mpi, "2", program_for(mpi), __VA_ARGS__), 0),                     \
      report_failing_on("misuse"))
 
-/* The place is that of the line of the program that has the comment. */
-static void assert_with_place(const char *text, const char *before, const char *comment,
-                              const char *after)
-{
-    assert_contains(text,
-                    phrase("%s%s%s", before, place_of(source_path(MISTAKES), comment), after).text);
-}
-
 TEST(collectives_must_agree_in_their_arguments)
 {
     for_each_mpi (mpi) {
@@ -53,10 +45,11 @@ TEST(all_members_must_call_the_same_collectives)
 {
     for_each_mpi (mpi) {
         const char *text = misuse(mpi, "lonely", "kinds");
-        assert_with_place(text, "on the communicator from MPI_Comm_dup at ", "/* the copy */",
-                          " is a collective that rank1 never calls");
-        assert_with_place(text, "rank0's MPI_Bcast at ", "/* the broadcast */", " on ");
-        assert_with_place(text, "is met by rank1's MPI_Reduce at ", "/* the reduction */", ";");
+        assert_with_place(MISTAKES, text, "on the communicator from MPI_Comm_dup at ",
+                          "/* the copy */", " is a collective that rank1 never calls");
+        assert_with_place(MISTAKES, text, "rank0's MPI_Bcast at ", "/* the broadcast */", " on ");
+        assert_with_place(MISTAKES, text, "is met by rank1's MPI_Reduce at ", "/* the reduction */",
+                          ";");
     }
 }
 
@@ -69,7 +62,7 @@ TEST(types_must_match_each_other_and_their_buffers)
 {
     for_each_mpi (mpi) {
         const char *text = misuse(mpi, "types", "overruns", "variables");
-        assert_with_place(text,
+        assert_with_place(MISTAKES, text,
                           "(tag 3, MPI_COMM_WORLD) sends 8 B of MPI_INT, but rank1's MPI_Recv at ",
                           "/* the typed receive */", " takes it as 8 B of MPI_FLOAT");
         assert_contains(text,
@@ -84,11 +77,11 @@ TEST(requests_must_complete_and_sends_need_no_buffer)
     for_each_mpi (mpi) {
         const char *text = misuse(mpi, "leaks", "head_on", "barred", "crossed");
         assert_contains(text, "did not wait for all its members");
-        assert_with_place(text, "rank0's MPI_Isend at ", "/* the leak */",
+        assert_with_place(MISTAKES, text, "rank0's MPI_Isend at ", "/* the leak */",
                           " (tag 5, MPI_COMM_WORLD) made a request that was never completed");
-        assert_with_place(text, "rank0's MPI_Send at ", "/* head on */",
+        assert_with_place(MISTAKES, text, "rank0's MPI_Send at ", "/* head on */",
                           " to rank1 (tag 4, MPI_COMM_WORLD) ended only because MPI buffered it");
-        assert_with_place(text, "the receive comes only after rank1's MPI_Barrier at ",
+        assert_with_place(MISTAKES, text, "the receive comes only after rank1's MPI_Barrier at ",
                           "/* the bar */", ", which waits for rank0");
     }
 }
@@ -132,7 +125,7 @@ TEST(a_fatal_error_is_a_halt_and_ends_the_job_as_it_would_have)
             const int exit_code = mpi_record(mpi, "2", program_for(mpi), cases[i].job);
             assert_int_not_equal(exit_code, 0);
             const char *text = report_failing_on("halted");
-            assert_with_place(text, " at ", cases[i].line, "");
+            assert_with_place(MISTAKES, text, " at ", cases[i].line, "");
             assert_contains(text, cases[i].reason);
             if (mpi == mpis && i < 2) /* MPICH's code is that of whichever rank ends first */
                 assert_int_equal(mpi_run(mpi, "2", program_for(mpi), cases[i].job), exit_code);

@@ -11,9 +11,7 @@
 
 static double count_of(const char *json, const char *function)
 {
-    const struct phrase start = phrase("{\"name\": \"%s\"", function);
-    assert_contains(json, start.text);
-    return json_figure(strstr(json, start.text), "count");
+    return figure_after(json, phrase("{\"name\": \"%s\"", function).text, "count");
 }
 
 static void assert_sums_were_recorded(int exit_code)

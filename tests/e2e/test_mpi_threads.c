@@ -56,12 +56,6 @@ static const char *hang(const char *job)
     return report("--all");
 }
 
-static double figure_after(const char *json, const char *start, const char *key)
-{
-    assert_contains(json, start);
-    return json_figure(strstr(json, start), key);
-}
-
 static double rank_figure(const char *json, int rank, const char *key)
 {
     return figure_after(json_from(json, "ranks"), phrase("\"name\": \"rank%d\"", rank).text, key);

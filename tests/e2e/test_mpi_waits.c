@@ -47,20 +47,6 @@ static const char *hang(const char *ranks, const char *job)
     return report("--all");
 }
 
-static double figure_after(const char *json, const char *start, const char *key)
-{
-    assert_contains(json, start);
-    return json_figure(strstr(json, start), key);
-}
-
-/* The place is that of the line of the program that has the comment. */
-static void assert_with_place(const char *text, const char *before, const char *comment,
-                              const char *after)
-{
-    assert_contains(text,
-                    phrase("%s%s%s", before, place_of(source_path(WAITS), comment), after).text);
-}
-
 /* Ranks leave MPI_Init() one by one, and are idle until they have. */
 static double time_before_starts(void)
 {
@@ -95,7 +81,7 @@ TEST(a_probe_or_a_loop_of_polls_waits_for_its_sender)
         assert_rank1_was_late();
         assert_contains(report("--problems"), "Late sender");
     }
-    assert_with_place(report("--problems"), "to rank0 at ", "/* the probe */", "");
+    assert_with_place(WAITS, report("--problems"), "to rank0 at ", "/* the probe */", "");
 }
 
 TEST(an_epoch_waits_for_its_origin_and_a_lock_for_its_holder)
@@ -202,7 +188,7 @@ TEST(any_source_is_any_member_of_the_communicator)
     const char *text = hang("4", "any");
     assert_contains(text, "Deadlock");
     assert_contains(text, "rank0 waits to receive from rank1 or rank2 at");
-    assert_with_place(text,
+    assert_with_place(WAITS, text,
                       "in MPI_Recv (any source, tag 7, the communicator from MPI_Comm_split at ",
                       "/* the split */", ")");
 }
@@ -211,7 +197,7 @@ TEST(one_message_answers_only_one_wildcard)
 {
     const char *text = hang("2", "many");
     assert_contains(text, "Deadlock");
-    assert_with_place(text, "in MPI_Waitall (MPI_Irecv at ", "/* the post */",
+    assert_with_place(WAITS, text, "in MPI_Waitall (MPI_Irecv at ", "/* the post */",
                       ", any source, tag 3, MPI_COMM_WORLD)");
     const char *json = report("--json");
     assert_contains(json, "\"call\": \"MPI_Waitall\"");
@@ -224,7 +210,7 @@ TEST(a_fence_and_a_lock_close_cycles)
     const char *text = hang("2", "fence");
     assert_contains(text, "Deadlock");
     assert_contains(text, "in MPI_Barrier (MPI_COMM_WORLD)");
-    assert_with_place(text, "in MPI_Win_fence (the window from MPI_Win_allocate at ",
+    assert_with_place(WAITS, text, "in MPI_Win_fence (the window from MPI_Win_allocate at ",
                       "/* the window */", ")");
     text = hang("3", "lock");
     assert_contains(text, "Deadlock");

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "tests/support/background.h"
 #include "tests/support/mpi.h"
 
@@ -73,4 +74,17 @@ void mpi_compile(const char *source, const char *program)
                   "-lvpmt-node", "-o", program);
     free(headers);
     free(libraries);
+}
+
+double figure_after(const char *json, const char *start, const char *key)
+{
+    assert_contains(json, start);
+    return json_figure(strstr(json, start), key);
+}
+
+void assert_with_place(const char *source, const char *text, const char *before,
+                       const char *comment, const char *after)
+{
+    assert_contains(text,
+                    phrase("%s%s%s", before, place_of(source_path(source), comment), after).text);
 }

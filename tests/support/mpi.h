@@ -25,4 +25,11 @@ int mpi_scratch_enter(void **state);
 /* `source` is below the top of the source tree. */
 void mpi_compile(const char *source, const char *program);
 
+/* The number after the first "key": that follows `start`, which must be there. */
+double figure_after(const char *json, const char *start, const char *key);
+
+/* Between those words, the text has the place of the source's line with that comment. */
+void assert_with_place(const char *source, const char *text, const char *before,
+                       const char *comment, const char *after);
+
 #endif

@@ -120,8 +120,8 @@ static void advise(void *memory, uint32_t size, bool is_busy)
         madvise(memory, size, MADV_HUGEPAGE);
 }
 
-/* False, with no log, if even `nowhere` is NULL. */
-static bool make_log(struct thread_log *log, uint32_t number, uint32_t size, void *nowhere)
+/* If there can be no file, the region goes in `nowhere`. */
+static void make_log(struct thread_log *log, uint32_t number, uint32_t size, void *nowhere)
 {
     char name[24], file[64];
     snprintf(name, sizeof name, number ? "%u.%u" : "%u", rank_log.rank, number);
@@ -134,8 +134,6 @@ static bool make_log(struct thread_log *log, uint32_t number, uint32_t size, voi
             number ? "thread" : "rank", name, getenv(LAUNCH_FOLDER), strerror(errno));
     if (memory == MAP_FAILED && number)
         rank_log.first->facts->unseen = true;
-    if (memory == MAP_FAILED && !nowhere)
-        return false;
     if (memory != MAP_FAILED)
         advise(memory, size, number == 0);
     log->number = number;
@@ -143,7 +141,6 @@ static bool make_log(struct thread_log *log, uint32_t number, uint32_t size, voi
     open_region(log, memory == MAP_FAILED ? nowhere : memory, name);
     if (memory != MAP_FAILED && !folder_publish(file, rank_log.began))
         say("rank %s cannot name its log in %s: %s", name, getenv(LAUNCH_FOLDER), strerror(errno));
-    return true;
 }
 
 void log_open(uint32_t rank, uint32_t job_size, uint32_t host, uint64_t began)
@@ -208,9 +205,10 @@ struct thread_log *log_add_idle(uint64_t start)
     static atomic_uint count = 1;
     const uint32_t size = MAX(rank_log.first->size / THREADS_PART & ~7U, LAUNCH_LEAST_RESERVE);
     struct whole_log *made = calloc(1, sizeof *made + LAUNCH_LEAST_RESERVE);
-    if (!made || !make_log(&made->log, count++, size, made + 1))
+    if (!made)
         return NULL;
     struct thread_log *log = &made->log;
+    make_log(log, count++, size, made + 1);
     log_set_time(log, start);
     vpmt_monitor_start(log->monitor);
     vpmt_monitor_idle(log->monitor);
